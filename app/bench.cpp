@@ -1,0 +1,174 @@
+// Each workload is an ordinary deck, run by the ordinary stage loop. Its last stage is the one timed.
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "app/commands.hpp"
+#include "app/messages.hpp"
+#include "io/deck/deck.hpp"
+#include "io/output/summary.hpp"
+#include "io/text_input.hpp"
+#include "sim/names.hpp"
+
+namespace mote {
+namespace {
+
+struct Workload {
+  std::string name;
+  std::string deck;
+  bool by_default_on_gpu;
+  bool by_default_on_cpu;
+};
+
+std::string melt(int cells, int steps) {
+  return fmt::format(R"(units: lj
+system:
+  lattice: {{kind: fcc, cells: [{0}, {0}, {0}], density: 0.8442}}
+  velocities: {{temperature: 1.44}}
+forces:
+  lj: {{cutoff: 2.5, coefficients: [{{types: [1, 1], epsilon: 1, sigma: 1}}]}}
+run:
+  - {{name: warm, steps: 1000, dt: 0.005}}
+  - {{name: measure, steps: {1}, dt: 0.005}}
+)",
+                     cells, steps);
+}
+
+std::string cluster(int bodies, int steps) {
+  return fmt::format(R"(units: nbody
+system:
+  plummer: {{count: {}, masses: {{kind: salpeter}}}}
+forces:
+  gravity: {{method: direct, softening: 0.01}}
+run:
+  - {{name: warm, steps: 1, dt: 0.001}}
+  - {{name: measure, steps: {}, dt: 0.001}}
+)",
+                     bodies, steps);
+}
+
+std::vector<Workload> workloads(bool on_gpu) {
+  return {{"melt-32k", melt(20, on_gpu ? 50000 : 2000), true, true},
+          {"melt-256k", melt(40, on_gpu ? 20000 : 500), true, false},
+          {"melt-2m", melt(80, 4000), true, false},
+          {"melt-20m", melt(171, 500), false, false},
+          {"gravity-16k", cluster(1 << 14, on_gpu ? 2000 : 20), false, true},
+          {"gravity-1m", cluster(1 << 20, 10), true, false}};
+}
+
+std::vector<Workload> select(const std::vector<std::string>& names, bool on_gpu) {
+  const std::vector<Workload> all = workloads(on_gpu);
+  std::vector<std::string> known;
+  std::vector<Workload> chosen;
+  for (const Workload& workload : all) {
+    known.push_back(workload.name);
+    if (names.empty() && (on_gpu ? workload.by_default_on_gpu : workload.by_default_on_cpu))
+      chosen.push_back(workload);
+  }
+  for (const std::string& name : names) {
+    const auto found =
+        std::find_if(all.begin(), all.end(), [&](const auto& one) { return same_name(one.name, name); });
+    if (found == all.end())
+      throw InputError(fmt::format("unknown workload {}; {}", shown(name), suggestion(name, known)));
+    chosen.push_back(*found);
+  }
+  return chosen;
+}
+
+/// Log rows are computed as in any run, and dropped.
+class NoOutput final : public RunListener {
+  void on_sample(const Sample& /*sample*/) override {}
+  void on_snapshot(const Engine& /*engine*/, int64_t /*step*/, double /*time*/) override {}
+  void on_progress(const StageReport& /*stage*/, int64_t /*step*/) override {}
+};
+
+struct Result {
+  std::string device;
+  int64_t particles = 0;
+  StageReport stage;
+  double start_seconds = 0;
+  double bytes_per_particle = 0;
+  bool all_pairs = false;
+
+  double particle_steps_per_second() const {
+    return static_cast<double>(particles * stage.steps) / stage.seconds;
+  }
+  double interactions_per_second() const {
+    return particle_steps_per_second() * static_cast<double>(particles);
+  }
+};
+
+Result measure(const Workload& workload, const DeviceOptions& options) {
+  const auto started = std::chrono::steady_clock::now();
+  std::istringstream text(workload.deck);
+  const Deck deck(text, workload.name);
+  const Setup setup = deck.set_up();
+  const ChosenDevice chosen = choose_device(options, setup.system.size());
+  Engine engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(), {options.precision});
+  NoOutput output;
+  StageLoop loop(engine, deck.config(), output);
+  loop.run();
+  double start_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  for (const StageReport& stage : loop.reports()) start_seconds -= stage.seconds;
+  return {chosen.device->info().name,
+          setup.system.size(),
+          loop.reports().back(),
+          start_seconds,
+          static_cast<double>(chosen.device->peak_bytes()) / setup.system.size(),
+          deck.config().forces.gravity.has_value()};
+}
+
+Document to_document(const Workload& workload, const Result& result, Precision precision) {
+  Document row = Document::map();
+  row.add("name", Document::text(workload.name)).add("device", Document::text(result.device));
+  row.add("precision", Document::text(precision_name(precision)));
+  row.add("particles", Document::integer(result.particles))
+      .add("steps", Document::integer(result.stage.steps));
+  row.add("loop_seconds", Document::number(result.stage.seconds));
+  row.add("particle_steps_per_second", Document::number(result.particle_steps_per_second()));
+  if (result.all_pairs)
+    row.add("interactions_per_second", Document::number(result.interactions_per_second()));
+  row.add("list_rebuilds", Document::integer(result.stage.list_rebuilds));
+  row.add("start_seconds", Document::number(result.start_seconds));
+  return row.add("bytes_per_particle", Document::number(result.bytes_per_particle));
+}
+
+void print_row(const Workload& workload, const Result& result) {
+  fmt::print("{:<12} {:>9} {:>6} {:>9} {:>9.3g} {:<16} {:>8} {:>9} {:>14.0f}\n", workload.name,
+             result.particles, result.stage.steps, describe_duration(result.stage.seconds),
+             result.all_pairs ? result.interactions_per_second() : result.particle_steps_per_second(),
+             result.all_pairs ? "interactions/s" : "particle-steps/s", result.stage.list_rebuilds,
+             describe_duration(result.start_seconds), result.bytes_per_particle);
+  static_cast<void>(std::fflush(stdout));
+}
+
+}  // namespace
+
+void bench_command(const BenchOptions& options) {
+  if (options.list) {
+    for (const Workload& workload : workloads(true)) fmt::print("{}\n", workload.name);
+    return;
+  }
+  limit_threads(options.device);
+  const ChosenDevice probe = choose_device(options.device, max_particles);
+  const std::vector<Workload> chosen = select(options.names, probe.device->info().is_gpu);
+  if (options.print_deck) {
+    if (chosen.size() != 1) throw InputError("--deck needs the name of one workload");
+    fmt::print("{}", chosen.front().deck);
+    return;
+  }
+  fmt::print(stderr, "on {}\n", probe.description);
+  if (!options.json) {
+    fmt::print("{:<12} {:>9} {:>6} {:>9} {:>9} {:<16} {:>8} {:>9} {:>14}\n", "workload", "particles", "steps",
+               "time", "rate", "", "rebuilds", "start", "bytes/particle");
+  }
+  Document rows = Document::list();
+  for (const Workload& workload : chosen) {
+    const Result result = measure(workload, options.device);
+    rows.items.push_back(to_document(workload, result, options.device.precision));
+    if (!options.json) print_row(workload, result);
+  }
+  if (options.json) fmt::print("{}", to_json(rows));
+}
+
+}  // namespace mote

@@ -1,0 +1,45 @@
+// The commands. Each throws InputError or RunError, which main() turns into an exit status.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "app/device_choice.hpp"
+
+namespace mote {
+
+struct DeckOptions {
+  std::string path;
+  std::vector<std::string> overrides;
+};
+
+struct RunOptions {
+  DeckOptions deck;
+  DeviceOptions device;
+  std::string out;
+  bool overwrite = false;
+  bool quiet = false;
+};
+
+struct ForcesOptions {
+  DeckOptions deck;
+  DeviceOptions device;
+  std::string csv;
+};
+
+struct BenchOptions {
+  std::vector<std::string> names;
+  DeviceOptions device;
+  bool json = false;
+  bool list = false;
+  bool print_deck = false;
+};
+
+void run_command(const RunOptions& options);
+void check_command(const DeckOptions& options);
+void forces_command(const ForcesOptions& options);
+void bench_command(const BenchOptions& options);
+void info_command(const std::filesystem::path& path);
+
+}  // namespace mote

@@ -1,0 +1,38 @@
+#include "app/device_choice.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include "io/output/summary.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+
+ChosenDevice choose_device(const DeviceOptions& options, int64_t particles) {
+  // Below this, a CPU finishes a step before the GPU's kernels have started.
+  constexpr int64_t fewest_for_gpu = 128;
+  bool use_gpu = options.kind == DeviceKind::gpu;
+  std::string reason;
+  if (options.kind == DeviceKind::automatic && particles < fewest_for_gpu) {
+    reason = "so few particles run faster there";
+  } else if (options.kind == DeviceKind::automatic) {
+    const GpuStatus gpu = probe_gpu();
+    if (gpu.state == GpuStatus::State::unusable) {
+      throw RunError(fmt::format(
+          "a GPU is present but cannot be used: {}. Pass --device cpu to run without it", gpu.detail));
+    }
+    use_gpu = gpu.state == GpuStatus::State::ready;
+    if (!use_gpu) reason = gpu.detail;
+  }
+  ChosenDevice chosen{use_gpu ? make_gpu_device() : make_cpu_device(options.threads)};
+  chosen.description =
+      fmt::format("{}{}, {} precision", chosen.device->info().name, reason.empty() ? "" : " (" + reason + ")",
+                  precision_name(options.precision));
+  return chosen;
+}
+
+void limit_threads(const DeviceOptions& options) {
+  if (options.threads > 0) omp_set_num_threads(options.threads);
+}
+
+}  // namespace mote

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kernels/core/device.hpp"
+
+namespace mote {
+
+enum class DeviceKind { automatic, gpu, cpu };
+
+struct DeviceOptions {
+  DeviceKind kind = DeviceKind::automatic;
+  Precision precision = Precision::mixed;
+  int threads = 0;
+};
+
+struct ChosenDevice {
+  std::unique_ptr<Device> device;
+  std::string description;  ///< The device, the precision, and why `auto` passed over the GPU if it did.
+};
+
+/// Throws RunError if a GPU is wanted, or is present, but cannot be used.
+ChosenDevice choose_device(const DeviceOptions& options, int64_t particles);
+
+/// Also bounds the threads that build the system.
+void limit_threads(const DeviceOptions& options);
+
+}  // namespace mote

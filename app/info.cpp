@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/commands.hpp"
+#include "app/messages.hpp"
+#include "io/formats/h5md.hpp"
+#include "io/output/run_folder.hpp"
+#include "io/text_input.hpp"
+#include "io/version.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+void describe_build() {
+  const GpuStatus gpu = probe_gpu();
+  const char* prefix = gpu.state == GpuStatus::State::ready    ? ""
+                       : gpu.state == GpuStatus::State::absent ? "none: "
+                                                               : "unusable: ";
+  fmt::print("mote {}\ncompiler     {}\nGPU support  {}\nGPU          {}{}\nCPU          {} threads\n",
+             version, __VERSION__, gpu_support(), prefix, gpu.detail, make_cpu_device()->info().processors);
+}
+
+void describe_trajectory(const fs::path& path) {
+  const TrajectorySummary file = inspect_h5md(path);
+  fmt::print("{}: H5MD trajectory from {}\nparticles   {}\nframes      {}\n", path.string(), file.creator,
+             file.particles, file.frames);
+  if (file.frames == 0) return;
+  fmt::print("steps       {} to {}\ntime        {:g} to {:g}\n", file.first_step, file.last_step,
+             file.first_time, file.last_time);
+}
+
+void describe_structure(const fs::path& path) {
+  const Structure file = read_structure(path);
+  print_warnings(file.warnings);
+  Vec3d sum;
+  std::vector<int64_t> counts(file.labels.size());
+  for (const int32_t label : file.label) ++counts[label];
+  for (size_t i = 0; i < file.size(); ++i) {
+    sum += file.position[i] + (file.box && !file.image.empty() ? file.box->shift(file.image[i]) : Vec3d{});
+  }
+  const Vec3d mean = sum * (1 / static_cast<double>(file.size()));
+  fmt::print("{}: {}\nparticles   {}\n", path.string(),
+             format_of(path) == FileFormat::csv ? "particle table" : "LAMMPS data file", file.size());
+  for (size_t index = 0; index < counts.size(); ++index) {
+    const TypeLabel& label = file.labels[index];
+    if (counts[index] == 0) continue;
+    fmt::print("type        {}: {}{}\n", label.name.empty() ? std::to_string(label.number) : label.name,
+               counts[index], label.mass ? fmt::format(", mass {:g}", *label.mass) : "");
+  }
+  fmt::print("box         {}\nmean        {:.8g} {:.8g} {:.8g}\nvelocities  {}\n",
+             file.box ? describe_box(*file.box) : "none", mean.x, mean.y, mean.z,
+             file.velocity.empty() ? "no" : "yes");
+}
+
+void describe_folder(const fs::path& path) {
+  if (!fs::exists(path / RunFolder::resolved_deck))
+    throw InputError(path.string() + " is not the folder of a run");
+  if (fs::exists(path / RunFolder::trajectory)) describe_trajectory(path / RunFolder::trajectory);
+  if (!fs::exists(path / RunFolder::summary)) {
+    fmt::print("{} has no summary: the run is still going, or was killed\n", path.string());
+    return;
+  }
+  std::ifstream summary = open_input(path / RunFolder::summary);
+  fmt::print("{}", std::string(std::istreambuf_iterator<char>(summary), {}));
+}
+
+}  // namespace
+
+void info_command(const fs::path& path) {
+  std::error_code ignored;
+  if (path.empty()) {
+    describe_build();
+  } else if (fs::is_directory(path, ignored)) {
+    describe_folder(path);
+  } else if (format_of(path) == FileFormat::h5md) {
+    describe_trajectory(path);
+  } else if (format_of(path) == FileFormat::deck) {
+    check_command({path.string()});
+  } else {
+    describe_structure(path);
+  }
+}
+
+}  // namespace mote

@@ -1,0 +1,155 @@
+// The command line. No other file includes CLI11, which is slow to compile.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "app/commands.hpp"
+#include "io/deck/declarations.hpp"
+#include "io/deck/reference.hpp"
+#include "io/text_input.hpp"
+#include "io/version.hpp"
+#include "kernels/core/errors.hpp"
+#include "sim/names.hpp"
+
+namespace mote {
+namespace {
+
+constexpr int exit_failed = 1;
+constexpr int exit_bad_input = 2;
+
+template <class Enum>
+void add_choice(CLI::App& command, const std::string& flag, Enum& target,
+                const std::vector<std::string>& names, const std::string& help) {
+  const auto set = [&target, names](const std::string& name) {
+    target = static_cast<Enum>(std::find(names.begin(), names.end(), lowercase(name)) - names.begin());
+  };
+  command.add_option_function<std::string>(flag, set, help)
+      ->check(CLI::IsMember(names, CLI::ignore_case))
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+      ->default_str(names.front());
+}
+
+void add_deck_options(CLI::App& command, DeckOptions& options) {
+  command.add_option("deck", options.path, "The YAML or JSON deck")->required()->type_name("FILE");
+  // One callback for each, since CLI11 would take a value in brackets for a list of its own.
+  command.add_option("--set", "Change one key, as in run.0.steps=500 or run.warm.dt=0.002; null removes it")
+      ->each([&options](const std::string& assignment) { options.overrides.push_back(assignment); })
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->type_name("KEY.PATH=VALUE");
+}
+
+void add_device_options(CLI::App& command, DeviceOptions& options) {
+  add_choice(command, "--device", options.kind, {"auto", "gpu", "cpu"},
+             "Where to run. auto takes the GPU, unless there is none or only a few particles");
+  add_choice(command, "--precision", options.precision, {"mixed", "double"},
+             "mixed does pair arithmetic in float, and keeps positions and velocities in double");
+  constexpr int max_threads = 4096;
+  command
+      .add_option("--threads", options.threads, "CPU threads; by default, all that the affinity mask allows")
+      ->check(CLI::Range(1, max_threads));
+}
+
+struct Options {
+  RunOptions run;
+  DeckOptions check;
+  ForcesOptions forces;
+  BenchOptions bench;
+  std::string info_path;
+  bool schema_as_markdown = false;
+};
+
+void add_commands(CLI::App& app, Options& options) {
+  CLI::App& run = *app.add_subcommand("run", "Run a deck's stages, and write the results to a folder");
+  add_deck_options(run, options.run.deck);
+  run.add_option("--out", options.run.out, "The run's folder; by default out/<deck name>")->type_name("DIR");
+  add_device_options(run, options.run.device);
+  run.add_flag("--overwrite", options.run.overwrite,
+               "Replace earlier results in the folder; other files stay");
+  run.add_flag("--quiet", options.run.quiet, "Print only warnings and errors");
+  run.footer("Example: mote run inputs/lj_melt.yaml --set run.measure.steps=500 --out out/short");
+  run.callback([&] { run_command(options.run); });
+
+  CLI::App& check =
+      *app.add_subcommand("check", "Validate a deck with no GPU, and print its plan, memory and disk");
+  add_deck_options(check, options.check);
+  check.callback([&] { check_command(options.check); });
+
+  CLI::App& forces =
+      *app.add_subcommand("forces", "Evaluate the forces once, and print energies and virial as JSON");
+  add_deck_options(forces, options.forces.deck);
+  forces.add_option("--csv", options.forces.csv, "Also write id,fx,fy,fz,energy to this file")
+      ->type_name("FILE");
+  add_device_options(forces, options.forces.device);
+  forces.callback([&] { forces_command(options.forces); });
+
+  CLI::App& bench = *app.add_subcommand("bench", "Time the standard workloads");
+  bench.add_option("name", options.bench.names, "Workloads; by default, those that suit the device");
+  add_device_options(bench, options.bench.device);
+  bench.add_flag("--json", options.bench.json, "Print JSON instead of a table");
+  bench.add_flag("--list", options.bench.list, "List the workloads");
+  bench.add_flag("--deck", options.bench.print_deck, "Print a workload's deck instead of running it");
+  bench.callback([&] { bench_command(options.bench); });
+
+  CLI::App& info = *app.add_subcommand("info", "Describe this build and its devices, or a file");
+  info.add_option("path", options.info_path,
+                  "A structure, trajectory, deck or run's folder; fails if it is damaged");
+  info.callback([&] { info_command(options.info_path); });
+
+  CLI::App& schema = *app.add_subcommand("schema", "Print the deck's JSON Schema, for editors");
+  schema.add_flag("--markdown", options.schema_as_markdown, "Print the deck reference instead");
+  schema.callback(
+      [&] { fmt::print("{}", options.schema_as_markdown ? deck_reference() : to_json(deck_schema())); });
+}
+
+void check_command_name(CLI::App& app, std::string_view typed) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) names.push_back(command->get_name());
+  if (typed.starts_with('-') || std::find(names.begin(), names.end(), typed) != names.end()) return;
+  throw InputError(fmt::format("unknown command {}; {}", shown(typed), suggestion(typed, names)));
+}
+
+int parse_and_run(int argc, char** argv) {
+  CLI::App app("Mote: molecular dynamics and gravitational N-body simulation on a GPU or CPU", "mote");
+  app.set_version_flag("--version", std::string("mote ") + version);
+  app.require_subcommand(1);
+  Options options;
+  add_commands(app, options);
+  app.footer(
+      "Exit status: 0 done, 1 the run failed, 2 bad input.\n'mote COMMAND --help' describes a command.");
+  if (argc < 2) {
+    fmt::print(stderr, "{}", app.help());
+    return exit_bad_input;
+  }
+  check_command_name(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : exit_bad_input;
+  }
+  if (std::fflush(stdout) != 0) throw RunError("cannot write to standard output");
+  return 0;
+}
+
+int report(const char* message, int status) noexcept {
+  for (std::string_view rest = message; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    static_cast<void>(std::fprintf(stderr, "error: %.*s\n", static_cast<int>(line.size()), line.data()));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace mote
+
+int main(int argc, char** argv) {
+  try {
+    return mote::parse_and_run(argc, argv);
+  } catch (const mote::InputError& error) {
+    return mote::report(error.what(), mote::exit_bad_input);
+  } catch (const std::bad_alloc&) {
+    return mote::report("out of host memory", mote::exit_failed);
+  } catch (const std::exception& error) {
+    return mote::report(error.what(), mote::exit_failed);
+  }
+}

@@ -1,0 +1,40 @@
+# Sets MOTE_HAS_CUDA, and enables the language where a recent enough toolkit is found.
+set(MOTE_HAS_CUDA OFF)
+if(NOT MOTE_CUDA)
+  return()
+endif()
+
+find_package(CUDAToolkit 12.4 QUIET)
+if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  if(NOT MOTE_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "MOTE_CUDA is ON, but no CUDA Toolkit 12.4 or later was found")
+  endif()
+  message(STATUS "No CUDA Toolkit 12.4 or later: building for the CPU only")
+  return()
+endif()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE capabilities RESULT_VARIABLE status ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
+  if(status EQUAL 0 AND capabilities)
+    string(REPLACE "." "" architectures "${capabilities}")
+    list(REMOVE_DUPLICATES architectures)
+  else()
+    # No card here, as on a login node: code for Ampere, Ada and Hopper, which newer drivers can translate.
+    set(architectures 80-real 90)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures to compile for")
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+enable_language(CUDA)
+# Debian 12's CMake 3.25.1 does not know nvcc's flag for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+set(MOTE_HAS_CUDA ON)

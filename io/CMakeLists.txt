@@ -1,0 +1,34 @@
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+find_package(yaml-cpp REQUIRED)
+# The target gained its namespace in yaml-cpp 0.8.
+if(NOT TARGET yaml-cpp::yaml-cpp)
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+configure_file(version.hpp.in ${PROJECT_BINARY_DIR}/generated/io/version.hpp)
+
+add_library(mote_io STATIC
+  deck/codecs.cpp
+  deck/completion.cpp
+  deck/deck.cpp
+  deck/declarations.cpp
+  deck/key_path.cpp
+  deck/keys.cpp
+  deck/quantity.cpp
+  deck/reference.cpp
+  deck/yaml.cpp
+  document.cpp
+  formats/csv_table.cpp
+  formats/formats.cpp
+  formats/h5md_reader.cpp
+  formats/h5md_writer.cpp
+  formats/hdf5.cpp
+  formats/lammps_data_reader.cpp
+  formats/lammps_data_writer.cpp
+  output/run_folder.cpp
+  output/snapshot_writer.cpp
+  output/summary.cpp
+  output_file.cpp
+  text_input.cpp)
+target_include_directories(mote_io PUBLIC ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(mote_io PUBLIC mote_sim PRIVATE HDF5::HDF5 yaml-cpp::yaml-cpp Threads::Threads)

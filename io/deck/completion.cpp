@@ -1,0 +1,99 @@
+#include "io/deck/completion.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+#include <set>
+
+#include "io/formats/formats.hpp"
+#include "io/output/run_folder.hpp"
+#include "io/text_input.hpp"
+#include "sim/stages.hpp"
+
+namespace mote {
+namespace {
+
+using Errors = std::vector<KeyError>;
+
+constexpr const char* no_temperature = "these units have no temperature: use lj, metal or real";
+
+template <class Item>
+void check_unique_names(const std::vector<Item>& items, std::string_view list, Errors& errors) {
+  std::set<std::string> seen;
+  for (size_t index = 0; index < items.size(); ++index) {
+    const std::optional<std::string>& name = items[index].name;
+    if (name && !seen.insert(*name).second) {
+      errors.emplace_back(fmt::format("{}.{}.name", list, index),
+                          fmt::format("the name {} is used twice", shown(*name)));
+    }
+  }
+}
+
+void complete_part(PartConfig& part, const std::string& key, const Units& units, Errors& errors) {
+  if (part.lattice && part.lattice->kind == LatticeKind::hcp) {
+    part.lattice->c_over_a = part.lattice->c_over_a.value_or(std::sqrt(8.0 / 3));
+  } else if (part.lattice && part.lattice->c_over_a) {
+    errors.emplace_back(key + ".lattice.c_over_a", "only hcp has this ratio");
+  }
+  if (part.plummer && !units.si) {
+    part.plummer->mass = part.plummer->mass.value_or(1);
+    part.plummer->scale = part.plummer->scale.value_or(3 * std::numbers::pi / 16);
+  } else if (part.plummer && !(part.plummer->mass && part.plummer->scale)) {
+    errors.emplace_back(key + ".plummer", "in physical units, both 'mass' and 'scale' are required");
+  }
+  if (part.velocities && !units.thermal) errors.emplace_back(key + ".velocities", no_temperature);
+}
+
+void complete_forces(ForcesConfig& forces, const Units& units, Errors& errors) {
+  if (!forces.lj && !forces.gravity) errors.emplace_back("forces", "give at least one term: lj or gravity");
+  if (!forces.gravity) return;
+  GravityConfig& gravity = *forces.gravity;
+  if (!gravity.constant) gravity.constant = units.gravitational_constant;
+  if (!gravity.constant) {
+    errors.emplace_back(
+        "forces.gravity",
+        "these units have no gravitational constant: give G, or use nbody, solar or galactic");
+  }
+  if (gravity.kernel == SofteningKernel::none && gravity.softening > 0) {
+    errors.emplace_back("forces.gravity.softening", "a softening length needs the plummer or spline kernel");
+  }
+}
+
+void check_final_name(const std::string& name) {
+  if (name.find('/') != std::string::npos)
+    throw InputError("give a file name alone: it goes in the run's folder");
+  if (RunFolder::is_reserved(name))
+    throw InputError(fmt::format("{} is the name of another output", shown(name)));
+  check_writable_format(name);
+}
+
+}  // namespace
+
+std::vector<KeyError> complete(Config& config) {
+  Errors errors;
+  const Units& units = units_of(config.units);
+  for (size_t index = 0; index < config.system.size(); ++index) {
+    complete_part(config.system[index], fmt::format("system.{}", index), units, errors);
+  }
+  complete_forces(config.forces, units, errors);
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    if (config.run[index].thermostat && !units.thermal) {
+      errors.emplace_back(fmt::format("run.{}.thermostat", index), no_temperature);
+    }
+  }
+  check_unique_names(config.system, "system", errors);
+  check_unique_names(config.run, "run", errors);
+  const auto collect = [&](const std::string& key, const auto& check) {
+    try {
+      blaming(key, check);
+    } catch (const KeyError& error) {
+      errors.push_back(error);
+    }
+  };
+  collect("run", [&] { total_steps(config); });
+  if (config.output.final_state)
+    collect("output.final", [&] { check_final_name(*config.output.final_state); });
+  return errors;
+}
+
+}  // namespace mote

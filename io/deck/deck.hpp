@@ -1,0 +1,53 @@
+#pragma once
+
+#include <istream>
+#include <span>
+
+#include "io/document.hpp"
+#include "kernels/core/errors.hpp"
+#include "sim/config.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+/// A deck's system, checked against its forces with no device.
+struct Setup {
+  System system;
+  std::vector<std::string> terms;  ///< A line about each.
+  std::vector<std::string> warnings;
+};
+
+/// A valid deck, which remembers where each key came from.
+class Deck {
+ public:
+  /// `path` names the deck in errors, and input files are relative to it. Overrides are KEY.PATH=VALUE.
+  /// Throws one InputError with a line for each mistake.
+  Deck(std::istream& text, const std::filesystem::path& path, std::span<const std::string> overrides = {});
+  static Deck load(const std::filesystem::path& path, std::span<const std::string> overrides = {});
+
+  const Config& config() const { return config_; }
+  const Units& units() const { return units_of(config_.units); }
+
+  /// With every default filled in and every quantity in the deck's units. It runs as it is.
+  std::string resolved() const;
+
+  Setup set_up() const;
+
+  /// Returns work(), adding the file and line to a KeyError from it.
+  template <class Work>
+  auto locating_errors(const Work& work) const {
+    try {
+      return work();
+    } catch (const KeyError& error) {
+      throw InputError(describe(error));
+    }
+  }
+
+ private:
+  std::string describe(const KeyError& error) const;
+
+  Document source_;
+  Config config_;
+};
+
+}  // namespace mote

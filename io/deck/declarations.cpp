@@ -1,0 +1,198 @@
+// Every deck key. Defaults are the member initialisers in sim/config.hpp.
+#include "io/deck/declarations.hpp"
+
+#include "io/deck/codecs.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+namespace dim = dimensions;
+using Choices = std::vector<std::string>;
+
+// These are static members of the namespace, not of an unnamed one, so that the codecs' look-up finds them.
+static Choices choices(UnitSystem /*tag*/) { return {"lj", "metal", "real", "nbody", "solar", "galactic"}; }
+static Choices choices(Axis /*tag*/) { return {"x", "y", "z"}; }
+static Choices choices(LatticeKind /*tag*/) { return {"sc", "bcc", "fcc", "hcp", "diamond"}; }
+static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter"}; }
+static Choices choices(Mixing /*tag*/) { return {"arithmetic", "geometric", "none"}; }
+static Choices choices(GravityMethod /*tag*/) { return {"auto", "direct"}; }
+static Choices choices(SofteningKernel /*tag*/) { return {"plummer", "spline", "none"}; }
+static Choices choices(ThermostatKind /*tag*/) { return {"langevin"}; }
+static Choices choices(IntegratorKind /*tag*/) { return {"verlet", "leapfrog"}; }
+static Choices choices(SnapshotFormat /*tag*/) { return {"h5md"}; }
+
+static void declare(Section& s, TypeConfig& c) {
+  s.key("mass", c.mass, "The mass of every particle of this type. It overrides a file's masses.")
+      .in(dim::mass)
+      .at_least(0)
+      .otherwise("the file's, or 1 in lj units");
+}
+
+static void declare(Section& s, BoxConfig& c) {
+  s.key("periodic", c.periodic, "The periodic axes. Along the others, particles may go anywhere.")
+      .otherwise("all three if there is a box");
+  s.key("size", c.size, "lx, ly and lz. Particles are not moved or scaled to fit.")
+      .in(dim::length)
+      .positive()
+      .otherwise("the parts' box");
+  s.key("tilt", c.tilt, "xy, xz and yz: the edges are (lx, 0, 0), (xy, ly, 0) and (xz, yz, lz).")
+      .in(dim::length)
+      .otherwise("the parts'");
+  s.key("origin", c.origin, "The corner from which the edges start.").in(dim::length).otherwise("the parts'");
+}
+
+static void declare(Section& s, LatticeConfig& c) {
+  s.key("kind", c.kind, "The crystal. The hcp cell is a by sqrt(3) a by c, with four atoms.").required();
+  s.key("cells", c.cells, "Conventional cells along x, y and z.").at_least(1).required();
+  s.key("density", c.density, "The number density, or a mass density with its unit.")
+      .in(dim::number_density)
+      .positive();
+  s.key("constant", c.constant, "The lattice constant a.").in(dim::length).positive();
+  s.key("c_over_a", c.c_over_a, "For hcp, the ratio of the cell's height to a.")
+      .positive()
+      .otherwise("sqrt(8/3)");
+  s.exactly_one_of({"density", "constant"});
+}
+
+static void declare(Section& s, MassFunctionConfig& c) {
+  s.key("kind", c.kind, "salpeter is dN/dm ~ m^-2.35.").required();
+  s.key("range", c.range, "The largest mass that can be drawn over the smallest.").at_least(1).at_most(1e12);
+}
+
+static void declare(Section& s, PlummerConfig& c) {
+  s.key("count", c.count, "The number of bodies.").at_least(1).at_most(max_particles).required();
+  s.key("mass", c.mass, "The total mass.").in(dim::mass).positive().otherwise("1 in reduced units");
+  s.key("scale", c.scale, "The Plummer radius.")
+      .in(dim::length)
+      .positive()
+      .otherwise("3 pi / 16 in reduced units, for E = -1/4");
+  s.key("masses", c.masses, "Draws unequal masses, scaled to the total mass.").otherwise("equal masses");
+}
+
+static void declare(Section& s, VelocitiesConfig& c) {
+  s.key("temperature", c.temperature, "Met exactly, with no net momentum, for 3N - 3 degrees of freedom.")
+      .in(dim::temperature)
+      .at_least(0)
+      .required();
+}
+
+static void declare(Section& s, PartConfig& c) {
+  s.key("name", c.name, "A name by which --set can reach this part.");
+  s.key("lattice", c.lattice, "A crystal that fills its own box.");
+  s.key("plummer", c.plummer, "A Plummer sphere in equilibrium, at rest about the origin.");
+  s.key("file", c.file, "A LAMMPS data file or a CSV table, relative to the deck.");
+  s.key("type", c.type, "The type of every particle, or exact random shares such as {A: 0.8, B: 0.2}.")
+      .at_least(0)
+      .otherwise("the file's, or 1");
+  s.key("replicate", c.replicate, "Copies of the part's box along each of its edges.").at_least(1);
+  s.key("velocities", c.velocities, "Replaces the velocities with Gaussian ones.");
+  s.key("position", c.position, "Added to every position, and to the part's box.").in(dim::length);
+  s.key("velocity", c.velocity, "Added to every velocity.").in(dim::velocity);
+  s.exactly_one_of({"lattice", "plummer", "file"});
+}
+
+static void declare(Section& s, LennardJonesPairConfig& c) {
+  s.key("types", c.types, "Two types, by number or name.").required();
+  s.key("epsilon", c.epsilon, "The depth of the well.").in(dim::energy).at_least(0).required();
+  s.key("sigma", c.sigma, "Where the potential crosses zero.").in(dim::length).at_least(0).required();
+  s.key("cutoff", c.cutoff, "This pair's cutoff.").in(dim::length).positive().otherwise("the term's");
+}
+
+static void declare(Section& s, LennardJonesConfig& c) {
+  s.key("cutoff", c.cutoff, "Pairs at this distance or more do not interact.")
+      .in(dim::length)
+      .positive()
+      .required();
+  s.key("shift", c.shift, "Subtracts each pair's energy at its cutoff. Forces do not change.");
+  s.key("tail", c.tail, "Adds the energy and pressure of a uniform fluid beyond the cutoff.");
+  s.key("mixing", c.mixing,
+        "The mean that gives sigma and the cutoff of an unlisted pair; epsilon's is geometric. With none, "
+        "every pair must be listed.");
+  s.key("coefficients", c.coefficients, "One entry for each pair of types.").required();
+}
+
+static void declare(Section& s, GravityConfig& c) {
+  s.key("method", c.method, "direct sums every pair, and auto picks it.");
+  s.key("softening", c.softening, "eps: a body's potential at its centre is -G m / eps.")
+      .in(dim::length)
+      .at_least(0);
+  s.key("kernel", c.kernel, "The shape of the softening. The spline is exactly Newtonian beyond 2.8 eps.");
+  s.key("G", c.constant, "The gravitational constant.")
+      .in(dim::gravitational_constant)
+      .positive()
+      .otherwise("that of the units");
+}
+
+static void declare(Section& s, ForcesConfig& c) {
+  s.key("lj", c.lj, "Lennard-Jones: 4 epsilon ((sigma / r)^12 - (sigma / r)^6).");
+  s.key("gravity", c.gravity, "Newtonian gravity between all bodies, in open space.");
+}
+
+static void declare(Section& s, ThermostatConfig& c) {
+  s.key("kind", c.kind, "langevin is the BAOAB scheme.").required();
+  s.key("temperature", c.temperature, "The bath's temperature.").in(dim::temperature).at_least(0).required();
+  s.key("damping", c.damping, "The time in which friction alone slows a particle by a factor e.")
+      .in(dim::time)
+      .positive()
+      .required();
+}
+
+static void declare(Section& s, StageConfig& c) {
+  s.key("name", c.name, "A name for the summary, and by which --set can reach this stage.");
+  s.key("steps", c.steps, "The number of steps.").at_least(0).at_most(1e15);
+  s.key("time", c.time, "The duration. The last step is shortened if dt does not divide it.")
+      .in(dim::time)
+      .at_least(0);
+  s.key("dt", c.dt, "The time step.").in(dim::time).positive().required();
+  s.key("integrator", c.integrator,
+        "Two names for one method: velocity Verlet, or kick-drift-kick leapfrog.");
+  s.key("thermostat", c.thermostat, "Holds the temperature.").otherwise("constant energy");
+  s.exactly_one_of({"steps", "time"});
+}
+
+static void declare(Section& s, LogConfig& c) {
+  s.key("every", c.every, "Steps between rows. The start and each stage's end get a row too.")
+      .at_least(1)
+      .at_most(1e15);
+}
+
+static void declare(Section& s, SnapshotsConfig& c) {
+  s.key("every", c.every, "Steps between frames, from step 0.").at_least(1).at_most(1e15).required();
+  s.key("format", c.format, "h5md writes trajectory.h5md.");
+}
+
+static void declare(Section& s, OutputConfig& c) {
+  s.key("log", c.log, "The totals in log.csv.");
+  s.key("snapshots", c.snapshots, "Positions and velocities.").otherwise("none");
+  s.key("final", c.final_state, "A file name for the end state, ending in .csv, .data or .h5md.")
+      .otherwise("none");
+}
+
+static void declare(Section& s, Config& c) {
+  s.key("units", c.units, "The units of bare numbers and of all output.").required();
+  s.key("seed", c.seed, "Fixes every random number.").at_least(0);
+  s.key("types", c.types, "Types by number or name. Names take the unused numbers in order, from 1.");
+  s.key("box", c.box, "Changes to the box that the parts bring.");
+  s.key("system", c.system, "One part or a list of parts, each a builder or a file with its modifiers.")
+      .required();
+  s.key("forces", c.forces, "The terms, which add up.").required();
+  s.key("run", c.run, "Stages, in order. Step and time run on across them.");
+  s.key("output", c.output, "What a run writes.");
+}
+
+void read_config(const Document& deck, DeckReader& reader, Config& config) {
+  reader.within("", deck, [&] { Codec<Config>::read(deck, {}, reader, config); });
+}
+
+Document write_config(const Config& config) { return Codec<Config>::write(config); }
+
+Document deck_schema() {
+  Document schema = Document::map();
+  schema.add("$schema", Document::text("http://json-schema.org/draft-07/schema#"));
+  schema.add("title", Document::text("Mote deck"));
+  Document keys = Codec<Config>::schema({});
+  for (size_t i = 0; i < keys.items.size(); ++i) schema.add(keys.keys[i], std::move(keys.items[i]));
+  return schema;
+}
+
+}  // namespace mote

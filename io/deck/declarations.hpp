@@ -1,0 +1,14 @@
+// What the declarations of the deck's keys provide.
+#pragma once
+
+#include "io/deck/keys.hpp"
+#include "sim/config.hpp"
+
+namespace mote {
+
+/// Errors go to the reader, whose units must be config.units.
+void read_config(const Document& deck, DeckReader& reader, Config& config);
+Document write_config(const Config& config);
+Document deck_schema();
+
+}  // namespace mote

@@ -1,0 +1,189 @@
+#include "io/formats/csv_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/formats/formats.hpp"
+#include "io/formats/label_index.hpp"
+#include "sim/names.hpp"
+
+namespace mote {
+namespace {
+
+constexpr std::string_view formula_starts = "=+-@";
+constexpr int64_t max_lines_before_header = 100;
+
+enum Column { id, type, mass, x, y, z, vx, vy, vz, column_count };
+const std::array<std::string, column_count> column_names = {"id", "type", "m",  "x", "y",
+                                                            "z",  "vx",   "vy", "vz"};
+
+/// A delimiter of ' ' stands for any run of blanks. Returns false if a quote is left open.
+bool split_fields(std::string_view line, char delimiter, std::vector<std::string>& fields) {
+  fields.assign(1, {});
+  if (delimiter == ' ') line = trim(line);
+  bool quoted = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char letter = delimiter == ' ' && line[i] == '\t' ? ' ' : line[i];
+    if (letter == '"' && quoted && line.substr(i + 1).starts_with('"')) {
+      fields.back() += line[++i];
+    } else if (letter == '"' && (quoted || trim(fields.back()).empty())) {
+      quoted = !quoted;
+    } else if (letter != delimiter || quoted) {
+      fields.back() += letter;
+    } else if (delimiter != ' ' || !fields.back().empty()) {
+      fields.emplace_back();
+    }
+  }
+  for (std::string& field : fields) field = std::string(trim(field));
+  return !quoted;
+}
+
+struct Header {
+  char delimiter = ',';
+  std::vector<std::string> names;
+  std::array<std::optional<size_t>, column_count> place;
+  std::vector<std::string> unknown;
+  std::string repeated;
+};
+
+Header parse_header(std::string_view line, char delimiter) {
+  Header header{delimiter};
+  if (trim(line).starts_with('#')) line = trim(line).substr(1);  // As numpy.savetxt writes it.
+  split_fields(line, delimiter, header.names);
+  for (size_t place = 0; place < header.names.size(); ++place) {
+    const std::string name = same_name(header.names[place], "mass") ? "m" : lowercase(header.names[place]);
+    const auto* const known = std::find(column_names.begin(), column_names.end(), name);
+    if (known == column_names.end()) {
+      if (!name.empty()) header.unknown.push_back(header.names[place]);
+    } else if (std::exchange(header.place[known - column_names.begin()], place)) {
+      header.repeated = name;
+    }
+  }
+  return header;
+}
+
+class TableReader {
+ public:
+  explicit TableReader(LineReader& lines) : lines_(lines) {}
+
+  Structure read() {
+    find_header();
+    check_header();
+    while (lines_.next()) {
+      if (trim(lines_.line()).starts_with('#')) continue;
+      if (!split_fields(lines_.line(), header_.delimiter, fields_)) lines_.fail("a quote is not closed");
+      if (std::any_of(fields_.begin(), fields_.end(), [](const auto& field) { return !field.empty(); }))
+        read_row();
+    }
+    if (table_.size() == 0) lines_.fail("the table has no rows");
+    check_unique_ids(table_.id, id_lines_, lines_.name());
+    return std::move(table_);
+  }
+
+ private:
+  bool has(Column column) const { return header_.place[column].has_value(); }
+
+  /// The header is the first line that names x and y, so titles and comments may come before it.
+  void find_header() {
+    while (lines_.number() < max_lines_before_header && lines_.next()) {
+      for (const char delimiter : {',', ';', '\t', '|', ' '}) {
+        header_ = parse_header(lines_.line(), delimiter);
+        const bool is_prose = delimiter == ' ' && header_.unknown.size() * 2 > header_.names.size() - 1;
+        if (has(x) && has(y) && !is_prose) return;
+      }
+    }
+    throw InputError(fmt::format(
+        "{}:1: no header names the columns. It needs x, y and z, and may have id, type, m, vx, vy and vz",
+        lines_.name()));
+  }
+
+  void check_header() {
+    if (!header_.repeated.empty()) lines_.fail(fmt::format("the column '{}' is repeated", header_.repeated));
+    if (!has(z)) lines_.fail("the column 'z' is missing");
+    if (has(vx) != has(vy) || has(vx) != has(vz))
+      lines_.fail("give all three of the columns vx, vy and vz, or none");
+    for (const std::string& name : header_.unknown) {
+      table_.warnings.push_back(fmt::format("{}:{}: the column {} is ignored; {}", lines_.name(),
+                                            lines_.number(), shown(name), suggestion(name, column_names)));
+    }
+  }
+
+  std::string& field(Column column) { return fields_[header_.place[column].value()]; }
+
+  double real(Column column) {
+    std::string& text = field(column);
+    // Where commas do not separate fields, a spreadsheet may use one for the decimal point. Between
+    // commas, "1,234" could as well be a thousand, so it is refused.
+    if (header_.delimiter != ',' && text.find('.') == std::string::npos &&
+        text.find(',') != std::string::npos) {
+      text[text.find(',')] = '.';
+      decimal_commas_ = true;
+    } else if (text.find('.') != std::string::npos) {
+      decimal_points_ = true;
+    }
+    if (decimal_commas_ && decimal_points_)
+      lines_.fail("the table has both decimal commas and decimal points");
+    return lines_.real(text, column_names[column]);
+  }
+
+  void read_row() {
+    const size_t width = header_.names.size();
+    while (fields_.size() > width && fields_.back().empty()) fields_.pop_back();
+    while (fields_.size() < width && header_.names[fields_.size()].empty()) fields_.emplace_back();
+    if (fields_.size() != width) {
+      lines_.fail(fmt::format("the row has {} fields, but the header has {}", fields_.size(), width));
+    }
+    table_.position.push_back({real(x), real(y), real(z)});
+    if (has(vx)) table_.velocity.push_back({real(vx), real(vy), real(vz)});
+    if (has(mass)) {
+      table_.mass.push_back(real(mass));
+      if (table_.mass.back() < 0) lines_.fail("m must not be negative");
+    }
+    if (has(id)) {
+      table_.id.push_back(lines_.integer(field(id), "id"));
+      if (table_.id.back() < 0) lines_.fail("id must not be negative");
+      id_lines_.push_back(lines_.number());
+    }
+    if (has(type)) {
+      std::string_view name = field(type);
+      if (name.size() > 1 && name[0] == '\'' && formula_starts.find(name[1]) != std::string::npos)
+        name.remove_prefix(1);
+      table_.label.push_back(labels_(name, lines_));
+    }
+  }
+
+  LineReader& lines_;
+  Header header_;
+  Structure table_;
+  LabelIndex labels_{table_};
+  std::vector<std::string> fields_;
+  std::vector<int64_t> id_lines_;
+  bool decimal_commas_ = false;
+  bool decimal_points_ = false;
+};
+
+}  // namespace
+
+Structure read_csv_table(LineReader& lines) { return TableReader(lines).read(); }
+
+std::string csv_text(std::string_view text) {
+  std::string field = !text.empty() && formula_starts.find(text[0]) != std::string::npos ? "'" : "";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return field.find_first_of(",;\"\n\r") == std::string::npos ? field : '"' + field + '"';
+}
+
+void write_csv_table(OutputFile& file, const System& system, const State& state) {
+  std::vector<std::string> types;
+  std::transform(system.type_names.begin(), system.type_names.end(), std::back_inserter(types), csv_text);
+  file.write("id,type,m,x,y,z,vx,vy,vz\n");
+  for (int32_t i = 0; i < system.size(); ++i) {
+    const Vec3d r = state.position[i];
+    const Vec3d v = state.velocity[i];
+    file.write(fmt::format("{},{},{},{},{},{},{},{},{}\n", system.id[i], types[system.type[i]],
+                           system.mass[i], r.x, r.y, r.z, v.x, v.y, v.z));
+  }
+}
+
+}  // namespace mote

@@ -1,0 +1,17 @@
+// A table of particles with a header that names its columns.
+#pragma once
+
+#include "io/output_file.hpp"
+#include "io/text_input.hpp"
+#include "sim/builders/structure.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+Structure read_csv_table(LineReader& lines);
+void write_csv_table(OutputFile& file, const System& system, const State& state);
+
+/// A user's text as one field that a spreadsheet will not take for a formula.
+std::string csv_text(std::string_view text);
+
+}  // namespace mote

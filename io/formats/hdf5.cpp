@@ -1,0 +1,224 @@
+#include "io/formats/hdf5.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace mote::h5 {
+namespace {
+
+[[noreturn]] void fail() {
+  std::string reason = "HDF5 gave no reason";
+  H5Ewalk2(
+      H5E_DEFAULT, H5E_WALK_DOWNWARD,
+      [](unsigned /*depth*/, const H5E_error2_t* error, void* deepest) -> herr_t {
+        if (error->desc != nullptr) *static_cast<std::string*>(deepest) = error->desc;
+        return 0;
+      },
+      &reason);
+  // A failed system call comes with a page of detail, of which only the system's own words help.
+  constexpr std::string_view lead = "error message = '";
+  if (const size_t start = reason.find(lead); start != std::string::npos) {
+    reason = reason.substr(start + lead.size());
+    reason = reason.substr(0, reason.find('\''));
+  }
+  throw Error(reason);
+}
+
+Handle file_access() {
+  // HDF5's own exit handler crashes on a file whose last write failed.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  // The run's folder has its own lock. HDF5's would keep readers out, and fails on some cluster file systems.
+  check(H5Pset_file_locking(access.id(), false, true));
+  // Rows are written whole, so the chunk cache would only add a copy.
+  check(H5Pset_cache(access.id(), 0, 0, 0, 0));
+  return access;
+}
+
+/// Without time stamps, equal runs give equal files.
+Handle creation_properties(hid_t kind) {
+  Handle properties(H5Pcreate(kind));
+  check(H5Pset_obj_track_times(properties.id(), false));
+  return properties;
+}
+
+Handle space_of(const Shape& shape) {
+  return Handle(shape.empty() ? H5Screate(H5S_SCALAR)
+                              : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+Handle text_type() {
+  Handle type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type.id(), H5T_VARIABLE));
+  check(H5Tset_cset(type.id(), H5T_CSET_UTF8));
+  return type;
+}
+
+std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  return pointers;
+}
+
+}  // namespace
+
+Handle::Handle(hid_t id) : id_(id) {
+  if (id < 0) fail();
+}
+
+Handle::~Handle() {
+  if (id_ >= 0) H5Idec_ref(id_);
+}
+
+void check(herr_t status) {
+  if (status < 0) fail();
+}
+
+Handle create_file(const std::filesystem::path& path) {
+  const Handle access = file_access();
+  return Handle(
+      H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation_properties(H5P_FILE_CREATE).id(), access.id()));
+}
+
+Handle open_file(const std::filesystem::path& path) {
+  const Handle access = file_access();
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()));
+}
+
+void flush(const Handle& file) { check(H5Fflush(file.id(), H5F_SCOPE_LOCAL)); }
+
+Handle create_group(const Handle& parent, const std::string& path) {
+  const Handle links(H5Pcreate(H5P_LINK_CREATE));
+  check(H5Pset_create_intermediate_group(links.id(), 1));
+  return Handle(H5Gcreate2(parent.id(), path.c_str(), links.id(), creation_properties(H5P_GROUP_CREATE).id(),
+                           H5P_DEFAULT));
+}
+
+Handle open(const Handle& parent, const std::string& path) {
+  return Handle(H5Oopen(parent.id(), path.c_str(), H5P_DEFAULT));
+}
+
+bool exists(const Handle& parent, const std::string& path) {
+  return H5Lexists(parent.id(), path.c_str(), H5P_DEFAULT) > 0;
+}
+
+void link(const Handle& target, const Handle& parent, const std::string& name) {
+  check(H5Olink(target.id(), parent.id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+}
+
+void set_attribute(const Handle& object, const std::string& name, const Shape& shape, hid_t type,
+                   const void* values) {
+  const Handle attribute(
+      H5Acreate2(object.id(), name.c_str(), type, space_of(shape).id(), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute.id(), type, values));
+}
+
+void set_attribute(const Handle& object, const std::string& name, const std::string& text) {
+  const char* pointer = text.c_str();
+  set_attribute(object, name, {}, text_type().id(), &pointer);
+}
+
+void set_attribute(const Handle& object, const std::string& name, const std::vector<std::string>& texts) {
+  set_attribute(object, name, {texts.size()}, text_type().id(), pointers_to(texts).data());
+}
+
+std::string text_attribute(const Handle& object, const std::string& name) {
+  const Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
+  const Handle type(H5Aget_type(attribute.id()));
+  const Handle space(H5Aget_space(attribute.id()));
+  if (H5Tget_class(type.id()) != H5T_STRING || H5Sget_simple_extent_npoints(space.id()) != 1) {
+    throw Error("the attribute '" + name + "' is not text");
+  }
+  if (H5Tis_variable_str(type.id()) <= 0) {
+    std::string text(H5Tget_size(type.id()), '\0');
+    check(H5Aread(attribute.id(), type.id(), text.data()));
+    return text.substr(0, text.find('\0'));
+  }
+  char* pointer = nullptr;
+  check(H5Aread(attribute.id(), type.id(), &pointer));
+  std::string text = pointer != nullptr ? pointer : "";
+  H5free_memory(pointer);
+  return text;
+}
+
+Handle write_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type,
+                     const void* values) {
+  Handle dataset(H5Dcreate2(parent.id(), name.c_str(), type, space_of(shape).id(), H5P_DEFAULT,
+                            creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT));
+  check(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  return dataset;
+}
+
+void write_dataset(const Handle& parent, const std::string& name, const std::string& text) {
+  const char* pointer = text.c_str();
+  write_dataset(parent, name, {}, text_type().id(), &pointer);
+}
+
+void write_dataset(const Handle& parent, const std::string& name, const std::vector<std::string>& texts) {
+  write_dataset(parent, name, {texts.size()}, text_type().id(), pointers_to(texts).data());
+}
+
+Shape shape_of(const Handle& dataset) {
+  const Handle space(H5Dget_space(dataset.id()));
+  const int rank = H5Sget_simple_extent_ndims(space.id());
+  check(rank);
+  Shape shape(rank);
+  check(H5Sget_simple_extent_dims(space.id(), shape.data(), nullptr));
+  return shape;
+}
+
+Series::Series(const Handle& parent, const std::string& name, const Shape& row, hid_t type) : shape_{0} {
+  shape_.insert(shape_.end(), row.begin(), row.end());
+  Shape limit = shape_;
+  limit.front() = H5S_UNLIMITED;
+  // Small rows share a chunk, and large ones are split, since a chunk must stay under 4 GB.
+  constexpr hsize_t smallest_chunk = 512;
+  constexpr hsize_t most_particles_per_chunk = 1 << 22;
+  Shape chunk = shape_;
+  chunk.front() = std::max<hsize_t>(1, smallest_chunk / values_per_row());
+  if (!row.empty()) {
+    const hsize_t pieces = (row.front() + most_particles_per_chunk - 1) / most_particles_per_chunk;
+    chunk[1] = (row.front() + pieces - 1) / pieces;
+  }
+  const auto rank = static_cast<int>(shape_.size());
+  const Handle properties = creation_properties(H5P_DATASET_CREATE);
+  check(H5Pset_chunk(properties.id(), rank, chunk.data()));
+  check(H5Pset_fill_time(properties.id(), H5D_FILL_TIME_NEVER));
+  const Handle space(H5Screate_simple(rank, shape_.data(), limit.data()));
+  dataset_ = Handle(
+      H5Dcreate2(parent.id(), name.c_str(), type, space.id(), H5P_DEFAULT, properties.id(), H5P_DEFAULT));
+}
+
+Series::Series(Handle dataset) : dataset_(std::move(dataset)), shape_(shape_of(dataset_)) {
+  if (shape_.empty()) throw Error("a time series has no time axis");
+}
+
+size_t Series::values_per_row() const {
+  return std::accumulate(shape_.begin() + 1, shape_.end(), size_t{1}, std::multiplies());
+}
+
+std::pair<Handle, Handle> Series::select(hsize_t row) const {
+  Shape start(shape_.size());
+  Shape count = shape_;
+  start.front() = row;
+  count.front() = 1;
+  Handle in_file(H5Dget_space(dataset_.id()));
+  check(H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  return {std::move(in_file), space_of(count)};
+}
+
+void Series::append(hid_t type, const void* values) {
+  ++shape_.front();
+  check(H5Dset_extent(dataset_.id(), shape_.data()));
+  const auto [in_file, in_memory] = select(rows() - 1);
+  check(H5Dwrite(dataset_.id(), type, in_memory.id(), in_file.id(), H5P_DEFAULT, values));
+}
+
+void Series::read(hsize_t row, hid_t type, void* values) const {
+  const auto [in_file, in_memory] = select(row);
+  check(H5Dread(dataset_.id(), type, in_memory.id(), in_file.id(), H5P_DEFAULT, values));
+}
+
+}  // namespace mote::h5

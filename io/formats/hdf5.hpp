@@ -1,0 +1,108 @@
+// A thin layer over HDF5's C interface: handles that close themselves, and errors as exceptions.
+// HDF5 is not thread-safe, so only one thread at a time may be in here.
+#pragma once
+
+#include <hdf5.h>
+
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace mote::h5 {
+
+/// Holds HDF5's reason. Callers add the file, and decide whether it is the input's fault.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+using Shape = std::vector<hsize_t>;
+
+class Handle {
+ public:
+  Handle() = default;
+  /// Throws if `id` reports a failure.
+  explicit Handle(hid_t id);
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle();
+
+  hid_t id() const { return id_; }
+
+ private:
+  hid_t id_ = H5I_INVALID_HID;
+};
+
+void check(herr_t status);
+
+template <class T>
+hid_t native_type() {
+  if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+  if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
+  if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
+  if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
+  return H5I_INVALID_HID;
+}
+
+Handle create_file(const std::filesystem::path& path);
+Handle open_file(const std::filesystem::path& path);
+void flush(const Handle& file);
+
+/// Paths may have several levels; missing groups are made.
+Handle create_group(const Handle& parent, const std::string& path);
+Handle open(const Handle& parent, const std::string& path);
+bool exists(const Handle& parent, const std::string& path);
+void link(const Handle& target, const Handle& parent, const std::string& name);
+
+/// Text is variable-length UTF-8, which is what h5py and MDAnalysis read as str.
+void set_attribute(const Handle& object, const std::string& name, const std::string& text);
+void set_attribute(const Handle& object, const std::string& name, const std::vector<std::string>& texts);
+void set_attribute(const Handle& object, const std::string& name, const Shape& shape, hid_t type,
+                   const void* values);
+std::string text_attribute(const Handle& object, const std::string& name);
+
+Handle write_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type,
+                     const void* values);
+void write_dataset(const Handle& parent, const std::string& name, const std::string& text);
+void write_dataset(const Handle& parent, const std::string& name, const std::vector<std::string>& texts);
+
+template <class T>
+Handle write_dataset(const Handle& parent, const std::string& name, const std::vector<T>& values) {
+  return write_dataset(parent, name, {values.size()}, native_type<T>(), values.data());
+}
+
+Shape shape_of(const Handle& dataset);
+
+/// A dataset that grows by one row at a time along its first axis.
+class Series {
+ public:
+  Series() = default;
+  Series(const Handle& parent, const std::string& name, const Shape& row, hid_t type);
+  /// An existing one, for reading.
+  explicit Series(Handle dataset);
+
+  const Handle& dataset() const { return dataset_; }
+  hsize_t rows() const { return shape_.front(); }
+  size_t values_per_row() const;
+
+  /// `type` is that of the values in memory.
+  void append(hid_t type, const void* values);
+  void read(hsize_t row, hid_t type, void* values) const;
+
+ private:
+  /// The row in the file, and its layout in memory.
+  std::pair<Handle, Handle> select(hsize_t row) const;
+
+  Handle dataset_;
+  Shape shape_;
+};
+
+}  // namespace mote::h5

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "io/formats/h5md.hpp"
+#include "sim/particles.hpp"
+
+namespace mote {
+
+/// Writes a trajectory on its own thread, from a ring of pinned frames. The step waits only for the copy
+/// off the device, or for the disk when every frame is taken.
+class SnapshotWriter {
+ public:
+  SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run);
+  SnapshotWriter(const SnapshotWriter&) = delete;
+  SnapshotWriter& operator=(const SnapshotWriter&) = delete;
+  /// Writes the frames that are waiting, so that a failed run keeps them.
+  ~SnapshotWriter();
+
+  /// These throw the RunError that an earlier frame met.
+  void submit(const Particles& particles, int64_t step, double time);
+  void drain() { wait_until_pending(0); }
+
+ private:
+  void wait_until_pending(size_t most);
+  void write_frames();
+
+  H5mdWriter file_;
+  std::array<Frame, 2> ring_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  size_t submitted_ = 0;
+  size_t written_ = 0;
+  bool stopping_ = false;
+  std::exception_ptr failure_;
+  std::thread thread_;
+};
+
+}  // namespace mote

@@ -1,0 +1,85 @@
+#include "io/output/summary.hpp"
+
+#include <sys/resource.h>
+
+#include "io/version.hpp"
+
+namespace mote {
+namespace {
+
+Document number_or_null(std::optional<double> value) { return value ? Document::number(*value) : Document(); }
+
+void add_timing(Document& out, int64_t particles, int64_t steps, double seconds, int64_t rebuilds) {
+  const double rate = steps > 0 ? static_cast<double>(particles) * static_cast<double>(steps) / seconds : 0;
+  out.add("steps", Document::integer(steps));
+  out.add("loop_seconds", Document::number(seconds));
+  out.add("particle_steps_per_second", Document::number(rate));
+  out.add("list_rebuilds", Document::integer(rebuilds));
+}
+
+Document energy_drift(const StageReport& stage, int64_t particles) {
+  const std::optional<double> slope = stage.energy_trend.slope();
+  if (!stage.conserves_energy || !slope) return {};
+  Document drift = Document::map();
+  drift.add("relative",
+            Document::number((stage.last_energy - stage.first_energy) / std::abs(stage.first_energy)));
+  return drift.add("per_particle_per_time", Document::number(*slope / static_cast<double>(particles)));
+}
+
+Document averages(const StageReport& stage) {
+  Document all = Document::map();
+  for (const auto& [name, average] : stage.averages) {
+    Document one = Document::map();
+    one.add("mean", Document::number(average.mean())).add("error", number_or_null(average.error()));
+    all.add(name, one.add("samples", Document::integer(average.count())));
+  }
+  return all;
+}
+
+Document peak_memory(const Device& device) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  Document memory = Document::map();
+  memory.add("device", Document::integer(static_cast<int64_t>(device.peak_bytes())));
+  return memory.add("host", Document::integer(int64_t{usage.ru_maxrss} * 1024));
+}
+
+}  // namespace
+
+const char* precision_name(Precision precision) { return precision == Precision::mixed ? "mixed" : "double"; }
+
+Document summarize(const Engine& engine, const StageLoop& loop, const std::string& error) {
+  const int64_t particles = engine.particles().count();
+  const DeviceInfo& device = engine.device().info();
+  Document out = Document::map();
+  out.add("status", Document::text(error.empty() ? "done" : "failed"));
+  if (!error.empty()) out.add("error", Document::text(error));
+  out.add("summary_version", Document::integer(summary_version));
+  out.add("mote_version", Document::text(version));
+  out.add("device", Document::text(device.is_gpu ? "gpu" : "cpu"));
+  out.add("device_name", Document::text(device.name));
+  out.add("ranks", Document::integer(1));
+  out.add("precision", Document::text(precision_name(engine.precision())));
+  out.add("particles", Document::integer(particles));
+  out.add("time", Document::number(loop.time()));
+
+  Document stages = Document::list();
+  double seconds = 0;
+  int64_t rebuilds = 0;
+  for (const StageReport& report : loop.reports()) {
+    Document stage = Document::map().add("name", Document::text(report.name));
+    add_timing(stage, particles, report.steps, report.seconds, report.list_rebuilds);
+    stage.add("energy_drift", energy_drift(report, particles)).add("averages", averages(report));
+    stages.items.push_back(std::move(stage));
+    seconds += report.seconds;
+    rebuilds += report.list_rebuilds;
+  }
+  add_timing(out, particles, loop.step(), seconds, rebuilds);
+  out.add("peak_memory_bytes", peak_memory(engine.device()));
+  for (const char* key : {"energy_drift", "averages"}) {
+    out.add(key, stages.items.empty() ? Document() : *stages.items.back().find(key));
+  }
+  return out.add("stages", std::move(stages));
+}
+
+}  // namespace mote

@@ -1,0 +1,42 @@
+// Writing files so that every failure is reported. All of these throw RunError.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+namespace mote {
+
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+
+  void write(std::string_view text);
+  void flush();
+  /// Without this, the destructor closes the file but cannot report a failure.
+  void close();
+
+ private:
+  struct Closer {
+    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+  };
+
+  void check(bool succeeded) const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, Closer> file_;
+};
+
+/// The name under which replace_file() writes.
+std::filesystem::path partial_path(const std::filesystem::path& path);
+
+/// Has `write` make the file under another name, then renames it, so that it is whole or not there.
+void replace_file(const std::filesystem::path& path,
+                  const std::function<void(const std::filesystem::path&)>& write);
+
+void write_text_file(const std::filesystem::path& path, const std::function<void(OutputFile&)>& write);
+void write_text_file(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace mote

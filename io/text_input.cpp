@@ -1,0 +1,108 @@
+#include "io/text_input.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+namespace {
+
+constexpr std::string_view blanks = " \t\r\n\v\f";
+
+template <class Number>
+std::optional<Number> parse_whole_text(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number value{};
+  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return status == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+std::ifstream open_input(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) {
+    throw InputError(fmt::format("cannot read {}: it is a folder", path.string()));
+  }
+  std::ifstream input(path, std::ios::binary);
+  if (!input) throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  return input;
+}
+
+bool LineReader::next() {
+  constexpr int end = std::char_traits<char>::eof();
+  std::streambuf& bytes = *input_.rdbuf();
+  line_.clear();
+  if (bytes.sgetc() == end) return false;
+  ++number_;
+  int byte = bytes.sbumpc();
+  for (; byte != end && byte != '\n' && byte != '\r'; byte = bytes.sbumpc()) {
+    if (byte == 0) fail("this is not UTF-8 text. If it is UTF-16, save it again as UTF-8");
+    if (line_.size() == max_line_bytes) fail(fmt::format("the line is longer than {} bytes", max_line_bytes));
+    line_ += static_cast<char>(byte);
+  }
+  unterminated_ = byte == end;
+  if (byte == '\r' && bytes.sgetc() == '\n') bytes.sbumpc();
+  if (number_ == 1 && line_.starts_with("\xEF\xBB\xBF")) line_.erase(0, 3);
+  return true;
+}
+
+void LineReader::fail(std::string_view message) const {
+  throw InputError(fmt::format("{}:{}: {}", name_, std::max<std::int64_t>(number_, 1), message));
+}
+
+double LineReader::real(std::string_view word, std::string_view what) const {
+  const std::optional<double> value = parse_real(word);
+  if (!value) fail(fmt::format("{} must be a finite number, not {}", what, shown(word)));
+  return *value;
+}
+
+std::int64_t LineReader::integer(std::string_view word, std::string_view what) const {
+  const std::optional<std::int64_t> value = parse_integer(word);
+  if (!value) fail(fmt::format("{} must be a whole number, not {}", what, shown(word)));
+  return *value;
+}
+
+std::string_view trim(std::string_view text) {
+  const size_t first = text.find_first_not_of(blanks);
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
+void split_words(std::string_view text, std::vector<std::string_view>& words) {
+  words.clear();
+  for (size_t begin = text.find_first_not_of(blanks); begin != std::string_view::npos;) {
+    const size_t end = text.find_first_of(blanks, begin);
+    words.push_back(text.substr(begin, end - begin));
+    begin = text.find_first_not_of(blanks, end);
+  }
+}
+
+std::optional<double> parse_real(std::string_view text) {
+  std::optional<double> value = parse_whole_text<double>(text);
+  if (const size_t fortran = text.find_first_of("dD"); !value && fortran != std::string_view::npos) {
+    value = parse_whole_text<double>(std::string(text).replace(fortran, 1, 1, 'e'));
+  }
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  if (const auto exact = parse_whole_text<std::int64_t>(text)) return exact;
+  const std::optional<double> value = parse_real(text);
+  if (!value || *value != std::trunc(*value) || std::abs(*value) > 0x1p53) return std::nullopt;
+  return static_cast<std::int64_t>(*value);
+}
+
+std::string shown(std::string_view text) {
+  constexpr size_t longest = 60;
+  std::string result(text.substr(0, longest));
+  std::replace_if(
+      result.begin(), result.end(), [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
+  return fmt::format("'{}{}'", result, text.size() > longest ? "..." : "");
+}
+
+}  // namespace mote

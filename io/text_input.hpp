@@ -1,0 +1,59 @@
+// Reading text as people save it. Every reader goes through here.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mote {
+
+/// Opens a file for reading, or throws an InputError that says why it cannot be.
+std::ifstream open_input(const std::filesystem::path& path);
+
+/// Lines without their ending (LF, CRLF or CR) and without a leading byte-order mark.
+class LineReader {
+ public:
+  static constexpr size_t max_line_bytes = 1 << 20;
+
+  /// `name` is how errors refer to the input.
+  LineReader(std::istream& input, std::string name) : input_(input), name_(std::move(name)) {}
+
+  /// False at the end of the input.
+  bool next();
+  std::string_view line() const { return line_; }
+  std::int64_t number() const { return number_; }
+  const std::string& name() const { return name_; }
+  /// Whether the present line stops at the end of the input, with no line ending.
+  bool unterminated() const { return unterminated_; }
+
+  /// Throws an InputError that names the present line.
+  [[noreturn]] void fail(std::string_view message) const;
+
+  /// These fail with `what` unless the word is a finite number, or a whole one.
+  double real(std::string_view word, std::string_view what) const;
+  std::int64_t integer(std::string_view word, std::string_view what) const;
+
+ private:
+  std::istream& input_;
+  std::string name_;
+  std::string line_;
+  std::int64_t number_ = 0;
+  bool unterminated_ = false;
+};
+
+std::string_view trim(std::string_view text);
+void split_words(std::string_view text, std::vector<std::string_view>& words);
+
+/// Finite numbers only, whatever the locale. Takes a leading + and Fortran's D exponent.
+std::optional<double> parse_real(std::string_view text);
+/// Also takes a whole number written like 1e6 or 3.0.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// The user's text, quoted, shortened and made safe to show in a message.
+std::string shown(std::string_view text);
+
+}  // namespace mote

@@ -1,0 +1,107 @@
+// All that the simulation asks of a CPU or GPU. Calls queue work in order; only download and wait block.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "kernels/core/control.hpp"
+
+namespace mote {
+
+struct ElementOp;
+struct ReduceOp;
+struct ListBuild;
+struct AnyPairPass;
+struct AnyGravityPass;
+
+enum class Precision { mixed, full };
+
+/// The result of a reduction: up to eight quantities taken in one sweep.
+using Totals = std::array<double, 8>;
+
+struct DeviceInfo {
+  bool is_gpu = false;
+  std::string name;
+  int processors = 1;                  ///< Multiprocessors, or threads.
+  size_t preferred_staging_bytes = 0;  ///< A tile this large still leaves the processor busy.
+  size_t max_staging_bytes = 0;        ///< Larger tiles take the global-memory path.
+};
+
+enum class Memory { device, pinned_host };
+
+/// Launches captured once, to be queued again at less cost.
+class Recording {
+ public:
+  virtual ~Recording() = default;
+  virtual void replay() = 0;
+};
+
+struct SortJob {
+  std::span<const uint64_t> keys;
+  std::span<const int32_t> values;
+  std::span<uint64_t> sorted_keys;
+  std::span<int32_t> sorted_values;
+  int key_bits = 64;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+
+  void* allocate(size_t bytes, Memory memory);
+  void release(void* data, size_t bytes, Memory memory) noexcept;
+  size_t peak_bytes() const { return peak_bytes_; }
+  /// Changes whenever a device address may have changed, which voids every recording.
+  uint64_t allocation_epoch() const { return allocation_epoch_; }
+
+  virtual void upload(void* target, const void* source, size_t bytes) = 0;
+  virtual void download(void* target, const void* source, size_t bytes) = 0;
+  virtual void zero(void* target, size_t bytes) = 0;
+  virtual void wait() = 0;
+
+  /// Captures what `launches` queues, without running it. Null on a device with nothing to gain.
+  virtual std::unique_ptr<Recording> record(const std::function<void()>& launches) = 0;
+
+  /// Calls op(i) for each i below count, in any order.
+  virtual void for_each(Gate gate, int32_t count, const ElementOp& op) = 0;
+  /// Combines op(i) over each of results.size() consecutive segments, in an order fixed by `length` alone.
+  virtual void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) = 0;
+  /// Stable.
+  virtual void sort(const SortJob& job) = 0;
+  virtual void exclusive_scan(std::span<uint32_t> values) = 0;
+
+  virtual void build_lists(Gate gate, const ListBuild& build) = 0;
+  virtual void pair_forces(Gate gate, const AnyPairPass& pass) = 0;
+  virtual void direct_gravity(Gate gate, const AnyGravityPass& pass) = 0;
+
+ private:
+  /// Null when there is no room.
+  virtual void* try_allocate(size_t bytes, Memory memory) = 0;
+  virtual void deallocate(void* data, Memory memory) noexcept = 0;
+
+  size_t held_bytes_ = 0;
+  size_t peak_bytes_ = 0;
+  uint64_t allocation_epoch_ = 0;
+};
+
+/// With zero threads, as many as the affinity mask and OMP_NUM_THREADS allow.
+std::unique_ptr<Device> make_cpu_device(int threads = 0);
+
+struct GpuStatus {
+  enum class State { absent, unusable, ready };
+  State state = State::absent;
+  std::string detail;  ///< The card, or the reason there is none to use.
+};
+
+GpuStatus probe_gpu();
+/// The first visible GPU. Throws RunError unless probe_gpu() says it is ready.
+std::unique_ptr<Device> make_gpu_device();
+/// The CUDA version and architectures of this build.
+std::string gpu_support();
+
+}  // namespace mote

@@ -1,0 +1,140 @@
+// The CPU runs each launch at once, but obeys the same gates as the GPU.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "kernels/cpu/hot_loops.hpp"
+#include "kernels/cpu/parallel.hpp"
+#include "kernels/ops/registry.hpp"
+
+namespace mote {
+namespace {
+
+/// Fixed, so that sums do not depend on the number of threads.
+constexpr int32_t elements_per_task = 2048;
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(int threads) : threads_(threads) {
+    // A staged halo should stay in the second-level cache; a 16-bit entry can name 2^16 sites.
+    info_ = {.name = fmt::format("CPU, {} thread{}", threads, threads == 1 ? "" : "s"),
+             .processors = threads,
+             .preferred_staging_bytes = 192 << 10,
+             .max_staging_bytes = sizeof(QuantizedSite) << 16};
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+
+  void upload(void* target, const void* source, size_t bytes) override {
+    if (bytes > 0) std::memcpy(target, source, bytes);
+  }
+  void download(void* target, const void* source, size_t bytes) override { upload(target, source, bytes); }
+  void zero(void* target, size_t bytes) override {
+    if (bytes > 0) std::memset(target, 0, bytes);
+  }
+  void wait() override {}
+  std::unique_ptr<Recording> record(const std::function<void()>& /*launches*/) override { return nullptr; }
+
+  void for_each(Gate gate, int32_t count, const ElementOp& op) override {
+    if (gate.closed()) return;
+    std::visit(
+        [&](const auto& typed) {
+          cpu::run_tasks(threads_, divide_up(count, elements_per_task), [&](int32_t task, int /*thread*/) {
+            const int32_t begin = task * elements_per_task;
+            const int32_t end = begin + std::min(elements_per_task, count - begin);
+            for (int32_t i = begin; i < end; ++i) typed(i);
+          });
+        },
+        op);
+  }
+
+  void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) override {
+    if (gate.closed()) return;
+    std::visit(
+        [&](const auto& typed) {
+          for (size_t segment = 0; segment < results.size(); ++segment) {
+            results[segment] = reduce_segment(typed, static_cast<int32_t>(segment) * length, length);
+          }
+        },
+        op);
+  }
+
+  void sort(const SortJob& job) override {
+    // Ties go by position, which makes the order stable and the same however the work is split.
+    std::vector<std::pair<uint64_t, int32_t>> items(job.keys.size());
+    for (size_t i = 0; i < items.size(); ++i) items[i] = {job.keys[i], static_cast<int32_t>(i)};
+    const size_t share = std::max<size_t>(elements_per_task, divide_up<size_t>(items.size(), threads_));
+    for_each_range(items, share, [](auto begin, auto end) { std::stable_sort(begin, end); });
+    for (size_t sorted = share; sorted < items.size(); sorted *= 2) {
+      for_each_range(items, 2 * sorted, [&](auto begin, auto end) {
+        std::inplace_merge(begin, begin + std::min<std::ptrdiff_t>(sorted, end - begin), end);
+      });
+    }
+    for (size_t i = 0; i < items.size(); ++i) {
+      job.sorted_keys[i] = items[i].first;
+      job.sorted_values[i] = job.values[items[i].second];
+    }
+  }
+
+  void exclusive_scan(std::span<uint32_t> values) override {
+    uint32_t sum = 0;
+    // Not std::exclusive_scan: before GCC 14 it gives wrong results in place.
+    for (uint32_t& value : values) sum += std::exchange(value, sum);
+  }
+
+  void build_lists(Gate gate, const ListBuild& build) override {
+    if (!gate.closed()) cpu::build_lists(threads_, gate, build);
+  }
+  void pair_forces(Gate gate, const AnyPairPass& pass) override {
+    if (!gate.closed()) cpu::pair_forces(threads_, pass);
+  }
+  void direct_gravity(Gate gate, const AnyGravityPass& pass) override {
+    if (!gate.closed()) cpu::direct_gravity(threads_, pass);
+  }
+
+ private:
+  void* try_allocate(size_t bytes, Memory /*memory*/) override {
+    constexpr size_t cache_line = 64;
+    return std::aligned_alloc(cache_line, divide_up(bytes, cache_line) * cache_line);
+  }
+  void deallocate(void* data, Memory /*memory*/) noexcept override { std::free(data); }
+
+  template <class Op>
+  Totals reduce_segment(const Op& op, int32_t first, int32_t length) const {
+    using Rule = typename Op::Rule;
+    std::vector<Totals> partials(divide_up(length, elements_per_task));
+    cpu::run_tasks(threads_, static_cast<int32_t>(partials.size()), [&](int32_t task, int /*thread*/) {
+      Totals partial = empty_totals<Rule>();
+      for (int32_t i = task * elements_per_task; i < std::min(length, (task + 1) * elements_per_task); ++i) {
+        partial = combined<Rule>(partial, op(first + i));
+      }
+      partials[task] = partial;
+    });
+    return std::accumulate(partials.begin(), partials.end(), empty_totals<Rule>(), combined<Rule>);
+  }
+
+  template <class Item, class Work>
+  void for_each_range(std::vector<Item>& items, size_t length, const Work& work) const {
+    const size_t ranges = divide_up(items.size(), length);
+#pragma omp parallel for num_threads(threads_) if (ranges > 1)
+    for (size_t range = 0; range < ranges; ++range) {
+      work(items.data() + range * length, items.data() + std::min(items.size(), (range + 1) * length));
+    }
+  }
+
+  int threads_;
+  DeviceInfo info_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_cpu_device(int threads) {
+  return std::make_unique<CpuDevice>(threads > 0 ? threads : omp_get_max_threads());
+}
+
+}  // namespace mote

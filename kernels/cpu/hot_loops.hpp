@@ -1,0 +1,12 @@
+// The CPU's counterparts of the tuned GPU kernels.
+#pragma once
+
+#include "kernels/core/device.hpp"
+
+namespace mote::cpu {
+
+void build_lists(int threads, Gate gate, const ListBuild& build);
+void pair_forces(int threads, const AnyPairPass& pass);
+void direct_gravity(int threads, const AnyGravityPass& pass);
+
+}  // namespace mote::cpu

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <omp.h>
+
+#include <cstdint>
+
+namespace mote::cpu {
+
+#if defined(__x86_64__)
+template <class Work>
+[[gnu::target("avx2,fma,bmi,bmi2"), gnu::flatten]] void run_with_avx2(const Work& work) {
+  work();
+}
+#endif
+
+/// Runs `work`, and all that it calls, compiled for the best instructions that this processor has.
+/// Sums use a fixed number of lanes and contraction is off, so the choice changes no bit.
+template <class Work>
+void vectorized(const Work& work) {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+    run_with_avx2(work);
+    return;
+  }
+#endif
+  work();
+}
+
+/// Calls task(index, thread) for each index below `count`. A task must not throw.
+template <class Task>
+void run_tasks(int threads, std::int32_t count, const Task& task) {
+  if (count <= 1 || threads == 1) {
+    for (std::int32_t index = 0; index < count; ++index) vectorized([&] { task(index, 0); });
+    return;
+  }
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+  for (std::int32_t index = 0; index < count; ++index) {
+    const int thread = omp_get_thread_num();
+    vectorized([&] { task(index, thread); });
+  }
+}
+
+}  // namespace mote::cpu

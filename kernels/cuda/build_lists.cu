@@ -1,0 +1,138 @@
+// One thread finds the neighbours of one particle, in two stages that each keep a warp in step. First it
+// tests the candidates row by row into bit masks; the lanes of a cell read the same sites, which shared
+// memory broadcasts. Then it turns the masks into entries, eight for every 16-byte store.
+#include "kernels/cuda/staging.cuh"
+
+namespace mote::gpu {
+namespace {
+
+constexpr int32_t mask_bits = 32;
+constexpr int32_t unrolled = staging_overread;
+
+/// A staged site relative to the tile, with its squared length, so that a test takes three operations.
+struct alignas(16) Candidate {
+  Vec3f at;
+  float length2;
+};
+
+/// Which of 32 consecutive staged sites are neighbours. The top bit stands for site `first`.
+struct alignas(8) Hits {
+  uint32_t mask;
+  int32_t first;
+};
+
+template <class Entry>
+class ListWriter {
+ public:
+  static constexpr uint32_t queue_length = 32;
+
+  /// The queue is kept apart from the other members, which can then live in registers.
+  __device__ ListWriter(Hits* queue, ListChunk<Entry>* list, int32_t stride, int32_t room)
+      : queue_(queue), next_chunk_(list), stride_(stride), room_(room) {}
+
+  __device__ void add(Hits hits) {
+    if (hits.mask == 0) return;
+    queue_[tail_++ % queue_length] = hits;
+    count_ += __popc(hits.mask);
+    if (tail_ - head_ == queue_length) write_whole_chunks();
+  }
+
+  __device__ int32_t finish() {
+    write_whole_chunks();
+    if (count_ > written_) write_chunk<true>();
+    return count_;
+  }
+
+ private:
+  __device__ void write_whole_chunks() {
+    while (count_ - written_ >= chunk_entries) write_chunk<false>();
+  }
+
+  template <bool Partial>
+  __device__ void write_chunk() {
+    ListChunk<Entry> chunk{};
+#pragma unroll
+    for (int k = 0; k < chunk_entries; ++k) {
+      if (Partial && written_ + k >= count_) break;
+      if (current_.mask == 0) current_ = queue_[head_++ % queue_length];
+      const int skipped = __clz(current_.mask);
+      current_.mask ^= 0x80000000 >> skipped;
+      chunk.entries[k] = static_cast<Entry>(current_.first + skipped);
+    }
+    if (written_ < room_) *next_chunk_ = chunk;
+    next_chunk_ += stride_;
+    written_ += chunk_entries;
+  }
+
+  Hits* queue_;
+  ListChunk<Entry>* next_chunk_;
+  int32_t stride_;
+  int32_t room_;
+  Hits current_{};
+  uint32_t head_ = 0, tail_ = 0;
+  int32_t count_ = 0, written_ = 0;
+};
+
+/// |a - q|^2 < r^2 becomes q.q - 2 a.q - (r^2 - a.a) < 0, whose sign bit is shifted into the mask.
+__device__ __forceinline__ uint32_t test_candidates(const Candidate* candidates, int32_t count,
+                                                    Vec3f minus_2a, float threshold) {
+  uint32_t mask = 0;
+  int32_t tested = 0;
+  for (; tested < count; tested += unrolled) {
+#pragma unroll
+    for (int32_t k = 0; k < unrolled; ++k) {
+      const Candidate q = candidates[tested + k];
+      mask = __funnelshift_l(__float_as_uint(dot_plus(minus_2a, q.at, q.length2 - threshold)), mask, 1);
+    }
+  }
+  return mask >> (tested - count) << (mask_bits - count);
+}
+
+template <class Entry>
+__global__ void __launch_bounds__(max_tile_threads, 3)
+    build_tile(Gate gate, const __grid_constant__ ListBuild build) {
+  const TileTables& tables = build.tables;
+  if (gate.closed() || static_cast<int32_t>(blockIdx.x) >= tables.census->tiles) return;
+  const Tile tile = tables.tile(blockIdx.x);
+  QuantizedSite* sites = stage_halo<Entry>(tables, tile, build.reference.data());
+  auto* candidates = reinterpret_cast<Candidate*>(sites);
+  const QuantizedSite origin = build.reference[tile.first + tile.owned / 2];
+  for (int32_t slot = threadIdx.x; slot < tile.staged_at(tables.shape.halo_cells()); slot += blockDim.x) {
+    const Vec3f at = sites[slot].separation(origin);
+    candidates[slot] = {at, norm2(at)};
+  }
+  __syncthreads();
+
+  const auto radius2 =
+      static_cast<float>(square(build.radius * tables.grids[tile.replica].quanta_per_length));
+  const int32_t room = tables.chunks_per_particle(tile) * chunk_entries;
+  Hits queue[ListWriter<Entry>::queue_length];
+  for (int32_t local = threadIdx.x; local < tile.owned; local += blockDim.x) {
+    const int32_t i = tile.first + local;
+    const int32_t home = tables.shape.home_cell(tables.keys[i]);
+    const int32_t self = tile.staged_at(home) + i - tile.cells[home].first;
+    const Candidate own = candidates[self];
+    // The margin covers the rounding of the expanded square, which grows with the distance from `origin`.
+    const float threshold = radius2 - own.length2 + 0x1p-19f * (radius2 + own.length2);
+    ListWriter<Entry> writer(queue, tables.chunks<Entry>() + tile.chunk_at(local, 0), tile.owned, room);
+    build.for_each_row(tile, home, [&](int32_t begin, int32_t end) {
+      for (int32_t first = begin; first < end; first += mask_bits) {
+        uint32_t mask =
+            test_candidates(candidates + first, min(mask_bits, end - first), own.at * -2.0f, threshold);
+        if (static_cast<uint32_t>(self - first) < mask_bits) mask &= ~(0x80000000 >> (self - first));
+        writer.add({mask, first});
+      }
+    });
+    build.record_count(gate, i, writer.finish());
+  }
+}
+
+}  // namespace
+
+void build_lists(const Queue& queue, Gate gate, const ListBuild& build) {
+  if (build.tables.capacity.tiles == 0) return;
+  launch(queue, "building neighbour lists", build.tables.wide ? build_tile<uint32_t> : build_tile<uint16_t>,
+         tile_launch_shape(build.tables, sizeof(Candidate)), gate, build);
+}
+
+}  // namespace mote::gpu

@@ -1,0 +1,136 @@
+// A warp keeps one group of bodies in registers, eight to a lane, and meets a run of chunks. In each of 32
+// rounds a lane takes a different body of the chunk, and that body's running sum passes from lane to lane
+// by shuffle. Every pair is thus evaluated once, and only finished sums go to the fixed-point totals.
+#include "kernels/cuda/launch.cuh"
+#include "kernels/ops/gravity_pass.hpp"
+
+namespace mote::gpu {
+namespace {
+
+constexpr int warps_per_block = 4;
+constexpr int per_lane = group_bodies / warp_size;
+static_assert(chunk_bodies == warp_size);
+
+template <class Real>
+struct alignas(16) Padded {
+  Vec3<Real> vector;
+  Real scalar;
+};
+
+/// A chunk is stored twice over, so that lane l reads slots l to l + 31 with no wrapping.
+template <class Real>
+struct WarpMemory {
+  Padded<Real> bodies[2 * chunk_bodies];
+  Padded<Real> rests[2 * chunk_bodies];
+};
+
+template <class Real, bool WithPotential>
+struct LaneBodies {
+  LocalBody<Real> bodies[per_lane];
+  Vec3<Real> accelerations[per_lane];
+  Real depths[per_lane] = {};
+
+  /// `first` is this lane's first body; its others follow at intervals of 32.
+  template <Encounter Kind>
+  __device__ __forceinline__ void meet(const GravityScene& scene, Softening<Real> softening,
+                                       const WarpMemory<Real>& memory, int32_t first, int32_t chunk) {
+    const int lane = threadIdx.x % warp_size;
+    Vec3<Real> reaction;
+    Real reaction_depth = 0;
+#pragma unroll(Kind == Encounter::far ? 4 : 1)
+    for (int round = 0; round < chunk_bodies; ++round) {
+      const Padded<Real> stored = memory.bodies[lane + round];
+      LocalBody<Real> other{stored.vector, stored.scalar, {}};
+      if constexpr (Kind != Encounter::far) other.rest = memory.rests[lane + round].vector;
+      const int32_t j = chunk * chunk_bodies + (lane + round) % chunk_bodies;
+      const int32_t lead = j < scene.count ? j - first : 0;
+#pragma unroll
+      for (int k = 0; k < per_lane; ++k) {
+        Vec3<Real> d;
+        const PointField<Real> field =
+            field_between<Kind>(bodies[k], other, softening, k * warp_size < lead, d);
+        accelerations[k] = scale_add(other.mass * field.pull, d, accelerations[k]);
+        reaction = scale_add(-bodies[k].mass * field.pull, d, reaction);
+        if constexpr (WithPotential) {
+          depths[k] = std::fma(other.mass, field.depth, depths[k]);
+          reaction_depth = std::fma(bodies[k].mass, field.depth, reaction_depth);
+        }
+      }
+      for (int axis = 0; axis < 3; ++axis) reaction[axis] = __shfl_sync(whole_warp, reaction[axis], lane + 1);
+      if constexpr (WithPotential) reaction_depth = __shfl_sync(whole_warp, reaction_depth, lane + 1);
+    }
+    scene.add<WithPotential>(chunk * chunk_bodies + lane, reaction, reaction_depth);
+  }
+};
+
+template <class Real, bool WithPotential, Encounter Near>
+__global__ void __launch_bounds__(warps_per_block* warp_size, sizeof(Real) == sizeof(float) ? 3 : 2)
+    sum_pairs(Gate gate, const __grid_constant__ GravityScene scene, int32_t chunks_per_run) {
+  __shared__ __align__(16) std::byte storage[warps_per_block * sizeof(WarpMemory<Real>)];
+  const int lane = threadIdx.x % warp_size;
+  const int warp = threadIdx.x / warp_size;
+  const int32_t group = blockIdx.x * warps_per_block + warp;
+  const int32_t run_start = blockIdx.y * chunks_per_run;
+  const int32_t begin = max(run_start, group * chunks_per_group);
+  const int32_t end = min(run_start + chunks_per_run, divide_up(scene.count, int{chunk_bodies}));
+  if (begin >= end || gate.closed()) return;
+
+  WarpMemory<Real>& memory = reinterpret_cast<WarpMemory<Real>*>(storage)[warp];
+  const Softening<Real> softening = scene.scaled_softening<Real>();
+  const GroupFrame<Real> frame(scene.group_bounds[group], softening);
+  const int32_t first = group * group_bodies + lane;
+  LaneBodies<Real, WithPotential> own;
+#pragma unroll
+  for (int k = 0; k < per_lane; ++k) own.bodies[k] = frame.localize(scene.bodies[first + k * warp_size]);
+
+  for (int32_t chunk = begin; chunk < end; ++chunk) {
+    const LocalBody<Real> other = frame.localize(scene.bodies[chunk * chunk_bodies + lane]);
+    const bool near = frame.is_near(scene.chunk_bounds[chunk]);
+    __syncwarp();
+    memory.bodies[lane] = memory.bodies[lane + chunk_bodies] = {other.at, other.mass};
+    if (near) memory.rests[lane] = memory.rests[lane + chunk_bodies] = {other.rest, 0};
+    __syncwarp();
+    if (near) {
+      own.template meet<Near>(scene, softening, memory, first, chunk);
+    } else {
+      own.template meet<Encounter::far>(scene, softening, memory, first, chunk);
+    }
+  }
+#pragma unroll
+  for (int k = 0; k < per_lane; ++k) {
+    scene.add<WithPotential>(first + k * warp_size, own.accelerations[k], own.depths[k]);
+  }
+}
+
+template <class Real, Encounter Near>
+void launch_pairs(const Queue& queue, Gate gate, const GravityPass<Real>& pass) {
+  const int64_t chunks = divide_up(pass.scene.count, chunk_bodies);
+  const int64_t groups = divide_up(pass.scene.count, group_bodies);
+  // Short runs spread a small system over the card; long ones spare atomics, up to where float sums blur.
+  constexpr int64_t warps_wanted_per_multiprocessor = 256;
+  constexpr int64_t longest_run = 64;
+  constexpr int64_t max_grid_rows = 65535;
+  const int64_t even_share = groups * chunks / 2 / (queue.multiprocessors * warps_wanted_per_multiprocessor);
+  const int64_t run = std::max(std::min(even_share, longest_run), divide_up(chunks, max_grid_rows));
+  const dim3 blocks(divide_up<int64_t>(groups, warps_per_block), divide_up(chunks, run));
+  launch(queue, "summing gravity",
+         pass.with_potential ? sum_pairs<Real, true, Near> : sum_pairs<Real, false, Near>,
+         {blocks, warps_per_block * warp_size}, gate, pass.scene, static_cast<int32_t>(run));
+}
+
+}  // namespace
+
+void direct_gravity(const Queue& queue, Gate gate, const AnyGravityPass& pass) {
+  std::visit(
+      [&](const auto& typed) {
+        using Real = typename std::decay_t<decltype(typed)>::Real;
+        if (typed.scene.softening.spline_radius > 0) {
+          launch_pairs<Real, Encounter::near_with_spline>(queue, gate, typed);
+        } else {
+          launch_pairs<Real, Encounter::near>(queue, gate, typed);
+        }
+      },
+      pass);
+}
+
+}  // namespace mote::gpu

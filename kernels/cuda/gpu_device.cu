@@ -1,0 +1,184 @@
+// Finding the GPU, and its memory, stream and graphs.
+#include <cstring>
+#include <filesystem>
+#include <memory>
+#include <type_traits>
+
+#include "kernels/cuda/launch.cuh"
+
+namespace mote {
+namespace {
+
+using gpu::check;
+
+template <class Handle, cudaError_t (*Destroy)(Handle)>
+struct Destroyer {
+  void operator()(Handle handle) const { Destroy(handle); }
+};
+template <class Handle, cudaError_t (*Destroy)(Handle)>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, Destroy>>;
+
+cudaDeviceProp properties() {
+  cudaDeviceProp result{};
+  check(cudaGetDeviceProperties(&result, 0), "describing itself");
+  return result;
+}
+
+class Graph final : public Recording {
+ public:
+  Graph(cudaGraph_t graph, cudaStream_t stream) : stream_(stream) {
+    cudaGraphExec_t executable = nullptr;
+    check(cudaGraphInstantiate(&executable, graph, 0), "preparing a graph");
+    executable_.reset(executable);
+  }
+  void replay() override { check(cudaGraphLaunch(executable_.get(), stream_), "launching a graph"); }
+
+ private:
+  cudaStream_t stream_;
+  Owned<cudaGraphExec_t, cudaGraphExecDestroy> executable_;
+};
+
+class GpuDevice final : public Device {
+ public:
+  GpuDevice() {
+    const cudaDeviceProp card = properties();
+    // Three blocks on a multiprocessor let one stage its tile while the others compute.
+    info_ = {.is_gpu = true,
+             .name = card.name,
+             .processors = card.multiProcessorCount,
+             .preferred_staging_bytes = card.sharedMemPerMultiprocessor / 3 - card.reservedSharedMemPerBlock,
+             .max_staging_bytes = card.sharedMemPerBlockOptin};
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "starting");
+    stream_.reset(stream);
+    queue_ = {stream, card.multiProcessorCount, &scratch_};
+    mailbox_.reserve(mailbox_bytes);
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+
+  void upload(void* target, const void* source, size_t bytes) override {
+    copy_and_wait(target, source, bytes, cudaMemcpyHostToDevice);
+  }
+
+  void download(void* target, const void* source, size_t bytes) override {
+    // Small reads end every batch of steps, and are quicker into pinned memory.
+    const bool small = bytes <= mailbox_bytes;
+    copy_and_wait(small ? mailbox_.data() : target, source, bytes, cudaMemcpyDeviceToHost);
+    if (small && bytes > 0) std::memcpy(target, mailbox_.data(), bytes);
+  }
+
+  void zero(void* target, size_t bytes) override {
+    if (bytes > 0) check(cudaMemsetAsync(target, 0, bytes, queue_.stream), "clearing memory");
+  }
+
+  void wait() override { check(cudaStreamSynchronize(queue_.stream), "running queued work"); }
+
+  std::unique_ptr<Recording> record(const std::function<void()>& launches) override {
+    check(cudaStreamBeginCapture(queue_.stream, cudaStreamCaptureModeThreadLocal), "recording a graph");
+    cudaGraph_t graph = nullptr;
+    try {
+      launches();
+    } catch (...) {
+      if (cudaStreamEndCapture(queue_.stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
+      throw;
+    }
+    check(cudaStreamEndCapture(queue_.stream, &graph), "recording a graph");
+    const Owned<cudaGraph_t, cudaGraphDestroy> owner(graph);
+    return std::make_unique<Graph>(graph, queue_.stream);
+  }
+
+  void for_each(Gate gate, int32_t count, const ElementOp& op) override {
+    gpu::for_each(queue_, gate, count, op);
+  }
+  void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) override {
+    gpu::reduce(queue_, gate, length, op, results);
+  }
+  void sort(const SortJob& job) override { gpu::sort(queue_, job); }
+  void exclusive_scan(std::span<uint32_t> values) override { gpu::exclusive_scan(queue_, values); }
+  void build_lists(Gate gate, const ListBuild& build) override { gpu::build_lists(queue_, gate, build); }
+  void pair_forces(Gate gate, const AnyPairPass& pass) override { gpu::pair_forces(queue_, gate, pass); }
+  void direct_gravity(Gate gate, const AnyGravityPass& pass) override {
+    gpu::direct_gravity(queue_, gate, pass);
+  }
+
+ private:
+  static constexpr size_t mailbox_bytes = 4096;
+
+  void* try_allocate(size_t bytes, Memory memory) override {
+    void* data = nullptr;
+    const cudaError_t status =
+        memory == Memory::device ? cudaMalloc(&data, bytes) : cudaMallocHost(&data, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      return nullptr;
+    }
+    check(status, "allocating memory");
+    return data;
+  }
+
+  void deallocate(void* data, Memory memory) noexcept override {
+    cudaStreamSynchronize(queue_.stream);
+    if (memory == Memory::device) {
+      cudaFree(data);
+    } else {
+      cudaFreeHost(data);
+    }
+  }
+
+  void copy_and_wait(void* target, const void* source, size_t bytes, cudaMemcpyKind direction) {
+    if (bytes > 0) check(cudaMemcpyAsync(target, source, bytes, direction, queue_.stream), "copying memory");
+    wait();
+  }
+
+  DeviceInfo info_;
+  Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  gpu::Queue queue_{};
+  Buffer<std::byte> scratch_{*this};
+  Buffer<std::byte> mailbox_{*this, 0, Memory::pinned_host};
+};
+
+bool has_gpu_device_file() {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/dev", ignored)) {
+    const std::string name = entry.path().filename().string();
+    if (name.size() > 6 && name.starts_with("nvidia") && name[6] >= '0' && name[6] <= '9') return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+GpuStatus probe_gpu() {
+  using State = GpuStatus::State;
+  int count = 0;
+  const cudaError_t found = cudaGetDeviceCount(&count);
+  if (found == cudaErrorNoDevice) return {State::absent, "no GPU is visible"};
+  if (found != cudaSuccess) {
+    // A login node may have a driver, even a stale one, but no card.
+    if (!has_gpu_device_file()) return {State::absent, "no NVIDIA GPU was found"};
+    return {State::unusable, cudaGetErrorString(found)};
+  }
+  const cudaDeviceProp card = properties();
+  const std::string description = std::string(card.name) + ", compute capability " +
+                                  std::to_string(card.major) + "." + std::to_string(card.minor) + ", " +
+                                  std::to_string(card.totalGlobalMem >> 20) + " MiB";
+  if (const cudaError_t status = gpu::check_kernel_image(); status != cudaSuccess) {
+    return {State::unusable,
+            description + ": " + cudaGetErrorString(status) + " (this build has " + gpu_support() + ")"};
+  }
+  return {State::ready, description};
+}
+
+std::unique_ptr<Device> make_gpu_device() {
+  const GpuStatus status = probe_gpu();
+  if (status.state != GpuStatus::State::ready) throw RunError("cannot use a GPU: " + status.detail);
+  return std::make_unique<GpuDevice>();
+}
+
+std::string gpu_support() {
+  return "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION % 1000 / 10) +
+         ", architectures " MOTE_CUDA_ARCHITECTURES;
+}
+
+}  // namespace mote

@@ -1,0 +1,76 @@
+// One block takes one tile, and first copies the sites of its halo into shared memory.
+#pragma once
+
+#include <cuda_pipeline_primitives.h>
+
+#include "kernels/cuda/launch.cuh"
+#include "kernels/ops/tiles.hpp"
+
+namespace mote::gpu {
+
+constexpr int max_tile_threads = 384;
+
+/// Enough whole warps to cover the fullest tile in as few equal rounds as possible.
+inline LaunchShape tile_launch_shape(const TileTables& tables, size_t site_bytes) {
+  const int32_t owned = std::max(tables.most_owned, 2 * warp_size);
+  const int32_t rounds = divide_up(owned, max_tile_threads);
+  return {static_cast<unsigned>(tables.capacity.tiles), divide_up(owned, rounds * warp_size) * warp_size,
+          tables.wide ? 0 : site_bytes * (tables.capacity.staged_per_tile + staging_overread)};
+}
+
+template <class Entry>
+constexpr bool is_wide = sizeof(Entry) == sizeof(uint32_t);
+
+/// Returns the staged sites, each shifted to its image. All threads of the block must call it.
+template <class Entry, class SiteType>
+__device__ __forceinline__ SiteType* stage_halo(const TileTables& tables, const Tile& tile,
+                                                const SiteType* sites) {
+  extern __shared__ uint4 shared_sites[];
+  SiteType* staged = is_wide<Entry> ? static_cast<SiteType*>(tables.wide_staging) + tile.staged_offset
+                                    : reinterpret_cast<SiteType*>(shared_sites);
+  // Cells hold anything from one particle to hundreds, so a few lanes share each.
+  constexpr int lanes_per_cell = 4;
+  const int32_t lane = threadIdx.x % lanes_per_cell;
+  const auto for_own_cells = [&](auto visit) {
+    for (int32_t cell = threadIdx.x / lanes_per_cell; cell < tables.shape.halo_cells();
+         cell += blockDim.x / lanes_per_cell) {
+      visit(tile.cells[cell], tile.staged_at(cell), tile.staged_at(cell + 1));
+    }
+  };
+
+  bool has_images = false;
+  for_own_cells([&](HaloCell cell, int32_t begin, int32_t end) {
+    has_images |= cell.image != Vec3<std::int8_t>{};
+    const SiteType* source = sites + cell.first + lane;
+    for (int32_t slot = begin + lane; slot < end; slot += lanes_per_cell, source += lanes_per_cell) {
+      if constexpr (is_wide<Entry>) {
+        staged[slot] = *source;
+      } else {
+        for (size_t part = 0; part < sizeof(SiteType) / sizeof(uint4); ++part) {
+          __pipeline_memcpy_async(reinterpret_cast<uint4*>(staged + slot) + part,
+                                  reinterpret_cast<const uint4*>(source) + part, sizeof(uint4));
+        }
+      }
+    }
+  });
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+
+  // Each thread shifts the sites that it copied itself, so no barrier is needed in between.
+  if (has_images) {
+    for_own_cells([&](HaloCell cell, int32_t begin, int32_t end) {
+      if (cell.image == Vec3<std::int8_t>{}) return;
+      const auto shift =
+          SiteType::shift(cell.image.as<int32_t>(), tables.boxes[tile.replica], tables.grids[tile.replica]);
+      for (int32_t slot = begin + lane; slot < end; slot += lanes_per_cell) {
+        SiteType site = staged[slot];
+        site.at += shift;
+        staged[slot] = site;
+      }
+    });
+  }
+  __syncthreads();
+  return staged;
+}
+
+}  // namespace mote::gpu

@@ -1,0 +1,90 @@
+// The operations that put particles in cell order. A replica whose lists are still good keeps its order,
+// its images and its reference sites, so its bits do not depend on the replicas beside it.
+#pragma once
+
+#include <array>
+
+#include "kernels/ops/particle_view.hpp"
+#include "kernels/ops/sites.hpp"
+
+namespace mote {
+
+struct WrapAndKey {
+  ParticleView particles;
+  std::span<const CellGrid> grids;
+  std::span<const uint32_t> stale;
+  std::span<const uint64_t> previous_keys;
+  int previous_cell_bits;
+  int cell_bits;
+  std::span<uint64_t> keys;
+  std::span<int32_t> indices;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const int32_t replica = particles.replica_of(i);
+    const uint64_t cell = stale[replica] != 0 ? wrapped_cell(i, particles.boxes[replica], grids[replica])
+                                              : low_bits(previous_keys[i], previous_cell_bits);
+    keys[i] = static_cast<uint64_t>(replica) << cell_bits | cell;
+    indices[i] = i;
+  }
+
+  MOTE_HOST_DEVICE uint64_t wrapped_cell(int32_t i, const Box& box, const CellGrid& grid) const {
+    const Vec3d position = particles.position.load(i);
+    const Vec3i image = box.image_of(position);
+    if (image != Vec3i{}) {
+      particles.position.store(i, position - box.shift(image));
+      particles.image.store(i, particles.image.load(i) + image);
+    }
+    return grid.key_of(grid.cell_of(box.fractional(position) - image.as<double>()));
+  }
+};
+
+/// Arrays of one word size, each copied from its old order to the new.
+template <class Word>
+struct PlaneCopies {
+  static constexpr int capacity = 12;
+  int count = 0;
+  std::array<const Word*, capacity> from{};
+  std::array<Word*, capacity> to{};
+
+  MOTE_HOST_DEVICE void copy(int32_t source, int32_t target) const {
+    // All loads come before any store, so that they are in flight together.
+    std::array<Word, capacity> words{};
+    for (int plane = 0; plane < capacity; ++plane) {
+      if (plane < count) words[plane] = from[plane][source];
+    }
+    for (int plane = 0; plane < capacity; ++plane) {
+      if (plane < count) to[plane][target] = words[plane];
+    }
+  }
+};
+
+struct Permute {
+  std::span<const int32_t> source;
+  PlaneCopies<double> reals;
+  PlaneCopies<int32_t> integers;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const int32_t from = source[i];
+    reals.copy(from, i);
+    integers.copy(from, i);
+  }
+};
+
+template <class Real>
+struct RefreshSites {
+  ParticleView particles;
+  std::span<const CellGrid> grids;
+  std::span<const uint32_t> stale;
+  std::span<QuantizedSite> reference;
+  std::span<Site<Real>> sites;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const int32_t replica = particles.replica_of(i);
+    const Vec3d position = particles.position.load(i);
+    const int32_t type = particles.type[i];
+    sites[i] = Site<Real>::make(position, type, grids[replica]);
+    if (stale[replica] != 0) reference[i] = QuantizedSite::make(position, type, grids[replica]);
+  }
+};
+
+}  // namespace mote

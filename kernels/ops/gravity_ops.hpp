@@ -1,0 +1,140 @@
+// The per-body operations around the direct sum.
+#pragma once
+
+#include "kernels/ops/gravity_pass.hpp"
+
+namespace mote {
+
+struct KeyBodies {
+  static constexpr int bits_per_axis = 16;
+  GravityScene scene;
+  Planes<double> position;
+  std::span<uint64_t> keys;
+  std::span<int32_t> indices;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const Vec3d unit_cube = (position.load(i) - Bounds::from(*scene.bounds).low) * scene.per_length();
+    const Vec3<uint64_t> cell = (unit_cube * double{(1 << bits_per_axis) - 1}).as<uint64_t>();
+    uint64_t key = 0;
+    for (int bit = 0; bit < bits_per_axis; ++bit) {
+      key |= ((cell.x >> bit & 1) | (cell.y >> bit & 1) << 1 | (cell.z >> bit & 1) << 2) << 3 * bit;
+    }
+    keys[i] = key;
+    indices[i] = i;
+  }
+};
+
+/// The particle in a slot of the scene. An empty order leaves the particles as they are.
+MOTE_HOST_DEVICE int32_t particle_in(std::span<const int32_t> order, int32_t slot) {
+  return order.empty() ? slot : order[slot];
+}
+
+/// Over every slot, padding included.
+struct GatherBodies {
+  GravityScene scene;
+  std::span<const int32_t> order;
+  Planes<double> position;
+  std::span<const double> mass;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    const int32_t i = particle_in(order, slot < scene.count ? slot : scene.count - 1);
+    scene.bodies[slot] = {position.load(i) * scene.per_length(),
+                          slot < scene.count ? mass[i] * scene.per_mass : 0};
+  }
+};
+
+struct BoundChunks {
+  GravityScene scene;
+
+  MOTE_HOST_DEVICE void operator()(int32_t chunk) const {
+    const Body* bodies = &scene.bodies[static_cast<size_t>(chunk) * chunk_bodies];
+    Bounds box{bodies[0].at, bodies[0].at};
+    for (int k = 1; k < chunk_bodies; ++k)
+      box = {lower(box.low, bodies[k].at), upper(box.high, bodies[k].at)};
+    scene.chunk_bounds[chunk] = box;
+  }
+};
+
+struct BoundGroups {
+  GravityScene scene;
+
+  MOTE_HOST_DEVICE void operator()(int32_t group) const {
+    const Bounds* chunks = &scene.chunk_bounds[static_cast<size_t>(group) * chunks_per_group];
+    Bounds box = chunks[0];
+    for (int k = 1; k < chunks_per_group; ++k) {
+      box = {lower(box.low, chunks[k].low), upper(box.high, chunks[k].high)};
+    }
+    scene.group_bounds[group] = box;
+  }
+};
+
+/// Turns the sums back into the deck's units and the particles' order.
+struct ScatterGravity {
+  GravityScene scene;
+  std::span<const int32_t> order;
+  ParticleView particles;
+  double constant = 1;     ///< G
+  double energy_unit = 1;  ///< Of a unit mass times a unit velocity squared.
+  bool adds = false;
+  std::span<Tally<double>> tallies;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    const int32_t i = particle_in(order, slot);
+    const double per_length = scene.per_length();
+    const double depth_unit = constant * per_length / scene.per_mass;
+    const auto sum = [&](int component) { return scene.sums.total(scene.sum_index(slot, component)); };
+    const Vec3d acceleration = Vec3d{sum(0), sum(1), sum(2)} * (depth_unit * per_length);
+    particles.acceleration.store(i, adds ? particles.acceleration.load(i) + acceleration : acceleration);
+    if (tallies.empty()) return;
+    // With no images, the sum of r (x) f over bodies equals that over pairs, about any origin.
+    const double weight = particles.mass[i] * energy_unit;
+    Tally<double> tally;
+    tally.energy = -weight * depth_unit * sum(3) / 2;
+    tally.add_virial(particles.position.load(i) - Bounds::from(*scene.bounds).center(),
+                     acceleration * weight);
+    tallies[i] = tally;
+  }
+};
+
+struct GravityAtBody {
+  Vec3d acceleration;
+  Vec3d jerk;
+  double potential = 0;
+};
+
+/// The field at some of the bodies, for positions and velocities that need not be the system's own: what
+/// integrators with predictors and individual steps ask for. One-sided, and always in double.
+struct GravityQuery {
+  Planes<double> position;
+  Planes<double> velocity;  ///< Left empty when no jerk is wanted.
+  std::span<const double> mass;
+  std::span<const int32_t> active;
+  std::span<GravityAtBody> results;  ///< One per active body.
+};
+
+/// Over the active bodies.
+struct AnswerGravityQuery {
+  GravityQuery query;
+  Softening<double> softening;
+  double constant = 1;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    const int32_t i = query.active[slot];
+    const Vec3d own = query.position.load(i);
+    GravityAtBody sum;
+    for (int32_t j = 0; j < static_cast<int32_t>(query.mass.size()); ++j) {
+      const double mass = constant * query.mass[j];
+      if (j == i || mass == 0) continue;
+      const Vec3d d = query.position.load(j) - own;
+      const PointField<double> field = softening.field(dot_plus(d, d, softening.floor()));
+      sum.acceleration = scale_add(mass * field.pull, d, sum.acceleration);
+      sum.potential -= mass * field.depth;
+      if (query.velocity.data == nullptr) continue;
+      const Vec3d v = query.velocity.load(j) - query.velocity.load(i);
+      sum.jerk = scale_add(mass * field.pull, v, scale_add(mass * field.slope * dot(d, v), d, sum.jerk));
+    }
+    query.results[slot] = sum;
+  }
+};
+
+}  // namespace mote

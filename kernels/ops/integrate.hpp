@@ -1,0 +1,127 @@
+// Kick, drift and thermalise, and their composition into velocity Verlet and BAOAB Langevin dynamics.
+#pragma once
+
+#include "kernels/core/control.hpp"
+#include "kernels/ops/particle_view.hpp"
+#include "kernels/ops/sites.hpp"
+#include "kernels/physics/random.hpp"
+
+namespace mote {
+
+MOTE_HOST_DEVICE Vec3d kick(Vec3d velocity, Vec3d acceleration, double duration) {
+  return scale_add(duration, acceleration, velocity);
+}
+
+MOTE_HOST_DEVICE Vec3d drift(Vec3d position, Vec3d velocity, double duration) {
+  return scale_add(duration, velocity, position);
+}
+
+/// One replica's Langevin thermostat over one step.
+struct Bath {
+  uint64_t seed = 0;
+  double retained = 1;          ///< exp(-dt / damping)
+  double variance_by_mass = 0;  ///< (1 - retained^2) kT, in mass times velocity squared
+
+  template <class Real>
+  MOTE_HOST_DEVICE Vec3d thermalize(Vec3d velocity, double mass, int64_t step, int32_t tag) const {
+    const Vec3d noise = normal_vector<Real>(random_words(seed, RandomPurpose::langevin, step, tag));
+    return scale_add(std::sqrt(variance_by_mass / mass), noise, velocity * retained);
+  }
+};
+
+/// The particle stays where it was, marked by a NaN velocity, so that the host can find its partner.
+MOTE_HOST_DEVICE void report_blow_up(Gate gate, const ParticleView& particles, int32_t i, int32_t replica) {
+  constexpr double mark = std::numeric_limits<double>::quiet_NaN();
+  particles.velocity.store(i, {mark, mark, mark});
+  atomic_min(gate.control->culprit, replica * particles.per_replica + particles.tag[i]);
+  gate.halt(Halt::blow_up);
+}
+
+/// Publishes a moved particle to the pair kernels and tests how far it has come since the lists were built.
+template <class Real>
+struct ListWatch {
+  std::span<const CellGrid> grids;  ///< Empty when no term uses lists.
+  std::span<const QuantizedSite> reference;
+  std::span<Site<Real>> next_sites;  ///< Not the sites being read: this may run inside the pair kernel.
+  std::span<uint32_t> stale;
+
+  MOTE_HOST_DEVICE void moved(Gate gate, int32_t i, int32_t replica, Vec3d position) const {
+    if (grids.empty()) return;
+    const CellGrid& grid = grids[replica];
+    const QuantizedSite built = reference[i];
+    next_sites[i] = Site<Real>::make(position, built.type, grid);
+    if (norm2(QuantizedSite::make(position, 0, grid).separation(built)) > grid.max_displacement2) {
+      atomic_or(stale[replica], 1);
+      gate.halt(Halt::stale_lists);
+    }
+  }
+};
+
+/// All of a step that comes before its forces: B A, or B A O A with a bath. It can first finish the step
+/// before it; the two half kicks stay separate, so stopping between steps for output changes no bit.
+template <class Real>
+struct OpenStep {
+  Gate gate;
+  ParticleView particles;
+  double dt = 0;
+  double max_travel2 = 0;  ///< Moving farther than this in one step is a blow-up.
+  int32_t step_offset = 0;
+  bool closes_previous = false;
+  std::span<const Bath> baths;
+  ListWatch<Real> lists;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    apply(i, particles.replica_of(i), particles.acceleration.load(i));
+  }
+
+  MOTE_HOST_DEVICE void apply(int32_t i, int32_t replica, Vec3d acceleration) const {
+    Vec3d position = particles.position.load(i);
+    Vec3d velocity = particles.velocity.load(i);
+    const double half = dt / 2;
+    if (closes_previous) velocity = kick(velocity, acceleration, half);
+    velocity = kick(velocity, acceleration, half);
+    const double speed2 = norm2(velocity);
+    if (baths.empty()) {
+      position = drift(position, velocity, dt);
+    } else {
+      position = drift(position, velocity, half);
+      velocity = baths[replica].template thermalize<Real>(
+          velocity, particles.mass[i], gate.control->first_step + step_offset, particles.tag[i]);
+      position = drift(position, velocity, half);
+    }
+    const double limit = max_travel2;
+    if (!(speed2 * dt * dt < limit && norm2(velocity) * dt * dt < limit)) {
+      report_blow_up(gate, particles, i, replica);
+      return;
+    }
+    particles.position.store(i, position);
+    particles.velocity.store(i, velocity);
+    lists.moved(gate, i, replica, position);
+  }
+};
+
+/// The half kick that brings velocities level with positions.
+struct CloseStep {
+  Gate gate;
+  ParticleView particles;
+  double dt = 0;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const Vec3d velocity = kick(particles.velocity.load(i), particles.acceleration.load(i), dt / 2);
+    if (std::isfinite(norm2(velocity))) {
+      particles.velocity.store(i, velocity);
+    } else {
+      report_blow_up(gate, particles, i, particles.replica_of(i));
+    }
+  }
+};
+
+/// Once, at the head of each batch of steps.
+struct ResetControl {
+  Control* control;
+  int64_t first_step;
+
+  MOTE_HOST_DEVICE void operator()(int32_t /*index*/) const { *control = {.first_step = first_step}; }
+};
+
+}  // namespace mote

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+
+#include "kernels/core/box.hpp"
+
+namespace mote {
+
+/// The device's particle arrays. Replicas are equally large and lie one after another; inside each the
+/// order changes with every sort, and `tag` says which particle is which.
+struct ParticleView {
+  Planes<double> position;  ///< Wrapped into the box only when the lists are rebuilt.
+  Planes<double> velocity;
+  Planes<double> acceleration;  ///< Stored in place of the force, so that a body may be massless.
+  Planes<int32_t> image;
+  std::span<double> mass;
+  std::span<int32_t> type;
+  std::span<int32_t> tag;
+  std::span<const Box> boxes;  ///< One per replica.
+  int32_t per_replica = 0;
+
+  MOTE_HOST_DEVICE int32_t count() const { return static_cast<int32_t>(tag.size()); }
+  MOTE_HOST_DEVICE int32_t replica_of(int32_t i) const { return boxes.size() == 1 ? 0 : i / per_replica; }
+};
+
+/// One particle's share of a term's energy and virial (xx, yy, zz, xy, xz, yz).
+template <class Real>
+struct Tally {
+  Real energy = 0;
+  Vec3<Real> diagonal;
+  Vec3<Real> off_diagonal;
+
+  /// Adds r (x) f to the virial.
+  MOTE_HOST_DEVICE void add_virial(Vec3<Real> r, Vec3<Real> f) {
+    diagonal = {std::fma(r.x, f.x, diagonal.x), std::fma(r.y, f.y, diagonal.y),
+                std::fma(r.z, f.z, diagonal.z)};
+    off_diagonal = {std::fma(r.x, f.y, off_diagonal.x), std::fma(r.x, f.z, off_diagonal.y),
+                    std::fma(r.y, f.z, off_diagonal.z)};
+  }
+};
+
+}  // namespace mote

@@ -1,0 +1,25 @@
+// Every operation that a device can run. Listing one here compiles it for both the CPU and the GPU.
+#pragma once
+
+#include <variant>
+
+#include "kernels/ops/binning.hpp"
+#include "kernels/ops/gravity_ops.hpp"
+#include "kernels/ops/integrate.hpp"
+#include "kernels/ops/reductions.hpp"
+#include "kernels/ops/tiling.hpp"
+
+namespace mote {
+
+struct ElementOp : std::variant<ResetControl, OpenStep<float>, OpenStep<double>, CloseStep, WrapAndKey,
+                                Permute, RefreshSites<float>, RefreshSites<double>, MarkTileStarts,
+                                NumberTiles, FindHaloCells, SizeTileLists, CheckTileCapacity, KeyBodies,
+                                GatherBodies, BoundChunks, BoundGroups, ScatterGravity, AnswerGravityQuery> {
+  using variant::variant;
+};
+
+struct ReduceOp : std::variant<SumMotion, SumTallies<float>, SumTallies<double>, FindBounds> {
+  using variant::variant;
+};
+
+}  // namespace mote

@@ -1,0 +1,71 @@
+// Counter-based random numbers: a draw depends on (seed, purpose, step, tag) and on nothing before it.
+#pragma once
+
+#include <array>
+#include <numbers>
+
+#include "kernels/core/vec3.hpp"
+
+#ifdef __CUDACC__
+#include <curand_kernel.h>
+#endif
+
+namespace mote {
+
+enum class RandomPurpose : uint32_t { langevin, velocities, type_mixture, masses, radii, directions, speeds };
+
+using RandomWords = std::array<uint32_t, 4>;
+
+/// Philox4x32-10 (Salmon et al. 2011): cuRAND's on the GPU, and the same function on the CPU.
+MOTE_HOST_DEVICE RandomWords philox(RandomWords counter, uint64_t key) {
+  auto low = static_cast<uint32_t>(key);
+  auto high = static_cast<uint32_t>(key >> 32);
+#ifdef __CUDA_ARCH__
+  const uint4 words = curand_Philox4x32_10({counter[0], counter[1], counter[2], counter[3]}, {low, high});
+  return {words.x, words.y, words.z, words.w};
+#else
+  for (int round = 0; round < 10; ++round) {
+    const uint64_t first = uint64_t{0xD2511F53} * counter[0];
+    const uint64_t second = uint64_t{0xCD9E8D57} * counter[2];
+    counter = {static_cast<uint32_t>(second >> 32) ^ counter[1] ^ low, static_cast<uint32_t>(second),
+               static_cast<uint32_t>(first >> 32) ^ counter[3] ^ high, static_cast<uint32_t>(first)};
+    low += 0x9E3779B9;
+    high += 0xBB67AE85;
+  }
+  return counter;
+#endif
+}
+
+MOTE_HOST_DEVICE RandomWords random_words(uint64_t seed, RandomPurpose purpose, uint64_t step, uint32_t tag) {
+  return philox(
+      {static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32), tag, static_cast<uint32_t>(purpose)},
+      seed);
+}
+
+/// Never zero. Below one in double; a float may round up to one.
+template <class Real>
+MOTE_HOST_DEVICE Real uniform(uint32_t word) {
+  return (static_cast<Real>(word) + Real(0.5)) * Real(0x1p-32);
+}
+
+/// Three independent standard normal deviates, by Box and Muller's transform.
+template <class Real>
+MOTE_HOST_DEVICE Vec3d normal_vector(const RandomWords& words) {
+  const auto radius = [](uint32_t word) { return std::sqrt(-2 * std::log(uniform<Real>(word))); };
+  const auto on_circle = [](uint32_t word) {
+    const Real half_turns = 2 * uniform<Real>(word);
+    Vec3<Real> point;
+#ifdef __CUDA_ARCH__
+    sincospi(half_turns, &point.y, &point.x);  // Needs no range reduction, and so far fewer registers.
+#else
+    point.x = std::cos(std::numbers::pi_v<Real> * half_turns);
+    point.y = std::sin(std::numbers::pi_v<Real> * half_turns);
+#endif
+    return point;
+  };
+  Vec3<Real> result = on_circle(words[1]) * radius(words[0]);
+  result.z = on_circle(words[3]).x * radius(words[2]);
+  return result.template as<double>();
+}
+
+}  // namespace mote

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sim/system.hpp"
+
+namespace mote {
+
+/// Names the step, the culprit, its nearest neighbour and their distance. Particles that blew up have a NaN
+/// velocity and have not moved; the others are first taken back by `moved_for`.
+std::string describe_blow_up(const System& system, State state, int32_t culprit, double moved_for,
+                             bool short_range);
+
+}  // namespace mote

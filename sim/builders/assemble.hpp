@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/builders/structure.hpp"
+#include "sim/config.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+using StructureReader = std::function<Structure(const std::filesystem::path&)>;
+
+/// Builds or reads each part, applies its modifiers and joins them. Throws KeyError.
+System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings);
+
+}  // namespace mote

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/core/box.hpp"
+
+namespace mote {
+
+/// A type as one part knows it: by number (from 1), by name, or both.
+struct TypeLabel {
+  int32_t number = 0;
+  std::string name;
+  std::optional<double> mass;
+};
+
+/// One part of a system, as a builder or a file gives it. An array marked optional may be empty.
+struct Structure {
+  std::optional<Box> box;
+  std::vector<TypeLabel> labels;
+  std::vector<Vec3d> position;
+  std::vector<int32_t> label;   ///< Optional; indices into `labels`.
+  std::vector<int64_t> id;      ///< Optional.
+  std::vector<double> mass;     ///< Optional.
+  std::vector<Vec3d> velocity;  ///< Optional.
+  std::vector<Vec3i> image;     ///< Optional.
+  std::vector<std::string> warnings;
+
+  size_t size() const { return position.size(); }
+};
+
+/// Where a part's random numbers come from. Each part of a deck has its own stream.
+struct PartRandom {
+  uint64_t seed = 0;
+  uint32_t part = 0;
+};
+
+}  // namespace mote

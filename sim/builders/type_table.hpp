@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "sim/builders/structure.hpp"
+#include "sim/config.hpp"
+
+namespace mote {
+
+/// Digits make a number and anything else a name. Throws InputError for a number out of range.
+TypeLabel parse_type_label(std::string_view text);
+
+/// The index of a type given by name or number. Throws InputError, with the nearest name, if there is none.
+int32_t find_type(std::span<const std::string> names, std::string_view text);
+
+/// The system's types: first those that the deck declares, then those that its parts bring.
+class TypeTable {
+ public:
+  /// A numbered entry is that type. Named entries take the remaining numbers in order, from 1.
+  explicit TypeTable(const Named<TypeConfig>& declared);
+
+  /// Call for every part before index_of(), so that no new name takes a number that a later part uses.
+  void reserve_numbers(std::span<const TypeLabel> labels);
+  int32_t index_of(const TypeLabel& label);
+
+  /// The mass that the deck gives this type, if any.
+  std::optional<double> declared_mass(const TypeLabel& label) const;
+  std::vector<std::string> names() const;
+
+ private:
+  std::optional<int32_t> known_index(const TypeLabel& label) const;
+  void grow_to(size_t count);
+
+  std::vector<TypeLabel> types_;
+};
+
+}  // namespace mote

@@ -1,0 +1,168 @@
+// A deck as typed values, in the deck's units. Member initialisers are the defaults that users get;
+// io/deck/declarations.cpp gives each member its key, range and help.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "kernels/core/vec3.hpp"
+#include "sim/units.hpp"
+
+namespace mote {
+
+/// Entries under names that the user picks, in the deck's order.
+template <class T>
+using Named = std::vector<std::pair<std::string, T>>;
+
+/// A list that a deck may write as its only item.
+template <class T>
+struct OneOrMore : std::vector<T> {};
+
+struct TypeConfig {
+  std::optional<double> mass;
+};
+
+enum class Axis { x, y, z };
+
+struct BoxConfig {
+  std::optional<std::vector<Axis>> periodic;
+  std::optional<Vec3d> size;
+  std::optional<Vec3d> tilt;
+  std::optional<Vec3d> origin;
+};
+
+struct Density {
+  double value = 0;
+  bool by_mass = false;  ///< Otherwise a number density.
+  std::string written;
+};
+
+enum class LatticeKind { sc, bcc, fcc, hcp, diamond };
+
+struct LatticeConfig {
+  LatticeKind kind = LatticeKind::sc;
+  Vec3<int64_t> cells;
+  std::optional<Density> density;
+  std::optional<double> constant;
+  std::optional<double> c_over_a;
+};
+
+enum class MassFunctionKind { salpeter };
+
+struct MassFunctionConfig {
+  MassFunctionKind kind = MassFunctionKind::salpeter;
+  double range = 100;
+};
+
+struct PlummerConfig {
+  int64_t count = 0;
+  std::optional<double> mass;
+  std::optional<double> scale;
+  std::optional<MassFunctionConfig> masses;
+};
+
+struct VelocitiesConfig {
+  double temperature = 0;
+};
+
+/// Types by number or name, each with its share of the particles.
+struct TypeMixture {
+  Named<double> shares;
+};
+
+struct PartConfig {
+  std::optional<std::string> name;
+  std::optional<LatticeConfig> lattice;
+  std::optional<PlummerConfig> plummer;
+  std::optional<std::filesystem::path> file;
+  std::optional<TypeMixture> type;
+  Vec3<int64_t> replicate{1, 1, 1};
+  std::optional<VelocitiesConfig> velocities;
+  Vec3d position;
+  Vec3d velocity;
+};
+
+enum class Mixing { arithmetic, geometric, none };
+
+struct LennardJonesPairConfig {
+  std::array<std::string, 2> types;
+  double epsilon = 0;
+  double sigma = 0;
+  std::optional<double> cutoff;
+};
+
+struct LennardJonesConfig {
+  double cutoff = 0;
+  bool shift = false;
+  bool tail = false;
+  Mixing mixing = Mixing::arithmetic;
+  std::vector<LennardJonesPairConfig> coefficients;
+};
+
+enum class GravityMethod { automatic, direct };
+enum class SofteningKernel { plummer, spline, none };
+
+struct GravityConfig {
+  GravityMethod method = GravityMethod::automatic;
+  double softening = 0;
+  SofteningKernel kernel = SofteningKernel::plummer;
+  std::optional<double> constant;
+};
+
+struct ForcesConfig {
+  std::optional<LennardJonesConfig> lj;
+  std::optional<GravityConfig> gravity;
+};
+
+enum class ThermostatKind { langevin };
+
+struct ThermostatConfig {
+  ThermostatKind kind = ThermostatKind::langevin;
+  double temperature = 0;
+  double damping = 0;
+};
+
+enum class IntegratorKind { verlet, leapfrog };
+
+struct StageConfig {
+  std::optional<std::string> name;
+  std::optional<int64_t> steps;
+  std::optional<double> time;
+  double dt = 0;
+  IntegratorKind integrator = IntegratorKind::verlet;
+  std::optional<ThermostatConfig> thermostat;
+};
+
+struct LogConfig {
+  int64_t every = 100;
+};
+
+enum class SnapshotFormat { h5md };
+
+struct SnapshotsConfig {
+  int64_t every = 0;
+  SnapshotFormat format = SnapshotFormat::h5md;
+};
+
+struct OutputConfig {
+  LogConfig log;
+  std::optional<SnapshotsConfig> snapshots;
+  std::optional<std::string> final_state;
+};
+
+struct Config {
+  UnitSystem units = UnitSystem::lj;
+  int64_t seed = 1;
+  Named<TypeConfig> types;
+  BoxConfig box;
+  OneOrMore<PartConfig> system;
+  ForcesConfig forces;
+  OneOrMore<StageConfig> run;
+  OutputConfig output;
+};
+
+}  // namespace mote

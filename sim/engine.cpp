@@ -1,0 +1,123 @@
+#include "sim/engine.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/ops/registry.hpp"
+#include "sim/blow_up.hpp"
+#include "sim/forces/force_field.hpp"
+
+namespace mote {
+
+double Measurement::potential() const {
+  double sum = 0;
+  for (const auto& [name, energy] : forces.energies) sum += energy;
+  return sum;
+}
+
+Engine::Engine(Device& device, std::span<const System> replicas, const ForcesConfig& forces,
+               const Units& units, const EngineOptions& options)
+    : device_(device),
+      replicas_(replicas),
+      units_(units),
+      precision_(options.precision),
+      particles_(device, replicas),
+      terms_(make_terms({device, particles_, units, precision_}, forces, replicas)),
+      control_(device, 1),
+      motion_(device, replicas.size()) {
+  double cutoff = 0;
+  for (const auto& term : terms_) cutoff = std::max(cutoff, term->cutoff());
+  if (cutoff > 0) {
+    lists_ = std::make_unique<NeighborLists>(device, particles_, cutoff, precision_, options.list_budget);
+  }
+}
+
+Gate Engine::begin_batch(int64_t first_step) {
+  const Gate gate{control_.data(), 0};
+  device_.for_each({}, 1, ResetControl{control_.data(), first_step});
+  try {
+    if (lists_) lists_->queue_repairs(gate);
+  } catch (const InputError& error) {
+    // The input passed this limit at the start, so the particles have flown past it since.
+    throw RunError(fmt::format("at step {}, {}", first_step, error.what()));
+  }
+  return gate.later(TileLists::tickets);
+}
+
+void Engine::queue_forces(Gate gate, int site_buffer, bool tallies, const AnyOpenStep* next_step) const {
+  const bool fused = next_step != nullptr && !tallies && !terms_.empty() && terms_.back()->can_open_step();
+  ForceRequest request{.gate = gate, .lists = lists_.get(), .site_buffer = site_buffer, .tallies = tallies};
+  for (const auto& term : terms_) {
+    if (fused && term == terms_.back()) request.next_step = next_step;
+    for (int pass = 0; pass < term->passes(); ++pass) term->queue_pass(pass, request);
+    request.adds = true;
+  }
+  if (next_step != nullptr && !fused) queue_open_step(*next_step);
+}
+
+void Engine::queue_open_step(const AnyOpenStep& step) const {
+  std::visit([&](const auto& op) { device_.for_each(op.gate, particles_.count(), op); }, step);
+}
+
+Control Engine::end_batch() {
+  const Control control = control_.download(0);
+  if (lists_) lists_->note_halt(control);
+  return control;
+}
+
+void Engine::fail(const Control& control, int64_t step, double moved_for) const {
+  const int32_t replica = control.culprit / particles_.per_replica();
+  State at_failure = state(replica);
+  at_failure.step = step;
+  throw RunError(describe_blow_up(replicas_[replica], std::move(at_failure),
+                                  control.culprit % particles_.per_replica(), moved_for, lists_ != nullptr));
+}
+
+void Engine::evaluate(int64_t step) {
+  Control control;
+  do {
+    const Gate gate = begin_batch(step);
+    queue_forces(gate, lists_ ? lists_->site_buffer() : 0, true, nullptr);
+    // A kick of no duration, for its test that the accelerations are finite.
+    device_.for_each(gate.later(1), particles_.count(), CloseStep{gate.later(1), particles_.view(), 0});
+    control = end_batch();
+  } while (control.halted_for(Halt::overflow));
+  if (control.halted_for(Halt::blow_up)) fail(control, step, 0);
+}
+
+std::vector<Measurement> Engine::measure() {
+  std::vector<ForceTotals> totals(replicas_.size());
+  for (const auto& term : terms_) term->add_totals(totals);
+  device_.reduce({}, particles_.per_replica(), SumMotion{particles_.view()}, motion_.span());
+  std::vector<Measurement> result;
+  for (const Totals& motion : motion_.download()) {
+    result.push_back(
+        {motion[0] * units_.mv2_to_energy / 2, {motion[1], motion[2], motion[3]}, totals[result.size()]});
+  }
+  return result;
+}
+
+std::vector<Vec3d> Engine::forces(int32_t replica) const {
+  std::vector<Vec3d> forces = particles_.accelerations(replica);
+  for (size_t tag = 0; tag < forces.size(); ++tag) {
+    forces[tag] = forces[tag] * (replicas_[replica].mass[tag] * units_.mv2_to_energy);
+  }
+  return forces;
+}
+
+std::vector<double> Engine::particle_energies(int32_t replica) const {
+  std::vector<double> sums(particles_.per_replica());
+  for (const auto& term : terms_) {
+    const std::vector<double> energies = term->particle_energies(replica);
+    for (size_t tag = 0; tag < sums.size(); ++tag) sums[tag] += energies[tag];
+  }
+  return sums;
+}
+
+State Engine::state(int32_t replica) const {
+  Frame frame(device_);
+  particles_.capture(frame);
+  return frame.state(replica);
+}
+
+}  // namespace mote

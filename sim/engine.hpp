@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "sim/forces/force_term.hpp"
+#include "sim/neighbors/neighbor_lists.hpp"
+
+namespace mote {
+
+struct EngineOptions {
+  Precision precision = Precision::mixed;
+  ListBudget list_budget;
+};
+
+/// One replica's totals at a moment when velocities are level with positions.
+struct Measurement {
+  double kinetic = 0;
+  Vec3d momentum;
+  ForceTotals forces;
+
+  double potential() const;
+};
+
+/// The particles, lists and force terms on one device. An integrator drives it in batches: it queues
+/// launches between begin_batch() and end_batch(), which is the only time that the host waits.
+class Engine {
+ public:
+  /// The device and the replicas must outlive the engine.
+  Engine(Device& device, std::span<const System> replicas, const ForcesConfig& forces, const Units& units,
+         const EngineOptions& options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  Device& device() const { return device_; }
+  const Units& units() const { return units_; }
+  Precision precision() const { return precision_; }
+  const System& system(int32_t replica = 0) const { return replicas_[replica]; }
+  const Particles& particles() const { return particles_; }
+  NeighborLists* lists() const { return lists_.get(); }
+
+  /// Queues any repair of the lists, and returns the gate for the integrator's first launch.
+  Gate begin_batch(int64_t first_step);
+  /// Sets the accelerations. With a next step, runs that too, under its own gate, fused where possible.
+  void queue_forces(Gate gate, int site_buffer, bool tallies, const AnyOpenStep* next_step) const;
+  void queue_open_step(const AnyOpenStep& step) const;
+  Control end_batch();
+
+  /// Throws the RunError for a batch that halted with Halt::blow_up. `moved_for` is the time step by which
+  /// the other particles have advanced since the forces of `step`.
+  [[noreturn]] void fail(const Control& control, int64_t step, double moved_for) const;
+
+  /// Accelerations, energies and virial at the present positions.
+  void evaluate(int64_t step = 0);
+
+  /// These need forces that were evaluated with tallies.
+  std::vector<Measurement> measure();
+  std::vector<Vec3d> forces(int32_t replica = 0) const;
+  std::vector<double> particle_energies(int32_t replica = 0) const;
+
+  State state(int32_t replica = 0) const;
+
+ private:
+  Device& device_;
+  std::span<const System> replicas_;
+  const Units& units_;
+  Precision precision_;
+  Particles particles_;
+  std::vector<std::unique_ptr<ForceTerm>> terms_;
+  std::unique_ptr<NeighborLists> lists_;
+  Buffer<Control> control_;
+  Buffer<Totals> motion_;
+};
+
+}  // namespace mote

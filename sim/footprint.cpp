@@ -1,0 +1,60 @@
+#include "sim/footprint.hpp"
+
+#include <numbers>
+#include <unordered_map>
+
+#include "kernels/ops/gravity_pass.hpp"
+#include "sim/forces/lennard_jones_term.hpp"
+#include "sim/neighbors/grid_layout.hpp"
+#include "sim/particles.hpp"
+#include "sim/precision.hpp"
+
+namespace mote {
+namespace {
+
+/// Keys and indices before and after a sort, and the sort's own scratch copy.
+constexpr double sort_bytes = 3 * (sizeof(uint64_t) + sizeof(int32_t));
+
+/// The density as the particles see it, which in a droplet is far above the box's mean.
+double local_density(const System& system, ListRange range) {
+  const Box& box = system.state.box;
+  const CellGrid grid = lay_out_grid(system, range);
+  std::unordered_map<uint64_t, double> occupancy;
+  for (const Vec3d position : system.state.position) {
+    ++occupancy[grid.key_of(grid.cell_of(box.fractional(position) - box.image_of(position).as<double>()))];
+  }
+  double company = 0;
+  for (const auto& [key, count] : occupancy) company += count * count;
+  const Vec3d cells = grid.cells_per_edge;
+  return company / system.size() / (box.volume() / (cells.x * cells.y * cells.z));
+}
+
+double list_bytes(const LennardJonesConfig& lj, const System& system, Precision precision) {
+  const ListRange range = list_range_for(resolve_lennard_jones(lj, system).cutoff);
+  const double neighbors =
+      local_density(system, range) * 4 / 3 * std::numbers::pi * std::pow(range.radius(), 3);
+  // Room is kept for the longest list, which in a liquid is a few standard deviations above the mean.
+  const double entries = 1.0625 * (neighbors + 1.5 * std::sqrt(neighbors)) + 4;
+  const size_t typed =
+      with_real(precision, []<class Real>(Real) { return 2 * sizeof(Site<Real>) + sizeof(Tally<Real>); });
+  constexpr double tile_tables = 16;
+  return entries * sizeof(uint16_t) + static_cast<double>(typed + sizeof(QuantizedSite)) + sort_bytes +
+         tile_tables;
+}
+
+}  // namespace
+
+double device_bytes_needed(const ForcesConfig& forces, const System& system, Precision precision) {
+  double bytes = 0;
+  for (const FieldInfo& field : field_table) {
+    bytes += static_cast<double>(field.bytes_per_particle()) * (forces.lj && field.travels ? 2 : 1);
+  }
+  if (forces.lj) bytes += list_bytes(*forces.lj, system, precision);
+  if (forces.gravity) {
+    bytes += sort_bytes + sizeof(Body) + sizeof(Tally<double>) +
+             sizeof(uint64_t) * gravity_sums_per_body * FixedPointSums::planes;
+  }
+  return bytes * system.size();
+}
+
+}  // namespace mote

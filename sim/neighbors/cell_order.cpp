@@ -1,0 +1,87 @@
+#include "sim/neighbors/cell_order.hpp"
+
+#include <bit>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/ops/registry.hpp"
+#include "sim/precision.hpp"
+
+namespace mote {
+namespace {
+
+int replica_bits(const Particles& particles) {
+  return static_cast<int>(std::bit_width(static_cast<uint32_t>(particles.replicas() - 1)));
+}
+
+}  // namespace
+
+CellOrder::CellOrder(Device& device, Particles& particles, ListRange range, Precision precision)
+    : device_(device),
+      particles_(particles),
+      range_(range),
+      precision_(precision),
+      host_grids_(particles.replicas()),
+      grids_(device, particles.replicas()),
+      stale_(device, std::vector<uint32_t>(particles.replicas(), 1)),
+      bounds_(device, particles.replicas()),
+      keys_(device, particles.count()),
+      sorted_keys_(device, particles.count()),
+      indices_(device, particles.count()),
+      sorted_indices_(device, particles.count()),
+      reference_(device, particles.count()),
+      sites_(device, size_t{2} * particles.count() *
+                         with_real(precision, [](auto real) { return sizeof(Site<decltype(real)>); })) {
+  for (int32_t replica = 0; replica < particles.replicas(); ++replica) {
+    const Vec3i reach = cell_reach(particles.box(replica), range);
+    for (int axis = 0; axis < 3; ++axis) reach_[axis] = std::max(reach_[axis], reach[axis]);
+    has_open_axis_ |= !particles.box(replica).fully_periodic();
+  }
+}
+
+Vec3i CellOrder::largest_tile() const {
+  Vec3i largest;
+  for (int32_t replica = 0; replica < particles_.replicas(); ++replica) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool fixed = particles_.box(replica).periodic(axis);
+      largest[axis] = std::max(largest[axis], fixed ? host_grids_[replica].count[axis] : block_edge);
+    }
+  }
+  return largest;
+}
+
+void CellOrder::prepare() {
+  previous_cell_bits_ = cell_bits_;
+  if (has_open_axis_ || cell_bits_ == 0) {
+    device_.reduce({}, particles_.per_replica(), FindBounds{particles_.view(), true}, bounds_.span());
+    const std::vector<Totals> bounds = bounds_.download();
+    const std::vector<uint32_t> stale = stale_.download();
+    for (int32_t replica = 0; replica < particles_.replicas(); ++replica) {
+      if (stale[replica] == 0) continue;
+      host_grids_[replica] =
+          lay_out_grid(particles_.box(replica), Bounds::from(bounds[replica]), range_, reach_);
+      cell_bits_ = std::max(cell_bits_, key_bits(host_grids_[replica]));
+    }
+    if (cell_bits_ + replica_bits(particles_) > 63)
+      throw InputError("the replicas span too many cells together");
+    grids_.upload(host_grids_);
+  }
+  particles_.swap_arrays();
+}
+
+void CellOrder::queue_sort() const {
+  const int32_t count = particles_.count();
+  device_.for_each({}, count,
+                   WrapAndKey{particles_.spare_view(), grids(), stale_.span(), keys(), previous_cell_bits_,
+                              cell_bits_, keys_.span(), indices_.span()});
+  device_.sort({keys_.span(), indices_.span(), sorted_keys_.span(), sorted_indices_.span(),
+                cell_bits_ + replica_bits(particles_)});
+  particles_.queue_permutation(sorted_indices_.span());
+  with_real(precision_, [&]<class Real>(Real) {
+    device_.for_each(
+        {}, count,
+        RefreshSites<Real>{particles_.view(), grids(), stale_.span(), reference_.span(), sites<Real>(0)});
+  });
+  device_.zero(stale_.data(), stale_.span().size_bytes());
+}
+
+}  // namespace mote

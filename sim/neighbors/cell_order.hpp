@@ -1,0 +1,64 @@
+#pragma once
+
+#include "kernels/ops/integrate.hpp"
+#include "sim/neighbors/grid_layout.hpp"
+#include "sim/particles.hpp"
+
+namespace mote {
+
+/// Keeps the particles sorted by cell, and holds the sites that the pair kernels read.
+class CellOrder {
+ public:
+  CellOrder(Device& device, Particles& particles, ListRange range, Precision precision);
+
+  /// The host's part of a sort: fits the grids to the particles along open axes, and swaps the arrays.
+  void prepare();
+  /// The device's part: wraps and sorts the stale replicas, and fills site buffer 0.
+  void queue_sort() const;
+  /// All that queue_sort() depends on, apart from allocations.
+  std::array<int, 3> sort_signature() const {
+    return {particles_.array_set(), previous_cell_bits_, cell_bits_};
+  }
+
+  ListRange range() const { return range_; }
+  Vec3i reach() const { return reach_; }
+  int cell_bits() const { return cell_bits_; }
+  /// The most cells that a tile could cover along each axis.
+  Vec3i largest_tile() const;
+
+  std::span<const CellGrid> grids() const { return grids_.span(); }
+  std::span<const uint64_t> keys() const { return sorted_keys_.span(); }
+  std::span<const QuantizedSite> reference() const { return reference_.span(); }
+
+  /// Steps alternate between two buffers, reading one while they write the other.
+  template <class Real>
+  std::span<Site<Real>> sites(int buffer) const {
+    const size_t count = particles_.count();
+    return {reinterpret_cast<Site<Real>*>(sites_.data()) + buffer * count, count};
+  }
+
+  template <class Real>
+  ListWatch<Real> watch(int buffer) const {
+    return {grids(), reference(), sites<Real>(buffer), stale_.span()};
+  }
+
+ private:
+  Device& device_;
+  Particles& particles_;
+  ListRange range_;
+  Precision precision_;
+  Vec3i reach_;
+  bool has_open_axis_ = false;
+  int cell_bits_ = 0;
+  int previous_cell_bits_ = 0;
+  std::vector<CellGrid> host_grids_;
+  Buffer<CellGrid> grids_;
+  Buffer<uint32_t> stale_;
+  Buffer<Totals> bounds_;
+  Buffer<uint64_t> keys_, sorted_keys_;
+  Buffer<int32_t> indices_, sorted_indices_;
+  Buffer<QuantizedSite> reference_;
+  Buffer<std::byte> sites_;
+};
+
+}  // namespace mote

@@ -1,0 +1,98 @@
+#include "sim/neighbors/grid_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+namespace {
+
+constexpr int max_reach = 32;
+constexpr double max_cells_per_axis = 1 << 20;
+/// Keeps a position in quanta inside 64 bits.
+constexpr double max_radii_from_origin = 1 << 30;
+
+char axis_name(int axis) { return static_cast<char>('x' + axis); }
+
+/// The smallest power of two at which any separation inside a halo fits a signed 32-bit integer.
+double quantum_for(const Box& box, const CellGrid& grid, ListRange range, Vec3i reach) {
+  Vec3d extent{range.radius(), range.radius(), range.radius()};
+  for (int axis = 0; axis < 3; ++axis) {
+    const int32_t tile = box.periodic(axis) ? std::min(grid.count[axis], block_edge) : block_edge;
+    const Vec3d edge = box.edge(axis) * ((tile + reach[axis]) / grid.cells_per_edge[axis]);
+    extent += upper(edge, edge * -1);
+  }
+  return std::ldexp(1.0, std::ilogb(std::max({extent.x, extent.y, extent.z})) + 1 - 31);
+}
+
+}  // namespace
+
+ListRange list_range_for(double cutoff) { return {cutoff, 0.18 * cutoff}; }
+
+Vec3i cell_reach(const Box& box, ListRange range) {
+  Vec3i reach{1, 1, 1};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!box.periodic(axis)) continue;
+    const double images = std::ceil(range.radius() / box.perpendicular_width(axis));
+    if (images > max_reach) {
+      throw InputError(
+          fmt::format("the box is {:.4g} wide along {}, so a cutoff of {:.4g} would reach through more "
+                      "than {} of its images; replicate it",
+                      box.perpendicular_width(axis), axis_name(axis), range.cutoff, max_reach));
+    }
+    reach[axis] = std::max(1, static_cast<int32_t>(images));
+  }
+  return reach;
+}
+
+CellGrid lay_out_grid(const Box& box, const Bounds& occupied, ListRange range, Vec3i reach) {
+  CellGrid grid;
+  for (int axis = 0; axis < 3; ++axis) {
+    double cells = box.perpendicular_width(axis) / range.radius();
+    if (box.periodic(axis)) {
+      cells = grid.cells_per_edge[axis] = std::max(1.0, std::floor(cells));
+    } else {
+      grid.cells_per_edge[axis] = cells;
+      grid.lowest[axis] = std::floor(occupied.low[axis] * cells / block_edge) * block_edge;
+      cells = std::floor(occupied.high[axis] * cells) + 1 - grid.lowest[axis];
+    }
+    if (!(cells <= max_cells_per_axis)) {
+      throw InputError(
+          fmt::format("the particles span {:.4g} along {}, and the limit for this cutoff is {:.4g}",
+                      cells * range.radius(), axis_name(axis), max_cells_per_axis * range.radius()));
+    }
+    if (std::abs(grid.lowest[axis]) + std::abs(box.origin[axis]) / range.radius() > max_radii_from_origin) {
+      throw InputError(fmt::format("the particles are more than {:.4g} from the origin along {}",
+                                   max_radii_from_origin * range.radius(), axis_name(axis)));
+    }
+    grid.count[axis] = static_cast<int32_t>(cells);
+  }
+  grid.quantum = quantum_for(box, grid, range, reach);
+  grid.quanta_per_length = 1 / grid.quantum;
+  // The margin covers the rounding of sites, of the test itself, and of distances near the cutoff.
+  const double allowed = (range.allowed_displacement() - 1e-6 * range.radius()) * grid.quanta_per_length - 4;
+  grid.max_displacement2 = static_cast<float>(square(allowed));
+  return grid;
+}
+
+CellGrid lay_out_grid(const System& system, ListRange range) {
+  const Box& box = system.state.box;
+  const Vec3d first = box.fractional(system.state.position.front());
+  Bounds occupied{first, first};
+  if (!box.fully_periodic()) {
+    for (const Vec3d position : system.state.position) {
+      const Vec3d at = box.fractional(position);
+      occupied = {lower(occupied.low, at), upper(occupied.high, at)};
+    }
+  }
+  return lay_out_grid(box, occupied, range, cell_reach(box, range));
+}
+
+int key_bits(const CellGrid& grid) {
+  return static_cast<int>(std::bit_width(grid.blocks(0) * grid.blocks(1) * grid.blocks(2) - 1)) +
+         max_tile_level;
+}
+
+}  // namespace mote

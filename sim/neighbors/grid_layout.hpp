@@ -1,0 +1,36 @@
+// The rules that fix a replica's cells. They depend on its box and the cutoff, and on nothing else.
+#pragma once
+
+#include "kernels/ops/cell_grid.hpp"
+#include "kernels/ops/reductions.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+struct ListRange {
+  double cutoff = 0;
+  double skin = 0;
+
+  double radius() const { return cutoff + skin; }
+  /// How far a particle may move, apart from the box's own deformation, before a pair could be missed.
+  /// `stretch` is the smallest factor by which the box has been stretched since the build.
+  double allowed_displacement(double stretch = 1) const { return (stretch * radius() - cutoff) / 2; }
+};
+
+/// The skin balances longer lists against more rebuilds. It is a rule, never a timing, so runs repeat.
+ListRange list_range_for(double cutoff);
+
+/// How many cells away a neighbour can be: one, unless the box is thinner than the list radius.
+/// Throws InputError for a box so thin that its images would swamp the lists.
+Vec3i cell_reach(const Box& box, ListRange range);
+
+/// `occupied` is in fractions of the edges, and only matters along axes that are not periodic.
+/// Throws InputError if the particles span more cells than a key can name.
+CellGrid lay_out_grid(const Box& box, const Bounds& occupied, ListRange range, Vec3i reach);
+/// The grid that this system would start with.
+CellGrid lay_out_grid(const System& system, ListRange range);
+
+/// The bits that a cell's key takes.
+int key_bits(const CellGrid& grid);
+
+}  // namespace mote

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "kernels/core/replay_cache.hpp"
+#include "sim/neighbors/tile_lists.hpp"
+
+namespace mote {
+
+/// The host's side of the list protocol: it learns from a halt what the lists need, and queues that first
+/// in the next batch.
+class NeighborLists {
+ public:
+  NeighborLists(Device& device, Particles& particles, double cutoff, Precision precision, ListBudget budget)
+      : order_(device, particles, list_range_for(cutoff), precision),
+        tiles_(device, particles, order_, precision, budget),
+        replays_(device) {}
+
+  const CellOrder& order() const { return order_; }
+  TileTables tables() const { return tiles_.tables(); }
+  int64_t rebuilds() const { return rebuilds_; }
+
+  /// The site buffer that holds the present positions.
+  int site_buffer() const { return site_buffer_; }
+  void note_moves(int64_t moves) { site_buffer_ ^= static_cast<int>(moves % 2); }
+
+  /// Queues whatever the last halt called for, under the first TileLists::tickets tickets.
+  void queue_repairs(Gate gate) {
+    if (need_ == Need::sort) {
+      order_.prepare();
+      site_buffer_ = 0;
+      ++rebuilds_;
+      replays_.run(order_.sort_signature(), [&] {
+        order_.queue_sort();
+        tiles_.queue_build(gate);
+      });
+    } else if (need_ == Need::room) {
+      tiles_.refit();
+      replays_.clear();
+      tiles_.queue_build(gate);
+    }
+    need_ = Need::nothing;
+  }
+
+  void note_halt(const Control& control) {
+    if (control.halted_for(Halt::stale_lists)) need_ = Need::sort;
+    if (control.halted_for(Halt::overflow)) need_ = Need::room;
+  }
+
+ private:
+  enum class Need { nothing, sort, room };
+
+  CellOrder order_;
+  TileLists tiles_;
+  ReplayCache<std::array<int, 3>> replays_;
+  Need need_ = Need::sort;
+  int site_buffer_ = 0;
+  int64_t rebuilds_ = 0;
+};
+
+}  // namespace mote

@@ -1,0 +1,157 @@
+#include "sim/neighbors/tile_lists.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/ops/registry.hpp"
+#include "sim/precision.hpp"
+
+namespace mote {
+namespace {
+
+/// Past this, a sparse system would spend more on halo tables than on its particles.
+constexpr int64_t max_halo_cells_per_particle = 32;
+
+/// Large tiles stage fewer sites per particle, but every processor needs several tiles to stay busy.
+int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles) {
+  constexpr int32_t tiles_per_processor = 8;
+  return std::clamp(particles / (tiles_per_processor * device.processors), 256, 800);
+}
+
+TileShape tile_shape(int level, Vec3i reach, Vec3i largest) {
+  TileShape shape{level, reach};
+  for (int axis = 0; axis < 3; ++axis) {
+    shape.halo[axis] = std::min(1 << (level + 2 - axis) / 3, largest[axis]) + 2 * reach[axis];
+  }
+  return shape;
+}
+
+void check_table_size(uint64_t entries, uint64_t limit) {
+  if (entries > limit) {
+    throw RunError(
+        fmt::format("the neighbour lists need {} table entries, and one device can index {}; "
+                    "use fewer particles or a shorter cutoff",
+                    entries, limit));
+  }
+}
+
+}  // namespace
+
+TileLists::TileLists(Device& device, const Particles& particles, const CellOrder& order, Precision precision,
+                     ListBudget budget)
+    : device_(device),
+      particles_(particles),
+      order_(order),
+      site_bytes_(with_real(precision, [](auto real) { return sizeof(Site<decltype(real)>); })),
+      budget_(budget),
+      census_(device, 1),
+      tile_marks_(device, particles.count() + 1),
+      tile_first_(device, 1),
+      halo_cells_(device),
+      cell_offsets_(device, 1),
+      list_offsets_(device, 1),
+      neighbor_counts_(device, particles.count()),
+      lists_(device),
+      wide_staging_(device) {}
+
+TileTables TileLists::tables() const {
+  return {.shape = shape_,
+          .capacity = capacity_,
+          .wide = wide_,
+          .most_owned = most_owned_,
+          .per_replica = particles_.per_replica(),
+          .census = census_.data(),
+          .boxes = particles_.view().boxes,
+          .grids = order_.grids(),
+          .keys = order_.keys(),
+          .tile_first = tile_first_.span(),
+          .halo_cells = halo_cells_.span(),
+          .cell_offsets = cell_offsets_.span(),
+          .list_offsets = list_offsets_.span(),
+          .neighbor_counts = neighbor_counts_.span(),
+          .lists = lists_.data(),
+          .wide_staging = wide_staging_.data()};
+}
+
+void TileLists::queue_tile_numbers(Gate gate) const {
+  const int32_t count = particles_.count() + 1;
+  device_.for_each(gate, count, MarkTileStarts{tables(), tile_marks_.span()});
+  device_.exclusive_scan(tile_marks_.span());
+  device_.for_each(gate, count, NumberTiles{gate, tables(), tile_marks_.span()});
+}
+
+void TileLists::queue_halos(Gate gate) const {
+  const int32_t cells = capacity_.tiles * shape_.halo_cells() + 1;
+  device_.for_each(gate, cells, FindHaloCells{tables(), order_.cell_bits()});
+  device_.exclusive_scan(cell_offsets_.first(cells));
+  device_.for_each(gate, capacity_.tiles + 1, SizeTileLists{tables()});
+  device_.exclusive_scan(list_offsets_.first(capacity_.tiles + 1));
+}
+
+void TileLists::queue_build(Gate gate) const {
+  queue_tile_numbers(gate);
+  if (capacity_.tiles == 0) return;
+  queue_halos(gate.later(1));
+  device_.for_each(gate.later(1), 1, CheckTileCapacity{gate.later(1), tables()});
+  device_.build_lists(gate.later(2), {tables(), order_.reference(), order_.range().radius()});
+}
+
+size_t TileLists::with_headroom(size_t need) const {
+  return need + static_cast<size_t>(std::ceil(static_cast<double>(need) * budget_.headroom));
+}
+
+TileCensus TileLists::count_tiles(int level) {
+  shape_ = tile_shape(level, order_.reach(), order_.largest_tile());
+  capacity_.tiles = 0;
+  queue_tile_numbers({});
+  return census_.download(0);
+}
+
+TileCensus TileLists::measure_halos() {
+  const size_t tiles = with_headroom(census_.download(0).tiles);
+  check_table_size(tiles * shape_.halo_cells(), std::numeric_limits<int32_t>::max() - 1);
+  capacity_.tiles = static_cast<int32_t>(tiles);
+  tile_first_.reserve(tiles + 1);
+  list_offsets_.reserve(tiles + 1);
+  halo_cells_.reserve(tiles * shape_.halo_cells());
+  cell_offsets_.reserve(tiles * shape_.halo_cells() + 1);
+  queue_tile_numbers({});
+  queue_halos({});
+  return census_.download(0);
+}
+
+void TileLists::refit() {
+  const auto longest_list = static_cast<int32_t>(with_headroom(census_.download(0).most_neighbors));
+  capacity_.chunks_per_particle =
+      std::max({1, capacity_.chunks_per_particle, divide_up(longest_list, chunk_entries)});
+
+  const DeviceInfo& info = device_.info();
+  const size_t max_bytes = budget_.staging_bytes.value_or(info.max_staging_bytes);
+  const auto staging_bytes = [&](const TileCensus& census) {
+    return (with_headroom(census.most_staged) + staging_overread) * site_bytes_;
+  };
+  TileCensus census;
+  for (int level = max_tile_level; level >= 0; --level) {
+    const int64_t halo_cells = int64_t{count_tiles(level).tiles} * shape_.halo_cells();
+    if (level > 0 && halo_cells > max_halo_cells_per_particle * particles_.count()) continue;
+    census = measure_halos();
+    if (census.most_owned <= most_owned_wanted(info, particles_.count()) &&
+        staging_bytes(census) <= std::min(max_bytes, info.preferred_staging_bytes)) {
+      break;
+    }
+  }
+
+  most_owned_ = census.most_owned;
+  wide_ = staging_bytes(census) > max_bytes;
+  capacity_.staged_per_tile = static_cast<int32_t>(with_headroom(census.most_staged));
+  capacity_.staged = wide_ ? with_headroom(census.staged) : 0;
+  capacity_.chunks = std::min<uint64_t>(with_headroom(census.chunks),
+                                        uint64_t{1} * particles_.count() * capacity_.chunks_per_particle);
+  check_table_size(std::max(capacity_.chunks, capacity_.staged), std::numeric_limits<uint32_t>::max());
+  lists_.reserve(capacity_.chunks * (wide_ ? sizeof(ListChunk<uint32_t>) : sizeof(ListChunk<uint16_t>)));
+  if (wide_ && info.is_gpu) wide_staging_.reserve((capacity_.staged + staging_overread) * site_bytes_);
+}
+
+}  // namespace mote

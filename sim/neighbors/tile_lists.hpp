@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+
+#include "kernels/ops/tiles.hpp"
+#include "sim/neighbors/cell_order.hpp"
+
+namespace mote {
+
+/// How much the lists may claim. No choice here changes a bit of any result.
+struct ListBudget {
+  double headroom = 0.0625;             ///< Spare capacity, which saves repairs as the density fluctuates.
+  std::optional<size_t> staging_bytes;  ///< In place of the device's limit.
+};
+
+/// The tile tables and neighbour lists of sorted particles. Every capacity starts at zero and grows.
+class TileLists {
+ public:
+  static constexpr int32_t tickets = 3;
+
+  TileLists(Device& device, const Particles& particles, const CellOrder& order, Precision precision,
+            ListBudget budget);
+
+  /// Takes `tickets` tickets from `gate` on, and halts with Halt::overflow if anything does not fit.
+  void queue_build(Gate gate) const;
+  /// After an overflow: picks the tile size anew, and makes room for what the particles now need.
+  void refit();
+
+  TileTables tables() const;
+
+ private:
+  void queue_tile_numbers(Gate gate) const;
+  void queue_halos(Gate gate) const;
+  TileCensus count_tiles(int level);
+  TileCensus measure_halos();
+  size_t with_headroom(size_t need) const;
+
+  Device& device_;
+  const Particles& particles_;
+  const CellOrder& order_;
+  size_t site_bytes_;
+  ListBudget budget_;
+  TileShape shape_;
+  TileCapacity capacity_;
+  bool wide_ = false;
+  int32_t most_owned_ = 0;
+  Buffer<TileCensus> census_;
+  Buffer<uint32_t> tile_marks_;
+  Buffer<int32_t> tile_first_;
+  Buffer<HaloCell> halo_cells_;
+  Buffer<uint32_t> cell_offsets_, list_offsets_;
+  Buffer<int32_t> neighbor_counts_;
+  Buffer<std::byte> lists_, wide_staging_;
+};
+
+}  // namespace mote

@@ -1,0 +1,36 @@
+#include "sim/observables/sample.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+
+Sample take_sample(Engine& engine, int64_t step, double time, bool momentum_conserved) {
+  const Measurement now = engine.measure().front();
+  const Units& units = engine.units();
+  const Box& box = engine.particles().box(0);
+  const double total = now.kinetic + now.potential();
+  Sample sample{
+      step, time, total, {{"kinetic", now.kinetic}, {"potential", now.potential()}, {"total", total}}};
+  if (units.thermal) {
+    const double degrees = 3.0 * engine.particles().per_replica() - (momentum_conserved ? 3 : 0);
+    sample.columns.emplace_back("temperature",
+                                degrees > 0 ? 2 * now.kinetic / (degrees * units.boltzmann) : 0);
+  }
+  if (units.thermal && box.fully_periodic()) {
+    const Virial& virial = now.forces.virial;
+    const double trace = 2 * now.kinetic + virial[0] + virial[1] + virial[2] + now.forces.tail_virial;
+    sample.columns.emplace_back("pressure", trace / (3 * box.volume()) * units.energy_density_to_pressure);
+    sample.columns.emplace_back("volume", box.volume());
+  }
+  sample.columns.insert(sample.columns.end(), now.forces.energies.begin(), now.forces.energies.end());
+  for (const auto& [name, value] : sample.columns) {
+    if (!std::isfinite(value)) {
+      throw RunError(fmt::format("blow-up at step {}: '{}' is too large to represent", step, name));
+    }
+  }
+  return sample;
+}
+
+}  // namespace mote

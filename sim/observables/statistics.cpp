@@ -1,0 +1,46 @@
+#include "sim/observables/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace mote {
+
+void BlockAverage::add(double value) {
+  for (size_t depth = 0;; ++depth) {
+    if (depth == levels_.size()) levels_.emplace_back();
+    Level& level = levels_[depth];
+    const double deviation = value - level.mean;
+    level.mean += deviation / static_cast<double>(++level.count);
+    level.squares += deviation * (value - level.mean);
+    if (level.count % 2 == 1) {
+      level.unpaired = value;
+      return;
+    }
+    value = (value + level.unpaired) / 2;
+  }
+}
+
+std::optional<double> BlockAverage::error() const {
+  constexpr std::int64_t fewest_blocks = 16;
+  if (count() < 2) return std::nullopt;
+  double largest = 0;
+  for (const Level& level : levels_) {
+    if (level.count < std::min(fewest_blocks, count())) break;
+    const auto blocks = static_cast<double>(level.count);
+    largest = std::max(largest, std::sqrt(level.squares / (blocks * (blocks - 1))));
+  }
+  return largest;
+}
+
+void Trend::add(double x, double y) {
+  count_ += 1;
+  const double dx = x - mean_x_;
+  mean_x_ += dx / count_;
+  mean_y_ += (y - mean_y_) / count_;
+  xx_ += dx * (x - mean_x_);
+  xy_ += dx * (y - mean_y_);
+}
+
+std::optional<double> Trend::slope() const { return xx_ > 0 ? std::optional(xy_ / xx_) : std::nullopt; }
+
+}  // namespace mote

@@ -1,0 +1,124 @@
+// The particle arrays on the device, and the one table that lists them.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "kernels/core/buffer.hpp"
+#include "kernels/ops/particle_view.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+enum class Field { position, velocity, acceleration, image, mass, type, tag };
+
+struct FieldInfo {
+  std::string_view name;
+  bool is_real;  ///< double, or else int32_t
+  int components;
+  bool travels;  ///< Follows its particle through a sort. The others are recomputed after one.
+
+  size_t bytes_per_particle() const { return components * (is_real ? sizeof(double) : sizeof(int32_t)); }
+};
+
+/// In the order of Field. Allocation, sorting and frames all work from this table.
+constexpr std::array<FieldInfo, 7> field_table = {{{"position", true, 3, true},
+                                                   {"velocity", true, 3, true},
+                                                   {"acceleration", true, 3, false},
+                                                   {"image", false, 3, true},
+                                                   {"mass", true, 1, true},
+                                                   {"type", false, 1, true},
+                                                   {"tag", false, 1, true}}};
+
+/// Every field of the table, on the device or in pinned host memory.
+class FieldArrays {
+ public:
+  FieldArrays(Device& device, Memory memory);
+
+  void allocate(Field field, size_t count);
+  Buffer<std::byte>& operator[](Field field) { return buffers_[static_cast<size_t>(field)]; }
+  const Buffer<std::byte>& operator[](Field field) const { return buffers_[static_cast<size_t>(field)]; }
+
+  template <class T>
+  std::span<T> scalars(Field field) const {
+    return {reinterpret_cast<T*>((*this)[field].data()), (*this)[field].size() / sizeof(T)};
+  }
+  template <class T>
+  Planes<T> vectors(Field field) const {
+    return {scalars<T>(field).data(), scalars<T>(field).size() / 3};
+  }
+
+ private:
+  std::vector<Buffer<std::byte>> buffers_;
+};
+
+/// A raw copy of the moving state. Taking one is all that output costs the step; sorting it by tag is left
+/// to the thread that writes it.
+class Frame {
+ public:
+  explicit Frame(Device& device) : fields_(device, Memory::pinned_host) {}
+
+  State state(int32_t replica = 0) const;
+
+  int64_t step = 0;
+  double time = 0;
+
+ private:
+  friend class Particles;
+  FieldArrays fields_;
+  std::vector<Box> boxes_;
+};
+
+class Particles {
+ public:
+  /// The replicas must be equally large.
+  Particles(Device& device, std::span<const System> replicas);
+
+  int32_t count() const { return per_replica_ * replicas(); }
+  int32_t per_replica() const { return per_replica_; }
+  int32_t replicas() const { return static_cast<int32_t>(host_boxes_.size()); }
+  const Box& box(int32_t replica) const { return host_boxes_[replica]; }
+
+  ParticleView view() const { return view_of(current_); }
+
+  /// A sort reads the spare arrays and writes the current ones, so this comes first.
+  void swap_arrays();
+  /// Which of the two sets is current, since recorded launches hold their addresses.
+  int array_set() const { return array_set_; }
+  ParticleView spare_view() const { return view_of(spare_); }
+  void queue_permutation(std::span<const int32_t> source) const;
+
+  void capture(Frame& frame) const;
+
+  /// Device values in the particles' present order, rearranged by tag.
+  template <class T>
+  std::vector<T> by_tag(const std::vector<T>& values, int32_t replica) const {
+    const std::vector<int32_t> tags = download<int32_t>(Field::tag);
+    std::vector<T> result(per_replica_);
+    for (int32_t i = replica * per_replica_; i < (replica + 1) * per_replica_; ++i)
+      result[tags[i]] = values[i];
+    return result;
+  }
+
+  std::vector<Vec3d> accelerations(int32_t replica) const;
+
+ private:
+  template <class T>
+  std::vector<T> download(Field field) const {
+    std::vector<T> values(current_[field].size() / sizeof(T));
+    device_.download(values.data(), current_[field].data(), current_[field].size());
+    return values;
+  }
+
+  ParticleView view_of(const FieldArrays& arrays) const;
+
+  Device& device_;
+  int32_t per_replica_;
+  std::vector<Box> host_boxes_;
+  Buffer<Box> boxes_;
+  FieldArrays current_;
+  FieldArrays spare_;
+  int array_set_ = 0;
+};
+
+}  // namespace mote

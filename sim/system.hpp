@@ -1,0 +1,42 @@
+// The particles on the host, as a run starts from them and as writers see them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/core/box.hpp"
+
+namespace mote {
+
+/// Indices are 32-bit, with room left for padding.
+constexpr int64_t max_particles = 2'000'000'000;
+constexpr int32_t max_types = 2048;
+
+/// What changes during a run, by tag.
+struct State {
+  int64_t step = 0;
+  double time = 0;
+  Box box;
+  std::vector<Vec3d> position;  ///< Unwrapped.
+  std::vector<Vec3d> velocity;
+};
+
+/// Particles are sorted by id, and a particle's tag is its index here.
+struct System {
+  std::vector<std::string> type_names;  ///< A type without a name goes by its number, from 1.
+  std::vector<int64_t> id;
+  std::vector<int32_t> type;  ///< From 0.
+  std::vector<double> mass;
+  bool has_box = false;  ///< Otherwise the box is a placeholder, open on all sides.
+  State state;
+
+  int32_t size() const { return static_cast<int32_t>(id.size()); }
+
+  std::vector<int64_t> type_counts() const {
+    std::vector<int64_t> counts(type_names.size());
+    for (const int32_t index : type) ++counts[index];
+    return counts;
+  }
+};
+
+}  // namespace mote
