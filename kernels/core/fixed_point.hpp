@@ -23,11 +23,17 @@ struct FixedPointSums {
       atomic_add(data[words * count + index], 1);
       return;
     }
+    int word = 0;
     double rest = term * (1 / radix);
-    for (int word = 0; word < words; ++word) {
-      const double whole = std::trunc(rest);
-      if (whole != 0) atomic_add(data[word * count + index], static_cast<int64_t>(whole));
-      rest = (rest - whole) * radix;
+    for (int skip = 1; skip < words; ++skip) {
+      const bool is_empty = std::abs(rest) < 1;
+      word += is_empty ? 1 : 0;
+      rest *= is_empty ? radix : 1;
+    }
+    for (; rest != 0 && word < words; ++word) {
+      const auto whole = static_cast<int64_t>(rest);
+      atomic_add(data[word * count + index], whole);
+      rest = (rest - static_cast<double>(whole)) * radix;
     }
   }
 

@@ -50,18 +50,18 @@ void tile_forces(const Pass& pass, const Tile& tile, SiteType* staged) {
     LaneSums<Real, Tallied> sums;
     const ListChunk<Entry>* chunk = tables.chunks<Entry>() + tile.chunk_at(local, 0);
     for (int32_t left = tables.neighbor_counts[i]; left > 0; left -= lanes, chunk += tile.owned) {
-      // Whole records are copied first: the compiler then transposes them in registers, with no gathers.
-      Lanes<SiteType> others;
-      for (int lane = 0; lane < lanes; ++lane) others[lane] = staged[chunk->entries[lane]];
-      Lanes<typename Pass::Coefficients> pairs;
-      if constexpr (Mixture) {
-        for (int lane = 0; lane < lanes; ++lane) pairs[lane] = row[others[lane].type];
-      }
+      // The chunks of one list lie too far apart for the hardware to foresee.
+      constexpr int chunks_per_cache_line = 4;
+      __builtin_prefetch(chunk + 2 * chunks_per_cache_line);
+      RecordLanes<SiteType, decltype(own.at.x)> others;
+      others.gather([&](int lane) { return staged + chunk->entries[lane]; });
+      RecordLanes<typename Pass::Coefficients, Real> pairs;
+      if constexpr (Mixture) pairs.gather([&](int lane) { return row + staged[chunk->entries[lane]].type; });
 #pragma GCC unroll 1
       for (int lane = 0; lane < lanes; ++lane) {
-        const Vec3<Real> d = own.separation(others[lane]);
+        const Vec3<Real> d = own.separation(others.load(lane));
         sums.add(lane, d,
-                 Pass::interact(Mixture ? pairs[lane] : only, norm2(d) * (unit * unit), lane < left));
+                 Pass::interact(Mixture ? pairs.load(lane) : only, norm2(d) * (unit * unit), lane < left));
       }
     }
     pass.template deliver<Tallied>(i, tile.replica, sums.total(), unit);

@@ -24,17 +24,23 @@ struct alignas(8) Hits {
 template <class Entry>
 class ListWriter {
  public:
-  static constexpr uint32_t queue_length = 32;
+  /// Longer than a chunk, so that writing the whole chunks always makes room.
+  static constexpr int32_t queue_length = build_bytes_per_thread / sizeof(Hits);
+  static_assert(queue_length > chunk_entries);
 
-  /// The queue is kept apart from the other members, which can then live in registers.
+  /// The block's queues are interleaved in shared memory, and `queue` is this thread's first slot.
   __device__ ListWriter(Hits* queue, ListChunk<Entry>* list, int32_t stride, int32_t room)
-      : queue_(queue), next_chunk_(list), stride_(stride), room_(room) {}
+      : first_(queue), head_(queue), tail_(queue), next_chunk_(list), stride_(stride), room_(room) {}
 
   __device__ void add(Hits hits) {
     if (hits.mask == 0) return;
-    queue_[tail_++ % queue_length] = hits;
+    *take(tail_) = hits;
     count_ += __popc(hits.mask);
-    if (tail_ - head_ == queue_length) write_whole_chunks();
+    if (tail_ == head_) write_whole_chunks();
+  }
+
+  __device__ void write_whole_chunks() {
+    while (count_ - written_ >= chunk_entries) write_chunk<false>();
   }
 
   __device__ int32_t finish() {
@@ -44,8 +50,10 @@ class ListWriter {
   }
 
  private:
-  __device__ void write_whole_chunks() {
-    while (count_ - written_ >= chunk_entries) write_chunk<false>();
+  __device__ Hits* take(Hits*& cursor) const {
+    Hits* slot = cursor;
+    cursor = slot == first_ + (queue_length - 1) * blockDim.x ? first_ : slot + blockDim.x;
+    return slot;
   }
 
   template <bool Partial>
@@ -54,7 +62,7 @@ class ListWriter {
 #pragma unroll
     for (int k = 0; k < chunk_entries; ++k) {
       if (Partial && written_ + k >= count_) break;
-      if (current_.mask == 0) current_ = queue_[head_++ % queue_length];
+      if (current_.mask == 0) current_ = *take(head_);
       const int skipped = __clz(current_.mask);
       current_.mask ^= 0x80000000 >> skipped;
       chunk.entries[k] = static_cast<Entry>(current_.first + skipped);
@@ -64,12 +72,12 @@ class ListWriter {
     written_ += chunk_entries;
   }
 
-  Hits* queue_;
+  Hits *first_, *head_, *tail_;
   ListChunk<Entry>* next_chunk_;
   int32_t stride_;
   int32_t room_;
   Hits current_{};
-  uint32_t head_ = 0, tail_ = 0;
+
   int32_t count_ = 0, written_ = 0;
 };
 
@@ -106,7 +114,9 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
   const auto radius2 =
       static_cast<float>(square(build.radius * tables.grids[tile.replica].quanta_per_length));
   const int32_t room = tables.chunks_per_particle(tile) * chunk_entries;
-  Hits queue[ListWriter<Entry>::queue_length];
+  auto* queue =
+      reinterpret_cast<Hits*>(shared_words + staging_bytes(tables, sizeof(Candidate)) / sizeof(uint4)) +
+      threadIdx.x;
   for (int32_t local = threadIdx.x; local < tile.owned; local += blockDim.x) {
     const int32_t i = tile.first + local;
     const int32_t home = tables.shape.home_cell(tables.keys[i]);
@@ -115,6 +125,7 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
     // The margin covers the rounding of the expanded square, which grows with the distance from `origin`.
     const float threshold = radius2 - own.length2 + 0x1p-19f * (radius2 + own.length2);
     ListWriter<Entry> writer(queue, tables.chunks<Entry>() + tile.chunk_at(local, 0), tile.owned, room);
+    int32_t rows = 0;
     build.for_each_row(tile, home, [&](int32_t begin, int32_t end) {
       for (int32_t first = begin; first < end; first += mask_bits) {
         uint32_t mask =
@@ -122,6 +133,8 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
         if (static_cast<uint32_t>(self - first) < mask_bits) mask &= ~(0x80000000 >> (self - first));
         writer.add({mask, first});
       }
+      // The lanes of a warp empty their queues together here, before any one of them has to do so alone.
+      if (++rows % 3 == 0) writer.write_whole_chunks();
     });
     build.record_count(gate, i, writer.finish());
   }
@@ -130,9 +143,11 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
 }  // namespace
 
 void build_lists(const Queue& queue, Gate gate, const ListBuild& build) {
-  if (build.tables.capacity.tiles == 0) return;
+  const int threads = tile_threads(build.tables);
   launch(queue, "building neighbour lists", build.tables.wide ? build_tile<uint32_t> : build_tile<uint16_t>,
-         tile_launch_shape(build.tables, sizeof(Candidate)), gate, build);
+         {static_cast<unsigned>(build.tables.capacity.tiles), threads,
+          staging_bytes(build.tables, sizeof(Candidate)) + threads * build_bytes_per_thread},
+         gate, build);
 }
 
 }  // namespace mote::gpu

@@ -63,42 +63,59 @@ struct LaneBodies {
   }
 };
 
-template <class Real, bool WithPotential, Encounter Near>
-__global__ void __launch_bounds__(warps_per_block* warp_size, sizeof(Real) == sizeof(float) ? 3 : 2)
-    sum_pairs(Gate gate, const __grid_constant__ GravityScene scene, int32_t chunks_per_run) {
-  __shared__ __align__(16) std::byte storage[warps_per_block * sizeof(WarpMemory<Real>)];
+/// Meets the far chunks of a run, or the near ones. Keeping the two apart spares the far loop the registers
+/// that the near one needs. Returns whether it passed over any chunk.
+template <Encounter Kind, bool WithPotential, class Real>
+__device__ __forceinline__ bool meet_run(const GravityScene& scene, WarpMemory<Real>& memory, int32_t group,
+                                         int32_t begin, int32_t end) {
+  constexpr bool near = Kind != Encounter::far;
   const int lane = threadIdx.x % warp_size;
-  const int warp = threadIdx.x / warp_size;
-  const int32_t group = blockIdx.x * warps_per_block + warp;
-  const int32_t run_start = blockIdx.y * chunks_per_run;
-  const int32_t begin = max(run_start, group * chunks_per_group);
-  const int32_t end = min(run_start + chunks_per_run, divide_up(scene.count, int{chunk_bodies}));
-  if (begin >= end || gate.closed()) return;
-
-  WarpMemory<Real>& memory = reinterpret_cast<WarpMemory<Real>*>(storage)[warp];
   const Softening<Real> softening = scene.scaled_softening<Real>();
   const GroupFrame<Real> frame(scene.group_bounds[group], softening);
+  const auto is_wanted = [&](int32_t chunk) { return frame.is_near(scene.chunk_bounds[chunk]) == near; };
+  const unsigned whole_run = __ballot_sync(whole_warp, begin + lane < end);
+  const unsigned wanted = __ballot_sync(whole_warp, begin + lane < end && is_wanted(begin + lane));
+  if (wanted == 0) return true;
+
   const int32_t first = group * group_bodies + lane;
   LaneBodies<Real, WithPotential> own;
 #pragma unroll
-  for (int k = 0; k < per_lane; ++k) own.bodies[k] = frame.localize(scene.bodies[first + k * warp_size]);
-
-  for (int32_t chunk = begin; chunk < end; ++chunk) {
+  for (int k = 0; k < per_lane; ++k) {
+    own.bodies[k] = frame.localize(scene.bodies[first + k * warp_size]);
+    // A shuffle to itself hides where a value came from, or the compiler converts it again in every round.
+    for (int axis = 0; axis < 3; ++axis)
+      own.bodies[k].at[axis] = __shfl_sync(whole_warp, own.bodies[k].at[axis], lane);
+  }
+  for (unsigned left = wanted; left != 0; left &= left - 1) {
+    const int32_t chunk = begin + __ffs(left) - 1;
     const LocalBody<Real> other = frame.localize(scene.bodies[chunk * chunk_bodies + lane]);
-    const bool near = frame.is_near(scene.chunk_bounds[chunk]);
     __syncwarp();
     memory.bodies[lane] = memory.bodies[lane + chunk_bodies] = {other.at, other.mass};
-    if (near) memory.rests[lane] = memory.rests[lane + chunk_bodies] = {other.rest, 0};
+    if constexpr (near) memory.rests[lane] = memory.rests[lane + chunk_bodies] = {other.rest, 0};
     __syncwarp();
-    if (near) {
-      own.template meet<Near>(scene, softening, memory, first, chunk);
-    } else {
-      own.template meet<Encounter::far>(scene, softening, memory, first, chunk);
-    }
+    own.template meet<Kind>(scene, softening, memory, first, chunk);
   }
 #pragma unroll
   for (int k = 0; k < per_lane; ++k) {
     scene.add<WithPotential>(first + k * warp_size, own.accelerations[k], own.depths[k]);
+  }
+  return wanted != whole_run;
+}
+
+template <class Real, bool WithPotential, Encounter Near>
+__global__ void __launch_bounds__(warps_per_block* warp_size, sizeof(Real) == sizeof(float) ? 4 : 2)
+    sum_pairs(Gate gate, const __grid_constant__ GravityScene scene, int32_t chunks_per_run) {
+  __shared__ __align__(16) std::byte storage[warps_per_block * sizeof(WarpMemory<Real>)];
+  // Through a shuffle, so that the compiler knows that the whole warp takes the same branches.
+  const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
+  const int32_t group = blockIdx.y * warps_per_block + warp;
+  const int32_t run_start = blockIdx.x * chunks_per_run;
+  const int32_t begin = max(run_start, group * chunks_per_group);
+  const int32_t end = min(run_start + chunks_per_run, divide_up(scene.count, int{chunk_bodies}));
+  if (begin >= end || gate.closed()) return;
+  WarpMemory<Real>& memory = reinterpret_cast<WarpMemory<Real>*>(storage)[warp];
+  if (meet_run<Encounter::far, WithPotential>(scene, memory, group, begin, end)) {
+    meet_run<Near, WithPotential>(scene, memory, group, begin, end);
   }
 }
 
@@ -106,13 +123,11 @@ template <class Real, Encounter Near>
 void launch_pairs(const Queue& queue, Gate gate, const GravityPass<Real>& pass) {
   const int64_t chunks = divide_up(pass.scene.count, chunk_bodies);
   const int64_t groups = divide_up(pass.scene.count, group_bodies);
-  // Short runs spread a small system over the card; long ones spare atomics, up to where float sums blur.
-  constexpr int64_t warps_wanted_per_multiprocessor = 256;
-  constexpr int64_t longest_run = 64;
-  constexpr int64_t max_grid_rows = 65535;
+  // Short runs spread a small system over the card, and long ones spare atomics. A lane judges each chunk.
+  constexpr int64_t warps_wanted_per_multiprocessor = 64;
   const int64_t even_share = groups * chunks / 2 / (queue.multiprocessors * warps_wanted_per_multiprocessor);
-  const int64_t run = std::max(std::min(even_share, longest_run), divide_up(chunks, max_grid_rows));
-  const dim3 blocks(divide_up<int64_t>(groups, warps_per_block), divide_up(chunks, run));
+  const int64_t run = std::clamp<int64_t>(even_share, 1, warp_size);
+  const dim3 blocks(divide_up(chunks, run), divide_up<int64_t>(groups, warps_per_block));
   launch(queue, "summing gravity",
          pass.with_potential ? sum_pairs<Real, true, Near> : sum_pairs<Real, false, Near>,
          {blocks, warps_per_block * warp_size}, gate, pass.scene, static_cast<int32_t>(run));

@@ -47,7 +47,8 @@ class GpuDevice final : public Device {
              .name = card.name,
              .processors = card.multiProcessorCount,
              .preferred_staging_bytes = card.sharedMemPerMultiprocessor / 3 - card.reservedSharedMemPerBlock,
-             .max_staging_bytes = card.sharedMemPerBlockOptin};
+             .max_staging_bytes =
+                 card.sharedMemPerBlockOptin - gpu::max_tile_threads * gpu::build_bytes_per_thread};
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "starting");
     stream_.reset(stream);

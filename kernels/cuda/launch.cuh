@@ -14,6 +14,10 @@ namespace mote::gpu {
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xffffffff;
 
+constexpr int max_tile_threads = 384;
+/// Shared memory that each thread of the list build needs beside the staged halo.
+constexpr int build_bytes_per_thread = 80;
+
 inline void check(cudaError_t status, const char* action) {
   if (status != cudaSuccess) {
     throw RunError(std::string("the GPU failed while ") + action + ": " + cudaGetErrorString(status));

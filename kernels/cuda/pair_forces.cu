@@ -41,6 +41,21 @@ __device__ __forceinline__ SiteType load_site(const SiteType* site) {
   return result;
 }
 
+__device__ __forceinline__ void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/// Starts a particle's state on its way from memory, so that it is near when the loop ends.
+template <class Real>
+__device__ __forceinline__ void prefetch_state(const OpenStep<Real>& step, int32_t i) {
+  for (int axis = 0; axis < 3; ++axis) {
+    prefetch(step.particles.position.data + axis * step.particles.position.stride + i);
+    prefetch(step.particles.velocity.data + axis * step.particles.velocity.stride + i);
+  }
+  prefetch(&step.particles.mass[i]);
+  prefetch(&step.lists.reference[i]);
+}
+
 template <class Pass>
 constexpr int resident_blocks = std::is_same_v<typename Pass::Real, float> ? 3 : 2;
 
@@ -59,6 +74,14 @@ __global__ void __launch_bounds__(max_tile_threads, Tallied ? 1 : resident_block
     const ListChunk<Entry>* next = tables.chunks<Entry>() + tile.chunk_at(local, 0);
     LoadedChunk<Entry> ahead;
     ahead.load(next);
+    int32_t left = tables.neighbor_counts[i];
+    if (left > 2 * chunk_entries) {
+      prefetch(next + tile.owned);
+      prefetch(next + 2 * tile.owned);
+    }
+    if constexpr (!Tallied) {
+      if (pass.opens_next_step) prefetch_state(pass.next_step, i);
+    }
     const Site<Real> own = pass.sites[i];
     const auto* row = pass.coefficients.data() + own.type * pass.types;
     PairSum<Real> sum;
@@ -76,11 +99,12 @@ __global__ void __launch_bounds__(max_tile_threads, Tallied ? 1 : resident_block
         }
       }
     };
-    int32_t left = tables.neighbor_counts[i];
     for (; left > chunk_entries; left -= chunk_entries) {
       const LoadedChunk<Entry> chunk = ahead;
-      next += tile.owned;
-      ahead.load(next);
+      ahead.load(next += tile.owned);
+      if (left > 3 * chunk_entries) prefetch(next + 2 * tile.owned);
+      // Keeps the compiler from putting the load off until the end of this round.
+      __syncwarp(__activemask());
       add_chunk(chunk, chunk_entries);
     }
     if (left > 0) add_chunk(ahead, left);
@@ -93,7 +117,9 @@ void launch_tiles(const Queue& queue, Gate gate, const Pass& pass) {
   launch(queue, "computing pair forces",
          pass.tallies.empty() ? tile_forces<Pass, Entry, Mixture, false>
                               : tile_forces<Pass, Entry, Mixture, true>,
-         tile_launch_shape(pass.tables, sizeof(Site<typename Pass::Real>)), gate, pass);
+         {static_cast<unsigned>(pass.tables.capacity.tiles), tile_threads(pass.tables),
+          staging_bytes(pass.tables, sizeof(Site<typename Pass::Real>))},
+         gate, pass);
 }
 
 }  // namespace

@@ -8,15 +8,19 @@
 
 namespace mote::gpu {
 
-constexpr int max_tile_threads = 384;
-
-/// Enough whole warps to cover the fullest tile in as few equal rounds as possible.
-inline LaunchShape tile_launch_shape(const TileTables& tables, size_t site_bytes) {
-  const int32_t owned = std::max(tables.most_owned, 2 * warp_size);
+/// Enough whole warps to cover a well-filled tile in as few equal rounds as possible.
+inline int tile_threads(const TileTables& tables) {
+  const auto spread = static_cast<int32_t>(3 * std::sqrt(tables.usual_owned));
+  const int32_t owned = std::max(tables.usual_owned + spread, 2 * warp_size);
   const int32_t rounds = divide_up(owned, max_tile_threads);
-  return {static_cast<unsigned>(tables.capacity.tiles), divide_up(owned, rounds * warp_size) * warp_size,
-          tables.wide ? 0 : site_bytes * (tables.capacity.staged_per_tile + staging_overread)};
+  return divide_up(owned, rounds * warp_size) * warp_size;
 }
+
+__host__ __device__ inline size_t staging_bytes(const TileTables& tables, size_t site_bytes) {
+  return tables.wide ? 0 : site_bytes * (tables.capacity.staged_per_tile + staging_overread);
+}
+
+extern __shared__ uint4 shared_words[];
 
 template <class Entry>
 constexpr bool is_wide = sizeof(Entry) == sizeof(uint32_t);
@@ -25,9 +29,8 @@ constexpr bool is_wide = sizeof(Entry) == sizeof(uint32_t);
 template <class Entry, class SiteType>
 __device__ __forceinline__ SiteType* stage_halo(const TileTables& tables, const Tile& tile,
                                                 const SiteType* sites) {
-  extern __shared__ uint4 shared_sites[];
   SiteType* staged = is_wide<Entry> ? static_cast<SiteType*>(tables.wide_staging) + tile.staged_offset
-                                    : reinterpret_cast<SiteType*>(shared_sites);
+                                    : reinterpret_cast<SiteType*>(shared_words);
   // Cells hold anything from one particle to hundreds, so a few lanes share each.
   constexpr int lanes_per_cell = 4;
   const int32_t lane = threadIdx.x % lanes_per_cell;

@@ -14,6 +14,8 @@
 
 namespace mote {
 
+/// Set by the rows of a CUDA grid.
+constexpr int32_t max_direct_bodies = 60'000'000;
 constexpr int chunk_bodies = 32;
 constexpr int group_bodies = 256;
 constexpr int chunks_per_group = group_bodies / chunk_bodies;

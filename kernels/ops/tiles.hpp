@@ -47,9 +47,9 @@ struct alignas(16) ListChunk {
 /// What a build found, and so what capacities it needs.
 struct TileCensus {
   int32_t tiles = 0;
-  int32_t most_owned = 0;
   int32_t most_staged = 0;
   int32_t most_neighbors = 0;  ///< Only recorded by lists that did not fit.
+  uint64_t owned_squares = 0;
   uint64_t staged = 0;
   uint64_t chunks = 0;
 };
@@ -85,8 +85,9 @@ struct Tile {
 struct TileTables {
   TileShape shape;
   TileCapacity capacity;
-  bool wide = false;       ///< 32-bit entries, with the halos staged in `wide_staging`.
-  int32_t most_owned = 0;  ///< When the capacities were set. It guides the block size and bounds nothing.
+  bool wide = false;  ///< 32-bit entries, with the halos staged in `wide_staging`.
+  int32_t usual_owned =
+      0;  ///< In the tile of an average particle. It guides the block size, and bounds nothing.
   int32_t per_replica = 0;
   TileCensus* census = nullptr;
   std::span<const Box> boxes;

@@ -102,7 +102,7 @@ struct SizeTileLists {
     const int32_t staged = tile.staged_at(tables.shape.halo_cells());
     const uint64_t chunks = static_cast<uint64_t>(tile.owned) * tables.chunks_per_particle(tile);
     tables.list_offsets[index] = static_cast<uint32_t>(chunks);
-    atomic_max(census.most_owned, tile.owned);
+    atomic_add(census.owned_squares, square<uint64_t>(tile.owned));
     atomic_max(census.most_staged, staged);
     atomic_add(census.staged, staged);
     atomic_add(census.chunks, chunks);

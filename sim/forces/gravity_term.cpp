@@ -9,7 +9,7 @@ namespace mote {
 namespace {
 
 /// With fewer bodies, sorting costs more than treating every chunk as near.
-constexpr int32_t fewest_sorted = 8192;
+constexpr int32_t fewest_sorted = 16385;
 
 Softening<double> softening_of(const GravityConfig& config) {
   if (config.kernel == SofteningKernel::spline) return {.spline_radius = 2.8 * config.softening};
@@ -23,6 +23,10 @@ size_t sorted_count(const TermContext& context) {
 }  // namespace
 
 void check_gravity(const System& system) {
+  if (system.size() > max_direct_bodies) {
+    throw KeyError("forces.gravity",
+                   "direct summation takes at most " + std::to_string(max_direct_bodies) + " bodies");
+  }
   if (system.state.box.any_periodic()) {
     throw KeyError("forces.gravity", "gravity needs open boundaries: set box: {periodic: []}");
   }

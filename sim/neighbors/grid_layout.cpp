@@ -29,7 +29,7 @@ double quantum_for(const Box& box, const CellGrid& grid, ListRange range, Vec3i 
 
 }  // namespace
 
-ListRange list_range_for(double cutoff) { return {cutoff, 0.18 * cutoff}; }
+ListRange list_range_for(double cutoff) { return {cutoff, 0.16 * cutoff}; }
 
 Vec3i cell_reach(const Box& box, ListRange range) {
   Vec3i reach{1, 1, 1};

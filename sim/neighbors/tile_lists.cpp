@@ -17,7 +17,7 @@ constexpr int64_t max_halo_cells_per_particle = 32;
 /// Large tiles stage fewer sites per particle, but every processor needs several tiles to stay busy.
 int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles) {
   constexpr int32_t tiles_per_processor = 8;
-  return std::clamp(particles / (tiles_per_processor * device.processors), 256, 800);
+  return std::clamp(particles / (tiles_per_processor * device.processors), 256, 512);
 }
 
 TileShape tile_shape(int level, Vec3i reach, Vec3i largest) {
@@ -60,7 +60,7 @@ TileTables TileLists::tables() const {
   return {.shape = shape_,
           .capacity = capacity_,
           .wide = wide_,
-          .most_owned = most_owned_,
+          .usual_owned = usual_owned_,
           .per_replica = particles_.per_replica(),
           .census = census_.data(),
           .boxes = particles_.view().boxes,
@@ -137,13 +137,13 @@ void TileLists::refit() {
     const int64_t halo_cells = int64_t{count_tiles(level).tiles} * shape_.halo_cells();
     if (level > 0 && halo_cells > max_halo_cells_per_particle * particles_.count()) continue;
     census = measure_halos();
-    if (census.most_owned <= most_owned_wanted(info, particles_.count()) &&
+    usual_owned_ = static_cast<int32_t>(census.owned_squares / particles_.count());
+    if (usual_owned_ <= most_owned_wanted(info, particles_.count()) &&
         staging_bytes(census) <= std::min(max_bytes, info.preferred_staging_bytes)) {
       break;
     }
   }
 
-  most_owned_ = census.most_owned;
   wide_ = staging_bytes(census) > max_bytes;
   capacity_.staged_per_tile = static_cast<int32_t>(with_headroom(census.most_staged));
   capacity_.staged = wide_ ? with_headroom(census.staged) : 0;

@@ -43,7 +43,7 @@ class TileLists {
   TileShape shape_;
   TileCapacity capacity_;
   bool wide_ = false;
-  int32_t most_owned_ = 0;
+  int32_t usual_owned_ = 0;
   Buffer<TileCensus> census_;
   Buffer<uint32_t> tile_marks_;
   Buffer<int32_t> tile_first_;

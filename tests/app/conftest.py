@@ -1,0 +1,91 @@
+"""Runs the mote program as a user would, in a scratch folder."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("MOTE", str(ROOT / "build" / "mote"))
+
+MELT = """\
+units: lj
+system:
+  lattice: {kind: fcc, cells: [5, 5, 6], density: 0.8442}
+  velocities: {temperature: 1.44}
+forces:
+  lj: {cutoff: 2.5, shift: true, coefficients: [{types: [1, 1], epsilon: 1, sigma: 1}]}
+run:
+  - {name: warm, steps: 100, dt: 0.005, thermostat: {kind: langevin, temperature: 1, damping: 1}}
+  - {name: measure, steps: 200, dt: 0.005}
+output:
+  log: {every: 20}
+  snapshots: {every: 50}
+  final: final.csv
+"""
+
+
+class Mote:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        (folder / "melt.yaml").write_text(MELT)
+
+    def command(self, *arguments: object, sets: tuple[str, ...] = ()) -> list[str]:
+        return [PROGRAM, *map(str, arguments), *(word for change in sets for word in ("--set", change))]
+
+    def __call__(
+        self, *arguments: object, sets: tuple[str, ...] = (), status: int = 0
+    ) -> subprocess.CompletedProcess[str]:
+        command = self.command(*arguments, sets=sets)
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300)
+        assert result.returncode == status, result.stderr
+        return result
+
+    def start(self, *arguments: object, sets: tuple[str, ...] = ()) -> subprocess.Popen[str]:
+        command = self.command(*arguments, sets=sets)
+        return subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True)
+
+
+@functools.cache
+def has_gpu() -> bool:
+    return "none: " not in subprocess.run([PROGRAM, "info"], capture_output=True, text=True).stdout
+
+
+@pytest.fixture
+def mote(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Mote:
+    monkeypatch.chdir(tmp_path)
+    return Mote(tmp_path)
+
+
+@pytest.fixture
+def gpu() -> str:
+    if not has_gpu():
+        assert os.environ.get("MOTE_REQUIRE_GPU") != "1", "MOTE_REQUIRE_GPU is set, but there is no GPU"
+        pytest.skip("there is no GPU")
+    return "gpu"
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def device(request: pytest.FixtureRequest) -> str:
+    return str(request.getfixturevalue("gpu")) if request.param == "gpu" else "cpu"
+
+
+def shrunk(deck: Path) -> tuple[str, ...]:
+    """Changes that make an example deck run in a moment, keeping every feature that it uses."""
+    import yaml
+
+    config = yaml.safe_load(deck.read_text())
+    changes = ["output.log.every=5", "output.snapshots.every=10"]
+    changes += [
+        "system.lattice.cells=[5, 5, 5]" if "lattice" in config["system"] else "system.plummer.count=300"
+    ]
+    for index in range(len(config["run"])):
+        changes += [f"run.{index}.time=null", f"run.{index}.steps=40"]
+    return tuple(changes)
+
+
+@pytest.fixture(params=sorted((ROOT / "inputs").glob("*.yaml")), ids=lambda path: path.stem)
+def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
+    return request.param, shrunk(request.param)

@@ -1,0 +1,171 @@
+import json
+import os
+import pty
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+def table(path):
+    return np.genfromtxt(path, delimiter=",", names=True)
+
+
+def test_a_run_fills_its_folder(mote, device):
+    result = mote("run", "melt.yaml", "--device", device)
+    assert result.stdout == ""
+    log = table("out/melt/log.csv")
+    assert ",".join(log.dtype.names) == "step,time,kinetic,potential,total,temperature,pressure,volume,vdw"
+    assert list(log["step"]) == list(range(0, 301, 20))
+    summary = json.loads(Path("out/melt/summary.json").read_text())
+    assert (summary["status"], summary["device"], summary["ranks"]) == ("done", device, 1)
+    assert (summary["particles"], summary["steps"], summary["precision"]) == (600, 300, "mixed")
+    assert summary["particle_steps_per_second"] == pytest.approx(600 * 300 / summary["loop_seconds"])
+    assert summary["averages"]["pressure"]["mean"] == pytest.approx(log["pressure"][5:].mean())
+    assert summary["energy_drift"]["relative"] == pytest.approx(
+        (log["total"][5] - log["total"][-1]) / log["total"][5]
+    )
+    final = table("out/melt/final.csv")
+    kinetic = 0.5 * (final["vx"] ** 2 + final["vy"] ** 2 + final["vz"] ** 2).sum()
+    assert kinetic == pytest.approx(log["kinetic"][-1], rel=1e-13)
+
+
+def test_every_example_runs_and_its_resolved_deck_repeats_it(mote, device, example):
+    deck, changes = example
+    mote("check", deck, sets=changes)
+    mote("run", deck, "--out", "first", "--device", device, sets=changes)
+    mote("run", "first/deck.resolved.yaml", "--out", "again", "--device", device, "--threads", 1)
+    for name in ("log.csv", "deck.resolved.yaml", "trajectory.h5md"):
+        assert Path("first", name).read_bytes() == Path("again", name).read_bytes()
+
+
+def test_every_example_fits_the_schema(mote, example):
+    jsonschema = pytest.importorskip("jsonschema")
+    yaml = pytest.importorskip("yaml")
+    schema = json.loads(mote("schema").stdout)
+    deck = yaml.safe_load(example[0].read_text())
+    jsonschema.validate(deck, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({**deck, "output": {"log": {"evry": 1}}}, schema)
+
+
+@pytest.mark.parametrize("name", ["end.csv", "end.data"])
+def test_a_final_state_starts_another_run(mote, name):
+    box = "box={size: [8.5, 8.5, 10.5], tilt: [0.1, 0, 0]}"
+    mote("run", "melt.yaml", "--precision", "double", sets=(box, f"output.final={name}"))
+    changes = (box, f"system={{file: out/melt/{name}}}", "run=null")
+    result = json.loads(mote("forces", "melt.yaml", "--precision", "double", sets=changes).stdout)
+    assert result["energy"]["potential"] == pytest.approx(
+        table("out/melt/log.csv")["potential"][-1], rel=1e-12
+    )
+
+
+def test_forces_of_a_pair(mote, device):
+    Path("pair.csv").write_text("id,x,y,z\n9,0,0,0\n4,0,1,0\n")
+    result = mote(
+        "forces",
+        "melt.yaml",
+        "--csv",
+        "f.csv",
+        "--device",
+        device,
+        "--precision",
+        "double",
+        sets=("system={file: pair.csv}", "forces.lj.shift=false"),
+    )
+    virial = {"xx": 0, "yy": 24, "zz": 0, "xy": 0, "xz": 0, "yz": 0}
+    assert json.loads(result.stdout) == {
+        "particles": 2,
+        "energy": {"potential": 0, "vdw": 0},
+        "virial": virial,
+    }
+    assert table("f.csv").tolist() == [(4, 0, 24, 0, 0), (9, 0, -24, 0, 0)]
+    assert (
+        "is an input"
+        in mote(
+            "forces", "melt.yaml", "--csv", "pair.csv", sets=("system={file: pair.csv}",), status=2
+        ).stderr
+    )
+
+
+def test_bad_input_exits_2_and_writes_nothing(mote):
+    Path("bad.yaml").write_text(Path("melt.yaml").read_text().replace("damping", "dampng"))
+    assert (
+        "bad.yaml:8: run.0.thermostat: unknown key 'dampng'; did you mean 'damping'?"
+        in mote("run", "bad.yaml", status=2).stderr
+    )
+    assert "No such file" in mote("run", "none.yaml", status=2).stderr
+    assert "no stages" in mote("run", "melt.yaml", sets=("run=null",), status=2).stderr
+    assert "did you mean 'run'" in mote("rnu", "melt.yaml", status=2).stderr
+    assert "--device" in mote("run", "melt.yaml", "--device", "tpu", status=2).stderr
+    assert not Path("out").exists()
+
+
+def test_a_blow_up_exits_1_and_keeps_the_output(mote, device):
+    result = mote("run", "melt.yaml", "--device", device, sets=("run.measure.dt=0.1",), status=1)
+    assert "blow-up at step 10" in result.stderr
+    assert "nearest partner is particle" in result.stderr
+    assert table("out/melt/log.csv")["step"][-1] == 100
+    assert "frames      3" in mote("info", "out/melt/trajectory.h5md").stdout
+    summary = json.loads(Path("out/melt/summary.json").read_text())
+    assert summary["status"] == "failed"
+    assert summary["error"] in result.stderr
+
+
+def test_results_are_only_replaced_on_request(mote):
+    mote("run", "melt.yaml")
+    Path("out/melt/notes.txt").write_text("mine")
+    log = Path("out/melt/log.csv").read_text()
+    assert "--overwrite" in mote("run", "melt.yaml", status=2).stderr
+    mote("run", "melt.yaml", "--overwrite", sets=("forces.lj.coefficients=[]",), status=2)
+    reads_own = ("system={file: out/melt/final.csv}",)
+    assert "which this deck reads" in mote("run", "melt.yaml", "--overwrite", sets=reads_own, status=2).stderr
+    assert Path("out/melt/log.csv").read_text() == log
+    mote("run", "melt.yaml", "--overwrite", sets=("output={}",))
+    assert not Path("out/melt/final.csv").exists()
+    assert not Path("out/melt/trajectory.h5md").exists()
+    assert Path("out/melt/notes.txt").read_text() == "mine"
+
+
+def test_a_folder_is_locked_while_a_run_uses_it(mote):
+    first = mote.start("run", "melt.yaml", "--threads", 1, sets=("run.measure.steps=1e9", "output={}"))
+    try:
+        while not Path("out/melt/log.csv").exists() and first.poll() is None:
+            time.sleep(0.01)
+        assert "another run is using" in mote("run", "melt.yaml", "--overwrite", status=2).stderr
+    finally:
+        first.kill()
+        first.communicate()
+
+
+def test_a_gpu_that_is_asked_for_is_never_swapped_for_the_cpu(mote, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert "cannot use a GPU" in mote("run", "melt.yaml", "--device", "gpu", status=1).stderr
+    assert " on CPU, " in mote("run", "melt.yaml").stderr
+
+
+def test_a_terminal_gets_a_progress_bar(mote):
+    screen, terminal = pty.openpty()
+    run = subprocess.Popen(
+        mote.command("run", "melt.yaml", sets=("run.measure.steps=1e9", "output={}")), stderr=terminal
+    )
+    os.close(terminal)
+    shown = ""
+    try:
+        while "left" not in shown:
+            shown += os.read(screen, 1000).decode()
+    finally:
+        run.kill()
+        run.wait()
+    assert "\r[-" in shown
+    assert "particle-steps/s" in shown
+
+
+def test_bench_times_a_deck(mote, device):
+    (row,) = json.loads(mote("bench", "gravity-16k", "--json", "--device", device).stdout)
+    assert row["interactions_per_second"] == pytest.approx(16384**2 * row["steps"] / row["loop_seconds"])
+    Path("bench.yaml").write_text(mote("bench", "melt-32k", "--deck").stdout)
+    assert "32000" in mote("check", "bench.yaml").stdout
+    assert "did you mean 'melt-2m'" in mote("bench", "melt2m", status=2).stderr
