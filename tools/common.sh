@@ -10,6 +10,8 @@ install_packages() {
   fi
   local missing=() package as_root=()
   for package in "$@"; do
+    # A tool may be on the PATH by other means, such as a cluster's modules.
+    command -v "${package%-build}" >/dev/null && continue
     [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0

@@ -181,6 +181,8 @@ static void declare(Section& s, Config& c) {
 }
 
 void read_config(const Document& deck, DeckReader& reader, Config& config) {
+  // Without valid units, every quantity would get an error of its own. Any physical system will check them.
+  config.units = UnitSystem::real;
   reader.within("", deck, [&] { Codec<Config>::read(deck, {}, reader, config); });
 }
 

@@ -101,7 +101,10 @@ std::string with_spaces_for_tabs(LineReader& lines) {
   bool tab_indented = false;
   bool space_indented = false;
   while (lines.next()) {
-    std::string_view line = lines.line();
+    std::string spaced(lines.line());
+    // Text pasted from a web page has no-break spaces.
+    for (size_t at = 0; (at = spaced.find("\xC2\xA0", at)) != std::string::npos;) spaced.replace(at, 2, " ");
+    std::string_view line = spaced;
     const std::string_view content = trim(line);
     if (content.empty() || content.starts_with('#')) line = "";
     const size_t tabs = std::min(line.find_first_not_of('\t'), line.size());

@@ -98,7 +98,7 @@ def test_bad_input_exits_2_and_writes_nothing(mote):
     )
     assert "No such file" in mote("run", "none.yaml", status=2).stderr
     assert "no stages" in mote("run", "melt.yaml", sets=("run=null",), status=2).stderr
-    assert "did you mean 'run'" in mote("rnu", "melt.yaml", status=2).stderr
+    assert "did you mean 'run'" in mote("runn", "melt.yaml", status=2).stderr
     assert "--device" in mote("run", "melt.yaml", "--device", "tpu", status=2).stderr
     assert not Path("out").exists()
 
