@@ -11,6 +11,7 @@ project(mote VERSION 0.1.0 LANGUAGES C CXX)
 
 set(MOTE_CUDA AUTO CACHE STRING "Build the GPU back end: AUTO (if nvcc is found), ON or OFF")
 option(MOTE_TESTS "Build the tests" ON)
+option(MOTE_FUZZ "Link the fuzz targets with libFuzzer; needs Clang" OFF)
 option(MOTE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -75,13 +75,6 @@ std::vector<Workload> select(const std::vector<std::string>& names, bool on_gpu)
   return chosen;
 }
 
-/// Log rows are computed as in any run, and dropped.
-class NoOutput final : public RunListener {
-  void on_sample(const Sample& /*sample*/) override {}
-  void on_snapshot(const Engine& /*engine*/, int64_t /*step*/, double /*time*/) override {}
-  void on_progress(const StageReport& /*stage*/, int64_t /*step*/) override {}
-};
-
 struct Result {
   std::string device;
   int64_t particles = 0;
@@ -105,9 +98,11 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   const Setup setup = deck.set_up();
   const ChosenDevice chosen = choose_device(options, setup.system.size());
   Engine engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(), {options.precision});
-  NoOutput output;
-  StageLoop loop(engine, deck.config(), output);
-  loop.run();
+  StageLoop loop(engine, deck.config());
+  loop.prepare();
+  // Log rows are computed as in any run, and dropped.
+  RunListener no_output;
+  loop.run(no_output);
   double start_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   for (const StageReport& stage : loop.reports()) start_seconds -= stage.seconds;
   return {chosen.device->info().name,

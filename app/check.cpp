@@ -1,12 +1,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "app/commands.hpp"
 #include "app/messages.hpp"
-#include "io/deck/deck.hpp"
+#include "io/deck/declarations.hpp"
+#include "io/deck/sweep.hpp"
+#include "io/deck/yaml.hpp"
 #include "io/output/run_folder.hpp"
 #include "sim/footprint.hpp"
-#include "sim/stages.hpp"
+#include "sim/sanity.hpp"
+#include "sim/schedule.hpp"
 
 namespace mote {
 namespace {
@@ -31,54 +36,104 @@ void print_system(const System& system) {
 }
 
 void print_stages(const Config& config) {
+  const std::vector<StageClock> clocks = stage_clocks(config);
   if (config.run.empty()) print_line("stages", "none: the deck serves 'mote forces' only");
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
-    const StageLength length = length_of(stage);
+
     const std::string ensemble =
         stage.thermostat ? fmt::format("Langevin at {:g}", stage.thermostat->temperature) : "constant energy";
     print_line("stage", fmt::format("{}: {} steps of {:g}, lasting {:g}, {}",
-                                    stage.name.value_or(std::to_string(index)), length.steps, stage.dt,
-                                    length.duration, ensemble));
+                                    stage.name.value_or(std::to_string(index)), clocks[index].steps(),
+                                    stage.dt, clocks[index].duration, ensemble));
   }
 }
 
-void print_outputs(const Config& config, const System& system) {
-  // Typical sizes: a log row and a table row as text, and a particle's position, velocity and image.
+double frame_bytes_per_particle(const SnapshotsConfig& contents, const System& system) {
+  const double real = contents.precision == SnapshotPrecision::float32 ? sizeof(float) : sizeof(double);
+  double bytes = 3 * real + (system.state.box.any_periodic() ? sizeof(Vec3i) : 0);
+  for (const SnapshotField field : {SnapshotField::velocity, SnapshotField::force})
+    bytes += contents.has(field) ? 3 * real : 0;
+  return bytes + (contents.has(SnapshotField::energy) ? real : 0);
+}
+
+/// Returns the bytes on disk.
+double print_outputs(const Config& config, const System& system) {
+  // Typical sizes of a log row, a table row and a particle in a checkpoint.
   constexpr double log_row = 170;
   constexpr double table_row = 140;
-  const double frame = system.size() * (system.state.box.any_periodic() ? 60.0 : 48.0);
-  const int64_t steps = total_steps(config);
-  const int64_t rows = steps / config.output.log.every + 1;
+  const double checkpoint = system.size() * (config.forces.lj ? 108.0 : 84.0);
+  int64_t rows = 1;
+  int64_t frames = 0;
+  const std::vector<StageClock> clocks = stage_clocks(config);
+  for (size_t stage = 0; stage < clocks.size(); ++stage) {
+    rows += std::max<int64_t>(1, clocks[stage].count_due(log_schedule(config, stage)));
+    frames += clocks[stage].count_due(snapshot_schedule(config, stage));
+  }
   double disk = static_cast<double>(rows) * log_row;
   print_line("output", fmt::format("{}: about {} rows", RunFolder::log, rows));
-  if (config.output.snapshots) {
-    const int64_t frames = steps / config.output.snapshots->every + 1;
-    disk += static_cast<double>(frames) * frame;
-    print_line("output", fmt::format("{}: {} frames", RunFolder::trajectory, frames));
+  if (const std::optional<SnapshotsConfig> contents = trajectory_of(config)) {
+    disk += static_cast<double>(frames + 1) * system.size() * frame_bytes_per_particle(*contents, system);
+    print_line("output", fmt::format("{}: about {} frames", RunFolder::trajectory, frames + 1));
   }
   if (config.output.final_state) {
     disk += system.size() * table_row;
     print_line("output", *config.output.final_state);
   }
-  print_line("disk", "about " + describe_bytes(disk));
+  print_line("output", fmt::format("{}: {}; two are kept, and a third is there while it is written",
+                                   RunFolder::checkpoint, describe_bytes(checkpoint)));
+  return disk + 3 * checkpoint;
+}
+
+void print_plan(const Config& config, const Setup& setup, int64_t jobs) {
+  print_system(setup.system);
+  for (const std::string& term : setup.terms) print_line("force", term);
+  print_stages(config);
+  if (!config.run.empty()) {
+    const double disk = print_outputs(config, setup.system);
+    print_line("disk", "up to about " + describe_bytes(disk) +
+                           (jobs > 1 ? fmt::format(" for this job, {} for all",
+                                                   describe_bytes(disk * static_cast<double>(jobs)))
+                                     : ""));
+  }
+  print_line("memory",
+             fmt::format("about {} on the device in mixed precision, {} in double",
+                         describe_bytes(device_bytes_needed(config.forces, setup.system, Precision::mixed)),
+                         describe_bytes(device_bytes_needed(config.forces, setup.system, Precision::full))));
+}
+
+/// Jobs that agree in this would get the same verdict from building their systems.
+std::string what_is_built(Config config) {
+  config.seed = 0;
+  for (StageConfig& stage : config.run) stage = {.dt = stage.dt};
+  return to_yaml(write_config(config));
 }
 
 }  // namespace
 
 void check_command(const DeckOptions& options) {
-  const Deck deck = Deck::load(options.path, options.overrides);
-  const Config& config = deck.config();
-  const Setup setup = deck.set_up();
-  print_system(setup.system);
-  for (const std::string& term : setup.terms) print_line("force", term);
-  print_stages(config);
-  if (!config.run.empty()) print_outputs(config, setup.system);
-  print_line("memory",
-             fmt::format("about {} on the device in mixed precision, {} in double",
-                         describe_bytes(device_bytes_needed(config.forces, setup.system, Precision::mixed)),
-                         describe_bytes(device_bytes_needed(config.forces, setup.system, Precision::full))));
-  print_warnings(setup.warnings);
+  const Sweep sweep = Sweep::load(options.path, options.overrides);
+  const int64_t first = options.job.value_or(0);
+  const int64_t last = options.job.value_or(sweep.jobs() - 1);
+  std::set<std::string> built;
+  for (int64_t job = first; job <= last; ++job) {
+    const std::string context = sweep.has_variables() ? fmt::format("job {}: ", job) : "";
+    try {
+      const Deck deck = sweep.deck(job);
+      if (!built.insert(what_is_built(deck.config())).second) continue;
+      Setup setup = deck.set_up();
+      if (job == first && sweep.has_variables()) {
+        print_line("sweep", fmt::format("{} jobs, numbered 0 to {}; this is job {}: {}", sweep.jobs(),
+                                        sweep.jobs() - 1, job, to_inline_yaml(sweep.parameters(job))));
+      }
+      if (job == first) print_plan(deck.config(), setup, sweep.jobs());
+      for (const std::string& warning : overlaps(deck.config(), setup.system))
+        setup.warnings.push_back(warning);
+      print_warnings(setup.warnings, context);
+    } catch (const InputError& error) {
+      throw InputError(context + error.what());
+    }
+  }
   fmt::print("{} is valid\n", options.path);
 }
 

@@ -2,22 +2,27 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "app/device_choice.hpp"
+#include "app/messages.hpp"
 
 namespace mote {
 
 struct DeckOptions {
   std::string path;
   std::vector<std::string> overrides;
+  std::optional<int64_t> job;
 };
 
 struct RunOptions {
   DeckOptions deck;
   DeviceOptions device;
   std::string out;
+  std::string walltime;
+  bool resume = false;
   bool overwrite = false;
   bool quiet = false;
 };
@@ -36,10 +41,11 @@ struct BenchOptions {
   bool print_deck = false;
 };
 
-void run_command(const RunOptions& options);
+ExitStatus run_command(const RunOptions& options);
 void check_command(const DeckOptions& options);
 void forces_command(const ForcesOptions& options);
 void bench_command(const BenchOptions& options);
+void new_command(const std::string& example);
 void info_command(const std::filesystem::path& path);
 
 }  // namespace mote

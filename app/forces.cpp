@@ -2,7 +2,7 @@
 
 #include "app/commands.hpp"
 #include "app/messages.hpp"
-#include "io/deck/deck.hpp"
+#include "io/deck/sweep.hpp"
 #include "io/output_file.hpp"
 #include "sim/engine.hpp"
 
@@ -34,7 +34,7 @@ void check_not_an_input(const ForcesOptions& options, const Config& config) {
 
 void forces_command(const ForcesOptions& options) {
   limit_threads(options.device);
-  const Deck deck = Deck::load(options.deck.path, options.deck.overrides);
+  const Deck deck = Sweep::load(options.deck.path, options.deck.overrides).deck(options.deck.job);
   check_not_an_input(options, deck.config());
   const Setup setup = deck.set_up();
   print_warnings(setup.warnings);

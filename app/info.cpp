@@ -4,11 +4,15 @@
 
 #include "app/commands.hpp"
 #include "app/messages.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
+#include "io/checkpoint/run_identity.hpp"
 #include "io/formats/h5md.hpp"
 #include "io/output/run_folder.hpp"
+#include "io/output/sweep_folder.hpp"
 #include "io/text_input.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/stages.hpp"
 
 namespace mote {
 namespace {
@@ -56,9 +60,27 @@ void describe_structure(const fs::path& path) {
              file.velocity.empty() ? "no" : "yes");
 }
 
+void describe_checkpoint(const fs::path& path) {
+  Archive checkpoint = read_checkpoint(path);
+  RunIdentity identity;
+  identity.persist(checkpoint);
+  const auto [stage, step] = StageLoop::position_in(checkpoint);
+  fmt::print("{}: checkpoint from {}, {} precision\nparticles   {}\nstep        {}, in stage {}\n",
+             path.string(), identity.platform, identity.precision,
+             checkpoint.get<std::vector<int64_t>>("system/id").size(), step, stage);
+}
+
+void describe_sweep(const fs::path& path) {
+  const SweepResults results = collect_results(path);
+  fmt::print("{}", results.table);
+  fmt::print(stderr, "{}\n", results.outline());
+}
+
 void describe_folder(const fs::path& path) {
+  if (fs::exists(path / manifest_name)) return describe_sweep(path);
   if (!fs::exists(path / RunFolder::resolved_deck))
     throw InputError(path.string() + " is not the folder of a run");
+  if (fs::exists(path / RunFolder::checkpoint)) describe_checkpoint(path / RunFolder::checkpoint);
   if (fs::exists(path / RunFolder::trajectory)) describe_trajectory(path / RunFolder::trajectory);
   if (!fs::exists(path / RunFolder::summary)) {
     fmt::print("{} has no summary: the run is still going, or was killed\n", path.string());
@@ -78,6 +100,8 @@ void info_command(const fs::path& path) {
     describe_folder(path);
   } else if (format_of(path) == FileFormat::h5md) {
     describe_trajectory(path);
+  } else if (format_of(path) == FileFormat::checkpoint) {
+    describe_checkpoint(path);
   } else if (format_of(path) == FileFormat::deck) {
     check_command({path.string()});
   } else {

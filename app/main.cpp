@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "app/commands.hpp"
 #include "io/deck/declarations.hpp"
@@ -13,9 +14,6 @@
 
 namespace mote {
 namespace {
-
-constexpr int exit_failed = 1;
-constexpr int exit_bad_input = 2;
 
 template <class Enum>
 void add_choice(CLI::App& command, const std::string& flag, Enum& target,
@@ -36,6 +34,16 @@ void add_deck_options(CLI::App& command, DeckOptions& options) {
       ->each([&options](const std::string& assignment) { options.overrides.push_back(assignment); })
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->type_name("KEY.PATH=VALUE");
+  command
+      .add_option_function<std::string>(
+          "--job",
+          [&options](const std::string& text) {
+            // Not CLI11's conversion, which takes 010 for octal.
+            options.job = parse_integer(text);
+            if (!options.job) throw InputError("--job: expected a whole number, not " + shown(text));
+          },
+          "One job of the deck's sweep, from 0")
+      ->type_name("N");
 }
 
 void add_device_options(CLI::App& command, DeviceOptions& options) {
@@ -55,6 +63,8 @@ struct Options {
   ForcesOptions forces;
   BenchOptions bench;
   std::string info_path;
+  std::string example;
+  ExitStatus status = ExitStatus::done;
   bool schema_as_markdown = false;
 };
 
@@ -63,11 +73,15 @@ void add_commands(CLI::App& app, Options& options) {
   add_deck_options(run, options.run.deck);
   run.add_option("--out", options.run.out, "The run's folder; by default out/<deck name>")->type_name("DIR");
   add_device_options(run, options.run.device);
+  run.add_flag("--resume", options.run.resume,
+               "Go on from the folder's checkpoint, if it has one; always safe to pass");
+  run.add_option("--walltime", options.run.walltime, "Stop at a checkpoint in time to end within this long")
+      ->type_name("4h|HH:MM:SS");
   run.add_flag("--overwrite", options.run.overwrite,
                "Replace earlier results in the folder; other files stay");
   run.add_flag("--quiet", options.run.quiet, "Print only warnings and errors");
   run.footer("Example: mote run inputs/lj_melt.yaml --set run.measure.steps=500 --out out/short");
-  run.callback([&] { run_command(options.run); });
+  run.callback([&] { options.status = run_command(options.run); });
 
   CLI::App& check =
       *app.add_subcommand("check", "Validate a deck with no GPU, and print its plan, memory and disk");
@@ -90,9 +104,14 @@ void add_commands(CLI::App& app, Options& options) {
   bench.add_flag("--deck", options.bench.print_deck, "Print a workload's deck instead of running it");
   bench.callback([&] { bench_command(options.bench); });
 
+  CLI::App& copy = *app.add_subcommand("new", "Copy an example deck and its files here");
+  copy.add_option("example", options.example, "The example; with none, list them");
+  copy.callback([&] { new_command(options.example); });
+
   CLI::App& info = *app.add_subcommand("info", "Describe this build and its devices, or a file");
-  info.add_option("path", options.info_path,
-                  "A structure, trajectory, deck or run's folder; fails if it is damaged");
+  info.add_option(
+      "path", options.info_path,
+      "A structure, trajectory, checkpoint, deck, or a run's or sweep's folder; fails if it is damaged");
   info.callback([&] { info_command(options.info_path); });
 
   CLI::App& schema = *app.add_subcommand("schema", "Print the deck's JSON Schema, for editors");
@@ -108,48 +127,38 @@ void check_command_name(CLI::App& app, std::string_view typed) {
   throw InputError(fmt::format("unknown command {}; {}", shown(typed), suggestion(typed, names)));
 }
 
-int parse_and_run(int argc, char** argv) {
+ExitStatus parse_and_run(int argc, char** argv) {
   CLI::App app("Mote: molecular dynamics and gravitational N-body simulation on a GPU or CPU", "mote");
   app.set_version_flag("--version", std::string("mote ") + version);
   app.require_subcommand(1);
   Options options;
   add_commands(app, options);
   app.footer(
-      "Exit status: 0 done, 1 the run failed, 2 bad input.\n'mote COMMAND --help' describes a command.");
+      "Exit status: 0 done, 1 the run failed, 2 bad input, 75 stopped early: run again with --resume.\n'mote "
+      "COMMAND --help' describes a command.");
   if (argc < 2) {
     fmt::print(stderr, "{}", app.help());
-    return exit_bad_input;
+    return ExitStatus::bad_input;
   }
   check_command_name(app, argv[1]);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : exit_bad_input;
+    return app.exit(error) == 0 ? ExitStatus::done : ExitStatus::bad_input;
   }
   if (std::fflush(stdout) != 0) throw RunError("cannot write to standard output");
-  return 0;
-}
-
-int report(const char* message, int status) noexcept {
-  for (std::string_view rest = message; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    static_cast<void>(std::fprintf(stderr, "error: %.*s\n", static_cast<int>(line.size()), line.data()));
-    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-  }
-  return status;
+  return options.status;
 }
 
 }  // namespace
 }  // namespace mote
 
 int main(int argc, char** argv) {
+  // A quota or file-size limit should be a write error that names the file, not a silent death.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
-    return mote::parse_and_run(argc, argv);
-  } catch (const mote::InputError& error) {
-    return mote::report(error.what(), mote::exit_bad_input);
-  } catch (const std::bad_alloc&) {
-    return mote::report("out of host memory", mote::exit_failed);
+    return static_cast<int>(mote::parse_and_run(argc, argv));
   } catch (const std::exception& error) {
-    return mote::report(error.what(), mote::exit_failed);
+    return static_cast<int>(mote::report_error(error));
   }
 }

@@ -4,10 +4,24 @@
 
 #include <array>
 
+#include "kernels/core/errors.hpp"
+
 namespace mote {
 
-void print_warnings(std::span<const std::string> warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+ExitStatus report_error(const std::exception& error, const std::string& context) noexcept {
+  std::string_view rest =
+      dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of host memory" : error.what();
+  while (!rest.empty()) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    static_cast<void>(
+        std::fprintf(stderr, "error: %s%.*s\n", context.c_str(), static_cast<int>(line.size()), line.data()));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+  }
+  return dynamic_cast<const InputError*>(&error) != nullptr ? ExitStatus::bad_input : ExitStatus::failed;
+}
+
+void print_warnings(std::span<const std::string> warnings, const std::string& context) {
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}{}\n", context, warning);
 }
 
 std::string describe_box(const Box& box) {

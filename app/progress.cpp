@@ -18,12 +18,13 @@ size_t terminal_columns() {
 
 }  // namespace
 
-Progress::Progress(std::int64_t total_steps, std::int64_t particles, bool quiet)
+Progress::Progress(std::int64_t first_step, std::int64_t total_steps, std::int64_t particles, bool quiet)
     : total_steps_(total_steps),
       particles_(particles),
       quiet_(quiet),
       on_terminal_(isatty(STDERR_FILENO) != 0),
-      interval_(on_terminal_ ? 0.2 : 2.0) {}
+      interval_(on_terminal_ ? 0.2 : 2.0),
+      last_step_(first_step) {}
 
 Progress::~Progress() {
   if (has_drawn_) static_cast<void>(std::fputs("\r\033[K", stderr));

@@ -8,7 +8,7 @@ namespace mote {
 /// On stderr: a bar on a terminal, and plain lines at lengthening intervals in a job's log.
 class Progress {
  public:
-  Progress(std::int64_t total_steps, std::int64_t particles, bool quiet);
+  Progress(std::int64_t first_step, std::int64_t total_steps, std::int64_t particles, bool quiet);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   /// Clears the bar.
@@ -26,7 +26,7 @@ class Progress {
   bool has_drawn_ = false;
   std::chrono::duration<double> interval_;
   Clock::time_point last_shown_ = Clock::now();
-  std::int64_t last_step_ = 0;
+  std::int64_t last_step_;
   double steps_per_second_ = 0;
 };
 

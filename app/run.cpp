@@ -1,129 +1,87 @@
+// Which jobs `mote run` runs, and where.
 #include <fmt/core.h>
 
-#include "app/commands.hpp"
+#include "app/job.hpp"
 #include "app/messages.hpp"
-#include "app/progress.hpp"
-#include "io/deck/deck.hpp"
-#include "io/output/log_writer.hpp"
-#include "io/output/run_folder.hpp"
-#include "io/output/snapshot_writer.hpp"
-#include "io/output/summary.hpp"
+#include "io/deck/quantity.hpp"
+#include "io/deck/yaml.hpp"
+#include "io/output/sweep_folder.hpp"
 
 namespace mote {
 namespace {
 
 namespace fs = std::filesystem;
 
-class RunOutputs final : public RunListener {
- public:
-  RunOutputs(const RunFolder& folder, const Config& config, const RunDescription& run, Device& device,
-             bool quiet)
-      : log_(folder / RunFolder::log), progress_(total_steps(config), run.system.size(), quiet) {
-    if (config.output.snapshots) snapshots_.emplace(device, folder / RunFolder::trajectory, run);
-  }
+Deck runnable_deck(const Sweep& sweep, std::optional<int64_t> job) {
+  Deck deck = sweep.deck(job);
+  deck.locating_errors([&] {
+    if (deck.config().run.empty())
+      throw KeyError("run", "there are no stages to run; add one, like {steps: 1000, dt: 0.005}");
+  });
+  return deck;
+}
 
-  void on_sample(const Sample& sample) override { log_.write(sample); }
-  void on_snapshot(const Engine& engine, int64_t step, double time) override {
-    snapshots_.value().submit(engine.particles(), step, time);
+double walltime_of(const RunOptions& options) {
+  try {
+    return options.walltime.empty() ? std::numeric_limits<double>::infinity()
+                                    : parse_wall_time(options.walltime);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--walltime: {}", error.what()));
   }
-  void on_progress(const StageReport& stage, int64_t step) override { progress_.update(stage.name, step); }
+}
 
-  void finish() {
-    if (snapshots_) snapshots_->drain();
-    snapshots_.reset();
-    log_.close();
+ExitStatus run_one_of_sweep(const Sweep& sweep, int64_t job, const fs::path& out, const RunOptions& options,
+                            const StopRequests& stop) {
+  if (!options.quiet)
+    fmt::print(stderr, "job {} of {}: {}\n", job, sweep.jobs(), to_inline_yaml(sweep.parameters(job)));
+  try {
+    const bool done = run_job(runnable_deck(sweep, job), out / job_folder_name(job), describe_job(sweep, job),
+                              options, stop);
+    return done ? ExitStatus::done : ExitStatus::stopped;
+  } catch (const std::exception& error) {
+    // The other jobs do not depend on this one.
+    return report_error(error, fmt::format("job {}: ", job));
   }
+}
 
- private:
-  LogWriter log_;
-  std::optional<SnapshotWriter> snapshots_;
-  Progress progress_;
-};
+ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunOptions& options,
+                     const StopRequests& stop) {
+  const int64_t first = options.deck.job.value_or(0);
+  const int64_t last = options.deck.job.value_or(sweep.jobs() - 1);
+  // A mistake in the last job's deck should not wait for the others to run.
+  for (int64_t job = first; job <= last; ++job) runnable_deck(sweep, job);
+  write_manifest(out, sweep, options.overwrite);
 
-/// The earlier results that this run will remove. Throws unless that is allowed and loses no input.
-std::vector<fs::path> results_to_replace(const RunFolder& folder, const RunOptions& options,
-                                         const Config& config) {
-  std::vector<fs::path> results = folder.results(config.output.final_state);
-  if (!results.empty() && !options.overwrite) {
-    throw InputError(fmt::format(
-        "{} already holds results ({}); pass --overwrite to replace them, or choose another --out",
-        folder.path().string(), results.front().filename().string()));
-  }
-  for (const fs::path& result : results) {
-    for (const PartConfig& part : config.system) {
-      std::error_code ignored;
-      if (part.file && fs::equivalent(*part.file, result, ignored)) {
-        throw InputError(fmt::format(
-            "--overwrite would remove {}, which this deck reads; choose another --out", result.string()));
-      }
+  ExitStatus worst = ExitStatus::done;
+  for (int64_t job = first; job <= last && worst != ExitStatus::stopped; ++job) {
+    if (const std::string reason = stop.reason(); job > first && !reason.empty()) {
+      fmt::print(stderr, "stopped by {} before job {}; run again with --resume\n", reason, job);
+      worst = ExitStatus::stopped;
+    } else {
+      worst = std::max(worst, run_one_of_sweep(sweep, job, out, options, stop));
     }
   }
-  return results;
-}
-
-void write_final_state(const fs::path& path, const RunDescription& run, const Engine& engine,
-                       const StageLoop& loop) {
-  State state = engine.state();
-  state.step = loop.step();
-  state.time = loop.time();
-  write_state(path, run, state);
-}
-
-void print_ending(const Document& summary, const RunFolder& folder) {
-  const auto number = [&](const char* key) { return std::stod(summary.find(key)->scalar); };
-  fmt::print(stderr, "done: {} steps in {}, {:.3g} particle-steps/s; results are in {}\n",
-             summary.find("steps")->scalar, describe_duration(number("loop_seconds")),
-             number("particle_steps_per_second"), folder.path().string());
+  try {
+    const SweepResults results = update_results(out);
+    if (!options.quiet) fmt::print(stderr, "{}; see {}\n", results.outline(), (out / results_name).string());
+  } catch (const std::runtime_error& error) {
+    // The table can be made again at any time, so it must not turn a finished job into a failed one.
+    fmt::print(stderr, "warning: {}\n", error.what());
+  }
+  return worst;
 }
 
 }  // namespace
 
-void run_command(const RunOptions& options) {
+ExitStatus run_command(const RunOptions& options) {
+  const StopRequests stop(walltime_of(options));
   limit_threads(options.device);
-  const Deck deck = Deck::load(options.deck.path, options.deck.overrides);
-  const Config& config = deck.config();
-  deck.locating_errors([&] {
-    if (config.run.empty())
-      throw KeyError("run", "there are no stages to run; add one, like {steps: 1000, dt: 0.005}");
-  });
-  const Setup setup = deck.set_up();
-  print_warnings(setup.warnings);
-  const ChosenDevice chosen = choose_device(options.device, setup.system.size());
-  const RunFolder folder(options.out.empty() ? "out" / fs::path(options.deck.path).stem()
-                                             : fs::path(options.out));
-  const std::vector<fs::path> earlier_results = results_to_replace(folder, options, config);
-  if (!options.quiet) {
-    fmt::print(stderr, "{} particles, {} steps on {}\n", setup.system.size(), total_steps(config),
-               chosen.description);
-  }
-  Engine engine = deck.locating_errors([&] {
-    return Engine(*chosen.device, {&setup.system, 1}, config.forces, deck.units(),
-                  {options.device.precision});
-  });
-
-  // Earlier results go only now, when all that could refuse the run has had its say.
-  const RunDescription run{setup.system, config.units, deck.resolved()};
-  for (const fs::path& result : earlier_results) fs::remove(result);
-  write_text_file(folder / RunFolder::resolved_deck, run.resolved_deck);
-  std::optional<RunOutputs> outputs(std::in_place, folder, config, run, *chosen.device, options.quiet);
-  StageLoop loop(engine, config, *outputs);
-  try {
-    loop.run();
-    outputs->finish();
-    if (config.output.final_state) write_final_state(folder / *config.output.final_state, run, engine, loop);
-  } catch (const std::exception& error) {
-    outputs.reset();
-    try {
-      write_text_file(folder / RunFolder::summary, to_json(summarize(engine, loop, error.what())));
-    } catch (const RunError& second) {
-      fmt::print(stderr, "warning: {}\n", second.what());
-    }
-    throw;
-  }
-  outputs.reset();
-  const Document summary = summarize(engine, loop, "");
-  write_text_file(folder / RunFolder::summary, to_json(summary));
-  if (!options.quiet) print_ending(summary, folder);
+  const Sweep sweep = Sweep::load(options.deck.path, options.deck.overrides);
+  const fs::path out =
+      options.out.empty() ? "out" / fs::path(options.deck.path).stem() : fs::path(options.out);
+  if (sweep.has_variables()) return run_sweep(sweep, out, options, stop);
+  return run_job(runnable_deck(sweep, options.deck.job), out, {}, options, stop) ? ExitStatus::done
+                                                                                 : ExitStatus::stopped;
 }
 
 }  // namespace mote

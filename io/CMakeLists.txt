@@ -1,4 +1,5 @@
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 # The target gained its namespace in yaml-cpp 0.8.
 if(NOT TARGET yaml-cpp::yaml-cpp)
@@ -8,6 +9,11 @@ endif()
 configure_file(version.hpp.in ${PROJECT_BINARY_DIR}/generated/io/version.hpp)
 
 add_library(mote_io STATIC
+  checkpoint/checkpoint_file.cpp
+  checkpoint/checkpoint_store.cpp
+  checkpoint/rollback.cpp
+  checkpoint/run_identity.cpp
+  checksum.cpp
   deck/codecs.cpp
   deck/completion.cpp
   deck/deck.cpp
@@ -16,6 +22,7 @@ add_library(mote_io STATIC
   deck/keys.cpp
   deck/quantity.cpp
   deck/reference.cpp
+  deck/sweep.cpp
   deck/yaml.cpp
   document.cpp
   formats/csv_table.cpp
@@ -28,7 +35,8 @@ add_library(mote_io STATIC
   output/run_folder.cpp
   output/snapshot_writer.cpp
   output/summary.cpp
+  output/sweep_folder.cpp
   output_file.cpp
   text_input.cpp)
 target_include_directories(mote_io PUBLIC ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(mote_io PUBLIC mote_sim PRIVATE HDF5::HDF5 yaml-cpp::yaml-cpp Threads::Threads)
+target_link_libraries(mote_io PUBLIC mote_sim PRIVATE HDF5::HDF5 yaml-cpp::yaml-cpp Threads::Threads ZLIB::ZLIB)

@@ -78,6 +78,12 @@ Document* Document::find(std::string_view key) {
   return const_cast<Document*>(std::as_const(*this).find(key));
 }
 
+std::string Document::scalar_at(std::initializer_list<std::string_view> path) const {
+  const Document* node = this;
+  for (const std::string_view key : path) node = node != nullptr ? node->find(key) : nullptr;
+  return node != nullptr ? node->scalar : "";
+}
+
 std::string to_json(const Document& document) {
   std::string out;
   write_json(document, 0, out);

@@ -35,6 +35,8 @@ struct Document {
   /// A map's entry under this key, or failing that under the same key in other letter case.
   const Document* find(std::string_view key) const;
   Document* find(std::string_view key);
+  /// The scalar below these nested keys, or nothing.
+  std::string scalar_at(std::initializer_list<std::string_view> path) const;
 };
 
 std::string to_json(const Document& document);

@@ -1,6 +1,8 @@
 #include "io/output_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -10,7 +12,8 @@ namespace mote {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)), file_(std::fopen(path_.c_str(), "wb")) {
+OutputFile::OutputFile(fs::path path, Mode mode)
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), mode == Mode::append ? "ab" : "wb")) {
   check(file_ != nullptr);
 }
 
@@ -26,6 +29,21 @@ void OutputFile::flush() { check(std::fflush(file_.get()) == 0); }
 
 void OutputFile::close() { check(std::fclose(file_.release()) == 0); }
 
+void sync_to_disk(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int reason = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
+  if (descriptor >= 0) close(descriptor);
+  // Some file systems have nothing to sync, and say so with EINVAL.
+  if (reason != 0 && reason != EINVAL)
+    throw RunError(fmt::format("cannot write {}: {}", path.string(), std::strerror(reason)));
+}
+
+void rename_file(const fs::path& from, const fs::path& to) {
+  std::error_code status;
+  fs::rename(from, to, status);
+  if (status) throw RunError(fmt::format("cannot write {}: {}", to.string(), status.message()));
+}
+
 fs::path partial_path(const fs::path& path) { return fs::path(path) += ".partial"; }
 
 void replace_file(const fs::path& path, const std::function<void(const fs::path&)>& write) {
@@ -35,8 +53,8 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
   const fs::path partial = partial_path(path);
   try {
     write(partial);
-    fs::rename(partial, path, status);
-    if (status) throw RunError(fmt::format("cannot write {}: {}", path.string(), status.message()));
+    sync_to_disk(partial);
+    rename_file(partial, path);
   } catch (...) {
     fs::remove(partial, status);
     throw;

@@ -11,7 +11,9 @@ namespace mote {
 
 class OutputFile {
  public:
-  explicit OutputFile(std::filesystem::path path);
+  enum class Mode { replace, append };
+
+  explicit OutputFile(std::filesystem::path path, Mode mode = Mode::replace);
 
   void write(std::string_view text);
   void flush();
@@ -28,6 +30,10 @@ class OutputFile {
   std::filesystem::path path_;
   std::unique_ptr<std::FILE, Closer> file_;
 };
+
+/// Returns once the file, or a folder's list of names, is on the disk.
+void sync_to_disk(const std::filesystem::path& path);
+void rename_file(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// The name under which replace_file() writes.
 std::filesystem::path partial_path(const std::filesystem::path& path);

@@ -1,4 +1,5 @@
 add_library(mote_sim STATIC
+  archive.cpp
   blow_up.cpp
   builders/assemble.cpp
   builders/lattice.cpp
@@ -18,6 +19,8 @@ add_library(mote_sim STATIC
   observables/sample.cpp
   observables/statistics.cpp
   particles.cpp
+  sanity.cpp
+  schedule.cpp
   stages.cpp
   units.cpp)
 target_link_libraries(mote_sim PUBLIC mote_kernels)

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <limits>
-#include <tuple>
 
 namespace mote {
 namespace {
@@ -17,6 +16,15 @@ double distance_to_nearest_image(const Box& box, Vec3d separation) {
 
 }  // namespace
 
+std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag) {
+  std::pair nearest(tag, std::numeric_limits<double>::infinity());
+  for (int32_t other = 0; other < std::ssize(state.position); ++other) {
+    const double distance = distance_to_nearest_image(state.box, state.position[other] - state.position[tag]);
+    if (other != tag && distance < nearest.second) nearest = {other, distance};
+  }
+  return nearest;
+}
+
 std::string describe_blow_up(const System& system, State state, int32_t culprit, double moved_for,
                              bool short_range) {
   int32_t affected = 0;
@@ -28,12 +36,7 @@ std::string describe_blow_up(const System& system, State state, int32_t culprit,
     }
   }
   const Vec3d at = state.position[culprit];
-  int32_t partner = culprit;
-  double nearest = std::numeric_limits<double>::infinity();
-  for (int32_t tag = 0; tag < system.size(); ++tag) {
-    const double distance = distance_to_nearest_image(state.box, state.position[tag] - at);
-    if (tag != culprit && distance < nearest) std::tie(partner, nearest) = std::pair(tag, distance);
-  }
+  const auto [partner, nearest] = nearest_partner(state, culprit);
 
   const auto name = [&](int32_t tag) {
     return fmt::format("particle {} (type {})", system.id[tag], system.type_names[system.type[tag]]);

@@ -2,6 +2,7 @@
 // io/deck/declarations.cpp gives each member its key, range and help.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <optional>
@@ -79,6 +80,7 @@ struct PartConfig {
   std::optional<LatticeConfig> lattice;
   std::optional<PlummerConfig> plummer;
   std::optional<std::filesystem::path> file;
+  std::optional<int64_t> frame;
   std::optional<TypeMixture> type;
   Vec3<int64_t> replicate{1, 1, 1};
   std::optional<VelocitiesConfig> velocities;
@@ -128,6 +130,22 @@ struct ThermostatConfig {
 
 enum class IntegratorKind { verlet, leapfrog };
 
+struct Schedule {
+  enum class Kind { never, steps, time, logarithmic };
+  Kind kind = Kind::never;
+  int64_t count = 0;  ///< Of steps between marks, or of marks in a decade.
+  double period = 0;
+};
+
+struct ScheduleConfig {
+  Schedule every;
+};
+
+struct StageOutputConfig {
+  std::optional<ScheduleConfig> log;
+  std::optional<ScheduleConfig> snapshots;
+};
+
 struct StageConfig {
   std::optional<std::string> name;
   std::optional<int64_t> steps;
@@ -135,24 +153,48 @@ struct StageConfig {
   double dt = 0;
   IntegratorKind integrator = IntegratorKind::verlet;
   std::optional<ThermostatConfig> thermostat;
+  std::optional<StageOutputConfig> output;
 };
 
 struct LogConfig {
-  int64_t every = 100;
+  Schedule every{Schedule::Kind::steps, 100};
 };
 
 enum class SnapshotFormat { h5md };
+enum class SnapshotField { position, velocity, force, energy };
+enum class SnapshotPrecision { float64, float32 };
 
 struct SnapshotsConfig {
-  int64_t every = 0;
+  Schedule every;
   SnapshotFormat format = SnapshotFormat::h5md;
+  std::vector<SnapshotField> fields = {SnapshotField::position, SnapshotField::velocity};
+  SnapshotPrecision precision = SnapshotPrecision::float64;
+
+  bool has(SnapshotField field) const {
+    return std::find(fields.begin(), fields.end(), field) != fields.end();
+  }
+};
+
+/// Time on the wall clock, whatever the deck's units. Infinite for never.
+struct WallTime {
+  double seconds = 0;
+};
+
+struct CheckpointConfig {
+  Schedule every;
+  WallTime every_wall{600};
+  bool at_end = true;
 };
 
 struct OutputConfig {
   LogConfig log;
   std::optional<SnapshotsConfig> snapshots;
+  CheckpointConfig checkpoint;
   std::optional<std::string> final_state;
 };
+
+/// A sweep is expanded before a deck is read, so a job's config holds nothing of it.
+struct SweepConfig {};
 
 struct Config {
   UnitSystem units = UnitSystem::lj;
@@ -163,6 +205,7 @@ struct Config {
   ForcesConfig forces;
   OneOrMore<StageConfig> run;
   OutputConfig output;
+  SweepConfig sweep;
 };
 
 }  // namespace mote

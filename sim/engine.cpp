@@ -115,9 +115,17 @@ std::vector<double> Engine::particle_energies(int32_t replica) const {
 }
 
 State Engine::state(int32_t replica) const {
-  Frame frame(device_);
+  Frame frame(device_, particles_.count());
   particles_.capture(frame);
-  return frame.state(replica);
+  State result;
+  frame.unpack(result, replica);
+  return result;
+}
+
+void Engine::persist(Archive& archive) {
+  particles_.persist(archive);
+  if (lists_) lists_->persist(archive);
+  for (const auto& term : terms_) term->persist(archive);
 }
 
 }  // namespace mote

@@ -60,6 +60,9 @@ class Engine {
 
   State state(int32_t replica = 0) const;
 
+  /// Saves between steps. Restores into a new engine, before its first evaluation.
+  void persist(Archive& archive);
+
  private:
   Device& device_;
   std::span<const System> replicas_;

@@ -34,18 +34,34 @@ void FieldArrays::allocate(Field field, size_t count) {
   (*this)[field].reserve(count * field_table[static_cast<size_t>(field)].bytes_per_particle());
 }
 
-State Frame::state(int32_t replica) const {
+Frame::Frame(Device& device, int32_t particles, bool with_accelerations)
+    : fields_(device, Memory::pinned_host) {
+  for (const Field field : {Field::position, Field::velocity, Field::image, Field::tag}) {
+    fields_.allocate(field, particles);
+  }
+  if (with_accelerations) fields_.allocate(Field::acceleration, particles);
+}
+
+void Frame::unpack(State& state, int32_t replica) const {
   const std::span<const int32_t> tags = fields_.scalars<int32_t>(Field::tag);
   const auto count = static_cast<int32_t>(tags.size() / boxes_.size());
+  const auto by_tag = [&](std::vector<Vec3d>& target, const auto& value_of) {
+    target.resize(count);
+    for (int32_t i = replica * count; i < (replica + 1) * count; ++i) target[tags[i]] = value_of(i);
+  };
   const Planes<double> position = fields_.vectors<double>(Field::position);
   const Planes<double> velocity = fields_.vectors<double>(Field::velocity);
+  const Planes<double> acceleration = fields_.vectors<double>(Field::acceleration);
   const Planes<int32_t> image = fields_.vectors<int32_t>(Field::image);
-  State result{step, time, boxes_[replica], std::vector<Vec3d>(count), std::vector<Vec3d>(count)};
-  for (int32_t i = replica * count; i < (replica + 1) * count; ++i) {
-    result.position[tags[i]] = position.load(i) + result.box.shift(image.load(i));
-    result.velocity[tags[i]] = velocity.load(i);
-  }
-  return result;
+  const Box box = boxes_[replica];
+  by_tag(state.position, [&](int32_t i) { return position.load(i) + box.shift(image.load(i)); });
+  by_tag(state.velocity, [&](int32_t i) { return velocity.load(i); });
+  if (acceleration.data != nullptr)
+    by_tag(state.acceleration, [&](int32_t i) { return acceleration.load(i); });
+  state.step = step;
+  state.time = time;
+  state.box = box;
+  state.energy = energy;
 }
 
 Particles::Particles(Device& device, std::span<const System> replicas)
@@ -124,11 +140,27 @@ void Particles::queue_permutation(std::span<const int32_t> source) const {
 }
 
 void Particles::capture(Frame& frame) const {
-  for (const Field field : {Field::position, Field::velocity, Field::image, Field::tag}) {
-    frame.fields_.allocate(field, count());
-    device_.download(frame.fields_[field].data(), current_[field].data(), current_[field].size());
-  }
+  for_each_field([&](Field field, const FieldInfo& /*info*/) {
+    const Buffer<std::byte>& target = frame.fields_[field];
+    if (target.size() > 0) device_.download(target.data(), current_[field].data(), target.size());
+  });
   frame.boxes_ = host_boxes_;
+}
+
+void Particles::persist(Archive& archive) {
+  for_each_field([&](Field field, const FieldInfo& info) {
+    if (!info.travels) return;
+    const std::string name = "particles/" + std::string(info.name);
+    if (info.is_real) {
+      archive.keep_on<double>(device_, name, current_[field].span());
+    } else {
+      archive.keep_on<int32_t>(device_, name, current_[field].span());
+    }
+  });
+  for (size_t replica = 0; replica < host_boxes_.size(); ++replica) {
+    archive.keep("boxes/" + std::to_string(replica), host_boxes_[replica]);
+  }
+  boxes_.upload(host_boxes_);
 }
 
 std::vector<Vec3d> Particles::accelerations(int32_t replica) const {

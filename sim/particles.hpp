@@ -6,6 +6,7 @@
 
 #include "kernels/core/buffer.hpp"
 #include "kernels/ops/particle_view.hpp"
+#include "sim/archive.hpp"
 #include "sim/system.hpp"
 
 namespace mote {
@@ -16,12 +17,13 @@ struct FieldInfo {
   std::string_view name;
   bool is_real;  ///< double, or else int32_t
   int components;
-  bool travels;  ///< Follows its particle through a sort. The others are recomputed after one.
+  bool travels;  ///< Follows its particle through a sort. The others are recomputed after one, and after
+                 ///< resuming.
 
   size_t bytes_per_particle() const { return components * (is_real ? sizeof(double) : sizeof(int32_t)); }
 };
 
-/// In the order of Field. Allocation, sorting and frames all work from this table.
+/// In the order of Field. Allocation, sorting, frames and checkpoints all work from this table.
 constexpr std::array<FieldInfo, 7> field_table = {{{"position", true, 3, true},
                                                    {"velocity", true, 3, true},
                                                    {"acceleration", true, 3, false},
@@ -56,12 +58,14 @@ class FieldArrays {
 /// to the thread that writes it.
 class Frame {
  public:
-  explicit Frame(Device& device) : fields_(device, Memory::pinned_host) {}
+  Frame(Device& device, int32_t particles, bool with_accelerations = false);
 
-  State state(int32_t replica = 0) const;
+  /// Reuses the state's memory.
+  void unpack(State& state, int32_t replica = 0) const;
 
   int64_t step = 0;
   double time = 0;
+  std::vector<double> energy;  ///< By tag.
 
  private:
   friend class Particles;
@@ -89,6 +93,7 @@ class Particles {
   void queue_permutation(std::span<const int32_t> source) const;
 
   void capture(Frame& frame) const;
+  void persist(Archive& archive);
 
   /// Device values in the particles' present order, rearranged by tag.
   template <class T>

@@ -2,43 +2,25 @@
 
 #include <fmt/core.h>
 
-#include "kernels/core/errors.hpp"
+#include <algorithm>
+
 #include "sim/integrators/verlet.hpp"
 
 namespace mote {
 namespace {
 
-int64_t next_multiple(int64_t step, int64_t every) { return (step / every + 1) * every; }
+using Clock = std::chrono::steady_clock;
 
 int64_t rebuilds_of(const Engine& engine) {
   return engine.lists() != nullptr ? engine.lists()->rebuilds() : 0;
 }
 
+double seconds_since(Clock::time_point& mark) {
+  const Clock::time_point earlier = std::exchange(mark, Clock::now());
+  return std::chrono::duration<double>(mark - earlier).count();
+}
+
 }  // namespace
-
-StageLength length_of(const StageConfig& stage) {
-  if (stage.steps) return {*stage.steps, stage.dt, static_cast<double>(*stage.steps) * stage.dt};
-  const double time = stage.time.value();
-  const double exact = time / stage.dt;
-  if (exact > static_cast<double>(max_steps)) {
-    throw InputError(fmt::format("this is {:.3g} steps, more than the limit of {}", exact, max_steps));
-  }
-  // Decimal input rarely divides exactly in binary; such a remainder is rounding, not a step.
-  const double nearest = std::round(exact);
-  if (std::abs(exact - nearest) <= 1e-12 * nearest) return {static_cast<int64_t>(nearest), stage.dt, time};
-  return {static_cast<int64_t>(std::ceil(exact)), time - std::floor(exact) * stage.dt, time};
-}
-
-int64_t total_steps(const Config& config) {
-  int64_t steps = 0;
-  for (size_t index = 0; index < config.run.size(); ++index) {
-    blaming(fmt::format("run.{}", index), [&] {
-      steps += length_of(config.run[index]).steps;
-      if (steps > max_steps) throw InputError(fmt::format("the run is longer than {} steps", max_steps));
-    });
-  }
-  return steps;
-}
 
 void StageReport::add(const Sample& sample) {
   if (averages.empty()) {
@@ -46,78 +28,137 @@ void StageReport::add(const Sample& sample) {
     for (const auto& [column, value] : sample.columns) averages.emplace_back(column, BlockAverage());
   }
   for (size_t column = 0; column < averages.size(); ++column) {
-    averages[column].second.add(sample.columns[column].second);
+    averages[column].second.add(sample.columns.at(column).second);
   }
   energy_trend.add(sample.time, sample.total_energy);
   last_energy = sample.total_energy;
 }
 
-void StageLoop::run() {
-  engine_.evaluate(step_);
-  for (const StageConfig& stage : config_.run) {
-    StageReport& report = reports_.emplace_back();
-    report.name = stage.name.value_or(std::to_string(reports_.size() - 1));
-    report.conserves_energy = !stage.thermostat;
-    const Sample start = take_sample(engine_, step_, time_, !stage.thermostat);
-    report.add(start);
-    if (reports_.size() == 1) {
-      listener_.on_sample(start);
-      write_snapshot_if_due();
-    }
-    run_stage(stage, report);
+void StageReport::persist(Archive& archive, const std::string& prefix) {
+  archive.keep(prefix + "name", name);
+  archive.keep(prefix + "steps", steps);
+  archive.keep(prefix + "seconds", seconds);
+  archive.keep(prefix + "list_rebuilds", list_rebuilds);
+  archive.keep(prefix + "conserves_energy", conserves_energy);
+  archive.keep(prefix + "first_energy", first_energy);
+  archive.keep(prefix + "last_energy", last_energy);
+  energy_trend.persist(archive, prefix + "energy_trend");
+  std::vector<std::string> columns;
+  for (const auto& [column, average] : averages) columns.push_back(column);
+  archive.keep(prefix + "columns", columns);
+  averages.resize(columns.size());
+  for (size_t index = 0; index < columns.size(); ++index) {
+    averages[index].first = columns[index];
+    averages[index].second.persist(archive, prefix + "averages/" + columns[index]);
   }
 }
 
-int64_t StageLoop::next_output_step() const {
-  const OutputConfig& output = config_.output;
-  const int64_t log = next_multiple(step_, output.log.every);
-  return output.snapshots ? std::min(log, next_multiple(step_, output.snapshots->every)) : log;
+std::pair<size_t, int64_t> StageLoop::position_in(const Archive& archive) {
+  return {archive.get<size_t>("run/stage"), archive.get<int64_t>("run/step")};
 }
 
-void StageLoop::write_snapshot_if_due() {
-  const std::optional<SnapshotsConfig>& snapshots = config_.output.snapshots;
-  if (snapshots && step_ % snapshots->every == 0) listener_.on_snapshot(engine_, step_, time_);
+void StageLoop::persist(Archive& archive) {
+  auto current = static_cast<int64_t>(stage());
+  archive.keep("run/stage", current);
+  if (current < 0 || current >= std::ssize(clocks_)) Archive::fail("run/stage");
+  reports_.resize(current + 1);
+  for (size_t index = 0; index < reports_.size(); ++index) {
+    reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
+  }
+  archive.keep("run/step", step_);
+  archive.keep("run/last_logged_step", last_logged_step_);
+  archive.keep("run/last_snapshot_step", last_snapshot_step_);
+  archive.keep("run/checkpoint_seconds", checkpoint_seconds_);
+  engine_.persist(archive);
 }
 
-void StageLoop::run_stage(const StageConfig& stage, StageReport& report) {
-  const StageLength length = length_of(stage);
-  const int64_t first_step = step_;
-  const int64_t last_step = first_step + length.steps;
-  const int64_t last_whole_step = length.last_dt == stage.dt ? last_step : last_step - 1;
-  const double first_time = time_;
-  const int64_t first_rebuilds = rebuilds_of(engine_);
+bool StageLoop::run(RunListener& listener) {
+  time_counted_ = Clock::now();
+  rebuilds_counted_ = rebuilds_of(engine_);
+  const bool resumed = !reports_.empty();
+  if (resumed) {
+    report_step(listener);
+    if (!finish_stage(listener)) return false;
+  }
+  while (reports_.size() < clocks_.size()) {
+    begin_stage(listener);
+    if (!finish_stage(listener)) return false;
+  }
+  return true;
+}
+
+void StageLoop::begin_stage(RunListener& listener) {
+  const StageConfig& settings = config_.run[reports_.size()];
+  StageReport& report = reports_.emplace_back();
+  report.name = settings.name.value_or(std::to_string(stage()));
+  report.conserves_energy = !settings.thermostat;
+  report_step(listener);
+}
+
+bool StageLoop::finish_stage(RunListener& listener) {
+  const bool finished = step_until(clock().last_whole_step(), clock().dt, listener) &&
+                        step_until(clock().last_step, clock().last_dt, listener);
+  note_progress();
+  return finished;
+}
+
+bool StageLoop::logs_at(int64_t step) const {
+  return step == clock().first_step || step == clock().last_step ||
+         clock().is_due(log_schedule(config_, stage()), step);
+}
+
+// A step where two stages meet is reported by both, and written once.
+void StageLoop::report_step(RunListener& listener) {
+  if (logs_at(step_)) {
+    const Sample sample = take_sample(engine_, step_, time(), reports_.back().conserves_energy);
+    reports_.back().add(sample);
+    if (std::exchange(last_logged_step_, step_) != step_) listener.on_sample(sample);
+  }
+  if (snapshots_at(step_) && std::exchange(last_snapshot_step_, step_) != step_) {
+    listener.on_snapshot(engine_, step_, time());
+  }
+}
+
+void StageLoop::note_progress() {
+  StageReport& report = reports_.back();
+  report.steps = step_ - clock().first_step;
+  report.seconds += seconds_since(time_counted_);
+  report.list_rebuilds += rebuilds_of(engine_) - rebuilds_counted_;
+  rebuilds_counted_ = rebuilds_of(engine_);
+}
+
+bool StageLoop::step_until(int64_t end, double dt, RunListener& listener) {
   std::vector<Langevin> thermostats;
-  if (stage.thermostat) {
-    thermostats.push_back(
-        {static_cast<uint64_t>(config_.seed), stage.thermostat->temperature, stage.thermostat->damping});
+  if (const std::optional<ThermostatConfig>& bath = config_.run[stage()].thermostat) {
+    thermostats.push_back({static_cast<uint64_t>(config_.seed), bath->temperature, bath->damping});
   }
-
-  const auto started = std::chrono::steady_clock::now();
-  const auto reached = [&](int64_t step) {
-    step_ = step;
-    report.steps = step - first_step;
-    time_ = first_time + (step == last_step ? length.duration : static_cast<double>(report.steps) * stage.dt);
-    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-    report.list_rebuilds = rebuilds_of(engine_) - first_rebuilds;
-    listener_.on_progress(report, step);
-  };
-  const auto step_until = [&](int64_t end, double dt) {
-    Verlet integrator(engine_, dt, thermostats);
-    while (step_ < end) {
-      const int64_t stop = std::min(end, next_output_step());
-      const bool logs = stop == last_step || stop % config_.output.log.every == 0;
-      integrator.advance(step_, stop - step_, logs, reached);
-      if (logs) {
-        const Sample sample = take_sample(engine_, step_, time_, !stage.thermostat);
-        report.add(sample);
-        listener_.on_sample(sample);
-      }
-      write_snapshot_if_due();
+  Verlet integrator(engine_, dt, thermostats);
+  const CheckpointConfig& checkpoints = config_.output.checkpoint;
+  const bool frames_need_energy =
+      config_.output.snapshots && config_.output.snapshots->has(SnapshotField::energy);
+  while (step_ < end) {
+    int64_t stop = end;
+    for (const Schedule& schedule :
+         {log_schedule(config_, stage()), snapshot_schedule(config_, stage()), checkpoints.every}) {
+      stop = std::min(stop, clock().next_due(schedule, step_));
     }
-  };
-  step_until(last_whole_step, stage.dt);
-  step_until(last_step, length.last_dt);
-  reached(last_step);
+    Request request = Request::none;
+    const bool tallies = logs_at(stop) || (frames_need_energy && snapshots_at(stop));
+    integrator.advance(step_, stop - step_, tallies, [&](int64_t step) {
+      step_ = step;
+      note_progress();
+      request = std::max(request, listener.on_progress(reports_.back(), step));
+      return request == Request::none;
+    });
+    const bool at_end = step_ == clocks_.back().last_step;
+    if (at_end ? checkpoints.at_end : request != Request::none || clock().is_due(checkpoints.every, step_)) {
+      listener.on_checkpoint(*this);
+      checkpoint_seconds_ += seconds_since(time_counted_);
+    }
+    if (request == Request::stop && !at_end) return false;
+    report_step(listener);
+  }
+  return true;
 }
 
 }  // namespace mote

@@ -19,6 +19,8 @@ struct State {
   Box box;
   std::vector<Vec3d> position;  ///< Unwrapped.
   std::vector<Vec3d> velocity;
+  std::vector<Vec3d> acceleration;  ///< These two are empty unless a writer wants them.
+  std::vector<double> energy;
 };
 
 /// Particles are sorted by id, and a particle's tag is its index here.

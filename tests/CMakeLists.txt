@@ -4,6 +4,7 @@ add_executable(mote_tests
   io/csv_table_test.cpp
   io/deck_test.cpp
   io/lammps_data_test.cpp
+  io/sweep_test.cpp
   kernels/physics_test.cpp
   kernels/primitives_test.cpp
   sim/builders_test.cpp
@@ -12,6 +13,7 @@ add_executable(mote_tests
   sim/lennard_jones_test.cpp
   sim/neighbor_lists_test.cpp
   sim/repeatability_test.cpp
+  sim/schedule_test.cpp
   support/main.cpp
   support/support.cpp)
 target_link_libraries(mote_tests PRIVATE mote_io Catch2::Catch2)
@@ -22,6 +24,8 @@ target_compile_options(mote_tests PRIVATE -O1)
 # Each test is its own process, so that a skip shows as one.
 include(Catch)
 catch_discover_tests(mote_tests PROPERTIES SKIP_RETURN_CODE 77)
+
+add_subdirectory(fuzz)
 
 find_program(MOTE_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/venv/bin DOC "A Python with tools/requirements.txt")
 file(GLOB command_tests CONFIGURE_DEPENDS app/test_*.py)

@@ -23,7 +23,7 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build ccache libhdf5-dev libyaml-cpp-dev libcli11-dev libfmt-dev catch2
+  install_packages g++ cmake ninja-build ccache libhdf5-dev zlib1g-dev libyaml-cpp-dev libcli11-dev libfmt-dev catch2
 }
 
 # Puts a Python with tools/requirements.txt in build/venv.

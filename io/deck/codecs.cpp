@@ -7,6 +7,30 @@
 namespace mote {
 namespace {
 
+struct DecadeForm {
+  int64_t per_decade = 0;
+};
+
+void declare(Section& s, DecadeForm& c) {
+  s.key("per_decade", c.per_decade, "Marks in each factor of ten of the steps since the stage began.")
+      .at_least(1)
+      .at_most(1e6)
+      .required();
+}
+
+struct ScheduleForm {
+  std::optional<double> time;
+  std::optional<DecadeForm> log;
+};
+
+void declare(Section& s, ScheduleForm& c) {
+  s.key("time", c.time, "The first step at or after each multiple of this time.")
+      .in(dimensions::time)
+      .positive();
+  s.key("log", c.log, "Evenly spaced in the logarithm.");
+  s.exactly_one_of({"time", "log"});
+}
+
 const std::string& scalar_of(const Document& value, std::string_view what) {
   if (!value.is_scalar()) expected(what, value);
   return value.scalar;
@@ -164,6 +188,73 @@ template <>
 Document ValueCodec<TypeMixture>::schema(const Rules& rules) {
   return Document::map().add(
       "anyOf", Document::list({ValueCodec<std::string>::schema(rules), Codec<Named<double>>::schema(rules)}));
+}
+
+template <>
+void ValueCodec<Schedule>::read(const Document& value, const Rules& /*rules*/, DeckReader& reader,
+                                Schedule& target) {
+  constexpr const char* forms =
+      "a number of steps, a time with its unit, {time: T}, {log: {per_decade: N}} or never";
+  ScheduleForm form;
+  if (value.is_map()) {
+    Codec<ScheduleForm>::read(value, {}, reader, form);
+  } else if (same_name(scalar_of(value, forms), "never")) {
+    target = {};
+  } else if (parse_quantity(value.scalar).dimension) {
+    Codec<std::optional<double>>::read(value, {dimensions::time, 0, true}, reader, form.time);
+  } else {
+    if (!parse_integer(trim(value.scalar))) expected(forms, value);
+    target.kind = Schedule::Kind::steps;
+    Codec<int64_t>::read(value, {.minimum = 1, .maximum = 1e15}, reader, target.count);
+  }
+  if (form.time) target = {.kind = Schedule::Kind::time, .period = *form.time};
+  if (form.log) target = {Schedule::Kind::logarithmic, form.log->per_decade};
+}
+template <>
+Document ValueCodec<Schedule>::write(const Schedule& source) {
+  if (source.kind == Schedule::Kind::steps) return Document::integer(source.count);
+  if (source.kind == Schedule::Kind::time) return Codec<ScheduleForm>::write({.time = source.period});
+  if (source.kind == Schedule::Kind::never) return Document::text("never");
+  return Codec<ScheduleForm>::write({.log = DecadeForm{source.count}});
+}
+template <>
+Document ValueCodec<Schedule>::schema(const Rules& /*rules*/) {
+  Document schema = Document::map().add("x-kind", Document::text("[schedule](decks.md#schedules)"));
+  return schema.add("anyOf",
+                    Document::list({schema_of_types("integer", "string"), Codec<ScheduleForm>::schema({})}));
+}
+
+template <>
+void ValueCodec<WallTime>::read(const Document& value, const Rules& /*rules*/, DeckReader& /*reader*/,
+                                WallTime& target) {
+  const bool never = same_name(scalar_of(value, "a duration"), "never");
+  target.seconds = never ? std::numeric_limits<double>::infinity() : parse_wall_time(value.scalar);
+}
+template <>
+Document ValueCodec<WallTime>::write(const WallTime& source) {
+  return Document::text(std::isinf(source.seconds) ? "never" : fmt::format("{} s", source.seconds));
+}
+template <>
+Document ValueCodec<WallTime>::schema(const Rules& /*rules*/) {
+  return schema_of_type("string").add("x-kind", Document::text("a time with its unit, or never"));
+}
+
+template <>
+void ValueCodec<SweepConfig>::read(const Document& /*value*/, const Rules& /*rules*/, DeckReader& /*reader*/,
+                                   SweepConfig& /*target*/) {
+  throw InputError("this deck is a sweep of several jobs; pick one with --job");
+}
+template <>
+Document ValueCodec<SweepConfig>::write(const SweepConfig& /*source*/) {
+  return {};
+}
+template <>
+Document ValueCodec<SweepConfig>::schema(const Rules& /*rules*/) {
+  const Document range = Document::map().add("range", schema_of_list(ValueCodec<double>::schema({})));
+  const Document values =
+      Document::list({schema_of_type("array"), schema_of_type("object").add("properties", range)});
+  Document schema = schema_of_type("object").add("x-kind", Document::text("[variables](clusters.md#sweeps)"));
+  return schema.add("additionalProperties", Document::map().add("anyOf", values));
 }
 
 }  // namespace mote

@@ -45,7 +45,9 @@ struct Codec {
 template <class T, class... Types>
 concept OneOf = (std::is_same_v<T, Types> || ...);
 
-template <OneOf<double, int64_t, bool, std::string, std::filesystem::path, Density, TypeMixture> T>
+template <OneOf<double, int64_t, bool, std::string, std::filesystem::path, Density, TypeMixture, Schedule,
+                WallTime, SweepConfig>
+              T>
 struct Codec<T> : ValueCodec<T> {};
 
 /// An enum with a function choices(T) that names its values in order.

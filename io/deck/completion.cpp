@@ -8,7 +8,7 @@
 #include "io/formats/formats.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/text_input.hpp"
-#include "sim/stages.hpp"
+#include "sim/schedule.hpp"
 
 namespace mote {
 namespace {
@@ -40,6 +40,9 @@ void complete_part(PartConfig& part, const std::string& key, const Units& units,
     part.plummer->scale = part.plummer->scale.value_or(3 * std::numbers::pi / 16);
   } else if (part.plummer && !(part.plummer->mass && part.plummer->scale)) {
     errors.emplace_back(key + ".plummer", "in physical units, both 'mass' and 'scale' are required");
+  }
+  if (part.frame && (!part.file || format_of(*part.file) != FileFormat::h5md)) {
+    errors.emplace_back(key + ".frame", "only an H5MD trajectory has frames");
   }
   if (part.velocities && !units.thermal) errors.emplace_back(key + ".velocities", no_temperature);
 }

@@ -13,14 +13,23 @@
 #include "io/version.hpp"
 #include "sim/builders/assemble.hpp"
 #include "sim/forces/force_field.hpp"
+#include "sim/sanity.hpp"
 
 namespace mote {
 
+Document read_deck_source(std::istream& text, const std::filesystem::path& path,
+                          std::span<const std::string> overrides) {
+  Document source = parse_yaml(text, path.string());
+  if (source.is_null()) throw InputError(source.origin + ": the deck is empty");
+  for (const std::string& assignment : overrides) apply_override(source, assignment);
+  return source;
+}
+
 Deck::Deck(std::istream& text, const std::filesystem::path& path, std::span<const std::string> overrides)
-    : source_(parse_yaml(text, path.string())) {
-  if (source_.is_null()) throw InputError(source_.origin + ": the deck is empty");
-  for (const std::string& assignment : overrides) apply_override(source_, assignment);
-  DeckReader reader(config_.units, path.parent_path());
+    : Deck(read_deck_source(text, path, overrides), path.parent_path()) {}
+
+Deck::Deck(Document source, const std::filesystem::path& folder) : source_(std::move(source)) {
+  DeckReader reader(config_.units, folder);
   read_config(source_, reader, config_);
   std::vector<std::string> errors = reader.errors();
   if (errors.empty()) {
@@ -32,11 +41,6 @@ Deck::Deck(std::istream& text, const std::filesystem::path& path, std::span<cons
     errors.resize(most_shown + 1);
   }
   if (!errors.empty()) throw InputError(fmt::format("{}", fmt::join(errors, "\n")));
-}
-
-Deck Deck::load(const std::filesystem::path& path, std::span<const std::string> overrides) {
-  std::ifstream text = open_input(path);
-  return {text, path, overrides};
 }
 
 std::string Deck::describe(const KeyError& error) const {
@@ -52,6 +56,8 @@ Setup Deck::set_up() const {
     Setup setup;
     setup.system = assemble_system(config_, read_structure, setup.warnings);
     setup.terms = check_forces(config_.forces, setup.system);
+    for (std::string& warning : doubtful_time_steps(config_, setup.system))
+      setup.warnings.push_back(std::move(warning));
     const std::string final_name = config_.output.final_state.value_or("");
     if (format_of(final_name) == FileFormat::lammps_data) {
       blaming("output.final", [&] { check_lammps_data_fits(setup.system); });

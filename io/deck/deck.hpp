@@ -17,13 +17,17 @@ struct Setup {
   std::vector<std::string> warnings;
 };
 
+/// A deck as written, with the overrides (KEY.PATH=VALUE) applied. Throws InputError.
+Document read_deck_source(std::istream& text, const std::filesystem::path& path,
+                          std::span<const std::string> overrides);
+
 /// A valid deck, which remembers where each key came from.
 class Deck {
  public:
-  /// `path` names the deck in errors, and input files are relative to it. Overrides are KEY.PATH=VALUE.
-  /// Throws one InputError with a line for each mistake.
+  /// Input files are relative to `folder`. Throws one InputError with a line for each mistake.
+  Deck(Document source, const std::filesystem::path& folder);
+  /// A deck that is not a sweep. `path` names it in errors.
   Deck(std::istream& text, const std::filesystem::path& path, std::span<const std::string> overrides = {});
-  static Deck load(const std::filesystem::path& path, std::span<const std::string> overrides = {});
 
   const Config& config() const { return config_; }
   const Units& units() const { return units_of(config_.units); }

@@ -20,6 +20,8 @@ static Choices choices(SofteningKernel /*tag*/) { return {"plummer", "spline", "
 static Choices choices(ThermostatKind /*tag*/) { return {"langevin"}; }
 static Choices choices(IntegratorKind /*tag*/) { return {"verlet", "leapfrog"}; }
 static Choices choices(SnapshotFormat /*tag*/) { return {"h5md"}; }
+static Choices choices(SnapshotField /*tag*/) { return {"position", "velocity", "force", "energy"}; }
+static Choices choices(SnapshotPrecision /*tag*/) { return {"float64", "float32"}; }
 
 static void declare(Section& s, TypeConfig& c) {
   s.key("mass", c.mass, "The mass of every particle of this type. It overrides a file's masses.")
@@ -80,7 +82,10 @@ static void declare(Section& s, PartConfig& c) {
   s.key("name", c.name, "A name by which --set can reach this part.");
   s.key("lattice", c.lattice, "A crystal that fills its own box.");
   s.key("plummer", c.plummer, "A Plummer sphere in equilibrium, at rest about the origin.");
-  s.key("file", c.file, "A LAMMPS data file or a CSV table, relative to the deck.");
+  s.key("file", c.file,
+        "A LAMMPS data file, CSV table, H5MD trajectory or checkpoint, relative to the deck.");
+  s.key("frame", c.frame, "The trajectory's frame, from 0; negative numbers count from the end.")
+      .otherwise("the last");
   s.key("type", c.type, "The type of every particle, or exact random shares such as {A: 0.8, B: 0.2}.")
       .at_least(0)
       .otherwise("the file's, or 1");
@@ -137,6 +142,19 @@ static void declare(Section& s, ThermostatConfig& c) {
       .required();
 }
 
+static void declare(Section& s, ScheduleConfig& c) {
+  s.key("every", c.every, "When, during this stage.").required();
+}
+
+static void declare(Section& s, StageOutputConfig& c) {
+  s.key("log", c.log, "With null, only the stage's end gets a row.").otherwise("the deck's").if_null([&c] {
+    c.log.emplace();
+  });
+  s.key("snapshots", c.snapshots, "With null, the stage writes no frame.")
+      .otherwise("the deck's")
+      .if_null([&c] { c.snapshots.emplace(); });
+}
+
 static void declare(Section& s, StageConfig& c) {
   s.key("name", c.name, "A name for the summary, and by which --set can reach this stage.");
   s.key("steps", c.steps, "The number of steps.").at_least(0).at_most(1e15);
@@ -147,23 +165,32 @@ static void declare(Section& s, StageConfig& c) {
   s.key("integrator", c.integrator,
         "Two names for one method: velocity Verlet, or kick-drift-kick leapfrog.");
   s.key("thermostat", c.thermostat, "Holds the temperature.").otherwise("constant energy");
+  s.key("output", c.output, "This stage's own schedules.");
   s.exactly_one_of({"steps", "time"});
 }
 
 static void declare(Section& s, LogConfig& c) {
-  s.key("every", c.every, "Steps between rows. The start and each stage's end get a row too.")
-      .at_least(1)
-      .at_most(1e15);
+  s.key("every", c.every, "When to write a row. The start and each stage's end get one too.");
 }
 
 static void declare(Section& s, SnapshotsConfig& c) {
-  s.key("every", c.every, "Steps between frames, from step 0.").at_least(1).at_most(1e15).required();
+  s.key("every", c.every, "When to write a frame.").required();
   s.key("format", c.format, "h5md writes trajectory.h5md.");
+  s.key("fields", c.fields, "What a frame holds. Positions are always written.");
+  s.key("precision", c.precision, "float32 halves the file.");
+}
+
+static void declare(Section& s, CheckpointConfig& c) {
+  s.key("every", c.every, "When to write one, in simulated steps or time.");
+  s.key("every_wall", c.every_wall, "The longest wall-clock time between two.");
+  s.key("at_end", c.at_end, "Writes one at the end, so that the run can be lengthened.");
 }
 
 static void declare(Section& s, OutputConfig& c) {
   s.key("log", c.log, "The totals in log.csv.");
-  s.key("snapshots", c.snapshots, "Positions and velocities.").otherwise("none");
+  s.key("snapshots", c.snapshots, "Frames of the particles.").otherwise("none");
+  s.key("checkpoint", c.checkpoint,
+        "What --resume goes on from. A run that is told to stop always writes one.");
   s.key("final", c.final_state, "A file name for the end state, ending in .csv, .data or .h5md.")
       .otherwise("none");
 }
@@ -178,6 +205,7 @@ static void declare(Section& s, Config& c) {
   s.key("forces", c.forces, "The terms, which add up.").required();
   s.key("run", c.run, "Stages, in order. Step and time run on across them.");
   s.key("output", c.output, "What a run writes.");
+  s.key("sweep", c.sweep, "A grid of jobs: one for each combination of the variables' values.");
 }
 
 void read_config(const Document& deck, DeckReader& reader, Config& config) {

@@ -48,12 +48,8 @@ std::vector<std::string> item_names(const Document& list) {
 
 }  // namespace
 
-void apply_override(Document& deck, const std::string& assignment) {
-  const std::string origin = "--set " + assignment;
-  const size_t equals = assignment.find('=');
-  std::string_view path = trim(std::string_view(assignment).substr(0, equals));
-  if (equals == std::string::npos || path.empty()) throw InputError(origin + ": expected KEY.PATH=VALUE");
-
+void set_key(Document& deck, std::string_view path, Document value) {
+  const std::string origin = value.origin;
   Document* node = &deck;
   for (int depth = 0; !path.empty(); ++depth) {
     const std::string_view name = take_name(path);
@@ -79,7 +75,15 @@ void apply_override(Document& deck, const std::string& assignment) {
     }
     node = child;
   }
-  *node = parse_yaml_value(assignment.substr(equals + 1), origin);
+  *node = std::move(value);
+}
+
+void apply_override(Document& deck, const std::string& assignment) {
+  const std::string origin = "--set " + assignment;
+  const size_t equals = assignment.find('=');
+  const std::string_view path = trim(std::string_view(assignment).substr(0, equals));
+  if (equals == std::string::npos || path.empty()) throw InputError(origin + ": expected KEY.PATH=VALUE");
+  set_key(deck, path, parse_yaml_value(assignment.substr(equals + 1), origin));
 }
 
 std::string locate(const Document& deck, std::string_view path) {

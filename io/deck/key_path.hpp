@@ -6,7 +6,9 @@
 
 namespace mote {
 
-/// Applies KEY.PATH=VALUE, making any maps that are missing. Throws InputError.
+/// Makes any maps that are missing. Throws InputError.
+void set_key(Document& deck, std::string_view path, Document value);
+/// The same, from KEY.PATH=VALUE.
 void apply_override(Document& deck, const std::string& assignment);
 
 /// "origin: path", for as much of the path as the deck has.

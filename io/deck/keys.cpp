@@ -73,6 +73,11 @@ Key& Key::otherwise(std::string meaning) {
   return *this;
 }
 
+Key& Key::if_null(std::function<void()> action) {
+  if_null_ = std::move(action);
+  return *this;
+}
+
 std::vector<std::string> Section::check_names(const Document& map, DeckReader& reader) const {
   std::vector<std::string> names;
   for (const Key& key : keys_) names.push_back(key.name_);
@@ -106,6 +111,8 @@ void Section::read(const Document& map, DeckReader& reader) const {
     if (is_given(key.name_)) {
       const Document& value = *map.find(key.name_);
       reader.within(key.name_, value, [&] { key.read_(value, key.rules_, reader); });
+    } else if (key.if_null_ && map.find(key.name_) != nullptr) {
+      key.if_null_();
     } else if (key.required_ && !is_meant(key.name_)) {
       reader.add_error(map, fmt::format("the key '{}' is required. {}", key.name_, key.help_));
     }

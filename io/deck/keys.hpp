@@ -61,6 +61,9 @@ class Key {
   /// For the reference: what leaving out an optional key means.
   Key& otherwise(std::string meaning);
 
+  /// For a key where an explicit null means something other than leaving it out.
+  Key& if_null(std::function<void()> action);
+
  private:
   friend class Section;
 
@@ -68,6 +71,7 @@ class Key {
   Rules rules_;
   bool required_ = false;
   std::function<void(const Document&, const Rules&, DeckReader&)> read_;
+  std::function<void()> if_null_;
   std::function<Document()> write_;
   std::function<Document(const Rules&)> schema_;
 };

@@ -178,6 +178,32 @@ Quantity parse_quantity(std::string_view text) {
   return {value, dimension};
 }
 
+double parse_wall_time(std::string_view text) {
+  text = trim(text);
+  const auto refuse = [&] {
+    return InputError(
+        fmt::format("expected a duration such as 4h, 10 min, 30 s or HH:MM:SS, not {}", shown(text)));
+  };
+  double seconds = 0;
+  if (text.find(':') == std::string_view::npos) {
+    const Quantity quantity = parse_quantity(text);
+    if (quantity.dimension != dim::time) throw refuse();
+    seconds = quantity.value;
+  } else {
+    std::string_view rest = text;
+    for (const auto& [separator, unit] : {std::pair('-', 86400), {':', 3600}, {':', 60}, {'\0', 1}}) {
+      const size_t end = rest.find(separator);
+      if (separator == '-' && end == std::string_view::npos) continue;
+      const std::optional<double> number = parse_real(rest.substr(0, end));
+      if (!number || *number < 0 || (end == std::string_view::npos) != (separator == '\0')) throw refuse();
+      seconds += *number * unit;
+      rest.remove_prefix(end + 1);
+    }
+  }
+  if (!(seconds > 0 && std::isfinite(seconds))) throw refuse();
+  return seconds;
+}
+
 std::string unit_names() { return fmt::format("{}", fmt::join(names(), ", ")); }
 
 }  // namespace mote

@@ -15,6 +15,7 @@ std::string joined(const Document& list) {
 }
 
 std::string kind_of(const Document& schema) {
+  if (const Document* kind = schema.find("x-kind")) return kind->scalar;
   if (const Document* names = schema.find("enum")) return joined(*names);
   if (const Document* forms = schema.find("anyOf"))
     return kind_of(forms->items[0]) + ", or " + kind_of(forms->items[1]);
@@ -50,6 +51,7 @@ std::string default_of(const Document& section, const std::string& name, const D
 
 /// Writes a table for the map that this schema describes, if any, and for the maps inside it.
 void write_sections(const Document& schema, const std::string& path, std::string& out) {
+  if (schema.find("x-kind") != nullptr) return;
   if (const Document* forms = schema.find("anyOf")) return write_sections(forms->items.back(), path, out);
   if (const Document* item = schema.find("items")) return write_sections(*item, path + ".N", out);
   const Document* keys = schema.find("properties");

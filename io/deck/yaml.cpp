@@ -158,6 +158,15 @@ Document parse_yaml_value(const std::string& text, const std::string& origin) {
   return Converter(origin, false).parse(text);
 }
 
+std::string to_inline_yaml(const Document& document) {
+  if (document.is_scalar()) return document.scalar;
+  YAML::Emitter out;
+  out.SetMapFormat(YAML::Flow);
+  out.SetSeqFormat(YAML::Flow);
+  emit(document, 0, out);
+  return out.c_str();
+}
+
 std::string to_yaml(const Document& document) {
   YAML::Emitter out;
   emit(document, 0, out);

@@ -18,5 +18,7 @@ Document parse_yaml(std::istream& input, const std::string& name);
 Document parse_yaml_value(const std::string& text, const std::string& origin);
 
 std::string to_yaml(const Document& document);
+/// A scalar as it is, and anything else on one line.
+std::string to_inline_yaml(const Document& document);
 
 }  // namespace mote

@@ -5,11 +5,16 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <sstream>
 
+#include "io/checkpoint/checkpoint_file.hpp"
+#include "io/checkpoint/run_identity.hpp"
+#include "io/deck/deck.hpp"
 #include "io/formats/csv_table.hpp"
 #include "io/formats/h5md.hpp"
 #include "io/formats/lammps_data.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/builders/type_table.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
@@ -21,23 +26,42 @@ FileFormat format_of(const fs::path& path) {
       {".csv", FileFormat::csv},         {".tsv", FileFormat::csv},
       {".txt", FileFormat::csv},         {".data", FileFormat::lammps_data},
       {".lmp", FileFormat::lammps_data}, {".lammps", FileFormat::lammps_data},
-      {".h5md", FileFormat::h5md},       {".yaml", FileFormat::deck},
-      {".yml", FileFormat::deck},        {".json", FileFormat::deck}};
+      {".h5md", FileFormat::h5md},       {".h5", FileFormat::checkpoint},
+      {".yaml", FileFormat::deck},       {".yml", FileFormat::deck},
+      {".json", FileFormat::deck}};
   const auto found = by_extension.find(lowercase(path.extension().string()));
   if (found != by_extension.end()) return found->second;
   return same_name(path.stem().string(), "data") ? FileFormat::lammps_data : FileFormat::unknown;
 }
 
-Structure read_structure(const fs::path& path) {
+Structure read_structure(const fs::path& path, std::optional<int64_t> frame) {
   std::ifstream input = open_input(path);
   LineReader lines(input, path.string());
   const FileFormat format = format_of(path);
   if (format == FileFormat::csv) return read_csv_table(lines);
   if (format == FileFormat::lammps_data) return read_lammps_data(lines);
-  throw InputError(
-      fmt::format("cannot take particles from {}: a table ends in .csv, .tsv or .txt, and a LAMMPS data "
-                  "file ends in .data, .lmp or .lammps, or starts with 'data.'",
-                  path.string()));
+  if (format == FileFormat::h5md) return read_h5md_frame(path, frame.value_or(-1));
+  if (format == FileFormat::checkpoint) return structure_in(read_checkpoint(path));
+  throw InputError(fmt::format(
+      "cannot tell the format of {}: a table ends in .csv, .tsv or .txt; a LAMMPS data file ends in "
+      ".data, .lmp or .lammps, or starts with 'data.'; a trajectory ends in .h5md, and a checkpoint in .h5",
+      path.string()));
+}
+
+void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,
+                            const std::string& deck) {
+  if (type_names.size() > max_types) throw InputError("the file has too many types");
+  for (const std::string& name : type_names) {
+    TypeLabel& label = structure.labels.emplace_back(parse_type_label(name));
+    label.number = static_cast<int32_t>(structure.labels.size());
+  }
+  const auto is_unnamed = [&](int32_t label) { return label < 0 || label >= std::ssize(type_names); };
+  if (std::any_of(structure.label.begin(), structure.label.end(), is_unnamed)) {
+    throw InputError("a particle in the file has a type that the file does not name");
+  }
+  std::istringstream text(deck);
+  structure.units = Deck(text, "the file's own deck").config().units;
+  structure.knows_boundaries = true;
 }
 
 void check_writable_format(const fs::path& path) {
@@ -53,7 +77,7 @@ void write_state(const fs::path& path, const RunDescription& run, const State& s
   check_writable_format(path);
   if (format_of(path) == FileFormat::h5md) {
     replace_file(path, [&](const fs::path& partial) {
-      H5mdWriter writer(partial, run);
+      H5mdWriter writer(partial, run, {});
       writer.append(state);
       writer.close();
     });

@@ -9,12 +9,16 @@
 
 namespace mote {
 
-enum class FileFormat { unknown, csv, lammps_data, h5md, deck };
+enum class FileFormat { unknown, csv, lammps_data, h5md, checkpoint, deck };
 
 FileFormat format_of(const std::filesystem::path& path);
 
 /// Throws InputError.
-Structure read_structure(const std::filesystem::path& path);
+Structure read_structure(const std::filesystem::path& path, std::optional<int64_t> frame = std::nullopt);
+
+/// For a file that Mote wrote: its types, from names that may be numbers, and its units, from its deck.
+void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,
+                            const std::string& deck);
 
 /// What a writer needs to know beyond the state.
 struct RunDescription {

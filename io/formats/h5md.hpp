@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "io/formats/formats.hpp"
+#include "sim/archive.hpp"
+#include "sim/config.hpp"
 
 namespace mote {
 
@@ -12,11 +14,15 @@ constexpr int32_t h5md_layout_version = 1;
 /// Throws RunError.
 class H5mdWriter {
  public:
-  H5mdWriter(std::filesystem::path path, const RunDescription& run);
+  /// Starts a file, or with a checkpoint goes on with one that has been rolled back to it.
+  H5mdWriter(std::filesystem::path path, const RunDescription& run, const SnapshotsConfig& contents,
+             const Archive* checkpoint = nullptr);
   ~H5mdWriter();
 
-  /// The file is whole on disk after each frame.
+  /// The file is whole after each frame, though not while one is being written.
   void append(const State& state);
+  /// Syncs the file, and records how to roll it back to this moment.
+  void save(Archive& checkpoint) const;
   void close();
 
  private:
@@ -32,6 +38,9 @@ struct TrajectorySummary {
   int64_t first_step = 0, last_step = 0;
   double first_time = 0, last_time = 0;
 };
+
+/// A frame of a trajectory that Mote wrote; a negative one counts from the end. Throws InputError.
+Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame);
 
 /// Reads every frame, and throws InputError if the file is damaged.
 TrajectorySummary inspect_h5md(const std::filesystem::path& path);

@@ -10,16 +10,11 @@
 namespace mote {
 namespace {
 
-void check_values(const h5::Series& series, const std::string& name, hsize_t frames, uintmax_t file_bytes) {
+void check_values(const h5::Series& series, const std::string& name, hsize_t frames) {
   if (series.rows() != frames) {
     throw h5::Error(fmt::format("{} has {} frames, but there are {} steps", name, series.rows(), frames));
   }
-  // Refuses a claimed size before allocating for it. No compression reaches this ratio on coordinates.
-  constexpr double max_compression = 64;
-  if (static_cast<double>(series.values_per_row()) * static_cast<double>(frames) >
-      max_compression * static_cast<double>(file_bytes)) {
-    throw h5::Error(fmt::format("{} claims more values than the file can hold", name));
-  }
+  h5::checked_size(series.dataset());
   std::vector<double> values(frames > 0 ? series.values_per_row() : 0);
   for (hsize_t frame = 0; frame < frames; ++frame) {
     series.read(frame, H5T_NATIVE_DOUBLE, values.data());
@@ -39,10 +34,10 @@ TrajectorySummary inspect(const std::filesystem::path& path) {
   if (shape.size() != 3 || step.values_per_row() != 1 || time.values_per_row() != 1) {
     throw h5::Error("the positions do not have the shape [frame][particle][axis]");
   }
-  for (const std::string name :
-       {"position/time", "position/value", "velocity/value", "image/value", "box/edges/value"}) {
+  for (const std::string name : {"position/time", "position/value", "velocity/value", "image/value",
+                                 "force/value", "energy/value", "box/edges/value"}) {
     if (h5::exists(group, name)) {
-      check_values(h5::Series(h5::open(group, name)), name, step.rows(), std::filesystem::file_size(path));
+      check_values(h5::Series(h5::open(group, name)), name, step.rows());
     }
   }
   TrajectorySummary summary{
@@ -57,16 +52,87 @@ TrajectorySummary inspect(const std::filesystem::path& path) {
   return summary;
 }
 
-}  // namespace
+template <class T>
+std::vector<Vec3<T>> read_vectors(const h5::Handle& group, const std::string& name, hsize_t frame,
+                                  size_t count) {
+  if (!h5::exists(group, name)) return {};
+  const h5::Series series(h5::open(group, name + "/value"));
+  if (series.values_per_row() != 3 * count) throw h5::Error(name + " has the wrong shape");
+  std::vector<Vec3<T>> values(count);
+  series.read(frame, h5::native_type<T>(), values.data());
+  return values;
+}
 
-TrajectorySummary inspect_h5md(const std::filesystem::path& path) {
+std::optional<Box> read_box(const h5::Handle& group, const h5::Handle& own, hsize_t frame) {
+  const std::vector<Vec3d> edges = read_vectors<double>(group, "box/edges", frame, 3);
+  if (edges.empty()) return std::nullopt;
+  const std::vector<double> origin = h5::real_attribute(own, "box_origin", 3);
+  const std::vector<std::string> boundary = h5::texts_attribute(h5::open(group, "box"), "boundary", 3);
+  Box box{{origin[0], origin[1], origin[2]},
+          {edges[0].x, edges[1].y, edges[2].z},
+          edges[1].x,
+          edges[2].x,
+          edges[2].y};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!(box.size[axis] > 0)) throw h5::Error("the box has no volume");
+    box.boundary[axis] = boundary[axis] == "periodic" ? Boundary::periodic : Boundary::open;
+  }
+  return box;
+}
+
+Structure read_frame(const std::filesystem::path& path, int64_t wanted) {
+  const h5::Handle file = h5::open_file(path);
+  if (!h5::exists(file, "parameters/mote")) throw InputError(path.string() + " was not written by Mote");
+  const h5::Handle own = h5::open(file, "parameters/mote");
+  if (h5::real_attribute(own, "layout_version", 1).front() > h5md_layout_version) {
+    throw InputError(path.string() + " was written by a newer version of Mote");
+  }
+  const h5::Handle group = h5::open(file, "particles/trajectory");
+  const auto frames = static_cast<int64_t>(h5::Series(h5::open(group, "position/step")).rows());
+  if (wanted >= frames || wanted < -frames) {
+    throw InputError(fmt::format("{} has {} frames, so there is no frame {}", path.string(), frames, wanted));
+  }
+  const hsize_t frame = wanted < 0 ? frames + wanted : wanted;
+  Structure part{.box = read_box(group, own, frame)};
+  part.id = h5::read_dataset<int64_t>(h5::open(group, "id"));
+  part.mass = h5::read_dataset<double>(h5::open(group, "mass"));
+  part.label = h5::read_dataset<int32_t>(h5::open(group, "species"));
+  for (int32_t& number : part.label) number = std::max(number, 0) - 1;
+  const size_t count = part.id.size();
+  part.position = read_vectors<double>(group, "position", frame, count);
+  part.velocity = read_vectors<double>(group, "velocity", frame, count);
+  if (part.box) part.image = read_vectors<int32_t>(group, "image", frame, count);
+  const std::vector<std::string> deck = h5::read_texts(h5::open(own, "deck"));
+  const auto is_mass = [](double mass) { return mass >= 0 && std::isfinite(mass); };
+  if (part.mass.size() != count || part.label.size() != count || deck.size() != 1 ||
+      !std::all_of(part.mass.begin(), part.mass.end(), is_mass) ||
+      std::adjacent_find(part.id.begin(), part.id.end(), std::greater_equal()) != part.id.end()) {
+    throw h5::Error("its ids, species, masses or deck are not as Mote writes them");
+  }
+  if (part.velocity.empty()) part.warnings.push_back(path.string() + " holds no velocities");
+  describe_own_structure(part, h5::read_texts(h5::open(own, "type_names")), deck.front());
+  return part;
+}
+
+template <class Work>
+auto reading(const std::filesystem::path& path, const Work& work) {
   open_input(path);
   try {
-    return inspect(path);
+    return work();
   } catch (const h5::Error& error) {
     throw InputError(
         fmt::format("{} is damaged, or is not an H5MD trajectory: {}", path.string(), error.what()));
   }
+}
+
+}  // namespace
+
+Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame) {
+  return reading(path, [&] { return read_frame(path, frame); });
+}
+
+TrajectorySummary inspect_h5md(const std::filesystem::path& path) {
+  return reading(path, [&] { return inspect(path); });
 }
 
 }  // namespace mote

@@ -43,85 +43,150 @@ void write_metadata(const h5::Handle& file, const RunDescription& run) {
   h5::write_dataset(own, "type_names", run.system.type_names);
 }
 
+void write_constants(const h5::Handle& group, const System& system) {
+  std::vector<int32_t> species = system.type;
+  for (int32_t& number : species) ++number;
+  h5::write_dataset(group, "id", system.id);
+  h5::write_dataset(group, "species", species);
+  h5::write_dataset(group, "mass", system.mass);
+  const h5::Handle box = h5::create_group(group, "box");
+  constexpr int32_t dimension = 3;
+  h5::set_attribute(box, "dimension", {}, H5T_NATIVE_INT32, &dimension);
+  const auto boundary = [&](int axis) { return system.state.box.periodic(axis) ? "periodic" : "none"; };
+  h5::set_attribute(box, "boundary", std::vector<std::string>{boundary(0), boundary(1), boundary(2)});
+}
+
+/// A lengthened run has a new deck.
+void update_deck(const h5::Handle& file, const std::string& deck) {
+  const h5::Handle own = h5::open(file, "parameters/mote");
+  if (h5::read_texts(h5::open(own, "deck")) == std::vector{deck}) return;
+  h5::check(H5Ldelete(own.id(), "deck", H5P_DEFAULT));
+  h5::write_dataset(own, "deck", deck);
+}
+
+/// MDAnalysis knows no electron volt, so metal forces are stored in kJ/mol per angstrom.
+double stored_force_unit(UnitSystem units) {
+  const double in_kilojoules = units == UnitSystem::metal ? si::electron_volt * si::avogadro / 1000 : 1;
+  return units_of(units).mv2_to_energy * in_kilojoules;
+}
+
 }  // namespace
 
 struct H5mdWriter::File {
-  h5::Handle handle;
-  h5::Series step, time, position, velocity, image, edges;
-  bool has_box = false;
-  bool has_images = false;
+  const System& system;
+  UnitSystem units;
+  bool is_new;
+  h5::Handle handle, group;
+  h5::Series step, time, position;
+  std::optional<h5::Series> image, velocity, force, energy, edges;
+  Rollback rollback;
+  std::vector<Vec3d> vectors;
+  std::vector<Vec3i> images;
 
-  File(const std::filesystem::path& path, const RunDescription& run)
-      : handle(h5::create_file(path)),
-        has_box(run.system.has_box),
-        has_images(run.system.state.box.any_periodic()) {
-    write_metadata(handle, run);
-    const h5::Handle group = h5::create_group(handle, "particles/trajectory");
-    const System& system = run.system;
-    std::vector<int32_t> species = system.type;
-    for (int32_t& number : species) ++number;
-    h5::write_dataset(group, "id", system.id);
-    h5::write_dataset(group, "species", species);
-    h5::write_dataset(group, "mass", system.mass);
-
-    const h5::Handle box = h5::create_group(group, "box");
-    constexpr int32_t dimension = 3;
-    h5::set_attribute(box, "dimension", {}, H5T_NATIVE_INT32, &dimension);
-    const auto boundary = [&](int axis) { return system.state.box.periodic(axis) ? "periodic" : "none"; };
-    h5::set_attribute(box, "boundary", std::vector<std::string>{boundary(0), boundary(1), boundary(2)});
-
-    const h5::Shape vectors = {static_cast<hsize_t>(system.size()), 3};
-    const h5::Handle first = h5::create_group(group, "position");
-    step = h5::Series(first, "step", {}, H5T_NATIVE_INT64);
-    time = h5::Series(first, "time", {}, H5T_NATIVE_DOUBLE);
-    position = h5::Series(first, "value", vectors, H5T_NATIVE_DOUBLE);
-    velocity = element(group, "velocity", vectors, H5T_NATIVE_DOUBLE);
-    if (has_images) image = element(group, "image", vectors, H5T_NATIVE_INT32);
-    if (has_box) edges = element(box, "edges", {3, 3}, H5T_NATIVE_DOUBLE);
-    if (has_named_units(run.units)) name_units(std::string(units_of(run.units).time_name));
+  File(const std::filesystem::path& path, const RunDescription& run, const SnapshotsConfig& contents,
+       const Archive* checkpoint)
+      : system(run.system),
+        units(run.units),
+        is_new(checkpoint == nullptr),
+        handle(is_new ? h5::create_file(path) : h5::open_file(path, h5::Access::write)) {
+    if (is_new) {
+      write_metadata(handle, run);
+      group = h5::create_group(handle, "particles/trajectory");
+      write_constants(group, system);
+      for (const char* name : {"id", "species", "mass"})
+        rollback.frozen.push_back(h5::extent_of(h5::open(group, name)));
+      h5::create_group(group, "position");
+    } else {
+      update_deck(handle, run.resolved_deck);
+      group = h5::open(handle, "particles/trajectory");
+      rollback = Rollback::in(*checkpoint, path);
+    }
+    open_elements(contents);
     h5::flush(handle);
   }
 
-  h5::Series element(const h5::Handle& parent, const std::string& name, const h5::Shape& row,
-                     hid_t type) const {
-    const h5::Handle group = h5::create_group(parent, name);
-    h5::link(step.dataset(), group, "step");
-    h5::link(time.dataset(), group, "time");
-    return {group, "value", row, type};
+  void open_elements(const SnapshotsConfig& contents) {
+    const hid_t real =
+        contents.precision == SnapshotPrecision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    const auto count = static_cast<hsize_t>(system.size());
+    const std::string time_unit(units_of(units).time_name);
+    const bool metal = units == UnitSystem::metal;
+    step = series("position/step", {}, H5T_NATIVE_INT64, "");
+    time = series("position/time", {}, H5T_NATIVE_DOUBLE, time_unit);
+    position = series("position/value", {count, 3}, real, "Angstrom");
+    if (system.state.box.any_periodic()) image = element("image", {count, 3}, H5T_NATIVE_INT32, "");
+    if (system.has_box) edges = element("box/edges", {3, 3}, H5T_NATIVE_DOUBLE, "Angstrom");
+    if (contents.has(SnapshotField::velocity))
+      velocity = element("velocity", {count, 3}, real, "Angstrom " + time_unit + "-1");
+    if (contents.has(SnapshotField::force)) {
+      force = element("force", {count, 3}, real, metal ? "kJ mol-1 Angstrom-1" : "kcal mol-1 Angstrom-1");
+    }
+    if (contents.has(SnapshotField::energy))
+      energy = element("energy", {count}, real, metal ? "eV" : "kcal mol-1");
   }
 
-  void name_units(const std::string& time_unit) const {
-    h5::set_attribute(time.dataset(), "unit", time_unit);
-    h5::set_attribute(position.dataset(), "unit", "Angstrom");
-    h5::set_attribute(velocity.dataset(), "unit", "Angstrom " + time_unit + "-1");
-    if (has_box) h5::set_attribute(edges.dataset(), "unit", "Angstrom");
+  h5::Series series(const std::string& path, const h5::Shape& row, hid_t type,
+                    const std::string& unit) const {
+    if (!is_new) return h5::Series(h5::open(group, path));
+    h5::Series made(group, path, row, type);
+    if (has_named_units(units) && !unit.empty()) h5::set_attribute(made.dataset(), "unit", unit);
+    return made;
+  }
+
+  h5::Series element(const std::string& name, const h5::Shape& row, hid_t type,
+                     const std::string& unit) const {
+    if (is_new) {
+      const h5::Handle element = h5::create_group(group, name);
+      h5::link(step.dataset(), element, "step");
+      h5::link(time.dataset(), element, "time");
+    }
+    return series(name + "/value", row, type, unit);
+  }
+
+  void append_particles(h5::Series& target, hid_t type, const void* values) {
+    target.append(type, values);
+    for (const Extent chunk : target.new_chunks()) {
+      rollback.frozen.push_back(chunk);
+      // A chunk fills from its start, which so holds at least a float for each of this row's particles.
+      if (&target == &position) rollback.witness = {chunk.offset, std::min<int64_t>(system.size(), 1024) * 4};
+    }
   }
 
   void append(const State& state) {
-    if (has_images) {
-      std::vector<Vec3i> images(state.position.size());
-      std::vector<Vec3d> wrapped(state.position.size());
-      for (size_t i = 0; i < wrapped.size(); ++i) {
+    const size_t count = state.position.size();
+    if (image) {
+      images.resize(count);
+      vectors.resize(count);
+      for (size_t i = 0; i < count; ++i) {
         images[i] = state.box.image_of(state.position[i]);
-        wrapped[i] = state.position[i] - state.box.shift(images[i]);
+        vectors[i] = state.position[i] - state.box.shift(images[i]);
       }
-      position.append(H5T_NATIVE_DOUBLE, wrapped.data());
-      image.append(H5T_NATIVE_INT32, images.data());
-    } else {
-      position.append(H5T_NATIVE_DOUBLE, state.position.data());
+      append_particles(*image, H5T_NATIVE_INT32, images.data());
     }
-    velocity.append(H5T_NATIVE_DOUBLE, state.velocity.data());
+    append_particles(position, H5T_NATIVE_DOUBLE, image ? vectors.data() : state.position.data());
+    if (velocity) append_particles(*velocity, H5T_NATIVE_DOUBLE, state.velocity.data());
+    if (force) {
+      vectors.resize(count);
+      const double unit = stored_force_unit(units);
+      for (size_t i = 0; i < count; ++i) vectors[i] = state.acceleration[i] * (system.mass[i] * unit);
+      append_particles(*force, H5T_NATIVE_DOUBLE, vectors.data());
+    }
+    if (energy) append_particles(*energy, H5T_NATIVE_DOUBLE, state.energy.data());
     const std::array<Vec3d, 3> rows = {state.box.edge(0), state.box.edge(1), state.box.edge(2)};
-    if (has_box) edges.append(H5T_NATIVE_DOUBLE, rows.data());
+    if (edges) edges->append(H5T_NATIVE_DOUBLE, rows.data());
     step.append(H5T_NATIVE_INT64, &state.step);
     time.append(H5T_NATIVE_DOUBLE, &state.time);
     h5::flush(handle);
   }
 };
 
-H5mdWriter::H5mdWriter(std::filesystem::path path, const RunDescription& run) : path_(std::move(path)) {
-  writing(path_, [&] { file_ = std::make_unique<File>(path_, run); });
+H5mdWriter::H5mdWriter(std::filesystem::path path, const RunDescription& run, const SnapshotsConfig& contents,
+                       const Archive* checkpoint)
+    : path_(std::move(path)) {
+  writing(path_, [&] { file_ = std::make_unique<File>(path_, run, contents, checkpoint); });
 }
+
+void H5mdWriter::save(Archive& checkpoint) const { file_->rollback.save(checkpoint, path_); }
 
 H5mdWriter::~H5mdWriter() = default;
 

@@ -43,6 +43,31 @@ Handle creation_properties(hid_t kind) {
   return properties;
 }
 
+Handle making_groups() {
+  Handle links(H5Pcreate(H5P_LINK_CREATE));
+  check(H5Pset_create_intermediate_group(links.id(), 1));
+  return links;
+}
+
+/// Takes over the strings that HDF5 allocated.
+std::vector<std::string> adopt(const std::vector<char*>& pointers) {
+  std::vector<std::string> texts;
+  for (char* pointer : pointers) {
+    texts.emplace_back(pointer != nullptr ? pointer : "");
+    H5free_memory(pointer);
+  }
+  return texts;
+}
+
+Handle open_attribute(const Handle& object, const std::string& name, size_t count) {
+  Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
+  if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id()) !=
+      static_cast<hssize_t>(count)) {
+    throw Error("the attribute '" + name + "' has the wrong length");
+  }
+  return attribute;
+}
+
 Handle space_of(const Shape& shape) {
   return Handle(shape.empty() ? H5Screate(H5S_SCALAR)
                               : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
@@ -76,22 +101,23 @@ void check(herr_t status) {
   if (status < 0) fail();
 }
 
-Handle create_file(const std::filesystem::path& path) {
+Handle create_file(const std::filesystem::path& path, hsize_t preamble_bytes) {
   const Handle access = file_access();
-  return Handle(
-      H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation_properties(H5P_FILE_CREATE).id(), access.id()));
+  const Handle properties = creation_properties(H5P_FILE_CREATE);
+  check(H5Pset_userblock(properties.id(), preamble_bytes));
+  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, properties.id(), access.id()));
 }
 
-Handle open_file(const std::filesystem::path& path) {
-  const Handle access = file_access();
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()));
+Handle open_file(const std::filesystem::path& path, Access access) {
+  const Handle properties = file_access();
+  return Handle(
+      H5Fopen(path.c_str(), access == Access::write ? H5F_ACC_RDWR : H5F_ACC_RDONLY, properties.id()));
 }
 
 void flush(const Handle& file) { check(H5Fflush(file.id(), H5F_SCOPE_LOCAL)); }
 
 Handle create_group(const Handle& parent, const std::string& path) {
-  const Handle links(H5Pcreate(H5P_LINK_CREATE));
-  check(H5Pset_create_intermediate_group(links.id(), 1));
+  const Handle links = making_groups();
   return Handle(H5Gcreate2(parent.id(), path.c_str(), links.id(), creation_properties(H5P_GROUP_CREATE).id(),
                            H5P_DEFAULT));
 }
@@ -125,27 +151,30 @@ void set_attribute(const Handle& object, const std::string& name, const std::vec
 }
 
 std::string text_attribute(const Handle& object, const std::string& name) {
-  const Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
+  const Handle attribute = open_attribute(object, name, 1);
   const Handle type(H5Aget_type(attribute.id()));
-  const Handle space(H5Aget_space(attribute.id()));
-  if (H5Tget_class(type.id()) != H5T_STRING || H5Sget_simple_extent_npoints(space.id()) != 1) {
-    throw Error("the attribute '" + name + "' is not text");
-  }
-  if (H5Tis_variable_str(type.id()) <= 0) {
-    std::string text(H5Tget_size(type.id()), '\0');
-    check(H5Aread(attribute.id(), type.id(), text.data()));
-    return text.substr(0, text.find('\0'));
-  }
-  char* pointer = nullptr;
-  check(H5Aread(attribute.id(), type.id(), &pointer));
-  std::string text = pointer != nullptr ? pointer : "";
-  H5free_memory(pointer);
-  return text;
+  if (H5Tget_class(type.id()) != H5T_STRING) throw Error("the attribute '" + name + "' is not text");
+  if (H5Tis_variable_str(type.id()) > 0) return texts_attribute(object, name, 1).front();
+  std::string text(H5Tget_size(type.id()), '\0');
+  check(H5Aread(attribute.id(), type.id(), text.data()));
+  return text.substr(0, text.find('\0'));
+}
+
+std::vector<std::string> texts_attribute(const Handle& object, const std::string& name, size_t count) {
+  std::vector<char*> pointers(count);
+  check(H5Aread(open_attribute(object, name, count).id(), text_type().id(), pointers.data()));
+  return adopt(pointers);
+}
+
+std::vector<double> real_attribute(const Handle& object, const std::string& name, size_t count) {
+  std::vector<double> values(count);
+  check(H5Aread(open_attribute(object, name, count).id(), H5T_NATIVE_DOUBLE, values.data()));
+  return values;
 }
 
 Handle write_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type,
                      const void* values) {
-  Handle dataset(H5Dcreate2(parent.id(), name.c_str(), type, space_of(shape).id(), H5P_DEFAULT,
+  Handle dataset(H5Dcreate2(parent.id(), name.c_str(), type, space_of(shape).id(), making_groups().id(),
                             creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT));
   check(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   return dataset;
@@ -169,12 +198,50 @@ Shape shape_of(const Handle& dataset) {
   return shape;
 }
 
+size_t checked_size(const Handle& dataset) {
+  // No compression reaches this ratio on coordinates.
+  constexpr double max_compression = 64;
+  hsize_t file_bytes = 0;
+  check(H5Fget_filesize(Handle(H5Iget_file_id(dataset.id())).id(), &file_bytes));
+  double values = 1;
+  for (const hsize_t length : shape_of(dataset)) values *= static_cast<double>(length);
+  if (values * sizeof(double) > max_compression * static_cast<double>(file_bytes)) {
+    throw Error("a dataset claims more values than the file can hold");
+  }
+  return H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id());
+}
+
+std::vector<std::string> read_texts(const Handle& dataset) {
+  std::vector<char*> pointers(checked_size(dataset));
+  check(H5Dread(dataset.id(), text_type().id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+  return adopt(pointers);
+}
+
+std::vector<std::string> list_datasets(const Handle& group) {
+  std::vector<std::string> links;
+  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/,
+                          void* names) -> herr_t {
+    static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+    return 0;
+  };
+  check(H5Lvisit(group.id(), H5_INDEX_NAME, H5_ITER_INC, collect, &links));
+  std::erase_if(links,
+                [&](const std::string& name) { return H5Iget_type(open(group, name).id()) != H5I_DATASET; });
+  return links;
+}
+
+Extent extent_of(const Handle& dataset) {
+  const haddr_t offset = H5Dget_offset(dataset.id());
+  if (offset == HADDR_UNDEF) fail();
+  return {static_cast<std::int64_t>(offset), static_cast<std::int64_t>(H5Dget_storage_size(dataset.id()))};
+}
+
 Series::Series(const Handle& parent, const std::string& name, const Shape& row, hid_t type) : shape_{0} {
   shape_.insert(shape_.end(), row.begin(), row.end());
   Shape limit = shape_;
   limit.front() = H5S_UNLIMITED;
   // Small rows share a chunk, and large ones are split, since a chunk must stay under 4 GB.
-  constexpr hsize_t smallest_chunk = 512;
+  const hsize_t smallest_chunk = values_per_row() < 16 ? 512 : 1 << 15;
   constexpr hsize_t most_particles_per_chunk = 1 << 22;
   Shape chunk = shape_;
   chunk.front() = std::max<hsize_t>(1, smallest_chunk / values_per_row());
@@ -214,6 +281,23 @@ void Series::append(hid_t type, const void* values) {
   check(H5Dset_extent(dataset_.id(), shape_.data()));
   const auto [in_file, in_memory] = select(rows() - 1);
   check(H5Dwrite(dataset_.id(), type, in_memory.id(), in_file.id(), H5P_DEFAULT, values));
+}
+
+std::vector<Extent> Series::new_chunks() const {
+  Shape chunk(shape_.size());
+  check(H5Pget_chunk(Handle(H5Dget_create_plist(dataset_.id())).id(), static_cast<int>(chunk.size()),
+                     chunk.data()));
+  std::vector<Extent> extents;
+  Shape corner(shape_.size());
+  corner[0] = rows() - 1;
+  for (; corner[0] % chunk[0] == 0 && corner.at(1) < shape_[1]; corner[1] += chunk[1]) {
+    unsigned filters = 0;
+    haddr_t offset = 0;
+    hsize_t bytes = 0;
+    check(H5Dget_chunk_info_by_coord(dataset_.id(), corner.data(), &filters, &offset, &bytes));
+    extents.push_back({static_cast<std::int64_t>(offset), static_cast<std::int64_t>(bytes)});
+  }
+  return extents;
 }
 
 void Series::read(hsize_t row, hid_t type, void* values) const {

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "io/checkpoint/rollback.hpp"
+
 namespace mote::h5 {
 
 /// Holds HDF5's reason. Callers add the file, and decide whether it is the input's fault.
@@ -49,11 +51,15 @@ hid_t native_type() {
   if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
   if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
   if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
+  if constexpr (std::is_same_v<T, char>) return H5T_NATIVE_UCHAR;
   return H5I_INVALID_HID;
 }
 
-Handle create_file(const std::filesystem::path& path);
-Handle open_file(const std::filesystem::path& path);
+enum class Access { read, write };
+
+/// HDF5 leaves the first `preamble_bytes` (zero, or a power of two from 512) to the caller.
+Handle create_file(const std::filesystem::path& path, hsize_t preamble_bytes = 0);
+Handle open_file(const std::filesystem::path& path, Access access = Access::read);
 void flush(const Handle& file);
 
 /// Paths may have several levels; missing groups are made.
@@ -68,6 +74,9 @@ void set_attribute(const Handle& object, const std::string& name, const std::vec
 void set_attribute(const Handle& object, const std::string& name, const Shape& shape, hid_t type,
                    const void* values);
 std::string text_attribute(const Handle& object, const std::string& name);
+/// Throws unless it has this many values.
+std::vector<double> real_attribute(const Handle& object, const std::string& name, size_t count);
+std::vector<std::string> texts_attribute(const Handle& object, const std::string& name, size_t count);
 
 Handle write_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type,
                      const void* values);
@@ -80,13 +89,29 @@ Handle write_dataset(const Handle& parent, const std::string& name, const std::v
 }
 
 Shape shape_of(const Handle& dataset);
+/// Throws if the dataset claims more values than its file could hold, before anything is allocated for them.
+size_t checked_size(const Handle& dataset);
+
+template <class T>
+std::vector<T> read_dataset(const Handle& dataset) {
+  std::vector<T> values(checked_size(dataset));
+  check(H5Dread(dataset.id(), native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
+}
+std::vector<std::string> read_texts(const Handle& dataset);
+
+/// The path of every dataset below a group.
+std::vector<std::string> list_datasets(const Handle& group);
+
+/// Where a dataset that was written whole lies in the file.
+Extent extent_of(const Handle& dataset);
 
 /// A dataset that grows by one row at a time along its first axis.
 class Series {
  public:
   Series() = default;
   Series(const Handle& parent, const std::string& name, const Shape& row, hid_t type);
-  /// An existing one, for reading.
+  /// An existing one.
   explicit Series(Handle dataset);
 
   const Handle& dataset() const { return dataset_; }
@@ -96,6 +121,8 @@ class Series {
   /// `type` is that of the values in memory.
   void append(hid_t type, const void* values);
   void read(hsize_t row, hid_t type, void* values) const;
+  /// The chunks that the last row began, if it began any. They are unfiltered, and never move.
+  std::vector<Extent> new_chunks() const;
 
  private:
   /// The row in the file, and its layout in memory.

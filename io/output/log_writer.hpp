@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "io/checkpoint/rollback.hpp"
 #include "io/output_file.hpp"
 #include "sim/observables/sample.hpp"
 
@@ -10,7 +11,11 @@ namespace mote {
 /// log.csv. Each row is flushed, so that a job can be watched and a failed one keeps its rows.
 class LogWriter {
  public:
-  explicit LogWriter(const std::filesystem::path& path) : file_(path) {}
+  /// With `goes_on`, appends to a file that has been rolled back to a checkpoint.
+  LogWriter(const std::filesystem::path& path, bool goes_on)
+      : path_(path),
+        file_(path, goes_on ? OutputFile::Mode::append : OutputFile::Mode::replace),
+        has_header_(goes_on) {}
 
   void write(const Sample& sample) {
     std::string text;
@@ -25,11 +30,19 @@ class LogWriter {
     file_.flush();
   }
 
+  /// Syncs the file, and records how to roll it back to this moment.
+  void save(Archive& checkpoint) const {
+    const auto length = static_cast<int64_t>(std::filesystem::file_size(path_));
+    const int64_t tail = std::min<int64_t>(length, 4096);
+    Rollback{{{0, length}}, {length - tail, tail}}.save(checkpoint, path_);
+  }
+
   void close() { file_.close(); }
 
  private:
+  std::filesystem::path path_;
   OutputFile file_;
-  bool has_header_ = false;
+  bool has_header_;
 };
 
 }  // namespace mote

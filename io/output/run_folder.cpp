@@ -20,8 +20,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array fixed_names = {RunFolder::log, RunFolder::summary, RunFolder::resolved_deck,
-                                    RunFolder::trajectory};
+// The summary vouches for the rest and a checkpoint for the log and trajectory, so each goes before them.
+constexpr std::array fixed_names = {RunFolder::summary,      RunFolder::previous_checkpoint,
+                                    RunFolder::checkpoint,   RunFolder::damaged_checkpoint,
+                                    RunFolder::log,          RunFolder::trajectory,
+                                    RunFolder::resolved_deck};
 
 }  // namespace
 
@@ -30,31 +33,30 @@ bool RunFolder::is_reserved(const std::string& name) {
                      [&](const char* own) { return same_name(own, name); });
 }
 
-RunFolder::RunFolder(fs::path path) : path_(std::move(path)) {
+FolderLock::FolderLock(const fs::path& folder, IfHeld if_held) {
   std::error_code status;
-  fs::create_directories(path_, status);
+  fs::create_directories(folder, status);
   if (status)
-    throw InputError(fmt::format("cannot make the folder {}: {}", path_.string(), status.message()));
-  // The system drops the lock when the process ends, however it ends, so none is ever stale.
-  lock_ = open((path_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (lock_ < 0)
-    throw InputError(fmt::format("cannot write in {}: {}", path_.string(), std::strerror(errno)));
+    throw InputError(fmt::format("cannot make the folder {}: {}", folder.string(), status.message()));
+  if (access(folder.c_str(), W_OK) == 0)
+    descriptor_ = open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor_ < 0)
+    throw InputError(fmt::format("cannot write in {}: {}", folder.string(), std::strerror(errno)));
   // Any other failure means a file system with no locks, on which the run should still go ahead.
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(lock_);
-    throw InputError(fmt::format("another run is using the folder {}", path_.string()));
+  if (flock(descriptor_, if_held == IfHeld::wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 &&
+      errno == EWOULDBLOCK) {
+    close(descriptor_);
+    throw InputError(fmt::format("another run is using the folder {}", folder.string()));
   }
 }
 
-RunFolder::~RunFolder() { close(lock_); }
+FolderLock::~FolderLock() { close(descriptor_); }
 
 std::optional<std::string> RunFolder::earlier_final_name() const {
   try {
     std::ifstream text = open_input(path_ / resolved_deck);
-    const Document deck = parse_yaml(text, resolved_deck);
-    const Document* output = deck.find("output");
-    const Document* name = output != nullptr ? output->find("final") : nullptr;
-    if (name != nullptr && name->scalar.find('/') == std::string::npos) return name->scalar;
+    const std::string name = parse_yaml(text, resolved_deck).scalar_at({"output", "final"});
+    if (!name.empty() && name.find('/') == std::string::npos && !is_reserved(name)) return name;
   } catch (const InputError&) {
     // With no readable record of it, the file is not known to be ours, and stays.
   }
@@ -62,9 +64,10 @@ std::optional<std::string> RunFolder::earlier_final_name() const {
 }
 
 std::vector<fs::path> RunFolder::results(const std::optional<std::string>& final_name) const {
-  std::set<std::string> names(fixed_names.begin(), fixed_names.end());
-  for (const auto& name : {final_name, earlier_final_name()}) {
-    if (name) names.insert(*name);
+  std::vector<std::string> names(fixed_names.begin(), fixed_names.end());
+  // The resolved deck marks the others as ours, so it goes last.
+  for (const auto& name : std::set{final_name, earlier_final_name()}) {
+    if (name) names.insert(names.end() - 1, *name);
   }
   std::vector<fs::path> found;
   for (const std::string& name : names) {

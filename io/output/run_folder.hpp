@@ -8,6 +8,22 @@
 
 namespace mote {
 
+/// Makes a folder if need be, and keeps other processes out of it. The system drops the lock when the
+/// process ends, however it ends, so none is ever stale.
+class FolderLock {
+ public:
+  enum class IfHeld { fail, wait };
+
+  /// Throws InputError if the folder cannot be written to.
+  FolderLock(const std::filesystem::path& folder, IfHeld if_held);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_ = -1;
+};
+
 /// A run's folder, locked for as long as this object lives.
 class RunFolder {
  public:
@@ -15,26 +31,28 @@ class RunFolder {
   static constexpr const char* summary = "summary.json";
   static constexpr const char* resolved_deck = "deck.resolved.yaml";
   static constexpr const char* trajectory = "trajectory.h5md";
+  static constexpr const char* checkpoint = "checkpoint.h5";
+  static constexpr const char* previous_checkpoint = "checkpoint.previous.h5";
+  static constexpr const char* damaged_checkpoint = "checkpoint.damaged.h5";
 
   static bool is_reserved(const std::string& name);
 
   /// Makes the folder if need be. Throws InputError if it cannot be used, or another run holds it.
-  explicit RunFolder(std::filesystem::path path);
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
-  ~RunFolder();
+  explicit RunFolder(std::filesystem::path path)
+      : path_(std::move(path)), lock_(path_, FolderLock::IfHeld::fail) {}
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
 
   /// The files that an earlier run left here, and any that a run with this final file would replace.
+  /// Removing them in this order leaves, at any moment, a folder that --resume understands.
   std::vector<std::filesystem::path> results(const std::optional<std::string>& final_name) const;
-
- private:
+  /// What the run that was here named its final file.
   std::optional<std::string> earlier_final_name() const;
 
+ private:
   std::filesystem::path path_;
-  int lock_ = -1;
+  FolderLock lock_;
 };
 
 }  // namespace mote

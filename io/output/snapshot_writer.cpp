@@ -2,8 +2,13 @@
 
 namespace mote {
 
-SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run)
-    : file_(path, run), ring_{Frame(device), Frame(device)}, thread_([this] { write_frames(); }) {}
+SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run,
+                               const SnapshotsConfig& contents, const Archive* checkpoint)
+    : file_(path, run, contents, checkpoint),
+      with_energy_(contents.has(SnapshotField::energy)),
+      ring_{Frame(device, run.system.size(), contents.has(SnapshotField::force)),
+            Frame(device, run.system.size(), contents.has(SnapshotField::force))},
+      thread_([this] { write_frames(); }) {}
 
 SnapshotWriter::~SnapshotWriter() {
   {
@@ -20,10 +25,11 @@ void SnapshotWriter::wait_until_pending(size_t most) {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-void SnapshotWriter::submit(const Particles& particles, int64_t step, double time) {
+void SnapshotWriter::submit(const Engine& engine, int64_t step, double time) {
   wait_until_pending(ring_.size() - 1);
   Frame& frame = ring_[submitted_ % ring_.size()];
-  particles.capture(frame);
+  engine.particles().capture(frame);
+  if (with_energy_) frame.energy = engine.particle_energies();
   frame.step = step;
   frame.time = time;
   {
@@ -34,6 +40,7 @@ void SnapshotWriter::submit(const Particles& particles, int64_t step, double tim
 }
 
 void SnapshotWriter::write_frames() {
+  State state;
   std::unique_lock lock(mutex_);
   while (!failure_) {
     changed_.wait(lock, [&] { return stopping_ || written_ < submitted_; });
@@ -41,7 +48,8 @@ void SnapshotWriter::write_frames() {
     lock.unlock();
     std::exception_ptr failure;
     try {
-      file_.append(ring_[written_ % ring_.size()].state());
+      ring_[written_ % ring_.size()].unpack(state);
+      file_.append(state);
     } catch (...) {
       failure = std::current_exception();
     }

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "io/formats/h5md.hpp"
-#include "sim/particles.hpp"
+#include "sim/engine.hpp"
 
 namespace mote {
 
@@ -13,21 +13,28 @@ namespace mote {
 /// off the device, or for the disk when every frame is taken.
 class SnapshotWriter {
  public:
-  SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run);
+  SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run,
+                 const SnapshotsConfig& contents, const Archive* checkpoint);
   SnapshotWriter(const SnapshotWriter&) = delete;
   SnapshotWriter& operator=(const SnapshotWriter&) = delete;
   /// Writes the frames that are waiting, so that a failed run keeps them.
   ~SnapshotWriter();
 
   /// These throw the RunError that an earlier frame met.
-  void submit(const Particles& particles, int64_t step, double time);
+  void submit(const Engine& engine, int64_t step, double time);
   void drain() { wait_until_pending(0); }
+  /// Leaves the thread idle, so that the caller may use HDF5 until the next submit().
+  void save(Archive& checkpoint) {
+    drain();
+    file_.save(checkpoint);
+  }
 
  private:
   void wait_until_pending(size_t most);
   void write_frames();
 
   H5mdWriter file_;
+  bool with_energy_;
   std::array<Frame, 2> ring_;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -2,6 +2,9 @@
 
 #include <sys/resource.h>
 
+#include "io/deck/yaml.hpp"
+#include "io/output/run_folder.hpp"
+#include "io/text_input.hpp"
 #include "io/version.hpp"
 
 namespace mote {
@@ -48,14 +51,27 @@ Document peak_memory(const Device& device) {
 
 const char* precision_name(Precision precision) { return precision == Precision::mixed ? "mixed" : "double"; }
 
-Document summarize(const Engine& engine, const StageLoop& loop, const std::string& error) {
+Document read_summary(const std::filesystem::path& folder) {
+  try {
+    std::ifstream text = open_input(folder / RunFolder::summary);
+    return parse_yaml(text, RunFolder::summary);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+bool is_done(const Document& summary) { return summary.scalar_at({"status"}) == "done"; }
+
+Document summarize(const Engine& engine, const StageLoop& loop, const Document& job, RunStatus status,
+                   const std::string& error) {
   const int64_t particles = engine.particles().count();
   const DeviceInfo& device = engine.device().info();
   Document out = Document::map();
-  out.add("status", Document::text(error.empty() ? "done" : "failed"));
+  out.add("status", Document::text(std::array{"done", "stopped", "failed"}.at(static_cast<size_t>(status))));
   if (!error.empty()) out.add("error", Document::text(error));
   out.add("summary_version", Document::integer(summary_version));
   out.add("mote_version", Document::text(version));
+  if (!job.is_null()) out.add("sweep", job);
   out.add("device", Document::text(device.is_gpu ? "gpu" : "cpu"));
   out.add("device_name", Document::text(device.name));
   out.add("ranks", Document::integer(1));
@@ -75,6 +91,7 @@ Document summarize(const Engine& engine, const StageLoop& loop, const std::strin
     rebuilds += report.list_rebuilds;
   }
   add_timing(out, particles, loop.step(), seconds, rebuilds);
+  out.add("checkpoint_seconds", Document::number(loop.checkpoint_seconds()));
   out.add("peak_memory_bytes", peak_memory(engine.device()));
   for (const char* key : {"energy_drift", "averages"}) {
     out.add(key, stages.items.empty() ? Document() : *stages.items.back().find(key));

@@ -9,7 +9,14 @@ constexpr int summary_version = 1;
 
 const char* precision_name(Precision precision);
 
-/// summary.json. `error` is empty for a run that finished.
-Document summarize(const Engine& engine, const StageLoop& loop, const std::string& error);
+enum class RunStatus { done, stopped, failed };
+
+/// summary.json. `job` is null outside a sweep, and `error` is for a run that failed.
+Document summarize(const Engine& engine, const StageLoop& loop, const Document& job, RunStatus status,
+                   const std::string& error = "");
+
+/// A folder's summary, or null if it has none that can be read.
+Document read_summary(const std::filesystem::path& folder);
+bool is_done(const Document& summary);
 
 }  // namespace mote

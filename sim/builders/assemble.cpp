@@ -43,7 +43,13 @@ Structure make_part(const Config& config, size_t index, const TypeTable& types, 
       return build_plummer(*recipe.plummer, *constant, random);
     });
   } else {
-    part = blaming(part_key(index, "file"), [&] { return read(recipe.file.value()); });
+    part = blaming(part_key(index, "file"), [&] {
+      Structure file = read(recipe.file.value(), recipe.frame);
+      if (file.units.value_or(config.units) != config.units) {
+        throw InputError("the file comes from a run in other units than this deck's");
+      }
+      return file;
+    });
   }
   blaming(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
   if (recipe.type && part.mass.empty() && !part.labels.empty() && !mean_mass) {
@@ -107,9 +113,11 @@ void choose_box(const BoxConfig& wanted, std::span<const Structure> parts, Syste
   if (wanted.origin) box->origin = *wanted.origin;
   if (wanted.tilt)
     std::tie(box->xy, box->xz, box->yz) = std::tuple(wanted.tilt->x, wanted.tilt->y, wanted.tilt->z);
-  box->boundary = {};
-  for (const Axis axis : wanted.periodic.value_or(std::vector{Axis::x, Axis::y, Axis::z})) {
-    box->boundary[static_cast<int>(axis)] = Boundary::periodic;
+  if (wanted.periodic || first_box == parts.end() || !first_box->knows_boundaries) {
+    box->boundary = {};
+    for (const Axis axis : wanted.periodic.value_or(std::vector{Axis::x, Axis::y, Axis::z})) {
+      box->boundary[static_cast<int>(axis)] = Boundary::periodic;
+    }
   }
   system.has_box = true;
   system.state.box = *box;

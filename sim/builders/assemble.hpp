@@ -8,7 +8,7 @@
 
 namespace mote {
 
-using StructureReader = std::function<Structure(const std::filesystem::path&)>;
+using StructureReader = std::function<Structure(const std::filesystem::path&, std::optional<int64_t> frame)>;
 
 /// Builds or reads each part, applies its modifiers and joins them. Throws KeyError.
 System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings);

@@ -22,7 +22,7 @@ double speed_fraction(PartRandom random, uint32_t body) {
   for (uint64_t attempt = 0;; ++attempt) {
     const RandomWords words =
         random_words(random.seed, RandomPurpose::speeds, attempt << 32 | random.part, body);
-    const double q = uniform<double>(words[0]);
+    const auto q = uniform<double>(words[0]);
     if (0.1 * uniform<double>(words[1]) < q * q * std::pow(1 - q * q, 3.5)) return q;
   }
 }

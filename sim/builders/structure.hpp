@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/core/box.hpp"
+#include "sim/units.hpp"
 
 namespace mote {
 
@@ -18,6 +19,8 @@ struct TypeLabel {
 /// One part of a system, as a builder or a file gives it. An array marked optional may be empty.
 struct Structure {
   std::optional<Box> box;
+  bool knows_boundaries = false;  ///< Otherwise its box is taken as periodic.
+  std::optional<UnitSystem> units;
   std::vector<TypeLabel> labels;
   std::vector<Vec3d> position;
   std::vector<int32_t> label;   ///< Optional; indices into `labels`.

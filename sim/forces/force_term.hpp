@@ -56,6 +56,9 @@ class ForceTerm {
   virtual bool can_open_step() const { return false; }
   virtual void queue_pass(int pass, const ForceRequest& request) = 0;
 
+  /// For a term that remembers anything from one step to the next.
+  virtual void persist(Archive& /*archive*/) {}
+
   /// These two report on the last evaluation that asked for tallies.
   virtual void add_totals(std::span<ForceTotals> replicas) = 0;
   virtual std::vector<double> particle_energies(int32_t replica) const = 0;

@@ -82,9 +82,9 @@ void Verlet::pace(int64_t phases_done, bool stale, std::chrono::duration<double>
 }
 
 void Verlet::advance(int64_t first_step, int64_t steps, bool tallies,
-                     const std::function<void(int64_t)>& reached) {
+                     const std::function<bool(int64_t)>& reached) {
   NeighborLists* lists = engine_.lists();
-  const int64_t phases = steps > 0 ? steps + 1 : 0;
+  int64_t phases = steps > 0 ? steps + 1 : 0;
   for (int64_t phase = 0; phase < phases;) {
     const auto started = std::chrono::steady_clock::now();
     const Gate gate = engine_.begin_batch(first_step + phase);
@@ -110,7 +110,7 @@ void Verlet::advance(int64_t first_step, int64_t steps, bool tallies,
     if (control.halted_for(Halt::blow_up)) engine_.fail(control, first_step + phase - 1, closed ? 0 : dt_);
     if (lists != nullptr) lists->note_moves(closed ? done - 1 : done);
     pace(done, control.halted_for(Halt::stale_lists), std::chrono::steady_clock::now() - started);
-    if (reached) reached(first_step + phase - 1);
+    if (reached && !reached(first_step + phase - 1) && !closed) phases = phase + 1;
   }
 }
 

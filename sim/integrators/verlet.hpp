@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <tuple>
 
 #include "kernels/core/replay_cache.hpp"
 #include "sim/engine.hpp"
@@ -22,9 +23,10 @@ class Verlet {
   Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats = {});
 
   /// Takes `steps` steps after `first_step`, and leaves velocities level with positions. How a run is cut
-  /// into calls changes no bit of it. Calls `reached` with a step number each time it waits for the device.
+  /// into calls changes no bit of it. Calls `reached` with a step number each time it waits for the device;
+  /// if that returns false, it closes the step under way and returns early.
   void advance(int64_t first_step, int64_t steps, bool tallies,
-               const std::function<void(int64_t)>& reached = {});
+               const std::function<bool(int64_t)>& reached = {});
 
  private:
   /// A run of phases. A phase evaluates the forces, then moves on; but the first of an advance has its forces
@@ -37,7 +39,8 @@ class Verlet {
     int site_buffer;
     int array_set;
 
-    auto operator<=>(const Batch&) const = default;
+    auto key() const { return std::tie(phases, opens, closes, tallies, site_buffer, array_set); }
+    bool operator<(const Batch& other) const { return key() < other.key(); }
   };
 
   void queue(Gate gate, const Batch& batch) const;

@@ -20,6 +20,7 @@ CellOrder::CellOrder(Device& device, Particles& particles, ListRange range, Prec
       particles_(particles),
       range_(range),
       precision_(precision),
+      occupied_(particles.replicas()),
       host_grids_(particles.replicas()),
       grids_(device, particles.replicas()),
       stale_(device, std::vector<uint32_t>(particles.replicas(), 1)),
@@ -49,6 +50,31 @@ Vec3i CellOrder::largest_tile() const {
   return largest;
 }
 
+void CellOrder::lay_out(int32_t replica) {
+  host_grids_[replica] = lay_out_grid(particles_.box(replica), occupied_[replica], range_, reach_);
+  cell_bits_ = std::max(cell_bits_, key_bits(host_grids_[replica]));
+}
+
+void CellOrder::persist(Archive& archive) {
+  double radius = range_.radius();
+  archive.keep("cells/radius", radius);
+  // Another version may use another skin. Its cells then mean nothing here, and the run sorts afresh.
+  if (radius != range_.radius()) return;
+  archive.keep("cells/key_bits", cell_bits_);
+  archive.keep_on<int64_t>(device_, "cells/keys", sorted_keys_.span());
+  archive.keep_on<int32_t>(device_, "cells/reference", reference_.span());
+  for (int32_t replica = 0; replica < particles_.replicas(); ++replica) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::string name = "cells/occupied/" + std::to_string(replica) + "/" + "xyz"[axis];
+      archive.keep(name + "_low", occupied_[replica].low[axis]);
+      archive.keep(name + "_high", occupied_[replica].high[axis]);
+    }
+    lay_out(replica);
+  }
+  grids_.upload(host_grids_);
+  stale_.zero();
+}
+
 void CellOrder::prepare() {
   previous_cell_bits_ = cell_bits_;
   if (has_open_axis_ || cell_bits_ == 0) {
@@ -57,9 +83,8 @@ void CellOrder::prepare() {
     const std::vector<uint32_t> stale = stale_.download();
     for (int32_t replica = 0; replica < particles_.replicas(); ++replica) {
       if (stale[replica] == 0) continue;
-      host_grids_[replica] =
-          lay_out_grid(particles_.box(replica), Bounds::from(bounds[replica]), range_, reach_);
-      cell_bits_ = std::max(cell_bits_, key_bits(host_grids_[replica]));
+      occupied_[replica] = Bounds::from(bounds[replica]);
+      lay_out(replica);
     }
     if (cell_bits_ + replica_bits(particles_) > 63)
       throw InputError("the replicas span too many cells together");

@@ -20,6 +20,9 @@ class CellOrder {
     return {particles_.array_set(), previous_cell_bits_, cell_bits_};
   }
 
+  /// Keeps what the last sort left, so that a resumed run sorts next at the step that an unbroken one would.
+  void persist(Archive& archive);
+
   ListRange range() const { return range_; }
   Vec3i reach() const { return reach_; }
   int cell_bits() const { return cell_bits_; }
@@ -43,6 +46,8 @@ class CellOrder {
   }
 
  private:
+  void lay_out(int32_t replica);
+
   Device& device_;
   Particles& particles_;
   ListRange range_;
@@ -51,6 +56,7 @@ class CellOrder {
   bool has_open_axis_ = false;
   int cell_bits_ = 0;
   int previous_cell_bits_ = 0;
+  std::vector<Bounds> occupied_;
   std::vector<CellGrid> host_grids_;
   Buffer<CellGrid> grids_;
   Buffer<uint32_t> stale_;

@@ -40,6 +40,9 @@ class NeighborLists {
     need_ = Need::nothing;
   }
 
+  /// The lists themselves follow from the order, and are built again.
+  void persist(Archive& archive) { order_.persist(archive); }
+
   void note_halt(const Control& control) {
     if (control.halted_for(Halt::stale_lists)) need_ = Need::sort;
     if (control.halted_for(Halt::overflow)) need_ = Need::room;

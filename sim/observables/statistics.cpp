@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/archive.hpp"
+
 namespace mote {
 
 void BlockAverage::add(double value) {
@@ -30,6 +32,27 @@ std::optional<double> BlockAverage::error() const {
     largest = std::max(largest, std::sqrt(level.squares / (blocks * (blocks - 1))));
   }
   return largest;
+}
+
+void BlockAverage::persist(Archive& archive, const std::string& name) {
+  std::vector<double> flat;
+  for (const Level& level : levels_) {
+    flat.insert(flat.end(), {static_cast<double>(level.count), level.mean, level.squares, level.unpaired});
+  }
+  archive.keep(name, flat);
+  if (flat.empty()) Archive::fail(name);
+  levels_.clear();
+  for (size_t i = 0; i + 3 < flat.size(); i += 4) {
+    levels_.push_back({std::llround(flat[i]), flat[i + 1], flat[i + 2], flat[i + 3]});
+  }
+}
+
+void Trend::persist(Archive& archive, const std::string& name) {
+  archive.keep(name + "/count", count_);
+  archive.keep(name + "/mean_x", mean_x_);
+  archive.keep(name + "/mean_y", mean_y_);
+  archive.keep(name + "/xx", xx_);
+  archive.keep(name + "/xy", xy_);
 }
 
 void Trend::add(double x, double y) {

@@ -3,9 +3,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace mote {
+
+class Archive;
 
 /// A mean whose error bar allows for correlation, by repeated pairing (Flyvbjerg & Petersen 1989).
 class BlockAverage {
@@ -16,6 +19,8 @@ class BlockAverage {
   double mean() const { return levels_.front().mean; }
   /// The largest standard error over the block lengths that leave at least 16 blocks. None for one sample.
   std::optional<double> error() const;
+
+  void persist(Archive& archive, const std::string& name);
 
  private:
   struct Level {
@@ -32,6 +37,8 @@ class Trend {
  public:
   void add(double x, double y);
   std::optional<double> slope() const;
+
+  void persist(Archive& archive, const std::string& name);
 
  private:
   double count_ = 0, mean_x_ = 0, mean_y_ = 0, xx_ = 0, xy_ = 0;

@@ -1,10 +1,13 @@
 """Runs the mote program as a user would, in a scratch folder."""
 
 import functools
+import json
 import os
 import subprocess
 from pathlib import Path
 
+import h5py
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -43,6 +46,31 @@ class Mote:
         assert result.returncode == status, result.stderr
         return result
 
+    def results(self, name: str) -> dict[str, object]:
+        """All of a run's output that must repeat exactly, from its folder or its only job's."""
+        folder = self.run_folder(name)
+        found: dict[str, object] = {}
+        for path in folder.iterdir():
+            if path.suffix == ".h5md":
+                with h5py.File(path) as file:
+                    names: list[str] = []
+                    file.visit(names.append)
+                    for entry in (entry for entry in names if isinstance(file[entry], h5py.Dataset)):
+                        values = np.asarray(file[entry][()])
+                        is_text = values.dtype == object
+                        found[f"{path.name}/{entry}"] = values.tolist() if is_text else values.tobytes()
+            elif path.suffix in (".csv", ".data", ".yaml"):
+                found[path.name] = path.read_bytes()
+        for stage in json.loads((folder / "summary.json").read_text())["stages"]:
+            found[stage["name"]] = [
+                stage[key] for key in ("steps", "list_rebuilds", "energy_drift", "averages")
+            ]
+        return found
+
+    def run_folder(self, name: str) -> Path:
+        folder = self.folder / name
+        return folder / "job_0000" if (folder / "manifest.csv").exists() else folder
+
     def start(self, *arguments: object, sets: tuple[str, ...] = ()) -> subprocess.Popen[str]:
         command = self.command(*arguments, sets=sets)
         return subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True)
@@ -72,20 +100,16 @@ def device(request: pytest.FixtureRequest) -> str:
     return str(request.getfixturevalue("gpu")) if request.param == "gpu" else "cpu"
 
 
-def shrunk(deck: Path) -> tuple[str, ...]:
-    """Changes that make an example deck run in a moment, keeping every feature that it uses."""
-    import yaml
-
-    config = yaml.safe_load(deck.read_text())
-    changes = ["output.log.every=5", "output.snapshots.every=10"]
-    changes += [
-        "system.lattice.cells=[5, 5, 5]" if "lattice" in config["system"] else "system.plummer.count=300"
-    ]
-    for index in range(len(config["run"])):
-        changes += [f"run.{index}.time=null", f"run.{index}.steps=40"]
-    return tuple(changes)
-
-
 @pytest.fixture(params=sorted((ROOT / "inputs").glob("*.yaml")), ids=lambda path: path.stem)
 def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
-    return request.param, shrunk(request.param)
+    """An example deck, and changes that make it one short job with every feature that it uses."""
+    import yaml
+
+    config = yaml.safe_load(request.param.read_text())
+    changes = ["output.log.every=5", "output.snapshots.every=10"]
+    is_lattice = "lattice" in config["system"]
+    changes += ["system.lattice.cells=[5, 5, 5]" if is_lattice else "system.plummer.count=300"]
+    for index in range(len(config["run"])):
+        changes += [f"run.{index}.time=null", f"run.{index}.steps=40"]
+    changes += [f"sweep.{variable}=1" for variable in config.get("sweep", {})]
+    return request.param, tuple(changes)

@@ -36,9 +36,9 @@ def test_every_example_runs_and_its_resolved_deck_repeats_it(mote, device, examp
     deck, changes = example
     mote("check", deck, sets=changes)
     mote("run", deck, "--out", "first", "--device", device, sets=changes)
-    mote("run", "first/deck.resolved.yaml", "--out", "again", "--device", device, "--threads", 1)
-    for name in ("log.csv", "deck.resolved.yaml", "trajectory.h5md"):
-        assert Path("first", name).read_bytes() == Path("again", name).read_bytes()
+    resolved = mote.run_folder("first") / "deck.resolved.yaml"
+    mote("run", resolved, "--out", "again", "--device", device, "--threads", 1)
+    assert mote.results("again") == mote.results("first")
 
 
 def test_every_example_fits_the_schema(mote, example):

@@ -78,3 +78,19 @@ def test_info_fails_on_a_damaged_trajectory(mote):
     whole = Path("out/melt/trajectory.h5md").read_bytes()
     Path("cut.h5md").write_bytes(whole[: len(whole) * 3 // 4])
     assert "damaged" in mote("info", "cut.h5md", status=2).stderr
+
+
+@pytest.mark.parametrize(("units", "in_kilojoules"), [("metal", 96.485332), ("real", 4.184)])
+def test_frames_hold_the_fields_and_precision_asked_for(mote, device, units, in_kilojoules):
+    deck = (f"units={units}", *ARGON)
+    frames = "output.snapshots={every: 150, fields: [force, energy], precision: float32}"
+    mote("run", "melt.yaml", "--device", device, sets=(*deck, frames, "output.log.every=7"))
+    mote("forces", "melt.yaml", "--csv", "f.csv", sets=(*deck, "system={file: out/melt/checkpoint.h5}"))
+    expected = np.loadtxt("f.csv", delimiter=",", skiprows=1)
+    with h5py.File("out/melt/trajectory.h5md") as file:
+        group = file["particles/trajectory"]
+        assert "velocity" not in group
+        assert group["position/value"].dtype == np.float32
+        assert not np.array_equal(group["energy/value"][0], group["energy/value"][1])
+        np.testing.assert_allclose(group["energy/value"][-1], expected[:, 4], atol=1e-5)
+    np.testing.assert_allclose(open_in_mdanalysis()[-1].forces, expected[:, 1:4] * in_kilojoules, atol=1e-3)

@@ -88,7 +88,7 @@ TEST_CASE("overrides reach any key") {
   CHECK(config.run[0].steps == 500);
   CHECK(config.run[1].steps == 7);
   CHECK(config.system[0].lattice->cells.z == 9);
-  CHECK(config.output.snapshots->every == 5);
+  CHECK(config.output.snapshots->every.count == 5);
   CHECK(config.forces.lj->coefficients[0].sigma == 3);
 }
 

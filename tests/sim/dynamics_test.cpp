@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "io/deck/sweep.hpp"
 #include "sim/integrators/verlet.hpp"
 #include "tests/support/support.hpp"
 
@@ -31,7 +32,7 @@ DEVICE_TEST("the shifted melt conserves energy and momentum") {
 
 DEVICE_TEST("the Langevin liquid has NIST's energy and pressure") {
   if (!has_reference()) return;
-  const Deck example = Deck::load(MOTE_SOURCE_DIR "/inputs/nist_lj_liquid.yaml");
+  const Deck example = Sweep::load(MOTE_SOURCE_DIR "/inputs/nist_lj_liquid.yaml").deck({});
   Simulation run(device, example.resolved(), {}, {"run.measure.steps=40000"});
   run.run();
   const Document row =
@@ -83,8 +84,8 @@ DEVICE_TEST("argon moves alike in lj, metal and real units") {
                  {"units=" + units, "types.1.mass=39.948 g/mol",
                   fmt::format("system.lattice.density={} nm^-3", 0.8442 / std::pow(sigma / 10, 3)),
                   fmt::format("system.velocities.temperature={} K", 1.44 * 996 / 8.314462618),
-                  "forces.lj={cutoff: 0.85125 nm, coefficients: [{types: [1, 1], epsilon: 0.996 kJ/mol, "
-                  "sigma: 3.405 A}]}",
+                  "forces.lj.cutoff=0.85125 nm", "forces.lj.coefficients.epsilon=0.996 kJ/mol",
+                  "forces.lj.coefficients.sigma=3.405 A",
                   fmt::format("run={{steps: 50, dt: {} fs}}", 0.005 * tau_in_fs)})
           .run();
   std::vector<Vec3d> scaled = physical.position;

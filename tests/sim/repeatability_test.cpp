@@ -68,6 +68,34 @@ DEVICE_TEST("tile sizes and capacities change no bit") {
   CHECK(ending(device, deck, {precision, {.headroom = 0, .staging_bytes = 0}}) == first);
 }
 
+DEVICE_TEST("stopping and resuming at every chance changes no bit") {
+  struct Interrupter final : RunListener {
+    Archive checkpoint;
+    Named<double> last_row;
+    void on_sample(const Sample& sample) override { last_row = sample.columns; }
+    void on_checkpoint(StageLoop& loop) override { loop.persist(checkpoint); }
+    Request on_progress(const StageReport& /*stage*/, int64_t step) override {
+      return step % 3 == 0 ? Request::stop : Request::none;
+    }
+  };
+  const char* text = GENERATE(mixture, droplet, cluster);
+  const EngineOptions options{GENERATE(Precision::mixed, Precision::full)};
+  const Deck deck = parse_deck(text);
+  const System system = deck.set_up().system;
+  Interrupter listener;
+  for (int stops = 0;; ++stops) {
+    Engine engine(device, {&system, 1}, deck.config().forces, deck.units(), options);
+    StageLoop loop(engine, deck.config());
+    Archive restored(listener.checkpoint.entries());
+    if (stops > 0) loop.persist(restored);
+    loop.prepare();
+    if (!loop.run(listener)) continue;
+    CHECK(stops > 0);
+    CHECK(Ending{engine.state(), listener.last_row} == ending(device, text, options));
+    break;
+  }
+}
+
 TEST_CASE("the number of threads changes no bit") {
   const char* deck = GENERATE(mixture, droplet, cluster);
   const EngineOptions options{GENERATE(Precision::mixed, Precision::full)};

@@ -111,12 +111,12 @@ Simulation::Simulation(Device& device, const std::string& deck_text, const Engin
     : deck(parse_deck(deck_text, overrides)),
       system(deck.set_up().system),
       engine(device, {&system, 1}, deck.config().forces, deck.units(), options),
-      loop(engine, deck.config(), *this) {
-  engine.evaluate();
+      loop(engine, deck.config()) {
+  loop.prepare();
 }
 
 State Simulation::run() {
-  loop.run();
+  loop.run(*this);
   return engine.state();
 }
 

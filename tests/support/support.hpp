@@ -51,10 +51,10 @@ struct Simulation final : RunListener {
   State run();
 
   void on_sample(const Sample& sample) override { samples.push_back(sample); }
-  void on_snapshot(const Engine& source, int64_t /*step*/, double /*time*/) override {
+  void on_snapshot(const Engine& source, int64_t step, double /*time*/) override {
     frames.push_back(source.state());
+    frames.back().step = step;
   }
-  void on_progress(const StageReport& /*stage*/, int64_t /*step*/) override {}
 
   Deck deck;
   System system;

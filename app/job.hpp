@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/commands.hpp"
+#include "app/stop_requests.hpp"
+#include "io/deck/deck.hpp"
+
+namespace mote {
+
+/// Runs one deck in one folder. Returns false if it stopped early, at a checkpoint.
+/// `job` describes its place in a sweep, for the summary.
+bool run_job(const Deck& deck, const std::filesystem::path& out, const Document& job,
+             const RunOptions& options, const StopRequests& stop);
+
+}  // namespace mote

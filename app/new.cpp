@@ -1,0 +1,46 @@
+// An example is a deck in inputs/, with every file there that shares its name.
+#include <fmt/core.h>
+
+#include "app/commands.hpp"
+#include "app/examples.hpp"
+#include "io/output_file.hpp"
+#include "io/text_input.hpp"
+#include "kernels/core/errors.hpp"
+#include "sim/names.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view first_comment(std::string_view text) {
+  return trim(text.substr(0, text.find('\n')).substr(1));
+}
+
+}  // namespace
+
+void new_command(const std::string& example) {
+  const std::string wanted = fs::path(example).stem().string();
+  std::vector<std::string> names;
+  std::vector<ExampleFile> files;
+  for (const ExampleFile& file : example_files()) {
+    const std::string name = fs::path(file.name).stem().string();
+    if (same_name(name, wanted)) files.push_back(file);
+    if (!file.name.ends_with(".yaml")) continue;
+    names.push_back(name);
+    if (example.empty()) fmt::print("{:<16} {}\n", name, first_comment(file.text));
+  }
+  if (example.empty()) return;
+  if (files.empty())
+    throw InputError(fmt::format("unknown example {}; {}", shown(example), suggestion(wanted, names)));
+  for (const ExampleFile& file : files) {
+    if (fs::exists(fs::symlink_status(file.name)))
+      throw InputError(fmt::format("{} already exists, and was left as it is", file.name));
+  }
+  for (const ExampleFile& file : files) {
+    write_text_file(file.name, file.text);
+    fmt::print("{}\n", file.name);
+  }
+}
+
+}  // namespace mote

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "app/progress.hpp"
+#include "app/stop_requests.hpp"
+#include "io/checkpoint/checkpoint_store.hpp"
+#include "io/checkpoint/run_identity.hpp"
+#include "io/output/log_writer.hpp"
+#include "io/output/snapshot_writer.hpp"
+#include "sim/stages.hpp"
+
+namespace mote {
+
+struct RunContext {
+  const RunFolder& folder;
+  const CheckpointStore& checkpoints;
+  const Config& config;
+  const RunDescription& description;
+  const RunIdentity& identity;
+  const StopRequests& stop;
+  bool quiet;
+};
+
+/// Takes what the stage loop reports to the run's folder and the terminal, and tells it when to checkpoint.
+class RunOutputs final : public RunListener {
+ public:
+  /// With a checkpoint, goes on with the files, which must have been rolled back to it.
+  RunOutputs(const RunContext& run, Device& device, int64_t first_step, const Archive* checkpoint);
+
+  void on_sample(const Sample& sample) override { log_.write(sample); }
+  void on_snapshot(const Engine& engine, int64_t step, double time) override {
+    snapshots_.value().submit(engine, step, time);
+  }
+  void on_checkpoint(StageLoop& loop) override;
+  Request on_progress(const StageReport& stage, int64_t step) override;
+
+  /// Puts everything on the disk.
+  void finish();
+  const std::string& stop_reason() const { return stop_reason_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  RunContext run_;
+  LogWriter log_;
+  std::optional<SnapshotWriter> snapshots_;
+  Progress progress_;
+  Clock::time_point last_checkpoint_ = Clock::now();
+  Clock::time_point last_progress_ = Clock::now();
+  double checkpoint_seconds_;
+  std::string stop_reason_;
+};
+
+}  // namespace mote

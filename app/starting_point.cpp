@@ -1,0 +1,103 @@
+#include "app/starting_point.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <fstream>
+
+#include "app/messages.hpp"
+#include "io/checkpoint/rollback.hpp"
+#include "io/output/summary.hpp"
+#include "io/output_file.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Apart from the first line, which names the version.
+bool holds_deck(const RunFolder& folder, const std::string& resolved) {
+  std::ifstream file(folder / RunFolder::resolved_deck);
+  const std::string text(std::istreambuf_iterator<char>(file), {});
+  return text.ends_with(resolved.substr(resolved.find('\n')));
+}
+
+void check_not_inputs(std::span<const fs::path> doomed, const Config& config) {
+  for (const fs::path& result : doomed) {
+    for (const PartConfig& part : config.system) {
+      std::error_code ignored;
+      if (part.file && fs::equivalent(*part.file, result, ignored)) {
+        throw InputError(fmt::format("this run would remove {}, which this deck reads; choose another --out",
+                                     result.string()));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+StartingPoint::StartingPoint(const RunFolder& folder, CheckpointStore& checkpoints, const RunOptions& options,
+                             const Config& config, const RunIdentity& identity)
+    : folder_(folder), checkpoints_(checkpoints) {
+  try {
+    if (options.resume) try_to_resume(config, identity);
+  } catch (const InputError& error) {
+    if (!options.overwrite) throw;
+    fmt::print(stderr, "warning: {}\nwarning: starting again, as --overwrite allows\n", error.what());
+    checkpoint_.reset();
+  }
+  if (!checkpoint_ && !finished_) plan_fresh_start(options, config);
+  check_not_inputs(to_remove_, config);
+}
+
+void StartingPoint::try_to_resume(const Config& config, const RunIdentity& identity) {
+  std::vector<std::string> warnings;
+  checkpoint_ = checkpoints_.load(warnings);
+  print_warnings(warnings);
+  const bool was_done = is_done(read_summary(folder_.path()));
+  if (checkpoint_) {
+    const std::vector<std::string> obstacles = obstacles_to_resuming(*checkpoint_, identity);
+    if (!obstacles.empty()) {
+      throw InputError(fmt::format("cannot resume the run in {}, because it would not be the same run:\n  {}",
+                                   folder_.path().string(), fmt::join(obstacles, "\n  ")));
+    }
+  }
+  finished_ = was_done && holds_deck(folder_, identity.deck);
+  if (was_done && !finished_ && !checkpoint_) {
+    throw InputError(fmt::format("{} holds a finished run of another deck, with no checkpoint to go on from",
+                                 folder_.path().string()));
+  }
+  if (finished_ || !checkpoint_) return;
+  check_outputs_intact(*checkpoint_, folder_.path());
+  const std::optional<std::string> earlier_final = folder_.earlier_final_name();
+  const std::optional<std::string>& final_name = config.output.final_state;
+  if (final_name && final_name != earlier_final && fs::exists(folder_ / *final_name)) {
+    throw InputError(
+        fmt::format("{} is not from this run, and would be replaced", (folder_ / *final_name).string()));
+  }
+  if (earlier_final) to_remove_ = {folder_ / *earlier_final};
+}
+
+void StartingPoint::plan_fresh_start(const RunOptions& options, const Config& config) {
+  to_remove_ = folder_.results(config.output.final_state);
+  // The resolved deck is a run's first file. With it and no checkpoint, the rest is a start that was cut
+  // short.
+  const fs::path deck = folder_ / RunFolder::resolved_deck;
+  const bool cut_short = fs::exists(deck) || to_remove_ == std::vector{partial_path(deck)};
+  if (to_remove_.empty() || options.overwrite || (options.resume && cut_short)) return;
+  throw InputError(fmt::format(
+      "{} already holds results ({}); pass {}--overwrite to replace them, or choose another --out",
+      folder_.path().string(), to_remove_.front().filename().string(),
+      options.resume ? "" : "--resume to go on with them, or "));
+}
+
+void StartingPoint::clear_the_way() const {
+  if (checkpoint_) {
+    fs::remove(folder_ / RunFolder::summary);
+    checkpoints_.set_aside_damaged();
+    roll_back_outputs(*checkpoint_, folder_.path());
+  }
+  for (const fs::path& result : to_remove_) fs::remove(result);
+}
+
+}  // namespace mote

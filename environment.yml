@@ -1,0 +1,21 @@
+# Everything that Mote needs, from conda-forge, for building without root. See docs/clusters.md.
+name: mote
+channels: [conda-forge, nodefaults]
+dependencies:
+  - gcc_linux-64=13
+  - gxx_linux-64=13
+  - cmake>=3.25
+  - ninja
+  - ccache
+  - hdf5=*=nompi*
+  - zlib
+  - yaml-cpp
+  - fmt
+  - cli11
+  - catch2
+  - python>=3.11
+  # Leave out the rest for a CPU-only build. The driver must support this CUDA version.
+  - cuda-version=12.6
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - libcurand-dev

@@ -1,0 +1,25 @@
+// A checkpoint on disk: HDF5 with one dataset for each entry of the archive, after a 512-byte text preamble
+// that gives the format version and a checksum of the rest. The checksum is verified before HDF5 reads a
+// byte.
+#pragma once
+
+#include <filesystem>
+
+#include "sim/archive.hpp"
+
+namespace mote {
+
+constexpr int checkpoint_version = 1;
+
+/// A checkpoint that fails its checksum, as opposed to one that is whole but cannot be used.
+class DamagedCheckpoint : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// Throws RunError.
+void write_checkpoint(const std::filesystem::path& path, const Archive& archive);
+/// Throws InputError.
+Archive read_checkpoint(const std::filesystem::path& path);
+
+}  // namespace mote

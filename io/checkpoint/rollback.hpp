@@ -1,0 +1,35 @@
+// Bringing an output file back to how it was at a checkpoint, whatever a kill has done to it since.
+//
+// A writer names the stretches of its file that it will never rewrite: a log's rows, a trajectory's chunks.
+// The checkpoint keeps the file's length and every other byte, which for HDF5 is its small, fragile index.
+// Rolling back cuts the file to that length and puts those bytes back. It works in place, takes no time
+// that grows with the frames' size, and can itself be killed and repeated.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "sim/archive.hpp"
+
+namespace mote {
+
+struct Extent {
+  std::int64_t offset = 0;
+  std::int64_t bytes = 0;
+};
+
+/// Archive entries go by the file's name, so a run's folder may be moved.
+struct Rollback {
+  std::vector<Extent> frozen;
+  Extent witness;  ///< Frozen bytes by which to tell that this is still the same file.
+
+  /// Syncs the file first. Throws RunError.
+  void save(Archive& checkpoint, const std::filesystem::path& path) const;
+  static Rollback in(const Archive& checkpoint, const std::filesystem::path& path);
+};
+
+/// Throws InputError if a file that the checkpoint knows has lost data from before it.
+void check_outputs_intact(const Archive& checkpoint, const std::filesystem::path& folder);
+void roll_back_outputs(const Archive& checkpoint, const std::filesystem::path& folder);
+
+}  // namespace mote

@@ -1,0 +1,163 @@
+#include "io/checkpoint/run_identity.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <sstream>
+
+#include "io/checksum.hpp"
+#include "io/deck/declarations.hpp"
+#include "io/deck/yaml.hpp"
+#include "io/formats/formats.hpp"
+#include "io/output/summary.hpp"
+#include "io/text_input.hpp"
+#include "io/version.hpp"
+#include "sim/stages.hpp"
+
+namespace mote {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+/// Reading the text again fills in the defaults of any key that is newer than the checkpoint.
+Config config_of(const RunIdentity& identity) {
+  std::istringstream text(identity.deck);
+  return Deck(text, "the checkpoint's deck").config();
+}
+
+void list_differences(const Document* before, const Document* now, const std::string& path, Lines& out) {
+  const auto below = [&](const std::string& name) { return path.empty() ? name : path + "." + name; };
+  if (before != nullptr && now != nullptr && before->is_map() && now->is_map()) {
+    std::set<std::string> names(before->keys.begin(), before->keys.end());
+    names.insert(now->keys.begin(), now->keys.end());
+    const size_t earlier = out.size();
+    for (const std::string& name : names)
+      list_differences(before->find(name), now->find(name), below(name), out);
+    // The order of named types decides their numbers.
+    if (out.size() > earlier || before->keys == now->keys) return;
+  } else if (before != nullptr && now != nullptr && before->is_list() && now->is_list() &&
+             before->items.size() == now->items.size()) {
+    for (size_t i = 0; i < now->items.size(); ++i)
+      list_differences(&before->items[i], &now->items[i], below(std::to_string(i)), out);
+    return;
+  }
+  const auto text = [](const Document* value) {
+    return value != nullptr ? to_inline_yaml(*value) : "not set";
+  };
+  if (text(before) != text(now))
+    out.push_back(fmt::format("{} was {}, and is now {}", path, text(before), text(now)));
+}
+
+void check_lengths(const Config& before, const Config& now, size_t stage, int64_t step, Lines& out) {
+  if (now.run.size() <= stage || before.run.size() <= stage) return;
+  const StageClock old_clock = stage_clocks(before)[stage];
+  const StageClock clock = stage_clocks(now)[stage];
+  if (old_clock.last_step == clock.last_step && old_clock.duration == clock.duration) return;
+  if (step > old_clock.last_whole_step()) {
+    out.push_back(fmt::format(
+        "run.{} ended with a shortened step, so it cannot be changed; add a stage after it", stage));
+  } else if (step > clock.last_whole_step()) {
+    out.push_back(
+        fmt::format("run.{} would end at step {}, but has already reached {}", stage, clock.last_step, step));
+  }
+}
+
+/// Clears all that may change on resuming.
+Document fixed_part(Config config, size_t stage, size_t stages_before) {
+  std::optional<SnapshotsConfig> trajectory = trajectory_of(config);
+  if (trajectory) trajectory->every = {};
+  config.output = {.snapshots = trajectory};
+  config.run.resize(std::min(config.run.size(), stages_before));
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    config.run[index].output.reset();
+    if (index < stage) continue;
+    config.run[index].steps.reset();
+    config.run[index].time.reset();
+  }
+  // Files are compared by their contents, so they may move.
+  for (PartConfig& part : config.system) part.file.reset();
+  return write_config(config);
+}
+
+}  // namespace
+
+RunIdentity RunIdentity::of(const Deck& deck, Precision precision, const DeviceInfo& device) {
+  RunIdentity identity{deck.resolved(),
+                       {},
+                       precision_name(precision),
+                       fmt::format("mote {} on {}", version, device.is_gpu ? device.name : "the CPU")};
+  for (const PartConfig& part : deck.config().system) {
+    identity.inputs.emplace_back();
+    if (!part.file) continue;
+    std::ifstream file = open_input(*part.file);
+    identity.inputs.back() = fingerprint(file);
+  }
+  return identity;
+}
+
+void RunIdentity::persist(Archive& archive) {
+  archive.keep("identity/deck", deck);
+  archive.keep("identity/inputs", inputs);
+  archive.keep("identity/precision", precision);
+  archive.keep("identity/platform", platform);
+}
+
+void save_labels(Archive& archive, const System& system) {
+  std::vector<std::string> names = system.type_names;
+  archive.keep("system/type_names", names);
+  archive.put("system/id", system.id);
+  archive.put("system/has_box", system.has_box);
+}
+
+Structure structure_in(Archive checkpoint) {
+  Structure part{.id = checkpoint.get<std::vector<int64_t>>("system/id")};
+  const size_t count = part.id.size();
+  const auto& tags = checkpoint.array<int32_t>("particles/tag", count);
+  const auto& types = checkpoint.array<int32_t>("particles/type", count);
+  const auto& masses = checkpoint.array<double>("particles/mass", count);
+  const auto by_tag = [&]<class T>(std::vector<T>& target, const auto& value_of) {
+    target.resize(count);
+    for (size_t i = 0; i < count; ++i) target.at(tags[i]) = value_of(i);
+  };
+  const auto vectors_by_tag = [&]<class T>(std::vector<Vec3<T>>& target, const std::string& name) {
+    const std::vector<T>& planes = checkpoint.array<T>(name, 3 * count);
+    by_tag(target, [&](size_t i) { return Vec3<T>{planes[i], planes[count + i], planes[2 * count + i]}; });
+  };
+  by_tag(part.label, [&](size_t i) { return types[i]; });
+  by_tag(part.mass, [&](size_t i) { return masses[i]; });
+  vectors_by_tag(part.position, "particles/position");
+  vectors_by_tag(part.velocity, "particles/velocity");
+  if (checkpoint.get<bool>("system/has_box")) {
+    checkpoint.keep("boxes/0", part.box.emplace());
+    vectors_by_tag(part.image, "particles/image");
+  }
+  std::vector<std::string> names;
+  checkpoint.keep("system/type_names", names);
+  describe_own_structure(part, names, checkpoint.get<std::string>("identity/deck"));
+  return part;
+}
+
+std::vector<std::string> obstacles_to_resuming(Archive& checkpoint, const RunIdentity& now) {
+  RunIdentity before;
+  before.persist(checkpoint);
+  const Config old_config = config_of(before);
+  const Config config = config_of(now);
+  const auto [stage, step] = StageLoop::position_in(checkpoint);
+  const Document old_fixed = fixed_part(old_config, stage, old_config.run.size());
+  const Document fixed = fixed_part(config, stage, old_config.run.size());
+  Lines obstacles;
+  list_differences(&old_fixed, &fixed, "", obstacles);
+  if (obstacles.empty()) check_lengths(old_config, config, stage, step, obstacles);
+  for (size_t part = 0; part < std::min(before.inputs.size(), now.inputs.size()); ++part) {
+    if (before.inputs[part] == now.inputs[part] || !config.system[part].file) continue;
+    obstacles.push_back(fmt::format("the input file {} has changed: it had {}, and now has {}",
+                                    config.system[part].file->string(), before.inputs[part],
+                                    now.inputs[part]));
+  }
+  if (before.precision != now.precision) {
+    obstacles.push_back(fmt::format("--precision was {}, and is now {}", before.precision, now.precision));
+  }
+  return obstacles;
+}
+
+}  // namespace mote

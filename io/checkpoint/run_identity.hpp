@@ -1,0 +1,29 @@
+// What a checkpoint says about the run that wrote it, and whether another deck may go on from it.
+#pragma once
+
+#include "io/deck/deck.hpp"
+#include "sim/archive.hpp"
+#include "sim/builders/structure.hpp"
+
+namespace mote {
+
+struct RunIdentity {
+  std::string deck;                 ///< Resolved.
+  std::vector<std::string> inputs;  ///< Each part's file's fingerprint; empty for a builder.
+  std::string precision;
+  std::string platform;  ///< The version and device model, which together fix the bits.
+
+  static RunIdentity of(const Deck& deck, Precision precision, const DeviceInfo& device);
+  void persist(Archive& archive);
+};
+
+/// Adds what turns the particle arrays into a structure: ids and type names.
+void save_labels(Archive& archive, const System& system);
+/// The particles, to start another run from. Throws InputError.
+Structure structure_in(Archive checkpoint);
+
+/// Why a run with this identity cannot go on from the checkpoint: a line for each difference. Stages that
+/// are not yet over may change their length, stages may be added, and output may change its schedule.
+std::vector<std::string> obstacles_to_resuming(Archive& checkpoint, const RunIdentity& now);
+
+}  // namespace mote

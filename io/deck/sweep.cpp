@@ -1,0 +1,194 @@
+#include "io/deck/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "io/deck/key_path.hpp"
+#include "io/deck/yaml.hpp"
+#include "io/text_input.hpp"
+#include "sim/names.hpp"
+
+namespace mote {
+namespace {
+
+constexpr size_t max_variables = 64;
+
+[[noreturn]] void fail(const Document& where, const std::string& message) {
+  throw InputError(fmt::format("{}: {}", where.origin, message));
+}
+
+std::vector<Document> values_of_range(const Document& range, const std::string& key) {
+  std::vector<double> numbers;
+  for (const Document& item : range.items) numbers.push_back(parse_real(item.scalar).value_or(std::nan("")));
+  if (numbers.size() == 2) numbers.push_back(1);
+  const double count =
+      numbers.size() == 3 ? std::floor((numbers[1] - numbers[0]) / numbers[2] + 1e-9) + 1 : 0;
+  if (!range.is_list() || !(count >= 1)) {
+    fail(range, key + ": expected [first, last] or [first, last, step], with a step that leads to the last");
+  }
+  if (count > max_jobs) fail(range, fmt::format("{}: a sweep may have at most {} jobs", key, max_jobs));
+  std::vector<Document> values;
+  // Rounding at the step's scale makes 0.1 + 2 * 0.1 the 0.3 that was meant.
+  const int decimals = std::clamp(
+      12 - static_cast<int>(
+               std::floor(std::log10(std::abs(numbers[0]) + std::abs(numbers[1]) + std::abs(numbers[2])))),
+      0, 330);
+  for (int index = 0; index < count; ++index) {
+    const double exact = numbers[0] + index * numbers[2];
+    const double value = parse_real(fmt::format("{:.{}f}", exact, decimals)).value_or(exact) + 0.0;
+    values.push_back({Document::Kind::text, fmt::format("{}", value), {}, {}, range.origin});
+  }
+  return values;
+}
+
+/// Replaces each $name and ${name} in a deck; $$ is a dollar sign.
+class Substitution {
+ public:
+  explicit Substitution(const Document& parameters) : parameters_(parameters) {}
+
+  void apply(Document& node) {
+    for (Document& item : node.items) apply(item);
+    if (node.scalar.find('$') == std::string::npos) return;
+    std::string_view rest = node.scalar;
+    std::string text;
+    for (size_t dollar = rest.find('$'); dollar != std::string_view::npos; dollar = rest.find('$')) {
+      text += rest.substr(0, dollar);
+      rest.remove_prefix(dollar + 1);
+      if (rest.starts_with('$')) {
+        text += '$';
+        rest.remove_prefix(1);
+        continue;
+      }
+      const Document& value = take_variable(rest, node);
+      charge(value, node);
+      if (!value.is_scalar()) {
+        if (!text.empty() || !rest.empty())
+          fail(node, "a variable that holds a list or keys must stand alone");
+        node = value;
+        return;
+      }
+      text += value.scalar;
+    }
+    node.scalar = text.append(rest);
+  }
+
+  bool used(const std::string& name) const { return used_.contains(name); }
+
+ private:
+  const Document& take_variable(std::string_view& rest, const Document& node) {
+    const bool braced = rest.starts_with('{');
+    const auto ends_name = [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; };
+    const size_t end =
+        braced ? rest.find('}') : std::find_if(rest.begin(), rest.end(), ends_name) - rest.begin();
+    if (end == std::string_view::npos) fail(node, "'${' is not closed");
+    const std::string name(braced ? rest.substr(1, end - 1) : rest.substr(0, end));
+    rest.remove_prefix(braced ? end + 1 : end);
+    const auto found = std::find(parameters_.keys.begin(), parameters_.keys.end(), name);
+    if (found == parameters_.keys.end()) {
+      fail(node,
+           fmt::format("the sweep has no variable {}; {}", shown(name), suggestion(name, parameters_.keys)));
+    }
+    used_.insert(name);
+    return parameters_.items[found - parameters_.keys.begin()];
+  }
+
+  /// A large value used many times is an alias bomb by another name.
+  void charge(const Document& value, const Document& where) {
+    constexpr size_t bytes_per_value = max_deck_bytes / max_deck_values;
+    spent_ += bytes_per_value + value.scalar.size();
+    for (const std::string& key : value.keys) spent_ += key.size();
+    if (spent_ > max_deck_bytes)
+      fail(where,
+           fmt::format("with its variables filled in, the deck has more than {} bytes", max_deck_bytes));
+    for (const Document& item : value.items) charge(item, where);
+  }
+
+  const Document& parameters_;
+  std::set<std::string> used_;
+  size_t spent_ = 0;
+};
+
+}  // namespace
+
+Sweep::Sweep(std::istream& text, const std::filesystem::path& path, std::span<const std::string> overrides)
+    : source_(read_deck_source(text, path, overrides)), folder_(path.parent_path()) {
+  Document* given = source_.find("sweep");
+  if (given == nullptr || given->is_null()) return;
+  const Document sweep = std::exchange(*given, {.origin = given->origin});
+  read_variables(sweep);
+
+  const Document first = parameters(0);
+  Substitution trial(first);
+  Document copy = source_;
+  trial.apply(copy);
+  for (size_t index = 0; index < variables_.size(); ++index) {
+    Variable& variable = variables_[index];
+    variable.sets_key = !trial.used(variable.name);
+    if (variable.sets_key && variable.name != "seed" && variable.name.find('.') == std::string::npos) {
+      fail(sweep.items[index], fmt::format("sweep.{0}: the deck never uses ${0}", variable.name));
+    }
+  }
+}
+
+Sweep Sweep::load(const std::filesystem::path& path, std::span<const std::string> overrides) {
+  std::ifstream text = open_input(path);
+  return {text, path, overrides};
+}
+
+void Sweep::read_variables(const Document& sweep) {
+  if (!sweep.is_map() || sweep.items.empty() || sweep.items.size() > max_variables) {
+    fail(sweep,
+         fmt::format("sweep: expected 1 to {} variables, like {{T: [1.0, 0.8], seed: {{range: [1, 16]}}}}",
+                     max_variables));
+  }
+  for (size_t index = 0; index < sweep.items.size(); ++index) {
+    const std::string& name = sweep.keys[index];
+    const Document& given = sweep.items[index];
+    if (!is_plain_text(name) || std::count(sweep.keys.begin(), sweep.keys.end(), name) > 1) {
+      fail(given, fmt::format("sweep: the name {} is repeated, or is not plain text", shown(name)));
+    }
+    const Document* range = given.items.size() == 1 ? given.find("range") : nullptr;
+    // A single value is a list of one, so that --set sweep.T=0.5 narrows a sweep.
+    std::vector<Document> values = given.is_scalar() ? std::vector{given} : given.items;
+    if (range != nullptr) values = values_of_range(*range, "sweep." + name + ".range");
+    if (values.empty() || (given.is_map() && range == nullptr)) {
+      fail(given, fmt::format("sweep.{}: expected a list of values, or {{range: [first, last]}}", name));
+    }
+    jobs_ *= std::ssize(values);
+    if (jobs_ > max_jobs) fail(sweep, fmt::format("sweep: a sweep may have at most {} jobs", max_jobs));
+    variables_.push_back({name, std::move(values)});
+  }
+}
+
+Document Sweep::parameters(int64_t job) const {
+  Document result = Document::map();
+  int64_t stride = jobs_;
+  for (const Variable& variable : variables_) {
+    stride /= std::ssize(variable.values);
+    result.add(variable.name, variable.values[job / stride % std::ssize(variable.values)]);
+  }
+  return result;
+}
+
+Deck Sweep::deck(std::optional<int64_t> job) const {
+  if (!has_variables()) {
+    if (job.value_or(0) != 0)
+      throw InputError(fmt::format("--job {}: the deck has no sweep, so its only job is 0", *job));
+    return {source_, folder_};
+  }
+  if (!job || *job < 0 || *job >= jobs_) {
+    throw InputError(fmt::format("the deck is a sweep of {} jobs: pass --job with a number from 0 to {}",
+                                 jobs_, jobs_ - 1));
+  }
+  const Document values = parameters(*job);
+  Document source = source_;
+  Substitution(values).apply(source);
+  for (size_t index = 0; index < variables_.size(); ++index) {
+    if (variables_[index].sets_key) set_key(source, variables_[index].name, values.items[index]);
+  }
+  return {std::move(source), folder_};
+}
+
+}  // namespace mote

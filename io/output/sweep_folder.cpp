@@ -1,0 +1,160 @@
+#include "io/output/sweep_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/deck/yaml.hpp"
+#include "io/formats/csv_table.hpp"
+#include "io/output/run_folder.hpp"
+#include "io/output/summary.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string csv_value(const Document& value) {
+  std::string text = to_inline_yaml(value);
+  std::replace_if(
+      text.begin(), text.end(), [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+  return parse_real(text) ? text : csv_text(text);
+}
+
+std::string manifest_row(int64_t job, const Document& parameters) {
+  std::string row = fmt::format("{},{}", job, job_folder_name(job));
+  for (const Document& value : parameters.items) row += "," + csv_value(value);
+  return row;
+}
+
+std::vector<std::string> read_lines(const fs::path& path) {
+  std::ifstream text = open_input(path);
+  LineReader reader(text, path.string());
+  std::vector<std::string> lines;
+  while (reader.next()) lines.emplace_back(reader.line());
+  return lines;
+}
+
+std::string status_of(const fs::path& job_folder, const Document& summary, int64_t job,
+                      const std::string& row) {
+  if (summary.is_null()) return fs::exists(job_folder / RunFolder::resolved_deck) ? "unfinished" : "missing";
+  const Document* sweep = summary.find("sweep");
+  const Document* parameters = sweep != nullptr ? sweep->find("parameters") : nullptr;
+  return parameters != nullptr && manifest_row(job, *parameters) == row ? summary.scalar_at({"status"})
+                                                                        : "outdated";
+}
+
+/// The entry under this name, added at the end if it is new.
+template <class T>
+T& entry_for(Named<T>& entries, const std::string& name) {
+  const auto found =
+      std::find_if(entries.begin(), entries.end(), [&](const auto& entry) { return entry.first == name; });
+  return found != entries.end() ? found->second : entries.emplace_back(name, T{}).second;
+}
+
+Named<std::string> figures_of(const Document& summary) {
+  Named<std::string> figures = {{"steps", summary.scalar_at({"steps"})},
+                                {"time", summary.scalar_at({"time"})},
+                                {"energy_drift", summary.scalar_at({"energy_drift", "relative"})}};
+  const Document* averages = summary.find("averages");
+  for (size_t i = 0; averages != nullptr && i < averages->keys.size(); ++i) {
+    figures.emplace_back(averages->keys[i] + "_mean", averages->items[i].scalar_at({"mean"}));
+    figures.emplace_back(averages->keys[i] + "_error", averages->items[i].scalar_at({"error"}));
+  }
+  return figures;
+}
+
+/// As Slurm's --array takes them.
+std::string as_ranges(const std::vector<int64_t>& jobs) {
+  std::string text;
+  for (size_t first = 0, last = 0; first < jobs.size(); first = ++last) {
+    while (last + 1 < jobs.size() && jobs[last + 1] == jobs[last] + 1) ++last;
+    text += fmt::format("{}{}", first > 0 ? "," : "", jobs[first]);
+    if (last > first) text += fmt::format("-{}", jobs[last]);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string job_folder_name(int64_t job) { return fmt::format("job_{:04}", job); }
+
+Document describe_job(const Sweep& sweep, int64_t job) {
+  return Document::map().add("job", Document::integer(job)).add("parameters", sweep.parameters(job));
+}
+
+void write_manifest(const fs::path& folder, const Sweep& sweep, bool overwrite) {
+  std::vector<std::string> rows = {"job,folder"};
+  for (const std::string& name : sweep.parameters(0).keys) rows.front() += "," + csv_text(name);
+  for (int64_t job = 0; job < sweep.jobs(); ++job) rows.push_back(manifest_row(job, sweep.parameters(job)));
+
+  const FolderLock lock(folder, FolderLock::IfHeld::wait);
+  const fs::path path = folder / manifest_name;
+  if (fs::exists(path)) {
+    const std::vector<std::string> earlier = read_lines(path);
+    if (earlier == rows) return;
+    // Adding jobs at the end renumbers none.
+    const auto [old_row, new_row] = std::mismatch(earlier.begin(), earlier.end(), rows.begin(), rows.end());
+    if (old_row != earlier.end() && !overwrite) {
+      throw InputError(
+          fmt::format("{} belongs to another sweep: it has {} where this one has {}. Pass --overwrite, or "
+                      "choose another --out",
+                      path.string(), shown(*old_row), new_row != rows.end() ? shown(*new_row) : "no job"));
+    }
+  } else if (fs::exists(folder / results_name) && !overwrite) {
+    throw InputError(fmt::format("{} would be replaced; pass --overwrite, or choose another --out",
+                                 (folder / results_name).string()));
+  }
+  write_text_file(path, [&](OutputFile& file) {
+    for (const std::string& row : rows) file.write(row + '\n');
+  });
+}
+
+std::string SweepResults::outline() const {
+  std::string details;
+  int64_t done = jobs;
+  for (const auto& [status, numbers] : unfinished) {
+    details += fmt::format("; {}: {}", status, as_ranges(numbers));
+    done -= std::ssize(numbers);
+  }
+  return fmt::format("{} of {} jobs are done{}", done, jobs, details);
+}
+
+SweepResults collect_results(const fs::path& folder) {
+  std::vector<std::string> rows = read_lines(folder / manifest_name);
+  if (rows.empty()) throw InputError((folder / manifest_name).string() + " is empty");
+  SweepResults results{.jobs = std::ssize(rows) - 1};
+  Named<std::vector<std::string>> columns;
+  rows.front() += ",status";
+  for (int64_t job = 0; job < results.jobs; ++job) {
+    const fs::path job_folder = folder / job_folder_name(job);
+    const Document summary = read_summary(job_folder);
+    const std::string status = status_of(job_folder, summary, job, rows[job + 1]);
+    rows[job + 1] += "," + csv_text(status);
+    if (status != "done") {
+      entry_for(results.unfinished, status).push_back(job);
+      continue;
+    }
+    for (const auto& [name, value] : figures_of(summary)) {
+      std::vector<std::string>& column = entry_for(columns, name);
+      column.resize(rows.size());
+      column.front() = name;
+      column[job + 1] = value;
+    }
+  }
+  for (size_t row = 0; row < rows.size(); ++row) {
+    results.table += rows[row];
+    for (const auto& [name, column] : columns) results.table += "," + csv_value(Document::text(column[row]));
+    results.table += '\n';
+  }
+  return results;
+}
+
+SweepResults update_results(const fs::path& folder) {
+  const FolderLock lock(folder, FolderLock::IfHeld::wait);
+  SweepResults results = collect_results(folder);
+  write_text_file(folder / results_name, results.table);
+  return results;
+}
+
+}  // namespace mote

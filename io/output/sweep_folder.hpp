@@ -1,0 +1,33 @@
+// The folder of a sweep: a manifest, a subfolder for each job, and a table of results across them.
+// Many jobs may be in here at once.
+#pragma once
+
+#include "io/deck/sweep.hpp"
+
+namespace mote {
+
+constexpr const char* manifest_name = "manifest.csv";
+constexpr const char* results_name = "results.csv";
+
+std::string job_folder_name(int64_t job);
+/// A job's number and parameters, as its summary records them.
+Document describe_job(const Sweep& sweep, int64_t job);
+
+/// Unless `overwrite`, throws InputError if that would give an earlier sweep's jobs other parameters.
+void write_manifest(const std::filesystem::path& folder, const Sweep& sweep, bool overwrite);
+
+struct SweepResults {
+  std::string table;  ///< CSV, with a row for every job of the manifest.
+  int64_t jobs = 0;
+  Named<std::vector<int64_t>> unfinished;  ///< By status.
+
+  /// Such as "125 of 128 jobs are done; failed: 7; missing: 3-4".
+  std::string outline() const;
+};
+
+/// Reads the manifest and each job's summary.
+SweepResults collect_results(const std::filesystem::path& folder);
+/// Also saves the table in the folder.
+SweepResults update_results(const std::filesystem::path& folder);
+
+}  // namespace mote

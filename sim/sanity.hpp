@@ -1,0 +1,16 @@
+// The usual mistakes in a deck that is nonetheless valid. Each function returns warnings.
+#pragma once
+
+#include "sim/config.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+/// Time steps far too long or short for the system's own time scale, as a slip in the units makes them.
+std::vector<std::string> doubtful_time_steps(const Config& config, const System& system);
+
+/// Particles deep inside each other's repulsive cores, and coincident bodies with no softening.
+/// It searches on the CPU, and takes about as long as one step there.
+std::vector<std::string> overlaps(const Config& config, const System& system);
+
+}  // namespace mote

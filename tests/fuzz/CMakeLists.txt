@@ -1,0 +1,11 @@
+# With libFuzzer these search for crashes. Without it, they replay the seeds, which include past findings.
+foreach(parser IN ITEMS command_line csv_table deck lammps_data)
+  add_executable(fuzz_${parser} ${parser}.cpp)
+  target_link_libraries(fuzz_${parser} PRIVATE mote_io)
+  if(MOTE_FUZZ)
+    target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${parser} PRIVATE replay.cpp)
+    add_test(NAME "fuzz seeds: ${parser}" COMMAND fuzz_${parser} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${parser})
+  endif()
+endforeach()

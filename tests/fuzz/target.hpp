@@ -1,0 +1,47 @@
+// A parser may accept its input or throw InputError. Anything else, or a broken expectation, is a finding.
+#pragma once
+
+#include <sstream>
+
+#include "io/text_input.hpp"
+#include "kernels/core/errors.hpp"
+#include "sim/builders/structure.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
+
+namespace mote::fuzz {
+
+inline void expect(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+template <class Parse>
+int accept_or_refuse(const std::uint8_t* data, size_t size, const Parse& parse) {
+  std::istringstream text(std::string(data, data + size));
+  try {
+    parse(text);
+  } catch (const InputError& error) {
+    expect(error.what()[0] != '\0', "an error has a message");
+  }
+  return 0;
+}
+
+inline int read_particles(const std::uint8_t* data, size_t size, Structure (*read)(LineReader&)) {
+  return accept_or_refuse(data, size, [&](std::istream& text) {
+    LineReader lines(text, "input");
+    const Structure part = read(lines);
+    for (const size_t length :
+         {part.label.size(), part.id.size(), part.mass.size(), part.velocity.size(), part.image.size()}) {
+      expect(length == 0 || length == part.size(), "every array is empty or whole");
+    }
+    for (const int32_t label : part.label)
+      expect(label >= 0 && label < std::ssize(part.labels), "every type is known");
+    for (const Vec3d r : part.position)
+      expect(std::isfinite(r.x) && std::isfinite(r.y) && std::isfinite(r.z), "positions are finite");
+    expect(!part.box || std::isfinite(part.box->size.x + part.box->size.y + part.box->size.z),
+           "the box is finite");
+  });
+}
+
+}  // namespace mote::fuzz
