@@ -1,5 +1,5 @@
 // Each workload is an ordinary deck, run by the ordinary stage loop. Its last stage is the one timed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 #include "app/device_choice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include "io/output/summary.hpp"

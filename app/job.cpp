@@ -1,6 +1,6 @@
 #include "app/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/messages.hpp"
 #include "app/run_outputs.hpp"
@@ -42,6 +42,7 @@ void print_ending(const Document& summary, const RunFolder& folder) {
 bool run_stages(const RunContext& run, Engine& engine, StageLoop& loop, const Document& job,
                 std::optional<StartingPoint>& start) {
   const std::filesystem::path summary_path = run.folder / RunFolder::summary;
+  const RunOrigin origin{job, run.identity.all_inputs()};
   bool done = false;
   std::string stop_reason;
   try {
@@ -53,13 +54,14 @@ bool run_stages(const RunContext& run, Engine& engine, StageLoop& loop, const Do
     if (done) write_final_state(run, engine, loop);
   } catch (const std::exception& error) {
     try {
-      write_text_file(summary_path, to_json(summarize(engine, loop, job, RunStatus::failed, error.what())));
+      write_text_file(summary_path,
+                      to_json(summarize(engine, loop, origin, RunStatus::failed, error.what())));
     } catch (const RunError& second) {
       fmt::print(stderr, "warning: {}\n", second.what());
     }
     throw;
   }
-  const Document summary = summarize(engine, loop, job, done ? RunStatus::done : RunStatus::stopped);
+  const Document summary = summarize(engine, loop, origin, done ? RunStatus::done : RunStatus::stopped);
   write_text_file(summary_path, to_json(summary));
   if (!done) {
     fmt::print(stderr, "stopped by {} at step {} of {}, with a checkpoint; run again with --resume\n",

@@ -1,6 +1,6 @@
 #include "app/messages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,5 +1,5 @@
 // An example is a deck in inputs/, with every file there that shares its name.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/commands.hpp"
 #include "app/examples.hpp"

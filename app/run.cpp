@@ -1,5 +1,5 @@
 // Which jobs `mote run` runs, and where.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/job.hpp"
 #include "app/messages.hpp"
@@ -63,7 +63,8 @@ ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunOptions& 
   }
   try {
     const SweepResults results = update_results(out);
-    if (!options.quiet) fmt::print(stderr, "{}; see {}\n", results.outline(), (out / results_name).string());
+    if (!options.quiet || results.deck_variants.size() > 1)
+      fmt::print(stderr, "{}; see {}\n", results.outline(), (out / results_name).string());
   } catch (const std::runtime_error& error) {
     // The table can be made again at any time, so it must not turn a finished job into a failed one.
     fmt::print(stderr, "warning: {}\n", error.what());

@@ -54,7 +54,7 @@ void StartingPoint::try_to_resume(const Config& config, const RunIdentity& ident
   std::vector<std::string> warnings;
   checkpoint_ = checkpoints_.load(warnings);
   print_warnings(warnings);
-  const bool was_done = is_done(read_summary(folder_.path()));
+  const Document summary = read_summary(folder_.path());
   if (checkpoint_) {
     const std::vector<std::string> obstacles = obstacles_to_resuming(*checkpoint_, identity);
     if (!obstacles.empty()) {
@@ -62,33 +62,44 @@ void StartingPoint::try_to_resume(const Config& config, const RunIdentity& ident
                                    folder_.path().string(), fmt::join(obstacles, "\n  ")));
     }
   }
-  finished_ = was_done && holds_deck(folder_, identity.deck);
-  if (was_done && !finished_ && !checkpoint_) {
-    throw InputError(fmt::format("{} holds a finished run of another deck, with no checkpoint to go on from",
-                                 folder_.path().string()));
-  }
-  if (finished_ || !checkpoint_) return;
-  check_outputs_intact(*checkpoint_, folder_.path());
-  const std::optional<std::string> earlier_final = folder_.earlier_final_name();
   const std::optional<std::string>& final_name = config.output.final_state;
+  const bool has_files = fs::exists(folder_ / RunFolder::log) &&
+                         (!final_name || fs::exists(folder_ / *final_name)) &&
+                         (!trajectory_of(config) || fs::exists(folder_ / RunFolder::trajectory));
+  finished_ = is_done(summary) && has_files && holds_deck(folder_, identity.deck) &&
+              summary.scalar_at({"precision"}) == identity.precision &&
+              summary.scalar_at({"input_files"}) == identity.all_inputs();
+  if (finished_) return;
+  if (is_done(summary) && !checkpoint_ && summary.scalar_at({"steps"}) != "0") {
+    throw InputError(
+        fmt::format("{} holds a finished run with no checkpoint, and its deck, input files, precision or "
+                    "outputs have changed since",
+                    folder_.path().string()));
+  }
+  const std::optional<std::string> earlier_final = folder_.earlier_final_name();
   if (final_name && final_name != earlier_final && fs::exists(folder_ / *final_name)) {
     throw InputError(
         fmt::format("{} is not from this run, and would be replaced", (folder_ / *final_name).string()));
   }
+  if (!checkpoint_) return;
+  check_outputs_intact(*checkpoint_, folder_.path());
   if (earlier_final) to_remove_ = {folder_ / *earlier_final};
 }
 
 void StartingPoint::plan_fresh_start(const RunOptions& options, const Config& config) {
   to_remove_ = folder_.results(config.output.final_state);
+  if (to_remove_.empty() || options.overwrite) return;
   // The resolved deck is a run's first file. With it and no checkpoint, the rest is a start that was cut
   // short.
   const fs::path deck = folder_ / RunFolder::resolved_deck;
-  const bool cut_short = fs::exists(deck) || to_remove_ == std::vector{partial_path(deck)};
-  if (to_remove_.empty() || options.overwrite || (options.resume && cut_short)) return;
-  throw InputError(fmt::format(
-      "{} already holds results ({}); pass {}--overwrite to replace them, or choose another --out",
-      folder_.path().string(), to_remove_.front().filename().string(),
-      options.resume ? "" : "--resume to go on with them, or "));
+  if (!options.resume || !(fs::exists(deck) || to_remove_ == std::vector{partial_path(deck)})) {
+    throw InputError(fmt::format(
+        "{} already holds results ({}); pass {}--overwrite to replace them, or choose another --out",
+        folder_.path().string(), to_remove_.front().filename().string(),
+        options.resume ? "" : "--resume to go on with them, or "));
+  }
+  if (!options.quiet)
+    fmt::print(stderr, "the run in {} reached no checkpoint, so it starts afresh\n", folder_.path().string());
 }
 
 void StartingPoint::clear_the_way() const {

@@ -1,6 +1,6 @@
 #include "io/checksum.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <vector>

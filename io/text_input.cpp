@@ -1,6 +1,6 @@
 #include "io/text_input.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -46,7 +46,7 @@ bool LineReader::next() {
     if (line_.size() == max_line_bytes) fail(fmt::format("the line is longer than {} bytes", max_line_bytes));
     line_ += static_cast<char>(byte);
   }
-  unterminated_ = byte == end;
+
   if (byte == '\r' && bytes.sgetc() == '\n') bytes.sbumpc();
   if (number_ == 1 && line_.starts_with("\xEF\xBB\xBF")) line_.erase(0, 3);
   return true;

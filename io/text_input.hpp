@@ -27,8 +27,6 @@ class LineReader {
   std::string_view line() const { return line_; }
   std::int64_t number() const { return number_; }
   const std::string& name() const { return name_; }
-  /// Whether the present line stops at the end of the input, with no line ending.
-  bool unterminated() const { return unterminated_; }
 
   /// Throws an InputError that names the present line.
   [[noreturn]] void fail(std::string_view message) const;
@@ -42,7 +40,6 @@ class LineReader {
   std::string name_;
   std::string line_;
   std::int64_t number_ = 0;
-  bool unterminated_ = false;
 };
 
 std::string_view trim(std::string_view text);

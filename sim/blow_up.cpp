@@ -1,6 +1,6 @@
 #include "sim/blow_up.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

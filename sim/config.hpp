@@ -206,6 +206,11 @@ struct Config {
   OneOrMore<StageConfig> run;
   OutputConfig output;
   SweepConfig sweep;
+
+  bool has_thermostat() const {
+    return std::any_of(run.begin(), run.end(),
+                       [](const StageConfig& stage) { return stage.thermostat.has_value(); });
+  }
 };
 
 }  // namespace mote

@@ -1,6 +1,6 @@
 #include "sim/engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
 #include "kernels/ops/registry.hpp"

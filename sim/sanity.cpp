@@ -1,6 +1,6 @@
 #include "sim/sanity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -55,7 +55,7 @@ TimeScale dynamical_time(const GravityConfig& gravity, const System& system) {
 }
 
 /// A potential that reaches only as far as an overlap: exactly the particles with an energy have one.
-ForcesConfig overlap_detector(const LennardJonesTable& table) {
+ForcesConfig overlap_detector(const LennardJonesTable& table, const std::vector<std::string>& types) {
   LennardJonesConfig detector{.cutoff = 0, .mixing = Mixing::none};
   for (const LennardJonesPair& pair : table.pairs) {
     if (pair.epsilon > 0) detector.cutoff = std::max(detector.cutoff, overlap_in_sigmas * pair.sigma);
@@ -63,7 +63,7 @@ ForcesConfig overlap_detector(const LennardJonesTable& table) {
   for (int32_t a = 0; a < table.types; ++a) {
     for (int32_t b = 0; b <= a; ++b) {
       const LennardJonesPair& pair = table.at(a, b);
-      detector.coefficients.push_back({{std::to_string(a + 1), std::to_string(b + 1)},
+      detector.coefficients.push_back({{types[a], types[b]},
                                        pair.epsilon,
                                        pair.sigma,
                                        pair.epsilon > 0 ? overlap_in_sigmas * pair.sigma : detector.cutoff});
@@ -73,7 +73,7 @@ ForcesConfig overlap_detector(const LennardJonesTable& table) {
 }
 
 std::optional<std::string> overlapping_cores(const LennardJonesConfig& lj, const System& system) {
-  const ForcesConfig detector = overlap_detector(resolve_lennard_jones(lj, system));
+  const ForcesConfig detector = overlap_detector(resolve_lennard_jones(lj, system), system.type_names);
   if (detector.lj->cutoff == 0) return std::nullopt;
   const std::unique_ptr<Device> cpu = make_cpu_device();
   std::vector<double> energies;

@@ -31,6 +31,7 @@ struct System {
   std::vector<double> mass;
   bool has_box = false;  ///< Otherwise the box is a placeholder, open on all sides.
   State state;
+  std::vector<int32_t> numbered_by_chance;  ///< Types whose numbers only follow the order of a file's rows.
 
   int32_t size() const { return static_cast<int32_t>(id.size()); }
 

@@ -1,6 +1,6 @@
 #include "io/checkpoint/checkpoint_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "io/checkpoint/rollback.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

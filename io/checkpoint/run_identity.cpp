@@ -1,6 +1,6 @@
 #include "io/checkpoint/run_identity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <sstream>
@@ -102,6 +102,12 @@ void RunIdentity::persist(Archive& archive) {
   archive.keep("identity/platform", platform);
 }
 
+std::string RunIdentity::all_inputs() const {
+  std::string line;
+  for (const std::string& input : inputs) line += (line.empty() || input.empty() ? "" : "; ") + input;
+  return line;
+}
+
 void save_labels(Archive& archive, const System& system) {
   std::vector<std::string> names = system.type_names;
   archive.keep("system/type_names", names);
@@ -143,6 +149,9 @@ std::vector<std::string> obstacles_to_resuming(Archive& checkpoint, const RunIde
   const Config old_config = config_of(before);
   const Config config = config_of(now);
   const auto [stage, step] = StageLoop::position_in(checkpoint);
+  if (trajectory_of(old_config).has_value() != trajectory_of(config).has_value()) {
+    return {"output.snapshots: a trajectory cannot be started or dropped partway through a run"};
+  }
   const Document old_fixed = fixed_part(old_config, stage, old_config.run.size());
   const Document fixed = fixed_part(config, stage, old_config.run.size());
   Lines obstacles;

@@ -15,6 +15,8 @@ struct RunIdentity {
 
   static RunIdentity of(const Deck& deck, Precision precision, const DeviceInfo& device);
   void persist(Archive& archive);
+  /// The fingerprints on one line.
+  std::string all_inputs() const;
 };
 
 /// Adds what turns the particle arrays into a structure: ids and type names.

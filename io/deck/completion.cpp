@@ -1,6 +1,6 @@
 #include "io/deck/completion.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <set>

@@ -1,6 +1,6 @@
 #include "io/deck/key_path.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/deck/yaml.hpp"
 #include "io/text_input.hpp"

@@ -86,7 +86,12 @@ std::vector<std::string> Section::check_names(const Document& map, DeckReader& r
   for (size_t i = 0; i < map.keys.size(); ++i) {
     const std::string& name = map.keys[i];
     if (std::none_of(names.begin(), names.end(), [&](const auto& known) { return same_name(known, name); })) {
-      reader.add_error(map.items[i], fmt::format("unknown key {}; {}", shown(name), suggestion(name, names)));
+      // In {dt: 0,005}, YAML takes what follows the comma for a key.
+      const bool is_decimals = map.items[i].is_null() && name.find_first_of("0123456789") == 0;
+      reader.add_error(map.items[i],
+                       fmt::format("unknown key {}; {}", shown(name),
+                                   is_decimals ? "if this follows a decimal comma, write a point"
+                                               : suggestion(name, names)));
       meant.push_back(nearest_name(name, names));
     } else if (const auto [first, is_new] = seen.emplace(lowercase(name), &map.items[i]); !is_new) {
       reader.add_error(map.items[i], fmt::format("the key {} is repeated; it is first at {}", shown(name),
@@ -168,7 +173,12 @@ void expected(std::string_view what, const Document& found) {
                                   : found.is_list() ? fmt::format("a list of {}", found.items.size())
                                   : found.is_map()  ? "keys and values"
                                                     : "nothing";
-  throw InputError(fmt::format("expected {}, not {}", what, description));
+  const bool has_semicolon = found.items.size() == 1 && found.items[0].scalar.find(';') != std::string::npos;
+  const char* hint = has_semicolon ? "; separate items with commas, not semicolons"
+                     : found.is_list() && what.starts_with("a list of")
+                         ? "; commas separate items, and decimals take a point"
+                         : "";
+  throw InputError(fmt::format("expected {}, not {}{}", what, description, hint));
 }
 
 }  // namespace mote

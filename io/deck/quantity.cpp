@@ -158,10 +158,13 @@ Quantity parse_quantity(std::string_view text) {
   double value = 0;
   const auto [end, status] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   std::string_view rest = trim(text.substr(end - text.data()));
-  if (status != std::errc() || !std::isfinite(value) || rest.find_first_of(",._") != std::string_view::npos) {
+  if (status != std::errc() || !std::isfinite(value) ||
+      rest.find_first_of(",._;") != std::string_view::npos) {
     const bool comma = text.find(',') != std::string_view::npos;
     throw InputError(fmt::format("expected a finite number, not {}{}", shown(text),
-                                 comma ? "; write decimals with a point" : ""));
+                                 text.find(';') != std::string_view::npos ? "; YAML does not use semicolons"
+                                 : comma                                  ? "; write decimals with a point"
+                                                                          : ""));
   }
   constexpr int max_factors = 16;
   Dimension dimension;

@@ -1,6 +1,6 @@
 #include "io/deck/sweep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -125,7 +125,15 @@ Sweep::Sweep(std::istream& text, const std::filesystem::path& path, std::span<co
   trial.apply(copy);
   for (size_t index = 0; index < variables_.size(); ++index) {
     Variable& variable = variables_[index];
-    variable.sets_key = !trial.used(variable.name);
+    // Using $seed in a file name must not keep it from being the seed.
+    const bool is_seed =
+        variable.name == "seed" && source_.scalar_at({"seed"}).find('$') == std::string::npos;
+    variable.sets_key = is_seed || !trial.used(variable.name);
+    for (const std::string& assignment : overrides) {
+      if (!variable.sets_key || !assignment.starts_with(variable.name + "=")) continue;
+      throw InputError(fmt::format("--set {}: the sweep sets this key; change it with --set sweep.{}",
+                                   assignment, assignment));
+    }
     if (variable.sets_key && variable.name != "seed" && variable.name.find('.') == std::string::npos) {
       fail(sweep.items[index], fmt::format("sweep.{0}: the deck never uses ${0}", variable.name));
     }
@@ -160,6 +168,12 @@ void Sweep::read_variables(const Document& sweep) {
     if (jobs_ > max_jobs) fail(sweep, fmt::format("sweep: a sweep may have at most {} jobs", max_jobs));
     variables_.push_back({name, std::move(values)});
   }
+}
+
+std::string Sweep::physics() const {
+  Document physics = source_;
+  if (Document* output = physics.find("output")) *output = {};
+  return to_json(physics);
 }
 
 Document Sweep::parameters(int64_t job) const {

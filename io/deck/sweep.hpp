@@ -19,6 +19,8 @@ class Sweep {
 
   /// A job's value of each variable, by name. The last variable changes fastest.
   Document parameters(int64_t job) const;
+  /// The deck as written, but for its sweep and output. Jobs that share this belong in one table.
+  std::string physics() const;
   /// A plain deck has no job number, and a sweep needs one.
   Deck deck(std::optional<int64_t> job) const;
 

@@ -1,15 +1,32 @@
 #include "io/deck/yaml.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <sstream>
+#include <utility>
 
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
 
 namespace mote {
 namespace {
+
+std::string likely_cause(const std::string& text, const YAML::Mark& mark) {
+  std::istringstream stream(text);
+  bool is_first = true;
+  int number = 0;
+  for (std::string line; number <= mark.line && std::getline(stream, line); ++number) {
+    if (trim(line).empty() || line.starts_with("---")) continue;
+    if (std::exchange(is_first, false) && line.find_first_of(":{[") == std::string::npos) {
+      return fmt::format(". If line {} is a title, start it with #", number + 1);
+    }
+    if (number == mark.line && line.find(';') != std::string::npos)
+      return ". Separate items with commas, not semicolons";
+  }
+  return "";
+}
 
 class Converter {
  public:
@@ -25,8 +42,9 @@ class Converter {
                                : convert(documents[0], documents[0].Mark(), 0);
     } catch (const YAML::Exception& error) {
       // yaml-cpp's guard against deep nesting has no message of its own.
-      fail(error.mark,
-           error.msg == YAML::ErrorMsg::BAD_FILE ? too_deep() : "this is not valid YAML: " + error.msg);
+      fail(error.mark, error.msg == YAML::ErrorMsg::BAD_FILE
+                           ? too_deep()
+                           : "this is not valid YAML: " + error.msg + likely_cause(text, error.mark));
     }
   }
 

@@ -46,11 +46,13 @@ struct Header {
   std::array<std::optional<size_t>, column_count> place;
   std::vector<std::string> unknown;
   std::string repeated;
+  bool is_comment = false;
 };
 
 Header parse_header(std::string_view line, char delimiter) {
   Header header{delimiter};
-  if (trim(line).starts_with('#')) line = trim(line).substr(1);  // As numpy.savetxt writes it.
+  header.is_comment = trim(line).starts_with('#');
+  if (header.is_comment) line = trim(line).substr(1);  // As numpy.savetxt writes it.
   split_fields(line, delimiter, header.names);
   for (size_t place = 0; place < header.names.size(); ++place) {
     const std::string name = same_name(header.names[place], "mass") ? "m" : lowercase(header.names[place]);
@@ -64,18 +66,24 @@ Header parse_header(std::string_view line, char delimiter) {
   return header;
 }
 
+std::optional<Header> as_header(std::string_view line) {
+  for (const char delimiter : {',', ';', '\t', '|', ' '}) {
+    Header header = parse_header(line, delimiter);
+    const bool is_prose = delimiter == ' ' && 2 * header.unknown.size() >= header.names.size();
+    if (header.place[x] && header.place[y] && !is_prose) return header;
+  }
+  return std::nullopt;
+}
+
 class TableReader {
  public:
   explicit TableReader(LineReader& lines) : lines_(lines) {}
 
   Structure read() {
-    find_header();
-    check_header();
-    while (lines_.next()) {
-      if (trim(lines_.line()).starts_with('#')) continue;
+    for (bool more = find_header(); more; more = lines_.next()) {
+      if (is_blank()) continue;
       if (!split_fields(lines_.line(), header_.delimiter, fields_)) lines_.fail("a quote is not closed");
-      if (std::any_of(fields_.begin(), fields_.end(), [](const auto& field) { return !field.empty(); }))
-        read_row();
+      read_row();
     }
     if (table_.size() == 0) lines_.fail("the table has no rows");
     check_unique_ids(table_.id, id_lines_, lines_.name());
@@ -85,28 +93,41 @@ class TableReader {
  private:
   bool has(Column column) const { return header_.place[column].has_value(); }
 
-  /// The header is the first line that names x and y, so titles and comments may come before it.
-  void find_header() {
-    while (lines_.number() < max_lines_before_header && lines_.next()) {
-      for (const char delimiter : {',', ';', '\t', '|', ' '}) {
-        header_ = parse_header(lines_.line(), delimiter);
-        const bool is_prose = delimiter == ' ' && header_.unknown.size() * 2 > header_.names.size() - 1;
-        if (has(x) && has(y) && !is_prose) return;
-      }
-    }
-    throw InputError(fmt::format(
-        "{}:1: no header names the columns. It needs x, y and z, and may have id, type, m, vx, vy and vz",
-        lines_.name()));
+  bool is_blank() const {
+    const std::string_view line = trim(lines_.line());
+    return line.starts_with('#') || line.find_first_not_of(" \t,;|\"") == std::string_view::npos;
   }
 
-  void check_header() {
-    if (!header_.repeated.empty()) lines_.fail(fmt::format("the column '{}' is repeated", header_.repeated));
-    if (!has(z)) lines_.fail("the column 'z' is missing");
+  /// The header is the last line before the rows that names x and y, so titles and comments may come before
+  /// it, whatever they say. Returns whether the present line is the first row.
+  bool find_header() {
+    int64_t header_line = 0;
+    bool has_row = false;
+    while (!has_row && (header_line > 0 || lines_.number() < max_lines_before_header) && lines_.next()) {
+      // Once there is a header, a comment does not replace it.
+      const bool is_remark = header_line > 0 && !header_.is_comment && is_blank();
+      if (const std::optional<Header> header = is_remark ? std::nullopt : as_header(lines_.line())) {
+        header_ = *header;
+        header_line = lines_.number();
+      } else {
+        has_row = header_line > 0 && !is_blank();
+      }
+    }
+    check_header(fmt::format("{}:{}", lines_.name(), std::max<int64_t>(header_line, 1)));
+    return has_row;
+  }
+
+  void check_header(const std::string& where) {
+    const auto fail = [&](const std::string& message) { throw InputError(where + ": " + message); };
+    if (!has(x))
+      fail("no header names the columns. It needs x, y and z, and may have id, type, m, vx, vy and vz");
+    if (!header_.repeated.empty()) fail("the column '" + header_.repeated + "' is repeated");
+    if (!has(z)) fail("the column 'z' is missing");
     if (has(vx) != has(vy) || has(vx) != has(vz))
-      lines_.fail("give all three of the columns vx, vy and vz, or none");
+      fail("give all three of the columns vx, vy and vz, or none");
     for (const std::string& name : header_.unknown) {
-      table_.warnings.push_back(fmt::format("{}:{}: the column {} is ignored; {}", lines_.name(),
-                                            lines_.number(), shown(name), suggestion(name, column_names)));
+      table_.warnings.push_back(fmt::format("{}: the column {} is ignored; {}", where, shown(name),
+                                            suggestion(name, column_names)));
     }
   }
 

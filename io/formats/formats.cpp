@@ -1,6 +1,6 @@
 #include "io/formats/formats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -60,7 +60,9 @@ void describe_own_structure(Structure& structure, const std::vector<std::string>
     throw InputError("a particle in the file has a type that the file does not name");
   }
   std::istringstream text(deck);
-  structure.units = Deck(text, "the file's own deck").config().units;
+  const Config config = Deck(text, "the file's own deck").config();
+  structure.units = config.units;
+  if (config.has_thermostat()) structure.langevin_seed = config.seed;
   structure.knows_boundaries = true;
 }
 

@@ -1,7 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/formats/h5md.hpp"
 #include "io/formats/hdf5.hpp"
+#include "io/output_file.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
 
@@ -80,6 +81,7 @@ struct H5mdWriter::File {
   h5::Series step, time, position;
   std::optional<h5::Series> image, velocity, force, energy, edges;
   Rollback rollback;
+  size_t unsynced_particles = 0;
   std::vector<Vec3d> vectors;
   std::vector<Vec3i> images;
 
@@ -192,6 +194,12 @@ H5mdWriter::~H5mdWriter() = default;
 
 void H5mdWriter::append(const State& state) {
   writing(path_, [&] { file_->append(state); });
+  // Syncing as the file grows, on the writer's own thread, leaves little for a checkpoint to wait for.
+  constexpr size_t particles_between_syncs = 1 << 20;
+  file_->unsynced_particles += state.position.size();
+  if (file_->unsynced_particles < particles_between_syncs) return;
+  sync_to_disk(path_);
+  file_->unsynced_particles = 0;
 }
 
 void H5mdWriter::close() {

@@ -13,6 +13,9 @@
 namespace mote {
 namespace {
 
+/// Keeps the volume finite.
+constexpr double max_length = 1e100;
+
 const std::vector<std::string> section_names = {"Atoms",       "Velocities",    "Masses",
                                                 "Pair Coeffs", "PairIJ Coeffs", "Atom Type Labels"};
 
@@ -78,6 +81,7 @@ class DataReader {
       box_.origin[axis] = lines_.real(words_[0], keyword);
       box_.size[axis] = lines_.real(words_[1], keyword) - box_.origin[axis];
       if (!(box_.size[axis] > 0)) lines_.fail(fmt::format("{0}hi must be above {0}lo", "xyz"[axis]));
+      if (box_.size[axis] > max_length) lines_.fail("the box is too large");
       has_bounds_[axis] = true;
       return;
     }

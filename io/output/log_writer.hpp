@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/checkpoint/rollback.hpp"
 #include "io/output_file.hpp"

@@ -62,7 +62,7 @@ Document read_summary(const std::filesystem::path& folder) {
 
 bool is_done(const Document& summary) { return summary.scalar_at({"status"}) == "done"; }
 
-Document summarize(const Engine& engine, const StageLoop& loop, const Document& job, RunStatus status,
+Document summarize(const Engine& engine, const StageLoop& loop, const RunOrigin& origin, RunStatus status,
                    const std::string& error) {
   const int64_t particles = engine.particles().count();
   const DeviceInfo& device = engine.device().info();
@@ -71,7 +71,8 @@ Document summarize(const Engine& engine, const StageLoop& loop, const Document& 
   if (!error.empty()) out.add("error", Document::text(error));
   out.add("summary_version", Document::integer(summary_version));
   out.add("mote_version", Document::text(version));
-  if (!job.is_null()) out.add("sweep", job);
+  if (!origin.job.is_null()) out.add("sweep", origin.job);
+  out.add("input_files", Document::text(origin.input_files));
   out.add("device", Document::text(device.is_gpu ? "gpu" : "cpu"));
   out.add("device_name", Document::text(device.name));
   out.add("ranks", Document::integer(1));

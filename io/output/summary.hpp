@@ -11,8 +11,13 @@ const char* precision_name(Precision precision);
 
 enum class RunStatus { done, stopped, failed };
 
-/// summary.json. `job` is null outside a sweep, and `error` is for a run that failed.
-Document summarize(const Engine& engine, const StageLoop& loop, const Document& job, RunStatus status,
+struct RunOrigin {
+  Document job;  ///< Null outside a sweep.
+  std::string input_files;
+};
+
+/// summary.json. `error` is for a run that failed.
+Document summarize(const Engine& engine, const StageLoop& loop, const RunOrigin& origin, RunStatus status,
                    const std::string& error = "");
 
 /// A folder's summary, or null if it has none that can be read.

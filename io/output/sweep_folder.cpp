@@ -1,9 +1,11 @@
 #include "io/output/sweep_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
+#include "io/checksum.hpp"
 #include "io/deck/yaml.hpp"
 #include "io/formats/csv_table.hpp"
 #include "io/output/run_folder.hpp"
@@ -80,7 +82,10 @@ std::string as_ranges(const std::vector<int64_t>& jobs) {
 std::string job_folder_name(int64_t job) { return fmt::format("job_{:04}", job); }
 
 Document describe_job(const Sweep& sweep, int64_t job) {
-  return Document::map().add("job", Document::integer(job)).add("parameters", sweep.parameters(job));
+  std::istringstream physics(sweep.physics());
+  Document description =
+      Document::map().add("job", Document::integer(job)).add("parameters", sweep.parameters(job));
+  return description.add("deck", Document::text(fingerprint(physics)));
 }
 
 void write_manifest(const fs::path& folder, const Sweep& sweep, bool overwrite) {
@@ -117,6 +122,10 @@ std::string SweepResults::outline() const {
     details += fmt::format("; {}: {}", status, as_ranges(numbers));
     done -= std::ssize(numbers);
   }
+  if (deck_variants.size() > 1) {
+    details += "; the deck changed between jobs, so these groups may not be comparable:";
+    for (const auto& [deck, numbers] : deck_variants) details += " [" + as_ranges(numbers) + "]";
+  }
   return fmt::format("{} of {} jobs are done{}", done, jobs, details);
 }
 
@@ -135,7 +144,11 @@ SweepResults collect_results(const fs::path& folder) {
       entry_for(results.unfinished, status).push_back(job);
       continue;
     }
-    for (const auto& [name, value] : figures_of(summary)) {
+    std::vector<int64_t>& same_deck = entry_for(results.deck_variants, summary.scalar_at({"sweep", "deck"}));
+    same_deck.push_back(job);
+    Named<std::string> figures = figures_of(summary);
+    figures.emplace(figures.begin(), "same_deck_as", std::to_string(same_deck.front()));
+    for (const auto& [name, value] : figures) {
       std::vector<std::string>& column = entry_for(columns, name);
       column.resize(rows.size());
       column.front() = name;

@@ -19,7 +19,8 @@ void write_manifest(const std::filesystem::path& folder, const Sweep& sweep, boo
 struct SweepResults {
   std::string table;  ///< CSV, with a row for every job of the manifest.
   int64_t jobs = 0;
-  Named<std::vector<int64_t>> unfinished;  ///< By status.
+  Named<std::vector<int64_t>> unfinished;     ///< By status.
+  Named<std::vector<int64_t>> deck_variants;  ///< The finished jobs, by the deck that they ran.
 
   /// Such as "125 of 128 jobs are done; failed: 7; missing: 3-4".
   std::string outline() const;

@@ -1,6 +1,6 @@
 #include "kernels/core/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The CPU runs each launch at once, but obeys the same gates as the GPU.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "sim/builders/assemble.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -47,6 +47,12 @@ Structure make_part(const Config& config, size_t index, const TypeTable& types, 
       Structure file = read(recipe.file.value(), recipe.frame);
       if (file.units.value_or(config.units) != config.units) {
         throw InputError("the file comes from a run in other units than this deck's");
+      }
+      if (file.langevin_seed == config.seed && config.has_thermostat()) {
+        file.warnings.push_back(
+            fmt::format("{} comes from a run with this same seed, {}, so the thermostat will replay that "
+                        "run's noise. Change the seed, or lengthen that run with --resume",
+                        recipe.file->string(), config.seed));
       }
       return file;
     });
@@ -248,8 +254,13 @@ System assemble_system(const Config& config, const StructureReader& read,
   for (size_t index = 0; index < parts.size(); ++index) {
     unwrap(parts[index], system.state.box);
     append_ids(parts[index], system.id);
+    const size_t known_types = types.names().size();
     blaming(fmt::format("system.{}", index),
             [&] { append_types_and_masses(parts[index], config, types, system); });
+    const size_t all_types = types.names().size();
+    if (!config.system[index].type && all_types > known_types + 1) {
+      for (size_t type = known_types; type < all_types; ++type) system.numbered_by_chance.push_back(type);
+    }
     append_motion(parts[index], config, index, system);
     parts[index] = {};
   }

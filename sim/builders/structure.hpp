@@ -19,8 +19,9 @@ struct TypeLabel {
 /// One part of a system, as a builder or a file gives it. An array marked optional may be empty.
 struct Structure {
   std::optional<Box> box;
-  bool knows_boundaries = false;  ///< Otherwise its box is taken as periodic.
-  std::optional<UnitSystem> units;
+  bool knows_boundaries = false;    ///< Otherwise its box is taken as periodic.
+  std::optional<UnitSystem> units;  ///< These two are of the run that wrote the file.
+  std::optional<int64_t> langevin_seed;
   std::vector<TypeLabel> labels;
   std::vector<Vec3d> position;
   std::vector<int32_t> label;   ///< Optional; indices into `labels`.

@@ -1,6 +1,6 @@
 #include "sim/builders/type_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -24,8 +24,15 @@ TypeLabel parse_type_label(std::string_view text) {
   return {.number = number};
 }
 
-int32_t find_type(std::span<const std::string> names, std::string_view text) {
+int32_t find_type(const System& system, std::string_view text) {
+  const std::vector<std::string>& names = system.type_names;
   const TypeLabel label = parse_type_label(text);
+  if (std::count(system.numbered_by_chance.begin(), system.numbered_by_chance.end(), label.number - 1) > 0) {
+    throw InputError(fmt::format(
+        "type {} would be '{}' only because of the order of a file's rows; use the types' names, or "
+        "list them in order under 'types'",
+        text, names[label.number - 1]));
+  }
   if (label.number > 0 && static_cast<size_t>(label.number) <= names.size()) return label.number - 1;
   const auto found = std::find(names.begin(), names.end(), text);
   if (found == names.end()) {

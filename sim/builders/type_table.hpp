@@ -5,6 +5,7 @@
 
 #include "sim/builders/structure.hpp"
 #include "sim/config.hpp"
+#include "sim/system.hpp"
 
 namespace mote {
 
@@ -12,7 +13,7 @@ namespace mote {
 TypeLabel parse_type_label(std::string_view text);
 
 /// The index of a type given by name or number. Throws InputError, with the nearest name, if there is none.
-int32_t find_type(std::span<const std::string> names, std::string_view text);
+int32_t find_type(const System& system, std::string_view text);
 
 /// The system's types: first those that the deck declares, then those that its parts bring.
 class TypeTable {

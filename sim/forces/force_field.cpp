@@ -1,6 +1,6 @@
 #include "sim/forces/force_field.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sim/forces/lennard_jones_term.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>
@@ -26,8 +26,8 @@ void fill_given_pairs(const LennardJonesConfig& config, const System& system, Le
   for (size_t index = 0; index < config.coefficients.size(); ++index) {
     const LennardJonesPairConfig& given = config.coefficients[index];
     blaming(fmt::format("{}.{}.types", coefficients_key, index), [&] {
-      const int32_t a = find_type(system.type_names, given.types[0]);
-      const int32_t b = find_type(system.type_names, given.types[1]);
+      const int32_t a = find_type(system, given.types[0]);
+      const int32_t b = find_type(system, given.types[1]);
       if (table.at(a, b).cutoff > 0) {
         throw InputError(fmt::format("the pair [{}, {}] is given twice", given.types[0], given.types[1]));
       }

@@ -1,6 +1,6 @@
 #include "sim/neighbors/grid_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "sim/observables/sample.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
 

@@ -76,3 +76,11 @@ def test_new_copies_an_example_and_replaces_nothing(mote):
     assert "already exists" in mote("new", "glass_sweep", status=2).stderr
     assert Path("glass_sweep.yaml").read_text() == "mine"
     assert "did you mean 'plummer'" in mote("new", "plumer", status=2).stderr
+
+
+def test_types_numbered_only_by_row_order_must_be_named(mote):
+    Path("atoms.csv").write_text("type,x,y,z\nB,0,0,0\nA,2,0,0\n")
+    pairs = "[{types: [1, 1], epsilon: 1, sigma: 1}, {types: [2, 2], epsilon: 2, sigma: 1}]"
+    changes = ("system={file: atoms.csv}", f"forces.lj.coefficients={pairs}")
+    assert "order of a file's rows" in mote("check", "melt.yaml", sets=changes, status=2).stderr
+    mote("check", "melt.yaml", sets=(*changes, "types={A: {}, B: {}}"))

@@ -70,3 +70,10 @@ def test_a_value_stays_text_in_the_tables(mote, name):
     mote("run", "melt.yaml", sets=(f"sweep={{N: ['{name}']}}", "run={name: $N, steps: 1, dt: 0.005}"))
     (row,) = rows("results.csv")
     assert (row["N"], row["status"]) == ("'" + name if name[0] == "=" else name, "done")
+
+
+def test_jobs_of_different_decks_are_told_apart(mote):
+    mote("run", "melt.yaml", "--job", 0, sets=GRID)
+    assert "changed" not in mote("run", "melt.yaml", "--job", 1, sets=(*GRID, "output.log.every=7")).stderr
+    assert "[0-1] [2]" in mote("run", "melt.yaml", "--job", 2, sets=(*GRID, "forces.lj.cutoff=2")).stderr
+    assert [row["same_deck_as"] for row in rows("results.csv")[:3]] == ["0", "0", "2"]

@@ -24,6 +24,7 @@ TEST_CASE("a table reads alike however it was saved") {
       "My bodies, with x and y in au\n\nid\tm\tx\ty\tz\n7\t1.5\t1\t2\t3\n\n\t\t\t\t\n2\t0\t-4\t0.5\t6\n",
       "# id m x y z\n7.0e0  1.5 1 2 3\n  2 0 -4 5D-1 6 \n",
       "\"id\", \"m\", \"x\", \"y\", \"z\",\n\"7\", 1.5, 1, 2, 3,\n# a remark\n2, 0, -4, 0.5, 6\n,,,,\n",
+      "Table of m, x, y, z\nid,m,x,y,z\n# was y, x, z\n7,1.5,1,2,3\n2,0,-4,0.5,6\n",
       "sep=;\nid;m;x;y;z\n7;1.5;1;2;3\n2;0;-4;0.5;6\n"));
   CHECK(table.id == std::vector<int64_t>{7, 2});
   CHECK(table.mass == std::vector{1.5, 0.0});

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/deck/quantity.hpp"
 #include "io/deck/reference.hpp"
@@ -107,6 +107,9 @@ TEST_CASE("each mistake is refused by name") {
       {"run.0.dt=-1", "run.0.dt: must be above 0"},
       {"run.0.dt=.nan", "expected a finite number"},
       {"run.0.dt=0,005", "write decimals with a point"},
+      {"run.0={steps: 1, dt: 0,005}", "decimal comma"},
+      {"system.lattice.cells=[3; 3; 3]", "not semicolons"},
+      {"forces.lj.cutoff=8.5;", "does not use semicolons"},
       {"run.0.dt=2 fss", "did you mean 'fs'?"},
       {"run.0.steps=1.5", "expected a whole number"},
       {"run.0.time=3", "give exactly one of: steps, time"},
@@ -148,6 +151,7 @@ TEST_CASE("a deck past a limit is refused") {
   CHECK_THAT(error_of("a: " + std::string(100000, '[')), contains("deck.yaml:"));
   CHECK_THAT(error_of(std::string(5 << 20, '\n')), contains("at most"));
   CHECK_THAT(error_of(""), contains("empty"));
+  CHECK_THAT(error_of("My melt\n" + melt), contains("If line 1 is a title"));
   CHECK_THAT(error_of("units: [lj\nseed: 1\n"), contains("not valid YAML"));
   CHECK_THAT(error_of("forces:\n  lj:\n\tcutoff: 1\n"),
              contains("deck.yaml:3: the deck is indented with both"));

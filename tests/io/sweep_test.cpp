@@ -35,6 +35,7 @@ TEST_CASE("a sweep's jobs cover its grid, with the last variable fastest") {
   CHECK(config.seed == 3);
   CHECK(config.output.final_state == "m0.3_$.csv");
   CHECK(parse_deck(sweep.deck(14).resolved()).resolved() == sweep.deck(14).resolved());
+  CHECK(sweep_with({"output.final=end_$seed.csv"}).deck(14).config().seed == 3);
   CHECK(sweep_with({"sweep.M=7"}).jobs() == 8);
 }
 
@@ -53,6 +54,7 @@ TEST_CASE("a mistake in a sweep is refused by name") {
       {"sweep.M={range: [1, 1e5]}", "at most 100000 jobs"},
       {"sweep.M=[-1]", "deck.yaml:7: system.plummer.mass: must be above 0"},
       {"output.final=a$gravity", "must stand alone"},
+      {"seed=9", "the sweep sets this key"},
       {"sweep=[1]", "expected 1 to 64 variables"},
   }));
   CHECK_THROWS_WITH(sweep_with({change}).deck(0), contains(message));

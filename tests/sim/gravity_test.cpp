@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/forces/gravity_term.hpp"
 #include "tests/support/support.hpp"
