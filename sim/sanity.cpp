@@ -73,6 +73,10 @@ ForcesConfig overlap_detector(const LennardJonesTable& table, const std::vector<
 }
 
 std::optional<std::string> overlapping_cores(const LennardJonesConfig& lj, const System& system) {
+  // The search takes as much memory as a run, which a login node may not have.
+  constexpr int32_t most_searched = 5'000'000;
+  if (system.size() > most_searched)
+    return fmt::format("overlaps are not looked for among more than {} particles", most_searched);
   const ForcesConfig detector = overlap_detector(resolve_lennard_jones(lj, system), system.type_names);
   if (detector.lj->cutoff == 0) return std::nullopt;
   const std::unique_ptr<Device> cpu = make_cpu_device();

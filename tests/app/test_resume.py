@@ -318,3 +318,19 @@ def test_a_finished_run_is_checked_before_it_is_taken_as_finished(mote):
     assert "already finished" in mote(*run, sets=changes).stderr
     Path("a.csv").write_text("x,y,z\n0,0,0\n1.2,0,0\n")
     assert "have changed since" in mote(*run, sets=changes, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(Path(__file__).with_name("stored").glob("*.tar.gz")), ids=lambda path: path.name
+)
+def test_a_run_stored_by_an_earlier_version_resumes(mote, stored):
+    subprocess.run(["tar", "-xf", stored], check=True)
+    deck = Path("stored/deck.resolved.yaml").rename("stored.yaml")
+    run = ("run", deck, "--precision", "double", "--resume")
+    assert "resuming" in mote(*run, "--out", "stored", sets=("run.1.steps=40",)).stderr
+    mote(*run, "--out", "whole", sets=("run.1.steps=40",))
+    resumed, whole = (
+        np.loadtxt(f"{name}/log.csv", delimiter=",", skiprows=1) for name in ("stored", "whole")
+    )
+    np.testing.assert_allclose(resumed, whole, rtol=1e-9)
+    mote("forces", deck, sets=("system={file: stored/trajectory.h5md, frame: 1}",))
