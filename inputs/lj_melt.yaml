@@ -1,5 +1,5 @@
 # A Lennard-Jones crystal melts, and the liquid is then followed at constant energy.
-# Look at the temperature and pressure in log.csv: near 0.9 and 1.8, with a steady total in the second stage.
+# Look at the temperature and pressure in log.csv: near 0.9 and 1.9, with a steady total in the second stage.
 units: lj
 seed: 1
 system:

@@ -1,9 +1,11 @@
 #include "io/deck/yaml.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 #include <utility>
 
@@ -28,28 +30,61 @@ std::string likely_cause(const std::string& text, const YAML::Mark& mark) {
   return "";
 }
 
-class Converter {
+/// Builds the document from the parser's events, so that a limit is met before the memory is spent.
+class Converter final : public YAML::EventHandler {
  public:
   Converter(std::string name, bool has_lines) : name_(std::move(name)), has_lines_(has_lines) {}
 
   Document parse(const std::string& text) {
+    std::istringstream stream(text);
+    result_.origin = origin({});
     try {
-      std::vector<YAML::Node> documents = YAML::LoadAll(text);
-      while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
-      if (documents.size() > 1)
-        fail(documents[1].Mark(), "a deck is one YAML document, and a second starts here");
-      return documents.empty() ? Document{.origin = origin({})}
-                               : convert(documents[0], documents[0].Mark(), 0);
+      for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) {
+      }
     } catch (const YAML::Exception& error) {
-      // yaml-cpp's guard against deep nesting has no message of its own.
-      fail(error.mark, error.msg == YAML::ErrorMsg::BAD_FILE
-                           ? too_deep()
-                           : "this is not valid YAML: " + error.msg + likely_cause(text, error.mark));
+      fail(error.mark, "this is not valid YAML: " + error.msg + likely_cause(text, error.mark));
     }
+    return std::move(result_);
   }
 
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // yaml-cpp never gets past a stray comma, and would report empty documents there for ever.
+    if (std::exchange(document_start_, mark.pos) == mark.pos)
+      fail(mark, "this is not valid YAML: a stray ',' or '?'");
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add({}, mark, anchor); }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    add(Document::text(value), mark, anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) fail(mark, "an alias stands inside the value that it names");
+    add(found->second, mark, YAML::NullAnchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    begin(Document::list(), mark, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    begin(Document::map(), mark, anchor);
+  }
+  void OnSequenceEnd() override { end(); }
+  void OnMapEnd() override { end(); }
+
  private:
-  static std::string too_deep() { return fmt::format("values are nested more than {} deep", max_deck_depth); }
+  /// A list or map that is still being read.
+  struct Open {
+    Document value;
+    YAML::Mark mark;
+    YAML::anchor_t anchor;
+    std::optional<Document> key;
+    std::vector<Document> merged;
+  };
 
   std::string origin(const YAML::Mark& mark) const {
     return has_lines_ ? fmt::format("{}:{}", name_, std::max(mark.line, 0) + 1) : name_;
@@ -59,56 +94,81 @@ class Converter {
     throw InputError(fmt::format("{}: {}", origin(mark), message));
   }
 
-  Document convert(const YAML::Node& node, const YAML::Mark& mark, int depth) {
-    if (depth > max_deck_depth) fail(mark, too_deep());
-    if (node.IsScalar()) text_bytes_ += node.Scalar().size();
+  void charge(const Document& value, size_t depth, const YAML::Mark& mark) {
+    if (depth > max_deck_depth)
+      fail(mark, fmt::format("values are nested more than {} deep", max_deck_depth));
+    text_bytes_ += value.scalar.size();
+    for (const std::string& key : value.keys) text_bytes_ += key.size();
     if (++values_ > max_deck_values || text_bytes_ > max_deck_bytes) {
       fail(mark, fmt::format("with its aliases expanded, the deck has more than {} values or {} bytes",
                              max_deck_values, max_deck_bytes));
     }
-    Document result;
-    if (node.IsScalar()) {
-      result = Document::text(node.Scalar());
-    } else if (node.IsSequence()) {
-      result = Document::list();
-      for (const YAML::Node& item : node) result.items.push_back(convert(item, item.Mark(), depth + 1));
-    } else if (node.IsMap()) {
-      result = convert_map(node, depth);
-    }
-    result.origin = origin(mark);
-    return result;
+    for (const Document& item : value.items) charge(item, depth + 1, mark);
   }
 
-  Document convert_map(const YAML::Node& node, int depth) {
-    Document result = Document::map();
-    std::vector<Document> merged;
-    for (const auto& entry : node) {
-      const YAML::Mark mark = entry.first.Mark();
-      if (!entry.first.IsScalar()) fail(mark, "a key must be a name or a number");
-      text_bytes_ += entry.first.Scalar().size();
-      Document value = convert(entry.second, mark, depth + 1);
-      if (entry.first.Scalar() != "<<") {
-        result.add(entry.first.Scalar(), std::move(value));
-        continue;
-      }
-      if (!value.is_list()) value = Document::list({value});
-      for (Document& source : value.items) {
-        if (!source.is_map()) fail(mark, "'<<' merges a map, or a list of maps");
-        merged.push_back(std::move(source));
-      }
-    }
-    for (Document& source : merged) {
+  void add(const Document& value, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    charge(value, open_.size(), mark);
+    attach(value, mark, anchor);
+  }
+
+  void begin(Document empty, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    charge(empty, open_.size(), mark);
+    open_.push_back({std::move(empty), mark, anchor});
+  }
+
+  void end() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    for (Document& source : done.merged) {
       constexpr size_t most_merged_keys = 1000;
-      if (source.keys.size() > most_merged_keys) fail(node.Mark(), "too many keys are merged with '<<'");
+      if (done.value.keys.size() + source.keys.size() > most_merged_keys)
+        fail(done.mark, "too many keys are merged with '<<'");
       for (size_t i = 0; i < source.keys.size(); ++i) {
-        if (result.find(source.keys[i]) == nullptr) result.add(source.keys[i], std::move(source.items[i]));
+        if (done.value.find(source.keys[i]) == nullptr)
+          done.value.add(source.keys[i], std::move(source.items[i]));
       }
     }
-    return result;
+    attach(std::move(done.value), done.mark, done.anchor);
+  }
+
+  void attach(Document value, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    value.origin = origin(mark);
+    if (anchor != YAML::NullAnchor) {
+      charge(value, 0, mark);
+      anchors_[anchor] = value;
+    }
+    if (!open_.empty()) return attach_to(open_.back(), std::move(value), mark);
+    if (value.is_null()) return;
+    if (!result_.is_null()) fail(mark, "a deck is one YAML document, and a second starts here");
+    result_ = std::move(value);
+  }
+
+  void attach_to(Open& parent, Document value, const YAML::Mark& mark) const {
+    if (parent.value.is_list()) return parent.value.items.push_back(std::move(value));
+    if (!parent.key) {
+      if (!value.is_scalar()) fail(mark, "a key must be a name or a number");
+      parent.key = std::move(value);
+      return;
+    }
+    const Document key = *std::exchange(parent.key, std::nullopt);
+    value.origin = key.origin;
+    if (key.scalar != "<<") {
+      parent.value.add(key.scalar, std::move(value));
+      return;
+    }
+    if (!value.is_list()) value = Document::list({value});
+    for (Document& source : value.items) {
+      if (!source.is_map()) fail(mark, "'<<' merges a map, or a list of maps");
+      parent.merged.push_back(std::move(source));
+    }
   }
 
   std::string name_;
   bool has_lines_;
+  Document result_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Document> anchors_;
+  int document_start_ = -1;
   size_t values_ = 0;
   size_t text_bytes_ = 0;
 };

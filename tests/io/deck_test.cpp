@@ -147,7 +147,10 @@ TEST_CASE("a deck past a limit is refused") {
                         level);
   }
   CHECK_THAT(error_of(bomb), contains("aliases expanded"));
-  CHECK_THAT(error_of("a: &a [*a]"), contains("nested more than"));
+  CHECK_THAT(error_of("a: &a [*a]"), contains("inside the value that it names"));
+  CHECK_THAT(error_of("a: " + std::string(40, '[') + std::string(40, ']')), contains("nested more than"));
+  CHECK_THAT(error_of(", units: lj"), contains("stray ','"));
+  CHECK_THAT(error_of(melt + "---\n" + melt), contains("deck.yaml:15: a deck is one YAML document"));
   CHECK_THAT(error_of("a: " + std::string(100000, '[')), contains("deck.yaml:"));
   CHECK_THAT(error_of(std::string(5 << 20, '\n')), contains("at most"));
   CHECK_THAT(error_of(""), contains("empty"));
