@@ -62,14 +62,16 @@ std::vector<Workload> select(const std::vector<std::string>& names, bool on_gpu)
   std::vector<Workload> chosen;
   for (const Workload& workload : all) {
     known.push_back(workload.name);
-    if (names.empty() && (on_gpu ? workload.by_default_on_gpu : workload.by_default_on_cpu))
+    if (names.empty() && (on_gpu ? workload.by_default_on_gpu : workload.by_default_on_cpu)) {
       chosen.push_back(workload);
+    }
   }
   for (const std::string& name : names) {
     const auto found =
         std::find_if(all.begin(), all.end(), [&](const auto& one) { return same_name(one.name, name); });
-    if (found == all.end())
+    if (found == all.end()) {
       throw InputError(fmt::format("unknown workload {}; {}", shown(name), suggestion(name, known)));
+    }
     chosen.push_back(*found);
   }
   return chosen;
@@ -121,8 +123,9 @@ Document to_document(const Workload& workload, const Result& result, Precision p
       .add("steps", Document::integer(result.stage.steps));
   row.add("loop_seconds", Document::number(result.stage.seconds));
   row.add("particle_steps_per_second", Document::number(result.particle_steps_per_second()));
-  if (result.all_pairs)
+  if (result.all_pairs) {
     row.add("interactions_per_second", Document::number(result.interactions_per_second()));
+  }
   row.add("list_rebuilds", Document::integer(result.stage.list_rebuilds));
   row.add("start_seconds", Document::number(result.start_seconds));
   return row.add("bytes_per_particle", Document::number(result.bytes_per_particle));

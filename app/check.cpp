@@ -22,8 +22,9 @@ void print_system(const System& system) {
   const std::vector<int64_t> counts = system.type_counts();
   std::vector<std::string> types;
   for (size_t type = 0; type < counts.size(); ++type) {
-    if (counts[type] > 0)
+    if (counts[type] > 0) {
       types.push_back(fmt::format("{} of type {}", counts[type], system.type_names[type]));
+    }
   }
   print_line("particles", fmt::format("{}: {}", system.size(), fmt::join(types, ", ")));
   std::vector<char> periodic;
@@ -52,8 +53,9 @@ void print_stages(const Config& config) {
 double frame_bytes_per_particle(const SnapshotsConfig& contents, const System& system) {
   const double real = contents.precision == SnapshotPrecision::float32 ? sizeof(float) : sizeof(double);
   double bytes = 3 * real + (system.state.box.any_periodic() ? sizeof(Vec3i) : 0);
-  for (const SnapshotField field : {SnapshotField::velocity, SnapshotField::force})
+  for (const SnapshotField field : {SnapshotField::velocity, SnapshotField::force}) {
     bytes += contents.has(field) ? 3 * real : 0;
+  }
   return bytes + (contents.has(SnapshotField::energy) ? real : 0);
 }
 
@@ -127,8 +129,9 @@ void check_command(const DeckOptions& options) {
                                         sweep.jobs() - 1, job, to_inline_yaml(sweep.parameters(job))));
       }
       if (job == first) print_plan(deck.config(), setup, sweep.jobs());
-      for (const std::string& warning : overlaps(deck.config(), setup.system))
+      for (const std::string& warning : overlaps(deck.config(), setup.system)) {
         setup.warnings.push_back(warning);
+      }
       print_warnings(setup.warnings, context);
     } catch (const InputError& error) {
       throw InputError(context + error.what());

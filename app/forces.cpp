@@ -53,8 +53,9 @@ void forces_command(const ForcesOptions& options) {
   for (const char* name : {"xx", "yy", "zz", "xy", "xz", "yz"}) {
     virial.add(name, Document::number(result.forces.virial[virial.items.size()]));
   }
-  if (!options.csv.empty())
+  if (!options.csv.empty()) {
     write_text_file(options.csv, [&](OutputFile& file) { write_forces(file, engine); });
+  }
   Document out = Document::map().add("particles", Document::integer(setup.system.size()));
   fmt::print("{}", to_json(out.add("energy", std::move(energy)).add("virial", std::move(virial))));
 }

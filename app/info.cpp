@@ -78,8 +78,9 @@ void describe_sweep(const fs::path& path) {
 
 void describe_folder(const fs::path& path) {
   if (fs::exists(path / manifest_name)) return describe_sweep(path);
-  if (!fs::exists(path / RunFolder::resolved_deck))
+  if (!fs::exists(path / RunFolder::resolved_deck)) {
     throw InputError(path.string() + " is not the folder of a run");
+  }
   if (fs::exists(path / RunFolder::checkpoint)) describe_checkpoint(path / RunFolder::checkpoint);
   if (fs::exists(path / RunFolder::trajectory)) describe_trajectory(path / RunFolder::trajectory);
   if (!fs::exists(path / RunFolder::summary)) {

@@ -31,11 +31,13 @@ void new_command(const std::string& example) {
     if (example.empty()) fmt::print("{:<16} {}\n", name, first_comment(file.text));
   }
   if (example.empty()) return;
-  if (files.empty())
+  if (files.empty()) {
     throw InputError(fmt::format("unknown example {}; {}", shown(example), suggestion(wanted, names)));
+  }
   for (const ExampleFile& file : files) {
-    if (fs::exists(fs::symlink_status(file.name)))
+    if (fs::exists(fs::symlink_status(file.name))) {
       throw InputError(fmt::format("{} already exists, and was left as it is", file.name));
+    }
   }
   for (const ExampleFile& file : files) {
     write_text_file(file.name, file.text);

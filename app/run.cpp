@@ -15,8 +15,9 @@ namespace fs = std::filesystem;
 Deck runnable_deck(const Sweep& sweep, std::optional<int64_t> job) {
   Deck deck = sweep.deck(job);
   deck.locating_errors([&] {
-    if (deck.config().run.empty())
+    if (deck.config().run.empty()) {
       throw KeyError("run", "there are no stages to run; add one, like {steps: 1000, dt: 0.005}");
+    }
   });
   return deck;
 }
@@ -32,8 +33,9 @@ double walltime_of(const RunOptions& options) {
 
 ExitStatus run_one_of_sweep(const Sweep& sweep, int64_t job, const fs::path& out, const RunOptions& options,
                             const StopRequests& stop) {
-  if (!options.quiet)
+  if (!options.quiet) {
     fmt::print(stderr, "job {} of {}: {}\n", job, sweep.jobs(), to_inline_yaml(sweep.parameters(job)));
+  }
   try {
     const bool done = run_job(runnable_deck(sweep, job), out / job_folder_name(job), describe_job(sweep, job),
                               options, stop);
@@ -63,8 +65,9 @@ ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunOptions& 
   }
   try {
     const SweepResults results = update_results(out);
-    if (!options.quiet || results.deck_variants.size() > 1)
+    if (!options.quiet || results.deck_variants.size() > 1) {
       fmt::print(stderr, "{}; see {}\n", results.outline(), (out / results_name).string());
+    }
   } catch (const std::runtime_error& error) {
     // The table can be made again at any time, so it must not turn a finished job into a failed one.
     fmt::print(stderr, "warning: {}\n", error.what());

@@ -36,8 +36,9 @@ Request RunOutputs::on_progress(const StageReport& stage, int64_t step) {
   progress_.update(stage.name, step);
   const Clock::time_point now = Clock::now();
   const std::chrono::duration<double> since_progress = now - std::exchange(last_progress_, now);
-  if (stop_reason_.empty())
+  if (stop_reason_.empty()) {
     stop_reason_ = run_.stop.reason(2 * (checkpoint_seconds_ + since_progress.count()));
+  }
   if (!stop_reason_.empty()) return Request::stop;
   const std::chrono::duration<double> since_checkpoint = now - last_checkpoint_;
   return since_checkpoint.count() >= run_.config.output.checkpoint.every_wall.seconds ? Request::checkpoint

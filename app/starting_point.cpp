@@ -89,8 +89,7 @@ void StartingPoint::try_to_resume(const Config& config, const RunIdentity& ident
 void StartingPoint::plan_fresh_start(const RunOptions& options, const Config& config) {
   to_remove_ = folder_.results(config.output.final_state);
   if (to_remove_.empty() || options.overwrite) return;
-  // The resolved deck is a run's first file. With it and no checkpoint, the rest is a start that was cut
-  // short.
+  // The resolved deck is a run's first file. With it and no checkpoint, the rest is an aborted start.
   const fs::path deck = folder_ / RunFolder::resolved_deck;
   if (!options.resume || !(fs::exists(deck) || to_remove_ == std::vector{partial_path(deck)})) {
     throw InputError(fmt::format(
@@ -98,8 +97,9 @@ void StartingPoint::plan_fresh_start(const RunOptions& options, const Config& co
         folder_.path().string(), to_remove_.front().filename().string(),
         options.resume ? "" : "--resume to go on with them, or "));
   }
-  if (!options.quiet)
+  if (!options.quiet) {
     fmt::print(stderr, "the run in {} reached no checkpoint, so it starts afresh\n", folder_.path().string());
+  }
 }
 
 void StartingPoint::clear_the_way() const {

@@ -34,8 +34,9 @@ void sync_to_disk(const fs::path& path) {
   const int reason = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
   if (descriptor >= 0) close(descriptor);
   // Some file systems have nothing to sync, and say so with EINVAL.
-  if (reason != 0 && reason != EINVAL)
+  if (reason != 0 && reason != EINVAL) {
     throw RunError(fmt::format("cannot write {}: {}", path.string(), std::strerror(reason)));
+  }
 }
 
 void rename_file(const fs::path& from, const fs::path& to) {

@@ -46,8 +46,9 @@ bool is_plain_text(std::string_view text) {
   int continuations = 0;
   for (const unsigned char byte : text) {
     const int leading_ones = std::countl_one(byte);
-    if (byte < ' ' || byte == 0x7f || leading_ones > 4 || (leading_ones == 1) != (continuations > 0))
+    if (byte < ' ' || byte == 0x7f || leading_ones > 4 || (leading_ones == 1) != (continuations > 0)) {
       return false;
+    }
     continuations = leading_ones > 1 ? leading_ones - 1 : continuations - leading_ones;
   }
   return !text.empty() && continuations == 0;

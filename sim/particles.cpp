@@ -10,8 +10,9 @@ namespace {
 
 template <class Visit>
 void for_each_field(Visit visit) {
-  for (size_t index = 0; index < field_table.size(); ++index)
+  for (size_t index = 0; index < field_table.size(); ++index) {
     visit(static_cast<Field>(index), field_table[index]);
+  }
 }
 
 template <class Word>
@@ -56,8 +57,9 @@ void Frame::unpack(State& state, int32_t replica) const {
   const Box box = boxes_[replica];
   by_tag(state.position, [&](int32_t i) { return position.load(i) + box.shift(image.load(i)); });
   by_tag(state.velocity, [&](int32_t i) { return velocity.load(i); });
-  if (acceleration.data != nullptr)
+  if (acceleration.data != nullptr) {
     by_tag(state.acceleration, [&](int32_t i) { return acceleration.load(i); });
+  }
   state.step = step;
   state.time = time;
   state.box = box;

@@ -100,8 +100,9 @@ class Particles {
   std::vector<T> by_tag(const std::vector<T>& values, int32_t replica) const {
     const std::vector<int32_t> tags = download<int32_t>(Field::tag);
     std::vector<T> result(per_replica_);
-    for (int32_t i = replica * per_replica_; i < (replica + 1) * per_replica_; ++i)
+    for (int32_t i = replica * per_replica_; i < (replica + 1) * per_replica_; ++i) {
       result[tags[i]] = values[i];
+    }
     return result;
   }
 

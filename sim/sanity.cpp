@@ -27,8 +27,9 @@ struct TimeScale {
 TimeScale collision_time(const LennardJonesConfig& lj, const System& system, const Units& units) {
   const LennardJonesTable table = resolve_lennard_jones(lj, system);
   std::vector<double> lightest(table.types, infinity);
-  for (int32_t i = 0; i < system.size(); ++i)
+  for (int32_t i = 0; i < system.size(); ++i) {
     lightest[system.type[i]] = std::min(lightest[system.type[i]], system.mass[i]);
+  }
   double shortest = infinity;
   for (int32_t a = 0; a < table.types; ++a) {
     for (int32_t b = 0; b < table.types; ++b) {
@@ -75,8 +76,9 @@ ForcesConfig overlap_detector(const LennardJonesTable& table, const std::vector<
 std::optional<std::string> overlapping_cores(const LennardJonesConfig& lj, const System& system) {
   // The search takes as much memory as a run, which a login node may not have.
   constexpr int32_t most_searched = 5'000'000;
-  if (system.size() > most_searched)
+  if (system.size() > most_searched) {
     return fmt::format("overlaps are not looked for among more than {} particles", most_searched);
+  }
   const ForcesConfig detector = overlap_detector(resolve_lennard_jones(lj, system), system.type_names);
   if (detector.lj->cutoff == 0) return std::nullopt;
   const std::unique_ptr<Device> cpu = make_cpu_device();
@@ -144,8 +146,9 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
 std::vector<std::string> overlaps(const Config& config, const System& system) {
   std::optional<std::string> warning;
   if (config.forces.lj) warning = overlapping_cores(*config.forces.lj, system);
-  if (!warning && config.forces.gravity && config.forces.gravity->softening == 0)
+  if (!warning && config.forces.gravity && config.forces.gravity->softening == 0) {
     warning = coincident_bodies(system);
+  }
   return warning ? std::vector{*warning} : std::vector<std::string>();
 }
 

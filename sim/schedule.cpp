@@ -19,8 +19,9 @@ void set_length(const StageConfig& stage, StageClock& clock) {
   if (steps > static_cast<double>(max_steps - clock.first_step)) {
     throw InputError(fmt::format("this is {:.3g} steps, and a run may have {} in all", steps, max_steps));
   }
-  if (!std::isfinite(clock.first_time + clock.duration))
+  if (!std::isfinite(clock.first_time + clock.duration)) {
     throw InputError("the stage lasts too long to represent");
+  }
   if (std::abs(steps - std::round(steps)) > 1e-12 * steps) {
     clock.last_dt = clock.duration - std::floor(steps) * stage.dt;
     steps = std::ceil(steps);

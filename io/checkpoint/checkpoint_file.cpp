@@ -78,8 +78,9 @@ void write_checkpoint(const fs::path& path, const Archive& archive) {
   file.clear();
   file.seekp(0).write(text.data(), std::ssize(text));
   file.close();
-  if (!file || !read_whole)
+  if (!file || !read_whole) {
     throw RunError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  }
 }
 
 Archive read_checkpoint(const fs::path& path) {

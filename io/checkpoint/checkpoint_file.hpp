@@ -1,6 +1,5 @@
-// A checkpoint on disk: HDF5 with one dataset for each entry of the archive, after a 512-byte text preamble
-// that gives the format version and a checksum of the rest. The checksum is verified before HDF5 reads a
-// byte.
+// A checkpoint on disk: a 512-byte text preamble with the format version and a checksum of the rest, then
+// HDF5 with one dataset for each entry of the archive. The checksum is verified before HDF5 reads a byte.
 #pragma once
 
 #include <filesystem>

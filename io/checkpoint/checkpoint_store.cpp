@@ -26,16 +26,18 @@ std::optional<Archive> CheckpointStore::load(std::vector<std::string>& warnings)
 }
 
 void CheckpointStore::set_aside_damaged() const {
-  if (newest_is_damaged_)
+  if (newest_is_damaged_) {
     rename_file(folder_ / RunFolder::checkpoint, folder_ / RunFolder::damaged_checkpoint);
+  }
 }
 
 void CheckpointStore::save(const Archive& archive) const {
   const fs::path newest = folder_ / RunFolder::checkpoint;
   replace_file(newest, [&](const fs::path& partial) {
     write_checkpoint(partial, archive);
-    if (partial != newest && fs::exists(newest))
+    if (partial != newest && fs::exists(newest)) {
       rename_file(newest, folder_ / RunFolder::previous_checkpoint);
+    }
   });
   sync_to_disk(folder_.path());
 }

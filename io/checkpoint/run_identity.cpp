@@ -31,21 +31,24 @@ void list_differences(const Document* before, const Document* now, const std::st
     std::set<std::string> names(before->keys.begin(), before->keys.end());
     names.insert(now->keys.begin(), now->keys.end());
     const size_t earlier = out.size();
-    for (const std::string& name : names)
+    for (const std::string& name : names) {
       list_differences(before->find(name), now->find(name), below(name), out);
+    }
     // The order of named types decides their numbers.
     if (out.size() > earlier || before->keys == now->keys) return;
   } else if (before != nullptr && now != nullptr && before->is_list() && now->is_list() &&
              before->items.size() == now->items.size()) {
-    for (size_t i = 0; i < now->items.size(); ++i)
+    for (size_t i = 0; i < now->items.size(); ++i) {
       list_differences(&before->items[i], &now->items[i], below(std::to_string(i)), out);
+    }
     return;
   }
   const auto text = [](const Document* value) {
     return value != nullptr ? to_inline_yaml(*value) : "not set";
   };
-  if (text(before) != text(now))
+  if (text(before) != text(now)) {
     out.push_back(fmt::format("{} was {}, and is now {}", path, text(before), text(now)));
+  }
 }
 
 void check_lengths(const Config& before, const Config& now, size_t stage, int64_t step, Lines& out) {

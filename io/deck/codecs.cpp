@@ -201,8 +201,9 @@ void ValueCodec<Schedule>::read(const Document& value, const Rules& /*rules*/, D
   } else if (same_name(scalar_of(value, forms), "never")) {
     target = {};
   } else if (parse_quantity(value.scalar).dimension) {
-    if (!reader.units().si)
+    if (!reader.units().si) {
       throw InputError("reduced units have no physical scale; for a time, write {time: T}");
+    }
     Codec<std::optional<double>>::read(value, {dimensions::time, 0, true}, reader, form.time);
   } else {
     if (!parse_integer(trim(value.scalar))) expected(forms, value);

@@ -113,8 +113,9 @@ struct Codec<OneOrMore<T>> {
 template <class Fixed, class T, int Length>
 struct FixedListCodec {
   static void read(const Document& value, const Rules& rules, DeckReader& reader, Fixed& target) {
-    if (!value.is_list() || value.items.size() != Length)
+    if (!value.is_list() || value.items.size() != Length) {
       expected("a list of " + std::to_string(Length), value);
+    }
     for (int i = 0; i < Length; ++i) Codec<T>::read(value.items[i], rules, reader, target[i]);
   }
   static Document write(const Fixed& source) {
@@ -138,8 +139,9 @@ struct Codec<Named<T>> {
     std::set<std::string> seen;
     for (size_t i = 0; i < value.items.size(); ++i) {
       const Document& item = value.items[i];
-      if (!seen.insert(value.keys[i]).second)
+      if (!seen.insert(value.keys[i]).second) {
         reader.add_error(item, "the key " + shown(value.keys[i]) + " is repeated");
+      }
       T& entry = target.emplace_back(value.keys[i], T{}).second;
       if (item.is_null() && std::is_class_v<T>) continue;
       reader.within(value.keys[i], item, [&] { Codec<T>::read(item, rules, reader, entry); });

@@ -63,10 +63,12 @@ void complete_forces(ForcesConfig& forces, const Units& units, Errors& errors) {
 }
 
 void check_final_name(const std::string& name) {
-  if (name.find('/') != std::string::npos)
+  if (name.find('/') != std::string::npos) {
     throw InputError("give a file name alone: it goes in the run's folder");
-  if (RunFolder::is_reserved(name))
+  }
+  if (RunFolder::is_reserved(name)) {
     throw InputError(fmt::format("{} is the name of another output", shown(name)));
+  }
   check_writable_format(name);
 }
 
@@ -94,8 +96,9 @@ std::vector<KeyError> complete(Config& config) {
     }
   };
   collect("run", [&] { total_steps(config); });
-  if (config.output.final_state)
+  if (config.output.final_state) {
     collect("output.final", [&] { check_final_name(*config.output.final_state); });
+  }
   return errors;
 }
 

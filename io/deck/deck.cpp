@@ -56,8 +56,9 @@ Setup Deck::set_up() const {
     Setup setup;
     setup.system = assemble_system(config_, read_structure, setup.warnings);
     setup.terms = check_forces(config_.forces, setup.system);
-    for (std::string& warning : doubtful_time_steps(config_, setup.system))
+    for (std::string& warning : doubtful_time_steps(config_, setup.system)) {
       setup.warnings.push_back(std::move(warning));
+    }
     const std::string final_name = config_.output.final_state.value_or("");
     if (format_of(final_name) == FileFormat::lammps_data) {
       blaming("output.final", [&] { check_lammps_data_fits(setup.system); });

@@ -22,8 +22,9 @@ void Rules::check(double value) const {
 }
 
 void Rules::describe(Document& schema) const {
-  if (std::isfinite(minimum))
+  if (std::isfinite(minimum)) {
     schema.add(minimum_excluded ? "exclusiveMinimum" : "minimum", Document::number(minimum));
+  }
   if (std::isfinite(maximum)) schema.add("maximum", Document::number(maximum));
   if (dimension != Dimension{}) schema.add("x-dimension", Document::text(dimension_name(dimension)));
 }

@@ -40,8 +40,7 @@ struct Quantity {
 /// Throws InputError.
 Quantity parse_quantity(std::string_view text);
 
-/// Seconds, from a time with its unit ("4h", "10 min") or as Slurm writes one ([D-]HH:MM:SS). Throws
-/// InputError.
+/// Seconds, from "4h" or "10 min", or from Slurm's [D-]HH:MM:SS. Throws InputError.
 double parse_wall_time(std::string_view text);
 
 /// Every unit that a quantity may name.

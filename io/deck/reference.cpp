@@ -17,8 +17,9 @@ std::string joined(const Document& list) {
 std::string kind_of(const Document& schema) {
   if (const Document* kind = schema.find("x-kind")) return kind->scalar;
   if (const Document* names = schema.find("enum")) return joined(*names);
-  if (const Document* forms = schema.find("anyOf"))
+  if (const Document* forms = schema.find("anyOf")) {
     return kind_of(forms->items[0]) + ", or " + kind_of(forms->items[1]);
+  }
   if (const Document* item = schema.find("items")) {
     const Document* length = schema.find("minItems");
     return fmt::format("list of {}{}", length != nullptr ? length->scalar + ": " : "", kind_of(*item));
@@ -29,8 +30,9 @@ std::string kind_of(const Document& schema) {
   if (kind == "string") return "text";
   if (const Document* dimension = schema.find("x-dimension")) kind = dimension->scalar;
   for (const auto& [bound, sign] : {std::pair("exclusiveMinimum", ">"), {"minimum", "≥"}, {"maximum", "≤"}}) {
-    if (const Document* limit = schema.find(bound))
+    if (const Document* limit = schema.find(bound)) {
       kind += fmt::format(" {} {:g}", sign, std::stod(limit->scalar));
+    }
   }
   return kind;
 }
@@ -56,8 +58,9 @@ void write_sections(const Document& schema, const std::string& path, std::string
   if (const Document* item = schema.find("items")) return write_sections(*item, path + ".N", out);
   const Document* keys = schema.find("properties");
   if (keys == nullptr) {
-    if (const Document* entry = schema.find("additionalProperties"))
+    if (const Document* entry = schema.find("additionalProperties")) {
       write_sections(*entry, path + ".NAME", out);
+    }
     return;
   }
   out += path.empty() ? "\n## Top level\n\n" : fmt::format("\n## `{}`\n\n", path);

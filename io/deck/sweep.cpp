@@ -64,8 +64,9 @@ class Substitution {
       const Document& value = take_variable(rest, node);
       charge(value, node);
       if (!value.is_scalar()) {
-        if (!text.empty() || !rest.empty())
+        if (!text.empty() || !rest.empty()) {
           fail(node, "a variable that holds a list or keys must stand alone");
+        }
         node = value;
         return;
       }
@@ -99,9 +100,10 @@ class Substitution {
     constexpr size_t bytes_per_value = max_deck_bytes / max_deck_values;
     spent_ += bytes_per_value + value.scalar.size();
     for (const std::string& key : value.keys) spent_ += key.size();
-    if (spent_ > max_deck_bytes)
+    if (spent_ > max_deck_bytes) {
       fail(where,
            fmt::format("with its variables filled in, the deck has more than {} bytes", max_deck_bytes));
+    }
     for (const Document& item : value.items) charge(item, where);
   }
 
@@ -188,8 +190,9 @@ Document Sweep::parameters(int64_t job) const {
 
 Deck Sweep::deck(std::optional<int64_t> job) const {
   if (!has_variables()) {
-    if (job.value_or(0) != 0)
+    if (job.value_or(0) != 0) {
       throw InputError(fmt::format("--job {}: the deck has no sweep, so its only job is 0", *job));
+    }
     return {source_, folder_};
   }
   if (!job || *job < 0 || *job >= jobs_) {

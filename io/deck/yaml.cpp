@@ -24,8 +24,9 @@ std::string likely_cause(const std::string& text, const YAML::Mark& mark) {
     if (std::exchange(is_first, false) && line.find_first_of(":{[") == std::string::npos) {
       return fmt::format(". If line {} is a title, start it with #", number + 1);
     }
-    if (number == mark.line && line.find(';') != std::string::npos)
+    if (number == mark.line && line.find(';') != std::string::npos) {
       return ". Separate items with commas, not semicolons";
+    }
   }
   return "";
 }
@@ -49,8 +50,9 @@ class Converter final : public YAML::EventHandler {
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // yaml-cpp never gets past a stray comma, and would report empty documents there for ever.
-    if (std::exchange(document_start_, mark.pos) == mark.pos)
+    if (std::exchange(document_start_, mark.pos) == mark.pos) {
       fail(mark, "this is not valid YAML: a stray ',' or '?'");
+    }
   }
   void OnDocumentEnd() override {}
 
@@ -95,8 +97,9 @@ class Converter final : public YAML::EventHandler {
   }
 
   void charge(const Document& value, size_t depth, const YAML::Mark& mark) {
-    if (depth > max_deck_depth)
+    if (depth > max_deck_depth) {
       fail(mark, fmt::format("values are nested more than {} deep", max_deck_depth));
+    }
     text_bytes_ += value.scalar.size();
     for (const std::string& key : value.keys) text_bytes_ += key.size();
     if (++values_ > max_deck_values || text_bytes_ > max_deck_bytes) {
@@ -121,11 +124,13 @@ class Converter final : public YAML::EventHandler {
     open_.pop_back();
     for (Document& source : done.merged) {
       constexpr size_t most_merged_keys = 1000;
-      if (done.value.keys.size() + source.keys.size() > most_merged_keys)
+      if (done.value.keys.size() + source.keys.size() > most_merged_keys) {
         fail(done.mark, "too many keys are merged with '<<'");
+      }
       for (size_t i = 0; i < source.keys.size(); ++i) {
-        if (done.value.find(source.keys[i]) == nullptr)
+        if (done.value.find(source.keys[i]) == nullptr) {
           done.value.add(source.keys[i], std::move(source.items[i]));
+        }
       }
     }
     attach(std::move(done.value), done.mark, done.anchor);
@@ -194,8 +199,9 @@ std::string with_spaces_for_tabs(LineReader& lines) {
       lines.fail("the deck is indented with both tabs and spaces; use spaces");
     }
     text.append(2 * tabs, ' ').append(line.substr(tabs)).push_back('\n');
-    if (text.size() > max_deck_bytes)
+    if (text.size() > max_deck_bytes) {
       lines.fail(fmt::format("a deck may have at most {} bytes", max_deck_bytes));
+    }
   }
   return text;
 }

@@ -119,12 +119,14 @@ class TableReader {
 
   void check_header(const std::string& where) {
     const auto fail = [&](const std::string& message) { throw InputError(where + ": " + message); };
-    if (!has(x))
+    if (!has(x)) {
       fail("no header names the columns. It needs x, y and z, and may have id, type, m, vx, vy and vz");
+    }
     if (!header_.repeated.empty()) fail("the column '" + header_.repeated + "' is repeated");
     if (!has(z)) fail("the column 'z' is missing");
-    if (has(vx) != has(vy) || has(vx) != has(vz))
+    if (has(vx) != has(vy) || has(vx) != has(vz)) {
       fail("give all three of the columns vx, vy and vz, or none");
+    }
     for (const std::string& name : header_.unknown) {
       table_.warnings.push_back(fmt::format("{}: the column {} is ignored; {}", where, shown(name),
                                             suggestion(name, column_names)));
@@ -144,8 +146,9 @@ class TableReader {
     } else if (text.find('.') != std::string::npos) {
       decimal_points_ = true;
     }
-    if (decimal_commas_ && decimal_points_)
+    if (decimal_commas_ && decimal_points_) {
       lines_.fail("the table has both decimal commas and decimal points");
+    }
     return lines_.real(text, column_names[column]);
   }
 
@@ -169,8 +172,9 @@ class TableReader {
     }
     if (has(type)) {
       std::string_view name = field(type);
-      if (name.size() > 1 && name[0] == '\'' && formula_starts.find(name[1]) != std::string::npos)
+      if (name.size() > 1 && name[0] == '\'' && formula_starts.find(name[1]) != std::string::npos) {
         name.remove_prefix(1);
+      }
       table_.label.push_back(labels_(name, lines_));
     }
   }

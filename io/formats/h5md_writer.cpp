@@ -95,8 +95,9 @@ struct H5mdWriter::File {
       write_metadata(handle, run);
       group = h5::create_group(handle, "particles/trajectory");
       write_constants(group, system);
-      for (const char* name : {"id", "species", "mass"})
+      for (const char* name : {"id", "species", "mass"}) {
         rollback.frozen.push_back(h5::extent_of(h5::open(group, name)));
+      }
       h5::create_group(group, "position");
     } else {
       update_deck(handle, run.resolved_deck);
@@ -118,13 +119,15 @@ struct H5mdWriter::File {
     position = series("position/value", {count, 3}, real, "Angstrom");
     if (system.state.box.any_periodic()) image = element("image", {count, 3}, H5T_NATIVE_INT32, "");
     if (system.has_box) edges = element("box/edges", {3, 3}, H5T_NATIVE_DOUBLE, "Angstrom");
-    if (contents.has(SnapshotField::velocity))
+    if (contents.has(SnapshotField::velocity)) {
       velocity = element("velocity", {count, 3}, real, "Angstrom " + time_unit + "-1");
+    }
     if (contents.has(SnapshotField::force)) {
       force = element("force", {count, 3}, real, metal ? "kJ mol-1 Angstrom-1" : "kcal mol-1 Angstrom-1");
     }
-    if (contents.has(SnapshotField::energy))
+    if (contents.has(SnapshotField::energy)) {
       energy = element("energy", {count}, real, metal ? "eV" : "kcal mol-1");
+    }
   }
 
   h5::Series series(const std::string& path, const h5::Shape& row, hid_t type,

@@ -17,8 +17,9 @@ class LabelIndex {
   /// The label for a type as the present line spells it.
   int32_t operator()(std::string_view text, const LineReader& lines) {
     if (const auto known = index_.find(text); known != index_.end()) return known->second;
-    if (labels_.size() == max_types)
+    if (labels_.size() == max_types) {
       lines.fail("there are more than " + std::to_string(max_types) + " types");
+    }
     const std::optional<int64_t> number = parse_integer(text);
     const std::string spelling = number ? std::to_string(*number) : std::string(text);
     if (const auto known = index_.find(spelling); known != index_.end()) return known->second;

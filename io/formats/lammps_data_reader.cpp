@@ -67,8 +67,9 @@ class DataReader {
 
   int64_t count(std::string_view what, int64_t limit) const {
     const int64_t value = lines_.integer(words_[0], what);
-    if (value < 1 || value > limit)
+    if (value < 1 || value > limit) {
       lines_.fail(fmt::format("{} must be from 1 to {}, not {}", what, limit, value));
+    }
     return value;
   }
 
@@ -109,8 +110,9 @@ class DataReader {
   }
 
   void check_header() {
-    if (atoms_ == 0)
+    if (atoms_ == 0) {
       lines_.fail("the header has no 'N atoms' line. The first line is a title, and is skipped");
+    }
     if (types_ == 0) lines_.fail("the header has no 'N atom types' line");
     for (int axis = 0; axis < 3; ++axis) {
       if (!has_bounds_[axis]) lines_.fail(fmt::format("the header has no '{0}lo {0}hi' line", "xyz"[axis]));
@@ -139,8 +141,9 @@ class DataReader {
 
   void read_section() {
     const std::string name = words_from(0);
-    if (parse_real(words_[0]))
+    if (parse_real(words_[0])) {
       lines_.fail("this row is past the count that the header gives for its section");
+    }
     if (!seen_.insert(name).second) lines_.fail(fmt::format("the section {} is repeated", shown(name)));
     if (name == "atoms") {
       read_atoms();
@@ -166,14 +169,16 @@ class DataReader {
   }
 
   void expect_words(size_t count, std::string_view form) const {
-    if (words_.size() != count)
+    if (words_.size() != count) {
       lines_.fail(fmt::format("expected '{}', but the row has {} values", form, words_.size()));
+    }
   }
 
   int32_t type_at(size_t word) {
     const int32_t label = labels_(words_[word], lines_);
-    if (label >= types_)
+    if (label >= types_) {
       lines_.fail(fmt::format("{} is not one of the {} atom types", shown(words_[word]), types_));
+    }
     return label;
   }
 
@@ -187,8 +192,9 @@ class DataReader {
 
   void read_type_name() {
     expect_words(2, "type label");
-    if (parse_real(words_[1]) || !is_plain_text(words_[1]))
+    if (parse_real(words_[1]) || !is_plain_text(words_[1])) {
       lines_.fail("a type label must be a name in UTF-8");
+    }
     labels_.add_name(type_at(0), words_[1]);
   }
 

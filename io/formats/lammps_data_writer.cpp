@@ -70,12 +70,14 @@ void write_lammps_data(OutputFile& file, const System& system, const State& stat
   if (box.tilted()) file.write(fmt::format("{} {} {} xy xz yz\n", box.xy, box.xz, box.yz));
   if (can_label(system)) {
     file.write("\nAtom Type Labels\n\n");
-    for (size_t type = 0; type < masses.size(); ++type)
+    for (size_t type = 0; type < masses.size(); ++type) {
       file.write(fmt::format("{} {}\n", type + 1, system.type_names[type]));
+    }
   }
   file.write("\nMasses\n\n");
-  for (size_t type = 0; type < masses.size(); ++type)
+  for (size_t type = 0; type < masses.size(); ++type) {
     file.write(fmt::format("{} {}\n", type + 1, masses[type].value_or(1)));
+  }
   file.write("\nAtoms # atomic\n\n");
   for (int32_t i = 0; i < system.size(); ++i) {
     const Vec3i image = box.image_of(state.position[i]);

@@ -42,8 +42,9 @@ class Group {
   }
 
   void publish() const {
-    for (int32_t k = 0; k < count_; ++k)
+    for (int32_t k = 0; k < count_; ++k) {
       scene_.add<WithPotential>(first_ + k, acceleration_.load(k), depth_[k]);
+    }
   }
 
  private:

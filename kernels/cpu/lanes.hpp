@@ -89,8 +89,9 @@ class RecordLanes {
                               __builtin_shufflevector(xy_low, xy_high, 2, 3, 10, 11, 6, 7, 14, 15),
                               __builtin_shufflevector(zw_low, zw_high, 0, 1, 8, 9, 4, 5, 12, 13),
                               __builtin_shufflevector(zw_low, zw_high, 2, 3, 10, 11, 6, 7, 14, 15)};
-    for (size_t word = 0; word < words; ++word)
+    for (size_t word = 0; word < words; ++word) {
       *reinterpret_cast<Aliased*>(words_[word].data()) = columns[word];
+    }
   }
 
   using Aliased [[gnu::vector_size(32), gnu::may_alias]] = uint32_t;

@@ -15,8 +15,9 @@ void stage_halo(const TileTables& tables, const Tile& tile, std::span<const Site
     const HaloCell source = tile.cells[cell];
     const Vec3i image = source.image.as<int32_t>();
     decltype(SiteType::at) shift;
-    if (image != Vec3i{})
+    if (image != Vec3i{}) {
       shift = SiteType::shift(image, tables.boxes[tile.replica], tables.grids[tile.replica]);
+    }
     for (int32_t k = 0; k < count; ++k) {
       SiteType site = sites[source.first + k];
       site.at += shift;

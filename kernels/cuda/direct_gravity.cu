@@ -83,8 +83,9 @@ __device__ __forceinline__ bool meet_run(const GravityScene& scene, WarpMemory<R
   for (int k = 0; k < per_lane; ++k) {
     own.bodies[k] = frame.localize(scene.bodies[first + k * warp_size]);
     // A shuffle to itself hides where a value came from, or the compiler converts it again in every round.
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       own.bodies[k].at[axis] = __shfl_sync(whole_warp, own.bodies[k].at[axis], lane);
+    }
   }
   for (unsigned left = wanted; left != 0; left &= left - 1) {
     const int32_t chunk = begin + __ffs(left) - 1;

@@ -14,8 +14,9 @@ struct LoadedChunk {
   uint4 parts[loads];
 
   __device__ void load(const ListChunk<Entry>* chunk) {
-    for (int part = 0; part < loads; ++part)
+    for (int part = 0; part < loads; ++part) {
       parts[part] = __ldcs(reinterpret_cast<const uint4*>(chunk) + part);
+    }
   }
 
   __device__ uint32_t entry(int k) const {

@@ -49,8 +49,9 @@ struct BoundChunks {
   MOTE_HOST_DEVICE void operator()(int32_t chunk) const {
     const Body* bodies = &scene.bodies[static_cast<size_t>(chunk) * chunk_bodies];
     Bounds box{bodies[0].at, bodies[0].at};
-    for (int k = 1; k < chunk_bodies; ++k)
+    for (int k = 1; k < chunk_bodies; ++k) {
       box = {lower(box.low, bodies[k].at), upper(box.high, bodies[k].at)};
+    }
     scene.chunk_bounds[chunk] = box;
   }
 };

@@ -57,8 +57,9 @@ struct GravityScene {
 
   template <bool WithPotential, class Real>
   MOTE_HOST_DEVICE void add(int32_t body, Vec3<Real> acceleration, Real depth) const {
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       sums.add(sum_index(body, axis), static_cast<double>(acceleration[axis]));
+    }
     if constexpr (WithPotential) sums.add(sum_index(body, 3), static_cast<double>(depth));
   }
 };

@@ -117,8 +117,9 @@ void choose_box(const BoxConfig& wanted, std::span<const Structure> parts, Syste
     return;
   }
   if (wanted.origin) box->origin = *wanted.origin;
-  if (wanted.tilt)
+  if (wanted.tilt) {
     std::tie(box->xy, box->xz, box->yz) = std::tuple(wanted.tilt->x, wanted.tilt->y, wanted.tilt->z);
+  }
   if (wanted.periodic || first_box == parts.end() || !first_box->knows_boundaries) {
     box->boundary = {};
     for (const Axis axis : wanted.periodic.value_or(std::vector{Axis::x, Axis::y, Axis::z})) {
@@ -221,8 +222,9 @@ void check_ranges(const System& system) {
   for (int32_t i = 0; i < system.size(); ++i) {
     const Vec3d fractional = box.fractional(system.state.position[i]);
     bool in_range = std::isfinite(norm2(system.state.position[i]) + norm2(system.state.velocity[i]));
-    for (int axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < 3; ++axis) {
       in_range &= !box.periodic(axis) || std::abs(fractional[axis]) < max_images;
+    }
     if (!in_range) {
       throw KeyError("system",
                      fmt::format("particle {} is too far away or too fast to represent", system.id[i]));

@@ -27,8 +27,9 @@ std::vector<Vec3d> basis_of(LatticeKind kind) {
 
 double number_density(const Density& density, std::optional<double> mean_mass) {
   if (!density.by_mass) return density.value;
-  if (!mean_mass)
+  if (!mean_mass) {
     throw InputError("a mass density needs the mass of each of this part's types under 'types'");
+  }
   return density.value / *mean_mass;
 }
 

@@ -65,8 +65,9 @@ void replicate(Structure& part, Vec3<int64_t> copies) {
   check_particle_count(factor.x * factor.y * factor.z * static_cast<double>(size));
   const int64_t times = copies.x * copies.y * copies.z;
   const int64_t id_step = part.id.empty() ? 0 : *std::max_element(part.id.begin(), part.id.end());
-  if (id_step > std::numeric_limits<int64_t>::max() / times)
+  if (id_step > std::numeric_limits<int64_t>::max() / times) {
     throw InputError("the copies' ids would overflow");
+  }
 
   // Image flags count the old box, and mean nothing in the new one.
   part.image.clear();

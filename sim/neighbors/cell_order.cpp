@@ -86,8 +86,9 @@ void CellOrder::prepare() {
       occupied_[replica] = Bounds::from(bounds[replica]);
       lay_out(replica);
     }
-    if (cell_bits_ + replica_bits(particles_) > 63)
+    if (cell_bits_ + replica_bits(particles_) > 63) {
       throw InputError("the replicas span too many cells together");
+    }
     grids_.upload(host_grids_);
   }
   particles_.swap_arrays();

@@ -35,10 +35,12 @@ inline int read_particles(const std::uint8_t* data, size_t size, Structure (*rea
          {part.label.size(), part.id.size(), part.mass.size(), part.velocity.size(), part.image.size()}) {
       expect(length == 0 || length == part.size(), "every array is empty or whole");
     }
-    for (const int32_t label : part.label)
+    for (const int32_t label : part.label) {
       expect(label >= 0 && label < std::ssize(part.labels), "every type is known");
-    for (const Vec3d r : part.position)
+    }
+    for (const Vec3d r : part.position) {
       expect(std::isfinite(r.x) && std::isfinite(r.y) && std::isfinite(r.z), "positions are finite");
+    }
     expect(!part.box || std::isfinite(part.box->size.x + part.box->size.y + part.box->size.z),
            "the box is finite");
   });

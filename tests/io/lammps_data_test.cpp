@@ -89,7 +89,8 @@ TEST_CASE("atomic data files from other tools have their atoms and mean position
   const Structure data = read_structure(reference("md/formats/" + name + ".data"));
   REQUIRE(data.size() == atoms);
   Vec3d sum;
-  for (size_t i = 0; i < atoms; ++i)
+  for (size_t i = 0; i < atoms; ++i) {
     sum += data.position[i] + (data.image.empty() ? Vec3d{} : data.box->shift(data.image[i]));
+  }
   CHECK(norm(sum * (1 / static_cast<double>(atoms)) - mean) < 1e-6);
 }

@@ -165,8 +165,9 @@ DEVICE_TEST("the spline is applied to every close pair of a sorted system") {
   const std::vector<Vec3d>& at = run.system.state.position;
   for (size_t i = 0; i < at.size(); i += 97) {
     Vec3d expected;
-    for (const Vec3d other : at)
+    for (const Vec3d other : at) {
       expected += (other - at[i]) * (spline.field(norm2(other - at[i])).pull / 17200);
+    }
     REQUIRE(max_relative_error({got[i]}, {expected}) < 5e-5);
   }
 }

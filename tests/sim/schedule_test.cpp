@@ -73,6 +73,7 @@ TEST_CASE("wall times read as people and Slurm write them") {
   CHECK(parse_wall_time("10 min") == 600);
   CHECK(parse_wall_time("01:02:03") == 3723);
   CHECK(parse_wall_time("2-00:00:30") == 172830);
-  for (const char* text : {"30", "30:00", "4 m", "0 s", "-1h", "1:2:3:4", ""})
+  for (const char* text : {"30", "30:00", "4 m", "0 s", "-1h", "1:2:3:4", ""}) {
     CHECK_THROWS_AS(parse_wall_time(text), InputError);
+  }
 }
