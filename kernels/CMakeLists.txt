@@ -7,6 +7,10 @@ add_library(mote_kernels STATIC
 target_link_libraries(mote_kernels PUBLIC mote_options fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_options(mote_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wdouble-promotion>)
 
+# Compiled in every build, so that it cannot rot unseen.
+add_library(mote_without_cuda OBJECT cuda/unavailable.cpp)
+target_link_libraries(mote_without_cuda PRIVATE mote_options)
+
 if(MOTE_HAS_CUDA)
   target_sources(mote_kernels PRIVATE
     cuda/build_lists.cu
@@ -19,5 +23,5 @@ if(MOTE_HAS_CUDA)
   set_source_files_properties(cuda/gpu_device.cu PROPERTIES
     COMPILE_DEFINITIONS "MOTE_CUDA_ARCHITECTURES=\"${architectures}\"")
 else()
-  target_sources(mote_kernels PRIVATE cuda/unavailable.cpp)
+  target_sources(mote_kernels PRIVATE $<TARGET_OBJECTS:mote_without_cuda>)
 endif()

@@ -17,8 +17,8 @@ struct FieldInfo {
   std::string_view name;
   bool is_real;  ///< double, or else int32_t
   int components;
-  bool travels;  ///< Follows its particle through a sort. The others are recomputed after one, and after
-                 ///< resuming.
+  /// Follows its particle through a sort. The others are recomputed after one, and after resuming.
+  bool travels;
 
   size_t bytes_per_particle() const { return components * (is_real ? sizeof(double) : sizeof(int32_t)); }
 };

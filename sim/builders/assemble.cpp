@@ -26,6 +26,20 @@ std::optional<double> mean_declared_mass(const TypeMixture& mixture, const TypeT
   return mass / total;
 }
 
+Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read) {
+  Structure file = read(recipe.file.value(), recipe.frame);
+  if (file.units.value_or(config.units) != config.units) {
+    throw InputError("the file comes from a run in other units than this deck's");
+  }
+  if (file.langevin_seed == config.seed && config.has_thermostat()) {
+    file.warnings.push_back(
+        fmt::format("{} comes from a run with this same seed, {}, so the thermostat will replay that "
+                    "run's noise. Change the seed, or lengthen that run with --resume",
+                    recipe.file->string(), config.seed));
+  }
+  return file;
+}
+
 Structure make_part(const Config& config, size_t index, const TypeTable& types, const StructureReader& read) {
   const PartConfig& recipe = config.system[index];
   const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
@@ -43,19 +57,7 @@ Structure make_part(const Config& config, size_t index, const TypeTable& types, 
       return build_plummer(*recipe.plummer, *constant, random);
     });
   } else {
-    part = blaming(part_key(index, "file"), [&] {
-      Structure file = read(recipe.file.value(), recipe.frame);
-      if (file.units.value_or(config.units) != config.units) {
-        throw InputError("the file comes from a run in other units than this deck's");
-      }
-      if (file.langevin_seed == config.seed && config.has_thermostat()) {
-        file.warnings.push_back(
-            fmt::format("{} comes from a run with this same seed, {}, so the thermostat will replay that "
-                        "run's noise. Change the seed, or lengthen that run with --resume",
-                        recipe.file->string(), config.seed));
-      }
-      return file;
-    });
+    part = blaming(part_key(index, "file"), [&] { return read_part(config, recipe, read); });
   }
   blaming(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
   if (recipe.type && part.mass.empty() && !part.labels.empty() && !mean_mass) {
