@@ -1,7 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-include(${PROJECT_SOURCE_DIR}/cmake/EmbedExamples.cmake)
-embed_examples(${PROJECT_BINARY_DIR}/generated/examples.cpp)
+embed_files(inputs app/examples.hpp mote::example_files ${PROJECT_BINARY_DIR}/generated/examples.cpp)
 
 add_executable(mote
   ${PROJECT_BINARY_DIR}/generated/examples.cpp
@@ -14,9 +13,21 @@ add_executable(mote
   main.cpp
   messages.cpp
   new.cpp
+  plot.cpp
   progress.cpp
   run.cpp
   run_outputs.cpp
   starting_point.cpp
   stop_requests.cpp)
 target_link_libraries(mote PRIVATE mote_io CLI11::CLI11)
+
+# Compiled in every build, so that it cannot rot unseen.
+add_library(mote_without_viz OBJECT viewing/unavailable.cpp)
+target_link_libraries(mote_without_viz PRIVATE mote_io)
+
+if(MOTE_HAS_VIZ)
+  target_sources(mote PRIVATE viewing/path_source.cpp viewing/pictures.cpp viewing/stored_frames.cpp viewing/view.cpp)
+  target_link_libraries(mote PRIVATE mote_viz)
+else()
+  target_link_libraries(mote PRIVATE mote_without_viz)
+endif()

@@ -5,9 +5,11 @@
 
 #include "app/commands.hpp"
 #include "app/messages.hpp"
+#include "app/viewing/viewing.hpp"
 #include "io/deck/deck.hpp"
 #include "io/output/summary.hpp"
 #include "io/text_input.hpp"
+#include "sim/integrators/verlet.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
@@ -53,7 +55,10 @@ std::vector<Workload> workloads(bool on_gpu) {
           {"melt-2m", melt(80, 4000), true, false},
           {"melt-20m", melt(171, 500), false, false},
           {"gravity-16k", cluster(1 << 14, on_gpu ? 2000 : 20), false, true},
-          {"gravity-1m", cluster(1 << 20, 10), true, false}};
+          {"gravity-1m", cluster(1 << 20, 10), true, false},
+          {"render-1m",
+           melt(63, 100) + "output: {render: {every: 10}}\nview: {color: speed, camera: {spin: 0.5}}\n",
+           false, false}};
 }
 
 std::vector<Workload> select(const std::vector<std::string>& names, bool on_gpu) {
@@ -84,6 +89,7 @@ struct Result {
   double start_seconds = 0;
   double bytes_per_particle = 0;
   bool all_pairs = false;
+  std::optional<DrawingRate> drawing;
 
   double particle_steps_per_second() const {
     return static_cast<double>(particles * stage.steps) / stage.seconds;
@@ -107,12 +113,21 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   loop.run(no_output);
   double start_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   for (const StageReport& stage : loop.reports()) start_seconds -= stage.seconds;
+  std::optional<DrawingRate> drawing;
+  if (const std::optional<RenderConfig>& render = deck.config().output.render) {
+    constexpr int frames = 200;
+    Verlet integrator(engine, deck.config().run.back().dt);
+    drawing = time_drawing(engine, deck.config(), frames,
+                           [&] { integrator.advance(loop.step(), render->every.count, true); });
+    fmt::print(stderr, "drawn by {}\n", drawing->driver);
+  }
   return {chosen.device->info().name,
           setup.system.size(),
           loop.reports().back(),
           start_seconds,
           static_cast<double>(chosen.device->peak_bytes()) / setup.system.size(),
-          deck.config().forces.gravity.has_value()};
+          deck.config().forces.gravity.has_value(),
+          drawing};
 }
 
 Document to_document(const Workload& workload, const Result& result, Precision precision) {
@@ -126,17 +141,23 @@ Document to_document(const Workload& workload, const Result& result, Precision p
   if (result.all_pairs) {
     row.add("interactions_per_second", Document::number(result.interactions_per_second()));
   }
+  if (result.drawing) {
+    row.add("frames_per_second", Document::number(result.drawing->frames_per_second));
+    row.add("interop", Document::boolean(result.drawing->used_interop));
+  }
   row.add("list_rebuilds", Document::integer(result.stage.list_rebuilds));
   row.add("start_seconds", Document::number(result.start_seconds));
   return row.add("bytes_per_particle", Document::number(result.bytes_per_particle));
 }
 
 void print_row(const Workload& workload, const Result& result) {
+  const auto [rate, unit] = result.drawing ? std::pair(result.drawing->frames_per_second, "frames/s")
+                            : result.all_pairs
+                                ? std::pair(result.interactions_per_second(), "interactions/s")
+                                : std::pair(result.particle_steps_per_second(), "particle-steps/s");
   fmt::print("{:<12} {:>9} {:>6} {:>9} {:>9.3g} {:<16} {:>8} {:>9} {:>14.0f}\n", workload.name,
-             result.particles, result.stage.steps, describe_duration(result.stage.seconds),
-             result.all_pairs ? result.interactions_per_second() : result.particle_steps_per_second(),
-             result.all_pairs ? "interactions/s" : "particle-steps/s", result.stage.list_rebuilds,
-             describe_duration(result.start_seconds), result.bytes_per_particle);
+             result.particles, result.stage.steps, describe_duration(result.stage.seconds), rate, unit,
+             result.stage.list_rebuilds, describe_duration(result.start_seconds), result.bytes_per_particle);
   static_cast<void>(std::fflush(stdout));
 }
 

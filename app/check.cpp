@@ -67,16 +67,23 @@ double print_outputs(const Config& config, const System& system) {
   const double checkpoint = system.size() * (config.forces.lj ? 108.0 : 84.0);
   int64_t rows = 1;
   int64_t frames = 0;
+  int64_t pictures = 1;
   const std::vector<StageClock> clocks = stage_clocks(config);
   for (size_t stage = 0; stage < clocks.size(); ++stage) {
     rows += std::max<int64_t>(1, clocks[stage].count_due(log_schedule(config, stage)));
     frames += clocks[stage].count_due(snapshot_schedule(config, stage));
+    pictures += clocks[stage].count_due(render_schedule(config, stage));
   }
   double disk = static_cast<double>(rows) * log_row;
   print_line("output", fmt::format("{}: about {} rows", RunFolder::log, rows));
   if (const std::optional<SnapshotsConfig> contents = trajectory_of(config)) {
     disk += static_cast<double>(frames + 1) * system.size() * frame_bytes_per_particle(*contents, system);
     print_line("output", fmt::format("{}: about {} frames", RunFolder::trajectory, frames + 1));
+  }
+  if (const std::optional<MovieConfig> movie = movie_of(config)) {
+    disk += static_cast<double>(pictures * movie->size[0] * movie->size[1]);
+    print_line("output", fmt::format("{}/: about {} pictures of {} x {}", RunFolder::pictures, pictures,
+                                     movie->size[0], movie->size[1]));
   }
   if (config.output.final_state) {
     disk += system.size() * table_row;

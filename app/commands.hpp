@@ -25,6 +25,7 @@ struct RunOptions {
   bool resume = false;
   bool overwrite = false;
   bool quiet = false;
+  bool view = false;
 };
 
 struct ForcesOptions {
@@ -41,10 +42,34 @@ struct BenchOptions {
   bool print_deck = false;
 };
 
+struct ViewOptions {
+  std::string path;
+  std::string settings;  ///< A YAML file whose `view` replaces the run's.
+  std::vector<std::string> overrides;
+};
+
+struct RenderOptions {
+  ViewOptions view;
+  std::string out;
+  std::string size;
+  std::string frames;
+  double fps = 0;
+  bool overwrite = false;
+  bool quiet = false;
+};
+
+struct PlotOptions {
+  std::string folder;
+  std::string out;
+};
+
 ExitStatus run_command(const RunOptions& options);
 void check_command(const DeckOptions& options);
 void forces_command(const ForcesOptions& options);
 void bench_command(const BenchOptions& options);
+void view_command(const ViewOptions& options);
+void render_command(const RenderOptions& options);
+void plot_command(const PlotOptions& options);
 void new_command(const std::string& example);
 void info_command(const std::filesystem::path& path);
 

@@ -4,6 +4,7 @@
 
 #include "app/commands.hpp"
 #include "app/messages.hpp"
+#include "app/viewing/viewing.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/checkpoint/run_identity.hpp"
 #include "io/formats/h5md.hpp"
@@ -24,8 +25,11 @@ void describe_build() {
   const char* prefix = gpu.state == GpuStatus::State::ready    ? ""
                        : gpu.state == GpuStatus::State::absent ? "none: "
                                                                : "unusable: ";
-  fmt::print("mote {}\ncompiler     {}\nGPU support  {}\nGPU          {}{}\nCPU          {} threads\n",
-             version, __VERSION__, gpu_support(), prefix, gpu.detail, make_cpu_device()->info().processors);
+  fmt::print(
+      "mote {}\ncompiler     {}\nGPU support  {}\nGPU          {}{}\nCPU          {} threads\nviewer       "
+      "{}\n",
+      version, __VERSION__, gpu_support(), prefix, gpu.detail, make_cpu_device()->info().processors,
+      viewer_support());
 }
 
 void describe_trajectory(const fs::path& path) {

@@ -46,10 +46,10 @@ bool run_stages(const RunContext& run, Engine& engine, StageLoop& loop, const Do
   bool done = false;
   std::string stop_reason;
   try {
-    RunOutputs outputs(run, engine.device(), loop.step(), start->checkpoint());
+    RunOutputs outputs(run, engine, loop.step(), start->checkpoint());
     start.reset();  // It may hold a whole checkpoint.
     done = loop.run(outputs);
-    outputs.finish();
+    outputs.finish(loop, done);
     stop_reason = outputs.stop_reason();
     if (done) write_final_state(run, engine, loop);
   } catch (const std::exception& error) {
@@ -75,7 +75,7 @@ bool run_stages(const RunContext& run, Engine& engine, StageLoop& loop, const Do
 }  // namespace
 
 bool run_job(const Deck& deck, const std::filesystem::path& out, const Document& job,
-             const RunOptions& options, const StopRequests& stop) {
+             const RunOptions& options, const StopRequests& stop, RunWindow* window) {
   const Config& config = deck.config();
   const Setup setup = deck.set_up();
   print_warnings(setup.warnings);
@@ -99,13 +99,16 @@ bool run_job(const Deck& deck, const std::filesystem::path& out, const Document&
   StageLoop loop(engine, config);
   if (start->checkpoint() != nullptr) restore(loop, *start->checkpoint(), identity, options.quiet);
   loop.prepare();
+  const std::unique_ptr<RunPictures> pictures =
+      make_run_pictures(engine, config, folder.path(), options.quiet);
 
   // The folder changes only now, when all that could refuse the run has had its say.
   start->clear_the_way();
   write_text_file(folder / RunFolder::resolved_deck, identity.deck);
   const RunDescription description{setup.system, config.units, identity.deck};
-  return run_stages({folder, checkpoints, config, description, identity, stop, options.quiet}, engine, loop,
-                    job, start);
+  return run_stages(
+      {folder, checkpoints, config, description, identity, stop, pictures.get(), window, options.quiet},
+      engine, loop, job, start);
 }
 
 }  // namespace mote

@@ -27,13 +27,18 @@ void add_choice(CLI::App& command, const std::string& flag, Enum& target,
       ->default_str(names.front());
 }
 
-void add_deck_options(CLI::App& command, DeckOptions& options) {
-  command.add_option("deck", options.path, "The YAML or JSON deck")->required()->type_name("FILE");
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides, const std::string& examples) {
   // One callback for each, since CLI11 would take a value in brackets for a list of its own.
-  command.add_option("--set", "Change one key, as in run.0.steps=500 or run.warm.dt=0.002; null removes it")
-      ->each([&options](const std::string& assignment) { options.overrides.push_back(assignment); })
+  command.add_option("--set")
+      ->description("Change one key, as in " + examples + "; null removes it")
+      ->each([&overrides](const std::string& assignment) { overrides.push_back(assignment); })
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->type_name("KEY.PATH=VALUE");
+}
+
+void add_deck_options(CLI::App& command, DeckOptions& options) {
+  command.add_option("deck", options.path, "The YAML or JSON deck")->required()->type_name("FILE");
+  add_overrides(command, options.overrides, "run.0.steps=500 or run.warm.dt=0.002");
   command
       .add_option_function<std::string>(
           "--job",
@@ -57,16 +62,65 @@ void add_device_options(CLI::App& command, DeviceOptions& options) {
       ->check(CLI::Range(1, max_threads));
 }
 
+void add_view_options(CLI::App& command, ViewOptions& options) {
+  command.add_option("path", options.path, "A trajectory, a structure, a deck, or the folder of a run")
+      ->required()
+      ->type_name("PATH");
+  const auto add_shorthand = [&](const std::string& key, const std::string& help) {
+    const auto set = [&options, key](const std::string& value) {
+      options.overrides.push_back("view." + key + "=" + value);
+    };
+    command.add_option_function<std::string>("--" + key, set, help)->type_name("NAME");
+  };
+  add_shorthand("look", "spheres or glow");
+  add_shorthand("color", "type, speed, any stored field, or in the glow surface_density");
+  command.add_option("--settings", options.settings, "A YAML file whose view section replaces the run's")
+      ->type_name("FILE");
+  add_overrides(command, options.overrides, "view.camera.azimuth=30 or view.slice.normal=[0,0,1]");
+}
+
 struct Options {
   RunOptions run;
   DeckOptions check;
   ForcesOptions forces;
   BenchOptions bench;
+  ViewOptions view;
+  RenderOptions render;
+  PlotOptions plot;
   std::string info_path;
   std::string example;
   ExitStatus status = ExitStatus::done;
   bool schema_as_markdown = false;
 };
+
+void add_viewing_commands(CLI::App& app, Options& options) {
+  CLI::App& view =
+      *app.add_subcommand("view", "Show a trajectory or a structure in a window, or follow a running job");
+  add_view_options(view, options.view);
+  view.callback([&] { view_command(options.view); });
+
+  CLI::App& render =
+      *app.add_subcommand("render", "Draw PNG frames with no display, and an MP4 if ffmpeg is installed");
+  add_view_options(render, options.render.view);
+  render.add_option("--out", options.render.out, "The folder for the pictures")->required()->type_name("DIR");
+  render.add_option("--size", options.render.size, "In pixels; by default 1920x1080")
+      ->type_name("WIDTHxHEIGHT");
+  render.add_option("--frames", options.render.frames, "One frame or a range, as in Python; by default all")
+      ->type_name("N|START:STOP:STEP");
+  render.add_option("--fps", options.render.fps, "The movie's frames a second; by default 30")
+      ->check(CLI::Range(0.01, 1000.0));
+  render.add_flag("--overwrite", options.render.overwrite, "Replace earlier pictures; other files stay");
+  render.add_flag("--quiet", options.render.quiet, "Print only warnings and errors");
+  render.footer("Example: mote render out/lj_melt --out movie --color speed --set view.camera.spin=1");
+  render.callback([&] { render_command(options.render); });
+
+  CLI::App& plot = *app.add_subcommand("plot", "Chart the log and the observables in one HTML file");
+  plot.add_option("folder", options.plot.folder, "The folder of a run or a sweep")
+      ->required()
+      ->type_name("DIR");
+  plot.add_option("--out", options.plot.out, "By default report.html in that folder")->type_name("FILE");
+  plot.callback([&] { plot_command(options.plot); });
+}
 
 void add_commands(CLI::App& app, Options& options) {
   CLI::App& run = *app.add_subcommand("run", "Run a deck's stages, and write the results to a folder");
@@ -79,6 +133,7 @@ void add_commands(CLI::App& app, Options& options) {
       ->type_name("4h|HH:MM:SS");
   run.add_flag("--overwrite", options.run.overwrite,
                "Replace earlier results in the folder; other files stay");
+  run.add_flag("--view", options.run.view, "Watch in a window; closing it leaves the run going");
   run.add_flag("--quiet", options.run.quiet, "Print only warnings and errors");
   run.footer("Example: mote run inputs/lj_melt.yaml --set run.measure.steps=500 --out out/short");
   run.callback([&] { options.status = run_command(options.run); });
@@ -95,6 +150,8 @@ void add_commands(CLI::App& app, Options& options) {
       ->type_name("FILE");
   add_device_options(forces, options.forces.device);
   forces.callback([&] { forces_command(options.forces); });
+
+  add_viewing_commands(app, options);
 
   CLI::App& bench = *app.add_subcommand("bench", "Time the standard workloads");
   bench.add_option("name", options.bench.names, "Workloads; by default, those that suit the device");

@@ -32,13 +32,13 @@ double walltime_of(const RunOptions& options) {
 }
 
 ExitStatus run_one_of_sweep(const Sweep& sweep, int64_t job, const fs::path& out, const RunOptions& options,
-                            const StopRequests& stop) {
+                            const StopRequests& stop, RunWindow* window) {
   if (!options.quiet) {
     fmt::print(stderr, "job {} of {}: {}\n", job, sweep.jobs(), to_inline_yaml(sweep.parameters(job)));
   }
   try {
     const bool done = run_job(runnable_deck(sweep, job), out / job_folder_name(job), describe_job(sweep, job),
-                              options, stop);
+                              options, stop, window);
     return done ? ExitStatus::done : ExitStatus::stopped;
   } catch (const std::exception& error) {
     // The other jobs do not depend on this one.
@@ -47,7 +47,7 @@ ExitStatus run_one_of_sweep(const Sweep& sweep, int64_t job, const fs::path& out
 }
 
 ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunOptions& options,
-                     const StopRequests& stop) {
+                     const StopRequests& stop, RunWindow* window) {
   const int64_t first = options.deck.job.value_or(0);
   const int64_t last = options.deck.job.value_or(sweep.jobs() - 1);
   // A mistake in the last job's deck should not wait for the others to run.
@@ -60,7 +60,7 @@ ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunOptions& 
       fmt::print(stderr, "stopped by {} before job {}; run again with --resume\n", reason, job);
       worst = ExitStatus::stopped;
     } else {
-      worst = std::max(worst, run_one_of_sweep(sweep, job, out, options, stop));
+      worst = std::max(worst, run_one_of_sweep(sweep, job, out, options, stop, window));
     }
   }
   try {
@@ -83,9 +83,18 @@ ExitStatus run_command(const RunOptions& options) {
   const Sweep sweep = Sweep::load(options.deck.path, options.deck.overrides);
   const fs::path out =
       options.out.empty() ? "out" / fs::path(options.deck.path).stem() : fs::path(options.out);
-  if (sweep.has_variables()) return run_sweep(sweep, out, options, stop);
-  return run_job(runnable_deck(sweep, options.deck.job), out, {}, options, stop) ? ExitStatus::done
-                                                                                 : ExitStatus::stopped;
+  if (options.view && sweep.jobs() > 1 && !options.deck.job) {
+    throw InputError("--view shows one job, and this deck is a sweep; pick one with --job");
+  }
+  const std::unique_ptr<RunWindow> window = options.view ? open_run_window(out.string()) : nullptr;
+  ExitStatus status = ExitStatus::done;
+  if (sweep.has_variables()) {
+    status = run_sweep(sweep, out, options, stop, window.get());
+  } else if (!run_job(runnable_deck(sweep, options.deck.job), out, {}, options, stop, window.get())) {
+    status = ExitStatus::stopped;
+  }
+  if (window) window->linger(stop, options.quiet);
+  return status;
 }
 
 }  // namespace mote

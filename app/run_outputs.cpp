@@ -1,5 +1,7 @@
 #include "app/run_outputs.hpp"
 
+#include "io/output/live_channel.hpp"
+
 namespace mote {
 namespace {
 
@@ -8,13 +10,39 @@ constexpr double guessed_checkpoint_seconds_per_particle = 110 / 100e6;
 
 }  // namespace
 
-RunOutputs::RunOutputs(const RunContext& run, Device& device, int64_t first_step, const Archive* checkpoint)
+RunOutputs::RunOutputs(const RunContext& run, const Engine& engine, int64_t first_step,
+                       const Archive* checkpoint)
     : run_(run),
       log_(run.folder / RunFolder::log, checkpoint != nullptr),
       progress_(first_step, total_steps(run.config), run.description.system.size(), run.quiet),
       checkpoint_seconds_(guessed_checkpoint_seconds_per_particle * run.description.system.size()) {
   if (const std::optional<SnapshotsConfig> contents = trajectory_of(run.config)) {
-    snapshots_.emplace(device, run.folder / RunFolder::trajectory, run.description, *contents, checkpoint);
+    snapshots_.emplace(engine.device(), run.folder / RunFolder::trajectory, run.description, *contents,
+                       checkpoint);
+  }
+  if (run.pictures != nullptr) run.pictures->begin(checkpoint);
+  spectators_.push_back(std::make_unique<LivePublisher>(engine, run.folder.path()));
+  if (run.window != nullptr) spectators_.push_back(run.window->attach(engine, run.config));
+}
+
+void RunOutputs::on_sample(const Sample& sample) {
+  log_.write(sample);
+  for (const auto& spectator : spectators_) spectator->on_log_row(sample);
+}
+
+bool RunOutputs::on_look(const Sample& sample) {
+  while (true) {
+    Spectator::Pace pace = Spectator::Pace::run;
+    for (const auto& spectator : spectators_) {
+      if (spectator->wants_look()) spectator->look(sample);
+      pace = std::max(pace, spectator->pace());
+    }
+    // A paused run still obeys signals and its wall time.
+    if (pace != Spectator::Pace::hold || !run_.stop.reason(2 * checkpoint_seconds_).empty()) {
+      return pace == Spectator::Pace::one_step;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    last_progress_ = Clock::now();
   }
 }
 
@@ -27,6 +55,7 @@ void RunOutputs::on_checkpoint(StageLoop& loop) {
   loop.persist(archive);
   log_.save(archive);
   if (snapshots_) snapshots_->save(archive);
+  if (run_.pictures != nullptr) run_.pictures->save(archive);
   run_.checkpoints.save(archive);
   last_checkpoint_ = last_progress_ = Clock::now();
   checkpoint_seconds_ = std::chrono::duration<double>(last_checkpoint_ - started).count();
@@ -41,11 +70,13 @@ Request RunOutputs::on_progress(const StageReport& stage, int64_t step) {
   }
   if (!stop_reason_.empty()) return Request::stop;
   const std::chrono::duration<double> since_checkpoint = now - last_checkpoint_;
-  return since_checkpoint.count() >= run_.config.output.checkpoint.every_wall.seconds ? Request::checkpoint
-                                                                                      : Request::none;
+  if (since_checkpoint.count() >= run_.config.output.checkpoint.every_wall.seconds)
+    return Request::checkpoint;
+  const auto wants_look = [](const auto& spectator) { return spectator->wants_look(); };
+  return std::any_of(spectators_.begin(), spectators_.end(), wants_look) ? Request::look : Request::none;
 }
 
-void RunOutputs::finish() {
+void RunOutputs::finish(const StageLoop& loop, bool done) {
   if (snapshots_) {
     snapshots_->drain();
     snapshots_.reset();
@@ -53,6 +84,10 @@ void RunOutputs::finish() {
   }
   log_.close();
   sync_to_disk(run_.folder / RunFolder::log);
+  for (const auto& spectator : spectators_) {
+    if (done) spectator->on_end(loop.step(), loop.time());
+  }
+  if (run_.pictures != nullptr) run_.pictures->finish(done);
 }
 
 }  // namespace mote

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/progress.hpp"
-#include "app/stop_requests.hpp"
+#include "app/viewing/viewing.hpp"
 #include "io/checkpoint/checkpoint_store.hpp"
 #include "io/checkpoint/run_identity.hpp"
 #include "io/output/log_writer.hpp"
@@ -17,6 +17,8 @@ struct RunContext {
   const RunDescription& description;
   const RunIdentity& identity;
   const StopRequests& stop;
+  RunPictures* pictures;  ///< These two may be null.
+  RunWindow* window;
   bool quiet;
 };
 
@@ -24,17 +26,19 @@ struct RunContext {
 class RunOutputs final : public RunListener {
  public:
   /// With a checkpoint, goes on with the files, which must have been rolled back to it.
-  RunOutputs(const RunContext& run, Device& device, int64_t first_step, const Archive* checkpoint);
+  RunOutputs(const RunContext& run, const Engine& engine, int64_t first_step, const Archive* checkpoint);
 
-  void on_sample(const Sample& sample) override { log_.write(sample); }
+  void on_sample(const Sample& sample) override;
   void on_snapshot(const Engine& engine, int64_t step, double time) override {
     snapshots_.value().submit(engine, step, time);
   }
+  void on_picture(int64_t step, double time) override { run_.pictures->take(step, time); }
+  bool on_look(const Sample& sample) override;
   void on_checkpoint(StageLoop& loop) override;
   Request on_progress(const StageReport& stage, int64_t step) override;
 
   /// Puts everything on the disk.
-  void finish();
+  void finish(const StageLoop& loop, bool done);
   const std::string& stop_reason() const { return stop_reason_; }
 
  private:
@@ -43,6 +47,7 @@ class RunOutputs final : public RunListener {
   RunContext run_;
   LogWriter log_;
   std::optional<SnapshotWriter> snapshots_;
+  std::vector<std::unique_ptr<Spectator>> spectators_;
   Progress progress_;
   Clock::time_point last_checkpoint_ = Clock::now();
   Clock::time_point last_progress_ = Clock::now();

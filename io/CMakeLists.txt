@@ -25,6 +25,7 @@ add_library(mote_io STATIC
   deck/sweep.cpp
   deck/yaml.cpp
   document.cpp
+  formats/csv_fields.cpp
   formats/csv_table.cpp
   formats/formats.cpp
   formats/h5md_reader.cpp
@@ -32,11 +33,17 @@ add_library(mote_io STATIC
   formats/hdf5.cpp
   formats/lammps_data_reader.cpp
   formats/lammps_data_writer.cpp
+  formats/live_frame.cpp
+  formats/time_series.cpp
+  output/live_channel.cpp
+  output/picture_folder.cpp
   output/run_folder.cpp
   output/snapshot_writer.cpp
   output/summary.cpp
   output/sweep_folder.cpp
   output_file.cpp
+  report/report.cpp
+  report/svg_chart.cpp
   text_input.cpp)
 target_include_directories(mote_io PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(mote_io PUBLIC mote_sim PRIVATE HDF5::HDF5 yaml-cpp::yaml-cpp Threads::Threads ZLIB::ZLIB)

@@ -16,11 +16,16 @@ add_library(mote_sim STATIC
   neighbors/cell_order.cpp
   neighbors/grid_layout.cpp
   neighbors/tile_lists.cpp
+  observables/column_units.cpp
   observables/sample.cpp
   observables/statistics.cpp
   particles.cpp
   sanity.cpp
   schedule.cpp
   stages.cpp
-  units.cpp)
+  units.cpp
+  view/column_reader.cpp
+  view/glimpse.cpp
+  view/ticks.cpp
+  view/view_checks.cpp)
 target_link_libraries(mote_sim PUBLIC mote_kernels)

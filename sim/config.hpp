@@ -12,12 +12,9 @@
 
 #include "kernels/core/vec3.hpp"
 #include "sim/units.hpp"
+#include "sim/view/view_config.hpp"
 
 namespace mote {
-
-/// Entries under names that the user picks, in the deck's order.
-template <class T>
-using Named = std::vector<std::pair<std::string, T>>;
 
 /// A list that a deck may write as its only item.
 template <class T>
@@ -144,6 +141,7 @@ struct ScheduleConfig {
 struct StageOutputConfig {
   std::optional<ScheduleConfig> log;
   std::optional<ScheduleConfig> snapshots;
+  std::optional<ScheduleConfig> render;
 };
 
 struct StageConfig {
@@ -186,11 +184,17 @@ struct CheckpointConfig {
   bool at_end = true;
 };
 
+struct RenderConfig {
+  Schedule every;
+  MovieConfig movie;
+};
+
 struct OutputConfig {
   LogConfig log;
   std::optional<SnapshotsConfig> snapshots;
   CheckpointConfig checkpoint;
   std::optional<std::string> final_state;
+  std::optional<RenderConfig> render;
 };
 
 /// A sweep is expanded before a deck is read, so a job's config holds nothing of it.
@@ -205,6 +209,7 @@ struct Config {
   ForcesConfig forces;
   OneOrMore<StageConfig> run;
   OutputConfig output;
+  std::optional<ViewConfig> view;
   SweepConfig sweep;
 
   bool has_thermostat() const {

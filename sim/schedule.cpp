@@ -102,6 +102,21 @@ Schedule snapshot_schedule(const Config& config, size_t stage) {
   return config.output.snapshots ? config.output.snapshots->every : Schedule{};
 }
 
+Schedule render_schedule(const Config& config, size_t stage) {
+  const std::optional<StageOutputConfig>& own = config.run[stage].output;
+  if (own && own->render) return own->render->every;
+  return config.output.render ? config.output.render->every : Schedule{};
+}
+
+std::optional<MovieConfig> movie_of(const Config& config) {
+  for (size_t stage = 0; stage < config.run.size(); ++stage) {
+    if (render_schedule(config, stage).kind != Schedule::Kind::never) {
+      return config.output.render.value_or(RenderConfig{}).movie;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<SnapshotsConfig> trajectory_of(const Config& config) {
   for (size_t stage = 0; stage < config.run.size(); ++stage) {
     if (snapshot_schedule(config, stage).kind != Schedule::Kind::never) {

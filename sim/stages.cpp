@@ -117,6 +117,13 @@ void StageLoop::report_step(RunListener& listener) {
   if (snapshots_at(step_) && std::exchange(last_snapshot_step_, step_) != step_) {
     listener.on_snapshot(engine_, step_, time());
   }
+  if (renders_at(step_) && std::exchange(last_picture_step_, step_) != step_)
+    listener.on_picture(step_, time());
+  if (std::exchange(look_due_, false)) {
+    note_progress();
+    single_step_ = listener.on_look(take_sample(engine_, step_, time(), reports_.back().conserves_energy));
+    time_counted_ = Clock::now();
+  }
 }
 
 void StageLoop::note_progress() {
@@ -125,6 +132,15 @@ void StageLoop::note_progress() {
   report.seconds += seconds_since(time_counted_);
   report.list_rebuilds += rebuilds_of(engine_) - rebuilds_counted_;
   rebuilds_counted_ = rebuilds_of(engine_);
+}
+
+int64_t StageLoop::next_stop(int64_t end) const {
+  int64_t stop = single_step_ ? step_ + 1 : end;
+  for (const Schedule& schedule : {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
+                                   render_schedule(config_, stage()), config_.output.checkpoint.every}) {
+    stop = std::min(stop, clock().next_due(schedule, step_));
+  }
+  return stop;
 }
 
 bool StageLoop::step_until(int64_t end, double dt, RunListener& listener) {
@@ -137,13 +153,10 @@ bool StageLoop::step_until(int64_t end, double dt, RunListener& listener) {
   const bool frames_need_energy =
       config_.output.snapshots && config_.output.snapshots->has(SnapshotField::energy);
   while (step_ < end) {
-    int64_t stop = end;
-    for (const Schedule& schedule :
-         {log_schedule(config_, stage()), snapshot_schedule(config_, stage()), checkpoints.every}) {
-      stop = std::min(stop, clock().next_due(schedule, step_));
-    }
-    Request request = Request::none;
-    const bool tallies = logs_at(stop) || (frames_need_energy && snapshots_at(stop));
+    const int64_t stop = next_stop(end);
+    Request request = single_step_ ? Request::look : Request::none;
+    const bool tallies =
+        single_step_ || logs_at(stop) || renders_at(stop) || (frames_need_energy && snapshots_at(stop));
     integrator.advance(step_, stop - step_, tallies, [&](int64_t step) {
       step_ = step;
       note_progress();
@@ -151,11 +164,14 @@ bool StageLoop::step_until(int64_t end, double dt, RunListener& listener) {
       return request == Request::none;
     });
     const bool at_end = step_ == clocks_.back().last_step;
-    if (at_end ? checkpoints.at_end : request != Request::none || clock().is_due(checkpoints.every, step_)) {
+    if (at_end ? checkpoints.at_end
+               : request >= Request::checkpoint || clock().is_due(checkpoints.every, step_)) {
       listener.on_checkpoint(*this);
       checkpoint_seconds_ += seconds_since(time_counted_);
     }
     if (request == Request::stop && !at_end) return false;
+    // A request that comes with the last phase is too late for tallies, and will come again.
+    look_due_ = single_step_ || (request == Request::look && (tallies || step_ < stop));
     report_step(listener);
   }
   return true;

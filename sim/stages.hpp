@@ -29,7 +29,7 @@ struct StageReport {
 };
 
 /// What the world outside wants of the loop. It is granted within a step.
-enum class Request { none, checkpoint, stop };
+enum class Request { none, look, checkpoint, stop };
 
 class StageLoop;
 
@@ -39,6 +39,10 @@ class RunListener {
   virtual ~RunListener() = default;
   virtual void on_sample(const Sample& /*sample*/) {}
   virtual void on_snapshot(const Engine& /*engine*/, int64_t /*step*/, double /*time*/) {}
+  virtual void on_picture(int64_t /*step*/, double /*time*/) {}
+  /// At the start, and after Request::look. Time spent in here is not the stage's. Returns whether to call
+  /// again after exactly one step.
+  virtual bool on_look(const Sample& /*sample*/) { return false; }
   virtual void on_checkpoint(StageLoop& /*loop*/) {}
   virtual Request on_progress(const StageReport& /*stage*/, int64_t /*step*/) { return Request::none; }
 };
@@ -71,6 +75,9 @@ class StageLoop {
   bool logs_at(int64_t step) const;
   bool snapshots_at(int64_t step) const { return clock().is_due(snapshot_schedule(config_, stage()), step); }
 
+  bool renders_at(int64_t step) const { return clock().is_due(render_schedule(config_, stage()), step); }
+  int64_t next_stop(int64_t end) const;
+
   void begin_stage(RunListener& listener);
   bool finish_stage(RunListener& listener);
   bool step_until(int64_t end, double dt, RunListener& listener);
@@ -84,6 +91,9 @@ class StageLoop {
   int64_t step_ = 0;
   int64_t last_logged_step_ = -1;
   int64_t last_snapshot_step_ = -1;
+  int64_t last_picture_step_ = -1;
+  bool look_due_ = true;
+  bool single_step_ = false;
   double checkpoint_seconds_ = 0;
   int64_t rebuilds_counted_ = 0;
   std::chrono::steady_clock::time_point time_counted_;

@@ -70,6 +70,7 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
   std::optional<SnapshotsConfig> trajectory = trajectory_of(config);
   if (trajectory) trajectory->every = {};
   config.output = {.snapshots = trajectory};
+  config.view.reset();
   config.run.resize(std::min(config.run.size(), stages_before));
   for (size_t index = 0; index < config.run.size(); ++index) {
     config.run[index].output.reset();
@@ -140,6 +141,7 @@ Structure structure_in(Archive checkpoint) {
     checkpoint.keep("boxes/0", part.box.emplace());
     vectors_by_tag(part.image, "particles/image");
   }
+  part.step = StageLoop::position_in(checkpoint).second;
   std::vector<std::string> names;
   checkpoint.keep("system/type_names", names);
   describe_own_structure(part, names, checkpoint.get<std::string>("identity/deck"));
@@ -154,6 +156,11 @@ std::vector<std::string> obstacles_to_resuming(Archive& checkpoint, const RunIde
   const auto [stage, step] = StageLoop::position_in(checkpoint);
   if (trajectory_of(old_config).has_value() != trajectory_of(config).has_value()) {
     return {"output.snapshots: a trajectory cannot be started or dropped partway through a run"};
+  }
+  const std::optional<MovieConfig> old_movie = movie_of(old_config);
+  const std::optional<MovieConfig> movie = movie_of(config);
+  if (old_movie && (!movie || movie->size != old_movie->size)) {
+    return {"output.render: the pictures cannot be dropped, or change their size, partway through a run"};
   }
   const Document old_fixed = fixed_part(old_config, stage, old_config.run.size());
   const Document fixed = fixed_part(config, stage, old_config.run.size());

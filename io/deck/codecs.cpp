@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "sim/names.hpp"
 
 namespace mote {
@@ -240,6 +242,34 @@ Document ValueCodec<WallTime>::write(const WallTime& source) {
 template <>
 Document ValueCodec<WallTime>::schema(const Rules& /*rules*/) {
   return schema_of_type("string").add("x-kind", Document::text("a time with its unit, or never"));
+}
+
+template <>
+void ValueCodec<Color>::read(const Document& value, const Rules& /*rules*/, DeckReader& /*reader*/,
+                             Color& target) {
+  constexpr const char* forms =
+      "a colour in quotes, like '#ff8800', or black, white, grey, red, orange, yellow, green, blue or purple";
+  static const std::map<std::string, uint32_t> named = {
+      {"black", 0x000000}, {"white", 0xffffff},  {"grey", 0x9aa0a6},   {"gray", 0x9aa0a6},
+      {"red", 0xe5484d},   {"orange", 0xf5923e}, {"yellow", 0xf7d154}, {"green", 0x4cb782},
+      {"blue", 0x4f9be8},  {"purple", 0xa37be0}};
+  const std::string text = lowercase(trim(scalar_of(value, forms)));
+  const std::string digits = text.substr(text.starts_with('#') ? 1 : 0);
+  if (named.contains(text)) {
+    target.rgb = named.at(text);
+  } else if (digits.size() == 6 && digits.find_first_not_of("0123456789abcdef") == std::string::npos) {
+    target.rgb = std::stoul(digits, nullptr, 16);
+  } else {
+    expected(forms, value);
+  }
+}
+template <>
+Document ValueCodec<Color>::write(const Color& source) {
+  return Document::text(fmt::format("#{:06x}", source.rgb));
+}
+template <>
+Document ValueCodec<Color>::schema(const Rules& /*rules*/) {
+  return schema_of_type("string").add("x-kind", Document::text("[colour](viewing.md#colours)"));
 }
 
 template <>

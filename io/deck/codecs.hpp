@@ -46,7 +46,7 @@ template <class T, class... Types>
 concept OneOf = (std::is_same_v<T, Types> || ...);
 
 template <OneOf<double, int64_t, bool, std::string, std::filesystem::path, Density, TypeMixture, Schedule,
-                WallTime, SweepConfig>
+                WallTime, Color, SweepConfig>
               T>
 struct Codec<T> : ValueCodec<T> {};
 

@@ -14,6 +14,8 @@
 #include "sim/builders/assemble.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/sanity.hpp"
+#include "sim/view/column_reader.hpp"
+#include "sim/view/view_checks.hpp"
 
 namespace mote {
 
@@ -59,6 +61,7 @@ Setup Deck::set_up() const {
     for (std::string& warning : doubtful_time_steps(config_, setup.system)) {
       setup.warnings.push_back(std::move(warning));
     }
+    if (config_.view) check_view(*config_.view, setup.system.type_names, ColumnReader::names());
     const std::string final_name = config_.output.final_state.value_or("");
     if (format_of(final_name) == FileFormat::lammps_data) {
       blaming("output.final", [&] { check_lammps_data_fits(setup.system); });

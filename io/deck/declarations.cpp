@@ -22,6 +22,8 @@ static Choices choices(IntegratorKind /*tag*/) { return {"verlet", "leapfrog"}; 
 static Choices choices(SnapshotFormat /*tag*/) { return {"h5md"}; }
 static Choices choices(SnapshotField /*tag*/) { return {"position", "velocity", "force", "energy"}; }
 static Choices choices(SnapshotPrecision /*tag*/) { return {"float64", "float32"}; }
+static Choices choices(Look /*tag*/) { return {"spheres", "glow"}; }
+static Choices choices(ColorMap /*tag*/) { return {"viridis", "plasma", "inferno", "magma", "stars"}; }
 
 static void declare(Section& s, TypeConfig& c) {
   s.key("mass", c.mass, "The mass of every particle of this type. It overrides a file's masses.")
@@ -153,6 +155,9 @@ static void declare(Section& s, StageOutputConfig& c) {
   s.key("snapshots", c.snapshots, "With null, the stage writes no frame.")
       .otherwise("the deck's")
       .if_null([&c] { c.snapshots.emplace(); });
+  s.key("render", c.render, "With null, the stage draws no picture.").otherwise("the deck's").if_null([&c] {
+    c.render.emplace();
+  });
 }
 
 static void declare(Section& s, StageConfig& c) {
@@ -186,6 +191,14 @@ static void declare(Section& s, CheckpointConfig& c) {
   s.key("at_end", c.at_end, "Writes one at the end, so that the run can be lengthened.");
 }
 
+static void declare(Section& s, RenderConfig& c) {
+  s.key("every", c.every, "When to draw a picture.").required();
+  s.key("size", c.movie.size, "Width and height in pixels.")
+      .at_least(smallest_picture)
+      .at_most(largest_picture);
+  s.key("fps", c.movie.fps, "Frames a second in movie.mp4, which needs ffmpeg.").at_least(0.01).at_most(1000);
+}
+
 static void declare(Section& s, OutputConfig& c) {
   s.key("log", c.log, "The totals in log.csv.");
   s.key("snapshots", c.snapshots, "Frames of the particles.").otherwise("none");
@@ -193,6 +206,70 @@ static void declare(Section& s, OutputConfig& c) {
         "What --resume goes on from. A run that is told to stop always writes one.");
   s.key("final", c.final_state, "A file name for the end state, ending in .csv, .data or .h5md.")
       .otherwise("none");
+  s.key("render", c.render, "Pictures in frames/, drawn as `view` says, with no display.").otherwise("none");
+}
+
+static void declare(Section& s, TypeStyleConfig& c) {
+  s.key("color", c.color, "This type's colour.").otherwise("the next of the palette");
+  s.key("radius", c.radius, "Of its spheres.")
+      .in(dim::length)
+      .positive()
+      .otherwise("sigma / 2, or from the spacing");
+  s.key("brightness", c.brightness, "Its light for each unit of mass, in the glow.")
+      .at_least(0)
+      .at_most(1e12);
+  s.key("visible", c.visible, "Whether it is drawn.");
+}
+
+static void declare(Section& s, CameraConfig& c) {
+  s.key("center", c.center, "The point looked at.").in(dim::length).otherwise("the middle of the system");
+  s.key("span", c.span, "The length that fills the picture's shorter side, at the centre.")
+      .in(dim::length)
+      .positive()
+      .otherwise("enough for the system");
+  s.key("azimuth", c.azimuth, "Where the eye is: degrees from +x toward +y.");
+  s.key("elevation", c.elevation, "Degrees above the xy plane; z is up.").at_least(-90).at_most(90);
+  s.key("field_of_view", c.field_of_view, "Degrees across the shorter side; 0 is orthographic.")
+      .at_least(0)
+      .at_most(100);
+  s.key("spin", c.spin, "Degrees added to the azimuth for each frame of a movie.")
+      .at_least(-360)
+      .at_most(360);
+}
+
+static void declare(Section& s, SliceConfig& c) {
+  s.key("normal", c.normal, "Particles on this side of the plane are hidden.");
+  s.key("point", c.point, "A point of the plane.").in(dim::length).otherwise("the middle of the system");
+  s.key("thickness", c.thickness, "Shows only a slab this thick, centred on the plane.")
+      .in(dim::length)
+      .positive()
+      .otherwise("a half space");
+}
+
+static void declare(Section& s, ViewConfig& c) {
+  s.key("look", c.look, "Shaded spheres, or light that adds up.")
+      .otherwise("glow for gravity with 100 bodies or more");
+  s.key("color", c.color, "type, a field such as speed, or in the glow surface_density.").otherwise("type");
+  s.key("map", c.map,
+        "The colour map. All are perceptually uniform but stars, which runs from cool orange to hot blue.")
+      .otherwise("inferno for surface density, plasma for other glows, else viridis");
+  s.key("range", c.range, "The values at the two ends of the map.").otherwise("follows the values");
+  s.key("log", c.logarithmic, "Whether the map is logarithmic.")
+      .otherwise("for a range of more than two decades");
+  s.key("types", c.types, "How to draw each type, by number or name.");
+  s.key("sphere_scale", c.sphere_scale, "Multiplies every radius.").positive().at_most(1e6);
+  s.key("exposure", c.exposure, "Each unit doubles the glow's light.").at_least(-40).at_most(40);
+  s.key("smoothing", c.smoothing, "0 shows the glow's every body, and 1 a smooth density.")
+      .at_least(0)
+      .at_most(1)
+      .otherwise("more for more bodies");
+  s.key("background", c.background, "The colour behind the spheres.").otherwise("dark slate");
+  s.key("box", c.box, "Draws the box's outline.");
+  s.key("legend", c.legend, "Draws the legend, the time and a scale bar.");
+  s.key("antialias", c.antialias, "Draws spheres with four samples a pixel.")
+      .otherwise("on, except in a window with no GPU");
+  s.key("camera", c.camera, "From where.");
+  s.key("slice", c.slice, "Cuts the system open.").otherwise("none");
 }
 
 static void declare(Section& s, Config& c) {
@@ -205,6 +282,7 @@ static void declare(Section& s, Config& c) {
   s.key("forces", c.forces, "The terms, which add up.").required();
   s.key("run", c.run, "Stages, in order. Step and time run on across them.");
   s.key("output", c.output, "What a run writes.");
+  s.key("view", c.view, "How the window, mote render and output.render draw the system.");
   s.key("sweep", c.sweep, "A grid of jobs: one for each combination of the variables' values.");
 }
 
@@ -215,6 +293,12 @@ void read_config(const Document& deck, DeckReader& reader, Config& config) {
 }
 
 Document write_config(const Config& config) { return Codec<Config>::write(config); }
+
+void read_view(const Document& view, DeckReader& reader, ViewConfig& config) {
+  reader.within("view", view, [&] { Codec<ViewConfig>::read(view, {}, reader, config); });
+}
+
+Document write_view(const ViewConfig& config) { return Codec<ViewConfig>::write(config); }
 
 Document deck_schema() {
   Document schema = Document::map();

@@ -9,6 +9,8 @@ namespace mote {
 /// Errors go to the reader, whose units must be config.units.
 void read_config(const Document& deck, DeckReader& reader, Config& config);
 Document write_config(const Config& config);
+void read_view(const Document& view, DeckReader& reader, ViewConfig& config);
+Document write_view(const ViewConfig& config);
 Document deck_schema();
 
 }  // namespace mote

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "io/formats/csv_fields.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/label_index.hpp"
 #include "sim/names.hpp"
@@ -12,39 +13,18 @@
 namespace mote {
 namespace {
 
-constexpr std::string_view formula_starts = "=+-@";
 constexpr int64_t max_lines_before_header = 100;
 
 enum Column { id, type, mass, x, y, z, vx, vy, vz, column_count };
 const std::array<std::string, column_count> column_names = {"id", "type", "m",  "x", "y",
                                                             "z",  "vx",   "vy", "vz"};
 
-/// A delimiter of ' ' stands for any run of blanks. Returns false if a quote is left open.
-bool split_fields(std::string_view line, char delimiter, std::vector<std::string>& fields) {
-  fields.assign(1, {});
-  if (delimiter == ' ') line = trim(line);
-  bool quoted = false;
-  for (size_t i = 0; i < line.size(); ++i) {
-    const char letter = delimiter == ' ' && line[i] == '\t' ? ' ' : line[i];
-    if (letter == '"' && quoted && line.substr(i + 1).starts_with('"')) {
-      fields.back() += line[++i];
-    } else if (letter == '"' && (quoted || trim(fields.back()).empty())) {
-      quoted = !quoted;
-    } else if (letter != delimiter || quoted) {
-      fields.back() += letter;
-    } else if (delimiter != ' ' || !fields.back().empty()) {
-      fields.emplace_back();
-    }
-  }
-  for (std::string& field : fields) field = std::string(trim(field));
-  return !quoted;
-}
-
 struct Header {
   char delimiter = ',';
   std::vector<std::string> names;
   std::array<std::optional<size_t>, column_count> place;
   std::vector<std::string> unknown;
+  std::vector<size_t> unknown_places;
   std::string repeated;
   bool is_comment = false;
 };
@@ -58,7 +38,9 @@ Header parse_header(std::string_view line, char delimiter) {
     const std::string name = same_name(header.names[place], "mass") ? "m" : lowercase(header.names[place]);
     const auto* const known = std::find(column_names.begin(), column_names.end(), name);
     if (known == column_names.end()) {
-      if (!name.empty()) header.unknown.push_back(header.names[place]);
+      if (name.empty()) continue;
+      header.unknown.push_back(header.names[place]);
+      header.unknown_places.push_back(place);
     } else if (std::exchange(header.place[known - column_names.begin()], place)) {
       header.repeated = name;
     }
@@ -87,16 +69,15 @@ class TableReader {
     }
     if (table_.size() == 0) lines_.fail("the table has no rows");
     check_unique_ids(table_.id, id_lines_, lines_.name());
+    std::erase_if(table_.other_fields,
+                  [&](const auto& other) { return other.second.size() != table_.size(); });
     return std::move(table_);
   }
 
  private:
   bool has(Column column) const { return header_.place[column].has_value(); }
 
-  bool is_blank() const {
-    const std::string_view line = trim(lines_.line());
-    return line.starts_with('#') || line.find_first_not_of(" \t,;|\"") == std::string_view::npos;
-  }
+  bool is_blank() const { return is_blank_row(lines_.line()); }
 
   /// The header is the last line before the rows that names x and y, so titles and comments may come before
   /// it, whatever they say. Returns whether the present line is the first row.
@@ -128,6 +109,7 @@ class TableReader {
       fail("give all three of the columns vx, vy and vz, or none");
     }
     for (const std::string& name : header_.unknown) {
+      table_.other_fields.emplace_back(name, 0);
       table_.warnings.push_back(fmt::format("{}: the column {} is ignored; {}", where, shown(name),
                                             suggestion(name, column_names)));
     }
@@ -136,20 +118,18 @@ class TableReader {
   std::string& field(Column column) { return fields_[header_.place[column].value()]; }
 
   double real(Column column) {
-    std::string& text = field(column);
-    // Where commas do not separate fields, a spreadsheet may use one for the decimal point. Between
-    // commas, "1,234" could as well be a thousand, so it is refused.
-    if (header_.delimiter != ',' && text.find('.') == std::string::npos &&
-        text.find(',') != std::string::npos) {
-      text[text.find(',')] = '.';
-      decimal_commas_ = true;
-    } else if (text.find('.') != std::string::npos) {
-      decimal_points_ = true;
+    mark_.normalize(field(column), header_.delimiter, lines_);
+    return lines_.real(field(column), column_names[column]);
+  }
+
+  /// A column that is not all numbers is dropped.
+  void read_other_fields() {
+    for (size_t index = 0; index < header_.unknown.size(); ++index) {
+      std::string& text = fields_[header_.unknown_places[index]];
+      if (header_.delimiter != ',') std::replace(text.begin(), text.end(), ',', '.');
+      if (const std::optional<double> value = parse_real(text))
+        table_.other_fields[index].second.push_back(*value);
     }
-    if (decimal_commas_ && decimal_points_) {
-      lines_.fail("the table has both decimal commas and decimal points");
-    }
-    return lines_.real(text, column_names[column]);
   }
 
   void read_row() {
@@ -170,13 +150,8 @@ class TableReader {
       if (table_.id.back() < 0) lines_.fail("id must not be negative");
       id_lines_.push_back(lines_.number());
     }
-    if (has(type)) {
-      std::string_view name = field(type);
-      if (name.size() > 1 && name[0] == '\'' && formula_starts.find(name[1]) != std::string::npos) {
-        name.remove_prefix(1);
-      }
-      table_.label.push_back(labels_(name, lines_));
-    }
+    if (has(type)) table_.label.push_back(labels_(text_of_field(field(type)), lines_));
+    read_other_fields();
   }
 
   LineReader& lines_;
@@ -185,19 +160,12 @@ class TableReader {
   LabelIndex labels_{table_};
   std::vector<std::string> fields_;
   std::vector<int64_t> id_lines_;
-  bool decimal_commas_ = false;
-  bool decimal_points_ = false;
+  DecimalMark mark_;
 };
 
 }  // namespace
 
 Structure read_csv_table(LineReader& lines) { return TableReader(lines).read(); }
-
-std::string csv_text(std::string_view text) {
-  std::string field = !text.empty() && formula_starts.find(text[0]) != std::string::npos ? "'" : "";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return field.find_first_of(",;\"\n\r") == std::string::npos ? field : '"' + field + '"';
-}
 
 void write_csv_table(OutputFile& file, const System& system, const State& state) {
   std::vector<std::string> types;

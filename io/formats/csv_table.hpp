@@ -11,7 +11,4 @@ namespace mote {
 Structure read_csv_table(LineReader& lines);
 void write_csv_table(OutputFile& file, const System& system, const State& state);
 
-/// A user's text as one field that a spreadsheet will not take for a formula.
-std::string csv_text(std::string_view text);
-
 }  // namespace mote

@@ -64,6 +64,7 @@ void describe_own_structure(Structure& structure, const std::vector<std::string>
   structure.units = config.units;
   if (config.has_thermostat()) structure.langevin_seed = config.seed;
   structure.knows_boundaries = true;
+  structure.deck = deck;
 }
 
 void check_writable_format(const fs::path& path) {

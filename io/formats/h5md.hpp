@@ -11,6 +11,11 @@ namespace mote {
 
 constexpr int32_t h5md_layout_version = 1;
 
+/// MDAnalysis knows no electron volt, so metal forces are stored in kJ/mol per angstrom.
+constexpr double h5md_force_factor(UnitSystem units) {
+  return units == UnitSystem::metal ? si::electron_volt * si::avogadro / 1000 : 1;
+}
+
 /// Throws RunError.
 class H5mdWriter {
  public:
@@ -41,6 +46,8 @@ struct TrajectorySummary {
 
 /// A frame of a trajectory that Mote wrote; a negative one counts from the end. Throws InputError.
 Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame);
+
+int64_t count_h5md_frames(const std::filesystem::path& path);
 
 /// Reads every frame, and throws InputError if the file is damaged.
 TrajectorySummary inspect_h5md(const std::filesystem::path& path);

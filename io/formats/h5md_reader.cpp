@@ -80,6 +80,22 @@ std::optional<Box> read_box(const h5::Handle& group, const h5::Handle& own, hsiz
   return box;
 }
 
+void read_fields_to_show(const h5::Handle& group, hsize_t frame, Structure& part) {
+  const auto read_row = [&](const std::string& name, size_t count, auto* values) {
+    const h5::Series series(h5::open(group, name));
+    if (series.values_per_row() != count) throw h5::Error(name + " has the wrong shape");
+    series.read(frame, h5::native_type<std::remove_pointer_t<decltype(values)>>(), values);
+  };
+  read_row("position/step", 1, &part.step.emplace());
+  read_row("position/time", 1, &part.time.emplace());
+  part.force = read_vectors<double>(group, "force", frame, part.size());
+  for (Vec3d& force : part.force) force = force * (1 / h5md_force_factor(part.units.value()));
+  if (h5::exists(group, "energy")) {
+    read_row("energy/value", part.size(),
+             part.other_fields.emplace_back("energy", part.size()).second.data());
+  }
+}
+
 Structure read_frame(const std::filesystem::path& path, int64_t wanted) {
   const h5::Handle file = h5::open_file(path);
   if (!h5::exists(file, "parameters/mote")) throw InputError(path.string() + " was not written by Mote");
@@ -111,6 +127,8 @@ Structure read_frame(const std::filesystem::path& path, int64_t wanted) {
   }
   if (part.velocity.empty()) part.warnings.push_back(path.string() + " holds no velocities");
   describe_own_structure(part, h5::read_texts(h5::open(own, "type_names")), deck.front());
+  if (part.position.empty()) throw h5::Error("it has no particles");
+  read_fields_to_show(group, frame, part);
   return part;
 }
 
@@ -129,6 +147,12 @@ auto reading(const std::filesystem::path& path, const Work& work) {
 
 Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame) {
   return reading(path, [&] { return read_frame(path, frame); });
+}
+
+int64_t count_h5md_frames(const std::filesystem::path& path) {
+  return reading(path, [&] {
+    return h5::Series(h5::open(h5::open_file(path), "particles/trajectory/position/step")).rows();
+  });
 }
 
 TrajectorySummary inspect_h5md(const std::filesystem::path& path) {

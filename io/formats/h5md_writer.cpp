@@ -65,12 +65,6 @@ void update_deck(const h5::Handle& file, const std::string& deck) {
   h5::write_dataset(own, "deck", deck);
 }
 
-/// MDAnalysis knows no electron volt, so metal forces are stored in kJ/mol per angstrom.
-double stored_force_unit(UnitSystem units) {
-  const double in_kilojoules = units == UnitSystem::metal ? si::electron_volt * si::avogadro / 1000 : 1;
-  return units_of(units).mv2_to_energy * in_kilojoules;
-}
-
 }  // namespace
 
 struct H5mdWriter::File {
@@ -172,7 +166,7 @@ struct H5mdWriter::File {
     if (velocity) append_particles(*velocity, H5T_NATIVE_DOUBLE, state.velocity.data());
     if (force) {
       vectors.resize(count);
-      const double unit = stored_force_unit(units);
+      const double unit = units_of(units).mv2_to_energy * h5md_force_factor(units);
       for (size_t i = 0; i < count; ++i) vectors[i] = state.acceleration[i] * (system.mass[i] * unit);
       append_particles(*force, H5T_NATIVE_DOUBLE, vectors.data());
     }

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "io/deck/yaml.hpp"
+#include "io/output/picture_folder.hpp"
 #include "io/output_file.hpp"
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
@@ -21,12 +22,16 @@ namespace {
 namespace fs = std::filesystem;
 
 // The summary vouches for the rest and a checkpoint for the log and trajectory, so each goes before them.
-constexpr std::array fixed_names = {RunFolder::summary,      RunFolder::previous_checkpoint,
-                                    RunFolder::checkpoint,   RunFolder::damaged_checkpoint,
-                                    RunFolder::log,          RunFolder::trajectory,
-                                    RunFolder::resolved_deck};
+constexpr std::array fixed_names = {
+    RunFolder::summary, RunFolder::previous_checkpoint, RunFolder::checkpoint, RunFolder::damaged_checkpoint,
+    RunFolder::log,     RunFolder::trajectory,          RunFolder::report,     RunFolder::resolved_deck};
 
 }  // namespace
+
+Deck read_resolved_deck(const fs::path& folder) {
+  std::ifstream text = open_input(folder / RunFolder::resolved_deck);
+  return {text, folder / RunFolder::resolved_deck};
+}
 
 bool RunFolder::is_reserved(const std::string& name) {
   return std::any_of(fixed_names.begin(), fixed_names.end(),
@@ -73,6 +78,9 @@ std::vector<fs::path> RunFolder::results(const std::optional<std::string>& final
     if (name) names.insert(names.end() - 1, *name);
   }
   std::vector<fs::path> found;
+  for (const fs::path& picture : PictureFolder(path_ / pictures).files_from(0)) {
+    names.insert(names.end() - 1, fs::path(pictures) / picture.filename());
+  }
   for (const std::string& name : names) {
     for (const fs::path& file : {path_ / name, partial_path(path_ / name)}) {
       const fs::file_status status = fs::symlink_status(file);

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "io/deck/deck.hpp"
+
 namespace mote {
 
 /// Makes a folder if need be, and keeps other processes out of it. The system drops the lock when the
@@ -35,6 +37,11 @@ class RunFolder {
   static constexpr const char* previous_checkpoint = "checkpoint.previous.h5";
   static constexpr const char* damaged_checkpoint = "checkpoint.damaged.h5";
 
+  static constexpr const char* report = "report.html";
+  static constexpr const char* pictures = "frames";
+  static constexpr const char* knock = ".watch";
+  static constexpr const char* live_frame = ".live";
+
   static bool is_reserved(const std::string& name);
 
   /// Makes the folder if need be. Throws InputError if it cannot be used, or another run holds it.
@@ -54,5 +61,8 @@ class RunFolder {
   std::filesystem::path path_;
   FolderLock lock_;
 };
+
+/// The deck that a folder's run ran. Throws InputError.
+Deck read_resolved_deck(const std::filesystem::path& folder);
 
 }  // namespace mote

@@ -7,9 +7,10 @@
 
 #include "io/checksum.hpp"
 #include "io/deck/yaml.hpp"
-#include "io/formats/csv_table.hpp"
+#include "io/formats/csv_fields.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/summary.hpp"
+#include "io/output_file.hpp"
 
 namespace mote {
 namespace {

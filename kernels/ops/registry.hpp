@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "kernels/ops/binning.hpp"
+#include "kernels/ops/columns.hpp"
 #include "kernels/ops/gravity_ops.hpp"
 #include "kernels/ops/integrate.hpp"
 #include "kernels/ops/reductions.hpp"
@@ -11,10 +12,11 @@
 
 namespace mote {
 
-struct ElementOp : std::variant<ResetControl, OpenStep<float>, OpenStep<double>, CloseStep, WrapAndKey,
-                                Permute, RefreshSites<float>, RefreshSites<double>, MarkTileStarts,
-                                NumberTiles, FindHaloCells, SizeTileLists, CheckTileCapacity, KeyBodies,
-                                GatherBodies, BoundChunks, BoundGroups, ScatterGravity, AnswerGravityQuery> {
+struct ElementOp
+    : std::variant<ResetControl, OpenStep<float>, OpenStep<double>, CloseStep, WrapAndKey, Permute,
+                   RefreshSites<float>, RefreshSites<double>, MarkTileStarts, NumberTiles, FindHaloCells,
+                   SizeTileLists, CheckTileCapacity, KeyBodies, GatherBodies, BoundChunks, BoundGroups,
+                   ScatterGravity, AnswerGravityQuery, ReadColumn> {
   using variant::variant;
 };
 

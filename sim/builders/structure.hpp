@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/core/box.hpp"
-#include "sim/units.hpp"
+#include "sim/config.hpp"
 
 namespace mote {
 
@@ -30,6 +30,13 @@ struct Structure {
   std::vector<Vec3d> velocity;  ///< Optional.
   std::vector<Vec3i> image;     ///< Optional.
   std::vector<std::string> warnings;
+
+  // The rest is for looking at. A run does not use it.
+  std::vector<Vec3d> force;  ///< Optional.
+  Named<std::vector<double>> other_fields;
+  std::optional<int64_t> step;
+  std::optional<double> time;
+  std::string deck;  ///< Of the run that wrote the file.
 
   size_t size() const { return position.size(); }
 };

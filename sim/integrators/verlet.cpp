@@ -110,7 +110,10 @@ void Verlet::advance(int64_t first_step, int64_t steps, bool tallies,
     if (control.halted_for(Halt::blow_up)) engine_.fail(control, first_step + phase - 1, closed ? 0 : dt_);
     if (lists != nullptr) lists->note_moves(closed ? done - 1 : done);
     pace(done, control.halted_for(Halt::stale_lists), std::chrono::steady_clock::now() - started);
-    if (reached && !reached(first_step + phase - 1) && !closed) phases = phase + 1;
+    if (reached && !reached(first_step + phase - 1) && phase + 1 < phases) {
+      phases = phase + 1;
+      tallies = true;
+    }
   }
 }
 

@@ -1,0 +1,26 @@
+#include <fmt/format.h>
+
+#include "app/commands.hpp"
+#include "io/output/run_folder.hpp"
+#include "io/output_file.hpp"
+#include "io/report/report.hpp"
+#include "io/text_input.hpp"
+#include "sim/names.hpp"
+
+namespace mote {
+
+void plot_command(const PlotOptions& options) {
+  const std::filesystem::path out = options.out.empty()
+                                        ? std::filesystem::path(options.folder) / RunFolder::report
+                                        : std::filesystem::path(options.out);
+  // This also keeps a slip from replacing a log or a deck.
+  if (!same_name(out.extension().string(), ".html"))
+    throw InputError("--out: the name must end in .html, not " + shown(options.out));
+  std::vector<std::string> warnings;
+  const std::string page = report_on(options.folder, warnings);
+  print_warnings(warnings);
+  write_text_file(out, page);
+  fmt::print("{}\n", out.string());
+}
+
+}  // namespace mote

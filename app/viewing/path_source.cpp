@@ -1,0 +1,157 @@
+#include "app/viewing/path_source.hpp"
+
+#include <fmt/format.h>
+
+#include "io/output/run_folder.hpp"
+
+namespace mote {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+PathSource::PathSource(ViewOptions options) : options_(std::move(options)) {
+  const fs::path path = options_.path;
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) {
+    job_.emplace(path);
+    log_ = path / RunFolder::log;
+  } else if (path.filename() == RunFolder::trajectory) {
+    log_ = path.parent_path() / RunFolder::log;
+  }
+  if (!job_ || !job_->may_be_running()) open_stored(false);
+}
+
+void PathSource::accept(Glimpse glimpse, const Config* config) {
+  if (!opening_) opening_ = opening_for(glimpse, config, options_);
+  glimpse_ = std::move(glimpse);
+  shown_field_.reset();
+  trouble_.clear();
+}
+
+void PathSource::open_stored(bool at_end) {
+  StoredFrames frames(options_.path);
+  frame_ = wanted_frame_ = at_end ? frames.size() - 1 : 0;
+  Glimpse glimpse = frames.read(frame_);
+  accept(std::move(glimpse), frames.config());
+  stored_ = std::move(frames);
+  paused_ = true;
+  steps_per_second_ = 0;
+}
+
+void PathSource::follow_job() {
+  constexpr auto patience = 6s;
+  const Clock::time_point now = Clock::now();
+  if (!job_ || now < next_knock_) return;
+  next_knock_ = now + (stored_ ? 1000ms : 100ms);
+  if (!stored_ && paused_ && !owes_frame_) {
+    last_answer_ = now;
+    return;
+  }
+  can_knock_ = job_->knock();
+  if (std::optional<LiveFrame> frame = job_->receive()) {
+    std::optional<Config> config;
+    if (!opening_) config = read_resolved_deck(options_.path).config();
+    accept(std::move(frame->glimpse), config ? &*config : nullptr);
+    steps_per_second_ = frame->steps_per_second;
+    if (stored_) paused_ = false;
+    stored_.reset();
+    owes_frame_ = false;
+    last_answer_ = now;
+  } else if (!stored_ && (!job_->may_be_running() || now - last_answer_ > (opening_ ? 10 : 1) * patience)) {
+    last_answer_ = now;
+    try {
+      open_stored(true);
+    } catch (const InputError& error) {
+      trouble_ = error.what();
+      if (!opening_ && !job_->may_be_running()) throw;
+      next_knock_ = now + 1s;
+    }
+  }
+}
+
+void PathSource::play() {
+  if (!paused_ && Clock::now() >= next_frame_) {
+    wanted_frame_ = (frame_ + 1) % stored_->size();
+    // A short trajectory lasts a few seconds, and a long one runs at the rate of a movie.
+    next_frame_ =
+        Clock::now() + std::clamp<Clock::duration>(Clock::duration(4s) / stored_->size(), 33ms, 400ms);
+  }
+  if (wanted_frame_ == frame_) return;
+  try {
+    accept(stored_->read(wanted_frame_), nullptr);
+    frame_ = wanted_frame_;
+  } catch (const InputError& error) {
+    trouble_ = error.what();
+    wanted_frame_ = frame_;
+    paused_ = true;
+  }
+}
+
+const Opening* PathSource::opening() {
+  if (!opening_) follow_job();
+  return opening_ ? &*opening_ : nullptr;
+}
+
+void PathSource::poll(const std::string& field, const std::function<void(const Shot&)>& show) {
+  try {
+    follow_job();
+  } catch (const InputError& error) {
+    // On a network file system, a frame can be replaced while it is being read.
+    trouble_ = error.what();
+  }
+  if (stored_) play();
+  if (std::exchange(shown_field_, field) != field) show(shot_of(glimpse_, field));
+}
+
+Playback PathSource::playback() {
+  Playback playback{.can_pause = !stored_ || stored_->size() > 1,
+                    .steps_per_second = paused_ ? 0 : steps_per_second_};
+  playback.paused = paused_ && playback.can_pause;
+  const bool has_job = job_ && can_knock_;
+  if (stored_) {
+    playback.frames = stored_->size();
+    playback.frame = wanted_frame_;
+    playback.status =
+        fmt::format("{} particles from {}.{}", glimpse_.size(), stored_->file().filename().string(),
+                    has_job ? " The job does not answer." : "");
+  } else if (!opening_ || Clock::now() - last_answer_ > 3s) {
+    playback.status = "Waiting for the job to answer.";
+  } else {
+    playback.status = paused_ ? "Holding this frame; the job goes on." : "Following the job.";
+    if (glimpse_.stride > 1) playback.status += fmt::format(" One particle in {} is shown.", glimpse_.stride);
+  }
+  if (job_ && !can_knock_ && job_->may_be_running())
+    playback.status += " To follow it, you must be allowed to write its .watch file.";
+  if (!trouble_.empty()) playback.status += " " + trouble_;
+  return playback;
+}
+
+const TimeSeries& PathSource::curves() {
+  const Clock::time_point started = Clock::now();
+  if (log_.empty() || started < next_log_) return curves_;
+  try {
+    const auto bytes = static_cast<std::uintmax_t>(open_input(log_).seekg(0, std::ios::end).tellg());
+    if (std::exchange(log_bytes_, bytes) != bytes) curves_ = read_time_series(log_).value_or(TimeSeries{});
+  } catch (const InputError&) {
+    // The particles can be shown without their log.
+    curves_.clear();
+  }
+  next_log_ = started + std::max<Clock::duration>(500ms, 20 * (Clock::now() - started));
+  return curves_;
+}
+
+void PathSource::set_paused(bool paused) { paused_ = paused; }
+
+void PathSource::step(int direction) {
+  paused_ = true;
+  owes_frame_ = !stored_ && direction > 0;
+  seek(wanted_frame_ + direction);
+}
+
+void PathSource::seek(int64_t frame) {
+  if (!stored_) return;
+  wanted_frame_ = std::clamp<int64_t>(frame, 0, stored_->size() - 1);
+  paused_ = true;
+}
+
+}  // namespace mote

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "app/viewing/stored_frames.hpp"
+#include "io/formats/time_series.hpp"
+#include "io/output/live_channel.hpp"
+
+namespace mote {
+
+/// What `mote view` shows. It follows the job in a folder while that answers, and otherwise replays what is
+/// stored.
+class PathSource final : public Source {
+ public:
+  /// Throws InputError, unless a job may yet give something to show.
+  explicit PathSource(ViewOptions options);
+
+  const Opening* opening() override;
+  void poll(const std::string& field, const std::function<void(const Shot&)>& show) override;
+  Playback playback() override;
+  const TimeSeries& curves() override;
+  void set_paused(bool paused) override;
+  void step(int direction) override;
+  void seek(int64_t frame) override;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void follow_job();
+  void open_stored(bool at_end);
+  void play();
+  void accept(Glimpse glimpse, const Config* config);
+
+  ViewOptions options_;
+  std::optional<LiveSubscriber> job_;
+  std::optional<StoredFrames> stored_;  ///< While the job does not answer.
+  std::optional<Opening> opening_;
+  Glimpse glimpse_;
+  std::optional<std::string> shown_field_;
+  std::filesystem::path log_;
+  TimeSeries curves_;
+  std::uintmax_t log_bytes_ = 0;
+  int64_t frame_ = 0, wanted_frame_ = 0;
+  bool paused_ = false, owes_frame_ = false, can_knock_ = true;
+  double steps_per_second_ = 0;
+  std::string trouble_;
+  Clock::time_point next_knock_, next_frame_, next_log_, last_answer_ = Clock::now();
+};
+
+}  // namespace mote

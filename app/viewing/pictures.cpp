@@ -1,0 +1,217 @@
+// `mote render` and `output.render`.
+#include <fmt/format.h>
+
+#include "app/viewing/stored_frames.hpp"
+#include "app/viewing/viewing.hpp"
+#include "io/output/picture_folder.hpp"
+#include "io/output/run_folder.hpp"
+#include "io/output_file.hpp"
+#include "io/text_input.hpp"
+#include "sim/schedule.hpp"
+#include "viz/render/studio.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+PictureSize picture_size(const MovieConfig& movie) {
+  return {static_cast<int>(movie.size[0]), static_cast<int>(movie.size[1])};
+}
+
+void make_movie(const PictureFolder& folder, int64_t pictures, double fps, bool quiet) {
+  if (pictures < 2) return;
+  const bool made = folder.make_movie(fps);
+  if (!quiet)
+    fmt::print(
+        stderr, "{}\n",
+        made ? "wrote " + folder.movie().string() : "there is no movie, since ffmpeg is not installed");
+}
+
+/// The first state fixes the camera, so that a resumed run draws the same pictures.
+struct EngineStudio {
+  EngineStudio(const Engine& engine, const Config& config, const MovieConfig& movie)
+      : shots(engine),
+        studio(Subject(glimpse_of(engine.system()), &config), config.view.value_or(ViewConfig{}),
+               picture_size(movie)) {}
+
+  void draw(int64_t step, double time, int64_t frame, const fs::path& path) {
+    studio.submit(shots.take(step, time, studio.field()), frame, path);
+  }
+
+  EngineShots shots;
+  Studio studio;
+};
+
+class PictureWriter final : public RunPictures {
+ public:
+  PictureWriter(const Engine& engine, const Config& config, const fs::path& folder, bool quiet)
+      : movie_(movie_of(config).value()),
+        drawing_(engine, config, movie_),
+        folder_(folder / RunFolder::pictures),
+        quiet_(quiet) {}
+
+  void begin(const Archive* checkpoint) override {
+    if (checkpoint != nullptr && checkpoint->has("pictures/count")) {
+      count_ = synced_ = checkpoint->get<int64_t>("pictures/count");
+      const std::vector<double>& range = checkpoint->array<double>("pictures/range", 3);
+      drawing_.studio.range() = {range[0], range[1], range[2] != 0};
+    }
+    folder_.prepare(count_);
+  }
+
+  void take(int64_t step, double time) override {
+    drawing_.draw(step, time, count_, folder_.picture(count_));
+    ++count_;
+  }
+
+  void save(Archive& checkpoint) override {
+    sync();
+    const ColorRange& range = drawing_.studio.range();
+    checkpoint.put("pictures/count", count_);
+    checkpoint.put("pictures/range", std::vector{range.low, range.high, range.logarithmic ? 1.0 : 0.0});
+  }
+
+  void finish(bool with_movie) override {
+    sync();
+    if (!with_movie) return;
+    if (!quiet_) fmt::print(stderr, "drew {} pictures with {}\n", count_, drawing_.studio.describe());
+    try {
+      make_movie(folder_, count_, movie_.fps, quiet_);
+    } catch (const RunError& error) {
+      // The movie can be made again from the pictures, so it must not fail a finished run.
+      fmt::print(stderr, "warning: {}\n", error.what());
+    }
+  }
+
+ private:
+  void sync() {
+    drawing_.studio.finish();
+    for (; synced_ < count_; ++synced_) sync_to_disk(folder_.picture(synced_));
+    sync_to_disk(folder_.movie().parent_path());
+  }
+
+  MovieConfig movie_;
+  EngineStudio drawing_;
+  PictureFolder folder_;
+  bool quiet_;
+  int64_t count_ = 0, synced_ = 0;
+};
+
+MovieConfig movie_from(const RenderOptions& options, const Config* config) {
+  MovieConfig movie =
+      config != nullptr && config->output.render ? config->output.render->movie : MovieConfig{};
+  if (options.fps > 0) movie.fps = options.fps;
+  if (options.size.empty()) return movie;
+  const size_t mark = options.size.find_first_of("xX");
+  movie.size = {parse_integer(options.size.substr(0, mark)).value_or(0),
+                mark == std::string::npos ? 0 : parse_integer(options.size.substr(mark + 1)).value_or(0)};
+  if (std::min(movie.size[0], movie.size[1]) < smallest_picture ||
+      std::max(movie.size[0], movie.size[1]) > largest_picture) {
+    throw InputError(fmt::format("--size: expected WIDTHxHEIGHT, each from {} to {}, not {}",
+                                 smallest_picture, largest_picture, shown(options.size)));
+  }
+  return movie;
+}
+
+/// One index, or START:STOP:STEP as in Python.
+std::vector<int64_t> frames_in(const std::string& text, int64_t available) {
+  std::vector<std::optional<int64_t>> parts;
+  for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = text.find(':', start);
+    const std::string word = text.substr(start, end - start);
+    parts.push_back(parse_integer(word));
+    if ((!parts.back() && !word.empty()) || parts.size() > 3 ||
+        (parts.size() == 3 && parts.back().value_or(1) < 1)) {
+      throw InputError("--frames: expected a frame or START:STOP:STEP, with a positive step, not " +
+                       shown(text));
+    }
+  }
+  const bool is_single = parts.size() == 1 && parts.front();
+  parts.resize(3);
+  const auto place = [&](int64_t index) { return index < 0 ? index + available : index; };
+  const int64_t first = place(parts[0].value_or(0));
+  const int64_t end =
+      std::min(is_single ? std::min(first, available) + 1 : place(parts[1].value_or(available)), available);
+  std::vector<int64_t> frames;
+  for (int64_t frame = std::max<int64_t>(first, 0); frame < end;
+       frame += std::min(parts[2].value_or(1), available))
+    frames.push_back(frame);
+  if (frames.empty())
+    throw InputError(
+        fmt::format("--frames: {} picks none of the {} frames, which count from 0", shown(text), available));
+  return frames;
+}
+
+/// A range that suits the beginning, the middle and the end, and so need not change in between.
+void fix_range(ViewConfig& view, StoredFrames& stored, const std::vector<int64_t>& frames) {
+  if (view.range || !view.color || frames.size() < 2) return;
+  std::vector<float> values;
+  for (const int64_t frame : {frames.front(), frames[frames.size() / 2], frames.back()}) {
+    const Glimpse glimpse = stored.read(frame);
+    const Shot shot = shot_of(glimpse, *view.color);
+    if (shot.field == "type" || glimpse.offset_of(shot.field) != 0) return;
+    values.insert(values.end(), shot.columns.back().begin(), shot.columns.back().end());
+  }
+  ColorRange range;
+  range.follow(values, 0, view.logarithmic);
+  view.range = {range.low, range.high};
+  view.logarithmic = range.logarithmic;
+}
+
+}  // namespace
+
+std::unique_ptr<RunPictures> make_run_pictures(const Engine& engine, const Config& config,
+                                               const fs::path& folder, bool quiet) {
+  return movie_of(config) ? std::make_unique<PictureWriter>(engine, config, folder, quiet) : nullptr;
+}
+
+DrawingRate time_drawing(const Engine& engine, const Config& config, int frames,
+                         const std::function<void()>& advance) {
+  EngineStudio drawing(engine, config, movie_of(config).value());
+  std::chrono::duration<double> spent{};
+  // The first picture also compiles the shaders.
+  for (int frame = 0; frame <= frames; ++frame) {
+    advance();
+    const auto started = std::chrono::steady_clock::now();
+    drawing.draw(frame, 0, frame, {});
+    drawing.studio.finish();
+    if (frame > 0) spent += std::chrono::steady_clock::now() - started;
+  }
+  return {frames / spent.count(), drawing.studio.describe(), drawing.studio.used_interop()};
+}
+
+void render_command(const RenderOptions& options) {
+  StoredFrames stored(options.view.path);
+  const std::vector<int64_t> frames = frames_in(options.frames, stored.size());
+  // The first frame fixes the camera whichever are drawn, so that parts of a movie match.
+  const Glimpse first = stored.read(0);
+  Opening opening = opening_for(first, stored.config(), options.view);
+  const MovieConfig movie = movie_from(options, stored.config());
+  const PictureFolder folder(options.out);
+  if (const std::vector<fs::path> earlier = folder.files_from(0); !earlier.empty() && !options.overwrite) {
+    throw InputError(fmt::format(
+        "{} already holds pictures; pass --overwrite to replace them, or choose another --out", options.out));
+  }
+  fix_range(opening.view, stored, frames);
+  Studio studio(std::move(opening.subject), opening.view, picture_size(movie));
+  if (!options.quiet)
+    fmt::print(stderr, "drawing {} of {} frames of {} with {}\n", frames.size(), stored.size(),
+               stored.file().string(), studio.describe());
+  folder.prepare(0);
+  auto last_told = std::chrono::steady_clock::now();
+  for (int64_t index = 0; index < std::ssize(frames); ++index) {
+    const Glimpse glimpse = stored.read(frames[index]);
+    studio.submit(shot_of(glimpse, studio.field()), frames[index], folder.picture(index));
+    if (options.quiet || std::chrono::steady_clock::now() - last_told < std::chrono::seconds(10)) continue;
+    fmt::print(stderr, "frame {} of {}\n", index + 1, frames.size());
+    last_told = std::chrono::steady_clock::now();
+  }
+  studio.finish();
+  if (!options.quiet)
+    fmt::print(stderr, "wrote {}{}\n", folder.picture(0).string(),
+               frames.size() > 1 ? fmt::format(" and {} more", frames.size() - 1) : "");
+  make_movie(folder, std::ssize(frames), movie.fps, options.quiet);
+}
+
+}  // namespace mote

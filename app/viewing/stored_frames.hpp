@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/commands.hpp"
+#include "viz/window/source.hpp"
+
+namespace mote {
+
+/// The stored frames at a path: a trajectory, a structure, a deck's first state, or the best that a run's
+/// folder has. Throws InputError.
+class StoredFrames {
+ public:
+  explicit StoredFrames(const std::filesystem::path& path);
+
+  int64_t size() const { return frames_; }
+  const std::filesystem::path& file() const { return file_; }
+  Glimpse read(int64_t frame);
+  /// The deck of the run that wrote the frames, once one is read.
+  const Config* config() const { return config_ ? &*config_ : nullptr; }
+
+ private:
+  std::filesystem::path file_;
+  int64_t frames_ = 1;
+  std::optional<Config> config_;
+};
+
+/// The deck's view with the command line's changes, checked against the glimpse. Throws InputError.
+Opening opening_for(const Glimpse& first, const Config* config, const ViewOptions& options);
+
+}  // namespace mote

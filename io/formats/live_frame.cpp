@@ -1,0 +1,86 @@
+#include "io/formats/live_frame.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "io/output_file.hpp"
+#include "io/text_input.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+namespace {
+
+constexpr std::string_view signature = "mote live frame 1";
+
+std::optional<Box> read_box(std::istream& input) {
+  bool present = false;
+  Box box;
+  input >> present >> box.origin.x >> box.origin.y >> box.origin.z >> box.size.x >> box.size.y >>
+      box.size.z >> box.xy >> box.xz >> box.yz;
+  for (int axis = 0; axis < 3; ++axis) {
+    bool periodic = false;
+    input >> periodic;
+    box.boundary[axis] = periodic ? Boundary::periodic : Boundary::open;
+  }
+  return present ? std::optional(box) : std::nullopt;
+}
+
+std::vector<std::string> read_names(std::istream& input) {
+  size_t count = 0;
+  (input >> count).ignore();
+  std::vector<std::string> names(std::min<size_t>(count, max_types));
+  for (std::string& name : names) std::getline(input, name);
+  return names;
+}
+
+}  // namespace
+
+void write_live_frame(const std::filesystem::path& path, const LiveFrame& frame) {
+  const Glimpse& glimpse = frame.glimpse;
+  const Box box = glimpse.box.value_or(Box{});
+  OutputFile file(partial_path(path));
+  file.write(fmt::format("{}\n{} {} {} {} {}\n{} {} {}\n", signature, glimpse.step.value_or(0),
+                         glimpse.time.value_or(0), frame.steps_per_second, glimpse.size(), glimpse.stride,
+                         glimpse.origin.x, glimpse.origin.y, glimpse.origin.z));
+  file.write(fmt::format("{:d} {} {} {} {} {} {} {} {} {} {:d} {:d} {:d}\n", glimpse.box.has_value(),
+                         box.origin.x, box.origin.y, box.origin.z, box.size.x, box.size.y, box.size.z, box.xy,
+                         box.xz, box.yz, box.periodic(0), box.periodic(1), box.periodic(2)));
+  for (const std::vector<std::string>& names : {glimpse.type_names, glimpse.column_names()}) {
+    file.write(fmt::format("{}\n{}\n", names.size(), fmt::join(names, "\n")));
+  }
+  for (const auto& [name, values] : glimpse.columns) {
+    file.write({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)});
+  }
+  // Closing is what shows a file to other machines. A frame need not outlive a crash, so nothing is synced.
+  file.close();
+  rename_file(partial_path(path), path);
+}
+
+LiveFrame read_live_frame(const std::filesystem::path& path) {
+  std::ifstream input = open_input(path);
+  const auto file_bytes = static_cast<size_t>(input.seekg(0, std::ios::end).tellg());
+  std::string line;
+  if (!std::getline(input.seekg(0), line) || line != signature) {
+    throw InputError(path.string() + " is not a live frame that this version of Mote can read");
+  }
+  LiveFrame frame;
+  Glimpse& glimpse = frame.glimpse;
+  size_t count = 0;
+  input >> glimpse.step.emplace() >> glimpse.time.emplace() >> frame.steps_per_second >> count >>
+      glimpse.stride >> glimpse.origin.x >> glimpse.origin.y >> glimpse.origin.z;
+  glimpse.box = read_box(input);
+  glimpse.type_names = read_names(input);
+  for (std::string& name : read_names(input)) {
+    if (!input || count > file_bytes / sizeof(float)) break;
+    std::vector<float>& values = glimpse.columns.emplace_back(std::move(name), count).second;
+    input.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(count * sizeof(float)));
+  }
+  const auto is_missing = [&](const char* name) { return glimpse.column(name).empty(); };
+  if (!input || glimpse.type_names.empty() ||
+      std::any_of(basic_columns.begin(), basic_columns.end(), is_missing)) {
+    throw InputError(path.string() + " is damaged");
+  }
+  return frame;
+}
+
+}  // namespace mote

@@ -1,0 +1,116 @@
+#include "io/output/live_channel.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "io/output/run_folder.hpp"
+#include "io/output_file.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+/// Opening a file is what makes a network file system fetch it again.
+std::string start_of(const fs::path& path) {
+  std::string text(96, '\0');
+  std::ifstream file(path, std::ios::binary);
+  text.resize(file.read(text.data(), std::ssize(text)).gcount());
+  return text;
+}
+
+void remove_frames(const fs::path& folder) {
+  std::error_code ignored;
+  fs::remove(folder / RunFolder::live_frame, ignored);
+  fs::remove(partial_path(folder / RunFolder::live_frame), ignored);
+}
+
+void warn(const std::exception& error) {
+  fmt::print(stderr, "warning: viewers can no longer follow this run: {}\n", error.what());
+}
+
+}  // namespace
+
+LivePublisher::LivePublisher(const Engine& engine, fs::path folder)
+    : folder_(std::move(folder)), reader_(engine) {
+  remove_frames(folder_);
+  // The job makes both files, since a network file system remembers for up to a minute that one is missing.
+  for (const char* name : {RunFolder::knock, RunFolder::live_frame}) std::ofstream(folder_ / name).flush();
+  thread_ = std::thread([this] { answer_knocks(); });
+}
+
+LivePublisher::~LivePublisher() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+  remove_frames(folder_);
+  std::error_code ignored;
+  fs::remove(folder_ / RunFolder::knock, ignored);
+}
+
+void LivePublisher::look(const Sample& sample) {
+  wanted_ = false;
+  const Clock::time_point started = Clock::now();
+  try {
+    LiveFrame frame{reader_.glimpse(sample.step, sample.time, ColumnReader::names(), most_particles)};
+    const std::chrono::duration<double> elapsed = started - std::exchange(last_look_, started);
+    if (last_step_) frame.steps_per_second = static_cast<double>(sample.step - *last_step_) / elapsed.count();
+    last_step_ = sample.step;
+    const std::lock_guard lock(mutex_);
+    frame_ = std::move(frame);
+    cost_ = Clock::now() - started;
+  } catch (const std::exception& error) {
+    warn(error);
+  }
+  changed_.notify_all();
+}
+
+void LivePublisher::answer_knocks() {
+  constexpr int steps_share = 50;  // A watched job gives the viewer one part in this many of its time.
+  std::string answered;
+  Clock::time_point last_knock;
+  Clock::duration pause = 1s;
+  std::unique_lock lock(mutex_);
+  while (!changed_.wait_for(lock, pause, [&] { return stopping_; })) {
+    const std::string knock = start_of(folder_ / RunFolder::knock);
+    pause = Clock::now() - last_knock < 5s ? 100ms : 1000ms;
+    if (std::exchange(answered, knock) == knock) continue;
+    wanted_ = true;
+    changed_.wait(lock, [&] { return stopping_ || frame_; });
+    if (!frame_) return;
+    const LiveFrame frame = *std::exchange(frame_, std::nullopt);
+    pause = std::max<Clock::duration>(100ms, steps_share * cost_);
+    last_knock = Clock::now();
+    lock.unlock();
+    try {
+      write_live_frame(folder_ / RunFolder::live_frame, frame);
+    } catch (const std::exception& error) {
+      remove_frames(folder_);
+      return warn(error);
+    }
+    lock.lock();
+  }
+}
+
+bool LiveSubscriber::may_be_running() const { return std::ifstream(folder_ / RunFolder::knock).is_open(); }
+
+bool LiveSubscriber::knock() const {
+  // This mode never creates the file, so a finished run's folder stays as it is.
+  std::fstream file(folder_ / RunFolder::knock, std::ios::in | std::ios::out);
+  file << std::chrono::steady_clock::now().time_since_epoch().count() << std::flush;
+  return file.good();
+}
+
+std::optional<LiveFrame> LiveSubscriber::receive() {
+  const fs::path path = folder_ / RunFolder::live_frame;
+  const std::string heading = start_of(path);
+  if (heading.empty() || std::exchange(last_heading_, heading) == heading) return std::nullopt;
+  return read_live_frame(path);
+}
+
+}  // namespace mote

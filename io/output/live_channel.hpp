@@ -1,0 +1,65 @@
+// How a viewer follows a job through nothing but its folder. The viewer knocks, by writing a new number in
+// one file, and the job answers by replacing another. No two machines' clocks are ever compared.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <thread>
+
+#include "io/formats/live_frame.hpp"
+#include "sim/view/column_reader.hpp"
+#include "sim/view/spectator.hpp"
+
+namespace mote {
+
+/// The job's end. Until someone knocks, the step pays for reading one flag; a thread does the rest.
+/// Trouble with a frame is a warning, and ends the publishing but not the run.
+class LivePublisher final : public Spectator {
+ public:
+  static constexpr int32_t most_particles = 1 << 22;
+
+  LivePublisher(const Engine& engine, std::filesystem::path folder);
+  LivePublisher(const LivePublisher&) = delete;
+  LivePublisher& operator=(const LivePublisher&) = delete;
+  ~LivePublisher() override;
+
+  bool wants_look() override { return wanted_; }
+  void look(const Sample& sample) override;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void answer_knocks();
+
+  std::filesystem::path folder_;
+  ColumnReader reader_;
+  std::atomic<bool> wanted_ = false;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool stopping_ = false;
+  std::optional<LiveFrame> frame_;
+  Clock::duration cost_{};  ///< Of the last frame, to the step.
+  Clock::time_point last_look_;
+  std::optional<int64_t> last_step_;
+  std::thread thread_;
+};
+
+/// The viewer's end.
+class LiveSubscriber {
+ public:
+  explicit LiveSubscriber(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// Whether a job has the folder, or had it until it was killed.
+  bool may_be_running() const;
+  /// Asks for a frame. False if the folder does not let this user ask.
+  bool knock() const;
+  /// A frame that is newer than the last one returned, if there is one. Throws InputError.
+  std::optional<LiveFrame> receive();
+
+ private:
+  std::filesystem::path folder_;
+  std::string last_heading_;
+};
+
+}  // namespace mote

@@ -1,0 +1,96 @@
+#include "io/output/picture_folder.hpp"
+
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "io/output_file.hpp"
+#include "io/text_input.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// With no shell, and inside the folder, so that nothing in its name can be taken for a pattern or an option.
+std::optional<int> run_program(std::vector<std::string> words, const fs::path& folder) {
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, arguments.front(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  int status = 0;
+  if (failure != 0 || waitpid(child, &status, 0) < 0) return std::nullopt;
+  return status;
+}
+
+}  // namespace
+
+fs::path PictureFolder::picture(std::int64_t index) const {
+  return path_ / fmt::format("frame_{:06}.png", index);
+}
+
+std::vector<fs::path> PictureFolder::files_from(std::int64_t first) const {
+  std::vector<fs::path> files;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_, ignored)) {
+    fs::path whole = entry.path();
+    if (whole.extension() == ".partial") whole.replace_extension();
+    const std::string stem = whole.stem().string();
+    const std::int64_t index = parse_integer(stem.substr(stem.find('_') + 1)).value_or(-1);
+    if (whole == movie() || (index >= first && whole == picture(index))) files.push_back(entry.path());
+  }
+  return files;
+}
+
+void PictureFolder::prepare(std::int64_t first) const {
+  std::error_code status;
+  fs::create_directories(path_, status);
+  if (status)
+    throw InputError(fmt::format("cannot make the folder {}: {}", path_.string(), status.message()));
+  for (const fs::path& file : files_from(first)) fs::remove(file);
+}
+
+bool PictureFolder::make_movie(double fps) const {
+  const fs::path partial = partial_path(movie());
+  // Players want H.264 in yuv420p, whose sides must be even, and assume BT.709 colours.
+  const std::optional<int> status = run_program({"ffmpeg",
+                                                 "-nostdin",
+                                                 "-y",
+                                                 "-loglevel",
+                                                 "error",
+                                                 "-framerate",
+                                                 fmt::format("{}", fps),
+                                                 "-i",
+                                                 "frame_%06d.png",
+                                                 "-vf",
+                                                 "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709",
+                                                 "-colorspace",
+                                                 "bt709",
+                                                 "-pix_fmt",
+                                                 "yuv420p",
+                                                 "-crf",
+                                                 "18",
+                                                 "-movflags",
+                                                 "+faststart",
+                                                 "-f",
+                                                 "mp4",
+                                                 partial.filename().string()},
+                                                path_);
+  if (!status) return false;
+  if (*status != 0) {
+    fs::remove(partial);
+    throw RunError(fmt::format("ffmpeg could not make {}; the pictures are there", movie().string()));
+  }
+  rename_file(partial, movie());
+  return true;
+}
+
+}  // namespace mote

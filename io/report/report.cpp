@@ -1,0 +1,208 @@
+#include "io/report/report.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "io/deck/deck.hpp"
+#include "io/deck/yaml.hpp"
+#include "io/formats/time_series.hpp"
+#include "io/output/run_folder.hpp"
+#include "io/output/summary.hpp"
+#include "io/output/sweep_folder.hpp"
+#include "io/report/svg_chart.hpp"
+#include "io/version.hpp"
+#include "sim/observables/column_units.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t most_lines = 20;
+constexpr size_t most_profiles = 6;
+
+constexpr const char* page_style = R"(
+:root { color-scheme: light dark; --text: #23272e; --faint: #e4e7eb; --page: #fff; }
+@media (prefers-color-scheme: dark) { :root { --text: #d8dce2; --faint: #30353d; --page: #16191e; } }
+body { font: 15px/1.5 system-ui, sans-serif; color: var(--text); background: var(--page); margin: 2em; }
+section { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 460px), 1fr)); gap: 1.5em; }
+figure { margin: 0; break-inside: avoid; } figcaption { font-weight: 600; }
+th { text-align: left; font-weight: 600; } th, td { padding: 0 1.5em 0 0; } table { margin-bottom: 1em; }
+pre { overflow-x: auto; } svg text { font-size: 12.5px; fill: var(--text); }
+.grid { stroke: var(--faint); } .frame { stroke: var(--text); fill: none; stroke-width: .7; }
+.line { fill: none; stroke-linejoin: round; stroke-linecap: round; }
+)";
+
+/// The charts of each file, gathered over one run or over a sweep's jobs.
+class Charts {
+ public:
+  explicit Charts(std::vector<std::string>& warnings) : warnings_(warnings) {}
+
+  void add_run(const fs::path& folder, const std::string& name) {
+    run_ = name;
+    units_ = std::nullopt;
+    try {
+      units_ = read_resolved_deck(folder).config().units;
+    } catch (const InputError& error) {
+      warnings_.push_back(fmt::format("the axes have no units: {}", error.what()));
+    }
+    std::set<fs::path> others(fs::directory_iterator(folder), {});
+    if (others.erase(folder / RunFolder::log) > 0 && !add_file(folder / RunFolder::log)) {
+      throw InputError((folder / RunFolder::log).string() + " has no header that starts with step and time");
+    }
+    for (const fs::path& path : others) {
+      try {
+        if (path.extension() == ".csv") add_file(path);
+      } catch (const InputError& error) {
+        warnings_.emplace_back(error.what());
+      }
+    }
+  }
+
+  std::string html() const {
+    std::string page;
+    for (const auto& [file, charts] : files_) {
+      page += fmt::format("<h2>{}</h2>\n<section>\n", escaped(file));
+      for (const auto& [title, chart] : charts) {
+        page +=
+            fmt::format("<figure><figcaption>{}</figcaption>{}</figure>\n", escaped(title), to_svg(chart));
+      }
+      page += "</section>\n";
+    }
+    return page;
+  }
+
+ private:
+  template <class T>
+  static T& entry(Named<T>& entries, const std::string& name) {
+    for (auto& [key, value] : entries) {
+      if (key == name) return value;
+    }
+    return entries.emplace_back(name, T{}).second;
+  }
+
+  Chart& add_line(const std::string& x, const std::string& y, ChartLine line) {
+    const std::string title = label_of(y, std::nullopt);
+    Chart& chart = entry(entry(files_, file_), title);
+    chart = {title, label_of(x, units_), label_of(y, units_), std::move(chart.lines)};
+    if (!run_.empty()) line.name = line.name.empty() ? run_ : run_ + ", " + line.name;
+    if (chart.lines.size() < most_lines) chart.lines.push_back(std::move(line));
+    return chart;
+  }
+
+  /// One line for each value of the key's column, of which at most this many are taken, evenly spread.
+  void add_families(const TimeSeries& table, size_t key, size_t x, size_t most) {
+    std::map<double, std::vector<size_t>> rows;
+    for (size_t row = 0; row < table[key].second.size(); ++row) {
+      if (std::isfinite(table[key].second[row])) rows[table[key].second[row]].push_back(row);
+    }
+    const size_t count = std::min(most, rows.size());
+    for (size_t pick = 0; pick < count; ++pick) {
+      const auto& [value, members] =
+          *std::next(rows.begin(), pick * (rows.size() - 1) / std::max<size_t>(count - 1, 1));
+      for (size_t column = 3; column < table.size(); ++column) {
+        ChartLine line{fmt::format("{} {:.9g}", table[key].first, value)};
+        for (const size_t row : members) {
+          line.x.push_back(table[x].second[row]);
+          line.y.push_back(table[column].second[row]);
+        }
+        const bool spans_decades = x == 2 && line.x.front() > 0 && line.x.back() > 30 * line.x.front();
+        add_line(table[x].first, table[column].first, std::move(line)).logarithmic_x = spans_decades;
+      }
+    }
+  }
+
+  bool add_file(const fs::path& path) {
+    const std::optional<TimeSeries> read = read_time_series(path);
+    if (!read) return false;
+    const TimeSeries& table = *read;
+    file_ = path.filename().string();
+    const std::string& third = table[2].first;
+    if (third == "id" || third == "fraction") {
+      add_families(table, 2, 1, most_lines);
+    } else if (third == "radius") {
+      add_families(table, 1, 2, run_.empty() ? most_profiles : 2);
+    } else {
+      for (size_t column = 2; column < table.size(); ++column) {
+        add_line("time", table[column].first, {"", table[1].second, table[column].second});
+      }
+    }
+    return true;
+  }
+
+  std::vector<std::string>& warnings_;
+  Named<Named<Chart>> files_;
+  std::string run_, file_;
+  std::optional<UnitSystem> units_;
+};
+
+std::string rounded(const std::string& number) {
+  const std::optional<double> value = parse_real(number);
+  return value && !parse_integer(number) ? fmt::format("{:.6g}", *value) : number;
+}
+
+std::string facts_about(const fs::path& folder) {
+  const Document summary = read_summary(folder);
+  if (summary.is_null()) return "<p>There is no summary: the run is still going, or was killed.</p>\n";
+  std::string page = "<table>\n";
+  for (const char* key :
+       {"status", "error", "particles", "steps", "device_name", "precision", "particle_steps_per_second"}) {
+    if (summary.find(key) == nullptr) continue;
+    page += fmt::format("<tr><th>{}<td>{}\n", label_of(key, std::nullopt),
+                        escaped(rounded(summary.scalar_at({key}))));
+  }
+  const Document* averages = summary.find("averages");
+  for (size_t index = 0; averages != nullptr && index < averages->keys.size(); ++index) {
+    const Document& average = averages->items[index];
+    const std::optional<double> error = parse_real(average.scalar_at({"error"}));
+    page += fmt::format("<tr><th>mean {} in the last stage<td>{}{}\n", escaped(averages->keys[index]),
+                        escaped(rounded(average.scalar_at({"mean"}))),
+                        error ? fmt::format(" ± {:.2g}", *error) : "");
+  }
+  return page + "</table>\n";
+}
+
+std::string add_jobs(const fs::path& folder, Charts& charts) {
+  const SweepResults results = collect_results(folder);
+  size_t added = 0;
+  for (int64_t job = 0; job < results.jobs && added < most_lines; ++job) {
+    const fs::path path = folder / job_folder_name(job);
+    if (!fs::exists(path / RunFolder::log)) continue;
+    const Document summary = read_summary(path);
+    const Document* parameters =
+        summary.find("sweep") != nullptr ? summary.find("sweep")->find("parameters") : nullptr;
+    charts.add_run(path, parameters != nullptr ? to_inline_yaml(*parameters) : job_folder_name(job));
+    ++added;
+  }
+  return fmt::format("<p>{}. The charts show the first {} that have a log.</p>\n", escaped(results.outline()),
+                     added);
+}
+
+}  // namespace
+
+std::string report_on(const fs::path& folder, std::vector<std::string>& warnings) {
+  std::error_code ignored;
+  const bool is_sweep = fs::exists(folder / manifest_name, ignored);
+  if (!is_sweep && !fs::exists(folder / RunFolder::log, ignored)) {
+    throw InputError(fmt::format("{} is not the folder of a run or a sweep: it has no {}", folder.string(),
+                                 RunFolder::log));
+  }
+  Charts charts(warnings);
+  if (!is_sweep) charts.add_run(folder, "");
+  std::string body = is_sweep ? add_jobs(folder, charts) : facts_about(folder);
+  body += charts.html();
+  if (std::ifstream deck(folder / RunFolder::resolved_deck); deck) {
+    body += "<h2>The deck</h2>\n<pre>" + escaped(std::string(std::istreambuf_iterator<char>(deck), {})) +
+            "</pre>\n";
+  }
+  return fmt::format(
+      "<!doctype html>\n<html lang='en'>\n<meta charset='utf-8'>\n<meta name='viewport' "
+      "content='width=device-width'>\n"
+      "<meta name='generator' content='mote "
+      "{0}'>\n<title>{1}</title>\n<style>{2}</style>\n<h1>{1}</h1>\n{3}</html>\n",
+      version, escaped(fs::canonical(folder).filename().string()), page_style, body);
+}
+
+}  // namespace mote

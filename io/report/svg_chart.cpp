@@ -1,0 +1,145 @@
+#include "io/report/svg_chart.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "sim/view/ticks.hpp"
+
+namespace mote {
+namespace {
+
+constexpr double chart_width = 620, plot_top = 14, plot_bottom = 264, plot_right = chart_width - 24;
+constexpr size_t legend_columns = 3;
+constexpr std::array line_colors = {"#2f7ed8", "#e0702a", "#2a9d74", "#cf4a6e", "#8a63d2",
+                                    "#b8930f", "#1fa3b8", "#8c6a54", "#7a8794", "#79a632"};
+
+struct Scale {
+  double low = INFINITY, high = -INFINITY;
+  bool logarithmic = false;
+  double start = 0, end = 1;  ///< In the picture.
+
+  bool shows(double value) const { return std::isfinite(value) && (!logarithmic || value > 0); }
+
+  void cover(const std::vector<double>& values) {
+    for (const double value : values) {
+      if (!shows(value)) continue;
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+  }
+
+  /// Gives room to a constant, and leaves this share free at each end.
+  void pad(double share) {
+    if (low > high) low = high = 1;
+    if (logarithmic) {
+      const double factor = high > low ? std::pow(high / low, share) : 2;
+      low /= factor;
+      high *= factor;
+      return;
+    }
+    const double size = std::max(std::abs(low), std::abs(high));
+    const double margin = high - low > 1e-14 * size ? share * (high - low) : size > 0 ? 0.05 * size : 1;
+    low -= margin;
+    high += margin;
+  }
+
+  double place(double value) const {
+    const double share =
+        logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+    return start + share * (end - start);
+  }
+};
+
+/// Points in one half pixel are reduced to their extremes, so a long log gives a small file and loses no
+/// spike.
+std::string path_of(const ChartLine& line, const Scale& x, const Scale& y) {
+  std::string path;
+  char command = 'M';
+  const auto shown = [&](size_t i) { return x.shows(line.x[i]) && y.shows(line.y[i]); };
+  for (size_t first = 0, end = 1; first < line.x.size(); first = end++) {
+    if (!shown(first)) {
+      command = 'M';
+      continue;
+    }
+    while (end < line.x.size() && shown(end) && std::abs(x.place(line.x[end]) - x.place(line.x[first])) < 0.5)
+      ++end;
+    const auto [least, most] = std::minmax_element(line.y.data() + first, line.y.data() + end);
+    for (const double* value = std::min(least, most);; value = std::max(least, most)) {
+      // A step of no length gives a lone point its round cap.
+      path += fmt::format("{}{:.1f} {:.1f}{}", command, x.place(line.x[value - line.y.data()]),
+                          y.place(*value), command == 'M' ? "h0" : "");
+      command = 'L';
+      if (value == std::max(least, most)) break;
+    }
+  }
+  return path;
+}
+
+std::string text_at(double x, double y, const char* anchor, std::string_view text) {
+  return fmt::format("<text x='{:.1f}' y='{:.1f}' text-anchor='{}'>{}</text>", x, y, anchor, escaped(text));
+}
+
+std::string axes(const Chart& chart, Scale& x, const Scale& y) {
+  const std::vector<Tick> y_ticks = ticks_between(y.low, y.high, 6, y.logarithmic);
+  size_t longest = 0;
+  for (const Tick& tick : y_ticks) longest = std::max(longest, tick.label.size());
+  x.start = 36 + 7 * static_cast<double>(longest);
+  std::string svg;
+  for (const Tick& tick : y_ticks) {
+    svg += fmt::format("<path class='grid' d='M{} {:.1f}H{}'/>", x.start, y.place(tick.value), x.end);
+    svg += text_at(x.start - 6, y.place(tick.value) + 4, "end", tick.label);
+  }
+  for (const Tick& tick : ticks_between(x.low, x.high, 6, x.logarithmic)) {
+    svg += fmt::format("<path class='grid' d='M{:.1f} {}V{}'/>", x.place(tick.value), y.start, y.end);
+    svg += text_at(x.place(tick.value), y.start + 17, "middle", tick.label);
+  }
+  svg += fmt::format("<path class='frame' d='M{0} {1}H{2}V{3}H{0}Z'/>", x.start, y.start, x.end, y.end);
+  svg += text_at((x.start + x.end) / 2, y.start + 37, "middle", chart.x_label);
+  return svg + "<g transform='rotate(-90)'>" + text_at(-(y.start + y.end) / 2, 15, "middle", chart.y_label) +
+         "</g>";
+}
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    const bool is_markup = std::string_view("&<>'\"").find(letter) != std::string_view::npos;
+    safe += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
+  }
+  return safe;
+}
+
+std::string to_svg(const Chart& chart) {
+  Scale x{.logarithmic = chart.logarithmic_x, .end = plot_right};
+  Scale y{.start = plot_bottom, .end = plot_top};
+  for (const ChartLine& line : chart.lines) {
+    x.cover(line.x);
+    y.cover(line.y);
+  }
+  y.logarithmic = y.low > 0 && y.high > 50 * y.low;
+  x.pad(0);
+  y.pad(0.05);
+  std::string svg = axes(chart, x, y);
+  double height = plot_bottom + 46;
+  for (size_t index = 0; index < chart.lines.size(); ++index) {
+    const ChartLine& line = chart.lines[index];
+    const std::string stroke =
+        fmt::format("stroke='{}'{}", line_colors.at(index % line_colors.size()),
+                    index / line_colors.size() % 2 == 1 ? " stroke-dasharray='5 4'" : "");
+    svg += fmt::format("\n<path class='line' {} stroke-width='{}' d='{}'><title>{}</title></path>", stroke,
+                       line.x.size() == 1 ? 6 : 1.6, path_of(line, x, y), escaped(line.name));
+    if (chart.lines.size() == 1) break;
+    if (index % legend_columns == 0) height += 17;
+    const double left = 30 + static_cast<double>(index % legend_columns) * 195;
+    svg += fmt::format("<path {} stroke-width='3' d='M{} {}h18'/>", stroke, left, height - 10);
+    svg += text_at(left + 24, height - 6, "start", line.name);
+  }
+  return fmt::format("<svg viewBox='0 0 {} {}' role='img' aria-label='{}'>\n{}\n</svg>", chart_width, height,
+                     escaped(chart.title), svg);
+}
+
+}  // namespace mote

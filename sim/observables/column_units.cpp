@@ -1,0 +1,46 @@
+#include "sim/observables/column_units.hpp"
+
+#include <array>
+
+namespace mote {
+namespace {
+
+struct Kind {
+  std::string_view columns;          ///< Between spaces.
+  std::array<const char*, 6> units;  ///< In the order of UnitSystem.
+};
+
+constexpr const char* henon = "N-body units";
+
+constexpr std::array<Kind, 10> kinds = {{
+    {" time ", {"τ", "ps", "fs", henon, "yr", "kpc/(km/s)"}},
+    {" x y z length ", {"σ", "Å", "Å", henon, "au", "kpc"}},
+    {" mass ", {"m", "g/mol", "g/mol", henon, "Msun", "Msun"}},
+    {" speed vx vy vz ", {"σ/τ", "Å/ps", "Å/fs", henon, "au/yr", "km/s"}},
+    {" force fx fy fz ", {"ε/σ", "eV/Å", "kcal/mol/Å", henon, "Msun au/yr²", "Msun (km/s)²/kpc"}},
+    {" energy kinetic potential total vdw tail gravity ",
+     {"ε", "eV", "kcal/mol", henon, "Msun au²/yr²", "Msun (km/s)²"}},
+    {" temperature ", {"ε/k", "K", "K", "", "", ""}},
+    {" pressure ", {"ε/σ³", "bar", "atm", "", "", ""}},
+    {" volume ", {"σ³", "Å³", "Å³", henon, "au³", "kpc³"}},
+    {" surface_density ", {"m/σ²", "g/mol/Å²", "g/mol/Å²", henon, "Msun/au²", "Msun/kpc²"}},
+}};
+
+}  // namespace
+
+std::string unit_of(std::string_view column, UnitSystem system) {
+  const std::string word = " " + std::string(column) + " ";
+  for (const Kind& kind : kinds) {
+    if (kind.columns.find(word) != std::string::npos) return kind.units.at(static_cast<size_t>(system));
+  }
+  return "";
+}
+
+std::string label_of(std::string_view column, std::optional<UnitSystem> system) {
+  std::string label(column);
+  for (char& letter : label) letter = letter == '_' ? ' ' : letter;
+  const std::string unit = system ? unit_of(column, *system) : "";
+  return unit.empty() ? label : label + " (" + unit + ")";
+}
+
+}  // namespace mote

@@ -1,0 +1,157 @@
+#include "viz/render/legend.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/observables/column_units.hpp"
+#include "sim/view/ticks.hpp"
+#include "viz/render/painter.hpp"
+
+namespace mote {
+namespace {
+
+/// Lengths in here are in heights of a line of text.
+class Annotations {
+ public:
+  explicit Annotations(const Staging& staging)
+      : staging_(staging),
+        width_(ImGui::GetIO().DisplaySize.x / em_),
+        height_(ImGui::GetIO().DisplaySize.y / em_) {}
+
+  void add_box() {
+    const double unit = std::min(width_, height_) / 2;
+    for (const auto& [from, to] : staging_.camera.visible_edges(staging_.moment.box.value())) {
+      line(width_ / 2 + from.x * unit, height_ / 2 - from.y * unit, width_ / 2 + to.x * unit,
+           height_ / 2 - to.y * unit, paint_of(ink_, 90));
+    }
+  }
+
+  void add_time() {
+    const Glimpse& moment = staging_.moment;
+    if (moment.time) {
+      const bool in_myr = staging_.subject.units == UnitSystem::galactic;
+      const double myr = si::parsec / (1e6 * si::year);
+      text(margin, margin,
+           in_myr ? fmt::format("t = {:.1f} Myr", *moment.time * myr)
+                  : fmt::format("t = {:.6g}{}", *moment.time, unit("time")));
+    }
+    if (moment.step)
+      text(margin, margin + (moment.time ? 1.25 : 0), fmt::format("step {}", *moment.step), 0, 150);
+  }
+
+  void add_scale() {
+    const double per_length = staging_.camera.scale * std::min(width_, height_) / 2;
+    const double length = round_step(8 / per_length);
+    const double right = width_ - margin;
+    const double bottom = height_ - margin;
+    canvas_.AddRectFilled(at(right - length * per_length, bottom - 0.13), at(right, bottom), paint_of(ink_));
+    text(right - length * per_length / 2, bottom - 1.4, fmt::format("{:g}{}", length, unit("length")), 0.5);
+  }
+
+  void add_axes() {
+    const double x = margin + 1.9;
+    const double y = height_ - margin - 1.9;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double right = staging_.camera.right[axis];
+      const double down = -staging_.camera.up[axis];
+      if (std::hypot(right, down) < 0.2) continue;
+      const double reach = 1.5 + 0.6 / std::hypot(right, down);
+      line(x, y, x + 1.5 * right, y + 1.5 * down, paint_of(ink_, 170));
+      text(x + reach * right, y + reach * down - 0.55, {"xyz"[axis]}, 0.5, 170);
+    }
+  }
+
+  void add_types() {
+    constexpr size_t most_listed = 16;
+    std::vector<size_t> listed;
+    double widest = 0;
+    for (size_t type = 0; type < staging_.styles.size() && listed.size() < most_listed; ++type) {
+      if (staging_.subject.types[type].count == 0 || !staging_.styles[type].visible) continue;
+      listed.push_back(type);
+      widest = std::max(widest, width_of(type_label(type)));
+    }
+    if (staging_.styles.size() == 1 && staging_.subject.types.front().name == "1") return;
+    double y = margin;
+    for (const size_t type : listed) {
+      canvas_.AddCircleFilled(at(width_ - margin - widest - 0.8, y + 0.52), 0.38F * em_,
+                              paint_of(staging_.styles[type].color.value()), 24);
+      text(width_ - margin - widest, y, type_label(type));
+      y += 1.3;
+    }
+  }
+
+  void add_color_bar() {
+    constexpr int bands = 32;
+    const double right = width_ - margin;
+    const double top = margin + 1.9;
+    const double length = std::min(12.0, height_ / 2);
+    const std::string label = label_of(staging_.coloring, staging_.subject.units);
+    text(right, margin, label.substr(0, label.find(" (N-body")), 1);
+    for (int band = 0; band < bands; ++band) {
+      const ImU32 above = paint_of(map_color(staging_.map, 1 - 1.0 * band / bands));
+      const ImU32 below = paint_of(map_color(staging_.map, 1 - (band + 1.0) / bands));
+      canvas_.AddRectFilledMultiColor(at(right - 0.8, top + length * band / bands),
+                                      at(right, top + length * (band + 1) / bands), above, above, below,
+                                      below);
+    }
+    for (const Tick& tick :
+         ticks_between(staging_.range.low, staging_.range.high, 5, staging_.range.logarithmic)) {
+      const double y = top + length * (1 - staging_.range.place_of(tick.value));
+      line(right - 1.1, y, right - 0.8, y, paint_of(ink_));
+      text(right - 1.35, y - 0.52, tick.label, 1);
+    }
+  }
+
+ private:
+  static constexpr double margin = 1.1;
+
+  ImVec2 at(double x, double y) const { return {static_cast<float>(x * em_), static_cast<float>(y * em_)}; }
+  double width_of(const std::string& words) const { return ImGui::CalcTextSize(words.c_str()).x / em_; }
+  void line(double x0, double y0, double x1, double y1, ImU32 paint) {
+    canvas_.AddLine(at(x0, y0), at(x1, y1), paint, std::max(1.0F, em_ / 16));
+  }
+
+  /// `align` is the share of the text that lies left of x. An edge in the background's colour keeps it
+  /// readable.
+  void text(double x, double y, const std::string& words, double align = 0, uint32_t opacity = 255) {
+    x -= align * width_of(words);
+    for (const int corner : {0, 1, 2, 3}) {
+      canvas_.AddText(at(x + ((corner & 1) - 0.5) / 8, y + ((corner >> 1) - 0.5) / 8),
+                      paint_of(staging_.background, 130), words.c_str());
+    }
+    canvas_.AddText(at(x, y), paint_of(ink_, opacity), words.c_str());
+  }
+
+  std::string unit(const char* quantity) const {
+    const std::optional<UnitSystem> units = staging_.subject.units;
+    return units && units != UnitSystem::nbody ? " " + unit_of(quantity, *units) : "";
+  }
+
+  std::string type_label(size_t type) const {
+    const std::string& name = staging_.subject.types[type].name;
+    return name == std::to_string(type + 1) ? "type " + name : name;
+  }
+
+  const Staging& staging_;
+  ImDrawList& canvas_ = *ImGui::GetBackgroundDrawList();
+  float em_ = ImGui::GetFontSize();
+  Color ink_ = ink_on(staging_.background);
+  double width_, height_;
+};
+
+}  // namespace
+
+void add_annotations(const Staging& staging) {
+  Annotations annotations(staging);
+  if (staging.view.look == Look::glow && staging.shows_box()) annotations.add_box();
+  if (!staging.view.legend) return;
+  annotations.add_time();
+  annotations.add_scale();
+  annotations.add_axes();
+  if (staging.coloring == "type") {
+    annotations.add_types();
+  } else {
+    annotations.add_color_bar();
+  }
+}
+
+}  // namespace mote

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "viz/render/staging.hpp"
+
+namespace mote {
+
+/// Adds to ImGui's frame what is drawn over the particles: the legend, the time, a scale bar and the axes;
+/// and the box, for a glow, which has no depth to hide it behind.
+void add_annotations(const Staging& staging);
+
+}  // namespace mote

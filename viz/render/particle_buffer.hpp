@@ -1,0 +1,26 @@
+#pragma once
+
+#include "viz/gl/cuda_transfer.hpp"
+#include "viz/gl/objects.hpp"
+#include "viz/scene/shot.hpp"
+
+namespace mote {
+
+/// A shot's columns, where OpenGL can draw them.
+class ParticleBuffer {
+ public:
+  void load(const Shot& shot);
+  void draw() const;
+
+  size_t count() const { return count_; }
+  bool came_by_interop() const { return by_interop_; }
+
+ private:
+  gl::Vertices vertices_;
+  size_t count_ = 0;
+  std::unique_ptr<CudaTransfer> transfer_;
+  std::vector<float> staged_;
+  bool by_interop_ = false;
+};
+
+}  // namespace mote

@@ -1,0 +1,35 @@
+// The one renderer, for the window and for files. It needs a current OpenGL context.
+#pragma once
+
+#include "viz/render/image.hpp"
+#include "viz/scene/colors.hpp"
+#include "viz/scene/shot.hpp"
+#include "viz/scene/subject.hpp"
+
+namespace mote {
+
+class Renderer {
+ public:
+  Renderer();
+  ~Renderer();
+
+  /// Copies the shot, whose memory is free again afterwards. `view` says how to find its range of values.
+  void load(const Shot& shot, const ViewConfig& view);
+  /// Draws the loaded shot. The view must be completed.
+  void draw(const Subject& subject, const ViewConfig& view, PictureSize size);
+  void read(Image& image) const;
+  /// Copies the picture into the window, this far from its left edge.
+  void present(int left) const;
+
+  /// Of the loaded field, unless the view gives one.
+  ColorRange& range();
+  bool came_by_interop() const;
+  std::string driver() const;
+  bool is_software() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace mote

@@ -1,0 +1,95 @@
+#include "viz/render/sphere_pass.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace mote {
+namespace {
+
+/// In view units.
+double mean_radius(const Staging& staging) {
+  double sum = 0;
+  double count = 0;
+  for (size_t type = 0; type < staging.styles.size(); ++type) {
+    const double members =
+        staging.styles[type].visible ? static_cast<double>(staging.subject.types[type].count) : 0;
+    sum += members * staging.styles[type].radius.value();
+    count += members;
+  }
+  return sum / std::max(count, 1.0) * staging.view.sphere_scale * staging.camera.scale;
+}
+
+}  // namespace
+
+void SpherePass::draw(const Staging& staging, int samples_across, const gl::Target& picture) {
+  constexpr double occlusion_radii = 9;
+  const PictureSize size = picture.size();
+  surfaces_.resize({size.width * samples_across, size.height * samples_across});
+  occlusion_.resize(size);
+  surfaces_.clear(1);
+  const double radius = mean_radius(staging);
+  draw_spheres(staging, radius);
+  if (staging.shows_box()) draw_outline(staging);
+  const auto reading_surfaces = [&](gl::Program& program) -> gl::Program& {
+    staging.use(program, surfaces_.size()).set("samples_across", samples_across);
+    return program.set("depths", surfaces_.depth()).set("surfaces", surfaces_.texture());
+  };
+  reading_surfaces(occluding_).set("reach", occlusion_radii * radius).fill(occlusion_);
+  reading_surfaces(shading_)
+      .set("occlusion", occlusion_.texture())
+      .set("background", linear_light(staging.background))
+      .fill(picture);
+}
+
+void SpherePass::draw_spheres(const Staging& staging, double typical_radius) {
+  constexpr size_t fewest_to_cull = 2000;
+  if (staging.particles.count() < fewest_to_cull) return sweep(staging, 0);
+  const PictureSize size = surfaces_.size();
+  const double diameter = typical_radius * size.shorter();
+  const auto block =
+      static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp(diameter / 2, 4.0, 64.0))));
+  const PictureSize blocks{divide_up(size.width, block), divide_up(size.height, block)};
+  cover_.resize(blocks);
+  if (earlier_cover_.resize(blocks)) earlier_cover_.clear(1);
+  block_pixels_ = block;
+  sweep(staging, 1);
+  find_cover(cover_);
+  sweep(staging, 2);
+  find_cover(earlier_cover_);
+}
+
+void SpherePass::sweep(const Staging& staging, int number) {
+  const gl::Enabled depth_test(GL_DEPTH_TEST);
+  surfaces_.bind();
+  staging.use(spheres_, surfaces_.size()).set("sweep", number).set("block_pixels", 1.0 * block_pixels_);
+  spheres_.set("earlier_cover", earlier_cover_.texture()).set("cover", cover_.texture());
+  spheres_.set("sized_by_mass", staging.subject.gravitates ? 1 : 0);
+  staging.particles.draw();
+}
+
+void SpherePass::find_cover(gl::Target& cover) {
+  covering_.use().set("depths", surfaces_.depth()).set("block_pixels", block_pixels_).fill(cover);
+}
+
+void SpherePass::draw_outline(const Staging& staging) {
+  const double half_width = std::max(0.0016, 1.2 / surfaces_.size().shorter());
+  std::vector<Vec3f> corners;
+  for (const auto& [from, to] : staging.camera.visible_edges(staging.moment.box.value())) {
+    const Vec3d along{to.x - from.x, to.y - from.y, 0};
+    const Vec3d forward = norm(along) > 0 ? along * (half_width / norm(along)) : Vec3d{half_width, 0, 0};
+    const Vec3d side{-forward.y, forward.x, 0};
+    const std::array quad = {from - forward - side, from - forward + side, to + forward - side,
+                             to + forward + side};
+    for (const int corner : {0, 1, 2, 2, 1, 3}) corners.push_back(quad.at(corner).as<float>());
+  }
+  const gl::Enabled depth_test(GL_DEPTH_TEST);
+  surfaces_.bind();
+  staging.use(outline_, surfaces_.size());
+  ribbons_.bind();
+  gl::BufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(corners.size() * sizeof(Vec3f)), corners.data(),
+                 GL_STREAM_DRAW);
+  gl::Vertices::describe(0, 3, GL_FLOAT, 0, 0);
+  gl::DrawArrays(GL_TRIANGLES, 0, static_cast<GLsizei>(corners.size()));
+}
+
+}  // namespace mote

@@ -1,0 +1,35 @@
+// Spheres are drawn into a buffer of depths and normals, and lit afterwards, once for each pixel.
+//
+// In a solid or liquid nearly all of them are hidden. A first sweep draws those that the last picture did not
+// cover; a second draws any of the rest that the first does not cover. The last picture is only a guess, so
+// no sphere is ever missed.
+#pragma once
+
+#include "viz/render/staging.hpp"
+
+namespace mote {
+
+class SpherePass {
+ public:
+  void draw(const Staging& staging, int samples_across, const gl::Target& picture);
+
+ private:
+  void draw_spheres(const Staging& staging, double typical_radius);
+  void sweep(const Staging& staging, int number);
+  void find_cover(gl::Target& cover);
+  void draw_outline(const Staging& staging);
+
+  gl::Program spheres_{"spheres.glsl", "#define PARTICLES"};
+  gl::Program covering_{"cover.glsl"};
+  gl::Program outline_{"outline.glsl"};
+  gl::Program occluding_{"occlusion.glsl"};
+  gl::Program shading_{"shading.glsl"};
+  gl::Target surfaces_{gl::Format::one_word, true};
+  gl::Target earlier_cover_{gl::Format::one_float};
+  gl::Target cover_{gl::Format::one_float};
+  gl::Target occlusion_{gl::Format::halves};
+  gl::Vertices ribbons_;
+  int block_pixels_ = 0;
+};
+
+}  // namespace mote

@@ -1,0 +1,32 @@
+// What the passes and the legend are told about one picture.
+#pragma once
+
+#include "viz/gl/program.hpp"
+#include "viz/render/particle_buffer.hpp"
+#include "viz/scene/colors.hpp"
+#include "viz/scene/subject.hpp"
+
+namespace mote {
+
+struct Staging {
+  const Subject& subject;
+  const ViewConfig& view;
+  const Glimpse& moment;  ///< Without its columns.
+  const ParticleBuffer& particles;
+  const gl::Texture& palette;
+  const gl::Texture& style_table;
+  Camera camera;
+  std::vector<TypeStyleConfig> styles;  ///< For each type, with its colour and radius filled in.
+  std::string coloring;
+  ColorMap map = ColorMap::viridis;
+  ColorRange range;
+  Color background;
+  /// The light, in mean masses for each unit of area, that the glow takes as ordinary.
+  double ordinary_light = 1;
+
+  bool shows_box() const { return view.box && moment.box; }
+  /// Starts to use a program, with the uniforms of common.glsl for a target of this size.
+  gl::Program& use(gl::Program& program, PictureSize size) const;
+};
+
+}  // namespace mote

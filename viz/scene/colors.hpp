@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "sim/view/view_config.hpp"
+
+namespace mote {
+
+/// The colour at a place between 0 and 1. Lightness rises evenly along each map but the stars'.
+Color map_color(ColorMap map, double place);
+Color type_color(size_t type, Look look);
+/// Black or white, whichever can be read on this background.
+Color ink_on(Color background);
+Vec3d linear_light(Color color);
+
+/// The values at the two ends of a colour map.
+struct ColorRange {
+  double low = 0, high = 0;
+  bool logarithmic = false;
+
+  /// Takes in all but the outer hundredths of the values, between round numbers. It stays as it is while it
+  /// still suits them, so that a movie's legend does not flicker.
+  void follow(std::span<const float> values, double offset, std::optional<bool> wanted_logarithmic);
+  double place_of(double value) const;
+};
+
+}  // namespace mote

@@ -1,0 +1,136 @@
+#include "viz/scene/subject.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "sim/names.hpp"
+#include "sim/view/view_checks.hpp"
+
+namespace mote {
+namespace {
+
+constexpr int64_t fewest_for_glow = 100;
+
+class Positions {
+ public:
+  explicit Positions(const Glimpse& glimpse)
+      : x_(glimpse.column("x")), y_(glimpse.column("y")), z_(glimpse.column("z")) {}
+
+  size_t size() const { return x_.size(); }
+  Vec3d operator[](size_t i) const { return {x_[i], y_[i], z_[i]}; }
+
+ private:
+  std::span<const float> x_, y_, z_;
+};
+
+/// The median distance to the nearest neighbour, from as many particles as can be tried quickly.
+double typical_spacing(const Positions& positions) {
+  const size_t tries = std::clamp<size_t>(30'000'000 / positions.size(), 5, 101);
+  std::vector<double> nearest;
+  for (size_t i = 0; i < positions.size(); i += positions.size() / tries + 1) {
+    double least = INFINITY;
+    for (size_t j = 0; j < positions.size(); ++j) {
+      const Vec3d apart = positions[j] - positions[i];
+      const double distance2 = apart.x * apart.x + apart.y * apart.y + apart.z * apart.z;
+      if (distance2 > 0 && distance2 < least) least = distance2;
+    }
+    if (std::isfinite(least)) nearest.push_back(std::sqrt(least));
+  }
+  std::sort(nearest.begin(), nearest.end());
+  return nearest.empty() ? 1 : nearest[nearest.size() / 2];
+}
+
+void find_extent(Subject& subject, const Glimpse& glimpse, const Positions& positions) {
+  std::vector<Vec3d> sample;
+  for (size_t i = 0; i < positions.size(); i += positions.size() / 20000 + 1)
+    sample.push_back(glimpse.origin + positions[i]);
+  // Halfway between the outer tenths is the middle of a pair of clumps, where a median would be in one.
+  for (int axis = 0; axis < 3; ++axis) {
+    std::sort(sample.begin(), sample.end(), [&](Vec3d a, Vec3d b) { return a[axis] < b[axis]; });
+    const size_t tenth = sample.size() < fewest_for_glow ? 0 : sample.size() / 10;
+    subject.center[axis] = (sample[tenth][axis] + sample[sample.size() - 1 - tenth][axis]) / 2;
+  }
+  const bool by_box = glimpse.box && glimpse.box->any_periodic() && !subject.gravitates;
+  if (by_box) subject.center = middle_of(glimpse.box, {});
+  std::vector<double> distances(sample.size());
+  std::transform(sample.begin(), sample.end(), distances.begin(),
+                 [&](Vec3d at) { return norm(at - subject.center); });
+  std::sort(distances.begin(), distances.end());
+  const size_t outliers =
+      distances.size() < fewest_for_glow ? 0 : distances.size() / (subject.gravitates ? 7 : 200);
+  subject.radius =
+      distances[distances.size() - 1 - outliers] * (subject.gravitates && outliers > 0 ? 1.3 : 1);
+  subject.half_radius = distances[distances.size() / 2];
+  for (int corner = 0; by_box && corner < 4; ++corner) {
+    const Vec3d signs = Vec3i{corner & 1, corner >> 1, 0}.as<double>() - Vec3d{0.5, 0.5, 0.5};
+    subject.radius = std::max(subject.radius, norm(glimpse.box->along_edges(signs)));
+  }
+}
+
+void count_types(Subject& subject, const Glimpse& glimpse) {
+  const std::span<const float> types = glimpse.column("type");
+  const std::span<const float> masses = glimpse.column("mass");
+  double total = 0;
+  int64_t massive = 0;
+  for (const float mass : masses) {
+    total += mass;
+    massive += mass > 0 ? 1 : 0;
+  }
+  if (total > 0) subject.mean_mass = total / static_cast<double>(massive);
+  for (const std::string& name : glimpse.type_names) subject.types.push_back({name});
+  for (size_t i = 0; i < types.size(); ++i) {
+    Subject::Type& type =
+        subject.types[std::min(static_cast<size_t>(std::max(0.0F, types[i])), subject.types.size() - 1)];
+    ++type.count;
+    type.light += masses[i] > 0 ? masses[i] / subject.mean_mass : 1;
+  }
+}
+
+}  // namespace
+
+Subject::Subject(const Glimpse& first, const Config* config) : count(static_cast<int64_t>(first.size())) {
+  const Positions positions(first);
+  if (config != nullptr) units = config->units;
+  const double spacing = typical_spacing(positions) / std::cbrt(first.stride);
+  gravitates = config != nullptr && config->forces.gravity && !config->forces.lj;
+  find_extent(*this, first, positions);
+  // With no deck to say so, a thin halo far around a dense core gives stars away.
+  if (config == nullptr && !first.box && count >= fewest_for_glow && radius > 4 * half_radius) {
+    gravitates = true;
+    find_extent(*this, first, positions);
+  }
+  count_types(*this, first);
+  const double sphere =
+      gravitates && radius > 0 ? radius * std::clamp(0.12 / std::cbrt(count), 0.002, 0.02) : 0.46 * spacing;
+  for (Type& type : types) type.radius = sphere;
+  if (config != nullptr && config->forces.lj) {
+    for (const LennardJonesPairConfig& pair : config->forces.lj->coefficients) {
+      const std::optional<size_t> type = type_index(first.type_names, pair.types[0]);
+      if (type && type == type_index(first.type_names, pair.types[1]) && pair.sigma > 0)
+        types[*type].radius = pair.sigma / 2;
+    }
+  }
+  radius += types.front().radius;
+  half_radius = std::max(half_radius, 0.01 * radius);
+}
+
+ViewConfig Subject::completed(ViewConfig view) const {
+  const bool wants_density = same_name(view.color.value_or(""), surface_density);
+  if (!view.look)
+    view.look = wants_density || (gravitates && count >= fewest_for_glow) ? Look::glow : Look::spheres;
+  if (!view.camera.center) view.camera.center = center;
+  if (!view.camera.span)
+    view.camera.span = 2.06 * radius / std::cos(view.camera.field_of_view * std::numbers::pi / 360);
+  return view;
+}
+
+std::string Subject::coloring(const ViewConfig& view, std::span<const std::string> columns) const {
+  const std::string wanted = view.color.value_or("type");
+  if (view.look == Look::glow && same_name(wanted, surface_density)) return surface_density;
+  for (const std::string& column : columns) {
+    if (same_name(column, wanted)) return column;
+  }
+  return "type";
+}
+
+}  // namespace mote

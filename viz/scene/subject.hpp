@@ -1,0 +1,35 @@
+// What is learnt once about a system, so that the view needs no settings and does not drift from frame to
+// frame.
+#pragma once
+
+#include "sim/view/glimpse.hpp"
+
+namespace mote {
+
+struct Subject {
+  /// With the deck of the run, if there is one.
+  Subject(const Glimpse& first, const Config* config);
+
+  /// The deck's view, with the camera's centre and span and the look filled in.
+  ViewConfig completed(ViewConfig view) const;
+  /// What the view colours by, for these columns: "type", surface_density, or a column's own name.
+  std::string coloring(const ViewConfig& view, std::span<const std::string> columns) const;
+
+  struct Type {
+    std::string name;
+    int64_t count = 0;
+    double radius = 0;
+    double light = 0;  ///< In mean masses, with a massless body counted as one.
+  };
+
+  std::optional<UnitSystem> units;
+  std::vector<Type> types;
+  int64_t count = 0;
+  bool gravitates = false;
+  Vec3d center;
+  double radius = 0;       ///< Of a ball that holds the box, or nearly all the particles.
+  double half_radius = 0;  ///< Of one that holds half of them.
+  double mean_mass = 1;
+};
+
+}  // namespace mote

@@ -1,0 +1,242 @@
+#include "viz/window/live_view.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <future>
+
+namespace mote {
+
+/// What the two threads share. As a Source, it is the window's end.
+class LiveView::Link final : public Source {
+ public:
+  const Opening* opening() override { return has_opening ? &*first : nullptr; }
+
+  void poll(const std::string& field, const std::function<void(const Shot&)>& show) override {
+    const std::lock_guard copying(shot_memory);
+    if (ended) {
+      if (std::exchange(last_field_, field) != field) show(shot_of(last, field));
+      return;
+    }
+    std::unique_lock lock(mutex);
+    const std::optional<Shot> taken = std::exchange(shot, std::nullopt);
+    lock.unlock();
+    if (taken) show(*taken);
+    lock.lock();
+    wanted_field = field;
+    if (taken) wants_shot = true;
+  }
+
+  Playback playback() override {
+    if (ended) return {"The run is done."};
+    return {has_opening ? paused ? "Paused." : "Running." : "Starting.",
+            true,
+            paused,
+            0,
+            0,
+            paused ? 0 : steps_per_second.load()};
+  }
+
+  const Named<std::vector<double>>& curves() override {
+    constexpr size_t most_points = 4096;
+    const std::lock_guard lock(mutex);
+    for (Sample& sample : std::exchange(samples, {})) {
+      sample.columns.emplace_back("time", sample.time);
+      curves_.resize(sample.columns.size());
+      for (size_t index = 0; index < curves_.size(); ++index) {
+        auto& [name, values] = curves_[index];
+        name = sample.columns[index].first;
+        if (values.size() == most_points) {
+          for (size_t i = 0; i < most_points / 2; ++i) values[i] = values[2 * i];
+          values.resize(most_points / 2);
+        }
+        values.push_back(sample.columns[index].second);
+      }
+    }
+    return curves_;
+  }
+
+  void set_paused(bool wanted) override {
+    paused = wanted;
+    steps_owed = 0;
+  }
+  void step(int direction) override {
+    if (paused.exchange(true) && direction > 0) ++steps_owed;
+  }
+
+  std::atomic<bool> open = true, closing = false, finished = false, lost = false, ended = false,
+                    paused = false;
+  std::atomic<bool> has_opening = false, wants_shot = true;
+  std::atomic<int> steps_owed = 0;
+  std::atomic<double> steps_per_second = 0;
+  std::optional<Opening> first;  ///< Written before has_opening.
+  Glimpse last;                  ///< Written before ended.
+  std::mutex shot_memory;        ///< Held while the window copies a shot.
+  std::mutex mutex;              ///< Held for an instant, around the rest.
+  std::optional<Shot> shot;
+  std::string wanted_field;
+  std::vector<Sample> samples;
+
+ private:
+  Named<std::vector<double>> curves_;
+  std::optional<std::string> last_field_;
+};
+
+class LiveView::EngineEnd final : public Spectator {
+ public:
+  EngineEnd(Link& link, const Engine& engine, const Config& config)
+      : link_(link), engine_(engine), config_(config), shots_(engine) {
+    const std::lock_guard lock(link_.mutex);
+    link_.wanted_field = config.view.value_or(ViewConfig{}).color.value_or("type");
+  }
+  EngineEnd(const EngineEnd&) = delete;
+  EngineEnd& operator=(const EngineEnd&) = delete;
+  ~EngineEnd() override {
+    // A thread that has lost its display never lets go.
+    while (!link_.lost && !link_.shot_memory.try_lock()) std::this_thread::yield();
+    if (link_.lost) return;
+    const std::lock_guard copying(link_.shot_memory, std::adopt_lock);
+    link_.shot.reset();
+  }
+
+  bool wants_look() override {
+    return link_.open && (link_.paused || (link_.wants_shot && Clock::now() >= next_look_));
+  }
+
+  void look(const Sample& sample) override {
+    guarded([&] { answer(sample); });
+  }
+
+  void on_log_row(const Sample& sample) override {
+    constexpr size_t most_waiting = 256;
+    if (!link_.open || std::exchange(last_point_, sample.step) == sample.step) return;
+    const std::lock_guard lock(link_.mutex);
+    if (link_.samples.size() < most_waiting) link_.samples.push_back(sample);
+  }
+
+  void on_end(int64_t step, double time) override {
+    if (!link_.open) return;
+    guarded([&] {
+      link_.last = ColumnReader(engine_).glimpse(step, time, ColumnReader::names(), most_copied);
+      link_.ended = true;
+    });
+  }
+
+  Pace pace() override {
+    if (!link_.open || !link_.paused) return Pace::run;
+    rate_mark_.reset();
+    // Each single step is shown before the next is taken.
+    if (link_.steps_owed <= 0 || !is_shown_) return Pace::hold;
+    --link_.steps_owed;
+    return Pace::one_step;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr int32_t most_copied = 1 << 24;
+
+  /// The run matters more than the window, so a lack of memory closes only that.
+  template <class Work>
+  void guarded(const Work& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      fmt::print(stderr, "warning: the window must close: {}\n", error.what());
+      link_.open = false;
+      link_.closing = true;
+    }
+  }
+
+  void answer(const Sample& sample) {
+    constexpr int steps_share = 10;  // The window gets at most one part in this many of the run's time.
+    if (!link_.has_opening) {
+      const std::vector<std::string> columns(basic_columns.begin(), basic_columns.end());
+      const Glimpse whole = ColumnReader(engine_).glimpse(sample.step, sample.time, columns, most_copied);
+      link_.first = {Subject(whole, &config_), config_.view.value_or(ViewConfig{})};
+      link_.has_opening = true;
+    }
+    on_log_row(sample);
+    const Clock::time_point started = Clock::now();
+    note_rate(sample.step, started);
+    std::unique_lock lock(link_.mutex);
+    const std::pair wanted(sample.step, link_.wanted_field);
+    lock.unlock();
+    is_shown_ = wanted == shown_;
+    if (is_shown_ || !link_.wants_shot.exchange(false)) return;
+    Shot shot = shots_.take(sample.step, sample.time, wanted.second);
+    shown_ = wanted;
+    next_look_ = started + steps_share * (Clock::now() - started);
+    lock.lock();
+    link_.shot = std::move(shot);
+  }
+
+  void note_rate(int64_t step, Clock::time_point now) {
+    if (!rate_mark_) rate_mark_ = {step, now};
+    const std::chrono::duration<double> elapsed = now - rate_mark_->second;
+    if (elapsed.count() < 0.5) return;
+    link_.steps_per_second = static_cast<double>(step - rate_mark_->first) / elapsed.count();
+    rate_mark_ = {step, now};
+  }
+
+  Link& link_;
+  const Engine& engine_;
+  const Config& config_;
+  EngineShots shots_;
+  std::pair<int64_t, std::string> shown_;
+  bool is_shown_ = false;
+  int64_t last_point_ = -1;
+  Clock::time_point next_look_;
+  std::optional<std::pair<int64_t, Clock::time_point>> rate_mark_;
+};
+
+LiveView::LiveView(ViewerOptions options, const std::string& advice) : link_(std::make_shared<Link>()) {
+  options.should_close = [link = link_] { return link->closing.load(); };
+  std::promise<void> opened;
+  std::future<void> outcome = opened.get_future();
+  thread_ =
+      std::thread([link = link_, options = std::move(options), advice, opened = std::move(opened)]() mutable {
+        std::optional<Window> window;
+        try {
+          window.emplace(advice, [link] {
+            fmt::print(stderr, "warning: the display is gone; the run goes on\n");
+            link->lost = true;
+            link->open = false;
+          });
+          opened.set_value();
+          run_viewer(*window, *link, options);
+        } catch (const std::exception& error) {
+          if (!window) return opened.set_exception(std::current_exception());
+          fmt::print(stderr, "warning: the window must close: {}\n", error.what());
+        }
+        window.reset();
+        link->open = false;
+        link->finished = true;
+      });
+  try {
+    outcome.get();
+  } catch (...) {
+    thread_.join();
+    throw;
+  }
+}
+
+LiveView::~LiveView() {
+  using namespace std::chrono_literals;
+  link_->closing = true;
+  // A display that hangs must not keep a finished job from ending.
+  for (int tries = 0; tries < 1000 && !link_->finished && !link_->lost; ++tries)
+    std::this_thread::sleep_for(10ms);
+  if (link_->finished) {
+    thread_.join();
+  } else {
+    thread_.detach();
+  }
+}
+
+std::unique_ptr<Spectator> LiveView::attach(const Engine& engine, const Config& config) {
+  return std::make_unique<EngineEnd>(*link_, engine, config);
+}
+
+bool LiveView::is_showing() const { return link_->open && link_->ended; }
+
+}  // namespace mote
