@@ -14,6 +14,12 @@ dependencies:
   - cli11
   - catch2
   - python>=3.11
+  # For the viewer.
+  - libgl-devel
+  - libegl-devel
+  - glfw
+  - imgui
+  - libpng
   # Leave out the rest for a CPU-only build. The driver must support this CUDA version.
   - cuda-version=12.6
   - cuda-nvcc

@@ -5,6 +5,7 @@ add_executable(mote_tests
   io/deck_test.cpp
   io/lammps_data_test.cpp
   io/sweep_test.cpp
+  io/viewing_files_test.cpp
   kernels/physics_test.cpp
   kernels/primitives_test.cpp
   sim/builders_test.cpp
@@ -14,6 +15,7 @@ add_executable(mote_tests
   sim/neighbor_lists_test.cpp
   sim/repeatability_test.cpp
   sim/schedule_test.cpp
+  sim/view_test.cpp
   support/main.cpp
   support/support.cpp)
 target_link_libraries(mote_tests PRIVATE mote_io Catch2::Catch2)

@@ -59,6 +59,8 @@ class Mote:
                         values = np.asarray(file[entry][()])
                         is_text = values.dtype == object
                         found[f"{path.name}/{entry}"] = values.tolist() if is_text else values.tobytes()
+            elif path.name == "frames":
+                found |= {picture.name: picture.read_bytes() for picture in path.glob("*.png")}
             elif path.suffix in (".csv", ".data", ".yaml"):
                 found[path.name] = path.read_bytes()
         for stage in json.loads((folder / "summary.json").read_text())["stages"]:
@@ -73,7 +75,8 @@ class Mote:
 
     def start(self, *arguments: object, sets: tuple[str, ...] = ()) -> subprocess.Popen[str]:
         command = self.command(*arguments, sets=sets)
-        return subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True)
+        pipe = subprocess.PIPE
+        return subprocess.Popen(command, cwd=self.folder, stdout=pipe, stderr=pipe, text=True)
 
 
 @functools.cache
@@ -85,6 +88,13 @@ def has_gpu() -> bool:
 def mote(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Mote:
     monkeypatch.chdir(tmp_path)
     return Mote(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def viewer() -> None:
+    if "viewer       none" in subprocess.run([PROGRAM, "info"], capture_output=True, text=True).stdout:
+        assert os.environ.get("MOTE_REQUIRE_VIEWER") != "1", "this mote was built without the viewer"
+        pytest.skip("this mote was built without the viewer")
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 #include "io/formats/csv_table.hpp"
 
+#include "io/formats/csv_fields.hpp"
+
 #include <sstream>
 
 #include "tests/support/support.hpp"

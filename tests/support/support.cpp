@@ -101,6 +101,17 @@ std::vector<Vec3d> Table::vectors(const std::string& prefix) const {
   return result;
 }
 
+ScratchFile::ScratchFile(const std::string& name) {
+  std::string folder = std::filesystem::temp_directory_path() / "mote-XXXXXX";
+  REQUIRE(mkdtemp(folder.data()) != nullptr);
+  path = std::filesystem::path(folder) / name;
+}
+
+ScratchFile::~ScratchFile() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path.parent_path(), ignored);
+}
+
 Deck parse_deck(const std::string& text, const std::vector<std::string>& overrides) {
   std::istringstream stream(text);
   return {stream, "deck.yaml", overrides};

@@ -40,6 +40,16 @@ struct Table {
   std::vector<Vec3d> vectors(const std::string& prefix) const;
 };
 
+/// A name in a folder of its own, which is removed afterwards.
+struct ScratchFile {
+  explicit ScratchFile(const std::string& name);
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~ScratchFile();
+
+  std::filesystem::path path;
+};
+
 Deck parse_deck(const std::string& text, const std::vector<std::string>& overrides = {});
 
 /// A deck on a device, with its forces evaluated.

@@ -10,6 +10,11 @@ using gpu::check;
 
 constexpr const char* action = "passing particles to OpenGL";
 
+bool interop_is_allowed() {
+  const char* setting = std::getenv("MOTE_INTEROP");
+  return setting == nullptr || std::string_view(setting) != "0";
+}
+
 bool context_is_on_this_gpu() {
   unsigned count = 0;
   int drawing = -1;
@@ -22,7 +27,7 @@ class StreamTransfer final : public CudaTransfer {
  public:
   explicit StreamTransfer(unsigned buffer) {
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), action);
-    if (!context_is_on_this_gpu() ||
+    if (!interop_is_allowed() || !context_is_on_this_gpu() ||
         cudaGraphicsGLRegisterBuffer(&shared_, buffer, cudaGraphicsRegisterFlagsWriteDiscard) !=
             cudaSuccess) {
       shared_ = nullptr;

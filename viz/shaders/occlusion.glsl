@@ -31,7 +31,7 @@ void main() {
     vec3 toward = point_at(there, min(other, 0.9999)) - point;
     float distance = length(toward) + 1e-9;
     toward /= distance;
-    float closeness = 1. - smoothstep(distance_reached, 3. * distance_reached, distance);
+    float closeness = 1. - smoothstep(1.5 * distance_reached, 5. * distance_reached, distance);
     float facing_light = pow(max(dot(direction, normalize(key_light.xy)), 0.), 2.);
     blocked += vec3(closeness * smoothstep(0.05, 0.6, dot(toward, normal)),
                     closeness * facing_light * smoothstep(0.1, 0.8, toward.z), facing_light);

@@ -15,7 +15,7 @@ vec2 light_let_through() {
     sum += vec3(other.xy, 1.) * max(1. - abs(other.z - own.z) / (0.4 * own.w), 0.);
   }
   vec2 blocked = sum.xy / sum.z;
-  return vec2(pow(1. - blocked.x, 1.5), 1. - 0.85 * blocked.y);
+  return vec2(pow(1. - blocked.x, 1.9), 1. - 0.85 * blocked.y);
 }
 
 vec3 lit(uint surface, vec2 open) {

@@ -230,6 +230,13 @@ LiveView::~LiveView() {
     thread_.join();
   } else {
     thread_.detach();
+    // The graphics libraries' exit handlers would wait for locks that the thread still holds.
+    on_exit(
+        [](int status, void* /*argument*/) {
+          static_cast<void>(std::fflush(nullptr));
+          std::_Exit(status);
+        },
+        nullptr);
   }
 }
 
