@@ -20,21 +20,14 @@ add_library(mote_io STATIC
   deck/declarations.cpp
   deck/key_path.cpp
   deck/keys.cpp
+  deck/part_completion.cpp
+  deck/part_declarations.cpp
   deck/quantity.cpp
   deck/reference.cpp
   deck/sweep.cpp
+  deck/view_declarations.cpp
   deck/yaml.cpp
   document.cpp
-  formats/csv_fields.cpp
-  formats/csv_table.cpp
-  formats/formats.cpp
-  formats/h5md_reader.cpp
-  formats/h5md_writer.cpp
-  formats/hdf5.cpp
-  formats/lammps_data_reader.cpp
-  formats/lammps_data_writer.cpp
-  formats/live_frame.cpp
-  formats/time_series.cpp
   output/live_channel.cpp
   output/picture_folder.cpp
   output/run_folder.cpp
@@ -47,3 +40,4 @@ add_library(mote_io STATIC
   text_input.cpp)
 target_include_directories(mote_io PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(mote_io PUBLIC mote_sim PRIVATE HDF5::HDF5 yaml-cpp::yaml-cpp Threads::Threads ZLIB::ZLIB)
+add_subdirectory(formats)

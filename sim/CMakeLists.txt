@@ -1,11 +1,6 @@
 add_library(mote_sim STATIC
   archive.cpp
   blow_up.cpp
-  builders/assemble.cpp
-  builders/lattice.cpp
-  builders/modifiers.cpp
-  builders/plummer.cpp
-  builders/type_table.cpp
   engine.cpp
   footprint.cpp
   forces/force_field.cpp
@@ -19,6 +14,7 @@ add_library(mote_sim STATIC
   observables/column_units.cpp
   observables/sample.cpp
   observables/statistics.cpp
+  orbital_elements.cpp
   particles.cpp
   sanity.cpp
   schedule.cpp
@@ -29,3 +25,4 @@ add_library(mote_sim STATIC
   view/ticks.cpp
   view/view_checks.cpp)
 target_link_libraries(mote_sim PUBLIC mote_kernels)
+add_subdirectory(builders)

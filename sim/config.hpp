@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kernels/core/vec3.hpp"
+#include "sim/builders/part_config.hpp"
 #include "sim/units.hpp"
 #include "sim/view/view_config.hpp"
 
@@ -22,67 +23,9 @@ struct OneOrMore : std::vector<T> {};
 
 struct TypeConfig {
   std::optional<double> mass;
-};
-
-enum class Axis { x, y, z };
-
-struct BoxConfig {
-  std::optional<std::vector<Axis>> periodic;
-  std::optional<Vec3d> size;
-  std::optional<Vec3d> tilt;
-  std::optional<Vec3d> origin;
-};
-
-struct Density {
-  double value = 0;
-  bool by_mass = false;  ///< Otherwise a number density.
-  std::string written;
-};
-
-enum class LatticeKind { sc, bcc, fcc, hcp, diamond };
-
-struct LatticeConfig {
-  LatticeKind kind = LatticeKind::sc;
-  Vec3<int64_t> cells;
-  std::optional<Density> density;
-  std::optional<double> constant;
-  std::optional<double> c_over_a;
-};
-
-enum class MassFunctionKind { salpeter };
-
-struct MassFunctionConfig {
-  MassFunctionKind kind = MassFunctionKind::salpeter;
-  double range = 100;
-};
-
-struct PlummerConfig {
-  int64_t count = 0;
-  std::optional<double> mass;
-  std::optional<double> scale;
-  std::optional<MassFunctionConfig> masses;
-};
-
-struct VelocitiesConfig {
-  double temperature = 0;
-};
-
-/// Types by number or name, each with its share of the particles.
-struct TypeMixture {
-  Named<double> shares;
-};
-
-struct PartConfig {
-  std::optional<std::string> name;
-  std::optional<LatticeConfig> lattice;
-  std::optional<PlummerConfig> plummer;
-  std::optional<std::filesystem::path> file;
-  std::optional<int64_t> frame;
-  std::optional<TypeMixture> type;
-  Vec3<int64_t> replicate{1, 1, 1};
-  std::optional<VelocitiesConfig> velocities;
-  Vec3d position;
-  Vec3d velocity;
+  std::optional<double> softening;
+  std::optional<double> radius;
+  std::optional<int64_t> gadget;
 };
 
 enum class Mixing { arithmetic, geometric, none };
@@ -102,6 +45,14 @@ struct LennardJonesConfig {
   std::vector<LennardJonesPairConfig> coefficients;
 };
 
+enum class ExternalKind { point_mass, plummer, hernquist, nfw, miyamoto_nagai, logarithmic };
+
+struct ExternalConfig {
+  ExternalKind kind = ExternalKind::point_mass;
+  std::optional<double> mass, scale, a, b, speed, flattening;
+  Vec3d center;
+};
+
 enum class GravityMethod { automatic, direct };
 enum class SofteningKernel { plummer, spline, none };
 
@@ -115,6 +66,9 @@ struct GravityConfig {
 struct ForcesConfig {
   std::optional<LennardJonesConfig> lj;
   std::optional<GravityConfig> gravity;
+  OneOrMore<ExternalConfig> external;
+
+  bool only_gravity() const { return !lj; }
 };
 
 enum class ThermostatKind { langevin };
@@ -158,13 +112,13 @@ struct LogConfig {
   Schedule every{Schedule::Kind::steps, 100};
 };
 
-enum class SnapshotFormat { h5md };
+enum class SnapshotFormat { h5md, gadget };
 enum class SnapshotField { position, velocity, force, energy };
 enum class SnapshotPrecision { float64, float32 };
 
 struct SnapshotsConfig {
   Schedule every;
-  SnapshotFormat format = SnapshotFormat::h5md;
+  std::optional<SnapshotFormat> format;  ///< Always set in the result of trajectory_of().
   std::vector<SnapshotField> fields = {SnapshotField::position, SnapshotField::velocity};
   SnapshotPrecision precision = SnapshotPrecision::float64;
 
@@ -206,11 +160,17 @@ struct Config {
   Named<TypeConfig> types;
   BoxConfig box;
   OneOrMore<PartConfig> system;
+  Named<GroupConfig> groups;
   ForcesConfig forces;
   OneOrMore<StageConfig> run;
   OutputConfig output;
   std::optional<ViewConfig> view;
   SweepConfig sweep;
+
+  std::optional<double> gravitational_constant() const {
+    return forces.gravity && forces.gravity->constant ? forces.gravity->constant
+                                                      : units_of(units).gravitational_constant;
+  }
 
   bool has_thermostat() const {
     return std::any_of(run.begin(), run.end(),

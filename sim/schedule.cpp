@@ -120,7 +120,10 @@ std::optional<MovieConfig> movie_of(const Config& config) {
 std::optional<SnapshotsConfig> trajectory_of(const Config& config) {
   for (size_t stage = 0; stage < config.run.size(); ++stage) {
     if (snapshot_schedule(config, stage).kind != Schedule::Kind::never) {
-      return config.output.snapshots.value_or(SnapshotsConfig{});
+      SnapshotsConfig contents = config.output.snapshots.value_or(SnapshotsConfig{});
+      if (!contents.format)
+        contents.format = config.forces.only_gravity() ? SnapshotFormat::gadget : SnapshotFormat::h5md;
+      return contents;
     }
   }
   return std::nullopt;

@@ -1,10 +1,12 @@
 // The particles on the host, as a run starts from them and as writers see them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "kernels/core/box.hpp"
+#include "sim/named.hpp"
 
 namespace mote {
 
@@ -32,6 +34,11 @@ struct System {
   bool has_box = false;  ///< Otherwise the box is a placeholder, open on all sides.
   State state;
   std::vector<int32_t> numbered_by_chance;  ///< Types whose numbers only follow the order of a file's rows.
+
+  std::vector<double> radius;          ///< At which bodies touch. Empty if none has one.
+  Named<std::vector<int32_t>> groups;  ///< Each one's tags, in order.
+  std::vector<std::optional<double>>
+      type_softening;  ///< What `types` gives each; it may be shorter than they.
 
   int32_t size() const { return static_cast<int32_t>(id.size()); }
 

@@ -9,6 +9,7 @@ add_executable(mote_tests
   kernels/physics_test.cpp
   kernels/primitives_test.cpp
   sim/builders_test.cpp
+  sim/gravity_builders_test.cpp
   sim/dynamics_test.cpp
   sim/gravity_test.cpp
   sim/lennard_jones_test.cpp

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <numbers>
 #include <set>
 
 #include "io/formats/formats.hpp"
@@ -15,8 +14,6 @@ namespace {
 
 using Errors = std::vector<KeyError>;
 
-constexpr const char* no_temperature = "these units have no temperature: use lj, metal or real";
-
 template <class Item>
 void check_unique_names(const std::vector<Item>& items, std::string_view list, Errors& errors) {
   std::set<std::string> seen;
@@ -27,24 +24,6 @@ void check_unique_names(const std::vector<Item>& items, std::string_view list, E
                           fmt::format("the name {} is used twice", shown(*name)));
     }
   }
-}
-
-void complete_part(PartConfig& part, const std::string& key, const Units& units, Errors& errors) {
-  if (part.lattice && part.lattice->kind == LatticeKind::hcp) {
-    part.lattice->c_over_a = part.lattice->c_over_a.value_or(std::sqrt(8.0 / 3));
-  } else if (part.lattice && part.lattice->c_over_a) {
-    errors.emplace_back(key + ".lattice.c_over_a", "only hcp has this ratio");
-  }
-  if (part.plummer && !units.si) {
-    part.plummer->mass = part.plummer->mass.value_or(1);
-    part.plummer->scale = part.plummer->scale.value_or(3 * std::numbers::pi / 16);
-  } else if (part.plummer && !(part.plummer->mass && part.plummer->scale)) {
-    errors.emplace_back(key + ".plummer", "in physical units, both 'mass' and 'scale' are required");
-  }
-  if (part.frame && (!part.file || format_of(*part.file) != FileFormat::h5md)) {
-    errors.emplace_back(key + ".frame", "only an H5MD trajectory has frames");
-  }
-  if (part.velocities && !units.thermal) errors.emplace_back(key + ".velocities", no_temperature);
 }
 
 void complete_forces(ForcesConfig& forces, const Units& units, Errors& errors) {
@@ -77,9 +56,7 @@ void check_final_name(const std::string& name) {
 std::vector<KeyError> complete(Config& config) {
   Errors errors;
   const Units& units = units_of(config.units);
-  for (size_t index = 0; index < config.system.size(); ++index) {
-    complete_part(config.system[index], fmt::format("system.{}", index), units, errors);
-  }
+  complete_parts(config, errors);
   complete_forces(config.forces, units, errors);
   for (size_t index = 0; index < config.run.size(); ++index) {
     if (config.run[index].thermostat && !units.thermal) {

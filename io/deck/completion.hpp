@@ -10,4 +10,9 @@ namespace mote {
 /// Fills the defaults that depend on other keys, and returns what is wrong between keys.
 std::vector<KeyError> complete(Config& config);
 
+/// Its share for `system` and `groups`.
+void complete_parts(Config& config, std::vector<KeyError>& errors);
+
+constexpr const char* no_temperature = "these units have no temperature: use lj, metal or real";
+
 }  // namespace mote

@@ -12,6 +12,7 @@
 #include "io/text_input.hpp"
 #include "io/version.hpp"
 #include "sim/builders/assemble.hpp"
+#include "sim/builders/type_table.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/sanity.hpp"
 #include "sim/view/column_reader.hpp"
@@ -57,6 +58,9 @@ Setup Deck::set_up() const {
   return locating_errors([&] {
     Setup setup;
     setup.system = assemble_system(config_, read_structure, setup.warnings);
+    setup.system.type_softening.resize(setup.system.type_names.size());
+    for (const auto& [name, type] : config_.types)
+      setup.system.type_softening[find_type(setup.system, name)] = type.softening;
     setup.terms = check_forces(config_.forces, setup.system);
     for (std::string& warning : doubtful_time_steps(config_, setup.system)) {
       setup.warnings.push_back(std::move(warning));

@@ -27,6 +27,7 @@ struct Structure {
   std::vector<int32_t> label;   ///< Optional; indices into `labels`.
   std::vector<int64_t> id;      ///< Optional.
   std::vector<double> mass;     ///< Optional.
+  std::vector<double> radius;   ///< Optional.
   std::vector<Vec3d> velocity;  ///< Optional.
   std::vector<Vec3i> image;     ///< Optional.
   std::vector<std::string> warnings;

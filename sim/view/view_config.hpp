@@ -7,12 +7,9 @@
 #include <vector>
 
 #include "kernels/core/vec3.hpp"
+#include "sim/named.hpp"
 
 namespace mote {
-
-/// Entries under names that the user picks, in the deck's order.
-template <class T>
-using Named = std::vector<std::pair<std::string, T>>;
 
 /// sRGB, as 0xRRGGBB.
 struct Color {

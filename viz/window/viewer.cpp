@@ -34,7 +34,8 @@ class Viewer {
       if (!state_ && source_.opening() != nullptr) state_.emplace(source_, *source_.opening());
       for (const InputEvent& event : events) handle(event);
       if (!events.empty() || !for_panel_.empty()) last_input_ = frame_started_;
-      if (state_) source_.poll(state_->view.color.value_or("type"), [&](const Shot& shot) { load(shot); });
+      if (state_ && frame_started_ >= next_poll_)
+        source_.poll(state_->view.color.value_or("type"), [&](const Shot& shot) { load(shot); });
       // An idle window redraws only now and then, which matters where drawing takes the run's own cores.
       using namespace std::chrono_literals;
       if ((state_ && state_->needs_drawing) || frame_started_ - last_input_ < 200ms ||
@@ -107,7 +108,15 @@ class Viewer {
     if (std::exchange(state.needs_drawing, false) || size != picture_size_) {
       ViewConfig view = state.view;
       view.antialias = view.antialias.value_or(!renderer_.is_software());
+      const Clock::time_point started = Clock::now();
       renderer_.draw(state.subject, view, size);
+      if (renderer_.came_by_interop()) {
+        // A GPU either draws or computes, so new moments wait until the run has had most of it.
+        constexpr int runs_share = 10;
+        gl::Finish();
+        next_poll_ = started + std::min<Clock::duration>(runs_share * (Clock::now() - started),
+                                                         std::chrono::seconds(1));
+      }
       picture_size_ = size;
     }
     if (state.wants_screenshot && state.subject.coloring(state.view, {&loaded_, 1}) ==
@@ -172,7 +181,7 @@ class Viewer {
   std::optional<InputEvent> drag_;
   std::deque<InputEvent> for_panel_;
   bool gave_up_ = false;
-  Clock::time_point frame_started_, last_drawn_, last_input_;
+  Clock::time_point frame_started_, last_drawn_, last_input_, next_poll_;
 };
 
 }  // namespace

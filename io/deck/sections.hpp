@@ -1,0 +1,18 @@
+// The sections whose keys are declared in files of their own. The rest of each file's functions are static
+// members of the namespace, not of an unnamed one, so that the codecs' look-up finds them.
+#pragma once
+
+#include "io/deck/keys.hpp"
+#include "sim/config.hpp"
+
+namespace mote {
+
+namespace dim = dimensions;
+using Choices = std::vector<std::string>;
+
+void declare(Section& s, BoxConfig& c);
+void declare(Section& s, PartConfig& c);
+void declare(Section& s, GroupConfig& c);
+void declare(Section& s, ViewConfig& c);
+
+}  // namespace mote
