@@ -49,6 +49,30 @@ run:
                      bodies, steps);
 }
 
+std::string big_cluster(int bodies, int steps) {
+  return fmt::format(R"(units: nbody
+system:
+  plummer: {{count: {}}}
+forces:
+  gravity: {{method: fmm, accuracy: 4e-4, softening: 1e-4}}
+run:
+  - {{name: warm, steps: 1, dt: 0.001}}
+  - {{name: measure, steps: {}, dt: 0.001}}
+)",
+                     bodies, steps);
+}
+
+/// The step is so short that every body takes it, so each step is a whole evaluation of force and jerk.
+constexpr const char* hermite_cluster = R"(units: nbody
+system:
+  plummer: {count: 131072}
+forces:
+  gravity: {softening: 0.01}
+run:
+  - {name: measure, steps: 50, integrator: hermite, dt: 1.0e-8}
+output: {log: {every: never}}
+)";
+
 std::vector<Workload> workloads(bool on_gpu) {
   return {{"melt-32k", melt(20, on_gpu ? 50000 : 2000), true, true},
           {"melt-256k", melt(40, on_gpu ? 20000 : 500), true, false},
@@ -56,6 +80,11 @@ std::vector<Workload> workloads(bool on_gpu) {
           {"melt-20m", melt(171, 500), false, false},
           {"gravity-16k", cluster(1 << 14, on_gpu ? 2000 : 20), false, true},
           {"gravity-1m", cluster(1 << 20, 10), true, false},
+          {"fmm-128k", big_cluster(1 << 17, on_gpu ? 100 : 10), false, true},
+          {"fmm-1m", big_cluster(1'000'000, 100), false, false},
+          {"fmm-8m", big_cluster(8'000'000, 50), true, false},
+          {"fmm-100m", big_cluster(100'000'000, 10), false, false},
+          {"hermite-128k", hermite_cluster, true, false},
           {"render-1m",
            melt(63, 100) + "output: {render: {every: 10}}\nview: {color: speed, camera: {spin: 0.5}}\n",
            false, false}};
@@ -90,6 +119,8 @@ struct Result {
   double bytes_per_particle = 0;
   bool all_pairs = false;
   std::optional<DrawingRate> drawing;
+  std::optional<ForceAudit> audit;
+  Precision precision = Precision::mixed;
 
   double particle_steps_per_second() const {
     return static_cast<double>(particles * stage.steps) / stage.seconds;
@@ -104,8 +135,8 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   std::istringstream text(workload.deck);
   const Deck deck(text, workload.name);
   const Setup setup = deck.set_up();
-  const ChosenDevice chosen = choose_device(options, setup.system.size());
-  Engine engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(), {options.precision});
+  const ChosenDevice chosen = choose_device(options, setup.system.size(), &deck.config());
+  Engine engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(), {chosen.precision});
   StageLoop loop(engine, deck.config());
   loop.prepare();
   // Log rows are computed as in any run, and dropped.
@@ -116,7 +147,7 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   std::optional<DrawingRate> drawing;
   if (const std::optional<RenderConfig>& render = deck.config().output.render) {
     constexpr int frames = 200;
-    Verlet integrator(engine, deck.config().run.back().dt);
+    Verlet integrator(engine, deck.config().run.back().dt.value());
     drawing = time_drawing(engine, deck.config(), frames,
                            [&] { integrator.advance(loop.step(), render->every.count, true); });
     fmt::print(stderr, "drawn by {}\n", drawing->driver);
@@ -126,14 +157,16 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
           loop.reports().back(),
           start_seconds,
           static_cast<double>(chosen.device->peak_bytes()) / setup.system.size(),
-          deck.config().forces.gravity.has_value(),
-          drawing};
+          deck.config().forces.gravity && !engine.force_audit(),
+          drawing,
+          engine.force_audit(),
+          chosen.precision};
 }
 
-Document to_document(const Workload& workload, const Result& result, Precision precision) {
+Document to_document(const Workload& workload, const Result& result) {
   Document row = Document::map();
   row.add("name", Document::text(workload.name)).add("device", Document::text(result.device));
-  row.add("precision", Document::text(precision_name(precision)));
+  row.add("precision", Document::text(precision_name(result.precision)));
   row.add("particles", Document::integer(result.particles))
       .add("steps", Document::integer(result.stage.steps));
   row.add("loop_seconds", Document::number(result.stage.seconds));
@@ -141,6 +174,7 @@ Document to_document(const Workload& workload, const Result& result, Precision p
   if (result.all_pairs) {
     row.add("interactions_per_second", Document::number(result.interactions_per_second()));
   }
+  if (result.audit) row.add("force_error", describe_audit(*result.audit));
   if (result.drawing) {
     row.add("frames_per_second", Document::number(result.drawing->frames_per_second));
     row.add("interop", Document::boolean(result.drawing->used_interop));
@@ -158,6 +192,7 @@ void print_row(const Workload& workload, const Result& result) {
   fmt::print("{:<12} {:>9} {:>6} {:>9} {:>9.3g} {:<16} {:>8} {:>9} {:>14.0f}\n", workload.name,
              result.particles, result.stage.steps, describe_duration(result.stage.seconds), rate, unit,
              result.stage.list_rebuilds, describe_duration(result.start_seconds), result.bytes_per_particle);
+  if (result.audit) fmt::print("{:<12} force error {:.3g}\n", "", result.audit->worst);
   static_cast<void>(std::fflush(stdout));
 }
 
@@ -184,7 +219,7 @@ void bench_command(const BenchOptions& options) {
   Document rows = Document::list();
   for (const Workload& workload : chosen) {
     const Result result = measure(workload, options.device);
-    rows.items.push_back(to_document(workload, result, options.device.precision));
+    rows.items.push_back(to_document(workload, result));
     if (!options.json) print_row(workload, result);
   }
   if (options.json) fmt::print("{}", to_json(rows));

@@ -44,9 +44,15 @@ void print_stages(const Config& config) {
 
     const std::string ensemble =
         stage.thermostat ? fmt::format("Langevin at {:g}", stage.thermostat->temperature) : "constant energy";
-    print_line("stage", fmt::format("{}: {} steps of {:g}, lasting {:g}, {}",
-                                    stage.name.value_or(std::to_string(index)), clocks[index].steps(),
-                                    stage.dt, clocks[index].duration, ensemble));
+    const StageClock& clock = clocks[index];
+    const std::string length = !clock.is_adaptive ? fmt::format("{} steps of {:g}, lasting {:g}",
+                                                                clock.steps(), clock.dt, clock.duration)
+                               : stage.steps      ? fmt::format("{} adaptive steps", *stage.steps)
+                                             : fmt::format("adaptive steps, lasting {:g}", clock.duration);
+    print_line("stage", fmt::format("{}: {}{}, {}{}{}", stage.name.value_or(std::to_string(index)), length,
+                                    stage.blocks ? ", divided as each body needs" : "", ensemble,
+                                    stage.collisions == Collisions::merge ? ", merging on contact" : "",
+                                    stage.until ? ", unless it ends early" : ""));
   }
 }
 

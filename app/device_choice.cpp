@@ -8,7 +8,12 @@
 
 namespace mote {
 
-ChosenDevice choose_device(const DeviceOptions& options, int64_t particles) {
+ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, const Config* config) {
+  const bool needs_double = config != nullptr && config->is_high_accuracy();
+  if (needs_double && options.precision == Precision::mixed) {
+    throw InputError("--precision mixed: hermite, ias15 and whfast work only in double");
+  }
+  const Precision precision = options.precision.value_or(needs_double ? Precision::full : Precision::mixed);
   // Below this, a CPU finishes a step before the GPU's kernels have started.
   constexpr int64_t fewest_for_gpu = 128;
   bool use_gpu = options.kind == DeviceKind::gpu;
@@ -24,10 +29,9 @@ ChosenDevice choose_device(const DeviceOptions& options, int64_t particles) {
     use_gpu = gpu.state == GpuStatus::State::ready;
     if (!use_gpu) reason = gpu.detail;
   }
-  ChosenDevice chosen{use_gpu ? make_gpu_device() : make_cpu_device(options.threads)};
-  chosen.description =
-      fmt::format("{}{}, {} precision", chosen.device->info().name, reason.empty() ? "" : " (" + reason + ")",
-                  precision_name(options.precision));
+  ChosenDevice chosen{use_gpu ? make_gpu_device() : make_cpu_device(options.threads), precision};
+  chosen.description = fmt::format("{}{}, {} precision", chosen.device->info().name,
+                                   reason.empty() ? "" : " (" + reason + ")", precision_name(precision));
   return chosen;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/core/device.hpp"
+#include "sim/config.hpp"
 
 namespace mote {
 
@@ -8,17 +9,18 @@ enum class DeviceKind { automatic, gpu, cpu };
 
 struct DeviceOptions {
   DeviceKind kind = DeviceKind::automatic;
-  Precision precision = Precision::mixed;
+  std::optional<Precision> precision;
   int threads = 0;
 };
 
 struct ChosenDevice {
   std::unique_ptr<Device> device;
+  Precision precision = Precision::mixed;
   std::string description;  ///< The device, the precision, and why `auto` passed over the GPU if it did.
 };
 
 /// Throws RunError if a GPU is wanted, or is present, but cannot be used.
-ChosenDevice choose_device(const DeviceOptions& options, int64_t particles);
+ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, const Config* config = nullptr);
 
 /// Also bounds the threads that build the system.
 void limit_threads(const DeviceOptions& options);

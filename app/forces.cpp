@@ -3,6 +3,7 @@
 #include "app/commands.hpp"
 #include "app/messages.hpp"
 #include "io/deck/sweep.hpp"
+#include "io/output/summary.hpp"
 #include "io/output_file.hpp"
 #include "sim/engine.hpp"
 
@@ -38,13 +39,13 @@ void forces_command(const ForcesOptions& options) {
   check_not_an_input(options, deck.config());
   const Setup setup = deck.set_up();
   print_warnings(setup.warnings);
-  const ChosenDevice chosen = choose_device(options.device, setup.system.size());
+  const ChosenDevice chosen = choose_device(options.device, setup.system.size(), &deck.config());
   fmt::print(stderr, "{} particles on {}\n", setup.system.size(), chosen.description);
   Engine engine = deck.locating_errors([&] {
-    return Engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(),
-                  {options.device.precision});
+    return Engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(), {chosen.precision});
   });
   engine.evaluate();
+  engine.audit(0);
 
   const Measurement result = engine.measure().front();
   Document energy = Document::map().add("potential", Document::number(result.potential()));
@@ -57,7 +58,10 @@ void forces_command(const ForcesOptions& options) {
     write_text_file(options.csv, [&](OutputFile& file) { write_forces(file, engine); });
   }
   Document out = Document::map().add("particles", Document::integer(setup.system.size()));
-  fmt::print("{}", to_json(out.add("energy", std::move(energy)).add("virial", std::move(virial))));
+  out.add("energy", std::move(energy)).add("virial", std::move(virial));
+  if (const std::optional<ForceAudit> audit = engine.force_audit())
+    out.add("force_error", describe_audit(*audit));
+  fmt::print("{}", to_json(out));
 }
 
 }  // namespace mote

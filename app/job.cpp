@@ -28,7 +28,8 @@ void write_final_state(const RunContext& run, const Engine& engine, const StageL
   State state = engine.state();
   state.step = loop.step();
   state.time = loop.time();
-  write_state(run.folder / *run.config.output.final_state, run.description, state);
+  write_state(run.folder / *run.config.output.final_state,
+              {engine.system(), run.description.units, run.description.resolved_deck}, state);
 }
 
 void print_ending(const Document& summary, const RunFolder& folder) {
@@ -36,6 +37,20 @@ void print_ending(const Document& summary, const RunFolder& folder) {
   fmt::print(stderr, "done: {} steps in {}, {:.3g} particle-steps/s; results are in {}\n",
              summary.scalar_at({"steps"}), describe_duration(number("loop_seconds")),
              number("particle_steps_per_second"), folder.path().string());
+}
+
+void report_events(const Engine& engine, const StageLoop& loop, bool quiet) {
+  for (const StageReport& stage : loop.reports()) {
+    if (!quiet && !stage.ended_by.empty())
+      fmt::print(stderr, "stage {} ended after {} steps, by {}\n", stage.name, stage.steps, stage.ended_by);
+  }
+  const std::optional<ForceAudit> audit = engine.force_audit();
+  if (!audit || (quiet && audit->worst <= audit->wanted)) return;
+  fmt::print(
+      stderr,
+      "{}the force error is {:.2g}, and was at most {:.2g}, on a sample of {} bodies; {:g} was asked for\n",
+      audit->worst > audit->wanted ? "warning: " : "", audit->latest, audit->worst, audit->sample,
+      audit->wanted);
 }
 
 /// Runs the stages, and leaves a summary however they end.
@@ -46,7 +61,7 @@ bool run_stages(const RunContext& run, Engine& engine, StageLoop& loop, const Do
   bool done = false;
   std::string stop_reason;
   try {
-    RunOutputs outputs(run, engine, loop.step(), start->checkpoint());
+    RunOutputs outputs(run, engine, {loop.step(), loop.time()}, start->checkpoint());
     start.reset();  // It may hold a whole checkpoint.
     done = loop.run(outputs);
     outputs.finish(loop, done);
@@ -63,9 +78,12 @@ bool run_stages(const RunContext& run, Engine& engine, StageLoop& loop, const Do
   }
   const Document summary = summarize(engine, loop, origin, done ? RunStatus::done : RunStatus::stopped);
   write_text_file(summary_path, to_json(summary));
+  report_events(engine, loop, run.quiet);
   if (!done) {
-    fmt::print(stderr, "stopped by {} at step {} of {}, with a checkpoint; run again with --resume\n",
-               stop_reason, loop.step(), total_steps(run.config));
+    const std::optional<int64_t> steps = total_steps(run.config);
+    fmt::print(stderr, "stopped by {} at step {}{}, with a checkpoint; run again with --resume\n",
+               stop_reason, loop.step(),
+               steps ? fmt::format(" of {}", *steps) : fmt::format(", time {:g}", loop.time()));
   } else if (!run.quiet) {
     print_ending(summary, run.folder);
   }
@@ -79,8 +97,8 @@ bool run_job(const Deck& deck, const std::filesystem::path& out, const Document&
   const Config& config = deck.config();
   const Setup setup = deck.set_up();
   print_warnings(setup.warnings);
-  const ChosenDevice chosen = choose_device(options.device, setup.system.size());
-  const RunIdentity identity = RunIdentity::of(deck, options.device.precision, chosen.device->info());
+  const ChosenDevice chosen = choose_device(options.device, setup.system.size(), &config);
+  const RunIdentity identity = RunIdentity::of(deck, chosen.precision, chosen.device->info());
   const RunFolder folder(out);
   CheckpointStore checkpoints(folder);
   std::optional<StartingPoint> start(std::in_place, folder, checkpoints, options, config, identity);
@@ -88,13 +106,12 @@ bool run_job(const Deck& deck, const std::filesystem::path& out, const Document&
     if (!options.quiet) fmt::print(stderr, "the run in {} is already finished\n", folder.path().string());
     return true;
   }
-  if (!options.quiet) {
-    fmt::print(stderr, "{} particles, {} steps on {}\n", setup.system.size(), total_steps(config),
-               chosen.description);
+  if (const std::optional<int64_t> steps = total_steps(config); !options.quiet) {
+    fmt::print(stderr, "{} particles{} on {}\n", setup.system.size(),
+               steps ? fmt::format(", {} steps", *steps) : "", chosen.description);
   }
   Engine engine = deck.locating_errors([&] {
-    return Engine(*chosen.device, {&setup.system, 1}, config.forces, deck.units(),
-                  {options.device.precision});
+    return Engine(*chosen.device, {&setup.system, 1}, config.forces, deck.units(), {chosen.precision});
   });
   StageLoop loop(engine, config);
   if (start->checkpoint() != nullptr) restore(loop, *start->checkpoint(), identity, options.quiet);

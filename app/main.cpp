@@ -15,8 +15,8 @@
 namespace mote {
 namespace {
 
-template <class Enum>
-void add_choice(CLI::App& command, const std::string& flag, Enum& target,
+template <class Enum, class Target>
+void add_choice(CLI::App& command, const std::string& flag, Target& target,
                 const std::vector<std::string>& names, const std::string& help) {
   const auto set = [&target, names](const std::string& name) {
     target = static_cast<Enum>(std::find(names.begin(), names.end(), lowercase(name)) - names.begin());
@@ -52,10 +52,11 @@ void add_deck_options(CLI::App& command, DeckOptions& options) {
 }
 
 void add_device_options(CLI::App& command, DeviceOptions& options) {
-  add_choice(command, "--device", options.kind, {"auto", "gpu", "cpu"},
-             "Where to run. auto takes the GPU, unless there is none or only a few particles");
-  add_choice(command, "--precision", options.precision, {"mixed", "double"},
-             "mixed does pair arithmetic in float, and keeps positions and velocities in double");
+  add_choice<DeviceKind>(command, "--device", options.kind, {"auto", "gpu", "cpu"},
+                         "Where to run. auto takes the GPU, unless there is none or only a few particles");
+  add_choice<Precision>(command, "--precision", options.precision, {"mixed", "double"},
+                        "mixed does pair arithmetic in float, and keeps positions and velocities in double. "
+                        "hermite, ias15 and whfast take double");
   constexpr int max_threads = 4096;
   command
       .add_option("--threads", options.threads, "CPU threads; by default, all that the affinity mask allows")

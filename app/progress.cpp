@@ -18,34 +18,43 @@ size_t terminal_columns() {
 
 }  // namespace
 
-Progress::Progress(std::int64_t first_step, std::int64_t total_steps, std::int64_t particles, bool quiet)
-    : total_steps_(total_steps),
+Progress::Progress(Moment first, const Config& config, std::int64_t particles, bool quiet)
+    : clocks_(stage_clocks(config)),
+      total_steps_(total_steps(config)),
       particles_(particles),
       quiet_(quiet),
       on_terminal_(isatty(STDERR_FILENO) != 0),
       interval_(on_terminal_ ? 0.2 : 2.0),
-      last_step_(first_step) {}
+      last_(first) {}
 
 Progress::~Progress() {
   if (has_drawn_) static_cast<void>(std::fputs("\r\033[K", stderr));
 }
 
-void Progress::update(const std::string& stage, std::int64_t step) {
+void Progress::update(const std::string& stage, Moment moment) {
+  if (quiet_) return;
   const Clock::time_point now = Clock::now();
   const std::chrono::duration<double> elapsed = now - last_shown_;
-  if (quiet_ || elapsed < interval_ || step == last_step_) return;
-  const double latest = static_cast<double>(step - last_step_) / elapsed.count();
-  steps_per_second_ = has_drawn_ ? 0.8 * steps_per_second_ + 0.2 * latest : latest;
+  if (elapsed < interval_ || moment.step == last_.step) return;
+  const double share = share_done(clocks_, moment);
+  const auto smooth = [&](double& rate, double change) {
+    rate += (has_drawn_ ? 0.2 : 1) * (change / elapsed.count() - rate);
+  };
+  smooth(steps_per_second_, static_cast<double>(moment.step - last_.step));
+  smooth(share_per_second_, share - share_done(clocks_, last_));
   last_shown_ = now;
-  last_step_ = step;
+  last_ = moment;
 
-  const double share = static_cast<double>(step) / static_cast<double>(total_steps_);
+  const std::string left =
+      share_per_second_ > 0 ? describe_duration((1 - share) / share_per_second_) : "some time";
   const std::string figures =
-      fmt::format("{:.3g} particle-steps/s, {} left", steps_per_second_ * static_cast<double>(particles_),
-                  describe_duration(static_cast<double>(total_steps_ - step) / steps_per_second_));
+      total_steps_
+          ? fmt::format("{:.3g} particle-steps/s, {} left",
+                        steps_per_second_ * static_cast<double>(particles_), left)
+          : fmt::format("time {:.6g}, {:.3g} steps/s, {} left", moment.time, steps_per_second_, left);
   if (!on_terminal_) {
-    fmt::print(stderr, "stage {}: step {} of {} ({:.0f}%), {}\n", stage, step, total_steps_, 100 * share,
-               figures);
+    fmt::print(stderr, "stage {}: step {}{} ({:.0f}%), {}\n", stage, moment.step,
+               total_steps_ ? fmt::format(" of {}", *total_steps_) : "", 100 * share, figures);
     interval_ = std::min<std::chrono::duration<double>>(2 * interval_, std::chrono::minutes(1));
     return;
   }

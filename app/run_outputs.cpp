@@ -10,16 +10,19 @@ constexpr double guessed_checkpoint_seconds_per_particle = 110 / 100e6;
 
 }  // namespace
 
-RunOutputs::RunOutputs(const RunContext& run, const Engine& engine, int64_t first_step,
-                       const Archive* checkpoint)
+RunOutputs::RunOutputs(const RunContext& run, const Engine& engine, Moment first, const Archive* checkpoint)
     : run_(run),
+      engine_(engine),
       log_(run.folder / RunFolder::log, checkpoint != nullptr),
-      progress_(first_step, total_steps(run.config), run.description.system.size(), run.quiet),
+      progress_(first, run.config, run.description.system.size(), run.quiet),
       checkpoint_seconds_(guessed_checkpoint_seconds_per_particle * run.description.system.size()) {
   if (const std::optional<SnapshotsConfig> contents = trajectory_of(run.config)) {
     snapshots_.emplace(engine.device(), run.folder / RunFolder::trajectory, run.description, *contents,
                        checkpoint);
+    if (&engine.system() != &run.description.system) snapshots_->change_system(engine.system());
   }
+  for (const std::string& name : RunFolder::table_names(run.config))
+    tables_.emplace_back(run.folder / name, checkpoint != nullptr);
   if (run.pictures != nullptr) run.pictures->begin(checkpoint);
   spectators_.push_back(std::make_unique<LivePublisher>(engine, run.folder.path()));
   if (run.window != nullptr) spectators_.push_back(run.window->attach(engine, run.config));
@@ -28,6 +31,23 @@ RunOutputs::RunOutputs(const RunContext& run, const Engine& engine, int64_t firs
 void RunOutputs::on_sample(const Sample& sample) {
   log_.write(sample);
   for (const auto& spectator : spectators_) spectator->on_log_row(sample);
+}
+
+void RunOutputs::on_observation(size_t index, Moment now, const Rows& rows) {
+  for (const Named<double>& row : rows) tables_[index].write({now.step, now.time, 0, row});
+}
+
+void RunOutputs::on_mergers(const Engine& engine, Moment now, std::span<const Merger> mergers) {
+  if (snapshots_) snapshots_->change_system(engine.system());
+  for (const Merger& merger : mergers) {
+    tables_.back().write({now.step,
+                          now.time,
+                          0,
+                          {{"id", static_cast<double>(merger.survivor)},
+                           {"absorbed", static_cast<double>(merger.absorbed)},
+                           {"mass", merger.mass},
+                           {"radius", merger.radius}}});
+  }
 }
 
 bool RunOutputs::on_look(const Sample& sample) {
@@ -51,9 +71,10 @@ void RunOutputs::on_checkpoint(StageLoop& loop) {
   const Clock::time_point started = Clock::now();
   Archive archive;
   RunIdentity(run_.identity).persist(archive);
-  save_labels(archive, run_.description.system);
+  save_labels(archive, engine_.system());
   loop.persist(archive);
   log_.save(archive);
+  for (const LogWriter& table : tables_) table.save(archive);
   if (snapshots_) snapshots_->save(archive);
   if (run_.pictures != nullptr) run_.pictures->save(archive);
   run_.checkpoints.save(archive);
@@ -61,8 +82,8 @@ void RunOutputs::on_checkpoint(StageLoop& loop) {
   checkpoint_seconds_ = std::chrono::duration<double>(last_checkpoint_ - started).count();
 }
 
-Request RunOutputs::on_progress(const StageReport& stage, int64_t step) {
-  progress_.update(stage.name, step);
+Request RunOutputs::on_progress(const StageReport& stage, Moment moment) {
+  progress_.update(stage.name, moment);
   const Clock::time_point now = Clock::now();
   const std::chrono::duration<double> since_progress = now - std::exchange(last_progress_, now);
   if (stop_reason_.empty()) {
@@ -83,7 +104,7 @@ void RunOutputs::finish(const StageLoop& loop, bool done) {
     sync_to_disk(run_.folder / RunFolder::trajectory);
   }
   log_.close();
-  sync_to_disk(run_.folder / RunFolder::log);
+  for (LogWriter& table : tables_) table.close();
   for (const auto& spectator : spectators_) {
     if (done) spectator->on_end(loop.step(), loop.time());
   }

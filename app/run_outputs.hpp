@@ -26,16 +26,18 @@ struct RunContext {
 class RunOutputs final : public RunListener {
  public:
   /// With a checkpoint, goes on with the files, which must have been rolled back to it.
-  RunOutputs(const RunContext& run, const Engine& engine, int64_t first_step, const Archive* checkpoint);
+  RunOutputs(const RunContext& run, const Engine& engine, Moment first, const Archive* checkpoint);
 
   void on_sample(const Sample& sample) override;
   void on_snapshot(const Engine& engine, int64_t step, double time) override {
     snapshots_.value().submit(engine, step, time);
   }
   void on_picture(int64_t step, double time) override { run_.pictures->take(step, time); }
+  void on_observation(size_t index, Moment now, const Rows& rows) override;
+  void on_mergers(const Engine& engine, Moment now, std::span<const Merger> mergers) override;
   bool on_look(const Sample& sample) override;
   void on_checkpoint(StageLoop& loop) override;
-  Request on_progress(const StageReport& stage, int64_t step) override;
+  Request on_progress(const StageReport& stage, Moment moment) override;
 
   /// Puts everything on the disk.
   void finish(const StageLoop& loop, bool done);
@@ -45,7 +47,9 @@ class RunOutputs final : public RunListener {
   using Clock = std::chrono::steady_clock;
 
   RunContext run_;
+  const Engine& engine_;
   LogWriter log_;
+  std::vector<LogWriter> tables_;  ///< The observables', then that of the mergers.
   std::optional<SnapshotWriter> snapshots_;
   std::vector<std::unique_ptr<Spectator>> spectators_;
   Progress progress_;

@@ -18,6 +18,7 @@ add_library(mote_io STATIC
   deck/completion.cpp
   deck/deck.cpp
   deck/declarations.cpp
+  deck/dynamics_completion.cpp
   deck/key_path.cpp
   deck/keys.cpp
   deck/part_completion.cpp

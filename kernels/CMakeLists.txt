@@ -3,6 +3,8 @@ add_library(mote_kernels STATIC
   cpu/build_lists.cpp
   cpu/cpu_device.cpp
   cpu/direct_gravity.cpp
+  cpu/fmm.cpp
+  cpu/gravity_query.cpp
   cpu/pair_forces.cpp)
 target_link_libraries(mote_kernels PUBLIC mote_options fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_options(mote_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wdouble-promotion>)
@@ -15,7 +17,9 @@ if(MOTE_HAS_CUDA)
   target_sources(mote_kernels PRIVATE
     cuda/build_lists.cu
     cuda/direct_gravity.cu
+    cuda/fmm.cu
     cuda/gpu_device.cu
+    cuda/gravity_query.cu
     cuda/operations.cu
     cuda/pair_forces.cu
     cuda/sort_and_scan.cu)

@@ -2,23 +2,40 @@ add_library(mote_sim STATIC
   archive.cpp
   blow_up.cpp
   engine.cpp
+  events/merging.cpp
+  events/watch.cpp
   footprint.cpp
+  forces/external_term.cpp
+  forces/fmm_term.cpp
+  forces/fmm_topology.cpp
   forces/force_field.cpp
+  forces/gravity_queries.cpp
   forces/gravity_term.cpp
   forces/lennard_jones_term.cpp
+  forces/softenings.cpp
+  integrators/block_leapfrog.cpp
+  integrators/hermite.cpp
+  integrators/host_forces.cpp
+  integrators/ias15.cpp
+  integrators/integrator.cpp
   integrators/verlet.cpp
+  integrators/whfast.cpp
   names.cpp
   neighbors/cell_order.cpp
   neighbors/grid_layout.cpp
   neighbors/tile_lists.cpp
   observables/column_units.cpp
+  observables/density_center.cpp
+  observables/observer.cpp
   observables/sample.cpp
   observables/statistics.cpp
   orbital_elements.cpp
   particles.cpp
   sanity.cpp
   schedule.cpp
+  stage_report.cpp
   stages.cpp
+  system.cpp
   units.cpp
   view/column_reader.cpp
   view/glimpse.cpp

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kernels/core/vec3.hpp"
+#include "kernels/physics/external_potential.hpp"
 #include "sim/builders/part_config.hpp"
 #include "sim/units.hpp"
 #include "sim/view/view_config.hpp"
@@ -45,15 +46,13 @@ struct LennardJonesConfig {
   std::vector<LennardJonesPairConfig> coefficients;
 };
 
-enum class ExternalKind { point_mass, plummer, hernquist, nfw, miyamoto_nagai, logarithmic };
-
 struct ExternalConfig {
   ExternalKind kind = ExternalKind::point_mass;
   std::optional<double> mass, scale, a, b, speed, flattening;
   Vec3d center;
 };
 
-enum class GravityMethod { automatic, direct };
+enum class GravityMethod { automatic, direct, fmm };
 enum class SofteningKernel { plummer, spline, none };
 
 struct GravityConfig {
@@ -61,6 +60,7 @@ struct GravityConfig {
   double softening = 0;
   SofteningKernel kernel = SofteningKernel::plummer;
   std::optional<double> constant;
+  double accuracy = 1e-3;
 };
 
 struct ForcesConfig {
@@ -79,7 +79,20 @@ struct ThermostatConfig {
   double damping = 0;
 };
 
-enum class IntegratorKind { verlet, leapfrog };
+enum class IntegratorKind { verlet, leapfrog, hermite, ias15, whfast };
+enum class Collisions { none, merge };
+
+struct BlockStepsConfig {
+  double eta = 0.025;
+  int64_t levels = 12;
+  std::optional<double> length;
+};
+
+struct UntilConfig {
+  std::optional<double> escape, encounter, energy_error;
+  std::optional<int64_t> bodies;
+  int64_t every = 10;
+};
 
 struct Schedule {
   enum class Kind { never, steps, time, logarithmic };
@@ -102,14 +115,24 @@ struct StageConfig {
   std::optional<std::string> name;
   std::optional<int64_t> steps;
   std::optional<double> time;
-  double dt = 0;
+  std::optional<double> dt;
   IntegratorKind integrator = IntegratorKind::verlet;
   std::optional<ThermostatConfig> thermostat;
   std::optional<StageOutputConfig> output;
+  std::optional<BlockStepsConfig> blocks;
+  std::optional<double> eta, epsilon;
+  std::optional<Collisions> collisions;
+  std::optional<UntilConfig> until;
+
+  bool is_adaptive() const {
+    return integrator == IntegratorKind::hermite || integrator == IntegratorKind::ias15;
+  }
+  /// These need direct summation, in double.
+  bool is_high_accuracy() const { return is_adaptive() || integrator == IntegratorKind::whfast; }
 };
 
 struct LogConfig {
-  Schedule every{Schedule::Kind::steps, 100};
+  std::optional<Schedule> every;
 };
 
 enum class SnapshotFormat { h5md, gadget };
@@ -151,6 +174,29 @@ struct OutputConfig {
   std::optional<RenderConfig> render;
 };
 
+enum class ObservableKind {
+  conservation,
+  virial,
+  density_center,
+  lagrangian_radii,
+  bound_mass,
+  radial_profile,
+  orbital_elements
+};
+
+inline constexpr std::array observable_names = {"conservation",     "virial",     "density_center",
+                                                "lagrangian_radii", "bound_mass", "radial_profile",
+                                                "orbital_elements"};
+
+struct ObservableConfig {
+  ObservableKind kind = ObservableKind::conservation;
+  std::optional<std::string> name, group;
+  std::optional<Schedule> every;
+  std::optional<std::vector<double>> fractions;
+  std::optional<int64_t> bins, around;
+  std::optional<double> min, max;
+};
+
 /// A sweep is expanded before a deck is read, so a job's config holds nothing of it.
 struct SweepConfig {};
 
@@ -164,12 +210,23 @@ struct Config {
   ForcesConfig forces;
   OneOrMore<StageConfig> run;
   OutputConfig output;
+  OneOrMore<ObservableConfig> observe;
   std::optional<ViewConfig> view;
   SweepConfig sweep;
 
   std::optional<double> gravitational_constant() const {
     return forces.gravity && forces.gravity->constant ? forces.gravity->constant
                                                       : units_of(units).gravitational_constant;
+  }
+
+  bool is_high_accuracy() const {
+    return std::any_of(run.begin(), run.end(),
+                       [](const StageConfig& stage) { return stage.is_high_accuracy(); });
+  }
+
+  bool merges() const {
+    return std::any_of(run.begin(), run.end(),
+                       [](const StageConfig& stage) { return stage.collisions == Collisions::merge; });
   }
 
   bool has_thermostat() const {

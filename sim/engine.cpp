@@ -19,16 +19,17 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
                const Units& units, const EngineOptions& options)
     : device_(device),
       replicas_(replicas),
+      forces_(forces),
       units_(units),
       precision_(options.precision),
-      particles_(device, replicas),
-      terms_(make_terms({device, particles_, units, precision_}, forces, replicas)),
+      particles_(std::in_place, device, replicas),
+      terms_(make_terms({device, *particles_, units, precision_}, forces, replicas)),
       control_(device, 1),
       motion_(device, replicas.size()) {
   double cutoff = 0;
   for (const auto& term : terms_) cutoff = std::max(cutoff, term->cutoff());
   if (cutoff > 0) {
-    lists_ = std::make_unique<NeighborLists>(device, particles_, cutoff, precision_, options.list_budget);
+    lists_ = std::make_unique<NeighborLists>(device, *particles_, cutoff, precision_, options.list_budget);
   }
 }
 
@@ -44,9 +45,11 @@ Gate Engine::begin_batch(int64_t first_step) {
   return gate.later(TileLists::tickets);
 }
 
-void Engine::queue_forces(Gate gate, int site_buffer, bool tallies, const AnyOpenStep* next_step) const {
+void Engine::queue_forces(Gate gate, int site_buffer, bool tallies, const AnyOpenStep* next_step,
+                          ActiveSet active) const {
   const bool fused = next_step != nullptr && !tallies && !terms_.empty() && terms_.back()->can_open_step();
-  ForceRequest request{.gate = gate, .lists = lists_.get(), .site_buffer = site_buffer, .tallies = tallies};
+  ForceRequest request{
+      .gate = gate, .lists = lists_.get(), .site_buffer = site_buffer, .tallies = tallies, .active = active};
   for (const auto& term : terms_) {
     if (fused && term == terms_.back()) request.next_step = next_step;
     for (int pass = 0; pass < term->passes(); ++pass) term->queue_pass(pass, request);
@@ -55,8 +58,13 @@ void Engine::queue_forces(Gate gate, int site_buffer, bool tallies, const AnyOpe
   if (next_step != nullptr && !fused) queue_open_step(*next_step);
 }
 
+bool Engine::can_record_forces() const {
+  return std::none_of(terms_.begin(), terms_.end(),
+                      [](const auto& term) { return term->waits_for_device(); });
+}
+
 void Engine::queue_open_step(const AnyOpenStep& step) const {
-  std::visit([&](const auto& op) { device_.for_each(op.gate, particles_.count(), op); }, step);
+  std::visit([&](const auto& op) { device_.for_each(op.gate, particles_->count(), op); }, step);
 }
 
 Control Engine::end_batch() {
@@ -66,11 +74,11 @@ Control Engine::end_batch() {
 }
 
 void Engine::fail(const Control& control, int64_t step, double moved_for) const {
-  const int32_t replica = control.culprit / particles_.per_replica();
+  const int32_t replica = control.culprit / particles_->per_replica();
   State at_failure = state(replica);
   at_failure.step = step;
   throw RunError(describe_blow_up(replicas_[replica], std::move(at_failure),
-                                  control.culprit % particles_.per_replica(), moved_for, lists_ != nullptr));
+                                  control.culprit % particles_->per_replica(), moved_for, lists_ != nullptr));
 }
 
 void Engine::evaluate(int64_t step) {
@@ -79,16 +87,47 @@ void Engine::evaluate(int64_t step) {
     const Gate gate = begin_batch(step);
     queue_forces(gate, lists_ ? lists_->site_buffer() : 0, true, nullptr);
     // A kick of no duration, for its test that the accelerations are finite.
-    device_.for_each(gate.later(1), particles_.count(), CloseStep{gate.later(1), particles_.view(), 0});
+    device_.for_each(gate.later(1), particles_->count(), CloseStep{gate.later(1), particles_->view(), 0});
     control = end_batch();
   } while (control.halted_for(Halt::overflow));
   if (control.halted_for(Halt::blow_up)) fail(control, step, 0);
 }
 
+void Engine::audit(int64_t step) {
+  for (const auto& term : terms_) {
+    if (term->audit(true)) evaluate(step);
+  }
+}
+
+void Engine::measure_force_error() {
+  for (const auto& term : terms_) term->audit(false);
+}
+
+std::optional<ForceAudit> Engine::force_audit() const {
+  return terms_.empty() ? std::nullopt : terms_.front()->last_audit();
+}
+
+std::unique_ptr<const System> Engine::replace_system(System system) {
+  if (lists_ || replicas_.size() > 1) throw std::invalid_argument("only gravity alone can change its system");
+  // What `auto` chose stays chosen, and the terms keep what they have learnt.
+  if (forces_.gravity) forces_.gravity->method = force_audit() ? GravityMethod::fmm : GravityMethod::direct;
+  Archive learnt;
+  for (const auto& term : terms_) term->persist(learnt);
+  terms_.clear();
+  std::unique_ptr<const System> earlier =
+      std::exchange(own_system_, std::make_unique<const System>(std::move(system)));
+  replicas_ = {own_system_.get(), 1};
+  terms_ =
+      make_terms({device_, particles_.emplace(device_, replicas_), units_, precision_}, forces_, replicas_);
+  Archive restoring(learnt.entries());
+  for (const auto& term : terms_) term->persist(restoring);
+  return earlier;
+}
+
 std::vector<Measurement> Engine::measure() {
   std::vector<ForceTotals> totals(replicas_.size());
   for (const auto& term : terms_) term->add_totals(totals);
-  device_.reduce({}, particles_.per_replica(), SumMotion{particles_.view()}, motion_.span());
+  device_.reduce({}, particles_->per_replica(), SumMotion{particles_->view()}, motion_.span());
   std::vector<Measurement> result;
   for (const Totals& motion : motion_.download()) {
     result.push_back(
@@ -98,7 +137,7 @@ std::vector<Measurement> Engine::measure() {
 }
 
 std::vector<Vec3d> Engine::forces(int32_t replica) const {
-  std::vector<Vec3d> forces = particles_.accelerations(replica);
+  std::vector<Vec3d> forces = particles_->accelerations(replica);
   for (size_t tag = 0; tag < forces.size(); ++tag) {
     forces[tag] = forces[tag] * (replicas_[replica].mass[tag] * units_.mv2_to_energy);
   }
@@ -106,7 +145,7 @@ std::vector<Vec3d> Engine::forces(int32_t replica) const {
 }
 
 std::vector<double> Engine::particle_energies(int32_t replica) const {
-  std::vector<double> sums(particles_.per_replica());
+  std::vector<double> sums(particles_->per_replica());
   for (const auto& term : terms_) {
     const std::vector<double> energies = term->particle_energies(replica);
     for (size_t tag = 0; tag < sums.size(); ++tag) sums[tag] += energies[tag];
@@ -115,15 +154,31 @@ std::vector<double> Engine::particle_energies(int32_t replica) const {
 }
 
 State Engine::state(int32_t replica) const {
-  Frame frame(device_, particles_.count());
-  particles_.capture(frame);
+  Frame frame(device_, particles_->count());
+  particles_->capture(frame);
   State result;
   frame.unpack(result, replica);
   return result;
 }
 
 void Engine::persist(Archive& archive) {
-  particles_.persist(archive);
+  if (archive.restoring() && archive.has("survivors/id")) {
+    std::vector<int32_t> tags;
+    for (const int64_t id : archive.get<std::vector<int64_t>>("survivors/id")) {
+      const auto found = std::lower_bound(system().id.begin(), system().id.end(), id);
+      if (found == system().id.end() || *found != id) Archive::fail("survivors/id");
+      tags.push_back(static_cast<int32_t>(found - system().id.begin()));
+    }
+    System survivors = system().subset(tags);
+    survivors.mass = archive.array<double>("survivors/mass", tags.size());
+    survivors.radius = archive.array<double>("survivors/radius", tags.size());
+    replace_system(std::move(survivors));
+  } else if (own_system_) {
+    archive.put("survivors/id", system().id);
+    archive.put("survivors/mass", system().mass);
+    archive.put("survivors/radius", system().radius);
+  }
+  particles_->persist(archive);
   if (lists_) lists_->persist(archive);
   for (const auto& term : terms_) term->persist(archive);
 }

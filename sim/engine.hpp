@@ -36,13 +36,15 @@ class Engine {
   const Units& units() const { return units_; }
   Precision precision() const { return precision_; }
   const System& system(int32_t replica = 0) const { return replicas_[replica]; }
-  const Particles& particles() const { return particles_; }
+  const Particles& particles() const { return *particles_; }
   NeighborLists* lists() const { return lists_.get(); }
 
   /// Queues any repair of the lists, and returns the gate for the integrator's first launch.
   Gate begin_batch(int64_t first_step);
   /// Sets the accelerations. With a next step, runs that too, under its own gate, fused where possible.
-  void queue_forces(Gate gate, int site_buffer, bool tallies, const AnyOpenStep* next_step) const;
+  void queue_forces(Gate gate, int site_buffer, bool tallies, const AnyOpenStep* next_step,
+                    ActiveSet active = {}) const;
+  bool can_record_forces() const;
   void queue_open_step(const AnyOpenStep& step) const;
   Control end_batch();
 
@@ -52,6 +54,16 @@ class Engine {
 
   /// Accelerations, energies and virial at the present positions.
   void evaluate(int64_t step = 0);
+
+  /// Measures an approximate term's error in the last evaluation, and evaluates again if it had to be
+  /// tightened.
+  void audit(int64_t step);
+  /// The same, changing nothing.
+  void measure_force_error();
+  std::optional<ForceAudit> force_audit() const;
+
+  /// Goes on with a system of fewer bodies, which it keeps. Returns the one that it kept before, if any.
+  std::unique_ptr<const System> replace_system(System system);
 
   /// These need forces that were evaluated with tallies.
   std::vector<Measurement> measure();
@@ -65,10 +77,12 @@ class Engine {
 
  private:
   Device& device_;
+  std::unique_ptr<const System> own_system_;
   std::span<const System> replicas_;
+  ForcesConfig forces_;
   const Units& units_;
   Precision precision_;
-  Particles particles_;
+  std::optional<Particles> particles_;
   std::vector<std::unique_ptr<ForceTerm>> terms_;
   std::unique_ptr<NeighborLists> lists_;
   Buffer<Control> control_;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "kernels/ops/gravity_pass.hpp"
+#include "sim/forces/force_field.hpp"
 #include "sim/forces/lennard_jones_term.hpp"
 #include "sim/neighbors/grid_layout.hpp"
 #include "sim/particles.hpp"
@@ -50,7 +51,13 @@ double device_bytes_needed(const ForcesConfig& forces, const System& system, Pre
     bytes += static_cast<double>(field.bytes_per_particle()) * (forces.lj && field.travels ? 2 : 1);
   }
   if (forces.lj) bytes += list_bytes(*forces.lj, system, precision);
-  if (forces.gravity) {
+  if (!forces.external.empty()) bytes += sizeof(Tally<double>);
+  if (forces.gravity && uses_fmm(*forces.gravity, system)) {
+    // Cells, expansions and lists, as measured on a Plummer sphere; the lists grow as the accuracy tightens.
+    const double tree =
+        (precision == Precision::mixed ? 46 : 84) + 20 * std::pow(1e-3 / forces.gravity->accuracy, 0.4);
+    bytes += sort_bytes + sizeof(Body) + sizeof(Tally<double>) + tree;
+  } else if (forces.gravity) {
     bytes += sort_bytes + sizeof(Body) + sizeof(Tally<double>) +
              sizeof(uint64_t) * gravity_sums_per_body * FixedPointSums::planes;
   }

@@ -8,6 +8,7 @@
 #include "sim/blow_up.hpp"
 #include "sim/engine.hpp"
 #include "sim/forces/lennard_jones_term.hpp"
+#include "sim/forces/softenings.hpp"
 
 namespace mote {
 namespace {
@@ -131,7 +132,9 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
   }
   std::vector<std::string> warnings;
   for (size_t index = 0; index < config.run.size() && std::isnormal(scale.value); ++index) {
-    const double dt = config.run[index].dt;
+    // An adaptive stage's dt, and that of block steps, is only the longest.
+    if (config.run[index].is_adaptive() || config.run[index].blocks) continue;
+    const double dt = config.run[index].dt.value();
     if (dt >= scale.shortest_step * scale.value && dt <= scale.longest_step * scale.value) continue;
     const std::string unit = units.time_name.empty() ? "" : fmt::format(" {}", units.time_name);
     warnings.push_back(
@@ -146,7 +149,7 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
 std::vector<std::string> overlaps(const Config& config, const System& system) {
   std::optional<std::string> warning;
   if (config.forces.lj) warning = overlapping_cores(*config.forces.lj, system);
-  if (!warning && config.forces.gravity && config.forces.gravity->softening == 0) {
+  if (!warning && config.forces.gravity && Softenings(config.forces.gravity, system).distinct.back() == 0) {
     warning = coincident_bodies(system);
   }
   return warning ? std::vector{*warning} : std::vector<std::string>();

@@ -13,9 +13,9 @@ namespace {
 constexpr double rounding_slack = 1e-4;
 
 void set_length(const StageConfig& stage, StageClock& clock) {
-  clock.dt = clock.last_dt = stage.dt;
-  clock.duration = stage.steps ? static_cast<double>(*stage.steps) * stage.dt : stage.time.value();
-  double steps = stage.steps ? static_cast<double>(*stage.steps) : clock.duration / stage.dt;
+  clock.dt = clock.last_dt = stage.dt.value();
+  clock.duration = stage.steps ? static_cast<double>(*stage.steps) * clock.dt : stage.time.value();
+  double steps = stage.steps ? static_cast<double>(*stage.steps) : clock.duration / clock.dt;
   if (steps > static_cast<double>(max_steps - clock.first_step)) {
     throw InputError(fmt::format("this is {:.3g} steps, and a run may have {} in all", steps, max_steps));
   }
@@ -23,7 +23,7 @@ void set_length(const StageConfig& stage, StageClock& clock) {
     throw InputError("the stage lasts too long to represent");
   }
   if (std::abs(steps - std::round(steps)) > 1e-12 * steps) {
-    clock.last_dt = clock.duration - std::floor(steps) * stage.dt;
+    clock.last_dt = clock.duration - std::floor(steps) * clock.dt;
     steps = std::ceil(steps);
   }
   clock.last_step = clock.first_step + std::llround(steps);
@@ -50,7 +50,46 @@ double marks_by(const StageClock& clock, const Schedule& schedule, int64_t step)
   return 0;
 }
 
+bool has_unknown_steps(const std::vector<StageClock>& clocks) {
+  return std::any_of(clocks.begin(), clocks.end(),
+                     [](const StageClock& clock) { return clock.is_adaptive && clock.duration > 0; });
+}
+
+/// A mark this close to an end of the stage, in periods, is taken for that end.
+bool is_near_mark(double time, double period) {
+  return std::abs(std::remainder(time, period)) <= 1e-9 * period;
+}
+
 }  // namespace
+
+Moment StageClock::next_break(Moment now) const {
+  if (is_adaptive) return {last_step, end_time()};
+  return moment_at(now.step < last_whole_step() ? last_whole_step() : last_step);
+}
+
+bool StageClock::is_due(const Schedule& schedule, Moment moment) const {
+  if (!is_adaptive) return is_due(schedule, moment.step);
+  if (schedule.kind != Schedule::Kind::time) return !moment.between_steps && is_due(schedule, moment.step);
+  if (is_start(moment) || moment.time == end_time()) return is_near_mark(moment.time, schedule.period);
+  return moment.time == std::round(moment.time / schedule.period) * schedule.period;
+}
+
+void StageClock::stop_for(const Schedule& schedule, Moment now, Moment& goal) const {
+  if (schedule.kind == Schedule::Kind::never) return;
+  if (schedule.kind == Schedule::Kind::steps) {
+    goal.step = std::min(goal.step, now.step + schedule.count - now.step % schedule.count);
+  } else if (!is_adaptive || schedule.kind != Schedule::Kind::time) {
+    // The search is slow beside a step of a few bodies, and needless if no mark comes before the goal.
+    if (marks_by(*this, schedule, goal.step) > marks_by(*this, schedule, now.step))
+      goal.step = next_due(schedule, now.step);
+  } else {
+    const double slack = 1e-9 * schedule.period;
+    const double after = std::max(now.time, first_time + slack);
+    const double nearest = std::round(after / schedule.period);
+    const double mark = (nearest * schedule.period > after ? nearest : nearest + 1) * schedule.period;
+    if (mark > now.time && mark < end_time() - slack) goal.time = std::min(goal.time, mark);
+  }
+}
 
 bool StageClock::is_due(const Schedule& schedule, int64_t step) const {
   if (step > first_step) return marks_by(*this, schedule, step) > marks_by(*this, schedule, step - 1);
@@ -72,28 +111,52 @@ int64_t StageClock::next_due(const Schedule& schedule, int64_t step) const {
 }
 
 int64_t StageClock::count_due(const Schedule& schedule) const {
+  if (is_adaptive && schedule.kind == Schedule::Kind::time)
+    return std::llround(std::min(duration / schedule.period, 1e15));
   const double marks = marks_by(*this, schedule, last_step) - marks_by(*this, schedule, first_step);
   return std::min<int64_t>(steps(), std::llround(marks));
 }
 
+StageClock stage_clock(const StageConfig& stage, Moment first) {
+  StageClock clock{.first_step = first.step, .first_time = first.time, .is_adaptive = stage.is_adaptive()};
+  if (clock.is_adaptive) {
+    clock.last_step = stage.steps ? first.step + *stage.steps : max_steps;
+    clock.duration = stage.time.value_or(INFINITY);
+  } else {
+    set_length(stage, clock);
+  }
+  return clock;
+}
+
 std::vector<StageClock> stage_clocks(const Config& config) {
   std::vector<StageClock> clocks;
-  StageClock clock;
+  Moment end;
   for (const StageConfig& stage : config.run) {
-    clock = {.first_step = clock.last_step, .first_time = clock.time_at(clock.last_step)};
-    blaming(fmt::format("run.{}", clocks.size()), [&] { set_length(stage, clock); });
+    StageClock clock = blaming(fmt::format("run.{}", clocks.size()), [&] { return stage_clock(stage, end); });
+    if (clock.is_adaptive && stage.steps) clock.duration = 0;
+    if (clock.is_adaptive && stage.time) clock.last_step = clock.first_step;
+    end = {clock.last_step, clock.end_time()};
     clocks.push_back(clock);
   }
   return clocks;
 }
 
-int64_t total_steps(const Config& config) {
-  return config.run.empty() ? 0 : stage_clocks(config).back().last_step;
+std::optional<int64_t> total_steps(const Config& config) {
+  const std::vector<StageClock> clocks = stage_clocks(config);
+  if (has_unknown_steps(clocks)) return std::nullopt;
+  return clocks.empty() ? 0 : clocks.back().last_step;
+}
+
+double share_done(const std::vector<StageClock>& clocks, Moment now) {
+  const bool by_time = has_unknown_steps(clocks);
+  return std::min(1.0, by_time
+                           ? now.time / clocks.back().end_time()
+                           : static_cast<double>(now.step) / static_cast<double>(clocks.back().last_step));
 }
 
 Schedule log_schedule(const Config& config, size_t stage) {
   const std::optional<StageOutputConfig>& own = config.run[stage].output;
-  return own && own->log ? own->log->every : config.output.log.every;
+  return own && own->log ? own->log->every : config.output.log.every.value();
 }
 
 Schedule snapshot_schedule(const Config& config, size_t stage) {

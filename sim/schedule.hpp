@@ -7,7 +7,17 @@ namespace mote {
 
 constexpr int64_t max_steps = int64_t{1} << 53;
 
+/// A point of a run. An integrator that chooses its steps can give output at a time between two.
+struct Moment {
+  int64_t step = 0;
+  double time = 0;
+  bool between_steps = false;
+
+  bool operator==(const Moment& other) const { return step == other.step && time == other.time; }
+};
+
 /// A stage laid on the run's steps. One given a time that is no multiple of dt ends with a shorter step.
+/// An adaptive one has no dt, and knows only its last step or its duration.
 struct StageClock {
   int64_t first_step = 0;
   int64_t last_step = 0;
@@ -15,6 +25,7 @@ struct StageClock {
   double duration = 0;
   double dt = 0;
   double last_dt = 0;
+  bool is_adaptive = false;
 
   int64_t steps() const { return last_step - first_step; }
   int64_t last_whole_step() const { return last_dt == dt ? last_step : last_step - 1; }
@@ -22,17 +33,36 @@ struct StageClock {
     return first_time + (step == last_step ? duration : static_cast<double>(step - first_step) * dt);
   }
 
-  /// Whether the schedule picks this step of the stage, which may be its first.
+  Moment moment_at(int64_t step) const { return {step, time_at(step)}; }
+  double end_time() const { return first_time + duration; }
+  bool is_start(Moment moment) const { return moment == Moment{first_step, first_time}; }
+  bool is_over(Moment moment) const {
+    return moment.step >= last_step || (is_adaptive && moment.time >= end_time());
+  }
+  /// The stage's end, or before that the start of a shortened step.
+  Moment next_break(Moment now) const;
+
+  /// Whether the schedule picks this moment of the stage, which may be its first.
+  bool is_due(const Schedule& schedule, Moment moment) const;
+  /// Brings the goal forward to the next moment that the schedule picks.
+  void stop_for(const Schedule& schedule, Moment now, Moment& goal) const;
+  /// The same two, with fixed steps.
   bool is_due(const Schedule& schedule, int64_t step) const;
-  /// The first step after this one that the schedule picks, or else the last.
   int64_t next_due(const Schedule& schedule, int64_t step) const;
   /// About how many of the stage's steps the schedule picks.
   int64_t count_due(const Schedule& schedule) const;
 };
 
-/// One clock for each stage. Throws KeyError if the run is too long.
+/// Throws InputError if the run would be too long.
+StageClock stage_clock(const StageConfig& stage, Moment first);
+
+/// One clock for each stage, if none ends early. Whatever an adaptive stage leaves open counts as zero.
+/// Throws KeyError if the run is too long.
 std::vector<StageClock> stage_clocks(const Config& config);
-int64_t total_steps(const Config& config);
+/// At most. Unknown if a stage chooses its steps.
+std::optional<int64_t> total_steps(const Config& config);
+/// How much of the run is done, from 0 to 1.
+double share_done(const std::vector<StageClock>& clocks, Moment now);
 
 /// A stage's own schedule, or else the deck's.
 Schedule log_schedule(const Config& config, size_t stage);

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
-#include "sim/integrators/verlet.hpp"
-
 namespace mote {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+/// At fixed steps, so that what an audit changes does not depend on the output.
+constexpr int64_t steps_between_audits = 128;
 
 int64_t rebuilds_of(const Engine& engine) {
   return engine.lists() != nullptr ? engine.lists()->rebuilds() : 0;
@@ -22,159 +23,226 @@ double seconds_since(Clock::time_point& mark) {
 
 }  // namespace
 
-void StageReport::add(const Sample& sample) {
-  if (averages.empty()) {
-    first_energy = sample.total_energy;
-    for (const auto& [column, value] : sample.columns) averages.emplace_back(column, BlockAverage());
-  }
-  for (size_t column = 0; column < averages.size(); ++column) {
-    averages[column].second.add(sample.columns.at(column).second);
-  }
-  energy_trend.add(sample.time, sample.total_energy);
-  last_energy = sample.total_energy;
-}
-
-void StageReport::persist(Archive& archive, const std::string& prefix) {
-  archive.keep(prefix + "name", name);
-  archive.keep(prefix + "steps", steps);
-  archive.keep(prefix + "seconds", seconds);
-  archive.keep(prefix + "list_rebuilds", list_rebuilds);
-  archive.keep(prefix + "conserves_energy", conserves_energy);
-  archive.keep(prefix + "first_energy", first_energy);
-  archive.keep(prefix + "last_energy", last_energy);
-  energy_trend.persist(archive, prefix + "energy_trend");
-  std::vector<std::string> columns;
-  for (const auto& [column, average] : averages) columns.push_back(column);
-  archive.keep(prefix + "columns", columns);
-  averages.resize(columns.size());
-  for (size_t index = 0; index < columns.size(); ++index) {
-    averages[index].first = columns[index];
-    averages[index].second.persist(archive, prefix + "averages/" + columns[index]);
-  }
+StageLoop::StageLoop(Engine& engine, const Config& config)
+    : engine_(engine), config_(config), written_(observables + config.observe.size()) {
+  for (const ObservableConfig& settings : config.observe) observers_.emplace_back(settings, config);
 }
 
 std::pair<size_t, int64_t> StageLoop::position_in(const Archive& archive) {
   return {archive.get<size_t>("run/stage"), archive.get<int64_t>("run/step")};
 }
 
+std::pair<StageClock, Moment> StageLoop::clock_in(const Archive& archive, const Config& config) {
+  const auto [stage, step] = position_in(archive);
+  if (stage >= config.run.size()) Archive::fail("run/stage");
+  // Before stages could end early or choose their steps, the deck alone said when each began.
+  if (!archive.has("run/time"))
+    return {stage_clocks(config)[stage], stage_clocks(config)[stage].moment_at(step)};
+  const Moment first{archive.get<int64_t>("run/first_step"), archive.get<double>("run/first_time")};
+  const StageClock clock = stage_clock(config.run[stage], first);
+  return {clock, clock.is_adaptive
+                     ? Moment{step, archive.get<double>("run/time"), archive.get<bool>("run/between_steps")}
+                     : clock.moment_at(step)};
+}
+
 void StageLoop::persist(Archive& archive) {
-  auto current = static_cast<int64_t>(stage());
-  archive.keep("run/stage", current);
-  if (current < 0 || current >= std::ssize(clocks_)) Archive::fail("run/stage");
-  reports_.resize(current + 1);
-  for (size_t index = 0; index < reports_.size(); ++index) {
-    reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
+  if (archive.restoring()) {
+    std::tie(clock_, now_) = clock_in(archive, config_);
+    reports_.resize(position_in(archive).first + 1);
+  } else {
+    archive.put("run/stage", static_cast<int64_t>(stage()));
+    archive.put("run/step", now_.step);
+    archive.put("run/time", now_.time);
+    archive.put("run/between_steps", now_.between_steps);
+    archive.put("run/first_step", clock_.first_step);
+    archive.put("run/first_time", clock_.first_time);
   }
-  archive.keep("run/step", step_);
-  archive.keep("run/last_logged_step", last_logged_step_);
-  archive.keep("run/last_snapshot_step", last_snapshot_step_);
+  for (size_t index = 0; index < reports_.size(); ++index)
+    reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
+  for (size_t index = 0; index < observers_.size(); ++index)
+    observers_[index].persist(archive, fmt::format("run/observables/{}/", index));
   archive.keep("run/checkpoint_seconds", checkpoint_seconds_);
   engine_.persist(archive);
+  if (archive.restoring()) equip();
+  integrator_->persist(archive);
+  watch_->persist(archive);
+}
+
+void StageLoop::prepare() {
+  ensure_forces(true);
+  if (reports_.empty()) engine_.audit(now_.step);
 }
 
 bool StageLoop::run(RunListener& listener) {
   time_counted_ = Clock::now();
   rebuilds_counted_ = rebuilds_of(engine_);
-  const bool resumed = !reports_.empty();
-  if (resumed) {
-    report_step(listener);
+  if (!reports_.empty() && !finish_stage(listener)) return false;
+  while (reports_.size() < config_.run.size()) {
+    begin_stage();
     if (!finish_stage(listener)) return false;
   }
-  while (reports_.size() < clocks_.size()) {
-    begin_stage(listener);
-    if (!finish_stage(listener)) return false;
-  }
+  engine_.measure_force_error();
   return true;
 }
 
-void StageLoop::begin_stage(RunListener& listener) {
+void StageLoop::begin_stage() {
   const StageConfig& settings = config_.run[reports_.size()];
   StageReport& report = reports_.emplace_back();
   report.name = settings.name.value_or(std::to_string(stage()));
   report.conserves_energy = !settings.thermostat;
-  report_step(listener);
+  clock_ = stage_clock(settings, now_);
+  equip();
+}
+
+/// With what belongs to one stage and one system.
+void StageLoop::equip() {
+  schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
+                render_schedule(config_, stage())};
+  for (const ObservableConfig& settings : config_.observe)
+    schedules_.push_back(settings.every.value_or(schedules_[log]));
+  integrator_.reset();
+  integrator_ = make_integrator(engine_, config_, config_.run[stage()], clock_);
+  watch_.emplace(engine_, config_.run[stage()]).start_trail(now_.time);
+}
+
+bool StageLoop::run_is_over() const {
+  const auto is_empty = [](const StageConfig& later) { return later.steps == 0 || later.time == 0; };
+  return stage_is_over() &&
+         std::all_of(config_.run.begin() + std::ssize(reports_), config_.run.end(), is_empty);
+}
+
+bool StageLoop::is_due(size_t output, Moment moment) const {
+  const bool is_table = output == log || output >= observables;
+  const bool is_end = clock_.is_over(moment) || !reports_.back().ended_by.empty();
+  return (is_table && (clock_.is_start(moment) || is_end)) || clock_.is_due(schedules_[output], moment);
+}
+
+Moment StageLoop::next_goal() const {
+  Moment goal = clock_.next_break(now_);
+  goal.step = std::min({goal.step, watch_->next_due(now_.step), single_step_ ? now_.step + 1 : max_steps});
+  if (engine_.force_audit())
+    goal.step = std::min(goal.step, now_.step + steps_between_audits - now_.step % steps_between_audits);
+  for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
+  clock_.stop_for(config_.output.checkpoint.every, now_, goal);
+  return clock_.is_adaptive ? goal : clock_.moment_at(goal.step);
+}
+
+bool StageLoop::wants_tallies(Moment goal) const {
+  const bool frames_need_energy =
+      config_.output.snapshots && config_.output.snapshots->has(SnapshotField::energy);
+  for (size_t output = 0; output < schedules_.size(); ++output) {
+    if ((output != snapshots || frames_need_energy) && is_due(output, goal)) return true;
+  }
+  return single_step_;
 }
 
 bool StageLoop::finish_stage(RunListener& listener) {
-  const bool finished = step_until(clock().last_whole_step(), clock().dt, listener) &&
-                        step_until(clock().last_step, clock().last_dt, listener);
+  const CheckpointConfig& checkpoints = config_.output.checkpoint;
+  for (report(listener); !stage_is_over(); report(listener)) {
+    const Moment goal = next_goal();
+    const bool tallies = integrator_->leaves_forces() && wants_tallies(goal);
+    Request request = Request::none;
+    const auto reached = [&](Moment moment) {
+      now_ = moment;
+      note_progress();
+      request = std::max(request, listener.on_progress(reports_.back(), moment));
+      return request == Request::none;
+    };
+    const Moment before = now_;
+    const Moment after = integrator_->advance(before, goal, tallies, reached);
+    if (after != now_) reached(after);
+    has_forces_ = integrator_->leaves_forces();
+    has_tallies_ = has_forces_ && (tallies || now_.step < goal.step);
+    written_.assign(written_.size(), false);
+    if (!now_.between_steps) settle(listener);
+    const bool at_end = run_is_over();
+    if (at_end ? checkpoints.at_end
+               : request >= Request::checkpoint || clock_.is_due(checkpoints.every, now_)) {
+      listener.on_checkpoint(*this);
+      checkpoint_seconds_ += seconds_since(time_counted_);
+    }
+    if (request == Request::stop && !at_end) return false;
+    look_due_ = single_step_ || request == Request::look;
+  }
   note_progress();
-  return finished;
+  return true;
 }
 
-bool StageLoop::logs_at(int64_t step) const {
-  return step == clock().first_step || step == clock().last_step ||
-         clock().is_due(log_schedule(config_, stage()), step);
+/// What follows from a step, apart from its output.
+void StageLoop::settle(RunListener& listener) {
+  const std::vector<std::pair<int32_t, int32_t>> pairs = watch_->contacts(now_.time);
+  const auto find_reason = [&] {
+    StageReport& report = reports_.back();
+    if (!report.ended_by.empty()) return;
+    report.ended_by = watch_->reason_to_end(now_, [&] {
+      return (sample().total_energy + report.energy_lost_in_mergers) / report.first_energy - 1;
+    });
+  };
+  find_reason();
+  if (!pairs.empty()) {
+    merge(pairs, listener);
+    find_reason();
+  }
+  if (engine_.force_audit() && now_.step % steps_between_audits == 0) engine_.audit(now_.step);
 }
 
-// A step where two stages meet is reported by both, and written once.
-void StageLoop::report_step(RunListener& listener) {
-  if (logs_at(step_)) {
-    const Sample sample = take_sample(engine_, step_, time(), reports_.back().conserves_energy);
-    reports_.back().add(sample);
-    if (std::exchange(last_logged_step_, step_) != step_) listener.on_sample(sample);
+void StageLoop::merge(std::span<const std::pair<int32_t, int32_t>> pairs, RunListener& listener) {
+  const double energy_before = sample().total_energy;
+  std::vector<Merger> mergers;
+  const std::unique_ptr<const System> earlier =
+      engine_.replace_system(merged(engine_.system(), engine_.state(), pairs, mergers));
+  has_forces_ = false;
+  reports_.back().energy_lost_in_mergers += energy_before - sample().total_energy;
+  equip();
+  listener.on_mergers(engine_, now_, mergers);
+}
+
+void StageLoop::ensure_forces(bool with_tallies) {
+  if (has_forces_ && (has_tallies_ || !with_tallies)) return;
+  engine_.evaluate(now_.step);
+  has_forces_ = has_tallies_ = true;
+}
+
+Sample StageLoop::sample() {
+  ensure_forces(true);
+  return take_sample(engine_, now_.step, now_.time, reports_.back().conserves_energy);
+}
+
+// A moment where two stages meet is reported by both, and written once.
+void StageLoop::report(RunListener& listener) {
+  const auto is_to_write = [&](size_t output) {
+    if (written_[output] || !is_due(output, now_)) return false;
+    ensure_forces(output != snapshots ||
+                  config_.output.snapshots.value_or(SnapshotsConfig{}).has(SnapshotField::energy));
+    return static_cast<bool>(written_[output] = true);
+  };
+  if (is_due(log, now_)) {
+    const Sample row = sample();
+    reports_.back().add(row);
+    if (is_to_write(log)) listener.on_sample(row);
   }
-  if (snapshots_at(step_) && std::exchange(last_snapshot_step_, step_) != step_) {
-    listener.on_snapshot(engine_, step_, time());
+  if (is_to_write(snapshots)) listener.on_snapshot(engine_, now_.step, now_.time);
+  if (is_to_write(pictures)) listener.on_picture(now_.step, now_.time);
+  for (size_t index = 0; index < observers_.size(); ++index) {
+    if (!is_to_write(observables + index)) continue;
+    double lost = 0;
+    for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;
+    listener.on_observation(index, now_, observers_[index].observe(engine_, lost));
   }
-  if (renders_at(step_) && std::exchange(last_picture_step_, step_) != step_)
-    listener.on_picture(step_, time());
   if (std::exchange(look_due_, false)) {
+    const Sample seen = sample();
     note_progress();
-    single_step_ = listener.on_look(take_sample(engine_, step_, time(), reports_.back().conserves_energy));
+    single_step_ = listener.on_look(seen);
     time_counted_ = Clock::now();
   }
 }
 
 void StageLoop::note_progress() {
   StageReport& report = reports_.back();
-  report.steps = step_ - clock().first_step;
+  report.steps = now_.step - clock_.first_step;
   report.seconds += seconds_since(time_counted_);
   report.list_rebuilds += rebuilds_of(engine_) - rebuilds_counted_;
   rebuilds_counted_ = rebuilds_of(engine_);
-}
-
-int64_t StageLoop::next_stop(int64_t end) const {
-  int64_t stop = single_step_ ? step_ + 1 : end;
-  for (const Schedule& schedule : {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
-                                   render_schedule(config_, stage()), config_.output.checkpoint.every}) {
-    stop = std::min(stop, clock().next_due(schedule, step_));
-  }
-  return stop;
-}
-
-bool StageLoop::step_until(int64_t end, double dt, RunListener& listener) {
-  std::vector<Langevin> thermostats;
-  if (const std::optional<ThermostatConfig>& bath = config_.run[stage()].thermostat) {
-    thermostats.push_back({static_cast<uint64_t>(config_.seed), bath->temperature, bath->damping});
-  }
-  Verlet integrator(engine_, dt, thermostats);
-  const CheckpointConfig& checkpoints = config_.output.checkpoint;
-  const bool frames_need_energy =
-      config_.output.snapshots && config_.output.snapshots->has(SnapshotField::energy);
-  while (step_ < end) {
-    const int64_t stop = next_stop(end);
-    Request request = single_step_ ? Request::look : Request::none;
-    const bool tallies =
-        single_step_ || logs_at(stop) || renders_at(stop) || (frames_need_energy && snapshots_at(stop));
-    integrator.advance(step_, stop - step_, tallies, [&](int64_t step) {
-      step_ = step;
-      note_progress();
-      request = std::max(request, listener.on_progress(reports_.back(), step));
-      return request == Request::none;
-    });
-    const bool at_end = step_ == clocks_.back().last_step;
-    if (at_end ? checkpoints.at_end
-               : request >= Request::checkpoint || clock().is_due(checkpoints.every, step_)) {
-      listener.on_checkpoint(*this);
-      checkpoint_seconds_ += seconds_since(time_counted_);
-    }
-    if (request == Request::stop && !at_end) return false;
-    // A request that comes with the last phase is too late for tallies, and will come again.
-    look_due_ = single_step_ || (request == Request::look && (tallies || step_ < stop));
-    report_step(listener);
-  }
-  return true;
 }
 
 }  // namespace mote

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,9 @@ struct System {
       type_softening;  ///< What `types` gives each; it may be shorter than they.
 
   int32_t size() const { return static_cast<int32_t>(id.size()); }
+
+  /// The particles with these tags, which must be in order.
+  System subset(std::span<const int32_t> tags) const;
 
   std::vector<int64_t> type_counts() const {
     std::vector<int64_t> counts(type_names.size());

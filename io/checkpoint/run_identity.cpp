@@ -51,17 +51,21 @@ void list_differences(const Document* before, const Document* now, const std::st
   }
 }
 
-void check_lengths(const Config& before, const Config& now, size_t stage, int64_t step, Lines& out) {
+void check_lengths(const Config& before, const Config& now, const Archive& checkpoint, Lines& out) {
+  const size_t stage = StageLoop::position_in(checkpoint).first;
   if (now.run.size() <= stage || before.run.size() <= stage) return;
-  const StageClock old_clock = stage_clocks(before)[stage];
-  const StageClock clock = stage_clocks(now)[stage];
+  const auto [old_clock, reached] = StageLoop::clock_in(checkpoint, before);
+  const StageClock clock = StageLoop::clock_in(checkpoint, now).first;
   if (old_clock.last_step == clock.last_step && old_clock.duration == clock.duration) return;
-  if (step > old_clock.last_whole_step()) {
+  if (clock.is_adaptive ? reached.time >= old_clock.end_time() : reached.step > old_clock.last_whole_step()) {
     out.push_back(fmt::format(
         "run.{} ended with a shortened step, so it cannot be changed; add a stage after it", stage));
-  } else if (step > clock.last_whole_step()) {
-    out.push_back(
-        fmt::format("run.{} would end at step {}, but has already reached {}", stage, clock.last_step, step));
+  } else if (reached.step > clock.last_whole_step()) {
+    out.push_back(fmt::format("run.{} would end at step {}, but has already reached {}", stage,
+                              clock.last_step, reached.step));
+  } else if (clock.is_adaptive && reached.time >= clock.end_time()) {
+    out.push_back(fmt::format("run.{} would end at time {}, but has already reached {}", stage,
+                              clock.end_time(), reached.time));
   }
 }
 
@@ -71,6 +75,7 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
   if (trajectory) trajectory->every = {};
   config.output = {.snapshots = trajectory};
   config.view.reset();
+  for (ObservableConfig& observable : config.observe) observable.every.reset();
   config.run.resize(std::min(config.run.size(), stages_before));
   for (size_t index = 0; index < config.run.size(); ++index) {
     config.run[index].output.reset();
@@ -116,6 +121,7 @@ void save_labels(Archive& archive, const System& system) {
   std::vector<std::string> names = system.type_names;
   archive.keep("system/type_names", names);
   archive.put("system/id", system.id);
+  if (!system.radius.empty()) archive.put("system/radius", system.radius);
   archive.put("system/has_box", system.has_box);
 }
 
@@ -142,6 +148,8 @@ Structure structure_in(Archive checkpoint) {
     vectors_by_tag(part.image, "particles/image");
   }
   part.step = StageLoop::position_in(checkpoint).second;
+  if (checkpoint.has("run/time")) part.time = checkpoint.get<double>("run/time");
+  if (checkpoint.has("system/radius")) part.radius = checkpoint.array<double>("system/radius", count);
   std::vector<std::string> names;
   checkpoint.keep("system/type_names", names);
   describe_own_structure(part, names, checkpoint.get<std::string>("identity/deck"));
@@ -153,7 +161,7 @@ std::vector<std::string> obstacles_to_resuming(Archive& checkpoint, const RunIde
   before.persist(checkpoint);
   const Config old_config = config_of(before);
   const Config config = config_of(now);
-  const auto [stage, step] = StageLoop::position_in(checkpoint);
+  const size_t stage = StageLoop::position_in(checkpoint).first;
   if (trajectory_of(old_config).has_value() != trajectory_of(config).has_value()) {
     return {"output.snapshots: a trajectory cannot be started or dropped partway through a run"};
   }
@@ -166,7 +174,7 @@ std::vector<std::string> obstacles_to_resuming(Archive& checkpoint, const RunIde
   const Document fixed = fixed_part(config, stage, old_config.run.size());
   Lines obstacles;
   list_differences(&old_fixed, &fixed, "", obstacles);
-  if (obstacles.empty()) check_lengths(old_config, config, stage, step, obstacles);
+  if (obstacles.empty()) check_lengths(old_config, config, checkpoint, obstacles);
   for (size_t part = 0; part < std::min(before.inputs.size(), now.inputs.size()); ++part) {
     if (before.inputs[part] == now.inputs[part] || !config.system[part].file) continue;
     obstacles.push_back(fmt::format("the input file {} has changed: it had {}, and now has {}",

@@ -8,6 +8,7 @@
 #include "io/output/run_folder.hpp"
 #include "io/text_input.hpp"
 #include "sim/schedule.hpp"
+#include "sim/view/ticks.hpp"
 
 namespace mote {
 namespace {
@@ -27,7 +28,9 @@ void check_unique_names(const std::vector<Item>& items, std::string_view list, E
 }
 
 void complete_forces(ForcesConfig& forces, const Units& units, Errors& errors) {
-  if (!forces.lj && !forces.gravity) errors.emplace_back("forces", "give at least one term: lj or gravity");
+  if (!forces.lj && !forces.gravity && forces.external.empty()) {
+    errors.emplace_back("forces", "give at least one term: lj, gravity or external");
+  }
   if (!forces.gravity) return;
   GravityConfig& gravity = *forces.gravity;
   if (!gravity.constant) gravity.constant = units.gravitational_constant;
@@ -39,6 +42,16 @@ void complete_forces(ForcesConfig& forces, const Units& units, Errors& errors) {
   if (gravity.kernel == SofteningKernel::none && gravity.softening > 0) {
     errors.emplace_back("forces.gravity.softening", "a softening length needs the plummer or spline kernel");
   }
+}
+
+void complete_log(Config& config) {
+  const std::vector<StageClock> clocks = stage_clocks(config);
+  if (config.output.log.every) return;
+  // These methods take millions of steps, or steps that move only a few of the bodies.
+  const bool by_time = config.is_high_accuracy() && clocks.back().end_time() > 0;
+  config.output.log.every =
+      by_time ? Schedule{.kind = Schedule::Kind::time, .period = round_step(clocks.back().end_time() / 200)}
+              : Schedule{Schedule::Kind::steps, 100};
 }
 
 void check_final_name(const std::string& name) {
@@ -58,13 +71,13 @@ std::vector<KeyError> complete(Config& config) {
   const Units& units = units_of(config.units);
   complete_parts(config, errors);
   complete_forces(config.forces, units, errors);
-  for (size_t index = 0; index < config.run.size(); ++index) {
-    if (config.run[index].thermostat && !units.thermal) {
-      errors.emplace_back(fmt::format("run.{}.thermostat", index), no_temperature);
-    }
-  }
+  complete_external(config, errors);
+  complete_stages(config, errors);
+  complete_observables(config, errors);
   check_unique_names(config.system, "system", errors);
   check_unique_names(config.run, "run", errors);
+  const auto lacks_step = [](const StageConfig& stage) { return !stage.dt && !stage.is_adaptive(); };
+  if (std::any_of(config.run.begin(), config.run.end(), lacks_step)) return errors;
   const auto collect = [&](const std::string& key, const auto& check) {
     try {
       blaming(key, check);
@@ -72,7 +85,7 @@ std::vector<KeyError> complete(Config& config) {
       errors.push_back(error);
     }
   };
-  collect("run", [&] { total_steps(config); });
+  collect("run", [&] { complete_log(config); });
   if (config.output.final_state) {
     collect("output.final", [&] { check_final_name(*config.output.final_state); });
   }

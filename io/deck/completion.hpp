@@ -13,6 +13,11 @@ std::vector<KeyError> complete(Config& config);
 /// Its share for `system` and `groups`.
 void complete_parts(Config& config, std::vector<KeyError>& errors);
 
+/// Its shares for `forces.external`, `run` and `observe`.
+void complete_external(const Config& config, std::vector<KeyError>& errors);
+void complete_stages(Config& config, std::vector<KeyError>& errors);
+void complete_observables(Config& config, std::vector<KeyError>& errors);
+
 constexpr const char* no_temperature = "these units have no temperature: use lj, metal or real";
 
 }  // namespace mote

@@ -14,6 +14,8 @@
 #include "sim/builders/assemble.hpp"
 #include "sim/builders/type_table.hpp"
 #include "sim/forces/force_field.hpp"
+#include "sim/integrators/integrator.hpp"
+#include "sim/observables/observer.hpp"
 #include "sim/sanity.hpp"
 #include "sim/view/column_reader.hpp"
 #include "sim/view/view_checks.hpp"
@@ -62,6 +64,8 @@ Setup Deck::set_up() const {
     for (const auto& [name, type] : config_.types)
       setup.system.type_softening[find_type(setup.system, name)] = type.softening;
     setup.terms = check_forces(config_.forces, setup.system);
+    check_integrators(config_, setup.system);
+    check_observables(config_, setup.system);
     for (std::string& warning : doubtful_time_steps(config_, setup.system)) {
       setup.warnings.push_back(std::move(warning));
     }

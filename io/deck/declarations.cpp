@@ -11,10 +11,14 @@ static Choices choices(Mixing /*tag*/) { return {"arithmetic", "geometric", "non
 static Choices choices(ExternalKind /*tag*/) {
   return {"point_mass", "plummer", "hernquist", "nfw", "miyamoto_nagai", "logarithmic"};
 }
-static Choices choices(GravityMethod /*tag*/) { return {"auto", "direct"}; }
+static Choices choices(GravityMethod /*tag*/) { return {"auto", "direct", "fmm"}; }
 static Choices choices(SofteningKernel /*tag*/) { return {"plummer", "spline", "none"}; }
 static Choices choices(ThermostatKind /*tag*/) { return {"langevin"}; }
-static Choices choices(IntegratorKind /*tag*/) { return {"verlet", "leapfrog"}; }
+static Choices choices(IntegratorKind /*tag*/) {
+  return {"verlet", "leapfrog", "hermite", "ias15", "whfast"};
+}
+static Choices choices(Collisions /*tag*/) { return {"none", "merge"}; }
+static Choices choices(ObservableKind /*tag*/) { return {observable_names.begin(), observable_names.end()}; }
 static Choices choices(SnapshotFormat /*tag*/) { return {"h5md", "gadget"}; }
 static Choices choices(SnapshotField /*tag*/) { return {"position", "velocity", "force", "energy"}; }
 static Choices choices(SnapshotPrecision /*tag*/) { return {"float64", "float32"}; }
@@ -59,7 +63,13 @@ static void declare(Section& s, LennardJonesConfig& c) {
 }
 
 static void declare(Section& s, GravityConfig& c) {
-  s.key("method", c.method, "direct sums every pair, and auto picks it.");
+  s.key("method", c.method,
+        "direct sums every pair; fmm is the fast multipole method. auto takes fmm above 50,000 bodies with "
+        "mass.");
+  s.key("accuracy", c.accuracy,
+        "For fmm: the relative L2 error of the accelerations, which the run measures.")
+      .at_least(1e-6)
+      .at_most(0.1);
   s.key("softening", c.softening, "eps: a body's potential at its centre is -G m / eps.")
       .in(dim::length)
       .at_least(0);
@@ -114,22 +124,60 @@ static void declare(Section& s, StageOutputConfig& c) {
   });
 }
 
+static void declare(Section& s, BlockStepsConfig& c) {
+  s.key("eta", c.eta, "A body's step is at most sqrt(2 eta length / |a|).").positive();
+  s.key("levels", c.levels, "How many steps there are to choose from: dt, dt / 2, and so on.")
+      .at_least(1)
+      .at_most(30);
+  s.key("length", c.length, "The length in that criterion.")
+      .in(dim::length)
+      .positive()
+      .otherwise("the body's softening");
+}
+
+static void declare(Section& s, UntilConfig& c) {
+  s.key("escape", c.escape, "A body is this far from the centre of mass.").in(dim::length).positive();
+  s.key("encounter", c.encounter, "Two bodies come this close, between steps too.")
+      .in(dim::length)
+      .positive();
+  s.key("bodies", c.bodies, "Merging leaves this many bodies or fewer.").at_least(1);
+  s.key("energy_error", c.energy_error, "The energy has changed by this share since the stage began.")
+      .positive();
+  s.key("every", c.every, "Steps between tests of escape and energy_error.").at_least(1).at_most(1e15);
+}
+
 static void declare(Section& s, StageConfig& c) {
   s.key("name", c.name, "A name for the summary, and by which --set can reach this stage.");
   s.key("steps", c.steps, "The number of steps.").at_least(0).at_most(1e15);
   s.key("time", c.time, "The duration. The last step is shortened if dt does not divide it.")
       .in(dim::time)
       .at_least(0);
-  s.key("dt", c.dt, "The time step.").in(dim::time).positive().required();
+  s.key("dt", c.dt, "The time step. With blocks, hermite or ias15, the longest.")
+      .in(dim::time)
+      .positive()
+      .otherwise("required, except for hermite and ias15");
   s.key("integrator", c.integrator,
-        "Two names for one method: velocity Verlet, or kick-drift-kick leapfrog.");
+        "verlet and leapfrog are two names for one method. The others are for gravity alone.");
+  s.key("blocks", c.blocks, "Gives each body of a leapfrog stage a step of its own.")
+      .otherwise("one step for all");
+  s.key("eta", c.eta, "For hermite: a step is sqrt(eta times Aarseth's ratio).")
+      .positive()
+      .at_most(1)
+      .otherwise("0.01");
+  s.key("epsilon", c.epsilon, "For ias15: the tolerance that sets the step.")
+      .at_least(1e-14)
+      .at_most(1e-2)
+      .otherwise("1e-9");
+  s.key("collisions", c.collisions, "With merge, bodies that touch become one.").otherwise("none");
+  s.key("until", c.until, "Ends the stage early when any of these holds.");
   s.key("thermostat", c.thermostat, "Holds the temperature.").otherwise("constant energy");
   s.key("output", c.output, "This stage's own schedules.");
   s.exactly_one_of({"steps", "time"});
 }
 
 static void declare(Section& s, LogConfig& c) {
-  s.key("every", c.every, "When to write a row. The start and each stage's end get one too.");
+  s.key("every", c.every, "When to write a row. The start and each stage's end get one too.")
+      .otherwise("100 steps; with hermite, ias15 or whfast, a few hundred times in the run");
 }
 
 static void declare(Section& s, SnapshotsConfig& c) {
@@ -164,6 +212,30 @@ static void declare(Section& s, OutputConfig& c) {
   s.key("render", c.render, "Pictures in frames/, drawn as `view` says, with no display.").otherwise("none");
 }
 
+static void declare(Section& s, ObservableConfig& c) {
+  s.key("kind", c.kind, "gravity.md defines their columns.").required();
+  s.key("name", c.name, "It is written to NAME.csv.").otherwise("the kind, then _ and any group");
+  s.key("group", c.group, "Only these bodies.").otherwise("all");
+  s.key("every", c.every, "When. The start and each stage's end count too.").otherwise("with the log");
+  s.key("fractions", c.fractions, "For lagrangian_radii: shares of the mass.")
+      .positive()
+      .at_most(1)
+      .otherwise("[0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9]");
+  s.key("bins", c.bins, "For radial_profile: shells, even in the logarithm.")
+      .at_least(1)
+      .at_most(10000)
+      .otherwise("24");
+  s.key("min", c.min, "For radial_profile: the inner edge.")
+      .in(dim::length)
+      .positive()
+      .otherwise("around 0.5% of the bodies at the start");
+  s.key("max", c.max, "For radial_profile: the outer edge.")
+      .in(dim::length)
+      .positive()
+      .otherwise("around 99% of them");
+  s.key("around", c.around, "For orbital_elements: the id of the primary.").otherwise("the heaviest body");
+}
+
 static void declare(Section& s, Config& c) {
   s.key("units", c.units, "The units of bare numbers and of all output.").required();
   s.key("seed", c.seed, "Fixes every random number.").at_least(0);
@@ -175,6 +247,7 @@ static void declare(Section& s, Config& c) {
   s.key("forces", c.forces, "The terms, which add up.").required();
   s.key("run", c.run, "Stages, in order. Step and time run on across them.");
   s.key("output", c.output, "What a run writes.");
+  s.key("observe", c.observe, "Observables, each written to a CSV file of its own.");
   s.key("view", c.view, "How the window, mote render and output.render draw the system.");
   s.key("sweep", c.sweep, "A grid of jobs: one for each combination of the variables' values.");
 }

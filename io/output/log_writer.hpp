@@ -8,14 +8,15 @@
 
 namespace mote {
 
-/// log.csv. Each row is flushed, so that a job can be watched and a failed one keeps its rows.
+/// log.csv, or an observable's table. Each row is flushed, so that a job can be watched and a failed one
+/// keeps its rows.
 class LogWriter {
  public:
   /// With `goes_on`, appends to a file that has been rolled back to a checkpoint.
   LogWriter(const std::filesystem::path& path, bool goes_on)
       : path_(path),
         file_(path, goes_on ? OutputFile::Mode::append : OutputFile::Mode::replace),
-        has_header_(goes_on) {}
+        has_header_(std::filesystem::file_size(path) > 0) {}
 
   void write(const Sample& sample) {
     std::string text;
@@ -37,7 +38,10 @@ class LogWriter {
     Rollback{{{0, length}}, {length - tail, tail}}.save(checkpoint, path_);
   }
 
-  void close() { file_.close(); }
+  void close() {
+    file_.close();
+    sync_to_disk(path_);
+  }
 
  private:
   std::filesystem::path path_;

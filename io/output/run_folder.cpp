@@ -38,6 +38,13 @@ bool RunFolder::is_reserved(const std::string& name) {
                      [&](const char* own) { return same_name(own, name); });
 }
 
+std::vector<std::string> RunFolder::table_names(const Config& config) {
+  std::vector<std::string> names;
+  for (const ObservableConfig& observable : config.observe) names.push_back(observable.name.value() + ".csv");
+  if (config.merges()) names.emplace_back(mergers);
+  return names;
+}
+
 FolderLock::FolderLock(const fs::path& folder, IfHeld if_held) {
   std::error_code status;
   fs::create_directories(folder, status);

@@ -39,10 +39,13 @@ class RunFolder {
 
   static constexpr const char* report = "report.html";
   static constexpr const char* pictures = "frames";
+  static constexpr const char* mergers = "mergers.csv";
   static constexpr const char* knock = ".watch";
   static constexpr const char* live_frame = ".live";
 
   static bool is_reserved(const std::string& name);
+  /// The files of a deck's observables, then that of its mergers.
+  static std::vector<std::string> table_names(const Config& config);
 
   /// Makes the folder if need be. Throws InputError if it cannot be used, or another run holds it.
   explicit RunFolder(std::filesystem::path path)

@@ -51,6 +51,12 @@ Document peak_memory(const Device& device) {
 
 const char* precision_name(Precision precision) { return precision == Precision::mixed ? "mixed" : "double"; }
 
+Document describe_audit(const ForceAudit& audit) {
+  Document out = Document::map().add("requested", Document::number(audit.wanted));
+  out.add("measured", Document::number(audit.latest)).add("worst", Document::number(audit.worst));
+  return out.add("sample", Document::integer(audit.sample));
+}
+
 Document read_summary(const std::filesystem::path& folder) {
   try {
     std::ifstream text = open_input(folder / RunFolder::summary);
@@ -86,12 +92,15 @@ Document summarize(const Engine& engine, const StageLoop& loop, const RunOrigin&
   for (const StageReport& report : loop.reports()) {
     Document stage = Document::map().add("name", Document::text(report.name));
     add_timing(stage, particles, report.steps, report.seconds, report.list_rebuilds);
+    if (!report.ended_by.empty()) stage.add("ended_by", Document::text(report.ended_by));
     stage.add("energy_drift", energy_drift(report, particles)).add("averages", averages(report));
     stages.items.push_back(std::move(stage));
     seconds += report.seconds;
     rebuilds += report.list_rebuilds;
   }
   add_timing(out, particles, loop.step(), seconds, rebuilds);
+  if (const std::optional<ForceAudit> audit = engine.force_audit())
+    out.add("force_error", describe_audit(*audit));
   out.add("checkpoint_seconds", Document::number(loop.checkpoint_seconds()));
   out.add("peak_memory_bytes", peak_memory(engine.device()));
   for (const char* key : {"energy_drift", "averages"}) {

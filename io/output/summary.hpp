@@ -20,6 +20,8 @@ struct RunOrigin {
 Document summarize(const Engine& engine, const StageLoop& loop, const RunOrigin& origin, RunStatus status,
                    const std::string& error = "");
 
+Document describe_audit(const ForceAudit& audit);
+
 /// A folder's summary, or null if it has none that can be read.
 Document read_summary(const std::filesystem::path& folder);
 bool is_done(const Document& summary);

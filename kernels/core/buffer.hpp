@@ -36,6 +36,12 @@ class Buffer {
     items_ = {static_cast<T*>(device_->allocate(size * sizeof(T), memory_)), size};
   }
 
+  /// The same, with room to spare, for a size that creeps up.
+  std::span<T> make_room(size_t size) {
+    if (size > items_.size()) reserve(size + size / 16);
+    return first(size);
+  }
+
   T* data() const { return items_.data(); }
   size_t size() const { return items_.size(); }
   std::span<T> span() const { return items_; }

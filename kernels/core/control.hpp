@@ -9,7 +9,7 @@
 
 namespace mote {
 
-enum class Halt : uint32_t { stale_lists = 1, overflow = 2, blow_up = 4 };
+enum class Halt : uint32_t { stale_lists = 1, overflow = 2, blow_up = 4, goal = 8 };
 
 struct Control {
   static constexpr int32_t none = std::numeric_limits<int32_t>::max();

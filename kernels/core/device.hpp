@@ -16,6 +16,8 @@ struct ReduceOp;
 struct ListBuild;
 struct AnyPairPass;
 struct AnyGravityPass;
+struct GravityQuery;
+struct FmmOp;
 
 enum class Precision { mixed, full };
 
@@ -78,6 +80,9 @@ class Device {
   virtual void build_lists(Gate gate, const ListBuild& build) = 0;
   virtual void pair_forces(Gate gate, const AnyPairPass& pass) = 0;
   virtual void direct_gravity(Gate gate, const AnyGravityPass& pass) = 0;
+  virtual void answer(Gate gate, const GravityQuery& query) = 0;
+  /// One stage of the fast multipole method, over `count` bodies or cells.
+  virtual void run_fmm(Gate gate, int32_t count, const FmmOp& op) = 0;
 
  private:
   /// Null when there is no room.

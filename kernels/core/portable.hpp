@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 
@@ -49,6 +50,26 @@ MOTE_HOST_DEVICE double reciprocal_sqrt(double x) {
 #endif
 }
 
+/// As accurate as reciprocal_sqrt() for a normal number, but with no branch for the others, which give NaN.
+MOTE_HOST_DEVICE double quick_reciprocal_sqrt(double x) {
+#ifdef __CUDA_ARCH__
+  double guess;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+  const double error = std::fma(-x, guess * guess, 1.0);
+  return std::fma(guess * error, std::fma(0.375, error, 0.5), guess);
+#else
+  return 1 / std::sqrt(x);
+#endif
+}
+
+MOTE_HOST_DEVICE int leading_zeros(uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __clzll(static_cast<long long>(bits));
+#else
+  return std::countl_zero(bits);
+#endif
+}
+
 template <class T>
 MOTE_HOST_DEVICE T square(T x) {
   return x * x;
@@ -66,6 +87,23 @@ MOTE_HOST_DEVICE void atomic_add(uint64_t& target, uint64_t value) {
   atomicAdd(reinterpret_cast<unsigned long long*>(&target), value);
 #else
   std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+/// What this returns does depend on it, and must decide only where something is stored.
+MOTE_HOST_DEVICE int32_t atomic_fetch_add(int32_t& target, int32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&target, value);
+#else
+  return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+MOTE_HOST_DEVICE int32_t atomic_load(int32_t& target) {
+#ifdef __CUDA_ARCH__
+  return target;
+#else
+  return std::atomic_ref(target).load(std::memory_order_relaxed);
 #endif
 }
 

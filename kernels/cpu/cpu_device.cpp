@@ -42,15 +42,8 @@ class CpuDevice final : public Device {
 
   void for_each(Gate gate, int32_t count, const ElementOp& op) override {
     if (gate.closed()) return;
-    std::visit(
-        [&](const auto& typed) {
-          cpu::run_tasks(threads_, divide_up(count, elements_per_task), [&](int32_t task, int /*thread*/) {
-            const int32_t begin = task * elements_per_task;
-            const int32_t end = begin + std::min(elements_per_task, count - begin);
-            for (int32_t i = begin; i < end; ++i) typed(i);
-          });
-        },
-        op);
+    std::visit([&](const auto& typed) { cpu::for_each_index(threads_, count, elements_per_task, typed); },
+               op);
   }
 
   void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) override {
@@ -95,6 +88,12 @@ class CpuDevice final : public Device {
   }
   void direct_gravity(Gate gate, const AnyGravityPass& pass) override {
     if (!gate.closed()) cpu::direct_gravity(threads_, pass);
+  }
+  void answer(Gate gate, const GravityQuery& query) override {
+    if (!gate.closed()) cpu::answer_gravity_query(threads_, query);
+  }
+  void run_fmm(Gate gate, int32_t count, const FmmOp& op) override {
+    if (!gate.closed()) cpu::run_fmm(threads_, count, op);
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace mote::cpu {
@@ -38,6 +39,17 @@ void run_tasks(int threads, std::int32_t count, const Task& task) {
     const int thread = omp_get_thread_num();
     vectorized([&] { task(index, thread); });
   }
+}
+
+/// Calls op(index) for each index below `count`, with this many in a task.
+template <class Op>
+void for_each_index(int threads, std::int32_t count, std::int32_t per_task, const Op& op) {
+  run_tasks(threads, count / per_task + (count % per_task > 0 ? 1 : 0),
+            [&](std::int32_t task, int /*thread*/) {
+              const std::int32_t begin = task * per_task;
+              const std::int32_t end = begin + std::min(per_task, count - begin);
+              for (std::int32_t index = begin; index < end; ++index) op(index);
+            });
 }
 
 }  // namespace mote::cpu

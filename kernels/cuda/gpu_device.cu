@@ -102,6 +102,10 @@ class GpuDevice final : public Device {
   void direct_gravity(Gate gate, const AnyGravityPass& pass) override {
     gpu::direct_gravity(queue_, gate, pass);
   }
+  void answer(Gate gate, const GravityQuery& query) override {
+    gpu::answer_gravity_query(queue_, gate, query);
+  }
+  void run_fmm(Gate gate, int32_t count, const FmmOp& op) override { gpu::run_fmm(queue_, gate, count, op); }
 
  private:
   static constexpr size_t mailbox_bytes = 4096;

@@ -1,5 +1,5 @@
 // The two kernels that run every registered operation.
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/each_element.cuh"
 #include "kernels/ops/registry.hpp"
 
 namespace mote::gpu {
@@ -7,13 +7,6 @@ namespace {
 
 constexpr int threads = 256;
 constexpr int32_t elements_per_partial = 8 * threads;
-
-template <class Op>
-__global__ void __launch_bounds__(threads)
-    each_element(Gate gate, int32_t count, const __grid_constant__ Op op) {
-  const unsigned i = blockIdx.x * threads + threadIdx.x;
-  if (i < static_cast<unsigned>(count) && !gate.closed()) op(static_cast<int32_t>(i));
-}
 
 /// Each block combines one share of one segment, always in the same order.
 template <class Op>
@@ -67,18 +60,11 @@ void reduce_segments(const Queue& queue, Gate gate, int32_t length, const Op& op
 
 cudaError_t check_kernel_image() {
   cudaFuncAttributes attributes;
-  return cudaFuncGetAttributes(&attributes, each_element<ResetControl>);
+  return cudaFuncGetAttributes(&attributes, each_element<threads, ResetControl>);
 }
 
 void for_each(const Queue& queue, Gate gate, int32_t count, const ElementOp& op) {
-  if (count == 0) return;
-  const auto blocks = divide_up<unsigned>(count, threads);
-  std::visit(
-      [&](const auto& typed) {
-        using Op = std::decay_t<decltype(typed)>;
-        launch(queue, "updating particles", each_element<Op>, {blocks, threads}, gate, count, typed);
-      },
-      op);
+  std::visit([&](const auto& typed) { launch_each<threads>(queue, gate, count, typed); }, op);
 }
 
 void reduce(const Queue& queue, Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) {

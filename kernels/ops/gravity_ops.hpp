@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/ops/gravity_pass.hpp"
+#include "kernels/ops/gravity_result.hpp"
 
 namespace mote {
 
@@ -73,11 +74,8 @@ struct BoundGroups {
 struct ScatterGravity {
   GravityScene scene;
   std::span<const int32_t> order;
-  ParticleView particles;
-  double constant = 1;     ///< G
-  double energy_unit = 1;  ///< Of a unit mass times a unit velocity squared.
-  bool adds = false;
-  std::span<Tally<double>> tallies;
+  GravityResult result;
+  double constant = 1;  ///< G
 
   MOTE_HOST_DEVICE void operator()(int32_t slot) const {
     const int32_t i = particle_in(order, slot);
@@ -85,56 +83,9 @@ struct ScatterGravity {
     const double depth_unit = constant * per_length / scene.per_mass;
     const auto sum = [&](int component) { return scene.sums.total(scene.sum_index(slot, component)); };
     const Vec3d acceleration = Vec3d{sum(0), sum(1), sum(2)} * (depth_unit * per_length);
-    particles.acceleration.store(i, adds ? particles.acceleration.load(i) + acceleration : acceleration);
-    if (tallies.empty()) return;
-    // With no images, the sum of r (x) f over bodies equals that over pairs, about any origin.
-    const double weight = particles.mass[i] * energy_unit;
-    Tally<double> tally;
-    tally.energy = -weight * depth_unit * sum(3) / 2;
-    tally.add_virial(particles.position.load(i) - Bounds::from(*scene.bounds).center(),
-                     acceleration * weight);
-    tallies[i] = tally;
-  }
-};
-
-struct GravityAtBody {
-  Vec3d acceleration;
-  Vec3d jerk;
-  double potential = 0;
-};
-
-/// The field at some of the bodies, for positions and velocities that need not be the system's own: what
-/// integrators with predictors and individual steps ask for. One-sided, and always in double.
-struct GravityQuery {
-  Planes<double> position;
-  Planes<double> velocity;  ///< Left empty when no jerk is wanted.
-  std::span<const double> mass;
-  std::span<const int32_t> active;
-  std::span<GravityAtBody> results;  ///< One per active body.
-};
-
-/// Over the active bodies.
-struct AnswerGravityQuery {
-  GravityQuery query;
-  Softening<double> softening;
-  double constant = 1;
-
-  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
-    const int32_t i = query.active[slot];
-    const Vec3d own = query.position.load(i);
-    GravityAtBody sum;
-    for (int32_t j = 0; j < static_cast<int32_t>(query.mass.size()); ++j) {
-      const double mass = constant * query.mass[j];
-      if (j == i || mass == 0) continue;
-      const Vec3d d = query.position.load(j) - own;
-      const PointField<double> field = softening.field(dot_plus(d, d, softening.floor()));
-      sum.acceleration = scale_add(mass * field.pull, d, sum.acceleration);
-      sum.potential -= mass * field.depth;
-      if (query.velocity.data == nullptr) continue;
-      const Vec3d v = query.velocity.load(j) - query.velocity.load(i);
-      sum.jerk = scale_add(mass * field.pull, v, scale_add(mass * field.slope * dot(d, v), d, sum.jerk));
-    }
-    query.results[slot] = sum;
+    GravityResult centered = result;
+    centered.origin = Bounds::from(*scene.bounds).center();
+    centered.store(i, acceleration, result.tallies.empty() ? 0 : depth_unit * sum(3));
   }
 };
 

@@ -4,8 +4,11 @@
 #include <variant>
 
 #include "kernels/ops/binning.hpp"
+#include "kernels/ops/block_steps.hpp"
 #include "kernels/ops/columns.hpp"
+#include "kernels/ops/contacts.hpp"
 #include "kernels/ops/gravity_ops.hpp"
+#include "kernels/ops/hermite.hpp"
 #include "kernels/ops/integrate.hpp"
 #include "kernels/ops/reductions.hpp"
 #include "kernels/ops/tiling.hpp"
@@ -16,11 +19,14 @@ struct ElementOp
     : std::variant<ResetControl, OpenStep<float>, OpenStep<double>, CloseStep, WrapAndKey, Permute,
                    RefreshSites<float>, RefreshSites<double>, MarkTileStarts, NumberTiles, FindHaloCells,
                    SizeTileLists, CheckTileCapacity, KeyBodies, GatherBodies, BoundChunks, BoundGroups,
-                   ScatterGravity, AnswerGravityQuery, ReadColumn> {
+                   ScatterGravity, PoseGravityQuery, StoreGravityQuery, ApplyExternal, DriftAll, BlockKick,
+                   StartHermite, PlanHermiteStep, PredictHermite, CorrectHermite, PresentHermite,
+                   RememberTrail, FindContacts, ReadColumn> {
   using variant::variant;
 };
 
-struct ReduceOp : std::variant<SumMotion, SumTallies<float>, SumTallies<double>, FindBounds> {
+struct ReduceOp : std::variant<SumMotion, SumTallies<float>, SumTallies<double>, FindBounds, SumMassMoment,
+                               FindFarthest> {
   using variant::variant;
 };
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <variant>
 
+#include "kernels/ops/gravity_result.hpp"
 #include "kernels/ops/integrate.hpp"
 #include "sim/config.hpp"
 #include "sim/particles.hpp"
@@ -36,6 +37,13 @@ struct ForceRequest {
   bool adds = false;     ///< An earlier term has set the accelerations.
   bool tallies = false;  ///< Energy and virial are wanted too. This changes no bit of the forces.
   const AnyOpenStep* next_step = nullptr;  ///< For a term that can_open_step(): run this with the result.
+  ActiveSet active;                        ///< Only gravity heeds it.
+};
+
+/// An approximate term's relative L2 error, against a direct sum for a sample of the bodies.
+struct ForceAudit {
+  double wanted = 0, latest = 0, worst = 0;
+  int32_t sample = 0;
 };
 
 struct TermContext {
@@ -55,6 +63,14 @@ class ForceTerm {
   virtual int passes() const { return 1; }
   virtual bool can_open_step() const { return false; }
   virtual void queue_pass(int pass, const ForceRequest& request) = 0;
+
+  /// Then its launches cannot be recorded.
+  virtual bool waits_for_device() const { return false; }
+
+  /// For an approximate term: measures the error of the last evaluation. Returns true if that was too large
+  /// and it has tightened its settings, after which the forces must be evaluated again.
+  virtual bool audit(bool /*may_tighten*/) { return false; }
+  virtual std::optional<ForceAudit> last_audit() const { return std::nullopt; }
 
   /// For a term that remembers anything from one step to the next.
   virtual void persist(Archive& /*archive*/) {}

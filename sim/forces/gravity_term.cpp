@@ -2,54 +2,51 @@
 
 #include <numeric>
 
-#include "kernels/core/errors.hpp"
+#include "sim/forces/softenings.hpp"
 #include "sim/precision.hpp"
 
 namespace mote {
 namespace {
 
 /// With fewer bodies, sorting costs more than treating every chunk as near.
-constexpr int32_t fewest_sorted = 16385;
+constexpr size_t fewest_sorted = 16385;
 
-Softening<double> softening_of(const GravityConfig& config) {
-  if (config.kernel == SofteningKernel::spline) return {.spline_radius = 2.8 * config.softening};
-  return {.plummer = config.softening};
+Softening<double> softening_of(const Softenings& softenings) {
+  const double eps = softenings.distinct.front();
+  return softenings.is_spline ? Softening<double>{.spline_radius = 2.8 * eps}
+                              : Softening<double>{.plummer = eps};
 }
 
-size_t sorted_count(const TermContext& context) {
-  return context.particles.per_replica() >= fewest_sorted ? context.particles.per_replica() : 0;
+size_t paired_count(const GravityConfig& config, std::span<const System> replicas) {
+  // A pair taken once costs about a fifth of one taken from one side in double.
+  const System& system = replicas.front();
+  const auto sources =
+      std::count_if(system.mass.begin(), system.mass.end(), [](double mass) { return mass > 0; });
+  const bool is_uniform = Softenings(config, system).distinct.size() == 1;
+  if (replicas.size() > 1 && !is_uniform) throw std::invalid_argument("replicas must have one softening");
+  return replicas.size() > 1 || (is_uniform && 5 * sources >= system.size()) ? system.size() : 0;
 }
 
 }  // namespace
 
-void check_gravity(const System& system) {
-  if (system.size() > max_direct_bodies) {
-    throw KeyError("forces.gravity",
-                   "direct summation takes at most " + std::to_string(max_direct_bodies) + " bodies");
-  }
-  if (system.state.box.any_periodic()) {
-    throw KeyError("forces.gravity", "gravity needs open boundaries: set box: {periodic: []}");
-  }
-}
-
 GravityTerm::GravityTerm(const TermContext& context, const GravityConfig& config,
                          std::span<const System> replicas)
     : context_(context),
-      constant_(config.constant.value()),
-      softening_(softening_of(config)),
+      config_(config),
+      system_(replicas.front()),
+      paired_(paired_count(config, replicas)),
+      softening_(softening_of(Softenings(config, system_))),
       bounds_(context.device, replicas.size()),
-      keys_(context.device, sorted_count(context)),
+      keys_(context.device, paired_ >= fewest_sorted ? paired_ : 0),
       sorted_keys_(context.device, keys_.size()),
       indices_(context.device, keys_.size()),
       order_(context.device, keys_.size()),
-      bodies_(context.device,
-              divide_up<size_t>(context.particles.per_replica(), group_bodies) * group_bodies),
+      bodies_(context.device, divide_up<size_t>(paired_, group_bodies) * group_bodies),
       chunk_bounds_(context.device, bodies_.size() / chunk_bodies),
       group_bounds_(context.device, bodies_.size() / group_bodies),
       sums_(context.device, bodies_.size() * gravity_sums_per_body * FixedPointSums::planes),
       tallies_(context) {
   for (const System& system : replicas) {
-    check_gravity(system);
     const double total = std::accumulate(system.mass.begin(), system.mass.end(), 0.0);
     per_mass_.push_back(total > 0 ? std::ldexp(1.0, -std::ilogb(total)) : 1);
   }
@@ -57,6 +54,12 @@ GravityTerm::GravityTerm(const TermContext& context, const GravityConfig& config
 
 void GravityTerm::queue_pass(int /*pass*/, const ForceRequest& request) {
   const Particles& particles = context_.particles;
+  if (paired_ == 0 || !request.active.is_all()) {
+    if (!queries_) queries_.emplace(context_.device, QueryBodies(config_, system_));
+    queries_->queue_for(request.gate, particles.view(), request.active, false);
+    return queries_->queue_store(request.gate, {particles.view(), request.adds, tallies_.wanted_by(request),
+                                                context_.units.mv2_to_energy});
+  }
   context_.device.reduce(request.gate, particles.per_replica(), FindBounds{particles.view()}, bounds_.span());
   for (int32_t replica = 0; replica < particles.replicas(); ++replica) queue_replica(replica, request);
 }
@@ -95,13 +98,10 @@ void GravityTerm::queue_replica(int32_t replica, const ForceRequest& request) {
     device.direct_gravity(gate, GravityPass<Real>{scene, request.tallies});
   });
   device.for_each(gate, count,
-                  ScatterGravity{scene, order_.span(), own, constant_, context_.units.mv2_to_energy,
-                                 request.adds, tallies});
-}
-
-void GravityTerm::queue_query(Gate gate, const GravityQuery& query) const {
-  context_.device.for_each(gate, static_cast<int32_t>(query.active.size()),
-                           AnswerGravityQuery{query, softening_, constant_});
+                  ScatterGravity{scene,
+                                 order_.span(),
+                                 {own, request.adds, tallies, context_.units.mv2_to_energy},
+                                 config_.constant.value()});
 }
 
 }  // namespace mote

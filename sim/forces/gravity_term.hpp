@@ -1,13 +1,12 @@
 #pragma once
 
+#include "sim/forces/gravity_queries.hpp"
 #include "sim/forces/term_tallies.hpp"
 
 namespace mote {
 
-/// Needs no device. Throws KeyError if gravity cannot run on this system.
-void check_gravity(const System& system);
-
-/// Newtonian gravity by direct summation.
+/// Newtonian gravity by direct summation: each pair once where that is quicker, which needs one softening,
+/// and otherwise one-sided from the bodies that have mass.
 class GravityTerm final : public ForceTerm {
  public:
   GravityTerm(const TermContext& context, const GravityConfig& config, std::span<const System> replicas);
@@ -16,13 +15,13 @@ class GravityTerm final : public ForceTerm {
   void add_totals(std::span<ForceTotals> replicas) override { tallies_.add_totals("gravity", replicas); }
   std::vector<double> particle_energies(int32_t replica) const override { return tallies_.energies(replica); }
 
-  void queue_query(Gate gate, const GravityQuery& query) const;
-
  private:
   void queue_replica(int32_t replica, const ForceRequest& request);
 
   TermContext context_;
-  double constant_;
+  GravityConfig config_;
+  const System& system_;
+  size_t paired_;  ///< How many bodies are summed pair by pair: all of a replica, or none.
   Softening<double> softening_;
   std::vector<double> per_mass_;
   Buffer<Totals> bounds_;
@@ -31,6 +30,7 @@ class GravityTerm final : public ForceTerm {
   Buffer<Body> bodies_;
   Buffer<Bounds> chunk_bounds_, group_bounds_;
   Buffer<uint64_t> sums_;
+  std::optional<GravityQueries> queries_;
   TermTallies<double> tallies_;
 };
 

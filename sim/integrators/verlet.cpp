@@ -67,6 +67,7 @@ void Verlet::queue(Gate gate, const Batch& batch) const {
 // The length of a batch decides how often the host waits and how many launches fall through a closed
 // gate. It has no say in when lists are rebuilt, so it may follow the clock.
 int64_t Verlet::batch_length() const {
+  if (!engine_.can_record_forces()) return 1;
   if (engine_.lists() == nullptr) return longest_batch_;
   const int64_t expected = std::max(rebuild_interval_ - since_rebuild_, since_rebuild_ - rebuild_interval_);
   return std::min(expected + 2, longest_batch_);
@@ -96,7 +97,11 @@ void Verlet::advance(int64_t first_step, int64_t steps, bool tallies,
                       closes && tallies,
                       lists != nullptr ? lists->site_buffer() : 0,
                       engine_.particles().array_set()};
-    replays_.run(batch, [&] { queue(gate, batch); });
+    if (engine_.can_record_forces()) {
+      replays_.run(batch, [&] { queue(gate, batch); });
+    } else {
+      queue(gate, batch);
+    }
     const Control control = engine_.end_batch();
     if (control.halted_for(Halt::overflow)) {
       // No phase ran, and the repair will change what the recordings hold.

@@ -12,17 +12,20 @@ struct Kind {
 
 constexpr const char* henon = "N-body units";
 
-constexpr std::array<Kind, 10> kinds = {{
+constexpr std::array<Kind, 12> kinds = {{
     {" time ", {"τ", "ps", "fs", henon, "yr", "kpc/(km/s)"}},
-    {" x y z length ", {"σ", "Å", "Å", henon, "au", "kpc"}},
-    {" mass ", {"m", "g/mol", "g/mol", henon, "Msun", "Msun"}},
-    {" speed vx vy vz ", {"σ/τ", "Å/ps", "Å/fs", henon, "au/yr", "km/s"}},
+    {" x y z length a radius outer_radius core_radius ", {"σ", "Å", "Å", henon, "au", "kpc"}},
+    {" mass bound_mass enclosed_mass ", {"m", "g/mol", "g/mol", henon, "Msun", "Msun"}},
+    {" speed vx vy vz radial_dispersion tangential_speed rotation ",
+     {"σ/τ", "Å/ps", "Å/fs", henon, "au/yr", "km/s"}},
     {" force fx fy fz ", {"ε/σ", "eV/Å", "kcal/mol/Å", henon, "Msun au/yr²", "Msun (km/s)²/kpc"}},
-    {" energy kinetic potential total vdw tail gravity ",
+    {" energy kinetic potential total vdw tail gravity external virial ",
      {"ε", "eV", "kcal/mol", henon, "Msun au²/yr²", "Msun (km/s)²"}},
     {" temperature ", {"ε/k", "K", "K", "", "", ""}},
     {" pressure ", {"ε/σ³", "bar", "atm", "", "", ""}},
     {" volume ", {"σ³", "Å³", "Å³", henon, "au³", "kpc³"}},
+    {" density core_density ", {"m/σ³", "g/mol/Å³", "g/mol/Å³", henon, "Msun/au³", "Msun/kpc³"}},
+    {" inclination node argument mean_anomaly ", {"°", "°", "°", "°", "°", "°"}},
     {" surface_density ", {"m/σ²", "g/mol/Å²", "g/mol/Å²", henon, "Msun/au²", "Msun/kpc²"}},
 }};
 

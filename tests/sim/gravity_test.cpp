@@ -85,27 +85,32 @@ DEVICE_TEST("a query gives acceleration and jerk for a subset at trial positions
   const std::string kernel = GENERATE("none", "plummer", "spline");
   const Deck deck = parse_deck(gravity_deck("plummer1024", kernel));
   const System trial = deck.set_up().system;
-  const System elsewhere = system_at({}, std::vector<Vec3d>(trial.size()));
-  const Particles own(device, {&elsewhere, 1});
-  const GravityTerm term({device, own, deck.units(), Precision::full}, *deck.config().forces.gravity,
-                         {&elsewhere, 1});
   const Particles predicted(device, {&trial, 1});
-  std::vector<int32_t> active;
-  for (int32_t i = 1023; i >= 0; i -= 3) active.push_back(i);
-  const Buffer<int32_t> subset(device, active);
-  const Buffer<GravityAtBody> results(device, active.size());
-  term.queue_query({}, {predicted.view().position, predicted.view().velocity, predicted.view().mass,
-                        subset.span(), results.span()});
+  std::vector<std::uint8_t> levels(trial.size());
+  for (size_t i = 0; i < levels.size(); i += 3) levels[i] = 1;
+  const Buffer<std::uint8_t> subset(device, levels);
+  GravityQueries queries(device, QueryBodies(deck.config().forces.gravity, trial));
+  queries.queue_for({}, predicted.view(), {subset.span(), 1}, true);
 
   const Table expected(reference("gravity/plummer1024_forces_" + kernel + ".csv"));
   const std::vector<Vec3d> accelerations = expected.vectors("a");
   const std::vector<Vec3d> jerks = expected.vectors("j");
-  const std::vector<GravityAtBody> got = results.download();
-  for (size_t slot = 0; slot < active.size(); ++slot) {
-    const int32_t i = active[slot];
-    REQUIRE(max_relative_error({got[slot].acceleration, got[slot].jerk}, {accelerations[i], jerks[i]}) <
-            1e-12);
-    REQUIRE_THAT(got[slot].potential, WithinRel(expected.columns.at("phi")[i], 1e-12));
+  GravityQuery query = queries.query(true);
+  int32_t count = 0;
+  device.download(&count, query.target_count, sizeof(count));
+  REQUIRE(count == 342);
+  std::vector<int32_t> targets(count);
+  std::vector<GravityAtBody> sums(query.partial_sums.size());
+  device.download(targets.data(), query.targets.data(), std::span(targets).size_bytes());
+  device.download(sums.data(), query.partial_sums.data(), std::span(sums).size_bytes());
+  query.target_count = &count;
+  query.partial_sums = sums;
+  for (int32_t place = 0; place < count; ++place) {
+    const int32_t i = targets[place];
+    const GravityAtBody got = query.total(place);
+    REQUIRE(i % 3 == 0);
+    REQUIRE(max_relative_error({got.acceleration, got.jerk}, {accelerations[i], jerks[i]}) < 1e-12);
+    REQUIRE_THAT(got.potential, WithinRel(expected.columns.at("phi")[i], 1e-12));
   }
 }
 

@@ -16,7 +16,7 @@ run: [{steps: 150, dt: 0.005, thermostat: {kind: langevin, temperature: 2, dampi
 
 /// Looks, and asks for single steps, at random.
 struct Restless final : RunListener {
-  Request on_progress(const StageReport& /*stage*/, int64_t /*step*/) override {
+  Request on_progress(const StageReport& /*stage*/, Moment /*now*/) override {
     return random.chance(0.5) ? Request::look : Request::none;
   }
   bool on_look(const Sample& sample) override {

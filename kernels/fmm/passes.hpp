@@ -1,0 +1,262 @@
+// The upward pass, the downward pass, and the way back to the particles.
+#pragma once
+
+#include <variant>
+
+#include "kernels/fmm/topology.hpp"
+#include "kernels/ops/gravity_result.hpp"
+
+namespace mote::fmm {
+
+/// A little more than the exact length, so that rounding never leaves a body outside its cell.
+MOTE_HOST_DEVICE float bounding(double length) { return static_cast<float>(length * 1.000001); }
+
+template <class Real>
+struct SummarizeLeaves {
+  Tree<Real> tree;
+  std::span<const Body> bodies;
+  std::span<const int32_t> order;
+  std::span<const uint64_t> keys;
+  Kinds kinds;
+  ActiveSet active;
+
+  MOTE_HOST_DEVICE void operator()(int32_t leaf) const {
+    Cell cell = tree.cells[leaf];
+    const Vec3d first = bodies[order[cell.first_body]].at;
+    const uint64_t kind = keys[cell.first_body] >> (64 - kind_bits);
+    const auto weight_of = [&](const Body& body) { return kind % 2 == 0 ? body.mass : 1; };
+    Vec3d moment;
+    double weight = 0;
+    for (int32_t slot = cell.first_body; slot < cell.end_body; ++slot) {
+      const Body body = bodies[order[slot]];
+      moment = scale_add(weight_of(body), body.at - first, moment);
+      weight += weight_of(body);
+    }
+    cell.center = scale_add(1 / weight, moment, first);
+    double farthest2 = 0;
+    double inertia = 0;
+    for (int32_t slot = cell.first_body; slot < cell.end_body; ++slot) {
+      const Body body = bodies[order[slot]];
+      const Vec3d offset = body.at - cell.center;
+      tree.points[slot] = {offset.as<Real>(), static_cast<Real>(body.mass)};
+      farthest2 = std::fmax(farthest2, norm2(offset));
+      inertia += weight_of(body) * norm2(offset);
+      const bool is_wanted = active.has(order[slot]);
+      if (!tree.wanted.empty()) tree.wanted[slot] = is_wanted ? 1 : 0;
+      if (is_wanted) cell.active = 1;
+    }
+    cell.mass = kind % 2 == 0 ? static_cast<float>(weight) : 0;
+    cell.radius = bounding(std::sqrt(farthest2));
+    cell.spread = static_cast<float>(std::sqrt(inertia / weight));
+    cell.softening = kinds.softening[kind];
+    tree.cells[leaf] = cell;
+    taylor::Moments<Real> moments;
+    const Real inward = -1 / Real(cell.unit());
+    for (int32_t slot = cell.first_body; slot < cell.end_body; ++slot) {
+      const Point<Real> point = tree.points[slot];
+      moments += taylor::monomials<taylor::order - 1>(point.mass, point.at * inward);
+    }
+    tree.moments[leaf] = moments;
+  }
+};
+
+/// Over one level above the leaves.
+template <class Real>
+struct SummarizeCells {
+  Tree<Real> tree;
+  int32_t first_cell = 0;
+
+  MOTE_HOST_DEVICE double weight_of(int32_t child) const {
+    const Cell& cell = tree.cells[child];
+    return cell.mass > 0 ? static_cast<double>(tree.moments[child].of[0]) : cell.end_body - cell.first_body;
+  }
+
+  /// From what lies two levels down, which bounds it much more tightly than its children do.
+  MOTE_HOST_DEVICE float radius_about(Vec3d center, const Cell& child) const {
+    float farthest = 0;
+    const Vec3<Real> offset = (child.center - center).as<Real>();
+    for (int32_t slot = child.first_body; child.level == 0 && slot < child.end_body; ++slot) {
+      farthest = std::fmax(farthest, static_cast<float>(norm2(tree.points[slot].at + offset)));
+    }
+    farthest = std::sqrt(farthest);
+    for (int32_t below = child.first_child; below < child.end_child; ++below) {
+      const Cell& grandchild = tree.cells[below];
+      farthest =
+          std::fmax(farthest, std::sqrt(norm2((grandchild.center - center).as<float>())) + grandchild.radius);
+    }
+    return farthest;
+  }
+
+  MOTE_HOST_DEVICE void operator()(int32_t offset) const {
+    const int32_t index = first_cell + offset;
+    Cell& cell = tree.cells[index];
+    const int32_t begin = cell.first_child;
+    const int32_t end = tree.cells[index + 1].first_child;
+    const Cell eldest = tree.cells[begin];
+    Vec3d moment;
+    double weight = 0;
+    for (int32_t child = begin; child < end; ++child) {
+      moment = scale_add(weight_of(child), tree.cells[child].center - eldest.center, moment);
+      weight += weight_of(child);
+    }
+    const Vec3d center = scale_add(1 / weight, moment, eldest.center);
+    float radius = 0;
+    double inertia = 0;
+    for (int32_t child = begin; child < end; ++child) {
+      const Cell below = tree.cells[child];
+      radius = std::fmax(radius, radius_about(center, below));
+      inertia +=
+          weight_of(child) * (norm2(below.center - center) + square(static_cast<double>(below.spread)));
+      if (below.active != 0) cell.active = 1;
+      tree.cells[child].parent = index;
+    }
+    // A neighbour is reading first_child, so the cell is not written whole.
+    cell.center = center;
+    cell.mass = eldest.mass > 0 ? static_cast<float>(weight) : 0;
+    cell.radius = bounding(static_cast<double>(radius));
+    cell.spread = static_cast<float>(std::sqrt(inertia / weight));
+    cell.softening = eldest.softening;
+    cell.end_body = tree.cells[end - 1].end_body;
+    cell.end_child = end;
+    const Real per_unit = 1 / Real(cell.unit());
+    taylor::Moments<Real> moments;
+    for (int32_t child = begin; child < end; ++child) {
+      taylor::Moments<Real> moved = tree.moments[child];
+      moved.rescale(Real(tree.cells[child].unit()) * per_unit);
+      taylor::shift<false>(moved, (center - tree.cells[child].center).template as<Real>() * per_unit);
+      moments += moved;
+    }
+    tree.moments[index] = moments;
+  }
+};
+
+/// Once. The root overlaps every cell and is its own only leftover, so each walk starts by opening it.
+template <class Real>
+struct PlantRoot {
+  Tree<Real> tree;
+  int32_t root = 0;
+
+  MOTE_HOST_DEVICE void operator()(int32_t /*index*/) const {
+    Cell& cell = tree.cells[root];
+    cell.end_child = root;
+    cell.end_body = tree.cells[root - 1].end_body;
+    cell.mass = 1;
+    cell.radius = 1e18F;
+    for (int32_t child = cell.first_child; child < root; ++child) tree.cells[child].parent = root;
+    *tree.pool.used = 1;
+    tree.pool.entry(0, 0) = root;
+    tree.leftovers[root] = {.near = {0, 1}};
+  }
+};
+
+/// Over one level below the highest: adds the parent's expansion to each cell's.
+template <class Real>
+struct Inherit {
+  Tree<Real> tree;
+  int32_t first_cell = 0;
+
+  MOTE_HOST_DEVICE void operator()(int32_t offset) const {
+    const Cell& cell = tree.cells[first_cell + offset];
+    if (cell.active == 0) return;
+    const Cell& parent = tree.cells[cell.parent];
+    const Real per_unit = 1 / Real(parent.unit());
+    taylor::Local<Real> local = tree.locals[cell.parent];
+    taylor::shift<true>(local, (cell.center - parent.center).as<Real>() * per_unit);
+    local.rescale(Real(cell.unit()) * per_unit);
+    local += tree.locals[first_cell + offset];
+    tree.locals[first_cell + offset] = local;
+  }
+};
+
+/// Over the bodies, in the tree's order.
+template <class Real>
+struct FinishBodies {
+  Tree<Real> tree;
+  std::span<const uint32_t> leaves_before;
+  std::span<const int32_t> order;
+  GravityResult result;
+  double depth_unit = 1, per_length = 1;
+  /// The accelerations of the bodies whose tags the stride divides, for measuring the error.
+  std::span<Vec3d> sample;
+  int32_t sample_stride = 1;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    if (!tree.wants(slot)) return;
+    const uint32_t leaf = leaves_before[slot + 1] - 1;
+    const Cell& cell = tree.cells[leaf];
+    const Vec3<Real> at = tree.points[slot].at;
+    const Real per_unit = 1 / Real(cell.unit());
+    const taylor::Local<Real> local = tree.locals[leaf];
+    taylor::Field<Real> field = taylor::evaluate(local, at * per_unit);
+    field.rescale(per_unit);
+    tree.pool.for_each(tree.leftovers[leaf].far_for_bodies,
+                       [&](int32_t source) { tree.add_source(field, Real(1), cell, at, source); });
+    const Point<Real> near = tree.near_sums[slot];
+    const Vec3d acceleration =
+        (Vec3<Real>{field.of[1], field.of[2], field.of[3]} + near.at).template as<double>() *
+        (depth_unit * per_length);
+    const int32_t i = order[slot];
+    result.store(i, acceleration, static_cast<double>(field.of[0] + near.mass) * depth_unit);
+    if (sample.empty()) return;
+    if (const int32_t tag = result.particles.tag[i]; tag % sample_stride == 0)
+      sample[tag / sample_stride] = acceleration;
+  }
+};
+
+/// Over the bodies.
+struct FindSample {
+  ParticleView particles;
+  int32_t stride = 1;
+  std::span<int32_t> members;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    if (particles.tag[i] % stride == 0) members[particles.tag[i] / stride] = i;
+  }
+};
+
+/// The direct sum, in double, for each body of the sample and each slice of the sources.
+struct SumSampleExactly {
+  ParticleView particles;
+  std::span<const int32_t> members;
+  std::span<const double> softening_of_type;
+  bool is_spline = false;
+  int32_t slice_length = 1;
+  std::span<Vec3d> sums;
+
+  MOTE_HOST_DEVICE void operator()(int32_t task) const {
+    const auto samples = static_cast<int32_t>(members.size());
+    const int32_t i = members[task % samples];
+    const Vec3d own = particles.position.load(i);
+    const int64_t begin = int64_t{task / samples} * slice_length;
+    const auto end = static_cast<int32_t>(
+        begin + slice_length < particles.per_replica ? begin + slice_length : particles.per_replica);
+    Vec3d sum;
+    for (auto j = static_cast<int32_t>(begin); j < end; ++j) {
+      if (j == i || particles.mass[j] == 0) continue;
+      const double length =
+          std::fmax(softening_of_type[particles.type[i]], softening_of_type[particles.type[j]]);
+      const Vec3d apart = particles.position.load(j) - own;
+      const double pull =
+          is_spline ? near_field<true>(apart, length).pull : near_field<false>(apart, length * length).pull;
+      sum = scale_add(particles.mass[j] * pull, apart, sum);
+    }
+    sums[task] = sum;
+  }
+};
+
+}  // namespace mote::fmm
+
+namespace mote {
+
+/// Walk and SumNear have a kernel of their own on each device. The rest run once for each index.
+struct FmmOp
+    : std::variant<fmm::MakeKeys, fmm::ScaleBodies, fmm::MarkCells, fmm::ListLeaves, fmm::FindLevelStarts,
+                   fmm::LinkCells, fmm::SummarizeLeaves<float>, fmm::SummarizeLeaves<double>,
+                   fmm::SummarizeCells<float>, fmm::SummarizeCells<double>, fmm::PlantRoot<float>,
+                   fmm::PlantRoot<double>, fmm::Walk<float>, fmm::Walk<double>, fmm::Inherit<float>,
+                   fmm::Inherit<double>, fmm::SumNear<float>, fmm::SumNear<double>, fmm::FinishBodies<float>,
+                   fmm::FinishBodies<double>, fmm::FindSample, fmm::SumSampleExactly> {
+  using variant::variant;
+};
+
+}  // namespace mote

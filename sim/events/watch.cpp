@@ -1,0 +1,113 @@
+#include "sim/events/watch.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/ops/registry.hpp"
+
+namespace mote {
+namespace {
+
+Trail trail_in(const Buffer<double>& values) {
+  const size_t count = values.size() / 6;
+  return {{values.data(), count}, {values.data() + 3 * count, count}};
+}
+
+}  // namespace
+
+Watch::Watch(Engine& engine, const StageConfig& stage)
+    : engine_(engine),
+      until_(stage.until.value_or(UntilConfig{})),
+      trail_(engine.device()),
+      partners_(engine.device()),
+      totals_(engine.device()) {
+  const System& system = engine.system();
+  if (stage.collisions == Collisions::merge) bodies_ = make_spheres(system.radius, system.radius);
+  if (until_.encounter)
+    encounters_ = make_spheres(std::vector(system.size(), *until_.encounter / 2), system.mass);
+  if (until_.escape) totals_.reserve(2);
+  if (!bodies_ && !encounters_) return;
+  trail_.reserve(size_t{6} * system.size());
+  partners_.reserve(system.size() + 1);
+}
+
+Watch::Spheres Watch::make_spheres(const std::vector<double>& radius,
+                                   const std::vector<double>& is_obstacle) const {
+  std::vector<int32_t> obstacles;
+  for (int32_t tag = 0; tag < std::ssize(is_obstacle); ++tag) {
+    if (is_obstacle[tag] > 0) obstacles.push_back(tag);
+  }
+  return {{engine_.device(), radius}, {engine_.device(), obstacles}};
+}
+
+int64_t Watch::next_due(int64_t step) const {
+  if (trail_.size() > 0) return step + 1;
+  return until_.escape || until_.energy_error ? step + until_.every - step % until_.every : max_steps;
+}
+
+void Watch::start_trail(double time) {
+  if (trail_.size() == 0) return;
+  engine_.device().for_each({}, engine_.particles().count(),
+                            RememberTrail{engine_.particles().view(), trail_in(trail_)});
+  trail_time_ = time;
+}
+
+std::vector<std::pair<int32_t, int32_t>> Watch::find_pairs(const Spheres& spheres, double dt) {
+  const int32_t count = engine_.particles().count();
+  engine_.device().zero(partners_.data() + count, sizeof(int32_t));
+  engine_.device().for_each({}, count,
+                            FindContacts{engine_.particles().view(), trail_in(trail_), dt,
+                                         spheres.radius.span(), spheres.obstacles.span(), partners_.span()});
+  std::vector<std::pair<int32_t, int32_t>> pairs;
+  if (partners_.download(count) == 0) return pairs;
+  const std::vector<int32_t> partners = partners_.download();
+  for (int32_t tag = 0; tag < count; ++tag) {
+    if (partners[tag] >= 0) pairs.emplace_back(tag, partners[tag]);
+  }
+  return pairs;
+}
+
+std::vector<std::pair<int32_t, int32_t>> Watch::contacts(double time) {
+  std::vector<std::pair<int32_t, int32_t>> pairs;
+  if (encounters_ && !(pairs = find_pairs(*encounters_, time - trail_time_)).empty()) {
+    const std::vector<int64_t>& ids = engine_.system().id;
+    encounter_ = fmt::format("encounter: bodies {} and {} came within {:g}", ids[pairs.front().first],
+                             ids[pairs.front().second], *until_.encounter);
+  }
+  pairs = bodies_ ? find_pairs(*bodies_, time - trail_time_) : decltype(pairs){};
+  start_trail(time);
+  return pairs;
+}
+
+std::string Watch::find_escape(double distance) {
+  const ParticleView particles = engine_.particles().view();
+  engine_.device().reduce({}, particles.count(), SumMassMoment{particles}, totals_.first(1));
+  engine_.device().reduce({}, particles.count(), FindFarthest{particles, totals_.data()},
+                          totals_.span().last(1));
+  if (totals_.download(1)[0] <= distance * distance) return "";
+  const Totals sums = totals_.download(0);
+  const Vec3d center = sums[0] > 0 ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
+  const std::vector<Vec3d> at = engine_.state().position;
+  const auto farthest = std::max_element(
+      at.begin(), at.end(), [&](Vec3d a, Vec3d b) { return norm2(a - center) < norm2(b - center); });
+  return fmt::format("escape: body {} is {:.6g} from the centre of mass",
+                     engine_.system().id[farthest - at.begin()], norm(*farthest - center));
+}
+
+std::string Watch::reason_to_end(Moment now, const std::function<double()>& energy_error) {
+  if (!encounter_.empty()) return encounter_;
+  if (until_.bodies && engine_.system().size() <= *until_.bodies)
+    return fmt::format("bodies: {} are left", engine_.system().size());
+  if (now.step % until_.every != 0) return "";
+  if (std::string escape = until_.escape ? find_escape(*until_.escape) : ""; !escape.empty()) return escape;
+  const double error = until_.energy_error ? std::abs(energy_error()) : 0;
+  return error > until_.energy_error.value_or(0) ? fmt::format("energy_error: it has reached {:.3g}", error)
+                                                 : "";
+}
+
+void Watch::persist(Archive& archive) {
+  if (trail_.size() == 0) return;
+  archive.keep_on<double>(engine_.device(), "watch/trail", trail_.span());
+  archive.keep("watch/trail_time", trail_time_);
+}
+
+}  // namespace mote

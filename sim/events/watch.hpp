@@ -1,0 +1,45 @@
+#pragma once
+
+#include "sim/engine.hpp"
+#include "sim/events/merging.hpp"
+#include "sim/schedule.hpp"
+
+namespace mote {
+
+/// Looks out for contacts, and for a stage's `until` conditions. It belongs to one system of the engine.
+class Watch {
+ public:
+  Watch(Engine& engine, const StageConfig& stage);
+
+  /// The next step at which it must be asked.
+  int64_t next_due(int64_t step) const;
+  /// Contacts are sought along each body's path since this was last called, or `contacts()` was.
+  void start_trail(double time);
+  /// Pairs of tags that are to merge.
+  std::vector<std::pair<int32_t, int32_t>> contacts(double time);
+  /// Which condition is met, and by what; empty if none. `energy_error` is called only if need be.
+  std::string reason_to_end(Moment now, const std::function<double()>& energy_error);
+
+  void persist(Archive& archive);
+
+ private:
+  struct Spheres {
+    Buffer<double> radius;
+    Buffer<int32_t> obstacles;
+  };
+
+  Spheres make_spheres(const std::vector<double>& radius, const std::vector<double>& is_obstacle) const;
+  std::vector<std::pair<int32_t, int32_t>> find_pairs(const Spheres& spheres, double dt);
+  std::string find_escape(double distance);
+
+  Engine& engine_;
+  UntilConfig until_;
+  std::optional<Spheres> bodies_, encounters_;
+  Buffer<double> trail_;
+  double trail_time_ = 0;
+  Buffer<int32_t> partners_;
+  Buffer<Totals> totals_;
+  std::string encounter_;
+};
+
+}  // namespace mote

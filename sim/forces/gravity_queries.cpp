@@ -1,0 +1,57 @@
+#include "sim/forces/gravity_queries.hpp"
+
+#include "kernels/ops/registry.hpp"
+#include "sim/forces/softenings.hpp"
+
+namespace mote {
+
+QueryBodies::QueryBodies(const std::optional<GravityConfig>& gravity, const System& system)
+    : body_of_tag(system.size()) {
+  const Softenings softenings(gravity, system);
+  is_spline = softenings.is_spline;
+  bodies.reserve(system.size());
+  for (const bool with_mass : {true, false}) {
+    for (int32_t tag = 0; tag < system.size(); ++tag) {
+      if ((gravity && system.mass[tag] > 0) != with_mass) continue;
+      const double reach = softenings.reach(system.type[tag]);
+      body_of_tag[tag] = static_cast<int32_t>(bodies.size());
+      bodies.push_back({.mass = with_mass ? gravity->constant.value() * system.mass[tag] : 0,
+                        .softening = is_spline ? reach : reach * reach});
+    }
+    if (with_mass) sources = static_cast<int32_t>(bodies.size());
+  }
+}
+
+GravityQueries::GravityQueries(Device& device, const QueryBodies& bodies)
+    : device_(device),
+      sources_(bodies.sources),
+      is_spline_(bodies.is_spline),
+      // Eight turns for each thread that is resident, so that the last turn wastes little.
+      threads_wanted_(device.info().is_gpu ? device.info().processors * 640 * 8 : 0),
+      bodies_(device, bodies.bodies),
+      body_of_tag_(device, bodies.body_of_tag),
+      particle_of_body_(device, bodies_.size()),
+      targets_(device, bodies_.size()),
+      target_count_(device, 1),
+      partial_sums_(device, std::clamp<size_t>(threads_wanted_, bodies_.size(),
+                                               bodies_.size() * GravityQuery::max_slices)) {}
+
+GravityQuery GravityQueries::query(bool with_jerk) const {
+  return {bodies_.span(),       sources_,       is_spline_, with_jerk, targets_.span(), target_count_.data(),
+          partial_sums_.span(), threads_wanted_};
+}
+
+void GravityQueries::queue_for(Gate gate, const ParticleView& particles, ActiveSet active, bool with_jerk) {
+  target_count_.zero();
+  device_.for_each(
+      gate, particles.count(),
+      PoseGravityQuery{query(with_jerk), particles, body_of_tag(), active, particle_of_body_.span()});
+  device_.answer(gate, query(with_jerk));
+}
+
+void GravityQueries::queue_store(Gate gate, const GravityResult& result) const {
+  device_.for_each(gate, result.particles.count(),
+                   StoreGravityQuery{query(false), particle_of_body_.span(), result});
+}
+
+}  // namespace mote

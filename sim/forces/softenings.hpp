@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/config.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+/// Each type's softening. A pair has the larger of its two, which keeps its forces equal and opposite.
+struct Softenings {
+  Softenings(const std::optional<GravityConfig>& gravity, const System& system);
+
+  /// eps, or the spline's radius.
+  double reach(int32_t type) const { return (is_spline ? 2.8 : 1) * eps[type]; }
+
+  bool is_spline = false;
+  std::vector<double> eps;       ///< By type.
+  std::vector<double> distinct;  ///< Of the types that have particles, in rising order.
+};
+
+}  // namespace mote

@@ -1,0 +1,81 @@
+// Kick-drift-kick with hierarchical steps (Springel 2005). All bodies drift, and only those whose step ends
+// get a force. A step of the run is the longest one, so between steps nothing need be remembered.
+#include "kernels/ops/registry.hpp"
+#include "sim/forces/softenings.hpp"
+#include "sim/integrators/methods.hpp"
+
+namespace mote {
+namespace {
+
+class BlockLeapfrog final : public Integrator {
+ public:
+  explicit BlockLeapfrog(const StageContext& context)
+      : engine_(context.engine),
+        clock_(context.clock),
+        deepest_allowed_(static_cast<int>(context.stage.blocks->levels) - 1),
+        levels_(engine_.device(), engine_.particles().count()),
+        reaches_(engine_.device(), engine_.system().type_names.size()),
+        deepest_(engine_.device(), 1) {
+    std::vector<double> reaches = block_lengths(context.config, *context.stage.blocks, engine_.system());
+    for (double& reach : reaches) reach *= 2 * context.stage.blocks->eta;
+    reaches_.upload(reaches);
+  }
+
+  bool leaves_forces() const override { return true; }
+
+  Moment advance(Moment from, Moment goal, bool tallies, const Reached& reached) override {
+    for (bool goes_on = true; goes_on && from.step < goal.step;) {
+      take_step(from.step, tallies && from.step + 1 == goal.step);
+      from = clock_.moment_at(from.step + 1);
+      goes_on = reached(from);
+      if (!goes_on && from.step < goal.step) engine_.evaluate(from.step);
+    }
+    return from;
+  }
+
+ private:
+  void take_step(int64_t step, bool tallies) {
+    Device& device = engine_.device();
+    const ParticleView particles = engine_.particles().view();
+    const double dt = step == clock_.last_whole_step() ? clock_.last_dt : clock_.dt;
+    const int64_t ticks = int64_t{1} << deepest_allowed_;
+    for (int64_t tick = 0, length = 0; tick <= ticks; tick += length) {
+      const Gate gate = engine_.begin_batch(step);
+      const int least = tick == 0 ? 0 : deepest_allowed_ - std::countr_zero(static_cast<uint64_t>(tick));
+      if (tick > 0) {
+        device.for_each(gate, particles.count(),
+                        DriftAll{particles, dt * static_cast<double>(length) / static_cast<double>(ticks)});
+        engine_.queue_forces(gate, 0, tallies && tick == ticks, nullptr,
+                             least > 0 ? ActiveSet{levels_.span(), least} : ActiveSet{});
+      }
+      deepest_.zero();
+      device.for_each(gate, particles.count(),
+                      BlockKick{gate, particles, levels_.span(), reaches_.span(), dt, least, deepest_allowed_,
+                                tick > 0, tick < ticks, deepest_.data()});
+      if (const Control control = engine_.end_batch(); control.halted_for(Halt::blow_up))
+        engine_.fail(control, step, 0);
+      length = ticks >> deepest_.download(0);
+    }
+  }
+
+  Engine& engine_;
+  StageClock clock_;
+  int deepest_allowed_;
+  Buffer<std::uint8_t> levels_;
+  Buffer<double> reaches_;
+  Buffer<int32_t> deepest_;
+};
+
+}  // namespace
+
+std::vector<double> block_lengths(const Config& config, const BlockStepsConfig& blocks,
+                                  const System& system) {
+  if (blocks.length) return std::vector(system.type_names.size(), *blocks.length);
+  return Softenings(config.forces.gravity, system).eps;
+}
+
+std::unique_ptr<Integrator> make_block_leapfrog(const StageContext& context) {
+  return std::make_unique<BlockLeapfrog>(context);
+}
+
+}  // namespace mote

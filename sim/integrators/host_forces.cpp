@@ -1,0 +1,114 @@
+#include "sim/integrators/host_forces.hpp"
+
+#include <numeric>
+
+#include "kernels/cpu/parallel.hpp"
+#include "sim/forces/external_term.hpp"
+
+namespace mote {
+
+HostForces::HostForces(const StageContext& context)
+    : engine_(context.engine),
+      bodies_(context.config.forces.gravity, engine_.system()),
+      is_softened_(std::any_of(bodies_.bodies.begin(), bodies_.bodies.end(),
+                               [](const auto& body) { return body.softening > 0; })),
+      external_(external_potentials(context.config.forces, engine_.units())),
+      sums_(size()),
+      planes_(3 * size()) {
+  constexpr size_t fewest_pairs_for_threads = 1 << 14;
+  if (!engine_.device().info().is_gpu && size() * bodies_.sources < fewest_pairs_for_threads) return;
+  const GravityQuery query = queries_.emplace(engine_.device(), bodies_).query(false);
+  std::vector<int32_t> all(size());
+  std::iota(all.begin(), all.end(), 0);
+  const auto count = static_cast<int32_t>(size());
+  engine_.device().upload(query.targets.data(), all.data(), query.targets.size_bytes());
+  engine_.device().upload(query.target_count, &count, sizeof(count));
+}
+
+int64_t HostForces::steps_between_reports(int evaluations) const {
+  return 1 + 300'000 / (evaluations *
+                        static_cast<int64_t>(size() * (bodies_.sources + 20) + (queries_ ? 10'000 : 0)));
+}
+
+template <bool IsSoftened>
+void HostForces::sum_in_place() {
+  const std::span<const MovingBody> bodies = bodies_.bodies;
+  std::fill(sums_.begin(), sums_.end(), Vec3d{});
+  for (int32_t i = 0; i < bodies_.sources; ++i) {
+    const MovingBody own = bodies[i];
+    Vec3d sum = sums_[i];
+    for (size_t j = i + 1; j < bodies.size(); ++j) {
+      const Vec3d apart = bodies[j].at - own.at;
+      const double softening = IsSoftened ? std::max(own.softening, bodies[j].softening) : 0;
+      const double r2 = norm2(apart);
+      const double pull = IsSoftened && bodies_.is_spline
+                              ? Softening<double>{0, softening}.field(r2).pull
+                              : 1 / ((r2 + softening) * std::sqrt(r2 + softening));
+      sum = scale_add(pull * bodies[j].mass, apart, sum);
+      sums_[j] = scale_add(-pull * own.mass, apart, sums_[j]);
+    }
+    sums_[i] = sum;
+  }
+}
+
+void HostForces::sum_on_device() {
+  Device& device = engine_.device();
+  GravityQuery query = queries_->query(false);
+  device.upload(query.bodies.data(), bodies_.bodies.data(), query.bodies.size_bytes());
+  device.answer({}, query);
+  auto count = static_cast<int32_t>(size());
+  query.target_count = &count;
+  std::vector<GravityAtBody> partial_sums(size() * query.slices());
+  device.download(partial_sums.data(), query.partial_sums.data(), std::span(partial_sums).size_bytes());
+  query.partial_sums = partial_sums;
+  for (int32_t body = 0; body < count; ++body) sums_[body] = query.total(body).acceleration;
+}
+
+void HostForces::evaluate(const Coordinates& position, Coordinates& acceleration) {
+  for (size_t tag = 0; tag < size(); ++tag)
+    bodies_.bodies[bodies_.body_of_tag[tag]].at = vector_in(position, tag);
+  if (queries_) {
+    sum_on_device();
+  } else {
+    cpu::vectorized([&] { is_softened_ ? sum_in_place<true>() : sum_in_place<false>(); });
+  }
+  for (size_t tag = 0; tag < size(); ++tag) {
+    Vec3d sum = sums_[bodies_.body_of_tag[tag]];
+    if (!external_.empty()) sum += external_field(external_, vector_in(position, tag), {}).acceleration;
+    set_vector(acceleration, tag, sum);
+  }
+}
+
+void HostForces::read_engine(Coordinates& position, Coordinates& velocity) const {
+  const State state = engine_.state();
+  for (size_t tag = 0; tag < size(); ++tag) {
+    set_vector(position, tag, state.position[tag]);
+    set_vector(velocity, tag, state.velocity[tag]);
+  }
+}
+
+// With no neighbour lists, nothing ever takes the particles out of the order of their tags.
+void HostForces::write_engine(const Coordinates& position, const Coordinates& velocity) {
+  const auto write = [&](const Coordinates& values, Planes<double> target) {
+    for (size_t tag = 0; tag < size(); ++tag)
+      Planes<double>{planes_.data(), size()}.store(static_cast<int32_t>(tag), vector_in(values, tag));
+    engine_.device().upload(target.data, planes_.data(), std::span(planes_).size_bytes());
+  };
+  write(position, engine_.particles().view().position);
+  write(velocity, engine_.particles().view().velocity);
+}
+
+void HostForces::fail(int64_t step, const Coordinates& position, const Coordinates& velocity) {
+  write_engine(position, velocity);
+  Coordinates acceleration(position.size());
+  evaluate(position, acceleration);
+  Control control{.culprit = 0};
+  for (size_t tag = 0; tag < size() && std::isfinite(norm2(vector_in(acceleration, control.culprit)));
+       ++tag) {
+    if (!(norm2(vector_in(acceleration, tag)) <= norm2(vector_in(acceleration, control.culprit))))
+      control.culprit = static_cast<int32_t>(tag);
+  }
+  engine_.fail(control, step, 0);
+}
+
+}  // namespace mote

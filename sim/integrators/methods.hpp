@@ -1,0 +1,23 @@
+// The methods that make_integrator() picks from.
+#pragma once
+
+#include "sim/integrators/integrator.hpp"
+
+namespace mote {
+
+struct StageContext {
+  Engine& engine;
+  const Config& config;
+  const StageConfig& stage;
+  StageClock clock;
+};
+
+std::unique_ptr<Integrator> make_block_leapfrog(const StageContext& context);
+std::unique_ptr<Integrator> make_hermite(const StageContext& context);
+std::unique_ptr<Integrator> make_ias15(const StageContext& context);
+std::unique_ptr<Integrator> make_whfast(const StageContext& context);
+
+/// For block steps, by type: the length in the criterion.
+std::vector<double> block_lengths(const Config& config, const BlockStepsConfig& blocks, const System& system);
+
+}  // namespace mote

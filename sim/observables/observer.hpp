@@ -1,0 +1,36 @@
+// The deck's `observe`. docs/gravity.md defines each column.
+#pragma once
+
+#include "sim/engine.hpp"
+
+namespace mote {
+
+using Rows = std::vector<Named<double>>;
+
+class Observer {
+ public:
+  /// Both must outlive it.
+  Observer(const ObservableConfig& settings, const Config& config) : settings_(settings), config_(config) {}
+
+  /// The engine's forces must have been evaluated with tallies. The first call fixes what later ones compare
+  /// with.
+  Rows observe(Engine& engine, double energy_lost_in_mergers);
+  void persist(Archive& archive, const std::string& prefix) {
+    archive.keep(prefix + "reference", reference_);
+  }
+
+ private:
+  Rows conservation(Engine& engine, const System& bodies, double energy_lost);
+  Rows radial_profile(const System& bodies);
+  Rows bound_mass(Engine& engine, System bodies) const;
+  Rows orbital_elements(const System& all, std::span<const int32_t> members) const;
+
+  const ObservableConfig& settings_;
+  const Config& config_;
+  std::vector<double> reference_;
+};
+
+/// Needs no device. Throws KeyError for a group or a body that the system lacks.
+void check_observables(const Config& config, const System& system);
+
+}  // namespace mote

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sim/observables/sample.hpp"
+#include "sim/observables/statistics.hpp"
+
+namespace mote {
+
+struct StageReport {
+  std::string name;
+  int64_t steps = 0;  ///< Taken so far.
+  double seconds = 0;
+  int64_t list_rebuilds = 0;
+  bool conserves_energy = false;
+  std::string ended_by;  ///< The `until` condition that was met, if one was.
+  Named<BlockAverage> averages;
+  Trend energy_trend;  ///< This and the last energy count what mergers took as still there.
+  double first_energy = 0;
+  double last_energy = 0;
+  double energy_lost_in_mergers = 0;
+
+  void add(const Sample& sample);
+  void persist(Archive& archive, const std::string& prefix);
+};
+
+}  // namespace mote
