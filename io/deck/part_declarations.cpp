@@ -7,7 +7,64 @@ namespace mote {
 
 static Choices choices(Axis /*tag*/) { return {"x", "y", "z"}; }
 static Choices choices(LatticeKind /*tag*/) { return {"sc", "bcc", "fcc", "hcp", "diamond"}; }
-static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter"}; }
+static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter", "kroupa"}; }
+static Choices choices(CuspKind /*tag*/) { return {"hernquist", "nfw"}; }
+
+template <>
+struct Codec<Direction> {
+  static void read(const Document& value, const Rules& rules, DeckReader& reader, Direction& target) {
+    if (value.is_scalar()) {
+      target.vector[static_cast<int>(read_choice(value, choices(Axis{})))] = 1;
+      return;
+    }
+    Codec<Vec3d>::read(value, rules, reader, target.vector);
+    if (!std::isnormal(norm2(target.vector))) throw InputError("the vector's length is zero or out of range");
+  }
+  static Document write(const Direction& source) { return Codec<Vec3d>::write(source.vector); }
+  static Document schema(const Rules& rules) {
+    return Document::map().add("anyOf",
+                               Document::list({Codec<Axis>::schema(rules), Codec<Vec3d>::schema(rules)}));
+  }
+};
+
+static void declare(Section& s, RotationConfig& c) {
+  s.key("axis", c.axis, "Through the part's centre of mass.").required();
+  s.key("degrees", c.degrees, "Anticlockwise, seen from the axis's tip.").required();
+}
+
+template <>
+struct Codec<Rotations> : Codec<OneOrMore<RotationConfig>> {
+  static void read(const Document& value, const Rules& rules, DeckReader& reader, Rotations& target) {
+    OneOrMore<RotationConfig> list;
+    Codec<OneOrMore<RotationConfig>>::read(value, rules, reader, list);
+    target.assign(list.begin(), list.end());
+  }
+  static Document write(const Rotations& source) { return source.empty() ? Document() : List::write(source); }
+};
+
+template <>
+struct Codec<IdSelection> {
+  using List = Codec<std::vector<int64_t>>;
+
+  static void read(const Document& value, const Rules& rules, DeckReader& reader, IdSelection& target) {
+    if (!value.is_map()) return List::read(value, rules, reader, target.listed);
+    range_form(target).read(value, reader);
+  }
+  static Document write(IdSelection source) {
+    return source.range ? range_form(source).write() : List::write(source.listed);
+  }
+  static Document schema(const Rules& rules) {
+    IdSelection defaults;
+    return Document::map().add("anyOf", Document::list({List::schema(rules), range_form(defaults).schema()}));
+  }
+
+ private:
+  static Section range_form(IdSelection& target) {
+    Section section;
+    section.key("range", target.range, "The first and the last id.").required();
+    return section;
+  }
+};
 
 void declare(Section& s, BoxConfig& c) {
   s.key("periodic", c.periodic, "The periodic axes. Along the others, particles may go anywhere.")
@@ -36,18 +93,158 @@ static void declare(Section& s, LatticeConfig& c) {
 }
 
 static void declare(Section& s, MassFunctionConfig& c) {
-  s.key("kind", c.kind, "salpeter is dN/dm ~ m^-2.35.").required();
-  s.key("range", c.range, "The largest mass that can be drawn over the smallest.").at_least(1).at_most(1e12);
+  s.key("kind", c.kind,
+        "salpeter is dN/dm ~ m^-2.35. kroupa's powers are -0.3, -1.3 and -2.3, with breaks at 0.08 and 0.5 "
+        "Msun.")
+      .required();
+  s.key("range", c.range, "For salpeter, in place of min and max: the largest mass over the smallest.")
+      .at_least(1)
+      .at_most(1e12)
+      .otherwise("100 without min or max");
+  s.key("min", c.min, "The smallest mass. In reduced units it counts solar masses.")
+      .in(dim::mass)
+      .positive()
+      .otherwise("0.08 Msun");
+  s.key("max", c.max, "The largest mass, likewise.").in(dim::mass).positive().otherwise("100 Msun");
+}
+
+static Key& declare_count(Section& s, int64_t& count) {
+  return s.key("count", count, "The number of bodies.").at_least(1).at_most(max_particles).required();
+}
+
+static void declare_sphere(Section& s, SphereConfig& c, const char* mass_help) {
+  declare_count(s, c.count);
+  s.key("mass", c.mass, mass_help)
+      .in(dim::mass)
+      .positive()
+      .otherwise("1 in reduced units, else what `masses` draws");
+  s.key("masses", c.masses, "Draws unequal masses, scaled to the total mass if there is one.")
+      .otherwise("equal masses");
 }
 
 static void declare(Section& s, PlummerConfig& c) {
-  s.key("count", c.count, "The number of bodies.").at_least(1).at_most(max_particles).required();
-  s.key("mass", c.mass, "The total mass.").in(dim::mass).positive().otherwise("1 in reduced units");
+  declare_sphere(s, c, "The total mass.");
   s.key("scale", c.scale, "The Plummer radius.")
       .in(dim::length)
       .positive()
       .otherwise("3 pi / 16 in reduced units, for E = -1/4");
-  s.key("masses", c.masses, "Draws unequal masses, scaled to the total mass.").otherwise("equal masses");
+}
+
+static void declare(Section& s, KingConfig& c) {
+  declare_sphere(s, c, "The total mass.");
+  s.key("w0", c.w0, "The central potential's depth over sigma^2.").at_least(0.1).at_most(20).required();
+  s.key("half_mass_radius", c.half_mass_radius, "The radius that holds half the mass.")
+      .in(dim::length)
+      .positive()
+      .otherwise("that of E = -1/4 in reduced units, else 3 pc with `masses`");
+  s.key("tidal_radius", c.tidal_radius, "In place of half_mass_radius: where the density ends.")
+      .in(dim::length)
+      .positive();
+}
+
+static void declare_cutoff(Section& s, CuspConfig& c) {
+  s.key("cutoff", c.cutoff, "Beyond this radius the density tapers off. Within it, nothing changes.")
+      .in(dim::length)
+      .positive();
+}
+
+static void declare_concentration(Section& s, CuspConfig& c) {
+  s.key("concentration", c.concentration, "In place of cutoff: the cutoff over the scale.").positive();
+}
+
+static void declare(Section& s, HernquistConfig& c) {
+  declare_sphere(s, c, "The total mass, of which a cutoff removes some.");
+  s.key("scale", c.scale, "a in rho ~ 1 / (r (r + a)^3).")
+      .in(dim::length)
+      .positive()
+      .otherwise("1/3 in reduced units, for E = -1/4");
+  declare_cutoff(s, c);
+}
+
+static void declare(Section& s, NfwConfig& c) {
+  declare_sphere(s, c, "4 pi rho0 scale^3, which is not the total.");
+  s.key("scale", c.scale, "rs in rho ~ 1 / (r (r + rs)^2).")
+      .in(dim::length)
+      .positive()
+      .otherwise("1 in reduced units");
+  declare_cutoff(s, c);
+  declare_concentration(s, c);
+  s.exactly_one_of({"cutoff", "concentration"});
+}
+
+static void declare(Section& s, DiscConfig& c) {
+  declare_count(s, c.count).at_least(2);
+  s.key("mass", c.mass, "The total mass.").in(dim::mass).positive().required();
+  s.key("scale", c.scale, "The surface density falls as exp(-R / scale).")
+      .in(dim::length)
+      .positive()
+      .required();
+  s.key("height", c.height, "The density falls as sech^2(z / height).").in(dim::length).positive().required();
+  s.key("toomre_q", c.toomre_q, "Toomre's Q at every radius, which sets the radial dispersion.")
+      .at_least(0)
+      .at_most(10);
+}
+
+static void declare_spheroid(Section& s, CuspConfig& c, const char* mass_help) {
+  declare_count(s, c.count).at_least(2);
+  s.key("mass", c.mass, mass_help).in(dim::mass).positive().required();
+  s.key("scale", c.scale, "The profile's scale radius.").in(dim::length).positive().required();
+  declare_cutoff(s, c);
+}
+
+static void declare(Section& s, BulgeConfig& c) {
+  declare_spheroid(s, c, "The total mass, of which a cutoff removes some.");
+}
+
+static void declare(Section& s, HaloConfig& c) {
+  s.key("kind", c.kind, "The profile. nfw needs a cutoff or a concentration.");
+  declare_spheroid(s, c, "Hernquist's total mass before any cutoff, or NFW's 4 pi rho0 scale^3.");
+  declare_concentration(s, c);
+}
+
+static void declare(Section& s, GalaxyConfig& c) {
+  s.key("disc", c.disc, "An exponential disc that spins about +z, of type disc.");
+  s.key("bulge", c.bulge, "A Hernquist sphere, of type bulge.");
+  s.key("halo", c.halo, "A cusped sphere, of type halo.");
+}
+
+static void declare_angles(Section& s, OrbitAngles& c) {
+  s.key("inclination", c.inclination, "From the xy plane, in degrees.").otherwise("0");
+  s.key("node", c.node, "The ascending node's longitude from the x axis, in degrees.").otherwise("0");
+  s.key("argument", c.argument, "The pericentre's angle from the node, in degrees.").otherwise("0");
+}
+
+static void declare(Section& s, BodyConfig& c) {
+  s.key("name", c.name, "A name by which `around` and --set can reach this body.");
+  s.key("type", c.type, "Its type, by number or name.").otherwise("its name, or body");
+  s.key("mass", c.mass, "It may be zero.").in(dim::mass).at_least(0).required();
+  s.key("radius", c.radius, "At which it touches another.").in(dim::length).at_least(0).otherwise("0");
+  s.key("position", c.position, "In place of orbital elements.").in(dim::length).otherwise("the origin");
+  s.key("velocity", c.velocity, "In place of orbital elements.").in(dim::velocity).otherwise("at rest");
+  s.key("around", c.around, "The name of the earlier body that it orbits.")
+      .otherwise("the centre of mass of all earlier bodies");
+  s.key("a", c.a, "The semi-major axis, negative for a hyperbola.").in(dim::length);
+  s.key("pericentre", c.pericentre, "In place of a: the closest distance.").in(dim::length).positive();
+  s.key("e", c.e, "The eccentricity.").at_least(0).otherwise("0");
+  declare_angles(s, c.angles);
+  s.key("mean_anomaly", c.mean_anomaly, "In place of true_anomaly, in degrees.");
+  s.key("true_anomaly", c.true_anomaly, "Its angle from the pericentre, in degrees.").otherwise("0");
+}
+
+static void declare(Section& s, OrbitConfig& c) {
+  s.key("around", c.around,
+        "The name of an earlier part. The pair's centre of mass takes that part's place and velocity.")
+      .required();
+  s.key("pericentre", c.pericentre, "The closest distance, were both parts points.")
+      .in(dim::length)
+      .positive()
+      .required();
+  s.key("e", c.e, "The eccentricity: 1 for a parabola.").at_least(0).required();
+  s.key("separation", c.separation, "The distance at the start, on the way in.")
+      .in(dim::length)
+      .positive()
+      .otherwise("the apocentre, if e < 1");
+  declare_angles(s, c.angles);
 }
 
 static void declare(Section& s, VelocitiesConfig& c) {
@@ -58,25 +255,67 @@ static void declare(Section& s, VelocitiesConfig& c) {
 }
 
 void declare(Section& s, PartConfig& c) {
-  s.key("name", c.name, "A name by which --set can reach this part.");
+  s.key("name", c.name, "A name by which groups, orbits and --set can reach this part.");
   s.key("lattice", c.lattice, "A crystal that fills its own box.");
   s.key("plummer", c.plummer, "A Plummer sphere in equilibrium, at rest about the origin.");
+  s.key("king", c.king, "A King model, likewise.");
+  s.key("hernquist", c.hernquist, "A Hernquist sphere, likewise.");
+  s.key("nfw", c.nfw, "A tapered Navarro-Frenk-White halo, likewise.");
+  s.key("galaxy", c.galaxy, "Any of a disc, a bulge and a halo, in equilibrium together.");
+  s.key("bodies", c.bodies, "Single bodies, each by its position and velocity or by its orbital elements.");
   s.key("file", c.file,
         "A LAMMPS data file, CSV table, H5MD trajectory or checkpoint, relative to the deck.");
   s.key("frame", c.frame, "The trajectory's frame, from 0; negative numbers count from the end.")
       .otherwise("the last");
   s.key("type", c.type, "The type of every particle, or exact random shares such as {A: 0.8, B: 0.2}.")
       .at_least(0)
-      .otherwise("the file's, or 1");
+      .otherwise("the file's or builder's, or 1");
   s.key("replicate", c.replicate, "Copies of the part's box along each of its edges.").at_least(1);
   s.key("velocities", c.velocities, "Replaces the velocities with Gaussian ones.");
   s.key("position", c.position, "Added to every position, and to the part's box.").in(dim::length);
   s.key("velocity", c.velocity, "Added to every velocity.").in(dim::velocity);
-  s.exactly_one_of({"lattice", "plummer", "file"});
+  s.key("rotate", c.rotate, "Turns positions and velocities, in order, before `velocity` is added.");
+  s.key("tracers", c.tracers, "Makes the bodies massless, once their velocities are drawn.");
+  s.key("orbit", c.orbit, "In place of position and velocity: puts it and another part on a two-body orbit.");
+  s.exactly_one_of({"lattice", "plummer", "king", "hernquist", "nfw", "galaxy", "bodies", "file"});
+}
+
+static void declare(Section& s, BallConfig& c) {
+  s.key("center", c.center, "Its centre.").in(dim::length).otherwise("the box's, or the origin");
+  s.key("radius", c.radius, "Its radius.").in(dim::length).positive().required();
+}
+
+static void declare(Section& s, SlabConfig& c) {
+  s.key("axis", c.axis, "The coordinate that is bounded.").required();
+  s.key("min", c.min, "Its lowest value.").in(dim::length).otherwise("no bound");
+  s.key("max", c.max, "Its highest value.").in(dim::length).otherwise("no bound");
+}
+
+static void declare(Section& s, CylinderConfig& c) {
+  s.key("axis", c.axis, "The direction in which it has no end.").required();
+  s.key("radius", c.radius, "Its radius.").in(dim::length).positive().required();
+  s.key("center", c.center, "A point on its axis.")
+      .in(dim::length)
+      .otherwise("the box's centre, or the origin");
+}
+
+static void declare(Section& s, BlockConfig& c) {
+  s.key("min", c.min, "The lowest x, y and z.").in(dim::length).required();
+  s.key("max", c.max, "The highest x, y and z.").in(dim::length).required();
+}
+
+static void declare_region(Section& s, RegionConfig& c) {
+  s.key("sphere", c.sphere, "The particles within a distance of a point.");
+  s.key("slab", c.slab, "The particles between two planes.");
+  s.key("cylinder", c.cylinder, "The particles within a distance of a line.");
+  s.key("block", c.block, "The particles between two corners.");
 }
 
 void declare(Section& s, GroupConfig& c) {
   s.key("part", c.part, "The particles of the part with this name.");
+  s.key("type", c.type, "The particles of this type, by number or name.");
+  declare_region(s, c.region);
+  s.key("ids", c.ids, "The particles with these ids.");
 }
 
 }  // namespace mote

@@ -1,6 +1,20 @@
 target_sources(mote_sim PRIVATE
   assemble.cpp
+  bodies.cpp
+  cusp.cpp
+  disc.cpp
+  disc_field.cpp
+  galaxy.cpp
+  groups.cpp
+  isotropic_sphere.cpp
+  king.cpp
   lattice.cpp
+  make_part.cpp
+  mass_function.cpp
   modifiers.cpp
+  placement.cpp
   plummer.cpp
+  radial_field.cpp
+  region.cpp
+  sampling.cpp
   type_table.cpp)

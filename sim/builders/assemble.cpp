@@ -7,75 +7,12 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
-#include "sim/builders/type_table.hpp"
+#include "sim/builders/groups.hpp"
+#include "sim/builders/make_part.hpp"
+#include "sim/builders/placement.hpp"
 
 namespace mote {
 namespace {
-
-std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
-
-std::optional<double> mean_declared_mass(const TypeMixture& mixture, const TypeTable& types) {
-  double mass = 0;
-  double total = 0;
-  for (const auto& [name, share] : mixture.shares) {
-    const std::optional<double> declared = types.declared_mass(parse_type_label(name));
-    if (!declared) return std::nullopt;
-    mass += share * *declared;
-    total += share;
-  }
-  return mass / total;
-}
-
-Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read) {
-  Structure file = read(recipe.file.value(), recipe.frame);
-  if (file.units.value_or(config.units) != config.units) {
-    throw InputError("the file comes from a run in other units than this deck's");
-  }
-  if (file.langevin_seed == config.seed && config.has_thermostat()) {
-    file.warnings.push_back(
-        fmt::format("{} comes from a run with this same seed, {}, so the thermostat will replay that "
-                    "run's noise. Change the seed, or lengthen that run with --resume",
-                    recipe.file->string(), config.seed));
-  }
-  return file;
-}
-
-Structure make_part(const Config& config, size_t index, const TypeTable& types, const StructureReader& read) {
-  const PartConfig& recipe = config.system[index];
-  const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
-  const TypeMixture mixture = recipe.type.value_or(TypeMixture{{{"1", 1}}});
-  const auto mean_mass = blaming(part_key(index, "type"), [&] { return mean_declared_mass(mixture, types); });
-  Structure part;
-  if (recipe.lattice) {
-    part = blaming(part_key(index, "lattice"), [&] { return build_lattice(*recipe.lattice, mean_mass); });
-  } else if (recipe.plummer) {
-    part = blaming(part_key(index, "plummer"), [&] {
-      if (mean_mass) throw InputError("the sphere sets its bodies' masses, so their type must not have one");
-      const auto constant = config.forces.gravity ? config.forces.gravity->constant
-                                                  : units_of(config.units).gravitational_constant;
-      if (!constant) throw InputError("these units have no gravitational constant: give forces.gravity.G");
-      return build_plummer(*recipe.plummer, *constant, random);
-    });
-  } else {
-    part = blaming(part_key(index, "file"), [&] { return read_part(config, recipe, read); });
-  }
-  blaming(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
-  if (recipe.type && part.mass.empty() && !part.labels.empty() && !mean_mass) {
-    // The file's masses belong to the types that are about to be replaced.
-    for (const int32_t label : part.label) {
-      if (part.labels[label].mass) part.mass.push_back(*part.labels[label].mass);
-    }
-    if (part.mass.size() != part.size()) part.mass.clear();
-  }
-  if (recipe.type || part.label.empty()) {
-    blaming(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
-  }
-  if (recipe.position != Vec3d{}) {
-    for (Vec3d& position : part.position) position += recipe.position;
-    if (part.box) part.box->origin += recipe.position;
-  }
-  return part;
-}
 
 bool same_edges(const Box& a, const Box& b) {
   return a.size == b.size && a.xy == b.xy && a.xz == b.xz && a.yz == b.yz;
@@ -157,14 +94,14 @@ void append_ids(const Structure& part, std::vector<int64_t>& ids) {
   }
 }
 
-void append_types_and_masses(const Structure& part, const Config& config, TypeTable& types, System& system) {
+void append_types_and_masses(const Structure& part, std::optional<double> fallback, TypeTable& types,
+                             System& system) {
   std::vector<int32_t> index;
   std::vector<std::optional<double>> declared;
   for (const TypeLabel& label : part.labels) {
     index.push_back(types.index_of(label));
-    declared.push_back(types.declared_mass(label));
+    declared.push_back(types.declared(label).mass);
   }
-  const auto fallback = config.units == UnitSystem::lj ? std::optional(1.0) : std::nullopt;
   for (size_t i = 0; i < part.size(); ++i) {
     const int32_t label = part.label[i];
     std::optional<double> mass = declared[label];
@@ -179,6 +116,24 @@ void append_types_and_masses(const Structure& part, const Config& config, TypeTa
   }
 }
 
+std::optional<double> fallback_mass(const Config& config, size_t index) {
+  if (config.units == UnitSystem::lj) return 1;
+  return config.system[index].tracers ? std::optional(0.0) : std::nullopt;
+}
+
+/// The system's radii stay empty until a body has one.
+void append_radii(const Structure& part, const TypeTable& types, size_t final_count, System& system) {
+  std::vector<std::optional<double>> declared;
+  for (const TypeLabel& label : part.labels) declared.push_back(types.declared(label).radius);
+  const size_t first = system.id.size() - part.size();
+  for (size_t i = 0; i < part.size(); ++i) {
+    const double radius = declared[part.label[i]].value_or(part.radius.empty() ? 0 : part.radius[i]);
+    if (radius == 0) continue;
+    system.radius.resize(final_count);
+    system.radius[first + i] = radius;
+  }
+}
+
 void append_motion(Structure& part, const Config& config, size_t index, System& system) {
   const PartConfig& recipe = config.system[index];
   part.velocity.resize(part.size());
@@ -189,6 +144,11 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
                       {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)});
     });
   }
+  if (!recipe.rotate.empty() && part.box && system.state.box.any_periodic()) {
+    throw KeyError(part_key(index, "rotate"),
+                   "a part with a periodic box cannot be rotated; for a free body, set box: {periodic: []}");
+  }
+  rotate_part(part, std::span(system.mass).last(part.size()), recipe.rotate);
   for (Vec3d& velocity : part.velocity) velocity += recipe.velocity;
   const auto append = [](std::vector<Vec3d>& to, std::vector<Vec3d>& from) {
     if (to.empty()) {
@@ -201,18 +161,20 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
   append(system.state.position, part.position);
 }
 
-void sort_by_id(System& system) {
+void sort_by_id(System& system, std::vector<int32_t>& part_of) {
   if (std::is_sorted(system.id.begin(), system.id.end())) return;
   std::vector<int32_t> order(system.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](int32_t a, int32_t b) { return system.id[a] < system.id[b]; });
   const auto reorder = [&](auto& values) {
     const auto before = values;
-    for (size_t i = 0; i < order.size(); ++i) values[i] = before[order[i]];
+    for (size_t i = 0; i < values.size(); ++i) values[i] = before[order[i]];
   };
   reorder(system.id);
   reorder(system.type);
   reorder(system.mass);
+  reorder(system.radius);
+  reorder(part_of);
   reorder(system.state.position);
   reorder(system.state.velocity);
 }
@@ -255,22 +217,28 @@ System assemble_system(const Config& config, const StructureReader& read,
   system.id.reserve(count);
   system.type.reserve(count);
   system.mass.reserve(count);
+  PartPlacer placer(config);
+  std::vector<int32_t> part_of;
   for (size_t index = 0; index < parts.size(); ++index) {
     unwrap(parts[index], system.state.box);
     append_ids(parts[index], system.id);
     const size_t known_types = types.names().size();
     blaming(fmt::format("system.{}", index),
-            [&] { append_types_and_masses(parts[index], config, types, system); });
+            [&] { append_types_and_masses(parts[index], fallback_mass(config, index), types, system); });
     const size_t all_types = types.names().size();
-    if (!config.system[index].type && all_types > known_types + 1) {
+    if (config.system[index].file && !config.system[index].type && all_types > known_types + 1) {
       for (size_t type = known_types; type < all_types; ++type) system.numbered_by_chance.push_back(type);
     }
+    append_radii(parts[index], types, count, system);
     append_motion(parts[index], config, index, system);
+    blaming(part_key(index, "orbit"), [&] { placer.place_next(system); });
+    if (!config.groups.empty()) part_of.resize(system.id.size(), static_cast<int32_t>(index));
     parts[index] = {};
   }
   system.type_names = types.names();
-  sort_by_id(system);
+  sort_by_id(system, part_of);
   check_ranges(system);
+  system.groups = select_groups(config, system, part_of);
   return system;
 }
 

@@ -1,6 +1,7 @@
 // Builders make a part and modifiers change one. All throw InputError for what they cannot do.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "sim/builders/structure.hpp"
@@ -8,11 +9,31 @@
 
 namespace mote {
 
+constexpr const char* no_gravitational_constant =
+    "these units have no gravitational constant: give forces.gravity.G";
+
+/// What the builders of gravitating systems need from the rest of the deck.
+struct GravitySetting {
+  double constant = 1;
+  double solar_mass = 1;  ///< One in reduced units.
+  SofteningKernel kernel = SofteningKernel::plummer;
+  /// The softening of the bodies that the builder gives this type.
+  std::function<double(std::string_view type)> softening_of;
+  PartRandom random;
+};
+
 /// `mean_mass` turns a mass density into a number density.
 Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean_mass);
 
-/// An isotropic sphere in equilibrium, at rest about the origin. The config must be complete.
-Structure build_plummer(const PlummerConfig& plummer, double gravitational_constant, PartRandom random);
+// Systems in equilibrium, at rest about the origin. Their configs must be complete.
+Structure build_plummer(const PlummerConfig& plummer, const GravitySetting& setting);
+Structure build_king(const KingConfig& king, const GravitySetting& setting);
+Structure build_cusp(const CuspConfig& cusp, const GravitySetting& setting);
+Structure build_galaxy(const GalaxyConfig& galaxy, const GravitySetting& setting);
+
+/// The list must have passed the deck's checks. Errors name their body below `key`.
+Structure build_bodies(std::span<const BodyConfig> bodies, std::optional<double> gravitational_constant,
+                       const std::string& key);
 
 /// Throws unless a system of this many particles is allowed, and could fit in this machine's memory.
 void check_particle_count(double count);

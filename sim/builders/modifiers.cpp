@@ -75,6 +75,7 @@ void replicate(Structure& part, Vec3<int64_t> copies) {
   repeat(part.label, times);
   repeat(part.id, times);
   repeat(part.mass, times);
+  repeat(part.radius, times);
   repeat(part.velocity, times);
   Box& box = *part.box;
   for (int64_t copy = 1; copy < times; ++copy) {

@@ -1,6 +1,7 @@
 // The deck's `box`, `system` and `groups`, as typed values.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 
@@ -34,18 +35,104 @@ struct LatticeConfig {
   std::optional<double> c_over_a;
 };
 
-enum class MassFunctionKind { salpeter };
+enum class MassFunctionKind { salpeter, kroupa };
 
+/// Once complete, it has either a range or both limits.
 struct MassFunctionConfig {
   MassFunctionKind kind = MassFunctionKind::salpeter;
-  double range = 100;
+  std::optional<double> range;
+  std::optional<double> min, max;
 };
 
-struct PlummerConfig {
+struct SphereConfig {
   int64_t count = 0;
-  std::optional<double> mass;
-  std::optional<double> scale;
+  std::optional<double> mass;  ///< Once complete, absent only if the drawn masses are kept.
   std::optional<MassFunctionConfig> masses;
+};
+
+struct PlummerConfig : SphereConfig {
+  std::optional<double> scale;
+};
+
+struct KingConfig : SphereConfig {
+  double w0 = 0;
+  std::optional<double> half_mass_radius;
+  std::optional<double> tidal_radius;
+};
+
+enum class CuspKind { hernquist, nfw };
+
+struct CuspConfig : SphereConfig {
+  CuspKind kind = CuspKind::hernquist;
+  std::optional<double> scale;
+  std::optional<double> cutoff;
+  std::optional<double> concentration;
+};
+
+// These differ in which keys a deck may give.
+struct HernquistConfig : CuspConfig {};
+struct NfwConfig : CuspConfig {
+  NfwConfig() { kind = CuspKind::nfw; }
+};
+struct BulgeConfig : CuspConfig {};
+struct HaloConfig : CuspConfig {};
+
+struct DiscConfig {
+  int64_t count = 0;
+  double mass = 0;
+  double scale = 0;
+  double height = 0;
+  double toomre_q = 1.5;
+};
+
+struct GalaxyConfig {
+  std::optional<DiscConfig> disc;
+  std::optional<BulgeConfig> bulge;
+  std::optional<HaloConfig> halo;
+};
+
+/// How an orbit lies in space, in degrees.
+struct OrbitAngles {
+  std::optional<double> inclination, node, argument;
+};
+
+struct BodyConfig {
+  std::optional<std::string> name;
+  std::optional<std::string> type;
+  double mass = 0;
+  std::optional<double> radius;
+  std::optional<Vec3d> position, velocity;
+  std::optional<std::string> around;
+  std::optional<double> a, pericentre, e;
+  OrbitAngles angles;
+  std::optional<double> mean_anomaly, true_anomaly;
+
+  bool has_state() const { return position || velocity; }
+  bool has_elements() const {
+    return around || a || pericentre || e || angles.inclination || angles.node || angles.argument ||
+           mean_anomaly || true_anomaly;
+  }
+};
+
+/// A vector of any length, which a deck may write as an axis.
+struct Direction {
+  Vec3d vector;
+};
+
+struct RotationConfig {
+  Direction axis;
+  double degrees = 0;
+};
+
+/// A deck may write a single one without the list.
+struct Rotations : std::vector<RotationConfig> {};
+
+struct OrbitConfig {
+  std::string around;
+  double pericentre = 0;
+  double e = 0;
+  std::optional<double> separation;
+  OrbitAngles angles;
 };
 
 struct VelocitiesConfig {
@@ -61,6 +148,11 @@ struct PartConfig {
   std::optional<std::string> name;
   std::optional<LatticeConfig> lattice;
   std::optional<PlummerConfig> plummer;
+  std::optional<KingConfig> king;
+  std::optional<HernquistConfig> hernquist;
+  std::optional<NfwConfig> nfw;
+  std::optional<GalaxyConfig> galaxy;
+  std::optional<std::vector<BodyConfig>> bodies;
   std::optional<std::filesystem::path> file;
   std::optional<int64_t> frame;
   std::optional<TypeMixture> type;
@@ -68,10 +160,50 @@ struct PartConfig {
   std::optional<VelocitiesConfig> velocities;
   Vec3d position;
   Vec3d velocity;
+  Rotations rotate;
+  bool tracers = false;
+  std::optional<OrbitConfig> orbit;
+};
+
+struct BallConfig {
+  std::optional<Vec3d> center;
+  double radius = 0;
+};
+
+struct SlabConfig {
+  Axis axis = Axis::z;
+  std::optional<double> min, max;
+};
+
+struct CylinderConfig {
+  Axis axis = Axis::z;
+  std::optional<Vec3d> center;
+  double radius = 0;
+};
+
+struct BlockConfig {
+  Vec3d min, max;
+};
+
+/// The space that lies in all the shapes given.
+struct RegionConfig {
+  std::optional<BallConfig> sphere;
+  std::optional<SlabConfig> slab;
+  std::optional<CylinderConfig> cylinder;
+  std::optional<BlockConfig> block;
+};
+
+/// A range, with both its ends, or else a list.
+struct IdSelection {
+  std::optional<std::array<int64_t, 2>> range;
+  std::vector<int64_t> listed;
 };
 
 struct GroupConfig {
   std::optional<std::string> part;
+  std::optional<std::string> type;
+  RegionConfig region;
+  std::optional<IdSelection> ids;
 };
 
 }  // namespace mote

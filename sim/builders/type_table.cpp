@@ -42,28 +42,28 @@ int32_t find_type(const System& system, std::string_view text) {
 }
 
 TypeTable::TypeTable(const Named<TypeConfig>& declared) {
-  std::vector<TypeLabel> named;
+  const auto place = [&](size_t slot, const TypeLabel& label, const TypeConfig& type) {
+    grow_to(slot + 1);
+    types_[slot] = label;
+    declared_[slot] = type;
+  };
   for (const auto& [key, type] : declared) {
-    TypeLabel label = parse_type_label(key);
-    label.mass = type.mass;
-    if (label.number == 0) {
-      named.push_back(label);
-    } else {
-      grow_to(label.number);
-      types_[label.number - 1] = label;
-    }
+    const TypeLabel label = parse_type_label(key);
+    if (label.number != 0) place(label.number - 1, label, type);
   }
   size_t slot = 0;
-  for (const TypeLabel& label : named) {
+  for (const auto& [key, type] : declared) {
+    const TypeLabel label = parse_type_label(key);
+    if (label.number != 0) continue;
     while (slot < types_.size() && types_[slot].number != 0) ++slot;
-    grow_to(slot + 1);
-    types_[slot++] = label;
+    place(slot++, label, type);
   }
 }
 
 void TypeTable::grow_to(size_t count) {
   if (count > max_types) throw InputError(fmt::format("there are more than {} types", max_types));
   types_.resize(std::max(count, types_.size()));
+  declared_.resize(types_.size());
 }
 
 void TypeTable::reserve_numbers(std::span<const TypeLabel> labels) {
@@ -88,9 +88,9 @@ int32_t TypeTable::index_of(const TypeLabel& label) {
   return index;
 }
 
-std::optional<double> TypeTable::declared_mass(const TypeLabel& label) const {
+TypeConfig TypeTable::declared(const TypeLabel& label) const {
   const std::optional<int32_t> index = known_index(label);
-  return index ? types_[*index].mass : std::nullopt;
+  return index ? declared_[*index] : TypeConfig{};
 }
 
 std::vector<std::string> TypeTable::names() const {

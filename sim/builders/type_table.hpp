@@ -25,8 +25,8 @@ class TypeTable {
   void reserve_numbers(std::span<const TypeLabel> labels);
   int32_t index_of(const TypeLabel& label);
 
-  /// The mass that the deck gives this type, if any.
-  std::optional<double> declared_mass(const TypeLabel& label) const;
+  /// What the deck says of this type, which may be nothing.
+  TypeConfig declared(const TypeLabel& label) const;
   std::vector<std::string> names() const;
 
  private:
@@ -34,6 +34,7 @@ class TypeTable {
   void grow_to(size_t count);
 
   std::vector<TypeLabel> types_;
+  std::vector<TypeConfig> declared_;  ///< For each of `types_`.
 };
 
 }  // namespace mote

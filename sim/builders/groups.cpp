@@ -1,0 +1,68 @@
+#include "sim/builders/groups.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "kernels/core/errors.hpp"
+#include "sim/builders/placement.hpp"
+#include "sim/builders/region.hpp"
+#include "sim/builders/type_table.hpp"
+
+namespace mote {
+namespace {
+
+void keep_ids(std::vector<int32_t>& tags, const IdSelection& ids, const System& system) {
+  if (const auto& range = ids.range) {
+    std::erase_if(
+        tags, [&](int32_t tag) { return system.id[tag] < range->front() || system.id[tag] > range->back(); });
+    return;
+  }
+  std::vector<bool> listed(system.size());
+  for (const int64_t id : ids.listed) {
+    const auto found = std::lower_bound(system.id.begin(), system.id.end(), id);
+    if (found == system.id.end() || *found != id)
+      throw InputError(fmt::format("no particle has the id {}", id));
+    listed[found - system.id.begin()] = true;
+  }
+  std::erase_if(tags, [&](int32_t tag) { return !listed[tag]; });
+}
+
+void keep_region(std::vector<int32_t>& tags, const RegionConfig& region, const System& system) {
+  const Box& box = system.state.box;
+  const Vec3d middle = system.has_box ? box.origin + box.along_edges({0.5, 0.5, 0.5}) : Vec3d{};
+  std::erase_if(tags, [&](int32_t tag) {
+    const Vec3d position = system.state.position[tag];
+    return !region_contains(region, middle, position - box.shift(box.image_of(position)));
+  });
+}
+
+}  // namespace
+
+Named<std::vector<int32_t>> select_groups(const Config& config, const System& system,
+                                          std::span<const int32_t> part_of) {
+  Named<std::vector<int32_t>> groups;
+  for (const auto& entry : config.groups) {
+    const std::string key = "groups." + entry.first;
+    const GroupConfig& group = entry.second;
+    std::vector<int32_t> tags(system.size());
+    std::iota(tags.begin(), tags.end(), 0);
+    if (group.part) {
+      const auto part = static_cast<int32_t>(
+          blaming(key + ".part", [&] { return find_part(config.system, *group.part, "part"); }));
+      std::erase_if(tags, [&](int32_t tag) { return part_of[tag] != part; });
+    }
+    if (group.type) {
+      const int32_t type = blaming(key + ".type", [&] { return find_type(system, *group.type); });
+      std::erase_if(tags, [&](int32_t tag) { return system.type[tag] != type; });
+    }
+    if (group.ids) blaming(key + ".ids", [&] { keep_ids(tags, *group.ids, system); });
+    keep_region(tags, group.region, system);
+    if (tags.empty()) throw KeyError(key, "no particle meets all of this group's conditions");
+    tags.shrink_to_fit();
+    groups.emplace_back(entry.first, std::move(tags));
+  }
+  return groups;
+}
+
+}  // namespace mote

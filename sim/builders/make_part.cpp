@@ -1,0 +1,111 @@
+#include "sim/builders/make_part.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/core/errors.hpp"
+#include "sim/builders/builders.hpp"
+#include "sim/builders/mass_function.hpp"
+
+namespace mote {
+namespace {
+
+std::optional<double> mean_declared_mass(const TypeMixture& mixture, const TypeTable& types) {
+  double mass = 0;
+  double total = 0;
+  for (const auto& [name, share] : mixture.shares) {
+    const std::optional<double> declared = types.declared(parse_type_label(name)).mass;
+    if (!declared) return std::nullopt;
+    mass += share * *declared;
+    total += share;
+  }
+  return mass / total;
+}
+
+Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read) {
+  Structure file = read(recipe.file.value(), recipe.frame);
+  if (file.units.value_or(config.units) != config.units) {
+    throw InputError("the file comes from a run in other units than this deck's");
+  }
+  if (file.langevin_seed == config.seed && config.has_thermostat()) {
+    file.warnings.push_back(
+        fmt::format("{} comes from a run with this same seed, {}, so the thermostat will replay that "
+                    "run's noise. Change the seed, or lengthen that run with --resume",
+                    recipe.file->string(), config.seed));
+  }
+  return file;
+}
+
+GravitySetting gravity_setting(const Config& config, const PartConfig& recipe, const TypeTable& types,
+                               PartRandom random) {
+  const std::optional<double> constant = config.gravitational_constant();
+  if (!constant) throw InputError(no_gravitational_constant);
+  const GravityConfig gravity = config.forces.gravity.value_or(GravityConfig{});
+  const auto softening_of = [&recipe, &types, gravity](std::string_view type) {
+    if (recipe.type && recipe.type->shares.size() > 1) return gravity.softening;
+    if (recipe.type) type = recipe.type->shares.front().first;
+    return types.declared(parse_type_label(type)).softening.value_or(gravity.softening);
+  };
+  return {*constant, solar_mass_in(units_of(config.units)), gravity.kernel, softening_of, random};
+}
+
+Structure build_gravitating(const Config& config, size_t index, const TypeTable& types, PartRandom random) {
+  const PartConfig& recipe = config.system[index];
+  const auto build = [&](std::string_view key, const auto& builder, const auto& model) {
+    return blaming(part_key(index, key),
+                   [&] { return builder(model, gravity_setting(config, recipe, types, random)); });
+  };
+  if (recipe.plummer) return build("plummer", build_plummer, *recipe.plummer);
+  if (recipe.king) return build("king", build_king, *recipe.king);
+  if (recipe.hernquist) return build("hernquist", build_cusp, *recipe.hernquist);
+  if (recipe.nfw) return build("nfw", build_cusp, *recipe.nfw);
+  if (recipe.galaxy) return build("galaxy", build_galaxy, *recipe.galaxy);
+  return build_bodies(recipe.bodies.value(), config.gravitational_constant(), part_key(index, "bodies"));
+}
+
+/// A type's mass would override those for which the velocities were made.
+void check_masses_undeclared(const Structure& part, const TypeTable& types, size_t index) {
+  for (const TypeLabel& label : part.labels) {
+    if (!types.declared(label).mass) continue;
+    throw KeyError(fmt::format("system.{}", index),
+                   fmt::format("the builder sets its bodies' masses, so their type {} must not have one",
+                               label.name.empty() ? std::to_string(label.number) : label.name));
+  }
+}
+
+}  // namespace
+
+std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
+
+Structure make_part(const Config& config, size_t index, const TypeTable& types, const StructureReader& read) {
+  const PartConfig& recipe = config.system[index];
+  const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
+  const TypeMixture mixture = recipe.type.value_or(TypeMixture{{{"1", 1}}});
+  const auto mean_mass = blaming(part_key(index, "type"), [&] { return mean_declared_mass(mixture, types); });
+  Structure part;
+  if (recipe.lattice) {
+    part = blaming(part_key(index, "lattice"), [&] { return build_lattice(*recipe.lattice, mean_mass); });
+  } else if (recipe.file) {
+    part = blaming(part_key(index, "file"), [&] { return read_part(config, recipe, read); });
+  } else {
+    part = build_gravitating(config, index, types, random);
+  }
+  blaming(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
+  if (recipe.type && part.mass.empty() && !part.labels.empty() && !mean_mass) {
+    // The file's masses belong to the types that are about to be replaced.
+    for (const int32_t label : part.label) {
+      if (part.labels[label].mass) part.mass.push_back(*part.labels[label].mass);
+    }
+    if (part.mass.size() != part.size()) part.mass.clear();
+  }
+  if (recipe.type || part.label.empty()) {
+    blaming(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
+  }
+  if (!recipe.lattice && !recipe.file) check_masses_undeclared(part, types, index);
+  if (recipe.position != Vec3d{}) {
+    for (Vec3d& position : part.position) position += recipe.position;
+    if (part.box) part.box->origin += recipe.position;
+  }
+  return part;
+}
+
+}  // namespace mote
