@@ -180,9 +180,7 @@ static void declare(Section& s, DiscConfig& c) {
       .positive()
       .required();
   s.key("height", c.height, "The density falls as sech^2(z / height).").in(dim::length).positive().required();
-  s.key("toomre_q", c.toomre_q, "Toomre's Q at every radius, which sets the radial dispersion.")
-      .at_least(0)
-      .at_most(10);
+  s.key("toomre_q", c.toomre_q, "Toomre's Q, which sets the radial dispersion.").at_least(0).at_most(10);
 }
 
 static void declare_spheroid(Section& s, CuspConfig& c, const char* mass_help) {

@@ -124,6 +124,7 @@ std::optional<double> fallback_mass(const Config& config, size_t index) {
 /// The system's radii stay empty until a body has one.
 void append_radii(const Structure& part, const TypeTable& types, size_t final_count, System& system) {
   std::vector<std::optional<double>> declared;
+  declared.reserve(part.labels.size());
   for (const TypeLabel& label : part.labels) declared.push_back(types.declared(label).radius);
   const size_t first = system.id.size() - part.size();
   for (size_t i = 0; i < part.size(); ++i) {

@@ -1,9 +1,11 @@
 // With the velocity ellipsoid aligned to R, phi and z:
 //   sigma_R = 3.36 Q G Sigma / kappa                   (Toomre 1964)
 //   d(rho sigma_z^2)/dz = -rho dPhi/dz
-//   <v_phi^2> = R dPhi/dR + sigma_R^2 (1 + dln(Sigma sigma_R^2)/dln(R))
+//   <v_phi^2> = R dPhi/dR + d(R Sigma sigma_R^2)/dR / Sigma
 //   sigma_phi = sigma_R kappa / (2 Omega)              (epicycles)
 // The mean rotation is what sigma_phi leaves of <v_phi^2>, and so lags the circular speed.
+// Within a few heights of the axis, bodies fall through the centre and trade vertical for radial motion. That
+// alignment then holds only if sigma_R = sigma_z, so there sigma_R rises to meet sigma_z.
 #include "sim/builders/disc.hpp"
 
 #include <algorithm>
@@ -13,10 +15,11 @@ namespace {
 
 using ByRing = std::array<double, DiscGrid::rings>;
 
-double log_slope(const ByRing& values, int ring) {
+/// The derivative by ln(R).
+double slope_at_ring(const ByRing& values, int ring) {
   const int inner = std::max(ring - 1, 0);
   const int outer = std::min(ring + 1, DiscGrid::rings - 1);
-  return std::log(values[outer] / values[inner]) / ((outer - inner) * DiscGrid::log_step);
+  return (values[outer] - values[inner]) / ((outer - inner) * DiscGrid::log_step);
 }
 
 std::array<double, DiscGrid::layers> vertical_dispersion(std::span<const DiscPull> column, double height) {
@@ -47,22 +50,31 @@ DiscSampler::DiscSampler(const DiscConfig& disc, const DiscField& field, double 
   for (int ring = 0; ring < DiscGrid::rings; ++ring) {
     // A disc's own pull can fall a little faster than a point's, but never nearly this fast.
     constexpr double least_ratio = 0.25;
-    kappa2[ring] = omega2[ring] * std::max(4 + log_slope(omega2, ring), least_ratio);
+    kappa2[ring] = std::max(4 * omega2[ring] + slope_at_ring(omega2, ring), least_ratio * omega2[ring]);
   }
   const double central_density = disc.mass / (2 * std::numbers::pi * square(disc.scale));
+  std::vector<ByRing> radial2(DiscGrid::layers);
   for (int ring = 0; ring < DiscGrid::rings; ++ring) {
     const double x = DiscGrid::radius(ring);
-    const double radial2 =
+    const double toomre2 =
         square(3.36 * disc.toomre_q * gravitational_constant * central_density * std::exp(-x)) / kappa2[ring];
-    const double pressure_slope = -3 * x - log_slope(kappa2, ring);
+    const double near_axis = std::exp(-square(x * disc.scale / (3 * disc.height)));
     const auto vertical = vertical_dispersion(field[ring], disc.height);
     for (int layer = 0; layer < DiscGrid::layers; ++layer) {
-      const double mean_square =
-          std::max(x * disc.scale * field[ring][layer].inward + radial2 * (1 + pressure_slope), 0.0);
+      radial2[layer][ring] = toomre2 + near_axis * std::max(square(vertical[layer]) - toomre2, 0.0);
+      moments_[ring][layer].dispersion = {std::sqrt(radial2[layer][ring]), 0, vertical[layer]};
+    }
+  }
+  for (int ring = 0; ring < DiscGrid::rings; ++ring) {
+    const double x = DiscGrid::radius(ring);
+    for (int layer = 0; layer < DiscGrid::layers; ++layer) {
+      const double pressure_term = (1 - x) * radial2[layer][ring] + slope_at_ring(radial2[layer], ring);
+      const double mean_square = std::max(x * disc.scale * field[ring][layer].inward + pressure_term, 0.0);
       // Where the disc is too hot for epicycles, the radial balance comes first.
-      const double azimuthal2 = std::min(radial2 * kappa2[ring] / (4 * omega2[ring]), mean_square);
-      moments_[ring][layer] = {{std::sqrt(radial2), std::sqrt(azimuthal2), vertical[layer]},
-                               std::sqrt(mean_square - azimuthal2)};
+      const double azimuthal2 =
+          std::min(radial2[layer][ring] * kappa2[ring] / (4 * omega2[ring]), mean_square);
+      moments_[ring][layer].dispersion.y = std::sqrt(azimuthal2);
+      moments_[ring][layer].rotation = std::sqrt(mean_square - azimuthal2);
     }
   }
 }
