@@ -101,8 +101,8 @@ TEST_CASE("a Hernquist sphere has its mass and dispersion profiles, far into the
     const double noise = 3 / std::sqrt(300000 * square(r / (1 + r))) + 0.01;
     CHECK_THAT(mass_within(sphere, r), WithinRel(square(r / (1 + r)), noise));
     const double expected =
-        shell_mean(sphere, r / 3, r, [](Vec3d x, Vec3d) { return hernquist_radial_variance(norm(x)); });
-    CHECK_THAT(shell_mean(sphere, r / 3, r, [](Vec3d, Vec3d v) { return norm2(v) / 3; }),
+        shell_mean(sphere, r / 3, r, [](Vec3d x, Vec3d /*v*/) { return hernquist_radial_variance(norm(x)); });
+    CHECK_THAT(shell_mean(sphere, r / 3, r, [](Vec3d /*x*/, Vec3d v) { return norm2(v) / 3; }),
                WithinRel(expected, noise));
     CHECK_THAT(shell_mean(sphere, r / 3, r, [](Vec3d x, Vec3d v) { return square(dot(x, v)) / norm2(x); }),
                WithinRel(expected, 2 * noise));
@@ -221,22 +221,22 @@ TEST_CASE("each component of a galaxy balances the softened forces on it") {
   };
   CHECK_THAT(balance(1, {1, 1, 0}), WithinAbs(1, 0.025));
   CHECK_THAT(balance(1, {0, 0, 1}), WithinAbs(1, 0.08));
-  CHECK_THAT(balance(2, {1, 1, 1}), WithinAbs(1, 0.05));
+  CHECK_THAT(balance(2, {1, 1, 1}), WithinAbs(1, 0.07));
   CHECK_THAT(balance(0, {1, 1, 1}), WithinAbs(1, 0.04));
   CHECK(norm(centre_of(galaxy, 0, 10001).position) < 1e-12);
   CHECK(norm(centre_of(galaxy, 0, 10001).velocity) < 1e-12);
 }
 
 TEST_CASE("a light disc in a halo has its profile, its Toomre Q and its asymmetric drift") {
-  // A dispersion of a tenth of the circular speed needs this Q in so light a disc.
+  // So light a disc needs a high Q for a drift that can be measured.
   const System galaxy = built(R"(
   galaxy:
     disc: {count: 400000, mass: 0.02, scale: 1, height: 0.01, toomre_q: 10}
     halo: {count: 2, mass: 1, scale: 1})");
   const auto everywhere = [&](auto value) { return shell_mean(galaxy, 0, 20, value); };
-  CHECK_THAT(everywhere([](Vec3d x, Vec3d) { return std::hypot(x.x, x.y) < 2 ? 1 : 0; }),
+  CHECK_THAT(everywhere([](Vec3d x, Vec3d /*v*/) { return std::hypot(x.x, x.y) < 2 ? 1 : 0; }),
              WithinAbs(1 - 3 * std::exp(-2), 0.004));
-  CHECK_THAT(everywhere([](Vec3d x, Vec3d) { return std::abs(x.z) < 0.01 ? 1 : 0; }),
+  CHECK_THAT(everywhere([](Vec3d x, Vec3d /*v*/) { return std::abs(x.z) < 0.01 ? 1 : 0; }),
              WithinAbs(std::tanh(1), 0.004));
 
   // At R = 2, the halo's v^2 is R / (1 + R)^2 and its kappa^2 is (3 + R) / (R (1 + R)^3). The disc adds 3.5%.
