@@ -8,6 +8,8 @@
 #include "io/deck/declarations.hpp"
 #include "io/deck/sweep.hpp"
 #include "io/deck/yaml.hpp"
+#include "io/formats/gadget.hpp"
+#include "io/formats/snapshot_series.hpp"
 #include "io/output/run_folder.hpp"
 #include "sim/footprint.hpp"
 #include "sim/sanity.hpp"
@@ -76,7 +78,12 @@ double print_outputs(const Config& config, const System& system) {
   }
   double disk = static_cast<double>(rows) * log_row;
   print_line("output", fmt::format("{}: about {} rows", RunFolder::log, rows));
-  if (const std::optional<SnapshotsConfig> contents = trajectory_of(config)) {
+  const std::optional<SnapshotsConfig> contents = trajectory_of(config);
+  if (contents && contents->format == SnapshotFormat::gadget) {
+    disk += static_cast<double>(frames + 1) * gadget_snapshot_bytes(*contents, system, config.units);
+    print_line("output",
+               fmt::format("{} and so on: about {} snapshots", SnapshotSeries::name_of(0), frames + 1));
+  } else if (contents) {
     disk += static_cast<double>(frames + 1) * system.size() * frame_bytes_per_particle(*contents, system);
     print_line("output", fmt::format("{}: about {} frames", RunFolder::trajectory, frames + 1));
   }
@@ -86,7 +93,8 @@ double print_outputs(const Config& config, const System& system) {
                                      movie->size[0], movie->size[1]));
   }
   if (config.output.final_state) {
-    disk += system.size() * table_row;
+    const bool is_gadget = format_of(*config.output.final_state) == FileFormat::gadget;
+    disk += is_gadget ? gadget_snapshot_bytes({}, system, config.units) : system.size() * table_row;
     print_line("output", *config.output.final_state);
   }
   print_line("output", fmt::format("{}: {}; two are kept, and a third is there while it is written",

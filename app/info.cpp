@@ -1,13 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "app/commands.hpp"
 #include "app/messages.hpp"
 #include "app/viewing/viewing.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/checkpoint/run_identity.hpp"
+#include "io/formats/gadget.hpp"
 #include "io/formats/h5md.hpp"
+#include "io/formats/snapshot_series.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "io/text_input.hpp"
@@ -41,8 +44,7 @@ void describe_trajectory(const fs::path& path) {
              file.first_time, file.last_time);
 }
 
-void describe_structure(const fs::path& path) {
-  const Structure file = read_structure(path);
+void describe_structure(const fs::path& path, std::string_view kind, const Structure& file) {
   print_warnings(file.warnings);
   Vec3d sum;
   std::vector<int64_t> counts(file.labels.size());
@@ -51,8 +53,7 @@ void describe_structure(const fs::path& path) {
     sum += file.position[i] + (file.box && !file.image.empty() ? file.box->shift(file.image[i]) : Vec3d{});
   }
   const Vec3d mean = sum * (1 / static_cast<double>(file.size()));
-  fmt::print("{}: {}\nparticles   {}\n", path.string(),
-             format_of(path) == FileFormat::csv ? "particle table" : "LAMMPS data file", file.size());
+  fmt::print("{}: {}\nparticles   {}\n", path.string(), kind, file.size());
   for (size_t index = 0; index < counts.size(); ++index) {
     const TypeLabel& label = file.labels[index];
     if (counts[index] == 0) continue;
@@ -62,6 +63,45 @@ void describe_structure(const fs::path& path) {
   fmt::print("box         {}\nmean        {:.8g} {:.8g} {:.8g}\nvelocities  {}\n",
              file.box ? describe_box(*file.box) : "none", mean.x, mean.y, mean.z,
              file.velocity.empty() ? "no" : "yes");
+}
+
+void describe_snapshot(const fs::path& path) {
+  const GadgetSnapshot snapshot = read_gadget(path);
+  const Structure& bodies = snapshot.bodies;
+  describe_structure(path, "Gadget snapshot, " + snapshot.dialect, bodies);
+  if (snapshot.files > 1) fmt::print("files       {}\n", snapshot.files);
+  const Units& units = units_of(bodies.units.value());
+  fmt::print(
+      "units       {}\n",
+      units.si ? fmt::format("{}, {}, {}", units.length_name, units.mass_name, units.time_name) : "reduced");
+  fmt::print("mass        {:.10g}\n", std::accumulate(bodies.mass.begin(), bodies.mass.end(), 0.0));
+  if (bodies.step) fmt::print("step        {}\n", *bodies.step);
+  if (bodies.time) fmt::print("time        {:g}\n", *bodies.time);
+}
+
+/// Reads them all, so that damage to any is found.
+void describe_snapshots(const fs::path& folder) {
+  const SnapshotSeries series(folder);
+  const std::vector<fs::path> files = series.files();
+  if (files.empty()) return;
+  const auto outline_of = [](const fs::path& file) {
+    const Structure bodies = read_gadget(file).bodies;
+    return std::tuple(bodies.size(), bodies.step.value_or(0), bodies.time.value_or(0));
+  };
+  const auto first = outline_of(files.front());
+  auto last = first;
+  for (size_t index = 1; index < files.size(); ++index) last = outline_of(files[index]);
+  const auto [first_count, first_step, first_time] = first;
+  const auto [last_count, last_step, last_time] = last;
+  fmt::print(
+      "{} to {}: Gadget snapshots\nparticles   {}{}\nframes      {}\nsteps       {} to {}\ntime        {:g} "
+      "to {:g}\n",
+      files.front().string(), files.back().filename().string(), first_count,
+      last_count == first_count ? "" : fmt::format(" to {}", last_count), files.size(), first_step, last_step,
+      first_time, last_time);
+  if (const int64_t gap = series.first_missing(); gap < std::ssize(files)) {
+    fmt::print(stderr, "warning: {} is missing\n", series.file(gap).string());
+  }
 }
 
 void describe_checkpoint(const fs::path& path) {
@@ -87,6 +127,7 @@ void describe_folder(const fs::path& path) {
   }
   if (fs::exists(path / RunFolder::checkpoint)) describe_checkpoint(path / RunFolder::checkpoint);
   if (fs::exists(path / RunFolder::trajectory)) describe_trajectory(path / RunFolder::trajectory);
+  describe_snapshots(path);
   if (!fs::exists(path / RunFolder::summary)) {
     fmt::print("{} has no summary: the run is still going, or was killed\n", path.string());
     return;
@@ -103,6 +144,8 @@ void info_command(const fs::path& path) {
     describe_build();
   } else if (fs::is_directory(path, ignored)) {
     describe_folder(path);
+  } else if (format_of_input(path) == FileFormat::gadget) {
+    describe_snapshot(path);
   } else if (format_of(path) == FileFormat::h5md) {
     describe_trajectory(path);
   } else if (format_of(path) == FileFormat::checkpoint) {
@@ -110,7 +153,8 @@ void info_command(const fs::path& path) {
   } else if (format_of(path) == FileFormat::deck) {
     check_command({path.string()});
   } else {
-    describe_structure(path);
+    describe_structure(path, format_of(path) == FileFormat::csv ? "particle table" : "LAMMPS data file",
+                       read_structure(path));
   }
 }
 

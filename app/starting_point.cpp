@@ -7,6 +7,8 @@
 
 #include "app/messages.hpp"
 #include "io/checkpoint/rollback.hpp"
+#include "io/formats/gadget.hpp"
+#include "io/formats/snapshot_series.hpp"
 #include "io/output/summary.hpp"
 #include "io/output_file.hpp"
 
@@ -20,6 +22,28 @@ bool holds_deck(const RunFolder& folder, const std::string& resolved) {
   std::ifstream file(folder / RunFolder::resolved_deck);
   const std::string text(std::istreambuf_iterator<char>(file), {});
   return text.ends_with(resolved.substr(resolved.find('\n')));
+}
+
+bool writes_gadget_snapshots(const Config& config) {
+  const std::optional<SnapshotsConfig> contents = trajectory_of(config);
+  return contents && contents->format == SnapshotFormat::gadget;
+}
+
+bool holds_frames(const RunFolder& folder, const Config& config, const std::optional<Archive>& checkpoint) {
+  if (!writes_gadget_snapshots(config))
+    return !trajectory_of(config) || fs::exists(folder / RunFolder::trajectory);
+  const SnapshotSeries series(folder.path());
+  const int64_t expected = checkpoint ? std::ssize(SnapshotRecord::in(*checkpoint).lengths) : 1;
+  return series.first_missing() >= std::max<int64_t>(expected, std::ssize(series.files()));
+}
+
+/// Other programs give their snapshots the same names.
+void check_no_foreign_snapshots(const RunFolder& folder) {
+  for (const fs::path& file : SnapshotSeries(folder.path()).files()) {
+    if (!is_foreign_snapshot(file)) continue;
+    throw InputError(fmt::format(
+        "{} was not written by Mote, and this run could replace it; choose another --out", file.string()));
+  }
 }
 
 void check_not_inputs(std::span<const fs::path> doomed, const Config& config) {
@@ -48,6 +72,7 @@ StartingPoint::StartingPoint(const RunFolder& folder, CheckpointStore& checkpoin
   }
   if (!checkpoint_ && !finished_) plan_fresh_start(options, config);
   check_not_inputs(to_remove_, config);
+  if (!finished_ && writes_gadget_snapshots(config)) check_no_foreign_snapshots(folder);
 }
 
 void StartingPoint::try_to_resume(const Config& config, const RunIdentity& identity) {
@@ -65,7 +90,7 @@ void StartingPoint::try_to_resume(const Config& config, const RunIdentity& ident
   const std::optional<std::string>& final_name = config.output.final_state;
   const bool has_files = fs::exists(folder_ / RunFolder::log) &&
                          (!final_name || fs::exists(folder_ / *final_name)) &&
-                         (!trajectory_of(config) || fs::exists(folder_ / RunFolder::trajectory));
+                         holds_frames(folder_, config, checkpoint_);
   finished_ = is_done(summary) && has_files && holds_deck(folder_, identity.deck) &&
               summary.scalar_at({"precision"}) == identity.precision &&
               summary.scalar_at({"input_files"}) == identity.all_inputs();

@@ -8,6 +8,7 @@
 #include "io/deck/declarations.hpp"
 #include "io/deck/key_path.hpp"
 #include "io/formats/h5md.hpp"
+#include "io/formats/snapshot_series.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "io/text_input.hpp"
@@ -42,13 +43,16 @@ StoredFrames::StoredFrames(const fs::path& path) : file_(path) {
     if (!fs::exists(path / RunFolder::resolved_deck))
       throw InputError(path.string() + " is not the folder of a run");
     config_ = read_resolved_deck(path).config();
-    file_ = best_file_in(path, *config_);
+    snapshots_ = SnapshotSeries(path).files();
+    file_ = snapshots_.empty() ? best_file_in(path, *config_) : snapshots_.front();
   }
+  if (!snapshots_.empty()) frames_ = std::ssize(snapshots_);
   if (format_of(file_) == FileFormat::h5md) frames_ = count_h5md_frames(file_);
   if (frames_ == 0) throw InputError(file_.string() + " has no frames");
 }
 
 Glimpse StoredFrames::read(int64_t frame) {
+  if (!snapshots_.empty()) file_ = snapshots_.at(frame);
   if (format_of(file_) == FileFormat::deck) {
     const Deck deck = Sweep::load(file_, {}).deck(std::nullopt);
     config_ = deck.config();
@@ -59,6 +63,9 @@ Glimpse StoredFrames::read(int64_t frame) {
   if (!config_ && !structure.deck.empty()) {
     std::istringstream text(structure.deck);
     config_ = Deck(text, file_).config();
+  } else if (!config_ && structure.units) {
+    config_.emplace().units = *structure.units;
+    config_->forces.gravity.emplace();
   }
   return glimpse_of(structure);
 }

@@ -14,11 +14,13 @@ class StoredFrames {
   int64_t size() const { return frames_; }
   const std::filesystem::path& file() const { return file_; }
   Glimpse read(int64_t frame);
-  /// The deck of the run that wrote the frames, once one is read.
+  /// The deck of the run that wrote the frames, once one is read. For another program's Gadget file, it only
+  /// gives the units and says that the bodies gravitate.
   const Config* config() const { return config_ ? &*config_ : nullptr; }
 
  private:
   std::filesystem::path file_;
+  std::vector<std::filesystem::path> snapshots_;  ///< If each frame is a file.
   int64_t frames_ = 1;
   std::optional<Config> config_;
 };

@@ -7,13 +7,19 @@
 #include <fstream>
 
 #include "io/checksum.hpp"
-
+#include "io/formats/gadget.hpp"
+#include "io/formats/snapshot_series.hpp"
 #include "io/output_file.hpp"
 
 namespace mote {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* snapshot_lengths_entry = "snapshots/lengths";
+constexpr const char* snapshot_fingerprint_entry = "snapshots/fingerprint";
+/// The newest snapshot's start, which holds its header and its first positions.
+constexpr Extent snapshot_witness{0, 1 << 16};
 
 std::string entry(const fs::path& path, std::string_view name) {
   return fmt::format("outputs/{}/{}", path.filename().string(), name);
@@ -47,6 +53,27 @@ std::vector<fs::path> known_files(const Archive& checkpoint, const fs::path& fol
   return files;
 }
 
+[[noreturn]] void refuse_to_resume(const fs::path& path, const char* problem) {
+  throw InputError(
+      fmt::format("cannot resume: {} {}. Put it back, or start a new run with the checkpoint as its 'file'",
+                  path.string(), problem));
+}
+
+void check_snapshots_intact(const Archive& checkpoint, const SnapshotSeries& series) {
+  const std::vector<int64_t> lengths = SnapshotRecord::in(checkpoint).lengths;
+  for (int64_t index = 0; index < std::ssize(lengths); ++index) {
+    const fs::path path = series.file(index);
+    std::error_code missing;
+    const auto length = static_cast<int64_t>(fs::file_size(path, missing));
+    if (missing) refuse_to_resume(path, "is missing");
+    if (length < lengths[index]) refuse_to_resume(path, "is shorter than it was at the checkpoint");
+    if (index + 1 == std::ssize(lengths) &&
+        fingerprint_of(path, snapshot_witness) != checkpoint.get<std::string>(snapshot_fingerprint_entry)) {
+      refuse_to_resume(path, "has been changed or replaced since the checkpoint");
+    }
+  }
+}
+
 void check_intact(const Archive& checkpoint, const fs::path& path) {
   const Rollback rollback = Rollback::in(checkpoint, path);
   std::error_code missing;
@@ -61,10 +88,7 @@ void check_intact(const Archive& checkpoint, const fs::path& path) {
              checkpoint.get<std::string>(entry(path, "fingerprint"))) {
     problem = "has been changed or replaced since the checkpoint";
   }
-  if (problem == nullptr) return;
-  throw InputError(
-      fmt::format("cannot resume: {} {}. Put it back, or start a new run with the checkpoint as its 'file'",
-                  path.string(), problem));
+  if (problem != nullptr) refuse_to_resume(path, problem);
 }
 
 void roll_back(const Archive& checkpoint, const fs::path& path) {
@@ -110,12 +134,32 @@ Rollback Rollback::in(const Archive& checkpoint, const fs::path& path) {
   return rollback;
 }
 
+void SnapshotRecord::save(Archive& checkpoint, const fs::path& folder) const {
+  sync_to_disk(folder);
+  checkpoint.put(snapshot_lengths_entry, lengths);
+  if (lengths.empty()) return;
+  const fs::path newest = SnapshotSeries(folder).file(std::ssize(lengths) - 1);
+  checkpoint.put(snapshot_fingerprint_entry, fingerprint_of(newest, snapshot_witness));
+}
+
+bool SnapshotRecord::is_in(const Archive& checkpoint) { return checkpoint.has(snapshot_lengths_entry); }
+
+SnapshotRecord SnapshotRecord::in(const Archive& checkpoint) {
+  return {checkpoint.get<std::vector<int64_t>>(snapshot_lengths_entry)};
+}
+
 void check_outputs_intact(const Archive& checkpoint, const fs::path& folder) {
   for (const fs::path& file : known_files(checkpoint, folder)) check_intact(checkpoint, file);
+  if (SnapshotRecord::is_in(checkpoint)) check_snapshots_intact(checkpoint, SnapshotSeries(folder));
 }
 
 void roll_back_outputs(const Archive& checkpoint, const fs::path& folder) {
   for (const fs::path& file : known_files(checkpoint, folder)) roll_back(checkpoint, file);
+  if (!SnapshotRecord::is_in(checkpoint)) return;
+  const int64_t kept = std::ssize(SnapshotRecord::in(checkpoint).lengths);
+  for (const fs::path& file : SnapshotSeries(folder).files_from(kept)) {
+    if (!is_foreign_snapshot(file)) fs::remove(file);
+  }
 }
 
 }  // namespace mote

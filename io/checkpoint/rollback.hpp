@@ -28,6 +28,16 @@ struct Rollback {
   static Rollback in(const Archive& checkpoint, const std::filesystem::path& path);
 };
 
+/// Numbered snapshots are never rewritten, so rolling them back is removing the later ones.
+struct SnapshotRecord {
+  std::vector<std::int64_t> lengths;  ///< Of each file so far.
+
+  /// Syncs the folder first. Throws RunError.
+  void save(Archive& checkpoint, const std::filesystem::path& folder) const;
+  static bool is_in(const Archive& checkpoint);
+  static SnapshotRecord in(const Archive& checkpoint);
+};
+
 /// Throws InputError if a file that the checkpoint knows has lost data from before it.
 void check_outputs_intact(const Archive& checkpoint, const std::filesystem::path& folder);
 void roll_back_outputs(const Archive& checkpoint, const std::filesystem::path& folder);

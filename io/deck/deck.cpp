@@ -57,7 +57,10 @@ std::string Deck::resolved() const {
 Setup Deck::set_up() const {
   return locating_errors([&] {
     Setup setup;
-    setup.system = assemble_system(config_, read_structure, setup.warnings);
+    const auto read = [&](const std::filesystem::path& path, std::optional<int64_t> frame) {
+      return read_structure(path, frame, config_.units);
+    };
+    setup.system = assemble_system(config_, read, setup.warnings);
     setup.system.type_softening.resize(setup.system.type_names.size());
     for (const auto& [name, type] : config_.types)
       setup.system.type_softening[find_type(setup.system, name)] = type.softening;

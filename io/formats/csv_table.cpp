@@ -15,9 +15,9 @@ namespace {
 
 constexpr int64_t max_lines_before_header = 100;
 
-enum Column { id, type, mass, x, y, z, vx, vy, vz, column_count };
-const std::array<std::string, column_count> column_names = {"id", "type", "m",  "x", "y",
-                                                            "z",  "vx",   "vy", "vz"};
+enum Column { id, type, mass, x, y, z, vx, vy, vz, radius, column_count };
+const std::array<std::string, column_count> column_names = {"id", "type", "m",  "x",  "y",
+                                                            "z",  "vx",   "vy", "vz", "radius"};
 
 struct Header {
   char delimiter = ',';
@@ -71,6 +71,7 @@ class TableReader {
     check_unique_ids(table_.id, id_lines_, lines_.name());
     std::erase_if(table_.other_fields,
                   [&](const auto& other) { return other.second.size() != table_.size(); });
+    if (has(radius)) table_.other_fields.emplace_back("radius", table_.radius);
     return std::move(table_);
   }
 
@@ -101,7 +102,9 @@ class TableReader {
   void check_header(const std::string& where) {
     const auto fail = [&](const std::string& message) { throw InputError(where + ": " + message); };
     if (!has(x)) {
-      fail("no header names the columns. It needs x, y and z, and may have id, type, m, vx, vy and vz");
+      fail(
+          "no header names the columns. It needs x, y and z, and may have id, type, m, vx, vy, vz and "
+          "radius");
     }
     if (!header_.repeated.empty()) fail("the column '" + header_.repeated + "' is repeated");
     if (!has(z)) fail("the column 'z' is missing");
@@ -145,6 +148,10 @@ class TableReader {
       table_.mass.push_back(real(mass));
       if (table_.mass.back() < 0) lines_.fail("m must not be negative");
     }
+    if (has(radius)) {
+      table_.radius.push_back(real(radius));
+      if (table_.radius.back() < 0) lines_.fail("radius must not be negative");
+    }
     if (has(id)) {
       table_.id.push_back(lines_.integer(field(id), "id"));
       if (table_.id.back() < 0) lines_.fail("id must not be negative");
@@ -170,12 +177,14 @@ Structure read_csv_table(LineReader& lines) { return TableReader(lines).read(); 
 void write_csv_table(OutputFile& file, const System& system, const State& state) {
   std::vector<std::string> types;
   std::transform(system.type_names.begin(), system.type_names.end(), std::back_inserter(types), csv_text);
-  file.write("id,type,m,x,y,z,vx,vy,vz\n");
+  const bool has_radii = !system.radius.empty();
+  file.write(fmt::format("id,type,m,x,y,z,vx,vy,vz{}\n", has_radii ? ",radius" : ""));
   for (int32_t i = 0; i < system.size(); ++i) {
     const Vec3d r = state.position[i];
     const Vec3d v = state.velocity[i];
-    file.write(fmt::format("{},{},{},{},{},{},{},{},{}\n", system.id[i], types[system.type[i]],
-                           system.mass[i], r.x, r.y, r.z, v.x, v.y, v.z));
+    file.write(fmt::format("{},{},{},{},{},{},{},{},{}{}\n", system.id[i], types[system.type[i]],
+                           system.mass[i], r.x, r.y, r.z, v.x, v.y, v.z,
+                           has_radii ? fmt::format(",{}", system.radius[i]) : ""));
   }
 }
 

@@ -1,4 +1,4 @@
-// Picks a file's format by its name.
+// Picks a file's format by its name, or by its first bytes.
 #pragma once
 
 #include <filesystem>
@@ -9,12 +9,15 @@
 
 namespace mote {
 
-enum class FileFormat { unknown, csv, lammps_data, h5md, checkpoint, deck };
+enum class FileFormat { unknown, csv, lammps_data, h5md, gadget, checkpoint, deck };
 
 FileFormat format_of(const std::filesystem::path& path);
+/// Also looks into the file, since Gadget's go by any name.
+FileFormat format_of_input(const std::filesystem::path& path);
 
-/// Throws InputError.
-Structure read_structure(const std::filesystem::path& path, std::optional<int64_t> frame = std::nullopt);
+/// A Gadget file is converted to `units`, if they are given. Throws InputError.
+Structure read_structure(const std::filesystem::path& path, std::optional<int64_t> frame = std::nullopt,
+                         std::optional<UnitSystem> units = std::nullopt);
 
 /// For a file that Mote wrote: its types, from names that may be numbers, and its units, from its deck.
 void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,

@@ -1,6 +1,7 @@
 #include "io/formats/hdf5.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <numeric>
 
 namespace mote::h5 {
@@ -101,6 +102,16 @@ void check(herr_t status) {
   if (status < 0) fail();
 }
 
+bool starts_as_hdf5(const std::filesystem::path& path) {
+  constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+  std::string start(signature.size(), '\0');
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored)) {
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  }
+  return start == signature;
+}
+
 Handle create_file(const std::filesystem::path& path, hsize_t preamble_bytes) {
   const Handle access = file_access();
   const Handle properties = creation_properties(H5P_FILE_CREATE);
@@ -150,6 +161,18 @@ void set_attribute(const Handle& object, const std::string& name, const std::vec
   set_attribute(object, name, {texts.size()}, text_type().id(), pointers_to(texts).data());
 }
 
+void set_fixed_text_attribute(const Handle& object, const std::string& name, const std::string& text) {
+  const Handle type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type.id(), text.size() + 1));
+  set_attribute(object, name, {}, type.id(), text.c_str());
+}
+
+bool has_attribute(const Handle& object, const std::string& name) {
+  const htri_t found = H5Aexists(object.id(), name.c_str());
+  check(found);
+  return found > 0;
+}
+
 std::string text_attribute(const Handle& object, const std::string& name) {
   const Handle attribute = open_attribute(object, name, 1);
   const Handle type(H5Aget_type(attribute.id()));
@@ -166,6 +189,13 @@ std::vector<std::string> texts_attribute(const Handle& object, const std::string
   return adopt(pointers);
 }
 
+std::vector<double> real_attribute(const Handle& object, const std::string& name) {
+  constexpr hssize_t most_values = 1024;
+  const Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
+  const hssize_t count = H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id());
+  return real_attribute(object, name, std::clamp<hssize_t>(count, 1, most_values));
+}
+
 std::vector<double> real_attribute(const Handle& object, const std::string& name, size_t count) {
   std::vector<double> values(count);
   check(H5Aread(open_attribute(object, name, count).id(), H5T_NATIVE_DOUBLE, values.data()));
@@ -173,9 +203,9 @@ std::vector<double> real_attribute(const Handle& object, const std::string& name
 }
 
 Handle write_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type,
-                     const void* values) {
-  Handle dataset(H5Dcreate2(parent.id(), name.c_str(), type, space_of(shape).id(), making_groups().id(),
-                            creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT));
+                     const void* values, std::optional<hid_t> stored_type) {
+  Handle dataset(H5Dcreate2(parent.id(), name.c_str(), stored_type.value_or(type), space_of(shape).id(),
+                            making_groups().id(), creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT));
   check(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   return dataset;
 }

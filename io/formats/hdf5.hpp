@@ -5,6 +5,7 @@
 #include <hdf5.h>
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -55,6 +56,9 @@ hid_t native_type() {
   return H5I_INVALID_HID;
 }
 
+/// Whether the file begins with HDF5's signature, as one with a preamble does not.
+bool starts_as_hdf5(const std::filesystem::path& path);
+
 enum class Access { read, write };
 
 /// HDF5 leaves the first `preamble_bytes` (zero, or a power of two from 512) to the caller.
@@ -73,13 +77,18 @@ void set_attribute(const Handle& object, const std::string& name, const std::str
 void set_attribute(const Handle& object, const std::string& name, const std::vector<std::string>& texts);
 void set_attribute(const Handle& object, const std::string& name, const Shape& shape, hid_t type,
                    const void* values);
+/// For readers that know only fixed-length text.
+void set_fixed_text_attribute(const Handle& object, const std::string& name, const std::string& text);
+bool has_attribute(const Handle& object, const std::string& name);
 std::string text_attribute(const Handle& object, const std::string& name);
+std::vector<double> real_attribute(const Handle& object, const std::string& name);
 /// Throws unless it has this many values.
 std::vector<double> real_attribute(const Handle& object, const std::string& name, size_t count);
 std::vector<std::string> texts_attribute(const Handle& object, const std::string& name, size_t count);
 
+/// `type` is that of the values in memory, and in the file too unless `stored_type` is given.
 Handle write_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type,
-                     const void* values);
+                     const void* values, std::optional<hid_t> stored_type = std::nullopt);
 void write_dataset(const Handle& parent, const std::string& name, const std::string& text);
 void write_dataset(const Handle& parent, const std::string& name, const std::vector<std::string>& texts);
 

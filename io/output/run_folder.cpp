@@ -10,6 +10,8 @@
 #include <set>
 
 #include "io/deck/yaml.hpp"
+#include "io/formats/gadget.hpp"
+#include "io/formats/snapshot_series.hpp"
 #include "io/output/picture_folder.hpp"
 #include "io/output_file.hpp"
 #include "io/text_input.hpp"
@@ -34,6 +36,7 @@ Deck read_resolved_deck(const fs::path& folder) {
 }
 
 bool RunFolder::is_reserved(const std::string& name) {
+  if (SnapshotSeries::index_of(lowercase(name))) return true;
   return std::any_of(fixed_names.begin(), fixed_names.end(),
                      [&](const char* own) { return same_name(own, name); });
 }
@@ -82,6 +85,10 @@ std::vector<fs::path> RunFolder::results(const std::optional<std::string>& final
     names.insert(names.end() - 1, fs::path(pictures) / picture.filename());
   }
   for (const std::string& name : names) {
+    if (name == resolved_deck) {
+      const std::vector<fs::path> snapshots = SnapshotSeries(path_).files_from(0);
+      std::remove_copy_if(snapshots.begin(), snapshots.end(), std::back_inserter(found), is_foreign_snapshot);
+    }
     for (const fs::path& file : {path_ / name, partial_path(path_ / name)}) {
       const fs::file_status status = fs::symlink_status(file);
       if (fs::exists(status) && !fs::is_directory(status)) found.push_back(file);

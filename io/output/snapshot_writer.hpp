@@ -4,15 +4,18 @@
 #include <mutex>
 #include <thread>
 
+#include "io/checkpoint/rollback.hpp"
+#include "io/formats/gadget.hpp"
 #include "io/formats/h5md.hpp"
 #include "sim/engine.hpp"
 
 namespace mote {
 
-/// Writes a trajectory on its own thread, from a ring of pinned frames. The step waits only for the copy
-/// off the device, or for the disk when every frame is taken.
+/// Writes a trajectory or Gadget snapshots on its own thread, from a ring of pinned frames. The step waits
+/// only for the copy off the device, or for the disk when every frame is taken.
 class SnapshotWriter {
  public:
+  /// `path` is the trajectory's. Gadget snapshots go in its folder instead.
   SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run,
                  const SnapshotsConfig& contents, const Archive* checkpoint);
   SnapshotWriter(const SnapshotWriter&) = delete;
@@ -24,18 +27,25 @@ class SnapshotWriter {
   void submit(const Engine& engine, int64_t step, double time);
   void drain() { wait_until_pending(0); }
   /// Leaves the thread idle, so that the caller may use HDF5 until the next submit().
-  void save(Archive& checkpoint) {
-    drain();
-    file_.save(checkpoint);
-  }
+  void save(Archive& checkpoint);
+  /// Later frames are of this system, on the same device. Only Gadget snapshots allow it.
+  void change_system(const System& system);
+  /// Puts every frame on the disk. Nothing may follow it.
+  void finish();
 
  private:
   void wait_until_pending(size_t most);
+  void make_ring(int32_t particles);
   void write_frames();
+  void write(const State& state);
 
-  H5mdWriter file_;
-  bool with_energy_;
-  std::array<Frame, 2> ring_;
+  Device& device_;
+  std::filesystem::path path_;
+  SnapshotsConfig contents_;
+  std::optional<H5mdWriter> trajectory_;  ///< One of these two is set.
+  std::optional<GadgetWriter> gadget_;
+  SnapshotRecord snapshots_;
+  std::array<std::unique_ptr<Frame>, 2> ring_;
   std::mutex mutex_;
   std::condition_variable changed_;
   size_t submitted_ = 0;

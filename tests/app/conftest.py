@@ -51,7 +51,7 @@ class Mote:
         folder = self.run_folder(name)
         found: dict[str, object] = {}
         for path in folder.iterdir():
-            if path.suffix == ".h5md":
+            if path.suffix in (".h5md", ".hdf5"):
                 with h5py.File(path) as file:
                     names: list[str] = []
                     file.visit(names.append)
@@ -59,6 +59,10 @@ class Mote:
                         values = np.asarray(file[entry][()])
                         is_text = values.dtype == object
                         found[f"{path.name}/{entry}"] = values.tolist() if is_text else values.tobytes()
+                    if path.suffix == ".hdf5":
+                        # A snapshot keeps the deck that wrote it, though the run was lengthened later.
+                        del found[f"{path.name}/Mote/deck"]
+                        found[path.name] = (file["Mote"].attrs["step"], file["Header"].attrs["Time"])
             elif path.name == "frames":
                 found |= {picture.name: picture.read_bytes() for picture in path.glob("*.png")}
             elif path.suffix in (".csv", ".data", ".yaml"):

@@ -66,7 +66,7 @@ def test_mdanalysis_converts_physical_units(mote, units, per_ps):
     [(), ("units=nbody", "system={plummer: {count: 50}}", "forces={gravity: {}}", "run.0.thermostat=null")],
 )
 def test_mdanalysis_opens_reduced_units(mote, changes):
-    mote("run", "melt.yaml", sets=changes)
+    mote("run", "melt.yaml", sets=(*changes, "output.snapshots.format=h5md"))
     np.testing.assert_allclose(
         open_in_mdanalysis(convert_units=False)[-1].velocities, final_state()[1], rtol=1e-6
     )

@@ -27,22 +27,25 @@ int accept_or_refuse(const std::uint8_t* data, size_t size, const Parse& parse) 
   return 0;
 }
 
+inline void expect_sound(const Structure& part) {
+  for (const size_t length : {part.label.size(), part.id.size(), part.mass.size(), part.radius.size(),
+                              part.velocity.size(), part.image.size()}) {
+    expect(length == 0 || length == part.size(), "every array is empty or whole");
+  }
+  for (const int32_t label : part.label) {
+    expect(label >= 0 && label < std::ssize(part.labels), "every type is known");
+  }
+  for (const Vec3d r : part.position) {
+    expect(std::isfinite(r.x) && std::isfinite(r.y) && std::isfinite(r.z), "positions are finite");
+  }
+  expect(!part.box || std::isfinite(part.box->size.x + part.box->size.y + part.box->size.z),
+         "the box is finite");
+}
+
 inline int read_particles(const std::uint8_t* data, size_t size, Structure (*read)(LineReader&)) {
   return accept_or_refuse(data, size, [&](std::istream& text) {
     LineReader lines(text, "input");
-    const Structure part = read(lines);
-    for (const size_t length :
-         {part.label.size(), part.id.size(), part.mass.size(), part.velocity.size(), part.image.size()}) {
-      expect(length == 0 || length == part.size(), "every array is empty or whole");
-    }
-    for (const int32_t label : part.label) {
-      expect(label >= 0 && label < std::ssize(part.labels), "every type is known");
-    }
-    for (const Vec3d r : part.position) {
-      expect(std::isfinite(r.x) && std::isfinite(r.y) && std::isfinite(r.z), "positions are finite");
-    }
-    expect(!part.box || std::isfinite(part.box->size.x + part.box->size.y + part.box->size.z),
-           "the box is finite");
+    expect_sound(read(lines));
   });
 }
 

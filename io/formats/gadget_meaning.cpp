@@ -1,0 +1,155 @@
+// From the numbers in a Gadget file to named bodies in a deck's units.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/formats/gadget_file.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+namespace {
+
+/// What the stored numbers are multiplied by.
+struct GadgetFactors {
+  double length = 1, mass = 1, velocity = 1;
+};
+
+void check_gadget_lengths(const StoredBodies& bodies) {
+  for (const size_t length : {bodies.velocity.size(), bodies.radius.size(), bodies.exact_mass.size(),
+                              bodies.energy.size(), bodies.acceleration.size()}) {
+    if (length != 0 && length != bodies.size()) {
+      throw InputError("some of its bodies lack velocities, or another field, that the rest have");
+    }
+  }
+}
+
+void check_gadget_ids(std::vector<int64_t> ids) {
+  std::sort(ids.begin(), ids.end());
+  if (ids.front() < 0) throw InputError("an id is negative, or is 2^63 or more");
+  const auto twin = std::adjacent_find(ids.begin(), ids.end());
+  if (twin != ids.end()) throw InputError(fmt::format("the id {} is used twice", *twin));
+}
+
+void check_gadget_values(const Structure& bodies) {
+  const auto check = [&](const auto& values, const char* problem, const auto& is_good) {
+    const auto bad = std::find_if_not(values.begin(), values.end(), is_good);
+    if (bad == values.end()) return;
+    throw InputError(fmt::format("body {} has {}", bodies.id[bad - values.begin()], problem));
+  };
+  const auto is_finite = [](Vec3d v) {
+    return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
+  };
+  const auto is_size = [](double value) { return std::isfinite(value) && value >= 0; };
+  check(bodies.position, "a position that is not finite", is_finite);
+  check(bodies.velocity, "a velocity that is not finite", is_finite);
+  check(bodies.mass, "a mass that is negative or not finite", is_size);
+  check(bodies.radius, "a radius that is negative or not finite", is_size);
+  check(bodies.force, "an acceleration that is not finite", is_finite);
+  for (const auto& field : bodies.other_fields) {
+    check(field.second, "an energy that is not finite", [](double value) { return std::isfinite(value); });
+  }
+}
+
+/// Only the PartTypes that have bodies become types.
+void name_gadget_types(Structure& bodies, const GadgetHeader& header, const std::string& name) {
+  const std::array<const char*, 6> usual = {"gas", "halo", "disc", "bulge", "stars", "boundary"};
+  std::vector<int64_t> counts(header.counts.size());
+  for (const int32_t type : bodies.label) ++counts[type];
+  std::vector<int32_t> label_of(counts.size());
+  for (size_t type = 0; type < counts.size(); ++type) {
+    if (counts[type] == 0) continue;
+    label_of[type] = static_cast<int32_t>(bodies.labels.size());
+    bodies.labels.push_back({.name = type < usual.size() ? usual[type] : fmt::format("type{}", type)});
+  }
+  for (int32_t& label : bodies.label) label = label_of[label];
+  if (counts.front() == 0) return;
+  bodies.warnings.push_back(fmt::format(
+      "{}: its {} gas particles are read as collisionless bodies, since Mote has no hydrodynamics", name,
+      counts.front()));
+}
+
+bool is_comoving_gadget(const GadgetHeader& header) {
+  // Without a flag, a redshift gives it away; or, at redshift zero, a scale factor of one in a universe.
+  constexpr double rounding = 1e-6;
+  return header.comoving.value_or(std::abs(header.redshift) > rounding ||
+                                  (header.omega_matter > 0 && std::abs(header.time - 1) < rounding));
+}
+
+GadgetFactors gadget_cosmology_factors(const GadgetHeader& header, bool is_reduced, const std::string& name,
+                                       std::vector<std::string>& warnings) {
+  const double h = header.is_swift || header.hubble <= 0 ? 1 : header.hubble;
+  if (!is_comoving_gadget(header)) {
+    if (h != 1 && !is_reduced) {
+      warnings.push_back(fmt::format(
+          "{} is not cosmological, but has HubbleParam {:g}; its lengths and masses are not divided by it",
+          name, h));
+    }
+    return {};
+  }
+  const double a = 1 / (1 + header.redshift);
+  const std::string treatment =
+      is_reduced ? "In reduced units its comoving numbers are taken as they are"
+                 : fmt::format(
+                       "It is converted to physical lengths, masses and peculiar velocities with a = {:g} "
+                       "and h = {:g}, and no Hubble flow is added",
+                       a, h);
+  warnings.push_back(
+      fmt::format("{} is cosmological, at redshift {:g}. {}. Mote's space neither expands nor repeats", name,
+                  header.redshift, treatment));
+  if (is_reduced) return {};
+  return {a / h, 1 / h, header.is_swift ? 1 : std::sqrt(a)};
+}
+
+void scale_gadget_bodies(StoredBodies& bodies, const GadgetFactors& factors, UnitSystem units) {
+  for (Vec3d& position : bodies.position) position = position * factors.length;
+  for (Vec3d& velocity : bodies.velocity) velocity = velocity * factors.velocity;
+  for (double& radius : bodies.radius) radius *= factors.length;
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    // The exact mass counts only while it agrees with Masses, which someone may have edited.
+    const bool is_exact = !bodies.exact_mass.empty() && bodies.exact_mass[i] / factors.mass == bodies.mass[i];
+    bodies.mass[i] = is_exact ? bodies.exact_mass[i] : bodies.mass[i] * factors.mass;
+  }
+  const double per_mass = factors.velocity * factors.velocity * units_of(units).mv2_to_energy;
+  bodies.force = std::move(bodies.acceleration);
+  for (size_t i = 0; i < bodies.force.size(); ++i) {
+    bodies.force[i] = bodies.force[i] * (bodies.mass[i] * per_mass / factors.length);
+  }
+  for (double& energy : bodies.energy) energy *= factors.mass * per_mass;
+  if (!bodies.energy.empty()) bodies.other_fields.emplace_back("energy", std::move(bodies.energy));
+}
+
+}  // namespace
+
+Structure interpret_gadget(StoredBodies bodies, const GadgetHeader& header, std::optional<UnitSystem> units,
+                           const std::string& name) {
+  check_gadget_lengths(bodies);
+  check_gadget_ids(bodies.id);
+  if (!header.is_own) name_gadget_types(bodies, header, name);
+  if (bodies.velocity.empty()) bodies.warnings.push_back(name + " holds no velocities");
+
+  const UnitSystem target = units.value_or(bodies.units.value_or(UnitSystem::galactic));
+  const bool is_reduced = !units_of(target).si;
+  if (bodies.units && units_of(*bodies.units).si.has_value() == is_reduced) {
+    bodies.warnings.push_back(
+        name + (is_reduced
+                    ? " is from a run in physical units; its stored numbers are taken as they are"
+                    : " is from a run in reduced units, which are taken as kpc, 1e10 Msun and 207.4 km/s"));
+  }
+  GadgetFactors factors = gadget_cosmology_factors(header, is_reduced, name, bodies.warnings);
+  if (!is_reduced) {
+    const GadgetUnits from = header.units.value_or(gadget_units_of(UnitSystem::galactic));
+    const GadgetUnits to = gadget_units_of(target);
+    factors.length *= from.length / to.length;
+    factors.mass *= from.mass / to.mass * gadget_mass_unit(target);
+    factors.velocity *= from.velocity / to.velocity;
+  }
+  scale_gadget_bodies(bodies, factors, target);
+  check_gadget_values(bodies);
+  bodies.units = target;
+  // A cosmological file has the scale factor in place of a time.
+  if (!is_comoving_gadget(header)) bodies.time = header.time * (factors.length / factors.velocity);
+  return std::move(static_cast<Structure&>(bodies));
+}
+
+}  // namespace mote
