@@ -11,6 +11,7 @@
 #include "io/formats/snapshot_series.hpp"
 #include "io/output/summary.hpp"
 #include "io/output_file.hpp"
+#include "sim/stages.hpp"
 
 namespace mote {
 namespace {
@@ -29,12 +30,28 @@ bool writes_gadget_snapshots(const Config& config) {
   return contents && contents->format == SnapshotFormat::gadget;
 }
 
+/// Whether this many files cover the snapshots that are due from this step on.
+bool has_snapshots_from(int64_t step, const Config& config, int64_t files) {
+  const std::vector<StageClock> clocks = stage_clocks(config);
+  int64_t counted_step = -1;
+  for (size_t stage = 0; stage < clocks.size(); ++stage) {
+    const StageClock& clock = clocks[stage];
+    const Schedule schedule = snapshot_schedule(config, stage);
+    for (; step <= clock.last_step && files >= 0; step = clock.next_due(schedule, step)) {
+      if (clock.is_due(schedule, step) && std::exchange(counted_step, step) != step) --files;
+      if (step == clock.last_step) break;
+    }
+  }
+  return files >= 0;
+}
+
 bool holds_frames(const RunFolder& folder, const Config& config, const std::optional<Archive>& checkpoint) {
   if (!writes_gadget_snapshots(config))
     return !trajectory_of(config) || fs::exists(folder / RunFolder::trajectory);
-  const SnapshotSeries series(folder.path());
-  const int64_t expected = checkpoint ? std::ssize(SnapshotRecord::in(*checkpoint).lengths) : 1;
-  return series.first_missing() >= std::max<int64_t>(expected, std::ssize(series.files()));
+  // A checkpoint comes before its own step's snapshot.
+  const int64_t recorded = checkpoint ? std::ssize(SnapshotRecord::in(*checkpoint).lengths) : 0;
+  const int64_t step = checkpoint ? StageLoop::position_in(*checkpoint).second : 0;
+  return has_snapshots_from(step, config, SnapshotSeries(folder.path()).first_missing() - recorded);
 }
 
 /// Other programs give their snapshots the same names.

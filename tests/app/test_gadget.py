@@ -220,9 +220,8 @@ def test_a_full_disk_leaves_no_broken_snapshot(mote):
     ("harm", "message"),
     [
         (lambda: (OUT / NAMES[1]).unlink(), "0001.hdf5 is missing"),
-        (lambda: (OUT / NAMES[4]).unlink(), "0004.hdf5 is missing"),
         (lambda: os.truncate(OUT / NAMES[1], 5000), "0001.hdf5 is shorter"),
-        (lambda: shutil.copy(OUT / NAMES[0], OUT / NAMES[4]), "0004.hdf5 has been changed"),
+        (lambda: shutil.copy(OUT / NAMES[0], OUT / NAMES[3]), "0003.hdf5 has been changed"),
     ],
 )
 def test_a_lost_snapshot_is_not_papered_over(mote, harm, message):
@@ -232,6 +231,20 @@ def test_a_lost_snapshot_is_not_papered_over(mote, harm, message):
     changes = () if "missing" in message else ("run.steps=50",)
     assert message in mote("run", "deck.yaml", "--resume", sets=changes, status=2).stderr
     assert snapshots(OUT) == before
+
+
+def test_a_finished_run_writes_its_last_snapshot_again_if_that_is_lost(mote):
+    stages = ("run=[{steps: 20, dt: 1.0e-4}, {steps: 20, dt: 1.0e-4}]",)
+    mote("run", "deck.yaml", sets=stages)
+    finished = snapshots(OUT)
+    (OUT / NAMES[-1]).unlink()
+    mote("run", "deck.yaml", "--resume", sets=stages)
+    assert snapshots(OUT) == finished
+    bare = ("run", "deck.yaml", "--resume", "--out", "bare", "--set", "output.checkpoint.at_end=false")
+    mote(*bare, sets=stages)
+    assert "already finished" in mote(*bare, sets=stages).stderr
+    Path("bare", NAMES[-1]).unlink()
+    assert "have changed since" in mote(*bare, sets=stages, status=2).stderr
 
 
 def test_only_our_own_snapshots_are_replaced_and_only_on_request(mote):
