@@ -98,6 +98,7 @@ double print_outputs(const Config& config, const System& system) {
     print_line("output", fmt::format("{}/: about {} pictures of {} x {}", RunFolder::pictures, pictures,
                                      movie->size[0], movie->size[1]));
   }
+  for (const std::string& name : RunFolder::table_names(config)) print_line("output", name);
   if (config.output.final_state) {
     const bool is_gadget = format_of(*config.output.final_state) == FileFormat::gadget;
     disk += is_gadget ? gadget_snapshot_bytes({}, system, config.units) : system.size() * table_row;

@@ -17,9 +17,9 @@ RunOutputs::RunOutputs(const RunContext& run, const Engine& engine, Moment first
       progress_(first, run.config, run.description.system.size(), run.quiet),
       checkpoint_seconds_(guessed_checkpoint_seconds_per_particle * run.description.system.size()) {
   if (const std::optional<SnapshotsConfig> contents = trajectory_of(run.config)) {
-    snapshots_.emplace(engine.device(), run.folder / RunFolder::trajectory, run.description, *contents,
-                       checkpoint);
-    if (&engine.system() != &run.description.system) snapshots_->change_system(engine.system());
+    snapshots_.emplace(engine.device(), run.folder / RunFolder::trajectory,
+                       RunDescription{engine.system(), run.description.units, run.description.resolved_deck},
+                       *contents, checkpoint);
   }
   for (const std::string& name : RunFolder::table_names(run.config))
     tables_.emplace_back(run.folder / name, checkpoint != nullptr);
@@ -99,9 +99,8 @@ Request RunOutputs::on_progress(const StageReport& stage, Moment moment) {
 
 void RunOutputs::finish(const StageLoop& loop, bool done) {
   if (snapshots_) {
-    snapshots_->drain();
+    snapshots_->finish();
     snapshots_.reset();
-    sync_to_disk(run_.folder / RunFolder::trajectory);
   }
   log_.close();
   for (LogWriter& table : tables_) table.close();

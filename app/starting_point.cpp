@@ -129,7 +129,7 @@ void StartingPoint::try_to_resume(const Config& config, const RunIdentity& ident
 }
 
 void StartingPoint::plan_fresh_start(const RunOptions& options, const Config& config) {
-  to_remove_ = folder_.results(config.output.final_state);
+  to_remove_ = folder_.results(config);
   if (to_remove_.empty() || options.overwrite) return;
   // The resolved deck is a run's first file. With it and no checkpoint, the rest is an aborted start.
   const fs::path deck = folder_ / RunFolder::resolved_deck;

@@ -10,5 +10,5 @@ run:
   - {time: 10, dt: 0.01}
 output:
   log: {every: 10}
-  snapshots: {every: 100, format: h5md}
+  snapshots: {every: 100}
   final: final.csv

@@ -11,7 +11,9 @@ add_executable(mote_tests
   sim/builders_test.cpp
   sim/gravity_builders_test.cpp
   sim/dynamics_test.cpp
+  sim/fmm_test.cpp
   sim/gravity_test.cpp
+  sim/orbits_test.cpp
   sim/lennard_jones_test.cpp
   sim/neighbor_lists_test.cpp
   sim/repeatability_test.cpp

@@ -22,14 +22,25 @@ PathSource::PathSource(ViewOptions options) : options_(std::move(options)) {
 }
 
 void PathSource::accept(Glimpse glimpse, const Config* config) {
-  if (!opening_) opening_ = opening_for(glimpse, config, options_);
+  if (!opening_) opening_ = std::make_shared<Opening>(opening_for(glimpse, config, options_));
   glimpse_ = std::move(glimpse);
   shown_field_.reset();
   trouble_.clear();
 }
 
+/// Another run may have taken the folder over, with other units and another system.
+std::optional<Config> PathSource::notice_new_deck() {
+  std::ifstream file = open_input(fs::path(options_.path) / RunFolder::resolved_deck);
+  const std::string text(std::istreambuf_iterator<char>(file), {});
+  const std::string physics = text.substr(0, text.find("\nrun:"));
+  if (std::exchange(deck_, physics) == physics && opening_) return std::nullopt;
+  opening_.reset();
+  return read_resolved_deck(options_.path).config();
+}
+
 void PathSource::open_stored(bool at_end) {
   StoredFrames frames(options_.path);
+  if (job_) notice_new_deck();
   frame_ = wanted_frame_ = at_end ? frames.size() - 1 : 0;
   Glimpse glimpse = frames.read(frame_);
   accept(std::move(glimpse), frames.config());
@@ -49,15 +60,14 @@ void PathSource::follow_job() {
   }
   can_knock_ = job_->knock();
   if (std::optional<LiveFrame> frame = job_->receive()) {
-    std::optional<Config> config;
-    if (!opening_) config = read_resolved_deck(options_.path).config();
+    const std::optional<Config> config = notice_new_deck();
     accept(std::move(frame->glimpse), config ? &*config : nullptr);
     steps_per_second_ = frame->steps_per_second;
     if (stored_) paused_ = false;
     stored_.reset();
     owes_frame_ = false;
     last_answer_ = now;
-  } else if (!stored_ && (!job_->may_be_running() || now - last_answer_ > (opening_ ? 10 : 1) * patience)) {
+  } else if (!stored_ && (!job_->may_be_running() || now - last_answer_ > (opening_ ? 3 : 1) * patience)) {
     last_answer_ = now;
     try {
       open_stored(true);
@@ -87,20 +97,22 @@ void PathSource::play() {
   }
 }
 
-const Opening* PathSource::opening() {
+std::shared_ptr<const Opening> PathSource::opening() {
   if (!opening_) follow_job();
-  return opening_ ? &*opening_ : nullptr;
+  return opening_;
 }
 
 void PathSource::poll(const std::string& field, const std::function<void(const Shot&)>& show) {
   try {
+    const std::shared_ptr<const Opening> before = opening_;
     follow_job();
+    if (opening_ != before) return;
   } catch (const InputError& error) {
     // On a network file system, a frame can be replaced while it is being read.
     trouble_ = error.what();
   }
   if (stored_) play();
-  if (std::exchange(shown_field_, field) != field) show(shot_of(glimpse_, field));
+  if (opening_ && std::exchange(shown_field_, field) != field) show(shot_of(glimpse_, field));
 }
 
 Playback PathSource::playback() {

@@ -13,7 +13,7 @@ class PathSource final : public Source {
   /// Throws InputError, unless a job may yet give something to show.
   explicit PathSource(ViewOptions options);
 
-  const Opening* opening() override;
+  std::shared_ptr<const Opening> opening() override;
   void poll(const std::string& field, const std::function<void(const Shot&)>& show) override;
   Playback playback() override;
   const TimeSeries& curves() override;
@@ -24,6 +24,7 @@ class PathSource final : public Source {
  private:
   using Clock = std::chrono::steady_clock;
 
+  std::optional<Config> notice_new_deck();
   void follow_job();
   void open_stored(bool at_end);
   void play();
@@ -32,7 +33,8 @@ class PathSource final : public Source {
   ViewOptions options_;
   std::optional<LiveSubscriber> job_;
   std::optional<StoredFrames> stored_;  ///< While the job does not answer.
-  std::optional<Opening> opening_;
+  std::shared_ptr<const Opening> opening_;
+  std::string deck_;  ///< The folder's, when the opening was made.
   Glimpse glimpse_;
   std::optional<std::string> shown_field_;
   std::filesystem::path log_;

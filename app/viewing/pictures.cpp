@@ -21,6 +21,10 @@ PictureSize picture_size(const MovieConfig& movie) {
 
 void make_movie(const PictureFolder& folder, int64_t pictures, double fps, bool quiet) {
   if (pictures < 2) return;
+  for (int64_t index = 0; index < pictures; ++index) {
+    if (!fs::exists(folder.picture(index)))
+      throw RunError(fmt::format("there is no movie, since {} is missing", folder.picture(index).string()));
+  }
   const bool made = folder.make_movie(fps);
   if (!quiet)
     fmt::print(
@@ -101,6 +105,7 @@ class PictureWriter final : public RunPictures {
 MovieConfig movie_from(const RenderOptions& options, const Config* config) {
   MovieConfig movie =
       config != nullptr && config->output.render ? config->output.render->movie : MovieConfig{};
+  if (std::isnan(options.fps)) throw InputError("--fps: expected a number");
   if (options.fps > 0) movie.fps = options.fps;
   if (options.size.empty()) return movie;
   const size_t mark = options.size.find_first_of("xX");

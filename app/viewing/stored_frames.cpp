@@ -54,9 +54,10 @@ StoredFrames::StoredFrames(const fs::path& path) : file_(path) {
 Glimpse StoredFrames::read(int64_t frame) {
   if (!snapshots_.empty()) file_ = snapshots_.at(frame);
   if (format_of(file_) == FileFormat::deck) {
-    const Deck deck = Sweep::load(file_, {}).deck(std::nullopt);
+    const Sweep sweep = Sweep::load(file_, {});
+    const Deck deck = sweep.deck(sweep.has_variables() ? std::optional<int64_t>(0) : std::nullopt);
     config_ = deck.config();
-    return glimpse_of(deck.set_up().system);
+    return glimpse_of(deck.set_up().system, true);
   }
   const Structure structure = read_structure(file_, frame);
   if (structure.size() == 0) throw InputError(file_.string() + " has no particles");
@@ -72,9 +73,13 @@ Glimpse StoredFrames::read(int64_t frame) {
 
 Opening opening_for(const Glimpse& first, const Config* config, const ViewOptions& options) {
   ViewConfig view = config != nullptr ? config->view.value_or(ViewConfig{}) : ViewConfig{};
-  const auto is_about_color = [](const std::string& change) { return change.starts_with("view.color="); };
+  const auto is_about_color = [&](const std::string& change) {
+    return change.starts_with("view.color=") && change != "view.color=" + view.color.value_or("");
+  };
   // The deck's range is for the deck's field, and its field may not have been stored.
   const bool is_stored = !view.color || *view.color == surface_density || !first.column(*view.color).empty();
+  if (!is_stored)
+    fmt::print(stderr, "warning: the deck colours by {}, which is not stored here\n", *view.color);
   if (!is_stored || std::any_of(options.overrides.begin(), options.overrides.end(), is_about_color)) {
     view.color.reset();
     view.range.reset();
@@ -102,6 +107,11 @@ Opening opening_for(const Glimpse& first, const Config* config, const ViewOption
     check_view(view, first.type_names, first.column_names());
   } catch (const KeyError& error) {
     throw InputError(fmt::format("{}: {}", error.key(), error.what()));
+  }
+  for (const auto& [name, values] : first.columns) {
+    if (std::none_of(values.begin(), values.end(), [](float value) { return std::isinf(value); })) continue;
+    fmt::print(stderr, "warning: {} has values above 3e38, which cannot be shown truly; use other units\n",
+               name);
   }
   return {Subject(first, config), view};
 }

@@ -239,6 +239,8 @@ Document parse_yaml(std::istream& input, const std::string& name) {
 }
 
 Document parse_yaml_value(const std::string& text, const std::string& origin) {
+  // On a command line this is a colour, never a comment.
+  if (text.starts_with('#')) return {.kind = Document::Kind::text, .scalar = text, .origin = origin};
   return Converter(origin, false).parse(text);
 }
 

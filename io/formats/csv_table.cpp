@@ -130,7 +130,8 @@ class TableReader {
     for (size_t index = 0; index < header_.unknown.size(); ++index) {
       std::string& text = fields_[header_.unknown_places[index]];
       if (header_.delimiter != ',') std::replace(text.begin(), text.end(), ',', '.');
-      if (const std::optional<double> value = parse_real(text))
+      const bool is_gap = text.empty() || same_name(text, "nan");
+      if (const std::optional<double> value = is_gap ? std::nan("") : parse_real(text))
         table_.other_fields[index].second.push_back(*value);
     }
   }

@@ -97,6 +97,9 @@ void LivePublisher::answer_knocks() {
   }
 }
 
+LiveSubscriber::LiveSubscriber(fs::path folder)
+    : folder_(std::move(folder)), last_heading_(start_of(folder_ / RunFolder::live_frame)) {}
+
 bool LiveSubscriber::may_be_running() const { return std::ifstream(folder_ / RunFolder::knock).is_open(); }
 
 bool LiveSubscriber::knock() const {

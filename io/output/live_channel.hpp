@@ -48,7 +48,8 @@ class LivePublisher final : public Spectator {
 /// The viewer's end.
 class LiveSubscriber {
  public:
-  explicit LiveSubscriber(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  /// A frame that is there already may be a killed job's, and is passed over.
+  explicit LiveSubscriber(std::filesystem::path folder);
 
   /// Whether a job has the folder, or had it until it was killed.
   bool may_be_running() const;

@@ -81,12 +81,19 @@ std::optional<std::string> RunFolder::earlier_final_name() const {
   return std::nullopt;
 }
 
-std::vector<fs::path> RunFolder::results(const std::optional<std::string>& final_name) const {
+std::vector<fs::path> RunFolder::results(const Config& config) const {
   std::vector<std::string> names(fixed_names.begin(), fixed_names.end());
   // The resolved deck marks the others as ours, so it goes last.
-  for (const auto& name : std::set{final_name, earlier_final_name()}) {
+  for (const auto& name : std::set{config.output.final_state, earlier_final_name()}) {
     if (name) names.insert(names.end() - 1, *name);
   }
+  std::vector<std::string> tables = table_names(config);
+  try {
+    for (const std::string& name : table_names(read_resolved_deck(path_).config())) tables.push_back(name);
+  } catch (const InputError&) {
+    // As for the final file.
+  }
+  for (const std::string& name : std::set(tables.begin(), tables.end())) names.insert(names.end() - 1, name);
   std::vector<fs::path> found;
   for (const fs::path& picture : PictureFolder(path_ / pictures).files_from(0)) {
     names.insert(names.end() - 1, fs::path(pictures) / picture.filename());

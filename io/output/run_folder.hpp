@@ -54,9 +54,9 @@ class RunFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
 
-  /// The files that an earlier run left here, and any that a run with this final file would replace.
+  /// The files that an earlier run left here, and any that a run of this deck would replace.
   /// Removing them in this order leaves, at any moment, a folder that --resume understands.
-  std::vector<std::filesystem::path> results(const std::optional<std::string>& final_name) const;
+  std::vector<std::filesystem::path> results(const Config& config) const;
   /// What the run that was here named its final file.
   std::optional<std::string> earlier_final_name() const;
 

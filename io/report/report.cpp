@@ -164,7 +164,7 @@ std::string facts_about(const fs::path& folder) {
   return page + "</table>\n";
 }
 
-std::string add_jobs(const fs::path& folder, Charts& charts) {
+std::string add_jobs(const fs::path& folder, Charts& charts, std::vector<std::string>& warnings) {
   const SweepResults results = collect_results(folder);
   size_t added = 0;
   for (int64_t job = 0; job < results.jobs && added < most_lines; ++job) {
@@ -173,8 +173,12 @@ std::string add_jobs(const fs::path& folder, Charts& charts) {
     const Document summary = read_summary(path);
     const Document* parameters =
         summary.find("sweep") != nullptr ? summary.find("sweep")->find("parameters") : nullptr;
-    charts.add_run(path, parameters != nullptr ? to_inline_yaml(*parameters) : job_folder_name(job));
-    ++added;
+    try {
+      charts.add_run(path, parameters != nullptr ? to_inline_yaml(*parameters) : job_folder_name(job));
+      ++added;
+    } catch (const InputError& error) {
+      warnings.emplace_back(error.what());
+    }
   }
   return fmt::format("<p>{}. The charts show the first {} that have a log.</p>\n", escaped(results.outline()),
                      added);
@@ -191,7 +195,7 @@ std::string report_on(const fs::path& folder, std::vector<std::string>& warnings
   }
   Charts charts(warnings);
   if (!is_sweep) charts.add_run(folder, "");
-  std::string body = is_sweep ? add_jobs(folder, charts) : facts_about(folder);
+  std::string body = is_sweep ? add_jobs(folder, charts, warnings) : facts_about(folder);
   body += charts.html();
   if (std::ifstream deck(folder / RunFolder::resolved_deck); deck) {
     body += "<h2>The deck</h2>\n<pre>" + escaped(std::string(std::istreambuf_iterator<char>(deck), {})) +

@@ -12,7 +12,7 @@ namespace mote {
 namespace {
 
 constexpr double chart_width = 620, plot_top = 14, plot_bottom = 264, plot_right = chart_width - 24;
-constexpr size_t legend_columns = 3;
+
 constexpr std::array line_colors = {"#2f7ed8", "#e0702a", "#2a9d74", "#cf4a6e", "#8a63d2",
                                     "#b8930f", "#1fa3b8", "#8c6a54", "#7a8794", "#79a632"};
 
@@ -124,6 +124,10 @@ std::string to_svg(const Chart& chart) {
   x.pad(0);
   y.pad(0.05);
   std::string svg = axes(chart, x, y);
+  size_t longest = 0;
+  for (const ChartLine& line : chart.lines) longest = std::max(longest, line.name.size());
+  const size_t entry_width = 40 + 7 * longest;
+  const size_t legend_columns = std::max<size_t>(1, 585 / entry_width);
   double height = plot_bottom + 46;
   for (size_t index = 0; index < chart.lines.size(); ++index) {
     const ChartLine& line = chart.lines[index];
@@ -134,7 +138,7 @@ std::string to_svg(const Chart& chart) {
                        line.x.size() == 1 ? 6 : 1.6, path_of(line, x, y), escaped(line.name));
     if (chart.lines.size() == 1) break;
     if (index % legend_columns == 0) height += 17;
-    const double left = 30 + static_cast<double>(index % legend_columns) * 195;
+    const double left = 30 + static_cast<double>(index % legend_columns * entry_width);
     svg += fmt::format("<path {} stroke-width='3' d='M{} {}h18'/>", stroke, left, height - 10);
     svg += text_at(left + 24, height - 6, "start", line.name);
   }

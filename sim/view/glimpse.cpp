@@ -91,12 +91,15 @@ Glimpse glimpse_of(const Structure& structure) {
   return glimpse;
 }
 
-Glimpse glimpse_of(const System& system) {
+Glimpse glimpse_of(const System& system, bool with_fields) {
   Glimpse glimpse{.type_names = system.type_names};
   if (system.has_box) glimpse.box = system.state.box;
   add_positions(glimpse, system.state.position);
   add_column(glimpse, "type", system.size(), [&](size_t i) { return system.type[i]; });
   add_column(glimpse, "mass", system.size(), [&](size_t i) { return system.mass[i]; });
+  if (!with_fields) return glimpse;
+  add_vectors(glimpse, "speed", 'v', system.state.velocity);
+  add_column(glimpse, "id", system.size(), [&](size_t i) { return system.id[i]; });
   return glimpse;
 }
 

@@ -32,8 +32,8 @@ struct Glimpse {
 
 /// With every field that the structure has.
 Glimpse glimpse_of(const Structure& structure);
-/// With the basic columns only.
-Glimpse glimpse_of(const System& system);
+/// With the basic columns, and perhaps the velocities and ids.
+Glimpse glimpse_of(const System& system, bool with_fields = false);
 
 /// A point among the particles, whatever their outliers.
 Vec3d middle_of(const std::optional<Box>& box, std::span<const Vec3d> positions);

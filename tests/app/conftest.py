@@ -121,8 +121,14 @@ def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
 
     config = yaml.safe_load(request.param.read_text())
     changes = ["output.log.every=5", "output.snapshots.every=10"]
-    is_lattice = "lattice" in config["system"]
-    changes += ["system.lattice.cells=[5, 5, 5]" if is_lattice else "system.plummer.count=300"]
+
+    def shrink(node: object, path: str) -> None:
+        for key, value in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
+            if key in ("count", "cells"):
+                changes.append(f"{path}.{key}={200 if key == 'count' else [5, 5, 5]}")
+            shrink(value, f"{path}.{key}")
+
+    shrink(config["system"], "system")
     for index in range(len(config["run"])):
         changes += [f"run.{index}.time=null", f"run.{index}.steps=40"]
     changes += [f"sweep.{variable}=1" for variable in config.get("sweep", {})]

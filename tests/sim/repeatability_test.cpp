@@ -74,8 +74,8 @@ DEVICE_TEST("stopping and resuming at every chance changes no bit") {
     Named<double> last_row;
     void on_sample(const Sample& sample) override { last_row = sample.columns; }
     void on_checkpoint(StageLoop& loop) override { loop.persist(checkpoint); }
-    Request on_progress(const StageReport& /*stage*/, int64_t step) override {
-      return step % 3 == 0 ? Request::stop : Request::none;
+    Request on_progress(const StageReport& /*stage*/, Moment now) override {
+      return now.step % 3 == 0 ? Request::stop : Request::none;
     }
   };
   const char* text = GENERATE(mixture, droplet, cluster);

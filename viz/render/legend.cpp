@@ -31,7 +31,7 @@ class Annotations {
       const bool in_myr = staging_.subject.units == UnitSystem::galactic;
       const double myr = si::parsec / (1e6 * si::year);
       text(margin, margin,
-           in_myr ? fmt::format("t = {:.1f} Myr", *moment.time * myr)
+           in_myr ? fmt::format("t = {:.4g} Myr", *moment.time * myr)
                   : fmt::format("t = {:.6g}{}", *moment.time, unit("time")));
     }
     if (moment.step)
@@ -63,9 +63,11 @@ class Annotations {
   void add_types() {
     constexpr size_t most_listed = 16;
     std::vector<size_t> listed;
+    size_t present = 0;
     double widest = 0;
-    for (size_t type = 0; type < staging_.styles.size() && listed.size() < most_listed; ++type) {
+    for (size_t type = 0; type < staging_.styles.size(); ++type) {
       if (staging_.subject.types[type].count == 0 || !staging_.styles[type].visible) continue;
+      if (++present > most_listed) continue;
       listed.push_back(type);
       widest = std::max(widest, width_of(type_label(type)));
     }
@@ -77,6 +79,7 @@ class Annotations {
       text(width_ - margin - widest, y, type_label(type));
       y += 1.3;
     }
+    if (present > most_listed) text(width_ - margin, y, fmt::format("and {} more", present - most_listed), 1);
   }
 
   void add_color_bar() {
@@ -128,6 +131,8 @@ class Annotations {
 
   std::string type_label(size_t type) const {
     const std::string& name = staging_.subject.types[type].name;
+    constexpr size_t longest = 28;
+    if (name.size() > longest) return name.substr(0, longest - 3) + "...";
     return name == std::to_string(type + 1) ? "type " + name : name;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include "sim/names.hpp"
 #include "sim/view/view_checks.hpp"
@@ -50,6 +51,13 @@ void find_extent(Subject& subject, const Glimpse& glimpse, const Positions& posi
     const size_t tenth = sample.size() < fewest_for_glow ? 0 : sample.size() / 10;
     subject.center[axis] = (sample[tenth][axis] + sample[sample.size() - 1 - tenth][axis]) / 2;
   }
+  if (const std::span<const float> masses = glimpse.column("mass");
+      subject.gravitates && subject.count < fewest_for_glow) {
+    Vec3d moment;
+    for (size_t i = 0; i < masses.size(); ++i) moment += positions[i] * masses[i];
+    const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
+    subject.center = total > 0 ? glimpse.origin + moment * (1 / total) : Vec3d{};
+  }
   const bool by_box = glimpse.box && glimpse.box->any_periodic() && !subject.gravitates;
   if (by_box) subject.center = middle_of(glimpse.box, {});
   std::vector<double> distances(sample.size());
@@ -58,8 +66,7 @@ void find_extent(Subject& subject, const Glimpse& glimpse, const Positions& posi
   std::sort(distances.begin(), distances.end());
   const size_t outliers =
       distances.size() < fewest_for_glow ? 0 : distances.size() / (subject.gravitates ? 7 : 200);
-  subject.radius =
-      distances[distances.size() - 1 - outliers] * (subject.gravitates && outliers > 0 ? 1.3 : 1);
+  subject.radius = distances[distances.size() - 1 - outliers] * (subject.gravitates ? 1.3 : 1);
   subject.half_radius = distances[distances.size() / 2];
   for (int corner = 0; by_box && corner < 4; ++corner) {
     const Vec3d signs = Vec3i{corner & 1, corner >> 1, 0}.as<double>() - Vec3d{0.5, 0.5, 0.5};
@@ -92,7 +99,7 @@ Subject::Subject(const Glimpse& first, const Config* config) : count(static_cast
   const Positions positions(first);
   if (config != nullptr) units = config->units;
   const double spacing = typical_spacing(positions) / std::cbrt(first.stride);
-  gravitates = config != nullptr && config->forces.gravity && !config->forces.lj;
+  gravitates = config != nullptr && config->forces.only_gravity();
   find_extent(*this, first, positions);
   // With no deck to say so, a thin halo far around a dense core gives stars away.
   if (config == nullptr && !first.box && count >= fewest_for_glow && radius > 4 * half_radius) {
@@ -101,7 +108,7 @@ Subject::Subject(const Glimpse& first, const Config* config) : count(static_cast
   }
   count_types(*this, first);
   const double sphere =
-      gravitates && radius > 0 ? radius * std::clamp(0.12 / std::cbrt(count), 0.002, 0.02) : 0.46 * spacing;
+      gravitates && radius > 0 ? radius * std::clamp(0.12 / std::cbrt(count), 0.002, 0.025) : 0.46 * spacing;
   for (Type& type : types) type.radius = sphere;
   if (config != nullptr && config->forces.lj) {
     for (const LennardJonesPairConfig& pair : config->forces.lj->coefficients) {

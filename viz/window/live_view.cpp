@@ -10,7 +10,7 @@ namespace mote {
 /// What the two threads share. As a Source, it is the window's end.
 class LiveView::Link final : public Source {
  public:
-  const Opening* opening() override { return has_opening ? &*first : nullptr; }
+  std::shared_ptr<const Opening> opening() override { return has_opening ? first : nullptr; }
 
   void poll(const std::string& field, const std::function<void(const Shot&)>& show) override {
     const std::lock_guard copying(shot_memory);
@@ -69,10 +69,10 @@ class LiveView::Link final : public Source {
   std::atomic<bool> has_opening = false, wants_shot = true;
   std::atomic<int> steps_owed = 0;
   std::atomic<double> steps_per_second = 0;
-  std::optional<Opening> first;  ///< Written before has_opening.
-  Glimpse last;                  ///< Written before ended.
-  std::mutex shot_memory;        ///< Held while the window copies a shot.
-  std::mutex mutex;              ///< Held for an instant, around the rest.
+  std::shared_ptr<const Opening> first;  ///< Written before has_opening.
+  Glimpse last;                          ///< Written before ended.
+  std::mutex shot_memory;                ///< Held while the window copies a shot.
+  std::mutex mutex;                      ///< Held for an instant, around the rest.
   std::optional<Shot> shot;
   std::string wanted_field;
   std::vector<Sample> samples;
@@ -152,7 +152,8 @@ class LiveView::EngineEnd final : public Spectator {
     if (!link_.has_opening) {
       const std::vector<std::string> columns(basic_columns.begin(), basic_columns.end());
       const Glimpse whole = ColumnReader(engine_).glimpse(sample.step, sample.time, columns, most_copied);
-      link_.first = {Subject(whole, &config_), config_.view.value_or(ViewConfig{})};
+      link_.first =
+          std::make_shared<Opening>(Opening{Subject(whole, &config_), config_.view.value_or(ViewConfig{})});
       link_.has_opening = true;
     }
     on_log_row(sample);

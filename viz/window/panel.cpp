@@ -78,8 +78,7 @@ void add_curve(const ViewerState& state, const std::string& name, std::span<cons
   canvas.AddPolyline(points.data(), static_cast<int>(points.size()),
                      paint_of({name == "total" ? 0x58a6f0U : 0xf59140U}), 0, 1.0F);
   canvas.AddCircleFilled(place(now), em / 5, paint_of({0xffffff}));
-  canvas.AddText({corner.x + 3, corner.y}, paint_of({0xffffff}, 120),
-                 fmt::format("spread {:.2g}", most - least).c_str());
+  ImGui::TextDisabled("from %.7g to %.7g", least, most);
 }
 
 void add_curves(const ViewerState& state) {

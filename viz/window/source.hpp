@@ -27,8 +27,8 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  /// Null until there is something to show. After that it does not change.
-  virtual const Opening* opening() = 0;
+  /// Null until there is something to show. A new one starts the view afresh.
+  virtual std::shared_ptr<const Opening> opening() = 0;
   /// Calls `show` if there is a new moment, or if the last was given with another field.
   virtual void poll(const std::string& field, const std::function<void(const Shot&)>& show) = 0;
   virtual Playback playback() = 0;

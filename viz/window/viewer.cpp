@@ -31,7 +31,11 @@ class Viewer {
       const std::vector<InputEvent> events =
           window_.wait_for_events(std::max(frame_seconds - spent.count(), 1e-4));
       frame_started_ = Clock::now();
-      if (!state_ && source_.opening() != nullptr) state_.emplace(source_, *source_.opening());
+      if (const std::shared_ptr<const Opening> opening = source_.opening(); opening && opening != opening_) {
+        state_.emplace(source_, *opening);
+        opening_ = opening;
+        loaded_.clear();
+      }
       for (const InputEvent& event : events) handle(event);
       if (!events.empty() || !for_panel_.empty()) last_input_ = frame_started_;
       if (state_ && frame_started_ >= next_poll_)
@@ -137,7 +141,9 @@ class Viewer {
     try {
       write_png(path, image);
       state.notice = "Saved " + path.string();
-      options_.on_screenshot(path, state.view);
+      ViewConfig shown = state.view;
+      shown.color = state.subject.coloring(shown, state.fields);
+      options_.on_screenshot(path, shown);
     } catch (const RunError& error) {
       state.notice = error.what();
       fmt::print(stderr, "warning: {}\n", state.notice);
@@ -175,6 +181,7 @@ class Viewer {
   const ViewerOptions& options_;
   Renderer renderer_;
   Painter painter_;
+  std::shared_ptr<const Opening> opening_;
   std::optional<ViewerState> state_;
   std::string loaded_;  ///< The field of the last shot.
   PictureSize picture_size_;

@@ -1,0 +1,18 @@
+# A cluster of 1,024 equal stars relaxes until its core collapses, after about 300 time units, and a binary forms.
+# In lagrangian_radii.csv the inner radii shrink tenfold while the outer ones grow. There is no softening.
+units: nbody
+seed: 1
+system:
+  plummer: {count: 1024}
+forces:
+  gravity: {softening: 0}
+run:
+  - {time: 350, integrator: hermite, eta: 0.01}
+observe:
+  - {kind: lagrangian_radii}
+  - {kind: density_center}
+  - {kind: virial}
+  - {kind: conservation}
+output:
+  log: {every: {time: 1}}
+  snapshots: {every: {time: 10}}
