@@ -31,5 +31,5 @@ view:
     disc: {color: '#9fc0ff'}
     bulge: {color: '#ffc98f'}
     halo: {visible: false}
-  camera: {span: 150, elevation: 70}
-  exposure: 3
+  camera: {span: 170, elevation: 70}
+  exposure: -3

@@ -26,6 +26,8 @@ target_compile_definitions(mote_tests PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_
 # The work is in the libraries, and the tests compile in half the time without full optimisation.
 target_compile_options(mote_tests PRIVATE -O1)
 
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # Each test is its own process, so that a skip shows as one.
 include(Catch)
 catch_discover_tests(mote_tests PROPERTIES SKIP_RETURN_CODE 77)

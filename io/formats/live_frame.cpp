@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-constexpr std::string_view signature = "mote live frame 1";
+constexpr std::string_view live_signature = "mote live frame 1";
 
 std::optional<Box> read_box(std::istream& input) {
   bool present = false;
@@ -39,7 +39,7 @@ void write_live_frame(const std::filesystem::path& path, const LiveFrame& frame)
   const Glimpse& glimpse = frame.glimpse;
   const Box box = glimpse.box.value_or(Box{});
   OutputFile file(partial_path(path));
-  file.write(fmt::format("{}\n{} {} {} {} {}\n{} {} {}\n", signature, glimpse.step.value_or(0),
+  file.write(fmt::format("{}\n{} {} {} {} {}\n{} {} {}\n", live_signature, glimpse.step.value_or(0),
                          glimpse.time.value_or(0), frame.steps_per_second, glimpse.size(), glimpse.stride,
                          glimpse.origin.x, glimpse.origin.y, glimpse.origin.z));
   file.write(fmt::format("{:d} {} {} {} {} {} {} {} {} {} {:d} {:d} {:d}\n", glimpse.box.has_value(),
@@ -60,7 +60,7 @@ LiveFrame read_live_frame(const std::filesystem::path& path) {
   std::ifstream input = open_input(path);
   const auto file_bytes = static_cast<size_t>(input.seekg(0, std::ios::end).tellg());
   std::string line;
-  if (!std::getline(input.seekg(0), line) || line != signature) {
+  if (!std::getline(input.seekg(0), line) || line != live_signature) {
     throw InputError(path.string() + " is not a live frame that this version of Mote can read");
   }
   LiveFrame frame;

@@ -75,6 +75,15 @@ MOTE_HOST_DEVICE T square(T x) {
   return x * x;
 }
 
+/// Kahan's summation: `lost` is what rounding has left out of `sum` so far.
+template <class T>
+MOTE_HOST_DEVICE void add_compensated(T& sum, T& lost, T term) {
+  const T wanted = term + lost;
+  const T next = sum + wanted;
+  lost = wanted - (next - sum);
+  sum = next;
+}
+
 template <class T>
 constexpr T divide_up(T value, T divisor) {
   return (value + divisor - 1) / divisor;

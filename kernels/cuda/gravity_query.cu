@@ -7,7 +7,9 @@ namespace mote::gpu {
 namespace {
 
 constexpr int query_warps = 4;
-constexpr int query_blocks_per_multiprocessor = 5;
+constexpr int query_blocks_per_multiprocessor = 4;
+/// With one, loading the sources would take as long as the arithmetic.
+constexpr int query_targets_per_lane = 2;
 
 template <bool WithJerk, bool IsSpline>
 __global__ void __launch_bounds__(query_warps* warp_size, query_blocks_per_multiprocessor)
@@ -17,8 +19,8 @@ __global__ void __launch_bounds__(query_warps* warp_size, query_blocks_per_multi
   const int32_t slices = query.slices();
   const int32_t warps = gridDim.x * query_warps;
   int group_size = warp_size;
-  while (group_size > 1 && int64_t{divide_up(count, group_size)} * slices < warps) group_size /= 2;
-  const int32_t groups = divide_up(count, group_size);
+  while (group_size > 1 && int64_t{divide_up(count, query_targets_per_lane * group_size)} * slices < warps) group_size /= 2;
+  const int32_t groups = divide_up(count, query_targets_per_lane * group_size);
   const int32_t length = divide_up(query.sources, slices);
   const int lane = threadIdx.x % warp_size;
   const int stride = warp_size / group_size;
@@ -26,25 +28,31 @@ __global__ void __launch_bounds__(query_warps* warp_size, query_blocks_per_multi
   for (int32_t task = blockIdx.x * query_warps + threadIdx.x / warp_size; task < groups * slices;
        task += warps) {
     const int32_t slice = task / groups;
-    const int32_t place = task % groups * group_size + lane % group_size;
-    const int32_t i = query.targets[min(place, count - 1)];
-    const MovingBody own = bodies[i];
+    const int32_t first_place = (task % groups * group_size + lane % group_size) * query_targets_per_lane;
+    int32_t targets[query_targets_per_lane];
+    MovingBody own[query_targets_per_lane];
+    GravityAtBody sums[query_targets_per_lane];
+#pragma unroll
+    for (int k = 0; k < query_targets_per_lane; ++k) {
+      targets[k] = query.targets[min(first_place + k, count - 1)];
+      own[k] = bodies[targets[k]];
+    }
     const int32_t end = min(query.sources, (slice + 1) * length);
-    GravityAtBody sum;
-#pragma unroll 4
+#pragma unroll 2
     for (int32_t j = slice * length + lane / group_size; j < end; j += stride) {
       const MovingBody other = bodies[j];
-      add_pull<WithJerk, IsSpline>(own, other, j != i, sum);
+#pragma unroll
+      for (int k = 0; k < query_targets_per_lane; ++k) add_pull<WithJerk, IsSpline>(own[k], other, j != targets[k], sums[k]);
     }
-    for (int distance = group_size; distance < warp_size; distance *= 2) {
-      const auto fetch = [&](double value) { return __shfl_xor_sync(whole_warp, value, distance); };
-      const auto fetch_vector = [&](Vec3d value) {
-        return Vec3d{fetch(value.x), fetch(value.y), fetch(value.z)};
-      };
-      sum += {fetch_vector(sum.acceleration), fetch_vector(sum.jerk), fetch(sum.potential)};
+#pragma unroll
+    for (int k = 0; k < query_targets_per_lane; ++k) {
+      for (int distance = group_size; distance < warp_size; distance *= 2) {
+        const auto fetch = [&](double value) { return __shfl_xor_sync(whole_warp, value, distance); };
+        const auto fetch_vector = [&](Vec3d value) { return Vec3d{fetch(value.x), fetch(value.y), fetch(value.z)}; };
+        sums[k] += {fetch_vector(sums[k].acceleration), fetch_vector(sums[k].jerk), fetch(sums[k].potential)};
+      }
+      if (lane < group_size && first_place + k < count) query.partial_sums[static_cast<size_t>(slice) * count + first_place + k] = sums[k];
     }
-    if (lane < group_size && place < count)
-      query.partial_sums[static_cast<size_t>(slice) * count + place] = sum;
   }
 }
 

@@ -130,22 +130,21 @@ struct SummarizeCells {
   }
 };
 
-/// Once. The root overlaps every cell and is its own only leftover, so each walk starts by opening it.
+/// Over the highest level, all of whose cells are the root's leftovers.
 template <class Real>
 struct PlantRoot {
   Tree<Real> tree;
   int32_t root = 0;
 
-  MOTE_HOST_DEVICE void operator()(int32_t /*index*/) const {
-    Cell& cell = tree.cells[root];
-    cell.end_child = root;
-    cell.end_body = tree.cells[root - 1].end_body;
-    cell.mass = 1;
-    cell.radius = 1e18F;
-    for (int32_t child = cell.first_child; child < root; ++child) tree.cells[child].parent = root;
-    *tree.pool.used = 1;
-    tree.pool.entry(0, 0) = root;
-    tree.leftovers[root] = {.near = {0, 1}};
+  MOTE_HOST_DEVICE void operator()(int32_t offset) const {
+    const int32_t first = tree.cells[root].first_child;
+    const int32_t chunk = offset / chunk_entries;
+    tree.cells[first + offset].parent = root;
+    tree.pool.entry(chunk, offset) = first + offset;
+    if (offset % chunk_entries == 0) tree.pool.next_chunk[chunk] = chunk + 1;
+    if (first + offset + 1 < root) return;
+    *tree.pool.used = chunk + 1;
+    tree.leftovers[root] = {.near = {0, offset + 1}};
   }
 };
 

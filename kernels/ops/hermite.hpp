@@ -32,8 +32,8 @@ struct HermiteClock {
 
 /// Bodies are in the query's order, each at the end of its own last step.
 struct HermiteState {
-  static constexpr int derivatives = 6;
-  double* data = nullptr;  ///< Position, velocity, acceleration, jerk, snap and crackle.
+  static constexpr int derivatives = 7;
+  double* data = nullptr;  ///< Position, velocity, acceleration, jerk, snap, crackle; then the position's lost digits.
   std::span<int64_t> ticks;
   std::span<int32_t> levels;
   HermiteClock* clock = nullptr;
@@ -48,11 +48,12 @@ struct HermiteState {
   template <int Highest>
   MOTE_HOST_DEVICE void predict(int32_t body, double dt, Vec3d& position, Vec3d& velocity) const {
     position = velocity = derivative(Highest).load(body);
-    for (int n = Highest - 1; n >= 0; --n) {
+    for (int n = Highest - 1; n > 0; --n) {
       const Vec3d value = derivative(n).load(body);
       position = scale_add(dt * (1.0 / (n + 1)), position, value);
-      if (n > 0) velocity = scale_add(dt * (1.0 / n), velocity, value);
+      velocity = scale_add(dt * (1.0 / n), velocity, value);
     }
+    position = derivative(0).load(body) + scale_add(dt, position, derivative(6).load(body));
   }
 
   MOTE_HOST_DEVICE GravityAtBody field_at(int32_t place) const {
@@ -144,8 +145,11 @@ struct CorrectHermite {
       atomic_min(gate.control->culprit, body);
       return gate.halt(Halt::blow_up);
     }
-    const Vec3d values[HermiteState::derivatives] = {
-        state.derivative(0).load(body) + travel, velocity, now.acceleration, now.jerk, snap, crackle};
+    // Rounding the positions would otherwise be the largest error of a close encounter.
+    Vec3d position = state.derivative(0).load(body);
+    Vec3d lost = state.derivative(6).load(body);
+    add_compensated(position, lost, travel);
+    const Vec3d values[HermiteState::derivatives] = {position, velocity, now.acceleration, now.jerk, snap, crackle, lost};
     for (int n = 0; n < HermiteState::derivatives; ++n) state.derivative(n).store(body, values[n]);
     state.ticks[body] = clock.tick;
     if (level == state.levels[body]) return;

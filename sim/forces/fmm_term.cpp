@@ -15,7 +15,7 @@ static_assert(2 * max_fmm_softenings == fmm::max_kinds);
 constexpr int32_t sample_size = 2048;
 
 /// What a Plummer sphere needs to come a little under this error. An audit tightens it for a harder system.
-double first_tolerance(double accuracy) { return (getenv("TOL") ? atof(getenv("TOL")) : 0.3) * accuracy; }
+double first_tolerance(double accuracy) { return 0.3 * accuracy; }
 
 double relative_error(const std::vector<Vec3d>& got, const std::vector<Vec3d>& exact) {
   double error2 = 0;
@@ -130,7 +130,7 @@ class FmmTerm final : public ForceTerm {
   bool walk(fmm::Tree<Real>& tree, bool with_potential) {
     entries_.reserve(next_chunk_.size() * fmm::chunk_entries);
     tree.pool = {entries_.span(), next_chunk_.span(), chunks_used_.data()};
-    device_.run_fmm({}, 1, fmm::PlantRoot<Real>{tree, topology_.first_cell(topology_.levels())});
+    device_.run_fmm({}, topology_.cells_on(topology_.levels() - 1), fmm::PlantRoot<Real>{tree, topology_.first_cell(topology_.levels())});
     for (int level = topology_.levels() - 1; level >= 0; --level) {
       const int32_t first = topology_.first_cell(level);
       device_.run_fmm({}, topology_.cells_on(level),

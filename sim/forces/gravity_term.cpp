@@ -18,13 +18,13 @@ Softening<double> softening_of(const Softenings& softenings) {
 }
 
 size_t paired_count(const GravityConfig& config, std::span<const System> replicas) {
-  // A pair taken once costs about a fifth of one taken from one side in double.
+  // A pair taken once costs about a fifth of one taken from one side in double, but has more to set up.
   const System& system = replicas.front();
   const auto sources =
       std::count_if(system.mass.begin(), system.mass.end(), [](double mass) { return mass > 0; });
   const bool is_uniform = Softenings(config, system).distinct.size() == 1;
   if (replicas.size() > 1 && !is_uniform) throw std::invalid_argument("replicas must have one softening");
-  return replicas.size() > 1 || (is_uniform && 5 * sources >= system.size()) ? system.size() : 0;
+  return replicas.size() > 1 || (is_uniform && 5 * sources >= system.size() && system.size() >= chunk_bodies) ? system.size() : 0;
 }
 
 }  // namespace

@@ -123,7 +123,9 @@ def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
     changes = ["output.log.every=5", "output.snapshots.every=10"]
 
     def shrink(node: object, path: str) -> None:
-        for key, value in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
+        for key, value in (
+            node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
+        ):
             if key in ("count", "cells"):
                 changes.append(f"{path}.{key}={200 if key == 'count' else [5, 5, 5]}")
             shrink(value, f"{path}.{key}")

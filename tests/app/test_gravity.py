@@ -102,11 +102,17 @@ def test_a_stage_can_end_on_a_merger_or_a_lost_energy(mote):
 def test_a_plummer_sphere_has_its_closed_forms_wherever_it_is(mote, device):
     sphere = {"name": "ball", "plummer": {"count": 20000, "mass": 2, "scale": 1.5}}
     sphere |= {"position": [40, 0, 0], "velocity": [0, 3, 0]}
-    strays = {"plummer": {"count": 2000, "mass": 0.2, "scale": 1.5}, "position": [40, 0, 0], "velocity": [9, 0, 0]}
+    strays = {
+        "plummer": {"count": 2000, "mass": 0.2, "scale": 1.5},
+        "position": [40, 0, 0],
+        "velocity": [9, 0, 0],
+    }
     kinds = ("density_center", "lagrangian_radii", "radial_profile", "virial")
     observe = [{"kind": kind, "group": "ball", "name": kind} for kind in kinds] + [{"kind": "bound_mass"}]
     groups = {"ball": {"part": "ball"}}
-    write_deck([sphere, strays], {"steps": 0, "dt": 0.01}, {"softening": 0.01}, groups=groups, observe=observe)
+    write_deck(
+        [sphere, strays], {"steps": 0, "dt": 0.01}, {"softening": 0.01}, groups=groups, observe=observe
+    )
     mote("run", "deck.yaml", "--out", "run", "--device", device)
 
     [core] = table("run/density_center.csv")
@@ -142,7 +148,12 @@ def test_a_lone_planet_keeps_its_elements(mote):
 
 def test_fmm_reports_its_error_and_repeats_on_any_threads_and_across_a_resume(mote, device):
     stage = {"steps": 140, "dt": 0.01, "blocks": {"levels": 2, "eta": 0.002}}
-    write_deck({"hernquist": {"count": 1500}}, stage, {"method": "fmm", "softening": 0.02}, output={"final": "end.csv"})
+    write_deck(
+        {"hernquist": {"count": 1500}},
+        stage,
+        {"method": "fmm", "softening": 0.02},
+        output={"final": "end.csv"},
+    )
     arguments = ("run", "deck.yaml", "--device", device)
     assert "force error" in mote(*arguments, "--out", "whole", "--threads", 1).stderr
     error = json.loads(Path("whole/summary.json").read_text())["force_error"]
@@ -150,7 +161,11 @@ def test_fmm_reports_its_error_and_repeats_on_any_threads_and_across_a_resume(mo
     mote(*arguments, "--out", "parts", "--threads", 3, sets=("run.steps=50",))
     mote(*arguments, "--out", "parts", "--threads", 2, "--resume")
     assert mote.results("parts") == mote.results("whole")
-    assert 0 < json.loads(mote("forces", "deck.yaml", "--device", device).stdout)["force_error"]["measured"] < 1e-3
+    assert (
+        0
+        < json.loads(mote("forces", "deck.yaml", "--device", device).stdout)["force_error"]["measured"]
+        < 1e-3
+    )
 
 
 @pytest.mark.parametrize(

@@ -233,5 +233,7 @@ def test_the_program_links_no_graphics_library_and_says_when_it_cannot_draw(mote
     mote("run", "melt.yaml", "--out", "run")
     before = mote.results("run")
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "/nowhere.json")
-    assert "libegl-mesa0" in mote("run", "melt.yaml", "--out", "run", "--overwrite", sets=MOVIE, status=1).stderr
+    assert (
+        "libegl-mesa0" in mote("run", "melt.yaml", "--out", "run", "--overwrite", sets=MOVIE, status=1).stderr
+    )
     assert mote.results("run") == before

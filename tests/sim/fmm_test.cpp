@@ -29,7 +29,7 @@ double l2_error(const Evaluation& got, const Evaluation& exact) {
   return root_mean_square(errors) / root_mean_square(exact.accelerations);
 }
 
-System built(const std::string& parts) { return parse_deck("units: nbody\nforces: {gravity: {}}\nsystem: " + parts).set_up().system; }
+System bodies_of(const std::string& parts) { return parse_deck("units: nbody\nforces: {gravity: {}}\nsystem: " + parts).set_up().system; }
 
 System thin_disc(int count) {
   Random random(4);
@@ -47,10 +47,10 @@ System thin_disc(int count) {
 DEVICE_TEST("fmm is as accurate as it is asked to be, and measures that truly") {
   const int count = device.info().is_gpu ? 200000 : 12000;
   const std::string shape = GENERATE("plummer", "cusp", "disc", "clumps");
-  const System system = shape == "plummer" ? built(fmt::format("{{plummer: {{count: {}}}}}", count))
-                        : shape == "cusp"  ? built(fmt::format("{{hernquist: {{count: {}}}}}", count))
+  const System system = shape == "plummer" ? bodies_of(fmt::format("{{plummer: {{count: {}}}}}", count))
+                        : shape == "cusp"  ? bodies_of(fmt::format("{{hernquist: {{count: {}}}}}", count))
                         : shape == "disc"  ? thin_disc(count)
-                                           : built(fmt::format("[{{plummer: {{count: {0}}}}}, {{plummer: {{count: {0}, scale: 0.2}}, position: [1e4, 3e3, 0]}}]", count / 2));
+                                           : bodies_of(fmt::format("[{{plummer: {{count: {0}}}}}, {{plummer: {{count: {0}, scale: 0.2}}, position: [1e4, 3e3, 0]}}]", count / 2));
   GravityConfig gravity{.softening = 0.005};
   const Evaluation exact = evaluate(device, system, gravity, GravityMethod::direct, Precision::full);
   for (const double accuracy : {1e-2, 1e-3, 1e-4, 1e-5}) {
@@ -99,7 +99,7 @@ DEVICE_TEST("fmm takes any number of bodies, coincident ones, an outlier and any
   const double outlier = GENERATE(0.0, 1e9);
   const double unit = GENERATE(1.0, 3e19);
   CAPTURE(count, outlier, unit);
-  System system = built(fmt::format("{{plummer: {{count: {}}}}}", count));
+  System system = bodies_of(fmt::format("{{plummer: {{count: {}}}}}", count));
   std::vector<Vec3d>& at = system.state.position;
   std::fill_n(at.begin(), count / 5, at.front());
   at.back().x += outlier;
@@ -116,7 +116,7 @@ DEVICE_TEST("fmm takes any number of bodies, coincident ones, an outlier and any
 }
 
 DEVICE_TEST("fmm names bodies that coincide with no softening") {
-  System system = built("{plummer: {count: 500}}");
+  System system = bodies_of("{plummer: {count: 500}}");
   system.state.position[70] = system.state.position[300];
   CHECK_THROWS_WITH(evaluate(device, system, {}, GravityMethod::fmm, Precision::mixed), contains("particle 71 ") && contains("particle 301 "));
 }

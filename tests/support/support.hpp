@@ -9,15 +9,15 @@
 #include "tests/support/catch.hpp"
 
 /// One body, registered once for each device, which it gets as `device`.
-#define DEVICE_TEST(name) DEVICE_TEST_NUMBERED(name, __LINE__)
-#define DEVICE_TEST_NUMBERED(name, line) DEVICE_TEST_EXPANDED(name, line)
-#define DEVICE_TEST_EXPANDED(name, line)                                                   \
-  static void device_test_##line(mote::Device& device);                                    \
-  TEST_CASE(name " on the CPU", "[cpu]") { device_test_##line(*mote::make_cpu_device()); } \
+#define DEVICE_TEST(name) DEVICE_TEST_NUMBERED(name, __COUNTER__)
+#define DEVICE_TEST_NUMBERED(name, number) DEVICE_TEST_EXPANDED(name, number)
+#define DEVICE_TEST_EXPANDED(name, number)                                                   \
+  static void device_test_##number(mote::Device& device);                                    \
+  TEST_CASE(name " on the CPU", "[cpu]") { device_test_##number(*mote::make_cpu_device()); } \
   TEST_CASE(name " on the GPU", "[gpu]") {                                                 \
-    if (const auto gpu = mote::test::gpu_or_skip()) device_test_##line(*gpu);              \
+    if (const auto gpu = mote::test::gpu_or_skip()) device_test_##number(*gpu);              \
   }                                                                                        \
-  static void device_test_##line(mote::Device& device)
+  static void device_test_##number(mote::Device& device)
 
 namespace mote::test {
 
