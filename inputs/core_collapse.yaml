@@ -1,11 +1,12 @@
 # A cluster of 1,024 equal stars relaxes until its core collapses, after about 300 time units, and a binary forms.
-# In lagrangian_radii.csv the inner radii shrink tenfold while the outer ones grow. There is no softening.
+# In lagrangian_radii.csv the inner radii shrink while the outer ones grow. A slight softening keeps that binary
+# from taking all of the steps.
 units: nbody
 seed: 1
 system:
   plummer: {count: 1024}
 forces:
-  gravity: {softening: 0}
+  gravity: {softening: 0.002}
 run:
   - {time: 350, integrator: hermite, eta: 0.01}
 observe:

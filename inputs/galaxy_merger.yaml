@@ -20,12 +20,12 @@ system:
 forces:
   gravity: {method: fmm, accuracy: 1.0e-3}
 run:
-  - {time: 1.6 Gyr, dt: 8 Myr, blocks: {eta: 0.025}}
+  - {time: 2.4 Gyr, dt: 4 Myr, blocks: {eta: 0.1, levels: 4}}
 observe:
   - {kind: conservation}
 output:
-  log: {every: 2}
-  snapshots: {every: 5, precision: float32}
+  log: {every: 5}
+  snapshots: {every: 10, precision: float32}
 view:
   types:
     disc: {color: '#9fc0ff'}

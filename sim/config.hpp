@@ -83,9 +83,8 @@ enum class IntegratorKind { verlet, leapfrog, hermite, ias15, whfast };
 enum class Collisions { none, merge };
 
 struct BlockStepsConfig {
-  double eta = 0.025;
-  int64_t levels = 12;
-  std::optional<double> length;
+  double eta = 0.1;
+  int64_t levels = 8;
 };
 
 struct UntilConfig {

@@ -9,8 +9,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// At fixed steps, so that what an audit changes does not depend on the output.
-constexpr int64_t steps_between_audits = 128;
+/// At fixed steps, so that what an audit changes does not depend on the output. A block step is many small
+/// ones.
+int64_t steps_between_audits(const StageConfig& stage) { return stage.blocks ? 16 : 128; }
 
 int64_t rebuilds_of(const Engine& engine) {
   return engine.lists() != nullptr ? engine.lists()->rebuilds() : 0;
@@ -121,7 +122,8 @@ Moment StageLoop::next_goal() const {
   Moment goal = clock_.next_break(now_);
   goal.step = std::min({goal.step, watch_->next_due(now_.step), single_step_ ? now_.step + 1 : max_steps});
   if (engine_.force_audit())
-    goal.step = std::min(goal.step, now_.step + steps_between_audits - now_.step % steps_between_audits);
+    goal.step = std::min(goal.step, now_.step + steps_between_audits(config_.run[stage()]) -
+                                        now_.step % steps_between_audits(config_.run[stage()]));
   for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
   clock_.stop_for(config_.output.checkpoint.every, now_, goal);
   return clock_.is_adaptive ? goal : clock_.moment_at(goal.step);
@@ -183,7 +185,8 @@ void StageLoop::settle(RunListener& listener) {
     merge(pairs, listener);
     find_reason();
   }
-  if (engine_.force_audit() && now_.step % steps_between_audits == 0) engine_.audit(now_.step);
+  if (engine_.force_audit() && now_.step % steps_between_audits(config_.run[stage()]) == 0)
+    engine_.audit(now_.step);
 }
 
 void StageLoop::merge(std::span<const std::pair<int32_t, int32_t>> pairs, RunListener& listener) {

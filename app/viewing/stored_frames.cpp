@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path best_file_in(const fs::path& folder, const Config& config) {
-  const fs::path trajectory = folder / RunFolder::trajectory;
+  fs::path trajectory = folder / RunFolder::trajectory;
   if (fs::exists(trajectory) && count_h5md_frames(trajectory) > 0) return trajectory;
   for (const std::string& name :
        {std::string(RunFolder::checkpoint), config.output.final_state.value_or("")}) {

@@ -125,14 +125,12 @@ static void declare(Section& s, StageOutputConfig& c) {
 }
 
 static void declare(Section& s, BlockStepsConfig& c) {
-  s.key("eta", c.eta, "A body's step is at most sqrt(2 eta length / |a|).").positive();
+  s.key("eta", c.eta, "The share by which a body's acceleration may change in one of its steps.")
+      .positive()
+      .at_most(1);
   s.key("levels", c.levels, "How many steps there are to choose from: dt, dt / 2, and so on.")
       .at_least(1)
       .at_most(30);
-  s.key("length", c.length, "The length in that criterion.")
-      .in(dim::length)
-      .positive()
-      .otherwise("the body's softening");
 }
 
 static void declare(Section& s, UntilConfig& c) {

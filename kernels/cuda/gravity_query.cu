@@ -7,7 +7,7 @@ namespace mote::gpu {
 namespace {
 
 constexpr int query_warps = 4;
-constexpr int query_blocks_per_multiprocessor = 4;
+constexpr int query_blocks_per_multiprocessor = 3;
 /// With one, loading the sources would take as long as the arithmetic.
 constexpr int query_targets_per_lane = 2;
 
@@ -19,7 +19,8 @@ __global__ void __launch_bounds__(query_warps* warp_size, query_blocks_per_multi
   const int32_t slices = query.slices();
   const int32_t warps = gridDim.x * query_warps;
   int group_size = warp_size;
-  while (group_size > 1 && int64_t{divide_up(count, query_targets_per_lane * group_size)} * slices < warps) group_size /= 2;
+  while (group_size > 1 && int64_t{divide_up(count, query_targets_per_lane * group_size)} * slices < warps)
+    group_size /= 2;
   const int32_t groups = divide_up(count, query_targets_per_lane * group_size);
   const int32_t length = divide_up(query.sources, slices);
   const int lane = threadIdx.x % warp_size;
@@ -38,20 +39,24 @@ __global__ void __launch_bounds__(query_warps* warp_size, query_blocks_per_multi
       own[k] = bodies[targets[k]];
     }
     const int32_t end = min(query.sources, (slice + 1) * length);
-#pragma unroll 2
+#pragma unroll 4
     for (int32_t j = slice * length + lane / group_size; j < end; j += stride) {
       const MovingBody other = bodies[j];
 #pragma unroll
-      for (int k = 0; k < query_targets_per_lane; ++k) add_pull<WithJerk, IsSpline>(own[k], other, j != targets[k], sums[k]);
+      for (int k = 0; k < query_targets_per_lane; ++k)
+        add_pull<WithJerk, IsSpline>(own[k], other, j != targets[k], sums[k]);
     }
 #pragma unroll
     for (int k = 0; k < query_targets_per_lane; ++k) {
       for (int distance = group_size; distance < warp_size; distance *= 2) {
         const auto fetch = [&](double value) { return __shfl_xor_sync(whole_warp, value, distance); };
-        const auto fetch_vector = [&](Vec3d value) { return Vec3d{fetch(value.x), fetch(value.y), fetch(value.z)}; };
+        const auto fetch_vector = [&](Vec3d value) {
+          return Vec3d{fetch(value.x), fetch(value.y), fetch(value.z)};
+        };
         sums[k] += {fetch_vector(sums[k].acceleration), fetch_vector(sums[k].jerk), fetch(sums[k].potential)};
       }
-      if (lane < group_size && first_place + k < count) query.partial_sums[static_cast<size_t>(slice) * count + first_place + k] = sums[k];
+      if (lane < group_size && first_place + k < count)
+        query.partial_sums[static_cast<size_t>(slice) * count + first_place + k] = sums[k];
     }
   }
 }

@@ -137,8 +137,10 @@ struct Judge {
   MOTE_HOST_DEVICE float pull_of(const Cell& source) const {
     const float reach2 =
         square(target.radius + source.radius) + square(Tree<float>::softening_between(target, source));
-    const float others = source.overlaps(target) ? 1 - 1.0F / static_cast<float>(source.end_body - source.first_body) : 1;
- return others * source.mass * reciprocal(norm2((target.center - source.center).as<float>()) + reach2 + 1e-14F);
+    const float others =
+        source.overlaps(target) ? 1 - 1.0F / static_cast<float>(source.end_body - source.first_body) : 1;
+    return others * source.mass *
+           reciprocal(norm2((target.center - source.center).as<float>()) + reach2 + 1e-14F);
   }
 
   MOTE_HOST_DEVICE bool accepts(const Cell& source, float distance, float target_radius,

@@ -14,13 +14,18 @@ struct DriftAll {
   }
 };
 
-/// Closes the steps that end now, chooses each such body's next, and opens it.
+/// Closes the steps that end now, chooses each such body's next, and opens it. A step is eta times the time
+/// in which the acceleration changes by its own size, which for a circular orbit is a radian. Where that is
+/// unknown, or the acceleration is so small that it only seems to change fast, the time to fall through the
+/// softening length serves instead.
 struct BlockKick {
   Gate gate;
   ParticleView particles;
   std::span<std::uint8_t> levels;
-  std::span<const double> reach_of_type;  ///< The step is sqrt(reach / |a|).
-  double dt = 0;
+  Planes<float> opening;   ///< The acceleration as each body's step opened, times dt^2 to keep it in range.
+  std::span<float> rates;  ///< Its relative change over the last step, for each dt.
+  std::span<const double> softening_of_type;
+  double dt = 0, eta = 0;
   int least = 0;  ///< Steps of this level and deeper ones end now, and only such may begin.
   int deepest_allowed = 0;
   bool closes = false, opens = false;
@@ -30,11 +35,19 @@ struct BlockKick {
     if (closes && levels[i] < least) return;
     const Vec3d acceleration = particles.acceleration.load(i);
     Vec3d velocity = particles.velocity.load(i);
-    if (closes) velocity = kick(velocity, acceleration, std::ldexp(dt, -1 - levels[i]));
+    const Vec3d fall = acceleration * (dt * dt);
+    if (closes) {
+      velocity = kick(velocity, acceleration, std::ldexp(dt, -1 - levels[i]));
+      const Vec3d before = opening.load(i).as<double>();
+      rates[i] =
+          static_cast<float>(std::ldexp(2 * norm(fall - before) / (norm(fall) + norm(before)), levels[i]));
+    }
     if (opens) {
-      const double step2 = reach_of_type[particles.type[i]] / norm(acceleration);
+      const double rate = std::fmin(static_cast<double>(rates[i]),
+                                    std::sqrt(norm(fall) / softening_of_type[particles.type[i]]));
       int level = least;
-      while (level < deepest_allowed && std::ldexp(dt * dt, -2 * level) > step2) ++level;
+      while (level < deepest_allowed && std::ldexp(rate, -level) > eta) ++level;
+      opening.store(i, fall.as<float>());
       levels[i] = static_cast<std::uint8_t>(level);
       if (level > atomic_load(*deepest)) atomic_max(*deepest, level);
       velocity = kick(velocity, acceleration, std::ldexp(dt, -1 - level));

@@ -14,14 +14,14 @@ struct alignas(16) MovingBody {
   double softening = 0;  ///< eps^2, or the spline's radius.
 };
 
-/// Adds one source's field. An unwanted one, the body itself, adds nothing.
+/// Adds one source's field. An unwanted one, the body itself, is put too far away to matter.
 template <bool WithJerk, bool IsSpline>
 MOTE_HOST_DEVICE void add_pull(const MovingBody& own, const MovingBody& other, bool wanted,
                                GravityAtBody& sum) {
   const Vec3d apart = other.at - own.at;
   const double softening = own.softening > other.softening ? own.softening : other.softening;
-  const double r2 = wanted ? dot_plus(apart, apart, IsSpline ? 0 : softening) : 1;
-  const double mass = wanted ? other.mass : 0;
+  const double r2 = wanted ? dot_plus(apart, apart, IsSpline ? 0 : softening) : 1e300;
+  const double mass = other.mass;
   const double inverse = quick_reciprocal_sqrt(r2);
   double depth = mass * inverse;
   double pull = depth * (inverse * inverse);

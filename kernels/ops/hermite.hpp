@@ -33,7 +33,8 @@ struct HermiteClock {
 /// Bodies are in the query's order, each at the end of its own last step.
 struct HermiteState {
   static constexpr int derivatives = 7;
-  double* data = nullptr;  ///< Position, velocity, acceleration, jerk, snap, crackle; then the position's lost digits.
+  double* data =
+      nullptr;  ///< Position, velocity, acceleration, jerk, snap, crackle; then the position's lost digits.
   std::span<int64_t> ticks;
   std::span<int32_t> levels;
   HermiteClock* clock = nullptr;
@@ -149,7 +150,8 @@ struct CorrectHermite {
     Vec3d position = state.derivative(0).load(body);
     Vec3d lost = state.derivative(6).load(body);
     add_compensated(position, lost, travel);
-    const Vec3d values[HermiteState::derivatives] = {position, velocity, now.acceleration, now.jerk, snap, crackle, lost};
+    const Vec3d values[HermiteState::derivatives] = {position, velocity, now.acceleration, now.jerk, snap,
+                                                     crackle,  lost};
     for (int n = 0; n < HermiteState::derivatives; ++n) state.derivative(n).store(body, values[n]);
     state.ticks[body] = clock.tick;
     if (level == state.levels[body]) return;

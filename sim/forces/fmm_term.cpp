@@ -130,7 +130,8 @@ class FmmTerm final : public ForceTerm {
   bool walk(fmm::Tree<Real>& tree, bool with_potential) {
     entries_.reserve(next_chunk_.size() * fmm::chunk_entries);
     tree.pool = {entries_.span(), next_chunk_.span(), chunks_used_.data()};
-    device_.run_fmm({}, topology_.cells_on(topology_.levels() - 1), fmm::PlantRoot<Real>{tree, topology_.first_cell(topology_.levels())});
+    device_.run_fmm({}, topology_.cells_on(topology_.levels() - 1),
+                    fmm::PlantRoot<Real>{tree, topology_.first_cell(topology_.levels())});
     for (int level = topology_.levels() - 1; level >= 0; --level) {
       const int32_t first = topology_.first_cell(level);
       device_.run_fmm({}, topology_.cells_on(level),
@@ -145,9 +146,8 @@ class FmmTerm final : public ForceTerm {
   std::vector<Vec3d> sum_sample_exactly() {
     const int32_t slices = std::min(divide_up(count_, 256), 256);
     const ParticleView particles = context_.particles.view();
-    std::vector<double> reaches;
-    for (int32_t type = 0; type < std::ssize(softenings_.eps); ++type)
-      reaches.push_back(softenings_.reach(type));
+    std::vector<double> reaches(softenings_.eps.size());
+    for (int32_t type = 0; type < std::ssize(reaches); ++type) reaches[type] = softenings_.reach(type);
     const Buffer<double> reach_of_type(device_, reaches);
     const Buffer<int32_t> members(device_, sample_.size());
     const Buffer<Vec3d> sums(device_, members.size() * slices);

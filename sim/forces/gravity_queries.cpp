@@ -27,7 +27,7 @@ GravityQueries::GravityQueries(Device& device, const QueryBodies& bodies)
       sources_(bodies.sources),
       is_spline_(bodies.is_spline),
       // Eight turns for the targets that a processor holds at once, so that the last turn wastes little.
-      threads_wanted_(device.info().is_gpu ? device.info().processors * 1024 * 8 : 0),
+      threads_wanted_(device.info().is_gpu ? device.info().processors * 768 * 8 : 0),
       bodies_(device, bodies.bodies),
       body_of_tag_(device, bodies.body_of_tag),
       particle_of_body_(device, bodies_.size()),

@@ -24,7 +24,9 @@ size_t paired_count(const GravityConfig& config, std::span<const System> replica
       std::count_if(system.mass.begin(), system.mass.end(), [](double mass) { return mass > 0; });
   const bool is_uniform = Softenings(config, system).distinct.size() == 1;
   if (replicas.size() > 1 && !is_uniform) throw std::invalid_argument("replicas must have one softening");
-  return replicas.size() > 1 || (is_uniform && 5 * sources >= system.size() && system.size() >= chunk_bodies) ? system.size() : 0;
+  return replicas.size() > 1 || (is_uniform && 5 * sources >= system.size() && system.size() >= chunk_bodies)
+             ? system.size()
+             : 0;
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Kick-drift-kick with hierarchical steps (Springel 2005). All bodies drift, and only those whose step ends
-// get a force. A step of the run is the longest one, so between steps nothing need be remembered.
+// Kick-drift-kick with hierarchical steps. All bodies drift, and only those whose step ends
+// get a force. A step of the run is the longest one, at whose end all bodies are level.
 #include "kernels/ops/registry.hpp"
 #include "sim/forces/softenings.hpp"
 #include "sim/integrators/methods.hpp"
@@ -13,13 +13,12 @@ class BlockLeapfrog final : public Integrator {
       : engine_(context.engine),
         clock_(context.clock),
         deepest_allowed_(static_cast<int>(context.stage.blocks->levels) - 1),
+        eta_(context.stage.blocks->eta),
         levels_(engine_.device(), engine_.particles().count()),
-        reaches_(engine_.device(), engine_.system().type_names.size()),
-        deepest_(engine_.device(), 1) {
-    std::vector<double> reaches = block_lengths(context.config, *context.stage.blocks, engine_.system());
-    for (double& reach : reaches) reach *= 2 * context.stage.blocks->eta;
-    reaches_.upload(reaches);
-  }
+        opening_(engine_.device(), 3 * levels_.size()),
+        rates_(engine_.device(), std::vector<float>(levels_.size(), INFINITY)),
+        softenings_(engine_.device(), Softenings(context.config.forces.gravity, engine_.system()).eps),
+        deepest_(engine_.device(), 1) {}
 
   bool leaves_forces() const override { return true; }
 
@@ -31,6 +30,15 @@ class BlockLeapfrog final : public Integrator {
       if (!goes_on && from.step < goal.step) engine_.evaluate(from.step);
     }
     return from;
+  }
+
+  void persist(Archive& archive) override {
+    std::vector<float> rates = rates_.download();
+    std::vector<double> stored(rates.begin(), rates.end());
+    archive.keep("blocks/rates", stored);
+    if (stored.size() != rates.size()) Archive::fail("blocks/rates");
+    std::copy(stored.begin(), stored.end(), rates.begin());
+    rates_.upload(rates);
   }
 
  private:
@@ -50,8 +58,19 @@ class BlockLeapfrog final : public Integrator {
       }
       deepest_.zero();
       device.for_each(gate, particles.count(),
-                      BlockKick{gate, particles, levels_.span(), reaches_.span(), dt, least, deepest_allowed_,
-                                tick > 0, tick < ticks, deepest_.data()});
+                      BlockKick{gate,
+                                particles,
+                                levels_.span(),
+                                {opening_.data(), levels_.size()},
+                                rates_.span(),
+                                softenings_.span(),
+                                dt,
+                                eta_,
+                                least,
+                                deepest_allowed_,
+                                tick > 0,
+                                tick < ticks,
+                                deepest_.data()});
       if (const Control control = engine_.end_batch(); control.halted_for(Halt::blow_up))
         engine_.fail(control, step, 0);
       length = ticks >> deepest_.download(0);
@@ -61,18 +80,14 @@ class BlockLeapfrog final : public Integrator {
   Engine& engine_;
   StageClock clock_;
   int deepest_allowed_;
+  double eta_;
   Buffer<std::uint8_t> levels_;
-  Buffer<double> reaches_;
+  Buffer<float> opening_, rates_;
+  Buffer<double> softenings_;
   Buffer<int32_t> deepest_;
 };
 
 }  // namespace
-
-std::vector<double> block_lengths(const Config& config, const BlockStepsConfig& blocks,
-                                  const System& system) {
-  if (blocks.length) return std::vector(system.type_names.size(), *blocks.length);
-  return Softenings(config.forces.gravity, system).eps;
-}
 
 std::unique_ptr<Integrator> make_block_leapfrog(const StageContext& context) {
   return std::make_unique<BlockLeapfrog>(context);

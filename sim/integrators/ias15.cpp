@@ -49,7 +49,9 @@ struct Radau {
 };
 
 /// Of a vector, from its first two derivatives.
-double time_scale2(Vec3d value, Vec3d rate, Vec3d bend) { return 2 * norm2(value) / (norm2(rate) + std::sqrt(norm2(bend) * norm2(value))); }
+double time_scale2(Vec3d value, Vec3d rate, Vec3d bend) {
+  return 2 * norm2(value) / (norm2(rate) + std::sqrt(norm2(bend) * norm2(value)));
+}
 
 /// All that the next step depends on.
 struct Orbits {
@@ -253,18 +255,20 @@ class Ias15 final : public Integrator {
       Vec3d pull = vector_in(start_acceleration_, body);
       Vec3d jerk;
       Vec3d snap;
- Vec3d crackle;
- for (int k = 0; k < stages; ++k) {
+      Vec3d crackle;
+      for (int k = 0; k < stages; ++k) {
         const Vec3d term = vector_in(orbits.b[k], body);
         pull += term;
         jerk += term * (k + 1);
         snap += term * (k * (k + 1));
- crackle += term * ((k - 1) * k * (k + 1));
+        crackle += term * ((k - 1) * k * (k + 1));
       }
       if (!std::isfinite(norm2(pull) + norm2(snap))) return std::nan("");
       if (norm2(pull) <= noise2) continue;
-      // An acceleration that passes through zero seems to change ever faster, and its jerk shows that it does not.
-      shortest2 = std::min(shortest2, std::fmax(time_scale2(pull, jerk, snap), 0.01 * time_scale2(jerk, snap, crackle)));
+      // An acceleration that passes through zero seems to change ever faster, and its jerk shows that it does
+      // not.
+      shortest2 = std::min(shortest2,
+                           std::fmax(time_scale2(pull, jerk, snap), 0.01 * time_scale2(jerk, snap, crackle)));
     }
     return std::sqrt(shortest2) * orbits.dt * step_per_time_scale_;
   }

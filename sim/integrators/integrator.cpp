@@ -36,16 +36,7 @@ class VerletStage final : public Integrator {
   std::optional<Verlet> verlet_;
 };
 
-void check_stage(const Config& config, const StageConfig& stage, const System& system) {
-  if (stage.blocks) {
-    const std::vector<double> lengths = block_lengths(config, *stage.blocks, system);
-    for (const int32_t type : system.type) {
-      if (lengths[type] > 0) continue;
-      throw InputError(fmt::format(
-          "block steps follow the softening, and type {} has none: give it one, or give blocks.length",
-          system.type_names[type]));
-    }
-  }
+void check_stage(const StageConfig& stage, const System& system) {
   if (stage.integrator == IntegratorKind::whfast) {
     const auto heaviest = std::max_element(system.mass.begin(), system.mass.end()) - system.mass.begin();
     if (heaviest != 0 || system.mass.front() == 0) {
@@ -75,7 +66,7 @@ std::unique_ptr<Integrator> make_integrator(Engine& engine, const Config& config
 
 void check_integrators(const Config& config, const System& system) {
   for (size_t index = 0; index < config.run.size(); ++index) {
-    blaming(fmt::format("run.{}", index), [&] { check_stage(config, config.run[index], system); });
+    blaming(fmt::format("run.{}", index), [&] { check_stage(config.run[index], system); });
   }
 }
 

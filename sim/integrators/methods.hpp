@@ -17,7 +17,4 @@ std::unique_ptr<Integrator> make_hermite(const StageContext& context);
 std::unique_ptr<Integrator> make_ias15(const StageContext& context);
 std::unique_ptr<Integrator> make_whfast(const StageContext& context);
 
-/// For block steps, by type: the length in the criterion.
-std::vector<double> block_lengths(const Config& config, const BlockStepsConfig& blocks, const System& system);
-
 }  // namespace mote

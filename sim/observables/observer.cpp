@@ -80,6 +80,28 @@ Rows lagrangian_radii_of(const System& bodies, const std::vector<double>& fracti
   return rows;
 }
 
+/// Those that are bound in their own frame, which is found first, since bodies passing through would bias it.
+std::vector<int32_t> held_among(const System& bodies, const std::vector<double>& half_energies,
+                                double energy_unit, Vec3d& drift) {
+  constexpr int most_turns = 20;
+  std::vector<int32_t> held;
+  for (int turn = 0; turn < most_turns; ++turn) {
+    const std::vector<int32_t> before = std::exchange(held, {});
+    Vec3d momentum;
+    double mass = 0;
+    for (int32_t i = 0; i < bodies.size(); ++i) {
+      const Vec3d velocity = bodies.state.velocity[i];
+      if (energy_unit * bodies.mass[i] * norm2(velocity - drift) / 2 + 2 * half_energies[i] >= 0) continue;
+      held.push_back(i);
+      momentum += velocity * bodies.mass[i];
+      mass += bodies.mass[i];
+    }
+    if (held.empty() || held == before) break;
+    drift = momentum * (1 / mass);
+  }
+  return held;
+}
+
 }  // namespace
 
 Rows Observer::conservation(Engine& engine, const System& bodies, double energy_lost) {
@@ -165,14 +187,7 @@ Rows Observer::bound_mass(Engine& engine, System bodies) const {
                  {engine.precision()});
     alone.evaluate();
     const std::vector<double> half_energies = alone.particle_energies();
-    std::vector<int32_t> held;
-    for (int32_t i = 0; i < bodies.size(); ++i) {
-      const double kinetic =
-          engine.units().mv2_to_energy * bodies.mass[i] * norm2(bodies.state.velocity[i] - drift) / 2;
-      if (kinetic + 2 * half_energies[i] < 0) held.push_back(i);
-    }
-    bodies = bodies.subset(held);
-    if (!held.empty()) drift = weighted_mean(bodies.state.velocity, bodies.mass);
+    bodies = bodies.subset(held_among(bodies, half_energies, engine.units().mv2_to_energy, drift));
   }
   return {{{"bound_mass", total_of(bodies.mass)},
            {"bound_fraction", total_of(bodies.mass) / whole},

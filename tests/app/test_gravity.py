@@ -9,7 +9,7 @@ import yaml
 
 METHODS = {
     "leapfrog": {"dt": 0.5},
-    "blocks": {"dt": 0.5, "blocks": {"length": 1}},
+    "blocks": {"dt": 0.5, "blocks": {"levels": 3}},
     "hermite": {"integrator": "hermite"},
     "ias15": {"integrator": "ias15"},
     "whfast": {"integrator": "whfast", "dt": 0.5},
@@ -147,7 +147,7 @@ def test_a_lone_planet_keeps_its_elements(mote):
 
 
 def test_fmm_reports_its_error_and_repeats_on_any_threads_and_across_a_resume(mote, device):
-    stage = {"steps": 140, "dt": 0.01, "blocks": {"levels": 2, "eta": 0.002}}
+    stage = {"steps": 140, "dt": 0.01, "blocks": {"levels": 2, "eta": 0.05}}
     write_deck(
         {"hernquist": {"count": 1500}},
         stage,
@@ -173,7 +173,6 @@ def test_fmm_reports_its_error_and_repeats_on_any_threads_and_across_a_resume(mo
     [
         ("run={time: 1}", "'dt' is required"),
         ("run={time: 1, dt: 1, eta: 0.1}", "only for hermite"),
-        ("run={time: 1, dt: 1, blocks: {}}", "blocks.length"),
         ("run={time: 1, dt: 1, integrator: whfast, blocks: {}}", "only for leapfrog"),
         ("run={time: 1, dt: 1, integrator: whfast}", "central mass"),
         ("run={time: 1, dt: 1, collisions: merge}", "no body has a radius"),

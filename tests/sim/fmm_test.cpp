@@ -14,7 +14,8 @@ struct Evaluation {
   std::optional<ForceAudit> audit;
 };
 
-Evaluation evaluate(Device& device, const System& system, GravityConfig gravity, GravityMethod method, Precision precision) {
+Evaluation evaluate(Device& device, const System& system, GravityConfig gravity, GravityMethod method,
+                    Precision precision) {
   gravity.method = method;
   gravity.constant = 1;
   Engine engine(device, {&system, 1}, {.gravity = gravity}, units_of(UnitSystem::nbody), {precision});
@@ -29,7 +30,9 @@ double l2_error(const Evaluation& got, const Evaluation& exact) {
   return root_mean_square(errors) / root_mean_square(exact.accelerations);
 }
 
-System bodies_of(const std::string& parts) { return parse_deck("units: nbody\nforces: {gravity: {}}\nsystem: " + parts).set_up().system; }
+System bodies_of(const std::string& parts) {
+  return parse_deck("units: nbody\nforces: {gravity: {}}\nsystem: " + parts).set_up().system;
+}
 
 System thin_disc(int count) {
   Random random(4);
@@ -49,8 +52,11 @@ DEVICE_TEST("fmm is as accurate as it is asked to be, and measures that truly") 
   const std::string shape = GENERATE("plummer", "cusp", "disc", "clumps");
   const System system = shape == "plummer" ? bodies_of(fmt::format("{{plummer: {{count: {}}}}}", count))
                         : shape == "cusp"  ? bodies_of(fmt::format("{{hernquist: {{count: {}}}}}", count))
-                        : shape == "disc"  ? thin_disc(count)
-                                           : bodies_of(fmt::format("[{{plummer: {{count: {0}}}}}, {{plummer: {{count: {0}, scale: 0.2}}, position: [1e4, 3e3, 0]}}]", count / 2));
+                        : shape == "disc"
+                            ? thin_disc(count)
+                            : bodies_of(fmt::format("[{{plummer: {{count: {0}}}}}, {{plummer: {{count: {0}, "
+                                                    "scale: 0.2}}, position: [1e4, 3e3, 0]}}]",
+                                                    count / 2));
   GravityConfig gravity{.softening = 0.005};
   const Evaluation exact = evaluate(device, system, gravity, GravityMethod::direct, Precision::full);
   for (const double accuracy : {1e-2, 1e-3, 1e-4, 1e-5}) {
@@ -59,9 +65,16 @@ DEVICE_TEST("fmm is as accurate as it is asked to be, and measures that truly") 
     const Evaluation got = evaluate(device, system, gravity, GravityMethod::fmm, Precision::mixed);
     CHECK(l2_error(got, exact) <= accuracy);
     CHECK_THAT(got.audit->latest, WithinRel(l2_error(got, exact), 0.4));
-    double worst_energy = 0;
-    for (size_t i = 0; i < got.energies.size(); ++i) worst_energy = std::max(worst_energy, std::abs(got.energies[i] / exact.energies[i] - 1));
-    CHECK(worst_energy < 10 * accuracy);
+    // Each body counts equally in these, so the bodies that are pulled least are tested too.
+    double energy_error2 = 0;
+    double force_error2 = 0;
+    for (size_t i = 0; i < got.energies.size(); ++i) {
+      energy_error2 += square(got.energies[i] / exact.energies[i] - 1) / count;
+      force_error2 +=
+          norm2(got.accelerations[i] - exact.accelerations[i]) / norm2(exact.accelerations[i]) / count;
+    }
+    CHECK(std::sqrt(energy_error2) < accuracy);
+    CHECK(std::sqrt(force_error2) < 5 * accuracy);
   }
 }
 
@@ -73,18 +86,25 @@ system:
   - {{plummer: {{count: 5000, masses: {{kind: salpeter}}}}, type: {{fine: 0.5, plain: 0.2, coarse: 0.3}}}}
   - {{plummer: {{count: 3, mass: 0.1}}, type: hole}}
   - {{plummer: {{count: 700}}, type: {{fine: 0.5, coarse: 0.5}}, tracers: true}}
-forces: {{gravity: {{kernel: {}, softening: 0.01, accuracy: 1e-5}}}})", kernel));
+forces: {{gravity: {{kernel: {}, softening: 0.01, accuracy: 1e-5}}}})",
+                                           kernel));
   const System system = deck.set_up().system;
-  const std::map<std::string, double> eps = {{"fine", 0.002}, {"plain", 0.01}, {"coarse", 0.1}, {"hole", 0.03}};
+  const std::map<std::string, double> eps = {
+      {"fine", 0.002}, {"plain", 0.01}, {"coarse", 0.1}, {"hole", 0.03}};
   std::vector<double> own;
   for (const int32_t type : system.type) own.push_back(eps.at(system.type_names[type]));
   Evaluation plain{std::vector<Vec3d>(system.size())};
   for (int32_t i = 0; i < system.size(); ++i) {
     for (int32_t j = 0; j < system.size(); ++j) {
       const double length = std::max(own[i], own[j]);
-      const Softening<double> softening{kernel == "plummer" ? length : 0, kernel == "spline" ? 2.8 * length : 0};
+      const Softening<double> softening{kernel == "plummer" ? length : 0,
+                                        kernel == "spline" ? 2.8 * length : 0};
       const Vec3d apart = system.state.position[j] - system.state.position[i];
-      plain.accelerations[i] += apart * (system.mass[j] * softening.field(apart.x * apart.x + apart.y * apart.y + apart.z * apart.z + softening.floor()).pull);
+      plain.accelerations[i] +=
+          apart *
+          (system.mass[j] *
+           softening.field(apart.x * apart.x + apart.y * apart.y + apart.z * apart.z + softening.floor())
+               .pull);
     }
   }
   const GravityConfig gravity = *deck.config().forces.gravity;
@@ -118,12 +138,18 @@ DEVICE_TEST("fmm takes any number of bodies, coincident ones, an outlier and any
 DEVICE_TEST("fmm names bodies that coincide with no softening") {
   System system = bodies_of("{plummer: {count: 500}}");
   system.state.position[70] = system.state.position[300];
-  CHECK_THROWS_WITH(evaluate(device, system, {}, GravityMethod::fmm, Precision::mixed), contains("particle 71 ") && contains("particle 301 "));
+  CHECK_THROWS_WITH(evaluate(device, system, {}, GravityMethod::fmm, Precision::mixed),
+                    contains("particle 71 ") && contains("particle 301 "));
 }
 
 TEST_CASE("auto takes fmm for many bodies with mass") {
   const auto method_for = [](const std::string& more) {
-    return parse_deck("units: nbody\nforces: {gravity: {}}\nsystem: [{plummer: {count: 100}}, {plummer: {count: 60000}" + more + "}]").set_up().terms.front();
+    return parse_deck(
+               "units: nbody\nforces: {gravity: {}}\nsystem: [{plummer: {count: 100}}, {plummer: {count: "
+               "60000}" +
+               more + "}]")
+        .set_up()
+        .terms.front();
   };
   CHECK_THAT(method_for(""), contains("fast multipoles"));
   CHECK_THAT(method_for(", tracers: true"), contains("direct summation"));

@@ -17,18 +17,21 @@ struct Case {
 };
 
 constexpr const char* newtonian = "{gravity: {}}";
-constexpr const char* milky_way = R"({gravity: {G: 4.30091e-6}, external: [{kind: nfw, mass: 5.4e11, scale: 15.6},
+constexpr const char* milky_way =
+    R"({gravity: {G: 4.30091e-6}, external: [{kind: nfw, mass: 5.4e11, scale: 15.6},
   {kind: miyamoto_nagai, mass: 6.8e10, a: 3, b: 0.28}, {kind: hernquist, mass: 5e9, scale: 1}]})";
 
 std::string case_deck(const Case& test) {
-  return fmt::format("units: nbody\nsystem: {{file: \"{}\"}}\nforces: {}\nrun: {}\noutput: {{log: {{every: never}}}}",
-                     reference("gravity/" + test.start + ".csv").string(), test.forces, test.stage);
+  return fmt::format(
+      "units: nbody\nsystem: {{file: \"{}\"}}\nforces: {}\nrun: {}\noutput: {{log: {{every: never}}}}",
+      reference("gravity/" + test.start + ".csv").string(), test.forces, test.stage);
 }
 
 void check_case(Device& device, const Case& test) {
   CAPTURE(test.start, test.stage);
   std::vector<Vec3d> got = Simulation(device, case_deck(test), {Precision::full}).run().position;
-  const std::vector<Vec3d> expected = Table(reference("gravity/" + test.start + test.end + ".csv")).vectors("");
+  const std::vector<Vec3d> expected =
+      Table(reference("gravity/" + test.start + test.end + ".csv")).vectors("");
   std::copy_n(expected.begin(), test.first_body, got.begin());
   CHECK(max_distance(got, expected) < test.tolerance);
 }
@@ -62,20 +65,26 @@ DEVICE_TEST("the few-body cases end where the reference does") {
 // These take millions of steps of a few bodies, and a GPU spends minutes on starting their kernels.
 TEST_CASE("the long few-body cases end where the reference does") {
   if (!has_reference()) return;
-  const Case test = GENERATE(Case{"solar_system", "_end", newtonian, "{time: 6283.185307179586, integrator: ias15}", 1e-8},
-                             Case{"solar_system", "_end", newtonian, "{time: 6283.185307179586, integrator: whfast, dt: 0.01720242383895848}", 2e-5},
-                             Case{"solar_system", "_end", newtonian, "{time: 6283.185307179586, integrator: hermite, eta: 1e-4}", 1e-3},
-                             Case{"solar_system", "_end", newtonian, "{time: 6283.185307179586, dt: 1e-3}", 5e-5, 5},
-                             Case{"kepler_e0.9", "_end", newtonian, "{time: 64, dt: 1e-4}", 2e-4});
+  const Case test =
+      GENERATE(Case{"solar_system", "_end", newtonian, "{time: 6283.185307179586, integrator: ias15}", 1e-8},
+               Case{"solar_system", "_end", newtonian,
+                    "{time: 6283.185307179586, integrator: whfast, dt: 0.01720242383895848}", 2e-5},
+               Case{"solar_system", "_end", newtonian,
+                    "{time: 6283.185307179586, integrator: hermite, eta: 1e-4}", 1e-3},
+               Case{"solar_system", "_end", newtonian, "{time: 6283.185307179586, dt: 1e-3}", 5e-5, 5},
+               Case{"kepler_e0.9", "_end", newtonian, "{time: 64, dt: 1e-4}", 2e-4});
   check_case(*make_cpu_device(1), test);
 }
 
 DEVICE_TEST("the Pythagorean problem ends in the known binary") {
   if (!has_reference()) return;
-  const std::string stage = GENERATE("{time: 70, integrator: ias15}", "{time: 70, integrator: hermite, eta: 1e-5}");
+  const std::string stage =
+      GENERATE("{time: 70, integrator: ias15}", "{time: 70, integrator: hermite, eta: 1e-5}");
   CAPTURE(stage);
-  const State end = Simulation(device, case_deck({"pythagorean", "", newtonian, stage}), {Precision::full}).run();
-  const OrbitalElements binary = elements_of({end.position[2] - end.position[1], end.velocity[2] - end.velocity[1]}, 9);
+  const State end =
+      Simulation(device, case_deck({"pythagorean", "", newtonian, stage}), {Precision::full}).run();
+  const OrbitalElements binary =
+      elements_of({end.position[2] - end.position[1], end.velocity[2] - end.velocity[1]}, 9);
   CHECK_THAT(binary.semi_major_axis(), WithinRel(0.55250, 0.02));
   CHECK_THAT(binary.e, WithinAbs(0.98870, 1e-3));
 }
@@ -83,10 +92,15 @@ DEVICE_TEST("the Pythagorean problem ends in the known binary") {
 DEVICE_TEST("Hermite takes plummer1024 to where the reference does") {
   if (!has_reference()) return;
   const std::string kernel = GENERATE("none", "plummer", "spline");
-  const std::string forces = fmt::format("{{gravity: {{kernel: {}, softening: {}}}}}", kernel, kernel == "none" ? 0 : 0.05);
-  check_case(device, {"plummer1024", "_end_" + kernel, forces, "{time: 0.25, integrator: hermite, eta: 0.02}", 1e-4});
-  check_case(device, {"plummer1024", "_end_" + kernel, forces, "{time: 0.25, integrator: hermite, eta: 1e-3}", 2e-7});
-  if (kernel == "plummer") check_case(device, {"plummer1024", "_end_plummer", forces, "{time: 0.25, integrator: ias15, epsilon: 1e-4}", 1e-9});
+  const std::string forces =
+      fmt::format("{{gravity: {{kernel: {}, softening: {}}}}}", kernel, kernel == "none" ? 0 : 0.05);
+  check_case(device,
+             {"plummer1024", "_end_" + kernel, forces, "{time: 0.25, integrator: hermite, eta: 0.02}", 1e-4});
+  check_case(device,
+             {"plummer1024", "_end_" + kernel, forces, "{time: 0.25, integrator: hermite, eta: 1e-3}", 2e-7});
+  if (kernel == "plummer")
+    check_case(device, {"plummer1024", "_end_plummer", forces,
+                        "{time: 0.25, integrator: ias15, epsilon: 1e-4}", 1e-9});
 }
 
 DEVICE_TEST("the galaxy's potential has the reference forces") {
@@ -99,8 +113,12 @@ DEVICE_TEST("the galaxy's potential has the reference forces") {
 TEST_CASE("each external potential's force and jerk are its derivatives, and its value is its formula's") {
   Random random(8);
   const Vec3d center{1, 2, 3};
-  const std::array values = {-3 / 13.0, -3 / std::sqrt(169 + 4.0), -3 / 15.0, -3 * std::log(7.5) / 13,
-                             -3 / std::sqrt(25 + square(2 + std::sqrt(144.25))), 1.5 * std::log(4 + 25 + 144 / 0.25)};
+  const std::array values = {-3 / 13.0,
+                             -3 / std::sqrt(169 + 4.0),
+                             -3 / 15.0,
+                             -3 * std::log(7.5) / 13,
+                             -3 / std::sqrt(25 + square(2 + std::sqrt(144.25))),
+                             1.5 * std::log(4 + 25 + 144 / 0.25)};
   for (size_t kind = 0; kind < values.size(); ++kind) {
     const ExternalPotential potential{static_cast<ExternalKind>(kind), center, 3, kind == 0 ? 0.0 : 2.0, 0.5};
     CHECK_THAT(potential.at(center + Vec3d{3, 4, 12}, {}).potential, WithinRel(values.at(kind), 1e-14));
@@ -111,7 +129,9 @@ TEST_CASE("each external potential's force and jerk are its derivatives, and its
       const GravityAtBody ahead = potential.at(center + offset + step, {});
       const GravityAtBody behind = potential.at(center + offset - step, {});
       CAPTURE(kind, norm(offset));
-      CHECK_THAT((behind.potential - ahead.potential) / 2, WithinAbs(dot(here.acceleration, step), 1e-5 * norm(here.acceleration) * norm(step) + 1e-14));
+      CHECK_THAT(
+          (behind.potential - ahead.potential) / 2,
+          WithinAbs(dot(here.acceleration, step), 1e-5 * norm(here.acceleration) * norm(step) + 1e-14));
       CHECK(max_relative_error({(ahead.acceleration - behind.acceleration) * 0.5}, {here.jerk}) < 1e-4);
     }
   }
@@ -120,7 +140,9 @@ TEST_CASE("each external potential's force and jerk are its derivatives, and its
 TEST_CASE("a Kepler drift agrees with Kepler's equation for any conic and any step") {
   Random random(6);
   for (int trial = 0; trial < 2000; ++trial) {
-    OrbitalElements orbit{random.between(0.1, 2), trial % 2 == 0 ? random.between(0, 0.99) : random.between(1.01, 8), 1, 2, 3, random.between(-1.5, 1.5)};
+    OrbitalElements orbit{
+        random.between(0.1, 2),   trial % 2 == 0 ? random.between(0, 0.99) : random.between(1.01, 8), 1, 2, 3,
+        random.between(-1.5, 1.5)};
     const double dt = std::pow(10, random.between(-4, 3));
     RelativeState state = state_of(orbit, 2);
     kepler_drift(2, dt, state.position, state.velocity);
@@ -128,43 +150,57 @@ TEST_CASE("a Kepler drift agrees with Kepler's equation for any conic and any st
     orbit.true_anomaly = true_anomaly_of(mean_anomaly_of(orbit.true_anomaly, orbit.e) + rate * dt, orbit.e);
     const RelativeState expected = state_of(orbit, 2);
     CAPTURE(orbit.e, dt);
-    REQUIRE(max_relative_error({state.position, state.velocity}, {expected.position, expected.velocity}) < 1e-8);
+    REQUIRE(max_relative_error({state.position, state.velocity}, {expected.position, expected.velocity}) <
+            1e-8);
   }
 }
 
 DEVICE_TEST("output falls on its times, is accurate there, and changes no bit of any method") {
-  const std::string stage = GENERATE("{time: 20, integrator: ias15}", "{time: 20, integrator: hermite, eta: 1e-3}", "{time: 20, integrator: whfast, dt: 0.03}",
-                                     "{time: 20, dt: 0.3, blocks: {eta: 1e-5, length: 1}}");
+  const std::string stage =
+      GENERATE("{time: 20, integrator: ias15}", "{time: 20, integrator: hermite, eta: 1e-3}",
+               "{time: 20, integrator: whfast, dt: 0.03}", "{time: 20, dt: 0.3, blocks: {eta: 0.005}}");
   CAPTURE(stage);
   Simulation quiet(device, three_planets, {Precision::full}, {"run=" + stage, "output.log.every=never"});
-  Simulation busy(device, three_planets, {Precision::full}, {"run=" + stage, "output.log.every={time: 0.3}", "output.snapshots.every=7"});
+  Simulation busy(device, three_planets, {Precision::full},
+                  {"run=" + stage, "output.log.every={time: 0.3}", "output.snapshots.every=7"});
   CHECK(quiet.run().position == busy.run().position);
   CHECK(quiet.loop.step() == busy.loop.step());
   REQUIRE(busy.samples.size() == 68);
   for (size_t row = 0; row < busy.samples.size(); ++row) {
     CHECK_THAT(busy.samples[row].time, WithinAbs(std::min(0.3 * static_cast<double>(row), 20.0), 1e-12));
-    CHECK_THAT(busy.samples[row].total_energy, WithinRel(busy.samples[0].total_energy, stage.find("blocks") < stage.size() ? 1e-3 : 1e-6));
+    CHECK_THAT(busy.samples[row].total_energy,
+               WithinRel(busy.samples[0].total_energy, stage.find("blocks") < stage.size() ? 1e-3 : 1e-6));
   }
-  const State exact = Simulation(device, three_planets, {Precision::full}, {"run={time: 20, integrator: ias15, epsilon: 1e-11}"}).run();
-  CHECK(max_distance(quiet.engine.state().position, exact.position) < (stage.find("blocks") < stage.size() ? 2e-2 : 1e-4));
+  const State exact = Simulation(device, three_planets, {Precision::full},
+                                 {"run={time: 20, integrator: ias15, epsilon: 1e-11}"})
+                          .run();
+  CHECK(max_distance(quiet.engine.state().position, exact.position) <
+        (stage.find("blocks") < stage.size() ? 2e-2 : 1e-4));
 }
 
 DEVICE_TEST("block steps on one level are plain leapfrog, and on more they save a cusp") {
   const std::string method = GENERATE("direct", "fmm");
-  const std::string deck = fmt::format("units: nbody\nsystem: {{hernquist: {{count: 2000}}}}\nforces: {{gravity: {{softening: 0.01, method: {}, accuracy: 1e-4}}}}\n"
-                                       "run: {{time: 0.5, dt: 0.125}}", method);
+  const std::string deck = fmt::format(
+      "units: nbody\nsystem: {{hernquist: {{count: 2000}}}}\nforces: {{gravity: {{softening: 0.01, method: "
+      "{}, accuracy: 1e-4}}}}\n"
+      "run: {{time: 0.5, dt: 0.125}}",
+      method);
   Simulation plain(device, deck);
   CHECK(plain.run().position == Simulation(device, deck, {}, {"run.blocks.levels=1"}).run().position);
-  Simulation blocks(device, deck, {}, {"run.blocks.eta=0.01"});
+  Simulation blocks(device, deck, {}, {"run.blocks.eta=0.05"});
   blocks.run();
-  const auto drift = [](const Simulation& run) { return std::abs(run.samples.back().total_energy / run.samples.front().total_energy - 1); };
+  const auto drift = [](const Simulation& run) {
+    return std::abs(run.samples.back().total_energy / run.samples.front().total_energy - 1);
+  };
   CHECK(drift(blocks) < 1e-3);
   CHECK(drift(plain) > 20 * drift(blocks));
 }
 
 DEVICE_TEST("a head-on fall is a blow-up that names both bodies") {
   const std::string method = GENERATE("ias15", "hermite");
-  Simulation run(device, "units: nbody\nforces: {gravity: {}}\nsystem: {bodies: [{mass: 1, position: [-1, 0, 0]}, {mass: 1, position: [1, 0, 0]}]}",
+  Simulation run(device,
+                 "units: nbody\nforces: {gravity: {}}\nsystem: {bodies: [{mass: 1, position: [-1, 0, 0]}, "
+                 "{mass: 1, position: [1, 0, 0]}]}",
                  {Precision::full}, {"run={time: 5, integrator: " + method + "}"});
   CHECK_THROWS_WITH(run.run(), contains("particle 1 ") && contains("particle 2 "));
 }

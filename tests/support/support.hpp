@@ -14,9 +14,9 @@
 #define DEVICE_TEST_EXPANDED(name, number)                                                   \
   static void device_test_##number(mote::Device& device);                                    \
   TEST_CASE(name " on the CPU", "[cpu]") { device_test_##number(*mote::make_cpu_device()); } \
-  TEST_CASE(name " on the GPU", "[gpu]") {                                                 \
+  TEST_CASE(name " on the GPU", "[gpu]") {                                                   \
     if (const auto gpu = mote::test::gpu_or_skip()) device_test_##number(*gpu);              \
-  }                                                                                        \
+  }                                                                                          \
   static void device_test_##number(mote::Device& device)
 
 namespace mote::test {

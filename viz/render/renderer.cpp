@@ -120,7 +120,7 @@ void Renderer::draw(const Subject& subject, const ViewConfig& view, PictureSize 
                   parts.style_table,
                   Camera(view.camera),
                   styles_of(subject, view),
-                  subject.coloring(view, {&parts.field, 1})};
+                  coloring_of(view, {&parts.field, 1})};
   staging.range = parts.range;
   staging.ordinary_light = ordinary_light_of(staging);
   choose_colors(staging);

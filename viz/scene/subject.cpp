@@ -131,7 +131,7 @@ ViewConfig Subject::completed(ViewConfig view) const {
   return view;
 }
 
-std::string Subject::coloring(const ViewConfig& view, std::span<const std::string> columns) const {
+std::string coloring_of(const ViewConfig& view, std::span<const std::string> columns) {
   const std::string wanted = view.color.value_or("type");
   if (view.look == Look::glow && same_name(wanted, surface_density)) return surface_density;
   for (const std::string& column : columns) {

@@ -12,8 +12,6 @@ struct Subject {
 
   /// The deck's view, with the camera's centre and span and the look filled in.
   ViewConfig completed(ViewConfig view) const;
-  /// What the view colours by, for these columns: "type", surface_density, or a column's own name.
-  std::string coloring(const ViewConfig& view, std::span<const std::string> columns) const;
 
   struct Type {
     std::string name;
@@ -31,5 +29,8 @@ struct Subject {
   double half_radius = 0;  ///< Of one that holds half of them.
   double mean_mass = 1;
 };
+
+/// What the view colours by, for these columns: "type", surface_density, or a column's own name.
+std::string coloring_of(const ViewConfig& view, std::span<const std::string> columns);
 
 }  // namespace mote

@@ -11,7 +11,7 @@ namespace {
 void next_coloring(ViewerState& state, int /*which*/) {
   const std::vector<std::string> all = state.colorings();
   const size_t present =
-      std::find(all.begin(), all.end(), state.subject.coloring(state.view, state.fields)) - all.begin();
+      std::find(all.begin(), all.end(), coloring_of(state.view, state.fields)) - all.begin();
   state.color_by(all[(present + 1) % all.size()]);
 }
 
@@ -44,13 +44,13 @@ std::vector<std::string> ViewerState::colorings() const {
 
 void ViewerState::color_by(const std::string& coloring) {
   view.color = coloring;
-  const bool is_first = coloring == subject.coloring(first_view, fields);
+  const bool is_first = coloring == coloring_of(first_view, fields);
   view.range = is_first ? first_view.range : std::nullopt;
   view.logarithmic = is_first ? first_view.logarithmic : std::nullopt;
 }
 
 void ViewerState::set_look(Look look) {
-  if (subject.coloring(view, fields) == surface_density) color_by("type");
+  if (coloring_of(view, fields) == surface_density) color_by("type");
   view.look = look;
 }
 

@@ -121,7 +121,7 @@ bool add_settings(ViewerState& state) {
   const auto look = choice("look", view.look == Look::glow ? "glow" : "spheres", {"spheres", "glow"});
   if (look) state.set_look(static_cast<Look>(*look));
   const std::vector<std::string> colorings = state.colorings();
-  const auto coloring = choice("colour", state.subject.coloring(view, state.fields), colorings);
+  const auto coloring = choice("colour", coloring_of(view, state.fields), colorings);
   if (coloring) state.color_by(colorings[*coloring]);
   bool changed = look || coloring;
   changed |= view.look == Look::glow

@@ -123,8 +123,8 @@ class Viewer {
       }
       picture_size_ = size;
     }
-    if (state.wants_screenshot && state.subject.coloring(state.view, {&loaded_, 1}) ==
-                                      state.subject.coloring(state.view, state.fields)) {
+    if (state.wants_screenshot &&
+        coloring_of(state.view, {&loaded_, 1}) == coloring_of(state.view, state.fields)) {
       state.wants_screenshot = false;
       take_screenshot(state);
     }
@@ -142,7 +142,7 @@ class Viewer {
       write_png(path, image);
       state.notice = "Saved " + path.string();
       ViewConfig shown = state.view;
-      shown.color = state.subject.coloring(shown, state.fields);
+      shown.color = coloring_of(shown, state.fields);
       options_.on_screenshot(path, shown);
     } catch (const RunError& error) {
       state.notice = error.what();
