@@ -1,4 +1,4 @@
-# A loose globular cluster orbits in a Milky Way potential for 2 Gyr, and sheds a stream ahead of it and behind.
+# A loose globular cluster orbits in a Milky Way potential for 1 Gyr, and sheds a stream ahead of it and behind.
 # bound_mass.csv drops at each pericentre. Look at it with 'mote view'.
 units: galactic
 seed: 1
@@ -14,7 +14,7 @@ forces:
     - {kind: miyamoto_nagai, mass: 6.8e10, a: 3, b: 0.28}
     - {kind: hernquist, mass: 5.0e9, scale: 1}
 run:
-  - {time: 2 Gyr, dt: 0.2 Myr}
+  - {time: 1 Gyr, dt: 0.2 Myr}
 observe:
   - {kind: bound_mass}
   - {kind: density_center}

@@ -146,6 +146,8 @@ struct Judge {
   MOTE_HOST_DEVICE bool accepts(const Cell& source, float distance, float target_radius,
                                 float target_spread) const {
     constexpr float widest_angle = 0.95F;
+    // Opening a source does not cure the error at a wide target's edge: that of its parts would add up to it.
+    constexpr float widest_target = 0.5F;
     const float reach = target_radius + source.radius;
     const float inverse = reciprocal_sqrt(square(distance) + floor_with(source));
     const float ratio = (0.4F * reach + 0.6F * (target_spread + source.spread)) * inverse;
@@ -153,7 +155,8 @@ struct Judge {
     for (int power = 0; power < taylor::order; ++power) error *= ratio;
     const bool is_newtonian =
         !is_spline || distance - reach >= Tree<float>::softening_between(target, source);
-    return reach * inverse < widest_angle && error <= allowed && is_newtonian;
+    return reach * inverse < widest_angle && target_radius * inverse < widest_target && error <= allowed &&
+           is_newtonian;
   }
 
   MOTE_HOST_DEVICE Verdict on(const Cell& source) const {
