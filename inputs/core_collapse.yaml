@@ -1,5 +1,5 @@
-# A cluster of 1,024 equal stars relaxes until its core collapses, after about 300 time units, and a binary forms.
-# In lagrangian_radii.csv the inner radii shrink while the outer ones grow. A slight softening keeps that binary
+# A cluster of 1,024 equal stars relaxes until its core collapses, after about 275 time units.
+# In lagrangian_radii.csv the inner radii shrink while the outer ones grow. A slight softening keeps binaries
 # from taking all of the steps.
 units: nbody
 seed: 1

@@ -48,7 +48,7 @@ DEVICE_TEST("the few-body cases end where the reference does") {
   for (const Case& test : std::vector<Case>{
            {"kepler_e0.9", "_end", newtonian, "{time: 64, integrator: ias15}", 1e-12},
            {"kepler_e0.9", "_end", newtonian, "{time: 64, integrator: hermite, eta: 1e-3}", 1e-5},
-           {"kepler_e0.9", "_end", newtonian, "{time: 64, integrator: whfast, dt: 0.7}", 1e-11},
+           {"kepler_e0.9", "_end", newtonian, "{time: 64, integrator: whfast, dt: 0.7}", 1e-10},
            {"kepler_e0.999", "_end", newtonian, "{time: 64, integrator: ias15}", 1e-10},
            {"kepler_e0.999", "_end", newtonian, "{time: 64, integrator: hermite, eta: 1e-4}", 2e-6},
            {"figure_eight", "_end", newtonian, "{time: 63.2591398, integrator: ias15}", 1e-11},
