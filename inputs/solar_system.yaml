@@ -1,5 +1,5 @@
 # The Sun and eight planets for 100,000 years, from their mean elements at J2000, rounded.
-# 'mote plot' shows the eccentricities trading back and forth, Jupiter's and Saturn's every 70,000 years.
+# 'mote plot' shows the eccentricities trading back and forth, Jupiter's and Saturn's every 54,000 years.
 units: solar
 system:
   bodies:
