@@ -19,12 +19,17 @@ add_library(mote_io STATIC
   deck/deck.cpp
   deck/declarations.cpp
   deck/dynamics_completion.cpp
+  deck/force_declarations.cpp
   deck/key_path.cpp
   deck/keys.cpp
+  deck/observe_completion.cpp
+  deck/observe_declarations.cpp
+  deck/output_declarations.cpp
   deck/part_completion.cpp
   deck/part_declarations.cpp
   deck/quantity.cpp
   deck/reference.cpp
+  deck/stage_declarations.cpp
   deck/sweep.cpp
   deck/view_declarations.cpp
   deck/yaml.cpp

@@ -144,13 +144,18 @@ std::vector<Vec3d> Engine::forces(int32_t replica) const {
   return forces;
 }
 
+Buffer<Tally<double>> Engine::particle_shares() const {
+  Buffer<Tally<double>> shares(device_, particles_->count());
+  shares.zero();
+  for (const auto& term : terms_) term->add_shares(shares.span());
+  return shares;
+}
+
 std::vector<double> Engine::particle_energies(int32_t replica) const {
-  std::vector<double> sums(particles_->per_replica());
-  for (const auto& term : terms_) {
-    const std::vector<double> energies = term->particle_energies(replica);
-    for (size_t tag = 0; tag < sums.size(); ++tag) sums[tag] += energies[tag];
-  }
-  return sums;
+  std::vector<double> energies;
+  energies.reserve(particles_->count());
+  for (const Tally<double>& share : particle_shares().download()) energies.push_back(share.energy);
+  return particles_->by_tag(energies, replica);
 }
 
 State Engine::state(int32_t replica) const {

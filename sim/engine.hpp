@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "sim/config.hpp"
 #include "sim/forces/force_term.hpp"
 #include "sim/neighbors/neighbor_lists.hpp"
 
@@ -17,6 +18,7 @@ struct EngineOptions {
 struct Measurement {
   double kinetic = 0;
   Vec3d momentum;
+
   ForceTotals forces;
 
   double potential() const;
@@ -68,6 +70,8 @@ class Engine {
   /// These need forces that were evaluated with tallies.
   std::vector<Measurement> measure();
   std::vector<Vec3d> forces(int32_t replica = 0) const;
+  /// Each particle's share of the energy and the virial, in their present order.
+  Buffer<Tally<double>> particle_shares() const;
   std::vector<double> particle_energies(int32_t replica = 0) const;
 
   State state(int32_t replica = 0) const;

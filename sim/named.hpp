@@ -10,4 +10,8 @@ namespace mote {
 template <class T>
 using Named = std::vector<std::pair<std::string, T>>;
 
+/// A list that a deck may write as its only item.
+template <class T>
+struct OneOrMore : std::vector<T> {};
+
 }  // namespace mote

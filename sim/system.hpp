@@ -8,6 +8,7 @@
 
 #include "kernels/core/box.hpp"
 #include "sim/named.hpp"
+#include "sim/topology.hpp"
 
 namespace mote {
 
@@ -24,6 +25,7 @@ struct State {
   std::vector<Vec3d> velocity;
   std::vector<Vec3d> acceleration;  ///< These two are empty unless a writer wants them.
   std::vector<double> energy;
+  Named<std::vector<double>> fields;  ///< Further values that a writer wants: stress_xx and so on, and cna.
 };
 
 /// Particles are sorted by id, and a particle's tag is its index here.
@@ -40,6 +42,11 @@ struct System {
   Named<std::vector<int32_t>> groups;  ///< Each one's tags, in order.
   std::vector<std::optional<double>>
       type_softening;  ///< What `types` gives each; it may be shorter than they.
+
+  std::vector<int64_t> molecule;  ///< Empty if no part has molecules. Zero for a particle in none.
+  std::vector<double> charge;     ///< Empty if no part has charges.
+  Topology topology;
+  FileCoefficients pair_coefficients;
 
   int32_t size() const { return static_cast<int32_t>(id.size()); }
 

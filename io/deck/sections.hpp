@@ -13,6 +13,10 @@ using Choices = std::vector<std::string>;
 void declare(Section& s, BoxConfig& c);
 void declare(Section& s, PartConfig& c);
 void declare(Section& s, GroupConfig& c);
+void declare(Section& s, ForcesConfig& c);
+void declare(Section& s, StageConfig& c);
+void declare(Section& s, OutputConfig& c);
+void declare(Section& s, ObservableConfig& c);
 void declare(Section& s, ViewConfig& c);
 
 }  // namespace mote

@@ -30,6 +30,17 @@ struct Tally {
   Vec3<Real> diagonal;
   Vec3<Real> off_diagonal;
 
+  template <class Other>
+  MOTE_HOST_DEVICE Tally<Other> as() const {
+    return {static_cast<Other>(energy), diagonal.template as<Other>(), off_diagonal.template as<Other>()};
+  }
+
+  MOTE_HOST_DEVICE void operator+=(const Tally& other) {
+    energy += other.energy;
+    diagonal += other.diagonal;
+    off_diagonal += other.off_diagonal;
+  }
+
   /// Adds r (x) f to the virial.
   MOTE_HOST_DEVICE void add_virial(Vec3<Real> r, Vec3<Real> f) {
     diagonal = {std::fma(r.x, f.x, diagonal.x), std::fma(r.y, f.y, diagonal.y),

@@ -55,6 +55,21 @@ struct SumTallies {
   }
 };
 
+/// Adds one term's tallies to those of all terms.
+template <class Real>
+struct AddShares {
+  ParticleView particles;
+  std::span<const Tally<Real>> tallies;
+  std::span<const double> energy_by_type;  ///< For each replica, or empty.
+  std::span<Tally<double>> shares;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    shares[i] += tallies[i].template as<double>();
+    const size_t types = energy_by_type.size() / particles.boxes.size();
+    if (types > 0) shares[i].energy += energy_by_type[particles.replica_of(i) * types + particles.type[i]];
+  }
+};
+
 struct Bounds {
   Vec3d low, high;
 

@@ -21,7 +21,7 @@ struct ElementOp
                    SizeTileLists, CheckTileCapacity, KeyBodies, GatherBodies, BoundChunks, BoundGroups,
                    ScatterGravity, PoseGravityQuery, StoreGravityQuery, ApplyExternal, DriftAll, BlockKick,
                    StartHermite, PlanHermiteStep, PredictHermite, CorrectHermite, PresentHermite,
-                   RememberTrail, FindContacts, ReadColumn> {
+                   RememberTrail, FindContacts, ReadColumn, AddShares<float>, AddShares<double>> {
   using variant::variant;
 };
 

@@ -6,6 +6,7 @@
 
 #include "kernels/core/box.hpp"
 #include "sim/config.hpp"
+#include "sim/topology.hpp"
 
 namespace mote {
 
@@ -24,12 +25,16 @@ struct Structure {
   std::optional<int64_t> langevin_seed;
   std::vector<TypeLabel> labels;
   std::vector<Vec3d> position;
-  std::vector<int32_t> label;   ///< Optional; indices into `labels`.
-  std::vector<int64_t> id;      ///< Optional.
-  std::vector<double> mass;     ///< Optional.
-  std::vector<double> radius;   ///< Optional.
-  std::vector<Vec3d> velocity;  ///< Optional.
-  std::vector<Vec3i> image;     ///< Optional.
+  std::vector<int32_t> label;     ///< Optional; indices into `labels`.
+  std::vector<int64_t> id;        ///< Optional.
+  std::vector<double> mass;       ///< Optional.
+  std::vector<double> radius;     ///< Optional.
+  std::vector<Vec3d> velocity;    ///< Optional.
+  std::vector<Vec3i> image;       ///< Optional.
+  std::vector<int64_t> molecule;  ///< Optional.
+  std::vector<double> charge;     ///< Optional.
+  Topology topology;
+  FileCoefficients pair_coefficients;
   std::vector<std::string> warnings;
 
   // The rest is for looking at. A run does not use it.

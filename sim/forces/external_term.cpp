@@ -19,7 +19,7 @@ class ExternalTerm final : public ForceTerm {
                              ApplyExternal{potentials_.span(), request.active, result});
   }
   void add_totals(std::span<ForceTotals> replicas) override { tallies_.add_totals("external", replicas); }
-  std::vector<double> particle_energies(int32_t replica) const override { return tallies_.energies(replica); }
+  void add_shares(std::span<Tally<double>> shares) const override { tallies_.add_shares(shares); }
 
  private:
   TermContext context_;

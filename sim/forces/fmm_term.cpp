@@ -99,7 +99,7 @@ class FmmTerm final : public ForceTerm {
   }
 
   void add_totals(std::span<ForceTotals> replicas) override { tallies_.add_totals("gravity", replicas); }
-  std::vector<double> particle_energies(int32_t replica) const override { return tallies_.energies(replica); }
+  void add_shares(std::span<Tally<double>> shares) const override { tallies_.add_shares(shares); }
 
  private:
   fmm::Tree<Real> summarize(ActiveSet active) {

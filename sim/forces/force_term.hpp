@@ -5,8 +5,9 @@
 
 #include "kernels/ops/gravity_result.hpp"
 #include "kernels/ops/integrate.hpp"
-#include "sim/config.hpp"
+#include "sim/forces/forces_config.hpp"
 #include "sim/particles.hpp"
+#include "sim/units.hpp"
 
 namespace mote {
 
@@ -77,7 +78,8 @@ class ForceTerm {
 
   /// These two report on the last evaluation that asked for tallies.
   virtual void add_totals(std::span<ForceTotals> replicas) = 0;
-  virtual std::vector<double> particle_energies(int32_t replica) const = 0;
+  /// Adds each particle's share, in the particles' present order.
+  virtual void add_shares(std::span<Tally<double>> shares) const = 0;
 };
 
 }  // namespace mote

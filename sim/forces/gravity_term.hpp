@@ -13,7 +13,7 @@ class GravityTerm final : public ForceTerm {
 
   void queue_pass(int pass, const ForceRequest& request) override;
   void add_totals(std::span<ForceTotals> replicas) override { tallies_.add_totals("gravity", replicas); }
-  std::vector<double> particle_energies(int32_t replica) const override { return tallies_.energies(replica); }
+  void add_shares(std::span<Tally<double>> shares) const override { tallies_.add_shares(shares); }
 
  private:
   void queue_replica(int32_t replica, const ForceRequest& request);

@@ -126,15 +126,7 @@ class LennardJonesTerm final : public PairTerm<LennardJones, Real> {
     }
   }
 
-  std::vector<double> particle_energies(int32_t replica) const override {
-    std::vector<double> energies = Base::particle_energies(replica);
-    if (tails_.empty()) return energies;
-    const double volume = particles_.box(replica).volume();
-    for (size_t tag = 0; tag < energies.size(); ++tag) {
-      energies[tag] += tails_[replica].energy_by_type[replicas_[replica].type[tag]] / volume;
-    }
-    return energies;
-  }
+  void add_shares(std::span<Tally<double>> shares) const override { Base::add_shares(shares); }
 
  private:
   const Particles& particles_;

@@ -25,10 +25,10 @@ class TermTallies {
     for (size_t replica = 0; replica < sums.size(); ++replica) replicas[replica].add(name, sums[replica]);
   }
 
-  std::vector<double> energies(int32_t replica) const {
-    std::vector<double> energies;
-    for (const Tally<Real>& tally : tallies_.download()) energies.push_back(tally.energy);
-    return context_.particles.by_tag(energies, replica);
+  /// `by_type` is more energy for each replica and type, or nothing.
+  void add_shares(std::span<Tally<double>> shares, std::span<const double> by_type = {}) const {
+    context_.device.for_each({}, context_.particles.count(),
+                             AddShares<Real>{context_.particles.view(), tallies_.span(), by_type, shares});
   }
 
  private:

@@ -1,0 +1,57 @@
+// The deck's `output`, as typed values.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/schedule_config.hpp"
+#include "sim/view/view_config.hpp"
+
+namespace mote {
+
+struct LogConfig {
+  std::optional<Schedule> every;
+};
+
+enum class SnapshotFormat { h5md, gadget };
+enum class SnapshotField { position, velocity, force, energy, stress, cna };
+enum class SnapshotPrecision { float64, float32 };
+
+struct SnapshotsConfig {
+  Schedule every;
+  std::optional<SnapshotFormat> format;  ///< Always set in the result of trajectory_of().
+  std::vector<SnapshotField> fields = {SnapshotField::position, SnapshotField::velocity};
+  SnapshotPrecision precision = SnapshotPrecision::float64;
+
+  bool has(SnapshotField field) const {
+    return std::find(fields.begin(), fields.end(), field) != fields.end();
+  }
+};
+
+/// Time on the wall clock, whatever the deck's units. Infinite for never.
+struct WallTime {
+  double seconds = 0;
+};
+
+struct CheckpointConfig {
+  Schedule every;
+  WallTime every_wall{600};
+  bool at_end = true;
+};
+
+struct RenderConfig {
+  Schedule every;
+  MovieConfig movie;
+};
+
+struct OutputConfig {
+  LogConfig log;
+  std::optional<SnapshotsConfig> snapshots;
+  CheckpointConfig checkpoint;
+  std::optional<std::string> final_state;
+  std::optional<RenderConfig> render;
+};
+
+}  // namespace mote

@@ -1,0 +1,44 @@
+// What joins particles, and the coefficients that a file brings with it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace mote {
+
+/// One section of a file's coefficients, kept as text, since only the style says what the words mean.
+struct FileCoefficients {
+  struct Row {
+    std::vector<std::string> types;  ///< By name, or else number. Two for a pair potential, or else one.
+    std::vector<std::string> words;
+  };
+
+  std::string style;  ///< As the file names it; it may be empty.
+  std::vector<Row> rows;
+};
+
+/// All the bonds, or all the angles, and so on.
+struct Links {
+  int32_t arity = 2;
+  std::vector<std::string> type_names;  ///< A type without a name goes by its number, from 1.
+  std::vector<int32_t> type;            ///< From 0.
+  std::vector<int32_t> members;         ///< `arity` for each: tags in a System, indices in a Structure.
+  FileCoefficients coefficients;
+
+  size_t size() const { return type.size(); }
+  std::span<const int32_t> operator[](size_t link) const {
+    return std::span(members).subspan(link * arity, arity);
+  }
+};
+
+struct Topology {
+  Links bonds{2}, angles{3}, dihedrals{4}, impropers{4};
+
+  std::array<Links*, 4> kinds() { return {&bonds, &angles, &dihedrals, &impropers}; }
+  std::array<const Links*, 4> kinds() const { return {&bonds, &angles, &dihedrals, &impropers}; }
+};
+
+}  // namespace mote
