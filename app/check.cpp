@@ -38,18 +38,39 @@ void print_system(const System& system) {
                                                    fmt::join(periodic, ", ")));
 }
 
+std::string describe_ensemble(const StageConfig& stage) {
+  std::string text = stage.minimize                   ? "minimising"
+                     : stage.barostat || stage.deform ? "no thermostat"
+                                                      : "constant energy";
+  if (stage.thermostat) {
+    constexpr std::array names = {"Langevin", "Bussi", "Nose-Hoover"};
+    const Ramp temperature = stage.thermostat->temperature;
+    text =
+        fmt::format("{} at {:g}{}", names.at(static_cast<size_t>(stage.thermostat->kind)), temperature.from,
+                    temperature.changes() ? fmt::format(" to {:g}", temperature.to) : "");
+  }
+  for (const auto& [is_there, words] :
+       {std::pair(stage.barostat.has_value(), ", a barostat"),
+        {stage.deform.has_value(), ", deforming"},
+        {!stage.hold.empty() || !stage.move.empty() || !stage.push.empty(), ", driving groups"},
+        {stage.forces.has_value(), ", its own forces"}}) {
+    text += is_there ? words : "";
+  }
+  return text;
+}
+
 void print_stages(const Config& config) {
   const std::vector<StageClock> clocks = stage_clocks(config);
   if (config.run.empty()) print_line("stages", "none: the deck serves 'mote forces' only");
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
 
-    const std::string ensemble =
-        stage.thermostat ? fmt::format("Langevin at {:g}", stage.thermostat->temperature) : "constant energy";
+    const std::string ensemble = describe_ensemble(stage);
     const StageClock& clock = clocks[index];
-    const std::string length = !clock.is_adaptive ? fmt::format("{} steps of {:g}, lasting {:g}",
-                                                                clock.steps(), clock.dt, clock.duration)
-                               : stage.steps      ? fmt::format("{} adaptive steps", *stage.steps)
+    const std::string length = stage.minimize       ? fmt::format("up to {} steps", clock.steps())
+                               : !clock.is_adaptive ? fmt::format("{} steps of {:g}, lasting {:g}",
+                                                                  clock.steps(), clock.dt, clock.duration)
+                               : stage.steps        ? fmt::format("{} adaptive steps", *stage.steps)
                                              : fmt::format("adaptive steps, lasting {:g}", clock.duration);
     print_line("stage", fmt::format("{}: {}{}, {}{}{}", stage.name.value_or(std::to_string(index)), length,
                                     stage.blocks ? ", divided as each body needs" : "", ensemble,
@@ -72,7 +93,7 @@ double print_outputs(const Config& config, const System& system) {
   // Typical sizes of a log row, a table row and a particle in a checkpoint.
   constexpr double log_row = 170;
   constexpr double table_row = 140;
-  const double checkpoint = system.size() * (config.forces.lj ? 108.0 : 84.0);
+  const double checkpoint = system.size() * (config.forces.needs_lists() ? 108.0 : 84.0);
   int64_t rows = 1;
   int64_t frames = 0;
   int64_t pictures = 1;
@@ -129,7 +150,10 @@ void print_plan(const Config& config, const Setup& setup, int64_t jobs) {
 /// Jobs that agree in this would get the same verdict from building their systems.
 std::string what_is_built(Config config) {
   config.seed = 0;
-  for (StageConfig& stage : config.run) stage = {.dt = stage.dt};
+  for (StageConfig& stage : config.run) {
+    stage.thermostat.reset();
+    stage.output.reset();
+  }
   return to_yaml(write_config(config));
 }
 

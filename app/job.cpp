@@ -39,8 +39,13 @@ void print_ending(const Document& summary, const RunFolder& folder) {
              number("particle_steps_per_second"), folder.path().string());
 }
 
-void report_events(const Engine& engine, const StageLoop& loop, bool quiet) {
-  for (const StageReport& stage : loop.reports()) {
+void report_events(const Engine& engine, const StageLoop& loop, const Config& config, bool quiet) {
+  for (size_t index = 0; index < loop.reports().size(); ++index) {
+    const StageReport& stage = loop.reports()[index];
+    const StageConfig& settings = config.run[index];
+    if (settings.minimize && stage.ended_by.empty() && stage.steps == settings.steps)
+      fmt::print(stderr, "warning: stage {} took all its {} steps, and a force is still above {:g}\n",
+                 stage.name, stage.steps, settings.minimize->force);
     if (!quiet && !stage.ended_by.empty())
       fmt::print(stderr, "stage {} ended after {} steps, by {}\n", stage.name, stage.steps, stage.ended_by);
   }
@@ -78,7 +83,7 @@ bool run_stages(const RunContext& run, Engine& engine, StageLoop& loop, const Do
   }
   const Document summary = summarize(engine, loop, origin, done ? RunStatus::done : RunStatus::stopped);
   write_text_file(summary_path, to_json(summary));
-  report_events(engine, loop, run.quiet);
+  report_events(engine, loop, run.config, run.quiet);
   if (!done) {
     const std::optional<int64_t> steps = total_steps(run.config);
     fmt::print(stderr, "stopped by {} at step {}{}, with a checkpoint; run again with --resume\n",

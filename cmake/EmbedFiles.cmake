@@ -1,15 +1,10 @@
-# Writes a source file that holds a folder's text files, so that the program works wherever it is copied.
-# `header` declares `function`, which returns a vector of {name, text}.
-function(embed_files folder header function output)
-  file(GLOB paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+# Writes a source file that holds these text files below `root`, so that the program works wherever it is
+# copied. `header` declares `function`, which returns a vector of {name, text}.
+function(embed_named_files root names header function output)
   set(entries "")
-  foreach(path IN LISTS paths)
-    if(IS_DIRECTORY ${path})
-      continue()
-    endif()
-    cmake_path(GET path FILENAME name)
-    file(READ ${path} text)
+  foreach(name IN LISTS names)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/${name})
+    file(READ ${root}/${name} text)
     string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
@@ -21,4 +16,11 @@ auto @function@() -> decltype(@function@()) {
   return files;
 }
 ]])
+endfunction()
+
+# The same for all the files of one folder.
+function(embed_files folder header function output)
+  set(root ${PROJECT_SOURCE_DIR}/${folder})
+  file(GLOB names LIST_DIRECTORIES false RELATIVE ${root} CONFIGURE_DEPENDS ${root}/*)
+  embed_named_files(${root} "${names}" ${header} ${function} ${output})
 endfunction()

@@ -22,9 +22,12 @@ add_library(mote_io STATIC
   deck/force_declarations.cpp
   deck/key_path.cpp
   deck/keys.cpp
+  deck/material_codecs.cpp
+  deck/material_completion.cpp
   deck/observe_completion.cpp
   deck/observe_declarations.cpp
   deck/output_declarations.cpp
+  deck/pair_declarations.cpp
   deck/part_completion.cpp
   deck/part_declarations.cpp
   deck/quantity.cpp

@@ -1,12 +1,16 @@
 add_library(mote_kernels STATIC
   core/device.cpp
+  core/shared_library.cpp
   cpu/build_lists.cpp
   cpu/cpu_device.cpp
   cpu/direct_gravity.cpp
   cpu/fmm.cpp
+  cpu/force_operations.cpp
   cpu/gravity_query.cpp
-  cpu/pair_forces.cpp)
-target_link_libraries(mote_kernels PUBLIC mote_options fmt::fmt OpenMP::OpenMP_CXX)
+  cpu/pair_forces.cpp
+  cpu/step_operations.cpp
+  formula/program.cpp)
+target_link_libraries(mote_kernels PUBLIC mote_options fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_compile_options(mote_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wdouble-promotion>)
 
 # Compiled in every build, so that it cannot rot unseen.
@@ -18,11 +22,28 @@ if(MOTE_HAS_CUDA)
     cuda/build_lists.cu
     cuda/direct_gravity.cu
     cuda/fmm.cu
+    cuda/force_operations.cu
+    cuda/formula_launch.cu
     cuda/gpu_device.cu
     cuda/gravity_query.cu
     cuda/operations.cu
     cuda/pair_forces.cu
-    cuda/sort_and_scan.cu)
+    cuda/sort_and_scan.cu
+    cuda/step_operations.cu
+    formula/compiler.cpp
+    ${PROJECT_BINARY_DIR}/generated/kernel_headers.cpp)
+  # All that the tile kernel includes, for NVRTC.
+  set(headers core/box.hpp core/control.hpp core/portable.hpp core/vec3.hpp cuda/limits.cuh cuda/staging.cuh
+              cuda/tile_sweep.cuh formula/formula_pass.hpp formula/standard_library.cuh ops/cell_grid.hpp
+              ops/force_output.hpp ops/integrate.hpp ops/pair_pass.hpp ops/particle_view.hpp ops/sites.hpp
+              ops/tiles.hpp physics/pair_result.hpp physics/random.hpp)
+  list(TRANSFORM headers PREPEND kernels/)
+  embed_named_files(${PROJECT_SOURCE_DIR} "${headers}" kernels/formula/compiler.hpp mote::kernel_headers
+                    ${PROJECT_BINARY_DIR}/generated/kernel_headers.cpp)
+  target_include_directories(mote_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(mote_kernels INTERFACE MOTE_HAS_NVRTC)
+  set_source_files_properties(formula/compiler.cpp PROPERTIES COMPILE_DEFINITIONS
+    "MOTE_NVRTC_LIBRARY=\"libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}\";MOTE_NVRTC_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   set_source_files_properties(cuda/gpu_device.cu PROPERTIES
     COMPILE_DEFINITIONS "MOTE_CUDA_ARCHITECTURES=\"${architectures}\"")

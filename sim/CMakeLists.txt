@@ -5,24 +5,46 @@ add_library(mote_sim STATIC
   events/merging.cpp
   events/watch.cpp
   footprint.cpp
+  forces/any_potential_term.cpp
+  forces/cubic_fit.cpp
+  forces/dpd_term.cpp
+  forces/eam_term.cpp
+  forces/element_map.cpp
   forces/external_term.cpp
   forces/fmm_term.cpp
   forces/fmm_topology.cpp
   forces/force_field.cpp
+  forces/forces_config.cpp
+  forces/formula_term.cpp
   forces/gravity_queries.cpp
   forces/gravity_term.cpp
   forces/lennard_jones_term.cpp
+  forces/link_table.cpp
+  forces/link_terms.cpp
+  forces/outside_terms.cpp
+  forces/pair_styles.cpp
+  forces/pair_table.cpp
   forces/softenings.cpp
+  forces/three_body_term.cpp
+  formula/expressions.cpp
+  formula/lowering.cpp
+  formula/parser.cpp
   integrators/block_leapfrog.cpp
   integrators/hermite.cpp
   integrators/host_forces.cpp
   integrators/ias15.cpp
   integrators/integrator.cpp
+  integrators/minimizer.cpp
+  integrators/phase_loop.cpp
+  integrators/stage_rules.cpp
+  integrators/stress_sums.cpp
   integrators/verlet.cpp
+  integrators/verlet_stage.cpp
   integrators/whfast.cpp
   names.cpp
   neighbors/cell_order.cpp
   neighbors/grid_layout.cpp
+  neighbors/special_pairs.cpp
   neighbors/tile_lists.cpp
   observables/column_units.cpp
   observables/density_center.cpp

@@ -26,7 +26,7 @@ std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag) {
 }
 
 std::string describe_blow_up(const System& system, State state, int32_t culprit, double moved_for,
-                             bool short_range) {
+                             bool short_range, const std::function<std::string(const State&)>& explain) {
   int32_t affected = 0;
   for (int32_t tag = 0; tag < system.size(); ++tag) {
     if (std::isnan(state.velocity[tag].x)) {
@@ -48,6 +48,7 @@ std::string describe_blow_up(const System& system, State state, int32_t culprit,
   if (partner != culprit) {
     message += fmt::format("; its nearest partner is {}, at distance {:.6g}", name(partner), nearest);
   }
+  if (explain) message += explain(state);
   if (affected > 1) message += fmt::format("; {} particles are affected", affected);
   return message + (short_range ? ". Look for overlapping particles, or shorten dt"
                                 : ". Look for coincident bodies, or add softening");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "sim/system.hpp"
 
 namespace mote {
@@ -10,6 +12,6 @@ std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag);
 /// Names the step, the culprit, its nearest neighbour and their distance. Particles that blew up have a NaN
 /// velocity and have not moved; the others are first taken back by `moved_for`.
 std::string describe_blow_up(const System& system, State state, int32_t culprit, double moved_for,
-                             bool short_range);
+                             bool short_range, const std::function<std::string(const State&)>& explain = {});
 
 }  // namespace mote

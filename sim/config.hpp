@@ -42,6 +42,40 @@ struct Config {
                                                       : units_of(units).gravitational_constant;
   }
 
+  /// Whether a stage's terms differ from the deck's.
+  bool has_own_forces(const StageConfig& stage) const {
+    return stage.forces || !stage.push.empty() || (stage.minimize && forces.has_friction());
+  }
+
+  ForcesConfig forces_of(const StageConfig& stage) const {
+    ForcesConfig own = forces;
+    if (stage.forces) own.apply(*stage.forces);
+    own.pushes = stage.push;
+    if (stage.minimize && own.has_friction()) own.pair(PairStyle::dpd)->temperature.reset();
+    return own;
+  }
+
+  ForcesConfig first_forces() const { return run.empty() ? forces : forces_of(run.front()); }
+
+  /// Those of the deck's terms, then those of each stage's.
+  std::vector<std::filesystem::path*> potential_files() {
+    std::vector<std::filesystem::path*> paths = forces.files();
+    for (StageConfig& stage : run) {
+      if (!stage.forces) continue;
+      for (std::filesystem::path* path : stage.forces->terms.files()) paths.push_back(path);
+    }
+    return paths;
+  }
+
+  /// One for each part, which is empty if it is built, and then the potential files.
+  std::vector<std::filesystem::path> input_files() const {
+    std::vector<std::filesystem::path> paths;
+    for (const PartConfig& part : system) paths.push_back(part.file.value_or(""));
+    Config copy{.forces = forces, .run = run};
+    for (const std::filesystem::path* path : copy.potential_files()) paths.push_back(*path);
+    return paths;
+  }
+
   bool is_high_accuracy() const {
     return std::any_of(run.begin(), run.end(),
                        [](const StageConfig& stage) { return stage.is_high_accuracy(); });
@@ -53,8 +87,9 @@ struct Config {
   }
 
   bool has_thermostat() const {
-    return std::any_of(run.begin(), run.end(),
-                       [](const StageConfig& stage) { return stage.thermostat.has_value(); });
+    return std::any_of(run.begin(), run.end(), [](const StageConfig& stage) {
+      return stage.has_thermostat(ThermostatKind::langevin);
+    });
   }
 };
 

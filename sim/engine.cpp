@@ -19,21 +19,47 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
                const Units& units, const EngineOptions& options)
     : device_(device),
       replicas_(replicas),
-      forces_(forces),
+
       units_(units),
       precision_(options.precision),
+      list_budget_(options.list_budget),
       particles_(std::in_place, device, replicas),
-      terms_(make_terms({device, *particles_, units, precision_}, forces, replicas)),
+
       control_(device, 1),
       motion_(device, replicas.size()) {
-  double cutoff = 0;
-  for (const auto& term : terms_) cutoff = std::max(cutoff, term->cutoff());
-  if (cutoff > 0) {
-    lists_ = std::make_unique<NeighborLists>(device, *particles_, cutoff, precision_, options.list_budget);
-  }
+  set_forces(forces, {});
 }
 
-Gate Engine::begin_batch(int64_t first_step) {
+void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
+  forces_ = forces;
+  terms_.clear();
+  lists_.reset();
+  terms_ = make_terms({device_, *particles_, units_, precision_, ramps}, forces_, replicas_);
+  if (!forces_.needs_lists()) return;
+  lists_ = std::make_unique<NeighborLists>(device_, *particles_, list_range_of(forces_, system()), precision_,
+                                           list_budget_, SpecialPairs(system(), forces_.special_factors()));
+}
+
+bool Engine::has_ramps() const {
+  return std::any_of(terms_.begin(), terms_.end(), [](const auto& term) { return term->ramps(); });
+}
+
+double Engine::tail_virial() const {
+  double sum = 0;
+  for (const auto& term : terms_) sum += term->tail_virial();
+  return sum;
+}
+
+std::vector<std::string> Engine::warnings() const {
+  std::vector<std::string> lines;
+  for (const auto& term : terms_) {
+    if (std::string line = term->warning(); !line.empty()) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+Gate Engine::begin_batch(int64_t first_step, int32_t phases) {
+  for (const auto& term : terms_) term->plan(first_step, phases);
   const Gate gate{control_.data(), 0};
   device_.for_each({}, 1, ResetControl{control_.data(), first_step});
   try {
@@ -45,13 +71,14 @@ Gate Engine::begin_batch(int64_t first_step) {
   return gate.later(TileLists::tickets);
 }
 
-void Engine::queue_forces(Gate gate, int site_buffer, bool tallies, const AnyOpenStep* next_step,
-                          ActiveSet active) const {
-  const bool fused = next_step != nullptr && !tallies && !terms_.empty() && terms_.back()->can_open_step();
-  ForceRequest request{
-      .gate = gate, .lists = lists_.get(), .site_buffer = site_buffer, .tallies = tallies, .active = active};
+void Engine::queue_forces(ForceRequest request) const {
+  const AnyOpenStep* next_step = std::exchange(request.next_step, nullptr);
+  const bool fused =
+      next_step != nullptr && !request.tallies && !terms_.empty() && terms_.back()->can_open_step();
+  request.lists = lists_.get();
   for (const auto& term : terms_) {
-    if (fused && term == terms_.back()) request.next_step = next_step;
+    request.is_last = term == terms_.back();
+    if (fused && request.is_last) request.next_step = next_step;
     for (int pass = 0; pass < term->passes(); ++pass) term->queue_pass(pass, request);
     request.adds = true;
   }
@@ -73,19 +100,30 @@ Control Engine::end_batch() {
   return control;
 }
 
-void Engine::fail(const Control& control, int64_t step, double moved_for) const {
+void Engine::fail(const Control& control, int64_t step, double moved_for) {
+  particles_->read_boxes();
   const int32_t replica = control.culprit / particles_->per_replica();
   State at_failure = state(replica);
   at_failure.step = step;
-  throw RunError(describe_blow_up(replicas_[replica], std::move(at_failure),
-                                  control.culprit % particles_->per_replica(), moved_for, lists_ != nullptr));
+
+  const int32_t tag = control.culprit % particles_->per_replica();
+  const auto explain = [&](const State& before) {
+    std::string causes;
+    for (const auto& term : terms_) {
+      if (const std::string cause = term->explain_blow_up(before, tag); !cause.empty())
+        causes += "; " + cause;
+    }
+    return causes;
+  };
+  throw RunError(describe_blow_up(replicas_[replica], std::move(at_failure), tag, moved_for,
+                                  !forces_.only_gravity(), explain));
 }
 
 void Engine::evaluate(int64_t step) {
   Control control;
   do {
     const Gate gate = begin_batch(step);
-    queue_forces(gate, lists_ ? lists_->site_buffer() : 0, true, nullptr);
+    queue_forces({.gate = gate, .site_buffer = site_buffer(), .tallies = true});
     // A kick of no duration, for its test that the accelerations are finite.
     device_.for_each(gate.later(1), particles_->count(), CloseStep{gate.later(1), particles_->view(), 0});
     control = end_batch();
@@ -122,6 +160,11 @@ std::unique_ptr<const System> Engine::replace_system(System system) {
   Archive restoring(learnt.entries());
   for (const auto& term : terms_) term->persist(restoring);
   return earlier;
+}
+
+double Engine::kinetic_energy() {
+  device_.reduce({}, particles_->per_replica(), SumMotion{particles_->view()}, motion_.span());
+  return motion_.download(0)[0] * units_.mv2_to_energy / 2;
 }
 
 std::vector<Measurement> Engine::measure() {

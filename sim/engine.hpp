@@ -41,18 +41,29 @@ class Engine {
   const Particles& particles() const { return *particles_; }
   NeighborLists* lists() const { return lists_.get(); }
 
+  int site_buffer() const { return lists_ ? lists_->site_buffer() : 0; }
+  const ForcesConfig& forces_config() const { return forces_; }
+
+  /// Replaces the terms and the lists.
+  void set_forces(const ForcesConfig& forces, RampSpan ramps);
+  bool has_ramps() const;
+  /// After a stage has changed the boxes on the device.
+  void read_boxes() { particles_->read_boxes(); }
+
   /// Queues any repair of the lists, and returns the gate for the integrator's first launch.
-  Gate begin_batch(int64_t first_step);
+  Gate begin_batch(int64_t first_step, int32_t phases = 1);
   /// Sets the accelerations. With a next step, runs that too, under its own gate, fused where possible.
-  void queue_forces(Gate gate, int site_buffer, bool tallies, const AnyOpenStep* next_step,
-                    ActiveSet active = {}) const;
+  void queue_forces(ForceRequest request) const;
+  /// Whether the last term stores the motion that a request's `stress` asks for.
+  bool shares_stress() const { return terms_.back()->shares_stress(); }
+  double tail_virial() const;
   bool can_record_forces() const;
   void queue_open_step(const AnyOpenStep& step) const;
   Control end_batch();
 
   /// Throws the RunError for a batch that halted with Halt::blow_up. `moved_for` is the time step by which
   /// the other particles have advanced since the forces of `step`.
-  [[noreturn]] void fail(const Control& control, int64_t step, double moved_for) const;
+  [[noreturn]] void fail(const Control& control, int64_t step, double moved_for);
 
   /// Accelerations, energies and virial at the present positions.
   void evaluate(int64_t step = 0);
@@ -66,6 +77,9 @@ class Engine {
 
   /// Goes on with a system of fewer bodies, which it keeps. Returns the one that it kept before, if any.
   std::unique_ptr<const System> replace_system(System system);
+
+  double kinetic_energy();
+  std::vector<std::string> warnings() const;
 
   /// These need forces that were evaluated with tallies.
   std::vector<Measurement> measure();
@@ -86,6 +100,7 @@ class Engine {
   ForcesConfig forces_;
   const Units& units_;
   Precision precision_;
+  ListBudget list_budget_;
   std::optional<Particles> particles_;
   std::vector<std::unique_ptr<ForceTerm>> terms_;
   std::unique_ptr<NeighborLists> lists_;

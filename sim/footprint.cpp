@@ -5,7 +5,7 @@
 
 #include "kernels/ops/gravity_pass.hpp"
 #include "sim/forces/force_field.hpp"
-#include "sim/forces/lennard_jones_term.hpp"
+
 #include "sim/neighbors/grid_layout.hpp"
 #include "sim/particles.hpp"
 #include "sim/precision.hpp"
@@ -30,16 +30,19 @@ double local_density(const System& system, ListRange range) {
   return company / system.size() / (box.volume() / (cells.x * cells.y * cells.z));
 }
 
-double list_bytes(const LennardJonesConfig& lj, const System& system, Precision precision) {
-  const ListRange range = list_range_for(resolve_lennard_jones(lj, system).cutoff);
+double list_bytes(const ForcesConfig& forces, const System& system, Precision precision) {
+  const ListRange range = list_range_of(forces, system);
   const double neighbors =
       local_density(system, range) * 4 / 3 * std::numbers::pi * std::pow(range.radius(), 3);
   // Room is kept for the longest list, which in a liquid is a few standard deviations above the mean.
   const double entries = 1.0625 * (neighbors + 1.5 * std::sqrt(neighbors)) + 4;
-  const size_t typed =
-      with_real(precision, []<class Real>(Real) { return 2 * sizeof(Site<Real>) + sizeof(Tally<Real>); });
+  const size_t typed = with_real(precision, []<class Real>(Real) { return 2 * sizeof(Site<Real>); });
+  // Terms that need to know their neighbours copy each one's offset, and the many-body ones add a gradient.
+  const double copies =
+      (forces.sw ? 0.875 : 0) + (forces.tersoff ? 0.875 : 0) + (forces.has_friction() ? 0.5 : 0);
   constexpr double tile_tables = 16;
-  return entries * sizeof(uint16_t) + static_cast<double>(typed + sizeof(QuantizedSite)) + sort_bytes +
+  return entries * (sizeof(uint16_t) + copies * static_cast<double>(typed)) +
+         static_cast<double>(typed + sizeof(QuantizedSite) + (forces.eam ? typed / 2 : 0)) + sort_bytes +
          tile_tables;
 }
 
@@ -48,9 +51,16 @@ double list_bytes(const LennardJonesConfig& lj, const System& system, Precision 
 double device_bytes_needed(const ForcesConfig& forces, const System& system, Precision precision) {
   double bytes = 0;
   for (const FieldInfo& field : field_table) {
-    bytes += static_cast<double>(field.bytes_per_particle()) * (forces.lj && field.travels ? 2 : 1);
+    bytes +=
+        static_cast<double>(field.bytes_per_particle()) * (forces.needs_lists() && field.travels ? 2 : 1);
   }
-  if (forces.lj) bytes += list_bytes(*forces.lj, system, precision);
+  if (forces.needs_lists()) bytes += list_bytes(forces, system, precision);
+  if (!forces.only_gravity()) {
+    const size_t tally = precision == Precision::mixed ? sizeof(Tally<float>) : sizeof(Tally<double>);
+    const size_t links = 32 * system.topology.bonds.size() + 48 * system.topology.angles.size();
+    bytes +=
+        static_cast<double>(tally * energy_names(forces).size()) + static_cast<double>(links) / system.size();
+  }
   if (!forces.external.empty()) bytes += sizeof(Tally<double>);
   if (forces.gravity && uses_fmm(*forces.gravity, system)) {
     // Cells, expansions and lists, as measured on a Plummer sphere; the lists grow as the accuracy tightens.

@@ -70,6 +70,8 @@ Particles::Particles(Device& device, std::span<const System> replicas)
     : device_(device),
       per_replica_(replicas.front().size()),
       boxes_(device, replicas.size()),
+      unflips_(replicas.size(), Triangle::identity()),
+      index_of_tag_(device),
       current_(device, Memory::device),
       spare_(device, Memory::device) {
   for (const System& system : replicas) {
@@ -104,6 +106,38 @@ Particles::Particles(Device& device, std::span<const System> replicas)
     upload(target.tag.data(), tags);
     first += per_replica_;
   }
+  const Topology& topology = replicas.front().topology;
+  if (topology.bonds.size() + topology.angles.size() > 0) index_of_tag_.reserve(count());
+  queue_tag_search();
+}
+
+void Particles::queue_tag_search() const {
+  if (index_of_tag_.size() > 0) device_.for_each({}, count(), FindTags{view(), index_of_tag_.data()});
+}
+
+Box Particles::unflipped_box(int32_t replica) const {
+  Box unflipped = box(replica);
+  (Triangle::edges_of(unflipped) * unflips_[replica]).become_edges_of(unflipped);
+  return unflipped;
+}
+
+void Particles::flip_box(int32_t replica) {
+  Box& own = host_boxes_[replica];
+  // The margin keeps a box that hovers about one half from flipping back and forth.
+  const auto turns = [&](double tilt, int along, int across) {
+    const double lean = tilt / own.size[along];
+    return own.periodic(along) && own.periodic(across) && std::abs(lean) > 0.55 ? -std::round(lean) : 0;
+  };
+  Triangle flip = Triangle::identity();
+  flip.above.x = turns(own.xy, 0, 1);
+  flip.above.z = turns(own.yz, 1, 2);
+  flip.above.y = turns(own.xz + flip.above.z * own.xy, 0, 2);
+  if (flip == Triangle::identity()) return;
+  (Triangle::edges_of(own) * flip).become_edges_of(own);
+  unflips_[replica] = flip.inverse() * unflips_[replica];
+  boxes_.upload(host_boxes_);
+  device_.for_each({}, per_replica_,
+                   RecountImages{view().image.from(replica * per_replica_), flip.inverse()});
 }
 
 ParticleView Particles::view_of(const FieldArrays& arrays) const {
@@ -139,6 +173,7 @@ void Particles::queue_permutation(std::span<const int32_t> source) const {
     }
   });
   device_.for_each({}, count(), op);
+  queue_tag_search();
 }
 
 void Particles::capture(Frame& frame) const {
@@ -161,8 +196,13 @@ void Particles::persist(Archive& archive) {
   });
   for (size_t replica = 0; replica < host_boxes_.size(); ++replica) {
     archive.keep("boxes/" + std::to_string(replica), host_boxes_[replica]);
+    const std::string unflip = "unflips/" + std::to_string(replica);
+    if (archive.restoring() ? !archive.has(unflip + "x") : unflips_[replica] == Triangle::identity())
+      continue;
+    for (int axis = 0; axis < 3; ++axis) archive.keep(unflip + "xyz"[axis], unflips_[replica].above[axis]);
   }
   boxes_.upload(host_boxes_);
+  queue_tag_search();
 }
 
 std::vector<Vec3d> Particles::accelerations(int32_t replica) const {

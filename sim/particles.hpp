@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "kernels/core/buffer.hpp"
+#include "kernels/core/triangle.hpp"
 #include "kernels/ops/particle_view.hpp"
 #include "sim/archive.hpp"
 #include "sim/system.hpp"
@@ -81,7 +82,17 @@ class Particles {
   int32_t count() const { return per_replica_ * replicas(); }
   int32_t per_replica() const { return per_replica_; }
   int32_t replicas() const { return static_cast<int32_t>(host_boxes_.size()); }
+  /// As of the last read_boxes(), which a stage that changes them calls whenever it stops.
   const Box& box(int32_t replica) const { return host_boxes_[replica]; }
+  /// The same lattice with the edges that it began with, however far it has been sheared.
+  Box unflipped_box(int32_t replica) const;
+  std::span<Box> device_boxes() const { return boxes_.span(); }
+  void read_boxes() { host_boxes_ = boxes_.download(); }
+  /// Gives a box that leans by much more than half an edge the more upright edges of the same lattice.
+  void flip_box(int32_t replica);
+
+  /// For each replica and tag. Only a system with bonds or angles has it.
+  const int32_t* index_of_tag() const { return index_of_tag_.data(); }
 
   ParticleView view() const { return view_of(current_); }
 
@@ -117,11 +128,14 @@ class Particles {
   }
 
   ParticleView view_of(const FieldArrays& arrays) const;
+  void queue_tag_search() const;
 
   Device& device_;
   int32_t per_replica_;
   std::vector<Box> host_boxes_;
   Buffer<Box> boxes_;
+  std::vector<Triangle> unflips_;
+  Buffer<int32_t> index_of_tag_;
   FieldArrays current_;
   FieldArrays spare_;
   int array_set_ = 0;

@@ -7,7 +7,7 @@
 
 #include "sim/blow_up.hpp"
 #include "sim/engine.hpp"
-#include "sim/forces/lennard_jones_term.hpp"
+#include "sim/forces/pair_table.hpp"
 #include "sim/forces/softenings.hpp"
 
 namespace mote {
@@ -25,8 +25,22 @@ struct TimeScale {
   double longest_step;
 };
 
-TimeScale collision_time(const LennardJonesConfig& lj, const System& system, const Units& units) {
-  const LennardJonesTable table = resolve_lennard_jones(lj, system);
+/// The term whose cores set the scales, if any has an epsilon and a sigma.
+const PairConfig* term_with_cores(const ForcesConfig& forces) {
+  for (const PairStyle style : {PairStyle::lj, PairStyle::wca, PairStyle::mie}) {
+    if (forces.pair(style)) return &*forces.pair(style);
+  }
+  return nullptr;
+}
+
+/// A pair's epsilon and sigma as a stage begins.
+std::pair<double, double> core_of(const PairTable& table, int32_t a, int32_t b) {
+  const std::span<const Ramp> values = table.values_of(table.index(a, b));
+  return {values[0].from, values[1].from};
+}
+
+TimeScale collision_time(const PairConfig& cores, const System& system, const Units& units) {
+  const PairTable table = resolve_pairs(cores, system);
   std::vector<double> lightest(table.types, infinity);
   for (int32_t i = 0; i < system.size(); ++i) {
     lightest[system.type[i]] = std::min(lightest[system.type[i]], system.mass[i]);
@@ -34,12 +48,27 @@ TimeScale collision_time(const LennardJonesConfig& lj, const System& system, con
   double shortest = infinity;
   for (int32_t a = 0; a < table.types; ++a) {
     for (int32_t b = 0; b < table.types; ++b) {
-      const LennardJonesPair& pair = table.at(a, b);
-      if (pair.epsilon == 0 || lightest[b] == infinity) continue;
-      shortest = std::min(shortest, pair.sigma * std::sqrt(lightest[a] * units.mv2_to_energy / pair.epsilon));
+      const auto [epsilon, sigma] = core_of(table, a, b);
+      if (epsilon * sigma == 0 || lightest[b] == infinity) continue;
+      shortest = std::min(shortest, sigma * std::sqrt(lightest[a] * units.mv2_to_energy / epsilon));
     }
   }
   return {shortest, "sigma sqrt(m / epsilon)", 2e-5, 0.005, 0.03};
+}
+
+/// The least radius about any of a sample of the bodies that holds a tenth of the others in it.
+double clump_size(const System& system) {
+  const int32_t stride = divide_up(system.size(), 256);
+  double least = infinity;
+  for (int32_t i = 0; i < system.size(); i += stride) {
+    std::vector<double> distances;
+    for (int32_t j = 0; j < system.size(); j += stride)
+      distances.push_back(norm(system.state.position[j] - system.state.position[i]));
+    const auto tenth = distances.begin() + 1 + std::ssize(distances) / 10;
+    std::nth_element(distances.begin(), tenth, distances.end());
+    least = std::min(least, *tenth);
+  }
+  return least;
 }
 
 TimeScale dynamical_time(const GravityConfig& gravity, const System& system) {
@@ -52,36 +81,35 @@ TimeScale dynamical_time(const GravityConfig& gravity, const System& system) {
   const auto median = radii.begin() + system.size() / 2;
   std::nth_element(radii.begin(), median, radii.end());
   const double radius = std::max(*median, gravity.softening);
-  return {std::sqrt(radius * radius * radius / (gravity.constant.value() * mass)), "sqrt(r^3 / G M)", 1e-8,
-          0.01, 0.5};
+  // The system may be far-flung clumps, whose own time scale is much shorter.
+  const double clump = std::min(1.0, clump_size(system) / radius);
+  return {std::sqrt(radius * radius * radius / (gravity.constant.value() * mass)), "sqrt(r^3 / G M)",
+          1e-8 * std::pow(clump, 1.5), 0.01, 0.5};
 }
 
 /// A potential that reaches only as far as an overlap: exactly the particles with an energy have one.
-ForcesConfig overlap_detector(const LennardJonesTable& table, const std::vector<std::string>& types) {
-  LennardJonesConfig detector{.cutoff = 0, .mixing = Mixing::none};
-  for (const LennardJonesPair& pair : table.pairs) {
-    if (pair.epsilon > 0) detector.cutoff = std::max(detector.cutoff, overlap_in_sigmas * pair.sigma);
-  }
+PairConfig overlap_detector(const PairTable& table, const std::vector<std::string>& types) {
+  PairConfig detector{.partial = true, .values = {{}, {}}};
   for (int32_t a = 0; a < table.types; ++a) {
     for (int32_t b = 0; b <= a; ++b) {
-      const LennardJonesPair& pair = table.at(a, b);
-      detector.coefficients.push_back({{types[a], types[b]},
-                                       pair.epsilon,
-                                       pair.sigma,
-                                       pair.epsilon > 0 ? overlap_in_sigmas * pair.sigma : detector.cutoff});
+      const auto [epsilon, sigma] = core_of(table, a, b);
+      if (epsilon * sigma > 0)
+        detector.coefficients.push_back({{types[a], types[b]}, {epsilon, sigma}, overlap_in_sigmas * sigma});
     }
   }
-  return {.lj = detector};
+  return detector;
 }
 
-std::optional<std::string> overlapping_cores(const LennardJonesConfig& lj, const System& system) {
+std::optional<std::string> overlapping_cores(const ForcesConfig& forces, const System& system) {
   // The search takes as much memory as a run, which a login node may not have.
   constexpr int32_t most_searched = 5'000'000;
   if (system.size() > most_searched) {
     return fmt::format("overlaps are not looked for among more than {} particles", most_searched);
   }
-  const ForcesConfig detector = overlap_detector(resolve_lennard_jones(lj, system), system.type_names);
-  if (detector.lj->cutoff == 0) return std::nullopt;
+  ForcesConfig detector{.special = forces.special};
+  detector.pair(PairStyle::lj) =
+      overlap_detector(resolve_pairs(*term_with_cores(forces), system), system.type_names);
+  if (detector.pair(PairStyle::lj)->coefficients.empty()) return std::nullopt;
   const std::unique_ptr<Device> cpu = make_cpu_device();
   std::vector<double> energies;
   try {
@@ -126,14 +154,17 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
   const Units& units = units_of(config.units);
   TimeScale scale{infinity};
   if (config.forces.gravity) scale = dynamical_time(*config.forces.gravity, system);
-  if (config.forces.lj) {
-    const TimeScale collisions = collision_time(*config.forces.lj, system, units);
+  // The fastest vibrations of solids take 50 to 200 fs.
+  if ((config.forces.eam || config.forces.sw || config.forces.tersoff) && units.si)
+    scale = {1e-13 / units.si->time, "of vibration", 1e-4, 0.02, 0.2};
+  if (const PairConfig* cores = term_with_cores(config.forces)) {
+    const TimeScale collisions = collision_time(*cores, system, units);
     if (collisions.value < scale.value) scale = collisions;
   }
   std::vector<std::string> warnings;
   for (size_t index = 0; index < config.run.size() && std::isnormal(scale.value); ++index) {
     // An adaptive stage's dt, and that of block steps, is only the longest.
-    if (config.run[index].is_adaptive() || config.run[index].blocks) continue;
+    if (config.run[index].is_adaptive() || config.run[index].blocks || config.run[index].minimize) continue;
     const double dt = config.run[index].dt.value();
     if (dt >= scale.shortest_step * scale.value && dt <= scale.longest_step * scale.value) continue;
     const std::string unit = units.time_name.empty() ? "" : fmt::format(" {}", units.time_name);
@@ -148,7 +179,10 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
 
 std::vector<std::string> overlaps(const Config& config, const System& system) {
   std::optional<std::string> warning;
-  if (config.forces.lj) warning = overlapping_cores(*config.forces.lj, system);
+  // A first stage that limits its moves is there to part them.
+  const ForcesConfig forces = config.first_forces();
+  if (term_with_cores(forces) != nullptr && (config.run.empty() || !config.run.front().max_move))
+    warning = overlapping_cores(forces, system);
   if (!warning && config.forces.gravity && Softenings(config.forces.gravity, system).distinct.back() == 0) {
     warning = coincident_bodies(system);
   }

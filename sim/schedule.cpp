@@ -13,7 +13,7 @@ namespace {
 constexpr double rounding_slack = 1e-4;
 
 void set_length(const StageConfig& stage, StageClock& clock) {
-  clock.dt = clock.last_dt = stage.dt.value();
+  clock.dt = clock.last_dt = stage.minimize ? 0 : stage.dt.value();
   clock.duration = stage.steps ? static_cast<double>(*stage.steps) * clock.dt : stage.time.value();
   double steps = stage.steps ? static_cast<double>(*stage.steps) : clock.duration / clock.dt;
   if (steps > static_cast<double>(max_steps - clock.first_step)) {

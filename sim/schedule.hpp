@@ -17,7 +17,7 @@ struct Moment {
 };
 
 /// A stage laid on the run's steps. One given a time that is no multiple of dt ends with a shorter step.
-/// An adaptive one has no dt, and knows only its last step or its duration.
+/// In a minimisation no time passes. An adaptive one has no dt, and knows only its last step or its duration.
 struct StageClock {
   int64_t first_step = 0;
   int64_t last_step = 0;
@@ -29,9 +29,11 @@ struct StageClock {
 
   int64_t steps() const { return last_step - first_step; }
   int64_t last_whole_step() const { return last_dt == dt ? last_step : last_step - 1; }
-  double time_at(int64_t step) const {
-    return first_time + (step == last_step ? duration : static_cast<double>(step - first_step) * dt);
+  double time_into(int64_t step) const {
+    return step == last_step ? duration : static_cast<double>(step - first_step) * dt;
   }
+  double time_at(int64_t step) const { return first_time + time_into(step); }
+  RampSpan ramps() const { return {first_step, last_step}; }
 
   Moment moment_at(int64_t step) const { return {step, time_at(step)}; }
   double end_time() const { return first_time + duration; }

@@ -6,12 +6,49 @@
 
 namespace mote {
 
-enum class ThermostatKind { langevin };
+enum class ThermostatKind { langevin, bussi, nose_hoover };
 
 struct ThermostatConfig {
   ThermostatKind kind = ThermostatKind::langevin;
-  double temperature = 0;
+  Ramp temperature;
   double damping = 0;
+};
+
+enum class Coupling { isotropic, axes, triclinic };
+
+struct PressureConfig {
+  std::optional<Ramp> pressure;
+  std::array<std::optional<Ramp>, 3> along;
+  std::optional<Coupling> coupling;
+
+  bool changes() const {
+    return pressure.value_or(0).changes() ||
+           std::any_of(along.begin(), along.end(), [](const auto& own) { return own && own->changes(); });
+  }
+};
+
+struct BarostatConfig : PressureConfig {
+  double damping = 0;
+};
+
+struct StrainRateConfig {
+  std::optional<Ramp> engineering_rate, true_rate;
+};
+
+inline constexpr std::array strain_names = {"x", "y", "z", "xy", "xz", "yz"};
+
+struct DeformConfig {
+  std::array<std::optional<StrainRateConfig>, 6> rates;
+};
+
+struct MoveConfig {
+  std::string group;
+  Vec3<Ramp> velocity;
+};
+
+struct MinimizeConfig {
+  double force = 1e-4;
+  std::optional<PressureConfig> box;
 };
 
 enum class IntegratorKind { verlet, leapfrog, hermite, ias15, whfast };
@@ -50,6 +87,27 @@ struct StageConfig {
   std::optional<double> eta, epsilon;
   std::optional<Collisions> collisions;
   std::optional<UntilConfig> until;
+
+  std::optional<StageForcesConfig> forces;
+  std::optional<BarostatConfig> barostat;
+  std::optional<DeformConfig> deform;
+  std::optional<MinimizeConfig> minimize;
+  std::optional<double> max_move;
+  OneOrMore<std::string> hold;
+  OneOrMore<MoveConfig> move;
+  OneOrMore<PushConfig> push;
+
+  bool has_thermostat(ThermostatKind kind) const { return thermostat && thermostat->kind == kind; }
+  bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }
+  bool changes_box() const { return barostat || deform || (minimize && minimize->box); }
+  /// Its steps need more than the pair kernel can do by itself.
+  bool is_coupled() const {
+    return rescales() || barostat || deform || max_move || !hold.empty() || !move.empty();
+  }
+  bool shears() const {
+    return (deform && (deform->rates[3] || deform->rates[4] || deform->rates[5])) ||
+           (barostat && barostat->coupling == Coupling::triclinic);
+  }
 
   bool is_adaptive() const {
     return integrator == IntegratorKind::hermite || integrator == IntegratorKind::ias15;

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "sim/forces/force_field.hpp"
+#include "sim/integrators/stage_rules.hpp"
+
 namespace mote {
 namespace {
 
@@ -17,6 +20,29 @@ int64_t rebuilds_of(const Engine& engine) {
   return engine.lists() != nullptr ? engine.lists()->rebuilds() : 0;
 }
 
+/// Every row of the log has the same columns, whichever terms its stage has.
+std::vector<std::string> last_columns_of(const Config& config) {
+  std::vector<std::string> columns;
+  const auto is_extended = [](const StageConfig& stage) { return stage.rescales() || stage.barostat; };
+  if (std::any_of(config.run.begin(), config.run.end(), is_extended)) columns.emplace_back("conserved");
+  const auto add = [&](const ForcesConfig& forces) {
+    for (const std::string& name : energy_names(forces)) {
+      if (std::find(columns.begin(), columns.end(), name) == columns.end()) columns.push_back(name);
+    }
+  };
+  add(config.forces);
+  for (const StageConfig& stage : config.run) add(config.forces_of(stage));
+  return columns;
+}
+
+bool conserves_energy(const StageConfig& stage, const Engine& engine) {
+  const bool is_driven = stage.deform || stage.max_move || !stage.move.empty() || !stage.push.empty();
+  const bool ramps = engine.has_ramps() || (stage.thermostat && stage.thermostat->temperature.changes()) ||
+                     (stage.barostat && stage.barostat->changes());
+  return !is_driven && !ramps && !stage.has_thermostat(ThermostatKind::langevin) &&
+         !engine.forces_config().has_friction();
+}
+
 double seconds_since(Clock::time_point& mark) {
   const Clock::time_point earlier = std::exchange(mark, Clock::now());
   return std::chrono::duration<double>(mark - earlier).count();
@@ -25,7 +51,10 @@ double seconds_since(Clock::time_point& mark) {
 }  // namespace
 
 StageLoop::StageLoop(Engine& engine, const Config& config)
-    : engine_(engine), config_(config), written_(observables + config.observe.size()) {
+    : engine_(engine),
+      config_(config),
+      last_columns_(last_columns_of(config)),
+      written_(observables + config.observe.size()) {
   for (const ObservableConfig& settings : config.observe) observers_.emplace_back(settings, config);
 }
 
@@ -63,6 +92,13 @@ void StageLoop::persist(Archive& archive) {
   for (size_t index = 0; index < observers_.size(); ++index)
     observers_[index].persist(archive, fmt::format("run/observables/{}/", index));
   archive.keep("run/checkpoint_seconds", checkpoint_seconds_);
+  // A stage that is added on resuming cannot add to the log's header.
+  if (!archive.restoring() || archive.has("run/last_columns")) {
+    archive.keep("run/last_columns", last_columns_);
+  } else {
+    last_columns_ = energy_names(config_.forces);
+  }
+  if (archive.restoring()) take_forces_of(stage(), clock_);
   engine_.persist(archive);
   if (archive.restoring()) equip();
   integrator_->persist(archive);
@@ -70,6 +106,7 @@ void StageLoop::persist(Archive& archive) {
 }
 
 void StageLoop::prepare() {
+  if (reports_.empty() && !config_.run.empty()) take_forces_of(0, stage_clock(config_.run.front(), now_));
   ensure_forces(true);
   if (reports_.empty()) engine_.audit(now_.step);
 }
@@ -90,9 +127,27 @@ void StageLoop::begin_stage() {
   const StageConfig& settings = config_.run[reports_.size()];
   StageReport& report = reports_.emplace_back();
   report.name = settings.name.value_or(std::to_string(stage()));
-  report.conserves_energy = !settings.thermostat;
   clock_ = stage_clock(settings, now_);
+  take_forces_of(stage(), clock_);
+  if (stage() > 0 && config_.run[stage() - 1].changes_box() && engine_.lists() != nullptr) {
+    engine_.lists()->renew_if_deformed();
+    has_forces_ = false;
+  }
+  report.conserves_energy = conserves_energy(settings, engine_);
   equip();
+  integrator_->begin();
+}
+
+void StageLoop::take_forces_of(size_t stage, const StageClock& clock) {
+  const StageConfig& settings = config_.run[stage];
+  const std::optional<size_t> wanted = config_.has_own_forces(settings) ? std::optional(stage) : std::nullopt;
+  if (std::exchange(own_forces_, wanted) != wanted) {
+    integrator_.reset();
+    engine_.set_forces(config_.forces_of(settings), clock.ramps());
+    has_forces_ = false;
+    rebuilds_counted_ = 0;
+  }
+  if (NeighborLists* lists = engine_.lists()) lists->follow_boxes(settings.changes_box(), settings.shears());
 }
 
 /// With what belongs to one stage and one system.
@@ -101,6 +156,7 @@ void StageLoop::equip() {
                 render_schedule(config_, stage())};
   for (const ObservableConfig& settings : config_.observe)
     schedules_.push_back(settings.every.value_or(schedules_[log]));
+  degrees_of_freedom_ = degrees_of_freedom(config_.run[stage()], engine_.forces_config(), engine_.system());
   integrator_.reset();
   integrator_ = make_integrator(engine_, config_, config_.run[stage()], clock_);
   watch_.emplace(engine_, config_.run[stage()]).start_trail(now_.time);
@@ -155,7 +211,7 @@ bool StageLoop::finish_stage(RunListener& listener) {
     if (after != now_) reached(after);
     has_forces_ = integrator_->leaves_forces();
     has_tallies_ = has_forces_ && (tallies || now_.step < goal.step);
-    written_.assign(written_.size(), false);
+    if (now_ != before) written_.assign(written_.size(), false);
     if (!now_.between_steps) settle(listener);
     const bool at_end = run_is_over();
     if (at_end ? checkpoints.at_end
@@ -175,6 +231,7 @@ void StageLoop::settle(RunListener& listener) {
   const std::vector<std::pair<int32_t, int32_t>> pairs = watch_->contacts(now_.time);
   const auto find_reason = [&] {
     StageReport& report = reports_.back();
+    if (report.ended_by.empty()) report.ended_by = integrator_->reason_to_end();
     if (!report.ended_by.empty()) return;
     report.ended_by = watch_->reason_to_end(now_, [&] {
       return (sample().total_energy + report.energy_lost_in_mergers) / report.first_energy - 1;
@@ -208,7 +265,9 @@ void StageLoop::ensure_forces(bool with_tallies) {
 
 Sample StageLoop::sample() {
   ensure_forces(true);
-  return take_sample(engine_, now_.step, now_.time, reports_.back().conserves_energy);
+  const Integrator::Extras extras = integrator_->extras(now_.step);
+  return take_sample(engine_, now_.step, now_.time,
+                     {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_});
 }
 
 // A moment where two stages meet is reported by both, and written once.
@@ -223,6 +282,10 @@ void StageLoop::report(RunListener& listener) {
     const Sample row = sample();
     reports_.back().add(row);
     if (is_to_write(log)) listener.on_sample(row);
+    for (const std::string& warning : engine_.warnings()) {
+      if (std::find(warnings_.begin(), warnings_.end(), warning) == warnings_.end())
+        listener.on_warning(fmt::format("by step {}, {}", now_.step, warnings_.emplace_back(warning)));
+    }
   }
   if (is_to_write(snapshots)) listener.on_snapshot(engine_, now_.step, now_.time);
   if (is_to_write(pictures)) listener.on_picture(now_.step, now_.time);

@@ -34,6 +34,8 @@ class RunListener {
   /// At the start, and after Request::look. Time spent in here is not the stage's. Returns whether to call
   /// again after exactly one step.
   virtual bool on_look(const Sample& /*sample*/) { return false; }
+  /// Once for each thing that a term warns of.
+  virtual void on_warning(const std::string& /*warning*/) {}
   virtual void on_checkpoint(StageLoop& /*loop*/) {}
   virtual Request on_progress(const StageReport& /*stage*/, Moment /*now*/) { return Request::none; }
 };
@@ -73,6 +75,7 @@ class StageLoop {
   bool wants_tallies(Moment goal) const;
 
   void begin_stage();
+  void take_forces_of(size_t stage, const StageClock& clock);
   void equip();
   bool finish_stage(RunListener& listener);
   void settle(RunListener& listener);
@@ -85,6 +88,10 @@ class StageLoop {
   Engine& engine_;
   const Config& config_;
   std::vector<Observer> observers_;
+  std::vector<std::string> last_columns_;
+  std::vector<std::string> warnings_;
+  std::optional<size_t> own_forces_;  ///< The stage whose terms the engine has, in place of the deck's.
+  double degrees_of_freedom_ = 0;
   std::vector<StageReport> reports_;
   StageClock clock_;
   std::vector<Schedule> schedules_;

@@ -18,10 +18,10 @@ const Units& units_of(UnitSystem system) {
   // The constants of metal and real are LAMMPS's, so that results agree with it to rounding.
   static const std::array<Units, 6> all = {
       Units{"sigma", "m", "tau", "epsilon", std::nullopt, true},
-      Units{"angstrom", "g/mol", "ps", "eV", SiScales{1e-10, si::dalton, 1e-12, si::electron_volt}, true,
+      Units{"angstrom", "g/mol", "ps", "eV", SiScales{1e-10, si::dalton, 1e-12, si::electron_volt, 1e5}, true,
             8.617343e-5, 1.0364269e-4, 1.6021765e6},
       Units{"angstrom", "g/mol", "fs", "kcal/mol",
-            SiScales{1e-10, si::dalton, 1e-15, si::kilocalorie / si::avogadro}, true, 0.0019872067,
+            SiScales{1e-10, si::dalton, 1e-15, si::kilocalorie / si::avogadro, 101325}, true, 0.0019872067,
             48.88821291 * 48.88821291, 68568.415},
       Units{.gravitational_constant = 1},
       astronomical({"au", "Msun", "yr", "Msun au^2/yr^2"}, si::astronomical_unit, si::year),

@@ -22,6 +22,7 @@ constexpr double solar_mass = 1.32712440018e20 / gravitational_constant;
 /// A unit system's units in SI.
 struct SiScales {
   double length, mass, time, energy;
+  std::optional<double> pressure;  ///< Where it is no energy density.
 };
 
 struct Units {

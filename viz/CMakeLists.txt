@@ -6,7 +6,6 @@ add_library(mote_viz STATIC
   gl/headless_context.cpp
   gl/objects.cpp
   gl/program.cpp
-  gl/shared_library.cpp
   render/glow_pass.cpp
   render/image.cpp
   render/legend.cpp

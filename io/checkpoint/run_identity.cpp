@@ -7,6 +7,8 @@
 
 #include "io/checksum.hpp"
 #include "io/deck/declarations.hpp"
+#include "io/deck/material_codecs.hpp"
+#include "io/deck/sections.hpp"
 #include "io/deck/yaml.hpp"
 #include "io/formats/formats.hpp"
 #include "io/output/summary.hpp"
@@ -79,12 +81,14 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
   config.run.resize(std::min(config.run.size(), stages_before));
   for (size_t index = 0; index < config.run.size(); ++index) {
     config.run[index].output.reset();
-    if (index < stage) continue;
+    // A ramp's values depend on the length of its stage.
+    if (index < stage || (index == stage && has_ramp(Codec<StageConfig>::write(config.run[index])))) continue;
     config.run[index].steps.reset();
     config.run[index].time.reset();
   }
   // Files are compared by their contents, so they may move.
   for (PartConfig& part : config.system) part.file.reset();
+  for (std::filesystem::path* path : config.potential_files()) path->clear();
   return write_config(config);
 }
 
@@ -95,10 +99,10 @@ RunIdentity RunIdentity::of(const Deck& deck, Precision precision, const DeviceI
                        {},
                        precision_name(precision),
                        fmt::format("mote {} on {}", version, device.is_gpu ? device.name : "the CPU")};
-  for (const PartConfig& part : deck.config().system) {
+  for (const std::filesystem::path& path : deck.config().input_files()) {
     identity.inputs.emplace_back();
-    if (!part.file) continue;
-    std::ifstream file = open_input(*part.file);
+    if (path.empty()) continue;
+    std::ifstream file = open_input(path);
     identity.inputs.back() = fingerprint(file);
   }
   return identity;
@@ -175,11 +179,11 @@ std::vector<std::string> obstacles_to_resuming(Archive& checkpoint, const RunIde
   Lines obstacles;
   list_differences(&old_fixed, &fixed, "", obstacles);
   if (obstacles.empty()) check_lengths(old_config, config, checkpoint, obstacles);
+  const std::vector<std::filesystem::path> files = config.input_files();
   for (size_t part = 0; part < std::min(before.inputs.size(), now.inputs.size()); ++part) {
-    if (before.inputs[part] == now.inputs[part] || !config.system[part].file) continue;
+    if (before.inputs[part] == now.inputs[part] || files[part].empty()) continue;
     obstacles.push_back(fmt::format("the input file {} has changed: it had {}, and now has {}",
-                                    config.system[part].file->string(), before.inputs[part],
-                                    now.inputs[part]));
+                                    files[part].string(), before.inputs[part], now.inputs[part]));
   }
   if (before.precision != now.precision) {
     obstacles.push_back(fmt::format("--precision was {}, and is now {}", before.precision, now.precision));

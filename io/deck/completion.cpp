@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "io/deck/material_codecs.hpp"
+#include "io/deck/sections.hpp"
 #include "io/formats/formats.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/text_input.hpp"
@@ -28,8 +30,10 @@ void check_unique_names(const std::vector<Item>& items, std::string_view list, E
 }
 
 void complete_forces(ForcesConfig& forces, const Units& units, Errors& errors) {
-  if (!forces.lj && !forces.gravity && forces.external.empty()) {
-    errors.emplace_back("forces", "give at least one term: lj, gravity or external");
+  if (has_ramp(Codec<ForcesConfig>::write(forces)))
+    errors.emplace_back("forces", "a ramp belongs in a stage's own forces");
+  if (forces.only_gravity() && !forces.gravity && forces.external.empty()) {
+    errors.emplace_back("forces", "give at least one term, such as lj, eam or gravity");
   }
   if (!forces.gravity) return;
   GravityConfig& gravity = *forces.gravity;
@@ -76,7 +80,9 @@ std::vector<KeyError> complete(Config& config) {
   complete_observables(config, errors);
   check_unique_names(config.system, "system", errors);
   check_unique_names(config.run, "run", errors);
-  const auto lacks_step = [](const StageConfig& stage) { return !stage.dt && !stage.is_adaptive(); };
+  const auto lacks_step = [](const StageConfig& stage) {
+    return (!stage.dt && !stage.is_adaptive()) || stage.steps.has_value() == stage.time.has_value();
+  };
   if (std::any_of(config.run.begin(), config.run.end(), lacks_step)) return errors;
   const auto collect = [&](const std::string& key, const auto& check) {
     try {

@@ -22,6 +22,26 @@
 
 namespace mote {
 
+namespace {
+
+void check_stage_forces(const Config& config, Setup& setup) {
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    if (!config.run[index].forces) continue;
+    std::vector<std::string> warnings;
+    try {
+      check_forces(config.forces_of(config.run[index]), setup.system, warnings);
+    } catch (const KeyError& error) {
+      throw KeyError(fmt::format("run.{}.{}", index, error.key()), error.what());
+    }
+    for (const std::string& warning : warnings) {
+      if (std::find(setup.warnings.begin(), setup.warnings.end(), warning) == setup.warnings.end())
+        setup.warnings.push_back(fmt::format("run.{}: {}", index, warning));
+    }
+  }
+}
+
+}  // namespace
+
 Document read_deck_source(std::istream& text, const std::filesystem::path& path,
                           std::span<const std::string> overrides) {
   Document source = parse_yaml(text, path.string());
@@ -66,7 +86,8 @@ Setup Deck::set_up() const {
     setup.system.type_softening.resize(setup.system.type_names.size());
     for (const auto& [name, type] : config_.types)
       setup.system.type_softening[find_type(setup.system, name)] = type.softening;
-    setup.terms = check_forces(config_.forces, setup.system);
+    setup.terms = check_forces(config_.forces, setup.system, setup.warnings);
+    check_stage_forces(config_, setup);
     check_integrators(config_, setup.system);
     check_observables(config_, setup.system);
     for (std::string& warning : doubtful_time_steps(config_, setup.system)) {

@@ -7,6 +7,7 @@ namespace mote {
 namespace {
 
 void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
+  complete_material_stage(config, stage, errors);
   errors.add_if(!stage.dt && !stage.is_adaptive(), "", "the key 'dt' is required. The time step.");
   errors.add_if(stage.thermostat && !units_of(config.units).thermal, "thermostat", no_temperature);
   errors.only_for(stage.integrator == IntegratorKind::hermite, "hermite; block steps have blocks.eta", "eta",

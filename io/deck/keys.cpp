@@ -64,6 +64,11 @@ Key& Key::at_most(double maximum) {
   return *this;
 }
 
+Key& Key::obeys(const Rules& rules) {
+  rules_ = rules;
+  return *this;
+}
+
 Key& Key::required() {
   required_ = true;
   return *this;
@@ -77,6 +82,20 @@ Key& Key::otherwise(std::string meaning) {
 Key& Key::if_null(std::function<void()> action) {
   if_null_ = std::move(action);
   return *this;
+}
+
+Key& Section::custom_key(std::string name, std::string help,
+                         std::function<void(const Document&, DeckReader&)> read,
+                         std::function<Document()> write, std::function<Document()> schema) {
+  Key& key = keys_.emplace_back();
+  key.name_ = std::move(name);
+  key.help_ = std::move(help);
+  key.read_ = [read = std::move(read)](const Document& value, const Rules& /*rules*/, DeckReader& reader) {
+    read(value, reader);
+  };
+  key.write_ = std::move(write);
+  key.schema_ = [schema = std::move(schema)](const Rules& /*rules*/) { return schema(); };
+  return key;
 }
 
 std::vector<std::string> Section::check_names(const Document& map, DeckReader& reader) const {

@@ -32,6 +32,7 @@ class DeckReader {
       : units_(units), folder_(std::move(folder)) {}
 
   const Units& units() const { return units_of(units_); }
+  UnitSystem unit_system() const { return units_; }
   const std::filesystem::path& folder() const { return folder_; }
   const std::vector<std::string>& errors() const { return errors_; }
 
@@ -57,6 +58,7 @@ class Key {
   Key& at_least(double minimum);
   Key& positive();
   Key& at_most(double maximum);
+  Key& obeys(const Rules& rules);
   Key& required();
   /// For the reference: what leaving out an optional key means.
   Key& otherwise(std::string meaning);
@@ -91,6 +93,10 @@ class Section {
     key.schema_ = &Codec<T>::schema;
     return key;
   }
+
+  /// For a key whose own keys depend on more than its type.
+  Key& custom_key(std::string name, std::string help, std::function<void(const Document&, DeckReader&)> read,
+                  std::function<Document()> write, std::function<Document()> schema);
 
   void exactly_one_of(std::vector<std::string> names) { alternatives_ = std::move(names); }
 

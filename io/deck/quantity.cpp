@@ -65,6 +65,15 @@ const std::vector<Unit>& known_units() {
       {"J", 1, dim::energy},
       {"kJ", 1e3, dim::energy},
       {"kcal", si::kilocalorie, dim::energy},
+      {"pN", 1e-12, dim::force},
+      {"nN", 1e-9, dim::force},
+      {"N", 1, dim::force},
+      {"Pa", 1, dim::pressure},
+      {"kPa", 1e3, dim::pressure},
+      {"MPa", 1e6, dim::pressure},
+      {"GPa", 1e9, dim::pressure},
+      {"bar", 1e5, dim::pressure},
+      {"atm", 101325, dim::pressure},
       {"K", 1, dim::temperature},
       {"mol", si::avogadro, {}},
   };
@@ -121,6 +130,10 @@ std::string dimension_name(Dimension dimension) {
       {dim::velocity, "velocity"},
       {dim::temperature, "temperature"},
       {dim::energy, "energy"},
+      {dim::force, "force"},
+      {dim::stiffness, "energy per area"},
+      {dim::pressure, "pressure"},
+      {dim::rate, "rate"},
       {dim::number_density, "number density"},
       {dim::mass_density, "mass density"}};
   for (const auto& [known, name] : named) {
@@ -143,10 +156,12 @@ double Quantity::in(const Units& units, Dimension wanted) const {
   }
   if (!units.si) throw InputError("reduced units (lj, nbody) have no physical scale, so write a bare number");
   const SiScales& si = *units.si;
-  const double scale = wanted == dim::energy
-                           ? si.energy
-                           : std::pow(si.length, wanted.length) * std::pow(si.mass, wanted.mass) *
-                                 std::pow(si.time, wanted.time);
+  // In metal and real units an energy is not a mass times a speed squared, and forces are made of energies.
+  double scale = wanted.mass == 1 && wanted.time < 0
+                     ? si.energy * std::pow(si.length, wanted.length - 2) * std::pow(si.time, wanted.time + 2)
+                     : std::pow(si.length, wanted.length) * std::pow(si.mass, wanted.mass) *
+                           std::pow(si.time, wanted.time);
+  if (wanted == dim::pressure) scale = si.pressure.value_or(scale);
   if (!std::isfinite(value / scale)) throw InputError("the value is too large");
   return tidied(value / scale);
 }

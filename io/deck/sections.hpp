@@ -14,6 +14,9 @@ void declare(Section& s, BoxConfig& c);
 void declare(Section& s, PartConfig& c);
 void declare(Section& s, GroupConfig& c);
 void declare(Section& s, ForcesConfig& c);
+void declare_pair_terms(Section& s, ForcesConfig& c);
+/// All but gravity, which a stage cannot change.
+void declare_short_range_terms(Section& s, ForcesConfig& c);
 void declare(Section& s, StageConfig& c);
 void declare(Section& s, OutputConfig& c);
 void declare(Section& s, ObservableConfig& c);

@@ -1,22 +1,103 @@
 // The keys of `run`.
-#include "io/deck/codecs.hpp"
+#include "io/deck/material_codecs.hpp"
 #include "io/deck/sections.hpp"
+#include "sim/names.hpp"
 
 namespace mote {
 
-static Choices choices(ThermostatKind /*tag*/) { return {"langevin"}; }
+static Choices choices(ThermostatKind /*tag*/) { return {"langevin", "bussi", "nose_hoover"}; }
+static Choices choices(Coupling /*tag*/) { return {"isotropic", "axes", "triclinic"}; }
 static Choices choices(IntegratorKind /*tag*/) {
   return {"verlet", "leapfrog", "hermite", "ias15", "whfast"};
 }
 static Choices choices(Collisions /*tag*/) { return {"none", "merge"}; }
 
 static void declare(Section& s, ThermostatConfig& c) {
-  s.key("kind", c.kind, "langevin is the BAOAB scheme.").required();
+  s.key("kind", c.kind,
+        "langevin is the BAOAB scheme, bussi stochastic rescaling, and nose_hoover a chain of three.")
+      .required();
   s.key("temperature", c.temperature, "The bath's temperature.").in(dim::temperature).at_least(0).required();
-  s.key("damping", c.damping, "The time in which friction alone slows a particle by a factor e.")
+  s.key("damping", c.damping,
+        "The time in which it acts. langevin's friction slows a particle by a factor e in it.")
       .in(dim::time)
       .positive()
       .required();
+}
+
+static void declare(Section& s, PressureConfig& c) {
+  s.key("pressure", c.pressure, "Along every periodic axis that is not deformed.")
+      .in(dim::pressure)
+      .otherwise("only x, y or z change");
+  for (size_t axis = 0; axis < 3; ++axis)
+    s.key(strain_names.at(axis), c.along.at(axis), "The pressure along this axis.").in(dim::pressure);
+  s.key("coupling", c.coupling, "Whether the axes change together, each alone, or with the tilts free too.")
+      .otherwise("isotropic, or axes with x, y or z");
+}
+
+static void declare(Section& s, BarostatConfig& c) {
+  declare(s, static_cast<PressureConfig&>(c));
+  s.key("damping", c.damping, "The time in which it acts, as in LAMMPS: about 1000 steps.")
+      .in(dim::time)
+      .positive()
+      .required();
+}
+
+static void declare(Section& s, StrainRateConfig& c) {
+  s.key("engineering_rate", c.engineering_rate,
+        "The length grows by this share of its first value in unit time.")
+      .in(dim::rate);
+  s.key("true_rate", c.true_rate,
+        "It grows by this share of its present value. For shear the two are the same.")
+      .in(dim::rate);
+  s.exactly_one_of({"engineering_rate", "true_rate"});
+}
+
+static void declare(Section& s, DeformConfig& c) {
+  for (size_t k = 0; k < c.rates.size(); ++k)
+    s.key(strain_names.at(k), c.rates.at(k),
+          k < 3 ? "Stretches this axis." : "Shears: the first axis slides as the second rises.");
+}
+
+static void declare(Section& s, MoveConfig& c) {
+  s.key("group", c.group, "Its particles ignore their forces.").required();
+  s.key("velocity", c.velocity, "They all move at this.").in(dim::velocity).required();
+}
+
+static void declare(Section& s, PushConfig& c) {
+  s.key("group", c.group, "A group, or all.").required();
+  s.key("force", c.force, "On each of its particles.").in(dim::force).required();
+}
+
+static void declare(Section& s, MinimizeConfig& c) {
+  s.key("force", c.force, "The stage ends when no force is above this.").in(dim::force).positive();
+  s.key("box", c.box, "Relaxes the box too, to this pressure.").otherwise("it is fixed");
+}
+
+static void declare_stage_forces(Section& s, std::optional<StageForcesConfig>& own) {
+  const auto section_of = [](ForcesConfig& terms) {
+    Section section;
+    declare_short_range_terms(section, terms);
+    return section;
+  };
+  const auto read = [=, &own](const Document& value, DeckReader& reader) {
+    section_of(own.emplace().terms).read(value, reader);
+    for (size_t k = 0; k < value.keys.size(); ++k) {
+      if (value.items[k].is_null()) own->removed.push_back(lowercase(value.keys[k]));
+    }
+  };
+  const auto write = [=, &own] {
+    if (!own) return Document();
+    Document map = section_of(own->terms).write();
+    for (const std::string& key : own->removed) map.add(key, {});
+    return map;
+  };
+  const auto schema = [] {
+    return schema_of_type("object").add("x-kind", Document::text("terms, as in `forces`"));
+  };
+  s.custom_key("forces",
+               "Each replaces the deck's term of that name for this stage, and null removes it. Gravity "
+               "cannot be changed.",
+               read, write, schema);
 }
 
 static void declare(Section& s, ScheduleConfig& c) {
@@ -57,14 +138,17 @@ static void declare(Section& s, UntilConfig& c) {
 
 void declare(Section& s, StageConfig& c) {
   s.key("name", c.name, "A name for the summary, and by which --set can reach this stage.");
-  s.key("steps", c.steps, "The number of steps.").at_least(0).at_most(1e15);
+  s.key("steps", c.steps,
+        "The number of steps. Give this or time; a minimisation takes at most 10000 by default.")
+      .at_least(0)
+      .at_most(1e15);
   s.key("time", c.time, "The duration. The last step is shortened if dt does not divide it.")
       .in(dim::time)
       .at_least(0);
   s.key("dt", c.dt, "The time step. With blocks, hermite or ias15, the longest.")
       .in(dim::time)
       .positive()
-      .otherwise("required, except for hermite and ias15");
+      .otherwise("required, except for hermite, ias15 and minimize");
   s.key("integrator", c.integrator,
         "verlet and leapfrog are two names for one method. The others are for gravity alone.");
   s.key("blocks", c.blocks, "Gives each body of a leapfrog stage a step of its own.")
@@ -80,8 +164,18 @@ void declare(Section& s, StageConfig& c) {
   s.key("collisions", c.collisions, "With merge, bodies that touch become one.").otherwise("none");
   s.key("until", c.until, "Ends the stage early when any of these holds.");
   s.key("thermostat", c.thermostat, "Holds the temperature.").otherwise("constant energy");
+  s.key("barostat", c.barostat, "Holds the pressure.").otherwise("a fixed box");
+  s.key("deform", c.deform, "Strains the box and all in it at a given rate.");
+  s.key("minimize", c.minimize, "Makes this stage a descent to the nearest minimum, by FIRE.");
+  s.key("max_move", c.max_move, "Slows any particle that would move farther in one step.")
+      .in(dim::length)
+      .positive()
+      .otherwise("none, or 0.1 for minimize");
+  s.key("hold", c.hold, "Groups that stand still.");
+  s.key("move", c.move, "Groups that move at a given velocity.");
+  s.key("push", c.push, "Groups that feel an added force.");
+  declare_stage_forces(s, c.forces);
   s.key("output", c.output, "This stage's own schedules.");
-  s.exactly_one_of({"steps", "time"});
 }
 
 }  // namespace mote

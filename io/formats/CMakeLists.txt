@@ -13,5 +13,6 @@ target_sources(mote_io PRIVATE
   lammps_data_reader.cpp
   lammps_data_writer.cpp
   live_frame.cpp
+  potential_readers.cpp
   snapshot_series.cpp
   time_series.cpp)

@@ -56,6 +56,23 @@ struct Box {
 
   MOTE_HOST_DEVICE Vec3d shift(Vec3i image) const { return along_edges(image.as<double>()); }
 
+  /// Which image of a separation is the shortest, for one well under half the box.
+  MOTE_HOST_DEVICE Vec3i nearest_image(Vec3d separation) const {
+    const double twice2 = 4 * norm2(separation);
+    if (twice2 < square(size.x) && twice2 < square(size.y) && twice2 < square(size.z)) return {};
+    const Vec3d s = in_edges(separation);
+    Vec3i image;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (periodic(axis)) image[axis] = static_cast<int32_t>(std::round(s[axis]));
+    }
+    return image;
+  }
+
+  MOTE_HOST_DEVICE Vec3d shortest(Vec3d separation) const {
+    const Vec3i image = nearest_image(separation);
+    return image == Vec3i{} ? separation : separation - shift(image);
+  }
+
   /// Multiplies each edge by its factor.
   MOTE_HOST_DEVICE void stretch(Vec3d factor) {
     size = {size.x * factor.x, size.y * factor.y, size.z * factor.z};

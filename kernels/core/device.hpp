@@ -13,6 +13,8 @@ namespace mote {
 
 struct ElementOp;
 struct ReduceOp;
+struct ForceOp;
+struct StepOp;
 struct ListBuild;
 struct AnyPairPass;
 struct AnyGravityPass;
@@ -71,6 +73,9 @@ class Device {
 
   /// Calls op(i) for each i below count, in any order.
   virtual void for_each(Gate gate, int32_t count, const ElementOp& op) = 0;
+  /// The same for two more families of operations, which are compiled apart.
+  virtual void apply_force(Gate gate, int32_t count, const ForceOp& op) = 0;
+  virtual void apply_step(Gate gate, int32_t count, const StepOp& op) = 0;
   /// Combines op(i) over each of results.size() consecutive segments, in an order fixed by `length` alone.
   virtual void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) = 0;
   /// Stable.

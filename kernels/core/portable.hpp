@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 
 #ifdef __CUDACC__
 #define MOTE_HOST_DEVICE __host__ __device__ __forceinline__
@@ -20,6 +21,13 @@ using std::size_t;
 using std::uint16_t;
 using std::uint32_t;
 using std::uint64_t;
+
+inline constexpr double half_turn = 3.141592653589793;  ///< NVRTC has no <numbers>.
+
+template <class Real>
+MOTE_HOST_DEVICE Real not_a_number() {
+  return std::numeric_limits<Real>::quiet_NaN();
+}
 
 /// On the GPU the float versions are single instructions, good to about one unit in the last place.
 MOTE_HOST_DEVICE float reciprocal(float x) {

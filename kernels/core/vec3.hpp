@@ -52,8 +52,27 @@ MOTE_HOST_DEVICE Vec3<T> scale_add(T factor, Vec3<T> a, Vec3<T> b) {
   return {std::fma(factor, a.x, b.x), std::fma(factor, a.y, b.y), std::fma(factor, a.z, b.z)};
 }
 
-MOTE_HOST_DEVICE Vec3d cross(Vec3d a, Vec3d b) {
+template <class T = double>
+MOTE_HOST_DEVICE Vec3<T> cross(Vec3<T> a, Vec3<T> b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+/// The cosine in x and the sine in y.
+template <class Real>
+MOTE_HOST_DEVICE Vec3<Real> on_unit_circle(Real half_turns) {
+  Vec3<Real> point;
+#ifdef __CUDA_ARCH__
+  // These need no range reduction, and so far fewer registers.
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    sincospif(half_turns, &point.y, &point.x);
+  } else {
+    sincospi(half_turns, &point.y, &point.x);
+  }
+#else
+  point.x = std::cos(static_cast<Real>(half_turn) * half_turns);
+  point.y = std::sin(static_cast<Real>(half_turn) * half_turns);
+#endif
+  return point;
 }
 
 MOTE_HOST_DEVICE Vec3d lower(Vec3d a, Vec3d b) {

@@ -46,6 +46,13 @@ class CpuDevice final : public Device {
                op);
   }
 
+  void apply_force(Gate gate, int32_t count, const ForceOp& op) override {
+    if (!gate.closed()) cpu::apply_force(threads_, count, op);
+  }
+  void apply_step(Gate gate, int32_t count, const StepOp& op) override {
+    if (!gate.closed()) cpu::apply_step(threads_, count, op);
+  }
+
   void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) override {
     if (gate.closed()) return;
     std::visit(

@@ -5,6 +5,8 @@
 
 namespace mote::cpu {
 
+void apply_force(int threads, int32_t count, const ForceOp& op);
+void apply_step(int threads, int32_t count, const StepOp& op);
 void build_lists(int threads, Gate gate, const ListBuild& build);
 void pair_forces(int threads, const AnyPairPass& pass);
 void direct_gravity(int threads, const AnyGravityPass& pass);

@@ -4,7 +4,8 @@
 #include "kernels/cpu/lanes.hpp"
 #include "kernels/cpu/parallel.hpp"
 #include "kernels/cpu/staging.hpp"
-#include "kernels/ops/pair_pass.hpp"
+#include "kernels/formula/program.hpp"
+#include "kernels/ops/pass_registry.hpp"
 
 namespace mote::cpu {
 namespace {
@@ -36,47 +37,138 @@ class LaneSums {
   Vec3Lanes<Real> diagonal_, off_diagonal_;
 };
 
-template <class Entry, bool Mixture, bool Tallied, class Pass, class SiteType>
-void tile_forces(const Pass& pass, const Tile& tile, SiteType* staged) {
-  using Real = typename Pass::Real;
-  const TileTables& tables = pass.tables;
-  stage_halo(tables, tile, pass.sites, [&](int32_t slot, const SiteType& site) { staged[slot] = site; });
-  const Real unit = SiteType::unit(tables.grids[tile.replica]);
-  const auto only = pass.only_coefficients;
-  for (int32_t local = 0; local < tile.owned; ++local) {
-    const int32_t i = tile.first + local;
-    const SiteType own = pass.sites[i];
-    const auto* row = pass.coefficients.data() + own.type * pass.types;
-    LaneSums<Real, Tallied> sums;
-    const ListChunk<Entry>* chunk = tables.chunks<Entry>() + tile.chunk_at(local, 0);
-    for (int32_t left = tables.neighbor_counts[i]; left > 0; left -= lanes, chunk += tile.owned) {
-      // The chunks of one list lie too far apart for the hardware to foresee.
-      constexpr int chunks_per_cache_line = 4;
-      __builtin_prefetch(chunk + 2 * chunks_per_cache_line);
-      RecordLanes<SiteType, decltype(own.at.x)> others;
-      others.gather([&](int lane) { return staged + chunk->entries[lane]; });
-      RecordLanes<typename Pass::Coefficients, Real> pairs;
-      if constexpr (Mixture) pairs.gather([&](int lane) { return row + staged[chunk->entries[lane]].type; });
-#pragma GCC unroll 1
-      for (int lane = 0; lane < lanes; ++lane) {
-        const Vec3<Real> d = own.separation(others.load(lane));
-        sums.add(lane, d,
-                 Pass::interact(Mixture ? pairs.load(lane) : only, norm2(d) * (unit * unit), lane < left));
-      }
-    }
-    pass.template deliver<Tallied>(i, tile.replica, sums.total(), unit);
+/// One particle's list.
+template <class Entry, class Real>
+struct OwnList {
+  int32_t i, count;
+  Site<Real> own;
+  Real unit;
+  const Site<Real>* staged;
+  const ListChunk<Entry>* chunks;
+  size_t stride;
+
+  ListEntry<Real> operator[](int32_t k) const {
+    const Site<Real> other = staged[chunks[k / chunk_entries * stride].entries[k % chunk_entries]];
+    const Vec3<Real> d = own.separation(other);
+    return {i, own, other, d, unit, norm2(d) * (unit * unit), true};
   }
+};
+
+template <bool Mixture, bool Tallied, class Pass, class Entry, class Real>
+auto sum_list(const Pass& pass, const OwnList<Entry, Real>& list, std::vector<Real>& /*scratch*/) {
+  typename Pass::Sum sum{};
+  for (int32_t k = 0; k < list.count; ++k) pass.template add<Mixture, Tallied>(sum, list[k]);
+  return sum;
 }
 
-template <class Entry, bool Mixture, class Pass>
-void all_tiles(int threads, const Pass& pass) {
-  const size_t room = pass.tables.capacity.staged_per_tile;
-  std::vector<Site<typename Pass::Real>> staged(room * threads);
-  run_tasks(threads, pass.tables.census->tiles, [&](int32_t index, int thread) {
-    if (pass.tallies.empty()) {
-      tile_forces<Entry, Mixture, false>(pass, pass.tables.tile(index), &staged[room * thread]);
-    } else {
-      tile_forces<Entry, Mixture, true>(pass, pass.tables.tile(index), &staged[room * thread]);
+template <bool Mixture, bool Tallied, class Entry, class Real>
+PairSum<Real> sum_list(const LennardJonesPass<Real>& pass, const OwnList<Entry, Real>& list,
+                       std::vector<Real>& /*scratch*/) {
+  const auto only = pass.only_coefficients;
+  const Site<Real> own = list.own;
+  const Real area = list.unit * list.unit;
+  const auto* row = pass.coefficients + own.type * pass.types;
+  LaneSums<Real, Tallied> sums;
+  const ListChunk<Entry>* chunk = list.chunks;
+  for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
+    // The chunks of one list lie too far apart for the hardware to foresee.
+    constexpr int chunks_per_cache_line = 4;
+    __builtin_prefetch(chunk + 2 * chunks_per_cache_line);
+    RecordLanes<Site<Real>, decltype(own.at.x)> others;
+    others.gather([&](int lane) { return list.staged + chunk->entries[lane]; });
+    RecordLanes<typename LennardJonesPass<Real>::Coefficients, Real> pairs;
+    if constexpr (Mixture)
+      pairs.gather([&](int lane) { return row + list.staged[chunk->entries[lane]].type; });
+#pragma GCC unroll 1
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Vec3<Real> d = own.separation(others.load(lane));
+      sums.add(lane, d, (Mixture ? pairs.load(lane) : only)(norm2(d) * area, lane < left));
+    }
+  }
+  return sums.total();
+}
+
+/// The pairs of one list that a formula takes at once.
+template <class Real>
+struct FormulaBatch {
+  static constexpr int32_t capacity = 64;
+  int32_t size = 0;
+  std::array<Vec3<Real>, capacity> d;
+  std::array<const Truncated<Formula<Real>, Real>*, capacity> pairs;
+};
+
+/// `values` has a row for each instruction, and the first holds the squared distances.
+template <class Real>
+[[gnu::noinline]] void interpret(const FormulaProgram& program, const FormulaBatch<Real>& batch,
+                                 Real* values) {
+  vectorized([&] {
+    constexpr size_t row = FormulaBatch<Real>::capacity;
+    const int32_t size = batch.size;
+    for (size_t index = 1; index < program.instructions.size(); ++index) {
+      const Instruction& step = program.instructions[index];
+      Real* __restrict result = values + index * row;
+      if (step.operation == Operation::constant) {
+        for (int32_t k = 0; k < size; ++k) result[k] = batch.pairs[k]->potential.constants[step.a];
+        continue;
+      }
+      with_arithmetic<Real>(step.operation, [&](auto arithmetic) {
+        for (int32_t k = 0; k < size; ++k)
+          result[k] =
+              arithmetic(values[step.a * row + k], values[step.b * row + k], values[step.c * row + k]);
+      });
+    }
+  });
+}
+
+template <bool Mixture, bool Tallied, class Entry, class Real>
+PairSum<Real> sum_list(const FormulaPass<Real>& pass, const OwnList<Entry, Real>& list,
+                       std::vector<Real>& values) {
+  const FormulaProgram& program = *pass.program;
+  constexpr size_t row = FormulaBatch<Real>::capacity;
+  values.resize(program.instructions.size() * row);
+  PairSum<Real> sum;
+  FormulaBatch<Real> batch;
+  for (int32_t k = 0; k < list.count;) {
+    for (batch.size = 0; k < list.count && batch.size < batch.capacity; ++k) {
+      const ListEntry<Real> entry = list[k];
+      batch.d[batch.size] = entry.d;
+      batch.pairs[batch.size] = pass.coefficients + entry.own.type * pass.types + entry.other.type;
+      values[batch.size] = entry.r2;
+      batch.size += entry.r2 < batch.pairs[batch.size]->cutoff2 ? 1 : 0;
+    }
+    interpret(program, batch, values.data());
+    for (int32_t pair = 0; pair < batch.size; ++pair) {
+      sum.template add<Tallied>(batch.d[pair],
+                                {values[program.energy * row + pair] - batch.pairs[pair]->shift,
+                                 values[program.force_over_r * row + pair]});
+    }
+  }
+  return sum;
+}
+
+template <class Entry, bool Mixture, bool Tallied, class Pass>
+void sweep_tiles(int threads, const Pass& pass) {
+  using Real = typename Pass::Real;
+  const TileTables& tables = pass.tables;
+  const size_t room = tables.capacity.staged_per_tile;
+  std::vector<Site<Real>> staging(room * threads);
+  std::vector<std::vector<Real>> scratch(threads);
+  run_tasks(threads, tables.census->tiles, [&](int32_t index, int thread) {
+    const Tile tile = tables.tile(index);
+    Site<Real>* staged = &staging[room * thread];
+    stage_halo(tables, tile, pass.sites, [&](int32_t slot, const Site<Real>& site) { staged[slot] = site; });
+    const Real unit = Site<Real>::unit(tables.grids[tile.replica]);
+    for (int32_t local = 0; local < tile.owned; ++local) {
+      const int32_t i = tile.first + local;
+      const OwnList<Entry, Real> list{i,
+                                      tables.neighbor_counts[i],
+                                      pass.sites[i],
+                                      unit,
+                                      staged,
+                                      tables.chunks<Entry>() + tile.chunk_at(local, 0),
+                                      static_cast<size_t>(tile.owned)};
+      pass.template deliver<Tallied>(i, tile.replica, sum_list<Mixture, Tallied>(pass, list, scratch[thread]),
+                                     unit);
     }
   });
 }
@@ -85,14 +177,13 @@ void all_tiles(int threads, const Pass& pass) {
 
 void pair_forces(int threads, const AnyPairPass& pass) {
   std::visit(
-      [&](const auto& typed) {
-        if (typed.tables.wide) {
-          all_tiles<uint32_t, true>(threads, typed);
-        } else if (typed.types > 1) {
-          all_tiles<uint16_t, true>(threads, typed);
-        } else {
-          all_tiles<uint16_t, false>(threads, typed);
-        }
+      [&]<class Pass>(const Pass& typed) {
+        with_loop_for(typed, [&](auto entry, auto mixture, auto tallied) {
+          // Only the vectorised loop gains from knowing that there is one type.
+          constexpr bool is_general = !std::is_same_v<Pass, LennardJonesPass<typename Pass::Real>>;
+          sweep_tiles<decltype(entry), is_general || decltype(mixture)::value, decltype(tallied)::value>(
+              threads, typed);
+        });
       },
       pass);
 }

@@ -1,6 +1,7 @@
 // One thread finds the neighbours of one particle, in two stages that each keep a warp in step. First it
 // tests the candidates row by row into bit masks; the lanes of a cell read the same sites, which shared
 // memory broadcasts. Then it turns the masks into entries, eight for every 16-byte store.
+#include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/staging.cuh"
 
 namespace mote::gpu {

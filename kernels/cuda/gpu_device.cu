@@ -52,7 +52,7 @@ class GpuDevice final : public Device {
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "starting");
     stream_.reset(stream);
-    queue_ = {stream, card.multiProcessorCount, &scratch_};
+    queue_ = {stream, card.multiProcessorCount, 10 * card.major + card.minor, &scratch_};
     mailbox_.reserve(mailbox_bytes);
   }
 
@@ -91,6 +91,12 @@ class GpuDevice final : public Device {
 
   void for_each(Gate gate, int32_t count, const ElementOp& op) override {
     gpu::for_each(queue_, gate, count, op);
+  }
+  void apply_force(Gate gate, int32_t count, const ForceOp& op) override {
+    gpu::apply_force(queue_, gate, count, op);
+  }
+  void apply_step(Gate gate, int32_t count, const StepOp& op) override {
+    gpu::apply_step(queue_, gate, count, op);
   }
   void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) override {
     gpu::reduce(queue_, gate, length, op, results);

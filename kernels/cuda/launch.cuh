@@ -8,15 +8,9 @@
 
 #include "kernels/core/buffer.hpp"
 #include "kernels/core/errors.hpp"
+#include "kernels/cuda/limits.cuh"
 
 namespace mote::gpu {
-
-constexpr int warp_size = 32;
-constexpr unsigned whole_warp = 0xffffffff;
-
-constexpr int max_tile_threads = 384;
-/// Shared memory that each thread of the list build needs beside the staged halo.
-constexpr int build_bytes_per_thread = 80;
 
 inline void check(cudaError_t status, const char* action) {
   if (status != cudaSuccess) {
@@ -27,6 +21,7 @@ inline void check(cudaError_t status, const char* action) {
 struct Queue {
   cudaStream_t stream;
   int multiprocessors;
+  int architecture;
   Buffer<std::byte>* scratch;  ///< Free again as soon as the next launch starts.
 };
 
@@ -53,6 +48,8 @@ void launch(const Queue& queue, const char* action, void (*kernel)(Parameters...
 cudaError_t check_kernel_image();
 
 void for_each(const Queue& queue, Gate gate, int32_t count, const ElementOp& op);
+void apply_force(const Queue& queue, Gate gate, int32_t count, const ForceOp& op);
+void apply_step(const Queue& queue, Gate gate, int32_t count, const StepOp& op);
 void reduce(const Queue& queue, Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results);
 void sort(const Queue& queue, const SortJob& job);
 void exclusive_scan(const Queue& queue, std::span<uint32_t> values);

@@ -1,126 +1,30 @@
-// One thread sums the full list of one particle from the staged halo, so nothing is scattered and the order
-// is fixed. The loop is bound by shared memory, which leaves the memory bus free for the integration that
-// can follow in the same kernel.
-#include "kernels/cuda/staging.cuh"
-#include "kernels/ops/pair_pass.hpp"
+#include "kernels/cuda/formula_launch.cuh"
+#include "kernels/cuda/tile_sweep.cuh"
+#include "kernels/ops/pass_registry.hpp"
 
 namespace mote::gpu {
 namespace {
 
-/// A chunk as the words it is loaded in. Lists are read once a step, so they should not displace sites.
-template <class Entry>
-struct LoadedChunk {
-  static constexpr int loads = sizeof(ListChunk<Entry>) / sizeof(uint4);
-  uint4 parts[loads];
-
-  __device__ void load(const ListChunk<Entry>* chunk) {
-    for (int part = 0; part < loads; ++part) {
-      parts[part] = __ldcs(reinterpret_cast<const uint4*>(chunk) + part);
-    }
-  }
-
-  __device__ uint32_t entry(int k) const {
-    const int index = is_wide<Entry> ? k : k / 2;
-    const uint4 part = parts[index / 4];
-    const uint32_t word = index % 4 == 0   ? part.x
-                          : index % 4 == 1 ? part.y
-                          : index % 4 == 2 ? part.z
-                                           : part.w;
-    return is_wide<Entry> ? word : k % 2 == 0 ? word & 0xffff : word >> 16;
-  }
-};
-
-/// One 16-byte load for each part of a site, even when the type goes unused.
-template <class SiteType>
-__device__ __forceinline__ SiteType load_site(const SiteType* site) {
-  uint4 parts[sizeof(SiteType) / sizeof(uint4)];
-  for (size_t part = 0; part < sizeof(parts) / sizeof(uint4); ++part) {
-    parts[part] = reinterpret_cast<const uint4*>(site)[part];
-  }
-  SiteType result;
-  memcpy(&result, parts, sizeof(result));
-  return result;
-}
-
-__device__ __forceinline__ void prefetch(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
-/// Starts a particle's state on its way from memory, so that it is near when the loop ends.
-template <class Real>
-__device__ __forceinline__ void prefetch_state(const OpenStep<Real>& step, int32_t i) {
-  for (int axis = 0; axis < 3; ++axis) {
-    prefetch(step.particles.position.data + axis * step.particles.position.stride + i);
-    prefetch(step.particles.velocity.data + axis * step.particles.velocity.stride + i);
-  }
-  prefetch(&step.particles.mass[i]);
-  prefetch(&step.lists.reference[i]);
+template <class Pass>
+LaunchShape shape_for(const Pass& pass) {
+  return {static_cast<unsigned>(pass.tables.capacity.tiles), tile_threads(pass.tables),
+          staging_bytes(pass.tables, sizeof(Site<typename Pass::Real>))};
 }
 
 template <class Pass>
-constexpr int resident_blocks = std::is_same_v<typename Pass::Real, float> ? 3 : 2;
-
-template <class Pass, class Entry, bool Mixture, bool Tallied>
-__global__ void __launch_bounds__(max_tile_threads, Tallied ? 1 : resident_blocks<Pass>)
-    tile_forces(Gate gate, const __grid_constant__ Pass pass) {
-  using Real = typename Pass::Real;
-  const TileTables& tables = pass.tables;
-  if (gate.closed() || static_cast<int32_t>(blockIdx.x) >= tables.census->tiles) return;
-  const Tile tile = tables.tile(blockIdx.x);
-  const Site<Real>* staged = stage_halo<Entry>(tables, tile, pass.sites.data());
-  const Real unit = Site<Real>::unit(tables.grids[tile.replica]);
-
-  for (int32_t local = threadIdx.x; local < tile.owned; local += blockDim.x) {
-    const int32_t i = tile.first + local;
-    const ListChunk<Entry>* next = tables.chunks<Entry>() + tile.chunk_at(local, 0);
-    LoadedChunk<Entry> ahead;
-    ahead.load(next);
-    int32_t left = tables.neighbor_counts[i];
-    if (left > 2 * chunk_entries) {
-      prefetch(next + tile.owned);
-      prefetch(next + 2 * tile.owned);
-    }
-    if constexpr (!Tallied) {
-      if (pass.opens_next_step) prefetch_state(pass.next_step, i);
-    }
-    const Site<Real> own = pass.sites[i];
-    const auto* row = pass.coefficients.data() + own.type * pass.types;
-    PairSum<Real> sum;
-    const auto add_chunk = [&](const LoadedChunk<Entry>& chunk, int32_t listed) {
-#pragma unroll
-      for (int k = 0; k < chunk_entries; ++k) {
-        const Site<Real> other = load_site(staged + chunk.entry(k));
-        const Vec3<Real> d = own.separation(other);
-        const PairResult<Real> pair = Pass::interact(Mixture ? row[other.type] : pass.only_coefficients,
-                                                     norm2(d) * (unit * unit), k < listed);
-        sum.force = scale_add(pair.force_over_r, d, sum.force);
-        if constexpr (Tallied) {
-          sum.tally.energy += pair.energy;
-          sum.tally.add_virial(d, d * pair.force_over_r);
-        }
-      }
-    };
-    for (; left > chunk_entries; left -= chunk_entries) {
-      const LoadedChunk<Entry> chunk = ahead;
-      ahead.load(next += tile.owned);
-      if (left > 3 * chunk_entries) prefetch(next + 2 * tile.owned);
-      // Keeps the compiler from putting the load off until the end of this round.
-      __syncwarp(__activemask());
-      add_chunk(chunk, chunk_entries);
-    }
-    if (left > 0) add_chunk(ahead, left);
-    pass.template deliver<Tallied>(i, tile.replica, sum, unit);
-  }
+void launch_sweep(const Queue& queue, Gate gate, const Pass& pass) {
+  with_loop_for(pass, [&](auto entry, auto mixture, auto tallied) {
+    launch(queue, "computing pair forces",
+           sweep_tile<Pass, decltype(entry), decltype(mixture)::value, decltype(tallied)::value>,
+           shape_for(pass), gate, pass);
+  });
 }
 
-template <class Entry, bool Mixture, class Pass>
-void launch_tiles(const Queue& queue, Gate gate, const Pass& pass) {
-  launch(queue, "computing pair forces",
-         pass.tallies.empty() ? tile_forces<Pass, Entry, Mixture, false>
-                              : tile_forces<Pass, Entry, Mixture, true>,
-         {static_cast<unsigned>(pass.tables.capacity.tiles), tile_threads(pass.tables),
-          staging_bytes(pass.tables, sizeof(Site<typename Pass::Real>))},
-         gate, pass);
+template <class Real>
+void launch_sweep(const Queue& queue, Gate gate, const FormulaPass<Real>& pass) {
+  const FormulaKernelSpec spec{queue.architecture, std::is_same_v<Real, double>, pass.tables.wide,
+                               pass.is_mixture};
+  launch_formula(queue, *pass.program, spec, pass.output.wants_tally(), shape_for(pass), gate, &pass);
 }
 
 }  // namespace
@@ -128,14 +32,7 @@ void launch_tiles(const Queue& queue, Gate gate, const Pass& pass) {
 void pair_forces(const Queue& queue, Gate gate, const AnyPairPass& pass) {
   std::visit(
       [&](const auto& typed) {
-        if (typed.tables.capacity.tiles == 0) return;
-        if (typed.tables.wide) {
-          launch_tiles<uint32_t, true>(queue, gate, typed);
-        } else if (typed.types > 1) {
-          launch_tiles<uint16_t, true>(queue, gate, typed);
-        } else {
-          launch_tiles<uint16_t, false>(queue, gate, typed);
-        }
+        if (typed.tables.capacity.tiles > 0) launch_sweep(queue, gate, typed);
       },
       pass);
 }

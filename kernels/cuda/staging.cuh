@@ -1,16 +1,14 @@
 // One block takes one tile, and first copies the sites of its halo into shared memory.
 #pragma once
 
-#include <cuda_pipeline_primitives.h>
-
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/limits.cuh"
 #include "kernels/ops/tiles.hpp"
 
 namespace mote::gpu {
 
 /// Enough whole warps to cover a well-filled tile in as few equal rounds as possible.
 inline int tile_threads(const TileTables& tables) {
-  const auto spread = static_cast<int32_t>(3 * std::sqrt(tables.usual_owned));
+  const auto spread = static_cast<int32_t>(3 * std::sqrt(static_cast<double>(tables.usual_owned)));
   const int32_t owned = std::max(tables.usual_owned + spread, 2 * warp_size);
   const int32_t rounds = divide_up(owned, max_tile_threads);
   return divide_up(owned, rounds * warp_size) * warp_size;
@@ -24,6 +22,24 @@ extern __shared__ uint4 shared_words[];
 
 template <class Entry>
 constexpr bool is_wide = sizeof(Entry) == sizeof(uint32_t);
+
+// The toolkit has these two, but in headers that NVRTC lacks.
+__device__ __forceinline__ void begin_copy(uint4* shared, const uint4* global) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+               "l"(global)
+               : "memory");
+#else
+  *shared = *global;
+#endif
+}
+
+__device__ __forceinline__ void finish_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
 
 /// Returns the staged sites, each shifted to its image. All threads of the block must call it.
 template <class Entry, class SiteType>
@@ -50,14 +66,13 @@ __device__ __forceinline__ SiteType* stage_halo(const TileTables& tables, const 
         staged[slot] = *source;
       } else {
         for (size_t part = 0; part < sizeof(SiteType) / sizeof(uint4); ++part) {
-          __pipeline_memcpy_async(reinterpret_cast<uint4*>(staged + slot) + part,
-                                  reinterpret_cast<const uint4*>(source) + part, sizeof(uint4));
+          begin_copy(reinterpret_cast<uint4*>(staged + slot) + part,
+                     reinterpret_cast<const uint4*>(source) + part);
         }
       }
     }
   });
-  __pipeline_commit();
-  __pipeline_wait_prior(0);
+  finish_copies();
 
   // Each thread shifts the sites that it copied itself, so no barrier is needed in between.
   if (has_images) {

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "kernels/core/triangle.hpp"
 #include "kernels/ops/particle_view.hpp"
 #include "kernels/ops/sites.hpp"
 
@@ -18,6 +19,7 @@ struct WrapAndKey {
   int cell_bits;
   std::span<uint64_t> keys;
   std::span<int32_t> indices;
+  std::span<Box> built_boxes;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const int32_t replica = particles.replica_of(i);
@@ -25,6 +27,8 @@ struct WrapAndKey {
                                               : low_bits(previous_keys[i], previous_cell_bits);
     keys[i] = static_cast<uint64_t>(replica) << cell_bits | cell;
     indices[i] = i;
+    if (i == replica * particles.per_replica && stale[replica] != 0)
+      built_boxes[replica] = particles.boxes[replica];
   }
 
   MOTE_HOST_DEVICE uint64_t wrapped_cell(int32_t i, const Box& box, const CellGrid& grid) const {
@@ -35,6 +39,16 @@ struct WrapAndKey {
       particles.image.store(i, particles.image.load(i) + image);
     }
     return grid.key_of(grid.cell_of(box.fractional(position) - image.as<double>()));
+  }
+};
+
+/// For a box that has taken other edges of the same lattice, so that unwrapped positions stay as they were.
+struct RecountImages {
+  Planes<int32_t> image;
+  Triangle recount;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    image.store(i, (recount * image.load(i).as<double>()).as<int32_t>());
   }
 };
 

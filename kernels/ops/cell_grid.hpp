@@ -29,6 +29,14 @@ struct CellGrid {
   double quanta_per_length = 1;
   float max_displacement2 = 0;  ///< In quanta: a particle that moves farther makes the lists stale.
 
+  bool operator==(const CellGrid&) const = default;
+
+  /// An allowed displacement, less a margin for the rounding of sites, of the test itself, and of distances
+  /// near the cutoff.
+  MOTE_HOST_DEVICE double in_quanta(double displacement, double list_radius) const {
+    return (displacement - 1e-6 * list_radius) * quanta_per_length - 4;
+  }
+
   MOTE_HOST_DEVICE Vec3i cell_of(Vec3d fractional) const {
     Vec3i cell;
     for (int axis = 0; axis < 3; ++axis) {

@@ -31,6 +31,23 @@ MOTE_HOST_DEVICE bool comes_within(double reach, Vec3d from, Vec3d from_slope, V
   return false;
 }
 
+/// Whether the two-body orbit through this relative state comes within `reach`. `gm` is G times both masses.
+MOTE_HOST_DEVICE bool pericentre_within(double reach, double gm, Vec3d at, Vec3d velocity) {
+  const double h2 = norm2(cross(at, velocity));
+  const double twice_energy = norm2(velocity) - 2 * gm / norm(at);
+  return h2 <= reach * (gm + std::sqrt(std::fmax(gm * gm + twice_energy * h2, 0.0)));
+}
+
+/// No cubic follows a pair round a pericentre that takes much less than the step. That counts as a contact
+/// if the two turned from closing to parting, and their orbit as seen from both ends goes that deep.
+MOTE_HOST_DEVICE bool swings_within(double reach, double gm, double dt, Vec3d from, Vec3d from_velocity,
+                                    Vec3d to, Vec3d to_velocity) {
+  if (!(gm > 0 && dot(from, from_velocity) < 0 && dot(to, to_velocity) > 0)) return false;
+  const double fall = norm(from_velocity) * dt + std::cbrt(4.5 * gm * dt * dt);
+  return norm2(from) < fall * fall && pericentre_within(reach, gm, from, from_velocity) &&
+         pericentre_within(reach, gm, to, to_velocity);
+}
+
 struct Trail {
   Planes<double> position, velocity;
 };
@@ -50,6 +67,7 @@ struct FindContacts {
   ParticleView particles;
   Trail trail;
   double dt = 0;
+  double constant = 0;  ///< G, or zero where softening makes orbits no conics.
   std::span<const double> radius;
   std::span<const int32_t> obstacles;
   std::span<int32_t> partners;  ///< Or -1. One more entry counts those that have one.
@@ -62,9 +80,14 @@ struct FindContacts {
     partners[i] = -1;
     for (const int32_t j : obstacles) {
       if (j == i || particles.mass[i] + particles.mass[j] == 0) continue;
-      if (comes_within(radius[i] + radius[j], trail.position.load(j) - from,
-                       (trail.velocity.load(j) - from_velocity) * dt, particles.position.load(j) - to,
-                       (particles.velocity.load(j) - to_velocity) * dt)) {
+      const double reach = radius[i] + radius[j];
+      const Vec3d start = trail.position.load(j) - from;
+      const Vec3d start_velocity = trail.velocity.load(j) - from_velocity;
+      const Vec3d end = particles.position.load(j) - to;
+      const Vec3d end_velocity = particles.velocity.load(j) - to_velocity;
+      if (comes_within(reach, start, start_velocity * dt, end, end_velocity * dt) ||
+          swings_within(reach, constant * (particles.mass[i] + particles.mass[j]), dt, start, start_velocity,
+                        end, end_velocity)) {
         partners[i] = j;
         atomic_fetch_add(partners.back(), 1);
         return;
@@ -73,28 +96,30 @@ struct FindContacts {
   }
 };
 
-/// The mass, then its first moment.
+/// The mass and its first moment, then the same with every mass one.
 struct SumMassMoment {
   using Rule = Summed;
   ParticleView particles;
 
+  /// Where all are massless, each counts as one.
+  MOTE_HOST_DEVICE static Vec3d center_of(const Totals& sums) {
+    const int first = sums[0] > 0 ? 0 : 4;
+    return Vec3d{sums[first + 1], sums[first + 2], sums[first + 3]} * (1 / sums[first]);
+  }
+
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
-    const Vec3d moment = particles.position.load(i) * particles.mass[i];
-    return {particles.mass[i], moment.x, moment.y, moment.z};
+    const Vec3d at = particles.position.load(i);
+    const Vec3d moment = at * particles.mass[i];
+    return {particles.mass[i], moment.x, moment.y, moment.z, 1, at.x, at.y, at.z};
   }
 };
 
-/// From the centre of mass, or with no mass from the origin.
 struct FindFarthest {
   using Rule = Largest;
   ParticleView particles;
-  const Totals* moment = nullptr;
+  Vec3d center;
 
-  MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
-    const Totals& sums = *moment;
-    const Vec3d center = sums[0] > 0 ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
-    return {norm2(particles.position.load(i) - center)};
-  }
+  MOTE_HOST_DEVICE Totals operator()(int32_t i) const { return {norm2(particles.position.load(i) - center)}; }
 };
 
 }  // namespace mote

@@ -31,7 +31,7 @@ struct Bath {
 
 /// The particle stays where it was, marked by a NaN velocity, so that the host can find its partner.
 MOTE_HOST_DEVICE void report_blow_up(Gate gate, const ParticleView& particles, int32_t i, int32_t replica) {
-  constexpr double mark = std::numeric_limits<double>::quiet_NaN();
+  const auto mark = not_a_number<double>();
   particles.velocity.store(i, {mark, mark, mark});
   atomic_min(gate.control->culprit, replica * particles.per_replica + particles.tag[i]);
   gate.halt(Halt::blow_up);
@@ -46,11 +46,17 @@ struct ListWatch {
   std::span<uint32_t> stale;
 
   MOTE_HOST_DEVICE void moved(Gate gate, int32_t i, int32_t replica, Vec3d position) const {
-    if (grids.empty()) return;
+    if (!grids.empty()) publish(gate, i, replica, position, position, grids[replica].max_displacement2);
+  }
+
+  /// `as_built` is the position with the box's change since the build undone.
+  MOTE_HOST_DEVICE void publish(Gate gate, int32_t i, int32_t replica, Vec3d position, Vec3d as_built,
+                                float max_displacement2) const {
     const CellGrid& grid = grids[replica];
     const QuantizedSite built = reference[i];
+    const QuantizedSite now = QuantizedSite::make(as_built, 0, grid);
     next_sites[i] = Site<Real>::make(position, built.type, grid);
-    if (norm2(QuantizedSite::make(position, 0, grid).separation(built)) > grid.max_displacement2) {
+    if (norm2(now.separation(built)) > max_displacement2) {
       atomic_or(stale[replica], 1);
       gate.halt(Halt::stale_lists);
     }
@@ -74,6 +80,11 @@ struct OpenStep {
     apply(i, particles.replica_of(i), particles.acceleration.load(i));
   }
 
+  MOTE_HOST_DEVICE Vec3d thermalized(Vec3d velocity, int32_t i, int32_t replica) const {
+    return baths[replica].template thermalize<Real>(velocity, particles.mass[i],
+                                                    gate.control->first_step + step_offset, particles.tag[i]);
+  }
+
   MOTE_HOST_DEVICE void apply(int32_t i, int32_t replica, Vec3d acceleration) const {
     Vec3d position = particles.position.load(i);
     Vec3d velocity = particles.velocity.load(i);
@@ -85,8 +96,7 @@ struct OpenStep {
       position = drift(position, velocity, dt);
     } else {
       position = drift(position, velocity, half);
-      velocity = baths[replica].template thermalize<Real>(
-          velocity, particles.mass[i], gate.control->first_step + step_offset, particles.tag[i]);
+      velocity = thermalized(velocity, i, replica);
       position = drift(position, velocity, half);
     }
     const double limit = max_travel2;

@@ -1,11 +1,12 @@
-// One evaluation of a pair potential over the tile lists: all but the loops, which each device has its own.
+// One sweep over the tile lists: all but the loops, which each device has its own.
+//
+// A pass has `tables`, `sites`, a Sum that add() gathers from each entry of a particle's list, and deliver().
+// Where it is no mixture, or wants no tally, the loop is compiled without those.
 #pragma once
 
-#include <variant>
-
-#include "kernels/ops/integrate.hpp"
+#include "kernels/ops/force_output.hpp"
 #include "kernels/ops/tiles.hpp"
-#include "kernels/physics/lennard_jones.hpp"
+#include "kernels/physics/pair_result.hpp"
 
 namespace mote {
 
@@ -14,55 +15,73 @@ template <class Real>
 struct PairSum {
   Vec3<Real> force;
   Tally<Real> tally;
+
+  template <bool Tallied>
+  MOTE_HOST_DEVICE void add(Vec3<Real> d, PairResult<Real> pair) {
+    force = scale_add(pair.force_over_r, d, force);
+    if constexpr (Tallied) {
+      tally.energy += pair.energy;
+      tally.add_virial(d, d * pair.force_over_r);
+    }
+  }
 };
 
-template <template <class> class Potential, class Real_>
-struct PairPass {
+/// One entry of a particle's list. The spare ones that fill a chunk are not `listed`, and must change no bit.
+template <class Real>
+struct ListEntry {
+  int32_t i;
+  Site<Real> own, other;
+  Vec3<Real> d;  ///< own - other, in the sites' unit
+  Real unit, r2;
+  bool listed;
+};
+
+/// The part of a pass that ends in forces.
+template <class Real_>
+struct ForcePass {
   using Real = Real_;
-  using Coefficients = Truncated<Potential<Real>, Real>;
+  using Sum = PairSum<Real>;
+  static constexpr bool gives_forces = true;
 
   TileTables tables;
   std::span<const Site<Real>> sites;
-  std::span<const Coefficients> coefficients;  ///< types x types
-  int32_t types = 1;
-  Coefficients only_coefficients{};  ///< With one type, the loop reads no table.
-
-  ParticleView particles;
-  double acceleration_unit = 1;    ///< Of a unit force on a unit mass.
-  bool adds = false;               ///< To the accelerations of an earlier term.
-  std::span<Tally<Real>> tallies;  ///< Empty unless energy and virial are wanted.
+  bool is_mixture = false;
+  ForceOutput<Real> output;
   bool opens_next_step = false;
   OpenStep<Real> next_step{};
 
-  /// Zero beyond the cutoff, so that a list's spare entries change no bit of a sum.
-  MOTE_HOST_DEVICE static PairResult<Real> interact(const Coefficients& pair, Real r2, bool listed) {
-    const PairResult<Real> result = pair.potential(r2);
-    const bool inside = listed & (r2 < pair.cutoff2);
-    return {inside ? result.energy - pair.shift : 0, inside ? result.force_over_r : 0};
-  }
-
   template <bool Tallied>
-  MOTE_HOST_DEVICE void deliver(int32_t i, int32_t replica, const PairSum<Real>& sum, Real unit) const {
-    Vec3d acceleration = (sum.force * unit).template as<double>() * (acceleration_unit / particles.mass[i]);
-    if (adds) acceleration += particles.acceleration.load(i);
+  MOTE_HOST_DEVICE void deliver(int32_t i, int32_t replica, const Sum& sum, Real unit) const {
     if constexpr (Tallied) {
       // Each pair is seen from both ends.
       const Real half_area = unit * unit / 2;
-      tallies[i] = {sum.tally.energy / 2, sum.tally.diagonal * half_area, sum.tally.off_diagonal * half_area};
-    } else if (opens_next_step) {
+      output.store(
+          i, sum.force * unit,
+          {sum.tally.energy / 2, sum.tally.diagonal * half_area, sum.tally.off_diagonal * half_area});
+    } else if (const Vec3d acceleration = output.acceleration_from(i, sum.force * unit); opens_next_step) {
       next_step.apply(i, replica, acceleration);
-      return;
+    } else {
+      if (output.stress.with_motion) output.stress.store_motion(output.particles, i, acceleration);
+      output.particles.acceleration.store(i, acceleration);
     }
-    particles.acceleration.store(i, acceleration);
   }
 };
 
-template <template <class> class... Potentials>
-using PairPassVariant = std::variant<PairPass<Potentials, float>..., PairPass<Potentials, double>...>;
+template <class Coefficients_, class Real>
+struct PairPass : ForcePass<Real> {
+  using Coefficients = Coefficients_;
+  static constexpr bool is_cheap = Coefficients::is_cheap;
 
-/// The registry of pair potentials.
-struct AnyPairPass : PairPassVariant<LennardJones> {
-  using variant::variant;
+  const Coefficients* coefficients = nullptr;  ///< types x types
+  int32_t types = 1;
+  Coefficients only_coefficients{};  ///< For what is no mixture, so that the loop reads no table.
+
+  template <bool Mixture, bool Tallied>
+  MOTE_HOST_DEVICE void add(PairSum<Real>& sum, const ListEntry<Real>& entry) const {
+    const Coefficients& pair =
+        Mixture ? (coefficients + entry.own.type * types)[entry.other.type] : only_coefficients;
+    sum.template add<Tallied>(entry.d, pair(entry.r2, entry.listed));
+  }
 };
 
 }  // namespace mote

@@ -11,6 +11,8 @@
 #include "kernels/ops/hermite.hpp"
 #include "kernels/ops/integrate.hpp"
 #include "kernels/ops/reductions.hpp"
+#include "kernels/ops/special_pairs.hpp"
+#include "kernels/ops/step_sums.hpp"
 #include "kernels/ops/tiling.hpp"
 
 namespace mote {
@@ -21,12 +23,14 @@ struct ElementOp
                    SizeTileLists, CheckTileCapacity, KeyBodies, GatherBodies, BoundChunks, BoundGroups,
                    ScatterGravity, PoseGravityQuery, StoreGravityQuery, ApplyExternal, DriftAll, BlockKick,
                    StartHermite, PlanHermiteStep, PredictHermite, CorrectHermite, PresentHermite,
-                   RememberTrail, FindContacts, ReadColumn, AddShares<float>, AddShares<double>> {
+                   RememberTrail, FindContacts, ReadColumn, AddShares<float>, AddShares<double>,
+                   RecountImages, FindTags, SeparateSpecialPairs> {
   using variant::variant;
 };
 
-struct ReduceOp : std::variant<SumMotion, SumTallies<float>, SumTallies<double>, FindBounds, SumMassMoment,
-                               FindFarthest> {
+struct ReduceOp
+    : std::variant<SumMotion, SumTallies<float>, SumTallies<double>, FindBounds, SumMassMoment, FindFarthest,
+                   SumPlanes<float>, SumPlanes<double>, SumDescent, FindLargestForce> {
   using variant::variant;
 };
 

@@ -89,6 +89,8 @@ struct TileTables {
   int32_t usual_owned =
       0;  ///< In the tile of an average particle. It guides the block size, and bounds nothing.
   int32_t per_replica = 0;
+  int32_t first_chunk =
+      0;  ///< Where each particle's list begins. Lists of scaled pairs come before the main one.
   TileCensus* census = nullptr;
   std::span<const Box> boxes;
   std::span<const CellGrid> grids;
@@ -110,7 +112,7 @@ struct TileTables {
             .cells = halo_cells.data() + cell,
             .cell_offsets = cell_offsets.data() + cell,
             .staged_offset = cell_offsets[cell],
-            .list_offset = list_offsets[index]};
+            .list_offset = list_offsets[index] + first_chunk * (tile_first[index + 1] - first)};
   }
 
   /// No list is longer than its halo, so a lone particle takes little room beside a dense droplet.

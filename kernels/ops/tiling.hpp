@@ -100,7 +100,8 @@ struct SizeTileLists {
     if (index >= census.tiles) return;
     const Tile tile = tables.tile(index);
     const int32_t staged = tile.staged_at(tables.shape.halo_cells());
-    const uint64_t chunks = static_cast<uint64_t>(tile.owned) * tables.chunks_per_particle(tile);
+    const uint64_t chunks =
+        static_cast<uint64_t>(tile.owned) * (tables.first_chunk + tables.chunks_per_particle(tile));
     tables.list_offsets[index] = static_cast<uint32_t>(chunks);
     atomic_add(census.owned_squares, square<uint64_t>(tile.owned));
     atomic_max(census.most_staged, staged);

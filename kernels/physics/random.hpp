@@ -2,25 +2,34 @@
 #pragma once
 
 #include <array>
-#include <numbers>
 
 #include "kernels/core/vec3.hpp"
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 #include <curand_kernel.h>
 #endif
 
 namespace mote {
 
-enum class RandomPurpose : uint32_t { langevin, velocities, type_mixture, masses, radii, directions, speeds };
+enum class RandomPurpose : uint32_t {
+  langevin,
+  velocities,
+  type_mixture,
+  masses,
+  radii,
+  directions,
+  speeds,
+  bussi = 64,
+  dpd
+};
 
 using RandomWords = std::array<uint32_t, 4>;
 
-/// Philox4x32-10 (Salmon et al. 2011): cuRAND's on the GPU, and the same function on the CPU.
+/// Philox4x32-10 (Salmon et al. 2011): cuRAND's on the GPU, and the same function on the CPU and under NVRTC.
 MOTE_HOST_DEVICE RandomWords philox(RandomWords counter, uint64_t key) {
   auto low = static_cast<uint32_t>(key);
   auto high = static_cast<uint32_t>(key >> 32);
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && !defined(__CUDACC_RTC__)
   const uint4 words = curand_Philox4x32_10({counter[0], counter[1], counter[2], counter[3]}, {low, high});
   return {words.x, words.y, words.z, words.w};
 #else
@@ -42,6 +51,14 @@ MOTE_HOST_DEVICE RandomWords random_words(uint64_t seed, RandomPurpose purpose, 
       seed);
 }
 
+/// For a pair, whose two tags leave the purpose only the top of the step's word.
+MOTE_HOST_DEVICE RandomWords random_pair_words(uint64_t seed, uint64_t step, uint32_t low_tag,
+                                               uint32_t high_tag) {
+  constexpr uint32_t purpose = static_cast<uint32_t>(RandomPurpose::dpd) << 24;
+  return philox({static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32) | purpose, low_tag, high_tag},
+                seed);
+}
+
 /// Never zero. Below one in double; a float may round up to one.
 template <class Real>
 MOTE_HOST_DEVICE Real uniform(uint32_t word) {
@@ -52,17 +69,7 @@ MOTE_HOST_DEVICE Real uniform(uint32_t word) {
 template <class Real>
 MOTE_HOST_DEVICE Vec3d normal_vector(const RandomWords& words) {
   const auto radius = [](uint32_t word) { return std::sqrt(-2 * std::log(uniform<Real>(word))); };
-  const auto on_circle = [](uint32_t word) {
-    const Real half_turns = 2 * uniform<Real>(word);
-    Vec3<Real> point;
-#ifdef __CUDA_ARCH__
-    sincospi(half_turns, &point.y, &point.x);  // Needs no range reduction, and so far fewer registers.
-#else
-    point.x = std::cos(std::numbers::pi_v<Real> * half_turns);
-    point.y = std::sin(std::numbers::pi_v<Real> * half_turns);
-#endif
-    return point;
-  };
+  const auto on_circle = [](uint32_t word) { return on_unit_circle(2 * uniform<Real>(word)); };
   Vec3<Real> result = on_circle(words[1]) * radius(words[0]);
   result.z = on_circle(words[3]).x * radius(words[2]);
   return result.template as<double>();

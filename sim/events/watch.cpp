@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/ops/registry.hpp"
+#include "sim/forces/softenings.hpp"
 
 namespace mote {
 namespace {
@@ -24,7 +25,9 @@ Watch::Watch(Engine& engine, const StageConfig& stage)
   if (stage.collisions == Collisions::merge) bodies_ = make_spheres(system.radius, system.radius);
   if (until_.encounter)
     encounters_ = make_spheres(std::vector(system.size(), *until_.encounter / 2), system.mass);
-  if (until_.escape) totals_.reserve(2);
+  const std::optional<GravityConfig>& gravity = engine.forces_config().gravity;
+  if (gravity && Softenings(gravity, system).distinct.back() == 0) constant_ = gravity->constant.value();
+  if (until_.escape) totals_.reserve(1);
   if (!bodies_ && !encounters_) return;
   trail_.reserve(size_t{6} * system.size());
   partners_.reserve(system.size() + 1);
@@ -55,7 +58,7 @@ std::vector<std::pair<int32_t, int32_t>> Watch::find_pairs(const Spheres& sphere
   const int32_t count = engine_.particles().count();
   engine_.device().zero(partners_.data() + count, sizeof(int32_t));
   engine_.device().for_each({}, count,
-                            FindContacts{engine_.particles().view(), trail_in(trail_), dt,
+                            FindContacts{engine_.particles().view(), trail_in(trail_), dt, constant_,
                                          spheres.radius.span(), spheres.obstacles.span(), partners_.span()});
   std::vector<std::pair<int32_t, int32_t>> pairs;
   if (partners_.download(count) == 0) return pairs;
@@ -80,12 +83,10 @@ std::vector<std::pair<int32_t, int32_t>> Watch::contacts(double time) {
 
 std::string Watch::find_escape(double distance) {
   const ParticleView particles = engine_.particles().view();
-  engine_.device().reduce({}, particles.count(), SumMassMoment{particles}, totals_.first(1));
-  engine_.device().reduce({}, particles.count(), FindFarthest{particles, totals_.data()},
-                          totals_.span().last(1));
-  if (totals_.download(1)[0] <= distance * distance) return "";
-  const Totals sums = totals_.download(0);
-  const Vec3d center = sums[0] > 0 ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
+  engine_.device().reduce({}, particles.count(), SumMassMoment{particles}, totals_.span());
+  const Vec3d center = SumMassMoment::center_of(totals_.download(0));
+  engine_.device().reduce({}, particles.count(), FindFarthest{particles, center}, totals_.span());
+  if (totals_.download(0)[0] <= distance * distance) return "";
   const std::vector<Vec3d> at = engine_.state().position;
   const auto farthest = std::max_element(
       at.begin(), at.end(), [&](Vec3d a, Vec3d b) { return norm2(a - center) < norm2(b - center); });

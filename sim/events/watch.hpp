@@ -37,6 +37,7 @@ class Watch {
   std::optional<Spheres> bodies_, encounters_;
   Buffer<double> trail_;
   double trail_time_ = 0;
+  double constant_ = 0;
   Buffer<int32_t> partners_;
   Buffer<Totals> totals_;
   std::string encounter_;

@@ -8,7 +8,7 @@
 #include "sim/forces/external_term.hpp"
 #include "sim/forces/fmm_term.hpp"
 #include "sim/forces/gravity_term.hpp"
-#include "sim/forces/lennard_jones_term.hpp"
+#include "sim/forces/pair_styles.hpp"
 #include "sim/forces/softenings.hpp"
 
 namespace mote {
@@ -41,6 +41,59 @@ std::string check_gravity(const GravityConfig& gravity, const System& system) {
                   : "no softening");
 }
 
+TermSummary describe_pairs(const PairConfig& config, const System& system) {
+  const PairTable table = resolve_pairs(config, system);
+  if (config.style == PairStyle::formula) check_formula(config, table);
+  const auto mixed =
+      std::count_if(table.pairs.begin(), table.pairs.end(), [](auto pair) { return pair.mixed; });
+  const char* rule = config.mixing == Mixing::geometric ? "geometric" : "arithmetic";
+  const char* ending = config.force_shift   ? ", force-shifted"
+                       : config.switch_from ? ", switched"
+                       : config.shift       ? ", shifted"
+                                            : "";
+  return {fmt::format("{}, cutoff {:g}{}{}{}", info_of(config.style).title, table.cutoff, ending,
+                      config.tail ? ", tail correction" : "",
+                      mixed > 0 ? fmt::format(", {} of the type pairs by {} mixing", mixed / 2, rule) : ""),
+          table.cutoff};
+}
+
+/// Of the terms that need lists, each with the key that sets its cutoff.
+Named<TermSummary> describe_listed(const ForcesConfig& config, const System& system) {
+  Named<TermSummary> terms;
+  for (const std::optional<PairConfig>& pair : config.pairs) {
+    if (pair) terms.emplace_back(key_of(*pair) + ".cutoff", describe_pairs(*pair, system));
+  }
+  if (config.eam) terms.emplace_back("forces.eam", describe_eam(*config.eam, system));
+  if (config.sw) terms.emplace_back("forces.sw", describe_three_body(ThreeBodyStyle::sw, *config.sw, system));
+  if (config.tersoff)
+    terms.emplace_back("forces.tersoff",
+                       describe_three_body(ThreeBodyStyle::tersoff, *config.tersoff, system));
+  return terms;
+}
+
+/// A purely repulsive term reaches only the nearest neighbours. Its lists are short and its steps long, so
+/// they pay to be wider than the usual share of the cutoff.
+double least_radius_for(const PairConfig& config, const System& system) {
+  const PairTable table = resolve_pairs(config, system);
+  if (config.style == PairStyle::soft || config.style == PairStyle::dpd) return 1.5 * table.cutoff;
+  double sigma = 0;
+  for (size_t pair = 0; pair < table.pairs.size() && info_of(config.style).mixes(); ++pair)
+    sigma = std::max(sigma, table.values_of(pair)[1].largest());
+  return 1.9 * std::min(sigma, table.cutoff);
+}
+
+void warn_of_unused_links(const ForcesConfig& config, const Topology& topology,
+                          std::vector<std::string>& warnings) {
+  for (const auto& [links, is_used, name] : {std::tuple(&topology.bonds, config.bonds.has_value(), "bonds"),
+                                             {&topology.angles, config.angles.has_value(), "angles"},
+                                             {&topology.dihedrals, false, "dihedrals"},
+                                             {&topology.impropers, false, "impropers"}}) {
+    if (links->size() > 0 && !is_used)
+      warnings.push_back(fmt::format("the system's {} {} exert no force, since no term is given for them",
+                                     links->size(), name));
+  }
+}
+
 }  // namespace
 
 bool uses_fmm(const GravityConfig& gravity, const System& system) {
@@ -52,7 +105,8 @@ bool uses_fmm(const GravityConfig& gravity, const System& system) {
          most_direct_sources;
 }
 
-std::vector<std::string> check_forces(const ForcesConfig& config, const System& system) {
+std::vector<std::string> check_forces(const ForcesConfig& config, const System& system,
+                                      std::vector<std::string>& warnings) {
   std::vector<std::string> lines;
   if (config.gravity) lines.push_back(check_gravity(*config.gravity, system));
   if (!config.external.empty()) {
@@ -62,23 +116,58 @@ std::vector<std::string> check_forces(const ForcesConfig& config, const System& 
     lines.push_back(fmt::format("{} external potential{}", config.external.size(),
                                 config.external.size() > 1 ? "s" : ""));
   }
-  if (config.lj) {
-    const LennardJonesTable table = resolve_lennard_jones(*config.lj, system);
-    const auto mixed =
-        std::count_if(table.pairs.begin(), table.pairs.end(), [](auto pair) { return pair.mixed; });
-    const char* rule = config.lj->mixing == Mixing::geometric ? "geometric" : "arithmetic";
-    lines.push_back(
-        fmt::format("Lennard-Jones, cutoff {:g}{}{}{}", table.cutoff, config.lj->shift ? ", shifted" : "",
-                    config.lj->tail ? ", tail correction" : "",
-                    mixed > 0 ? fmt::format(", {} of the type pairs by {} mixing", mixed / 2, rule) : ""));
+  if (config.only_gravity()) return lines;
+  if (const auto massless = std::find(system.mass.begin(), system.mass.end(), 0.0);
+      massless != system.mass.end()) {
+    throw KeyError("forces", fmt::format("particle {} is massless, which only gravity allows",
+                                         system.id[massless - system.mass.begin()]));
   }
+  const auto note = [&](const TermSummary& term) {
+    lines.push_back(term.line);
+    warnings.insert(warnings.end(), term.warnings.begin(), term.warnings.end());
+  };
+  for (const auto& term : describe_listed(config, system)) {
+    blaming(term.first, [&] { lay_out_grid(system, list_range_for(term.second.cutoff)); });
+    note(term.second);
+  }
+  if (config.bonds) note(describe_bonds(config, system));
+  if (config.angles) note(describe_angles(*config.angles, system));
+  if (!config.walls.empty()) note(describe_walls(config.walls, system));
+  warn_of_unused_links(config, system.topology, warnings);
   return lines;
 }
 
-std::vector<std::unique_ptr<ForceTerm>> make_terms(const TermContext& context, const ForcesConfig& config,
-                                                   std::span<const System> replicas) {
+ListRange list_range_of(const ForcesConfig& config, const System& system) {
+  double cutoff = 0;
+  for (const auto& [key, term] : describe_listed(config, system)) cutoff = std::max(cutoff, term.cutoff);
+  ListRange range = list_range_for(cutoff);
+  for (const std::optional<PairConfig>& pair : config.pairs) {
+    if (pair) range.skin = std::max(range.skin, least_radius_for(*pair, system) - cutoff);
+  }
+  return range;
+}
+
+std::vector<std::string> energy_names(const ForcesConfig& config) {
+  std::vector<std::string> names;
+  for (const auto& [name, is_there] : {std::pair("gravity", config.gravity.has_value()),
+                                       {"external", !config.external.empty()},
+                                       {"wall", !config.walls.empty()},
+                                       {"bond", config.bonds.has_value()},
+                                       {"angle", config.angles.has_value()},
+                                       {"many_body", config.eam || config.sw || config.tersoff}}) {
+    if (is_there) names.emplace_back(name);
+  }
+  for (const std::optional<PairConfig>& pair : config.pairs) {
+    if (pair) names.push_back(energy_name(pair->style));
+    if (pair && pair->tail) names.emplace_back("tail");
+  }
+  return names;
+}
+
+std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConfig& config,
+                                    std::span<const System> replicas) {
   // A pair term goes last, where it can carry the integration.
-  std::vector<std::unique_ptr<ForceTerm>> terms;
+  std::vector<TermPointer> terms;
   if (config.gravity) {
     for (const System& system : replicas) check_gravity(*config.gravity, system);
     const bool by_fmm = uses_fmm(*config.gravity, replicas.front());
@@ -87,7 +176,25 @@ std::vector<std::unique_ptr<ForceTerm>> make_terms(const TermContext& context, c
                            : std::make_unique<GravityTerm>(context, *config.gravity, replicas));
   }
   if (!config.external.empty()) terms.push_back(make_external(context, config));
-  if (config.lj) terms.push_back(make_lennard_jones(context, *config.lj, replicas));
+  const System& system = replicas.front();
+  if (!config.pushes.empty()) terms.push_back(make_pushes(context, config.pushes, system));
+  if (!config.walls.empty()) terms.push_back(make_walls(context, config.walls, system));
+  if (config.bonds) terms.push_back(make_bonds(context, *config.bonds, system));
+  if (config.angles) terms.push_back(make_angles(context, *config.angles, system));
+  if (config.has_friction())
+    terms.push_back(make_dpd_friction(context, *config.pair(PairStyle::dpd), system));
+  if (config.sw) terms.push_back(make_three_body(context, ThreeBodyStyle::sw, *config.sw, system));
+  if (config.tersoff)
+    terms.push_back(make_three_body(context, ThreeBodyStyle::tersoff, *config.tersoff, system));
+  if (config.eam) terms.push_back(make_eam(context, *config.eam, system));
+  for (const std::optional<PairConfig>& pair : config.pairs) {
+    if (!pair) continue;
+    const bool is_plain = pair->style == PairStyle::wca ||
+                          (pair->style == PairStyle::lj && !pair->force_shift && !pair->switch_from);
+    terms.push_back(is_plain                            ? make_lennard_jones(context, *pair, replicas)
+                    : pair->style == PairStyle::formula ? make_formula(context, *pair, system)
+                                                        : make_any_potential(context, *pair, system));
+  }
   return terms;
 }
 

@@ -1,19 +1,25 @@
 // The one place that knows which terms a deck can ask for.
 #pragma once
 
-#include <memory>
-
-#include "sim/forces/force_term.hpp"
+#include "sim/forces/terms.hpp"
+#include "sim/neighbors/grid_layout.hpp"
 
 namespace mote {
 
 /// Checks the terms against the system with no device, and describes each in a line. Throws KeyError.
-std::vector<std::string> check_forces(const ForcesConfig& config, const System& system);
+std::vector<std::string> check_forces(const ForcesConfig& config, const System& system,
+                                      std::vector<std::string>& warnings);
 
 bool uses_fmm(const GravityConfig& gravity, const System& system);
 
-/// The replicas must outlive the terms.
-std::vector<std::unique_ptr<ForceTerm>> make_terms(const TermContext& context, const ForcesConfig& config,
-                                                   std::span<const System> replicas);
+/// Its cutoff is zero if no term needs lists.
+ListRange list_range_of(const ForcesConfig& config, const System& system);
+
+/// The terms' columns in the log.
+std::vector<std::string> energy_names(const ForcesConfig& config);
+
+/// The replicas must outlive the terms, and share their topology and groups.
+std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConfig& config,
+                                    std::span<const System> replicas);
 
 }  // namespace mote

@@ -3,8 +3,8 @@
 #include <optional>
 #include <variant>
 
+#include "kernels/ops/force_output.hpp"
 #include "kernels/ops/gravity_result.hpp"
-#include "kernels/ops/integrate.hpp"
 #include "sim/forces/forces_config.hpp"
 #include "sim/particles.hpp"
 #include "sim/units.hpp"
@@ -22,23 +22,38 @@ struct ForceTotals {
   Virial virial{};
   double tail_virial = 0;  ///< What corrections for a cutoff add to the trace.
 
-  /// From the result of SumTallies.
+  /// From the result of SumTallies. Terms of one name add up, and one with none has no energy.
   void add(const std::string& name, const Totals& tallies) {
-    energies.emplace_back(name, tallies[0]);
+    const auto own = std::find_if(energies.begin(), energies.end(),
+                                  [&](const auto& entry) { return entry.first == name; });
+    if (own != energies.end()) {
+      own->second += tallies[0];
+    } else if (!name.empty()) {
+      energies.emplace_back(name, tallies[0]);
+    }
     for (size_t k = 0; k < virial.size(); ++k) virial[k] += tallies[k + 1];
   }
 };
 
 using AnyOpenStep = std::variant<OpenStep<float>, OpenStep<double>>;
+using AnyStressShares = std::variant<StressShares<float>, StressShares<double>>;
 
 struct ForceRequest {
   Gate gate;
-  const NeighborLists* lists = nullptr;
+  int32_t phase = 0;  ///< Steps since the batch began.
   int site_buffer = 0;
-  bool adds = false;     ///< An earlier term has set the accelerations.
   bool tallies = false;  ///< Energy and virial are wanted too. This changes no bit of the forces.
-  const AnyOpenStep* next_step = nullptr;  ///< For a term that can_open_step(): run this with the result.
-  ActiveSet active;                        ///< Only gravity heeds it.
+  const AnyOpenStep* next_step =
+      nullptr;  ///< To run with the result, in the last term if it can_open_step().
+  const AnyStressShares* stress = nullptr;
+  ActiveSet active;  ///< Only gravity heeds it.
+  double dt = 0;     ///< Of the step that led here, or zero between steps. With the seed, it is for noise.
+  uint64_t seed = 0;
+
+  // The engine sets these.
+  const NeighborLists* lists = nullptr;
+  bool adds = false;  ///< An earlier term has set the accelerations.
+  bool is_last = false;
 };
 
 /// An approximate term's relative L2 error, against a direct sum for a sample of the bodies.
@@ -52,17 +67,20 @@ struct TermContext {
   const Particles& particles;
   const Units& units;
   Precision precision;
+  RampSpan ramps;
 };
 
 class ForceTerm {
  public:
   virtual ~ForceTerm() = default;
 
-  /// How far the neighbour lists must reach; zero for a term that uses none.
-  virtual double cutoff() const { return 0; }
   /// A term that needs its neighbours' intermediate values splits into passes, with halos exchanged between.
   virtual int passes() const { return 1; }
   virtual bool can_open_step() const { return false; }
+  virtual bool shares_stress() const { return false; }
+  virtual bool ramps() const { return false; }
+  /// Before a batch is queued.
+  virtual void plan(int64_t /*first_step*/, int32_t /*phases*/) {}
   virtual void queue_pass(int pass, const ForceRequest& request) = 0;
 
   /// Then its launches cannot be recorded.
@@ -72,6 +90,13 @@ class ForceTerm {
   /// and it has tightened its settings, after which the forces must be evaluated again.
   virtual bool audit(bool /*may_tighten*/) { return false; }
   virtual std::optional<ForceAudit> last_audit() const { return std::nullopt; }
+
+  /// What a correction for the cutoff adds to the virial's trace, times the volume.
+  virtual double tail_virial() const { return 0; }
+  /// Something that the user should hear of, or nothing.
+  virtual std::string warning() const { return ""; }
+  /// Why this term may have given this particle a force that is too large, or nothing.
+  virtual std::string explain_blow_up(const State& /*state*/, int32_t /*tag*/) const { return ""; }
 
   /// For a term that remembers anything from one step to the next.
   virtual void persist(Archive& /*archive*/) {}

@@ -5,25 +5,83 @@
 #include <optional>
 
 #include "kernels/physics/external_potential.hpp"
-#include "sim/named.hpp"
+#include "kernels/physics/wall.hpp"
+#include "sim/builders/part_config.hpp"
+#include "sim/forces/potential_files.hpp"
+#include "sim/ramp.hpp"
 
 namespace mote {
 
 enum class Mixing { arithmetic, geometric, none };
 
-struct LennardJonesPairConfig {
+enum class PairStyle { lj, wca, mie, morse, buckingham, yukawa, soft, gaussian, dpd, table, formula };
+constexpr size_t pair_styles = static_cast<size_t>(PairStyle::formula) + 1;
+
+struct PairEntryConfig {
   std::array<std::string, 2> types;
-  double epsilon = 0;
-  double sigma = 0;
+  std::vector<std::optional<Ramp>> values;  ///< In the order of parameters_of().
   std::optional<double> cutoff;
+  std::optional<std::string> keyword;
 };
 
-struct LennardJonesConfig {
-  double cutoff = 0;
-  bool shift = false;
-  bool tail = false;
+struct PairConfig {
+  PairStyle style = PairStyle::lj;
+  std::optional<double> cutoff;
+  bool shift = false, force_shift = false, tail = false, partial = false;
+  std::optional<double> switch_from;
   Mixing mixing = Mixing::arithmetic;
-  std::vector<LennardJonesPairConfig> coefficients;
+  std::vector<std::optional<Ramp>> values;  ///< For the pairs that have none of their own.
+  std::vector<PairEntryConfig> coefficients;
+  std::string energy;
+  PotentialFile<PairTableFile> file;
+  std::optional<std::string> keyword;
+  std::optional<Ramp> temperature;  ///< DPD has no drag or noise without it.
+};
+
+struct EamConfig {
+  std::optional<PotentialFile<EamFile>> file;
+  Named<PotentialFile<EamFile>> files;
+  Named<std::string> elements;
+};
+
+struct ThreeBodyConfig {
+  PotentialFile<TripletFile> file;
+  Named<std::string> elements;
+};
+
+/// In the order of a LinkStyles.
+struct LinkParameters {
+  std::optional<size_t> style;
+  std::array<std::optional<Ramp>, 4> values;
+};
+
+struct LinkEntryConfig : LinkParameters {
+  std::string type;
+};
+
+struct LinksConfig : LinkParameters {
+  std::vector<LinkEntryConfig> coefficients;
+};
+
+struct SpecialConfig {
+  Vec3d lj;
+};
+
+enum class WallSide { low, high };
+
+struct WallConfig {
+  WallKind kind = WallKind::lj93;
+  Axis axis = Axis::z;
+  WallSide side = WallSide::low;
+  std::optional<Ramp> position;
+  Ramp epsilon;
+  std::optional<Ramp> sigma;
+  double cutoff = 0;
+};
+
+struct PushConfig {
+  std::string group;
+  Vec3<Ramp> force;
 };
 
 struct ExternalConfig {
@@ -43,12 +101,36 @@ struct GravityConfig {
   double accuracy = 1e-3;
 };
 
+struct StageForcesConfig;
+
 struct ForcesConfig {
-  std::optional<LennardJonesConfig> lj;
+  std::array<std::optional<PairConfig>, pair_styles> pairs;
+  std::optional<EamConfig> eam;
+  std::optional<ThreeBodyConfig> sw, tersoff;
+  std::optional<LinksConfig> bonds, angles;
+  std::optional<SpecialConfig> special;
+  OneOrMore<WallConfig> walls;
   std::optional<GravityConfig> gravity;
   OneOrMore<ExternalConfig> external;
+  std::vector<PushConfig> pushes;  ///< A stage's.
 
-  bool only_gravity() const { return !lj; }
+  std::optional<PairConfig>& pair(PairStyle style) { return pairs.at(static_cast<size_t>(style)); }
+  const std::optional<PairConfig>& pair(PairStyle style) const {
+    return pairs.at(static_cast<size_t>(style));
+  }
+  Vec3d special_factors() const { return special ? special->lj : Vec3d{}; }
+  bool has_friction() const { return pair(PairStyle::dpd) && pair(PairStyle::dpd)->temperature; }
+  bool needs_lists() const;
+  bool only_gravity() const { return !needs_lists() && !bonds && !angles && walls.empty(); }
+
+  void apply(const StageForcesConfig& stage);
+  std::vector<std::filesystem::path*> files();
+};
+
+/// Terms that replace the deck's, and the keys of those that are left out.
+struct StageForcesConfig {
+  ForcesConfig terms;
+  std::vector<std::string> removed;
 };
 
 }  // namespace mote

@@ -1,57 +1,60 @@
 #pragma once
 
-#include "kernels/ops/pair_pass.hpp"
-#include "sim/forces/term_tallies.hpp"
-#include "sim/neighbors/neighbor_lists.hpp"
+#include "sim/forces/pair_styles.hpp"
+#include "sim/forces/pair_table.hpp"
+#include "sim/forces/tile_sweeps.hpp"
+#include "sim/phase_table.hpp"
 
 namespace mote {
 
-/// Any pair potential, given its coefficients for every ordered pair of types.
-template <template <class> class Potential, class Real>
-class PairTerm : public ForceTerm {
+/// Any pair potential, given a way to make its coefficients.
+template <class Pass>
+class PairTerm : public ShortRangeTerm<typename Pass::Real> {
  public:
-  using Pass = PairPass<Potential, Real>;
+  using Real = typename Pass::Real;
   using Coefficients = typename Pass::Coefficients;
+  /// For a pair that interacts, from its index in the table and its parameters.
+  using Make = std::function<Coefficients(size_t pair, std::span<const double> values)>;
 
-  PairTerm(const TermContext& context, std::string name, const std::vector<Coefficients>& table,
-           int32_t types, double cutoff)
-      : context_(context),
-        name_(std::move(name)),
-        table_(context.device, table),
-        first_(table.front()),
-        types_(types),
-        cutoff_(cutoff),
-        tallies_(context) {}
+  PairTerm(const TermContext& context, PairStyle style, const PairTable& table, Make make, Pass blank = {})
+      : ShortRangeTerm<Real>(context, energy_name(style)),
+        blank_(blank),
+        types_(table.types),
+        coefficients_(context.device, table.changes(), [table, make, span = context.ramps](int64_t step) {
+          std::vector<Coefficients> row(table.pairs.size());
+          for (size_t pair = 0; pair < row.size(); ++pair) {
+            if (table.pairs[pair].cutoff > 0) row[pair] = make(pair, table.values_at(pair, span.share(step)));
+          }
+          return row;
+        }) {}
 
-  double cutoff() const override { return cutoff_; }
   bool can_open_step() const override { return true; }
+  bool ramps() const override { return coefficients_.changes(); }
+  void plan(int64_t first_step, int32_t phases) override { coefficients_.plan(first_step, phases); }
 
   void queue_pass(int /*pass*/, const ForceRequest& request) override {
-    Pass pass{.tables = request.lists->tables(),
-              .sites = request.lists->order().sites<Real>(request.site_buffer),
-              .coefficients = table_.span(),
-              .types = types_,
-              .only_coefficients = first_,
-              .particles = context_.particles.view(),
-              .acceleration_unit = 1 / context_.units.mv2_to_energy,
-              .adds = request.adds,
-              .tallies = tallies_.wanted_by(request),
-              .opens_next_step = request.next_step != nullptr};
-    if (pass.opens_next_step) pass.next_step = std::get<OpenStep<Real>>(*request.next_step);
-    context_.device.pair_forces(request.gate, pass);
+    Pass pass = blank_;
+    static_cast<ForcePass<Real>&>(pass) = force_pass_for(request, this->output_for(request));
+    pass.is_mixture = types_ > 1 || ramps();
+    pass.coefficients = coefficients_.row(request.phase).data();
+    pass.types = types_;
+    pass.only_coefficients = coefficients_.front();
+    for (const ScaledList& list : request.lists->scaled_lists()) {
+      Pass scaled = pass;
+      scaled.tables = list.tables;
+      scaled.opens_next_step = scaled.output.stress.with_motion = false;
+      scaled.output.acceleration_unit *= list.factor;
+      scaled.output.weight = static_cast<Real>(list.factor);
+      this->device().pair_forces(request.gate, scaled);
+      pass.output.adds = pass.output.adds_tallies = true;
+    }
+    this->device().pair_forces(request.gate, pass);
   }
 
-  void add_totals(std::span<ForceTotals> replicas) override { tallies_.add_totals(name_, replicas); }
-  void add_shares(std::span<Tally<double>> shares) const override { tallies_.add_shares(shares); }
-
  private:
-  TermContext context_;
-  std::string name_;
-  Buffer<Coefficients> table_;
-  Coefficients first_;
+  Pass blank_;
   int32_t types_;
-  double cutoff_;
-  TermTallies<Real> tallies_;
+  PhaseTable<Coefficients> coefficients_;
 };
 
 }  // namespace mote

@@ -53,8 +53,9 @@ class BlockLeapfrog final : public Integrator {
       if (tick > 0) {
         device.for_each(gate, particles.count(),
                         DriftAll{particles, dt * static_cast<double>(length) / static_cast<double>(ticks)});
-        engine_.queue_forces(gate, 0, tallies && tick == ticks, nullptr,
-                             least > 0 ? ActiveSet{levels_.span(), least} : ActiveSet{});
+        engine_.queue_forces({.gate = gate,
+                              .tallies = tallies && tick == ticks,
+                              .active = least > 0 ? ActiveSet{levels_.span(), least} : ActiveSet{}});
       }
       deepest_.zero();
       device.for_each(gate, particles.count(),

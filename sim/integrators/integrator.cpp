@@ -3,38 +3,10 @@
 #include <fmt/format.h>
 
 #include "sim/integrators/methods.hpp"
-#include "sim/integrators/verlet.hpp"
+#include "sim/integrators/stage_rules.hpp"
 
 namespace mote {
 namespace {
-
-/// Verlet's steps laid on a stage, whose last may be shorter.
-class VerletStage final : public Integrator {
- public:
-  explicit VerletStage(const StageContext& context) : engine_(context.engine), clock_(context.clock) {
-    if (const std::optional<ThermostatConfig>& bath = context.stage.thermostat) {
-      thermostats_.push_back({static_cast<uint64_t>(context.config.seed), bath->temperature, bath->damping});
-    }
-    verlet_.emplace(engine_, clock_.dt, thermostats_);
-  }
-
-  bool leaves_forces() const override { return true; }
-
-  Moment advance(Moment from, Moment goal, bool tallies, const Reached& reached) override {
-    if (from.step == clock_.last_whole_step()) verlet_.emplace(engine_, clock_.last_dt, thermostats_);
-    verlet_->advance(from.step, goal.step - from.step, tallies, [&](int64_t step) {
-      from = clock_.moment_at(step);
-      return reached(from);
-    });
-    return from;
-  }
-
- private:
-  Engine& engine_;
-  StageClock clock_;
-  std::vector<Langevin> thermostats_;
-  std::optional<Verlet> verlet_;
-};
 
 void check_stage(const StageConfig& stage, const System& system) {
   if (stage.integrator == IntegratorKind::whfast) {
@@ -45,6 +17,9 @@ void check_stage(const StageConfig& stage, const System& system) {
                       system.id[heaviest]));
     }
   }
+  if (stage.until && stage.until->energy_error &&
+      std::all_of(system.mass.begin(), system.mass.end(), [](double mass) { return mass == 0; }))
+    throw InputError("every body is massless, so there is no energy for until.energy_error to watch");
   if (stage.collisions == Collisions::merge &&
       std::none_of(system.radius.begin(), system.radius.end(), [](double r) { return r > 0; })) {
     throw InputError(
@@ -61,12 +36,18 @@ std::unique_ptr<Integrator> make_integrator(Engine& engine, const Config& config
   if (stage.integrator == IntegratorKind::hermite) return make_hermite(context);
   if (stage.integrator == IntegratorKind::ias15) return make_ias15(context);
   if (stage.integrator == IntegratorKind::whfast) return make_whfast(context);
-  return stage.blocks ? make_block_leapfrog(context) : std::make_unique<VerletStage>(context);
+  if (stage.minimize) return make_minimizer(context);
+  return stage.blocks ? make_block_leapfrog(context) : make_verlet_stage(context);
 }
 
 void check_integrators(const Config& config, const System& system) {
+  const std::vector<StageClock> clocks = stage_clocks(config);
   for (size_t index = 0; index < config.run.size(); ++index) {
-    blaming(fmt::format("run.{}", index), [&] { check_stage(config.run[index], system); });
+    const StageConfig& stage = config.run[index];
+    blaming(fmt::format("run.{}", index), [&] {
+      check_stage(stage, system);
+      check_stage_rules(stage, config.forces_of(stage), system, clocks[index].duration);
+    });
   }
 }
 

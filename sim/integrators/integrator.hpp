@@ -16,6 +16,18 @@ class Integrator {
  public:
   virtual ~Integrator() = default;
 
+  /// Energies that the particles' own do not show.
+  struct Extras {
+    double extended = 0;        ///< Of thermostats and barostats, with what they have given away.
+    double driven_kinetic = 0;  ///< Of particles that are moved, which is no heat.
+  };
+
+  /// At the stage's start, but not on resuming.
+  virtual void begin() {}
+  virtual Extras extras(int64_t /*step*/) const { return {}; }
+  /// Why the last advance ended the stage, if it did.
+  virtual std::string reason_to_end() const { return ""; }
+
   /// Goes on to the goal's step or its time, whichever is first, and leaves that moment's particles in the
   /// engine, with velocities level with positions. A time between two steps is reached on a copy.
   /// `tallies` says that the energy will be wanted there.

@@ -12,6 +12,8 @@ struct StageContext {
   StageClock clock;
 };
 
+std::unique_ptr<Integrator> make_verlet_stage(const StageContext& context);
+std::unique_ptr<Integrator> make_minimizer(const StageContext& context);
 std::unique_ptr<Integrator> make_block_leapfrog(const StageContext& context);
 std::unique_ptr<Integrator> make_hermite(const StageContext& context);
 std::unique_ptr<Integrator> make_ias15(const StageContext& context);

@@ -11,8 +11,17 @@ class CellOrder {
  public:
   CellOrder(Device& device, Particles& particles, ListRange range, Precision precision);
 
-  /// The host's part of a sort: fits the grids to the particles along open axes, and swaps the arrays.
-  void prepare();
+  /// Whether the device may change the boxes, and whether to keep them from leaning far.
+  void follow_boxes(bool change, bool flip) {
+    boxes_change_ = change;
+    flips_ = flip;
+  }
+  /// Marks the replicas whose boxes are not those of their lists. Returns whether there are any.
+  bool mark_deformed();
+
+  /// The host's part of a sort: fits the grids to the boxes and to the particles along open axes, and swaps
+  /// the arrays. Returns whether the tiles need another shape.
+  bool prepare();
   /// The device's part: wraps and sorts the stale replicas, and fills site buffer 0.
   void queue_sort() const;
   /// All that queue_sort() depends on, apart from allocations.
@@ -30,6 +39,7 @@ class CellOrder {
   Vec3i largest_tile() const;
 
   std::span<const CellGrid> grids() const { return grids_.span(); }
+  std::span<const Box> built_boxes() const { return built_boxes_.span(); }
   std::span<const uint64_t> keys() const { return sorted_keys_.span(); }
   std::span<const QuantizedSite> reference() const { return reference_.span(); }
 
@@ -46,7 +56,7 @@ class CellOrder {
   }
 
  private:
-  void lay_out(int32_t replica);
+  void lay_out();
 
   Device& device_;
   Particles& particles_;
@@ -54,9 +64,13 @@ class CellOrder {
   Precision precision_;
   Vec3i reach_;
   bool has_open_axis_ = false;
+  bool boxes_change_ = false, flips_ = false, boxes_changed_ = false;
+  bool is_restored_ = false;  ///< Then the next sort only repeats the last.
   int cell_bits_ = 0;
   int previous_cell_bits_ = 0;
   std::vector<Bounds> occupied_;
+  std::vector<Box> host_built_boxes_;
+  Buffer<Box> built_boxes_;
   std::vector<CellGrid> host_grids_;
   Buffer<CellGrid> grids_;
   Buffer<uint32_t> stale_;

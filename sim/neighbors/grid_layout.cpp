@@ -71,9 +71,8 @@ CellGrid lay_out_grid(const Box& box, const Bounds& occupied, ListRange range, V
   }
   grid.quantum = quantum_for(box, grid, range, reach);
   grid.quanta_per_length = 1 / grid.quantum;
-  // The margin covers the rounding of sites, of the test itself, and of distances near the cutoff.
-  const double allowed = (range.allowed_displacement() - 1e-6 * range.radius()) * grid.quanta_per_length - 4;
-  grid.max_displacement2 = static_cast<float>(square(allowed));
+  grid.max_displacement2 =
+      static_cast<float>(square(grid.in_quanta(range.allowed_displacement(), range.radius())));
   return grid;
 }
 

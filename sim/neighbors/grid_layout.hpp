@@ -12,9 +12,8 @@ struct ListRange {
   double skin = 0;
 
   double radius() const { return cutoff + skin; }
-  /// How far a particle may move, apart from the box's own deformation, before a pair could be missed.
-  /// `stretch` is the smallest factor by which the box has been stretched since the build.
-  double allowed_displacement(double stretch = 1) const { return (stretch * radius() - cutoff) / 2; }
+  /// How far a particle may move in a fixed box before a pair could be missed.
+  double allowed_displacement() const { return (radius() - cutoff) / 2; }
 };
 
 /// The skin balances longer lists against more rebuilds. It is a rule, never a timing, so runs repeat.

@@ -9,14 +9,22 @@ namespace mote {
 /// in the next batch.
 class NeighborLists {
  public:
-  NeighborLists(Device& device, Particles& particles, double cutoff, Precision precision, ListBudget budget)
-      : order_(device, particles, list_range_for(cutoff), precision),
-        tiles_(device, particles, order_, precision, budget),
+  NeighborLists(Device& device, Particles& particles, ListRange range, Precision precision, ListBudget budget,
+                const SpecialPairs& special)
+      : order_(device, particles, range, precision),
+        tiles_(device, particles, order_, precision, budget, special),
         replays_(device) {}
 
   const CellOrder& order() const { return order_; }
   TileTables tables() const { return tiles_.tables(); }
+  std::vector<ScaledList> scaled_lists() const { return tiles_.scaled_lists(); }
   int64_t rebuilds() const { return rebuilds_; }
+
+  void follow_boxes(bool change, bool flip) { order_.follow_boxes(change, flip); }
+  /// A fixed box's steps measure displacements as they are, so they need lists that were built in it.
+  void renew_if_deformed() {
+    if (order_.mark_deformed()) need_ = Need::sort;
+  }
 
   /// The site buffer that holds the present positions.
   int site_buffer() const { return site_buffer_; }
@@ -25,7 +33,10 @@ class NeighborLists {
   /// Queues whatever the last halt called for, under the first TileLists::tickets tickets.
   void queue_repairs(Gate gate) {
     if (need_ == Need::sort) {
-      order_.prepare();
+      if (order_.prepare()) {
+        tiles_.discard();
+        replays_.clear();
+      }
       site_buffer_ = 0;
       ++rebuilds_;
       replays_.run(order_.sort_signature(), [&] {

@@ -40,7 +40,7 @@ void check_table_size(uint64_t entries, uint64_t limit) {
 }  // namespace
 
 TileLists::TileLists(Device& device, const Particles& particles, const CellOrder& order, Precision precision,
-                     ListBudget budget)
+                     ListBudget budget, const SpecialPairs& special)
     : device_(device),
       particles_(particles),
       order_(order),
@@ -54,7 +54,24 @@ TileLists::TileLists(Device& device, const Particles& particles, const CellOrder
       list_offsets_(device, 1),
       neighbor_counts_(device, particles.count()),
       lists_(device),
-      wide_staging_(device) {}
+      wide_staging_(device),
+      factors_(special.factors),
+      chunks_per_scaled_list_(divide_up(special.longest_scaled_list, chunk_entries)),
+      scaled_counts_(device, factors_.size() * particles.count()) {
+  if (!special.partners.empty()) partners_.emplace(device, particles.per_replica(), special.partners);
+}
+
+std::vector<ScaledList> TileLists::scaled_lists() const {
+  std::vector<ScaledList> lists;
+  for (const double factor : factors_) {
+    TileTables own = tables();
+    own.first_chunk = static_cast<int32_t>(lists.size()) * chunks_per_scaled_list_;
+    own.neighbor_counts =
+        scaled_counts_.span().subspan(lists.size() * particles_.count(), particles_.count());
+    lists.push_back({factor, own});
+  }
+  return lists;
+}
 
 TileTables TileLists::tables() const {
   return {.shape = shape_,
@@ -62,6 +79,7 @@ TileTables TileLists::tables() const {
           .wide = wide_,
           .usual_owned = usual_owned_,
           .per_replica = particles_.per_replica(),
+          .first_chunk = reserved_chunks(),
           .census = census_.data(),
           .boxes = particles_.view().boxes,
           .grids = order_.grids(),
@@ -95,7 +113,15 @@ void TileLists::queue_build(Gate gate) const {
   if (capacity_.tiles == 0) return;
   queue_halos(gate.later(1));
   device_.for_each(gate.later(1), 1, CheckTileCapacity{gate.later(1), tables()});
-  device_.build_lists(gate.later(2), {tables(), order_.reference(), order_.range().radius()});
+  TileTables built = tables();
+  built.boxes = order_.built_boxes();
+  device_.build_lists(gate.later(2), {built, order_.reference(), order_.range().radius()});
+  if (!partners_) return;
+  device_.for_each(gate.later(3), particles_.count(),
+                   SeparateSpecialPairs{tables(), particles_.view(), order_.cell_bits(), tile_marks_.span(),
+                                        partners_->view(), particles_.index_of_tag(),
+                                        static_cast<int32_t>(factors_.size()), chunks_per_scaled_list_,
+                                        scaled_counts_.data()});
 }
 
 size_t TileLists::with_headroom(size_t need) const {
@@ -147,8 +173,9 @@ void TileLists::refit() {
   wide_ = staging_bytes(census) > max_bytes;
   capacity_.staged_per_tile = static_cast<int32_t>(with_headroom(census.most_staged));
   capacity_.staged = wide_ ? with_headroom(census.staged) : 0;
-  capacity_.chunks = std::min<uint64_t>(with_headroom(census.chunks),
-                                        uint64_t{1} * particles_.count() * capacity_.chunks_per_particle);
+  capacity_.chunks = std::min<uint64_t>(
+      with_headroom(census.chunks),
+      uint64_t{1} * particles_.count() * (reserved_chunks() + capacity_.chunks_per_particle));
   check_table_size(std::max(capacity_.chunks, capacity_.staged), std::numeric_limits<uint32_t>::max());
   lists_.reserve(capacity_.chunks * (wide_ ? sizeof(ListChunk<uint32_t>) : sizeof(ListChunk<uint16_t>)));
   if (wide_ && info.is_gpu) wide_staging_.reserve((capacity_.staged + staging_overread) * site_bytes_);

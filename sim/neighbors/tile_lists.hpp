@@ -4,6 +4,7 @@
 
 #include "kernels/ops/tiles.hpp"
 #include "sim/neighbors/cell_order.hpp"
+#include "sim/neighbors/special_pairs.hpp"
 
 namespace mote {
 
@@ -13,26 +14,37 @@ struct ListBudget {
   std::optional<size_t> staging_bytes;  ///< In place of the device's limit.
 };
 
+/// The pairs whose energy is multiplied by one factor.
+struct ScaledList {
+  double factor;
+  TileTables tables;
+};
+
 /// The tile tables and neighbour lists of sorted particles. Every capacity starts at zero and grows.
 class TileLists {
  public:
-  static constexpr int32_t tickets = 3;
+  static constexpr int32_t tickets = 4;
 
   TileLists(Device& device, const Particles& particles, const CellOrder& order, Precision precision,
-            ListBudget budget);
+            ListBudget budget, const SpecialPairs& special);
 
   /// Takes `tickets` tickets from `gate` on, and halts with Halt::overflow if anything does not fit.
   void queue_build(Gate gate) const;
   /// After an overflow: picks the tile size anew, and makes room for what the particles now need.
   void refit();
 
+  /// Makes the next build overflow.
+  void discard() { capacity_.tiles = 0; }
+
   TileTables tables() const;
+  std::vector<ScaledList> scaled_lists() const;
 
  private:
   void queue_tile_numbers(Gate gate) const;
   void queue_halos(Gate gate) const;
   TileCensus count_tiles(int level);
   TileCensus measure_halos();
+  int32_t reserved_chunks() const { return static_cast<int32_t>(factors_.size()) * chunks_per_scaled_list_; }
   size_t with_headroom(size_t need) const;
 
   Device& device_;
@@ -51,6 +63,10 @@ class TileLists {
   Buffer<uint32_t> cell_offsets_, list_offsets_;
   Buffer<int32_t> neighbor_counts_;
   Buffer<std::byte> lists_, wide_staging_;
+  std::optional<ByTagTable<SpecialPartner>> partners_;
+  std::vector<double> factors_;
+  int32_t chunks_per_scaled_list_;
+  Buffer<int32_t> scaled_counts_;
 };
 
 }  // namespace mote

@@ -6,17 +6,20 @@
 
 namespace mote {
 
-Sample take_sample(Engine& engine, int64_t step, double time, bool momentum_conserved) {
+Sample take_sample(Engine& engine, int64_t step, double time, const SampleRules& rules) {
   const Measurement now = engine.measure().front();
   const Units& units = engine.units();
   const Box& box = engine.particles().box(0);
   const double total = now.kinetic + now.potential();
-  Sample sample{
-      step, time, total, {{"kinetic", now.kinetic}, {"potential", now.potential()}, {"total", total}}};
+  Sample sample{step,
+                time,
+                total + rules.extended_energy,
+                {{"kinetic", now.kinetic}, {"potential", now.potential()}, {"total", total}}};
   if (units.thermal) {
-    const double degrees = 3.0 * engine.particles().per_replica() - (momentum_conserved ? 3 : 0);
-    sample.columns.emplace_back("temperature",
-                                degrees > 0 ? 2 * now.kinetic / (degrees * units.boltzmann) : 0);
+    const double degrees = rules.degrees_of_freedom;
+    sample.columns.emplace_back(
+        "temperature",
+        degrees > 0 ? 2 * (now.kinetic - rules.driven_kinetic) / (degrees * units.boltzmann) : 0);
   }
   if (units.thermal && box.fully_periodic()) {
     const Virial& virial = now.forces.virial;
@@ -24,7 +27,13 @@ Sample take_sample(Engine& engine, int64_t step, double time, bool momentum_cons
     sample.columns.emplace_back("pressure", trace / (3 * box.volume()) * units.energy_density_to_pressure);
     sample.columns.emplace_back("volume", box.volume());
   }
-  sample.columns.insert(sample.columns.end(), now.forces.energies.begin(), now.forces.energies.end());
+  if (rules.last_columns.empty())
+    sample.columns.insert(sample.columns.end(), now.forces.energies.begin(), now.forces.energies.end());
+  for (const std::string& column : rules.last_columns) {
+    double& value =
+        sample.columns.emplace_back(column, column == "conserved" ? sample.total_energy : 0).second;
+    for (const auto& [name, energy] : now.forces.energies) value += name == column ? energy : 0;
+  }
   for (const auto& [name, value] : sample.columns) {
     if (!std::isfinite(value)) {
       throw RunError(fmt::format("blow-up at step {}: '{}' is too large to represent", step, name));

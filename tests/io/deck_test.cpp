@@ -89,7 +89,7 @@ TEST_CASE("overrides reach any key") {
   CHECK(config.run[1].steps == 7);
   CHECK(config.system[0].lattice->cells.z == 9);
   CHECK(config.output.snapshots->every.count == 5);
-  CHECK(config.forces.lj->coefficients[0].sigma == 3);
+  CHECK(config.forces.pair(PairStyle::lj)->coefficients[0].values[1]->from == 3);
 }
 
 TEST_CASE("a deck's errors come together, each with its line and key") {

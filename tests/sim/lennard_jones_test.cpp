@@ -81,7 +81,7 @@ forces: {{lj: {{cutoff: {}, tail: true, coefficients: [{{types: [1, 1], epsilon:
   const double pressure = (number_at(expected, "pressure.xx") + number_at(expected, "pressure.yy") +
                            number_at(expected, "pressure.zz")) /
                           3;
-  CHECK_THAT(named(take_sample(run.engine, 0, 0, true).columns, "pressure"),
+  CHECK_THAT(named(take_sample(run.engine, 0, 0, {}).columns, "pressure"),
              WithinAbs(pressure, precision == Precision::mixed ? 1e-5 : 1e-11));
 }
 

@@ -125,7 +125,7 @@ System random_system(Random& random) {
 /// A potential so weak that particles may overlap and fly freely.
 ForcesConfig ghostly(double cutoff) {
   ForcesConfig forces = unit_lennard_jones(cutoff);
-  forces.lj->coefficients = {{{"1", "1"}, 1e-12, 0.01}};
+  forces.pair(PairStyle::lj)->values = {1e-12, 0.01};
   return forces;
 }
 

@@ -158,7 +158,9 @@ System system_at(const Box& box, const std::vector<Vec3d>& positions) {
 }
 
 ForcesConfig unit_lennard_jones(double cutoff) {
-  return {.lj = LennardJonesConfig{.cutoff = cutoff, .coefficients = {{{"1", "1"}, 1, 1}}}};
+  ForcesConfig forces;
+  forces.pair(PairStyle::lj) = {.cutoff = cutoff, .values = {1, 1}};
+  return forces;
 }
 
 }  // namespace mote::test

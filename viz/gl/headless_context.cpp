@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/core/shared_library.hpp"
 #include "viz/gl/functions.hpp"
-#include "viz/gl/shared_library.hpp"
 
 namespace mote {
 namespace {

@@ -93,6 +93,22 @@ void count_types(Subject& subject, const Glimpse& glimpse) {
   }
 }
 
+void size_by_sigma(Subject& subject, const Glimpse& first, const ForcesConfig& forces) {
+  for (const PairStyle style : {PairStyle::mie, PairStyle::wca, PairStyle::lj}) {
+    const std::optional<PairConfig>& term = forces.pair(style);
+    if (!term) continue;
+    const auto resize = [](Subject::Type& type, const std::optional<Ramp>& sigma) {
+      if (sigma && sigma->from > 0) type.radius = sigma->from / 2;
+    };
+    for (Subject::Type& type : subject.types) resize(type, term->values.at(1));
+    for (const PairEntryConfig& pair : term->coefficients) {
+      const std::optional<size_t> type = type_index(first.type_names, pair.types[0]);
+      if (type && type == type_index(first.type_names, pair.types[1]))
+        resize(subject.types[*type], pair.values.at(1));
+    }
+  }
+}
+
 }  // namespace
 
 Subject::Subject(const Glimpse& first, const Config* config) : count(static_cast<int64_t>(first.size())) {
@@ -110,13 +126,7 @@ Subject::Subject(const Glimpse& first, const Config* config) : count(static_cast
   const double sphere =
       gravitates && radius > 0 ? radius * std::clamp(0.12 / std::cbrt(count), 0.002, 0.025) : 0.46 * spacing;
   for (Type& type : types) type.radius = sphere;
-  if (config != nullptr && config->forces.lj) {
-    for (const LennardJonesPairConfig& pair : config->forces.lj->coefficients) {
-      const std::optional<size_t> type = type_index(first.type_names, pair.types[0]);
-      if (type && type == type_index(first.type_names, pair.types[1]) && pair.sigma > 0)
-        types[*type].radius = pair.sigma / 2;
-    }
-  }
+  if (config != nullptr) size_by_sigma(*this, first, config->forces);
   radius += types.front().radius;
   half_radius = std::max(half_radius, 0.01 * radius);
 }

@@ -10,8 +10,8 @@
 #include <map>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/core/shared_library.hpp"
 #include "viz/gl/functions.hpp"
-#include "viz/gl/shared_library.hpp"
 
 namespace mote {
 namespace {

@@ -5,11 +5,11 @@
 namespace mote {
 
 /// A library that is opened only when it is needed, so that the program starts on a machine without it.
-/// It is never closed: graphics drivers leave threads and exit handlers behind.
+/// It is never closed: drivers leave threads and exit handlers behind.
 class SharedLibrary {
  public:
-  /// Throws RunError, naming the package that holds it.
-  SharedLibrary(const char* file, const char* package);
+  /// Looks in `folder` last. Throws RunError, naming the package that holds it.
+  SharedLibrary(const char* file, const char* package, const char* folder = nullptr);
 
   template <class Function>
   Function* find(const char* name) const {

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace mote::gpu {
+
+constexpr int warp_size = 32;
+constexpr unsigned whole_warp = 0xffffffff;
+
+constexpr int max_tile_threads = 384;
+/// Shared memory that each thread of the list build needs beside the staged halo.
+constexpr int build_bytes_per_thread = 80;
+
+}  // namespace mote::gpu

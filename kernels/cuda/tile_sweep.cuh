@@ -1,0 +1,121 @@
+// One thread sums the full list of one particle from the staged halo, so nothing is scattered and the order
+// is fixed. The loop is bound by shared memory, which leaves the memory bus free for the integration that
+// can follow in the same kernel.
+#pragma once
+
+#include "kernels/cuda/staging.cuh"
+#include "kernels/ops/pair_pass.hpp"
+
+namespace mote::gpu {
+
+/// A chunk as the words it is loaded in. Lists are read once a step, so they should not displace sites.
+template <class Entry>
+struct LoadedChunk {
+  static constexpr int loads = sizeof(ListChunk<Entry>) / sizeof(uint4);
+  uint4 parts[loads];
+
+  __device__ void load(const ListChunk<Entry>* chunk) {
+    for (int part = 0; part < loads; ++part) {
+      parts[part] = __ldcs(reinterpret_cast<const uint4*>(chunk) + part);
+    }
+  }
+
+  __device__ uint32_t entry(int k) const {
+    const int index = is_wide<Entry> ? k : k / 2;
+    const uint4 part = index < 4 ? parts[0] : parts[loads - 1];
+    const uint32_t word = index % 4 == 0   ? part.x
+                          : index % 4 == 1 ? part.y
+                          : index % 4 == 2 ? part.z
+                                           : part.w;
+    return is_wide<Entry> ? word : k % 2 == 0 ? word & 0xffff : word >> 16;
+  }
+};
+
+/// One 16-byte load for each part of a site, even when the type goes unused.
+template <class SiteType>
+__device__ __forceinline__ SiteType load_site(const SiteType* site) {
+  uint4 parts[sizeof(SiteType) / sizeof(uint4)];
+  for (size_t part = 0; part < sizeof(parts) / sizeof(uint4); ++part) {
+    parts[part] = reinterpret_cast<const uint4*>(site)[part];
+  }
+  SiteType result;
+  memcpy(&result, parts, sizeof(result));
+  return result;
+}
+
+__device__ __forceinline__ void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/// These start a particle's state on its way from memory, so that it is near when the loop ends.
+__device__ __forceinline__ void prefetch_motion(const ParticleView& particles, int32_t i) {
+  for (int axis = 0; axis < 3; ++axis)
+    prefetch(particles.velocity.data + axis * particles.velocity.stride + i);
+  prefetch(&particles.mass[i]);
+}
+
+template <class Real>
+__device__ __forceinline__ void prefetch_state(const OpenStep<Real>& step, int32_t i) {
+  for (int axis = 0; axis < 3; ++axis) {
+    prefetch(step.particles.position.data + axis * step.particles.position.stride + i);
+  }
+  prefetch_motion(step.particles, i);
+  prefetch(&step.lists.reference[i]);
+}
+
+template <class Pass>
+constexpr int resident_blocks = std::is_same_v<typename Pass::Real, float> ? 3 : 2;
+
+template <class Pass, class Entry, bool Mixture, bool Tallied>
+__global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
+    sweep_tile(Gate gate, const __grid_constant__ Pass pass) {
+  using Real = typename Pass::Real;
+  const TileTables& tables = pass.tables;
+  if (gate.closed() || static_cast<int32_t>(blockIdx.x) >= tables.census->tiles) return;
+  const Tile tile = tables.tile(blockIdx.x);
+  const Site<Real>* staged = stage_halo<Entry>(tables, tile, pass.sites.data());
+  const Real unit = Site<Real>::unit(tables.grids[tile.replica]);
+
+  for (int32_t local = threadIdx.x; local < tile.owned; local += blockDim.x) {
+    const int32_t i = tile.first + local;
+    const ListChunk<Entry>* next = tables.chunks<Entry>() + tile.chunk_at(local, 0);
+    LoadedChunk<Entry> ahead;
+    ahead.load(next);
+    int32_t left = tables.neighbor_counts[i];
+    if (left > 2 * chunk_entries) {
+      prefetch(next + tile.owned);
+      prefetch(next + 2 * tile.owned);
+    }
+    if constexpr (Pass::gives_forces) {
+      if (!Tallied && pass.opens_next_step) {
+        prefetch_state(pass.next_step, i);
+      } else if (pass.output.stress.with_motion) {
+        prefetch_motion(pass.output.particles, i);
+      }
+    }
+    const Site<Real> own = pass.sites[i];
+    typename Pass::Sum sum{};
+    const auto add_chunk = [&](const LoadedChunk<Entry>& chunk, int32_t listed) {
+      constexpr int together = Pass::is_cheap && !is_wide<Entry> ? chunk_entries : 2;
+#pragma unroll together
+      for (int k = 0; k < chunk_entries; ++k) {
+        const Site<Real> other = load_site(staged + chunk.entry(k));
+        const Vec3<Real> d = own.separation(other);
+        pass.template add<Mixture, Tallied>(sum,
+                                            {i, own, other, d, unit, norm2(d) * (unit * unit), k < listed});
+      }
+    };
+    for (; left > chunk_entries; left -= chunk_entries) {
+      const LoadedChunk<Entry> chunk = ahead;
+      ahead.load(next += tile.owned);
+      if (left > 3 * chunk_entries) prefetch(next + 2 * tile.owned);
+      // Keeps the compiler from putting the load off until the end of this round.
+      __syncwarp(__activemask());
+      add_chunk(chunk, chunk_entries);
+    }
+    if (left > 0) add_chunk(ahead, left);
+    pass.template deliver<Tallied>(i, tile.replica, sum, unit);
+  }
+}
+
+}  // namespace mote::gpu

@@ -1,0 +1,30 @@
+// Compiles the tile kernel around a formula with NVRTC, from the same headers as the built-in kernels.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "kernels/formula/program.hpp"
+
+namespace mote {
+
+struct FormulaKernelSpec {
+  int architecture = 0;  ///< 90 for compute capability 9.0.
+  bool is_double = false, is_wide = false, is_mixture = false;
+};
+
+struct CompiledFormula {
+  std::vector<char> cubin;
+  std::array<std::string, 2> kernels;  ///< Their names: without tallies, and with.
+};
+
+/// Needs NVRTC, but no GPU. Throws RunError.
+CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKernelSpec& spec);
+
+struct EmbeddedHeader {
+  std::string_view name, text;
+};
+
+const std::vector<EmbeddedHeader>& kernel_headers();
+
+}  // namespace mote

@@ -1,0 +1,69 @@
+// Where a short-range term puts its results.
+#pragma once
+
+#include "kernels/ops/integrate.hpp"
+
+namespace mote {
+
+/// Each particle's share of the virial and of m v (x) v, for a thermostat or barostat to sum every step.
+template <class Real>
+struct StressShares {
+  Real* data = nullptr;  ///< Planes: the components of the motion, then those of the virial.
+  size_t stride = 0;
+  int32_t components = 1;  ///< The trace, the diagonal, or all six.
+  bool with_virial = false, with_motion = false;
+  double kick_duration = 0;               ///< The motion is that after the kick which closes the step.
+  std::span<const std::uint8_t> drivers;  ///< By tag, or empty: particles that are held or moved have none.
+
+  MOTE_HOST_DEVICE void store(int32_t i, int32_t first_plane, const Tally<Real>& tensor, bool adds) const {
+    const auto put = [&](int32_t plane, Real value) {
+      Real& target = data[(first_plane + plane) * stride + i];
+      target = adds ? target + value : value;
+    };
+    if (components == 1) return put(0, tensor.diagonal.x + tensor.diagonal.y + tensor.diagonal.z);
+    for (int axis = 0; axis < 3; ++axis) {
+      put(axis, tensor.diagonal[axis]);
+      if (components == 6) put(3 + axis, tensor.off_diagonal[axis]);
+    }
+  }
+
+  MOTE_HOST_DEVICE void store_motion(const ParticleView& particles, int32_t i, Vec3d acceleration) const {
+    Tally<Real> motion;
+    if (drivers.empty() || drivers[particles.tag[i]] == 0) {
+      const Vec3d velocity = kick(particles.velocity.load(i), acceleration, kick_duration);
+      motion.add_virial(velocity.as<Real>(), (velocity * particles.mass[i]).template as<Real>());
+    }
+    store(i, 0, motion, false);
+  }
+};
+
+template <class Real>
+struct ForceOutput {
+  ParticleView particles;
+  double acceleration_unit = 1;    ///< Of a unit force on a unit mass.
+  bool adds = false;               ///< To what an earlier pass gave.
+  std::span<Tally<Real>> tallies;  ///< Empty unless energy and virial are wanted.
+  bool adds_tallies = false;
+  Real weight = 1;  ///< For the tallies of scaled pairs. The acceleration unit has it already.
+  StressShares<Real> stress;
+
+  MOTE_HOST_DEVICE bool wants_tally() const { return !tallies.empty() || stress.with_virial; }
+
+  MOTE_HOST_DEVICE Vec3d acceleration_from(int32_t i, Vec3<Real> force) const {
+    const Vec3d acceleration = force.template as<double>() * (acceleration_unit / particles.mass[i]);
+    return adds ? acceleration + particles.acceleration.load(i) : acceleration;
+  }
+
+  MOTE_HOST_DEVICE void store(int32_t i, Vec3<Real> force, Tally<Real> tally) const {
+    const Vec3d acceleration = acceleration_from(i, force);
+    if (stress.with_motion) stress.store_motion(particles, i, acceleration);
+    particles.acceleration.store(i, acceleration);
+    tally = {tally.energy * weight, tally.diagonal * weight, tally.off_diagonal * weight};
+    if (stress.with_virial) stress.store(i, stress.components, tally, adds);
+    if (tallies.empty()) return;
+    if (adds_tallies) tally += tallies[i];
+    tallies[i] = tally;
+  }
+};
+
+}  // namespace mote

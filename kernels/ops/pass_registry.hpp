@@ -1,0 +1,45 @@
+// Every sweep over the tile lists.
+#pragma once
+
+#include <variant>
+
+#include "kernels/formula/formula_pass.hpp"
+#include "kernels/ops/eam_passes.hpp"
+#include "kernels/ops/near_lists.hpp"
+#include "kernels/physics/any_potential.hpp"
+
+namespace mote {
+
+/// Plain Lennard-Jones is common and cheap enough to deserve loops of its own.
+template <class Real>
+using LennardJonesPass = PairPass<Truncated<LennardJones<Real>, Real>, Real>;
+template <class Real>
+using AnyPotentialPass = PairPass<Smoothed<AnyPotential<Real>, Real>, Real>;
+
+template <class... Real>
+using PairPasses = std::variant<LennardJonesPass<Real>..., AnyPotentialPass<Real>..., FormulaPass<Real>...,
+                                EamDensityPass<Real>..., EamForcePass<Real>..., NearPass<Real>...>;
+
+struct AnyPairPass : PairPasses<float, double> {
+  using variant::variant;
+};
+
+/// Calls run(Entry{}, mixture, tallied), the last two as constants, for the loop that this pass needs.
+template <class Pass, class Run>
+void with_loop_for(const Pass& pass, const Run& run) {
+  const auto with_tally = [&](auto entry, auto mixture) {
+    if constexpr (Pass::gives_forces) {
+      if (pass.output.wants_tally()) return run(entry, mixture, std::true_type{});
+    }
+    run(entry, mixture, std::false_type{});
+  };
+  if (pass.tables.wide) {
+    with_tally(uint32_t{}, std::true_type{});
+  } else if (pass.is_mixture) {
+    with_tally(uint16_t{}, std::true_type{});
+  } else {
+    with_tally(uint16_t{}, std::false_type{});
+  }
+}
+
+}  // namespace mote

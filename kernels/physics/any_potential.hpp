@@ -1,0 +1,62 @@
+// The registry of pair potentials. They share one kernel, which branches the same way in every thread.
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/physics/buckingham.hpp"
+#include "kernels/physics/cubic_table.hpp"
+#include "kernels/physics/dpd_repulsion.hpp"
+#include "kernels/physics/gaussian.hpp"
+#include "kernels/physics/lennard_jones.hpp"
+#include "kernels/physics/mie.hpp"
+#include "kernels/physics/morse.hpp"
+#include "kernels/physics/soft.hpp"
+#include "kernels/physics/yukawa.hpp"
+
+namespace mote {
+
+template <class Real, template <class> class... Potentials>
+union PotentialChoice {};
+
+template <class Real, template <class> class First, template <class> class... Rest>
+union PotentialChoice<Real, First, Rest...> {
+  First<Real> first;
+  PotentialChoice<Real, Rest...> rest;
+
+  /// Returns the potential's place in the list.
+  template <class Potential>
+  int32_t hold(const Potential& potential) {
+    if constexpr (std::is_same_v<Potential, First<Real>>) {
+      first = potential;
+      return 0;
+    } else {
+      rest = {};
+      return 1 + rest.hold(potential);
+    }
+  }
+
+  MOTE_HOST_DEVICE PairResult<Real> evaluate(int32_t place, Real r2) const {
+    if constexpr (sizeof...(Rest) > 0) {
+      if (place > 0) return rest.evaluate(place - 1, r2);
+    }
+    return first(r2);
+  }
+};
+
+template <class Real>
+struct AnyPotential {
+  PotentialChoice<Real, LennardJones, Tabulated, Morse, Buckingham, Yukawa, Mie, Soft, Gaussian, DpdRepulsion>
+      choice{};
+  int32_t place = 0;
+
+  template <class Potential>
+  static AnyPotential of(const Potential& potential) {
+    AnyPotential any;
+    any.place = any.choice.hold(potential);
+    return any;
+  }
+
+  MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const { return choice.evaluate(place, r2); }
+};
+
+}  // namespace mote

@@ -1,0 +1,56 @@
+// Stillinger & Weber 1985, with LAMMPS's parameters for mixtures.
+#pragma once
+
+#include "kernels/core/vec3.hpp"
+
+namespace mote {
+
+/// For a centre and two neighbours. Those of a pair (i, j) are in the entry (i, j, j).
+template <class Real>
+struct StillingerWeber {
+  Real epsilon, sigma, a, lambda, gamma, cosine0, big_a, big_b, p, q;
+
+  MOTE_HOST_DEVICE Real cutoff() const { return a * sigma; }
+
+  /// Returns the centre's energy, and adds its gradient with respect to each neighbour's offset.
+  template <class Around>
+  MOTE_HOST_DEVICE static Real energy_of(const Around& around) {
+    Real energy = 0;
+    for (int32_t j = 0; j < around.count; ++j) {
+      const StillingerWeber& pair = around.parameters(j, j);
+      const Vec3<Real> to_j = around.offset(j);
+      const Real r = std::sqrt(norm2(to_j));
+      if (!(r < pair.cutoff())) continue;
+      const Real gap = 1 / (r - pair.cutoff());
+      const Real repulsion = pair.big_b * std::pow(pair.sigma / r, pair.p);
+      const Real attraction = pair.q == 0 ? 1 : std::pow(pair.sigma / r, pair.q);
+      const Real half_scale = pair.big_a * pair.epsilon * std::exp(pair.sigma * gap) / 2;
+      energy += half_scale * (repulsion - attraction);
+      Real slope = half_scale * ((pair.q * attraction - pair.p * repulsion) / r -
+                                 (repulsion - attraction) * pair.sigma * gap * gap);
+      const Real decay = std::exp(pair.gamma * pair.sigma * gap);
+      Vec3<Real> gradient;
+      for (int32_t k = 0; k < around.count; ++k) {
+        const StillingerWeber& other = around.parameters(k, k);
+        const Vec3<Real> to_k = around.offset(k);
+        const Real s = std::sqrt(norm2(to_k));
+        if (k == j || !(s < other.cutoff())) continue;
+        const Real decays = decay * std::exp(other.gamma * other.sigma / (s - other.cutoff()));
+        const Real cosine = dot(to_j, to_k) / (r * s);
+        // The mean of the two orders, so that the order of a list never matters.
+        const StillingerWeber& one = around.parameters(j, k);
+        const StillingerWeber& two = around.parameters(k, j);
+        const Real first = one.lambda * one.epsilon * (cosine - one.cosine0) * decays;
+        const Real second = two.lambda * two.epsilon * (cosine - two.cosine0) * decays;
+        const Real triplet = (first * (cosine - one.cosine0) + second * (cosine - two.cosine0)) / 2;
+        energy += triplet / 2;
+        slope -= triplet * pair.gamma * pair.sigma * gap * gap + (first + second) * cosine / r;
+        gradient += to_k * ((first + second) / (r * s));
+      }
+      around.add_gradient(j, gradient + to_j * (slope / r));
+    }
+    return energy;
+  }
+};
+
+}  // namespace mote

@@ -1,0 +1,96 @@
+#include <map>
+
+#include "sim/forces/cubic_fit.hpp"
+#include "sim/forces/pair_term.hpp"
+#include "sim/forces/terms.hpp"
+#include "sim/precision.hpp"
+
+namespace mote {
+namespace {
+
+/// The cubics of every table in use, one after another.
+struct FittedTables {
+  Cubics cubics;
+  std::map<const PairTableFile::Table*, std::pair<size_t, size_t>> places;
+
+  FittedTables(const PairConfig& config, const PairTable& table) {
+    for (const PairTable::Pair& pair : table.pairs) {
+      if (pair.table == nullptr || places.contains(pair.table)) continue;
+      const Cubics own = cubics_of(*pair.table, config.file.contents().energy_unit);
+      places[pair.table] = {cubics.size(), own.size()};
+      cubics.insert(cubics.end(), own.begin(), own.end());
+    }
+  }
+
+  template <class Real>
+  Tabulated<Real> potential(const PairTableFile::Table* table, const Cubic<Real>* all) const {
+    const auto [first, intervals] = places.at(table);
+    const double per_step =
+        static_cast<double>(intervals) / (table->distance.back() - table->distance.front());
+    return {all + first,
+            {static_cast<Real>(per_step), static_cast<int32_t>(intervals)},
+            static_cast<Real>(table->distance.front())};
+  }
+};
+
+template <class Real>
+AnyPotential<Real> potential_of(PairStyle style, std::span<const double> values, const PairTable::Pair& pair,
+                                const FittedTables& tables, const Cubic<Real>* cubics) {
+  using Any = AnyPotential<Real>;
+  const auto value = [&](size_t k) { return static_cast<Real>(values[k]); };
+  const auto range = static_cast<Real>(pair.cutoff);
+  switch (style) {
+    case PairStyle::mie: {
+      const double n = values[2];
+      const double m = values[3];
+      return Any::of(Mie<Real>{static_cast<Real>(values[0] * n / (n - m) * std::pow(n / m, m / (n - m))),
+                               value(1), value(2), value(3)});
+    }
+    case PairStyle::morse:
+      return Any::of(Morse<Real>{value(0), value(1), value(2)});
+    case PairStyle::buckingham:
+      return Any::of(Buckingham<Real>{value(0), value(1), value(2)});
+    case PairStyle::yukawa:
+      return Any::of(Yukawa<Real>{value(0), value(1)});
+    case PairStyle::soft:
+      return Any::of(Soft<Real>{value(0), range});
+    case PairStyle::gaussian:
+      return Any::of(Gaussian<Real>{value(0), value(1)});
+    case PairStyle::dpd:
+      return Any::of(DpdRepulsion<Real>{value(0), range});
+    case PairStyle::table:
+      return Any::of(tables.potential(pair.table, cubics));
+    default:
+      return Any::of(LennardJones<Real>::with(values[0], values[1]));
+  }
+}
+
+template <class Real>
+TermPointer any_potential_term(const TermContext& context, const PairConfig& config, const PairTable& table) {
+  const auto tables = std::make_shared<const FittedTables>(config, table);
+  const auto on_device =
+      std::make_shared<Buffer<Cubic<Real>>>(context.device, cubics_in<Real>(tables->cubics));
+  const auto make = [=, pairs = table.pairs](
+                        size_t index, std::span<const double> values) -> Smoothed<AnyPotential<Real>, Real> {
+    const PairTable::Pair& pair = pairs[index];
+    if (info_of(config.style).mixes() && (values[0] == 0 || values[1] == 0)) return {};
+    const PairResult<double> end =
+        potential_of(config.style, values, pair, *tables, tables->cubics.data())(square(pair.cutoff));
+    const double slope = config.force_shift ? end.force_over_r * pair.cutoff : 0;
+    const double shift = config.shift || config.force_shift ? end.energy + slope * pair.cutoff : 0;
+    return {static_cast<Real>(square(pair.cutoff)), static_cast<Real>(shift), static_cast<Real>(slope),
+            static_cast<Real>(square(config.switch_from.value_or(pair.cutoff))),
+            potential_of<Real>(config.style, values, pair, *tables, on_device->data())};
+  };
+  return std::make_unique<PairTerm<AnyPotentialPass<Real>>>(context, config.style, table, make);
+}
+
+}  // namespace
+
+TermPointer make_any_potential(const TermContext& context, const PairConfig& config, const System& system) {
+  const PairTable table = resolve_pairs(config, system);
+  return with_real(context.precision,
+                   [&]<class Real>(Real) { return any_potential_term<Real>(context, config, table); });
+}
+
+}  // namespace mote

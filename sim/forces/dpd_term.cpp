@@ -1,0 +1,64 @@
+#include "sim/forces/terms.hpp"
+#include "sim/forces/tile_sweeps.hpp"
+#include "sim/phase_table.hpp"
+#include "sim/precision.hpp"
+
+namespace mote {
+namespace {
+
+template <class Real>
+class DpdFriction final : public ShortRangeTerm<Real> {
+ public:
+  DpdFriction(const TermContext& context, const PairTable& table, Ramp temperature)
+      : ShortRangeTerm<Real>(context, ""),
+        types_(table.types),
+        cutoff_(table.cutoff),
+        near_(context),
+        kept_(context.device, context.particles.count()),
+        pairs_(context.device, table.changes() || temperature.changes(), [=](int64_t step) {
+          const double share = context.ramps.share(step);
+          std::vector<DpdPair<Real>> row;
+          for (size_t pair = 0; pair < table.pairs.size(); ++pair) {
+            const double gamma = table.values_of(pair)[1].at(share);
+            row.push_back(
+                {static_cast<Real>(gamma), static_cast<Real>(table.pairs[pair].cutoff),
+                 static_cast<Real>(std::sqrt(2 * gamma * context.units.boltzmann * temperature.at(share)))});
+          }
+          return row;
+        }) {
+    kept_.zero();
+  }
+
+  void plan(int64_t first_step, int32_t phases) override { pairs_.plan(first_step, phases); }
+  void persist(Archive& archive) override {
+    archive.keep_on<int32_t>(this->device(), "dpd/friction", kept_.span());
+  }
+
+  void queue_pass(int /*pass*/, const ForceRequest& request) override {
+    const bool draws = request.dt > 0;
+    this->device().apply_force(
+        request.gate, this->count(),
+        ApplyDpdFriction<Real>{draws ? near_.queue(request, cutoff_) : NearLists<Real>{},
+                               pairs_.row(request.phase).data(), types_,
+                               static_cast<Real>(draws ? 1 / std::sqrt(request.dt) : 0), request.seed,
+                               request.gate.control, request.phase, kept_.data(), this->output_for(request)});
+  }
+
+ private:
+  int32_t types_;
+  double cutoff_;
+  NearListSpace<Real> near_;
+  Buffer<KeptForce<Real>> kept_;
+  PhaseTable<DpdPair<Real>> pairs_;
+};
+
+}  // namespace
+
+TermPointer make_dpd_friction(const TermContext& context, const PairConfig& config, const System& system) {
+  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+    return std::make_unique<DpdFriction<Real>>(context, resolve_pairs(config, system),
+                                               config.temperature.value());
+  });
+}
+
+}  // namespace mote

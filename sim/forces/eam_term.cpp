@@ -1,0 +1,165 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "sim/builders/type_table.hpp"
+#include "sim/forces/cubic_fit.hpp"
+#include "sim/forces/element_map.hpp"
+#include "sim/forces/terms.hpp"
+#include "sim/forces/tile_sweeps.hpp"
+#include "sim/precision.hpp"
+
+namespace mote {
+namespace {
+
+/// Puts funcfl files on one grid, which is the coarsest of theirs, as LAMMPS does.
+EamFile joined_funcfl(const Named<const EamFile*>& parts) {
+  constexpr double hartree_bohr = 27.2 * 0.529;  // As rounded when the files were fitted.
+  EamFile all{parts.front().second->energy_unit};
+  double last_distance = 0;
+  double last_density = 0;
+  for (const auto& [name, part] : parts) {
+    if (part->charge.empty())
+      throw InputError("this takes funcfl files; give one with several elements as 'file'");
+    all.elements.push_back(name);
+    all.distance_step = std::max(all.distance_step, part->distance_step);
+    all.density_step = std::max(all.density_step, part->density_step);
+    all.cutoff = std::max(all.cutoff, part->cutoff);
+    last_distance =
+        std::max(last_distance, part->distance_step * static_cast<double>(part->charge.size() - 1));
+    last_density =
+        std::max(last_density, part->density_step * static_cast<double>(part->embedding[0].size() - 1));
+  }
+  const auto along_r = [&](const EamFile* part, const std::vector<double>& values) {
+    return resampled(values, part->distance_step, all.distance_step,
+                     std::llround(last_distance / all.distance_step) + 1);
+  };
+  for (const auto& [name, at] : parts) {
+    all.embedding.push_back(resampled(at->embedding[0], at->density_step, all.density_step,
+                                      std::llround(last_density / all.density_step) + 1));
+    for (const auto& [other, from] : parts) {
+      all.density.push_back(along_r(from, from->density[0]));
+      std::vector<double>& pair = all.r_times_pair.emplace_back(along_r(at, at->charge));
+      const std::vector<double> charge = along_r(from, from->charge);
+      for (size_t k = 0; k < pair.size(); ++k) pair[k] = hartree_bohr * (pair[k] * charge[k]);
+    }
+  }
+  return all;
+}
+
+struct EamModel {
+  EamFile file;
+  ElementMap map;
+
+  EamModel(const EamConfig& config, const System& system) {
+    file = blaming(config.file ? "forces.eam.file" : "forces.eam.files", [&] {
+      if (config.file && config.file->contents().charge.empty()) return config.file->contents();
+      Named<const EamFile*> parts;
+      if (config.file) parts.emplace_back("", &config.file->contents());
+      for (const auto& [type, own] : config.files) {
+        parts.emplace_back(system.type_names[find_type(system, type)], &own.contents());
+      }
+      return joined_funcfl(parts);
+    });
+    map =
+        blaming("forces.eam.elements", [&] { return map_elements(config.elements, file.elements, system); });
+    // An element's number displaces bits of a float.
+    constexpr int32_t max_elements = 32;
+    if (map.count() > max_elements)
+      throw KeyError("forces.eam", fmt::format("a run may use {} elements", max_elements));
+  }
+
+  Cubics embedding_cubics() const { return cubics(file.embedding, false, file.energy_unit); }
+  Cubics density_cubics() const { return cubics(file.density, true, 1); }
+  Cubics pair_cubics() const { return cubics(file.r_times_pair, true, file.energy_unit); }
+
+ private:
+  Cubics cubics(const std::vector<std::vector<double>>& tables, bool by_pair, double scale) const {
+    Cubics all;
+    for (size_t a = 0; a < static_cast<size_t>(map.count()); ++a) {
+      for (size_t b = 0; b < static_cast<size_t>(by_pair ? map.count() : 1); ++b) {
+        Cubics own(tables[0].size() - 1);
+        if (std::max(a, b) < map.used.size())
+          own = cubics_by_differences(
+              tables[by_pair ? map.used[a] * file.elements.size() + map.used[b] : map.used[a]], scale);
+        all.insert(all.end(), own.begin(), own.end());
+      }
+    }
+    return all;
+  }
+};
+
+template <class Real>
+class EamTerm final : public ShortRangeTerm<Real> {
+ public:
+  EamTerm(const TermContext& context, const EamModel& model)
+      : ShortRangeTerm<Real>(context, "many_body"),
+        embedding_(context.device, cubics_in<Real>(model.embedding_cubics())),
+        density_(context.device, cubics_in<Real>(model.density_cubics())),
+        pair_(context.device, cubics_in<Real>(model.pair_cubics())),
+        element_of_type_(context.device, model.map.of_type),
+        published_(context.device, context.particles.count()),
+        energies_(context.device, context.particles.count()),
+        overran_(context.device, std::vector<uint32_t>(1)),
+        tables_{{static_cast<Real>(1 / model.file.distance_step),
+                 static_cast<int32_t>(model.file.density[0].size()) - 1},
+                {static_cast<Real>(1 / model.file.density_step),
+                 static_cast<int32_t>(model.file.embedding[0].size()) - 1},
+                static_cast<Real>(square(model.file.cutoff)),
+                model.map.count(),
+                static_cast<int32_t>(std::bit_ceil(static_cast<uint32_t>(model.map.count()))) - 1,
+                embedding_.data(),
+                density_.data(),
+                pair_.data()} {}
+
+  int passes() const override { return 2; }
+  bool can_open_step() const override { return true; }
+
+  void queue_pass(int pass, const ForceRequest& request) override {
+    ForcePass<Real> forces = force_pass_for(request, this->output_for(request));
+    forces.is_mixture = tables_.elements > 1;
+    if (pass == 0) {
+      this->device().pair_forces(
+          request.gate, EamDensityPass<Real>{forces.tables, forces.sites, forces.is_mixture, tables_,
+                                             element_of_type_.data(), published_.data(), energies_.data(),
+                                             overran_.data()});
+    } else {
+      forces.sites = published_.span();
+      this->device().pair_forces(request.gate, EamForcePass<Real>{forces, tables_, energies_.data()});
+    }
+  }
+
+  std::string warning() const override {
+    if (overran_.download(0) == 0) return "";
+    return fmt::format(
+        "an atom's density has passed {:g}, where the EAM table ends, so its embedding energy is "
+        "extrapolated",
+        tables_.densities.intervals / static_cast<double>(tables_.densities.per_step));
+  }
+
+ private:
+  Buffer<Cubic<Real>> embedding_, density_, pair_;
+  Buffer<int32_t> element_of_type_;
+  Buffer<Site<Real>> published_;
+  Buffer<Real> energies_;
+  Buffer<uint32_t> overran_;
+  EamTables<Real> tables_;
+};
+
+}  // namespace
+
+TermSummary describe_eam(const EamConfig& config, const System& system) {
+  const EamModel model(config, system);
+  std::vector<std::string> names;
+  for (const size_t place : model.map.used) names.push_back(model.file.elements[place]);
+  return {fmt::format("EAM{}{}, cutoff {:g}", names.front().empty() ? "" : " for ", fmt::join(names, ", "),
+                      model.file.cutoff),
+          model.file.cutoff};
+}
+
+TermPointer make_eam(const TermContext& context, const EamConfig& config, const System& system) {
+  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+    return std::make_unique<EamTerm<Real>>(context, EamModel(config, system));
+  });
+}
+
+}  // namespace mote

@@ -1,0 +1,39 @@
+#include "sim/forces/forces_config.hpp"
+
+#include "sim/forces/pair_styles.hpp"
+
+namespace mote {
+
+bool ForcesConfig::needs_lists() const {
+  return eam || sw || tersoff ||
+         std::any_of(pairs.begin(), pairs.end(), [](const auto& pair) { return pair.has_value(); });
+}
+
+void ForcesConfig::apply(const StageForcesConfig& stage) {
+  const auto take = [&]<class Term>(const std::string& key, Term& own, const Term& given, bool is_given) {
+    if (is_given || std::count(stage.removed.begin(), stage.removed.end(), key) > 0) own = given;
+  };
+  const ForcesConfig& terms = stage.terms;
+  for (size_t style = 0; style < pairs.size(); ++style)
+    take(info_of(static_cast<PairStyle>(style)).key, pairs[style], terms.pairs[style],
+         terms.pairs[style].has_value());
+  take("eam", eam, terms.eam, terms.eam.has_value());
+  take("sw", sw, terms.sw, terms.sw.has_value());
+  take("tersoff", tersoff, terms.tersoff, terms.tersoff.has_value());
+  take("bonds", bonds, terms.bonds, terms.bonds.has_value());
+  take("angles", angles, terms.angles, terms.angles.has_value());
+  take("special", special, terms.special, terms.special.has_value());
+  take("walls", walls, terms.walls, !terms.walls.empty());
+}
+
+std::vector<std::filesystem::path*> ForcesConfig::files() {
+  std::vector<std::filesystem::path*> paths;
+  if (std::optional<PairConfig>& table = pair(PairStyle::table)) paths.push_back(&table->file.path);
+  if (eam && eam->file) paths.push_back(&eam->file->path);
+  for (size_t k = 0; eam && k < eam->files.size(); ++k) paths.push_back(&eam->files[k].second.path);
+  if (sw) paths.push_back(&sw->file.path);
+  if (tersoff) paths.push_back(&tersoff->file.path);
+  return paths;
+}
+
+}  // namespace mote

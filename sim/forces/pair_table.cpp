@@ -1,0 +1,179 @@
+#include "sim/forces/pair_table.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/core/errors.hpp"
+#include "sim/builders/type_table.hpp"
+#include "sim/forces/file_coefficients.hpp"
+#include "sim/forces/pair_styles.hpp"
+#include "sim/names.hpp"
+
+namespace mote {
+namespace {
+
+class PairResolver {
+ public:
+  PairResolver(const PairConfig& config, const System& system)
+      : config_(config), system_(system), parameters_(parameters_of(config)) {
+    table.types = static_cast<int32_t>(system.type_names.size());
+    table.parameters = parameters_.size();
+    table.pairs.resize(table.index(table.types, 0));
+    table.values.resize(table.pairs.size() * table.parameters);
+  }
+
+  void add(const PairEntryConfig& given) {
+    const int32_t a = find_type(system_, given.types[0]);
+    const int32_t b = find_type(system_, given.types[1]);
+    if (is_set(a, b))
+      throw InputError(fmt::format("the pair [{}, {}] is given twice", given.types[0], given.types[1]));
+    std::vector<Ramp> values;
+    for (size_t k = 0; k < parameters_.size(); ++k) {
+      const std::optional<Ramp> value = given.values.at(k) ? given.values[k] : config_.values.at(k);
+      if (!value)
+        throw InputError(
+            fmt::format("the key '{}' is required. {}", parameters_[k].name, parameters_[k].help));
+      values.push_back(*value);
+    }
+    PairTable::Pair pair{given.cutoff.value_or(config_.cutoff.value_or(0))};
+    if (config_.style == PairStyle::table) find_table(given, pair);
+    if (config_.style == PairStyle::wca)
+      pair.cutoff = std::max(wca_cutoff_in_sigmas * values[1].largest(), 1e-300);
+    if (config_.style == PairStyle::mie && (values[2].from <= values[3].from || values[2].to <= values[3].to))
+      throw InputError("n must be above m");
+    if (config_.switch_from >= pair.cutoff) throw InputError("the switch must begin below the cutoff");
+    set(a, b, pair, values);
+  }
+
+  void add_from_file() {
+    const FileCoefficients& file = system_.pair_coefficients;
+    const std::string& style = info_of(config_.style).lammps_name;
+    if (style.empty() || file.rows.empty()) return;
+    if (!file.style.empty() && !lowercase(file.style).starts_with(style))
+      throw InputError(fmt::format("none are given, and the data file's are for the style {}", file.style));
+    for (const FileCoefficients::Row& row : file.rows) {
+      const std::vector<double> numbers = numbers_in(row.words);
+      const size_t count = parameters_.size();
+      // CHARMM's styles add two more for 1-4 pairs, which only its dihedrals use.
+      const bool is_charmm = config_.style == PairStyle::lj && numbers.size() == count + 2 &&
+                             file.style.find("charmm") != std::string::npos;
+      if (numbers.size() != count && numbers.size() != count + 1 && !is_charmm)
+        throw InputError(fmt::format("the data file gives {} numbers for a pair, and {} takes {}",
+                                     numbers.size(), info_of(config_.style).key, count));
+      PairEntryConfig given{{row.types.front(), row.types.back()},
+                            {numbers.begin(), numbers.begin() + static_cast<std::ptrdiff_t>(count)}};
+      if (numbers.size() == count + 1) given.cutoff = numbers.back();
+      add(given);
+    }
+  }
+
+  /// From the term's own values, or else by mixing.
+  void fill_in(int32_t a, int32_t b) {
+    const bool has_own = config_.style == PairStyle::table
+                             ? config_.keyword.has_value()
+                             : std::all_of(config_.values.begin(), config_.values.end(),
+                                           [](const auto& value) { return value.has_value(); });
+    if (config_.partial) return;
+    if (has_own) return add({{system_.type_names[a], system_.type_names[b]}, config_.values});
+    if (a == b || config_.mixing == Mixing::none || !info_of(config_.style).mixes()) {
+      throw InputError(fmt::format("no coefficients are given for types [{}, {}]", system_.type_names[b],
+                                   system_.type_names[a]));
+    }
+    const auto mean = [&](double x, double y, bool by_rule) {
+      return by_rule && config_.mixing == Mixing::arithmetic ? (x + y) / 2 : std::sqrt(x * y);
+    };
+    std::vector<Ramp> values;
+    for (size_t k = 0; k < parameters_.size(); ++k) {
+      const Ramp x = table.values_of(table.index(a, a))[k];
+      const Ramp y = table.values_of(table.index(b, b))[k];
+      const bool by_rule = parameters_[k].mean == PairParameter::Mean::by_rule;
+      values.emplace_back(mean(x.from, y.from, by_rule), mean(x.to, y.to, by_rule));
+    }
+    set(a, b,
+        {mean(table.pairs[table.index(a, a)].cutoff, table.pairs[table.index(b, b)].cutoff, true), true},
+        values);
+  }
+
+  bool is_set(int32_t a, int32_t b) const { return table.pairs[table.index(a, b)].cutoff > 0; }
+
+  PairTable table;
+
+ private:
+  void set(int32_t a, int32_t b, const PairTable::Pair& pair, const std::vector<Ramp>& values) {
+    for (const size_t index : {table.index(a, b), table.index(b, a)}) {
+      table.pairs[index] = pair;
+      std::copy(values.begin(), values.end(),
+                table.values.begin() + static_cast<std::ptrdiff_t>(index * table.parameters));
+    }
+  }
+
+  void find_table(const PairEntryConfig& given, PairTable::Pair& pair) const {
+    const PairTableFile& file =
+        blaming(key_of(config_) + ".file", [&] { return std::cref(config_.file.contents()); });
+    const std::string keyword = given.keyword.value_or(config_.keyword.value_or(""));
+    std::vector<std::string> keywords;
+    for (const auto& [name, entry] : file.tables) {
+      keywords.push_back(name);
+      if (name == keyword || (pair.table == nullptr && same_name(name, keyword))) pair.table = &entry;
+    }
+    if (pair.table == nullptr)
+      throw InputError(fmt::format("the file has no table with the keyword '{}'; {}", keyword,
+                                   suggestion(keyword, keywords)));
+    const std::vector<double>& distances = pair.table->distance;
+    if (pair.cutoff == 0) pair.cutoff = distances.back();
+    if (pair.cutoff > distances.back() * (1 + 1e-9) || pair.cutoff <= distances.front())
+      throw InputError(fmt::format("the cutoff is {:g}, but the table {} runs from {:g} to {:g}", pair.cutoff,
+                                   keyword, distances.front(), distances.back()));
+  }
+
+  const PairConfig& config_;
+  const System& system_;
+  std::vector<PairParameter> parameters_;
+};
+
+}  // namespace
+
+std::vector<double> PairTable::values_at(size_t pair, double share) const {
+  std::vector<double> now;
+  for (const Ramp& value : values_of(pair)) now.push_back(value.at(share));
+  return now;
+}
+
+bool PairTable::changes() const {
+  return std::any_of(values.begin(), values.end(), [](const Ramp& value) { return value.changes(); });
+}
+
+std::string key_of(const PairConfig& config) { return "forces." + info_of(config.style).key; }
+
+PairTable resolve_pairs(const PairConfig& config, const System& system) {
+  const std::string key = key_of(config);
+  PairResolver resolver(config, system);
+  PairTable& table = resolver.table;
+  for (size_t index = 0; index < config.coefficients.size(); ++index) {
+    blaming(fmt::format("{}.coefficients.{}.types", key, index),
+            [&] { resolver.add(config.coefficients[index]); });
+  }
+  blaming(key + ".coefficients", [&] {
+    if (config.coefficients.empty() && std::none_of(config.values.begin(), config.values.end(),
+                                                    [](const auto& value) { return value.has_value(); }))
+      resolver.add_from_file();
+    const std::vector<int64_t> counts = system.type_counts();
+    for (int32_t a = 0; a < table.types; ++a) {
+      for (int32_t b = a; b >= 0; --b) {
+        if (counts[a] == 0 || counts[b] == 0) continue;
+        if (!resolver.is_set(a, b)) resolver.fill_in(a, b);
+        table.cutoff = std::max(table.cutoff, table.pairs[table.index(a, b)].cutoff);
+      }
+    }
+    if (table.cutoff < 1e-100) throw InputError("no pair of this system's types interacts");
+  });
+  constexpr int32_t most_ramped_types = 64;
+  if (table.changes() && (config.tail || table.types > most_ramped_types))
+    throw KeyError(key, fmt::format("a term that ramps can have no tail correction, and at most {} types",
+                                    most_ramped_types));
+  if (config.tail && !system.state.box.fully_periodic()) {
+    throw KeyError(key + ".tail", "the tail correction needs a box that is periodic along x, y and z");
+  }
+  return std::move(table);
+}
+
+}  // namespace mote

@@ -1,0 +1,46 @@
+// The short-range terms. Each describe_ function checks its term against the system with no device, adds any
+// warnings, and throws KeyError. The replicas must outlive what a make_ function returns.
+#pragma once
+
+#include <memory>
+
+#include "sim/forces/force_term.hpp"
+#include "sim/forces/pair_table.hpp"
+
+namespace mote {
+
+using TermPointer = std::unique_ptr<ForceTerm>;
+
+struct TermSummary {
+  std::string line;
+  double cutoff = 0;
+  std::vector<std::string> warnings;
+};
+
+/// For lj with a plain or shifted cutoff, and wca.
+TermPointer make_lennard_jones(const TermContext& context, const PairConfig& config,
+                               std::span<const System> replicas);
+TermPointer make_any_potential(const TermContext& context, const PairConfig& config, const System& system);
+TermPointer make_formula(const TermContext& context, const PairConfig& config, const System& system);
+/// Throws KeyError where the energy or the force at a cutoff is not finite.
+void check_formula(const PairConfig& config, const PairTable& table);
+TermPointer make_dpd_friction(const TermContext& context, const PairConfig& config, const System& system);
+
+TermSummary describe_eam(const EamConfig& config, const System& system);
+TermPointer make_eam(const TermContext& context, const EamConfig& config, const System& system);
+
+enum class ThreeBodyStyle { sw, tersoff };
+TermSummary describe_three_body(ThreeBodyStyle style, const ThreeBodyConfig& config, const System& system);
+TermPointer make_three_body(const TermContext& context, ThreeBodyStyle style, const ThreeBodyConfig& config,
+                            const System& system);
+
+TermSummary describe_bonds(const ForcesConfig& forces, const System& system);
+TermPointer make_bonds(const TermContext& context, const LinksConfig& config, const System& system);
+TermSummary describe_angles(const LinksConfig& config, const System& system);
+TermPointer make_angles(const TermContext& context, const LinksConfig& config, const System& system);
+
+TermSummary describe_walls(std::span<const WallConfig> walls, const System& system);
+TermPointer make_walls(const TermContext& context, std::span<const WallConfig> walls, const System& system);
+TermPointer make_pushes(const TermContext& context, std::span<const PushConfig> pushes, const System& system);
+
+}  // namespace mote

@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+
+#include "sim/forces/element_map.hpp"
+#include "sim/forces/terms.hpp"
+#include "sim/forces/tile_sweeps.hpp"
+#include "sim/precision.hpp"
+
+namespace mote {
+namespace {
+
+/// Where a style's file has what, counted from the first number.
+struct TripletColumns {
+  const char* key;
+  const char* title;
+  size_t count;
+  std::vector<size_t> energies, signed_values;
+};
+
+const TripletColumns& columns_of(ThreeBodyStyle style) {
+  static const TripletColumns sw{"forces.sw", "Stillinger-Weber", 11, {0}, {5}};
+  static const TripletColumns tersoff{"forces.tersoff", "Tersoff", 14, {9, 13}, {2, 5}};
+  return style == ThreeBodyStyle::sw ? sw : tersoff;
+}
+
+template <class Potential, class Real>
+Potential potential_from(const std::vector<double>& values) {
+  std::array<Real, sizeof(Potential) / sizeof(Real)> members{};
+  for (size_t k = 0; k < members.size(); ++k) members[k] = static_cast<Real>(values[k]);
+  return std::bit_cast<Potential>(members);
+}
+
+struct TripletModel {
+  std::vector<std::string> elements;
+  ElementMap map;
+  std::vector<std::vector<double>> triplets;  ///< Zeros, and so no cutoff, for an element that is left out.
+  double cutoff = 0;
+
+  TripletModel(ThreeBodyStyle style, const ThreeBodyConfig& config, const System& system) {
+    const TripletColumns& columns = columns_of(style);
+    blaming(columns.key + std::string(".file"), [&] {
+      const TripletFile& file = config.file.contents();
+      std::map<std::array<std::string, 3>, std::vector<double>> entries;
+      for (const TripletFile::Entry& entry : file.entries) {
+        check(style, entry);
+        const auto [own, is_new] = entries.emplace(entry.elements, entry.values);
+        if (!is_new)
+          throw InputError(
+              fmt::format("{}: {} is given twice", entry.origin, fmt::join(entry.elements, " ")));
+        for (const size_t column : columns.energies) own->second[column] *= file.energy_unit;
+        if (std::find(elements.begin(), elements.end(), entry.elements[0]) == elements.end())
+          elements.push_back(entry.elements[0]);
+      }
+      map = blaming(columns.key + std::string(".elements"),
+                    [&] { return map_elements(config.elements, elements, system); });
+      const auto count = static_cast<size_t>(map.count());
+      for (size_t index = 0; index < count * count * count; ++index) {
+        const std::array places = {index / count / count, index / count % count, index % count};
+        std::vector<double>& values = triplets.emplace_back(columns.count);
+        if (std::max({places[0], places[1], places[2]}) == map.used.size()) continue;
+        const std::array names = {elements[map.used[places[0]]], elements[map.used[places[1]]],
+                                  elements[map.used[places[2]]]};
+        if (!entries.contains(names))
+          throw InputError(fmt::format("the file has no entry for {}", fmt::join(names, " ")));
+        values = entries[names];
+        cutoff = std::max(cutoff, style == ThreeBodyStyle::sw
+                                      ? potential_from<StillingerWeber<double>, double>(values).cutoff()
+                                      : potential_from<Tersoff<double>, double>(values).cutoff());
+      }
+      if (cutoff == 0) throw InputError("every cutoff in the file is zero");
+    });
+  }
+
+ private:
+  static void check(ThreeBodyStyle style, const TripletFile::Entry& entry) {
+    const TripletColumns& columns = columns_of(style);
+    const auto refuse = [&](const std::string& reason) {
+      throw InputError(fmt::format("{}: {}", entry.origin, reason));
+    };
+    if (entry.values.size() != columns.count)
+      refuse(fmt::format("this entry has {} numbers, and {} takes {}", entry.values.size(), columns.title,
+                         columns.count));
+    for (size_t k = 0; k < columns.count; ++k) {
+      if (entry.values[k] < 0 &&
+          std::count(columns.signed_values.begin(), columns.signed_values.end(), k) == 0)
+        refuse(fmt::format("number {} of this entry must not be negative", k + 1));
+    }
+    if (style != ThreeBodyStyle::tersoff) return;
+    const auto given = potential_from<Tersoff<double>, double>(entry.values);
+    if (given.m != 1 && given.m != 3) refuse("m must be 1 or 3");
+    if (given.big_d > given.big_r) refuse("D must not be above R");
+  }
+};
+
+template <template <class> class Potential, class Real>
+class ThreeBodyTerm final : public ShortRangeTerm<Real> {
+ public:
+  ThreeBodyTerm(const TermContext& context, const TripletModel& model)
+      : ShortRangeTerm<Real>(context, "many_body"),
+        cutoff_(model.cutoff),
+        elements_(model.map.count()),
+        element_of_type_(context.device, model.map.of_type),
+        triplets_(context.device, model.triplets.size()),
+        near_(context),
+        gradients_(context.device),
+        energies_(context.device, context.particles.count()) {
+    std::vector<Potential<Real>> triplets;
+    triplets.reserve(model.triplets.size());
+    for (const std::vector<double>& values : model.triplets)
+      triplets.push_back(potential_from<Potential<Real>, Real>(values));
+    triplets_.upload(triplets);
+  }
+
+  int passes() const override { return 2; }
+
+  void queue_pass(int pass, const ForceRequest& request) override {
+    if (pass == 0) {
+      lists_ = near_.queue(request, cutoff_);
+      gradients_.reserve(near_.capacity());
+      this->device().apply_force(
+          request.gate, this->count(),
+          DifferentiateCenters<Potential, Real>{lists_, gradients_.data(), energies_.data(),
+                                                this->context().particles.view().type,
+                                                element_of_type_.data(), elements_, triplets_.data()});
+    } else {
+      this->device().apply_force(
+          request.gate, this->count(),
+          GatherGradients<Real>{lists_, gradients_.data(), energies_.data(), this->output_for(request)});
+    }
+  }
+
+ private:
+  double cutoff_;
+  int32_t elements_;
+  Buffer<int32_t> element_of_type_;
+  Buffer<Potential<Real>> triplets_;
+  NearListSpace<Real> near_;
+  NearLists<Real> lists_;
+  Buffer<Vec3<Real>> gradients_;
+  Buffer<Real> energies_;
+};
+
+}  // namespace
+
+TermSummary describe_three_body(ThreeBodyStyle style, const ThreeBodyConfig& config, const System& system) {
+  const TripletModel model(style, config, system);
+  std::vector<std::string> names;
+  for (const size_t place : model.map.used) names.push_back(model.elements[place]);
+  return {
+      fmt::format("{} for {}, cutoff {:g}", columns_of(style).title, fmt::join(names, ", "), model.cutoff),
+      model.cutoff};
+}
+
+TermPointer make_three_body(const TermContext& context, ThreeBodyStyle style, const ThreeBodyConfig& config,
+                            const System& system) {
+  const TripletModel model(style, config, system);
+  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+    if (style == ThreeBodyStyle::sw)
+      return std::make_unique<ThreeBodyTerm<StillingerWeber, Real>>(context, model);
+    return std::make_unique<ThreeBodyTerm<Tersoff, Real>>(context, model);
+  });
+}
+
+}  // namespace mote

@@ -1,0 +1,132 @@
+#include "sim/integrators/stage_rules.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/group_members.hpp"
+
+namespace mote {
+namespace {
+
+/// The two axes of each component of a Triangle.
+constexpr std::array<std::array<int, 2>, 6> component_axes = {
+    {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}};
+
+bool repeats_along(const Box& box, int component) {
+  return box.periodic(component_axes.at(component)[0]) && box.periodic(component_axes.at(component)[1]);
+}
+
+double strain_by(const Ramp& rate, double time, double duration) {
+  return time * rate.at(duration > 0 ? time / duration / 2 : 0);
+}
+
+void check_deformation(const DeformConfig& deform, const Box& box, double duration) {
+  for (int k = 0; k < 6; ++k) {
+    if (!deform.rates.at(k)) continue;
+    if (!repeats_along(box, k))
+      throw InputError(fmt::format(
+          "deform.{} needs a box that is periodic there; for an open one, move a group", strain_names.at(k)));
+    const std::optional<Ramp>& rate = deform.rates[k]->engineering_rate;
+    constexpr int samples = 16;
+    for (int sample = 1; rate && k < 3 && sample <= samples; ++sample) {
+      if (strain_by(*rate, duration * sample / samples, duration) <= -1)
+        throw InputError(
+            fmt::format("deform.{} would squeeze the box to nothing before the stage ends", strain_names[k]));
+    }
+  }
+}
+
+}  // namespace
+
+Drivers::Drivers(const StageConfig& stage, const System& system) {
+  std::vector<MoveConfig> groups(stage.move.begin(), stage.move.end());
+  for (const std::string& name : stage.hold) groups.push_back({name});
+  if (groups.empty()) return;
+  by_tag.resize(system.size());
+  for (const MoveConfig& driven : groups) {
+    velocities.push_back(driven.velocity);
+    double& mass = masses.emplace_back(0);
+    for (const int32_t tag : group_members(system, driven.group)) {
+      if (by_tag[tag] > stage.move.size()) continue;
+      if (by_tag[tag] != 0) {
+        throw InputError(fmt::format("particle {} is in both '{}' and '{}', and can follow only one",
+                                     system.id[tag], groups[by_tag[tag] - 1].group, driven.group));
+      }
+      by_tag[tag] = static_cast<std::uint8_t>(velocities.size());
+      mass += system.mass[tag];
+      ++particles;
+    }
+  }
+}
+
+std::vector<Vec3d> Drivers::velocities_at(double share) const {
+  std::vector<Vec3d> now;
+  now.reserve(velocities.size());
+  for (const Vec3<Ramp>& velocity : velocities) now.push_back(vector_at(velocity, share));
+  return now;
+}
+
+double Drivers::motion_at(double share) const {
+  double sum = 0;
+  for (size_t k = 0; k < masses.size(); ++k) sum += masses[k] * norm2(vector_at(velocities[k], share));
+  return sum;
+}
+
+double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system) {
+  const int64_t driven = Drivers(stage, system).particles;
+  const bool keeps_momentum = !stage.has_thermostat(ThermostatKind::langevin) && driven == 0 &&
+                              forces.walls.empty() && forces.pushes.empty();
+  return 3.0 * static_cast<double>(system.size() - driven) - (keeps_momentum ? 3 : 0);
+}
+
+FreeStrains free_strains(const PressureConfig& config, const std::optional<DeformConfig>& deform,
+                         const Box& box) {
+  const Coupling coupling = config.coupling.value();
+  const auto is_imposed = [&](int k) { return deform && deform->rates.at(k); };
+  FreeStrains free{.together = coupling == Coupling::isotropic};
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_available = box.periodic(axis) && !is_imposed(axis);
+    if (config.along.at(axis) && !is_available)
+      throw InputError(
+          fmt::format("a pressure along {} needs an axis that is periodic and not deformed", "xyz"[axis]));
+    if (is_available && (config.along[axis] || config.pressure)) free.mask[axis] = 1;
+  }
+  for (int k = 3; k < 6 && coupling == Coupling::triclinic; ++k)
+    free.mask[k] = repeats_along(box, k) && !is_imposed(k) ? 1 : 0;
+  if (free.mask.trace() == 0) throw InputError("a pressure needs an axis that is periodic and not deformed");
+  return free;
+}
+
+Vec3d pressure_at(const PressureConfig& config, double share, const Units& units) {
+  Vec3d pressure;
+  for (int axis = 0; axis < 3; ++axis)
+    pressure[axis] = config.along.at(axis).value_or(config.pressure.value_or(0)).at(share) /
+                     units.energy_density_to_pressure;
+  return pressure;
+}
+
+Triangle imposed_rate(const DeformConfig& deform, double begin, double end, double duration) {
+  Triangle rates;
+  for (int k = 0; k < 6; ++k) {
+    if (!deform.rates.at(k) || end <= begin) continue;
+    const StrainRateConfig& given = *deform.rates[k];
+    const Ramp rate = given.engineering_rate.value_or(given.true_rate.value_or(0));
+    rates[k] = rate.at((begin + end) / 2 / duration);
+    if (given.engineering_rate && k < 3)
+      rates[k] =
+          std::log1p(rates[k] * (end - begin) / (1 + strain_by(rate, begin, duration))) / (end - begin);
+  }
+  return rates;
+}
+
+void check_stage_rules(const StageConfig& stage, const ForcesConfig& forces, const System& system,
+                       double duration) {
+  const Box& box = system.state.box;
+  for (const PushConfig& push : stage.push) group_members(system, push.group);
+  if (degrees_of_freedom(stage, forces, system) < 1 && (stage.rescales() || stage.changes_box()))
+    throw InputError("no particle is free to move, so there is no temperature to work with");
+  if (stage.deform) check_deformation(*stage.deform, box, duration);
+  if (stage.barostat) free_strains(*stage.barostat, stage.deform, box);
+  if (stage.minimize && stage.minimize->box) free_strains(*stage.minimize->box, {}, box);
+}
+
+}  // namespace mote

@@ -1,0 +1,41 @@
+// What follows from a stage's settings for one system. None of this needs a device.
+#pragma once
+
+#include "kernels/ops/coupling.hpp"
+#include "sim/config.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+/// The particles that a stage holds or moves.
+struct Drivers {
+  /// Throws InputError.
+  Drivers(const StageConfig& stage, const System& system);
+
+  std::vector<Vec3d> velocities_at(double share) const;
+  /// The sum of m v^2.
+  double motion_at(double share) const;
+
+  std::vector<std::uint8_t> by_tag;  ///< Empty if there are none.
+  std::vector<Vec3<Ramp>> velocities;
+  std::vector<double> masses;
+  int64_t particles = 0;
+};
+
+/// 3N for the particles that are free, less 3 where momentum is conserved.
+double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system);
+
+/// Throws InputError.
+FreeStrains free_strains(const PressureConfig& config, const std::optional<DeformConfig>& deform,
+                         const Box& box);
+/// As an energy density.
+Vec3d pressure_at(const PressureConfig& config, double share, const Units& units);
+
+/// The strain rate over a step from `begin` to `end`, both timed from the start of a stage of this duration.
+Triangle imposed_rate(const DeformConfig& deform, double begin, double end, double duration);
+
+/// Throws InputError.
+void check_stage_rules(const StageConfig& stage, const ForcesConfig& forces, const System& system,
+                       double duration);
+
+}  // namespace mote

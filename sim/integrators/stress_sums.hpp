@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernels/ops/coupling.hpp"
+#include "sim/engine.hpp"
+
+namespace mote {
+
+/// Gathers the motion and virial tensors at every step, with only the components that are needed.
+class StressGatherer {
+ public:
+  /// `strains` is not zero for each component that may change.
+  StressGatherer(Engine& engine, const Triangle& strains, bool is_isotropic, bool with_virial,
+                 std::span<const std::uint8_t> drivers);
+
+  /// Queues the forces and the sums. The motion is that after a kick of this duration.
+  StressSums queue(ForceRequest request, double kick_duration) const;
+
+ private:
+  Engine& engine_;
+  int32_t components_;
+  bool with_virial_;
+  std::span<const std::uint8_t> drivers_;
+  Buffer<std::byte> planes_;
+  Buffer<Totals> sums_;
+};
+
+/// What the device needs to change the boxes, of which `steps` has one each.
+ChangingBoxes changing_boxes(const Engine& engine, std::span<BoxStep> steps);
+
+/// A buffer of structs of doubles.
+template <class T>
+void keep_doubles(Archive& archive, Device& device, const std::string& name, const Buffer<T>& values) {
+  static_assert(sizeof(T) % sizeof(double) == 0);
+  archive.keep_on<double>(device, name, values.span());
+}
+
+}  // namespace mote

@@ -1,0 +1,239 @@
+// Verlet's steps laid on a stage, with whatever the stage couples them to.
+#include "kernels/ops/registry.hpp"
+#include "kernels/ops/step_registry.hpp"
+#include "sim/integrators/methods.hpp"
+#include "sim/integrators/stage_rules.hpp"
+#include "sim/integrators/stress_sums.hpp"
+#include "sim/integrators/verlet.hpp"
+#include "sim/precision.hpp"
+
+namespace mote {
+namespace {
+
+std::vector<Langevin> langevin_of(const StageContext& context) {
+  if (!context.stage.has_thermostat(ThermostatKind::langevin)) return {};
+  return {{static_cast<uint64_t>(context.config.seed), context.stage.thermostat->temperature,
+           context.stage.thermostat->damping}};
+}
+
+/// What a coupled stage keeps from step to step, whatever their length.
+struct Couplings {
+  explicit Couplings(const StageContext& stage_context)
+      : context(stage_context),
+        drivers(context.stage, context.engine.system()),
+        driver_of_tag(context.engine.device(), drivers.by_tag),
+        degrees(degrees_of_freedom(context.stage, context.engine.forces_config(), context.engine.system())),
+        states(context.engine.device(), std::vector<CouplingState>(context.engine.particles().replicas())) {}
+
+  double kt_at(int64_t step) const {
+    const std::optional<ThermostatConfig>& bath = context.stage.thermostat;
+    return bath ? context.engine.units().boltzmann * bath->temperature.at(context.clock.ramps().share(step))
+                : 0;
+  }
+
+  CouplingTargets targets_at(int64_t step) const {
+    const StageClock& clock = context.clock;
+    CouplingTargets targets{.kt = kt_at(step), .tail_virial = context.engine.tail_virial() / 3};
+    if (context.stage.barostat)
+      targets.pressure =
+          pressure_at(*context.stage.barostat, clock.ramps().share(step), context.engine.units());
+    if (const std::optional<DeformConfig>& deform = context.stage.deform) {
+      const auto time = [&](int64_t at) {
+        return clock.time_into(std::clamp(at, clock.first_step, clock.last_step));
+      };
+      targets.rate_before = imposed_rate(*deform, time(step - 1), time(step), clock.duration);
+      targets.rate_after = imposed_rate(*deform, time(step), time(step + 1), clock.duration);
+    }
+    return targets;
+  }
+
+  CouplingRules rules_for(double dt) const {
+    const StageConfig& stage = context.stage;
+    CouplingRules rules{.dt = dt,
+                        .mv2_to_energy = context.engine.units().mv2_to_energy,
+                        .seed = static_cast<uint64_t>(context.config.seed),
+                        .load = {degrees}};
+    if (stage.rescales()) {
+      rules.rescaling =
+          stage.has_thermostat(ThermostatKind::bussi) ? Rescaling::bussi : Rescaling::nose_hoover;
+      rules.retained = std::exp(-dt / stage.thermostat->damping);
+      rules.load.inertia = scale_kt * square(stage.thermostat->damping);
+    }
+    if (stage.barostat) {
+      rules.free = free_strains(*stage.barostat, stage.deform, context.engine.particles().box(0));
+      const double inertia = scale_kt * square(stage.barostat->damping);
+      rules.box_mass = (degrees / 3 + 1) * inertia;
+      rules.box_load = {rules.free.degrees(), stage.thermostat ? inertia : 0};
+    }
+    return rules;
+  }
+
+  StageContext context;
+  Drivers drivers;
+  Buffer<std::uint8_t> driver_of_tag;
+  double degrees;
+  double scale_kt = 0;  ///< Sets the masses of the chains and the box, which stay as they are through a ramp.
+  bool has_sums = false;
+  Buffer<CouplingState> states;
+};
+
+class CoupledVerlet final : public Verlet {
+ public:
+  CoupledVerlet(Couplings& couplings, double dt)
+      : Verlet(couplings.context.engine, dt, langevin_of(couplings.context), couplings.context.clock.ramps(),
+               couplings.context.config.seed),
+        couplings_(couplings),
+        rules_(couplings.rules_for(dt)),
+        targets_(engine().device(),
+                 stage().deform || (stage().thermostat && stage().thermostat->temperature.changes()) ||
+                     (stage().barostat && stage().barostat->changes()),
+                 [&couplings](int64_t step) { return std::vector{couplings.targets_at(step)}; }),
+        velocities_(
+            engine().device(),
+            std::any_of(stage().move.begin(), stage().move.end(),
+                        [](const MoveConfig& move) { return changes(move.velocity); }),
+            [&couplings](int64_t step) {
+              return couplings.drivers.velocities_at(couplings.context.clock.ramps().share(step, 0.5));
+            }),
+        maps_(engine().device(), engine().particles().replicas()),
+        box_steps_(engine().device(), std::vector<BoxStep>(maps_.size())) {
+    if (!stage().rescales() && !stage().barostat) return;
+    Triangle strains = rules_.free.mask;
+    for (int k = 0; k < 6 && stage().deform; ++k) strains[k] += stage().deform->rates.at(k) ? 1 : 0;
+    const bool is_isotropic =
+        !stage().deform && (!stage().barostat || (rules_.free.together && strains.trace() == 3));
+    stress_.emplace(engine(), strains, is_isotropic, stage().barostat.has_value(),
+                    couplings.driver_of_tag.span());
+  }
+
+  /// Takes the sums that the first step opens with.
+  void take_first_sums(int64_t step) {
+    if (!stress_) return;
+    plan(step, 1);
+    const Gate gate = engine().begin_batch(step);
+    const ForceRequest request{.gate = gate, .site_buffer = engine().site_buffer()};
+    couple({request, gate, false, false}, stress_->queue(request, 0));
+    engine().end_batch();
+  }
+
+ private:
+  const StageConfig& stage() const { return couplings_.context.stage; }
+
+  void plan(int64_t first_step, int32_t phases) override {
+    Verlet::plan(first_step, phases);
+    targets_.plan(first_step, phases);
+    velocities_.plan(first_step, phases);
+  }
+
+  void couple(const Phase& phase, StressSums sums) {
+    const int32_t index = phase.forces.phase;
+    engine().device().apply_step(
+        phase.forces.gate, engine().particles().replicas(),
+        Couple{rules_, targets_.row(index).data(), sums, phase.closes, phase.opens, phase.move.control, index,
+               couplings_.states.data(), maps_.data(),
+               changing_boxes(engine(), box_steps_.first(stage().changes_box() ? box_steps_.size() : 0))});
+  }
+
+  void queue_phase(const Phase& phase) override {
+    if (phase.closes && !stress_) engine().queue_forces(forces_of(phase));
+    couple(phase, phase.closes && stress_ ? stress_->queue(forces_of(phase), dt() / 2) : StressSums{});
+    with_real(engine().precision(), [&]<class Real>(Real) {
+      engine().device().apply_step(
+          phase.move, engine().particles().count(),
+          CoupledStep<Real>{open_step<Real>(phase), phase.opens, maps_.data(), box_steps_.data(),
+                            stage().max_move.value_or(INFINITY) / dt(), couplings_.driver_of_tag.span(),
+                            velocities_.row(phase.forces.phase).data()});
+    });
+  }
+
+  Couplings& couplings_;
+  CouplingRules rules_;
+  PhaseTable<CouplingTargets> targets_;
+  PhaseTable<Vec3d> velocities_;
+  Buffer<VelocityMaps> maps_;
+  Buffer<BoxStep> box_steps_;
+  std::optional<StressGatherer> stress_;
+};
+
+class VerletStage final : public Integrator {
+ public:
+  explicit VerletStage(const StageContext& context) : context_(context) {
+    const StageConfig& stage = context.stage;
+    if (!stage.is_coupled()) return;
+    couplings_.emplace(context);
+    if (stage.thermostat)
+      couplings_->scale_kt = context.engine.units().boltzmann * stage.thermostat->temperature.largest();
+  }
+
+  bool leaves_forces() const override { return true; }
+
+  void begin() override {
+    if (!couplings_ || couplings_->drivers.particles == 0) return;
+    Engine& engine = context_.engine;
+    const Buffer<Vec3d> velocities(
+        engine.device(), couplings_->drivers.velocities_at(share_before(context_.clock.first_step)));
+    engine.device().apply_step(
+        {}, engine.particles().count(),
+        SetDrivenVelocities{engine.particles().view(), couplings_->driver_of_tag.span(), velocities.data()});
+  }
+
+  Moment advance(Moment from, Moment goal, bool tallies, const Reached& reached) override {
+    const StageClock& clock = context_.clock;
+    const bool is_shortened = from.step == clock.last_whole_step();
+    if (!verlet_ || is_shortened) equip(is_shortened ? clock.last_dt : clock.dt, from.step);
+    verlet_->advance(from.step, goal.step - from.step, tallies, [&](int64_t step) {
+      from = clock.moment_at(step);
+      return reached(from);
+    });
+    if (context_.stage.changes_box()) context_.engine.read_boxes();
+    return from;
+  }
+
+  Extras extras(int64_t step) const override {
+    if (!couplings_) return {};
+    return {couplings_->rules_for(0).energy_of(couplings_->states.download(0), couplings_->kt_at(step)),
+            couplings_->drivers.motion_at(share_before(step)) * context_.engine.units().mv2_to_energy / 2};
+  }
+
+  void persist(Archive& archive) override {
+    if (!couplings_) return;
+    archive.keep("coupling/scale_kt", couplings_->scale_kt);
+    archive.keep("coupling/has_sums", couplings_->has_sums);
+    keep_doubles(archive, context_.engine.device(), "coupling/states", couplings_->states);
+  }
+
+ private:
+  double share_before(int64_t step) const { return context_.clock.ramps().share(step, -0.5); }
+
+  void equip(double dt, int64_t step) {
+    Engine& engine = context_.engine;
+    if (!couplings_) {
+      verlet_ = std::make_unique<Verlet>(engine, dt, langevin_of(context_), context_.clock.ramps(),
+                                         context_.config.seed);
+      return;
+    }
+    if (context_.stage.barostat && couplings_->scale_kt == 0) {
+      couplings_->scale_kt =
+          2 * (engine.kinetic_energy() - extras(step).driven_kinetic) / couplings_->degrees;
+      if (!(couplings_->scale_kt > 0))
+        throw RunError(
+            "the barostat takes its mass from the temperature, which is zero: add a thermostat, or use "
+            "minimize with box");
+    }
+    auto coupled = std::make_unique<CoupledVerlet>(*couplings_, dt);
+    if (!std::exchange(couplings_->has_sums, true)) coupled->take_first_sums(step);
+    verlet_ = std::move(coupled);
+  }
+
+  StageContext context_;
+  std::optional<Couplings> couplings_;
+  std::unique_ptr<Verlet> verlet_;
+};
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_verlet_stage(const StageContext& context) {
+  return std::make_unique<VerletStage>(context);
+}
+
+}  // namespace mote
