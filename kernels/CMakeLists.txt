@@ -5,6 +5,7 @@ add_library(mote_kernels STATIC
   cpu/direct_gravity.cpp
   cpu/fmm.cpp
   cpu/gravity_query.cpp
+  cpu/observe.cpp
   cpu/pair_forces.cpp)
 target_link_libraries(mote_kernels PUBLIC mote_options fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_options(mote_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wdouble-promotion>)
@@ -20,6 +21,7 @@ if(MOTE_HAS_CUDA)
     cuda/fmm.cu
     cuda/gpu_device.cu
     cuda/gravity_query.cu
+    cuda/observe.cu
     cuda/operations.cu
     cuda/pair_forces.cu
     cuda/sort_and_scan.cu)

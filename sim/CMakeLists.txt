@@ -24,10 +24,13 @@ add_library(mote_sim STATIC
   neighbors/cell_order.cpp
   neighbors/grid_layout.cpp
   neighbors/tile_lists.cpp
+  observables/cell_list.cpp
   observables/column_units.cpp
   observables/density_center.cpp
   observables/observer.cpp
+  observables/particle_fields.cpp
   observables/sample.cpp
+  observables/selection.cpp
   observables/statistics.cpp
   orbital_elements.cpp
   particles.cpp

@@ -16,6 +16,7 @@ add_executable(mote_tests
   sim/orbits_test.cpp
   sim/lennard_jones_test.cpp
   sim/neighbor_lists_test.cpp
+  sim/particle_fields_test.cpp
   sim/repeatability_test.cpp
   sim/schedule_test.cpp
   sim/view_test.cpp

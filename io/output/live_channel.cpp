@@ -57,7 +57,7 @@ void LivePublisher::look(const Sample& sample) {
   wanted_ = false;
   const Clock::time_point started = Clock::now();
   try {
-    LiveFrame frame{reader_.glimpse(sample.step, sample.time, ColumnReader::names(), most_particles)};
+    LiveFrame frame{reader_.glimpse(sample.step, sample.time, reader_.useful_names(), most_particles)};
     const std::chrono::duration<double> elapsed = started - std::exchange(last_look_, started);
     if (last_step_) frame.steps_per_second = static_cast<double>(sample.step - *last_step_) / elapsed.count();
     last_step_ = sample.step;

@@ -18,6 +18,8 @@ struct AnyPairPass;
 struct AnyGravityPass;
 struct GravityQuery;
 struct FmmOp;
+struct ObserveOp;
+struct ObserveReduction;
 
 enum class Precision { mixed, full };
 
@@ -83,6 +85,10 @@ class Device {
   virtual void answer(Gate gate, const GravityQuery& query) = 0;
   /// One stage of the fast multipole method, over `count` bodies or cells.
   virtual void run_fmm(Gate gate, int32_t count, const FmmOp& op) = 0;
+  /// for_each and reduce for the observables, between batches. The second waits, and needs a count above
+  /// zero.
+  virtual void observe(int32_t count, const ObserveOp& op) = 0;
+  virtual Totals observe_totals(int32_t count, const ObserveReduction& op) = 0;
 
  private:
   /// Null when there is no room.

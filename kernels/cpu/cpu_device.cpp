@@ -4,18 +4,16 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <numeric>
 #include <utility>
 #include <vector>
 
 #include "kernels/cpu/hot_loops.hpp"
-#include "kernels/cpu/parallel.hpp"
+#include "kernels/cpu/reduce.hpp"
 #include "kernels/ops/registry.hpp"
 
 namespace mote {
 namespace {
 
-/// Fixed, so that sums do not depend on the number of threads.
 constexpr int32_t elements_per_task = 2048;
 
 class CpuDevice final : public Device {
@@ -51,7 +49,8 @@ class CpuDevice final : public Device {
     std::visit(
         [&](const auto& typed) {
           for (size_t segment = 0; segment < results.size(); ++segment) {
-            results[segment] = reduce_segment(typed, static_cast<int32_t>(segment) * length, length);
+            results[segment] =
+                cpu::reduce_segment(threads_, typed, static_cast<int32_t>(segment) * length, length);
           }
         },
         op);
@@ -95,6 +94,10 @@ class CpuDevice final : public Device {
   void run_fmm(Gate gate, int32_t count, const FmmOp& op) override {
     if (!gate.closed()) cpu::run_fmm(threads_, count, op);
   }
+  void observe(int32_t count, const ObserveOp& op) override { cpu::observe(threads_, count, op); }
+  Totals observe_totals(int32_t count, const ObserveReduction& op) override {
+    return cpu::observe_totals(threads_, count, op);
+  }
 
  private:
   void* try_allocate(size_t bytes, Memory /*memory*/) override {
@@ -102,20 +105,6 @@ class CpuDevice final : public Device {
     return std::aligned_alloc(cache_line, divide_up(bytes, cache_line) * cache_line);
   }
   void deallocate(void* data, Memory /*memory*/) noexcept override { std::free(data); }
-
-  template <class Op>
-  Totals reduce_segment(const Op& op, int32_t first, int32_t length) const {
-    using Rule = typename Op::Rule;
-    std::vector<Totals> partials(divide_up(length, elements_per_task));
-    cpu::run_tasks(threads_, static_cast<int32_t>(partials.size()), [&](int32_t task, int /*thread*/) {
-      Totals partial = empty_totals<Rule>();
-      for (int32_t i = task * elements_per_task; i < std::min(length, (task + 1) * elements_per_task); ++i) {
-        partial = combined<Rule>(partial, op(first + i));
-      }
-      partials[task] = partial;
-    });
-    return std::accumulate(partials.begin(), partials.end(), empty_totals<Rule>(), combined<Rule>);
-  }
 
   template <class Item, class Work>
   void for_each_range(std::vector<Item>& items, size_t length, const Work& work) const {

@@ -106,6 +106,12 @@ class GpuDevice final : public Device {
     gpu::answer_gravity_query(queue_, gate, query);
   }
   void run_fmm(Gate gate, int32_t count, const FmmOp& op) override { gpu::run_fmm(queue_, gate, count, op); }
+  void observe(int32_t count, const ObserveOp& op) override { gpu::observe(queue_, count, op); }
+  Totals observe_totals(int32_t count, const ObserveReduction& op) override {
+    observed_.reserve(1);
+    gpu::observe_totals(queue_, count, op, observed_.span());
+    return observed_.download(0);
+  }
 
  private:
   static constexpr size_t mailbox_bytes = 4096;
@@ -140,6 +146,7 @@ class GpuDevice final : public Device {
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   gpu::Queue queue_{};
   Buffer<std::byte> scratch_{*this};
+  Buffer<Totals> observed_{*this};
   Buffer<std::byte> mailbox_{*this, 0, Memory::pinned_host};
 };
 

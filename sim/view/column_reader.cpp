@@ -1,6 +1,9 @@
 #include "sim/view/column_reader.hpp"
 
+#include "kernels/observe/registry.hpp"
 #include "kernels/ops/registry.hpp"
+#include "sim/observables/cell_list.hpp"
+#include "sim/observables/particle_fields.hpp"
 
 namespace mote {
 namespace {
@@ -18,9 +21,38 @@ ColumnReader::ColumnReader(const Engine& engine)
       column_(engine.device()) {}
 
 std::vector<std::string> ColumnReader::names() {
-  // In the order of ParticleColumn. The host gives the last two.
-  return {"x",  "y",     "z",  "type", "mass", "speed",  "vx", "vy",
-          "vz", "force", "fx", "fy",   "fz",   "energy", "id"};
+  // In the order of ParticleColumn. From the energy on, they are given by tag.
+  std::vector<std::string> names = {"x",  "y",     "z",  "type", "mass", "speed",  "vx", "vy",
+                                    "vz", "force", "fx", "fy",   "fz",   "energy", "id"};
+  names.insert(names.end(), stress_names.begin(), stress_names.end());
+  names.emplace_back(cna_name);
+  return names;
+}
+
+std::vector<std::string> ColumnReader::useful_names() const {
+  std::vector<std::string> useful = names();
+  if (!engine_.units().thermal) useful.resize(useful.size() - stress_names.size() - 1);
+  return useful;
+}
+
+void ColumnReader::prepare(const std::string& name) {
+  const int32_t count = engine_.particles().per_replica();
+  given_.reserve(count);
+  const auto give = [&](const auto& by_tag) {
+    given_.upload(std::vector<float>(by_tag.begin(), by_tag.end()));
+  };
+  const auto* const stress = std::find(stress_names.begin(), stress_names.end(), name);
+  if (name == "energy") return give(engine_.particle_energies());
+  if (name != cna_name && stress == stress_names.end()) return give(engine_.system().id);
+  const Buffer<double> by_tag(engine_.device(), count);
+  if (name == cna_name) {
+    CellList list(engine_.device(), count);
+    queue_structures(engine_, list, by_tag.span());
+  } else {
+    queue_stress(engine_, engine_.particle_shares().span(), static_cast<int>(stress - stress_names.begin()),
+                 by_tag.span());
+  }
+  engine_.device().observe(count, NarrowToFloat{by_tag.span(), given_.span()});
 }
 
 void ColumnReader::queue(const std::string& name, int32_t stride, std::span<float> values) {
@@ -28,15 +60,7 @@ void ColumnReader::queue(const std::string& name, int32_t stride, std::span<floa
   const auto column =
       std::min(static_cast<ParticleColumn>(std::find(known.begin(), known.end(), name) - known.begin()),
                ParticleColumn::given);
-  const auto give = [&](const auto& by_tag) {
-    given_.reserve(by_tag.size());
-    given_.upload(std::vector<float>(by_tag.begin(), by_tag.end()));
-  };
-  if (name == "energy") {
-    give(engine_.particle_energies());
-  } else if (column == ParticleColumn::given) {
-    give(engine_.system().id);
-  }
+  if (column == ParticleColumn::given) prepare(name);
   const Particles& particles = engine_.particles();
   engine_.device().for_each({}, particles.per_replica(),
                             ReadColumn{particles.view(), column, origin_, engine_.units().mv2_to_energy,

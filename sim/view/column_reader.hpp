@@ -6,12 +6,14 @@
 namespace mote {
 
 /// Reads columns from an engine, changing nothing in it. Velocities must be level with positions, and the
-/// energy needs forces that were evaluated with tallies.
+/// energy and stress need forces that were evaluated with tallies.
 class ColumnReader {
  public:
   explicit ColumnReader(const Engine& engine);
 
   static std::vector<std::string> names();
+  /// For a copy of every column: gravity has no use for the stress and the crystal structure.
+  std::vector<std::string> useful_names() const;
 
   /// Queues a column of every particle into the device's memory.
   void queue(const std::string& name, std::span<float> values) { queue(name, 1, values); }
@@ -20,6 +22,8 @@ class ColumnReader {
 
  private:
   void queue(const std::string& name, int32_t stride, std::span<float> values);
+  /// Fills given_.
+  void prepare(const std::string& name);
 
   const Engine& engine_;
   Vec3d origin_;

@@ -82,6 +82,16 @@ class Annotations {
     if (present > most_listed) text(width_ - margin, y, fmt::format("and {} more", present - most_listed), 1);
   }
 
+  void add_structures() {
+    const double left = width_ - margin - width_of(structure_colors.back().first);
+    double y = margin;
+    for (const auto& [name, color] : structure_colors) {
+      canvas_.AddCircleFilled(at(left - 0.8, y + 0.52), 0.38F * em_, paint_of(color), 24);
+      text(left, y, name);
+      y += 1.3;
+    }
+  }
+
   void add_color_bar() {
     constexpr int bands = 32;
     const double right = width_ - margin;
@@ -154,6 +164,8 @@ void add_annotations(const Staging& staging) {
   annotations.add_axes();
   if (staging.coloring == "type") {
     annotations.add_types();
+  } else if (staging.shows_structures()) {
+    annotations.add_structures();
   } else {
     annotations.add_color_bar();
   }

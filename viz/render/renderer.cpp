@@ -56,6 +56,7 @@ void choose_colors(Staging& staging) {
     const auto [low, high] = *view.range;
     staging.range = {low, high, low > 0 && view.logarithmic.value_or(high > 100 * low)};
   }
+  if (staging.shows_structures()) staging.range = {-0.5, structure_colors.size() - 0.5};
 }
 
 void fill_tables(const Staging& staging, gl::Texture& palette, gl::Texture& style_table) {
@@ -64,8 +65,11 @@ void fill_tables(const Staging& staging, gl::Texture& palette, gl::Texture& styl
   const auto add = [&](Vec3d values) {
     rows.push_back({values.as<float>().x, values.as<float>().y, values.as<float>().z});
   };
-  for (int index = 0; index < map_colors; ++index)
-    add(linear_light(map_color(staging.map, index / (map_colors - 1.0))));
+  for (int index = 0; index < map_colors; ++index) {
+    add(linear_light(staging.shows_structures()
+                         ? structure_colors.at(index * structure_colors.size() / map_colors).second
+                         : map_color(staging.map, index / (map_colors - 1.0))));
+  }
   add(linear_light(ink_on(staging.background)) * 0.6);
   for (const TypeStyleConfig& style : staging.styles) add(linear_light(style.color.value()));
   palette.assign({static_cast<int>(rows.size()), 1}, rows.data());

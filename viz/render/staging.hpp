@@ -24,6 +24,7 @@ struct Staging {
   /// The light, in mean masses for each unit of area, that the glow takes as ordinary.
   double ordinary_light = 1;
 
+  bool shows_structures() const { return coloring == "cna"; }
   bool shows_box() const { return view.box && moment.box; }
   /// Starts to use a program, with the uniforms of common.glsl for a target of this size.
   gl::Program& use(gl::Program& program, PictureSize size) const;

@@ -117,7 +117,8 @@ class LiveView::EngineEnd final : public Spectator {
   void on_end(int64_t step, double time) override {
     if (!link_.open) return;
     guarded([&] {
-      link_.last = ColumnReader(engine_).glimpse(step, time, ColumnReader::names(), most_copied);
+      ColumnReader reader(engine_);
+      link_.last = reader.glimpse(step, time, reader.useful_names(), most_copied);
       link_.ended = true;
     });
   }

@@ -1,0 +1,87 @@
+// Each histogram is kept in many copies, so that few threads add to one word at a time.
+#pragma once
+
+#include "kernels/core/fixed_point.hpp"
+#include "kernels/observe/cell_list.hpp"
+
+namespace mote {
+
+/// Counts the ordered pairs of a centre and a partner by their distance. Each pair is met once.
+struct CountPairs {
+  static constexpr uint32_t center = 1, partner = 2;
+  static constexpr int32_t sites_per_turn = 256;  ///< So many in a row share a copy.
+
+  CellListView list;
+  double range = 0;
+  int32_t bins = 0, copies = 0;
+  std::span<uint64_t> counts;
+
+  MOTE_HOST_DEVICE static uint64_t counts_as(uint32_t first, uint32_t second) {
+    return (first & center) != 0 && (second & partner) != 0 ? 1 : 0;
+  }
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    uint64_t* const copy = counts.data() + static_cast<size_t>(i / sites_per_turn % copies) * bins;
+    const uint32_t own = list.sites[i].roles;
+    const double bins_per_length = bins / range;
+    list.for_each_near(i, range, i, [&](int32_t j, Vec3d /*offset*/, double distance2) {
+      const uint32_t other = list.sites[j].roles;
+      const uint64_t pairs = counts_as(own, other) + (j != i ? counts_as(other, own) : 0);
+      const auto bin = static_cast<int32_t>(std::sqrt(distance2) * bins_per_length);
+      if (pairs > 0 && bin < bins) atomic_add(copy[bin], pairs);
+    });
+  }
+};
+
+struct FoldCounts {
+  std::span<const uint64_t> counts;
+  std::span<double> totals;
+
+  MOTE_HOST_DEVICE void operator()(int32_t bin) const {
+    uint64_t total = 0;
+    for (size_t index = bin; index < counts.size(); index += totals.size()) total += counts[index];
+    totals[bin] = static_cast<double>(total);
+  }
+};
+
+/// For each slab: the count, the mass, the momentum's components, and m v^2.
+struct SumSlabs {
+  static constexpr int32_t quantities = 6;
+
+  ParticleView particles;
+  Members members;
+  int axis = 0;
+  double low = 0, high = 1;  ///< In edges of the box.
+  int32_t bins = 0, copies = 0;
+  FixedPointSums sums;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    if (members.slot(particles.tag[i]) < 0) return;
+    const Box& box = particles.boxes[0];
+    // A lattice plane on a slab's lower face belongs to that slab, whatever the rounding.
+    double along = box.fractional(particles.position.load(i))[axis] + 1e-12;
+    if (box.periodic(axis)) along -= std::floor(along);
+    const double place = (along - low) / (high - low) * bins;
+    if (place < 0 || place >= bins) return;
+    const size_t first = (static_cast<size_t>(i % copies) * bins + static_cast<size_t>(place)) * quantities;
+    const Vec3d velocity = particles.velocity.load(i);
+    const Vec3d momentum = velocity * particles.mass[i];
+    sums.add(first, 1);
+    sums.add(first + 1, particles.mass[i]);
+    for (int k = 0; k < 3; ++k) sums.add(first + 2 + k, momentum[k]);
+    sums.add(first + 5, dot(momentum, velocity));
+  }
+};
+
+struct FoldSums {
+  FixedPointSums sums;
+  std::span<double> totals;
+
+  MOTE_HOST_DEVICE void operator()(int32_t entry) const {
+    double total = 0;
+    for (size_t index = entry; index < sums.count; index += totals.size()) total += sums.total(index);
+    totals[entry] = total;
+  }
+};
+
+}  // namespace mote

@@ -1,0 +1,38 @@
+// Tensors are in the order xx, yy, zz, xy, xz, yz.
+#pragma once
+
+#include "kernels/observe/members.hpp"
+#include "kernels/ops/reductions.hpp"
+
+namespace mote {
+
+/// m v (x) v, plus the particle's share of the virial if there are shares: an energy.
+struct SumMomentumFlux {
+  using Rule = Summed;
+  ParticleView particles;
+  Members members;
+  std::span<const Tally<double>> shares;
+  double mv2_to_energy = 1;
+
+  MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
+    if (members.slot(particles.tag[i]) < 0) return {};
+    Tally<double> flux = shares.empty() ? Tally<double>{} : shares[i];
+    const Vec3d velocity = particles.velocity.load(i);
+    flux.add_virial(velocity, velocity * (particles.mass[i] * mv2_to_energy));
+    return {flux.diagonal.x,     flux.diagonal.y,     flux.diagonal.z,
+            flux.off_diagonal.x, flux.off_diagonal.y, flux.off_diagonal.z};
+  }
+};
+
+struct StoreStress {
+  SumMomentumFlux flux;
+  int component = 0;
+  double energy_density_to_pressure = 1;
+  std::span<double> by_tag;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    by_tag[flux.particles.tag[i]] = -flux(i)[component] * energy_density_to_pressure;
+  }
+};
+
+}  // namespace mote

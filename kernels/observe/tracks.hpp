@@ -1,0 +1,69 @@
+// What time correlations keep of each particle, and how two moments are compared.
+#pragma once
+
+#include "kernels/observe/members.hpp"
+#include "kernels/ops/reductions.hpp"
+
+namespace mote {
+
+/// A velocity, or an unwrapped position in edges of the box, which a deformation of the box leaves unchanged.
+struct Track {
+  ParticleView particles;
+  Box box;
+  bool is_velocity = false;
+
+  MOTE_HOST_DEVICE Vec3d of(int32_t i) const {
+    return is_velocity ? particles.velocity.load(i) : box.fractional(unwrapped_position(particles, i));
+  }
+};
+
+/// The mass, then the tracks weighted by it.
+struct WeighTracks {
+  using Rule = Summed;
+  Track track;
+
+  MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
+    const double mass = track.particles.mass[i];
+    const Vec3d moment = track.of(i) * mass;
+    return {mass, moment.x, moment.y, moment.z};
+  }
+};
+
+struct StoreTracks {
+  Track track;
+  Members members;
+  Vec3d drift;
+  Planes<double> frame;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const int32_t slot = members.slot(track.particles.tag[i]);
+    if (slot >= 0) frame.store(slot, track.of(i) - drift);
+  }
+};
+
+enum class Correlation { displacement, scattering, velocity };
+
+/// The correlation and its square; for displacements, then its three components.
+struct CompareTracks {
+  using Rule = Summed;
+  Correlation kind = Correlation::displacement;
+  Planes<double> before, now;
+  Box box;
+  double wave_number = 0;
+
+  MOTE_HOST_DEVICE Totals operator()(int32_t slot) const {
+    if (kind == Correlation::velocity) {
+      const double product = dot(before.load(slot), now.load(slot));
+      return {product, square(product)};
+    }
+    const Vec3d moved = box.along_edges(now.load(slot) - before.load(slot));
+    if (kind == Correlation::displacement)
+      return {norm2(moved), square(norm2(moved)), square(moved.x), square(moved.y), square(moved.z)};
+    // The mean of exp(i k . r) over all directions of k.
+    const double phase = wave_number * norm(moved);
+    const double scattered = phase > 0 ? std::sin(phase) / phase : 1;
+    return {scattered, square(scattered)};
+  }
+};
+
+}  // namespace mote

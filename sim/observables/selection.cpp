@@ -1,0 +1,42 @@
+#include "sim/observables/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/core/errors.hpp"
+#include "sim/names.hpp"
+#include "sim/view/view_checks.hpp"
+
+namespace mote {
+
+std::vector<int32_t> members_of(const System& system, const std::optional<std::string>& name) {
+  std::vector<std::string> names;
+  for (const auto& [group, tags] : system.groups) {
+    if (group == name) return tags;
+    names.push_back(group);
+  }
+  std::vector<int32_t> tags(system.size());
+  std::iota(tags.begin(), tags.end(), 0);
+  if (!name) return tags;
+  const std::optional<size_t> type = type_index(system.type_names, *name);
+  if (!type) {
+    names.insert(names.end(), system.type_names.begin(), system.type_names.end());
+    throw InputError(
+        fmt::format("there is no group '{}', nor such a type; {}", *name, suggestion(*name, names)));
+  }
+  std::erase_if(tags, [&](int32_t tag) { return system.type[tag] != static_cast<int32_t>(*type); });
+  return tags;
+}
+
+Selection::Selection(Device& device, int32_t particles, std::span<const int32_t> tags)
+    : count_(static_cast<int32_t>(tags.size())), slots_(device) {
+  if (count_ == particles && std::is_sorted(tags.begin(), tags.end())) return;
+  std::vector<int32_t> slots(particles, -1);
+  for (int32_t slot = 0; slot < count_; ++slot) slots[tags[slot]] = slot;
+  slots_.reserve(slots.size());
+  slots_.upload(slots);
+}
+
+}  // namespace mote
