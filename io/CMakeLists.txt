@@ -42,6 +42,7 @@ add_library(mote_io STATIC
   output/sweep_folder.cpp
   output_file.cpp
   report/report.cpp
+  report/stage_charts.cpp
   report/svg_chart.cpp
   text_input.cpp)
 target_include_directories(mote_io PUBLIC ${PROJECT_BINARY_DIR}/generated)

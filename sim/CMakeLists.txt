@@ -24,14 +24,6 @@ add_library(mote_sim STATIC
   neighbors/cell_order.cpp
   neighbors/grid_layout.cpp
   neighbors/tile_lists.cpp
-  observables/cell_list.cpp
-  observables/column_units.cpp
-  observables/density_center.cpp
-  observables/observer.cpp
-  observables/particle_fields.cpp
-  observables/sample.cpp
-  observables/selection.cpp
-  observables/statistics.cpp
   orbital_elements.cpp
   particles.cpp
   sanity.cpp
@@ -46,3 +38,4 @@ add_library(mote_sim STATIC
   view/view_checks.cpp)
 target_link_libraries(mote_sim PUBLIC mote_kernels)
 add_subdirectory(builders)
+add_subdirectory(observables)

@@ -25,8 +25,8 @@ double seconds_since(Clock::time_point& mark) {
 }  // namespace
 
 StageLoop::StageLoop(Engine& engine, const Config& config)
-    : engine_(engine), config_(config), written_(observables + config.observe.size()) {
-  for (const ObservableConfig& settings : config.observe) observers_.emplace_back(settings, config);
+    : engine_(engine), config_(config), written_(observables) {
+  for (const ObservableConfig& settings : config.observe) observers_.emplace_back(settings, config, engine);
 }
 
 std::pair<size_t, int64_t> StageLoop::position_in(const Archive& archive) {
@@ -99,8 +99,11 @@ void StageLoop::begin_stage() {
 void StageLoop::equip() {
   schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
                 render_schedule(config_, stage())};
-  for (const ObservableConfig& settings : config_.observe)
-    schedules_.push_back(settings.every.value_or(schedules_[log]));
+  for (size_t index = 0; index < observers_.size(); ++index) {
+    schedules_.push_back(observers_[index].watches(stage())
+                             ? config_.observe[index].every.value_or(schedules_[log])
+                             : Schedule{});
+  }
   integrator_.reset();
   integrator_ = make_integrator(engine_, config_, config_.run[stage()], clock_);
   watch_.emplace(engine_, config_.run[stage()]).start_trail(now_.time);
@@ -227,10 +230,12 @@ void StageLoop::report(RunListener& listener) {
   if (is_to_write(snapshots)) listener.on_snapshot(engine_, now_.step, now_.time);
   if (is_to_write(pictures)) listener.on_picture(now_.step, now_.time);
   for (size_t index = 0; index < observers_.size(); ++index) {
-    if (!is_to_write(observables + index)) continue;
+    if (!observers_[index].watches(stage()) || !is_due(observables + index, now_)) continue;
+    ensure_forces(true);
     double lost = 0;
     for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;
-    listener.on_observation(index, now_, observers_[index].observe(engine_, lost));
+    const Occasion occasion{stage(), clock_, schedules_[observables + index], now_, stage_is_over(), lost};
+    listener.on_observation(index, now_, observers_[index].observe(occasion));
   }
   if (std::exchange(look_due_, false)) {
     const Sample seen = sample();

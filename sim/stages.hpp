@@ -53,6 +53,7 @@ class StageLoop {
   int64_t step() const { return now_.step; }
   double time() const { return now_.time; }
   const std::vector<StageReport>& reports() const { return reports_; }
+  const std::vector<Observer>& observers() const { return observers_; }
   /// Time spent on checkpoints, which the stages' own times leave out.
   double checkpoint_seconds() const { return checkpoint_seconds_; }
 

@@ -13,6 +13,7 @@ add_executable(mote_tests
   sim/dynamics_test.cpp
   sim/fmm_test.cpp
   sim/gravity_test.cpp
+  sim/observables_test.cpp
   sim/orbits_test.cpp
   sim/lennard_jones_test.cpp
   sim/neighbor_lists_test.cpp

@@ -73,9 +73,14 @@ void check_lengths(const Config& before, const Config& now, const Archive& check
 Document fixed_part(Config config, size_t stage, size_t stages_before) {
   std::optional<SnapshotsConfig> trajectory = trajectory_of(config);
   if (trajectory) trajectory->every = {};
+  for (ObservableConfig& observable : config.observe) {
+    // A time correlation's lags follow from its schedule.
+    observable.every = observable.is_time_correlation() && stage < config.run.size()
+                           ? std::optional(observable.every.value_or(log_schedule(config, stage)))
+                           : std::nullopt;
+  }
   config.output = {.snapshots = trajectory};
   config.view.reset();
-  for (ObservableConfig& observable : config.observe) observable.every.reset();
   config.run.resize(std::min(config.run.size(), stages_before));
   for (size_t index = 0; index < config.run.size(); ++index) {
     config.run[index].output.reset();

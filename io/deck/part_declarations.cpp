@@ -5,7 +5,6 @@
 
 namespace mote {
 
-static Choices choices(Axis /*tag*/) { return {"x", "y", "z"}; }
 static Choices choices(LatticeKind /*tag*/) { return {"sc", "bcc", "fcc", "hcp", "diamond"}; }
 static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter", "kroupa"}; }
 static Choices choices(CuspKind /*tag*/) { return {"hernquist", "nfw"}; }

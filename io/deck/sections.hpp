@@ -10,6 +10,8 @@ namespace mote {
 namespace dim = dimensions;
 using Choices = std::vector<std::string>;
 
+inline Choices choices(Axis /*tag*/) { return {"x", "y", "z"}; }
+
 void declare(Section& s, BoxConfig& c);
 void declare(Section& s, PartConfig& c);
 void declare(Section& s, GroupConfig& c);

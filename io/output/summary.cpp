@@ -10,8 +10,6 @@
 namespace mote {
 namespace {
 
-Document number_or_null(std::optional<double> value) { return value ? Document::number(*value) : Document(); }
-
 void add_timing(Document& out, int64_t particles, int64_t steps, double seconds, int64_t rebuilds) {
   const double rate = steps > 0 ? static_cast<double>(particles) * static_cast<double>(steps) / seconds : 0;
   out.add("steps", Document::integer(steps));
@@ -29,12 +27,26 @@ Document energy_drift(const StageReport& stage, int64_t particles) {
   return drift.add("per_particle_per_time", Document::number(*slope / static_cast<double>(particles)));
 }
 
+Document describe_estimate(const Estimate& estimate) {
+  if (estimate.samples == 0) return Document::number(estimate.mean);
+  Document out = Document::map();
+  out.add("mean", Document::number(estimate.mean)).add("error", Document::number(estimate.error));
+  return out.add("samples", Document::integer(estimate.samples));
+}
+
 Document averages(const StageReport& stage) {
   Document all = Document::map();
-  for (const auto& [name, average] : stage.averages) {
-    Document one = Document::map();
-    one.add("mean", Document::number(average.mean())).add("error", number_or_null(average.error()));
-    all.add(name, one.add("samples", Document::integer(average.count())));
+  for (const auto& [name, average] : stage.averages) all.add(name, describe_estimate(Estimate::of(average)));
+  return all;
+}
+
+Document observed_in(const StageLoop& loop, size_t stage) {
+  Document all = Document::map();
+  for (const Observer& observer : loop.observers()) {
+    Document results = Document::map();
+    for (const auto& [name, estimate] : observer.estimates(stage))
+      results.add(name, describe_estimate(estimate));
+    if (!results.items.empty()) all.add(observer.name(), std::move(results));
   }
   return all;
 }
@@ -94,6 +106,7 @@ Document summarize(const Engine& engine, const StageLoop& loop, const RunOrigin&
     add_timing(stage, particles, report.steps, report.seconds, report.list_rebuilds);
     if (!report.ended_by.empty()) stage.add("ended_by", Document::text(report.ended_by));
     stage.add("energy_drift", energy_drift(report, particles)).add("averages", averages(report));
+    stage.add("observables", observed_in(loop, stages.items.size()));
     stages.items.push_back(std::move(stage));
     seconds += report.seconds;
     rebuilds += report.list_rebuilds;
@@ -103,7 +116,7 @@ Document summarize(const Engine& engine, const StageLoop& loop, const RunOrigin&
     out.add("force_error", describe_audit(*audit));
   out.add("checkpoint_seconds", Document::number(loop.checkpoint_seconds()));
   out.add("peak_memory_bytes", peak_memory(engine.device()));
-  for (const char* key : {"energy_drift", "averages"}) {
+  for (const char* key : {"energy_drift", "averages", "observables"}) {
     out.add(key, stages.items.empty() ? Document() : *stages.items.back().find(key));
   }
   return out.add("stages", std::move(stages));

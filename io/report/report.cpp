@@ -11,6 +11,7 @@
 #include "io/output/run_folder.hpp"
 #include "io/output/summary.hpp"
 #include "io/output/sweep_folder.hpp"
+#include "io/report/stage_charts.hpp"
 #include "io/report/svg_chart.hpp"
 #include "io/version.hpp"
 #include "sim/observables/column_units.hpp"
@@ -32,7 +33,7 @@ figure { margin: 0; break-inside: avoid; } figcaption { font-weight: 600; }
 th { text-align: left; font-weight: 600; } th, td { padding: 0 1.5em 0 0; } table { margin-bottom: 1em; }
 pre { overflow-x: auto; } svg text { font-size: 12.5px; fill: var(--text); }
 .grid { stroke: var(--faint); } .frame { stroke: var(--text); fill: none; stroke-width: .7; }
-.line { fill: none; stroke-linejoin: round; stroke-linecap: round; }
+.line { fill: none; stroke-linejoin: round; stroke-linecap: round; } .error { opacity: .5; }
 )";
 
 /// The charts of each file, gathered over one run or over a sweep's jobs.
@@ -43,8 +44,11 @@ class Charts {
   void add_run(const fs::path& folder, const std::string& name) {
     run_ = name;
     units_ = std::nullopt;
+    stage_names_.clear();
     try {
-      units_ = read_resolved_deck(folder).config().units;
+      const Deck deck = read_resolved_deck(folder);
+      units_ = deck.config().units;
+      for (const StageConfig& stage : deck.config().run) stage_names_.push_back(stage.name.value_or(""));
     } catch (const InputError& error) {
       warnings_.push_back(fmt::format("the axes have no units: {}", error.what()));
     }
@@ -83,8 +87,9 @@ class Charts {
     return entries.emplace_back(name, T{}).second;
   }
 
-  Chart& add_line(const std::string& x, const std::string& y, ChartLine line) {
-    const std::string title = label_of(y, std::nullopt);
+  Chart& add_line(const std::string& x, const std::string& y, ChartLine line,
+                  const std::string& caption = "") {
+    const std::string title = label_of(caption.empty() ? y : caption, std::nullopt);
     Chart& chart = entry(entry(files_, file_), title);
     chart = {title, label_of(x, units_), label_of(y, units_), std::move(chart.lines)};
     if (!run_.empty()) line.name = line.name.empty() ? run_ : run_ + ", " + line.name;
@@ -120,7 +125,10 @@ class Charts {
     const TimeSeries& table = *read;
     file_ = path.filename().string();
     const std::string& third = table[2].first;
-    if (third == "id" || third == "fraction") {
+    if (third == "stage" && table.size() > 3) {
+      for (StageCurve& curve : stage_curves(table, stage_names_))
+        add_line(curve.x, curve.y, std::move(curve.line), curve.title).logarithmic_x = curve.logarithmic_x;
+    } else if (third == "id" || third == "fraction") {
       add_families(table, 2, 1, most_lines);
     } else if (third == "radius") {
       add_families(table, 1, 2, run_.empty() ? most_profiles : 2);
@@ -135,12 +143,34 @@ class Charts {
   std::vector<std::string>& warnings_;
   Named<Named<Chart>> files_;
   std::string run_, file_;
+  std::vector<std::string> stage_names_;
   std::optional<UnitSystem> units_;
 };
 
 std::string rounded(const std::string& number) {
   const std::optional<double> value = parse_real(number);
   return value && !parse_integer(number) ? fmt::format("{:.6g}", *value) : number;
+}
+
+std::string mean_and_error(const Document& average) {
+  const std::optional<double> error = parse_real(average.scalar_at({"error"}));
+  return escaped(rounded(average.scalar_at({"mean"}))) + (error ? fmt::format(" ± {:.2g}", *error) : "");
+}
+
+std::string observed_results(const Document& summary) {
+  const Document* observables = summary.find("observables");
+  std::string rows;
+  for (size_t index = 0; observables != nullptr && index < observables->keys.size(); ++index) {
+    const Document& results = observables->items[index];
+    for (size_t item = 0; item < results.keys.size(); ++item) {
+      const Document& result = results.items[item];
+      if (result.is_null()) continue;
+      rows += fmt::format("<tr><th>{}: {} in the last stage<td>{}\n", escaped(observables->keys[index]),
+                          escaped(label_of(results.keys[item], std::nullopt)),
+                          result.is_map() ? mean_and_error(result) : escaped(rounded(result.scalar)));
+    }
+  }
+  return rows;
 }
 
 std::string facts_about(const fs::path& folder) {
@@ -155,13 +185,10 @@ std::string facts_about(const fs::path& folder) {
   }
   const Document* averages = summary.find("averages");
   for (size_t index = 0; averages != nullptr && index < averages->keys.size(); ++index) {
-    const Document& average = averages->items[index];
-    const std::optional<double> error = parse_real(average.scalar_at({"error"}));
-    page += fmt::format("<tr><th>mean {} in the last stage<td>{}{}\n", escaped(averages->keys[index]),
-                        escaped(rounded(average.scalar_at({"mean"}))),
-                        error ? fmt::format(" ± {:.2g}", *error) : "");
+    page += fmt::format("<tr><th>mean {} in the last stage<td>{}\n", escaped(averages->keys[index]),
+                        mean_and_error(averages->items[index]));
   }
-  return page + "</table>\n";
+  return page + observed_results(summary) + "</table>\n";
 }
 
 std::string add_jobs(const fs::path& folder, Charts& charts, std::vector<std::string>& warnings) {

@@ -78,6 +78,19 @@ std::string path_of(const ChartLine& line, const Scale& x, const Scale& y) {
   return path;
 }
 
+/// At most about a hundred, cut off at the frame.
+std::string error_bars_of(const ChartLine& line, const Scale& x, const Scale& y) {
+  std::string path;
+  for (size_t i = 0; i < line.error.size(); i += line.error.size() / 100 + 1) {
+    if (!x.shows(line.x[i]) || !y.shows(line.y[i]) || !std::isfinite(line.error[i])) continue;
+    const auto end = [&](double sign) {
+      return y.place(std::clamp(line.y[i] + sign * line.error[i], y.low, y.high));
+    };
+    path += fmt::format("M{:.1f} {:.1f}V{:.1f}", x.place(line.x[i]), end(-1), end(1));
+  }
+  return path;
+}
+
 std::string text_at(double x, double y, const char* anchor, std::string_view text) {
   return fmt::format("<text x='{:.1f}' y='{:.1f}' text-anchor='{}'>{}</text>", x, y, anchor, escaped(text));
 }
@@ -136,6 +149,8 @@ std::string to_svg(const Chart& chart) {
                     index / line_colors.size() % 2 == 1 ? " stroke-dasharray='5 4'" : "");
     svg += fmt::format("\n<path class='line' {} stroke-width='{}' d='{}'><title>{}</title></path>", stroke,
                        line.x.size() == 1 ? 6 : 1.6, path_of(line, x, y), escaped(line.name));
+    if (!line.error.empty())
+      svg += fmt::format("<path class='error' {} d='{}'/>", stroke, error_bars_of(line, x, y));
     if (chart.lines.size() == 1) break;
     if (index % legend_columns == 0) height += 17;
     const double left = 30 + static_cast<double>(index % legend_columns * entry_width);

@@ -7,7 +7,8 @@ namespace mote {
 
 struct ChartLine {
   std::string name;
-  std::vector<double> x, y;  ///< NaN leaves a gap.
+  std::vector<double> x, y;   ///< NaN leaves a gap.
+  std::vector<double> error;  ///< Of y, or empty.
 };
 
 struct Chart {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/builders/part_config.hpp"
 #include "sim/schedule_config.hpp"
 
 namespace mote {
@@ -17,12 +18,36 @@ enum class ObservableKind {
   lagrangian_radii,
   bound_mass,
   radial_profile,
-  orbital_elements
+  orbital_elements,
+  pressure_tensor,
+  stress_strain,
+  structure_counts,
+  chain_size,
+  rdf,
+  structure_factor,
+  profile,
+  msd,
+  self_scattering,
+  velocity_autocorrelation
 };
 
-inline constexpr std::array observable_names = {"conservation",     "virial",     "density_center",
-                                                "lagrangian_radii", "bound_mass", "radial_profile",
-                                                "orbital_elements"};
+inline constexpr std::array observable_names = {"conservation",
+                                                "virial",
+                                                "density_center",
+                                                "lagrangian_radii",
+                                                "bound_mass",
+                                                "radial_profile",
+                                                "orbital_elements",
+                                                "pressure_tensor",
+                                                "stress_strain",
+                                                "structure_counts",
+                                                "chain_size",
+                                                "rdf",
+                                                "structure_factor",
+                                                "profile",
+                                                "msd",
+                                                "self_scattering",
+                                                "velocity_autocorrelation"};
 
 struct ObservableConfig {
   ObservableKind kind = ObservableKind::conservation;
@@ -31,6 +56,19 @@ struct ObservableConfig {
   std::optional<std::vector<double>> fractions;
   std::optional<int64_t> bins, around;
   std::optional<double> min, max;
+  std::optional<std::vector<std::string>> stages;
+  std::optional<std::array<std::string, 2>> between;
+  std::optional<Axis> axis;
+  std::optional<double> k, k_max, area, volume;
+  std::optional<int64_t> vectors;
+
+  /// These kinds are worked out on the host, and go on across stages.
+  bool is_for_gravity() const { return kind <= ObservableKind::orbital_elements; }
+  bool uses_volume() const {
+    return kind == ObservableKind::pressure_tensor || kind == ObservableKind::stress_strain ||
+           kind == ObservableKind::rdf || kind == ObservableKind::profile;
+  }
+  bool is_time_correlation() const { return kind >= ObservableKind::msd; }
 };
 
 }  // namespace mote

@@ -1,36 +1,37 @@
-// The deck's `observe`. docs/gravity.md defines each column.
+// One item of the deck's `observe`, over the whole run.
 #pragma once
 
-#include "sim/engine.hpp"
+#include "sim/observables/gravity_observer.hpp"
 
 namespace mote {
 
-using Rows = std::vector<Named<double>>;
-
 class Observer {
  public:
-  /// Both must outlive it.
-  Observer(const ObservableConfig& settings, const Config& config) : settings_(settings), config_(config) {}
+  /// All three must outlive it.
+  Observer(const ObservableConfig& settings, const Config& config, Engine& engine)
+      : settings_(settings), config_(config), engine_(engine), gravity_(settings, config) {}
 
-  /// The engine's forces must have been evaluated with tallies. The first call fixes what later ones compare
-  /// with.
-  Rows observe(Engine& engine, double energy_lost_in_mergers);
-  void persist(Archive& archive, const std::string& prefix) {
-    archive.keep(prefix + "reference", reference_);
-  }
+  const std::string& name() const { return settings_.name.value(); }
+  bool watches(size_t stage) const;
+
+  /// Call it at the start and the end of every stage that it watches, also where two meet. The engine's
+  /// forces must have been evaluated with tallies. Returns the rows to write.
+  Rows observe(const Occasion& occasion);
+  /// For the summary: a stage's results, so far.
+  Named<Estimate> estimates(size_t stage) const;
+  void persist(Archive& archive, const std::string& prefix);
 
  private:
-  Rows conservation(Engine& engine, const System& bodies, double energy_lost);
-  Rows radial_profile(const System& bodies);
-  Rows bound_mass(Engine& engine, System bodies) const;
-  Rows orbital_elements(const System& all, std::span<const int32_t> members) const;
-
   const ObservableConfig& settings_;
   const Config& config_;
-  std::vector<double> reference_;
+  Engine& engine_;
+  GravityObserver gravity_;
+  std::unique_ptr<Probe> probe_;           ///< While a stage is under way: the one after `finished_`.
+  std::vector<Named<Estimate>> finished_;  ///< By stage.
+  std::optional<Moment> last_seen_;  ///< Not saved, since a checkpoint comes before its moment's output.
 };
 
-/// Needs no device. Throws KeyError for a group or a body that the system lacks.
+/// Needs no device. Throws KeyError for an observable that does not suit the system.
 void check_observables(const Config& config, const System& system);
 
 }  // namespace mote

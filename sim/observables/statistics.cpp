@@ -47,6 +47,32 @@ void BlockAverage::persist(Archive& archive, const std::string& name) {
   }
 }
 
+void BlockAverage::persist_all(Archive& archive, const std::string& name,
+                               std::vector<BlockAverage>& averages) {
+  std::vector<int32_t> depths;
+  std::vector<double> flat;
+  for (const BlockAverage& average : averages) {
+    depths.push_back(static_cast<int32_t>(average.levels_.size()));
+    for (const Level& level : average.levels_)
+      flat.insert(flat.end(), {static_cast<double>(level.count), level.mean, level.squares, level.unpaired});
+  }
+  archive.keep(name + "/depths", depths);
+  archive.keep(name + "/levels", flat);
+  averages.assign(depths.size(), {});
+  size_t i = 0;
+  for (size_t index = 0; index < depths.size(); ++index) {
+    for (int32_t depth = 0; depth < depths[index]; ++depth, i += 4) {
+      if (i + 3 >= flat.size()) Archive::fail(name + "/levels");
+      averages[index].levels_.push_back({std::llround(flat[i]), flat[i + 1], flat[i + 2], flat[i + 3]});
+    }
+  }
+}
+
+Estimate Estimate::of(const BlockAverage& average) {
+  if (average.count() == 0) return {};
+  return {average.mean(), average.error().value_or(Estimate{}.error), average.count()};
+}
+
 void Trend::persist(Archive& archive, const std::string& name) {
   archive.keep(name + "/count", count_);
   archive.keep(name + "/mean_x", mean_x_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ class BlockAverage {
   std::optional<double> error() const;
 
   void persist(Archive& archive, const std::string& name);
+  /// Many of them in one entry. They may be empty.
+  static void persist_all(Archive& archive, const std::string& name, std::vector<BlockAverage>& averages);
 
  private:
   struct Level {
@@ -30,6 +33,15 @@ class BlockAverage {
     double unpaired = 0;
   };
   std::vector<Level> levels_;
+};
+
+/// A result for the summary. What is unknown is NaN, and a plain number has no samples.
+struct Estimate {
+  double mean = std::numeric_limits<double>::quiet_NaN();
+  double error = std::numeric_limits<double>::quiet_NaN();
+  std::int64_t samples = 0;
+
+  static Estimate of(const BlockAverage& average);
 };
 
 /// The least-squares slope of y against x.

@@ -69,7 +69,7 @@ class Mote:
                 found[path.name] = path.read_bytes()
         for stage in json.loads((folder / "summary.json").read_text())["stages"]:
             found[stage["name"]] = [
-                stage[key] for key in ("steps", "list_rebuilds", "energy_drift", "averages")
+                stage[key] for key in ("steps", "list_rebuilds", "energy_drift", "averages", "observables")
             ]
         return found
 

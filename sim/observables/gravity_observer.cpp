@@ -1,0 +1,224 @@
+#include "sim/observables/gravity_observer.hpp"
+
+#include <numbers>
+#include <numeric>
+
+#include "sim/observables/density_center.hpp"
+#include "sim/observables/selection.hpp"
+#include "sim/orbital_elements.hpp"
+
+namespace mote {
+namespace {
+
+double total_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+/// Each body's distance from the centre and its index, nearest first.
+std::vector<std::pair<double, size_t>> by_distance(const System& bodies, Vec3d center) {
+  std::vector<std::pair<double, size_t>> sorted;
+  for (const Vec3d at : bodies.state.position) sorted.emplace_back(norm(at - center), sorted.size());
+  std::sort(sorted.begin(), sorted.end());
+  return sorted;
+}
+
+Rows virial_of(const System& bodies, double energy_unit) {
+  const State& state = bodies.state;
+  const std::vector<double> weights = weights_of(bodies);
+  const Vec3d center = weighted_mean(state.position, weights);
+  const Vec3d drift = weighted_mean(state.velocity, weights);
+  double kinetic = 0;
+  double virial = 0;
+  for (size_t i = 0; i < weights.size(); ++i) {
+    kinetic += energy_unit * weights[i] * norm2(state.velocity[i] - drift) / 2;
+    virial += energy_unit * weights[i] * dot(state.position[i] - center, state.acceleration[i]);
+  }
+  return {{{"virial_ratio", -kinetic / virial}, {"kinetic", kinetic}, {"virial", virial}}};
+}
+
+Rows density_center_of(const System& bodies) {
+  const auto [at, moving, radius, density] = find_core(bodies);
+  return {{{"x", at.x},
+           {"y", at.y},
+           {"z", at.z},
+           {"vx", moving.x},
+           {"vy", moving.y},
+           {"vz", moving.z},
+           {"core_radius", radius},
+           {"core_density", density}}};
+}
+
+Rows lagrangian_radii_of(const System& bodies, const std::vector<double>& fractions) {
+  const std::vector<double> weights = weights_of(bodies);
+  const std::vector<std::pair<double, size_t>> sorted = by_distance(bodies, find_core(bodies).center);
+  std::vector<double> enclosed;
+  enclosed.reserve(sorted.size());
+  for (const auto& [distance, body] : sorted)
+    enclosed.push_back((enclosed.empty() ? 0 : enclosed.back()) + weights[body]);
+  Rows rows;
+  for (const double fraction : fractions) {
+    const size_t place =
+        std::lower_bound(enclosed.begin(), enclosed.end(), fraction * enclosed.back()) - enclosed.begin();
+    rows.push_back({{"fraction", fraction}, {"radius", sorted.at(place).first}});
+  }
+  return rows;
+}
+
+/// Those that are bound in their own frame, which is found first, since bodies passing through would bias it.
+std::vector<int32_t> held_among(const System& bodies, const std::vector<double>& half_energies,
+                                double energy_unit, Vec3d& drift) {
+  constexpr int most_turns = 20;
+  std::vector<int32_t> held;
+  for (int turn = 0; turn < most_turns; ++turn) {
+    const std::vector<int32_t> before = std::exchange(held, {});
+    Vec3d momentum;
+    double mass = 0;
+    for (int32_t i = 0; i < bodies.size(); ++i) {
+      const Vec3d velocity = bodies.state.velocity[i];
+      if (energy_unit * bodies.mass[i] * norm2(velocity - drift) / 2 + 2 * half_energies[i] >= 0) continue;
+      held.push_back(i);
+      momentum += velocity * bodies.mass[i];
+      mass += bodies.mass[i];
+    }
+    if (held.empty() || held == before) break;
+    drift = momentum * (1 / mass);
+  }
+  return held;
+}
+
+}  // namespace
+
+Rows GravityObserver::conservation(Engine& engine, const System& bodies, double energy_lost) {
+  const Measurement totals = engine.measure().front();
+  const double energy = totals.kinetic + totals.potential() + energy_lost;
+  const State& state = bodies.state;
+  Vec3d spin;
+  double momenta = 0;
+  double spins = 0;
+  for (int32_t i = 0; i < bodies.size(); ++i) {
+    const Vec3d own = cross(state.position[i], state.velocity[i]) * bodies.mass[i];
+    spin += own;
+    spins += norm(own);
+    momenta += norm(state.velocity[i]) * bodies.mass[i];
+  }
+  const Vec3d momentum = totals.momentum;
+  if (reference_.empty()) reference_ = {energy, momentum.x, momentum.y, momentum.z, spin.x, spin.y, spin.z};
+  const auto first = [&](size_t index) {
+    return Vec3d{reference_.at(index), reference_.at(index + 1), reference_.at(index + 2)};
+  };
+  const auto relative = [](double change, double size) { return change == 0 ? 0 : change / size; };
+  return {{{"energy_error", relative(energy - reference_[0], std::abs(reference_[0]))},
+           {"momentum_error", relative(norm(momentum - first(1)), momenta)},
+           {"angular_momentum_error", relative(norm(spin - first(4)), spins)}}};
+}
+
+Rows GravityObserver::radial_profile(const System& bodies) {
+  const Core core = find_core(bodies);
+  const std::vector<double> weights = weights_of(bodies);
+  const std::vector<std::pair<double, size_t>> sorted = by_distance(bodies, core.center);
+  if (reference_.empty()) {
+    const double outer = settings_.max.value_or(sorted[sorted.size() * 99 / 100].first);
+    const double inner = settings_.min.value_or(sorted[sorted.size() / 200].first);
+    reference_ = {inner > 0 && inner < outer ? inner : outer / 100,
+                  std::max(outer, 1.01 * settings_.min.value_or(0))};
+  }
+  const auto bins = static_cast<double>(settings_.bins.value());
+  const auto edge = [&](double index) {
+    return reference_.at(0) * std::pow(reference_.at(1) / reference_.at(0), index / bins);
+  };
+  Rows rows;
+  size_t next = 0;
+  double enclosed = 0;
+  for (; next < sorted.size() && sorted[next].first < edge(0); ++next)
+    enclosed += weights[sorted[next].second];
+  for (int64_t index = 0; index < settings_.bins; ++index) {
+    const auto bin = static_cast<double>(index);
+    const size_t first = next;
+    double mass = 0;
+    double outward = 0, outward2 = 0, speed2 = 0, around = 0;  // NOLINT(readability-isolate-declaration)
+    for (const double end = edge(bin + 1); next < sorted.size() && sorted[next].first < end; ++next) {
+      const size_t i = sorted[next].second;
+      const Vec3d r = bodies.state.position[i] - core.center;
+      const Vec3d v = bodies.state.velocity[i] - core.velocity;
+      const double radial = dot(r, v) / sorted[next].first;
+      mass += weights[i];
+      outward += weights[i] * radial;
+      outward2 += weights[i] * radial * radial;
+      speed2 += weights[i] * norm2(v);
+      around += r.x != 0 || r.y != 0 ? weights[i] * cross(r, v).z / std::hypot(r.x, r.y) : 0;
+    }
+    enclosed += mass;
+    const double volume = 4 * std::numbers::pi / 3 * (std::pow(edge(bin + 1), 3) - std::pow(edge(bin), 3));
+    rows.push_back({{"radius", edge(bin + 0.5)},
+                    {"outer_radius", edge(bin + 1)},
+                    {"count", static_cast<double>(next - first)},
+                    {"density", mass / volume},
+                    {"enclosed_mass", enclosed},
+                    {"radial_dispersion", std::sqrt(std::abs(outward2 / mass - square(outward / mass)))},
+                    {"tangential_speed", std::sqrt(std::abs(speed2 - outward2) / (2 * mass))},
+                    {"rotation", around / mass}});
+  }
+  return rows;
+}
+
+/// Drops the bodies that their own gravity does not hold, until none is left to drop.
+Rows GravityObserver::bound_mass(Engine& engine, System bodies) const {
+  const double whole = total_of(bodies.mass);
+  Vec3d drift = find_core(bodies).velocity;
+  for (size_t before = 0;
+       bodies.size() > 0 && std::exchange(before, bodies.size()) != static_cast<size_t>(bodies.size());) {
+    Engine alone(engine.device(), {&bodies, 1}, {.gravity = config_.forces.gravity}, engine.units(),
+                 {engine.precision()});
+    alone.evaluate();
+    const std::vector<double> half_energies = alone.particle_energies();
+    bodies = bodies.subset(held_among(bodies, half_energies, engine.units().mv2_to_energy, drift));
+  }
+  return {{{"bound_mass", total_of(bodies.mass)},
+           {"bound_fraction", total_of(bodies.mass) / whole},
+           {"count", 1.0 * bodies.size()}}};
+}
+
+Rows GravityObserver::orbital_elements(const System& all, std::span<const int32_t> members) const {
+  constexpr double degrees = 180 / std::numbers::pi;
+  const auto named = std::find(all.id.begin(), all.id.end(), settings_.around.value_or(-1));
+  const auto primary = named != all.id.end()
+                           ? named - all.id.begin()
+                           : std::max_element(all.mass.begin(), all.mass.end()) - all.mass.begin();
+  Rows rows;
+  for (const int32_t tag : members) {
+    if (tag == primary) continue;
+    const State& state = all.state;
+    const OrbitalElements orbit = elements_of(
+        {state.position[tag] - state.position[primary], state.velocity[tag] - state.velocity[primary]},
+        config_.gravitational_constant().value() * (all.mass[primary] + all.mass[tag]));
+    const double mean_anomaly = mean_anomaly_of(orbit.true_anomaly, orbit.e) * degrees;
+    const auto wrapped = [](double angle) { return angle - 360 * std::floor(angle / 360); };
+    rows.push_back({{"id", static_cast<double>(all.id[tag])},
+                    {"a", orbit.semi_major_axis()},
+                    {"e", orbit.e},
+                    {"inclination", orbit.inclination * degrees},
+                    {"node", wrapped(orbit.node * degrees)},
+                    {"argument", wrapped(orbit.argument * degrees)},
+                    {"mean_anomaly", orbit.e < 1 ? wrapped(mean_anomaly) : mean_anomaly}});
+  }
+  return rows;
+}
+
+Rows GravityObserver::observe(Engine& engine, double energy_lost_in_mergers) {
+  const ObservableKind kind = settings_.kind;
+  System bodies = engine.system();
+  bodies.state = engine.state();
+  if (kind == ObservableKind::virial) bodies.state.acceleration = engine.particles().accelerations(0);
+  const std::vector<int32_t> members = members_of(bodies, settings_.group);
+  if (kind == ObservableKind::conservation) return conservation(engine, bodies, energy_lost_in_mergers);
+  if (kind == ObservableKind::orbital_elements) return orbital_elements(bodies, members);
+  if (members.empty()) return {};
+  if (settings_.group) bodies = bodies.subset(members);
+  if (kind == ObservableKind::virial) return virial_of(bodies, engine.units().mv2_to_energy);
+  if (kind == ObservableKind::density_center) return density_center_of(bodies);
+  if (kind == ObservableKind::lagrangian_radii)
+    return lagrangian_radii_of(bodies, settings_.fractions.value());
+  return kind == ObservableKind::bound_mass ? bound_mass(engine, std::move(bodies)) : radial_profile(bodies);
+}
+
+}  // namespace mote

@@ -1,0 +1,103 @@
+#include <numbers>
+
+#include "kernels/observe/registry.hpp"
+#include "sim/observables/binned_probe.hpp"
+#include "sim/observables/cell_list.hpp"
+#include "sim/observables/geometry.hpp"
+#include "sim/observables/probes.hpp"
+#include "sim/observables/selection.hpp"
+
+namespace mote {
+namespace {
+
+struct PairRoles {
+  std::vector<std::uint8_t> by_tag;
+  std::vector<int32_t> involved;
+  double centers = 0, partners = 0, both = 0;
+
+  PairRoles(const ObservableConfig& settings, const System& system) : by_tag(system.size()) {
+    const auto side = [&](size_t index) {
+      return members_of(system, settings.between ? settings.between->at(index) : settings.group);
+    };
+    for (const int32_t tag : side(0)) by_tag[tag] |= CountPairs::center;
+    for (const int32_t tag : side(1)) by_tag[tag] |= CountPairs::partner;
+    for (int32_t tag = 0; tag < system.size(); ++tag) {
+      if (by_tag[tag] != 0) involved.push_back(tag);
+      centers += (by_tag[tag] & CountPairs::center) != 0 ? 1 : 0;
+      partners += (by_tag[tag] & CountPairs::partner) != 0 ? 1 : 0;
+    }
+    both = centers + partners - static_cast<double>(involved.size());
+  }
+};
+
+class Rdf final : public BinnedProbe {
+ public:
+  Rdf(const ObservableConfig& settings, const Engine& engine, const PairRoles& roles)
+      : BinnedProbe(settings.bins.value(), 2),
+        settings_(settings),
+        engine_(engine),
+        range_(rdf_range(settings, engine.system())),
+        centers_(roles.centers),
+        pairs_(std::max(1.0, roles.centers * roles.partners - roles.both)),
+        selection_(engine.device(), engine.system().size(), roles.involved),
+        roles_(engine.device(), roles.by_tag),
+        list_(engine.device(), selection_.count()),
+        copies_(std::min(256, divide_up(selection_.count(), CountPairs::sites_per_turn))),
+        counts_(engine.device(), static_cast<size_t>(copies_) * bins()),
+        totals_(engine.device(), bins()) {}
+
+  Named<Estimate> estimates() const override {
+    const int32_t peak = peak_of(g);
+    return {{"peak_r", {edge(peak + 0.5)}},
+            {"peak_g", average(peak, g)},
+            {"coordination", average(bins() - 1, coordination)}};
+  }
+
+ private:
+  enum Quantity : size_t { g, coordination };
+
+  double edge(double bin) const { return range_ * bin / bins(); }
+
+  void sample() override {
+    const Particles& particles = engine_.particles();
+    // Cells of half the range leave fewer pairs to reject.
+    const CellListView cells = list_.build(particles, range_ / 2, selection_.members(), roles_.span());
+    counts_.zero();
+    engine_.device().observe(selection_.count(), CountPairs{cells, range_, bins(), copies_, counts_.span()});
+    engine_.device().observe(bins(), FoldCounts{counts_.span(), totals_.span()});
+    const std::vector<double> counts = totals_.download();
+    const double pair_density = pairs_ / observed_volume(settings_, particles.box(0));
+    double within = 0;
+    for (int32_t bin = 0; bin < bins(); ++bin) {
+      const double shell = 4 * std::numbers::pi / 3 * (std::pow(edge(bin + 1), 3) - std::pow(edge(bin), 3));
+      within += counts[bin];
+      add(bin, g, counts[bin] / (pair_density * shell));
+      add(bin, coordination, within / centers_);
+    }
+  }
+
+  Named<double> row_of(int32_t bin) const override {
+    Named<double> row = {{"r", edge(bin + 0.5)}};
+    add_with_error(row, "g", average(bin, g));
+    add_with_error(row, "coordination", average(bin, coordination));
+    return row;
+  }
+
+  const ObservableConfig& settings_;
+  const Engine& engine_;
+  double range_, centers_, pairs_;
+  Selection selection_;
+  Buffer<std::uint8_t> roles_;
+  CellList list_;
+  int32_t copies_;
+  Buffer<uint64_t> counts_;
+  Buffer<double> totals_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_rdf(const ObservableConfig& settings, const Engine& engine) {
+  return std::make_unique<Rdf>(settings, engine, PairRoles(settings, engine.system()));
+}
+
+}  // namespace mote

@@ -1,0 +1,83 @@
+#include "kernels/observe/registry.hpp"
+#include "sim/observables/geometry.hpp"
+#include "sim/observables/probes.hpp"
+#include "sim/observables/selection.hpp"
+#include "sim/observables/series_probe.hpp"
+
+namespace mote {
+namespace {
+
+void add_tensor(Named<double>& row, const std::string& name, const Virial& tensor) {
+  constexpr std::array suffixes = {"_xx", "_yy", "_zz", "_xy", "_xz", "_yz"};
+  for (size_t k = 0; k < tensor.size(); ++k) row.emplace_back(name + suffixes.at(k), tensor.at(k));
+}
+
+/// The deformation gradient less the identity. It is upper triangular, as the boxes are.
+Virial strain_between(const Box& start, const Box& now) {
+  const auto moved = [&](Vec3d unit) {
+    const Vec3d edges = start.in_edges(unit);
+    return now.along_edges(edges) - start.along_edges(edges);
+  };
+  const Vec3d x = moved({1, 0, 0});
+  const Vec3d y = moved({0, 1, 0});
+  const Vec3d z = moved({0, 0, 1});
+  return {x.x, y.y, z.z, y.x, z.x, z.y};
+}
+
+class StressProbe final : public SeriesProbe {
+ public:
+  StressProbe(const ObservableConfig& settings, Engine& engine)
+      : settings_(settings),
+        engine_(engine),
+        selection_(engine.device(), engine.system().size(), members_of(engine.system(), settings.group)) {}
+
+  void persist(Archive& archive, const std::string& prefix) override {
+    SeriesProbe::persist(archive, prefix);
+    archive.keep(prefix + "start", archive.restoring() ? start_.emplace() : start_.value());
+  }
+
+ private:
+  Virial pressure_tensor() {
+    const Buffer<Tally<double>> shares =
+        settings_.group ? engine_.particle_shares() : Buffer<Tally<double>>(engine_.device());
+    const Particles& particles = engine_.particles();
+    const Totals flux = engine_.device().observe_totals(
+        particles.per_replica(), SumMomentumFlux{particles.view(), selection_.members(), shares.span(),
+                                                 engine_.units().mv2_to_energy});
+    const ForceTotals whole = settings_.group ? ForceTotals{} : engine_.measure().front().forces;
+    const double scale =
+        engine_.units().energy_density_to_pressure / observed_volume(settings_, particles.box(0));
+    Virial pressure{};
+    for (size_t k = 0; k < pressure.size(); ++k)
+      pressure.at(k) = (flux.at(k) + whole.virial.at(k) + (k < 3 ? whole.tail_virial / 3 : 0)) * scale;
+    return pressure;
+  }
+
+  Named<double> measure() override {
+    if (!start_) start_ = material_box(engine_);
+    Virial tensor = pressure_tensor();
+    Named<double> row;
+    if (settings_.kind == ObservableKind::pressure_tensor) {
+      row.emplace_back("pressure", (tensor[0] + tensor[1] + tensor[2]) / 3);
+      add_tensor(row, "pressure", tensor);
+      return row;
+    }
+    for (double& component : tensor) component = 0 - component;  // Never a negative zero.
+    add_tensor(row, "strain", strain_between(*start_, material_box(engine_)));
+    add_tensor(row, "stress", tensor);
+    return row;
+  }
+
+  const ObservableConfig& settings_;
+  Engine& engine_;
+  Selection selection_;
+  std::optional<Box> start_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_stress_probe(const ObservableConfig& settings, Engine& engine) {
+  return std::make_unique<StressProbe>(settings, engine);
+}
+
+}  // namespace mote

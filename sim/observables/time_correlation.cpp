@@ -1,0 +1,143 @@
+// With an even schedule, sample number n is an origin for the lags up to the largest power of two that
+// divides n, and sample 0 for all. The windows of one lag then never overlap, only about log2(n) frames are
+// kept, and nothing depends on how long the stage will be. Any other schedule has the stage's start as its
+// one origin.
+#include <fmt/format.h>
+
+#include "kernels/observe/registry.hpp"
+#include "sim/observables/correlation_table.hpp"
+#include "sim/observables/geometry.hpp"
+#include "sim/observables/probes.hpp"
+#include "sim/observables/selection.hpp"
+
+namespace mote {
+namespace {
+
+/// Every lag up to 32 samples, then 16 in each octave.
+bool is_kept_lag(uint64_t lag) { return lag == 0 || (lag >> std::countr_zero(lag)) < 32; }
+
+/// Counted in steps where that is possible, so that equal lags are equal to the last bit.
+double time_since(Moment origin, const Occasion& occasion) {
+  const StageClock& clock = occasion.clock;
+  if (clock.is_adaptive || occasion.now.step > clock.last_whole_step())
+    return occasion.now.time - origin.time;
+  return static_cast<double>(occasion.now.step - origin.step) * clock.dt;
+}
+
+class TimeCorrelation final : public Probe {
+ public:
+  TimeCorrelation(const ObservableConfig& settings, const Engine& engine, Correlation kind)
+      : engine_(engine),
+        kind_(kind),
+        wave_number_(settings.k.value_or(0)),
+        selection_(engine.device(), engine.system().size(), members_of(engine.system(), settings.group)),
+        table_(kind) {}
+
+  Rows observe(const Occasion& occasion) override {
+    const Schedule::Kind spacing = occasion.schedule.kind;
+    if (spacing != Schedule::Kind::steps && spacing != Schedule::Kind::time) {
+      sample(occasion, false);
+      return {table_.row(table_.size() - 1)};
+    }
+    if (occasion.clock.is_due(occasion.schedule, occasion.now)) sample(occasion, true);
+    Rows rows;
+    for (size_t index = 0; index < table_.size() && occasion.ends_stage; ++index)
+      rows.push_back(table_.row(index));
+    return rows;
+  }
+
+  Named<Estimate> estimates() const override { return table_.estimates(); }
+
+  void persist(Archive& archive, const std::string& prefix) override {
+    table_.persist(archive, prefix);
+    archive.keep(prefix + "samples", samples_);
+    auto count = static_cast<int64_t>(origins_.size());
+    archive.keep(prefix + "origin_count", count);
+    if (count < 0 || count > 64) Archive::fail(prefix + "origin_count");
+    origins_.resize(count);
+    for (size_t index = 0; index < origins_.size(); ++index) {
+      const std::string name = fmt::format("{}origins/{}/", prefix, index);
+      Origin& origin = origins_[index];
+      archive.keep(name + "sample", origin.sample);
+      archive.keep(name + "step", origin.moment.step);
+      archive.keep(name + "time", origin.moment.time);
+      archive.keep(name + "lags", origin.history.lags);
+      archive.keep(name + "values", origin.history.values);
+      archive.keep(name + "scatters", origin.history.scatters);
+      archive.keep_on<double>(engine_.device(), name + "frame", std::span(frame(index).data, frame_size()));
+    }
+  }
+
+ private:
+  struct Origin {
+    int64_t sample = 0;
+    Moment moment;
+    OriginHistory history;
+  };
+
+  size_t frame_size() const { return 3 * static_cast<size_t>(selection_.count()); }
+
+  /// That of the origin with this index.
+  Planes<double> frame(size_t index) {
+    while (frames_.size() <= index) frames_.emplace_back(engine_.device(), frame_size());
+    return {frames_[index].data(), frame_size() / 3};
+  }
+
+  /// Less the motion of the whole system's centre of mass.
+  void store(Planes<double> target) const {
+    const Particles& particles = engine_.particles();
+    const Track track{particles.view(), material_box(engine_), kind_ == Correlation::velocity};
+    const Totals sums = engine_.device().observe_totals(particles.per_replica(), WeighTracks{track});
+    const Vec3d drift = sums[0] > 0 ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
+    engine_.device().observe(particles.per_replica(),
+                             StoreTracks{track, selection_.members(), drift, target});
+  }
+
+  void sample(const Occasion& occasion, bool is_even) {
+    const int64_t number = samples_++;
+    const size_t newest = origins_.size();
+    store(frame(newest));
+    if (is_even || number == 0) origins_.push_back({number, occasion.now});
+    for (size_t index = 0; index < origins_.size(); ++index) {
+      Origin& origin = origins_[index];
+      if (is_even && !is_kept_lag(number - origin.sample)) continue;
+      Totals means = engine_.device().observe_totals(
+          selection_.count(),
+          CompareTracks{kind_, frame(index), frame(newest), material_box(engine_), wave_number_});
+      for (double& mean : means) mean /= selection_.count();
+      table_.add(origin.history, time_since(origin.moment, occasion), means, selection_.count());
+    }
+    if (is_even) drop_spent_origins(number);
+  }
+
+  /// They always lie just before the newest.
+  void drop_spent_origins(int64_t number) {
+    for (size_t newest = origins_.size() - 1; newest > 1; --newest) {
+      const int64_t earlier = origins_[newest - 1].sample;
+      if (number - earlier < (earlier & -earlier)) break;
+      std::swap(origins_[newest - 1], origins_[newest]);
+      std::swap(frames_[newest - 1], frames_[newest]);
+      origins_.pop_back();
+    }
+  }
+
+  const Engine& engine_;
+  Correlation kind_;
+  double wave_number_;
+  Selection selection_;
+  CorrelationTable table_;
+  int64_t samples_ = 0;
+  std::vector<Origin> origins_;
+  std::vector<Buffer<double>> frames_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_time_correlation(const ObservableConfig& settings, const Engine& engine) {
+  const Correlation kind = settings.kind == ObservableKind::msd               ? Correlation::displacement
+                           : settings.kind == ObservableKind::self_scattering ? Correlation::scattering
+                                                                              : Correlation::velocity;
+  return std::make_unique<TimeCorrelation>(settings, engine, kind);
+}
+
+}  // namespace mote
