@@ -17,6 +17,11 @@ int64_t rebuilds_of(const Engine& engine) {
   return engine.lists() != nullptr ? engine.lists()->rebuilds() : 0;
 }
 
+bool frames_need_tallies(const Config& config) {
+  const std::optional<SnapshotsConfig>& frames = config.output.snapshots;
+  return frames && (frames->has(SnapshotField::energy) || frames->has(SnapshotField::stress));
+}
+
 double seconds_since(Clock::time_point& mark) {
   const Clock::time_point earlier = std::exchange(mark, Clock::now());
   return std::chrono::duration<double>(mark - earlier).count();
@@ -133,10 +138,8 @@ Moment StageLoop::next_goal() const {
 }
 
 bool StageLoop::wants_tallies(Moment goal) const {
-  const bool frames_need_energy =
-      config_.output.snapshots && config_.output.snapshots->has(SnapshotField::energy);
   for (size_t output = 0; output < schedules_.size(); ++output) {
-    if ((output != snapshots || frames_need_energy) && is_due(output, goal)) return true;
+    if ((output != snapshots || frames_need_tallies(config_)) && is_due(output, goal)) return true;
   }
   return single_step_;
 }
@@ -218,8 +221,7 @@ Sample StageLoop::sample() {
 void StageLoop::report(RunListener& listener) {
   const auto is_to_write = [&](size_t output) {
     if (written_[output] || !is_due(output, now_)) return false;
-    ensure_forces(output != snapshots ||
-                  config_.output.snapshots.value_or(SnapshotsConfig{}).has(SnapshotField::energy));
+    ensure_forces(output != snapshots || frames_need_tallies(config_));
     return static_cast<bool>(written_[output] = true);
   };
   if (is_due(log, now_)) {
