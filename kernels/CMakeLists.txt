@@ -7,6 +7,7 @@ add_library(mote_kernels STATIC
   cpu/fmm.cpp
   cpu/force_operations.cpp
   cpu/gravity_query.cpp
+  cpu/observe.cpp
   cpu/pair_forces.cpp
   cpu/step_operations.cpp
   formula/program.cpp)
@@ -26,6 +27,7 @@ if(MOTE_HAS_CUDA)
     cuda/formula_launch.cu
     cuda/gpu_device.cu
     cuda/gravity_query.cu
+    cuda/observe.cu
     cuda/operations.cu
     cuda/pair_forces.cu
     cuda/sort_and_scan.cu

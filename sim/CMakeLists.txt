@@ -46,11 +46,6 @@ add_library(mote_sim STATIC
   neighbors/grid_layout.cpp
   neighbors/special_pairs.cpp
   neighbors/tile_lists.cpp
-  observables/column_units.cpp
-  observables/density_center.cpp
-  observables/observer.cpp
-  observables/sample.cpp
-  observables/statistics.cpp
   orbital_elements.cpp
   particles.cpp
   sanity.cpp
@@ -65,3 +60,4 @@ add_library(mote_sim STATIC
   view/view_checks.cpp)
 target_link_libraries(mote_sim PUBLIC mote_kernels)
 add_subdirectory(builders)
+add_subdirectory(observables)

@@ -43,6 +43,11 @@ bool conserves_energy(const StageConfig& stage, const Engine& engine) {
          !engine.forces_config().has_friction();
 }
 
+bool frames_need_tallies(const Config& config) {
+  const std::optional<SnapshotsConfig>& frames = config.output.snapshots;
+  return frames && (frames->has(SnapshotField::energy) || frames->has(SnapshotField::stress));
+}
+
 double seconds_since(Clock::time_point& mark) {
   const Clock::time_point earlier = std::exchange(mark, Clock::now());
   return std::chrono::duration<double>(mark - earlier).count();
@@ -51,11 +56,8 @@ double seconds_since(Clock::time_point& mark) {
 }  // namespace
 
 StageLoop::StageLoop(Engine& engine, const Config& config)
-    : engine_(engine),
-      config_(config),
-      last_columns_(last_columns_of(config)),
-      written_(observables + config.observe.size()) {
-  for (const ObservableConfig& settings : config.observe) observers_.emplace_back(settings, config);
+    : engine_(engine), config_(config), last_columns_(last_columns_of(config)), written_(observables) {
+  for (const ObservableConfig& settings : config.observe) observers_.emplace_back(settings, config, engine);
 }
 
 std::pair<size_t, int64_t> StageLoop::position_in(const Archive& archive) {
@@ -154,8 +156,11 @@ void StageLoop::take_forces_of(size_t stage, const StageClock& clock) {
 void StageLoop::equip() {
   schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
                 render_schedule(config_, stage())};
-  for (const ObservableConfig& settings : config_.observe)
-    schedules_.push_back(settings.every.value_or(schedules_[log]));
+  for (size_t index = 0; index < observers_.size(); ++index) {
+    schedules_.push_back(observers_[index].watches(stage())
+                             ? config_.observe[index].every.value_or(schedules_[log])
+                             : Schedule{});
+  }
   degrees_of_freedom_ = degrees_of_freedom(config_.run[stage()], engine_.forces_config(), engine_.system());
   integrator_.reset();
   integrator_ = make_integrator(engine_, config_, config_.run[stage()], clock_);
@@ -186,10 +191,8 @@ Moment StageLoop::next_goal() const {
 }
 
 bool StageLoop::wants_tallies(Moment goal) const {
-  const bool frames_need_energy =
-      config_.output.snapshots && config_.output.snapshots->has(SnapshotField::energy);
   for (size_t output = 0; output < schedules_.size(); ++output) {
-    if ((output != snapshots || frames_need_energy) && is_due(output, goal)) return true;
+    if ((output != snapshots || frames_need_tallies(config_)) && is_due(output, goal)) return true;
   }
   return single_step_;
 }
@@ -274,8 +277,7 @@ Sample StageLoop::sample() {
 void StageLoop::report(RunListener& listener) {
   const auto is_to_write = [&](size_t output) {
     if (written_[output] || !is_due(output, now_)) return false;
-    ensure_forces(output != snapshots ||
-                  config_.output.snapshots.value_or(SnapshotsConfig{}).has(SnapshotField::energy));
+    ensure_forces(output != snapshots || frames_need_tallies(config_));
     return static_cast<bool>(written_[output] = true);
   };
   if (is_due(log, now_)) {
@@ -290,10 +292,12 @@ void StageLoop::report(RunListener& listener) {
   if (is_to_write(snapshots)) listener.on_snapshot(engine_, now_.step, now_.time);
   if (is_to_write(pictures)) listener.on_picture(now_.step, now_.time);
   for (size_t index = 0; index < observers_.size(); ++index) {
-    if (!is_to_write(observables + index)) continue;
+    if (!observers_[index].watches(stage()) || !is_due(observables + index, now_)) continue;
+    ensure_forces(true);
     double lost = 0;
     for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;
-    listener.on_observation(index, now_, observers_[index].observe(engine_, lost));
+    const Occasion occasion{stage(), clock_, schedules_[observables + index], now_, stage_is_over(), lost};
+    listener.on_observation(index, now_, observers_[index].observe(occasion));
   }
   if (std::exchange(look_due_, false)) {
     const Sample seen = sample();

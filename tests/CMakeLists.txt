@@ -13,9 +13,11 @@ add_executable(mote_tests
   sim/dynamics_test.cpp
   sim/fmm_test.cpp
   sim/gravity_test.cpp
+  sim/observables_test.cpp
   sim/orbits_test.cpp
   sim/lennard_jones_test.cpp
   sim/neighbor_lists_test.cpp
+  sim/particle_fields_test.cpp
   sim/repeatability_test.cpp
   sim/schedule_test.cpp
   sim/view_test.cpp
