@@ -15,6 +15,7 @@ namespace mote {
 
 struct TypeConfig {
   std::optional<double> mass;
+  std::optional<double> charge;
   std::optional<double> softening;
   std::optional<double> radius;
   std::optional<int64_t> gadget;

@@ -22,6 +22,15 @@ System System::subset(std::span<const int32_t> tags) const {
               numbered_by_chance,
               pick(radius)};
   part.type_softening = type_softening;
+  part.molecule = pick(molecule);
+  part.charge = pick(charge);
+  part.pair_coefficients = pair_coefficients;
+  part.topology = topology;
+  if (!topology.empty()) {
+    std::vector<int32_t> new_tag(size(), -1);
+    for (size_t i = 0; i < tags.size(); ++i) new_tag[tags[i]] = static_cast<int32_t>(i);
+    part.topology.renumber(new_tag);
+  }
   for (const auto& [name, members] : groups) {
     std::vector<int32_t>& kept = part.groups.emplace_back(name, 0).second;
     for (const int32_t tag : members) {

@@ -50,7 +50,7 @@ struct System {
 
   int32_t size() const { return static_cast<int32_t>(id.size()); }
 
-  /// The particles with these tags, which must be in order.
+  /// The particles with these tags, which must be in order, and the links that lie wholly among them.
   System subset(std::span<const int32_t> tags) const;
 
   std::vector<int64_t> type_counts() const {

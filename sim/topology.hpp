@@ -34,11 +34,35 @@ struct Links {
   }
 };
 
+/// The name of each of Topology::kinds().
+constexpr std::array<const char*, 4> link_kind_names = {"bond", "angle", "dihedral", "improper"};
+
 struct Topology {
   Links bonds{2}, angles{3}, dihedrals{4}, impropers{4};
 
   std::array<Links*, 4> kinds() { return {&bonds, &angles, &dihedrals, &impropers}; }
   std::array<const Links*, 4> kinds() const { return {&bonds, &angles, &dihedrals, &impropers}; }
+
+  bool empty() const { return bonds.size() + angles.size() + dihedrals.size() + impropers.size() == 0; }
+
+  /// Gives each member its new index, and drops the links in which one of those is negative.
+  void renumber(std::span<const int32_t> new_index) {
+    for (Links* links : kinds()) {
+      const size_t arity = links->arity;
+      size_t kept = 0;
+      for (size_t link = 0; link < links->size(); ++link) {
+        bool is_whole = true;
+        for (size_t k = 0; k < arity; ++k) {
+          const int32_t member = new_index[links->members[link * arity + k]];
+          links->members[kept * arity + k] = member;
+          is_whole &= member >= 0;
+        }
+        if (is_whole) links->type[kept++] = links->type[link];
+      }
+      links->type.resize(kept);
+      links->members.resize(kept * arity);
+    }
+  }
 };
 
 }  // namespace mote

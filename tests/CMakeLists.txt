@@ -10,6 +10,8 @@ add_executable(mote_tests
   kernels/primitives_test.cpp
   sim/builders_test.cpp
   sim/gravity_builders_test.cpp
+  sim/material_builders_test.cpp
+  sim/topology_assembly_test.cpp
   sim/dynamics_test.cpp
   sim/fmm_test.cpp
   sim/gravity_test.cpp

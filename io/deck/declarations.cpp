@@ -13,6 +13,8 @@ static void declare(Section& s, TypeConfig& c) {
       .in(dim::mass)
       .at_least(0)
       .otherwise("the file's, or 1 in lj units");
+  s.key("charge", c.charge, "In elementary charges, or reduced units. It overrides a file's charges.")
+      .otherwise("the file's, or 0");
   s.key("softening", c.softening, "Its gravitational softening. A pair has the larger of its two.")
       .in(dim::length)
       .at_least(0)

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "io/deck/completion.hpp"
+#include "io/deck/item_errors.hpp"
 #include "io/formats/formats.hpp"
 #include "sim/builders/mass_function.hpp"
 #include "sim/names.hpp"
@@ -139,7 +140,39 @@ void check_orbit(const PartConfig& part, const std::string& key, Errors& errors)
   }
 }
 
+void complete_polymers(PolymersConfig& polymers, bool has_type, const Units& units, const ItemErrors& item) {
+  const bool walks = polymers.conformation == Conformation::random_walk;
+  item.only_for(walks, "random walks: the density sets a folded chain's", "bond_length", polymers.bond_length,
+                units.si ? std::nullopt : std::optional(0.97));
+  item.add_if(walks && !polymers.bond_length, "", "in physical units, 'bond_length' is required");
+  item.only_for(walks, "random walks", "characteristic_ratio", polymers.characteristic_ratio, 1.7);
+  item.only_for(!walks, "folded chains", "grid", polymers.grid, std::nullopt);
+  item.add_if(!walks && polymers.room.box, "box", "folded chains set the box's shape: give 'density'");
+  if (polymers.grid) {
+    const Vec3d grid = polymers.grid->as<double>();
+    const double places = grid.x * grid.y * grid.z;
+    item.add_if(places != static_cast<double>(polymers.chains), "grid",
+                fmt::format("it has {:.0f} places, but there are {} chains", places, polymers.chains));
+  }
+  if (!polymers.pattern) return;
+  int64_t length = 0;
+  for (const BeadRunConfig& run : *polymers.pattern) length += run.count;
+  item.add_if(length == 0, "pattern", "give at least one run, like {type: A, count: 10}");
+  item.add_if(length > polymers.beads, "pattern",
+              fmt::format("it has {} beads, but a chain has only {}", length, polymers.beads));
+  item.add_if(has_type, "pattern", "the part's 'type' would replace these types: give only one of the two");
+}
+
+void check_carving(const std::vector<RegionConfig>& regions, const std::string& key, Errors& errors) {
+  for (const RegionConfig& region : regions) {
+    if (region.sphere || region.slab || region.cylinder || region.block) continue;
+    errors.emplace_back(key, "a region needs at least one of: sphere, slab, cylinder, block");
+  }
+}
+
 void complete_builder(PartConfig& part, const std::string& key, const Units& units, Errors& errors) {
+  if (part.polymers)
+    complete_polymers(*part.polymers, part.type.has_value(), units, {key + ".polymers", errors});
   if (part.plummer)
     complete_scaled_sphere(*part.plummer, 3 * std::numbers::pi / 16, key + ".plummer", units, errors);
   if (part.king) complete_king(*part.king, key + ".king", units, errors);
@@ -156,6 +189,8 @@ void complete_part(PartConfig& part, const std::string& key, const Units& units,
     errors.emplace_back(key + ".lattice.c_over_a", "only hcp has this ratio");
   }
   complete_builder(part, key, units, errors);
+  check_carving(part.keep, key + ".keep", errors);
+  check_carving(part.remove, key + ".remove", errors);
   if (part.orbit) check_orbit(part, key + ".orbit", errors);
   if (part.frame && (!part.file || format_of(*part.file) != FileFormat::h5md)) {
     errors.emplace_back(key + ".frame", "only an H5MD trajectory has frames");

@@ -7,6 +7,7 @@ namespace mote {
 
 static Choices choices(Axis /*tag*/) { return {"x", "y", "z"}; }
 static Choices choices(LatticeKind /*tag*/) { return {"sc", "bcc", "fcc", "hcp", "diamond"}; }
+static Choices choices(Conformation /*tag*/) { return {"random_walk", "folded"}; }
 static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter", "kroupa"}; }
 static Choices choices(CuspKind /*tag*/) { return {"hernquist", "nfw"}; }
 
@@ -79,9 +80,21 @@ void declare(Section& s, BoxConfig& c) {
   s.key("origin", c.origin, "The corner from which the edges start.").in(dim::length).otherwise("the parts'");
 }
 
+static void declare(Section& s, OrientConfig& c) {
+  constexpr double largest_index = 50;
+  const auto direction = [&](const char* axis, Vec3<int64_t>& indices, const char* help) {
+    s.key(axis, indices, help).at_least(-largest_index).at_most(largest_index).required();
+  };
+  direction("x", c.x, "The direction [u, v, w] that lies along x, in edges of the conventional cell.");
+  direction("y", c.y, "Likewise, at right angles to x.");
+  direction("z", c.z, "Likewise, along the cross product of x and y.");
+}
+
 static void declare(Section& s, LatticeConfig& c) {
   s.key("kind", c.kind, "The crystal. The hcp cell is a by sqrt(3) a by c, with four atoms.").required();
-  s.key("cells", c.cells, "Conventional cells along x, y and z.").at_least(1).required();
+  s.key("cells", c.cells, "Conventional cells along x, y and z, or with `orient` the shortest repeats.")
+      .at_least(1)
+      .required();
   s.key("density", c.density, "The number density, or a mass density with its unit.")
       .in(dim::number_density)
       .positive();
@@ -89,7 +102,52 @@ static void declare(Section& s, LatticeConfig& c) {
   s.key("c_over_a", c.c_over_a, "For hcp, the ratio of the cell's height to a.")
       .positive()
       .otherwise("sqrt(8/3)");
+  s.key("orient", c.orient, "Turns the crystal within its box.").otherwise("the cell's own axes");
   s.exactly_one_of({"density", "constant"});
+}
+
+static void declare_room(Section& s, RoomConfig& c) {
+  s.key("density", c.density, "The number density of particles, or a mass density with its unit.")
+      .in(dim::number_density)
+      .positive();
+  s.key("box", c.box, "In place of density: the lengths of the box.").in(dim::length).positive();
+  s.exactly_one_of({"density", "box"});
+}
+
+static void declare(Section& s, PackingConfig& c) {
+  s.key("count", c.count, "The number of particles.").at_least(1).at_most(max_particles).required();
+  declare_room(s, c.room);
+  s.key("min_distance", c.min_distance, "No two are closer than this, even across the box's faces.")
+      .in(dim::length)
+      .at_least(0);
+}
+
+static void declare(Section& s, BeadRunConfig& c) {
+  s.key("type", c.type, "By number or name.").required();
+  s.key("count", c.count, "How many beads in a row have it.").at_least(1).at_most(max_particles);
+}
+
+static void declare(Section& s, PolymersConfig& c) {
+  s.key("chains", c.chains, "The number of chains.").at_least(1).at_most(max_particles).required();
+  s.key("beads", c.beads, "In each chain.").at_least(2).at_most(max_particles).required();
+  declare_room(s, c.room);
+  s.key("conformation", c.conformation,
+        "Random walks overlap. Folded chains each fill a block of a simple cubic lattice, and do not.");
+  s.key("bond_length", c.bond_length, "The step of a random walk.")
+      .in(dim::length)
+      .positive()
+      .otherwise("0.97 in lj units");
+  s.key("characteristic_ratio", c.characteristic_ratio,
+        "The stiffness of a random walk: <R^2> / (n l^2) for many bonds. 1 is freely jointed.")
+      .at_least(1)
+      .at_most(1e9)
+      .otherwise("1.7, as in a Kremer-Grest melt");
+  s.key("grid", c.grid, "The numbers of folded chains along x, y and z.")
+      .at_least(1)
+      .otherwise("the most nearly equal factors of `chains`");
+  s.key("angles", c.angles, "Adds an angle of type 1 at each inner bead.");
+  s.key("pattern", c.pattern, "Runs of bead types, repeated along each chain.")
+      .otherwise("the part's `type`");
 }
 
 static void declare(Section& s, MassFunctionConfig& c) {
@@ -252,33 +310,6 @@ static void declare(Section& s, VelocitiesConfig& c) {
       .required();
 }
 
-void declare(Section& s, PartConfig& c) {
-  s.key("name", c.name, "A name by which groups, orbits and --set can reach this part.");
-  s.key("lattice", c.lattice, "A crystal that fills its own box.");
-  s.key("plummer", c.plummer, "A Plummer sphere in equilibrium, at rest about the origin.");
-  s.key("king", c.king, "A King model, likewise.");
-  s.key("hernquist", c.hernquist, "A Hernquist sphere, likewise.");
-  s.key("nfw", c.nfw, "A tapered Navarro-Frenk-White halo, likewise.");
-  s.key("galaxy", c.galaxy, "Any of a disc, a bulge and a halo, in equilibrium together.");
-  s.key("bodies", c.bodies, "Single bodies, each by its position and velocity or by its orbital elements.");
-  s.key(
-      "file", c.file,
-      "A LAMMPS data file, CSV table, Gadget snapshot, H5MD trajectory or checkpoint, relative to the deck.");
-  s.key("frame", c.frame, "The trajectory's frame, from 0; negative numbers count from the end.")
-      .otherwise("the last");
-  s.key("type", c.type, "The type of every particle, or exact random shares such as {A: 0.8, B: 0.2}.")
-      .at_least(0)
-      .otherwise("the file's or builder's, or 1");
-  s.key("replicate", c.replicate, "Copies of the part's box along each of its edges.").at_least(1);
-  s.key("velocities", c.velocities, "Replaces the velocities with Gaussian ones.");
-  s.key("position", c.position, "Added to every position, and to the part's box.").in(dim::length);
-  s.key("velocity", c.velocity, "Added to every velocity.").in(dim::velocity);
-  s.key("rotate", c.rotate, "Turns positions and velocities, in order, before `velocity` is added.");
-  s.key("tracers", c.tracers, "Makes the bodies massless, once their velocities are drawn.");
-  s.key("orbit", c.orbit, "In place of position and velocity: puts it and another part on a two-body orbit.");
-  s.exactly_one_of({"lattice", "plummer", "king", "hernquist", "nfw", "galaxy", "bodies", "file"});
-}
-
 static void declare(Section& s, BallConfig& c) {
   s.key("center", c.center, "Its centre.").in(dim::length).otherwise("the box's, or the origin");
   s.key("radius", c.radius, "Its radius.").in(dim::length).positive().required();
@@ -303,18 +334,52 @@ static void declare(Section& s, BlockConfig& c) {
   s.key("max", c.max, "The highest x, y and z.").in(dim::length).required();
 }
 
-static void declare_region(Section& s, RegionConfig& c) {
+static void declare(Section& s, RegionConfig& c) {
   s.key("sphere", c.sphere, "The particles within a distance of a point.");
   s.key("slab", c.slab, "The particles between two planes.");
   s.key("cylinder", c.cylinder, "The particles within a distance of a line.");
   s.key("block", c.block, "The particles between two corners.");
 }
 
+void declare(Section& s, PartConfig& c) {
+  s.key("name", c.name, "A name by which groups, orbits and --set can reach this part.");
+  s.key("lattice", c.lattice, "A crystal that fills its own box.");
+  s.key("random", c.random, "Particles at random in their own box, kept apart if you wish.");
+  s.key("polymers", c.polymers, "A melt of linear chains in its own box, with bonds of type 1.");
+  s.key("plummer", c.plummer, "A Plummer sphere in equilibrium, at rest about the origin.");
+  s.key("king", c.king, "A King model, likewise.");
+  s.key("hernquist", c.hernquist, "A Hernquist sphere, likewise.");
+  s.key("nfw", c.nfw, "A tapered Navarro-Frenk-White halo, likewise.");
+  s.key("galaxy", c.galaxy, "Any of a disc, a bulge and a halo, in equilibrium together.");
+  s.key("bodies", c.bodies, "Single bodies, each by its position and velocity or by its orbital elements.");
+  s.key(
+      "file", c.file,
+      "A LAMMPS data file, CSV table, Gadget snapshot, H5MD trajectory or checkpoint, relative to the deck.");
+  s.key("frame", c.frame, "The trajectory's frame, from 0; negative numbers count from the end.")
+      .otherwise("the last");
+  s.key("type", c.type, "The type of every particle, or exact random shares such as {A: 0.8, B: 0.2}.")
+      .at_least(0)
+      .otherwise("the file's or builder's, or 1");
+  s.key("replicate", c.replicate, "Copies of the part's box along each of its edges.").at_least(1);
+  s.key("keep", c.keep,
+        "Keeps only what lies in this region, or in any of a list, before `position` is added.");
+  s.key("remove", c.remove, "Removes what lies in this region, or in any of a list, likewise.");
+  s.key("velocities", c.velocities, "Replaces the velocities with Gaussian ones.");
+  s.key("position", c.position, "Added to every position, and to the part's box.").in(dim::length);
+  s.key("velocity", c.velocity, "Added to every velocity.").in(dim::velocity);
+  s.key("rotate", c.rotate, "Turns positions and velocities, in order, before `velocity` is added.");
+  s.key("tracers", c.tracers, "Makes the bodies massless, once their velocities are drawn.");
+  s.key("orbit", c.orbit, "In place of position and velocity: puts it and another part on a two-body orbit.");
+  s.exactly_one_of(
+      {"lattice", "random", "polymers", "plummer", "king", "hernquist", "nfw", "galaxy", "bodies", "file"});
+}
+
 void declare(Section& s, GroupConfig& c) {
   s.key("part", c.part, "The particles of the part with this name.");
   s.key("type", c.type, "The particles of this type, by number or name.");
-  declare_region(s, c.region);
+  declare(s, c.region);
   s.key("ids", c.ids, "The particles with these ids.");
+  s.key("molecules", c.molecules, "The particles of the molecules with these ids.");
 }
 
 }  // namespace mote

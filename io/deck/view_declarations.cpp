@@ -19,6 +19,11 @@ static void declare(Section& s, TypeStyleConfig& c) {
   s.key("visible", c.visible, "Whether it is drawn.");
 }
 
+static void declare(Section& s, BondStyleConfig& c) {
+  s.key("visible", c.visible, "Whether they are drawn. If so, spheres with no radius of their own shrink.");
+  s.key("radius", c.radius, "Of the sticks.").in(dim::length).positive().otherwise("from the bonds' length");
+}
+
 static void declare(Section& s, CameraConfig& c) {
   s.key("center", c.center, "The point looked at.").in(dim::length).otherwise("the middle of the system");
   s.key("span", c.span, "The length that fills the picture's shorter side, at the centre.")
@@ -56,6 +61,7 @@ void declare(Section& s, ViewConfig& c) {
       .otherwise("for a range of more than two decades");
   s.key("types", c.types, "How to draw each type, by number or name.");
   s.key("sphere_scale", c.sphere_scale, "Multiplies every radius.").positive().at_most(1e6);
+  s.key("bonds", c.bonds, "Sticks between bonded spheres, in the colours of their two ends.");
   s.key("exposure", c.exposure, "Each unit doubles the glow's light.").at_least(-40).at_most(40);
   s.key("smoothing", c.smoothing, "0 shows the glow's every body, and 1 a smooth density.")
       .at_least(0)

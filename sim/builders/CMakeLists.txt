@@ -1,20 +1,27 @@
 target_sources(mote_sim PRIVATE
   assemble.cpp
   bodies.cpp
+  carving.cpp
   cusp.cpp
   disc.cpp
   disc_field.cpp
   galaxy.cpp
   groups.cpp
   isotropic_sphere.cpp
+  joining.cpp
   king.cpp
   lattice.cpp
   make_part.cpp
   mass_function.cpp
   modifiers.cpp
+  packing.cpp
+  periodic_links.cpp
   placement.cpp
   plummer.cpp
+  polymers.cpp
   radial_field.cpp
   region.cpp
+  replicate.cpp
+  room.cpp
   sampling.cpp
   type_table.cpp)

@@ -8,8 +8,12 @@
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
 #include "sim/builders/groups.hpp"
+#include "sim/builders/joining.hpp"
 #include "sim/builders/make_part.hpp"
+#include "sim/builders/periodic_links.hpp"
 #include "sim/builders/placement.hpp"
+#include "sim/builders/room.hpp"
+#include "sim/names.hpp"
 
 namespace mote {
 namespace {
@@ -60,10 +64,7 @@ void choose_box(const BoxConfig& wanted, std::span<const Structure> parts, Syste
     std::tie(box->xy, box->xz, box->yz) = std::tuple(wanted.tilt->x, wanted.tilt->y, wanted.tilt->z);
   }
   if (wanted.periodic || first_box == parts.end() || !first_box->knows_boundaries) {
-    box->boundary = {};
-    for (const Axis axis : wanted.periodic.value_or(std::vector{Axis::x, Axis::y, Axis::z})) {
-      box->boundary[static_cast<int>(axis)] = Boundary::periodic;
-    }
+    box->boundary = boundaries_of(wanted);
   }
   system.has_box = true;
   system.state.box = *box;
@@ -77,6 +78,23 @@ void unwrap(Structure& part, const Box& box) {
     for (int axis = 0; axis < 3; ++axis) image[axis] *= box.periodic(axis) ? 1 : 0;
     part.position[i] += box.shift(image);
   }
+}
+
+/// A bond across a face of the part's box would be torn apart in another box.
+void keep_bonds_short(Structure& part, const Box& box, size_t index, std::vector<std::string>& warnings) {
+  if (part.topology.empty() || !part.box || same_edges(*part.box, box)) return;
+  make_molecules_whole(part);
+  const Links& bonds = part.topology.bonds;
+  size_t torn = 0;
+  for (size_t bond = 0; bond < bonds.size(); ++bond) {
+    const Vec3i faces = faces_between(part, bonds[bond][0], bonds[bond][1]);
+    torn += part.box->shift(faces) == box.shift(faces) ? 0 : 1;
+  }
+  if (torn == 0) return;
+  warnings.push_back(
+      fmt::format("system.{}: {} bonds join the part to its own periodic images, and are stretched because "
+                  "the box has changed",
+                  index, torn));
 }
 
 /// A file keeps its ids unless they overlap the range in use; then, like a builder's, they follow it.
@@ -135,6 +153,35 @@ void append_radii(const Structure& part, const TypeTable& types, size_t final_co
   }
 }
 
+/// The system's charges stay empty until a part or one of its types has any.
+void append_charges(const Structure& part, const TypeTable& types, size_t final_count, System& system) {
+  std::vector<std::optional<double>> declared;
+  declared.reserve(part.labels.size());
+  for (const TypeLabel& label : part.labels) declared.push_back(types.declared(label).charge);
+  if (part.charge.empty() &&
+      std::none_of(declared.begin(), declared.end(), [](auto charge) { return charge.has_value(); }))
+    return;
+  system.charge.resize(final_count);
+  const size_t first = system.id.size() - part.size();
+  for (size_t i = 0; i < part.size(); ++i) {
+    system.charge[first + i] = declared[part.label[i]].value_or(part.charge.empty() ? 0 : part.charge[i]);
+  }
+}
+
+/// A part's molecule ids follow the largest so far.
+void append_molecules(const Structure& part, size_t final_count, System& system) {
+  if (part.molecule.empty()) return;
+  const int64_t largest = largest_id(system.molecule);
+  if (largest_id(part.molecule) > std::numeric_limits<int64_t>::max() - largest) {
+    throw KeyError("system", "the parts' molecule ids overflow when they are joined");
+  }
+  system.molecule.resize(final_count);
+  const size_t first = system.id.size() - part.size();
+  for (size_t i = 0; i < part.size(); ++i) {
+    system.molecule[first + i] = part.molecule[i] + (part.molecule[i] > 0 ? largest : 0);
+  }
+}
+
 void append_motion(Structure& part, const Config& config, size_t index, System& system) {
   const PartConfig& recipe = config.system[index];
   part.velocity.resize(part.size());
@@ -178,6 +225,28 @@ void sort_by_id(System& system, std::vector<int32_t>& part_of) {
   reorder(part_of);
   reorder(system.state.position);
   reorder(system.state.velocity);
+  reorder(system.molecule);
+  reorder(system.charge);
+  if (system.topology.empty()) return;
+  std::vector<int32_t> tag_of(order.size());
+  for (int32_t tag = 0; tag < system.size(); ++tag) tag_of[order[tag]] = tag;
+  system.topology.renumber(tag_of);
+}
+
+/// A misspelt name under `types` would otherwise just have no effect.
+void warn_of_unused_types(const Config& config, const System& system, std::vector<std::string>& warnings) {
+  if (config.types.empty()) return;
+  const std::vector<int64_t> counts = system.type_counts();
+  std::vector<std::string> used;
+  for (size_t type = 0; type < counts.size(); ++type) {
+    if (counts[type] > 0) used.push_back(system.type_names[type]);
+  }
+  for (const auto& [name, type] : config.types) {
+    if (counts[find_type(system, name)] > 0) continue;
+    const bool is_number = parse_type_label(name).number != 0;
+    warnings.push_back(fmt::format("types.{}: no particle has this type{}", name,
+                                   is_number ? "" : "; " + suggestion(name, used)));
+  }
 }
 
 void check_ranges(const System& system) {
@@ -219,9 +288,11 @@ System assemble_system(const Config& config, const StructureReader& read,
   system.type.reserve(count);
   system.mass.reserve(count);
   PartPlacer placer(config);
+  TopologyJoiner joiner(parts, warnings);
   std::vector<int32_t> part_of;
   for (size_t index = 0; index < parts.size(); ++index) {
     unwrap(parts[index], system.state.box);
+    keep_bonds_short(parts[index], system.state.box, index, warnings);
     append_ids(parts[index], system.id);
     const size_t known_types = types.names().size();
     blaming(fmt::format("system.{}", index),
@@ -231,12 +302,17 @@ System assemble_system(const Config& config, const StructureReader& read,
       for (size_t type = known_types; type < all_types; ++type) system.numbered_by_chance.push_back(type);
     }
     append_radii(parts[index], types, count, system);
+    append_charges(parts[index], types, count, system);
+    append_molecules(parts[index], count, system);
+    joiner.append(parts[index], index, types, system);
     append_motion(parts[index], config, index, system);
     blaming(part_key(index, "orbit"), [&] { placer.place_next(system); });
     if (!config.groups.empty()) part_of.resize(system.id.size(), static_cast<int32_t>(index));
     parts[index] = {};
   }
   system.type_names = types.names();
+  joiner.finish(system);
+  warn_of_unused_types(config, system, warnings);
   sort_by_id(system, part_of);
   check_ranges(system);
   system.groups = select_groups(config, system, part_of);

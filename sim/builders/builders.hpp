@@ -24,6 +24,15 @@ struct GravitySetting {
 
 /// `mean_mass` turns a mass density into a number density.
 Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean_mass);
+Structure build_packing(const PackingConfig& packing, std::optional<double> mean_mass, PartRandom random);
+/// The config must be complete. Positions are unwrapped.
+Structure build_polymers(const PolymersConfig& polymers, std::optional<double> mean_mass, PartRandom random);
+
+/// Each type's share of a chain that has a pattern.
+TypeMixture bead_shares(const PolymersConfig& polymers);
+
+/// Throws unless the directions are at right angles and right-handed, as build_lattice() needs.
+void check_orientation(const LatticeConfig& lattice);
 
 // Systems in equilibrium, at rest about the origin. Their configs must be complete.
 Structure build_plummer(const PlummerConfig& plummer, const GravitySetting& setting);
@@ -41,8 +50,17 @@ void check_particle_count(double count);
 /// Gives each type its exact share of the particles, at random.
 void assign_types(Structure& part, const TypeMixture& mixture, PartRandom random);
 
-/// Tiles the box with copies. Each copy's ids follow the largest of the copy before.
+/// Zero if there is none above that.
+int64_t largest_id(std::span<const int64_t> ids);
+
+/// Tiles the box with copies. Each copy's ids and molecule ids follow the largest of the copy before.
 void replicate(Structure& part, Vec3<int64_t> copies);
+
+enum class Carving { keep, remove };
+
+/// Keeps or removes what lies in any of the regions. Links that lose a member go too, with a warning about
+/// `key`.
+void carve(Structure& part, std::span<const RegionConfig> regions, Carving carving, const std::string& key);
 
 /// Gaussian velocities with no net momentum and exactly this temperature, for 3N - 3 degrees of freedom.
 void draw_velocities(std::span<Vec3d> velocity, std::span<const double> mass, double temperature,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <set>
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/placement.hpp"
@@ -26,6 +27,21 @@ void keep_ids(std::vector<int32_t>& tags, const IdSelection& ids, const System& 
     listed[found - system.id.begin()] = true;
   }
   std::erase_if(tags, [&](int32_t tag) { return !listed[tag]; });
+}
+
+void keep_molecules(std::vector<int32_t>& tags, const IdSelection& molecules, const System& system) {
+  if (system.molecule.empty()) throw InputError("the system has no molecules");
+  if (const auto& range = molecules.range) {
+    std::erase_if(tags, [&](int32_t tag) {
+      return system.molecule[tag] < range->front() || system.molecule[tag] > range->back();
+    });
+    return;
+  }
+  const std::set<int64_t> listed(molecules.listed.begin(), molecules.listed.end());
+  std::set<int64_t> missing = listed;
+  for (const int64_t molecule : system.molecule) missing.erase(molecule);
+  if (!missing.empty()) throw InputError(fmt::format("no molecule has the id {}", *missing.begin()));
+  std::erase_if(tags, [&](int32_t tag) { return !listed.contains(system.molecule[tag]); });
 }
 
 void keep_region(std::vector<int32_t>& tags, const RegionConfig& region, const System& system) {
@@ -57,6 +73,7 @@ Named<std::vector<int32_t>> select_groups(const Config& config, const System& sy
       std::erase_if(tags, [&](int32_t tag) { return system.type[tag] != type; });
     }
     if (group.ids) blaming(key + ".ids", [&] { keep_ids(tags, *group.ids, system); });
+    if (group.molecules) blaming(key + ".molecules", [&] { keep_molecules(tags, *group.molecules, system); });
     keep_region(tags, group.region, system);
     if (tags.empty()) throw KeyError(key, "no particle meets all of this group's conditions");
     tags.shrink_to_fit();

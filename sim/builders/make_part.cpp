@@ -5,6 +5,7 @@
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
 #include "sim/builders/mass_function.hpp"
+#include "sim/builders/room.hpp"
 
 namespace mote {
 namespace {
@@ -72,6 +73,32 @@ void check_masses_undeclared(const Structure& part, const TypeTable& types, size
   }
 }
 
+/// The types that the part will have, if the deck names them.
+TypeMixture intended_types(const PartConfig& recipe) {
+  if (recipe.polymers && recipe.polymers->pattern) return bead_shares(*recipe.polymers);
+  return recipe.type.value_or(TypeMixture{{{"1", 1}}});
+}
+
+Structure build_material(const PartConfig& recipe, size_t index, std::optional<double> mean_mass,
+                         PartRandom random) {
+  if (recipe.random) {
+    return blaming(part_key(index, "random"),
+                   [&] { return build_packing(*recipe.random, mean_mass, random); });
+  }
+  if (recipe.polymers) {
+    return blaming(part_key(index, "polymers"),
+                   [&] { return build_polymers(*recipe.polymers, mean_mass, random); });
+  }
+  const LatticeConfig& lattice = recipe.lattice.value();
+  if (lattice.orient) blaming(part_key(index, "lattice.orient"), [&] { check_orientation(lattice); });
+  return blaming(part_key(index, "lattice"), [&] { return build_lattice(lattice, mean_mass); });
+}
+
+/// Replicating and carving need to know which faces wrap.
+void settle_boundaries(Structure& part, const BoxConfig& wanted) {
+  if (part.box && (wanted.periodic || !part.knows_boundaries)) part.box->boundary = boundaries_of(wanted);
+}
+
 }  // namespace
 
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
@@ -79,17 +106,23 @@ std::string part_key(size_t index, std::string_view key) { return fmt::format("s
 Structure make_part(const Config& config, size_t index, const TypeTable& types, const StructureReader& read) {
   const PartConfig& recipe = config.system[index];
   const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
-  const TypeMixture mixture = recipe.type.value_or(TypeMixture{{{"1", 1}}});
-  const auto mean_mass = blaming(part_key(index, "type"), [&] { return mean_declared_mass(mixture, types); });
+  const TypeMixture mixture = intended_types(recipe);
+  const auto mean_mass = blaming(part_key(index, recipe.type ? "type" : "polymers.pattern"),
+                                 [&] { return mean_declared_mass(mixture, types); });
+  const bool is_material = recipe.lattice || recipe.random || recipe.polymers;
   Structure part;
-  if (recipe.lattice) {
-    part = blaming(part_key(index, "lattice"), [&] { return build_lattice(*recipe.lattice, mean_mass); });
+  if (is_material) {
+    part = build_material(recipe, index, mean_mass, random);
   } else if (recipe.file) {
     part = blaming(part_key(index, "file"), [&] { return read_part(config, recipe, read); });
   } else {
     part = build_gravitating(config, index, types, random);
   }
+  settle_boundaries(part, config.box);
   blaming(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
+  carve(part, recipe.keep, Carving::keep, part_key(index, "keep"));
+  carve(part, recipe.remove, Carving::remove, part_key(index, "remove"));
+  if (recipe.type) part.pair_coefficients = {};
   if (recipe.type && part.mass.empty() && !part.labels.empty() && !mean_mass) {
     // The file's masses belong to the types that are about to be replaced.
     for (const int32_t label : part.label) {
@@ -100,7 +133,7 @@ Structure make_part(const Config& config, size_t index, const TypeTable& types, 
   if (recipe.type || part.label.empty()) {
     blaming(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
   }
-  if (!recipe.lattice && !recipe.file) check_masses_undeclared(part, types, index);
+  if (!is_material && !recipe.file) check_masses_undeclared(part, types, index);
   if (recipe.position != Vec3d{}) {
     for (Vec3d& position : part.position) position += recipe.position;
     if (part.box) part.box->origin += recipe.position;

@@ -11,16 +11,6 @@
 #include "sim/system.hpp"
 
 namespace mote {
-namespace {
-
-template <class T>
-void repeat(std::vector<T>& values, size_t times) {
-  const size_t size = values.size();
-  values.resize(size * times);
-  for (size_t copy = 1; copy < times; ++copy) std::copy_n(values.data(), size, values.data() + copy * size);
-}
-
-}  // namespace
 
 void check_particle_count(double count) {
   if (count > static_cast<double>(max_particles)) {
@@ -55,38 +45,6 @@ void assign_types(Structure& part, const TypeMixture& mixture, PartRandom random
         random_words(random.seed, RandomPurpose::type_mixture, random.part, static_cast<uint32_t>(i));
     std::swap(part.label[i], part.label[(uint64_t{words[0]} << 32 | words[1]) % (i + 1)]);
   }
-}
-
-void replicate(Structure& part, Vec3<int64_t> copies) {
-  if (copies == Vec3<int64_t>{1, 1, 1}) return;
-  if (!part.box) throw InputError("only a part with a box of its own can be replicated");
-  const Vec3d factor = copies.as<double>();
-  const size_t size = part.size();
-  check_particle_count(factor.x * factor.y * factor.z * static_cast<double>(size));
-  const int64_t times = copies.x * copies.y * copies.z;
-  const int64_t id_step = part.id.empty() ? 0 : *std::max_element(part.id.begin(), part.id.end());
-  if (id_step > std::numeric_limits<int64_t>::max() / times) {
-    throw InputError("the copies' ids would overflow");
-  }
-
-  // Image flags count the old box, and mean nothing in the new one.
-  part.image.clear();
-  repeat(part.position, times);
-  repeat(part.label, times);
-  repeat(part.id, times);
-  repeat(part.mass, times);
-  repeat(part.radius, times);
-  repeat(part.velocity, times);
-  Box& box = *part.box;
-  for (int64_t copy = 1; copy < times; ++copy) {
-    const Vec3<int64_t> place{copy % copies.x, copy / copies.x % copies.y, copy / (copies.x * copies.y)};
-    const Vec3d shift = box.along_edges(place.as<double>());
-    for (size_t i = copy * size; i < (copy + 1) * size; ++i) {
-      part.position[i] += shift;
-      if (!part.id.empty()) part.id[i] += copy * id_step;
-    }
-  }
-  box.stretch(factor);
 }
 
 void remove_mean(std::span<Vec3d> values, std::span<const double> mass) {

@@ -27,12 +27,48 @@ struct Density {
 
 enum class LatticeKind { sc, bcc, fcc, hcp, diamond };
 
+/// The crystal's directions along the box's axes, in edges of the conventional cell.
+struct OrientConfig {
+  Vec3<int64_t> x, y, z;
+};
+
 struct LatticeConfig {
   LatticeKind kind = LatticeKind::sc;
   Vec3<int64_t> cells;
   std::optional<Density> density;
   std::optional<double> constant;
   std::optional<double> c_over_a;
+  std::optional<OrientConfig> orient;
+};
+
+/// A cube of this density, or else a box of this size.
+struct RoomConfig {
+  std::optional<Density> density;
+  std::optional<Vec3d> box;
+};
+
+struct PackingConfig {
+  int64_t count = 0;
+  RoomConfig room;
+  double min_distance = 0;
+};
+
+enum class Conformation { random_walk, folded };
+
+struct BeadRunConfig {
+  std::string type;
+  int64_t count = 1;
+};
+
+struct PolymersConfig {
+  int64_t chains = 0;
+  int64_t beads = 0;
+  RoomConfig room;
+  Conformation conformation = Conformation::random_walk;
+  std::optional<double> bond_length, characteristic_ratio;  ///< Once complete, random walks have these.
+  std::optional<Vec3<int64_t>> grid;
+  bool angles = false;
+  std::optional<std::vector<BeadRunConfig>> pattern;
 };
 
 enum class MassFunctionKind { salpeter, kroupa };
@@ -144,27 +180,6 @@ struct TypeMixture {
   Named<double> shares;
 };
 
-struct PartConfig {
-  std::optional<std::string> name;
-  std::optional<LatticeConfig> lattice;
-  std::optional<PlummerConfig> plummer;
-  std::optional<KingConfig> king;
-  std::optional<HernquistConfig> hernquist;
-  std::optional<NfwConfig> nfw;
-  std::optional<GalaxyConfig> galaxy;
-  std::optional<std::vector<BodyConfig>> bodies;
-  std::optional<std::filesystem::path> file;
-  std::optional<int64_t> frame;
-  std::optional<TypeMixture> type;
-  Vec3<int64_t> replicate{1, 1, 1};
-  std::optional<VelocitiesConfig> velocities;
-  Vec3d position;
-  Vec3d velocity;
-  Rotations rotate;
-  bool tracers = false;
-  std::optional<OrbitConfig> orbit;
-};
-
 struct BallConfig {
   std::optional<Vec3d> center;
   double radius = 0;
@@ -193,6 +208,30 @@ struct RegionConfig {
   std::optional<BlockConfig> block;
 };
 
+struct PartConfig {
+  std::optional<std::string> name;
+  std::optional<LatticeConfig> lattice;
+  std::optional<PackingConfig> random;
+  std::optional<PolymersConfig> polymers;
+  std::optional<PlummerConfig> plummer;
+  std::optional<KingConfig> king;
+  std::optional<HernquistConfig> hernquist;
+  std::optional<NfwConfig> nfw;
+  std::optional<GalaxyConfig> galaxy;
+  std::optional<std::vector<BodyConfig>> bodies;
+  std::optional<std::filesystem::path> file;
+  std::optional<int64_t> frame;
+  std::optional<TypeMixture> type;
+  Vec3<int64_t> replicate{1, 1, 1};
+  OneOrMore<RegionConfig> keep, remove;
+  std::optional<VelocitiesConfig> velocities;
+  Vec3d position;
+  Vec3d velocity;
+  Rotations rotate;
+  bool tracers = false;
+  std::optional<OrbitConfig> orbit;
+};
+
 /// A range, with both its ends, or else a list.
 struct IdSelection {
   std::optional<std::array<int64_t, 2>> range;
@@ -203,7 +242,7 @@ struct GroupConfig {
   std::optional<std::string> part;
   std::optional<std::string> type;
   RegionConfig region;
-  std::optional<IdSelection> ids;
+  std::optional<IdSelection> ids, molecules;
 };
 
 }  // namespace mote

@@ -45,6 +45,13 @@ struct Structure {
   std::string deck;  ///< Of the run that wrote the file.
 
   size_t size() const { return position.size(); }
+
+  /// Visits each per-particle array that a run uses.
+  template <class Visit>
+  void for_each_array(const Visit& visit) {
+    const auto each = [&](auto&... arrays) { (visit(arrays), ...); };
+    each(position, label, id, mass, radius, velocity, image, molecule, charge);
+  }
 };
 
 /// Where a part's random numbers come from. Each part of a deck has its own stream.

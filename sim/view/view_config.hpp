@@ -28,6 +28,11 @@ struct TypeStyleConfig {
   bool visible = true;
 };
 
+struct BondStyleConfig {
+  bool visible = true;
+  std::optional<double> radius;
+};
+
 struct CameraConfig {
   std::optional<Vec3d> center;
   std::optional<double> span;
@@ -51,6 +56,7 @@ struct ViewConfig {
   std::optional<bool> logarithmic;
   Named<TypeStyleConfig> types;
   double sphere_scale = 1;
+  BondStyleConfig bonds;
   double exposure = 0;
   std::optional<double> smoothing;
   std::optional<Color> background;
