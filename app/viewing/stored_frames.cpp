@@ -12,6 +12,7 @@
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "io/text_input.hpp"
+#include "sim/builders/assemble.hpp"
 #include "sim/view/view_checks.hpp"
 
 namespace mote {
@@ -29,6 +30,27 @@ fs::path best_file_in(const fs::path& folder, const Config& config) {
   throw InputError(
       fmt::format("{} has no trajectory, checkpoint or final state; output.snapshots would keep frames",
                   folder.string()));
+}
+
+/// The deck's own bonds, if it still makes particles with these ids.
+std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64_t> ids) {
+  const auto may_have_bonds = [](const PartConfig& part) {
+    return part.polymers || (part.file && format_of(*part.file) == FileFormat::lammps_data);
+  };
+  if (std::none_of(config.system.begin(), config.system.end(), may_have_bonds)) return {};
+  const auto read = [&](const fs::path& path, std::optional<int64_t> frame) {
+    return read_structure(path, frame, config.units);
+  };
+  try {
+    std::vector<std::string> warnings;
+    System system = assemble_system(config, read, warnings);
+    if (!std::equal(ids.begin(), ids.end(), system.id.begin(), system.id.end())) return {};
+    return std::move(system.topology.bonds.members);
+  } catch (const InputError& error) {
+    fmt::print(stderr, "warning: no bonds can be drawn, since the run's input is needed for them: {}\n",
+               error.what());
+    return {};
+  }
 }
 
 }  // namespace
@@ -68,7 +90,13 @@ Glimpse StoredFrames::read(int64_t frame) {
     config_.emplace().units = *structure.units;
     config_->forces.gravity.emplace();
   }
-  return glimpse_of(structure);
+  Glimpse glimpse = glimpse_of(structure);
+  // A trajectory stores its bonds, but a checkpoint or a table does not. They are learnt from one frame.
+  if (config_ && glimpse.bonds.empty() && format_of(file_) != FileFormat::h5md &&
+      !std::exchange(has_read_, true)) {
+    glimpse.bonds = bonds_from_deck(*config_, structure.id);
+  }
+  return glimpse;
 }
 
 Opening opening_for(const Glimpse& first, const Config* config, const ViewOptions& options) {

@@ -22,6 +22,7 @@ class StoredFrames {
   std::filesystem::path file_;
   std::vector<std::filesystem::path> snapshots_;  ///< If each frame is a file.
   int64_t frames_ = 1;
+  bool has_read_ = false;
   std::optional<Config> config_;
 };
 

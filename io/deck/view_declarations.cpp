@@ -12,7 +12,7 @@ static void declare(Section& s, TypeStyleConfig& c) {
   s.key("radius", c.radius, "Of its spheres.")
       .in(dim::length)
       .positive()
-      .otherwise("sigma / 2, or from the spacing");
+      .otherwise("sigma / 2, or from the spacing; less among bonds");
   s.key("brightness", c.brightness, "Its light for each unit of mass, in the glow.")
       .at_least(0)
       .at_most(1e12);

@@ -7,6 +7,7 @@ target_sources(mote_io PRIVATE
   gadget_meaning.cpp
   gadget_reader.cpp
   gadget_writer.cpp
+  h5md_connectivity.cpp
   h5md_reader.cpp
   h5md_writer.cpp
   hdf5.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/formats/h5md.hpp"
+#include "io/formats/h5md_connectivity.hpp"
 #include "io/formats/hdf5.hpp"
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
@@ -128,6 +129,7 @@ Structure read_frame(const std::filesystem::path& path, int64_t wanted) {
   if (part.velocity.empty()) part.warnings.push_back(path.string() + " holds no velocities");
   describe_own_structure(part, h5::read_texts(h5::open(own, "type_names")), deck.front());
   if (part.position.empty()) throw h5::Error("it has no particles");
+  read_connectivity(file, part);
   read_fields_to_show(group, frame, part);
   return part;
 }

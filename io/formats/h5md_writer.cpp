@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "io/formats/h5md.hpp"
+#include "io/formats/h5md_connectivity.hpp"
 #include "io/formats/hdf5.hpp"
 #include "io/output_file.hpp"
 #include "io/version.hpp"
@@ -92,6 +93,7 @@ struct H5mdWriter::File {
       for (const char* name : {"id", "species", "mass"}) {
         rollback.frozen.push_back(h5::extent_of(h5::open(group, name)));
       }
+      write_connectivity(handle, system, rollback.frozen);
       h5::create_group(group, "position");
     } else {
       update_deck(handle, run.resolved_deck);

@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-constexpr std::string_view live_signature = "mote live frame 1";
+constexpr std::string_view live_signature = "mote live frame 2";
 
 std::optional<Box> read_box(std::istream& input) {
   bool present = false;
@@ -33,6 +33,19 @@ std::vector<std::string> read_names(std::istream& input) {
   return names;
 }
 
+std::vector<int32_t> read_bond_ends(std::istream& input, size_t file_bytes, size_t particles) {
+  size_t count = 0;
+  (input >> count).ignore();
+  std::vector<int32_t> ends(2 * std::min(count, file_bytes / (2 * sizeof(int32_t))));
+  input.read(reinterpret_cast<char*>(ends.data()),
+             static_cast<std::streamsize>(ends.size() * sizeof(int32_t)));
+  if (std::any_of(ends.begin(), ends.end(),
+                  [&](int32_t end) { return static_cast<size_t>(end) >= particles; })) {
+    input.setstate(std::ios::failbit);
+  }
+  return ends;
+}
+
 }  // namespace
 
 void write_live_frame(const std::filesystem::path& path, const LiveFrame& frame) {
@@ -51,6 +64,9 @@ void write_live_frame(const std::filesystem::path& path, const LiveFrame& frame)
   for (const auto& [name, values] : glimpse.columns) {
     file.write({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)});
   }
+  file.write(fmt::format("{}\n", glimpse.bonds.size() / 2));
+  if (!glimpse.bonds.empty())
+    file.write({reinterpret_cast<const char*>(glimpse.bonds.data()), glimpse.bonds.size() * sizeof(int32_t)});
   // Closing is what shows a file to other machines. A frame need not outlive a crash, so nothing is synced.
   file.close();
   rename_file(partial_path(path), path);
@@ -75,6 +91,7 @@ LiveFrame read_live_frame(const std::filesystem::path& path) {
     std::vector<float>& values = glimpse.columns.emplace_back(std::move(name), count).second;
     input.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(count * sizeof(float)));
   }
+  glimpse.bonds = read_bond_ends(input, file_bytes, count);
   const auto is_missing = [&](const char* name) { return glimpse.column(name).empty(); };
   if (!input || glimpse.type_names.empty() ||
       std::any_of(basic_columns.begin(), basic_columns.end(), is_missing)) {

@@ -33,6 +33,7 @@ class LivePublisher final : public Spectator {
   void answer_knocks();
 
   std::filesystem::path folder_;
+  const Engine& engine_;
   ColumnReader reader_;
   std::atomic<bool> wanted_ = false;
   std::mutex mutex_;

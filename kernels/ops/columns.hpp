@@ -16,9 +16,10 @@ struct ReadColumn {
   /// Above 1, only tags that it divides are read, so that every frame has the same particles.
   int32_t stride = 1;
   std::span<float> values;
+  bool by_tag = false;  ///< Even with a stride of 1. Bonds need a fixed order, but the present one is faster.
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    if (stride == 1) {
+    if (stride == 1 && !by_tag) {
       values[i] = static_cast<float>(value(i));
     } else if (const int32_t tag = particles.tag[i]; tag % stride == 0) {
       values[tag / stride] = static_cast<float>(value(i));

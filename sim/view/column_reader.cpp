@@ -38,9 +38,10 @@ void ColumnReader::queue(const std::string& name, int32_t stride, std::span<floa
     give(engine_.system().id);
   }
   const Particles& particles = engine_.particles();
-  engine_.device().for_each({}, particles.per_replica(),
-                            ReadColumn{particles.view(), column, origin_, engine_.units().mv2_to_energy,
-                                       given_.span(), stride, values});
+  engine_.device().for_each(
+      {}, particles.per_replica(),
+      ReadColumn{particles.view(), column, origin_, engine_.units().mv2_to_energy, given_.span(), stride,
+                 values, engine_.system().topology.bonds.size() > 0});
 }
 
 Glimpse ColumnReader::glimpse(int64_t step, double time, std::span<const std::string> columns,

@@ -73,6 +73,7 @@ Glimpse glimpse_of(const Structure& structure) {
     glimpse.type_names.push_back(label.name.empty() ? std::to_string(label.number) : label.name);
   }
   if (glimpse.type_names.empty()) glimpse.type_names = {"1"};
+  glimpse.bonds = structure.topology.bonds.members;
   const size_t count = structure.size();
   add_positions(glimpse, structure.position);
   add_column(glimpse, "type", count,
@@ -92,7 +93,7 @@ Glimpse glimpse_of(const Structure& structure) {
 }
 
 Glimpse glimpse_of(const System& system, bool with_fields) {
-  Glimpse glimpse{.type_names = system.type_names};
+  Glimpse glimpse{.type_names = system.type_names, .bonds = system.topology.bonds.members};
   if (system.has_box) glimpse.box = system.state.box;
   add_positions(glimpse, system.state.position);
   add_column(glimpse, "type", system.size(), [&](size_t i) { return system.type[i]; });

@@ -21,6 +21,7 @@ struct Glimpse {
   std::vector<std::string> type_names;
   int32_t stride = 1;  ///< The columns hold one particle in this many.
   Named<std::vector<float>> columns;
+  std::vector<int32_t> bonds;  ///< Two rows of the columns for each.
 
   size_t size() const { return columns.front().second.size(); }
   /// Empty if there is none of this name.

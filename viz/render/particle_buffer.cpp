@@ -33,4 +33,18 @@ void ParticleBuffer::draw() const {
   gl::DrawArrays(GL_POINTS, 0, static_cast<GLsizei>(count_));
 }
 
+void ParticleBuffer::load_bonds(const std::shared_ptr<const std::vector<int32_t>>& bonds) {
+  if (std::exchange(bonds_, bonds) == bonds) return;
+  vertices_.bind();
+  gl::BindBuffer(GL_ELEMENT_ARRAY_BUFFER, bond_ends_.id());
+  gl::BufferData(GL_ELEMENT_ARRAY_BUFFER, static_cast<GLsizeiptr>(bonds->size() * sizeof(int32_t)),
+                 bonds->data(), GL_STATIC_DRAW);
+  gl::check("making room for the bonds");
+}
+
+void ParticleBuffer::draw_bonds() const {
+  vertices_.bind();
+  gl::DrawElementsBaseVertex(GL_LINES, static_cast<GLsizei>(bonds_->size()), GL_UNSIGNED_INT, nullptr, 0);
+}
+
 }  // namespace mote

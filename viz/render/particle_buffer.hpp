@@ -11,6 +11,10 @@ class ParticleBuffer {
  public:
   void load(const Shot& shot);
   void draw() const;
+  /// Copies them unless it has them already.
+  void load_bonds(const std::shared_ptr<const std::vector<int32_t>>& bonds);
+  /// A line for each.
+  void draw_bonds() const;
 
   size_t count() const { return count_; }
   bool came_by_interop() const { return by_interop_; }
@@ -18,6 +22,8 @@ class ParticleBuffer {
  private:
   gl::Vertices vertices_;
   size_t count_ = 0;
+  gl::Name bond_ends_{gl::GenBuffers, gl::DeleteBuffers};
+  std::shared_ptr<const std::vector<int32_t>> bonds_;
   std::unique_ptr<CudaTransfer> transfer_;
   std::vector<float> staged_;
   bool by_interop_ = false;

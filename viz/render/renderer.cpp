@@ -23,8 +23,10 @@ std::vector<TypeStyleConfig> styles_of(const Subject& subject, const ViewConfig&
   for (size_t type = 0; type < styles.size(); ++type) {
     styles[type].color =
         styles[type].color.value_or(type_color(view.look == Look::glow ? present : type, view.look.value()));
-    styles[type].radius = styles[type].radius.value_or(subject.types[type].radius);
-    present += subject.types[type].count > 0 ? 1 : 0;
+    const Subject::Type& found = subject.types[type];
+    styles[type].radius =
+        styles[type].radius.value_or(subject.shows_bonds(view) ? found.ball_radius : found.radius);
+    present += found.count > 0 ? 1 : 0;
   }
   return styles;
 }
@@ -112,6 +114,10 @@ void Renderer::load(const Shot& shot, const ViewConfig& view) {
 void Renderer::draw(const Subject& subject, const ViewConfig& view, PictureSize size) {
   Parts& parts = *parts_;
   parts.picture.resize(size);
+  // Bonds name rows, which mean other particles once some have gone.
+  const bool has_sticks =
+      subject.shows_bonds(view) && static_cast<int64_t>(parts.particles.count()) == subject.count;
+  if (has_sticks) parts.particles.load_bonds(subject.bonds);
   Staging staging{subject,
                   view,
                   parts.moment,
@@ -122,6 +128,7 @@ void Renderer::draw(const Subject& subject, const ViewConfig& view, PictureSize 
                   styles_of(subject, view),
                   coloring_of(view, {&parts.field, 1})};
   staging.range = parts.range;
+  staging.has_sticks = has_sticks;
   staging.ordinary_light = ordinary_light_of(staging);
   choose_colors(staging);
   fill_tables(staging, parts.palette, parts.style_table);

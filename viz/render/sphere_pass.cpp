@@ -6,6 +6,8 @@
 namespace mote {
 namespace {
 
+constexpr size_t fewest_to_cull = 2000;
+
 /// In view units.
 double mean_radius(const Staging& staging) {
   double sum = 0;
@@ -29,6 +31,7 @@ void SpherePass::draw(const Staging& staging, int samples_across, const gl::Targ
   surfaces_.clear(1);
   const double radius = mean_radius(staging);
   draw_spheres(staging, radius);
+  if (staging.has_sticks) draw_sticks(staging);
   if (staging.shows_box()) draw_outline(staging);
   const auto reading_surfaces = [&](gl::Program& program) -> gl::Program& {
     staging.use(program, surfaces_.size()).set("samples_across", samples_across);
@@ -42,7 +45,6 @@ void SpherePass::draw(const Staging& staging, int samples_across, const gl::Targ
 }
 
 void SpherePass::draw_spheres(const Staging& staging, double typical_radius) {
-  constexpr size_t fewest_to_cull = 2000;
   if (staging.particles.count() < fewest_to_cull) return sweep(staging, 0);
   const PictureSize size = surfaces_.size();
   const double diameter = typical_radius * size.shorter();
@@ -69,6 +71,25 @@ void SpherePass::sweep(const Staging& staging, int number) {
 
 void SpherePass::find_cover(gl::Target& cover) {
   covering_.use().set("depths", surfaces_.depth()).set("block_pixels", block_pixels_).fill(cover);
+}
+
+void SpherePass::draw_sticks(const Staging& staging) {
+  gl::Program& sticks = sticks_ ? *sticks_ : sticks_.emplace("sticks.glsl", "#define PARTICLES");
+  const gl::Enabled depth_test(GL_DEPTH_TEST);
+  surfaces_.bind();
+  staging.use(sticks, surfaces_.size())
+      .set("stick_radius",
+           staging.view.bonds.radius.value_or(staging.subject.stick_radius) * staging.camera.scale);
+  sticks.set("culls", staging.particles.count() >= fewest_to_cull ? 1 : 0)
+      .set("block_pixels", 1.0 * block_pixels_);
+  sticks.set("cover", earlier_cover_.texture());
+  const Box box = staging.moment.box.value_or(Box{});
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3d dual = cross(box.edge((axis + 1) % 3), box.edge((axis + 2) % 3)) * (1 / box.volume());
+    sticks.set(std::array{"edges[0]", "edges[1]", "edges[2]"}.at(axis), box.edge(axis));
+    sticks.set(std::array{"duals[0]", "duals[1]", "duals[2]"}.at(axis), box.periodic(axis) ? dual : Vec3d{});
+  }
+  staging.particles.draw_bonds();
 }
 
 void SpherePass::draw_outline(const Staging& staging) {

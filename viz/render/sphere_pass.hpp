@@ -2,7 +2,7 @@
 //
 // In a solid or liquid nearly all of them are hidden. A first sweep draws those that the last picture did not
 // cover; a second draws any of the rest that the first does not cover. The last picture is only a guess, so
-// no sphere is ever missed.
+// no sphere is ever missed. Bonds come last, and are skipped where this picture's spheres cover them.
 #pragma once
 
 #include "viz/render/staging.hpp"
@@ -17,9 +17,11 @@ class SpherePass {
   void draw_spheres(const Staging& staging, double typical_radius);
   void sweep(const Staging& staging, int number);
   void find_cover(gl::Target& cover);
+  void draw_sticks(const Staging& staging);
   void draw_outline(const Staging& staging);
 
   gl::Program spheres_{"spheres.glsl", "#define PARTICLES"};
+  std::optional<gl::Program> sticks_;
   gl::Program covering_{"cover.glsl"};
   gl::Program outline_{"outline.glsl"};
   gl::Program occluding_{"occlusion.glsl"};

@@ -23,6 +23,7 @@ struct Staging {
   Color background;
   /// The light, in mean masses for each unit of area, that the glow takes as ordinary.
   double ordinary_light = 1;
+  bool has_sticks = false;
 
   bool shows_box() const { return view.box && moment.box; }
   /// Starts to use a program, with the uniforms of common.glsl for a target of this size.

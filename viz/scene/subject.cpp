@@ -93,6 +93,32 @@ void count_types(Subject& subject, const Glimpse& glimpse) {
   }
 }
 
+/// The median of a sample, between nearest images.
+double typical_bond_length(const Glimpse& glimpse, const Positions& positions) {
+  const Box box = glimpse.box.value_or(Box{});
+  const size_t count = glimpse.bonds.size() / 2;
+  std::vector<double> lengths;
+  for (size_t bond = 0; bond < count; bond += count / 1000 + 1) {
+    Vec3d edges = box.in_edges(positions[glimpse.bonds[2 * bond]] - positions[glimpse.bonds[2 * bond + 1]]);
+    for (int axis = 0; axis < 3; ++axis) edges[axis] -= box.periodic(axis) ? std::round(edges[axis]) : 0;
+    if (const double length = norm(box.along_edges(edges)); length > 0) lengths.push_back(length);
+  }
+  std::sort(lengths.begin(), lengths.end());
+  return lengths.empty() ? 1 : lengths[lengths.size() / 2];
+}
+
+/// Balls keep their order of size, and all stay thicker than the sticks unless they were thinner already.
+void size_balls_and_sticks(Subject& subject, double bond_length) {
+  double largest = 0;
+  for (const Subject::Type& type : subject.types)
+    largest = std::max(largest, type.count > 0 ? type.radius : 0);
+  const double ball = std::min(largest, 0.3 * bond_length);
+  subject.stick_radius = 0.45 * ball;
+  for (Subject::Type& type : subject.types) {
+    type.ball_radius = std::min(type.radius, ball * std::max(type.radius / largest, 0.65));
+  }
+}
+
 }  // namespace
 
 Subject::Subject(const Glimpse& first, const Config* config) : count(static_cast<int64_t>(first.size())) {
@@ -116,6 +142,10 @@ Subject::Subject(const Glimpse& first, const Config* config) : count(static_cast
       if (type && type == type_index(first.type_names, pair.types[1]) && pair.sigma > 0)
         types[*type].radius = pair.sigma / 2;
     }
+  }
+  if (!first.bonds.empty()) {
+    bonds = std::make_shared<const std::vector<int32_t>>(first.bonds);
+    size_balls_and_sticks(*this, typical_bond_length(first, positions));
   }
   radius += types.front().radius;
   half_radius = std::max(half_radius, 0.01 * radius);

@@ -2,6 +2,8 @@
 // frame.
 #pragma once
 
+#include <memory>
+
 #include "sim/view/glimpse.hpp"
 
 namespace mote {
@@ -13,11 +15,16 @@ struct Subject {
   /// The deck's view, with the camera's centre and span and the look filled in.
   ViewConfig completed(ViewConfig view) const;
 
+  bool shows_bonds(const ViewConfig& view) const {
+    return bonds && view.bonds.visible && view.look == Look::spheres;
+  }
+
   struct Type {
     std::string name;
     int64_t count = 0;
     double radius = 0;
-    double light = 0;  ///< In mean masses, with a massless body counted as one.
+    double ball_radius = 0;  ///< Smaller, to let the bonds show.
+    double light = 0;        ///< In mean masses, with a massless body counted as one.
   };
 
   std::optional<UnitSystem> units;
@@ -28,6 +35,8 @@ struct Subject {
   double radius = 0;       ///< Of a ball that holds the box, or nearly all the particles.
   double half_radius = 0;  ///< Of one that holds half of them.
   double mean_mass = 1;
+  std::shared_ptr<const std::vector<int32_t>> bonds;  ///< As in a glimpse; null if there are none.
+  double stick_radius = 0;
 };
 
 /// What the view colours by, for these columns: "type", surface_density, or a column's own name.

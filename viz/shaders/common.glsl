@@ -56,6 +56,24 @@ float place_in_map(float value) {
 
 const vec3 key_light = vec3(-0.47, 0.60, 0.647);
 
+#if defined(PARTICLES) && !defined(FRAGMENT)
+uniform float block_pixels;
+
+// `blocks` has the farthest depth in each block of pixels. A rectangle wider than `widest` of them is not tested.
+bool is_covered(sampler2D blocks, vec4 rectangle, float depth, int widest) {
+  ivec4 span = ivec4(rectangle / block_pixels);
+  if (span.z - span.x > widest || span.w - span.y > widest) return false;
+  for (int row = span.y; row <= span.w; ++row) {
+    for (int column = span.x; column <= span.z; ++column) {
+      if (texelFetch(blocks, ivec2(column, row), 0).x >= depth) return false;
+    }
+  }
+  return true;
+}
+
+vec3 in_view(vec3 offset) { return vec3(dot(view_x, offset), dot(view_y, offset), dot(view_z, offset)); }
+#endif
+
 #if defined(VERTEX) && defined(PARTICLES)
 layout(location = 0) in float x;
 layout(location = 1) in float y;
@@ -70,10 +88,7 @@ uniform vec3 slice_normal;
 uniform vec2 slice_bounds;
 uniform float per_mean_mass;
 
-vec3 particle_center() {
-  vec3 from_center = vec3(x, y, z) - view_center;
-  return vec3(dot(view_x, from_center), dot(view_y, from_center), dot(view_z, from_center));
-}
+vec3 particle_center() { return in_view(vec3(x, y, z) - view_center); }
 int particle_type() { return clamp(int(type), 0, textureSize(styles, 0).x - 1); }
 vec3 particle_style() { return texelFetch(styles, ivec2(particle_type(), 0), 0).xyz; }
 bool particle_is_shown() {

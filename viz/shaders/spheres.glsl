@@ -4,20 +4,8 @@
 uniform bool sized_by_mass;
 uniform int sweep;  // 0 draws all; 1 what the last picture left open; 2 what sweep 1 wrongly left out.
 uniform sampler2D earlier_cover, cover;  // The farthest depth in each block of pixels.
-uniform float block_pixels;
 
 out Bounds { vec4 ball; vec4 rectangle; flat int color; } sphere;
-
-bool is_covered(sampler2D blocks, vec4 rectangle, float depth) {
-  ivec4 span = ivec4(rectangle / block_pixels);
-  if (span.z - span.x > 3 || span.w - span.y > 3) return false;
-  for (int row = span.y; row <= span.w; ++row) {
-    for (int column = span.x; column <= span.z; ++column) {
-      if (texelFetch(blocks, ivec2(column, row), 0).x >= depth) return false;
-    }
-  }
-  return true;
-}
 
 void main() {
   vec3 center = particle_center();
@@ -32,8 +20,8 @@ void main() {
   vec4 rectangle = vec4(max(pixel_of_screen(screen - reach), 0.), min(pixel_of_screen(screen + reach), 2. * half_size - 0.25));
   bool drawn = nearest > nearest_divisor && all(lessThan(rectangle.xy, rectangle.zw)) && particle_is_shown();
   float depth = depth_of(center.z + radius);
-  if (drawn && sweep == 1) drawn = !is_covered(earlier_cover, rectangle, depth);
-  if (drawn && sweep == 2) drawn = is_covered(earlier_cover, rectangle, depth) && !is_covered(cover, rectangle, depth);
+  if (drawn && sweep == 1) drawn = !is_covered(earlier_cover, rectangle, depth, 3);
+  if (drawn && sweep == 2) drawn = is_covered(earlier_cover, rectangle, depth, 3) && !is_covered(cover, rectangle, depth, 3);
   sphere.ball = vec4(center, drawn ? radius : 0.);
   sphere.rectangle = rectangle;
   sphere.color = particle_color();

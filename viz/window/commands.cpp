@@ -91,6 +91,7 @@ const std::vector<KeyCommand>& key_commands() {
        [](ViewerState& s, int) { s.set_look(s.view.look == Look::glow ? Look::spheres : Look::glow); }},
       {"c", "C", "next colouring", next_coloring},
       {"-+=", "- +", "size or exposure", change_size},
+      {"b", "B", "bonds", [](ViewerState& s, int) { s.view.bonds.visible = !s.view.bonds.visible; }},
       {"s", "S", "slice", [](ViewerState& s, int) { s.toggle_slice(); }},
       {"[]", "[ ]", "move the slice",
        [](ViewerState& s, int which) {

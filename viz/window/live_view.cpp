@@ -151,7 +151,8 @@ class LiveView::EngineEnd final : public Spectator {
     constexpr int steps_share = 10;  // The window gets at most one part in this many of the run's time.
     if (!link_.has_opening) {
       const std::vector<std::string> columns(basic_columns.begin(), basic_columns.end());
-      const Glimpse whole = ColumnReader(engine_).glimpse(sample.step, sample.time, columns, most_copied);
+      Glimpse whole = ColumnReader(engine_).glimpse(sample.step, sample.time, columns, most_copied);
+      if (whole.stride == 1) whole.bonds = engine_.system().topology.bonds.members;
       link_.first =
           std::make_shared<Opening>(Opening{Subject(whole, &config_), config_.view.value_or(ViewConfig{})});
       link_.has_opening = true;

@@ -130,6 +130,10 @@ bool add_settings(ViewerState& state) {
   changed |= ImGui::Checkbox("box", &view.box);
   ImGui::SameLine();
   changed |= ImGui::Checkbox("legend", &view.legend);
+  if (state.subject.bonds && view.look == Look::spheres) {
+    ImGui::SameLine();
+    changed |= ImGui::Checkbox("bonds", &view.bonds.visible);
+  }
   if (bool sliced = view.slice.has_value(); ImGui::Checkbox("slice", &sliced)) {
     state.toggle_slice();
     changed = true;

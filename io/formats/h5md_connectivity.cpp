@@ -1,0 +1,66 @@
+#include "io/formats/h5md_connectivity.hpp"
+
+#include <algorithm>
+
+namespace mote {
+namespace {
+
+struct LinkPaths {
+  explicit LinkPaths(const std::string& kind)
+      : members("connectivity/" + kind + "s"),
+        types("parameters/mote/" + kind + "_types"),
+        type_names("parameters/mote/" + kind + "_type_names") {}
+
+  std::string members, types, type_names;
+};
+
+}  // namespace
+
+void write_connectivity(const h5::Handle& file, const System& system, std::vector<Extent>& frozen) {
+  if (system.topology.empty()) return;
+  h5::create_group(file, "connectivity");
+  hobj_ref_t particles = 0;
+  h5::check(H5Rcreate(&particles, file.id(), "particles/trajectory", H5R_OBJECT, -1));
+  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+    const Links& links = *system.topology.kinds()[kind];
+    if (links.size() == 0) continue;
+    const LinkPaths paths(link_kind_names[kind]);
+    std::vector<int64_t> ids(links.members.size());
+    std::transform(links.members.begin(), links.members.end(), ids.begin(),
+                   [&](int32_t tag) { return system.id[tag]; });
+    const h5::Handle members = h5::write_dataset(
+        file, paths.members, {links.size(), static_cast<hsize_t>(links.arity)}, H5T_NATIVE_INT64, ids.data());
+    h5::set_attribute(members, "particles_group", {}, H5T_STD_REF_OBJ, &particles);
+    std::vector<int32_t> numbers = links.type;
+    for (int32_t& number : numbers) ++number;
+    frozen.push_back(h5::extent_of(members));
+    frozen.push_back(h5::extent_of(h5::write_dataset(file, paths.types, numbers)));
+    h5::write_dataset(file, paths.type_names, links.type_names);
+  }
+}
+
+void read_connectivity(const h5::Handle& file, Structure& part) {
+  if (!h5::exists(file, "connectivity")) return;
+  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+    const LinkPaths paths(link_kind_names[kind]);
+    if (!h5::exists(file, paths.members)) continue;
+    Links& links = *part.topology.kinds()[kind];
+    links.type_names = h5::read_texts(h5::open(file, paths.type_names));
+    links.type = h5::read_dataset<int32_t>(h5::open(file, paths.types));
+    for (int32_t& number : links.type) {
+      if (number < 1 || number > std::ssize(links.type_names))
+        throw h5::Error(paths.types + " has an unknown type");
+      --number;
+    }
+    const std::vector<int64_t> ids = h5::read_dataset<int64_t>(h5::open(file, paths.members));
+    if (ids.size() != links.size() * links.arity) throw h5::Error(paths.members + " has the wrong shape");
+    links.members.reserve(ids.size());
+    for (const int64_t id : ids) {
+      const auto found = std::lower_bound(part.id.begin(), part.id.end(), id);
+      if (found == part.id.end() || *found != id) throw h5::Error(paths.members + " has an unknown id");
+      links.members.push_back(static_cast<int32_t>(found - part.id.begin()));
+    }
+  }
+}
+
+}  // namespace mote
