@@ -14,33 +14,45 @@ namespace {
 /// Such spheres jam when they fill 38.4% of space, and the number of tries diverges on the way there.
 constexpr double fullest_packing = 0.35;
 
-/// The points placed so far, listed by cell of a periodic box.
+/// The points placed so far, by cell of a periodic box. The search waits on memory, so a cell holds its
+/// points itself, as floats within one cache line.
 class PlacedPoints {
  public:
-  PlacedPoints(Vec3d size, size_t count, double distance) : size_(size), distance_(distance) {
-    const auto wanted = static_cast<double>(count);
-    double width = std::max(distance, std::cbrt(size.x * size.y * size.z) / std::cbrt(wanted));
+  PlacedPoints(Vec3d size, size_t count, double distance) {
+    constexpr double points_per_cell = 2;
+    const double wanted = std::max(1.0, static_cast<double>(count) / points_per_cell);
+    double width = std::max(1.001 * distance, std::cbrt(size.x * size.y * size.z) / std::cbrt(wanted));
     Vec3d cells;
     do {  // A thin box would get far more cells than points.
       for (int axis = 0; axis < 3; ++axis) cells[axis] = std::max(1.0, std::floor(size[axis] / width));
       width *= 1.25;
     } while (cells.x * cells.y * cells.z > wanted);
-    cells_ = cells.as<int64_t>();
-    cells_per_length_ = {cells.x / size.x, cells.y / size.y, cells.z / size.z};
-    newest_in_cell_.assign(cells_.x * cells_.y * cells_.z, -1);
-    points_.reserve(count);
+    counts_ = cells.as<int32_t>();
+    width_ = {size.x / cells.x, size.y / cells.y, size.z / cells.z};
+    // The floats' rounding must not let a point in too close.
+    reach_ = distance + 0x1p-22 * std::max({width_.x, width_.y, width_.z});
+    cells_.resize(static_cast<size_t>(cells.x * cells.y * cells.z));
   }
 
   bool has_room_at(Vec3d point) const {
-    // Most tries fail, and most of those in their own cell.
-    if (!is_clear(index_of(cell_of(point)), point)) return false;
-    const Vec3d reach{distance_, distance_, distance_};
-    const Vec3<int64_t> first = cell_of(point - reach);
-    const Vec3<int64_t> last = cell_of(point + reach);
-    for (int64_t z = first.z; z <= last.z; ++z) {
-      for (int64_t y = first.y; y <= last.y; ++y) {
-        for (int64_t x = first.x; x <= last.x; ++x) {
-          if (!is_clear(index_of({x, y, z}), point)) return false;
+    const Vec3i home = cell_of(point);
+    // Most tries fail, and most of those in their own cell, which so comes first.
+    std::array<std::array<Step, 3>, 3> steps;
+    Vec3i reached;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int32_t cell = home[axis];
+      const double width = width_[axis];
+      const double within = point[axis] - cell * width;
+      int32_t& count = reached[axis];
+      steps[axis][count++] = {cell, within};
+      if (within < reach_) steps[axis][count++] = {cell > 0 ? cell - 1 : counts_[axis] - 1, within + width};
+      if (width - within < reach_)
+        steps[axis][count++] = {cell + 1 < counts_[axis] ? cell + 1 : 0, within - width};
+    }
+    for (const Step& z : std::span(steps[2]).first(reached.z)) {
+      for (const Step& y : std::span(steps[1]).first(reached.y)) {
+        for (const Step& x : std::span(steps[0]).first(reached.x)) {
+          if (!is_clear(index_of({x.cell, y.cell, z.cell}), {x.within, y.within, z.within})) return false;
         }
       }
     }
@@ -48,49 +60,54 @@ class PlacedPoints {
   }
 
   void add(Vec3d point) {
-    int32_t& newest = newest_in_cell_[index_of(cell_of(point))];
-    points_.push_back({point, newest});
-    newest = static_cast<int32_t>(points_.size() - 1);
+    const Vec3i home = cell_of(point);
+    const size_t index = index_of(home);
+    if (cells_[index].count == Cell::capacity) {
+      full_cells_.push_back(cells_[index]);
+      cells_[index] = {.older = static_cast<int32_t>(full_cells_.size() - 1)};
+    }
+    Cell& cell = cells_[index];
+    cell.points[cell.count++] =
+        (point - Vec3d{home.x * width_.x, home.y * width_.y, home.z * width_.z}).as<float>();
   }
+
+  void prefetch(Vec3d point) const { __builtin_prefetch(&cells_[index_of(cell_of(point))]); }
 
  private:
-  struct Point {
-    Vec3d position;
-    int32_t older_in_cell;
+  struct alignas(64) Cell {
+    static constexpr int32_t capacity = 4;
+    std::array<Vec3f, capacity> points;  ///< From the cell's corner.
+    int32_t count = 0;
+    int32_t older = -1;  ///< In `full_cells_`.
+  };
+  /// A cell along one axis, and where the point lies from its corner.
+  struct Step {
+    int32_t cell;
+    double within;
   };
 
-  Vec3<int64_t> cell_of(Vec3d point) const {
-    return Vec3d{std::floor(point.x * cells_per_length_.x), std::floor(point.y * cells_per_length_.y),
-                 std::floor(point.z * cells_per_length_.z)}
-        .as<int64_t>();
+  Vec3i cell_of(Vec3d point) const {
+    const Vec3i cell = Vec3d{point.x / width_.x, point.y / width_.y, point.z / width_.z}.as<int32_t>();
+    return {std::min(cell.x, counts_.x - 1), std::min(cell.y, counts_.y - 1),
+            std::min(cell.z, counts_.z - 1)};
   }
 
-  int64_t index_of(Vec3<int64_t> cell) const {
-    const auto wrapped = [](int64_t i, int64_t count) {
-      return i >= 0 && i < count ? i : (i + 2 * count) % count;
-    };
-    return wrapped(cell.x, cells_.x) +
-           cells_.x * (wrapped(cell.y, cells_.y) + cells_.y * wrapped(cell.z, cells_.z));
-  }
+  size_t index_of(Vec3i cell) const { return cell.x + counts_.x * (cell.y + int64_t{counts_.y} * cell.z); }
 
-  bool is_clear(int64_t cell, Vec3d point) const {
-    const auto nearest = [](double apart, double length) {
-      return std::min(std::abs(apart), length - std::abs(apart));
-    };
-    for (int32_t i = newest_in_cell_[cell]; i >= 0; i = points_[i].older_in_cell) {
-      const Vec3d apart = points_[i].position - point;
-      const Vec3d gap{nearest(apart.x, size_.x), nearest(apart.y, size_.y), nearest(apart.z, size_.z)};
-      if (norm2(gap) < square(distance_)) return false;
+  bool is_clear(size_t index, Vec3d point) const {
+    for (const Cell* cell = &cells_[index];; cell = &full_cells_[cell->older]) {
+      for (int32_t k = 0; k < cell->count; ++k) {
+        const Vec3d gap = cell->points[k].as<double>() - point;
+        if (gap.x * gap.x + gap.y * gap.y + gap.z * gap.z < reach_ * reach_) return false;
+      }
+      if (cell->older < 0) return true;
     }
-    return true;
   }
 
-  Vec3d size_;
-  double distance_;
-  Vec3<int64_t> cells_;
-  Vec3d cells_per_length_;
-  std::vector<int32_t> newest_in_cell_;
-  std::vector<Point> points_;
+  Vec3i counts_;
+  Vec3d width_;
+  double reach_;
+  std::vector<Cell> cells_, full_cells_;
 };
 
 void check_packing_fits(const PackingConfig& packing, const Box& box) {
@@ -116,14 +133,16 @@ Vec3d trial_point(const Box& box, PartRandom random, uint64_t attempt) {
 }
 
 std::vector<Vec3d> packed_points(const Box& box, size_t count, double distance, PartRandom random) {
-  constexpr size_t batch = 1 << 14;
-  // A small or thin box can jam early. At the fullest packing, about 100 tries in this many succeed.
+  constexpr size_t batch = 1 << 10;
+  constexpr size_t prefetched = 16;
+  // A small or thin box can jam early. At the fullest packing, over 100 tries in this many succeed.
   constexpr uint64_t tries_between_checks = 1 << 20;
   constexpr size_t least_progress = 5;
 
   PlacedPoints placed(box.size, count, distance);
   std::vector<Vec3d> points;
   points.reserve(count);
+  std::vector<Vec3d> trials(batch);
   std::vector<uint8_t> may_fit(batch);
   size_t at_last_check = 0;
   for (uint64_t tries = 0; points.size() < count; tries += batch) {
@@ -137,14 +156,17 @@ std::vector<Vec3d> packed_points(const Box& box, size_t count, double distance, 
     }
     // Threads only rule out places that are already taken, so the result is that of trying them in turn.
 #pragma omp parallel for if (count > 10000)
-    for (size_t k = 0; k < batch; ++k)
-      may_fit[k] = placed.has_room_at(trial_point(box, random, tries + k)) ? 1 : 0;
+    for (size_t first = 0; first < batch; first += prefetched) {
+      for (size_t k = first; k < first + prefetched; ++k) {
+        trials[k] = trial_point(box, random, tries + k);
+        placed.prefetch(trials[k]);
+      }
+      for (size_t k = first; k < first + prefetched; ++k) may_fit[k] = placed.has_room_at(trials[k]) ? 1 : 0;
+    }
     for (size_t k = 0; k < batch && points.size() < count; ++k) {
-      if (may_fit[k] == 0) continue;
-      const Vec3d point = trial_point(box, random, tries + k);
-      if (!placed.has_room_at(point)) continue;
-      placed.add(point);
-      points.push_back(point);
+      if (may_fit[k] == 0 || !placed.has_room_at(trials[k])) continue;
+      placed.add(trials[k]);
+      points.push_back(trials[k]);
     }
   }
   return points;
