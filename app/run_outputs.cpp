@@ -1,5 +1,6 @@
 #include "app/run_outputs.hpp"
 
+#include "app/messages.hpp"
 #include "io/output/live_channel.hpp"
 
 namespace mote {
@@ -49,6 +50,8 @@ void RunOutputs::on_mergers(const Engine& engine, Moment now, std::span<const Me
                            {"radius", merger.radius}}});
   }
 }
+
+void RunOutputs::on_warning(const std::string& warning) { print_warnings({&warning, 1}); }
 
 bool RunOutputs::on_look(const Sample& sample) {
   while (true) {

@@ -6,7 +6,7 @@
 namespace mote {
 
 /// The box whose edges have followed the material, for strains and displacements.
-inline Box material_box(const Engine& engine) { return engine.particles().box(0); }
+inline Box material_box(const Engine& engine) { return engine.particles().unflipped_box(0); }
 
 /// What `volume` or `area` says, or else the box's.
 double observed_volume(const ObservableConfig& settings, const Box& box);

@@ -23,6 +23,7 @@ struct Staging {
   Color background;
   /// The light, in mean masses for each unit of area, that the glow takes as ordinary.
   double ordinary_light = 1;
+  bool has_sticks = false;
 
   bool shows_structures() const { return coloring == "cna"; }
   bool shows_box() const { return view.box && moment.box; }
