@@ -7,6 +7,7 @@
 #include "app/messages.hpp"
 #include "app/viewing/viewing.hpp"
 #include "io/deck/deck.hpp"
+#include "io/deck/yaml.hpp"
 #include "io/output/summary.hpp"
 #include "io/text_input.hpp"
 #include "sim/integrators/verlet.hpp"
@@ -22,18 +23,69 @@ struct Workload {
   bool by_default_on_cpu;
 };
 
-std::string melt(int cells, int steps) {
+constexpr const char* built_in_lennard_jones = "lj: {cutoff: 2.5, epsilon: 1, sigma: 1}";
+constexpr const char* typed_lennard_jones =
+    "formula: {energy: 4*epsilon*((sigma/r)^12 - (sigma/r)^6), cutoff: 2.5, epsilon: 1, sigma: 1}";
+/// At the temperature and pressure where the plain melt settles.
+constexpr const char* constant_pressure =
+    ", thermostat: {kind: nose_hoover, temperature: 0.7, damping: 0.5}, barostat: {pressure: 0.72, damping: "
+    "5}";
+
+std::string melt(int cells, int steps, const char* term = built_in_lennard_jones, const char* ensemble = "") {
   return fmt::format(R"(units: lj
 system:
   lattice: {{kind: fcc, cells: [{0}, {0}, {0}], density: 0.8442}}
   velocities: {{temperature: 1.44}}
 forces:
-  lj: {{cutoff: 2.5, coefficients: [{{types: [1, 1], epsilon: 1, sigma: 1}}]}}
+  {2}
 run:
   - {{name: warm, steps: 1000, dt: 0.005}}
+  - {{name: measure, steps: {1}, dt: 0.005{3}}}
+)",
+                     cells, steps, term, ensemble);
+}
+
+/// The standard workload's potential is LAMMPS's file, which is not ours to ship.
+std::string copper_file() {
+  const char* own = std::getenv("LAMMPS_POTENTIALS");
+  for (const std::filesystem::path folder :
+       {".", own != nullptr ? own : ".", "/usr/share/lammps/potentials"}) {
+    std::error_code ignored;
+    if (std::filesystem::exists(folder / "Cu_u3.eam", ignored)) return folder / "Cu_u3.eam";
+  }
+  return "Cu_u3.eam";
+}
+
+std::string copper(int cells, int steps) {
+  return fmt::format(R"(units: metal
+types: {{Cu: {{mass: 63.55}}}}
+system:
+  lattice: {{kind: fcc, cells: [{0}, {0}, {0}], constant: 3.615}}
+  velocities: {{temperature: 1600}}
+forces:
+  eam: {2}
+run:
+  - {{name: warm, steps: 300, dt: 0.005}}
   - {{name: measure, steps: {1}, dt: 0.005}}
 )",
-                     cells, steps);
+                     cells, steps,
+                     to_inline_yaml(Document::map().add("file", Document::text(copper_file()))));
+}
+
+std::string chains(int count, int steps) {
+  return fmt::format(R"(units: lj
+system:
+  polymers: {{chains: {}, beads: 100, density: 0.8442, conformation: folded}}
+  velocities: {{temperature: 1}}
+forces:
+  lj: {{cutoff: 1.12, shift: true, epsilon: 1, sigma: 1}}
+  bonds: {{style: fene, k: 30, r0: 1.5, epsilon: 1, sigma: 1}}
+  special: {{lj: [0, 1, 1]}}
+run:
+  - {{name: warm, steps: 1000, dt: 0.012, thermostat: &bath {{kind: langevin, temperature: 1, damping: 10}}}}
+  - {{name: measure, steps: {}, dt: 0.012, thermostat: *bath}}
+)",
+                     count, steps);
 }
 
 std::string cluster(int bodies, int steps) {
@@ -78,6 +130,15 @@ std::vector<Workload> workloads(bool on_gpu) {
           {"melt-256k", melt(40, on_gpu ? 20000 : 500), true, false},
           {"melt-2m", melt(80, 4000), true, false},
           {"melt-20m", melt(171, 500), false, false},
+          {"formula-256k", melt(40, 20000, typed_lennard_jones), false, false},
+          {"formula-2m", melt(80, 4000, typed_lennard_jones), true, false},
+          {"npt-256k", melt(40, 20000, built_in_lennard_jones, constant_pressure), false, false},
+          {"npt-2m", melt(80, 4000, built_in_lennard_jones, constant_pressure), true, false},
+          {"eam-32k", copper(20, on_gpu ? 20000 : 200), false, false},
+          {"eam-256k", copper(40, 8000), false, false},
+          {"eam-2m", copper(80, 1500), false, false},
+          {"chain-32k", chains(320, on_gpu ? 20000 : 1000), false, true},
+          {"chain-256k", chains(2560, 15000), true, false},
           {"gravity-16k", cluster(1 << 14, on_gpu ? 2000 : 20), false, true},
           {"gravity-1m", cluster(1 << 20, 10), true, false},
           {"fmm-128k", big_cluster(1 << 17, on_gpu ? 100 : 10), false, true},

@@ -36,7 +36,7 @@ class RunOutputs final : public RunListener {
   void on_observation(size_t index, Moment now, const Rows& rows) override;
   void on_mergers(const Engine& engine, Moment now, std::span<const Merger> mergers) override;
   bool on_look(const Sample& sample) override;
- void on_warning(const std::string& warning) override;
+  void on_warning(const std::string& warning) override;
   void on_checkpoint(StageLoop& loop) override;
   Request on_progress(const StageReport& stage, Moment moment) override;
 

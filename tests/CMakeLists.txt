@@ -13,7 +13,11 @@ add_executable(mote_tests
   sim/material_builders_test.cpp
   sim/topology_assembly_test.cpp
   sim/dynamics_test.cpp
+  sim/ensembles_test.cpp
   sim/fmm_test.cpp
+  sim/formula_test.cpp
+  sim/materials_reference_test.cpp
+  sim/terms_test.cpp
   sim/gravity_test.cpp
   sim/observables_test.cpp
   sim/orbits_test.cpp

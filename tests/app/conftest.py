@@ -122,12 +122,14 @@ def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
     config = yaml.safe_load(request.param.read_text())
     changes = ["output.log.every=5", "output.snapshots.every=10"]
 
+    small = {"count": 200, "cells": [5, 5, 5], "chains": 8}
+
     def shrink(node: object, path: str) -> None:
         for key, value in (
             node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
         ):
-            if key in ("count", "cells"):
-                changes.append(f"{path}.{key}={200 if key == 'count' else [5, 5, 5]}")
+            if key in small:
+                changes.append(f"{path}.{key}={small[key]}")
             shrink(value, f"{path}.{key}")
 
     shrink(config["system"], "system")

@@ -1,15 +1,11 @@
 #include <fmt/format.h>
 
-#include <numeric>
-
-#include "tests/support/support.hpp"
+#include "tests/support/reference_checks.hpp"
 
 using namespace mote;
 using namespace mote::test;
 
 namespace {
-
-const std::array<std::string, 6> virial_names = {"xx", "yy", "zz", "xy", "xz", "yz"};
 
 std::string kob_andersen() {
   return fmt::format(R"(units: lj
@@ -25,26 +21,6 @@ forces:
 run: {{steps: 100, dt: 0.005}}
 )",
                      reference("md/kob-andersen/structure.data").string());
-}
-
-/// The worst particle's force error is measured against the root-mean-square force.
-void check_against(Simulation& run, const Document& expected, const std::filesystem::path& forces_file) {
-  const bool mixed = run.engine.precision() == Precision::mixed;
-  const std::vector<Vec3d> forces = Table(forces_file).vectors("f");
-  CHECK(max_distance(run.engine.forces(), forces) / root_mean_square(forces) < (mixed ? 2e-5 : 1e-9));
-  const Measurement result = run.engine.measure().front();
-  const double tolerance = mixed ? 1e-6 : 1e-11;
-  const double potential = number_at(expected, "energy.potential");
-  CHECK_THAT(result.potential(), WithinRel(potential, tolerance));
-  for (const auto& [name, energy] : result.forces.energies) {
-    CHECK_THAT(energy, WithinRel(number_at(expected, "energy." + name), tolerance));
-  }
-  for (size_t k = 0; k < virial_names.size(); ++k) {
-    CHECK_THAT(result.forces.virial[k], WithinAbs(number_at(expected, "virial." + virial_names[k]),
-                                                  2 * tolerance * std::abs(potential)));
-  }
-  const std::vector<double> energies = run.engine.particle_energies();
-  CHECK_THAT(std::accumulate(energies.begin(), energies.end(), 0.0), WithinRel(result.potential(), 1e-12));
 }
 
 const char* const small_mixture = R"(units: lj

@@ -1,4 +1,6 @@
 // The lists against a search of every pair and image.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -173,6 +175,31 @@ DEVICE_TEST("no pair is missed while particles move and capacities grow") {
   }
   CHECK(engine.lists()->rebuilds() > 3);
   CHECK(engine.lists()->rebuilds() < step);
+}
+
+DEVICE_TEST("no pair is missed while the box shrinks, grows or shears") {
+  const int seed = GENERATE(range(0, 12));
+  CAPTURE(seed);
+  Random random(seed);
+  struct Search final : RunListener {
+    void on_snapshot(const Engine& engine, int64_t /*step*/, double /*time*/) override {
+      REQUIRE(holds_all(listed_pairs(engine), pairs_within(engine.state(), 1.5)));
+    }
+  } search;
+  std::string rates;
+  for (const char* strain : strain_names)
+    rates += fmt::format("{}: {{true_rate: {}}}, ", strain, random.between(-1, seed % 3 == 0 ? 1.5 : 0.3));
+  Simulation run(device,
+                 fmt::format("units: lj\nseed: {}\nsystem: {{random: {{count: 60, box: [5, 7, 9], "
+                             "min_distance: 0.1}}, velocities: {{temperature: {}}}}}\n"
+                             "forces: {{lj: {{cutoff: 1.5, epsilon: 1e-12, sigma: 0.01}}}}\n"
+                             "run: [{{steps: 90, dt: 0.01, deform: {{{}}}}}, {{steps: 10, dt: "
+                             "0.01}}]\noutput: {{snapshots: {{every: 2}}}}",
+                             seed, seed % 2, rates),
+                 random_options(random));
+  run.loop.prepare();
+  run.loop.run(search);
+  CHECK(run.engine.lists()->rebuilds() < 70);
 }
 
 DEVICE_TEST("lists are rebuilt at the very step that a particle has gone half the skin") {

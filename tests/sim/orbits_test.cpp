@@ -196,6 +196,18 @@ DEVICE_TEST("block steps on one level are plain leapfrog, and on more they save 
   CHECK(drift(plain) > 20 * drift(blocks));
 }
 
+DEVICE_TEST("a comet that passes through the Sun within one step is absorbed, and one that misses is not") {
+  const double pericentre = GENERATE(0.004, 0.0055);
+  Simulation run(device,
+                 fmt::format("units: solar\nforces: {{gravity: {{}}}}\nrun: {{time: 1, dt: 0.01, integrator: "
+                             "whfast, collisions: merge}}\n"
+                             "system: {{bodies: [{{mass: 1, radius: 0.00465}}, {{mass: 0, pericentre: {}, e: "
+                             "0.995, mean_anomaly: 181}}]}}",
+                             pericentre),
+                 {Precision::full});
+  CHECK(run.run().position.size() == (pericentre < 0.00465 ? 1 : 2));
+}
+
 DEVICE_TEST("a head-on fall is a blow-up that names both bodies") {
   const std::string method = GENERATE("ias15", "hermite");
   Simulation run(device,
