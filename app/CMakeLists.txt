@@ -6,6 +6,7 @@ add_executable(mote
   ${PROJECT_BINARY_DIR}/generated/examples.cpp
   bench.cpp
   check.cpp
+  convert.cpp
   device_choice.cpp
   forces.cpp
   info.cpp

@@ -10,6 +10,7 @@
 #include "io/deck/yaml.hpp"
 #include "io/formats/gadget.hpp"
 #include "io/formats/snapshot_series.hpp"
+#include "io/output/output_checks.hpp"
 #include "io/output/run_folder.hpp"
 #include "sim/footprint.hpp"
 #include "sim/sanity.hpp"
@@ -59,12 +60,25 @@ void print_stages(const Config& config) {
 }
 
 double frame_bytes_per_particle(const SnapshotsConfig& contents, const System& system) {
-  const double real = contents.precision == SnapshotPrecision::float32 ? sizeof(float) : sizeof(double);
-  double bytes = 3 * real + (system.state.box.any_periodic() ? sizeof(Vec3i) : 0);
-  for (const SnapshotField field : {SnapshotField::velocity, SnapshotField::force}) {
-    bytes += contents.has(field) ? 3 * real : 0;
+  const bool is_text = contents.format != SnapshotFormat::h5md;
+  // A number in text takes about 2.4 times its binary size, and each row repeats the id, type and mass.
+  const double real = (contents.precision == SnapshotPrecision::float32 ? 4 : 8) * (is_text ? 2.4 : 1);
+  double bytes = 3 * real + (system.state.box.any_periodic() ? sizeof(Vec3i) : 0) + (is_text ? 8 : 0);
+  for (const auto& [field, reals] : {std::pair{SnapshotField::velocity, 3},
+                                     {SnapshotField::force, 3},
+                                     {SnapshotField::energy, 1},
+                                     {SnapshotField::stress, 6},
+                                     {SnapshotField::cna, 1}}) {
+    bytes += contents.has(field) ? reals * real : 0;
   }
-  return bytes + (contents.has(SnapshotField::energy) ? real : 0);
+  return bytes;
+}
+
+/// How many frames of the whole system these are worth.
+double whole_frames(int64_t frames, const SnapshotsConfig& contents, const System& system) {
+  const std::vector<int32_t>* group = snapshot_group(contents, system);
+  return static_cast<double>(frames) *
+         (group != nullptr ? static_cast<double>(group->size()) / system.size() : 1);
 }
 
 /// Returns the bytes on disk.
@@ -86,12 +100,14 @@ double print_outputs(const Config& config, const System& system) {
   print_line("output", fmt::format("{}: about {} rows", RunFolder::log, rows));
   const std::optional<SnapshotsConfig> contents = trajectory_of(config);
   if (contents && contents->format == SnapshotFormat::gadget) {
-    disk += static_cast<double>(frames + 1) * gadget_snapshot_bytes(*contents, system, config.units);
+    disk +=
+        whole_frames(frames + 1, *contents, system) * gadget_snapshot_bytes(*contents, system, config.units);
     print_line("output",
                fmt::format("{} and so on: about {} snapshots", SnapshotSeries::name_of(0), frames + 1));
   } else if (contents) {
-    disk += static_cast<double>(frames + 1) * system.size() * frame_bytes_per_particle(*contents, system);
-    print_line("output", fmt::format("{}: about {} frames", RunFolder::trajectory, frames + 1));
+    disk += whole_frames(frames + 1, *contents, system) * system.size() *
+            frame_bytes_per_particle(*contents, system);
+    print_line("output", fmt::format("{}: about {} frames", RunFolder::trajectory_name(config), frames + 1));
   }
   if (const std::optional<MovieConfig> movie = movie_of(config)) {
     disk += static_cast<double>(pictures * movie->size[0] * movie->size[1]);

@@ -8,6 +8,7 @@
 
 #include "app/device_choice.hpp"
 #include "app/messages.hpp"
+#include "sim/units.hpp"
 
 namespace mote {
 
@@ -63,6 +64,14 @@ struct PlotOptions {
   std::string out;
 };
 
+struct ConvertOptions {
+  std::string input;
+  std::string output;
+  std::optional<int64_t> frame;
+  std::optional<UnitSystem> units;
+  bool overwrite = false;
+};
+
 ExitStatus run_command(const RunOptions& options);
 void check_command(const DeckOptions& options);
 void forces_command(const ForcesOptions& options);
@@ -70,6 +79,7 @@ void bench_command(const BenchOptions& options);
 void view_command(const ViewOptions& options);
 void render_command(const RenderOptions& options);
 void plot_command(const PlotOptions& options);
+void convert_command(const ConvertOptions& options);
 void new_command(const std::string& example);
 void info_command(const std::filesystem::path& path);
 

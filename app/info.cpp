@@ -1,21 +1,26 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "app/commands.hpp"
 #include "app/messages.hpp"
 #include "app/viewing/viewing.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/checkpoint/run_identity.hpp"
+#include "io/formats/frame_source.hpp"
 #include "io/formats/gadget.hpp"
 #include "io/formats/h5md.hpp"
+#include "io/formats/lammps_data.hpp"
 #include "io/formats/snapshot_series.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "io/text_input.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/names.hpp"
 #include "sim/stages.hpp"
 
 namespace mote {
@@ -44,6 +49,18 @@ void describe_trajectory(const fs::path& path) {
              file.first_time, file.last_time);
 }
 
+void describe_molecules(const Structure& file) {
+  std::set<int64_t> molecules(file.molecule.begin(), file.molecule.end());
+  molecules.erase(0);
+  if (!molecules.empty()) fmt::print("molecules   {}\n", molecules.size());
+  if (!file.charge.empty())
+    fmt::print("net charge  {:.6f}\n", std::accumulate(file.charge.begin(), file.charge.end(), 0.0));
+  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+    const Links& links = *file.topology.kinds()[kind];
+    if (links.size() > 0) fmt::print("{:<12}{}\n", lowercase(link_kind_names[kind]) + "s", links.size());
+  }
+}
+
 void describe_structure(const fs::path& path, std::string_view kind, const Structure& file) {
   print_warnings(file.warnings);
   Vec3d sum;
@@ -52,7 +69,7 @@ void describe_structure(const fs::path& path, std::string_view kind, const Struc
   for (size_t i = 0; i < file.size(); ++i) {
     sum += file.position[i] + (file.box && !file.image.empty() ? file.box->shift(file.image[i]) : Vec3d{});
   }
-  const Vec3d mean = sum * (1 / static_cast<double>(file.size()));
+  const Vec3d mean = sum * (1 / static_cast<double>(std::max<size_t>(file.size(), 1)));
   fmt::print("{}: {}\nparticles   {}\n", path.string(), kind, file.size());
   for (size_t index = 0; index < counts.size(); ++index) {
     const TypeLabel& label = file.labels[index];
@@ -63,6 +80,29 @@ void describe_structure(const fs::path& path, std::string_view kind, const Struc
   fmt::print("box         {}\nmean        {:.8g} {:.8g} {:.8g}\nvelocities  {}\n",
              file.box ? describe_box(*file.box) : "none", mean.x, mean.y, mean.z,
              file.velocity.empty() ? "no" : "yes");
+  describe_molecules(file);
+  std::vector<std::string> fields;
+  if (!file.force.empty()) fields.emplace_back("force");
+  for (const auto& field : file.other_fields) fields.push_back(field.first);
+  if (!fields.empty()) fmt::print("fields      {}\n", fmt::join(fields, " "));
+}
+
+/// Describes the first frame, and reads them all, so that damage to any is found.
+void describe_text_frames(const fs::path& path) {
+  const FrameSource source({path});
+  source.check_whole();
+  const Structure first = source.read(0);
+  Structure last;
+  for (int64_t frame = 1; frame < source.size(); ++frame) last = source.read(frame);
+  const FileFormat format = source.format();
+  describe_structure(path,
+                     format == FileFormat::xyz   ? "XYZ file"
+                     : format == FileFormat::gro ? "GROMACS .gro file, in nm"
+                                                 : "LAMMPS dump",
+                     first);
+  fmt::print("frames      {}\n", source.size());
+  if (first.step && last.step) fmt::print("steps       {} to {}\n", *first.step, *last.step);
+  if (first.time && last.time) fmt::print("time        {:g} to {:g}\n", *first.time, *last.time);
 }
 
 void describe_snapshot(const fs::path& path) {
@@ -127,6 +167,9 @@ void describe_folder(const fs::path& path) {
   }
   if (fs::exists(path / RunFolder::checkpoint)) describe_checkpoint(path / RunFolder::checkpoint);
   if (fs::exists(path / RunFolder::trajectory)) describe_trajectory(path / RunFolder::trajectory);
+  for (const char* name : {RunFolder::xyz_trajectory, RunFolder::dump_trajectory}) {
+    if (fs::exists(path / name) && !fs::is_empty(path / name)) describe_text_frames(path / name);
+  }
   describe_snapshots(path);
   if (!fs::exists(path / RunFolder::summary)) {
     fmt::print("{} has no summary: the run is still going, or was killed\n", path.string());
@@ -146,6 +189,8 @@ void info_command(const fs::path& path) {
     describe_folder(path);
   } else if (format_of_input(path) == FileFormat::gadget) {
     describe_snapshot(path);
+  } else if (has_text_frames(format_of_input(path))) {
+    describe_text_frames(path);
   } else if (format_of(path) == FileFormat::h5md) {
     describe_trajectory(path);
   } else if (format_of(path) == FileFormat::checkpoint) {

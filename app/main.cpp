@@ -7,6 +7,7 @@
 #include "app/commands.hpp"
 #include "io/deck/declarations.hpp"
 #include "io/deck/reference.hpp"
+#include "io/formats/formats.hpp"
 #include "io/text_input.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
@@ -36,19 +37,20 @@ void add_overrides(CLI::App& command, std::vector<std::string>& overrides, const
       ->type_name("KEY.PATH=VALUE");
 }
 
+void add_whole_number(CLI::App& command, const std::string& flag, std::optional<int64_t>& target,
+                      const std::string& help) {
+  const auto set = [&target, flag](const std::string& text) {
+    // Not CLI11's conversion, which takes 010 for octal.
+    target = parse_integer(text);
+    if (!target) throw InputError(flag + ": expected a whole number, not " + shown(text));
+  };
+  command.add_option_function<std::string>(flag, set, help)->type_name("N");
+}
+
 void add_deck_options(CLI::App& command, DeckOptions& options) {
   command.add_option("deck", options.path, "The YAML or JSON deck")->required()->type_name("FILE");
   add_overrides(command, options.overrides, "run.0.steps=500 or run.warm.dt=0.002");
-  command
-      .add_option_function<std::string>(
-          "--job",
-          [&options](const std::string& text) {
-            // Not CLI11's conversion, which takes 010 for octal.
-            options.job = parse_integer(text);
-            if (!options.job) throw InputError("--job: expected a whole number, not " + shown(text));
-          },
-          "One job of the deck's sweep, from 0")
-      ->type_name("N");
+  add_whole_number(command, "--job", options.job, "One job of the deck's sweep, from 0");
 }
 
 void add_device_options(CLI::App& command, DeviceOptions& options) {
@@ -88,6 +90,7 @@ struct Options {
   ViewOptions view;
   RenderOptions render;
   PlotOptions plot;
+  ConvertOptions convert;
   std::string info_path;
   std::string example;
   ExitStatus status = ExitStatus::done;
@@ -123,6 +126,25 @@ void add_viewing_commands(CLI::App& app, Options& options) {
   plot.callback([&] { plot_command(options.plot); });
 }
 
+void add_convert_command(CLI::App& app, ConvertOptions& options) {
+  CLI::App& convert = *app.add_subcommand("convert", "Write a structure or a trajectory in another format");
+  convert.add_option("in", options.input, "A file that a deck could read, or the folder of a run")
+      ->required()
+      ->type_name("PATH");
+  convert.add_option("out", options.output, "Ends in .csv, .data, .xyz, .dump, .gro, .h5md or .hdf5")
+      ->required()
+      ->type_name("FILE");
+  add_whole_number(convert, "--frame", options.frame,
+                   "Only this one, from 0; negative numbers count from the end. By default all, or the last "
+                   "if OUT holds one");
+  add_choice<UnitSystem>(convert, "--units", options.units, unit_system_names(),
+                         "What IN is in, if it does not say. A .gro or Gadget file is converted to these");
+  convert.get_option("--units")->default_str("");
+  convert.add_flag("--overwrite", options.overwrite, "Replace OUT if it exists");
+  convert.footer("Example: mote convert out/lj_melt/trajectory.h5md melt.xyz");
+  convert.callback([&options] { convert_command(options); });
+}
+
 void add_commands(CLI::App& app, Options& options) {
   CLI::App& run = *app.add_subcommand("run", "Run a deck's stages, and write the results to a folder");
   add_deck_options(run, options.run.deck);
@@ -153,6 +175,7 @@ void add_commands(CLI::App& app, Options& options) {
   forces.callback([&] { forces_command(options.forces); });
 
   add_viewing_commands(app, options);
+  add_convert_command(app, options.convert);
 
   CLI::App& bench = *app.add_subcommand("bench", "Time the standard workloads");
   bench.add_option("name", options.bench.names, "Workloads; by default, those that suit the device");

@@ -17,7 +17,7 @@ RunOutputs::RunOutputs(const RunContext& run, const Engine& engine, Moment first
       progress_(first, run.config, run.description.system.size(), run.quiet),
       checkpoint_seconds_(guessed_checkpoint_seconds_per_particle * run.description.system.size()) {
   if (const std::optional<SnapshotsConfig> contents = trajectory_of(run.config)) {
-    snapshots_.emplace(engine.device(), run.folder / RunFolder::trajectory,
+    snapshots_.emplace(engine.device(), run.folder / RunFolder::trajectory_name(run.config),
                        RunDescription{engine.system(), run.description.units, run.description.resolved_deck},
                        *contents, checkpoint);
   }

@@ -47,7 +47,7 @@ bool has_snapshots_from(int64_t step, const Config& config, int64_t files) {
 
 bool holds_frames(const RunFolder& folder, const Config& config, const std::optional<Archive>& checkpoint) {
   if (!writes_gadget_snapshots(config))
-    return !trajectory_of(config) || fs::exists(folder / RunFolder::trajectory);
+    return !trajectory_of(config) || fs::exists(folder / RunFolder::trajectory_name(config));
   // A checkpoint comes before its own step's snapshot.
   const int64_t recorded = checkpoint ? std::ssize(SnapshotRecord::in(*checkpoint).lengths) : 0;
   const int64_t step = checkpoint ? StageLoop::position_in(*checkpoint).second : 0;

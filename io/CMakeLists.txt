@@ -35,11 +35,13 @@ add_library(mote_io STATIC
   deck/yaml.cpp
   document.cpp
   output/live_channel.cpp
+  output/output_checks.cpp
   output/picture_folder.cpp
   output/run_folder.cpp
   output/snapshot_writer.cpp
   output/summary.cpp
   output/sweep_folder.cpp
+  output/text_snapshots.cpp
   output_file.cpp
   report/report.cpp
   report/svg_chart.cpp

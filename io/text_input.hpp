@@ -19,8 +19,9 @@ class LineReader {
  public:
   static constexpr size_t max_line_bytes = 1 << 20;
 
-  /// `name` is how errors refer to the input.
-  LineReader(std::istream& input, std::string name) : input_(input), name_(std::move(name)) {}
+  /// `name` is how errors refer to the input, which may be partway through a file.
+  LineReader(std::istream& input, std::string name, std::int64_t lines_before = 0)
+      : input_(input), name_(std::move(name)), number_(lines_before) {}
 
   /// False at the end of the input.
   bool next();
@@ -39,7 +40,7 @@ class LineReader {
   std::istream& input_;
   std::string name_;
   std::string line_;
-  std::int64_t number_ = 0;
+  std::int64_t number_;
 };
 
 std::string_view trim(std::string_view text);

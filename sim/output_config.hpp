@@ -15,7 +15,7 @@ struct LogConfig {
   std::optional<Schedule> every;
 };
 
-enum class SnapshotFormat { h5md, gadget };
+enum class SnapshotFormat { h5md, gadget, extxyz, lammps_dump };
 enum class SnapshotField { position, velocity, force, energy, stress, cna };
 enum class SnapshotPrecision { float64, float32 };
 
@@ -24,6 +24,7 @@ struct SnapshotsConfig {
   std::optional<SnapshotFormat> format;  ///< Always set in the result of trajectory_of().
   std::vector<SnapshotField> fields = {SnapshotField::position, SnapshotField::velocity};
   SnapshotPrecision precision = SnapshotPrecision::float64;
+  std::optional<std::string> group;
 
   bool has(SnapshotField field) const {
     return std::find(fields.begin(), fields.end(), field) != fields.end();

@@ -15,7 +15,7 @@ PathSource::PathSource(ViewOptions options) : options_(std::move(options)) {
   if (fs::is_directory(path, ignored)) {
     job_.emplace(path);
     log_ = path / RunFolder::log;
-  } else if (path.filename() == RunFolder::trajectory) {
+  } else if (path.stem() == fs::path(RunFolder::trajectory).stem()) {
     log_ = path.parent_path() / RunFolder::log;
   }
   if (!job_ || !job_->may_be_running()) open_stored(false);

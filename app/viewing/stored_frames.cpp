@@ -3,12 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <sstream>
-
 #include "io/deck/declarations.hpp"
 #include "io/deck/key_path.hpp"
-#include "io/formats/h5md.hpp"
-#include "io/formats/snapshot_series.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "io/text_input.hpp"
@@ -19,54 +15,36 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path best_file_in(const fs::path& folder, const Config& config) {
-  fs::path trajectory = folder / RunFolder::trajectory;
-  if (fs::exists(trajectory) && count_h5md_frames(trajectory) > 0) return trajectory;
-  for (const std::string& name :
-       {std::string(RunFolder::checkpoint), config.output.final_state.value_or("")}) {
-    if (fs::is_regular_file(folder / name)) return folder / name;
-  }
-  throw InputError(
-      fmt::format("{} has no trajectory, checkpoint or final state; output.snapshots would keep frames",
-                  folder.string()));
-}
-
-}  // namespace
-
-StoredFrames::StoredFrames(const fs::path& path) : file_(path) {
+std::vector<fs::path> files_to_show(const fs::path& path) {
   std::error_code ignored;
   if (fs::exists(path / manifest_name, ignored)) {
     throw InputError(fmt::format("{} holds a sweep; name one job, like {}", path.string(),
                                  (path / job_folder_name(0)).string()));
   }
-  if (fs::is_directory(path, ignored)) {
-    if (!fs::exists(path / RunFolder::resolved_deck))
-      throw InputError(path.string() + " is not the folder of a run");
-    config_ = read_resolved_deck(path).config();
-    snapshots_ = SnapshotSeries(path).files();
-    file_ = snapshots_.empty() ? best_file_in(path, *config_) : snapshots_.front();
-  }
-  if (!snapshots_.empty()) frames_ = std::ssize(snapshots_);
-  if (format_of(file_) == FileFormat::h5md) frames_ = count_h5md_frames(file_);
-  if (frames_ == 0) throw InputError(file_.string() + " has no frames");
+  return fs::is_directory(path, ignored) ? frame_files_in(path) : std::vector{path};
+}
+
+}  // namespace
+
+StoredFrames::StoredFrames(const fs::path& path) : source_(files_to_show(path)) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) config_ = read_resolved_deck(path).config();
 }
 
 Glimpse StoredFrames::read(int64_t frame) {
-  if (!snapshots_.empty()) file_ = snapshots_.at(frame);
-  if (format_of(file_) == FileFormat::deck) {
-    const Sweep sweep = Sweep::load(file_, {});
+  if (source_.format() == FileFormat::deck) {
+    const Sweep sweep = Sweep::load(file(), {});
     const Deck deck = sweep.deck(sweep.has_variables() ? std::optional<int64_t>(0) : std::nullopt);
     config_ = deck.config();
     return glimpse_of(deck.set_up().system, true);
   }
-  const Structure structure = read_structure(file_, frame);
-  if (structure.size() == 0) throw InputError(file_.string() + " has no particles");
+  const Structure structure = source_.read(frame);
+  if (structure.size() == 0) throw InputError(file().string() + " has no particles");
   if (!config_ && !structure.deck.empty()) {
-    std::istringstream text(structure.deck);
-    config_ = Deck(text, file_).config();
+    config_ = config_in_file(structure.deck);
   } else if (!config_ && structure.units) {
     config_.emplace().units = *structure.units;
-    config_->forces.gravity.emplace();
+    if (!units_of(*structure.units).thermal) config_->forces.gravity.emplace();
   }
   return glimpse_of(structure);
 }

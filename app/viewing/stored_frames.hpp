@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/commands.hpp"
+#include "io/formats/frame_source.hpp"
 #include "viz/window/source.hpp"
 
 namespace mote {
@@ -11,17 +12,15 @@ class StoredFrames {
  public:
   explicit StoredFrames(const std::filesystem::path& path);
 
-  int64_t size() const { return frames_; }
-  const std::filesystem::path& file() const { return file_; }
+  int64_t size() const { return source_.size(); }
+  const std::filesystem::path& file() const { return source_.file(); }
   Glimpse read(int64_t frame);
-  /// The deck of the run that wrote the frames, once one is read. For another program's Gadget file, it only
-  /// gives the units and says that the bodies gravitate.
+  /// The deck of the run that wrote the frames, once one is read. For a file with none, it may only
+  /// give the units and say whether the bodies gravitate.
   const Config* config() const { return config_ ? &*config_ : nullptr; }
 
  private:
-  std::filesystem::path file_;
-  std::vector<std::filesystem::path> snapshots_;  ///< If each frame is a file.
-  int64_t frames_ = 1;
+  FrameSource source_;
   std::optional<Config> config_;
 };
 

@@ -126,6 +126,12 @@ void Rollback::save(Archive& checkpoint, const fs::path& path) const {
   checkpoint.put(entry(path, "fingerprint"), fingerprint_of(path, witness));
 }
 
+Rollback Rollback::of_text(const fs::path& path) {
+  const auto length = static_cast<int64_t>(fs::file_size(path));
+  const int64_t tail = std::min<int64_t>(length, 4096);
+  return {{{0, length}}, {length - tail, tail}};
+}
+
 Rollback Rollback::in(const Archive& checkpoint, const fs::path& path) {
   const std::vector<int64_t>& witness = checkpoint.array<int64_t>(entry(path, "witness"), 2);
   Rollback rollback{.witness = {witness[0], witness[1]}};

@@ -25,6 +25,8 @@ struct Rollback {
 
   /// Syncs the file first. Throws RunError.
   void save(Archive& checkpoint, const std::filesystem::path& path) const;
+  /// For a file that is only ever appended to, as it is now.
+  static Rollback of_text(const std::filesystem::path& path);
   static Rollback in(const Archive& checkpoint, const std::filesystem::path& path);
 };
 

@@ -8,7 +8,7 @@
 #include "io/deck/key_path.hpp"
 #include "io/deck/yaml.hpp"
 #include "io/formats/formats.hpp"
-#include "io/formats/lammps_data.hpp"
+#include "io/output/output_checks.hpp"
 #include "io/text_input.hpp"
 #include "io/version.hpp"
 #include "sim/builders/assemble.hpp"
@@ -73,10 +73,7 @@ Setup Deck::set_up() const {
       setup.warnings.push_back(std::move(warning));
     }
     if (config_.view) check_view(*config_.view, setup.system.type_names, ColumnReader::names());
-    const std::string final_name = config_.output.final_state.value_or("");
-    if (format_of(final_name) == FileFormat::lammps_data) {
-      blaming("output.final", [&] { check_lammps_data_fits(setup.system); });
-    }
+    check_outputs_fit(config_, setup.system);
     return setup;
   });
 }

@@ -4,7 +4,7 @@
 
 namespace mote {
 
-static Choices choices(SnapshotFormat /*tag*/) { return {"h5md", "gadget"}; }
+static Choices choices(SnapshotFormat /*tag*/) { return {"h5md", "gadget", "extxyz", "lammps_dump"}; }
 static Choices choices(SnapshotField /*tag*/) {
   return {"position", "velocity", "force", "energy", "stress", "cna"};
 }
@@ -17,8 +17,10 @@ static void declare(Section& s, LogConfig& c) {
 
 static void declare(Section& s, SnapshotsConfig& c) {
   s.key("every", c.every, "When to write a frame.").required();
-  s.key("format", c.format, "h5md writes trajectory.h5md, and gadget snapshot_0000.hdf5 and so on.")
+  s.key("format", c.format,
+        "These write trajectory.h5md; snapshot_0000.hdf5 and so on; trajectory.xyz; and trajectory.dump.")
       .otherwise("gadget for gravity alone, else h5md");
+  s.key("group", c.group, "Only these particles.").otherwise("all");
   s.key("fields", c.fields, "What a frame holds. Positions are always written.");
   s.key("precision", c.precision, "float32 halves the file.");
 }
@@ -42,7 +44,8 @@ void declare(Section& s, OutputConfig& c) {
   s.key("snapshots", c.snapshots, "Frames of the particles.").otherwise("none");
   s.key("checkpoint", c.checkpoint,
         "What --resume goes on from. A run that is told to stop always writes one.");
-  s.key("final", c.final_state, "A file name for the end state, ending in .csv, .data, .h5md or .hdf5.")
+  s.key("final", c.final_state,
+        "A file name for the end state, ending in .csv, .data, .xyz, .dump, .gro, .h5md or .hdf5.")
       .otherwise("none");
   s.key("render", c.render, "Pictures in frames/, drawn as `view` says, with no display.").otherwise("none");
 }

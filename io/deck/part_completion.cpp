@@ -157,8 +157,10 @@ void complete_part(PartConfig& part, const std::string& key, const Units& units,
   }
   complete_builder(part, key, units, errors);
   if (part.orbit) check_orbit(part, key + ".orbit", errors);
-  if (part.frame && (!part.file || format_of(*part.file) != FileFormat::h5md)) {
-    errors.emplace_back(key + ".frame", "only an H5MD trajectory has frames");
+  const FileFormat format = part.file ? format_of(*part.file) : FileFormat::deck;
+  if (part.frame && !holds_many_frames(format) && format != FileFormat::unknown) {
+    errors.emplace_back(key + ".frame",
+                        "only an H5MD trajectory, an XYZ or .gro file or a LAMMPS dump has frames");
   }
   if (part.velocities && !units.thermal) errors.emplace_back(key + ".velocities", no_temperature);
 }

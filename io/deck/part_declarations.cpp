@@ -261,9 +261,8 @@ void declare(Section& s, PartConfig& c) {
   s.key("nfw", c.nfw, "A tapered Navarro-Frenk-White halo, likewise.");
   s.key("galaxy", c.galaxy, "Any of a disc, a bulge and a halo, in equilibrium together.");
   s.key("bodies", c.bodies, "Single bodies, each by its position and velocity or by its orbital elements.");
-  s.key(
-      "file", c.file,
-      "A LAMMPS data file, CSV table, Gadget snapshot, H5MD trajectory or checkpoint, relative to the deck.");
+  s.key("file", c.file,
+        "A structure, trajectory or checkpoint in a format of files.md, relative to the deck.");
   s.key("frame", c.frame, "The trajectory's frame, from 0; negative numbers count from the end.")
       .otherwise("the last");
   s.key("type", c.type, "The type of every particle, or exact random shares such as {A: 0.8, B: 0.2}.")

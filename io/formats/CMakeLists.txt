@@ -1,17 +1,33 @@
 target_sources(mote_io PRIVATE
+  cell.cpp
+  conversion.cpp
   csv_fields.cpp
   csv_table.cpp
+  elements.cpp
   formats.cpp
+  frame_source.cpp
   gadget_binary_reader.cpp
   gadget_hdf5_reader.cpp
   gadget_meaning.cpp
   gadget_reader.cpp
   gadget_writer.cpp
+  gro_reader.cpp
+  gro_writer.cpp
   h5md_reader.cpp
   h5md_writer.cpp
   hdf5.cpp
+  lammps_data_atoms.cpp
+  lammps_data_lines.cpp
   lammps_data_reader.cpp
   lammps_data_writer.cpp
+  lammps_dump_reader.cpp
+  lammps_dump_writer.cpp
   live_frame.cpp
+  loaded_frame.cpp
+  particle_rows.cpp
   snapshot_series.cpp
-  time_series.cpp)
+  text_frame.cpp
+  text_trajectory.cpp
+  time_series.cpp
+  xyz_reader.cpp
+  xyz_writer.cpp)

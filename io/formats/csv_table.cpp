@@ -179,12 +179,15 @@ void write_csv_table(OutputFile& file, const System& system, const State& state)
   std::vector<std::string> types;
   std::transform(system.type_names.begin(), system.type_names.end(), std::back_inserter(types), csv_text);
   const bool has_radii = !system.radius.empty();
-  file.write(fmt::format("id,type,m,x,y,z,vx,vy,vz{}\n", has_radii ? ",radius" : ""));
+  const bool has_masses = !system.mass.empty();
+  const bool has_velocities = !state.velocity.empty();
+  file.write(fmt::format("id,type{},x,y,z{}{}\n", has_masses ? ",m" : "", has_velocities ? ",vx,vy,vz" : "",
+                         has_radii ? ",radius" : ""));
+  const auto cells = [](Vec3d v) { return fmt::format(",{},{},{}", v.x, v.y, v.z); };
   for (int32_t i = 0; i < system.size(); ++i) {
-    const Vec3d r = state.position[i];
-    const Vec3d v = state.velocity[i];
-    file.write(fmt::format("{},{},{},{},{},{},{},{},{}{}\n", system.id[i], types[system.type[i]],
-                           system.mass[i], r.x, r.y, r.z, v.x, v.y, v.z,
+    file.write(fmt::format("{},{}{}{}{}{}\n", system.id[i], types[system.type[i]],
+                           has_masses ? fmt::format(",{}", system.mass[i]) : "", cells(state.position[i]),
+                           has_velocities ? cells(state.velocity[i]) : "",
                            has_radii ? fmt::format(",{}", system.radius[i]) : ""));
   }
 }

@@ -4,16 +4,20 @@
 #include <array>
 
 #include "io/formats/formats.hpp"
+#include "io/formats/gadget_units.hpp"
 #include "sim/config.hpp"
 
 namespace mote {
 
 constexpr int32_t gadget_layout_version = 1;
 
+/// Starts the name of the dataset for each of State::fields.
+constexpr std::string_view gadget_field_prefix = "MoteField_";
+
 struct GadgetSnapshot {
   std::string dialect;
   int64_t files = 1;
-  Structure bodies;  ///< With no box, and with `units` set.
+  Structure bodies;  ///< With `units` set. Only Mote's own may have a box.
 };
 
 /// By its first bytes.
@@ -44,6 +48,8 @@ class GadgetWriter {
 
  private:
   UnitSystem units_;
+  GadgetUnits stored_units_;
+  bool has_box_;
   std::string deck_;
   SnapshotsConfig contents_;
   Named<TypeConfig> declared_types_;

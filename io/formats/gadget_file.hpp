@@ -36,6 +36,9 @@ void append_gadget_binary(std::istream& file, const GadgetHeader& header, Stored
 GadgetHeader read_gadget_hdf5_header(const std::filesystem::path& path);
 void append_gadget_hdf5(const std::filesystem::path& path, const GadgetHeader& header, StoredBodies& bodies);
 
+/// The name of the type that another program's PartType becomes.
+std::string name_of_part_type(size_t part_type);
+
 /// Checks the headers of a whole set against each other, and that a run could hold its bodies.
 void check_gadget_headers(std::span<const GadgetHeader> members);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/formats/cell.hpp"
 #include "io/formats/gadget.hpp"
 #include "io/formats/gadget_file.hpp"
 #include "io/formats/hdf5.hpp"
@@ -12,13 +13,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
+double read_gadget_setting(const h5::Handle& group, const char* place, const char* name) {
+  if (h5::is_text_attribute(group, name)) {
+    throw InputError(
+        fmt::format("the attribute '{}' of /{} is stored as text, and must be a number", name, place));
+  }
+  return h5::real_attribute(group, name, 1).front();
+}
+
 /// The dialects keep the same facts under different names, and in different groups.
 std::optional<double> find_gadget_setting(const h5::Handle& file, std::initializer_list<const char*> names) {
   for (const char* place : {"Units", "Header", "Parameters", "Cosmology"}) {
     if (!h5::exists(file, place)) continue;
     const h5::Handle group = h5::open(file, place);
     for (const char* name : names) {
-      if (h5::has_attribute(group, name)) return h5::real_attribute(group, name, 1).front();
+      if (h5::has_attribute(group, name)) return read_gadget_setting(group, place, name);
     }
   }
   return std::nullopt;
@@ -118,6 +127,12 @@ class PartTypeReader {
     return found == names.end() ? *names.begin() : *found;
   }
 
+  std::vector<std::string> datasets() const { return h5::list_datasets(group_); }
+
+  bool has_one_each(const char* name) const {
+    return has(name) && h5::checked_size(h5::open(group_, name)) == count_;
+  }
+
   bool has(const char* name) const { return h5::exists(group_, name); }
 
   template <class T>
@@ -160,29 +175,80 @@ class PartTypeReader {
   h5::Handle group_;
 };
 
-void append_part_type(const h5::Handle& file, const GadgetHeader& header, size_t type, StoredBodies& bodies) {
-  const PartTypeReader group(file, type, header.counts[type]);
+void append_part_type(const PartTypeReader& group, double table_mass, const std::string& where,
+                      StoredBodies& bodies) {
   group.append("Coordinates", bodies.position);
   group.append_if_there(group.pick({"Velocities", "Velocity"}), bodies.velocity);
   group.append_ids(bodies.id);
-  if (header.mass_table[type] == 0) {
-    group.append(group.pick({"Masses", "Mass", "DynamicalMasses"}), bodies.mass);
-  } else {
-    bodies.mass.resize(bodies.size(), header.mass_table[type]);
-  }
-  if (!header.is_own) return bodies.label.resize(bodies.size(), static_cast<int32_t>(type));
-  group.append("MoteType", bodies.label, H5T_NATIVE_INT32);
-  group.append_if_there("MoteMass", bodies.exact_mass);
-  group.append_if_there("MoteRadius", bodies.radius);
-  group.append_if_there("Acceleration", bodies.acceleration);
-  group.append_if_there("Energy", bodies.energy);
+  const char* masses = group.pick({"Masses", "Mass", "DynamicalMasses"});
+  if (table_mass == 0) return group.append(masses, bodies.mass);
+  bodies.mass.resize(bodies.size(), table_mass);
+  std::vector<double> listed;
+  if (group.has_one_each(masses)) group.append(masses, listed);
+  constexpr double float_rounding = 1e-6;
+  const auto differs = [&](double value) { return !(std::abs(value / table_mass - 1) < float_rounding); };
+  if (std::none_of(listed.begin(), listed.end(), differs)) return;
+  bodies.warnings.push_back(
+      fmt::format("{}/{} disagrees with the header's MassTable. As in Gadget, the table's {:g} counts; set "
+                  "it to 0 to use the dataset",
+                  where, masses, table_mass));
 }
 
-void read_own_gadget_group(const h5::Handle& own, Structure& bodies) {
+/// A PartType that someone has added by hand has none of these, and gets a type of the usual name.
+void append_own_datasets(const PartTypeReader& group, const std::string& usual_name,
+                         std::vector<std::string>& names, StoredBodies& bodies) {
+  const size_t before = bodies.label.size();
+  if (group.has("MoteType")) {
+    group.append("MoteType", bodies.label, H5T_NATIVE_INT32);
+  } else {
+    const auto index = std::find(names.begin(), names.end(), usual_name) - names.begin();
+    if (index == std::ssize(names)) names.push_back(usual_name);
+    bodies.label.resize(bodies.size(), static_cast<int32_t>(index));
+  }
+  const auto append_or_zeros = [&](const char* name, std::vector<double>& values) {
+    if (!group.has(name) && values.empty()) return;
+    values.resize(before);
+    group.append_if_there(name, values);
+    values.resize(bodies.size());
+  };
+  append_or_zeros("MoteMass", bodies.exact_mass);
+  append_or_zeros("MoteRadius", bodies.radius);
+  group.append_if_there("Acceleration", bodies.acceleration);
+  group.append_if_there("Energy", bodies.energy);
+  for (const std::string& dataset : group.datasets()) {
+    if (!dataset.starts_with(gadget_field_prefix)) continue;
+    const std::string name = dataset.substr(gadget_field_prefix.size());
+    Named<std::vector<double>>& fields = bodies.other_fields;
+    const auto known =
+        std::find_if(fields.begin(), fields.end(), [&](const auto& field) { return field.first == name; });
+    group.append(dataset.c_str(),
+                 known == fields.end() ? fields.emplace_back(name, 0).second : known->second);
+  }
+}
+
+void read_own_gadget_box(const h5::Handle& own, Structure& bodies) {
+  const auto vector_in = [&](const char* name, size_t row, size_t rows) {
+    const std::vector<double> values = h5::real_attribute(own, name, 3 * rows);
+    return Vec3d{values[3 * row], values[3 * row + 1], values[3 * row + 2]};
+  };
+  adopt_cell(bodies,
+             {{vector_in("box_edges", 0, 3), vector_in("box_edges", 1, 3), vector_in("box_edges", 2, 3)},
+              vector_in("box_origin", 0, 1),
+              vector_in("box_periodic", 0, 1).as<bool>()},
+             "/Mote");
+}
+
+void read_own_gadget_group(const h5::Handle& own, const std::vector<std::string>& names,
+                           StoredBodies& bodies) {
   const std::vector<std::string> deck = h5::read_texts(h5::open(own, "deck"));
   if (deck.size() != 1) throw h5::Error("its deck is not as Mote writes it");
-  describe_own_structure(bodies, h5::read_texts(h5::open(own, "type_names")), deck.front());
+  describe_own_structure(bodies, names, deck.front());
   bodies.step = as_gadget_count(h5::real_attribute(own, "step", 1).front(), "step");
+  if (h5::has_attribute(own, "box_edges")) read_own_gadget_box(own, bodies);
+  // These are only for looking at, so they go if some bodies lack them.
+  if (bodies.acceleration.size() != bodies.size()) bodies.acceleration.clear();
+  if (bodies.energy.size() != bodies.size()) bodies.energy.clear();
+  std::erase_if(bodies.other_fields, [&](const auto& field) { return field.second.size() != bodies.size(); });
 }
 
 template <class Work>
@@ -210,16 +276,22 @@ GadgetHeader read_gadget_hdf5_header(const fs::path& path) {
 
 void append_gadget_hdf5(const fs::path& path, const GadgetHeader& header, StoredBodies& bodies) {
   with_gadget_hdf5(path, [&](const h5::Handle& file) {
+    std::vector<std::string> own_names;
+    if (header.is_own) own_names = h5::read_texts(h5::open(file, "Mote/type_names"));
     for (size_t type = 0; type < header.counts.size(); ++type) {
       const std::string group = fmt::format("PartType{}", type);
       if (header.counts[type] > 0) {
-        append_part_type(file, header, type, bodies);
+        const PartTypeReader reader(file, type, header.counts[type]);
+        append_part_type(reader, header.mass_table[type], fmt::format("{}: {}", path.string(), group),
+                         bodies);
+        if (header.is_own) append_own_datasets(reader, name_of_part_type(type), own_names, bodies);
+        bodies.label.resize(bodies.size(), static_cast<int32_t>(type));
       } else if (h5::exists(file, group) && h5::exists(file, group + "/Coordinates") &&
                  h5::checked_size(h5::open(file, group + "/Coordinates")) > 0) {
         throw InputError(group + " holds bodies that the header does not count");
       }
     }
-    if (header.is_own) read_own_gadget_group(h5::open(file, "Mote"), bodies);
+    if (header.is_own) read_own_gadget_group(h5::open(file, "Mote"), own_names, bodies);
   });
 }
 

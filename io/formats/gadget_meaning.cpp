@@ -47,20 +47,20 @@ void check_gadget_values(const Structure& bodies) {
   check(bodies.radius, "a radius that is negative or not finite", is_size);
   check(bodies.force, "an acceleration that is not finite", is_finite);
   for (const auto& field : bodies.other_fields) {
+    if (field.first != "energy") continue;
     check(field.second, "an energy that is not finite", [](double value) { return std::isfinite(value); });
   }
 }
 
 /// Only the PartTypes that have bodies become types.
 void name_gadget_types(Structure& bodies, const GadgetHeader& header, const std::string& name) {
-  const std::array<const char*, 6> usual = {"gas", "halo", "disc", "bulge", "stars", "boundary"};
   std::vector<int64_t> counts(header.counts.size());
   for (const int32_t type : bodies.label) ++counts[type];
   std::vector<int32_t> label_of(counts.size());
   for (size_t type = 0; type < counts.size(); ++type) {
     if (counts[type] == 0) continue;
     label_of[type] = static_cast<int32_t>(bodies.labels.size());
-    bodies.labels.push_back({.name = type < usual.size() ? usual[type] : fmt::format("type{}", type)});
+    bodies.labels.push_back({.name = name_of_part_type(type)});
   }
   for (int32_t& label : bodies.label) label = label_of[label];
   if (counts.front() == 0) return;
@@ -87,7 +87,10 @@ GadgetFactors gadget_cosmology_factors(const GadgetHeader& header, bool is_reduc
     }
     return {};
   }
-  const double a = 1 / (1 + header.redshift);
+  // Makers of initial conditions often leave the redshift at zero, since Gadget takes Time for the scale
+  // factor.
+  const bool goes_by_time = !header.is_swift && header.redshift == 0 && header.time > 0 && header.time != 1;
+  const double a = goes_by_time ? header.time : 1 / (1 + header.redshift);
   const std::string treatment =
       is_reduced ? "In reduced units its comoving numbers are taken as they are"
                  : fmt::format(
@@ -95,8 +98,9 @@ GadgetFactors gadget_cosmology_factors(const GadgetHeader& header, bool is_reduc
                        "and h = {:g}, and no Hubble flow is added",
                        a, h);
   warnings.push_back(
-      fmt::format("{} is cosmological, at redshift {:g}. {}. Mote's space neither expands nor repeats", name,
-                  header.redshift, treatment));
+      fmt::format("{} is cosmological, at redshift {:g}{}. {}. Mote's space neither expands nor repeats",
+                  name, goes_by_time ? 1 / a - 1 : header.redshift,
+                  goes_by_time ? " by its Time, though its Redshift is 0 or missing" : "", treatment));
   if (is_reduced) return {};
   return {a / h, 1 / h, header.is_swift ? 1 : std::sqrt(a)};
 }
@@ -104,6 +108,10 @@ GadgetFactors gadget_cosmology_factors(const GadgetHeader& header, bool is_reduc
 void scale_gadget_bodies(StoredBodies& bodies, const GadgetFactors& factors, UnitSystem units) {
   for (Vec3d& position : bodies.position) position = position * factors.length;
   for (Vec3d& velocity : bodies.velocity) velocity = velocity * factors.velocity;
+  if (bodies.box) {
+    bodies.box->origin = bodies.box->origin * factors.length;
+    bodies.box->stretch({factors.length, factors.length, factors.length});
+  }
   for (double& radius : bodies.radius) radius *= factors.length;
   for (size_t i = 0; i < bodies.size(); ++i) {
     // The exact mass counts only while it agrees with Masses, which someone may have edited.
@@ -121,6 +129,11 @@ void scale_gadget_bodies(StoredBodies& bodies, const GadgetFactors& factors, Uni
 
 }  // namespace
 
+std::string name_of_part_type(size_t part_type) {
+  const std::array<const char*, 6> usual = {"gas", "halo", "disc", "bulge", "stars", "boundary"};
+  return part_type < usual.size() ? usual[part_type] : fmt::format("type{}", part_type);
+}
+
 Structure interpret_gadget(StoredBodies bodies, const GadgetHeader& header, std::optional<UnitSystem> units,
                            const std::string& name) {
   check_gadget_lengths(bodies);
@@ -130,15 +143,18 @@ Structure interpret_gadget(StoredBodies bodies, const GadgetHeader& header, std:
 
   const UnitSystem target = units.value_or(bodies.units.value_or(UnitSystem::galactic));
   const bool is_reduced = !units_of(target).si;
+  const GadgetUnits from = header.units.value_or(gadget_units_of(UnitSystem::galactic));
   if (bodies.units && units_of(*bodies.units).si.has_value() == is_reduced) {
     bodies.warnings.push_back(
-        name + (is_reduced
-                    ? " is from a run in physical units; its stored numbers are taken as they are"
-                    : " is from a run in reduced units, which are taken as kpc, 1e10 Msun and 207.4 km/s"));
+        name +
+        (is_reduced
+             ? " is from a run in physical units; its stored numbers are taken as they are"
+             : fmt::format(
+                   " is from a run in reduced units, which are taken as kpc, 1e10 Msun and {:.4g} km/s",
+                   from.velocity / 1e5)));
   }
   GadgetFactors factors = gadget_cosmology_factors(header, is_reduced, name, bodies.warnings);
   if (!is_reduced) {
-    const GadgetUnits from = header.units.value_or(gadget_units_of(UnitSystem::galactic));
     const GadgetUnits to = gadget_units_of(target);
     factors.length *= from.length / to.length;
     factors.mass *= from.mass / to.mass * gadget_mass_unit(target);

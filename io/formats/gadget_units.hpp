@@ -17,14 +17,15 @@ struct GadgetUnits {
 constexpr double gadget_mass_unit(UnitSystem system) { return system == UnitSystem::galactic ? 1e10 : 1; }
 
 /// The units of the files that Mote writes. The galactic ones are Gadget's defaults. Readers insist on
-/// physical units, so reduced ones are labelled as kpc, 1e10 Msun and the speed that makes G one.
-inline GadgetUnits gadget_units_of(UnitSystem system) {
+/// physical units, so reduced ones are labelled as kpc, 1e10 Msun and the speed that gives G the run's value.
+inline GadgetUnits gadget_units_of(UnitSystem system, double reduced_gravitational_constant = 1) {
   if (const std::optional<SiScales>& scales = units_of(system).si) {
     return {100 * scales->length, 1000 * scales->mass * gadget_mass_unit(system),
             100 * (scales->length / scales->time)};
   }
   GadgetUnits units = gadget_units_of(UnitSystem::galactic);
-  units.velocity = std::sqrt(1000 * si::gravitational_constant * units.mass / units.length);
+  units.velocity = std::sqrt(1000 * si::gravitational_constant * units.mass / units.length /
+                             reduced_gravitational_constant);
   return units;
 }
 

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <sstream>
 
-#include "io/deck/deck.hpp"
 #include "io/formats/gadget.hpp"
 #include "io/formats/gadget_units.hpp"
 #include "io/formats/hdf5.hpp"
@@ -60,14 +58,22 @@ void write_gadget_header(const h5::Handle& file, std::span<const GadgetWriter::F
   set_gadget_number(group, "UnitTime_in_s", units.time());
 }
 
+/// Gadget's own BoxSize describes only a periodic cube at the origin.
+void write_gadget_box(const h5::Handle& own, const Box& box) {
+  const std::array<Vec3d, 3> edges = {box.edge(0), box.edge(1), box.edge(2)};
+  const Vec3i periodic = Vec3<bool>{box.periodic(0), box.periodic(1), box.periodic(2)}.as<int32_t>();
+  h5::set_attribute(own, "box_origin", {3}, H5T_NATIVE_DOUBLE, &box.origin);
+  h5::set_attribute(own, "box_edges", {3, 3}, H5T_NATIVE_DOUBLE, edges.data());
+  h5::set_attribute(own, "box_periodic", {3}, H5T_NATIVE_INT32, &periodic);
+}
+
 /// Writes the datasets of one PartType group.
 class PartTypeWriter {
  public:
   PartTypeWriter(h5::Handle group, const GadgetWriter::Family& family, const SnapshotsConfig& contents)
       : group_(std::move(group)), family_(family), contents_(contents) {}
 
-  void write(const State& state, UnitSystem system) const {
-    const GadgetUnits cgs = gadget_units_of(system);
+  void write(const State& state, UnitSystem system, const GadgetUnits& cgs) const {
     const double speed2 = cgs.velocity * cgs.velocity;
     const double mass_unit = gadget_mass_unit(system);
     describe(reals("Coordinates", of_family(state.position)), "Position in U_L [cm]", cgs.length);
@@ -81,6 +87,10 @@ class PartTypeWriter {
     if (contents_.has(SnapshotField::energy)) {
       describe(reals("Energy", divided(of_family(state.energy), mass_unit * units_of(system).mv2_to_energy)),
                "Share of the potential energy in U_M U_V^2 [erg]", cgs.mass * speed2);
+    }
+    for (const auto& [name, values] : state.fields) {
+      describe(reals(std::string(gadget_field_prefix) + name, of_family(values)), "In the units of the deck",
+               1);
     }
     describe(reals("Masses", divided(family_.mass, mass_unit)), "Mass in U_M [g]", cgs.mass);
     describe(
@@ -133,9 +143,14 @@ class PartTypeWriter {
 }  // namespace
 
 GadgetWriter::GadgetWriter(const RunDescription& run, SnapshotsConfig contents)
-    : units_(run.units), deck_(run.resolved_deck), contents_(std::move(contents)) {
-  std::istringstream text(deck_);
-  declared_types_ = Deck(text, "the resolved deck").config().types;
+    : units_(run.units),
+      has_box_(run.system.has_box),
+      deck_(run.resolved_deck),
+      contents_(std::move(contents)) {
+  const Config config = config_in_file(deck_);
+  const double constant = config.gravitational_constant().value_or(1);
+  stored_units_ = gadget_units_of(units_, constant > 0 ? constant : 1);
+  declared_types_ = config.types;
   change_system(run.system);
 }
 
@@ -160,17 +175,18 @@ void GadgetWriter::change_system(const System& system) {
 void GadgetWriter::write(const std::filesystem::path& path, const State& state) const {
   const auto fill = [&](const std::filesystem::path& partial) {
     const h5::Handle file = h5::create_file(partial);
-    write_gadget_header(file, families_, gadget_units_of(units_), state.time);
+    write_gadget_header(file, families_, stored_units_, state.time);
     const h5::Handle own = h5::create_group(file, "Mote");
     h5::set_attribute(own, "layout_version", {}, H5T_NATIVE_INT32, &gadget_layout_version);
     h5::set_attribute(own, "version", version);
     h5::set_attribute(own, "step", {}, H5T_NATIVE_INT64, &state.step);
+    if (has_box_) write_gadget_box(own, state.box);
     h5::write_dataset(own, "deck", deck_);
     h5::write_dataset(own, "type_names", type_names_);
     for (size_t type = 0; type < part_types; ++type) {
       if (families_[type].id.empty()) continue;
       PartTypeWriter(h5::create_group(file, fmt::format("PartType{}", type)), families_[type], contents_)
-          .write(state, units_);
+          .write(state, units_, stored_units_);
     }
     h5::flush(file);
   };
@@ -184,10 +200,11 @@ void GadgetWriter::write(const std::filesystem::path& path, const State& state) 
 double gadget_snapshot_bytes(const SnapshotsConfig& contents, const System& system, UnitSystem units) {
   constexpr double metadata = 16e3;
   const double real = contents.precision == SnapshotPrecision::float32 ? sizeof(float) : sizeof(double);
-  const int reals = 4 + (contents.has(SnapshotField::velocity) ? 3 : 0) +
-                    (contents.has(SnapshotField::force) ? 3 : 0) +
-                    (contents.has(SnapshotField::energy) ? 1 : 0) +
-                    (keeps_exact_masses(contents, units) ? 1 : 0) + (system.radius.empty() ? 0 : 1);
+  const int reals =
+      4 + (contents.has(SnapshotField::velocity) ? 3 : 0) + (contents.has(SnapshotField::force) ? 3 : 0) +
+      (contents.has(SnapshotField::energy) ? 1 : 0) + (contents.has(SnapshotField::stress) ? 6 : 0) +
+      (contents.has(SnapshotField::cna) ? 1 : 0) + (keeps_exact_masses(contents, units) ? 1 : 0) +
+      (system.radius.empty() ? 0 : 1);
   return metadata + system.size() * (reals * real + sizeof(int64_t) + sizeof(int32_t));
 }
 

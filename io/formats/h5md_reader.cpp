@@ -35,7 +35,7 @@ TrajectorySummary inspect(const std::filesystem::path& path) {
     throw h5::Error("the positions do not have the shape [frame][particle][axis]");
   }
   for (const std::string name : {"position/time", "position/value", "velocity/value", "image/value",
-                                 "force/value", "energy/value", "box/edges/value"}) {
+                                 "force/value", "energy/value", "box/edges/value", "box/offset/value"}) {
     if (h5::exists(group, name)) {
       check_values(h5::Series(h5::open(group, name)), name, step.rows());
     }
@@ -66,9 +66,10 @@ std::vector<Vec3<T>> read_vectors(const h5::Handle& group, const std::string& na
 std::optional<Box> read_box(const h5::Handle& group, const h5::Handle& own, hsize_t frame) {
   const std::vector<Vec3d> edges = read_vectors<double>(group, "box/edges", frame, 3);
   if (edges.empty()) return std::nullopt;
+  const std::vector<Vec3d> offset = read_vectors<double>(group, "box/offset", frame, 1);
   const std::vector<double> origin = h5::real_attribute(own, "box_origin", 3);
   const std::vector<std::string> boundary = h5::texts_attribute(h5::open(group, "box"), "boundary", 3);
-  Box box{{origin[0], origin[1], origin[2]},
+  Box box{offset.empty() ? Vec3d{origin[0], origin[1], origin[2]} : offset.front(),
           {edges[0].x, edges[1].y, edges[2].z},
           edges[1].x,
           edges[2].x,
@@ -90,9 +91,12 @@ void read_fields_to_show(const h5::Handle& group, hsize_t frame, Structure& part
   read_row("position/time", 1, &part.time.emplace());
   part.force = read_vectors<double>(group, "force", frame, part.size());
   for (Vec3d& force : part.force) force = force * (1 / h5md_force_factor(part.units.value()));
-  if (h5::exists(group, "energy")) {
-    read_row("energy/value", part.size(),
-             part.other_fields.emplace_back("energy", part.size()).second.data());
+  for (const std::filesystem::path dataset : h5::list_datasets(group)) {
+    const std::string name = dataset.parent_path().string();
+    if (dataset.filename() != "value" || name.starts_with("box/") ||
+        h5::shape_of(h5::open(group, dataset)).size() != 2)
+      continue;
+    read_row(dataset, part.size(), part.other_fields.emplace_back(name, part.size()).second.data());
   }
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <map>
+
 #include "io/formats/h5md.hpp"
 #include "io/formats/hdf5.hpp"
 #include "io/output_file.hpp"
@@ -73,7 +75,9 @@ struct H5mdWriter::File {
   bool is_new;
   h5::Handle handle, group;
   h5::Series step, time, position;
-  std::optional<h5::Series> image, velocity, force, energy, edges;
+  std::optional<h5::Series> image, velocity, force, energy, edges, offset;
+  std::map<std::string, h5::Series> fields;
+  hid_t real = H5I_INVALID_HID;
   Rollback rollback;
   size_t unsynced_particles = 0;
   std::vector<Vec3d> vectors;
@@ -103,8 +107,7 @@ struct H5mdWriter::File {
   }
 
   void open_elements(const SnapshotsConfig& contents) {
-    const hid_t real =
-        contents.precision == SnapshotPrecision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    real = contents.precision == SnapshotPrecision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
     const auto count = static_cast<hsize_t>(system.size());
     const std::string time_unit(units_of(units).time_name);
     const bool metal = units == UnitSystem::metal;
@@ -113,6 +116,9 @@ struct H5mdWriter::File {
     position = series("position/value", {count, 3}, real, "Angstrom");
     if (system.state.box.any_periodic()) image = element("image", {count, 3}, H5T_NATIVE_INT32, "");
     if (system.has_box) edges = element("box/edges", {3, 3}, H5T_NATIVE_DOUBLE, "Angstrom");
+    // A run that is resumed from an earlier version has no offsets to go on from.
+    if (system.has_box && (is_new || h5::exists(group, "box/offset")))
+      offset = element("box/offset", {3}, H5T_NATIVE_DOUBLE, "Angstrom");
     if (contents.has(SnapshotField::velocity)) {
       velocity = element("velocity", {count, 3}, real, "Angstrom " + time_unit + "-1");
     }
@@ -126,7 +132,7 @@ struct H5mdWriter::File {
 
   h5::Series series(const std::string& path, const h5::Shape& row, hid_t type,
                     const std::string& unit) const {
-    if (!is_new) return h5::Series(h5::open(group, path));
+    if (h5::exists(group, path)) return h5::Series(h5::open(group, path));
     h5::Series made(group, path, row, type);
     if (has_named_units(units) && !unit.empty()) h5::set_attribute(made.dataset(), "unit", unit);
     return made;
@@ -134,7 +140,7 @@ struct H5mdWriter::File {
 
   h5::Series element(const std::string& name, const h5::Shape& row, hid_t type,
                      const std::string& unit) const {
-    if (is_new) {
+    if (!h5::exists(group, name)) {
       const h5::Handle element = h5::create_group(group, name);
       h5::link(step.dataset(), element, "step");
       h5::link(time.dataset(), element, "time");
@@ -171,6 +177,11 @@ struct H5mdWriter::File {
       append_particles(*force, H5T_NATIVE_DOUBLE, vectors.data());
     }
     if (energy) append_particles(*energy, H5T_NATIVE_DOUBLE, state.energy.data());
+    for (const auto& [name, values] : state.fields) {
+      if (!fields.contains(name)) fields.emplace(name, element(name, {count}, real, ""));
+      append_particles(fields.at(name), H5T_NATIVE_DOUBLE, values.data());
+    }
+    if (offset) offset->append(H5T_NATIVE_DOUBLE, &state.box.origin);
     const std::array<Vec3d, 3> rows = {state.box.edge(0), state.box.edge(1), state.box.edge(2)};
     if (edges) edges->append(H5T_NATIVE_DOUBLE, rows.data());
     step.append(H5T_NATIVE_INT64, &state.step);

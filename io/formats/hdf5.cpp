@@ -173,6 +173,11 @@ bool has_attribute(const Handle& object, const std::string& name) {
   return found > 0;
 }
 
+bool is_text_attribute(const Handle& object, const std::string& name) {
+  const Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
+  return H5Tget_class(Handle(H5Aget_type(attribute.id())).id()) == H5T_STRING;
+}
+
 std::string text_attribute(const Handle& object, const std::string& name) {
   const Handle attribute = open_attribute(object, name, 1);
   const Handle type(H5Aget_type(attribute.id()));

@@ -80,6 +80,7 @@ void set_attribute(const Handle& object, const std::string& name, const Shape& s
 /// For readers that know only fixed-length text.
 void set_fixed_text_attribute(const Handle& object, const std::string& name, const std::string& text);
 bool has_attribute(const Handle& object, const std::string& name);
+bool is_text_attribute(const Handle& object, const std::string& name);
 std::string text_attribute(const Handle& object, const std::string& name);
 std::vector<double> real_attribute(const Handle& object, const std::string& name);
 /// Throws unless it has this many values.

@@ -1,4 +1,4 @@
-// LAMMPS data files in the atomic style.
+// LAMMPS data files, in the atom styles atomic, charge, bond, angle, molecular and full.
 #pragma once
 
 #include "io/output_file.hpp"
@@ -8,10 +8,23 @@
 
 namespace mote {
 
+constexpr int64_t max_link_types = 100'000;
+
+/// In the order of Topology::kinds(), as a section's name spells them.
+constexpr std::array<std::string_view, 4> link_kind_names = {"Bond", "Angle", "Dihedral", "Improper"};
+
 Structure read_lammps_data(LineReader& lines);
+
+/// What a conversion passes on and a run does not, since its deck may have replaced the file's values.
+struct DataFileExtras {
+  bool has_coefficients = false;
+  std::vector<std::optional<double>> type_masses;  ///< For the types that have no particles.
+};
 
 /// Throws InputError for a system that the format cannot hold.
 void check_lammps_data_fits(const System& system);
-void write_lammps_data(OutputFile& file, const System& system, const State& state);
+/// In the simplest style that holds the system. Masses and velocities may be empty.
+void write_lammps_data(OutputFile& file, const System& system, const State& state,
+                       const DataFileExtras& extras = {});
 
 }  // namespace mote

@@ -5,35 +5,125 @@
 #include <set>
 #include <unordered_map>
 
-#include "io/formats/formats.hpp"
-#include "io/formats/label_index.hpp"
+#include "io/formats/cell.hpp"
 #include "io/formats/lammps_data.hpp"
+#include "io/formats/lammps_data_atoms.hpp"
+#include "kernels/core/errors.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
 namespace {
 
-/// Keeps the volume finite.
-constexpr double max_length = 1e100;
+/// The lines before the first section.
+class DataHeader {
+ public:
+  explicit DataHeader(DataLines& lines) : lines_(lines), reader_(lines.reader()) {
+    while (lines.next() && parse_real(lines.words()[0])) read_line();
+    if (atoms == 0)
+      reader_.fail("the header has no 'N atoms' line. The first line is a title, and is skipped");
+    if (atom_types == 0) reader_.fail("the header has no 'N atom types' line");
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!has_edge_[axis]) reader_.fail(fmt::format("the header has no '{0}lo {0}hi' line", "xyz"[axis]));
+    }
+  }
 
-const std::vector<std::string> section_names = {"Atoms",       "Velocities",    "Masses",
-                                                "Pair Coeffs", "PairIJ Coeffs", "Atom Type Labels"};
+  int64_t atoms = 0, atom_types = 0;
+  std::array<int64_t, 4> links{}, link_types{};
+  GeneralCell cell;
+  int64_t cell_line = 0;
+
+ private:
+  int64_t count(const std::string& what, int64_t least, int64_t most) const {
+    const int64_t value = reader_.integer(lines_.words()[0], "the number of " + what);
+    if (value < least || value > most) {
+      reader_.fail(fmt::format("the number of {} must be from {} to {}, not {}", what, least, most, value));
+    }
+    return value;
+  }
+
+  void read_line() {
+    size_t numbers = 0;
+    while (numbers < lines_.words().size() && parse_real(lines_.words()[numbers])) ++numbers;
+    const std::string keyword = lines_.words_from(numbers);
+    if (numbers == 1 && read_count(keyword)) return;
+    if ((numbers == 2 && read_bounds(keyword)) || (numbers == 3 && read_vector(keyword))) {
+      cell_line = reader_.number();
+      return;
+    }
+    reader_.fail(fmt::format("cannot read the header line {}", shown(trim(reader_.line()))));
+  }
+
+  bool read_count(const std::string& keyword) {
+    static const std::set<std::string> unsupported = {"ellipsoids", "lines", "triangles", "bodies",
+                                                      "crossterms"};
+    if (unsupported.contains(keyword) && count(keyword, 0, max_particles) > 0) {
+      reader_.fail(fmt::format("the file has {}, which Mote cannot simulate", keyword));
+    }
+    if (keyword == "atoms") atoms = count(keyword, 1, max_particles);
+    if (keyword == "atom types") atom_types = count(keyword, 1, max_types);
+    for (size_t kind = 0; kind < links.size(); ++kind) {
+      const std::string name = lowercase(link_kind_names[kind]);
+      if (keyword == name + " types") link_types[kind] = count(keyword, 0, max_link_types);
+      if (keyword != name + "s") continue;
+      links[kind] = count(keyword, 0, max_particles);
+      return true;
+    }
+    return keyword == "atoms" || keyword.ends_with(" types") || keyword.starts_with("extra ") ||
+           unsupported.contains(keyword);
+  }
+
+  bool read_bounds(const std::string& keyword) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (keyword != fmt::format("{0}lo {0}hi", "xyz"[axis])) continue;
+      cell.origin[axis] = reader_.real(lines_.words()[0], keyword);
+      cell.edges[axis][axis] = reader_.real(lines_.words()[1], keyword) - cell.origin[axis];
+      if (!(cell.edges[axis][axis] > 0)) reader_.fail(fmt::format("{0}hi must be above {0}lo", "xyz"[axis]));
+      return has_edge_[axis] = true;
+    }
+    return false;
+  }
+
+  bool read_vector(const std::string& keyword) {
+    const Vec3d vector = lines_.vector_at(0, keyword);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (keyword != fmt::format("{}vec", "abc"[axis])) continue;
+      cell.edges[axis] = vector;
+      return has_edge_[axis] = true;
+    }
+    if (keyword == "abc origin") cell.origin = vector;
+    if (keyword == "xy xz yz") {
+      std::tie(cell.edges[1].x, cell.edges[2].x, cell.edges[2].y) = std::tuple(vector.x, vector.y, vector.z);
+    }
+    return keyword == "abc origin" || keyword == "xy xz yz";
+  }
+
+  DataLines& lines_;
+  const LineReader& reader_;
+  Vec3<bool> has_edge_;
+};
 
 class DataReader {
  public:
-  explicit DataReader(LineReader& lines) : lines_(lines) {}
+  /// Starts after the title.
+  explicit DataReader(LineReader& lines)
+      : reader_(lines), lines_(lines), header_(lines_), types_("atom", header_.atom_types) {
+    for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+      link_types_.emplace_back(lowercase(link_kind_names[kind]), header_.link_types[kind]);
+    }
+    data_.labels.resize(header_.atom_types);
+  }
 
   Structure read() {
-    lines_.next();  // The title.
-    while (next_line() && parse_real(words_[0])) read_header_line();
-    check_header();
-    while (!words_.empty()) {
-      read_section();
-      next_line();
-    }
-    if (data_.size() == 0) lines_.fail("the file has no Atoms section");
-    check_unique_ids(data_.id, atom_lines_, lines_.name());
+    for (; !lines_.words().empty(); lines_.next()) read_section();
+    if (data_.size() == 0) reader_.fail("the file has no Atoms section");
+    check_links_are_there();
     attach_velocities();
+    name_types();
+    adopt_cell(data_, header_.cell, fmt::format("{}:{}", reader_.name(), header_.cell_line));
+    if (!skipped_.empty()) {
+      data_.warnings.push_back(fmt::format("{}: these cross terms of class 2 are ignored: {}", reader_.name(),
+                                           fmt::join(skipped_, ", ")));
+    }
     return std::move(data_);
   }
 
@@ -44,218 +134,182 @@ class DataReader {
     Vec3d value;
   };
 
-  /// Skips blank lines and comments. At the end of the file, leaves no words.
-  bool next_line() {
-    words_.clear();
-    while (words_.empty() && lines_.next()) {
-      const size_t comment = lines_.line().find('#');
-      comment_ = comment == std::string::npos ? "" : trim(lines_.line().substr(comment + 1));
-      split_words(lines_.line().substr(0, comment), words_);
+  std::string section_name() {
+    if (parse_real(lines_.words()[0]))
+      reader_.fail("this row is past the count that the header gives for its section");
+    const std::optional<std::string> name = lines_.section();
+    if (!name) {
+      reader_.fail(fmt::format("unknown section {}; {}", shown(trim(reader_.line())),
+                               suggestion(lines_.words_from(0), DataLines::section_names())));
     }
-    return !words_.empty();
-  }
-
-  std::string words_from(size_t first) const {
-    return lowercase(
-        fmt::format("{}", fmt::join(words_.begin() + static_cast<std::ptrdiff_t>(first), words_.end(), " ")));
-  }
-
-  Vec3d vector_at(size_t first, std::string_view what) const {
-    return {lines_.real(words_[first], what), lines_.real(words_[first + 1], what),
-            lines_.real(words_[first + 2], what)};
-  }
-
-  int64_t count(std::string_view what, int64_t limit) const {
-    const int64_t value = lines_.integer(words_[0], what);
-    if (value < 1 || value > limit) {
-      lines_.fail(fmt::format("{} must be from 1 to {}, not {}", what, limit, value));
-    }
-    return value;
-  }
-
-  void read_header_line() {
-    size_t numbers = 0;
-    while (numbers < words_.size() && parse_real(words_[numbers])) ++numbers;
-    const std::string keyword = words_from(numbers);
-    for (int axis = 0; axis < 3; ++axis) {
-      if (numbers != 2 || keyword != fmt::format("{0}lo {0}hi", "xyz"[axis])) continue;
-      box_.origin[axis] = lines_.real(words_[0], keyword);
-      box_.size[axis] = lines_.real(words_[1], keyword) - box_.origin[axis];
-      if (!(box_.size[axis] > 0)) lines_.fail(fmt::format("{0}hi must be above {0}lo", "xyz"[axis]));
-      if (box_.size[axis] > max_length) lines_.fail("the box is too large");
-      has_bounds_[axis] = true;
-      return;
-    }
-    if (numbers == 3 && keyword == "xy xz yz") {
-      const Vec3d tilt = vector_at(0, "a tilt");
-      std::tie(box_.xy, box_.xz, box_.yz) = std::tuple(tilt.x, tilt.y, tilt.z);
-    } else if (numbers == 1 && keyword == "atoms") {
-      atoms_ = count("the number of atoms", max_particles);
-    } else if (numbers == 1 && keyword == "atom types") {
-      types_ = count("the number of atom types", max_types);
-    } else {
-      check_unused_count(numbers, keyword);
-    }
-  }
-
-  void check_unused_count(size_t numbers, const std::string& keyword) const {
-    static const std::set<std::string> topology = {"bonds",      "angles", "dihedrals", "impropers",
-                                                   "ellipsoids", "lines",  "triangles", "bodies"};
-    if (numbers == 1 && topology.contains(keyword)) {
-      if (lines_.integer(words_[0], keyword) == 0) return;
-      lines_.fail(fmt::format("the file has {}, but only the atomic style can be read", keyword));
-    }
-    if (numbers == 1 && (keyword.ends_with(" types") || keyword.starts_with("extra "))) return;
-    lines_.fail(fmt::format("cannot read the header line {}", shown(trim(lines_.line()))));
-  }
-
-  void check_header() {
-    if (atoms_ == 0) {
-      lines_.fail("the header has no 'N atoms' line. The first line is a title, and is skipped");
-    }
-    if (types_ == 0) lines_.fail("the header has no 'N atom types' line");
-    for (int axis = 0; axis < 3; ++axis) {
-      if (!has_bounds_[axis]) lines_.fail(fmt::format("the header has no '{0}lo {0}hi' line", "xyz"[axis]));
-    }
-    data_.box = box_;
-    for (int64_t type = 1; type <= types_; ++type) labels_(std::to_string(type), lines_);
-  }
-
-  /// Arrays grow with the rows that are there, never with the count that the header claims.
-  template <class ReadRow>
-  void read_rows(std::string_view section, int64_t rows, ReadRow read_row) {
-    for (int64_t row = 0; row < rows; ++row) {
-      if (!next_line() || is_section_name()) {
-        lines_.fail(fmt::format("the {} section ends after {} of its {} rows", section, row, rows));
-      }
-      read_row();
-    }
-  }
-
-  bool is_section_name() const {
-    if (parse_real(words_.back())) return false;
-    const std::string name = words_from(0);
-    return std::any_of(section_names.begin(), section_names.end(),
-                       [&](const auto& known) { return same_name(known, name); });
+    if (!seen_.insert(*name).second) reader_.fail(fmt::format("the section {} is repeated", shown(*name)));
+    return *name;
   }
 
   void read_section() {
-    const std::string name = words_from(0);
-    if (parse_real(words_[0])) {
-      lines_.fail("this row is past the count that the header gives for its section");
-    }
-    if (!seen_.insert(name).second) lines_.fail(fmt::format("the section {} is repeated", shown(name)));
-    if (name == "atoms") {
-      read_atoms();
-    } else if (name == "velocities") {
-      read_rows("Velocities", atoms_, [&] {
-        expect_words(4, "id vx vy vz");
-        velocities_.push_back(
-            {lines_.integer(words_[0], "the id"), lines_.number(), vector_at(1, "a velocity")});
-      });
-    } else if (name == "masses") {
-      read_rows("Masses", types_, [&] { read_mass(); });
-    } else if (name == "atom type labels") {
-      read_rows("Atom Type Labels", types_, [&] { read_type_name(); });
-    } else if (name == "pair coeffs" || name == "pairij coeffs") {
-      data_.warnings.push_back(
-          fmt::format("{}:{}: pair coefficients come from the deck, so this section is ignored",
-                      lines_.name(), lines_.number()));
-      read_rows("pair coefficients", name == "pair coeffs" ? types_ : types_ * (types_ + 1) / 2, [] {});
-    } else {
-      lines_.fail(
-          fmt::format("unknown section {}; {}", shown(trim(lines_.line())), suggestion(name, section_names)));
+    const std::string name = section_name();
+    if (name == "Atoms") {
+      read_data_atoms(lines_, {header_.atoms, header_.links != std::array<int64_t, 4>{}}, types_, data_);
+    } else if (name == "Velocities") {
+      lines_.read_rows(name, header_.atoms, [&] { read_velocity(); });
+    } else if (name == "Masses") {
+      lines_.read_rows(name, types_.size(), [&] { read_mass(); });
+    } else if (name == "Atom Type Labels") {
+      types_.read_labels(lines_, name);
+    } else if (name == "Pair Coeffs" || name == "PairIJ Coeffs") {
+      if (!data_.pair_coefficients.rows.empty())
+        reader_.fail("give Pair Coeffs or PairIJ Coeffs, but not both");
+      read_coefficients(name, types_, data_.pair_coefficients);
+    } else if (!read_link_section(name)) {
+      skip_cross_terms(name);
     }
   }
 
-  void expect_words(size_t count, std::string_view form) const {
-    if (words_.size() != count) {
-      lines_.fail(fmt::format("expected '{}', but the row has {} values", form, words_.size()));
+  bool read_link_section(const std::string& name) {
+    for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+      const std::string stem(link_kind_names[kind]);
+      Links& links = *data_.topology.kinds()[kind];
+      if (name == stem + "s") {
+        if (data_.size() == 0) reader_.fail(fmt::format("the {} section must come after Atoms", name));
+        lines_.read_rows(name, header_.links[kind], [&] { read_link(link_types_[kind], links); });
+      } else if (name == stem + " Type Labels") {
+        link_types_[kind].read_labels(lines_, name);
+      } else if (name == stem + " Coeffs") {
+        read_coefficients(name, link_types_[kind], links.coefficients);
+      } else {
+        continue;
+      }
+      return true;
     }
+    return false;
   }
 
-  int32_t type_at(size_t word) {
-    const int32_t label = labels_(words_[word], lines_);
-    if (label >= types_) {
-      lines_.fail(fmt::format("{} is not one of the {} atom types", shown(words_[word]), types_));
-    }
-    return label;
+  void skip_cross_terms(const std::string& name) {
+    const bool is_of_angles = name == "BondBond Coeffs" || name == "BondAngle Coeffs";
+    const size_t kind = is_of_angles ? 1 : name == "AngleAngle Coeffs" ? 3 : 2;
+    lines_.read_rows(name, header_.link_types[kind], [] {});
+    skipped_.push_back(name);
+  }
+
+  void read_velocity() {
+    lines_.expect_words(4, "id vx vy vz");
+    velocities_.push_back(
+        {reader_.integer(lines_.words()[0], "the id"), reader_.number(), lines_.vector_at(1, "a velocity")});
   }
 
   void read_mass() {
-    expect_words(2, "type mass");
-    std::optional<double>& mass = data_.labels[type_at(0)].mass;
-    if (mass) lines_.fail(fmt::format("type {} already has a mass", shown(words_[0])));
-    mass = lines_.real(words_[1], "the mass");
-    if (*mass < 0) lines_.fail("the mass must not be negative");
+    lines_.expect_words(2, "type mass");
+    std::optional<double>& value = data_.labels[types_.at(lines_, 0)].mass;
+    if (value) reader_.fail(fmt::format("type {} already has a mass", shown(lines_.words()[0])));
+    value = reader_.real(lines_.words()[1], "the mass");
+    if (*value < 0) reader_.fail("the mass must not be negative");
   }
 
-  void read_type_name() {
-    expect_words(2, "type label");
-    if (parse_real(words_[1]) || !is_plain_text(words_[1])) {
-      lines_.fail("a type label must be a name in UTF-8");
-    }
-    labels_.add_name(type_at(0), words_[1]);
-  }
-
-  void read_atoms() {
-    static const std::set<std::string> other_styles = {"angle",     "bond", "charge",    "dipole", "hybrid",
-                                                       "ellipsoid", "full", "molecular", "sphere", "spin"};
-    const std::string style = lowercase(comment_.substr(0, comment_.find_first_of(" /")));
-    if (other_styles.contains(style)) {
-      lines_.fail(fmt::format("the atom style is {}, but only atomic can be read", style));
-    }
-    size_t width = 0;
-    read_rows("Atoms", atoms_, [&] {
-      if (width == 0) width = words_.size() == 8 ? 8 : 5;
-      expect_words(width, width == 8 ? "id type x y z ix iy iz" : "id type x y z");
-      data_.id.push_back(lines_.integer(words_[0], "the id"));
-      if (data_.id.back() < 1) lines_.fail("the id must be at least 1");
-      atom_lines_.push_back(lines_.number());
-      data_.label.push_back(type_at(1));
-      data_.position.push_back(vector_at(2, "a coordinate"));
-      if (width == 8) data_.image.push_back({image_at(5), image_at(6), image_at(7)});
+  /// Rows get their types' numbers here, and any labels at the end.
+  void read_coefficients(const std::string& section, const DataTypes& types, FileCoefficients& target) {
+    const bool has_two_types = section == "PairIJ Coeffs";
+    const int64_t rows = has_two_types ? types.size() * (types.size() + 1) / 2 : types.size();
+    target.style = lines_.hint();
+    std::set<std::pair<int32_t, int32_t>> given;
+    lines_.read_rows(section, rows, [&] {
+      const std::vector<std::string_view>& words = lines_.words();
+      if (has_two_types && words.size() < 2) reader_.fail("the row must start with two types");
+      const int32_t first = types.at(lines_, 0);
+      const int32_t second = has_two_types ? types.at(lines_, 1) : first;
+      if (!given.emplace(std::min(first, second), std::max(first, second)).second) {
+        reader_.fail("an earlier row already gives these coefficients");
+      }
+      FileCoefficients::Row& row = target.rows.emplace_back();
+      row.types = {std::to_string(first + 1)};
+      if (section.starts_with("Pair")) row.types.push_back(std::to_string(second + 1));
+      row.words.assign(words.begin() + (has_two_types ? 2 : 1), words.end());
     });
   }
 
-  int32_t image_at(size_t word) const {
-    constexpr int64_t max_image = 1'000'000'000;
-    const int64_t image = lines_.integer(words_[word], "an image flag");
-    if (image > max_image || image < -max_image) lines_.fail("the image flag is out of range");
-    return static_cast<int32_t>(image);
+  const std::unordered_map<int64_t, int32_t>& atom_indices() {
+    for (size_t i = atom_indices_.size(); i < data_.size(); ++i)
+      atom_indices_.emplace(data_.id[i], static_cast<int32_t>(i));
+    return atom_indices_;
+  }
+
+  void read_link(const DataTypes& types, Links& links) {
+    constexpr std::array<std::string_view, 3> forms = {"id type atom atom", "id type atom atom atom",
+                                                       "id type atom atom atom atom"};
+    lines_.expect_words(2 + links.arity, forms.at(links.arity - 2));
+    reader_.integer(lines_.words()[0], "the id");
+    links.type.push_back(types.at(lines_, 1));
+    for (int32_t member = 0; member < links.arity; ++member) {
+      const int64_t atom = reader_.integer(lines_.words()[2 + member], "an atom's id");
+      const auto found = atom_indices().find(atom);
+      if (found == atom_indices_.end())
+        reader_.fail(fmt::format("atom {} is not in the Atoms section", atom));
+      if (std::count(links.members.end() - member, links.members.end(), found->second) > 0) {
+        reader_.fail(fmt::format("the row names atom {} twice", atom));
+      }
+      links.members.push_back(found->second);
+    }
+  }
+
+  void check_links_are_there() const {
+    for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+      if (header_.links[kind] == 0 || data_.topology.kinds()[kind]->size() > 0) continue;
+      reader_.fail(fmt::format("the header counts {} {}s, but the file has no {}s section",
+                               header_.links[kind], lowercase(link_kind_names[kind]), link_kind_names[kind]));
+    }
   }
 
   void attach_velocities() {
     if (velocities_.empty()) return;
-    std::unordered_map<int64_t, size_t> waiting;
-    for (size_t i = 0; i < data_.size(); ++i) waiting.emplace(data_.id[i], i);
+    std::vector<bool> has_one(data_.size());
     data_.velocity.resize(data_.size());
     for (const Velocity& velocity : velocities_) {
-      const auto atom = waiting.extract(velocity.id);
-      if (atom.empty()) {
+      const auto atom = atom_indices().find(velocity.id);
+      if (atom == atom_indices_.end() || has_one[atom->second]) {
         throw InputError(fmt::format("{}:{}: atom {} is not in the Atoms section, or already has a velocity",
-                                     lines_.name(), velocity.line, velocity.id));
+                                     reader_.name(), velocity.line, velocity.id));
       }
-      data_.velocity[atom.mapped()] = velocity.value;
+      has_one[atom->second] = true;
+      data_.velocity[atom->second] = velocity.value;
     }
   }
 
-  LineReader& lines_;
-  std::vector<std::string_view> words_;
-  std::string_view comment_;
+  static void name_rows(FileCoefficients& coefficients, const DataTypes& types) {
+    for (FileCoefficients::Row& row : coefficients.rows) {
+      for (std::string& name : row.types) name = types.name(types.find(name).value());
+    }
+  }
+
+  void name_types() {
+    for (int32_t index = 0; index < types_.size(); ++index) {
+      data_.labels[index].number = index + 1;
+      data_.labels[index].name = types_.label(index);
+    }
+    name_rows(data_.pair_coefficients, types_);
+    for (size_t kind = 0; kind < link_types_.size(); ++kind) {
+      Links& links = *data_.topology.kinds()[kind];
+      for (int32_t index = 0; index < link_types_[kind].size(); ++index)
+        links.type_names.push_back(link_types_[kind].name(index));
+      name_rows(links.coefficients, link_types_[kind]);
+    }
+  }
+
+  const LineReader& reader_;
+  DataLines lines_;
+  DataHeader header_;
+  DataTypes types_;
+  std::vector<DataTypes> link_types_;
   Structure data_;
-  LabelIndex labels_{data_};
-  Box box_;
-  Vec3<bool> has_bounds_;
-  int64_t atoms_ = 0;
-  int64_t types_ = 0;
   std::set<std::string> seen_;
-  std::vector<int64_t> atom_lines_;
+  std::vector<std::string> skipped_;
   std::vector<Velocity> velocities_;
+  std::unordered_map<int64_t, int32_t> atom_indices_;
 };
 
 }  // namespace
 
-Structure read_lammps_data(LineReader& lines) { return DataReader(lines).read(); }
+Structure read_lammps_data(LineReader& lines) {
+  lines.next();
+  return DataReader(lines).read();
+}
 
 }  // namespace mote

@@ -1,17 +1,21 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
+#include "io/formats/cell.hpp"
 #include "io/formats/lammps_data.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/names.hpp"
 
 namespace mote {
 namespace {
 
 std::vector<std::optional<double>> masses_by_type(const System& system) {
   std::vector<std::optional<double>> masses(system.type_names.size());
-  for (int32_t i = 0; i < system.size(); ++i) {
+  for (size_t i = 0; i < system.mass.size(); ++i) {
     std::optional<double>& mass = masses[system.type[i]];
     if (mass.value_or(system.mass[i]) != system.mass[i]) {
       throw InputError(
@@ -24,72 +28,132 @@ std::vector<std::optional<double>> masses_by_type(const System& system) {
   return masses;
 }
 
-/// LAMMPS wants every atom inside the bounds of an axis that is not periodic.
-Box enclosing(const State& state) {
-  Vec3d low;
-  Vec3d high{1, 1, 1};
-  for (const Vec3d position : state.position) {
-    const Vec3d at = state.box.fractional(position);
-    for (int axis = 0; axis < 3; ++axis) {
-      if (state.box.periodic(axis)) continue;
-      const double margin = 1e-6 * (1 + std::abs(at[axis]));
-      low[axis] = std::min(low[axis], at[axis] - margin);
-      high[axis] = std::max(high[axis], at[axis] + margin);
-    }
+std::string_view atom_style_of(const System& system) {
+  const Topology& topology = system.topology;
+  const auto has = [](const Links& links) { return !links.type_names.empty(); };
+  const std::string_view linked = has(topology.dihedrals) || has(topology.impropers) ? "molecular"
+                                  : has(topology.angles)                             ? "angle"
+                                  : has(topology.bonds) || !system.molecule.empty()  ? "bond"
+                                                                                     : "";
+  if (!system.charge.empty()) return linked.empty() ? "charge" : "full";
+  return linked.empty() ? "atomic" : linked;
+}
+
+void write_data_header(OutputFile& file, const System& system, const Box& box, int64_t step) {
+  file.write(fmt::format("LAMMPS data file from mote {}, step {}\n\n{} atoms\n{} atom types\n", version, step,
+                         system.size(), system.type_names.size()));
+  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+    const Links& links = *system.topology.kinds()[kind];
+    if (links.type_names.empty()) continue;
+    file.write(fmt::format("{1} {0}s\n{2} {0} types\n", lowercase(link_kind_names[kind]), links.size(),
+                           links.type_names.size()));
   }
-  Box box = state.box;
-  box.origin += box.along_edges(low);
-  box.stretch(high - low);
-  return box;
+  file.write("\n");
+  for (int axis = 0; axis < 3; ++axis) {
+    file.write(fmt::format("{1} {2} {0}lo {0}hi\n", "xyz"[axis], box.origin[axis],
+                           box.origin[axis] + box.size[axis]));
+  }
+  if (box.tilted()) file.write(fmt::format("{} {} {} xy xz yz\n", box.xy, box.xz, box.yz));
 }
 
 /// Labels are all or none, and each must be one word that starts like a name.
-bool can_label(const System& system) {
-  return std::all_of(system.type_names.begin(), system.type_names.end(), [](const std::string& name) {
+void write_data_labels(OutputFile& file, std::string_view kind, const std::vector<std::string>& names) {
+  const auto can_label = [](const std::string& name) {
     return name.find_first_of("0123456789*") != 0 && name.find_first_of(" #") == std::string::npos &&
            !parse_real(name);
-  });
+  };
+  if (names.empty() || !std::all_of(names.begin(), names.end(), can_label)) return;
+  file.write(fmt::format("\n{} Type Labels\n\n", kind));
+  for (size_t index = 0; index < names.size(); ++index)
+    file.write(fmt::format("{} {}\n", index + 1, names[index]));
+}
+
+void write_data_masses(OutputFile& file, const System& system, std::vector<std::optional<double>> unused) {
+  if (system.mass.empty()) return;
+  const std::vector<std::optional<double>> masses = masses_by_type(system);
+  unused.resize(masses.size());
+  file.write("\nMasses\n\n");
+  for (size_t index = 0; index < masses.size(); ++index) {
+    file.write(fmt::format("{} {}\n", index + 1, masses[index].value_or(unused[index].value_or(1))));
+  }
+}
+
+void write_data_coefficients(OutputFile& file, std::string_view kind, const FileCoefficients& coefficients,
+                             const std::vector<std::string>& names) {
+  const std::vector<FileCoefficients::Row>& rows = coefficients.rows;
+  if (rows.empty()) return;
+  std::map<std::string, size_t> numbers;
+  for (size_t index = 0; index < names.size(); ++index) numbers[names[index]] = index + 1;
+  const bool has_cross_pairs = std::any_of(
+      rows.begin(), rows.end(), [](const auto& row) { return row.types.front() != row.types.back(); });
+  file.write(fmt::format("\n{}{} Coeffs{}{}\n\n", kind, has_cross_pairs ? "IJ" : "",
+                         coefficients.style.empty() ? "" : " # ", coefficients.style));
+  for (const FileCoefficients::Row& row : rows) {
+    const size_t first = numbers.at(row.types.front());
+    const size_t second = numbers.at(row.types.back());
+    if (has_cross_pairs) file.write(fmt::format("{} ", std::min(first, second)));
+    file.write(fmt::format("{} {}\n", std::max(first, second), fmt::join(row.words, " ")));
+  }
+}
+
+void write_data_atoms(OutputFile& file, const System& system, const State& state, const Box& box) {
+  const std::string_view style = atom_style_of(system);
+  const bool has_molecules = style != "atomic" && style != "charge";
+  file.write(fmt::format("\nAtoms # {}\n\n", style));
+  for (int32_t i = 0; i < system.size(); ++i) {
+    const Vec3i image = box.image_of(state.position[i]);
+    const Vec3d r = state.position[i] - box.shift(image);
+    const std::string molecule =
+        has_molecules ? fmt::format(" {}", system.molecule.empty() ? 0 : system.molecule[i]) : "";
+    const std::string charge = system.charge.empty() ? "" : fmt::format(" {}", system.charge[i]);
+    file.write(fmt::format("{}{} {}{} {} {} {} {} {} {}\n", system.id[i], molecule, system.type[i] + 1,
+                           charge, r.x, r.y, r.z, image.x, image.y, image.z));
+  }
+  if (state.velocity.empty()) return;
+  file.write("\nVelocities\n\n");
+  for (int32_t i = 0; i < system.size(); ++i) {
+    const Vec3d v = state.velocity[i];
+    file.write(fmt::format("{} {} {} {}\n", system.id[i], v.x, v.y, v.z));
+  }
+}
+
+void write_data_links(OutputFile& file, std::string_view kind, const Links& links, const System& system) {
+  if (links.size() > 0) file.write(fmt::format("\n{}s\n\n", kind));
+  for (size_t link = 0; link < links.size(); ++link) {
+    std::string row = fmt::format("{} {}", link + 1, links.type[link] + 1);
+    for (const int32_t tag : links[link]) row += fmt::format(" {}", system.id[tag]);
+    file.write(row + '\n');
+  }
 }
 
 }  // namespace
 
 void check_lammps_data_fits(const System& system) {
   masses_by_type(system);
+  if (system.id.empty()) throw InputError("a LAMMPS data file needs at least one atom");
   if (system.id.front() < 1) throw InputError("a LAMMPS data file needs ids from 1; use .csv or .h5md");
 }
 
-void write_lammps_data(OutputFile& file, const System& system, const State& state) {
-  const std::vector<std::optional<double>> masses = masses_by_type(system);
-  const Box box = enclosing(state);
-  file.write(fmt::format("LAMMPS data file from mote {}, step {}\n\n{} atoms\n{} atom types\n\n", version,
-                         state.step, system.size(), masses.size()));
-  for (int axis = 0; axis < 3; ++axis) {
-    file.write(fmt::format("{1} {2} {0}lo {0}hi\n", "xyz"[axis], box.origin[axis],
-                           box.origin[axis] + box.size[axis]));
-  }
-  if (box.tilted()) file.write(fmt::format("{} {} {} xy xz yz\n", box.xy, box.xz, box.yz));
-  if (can_label(system)) {
-    file.write("\nAtom Type Labels\n\n");
-    for (size_t type = 0; type < masses.size(); ++type) {
-      file.write(fmt::format("{} {}\n", type + 1, system.type_names[type]));
+void write_lammps_data(OutputFile& file, const System& system, const State& state,
+                       const DataFileExtras& extras) {
+  // LAMMPS wants every atom inside the bounds of an axis that is not periodic.
+  const Box box = enclosing_box(state);
+  const std::array<const Links*, 4> kinds = system.topology.kinds();
+  write_data_header(file, system, box, state.step);
+  write_data_labels(file, "Atom", system.type_names);
+  for (size_t kind = 0; kind < kinds.size(); ++kind)
+    write_data_labels(file, link_kind_names[kind], kinds[kind]->type_names);
+  write_data_masses(file, system, extras.type_masses);
+  if (extras.has_coefficients) {
+    write_data_coefficients(file, "Pair", system.pair_coefficients, system.type_names);
+    for (size_t kind = 0; kind < kinds.size(); ++kind) {
+      write_data_coefficients(file, link_kind_names[kind], kinds[kind]->coefficients,
+                              kinds[kind]->type_names);
     }
   }
-  file.write("\nMasses\n\n");
-  for (size_t type = 0; type < masses.size(); ++type) {
-    file.write(fmt::format("{} {}\n", type + 1, masses[type].value_or(1)));
-  }
-  file.write("\nAtoms # atomic\n\n");
-  for (int32_t i = 0; i < system.size(); ++i) {
-    const Vec3i image = box.image_of(state.position[i]);
-    const Vec3d r = state.position[i] - box.shift(image);
-    file.write(fmt::format("{} {} {} {} {} {} {} {}\n", system.id[i], system.type[i] + 1, r.x, r.y, r.z,
-                           image.x, image.y, image.z));
-  }
-  file.write("\nVelocities\n\n");
-  for (int32_t i = 0; i < system.size(); ++i) {
-    const Vec3d v = state.velocity[i];
-    file.write(fmt::format("{} {} {} {}\n", system.id[i], v.x, v.y, v.z));
-  }
+  write_data_atoms(file, system, state, box);
+  for (size_t kind = 0; kind < kinds.size(); ++kind)
+    write_data_links(file, link_kind_names[kind], *kinds[kind], system);
 }
 
 }  // namespace mote

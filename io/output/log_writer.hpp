@@ -32,11 +32,7 @@ class LogWriter {
   }
 
   /// Syncs the file, and records how to roll it back to this moment.
-  void save(Archive& checkpoint) const {
-    const auto length = static_cast<int64_t>(std::filesystem::file_size(path_));
-    const int64_t tail = std::min<int64_t>(length, 4096);
-    Rollback{{{0, length}}, {length - tail, tail}}.save(checkpoint, path_);
-  }
+  void save(Archive& checkpoint) const { Rollback::of_text(path_).save(checkpoint, path_); }
 
   void close() {
     file_.close();

@@ -11,12 +11,14 @@
 
 #include "io/deck/yaml.hpp"
 #include "io/formats/gadget.hpp"
+#include "io/formats/h5md.hpp"
 #include "io/formats/snapshot_series.hpp"
 #include "io/output/picture_folder.hpp"
 #include "io/output_file.hpp"
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/names.hpp"
+#include "sim/schedule.hpp"
 
 namespace mote {
 namespace {
@@ -35,7 +37,32 @@ Deck read_resolved_deck(const fs::path& folder) {
   return {text, folder / RunFolder::resolved_deck};
 }
 
+std::vector<fs::path> frame_files_in(const fs::path& folder) {
+  if (!fs::exists(folder / RunFolder::resolved_deck))
+    throw InputError(folder.string() + " is not the folder of a run");
+  const Config config = read_resolved_deck(folder).config();
+  if (std::vector<fs::path> snapshots = SnapshotSeries(folder).files(); !snapshots.empty()) return snapshots;
+  const fs::path trajectory = folder / RunFolder::trajectory_name(config);
+  const bool is_h5md = format_of(trajectory) == FileFormat::h5md;
+  if (fs::exists(trajectory) && (is_h5md ? count_h5md_frames(trajectory) > 0 : !fs::is_empty(trajectory)))
+    return {trajectory};
+  for (const std::string& name :
+       {std::string(RunFolder::checkpoint), config.output.final_state.value_or("")}) {
+    if (fs::is_regular_file(folder / name)) return {folder / name};
+  }
+  throw InputError(
+      fmt::format("{} has no trajectory, checkpoint or final state; output.snapshots would keep frames",
+                  folder.string()));
+}
+
+const char* RunFolder::trajectory_name(const Config& config) {
+  const std::optional<SnapshotFormat> format = trajectory_of(config).value_or(SnapshotsConfig{}).format;
+  if (format == SnapshotFormat::extxyz) return xyz_trajectory;
+  return format == SnapshotFormat::lammps_dump ? dump_trajectory : trajectory;
+}
+
 bool RunFolder::is_reserved(const std::string& name) {
+  if (same_name(name, xyz_trajectory) || same_name(name, dump_trajectory)) return true;
   if (SnapshotSeries::index_of(lowercase(name))) return true;
   return std::any_of(fixed_names.begin(), fixed_names.end(),
                      [&](const char* own) { return same_name(own, name); });
@@ -87,13 +114,20 @@ std::vector<fs::path> RunFolder::results(const Config& config) const {
   for (const auto& name : std::set{config.output.final_state, earlier_final_name()}) {
     if (name) names.insert(names.end() - 1, *name);
   }
-  std::vector<std::string> tables = table_names(config);
+  // A text trajectory that neither deck asks for is someone's conversion, and stays.
+  std::set<std::string> asked_for;
+  const auto add_outputs_of = [&](const Config& deck) {
+    for (const std::string& name : table_names(deck)) asked_for.insert(name);
+    asked_for.insert(trajectory_name(deck));
+  };
+  add_outputs_of(config);
   try {
-    for (const std::string& name : table_names(read_resolved_deck(path_).config())) tables.push_back(name);
+    add_outputs_of(read_resolved_deck(path_).config());
   } catch (const InputError&) {
     // As for the final file.
   }
-  for (const std::string& name : std::set(tables.begin(), tables.end())) names.insert(names.end() - 1, name);
+  asked_for.erase(trajectory);
+  names.insert(names.end() - 1, asked_for.begin(), asked_for.end());
   std::vector<fs::path> found;
   for (const fs::path& picture : PictureFolder(path_ / pictures).files_from(0)) {
     names.insert(names.end() - 1, fs::path(pictures) / picture.filename());

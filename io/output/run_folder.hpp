@@ -33,6 +33,8 @@ class RunFolder {
   static constexpr const char* summary = "summary.json";
   static constexpr const char* resolved_deck = "deck.resolved.yaml";
   static constexpr const char* trajectory = "trajectory.h5md";
+  static constexpr const char* xyz_trajectory = "trajectory.xyz";
+  static constexpr const char* dump_trajectory = "trajectory.dump";
   static constexpr const char* checkpoint = "checkpoint.h5";
   static constexpr const char* previous_checkpoint = "checkpoint.previous.h5";
   static constexpr const char* damaged_checkpoint = "checkpoint.damaged.h5";
@@ -44,6 +46,8 @@ class RunFolder {
   static constexpr const char* live_frame = ".live";
 
   static bool is_reserved(const std::string& name);
+  /// In the deck's text format, or else in H5MD.
+  static const char* trajectory_name(const Config& config);
   /// The files of a deck's observables, then that of its mergers.
   static std::vector<std::string> table_names(const Config& config);
 
@@ -67,5 +71,9 @@ class RunFolder {
 
 /// The deck that a folder's run ran. Throws InputError.
 Deck read_resolved_deck(const std::filesystem::path& folder);
+
+/// The best that a run's folder has: its snapshots, or else its trajectory, checkpoint or final state.
+/// Throws InputError.
+std::vector<std::filesystem::path> frame_files_in(const std::filesystem::path& folder);
 
 }  // namespace mote

@@ -1,18 +1,40 @@
 #include "io/output/snapshot_writer.hpp"
 
 #include "io/formats/snapshot_series.hpp"
+#include "io/output/output_checks.hpp"
 #include "io/output_file.hpp"
 
 namespace mote {
 
+namespace {
+
+void keep_group(State& state, const std::vector<int32_t>& tags) {
+  // The tags are in order, so no value is overwritten before it is moved.
+  const auto keep = [&](auto& values) {
+    if (values.empty()) return;
+    for (size_t i = 0; i < tags.size(); ++i) values[i] = values[tags[i]];
+    values.resize(tags.size());
+  };
+  keep(state.position);
+  keep(state.velocity);
+  keep(state.acceleration);
+  keep(state.energy);
+  for (auto& field : state.fields) keep(field.second);
+}
+
+}  // namespace
+
 SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run,
                                const SnapshotsConfig& contents, const Archive* checkpoint)
     : device_(device), path_(path), contents_(contents) {
+  const RunDescription written{choose_particles(run.system), run.units, run.resolved_deck};
   if (contents.format == SnapshotFormat::gadget) {
-    gadget_.emplace(run, contents);
+    gadget_.emplace(written, contents);
     if (checkpoint != nullptr) snapshots_ = SnapshotRecord::in(*checkpoint);
+  } else if (contents.format == SnapshotFormat::h5md) {
+    trajectory_.emplace(path, written, contents, checkpoint);
   } else {
-    trajectory_.emplace(path, run, contents, checkpoint);
+    text_.emplace(path, run.units, contents, checkpoint != nullptr);
   }
   make_ring(run.system.size());
   thread_ = std::thread([this] { write_frames(); });
@@ -25,6 +47,18 @@ SnapshotWriter::~SnapshotWriter() {
   }
   changed_.notify_all();
   thread_.join();
+}
+
+const System& SnapshotWriter::choose_particles(const System& system) {
+  if (const std::vector<int32_t>* tags = snapshot_group(contents_, system)) {
+    group_ = *tags;
+    chosen_ = system.subset(*tags);
+  } else if (has_text_frames(format_of(path_))) {
+    chosen_ = system;
+  } else {
+    return system;
+  }
+  return chosen_;
 }
 
 void SnapshotWriter::make_ring(int32_t particles) {
@@ -56,26 +90,30 @@ void SnapshotWriter::submit(const Engine& engine, int64_t step, double time) {
 void SnapshotWriter::save(Archive& checkpoint) {
   drain();
   if (trajectory_) return trajectory_->save(checkpoint);
+  if (text_) return text_->save(checkpoint);
   snapshots_.save(checkpoint, path_.parent_path());
 }
 
 void SnapshotWriter::change_system(const System& system) {
   drain();
-  if (!gadget_) {
+  if (trajectory_) {
     throw RunError("an H5MD trajectory cannot change its particles; set output.snapshots.format to gadget");
   }
-  gadget_->change_system(system);
+  const System& written = choose_particles(system);
+  if (gadget_) gadget_->change_system(written);
   make_ring(system.size());
 }
 
 void SnapshotWriter::finish() {
   drain();
   if (trajectory_) trajectory_->close();
-  sync_to_disk(trajectory_ ? path_ : path_.parent_path());
+  if (text_) text_->close();
+  sync_to_disk(gadget_ ? path_.parent_path() : path_);
 }
 
 void SnapshotWriter::write(const State& state) {
   if (trajectory_) return trajectory_->append(state);
+  if (text_) return text_->append(chosen_, state);
   const std::filesystem::path file = SnapshotSeries(path_.parent_path()).file(std::ssize(snapshots_.lengths));
   gadget_.value().write(file, state);
   snapshots_.lengths.push_back(static_cast<int64_t>(std::filesystem::file_size(file)));
@@ -91,6 +129,8 @@ void SnapshotWriter::write_frames() {
     std::exception_ptr failure;
     try {
       ring_[written_ % ring_.size()]->unpack(state);
+      state.fields = std::move(ring_fields_[written_ % ring_.size()]);
+      if (group_) keep_group(state, *group_);
       write(state);
     } catch (...) {
       failure = std::current_exception();

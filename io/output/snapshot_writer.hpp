@@ -7,6 +7,7 @@
 #include "io/checkpoint/rollback.hpp"
 #include "io/formats/gadget.hpp"
 #include "io/formats/h5md.hpp"
+#include "io/output/text_snapshots.hpp"
 #include "sim/engine.hpp"
 
 namespace mote {
@@ -28,13 +29,15 @@ class SnapshotWriter {
   void drain() { wait_until_pending(0); }
   /// Leaves the thread idle, so that the caller may use HDF5 until the next submit().
   void save(Archive& checkpoint);
-  /// Later frames are of this system, on the same device. Only Gadget snapshots allow it.
+  /// Later frames are of this system, on the same device. H5MD does not allow it.
   void change_system(const System& system);
   /// Puts every frame on the disk. Nothing may follow it.
   void finish();
 
  private:
   void wait_until_pending(size_t most);
+  /// Returns the particles that are written.
+  const System& choose_particles(const System& system);
   void make_ring(int32_t particles);
   void write_frames();
   void write(const State& state);
@@ -42,10 +45,14 @@ class SnapshotWriter {
   Device& device_;
   std::filesystem::path path_;
   SnapshotsConfig contents_;
-  std::optional<H5mdWriter> trajectory_;  ///< One of these two is set.
+  std::optional<std::vector<int32_t>> group_;
+  System chosen_;  ///< A copy, for a group or for text, since the engine's may change while frames wait.
+  std::optional<H5mdWriter> trajectory_;  ///< One of these three is set.
+  std::optional<TextSnapshots> text_;
   std::optional<GadgetWriter> gadget_;
   SnapshotRecord snapshots_;
   std::array<std::unique_ptr<Frame>, 2> ring_;
+  std::array<Named<std::vector<double>>, 2> ring_fields_;
   std::mutex mutex_;
   std::condition_variable changed_;
   size_t submitted_ = 0;

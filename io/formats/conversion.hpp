@@ -1,0 +1,19 @@
+// Writing one file's frames in another format. It throws InputError, or RunError if writing fails.
+#pragma once
+
+#include "io/formats/frame_source.hpp"
+
+namespace mote {
+
+struct Conversion {
+  int64_t first_frame = 0;  ///< Negative numbers count from the end.
+  int64_t frames = 1;
+  /// For a file that does not say; a .gro or Gadget file is converted to them.
+  std::optional<UnitSystem> units;
+};
+
+/// The target is whole or absent. Returns warnings.
+std::vector<std::string> convert_frames(const FrameSource& source, const std::filesystem::path& target,
+                                        const Conversion& conversion);
+
+}  // namespace mote

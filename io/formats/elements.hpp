@@ -1,0 +1,27 @@
+// The periodic table.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "sim/units.hpp"
+
+namespace mote {
+
+struct Element {
+  std::string_view symbol;
+  double mass = 0;  ///< In g/mol.
+};
+
+/// Whether lengths are in angstroms and masses in g/mol, so that elements mean something.
+constexpr bool is_atomic(UnitSystem units) { return units == UnitSystem::metal || units == UnitSystem::real; }
+
+/// Spelled as chemists do, since CA and HO are usually not calcium and holmium.
+std::optional<Element> element_named(std::string_view symbol);
+std::optional<Element> element_in_any_case(std::string_view symbol);
+std::optional<Element> element_numbered(std::int64_t atomic_number);
+/// Close enough to allow for rounding, but not to take a united CH2 for nitrogen.
+std::optional<Element> element_weighing(double mass);
+
+}  // namespace mote

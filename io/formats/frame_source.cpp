@@ -1,0 +1,37 @@
+#include "io/formats/frame_source.hpp"
+
+#include <fmt/format.h>
+
+#include "io/formats/h5md.hpp"
+#include "io/text_input.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+
+FrameSource::FrameSource(std::vector<std::filesystem::path> files)
+    : files_(std::move(files)), format_(format_of_input(files_.at(0))), frames_(std::ssize(files_)) {
+  if (has_text_frames(format_)) {
+    input_ = std::make_unique<std::ifstream>(open_input(file()));
+    text_ = std::make_unique<TextTrajectory>(*input_, file().string(), format_);
+    frames_ = text_->size();
+  } else if (format_ == FileFormat::h5md) {
+    frames_ = count_h5md_frames(file());
+  }
+  if (frames_ == 0) throw InputError(file().string() + " has no frames");
+}
+
+void FrameSource::check_whole() const {
+  if (text_ && !text_->damage().empty()) text_->read(-1, std::nullopt);
+}
+
+Structure FrameSource::read(int64_t frame, std::optional<UnitSystem> units) const {
+  if (text_) return text_->read(frame, units);
+  if (frame >= frames_ || frame < -frames_) {
+    throw InputError(
+        fmt::format("{} has {} frames, so there is no frame {}", file().string(), frames_, frame));
+  }
+  const int64_t index = frame < 0 ? frames_ + frame : frame;
+  return read_structure(files_.size() > 1 ? files_[index] : file(), index, units);
+}
+
+}  // namespace mote

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <fstream>
+#include <memory>
+
+#include "io/formats/text_trajectory.hpp"
+
+namespace mote {
+
+/// The frames of a file in any format, or of a series with one in each file. Throws InputError.
+class FrameSource {
+ public:
+  explicit FrameSource(std::vector<std::filesystem::path> files);
+
+  /// There is at least one.
+  int64_t size() const { return frames_; }
+  FileFormat format() const { return format_; }
+  /// The first, in a series.
+  const std::filesystem::path& file() const { return files_.front(); }
+  /// Throws if a text file has anything but whole frames.
+  void check_whole() const;
+  /// A negative frame counts from the end. `units` are as for read_structure().
+  Structure read(int64_t frame, std::optional<UnitSystem> units = std::nullopt) const;
+
+ private:
+  std::vector<std::filesystem::path> files_;
+  FileFormat format_;
+  int64_t frames_;
+  std::unique_ptr<std::ifstream> input_;  ///< These two are set for text frames.
+  std::unique_ptr<TextTrajectory> text_;
+};
+
+}  // namespace mote

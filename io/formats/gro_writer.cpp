@@ -1,0 +1,59 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/formats/elements.hpp"
+#include "io/formats/gro.hpp"
+#include "io/version.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+namespace {
+
+std::string gro_columns(Vec3d vector, int decimals, int64_t particle) {
+  constexpr size_t width = 8;
+  std::string text = fmt::format("{1:8.{0}f}{2:8.{0}f}{3:8.{0}f}", decimals, vector.x, vector.y, vector.z);
+  if (text.size() == 3 * width) return text;
+  throw InputError(
+      fmt::format("particle {} is too far away or too fast for the columns of a .gro file", particle));
+}
+
+}  // namespace
+
+void check_gro_fits(const System& system, std::optional<UnitSystem> units) {
+  if (!is_atomic(units.value_or(UnitSystem::metal)))
+    throw InputError("a .gro file is in nm, so it needs metal or real units");
+  const auto is_wide = [](unsigned char letter) { return letter > 0x7f; };
+  for (const std::string& name : system.type_names) {
+    if (name.size() <= 5 && std::none_of(name.begin(), name.end(), is_wide)) continue;
+    throw InputError("a .gro file's names have at most 5 ASCII characters, which rules out the type " +
+                     shown(name));
+  }
+}
+
+void write_gro_frame(OutputFile& file, const TextFrame& frame) {
+  constexpr int64_t wrap = 100'000;
+  const System& system = frame.system;
+  const State& state = frame.state;
+  const GroScales scales = GroScales::in(frame.units.value_or(UnitSystem::metal));
+  file.write(fmt::format("From mote {} t= {} step= {}\n{}\n", version, state.time / scales.time, state.step,
+                         system.size()));
+  for (int32_t i = 0; i < system.size(); ++i) {
+    const std::string& name = system.type_names[system.type[i]];
+    const bool is_alone = system.molecule.empty() || system.molecule[i] == 0;
+    file.write(fmt::format("{:5}{:<5}{:>5}{:5}", (is_alone ? i + 1 : system.molecule[i]) % wrap,
+                           is_alone ? name : "MOL", name, (i + 1) % wrap));
+    file.write(gro_columns(state.position[i] * (1 / scales.length), 3, system.id[i]));
+    if (!frame.velocity.empty())
+      file.write(gro_columns(frame.velocity[i] * (scales.time / scales.length), 4, system.id[i]));
+    file.write("\n");
+  }
+  const Box& box = state.box;
+  std::vector<double> values = {box.size.x, box.size.y, box.size.z};
+  if (box.tilted()) values.insert(values.end(), {0, 0, box.xy, 0, box.xz, box.yz});
+  for (const double value : values)
+    file.write(fmt::format(" {:9.5f}", system.has_box ? value / scales.length : 0));
+  file.write("\n");
+}
+
+}  // namespace mote

@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "io/formats/cell.hpp"
+#include "io/formats/lammps_dump.hpp"
+
+namespace mote {
+namespace {
+
+void write_dump_bounds(OutputFile& file, const Box& box) {
+  const auto flag = [&](int axis) { return box.periodic(axis) ? "pp" : "ff"; };
+  file.write(fmt::format("ITEM: BOX BOUNDS {}{} {} {}\n", box.tilted() ? "xy xz yz " : "", flag(0), flag(1),
+                         flag(2)));
+  const TiltOverhang overhang(box);
+  const Vec3d low = box.origin + overhang.low;
+  const Vec3d high = box.origin + box.size + overhang.high;
+  const Vec3d tilt{box.xy, box.xz, box.yz};
+  for (int axis = 0; axis < 3; ++axis) {
+    file.write(
+        fmt::format("{} {}{}\n", low[axis], high[axis], box.tilted() ? fmt::format(" {}", tilt[axis]) : ""));
+  }
+}
+
+void add_dump_types(RowWriter& rows, const System& system, const std::vector<std::string>& numbers,
+                    const std::vector<std::string>& elements) {
+  const auto names_are = [&](const std::vector<std::string>& others) {
+    return all_used_types(system, [&](size_t index) { return system.type_names[index] == others[index]; });
+  };
+  rows.add_by_type("type", numbers);
+  if (names_are(numbers)) return;
+  rows.add_by_type(names_are(elements) ? "element" : "typelabel", system.type_names);
+}
+
+}  // namespace
+
+void write_dump_frame(OutputFile& file, const TextFrame& frame) {
+  const System& system = frame.system;
+  const State& state = frame.state;
+  const Box box = system.has_box ? state.box : enclosing_box(state);
+  std::vector<Vec3d> wrapped = state.position;
+  std::vector<Vec3i> images(box.any_periodic() ? wrapped.size() : 0);
+  for (size_t i = 0; i < images.size(); ++i) {
+    images[i] = box.image_of(wrapped[i]);
+    wrapped[i] -= box.shift(images[i]);
+  }
+  std::vector<std::string> numbers;
+  while (numbers.size() < system.type_names.size()) numbers.push_back(std::to_string(numbers.size() + 1));
+
+  RowWriter rows(frame);
+  rows.add("id", system.id);
+  add_dump_types(rows, system, numbers, elements_of_types(frame));
+  rows.add("x y z", wrapped);
+  rows.add("ix iy iz", images);
+  rows.add("mass", system.mass);
+  rows.add("mol", system.molecule);
+  rows.add("q", system.charge);
+  rows.add("radius", system.radius);
+  rows.add("vx vy vz", frame.velocity);
+  rows.add("fx fy fz", frame.force);
+  rows.add("energy", state.energy);
+  for (const auto& [name, values] : state.fields) rows.add(name, values);
+  // No TIME or UNITS item, since MDAnalysis counts on exactly nine lines.
+  file.write(fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\n", state.step, system.size()));
+  write_dump_bounds(file, box);
+  file.write(fmt::format("ITEM: ATOMS {}\n", fmt::join(rows.headings(), " ")));
+  rows.write(file);
+}
+
+}  // namespace mote

@@ -1,0 +1,105 @@
+#include "io/formats/text_frame.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+
+#include "io/formats/elements.hpp"
+#include "io/text_input.hpp"
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+namespace {
+
+/// The shortest digits that read back exactly, and a blank.
+template <class Number>
+void append_row_value(std::string& row, Number value) {
+  std::array<char, 32> digits{};
+  row.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+  row += ' ';
+}
+
+void append_row_real(std::string& row, double value, bool is_single) {
+  if (is_single) return append_row_value(row, static_cast<float>(value));
+  append_row_value(row, value);
+}
+
+}  // namespace
+
+std::vector<std::string> elements_of_types(const TextFrame& frame) {
+  const System& system = frame.system;
+  std::vector<std::string> symbols(system.type_names.size(), "X");
+  if (frame.units && !is_atomic(*frame.units)) return symbols;
+  std::vector<double> masses(symbols.size());
+  for (size_t i = 0; i < system.mass.size(); ++i) masses[system.type[i]] = system.mass[i];
+  for (size_t index = 0; index < symbols.size(); ++index) {
+    // A mass of exactly 1 is a reduced one, and no hydrogen.
+    std::optional<Element> element = element_named(system.type_names[index]);
+    if (!element && masses[index] != 1) element = element_weighing(masses[index]);
+    if (element) symbols[index] = element->symbol;
+  }
+  return symbols;
+}
+
+bool all_used_types(const System& system, const std::function<bool(size_t)>& holds) {
+  const std::vector<int64_t> counts = system.type_counts();
+  for (size_t index = 0; index < counts.size(); ++index) {
+    if (counts[index] > 0 && !holds(index)) return false;
+  }
+  return true;
+}
+
+void check_names_are_words(const System& system, std::string_view format) {
+  for (const std::string& name : system.type_names) {
+    if (name.find_first_of(" \"\\") == std::string::npos) continue;
+    throw InputError(fmt::format(
+        "{} cannot hold the type {}, which has a space, quote or backslash; rename it, or use .csv or .h5md",
+        format, shown(name)));
+  }
+}
+
+void RowWriter::add_column(std::string_view heading, bool is_empty, Append append) {
+  if (is_empty && system_.size() > 0) return;
+  headings_.emplace_back(heading);
+  columns_.push_back(std::move(append));
+}
+
+void RowWriter::add_by_type(std::string_view heading, std::span<const std::string> texts) {
+  add_column(heading, texts.empty(),
+             [this, texts](std::string& row, int32_t i) { (row += texts[system_.type[i]]) += ' '; });
+}
+
+void RowWriter::add(std::string_view heading, std::span<const int64_t> values) {
+  add_column(heading, values.empty(),
+             [values](std::string& row, int32_t i) { append_row_value(row, values[i]); });
+}
+
+void RowWriter::add(std::string_view heading, std::span<const double> values) {
+  add_column(heading, values.empty(),
+             [this, values](std::string& row, int32_t i) { append_row_real(row, values[i], is_single_); });
+}
+
+void RowWriter::add(std::string_view heading, std::span<const Vec3d> values) {
+  add_column(heading, values.empty(), [this, values](std::string& row, int32_t i) {
+    for (int axis = 0; axis < 3; ++axis) append_row_real(row, values[i][axis], is_single_);
+  });
+}
+
+void RowWriter::add(std::string_view heading, std::span<const Vec3i> values) {
+  add_column(heading, values.empty(), [values](std::string& row, int32_t i) {
+    for (int axis = 0; axis < 3; ++axis) append_row_value(row, values[i][axis]);
+  });
+}
+
+void RowWriter::write(OutputFile& file) const {
+  std::string row;
+  for (int32_t i = 0; i < system_.size(); ++i) {
+    row.clear();
+    for (const Append& append : columns_) append(row, i);
+    row.back() = '\n';
+    file.write(row);
+  }
+}
+
+}  // namespace mote

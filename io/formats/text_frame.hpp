@@ -1,0 +1,60 @@
+// What the formats that hold one text frame after another have in common.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "io/output_file.hpp"
+#include "sim/system.hpp"
+#include "sim/units.hpp"
+
+namespace mote {
+
+/// What skipping over a frame learns of it.
+struct FrameOutline {
+  std::optional<UnitSystem> units;
+};
+
+/// A frame to write. Whatever is empty here, in the state or in the system gets no column.
+struct TextFrame {
+  const System& system;
+  const State& state;
+  std::optional<UnitSystem> units;
+  std::span<const Vec3d> velocity, force;
+  bool is_single = false;  ///< Writes only the digits of a float.
+};
+
+/// Each type's element, by its name or else its mass, or X.
+std::vector<std::string> elements_of_types(const TextFrame& frame);
+/// Whether this holds for every type that has particles.
+bool all_used_types(const System& system, const std::function<bool(size_t)>& holds);
+/// Throws InputError unless each type's name can be one value of a row.
+void check_names_are_words(const System& system, std::string_view format);
+
+/// Collects columns, whose values must outlive it, and writes them row by row.
+class RowWriter {
+ public:
+  explicit RowWriter(const TextFrame& frame) : system_(frame.system), is_single_(frame.is_single) {}
+
+  /// Each of these adds `heading` to the headings, unless there are no values.
+  void add_by_type(std::string_view heading, std::span<const std::string> texts);
+  void add(std::string_view heading, std::span<const int64_t> values);
+  void add(std::string_view heading, std::span<const double> values);
+  void add(std::string_view heading, std::span<const Vec3d> values);
+  void add(std::string_view heading, std::span<const Vec3i> values);
+
+  const std::vector<std::string>& headings() const { return headings_; }
+  void write(OutputFile& file) const;
+
+ private:
+  using Append = std::function<void(std::string&, int32_t)>;
+
+  void add_column(std::string_view heading, bool is_empty, Append append);
+
+  const System& system_;
+  bool is_single_;
+  std::vector<std::string> headings_;
+  std::vector<Append> columns_;
+};
+
+}  // namespace mote

@@ -1,0 +1,74 @@
+#include "io/formats/text_trajectory.hpp"
+
+#include <fmt/format.h>
+
+#include "io/formats/gro.hpp"
+#include "io/formats/lammps_dump.hpp"
+#include "io/formats/particle_rows.hpp"
+#include "io/formats/xyz.hpp"
+
+namespace mote {
+namespace {
+
+struct TextFormat {
+  FrameOutline (*skip)(LineReader&);
+  Structure (*read)(LineReader&, std::optional<UnitSystem>);
+  void (*write)(OutputFile&, const TextFrame&);
+};
+
+TextFormat text_format(FileFormat format) {
+  if (format == FileFormat::xyz) return {skip_xyz_frame, read_xyz_frame, write_xyz_frame};
+  if (format == FileFormat::gro) return {skip_gro_frame, read_gro_frame, write_gro_frame};
+  return {skip_dump_frame, read_dump_frame, write_dump_frame};
+}
+
+}  // namespace
+
+TextTrajectory::TextTrajectory(std::istream& input, std::string name, FileFormat format, int64_t most_frames)
+    : input_(input), name_(std::move(name)), format_(format) {
+  LineReader lines(input, name_);
+  if (input.tellg() < 0)
+    throw InputError(fmt::format("cannot read {}: frames need a file, and not a pipe", name_));
+  try {
+    while (size() < most_frames) {
+      const Start start{input.tellg(), lines.number()};
+      if (!next_filled_line(lines)) break;
+      const FrameOutline outline = text_format(format).skip(lines);
+      if (outline.units) units_ = outline.units;
+      starts_.push_back(start);
+    }
+  } catch (const InputError& error) {
+    damage_ = error.what();
+    if (starts_.empty()) throw;
+    // Skipping only counts lines, so reading finds the cause where a frame has too few of them.
+    read_at(starts_.back(), std::nullopt);
+  }
+  if (starts_.empty()) lines.fail("the file is empty");
+}
+
+Structure TextTrajectory::read_at(Start start, std::optional<UnitSystem> units) const {
+  input_.seekg(start.offset);
+  LineReader lines(input_, name_, start.lines_before);
+  if (!next_filled_line(lines)) lines.fail("the file has been cut since it was opened");
+  Structure frame = text_format(format_).read(lines, units_ ? units_ : units);
+  if (units_) frame.units = units_;
+  return frame;
+}
+
+Structure TextTrajectory::read(int64_t frame, std::optional<UnitSystem> units) const {
+  if (!damage_.empty() && (frame < 0 || frame >= size())) {
+    throw InputError(fmt::format("{}. The last frame before this is frame {}", damage_, size() - 1));
+  }
+  if (frame >= size() || frame < -size()) {
+    throw InputError(fmt::format("{} has {} frames, so there is no frame {}", name_, size(), frame));
+  }
+  Structure structure = read_at(starts_[frame < 0 ? size() + frame : frame], units);
+  if (!damage_.empty() && frame == size() - 1) structure.warnings.push_back(damage_);
+  return structure;
+}
+
+void write_text_frame(OutputFile& file, FileFormat format, const TextFrame& frame) {
+  text_format(format).write(file, frame);
+}
+
+}  // namespace mote

@@ -1,0 +1,44 @@
+// Files of one text frame after another: XYZ, LAMMPS dumps and .gro.
+#pragma once
+
+#include <limits>
+
+#include "io/formats/formats.hpp"
+#include "io/formats/text_frame.hpp"
+
+namespace mote {
+
+/// Finds the frames once, and then reads any of them. Throws InputError.
+class TextTrajectory {
+ public:
+  /// `name` is how errors refer to the input, which must outlive this. Looks no further than `most_frames`.
+  TextTrajectory(std::istream& input, std::string name, FileFormat format,
+                 int64_t most_frames = std::numeric_limits<int64_t>::max());
+
+  /// The frames before any damage. There is at least one.
+  int64_t size() const { return std::ssize(starts_); }
+  /// What is wrong after them, as in a file that is still being written. Empty if nothing is.
+  const std::string& damage() const { return damage_; }
+  /// A negative frame counts from the end, which a damaged file does not have.
+  Structure read(int64_t frame, std::optional<UnitSystem> units) const;
+
+ private:
+  struct Start {
+    std::streampos offset;
+    int64_t lines_before = 0;
+  };
+
+  Structure read_at(Start start, std::optional<UnitSystem> units) const;
+
+  std::istream& input_;
+  std::string name_;
+  FileFormat format_;
+  std::vector<Start> starts_;
+  std::optional<UnitSystem> units_;  ///< A dump gives them only in its first frame.
+  std::string damage_;
+};
+
+/// The system must have passed check_format_fits().
+void write_text_frame(OutputFile& file, FileFormat format, const TextFrame& frame);
+
+}  // namespace mote

@@ -1,0 +1,15 @@
+// XYZ files, plain and extended. The readers start on a frame's first line, and throw InputError.
+#pragma once
+
+#include "io/formats/text_frame.hpp"
+#include "io/text_input.hpp"
+#include "sim/builders/structure.hpp"
+
+namespace mote {
+
+FrameOutline skip_xyz_frame(LineReader& lines);
+Structure read_xyz_frame(LineReader& lines, std::optional<UnitSystem> units);
+
+void write_xyz_frame(OutputFile& file, const TextFrame& frame);
+
+}  // namespace mote

@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "io/formats/formats.hpp"
+#include "io/formats/xyz.hpp"
+
+namespace mote {
+namespace {
+
+std::string xyz_cell_keys(const System& system, const Box& box) {
+  if (!system.has_box) return "pbc=\"F F F\"";
+  const auto flag = [&](int axis) { return box.periodic(axis) ? 'T' : 'F'; };
+  return fmt::format(R"(Lattice="{} 0 0 {} {} 0 {} {} {}" Origin="{} {} {}" pbc="{} {} {}")", box.size.x,
+                     box.xy, box.size.y, box.xz, box.yz, box.size.z, box.origin.x, box.origin.y, box.origin.z,
+                     flag(0), flag(1), flag(2));
+}
+
+}  // namespace
+
+void write_xyz_frame(OutputFile& file, const TextFrame& frame) {
+  const System& system = frame.system;
+  const State& state = frame.state;
+  const std::vector<std::string> elements = elements_of_types(frame);
+  // ASE takes only elements for species, and OVITO takes its types from the first column that could be one.
+  const bool names_are_elements =
+      all_used_types(system, [&](size_t index) { return system.type_names[index] == elements[index]; });
+  RowWriter rows(frame);
+  rows.add_by_type(names_are_elements ? "species:S:1" : "type:S:1", system.type_names);
+  rows.add("pos:R:3", state.position);
+  if (!names_are_elements) rows.add_by_type("species:S:1", elements);
+  rows.add("id:I:1", system.id);
+  rows.add("masses:R:1", system.mass);
+  rows.add("molecule:I:1", system.molecule);
+  rows.add("charge:R:1", system.charge);
+  rows.add("radius:R:1", system.radius);
+  rows.add("velo:R:3", frame.velocity);
+  rows.add("forces:R:3", frame.force);
+  rows.add("energies:R:1", state.energy);
+  for (const auto& [name, values] : state.fields) rows.add(name + ":R:1", values);
+  file.write(fmt::format("{}\n{} Properties={} Time={} Step={} mote_types=\"{}\"{}\n", system.size(),
+                         xyz_cell_keys(system, state.box), fmt::join(rows.headings(), ":"), state.time,
+                         state.step, fmt::join(system.type_names, " "),
+                         frame.units ? " mote_units=" + name_of(*frame.units) : ""));
+  rows.write(file);
+}
+
+}  // namespace mote

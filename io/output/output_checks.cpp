@@ -1,0 +1,35 @@
+#include "io/output/output_checks.hpp"
+
+#include <fmt/format.h>
+
+#include "io/formats/formats.hpp"
+#include "io/output/run_folder.hpp"
+#include "io/text_input.hpp"
+#include "sim/names.hpp"
+#include "sim/schedule.hpp"
+
+namespace mote {
+
+const std::vector<int32_t>* snapshot_group(const SnapshotsConfig& contents, const System& system) {
+  if (!contents.group) return nullptr;
+  std::vector<std::string> names;
+  for (const auto& [name, tags] : system.groups) {
+    if (name == *contents.group) return &tags;
+    names.push_back(name);
+  }
+  throw KeyError("output.snapshots.group", fmt::format("there is no group {}; {}", shown(*contents.group),
+                                                       suggestion(*contents.group, names)));
+}
+
+void check_outputs_fit(const Config& config, const System& system) {
+  if (const std::optional<std::string>& name = config.output.final_state) {
+    blaming("output.final", [&] { check_format_fits(format_of(*name), system, config.units); });
+  }
+  const std::optional<SnapshotsConfig> contents = trajectory_of(config);
+  if (!contents) return;
+  snapshot_group(*contents, system);
+  blaming("output.snapshots.format",
+          [&] { check_format_fits(format_of(RunFolder::trajectory_name(config)), system, config.units); });
+}
+
+}  // namespace mote

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/config.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+/// The tags of the particles that snapshots hold, or null for all. Throws KeyError if there is no such group.
+const std::vector<int32_t>* snapshot_group(const SnapshotsConfig& contents, const System& system);
+
+/// Throws KeyError if the deck's snapshots or its final file cannot hold this system.
+void check_outputs_fit(const Config& config, const System& system);
+
+}  // namespace mote

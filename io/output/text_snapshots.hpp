@@ -1,0 +1,28 @@
+#pragma once
+
+#include "io/formats/formats.hpp"
+#include "io/output_file.hpp"
+#include "sim/archive.hpp"
+
+namespace mote {
+
+/// A run's frames in a text format. Each is flushed, so that a job can be watched. Throws RunError.
+class TextSnapshots {
+ public:
+  /// With `goes_on`, appends to a file that has been rolled back to a checkpoint.
+  TextSnapshots(const std::filesystem::path& path, UnitSystem units, SnapshotsConfig contents, bool goes_on);
+
+  void append(const System& system, const State& state);
+  /// Syncs the file, and records how to roll it back to this moment.
+  void save(Archive& checkpoint) const;
+  void close() { file_.close(); }
+
+ private:
+  std::filesystem::path path_;
+  UnitSystem units_;
+  SnapshotsConfig contents_;
+  OutputFile file_;
+  size_t unsynced_particles_ = 0;
+};
+
+}  // namespace mote
