@@ -29,6 +29,7 @@ struct SnapshotsConfig {
   bool has(SnapshotField field) const {
     return std::find(fields.begin(), fields.end(), field) != fields.end();
   }
+  bool needs_tallies() const { return has(SnapshotField::energy) || has(SnapshotField::stress); }
 };
 
 /// Time on the wall clock, whatever the deck's units. Infinite for never.

@@ -130,10 +130,9 @@ Moment StageLoop::next_goal() const {
 }
 
 bool StageLoop::wants_tallies(Moment goal) const {
-  const bool frames_need_energy =
-      config_.output.snapshots && config_.output.snapshots->has(SnapshotField::energy);
+  const bool frames_need_tallies = config_.output.snapshots && config_.output.snapshots->needs_tallies();
   for (size_t output = 0; output < schedules_.size(); ++output) {
-    if ((output != snapshots || frames_need_energy) && is_due(output, goal)) return true;
+    if ((output != snapshots || frames_need_tallies) && is_due(output, goal)) return true;
   }
   return single_step_;
 }
@@ -216,7 +215,7 @@ void StageLoop::report(RunListener& listener) {
   const auto is_to_write = [&](size_t output) {
     if (written_[output] || !is_due(output, now_)) return false;
     ensure_forces(output != snapshots ||
-                  config_.output.snapshots.value_or(SnapshotsConfig{}).has(SnapshotField::energy));
+                  config_.output.snapshots.value_or(SnapshotsConfig{}).needs_tallies());
     return static_cast<bool>(written_[output] = true);
   };
   if (is_due(log, now_)) {

@@ -3,8 +3,10 @@ find_package(Catch2 REQUIRED)
 add_executable(mote_tests
   io/csv_table_test.cpp
   io/deck_test.cpp
+  io/format_round_trips_test.cpp
   io/lammps_data_test.cpp
   io/sweep_test.cpp
+  io/text_formats_test.cpp
   io/viewing_files_test.cpp
   kernels/physics_test.cpp
   kernels/primitives_test.cpp

@@ -118,12 +118,17 @@ class Converter {
           target_.string() +
           " gets a box that just encloses the particles, and cannot say that it is not periodic");
     }
-    const bool was_converted = source_.format() == FileFormat::gro || source_.format() == FileFormat::xyz;
-    if (was_converted && !conversion_.units && units_ == UnitSystem::metal && deck_.empty() &&
-        !frame.system.state.velocity.empty() &&
-        source_.read(conversion_.first_frame, UnitSystem::real).units == UnitSystem::real) {
+    if (velocities_depend_on_units(frame)) {
       warnings_.emplace_back("velocities are converted to angstrom/ps; --units real would give angstrom/fs");
     }
+  }
+
+  /// Those of a .gro file do, and so do ASE's momenta, where other files' numbers pass through.
+  bool velocities_depend_on_units(const LoadedFrame& frame) const {
+    const bool may_depend =
+        !conversion_.units && units_ == UnitSystem::metal && has_text_frames(source_.format());
+    return may_depend && format_ != FileFormat::gro && !frame.system.state.velocity.empty() &&
+           source_.read(conversion_.first_frame, UnitSystem::real).units == UnitSystem::real;
   }
 
   [[noreturn]] void ask_for_units() const {

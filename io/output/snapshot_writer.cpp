@@ -3,6 +3,7 @@
 #include "io/formats/snapshot_series.hpp"
 #include "io/output/output_checks.hpp"
 #include "io/output_file.hpp"
+#include "sim/observables/particle_fields.hpp"
 
 namespace mote {
 
@@ -78,6 +79,7 @@ void SnapshotWriter::submit(const Engine& engine, int64_t step, double time) {
   Frame& frame = *ring_[submitted_ % ring_.size()];
   engine.particles().capture(frame);
   if (contents_.has(SnapshotField::energy)) frame.energy = engine.particle_energies();
+  ring_fields_[submitted_ % ring_.size()] = particle_fields(engine, contents_.fields);
   frame.step = step;
   frame.time = time;
   {

@@ -484,3 +484,45 @@ def test_the_arepo_merger_gives_its_counts_and_mass(mote):
         assert f"type        {name}: {count}\n" in description
     assert "mass        1.904801511e+12" in description
     assert json.loads(mote("forces", "deck.yaml", sets=(f"system.file={path}",)).stdout)["particles"] == 32002
+
+
+def test_a_custom_gravitational_constant_sets_the_unit_of_velocity(mote):
+    mote("run", "deck.yaml", sets=("units=nbody", "forces.gravity.G=4", "run.steps=0"))
+    with h5py.File(OUT / NAMES[0]) as file:
+        assert file["Units"].attrs["UnitVelocity_in_cm_per_s"] == pytest.approx(SCALES["nbody"][2] / 2)
+    assert "103.7 km/s" in read_in_mote(mote, OUT / NAMES[0])[1]
+
+
+def test_a_comoving_file_with_no_redshift_goes_by_its_time(mote):
+    write_hdf5("start.hdf5", "GADGET-2", ComovingIntegrationOn=1)
+    bodies, warnings = read_in_mote(mote, "start.hdf5")
+    expect_bodies(bodies, 0.25, 1e10, 0.5)
+    assert "at redshift 3 by its Time" in warnings
+
+
+@pytest.mark.parametrize("mass", [0.5, 2])
+def test_masses_that_disagree_with_the_table_get_a_warning(mote, mass):
+    write_hdf5("both.hdf5", "GADGET-2")
+    with h5py.File("both.hdf5", "r+") as file:
+        file["PartType1/Masses"] = np.full(np.count_nonzero(TYPES == 1), mass, "f4")
+    bodies, warnings = read_in_mote(mote, "both.hdf5")
+    expect_bodies(bodies)
+    assert ("PartType1/Masses disagrees with the header's MassTable" in warnings) == (mass != 0.5)
+
+
+@pytest.mark.parametrize(("part_type", "name"), [(0, "gas"), (3, "bulge"), (6, "type6")])
+def test_a_part_type_added_by_hand_goes_by_its_usual_name(mote, part_type, name):
+    mote("run", "deck.yaml", sets=("run.steps=0", "output.snapshots.fields=[velocity, force, energy]"))
+    with h5py.File(OUT / NAMES[0], "r+") as file:
+        added = {"Coordinates": [[9.0] * 3], "Velocities": [[0.0] * 3], "Masses": [1e-4], "ParticleIDs": [0]}
+        file.create_group(f"PartType{part_type}").update(added)
+        for key in ("NumPart_ThisFile", "NumPart_Total"):
+            file["Header"].attrs[key] = np.append(file["Header"].attrs[key], 0) + (np.arange(7) == part_type)
+    bodies, _ = read_in_mote(mote, OUT / NAMES[0])
+    assert (bodies[0]["type"], bodies[0]["m"]) == (name, pytest.approx(1e6))
+    assert bodies[1:].tolist() == table(OUT / "final.csv").tolist()
+
+
+def test_a_unit_stored_as_text_is_named(mote):
+    write_hdf5("text.hdf5", "AREPO", UnitMass_in_g="1.989e43")
+    assert "'UnitMass_in_g' of /Header is stored as text" in refusal(mote, "text.hdf5")

@@ -3,6 +3,8 @@
 
 #include <sstream>
 
+#include "io/formats/loaded_frame.hpp"
+#include "io/formats/text_trajectory.hpp"
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/builders/structure.hpp"
@@ -28,12 +30,17 @@ int accept_or_refuse(const std::uint8_t* data, size_t size, const Parse& parse) 
 }
 
 inline void expect_sound(const Structure& part) {
-  for (const size_t length : {part.label.size(), part.id.size(), part.mass.size(), part.radius.size(),
-                              part.velocity.size(), part.image.size()}) {
+  for (const size_t length :
+       {part.label.size(), part.id.size(), part.mass.size(), part.radius.size(), part.velocity.size(),
+        part.image.size(), part.molecule.size(), part.charge.size()}) {
     expect(length == 0 || length == part.size(), "every array is empty or whole");
   }
   for (const int32_t label : part.label) {
     expect(label >= 0 && label < std::ssize(part.labels), "every type is known");
+  }
+  for (const Links* links : part.topology.kinds()) {
+    for (const int32_t member : links->members)
+      expect(member >= 0 && member < std::ssize(part.position), "every link joins atoms");
   }
   for (const Vec3d r : part.position) {
     expect(std::isfinite(r.x) && std::isfinite(r.y) && std::isfinite(r.z), "positions are finite");
@@ -46,6 +53,17 @@ inline int read_particles(const std::uint8_t* data, size_t size, Structure (*rea
   return accept_or_refuse(data, size, [&](std::istream& text) {
     LineReader lines(text, "input");
     expect_sound(read(lines));
+  });
+}
+
+inline int read_frames(const std::uint8_t* data, size_t size, FileFormat format) {
+  return accept_or_refuse(data, size, [&](std::istream& text) {
+    const TextTrajectory frames(text, "input", format);
+    for (int64_t index = 0; index < frames.size(); ++index) {
+      const Structure frame = frames.read(index, UnitSystem::metal);
+      expect_sound(frame);
+      expect(LoadedFrame(frame).system.id.size() == frame.size(), "converting keeps every particle");
+    }
   });
 }
 

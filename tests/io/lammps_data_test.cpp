@@ -2,7 +2,6 @@
 
 #include <sstream>
 
-#include "io/formats/formats.hpp"
 #include "tests/support/support.hpp"
 
 using namespace mote;
@@ -35,11 +34,53 @@ Velocities
 2147483000 0 2 0
 )";
 
-Structure read(const std::string& from, const std::string& to) {
-  std::string text = two_atoms;
-  std::istringstream stream(text.replace(text.rfind(from), from.size(), to));
+const std::string water = R"(water
+3 atoms
+2 atom types
+2 bonds
+1 bond types
+1 angles
+1 angle types
+0 9 xlo xhi
+0 9 ylo yhi
+0 9 zlo zhi
+Atom Type Labels
+1 OW
+2 HW
+Bond Type Labels
+1 O-H
+PairIJ Coeffs # lj/cut
+1 1 0.15 3.16
+1 2 0 0
+2 2 0 0
+Bond Coeffs # harmonic
+1 450 1.0
+BondBond Coeffs
+1 0 1 1
+Atoms # full
+20 1 HW 0.4 1 0 0
+10 1 OW -0.8 0 0 0
+30 1 2 0.4 0 1 0
+Bonds
+1 O-H 10 20
+2 1 10 30
+Angles
+1 1 20 10 30
+)";
+
+Structure read_data_text(const std::string& text) {
+  std::istringstream stream(text);
   LineReader lines(stream, "in.data");
   return read_lammps_data(lines);
+}
+
+Structure read(const std::string& from, const std::string& to) {
+  std::string text = two_atoms;
+  return read_data_text(text.replace(text.rfind(from), from.size(), to));
+}
+
+std::string data_with_atoms(const std::string& rows) {
+  return "title\n2 atoms\n2 atom types\n0 9 xlo xhi\n0 9 ylo yhi\n0 9 zlo zhi\nAtoms\n" + rows;
 }
 
 }  // namespace
@@ -65,8 +106,10 @@ TEST_CASE("a bad data file is refused with its line") {
        "in.data:20: the Atoms section ends after 2 of its 1999999999 rows"},
       {"2 atoms\n", "1 atoms\n", "in.data:18: this row is past the count"},
       {"2 atoms\n", "1e12 atoms\n", "must be from 1 to"},
-      {"0 bonds", "3 bonds", "only the atomic style"},
-      {"# atomic", "# full", "the atom style is full"},
+      {"0 bonds", "3 bonds", "counts 3 bonds, but the file has no Bonds section"},
+      {"# atomic", "# sphere", "the atom style is sphere"},
+      {"# atomic", "# full", "in.data:17: expected 'id molecule type q x y z'"},
+      {"0 bonds", "1e9 bond types", "must be from 0 to 100000"},
       {"0 7 zlo zhi\n", "", "no 'zlo zhi' line"},
       {"-1 4", "4 -1", "xhi must be above xlo"},
       {"5 1 0.5", "5 3 0.5", "in.data:18: '3' is not one of the 2 atom types"},
@@ -80,17 +123,54 @@ TEST_CASE("a bad data file is refused with its line") {
   CHECK_THROWS_WITH(read(from, to), contains(message));
 }
 
-TEST_CASE("atomic data files from other tools have their atoms and mean positions") {
-  if (!has_reference()) return;
-  const auto [name, atoms, mean] = GENERATE(
-      table<std::string, size_t, Vec3d>({{"ase-nimo", 10, Vec3d{2.5744052, 2.5744052, 0.8889155}},
-                                         {"ovito-primitive", 1, Vec3d{}},
-                                         {"sparse-ids", 17, Vec3d{3.6182546, 2.5585036, 3.8012863}}}));
-  const Structure data = read_structure(reference("md/formats/" + name + ".data"));
-  REQUIRE(data.size() == atoms);
-  Vec3d sum;
-  for (size_t i = 0; i < atoms; ++i) {
-    sum += data.position[i] + (data.image.empty() ? Vec3d{} : data.box->shift(data.image[i]));
-  }
-  CHECK(norm(sum * (1 / static_cast<double>(atoms)) - mean) < 1e-6);
+TEST_CASE("a data file with no style hint is read by the one style that fits") {
+  const auto [rows, molecules, charges] =
+      GENERATE(table<std::string, size_t, size_t>({{"1 1 0 0 0\n2 2 1 1 1", 0, 0},
+                                                   {"1 1 -1 0 0 0\n2 2 1 1 1 1", 0, 2},
+                                                   {"1 1 1.0 0 0 0 0 0 1\n2 2 2.0 1 1 1 0 0 0", 0, 2},
+                                                   {"1 1 1 0 0 0\n2 3 2 1 1 1", 2, 0},
+                                                   {"1 7 1 0.5 0 0 0\n2 7 2 -0.5 1 1 1", 2, 2}}));
+  const Structure data = read_data_text(data_with_atoms(rows));
+  CHECK(data.label == std::vector<int32_t>{0, 1});
+  CHECK(data.position[1] == Vec3d{1, 1, 1});
+  CHECK(data.molecule.size() == molecules);
+  CHECK(data.charge.size() == charges);
+}
+
+TEST_CASE("a data file that fits two styles, or none, is refused") {
+  const auto [rows, message] = GENERATE(table<std::string, std::string>(
+      {{"1 1 1 0 0 0\n2 1 2 1 1 1", "in.data:7: the rows could be 'id type q x y z' or"},
+       {"1 9 9 0 0 0\n2 1 2 1 1 1", "are neither all"},
+       {"1 1 1.0 1.0 0 0 0\n2 2 1.0 1.0 1 1 1", "their third value is not a type"},
+       {"1 1 0 0\n2 1 0 0", "in.data:8: an atom's row has 5 to 10 values"}}));
+  CHECK_THROWS_WITH(read_data_text(data_with_atoms(rows)), contains(message));
+}
+
+TEST_CASE("a data file gives its links, their labels and their coefficients") {
+  const Structure data = read_data_text(water);
+  const Links& bonds = data.topology.bonds;
+  CHECK(bonds.type_names == std::vector<std::string>{"O-H"});
+  CHECK(bonds.members == std::vector<int32_t>{1, 0, 1, 2});
+  CHECK(bonds.coefficients.style == "harmonic");
+  CHECK(bonds.coefficients.rows.at(0).types == std::vector<std::string>{"O-H"});
+  CHECK(bonds.coefficients.rows.at(0).words == std::vector<std::string>{"450", "1.0"});
+  CHECK(data.topology.angles.type_names == std::vector<std::string>{"1"});
+  CHECK(data.topology.angles.members == std::vector<int32_t>{0, 1, 2});
+  CHECK(data.pair_coefficients.rows.at(1).types == std::vector<std::string>{"OW", "HW"});
+  CHECK(data.charge == std::vector{0.4, -0.8, 0.4});
+  REQUIRE(data.warnings.size() == 1);
+  CHECK_THAT(data.warnings[0], contains("ignored: BondBond Coeffs"));
+}
+
+TEST_CASE("a data file with bad links is refused with its line") {
+  const auto [from, to, message] = GENERATE(table<std::string, std::string, std::string>(
+      {{"2 1 10 30", "2 1 10 31", "in.data:30: atom 31 is not in the Atoms section"},
+       {"2 1 10 30", "2 1 10 10", "in.data:30: the row names atom 10 twice"},
+       {"2 1 10 30", "2 2 10 30", "'2' is not one of the 1 bond types"},
+       {"2 1 10 30", "2 1 10", "expected 'id type atom atom'"},
+       {"2 1 10 30\n", "", "the Bonds section ends after 1 of its 2 rows"},
+       {"2 2 0 0", "2 1 0 0", "in.data:19: an earlier row already gives"},
+       {"2 HW", "2 OW", "the label 'OW' is used twice"}}));
+  std::string text = water;
+  CHECK_THROWS_WITH(read_data_text(text.replace(text.find(from), from.size(), to)), contains(message));
 }
