@@ -24,6 +24,21 @@ std::vector<fs::path> files_to_show(const fs::path& path) {
   return fs::is_directory(path, ignored) ? frame_files_in(path) : std::vector{path};
 }
 
+/// A text frame has only the types that its rows mention, and each must keep its colour.
+void keep_type_order(Structure& frame, std::vector<TypeLabel>& known) {
+  std::vector<int32_t> new_index;
+  for (const TypeLabel& label : frame.labels) {
+    const auto is_same = [&](const TypeLabel& other) {
+      return other.number == label.number && other.name == label.name;
+    };
+    new_index.push_back(
+        static_cast<int32_t>(std::find_if(known.begin(), known.end(), is_same) - known.begin()));
+    if (new_index.back() == std::ssize(known)) known.push_back(label);
+  }
+  for (int32_t& label : frame.label) label = new_index[label];
+  frame.labels = known;
+}
+
 }  // namespace
 
 StoredFrames::StoredFrames(const fs::path& path) : source_(files_to_show(path)) {
@@ -38,7 +53,7 @@ Glimpse StoredFrames::read(int64_t frame) {
     config_ = deck.config();
     return glimpse_of(deck.set_up().system, true);
   }
-  const Structure structure = source_.read(frame);
+  Structure structure = source_.read(frame);
   if (structure.size() == 0) throw InputError(file().string() + " has no particles");
   if (!config_ && !structure.deck.empty()) {
     config_ = config_in_file(structure.deck);
@@ -46,6 +61,7 @@ Glimpse StoredFrames::read(int64_t frame) {
     config_.emplace().units = *structure.units;
     if (!units_of(*structure.units).thermal) config_->forces.gravity.emplace();
   }
+  keep_type_order(structure, labels_);
   return glimpse_of(structure);
 }
 

@@ -21,6 +21,7 @@ class StoredFrames {
 
  private:
   FrameSource source_;
+  std::vector<TypeLabel> labels_;  ///< Of all frames read so far.
   std::optional<Config> config_;
 };
 

@@ -15,7 +15,8 @@
 namespace mote {
 namespace {
 
-std::vector<std::string> what_is_left_out(const LoadedFrame& frame, FileFormat format) {
+std::vector<std::string> what_is_left_out(const LoadedFrame& frame, FileFormat format,
+                                          std::optional<UnitSystem> units) {
   const System& system = frame.system;
   const std::array<const Links*, 4> kinds = system.topology.kinds();
   const bool is_data = format == FileFormat::lammps_data;
@@ -33,6 +34,10 @@ std::vector<std::string> what_is_left_out(const LoadedFrame& frame, FileFormat f
   add_if(!is_data && !has_columns && format != FileFormat::gro && !system.molecule.empty(), "molecules");
   add_if(!has_columns && format != FileFormat::gadget && format != FileFormat::csv && !system.radius.empty(),
          "radii");
+  const auto is_number = [](const std::string& name) { return parse_integer(name).has_value(); };
+  add_if(format == FileFormat::lammps_dump && !names_are_elements(system, units) &&
+             !std::all_of(system.type_names.begin(), system.type_names.end(), is_number),
+         "types' names");
   add_if(format == FileFormat::csv && system.has_box, "box");
   add_if(!has_columns && !is_hdf5 &&
              (!frame.force.empty() || !system.state.energy.empty() || !system.state.fields.empty()),
@@ -110,7 +115,7 @@ class Converter {
   }
 
   void warn_of_changes(const LoadedFrame& frame) {
-    if (const std::vector<std::string> lost = what_is_left_out(frame, format_); !lost.empty()) {
+    if (const std::vector<std::string> lost = what_is_left_out(frame, format_, units_); !lost.empty()) {
       warnings_.push_back(fmt::format("{} has no place for the {}", target_.string(), fmt::join(lost, ", ")));
     }
     if (format_ == FileFormat::lammps_data && !frame.system.state.box.fully_periodic()) {

@@ -35,7 +35,7 @@ constexpr std::array<Element, 103> periodic_table = {
 
 template <class Test>
 std::optional<Element> first_element(const Test& test) {
-  const auto found = std::find_if(periodic_table.begin(), periodic_table.end(), test);
+  const auto* const found = std::find_if(periodic_table.begin(), periodic_table.end(), test);
   return found == periodic_table.end() ? std::nullopt : std::optional(*found);
 }
 

@@ -19,6 +19,7 @@
 #include "io/formats/lammps_data.hpp"
 #include "io/formats/lammps_dump.hpp"
 #include "io/formats/text_trajectory.hpp"
+#include "io/formats/xyz.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/builders/type_table.hpp"
 #include "sim/names.hpp"
@@ -157,8 +158,7 @@ void check_writable_format(const fs::path& path) {
 
 void check_format_fits(FileFormat format, const System& system, std::optional<UnitSystem> units) {
   if (format == FileFormat::lammps_data) check_lammps_data_fits(system);
-  if (format == FileFormat::xyz) check_names_are_words(system, "an XYZ file");
-  if (format == FileFormat::lammps_dump) check_names_are_words(system, "a LAMMPS dump");
+  if (format == FileFormat::xyz) check_xyz_fits(system);
   if (format == FileFormat::gro) check_gro_fits(system, units);
 }
 

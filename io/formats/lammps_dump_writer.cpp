@@ -21,16 +21,6 @@ void write_dump_bounds(OutputFile& file, const Box& box) {
   }
 }
 
-void add_dump_types(RowWriter& rows, const System& system, const std::vector<std::string>& numbers,
-                    const std::vector<std::string>& elements) {
-  const auto names_are = [&](const std::vector<std::string>& others) {
-    return all_used_types(system, [&](size_t index) { return system.type_names[index] == others[index]; });
-  };
-  rows.add_by_type("type", numbers);
-  if (names_are(numbers)) return;
-  rows.add_by_type(names_are(elements) ? "element" : "typelabel", system.type_names);
-}
-
 }  // namespace
 
 void write_dump_frame(OutputFile& file, const TextFrame& frame) {
@@ -48,7 +38,9 @@ void write_dump_frame(OutputFile& file, const TextFrame& frame) {
 
   RowWriter rows(frame);
   rows.add("id", system.id);
-  add_dump_types(rows, system, numbers, elements_of_types(frame));
+  rows.add_by_type("type", numbers);
+  // Other names would go in a typelabel column, on which ASE fails.
+  if (names_are_elements(system, frame.units)) rows.add_by_type("element", system.type_names);
   rows.add("x y z", wrapped);
   rows.add("ix iy iz", images);
   rows.add("mass", system.mass);

@@ -1,13 +1,9 @@
 #include "io/formats/text_frame.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <charconv>
 
 #include "io/formats/elements.hpp"
-#include "io/text_input.hpp"
-#include "kernels/core/errors.hpp"
 
 namespace mote {
 namespace {
@@ -42,21 +38,12 @@ std::vector<std::string> elements_of_types(const TextFrame& frame) {
   return symbols;
 }
 
-bool all_used_types(const System& system, const std::function<bool(size_t)>& holds) {
+bool names_are_elements(const System& system, std::optional<UnitSystem> units) {
   const std::vector<int64_t> counts = system.type_counts();
   for (size_t index = 0; index < counts.size(); ++index) {
-    if (counts[index] > 0 && !holds(index)) return false;
+    if (counts[index] > 0 && !element_named(system.type_names[index])) return false;
   }
-  return true;
-}
-
-void check_names_are_words(const System& system, std::string_view format) {
-  for (const std::string& name : system.type_names) {
-    if (name.find_first_of(" \"\\") == std::string::npos) continue;
-    throw InputError(fmt::format(
-        "{} cannot hold the type {}, which has a space, quote or backslash; rename it, or use .csv or .h5md",
-        format, shown(name)));
-  }
+  return is_atomic(units.value_or(UnitSystem::metal));
 }
 
 void RowWriter::add_column(std::string_view heading, bool is_empty, Append append) {

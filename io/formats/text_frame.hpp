@@ -26,10 +26,8 @@ struct TextFrame {
 
 /// Each type's element, by its name or else its mass, or X.
 std::vector<std::string> elements_of_types(const TextFrame& frame);
-/// Whether this holds for every type that has particles.
-bool all_used_types(const System& system, const std::function<bool(size_t)>& holds);
-/// Throws InputError unless each type's name can be one value of a row.
-void check_names_are_words(const System& system, std::string_view format);
+/// Of every type that has particles.
+bool names_are_elements(const System& system, std::optional<UnitSystem> units);
 
 /// Collects columns, whose values must outlive it, and writes them row by row.
 class RowWriter {

@@ -3,6 +3,7 @@
 
 #include "io/formats/formats.hpp"
 #include "io/formats/xyz.hpp"
+#include "kernels/core/errors.hpp"
 
 namespace mote {
 namespace {
@@ -17,17 +18,26 @@ std::string xyz_cell_keys(const System& system, const Box& box) {
 
 }  // namespace
 
+void check_xyz_fits(const System& system) {
+  for (const std::string& name : system.type_names) {
+    if (name.find_first_of(" \"\\") == std::string::npos) continue;
+    throw InputError(
+        fmt::format("an XYZ file cannot hold the type {}, which has a space, quote or backslash; rename it, "
+                    "or use .csv or .h5md",
+                    shown(name)));
+  }
+}
+
 void write_xyz_frame(OutputFile& file, const TextFrame& frame) {
   const System& system = frame.system;
   const State& state = frame.state;
   const std::vector<std::string> elements = elements_of_types(frame);
   // ASE takes only elements for species, and OVITO takes its types from the first column that could be one.
-  const bool names_are_elements =
-      all_used_types(system, [&](size_t index) { return system.type_names[index] == elements[index]; });
+  const bool has_species_first = names_are_elements(system, frame.units);
   RowWriter rows(frame);
-  rows.add_by_type(names_are_elements ? "species:S:1" : "type:S:1", system.type_names);
+  rows.add_by_type(has_species_first ? "species:S:1" : "type:S:1", system.type_names);
   rows.add("pos:R:3", state.position);
-  if (!names_are_elements) rows.add_by_type("species:S:1", elements);
+  if (!has_species_first) rows.add_by_type("species:S:1", elements);
   rows.add("id:I:1", system.id);
   rows.add("masses:R:1", system.mass);
   rows.add("molecule:I:1", system.molecule);

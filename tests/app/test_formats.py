@@ -10,6 +10,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from pictures import read
 
 ALLOY = """\
 units: metal
@@ -116,8 +117,10 @@ def test_ase_and_ovito_open_types_that_are_no_elements(mote, run, extension, typ
     mote("convert", OUT / "checkpoint.h5", "final.csv")
     final = table("final.csv")
     path = OUT / f"final.{extension}"
-    np.testing.assert_allclose(ase_io.read(path).positions, vectors(final), atol=1e-12)
-    assert in_ovito(path, 0)[2] == [str(name) for name in final["type"]]
+    atoms = ase_io.read(path)
+    expect_same_sites(atoms.positions, vectors(final), np.array(atoms.cell))
+    names = np.where(final["type"] == first, "1", "2") if extension == "dump" else final["type"].astype(str)
+    assert in_ovito(path, 0)[2] == list(names)
 
 
 def test_mdanalysis_opens_a_dump_and_a_gro_file(run):
@@ -295,7 +298,9 @@ def test_others_files_convert_to_every_format(mote, others_files):
             mote("convert", target, "back.csv", "--overwrite")
             tolerance = 0.0051 if extension == "gro" else 1e-10
             np.testing.assert_allclose(vectors(table("back.csv")), vectors(expected), atol=tolerance)
-            assert list(table("back.csv")["type"]) == list(expected["type"])
+            # A dump has only numbers for names like cp and OW1.
+            if extension != "dump" or path.stem not in ("msi2lmp-nanotube", "monoclinic", "water-velocities"):
+                assert list(table("back.csv")["type"]) == list(expected["type"])
 
 
 @pytest.mark.parametrize("name", ["msi2lmp-nanotube", "topotools-methane", "lammps-silica"])
@@ -321,6 +326,14 @@ def test_ase_and_ovito_find_the_molecules_in_a_converted_data_file(mote, others_
             )
     atoms = ase_io.read("ours.data", format="lammps-data")
     np.testing.assert_array_equal(atoms.get_initial_charges(), theirs["Charge"])
+
+
+def test_a_type_keeps_its_colour_when_another_leaves(mote, viewer):
+    Path("frames.xyz").write_text("2\n\nAl 900 0 0\nO 0 0 0\n1\n\nO 0 0 0\n1\n\nAl 0 0 0\n")
+    mote("render", "frames.xyz", "--out", "drawn", "--size", "64x64", sets=("view.camera.center=[0, 0, 0]",))
+    both, oxygen, aluminium = (read(path)[32, 32] for path in sorted(Path("drawn").glob("*.png")))
+    assert list(both) == pytest.approx(list(oxygen), abs=0.1 * max(oxygen))
+    assert list(both) != pytest.approx(list(aluminium), abs=0.1 * max(oxygen))
 
 
 def test_text_frames_can_be_drawn(mote, run, viewer):

@@ -68,7 +68,8 @@ Vec3d vector_in(const std::string& text) {
 
 TEST_CASE("text formats: an XYZ file gives its cell, types and columns however it is spelled") {
   const std::string text = GENERATE(
-      two_xyz_frames, as_windows_saves(two_xyz_frames), edited(two_xyz_frames, "Ni 1 2", "NI\t1\t2"),
+      as<std::string>(), two_xyz_frames, as_windows_saves(two_xyz_frames),
+      edited(two_xyz_frames, "Ni 1 2", "NI\t1\t2"),
       edited(two_xyz_frames, R"(Lattice="4 0 0 1 5 0 0 0 6")", "lattice = [[4, 0, 0], [1, 5, 0], [0, 0, 6]]"),
       edited(two_xyz_frames, R"(Properties=species)", "PROPERTIES=Species"));
   const Structure frame = frame_in(text, FileFormat::xyz);
@@ -146,7 +147,7 @@ TEST_CASE("text formats: a dump's units hold for its later frames") {
 }
 
 TEST_CASE("text formats: a .gro file is read by column, in the deck's units") {
-  const std::string text = GENERATE(gro_with_ions, as_windows_saves(gro_with_ions),
+  const std::string text = GENERATE(as<std::string>(), gro_with_ions, as_windows_saves(gro_with_ions),
                                     edited(gro_with_ions, "salt t= 1.5 step= 30", ""));
   const Structure frame = frame_in(text, FileFormat::gro, -1, UnitSystem::real);
   CHECK(max_distance(frame.position, {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}) < 1e-12);
