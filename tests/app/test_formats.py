@@ -330,8 +330,10 @@ def test_ase_and_ovito_find_the_molecules_in_a_converted_data_file(mote, others_
 
 def test_a_type_keeps_its_colour_when_another_leaves(mote, viewer):
     Path("frames.xyz").write_text("2\n\nAl 900 0 0\nO 0 0 0\n1\n\nO 0 0 0\n1\n\nAl 0 0 0\n")
-    mote("render", "frames.xyz", "--out", "drawn", "--size", "64x64", sets=("view.camera.center=[0, 0, 0]",))
-    both, oxygen, aluminium = (read(path)[32, 32] for path in sorted(Path("drawn").glob("*.png")))
+    mote(
+        "render", "frames.xyz", "--out", "drawn", "--size", "200x150", sets=("view.camera.center=[0, 0, 0]",)
+    )
+    both, oxygen, aluminium = (read(path)[75, 100] for path in sorted(Path("drawn").glob("*.png")))
     assert list(both) == pytest.approx(list(oxygen), abs=0.1 * max(oxygen))
     assert list(both) != pytest.approx(list(aluminium), abs=0.1 * max(oxygen))
 
