@@ -47,7 +47,7 @@ bool has_snapshots_from(int64_t step, const Config& config, int64_t files) {
 
 bool holds_frames(const RunFolder& folder, const Config& config, const std::optional<Archive>& checkpoint) {
   if (!writes_gadget_snapshots(config))
-    return !trajectory_of(config) || fs::exists(folder / RunFolder::trajectory);
+    return !trajectory_of(config) || fs::exists(folder / RunFolder::trajectory_name(config));
   // A checkpoint comes before its own step's snapshot.
   const int64_t recorded = checkpoint ? std::ssize(SnapshotRecord::in(*checkpoint).lengths) : 0;
   const int64_t step = checkpoint ? StageLoop::position_in(*checkpoint).second : 0;
@@ -64,10 +64,11 @@ void check_no_foreign_snapshots(const RunFolder& folder) {
 }
 
 void check_not_inputs(std::span<const fs::path> doomed, const Config& config) {
+  const std::vector<fs::path> inputs = config.input_files();
   for (const fs::path& result : doomed) {
-    for (const PartConfig& part : config.system) {
+    for (const fs::path& input : inputs) {
       std::error_code ignored;
-      if (part.file && fs::equivalent(*part.file, result, ignored)) {
+      if (fs::equivalent(input, result, ignored)) {
         throw InputError(fmt::format("this run would remove {}, which this deck reads; choose another --out",
                                      result.string()));
       }

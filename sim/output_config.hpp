@@ -15,7 +15,7 @@ struct LogConfig {
   std::optional<Schedule> every;
 };
 
-enum class SnapshotFormat { h5md, gadget };
+enum class SnapshotFormat { h5md, gadget, extxyz, lammps_dump };
 enum class SnapshotField { position, velocity, force, energy, stress, cna };
 enum class SnapshotPrecision { float64, float32 };
 
@@ -24,10 +24,12 @@ struct SnapshotsConfig {
   std::optional<SnapshotFormat> format;  ///< Always set in the result of trajectory_of().
   std::vector<SnapshotField> fields = {SnapshotField::position, SnapshotField::velocity};
   SnapshotPrecision precision = SnapshotPrecision::float64;
+  std::optional<std::string> group;
 
   bool has(SnapshotField field) const {
     return std::find(fields.begin(), fields.end(), field) != fields.end();
   }
+  bool needs_tallies() const { return has(SnapshotField::energy) || has(SnapshotField::stress); }
 };
 
 /// Time on the wall clock, whatever the deck's units. Infinite for never.

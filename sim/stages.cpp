@@ -44,8 +44,7 @@ bool conserves_energy(const StageConfig& stage, const Engine& engine) {
 }
 
 bool frames_need_tallies(const Config& config) {
-  const std::optional<SnapshotsConfig>& frames = config.output.snapshots;
-  return frames && (frames->has(SnapshotField::energy) || frames->has(SnapshotField::stress));
+  return config.output.snapshots && config.output.snapshots->needs_tallies();
 }
 
 double seconds_since(Clock::time_point& mark) {

@@ -3,12 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <sstream>
-
 #include "io/deck/declarations.hpp"
 #include "io/deck/key_path.hpp"
-#include "io/formats/h5md.hpp"
-#include "io/formats/snapshot_series.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "io/text_input.hpp"
@@ -19,18 +15,6 @@ namespace mote {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path best_file_in(const fs::path& folder, const Config& config) {
-  fs::path trajectory = folder / RunFolder::trajectory;
-  if (fs::exists(trajectory) && count_h5md_frames(trajectory) > 0) return trajectory;
-  for (const std::string& name :
-       {std::string(RunFolder::checkpoint), config.output.final_state.value_or("")}) {
-    if (fs::is_regular_file(folder / name)) return folder / name;
-  }
-  throw InputError(
-      fmt::format("{} has no trajectory, checkpoint or final state; output.snapshots would keep frames",
-                  folder.string()));
-}
 
 /// The deck's own bonds, if it still makes particles with these ids.
 std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64_t> ids) {
@@ -53,46 +37,56 @@ std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64
   }
 }
 
-}  // namespace
-
-StoredFrames::StoredFrames(const fs::path& path) : file_(path) {
+std::vector<fs::path> files_to_show(const fs::path& path) {
   std::error_code ignored;
   if (fs::exists(path / manifest_name, ignored)) {
     throw InputError(fmt::format("{} holds a sweep; name one job, like {}", path.string(),
                                  (path / job_folder_name(0)).string()));
   }
-  if (fs::is_directory(path, ignored)) {
-    if (!fs::exists(path / RunFolder::resolved_deck))
-      throw InputError(path.string() + " is not the folder of a run");
-    config_ = read_resolved_deck(path).config();
-    snapshots_ = SnapshotSeries(path).files();
-    file_ = snapshots_.empty() ? best_file_in(path, *config_) : snapshots_.front();
+  return fs::is_directory(path, ignored) ? frame_files_in(path) : std::vector{path};
+}
+
+/// A text frame has only the types that its rows mention, and each must keep its colour.
+void keep_type_order(Structure& frame, std::vector<TypeLabel>& known) {
+  std::vector<int32_t> new_index;
+  for (const TypeLabel& label : frame.labels) {
+    const auto is_same = [&](const TypeLabel& other) {
+      return other.number == label.number && other.name == label.name;
+    };
+    new_index.push_back(
+        static_cast<int32_t>(std::find_if(known.begin(), known.end(), is_same) - known.begin()));
+    if (new_index.back() == std::ssize(known)) known.push_back(label);
   }
-  if (!snapshots_.empty()) frames_ = std::ssize(snapshots_);
-  if (format_of(file_) == FileFormat::h5md) frames_ = count_h5md_frames(file_);
-  if (frames_ == 0) throw InputError(file_.string() + " has no frames");
+  for (int32_t& label : frame.label) label = new_index[label];
+  frame.labels = known;
+}
+
+}  // namespace
+
+StoredFrames::StoredFrames(const fs::path& path) : source_(files_to_show(path)) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) config_ = read_resolved_deck(path).config();
 }
 
 Glimpse StoredFrames::read(int64_t frame) {
-  if (!snapshots_.empty()) file_ = snapshots_.at(frame);
-  if (format_of(file_) == FileFormat::deck) {
-    const Sweep sweep = Sweep::load(file_, {});
+  if (source_.format() == FileFormat::deck) {
+    const Sweep sweep = Sweep::load(file(), {});
     const Deck deck = sweep.deck(sweep.has_variables() ? std::optional<int64_t>(0) : std::nullopt);
     config_ = deck.config();
     return glimpse_of(deck.set_up().system, true);
   }
-  const Structure structure = read_structure(file_, frame);
-  if (structure.size() == 0) throw InputError(file_.string() + " has no particles");
+  Structure structure = source_.read(frame);
+  if (structure.size() == 0) throw InputError(file().string() + " has no particles");
   if (!config_ && !structure.deck.empty()) {
-    std::istringstream text(structure.deck);
-    config_ = Deck(text, file_).config();
+    config_ = config_in_file(structure.deck);
   } else if (!config_ && structure.units) {
     config_.emplace().units = *structure.units;
-    config_->forces.gravity.emplace();
+    if (!units_of(*structure.units).thermal) config_->forces.gravity.emplace();
   }
+  keep_type_order(structure, labels_);
   Glimpse glimpse = glimpse_of(structure);
-  // A trajectory stores its bonds, but a checkpoint or a table does not. They are learnt from one frame.
-  if (config_ && glimpse.bonds.empty() && format_of(file_) != FileFormat::h5md &&
+  // H5MD stores its bonds, but text frames do not. They are learnt from one frame.
+  if (config_ && glimpse.bonds.empty() && source_.format() != FileFormat::h5md &&
       !std::exchange(has_read_, true)) {
     glimpse.bonds = bonds_from_deck(*config_, structure.id);
   }

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "io/checkpoint/stored_topology.hpp"
 #include "io/checksum.hpp"
 #include "io/deck/declarations.hpp"
 #include "io/deck/material_codecs.hpp"
@@ -132,6 +133,7 @@ void save_labels(Archive& archive, const System& system) {
   archive.put("system/id", system.id);
   if (!system.radius.empty()) archive.put("system/radius", system.radius);
   archive.put("system/has_box", system.has_box);
+  save_topology(archive, system);
 }
 
 Structure structure_in(Archive checkpoint) {
@@ -159,6 +161,7 @@ Structure structure_in(Archive checkpoint) {
   part.step = StageLoop::position_in(checkpoint).second;
   if (checkpoint.has("run/time")) part.time = checkpoint.get<double>("run/time");
   if (checkpoint.has("system/radius")) part.radius = checkpoint.array<double>("system/radius", count);
+  restore_topology(checkpoint, part);
   std::vector<std::string> names;
   checkpoint.keep("system/type_names", names);
   describe_own_structure(part, names, checkpoint.get<std::string>("identity/deck"));

@@ -5,14 +5,14 @@
 namespace mote {
 namespace {
 
-struct Kind {
+struct ColumnKind {
   std::string_view columns;          ///< Between spaces.
   std::array<const char*, 6> units;  ///< In the order of UnitSystem.
 };
 
 constexpr const char* henon = "N-body units";
 
-constexpr std::array<Kind, 18> kinds = {{
+constexpr std::array<ColumnKind, 18> kinds = {{
     {" time lag diffusion_lag relaxation_time ", {"τ", "ps", "fs", henon, "yr", "kpc/(km/s)"}},
     {" x y z length a radius outer_radius core_radius r peak_r gyration_radius end_to_end ",
      {"σ", "Å", "Å", henon, "au", "kpc"}},
@@ -43,7 +43,7 @@ constexpr std::array<Kind, 18> kinds = {{
 
 std::string unit_of(std::string_view column, UnitSystem system) {
   const std::string word = " " + std::string(column) + " ";
-  for (const Kind& kind : kinds) {
+  for (const ColumnKind& kind : kinds) {
     if (kind.columns.find(word) != std::string::npos) return kind.units.at(static_cast<size_t>(system));
   }
   return "";
