@@ -24,4 +24,6 @@ dependencies:
   - cuda-version=12.6
   - cuda-nvcc
   - cuda-cudart-dev
+  - cuda-driver-dev
+  - cuda-nvrtc-dev
   - libcurand-dev

@@ -1,0 +1,26 @@
+#include "io/formats/potential_readers.hpp"
+#include "sim/formula/lowering.hpp"
+#include "sim/formula/parser.hpp"
+#include "tests/fuzz/target.hpp"
+
+namespace {
+
+template <class File>
+void try_as(const std::uint8_t* data, std::size_t size) {
+  mote::fuzz::accept_or_refuse(data, size, [](std::istream& text) {
+    File file;
+    mote::read_potential(text, "input", mote::UnitSystem::metal, file);
+  });
+}
+
+}  // namespace
+
+int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  try_as<mote::EamFile>(data, size);
+  try_as<mote::TripletFile>(data, size);
+  try_as<mote::PairTableFile>(data, size);
+  return mote::fuzz::accept_or_refuse(data, size, [](std::istringstream& text) {
+    mote::ParsedFormula formula = mote::parse_formula(text.str());
+    mote::lower_formula(formula.expressions, formula.energy);
+  });
+}
