@@ -11,7 +11,7 @@ namespace mote {
 constexpr int64_t max_link_types = 100'000;
 
 /// In the order of Topology::kinds(), as a section's name spells them.
-constexpr std::array<std::string_view, 4> link_kind_names = {"Bond", "Angle", "Dihedral", "Improper"};
+constexpr std::array<std::string_view, 4> link_headings = {"Bond", "Angle", "Dihedral", "Improper"};
 
 Structure read_lammps_data(LineReader& lines);
 

@@ -62,7 +62,7 @@ class DataHeader {
     if (keyword == "atoms") atoms = count(keyword, 1, max_particles);
     if (keyword == "atom types") atom_types = count(keyword, 1, max_types);
     for (size_t kind = 0; kind < links.size(); ++kind) {
-      const std::string name = lowercase(link_kind_names[kind]);
+      const std::string name = link_kind_names[kind];
       if (keyword == name + " types") link_types[kind] = count(keyword, 0, max_link_types);
       if (keyword != name + "s") continue;
       links[kind] = count(keyword, 0, max_particles);
@@ -107,8 +107,8 @@ class DataReader {
   /// Starts after the title.
   explicit DataReader(LineReader& lines)
       : reader_(lines), lines_(lines), header_(lines_), types_("atom", header_.atom_types) {
-    for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
-      link_types_.emplace_back(lowercase(link_kind_names[kind]), header_.link_types[kind]);
+    for (size_t kind = 0; kind < link_headings.size(); ++kind) {
+      link_types_.emplace_back(link_kind_names[kind], header_.link_types[kind]);
     }
     data_.labels.resize(header_.atom_types);
   }
@@ -166,8 +166,8 @@ class DataReader {
   }
 
   bool read_link_section(const std::string& name) {
-    for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
-      const std::string stem(link_kind_names[kind]);
+    for (size_t kind = 0; kind < link_headings.size(); ++kind) {
+      const std::string stem(link_headings[kind]);
       Links& links = *data_.topology.kinds()[kind];
       if (name == stem + "s") {
         if (data_.size() == 0) reader_.fail(fmt::format("the {} section must come after Atoms", name));
@@ -251,10 +251,10 @@ class DataReader {
   }
 
   void check_links_are_there() const {
-    for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+    for (size_t kind = 0; kind < link_headings.size(); ++kind) {
       if (header_.links[kind] == 0 || data_.topology.kinds()[kind]->size() > 0) continue;
       reader_.fail(fmt::format("the header counts {} {}s, but the file has no {}s section",
-                               header_.links[kind], lowercase(link_kind_names[kind]), link_kind_names[kind]));
+                               header_.links[kind], link_kind_names[kind], link_headings[kind]));
     }
   }
 

@@ -42,10 +42,10 @@ std::string_view atom_style_of(const System& system) {
 void write_data_header(OutputFile& file, const System& system, const Box& box, int64_t step) {
   file.write(fmt::format("LAMMPS data file from mote {}, step {}\n\n{} atoms\n{} atom types\n", version, step,
                          system.size(), system.type_names.size()));
-  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+  for (size_t kind = 0; kind < link_headings.size(); ++kind) {
     const Links& links = *system.topology.kinds()[kind];
     if (links.type_names.empty()) continue;
-    file.write(fmt::format("{1} {0}s\n{2} {0} types\n", lowercase(link_kind_names[kind]), links.size(),
+    file.write(fmt::format("{1} {0}s\n{2} {0} types\n", link_kind_names[kind], links.size(),
                            links.type_names.size()));
   }
   file.write("\n");
@@ -142,18 +142,18 @@ void write_lammps_data(OutputFile& file, const System& system, const State& stat
   write_data_header(file, system, box, state.step);
   write_data_labels(file, "Atom", system.type_names);
   for (size_t kind = 0; kind < kinds.size(); ++kind)
-    write_data_labels(file, link_kind_names[kind], kinds[kind]->type_names);
+    write_data_labels(file, link_headings[kind], kinds[kind]->type_names);
   write_data_masses(file, system, extras.type_masses);
   if (extras.has_coefficients) {
     write_data_coefficients(file, "Pair", system.pair_coefficients, system.type_names);
     for (size_t kind = 0; kind < kinds.size(); ++kind) {
-      write_data_coefficients(file, link_kind_names[kind], kinds[kind]->coefficients,
+      write_data_coefficients(file, link_headings[kind], kinds[kind]->coefficients,
                               kinds[kind]->type_names);
     }
   }
   write_data_atoms(file, system, state, box);
   for (size_t kind = 0; kind < kinds.size(); ++kind)
-    write_data_links(file, link_kind_names[kind], *kinds[kind], system);
+    write_data_links(file, link_headings[kind], *kinds[kind], system);
 }
 
 }  // namespace mote

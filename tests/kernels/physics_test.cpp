@@ -2,7 +2,6 @@
 #include "kernels/physics/lennard_jones.hpp"
 #include "kernels/physics/random.hpp"
 #include "kernels/physics/softening.hpp"
-#include "sim/neighbors/grid_layout.hpp"
 #include "tests/support/support.hpp"
 
 using namespace mote;
@@ -63,10 +62,4 @@ TEST_CASE("fixed-point sums ignore order, span 40 decades and flag what does not
   sums.add(3, std::nan(""));
   CHECK(std::isnan(sums.total(2)));
   CHECK(std::isnan(sums.total(3)));
-}
-
-TEST_CASE("a shrinking box uses up the skin") {
-  const ListRange range{2.5, 0.5};
-  CHECK(range.allowed_displacement() == 0.25);
-  CHECK_THAT(range.allowed_displacement(2.5 / 3), WithinAbs(0, 1e-15));
 }

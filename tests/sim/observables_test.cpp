@@ -11,7 +11,6 @@ using namespace mote::test;
 namespace {
 
 using Kind = ObservableKind;
-constexpr double half_turn = std::numbers::pi;
 
 struct Observed {
   Rows rows;
