@@ -20,7 +20,8 @@ constexpr std::array<ColumnKind, 18> kinds = {{
     {" speed vx vy vz radial_dispersion tangential_speed rotation ",
      {"σ/τ", "Å/ps", "Å/fs", henon, "au/yr", "km/s"}},
     {" force fx fy fz ", {"ε/σ", "eV/Å", "kcal/mol/Å", henon, "Msun au/yr²", "Msun (km/s)²/kpc"}},
-    {" energy kinetic potential total vdw tail gravity external virial ",
+    {" energy kinetic potential total conserved vdw tail gravity external virial wall bond angle many_body "
+     "wca mie morse buckingham yukawa soft gaussian dpd table formula ",
      {"ε", "eV", "kcal/mol", henon, "Msun au²/yr²", "Msun (km/s)²"}},
     {" temperature ", {"ε/k", "K", "K", "", "", ""}},
     {" pressure pressure_xx pressure_yy pressure_zz pressure_xy pressure_xz pressure_yz stress ",

@@ -133,7 +133,8 @@ def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
             shrink(value, f"{path}.{key}")
 
     shrink(config["system"], "system")
-    for index in range(len(config["run"])):
-        changes += [f"run.{index}.time=null", f"run.{index}.steps=40"]
+    for index, stage in enumerate(config["run"]):
+        # A stage that limits its moves needs time to part the overlaps.
+        changes += [f"run.{index}.time=null", f"run.{index}.steps={400 if 'max_move' in stage else 40}"]
     changes += [f"sweep.{variable}=1" for variable in config.get("sweep", {})]
     return request.param, tuple(changes)

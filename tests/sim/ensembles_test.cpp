@@ -95,9 +95,9 @@ DEVICE_TEST("a liquid's volume fluctuates as much as its compressibility says") 
 DEVICE_TEST("thermostats and barostats conserve their extended energy to second order") {
   const std::string bath = "thermostat: {kind: nose_hoover, temperature: 1.2, damping: 0.2}";
   const std::string coupling = GENERATE_COPY(
-      bath, std::string("thermostat: {kind: bussi, temperature: 1.2, damping: 0.2}"), bath + ", hold: bottom",
-      std::string("barostat: {pressure: 4, damping: 1}"), bath + ", barostat: {pressure: 4, damping: 1}",
-      bath + ", barostat: {x: 3, z: 4, damping: 1}",
+      std::string(bath), std::string("thermostat: {kind: bussi, temperature: 1.2, damping: 0.2}"),
+      bath + ", hold: bottom", std::string("barostat: {pressure: 4, damping: 1}"),
+      bath + ", barostat: {pressure: 4, damping: 1}", bath + ", barostat: {x: 3, z: 4, damping: 1}",
       bath + ", barostat: {pressure: 4, coupling: triclinic, damping: 1}");
   CAPTURE(coupling);
   const auto scatter = [&](double dt) {
@@ -181,7 +181,7 @@ DEVICE_TEST("a stage's own forces ramp, and leave with the stage") {
                  {"groups=null",
                   "run=[{steps: 100, dt: 0.005, hold: all, forces: {lj: null, soft: {cutoff: 1.5, a: {from: "
                   "0, to: 10}}}}, {steps: 10, dt: 0.005, hold: all}]"});
-  const double lj = run.engine.measure().front().potential();
+  const double lj = Simulation(device, small_liquid, {Precision::full}).engine.measure().front().potential();
   run.run();
   REQUIRE(run.samples.size() == 12);
   const double full = 108 * 6 * 10 * (1 + std::cos(half_turn * std::cbrt(4 / 0.8) / std::sqrt(2) / 1.5));

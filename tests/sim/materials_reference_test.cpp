@@ -17,7 +17,8 @@ DEVICE_TEST("metals, silicon and chains have LAMMPS's forces and trajectories") 
                Case{"si-sw", "sw: {file: 'HERE/Si.sw'}"},
                Case{"si-tersoff", "tersoff: {file: 'HERE/Si.tersoff', elements: ELEMENTS}"},
                Case{"kremer-grest",
-                    "wca: {epsilon: 1, sigma: 1}, special: {lj: [0, 1, 1]}, bonds: {style: fene, k: 30, r0: "
+                    "lj: {epsilon: 1, sigma: 1, cutoff: 1.122462048309373, shift: true}, special: {lj: [0, "
+                    "1, 1]}, bonds: {style: fene, k: 30, r0: "
                     "1.5, epsilon: 1, sigma: 1}"});
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
   const auto staging = GENERATE(std::optional<size_t>(), std::optional<size_t>(0));

@@ -49,8 +49,8 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
        {"[{axis: z, side: low, position: -0.4, epsilon: 1, sigma: 1, cutoff: 3}, {kind: lj126, axis: z, "
         "side: high, position: 5, epsilon: 1, sigma: 1, cutoff: 2}, {kind: harmonic, axis: z, side: low, "
         "position: 1, epsilon: 4, cutoff: 1}]"}},
-      {"gravity", {"{G: 2, softening: 0.1}"}},
-      {"external", {"{kind: hernquist, mass: 3, scale: 1}, gravity: {G: 2}"}}};
+      {"gravity", {"{G: 2e4, softening: 0.1}"}},
+      {"external", {"{kind: hernquist, mass: 3, scale: 1}, gravity: {G: 2e4}"}}};
   return examples;
 }
 

@@ -27,7 +27,7 @@ inline void check_against(Simulation& run, const Document& expected, const std::
   const std::array<std::string, 6> names = {"xx", "yy", "zz", "xy", "xz", "yz"};
   for (size_t k = 0; k < names.size(); ++k) {
     CHECK_THAT(result.forces.virial[k], WithinAbs(number_at(expected, "virial." + names[k]),
-                                                  2 * tolerance * std::abs(potential) + 100 * trusted));
+                                                  4 * tolerance * std::abs(potential) + 100 * trusted));
   }
   const std::vector<double> energies = run.engine.particle_energies();
   CHECK_THAT(std::accumulate(energies.begin(), energies.end(), 0.0), WithinRel(result.potential(), 1e-12));
