@@ -2,6 +2,8 @@ add_library(mote_kernels STATIC
   core/device.cpp
   core/shared_library.cpp
   cpu/build_lists.cpp
+  cpu/charges.cpp
+  cpu/clusters.cpp
   cpu/cpu_device.cpp
   cpu/direct_gravity.cpp
   cpu/fmm.cpp
@@ -10,8 +12,14 @@ add_library(mote_kernels STATIC
   cpu/observe.cpp
   cpu/pair_forces.cpp
   cpu/step_operations.cpp
+  cpu/transform.cpp
   formula/program.cpp)
 target_link_libraries(mote_kernels PUBLIC mote_options fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+find_library(FFTW_LIBRARY fftw3 REQUIRED)
+find_library(FFTW_FLOAT_LIBRARY fftw3f REQUIRED)
+target_include_directories(mote_kernels SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+target_link_libraries(mote_kernels PRIVATE ${FFTW_LIBRARY} ${FFTW_FLOAT_LIBRARY})
 target_compile_options(mote_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wdouble-promotion>)
 
 # Compiled in every build, so that it cannot rot unseen.
@@ -21,6 +29,8 @@ target_link_libraries(mote_without_cuda PRIVATE mote_options)
 if(MOTE_HAS_CUDA)
   target_sources(mote_kernels PRIVATE
     cuda/build_lists.cu
+    cuda/charges.cu
+    cuda/clusters.cu
     cuda/direct_gravity.cu
     cuda/fmm.cu
     cuda/force_operations.cu
@@ -32,6 +42,7 @@ if(MOTE_HAS_CUDA)
     cuda/pair_forces.cu
     cuda/sort_and_scan.cu
     cuda/step_operations.cu
+    cuda/transform.cu
     formula/compiler.cpp
     ${PROJECT_BINARY_DIR}/generated/kernel_headers.cpp)
   # All that the tile kernel includes, for NVRTC.
@@ -46,6 +57,8 @@ if(MOTE_HAS_CUDA)
   target_compile_definitions(mote_kernels INTERFACE MOTE_HAS_NVRTC)
   set_source_files_properties(formula/compiler.cpp PROPERTIES COMPILE_DEFINITIONS
     "MOTE_NVRTC_LIBRARY=\"libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}\";MOTE_NVRTC_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
+  set_source_files_properties(cuda/transform.cu PROPERTIES
+    COMPILE_DEFINITIONS "MOTE_CUFFT_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   set_source_files_properties(cuda/gpu_device.cu PROPERTIES
     COMPILE_DEFINITIONS "MOTE_CUDA_ARCHITECTURES=\"${architectures}\"")

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "kernels/core/control.hpp"
+#include "kernels/core/vec3.hpp"
 
 namespace mote {
 
@@ -15,6 +16,9 @@ struct ElementOp;
 struct ReduceOp;
 struct ForceOp;
 struct StepOp;
+struct ClusterOp;
+struct ChargeOp;
+struct ModeSum;
 struct ListBuild;
 struct AnyPairPass;
 struct AnyGravityPass;
@@ -53,6 +57,23 @@ struct SortJob {
   int key_bits = 64;
 };
 
+/// Real meshes of even size, one after another, and their modes with no negative wave number along x.
+struct TransformJob {
+  Vec3i size;
+  int32_t meshes = 1;
+  Precision precision = Precision::mixed;
+  void* values = nullptr;
+  void* modes = nullptr;
+};
+
+/// Fourier transforms that do not normalise, and that may spoil their input.
+class Transform {
+ public:
+  virtual ~Transform() = default;
+  virtual void forward() = 0;
+  virtual void backward() = 0;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -73,13 +94,21 @@ class Device {
   /// Captures what `launches` queues, without running it. Null on a device with nothing to gain.
   virtual std::unique_ptr<Recording> record(const std::function<void()>& launches) = 0;
 
+  /// What `launches` queues follows all earlier work, and may run beside any later work up to join().
+  virtual void overlap(const std::function<void()>& launches) = 0;
+  virtual void join() = 0;
+
   /// Calls op(i) for each i below count, in any order.
   virtual void for_each(Gate gate, int32_t count, const ElementOp& op) = 0;
-  /// The same for two more families of operations, which are compiled apart.
+  /// The same for more families of operations, which are compiled apart.
   virtual void apply_force(Gate gate, int32_t count, const ForceOp& op) = 0;
   virtual void apply_step(Gate gate, int32_t count, const StepOp& op) = 0;
+  virtual void apply_to_clusters(Gate gate, int32_t count, const ClusterOp& op) = 0;
+  virtual void apply_to_charges(Gate gate, int32_t count, const ChargeOp& op) = 0;
   /// Combines op(i) over each of results.size() consecutive segments, in an order fixed by `length` alone.
   virtual void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) = 0;
+  virtual void sum_modes(Gate gate, int32_t length, const ModeSum& op, std::span<Totals> results) = 0;
+  virtual std::unique_ptr<Transform> plan_transform(const TransformJob& job) = 0;
   /// Stable.
   virtual void sort(const SortJob& job) = 0;
   virtual void exclusive_scan(std::span<uint32_t> values) = 0;

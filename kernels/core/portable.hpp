@@ -13,6 +13,15 @@
 #define MOTE_HOST_DEVICE inline
 #endif
 
+/// Before a loop of fixed length, whose arrays can then live in registers.
+#if defined(__CUDA_ARCH__)
+#define MOTE_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define MOTE_UNROLL
+#else
+#define MOTE_UNROLL _Pragma("GCC unroll 32")
+#endif
+
 namespace mote {
 
 using std::int32_t;
@@ -102,6 +111,14 @@ constexpr T divide_up(T value, T divisor) {
 MOTE_HOST_DEVICE void atomic_add(uint64_t& target, uint64_t value) {
 #ifdef __CUDA_ARCH__
   atomicAdd(reinterpret_cast<unsigned long long*>(&target), value);
+#else
+  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+MOTE_HOST_DEVICE void atomic_add(uint32_t& target, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&target, value);
 #else
   std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
 #endif

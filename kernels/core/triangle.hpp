@@ -33,6 +33,10 @@ struct Triangle {
     return {{diagonal.x * b.diagonal.x, second.y, third.z}, {second.x, third.x, third.y}};
   }
 
+  MOTE_HOST_DEVICE Vec3d transposed_times(Vec3d v) const {
+    return {diagonal.x * v.x, std::fma(above.x, v.x, diagonal.y * v.y), dot({above.y, above.z, diagonal.z}, v)};
+  }
+
   MOTE_HOST_DEVICE double trace() const { return diagonal.x + diagonal.y + diagonal.z; }
   MOTE_HOST_DEVICE double determinant() const { return diagonal.x * diagonal.y * diagonal.z; }
   MOTE_HOST_DEVICE double dot_with(const Triangle& b) const {

@@ -51,6 +51,26 @@ class CpuDevice final : public Device {
     if (!gate.closed()) cpu::apply_step(threads_, count, op);
   }
 
+  void apply_to_clusters(Gate gate, int32_t count, const ClusterOp& op) override {
+    if (!gate.closed()) cpu::apply_to_clusters(threads_, count, op);
+  }
+
+  void apply_to_charges(Gate gate, int32_t count, const ChargeOp& op) override {
+    if (!gate.closed()) cpu::apply_to_charges(threads_, count, op);
+  }
+
+  void sum_modes(Gate gate, int32_t length, const ModeSum& op, std::span<Totals> results) override {
+    for (size_t segment = 0; segment < results.size() && !gate.closed(); ++segment)
+      results[segment] = cpu::sum_modes(threads_, static_cast<int32_t>(segment) * length, length, op);
+  }
+
+  std::unique_ptr<Transform> plan_transform(const TransformJob& job) override {
+    return cpu::plan_transform(threads_, job);
+  }
+
+  void overlap(const std::function<void()>& launches) override { launches(); }
+  void join() override {}
+
   void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) override {
     if (gate.closed()) return;
     std::visit(

@@ -88,6 +88,33 @@ PairSum<Real> sum_list(const LennardJonesPass<Real>& pass, const OwnList<Entry, 
   return sums.total();
 }
 
+template <bool Mixture, bool Tallied, class Entry, class Real, bool Switched>
+ChargedSum<Real> sum_list(const ChargedPass<Real, Switched>& given, const OwnList<Entry, Real>& list,
+                          std::vector<Real>& /*scratch*/) {
+  const ChargedPass<Real, Switched>& __restrict pass = given;
+  const Site<Real> own = list.own;
+  const Real area = list.unit * list.unit;
+  LaneSums<Real, Tallied> sums;
+  Lanes<Real> vdw{};
+  const ListChunk<Entry>* chunk = list.chunks;
+  for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
+    __builtin_prefetch(chunk + 4 * list.stride);
+    RecordLanes<Site<Real>, decltype(own.at.x)> others;
+    others.gather([&](int lane) { return list.staged + chunk->entries[lane]; });
+    RecordLanes<Core<Real>, Real> cores;
+    cores.gather([&](int lane) { return &pass.core_of(own, list.staged[chunk->entries[lane]]); });
+#pragma GCC unroll 1
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Site<Real> other = others.load(lane);
+      const Vec3<Real> d = own.separation(other);
+      const ChargedPair<Real> pair = pass.pair(own, other, cores.load(lane), norm2(d) * area, lane < left);
+      sums.add(lane, d, pair.both);
+      if constexpr (Tallied) vdw[lane] += pair.vdw;
+    }
+  }
+  return {sums.total(), lane_sum(vdw)};
+}
+
 /// The pairs of one list that a formula takes at once.
 template <class Real>
 struct FormulaBatch {

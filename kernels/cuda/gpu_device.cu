@@ -24,11 +24,17 @@ cudaDeviceProp properties() {
   return result;
 }
 
+cudaStream_t make_stream(int priority) {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority), "starting");
+  return stream;
+}
+
 class Graph final : public Recording {
  public:
   Graph(cudaGraph_t graph, cudaStream_t stream) : stream_(stream) {
     cudaGraphExec_t executable = nullptr;
-    check(cudaGraphInstantiate(&executable, graph, 0), "preparing a graph");
+    check(cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagUseNodePriority), "preparing a graph");
     executable_.reset(executable);
   }
   void replay() override { check(cudaGraphLaunch(executable_.get(), stream_), "launching a graph"); }
@@ -49,10 +55,16 @@ class GpuDevice final : public Device {
              .preferred_staging_bytes = card.sharedMemPerMultiprocessor / 3 - card.reservedSharedMemPerBlock,
              .max_staging_bytes =
                  card.sharedMemPerBlockOptin - gpu::max_tile_threads * gpu::build_bytes_per_thread};
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "starting");
-    stream_.reset(stream);
-    queue_ = {stream, card.multiProcessorCount, 10 * card.major + card.minor, &scratch_};
+    // The side stream runs a chain of short kernels, which should not each wait behind a long one.
+    int lowest = 0;
+    int highest = 0;
+    check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "starting");
+    stream_.reset(make_stream(lowest));
+    side_stream_.reset(make_stream(highest));
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "starting");
+    event_.reset(event);
+    queue_ = {stream_.get(), card.multiProcessorCount, 10 * card.major + card.minor, &scratch_};
     mailbox_.reserve(mailbox_bytes);
   }
 
@@ -89,6 +101,22 @@ class GpuDevice final : public Device {
     return std::make_unique<Graph>(graph, queue_.stream);
   }
 
+  void overlap(const std::function<void()>& launches) override {
+    follow(stream_.get(), side_stream_.get());
+    const gpu::Queue main = queue_;
+    queue_.stream = side_stream_.get();
+    queue_.scratch = &side_scratch_;
+    try {
+      launches();
+    } catch (...) {
+      queue_ = main;
+      throw;
+    }
+    queue_ = main;
+  }
+
+  void join() override { follow(side_stream_.get(), stream_.get()); }
+
   void for_each(Gate gate, int32_t count, const ElementOp& op) override {
     gpu::for_each(queue_, gate, count, op);
   }
@@ -97,6 +125,18 @@ class GpuDevice final : public Device {
   }
   void apply_step(Gate gate, int32_t count, const StepOp& op) override {
     gpu::apply_step(queue_, gate, count, op);
+  }
+  void apply_to_clusters(Gate gate, int32_t count, const ClusterOp& op) override {
+    gpu::apply_to_clusters(queue_, gate, count, op);
+  }
+  void apply_to_charges(Gate gate, int32_t count, const ChargeOp& op) override {
+    gpu::apply_to_charges(queue_, gate, count, op);
+  }
+  void sum_modes(Gate gate, int32_t length, const ModeSum& op, std::span<Totals> results) override {
+    gpu::sum_modes(queue_, gate, length, op, results);
+  }
+  std::unique_ptr<Transform> plan_transform(const TransformJob& job) override {
+    return gpu::plan_transform(*this, queue_, job);
   }
   void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) override {
     gpu::reduce(queue_, gate, length, op, results);
@@ -143,15 +183,21 @@ class GpuDevice final : public Device {
     }
   }
 
+  void follow(cudaStream_t leader, cudaStream_t follower) {
+    check(cudaEventRecord(event_.get(), leader), "ordering its streams");
+    check(cudaStreamWaitEvent(follower, event_.get()), "ordering its streams");
+  }
+
   void copy_and_wait(void* target, const void* source, size_t bytes, cudaMemcpyKind direction) {
     if (bytes > 0) check(cudaMemcpyAsync(target, source, bytes, direction, queue_.stream), "copying memory");
     wait();
   }
 
   DeviceInfo info_;
-  Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  Owned<cudaStream_t, cudaStreamDestroy> stream_, side_stream_;
+  Owned<cudaEvent_t, cudaEventDestroy> event_;
   gpu::Queue queue_{};
-  Buffer<std::byte> scratch_{*this};
+  Buffer<std::byte> scratch_{*this}, side_scratch_{*this};
   Buffer<Totals> observed_{*this};
   Buffer<std::byte> mailbox_{*this, 0, Memory::pinned_host};
 };

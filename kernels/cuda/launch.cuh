@@ -50,6 +50,11 @@ cudaError_t check_kernel_image();
 void for_each(const Queue& queue, Gate gate, int32_t count, const ElementOp& op);
 void apply_force(const Queue& queue, Gate gate, int32_t count, const ForceOp& op);
 void apply_step(const Queue& queue, Gate gate, int32_t count, const StepOp& op);
+void apply_to_clusters(const Queue& queue, Gate gate, int32_t count, const ClusterOp& op);
+void apply_to_charges(const Queue& queue, Gate gate, int32_t count, const ChargeOp& op);
+void sum_modes(const Queue& queue, Gate gate, int32_t length, const ModeSum& op, std::span<Totals> results);
+/// The transform runs on whichever stream `queue` has at the time.
+std::unique_ptr<Transform> plan_transform(Device& device, const Queue& queue, const TransformJob& job);
 void reduce(const Queue& queue, Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results);
 void sort(const Queue& queue, const SortJob& job);
 void exclusive_scan(const Queue& queue, std::span<uint32_t> values);

@@ -21,7 +21,7 @@ struct NarrowToFloat {
 
 struct ObserveOp : std::variant<NarrowToFloat, StoreStress, KeySearchSites, GatherSearchSites, ClassifySites,
                                 CountPairs, FoldCounts, SumSlabs, FoldSums, GatherPhases, SumWaves, FoldWaves,
-                                StoreTracks, GatherBeads, JoinChains> {
+                                StoreTracks, AverageTracks, GatherBeads, JoinChains> {
   using variant::variant;
 };
 

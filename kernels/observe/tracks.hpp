@@ -41,6 +41,20 @@ struct StoreTracks {
   }
 };
 
+/// The mass-weighted mean of each run of slots.
+struct AverageTracks {
+  const int32_t* first_slot;
+  const double* weights;
+  Planes<double> of_particles, of_molecules;
+
+  MOTE_HOST_DEVICE void operator()(int32_t molecule) const {
+    Vec3d mean;
+    for (int32_t slot = first_slot[molecule]; slot < first_slot[molecule + 1]; ++slot)
+      mean += of_particles.load(slot) * weights[slot];
+    of_molecules.store(molecule, mean);
+  }
+};
+
 enum class Correlation { displacement, scattering, velocity };
 
 /// The correlation and its square; for displacements, then its three components.

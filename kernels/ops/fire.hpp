@@ -92,16 +92,20 @@ struct MoveFire {
   double max_move;
   ListWatch<Real> lists;
 
-  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+  /// Also gives the particle's next velocity.
+  MOTE_HOST_DEVICE Vec3d moved(int32_t i, Vec3d position, Vec3d& velocity) const {
     const FireState& plan = *state;
     const Vec3d before = descent.velocity(i);
-    const Vec3d velocity =
-        limited(before * plan.keep + descent.acceleration(i) * plan.pull, max_move / plan.dt);
+    velocity = limited(before * plan.keep + descent.acceleration(i) * plan.pull, max_move / plan.dt);
+    return box->leave(box->enter(position) + before * plan.retreat + velocity * plan.dt);
+  }
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    Vec3d velocity;
+    const Vec3d position = moved(i, descent.particles.position.load(i), velocity);
     if (!std::isfinite(norm2(velocity))) return report_blow_up(gate, descent.particles, i, 0);
     descent.velocity(i) = velocity;
-    const Vec3d start = box->enter(descent.particles.position.load(i));
-    place(gate, descent.particles, lists, *box, i,
-          box->leave(start + before * plan.retreat + velocity * plan.dt));
+    place(gate, descent.particles, lists, *box, i, position);
   }
 };
 

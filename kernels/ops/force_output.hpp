@@ -58,7 +58,7 @@ struct ForceOutput {
     const Vec3d acceleration = acceleration_from(i, force);
     if (stress.with_motion) stress.store_motion(particles, i, acceleration);
     particles.acceleration.store(i, acceleration);
-    tally = {tally.energy * weight, tally.diagonal * weight, tally.off_diagonal * weight};
+    tally = tally * weight;
     if (stress.with_virial) stress.store(i, stress.components, tally, adds);
     if (tallies.empty()) return;
     if (adds_tallies) tally += tallies[i];

@@ -1,8 +1,9 @@
-// Bonds and angles. Each particle works out all that it belongs to, so nothing is scattered.
+// Bonds, angles and torsions. Each particle works out all that it belongs to, so nothing is scattered.
 #pragma once
 
 #include "kernels/ops/force_output.hpp"
 #include "kernels/physics/bonded.hpp"
+#include "kernels/physics/torsion.hpp"
 
 namespace mote {
 
@@ -97,6 +98,44 @@ struct ApplyAngles {
       tally.energy += result.energy * third;
       tally.add_virial(first * third, result.on_first);
       tally.add_virial(last * third, result.on_last);
+    }
+    output.store(i, force, tally);
+  }
+};
+
+struct Torsion {
+  std::array<int32_t, 4> tags;
+  int32_t type;
+};
+
+template <class Real>
+struct ApplyTorsions {
+  ByTag<Torsion> torsions;
+  const int32_t* index_of_tag;
+  const TorsionPotential<Real>* potentials;
+  ForceOutput<Real> output;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const LinkedPositions linked = linked_to(i, output.particles, index_of_tag);
+    const int32_t tag = output.particles.tag[i];
+    constexpr auto quarter = static_cast<Real>(0.25);
+    Vec3<Real> force;
+    Tally<Real> tally;
+    for (const Torsion torsion : torsions.of(tag)) {
+      const Vec3d second = linked.of(torsion.tags[1]);
+      const Vec3d third = linked.of(torsion.tags[2]);
+      const Vec3<Real> first = linked.box.shortest(second - linked.of(torsion.tags[0])).template as<Real>();
+      const Vec3<Real> axis = linked.box.shortest(third - second).template as<Real>();
+      const Vec3<Real> last = linked.box.shortest(linked.of(torsion.tags[3]) - third).template as<Real>();
+      const TorsionResult<Real> result = potentials[torsion.type](first, axis, last);
+      force += tag == torsion.tags[0]   ? result.on_first
+               : tag == torsion.tags[1] ? result.on_second
+               : tag == torsion.tags[3] ? result.on_last
+                                        : (result.on_first + result.on_second + result.on_last) * -1;
+      tally.energy += result.energy * quarter;
+      tally.add_virial((first + axis) * -quarter, result.on_first);
+      tally.add_virial(axis * -quarter, result.on_second);
+      tally.add_virial(last * quarter, result.on_last);
     }
     output.store(i, force, tally);
   }

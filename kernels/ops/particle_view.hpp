@@ -35,6 +35,10 @@ struct Tally {
     return {static_cast<Other>(energy), diagonal.template as<Other>(), off_diagonal.template as<Other>()};
   }
 
+  MOTE_HOST_DEVICE Tally operator*(Real factor) const {
+    return {energy * factor, diagonal * factor, off_diagonal * factor};
+  }
+
   MOTE_HOST_DEVICE void operator+=(const Tally& other) {
     energy += other.energy;
     diagonal += other.diagonal;

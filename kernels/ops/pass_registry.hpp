@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "kernels/coulomb/charged_pass.hpp"
 #include "kernels/formula/formula_pass.hpp"
 #include "kernels/ops/eam_passes.hpp"
 #include "kernels/ops/near_lists.hpp"
@@ -18,7 +19,7 @@ using AnyPotentialPass = PairPass<Smoothed<AnyPotential<Real>, Real>, Real>;
 
 template <class... Real>
 using PairPasses = std::variant<LennardJonesPass<Real>..., AnyPotentialPass<Real>..., FormulaPass<Real>...,
-                                EamDensityPass<Real>..., EamForcePass<Real>..., NearPass<Real>...>;
+                                EamDensityPass<Real>..., EamForcePass<Real>..., NearPass<Real>..., ChargedPass<Real, false>..., ChargedPass<Real, true>...>;
 
 struct AnyPairPass : PairPasses<float, double> {
   using variant::variant;
@@ -35,6 +36,8 @@ void with_loop_for(const Pass& pass, const Run& run) {
   };
   if (pass.tables.wide) {
     with_tally(uint32_t{}, std::true_type{});
+  } else if constexpr (requires { Pass::is_always_mixture; }) {
+    with_tally(uint16_t{}, std::true_type{});
   } else if (pass.is_mixture) {
     with_tally(uint16_t{}, std::true_type{});
   } else {

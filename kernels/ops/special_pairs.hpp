@@ -58,9 +58,20 @@ struct SeparateSpecialPairs {
     for (const SpecialPartner partner : partners.of(particles.tag[i])) {
       const int32_t slot = slot_of(tile, i, index_of_tag[tile.replica * particles.per_replica + partner.tag]);
       if (slot < 0) continue;
+      // The list is in order but for the gaps filled here, so bisection nearly always lands on the entry.
       int32_t k = 0;
-      while (k < count && entry(tables.first_chunk, k) != static_cast<Entry>(slot)) ++k;
-      if (k == count) continue;
+      for (int32_t end = count - 1; k < end;) {
+        const int32_t middle = (k + end) / 2;
+        if (entry(tables.first_chunk, middle) < static_cast<Entry>(slot)) {
+          k = middle + 1;
+        } else {
+          end = middle;
+        }
+      }
+      int32_t untried = count;
+      for (; untried > 0 && entry(tables.first_chunk, k) != static_cast<Entry>(slot); --untried)
+        k = k + 1 < count ? k + 1 : 0;
+      if (untried == 0) continue;
       entry(tables.first_chunk, k) = entry(tables.first_chunk, --count);
       if (partner.list >= 0)
         entry(partner.list * chunks_per_scaled_list, count_of(partner.list)++) = static_cast<Entry>(slot);

@@ -10,6 +10,7 @@ namespace mote {
 struct BoxStep {
   bool moves = false;
   Triangle half;  ///< Applied before and after the particles' own drift.
+  Triangle edges_before;
   Vec3d origin_before, origin_after;
   Triangle to_built;  ///< Back to the box of the last list build.
   Vec3d built_origin;
@@ -33,8 +34,8 @@ struct ChangingBoxes {
   /// divided.
   MOTE_HOST_DEVICE void strain(int32_t replica, const Triangle& logarithm) const {
     Box box = boxes[replica];
-    BoxStep step{true, (logarithm * 0.5).exponential(), box.origin};
-    const Triangle edges = step.half * (step.half * Triangle::edges_of(box));
+    BoxStep step{true, (logarithm * 0.5).exponential(), Triangle::edges_of(box), box.origin};
+    const Triangle edges = step.half * (step.half * step.edges_before);
     box.origin -= (edges.diagonal - box.size) * 0.5;
     edges.become_edges_of(box);
     step.origin_after = box.origin;

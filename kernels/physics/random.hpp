@@ -19,6 +19,7 @@ enum class RandomPurpose : uint32_t {
   radii,
   directions,
   speeds,
+  molecules,
   bussi = 64,
   dpd
 };

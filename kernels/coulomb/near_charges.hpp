@@ -1,0 +1,139 @@
+// The per-particle operations of Coulomb's law, apart from the mesh's. Charges are stored by tag, times the
+// square root of Coulomb's constant.
+#pragma once
+
+#include "kernels/ops/links.hpp"
+#include "kernels/ops/sites.hpp"
+#include "kernels/physics/screening.hpp"
+
+namespace mote {
+
+/// Copies the sites for ChargedPass.
+template <class Real>
+struct ChargeSites {
+  using Word = decltype(Site<Real>::type);
+  std::span<const Site<Real>> sites;
+  std::span<const int32_t> tags;
+  const Word* word_of_tag;
+  Site<Real>* charged;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const { charged[i] = {sites[i].at, word_of_tag[tags[i]]}; }
+};
+
+/// A bonded neighbour that the other passes get wrong.
+struct alignas(16) SpecialCharge {
+  int32_t tag;
+  bool is_listed;  ///< Then the pair sweep has counted it in full.
+  double factor;
+};
+
+/// Takes (1 - factor) q q / r off each special pair, and each charge's energy in its own screening cloud.
+template <class Real>
+struct CorrectCharges {
+  ByTag<SpecialCharge> partners;
+  const int32_t* index_of_tag;
+  const double* charge_of_tag;
+  Screening<Real> screening;
+  ForceOutput<Real> output;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const LinkedPositions linked = linked_to(i, output.particles, index_of_tag);
+    const int32_t tag = output.particles.tag[i];
+    const Vec3d own = linked.position.load(i);
+    const auto charge = static_cast<Real>(charge_of_tag[tag]);
+    Vec3<Real> force;
+    Tally<Real> tally{-charge * charge * screening(0).energy / 2};
+    for (const SpecialCharge partner : partners.of(tag)) {
+      const Vec3<Real> d = linked.box.shortest(own - linked.of(partner.tag)).template as<Real>();
+      const Real r2 = norm2(d);
+      const bool was_skipped = !partner.is_listed && r2 < screening.cutoff2;
+      const auto bare = static_cast<Real>(was_skipped ? partner.factor : partner.factor - 1);
+      const Real inverse = bare == 0 ? 0 : 1 / std::sqrt(r2);
+      const PairResult<Real> screened = was_skipped ? screening(r2) : PairResult<Real>{};
+      const Real product = charge * static_cast<Real>(charge_of_tag[partner.tag]);
+      const Vec3<Real> push = d * (product * (bare * inverse * inverse * inverse - screened.force_over_r));
+      force += push;
+      tally.energy += product * (bare * inverse - screened.energy) / 2;
+      tally.add_virial(d * static_cast<Real>(0.5), push);
+    }
+    output.store(i, force, tally);
+  }
+};
+
+/// Every pair of an open system.
+template <class Real>
+struct SumAllCharges {
+  const double* charge_of_tag;
+  ForceOutput<Real> output;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const ParticleView& particles = output.particles;
+    const int32_t first = particles.replica_of(i) * particles.per_replica;
+    const Vec3d own = particles.position.load(i);
+    const double charge = charge_of_tag[particles.tag[i]];
+    Vec3d force;
+    Tally<double> tally;
+    for (int32_t j = first; charge != 0 && j < first + particles.per_replica; ++j) {
+      const double product = charge * charge_of_tag[particles.tag[j]];
+      if (j == i || product == 0) continue;
+      const Vec3d d = own - particles.position.load(j);
+      const double inverse = reciprocal_sqrt(norm2(d));
+      const Vec3d push = d * (product * inverse * inverse * inverse);
+      force += push;
+      if (!output.wants_tally()) continue;
+      tally.energy += product * inverse / 2;
+      tally.add_virial(d * 0.5, push);
+    }
+    output.store(i, force.as<Real>(), tally.as<Real>());
+  }
+};
+
+/// The real-space part of an Ewald sum for a sample of the charges, with no list and the library's erfc. Each
+/// element takes one share of the particles for one of the sample.
+struct SampleEwald {
+  static constexpr int32_t shares = 32;
+  ParticleView particles;
+  std::span<const int32_t> sample;
+  const int32_t* index_of_tag;
+  const double* charge_of_tag;
+  ByTag<SpecialCharge> partners;
+  double alpha, cutoff;  ///< Under half the box's least width.
+  Vec3d* forces;
+
+  MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    const int32_t tag = sample[element / shares];
+    const int32_t i = index_of_tag[tag];
+    const Box box = particles.boxes[0];
+    const Triangle to_edges = Triangle::edges_of(box).inverse();
+    const Vec3d own = particles.position.load(i);
+    Vec3d field;
+    for (int32_t j = element % shares; j < particles.per_replica; j += shares) {
+      const Vec3d edges = to_edges * (own - particles.position.load(j));
+      const Vec3d d = box.along_edges(edges - Vec3d{std::rint(edges.x), std::rint(edges.y), std::rint(edges.z)});
+      if (j == i || norm2(d) >= cutoff * cutoff) continue;
+      const double x = alpha * norm(d);
+      const double left = std::erfc(x) + 2 / std::sqrt(half_turn) * x * std::exp(-x * x);
+      field += d * (charge_of_tag[particles.tag[j]] * left / (norm2(d) * norm(d)));
+    }
+    for (const SpecialCharge partner : partners.of(tag).first(element % shares == 0 ? partners.of(tag).size() : 0)) {
+      const Vec3d d = box.shortest(own - particles.position.load(index_of_tag[partner.tag]));
+      field += d * (charge_of_tag[partner.tag] * (partner.factor - 1) / (norm2(d) * norm(d)));
+    }
+    forces[element] = field * charge_of_tag[tag];
+  }
+};
+
+/// Mass times acceleration, for a sample.
+struct PickForces {
+  ParticleView particles;
+  std::span<const int32_t> sample;
+  const int32_t* index_of_tag;
+  Vec3d* forces;
+
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    const int32_t i = index_of_tag[sample[k]];
+    forces[k] = particles.acceleration.load(i) * particles.mass[i];
+  }
+};
+
+}  // namespace mote

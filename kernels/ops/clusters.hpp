@@ -1,0 +1,245 @@
+// The steps of a system with constraints. Each element takes one cluster, and every particle is in one.
+#pragma once
+
+#include <variant>
+
+#include "kernels/ops/coupling.hpp"
+#include "kernels/ops/fire.hpp"
+#include "kernels/physics/rigid.hpp"
+
+namespace mote {
+
+/// One cluster, and where its atoms are stored.
+template <class Shape>
+struct Cluster : Rigid<Shape> {
+  using PerAtom = typename Rigid<Shape>::PerAtom;
+  int32_t replica = 0;
+  std::array<int32_t, Shape::most_atoms> index{};
+  std::array<Vec3i, Shape::most_atoms> image{};  ///< Of each stored position, from the first atom's.
+
+  MOTE_HOST_DEVICE PerAtom load(Planes<double> planes) const {
+    PerAtom values{};
+    this->for_each_atom([&](int atom) { values[atom] = planes.load(index[atom]); });
+    return values;
+  }
+  MOTE_HOST_DEVICE void store(Planes<double> planes, const PerAtom& values) const {
+    this->for_each_atom([&](int atom) { planes.store(index[atom], values[atom]); });
+  }
+
+  MOTE_HOST_DEVICE void kick_all(PerAtom& velocities, const PerAtom& accelerations, double duration) const {
+    this->for_each_atom([&](int atom) { velocities[atom] = kick(velocities[atom], accelerations[atom], duration); });
+  }
+
+  /// Of the constraints' forces, in mass times velocity squared.
+  MOTE_HOST_DEVICE Tally<double> virial(const PerAtom& accelerations, const PerAtom& velocities) const {
+    const auto forces = this->reactions(accelerations, velocities);
+    Tally<double> tally;
+    this->for_each_link([&](int link) {
+      const Vec3d d = this->across(this->at, link);
+      tally.add_virial(d, d * forces[link]);
+    });
+    return tally;
+  }
+
+  template <class Real>
+  MOTE_HOST_DEVICE void place_all(Gate gate, const ParticleView& particles, const ListWatch<Real>& lists,
+                                  const BoxStep& box, const PerAtom& positions) const {
+    this->for_each_atom([&](int atom) {
+      const bool is_near = image[atom] == Vec3i{};
+      place(gate, particles, lists, box, index[atom],
+            is_near ? positions[atom] : positions[atom] + particles.boxes[replica].shift(image[atom]));
+    });
+  }
+};
+
+template <class Shape>
+struct Clusters {
+  std::span<const Shape> shapes;
+  const int32_t* index_of_tag;
+  ParticleView particles;
+
+  /// `steps` is for a box that has already changed, while the positions have not.
+  MOTE_HOST_DEVICE Cluster<Shape> operator()(int32_t element, const BoxStep* steps = nullptr) const {
+    const auto count = static_cast<int32_t>(shapes.size());
+    const int32_t replica = particles.boxes.size() == 1 ? 0 : element / count;
+    Cluster<Shape> cluster{{shapes[element - replica * count]}, replica};
+    Box box = particles.boxes[replica];
+    if (steps != nullptr && steps[replica].moves) steps[replica].edges_before.become_edges_of(box);
+    cluster.for_each_atom([&](int atom) {
+      const int32_t i = index_of_tag[replica * particles.per_replica + cluster.shape.tags[atom]];
+      cluster.index[atom] = i;
+      cluster.inverse_mass[atom] = 1 / particles.mass[i];
+      cluster.at[atom] = particles.position.load(i);
+    });
+    cluster.for_each_atom([&](int atom) {
+      if (atom > 0) cluster.image[atom] = box.nearest_image(cluster.at[atom] - cluster.at[0]);
+      if (!(cluster.image[atom] == Vec3i{})) cluster.at[atom] -= box.shift(cluster.image[atom]);
+    });
+    return cluster;
+  }
+};
+
+/// CoupledStep, with RATTLE. Scaling every atom with the box and then restoring the distances moves each cluster's
+/// centre of mass, so a barostat samples the ensemble of rigid molecules.
+template <class Shape, class Real>
+struct ConstrainedStep {
+  using PerAtom = typename Rigid<Shape>::PerAtom;
+  Clusters<Shape> clusters;
+  CoupledStep<Real> step;
+
+  MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    const OpenStep<Real>& plain = step.plain;
+    const Cluster<Shape> cluster = clusters(element, step.opens ? step.box_steps : nullptr);
+    const int driver = step.drivers.empty() ? 0 : step.drivers[cluster.shape.tags[0]];
+    PerAtom velocities = cluster.load(plain.particles.velocity);
+    if (driver == 0) {
+      kick_twice(cluster, velocities);
+    } else if (step.opens) {
+      cluster.for_each_atom([&](int atom) { velocities[atom] = step.driven_velocities[driver - 1]; });
+    }
+    bool is_sound = true;
+    cluster.for_each_atom([&](int atom) {
+      const double speed2 = norm2(velocities[atom]);
+      is_sound &= step.opens ? speed2 * square(plain.dt) < plain.max_travel2 : std::isfinite(speed2);
+    });
+    if (is_sound && step.opens) is_sound = move(cluster, velocities, driver != 0);
+    if (is_sound) return cluster.store(plain.particles.velocity, velocities);
+    cluster.for_each_atom(
+        [&](int atom) { report_blow_up(plain.gate, plain.particles, cluster.index[atom], cluster.replica); });
+  }
+
+  MOTE_HOST_DEVICE void kick_twice(const Cluster<Shape>& cluster, PerAtom& velocities) const {
+    const PerAtom accelerations = cluster.load(step.plain.particles.acceleration);
+    const VelocityMaps& maps = step.maps[cluster.replica];
+    const double half = step.plain.dt / 2;
+    if (step.plain.closes_previous) {
+      cluster.kick_all(velocities, accelerations, half);
+      cluster.project(velocities);
+      cluster.for_each_atom(
+          [&](int atom) { velocities[atom] = limited(maps.closing * velocities[atom], step.max_speed); });
+    }
+    if (!step.opens) return;
+    cluster.for_each_atom([&](int atom) {
+      velocities[atom] = limited(kick(maps.opening * velocities[atom], accelerations[atom], half), step.max_speed);
+    });
+  }
+
+  MOTE_HOST_DEVICE bool move(const Cluster<Shape>& cluster, PerAtom& velocities, bool is_driven) const {
+    const OpenStep<Real>& plain = step.plain;
+    const BoxStep& box = step.box_steps[cluster.replica];
+    const bool has_bath = !is_driven && !plain.baths.empty();
+    if (has_bath) cluster.project(velocities);
+    PerAtom drifted{};
+    cluster.for_each_atom([&](int atom) {
+      drifted[atom] = drift(box.enter(cluster.at[atom]), velocities[atom], plain.dt / 2);
+      if (has_bath)
+        velocities[atom] =
+            limited(plain.thermalized(velocities[atom], cluster.index[atom], cluster.replica), step.max_speed);
+    });
+    if (has_bath) cluster.project(velocities);
+    cluster.for_each_atom(
+        [&](int atom) { drifted[atom] = box.leave(drift(drifted[atom], velocities[atom], plain.dt / 2)); });
+    PerAtom restored = drifted;
+    if ((!is_driven || box.moves) && !restore(cluster, restored)) return false;
+    const double rate = is_driven ? 0 : 1 / plain.dt;
+    cluster.for_each_atom(
+        [&](int atom) { velocities[atom] = scale_add(rate, restored[atom] - drifted[atom], velocities[atom]); });
+    cluster.place_all(plain.gate, plain.particles, plain.lists, box, restored);
+    return true;
+  }
+};
+
+/// Stores the motion that the step will close with, and adds the constraints' virial to the terms'.
+template <class Shape, class Real>
+struct ShareConstrained {
+  Clusters<Shape> clusters;
+  StressShares<Real> stress;
+  double mv2_to_energy;
+  bool is_at_rest;
+
+  MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    const Cluster<Shape> cluster = clusters(element);
+    const auto accelerations = cluster.load(clusters.particles.acceleration);
+    typename Rigid<Shape>::PerAtom velocities{};
+    if (!is_at_rest && (stress.drivers.empty() || stress.drivers[cluster.shape.tags[0]] == 0)) {
+      velocities = cluster.load(clusters.particles.velocity);
+      cluster.kick_all(velocities, accelerations, stress.kick_duration);
+      cluster.project(velocities);
+    }
+    cluster.for_each_atom([&](int atom) {
+      const int32_t i = cluster.index[atom];
+      Tally<double> motion;
+      motion.add_virial(velocities[atom], velocities[atom] * clusters.particles.mass[i]);
+      stress.store(i, 0, motion.as<Real>(), false);
+    });
+    if (!stress.with_virial) return;
+    const Tally<double> virial = cluster.virial(accelerations, velocities) * mv2_to_energy;
+    stress.store(cluster.index[0], stress.components, virial.as<Real>(), true);
+  }
+};
+
+/// Shares the constraints' virial equally among their atoms.
+template <class Shape>
+struct TallyConstraints {
+  Clusters<Shape> clusters;
+  double mv2_to_energy;
+  std::span<Tally<double>> tallies;
+
+  MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    const Cluster<Shape> cluster = clusters(element);
+    const Tally<double> share =
+        cluster.virial(cluster.load(clusters.particles.acceleration), cluster.load(clusters.particles.velocity)) *
+        (mv2_to_energy / cluster.shape.atoms());
+    cluster.for_each_atom([&](int atom) { tallies[cluster.index[atom]] += share; });
+  }
+};
+
+/// Takes out of velocities or accelerations what the constraints forbid.
+template <class Shape>
+struct ProjectRates {
+  Clusters<Shape> clusters;
+  Planes<double> rates;
+
+  MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    const Cluster<Shape> cluster = clusters(element);
+    auto values = cluster.load(rates);
+    cluster.project(values);
+    cluster.store(rates, values);
+  }
+};
+
+/// MoveFire, for accelerations that have been projected.
+template <class Shape, class Real>
+struct ConstrainedFire {
+  Clusters<Shape> clusters;
+  MoveFire<Real> fire;
+
+  MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    const Cluster<Shape> cluster = clusters(element, fire.box);
+    typename Rigid<Shape>::PerAtom moved{};
+    typename Rigid<Shape>::PerAtom velocities{};
+    bool is_sound = true;
+    cluster.for_each_atom([&](int atom) {
+      moved[atom] = fire.moved(cluster.index[atom], cluster.at[atom], velocities[atom]);
+      is_sound &= std::isfinite(norm2(velocities[atom]));
+    });
+    const bool stays = fire.descent.is_held(cluster.index[0]) && !fire.box->moves;
+    if (!is_sound || (!stays && !restore(cluster, moved)))
+      return report_blow_up(fire.gate, clusters.particles, cluster.index[0], 0);
+    cluster.place_all(fire.gate, clusters.particles, fire.lists, *fire.box, moved);
+    Rigid<Shape>{cluster.shape, moved, cluster.inverse_mass}.project(velocities);
+    cluster.for_each_atom([&](int atom) { fire.descent.velocity(cluster.index[atom]) = velocities[atom]; });
+  }
+};
+
+template <class... Shape>
+using ClusterOps =
+    std::variant<ConstrainedStep<Shape, float>..., ConstrainedStep<Shape, double>..., ShareConstrained<Shape, float>...,
+                 ShareConstrained<Shape, double>..., TallyConstraints<Shape>..., ProjectRates<Shape>...,
+                 ConstrainedFire<Shape, float>..., ConstrainedFire<Shape, double>...>;
+
+struct ClusterOp : ClusterOps<Water, Star> {
+  using variant::variant;
+};
+
+}  // namespace mote
