@@ -88,6 +88,25 @@ run:
                      count, steps);
 }
 
+/// A cube of 512 molecules, repeated.
+std::string water(Vec3i copies, int steps) {
+  return fmt::format(R"(units: real
+system:
+  molecules: {{model: spce, count: 512, box: [24.859, 24.859, 24.859]}}
+  replicate: [{}, {}, {}]
+  velocities: {{temperature: 300}}
+forces:
+  lj: {{cutoff: 9}}
+  coulomb: {{accuracy: 5.0e-4}}
+run:
+  - {{name: melt, steps: 500, dt: 1, thermostat: {{kind: langevin, temperature: 300, damping: 50}}}}
+  - {{name: warm, steps: 600, dt: 2, thermostat: &bath {{kind: langevin, temperature: 300, damping: 1000}}}}
+  - {{name: measure, steps: {}, dt: 2, thermostat: *bath}}
+output: {{log: {{every: never}}}}
+)",
+                     copies.x, copies.y, copies.z, steps);
+}
+
 std::string cluster(int bodies, int steps) {
   return fmt::format(R"(units: nbody
 system:
@@ -139,6 +158,9 @@ std::vector<Workload> workloads(bool on_gpu) {
           {"eam-2m", copper(80, 1500), false, false},
           {"chain-32k", chains(320, on_gpu ? 20000 : 1000), false, true},
           {"chain-256k", chains(2560, 15000), true, false},
+          {"water-25k", water({4, 2, 2}, on_gpu ? 15000 : 100), false, false},
+          {"water-98k", water({4, 4, 4}, 7000), true, false},
+          {"water-786k", water({8, 8, 8}, 1500), false, false},
           {"gravity-16k", cluster(1 << 14, on_gpu ? 2000 : 20), false, true},
           {"gravity-1m", cluster(1 << 20, 10), true, false},
           {"fmm-128k", big_cluster(1 << 17, on_gpu ? 100 : 10), false, true},
@@ -182,6 +204,7 @@ struct Result {
   std::optional<DrawingRate> drawing;
   std::optional<ForceAudit> audit;
   Precision precision = Precision::mixed;
+  std::optional<double> ns_per_day;
 
   double particle_steps_per_second() const {
     return static_cast<double>(particles * stage.steps) / stage.seconds;
@@ -213,6 +236,11 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
                            [&] { integrator.advance(loop.step(), render->every.count, true); });
     fmt::print(stderr, "drawn by {}\n", drawing->driver);
   }
+  std::optional<double> ns_per_day;
+  if (const StageReport& timed = loop.reports().back(); deck.units().is_atomic()) {
+    const double simulated = static_cast<double>(timed.steps) * deck.config().run.back().dt.value() * deck.units().si->time;
+    ns_per_day = simulated * 1e9 * 86400 / timed.seconds;
+  }
   return {chosen.device->info().name,
           setup.system.size(),
           loop.reports().back(),
@@ -221,7 +249,8 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
           deck.config().forces.gravity && !engine.force_audit(),
           drawing,
           engine.force_audit(),
-          chosen.precision};
+          chosen.precision,
+          ns_per_day};
 }
 
 Document to_document(const Workload& workload, const Result& result) {
@@ -235,6 +264,7 @@ Document to_document(const Workload& workload, const Result& result) {
   if (result.all_pairs) {
     row.add("interactions_per_second", Document::number(result.interactions_per_second()));
   }
+  if (result.ns_per_day) row.add("ns_per_day", Document::number(*result.ns_per_day));
   if (result.audit) row.add("force_error", describe_audit(*result.audit));
   if (result.drawing) {
     row.add("frames_per_second", Document::number(result.drawing->frames_per_second));
@@ -253,6 +283,7 @@ void print_row(const Workload& workload, const Result& result) {
   fmt::print("{:<12} {:>9} {:>6} {:>9} {:>9.3g} {:<16} {:>8} {:>9} {:>14.0f}\n", workload.name,
              result.particles, result.stage.steps, describe_duration(result.stage.seconds), rate, unit,
              result.stage.list_rebuilds, describe_duration(result.start_seconds), result.bytes_per_particle);
+  if (result.ns_per_day) fmt::print("{:<12} {:.4g} ns/day\n", "", *result.ns_per_day);
   if (result.audit) fmt::print("{:<12} force error {:.3g}\n", "", result.audit->worst);
   static_cast<void>(std::fflush(stdout));
 }

@@ -53,7 +53,7 @@ void report_events(const Engine& engine, const StageLoop& loop, const Config& co
   if (!audit || (quiet && audit->worst <= audit->wanted)) return;
   fmt::print(
       stderr,
-      "{}the force error is {:.2g}, and was at most {:.2g}, on a sample of {} bodies; {:g} was asked for\n",
+      "{}the force error is {:.2g}, and was at most {:.2g}, on a sample of {} particles; {:g} was asked for\n",
       audit->worst > audit->wanted ? "warning: " : "", audit->latest, audit->worst, audit->sample,
       audit->wanted);
 }

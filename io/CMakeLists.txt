@@ -25,6 +25,7 @@ add_library(mote_io STATIC
   deck/keys.cpp
   deck/material_codecs.cpp
   deck/material_completion.cpp
+  deck/molecule_completion.cpp
   deck/observe_completion.cpp
   deck/observe_declarations.cpp
   deck/output_declarations.cpp

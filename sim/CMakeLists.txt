@@ -1,6 +1,13 @@
 add_library(mote_sim STATIC
   archive.cpp
   blow_up.cpp
+  constraints/constraints.cpp
+  constraints/find_constraints.cpp
+  constraints/hydrogens.cpp
+  coulomb/charges.cpp
+  coulomb/coulomb_term.cpp
+  coulomb/ewald_check.cpp
+  coulomb/ewald_plan.cpp
   engine.cpp
   events/merging.cpp
   events/watch.cpp
@@ -25,7 +32,9 @@ add_library(mote_sim STATIC
   forces/pair_styles.cpp
   forces/pair_table.cpp
   forces/softenings.cpp
+  forces/tail_correction.cpp
   forces/three_body_term.cpp
+  forces/torsion_terms.cpp
   formula/expressions.cpp
   formula/lowering.cpp
   formula/parser.cpp

@@ -21,6 +21,14 @@ struct TypeConfig {
   std::optional<int64_t> gadget;
 };
 
+enum class HeldBonds { none, hydrogen };
+
+struct ConstraintsConfig {
+  bool water = true;
+  HeldBonds bonds = HeldBonds::none;
+  std::optional<double> oh, hoh;
+};
+
 /// A sweep is expanded before a deck is read, so a job's config holds nothing of it.
 struct SweepConfig {};
 
@@ -32,6 +40,8 @@ struct Config {
   OneOrMore<PartConfig> system;
   Named<GroupConfig> groups;
   ForcesConfig forces;
+  std::optional<ConstraintsConfig> constraints;
+  std::optional<double> hydrogen_mass;
   OneOrMore<StageConfig> run;
   OutputConfig output;
   OneOrMore<ObservableConfig> observe;
@@ -71,7 +81,7 @@ struct Config {
   /// One for each part, which is empty if it is built, and then the potential files.
   std::vector<std::filesystem::path> input_files() const {
     std::vector<std::filesystem::path> paths;
-    for (const PartConfig& part : system) paths.push_back(part.file.value_or(""));
+    for (const PartConfig& part : system) paths.push_back((part.molecules ? part.molecules->file : part.file).value_or(""));
     Config copy{.forces = forces, .run = run};
     for (const std::filesystem::path* path : copy.potential_files()) paths.push_back(*path);
     return paths;
@@ -82,6 +92,11 @@ struct Config {
                        [](const StageConfig& stage) { return stage.is_high_accuracy(); });
   }
 
+  bool wants_double() const {
+    const auto wants = [](const ForcesConfig& terms) { return terms.coulomb && terms.coulomb->wants_double(); };
+    return is_high_accuracy() || wants(forces) ||
+           std::any_of(run.begin(), run.end(), [&](const StageConfig& stage) { return wants(forces_of(stage)); });
+  }
   bool merges() const {
     return std::any_of(run.begin(), run.end(),
                        [](const StageConfig& stage) { return stage.collisions == Collisions::merge; });

@@ -5,6 +5,7 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/ops/registry.hpp"
 #include "sim/blow_up.hpp"
+#include "sim/constraints/cluster_tables.hpp"
 #include "sim/forces/force_field.hpp"
 
 namespace mote {
@@ -28,7 +29,11 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
       control_(device, 1),
       motion_(device, replicas.size()) {
   set_forces(forces, {});
+  if (!system().constraints.empty())
+    clusters_ = std::make_unique<ClusterTables>(TermContext{device_, *particles_, units_, precision_}, system());
 }
+
+Engine::~Engine() = default;
 
 void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   forces_ = forces;
@@ -76,6 +81,7 @@ void Engine::queue_forces(ForceRequest request) const {
   const bool fused =
       next_step != nullptr && !request.tallies && !terms_.empty() && terms_.back()->can_open_step();
   request.lists = lists_.get();
+  for (const auto& term : terms_) term->queue_ahead(request);
   for (const auto& term : terms_) {
     request.is_last = term == terms_.back();
     if (fused && request.is_last) request.next_step = next_step;
@@ -133,16 +139,19 @@ void Engine::evaluate(int64_t step) {
 
 void Engine::audit(int64_t step) {
   for (const auto& term : terms_) {
-    if (term->audit(true)) evaluate(step);
+    if (term->audit(audit_request(), true)) evaluate(step);
   }
 }
 
 void Engine::measure_force_error() {
-  for (const auto& term : terms_) term->audit(false);
+  for (const auto& term : terms_) term->audit(audit_request(), false);
 }
 
 std::optional<ForceAudit> Engine::force_audit() const {
-  return terms_.empty() ? std::nullopt : terms_.front()->last_audit();
+  for (const auto& term : terms_) {
+    if (std::optional<ForceAudit> audit = term->last_audit()) return audit;
+  }
+  return std::nullopt;
 }
 
 std::unique_ptr<const System> Engine::replace_system(System system) {
@@ -170,6 +179,7 @@ double Engine::kinetic_energy() {
 std::vector<Measurement> Engine::measure() {
   std::vector<ForceTotals> totals(replicas_.size());
   for (const auto& term : terms_) term->add_totals(totals);
+  if (clusters_) clusters_->add_totals(totals);
   device_.reduce({}, particles_->per_replica(), SumMotion{particles_->view()}, motion_.span());
   std::vector<Measurement> result;
   for (const Totals& motion : motion_.download()) {
@@ -191,6 +201,7 @@ Buffer<Tally<double>> Engine::particle_shares() const {
   Buffer<Tally<double>> shares(device_, particles_->count());
   shares.zero();
   for (const auto& term : terms_) term->add_shares(shares.span());
+  if (clusters_) clusters_->add_shares(shares.span());
   return shares;
 }
 

@@ -9,6 +9,8 @@
 
 namespace mote {
 
+class ClusterTables;
+
 struct EngineOptions {
   Precision precision = Precision::mixed;
   ListBudget list_budget;
@@ -33,6 +35,7 @@ class Engine {
          const EngineOptions& options);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
+  ~Engine();
 
   Device& device() const { return device_; }
   const Units& units() const { return units_; }
@@ -41,6 +44,8 @@ class Engine {
   const Particles& particles() const { return *particles_; }
   NeighborLists* lists() const { return lists_.get(); }
 
+  /// Null without constraints.
+  const ClusterTables* clusters() const { return clusters_.get(); }
   int site_buffer() const { return lists_ ? lists_->site_buffer() : 0; }
   const ForcesConfig& forces_config() const { return forces_; }
 
@@ -94,6 +99,8 @@ class Engine {
   void persist(Archive& archive);
 
  private:
+  ForceRequest audit_request() const { return {.site_buffer = site_buffer(), .lists = lists_.get()}; }
+
   Device& device_;
   std::unique_ptr<const System> own_system_;
   std::span<const System> replicas_;
@@ -104,6 +111,7 @@ class Engine {
   std::optional<Particles> particles_;
   std::vector<std::unique_ptr<ForceTerm>> terms_;
   std::unique_ptr<NeighborLists> lists_;
+  std::unique_ptr<ClusterTables> clusters_;
   Buffer<Control> control_;
   Buffer<Totals> motion_;
 };

@@ -106,8 +106,7 @@ Particles::Particles(Device& device, std::span<const System> replicas)
     upload(target.tag.data(), tags);
     first += per_replica_;
   }
-  const Topology& topology = replicas.front().topology;
-  if (topology.bonds.size() + topology.angles.size() > 0) index_of_tag_.reserve(count());
+  if (!replicas.front().topology.empty() || !replicas.front().charge.empty()) index_of_tag_.reserve(count());
   queue_tag_search();
 }
 

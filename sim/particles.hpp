@@ -91,7 +91,7 @@ class Particles {
   /// Gives a box that leans by much more than half an edge the more upright edges of the same lattice.
   void flip_box(int32_t replica);
 
-  /// For each replica and tag. Only a system with bonds or angles has it.
+  /// For each replica and tag. Only a system with links or charges has it.
   const int32_t* index_of_tag() const { return index_of_tag_.data(); }
 
   ParticleView view() const { return view_of(current_); }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "sim/blow_up.hpp"
+#include "sim/constraints/hydrogens.hpp"
 #include "sim/engine.hpp"
 #include "sim/forces/pair_table.hpp"
 #include "sim/forces/softenings.hpp"
@@ -148,6 +149,29 @@ std::optional<std::string> coincident_bodies(const System& system) {
                      system.id[pair[0]], system.id[pair[1]]);
 }
 
+/// A bond to hydrogen vibrates in about 10 fs, and Verlet's method needs ten steps to follow that.
+void warn_of_flexible_hydrogens(const Config& config, const System& system, const Hydrogens& hydrogens,
+                                std::vector<std::string>& warnings) {
+  const std::vector<bool>& is_held = system.constraints.holds_bond;
+  int64_t flexible = 0;
+  double lightest = infinity;
+  for (const Hydride& hydride : hydrogens.hydrides()) {
+    for (const Hydrogen& hydrogen : hydride.hydrogens) {
+      if (!is_held.empty() && is_held[hydrogen.bond]) continue;
+      ++flexible;
+      lightest = std::min(lightest, system.mass[hydrogen.tag]);
+    }
+  }
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    const StageConfig& stage = config.run[index];
+    const double femtoseconds = stage.dt.value_or(0) * units_of(config.units).si->time / 1e-15;
+    if (stage.minimize || femtoseconds <= 1.01 * std::sqrt(lightest)) continue;
+    warnings.push_back(fmt::format("run.{}.dt: {} bonds to hydrogen are flexible, and vibrate too fast for a step of {:g} fs; add "
+                                   "constraints: {{bonds: hydrogen}}, or take {:.2g} fs at most",
+                                   index, flexible, femtoseconds, std::sqrt(lightest)));
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> doubtful_time_steps(const Config& config, const System& system) {
@@ -162,6 +186,13 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
     if (collisions.value < scale.value) scale = collisions;
   }
   std::vector<std::string> warnings;
+  if (units.is_atomic()) {
+    const Hydrogens hydrogens(system);
+    if (!hydrogens.hydrides().empty()) {
+      scale = {1e-13 / units.si->time, "of a molecule's turning", 1e-4, 0.02, 0.06};
+      warn_of_flexible_hydrogens(config, system, hydrogens, warnings);
+    }
+  }
   for (size_t index = 0; index < config.run.size() && std::isnormal(scale.value); ++index) {
     // An adaptive stage's dt, and that of block steps, is only the longest.
     if (config.run[index].is_adaptive() || config.run[index].blocks || config.run[index].minimize) continue;

@@ -14,7 +14,9 @@ using Clock = std::chrono::steady_clock;
 
 /// At fixed steps, so that what an audit changes does not depend on the output. A block step is many small
 /// ones.
-int64_t steps_between_audits(const StageConfig& stage) { return stage.blocks ? 16 : 128; }
+int64_t steps_between_audits(const Config& config, size_t stage) {
+  return config.run[stage].blocks ? 16 : config.forces.gravity ? 128 : 1024;
+}
 
 int64_t rebuilds_of(const Engine& engine) {
   return engine.lists() != nullptr ? engine.lists()->rebuilds() : 0;
@@ -129,10 +131,15 @@ void StageLoop::begin_stage() {
   StageReport& report = reports_.emplace_back();
   report.name = settings.name.value_or(std::to_string(stage()));
   clock_ = stage_clock(settings, now_);
+  const std::optional<size_t> forces_before = own_forces_;
   take_forces_of(stage(), clock_);
   if (stage() > 0 && config_.run[stage() - 1].changes_box() && engine_.lists() != nullptr) {
     engine_.lists()->renew_if_deformed();
     has_forces_ = false;
+  }
+  if (own_forces_ != forces_before && engine_.force_audit()) {
+    ensure_forces(true);
+    engine_.audit(now_.step);
   }
   report.conserves_energy = conserves_energy(settings, engine_);
   equip();
@@ -182,8 +189,8 @@ Moment StageLoop::next_goal() const {
   Moment goal = clock_.next_break(now_);
   goal.step = std::min({goal.step, watch_->next_due(now_.step), single_step_ ? now_.step + 1 : max_steps});
   if (engine_.force_audit())
-    goal.step = std::min(goal.step, now_.step + steps_between_audits(config_.run[stage()]) -
-                                        now_.step % steps_between_audits(config_.run[stage()]));
+    goal.step = std::min(goal.step, now_.step + steps_between_audits(config_, stage()) -
+                                        now_.step % steps_between_audits(config_, stage()));
   for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
   clock_.stop_for(config_.output.checkpoint.every, now_, goal);
   return clock_.is_adaptive ? goal : clock_.moment_at(goal.step);
@@ -244,7 +251,7 @@ void StageLoop::settle(RunListener& listener) {
     merge(pairs, listener);
     find_reason();
   }
-  if (engine_.force_audit() && now_.step % steps_between_audits(config_.run[stage()]) == 0)
+  if (engine_.force_audit() && now_.step % steps_between_audits(config_, stage()) == 0)
     engine_.audit(now_.step);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/core/box.hpp"
+#include "sim/constraints/constraints.hpp"
 #include "sim/named.hpp"
 #include "sim/topology.hpp"
 
@@ -47,12 +48,16 @@ struct System {
   std::vector<double> charge;     ///< Empty if no part has charges.
   Topology topology;
   FileCoefficients pair_coefficients;
+  Constraints constraints;  ///< A subset has none.
 
   int32_t size() const { return static_cast<int32_t>(id.size()); }
 
   /// The particles with these tags, which must be in order, and the links that lie wholly among them.
   System subset(std::span<const int32_t> tags) const;
 
+  /// Those that no constraint replaces.
+  Links flexible_bonds() const { return topology.bonds.without(constraints.holds_bond); }
+  Links flexible_angles() const { return topology.angles.without(constraints.holds_angle); }
   std::vector<int64_t> type_counts() const {
     std::vector<int64_t> counts(type_names.size());
     for (const int32_t index : type) ++counts[index];

@@ -32,6 +32,16 @@ struct Links {
   std::span<const int32_t> operator[](size_t link) const {
     return std::span(members).subspan(link * arity, arity);
   }
+  /// `is_dropped` may be empty.
+  Links without(const std::vector<bool>& is_dropped) const {
+    Links kept{arity, type_names, {}, {}, coefficients};
+    for (size_t link = 0; link < size(); ++link) {
+      if (!is_dropped.empty() && is_dropped[link]) continue;
+      kept.type.push_back(type[link]);
+      kept.members.insert(kept.members.end(), (*this)[link].begin(), (*this)[link].end());
+    }
+    return kept;
+  }
 };
 
 /// The name of each of Topology::kinds().

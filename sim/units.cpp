@@ -19,10 +19,10 @@ const Units& units_of(UnitSystem system) {
   static const std::array<Units, 6> all = {
       Units{"sigma", "m", "tau", "epsilon", std::nullopt, true},
       Units{"angstrom", "g/mol", "ps", "eV", SiScales{1e-10, si::dalton, 1e-12, si::electron_volt, 1e5}, true,
-            8.617343e-5, 1.0364269e-4, 1.6021765e6},
+            8.617343e-5, 1.0364269e-4, 1.6021765e6, std::nullopt, 14.399645},
       Units{"angstrom", "g/mol", "fs", "kcal/mol",
             SiScales{1e-10, si::dalton, 1e-15, si::kilocalorie / si::avogadro, 101325}, true, 0.0019872067,
-            48.88821291 * 48.88821291, 68568.415},
+            48.88821291 * 48.88821291, 68568.415, std::nullopt, 332.06371},
       Units{.gravitational_constant = 1},
       astronomical({"au", "Msun", "yr", "Msun au^2/yr^2"}, si::astronomical_unit, si::year),
       astronomical({"kpc", "Msun", "kpc/(km/s)", "Msun (km/s)^2"}, 1e3 * si::parsec, si::parsec),

@@ -33,6 +33,10 @@ struct Units {
   double mv2_to_energy = 1;
   double energy_density_to_pressure = 1;
   std::optional<double> gravitational_constant;
+  double coulomb_constant = 1;
+
+  /// Then lengths are in angstrom, masses in g/mol and charges in e.
+  bool is_atomic() const { return thermal && si; }
 };
 
 const Units& units_of(UnitSystem system);

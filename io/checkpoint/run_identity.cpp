@@ -93,7 +93,7 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
     config.run[index].time.reset();
   }
   // Files are compared by their contents, so they may move.
-  for (PartConfig& part : config.system) part.file.reset();
+  for (PartConfig& part : config.system) (part.molecules ? part.molecules->file : part.file).reset();
   for (std::filesystem::path* path : config.potential_files()) path->clear();
   return write_config(config);
 }

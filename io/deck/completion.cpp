@@ -75,6 +75,7 @@ std::vector<KeyError> complete(Config& config) {
   const Units& units = units_of(config.units);
   complete_parts(config, errors);
   complete_forces(config.forces, units, errors);
+  complete_molecules(config, errors);
   complete_external(config, errors);
   complete_stages(config, errors);
   complete_observables(config, errors);

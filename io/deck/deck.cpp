@@ -29,7 +29,7 @@ void check_stage_forces(const Config& config, Setup& setup) {
     if (!config.run[index].forces) continue;
     std::vector<std::string> warnings;
     try {
-      check_forces(config.forces_of(config.run[index]), setup.system, warnings);
+      check_forces(config.forces_of(config.run[index]), setup.system, units_of(config.units), warnings);
     } catch (const KeyError& error) {
       throw KeyError(fmt::format("run.{}.{}", index, error.key()), error.what());
     }
@@ -86,7 +86,7 @@ Setup Deck::set_up() const {
     setup.system.type_softening.resize(setup.system.type_names.size());
     for (const auto& [name, type] : config_.types)
       setup.system.type_softening[find_type(setup.system, name)] = type.softening;
-    setup.terms = check_forces(config_.forces, setup.system, setup.warnings);
+    setup.terms = check_forces(config_.forces, setup.system, units(), setup.warnings);
     check_stage_forces(config_, setup);
     check_integrators(config_, setup.system);
     check_observables(config_, setup.system);

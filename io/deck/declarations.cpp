@@ -3,10 +3,13 @@
 
 #include "io/deck/codecs.hpp"
 #include "io/deck/sections.hpp"
+#include "sim/constraints/hydrogens.hpp"
 
 namespace mote {
 
 static Choices choices(UnitSystem /*tag*/) { return {"lj", "metal", "real", "nbody", "solar", "galactic"}; }
+
+static Choices choices(HeldBonds /*tag*/) { return {"none", "hydrogen"}; }
 
 static void declare(Section& s, TypeConfig& c) {
   s.key("mass", c.mass, "The mass of every particle of this type. It overrides a file's masses.")
@@ -30,6 +33,13 @@ static void declare(Section& s, TypeConfig& c) {
       .otherwise("from its name");
 }
 
+static void declare(Section& s, ConstraintsConfig& c) {
+  s.key("water", c.water, "Keeps every water molecule rigid, by SETTLE.");
+  s.key("bonds", c.bonds, "Which other bonds keep their lengths, by SHAKE and RATTLE.");
+  s.key("oh", c.oh, "The length of water's bonds.").in(dim::length).positive().otherwise("their r0, or else as they are");
+  s.key("hoh", c.hoh, "The angle between them, in degrees.").at_least(10).at_most(170).otherwise("its theta0, or else as it is");
+}
+
 static void declare(Section& s, Config& c) {
   s.key("units", c.units, "The units of bare numbers and of all output.").required();
   s.key("seed", c.seed, "Fixes every random number.").at_least(0);
@@ -39,6 +49,12 @@ static void declare(Section& s, Config& c) {
       .required();
   s.key("groups", c.groups, "Named selections, made once at the start.");
   s.key("forces", c.forces, "The terms, which add up.").required();
+  s.key("constraints", c.constraints, "Distances that never change.").otherwise("none, but built-in water is rigid");
+  s.key("hydrogen_mass", c.hydrogen_mass, "Each bonded hydrogen takes mass from its atom to weigh this much. Rigid water is left alone.")
+      .in(dim::mass)
+      .positive()
+      .at_most(heaviest_hydrogen)
+      .otherwise("as it is");
   s.key("run", c.run, "Stages, in order. Step and time run on across them.");
   s.key("output", c.output, "What a run writes.");
   s.key("observe", c.observe, "Observables, each written to a CSV file of its own.");

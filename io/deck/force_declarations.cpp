@@ -10,6 +10,7 @@ static Choices choices(WallSide /*tag*/) { return {"low", "high"}; }
 static Choices choices(ExternalKind /*tag*/) {
   return {"point_mass", "plummer", "hernquist", "nfw", "miyamoto_nagai", "logarithmic"};
 }
+static Choices choices(CoulombMethod /*tag*/) { return {"pme", "reaction_field", "direct"}; }
 static Choices choices(GravityMethod /*tag*/) { return {"auto", "direct", "fmm"}; }
 static Choices choices(SofteningKernel /*tag*/) { return {"plummer", "spline", "none"}; }
 
@@ -38,22 +39,18 @@ static void declare_link_parameters(Section& s, const LinkStyles& styles, LinkPa
     return Document::map().add("enum", std::move(names));
   };
   s.custom_key(
-       "style", "The formulas are in materials.md.",
+       "style", "The formulas are in materials.md and molecules.md.",
        [&](const Document& value, DeckReader& /*reader*/) { c.style = read_choice(value, styles.names); },
        [&] { return c.style ? Document::text(styles.names[*c.style]) : Document(); }, schema)
       .otherwise(otherwise);
-  const auto key = [&](size_t k, const char* help) -> Key& {
-    return s.key(styles.parameters[k], c.values.at(k), help).otherwise(otherwise);
-  };
-  if (&styles == &angle_styles()) {
-    key(0, "The stiffness, for each radian squared. There is no factor 1/2.").in(dim::energy);
-    key(1, "For harmonic: the angle at rest, in degrees.").at_least(0).at_most(180);
-    return;
+  for (size_t k = 0; k < styles.parameters.size(); ++k) {
+    const LinkStyles::Parameter& parameter = styles.parameters[k];
+    s.key(parameter.name, c.values.at(k), parameter.help)
+        .in(dimension_of(parameter.energy, parameter.length))
+        .at_least(parameter.least)
+        .at_most(parameter.most)
+        .otherwise(otherwise);
   }
-  key(0, "The stiffness. harmonic has no factor 1/2.").in(dim::stiffness).at_least(0);
-  key(1, "harmonic's length at rest, and fene's longest.").in(dim::length).at_least(0);
-  key(2, "For fene: the strength of its repulsive core.").in(dim::energy).at_least(0);
-  key(3, "For fene: the size of that core.").in(dim::length).at_least(0);
 }
 
 namespace {
@@ -97,10 +94,21 @@ void declare_links(Section& s, std::optional<LinksConfig>& term, const char* hel
 }  // namespace
 
 static void declare(Section& s, SpecialConfig& c) {
-  s.key("lj", c.lj, "Factors on every pair term, for particles one, two and three bonds apart.")
-      .at_least(0)
-      .at_most(1)
-      .required();
+  s.key("lj", c.lj, "Factors on every pair term, for particles one, two and three bonds apart.").at_least(0).at_most(1);
+  s.key("coulomb", c.coulomb, "The same for Coulomb's law.").at_least(0).at_most(1);
+}
+
+static void declare(Section& s, CoulombConfig& c) {
+  s.key("method", c.method, "pme is smooth particle-mesh Ewald. direct sums every pair of an open system.");
+  s.key("cutoff", c.cutoff, "Of the pairs that are summed one by one. direct has none.").in(dim::length).positive().otherwise("lj's");
+  s.key("accuracy", c.accuracy,
+        "For pme: the relative RMS error of the Coulomb forces, which the run measures. Below 1e-5, the default "
+        "precision is double.")
+      .at_least(1e-9)
+      .at_most(1e-2)
+      .otherwise("1e-4");
+  s.key("epsilon_rf", c.epsilon_rf, "For reaction_field: the relative permittivity beyond the cutoff.").at_least(1).at_most(1e30).otherwise("78");
+  s.key("dielectric", c.dielectric, "The relative permittivity, which divides every Coulomb force.").at_least(1e-6).at_most(1e6);
 }
 
 static void declare(Section& s, WallConfig& c) {
@@ -152,8 +160,11 @@ void declare_short_range_terms(Section& s, ForcesConfig& c) {
   s.key("eam", c.eam, "The embedded-atom method.");
   s.key("sw", c.sw, "Stillinger-Weber.");
   s.key("tersoff", c.tersoff, "Tersoff's bond-order potential.");
+  s.key("coulomb", c.coulomb, "Forces between charges.");
   declare_links<bond_styles>(s, c.bonds, "Forces along the system's bonds.");
   declare_links<angle_styles>(s, c.angles, "Forces that bend its angles.");
+  declare_links<dihedral_styles>(s, c.dihedrals, "Forces that twist its dihedrals.");
+  declare_links<improper_styles>(s, c.impropers, "Forces that keep its impropers flat, or chiral.");
   s.key("special", c.special, "How bonded neighbours feel the pair terms.")
       .otherwise("not at all, up to three bonds apart");
   s.key("walls", c.walls, "Flat walls.");

@@ -39,13 +39,16 @@ void declare(Section& s, ObservableConfig& c) {
       .at_most(1e6)
       .otherwise("64");
   s.key("volume", c.volume,
-        "For pressure_tensor, stress_strain, rdf and profile: the volume that the matter fills.")
+        "For pressure_tensor, stress_strain, density, rdf and profile: the volume that the matter fills.")
       .in({.length = 3})
       .positive()
       .otherwise("the box's");
   s.key("area", c.area, "In place of volume: a wire's cross-section, which its periodic length multiplies.")
       .in({.length = 2})
       .positive();
+  s.key("molecules", c.molecules,
+        "For msd, self_scattering and velocity_autocorrelation: follows each molecule's centre of mass.")
+      .otherwise("false");
   s.key("around", c.around, "For orbital_elements: the id of the primary.").otherwise("the heaviest body");
 }
 

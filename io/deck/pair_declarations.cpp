@@ -18,8 +18,7 @@ void declare_pair_values(Section& s, const std::vector<PairParameter>& parameter
   for (size_t k = 0; k < parameters.size(); ++k) {
     const PairParameter& parameter = parameters[k];
     Key& key = s.key(parameter.name, values[k], parameter.help).otherwise(otherwise);
-    key.in(
-        {2 * parameter.energy + parameter.length, parameter.energy, parameter.time - 2 * parameter.energy});
+    key.in(dimension_of(parameter.energy, parameter.length, parameter.time));
     if (parameter.range == PairParameter::Range::positive) key.positive();
     if (parameter.range == PairParameter::Range::not_negative) key.at_least(0);
   }
@@ -30,6 +29,10 @@ Section pair_entry_section(PairStyle style, const std::vector<PairParameter>& pa
   Section s;
   s.key("types", c.types, "Two types, by number or name.").required();
   declare_pair_values(s, parameters, c.values, "the term's");
+  if (style == PairStyle::lj) {
+    s.key("epsilon14", c.epsilon14, "For the ends of CHARMM dihedrals.").in(dim::energy).at_least(0).otherwise("epsilon");
+    s.key("sigma14", c.sigma14, "Likewise.").in(dim::length).at_least(0).otherwise("sigma");
+  }
   if (style == PairStyle::table)
     s.key("keyword", c.keyword, "This pair's table in the file.").otherwise("the term's");
   if (style != PairStyle::wca)

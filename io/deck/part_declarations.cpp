@@ -7,6 +7,7 @@ namespace mote {
 
 static Choices choices(LatticeKind /*tag*/) { return {"sc", "bcc", "fcc", "hcp", "diamond"}; }
 static Choices choices(Conformation /*tag*/) { return {"random_walk", "folded"}; }
+static Choices choices(WaterModel /*tag*/) { return {"spce", "tip3p"}; }
 static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter", "kroupa"}; }
 static Choices choices(CuspKind /*tag*/) { return {"hernquist", "nfw"}; }
 
@@ -147,6 +148,29 @@ static void declare(Section& s, PolymersConfig& c) {
   s.key("angles", c.angles, "Adds an angle of type 1 at each inner bead.");
   s.key("pattern", c.pattern, "Runs of bead types, repeated along each chain.")
       .otherwise("the part's `type`");
+}
+
+static void declare(Section& s, IonsConfig& c) {
+  s.key("Na", c.sodium, "The number of sodium ions.").at_least(0).at_most(max_particles);
+  s.key("K", c.potassium, "Of potassium ions.").at_least(0).at_most(max_particles);
+  s.key("Cl", c.chloride, "Of chloride ions.").at_least(0).at_most(max_particles);
+}
+
+static void declare(Section& s, MoleculesConfig& c) {
+  s.key("model", c.model, "Rigid water, of the types OW and HW, with its charges and Lennard-Jones coefficients.");
+  s.key("file", c.file, "In place of model: a file that holds one molecule.");
+  s.exactly_one_of({"model", "file"});
+  s.key("count", c.count, "The number of molecules, of which ions replace some.").at_least(1).at_most(max_particles).otherwise("as many as the density gives");
+  s.key("density", c.density, "The number density of molecules, or a mass density with its unit.")
+      .in(dim::number_density)
+      .positive()
+      .otherwise("1 g/cm^3 for water, if it is needed");
+  s.key("box", c.box, "The lengths of the box.").in(dim::length).positive().otherwise("a cube, or the solute's box");
+  s.key("around", c.around, "The names of earlier parts, which stay where they are while the molecules fill the rest.");
+  s.key("padding", c.padding, "In place of box: a cube that leaves at least this much on each side of the solute.").in(dim::length).positive();
+  s.key("ions", c.ions, "Ions that each take the place of one molecule.");
+  s.key("salt", c.salt, "Sodium chloride, in moles for each litre of solvent.").at_least(0).at_most(10);
+  s.key("neutralize", c.neutralize, "Adds the sodium or chloride that cancels the charge of this part and its solutes.");
 }
 
 static void declare(Section& s, MassFunctionConfig& c) {
@@ -303,7 +327,7 @@ static void declare(Section& s, OrbitConfig& c) {
 }
 
 static void declare(Section& s, VelocitiesConfig& c) {
-  s.key("temperature", c.temperature, "Met exactly, with no net momentum, for 3N - 3 degrees of freedom.")
+  s.key("temperature", c.temperature, "Met exactly, with no net momentum, for 3N - 3 degrees of freedom less any constraints.")
       .in(dim::temperature)
       .at_least(0)
       .required();
@@ -345,6 +369,7 @@ void declare(Section& s, PartConfig& c) {
   s.key("lattice", c.lattice, "A crystal that fills its own box.");
   s.key("random", c.random, "Particles at random in their own box, kept apart if you wish.");
   s.key("polymers", c.polymers, "A melt of linear chains in its own box, with bonds of type 1.");
+  s.key("molecules", c.molecules, "Water or any other molecule, filling a box or the space around a solute.");
   s.key("plummer", c.plummer, "A Plummer sphere in equilibrium, at rest about the origin.");
   s.key("king", c.king, "A King model, likewise.");
   s.key("hernquist", c.hernquist, "A Hernquist sphere, likewise.");
@@ -369,7 +394,7 @@ void declare(Section& s, PartConfig& c) {
   s.key("tracers", c.tracers, "Makes the bodies massless, once their velocities are drawn.");
   s.key("orbit", c.orbit, "In place of position and velocity: puts it and another part on a two-body orbit.");
   s.exactly_one_of(
-      {"lattice", "random", "polymers", "plummer", "king", "hernquist", "nfw", "galaxy", "bodies", "file"});
+      {"lattice", "random", "polymers", "molecules", "plummer", "king", "hernquist", "nfw", "galaxy", "bodies", "file"});
 }
 
 void declare(Section& s, GroupConfig& c) {

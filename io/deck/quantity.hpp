@@ -31,6 +31,10 @@ constexpr Dimension mass_density{-3, 1, 0};
 constexpr Dimension gravitational_constant{3, -1, -2};
 }  // namespace dimensions
 
+constexpr Dimension dimension_of(int energy, int length, int time = 0) {
+  return {2 * energy + length, energy, time - 2 * energy};
+}
+
 std::string dimension_name(Dimension dimension);
 
 struct Quantity {

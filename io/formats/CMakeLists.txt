@@ -27,6 +27,7 @@ target_sources(mote_io PRIVATE
   loaded_frame.cpp
   particle_rows.cpp
   potential_readers.cpp
+  psf_writer.cpp
   snapshot_series.cpp
   text_frame.cpp
   text_trajectory.cpp

@@ -53,6 +53,8 @@ void write_constants(const h5::Handle& group, const System& system) {
   h5::write_dataset(group, "id", system.id);
   h5::write_dataset(group, "species", species);
   h5::write_dataset(group, "mass", system.mass);
+  if (!system.charge.empty()) h5::write_dataset(group, "charge", system.charge);
+  if (!system.molecule.empty()) h5::write_dataset(group, "molecule", system.molecule);
   const h5::Handle box = h5::create_group(group, "box");
   constexpr int32_t dimension = 3;
   h5::set_attribute(box, "dimension", {}, H5T_NATIVE_INT32, &dimension);
@@ -94,8 +96,8 @@ struct H5mdWriter::File {
       write_metadata(handle, run);
       group = h5::create_group(handle, "particles/trajectory");
       write_constants(group, system);
-      for (const char* name : {"id", "species", "mass"}) {
-        rollback.frozen.push_back(h5::extent_of(h5::open(group, name)));
+      for (const char* name : {"id", "species", "mass", "charge", "molecule"}) {
+        if (h5::exists(group, name)) rollback.frozen.push_back(h5::extent_of(h5::open(group, name)));
       }
       write_connectivity(handle, system, rollback.frozen);
       h5::create_group(group, "position");

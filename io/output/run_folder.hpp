@@ -35,6 +35,7 @@ class RunFolder {
   static constexpr const char* trajectory = "trajectory.h5md";
   static constexpr const char* xyz_trajectory = "trajectory.xyz";
   static constexpr const char* dump_trajectory = "trajectory.dump";
+  static constexpr const char* topology = "topology.psf";
   static constexpr const char* checkpoint = "checkpoint.h5";
   static constexpr const char* previous_checkpoint = "checkpoint.previous.h5";
   static constexpr const char* damaged_checkpoint = "checkpoint.damaged.h5";

@@ -190,7 +190,7 @@ struct TallyConstraints {
     const Tally<double> share =
         cluster.virial(cluster.load(clusters.particles.acceleration), cluster.load(clusters.particles.velocity)) *
         (mv2_to_energy / cluster.shape.atoms());
-    cluster.for_each_atom([&](int atom) { tallies[cluster.index[atom]] += share; });
+    cluster.for_each_atom([&](int atom) { tallies[cluster.index[atom]] = share; });
   }
 };
 

@@ -61,7 +61,7 @@ struct CouplingRules {
 };
 
 struct VelocityMaps {
-  Triangle closing, opening;
+  Triangle closing = Triangle::identity(), opening = Triangle::identity();
 };
 
 /// Over the replicas.

@@ -14,6 +14,7 @@ target_sources(mote_sim PRIVATE
   make_part.cpp
   mass_function.cpp
   modifiers.cpp
+  molecules.cpp
   packing.cpp
   periodic_links.cpp
   placement.cpp
@@ -24,4 +25,5 @@ target_sources(mote_sim PRIVATE
   replicate.cpp
   room.cpp
   sampling.cpp
-  type_table.cpp)
+  type_table.cpp
+  water_models.cpp)

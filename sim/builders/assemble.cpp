@@ -13,6 +13,7 @@
 #include "sim/builders/periodic_links.hpp"
 #include "sim/builders/placement.hpp"
 #include "sim/builders/room.hpp"
+#include "sim/constraints/find_constraints.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
@@ -209,6 +210,37 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
   append(system.state.position, part.position);
 }
 
+/// For the final masses, and with exactly the temperature that was asked for in the motions that constraints allow.
+void redraw_velocities(const Config& config, size_t index, std::span<const int32_t> part_of, System& system) {
+  const PartConfig& recipe = config.system[index];
+  const auto is_own = [&](int32_t tag) { return part_of[tag] == static_cast<int32_t>(index); };
+  std::vector<int32_t> tags;
+  std::vector<double> masses;
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    if (!is_own(tag)) continue;
+    tags.push_back(tag);
+    masses.push_back(system.mass[tag]);
+  }
+  std::vector<Vec3d> drawn(tags.size());
+  draw_velocities(drawn, masses, recipe.velocities->temperature, units_of(config.units),
+                  {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)});
+  std::vector<Vec3d>& velocity = system.state.velocity;
+  for (size_t k = 0; k < tags.size(); ++k) velocity[tags[k]] = drawn[k];
+  project_velocities(system);
+
+  double before = 0;
+  double after = 0;
+  for (size_t k = 0; k < tags.size(); ++k) {
+    before += masses[k] * norm2(drawn[k]);
+    after += masses[k] * norm2(velocity[tags[k]]);
+  }
+  const double all_degrees = 3 * static_cast<double>(tags.size()) - 3;
+  double degrees = all_degrees;
+  system.constraints.for_each([&](const auto& shape) { degrees -= is_own(shape.tags[0]) ? shape.links() : 0; });
+  const double factor = after > 0 ? std::sqrt(before / after * degrees / all_degrees) : 0;
+  for (const int32_t tag : tags) velocity[tag] = velocity[tag] * factor + recipe.velocity;
+}
+
 void sort_by_id(System& system, std::vector<int32_t>& part_of) {
   if (std::is_sorted(system.id.begin(), system.id.end())) return;
   std::vector<int32_t> order(system.size());
@@ -274,7 +306,7 @@ System assemble_system(const Config& config, const StructureReader& read,
   std::vector<Structure> parts;
   size_t count = 0;
   for (size_t index = 0; index < config.system.size(); ++index) {
-    const Structure& part = parts.emplace_back(make_part(config, index, types, read));
+    const Structure& part = parts.emplace_back(make_part(config, parts, types, read));
     types.reserve_numbers(part.labels);
     warnings.insert(warnings.end(), part.warnings.begin(), part.warnings.end());
     count += part.size();
@@ -290,6 +322,7 @@ System assemble_system(const Config& config, const StructureReader& read,
   PartPlacer placer(config);
   TopologyJoiner joiner(parts, warnings);
   std::vector<int32_t> part_of;
+  const bool is_constrained = config.constraints || config.hydrogen_mass;
   for (size_t index = 0; index < parts.size(); ++index) {
     unwrap(parts[index], system.state.box);
     keep_bonds_short(parts[index], system.state.box, index, warnings);
@@ -307,7 +340,7 @@ System assemble_system(const Config& config, const StructureReader& read,
     joiner.append(parts[index], index, types, system);
     append_motion(parts[index], config, index, system);
     blaming(part_key(index, "orbit"), [&] { placer.place_next(system); });
-    if (!config.groups.empty()) part_of.resize(system.id.size(), static_cast<int32_t>(index));
+    if (!config.groups.empty() || is_constrained) part_of.resize(system.id.size(), static_cast<int32_t>(index));
     parts[index] = {};
   }
   system.type_names = types.names();
@@ -315,6 +348,12 @@ System assemble_system(const Config& config, const StructureReader& read,
   warn_of_unused_types(config, system, warnings);
   sort_by_id(system, part_of);
   check_ranges(system);
+  if (is_constrained) {
+    constrain_system(config, system);
+    for (size_t index = 0; index < parts.size(); ++index) {
+      if (config.system[index].velocities) redraw_velocities(config, index, part_of, system);
+    }
+  }
   system.groups = select_groups(config, system, part_of);
   return system;
 }

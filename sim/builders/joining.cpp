@@ -9,6 +9,8 @@
 namespace mote {
 namespace {
 
+constexpr size_t no_number = std::numeric_limits<int32_t>::max();
+
 bool goes_by_number(size_t index, const std::string& name) { return name == std::to_string(index + 1); }
 
 /// 1.0 is the same as 1.
@@ -68,7 +70,7 @@ void TopologyJoiner::append(Structure& part, size_t index, TypeTable& types, Sys
     std::vector<int32_t> type_index;
     std::map<std::string, int32_t> index_of;
     for (size_t type = 0; type < links.type_names.size(); ++type) {
-      type_index.push_back(link_types_[kind].index_of(type, links.type_names[type]));
+      type_index.push_back(link_types_[kind].index_of(part.has_own_link_types ? no_number : type, links.type_names[type]));
       index_of[std::to_string(type + 1)] = index_of[links.type_names[type]] = type_index.back();
     }
     append_links(links, type_index, first_particle, *system.topology.kinds()[kind]);

@@ -5,6 +5,7 @@
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
 #include "sim/builders/mass_function.hpp"
+#include "sim/builders/molecules.hpp"
 #include "sim/builders/room.hpp"
 
 namespace mote {
@@ -103,7 +104,8 @@ void settle_boundaries(Structure& part, const BoxConfig& wanted) {
 
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
 
-Structure make_part(const Config& config, size_t index, const TypeTable& types, const StructureReader& read) {
+Structure make_part(const Config& config, std::span<Structure> earlier, const TypeTable& types, const StructureReader& read) {
+  const size_t index = earlier.size();
   const PartConfig& recipe = config.system[index];
   const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
   const TypeMixture mixture = intended_types(recipe);
@@ -113,6 +115,8 @@ Structure make_part(const Config& config, size_t index, const TypeTable& types, 
   Structure part;
   if (is_material) {
     part = build_material(recipe, index, mean_mass, random);
+  } else if (recipe.molecules) {
+    part = blaming(part_key(index, "molecules"), [&] { return build_molecules(config, earlier, types, read); });
   } else if (recipe.file) {
     part = blaming(part_key(index, "file"), [&] { return read_part(config, recipe, read); });
   } else {
@@ -133,7 +137,7 @@ Structure make_part(const Config& config, size_t index, const TypeTable& types, 
   if (recipe.type || part.label.empty()) {
     blaming(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
   }
-  if (!is_material && !recipe.file) check_masses_undeclared(part, types, index);
+  if (!is_material && !recipe.molecules && !recipe.file) check_masses_undeclared(part, types, index);
   if (recipe.position != Vec3d{}) {
     for (Vec3d& position : part.position) position += recipe.position;
     if (part.box) part.box->origin += recipe.position;

@@ -71,6 +71,26 @@ struct PolymersConfig {
   std::optional<std::vector<BeadRunConfig>> pattern;
 };
 
+enum class WaterModel { spce, tip3p };
+
+struct IonsConfig {
+  int64_t sodium = 0, potassium = 0, chloride = 0;
+};
+
+/// Once complete, it has two of a count, a density and a room, which is a box or else that of the solutes.
+struct MoleculesConfig {
+  std::optional<WaterModel> model;
+  std::optional<std::filesystem::path> file;
+  std::optional<int64_t> count;
+  std::optional<Density> density;
+  std::optional<Vec3d> box;
+  OneOrMore<std::string> around;
+  std::optional<double> padding;
+  std::optional<IonsConfig> ions;
+  double salt = 0;
+  bool neutralize = false;
+};
+
 enum class MassFunctionKind { salpeter, kroupa };
 
 /// Once complete, it has either a range or both limits.
@@ -213,6 +233,7 @@ struct PartConfig {
   std::optional<LatticeConfig> lattice;
   std::optional<PackingConfig> random;
   std::optional<PolymersConfig> polymers;
+  std::optional<MoleculesConfig> molecules;
   std::optional<PlummerConfig> plummer;
   std::optional<KingConfig> king;
   std::optional<HernquistConfig> hernquist;

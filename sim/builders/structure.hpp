@@ -35,6 +35,7 @@ struct Structure {
   std::vector<double> charge;     ///< Optional.
   Topology topology;
   FileCoefficients pair_coefficients;
+  bool has_own_link_types = false;  ///< Then they join other parts' by name alone, and never by number.
   std::vector<std::string> warnings;
 
   // The rest is for looking at. A run does not use it.

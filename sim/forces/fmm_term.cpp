@@ -64,7 +64,7 @@ class FmmTerm final : public ForceTerm {
                                 sample_.first(request.active.is_all() ? sample_.size() : 0), sample_stride_});
   }
 
-  bool audit(bool may_tighten) override {
+  bool audit(const ForceRequest& /*request*/, bool may_tighten) override {
     // The margin is for the sample's own scatter.
     constexpr double alarm = 0.85;
     constexpr double aim = 0.65;

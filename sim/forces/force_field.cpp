@@ -82,16 +82,27 @@ double least_radius_for(const PairConfig& config, const System& system) {
   return 1.9 * std::min(sigma, table.cutoff);
 }
 
-void warn_of_unused_links(const ForcesConfig& config, const Topology& topology,
-                          std::vector<std::string>& warnings) {
-  for (const auto& [links, is_used, name] : {std::tuple(&topology.bonds, config.bonds.has_value(), "bonds"),
-                                             {&topology.angles, config.angles.has_value(), "angles"},
-                                             {&topology.dihedrals, false, "dihedrals"},
-                                             {&topology.impropers, false, "impropers"}}) {
-    if (links->size() > 0 && !is_used)
-      warnings.push_back(fmt::format("the system's {} {} exert no force, since no term is given for them",
-                                     links->size(), name));
+void check_links(const ForcesConfig& config, const System& system, std::vector<std::string>& warnings) {
+  const Links bonds = system.flexible_bonds();
+  const Links angles = system.flexible_angles();
+  const std::array flexible = {&bonds, &angles, &system.topology.dihedrals, &system.topology.impropers};
+  for (size_t kind = 0; kind < flexible.size(); ++kind) {
+    const std::string name = fmt::format("{}s", link_kind_names.at(kind));
+    const bool has_term = config.links().at(kind)->has_value();
+    if (has_term && system.topology.kinds().at(kind)->size() == 0) throw KeyError("forces." + name, "the system has no " + name);
+    if (flexible[kind]->size() > 0 && !has_term)
+      warnings.push_back(fmt::format("the system's {} {} exert no force, since no term is given for them", flexible[kind]->size(), name));
   }
+}
+
+void add_link_terms(const TermContext& context, const ForcesConfig& config, const System& system, std::vector<TermPointer>& terms) {
+  if (config.bonds) terms.push_back(make_bonds(context, *config.bonds, system));
+  if (config.angles) terms.push_back(make_angles(context, *config.angles, system));
+  if (config.dihedrals) terms.push_back(make_torsions(context, TorsionKind::dihedral, config, system));
+  if (config.impropers) terms.push_back(make_torsions(context, TorsionKind::improper, config, system));
+  const std::vector<EndPair> ends = end_pairs_of(config, system);
+  if (!ends.empty() && config.pair(PairStyle::lj))
+    terms.push_back(make_end_pairs(context, ends, *config.pair(PairStyle::lj), system));
 }
 
 }  // namespace
@@ -105,7 +116,7 @@ bool uses_fmm(const GravityConfig& gravity, const System& system) {
          most_direct_sources;
 }
 
-std::vector<std::string> check_forces(const ForcesConfig& config, const System& system,
+std::vector<std::string> check_forces(const ForcesConfig& config, const System& system, const Units& units,
                                       std::vector<std::string>& warnings) {
   std::vector<std::string> lines;
   if (config.gravity) lines.push_back(check_gravity(*config.gravity, system));
@@ -130,15 +141,23 @@ std::vector<std::string> check_forces(const ForcesConfig& config, const System& 
     blaming(term.first, [&] { lay_out_grid(system, list_range_for(term.second.cutoff)); });
     note(term.second);
   }
+  if (config.coulomb) {
+    const TermSummary term = describe_coulomb(config, system, units);
+    if (term.cutoff > 0) blaming("forces.coulomb.cutoff", [&] { lay_out_grid(system, list_range_for(term.cutoff)); });
+    note(term);
+  }
+  check_links(config, system, warnings);
   if (config.bonds) note(describe_bonds(config, system));
   if (config.angles) note(describe_angles(*config.angles, system));
+  if (config.dihedrals) note(describe_torsions(TorsionKind::dihedral, config, system));
+  if (config.impropers) note(describe_torsions(TorsionKind::improper, config, system));
   if (!config.walls.empty()) note(describe_walls(config.walls, system));
-  warn_of_unused_links(config, system.topology, warnings);
+  if (!system.constraints.empty()) lines.push_back(system.constraints.describe());
   return lines;
 }
 
 ListRange list_range_of(const ForcesConfig& config, const System& system) {
-  double cutoff = 0;
+  double cutoff = config.coulomb ? config.coulomb->cutoff.value_or(0) : 0;
   for (const auto& [key, term] : describe_listed(config, system)) cutoff = std::max(cutoff, term.cutoff);
   ListRange range = list_range_for(cutoff);
   for (const std::optional<PairConfig>& pair : config.pairs) {
@@ -154,6 +173,8 @@ std::vector<std::string> energy_names(const ForcesConfig& config) {
                                        {"wall", !config.walls.empty()},
                                        {"bond", config.bonds.has_value()},
                                        {"angle", config.angles.has_value()},
+{"dihedral", config.dihedrals.has_value()},
+{"improper", config.impropers.has_value()},
                                        {"many_body", config.eam || config.sw || config.tersoff}}) {
     if (is_there) names.emplace_back(name);
   }
@@ -161,6 +182,7 @@ std::vector<std::string> energy_names(const ForcesConfig& config) {
     if (pair) names.push_back(energy_name(pair->style));
     if (pair && pair->tail) names.emplace_back("tail");
   }
+  if (config.coulomb) names.emplace_back("coulomb");
   return names;
 }
 
@@ -179,8 +201,7 @@ std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConf
   const System& system = replicas.front();
   if (!config.pushes.empty()) terms.push_back(make_pushes(context, config.pushes, system));
   if (!config.walls.empty()) terms.push_back(make_walls(context, config.walls, system));
-  if (config.bonds) terms.push_back(make_bonds(context, *config.bonds, system));
-  if (config.angles) terms.push_back(make_angles(context, *config.angles, system));
+  add_link_terms(context, config, system, terms);
   if (config.has_friction())
     terms.push_back(make_dpd_friction(context, *config.pair(PairStyle::dpd), system));
   if (config.sw) terms.push_back(make_three_body(context, ThreeBodyStyle::sw, *config.sw, system));
@@ -188,13 +209,14 @@ std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConf
     terms.push_back(make_three_body(context, ThreeBodyStyle::tersoff, *config.tersoff, system));
   if (config.eam) terms.push_back(make_eam(context, *config.eam, system));
   for (const std::optional<PairConfig>& pair : config.pairs) {
-    if (!pair) continue;
+    if (!pair || (pair->style == PairStyle::lj && coulomb_carries_cores(config, system))) continue;
     const bool is_plain = pair->style == PairStyle::wca ||
                           (pair->style == PairStyle::lj && !pair->force_shift && !pair->switch_from);
     terms.push_back(is_plain                            ? make_lennard_jones(context, *pair, replicas)
                     : pair->style == PairStyle::formula ? make_formula(context, *pair, system)
                                                         : make_any_potential(context, *pair, system));
   }
+  if (config.coulomb) terms.push_back(make_coulomb(context, config, replicas));
   return terms;
 }
 

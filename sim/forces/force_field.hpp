@@ -7,7 +7,7 @@
 namespace mote {
 
 /// Checks the terms against the system with no device, and describes each in a line. Throws KeyError.
-std::vector<std::string> check_forces(const ForcesConfig& config, const System& system,
+std::vector<std::string> check_forces(const ForcesConfig& config, const System& system, const Units& units,
                                       std::vector<std::string>& warnings);
 
 bool uses_fmm(const GravityConfig& gravity, const System& system);

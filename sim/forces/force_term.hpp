@@ -22,6 +22,15 @@ struct ForceTotals {
   Virial virial{};
   double tail_virial = 0;  ///< What corrections for a cutoff add to the trace.
 
+  Virial constraint_virial{};
+
+  /// All that a pressure counts.
+  Virial whole_virial() const {
+    Virial whole = virial;
+    for (size_t k = 0; k < whole.size(); ++k) whole[k] += constraint_virial[k] + (k < 3 ? tail_virial / 3 : 0);
+    return whole;
+  }
+
   /// From the result of SumTallies. Terms of one name add up, and one with none has no energy.
   void add(const std::string& name, const Totals& tallies) {
     const auto own = std::find_if(energies.begin(), energies.end(),
@@ -56,7 +65,7 @@ struct ForceRequest {
   bool is_last = false;
 };
 
-/// An approximate term's relative L2 error, against a direct sum for a sample of the bodies.
+/// An approximate term's relative L2 error, against a far closer sum for a sample of the particles.
 struct ForceAudit {
   double wanted = 0, latest = 0, worst = 0;
   int32_t sample = 0;
@@ -81,6 +90,8 @@ class ForceTerm {
   virtual bool ramps() const { return false; }
   /// Before a batch is queued.
   virtual void plan(int64_t /*first_step*/, int32_t /*phases*/) {}
+  /// Before any term's passes, for work that can run beside them.
+  virtual void queue_ahead(const ForceRequest& /*request*/) {}
   virtual void queue_pass(int pass, const ForceRequest& request) = 0;
 
   /// Then its launches cannot be recorded.
@@ -88,7 +99,7 @@ class ForceTerm {
 
   /// For an approximate term: measures the error of the last evaluation. Returns true if that was too large
   /// and it has tightened its settings, after which the forces must be evaluated again.
-  virtual bool audit(bool /*may_tighten*/) { return false; }
+  virtual bool audit(const ForceRequest& /*request*/, bool /*may_tighten*/) { return false; }
   virtual std::optional<ForceAudit> last_audit() const { return std::nullopt; }
 
   /// What a correction for the cutoff adds to the virial's trace, times the volume.

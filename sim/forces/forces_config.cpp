@@ -5,7 +5,7 @@
 namespace mote {
 
 bool ForcesConfig::needs_lists() const {
-  return eam || sw || tersoff ||
+  return eam || sw || tersoff || (coulomb && coulomb->method != CoulombMethod::direct) ||
          std::any_of(pairs.begin(), pairs.end(), [](const auto& pair) { return pair.has_value(); });
 }
 
@@ -22,6 +22,9 @@ void ForcesConfig::apply(const StageForcesConfig& stage) {
   take("tersoff", tersoff, terms.tersoff, terms.tersoff.has_value());
   take("bonds", bonds, terms.bonds, terms.bonds.has_value());
   take("angles", angles, terms.angles, terms.angles.has_value());
+  take("dihedrals", dihedrals, terms.dihedrals, terms.dihedrals.has_value());
+  take("impropers", impropers, terms.impropers, terms.impropers.has_value());
+  take("coulomb", coulomb, terms.coulomb, terms.coulomb.has_value());
   take("special", special, terms.special, terms.special.has_value());
   take("walls", walls, terms.walls, !terms.walls.empty());
 }

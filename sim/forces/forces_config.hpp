@@ -22,6 +22,7 @@ struct PairEntryConfig {
   std::vector<std::optional<Ramp>> values;  ///< In the order of parameters_of().
   std::optional<double> cutoff;
   std::optional<std::string> keyword;
+  std::optional<double> epsilon14, sigma14;
 };
 
 struct PairConfig {
@@ -49,10 +50,10 @@ struct ThreeBodyConfig {
   Named<std::string> elements;
 };
 
-/// In the order of a LinkStyles.
+/// In the order of a LinkStyles' parameters.
 struct LinkParameters {
   std::optional<size_t> style;
-  std::array<std::optional<Ramp>, 4> values;
+  std::array<std::optional<Ramp>, 8> values;
 };
 
 struct LinkEntryConfig : LinkParameters {
@@ -64,7 +65,19 @@ struct LinksConfig : LinkParameters {
 };
 
 struct SpecialConfig {
-  Vec3d lj;
+  Vec3d lj, coulomb;
+};
+
+enum class CoulombMethod { pme, reaction_field, direct };
+
+/// Once complete, it has those of the optional values that its method takes.
+struct CoulombConfig {
+  CoulombMethod method = CoulombMethod::pme;
+  std::optional<double> cutoff, accuracy, epsilon_rf;
+  double dielectric = 1;
+
+  /// Single precision leaves too little room below this.
+  bool wants_double() const { return accuracy && *accuracy < 1e-5; }
 };
 
 enum class WallSide { low, high };
@@ -107,7 +120,8 @@ struct ForcesConfig {
   std::array<std::optional<PairConfig>, pair_styles> pairs;
   std::optional<EamConfig> eam;
   std::optional<ThreeBodyConfig> sw, tersoff;
-  std::optional<LinksConfig> bonds, angles;
+  std::optional<CoulombConfig> coulomb;
+  std::optional<LinksConfig> bonds, angles, dihedrals, impropers;
   std::optional<SpecialConfig> special;
   OneOrMore<WallConfig> walls;
   std::optional<GravityConfig> gravity;
@@ -121,7 +135,11 @@ struct ForcesConfig {
   Vec3d special_factors() const { return special ? special->lj : Vec3d{}; }
   bool has_friction() const { return pair(PairStyle::dpd) && pair(PairStyle::dpd)->temperature; }
   bool needs_lists() const;
-  bool only_gravity() const { return !needs_lists() && !bonds && !angles && walls.empty(); }
+  bool only_gravity() const { 
+    return !needs_lists() && !coulomb && !bonds && !angles && !dihedrals && !impropers && walls.empty();
+  }
+  /// In the order of Topology::kinds().
+  std::array<const std::optional<LinksConfig>*, 4> links() const { return {&bonds, &angles, &dihedrals, &impropers}; }
 
   void apply(const StageForcesConfig& stage);
   std::vector<std::filesystem::path*> files();

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include <numbers>
 
 #include "sim/forces/pair_term.hpp"
+#include "sim/forces/tail_correction.hpp"
 #include "sim/forces/terms.hpp"
 #include "sim/precision.hpp"
 
@@ -30,33 +30,6 @@ Truncated<LennardJones<Real>, Real> truncated_lennard_jones(double epsilon, doub
   return {potential, static_cast<Real>(cutoff2), static_cast<Real>(at_cutoff)};
 }
 
-/// What lies beyond the cutoff if the density is uniform there, times the volume.
-struct Tail {
-  std::vector<double> energy_by_type;
-  double energy = 0;
-  double virial = 0;
-};
-
-Tail tail_of(const PairTable& table, const System& system) {
-  const std::vector<int64_t> counts = system.type_counts();
-  Tail tail{std::vector<double>(table.types)};
-  for (int32_t a = 0; a < table.types; ++a) {
-    for (int32_t b = 0; b < table.types; ++b) {
-      const double cutoff = table.pairs[table.index(a, b)].cutoff;
-      if (cutoff == 0) continue;
-      const double epsilon = table.values_of(table.index(a, b))[0].from;
-      const double sigma = table.values_of(table.index(a, b))[1].from;
-      const double s3 = std::pow(sigma / cutoff, 3);
-      const double s9 = s3 * s3 * s3;
-      const double weight = std::numbers::pi * static_cast<double>(counts[b]) * epsilon * std::pow(sigma, 3);
-      tail.energy_by_type[a] += 8.0 / 3 * weight * (s9 / 3 - s3);
-      tail.virial += static_cast<double>(counts[a]) * 16 * weight * (2 * s9 / 3 - s3);
-    }
-    tail.energy += static_cast<double>(counts[a]) * tail.energy_by_type[a];
-  }
-  return tail;
-}
-
 template <class Real>
 class LennardJonesTerm final : public PairTerm<LennardJonesPass<Real>> {
   using Base = PairTerm<LennardJonesPass<Real>>;
@@ -70,35 +43,22 @@ class LennardJonesTerm final : public PairTerm<LennardJonesPass<Real>> {
                return truncated_lennard_jones<Real>(
                    values[0], values[1], is_wca ? wca_cutoff_in_sigmas * values[1] : pairs[pair].cutoff,
                    shift || is_wca);
-             }) {
-    if (!config.tail) return;
-    for (const System& system : replicas) tails_.push_back(tail_of(table, system));
-  }
+             }),
+        tail_(context.particles, config, table, replicas) {}
 
-  double tail_virial() const override { return tails_.empty() ? 0 : tails_.front().virial; }
+  double tail_virial() const override { return tail_.virial(); }
 
   void add_totals(std::span<ForceTotals> replicas) override {
     Base::add_totals(replicas);
-    for (size_t replica = 0; replica < tails_.size(); ++replica) {
-      replicas[replica].add("tail", {tails_[replica].energy / volume(replica)});
-      replicas[replica].tail_virial += tails_[replica].virial / volume(replica);
-    }
+    tail_.add_totals(replicas);
   }
 
   void add_shares(std::span<Tally<double>> shares) const override {
-    std::vector<double> by_type;
-    for (size_t replica = 0; replica < tails_.size(); ++replica) {
-      for (const double energy : tails_[replica].energy_by_type) by_type.push_back(energy / volume(replica));
-    }
-    this->tallies().add_shares(shares, Buffer<double>(this->device(), by_type).span());
+    this->tallies().add_shares(shares, Buffer<double>(this->device(), tail_.energies_by_type()).span());
   }
 
  private:
-  double volume(size_t replica) const {
-    return this->context().particles.box(static_cast<int32_t>(replica)).volume();
-  }
-
-  std::vector<Tail> tails_;
+  TailCorrection tail_;
 };
 
 }  // namespace

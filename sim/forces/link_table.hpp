@@ -1,5 +1,7 @@
-// The parameters of each type of bond or angle, however the deck or its data file gave them.
+// The parameters of each type of bond, angle or torsion, however the deck or its data file gave them.
 #pragma once
+
+#include <limits>
 
 #include "sim/forces/forces_config.hpp"
 #include "sim/topology.hpp"
@@ -8,20 +10,35 @@ namespace mote {
 
 struct LinkType {
   size_t style = 0;
-  std::array<Ramp, 4> values;
+  std::array<Ramp, 4> values;  ///< In the style's own order, which is a data file's.
 };
 
 struct LinkStyles {
+  struct Parameter {
+    std::string name, help;
+    int energy = 0, length = 0;  ///< The powers in its dimension.
+    double least = -std::numeric_limits<double>::infinity(), most = std::numeric_limits<double>::infinity();
+  };
+
   std::string noun;
   std::vector<std::string> names;
-  std::vector<size_t> parameter_counts;  ///< Each style takes this many of the parameters, from the first.
-  std::vector<std::string> parameters;
+  std::vector<std::vector<size_t>> taken;  ///< By each style, from the parameters.
+  std::vector<Parameter> parameters;
 };
 
 const LinkStyles& bond_styles();
 const LinkStyles& angle_styles();
+const LinkStyles& dihedral_styles();
+const LinkStyles& improper_styles();
 
-/// Throws KeyError.
+/// Only the types that some link has are filled in. Throws KeyError.
 std::vector<LinkType> resolve_links(const LinksConfig& config, const LinkStyles& styles, const Links& links);
+
+/// Nothing if neither the deck nor the data file says enough.
+std::optional<LinkType> find_link_parameters(const LinksConfig& config, const LinkStyles& styles, const Links& links,
+                                             int32_t type);
+
+/// "12 bonds, harmonic", say.
+std::string describe_links(const std::vector<LinkType>& types, const LinkStyles& styles, const Links& links);
 
 }  // namespace mote

@@ -36,6 +36,10 @@ class PairResolver {
     }
     PairTable::Pair pair{given.cutoff.value_or(config_.cutoff.value_or(0))};
     if (config_.style == PairStyle::table) find_table(given, pair);
+    if (config_.style == PairStyle::lj) {
+      pair.epsilon14 = given.epsilon14.value_or(values[0].from);
+      pair.sigma14 = given.sigma14.value_or(values[1].from);
+    }
     if (config_.style == PairStyle::wca)
       pair.cutoff = std::max(wca_cutoff_in_sigmas * values[1].largest(), 1e-300);
     if (config_.style == PairStyle::mie && (values[2].from <= values[3].from || values[2].to <= values[3].to))
@@ -44,24 +48,35 @@ class PairResolver {
     set(a, b, pair, values);
   }
 
+  /// For the types that the deck has not given coefficients with themselves.
   void add_from_file() {
+    std::vector<bool> is_wanted;
+    for (const int64_t count : system_.type_counts()) {
+      const auto type = static_cast<int32_t>(is_wanted.size());
+      is_wanted.push_back(count > 0 && !is_set(type, type));
+    }
+    if (std::find(is_wanted.begin(), is_wanted.end(), true) == is_wanted.end()) return;
     const FileCoefficients& file = system_.pair_coefficients;
     const std::string& style = info_of(config_.style).lammps_name;
     if (style.empty() || file.rows.empty()) return;
     if (!file.style.empty() && !lowercase(file.style).starts_with(style))
       throw InputError(fmt::format("none are given, and the data file's are for the style {}", file.style));
     for (const FileCoefficients::Row& row : file.rows) {
+      const int32_t a = find_type(system_, row.types.front());
+      const int32_t b = find_type(system_, row.types.back());
+      if (!config_.coefficients.empty() && (is_set(a, b) || !(is_wanted[a] || is_wanted[b]))) continue;
       const std::vector<double> numbers = numbers_in(row.words);
       const size_t count = parameters_.size();
       // CHARMM's styles add two more for 1-4 pairs, which only its dihedrals use.
       const bool is_charmm = config_.style == PairStyle::lj && numbers.size() == count + 2 &&
-                             file.style.find("charmm") != std::string::npos;
+                             (file.style.empty() || file.style.find("charmm") != std::string::npos);
       if (numbers.size() != count && numbers.size() != count + 1 && !is_charmm)
         throw InputError(fmt::format("the data file gives {} numbers for a pair, and {} takes {}",
                                      numbers.size(), info_of(config_.style).key, count));
       PairEntryConfig given{{row.types.front(), row.types.back()},
                             {numbers.begin(), numbers.begin() + static_cast<std::ptrdiff_t>(count)}};
       if (numbers.size() == count + 1) given.cutoff = numbers.back();
+      if (is_charmm) std::tie(given.epsilon14, given.sigma14) = std::pair(numbers[2], numbers[3]);
       add(given);
     }
   }
@@ -88,8 +103,11 @@ class PairResolver {
       const bool by_rule = parameters_[k].mean == PairParameter::Mean::by_rule;
       values.emplace_back(mean(x.from, y.from, by_rule), mean(x.to, y.to, by_rule));
     }
+    const PairTable::Pair first = table.pairs[table.index(a, a)];
+    const PairTable::Pair second = table.pairs[table.index(b, b)];
     set(a, b,
-        {mean(table.pairs[table.index(a, a)].cutoff, table.pairs[table.index(b, b)].cutoff, true), true},
+        {mean(first.cutoff, second.cutoff, true), true, nullptr, mean(first.epsilon14, second.epsilon14, false),
+         mean(first.sigma14, second.sigma14, true)},
         values);
   }
 
@@ -153,7 +171,7 @@ PairTable resolve_pairs(const PairConfig& config, const System& system) {
             [&] { resolver.add(config.coefficients[index]); });
   }
   blaming(key + ".coefficients", [&] {
-    if (config.coefficients.empty() && std::none_of(config.values.begin(), config.values.end(),
+    if ((config.coefficients.empty() || !config.partial) && std::none_of(config.values.begin(), config.values.end(),
                                                     [](const auto& value) { return value.has_value(); }))
       resolver.add_from_file();
     const std::vector<int64_t> counts = system.type_counts();

@@ -11,6 +11,7 @@ struct PairTable {
     double cutoff = 0;  ///< Zero if the two do not interact.
     bool mixed = false;
     const PairTableFile::Table* table = nullptr;
+    double epsilon14 = 0, sigma14 = 0;  ///< Lennard-Jones's, for the ends of CHARMM dihedrals.
   };
 
   int32_t types = 0;

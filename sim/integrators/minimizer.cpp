@@ -4,6 +4,7 @@
 
 #include "kernels/ops/registry.hpp"
 #include "kernels/ops/step_registry.hpp"
+#include "sim/constraints/cluster_tables.hpp"
 #include "sim/integrators/methods.hpp"
 #include "sim/integrators/phase_loop.hpp"
 #include "sim/integrators/stage_rules.hpp"
@@ -65,7 +66,9 @@ class Minimizer final : public Integrator, PhaseLoop {
     const Descent descent{engine().particles().view(), velocities_.data(), held_.span()};
     const int32_t count = descent.particles.count();
     if (!stress_) engine().queue_forces(phase.forces);
-    const StressSums stress = stress_ ? stress_->queue(phase.forces, 0) : StressSums{};
+    const StressSums stress = stress_ ? stress_->queue(phase.forces, 0, true) : StressSums{};
+    const ClusterTables* tables = engine().clusters();
+    if (tables != nullptr) tables->project(gate, descent.particles.acceleration);
     device_.reduce(gate, count, SumDescent{descent}, sums_.first(1));
     device_.reduce(gate, count, FindLargestForce{descent}, sums_.span().last(1));
     device_.apply_step(gate, 1,
@@ -73,9 +76,9 @@ class Minimizer final : public Integrator, PhaseLoop {
                                  state_.data(), changing_boxes(engine(), box_step_.span())});
     if (!phase.opens) return;
     with_real(engine().precision(), [&]<class Real>(Real) {
-      device_.apply_step(phase.move, count,
-                         MoveFire<Real>{phase.move, descent, state_.data(), box_step_.data(), rules_.max_move,
-                                        watch_after<Real>(phase)});
+      const MoveFire<Real> move{phase.move, descent, state_.data(), box_step_.data(), rules_.max_move, watch_after<Real>(phase)};
+      if (tables == nullptr) return device_.apply_step(phase.move, count, move);
+      tables->apply(phase.move, [&]<class Shape>(const Clusters<Shape>& clusters) { return ConstrainedFire<Shape, Real>{clusters, move}; });
     });
   }
 

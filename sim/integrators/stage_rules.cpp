@@ -56,6 +56,13 @@ Drivers::Drivers(const StageConfig& stage, const System& system) {
       ++particles;
     }
   }
+  system.constraints.for_each([&](const auto& shape) {
+    for (const int32_t tag : tags_of(shape)) {
+      if (by_tag[tag] == by_tag[shape.tags[0]]) continue;
+      throw InputError(fmt::format("{} are constrained together, so they must all be held or moved by one group, or none of them",
+                                   name_particles(tags_of(shape), system.id)));
+    }
+  });
 }
 
 std::vector<Vec3d> Drivers::velocities_at(double share) const {
@@ -72,10 +79,15 @@ double Drivers::motion_at(double share) const {
 }
 
 double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system) {
-  const int64_t driven = Drivers(stage, system).particles;
+  const Drivers drivers(stage, system);
+  const int64_t driven = drivers.particles;
+  int64_t constraints = 0;
+  system.constraints.for_each([&](const auto& shape) {
+    if (driven == 0 || drivers.by_tag[shape.tags[0]] == 0) constraints += shape.links();
+  });
   const bool keeps_momentum = !stage.has_thermostat(ThermostatKind::langevin) && driven == 0 &&
                               forces.walls.empty() && forces.pushes.empty();
-  return 3.0 * static_cast<double>(system.size() - driven) - (keeps_momentum ? 3 : 0);
+  return static_cast<double>(3 * (system.size() - driven) - constraints) - (keeps_momentum ? 3 : 0);
 }
 
 FreeStrains free_strains(const PressureConfig& config, const std::optional<DeformConfig>& deform,

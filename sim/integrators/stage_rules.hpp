@@ -22,7 +22,7 @@ struct Drivers {
   int64_t particles = 0;
 };
 
-/// 3N for the particles that are free, less 3 where momentum is conserved.
+/// 3N for the particles that are free, less their constraints, less 3 where momentum is conserved.
 double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system);
 
 /// Throws InputError.

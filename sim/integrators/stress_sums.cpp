@@ -2,6 +2,7 @@
 
 #include "kernels/ops/registry.hpp"
 #include "kernels/ops/step_registry.hpp"
+#include "sim/constraints/cluster_tables.hpp"
 #include "sim/precision.hpp"
 
 namespace mote {
@@ -18,7 +19,7 @@ StressGatherer::StressGatherer(Engine& engine, const Triangle& strains, bool is_
                                    components_ * (with_virial ? 2 : 1) * engine.particles().count()),
       sums_(engine.device(), size_t{2} * engine.particles().replicas()) {}
 
-StressSums StressGatherer::queue(ForceRequest request, double kick_duration) const {
+StressSums StressGatherer::queue(ForceRequest request, double kick_duration, bool is_at_rest) const {
   const Particles& particles = engine_.particles();
   Device& device = engine_.device();
   with_real(engine_.precision(), [&]<class Real>(Real) {
@@ -26,14 +27,19 @@ StressSums StressGatherer::queue(ForceRequest request, double kick_duration) con
                                     static_cast<size_t>(particles.count()),
                                     components_,
                                     with_virial_,
-                                    true,
+                                    engine_.clusters() == nullptr,
                                     kick_duration,
                                     drivers_};
     const AnyStressShares any = shares;
     request.stress = &any;
     engine_.queue_forces(request);
-    if (!engine_.shares_stress())
+    if (const ClusterTables* tables = engine_.clusters()) {
+      tables->apply(request.gate, [&]<class Shape>(const Clusters<Shape>& clusters) {
+        return ShareConstrained<Shape, Real>{clusters, shares, engine_.units().mv2_to_energy, is_at_rest};
+      });
+    } else if (!engine_.shares_stress()) {
       device.apply_step(request.gate, particles.count(), ShareMotion<Real>{particles.view(), shares});
+    }
     const int32_t planes = components_ * (with_virial_ ? 2 : 1);
     for (int32_t first = 0; first < planes; first += planes_per_sum) {
       device.reduce(request.gate, particles.per_replica(),

@@ -13,7 +13,7 @@ class StressGatherer {
                  std::span<const std::uint8_t> drivers);
 
   /// Queues the forces and the sums. The motion is that after a kick of this duration.
-  StressSums queue(ForceRequest request, double kick_duration) const;
+  StressSums queue(ForceRequest request, double kick_duration, bool is_at_rest = false) const;
 
  private:
   Engine& engine_;

@@ -1,6 +1,7 @@
 // Verlet's steps laid on a stage, with whatever the stage couples them to.
 #include "kernels/ops/registry.hpp"
 #include "kernels/ops/step_registry.hpp"
+#include "sim/constraints/cluster_tables.hpp"
 #include "sim/integrators/methods.hpp"
 #include "sim/integrators/stage_rules.hpp"
 #include "sim/integrators/stress_sums.hpp"
@@ -95,7 +96,7 @@ class CoupledVerlet final : public Verlet {
             [&couplings](int64_t step) {
               return couplings.drivers.velocities_at(couplings.context.clock.ramps().share(step, 0.5));
             }),
-        maps_(engine().device(), engine().particles().replicas()),
+        maps_(engine().device(), std::vector<VelocityMaps>(engine().particles().replicas())),
         box_steps_(engine().device(), std::vector<BoxStep>(maps_.size())) {
     if (!stage().rescales() && !stage().barostat) return;
     Triangle strains = rules_.free.mask;
@@ -136,13 +137,15 @@ class CoupledVerlet final : public Verlet {
 
   void queue_phase(const Phase& phase) override {
     if (phase.closes && !stress_) engine().queue_forces(forces_of(phase));
-    couple(phase, phase.closes && stress_ ? stress_->queue(forces_of(phase), dt() / 2) : StressSums{});
+    if (stress_ || stage().deform)
+      couple(phase, phase.closes && stress_ ? stress_->queue(forces_of(phase), dt() / 2) : StressSums{});
     with_real(engine().precision(), [&]<class Real>(Real) {
-      engine().device().apply_step(
-          phase.move, engine().particles().count(),
-          CoupledStep<Real>{open_step<Real>(phase), phase.opens, maps_.data(), box_steps_.data(),
-                            stage().max_move.value_or(INFINITY) / dt(), couplings_.driver_of_tag.span(),
-                            velocities_.row(phase.forces.phase).data()});
+      const CoupledStep<Real> step{open_step<Real>(phase), phase.opens, maps_.data(), box_steps_.data(),
+                                   stage().max_move.value_or(INFINITY) / dt(), couplings_.driver_of_tag.span(),
+                                   velocities_.row(phase.forces.phase).data()};
+      const ClusterTables* tables = engine().clusters();
+      if (tables == nullptr) return engine().device().apply_step(phase.move, engine().particles().count(), step);
+      tables->apply(phase.move, [&]<class Shape>(const Clusters<Shape>& clusters) { return ConstrainedStep<Shape, Real>{clusters, step}; });
     });
   }
 
@@ -159,7 +162,7 @@ class VerletStage final : public Integrator {
  public:
   explicit VerletStage(const StageContext& context) : context_(context) {
     const StageConfig& stage = context.stage;
-    if (!stage.is_coupled()) return;
+    if (!stage.is_coupled() && context.engine.clusters() == nullptr) return;
     couplings_.emplace(context);
     if (stage.thermostat)
       couplings_->scale_kt = context.engine.units().boltzmann * stage.thermostat->temperature.largest();
@@ -168,8 +171,10 @@ class VerletStage final : public Integrator {
   bool leaves_forces() const override { return true; }
 
   void begin() override {
-    if (!couplings_ || couplings_->drivers.particles == 0) return;
     Engine& engine = context_.engine;
+    // A minimisation turns the clusters, but not their velocities.
+    if (engine.clusters() != nullptr) engine.clusters()->project({}, engine.particles().view().velocity);
+    if (!couplings_ || couplings_->drivers.particles == 0) return;
     const Buffer<Vec3d> velocities(
         engine.device(), couplings_->drivers.velocities_at(share_before(context_.clock.first_step)));
     engine.device().apply_step(

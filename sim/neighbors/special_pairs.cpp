@@ -4,13 +4,31 @@
 
 namespace mote {
 
-SpecialPairs::SpecialPairs(const System& system, Vec3d factors_by_bonds_apart) {
+void for_each_bonded_neighbor(const System& system, int deepest, const std::function<void(int32_t, int32_t, int)>& visit) {
   const Links& bonds = system.topology.bonds;
   if (bonds.size() == 0) return;
   std::vector<std::vector<int32_t>> bonded(system.size());
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
     for (const int end : {0, 1}) bonded[bonds[bond][end]].push_back(bonds[bond][1 - end]);
   }
+  std::vector<int32_t> seen_from(system.size(), -1);
+  std::vector<int32_t> reached;
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    reached = {seen_from[tag] = tag};
+    size_t next = 0;
+    for (int apart = 1; apart <= deepest; ++apart) {
+      const size_t end = reached.size();
+      for (; next < end; ++next) {
+        for (const int32_t other : bonded[reached[next]]) {
+          if (std::exchange(seen_from[other], tag) != tag) reached.push_back(other);
+        }
+      }
+      for (size_t k = end; k < reached.size(); ++k) visit(tag, reached[k], apart);
+    }
+  }
+}
+
+SpecialPairs::SpecialPairs(const System& system, Vec3d factors_by_bonds_apart) {
   int deepest = 3;
   while (deepest > 0 && factors_by_bonds_apart[deepest - 1] == 1) --deepest;
   const auto list_for = [&](double factor) {
@@ -18,27 +36,14 @@ SpecialPairs::SpecialPairs(const System& system, Vec3d factors_by_bonds_apart) {
     if (std::find(factors.begin(), factors.end(), factor) == factors.end()) factors.push_back(factor);
     return static_cast<int32_t>(std::find(factors.begin(), factors.end(), factor) - factors.begin());
   };
-  std::vector<int32_t> seen_from(system.size(), -1);
-  std::vector<int32_t> reached;
-  for (int32_t tag = 0; tag < system.size(); ++tag) {
-    reached = {seen_from[tag] = tag};
-    int32_t scaled = 0;
-    size_t next = 0;
-    for (int depth = 0; depth < deepest; ++depth) {
-      const double factor = factors_by_bonds_apart[depth];
-      const size_t end = reached.size();
-      for (; next < end; ++next) {
-        for (const int32_t other : bonded[reached[next]]) {
-          if (std::exchange(seen_from[other], tag) != tag) reached.push_back(other);
-        }
-      }
-      for (size_t k = end; k < reached.size() && factor != 1; ++k) {
-        partners.push_back({tag, {reached[k], list_for(factor)}});
-        scaled += factor != 0 ? 1 : 0;
-      }
-    }
-    longest_scaled_list = std::max(longest_scaled_list, scaled);
-  }
+  int32_t scaled = 0;
+  for_each_bonded_neighbor(system, deepest, [&](int32_t tag, int32_t other, int apart) {
+    const double factor = factors_by_bonds_apart[apart - 1];
+    if (factor == 1) return;
+    if (partners.empty() || partners.back().first != tag) scaled = 0;
+    partners.push_back({tag, {other, list_for(factor)}});
+    if (factor != 0) longest_scaled_list = std::max(longest_scaled_list, ++scaled);
+  });
 }
 
 }  // namespace mote

@@ -4,6 +4,7 @@ target_sources(mote_sim PRIVATE
   chain_size.cpp
   column_units.cpp
   correlation_table.cpp
+  density.cpp
   density_center.cpp
   geometry.cpp
   gravity_observer.cpp

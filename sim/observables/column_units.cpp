@@ -21,6 +21,7 @@ constexpr std::array<ColumnKind, 18> kinds = {{
      {"σ/τ", "Å/ps", "Å/fs", henon, "au/yr", "km/s"}},
     {" force fx fy fz ", {"ε/σ", "eV/Å", "kcal/mol/Å", henon, "Msun au/yr²", "Msun (km/s)²/kpc"}},
     {" energy kinetic potential total conserved vdw tail gravity external virial wall bond angle many_body "
+     "dihedral improper coulomb "
      "wca mie morse buckingham yukawa soft gaussian dpd table formula ",
      {"ε", "eV", "kcal/mol", henon, "Msun au²/yr²", "Msun (km/s)²"}},
     {" temperature ", {"ε/k", "K", "K", "", "", ""}},

@@ -23,6 +23,7 @@ enum class ObservableKind {
   stress_strain,
   structure_counts,
   chain_size,
+  density,
   rdf,
   structure_factor,
   profile,
@@ -42,6 +43,7 @@ inline constexpr std::array observable_names = {"conservation",
                                                 "stress_strain",
                                                 "structure_counts",
                                                 "chain_size",
+"density",
                                                 "rdf",
                                                 "structure_factor",
                                                 "profile",
@@ -61,12 +63,13 @@ struct ObservableConfig {
   std::optional<Axis> axis;
   std::optional<double> k, k_max, area, volume;
   std::optional<int64_t> vectors;
+  std::optional<bool> molecules;
 
   /// These kinds are worked out on the host, and go on across stages.
   bool is_for_gravity() const { return kind <= ObservableKind::orbital_elements; }
   bool uses_volume() const {
     return kind == ObservableKind::pressure_tensor || kind == ObservableKind::stress_strain ||
-           kind == ObservableKind::rdf || kind == ObservableKind::profile;
+           kind == ObservableKind::density || kind == ObservableKind::rdf || kind == ObservableKind::profile;
   }
   bool is_time_correlation() const { return kind >= ObservableKind::msd; }
 };

@@ -16,6 +16,8 @@ std::unique_ptr<Probe> make_probe(const ObservableConfig& settings, Engine& engi
       return make_structure_counts(settings, engine);
     case ObservableKind::chain_size:
       return make_chain_size(settings, engine);
+    case ObservableKind::density:
+      return make_density(settings, engine);
     case ObservableKind::rdf:
       return make_rdf(settings, engine);
     case ObservableKind::structure_factor:

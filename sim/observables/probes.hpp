@@ -9,6 +9,7 @@ namespace mote {
 std::unique_ptr<Probe> make_stress_probe(const ObservableConfig& settings, Engine& engine);
 std::unique_ptr<Probe> make_structure_counts(const ObservableConfig& settings, const Engine& engine);
 std::unique_ptr<Probe> make_chain_size(const ObservableConfig& settings, const Engine& engine);
+std::unique_ptr<Probe> make_density(const ObservableConfig& settings, const Engine& engine);
 std::unique_ptr<Probe> make_rdf(const ObservableConfig& settings, const Engine& engine);
 std::unique_ptr<Probe> make_structure_factor(const ObservableConfig& settings, const Engine& engine);
 std::unique_ptr<Probe> make_profile(const ObservableConfig& settings, const Engine& engine);

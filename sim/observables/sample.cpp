@@ -22,8 +22,8 @@ Sample take_sample(Engine& engine, int64_t step, double time, const SampleRules&
         degrees > 0 ? 2 * (now.kinetic - rules.driven_kinetic) / (degrees * units.boltzmann) : 0);
   }
   if (units.thermal && box.fully_periodic()) {
-    const Virial& virial = now.forces.virial;
-    const double trace = 2 * now.kinetic + virial[0] + virial[1] + virial[2] + now.forces.tail_virial;
+    const Virial virial = now.forces.whole_virial();
+    const double trace = 2 * now.kinetic + virial[0] + virial[1] + virial[2];
     sample.columns.emplace_back("pressure", trace / (3 * box.volume()) * units.energy_density_to_pressure);
     sample.columns.emplace_back("volume", box.volume());
   }

@@ -44,12 +44,12 @@ class StressProbe final : public SeriesProbe {
     const Totals flux = engine_.device().observe_totals(
         particles.per_replica(), SumMomentumFlux{particles.view(), selection_.members(), shares.span(),
                                                  engine_.units().mv2_to_energy});
-    const ForceTotals whole = settings_.group ? ForceTotals{} : engine_.measure().front().forces;
+    const Virial whole = settings_.group ? Virial{} : engine_.measure().front().forces.whole_virial();
     const double scale =
         engine_.units().energy_density_to_pressure / observed_volume(settings_, particles.box(0));
     Virial pressure{};
     for (size_t k = 0; k < pressure.size(); ++k)
-      pressure.at(k) = (flux.at(k) + whole.virial.at(k) + (k < 3 ? whole.tail_virial / 3 : 0)) * scale;
+      pressure.at(k) = (flux.at(k) + whole.at(k)) * scale;
     return pressure;
   }
 

@@ -7,6 +7,7 @@
 #include "kernels/observe/registry.hpp"
 #include "sim/observables/correlation_table.hpp"
 #include "sim/observables/geometry.hpp"
+#include "sim/observables/molecule_means.hpp"
 #include "sim/observables/probes.hpp"
 #include "sim/observables/selection.hpp"
 
@@ -24,14 +25,21 @@ double time_since(Moment origin, const Occasion& occasion) {
   return static_cast<double>(occasion.now.step - origin.step) * clock.dt;
 }
 
+std::vector<int32_t> followed_tags(const ObservableConfig& settings, const System& system) {
+  const std::vector<int32_t> tags = members_of(system, settings.group);
+  return settings.molecules.value_or(false) ? sorted_by_molecule(system, tags) : tags;
+}
+
 class TimeCorrelation final : public Probe {
  public:
   TimeCorrelation(const ObservableConfig& settings, const Engine& engine, Correlation kind)
       : engine_(engine),
         kind_(kind),
         wave_number_(settings.k.value_or(0)),
-        selection_(engine.device(), engine.system().size(), members_of(engine.system(), settings.group)),
-        table_(kind) {}
+        selection_(engine.device(), engine.system().size(), followed_tags(settings, engine.system())),
+        table_(kind) {
+    if (settings.molecules.value_or(false)) molecules_.emplace(engine.device(), engine.system(), followed_tags(settings, engine.system()));
+  }
 
   Rows observe(const Occasion& occasion) override {
     const Schedule::Kind spacing = occasion.schedule.kind;
@@ -75,7 +83,8 @@ class TimeCorrelation final : public Probe {
     OriginHistory history;
   };
 
-  size_t frame_size() const { return 3 * static_cast<size_t>(selection_.count()); }
+  int32_t count() const { return molecules_ ? molecules_->count() : selection_.count(); }
+  size_t frame_size() const { return 3 * static_cast<size_t>(count()); }
 
   /// That of the origin with this index.
   Planes<double> frame(size_t index) {
@@ -90,7 +99,8 @@ class TimeCorrelation final : public Probe {
     const Totals sums = engine_.device().observe_totals(particles.per_replica(), WeighTracks{track});
     const Vec3d drift = sums[0] > 0 ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
     engine_.device().observe(particles.per_replica(),
-                             StoreTracks{track, selection_.members(), drift, target});
+                             StoreTracks{track, selection_.members(), drift, molecules_ ? molecules_->input() : target});
+    if (molecules_) molecules_->average_into(target);
   }
 
   void sample(const Occasion& occasion, bool is_even) {
@@ -102,10 +112,10 @@ class TimeCorrelation final : public Probe {
       Origin& origin = origins_[index];
       if (is_even && !is_kept_lag(number - origin.sample)) continue;
       Totals means = engine_.device().observe_totals(
-          selection_.count(),
+          count(),
           CompareTracks{kind_, frame(index), frame(newest), material_box(engine_), wave_number_});
-      for (double& mean : means) mean /= selection_.count();
-      table_.add(origin.history, time_since(origin.moment, occasion), means, selection_.count());
+      for (double& mean : means) mean /= count();
+      table_.add(origin.history, time_since(origin.moment, occasion), means, count());
     }
     if (is_even) drop_spent_origins(number);
   }
@@ -125,6 +135,7 @@ class TimeCorrelation final : public Probe {
   Correlation kind_;
   double wave_number_;
   Selection selection_;
+  std::optional<MoleculeMeans> molecules_;
   CorrelationTable table_;
   int64_t samples_ = 0;
   std::vector<Origin> origins_;

@@ -1,0 +1,18 @@
+// The built-in molecules, each with its masses, charges and Lennard-Jones coefficients.
+#pragma once
+
+#include "sim/builders/structure.hpp"
+
+namespace mote {
+
+/// 1 g/cm^3, in g/mol for each cubic angstrom.
+constexpr double liquid_water_density = si::avogadro * 1e-24;
+
+Structure water_molecule(WaterModel model, const Units& units);
+
+enum class Ion { sodium, potassium, chloride };
+
+/// With the coefficients that Joung & Cheatham (2008) fitted to this water.
+Structure single_ion(Ion ion, WaterModel model, const Units& units);
+
+}  // namespace mote

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "kernels/ops/clusters.hpp"
+#include "sim/forces/term_tallies.hpp"
+
+namespace mote {
+
+/// A system's constraints on a device, where each free atom is a cluster too.
+class ClusterTables {
+ public:
+  ClusterTables(const TermContext& context, const System& system)
+      : context_(context),
+        waters_(context.device, system.constraints.waters),
+        stars_(context.device, stars_and_free_atoms(system)),
+        tallies_(context) {}
+
+  /// Queues the operation that make(clusters) returns, for each shape.
+  template <class Make>
+  void apply(Gate gate, const Make& make) const {
+    apply_to(waters_, gate, make);
+    apply_to(stars_, gate, make);
+  }
+
+  void project(Gate gate, Planes<double> rates) const {
+    apply(gate, [&]<class Shape>(const Clusters<Shape>& clusters) { return ProjectRates<Shape>{clusters, rates}; });
+  }
+
+  /// These two need the accelerations, and velocities that are level with the positions.
+  void add_totals(std::span<ForceTotals> replicas) {
+    tally();
+    std::vector<ForceTotals> own(replicas.size());
+    tallies_.add_totals("", own);
+    for (size_t replica = 0; replica < own.size(); ++replica) replicas[replica].constraint_virial = own[replica].virial;
+  }
+  void add_shares(std::span<Tally<double>> shares) const {
+    tally();
+    tallies_.add_shares(shares);
+  }
+
+ private:
+  static std::vector<Star> stars_and_free_atoms(const System& system) {
+    std::vector<bool> is_held(system.size());
+    system.constraints.for_each([&](const auto& shape) {
+      for (const int32_t tag : tags_of(shape)) is_held[tag] = true;
+    });
+    std::vector<Star> stars = system.constraints.stars;
+    for (int32_t tag = 0; tag < system.size(); ++tag) {
+      if (!is_held[tag]) stars.push_back({{tag}});
+    }
+    return stars;
+  }
+
+  template <class Shape, class Make>
+  void apply_to(const Buffer<Shape>& shapes, Gate gate, const Make& make) const {
+    const Particles& particles = context_.particles;
+    if (shapes.size() == 0) return;
+    context_.device.apply_to_clusters(gate, static_cast<int32_t>(shapes.size()) * particles.replicas(),
+                                      make(Clusters<Shape>{shapes.span(), particles.index_of_tag(), particles.view()}));
+  }
+
+  void tally() const {
+    apply({}, [&]<class Shape>(const Clusters<Shape>& clusters) {
+      return TallyConstraints<Shape>{clusters, context_.units.mv2_to_energy, tallies_.wanted_by({.tallies = true})};
+    });
+  }
+
+  TermContext context_;
+  Buffer<Water> waters_;
+  Buffer<Star> stars_;
+  TermTallies<double> tallies_;
+};
+
+}  // namespace mote

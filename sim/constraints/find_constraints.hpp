@@ -1,0 +1,15 @@
+// What `constraints` and `hydrogen_mass` do to a system as it is put together. These throw KeyError.
+#pragma once
+
+#include "sim/config.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+/// Sets the masses, finds the clusters, and brings the positions and the velocities into line with them.
+void constrain_system(const Config& config, System& system);
+
+/// Takes out of the velocities what would change a fixed distance.
+void project_velocities(System& system);
+
+}  // namespace mote

@@ -1,0 +1,33 @@
+#include "sim/constraints/hydrogens.hpp"
+
+#include <algorithm>
+
+namespace mote {
+
+Hydrogens::Hydrogens(const System& system) {
+  const Links& bonds = system.topology.bonds;
+  if (bonds.size() == 0) return;
+  const auto is_light = [&](int32_t tag) { return system.mass[tag] <= heaviest_hydrogen; };
+  std::vector<int32_t> partners(system.size());
+  for (size_t bond = 0; bond < bonds.size(); ++bond) {
+    // CHARMM's water has a bond between its hydrogens.
+    if (is_light(bonds[bond][0]) && is_light(bonds[bond][1])) continue;
+    for (const int end : {0, 1}) {
+      ++partners[bonds[bond][end]];
+      if (is_light(bonds[bond][end])) all_.push_back({bonds[bond][end], bonds[bond][1 - end], bond});
+    }
+  }
+  std::erase_if(all_, [&](const Hydrogen& hydrogen) { return partners[hydrogen.tag] > 1; });
+  std::stable_sort(all_.begin(), all_.end(), [](const Hydrogen& a, const Hydrogen& b) { return a.parent < b.parent; });
+
+  for (auto first = all_.begin(); first != all_.end();) {
+    const auto last = std::find_if(first, all_.end(), [&](const Hydrogen& next) { return next.parent != first->parent; });
+    const bool is_bare = last - first == 2 && partners[first->parent] == 2 && system.mass[first[0].tag] == system.mass[first[1].tag];
+    // From light water to heavy, however its mass has been shared out.
+    const double mass = system.mass[first->parent] + 2 * system.mass[first->tag];
+    hydrides_.push_back({{first, last}, is_bare && mass > 17.5 && mass < 22.5});
+    first = last;
+  }
+}
+
+}  // namespace mote

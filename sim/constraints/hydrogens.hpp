@@ -1,0 +1,37 @@
+#pragma once
+
+#include "sim/system.hpp"
+
+namespace mote {
+
+/// In g/mol. It leaves room for repartitioned masses.
+constexpr double heaviest_hydrogen = 4.5;
+
+/// A light atom that is bonded to just one heavy one.
+struct Hydrogen {
+  int32_t tag, parent;
+  size_t bond;
+};
+
+/// One atom with all of its hydrogens.
+struct Hydride {
+  std::span<const Hydrogen> hydrogens;
+  bool is_water;
+
+  int32_t parent() const { return hydrogens.front().parent; }
+};
+
+class Hydrogens {
+ public:
+  explicit Hydrogens(const System& system);
+  Hydrogens(const Hydrogens&) = delete;
+  Hydrogens& operator=(const Hydrogens&) = delete;
+
+  const std::vector<Hydride>& hydrides() const { return hydrides_; }
+
+ private:
+  std::vector<Hydrogen> all_;
+  std::vector<Hydride> hydrides_;
+};
+
+}  // namespace mote

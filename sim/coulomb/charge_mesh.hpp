@@ -1,0 +1,93 @@
+#pragma once
+
+#include "kernels/coulomb/registry.hpp"
+#include "sim/coulomb/charges.hpp"
+
+namespace mote {
+
+/// The long-range part of an Ewald sum.
+template <class Real>
+class ChargeMesh {
+ public:
+  ChargeMesh(const TermContext& context, const Charges& charges, MeshShape shape)
+      : device_(context.device),
+        particles_(context.particles),
+        charges_(charges),
+        shape_(shape),
+        sites_(device_, particles_.count()),
+        to_edges_(device_, particles_.replicas()),
+        words_(device_, to_edges_.size() * shape.points()),
+        values_(device_, words_.size()),
+        modes_(device_, to_edges_.size() * shape.modes()),
+        sharpening_(device_, sharpening_of(shape)),
+        sums_(device_, to_edges_.size()),
+        transform_(device_.plan_transform({shape.size, particles_.replicas(),
+                                           std::is_same_v<Real, float> ? Precision::mixed : Precision::full,
+                                           values_.data(), modes_.data()})) {
+    words_.zero();
+  }
+
+  const MeshShape& shape() const { return shape_; }
+
+  /// It reads only the positions and the boxes.
+  void queue_potential(Gate gate, double alpha, bool with_virial) const {
+    // One point holds 64 of the largest charges, or in double 4096. A cell is narrower than a third of the cutoff.
+    const double words_per_charge =
+        std::ldexp(1, (std::is_same_v<Real, float> ? 24 : 50) - std::ilogb(charges_.census.largest));
+    device_.apply_to_charges(gate, particles_.count(),
+                             PlaceOnMesh<Real>{particles_.view(), charges_.by_tag.data(), shape_, sites_.data(), to_edges_.data()});
+    device_.apply_to_charges(gate, particles_.count(),
+                             SpreadCharges<Real>{sites(), static_cast<Real>(words_per_charge), words_.data()});
+    device_.apply_to_charges(gate, static_cast<int32_t>(words_.size() / 2),
+                             ReadMesh<Real>{words_.data(), values_.data(), static_cast<Real>(1 / words_per_charge)});
+    transform_->forward();
+    const SolveModes<Real> solve{shape_, to_edges_.data(), sharpening_.data(), static_cast<Real>(square(half_turn / alpha)), modes_.data()};
+    if (with_virial) {
+      device_.sum_modes(gate, shape_.modes(), solve, sums_.span());
+    } else {
+      device_.apply_to_charges(gate, static_cast<int32_t>(modes_.size()), solve);
+    }
+    transform_->backward();
+  }
+
+  void queue_forces(Gate gate, const ForceOutput<Real>& output) const {
+    device_.apply_to_charges(gate, particles_.count(),
+                             GatherPotential<Real>{sites(), values_.data(), to_edges_.data(), sums_.data(), output});
+  }
+
+ private:
+  MeshSites<Real> sites() const { return {shape_, sites_.data(), particles_.per_replica(), particles_.replicas()}; }
+
+  /// Hockney and Eastwood's least-squares choice. The shortest wave has no direction, and is left out.
+  static std::vector<Real> sharpening_of(const MeshShape& shape) {
+    constexpr int aliases = 8;
+    std::vector<Real> factors;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int32_t size = shape.size[axis];
+      factors.push_back(1);
+      for (int32_t index = 1; index < size; ++index) {
+        const double angle = half_turn * std::min(index, size - index) / size;
+        const auto power = [&](int alias) { return std::pow(std::sin(angle) / (angle + half_turn * alias), 2 * shape.order); };
+        double sum = 0;
+        for (int alias = -aliases; alias <= aliases; ++alias) sum += power(alias);
+        factors.push_back(2 * index == size ? 0 : static_cast<Real>(power(0) / square(sum)));
+      }
+    }
+    return factors;
+  }
+
+  Device& device_;
+  const Particles& particles_;
+  const Charges& charges_;
+  MeshShape shape_;
+  Buffer<MeshSite<Real>> sites_;
+  Buffer<Triangle> to_edges_;
+  Buffer<MeshWord<Real>> words_;
+  Buffer<Real> values_;
+  Buffer<Mode<Real>> modes_;
+  Buffer<Real> sharpening_;
+  Buffer<Totals> sums_;
+  std::unique_ptr<Transform> transform_;
+};
+
+}  // namespace mote

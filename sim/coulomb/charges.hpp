@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kernels/coulomb/near_charges.hpp"
+#include "sim/by_tag_table.hpp"
+#include "sim/coulomb/ewald_plan.hpp"
+#include "sim/forces/force_term.hpp"
+
+namespace mote {
+
+/// By tag, times the square root of Coulomb's constant in the medium.
+std::vector<double> scaled_charges(const CoulombConfig& config, const System& system, const Units& units);
+
+/// A system's charges on a device, and the bonded neighbours whose forces are scaled.
+struct Charges {
+  Charges(const TermContext& context, const ForcesConfig& forces, const System& system);
+
+  std::vector<double> on_host;
+  ChargeCensus census;
+  Buffer<double> by_tag;
+  ByTagTable<SpecialCharge> partners;
+};
+
+}  // namespace mote

@@ -1,0 +1,73 @@
+#include "sim/coulomb/ewald_check.hpp"
+
+#include "kernels/physics/random.hpp"
+
+namespace mote {
+namespace {
+
+/// One from each of equal runs of the charged tags, since an even stride could pick the same atom of every molecule.
+std::vector<int32_t> sample_of_charges(std::span<const double> charges) {
+  constexpr size_t most = 512;
+  std::vector<int32_t> charged;
+  for (int32_t tag = 0; tag < std::ssize(charges); ++tag) {
+    if (charges[tag] != 0) charged.push_back(tag);
+  }
+  std::vector<int32_t> sample(std::min(most, charged.size()));
+  for (size_t k = 0; k < sample.size(); ++k) {
+    const size_t first = k * charged.size() / sample.size();
+    const size_t length = (k + 1) * charged.size() / sample.size() - first;
+    sample[k] = charged[first + random_words(0, RandomPurpose::molecules, k, 0)[0] % length];
+  }
+  return sample;
+}
+
+}  // namespace
+
+EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges)
+    : context_(context),
+      charges_(charges),
+      sample_(context.device, sample_of_charges(charges.on_host)),
+      accelerations_(context.device, size_t{3} * context.particles.count()),
+      picked_(context.device, sample_.size()),
+      shares_(context.device, sample_.size() * SampleEwald::shares) {}
+
+ParticleView EwaldCheck::scratch() const {
+  ParticleView view = context_.particles.view();
+  view.acceleration = {accelerations_.data(), accelerations_.size() / 3};
+  return view;
+}
+
+std::vector<Vec3d> EwaldCheck::forces_in_scratch() const {
+  context_.device.apply_to_charges({}, sample_size(),
+                                   PickForces{scratch(), sample_.span(), context_.particles.index_of_tag(), picked_.data()});
+  return picked_.download();
+}
+
+void EwaldCheck::take_reference(double error) {
+  const Box& box = context_.particles.box(0);
+  const double cutoff = 0.499 * std::min({box.perpendicular_width(0), box.perpendicular_width(1), box.perpendicular_width(2)});
+  const EwaldPlan plan = plan_ewald(charges_.census, box, cutoff, error / 50, std::span(mesh_orders).last(1));
+  if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_, plan.shape);
+  mesh_->queue_potential({}, plan.alpha, false);
+  mesh_->queue_forces({}, {scratch()});
+  context_.device.apply_to_charges({}, static_cast<int32_t>(shares_.size()),
+                                   SampleEwald{scratch(), sample_.span(), context_.particles.index_of_tag(), charges_.by_tag.data(),
+                                               charges_.partners.view(), plan.alpha, cutoff, shares_.data()});
+  reference_ = forces_in_scratch();
+  const std::vector<Vec3d> shares = shares_.download();
+  for (size_t share = 0; share < shares.size(); ++share) reference_[share / SampleEwald::shares] += shares[share];
+}
+
+double EwaldCheck::error_in_scratch() const {
+  const std::vector<Vec3d> forces = forces_in_scratch();
+  double errors = 0;
+  double sizes = 0;
+  for (size_t k = 0; k < forces.size(); ++k) {
+    errors += norm2(forces[k] - reference_[k]);
+    sizes += norm2(reference_[k]);
+  }
+  const double floor = charges_.census.typical_force(context_.particles.box(0)) / 20;
+  return std::sqrt(errors / std::max(sizes, sample_size() * square(floor)));
+}
+
+}  // namespace mote

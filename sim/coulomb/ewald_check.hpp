@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sim/coulomb/charge_mesh.hpp"
+
+namespace mote {
+
+/// Measures the error of Coulomb forces in the first replica. It compares a sample of the charges with an Ewald sum
+/// in double whose cutoff is half the box, so that its own mesh does little of the work.
+class EwaldCheck {
+ public:
+  EwaldCheck(const TermContext& context, const Charges& charges);
+
+  int32_t sample_size() const { return static_cast<int32_t>(sample_.size()); }
+  /// The particles, with accelerations of their own, in which the forces to be checked should be put.
+  ParticleView scratch() const;
+  /// Works out the sample's forces to well within this error.
+  void take_reference(double error);
+  /// Relative to the root-mean-square force, or in a crystal to a twentieth of the typical one.
+  double error_in_scratch() const;
+
+ private:
+  std::vector<Vec3d> forces_in_scratch() const;
+
+  TermContext context_;
+  const Charges& charges_;
+  Buffer<int32_t> sample_;
+  Buffer<double> accelerations_;
+  Buffer<Vec3d> picked_, shares_;
+  std::optional<ChargeMesh<double>> mesh_;
+  std::vector<Vec3d> reference_;
+};
+
+}  // namespace mote

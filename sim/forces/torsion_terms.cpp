@@ -1,0 +1,132 @@
+// Dihedrals and impropers, and the pair energy that a CHARMM dihedral adds between its ends.
+#include <fmt/format.h>
+
+#include <map>
+
+#include "sim/builders/rotation.hpp"
+#include "sim/forces/link_term.hpp"
+#include "sim/forces/terms.hpp"
+#include "sim/precision.hpp"
+
+namespace mote {
+namespace {
+
+// In the order of their LinkStyles.
+enum class DihedralStyle { opls, charmm, periodic, harmonic };
+enum class ImproperStyle { harmonic, periodic, cvff };
+
+template <class Real>
+typename TorsionPotential<Real>::Wave wave_of(double k, double n, double degrees) {
+  return {static_cast<Real>(k), static_cast<Real>(n), static_cast<Real>(degrees / 180)};
+}
+
+/// k (1 + cos(n phi - d)), or if `is_signed` k (1 + d cos(n phi)), whose values come as k, d, n.
+template <class Real>
+TorsionPotential<Real> one_wave(const std::array<double, 4>& values, bool is_signed) {
+  return {1,
+          {is_signed ? wave_of<Real>(values[0], values[2], values[1] < 0 ? 180 : 0)
+                     : wave_of<Real>(values[0], values[1], values[2])}};
+}
+
+template <class Real>
+TorsionPotential<Real> dihedral_potential(size_t index, const std::array<double, 4>& values) {
+  const auto style = static_cast<DihedralStyle>(index);
+  if (style != DihedralStyle::opls) return one_wave<Real>(values, style == DihedralStyle::harmonic);
+  TorsionPotential<Real> sum{};
+  for (int n = 1; n <= 4; ++n) {
+    if (values[n - 1] != 0) sum.waves[sum.wave_count++] = wave_of<Real>(values[n - 1] / 2, n, n % 2 == 0 ? 180 : 0);
+  }
+  return sum;
+}
+
+template <class Real>
+TorsionPotential<Real> improper_potential(size_t index, const std::array<double, 4>& values) {
+  const auto style = static_cast<ImproperStyle>(index);
+  if (style != ImproperStyle::harmonic) return one_wave<Real>(values, style == ImproperStyle::cvff);
+  return {0, {}, static_cast<Real>(values[0]), static_cast<Real>(radians_of(values[1]))};
+}
+
+struct Torsions {
+  Torsions(TorsionKind kind, const ForcesConfig& forces, const System& system)
+      : is_proper(kind == TorsionKind::dihedral),
+        styles(is_proper ? dihedral_styles() : improper_styles()),
+        links(is_proper ? system.topology.dihedrals : system.topology.impropers),
+        types(resolve_links((is_proper ? forces.dihedrals : forces.impropers).value(), styles, links)) {}
+
+  bool is_proper;
+  const LinkStyles& styles;
+  const Links& links;
+  std::vector<LinkType> types;
+};
+
+}  // namespace
+
+TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, const System& system) {
+  const Torsions torsions(kind, forces, system);
+  const size_t with_sign = torsions.is_proper ? static_cast<size_t>(DihedralStyle::harmonic)
+                                              : static_cast<size_t>(ImproperStyle::cvff);
+  for (const int32_t type : torsions.links.type) {
+    const Ramp sign = torsions.types[type].values[1];
+    if (torsions.types[type].style != with_sign || (std::abs(sign.from) == 1 && !sign.changes())) continue;
+    throw KeyError(fmt::format("forces.{}s", torsions.styles.noun),
+                   fmt::format("in the style {}, d is 1 or -1, but type {} has {:g}", torsions.styles.names[with_sign],
+                               torsions.links.type_names[type], sign.from));
+  }
+  TermSummary summary{describe_links(torsions.types, torsions.styles, torsions.links)};
+  const SpecialConfig special = forces.special.value_or(SpecialConfig{});
+  if (torsions.is_proper && special.lj.z + special.coulomb.z > 0 && !end_pairs_of(forces, system).empty()) {
+    summary.warnings.emplace_back(
+        "CHARMM dihedrals add their ends' pair energy, and forces.special lets 1-4 pairs interact too, so they "
+        "count twice; make its third factors 0, or the dihedrals' weights");
+  }
+  return summary;
+}
+
+TermPointer make_torsions(const TermContext& context, TorsionKind kind, const ForcesConfig& forces,
+                          const System& system) {
+  const Torsions torsions(kind, forces, system);
+  ByTagTable<Torsion>::Entries entries;
+  for (size_t link = 0; link < torsions.links.size(); ++link) {
+    const std::span<const int32_t> tags = torsions.links[link];
+    for (const int32_t tag : tags) entries.push_back({tag, {{tags[0], tags[1], tags[2], tags[3]}, torsions.links.type[link]}});
+  }
+  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+    return std::make_unique<LinkTerm<ApplyTorsions, TorsionPotential, Torsion, Real>>(
+        context, torsions.styles.noun, torsions.types, entries,
+        torsions.is_proper ? dihedral_potential<Real> : improper_potential<Real>);
+  });
+}
+
+std::vector<EndPair> end_pairs_of(const ForcesConfig& forces, const System& system) {
+  if (!forces.dihedrals) return {};
+  const Torsions torsions(TorsionKind::dihedral, forces, system);
+  std::vector<EndPair> pairs;
+  for (size_t link = 0; link < torsions.links.size(); ++link) {
+    const LinkType& type = torsions.types[torsions.links.type[link]];
+    if (static_cast<DihedralStyle>(type.style) == DihedralStyle::charmm && type.values[3].from > 0)
+      pairs.push_back({torsions.links[link][0], torsions.links[link][3], type.values[3].from});
+  }
+  return pairs;
+}
+
+TermPointer make_end_pairs(const TermContext& context, std::span<const EndPair> pairs, const PairConfig& lennard_jones,
+                           const System& system) {
+  const PairTable table = resolve_pairs(lennard_jones, system);
+  std::map<std::pair<size_t, double>, int32_t> known;
+  std::vector<LinkType> types;
+  Links ends;
+  for (const EndPair& pair : pairs) {
+    const size_t index = table.index(system.type[pair.first], system.type[pair.last]);
+    const auto [entry, is_new] = known.try_emplace({index, pair.weight}, types.size());
+    const PairTable::Pair& cores = table.pairs[index];
+    if (is_new) types.push_back({static_cast<size_t>(BondStyle::end_pair), {0, 0, pair.weight * cores.epsilon14, cores.sigma14}});
+    ends.type.push_back(entry->second);
+    ends.members.insert(ends.members.end(), {pair.first, pair.last});
+  }
+  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+    return std::make_unique<LinkTerm<ApplyBonds, BondPotential, BondEnd, Real>>(context, "vdw", types, ends_of(ends),
+                                                                                bond_potential<Real>);
+  });
+}
+
+}  // namespace mote

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/observe/registry.hpp"
+#include "sim/observables/selection.hpp"
+
+namespace mote {
+
+/// Puts the tags of each molecule side by side.
+inline std::vector<int32_t> sorted_by_molecule(const System& system, std::vector<int32_t> tags) {
+  std::stable_sort(tags.begin(), tags.end(), [&](int32_t a, int32_t b) { return system.molecule[a] < system.molecule[b]; });
+  return tags;
+}
+
+/// Turns a vector for each particle into one for each molecule's centre of mass. A particle in none counts as one.
+class MoleculeMeans {
+ public:
+  /// The tags are sorted by molecule.
+  MoleculeMeans(Device& device, const System& system, std::span<const int32_t> tags)
+      : device_(device), first_slots_(device), weights_(device, tags.size()), of_particles_(device, 3 * tags.size()) {
+    std::vector<int32_t> first_slots = {0};
+    std::vector<double> weights(tags.size());
+    double mass = 0;
+    for (int32_t slot = 0; slot < std::ssize(tags); ++slot) {
+      const int64_t molecule = system.molecule[tags[slot]];
+      mass += system.mass[tags[slot]];
+      if (molecule != 0 && slot + 1 < std::ssize(tags) && system.molecule[tags[slot + 1]] == molecule) continue;
+      for (int32_t own = first_slots.back(); own <= slot; ++own) weights[own] = system.mass[tags[own]] / mass;
+      first_slots.push_back(slot + 1);
+      mass = 0;
+    }
+    first_slots_ = {device, first_slots};
+    weights_.upload(weights);
+  }
+
+  int32_t count() const { return static_cast<int32_t>(first_slots_.size()) - 1; }
+  Planes<double> input() const { return {of_particles_.data(), weights_.size()}; }
+  void average_into(Planes<double> target) const {
+    device_.observe(count(), AverageTracks{first_slots_.data(), weights_.data(), input(), target});
+  }
+
+ private:
+  Device& device_;
+  Buffer<int32_t> first_slots_;
+  Buffer<double> weights_, of_particles_;
+};
+
+}  // namespace mote
