@@ -238,7 +238,8 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   }
   std::optional<double> ns_per_day;
   if (const StageReport& timed = loop.reports().back(); deck.units().is_atomic()) {
-    const double simulated = static_cast<double>(timed.steps) * deck.config().run.back().dt.value() * deck.units().si->time;
+    const double simulated =
+        static_cast<double>(timed.steps) * deck.config().run.back().dt.value() * deck.units().si->time;
     ns_per_day = simulated * 1e9 * 86400 / timed.seconds;
   }
   return {chosen.device->info().name,

@@ -13,7 +13,8 @@ ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, cons
   if (needs_double && options.precision == Precision::mixed) {
     throw InputError("--precision mixed: hermite, ias15 and whfast work only in double");
   }
-  const Precision precision = options.precision.value_or(config != nullptr && config->wants_double() ? Precision::full : Precision::mixed);
+  const Precision precision = options.precision.value_or(
+      config != nullptr && config->wants_double() ? Precision::full : Precision::mixed);
   // Below this, a CPU finishes a step before the GPU's kernels have started.
   constexpr int64_t fewest_for_gpu = 128;
   bool use_gpu = options.kind == DeviceKind::gpu;

@@ -51,11 +51,11 @@ void report_events(const Engine& engine, const StageLoop& loop, const Config& co
   }
   const std::optional<ForceAudit> audit = engine.force_audit();
   if (!audit || (quiet && audit->worst <= audit->wanted)) return;
-  fmt::print(
-      stderr,
-      "{}the force error is {:.2g}, and was at most {:.2g}, on a sample of {} particles; {:g} was asked for\n",
-      audit->worst > audit->wanted ? "warning: " : "", audit->latest, audit->worst, audit->sample,
-      audit->wanted);
+  fmt::print(stderr,
+             "{}the force error is {:.2g}, and was at most {:.2g}, on a sample of {} particles; {:g} was "
+             "asked for\n",
+             audit->worst > audit->wanted ? "warning: " : "", audit->latest, audit->worst, audit->sample,
+             audit->wanted);
 }
 
 /// Runs the stages, and leaves a summary however they end.

@@ -1,13 +1,24 @@
 #include "app/run_outputs.hpp"
 
 #include "app/messages.hpp"
+#include "io/formats/psf_writer.hpp"
 #include "io/output/live_channel.hpp"
+#include "io/output/output_checks.hpp"
 
 namespace mote {
 namespace {
 
 /// Until one has been timed: a checkpoint's size per particle over the speed of a busy file system.
 constexpr double guessed_checkpoint_seconds_per_particle = 110 / 100e6;
+
+/// Analysis tools take names, charges and bonds from a file of their own.
+void write_topology(const RunFolder& folder, const SnapshotsConfig& contents, const System& system) {
+  if (system.topology.empty() && system.charge.empty()) return;
+  const std::vector<int32_t>* tags = snapshot_group(contents, system);
+  write_text_file(folder / RunFolder::topology, [&](OutputFile& file) {
+    tags != nullptr ? write_psf(file, system.subset(*tags)) : write_psf(file, system);
+  });
+}
 
 }  // namespace
 
@@ -21,6 +32,7 @@ RunOutputs::RunOutputs(const RunContext& run, const Engine& engine, Moment first
     snapshots_.emplace(engine.device(), run.folder / RunFolder::trajectory_name(run.config),
                        RunDescription{engine.system(), run.description.units, run.description.resolved_deck},
                        *contents, checkpoint);
+    write_topology(run.folder, *contents, engine.system());
   }
   for (const std::string& name : RunFolder::table_names(run.config))
     tables_.emplace_back(run.folder / name, checkpoint != nullptr);

@@ -16,11 +16,13 @@ double distance_to_nearest_image(const Box& box, Vec3d separation) {
 
 }  // namespace
 
-std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag, std::span<const int32_t> ignored) {
+std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag,
+                                           std::span<const int32_t> ignored) {
   std::pair nearest(tag, std::numeric_limits<double>::infinity());
   for (int32_t other = 0; other < std::ssize(state.position); ++other) {
     const double distance = distance_to_nearest_image(state.box, state.position[other] - state.position[tag]);
-    if (other != tag && distance < nearest.second && std::count(ignored.begin(), ignored.end(), other) == 0) nearest = {other, distance};
+    if (other != tag && distance < nearest.second && std::count(ignored.begin(), ignored.end(), other) == 0)
+      nearest = {other, distance};
   }
   return nearest;
 }
@@ -42,12 +44,13 @@ std::string describe_blow_up(const System& system, State state, int32_t culprit,
     return fmt::format("particle {} (type {})", system.id[tag], system.type_names[system.type[tag]]);
   };
   const std::span<const int32_t> cluster = system.constraints.cluster_of(culprit);
-  const std::string cause =
-      !cluster.empty() ? fmt::format("was pushed too hard for the constraints on {} to hold", name_particles(cluster, system.id))
-      : short_range && moved_for > 0 ? "would move farther than the cutoff in one step"
-                                     : "has a force or velocity too large to represent";
-  std::string message =
-      fmt::format("blow-up at step {}: {} at ({:.6g}, {:.6g}, {:.6g}) {}", state.step, name(culprit), at.x, at.y, at.z, cause);
+  const std::string cause = !cluster.empty()
+                                ? fmt::format("was pushed too hard for the constraints on {} to hold",
+                                              name_particles(cluster, system.id))
+                            : short_range && moved_for > 0 ? "would move farther than the cutoff in one step"
+                                                           : "has a force or velocity too large to represent";
+  std::string message = fmt::format("blow-up at step {}: {} at ({:.6g}, {:.6g}, {:.6g}) {}", state.step,
+                                    name(culprit), at.x, at.y, at.z, cause);
   if (partner != culprit) {
     message += fmt::format("; its nearest partner is {}, at distance {:.6g}", name(partner), nearest);
   }

@@ -7,7 +7,8 @@
 namespace mote {
 
 /// Its tag and distance; the particle itself if it is alone.
-std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag, std::span<const int32_t> ignored = {});
+std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag,
+                                           std::span<const int32_t> ignored = {});
 
 /// Names the step, the culprit, its nearest neighbour and their distance. Particles that blew up have a NaN
 /// velocity and have not moved; the others are first taken back by `moved_for`.

@@ -81,7 +81,8 @@ struct Config {
   /// One for each part, which is empty if it is built, and then the potential files.
   std::vector<std::filesystem::path> input_files() const {
     std::vector<std::filesystem::path> paths;
-    for (const PartConfig& part : system) paths.push_back((part.molecules ? part.molecules->file : part.file).value_or(""));
+    for (const PartConfig& part : system)
+      paths.push_back((part.molecules ? part.molecules->file : part.file).value_or(""));
     Config copy{.forces = forces, .run = run};
     for (const std::filesystem::path* path : copy.potential_files()) paths.push_back(*path);
     return paths;
@@ -93,9 +94,12 @@ struct Config {
   }
 
   bool wants_double() const {
-    const auto wants = [](const ForcesConfig& terms) { return terms.coulomb && terms.coulomb->wants_double(); };
+    const auto wants = [](const ForcesConfig& terms) {
+      return terms.coulomb && terms.coulomb->wants_double();
+    };
     return is_high_accuracy() || wants(forces) ||
-           std::any_of(run.begin(), run.end(), [&](const StageConfig& stage) { return wants(forces_of(stage)); });
+           std::any_of(run.begin(), run.end(),
+                       [&](const StageConfig& stage) { return wants(forces_of(stage)); });
   }
   bool merges() const {
     return std::any_of(run.begin(), run.end(),

@@ -30,7 +30,8 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
       motion_(device, replicas.size()) {
   set_forces(forces, {});
   if (!system().constraints.empty())
-    clusters_ = std::make_unique<ClusterTables>(TermContext{device_, *particles_, units_, precision_}, system());
+    clusters_ =
+        std::make_unique<ClusterTables>(TermContext{device_, *particles_, units_, precision_}, system());
 }
 
 Engine::~Engine() = default;

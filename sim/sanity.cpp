@@ -166,9 +166,10 @@ void warn_of_flexible_hydrogens(const Config& config, const System& system, cons
     const StageConfig& stage = config.run[index];
     const double femtoseconds = stage.dt.value_or(0) * units_of(config.units).si->time / 1e-15;
     if (stage.minimize || femtoseconds <= 1.01 * std::sqrt(lightest)) continue;
-    warnings.push_back(fmt::format("run.{}.dt: {} bonds to hydrogen are flexible, and vibrate too fast for a step of {:g} fs; add "
-                                   "constraints: {{bonds: hydrogen}}, or take {:.2g} fs at most",
-                                   index, flexible, femtoseconds, std::sqrt(lightest)));
+    warnings.push_back(fmt::format(
+        "run.{}.dt: {} bonds to hydrogen are flexible, and vibrate too fast for a step of {:g} fs; add "
+        "constraints: {{bonds: hydrogen}}, or take {:.2g} fs at most",
+        index, flexible, femtoseconds, std::sqrt(lightest)));
   }
 }
 

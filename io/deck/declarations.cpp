@@ -36,8 +36,14 @@ static void declare(Section& s, TypeConfig& c) {
 static void declare(Section& s, ConstraintsConfig& c) {
   s.key("water", c.water, "Keeps every water molecule rigid, by SETTLE.");
   s.key("bonds", c.bonds, "Which other bonds keep their lengths, by SHAKE and RATTLE.");
-  s.key("oh", c.oh, "The length of water's bonds.").in(dim::length).positive().otherwise("their r0, or else as they are");
-  s.key("hoh", c.hoh, "The angle between them, in degrees.").at_least(10).at_most(170).otherwise("its theta0, or else as it is");
+  s.key("oh", c.oh, "The length of water's bonds.")
+      .in(dim::length)
+      .positive()
+      .otherwise("their r0, or else as they are");
+  s.key("hoh", c.hoh, "The angle between them, in degrees.")
+      .at_least(10)
+      .at_most(170)
+      .otherwise("its theta0, or else as it is");
 }
 
 static void declare(Section& s, Config& c) {
@@ -49,8 +55,10 @@ static void declare(Section& s, Config& c) {
       .required();
   s.key("groups", c.groups, "Named selections, made once at the start.");
   s.key("forces", c.forces, "The terms, which add up.").required();
-  s.key("constraints", c.constraints, "Distances that never change.").otherwise("none, but built-in water is rigid");
-  s.key("hydrogen_mass", c.hydrogen_mass, "Each bonded hydrogen takes mass from its atom to weigh this much. Rigid water is left alone.")
+  s.key("constraints", c.constraints, "Distances that never change.")
+      .otherwise("none, but built-in water is rigid");
+  s.key("hydrogen_mass", c.hydrogen_mass,
+        "Each bonded hydrogen takes mass from its atom to weigh this much. Rigid water is left alone.")
       .in(dim::mass)
       .positive()
       .at_most(heaviest_hydrogen)

@@ -94,21 +94,32 @@ void declare_links(Section& s, std::optional<LinksConfig>& term, const char* hel
 }  // namespace
 
 static void declare(Section& s, SpecialConfig& c) {
-  s.key("lj", c.lj, "Factors on every pair term, for particles one, two and three bonds apart.").at_least(0).at_most(1);
+  s.key("lj", c.lj, "Factors on every pair term, for particles one, two and three bonds apart.")
+      .at_least(0)
+      .at_most(1);
   s.key("coulomb", c.coulomb, "The same for Coulomb's law.").at_least(0).at_most(1);
 }
 
 static void declare(Section& s, CoulombConfig& c) {
   s.key("method", c.method, "pme is smooth particle-mesh Ewald. direct sums every pair of an open system.");
-  s.key("cutoff", c.cutoff, "Of the pairs that are summed one by one. direct has none.").in(dim::length).positive().otherwise("lj's");
+  s.key("cutoff", c.cutoff, "Of the pairs that are summed one by one. direct has none.")
+      .in(dim::length)
+      .positive()
+      .otherwise("lj's");
   s.key("accuracy", c.accuracy,
-        "For pme: the relative RMS error of the Coulomb forces, which the run measures. Below 1e-5, the default "
+        "For pme: the relative RMS error of the Coulomb forces, which the run measures. Below 1e-5, the "
+        "default "
         "precision is double.")
       .at_least(1e-9)
       .at_most(1e-2)
       .otherwise("1e-4");
-  s.key("epsilon_rf", c.epsilon_rf, "For reaction_field: the relative permittivity beyond the cutoff.").at_least(1).at_most(1e30).otherwise("78");
-  s.key("dielectric", c.dielectric, "The relative permittivity, which divides every Coulomb force.").at_least(1e-6).at_most(1e6);
+  s.key("epsilon_rf", c.epsilon_rf, "For reaction_field: the relative permittivity beyond the cutoff.")
+      .at_least(1)
+      .at_most(1e30)
+      .otherwise("78");
+  s.key("dielectric", c.dielectric, "The relative permittivity, which divides every Coulomb force.")
+      .at_least(1e-6)
+      .at_most(1e6);
 }
 
 static void declare(Section& s, WallConfig& c) {

@@ -74,7 +74,8 @@ void complete_observed_kind(ObservableConfig& given, const Config& config, const
   item.only_for(kind == Kind::self_scattering, "self_scattering", "k", given.k, {});
   item.add_if(kind == Kind::self_scattering && !given.k, "",
               "self_scattering needs k, a wave number such as that of the structure factor's peak");
-  item.only_for(given.is_time_correlation(), "msd, self_scattering and velocity_autocorrelation", "molecules", given.molecules, {});
+  item.only_for(given.is_time_correlation(), "msd, self_scattering and velocity_autocorrelation", "molecules",
+                given.molecules, {});
   const char* const with_volume = "pressure_tensor, stress_strain, density, rdf and profile";
   item.only_for(given.uses_volume(), with_volume, "area", given.area, {});
   item.only_for(given.uses_volume(), with_volume, "volume", given.volume, {});

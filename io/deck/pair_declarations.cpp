@@ -30,7 +30,10 @@ Section pair_entry_section(PairStyle style, const std::vector<PairParameter>& pa
   s.key("types", c.types, "Two types, by number or name.").required();
   declare_pair_values(s, parameters, c.values, "the term's");
   if (style == PairStyle::lj) {
-    s.key("epsilon14", c.epsilon14, "For the ends of CHARMM dihedrals.").in(dim::energy).at_least(0).otherwise("epsilon");
+    s.key("epsilon14", c.epsilon14, "For the ends of CHARMM dihedrals.")
+        .in(dim::energy)
+        .at_least(0)
+        .otherwise("epsilon");
     s.key("sigma14", c.sigma14, "Likewise.").in(dim::length).at_least(0).otherwise("sigma");
   }
   if (style == PairStyle::table)

@@ -157,20 +157,32 @@ static void declare(Section& s, IonsConfig& c) {
 }
 
 static void declare(Section& s, MoleculesConfig& c) {
-  s.key("model", c.model, "Rigid water, of the types OW and HW, with its charges and Lennard-Jones coefficients.");
+  s.key("model", c.model,
+        "Rigid water, of the types OW and HW, with its charges and Lennard-Jones coefficients.");
   s.key("file", c.file, "In place of model: a file that holds one molecule.");
   s.exactly_one_of({"model", "file"});
-  s.key("count", c.count, "The number of molecules, of which ions replace some.").at_least(1).at_most(max_particles).otherwise("as many as the density gives");
+  s.key("count", c.count, "The number of molecules, of which ions replace some.")
+      .at_least(1)
+      .at_most(max_particles)
+      .otherwise("as many as the density gives");
   s.key("density", c.density, "The number density of molecules, or a mass density with its unit.")
       .in(dim::number_density)
       .positive()
       .otherwise("1 g/cm^3 for water, if it is needed");
-  s.key("box", c.box, "The lengths of the box.").in(dim::length).positive().otherwise("a cube, or the solute's box");
-  s.key("around", c.around, "The names of earlier parts, which stay where they are while the molecules fill the rest.");
-  s.key("padding", c.padding, "In place of box: a cube that leaves at least this much on each side of the solute.").in(dim::length).positive();
+  s.key("box", c.box, "The lengths of the box.")
+      .in(dim::length)
+      .positive()
+      .otherwise("a cube, or the solute's box");
+  s.key("around", c.around,
+        "The names of earlier parts, which stay where they are while the molecules fill the rest.");
+  s.key("padding", c.padding,
+        "In place of box: a cube that leaves at least this much on each side of the solute.")
+      .in(dim::length)
+      .positive();
   s.key("ions", c.ions, "Ions that each take the place of one molecule.");
   s.key("salt", c.salt, "Sodium chloride, in moles for each litre of solvent.").at_least(0).at_most(10);
-  s.key("neutralize", c.neutralize, "Adds the sodium or chloride that cancels the charge of this part and its solutes.");
+  s.key("neutralize", c.neutralize,
+        "Adds the sodium or chloride that cancels the charge of this part and its solutes.");
 }
 
 static void declare(Section& s, MassFunctionConfig& c) {
@@ -327,7 +339,8 @@ static void declare(Section& s, OrbitConfig& c) {
 }
 
 static void declare(Section& s, VelocitiesConfig& c) {
-  s.key("temperature", c.temperature, "Met exactly, with no net momentum, for 3N - 3 degrees of freedom less any constraints.")
+  s.key("temperature", c.temperature,
+        "Met exactly, with no net momentum, for 3N - 3 degrees of freedom less any constraints.")
       .in(dim::temperature)
       .at_least(0)
       .required();
@@ -393,8 +406,8 @@ void declare(Section& s, PartConfig& c) {
   s.key("rotate", c.rotate, "Turns positions and velocities, in order, before `velocity` is added.");
   s.key("tracers", c.tracers, "Makes the bodies massless, once their velocities are drawn.");
   s.key("orbit", c.orbit, "In place of position and velocity: puts it and another part on a two-body orbit.");
-  s.exactly_one_of(
-      {"lattice", "random", "polymers", "molecules", "plummer", "king", "hernquist", "nfw", "galaxy", "bodies", "file"});
+  s.exactly_one_of({"lattice", "random", "polymers", "molecules", "plummer", "king", "hernquist", "nfw",
+                    "galaxy", "bodies", "file"});
 }
 
 void declare(Section& s, GroupConfig& c) {

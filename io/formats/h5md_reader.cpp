@@ -120,6 +120,11 @@ Structure read_frame(const std::filesystem::path& path, int64_t wanted) {
   part.label = h5::read_dataset<int32_t>(h5::open(group, "species"));
   for (int32_t& number : part.label) number = std::max(number, 0) - 1;
   const size_t count = part.id.size();
+  if (h5::exists(group, "charge")) part.charge = h5::read_dataset<double>(h5::open(group, "charge"));
+  if (h5::exists(group, "molecule")) part.molecule = h5::read_dataset<int64_t>(h5::open(group, "molecule"));
+  for (const size_t size : {part.charge.size(), part.molecule.size()}) {
+    if (size != 0 && size != count) throw h5::Error("its charges or molecules are not as Mote writes them");
+  }
   part.position = read_vectors<double>(group, "position", frame, count);
   part.velocity = read_vectors<double>(group, "velocity", frame, count);
   if (part.box) part.image = read_vectors<int32_t>(group, "image", frame, count);

@@ -10,14 +10,16 @@ namespace mote {
 namespace {
 
 std::string as_one_word(std::string name) {
-  std::replace_if(name.begin(), name.end(), [](unsigned char letter) { return letter <= ' '; }, '_');
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char letter) { return letter <= ' '; }, '_');
   return name;
 }
 
 void write_psf_links(OutputFile& file, const Links& links, const char* heading, size_t numbers_per_line) {
   file.write(fmt::format("\n{:10} !{}\n", links.size(), heading));
   for (size_t k = 1; k <= links.members.size(); ++k)
-    file.write(fmt::format(" {:9}{}", links.members[k - 1] + 1, k % numbers_per_line == 0 || k == links.members.size() ? "\n" : ""));
+    file.write(fmt::format(" {:9}{}", links.members[k - 1] + 1,
+                           k % numbers_per_line == 0 || k == links.members.size() ? "\n" : ""));
 }
 
 }  // namespace
@@ -32,13 +34,15 @@ void write_psf(OutputFile& file, const System& system) {
   std::map<int64_t, int64_t> sizes;
   for (const int64_t molecule : system.molecule) ++sizes[molecule];
 
-  file.write(fmt::format("PSF EXT NAMD\n\n{:10} !NTITLE\n REMARKS written by Mote\n\n{:10} !NATOM\n", 1, system.size()));
+  file.write(fmt::format("PSF EXT NAMD\n\n{:10} !NTITLE\n REMARKS written by Mote\n\n{:10} !NATOM\n", 1,
+                         system.size()));
   for (int32_t tag = 0; tag < system.size(); ++tag) {
     const std::string name = as_one_word(system.type_names[system.type[tag]]);
     const int64_t molecule = system.molecule.empty() ? 0 : system.molecule[tag];
     const std::string residue = is_water[tag] ? "SOL" : molecule != 0 && sizes[molecule] == 1 ? name : "MOL";
-    file.write(fmt::format("{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14.9f} {:14.8g} {:11}\n", tag + 1, "SYS", molecule, residue, name, name,
-                           system.charge.empty() ? 0 : system.charge[tag], system.mass[tag], 0));
+    file.write(fmt::format("{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14.9f} {:14.8g} {:11}\n", tag + 1, "SYS",
+                           molecule, residue, name, name, system.charge.empty() ? 0 : system.charge[tag],
+                           system.mass[tag], 0));
   }
   write_psf_links(file, system.topology.bonds, "NBOND: bonds", 8);
   write_psf_links(file, system.topology.angles, "NTHETA: angles", 9);

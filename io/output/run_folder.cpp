@@ -26,9 +26,11 @@ namespace {
 namespace fs = std::filesystem;
 
 // The summary vouches for the rest and a checkpoint for the log and trajectory, so each goes before them.
-constexpr std::array fixed_names = {
-    RunFolder::summary, RunFolder::previous_checkpoint, RunFolder::checkpoint, RunFolder::damaged_checkpoint,
-    RunFolder::log,     RunFolder::trajectory,          RunFolder::topology, RunFolder::report, RunFolder::resolved_deck};
+constexpr std::array fixed_names = {RunFolder::summary,      RunFolder::previous_checkpoint,
+                                    RunFolder::checkpoint,   RunFolder::damaged_checkpoint,
+                                    RunFolder::log,          RunFolder::trajectory,
+                                    RunFolder::topology,     RunFolder::report,
+                                    RunFolder::resolved_deck};
 
 }  // namespace
 

@@ -13,6 +13,14 @@
 #define MOTE_HOST_DEVICE inline
 #endif
 
+/// Before a loop in code that one thread runs once, where fetching the instructions takes longer than running
+/// them.
+#ifdef __CUDA_ARCH__
+#define MOTE_ROLLED _Pragma("unroll 1")
+#else
+#define MOTE_ROLLED
+#endif
+
 /// Before a loop of fixed length, whose arrays can then live in registers.
 #if defined(__CUDA_ARCH__)
 #define MOTE_UNROLL _Pragma("unroll")
@@ -90,6 +98,13 @@ MOTE_HOST_DEVICE int leading_zeros(uint64_t bits) {
 template <class T>
 MOTE_HOST_DEVICE T square(T x) {
   return x * x;
+}
+
+/// For the factors of one step, whose exponents are nearly always small.
+MOTE_HOST_DEVICE double exp_of_small(double x) {
+  if (!(std::abs(x) < 0x1p-7)) return std::exp(x);
+  const double high = std::fma(std::fma(x, 1.0 / 720, 1.0 / 120), x, 1.0 / 24);
+  return std::fma(std::fma(std::fma(std::fma(high, x, 1.0 / 6), x, 0.5), x, 1.0), x, 1.0);
 }
 
 /// Kahan's summation: `lost` is what rounding has left out of `sum` so far.

@@ -34,7 +34,8 @@ struct Triangle {
   }
 
   MOTE_HOST_DEVICE Vec3d transposed_times(Vec3d v) const {
-    return {diagonal.x * v.x, std::fma(above.x, v.x, diagonal.y * v.y), dot({above.y, above.z, diagonal.z}, v)};
+    return {diagonal.x * v.x, std::fma(above.x, v.x, diagonal.y * v.y),
+            dot({above.y, above.z, diagonal.z}, v)};
   }
 
   MOTE_HOST_DEVICE double trace() const { return diagonal.x + diagonal.y + diagonal.z; }
@@ -50,11 +51,8 @@ struct Triangle {
 
   /// By its series, since one step's strain is small. Halving first makes that so for any.
   MOTE_HOST_DEVICE Triangle exponential() const {
-    if (above == Vec3d{}) {
-      const double x = std::exp(diagonal.x);
-      const double y = diagonal.y == diagonal.x ? x : std::exp(diagonal.y);
-      return {{x, y, diagonal.z == diagonal.y ? y : std::exp(diagonal.z)}, {}};
-    }
+    if (above == Vec3d{})
+      return {{exp_of_small(diagonal.x), exp_of_small(diagonal.y), exp_of_small(diagonal.z)}, {}};
     Triangle small = *this;
     int halvings = 0;
     for (; halvings < 40 && small.dot_with(small) > 1e-6; ++halvings) small = small * 0.5;

@@ -1,5 +1,5 @@
-// Lennard-Jones and the short-range part of Coulomb's law in one sweep. A site's type word is then its charge as
-// an integer, whose lowest bits are given over to the type, so the sweep stages no more than any other.
+// Lennard-Jones and the short-range part of Coulomb's law in one sweep. A site's type word is then its charge
+// as an integer, whose lowest bits are given over to the type, so the sweep stages no more than any other.
 #pragma once
 
 #include "kernels/ops/pair_pass.hpp"
@@ -29,7 +29,7 @@ struct ChargedPass : ForcePass<Real> {
   static constexpr bool is_always_mixture = true;
 
   Screening<Real> screening;
-  Real charge_unit2 = 0;  ///< Turns the product of two type words into an energy times a length.
+  Real charge_unit2 = 0;              ///< Turns the product of two type words into an energy times a length.
   const Core<Real>* cores = nullptr;  ///< (type_mask + 1) squared
   int32_t type_mask = 0;
   Real core_cutoff2 = 0, switch2 = 0, per_switch_width = 0;
@@ -41,8 +41,8 @@ struct ChargedPass : ForcePass<Real> {
   }
 
   /// The two ends of a pair get the same bits, since the unit is a power of two.
-  MOTE_HOST_DEVICE ChargedPair<Real> pair(const Site<Real>& own, const Site<Real>& other, Core<Real> core, Real r2,
-                                          bool listed) const {
+  MOTE_HOST_DEVICE ChargedPair<Real> pair(const Site<Real>& own, const Site<Real>& other, Core<Real> core,
+                                          Real r2, bool listed) const {
     const Real inverse = reciprocal_sqrt(r2);
     const Real inverse2 = inverse * inverse;
     const Real inverse6 = inverse2 * inverse2 * inverse2;
@@ -59,9 +59,10 @@ struct ChargedPass : ForcePass<Real> {
     const Real product = static_cast<Real>(own.type) * charge_unit2 * static_cast<Real>(other.type);
     const PairResult<Real> screened = screening(r2);
     push = has_core ? push : 0;
-    return {{has_charge ? product * (inverse - screened.energy) : 0,
-             has_charge ? std::fma(product, std::fma(inverse, inverse2, -screened.force_over_r), push) : push},
-            has_core ? vdw : 0};
+    return {
+        {has_charge ? product * (inverse - screened.energy) : 0,
+         has_charge ? std::fma(product, std::fma(inverse, inverse2, -screened.force_over_r), push) : push},
+        has_core ? vdw : 0};
   }
 
   template <bool Mixture, bool Tallied>
@@ -75,7 +76,8 @@ struct ChargedPass : ForcePass<Real> {
   template <bool Tallied>
   MOTE_HOST_DEVICE void deliver(int32_t i, int32_t replica, const Sum& sum, Real unit) const {
     if (Tallied && !vdw_tallies.empty())
-      vdw_tallies[i] = {(this->output.adds_tallies ? vdw_tallies[i].energy : 0) + sum.vdw * this->output.weight / 2};
+      vdw_tallies[i] = {(this->output.adds_tallies ? vdw_tallies[i].energy : 0) +
+                        sum.vdw * this->output.weight / 2};
     ForcePass<Real>::template deliver<Tallied>(i, replica, sum, unit);
   }
 };

@@ -1,6 +1,6 @@
-// Smooth particle-mesh Ewald (Essmann et al. 1995): spread the charges, transform, multiply each mode, transform
-// back and gather. Charges add up as integers, so the order of arrival cannot change a bit. Each replica has a
-// mesh, in which x runs fastest.
+// Smooth particle-mesh Ewald (Essmann et al. 1995): spread the charges, transform, multiply each mode,
+// transform back and gather. Charges add up as integers, so the order of arrival cannot change a bit. Each
+// replica has a mesh, in which x runs fastest.
 #pragma once
 
 #include "kernels/core/triangle.hpp"
@@ -77,7 +77,9 @@ struct MeshSites {
   int32_t per_replica, replicas;
 
   MOTE_HOST_DEVICE int32_t replica_of(int32_t i) const { return replicas == 1 ? 0 : i / per_replica; }
-  MOTE_HOST_DEVICE size_t mesh_of(int32_t i) const { return static_cast<size_t>(replica_of(i)) * shape.points(); }
+  MOTE_HOST_DEVICE size_t mesh_of(int32_t i) const {
+    return static_cast<size_t>(replica_of(i)) * shape.points();
+  }
 
   /// An array cannot stay in registers if it is indexed by a variable.
   template <size_t Order>
@@ -152,8 +154,8 @@ struct alignas(2 * sizeof(Real)) Mode {
   Real real, imaginary;
 };
 
-/// Turns a mode of the charge into that of the potential, and returns its energy and virial. The mode of no wave
-/// number holds the net charge, and takes the uniform background that cancels it.
+/// Turns a mode of the charge into that of the potential, and returns its energy and virial. The mode of no
+/// wave number holds the net charge, and takes the uniform background that cancels it.
 template <class Real>
 struct SolveModes {
   using Rule = Summed;
@@ -169,7 +171,8 @@ struct SolveModes {
     const int32_t plane = row / size.y;
     const int32_t replica = plane / size.z;
     const Vec3i at{index - row * (size.x / 2 + 1), row - plane * size.y, plane - replica * size.z};
-    const Vec3i turns{at.x, 2 * at.y > size.y ? at.y - size.y : at.y, 2 * at.z > size.z ? at.z - size.z : at.z};
+    const Vec3i turns{at.x, 2 * at.y > size.y ? at.y - size.y : at.y,
+                      2 * at.z > size.z ? at.z - size.z : at.z};
     const Vec3<Real> m = to_edges[replica].transposed_times(turns.as<double>()).template as<Real>();
     const auto scale = static_cast<Real>(to_edges[replica].determinant() * (1 / half_turn));
     const Real m2 = norm2(m);
@@ -242,9 +245,11 @@ struct GatherPotential : MeshSites<Real> {
       tally.diagonal = (Vec3d{sums[1], sums[2], sums[3]} * share).as<Real>();
       tally.off_diagonal = (Vec3d{sums[4], sums[5], sums[6]} * share).as<Real>();
     }
-    output.store(
-        i, to_edges[replica].transposed_times({slope.x * size.x, slope.y * size.y, slope.z * size.z}).template as<Real>(),
-        tally);
+    output.store(i,
+                 to_edges[replica]
+                     .transposed_times({slope.x * size.x, slope.y * size.y, slope.z * size.z})
+                     .template as<Real>(),
+                 tally);
   }
 };
 

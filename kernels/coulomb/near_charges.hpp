@@ -109,13 +109,15 @@ struct SampleEwald {
     Vec3d field;
     for (int32_t j = element % shares; j < particles.per_replica; j += shares) {
       const Vec3d edges = to_edges * (own - particles.position.load(j));
-      const Vec3d d = box.along_edges(edges - Vec3d{std::rint(edges.x), std::rint(edges.y), std::rint(edges.z)});
+      const Vec3d d =
+          box.along_edges(edges - Vec3d{std::rint(edges.x), std::rint(edges.y), std::rint(edges.z)});
       if (j == i || norm2(d) >= cutoff * cutoff) continue;
       const double x = alpha * norm(d);
       const double left = std::erfc(x) + 2 / std::sqrt(half_turn) * x * std::exp(-x * x);
       field += d * (charge_of_tag[particles.tag[j]] * left / (norm2(d) * norm(d)));
     }
-    for (const SpecialCharge partner : partners.of(tag).first(element % shares == 0 ? partners.of(tag).size() : 0)) {
+    for (const SpecialCharge partner :
+         partners.of(tag).first(element % shares == 0 ? partners.of(tag).size() : 0)) {
       const Vec3d d = box.shortest(own - particles.position.load(index_of_tag[partner.tag]));
       field += d * (charge_of_tag[partner.tag] * (partner.factor - 1) / (norm2(d) * norm(d)));
     }

@@ -28,7 +28,10 @@ class LaneSums {
   }
 
   PairSum<Real> total() const {
-    return {force_.sum(), {lane_sum(energy_), diagonal_.sum(), off_diagonal_.sum()}};
+    const Vec3<Real> diagonal = diagonal_.sum();
+    return {force_.sum(),
+            {lane_sum(energy_), diagonal, off_diagonal_.sum()},
+            diagonal.x + diagonal.y + diagonal.z};
   }
 
  private:

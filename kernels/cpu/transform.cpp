@@ -1,5 +1,6 @@
-// FFTW's own threads would make the result depend on their number, and a measured plan on the clock. So each plane
-// is transformed by itself, then each pair of rows along z. An even mesh keeps all of them aligned alike.
+// FFTW's own threads would make the result depend on their number, and a measured plan on the clock. So each
+// plane is transformed by itself, then each pair of rows along z. An even mesh keeps all of them aligned
+// alike.
 #include <fftw3.h>
 
 #include <mutex>
@@ -76,13 +77,15 @@ class FftwTransform final : public Transform {
   }
 
   void forward() override {
-    for_each_plane([&](Real* values, Complex* modes) { Library::forward(planes_forward_.get(), values, modes); });
+    for_each_plane(
+        [&](Real* values, Complex* modes) { Library::forward(planes_forward_.get(), values, modes); });
     run_lines(lines_forward_);
   }
 
   void backward() override {
     run_lines(lines_backward_);
-    for_each_plane([&](Real* values, Complex* modes) { Library::backward(planes_backward_.get(), modes, values); });
+    for_each_plane(
+        [&](Real* values, Complex* modes) { Library::backward(planes_backward_.get(), modes, values); });
   }
 
  private:

@@ -27,7 +27,8 @@ __global__ void __launch_bounds__(mesh_threads)
   const int32_t i = blockIdx.x * lane.per_block + lane.in_block;
   if (!lane.is_used() || i >= count || gate.closed()) return;
   op.template spread<Order, 1>(
-      i, lane.column, [](int32_t) { return true; }, [](auto& word, auto amount) { atomic_add(word, amount); });
+      i, lane.column, [](int32_t) { return true; },
+      [](auto& word, auto amount) { atomic_add(word, amount); });
 }
 
 /// The readings meet in shared memory, so that the lanes which deliver them are side by side.
@@ -69,14 +70,16 @@ void launch_charge_op(const Queue& queue, Gate gate, int32_t count, const Op& op
 template <class Real>
 void launch_charge_op(const Queue& queue, Gate gate, int32_t count, const SpreadCharges<Real>& op) {
   with_order(op.shape.order, [&]<int Order>(std::integral_constant<int, Order>) {
-    launch(queue, "spreading charges", spread_charges<Order, Real>, shape_for_columns<Order>(count), gate, count, op);
+    launch(queue, "spreading charges", spread_charges<Order, Real>, shape_for_columns<Order>(count), gate,
+           count, op);
   });
 }
 
 template <class Real>
 void launch_charge_op(const Queue& queue, Gate gate, int32_t count, const GatherPotential<Real>& op) {
   with_order(op.shape.order, [&]<int Order>(std::integral_constant<int, Order>) {
-    launch(queue, "reading the mesh", gather_potential<Order, Real>, shape_for_columns<Order>(count), gate, count, op);
+    launch(queue, "reading the mesh", gather_potential<Order, Real>, shape_for_columns<Order>(count), gate,
+           count, op);
   });
 }
 

@@ -34,7 +34,8 @@ class Graph final : public Recording {
  public:
   Graph(cudaGraph_t graph, cudaStream_t stream) : stream_(stream) {
     cudaGraphExec_t executable = nullptr;
-    check(cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagUseNodePriority), "preparing a graph");
+    check(cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagUseNodePriority),
+          "preparing a graph");
     executable_.reset(executable);
   }
   void replay() override { check(cudaGraphLaunch(executable_.get(), stream_), "launching a graph"); }

@@ -14,9 +14,13 @@ LaunchShape shape_for(const Pass& pass) {
 template <class Pass>
 void launch_sweep(const Queue& queue, Gate gate, const Pass& pass) {
   with_loop_for(pass, [&](auto entry, auto mixture, auto tallied) {
-    launch(queue, "computing pair forces",
-           sweep_tile<Pass, decltype(entry), decltype(mixture)::value, decltype(tallied)::value>,
-           shape_for(pass), gate, pass);
+    using Entry = decltype(entry);
+    constexpr bool is_mixture = decltype(mixture)::value;
+    auto* kernel = sweep_tile<Pass, Entry, is_mixture, decltype(tallied)::value>;
+    if constexpr (decltype(tallied)::value && !is_wide<Entry> && std::is_same_v<typename Pass::Real, float>) {
+      if (pass.output.wants_only_trace()) kernel = sweep_tile<Pass, Entry, is_mixture, true, true>;
+    }
+    launch(queue, "computing pair forces", kernel, shape_for(pass), gate, pass);
   });
 }
 

@@ -20,7 +20,9 @@ static __global__ void __launch_bounds__(reduce_threads)
   const int32_t segment_start = blockIdx.x / shares * length;
   const int32_t begin = blockIdx.x % shares * share;
   Totals totals = empty_totals<Rule>();
-  for (int32_t i = begin + threadIdx.x; i < min(length, begin + share); i += reduce_threads) {
+  const int32_t end = min(length, begin + share);
+#pragma unroll 4
+  for (int32_t i = begin + threadIdx.x; i < end; i += reduce_threads) {
     totals = combined<Rule>(totals, op(segment_start + i));
   }
   for (int distance = warp_size / 2; distance > 0; distance /= 2) {

@@ -66,7 +66,7 @@ __device__ __forceinline__ void prefetch_state(const OpenStep<Real>& step, int32
 template <class Pass>
 constexpr int resident_blocks = std::is_same_v<typename Pass::Real, float> ? 3 : 2;
 
-template <class Pass, class Entry, bool Mixture, bool Tallied>
+template <class Pass, class Entry, bool Mixture, bool Tallied, bool OnlyTrace = false>
 __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
     sweep_tile(Gate gate, const __grid_constant__ Pass pass) {
   using Real = typename Pass::Real;
@@ -114,6 +114,13 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
       add_chunk(chunk, chunk_entries);
     }
     if (left > 0) add_chunk(ahead, left);
+    if constexpr (OnlyTrace) {
+      // What is not kept, the compiler takes out of the loop.
+      typename Pass::Sum kept{};
+      kept.force = sum.force;
+      kept.trace = sum.trace;
+      sum = kept;
+    }
     pass.template deliver<Tallied>(i, tile.replica, sum, unit);
   }
 }

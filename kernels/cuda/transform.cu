@@ -43,7 +43,8 @@ struct CufftPlan {
     int sizes[] = {job.size.z, job.size.y, job.size.x};
     size_t bytes = 0;
     check_cufft(cufft().cufftSetAutoAllocation(handle, 0));
-    check_cufft(cufft().cufftMakePlanMany(handle, 3, sizes, nullptr, 1, 0, nullptr, 1, 0, type, job.meshes, &bytes));
+    check_cufft(
+        cufft().cufftMakePlanMany(handle, 3, sizes, nullptr, 1, 0, nullptr, 1, 0, type, job.meshes, &bytes));
     return bytes;
   }
 

@@ -27,7 +27,8 @@ struct Cluster : Rigid<Shape> {
   }
 
   MOTE_HOST_DEVICE void kick_all(PerAtom& velocities, const PerAtom& accelerations, double duration) const {
-    this->for_each_atom([&](int atom) { velocities[atom] = kick(velocities[atom], accelerations[atom], duration); });
+    this->for_each_atom(
+        [&](int atom) { velocities[atom] = kick(velocities[atom], accelerations[atom], duration); });
   }
 
   /// Of the constraints' forces, in mass times velocity squared.
@@ -79,8 +80,8 @@ struct Clusters {
   }
 };
 
-/// CoupledStep, with RATTLE. Scaling every atom with the box and then restoring the distances moves each cluster's
-/// centre of mass, so a barostat samples the ensemble of rigid molecules.
+/// CoupledStep, with RATTLE. Scaling every atom with the box and then restoring the distances moves each
+/// cluster's centre of mass, so a barostat samples the ensemble of rigid molecules.
 template <class Shape, class Real>
 struct ConstrainedStep {
   using PerAtom = typename Rigid<Shape>::PerAtom;
@@ -120,7 +121,8 @@ struct ConstrainedStep {
     }
     if (!step.opens) return;
     cluster.for_each_atom([&](int atom) {
-      velocities[atom] = limited(kick(maps.opening * velocities[atom], accelerations[atom], half), step.max_speed);
+      velocities[atom] =
+          limited(kick(maps.opening * velocities[atom], accelerations[atom], half), step.max_speed);
     });
   }
 
@@ -133,8 +135,8 @@ struct ConstrainedStep {
     cluster.for_each_atom([&](int atom) {
       drifted[atom] = drift(box.enter(cluster.at[atom]), velocities[atom], plain.dt / 2);
       if (has_bath)
-        velocities[atom] =
-            limited(plain.thermalized(velocities[atom], cluster.index[atom], cluster.replica), step.max_speed);
+        velocities[atom] = limited(plain.thermalized(velocities[atom], cluster.index[atom], cluster.replica),
+                                   step.max_speed);
     });
     if (has_bath) cluster.project(velocities);
     cluster.for_each_atom(
@@ -142,8 +144,9 @@ struct ConstrainedStep {
     PerAtom restored = drifted;
     if ((!is_driven || box.moves) && !restore(cluster, restored)) return false;
     const double rate = is_driven ? 0 : 1 / plain.dt;
-    cluster.for_each_atom(
-        [&](int atom) { velocities[atom] = scale_add(rate, restored[atom] - drifted[atom], velocities[atom]); });
+    cluster.for_each_atom([&](int atom) {
+      velocities[atom] = scale_add(rate, restored[atom] - drifted[atom], velocities[atom]);
+    });
     cluster.place_all(plain.gate, plain.particles, plain.lists, box, restored);
     return true;
   }
@@ -187,9 +190,9 @@ struct TallyConstraints {
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
     const Cluster<Shape> cluster = clusters(element);
-    const Tally<double> share =
-        cluster.virial(cluster.load(clusters.particles.acceleration), cluster.load(clusters.particles.velocity)) *
-        (mv2_to_energy / cluster.shape.atoms());
+    const Tally<double> share = cluster.virial(cluster.load(clusters.particles.acceleration),
+                                               cluster.load(clusters.particles.velocity)) *
+                                (mv2_to_energy / cluster.shape.atoms());
     cluster.for_each_atom([&](int atom) { tallies[cluster.index[atom]] = share; });
   }
 };
@@ -233,10 +236,10 @@ struct ConstrainedFire {
 };
 
 template <class... Shape>
-using ClusterOps =
-    std::variant<ConstrainedStep<Shape, float>..., ConstrainedStep<Shape, double>..., ShareConstrained<Shape, float>...,
-                 ShareConstrained<Shape, double>..., TallyConstraints<Shape>..., ProjectRates<Shape>...,
-                 ConstrainedFire<Shape, float>..., ConstrainedFire<Shape, double>...>;
+using ClusterOps = std::variant<ConstrainedStep<Shape, float>..., ConstrainedStep<Shape, double>...,
+                                ShareConstrained<Shape, float>..., ShareConstrained<Shape, double>...,
+                                TallyConstraints<Shape>..., ProjectRates<Shape>...,
+                                ConstrainedFire<Shape, float>..., ConstrainedFire<Shape, double>...>;
 
 struct ClusterOp : ClusterOps<Water, Star> {
   using variant::variant;

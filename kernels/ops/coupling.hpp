@@ -85,25 +85,26 @@ struct Couple {
       if (rules.box_mass > 0)
         state.virial = sums.virial(replica) + Triangle::identity() * (now.tail_virial / volume);
     }
-    if (closes) {
-      const Triangle slowing = slow_with_box(state, now.rate_before);
-      push_box(state, now, volume);
-      const double factor =
-          rules.rescaling == Rescaling::bussi ? rescale(state, now, replica) : run_chain(state, now);
-      run_box_chain(state, now);
-      maps[replica].closing = slowing * factor;
+    // Opening a step takes the four parts of closing one in reverse.
+    Triangle slowing;
+    double factor = 1;
+    MOTE_ROLLED
+    for (int turn = closes ? 0 : 4; turn < (opens ? 8 : 4); ++turn) {
+      const bool is_closing = turn < 4;
+      const int part = is_closing ? turn : 7 - turn;
+      if (part == 0) slowing = slow_with_box(state, is_closing ? targets->rate_before : targets->rate_after);
+      if (part == 1) push_box(state, now, volume);
+      if (part == 2)
+        factor = is_closing && rules.rescaling == Rescaling::bussi ? rescale(state, now, replica)
+                                                                   : run_chain(state, now);
+      if (part == 3) run_box_chain(state, now);
+      if (turn % 4 == 3) (is_closing ? maps[replica].closing : maps[replica].opening) = slowing * factor;
     }
-    if (opens) {
-      run_box_chain(state, now);
-      const double factor = run_chain(state, now);
-      push_box(state, now, volume);
-      maps[replica].opening = slow_with_box(state, now.rate_after) * factor;
-      if (!boxes.steps.empty()) strain_box(state, now, volume, replica);
-    }
+    if (opens && !boxes.steps.empty()) strain_box(state, now, volume, replica);
     states[replica] = state;
   }
 
-  MOTE_HOST_DEVICE Triangle slow_with_box(CouplingState& state, const Triangle& imposed) const {
+  MOTE_HOST_DEVICE Triangle slow_with_box(CouplingState& state, Triangle imposed) const {
     if (boxes.steps.empty()) return Triangle::identity();
     const Triangle rate =
         state.rate + imposed + Triangle::identity() * (state.rate.trace() / rules.load.degrees);

@@ -49,17 +49,27 @@ struct ForceOutput {
 
   MOTE_HOST_DEVICE bool wants_tally() const { return !tallies.empty() || stress.with_virial; }
 
+  MOTE_HOST_DEVICE bool wants_only_trace() const {
+    return tallies.empty() && stress.with_virial && stress.components == 1;
+  }
+
   MOTE_HOST_DEVICE Vec3d acceleration_from(int32_t i, Vec3<Real> force) const {
     const Vec3d acceleration = force.template as<double>() * (acceleration_unit / particles.mass[i]);
     return adds ? acceleration + particles.acceleration.load(i) : acceleration;
   }
 
-  MOTE_HOST_DEVICE void store(int32_t i, Vec3<Real> force, Tally<Real> tally) const {
+  MOTE_HOST_DEVICE void store(int32_t i, Vec3<Real> force, const Tally<Real>& tally) const {
+    store(i, force, tally, tally.diagonal.x + tally.diagonal.y + tally.diagonal.z);
+  }
+
+  MOTE_HOST_DEVICE void store(int32_t i, Vec3<Real> force, Tally<Real> tally, Real trace) const {
     const Vec3d acceleration = acceleration_from(i, force);
     if (stress.with_motion) stress.store_motion(particles, i, acceleration);
     particles.acceleration.store(i, acceleration);
     tally = tally * weight;
-    if (stress.with_virial) stress.store(i, stress.components, tally, adds);
+    if (stress.with_virial)
+      stress.store(i, stress.components, stress.components == 1 ? Tally<Real>{0, {trace * weight}} : tally,
+                   adds);
     if (tallies.empty()) return;
     if (adds_tallies) tally += tallies[i];
     tallies[i] = tally;

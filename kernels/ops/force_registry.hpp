@@ -13,10 +13,10 @@
 namespace mote {
 
 template <class... Real>
-using ForceOps =
-    std::variant<NumberSites<Real>..., DifferentiateCenters<StillingerWeber, Real>...,
-                 DifferentiateCenters<Tersoff, Real>..., GatherGradients<Real>..., ApplyDpdFriction<Real>...,
-                 ApplyBonds<Real>..., ApplyAngles<Real>..., ApplyTorsions<Real>..., ApplyWalls<Real>..., ApplyPushes<Real>...>;
+using ForceOps = std::variant<NumberSites<Real>..., DifferentiateCenters<StillingerWeber, Real>...,
+                              DifferentiateCenters<Tersoff, Real>..., GatherGradients<Real>...,
+                              ApplyDpdFriction<Real>..., ApplyBonds<Real>..., ApplyAngles<Real>...,
+                              ApplyTorsions<Real>..., ApplyWalls<Real>..., ApplyPushes<Real>...>;
 
 struct ForceOp : ForceOps<float, double> {
   using variant::variant;

@@ -15,12 +15,15 @@ template <class Real>
 struct PairSum {
   Vec3<Real> force;
   Tally<Real> tally;
+  Real trace =
+      0;  ///< Of the virial, summed apart so that a loop for an isotropic barostat can drop the rest.
 
   template <bool Tallied>
   MOTE_HOST_DEVICE void add(Vec3<Real> d, PairResult<Real> pair) {
     force = scale_add(pair.force_over_r, d, force);
     if constexpr (Tallied) {
       tally.energy += pair.energy;
+      trace = std::fma(norm2(d), pair.force_over_r, trace);
       tally.add_virial(d, d * pair.force_over_r);
     }
   }
@@ -55,9 +58,9 @@ struct ForcePass {
     if constexpr (Tallied) {
       // Each pair is seen from both ends.
       const Real half_area = unit * unit / 2;
-      output.store(
-          i, sum.force * unit,
-          {sum.tally.energy / 2, sum.tally.diagonal * half_area, sum.tally.off_diagonal * half_area});
+      output.store(i, sum.force * unit,
+                   {sum.tally.energy / 2, sum.tally.diagonal * half_area, sum.tally.off_diagonal * half_area},
+                   sum.trace * half_area);
     } else if (const Vec3d acceleration = output.acceleration_from(i, sum.force * unit); opens_next_step) {
       next_step.apply(i, replica, acceleration);
     } else {

@@ -19,7 +19,8 @@ using AnyPotentialPass = PairPass<Smoothed<AnyPotential<Real>, Real>, Real>;
 
 template <class... Real>
 using PairPasses = std::variant<LennardJonesPass<Real>..., AnyPotentialPass<Real>..., FormulaPass<Real>...,
-                                EamDensityPass<Real>..., EamForcePass<Real>..., NearPass<Real>..., ChargedPass<Real, false>..., ChargedPass<Real, true>...>;
+                                EamDensityPass<Real>..., EamForcePass<Real>..., NearPass<Real>...,
+                                ChargedPass<Real, false>..., ChargedPass<Real, true>...>;
 
 struct AnyPairPass : PairPasses<float, double> {
   using variant::variant;

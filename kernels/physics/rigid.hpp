@@ -71,15 +71,19 @@ struct Rigid {
     });
   }
 
-  /// The multipliers whose push adds `wanted` to each link's change across it, dotted with that link in `probe`.
+  /// The multipliers whose push adds `wanted` to each link's change across it, dotted with that link in
+  /// `probe`.
   MOTE_HOST_DEVICE PerLink solve(const PerAtom& probe, PerLink wanted) const {
     std::array<PerLink, Shape::most_links> matrix{};
     for_each_link([&](int row) {
-      const auto sign = [&](int atom) { return atom == Shape::to(row) ? 1 : atom == Shape::from(row) ? -1 : 0; };
+      const auto sign = [&](int atom) {
+        return atom == Shape::to(row) ? 1 : atom == Shape::from(row) ? -1 : 0;
+      };
       for_each_link([&](int link) {
         double coupling = 0;
         if (sign(Shape::to(link)) != 0) coupling += sign(Shape::to(link)) * inverse_mass[Shape::to(link)];
-        if (sign(Shape::from(link)) != 0) coupling -= sign(Shape::from(link)) * inverse_mass[Shape::from(link)];
+        if (sign(Shape::from(link)) != 0)
+          coupling -= sign(Shape::from(link)) * inverse_mass[Shape::from(link)];
         matrix[row][link] = coupling * dot(across(probe, row), across(at, link));
       });
     });
@@ -92,7 +96,8 @@ struct Rigid {
         if (row == pivot) return;
         const double factor = -matrix[row][pivot];
         wanted[row] = std::fma(factor, wanted[pivot], wanted[row]);
-        for_each_link([&](int link) { matrix[row][link] = std::fma(factor, matrix[pivot][link], matrix[row][link]); });
+        for_each_link(
+            [&](int link) { matrix[row][link] = std::fma(factor, matrix[pivot][link], matrix[row][link]); });
       });
     });
     return wanted;
@@ -134,8 +139,8 @@ MOTE_HOST_DEVICE bool restore(const Rigid<Star>& star, Rigid<Star>::PerAtom& mov
   return false;
 }
 
-/// SETTLE (Miyamoto & Kollman 1992): the same in closed form. In axes whose z is normal to the old triangle, the
-/// heights fix two turns of the rigid one, and the angular momentum about z the third.
+/// SETTLE (Miyamoto & Kollman 1992): the same in closed form. In axes whose z is normal to the old triangle,
+/// the heights fix two turns of the rigid one, and the angular momentum about z the third.
 MOTE_HOST_DEVICE bool restore(const Rigid<Water>& water, Rigid<Water>::PerAtom& moved) {
   const double hydrogen_share = water.inverse_mass[0] / (water.inverse_mass[1] + 2 * water.inverse_mass[0]);
   const double half_base = water.shape.hh / 2;
@@ -164,7 +169,8 @@ MOTE_HOST_DEVICE bool restore(const Rigid<Water>& water, Rigid<Water>::PerAtom& 
   const Vec3d right{half_span, base + skew, new_right.z};
 
   const auto turning = [](Vec3d a, Vec3d b) { return a.x * b.y - a.y * b.x; };
-  const double by_sine = old_left.x * left.x + old_left.y * left.y + old_right.x * right.x + old_right.y * right.y;
+  const double by_sine =
+      old_left.x * left.x + old_left.y * left.y + old_right.x * right.x + old_right.y * right.y;
   const double by_cosine = turning(old_left, left) + turning(old_right, right);
   const double wanted = turning(old_left, new_left) + turning(old_right, new_right);
   const double size2 = square(by_sine) + square(by_cosine);

@@ -1,5 +1,6 @@
-// The Coulomb energy within the cutoff is q q (1 / r - S), where S is smooth: erf(alpha r) / r for Ewald's sum,
-// and a parabola for the reaction field. As a polynomial in r^2 it needs no table, exponential or branch.
+// The Coulomb energy within the cutoff is q q (1 / r - S), where S is smooth: erf(alpha r) / r for Ewald's
+// sum, and a parabola for the reaction field. As a polynomial in r^2 it needs no table, exponential or
+// branch.
 #pragma once
 
 #include <array>

@@ -24,10 +24,10 @@ struct NoseHooverChain {
     };
     std::array<double, length> drag{};
     for (int link = length - 1; link >= 0; --link) {
-      drag[link] = link == length - 1 ? 1 : std::exp(-duration / 4 * velocity[link + 1]);
+      drag[link] = link == length - 1 ? 1 : exp_of_small(-duration / 4 * velocity[link + 1]);
       velocity[link] = (velocity[link] * drag[link] + pull(link) * duration / 2) * drag[link];
     }
-    const double factor = std::exp(-duration * velocity[0]);
+    const double factor = exp_of_small(-duration * velocity[0]);
     twice_kinetic *= factor * factor;
     for (int link = 0; link < length; ++link) {
       position[link] += duration * velocity[link];

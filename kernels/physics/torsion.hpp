@@ -23,7 +23,8 @@ struct TorsionPotential {
   std::array<Wave, 4> waves;
   Real stiffness, rest;
 
-  /// Each bond runs on from the one before. Blondel & Karplus's gradient (1996) has no pole at 0 or 180 degrees.
+  /// Each bond runs on from the one before. Blondel & Karplus's gradient (1996) has no pole at 0 or 180
+  /// degrees.
   MOTE_HOST_DEVICE TorsionResult<Real> operator()(Vec3<Real> first, Vec3<Real> axis, Vec3<Real> last) const {
     const Vec3<Real> near = cross(first, axis);
     const Vec3<Real> far = cross(axis, last);
@@ -43,7 +44,8 @@ struct TorsionPotential {
     const Vec3<Real> on_first = near * (-torque * length / norm2(near));
     const Vec3<Real> on_last = far * (torque * length / norm2(far));
     return {energy, on_first,
-            on_last * (dot(last, axis) / norm2(axis)) - on_first * (1 + dot(first, axis) / norm2(axis)), on_last};
+            on_last * (dot(last, axis) / norm2(axis)) - on_first * (1 + dot(first, axis) / norm2(axis)),
+            on_last};
   }
 };
 

@@ -210,7 +210,8 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
   append(system.state.position, part.position);
 }
 
-/// For the final masses, and with exactly the temperature that was asked for in the motions that constraints allow.
+/// For the final masses, and with exactly the temperature that was asked for in the motions that constraints
+/// allow.
 void redraw_velocities(const Config& config, size_t index, std::span<const int32_t> part_of, System& system) {
   const PartConfig& recipe = config.system[index];
   const auto is_own = [&](int32_t tag) { return part_of[tag] == static_cast<int32_t>(index); };
@@ -236,7 +237,8 @@ void redraw_velocities(const Config& config, size_t index, std::span<const int32
   }
   const double all_degrees = 3 * static_cast<double>(tags.size()) - 3;
   double degrees = all_degrees;
-  system.constraints.for_each([&](const auto& shape) { degrees -= is_own(shape.tags[0]) ? shape.links() : 0; });
+  system.constraints.for_each(
+      [&](const auto& shape) { degrees -= is_own(shape.tags[0]) ? shape.links() : 0; });
   const double factor = after > 0 ? std::sqrt(before / after * degrees / all_degrees) : 0;
   for (const int32_t tag : tags) velocity[tag] = velocity[tag] * factor + recipe.velocity;
 }
@@ -340,7 +342,8 @@ System assemble_system(const Config& config, const StructureReader& read,
     joiner.append(parts[index], index, types, system);
     append_motion(parts[index], config, index, system);
     blaming(part_key(index, "orbit"), [&] { placer.place_next(system); });
-    if (!config.groups.empty() || is_constrained) part_of.resize(system.id.size(), static_cast<int32_t>(index));
+    if (!config.groups.empty() || is_constrained)
+      part_of.resize(system.id.size(), static_cast<int32_t>(index));
     parts[index] = {};
   }
   system.type_names = types.names();

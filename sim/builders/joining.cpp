@@ -70,7 +70,8 @@ void TopologyJoiner::append(Structure& part, size_t index, TypeTable& types, Sys
     std::vector<int32_t> type_index;
     std::map<std::string, int32_t> index_of;
     for (size_t type = 0; type < links.type_names.size(); ++type) {
-      type_index.push_back(link_types_[kind].index_of(part.has_own_link_types ? no_number : type, links.type_names[type]));
+      type_index.push_back(
+          link_types_[kind].index_of(part.has_own_link_types ? no_number : type, links.type_names[type]));
       index_of[std::to_string(type + 1)] = index_of[links.type_names[type]] = type_index.back();
     }
     append_links(links, type_index, first_particle, *system.topology.kinds()[kind]);

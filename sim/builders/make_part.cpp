@@ -104,7 +104,8 @@ void settle_boundaries(Structure& part, const BoxConfig& wanted) {
 
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
 
-Structure make_part(const Config& config, std::span<Structure> earlier, const TypeTable& types, const StructureReader& read) {
+Structure make_part(const Config& config, std::span<Structure> earlier, const TypeTable& types,
+                    const StructureReader& read) {
   const size_t index = earlier.size();
   const PartConfig& recipe = config.system[index];
   const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
@@ -116,7 +117,8 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   if (is_material) {
     part = build_material(recipe, index, mean_mass, random);
   } else if (recipe.molecules) {
-    part = blaming(part_key(index, "molecules"), [&] { return build_molecules(config, earlier, types, read); });
+    part =
+        blaming(part_key(index, "molecules"), [&] { return build_molecules(config, earlier, types, read); });
   } else if (recipe.file) {
     part = blaming(part_key(index, "file"), [&] { return read_part(config, recipe, read); });
   } else {

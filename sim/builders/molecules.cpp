@@ -29,7 +29,9 @@ struct Atoms {
     for (size_t i = 0; i < part.size(); ++i) {
       const TypeLabel label = part.label.empty() ? TypeLabel{1} : part.labels[part.label[i]];
       const TypeConfig declared = types.declared(label);
-      const std::optional<double> own = declared.mass ? declared.mass : part.mass.empty() ? label.mass : part.mass[i];
+      const std::optional<double> own = declared.mass       ? declared.mass
+                                        : part.mass.empty() ? label.mass
+                                                            : part.mass[i];
       if (!own) {
         throw InputError(fmt::format("type {0} has no mass: add types: {{{0}: {{mass: ...}}}}",
                                      label.name.empty() ? std::to_string(label.number) : label.name));
@@ -94,7 +96,8 @@ class Filler {
       }
       if (!best) continue;
       deepest_overlap = std::max(deepest_overlap, least);
-      for (size_t i = 0; i < molecule_.at.size(); ++i) others.add(center + best->turn(molecule_.at[i]), molecule_.radius[i]);
+      for (size_t i = 0; i < molecule_.at.size(); ++i)
+        others.add(center + best->turn(molecule_.at[i]), molecule_.radius[i]);
       placed.push_back(*best);
     }
     return placed;
@@ -103,7 +106,9 @@ class Filler {
   double deepest_overlap = 0;
 
  private:
-  RandomWords next_words() { return random_words(random_.seed, RandomPurpose::molecules, draws_++, random_.part); }
+  RandomWords next_words() {
+    return random_words(random_.seed, RandomPurpose::molecules, draws_++, random_.part);
+  }
 
   /// The angle of a uniform rotation is that of a uniform unit quaternion.
   Rotation random_turn() {
@@ -115,7 +120,8 @@ class Filler {
   double overlap_of(const Placement& trial, const PlacedAtoms& atoms, double enough) const {
     double deepest = 0;
     for (size_t i = 0; i < molecule_.at.size() && deepest <= enough; ++i)
-      deepest = std::max(deepest, atoms.overlap(trial.center + trial.turn(molecule_.at[i]), molecule_.radius[i]));
+      deepest =
+          std::max(deepest, atoms.overlap(trial.center + trial.turn(molecule_.at[i]), molecule_.radius[i]));
     return deepest;
   }
 
@@ -132,8 +138,10 @@ class Filler {
     for (size_t k = 0; k < sites.size(); ++k) {
       const RandomWords words = next_words();
       std::swap(order[k], order[k + (uint64_t{words[0]} << 32 | words[1]) % (order.size() - k)]);
-      Vec3d edges = Vec3<int64_t>{order[k] % grid.x, order[k] / grid.x % grid.y, order[k] / grid.x / grid.y}.as<double>();
-      for (int axis = 0; axis < 3; ++axis) edges[axis] = (edges[axis] + 0.5) / static_cast<double>(grid[axis]);
+      Vec3d edges = Vec3<int64_t>{order[k] % grid.x, order[k] / grid.x % grid.y, order[k] / grid.x / grid.y}
+                        .as<double>();
+      for (int axis = 0; axis < 3; ++axis)
+        edges[axis] = (edges[axis] + 0.5) / static_cast<double>(grid[axis]);
       sites[k] = box_.origin + box_.along_edges(edges);
     }
     return sites;
@@ -157,7 +165,8 @@ void append_copies(const Structure& molecule, std::span<const Placement> placeme
       const Links& from = *molecule.topology.kinds()[kind];
       Links& to = *part.topology.kinds()[kind];
       append(to.type, from.type);
-      for (const int32_t member : from.members) to.members.push_back(member + static_cast<int32_t>(part.size()));
+      for (const int32_t member : from.members)
+        to.members.push_back(member + static_cast<int32_t>(part.size()));
     }
     const int64_t number = part.molecule.empty() ? 1 : part.molecule.back() + 1;
     for (size_t i = 0; i < molecule.size(); ++i) {
@@ -166,19 +175,22 @@ void append_copies(const Structure& molecule, std::span<const Placement> placeme
       part.molecule.push_back(number);
       part.charge.push_back(molecule.charge.empty() ? 0 : molecule.charge[i]);
       if (!molecule.mass.empty() || !part.mass.empty())
-        part.mass.push_back(molecule.mass.empty() ? molecule.labels[molecule.label[i]].mass.value() : molecule.mass[i]);
+        part.mass.push_back(molecule.mass.empty() ? molecule.labels[molecule.label[i]].mass.value()
+                                                  : molecule.mass[i]);
     }
   }
 }
 
 /// In the order of Ion. `volume` is the solvent's, and the charges are of the solute and of one molecule.
-std::array<int64_t, 3> count_ions(const MoleculesConfig& config, double volume, double solute_charge, double molecule_charge) {
+std::array<int64_t, 3> count_ions(const MoleculesConfig& config, double volume, double solute_charge,
+                                  double molecule_charge) {
   constexpr double litres_per_cubic_angstrom = 1e-27;
   const int64_t pairs = std::llround(config.salt * si::avogadro * litres_per_cubic_angstrom * volume);
   const IonsConfig given = config.ions.value_or(IonsConfig{});
   std::array<int64_t, 3> counts = {given.sodium + pairs, given.potassium, given.chloride + pairs};
   if (!config.neutralize) return counts;
-  if (std::abs(molecule_charge) > 1e-3) throw InputError("neutralize needs a solvent with no charge of its own");
+  if (std::abs(molecule_charge) > 1e-3)
+    throw InputError("neutralize needs a solvent with no charge of its own");
   const int64_t net = std::llround(solute_charge) + counts[0] + counts[1] - counts[2];
   counts[net > 0 ? 2 : 0] += std::abs(net);
   return counts;
@@ -196,17 +208,22 @@ std::vector<Placement> take_ion_places(std::vector<Placement>& places, int64_t c
     (is_taken ? taken : left).push_back(place);
   }
   if (std::ssize(taken) < count)
-    throw InputError(fmt::format("there is room for only {} of the {} ions among {} molecules", taken.size(), count, places.size()));
+    throw InputError(fmt::format("there is room for only {} of the {} ions among {} molecules", taken.size(),
+                                 count, places.size()));
   places = std::move(left);
   return taken;
 }
 
 /// Whole, and about the middle of its extent.
-Structure one_molecule(const Config& config, const MoleculesConfig& wanted, const TypeTable& types, const StructureReader& read) {
-  Structure molecule = wanted.model ? water_molecule(*wanted.model, units_of(config.units)) : read(wanted.file.value(), std::nullopt);
+Structure one_molecule(const Config& config, const MoleculesConfig& wanted, const TypeTable& types,
+                       const StructureReader& read) {
+  Structure molecule = wanted.model ? water_molecule(*wanted.model, units_of(config.units))
+                                    : read(wanted.file.value(), std::nullopt);
   if (molecule.size() == 0) throw InputError("the file has no atoms");
-  if (std::adjacent_find(molecule.molecule.begin(), molecule.molecule.end(), std::not_equal_to()) != molecule.molecule.end())
-    throw InputError("the file holds more than one molecule; to tile a whole box, use a part with file and replicate");
+  if (std::adjacent_find(molecule.molecule.begin(), molecule.molecule.end(), std::not_equal_to()) !=
+      molecule.molecule.end())
+    throw InputError(
+        "the file holds more than one molecule; to tile a whole box, use a part with file and replicate");
   if (molecule.label.empty()) assign_types(molecule, {{{"1", 1}}}, {});
   leave_box(molecule);
   if (wanted.model) return molecule;
@@ -218,7 +235,8 @@ Structure one_molecule(const Config& config, const MoleculesConfig& wanted, cons
 }
 
 /// Gathers the solutes' atoms too.
-Box box_around_solutes(const Config& config, std::span<Structure> earlier, const TypeTable& types, Atoms& solute) {
+Box box_around_solutes(const Config& config, std::span<Structure> earlier, const TypeTable& types,
+                       Atoms& solute) {
   const MoleculesConfig& wanted = config.system[earlier.size()].molecules.value();
   std::optional<Box> box;
   for (size_t index = 0; index < earlier.size(); ++index) {
@@ -229,12 +247,15 @@ Box box_around_solutes(const Config& config, std::span<Structure> earlier, const
     solute.add(earlier[index], types);
   }
   if (box) return *box;
-  if (solute.at.empty() || !(wanted.box || wanted.padding)) throw InputError("the solute has no box: give box or padding");
+  if (solute.at.empty() || !(wanted.box || wanted.padding))
+    throw InputError("the solute has no box: give box or padding");
   const auto [low, high] = solute.bounds();
   const Vec3d extent = high - low;
-  const Vec3d size = wanted.box.value_or(Vec3d{1, 1, 1} * (std::max({extent.x, extent.y, extent.z}) + 2 * wanted.padding.value_or(0)));
+  const Vec3d size = wanted.box.value_or(
+      Vec3d{1, 1, 1} * (std::max({extent.x, extent.y, extent.z}) + 2 * wanted.padding.value_or(0)));
   if (upper(size, extent) != size)
-    throw InputError(fmt::format("the solute spans {:.4g} by {:.4g} by {:.4g}, which does not fit the box", extent.x, extent.y, extent.z));
+    throw InputError(fmt::format("the solute spans {:.4g} by {:.4g} by {:.4g}, which does not fit the box",
+                                 extent.x, extent.y, extent.z));
   return {(low + high - size) * 0.5, size};
 }
 
@@ -251,44 +272,56 @@ std::vector<Placement> fill_exactly(Filler& filler, int64_t count) {
 
 }  // namespace
 
-Structure build_molecules(const Config& config, std::span<Structure> earlier, const TypeTable& types, const StructureReader& read) {
+Structure build_molecules(const Config& config, std::span<Structure> earlier, const TypeTable& types,
+                          const StructureReader& read) {
   const MoleculesConfig& wanted = config.system[earlier.size()].molecules.value();
   const Structure molecule = one_molecule(config, wanted, types, read);
   Atoms atoms;
   atoms.add(molecule, types);
   Atoms solute;
-  Box box = wanted.around.empty() ? box_for({wanted.density, wanted.box}, static_cast<double>(wanted.count.value_or(0)), atoms.mass)
+  Box box = wanted.around.empty() ? box_for({wanted.density, wanted.box},
+                                            static_cast<double>(wanted.count.value_or(0)), atoms.mass)
                                   : box_around_solutes(config, earlier, types, solute);
   box.boundary = all_periodic;
 
-  const double sites = wanted.count ? static_cast<double>(*wanted.count) : std::round(number_density(*wanted.density, atoms.mass) * box.volume());
+  const double sites = wanted.count ? static_cast<double>(*wanted.count)
+                                    : std::round(number_density(*wanted.density, atoms.mass) * box.volume());
   check_particle_count(sites * static_cast<double>(molecule.size()));
   // Diamond has 0.18.
   constexpr double most_atoms_per_volume = 0.3;
   if (sites * static_cast<double>(molecule.size()) > most_atoms_per_volume * box.volume()) {
-    throw InputError(fmt::format("{:.0f} molecules in this box would be {:.3g} g/cm^3; a bare density counts molecules in a cubic "
-                                 "angstrom, so give its unit",
-                                 sites, sites * atoms.mass / box.volume() / liquid_water_density));
+    throw InputError(fmt::format(
+        "{:.0f} molecules in this box would be {:.3g} g/cm^3; a bare density counts molecules in a cubic "
+        "angstrom, so give its unit",
+        sites, sites * atoms.mass / box.volume() / liquid_water_density));
   }
-  Filler filler(box, atoms, solute, {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(earlier.size())});
-  std::vector<Placement> places = wanted.count ? fill_exactly(filler, *wanted.count) : filler.fill(std::llround(sites));
+  Filler filler(box, atoms, solute,
+                {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(earlier.size())});
+  std::vector<Placement> places =
+      wanted.count ? fill_exactly(filler, *wanted.count) : filler.fill(std::llround(sites));
   if (places.empty()) throw InputError("the box has no room for even one molecule");
 
-  const std::array<int64_t, 3> ions = count_ions(wanted, box.volume() * static_cast<double>(places.size()) / sites, solute.charge, atoms.charge);
+  const std::array<int64_t, 3> ions = count_ions(
+      wanted, box.volume() * static_cast<double>(places.size()) / sites, solute.charge, atoms.charge);
   const std::vector<Placement> ion_places = take_ion_places(places, ions[0] + ions[1] + ions[2], box);
 
-  Structure part{.box = box, .topology = molecule.topology, .pair_coefficients = {molecule.pair_coefficients.style},
-                 .has_own_link_types = molecule.has_own_link_types, .warnings = molecule.warnings};
+  Structure part{.box = box,
+                 .topology = molecule.topology,
+                 .pair_coefficients = {molecule.pair_coefficients.style},
+                 .has_own_link_types = molecule.has_own_link_types,
+                 .warnings = molecule.warnings};
   part.topology.renumber(std::vector<int32_t>(molecule.size(), -1));
   append_copies(molecule, places, part);
   std::span<const Placement> left = ion_places;
   for (size_t ion = 0; ion < ions.size(); left = left.subspan(ions.at(ion++))) {
-    append_copies(single_ion(static_cast<Ion>(ion), wanted.model.value_or(WaterModel::spce), units_of(config.units)),
-                  left.first(ions.at(ion)), part);
+    append_copies(
+        single_ion(static_cast<Ion>(ion), wanted.model.value_or(WaterModel::spce), units_of(config.units)),
+        left.first(ions.at(ion)), part);
   }
   if (filler.deepest_overlap > hydrogen_radius && (config.run.empty() || !config.run.front().max_move)) {
-    part.warnings.push_back(fmt::format("system.{}.molecules: some molecules overlap by {:.2g} angstrom; begin with a minimize stage",
-                                        earlier.size(), filler.deepest_overlap));
+    part.warnings.push_back(fmt::format(
+        "system.{}.molecules: some molecules overlap by {:.2g} angstrom; begin with a minimize stage",
+        earlier.size(), filler.deepest_overlap));
   }
   return part;
 }

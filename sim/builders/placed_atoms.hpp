@@ -56,10 +56,13 @@ class PlacedAtoms {
   Vec3i cell_of(Vec3d at) const {
     const Vec3d edges = box_.fractional(at);
     Vec3i cell;
-    for (int axis = 0; axis < 3; ++axis) cell[axis] = std::clamp(static_cast<int32_t>(edges[axis] * cells_[axis]), 0, cells_[axis] - 1);
+    for (int axis = 0; axis < 3; ++axis)
+      cell[axis] = std::clamp(static_cast<int32_t>(edges[axis] * cells_[axis]), 0, cells_[axis] - 1);
     return cell;
   }
-  size_t index_of(Vec3i cell) const { return cell.x + cells_.x * (cell.y + static_cast<size_t>(cells_.y) * cell.z); }
+  size_t index_of(Vec3i cell) const {
+    return cell.x + cells_.x * (cell.y + static_cast<size_t>(cells_.y) * cell.z);
+  }
 
   Box box_;
   Vec3i cells_;

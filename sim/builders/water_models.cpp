@@ -13,7 +13,8 @@ struct AtomKind {
   double mass, charge, epsilon, sigma;
 };
 
-void add_atoms(Structure& molecule, const AtomKind& kind, std::initializer_list<Vec3d> places, const Units& units) {
+void add_atoms(Structure& molecule, const AtomKind& kind, std::initializer_list<Vec3d> places,
+               const Units& units) {
   for (const Vec3d place : places) {
     molecule.position.push_back(place);
     molecule.charge.push_back(kind.charge);
@@ -21,7 +22,8 @@ void add_atoms(Structure& molecule, const AtomKind& kind, std::initializer_list<
   }
   molecule.labels.push_back({.name = kind.name, .mass = kind.mass});
   const double epsilon = kind.epsilon * (units_of(UnitSystem::real).si->energy / units.si->energy);
-  molecule.pair_coefficients.rows.push_back({{kind.name}, {fmt::to_string(epsilon), fmt::to_string(kind.sigma)}});
+  molecule.pair_coefficients.rows.push_back(
+      {{kind.name}, {fmt::to_string(epsilon), fmt::to_string(kind.sigma)}});
 }
 
 }  // namespace
@@ -29,7 +31,8 @@ void add_atoms(Structure& molecule, const AtomKind& kind, std::initializer_list<
 Structure water_molecule(WaterModel model, const Units& units) {
   // Berendsen, Grigera & Straatsma 1987; Jorgensen et al. 1983.
   const bool is_spce = model == WaterModel::spce;
-  const AtomKind oxygen = is_spce ? AtomKind{"OW", 15.9994, -0.8476, 0.1553943, 3.165558} : AtomKind{"OW", 15.9994, -0.834, 0.1521, 3.15061};
+  const AtomKind oxygen = is_spce ? AtomKind{"OW", 15.9994, -0.8476, 0.1553943, 3.165558}
+                                  : AtomKind{"OW", 15.9994, -0.834, 0.1521, 3.15061};
   const double bond = is_spce ? 1 : 0.9572;
   const double half_angle = radians_of(is_spce ? 109.47 : 104.52) / 2;
   const double across = bond * std::sin(half_angle);
@@ -37,7 +40,8 @@ Structure water_molecule(WaterModel model, const Units& units) {
 
   Structure water{.has_own_link_types = true};
   add_atoms(water, oxygen, {{}}, units);
-  add_atoms(water, {"HW", 1.00794, -oxygen.charge / 2, 0, 0}, {{-across, along, 0}, {across, along, 0}}, units);
+  add_atoms(water, {"HW", 1.00794, -oxygen.charge / 2, 0, 0}, {{-across, along, 0}, {across, along, 0}},
+            units);
   water.topology.bonds = {2, {"OW-HW"}, {0, 0}, {0, 1, 0, 2}};
   water.topology.angles = {3, {"HW-OW-HW"}, {0}, {1, 0, 2}};
   return water;

@@ -22,7 +22,9 @@ class ClusterTables {
   }
 
   void project(Gate gate, Planes<double> rates) const {
-    apply(gate, [&]<class Shape>(const Clusters<Shape>& clusters) { return ProjectRates<Shape>{clusters, rates}; });
+    apply(gate, [&]<class Shape>(const Clusters<Shape>& clusters) {
+      return ProjectRates<Shape>{clusters, rates};
+    });
   }
 
   /// These two need the accelerations, and velocities that are level with the positions.
@@ -30,7 +32,8 @@ class ClusterTables {
     tally();
     std::vector<ForceTotals> own(replicas.size());
     tallies_.add_totals("", own);
-    for (size_t replica = 0; replica < own.size(); ++replica) replicas[replica].constraint_virial = own[replica].virial;
+    for (size_t replica = 0; replica < own.size(); ++replica)
+      replicas[replica].constraint_virial = own[replica].virial;
   }
   void add_shares(std::span<Tally<double>> shares) const {
     tally();
@@ -54,13 +57,15 @@ class ClusterTables {
   void apply_to(const Buffer<Shape>& shapes, Gate gate, const Make& make) const {
     const Particles& particles = context_.particles;
     if (shapes.size() == 0) return;
-    context_.device.apply_to_clusters(gate, static_cast<int32_t>(shapes.size()) * particles.replicas(),
-                                      make(Clusters<Shape>{shapes.span(), particles.index_of_tag(), particles.view()}));
+    context_.device.apply_to_clusters(
+        gate, static_cast<int32_t>(shapes.size()) * particles.replicas(),
+        make(Clusters<Shape>{shapes.span(), particles.index_of_tag(), particles.view()}));
   }
 
   void tally() const {
     apply({}, [&]<class Shape>(const Clusters<Shape>& clusters) {
-      return TallyConstraints<Shape>{clusters, context_.units.mv2_to_energy, tallies_.wanted_by({.tallies = true})};
+      return TallyConstraints<Shape>{clusters, context_.units.mv2_to_energy,
+                                     tallies_.wanted_by({.tallies = true})};
     });
   }
 

@@ -20,8 +20,10 @@ std::string Constraints::describe() const {
   for (const Star& star : stars) bonds += star.arms;
   const std::string shaken = fmt::format("{} bonds to hydrogen of fixed length", bonds);
   if (waters.empty()) return shaken;
-  return fmt::format("{} rigid waters with bonds of {:.6g} at {:.6g} degrees{}", waters.size(), waters.front().oh,
-                     std::asin(waters.front().hh / 2 / waters.front().oh) * 360 / half_turn, bonds > 0 ? ", and " + shaken : "");
+  return fmt::format("{} rigid waters with bonds of {:.6g} at {:.6g} degrees{}", waters.size(),
+                     waters.front().oh,
+                     std::asin(waters.front().hh / 2 / waters.front().oh) * 360 / half_turn,
+                     bonds > 0 ? ", and " + shaken : "");
 }
 
 std::string name_particles(std::span<const int32_t> tags, std::span<const int64_t> ids) {

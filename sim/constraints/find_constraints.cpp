@@ -19,18 +19,21 @@ Vec3d arm(const System& system, int32_t from, int32_t to) {
 double degrees_between(Vec3d a, Vec3d b) { return std::atan2(norm(cross(a, b)), dot(a, b)) / radians_of(1); }
 
 /// For each type of bond or angle, its value at rest if the deck or the file has one, and else its mean.
-std::vector<double> rest_values(const std::optional<LinksConfig>& config, const LinkStyles& styles, const Links& links,
-                                const System& system) {
+std::vector<double> rest_values(const std::optional<LinksConfig>& config, const LinkStyles& styles,
+                                const Links& links, const System& system) {
   std::vector<double> values(links.type_names.size());
   std::vector<double> counts(values.size());
   for (size_t link = 0; link < links.size(); ++link) {
     const Vec3d first = arm(system, links[link][1], links[link][0]);
-    values[links.type[link]] += links.arity == 2 ? norm(first) : degrees_between(first, arm(system, links[link][1], links[link][2]));
+    values[links.type[link]] +=
+        links.arity == 2 ? norm(first) : degrees_between(first, arm(system, links[link][1], links[link][2]));
     ++counts[links.type[link]];
   }
   for (int32_t type = 0; type < std::ssize(values); ++type) {
-    const std::optional<LinkType> given = find_link_parameters(config.value_or(LinksConfig{}), styles, links, type);
-    const bool has_rest = given && (styles.names[given->style] == "harmonic" || styles.names[given->style] == "charmm");
+    const std::optional<LinkType> given =
+        find_link_parameters(config.value_or(LinksConfig{}), styles, links, type);
+    const bool has_rest =
+        given && (styles.names[given->style] == "harmonic" || styles.names[given->style] == "charmm");
     values[type] = has_rest ? given->values[1].from : values[type] / counts[type];
   }
   return values;
@@ -42,13 +45,15 @@ std::vector<double> water_angles(const Config& config, const Hydrogens& hydrogen
   double count = 0;
   for (const Hydride& one : hydrogens.hydrides()) {
     if (!one.is_water) continue;
-    sum += degrees_between(arm(system, one.parent(), one.hydrogens[0].tag), arm(system, one.parent(), one.hydrogens[1].tag));
+    sum += degrees_between(arm(system, one.parent(), one.hydrogens[0].tag),
+                           arm(system, one.parent(), one.hydrogens[1].tag));
     ++count;
   }
   std::vector<double> degrees(system.size(), sum / count);
   const Links& angles = system.topology.angles;
   const std::vector<double> at_rest = rest_values(config.forces.angles, angle_styles(), angles, system);
-  for (size_t angle = 0; angle < angles.size(); ++angle) degrees[angles[angle][1]] = at_rest[angles.type[angle]];
+  for (size_t angle = 0; angle < angles.size(); ++angle)
+    degrees[angles[angle][1]] = at_rest[angles.type[angle]];
   return degrees;
 }
 
@@ -57,7 +62,8 @@ void mark_held_links(System& system) {
   // Twice the first tag of each atom's cluster, plus one in water.
   std::vector<int64_t> cluster(system.size(), -1);
   held.for_each([&](const auto& shape) {
-    for (const int32_t tag : tags_of(shape)) cluster[tag] = int64_t{2} * shape.tags[0] + (shape.links() == shape.atoms() ? 1 : 0);
+    for (const int32_t tag : tags_of(shape))
+      cluster[tag] = int64_t{2} * shape.tags[0] + (shape.links() == shape.atoms() ? 1 : 0);
   });
   const Links& bonds = system.topology.bonds;
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
@@ -68,7 +74,8 @@ void mark_held_links(System& system) {
   const Links& angles = system.topology.angles;
   for (size_t angle = 0; angle < angles.size(); ++angle) {
     const int64_t own = cluster[angles[angle][1]];
-    held.holds_angle.push_back(own % 2 == 1 && own == cluster[angles[angle][0]] && own == cluster[angles[angle][2]]);
+    held.holds_angle.push_back(own % 2 == 1 && own == cluster[angles[angle][0]] &&
+                               own == cluster[angles[angle][2]]);
   }
 }
 
@@ -81,12 +88,15 @@ void find_clusters(const Config& config, const Hydrogens& hydrogens, System& sys
     const auto length = [&](size_t k) { return lengths[bonds.type[one.hydrogens[k].bond]]; };
     if (one.is_water && wanted.water) {
       const double oh = wanted.oh.value_or(length(0));
-      system.constraints.waters.push_back({{one.parent(), one.hydrogens[0].tag, one.hydrogens[1].tag}, oh,
-                                           2 * oh * std::sin(radians_of(wanted.hoh.value_or(angles[one.parent()])) / 2)});
+      system.constraints.waters.push_back(
+          {{one.parent(), one.hydrogens[0].tag, one.hydrogens[1].tag},
+           oh,
+           2 * oh * std::sin(radians_of(wanted.hoh.value_or(angles[one.parent()])) / 2)});
     } else if (wanted.bonds == HeldBonds::hydrogen) {
       if (one.hydrogens.size() > Star::most_links) {
-        throw KeyError(constraints_key, fmt::format("particle {} has {} hydrogens, and at most {} can be constrained",
-                                                    system.id[one.parent()], one.hydrogens.size(), Star::most_links));
+        throw KeyError(constraints_key,
+                       fmt::format("particle {} has {} hydrogens, and at most {} can be constrained",
+                                   system.id[one.parent()], one.hydrogens.size(), Star::most_links));
       }
       Star& star = system.constraints.stars.emplace_back(Star{{one.parent()}});
       for (const Hydrogen& hydrogen : one.hydrogens) {
@@ -96,9 +106,10 @@ void find_clusters(const Config& config, const Hydrogens& hydrogens, System& sys
     }
   }
   if (system.constraints.empty() && (wanted.water || wanted.bonds == HeldBonds::hydrogen)) {
-    throw KeyError(constraints_key, wanted.bonds == HeldBonds::hydrogen
-                                        ? "the system has no bonds to hydrogen"
-                                        : "the system has no bonded water; for other bonds to hydrogen, add bonds: hydrogen");
+    throw KeyError(constraints_key,
+                   wanted.bonds == HeldBonds::hydrogen
+                       ? "the system has no bonds to hydrogen"
+                       : "the system has no bonded water; for other bonds to hydrogen, add bonds: hydrogen");
   }
   mark_held_links(system);
 }
@@ -107,10 +118,11 @@ void repartition(const Config& config, const Hydrogens& hydrogens, System& syste
   const double wanted = config.hydrogen_mass.value();
   for (const Hydride& one : hydrogens.hydrides()) {
     if (one.is_water && config.constraints && config.constraints->water) continue;
-    for (const Hydrogen& hydrogen : one.hydrogens) system.mass[one.parent()] += std::exchange(system.mass[hydrogen.tag], wanted) - wanted;
+    for (const Hydrogen& hydrogen : one.hydrogens)
+      system.mass[one.parent()] += std::exchange(system.mass[hydrogen.tag], wanted) - wanted;
     if (system.mass[one.parent()] < wanted / 2) {
-      throw KeyError("hydrogen_mass", fmt::format("this would leave particle {} a mass of {:.4g}", system.id[one.parent()],
-                                                  system.mass[one.parent()]));
+      throw KeyError("hydrogen_mass", fmt::format("this would leave particle {} a mass of {:.4g}",
+                                                  system.id[one.parent()], system.mass[one.parent()]));
     }
   }
 }
@@ -136,8 +148,11 @@ void restore_distances(const Shape& shape, System& system) {
     system.state.position[shape.tags[atom]] += restored[atom] - rigid.at[atom];
   });
   if (is_near) return;
-  throw KeyError(constraints_key, fmt::format("{} are too far from the distances that they should keep; check the bonds' lengths and their units",
-                                              name_particles(tags_of(shape), system.id)));
+  throw KeyError(
+      constraints_key,
+      fmt::format(
+          "{} are too far from the distances that they should keep; check the bonds' lengths and their units",
+          name_particles(tags_of(shape), system.id)));
 }
 
 }  // namespace

@@ -31,17 +31,22 @@ class ChargeMesh {
 
   /// It reads only the positions and the boxes.
   void queue_potential(Gate gate, double alpha, bool with_virial) const {
-    // One point holds 64 of the largest charges, or in double 4096. A cell is narrower than a third of the cutoff.
+    // One point holds 64 of the largest charges, or in double 4096. A cell is narrower than a third of the
+    // cutoff.
     const double words_per_charge =
         std::ldexp(1, (std::is_same_v<Real, float> ? 24 : 50) - std::ilogb(charges_.census.largest));
     device_.apply_to_charges(gate, particles_.count(),
-                             PlaceOnMesh<Real>{particles_.view(), charges_.by_tag.data(), shape_, sites_.data(), to_edges_.data()});
-    device_.apply_to_charges(gate, particles_.count(),
-                             SpreadCharges<Real>{sites(), static_cast<Real>(words_per_charge), words_.data()});
-    device_.apply_to_charges(gate, static_cast<int32_t>(words_.size() / 2),
-                             ReadMesh<Real>{words_.data(), values_.data(), static_cast<Real>(1 / words_per_charge)});
+                             PlaceOnMesh<Real>{particles_.view(), charges_.by_tag.data(), shape_,
+                                               sites_.data(), to_edges_.data()});
+    device_.apply_to_charges(
+        gate, particles_.count(),
+        SpreadCharges<Real>{sites(), static_cast<Real>(words_per_charge), words_.data()});
+    device_.apply_to_charges(
+        gate, static_cast<int32_t>(words_.size() / 2),
+        ReadMesh<Real>{words_.data(), values_.data(), static_cast<Real>(1 / words_per_charge)});
     transform_->forward();
-    const SolveModes<Real> solve{shape_, to_edges_.data(), sharpening_.data(), static_cast<Real>(square(half_turn / alpha)), modes_.data()};
+    const SolveModes<Real> solve{shape_, to_edges_.data(), sharpening_.data(),
+                                 static_cast<Real>(square(half_turn / alpha)), modes_.data()};
     if (with_virial) {
       device_.sum_modes(gate, shape_.modes(), solve, sums_.span());
     } else {
@@ -51,12 +56,15 @@ class ChargeMesh {
   }
 
   void queue_forces(Gate gate, const ForceOutput<Real>& output) const {
-    device_.apply_to_charges(gate, particles_.count(),
-                             GatherPotential<Real>{sites(), values_.data(), to_edges_.data(), sums_.data(), output});
+    device_.apply_to_charges(
+        gate, particles_.count(),
+        GatherPotential<Real>{sites(), values_.data(), to_edges_.data(), sums_.data(), output});
   }
 
  private:
-  MeshSites<Real> sites() const { return {shape_, sites_.data(), particles_.per_replica(), particles_.replicas()}; }
+  MeshSites<Real> sites() const {
+    return {shape_, sites_.data(), particles_.per_replica(), particles_.replicas()};
+  }
 
   /// Hockney and Eastwood's least-squares choice. The shortest wave has no direction, and is left out.
   static std::vector<Real> sharpening_of(const MeshShape& shape) {
@@ -67,7 +75,9 @@ class ChargeMesh {
       factors.push_back(1);
       for (int32_t index = 1; index < size; ++index) {
         const double angle = half_turn * std::min(index, size - index) / size;
-        const auto power = [&](int alias) { return std::pow(std::sin(angle) / (angle + half_turn * alias), 2 * shape.order); };
+        const auto power = [&](int alias) {
+          return std::pow(std::sin(angle) / (angle + half_turn * alias), 2 * shape.order);
+        };
         double sum = 0;
         for (int alias = -aliases; alias <= aliases; ++alias) sum += power(alias);
         factors.push_back(2 * index == size ? 0 : static_cast<Real>(power(0) / square(sum)));

@@ -25,30 +25,38 @@ inline std::optional<double> shared_cutoff(const PairTable& table) {
 template <class Real>
 class ChargedSweep {
  public:
-  ChargedSweep(const TermContext& context, const Charges& charges, const System& system, const PairConfig* cores)
-      : device_(context.device), sites_(device_, context.particles.count()), words_(device_, system.size()), cores_(device_) {
+  ChargedSweep(const TermContext& context, const Charges& charges, const System& system,
+               const PairConfig* cores)
+      : device_(context.device),
+        sites_(device_, context.particles.count()),
+        words_(device_, system.size()),
+        cores_(device_) {
     std::vector<Core<Real>> table(1);
     if (cores != nullptr) table = take_cores(*cores, resolve_pairs(*cores, system));
     cores_ = {device_, table};
     blank_.cores = cores_.data();
 
-    const double unit = std::ldexp(1, std::ilogb(charges.census.largest) + 3 - 8 * static_cast<int>(sizeof(Word)));
+    const double unit =
+        std::ldexp(1, std::ilogb(charges.census.largest) + 3 - 8 * static_cast<int>(sizeof(Word)));
     const Word types = blank_.type_mask + 1;
     std::vector<Word> words(system.size());
     for (int32_t tag = 0; tag < system.size(); ++tag) {
       const Word type = system.type[tag] & blank_.type_mask;
-      words[tag] = static_cast<Word>(std::llround((charges.on_host[tag] / unit - static_cast<double>(type)) / static_cast<double>(types))) * types + type;
+      words[tag] = static_cast<Word>(std::llround((charges.on_host[tag] / unit - static_cast<double>(type)) /
+                                                  static_cast<double>(types))) *
+                       types +
+                   type;
     }
     words_.upload(words);
     blank_.charge_unit2 = static_cast<Real>(square(unit));
   }
 
   /// Leaves `output` ready for a later pass to add to.
-  void queue(const ForceRequest& request, const Screening<Real>& screening, ForceOutput<Real>& output, bool with_cores,
-             std::span<Tally<Real>> vdw_tallies) const {
+  void queue(const ForceRequest& request, const Screening<Real>& screening, ForceOutput<Real>& output,
+             bool with_cores, std::span<Tally<Real>> vdw_tallies) const {
     device_.apply_to_charges(request.gate, static_cast<int32_t>(sites_.size()),
-                             ChargeSites<Real>{request.lists->order().sites<Real>(request.site_buffer), output.particles.tag,
-                                               words_.data(), sites_.data()});
+                             ChargeSites<Real>{request.lists->order().sites<Real>(request.site_buffer),
+                                               output.particles.tag, words_.data(), sites_.data()});
     Pass pass = blank_;
     pass.sites = sites_.span();
     pass.vdw_tallies = vdw_tallies;

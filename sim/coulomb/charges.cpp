@@ -25,7 +25,8 @@ ByTagTable<SpecialCharge>::Entries special_charges(const ForcesConfig& forces, c
   };
   for_each_bonded_neighbor(system, 3, [&](int32_t tag, int32_t other, int apart) {
     const auto weight = weights.extract({tag, other});
-    add(tag, {other, lists_all || special.lj[apart - 1] == 1, special.coulomb[apart - 1] + (weight ? weight.mapped() : 0)});
+    add(tag, {other, lists_all || special.lj[apart - 1] == 1,
+              special.coulomb[apart - 1] + (weight ? weight.mapped() : 0)});
   });
   for (const auto& [ends, weight] : weights) add(ends.first, {ends.second, true, 1 + weight});
   return entries;
@@ -54,32 +55,39 @@ TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, c
   if (given.count == 0)
     throw KeyError(key, "no particle has a charge: give one under types, or use a file that has charges");
   if (given.largest > 1e6 || given.largest < 1e-6)
-    throw KeyError(key, fmt::format("the largest charge is {:g}, and must be from 1e-6 to 1e6", given.largest));
+    throw KeyError(key,
+                   fmt::format("the largest charge is {:g}, and must be from 1e-6 to 1e6", given.largest));
   if (config.method == CoulombMethod::direct) {
-    if (box.any_periodic()) throw KeyError(key, "direct needs open boundaries: set box: {periodic: []}, or use pme");
+    if (box.any_periodic())
+      throw KeyError(key, "direct needs open boundaries: set box: {periodic: []}, or use pme");
     if (system.size() > most_direct_charges)
       throw KeyError(key, fmt::format("direct takes at most {} particles", most_direct_charges));
     return {"Coulomb, by direct summation"};
   }
   const double cutoff = config.cutoff.value();
   if (config.method == CoulombMethod::reaction_field)
-    return {fmt::format("Coulomb, cutoff {:g}, with a reaction field of {:g}", cutoff, config.epsilon_rf.value()), cutoff};
+    return {
+        fmt::format("Coulomb, cutoff {:g}, with a reaction field of {:g}", cutoff, config.epsilon_rf.value()),
+        cutoff};
 
   if (!box.fully_periodic())
-    throw KeyError(key, "pme needs a box that is periodic along x, y and z; an open system takes method: direct");
+    throw KeyError(key,
+                   "pme needs a box that is periodic along x, y and z; an open system takes method: direct");
   const EwaldPlan plan = blaming(key, [&] {
-    return plan_ewald(ChargeCensus(scaled_charges(config, system, units)), box, cutoff, config.accuracy.value());
+    return plan_ewald(ChargeCensus(scaled_charges(config, system, units)), box, cutoff,
+                      config.accuracy.value());
   });
   const Vec3i size = plan.shape.size;
-  TermSummary summary{fmt::format("Coulomb by PME to an accuracy of {:g}, cutoff {:g}, at first with alpha {:.4g} and "
-                                  "{} x {} x {} points of order {}",
-                                  *config.accuracy, cutoff, plan.alpha, size.x, size.y, size.z, plan.shape.order),
-                      cutoff};
+  TermSummary summary{
+      fmt::format("Coulomb by PME to an accuracy of {:g}, cutoff {:g}, at first with alpha {:.4g} and "
+                  "{} x {} x {} points of order {}",
+                  *config.accuracy, cutoff, plan.alpha, size.x, size.y, size.z, plan.shape.order),
+      cutoff};
   if (std::abs(given.net) > 1e-3 * given.largest) {
-    summary.warnings.push_back(
-        fmt::format("the charges add up to {:.6g}; PME cancels that with a uniform background, which is in the energy "
-                    "and the pressure. Counter-ions are more realistic",
-                    given.net));
+    summary.warnings.push_back(fmt::format(
+        "the charges add up to {:.6g}; PME cancels that with a uniform background, which is in the energy "
+        "and the pressure. Counter-ions are more realistic",
+        given.net));
   }
   return summary;
 }

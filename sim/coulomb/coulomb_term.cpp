@@ -18,7 +18,8 @@ class CoulombTerm : public ShortRangeTerm<Real> {
       : ShortRangeTerm<Real>(context, "coulomb"), charges_(context, forces, replicas.front()) {
     const CoulombConfig& config = forces.coulomb.value();
     if (config.method == CoulombMethod::direct) return;
-    if (config.epsilon_rf) screening_ = reaction_field_screening<Real>(*config.epsilon_rf / config.dielectric, *config.cutoff);
+    if (config.epsilon_rf)
+      screening_ = reaction_field_screening<Real>(*config.epsilon_rf / config.dielectric, *config.cutoff);
     const System& system = replicas.front();
     const PairConfig* cores = coulomb_carries_cores(forces, system) ? &*forces.pair(PairStyle::lj) : nullptr;
     sweep_.emplace(context, charges_, system, cores);
@@ -51,15 +52,18 @@ class CoulombTerm : public ShortRangeTerm<Real> {
   virtual void queue_forces(const ForceRequest& request, ForceOutput<Real> output, bool with_cores) const {
     const bool with_motion = std::exchange(output.stress.with_motion, false);
     if (sweep_) {
-      sweep_->queue(request, screening_, output, with_cores, vdw_ ? vdw_->wanted_by(request) : std::span<Tally<Real>>());
+      sweep_->queue(request, screening_, output, with_cores,
+                    vdw_ ? vdw_->wanted_by(request) : std::span<Tally<Real>>());
     } else {
-      this->device().apply_to_charges(request.gate, this->count(), SumAllCharges<Real>{charges_.by_tag.data(), output});
+      this->device().apply_to_charges(request.gate, this->count(),
+                                      SumAllCharges<Real>{charges_.by_tag.data(), output});
     }
     output.adds = output.adds_tallies = true;
     output.stress.with_motion = with_motion;
-    this->device().apply_to_charges(request.gate, this->count(),
-                                    CorrectCharges<Real>{charges_.partners.view(), this->context().particles.index_of_tag(),
-                                                         charges_.by_tag.data(), screening_, output});
+    this->device().apply_to_charges(
+        request.gate, this->count(),
+        CorrectCharges<Real>{charges_.partners.view(), this->context().particles.index_of_tag(),
+                             charges_.by_tag.data(), screening_, output});
   }
 
  private:
@@ -164,14 +168,17 @@ bool coulomb_carries_cores(const ForcesConfig& forces, const System& system) {
   // The type takes the lowest bits of the charge.
   constexpr int32_t most_types = 128;
   const std::optional<PairConfig>& cores = forces.pair(PairStyle::lj);
-  if (!forces.coulomb || forces.coulomb->method == CoulombMethod::direct || !cores || cores->force_shift) return false;
+  if (!forces.coulomb || forces.coulomb->method == CoulombMethod::direct || !cores || cores->force_shift)
+    return false;
   const PairTable table = resolve_pairs(*cores, system);
   return table.types <= most_types && !table.changes() && shared_cutoff(table);
 }
 
-TermPointer make_coulomb(const TermContext& context, const ForcesConfig& forces, std::span<const System> replicas) {
+TermPointer make_coulomb(const TermContext& context, const ForcesConfig& forces,
+                         std::span<const System> replicas) {
   return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    if (forces.coulomb->method == CoulombMethod::pme) return std::make_unique<EwaldTerm<Real>>(context, forces, replicas);
+    if (forces.coulomb->method == CoulombMethod::pme)
+      return std::make_unique<EwaldTerm<Real>>(context, forces, replicas);
     return std::make_unique<CoulombTerm<Real>>(context, forces, replicas);
   });
 }

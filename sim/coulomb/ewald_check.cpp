@@ -5,7 +5,8 @@
 namespace mote {
 namespace {
 
-/// One from each of equal runs of the charged tags, since an even stride could pick the same atom of every molecule.
+/// One from each of equal runs of the charged tags, since an even stride could pick the same atom of every
+/// molecule.
 std::vector<int32_t> sample_of_charges(std::span<const double> charges) {
   constexpr size_t most = 512;
   std::vector<int32_t> charged;
@@ -38,24 +39,28 @@ ParticleView EwaldCheck::scratch() const {
 }
 
 std::vector<Vec3d> EwaldCheck::forces_in_scratch() const {
-  context_.device.apply_to_charges({}, sample_size(),
-                                   PickForces{scratch(), sample_.span(), context_.particles.index_of_tag(), picked_.data()});
+  context_.device.apply_to_charges(
+      {}, sample_size(),
+      PickForces{scratch(), sample_.span(), context_.particles.index_of_tag(), picked_.data()});
   return picked_.download();
 }
 
 void EwaldCheck::take_reference(double error) {
   const Box& box = context_.particles.box(0);
-  const double cutoff = 0.499 * std::min({box.perpendicular_width(0), box.perpendicular_width(1), box.perpendicular_width(2)});
+  const double cutoff =
+      0.499 * std::min({box.perpendicular_width(0), box.perpendicular_width(1), box.perpendicular_width(2)});
   const EwaldPlan plan = plan_ewald(charges_.census, box, cutoff, error / 50, std::span(mesh_orders).last(1));
   if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_, plan.shape);
   mesh_->queue_potential({}, plan.alpha, false);
   mesh_->queue_forces({}, {scratch()});
-  context_.device.apply_to_charges({}, static_cast<int32_t>(shares_.size()),
-                                   SampleEwald{scratch(), sample_.span(), context_.particles.index_of_tag(), charges_.by_tag.data(),
-                                               charges_.partners.view(), plan.alpha, cutoff, shares_.data()});
+  context_.device.apply_to_charges(
+      {}, static_cast<int32_t>(shares_.size()),
+      SampleEwald{scratch(), sample_.span(), context_.particles.index_of_tag(), charges_.by_tag.data(),
+                  charges_.partners.view(), plan.alpha, cutoff, shares_.data()});
   reference_ = forces_in_scratch();
   const std::vector<Vec3d> shares = shares_.download();
-  for (size_t share = 0; share < shares.size(); ++share) reference_[share / SampleEwald::shares] += shares[share];
+  for (size_t share = 0; share < shares.size(); ++share)
+    reference_[share / SampleEwald::shares] += shares[share];
 }
 
 double EwaldCheck::error_in_scratch() const {

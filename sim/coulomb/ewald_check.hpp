@@ -4,8 +4,8 @@
 
 namespace mote {
 
-/// Measures the error of Coulomb forces in the first replica. It compares a sample of the charges with an Ewald sum
-/// in double whose cutoff is half the box, so that its own mesh does little of the work.
+/// Measures the error of Coulomb forces in the first replica. It compares a sample of the charges with an
+/// Ewald sum in double whose cutoff is half the box, so that its own mesh does little of the work.
 class EwaldCheck {
  public:
   EwaldCheck(const TermContext& context, const Charges& charges);

@@ -1,4 +1,5 @@
-// Both errors are (sum of q^2) chi / sqrt(N V), where chi^2 is one pair's squared error integrated over space.
+// Both errors are (sum of q^2) chi / sqrt(N V), where chi^2 is one pair's squared error integrated over
+// space.
 #include "sim/coulomb/ewald_plan.hpp"
 
 #include <fmt/format.h>
@@ -10,8 +11,9 @@ namespace {
 
 constexpr double most_mesh_points = 1 << 30;
 
-/// chi^2 / alpha for a mesh whose spacing is `coarseness` / alpha. A wave along one axis has aliases of relative
-/// height (k / (k + 2 pi m / h))^order, which come in once in spreading and once, differentiated, in gathering.
+/// chi^2 / alpha for a mesh whose spacing is `coarseness` / alpha. A wave along one axis has aliases of
+/// relative height (k / (k + 2 pi m / h))^order, which come in once in spreading and once, differentiated, in
+/// gathering.
 double mesh_error2(double coarseness, int order) {
   constexpr int samples = 12;
   const double zone = half_turn / coarseness;
@@ -79,7 +81,8 @@ EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff,
   constexpr double cutoff_share = 0.2;
   // One point of the mesh takes about as long as this many points of a particle's spline.
   constexpr double point_cost = 18;
-  const double chi2 = square(error * charges.typical_force(box) / charges.squares) * charges.count * box.volume();
+  const double chi2 =
+      square(error * charges.typical_force(box) / charges.squares) * charges.count * box.volume();
   // Kolafa & Perram 1992.
   const double reach2 = std::log(4 / (cutoff * cutoff_share * chi2)) / 2;
   EwaldPlan best{std::sqrt(std::max(reach2, 4.0)) / cutoff};
@@ -96,8 +99,9 @@ EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff,
     best.shape = {size.as<int32_t>(), order};
   }
   if (std::isinf(least_cost)) {
-    throw InputError(fmt::format("the mesh would need more than {:.0f} points; lengthen the cutoff, which is {:g}",
-                                 most_mesh_points, cutoff));
+    throw InputError(
+        fmt::format("the mesh would need more than {:.0f} points; lengthen the cutoff, which is {:g}",
+                    most_mesh_points, cutoff));
   }
   return best;
 }

@@ -22,7 +22,8 @@ struct EwaldPlan {
   bool operator==(const EwaldPlan&) const = default;
 };
 
-/// The cheapest of these orders. The error is relative to the typical force. Throws InputError for a mesh too large.
+/// The cheapest of these orders. The error is relative to the typical force. Throws InputError for a mesh too
+/// large.
 EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error,
                      std::span<const int> orders = mesh_orders);
 

@@ -38,13 +38,15 @@ Screening<Real> ewald_screening(double alpha, double cutoff) {
   const auto energy = [&](long double x) { return std::erf(alpha * distance(x)) / distance(x); };
   const auto force_over_r = [&](long double x) {
     const long double r2 = square(distance(x));
-    return (energy(x) - 2 * alpha * std::numbers::inv_sqrtpi_v<long double> * std::exp(-r2 * alpha * alpha)) / r2;
+    return (energy(x) - 2 * alpha * std::numbers::inv_sqrtpi_v<long double> * std::exp(-r2 * alpha * alpha)) /
+           r2;
   };
-  return {static_cast<Real>(square(cutoff)), static_cast<Real>(2 / square(cutoff)), chebyshev_fit<Real>(energy),
-          chebyshev_fit<Real>(force_over_r)};
+  return {static_cast<Real>(square(cutoff)), static_cast<Real>(2 / square(cutoff)),
+          chebyshev_fit<Real>(energy), chebyshev_fit<Real>(force_over_r)};
 }
 
-/// The energy is q q (1 / r + k r^2 - c), and zero at the cutoff. `contrast` is epsilon_rf over the dielectric.
+/// The energy is q q (1 / r + k r^2 - c), and zero at the cutoff. `contrast` is epsilon_rf over the
+/// dielectric.
 template <class Real>
 Screening<Real> reaction_field_screening(double contrast, double cutoff) {
   const double k = (contrast - 1) / (2 * contrast + 1) / std::pow(cutoff, 3);

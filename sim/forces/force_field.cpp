@@ -89,13 +89,16 @@ void check_links(const ForcesConfig& config, const System& system, std::vector<s
   for (size_t kind = 0; kind < flexible.size(); ++kind) {
     const std::string name = fmt::format("{}s", link_kind_names.at(kind));
     const bool has_term = config.links().at(kind)->has_value();
-    if (has_term && system.topology.kinds().at(kind)->size() == 0) throw KeyError("forces." + name, "the system has no " + name);
+    if (has_term && system.topology.kinds().at(kind)->size() == 0)
+      throw KeyError("forces." + name, "the system has no " + name);
     if (flexible[kind]->size() > 0 && !has_term)
-      warnings.push_back(fmt::format("the system's {} {} exert no force, since no term is given for them", flexible[kind]->size(), name));
+      warnings.push_back(fmt::format("the system's {} {} exert no force, since no term is given for them",
+                                     flexible[kind]->size(), name));
   }
 }
 
-void add_link_terms(const TermContext& context, const ForcesConfig& config, const System& system, std::vector<TermPointer>& terms) {
+void add_link_terms(const TermContext& context, const ForcesConfig& config, const System& system,
+                    std::vector<TermPointer>& terms) {
   if (config.bonds) terms.push_back(make_bonds(context, *config.bonds, system));
   if (config.angles) terms.push_back(make_angles(context, *config.angles, system));
   if (config.dihedrals) terms.push_back(make_torsions(context, TorsionKind::dihedral, config, system));
@@ -143,7 +146,8 @@ std::vector<std::string> check_forces(const ForcesConfig& config, const System& 
   }
   if (config.coulomb) {
     const TermSummary term = describe_coulomb(config, system, units);
-    if (term.cutoff > 0) blaming("forces.coulomb.cutoff", [&] { lay_out_grid(system, list_range_for(term.cutoff)); });
+    if (term.cutoff > 0)
+      blaming("forces.coulomb.cutoff", [&] { lay_out_grid(system, list_range_for(term.cutoff)); });
     note(term);
   }
   check_links(config, system, warnings);
@@ -173,8 +177,8 @@ std::vector<std::string> energy_names(const ForcesConfig& config) {
                                        {"wall", !config.walls.empty()},
                                        {"bond", config.bonds.has_value()},
                                        {"angle", config.angles.has_value()},
-{"dihedral", config.dihedrals.has_value()},
-{"improper", config.impropers.has_value()},
+                                       {"dihedral", config.dihedrals.has_value()},
+                                       {"improper", config.impropers.has_value()},
                                        {"many_body", config.eam || config.sw || config.tersoff}}) {
     if (is_there) names.emplace_back(name);
   }

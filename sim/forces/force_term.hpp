@@ -27,7 +27,8 @@ struct ForceTotals {
   /// All that a pressure counts.
   Virial whole_virial() const {
     Virial whole = virial;
-    for (size_t k = 0; k < whole.size(); ++k) whole[k] += constraint_virial[k] + (k < 3 ? tail_virial / 3 : 0);
+    for (size_t k = 0; k < whole.size(); ++k)
+      whole[k] += constraint_virial[k] + (k < 3 ? tail_virial / 3 : 0);
     return whole;
   }
 

@@ -135,11 +135,13 @@ struct ForcesConfig {
   Vec3d special_factors() const { return special ? special->lj : Vec3d{}; }
   bool has_friction() const { return pair(PairStyle::dpd) && pair(PairStyle::dpd)->temperature; }
   bool needs_lists() const;
-  bool only_gravity() const { 
+  bool only_gravity() const {
     return !needs_lists() && !coulomb && !bonds && !angles && !dihedrals && !impropers && walls.empty();
   }
   /// In the order of Topology::kinds().
-  std::array<const std::optional<LinksConfig>*, 4> links() const { return {&bonds, &angles, &dihedrals, &impropers}; }
+  std::array<const std::optional<LinksConfig>*, 4> links() const {
+    return {&bonds, &angles, &dihedrals, &impropers};
+  }
 
   void apply(const StageForcesConfig& stage);
   std::vector<std::filesystem::path*> files();

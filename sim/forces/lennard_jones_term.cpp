@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-
 #include "sim/forces/pair_term.hpp"
 #include "sim/forces/tail_correction.hpp"
 #include "sim/forces/terms.hpp"

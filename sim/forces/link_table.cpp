@@ -53,7 +53,8 @@ LinkType link_type_of(const LinkParameters& own, const LinkParameters& shared, c
     const std::string& name = styles.parameters[k].name;
     const auto place = std::find(taken.begin(), taken.end(), k);
     if (place == taken.end()) {
-      if (own.values[k]) throw InputError(fmt::format("the style {} has no '{}'", styles.names[result.style], name));
+      if (own.values[k])
+        throw InputError(fmt::format("the style {} has no '{}'", styles.names[result.style], name));
       continue;
     }
     const std::optional<Ramp> value = own.values[k] ? own.values[k] : shared.values[k];
@@ -61,7 +62,8 @@ LinkType link_type_of(const LinkParameters& own, const LinkParameters& shared, c
     if ((name == "n" || name == "weight") && value->changes())
       throw InputError(fmt::format("'{}' cannot ramp", name));
     if (name == "n" && value->from != std::round(value->from))
-      throw InputError(fmt::format("{} type {} has n = {}, which is not a whole number", styles.noun, type, value->from));
+      throw InputError(
+          fmt::format("{} type {} has n = {}, which is not a whole number", styles.noun, type, value->from));
     result.values.at(place - taken.begin()) = *value;
   }
   return result;
@@ -69,8 +71,8 @@ LinkType link_type_of(const LinkParameters& own, const LinkParameters& shared, c
 
 /// For a type that the deck does not list.
 LinkType unlisted_type(const LinksConfig& config, const LinkStyles& styles, const Links& links, size_t type) {
-  const bool has_values =
-      std::any_of(config.values.begin(), config.values.end(), [](const auto& value) { return value.has_value(); });
+  const bool has_values = std::any_of(config.values.begin(), config.values.end(),
+                                      [](const auto& value) { return value.has_value(); });
   const std::string& name = links.type_names[type];
   for (const FileCoefficients::Row& row : links.coefficients.rows) {
     if (!has_values && row.types.front() == name)
@@ -81,7 +83,8 @@ LinkType unlisted_type(const LinksConfig& config, const LinkStyles& styles, cons
 
 const LinkStyles::Parameter wave_height{"k", "The height, or for a harmonic improper the stiffness.", 1};
 const LinkStyles::Parameter wave_count{"n", "The number of waves in a turn.", 0, 0, 0, 100};
-const LinkStyles::Parameter wave_phase{"d", "The phase in degrees; for the styles with d cos(n phi), 1 or -1."};
+const LinkStyles::Parameter wave_phase{"d",
+                                       "The phase in degrees; for the styles with d cos(n phi), 1 or -1."};
 
 }  // namespace
 
@@ -97,37 +100,41 @@ const LinkStyles& bond_styles() {
 }
 
 const LinkStyles& angle_styles() {
-  static const LinkStyles styles{"angle",
-                                 {"harmonic", "cosine", "charmm"},
-                                 {{0, 1}, {0}, {0, 1, 2, 3}},
-                                 {{"k", "The stiffness, for each radian squared. There is no factor 1/2.", 1},
-                                  {"theta0", "For harmonic and charmm: the angle at rest, in degrees.", 0, 0, 0, 180},
-                                  {"k_ub", "For charmm: the stiffness of a spring between the ends.", 1, -2, 0},
-                                  {"r_ub", "For charmm: that spring's length at rest.", 0, 1, 0}}};
+  static const LinkStyles styles{
+      "angle",
+      {"harmonic", "cosine", "charmm"},
+      {{0, 1}, {0}, {0, 1, 2, 3}},
+      {{"k", "The stiffness, for each radian squared. There is no factor 1/2.", 1},
+       {"theta0", "For harmonic and charmm: the angle at rest, in degrees.", 0, 0, 0, 180},
+       {"k_ub", "For charmm: the stiffness of a spring between the ends.", 1, -2, 0},
+       {"r_ub", "For charmm: that spring's length at rest.", 0, 1, 0}}};
   return styles;
 }
 
 const LinkStyles& dihedral_styles() {
-  static const LinkStyles styles{"dihedral",
-                                 {"opls", "charmm", "periodic", "harmonic"},
-                                 {{4, 5, 6, 7}, {0, 1, 2, 3}, {0, 1, 2}, {0, 2, 1}},
-                                 {wave_height,
-                                  wave_count,
-                                  wave_phase,
-                                  {"weight", "For charmm: the share of its ends' pair energy that it adds.", 0, 0, 0, 1},
-                                  {"k1", "For opls.", 1},
-                                  {"k2", "For opls.", 1},
-                                  {"k3", "For opls.", 1},
-                                  {"k4", "For opls.", 1}}};
+  static const LinkStyles styles{
+      "dihedral",
+      {"opls", "charmm", "periodic", "harmonic"},
+      {{4, 5, 6, 7}, {0, 1, 2, 3}, {0, 1, 2}, {0, 2, 1}},
+      {wave_height,
+       wave_count,
+       wave_phase,
+       {"weight", "For charmm: the share of its ends' pair energy that it adds.", 0, 0, 0, 1},
+       {"k1", "For opls.", 1},
+       {"k2", "For opls.", 1},
+       {"k3", "For opls.", 1},
+       {"k4", "For opls.", 1}}};
   return styles;
 }
 
 const LinkStyles& improper_styles() {
-  static const LinkStyles styles{
-      "improper",
-      {"harmonic", "periodic", "cvff"},
-      {{0, 3}, {0, 1, 2}, {0, 2, 1}},
-      {wave_height, wave_count, wave_phase, {"chi0", "For harmonic: the angle at rest, in degrees.", 0, 0, 0, 180}}};
+  static const LinkStyles styles{"improper",
+                                 {"harmonic", "periodic", "cvff"},
+                                 {{0, 3}, {0, 1, 2}, {0, 2, 1}},
+                                 {wave_height,
+                                  wave_count,
+                                  wave_phase,
+                                  {"chi0", "For harmonic: the angle at rest, in degrees.", 0, 0, 0, 180}}};
   return styles;
 }
 
@@ -153,10 +160,11 @@ std::vector<LinkType> resolve_links(const LinksConfig& config, const LinkStyles&
   return table;
 }
 
-std::optional<LinkType> find_link_parameters(const LinksConfig& config, const LinkStyles& styles, const Links& links,
-                                             int32_t type) {
+std::optional<LinkType> find_link_parameters(const LinksConfig& config, const LinkStyles& styles,
+                                             const Links& links, int32_t type) {
   try {
-    return resolve_links(config, styles, {links.arity, links.type_names, {type}, {}, links.coefficients})[type];
+    return resolve_links(config, styles,
+                         {links.arity, links.type_names, {type}, {}, links.coefficients})[type];
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -164,8 +172,10 @@ std::optional<LinkType> find_link_parameters(const LinksConfig& config, const Li
 
 std::string describe_links(const std::vector<LinkType>& types, const LinkStyles& styles, const Links& links) {
   std::set<std::string> names;
-  for (const int32_t type : std::set(links.type.begin(), links.type.end())) names.insert(styles.names[types[type].style]);
-  return fmt::format("{} {}s, {}", links.size(), styles.noun, names.empty() ? "as all are constrained" : fmt::format("{}", fmt::join(names, " and ")));
+  for (const int32_t type : std::set(links.type.begin(), links.type.end()))
+    names.insert(styles.names[types[type].style]);
+  return fmt::format("{} {}s, {}", links.size(), styles.noun,
+                     names.empty() ? "as all are constrained" : fmt::format("{}", fmt::join(names, " and ")));
 }
 
 }  // namespace mote

@@ -35,8 +35,8 @@ const LinkStyles& improper_styles();
 std::vector<LinkType> resolve_links(const LinksConfig& config, const LinkStyles& styles, const Links& links);
 
 /// Nothing if neither the deck nor the data file says enough.
-std::optional<LinkType> find_link_parameters(const LinksConfig& config, const LinkStyles& styles, const Links& links,
-                                             int32_t type);
+std::optional<LinkType> find_link_parameters(const LinksConfig& config, const LinkStyles& styles,
+                                             const Links& links, int32_t type);
 
 /// "12 bonds, harmonic", say.
 std::string describe_links(const std::vector<LinkType>& types, const LinkStyles& styles, const Links& links);

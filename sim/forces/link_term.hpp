@@ -41,7 +41,8 @@ class LinkTerm : public ShortRangeTerm<Real> {
  private:
   static bool any_changes(const std::vector<LinkType>& types) {
     return std::any_of(types.begin(), types.end(), [](const LinkType& type) {
-      return std::any_of(type.values.begin(), type.values.end(), [](const Ramp& value) { return value.changes(); });
+      return std::any_of(type.values.begin(), type.values.end(),
+                         [](const Ramp& value) { return value.changes(); });
     });
   }
 
@@ -58,7 +59,8 @@ BondPotential<Real> bond_potential(size_t style, const std::array<double, 4>& va
 inline ByTagTable<BondEnd>::Entries ends_of(const Links& bonds) {
   ByTagTable<BondEnd>::Entries entries;
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
-    for (const int end : {0, 1}) entries.push_back({bonds[bond][end], {bonds[bond][1 - end], bonds.type[bond]}});
+    for (const int end : {0, 1})
+      entries.push_back({bonds[bond][end], {bonds[bond][1 - end], bonds.type[bond]}});
   }
   return entries;
 }

@@ -10,8 +10,9 @@ namespace {
 
 template <class Real>
 AnglePotential<Real> angle_potential(size_t style, const std::array<double, 4>& values) {
-  return {static_cast<AngleStyle>(style), static_cast<Real>(values[0]), static_cast<Real>(radians_of(values[1])),
-          static_cast<Real>(values[2]), static_cast<Real>(values[3])};
+  return {static_cast<AngleStyle>(style), static_cast<Real>(values[0]),
+          static_cast<Real>(radians_of(values[1])), static_cast<Real>(values[2]),
+          static_cast<Real>(values[3])};
 }
 
 double bond_length(const State& state, std::span<const int32_t> ends) {
@@ -23,9 +24,10 @@ bool is_fene(const LinkType& type) { return static_cast<BondStyle>(type.style) =
 template <class Real>
 class BondTerm final : public LinkTerm<ApplyBonds, BondPotential, BondEnd, Real> {
  public:
-  BondTerm(const TermContext& context, const std::vector<LinkType>& types, const Links& flexible, const System& system)
-      : LinkTerm<ApplyBonds, BondPotential, BondEnd, Real>(context, "bond", types,
-                                                           ends_of(flexible), bond_potential<Real>),
+  BondTerm(const TermContext& context, const std::vector<LinkType>& types, const Links& flexible,
+           const System& system)
+      : LinkTerm<ApplyBonds, BondPotential, BondEnd, Real>(context, "bond", types, ends_of(flexible),
+                                                           bond_potential<Real>),
         types_(types),
         system_(system) {}
 
@@ -109,7 +111,8 @@ TermPointer make_angles(const TermContext& context, const LinksConfig& config, c
       entries.push_back({tag, {angles[angle][0], angles[angle][1], angles[angle][2], angles.type[angle]}});
   }
   return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    return std::make_unique<LinkTerm<ApplyAngles, AnglePotential, Angle, Real>>(context, "angle", types, entries, angle_potential<Real>);
+    return std::make_unique<LinkTerm<ApplyAngles, AnglePotential, Angle, Real>>(
+        context, "angle", types, entries, angle_potential<Real>);
   });
 }
 

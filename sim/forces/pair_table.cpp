@@ -106,8 +106,8 @@ class PairResolver {
     const PairTable::Pair first = table.pairs[table.index(a, a)];
     const PairTable::Pair second = table.pairs[table.index(b, b)];
     set(a, b,
-        {mean(first.cutoff, second.cutoff, true), true, nullptr, mean(first.epsilon14, second.epsilon14, false),
-         mean(first.sigma14, second.sigma14, true)},
+        {mean(first.cutoff, second.cutoff, true), true, nullptr,
+         mean(first.epsilon14, second.epsilon14, false), mean(first.sigma14, second.sigma14, true)},
         values);
   }
 
@@ -171,8 +171,9 @@ PairTable resolve_pairs(const PairConfig& config, const System& system) {
             [&] { resolver.add(config.coefficients[index]); });
   }
   blaming(key + ".coefficients", [&] {
-    if ((config.coefficients.empty() || !config.partial) && std::none_of(config.values.begin(), config.values.end(),
-                                                    [](const auto& value) { return value.has_value(); }))
+    if ((config.coefficients.empty() || !config.partial) &&
+        std::none_of(config.values.begin(), config.values.end(),
+                     [](const auto& value) { return value.has_value(); }))
       resolver.add_from_file();
     const std::vector<int64_t> counts = system.type_counts();
     for (int32_t a = 0; a < table.types; ++a) {

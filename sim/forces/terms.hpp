@@ -41,7 +41,8 @@ TermPointer make_angles(const TermContext& context, const LinksConfig& config, c
 
 enum class TorsionKind { dihedral, improper };
 TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, const System& system);
-TermPointer make_torsions(const TermContext& context, TorsionKind kind, const ForcesConfig& forces, const System& system);
+TermPointer make_torsions(const TermContext& context, TorsionKind kind, const ForcesConfig& forces,
+                          const System& system);
 
 /// The ends of a CHARMM dihedral, which feel this share of plain Lennard-Jones and Coulomb forces.
 struct EndPair {
@@ -49,13 +50,14 @@ struct EndPair {
   double weight;
 };
 std::vector<EndPair> end_pairs_of(const ForcesConfig& forces, const System& system);
-TermPointer make_end_pairs(const TermContext& context, std::span<const EndPair> pairs, const PairConfig& lennard_jones,
-                           const System& system);
+TermPointer make_end_pairs(const TermContext& context, std::span<const EndPair> pairs,
+                           const PairConfig& lennard_jones, const System& system);
 
 TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, const Units& units);
 /// Whether the Coulomb term's sweep takes in the Lennard-Jones term, which is then not made.
 bool coulomb_carries_cores(const ForcesConfig& forces, const System& system);
-TermPointer make_coulomb(const TermContext& context, const ForcesConfig& forces, std::span<const System> replicas);
+TermPointer make_coulomb(const TermContext& context, const ForcesConfig& forces,
+                         std::span<const System> replicas);
 
 TermSummary describe_walls(std::span<const WallConfig> walls, const System& system);
 TermPointer make_walls(const TermContext& context, std::span<const WallConfig> walls, const System& system);

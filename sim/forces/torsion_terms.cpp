@@ -34,7 +34,8 @@ TorsionPotential<Real> dihedral_potential(size_t index, const std::array<double,
   if (style != DihedralStyle::opls) return one_wave<Real>(values, style == DihedralStyle::harmonic);
   TorsionPotential<Real> sum{};
   for (int n = 1; n <= 4; ++n) {
-    if (values[n - 1] != 0) sum.waves[sum.wave_count++] = wave_of<Real>(values[n - 1] / 2, n, n % 2 == 0 ? 180 : 0);
+    if (values[n - 1] != 0)
+      sum.waves[sum.wave_count++] = wave_of<Real>(values[n - 1] / 2, n, n % 2 == 0 ? 180 : 0);
   }
   return sum;
 }
@@ -69,14 +70,15 @@ TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, cons
     const Ramp sign = torsions.types[type].values[1];
     if (torsions.types[type].style != with_sign || (std::abs(sign.from) == 1 && !sign.changes())) continue;
     throw KeyError(fmt::format("forces.{}s", torsions.styles.noun),
-                   fmt::format("in the style {}, d is 1 or -1, but type {} has {:g}", torsions.styles.names[with_sign],
-                               torsions.links.type_names[type], sign.from));
+                   fmt::format("in the style {}, d is 1 or -1, but type {} has {:g}",
+                               torsions.styles.names[with_sign], torsions.links.type_names[type], sign.from));
   }
   TermSummary summary{describe_links(torsions.types, torsions.styles, torsions.links)};
   const SpecialConfig special = forces.special.value_or(SpecialConfig{});
   if (torsions.is_proper && special.lj.z + special.coulomb.z > 0 && !end_pairs_of(forces, system).empty()) {
     summary.warnings.emplace_back(
-        "CHARMM dihedrals add their ends' pair energy, and forces.special lets 1-4 pairs interact too, so they "
+        "CHARMM dihedrals add their ends' pair energy, and forces.special lets 1-4 pairs interact too, so "
+        "they "
         "count twice; make its third factors 0, or the dihedrals' weights");
   }
   return summary;
@@ -88,7 +90,8 @@ TermPointer make_torsions(const TermContext& context, TorsionKind kind, const Fo
   ByTagTable<Torsion>::Entries entries;
   for (size_t link = 0; link < torsions.links.size(); ++link) {
     const std::span<const int32_t> tags = torsions.links[link];
-    for (const int32_t tag : tags) entries.push_back({tag, {{tags[0], tags[1], tags[2], tags[3]}, torsions.links.type[link]}});
+    for (const int32_t tag : tags)
+      entries.push_back({tag, {{tags[0], tags[1], tags[2], tags[3]}, torsions.links.type[link]}});
   }
   return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
     return std::make_unique<LinkTerm<ApplyTorsions, TorsionPotential, Torsion, Real>>(
@@ -109,8 +112,8 @@ std::vector<EndPair> end_pairs_of(const ForcesConfig& forces, const System& syst
   return pairs;
 }
 
-TermPointer make_end_pairs(const TermContext& context, std::span<const EndPair> pairs, const PairConfig& lennard_jones,
-                           const System& system) {
+TermPointer make_end_pairs(const TermContext& context, std::span<const EndPair> pairs,
+                           const PairConfig& lennard_jones, const System& system) {
   const PairTable table = resolve_pairs(lennard_jones, system);
   std::map<std::pair<size_t, double>, int32_t> known;
   std::vector<LinkType> types;
@@ -119,13 +122,15 @@ TermPointer make_end_pairs(const TermContext& context, std::span<const EndPair> 
     const size_t index = table.index(system.type[pair.first], system.type[pair.last]);
     const auto [entry, is_new] = known.try_emplace({index, pair.weight}, types.size());
     const PairTable::Pair& cores = table.pairs[index];
-    if (is_new) types.push_back({static_cast<size_t>(BondStyle::end_pair), {0, 0, pair.weight * cores.epsilon14, cores.sigma14}});
+    if (is_new)
+      types.push_back(
+          {static_cast<size_t>(BondStyle::end_pair), {0, 0, pair.weight * cores.epsilon14, cores.sigma14}});
     ends.type.push_back(entry->second);
     ends.members.insert(ends.members.end(), {pair.first, pair.last});
   }
   return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    return std::make_unique<LinkTerm<ApplyBonds, BondPotential, BondEnd, Real>>(context, "vdw", types, ends_of(ends),
-                                                                                bond_potential<Real>);
+    return std::make_unique<LinkTerm<ApplyBonds, BondPotential, BondEnd, Real>>(
+        context, "vdw", types, ends_of(ends), bond_potential<Real>);
   });
 }
 

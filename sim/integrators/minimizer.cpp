@@ -76,9 +76,12 @@ class Minimizer final : public Integrator, PhaseLoop {
                                  state_.data(), changing_boxes(engine(), box_step_.span())});
     if (!phase.opens) return;
     with_real(engine().precision(), [&]<class Real>(Real) {
-      const MoveFire<Real> move{phase.move, descent, state_.data(), box_step_.data(), rules_.max_move, watch_after<Real>(phase)};
+      const MoveFire<Real> move{phase.move,       descent,         state_.data(),
+                                box_step_.data(), rules_.max_move, watch_after<Real>(phase)};
       if (tables == nullptr) return device_.apply_step(phase.move, count, move);
-      tables->apply(phase.move, [&]<class Shape>(const Clusters<Shape>& clusters) { return ConstrainedFire<Shape, Real>{clusters, move}; });
+      tables->apply(phase.move, [&]<class Shape>(const Clusters<Shape>& clusters) {
+        return ConstrainedFire<Shape, Real>{clusters, move};
+      });
     });
   }
 

@@ -59,8 +59,9 @@ Drivers::Drivers(const StageConfig& stage, const System& system) {
   system.constraints.for_each([&](const auto& shape) {
     for (const int32_t tag : tags_of(shape)) {
       if (by_tag[tag] == by_tag[shape.tags[0]]) continue;
-      throw InputError(fmt::format("{} are constrained together, so they must all be held or moved by one group, or none of them",
-                                   name_particles(tags_of(shape), system.id)));
+      throw InputError(fmt::format(
+          "{} are constrained together, so they must all be held or moved by one group, or none of them",
+          name_particles(tags_of(shape), system.id)));
     }
   });
 }

@@ -140,12 +140,19 @@ class CoupledVerlet final : public Verlet {
     if (stress_ || stage().deform)
       couple(phase, phase.closes && stress_ ? stress_->queue(forces_of(phase), dt() / 2) : StressSums{});
     with_real(engine().precision(), [&]<class Real>(Real) {
-      const CoupledStep<Real> step{open_step<Real>(phase), phase.opens, maps_.data(), box_steps_.data(),
-                                   stage().max_move.value_or(INFINITY) / dt(), couplings_.driver_of_tag.span(),
+      const CoupledStep<Real> step{open_step<Real>(phase),
+                                   phase.opens,
+                                   maps_.data(),
+                                   box_steps_.data(),
+                                   stage().max_move.value_or(INFINITY) / dt(),
+                                   couplings_.driver_of_tag.span(),
                                    velocities_.row(phase.forces.phase).data()};
       const ClusterTables* tables = engine().clusters();
-      if (tables == nullptr) return engine().device().apply_step(phase.move, engine().particles().count(), step);
-      tables->apply(phase.move, [&]<class Shape>(const Clusters<Shape>& clusters) { return ConstrainedStep<Shape, Real>{clusters, step}; });
+      if (tables == nullptr)
+        return engine().device().apply_step(phase.move, engine().particles().count(), step);
+      tables->apply(phase.move, [&]<class Shape>(const Clusters<Shape>& clusters) {
+        return ConstrainedStep<Shape, Real>{clusters, step};
+      });
     });
   }
 

@@ -4,7 +4,8 @@
 
 namespace mote {
 
-void for_each_bonded_neighbor(const System& system, int deepest, const std::function<void(int32_t, int32_t, int)>& visit) {
+void for_each_bonded_neighbor(const System& system, int deepest,
+                              const std::function<void(int32_t, int32_t, int)>& visit) {
   const Links& bonds = system.topology.bonds;
   if (bonds.size() == 0) return;
   std::vector<std::vector<int32_t>> bonded(system.size());

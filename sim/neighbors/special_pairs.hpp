@@ -8,8 +8,10 @@
 
 namespace mote {
 
-/// Calls visit(tag, other, bonds apart) for the particles up to `deepest` bonds from each, in the order of the tags.
-void for_each_bonded_neighbor(const System& system, int deepest, const std::function<void(int32_t, int32_t, int)>& visit);
+/// Calls visit(tag, other, bonds apart) for the particles up to `deepest` bonds from each, in the order of
+/// the tags.
+void for_each_bonded_neighbor(const System& system, int deepest,
+                              const std::function<void(int32_t, int32_t, int)>& visit);
 
 /// The pairs one, two and three bonds apart whose factor is not 1. The shortest path counts.
 struct SpecialPairs {

@@ -8,7 +8,8 @@ namespace {
 
 class DensityProbe final : public SeriesProbe {
  public:
-  DensityProbe(const ObservableConfig& settings, const Engine& engine) : settings_(settings), engine_(engine) {
+  DensityProbe(const ObservableConfig& settings, const Engine& engine)
+      : settings_(settings), engine_(engine) {
     for (const int32_t tag : members_of(engine.system(), settings.group)) {
       mass_ += engine.system().mass[tag];
       ++count_;

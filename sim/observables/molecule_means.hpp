@@ -9,23 +9,29 @@ namespace mote {
 
 /// Puts the tags of each molecule side by side.
 inline std::vector<int32_t> sorted_by_molecule(const System& system, std::vector<int32_t> tags) {
-  std::stable_sort(tags.begin(), tags.end(), [&](int32_t a, int32_t b) { return system.molecule[a] < system.molecule[b]; });
+  std::stable_sort(tags.begin(), tags.end(),
+                   [&](int32_t a, int32_t b) { return system.molecule[a] < system.molecule[b]; });
   return tags;
 }
 
-/// Turns a vector for each particle into one for each molecule's centre of mass. A particle in none counts as one.
+/// Turns a vector for each particle into one for each molecule's centre of mass. A particle in none counts as
+/// one.
 class MoleculeMeans {
  public:
   /// The tags are sorted by molecule.
   MoleculeMeans(Device& device, const System& system, std::span<const int32_t> tags)
-      : device_(device), first_slots_(device), weights_(device, tags.size()), of_particles_(device, 3 * tags.size()) {
+      : device_(device),
+        first_slots_(device),
+        weights_(device, tags.size()),
+        of_particles_(device, 3 * tags.size()) {
     std::vector<int32_t> first_slots = {0};
     std::vector<double> weights(tags.size());
     double mass = 0;
     for (int32_t slot = 0; slot < std::ssize(tags); ++slot) {
       const int64_t molecule = system.molecule[tags[slot]];
       mass += system.mass[tags[slot]];
-      if (molecule != 0 && slot + 1 < std::ssize(tags) && system.molecule[tags[slot + 1]] == molecule) continue;
+      if (molecule != 0 && slot + 1 < std::ssize(tags) && system.molecule[tags[slot + 1]] == molecule)
+        continue;
       for (int32_t own = first_slots.back(); own <= slot; ++own) weights[own] = system.mass[tags[own]] / mass;
       first_slots.push_back(slot + 1);
       mass = 0;

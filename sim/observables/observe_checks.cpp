@@ -85,7 +85,8 @@ struct ObservableCheck {
     if (kind == Kind::profile) check_profile();
     if (settings.uses_volume()) check_volume();
     if (kind == Kind::rdf) check_rdf();
-    refuse_if(settings.molecules.value_or(false) && system.molecule.empty(), "molecules", "no part of the system has molecule ids");
+    refuse_if(settings.molecules.value_or(false) && system.molecule.empty(), "molecules",
+              "no part of the system has molecule ids");
     if (kind == Kind::structure_factor) check_structure_factor();
     if (kind == Kind::chain_size) {
       refuse_if(lay_out_chains(system, members_of(system, settings.group)).chains.empty(),

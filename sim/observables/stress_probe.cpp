@@ -48,8 +48,7 @@ class StressProbe final : public SeriesProbe {
     const double scale =
         engine_.units().energy_density_to_pressure / observed_volume(settings_, particles.box(0));
     Virial pressure{};
-    for (size_t k = 0; k < pressure.size(); ++k)
-      pressure.at(k) = (flux.at(k) + whole.at(k)) * scale;
+    for (size_t k = 0; k < pressure.size(); ++k) pressure.at(k) = (flux.at(k) + whole.at(k)) * scale;
     return pressure;
   }
 

@@ -38,7 +38,8 @@ class TimeCorrelation final : public Probe {
         wave_number_(settings.k.value_or(0)),
         selection_(engine.device(), engine.system().size(), followed_tags(settings, engine.system())),
         table_(kind) {
-    if (settings.molecules.value_or(false)) molecules_.emplace(engine.device(), engine.system(), followed_tags(settings, engine.system()));
+    if (settings.molecules.value_or(false))
+      molecules_.emplace(engine.device(), engine.system(), followed_tags(settings, engine.system()));
   }
 
   Rows observe(const Occasion& occasion) override {
@@ -98,8 +99,8 @@ class TimeCorrelation final : public Probe {
     const Track track{particles.view(), material_box(engine_), kind_ == Correlation::velocity};
     const Totals sums = engine_.device().observe_totals(particles.per_replica(), WeighTracks{track});
     const Vec3d drift = sums[0] > 0 ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
-    engine_.device().observe(particles.per_replica(),
-                             StoreTracks{track, selection_.members(), drift, molecules_ ? molecules_->input() : target});
+    engine_.device().observe(particles.per_replica(), StoreTracks{track, selection_.members(), drift,
+                                                                  molecules_ ? molecules_->input() : target});
     if (molecules_) molecules_->average_into(target);
   }
 
@@ -112,8 +113,7 @@ class TimeCorrelation final : public Probe {
       Origin& origin = origins_[index];
       if (is_even && !is_kept_lag(number - origin.sample)) continue;
       Totals means = engine_.device().observe_totals(
-          count(),
-          CompareTracks{kind_, frame(index), frame(newest), material_box(engine_), wave_number_});
+          count(), CompareTracks{kind_, frame(index), frame(newest), material_box(engine_), wave_number_});
       for (double& mean : means) mean /= count();
       table_.add(origin.history, time_since(origin.moment, occasion), means, count());
     }
