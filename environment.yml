@@ -9,6 +9,7 @@ dependencies:
   - ccache
   - hdf5=*=nompi*
   - zlib
+  - fftw
   - yaml-cpp
   - fmt
   - cli11
@@ -26,4 +27,5 @@ dependencies:
   - cuda-cudart-dev
   - cuda-driver-dev
   - cuda-nvrtc-dev
+  - libcufft-dev
   - libcurand-dev

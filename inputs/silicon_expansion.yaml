@@ -1,6 +1,6 @@
 # Silicon's thermal expansion, from the volume at zero pressure and five temperatures.
 # results.csv holds each job's mean volume. The lattice constant is its cube root over 8, and grows by
-# about 4e-6 of itself for each kelvin.
+# about 4e-6 of itself for each kelvin near 400 K, and 3e-6 near 1000 K.
 units: metal
 sweep:
   T: [300, 500, 700, 900, 1100]

@@ -14,6 +14,10 @@ add_executable(mote_tests
   sim/gravity_builders_test.cpp
   sim/material_builders_test.cpp
   sim/topology_assembly_test.cpp
+  sim/molecule_builder_test.cpp
+  sim/molecules_reference_test.cpp
+  sim/constraints_test.cpp
+  sim/coulomb_test.cpp
   sim/dynamics_test.cpp
   sim/ensembles_test.cpp
   sim/fmm_test.cpp

@@ -2,6 +2,7 @@
 // square root of Coulomb's constant.
 #pragma once
 
+#include "kernels/core/triangle.hpp"
 #include "kernels/ops/links.hpp"
 #include "kernels/ops/sites.hpp"
 #include "kernels/physics/screening.hpp"

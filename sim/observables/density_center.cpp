@@ -9,17 +9,17 @@ namespace {
 
 constexpr size_t neighbors = 6;
 
-struct Star {
+struct DenseStar {
   Vec3d at, velocity;
   double mass;
 };
 
 /// A k-d tree in place: each range's middle element splits it, along the axes in turn.
-void arrange(std::span<Star> stars, int axis) {
+void arrange(std::span<DenseStar> stars, int axis) {
   if (stars.size() < 2) return;
   const size_t middle = stars.size() / 2;
   std::nth_element(stars.begin(), stars.begin() + middle, stars.end(),
-                   [&](const Star& a, const Star& b) { return a.at[axis] < b.at[axis]; });
+                   [&](const DenseStar& a, const DenseStar& b) { return a.at[axis] < b.at[axis]; });
   arrange(stars.first(middle), (axis + 1) % 3);
   arrange(stars.subspan(middle + 1), (axis + 1) % 3);
 }
@@ -27,7 +27,7 @@ void arrange(std::span<Star> stars, int axis) {
 /// Squared distances and masses, nearest first.
 using Nearest = std::array<std::pair<double, double>, neighbors>;
 
-void search(std::span<const Star> stars, int axis, const Star& own, Nearest& nearest) {
+void search(std::span<const DenseStar> stars, int axis, const DenseStar& own, Nearest& nearest) {
   if (stars.empty()) return;
   const size_t middle = stars.size() / 2;
   const Vec3d apart = stars[middle].at - own.at;
@@ -42,7 +42,7 @@ void search(std::span<const Star> stars, int axis, const Star& own, Nearest& nea
     search(halves.at(apart[axis] > 0 ? 1 : 0), (axis + 1) % 3, own, nearest);
 }
 
-std::vector<double> densities_of(std::span<const Star> stars) {
+std::vector<double> densities_of(std::span<const DenseStar> stars) {
   std::vector<double> densities(stars.size());
 #pragma omp parallel for schedule(dynamic, 256) if (stars.size() > 2000)
   for (size_t i = 0; i < stars.size(); ++i) {
@@ -71,11 +71,11 @@ Vec3d weighted_mean(std::span<const Vec3d> values, std::span<const double> weigh
   return sum * (1 / std::accumulate(weights.begin(), weights.end(), 0.0));
 }
 
-Core find_core(const System& bodies) {
+DensityCore find_core(const System& bodies) {
   const State& state = bodies.state;
   const std::vector<double> weights = weights_of(bodies);
   const size_t stride = divide_up<size_t>(weights.size(), 1 << 16) | 1;
-  std::vector<Star> stars;
+  std::vector<DenseStar> stars;
   for (size_t i = 0; i < weights.size(); i += stride) {
     if (weights[i] > 0)
       stars.push_back({state.position[i], state.velocity[i], weights[i] * static_cast<double>(stride)});
@@ -85,7 +85,7 @@ Core find_core(const System& bodies) {
       stars.size() > neighbors + 1 ? densities_of(stars) : std::vector<double>();
   const double total = std::accumulate(densities.begin(), densities.end(), 0.0);
   if (total == 0) return {weighted_mean(state.position, weights), weighted_mean(state.velocity, weights)};
-  Core core;
+  DensityCore core;
   for (size_t i = 0; i < stars.size(); ++i) {
     core.center += stars[i].at * (densities[i] / total);
     core.velocity += stars[i].velocity * (densities[i] / total);

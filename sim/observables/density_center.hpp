@@ -6,7 +6,7 @@
 
 namespace mote {
 
-struct Core {
+struct DensityCore {
   Vec3d center, velocity;
   double radius = 0, density = 0;
 };
@@ -14,7 +14,7 @@ struct Core {
 /// After Casertano & Hut (1985), from the density at each body's sixth neighbour: the centre is weighted by
 /// density, and the radius by its square. Above 65,536 bodies a regular sample serves. With no mass, bodies
 /// count as one each; with fewer than eight, it is their centre of mass.
-Core find_core(const System& bodies);
+DensityCore find_core(const System& bodies);
 
 /// The masses, or ones if all are zero.
 std::vector<double> weights_of(const System& bodies);

@@ -113,7 +113,7 @@ Rows GravityObserver::conservation(Engine& engine, const System& bodies, double 
 }
 
 Rows GravityObserver::radial_profile(const System& bodies) {
-  const Core core = find_core(bodies);
+  const DensityCore core = find_core(bodies);
   const std::vector<double> weights = weights_of(bodies);
   const std::vector<std::pair<double, size_t>> sorted = by_distance(bodies, core.center);
   if (reference_.empty()) {

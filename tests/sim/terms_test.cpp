@@ -4,6 +4,7 @@
 
 #include "io/deck/declarations.hpp"
 #include "kernels/core/triangle.hpp"
+#include "sim/builders/assemble.hpp"
 #include "tests/support/potential_files.hpp"
 
 using namespace mote;
@@ -12,7 +13,7 @@ using namespace mote::test;
 namespace {
 
 const char* const short_chains = R"(units: metal
-types: {A: {mass: 1}, B: {mass: 2}}
+types: {A: {mass: 1, charge: 0.2}, B: {mass: 2, charge: -0.5}}
 box: {tilt: [0.6, -0.5, 0.4]}
 system:
   polymers: {chains: 8, beads: 8, density: 0.7, conformation: folded, angles: true,
@@ -43,7 +44,13 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
       {"sw", {"{file: '@sw'}", "{file: '@sw', elements: {B: none}}"}},
       {"tersoff", {"{file: '@tersoff'}"}},
       {"bonds", {"{style: harmonic, k: 30, r0: 1}", "{style: fene, k: 3, r0: 1.9, epsilon: 1, sigma: 1.05}"}},
-      {"angles", {"{style: harmonic, k: 5, theta0: 110}", "{style: cosine, k: 2}"}},
+      {"angles", {"{style: harmonic, k: 5, theta0: 110}", "{style: cosine, k: 2}", "{style: charmm, k: 5, theta0: 110, k_ub: 4, r_ub: 1.7}"}},
+      {"dihedrals", {"{style: opls, k1: 1, k2: -2, k3: 3, k4: 0.5}", "{style: periodic, k: 2, n: 3, d: 40}",
+                     "{style: harmonic, k: 2, n: 2, d: -1}",
+                     "{style: charmm, k: 1, n: 2, d: 180, weight: 0.5}, coulomb: {accuracy: 1e-8}, lj: {cutoff: 2.4, switch: 2, epsilon: 1, sigma: 0.9}"}},
+      {"impropers", {"{style: harmonic, k: 2, chi0: 35}", "{style: periodic, k: 2, n: 2, d: 180}", "{style: cvff, k: 2, n: 3, d: 1}"}},
+      {"coulomb", {"{cutoff: 2.1, accuracy: 1e-8}", "{method: reaction_field, cutoff: 2.1, epsilon_rf: 20, dielectric: 2}", "{method: direct}",
+                   "{cutoff: 2.2, accuracy: 1e-8}, special: {lj: [0, 0.3, 1], coulomb: [0.2, 1, 0.5]}, lj: {cutoff: 2, shift: true, epsilon: 1, sigma: 0.9}"}},
       {"special", {"{lj: [0, 0.3, 0.5]}, morse: {cutoff: 2.4, depth: 1, alpha: 2, r0: 1.1}"}},
       {"walls",
        {"[{axis: z, side: low, position: -0.4, epsilon: 1, sigma: 1, cutoff: 3}, {kind: lj126, axis: z, "
@@ -52,6 +59,22 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
       {"gravity", {"{G: 2e4, softening: 0.1}"}},
       {"external", {"{kind: hernquist, mass: 3, scale: 1}, gravity: {G: 2e4}"}}};
   return examples;
+}
+
+/// The chains, with a dihedral and an improper at every four beads in a row.
+System with_torsions(const Deck& deck) {
+  std::vector<std::string> warnings;
+  System system = assemble_system(deck.config(), {}, warnings);
+  system.type_softening.resize(2);
+  Links& torsions = system.topology.dihedrals;
+  torsions.type_names = {"1"};
+  for (int32_t first = 0; first + 3 < system.size(); ++first) {
+    if (system.molecule[first] != system.molecule[first + 3]) continue;
+    torsions.type.push_back(0);
+    torsions.members.insert(torsions.members.end(), {first, first + 1, first + 2, first + 3});
+  }
+  system.topology.impropers = torsions;
+  return system;
 }
 
 System strained(System system, int component, double strain) {
@@ -82,13 +105,12 @@ DEVICE_TEST("every term's forces and virial are the derivatives of its energy") 
   const PotentialFiles files;
   for (const std::string& example : term_examples().at(key)) {
     CAPTURE(key, example);
-    const char* periodic = key == "walls"                          ? "[x, y]"
-                           : key == "gravity" || key == "external" ? "[]"
-                                                                   : "[x, y, z]";
+    const bool is_open = key == "gravity" || key == "external" || example == "{method: direct}";
+    const char* periodic = key == "walls" ? "[x, y]" : is_open ? "[]" : "[x, y, z]";
     const Deck deck =
         parse_deck(fmt::format("{}forces: {{{}: {}}}", short_chains, key, files.with_paths(example)),
                    {fmt::format("box.periodic={}", periodic)});
-    System system = deck.set_up().system;
+    System system = with_torsions(deck);
     Random random(7);
     for (Vec3d& position : system.state.position) position += random.vector(-0.12, 0.12);
     const auto evaluated = [&](const System& at, Precision precision) {
@@ -220,4 +242,27 @@ DEVICE_TEST("a blow-up names a broken bond or a wall that was passed") {
           device,
           chain + "forces: {walls: {axis: z, side: low, position: 20, epsilon: 1, sigma: 1, cutoff: 2}}"),
       contains("beyond the wall at z = 20"));
+}
+
+DEVICE_TEST("torsions have LAMMPS's energies, with trans at 180 degrees") {
+  constexpr double phi = 1.1;
+  constexpr double degree = std::numbers::pi / 180;
+  System system = system_at({}, {{1, 0, -0.4}, {0, 0, 0}, {0, 0, 1.5}, {std::cos(phi), std::sin(phi), 1.8}});
+  system.topology.dihedrals = system.topology.impropers = {4, {"1"}, {0}, {0, 1, 2, 3}};
+  const std::vector<std::pair<std::string, double>> cases = {
+      {"dihedrals: {style: opls, k1: 1, k2: 2, k3: 3, k4: 4}",
+       (10 + std::cos(phi) - 2 * std::cos(2 * phi) + 3 * std::cos(3 * phi) - 4 * std::cos(4 * phi)) / 2},
+      {"dihedrals: {style: charmm, k: 2, n: 3, d: 40, weight: 0}", 2 * (1 + std::cos(3 * phi - 40 * degree))},
+      {"dihedrals: {style: periodic, k: 2, n: 1, d: -75}", 2 * (1 + std::cos(phi + 75 * degree))},
+      {"dihedrals: {style: harmonic, k: 2, n: 2, d: -1}", 2 * (1 - std::cos(2 * phi))},
+      {"impropers: {style: harmonic, k: 2, chi0: 35}", 2 * square(phi - 35 * degree)},
+      {"impropers: {style: periodic, k: 2, n: 2, d: 180}", 2 * (1 - std::cos(2 * phi))},
+      {"impropers: {style: cvff, k: 2, n: 3, d: 1}", 2 * (1 + std::cos(3 * phi))}};
+  for (const auto& [term, energy] : cases) {
+    CAPTURE(term);
+    const Deck deck = parse_deck(fmt::format("{}forces: {{{}}}", short_chains, term));
+    Engine engine(device, {&system, 1}, deck.config().forces, deck.units(), {Precision::full});
+    engine.evaluate();
+    CHECK_THAT(engine.measure().front().potential(), WithinAbs(energy, 1e-12));
+  }
 }

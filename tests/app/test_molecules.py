@@ -1,0 +1,97 @@
+"""Water and ions, as a user runs them and opens the results."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+BRINE = """\
+units: real
+system: {molecules: {model: spce, count: 64, ions: {Na: 2, Cl: 2}}, velocities: {temperature: 300}}
+forces: {lj: {cutoff: 6}, coulomb: {}}
+run: {steps: 200, dt: 2, thermostat: {kind: bussi, temperature: 300, damping: 20}}
+observe: [{kind: density}, {kind: msd, molecules: true, every: {log: {per_decade: 1}}}]
+output: {snapshots: {every: 100, precision: float64}, final: final.csv}
+"""
+
+
+@pytest.fixture
+def brine(mote):
+    Path("brine.yaml").write_text(BRINE)
+    return mote
+
+
+def test_mdanalysis_selects_by_name_and_makes_molecules_whole(brine):
+    import MDAnalysis
+
+    brine("run", "brine.yaml", "--out", "a")
+    universe = MDAnalysis.Universe("a/topology.psf", "a/trajectory.h5md")
+    assert len(universe.select_atoms("resname SOL and name OW")) == 60
+    assert len(universe.select_atoms("prop charge < -0.9").residues) == 2
+    assert universe.select_atoms("resname Na").total_charge() == pytest.approx(2)
+    assert len(universe.atoms.fragments) == 64
+    universe.trajectory[-1]
+    assert universe.bonds.values(pbc=False).max() > 6
+    universe.atoms.unwrap(compound="fragments")
+    assert universe.bonds.values(pbc=False) == pytest.approx(1, abs=1e-5)
+
+
+def test_density_and_molecular_msd_follow_from_the_frames(brine, device):
+    import h5py
+
+    brine("run", "brine.yaml", "--out", "a", "--device", device)
+    with h5py.File("a/trajectory.h5md") as file:
+        group = file["particles/trajectory"]
+        edges = group["box/edges/value"][0]
+        positions = group["position/value"][()] + group["image/value"][()] @ edges
+        mass, molecule = group["mass"][()], group["molecule"][()]
+    moved = positions[-1] - positions[0]
+    moved -= np.average(moved, axis=0, weights=mass)
+    centres = [np.average(moved[molecule == k], axis=0, weights=mass[molecule == k]) for k in range(1, 65)]
+    msd = np.genfromtxt("a/msd.csv", delimiter=",", names=True)["msd"][-1]
+    assert msd == pytest.approx(np.mean(np.sum(np.square(centres), axis=1)))
+    density = np.genfromtxt("a/density.csv", delimiter=",", names=True)["grams_per_cm3"][-1]
+    assert density == pytest.approx(mass.sum() / 0.602214076 / np.linalg.det(edges))
+
+
+def test_threads_change_no_bit_of_the_mesh(brine):
+    for threads in (1, 3):
+        brine("run", "brine.yaml", "--out", threads, "--device", "cpu", "--threads", threads, sets=("system.replicate=[3,2,2]", "run.steps=20"))
+    assert brine.results("1") == brine.results("3")
+
+
+@pytest.mark.parametrize("name", ["checkpoint.h5", "trajectory.h5md", "final.data"])
+def test_a_new_run_takes_charges_and_bonds_from_an_old_one(brine, name):
+    brine("run", "brine.yaml", "--out", "a", sets=("output.final=final.data",))
+    before = np.genfromtxt("a/log.csv", delimiter=",", names=True)["coulomb"][-1]
+    changes = (f"system={{file: a/{name}}}", "forces={coulomb: {cutoff: 6}}", "constraints.water=true")
+    result = json.loads(brine("forces", "brine.yaml", sets=changes).stdout)
+    assert result["energy"]["coulomb"] == pytest.approx(before, rel=1e-4)
+
+
+def test_a_tight_accuracy_runs_in_double_unless_told_otherwise(brine):
+    tight = ("forces.coulomb.accuracy=1e-7",)
+    result = brine("forces", "brine.yaml", sets=tight)
+    assert "double precision" in result.stderr
+    assert json.loads(result.stdout)["force_error"]["measured"] < 1e-7
+    forced = brine("run", "brine.yaml", "--precision", "mixed", "--quiet", sets=(*tight, "run.steps=1"))
+    assert "1e-07 was asked for" in forced.stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("box.periodic=[x]", "pme needs a box that is periodic"),
+        ("forces.coulomb={method: direct}", "direct needs open boundaries"),
+        ("forces.coulomb.epsilon_rf=5", "only for reaction_field"),
+        ("forces.coulomb.cutoff=0.01", "lengthen the cutoff"),
+        ("forces.lj=null", "give a cutoff"),
+        ("forces.dihedrals.style=opls", "the system has no dihedrals"),
+        ("system.molecules={model: spce, count: 5, box: [9, 9, 9], density: 0.01}", "exactly two of"),
+        ("system.molecules.count=1900000000", "more than the limit"),
+        ("units=lj", "needs real or metal units"),
+    ],
+)
+def test_mistakes_are_named(brine, change, message):
+    assert message in brine("check", "brine.yaml", sets=(change,), status=2).stderr
