@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "kernels/ops/gravity_pass.hpp"
+#include "sim/coulomb/ewald_plan.hpp"
 #include "sim/forces/force_field.hpp"
 
 #include "sim/neighbors/grid_layout.hpp"
@@ -46,6 +47,17 @@ double list_bytes(const ForcesConfig& forces, const System& system, Precision pr
          tile_tables;
 }
 
+/// For each particle: its charge, its copies for the sweep, the mesh and the check, and its share of the mesh.
+double coulomb_bytes(const CoulombConfig& coulomb, const System& system, Precision precision) {
+  return with_real(precision, [&]<class Real>(Real) {
+    const double near = 20 + sizeof(Site<Real>) + 48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
+    if (coulomb.method != CoulombMethod::pme) return near;
+    const EwaldPlan plan = plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
+    return near + sizeof(MeshSite<Real>) + sizeof(MeshSite<double>) + sizeof(Vec3d) +
+           4.0 * sizeof(Real) * plan.shape.points() / system.size();
+  });
+}
+
 }  // namespace
 
 double device_bytes_needed(const ForcesConfig& forces, const System& system, Precision precision) {
@@ -57,10 +69,13 @@ double device_bytes_needed(const ForcesConfig& forces, const System& system, Pre
   if (forces.needs_lists()) bytes += list_bytes(forces, system, precision);
   if (!forces.only_gravity()) {
     const size_t tally = precision == Precision::mixed ? sizeof(Tally<float>) : sizeof(Tally<double>);
-    const size_t links = 32 * system.topology.bonds.size() + 48 * system.topology.angles.size();
+    const size_t links = 32 * system.topology.bonds.size() + 48 * system.topology.angles.size() +
+80 * (system.topology.dihedrals.size() + system.topology.impropers.size());
     bytes +=
         static_cast<double>(tally * energy_names(forces).size()) + static_cast<double>(links) / system.size();
   }
+  if (forces.coulomb) bytes += coulomb_bytes(*forces.coulomb, system, precision);
+  if (!system.constraints.empty()) bytes += sizeof(Tally<double>) + sizeof(Star) / 3.0;
   if (!forces.external.empty()) bytes += sizeof(Tally<double>);
   if (forces.gravity && uses_fmm(*forces.gravity, system)) {
     // Cells, expansions and lists, as measured on a Plummer sphere; the lists grow as the accuracy tightens.

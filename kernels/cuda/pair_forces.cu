@@ -11,16 +11,20 @@ LaunchShape shape_for(const Pass& pass) {
           staging_bytes(pass.tables, sizeof(Site<typename Pass::Real>))};
 }
 
+template <class Pass, class Entry, bool Mixture, bool Tallied>
+auto kernel_for(const Pass& pass) {
+  if constexpr (Tallied && !is_wide<Entry> && std::is_same_v<typename Pass::Real, float>) {
+    if (pass.output.wants_only_trace()) return &sweep_tile<Pass, Entry, Mixture, true, true>;
+  }
+  return &sweep_tile<Pass, Entry, Mixture, Tallied>;
+}
+
 template <class Pass>
 void launch_sweep(const Queue& queue, Gate gate, const Pass& pass) {
   with_loop_for(pass, [&](auto entry, auto mixture, auto tallied) {
-    using Entry = decltype(entry);
-    constexpr bool is_mixture = decltype(mixture)::value;
-    auto* kernel = sweep_tile<Pass, Entry, is_mixture, decltype(tallied)::value>;
-    if constexpr (decltype(tallied)::value && !is_wide<Entry> && std::is_same_v<typename Pass::Real, float>) {
-      if (pass.output.wants_only_trace()) kernel = sweep_tile<Pass, Entry, is_mixture, true, true>;
-    }
-    launch(queue, "computing pair forces", kernel, shape_for(pass), gate, pass);
+    launch(queue, "computing pair forces",
+           kernel_for<Pass, decltype(entry), decltype(mixture)::value, decltype(tallied)::value>(pass),
+           shape_for(pass), gate, pass);
   });
 }
 
