@@ -59,7 +59,7 @@ class PairResolver {
     const FileCoefficients& file = system_.pair_coefficients;
     const std::string& style = info_of(config_.style).lammps_name;
     if (style.empty() || file.rows.empty()) return;
-    if (!file.style.empty() && !lowercase(file.style).starts_with(style))
+    if (!file.style.empty() && !(lowercase(file.style) + "/").starts_with(style))
       throw InputError(fmt::format("none are given, and the data file's are for the style {}", file.style));
     for (const FileCoefficients::Row& row : file.rows) {
       const int32_t a = find_type(system_, row.types.front());

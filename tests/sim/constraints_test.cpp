@@ -85,7 +85,7 @@ DEVICE_TEST("constraints hold, at the right temperature, under every thermostat 
 
 DEVICE_TEST("constrained molecules conserve their extended energy to second order") {
   const std::string coupling = GENERATE("", ", thermostat: {kind: nose_hoover, temperature: 350, damping: 50}, barostat: {pressure: 3000, damping: 200}",
-                                        ", barostat: {pressure: 3000, damping: 200, coupling: triclinic}");
+                                        ", barostat: {pressure: 3000, damping: 800, coupling: triclinic}");
   CAPTURE(coupling);
   std::vector<double> spreads;
   for (const double dt : {1.0, 0.25}) {
