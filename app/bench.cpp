@@ -88,7 +88,7 @@ run:
                      count, steps);
 }
 
-/// A cube of 512 molecules, repeated.
+/// A cube of 512 molecules, repeated. The accuracy is the error that OpenMM has at its tolerance of 5e-4.
 std::string water(Vec3i copies, int steps) {
   return fmt::format(R"(units: real
 system:
@@ -97,7 +97,7 @@ system:
   velocities: {{temperature: 300}}
 forces:
   lj: {{cutoff: 9}}
-  coulomb: {{accuracy: 5.0e-4}}
+  coulomb: {{accuracy: 6.3e-4}}
 run:
   - {{name: melt, steps: 500, dt: 1, thermostat: {{kind: langevin, temperature: 300, damping: 50}}}}
   - {{name: warm, steps: 600, dt: 2, thermostat: &bath {{kind: langevin, temperature: 300, damping: 1000}}}}

@@ -97,6 +97,10 @@ bool Engine::can_record_forces() const {
                       [](const auto& term) { return term->waits_for_device(); });
 }
 
+bool Engine::runs_past_halts() const {
+  return std::any_of(terms_.begin(), terms_.end(), [](const auto& term) { return term->runs_past_halts(); });
+}
+
 void Engine::queue_open_step(const AnyOpenStep& step) const {
   std::visit([&](const auto& op) { device_.for_each(op.gate, particles_->count(), op); }, step);
 }

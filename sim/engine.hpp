@@ -63,6 +63,7 @@ class Engine {
   bool shares_stress() const { return terms_.back()->shares_stress(); }
   double tail_virial() const;
   bool can_record_forces() const;
+  bool runs_past_halts() const;
   void queue_open_step(const AnyOpenStep& step) const;
   Control end_batch();
 

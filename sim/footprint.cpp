@@ -1,8 +1,5 @@
 #include "sim/footprint.hpp"
 
-#include <numbers>
-#include <unordered_map>
-
 #include "kernels/ops/gravity_pass.hpp"
 #include "sim/coulomb/ewald_plan.hpp"
 #include "sim/forces/force_field.hpp"
@@ -17,24 +14,9 @@ namespace {
 /// Keys and indices before and after a sort, and the sort's own scratch copy.
 constexpr double sort_bytes = 3 * (sizeof(uint64_t) + sizeof(int32_t));
 
-/// The density as the particles see it, which in a droplet is far above the box's mean.
-double local_density(const System& system, ListRange range) {
-  const Box& box = system.state.box;
-  const CellGrid grid = lay_out_grid(system, range);
-  std::unordered_map<uint64_t, double> occupancy;
-  for (const Vec3d position : system.state.position) {
-    ++occupancy[grid.key_of(grid.cell_of(box.fractional(position) - box.image_of(position).as<double>()))];
-  }
-  double company = 0;
-  for (const auto& [key, count] : occupancy) company += count * count;
-  const Vec3d cells = grid.cells_per_edge;
-  return company / system.size() / (box.volume() / (cells.x * cells.y * cells.z));
-}
-
 double list_bytes(const ForcesConfig& forces, const System& system, Precision precision) {
   const ListRange range = list_range_of(forces, system);
-  const double neighbors =
-      local_density(system, range) * 4 / 3 * std::numbers::pi * std::pow(range.radius(), 3);
+  const double neighbors = usual_neighbors(system, range);
   // Room is kept for the longest list, which in a liquid is a few standard deviations above the mean.
   const double entries = 1.0625 * (neighbors + 1.5 * std::sqrt(neighbors)) + 4;
   const size_t typed = with_real(precision, []<class Real>(Real) { return 2 * sizeof(Site<Real>); });
@@ -47,12 +29,15 @@ double list_bytes(const ForcesConfig& forces, const System& system, Precision pr
          tile_tables;
 }
 
-/// For each particle: its charge, its copies for the sweep, the mesh and the check, and its share of the mesh.
+/// For each particle: its charge, its copies for the sweep, the mesh and the check, and its share of the
+/// mesh.
 double coulomb_bytes(const CoulombConfig& coulomb, const System& system, Precision precision) {
   return with_real(precision, [&]<class Real>(Real) {
-    const double near = 20 + sizeof(Site<Real>) + 48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
+    const double near =
+        20 + sizeof(Site<Real>) + 48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
     if (coulomb.method != CoulombMethod::pme) return near;
-    const EwaldPlan plan = plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
+    const EwaldPlan plan =
+        plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
     return near + sizeof(MeshSite<Real>) + sizeof(MeshSite<double>) + sizeof(Vec3d) +
            4.0 * sizeof(Real) * plan.shape.points() / system.size();
   });
@@ -70,7 +55,7 @@ double device_bytes_needed(const ForcesConfig& forces, const System& system, Pre
   if (!forces.only_gravity()) {
     const size_t tally = precision == Precision::mixed ? sizeof(Tally<float>) : sizeof(Tally<double>);
     const size_t links = 32 * system.topology.bonds.size() + 48 * system.topology.angles.size() +
-80 * (system.topology.dihedrals.size() + system.topology.impropers.size());
+                         80 * (system.topology.dihedrals.size() + system.topology.impropers.size());
     bytes +=
         static_cast<double>(tally * energy_names(forces).size()) + static_cast<double>(links) / system.size();
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/core/box.hpp"
+#include "kernels/core/small_exponential.hpp"
 
 namespace mote {
 

@@ -27,6 +27,7 @@ struct ChargedPass : ForcePass<Real> {
   using Sum = ChargedSum<Real>;
   static constexpr bool is_cheap = std::is_same_v<Real, float>;
   static constexpr bool is_always_mixture = true;
+  static constexpr bool has_long_lists = true;
 
   Screening<Real> screening;
   Real charge_unit2 = 0;              ///< Turns the product of two type words into an energy times a length.

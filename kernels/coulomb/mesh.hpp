@@ -6,6 +6,7 @@
 #include "kernels/core/triangle.hpp"
 #include "kernels/ops/force_output.hpp"
 #include "kernels/ops/reductions.hpp"
+#include "kernels/ops/tiles.hpp"
 #include "kernels/physics/spline.hpp"
 
 namespace mote {
@@ -97,11 +98,19 @@ struct SpreadCharges : MeshSites<Real> {
   Real words_per_charge;
   Word* mesh;
 
+  TileTables tiles;  ///< If they are dense, a GPU adds up each tile's charges before it touches the mesh.
+
   /// Calls add(word, amount) for the points whose plane along z is `wanted`.
   template <int Order, int Columns, class Wanted, class Add>
   MOTE_HOST_DEVICE void spread(int32_t i, int first_column, Wanted wanted, Add add) const {
-    const MeshShape& grid = this->shape;
-    const MeshSite<Real> site = this->sites[i];
+    spread_on<Order, Columns>(this->shape, mesh + this->mesh_of(i), this->sites[i], first_column, wanted,
+                              add);
+  }
+
+  /// The same, on any mesh.
+  template <int Order, int Columns, class Wanted, class Add>
+  MOTE_HOST_DEVICE void spread_on(const MeshShape& grid, Word* words, const MeshSite<Real>& site,
+                                  int first_column, Wanted wanted, Add add) const {
     if (site.charge == 0) return;
     const Spline<Real, Order> x(site.offset.x), y(site.offset.y), z(site.offset.z);
     std::array<Real, Columns> amounts;
@@ -109,12 +118,13 @@ struct SpreadCharges : MeshSites<Real> {
     MOTE_UNROLL
     for (int a = 0; a < Columns; ++a) {
       amounts[a] = site.charge * words_per_charge * this->pick(x.weight, first_column + a);
-      columns[a] = mesh + this->mesh_of(i) + grid.wrapped(site.corner.x + first_column + a, 0);
+      columns[a] = words + grid.wrapped(site.corner.x + first_column + a, 0);
     }
     MOTE_UNROLL
     for (int c = 0; c < Order; ++c) {
       const int32_t plane = grid.wrapped(site.corner.z + c, 2);
       if (!wanted(plane)) continue;
+      MOTE_UNROLL
       for (int b = 0; b < Order; ++b) {
         const int32_t row = (plane * grid.size.y + grid.wrapped(site.corner.y + b, 1)) * grid.size.x;
         for (int a = 0; a < Columns; ++a) {

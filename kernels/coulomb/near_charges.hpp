@@ -92,7 +92,7 @@ struct SumAllCharges {
 /// The real-space part of an Ewald sum for a sample of the charges, with no list and the library's erfc. Each
 /// element takes one share of the particles for one of the sample.
 struct SampleEwald {
-  static constexpr int32_t shares = 32;
+  static constexpr int32_t shares = 128;
   ParticleView particles;
   std::span<const int32_t> sample;
   const int32_t* index_of_tag;

@@ -22,11 +22,11 @@ struct alignas(8) Hits {
   int32_t first;
 };
 
-template <class Entry>
+template <class Entry, int QueueBytes>
 class ListWriter {
  public:
   /// Longer than a chunk, so that writing the whole chunks always makes room.
-  static constexpr int32_t queue_length = build_bytes_per_thread / sizeof(Hits);
+  static constexpr int32_t queue_length = QueueBytes / sizeof(Hits);
   static_assert(queue_length > chunk_entries);
 
   /// The block's queues are interleaved in shared memory, and `queue` is this thread's first slot.
@@ -42,6 +42,21 @@ class ListWriter {
 
   __device__ void write_whole_chunks() {
     while (count_ - written_ >= chunk_entries) write_chunk<false>();
+  }
+
+  /// Writes only as much as leaves every lane room for another row. Lanes meet their neighbours in different
+  /// rows, so what stays queued lets most of them take part in each round.
+  __device__ void make_room_together(unsigned lanes) {
+    constexpr int32_t masks_in_a_row = 4;
+    static_assert(queue_length - masks_in_a_row >= chunk_entries);
+    const auto is_crowded = [&] {
+      const auto queued = static_cast<int32_t>(tail_ - head_);
+      const int32_t slot = blockDim.x;
+      return (queued < 0 ? queued + queue_length * slot : queued) >= (queue_length - masks_in_a_row) * slot;
+    };
+    while (__any_sync(lanes, is_crowded())) {
+      if (count_ - written_ >= chunk_entries) write_chunk<false>();
+    }
   }
 
   __device__ int32_t finish() {
@@ -97,7 +112,10 @@ __device__ __forceinline__ uint32_t test_candidates(const Candidate* candidates,
   return mask >> (tested - count) << (mask_bits - count);
 }
 
-template <class Entry>
+template <bool Dense>
+constexpr int queue_bytes = Dense ? dense_build_bytes_per_thread : build_bytes_per_thread;
+
+template <class Entry, bool Dense>
 __global__ void __launch_bounds__(max_tile_threads, 3)
     build_tile(Gate gate, const __grid_constant__ ListBuild build) {
   const TileTables& tables = build.tables;
@@ -125,8 +143,9 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
     const Candidate own = candidates[self];
     // The margin covers the rounding of the expanded square, which grows with the distance from `origin`.
     const float threshold = radius2 - own.length2 + 0x1p-19f * (radius2 + own.length2);
-    ListWriter<Entry> writer(queue, tables.chunks<Entry>() + tile.chunk_at(local, 0), tile.owned, room);
-    int32_t rows = 0;
+    ListWriter<Entry, queue_bytes<Dense>> writer(queue, tables.chunks<Entry>() + tile.chunk_at(local, 0),
+                                                 tile.owned, room);
+    [[maybe_unused]] int32_t rows = 0;
     build.for_each_row(tile, home, [&](int32_t begin, int32_t end) {
       for (int32_t first = begin; first < end; first += mask_bits) {
         uint32_t mask =
@@ -135,7 +154,11 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
         writer.add({mask, first});
       }
       // The lanes of a warp empty their queues together here, before any one of them has to do so alone.
-      if (++rows % 3 == 0) writer.write_whole_chunks();
+      if constexpr (Dense) {
+        writer.make_room_together(first_lanes(tile.owned - local / warp_size * warp_size));
+      } else if (++rows % 3 == 0) {
+        writer.write_whole_chunks();
+      }
     });
     build.record_count(gate, i, writer.finish());
   }
@@ -144,10 +167,15 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
 }  // namespace
 
 void build_lists(const Queue& queue, Gate gate, const ListBuild& build) {
-  const int threads = tile_threads(build.tables);
-  launch(queue, "building neighbour lists", build.tables.wide ? build_tile<uint32_t> : build_tile<uint16_t>,
-         {static_cast<unsigned>(build.tables.capacity.tiles), threads,
-          staging_bytes(build.tables, sizeof(Candidate)) + threads * build_bytes_per_thread},
+  const TileTables& tables = build.tables;
+  const int threads = tile_threads(tables);
+  const auto kernel = tables.wide       ? build_tile<uint32_t, false>
+                      : tables.is_dense ? build_tile<uint16_t, true>
+                                        : build_tile<uint16_t, false>;
+  launch(queue, "building neighbour lists", kernel,
+         {static_cast<unsigned>(tables.capacity.tiles), threads,
+          staging_bytes(tables, sizeof(Candidate)) +
+              threads * (tables.is_dense ? queue_bytes<true> : queue_bytes<false>)},
          gate, build);
 }
 

@@ -7,6 +7,8 @@ namespace mote::gpu {
 namespace {
 
 constexpr int mesh_threads = 128;
+constexpr int patch_threads = 256;
+constexpr int32_t patch_words = 5120;
 
 template <int Order>
 struct ColumnLanes {
@@ -29,6 +31,74 @@ __global__ void __launch_bounds__(mesh_threads)
   op.template spread<Order, 1>(
       i, lane.column, [](int32_t) { return true; },
       [](auto& word, auto amount) { atomic_add(word, amount); });
+}
+
+/// A tile's charges fall on a small patch of the mesh. Summing that in shared memory leaves several times
+/// fewer atomic operations on the mesh itself, and integers come out the same either way.
+template <int Order>
+__global__ void __launch_bounds__(patch_threads)
+    spread_tiles(Gate gate, const __grid_constant__ SpreadCharges<float> op) {
+  __shared__ uint32_t patch[patch_words];
+  __shared__ int32_t lowest[3], highest[3];
+  if (gate.closed() || static_cast<int32_t>(blockIdx.x) >= op.tiles.census->tiles) return;
+  const int32_t first = op.tiles.tile_first[blockIdx.x];
+  const int32_t end = op.tiles.tile_first[blockIdx.x + 1];
+  const Vec3i size = op.shape.size;
+  const Vec3i anchor = op.sites[first].corner;
+  const auto from_anchor = [&](Vec3i corner) {
+    Vec3i offset = corner - anchor;
+    MOTE_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      offset[axis] += 2 * offset[axis] > size[axis]    ? -size[axis]
+                      : 2 * offset[axis] < -size[axis] ? size[axis]
+                                                       : 0;
+    return offset;
+  };
+
+  if (threadIdx.x < 3) lowest[threadIdx.x] = highest[threadIdx.x] = 0;
+  for (int32_t word = threadIdx.x; word < patch_words; word += patch_threads) patch[word] = 0;
+  __syncthreads();
+  for (int32_t i = first + threadIdx.x; i < end; i += patch_threads) {
+    const Vec3i offset = from_anchor(op.sites[i].corner);
+    MOTE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      atomicMin(&lowest[axis], offset[axis]);
+      atomicMax(&highest[axis], offset[axis]);
+    }
+  }
+  __syncthreads();
+  const Vec3i low{lowest[0], lowest[1], lowest[2]};
+  const Vec3i span = Vec3i{highest[0] + Order, highest[1] + Order, highest[2] + Order} - low;
+  const bool fits = int64_t{span.x} * span.y * span.z <= patch_words;
+
+  const ColumnLanes<Order> lane;
+  const auto every_plane = [](int32_t) { return true; };
+  const auto add = [](uint32_t& word, uint32_t amount) { atomic_add(word, amount); };
+  for (int32_t i = first + lane.in_block; lane.is_used() && i < end;
+       i += patch_threads / warp_size * lane.per_warp) {
+    if (fits) {
+      MeshSite<float> site = op.sites[i];
+      site.corner = from_anchor(site.corner) - low;
+      op.template spread_on<Order, 1>({span}, patch, site, lane.column, every_plane, add);
+    } else {
+      op.template spread<Order, 1>(i, lane.column, every_plane, add);
+    }
+  }
+  if (!fits) return;
+  __syncthreads();
+
+  constexpr int32_t row_lanes = 16;
+  uint32_t* const mesh = op.mesh + op.mesh_of(first);
+  const Vec3i start = anchor + low + size;
+  for (int32_t y = threadIdx.x / row_lanes; y < span.y; y += patch_threads / row_lanes) {
+    for (int32_t x = threadIdx.x % row_lanes; x < span.x; x += row_lanes) {
+      uint32_t* const column = mesh + (start.y + y) % size.y * size.x + (start.x + x) % size.x;
+      for (int32_t z = 0, plane = start.z % size.z; z < span.z; ++z, plane = op.shape.wrapped(plane + 1, 2)) {
+        if (const uint32_t amount = patch[(z * span.y + y) * span.x + x])
+          add(column[plane * size.y * size.x], amount);
+      }
+    }
+  }
 }
 
 /// The readings meet in shared memory, so that the lanes which deliver them are side by side.
@@ -70,6 +140,12 @@ void launch_charge_op(const Queue& queue, Gate gate, int32_t count, const Op& op
 template <class Real>
 void launch_charge_op(const Queue& queue, Gate gate, int32_t count, const SpreadCharges<Real>& op) {
   with_order(op.shape.order, [&]<int Order>(std::integral_constant<int, Order>) {
+    if constexpr (std::is_same_v<Real, float>) {
+      if (op.tiles.is_dense && op.tiles.capacity.tiles > 0) {
+        return launch(queue, "spreading charges", spread_tiles<Order>,
+                      {static_cast<unsigned>(op.tiles.capacity.tiles), patch_threads}, gate, op);
+      }
+    }
     launch(queue, "spreading charges", spread_charges<Order, Real>, shape_for_columns<Order>(count), gate,
            count, op);
   });

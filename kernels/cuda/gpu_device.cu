@@ -55,7 +55,7 @@ class GpuDevice final : public Device {
              .processors = card.multiProcessorCount,
              .preferred_staging_bytes = card.sharedMemPerMultiprocessor / 3 - card.reservedSharedMemPerBlock,
              .max_staging_bytes =
-                 card.sharedMemPerBlockOptin - gpu::max_tile_threads * gpu::build_bytes_per_thread};
+                 card.sharedMemPerBlockOptin - gpu::max_tile_threads * gpu::dense_build_bytes_per_thread};
     // The side stream runs a chain of short kernels, which should not each wait behind a long one.
     int lowest = 0;
     int highest = 0;

@@ -8,5 +8,6 @@ constexpr unsigned whole_warp = 0xffffffff;
 constexpr int max_tile_threads = 384;
 /// Shared memory that each thread of the list build needs beside the staged halo.
 constexpr int build_bytes_per_thread = 80;
+constexpr int dense_build_bytes_per_thread = 160;
 
 }  // namespace mote::gpu

@@ -7,15 +7,22 @@
 namespace mote::gpu {
 
 /// Enough whole warps to cover a well-filled tile in as few equal rounds as possible.
-inline int tile_threads(const TileTables& tables) {
-  const auto spread = static_cast<int32_t>(3 * std::sqrt(static_cast<double>(tables.usual_owned)));
-  const int32_t owned = std::max(tables.usual_owned + spread, 2 * warp_size);
+inline int tile_threads(const TileTables& tables, int lanes_per_particle = 1) {
+  // Dense matter varies less than a gas would.
+  const double spread = (tables.is_dense ? 1.5 : 3) * std::sqrt(static_cast<double>(tables.usual_owned));
+  const int32_t owned =
+      std::max((tables.usual_owned + static_cast<int32_t>(spread)) * lanes_per_particle, 2 * warp_size);
   const int32_t rounds = divide_up(owned, max_tile_threads);
   return divide_up(owned, rounds * warp_size) * warp_size;
 }
 
 __host__ __device__ inline size_t staging_bytes(const TileTables& tables, size_t site_bytes) {
   return tables.wide ? 0 : site_bytes * (tables.capacity.staged_per_tile + staging_overread);
+}
+
+/// The lowest `count` bits, or all.
+__device__ __forceinline__ unsigned first_lanes(int32_t count) {
+  return count >= warp_size ? whole_warp : (1U << count) - 1;
 }
 
 extern __shared__ uint4 shared_words[];

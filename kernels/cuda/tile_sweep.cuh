@@ -63,6 +63,30 @@ __device__ __forceinline__ void prefetch_state(const OpenStep<Real>& step, int32
   prefetch(&step.lists.reference[i]);
 }
 
+/// Long lists are shared by several lanes, which take their chunks in turn. That keeps a small system's GPU
+/// busy.
+template <class Pass>
+constexpr int lanes_per_list = requires {
+  Pass::has_long_lists;
+}
+? 4 : 1;
+
+/// A sum is an array of reals, and the lanes of one list lie evenly spaced in their warp.
+template <int Lanes, class Real, class Sum>
+__device__ __forceinline__ Sum sum_over_lanes(Sum sum, int32_t lists_left) {
+  constexpr int per_warp = warp_size / Lanes;
+  const unsigned active = first_lanes(min(lists_left, per_warp)) * (whole_warp / ((1U << per_warp) - 1));
+  Real values[sizeof(Sum) / sizeof(Real)];
+  memcpy(values, &sum, sizeof(Sum));
+#pragma unroll
+  for (Real& value : values) {
+    for (int distance = per_warp; distance < warp_size; distance *= 2)
+      value += __shfl_xor_sync(active, value, distance);
+  }
+  memcpy(&sum, values, sizeof(Sum));
+  return sum;
+}
+
 template <class Pass>
 constexpr int resident_blocks = std::is_same_v<typename Pass::Real, float> ? 3 : 2;
 
@@ -76,15 +100,24 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
   const Site<Real>* staged = stage_halo<Entry>(tables, tile, pass.sites.data());
   const Real unit = Site<Real>::unit(tables.grids[tile.replica]);
 
-  for (int32_t local = threadIdx.x; local < tile.owned; local += blockDim.x) {
+  constexpr int lanes = lanes_per_list<Pass>;
+  constexpr int per_warp = warp_size / lanes;
+  const int32_t in_warp = threadIdx.x % per_warp;
+  const int32_t part = lanes == 1 ? 0 : threadIdx.x % warp_size / per_warp;
+  const int32_t stride = lanes * tile.owned;
+  constexpr int32_t round = lanes * chunk_entries;
+
+  for (int32_t local = lanes == 1 ? threadIdx.x : threadIdx.x / warp_size * per_warp + in_warp;
+       local < tile.owned; local += blockDim.x / lanes) {
     const int32_t i = tile.first + local;
-    const ListChunk<Entry>* next = tables.chunks<Entry>() + tile.chunk_at(local, 0);
-    LoadedChunk<Entry> ahead;
-    ahead.load(next);
-    int32_t left = tables.neighbor_counts[i];
-    if (left > 2 * chunk_entries) {
-      prefetch(next + tile.owned);
-      prefetch(next + 2 * tile.owned);
+    const ListChunk<Entry>* next = tables.chunks<Entry>() + tile.chunk_at(local, part);
+    LoadedChunk<Entry> ahead{};
+    if (lanes == 1) ahead.load(next);
+    int32_t left = tables.neighbor_counts[i] - part * chunk_entries;
+    if (lanes > 1 && left > 0) ahead.load(next);
+    if (left > 2 * round) {
+      prefetch(next + stride);
+      prefetch(next + 2 * stride);
     }
     if constexpr (Pass::gives_forces) {
       if (!Tallied && pass.opens_next_step) {
@@ -105,10 +138,10 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
                                             {i, own, other, d, unit, norm2(d) * (unit * unit), k < listed});
       }
     };
-    for (; left > chunk_entries; left -= chunk_entries) {
+    for (; left > round; left -= round) {
       const LoadedChunk<Entry> chunk = ahead;
-      ahead.load(next += tile.owned);
-      if (left > 3 * chunk_entries) prefetch(next + 2 * tile.owned);
+      ahead.load(next += stride);
+      if (left > 3 * round) prefetch(next + 2 * stride);
       // Keeps the compiler from putting the load off until the end of this round.
       __syncwarp(__activemask());
       add_chunk(chunk, chunk_entries);
@@ -121,7 +154,8 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
       kept.trace = sum.trace;
       sum = kept;
     }
-    pass.template deliver<Tallied>(i, tile.replica, sum, unit);
+    if constexpr (lanes > 1) sum = sum_over_lanes<lanes, Real>(sum, tile.owned - (local - in_warp));
+    if (part == 0) pass.template deliver<Tallied>(i, tile.replica, sum, unit);
   }
 }
 

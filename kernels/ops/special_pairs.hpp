@@ -54,25 +54,30 @@ struct SeparateSpecialPairs {
       scaled[static_cast<size_t>(chunk) * tile.owned] = {};
     for (int32_t list = 0; list < scaled_lists; ++list) count_of(list) = 0;
 
+    const auto main_entry = [&](int32_t k) { return static_cast<int32_t>(entry(tables.first_chunk, k)); };
     int32_t count = tables.neighbor_counts[i];
+    int32_t least_moved = std::numeric_limits<int32_t>::max();
     for (const SpecialPartner partner : partners.of(particles.tag[i])) {
       const int32_t slot = slot_of(tile, i, index_of_tag[tile.replica * particles.per_replica + partner.tag]);
       if (slot < 0) continue;
-      // The list is in order but for the gaps filled here, so bisection nearly always lands on the entry.
+      // The list is in order but for the gaps that were filled from its end, which the bisection steps over.
       int32_t k = 0;
       for (int32_t end = count - 1; k < end;) {
         const int32_t middle = (k + end) / 2;
-        if (entry(tables.first_chunk, middle) < static_cast<Entry>(slot)) {
+        int32_t probe = middle;
+        int32_t found = main_entry(probe);
+        while (found >= least_moved && probe > k) found = main_entry(--probe);
+        if (found < slot || found >= least_moved) {
           k = middle + 1;
         } else {
-          end = middle;
+          end = probe;
         }
       }
       int32_t untried = count;
-      for (; untried > 0 && entry(tables.first_chunk, k) != static_cast<Entry>(slot); --untried)
-        k = k + 1 < count ? k + 1 : 0;
+      for (; untried > 0 && main_entry(k) != slot; --untried) k = k + 1 < count ? k + 1 : 0;
       if (untried == 0) continue;
       entry(tables.first_chunk, k) = entry(tables.first_chunk, --count);
+      least_moved = std::min(least_moved, main_entry(k));
       if (partner.list >= 0)
         entry(partner.list * chunks_per_scaled_list, count_of(partner.list)++) = static_cast<Entry>(slot);
     }

@@ -85,7 +85,8 @@ struct Tile {
 struct TileTables {
   TileShape shape;
   TileCapacity capacity;
-  bool wide = false;  ///< 32-bit entries, with the halos staged in `wide_staging`.
+  bool wide = false;      ///< 32-bit entries, with the halos staged in `wide_staging`.
+  bool is_dense = false;  ///< Cells are half as wide, and lists have hundreds of entries.
   int32_t usual_owned =
       0;  ///< In the tile of an average particle. It guides the block size, and bounds nothing.
   int32_t per_replica = 0;

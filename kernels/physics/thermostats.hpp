@@ -1,6 +1,7 @@
 // Thermostats that act on all velocities by one factor. `twice_kinetic` and `kt` are energies.
 #pragma once
 
+#include "kernels/core/small_exponential.hpp"
 #include "kernels/physics/random.hpp"
 
 namespace mote {

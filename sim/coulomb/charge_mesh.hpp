@@ -30,7 +30,7 @@ class ChargeMesh {
   const MeshShape& shape() const { return shape_; }
 
   /// It reads only the positions and the boxes.
-  void queue_potential(Gate gate, double alpha, bool with_virial) const {
+  void queue_potential(Gate gate, double alpha, bool with_virial, const TileTables& tiles = {}) const {
     // One point holds 64 of the largest charges, or in double 4096. A cell is narrower than a third of the
     // cutoff.
     const double words_per_charge =
@@ -40,7 +40,7 @@ class ChargeMesh {
                                                sites_.data(), to_edges_.data()});
     device_.apply_to_charges(
         gate, particles_.count(),
-        SpreadCharges<Real>{sites(), static_cast<Real>(words_per_charge), words_.data()});
+        SpreadCharges<Real>{sites(), static_cast<Real>(words_per_charge), words_.data(), tiles});
     device_.apply_to_charges(
         gate, static_cast<int32_t>(words_.size() / 2),
         ReadMesh<Real>{words_.data(), values_.data(), static_cast<Real>(1 / words_per_charge)});

@@ -86,9 +86,12 @@ class EwaldTerm final : public CoulombTerm<Real> {
     follow(plan_for_now());
   }
 
+  bool runs_past_halts() const override { return true; }
+
   void queue_ahead(const ForceRequest& request) override {
     const bool with_virial = this->output_for(request).wants_tally();
-    this->device().overlap([&] { mesh_->queue_potential(request.gate, plan_.alpha, with_virial); });
+    this->device().overlap(
+        [&] { mesh_->queue_potential(request.gate, plan_.alpha, with_virial, request.lists->tables()); });
   }
 
   bool audit(const ForceRequest& request, bool may_tighten) override {

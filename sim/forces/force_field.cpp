@@ -167,6 +167,9 @@ ListRange list_range_of(const ForcesConfig& config, const System& system) {
   for (const std::optional<PairConfig>& pair : config.pairs) {
     if (pair) range.skin = std::max(range.skin, least_radius_for(*pair, system) - cutoff);
   }
+  constexpr double least_dense_list = 200;
+  range.is_dense =
+      config.coulomb && config.coulomb->cutoff && usual_neighbors(system, range) > least_dense_list;
   return range;
 }
 

@@ -95,6 +95,8 @@ class ForceTerm {
   virtual void queue_ahead(const ForceRequest& /*request*/) {}
   virtual void queue_pass(int pass, const ForceRequest& request) = 0;
 
+  /// Some of its launches are a library's, which heed no gate.
+  virtual bool runs_past_halts() const { return false; }
   /// Then its launches cannot be recorded.
   virtual bool waits_for_device() const { return false; }
 

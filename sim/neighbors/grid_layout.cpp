@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <unordered_map>
 
 #include "kernels/core/errors.hpp"
 
@@ -32,7 +33,7 @@ double quantum_for(const Box& box, const CellGrid& grid, ListRange range, Vec3i 
 ListRange list_range_for(double cutoff) { return {cutoff, 0.16 * cutoff}; }
 
 Vec3i cell_reach(const Box& box, ListRange range) {
-  Vec3i reach{1, 1, 1};
+  Vec3i reach = Vec3i{1, 1, 1} * range.cells_per_radius();
   for (int axis = 0; axis < 3; ++axis) {
     if (!box.periodic(axis)) continue;
     const double images = std::ceil(range.radius() / box.perpendicular_width(axis));
@@ -42,7 +43,7 @@ Vec3i cell_reach(const Box& box, ListRange range) {
                       "than {} of its images; replicate it",
                       box.perpendicular_width(axis), axis_name(axis), range.cutoff, max_reach));
     }
-    reach[axis] = std::max(1, static_cast<int32_t>(images));
+    reach[axis] = std::max(reach[axis], static_cast<int32_t>(images));
   }
   return reach;
 }
@@ -50,7 +51,7 @@ Vec3i cell_reach(const Box& box, ListRange range) {
 CellGrid lay_out_grid(const Box& box, const Bounds& occupied, ListRange range, Vec3i reach) {
   CellGrid grid;
   for (int axis = 0; axis < 3; ++axis) {
-    double cells = box.perpendicular_width(axis) / range.radius();
+    double cells = box.perpendicular_width(axis) / range.cell_width();
     if (box.periodic(axis)) {
       cells = grid.cells_per_edge[axis] = std::max(1.0, std::floor(cells));
     } else {
@@ -61,7 +62,7 @@ CellGrid lay_out_grid(const Box& box, const Bounds& occupied, ListRange range, V
     if (!(cells <= max_cells_per_axis)) {
       throw InputError(
           fmt::format("the particles span {:.4g} along {}, and the limit for this cutoff is {:.4g}",
-                      cells * range.radius(), axis_name(axis), max_cells_per_axis * range.radius()));
+                      cells * range.cell_width(), axis_name(axis), max_cells_per_axis * range.cell_width()));
     }
     if (std::abs(grid.lowest[axis]) + std::abs(box.origin[axis]) / range.radius() > max_radii_from_origin) {
       throw InputError(fmt::format("the particles are more than {:.4g} from the origin along {}",
@@ -87,6 +88,20 @@ CellGrid lay_out_grid(const System& system, ListRange range) {
     }
   }
   return lay_out_grid(box, occupied, range, cell_reach(box, range));
+}
+
+double usual_neighbors(const System& system, ListRange range) {
+  const Box& box = system.state.box;
+  const CellGrid grid = lay_out_grid(system, range);
+  std::unordered_map<uint64_t, double> occupancy;
+  for (const Vec3d position : system.state.position) {
+    ++occupancy[grid.key_of(grid.cell_of(box.fractional(position) - box.image_of(position).as<double>()))];
+  }
+  double company = 0;
+  for (const auto& [key, count] : occupancy) company += count * count;
+  const Vec3d cells = grid.cells_per_edge;
+  const double density = company / system.size() / (box.volume() / (cells.x * cells.y * cells.z));
+  return density * 4 / 3 * half_turn * std::pow(range.radius(), 3);
 }
 
 int key_bits(const CellGrid& grid) {

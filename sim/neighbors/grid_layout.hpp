@@ -10,8 +10,11 @@ namespace mote {
 struct ListRange {
   double cutoff = 0;
   double skin = 0;
+  bool is_dense = false;  ///< Lists of hundreds are quicker to build from cells of half the width.
 
   double radius() const { return cutoff + skin; }
+  int32_t cells_per_radius() const { return is_dense ? 2 : 1; }
+  double cell_width() const { return radius() / cells_per_radius(); }
   /// How far a particle may move in a fixed box before a pair could be missed.
   double allowed_displacement() const { return (radius() - cutoff) / 2; }
 };
@@ -19,7 +22,7 @@ struct ListRange {
 /// The skin balances longer lists against more rebuilds. It is a rule, never a timing, so runs repeat.
 ListRange list_range_for(double cutoff);
 
-/// How many cells away a neighbour can be: one, unless the box is thinner than the list radius.
+/// How many cells away a neighbour can be: cells_per_radius(), unless the box is thinner than one cell.
 /// Throws InputError for a box so thin that its images would swamp the lists.
 Vec3i cell_reach(const Box& box, ListRange range);
 
@@ -28,6 +31,10 @@ Vec3i cell_reach(const Box& box, ListRange range);
 CellGrid lay_out_grid(const Box& box, const Bounds& occupied, ListRange range, Vec3i reach);
 /// The grid that this system would start with.
 CellGrid lay_out_grid(const System& system, ListRange range);
+
+/// The length of a usual list at the start, which in a droplet is far above what the box's mean density
+/// gives.
+double usual_neighbors(const System& system, ListRange range);
 
 /// The bits that a cell's key takes.
 int key_bits(const CellGrid& grid);

@@ -15,9 +15,9 @@ namespace {
 constexpr int64_t max_halo_cells_per_particle = 32;
 
 /// Large tiles stage fewer sites per particle, but every processor needs several tiles to stay busy.
-int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles) {
+int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles, bool is_dense) {
   constexpr int32_t tiles_per_processor = 8;
-  return std::clamp(particles / (tiles_per_processor * device.processors), 256, 512);
+  return std::clamp(particles / (tiles_per_processor * device.processors), is_dense ? 80 : 256, 512);
 }
 
 TileShape tile_shape(int level, Vec3i reach, Vec3i largest) {
@@ -77,6 +77,7 @@ TileTables TileLists::tables() const {
   return {.shape = shape_,
           .capacity = capacity_,
           .wide = wide_,
+          .is_dense = order_.range().is_dense,
           .usual_owned = usual_owned_,
           .per_replica = particles_.per_replica(),
           .first_chunk = reserved_chunks(),
@@ -164,7 +165,7 @@ void TileLists::refit() {
     if (level > 0 && halo_cells > max_halo_cells_per_particle * particles_.count()) continue;
     census = measure_halos();
     usual_owned_ = static_cast<int32_t>(census.owned_squares / particles_.count());
-    if (usual_owned_ <= most_owned_wanted(info, particles_.count()) &&
+    if (usual_owned_ <= most_owned_wanted(info, particles_.count(), order_.range().is_dense) &&
         staging_bytes(census) <= std::min(max_bytes, info.preferred_staging_bytes)) {
       break;
     }
