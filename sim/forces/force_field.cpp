@@ -170,6 +170,8 @@ ListRange list_range_of(const ForcesConfig& config, const System& system) {
   constexpr double least_dense_list = 200;
   range.is_dense =
       config.coulomb && config.coulomb->cutoff && usual_neighbors(system, range) > least_dense_list;
+  // Hydrogens are fast, and long lists are dear to build.
+  if (range.is_dense) range.skin = std::max(range.skin, 0.22 * cutoff);
   return range;
 }
 
