@@ -57,7 +57,17 @@ def test_density_and_molecular_msd_follow_from_the_frames(brine, device):
 
 def test_threads_change_no_bit_of_the_mesh(brine):
     for threads in (1, 3):
-        brine("run", "brine.yaml", "--out", threads, "--device", "cpu", "--threads", threads, sets=("system.replicate=[3,2,2]", "run.steps=20"))
+        brine(
+            "run",
+            "brine.yaml",
+            "--out",
+            threads,
+            "--device",
+            "cpu",
+            "--threads",
+            threads,
+            sets=("system.replicate=[3,2,2]", "run.steps=20"),
+        )
     assert brine.results("1") == brine.results("3")
 
 
