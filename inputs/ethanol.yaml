@@ -1,5 +1,5 @@
-# Liquid ethanol in the OPLS-AA force field, packed from a file of one molecule. Heavy hydrogens allow steps of 4 fs.
-# The density in density.csv settles near 0.80 g/cm^3.
+# Liquid ethanol in the OPLS-AA force field, packed from a file of one molecule. Heavy hydrogens slow its fastest angles.
+# The density in density.csv settles near 0.79 g/cm^3.
 units: real
 system:
   molecules: {file: ethanol.data, count: 400, density: 0.75 g/cm^3}
@@ -20,7 +20,7 @@ run:
     dt: 2 fs
     thermostat: {kind: langevin, temperature: 298, damping: 0.5 ps}
     barostat: &piston {pressure: 1 atm, damping: 1 ps}
-  - {name: measure, time: 200 ps, dt: 4 fs, thermostat: {kind: bussi, temperature: 298, damping: 1 ps}, barostat: *piston}
+  - {name: measure, time: 150 ps, dt: 2 fs, thermostat: {kind: bussi, temperature: 298, damping: 1 ps}, barostat: *piston}
 observe:
   - {kind: density, stages: [settle, measure], every: 100}
   - {kind: rdf, between: [OH, OH], max: 10, stages: [measure], every: 500}

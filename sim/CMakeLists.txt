@@ -8,6 +8,7 @@ add_library(mote_sim STATIC
   coulomb/coulomb_term.cpp
   coulomb/ewald_check.cpp
   coulomb/ewald_plan.cpp
+  elements.cpp
   engine.cpp
   events/merging.cpp
   events/watch.cpp

@@ -165,11 +165,46 @@ void warn_of_flexible_hydrogens(const Config& config, const System& system, cons
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
     const double femtoseconds = stage.dt.value_or(0) * units_of(config.units).si->time / 1e-15;
-    if (stage.minimize || femtoseconds <= 1.01 * std::sqrt(lightest)) continue;
-    warnings.push_back(fmt::format(
-        "run.{}.dt: {} bonds to hydrogen are flexible, and vibrate too fast for a step of {:g} fs; add "
-        "constraints: {{bonds: hydrogen}}, or take {:.2g} fs at most",
-        index, flexible, femtoseconds, std::sqrt(lightest)));
+    if (stage.minimize) continue;
+    const bool has_bond_forces = config.forces_of(stage).bonds.has_value();
+    if (femtoseconds > 1.01 * std::sqrt(lightest)) {
+      warnings.push_back(fmt::format(
+          "run.{}.dt: {} bonds to hydrogen are flexible, and vibrate too fast for a step of {:g} fs; add "
+          "constraints: {{bonds: hydrogen}}{}",
+          index, flexible, femtoseconds,
+          has_bond_forces ? fmt::format(", or take {:.2g} fs at most", std::sqrt(lightest)) : ""));
+    } else if (femtoseconds > 3 && has_bond_forces && (stage.rescales() || stage.barostat)) {
+      warnings.push_back(fmt::format(
+          "run.{}.dt: at {:g} fs, stiff bonds make the temperature and pressure read low, which misleads a "
+          "barostat and any thermostat but langevin; the density may be off by a few percent",
+          index, femtoseconds));
+    }
+  }
+}
+
+void warn_of_short_cutoff(const PairConfig& cores, const System& system, std::vector<std::string>& warnings) {
+  const PairTable table = resolve_pairs(cores, system);
+  for (int32_t type = 0; type < table.types; ++type) {
+    const auto [epsilon, sigma] = core_of(table, type, type);
+    const double cutoff = table.pairs[table.index(type, type)].cutoff;
+    if (epsilon == 0 || cutoff >= sigma) continue;
+    return warnings.push_back(
+        fmt::format("{}.cutoff: {:g} is less than type {}'s sigma of {:g}. Check the units", key_of(cores),
+                    cutoff, system.type_names[type], sigma));
+  }
+}
+
+void warn_of_fast_strain(const StageConfig& stage, size_t index, std::vector<std::string>& warnings) {
+  constexpr double most_in_a_step = 0.01;
+  for (size_t k = 0; k < strain_names.size() && stage.deform; ++k) {
+    const std::optional<StrainRateConfig>& given = stage.deform->rates.at(k);
+    if (!given) continue;
+    const Ramp rate = given->engineering_rate.value_or(given->true_rate.value_or(0));
+    const double strain = std::max(std::abs(rate.from), std::abs(rate.to)) * stage.dt.value_or(0);
+    if (strain <= most_in_a_step) continue;
+    warnings.push_back(
+        fmt::format("run.{}.deform.{}: this rate gives a strain of {:.3g} in one step. Check the units",
+                    index, strain_names.at(k), strain));
   }
 }
 
@@ -205,6 +240,28 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
                     "{:.3g}{}; a usual step is {:.2g}{}. Check the units",
                     index, dt, unit, dt > scale.usual_step * scale.value ? "long" : "short", scale.name,
                     scale.value, unit, scale.usual_step * scale.value, unit));
+  }
+  return warnings;
+}
+
+std::vector<std::string> doubtful_settings(const Config& config, const System& system) {
+  std::vector<std::string> warnings;
+  if (config.forces.only_gravity()) return warnings;
+  bool has_coulomb = config.forces.coulomb.has_value();
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    has_coulomb |= config.forces_of(config.run[index]).coulomb.has_value();
+    warn_of_fast_strain(config.run[index], index, warnings);
+  }
+  const auto charges = system.size() - std::count(system.charge.begin(), system.charge.end(), 0.0);
+  if (!has_coulomb && !system.charge.empty() && charges > 0)
+    warnings.push_back(
+        fmt::format("the system's {} charges exert no force, since there is no coulomb term", charges));
+  if (const PairConfig* cores = term_with_cores(config.forces))
+    warn_of_short_cutoff(*cores, system, warnings);
+  const double density = system.size() / system.state.box.volume();
+  if (units_of(config.units).is_atomic() && system.state.box.fully_periodic() && density > 2) {
+    warnings.push_back(fmt::format(
+        "system: it has {:.3g} atoms in a cubic angstrom, where diamond has 0.18. Check the units", density));
   }
   return warnings;
 }

@@ -9,6 +9,9 @@ namespace mote {
 /// Time steps far too long or short for the system's own time scale, as a slip in the units makes them.
 std::vector<std::string> doubtful_time_steps(const Config& config, const System& system);
 
+/// Charges that nothing feels, and lengths or rates that were probably meant in another unit.
+std::vector<std::string> doubtful_settings(const Config& config, const System& system);
+
 /// Particles deep inside each other's repulsive cores, and coincident bodies with no softening.
 /// It searches on the CPU, and takes about as long as one step there.
 std::vector<std::string> overlaps(const Config& config, const System& system);

@@ -90,8 +90,8 @@ Setup Deck::set_up() const {
     check_stage_forces(config_, setup);
     check_integrators(config_, setup.system);
     check_observables(config_, setup.system);
-    for (std::string& warning : doubtful_time_steps(config_, setup.system)) {
-      setup.warnings.push_back(std::move(warning));
+    for (const auto& doubts : {doubtful_settings, doubtful_time_steps}) {
+      for (std::string& warning : doubts(config_, setup.system)) setup.warnings.push_back(std::move(warning));
     }
     if (config_.view) check_view(*config_.view, setup.system.type_names, ColumnReader::names());
     check_outputs_fit(config_, setup.system);

@@ -3,7 +3,6 @@ target_sources(mote_io PRIVATE
   conversion.cpp
   csv_fields.cpp
   csv_table.cpp
-  elements.cpp
   formats.cpp
   frame_source.cpp
   gadget_binary_reader.cpp

@@ -123,6 +123,11 @@ class Converter {
           target_.string() +
           " gets a box that just encloses the particles, and cannot say that it is not periodic");
     }
+    if (const std::vector<std::string> kinds = partial_coefficients(frame.system);
+        format_ == FileFormat::lammps_data && !kinds.empty()) {
+      warnings_.push_back(fmt::format("{} gets no {} coefficients, since some types have none",
+                                      target_.string(), fmt::join(kinds, " or ")));
+    }
     if (velocities_depend_on_units(frame)) {
       warnings_.emplace_back("velocities are converted to angstrom/ps; --units real would give angstrom/fs");
     }

@@ -11,7 +11,6 @@
 #include "io/checkpoint/run_identity.hpp"
 #include "io/deck/deck.hpp"
 #include "io/formats/csv_table.hpp"
-#include "io/formats/elements.hpp"
 #include "io/formats/gadget.hpp"
 #include "io/formats/gro.hpp"
 #include "io/formats/h5md.hpp"
@@ -22,6 +21,7 @@
 #include "io/formats/xyz.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/builders/type_table.hpp"
+#include "sim/elements.hpp"
 #include "sim/names.hpp"
 
 namespace mote {

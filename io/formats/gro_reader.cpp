@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "io/formats/cell.hpp"
-#include "io/formats/elements.hpp"
 #include "io/formats/gro.hpp"
 #include "io/formats/particle_rows.hpp"
+#include "sim/elements.hpp"
 #include "sim/names.hpp"
 
 namespace mote {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "io/formats/elements.hpp"
 #include "io/formats/gro.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/elements.hpp"
 
 namespace mote {
 namespace {

@@ -21,6 +21,8 @@ struct DataFileExtras {
   std::vector<std::optional<double>> type_masses;  ///< For the types that have no particles.
 };
 
+/// The kinds of coefficients that only some types have. The format cannot hold those.
+std::vector<std::string> partial_coefficients(const System& system);
 /// Throws InputError for a system that the format cannot hold.
 void check_lammps_data_fits(const System& system);
 /// In the simplest style that holds the system. Masses and velocities may be empty.

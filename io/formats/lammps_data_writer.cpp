@@ -78,14 +78,23 @@ void write_data_masses(OutputFile& file, const System& system, std::vector<std::
   }
 }
 
+bool has_cross_pairs_in(const FileCoefficients& coefficients) {
+  return std::any_of(coefficients.rows.begin(), coefficients.rows.end(),
+                     [](const auto& row) { return row.types.front() != row.types.back(); });
+}
+
+/// A section needs a row for each type, and built-in water, for one, has none for its bonds.
+bool is_whole(const FileCoefficients& coefficients, size_t types) {
+  return coefficients.rows.size() == (has_cross_pairs_in(coefficients) ? types * (types + 1) / 2 : types);
+}
+
 void write_data_coefficients(OutputFile& file, std::string_view kind, const FileCoefficients& coefficients,
                              const std::vector<std::string>& names) {
   const std::vector<FileCoefficients::Row>& rows = coefficients.rows;
-  if (rows.empty()) return;
+  if (rows.empty() || !is_whole(coefficients, names.size())) return;
   std::map<std::string, size_t> numbers;
   for (size_t index = 0; index < names.size(); ++index) numbers[names[index]] = index + 1;
-  const bool has_cross_pairs = std::any_of(
-      rows.begin(), rows.end(), [](const auto& row) { return row.types.front() != row.types.back(); });
+  const bool has_cross_pairs = has_cross_pairs_in(coefficients);
   file.write(fmt::format("\n{}{} Coeffs{}{}\n\n", kind, has_cross_pairs ? "IJ" : "",
                          coefficients.style.empty() ? "" : " # ", coefficients.style));
   for (const FileCoefficients::Row& row : rows) {
@@ -128,6 +137,19 @@ void write_data_links(OutputFile& file, std::string_view kind, const Links& link
 
 }  // namespace
 
+std::vector<std::string> partial_coefficients(const System& system) {
+  std::vector<std::string> kinds;
+  const auto check = [&](const char* kind, const FileCoefficients& coefficients, size_t types) {
+    if (!coefficients.rows.empty() && !is_whole(coefficients, types)) kinds.emplace_back(kind);
+  };
+  check("pair", system.pair_coefficients, system.type_names.size());
+  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+    const Links& links = *system.topology.kinds()[kind];
+    check(link_kind_names.at(kind), links.coefficients, links.type_names.size());
+  }
+  return kinds;
+}
+
 void check_lammps_data_fits(const System& system) {
   masses_by_type(system);
   if (system.id.empty()) throw InputError("a LAMMPS data file needs at least one atom");
@@ -147,8 +169,7 @@ void write_lammps_data(OutputFile& file, const System& system, const State& stat
   if (extras.has_coefficients) {
     write_data_coefficients(file, "Pair", system.pair_coefficients, system.type_names);
     for (size_t kind = 0; kind < kinds.size(); ++kind) {
-      write_data_coefficients(file, link_headings[kind], kinds[kind]->coefficients,
-                              kinds[kind]->type_names);
+      write_data_coefficients(file, link_headings[kind], kinds[kind]->coefficients, kinds[kind]->type_names);
     }
   }
   write_data_atoms(file, system, state, box);

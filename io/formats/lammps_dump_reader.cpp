@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "io/formats/cell.hpp"
-#include "io/formats/elements.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/lammps_dump.hpp"
 #include "io/formats/particle_rows.hpp"
+#include "sim/elements.hpp"
 #include "sim/names.hpp"
 
 namespace mote {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/formats/elements.hpp"
 #include "io/formats/formats.hpp"
+#include "sim/elements.hpp"
 #include "sim/names.hpp"
 
 namespace mote {

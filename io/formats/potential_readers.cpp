@@ -7,6 +7,7 @@
 
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/elements.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
@@ -190,7 +191,8 @@ void read_potential(std::istream& input, const std::string& name, UnitSystem uni
   file.energy_unit = text.energy_unit(units, UnitSystem::metal);
   const auto [densities, distances] = read_eam_grid(text, file);
   if (before.size() > 1 && parse_real(before[1])) {
-    file.elements = {""};
+    const std::optional<Element> element = element_numbered(*parse_integer(before[0]));
+    file.elements = {std::string(element ? element->symbol : "")};
     file.embedding = {text.numbers(densities, "the embedding energy")};
     file.charge = text.numbers(distances, "the effective charge");
     file.density = {text.numbers(distances, "the density")};

@@ -3,7 +3,7 @@
 #include <array>
 #include <charconv>
 
-#include "io/formats/elements.hpp"
+#include "sim/elements.hpp"
 
 namespace mote {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "io/formats/cell.hpp"
-#include "io/formats/elements.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/particle_rows.hpp"
 #include "io/formats/xyz.hpp"
+#include "sim/elements.hpp"
 #include "sim/names.hpp"
 
 namespace mote {

@@ -6,6 +6,7 @@
 #include "kernels/observe/chains.hpp"
 #include "kernels/observe/common_neighbors.hpp"
 #include "kernels/observe/histograms.hpp"
+#include "kernels/observe/momenta.hpp"
 #include "kernels/observe/stress.hpp"
 #include "kernels/observe/tracks.hpp"
 #include "kernels/observe/waves.hpp"
@@ -26,7 +27,7 @@ struct ObserveOp : std::variant<NarrowToFloat, StoreStress, KeySearchSites, Gath
 };
 
 struct ObserveReduction : std::variant<FindBounds, SumMomentumFlux, SumCrowding, CountStructures, WeighTracks,
-                                       CompareTracks, SumChainSizes> {
+                                       CompareTracks, SumChainSizes, SumSpins> {
   using variant::variant;
 };
 

@@ -13,6 +13,7 @@
 #include "sim/builders/periodic_links.hpp"
 #include "sim/builders/placement.hpp"
 #include "sim/builders/room.hpp"
+#include "sim/builders/water_models.hpp"
 #include "sim/constraints/find_constraints.hpp"
 #include "sim/names.hpp"
 
@@ -304,7 +305,7 @@ void check_ranges(const System& system) {
 
 System assemble_system(const Config& config, const StructureReader& read,
                        std::vector<std::string>& warnings) {
-  TypeTable types = blaming("types", [&] { return TypeTable(config.types); });
+  TypeTable types = blaming("types", [&] { return TypeTable(config.types, built_in_types(config)); });
   std::vector<Structure> parts;
   size_t count = 0;
   for (size_t index = 0; index < config.system.size(); ++index) {
@@ -346,6 +347,8 @@ System assemble_system(const Config& config, const StructureReader& read,
       part_of.resize(system.id.size(), static_cast<int32_t>(index));
     parts[index] = {};
   }
+  // A built-in type that no part has brought still needs its place.
+  for (const auto& [name, type] : config.types) types.index_of(parse_type_label(name));
   system.type_names = types.names();
   joiner.finish(system);
   warn_of_unused_types(config, system, warnings);

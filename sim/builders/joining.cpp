@@ -36,7 +36,48 @@ void append_links(Links& from, std::span<const int32_t> type_index, int32_t firs
   }
 }
 
+/// Their rows begin alike, with epsilon and sigma.
+bool is_lennard_jones(const std::string& style) {
+  return style == "lj" || style.starts_with("lj/cut") || style.starts_with("lj/charmm");
+}
+
+void shift_numbers(FileCoefficients& coefficients, size_t offset) {
+  for (FileCoefficients::Row& row : coefficients.rows) {
+    for (std::string& type : row.types) {
+      if (type.find_first_not_of("0123456789") == std::string::npos)
+        type = std::to_string(std::stoul(type) + offset);
+    }
+  }
+}
+
 }  // namespace
+
+void number_types_after(std::span<const Structure> earlier, Structure& part) {
+  int32_t atom_types = 0;
+  for (const Structure& other : earlier) {
+    for (const TypeLabel& label : other.labels) atom_types = std::max(atom_types, label.number);
+  }
+  for (TypeLabel& label : part.labels) label.number += label.number > 0 ? atom_types : 0;
+  shift_numbers(part.pair_coefficients, atom_types);
+
+  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
+    Links& links = *part.topology.kinds()[kind];
+    if (links.type_names.empty()) continue;
+    size_t offset = 0;
+    for (const Structure& other : earlier) {
+      if (!other.has_own_link_types)
+        offset = std::max(offset, other.topology.kinds()[kind]->type_names.size());
+    }
+    std::vector<std::string> names;
+    for (size_t type = 0; type < offset + links.type_names.size(); ++type) {
+      const bool is_named = type >= offset && !goes_by_number(type - offset, links.type_names[type - offset]);
+      names.push_back(is_named ? links.type_names[type - offset] : std::to_string(type + 1));
+    }
+    links.type_names = std::move(names);
+    for (int32_t& type : links.type) type += static_cast<int32_t>(offset);
+    shift_numbers(links.coefficients, offset);
+  }
+}
 
 TopologyJoiner::TopologyJoiner(std::span<const Structure> parts, std::vector<std::string>& warnings)
     : warnings_(warnings) {
@@ -89,7 +130,8 @@ void TopologyJoiner::add_rows(Section& section, const FileCoefficients& given,
                               const std::map<std::string, int32_t>& index_of, size_t part,
                               std::string_view kind) {
   if (section.style.empty()) section.style = given.style;
-  if (!given.style.empty() && given.style != section.style) {
+  if (!given.style.empty() && given.style != section.style &&
+      !(is_lennard_jones(given.style) && is_lennard_jones(section.style))) {
     warnings_.push_back(fmt::format(
         "system.{}: its {} coefficients are left out, since their style is {} and an earlier part's is {}",
         part, kind, given.style, section.style));
@@ -124,9 +166,11 @@ FileCoefficients TopologyJoiner::named_rows(const Section& section, std::span<co
       joined.rows.push_back({std::move(types), row.words});
     } else if (!std::equal(row.words.begin(), row.words.end(), first.words.begin(), first.words.end(),
                            same_word)) {
-      warnings_.push_back(fmt::format(
-          "system.{}: its {} coefficients of type {} ({}) give way to those of system.{} ({})", row.part,
-          kind, fmt::join(types, " "), fmt::join(row.words, " "), first.part, fmt::join(first.words, " ")));
+      warnings_.push_back(
+          fmt::format("system.{}: its {} coefficients of type {} ({}) give way to those of system.{} ({}); "
+                      "types that are meant to differ need different numbers, or names under Type Labels",
+                      row.part, kind, fmt::join(types, " "), fmt::join(row.words, " "), first.part,
+                      fmt::join(first.words, " ")));
     }
   }
   return joined;

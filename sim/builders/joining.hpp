@@ -7,6 +7,9 @@
 
 namespace mote {
 
+/// Numbers the part's types, of atoms and of links, after those of the earlier parts.
+void number_types_after(std::span<const Structure> earlier, Structure& part);
+
 /// Link types join as particle types do: by name, or else by number. Where two parts give one type different
 /// coefficients, the first part's are kept, with a warning.
 class TopologyJoiner {

@@ -7,6 +7,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
+#include "sim/builders/joining.hpp"
 #include "sim/builders/periodic_links.hpp"
 #include "sim/builders/placed_atoms.hpp"
 #include "sim/builders/room.hpp"
@@ -215,8 +216,9 @@ std::vector<Placement> take_ion_places(std::vector<Placement>& places, int64_t c
 }
 
 /// Whole, and about the middle of its extent.
-Structure one_molecule(const Config& config, const MoleculesConfig& wanted, const TypeTable& types,
+Structure one_molecule(const Config& config, std::span<const Structure> earlier, const TypeTable& types,
                        const StructureReader& read) {
+  const MoleculesConfig& wanted = config.system[earlier.size()].molecules.value();
   Structure molecule = wanted.model ? water_molecule(*wanted.model, units_of(config.units))
                                     : read(wanted.file.value(), std::nullopt);
   if (molecule.size() == 0) throw InputError("the file has no atoms");
@@ -227,6 +229,15 @@ Structure one_molecule(const Config& config, const MoleculesConfig& wanted, cons
   if (molecule.label.empty()) assign_types(molecule, {{{"1", 1}}}, {});
   leave_box(molecule);
   if (wanted.model) return molecule;
+  // A file with coefficients stands alone, so its numbers mean nothing to another's.
+  if (!molecule.pair_coefficients.rows.empty()) number_types_after(earlier, molecule);
+  if (molecule.size() > 1 && molecule.topology.bonds.size() == 0) {
+    molecule.warnings.push_back(
+        fmt::format("system.{}.molecules: the file's {} atoms are copied as one molecule, but have no bonds; "
+                    "a LAMMPS data "
+                    "file can give those",
+                    earlier.size(), molecule.size()));
+  }
   Atoms atoms;
   atoms.add(molecule, types);
   const auto [low, high] = atoms.bounds();
@@ -275,7 +286,7 @@ std::vector<Placement> fill_exactly(Filler& filler, int64_t count) {
 Structure build_molecules(const Config& config, std::span<Structure> earlier, const TypeTable& types,
                           const StructureReader& read) {
   const MoleculesConfig& wanted = config.system[earlier.size()].molecules.value();
-  const Structure molecule = one_molecule(config, wanted, types, read);
+  const Structure molecule = one_molecule(config, earlier, types, read);
   Atoms atoms;
   atoms.add(molecule, types);
   Atoms solute;
@@ -317,6 +328,11 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
     append_copies(
         single_ion(static_cast<Ion>(ion), wanted.model.value_or(WaterModel::spce), units_of(config.units)),
         left.first(ions.at(ion)), part);
+  }
+  if (wanted.salt > 0 && std::min(ions[0], ions[2]) == 0) {
+    part.warnings.push_back(
+        fmt::format("system.{}.molecules.salt: this box is too small for even one pair of ions at {:g} mol/L",
+                    earlier.size(), wanted.salt));
   }
   if (filler.deepest_overlap > hydrogen_radius && (config.run.empty() || !config.run.front().max_move)) {
     part.warnings.push_back(fmt::format(

@@ -41,7 +41,7 @@ int32_t find_type(const System& system, std::string_view text) {
   return static_cast<int32_t>(found - names.begin());
 }
 
-TypeTable::TypeTable(const Named<TypeConfig>& declared) {
+TypeTable::TypeTable(const Named<TypeConfig>& declared, std::span<const std::string> built_in) {
   const auto place = [&](size_t slot, const TypeLabel& label, const TypeConfig& type) {
     grow_to(slot + 1);
     types_[slot] = label;
@@ -55,6 +55,10 @@ TypeTable::TypeTable(const Named<TypeConfig>& declared) {
   for (const auto& [key, type] : declared) {
     const TypeLabel label = parse_type_label(key);
     if (label.number != 0) continue;
+    if (std::find(built_in.begin(), built_in.end(), key) != built_in.end()) {
+      unnumbered_.emplace_back(key, type);
+      continue;
+    }
     while (slot < types_.size() && types_[slot].number != 0) ++slot;
     place(slot++, label, type);
   }
@@ -89,6 +93,9 @@ int32_t TypeTable::index_of(const TypeLabel& label) {
 }
 
 TypeConfig TypeTable::declared(const TypeLabel& label) const {
+  for (const auto& [name, type] : unnumbered_) {
+    if (name == label.name) return type;
+  }
   const std::optional<int32_t> index = known_index(label);
   return index ? declared_[*index] : TypeConfig{};
 }

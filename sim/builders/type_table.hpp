@@ -18,8 +18,9 @@ int32_t find_type(const System& system, std::string_view text);
 /// The system's types: first those that the deck declares, then those that its parts bring.
 class TypeTable {
  public:
-  /// A numbered entry is that type. Named entries take the remaining numbers in order, from 1.
-  explicit TypeTable(const Named<TypeConfig>& declared);
+  /// A numbered entry is that type. Named entries take the remaining numbers in order, from 1, but for the
+  /// `built_in`, which must not take over a file's types.
+  explicit TypeTable(const Named<TypeConfig>& declared, std::span<const std::string> built_in = {});
 
   /// Call for every part before index_of(), so that no new name takes a number that a later part uses.
   void reserve_numbers(std::span<const TypeLabel> labels);
@@ -35,6 +36,7 @@ class TypeTable {
 
   std::vector<TypeLabel> types_;
   std::vector<TypeConfig> declared_;  ///< For each of `types_`.
+  Named<TypeConfig> unnumbered_;
 };
 
 }  // namespace mote

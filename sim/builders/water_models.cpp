@@ -59,4 +59,15 @@ Structure single_ion(Ion ion, WaterModel model, const Units& units) {
   return single;
 }
 
+std::vector<std::string> built_in_types(const Config& config) {
+  std::vector<std::string> names;
+  for (const PartConfig& part : config.system) {
+    if (!part.molecules) continue;
+    if (part.molecules->model) names.insert(names.end(), {"OW", "HW"});
+    if (part.molecules->ions || part.molecules->salt > 0 || part.molecules->neutralize)
+      names.insert(names.end(), {"Na", "K", "Cl"});
+  }
+  return names;
+}
+
 }  // namespace mote

@@ -15,4 +15,7 @@ enum class Ion { sodium, potassium, chloride };
 /// With the coefficients that Joung & Cheatham (2008) fitted to this water.
 Structure single_ion(Ion ion, WaterModel model, const Units& units);
 
+/// The names of the built-in types that this deck's parts may bring.
+std::vector<std::string> built_in_types(const Config& config);
+
 }  // namespace mote

@@ -7,6 +7,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/type_table.hpp"
+#include "sim/elements.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
@@ -42,7 +43,8 @@ ElementMap map_elements(const Named<std::string>& listed, const std::vector<std:
     if (!place && wanted[type])
       throw InputError(
           fmt::format("the file has no element '{}'; {}", *wanted[type], suggestion(*wanted[type], in_file)));
-    if (!place && in_file.size() == 1 && (has_one_type || parse_type_label(name).name.empty())) place = 0;
+    const bool may_be_any = parse_type_label(name).name.empty() || (has_one_type && !element_named(name));
+    if (!place && in_file.size() == 1 && may_be_any) place = 0;
     if (!place) {
       throw InputError(
           fmt::format("say which element type {0} is, as in elements: {{{0}: {1}}}. The file has {2}, and "

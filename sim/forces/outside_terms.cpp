@@ -56,8 +56,9 @@ class WallTerm final : public ShortRangeTerm<Real> {
     for (const Wall& wall : walls_at_(state.step)) {
       const double distance = wall.distance_to(state.position[tag]);
       if (wall.kind != WallKind::harmonic && distance < wall.sigma / 2)
-        return fmt::format("it is {:.4g} {} the wall at {} = {:g}", std::abs(distance),
-                           distance > 0 ? "from" : "beyond", "xyz"[wall.axis], wall.position);
+        return fmt::format("it is {:.4g} {} the wall at {} = {:g}{}", std::abs(distance),
+                           distance > 0 ? "from" : "beyond", "xyz"[wall.axis], wall.position,
+                           state.step == 0 ? ", whose position must leave the particles room" : "");
     }
     return "";
   }

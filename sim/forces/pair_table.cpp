@@ -67,12 +67,14 @@ class PairResolver {
       if (!config_.coefficients.empty() && (is_set(a, b) || !(is_wanted[a] || is_wanted[b]))) continue;
       const std::vector<double> numbers = numbers_in(row.words);
       const size_t count = parameters_.size();
-      // CHARMM's styles add two more for 1-4 pairs, which only its dihedrals use.
-      const bool is_charmm = config_.style == PairStyle::lj && numbers.size() == count + 2 &&
-                             (file.style.empty() || file.style.find("charmm") != std::string::npos);
+      // CHARMM's styles add two more for 1-4 pairs, which only its dihedrals use. Joined files go by
+      // one's style, so any that never has four numbers may hide it.
+      const bool may_be_charmm = file.style.empty() || file.style == "lj" || file.style == "lj/cut" ||
+                                 file.style == "lj/cut/coul/long" || file.style.starts_with("lj/charmm");
+      const bool is_charmm = config_.style == PairStyle::lj && numbers.size() == count + 2 && may_be_charmm;
       if (numbers.size() != count && numbers.size() != count + 1 && !is_charmm)
-        throw InputError(fmt::format("the data file gives {} numbers for a pair, and {} takes {}",
-                                     numbers.size(), info_of(config_.style).key, count));
+        throw InputError(fmt::format("the data file gives {} numbers for type {}, and {} takes {}",
+                                     numbers.size(), row.types.front(), info_of(config_.style).key, count));
       PairEntryConfig given{{row.types.front(), row.types.back()},
                             {numbers.begin(), numbers.begin() + static_cast<std::ptrdiff_t>(count)}};
       if (numbers.size() == count + 1) given.cutoff = numbers.back();
@@ -90,8 +92,11 @@ class PairResolver {
     if (config_.partial) return;
     if (has_own) return add({{system_.type_names[a], system_.type_names[b]}, config_.values});
     if (a == b || config_.mixing == Mixing::none || !info_of(config_.style).mixes()) {
-      throw InputError(fmt::format("no coefficients are given for types [{}, {}]", system_.type_names[b],
-                                   system_.type_names[a]));
+      const char* advice = config_.style == PairStyle::table ? "; give the keyword of their table"
+                           : system_.topology.empty()        ? ""
+                                                      : "; of a run's files, only checkpoint.h5 keeps them";
+      throw InputError(fmt::format("no coefficients are given for types [{}, {}]{}", system_.type_names[b],
+                                   system_.type_names[a], advice));
     }
     const auto mean = [&](double x, double y, bool by_rule) {
       return by_rule && config_.mixing == Mixing::arithmetic ? (x + y) / 2 : std::sqrt(x * y);

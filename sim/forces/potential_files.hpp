@@ -19,7 +19,7 @@ struct PotentialFile {
 struct EamFile {
   double energy_unit = 1;
   double distance_step = 0, density_step = 0, cutoff = 0;
-  std::vector<std::string> elements;              ///< A funcfl file has one, with no name.
+  std::vector<std::string> elements;              ///< A funcfl file has one, which may have no name.
   std::vector<std::vector<double>> embedding;     ///< For each element.
   std::vector<std::vector<double>> density;       ///< At each element, from each.
   std::vector<std::vector<double>> r_times_pair;  ///< For each two.

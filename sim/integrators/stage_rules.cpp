@@ -48,6 +48,8 @@ Drivers::Drivers(const StageConfig& stage, const System& system) {
     for (const int32_t tag : group_members(system, driven.group)) {
       if (by_tag[tag] > stage.move.size()) continue;
       if (by_tag[tag] != 0) {
+        if (groups[by_tag[tag] - 1].group == driven.group)
+          throw InputError(fmt::format("the group '{}' is held or moved more than once", driven.group));
         throw InputError(fmt::format("particle {} is in both '{}' and '{}', and can follow only one",
                                      system.id[tag], groups[by_tag[tag] - 1].group, driven.group));
       }

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "kernels/observe/registry.hpp"
 #include "sim/observables/density_center.hpp"
 #include "sim/observables/selection.hpp"
 #include "sim/orbital_elements.hpp"
@@ -88,19 +89,14 @@ std::vector<int32_t> held_among(const System& bodies, const std::vector<double>&
 
 }  // namespace
 
-Rows GravityObserver::conservation(Engine& engine, const System& bodies, double energy_lost) {
+Rows GravityObserver::conservation(Engine& engine, double energy_lost) {
   const Measurement totals = engine.measure().front();
   const double energy = totals.kinetic + totals.potential() + energy_lost;
-  const State& state = bodies.state;
-  Vec3d spin;
-  double momenta = 0;
-  double spins = 0;
-  for (int32_t i = 0; i < bodies.size(); ++i) {
-    const Vec3d own = cross(state.position[i], state.velocity[i]) * bodies.mass[i];
-    spin += own;
-    spins += norm(own);
-    momenta += norm(state.velocity[i]) * bodies.mass[i];
-  }
+  const Totals sums =
+      engine.device().observe_totals(engine.particles().per_replica(), SumSpins{engine.particles().view()});
+  const Vec3d spin{sums[0], sums[1], sums[2]};
+  const double spins = sums[3];
+  const double momenta = sums[4];
   const Vec3d momentum = totals.momentum;
   if (reference_.empty()) reference_ = {energy, momentum.x, momentum.y, momentum.z, spin.x, spin.y, spin.z};
   const auto first = [&](size_t index) {
@@ -206,11 +202,11 @@ Rows GravityObserver::orbital_elements(const System& all, std::span<const int32_
 
 Rows GravityObserver::observe(Engine& engine, double energy_lost_in_mergers) {
   const ObservableKind kind = settings_.kind;
+  if (kind == ObservableKind::conservation) return conservation(engine, energy_lost_in_mergers);
   System bodies = engine.system();
   bodies.state = engine.state();
   if (kind == ObservableKind::virial) bodies.state.acceleration = engine.particles().accelerations(0);
   const std::vector<int32_t> members = members_of(bodies, settings_.group);
-  if (kind == ObservableKind::conservation) return conservation(engine, bodies, energy_lost_in_mergers);
   if (kind == ObservableKind::orbital_elements) return orbital_elements(bodies, members);
   if (members.empty()) return {};
   if (settings_.group) bodies = bodies.subset(members);

@@ -19,7 +19,7 @@ class GravityObserver {
   }
 
  private:
-  Rows conservation(Engine& engine, const System& bodies, double energy_lost);
+  Rows conservation(Engine& engine, double energy_lost);
   Rows radial_profile(const System& bodies);
   Rows bound_mass(Engine& engine, System bodies) const;
   Rows orbital_elements(const System& all, std::span<const int32_t> members) const;

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 BRINE = """\
 units: real
@@ -105,3 +106,107 @@ def test_a_tight_accuracy_runs_in_double_unless_told_otherwise(brine):
 )
 def test_mistakes_are_named(brine, change, message):
     assert message in brine("check", "brine.yaml", sets=(change,), status=2).stderr
+
+
+NITROGEN = """\
+A molecule whose types have only numbers
+
+2 atoms
+1 atom types
+1 bonds
+1 bond types
+-9 9 xlo xhi
+-9 9 ylo yhi
+-9 9 zlo zhi
+
+Masses
+
+1 14
+
+Pair Coeffs
+
+1 0.07 3.3 0.07 3.3
+
+Bond Coeffs
+
+1 1600 1.1
+
+Atoms # full
+
+1 1 1 0 0 0 0
+2 1 1 0 1.2 0 0
+
+Bonds
+
+1 1 1 2
+"""
+SOLUTION = """\
+units: real
+system:
+  - {name: solute, file: nitrogen.data}
+  - {molecules: {model: spce, around: solute, count: 20}}
+forces: {lj: {cutoff: 6}, coulomb: {method: reaction_field}, bonds: {style: harmonic}}
+run: {steps: 1, dt: 0.1}
+"""
+NITROGEN_STRETCH = 1600 * 0.1**2
+
+
+@pytest.fixture
+def solution(mote):
+    Path("nitrogen.data").write_text(NITROGEN)
+    Path("solution.yaml").write_text(SOLUTION)
+    return mote
+
+
+def bond_energy(mote, *changes: str) -> float:
+    result = mote("forces", "solution.yaml", "--precision", "double", sets=changes)
+    assert "give way" not in result.stderr
+    return json.loads(result.stdout)["energy"]["bond"]
+
+
+def test_a_built_in_type_never_takes_over_a_files_type(solution):
+    import h5py
+
+    changes = ("types={HW: {mass: 2.014}, K: {charge: 0.75}}", "system.1.molecules.ions={Na: 1, Cl: 1}")
+    solution("run", "solution.yaml", "--out", "a", sets=(*changes, "output.final=end.h5md"))
+    with h5py.File("a/end.h5md") as file:
+        assert list(file["particles/trajectory/mass"][:5]) == [14, 14, 15.9994, 2.014, 2.014]
+
+
+def test_a_molecules_file_keeps_its_own_numbered_types(solution):
+    Path("oxygen.data").write_text(NITROGEN.replace("1 14", "1 16").replace("1600 1.1", "800 1.0"))
+    solvent = "system.1.molecules={file: oxygen.data, around: solute, count: 3}"
+    energy = bond_energy(solution, solvent, "forces.coulomb=null")
+    assert energy == pytest.approx(NITROGEN_STRETCH + 3 * 800 * 0.2**2)
+
+
+def test_a_charmm_solute_goes_in_a_solvent_with_named_types(solution):
+    solvent = f"system.1.molecules={{file: '{ROOT}/inputs/ethanol.data', around: solute, count: 3}}"
+    # The file's ethanol has its bonds at their lengths, to three places.
+    assert bond_energy(solution, solvent) == pytest.approx(NITROGEN_STRETCH, abs=0.01)
+
+
+def test_a_converted_solution_can_be_read_again(solution):
+    solution("run", "solution.yaml", "--out", "a")
+    assert "gets no bond coefficients" in solution("convert", "a/checkpoint.h5", "again.data").stderr
+    solution("check", "solution.yaml", sets=("system={file: again.data}", "forces.bonds=null"))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("forces.coulomb=null", "184 charges exert no force"),
+        ("forces.lj.cutoff=2", "less than type OW's sigma"),
+        ("system.molecules={model: spce, count: 64, salt: 0.01}", "too small for even one pair"),
+        ("run.deform.z.true_rate=1", "a strain of 2 in one step"),
+    ],
+)
+def test_slips_are_warned_of(brine, change, message):
+    assert message not in brine("check", "brine.yaml").stderr
+    assert message in brine("check", "brine.yaml", sets=(change,)).stderr
+
+
+def test_a_long_step_under_a_barostat_is_warned_of(mote):
+    deck = ROOT / "inputs/ethanol.yaml"
+    assert "read low" not in mote("check", deck).stderr
+    assert "read low" in mote("check", deck, sets=("run.measure.dt=4",)).stderr

@@ -60,7 +60,8 @@ void check_distances(const System& system, const State& state) {
     check(water.tags[1], water.tags[2], 2 * std::sin(109.47 / 360 * half_turn));
   }
   for (const Star& star : system.constraints.stars) {
-    for (const int32_t tag : tags_of(star).subspan(1)) check(star.tags[0], tag, system.type_names[system.type[tag]] == "HO" ? 0.945 : 1.09);
+    for (const int32_t tag : tags_of(star).subspan(1))
+      check(star.tags[0], tag, system.type_names[system.type[tag]] == "HO" ? 0.945 : 1.09);
   }
   CHECK(worst < 1e-10);
   CHECK(fastest < 1e-12);
@@ -71,20 +72,26 @@ void check_distances(const System& system, const State& state) {
 DEVICE_TEST("constraints hold, at the right temperature, under every thermostat and the barostat") {
   const std::string kind = GENERATE("langevin", "bussi", "nose_hoover");
   CAPTURE(kind);
-  Simulation run(device, spirits(fmt::format("steps: 2500, dt: 2, thermostat: {{kind: {}, temperature: 300, damping: 20}}, "
-                                             "barostat: {{pressure: 1, damping: 1000}}", kind)));
+  Simulation run(device, spirits(fmt::format(
+                             "steps: 2500, dt: 2, thermostat: {{kind: {}, temperature: 300, damping: 20}}, "
+                             "barostat: {{pressure: 1, damping: 1000}}",
+                             kind)));
   CHECK(run.system.constraints.waters.size() == 42);
   CHECK(run.system.constraints.stars.size() == 12);
   check_distances(run.system, run.system.state);
   check_distances(run.system, run.run());
   const std::vector<double> kinetic = last_stage_of(run, "kinetic");
   const double degrees = 6 * 42 + 3 * 2 + (27 - 6) * 4 - (kind == "langevin" ? 0 : 3);
-  CHECK_THAT(std::accumulate(kinetic.begin(), kinetic.end(), 0.0) / static_cast<double>(kinetic.size()), WithinRel(degrees / 2 * 0.0019872067 * 300, 0.025));
-  CHECK_THAT(last_stage_of(run, "temperature").back(), WithinRel(2 * kinetic.back() / degrees / 0.0019872067, 1e-12));
+  CHECK_THAT(std::accumulate(kinetic.begin(), kinetic.end(), 0.0) / static_cast<double>(kinetic.size()),
+             WithinRel(degrees / 2 * 0.0019872067 * 300, 0.025));
+  CHECK_THAT(last_stage_of(run, "temperature").back(),
+             WithinRel(2 * kinetic.back() / degrees / 0.0019872067, 1e-12));
 }
 
 DEVICE_TEST("constrained molecules conserve their extended energy to second order") {
-  const std::string coupling = GENERATE("", ", thermostat: {kind: nose_hoover, temperature: 350, damping: 50}, barostat: {pressure: 3000, damping: 200}",
+  const std::string coupling = GENERATE("",
+                                        ", thermostat: {kind: nose_hoover, temperature: 350, damping: 50}, "
+                                        "barostat: {pressure: 3000, damping: 200}",
                                         ", barostat: {pressure: 3000, damping: 800, coupling: triclinic}");
   CAPTURE(coupling);
   std::vector<double> spreads;
@@ -101,7 +108,8 @@ DEVICE_TEST("with the constraints' virial, the atoms' pressure is that of the mo
   Simulation run(device, R"(units: real
 system: {molecules: {model: tip3p, count: 64}, velocities: {temperature: 300}}
 forces: {lj: {cutoff: 6}, coulomb: {}}
-run: {steps: 30, dt: 1})", {Precision::full});
+run: {steps: 30, dt: 1})",
+                 {Precision::full});
   const State end = run.run();
   CHECK_THAT(named(run.samples.front().columns, "temperature"), WithinRel(300.0, 1e-12));
   const std::vector<Vec3d> forces = run.engine.forces();
@@ -119,7 +127,8 @@ run: {steps: 30, dt: 1})", {Precision::full});
     trace += whole * norm2(velocity) * run.deck.units().mv2_to_energy;
     for (const int32_t tag : water.tags) trace -= dot(forces[tag], end.position[tag] - center);
   }
-  CHECK_THAT(named(run.samples.back().columns, "pressure"), WithinAbs(trace / 3 / end.box.volume() * 68568.415, 1e-6));
+  CHECK_THAT(named(run.samples.back().columns, "pressure"),
+             WithinAbs(trace / 3 / end.box.volume() * 68568.415, 1e-6));
 }
 
 DEVICE_TEST("the barostat gives a gas of rigid molecules the volume of as many atoms") {
@@ -140,11 +149,15 @@ DEVICE_TEST("held molecules stay, and a constraint that fails names its atoms") 
   const State end = held.run();
   CHECK(norm(end.position[7] - held.system.state.position[7]) < 1e-12);
   CHECK(norm(end.position[50] - held.system.state.position[50]) > 1e-3);
-  CHECK_THROWS_WITH(Simulation(device, spirits("steps: 20, dt: 2, hold: oxygens")), contains("particles 37, 38 and 39 are constrained together"));
+  CHECK_THROWS_WITH(Simulation(device, spirits("steps: 20, dt: 2, hold: oxygens")),
+                    contains("particles 37, 38 and 39 are constrained together"));
 
-  Simulation spun(device, "units: real\nsystem: {molecules: {model: spce, count: 1, box: [30, 30, 30]}, velocities: {temperature: 1e4}}\n"
-                          "forces: {lj: {cutoff: 12}}\nrun: {steps: 5, dt: 30}");
-  CHECK_THROWS_WITH(spun.run(), contains("blow-up at step 0") && contains("constraints on particles 1, 2 and 3"));
+  Simulation spun(device,
+                  "units: real\nsystem: {molecules: {model: spce, count: 1, box: [30, 30, 30]}, velocities: "
+                  "{temperature: 1e4}}\n"
+                  "forces: {lj: {cutoff: 12}}\nrun: {steps: 5, dt: 30}");
+  CHECK_THROWS_WITH(spun.run(),
+                    contains("blow-up at step 0") && contains("constraints on particles 1, 2 and 3"));
 }
 
 TEST_CASE("hydrogens take their mass from their atoms, and flexible ones are warned of") {
@@ -155,7 +168,10 @@ TEST_CASE("hydrogens take their mass from their atoms, and flexible ones are war
   CHECK_THAT(heavy.mass[0], WithinRel(12.011 - 3 * (3 - 1.008), 1e-12));
   CHECK(heavy.mass[4] == 3);
   CHECK(heavy.mass[37] == light.system.mass[37]);
-  CHECK_THAT(parse_deck(deck, {"constraints.bonds=none"}).set_up().warnings.at(0), contains("run.2.dt: 24 bonds to hydrogen are flexible"));
-  CHECK_THROWS_WITH(parse_deck(deck, {"hydrogen_mass=4.5"}).set_up(), contains("would leave particle 1 a mass of 1.5"));
-  CHECK_THROWS_WITH(parse_deck(deck, {"constraints.oh=0.1"}).set_up(), contains("particles 37, 38 and 39 are too far"));
+  CHECK_THAT(parse_deck(deck, {"constraints.bonds=none"}).set_up().warnings.at(0),
+             contains("run.2.dt: 24 bonds to hydrogen are flexible"));
+  CHECK_THROWS_WITH(parse_deck(deck, {"hydrogen_mass=4.5"}).set_up(),
+                    contains("would leave particle 1 a mass of 1.5"));
+  CHECK_THROWS_WITH(parse_deck(deck, {"constraints.oh=0.1"}).set_up(),
+                    contains("particles 37, 38 and 39 are too far"));
 }

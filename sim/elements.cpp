@@ -1,4 +1,4 @@
-#include "io/formats/elements.hpp"
+#include "sim/elements.hpp"
 
 #include <algorithm>
 #include <array>
