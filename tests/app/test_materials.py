@@ -109,7 +109,9 @@ def last_row(path: str) -> dict[str, float]:
 def test_a_melt_goes_on_from_its_files_with_its_bonds(mote, source):
     Path("chains.yaml").write_text("""\
 units: lj
-system: {polymers: {chains: 8, beads: 27, density: 0.85, conformation: folded, angles: true}, velocities: {temperature: 1}}
+system:
+  polymers: {chains: 8, beads: 27, density: 0.85, conformation: folded, angles: true}
+  velocities: {temperature: 1}
 forces:
   wca: {epsilon: 1, sigma: 1}
   bonds: {style: fene, k: 30, r0: 1.5, epsilon: 1, sigma: 1}
