@@ -22,7 +22,7 @@ void write_forces(OutputFile& file, const Engine& engine) {
 
 void check_not_an_input(const ForcesOptions& options, const Config& config) {
   std::vector<std::filesystem::path> inputs = config.input_files();
-  inputs.push_back(options.deck.path);
+  inputs.emplace_back(options.deck.path);
   for (const std::filesystem::path& input : inputs) {
     std::error_code ignored;
     if (std::filesystem::equivalent(input, options.csv, ignored)) {

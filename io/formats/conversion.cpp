@@ -64,9 +64,9 @@ bool can_follow_in_h5md(const System& first, const System& next) {
                     same_field);
 }
 
-class Converter {
+class FileConverter {
  public:
-  Converter(const FrameSource& source, const std::filesystem::path& target, const Conversion& conversion)
+  FileConverter(const FrameSource& source, const std::filesystem::path& target, const Conversion& conversion)
       : source_(source),
         target_(target),
         format_(format_of(target)),
@@ -210,7 +210,7 @@ class Converter {
 
 std::vector<std::string> convert_frames(const FrameSource& source, const std::filesystem::path& target,
                                         const Conversion& conversion) {
-  return Converter(source, target, conversion).run();
+  return FileConverter(source, target, conversion).run();
 }
 
 }  // namespace mote

@@ -112,7 +112,9 @@ struct SpreadCharges : MeshSites<Real> {
   MOTE_HOST_DEVICE void spread_on(const MeshShape& grid, Word* words, const MeshSite<Real>& site,
                                   int first_column, Wanted wanted, Add add) const {
     if (site.charge == 0) return;
-    const Spline<Real, Order> x(site.offset.x), y(site.offset.y), z(site.offset.z);
+    const Spline<Real, Order> x(site.offset.x);
+    const Spline<Real, Order> y(site.offset.y);
+    const Spline<Real, Order> z(site.offset.z);
     std::array<Real, Columns> amounts;
     std::array<Word*, Columns> columns;
     MOTE_UNROLL
@@ -219,7 +221,9 @@ struct GatherPotential : MeshSites<Real> {
     const MeshSite<Real> site = this->sites[i];
     Reading sum;
     if (site.charge == 0) return sum;
-    const Spline<Real, Order> x(site.offset.x), y(site.offset.y), z(site.offset.z);
+    const Spline<Real, Order> x(site.offset.x);
+    const Spline<Real, Order> y(site.offset.y);
+    const Spline<Real, Order> z(site.offset.z);
     for (int a = first_column; a < first_column + Columns; ++a) {
       const Real* column = mesh + this->mesh_of(i) + grid.wrapped(site.corner.x + a, 0);
       Vec3<Real> plain_y_z;

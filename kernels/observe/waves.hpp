@@ -20,7 +20,7 @@ struct GatherPhases {
   std::span<BoxPhases> phases;
 
   MOTE_HOST_DEVICE static uint32_t phase_of(double fraction) {
-    return static_cast<uint32_t>(static_cast<uint64_t>((fraction - std::floor(fraction)) * 0x1p32 + 0.5));
+    return static_cast<uint32_t>(std::llrint((fraction - std::floor(fraction)) * 0x1p32));
   }
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {

@@ -80,11 +80,7 @@ struct Couple {
     CouplingState state = states[replica];
     const CouplingTargets now = *targets;
     const double volume = boxes.boxes[replica].volume();
-    if (sums.sums != nullptr) {
-      state.motion = sums.motion(replica) * rules.mv2_to_energy;
-      if (rules.box_mass > 0)
-        state.virial = sums.virial(replica) + Triangle::identity() * (now.tail_virial / volume);
-    }
+    if (sums.sums != nullptr) take_sums(state, now.tail_virial / volume, replica);
     // Opening a step takes the four parts of closing one in reverse.
     Triangle slowing;
     double factor = 1;
@@ -102,6 +98,11 @@ struct Couple {
     }
     if (opens && !boxes.steps.empty()) strain_box(state, now, volume, replica);
     states[replica] = state;
+  }
+
+  MOTE_HOST_DEVICE void take_sums(CouplingState& state, double tail_virial, int32_t replica) const {
+    state.motion = sums.motion(replica) * rules.mv2_to_energy;
+    if (rules.box_mass > 0) state.virial = sums.virial(replica) + Triangle::identity() * tail_virial;
   }
 
   MOTE_HOST_DEVICE Triangle slow_with_box(CouplingState& state, Triangle imposed) const {

@@ -35,15 +35,11 @@ void with_loop_for(const Pass& pass, const Run& run) {
     }
     run(entry, mixture, std::false_type{});
   };
-  if (pass.tables.wide) {
-    with_tally(uint32_t{}, std::true_type{});
-  } else if constexpr (requires { Pass::is_always_mixture; }) {
-    with_tally(uint16_t{}, std::true_type{});
-  } else if (pass.is_mixture) {
-    with_tally(uint16_t{}, std::true_type{});
-  } else {
-    with_tally(uint16_t{}, std::false_type{});
+  if (pass.tables.wide) return with_tally(uint32_t{}, std::true_type{});
+  if constexpr (!requires { Pass::is_always_mixture; }) {
+    if (!pass.is_mixture) return with_tally(uint16_t{}, std::false_type{});
   }
+  with_tally(uint16_t{}, std::true_type{});
 }
 
 }  // namespace mote

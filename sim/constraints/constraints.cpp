@@ -18,7 +18,7 @@ std::span<const int32_t> Constraints::cluster_of(int32_t tag) const {
 std::string Constraints::describe() const {
   int64_t bonds = 0;
   for (const Star& star : stars) bonds += star.arms;
-  const std::string shaken = fmt::format("{} bonds to hydrogen of fixed length", bonds);
+  std::string shaken = fmt::format("{} bonds to hydrogen of fixed length", bonds);
   if (waters.empty()) return shaken;
   return fmt::format("{} rigid waters with bonds of {:.6g} at {:.6g} degrees{}", waters.size(),
                      waters.front().oh,

@@ -22,7 +22,7 @@ class Expressions {
     /// A sum's terms with their factors, a product's factors with their whole powers, or a call's arguments.
     std::vector<std::pair<Id, double>> parts;
 
-    auto operator<=>(const Node&) const = default;
+    auto operator<=>(const Node&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   /// These throw InputError if the expression grows too large.

@@ -132,9 +132,9 @@ DEVICE_TEST("observe: the rdf counts every image of every pair in tilted, thin a
 
 DEVICE_TEST("observe: an ideal gas in a changing box has g = S = 1, within honest error bars") {
   Random random(5);
-  std::vector<System> frames;
-  for (int frame = 0; frame < 40; ++frame)
-    frames.push_back(random_gas(periodic_box(random.vector(8, 9), random.vector(-2, 2)), 300, random));
+  std::vector<System> frames(40);
+  for (System& frame : frames)
+    frame = random_gas(periodic_box(random.vector(8, 9), random.vector(-2, 2)), 300, random);
   const auto check = [&](const ObservableConfig& settings, const std::string& column) {
     const Observed found = observe_frames(device, settings, frames);
     REQUIRE(found.rows.size() > 25);
