@@ -192,7 +192,8 @@ TEST_CASE("assembly: coefficients take the system's names, and the first part wi
   CHECK(bonds.rows[1].types == Words{"CH"});
   CHECK(bonds.rows[1].words == Words{"50", "1"});
   CHECK(joined.warnings ==
-        "system.1: its bond coefficients of type CH (60 1) give way to those of system.0 (50 1)");
+        "system.1: its bond coefficients of type CH (60 1) give way to those of system.0 (50 1); "
+        "types that are meant to differ need different numbers, or names under Type Labels");
   REQUIRE(joined.system.pair_coefficients.rows.size() == 2);
   CHECK(joined.system.pair_coefficients.rows[0].types == Words{"C", "C"});
   CHECK(joined.system.pair_coefficients.rows[1].types == Words{"O", "O"});
