@@ -1,5 +1,5 @@
 # The Kob-Andersen mixture, cooled from a liquid to where it relaxes in two steps.
-# In self_scattering_A.csv the relaxation time is about 0.3 at T = 2, about 1 at T = 1 and over 100 at T = 0.5.
+# In self_scattering_A.csv the relaxation time is about 0.35 at T = 2, 1 at T = 1 and 100 at T = 0.5.
 units: lj
 system:
   lattice: {kind: fcc, cells: [10, 10, 10], density: 1.2}
