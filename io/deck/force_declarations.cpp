@@ -108,8 +108,7 @@ static void declare(Section& s, CoulombConfig& c) {
       .otherwise("lj's");
   s.key("accuracy", c.accuracy,
         "For pme: the relative RMS error of the Coulomb forces, which the run measures. Below 1e-5, the "
-        "default "
-        "precision is double.")
+        "default precision is double.")
       .at_least(1e-9)
       .at_most(1e-2)
       .otherwise("1e-4");

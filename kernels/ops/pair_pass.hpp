@@ -15,8 +15,8 @@ template <class Real>
 struct PairSum {
   Vec3<Real> force;
   Tally<Real> tally;
-  Real trace =
-      0;  ///< Of the virial, summed apart so that a loop for an isotropic barostat can drop the rest.
+  /// Of the virial, summed apart so that a loop for an isotropic barostat can drop the rest.
+  Real trace = 0;
 
   template <bool Tallied>
   MOTE_HOST_DEVICE void add(Vec3<Real> d, PairResult<Real> pair) {
