@@ -78,8 +78,7 @@ TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, cons
   if (torsions.is_proper && special.lj.z + special.coulomb.z > 0 && !end_pairs_of(forces, system).empty()) {
     summary.warnings.emplace_back(
         "CHARMM dihedrals add their ends' pair energy, and forces.special lets 1-4 pairs interact too, so "
-        "they "
-        "count twice; make its third factors 0, or the dihedrals' weights");
+        "they count twice; make its third factors 0, or the dihedrals' weights");
   }
   return summary;
 }
