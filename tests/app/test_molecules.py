@@ -56,6 +56,14 @@ def test_density_and_molecular_msd_follow_from_the_frames(brine, device):
     assert density == pytest.approx(mass.sum() / 0.602214076 / np.linalg.det(edges))
 
 
+def test_the_output_rate_changes_no_bit_of_water_under_a_barostat(brine, device):
+    squeezed = ("run.barostat={pressure: 1, damping: 1000}", "run.steps=60")
+    often = ("output.log.every=3", "output.snapshots={every: 7, fields: [energy, stress]}")
+    brine("run", "brine.yaml", "--out", "a", "--device", device, sets=squeezed)
+    brine("run", "brine.yaml", "--out", "b", "--device", device, sets=(*squeezed, *often))
+    assert Path("a/final.csv").read_bytes() == Path("b/final.csv").read_bytes()
+
+
 def test_threads_change_no_bit_of_the_mesh(brine):
     for threads in (1, 3):
         brine(
