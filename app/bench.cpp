@@ -237,7 +237,7 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
     fmt::print(stderr, "drawn by {}\n", drawing->driver);
   }
   std::optional<double> ns_per_day;
-  if (const StageReport& timed = loop.reports().back(); deck.units().is_atomic()) {
+  if (const StageReport& timed = loop.reports().back(); is_atomic(deck.config().units)) {
     const double simulated =
         static_cast<double>(timed.steps) * deck.config().run.back().dt.value() * deck.units().si->time;
     ns_per_day = simulated * 1e9 * 86400 / timed.seconds;

@@ -14,9 +14,6 @@ struct Element {
   double mass = 0;  ///< In g/mol.
 };
 
-/// Whether lengths are in angstroms and masses in g/mol, so that elements mean something.
-constexpr bool is_atomic(UnitSystem units) { return units == UnitSystem::metal || units == UnitSystem::real; }
-
 /// Spelled as chemists do, since CA and HO are usually not calcium and holmium.
 std::optional<Element> element_named(std::string_view symbol);
 std::optional<Element> element_in_any_case(std::string_view symbol);

@@ -222,7 +222,7 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
     if (collisions.value < scale.value) scale = collisions;
   }
   std::vector<std::string> warnings;
-  if (units.is_atomic()) {
+  if (is_atomic(config.units)) {
     const Hydrogens hydrogens(system);
     if (!hydrogens.hydrides().empty()) {
       scale = {1e-13 / units.si->time, "of a molecule's turning", 1e-4, 0.02, 0.06};
@@ -259,7 +259,7 @@ std::vector<std::string> doubtful_settings(const Config& config, const System& s
   if (const PairConfig* cores = term_with_cores(config.forces))
     warn_of_short_cutoff(*cores, system, warnings);
   const double density = system.size() / system.state.box.volume();
-  if (units_of(config.units).is_atomic() && system.state.box.fully_periodic() && density > 2) {
+  if (is_atomic(config.units) && system.state.box.fully_periodic() && density > 2) {
     warnings.push_back(fmt::format(
         "system: it has {:.3g} atoms in a cubic angstrom, where diamond has 0.18. Check the units", density));
   }

@@ -34,11 +34,11 @@ struct Units {
   double energy_density_to_pressure = 1;
   std::optional<double> gravitational_constant;
   double coulomb_constant = 1;
-
-  /// Then lengths are in angstrom, masses in g/mol and charges in e.
-  bool is_atomic() const { return thermal && si; }
 };
 
 const Units& units_of(UnitSystem system);
+
+/// Whether lengths are in angstroms, masses in g/mol and charges in e, so that elements mean something.
+constexpr bool is_atomic(UnitSystem units) { return units == UnitSystem::metal || units == UnitSystem::real; }
 
 }  // namespace mote

@@ -42,14 +42,13 @@ void check_solutes(const Config& config, size_t index, const ItemErrors& item) {
 void complete_filling(Config& config, size_t index, const ItemErrors& item) {
   MoleculesConfig& molecules = *config.system[index].molecules;
   const bool is_solvent = !molecules.around.empty();
-  item.add_if(!units_of(config.units).is_atomic(), "", "this builder needs real or metal units");
+  item.add_if(!is_atomic(config.units), "", "this builder needs real or metal units");
   item.add_if(config.system[index].type.has_value(), "",
               "the part's 'type' would replace the molecules' own types");
   item.only_for(is_solvent, "a solvent, which has 'around'", "padding", molecules.padding, {});
   item.add_if(molecules.padding && molecules.box, "padding", "give either this or box");
   const bool has_room = is_solvent || molecules.box;
-  if (molecules.model && !molecules.density && !(molecules.count && has_room) &&
-      units_of(config.units).is_atomic())
+  if (molecules.model && !molecules.density && !(molecules.count && has_room) && is_atomic(config.units))
     molecules.density = {liquid_water_density, true, "1 g/cm^3"};
   const int given = (molecules.count ? 1 : 0) + (molecules.density ? 1 : 0) + (has_room ? 1 : 0);
   item.add_if(
@@ -74,13 +73,13 @@ void complete_molecules(Config& config, std::vector<KeyError>& errors) {
     complete_coulomb(*stage.forces->terms.coulomb, config.forces_of(stage).pair(PairStyle::lj),
                      {fmt::format("run.{}.forces.coulomb", index), errors});
   }
-  const bool is_atomic = units_of(config.units).is_atomic() && !config.forces.only_gravity();
+  const bool knows_hydrogens = is_atomic(config.units) && !config.forces.only_gravity();
   constexpr const char* not_atomic =
       "hydrogens are known by their mass, so this needs real or metal units, and a short-range term";
-  ItemErrors{"hydrogen_mass", errors}.add_if(config.hydrogen_mass && !is_atomic, "", not_atomic);
+  ItemErrors{"hydrogen_mass", errors}.add_if(config.hydrogen_mass && !knows_hydrogens, "", not_atomic);
   if (!config.constraints) return;
   const ItemErrors item{"constraints", errors};
-  item.add_if(!is_atomic, "", not_atomic);
+  item.add_if(!knows_hydrogens, "", not_atomic);
   item.only_for(config.constraints->water, "rigid water", "oh", config.constraints->oh, {});
   item.only_for(config.constraints->water, "rigid water", "hoh", config.constraints->hoh, {});
 }

@@ -127,10 +127,7 @@ void append_types_and_masses(const Structure& part, std::optional<double> fallba
     std::optional<double> mass = declared[label];
     if (!mass) mass = part.mass.empty() ? part.labels[label].mass : part.mass[i];
     if (!mass) mass = fallback;
-    if (!mass) {
-      const std::string name = types.names()[index[label]];
-      throw InputError(fmt::format("type {0} has no mass: add types: {{{0}: {{mass: ...}}}}", name));
-    }
+    if (!mass) refuse_massless_type(types.names()[index[label]]);
     system.type.push_back(index[label]);
     system.mass.push_back(*mass);
   }

@@ -33,10 +33,7 @@ struct Atoms {
       const std::optional<double> own = declared.mass       ? declared.mass
                                         : part.mass.empty() ? label.mass
                                                             : part.mass[i];
-      if (!own) {
-        throw InputError(fmt::format("type {0} has no mass: add types: {{{0}: {{mass: ...}}}}",
-                                     label.name.empty() ? std::to_string(label.number) : label.name));
-      }
+      if (!own) refuse_massless_type(label.name.empty() ? std::to_string(label.number) : label.name);
       at.push_back(part.position[i]);
       radius.push_back(*own <= heaviest_hydrogen ? hydrogen_radius : heavy_radius);
       mass += *own;
@@ -234,8 +231,7 @@ Structure one_molecule(const Config& config, std::span<const Structure> earlier,
   if (molecule.size() > 1 && molecule.topology.bonds.size() == 0) {
     molecule.warnings.push_back(
         fmt::format("system.{}.molecules: the file's {} atoms are copied as one molecule, but have no bonds; "
-                    "a LAMMPS data "
-                    "file can give those",
+                    "a LAMMPS data file can give those",
                     earlier.size(), molecule.size()));
   }
   Atoms atoms;

@@ -41,6 +41,10 @@ int32_t find_type(const System& system, std::string_view text) {
   return static_cast<int32_t>(found - names.begin());
 }
 
+void refuse_massless_type(std::string_view name) {
+  throw InputError(fmt::format("type {0} has no mass: add types: {{{0}: {{mass: ...}}}}", name));
+}
+
 TypeTable::TypeTable(const Named<TypeConfig>& declared, std::span<const std::string> built_in) {
   const auto place = [&](size_t slot, const TypeLabel& label, const TypeConfig& type) {
     grow_to(slot + 1);

@@ -15,6 +15,9 @@ TypeLabel parse_type_label(std::string_view text);
 /// The index of a type given by name or number. Throws InputError, with the nearest name, if there is none.
 int32_t find_type(const System& system, std::string_view text);
 
+/// Throws InputError, with the remedy.
+[[noreturn]] void refuse_massless_type(std::string_view name);
+
 /// The system's types: first those that the deck declares, then those that its parts bring.
 class TypeTable {
  public:
