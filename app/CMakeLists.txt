@@ -4,6 +4,7 @@ embed_files(inputs app/examples.hpp mote::example_files ${PROJECT_BINARY_DIR}/ge
 
 add_executable(mote
   ${PROJECT_BINARY_DIR}/generated/examples.cpp
+  batch.cpp
   bench.cpp
   check.cpp
   convert.cpp
@@ -11,6 +12,9 @@ add_executable(mote
   forces.cpp
   info.cpp
   job.cpp
+  job_group.cpp
+  job_messages.cpp
+  job_plan.cpp
   main.cpp
   messages.cpp
   new.cpp

@@ -12,6 +12,7 @@
 #include "io/text_input.hpp"
 #include "sim/integrators/verlet.hpp"
 #include "sim/names.hpp"
+#include "sim/stages.hpp"
 
 namespace mote {
 namespace {
@@ -227,24 +228,24 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   RunListener no_output;
   loop.run(no_output);
   double start_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  for (const StageReport& stage : loop.reports()) start_seconds -= stage.seconds;
+  for (const StageReport& stage : loop.course().reports()) start_seconds -= stage.seconds;
   std::optional<DrawingRate> drawing;
   if (const std::optional<RenderConfig>& render = deck.config().output.render) {
     constexpr int frames = 200;
     Verlet integrator(engine, deck.config().run.back().dt.value());
     drawing = time_drawing(engine, deck.config(), frames,
-                           [&] { integrator.advance(loop.step(), render->every.count, true); });
+                           [&] { integrator.advance(loop.course().now().step, render->every.count, true); });
     fmt::print(stderr, "drawn by {}\n", drawing->driver);
   }
   std::optional<double> ns_per_day;
-  if (const StageReport& timed = loop.reports().back(); is_atomic(deck.config().units)) {
+  if (const StageReport& timed = loop.course().reports().back(); is_atomic(deck.config().units)) {
     const double simulated =
         static_cast<double>(timed.steps) * deck.config().run.back().dt.value() * deck.units().si->time;
     ns_per_day = simulated * 1e9 * 86400 / timed.seconds;
   }
   return {chosen.device->info().name,
           setup.system.size(),
-          loop.reports().back(),
+          loop.course().reports().back(),
           start_seconds,
           static_cast<double>(chosen.device->peak_bytes()) / setup.system.size(),
           deck.config().forces.gravity && !engine.force_audit(),

@@ -6,6 +6,7 @@
 #include "app/commands.hpp"
 #include "app/messages.hpp"
 #include "io/deck/declarations.hpp"
+#include "io/deck/sharing.hpp"
 #include "io/deck/sweep.hpp"
 #include "io/deck/yaml.hpp"
 #include "io/formats/gadget.hpp"
@@ -150,17 +151,28 @@ void print_plan(const Config& config, const Setup& setup, int64_t jobs) {
   print_system(setup.system);
   for (const std::string& term : setup.terms) print_line("force", term);
   print_stages(config);
+  const int64_t copies = config.copies.value_or(1);
+  const std::string obstacle = obstacle_to_sharing(config, setup.system);
+  if (config.copies) {
+    print_line("copies",
+               fmt::format("{}, {}", copies,
+                           obstacle.empty() ? "in shared launches"
+                                            : "in turn, since " + obstacle + " cannot share launches"));
+  }
+  const auto at_once = static_cast<double>(std::min(copies, most_in_a_batch(config, setup.system)));
   if (!config.run.empty()) {
-    const double disk = print_outputs(config, setup.system);
+    const double disk = print_outputs(config, setup.system) * static_cast<double>(copies);
     print_line("disk", "up to about " + describe_bytes(disk) +
                            (jobs > 1 ? fmt::format(" for this job, {} for all",
                                                    describe_bytes(disk * static_cast<double>(jobs)))
                                      : ""));
   }
-  print_line("memory",
-             fmt::format("about {} on the device in mixed precision, {} in double",
-                         describe_bytes(device_bytes_needed(config.forces, setup.system, Precision::mixed)),
-                         describe_bytes(device_bytes_needed(config.forces, setup.system, Precision::full))));
+  print_line(
+      "memory",
+      fmt::format(
+          "about {} on the device in mixed precision, {} in double",
+          describe_bytes(at_once * device_bytes_needed(config.forces, setup.system, Precision::mixed)),
+          describe_bytes(at_once * device_bytes_needed(config.forces, setup.system, Precision::full))));
 }
 
 /// Jobs that agree in this would get the same verdict from building their systems.

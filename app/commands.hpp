@@ -23,6 +23,7 @@ struct RunOptions {
   DeviceOptions device;
   std::string out;
   std::string walltime;
+  int64_t batch = 256;
   bool resume = false;
   bool overwrite = false;
   bool quiet = false;

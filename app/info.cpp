@@ -9,6 +9,7 @@
 #include "app/messages.hpp"
 #include "app/viewing/viewing.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
+#include "io/checkpoint/copy_archives.hpp"
 #include "io/checkpoint/run_identity.hpp"
 #include "io/formats/frame_source.hpp"
 #include "io/formats/gadget.hpp"
@@ -20,8 +21,8 @@
 #include "io/text_input.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/course.hpp"
 #include "sim/names.hpp"
-#include "sim/stages.hpp"
 
 namespace mote {
 namespace {
@@ -146,12 +147,14 @@ void describe_snapshots(const fs::path& folder) {
 
 void describe_checkpoint(const fs::path& path) {
   Archive checkpoint = read_checkpoint(path);
-  RunIdentity identity;
-  identity.persist(checkpoint);
-  const auto [stage, step] = StageLoop::position_in(checkpoint);
-  fmt::print("{}: checkpoint from {}, {} precision\nparticles   {}\nstep        {}, in stage {}\n",
-             path.string(), identity.platform, identity.precision,
-             checkpoint.get<std::vector<int64_t>>("system/id").size(), step, stage);
+  const RunIdentity identity = RunIdentity::in(checkpoint);
+  const CoursePosition position = CoursePosition::in(checkpoint);
+  const bool has_copies = holds_copies(checkpoint);
+  if (has_copies) checkpoint = first_sound_copy(checkpoint);
+  const size_t particles = checkpoint.get<std::vector<int64_t>>("system/id").size();
+  fmt::print("{}: checkpoint from {}, {} precision\nparticles   {}{}\nstep        {}, in stage {}\n",
+             path.string(), identity.platform, identity.precision, particles,
+             has_copies ? " in each copy" : "", position.step, position.stage);
 }
 
 void describe_sweep(const fs::path& path) {

@@ -2,135 +2,223 @@
 
 #include <fmt/format.h>
 
-#include "app/messages.hpp"
-#include "app/run_outputs.hpp"
-#include "app/starting_point.hpp"
-#include "io/output/summary.hpp"
+#include "app/job_messages.hpp"
+#include "io/checkpoint/copy_archives.hpp"
+#include "io/output/copy_means.hpp"
+#include "io/output/outcomes.hpp"
 
 namespace mote {
 namespace {
 
-void restore(StageLoop& loop, Archive& checkpoint, const RunIdentity& now, bool quiet) {
-  loop.persist(checkpoint);
-  if (!quiet) fmt::print(stderr, "resuming from the checkpoint at step {}\n", loop.step());
-  RunIdentity before;
-  before.persist(checkpoint);
-  if (before.platform != now.platform) {
-    fmt::print(
-        stderr,
-        "warning: the checkpoint is from {}, and this is {}, so the bits may differ from an unbroken run's\n",
-        before.platform, now.platform);
-  }
+namespace fs = std::filesystem;
+
+std::vector<CopyOutcome> outcomes_of(const JobPlan& plan) {
+  std::vector<CopyOutcome> outcomes;
+  outcomes.reserve(plan.members.size());
+  for (const Member& member : plan.members)
+    outcomes.push_back(
+        {member.deck.config(), member.result, member.status == Member::Status::done, member.error});
+  return outcomes;
 }
 
-void write_final_state(const RunContext& run, const Engine& engine, const StageLoop& loop) {
-  if (!run.config.output.final_state) return;
-  State state = engine.state();
-  state.step = loop.step();
-  state.time = loop.time();
-  write_state(run.folder / *run.config.output.final_state,
-              {engine.system(), run.description.units, run.description.resolved_deck}, state);
+RunResult result_of(const JobPlan& plan) {
+  const RunResult& first = plan.members.front().result;
+  if (!plan.config().copies) return first;
+  std::vector<const RunResult*> sound;
+  for (const Member& member : plan.members) {
+    if (member.error.empty()) sound.push_back(&member.result);
+  }
+  RunResult all = pooled(sound);
+  all.particles = plan.members.front().system.size();
+  // A mean over different temperatures would mean nothing.
+  for (size_t stage = 0; plan.config().tempers() && stage < std::min(all.stages.size(), first.stages.size());
+       ++stage) {
+    all.stages[stage].averages = first.stages[stage].averages;
+    all.stages[stage].observables = first.stages[stage].observables;
+  }
+  return all;
 }
 
-void print_ending(const Document& summary, const RunFolder& folder) {
-  const auto number = [&](const char* key) { return std::stod(summary.scalar_at({key})); };
-  fmt::print(stderr, "done: {} steps in {}, {:.3g} particle-steps/s; results are in {}\n",
-             summary.scalar_at({"steps"}), describe_duration(number("loop_seconds")),
-             number("particle_steps_per_second"), folder.path().string());
-}
-
-void report_events(const Engine& engine, const StageLoop& loop, const Config& config, bool quiet) {
-  for (size_t index = 0; index < loop.reports().size(); ++index) {
-    const StageReport& stage = loop.reports()[index];
-    const StageConfig& settings = config.run[index];
-    if (settings.minimize && stage.ended_by.empty() && stage.steps == settings.steps)
-      fmt::print(stderr, "warning: stage {} took all its {} steps, and a force is still above {:g}\n",
-                 stage.name, stage.steps, settings.minimize->force);
-    if (!quiet && !stage.ended_by.empty())
-      fmt::print(stderr, "stage {} ended after {} steps, by {}\n", stage.name, stage.steps, stage.ended_by);
-  }
-  const std::optional<ForceAudit> audit = engine.force_audit();
-  if (!audit || (quiet && audit->worst <= audit->wanted)) return;
-  fmt::print(stderr,
-             "{}the force error is {:.2g}, and was at most {:.2g}, on a sample of {} particles; {:g} was "
-             "asked for\n",
-             audit->worst > audit->wanted ? "warning: " : "", audit->latest, audit->worst, audit->sample,
-             audit->wanted);
-}
-
-/// Runs the stages, and leaves a summary however they end.
-bool run_stages(const RunContext& run, Engine& engine, StageLoop& loop, const Document& job,
-                std::optional<StartingPoint>& start) {
-  const std::filesystem::path summary_path = run.folder / RunFolder::summary;
-  const RunOrigin origin{job, run.identity.all_inputs()};
-  bool done = false;
-  std::string stop_reason;
-  try {
-    RunOutputs outputs(run, engine, {loop.step(), loop.time()}, start->checkpoint());
-    start.reset();  // It may hold a whole checkpoint.
-    done = loop.run(outputs);
-    outputs.finish(loop, done);
-    stop_reason = outputs.stop_reason();
-    if (done) write_final_state(run, engine, loop);
-  } catch (const std::exception& error) {
-    try {
-      write_text_file(summary_path,
-                      to_json(summarize(engine, loop, origin, RunStatus::failed, error.what())));
-    } catch (const RunError& second) {
-      fmt::print(stderr, "warning: {}\n", second.what());
-    }
-    throw;
-  }
-  const Document summary = summarize(engine, loop, origin, done ? RunStatus::done : RunStatus::stopped);
-  write_text_file(summary_path, to_json(summary));
-  report_events(engine, loop, run.config, run.quiet);
-  if (!done) {
-    const std::optional<int64_t> steps = total_steps(run.config);
-    fmt::print(stderr, "stopped by {} at step {}{}, with a checkpoint; run again with --resume\n",
-               stop_reason, loop.step(),
-               steps ? fmt::format(" of {}", *steps) : fmt::format(", time {:g}", loop.time()));
-  } else if (!run.quiet) {
-    print_ending(summary, run.folder);
-  }
-  return done;
+/// Empty if no copy blew up.
+std::string losses_of(const JobPlan& plan) {
+  const auto is_lost = [](const Member& member) { return !member.error.empty(); };
+  const auto first = std::find_if(plan.members.begin(), plan.members.end(), is_lost);
+  if (first == plan.members.end()) return "";
+  return fmt::format("{} of {} copies blew up, as {} lists; the first is copy {}: {}",
+                     std::count_if(first, plan.members.end(), is_lost), plan.members.size(),
+                     RunFolder::outcomes, first - plan.members.begin(), first->error);
 }
 
 }  // namespace
 
-bool run_job(const Deck& deck, const std::filesystem::path& out, const Document& job,
-             const RunOptions& options, const StopRequests& stop, RunWindow* window) {
-  const Config& config = deck.config();
-  const Setup setup = deck.set_up();
-  print_warnings(setup.warnings);
-  const ChosenDevice chosen = choose_device(options.device, setup.system.size(), &config);
-  const RunIdentity identity = RunIdentity::of(deck, chosen.precision, chosen.device->info());
-  const RunFolder folder(out);
-  CheckpointStore checkpoints(folder);
-  std::optional<StartingPoint> start(std::in_place, folder, checkpoints, options, config, identity);
-  if (start->is_finished()) {
-    if (!options.quiet) fmt::print(stderr, "the run in {} is already finished\n", folder.path().string());
-    return true;
+Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, bool is_alone)
+    : plan_(std::move(plan)),
+      chosen_(chosen),
+      quiet_(options.quiet),
+      is_alone_(is_alone),
+      identity_(RunIdentity::of(plan_.deck, chosen.precision, chosen.device->info())),
+      folder_(plan_.out),
+      start_(std::in_place, folder_, checkpoints_, options, plan_.config(), identity_),
+      files_(plan_.members.size()),
+      pending_(std::ssize(plan_.members)) {
+  if (start_->is_finished()) {
+    if (!quiet_) fmt::print(stderr, "the run in {} is already finished\n", folder_.path().string());
+    status_ = ExitStatus::done;
+    return;
   }
-  if (const std::optional<int64_t> steps = total_steps(config); !options.quiet) {
-    fmt::print(stderr, "{} particles{} on {}\n", setup.system.size(),
-               steps ? fmt::format(", {} steps", *steps) : "", chosen.description);
-  }
-  Engine engine = deck.locating_errors([&] {
-    return Engine(*chosen.device, {&setup.system, 1}, config.forces, deck.units(), {chosen.precision});
-  });
-  StageLoop loop(engine, config);
-  if (start->checkpoint() != nullptr) restore(loop, *start->checkpoint(), identity, options.quiet);
-  loop.prepare();
-  const std::unique_ptr<RunPictures> pictures =
-      make_run_pictures(engine, config, folder.path(), options.quiet);
+  if (!quiet_) print_beginning(plan_, chosen.description);
+  if (start_->resumes()) take_checkpoint(start_->take_checkpoint());
+}
 
-  // The folder changes only now, when all that could refuse the run has had its say.
-  start->clear_the_way();
-  write_text_file(folder / RunFolder::resolved_deck, identity.deck);
-  const RunDescription description{setup.system, config.units, identity.deck};
-  return run_stages(
-      {folder, checkpoints, config, description, identity, stop, pictures.get(), window, options.quiet},
-      engine, loop, job, start);
+void Job::take_checkpoint(Archive checkpoint) {
+  print_resuming(checkpoint, identity_, quiet_);
+  if (!plan_.config().copies) {
+    plan_.members.front().saved = std::move(checkpoint);
+    return;
+  }
+  std::vector<std::optional<Archive>> copies = saved_copies(checkpoint);
+  if (copies.size() != plan_.members.size()) Archive::fail("copies/count");
+  for (int64_t copy = 0; copy < std::ssize(copies); ++copy) {
+    Member& member = plan_.members[copy];
+    if (!(member.saved = std::move(copies[copy]))) continue;
+    check_outputs_intact(*member.saved, folder_of(copy));
+    if (const std::optional<LostCopy> lost = LostCopy::in(*member.saved)) {
+      member.status = Member::Status::blown_up;
+      member.error = lost->error;
+      member.result = {lost->step, lost->time};
+      --pending_;
+    }
+  }
+}
+
+fs::path Job::folder_of(int64_t copy) const {
+  return plan_.config().copies ? folder_ / RunFolder::copy_folder(copy) : folder_.path();
+}
+
+void Job::open() {
+  start_->clear_the_way();
+  write_text_file(folder_ / RunFolder::resolved_deck, identity_.deck);
+  tables_.emplace(folder_, plan_.config(), start_->resumes());
+  start_.reset();
+}
+
+void Job::board(int64_t copy, Replica replica) {
+  const Config& config = plan_.config();
+  Member& member = plan_.members[copy];
+  if (!tables_) {
+    pictures_ = make_run_pictures(replica, config, folder_.path(), quiet_);
+    open();
+    if (pictures_) pictures_->begin(member.saved ? &*member.saved : nullptr);
+  }
+  if (!files_[copy]) {
+    const bool has_own_folder = config.copies && (trajectory_of(config) || config.output.final_state);
+    std::string deck = !config.copies ? identity_.deck : has_own_folder ? member.deck.resolved_alone() : "";
+    if (has_own_folder) {
+      fs::create_directories(folder_of(copy));
+      write_text_file(folder_of(copy) / RunFolder::resolved_deck, deck);
+      if (member.saved) roll_back_outputs(*member.saved, folder_of(copy));
+    }
+    files_[copy] =
+        std::make_unique<ParticleFiles>(folder_of(copy), replica, member, std::move(deck), is_alone_);
+  }
+  member.saved.reset();
+}
+
+// The one place where a checkpoint is put together. The outputs reach the disk before it does.
+void Job::checkpoint() {
+  std::vector<const Archive*> copies;
+  for (size_t copy = 0; copy < plan_.members.size(); ++copy) {
+    std::optional<Archive>& saved = plan_.members[copy].saved;
+    if (saved && files_[copy]) files_[copy]->save(*saved);
+    copies.push_back(saved ? &*saved : nullptr);
+  }
+  Archive of_copies;
+  if (plan_.config().copies) save_copies(of_copies, copies);
+  Archive& whole = plan_.config().copies ? of_copies : plan_.members.front().saved.value();
+  identity_.save(whole);
+  tables_->save(whole);
+  if (pictures_) pictures_->save(whole);
+  checkpoints_.save(whole);
+}
+
+void Job::finish(int64_t copy, const Course& course, std::optional<ForceAudit> audit) {
+  Member& member = plan_.members[copy];
+  member.status = Member::Status::done;
+  audit_ = audit;
+  if (member.saved) files_[copy]->save(*member.saved);
+  files_[copy]->close();
+  files_[copy]->write_final_state(course.replica(), course.now());
+  files_[copy].reset();
+  end_member();
+}
+
+void Job::lose(int64_t copy, const BlowUp& error) {
+  if (!tables_) open();
+  Member& member = plan_.members[copy];
+  member.status = Member::Status::blown_up;
+  member.error = error.what();
+  member.saved = LostCopy{member.error, member.result.step, member.result.time}.saved();
+  files_[copy].reset();
+  end_member();
+}
+
+void Job::end_member() {
+  if (--pending_ > 0) return;
+  const Document summary = close(RunStatus::done);
+  if (const std::string losses = losses_of(plan_); !losses.empty()) {
+    status_ = report_error(RunError(losses), plan_.label);
+    return;
+  }
+  status_ = ExitStatus::done;
+  if (!quiet_) print_ending(summary, folder_.path());
+}
+
+void Job::stop(const std::string& reason, std::optional<ForceAudit> audit) {
+  audit_ = audit;
+  const Document summary = close(RunStatus::stopped);
+  status_ = ExitStatus::stopped;
+  print_stop(plan_, summary, reason);
+}
+
+void Job::fail(const std::exception& error) noexcept {
+  if (status_) return;
+  files_.clear();
+  pictures_.reset();
+  tables_.reset();
+  try {
+    if (!start_) write_summary(RunStatus::failed, error.what());
+  } catch (const std::exception& second) {
+    report_warning(second);
+  }
+  status_ = report_error(error, plan_.label);
+}
+
+Document Job::close(RunStatus status) {
+  for (const std::unique_ptr<ParticleFiles>& files : files_) {
+    if (files) files->close();
+  }
+  tables_->close();
+  if (pictures_) pictures_->finish(status == RunStatus::done);
+  pictures_.reset();
+  if (plan_.config().copies) {
+    write_copy_means(folder_, plan_.config());
+    write_text_file(folder_ / RunFolder::outcomes,
+                    [&](OutputFile& file) { write_outcomes(file, outcomes_of(plan_)); });
+  }
+  const std::string losses = status == RunStatus::done ? losses_of(plan_) : "";
+  Document summary = write_summary(losses.empty() ? status : RunStatus::failed, losses);
+  print_events(plan_, audit_, quiet_);
+  return summary;
+}
+
+Document Job::write_summary(RunStatus status, const std::string& error) {
+  RunFacts facts{plan_.place, identity_.all_inputs(), *chosen_.device, chosen_.precision, audit_};
+  for (const CopyOutcome& outcome : outcomes_of(plan_)) {
+    if (plan_.config().copies) ++entry_for(facts.outcomes, outcome.kind());
+  }
+  Document summary = summarize(result_of(plan_), facts, status, error);
+  write_text_file(folder_ / RunFolder::summary, to_json(summary));
+  return summary;
 }
 
 }  // namespace mote

@@ -154,6 +154,11 @@ void add_commands(CLI::App& app, Options& options) {
                "Go on from the folder's checkpoint, if it has one; always safe to pass");
   run.add_option("--walltime", options.run.walltime, "Stop at a checkpoint in time to end within this long")
       ->type_name("4h|HH:MM:SS");
+  run.add_option("--batch", options.run.batch,
+                 "The most jobs of a sweep to run in shared launches; 1 runs them in turn")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4096))
+      ->capture_default_str();
   run.add_flag("--overwrite", options.run.overwrite,
                "Replace earlier results in the folder; other files stay");
   run.add_flag("--view", options.run.view, "Watch in a window; closing it leaves the run going");

@@ -27,8 +27,8 @@ Progress::Progress(Moment first, const Config& config, std::int64_t particles, b
       interval_(on_terminal_ ? 0.2 : 2.0),
       last_(first) {}
 
-Progress::~Progress() {
-  if (has_drawn_) static_cast<void>(std::fputs("\r\033[K", stderr));
+void Progress::clear() {
+  if (std::exchange(has_drawn_, false)) static_cast<void>(std::fputs("\r\033[K", stderr));
 }
 
 void Progress::update(const std::string& stage, Moment moment) {

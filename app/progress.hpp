@@ -13,9 +13,9 @@ class Progress {
   Progress(Moment first, const Config& config, std::int64_t particles, bool quiet);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
-  /// Clears the bar.
-  ~Progress();
+  ~Progress() { clear(); }
 
+  void clear();
   void update(const std::string& stage, Moment moment);
 
  private:

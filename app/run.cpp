@@ -1,7 +1,8 @@
 // Which jobs `mote run` runs, and where.
 #include <fmt/format.h>
+#include <sys/resource.h>
 
-#include "app/job.hpp"
+#include "app/job_group.hpp"
 #include "app/messages.hpp"
 #include "io/deck/quantity.hpp"
 #include "io/deck/yaml.hpp"
@@ -31,38 +32,96 @@ double walltime_of(const RunOptions& options) {
   }
 }
 
-ExitStatus run_one_of_sweep(const Sweep& sweep, int64_t job, const fs::path& out, const RunOptions& options,
-                            const StopRequests& stop, RunWindow* window) {
-  if (!options.quiet) {
-    fmt::print(stderr, "job {} of {}: {}\n", job, sweep.jobs(), to_inline_yaml(sweep.parameters(job)));
-  }
-  try {
-    const bool done = run_job(runnable_deck(sweep, job), out / job_folder_name(job), describe_job(sweep, job),
-                              options, stop, window);
-    return done ? ExitStatus::done : ExitStatus::stopped;
-  } catch (const std::exception& error) {
-    // The other jobs do not depend on this one.
-    return report_error(error, fmt::format("job {}: ", job));
-  }
+/// Each job of a batch, and each copy with snapshots, keeps files open.
+void allow_many_open_files() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunOptions& options,
-                     const StopRequests& stop, RunWindow* window) {
+/// Holds a sweep's jobs back until there are enough, so that those which can share launches do.
+class JobQueue {
+ public:
+  explicit JobQueue(const RunSetting& setting) : setting_(setting) {}
+
+  ExitStatus worst() const { return worst_; }
+
+  void add(const Sweep& sweep, int64_t job, const fs::path& out) {
+    if (must_stop(job)) return;
+    const std::string label = fmt::format("job {}: ", job);
+    if (!setting_.options.quiet)
+      fmt::print(stderr, "job {} of {}: {}\n", job, sweep.jobs(), to_inline_yaml(sweep.parameters(job)));
+    guarded(label, [&] {
+      hold(job,
+           JobPlan(runnable_deck(sweep, job), out / job_folder_name(job), describe_job(sweep, job), label));
+    });
+  }
+
+  void run_all() {
+    for (Group& group : std::exchange(groups_, {})) {
+      if (must_stop(group.first_job)) break;
+      has_begun_ = true;
+      guarded(std::string(group.plans.front().label),
+              [&] { worst_ = std::max(worst_, run_jobs(std::move(group.plans), setting_)); });
+    }
+    jobs_ = particles_ = 0;
+  }
+
+ private:
+  struct Group {
+    int64_t first_job;
+    std::vector<JobPlan> plans;
+  };
+
+  void hold(int64_t job, JobPlan plan) {
+    // More would fill a GPU no better, and only put off the first results.
+    constexpr int64_t enough_particles = 1 << 20;
+    const bool runs_alone = !plan.obstacle.empty() || plan.config().tempers();
+    particles_ += plan.particles();
+    const auto group = std::find_if(groups_.begin(), groups_.end(), [&](const Group& held) {
+      return held.plans.front().can_share_launches_with(plan);
+    });
+    (group != groups_.end() ? *group : groups_.emplace_back(Group{job})).plans.push_back(std::move(plan));
+    if (++jobs_ >= setting_.options.batch || particles_ >= enough_particles || runs_alone) run_all();
+  }
+
+  /// The other jobs do not depend on one that fails.
+  void guarded(const std::string& label, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      worst_ = std::max(worst_, report_error(error, label));
+    }
+  }
+
+  bool must_stop(int64_t next_job) {
+    if (const std::string reason = setting_.stop.reason();
+        has_begun_ && !reason.empty() && worst_ != ExitStatus::stopped) {
+      fmt::print(stderr, "stopped by {} before job {}; run again with --resume\n", reason, next_job);
+      worst_ = ExitStatus::stopped;
+    }
+    return worst_ == ExitStatus::stopped;
+  }
+
+  RunSetting setting_;
+  std::vector<Group> groups_;
+  int64_t jobs_ = 0, particles_ = 0;
+  bool has_begun_ = false;
+  ExitStatus worst_ = ExitStatus::done;
+};
+
+ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunSetting& setting) {
+  const RunOptions& options = setting.options;
   const int64_t first = options.deck.job.value_or(0);
   const int64_t last = options.deck.job.value_or(sweep.jobs() - 1);
   // A mistake in the last job's deck should not wait for the others to run.
   for (int64_t job = first; job <= last; ++job) runnable_deck(sweep, job);
   write_manifest(out, sweep, options.overwrite);
 
-  ExitStatus worst = ExitStatus::done;
-  for (int64_t job = first; job <= last && worst != ExitStatus::stopped; ++job) {
-    if (const std::string reason = stop.reason(); job > first && !reason.empty()) {
-      fmt::print(stderr, "stopped by {} before job {}; run again with --resume\n", reason, job);
-      worst = ExitStatus::stopped;
-    } else {
-      worst = std::max(worst, run_one_of_sweep(sweep, job, out, options, stop, window));
-    }
-  }
+  JobQueue queue(setting);
+  for (int64_t job = first; job <= last; ++job) queue.add(sweep, job, out);
+  queue.run_all();
   try {
     const SweepResults results = update_results(out);
     if (!options.quiet || results.deck_variants.size() > 1) {
@@ -72,7 +131,7 @@ ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunOptions& 
     // The table can be made again at any time, so it must not turn a finished job into a failed one.
     fmt::print(stderr, "warning: {}\n", error.what());
   }
-  return worst;
+  return queue.worst();
 }
 
 }  // namespace
@@ -87,13 +146,14 @@ ExitStatus run_command(const RunOptions& options) {
     throw InputError("--view shows one job, and this deck is a sweep; pick one with --job");
   }
   const std::unique_ptr<RunWindow> window = options.view ? open_run_window(out.string()) : nullptr;
-  ExitStatus status = ExitStatus::done;
-  if (sweep.has_variables()) {
-    status = run_sweep(sweep, out, options, stop, window.get());
-  } else if (!run_job(runnable_deck(sweep, options.deck.job), out, {}, options, stop, window.get())) {
-    status = ExitStatus::stopped;
-  }
-  if (window) window->linger(stop, options.quiet);
+  allow_many_open_files();
+  const RunSetting setting{options, stop, window.get()};
+  std::vector<JobPlan> only;
+  if (!sweep.has_variables()) only.emplace_back(runnable_deck(sweep, options.deck.job), out);
+  const ExitStatus status =
+      only.empty() ? run_sweep(sweep, out, setting) : run_jobs(std::move(only), setting);
+  if (window && (status == ExitStatus::done || status == ExitStatus::stopped))
+    window->linger(stop, options.quiet);
   return status;
 }
 

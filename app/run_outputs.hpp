@@ -1,63 +1,58 @@
 #pragma once
 
-#include "app/progress.hpp"
+#include "app/job_plan.hpp"
 #include "app/viewing/viewing.hpp"
-#include "io/checkpoint/checkpoint_store.hpp"
-#include "io/checkpoint/run_identity.hpp"
 #include "io/output/log_writer.hpp"
+#include "io/output/run_folder.hpp"
 #include "io/output/snapshot_writer.hpp"
-#include "sim/stages.hpp"
+#include "sim/run_listener.hpp"
 
 namespace mote {
 
-struct RunContext {
-  const RunFolder& folder;
-  const CheckpointStore& checkpoints;
-  const Config& config;
-  const RunDescription& description;
-  const RunIdentity& identity;
-  const StopRequests& stop;
-  RunPictures* pictures;  ///< These two may be null.
-  RunWindow* window;
-  bool quiet;
-};
-
-/// Takes what the stage loop reports to the run's folder and the terminal, and tells it when to checkpoint.
-class RunOutputs final : public RunListener {
+/// A job's log and the tables of its observables, mergers and exchanges. Its copies all write to the same
+/// ones.
+class RunTables {
  public:
-  /// With a checkpoint, goes on with the files, which must have been rolled back to it.
-  RunOutputs(const RunContext& run, const Engine& engine, Moment first, const Archive* checkpoint);
+  /// With `goes_on`, appends to files that have been rolled back to a checkpoint.
+  RunTables(const RunFolder& folder, const Config& config, bool goes_on);
 
-  void on_sample(const Sample& sample) override;
-  void on_snapshot(const Engine& engine, int64_t step, double time) override {
-    snapshots_.value().submit(engine, step, time);
-  }
-  void on_picture(int64_t step, double time) override { run_.pictures->take(step, time); }
-  void on_observation(size_t index, Moment now, const Rows& rows) override;
-  void on_mergers(const Engine& engine, Moment now, std::span<const Merger> mergers) override;
-  bool on_look(const Sample& sample) override;
-  void on_warning(const std::string& warning) override;
-  void on_checkpoint(StageLoop& loop) override;
-  Request on_progress(const StageReport& stage, Moment moment) override;
+  void add_sample(int64_t copy, const Sample& sample) { write(0, copy, sample); }
+  void add_rows(int64_t copy, size_t observable, Moment now, const Rows& rows);
+  void add_mergers(int64_t copy, Moment now, std::span<const Merger> mergers);
+  void add_exchanges(Moment now, std::span<const int64_t> walkers);
 
-  /// Puts everything on the disk.
-  void finish(const StageLoop& loop, bool done);
-  const std::string& stop_reason() const { return stop_reason_; }
+  void flush();
+  void save(Archive& checkpoint);
+  /// Puts them on the disk.
+  void close();
 
  private:
-  using Clock = std::chrono::steady_clock;
+  void write(size_t file, int64_t copy, const Sample& row);
 
-  RunContext run_;
-  const Engine& engine_;
-  LogWriter log_;
-  std::vector<LogWriter> tables_;  ///< The observables', then that of the mergers.
+  bool has_copies_;
+  /// The log, each observable's, and then that of the mergers or the exchanges.
+  std::vector<LogWriter> files_;
+};
+
+/// What is written of one system's particles: its snapshots and its final state.
+class ParticleFiles {
+ public:
+  /// If the member has been saved, its files must have been rolled back to that.
+  ParticleFiles(std::filesystem::path folder, Replica replica, const Member& member,
+                std::string resolved_deck, bool in_background);
+
+  void add_snapshot(Replica replica, Moment now) { snapshots_.value().submit(replica, now.step, now.time); }
+  void change_system(const System& system);
+  void save(Archive& checkpoint);
+  /// Puts the snapshots on the disk.
+  void close();
+  void write_final_state(Replica replica, Moment now) const;
+
+ private:
+  std::filesystem::path folder_;
+  const Config& config_;
+  std::string resolved_deck_;
   std::optional<SnapshotWriter> snapshots_;
-  std::vector<std::unique_ptr<Spectator>> spectators_;
-  Progress progress_;
-  Clock::time_point last_checkpoint_ = Clock::now();
-  Clock::time_point last_progress_ = Clock::now();
-  double checkpoint_seconds_;
-  std::string stop_reason_;
 };
 
 }  // namespace mote

@@ -11,7 +11,7 @@
 #include "io/formats/snapshot_series.hpp"
 #include "io/output/summary.hpp"
 #include "io/output_file.hpp"
-#include "sim/stages.hpp"
+#include "sim/course.hpp"
 
 namespace mote {
 namespace {
@@ -50,7 +50,7 @@ bool holds_frames(const RunFolder& folder, const Config& config, const std::opti
     return !trajectory_of(config) || fs::exists(folder / RunFolder::trajectory_name(config));
   // A checkpoint comes before its own step's snapshot.
   const int64_t recorded = checkpoint ? std::ssize(SnapshotRecord::in(*checkpoint).lengths) : 0;
-  const int64_t step = checkpoint ? StageLoop::position_in(*checkpoint).second : 0;
+  const int64_t step = checkpoint ? CoursePosition::in(*checkpoint).step : 0;
   return has_snapshots_from(step, config, SnapshotSeries(folder.path()).first_missing() - recorded);
 }
 
@@ -107,8 +107,9 @@ void StartingPoint::try_to_resume(const Config& config, const RunIdentity& ident
   }
   const std::optional<std::string>& final_name = config.output.final_state;
   const bool has_files = fs::exists(folder_ / RunFolder::log) &&
-                         (!final_name || fs::exists(folder_ / *final_name)) &&
-                         holds_frames(folder_, config, checkpoint_);
+                         (config.copies ? fs::exists(folder_ / RunFolder::outcomes)
+                                        : (!final_name || fs::exists(folder_ / *final_name)) &&
+                                              holds_frames(folder_, config, checkpoint_));
   finished_ = is_done(summary) && has_files && holds_deck(folder_, identity.deck) &&
               summary.scalar_at({"precision"}) == identity.precision &&
               summary.scalar_at({"input_files"}) == identity.all_inputs();
@@ -143,6 +144,10 @@ void StartingPoint::plan_fresh_start(const RunOptions& options, const Config& co
   if (!options.quiet) {
     fmt::print(stderr, "the run in {} reached no checkpoint, so it starts afresh\n", folder_.path().string());
   }
+}
+
+Archive StartingPoint::take_checkpoint() {
+  return std::exchange(checkpoint_.value(), rollbacks_in(*checkpoint_));
 }
 
 void StartingPoint::clear_the_way() const {

@@ -15,8 +15,9 @@ class StartingPoint {
                 const Config& config, const RunIdentity& identity);
 
   bool is_finished() const { return finished_; }
-  /// Null for a fresh start.
-  Archive* checkpoint() { return checkpoint_ ? &*checkpoint_ : nullptr; }
+  bool resumes() const { return checkpoint_.has_value(); }
+  /// Once. It keeps only what it needs to roll the outputs back.
+  Archive take_checkpoint();
 
   /// Cuts the outputs back to the checkpoint, or removes the earlier results.
   void clear_the_way() const;

@@ -11,12 +11,14 @@ configure_file(version.hpp.in ${PROJECT_BINARY_DIR}/generated/io/version.hpp)
 add_library(mote_io STATIC
   checkpoint/checkpoint_file.cpp
   checkpoint/checkpoint_store.cpp
+  checkpoint/copy_archives.cpp
   checkpoint/rollback.cpp
   checkpoint/run_identity.cpp
   checkpoint/stored_topology.cpp
   checksum.cpp
   deck/codecs.cpp
   deck/completion.cpp
+  deck/copies_completion.cpp
   deck/deck.cpp
   deck/declarations.cpp
   deck/dynamics_completion.cpp
@@ -34,12 +36,15 @@ add_library(mote_io STATIC
   deck/part_declarations.cpp
   deck/quantity.cpp
   deck/reference.cpp
+  deck/sharing.cpp
   deck/stage_declarations.cpp
   deck/sweep.cpp
   deck/view_declarations.cpp
   deck/yaml.cpp
   document.cpp
+  output/copy_means.cpp
   output/live_channel.cpp
+  output/outcomes.cpp
   output/output_checks.cpp
   output/picture_folder.cpp
   output/run_folder.cpp

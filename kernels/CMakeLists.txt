@@ -10,6 +10,7 @@ add_library(mote_kernels STATIC
   cpu/force_operations.cpp
   cpu/gravity_query.cpp
   cpu/observe.cpp
+  cpu/orbits.cpp
   cpu/pair_forces.cpp
   cpu/step_operations.cpp
   cpu/transform.cpp
@@ -39,6 +40,7 @@ if(MOTE_HAS_CUDA)
     cuda/gravity_query.cu
     cuda/observe.cu
     cuda/operations.cu
+    cuda/orbits.cu
     cuda/pair_forces.cu
     cuda/sort_and_scan.cu
     cuda/step_operations.cu

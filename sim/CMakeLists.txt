@@ -8,6 +8,8 @@ add_library(mote_sim STATIC
   coulomb/coulomb_term.cpp
   coulomb/ewald_check.cpp
   coulomb/ewald_plan.cpp
+  copies.cpp
+  course.cpp
   elements.cpp
   engine.cpp
   events/merging.cpp
@@ -45,6 +47,8 @@ add_library(mote_sim STATIC
   integrators/ias15.cpp
   integrators/integrator.cpp
   integrators/minimizer.cpp
+  integrators/orbit_constants.cpp
+  integrators/orbit_ensemble.cpp
   integrators/phase_loop.cpp
   integrators/stage_rules.cpp
   integrators/stress_sums.cpp
@@ -58,11 +62,13 @@ add_library(mote_sim STATIC
   neighbors/tile_lists.cpp
   orbital_elements.cpp
   particles.cpp
+  run_result.cpp
   sanity.cpp
   schedule.cpp
   stage_report.cpp
   stages.cpp
   system.cpp
+  tempering.cpp
   units.cpp
   view/column_reader.cpp
   view/glimpse.cpp

@@ -18,13 +18,25 @@ void Archive::keep(const std::string& name, Box& box) {
   }
 }
 
-void Archive::keep(const std::string& name, std::vector<std::string>& lines) {
+void Archive::put_lines(const std::string& name, const std::vector<std::string>& lines) {
   std::string text;
   for (const std::string& line : lines) text += line + '\n';
-  keep(name, text);
-  std::istringstream stream(text);
-  lines.clear();
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  put(name, std::move(text));
+}
+
+std::vector<std::string> Archive::lines(const std::string& name) const {
+  std::vector<std::string> found;
+  std::istringstream text(get<std::string>(name));
+  for (std::string line; std::getline(text, line);) found.push_back(line);
+  return found;
+}
+
+void Archive::keep(const std::string& name, std::vector<std::string>& lines) {
+  if (restoring_) {
+    lines = this->lines(name);
+  } else {
+    put_lines(name, lines);
+  }
 }
 
 }  // namespace mote

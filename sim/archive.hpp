@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "kernels/core/box.hpp"
-#include "kernels/core/device.hpp"
 #include "kernels/core/errors.hpp"
 
 namespace mote {
@@ -26,6 +25,8 @@ class Archive {
 
   bool restoring() const { return restoring_; }
   const Entries& entries() const { return entries_; }
+  /// For restoring what has just been saved.
+  Archive reopened() && { return Archive(std::move(entries_)); }
   bool has(const std::string& name) const { return entries_.contains(name); }
 
   template <class T>
@@ -40,16 +41,8 @@ class Archive {
   void keep(const std::string& name, Box& box);
   /// Lines of text.
   void keep(const std::string& name, std::vector<std::string>& lines);
-
-  /// An array on a device, as words of this type.
-  template <class Word, class T>
-  void keep_on(Device& device, const std::string& name, std::span<T> values) {
-    const size_t words = values.size_bytes() / sizeof(Word);
-    if (restoring_) return device.upload(values.data(), array<Word>(name, words).data(), values.size_bytes());
-    std::vector<Word> copy(words);
-    device.download(copy.data(), values.data(), values.size_bytes());
-    put(name, std::move(copy));
-  }
+  void put_lines(const std::string& name, const std::vector<std::string>& lines);
+  std::vector<std::string> lines(const std::string& name) const;
 
   template <class T>
   void put(const std::string& name, T value) {

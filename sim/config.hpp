@@ -47,6 +47,7 @@ struct Config {
   OneOrMore<ObservableConfig> observe;
   std::optional<ViewConfig> view;
   SweepConfig sweep;
+  std::optional<int64_t> copies;
 
   std::optional<double> gravitational_constant() const {
     return forces.gravity && forces.gravity->constant ? forces.gravity->constant
@@ -104,6 +105,11 @@ struct Config {
   bool merges() const {
     return std::any_of(run.begin(), run.end(),
                        [](const StageConfig& stage) { return stage.collisions == Collisions::merge; });
+  }
+
+  bool tempers() const {
+    return std::any_of(run.begin(), run.end(),
+                       [](const StageConfig& stage) { return stage.tempering.has_value(); });
   }
 
   bool has_thermostat() const {

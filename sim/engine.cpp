@@ -27,7 +27,9 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
       particles_(std::in_place, device, replicas),
 
       control_(device, 1),
-      motion_(device, replicas.size()) {
+      motion_(device, replicas.size()),
+      host_streams_(replicas.size()),
+      streams_(device, host_streams_) {
   set_forces(forces, {});
   if (!system().constraints.empty())
     clusters_ =
@@ -35,6 +37,16 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
 }
 
 Engine::~Engine() = default;
+
+void Engine::set_streams(std::vector<RandomStream> streams) {
+  host_streams_ = std::move(streams);
+  streams_.upload(host_streams_);
+}
+
+void Engine::swap_replicas(const std::vector<ReplicaSwap>& swaps) {
+  particles_->swap_replicas(swaps);
+  if (lists_) lists_->renew(swaps);
+}
 
 void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   forces_ = forces;
@@ -65,6 +77,7 @@ std::vector<std::string> Engine::warnings() const {
 }
 
 Gate Engine::begin_batch(int64_t first_step, int32_t phases) {
+  if (kept_) kept_.emplace();
   for (const auto& term : terms_) term->plan(first_step, phases);
   const Gate gate{control_.data(), 0};
   device_.for_each({}, 1, ResetControl{control_.data(), first_step});
@@ -82,6 +95,7 @@ void Engine::queue_forces(ForceRequest request) const {
   const bool fused =
       next_step != nullptr && !request.tallies && !terms_.empty() && terms_.back()->can_open_step();
   request.lists = lists_.get();
+  request.streams = streams_.data();
   for (const auto& term : terms_) term->queue_ahead(request);
   for (const auto& term : terms_) {
     request.is_last = term == terms_.back();
@@ -111,23 +125,40 @@ Control Engine::end_batch() {
   return control;
 }
 
-void Engine::fail(const Control& control, int64_t step, double moved_for) {
+void Engine::note_blow_up(int64_t step, double moved_for) {
   particles_->read_boxes();
-  const int32_t replica = control.culprit / particles_->per_replica();
-  State at_failure = state(replica);
-  at_failure.step = step;
+  Frame frame(device_, particles_->count(), false, Memory::host);
+  particles_->capture(frame);
+  State state;
+  for (int32_t replica = 0; replica < particles_->replicas(); ++replica) {
+    frame.step = step + stream(replica).steps_ahead;
+    frame.unpack(state, replica);
+    const auto marked =
+        std::find_if(state.velocity.begin(), state.velocity.end(), [](Vec3d v) { return std::isnan(v.x); });
+    if (marked != state.velocity.end() && !failures_.contains(replica))
+      note_blow_up(replica, state, static_cast<int32_t>(marked - state.velocity.begin()), moved_for);
+  }
+}
 
-  const int32_t tag = control.culprit % particles_->per_replica();
+void Engine::note_blow_up(int32_t replica, State state, int32_t culprit, double moved_for) {
   const auto explain = [&](const State& before) {
     std::string causes;
     for (const auto& term : terms_) {
-      if (const std::string cause = term->explain_blow_up(before, tag); !cause.empty())
+      if (const std::string cause = term->explain_blow_up(before, culprit); !cause.empty())
         causes += "; " + cause;
     }
     return causes;
   };
-  throw RunError(describe_blow_up(replicas_[replica], std::move(at_failure), tag, moved_for,
-                                  !forces_.only_gravity(), explain));
+  failures_[replica] = describe_blow_up(replicas_[replica], std::move(state), culprit, moved_for,
+                                        !forces_.only_gravity(), explain);
+  if (replicas_.size() == 1) throw BlowUp(failures_[replica]);
+}
+
+void Engine::fail(int32_t culprit, int64_t step) {
+  State at_failure = state();
+  at_failure.step = step;
+  note_blow_up(0, std::move(at_failure), culprit, 0);
+  throw BlowUp(failures_.at(0));
 }
 
 void Engine::evaluate(int64_t step) {
@@ -139,7 +170,7 @@ void Engine::evaluate(int64_t step) {
     device_.for_each(gate.later(1), particles_->count(), CloseStep{gate.later(1), particles_->view(), 0});
     control = end_batch();
   } while (control.halted_for(Halt::overflow));
-  if (control.halted_for(Halt::blow_up)) fail(control, step, 0);
+  if (control.halted_for(Halt::blow_up)) note_blow_up(step, 0);
 }
 
 void Engine::audit(int64_t step) {
@@ -171,17 +202,25 @@ std::unique_ptr<const System> Engine::replace_system(System system) {
   replicas_ = {own_system_.get(), 1};
   terms_ =
       make_terms({device_, particles_.emplace(device_, replicas_), units_, precision_}, forces_, replicas_);
-  Archive restoring(learnt.entries());
+  Archive restoring = std::move(learnt).reopened();
   for (const auto& term : terms_) term->persist(restoring);
   return earlier;
 }
 
-double Engine::kinetic_energy() {
+std::vector<double> Engine::kinetic_energies() const {
   device_.reduce({}, particles_->per_replica(), SumMotion{particles_->view()}, motion_.span());
-  return motion_.download(0)[0] * units_.mv2_to_energy / 2;
+  std::vector<double> energies;
+  for (const Totals& motion : motion_.download()) energies.push_back(motion[0] * units_.mv2_to_energy / 2);
+  return energies;
 }
 
-std::vector<Measurement> Engine::measure() {
+Measurement Engine::measure(int32_t replica) const {
+  if (!kept_) return measure()[replica];
+  if (kept_->measurements.empty()) kept_->measurements = measure();
+  return kept_->measurements[replica];
+}
+
+std::vector<Measurement> Engine::measure() const {
   std::vector<ForceTotals> totals(replicas_.size());
   for (const auto& term : terms_) term->add_totals(totals);
   if (clusters_) clusters_->add_totals(totals);
@@ -195,37 +234,51 @@ std::vector<Measurement> Engine::measure() {
 }
 
 std::vector<Vec3d> Engine::forces(int32_t replica) const {
-  std::vector<Vec3d> forces = particles_->accelerations(replica);
+  std::vector<Vec3d> forces = state(replica, true).acceleration;
   for (size_t tag = 0; tag < forces.size(); ++tag) {
     forces[tag] = forces[tag] * (replicas_[replica].mass[tag] * units_.mv2_to_energy);
   }
   return forces;
 }
 
-Buffer<Tally<double>> Engine::particle_shares() const {
-  Buffer<Tally<double>> shares(device_, particles_->count());
-  shares.zero();
-  for (const auto& term : terms_) term->add_shares(shares.span());
-  if (clusters_) clusters_->add_shares(shares.span());
+std::shared_ptr<const Buffer<Tally<double>>> Engine::particle_shares() const {
+  if (kept_ && kept_->shares) return kept_->shares;
+  const auto shares = std::make_shared<Buffer<Tally<double>>>(device_, particles_->count());
+  shares->zero();
+  for (const auto& term : terms_) term->add_shares(shares->span());
+  if (clusters_) clusters_->add_shares(shares->span());
+  if (kept_) kept_->shares = shares;
   return shares;
 }
 
 std::vector<double> Engine::particle_energies(int32_t replica) const {
-  std::vector<double> energies;
-  energies.reserve(particles_->count());
-  for (const Tally<double>& share : particle_shares().download()) energies.push_back(share.energy);
-  return particles_->by_tag(energies, replica);
+  const size_t count = particles_->per_replica();
+  std::vector<Tally<double>> shares(count);
+  std::vector<int32_t> tags(count);
+  device_.download(shares.data(), particle_shares()->data() + replica * count,
+                   std::span(shares).size_bytes());
+  device_.download(tags.data(), particles_->view().only(replica).tag.data(), std::span(tags).size_bytes());
+  std::vector<double> energies(count);
+  for (size_t i = 0; i < count; ++i) energies[tags[i]] = shares[i].energy;
+  return energies;
 }
 
-State Engine::state(int32_t replica) const {
-  Frame frame(device_, particles_->count());
-  particles_->capture(frame);
+State Engine::state(int32_t replica, bool with_accelerations) const {
   State result;
-  frame.unpack(result, replica);
+  if (kept_ && replicas_.size() > 1) {
+    if (!kept_->frame)
+      particles_->capture(kept_->frame.emplace(device_, particles_->count(), true, Memory::host));
+    kept_->frame->unpack(result, replica);
+    if (!with_accelerations) result.acceleration.clear();
+  } else {
+    Frame frame(device_, particles_->per_replica(), with_accelerations, Memory::host);
+    particles_->capture(frame, replica);
+    frame.unpack(result);
+  }
   return result;
 }
 
-void Engine::persist(Archive& archive) {
+void Engine::persist_survivors(Archive& archive) {
   if (archive.restoring() && archive.has("survivors/id")) {
     std::vector<int32_t> tags;
     for (const int64_t id : archive.get<std::vector<int64_t>>("survivors/id")) {
@@ -242,9 +295,13 @@ void Engine::persist(Archive& archive) {
     archive.put("survivors/mass", system().mass);
     archive.put("survivors/radius", system().radius);
   }
-  particles_->persist(archive);
-  if (lists_) lists_->persist(archive);
-  for (const auto& term : terms_) term->persist(archive);
+}
+
+void Engine::persist(const ReplicaArchives& archives) {
+  if (replicas_.size() == 1) persist_survivors(archives.only());
+  particles_->persist(archives);
+  if (lists_) lists_->persist(archives);
+  for (const auto& term : terms_) term->persist(archives);
 }
 
 }  // namespace mote

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -49,6 +50,12 @@ class Engine {
   int site_buffer() const { return lists_ ? lists_->site_buffer() : 0; }
   const ForcesConfig& forces_config() const { return forces_; }
 
+  /// One for each replica.
+  void set_streams(std::vector<RandomStream> streams);
+  const RandomStream& stream(int32_t replica) const { return host_streams_[replica]; }
+  /// Leaves the forces to be evaluated again.
+  void swap_replicas(const std::vector<ReplicaSwap>& swaps);
+
   /// Replaces the terms and the lists.
   void set_forces(const ForcesConfig& forces, RampSpan ramps);
   bool has_ramps() const;
@@ -67,9 +74,16 @@ class Engine {
   void queue_open_step(const AnyOpenStep& step) const;
   Control end_batch();
 
-  /// Throws the RunError for a batch that halted with Halt::blow_up. `moved_for` is the time step by which
-  /// the other particles have advanced since the forces of `step`.
-  [[noreturn]] void fail(const Control& control, int64_t step, double moved_for);
+  /// Takes in a batch that halted with Halt::blow_up. `moved_for` is the time step by which the other
+  /// particles have advanced since the forces of `step`. With one replica it throws BlowUp. Of several,
+  /// the sound ones can close their step, and then need an engine without the others.
+  void note_blow_up(int64_t step, double moved_for);
+  /// The same for one replica, whose culprit the caller knows.
+  void note_blow_up(int32_t replica, State state, int32_t culprit, double moved_for);
+  /// The same for an engine with no others.
+  [[noreturn]] void fail(int32_t culprit, int64_t step);
+  /// Each replica that has blown up, and how.
+  const std::map<int32_t, std::string>& failures() const { return failures_; }
 
   /// Accelerations, energies and virial at the present positions.
   void evaluate(int64_t step = 0);
@@ -84,22 +98,43 @@ class Engine {
   /// Goes on with a system of fewer bodies, which it keeps. Returns the one that it kept before, if any.
   std::unique_ptr<const System> replace_system(System system);
 
-  double kinetic_energy();
+  std::vector<double> kinetic_energies() const;
   std::vector<std::string> warnings() const;
 
+  /// While one lives, nothing may change the particles but evaluate(). What is then asked for one replica is
+  /// worked out for all, and kept.
+  class Standstill {
+   public:
+    explicit Standstill(const Engine& engine) : engine_(engine) { engine_.kept_.emplace(); }
+    Standstill(const Standstill&) = delete;
+    Standstill& operator=(const Standstill&) = delete;
+    ~Standstill() { engine_.kept_.reset(); }
+
+   private:
+    const Engine& engine_;
+  };
+
   /// These need forces that were evaluated with tallies.
-  std::vector<Measurement> measure();
+  std::vector<Measurement> measure() const;
+  Measurement measure(int32_t replica) const;
   std::vector<Vec3d> forces(int32_t replica = 0) const;
   /// Each particle's share of the energy and the virial, in their present order.
-  Buffer<Tally<double>> particle_shares() const;
+  std::shared_ptr<const Buffer<Tally<double>>> particle_shares() const;
   std::vector<double> particle_energies(int32_t replica = 0) const;
 
-  State state(int32_t replica = 0) const;
+  State state(int32_t replica = 0, bool with_accelerations = false) const;
 
   /// Saves between steps. Restores into a new engine, before its first evaluation.
-  void persist(Archive& archive);
+  void persist(const ReplicaArchives& archives);
 
  private:
+  struct Kept {
+    std::vector<Measurement> measurements;
+    std::shared_ptr<const Buffer<Tally<double>>> shares;
+    std::optional<Frame> frame;
+  };
+
+  void persist_survivors(Archive& archive);
   ForceRequest audit_request() const { return {.site_buffer = site_buffer(), .lists = lists_.get()}; }
 
   Device& device_;
@@ -115,6 +150,10 @@ class Engine {
   std::unique_ptr<ClusterTables> clusters_;
   Buffer<Control> control_;
   Buffer<Totals> motion_;
+  std::vector<RandomStream> host_streams_;
+  Buffer<RandomStream> streams_;
+  std::map<int32_t, std::string> failures_;
+  mutable std::optional<Kept> kept_;
 };
 
 }  // namespace mote

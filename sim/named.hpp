@@ -14,4 +14,13 @@ using Named = std::vector<std::pair<std::string, T>>;
 template <class T>
 struct OneOrMore : std::vector<T> {};
 
+/// The entry under this name, added at the end if it is new.
+template <class T>
+T& entry_for(Named<T>& entries, const std::string& name) {
+  for (auto& [key, value] : entries) {
+    if (key == name) return value;
+  }
+  return entries.emplace_back(name, T{}).second;
+}
+
 }  // namespace mote

@@ -1,6 +1,5 @@
 #include "sim/particles.hpp"
 
-#include <numeric>
 #include <stdexcept>
 
 #include "kernels/ops/registry.hpp"
@@ -35,8 +34,8 @@ void FieldArrays::allocate(Field field, size_t count) {
   (*this)[field].reserve(count * field_table[static_cast<size_t>(field)].bytes_per_particle());
 }
 
-Frame::Frame(Device& device, int32_t particles, bool with_accelerations)
-    : fields_(device, Memory::pinned_host) {
+Frame::Frame(Device& device, int32_t particles, bool with_accelerations, Memory memory)
+    : fields_(device, memory) {
   for (const Field field : {Field::position, Field::velocity, Field::image, Field::tag}) {
     fields_.allocate(field, particles);
   }
@@ -72,6 +71,7 @@ Particles::Particles(Device& device, std::span<const System> replicas)
       boxes_(device, replicas.size()),
       unflips_(replicas.size(), Triangle::identity()),
       index_of_tag_(device),
+      swaps_(device),
       current_(device, Memory::device),
       spare_(device, Memory::device) {
   for (const System& system : replicas) {
@@ -85,27 +85,24 @@ Particles::Particles(Device& device, std::span<const System> replicas)
   });
 
   const ParticleView target = view();
-  std::vector<double> plane(per_replica_);
-  std::vector<int32_t> tags(per_replica_);
-  std::iota(tags.begin(), tags.end(), 0);
-  size_t first = 0;
-  for (const System& system : replicas) {
-    const auto upload = [&](auto* to, const auto& from) {
-      device.upload(to + first, from.data(), from.size() * sizeof(*to));
-    };
-    const auto upload_vectors = [&](Planes<double> to, const std::vector<Vec3d>& from) {
-      for (int axis = 0; axis < 3; ++axis) {
-        for (int32_t i = 0; i < per_replica_; ++i) plane[i] = from[i][axis];
-        upload(to.data + axis * to.stride, plane);
-      }
-    };
-    upload_vectors(target.position, system.state.position);
-    upload_vectors(target.velocity, system.state.velocity);
-    upload(target.mass.data(), system.mass);
-    upload(target.type.data(), system.type);
-    upload(target.tag.data(), tags);
-    first += per_replica_;
+  const auto upload = [&]<class T>(T* to, const auto& value_of) {
+    std::vector<T> values;
+    values.reserve(count());
+    for (const System& system : replicas) {
+      for (int32_t tag = 0; tag < per_replica_; ++tag) values.push_back(value_of(system, tag));
+    }
+    device.upload(to, values.data(), values.size() * sizeof(T));
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    const size_t plane = axis * target.position.stride;
+    upload(target.position.data + plane,
+           [&](const System& from, int32_t tag) { return from.state.position[tag][axis]; });
+    upload(target.velocity.data + plane,
+           [&](const System& from, int32_t tag) { return from.state.velocity[tag][axis]; });
   }
+  upload(target.mass.data(), [](const System& from, int32_t tag) { return from.mass[tag]; });
+  upload(target.type.data(), [](const System& from, int32_t tag) { return from.type[tag]; });
+  upload(target.tag.data(), [](const System& /*from*/, int32_t tag) { return tag; });
   if (!replicas.front().topology.empty() || !replicas.front().charge.empty()) index_of_tag_.reserve(count());
   queue_tag_search();
 }
@@ -160,56 +157,84 @@ void Particles::swap_arrays() {
   array_set_ ^= 1;
 }
 
-void Particles::queue_permutation(std::span<const int32_t> source) const {
-  Permute op{.source = source};
+Permute Particles::copies(const FieldArrays& from, const FieldArrays& to) const {
+  Permute op{.target = {{}, per_replica_}};
   for_each_field([&](Field field, const FieldInfo& info) {
     if (!info.travels) return;
     if (info.is_real) {
-      add_planes(op.reals, spare_.scalars<double>(field), current_.scalars<double>(field), info.components);
+      add_planes(op.reals, from.scalars<double>(field), to.scalars<double>(field), info.components);
     } else {
-      add_planes(op.integers, spare_.scalars<int32_t>(field), current_.scalars<int32_t>(field),
-                 info.components);
+      add_planes(op.integers, from.scalars<int32_t>(field), to.scalars<int32_t>(field), info.components);
     }
   });
+  return op;
+}
+
+void Particles::queue_permutation(std::span<const int32_t> source) const {
+  Permute op = copies(spare_, current_);
+  op.source = source;
   device_.for_each({}, count(), op);
   queue_tag_search();
 }
 
-void Particles::capture(Frame& frame) const {
-  for_each_field([&](Field field, const FieldInfo& /*info*/) {
-    const Buffer<std::byte>& target = frame.fields_[field];
-    if (target.size() > 0) device_.download(target.data(), current_[field].data(), target.size());
-  });
-  frame.boxes_ = host_boxes_;
+void Particles::queue_permutation(std::span<const int32_t> source, ChosenReplicas chosen) const {
+  Permute out = copies(current_, spare_);
+  Permute back = copies(spare_, current_);
+  out.source = source;
+  back.target = chosen;
+  for (const Permute& op : {out, back}) device_.for_each({}, static_cast<int32_t>(source.size()), op);
+  queue_tag_search();
 }
 
-void Particles::persist(Archive& archive) {
+void Particles::swap_replicas(const std::vector<ReplicaSwap>& swaps) {
+  for (const ReplicaSwap& swap : swaps) {
+    std::swap(host_boxes_[swap.first], host_boxes_[swap.second]);
+    std::swap(unflips_[swap.first], unflips_[swap.second]);
+  }
+  boxes_.upload(host_boxes_);
+  swaps_.reserve(replicas());
+  swaps_.upload(swaps);
+  device_.for_each({}, static_cast<int32_t>(swaps.size()) * per_replica_,
+                   SwapReplicas{view(), swaps_.span()});
+  queue_tag_search();
+}
+
+void Particles::capture(Frame& frame, int32_t first_replica) const {
+  const size_t captured = frame.fields_.scalars<int32_t>(Field::tag).size();
+  for_each_field([&](Field field, const FieldInfo& info) {
+    const Buffer<std::byte>& target = frame.fields_[field];
+    const size_t word = info.bytes_per_particle() / info.components;
+    for (int plane = 0; plane < info.components && target.size() > 0; ++plane) {
+      const size_t first =
+          static_cast<size_t>(plane) * count() + static_cast<size_t>(first_replica) * per_replica_;
+      device_.download(target.data() + plane * captured * word, current_[field].data() + first * word,
+                       captured * word);
+    }
+  });
+  const auto boxes = std::span(host_boxes_).subspan(first_replica, captured / per_replica_);
+  frame.boxes_.assign(boxes.begin(), boxes.end());
+}
+
+void Particles::persist(const ReplicaArchives& archives) {
   for_each_field([&](Field field, const FieldInfo& info) {
     if (!info.travels) return;
     const std::string name = "particles/" + std::string(info.name);
     if (info.is_real) {
-      archive.keep_on<double>(device_, name, current_[field].span());
+      archives.keep_on<double>(device_, name, current_[field].span(), info.components);
     } else {
-      archive.keep_on<int32_t>(device_, name, current_[field].span());
+      archives.keep_on<int32_t>(device_, name, current_[field].span(), info.components);
     }
   });
-  for (size_t replica = 0; replica < host_boxes_.size(); ++replica) {
-    archive.keep("boxes/" + std::to_string(replica), host_boxes_[replica]);
-    const std::string unflip = "unflips/" + std::to_string(replica);
+  for (const auto& [replica, archive] : archives) {
+    archive.keep("boxes/0", host_boxes_[replica]);
+    const std::string unflip = "unflips/0";
     if (archive.restoring() ? !archive.has(unflip + "x") : unflips_[replica] == Triangle::identity())
       continue;
     for (int axis = 0; axis < 3; ++axis) archive.keep(unflip + "xyz"[axis], unflips_[replica].above[axis]);
   }
+  if (!archives.restoring()) return;
   boxes_.upload(host_boxes_);
   queue_tag_search();
-}
-
-std::vector<Vec3d> Particles::accelerations(int32_t replica) const {
-  std::vector<double> raw = download<double>(Field::acceleration);
-  const Planes<double> planes{raw.data(), raw.size() / 3};
-  std::vector<Vec3d> values(count());
-  for (int32_t i = 0; i < count(); ++i) values[i] = planes.load(i);
-  return by_tag(values, replica);
 }
 
 }  // namespace mote

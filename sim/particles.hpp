@@ -6,8 +6,9 @@
 
 #include "kernels/core/buffer.hpp"
 #include "kernels/core/triangle.hpp"
-#include "kernels/ops/particle_view.hpp"
-#include "sim/archive.hpp"
+#include "kernels/ops/binning.hpp"
+#include "kernels/ops/exchange.hpp"
+#include "sim/replica_archives.hpp"
 #include "sim/system.hpp"
 
 namespace mote {
@@ -33,7 +34,7 @@ constexpr std::array<FieldInfo, 7> field_table = {{{"position", true, 3, true},
                                                    {"type", false, 1, true},
                                                    {"tag", false, 1, true}}};
 
-/// Every field of the table, on the device or in pinned host memory.
+/// Every field of the table, on the device or on the host.
 class FieldArrays {
  public:
   FieldArrays(Device& device, Memory memory);
@@ -59,7 +60,8 @@ class FieldArrays {
 /// to the thread that writes it.
 class Frame {
  public:
-  Frame(Device& device, int32_t particles, bool with_accelerations = false);
+  Frame(Device& device, int32_t particles, bool with_accelerations = false,
+        Memory memory = Memory::pinned_host);
 
   /// Reuses the state's memory.
   void unpack(State& state, int32_t replica = 0) const;
@@ -102,31 +104,16 @@ class Particles {
   int array_set() const { return array_set_; }
   ParticleView spare_view() const { return view_of(spare_); }
   void queue_permutation(std::span<const int32_t> source) const;
+  /// The same for some replicas, with no swap of the arrays.
+  void queue_permutation(std::span<const int32_t> source, ChosenReplicas chosen) const;
+  void swap_replicas(const std::vector<ReplicaSwap>& swaps);
 
-  void capture(Frame& frame) const;
-  void persist(Archive& archive);
-
-  /// Device values in the particles' present order, rearranged by tag.
-  template <class T>
-  std::vector<T> by_tag(const std::vector<T>& values, int32_t replica) const {
-    const std::vector<int32_t> tags = download<int32_t>(Field::tag);
-    std::vector<T> result(per_replica_);
-    for (int32_t i = replica * per_replica_; i < (replica + 1) * per_replica_; ++i) {
-      result[tags[i]] = values[i];
-    }
-    return result;
-  }
-
-  std::vector<Vec3d> accelerations(int32_t replica) const;
+  /// As many replicas as the frame has room for, from this one on.
+  void capture(Frame& frame, int32_t first_replica = 0) const;
+  void persist(const ReplicaArchives& archives);
 
  private:
-  template <class T>
-  std::vector<T> download(Field field) const {
-    std::vector<T> values(current_[field].size() / sizeof(T));
-    device_.download(values.data(), current_[field].data(), current_[field].size());
-    return values;
-  }
-
+  Permute copies(const FieldArrays& from, const FieldArrays& to) const;
   ParticleView view_of(const FieldArrays& arrays) const;
   void queue_tag_search() const;
 
@@ -136,6 +123,7 @@ class Particles {
   Buffer<Box> boxes_;
   std::vector<Triangle> unflips_;
   Buffer<int32_t> index_of_tag_;
+  Buffer<ReplicaSwap> swaps_;
   FieldArrays current_;
   FieldArrays spare_;
   int array_set_ = 0;

@@ -14,6 +14,12 @@ struct ThermostatConfig {
   double damping = 0;
 };
 
+struct TemperingConfig {
+  double highest = 0;
+  std::optional<std::vector<double>> between;
+  int64_t every = 100;
+};
+
 enum class Coupling { isotropic, axes, triclinic };
 
 struct PressureConfig {
@@ -96,6 +102,7 @@ struct StageConfig {
   OneOrMore<std::string> hold;
   OneOrMore<MoveConfig> move;
   OneOrMore<PushConfig> push;
+  std::optional<TemperingConfig> tempering;
 
   bool has_thermostat(ThermostatKind kind) const { return thermostat && thermostat->kind == kind; }
   bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }

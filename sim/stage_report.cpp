@@ -26,6 +26,12 @@ void StageReport::persist(Archive& archive, const std::string& prefix) {
     archive.keep(prefix + "ended_by", ended_by);
     archive.keep(prefix + "energy_lost_in_mergers", energy_lost_in_mergers);
   }
+  if (archive.has(prefix + "walker") && archive.restoring()) exchanges.emplace();
+  if (exchanges) {
+    archive.keep(prefix + "walker", exchanges->walker);
+    archive.keep(prefix + "exchanges_tried", exchanges->tried);
+    archive.keep(prefix + "exchanges_made", exchanges->made);
+  }
   energy_trend.persist(archive, prefix + "energy_trend");
   std::vector<std::string> columns;
   for (const auto& [column, average] : averages) columns.push_back(column);

@@ -5,10 +5,16 @@
 
 namespace mote {
 
+/// One replica's part in parallel tempering.
+struct Exchanges {
+  int64_t walker = 0;           ///< The replica in which its particles began the stage.
+  int64_t tried = 0, made = 0;  ///< With the next hotter one.
+};
+
 struct StageReport {
   std::string name;
-  int64_t steps = 0;  ///< Taken so far.
-  double seconds = 0;
+  int64_t steps = 0;   ///< Taken so far.
+  double seconds = 0;  ///< Replicas that step together share the time equally.
   int64_t list_rebuilds = 0;
   bool conserves_energy = false;
   std::string ended_by;  ///< The `until` condition that was met, if one was.
@@ -17,6 +23,7 @@ struct StageReport {
   double first_energy = 0;
   double last_energy = 0;
   double energy_lost_in_mergers = 0;
+  std::optional<Exchanges> exchanges;
 
   void add(const Sample& sample);
   void persist(Archive& archive, const std::string& prefix);

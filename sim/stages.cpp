@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/forces/force_field.hpp"
-#include "sim/integrators/stage_rules.hpp"
+#include "sim/tempering.hpp"
 
 namespace mote {
 namespace {
@@ -18,35 +17,8 @@ int64_t steps_between_audits(const Config& config, size_t stage) {
   return config.run[stage].blocks ? 16 : config.forces.gravity ? 128 : 1024;
 }
 
-int64_t rebuilds_of(const Engine& engine) {
-  return engine.lists() != nullptr ? engine.lists()->rebuilds() : 0;
-}
-
-/// Every row of the log has the same columns, whichever terms its stage has.
-std::vector<std::string> last_columns_of(const Config& config) {
-  std::vector<std::string> columns;
-  const auto is_extended = [](const StageConfig& stage) { return stage.rescales() || stage.barostat; };
-  if (std::any_of(config.run.begin(), config.run.end(), is_extended)) columns.emplace_back("conserved");
-  const auto add = [&](const ForcesConfig& forces) {
-    for (const std::string& name : energy_names(forces)) {
-      if (std::find(columns.begin(), columns.end(), name) == columns.end()) columns.push_back(name);
-    }
-  };
-  add(config.forces);
-  for (const StageConfig& stage : config.run) add(config.forces_of(stage));
-  return columns;
-}
-
-bool conserves_energy(const StageConfig& stage, const Engine& engine) {
-  const bool is_driven = stage.deform || stage.max_move || !stage.move.empty() || !stage.push.empty();
-  const bool ramps = engine.has_ramps() || (stage.thermostat && stage.thermostat->temperature.changes()) ||
-                     (stage.barostat && stage.barostat->changes());
-  return !is_driven && !ramps && !stage.has_thermostat(ThermostatKind::langevin) &&
-         !engine.forces_config().has_friction();
-}
-
-bool frames_need_tallies(const Config& config) {
-  return config.output.snapshots && config.output.snapshots->needs_tallies();
+int64_t rebuilds_of(const Engine& engine, int32_t replica) {
+  return engine.lists() != nullptr ? engine.lists()->rebuilds(replica) : 0;
 }
 
 double seconds_since(Clock::time_point& mark) {
@@ -56,269 +28,378 @@ double seconds_since(Clock::time_point& mark) {
 
 }  // namespace
 
-StageLoop::StageLoop(Engine& engine, const Config& config)
-    : engine_(engine), config_(config), last_columns_(last_columns_of(config)), written_(observables) {
-  for (const ObservableConfig& settings : config.observe) observers_.emplace_back(settings, config, engine);
-}
-
-std::pair<size_t, int64_t> StageLoop::position_in(const Archive& archive) {
-  return {archive.get<size_t>("run/stage"), archive.get<int64_t>("run/step")};
-}
-
-std::pair<StageClock, Moment> StageLoop::clock_in(const Archive& archive, const Config& config) {
-  const auto [stage, step] = position_in(archive);
-  if (stage >= config.run.size()) Archive::fail("run/stage");
-  // Before stages could end early or choose their steps, the deck alone said when each began.
-  if (!archive.has("run/time"))
-    return {stage_clocks(config)[stage], stage_clocks(config)[stage].moment_at(step)};
-  const Moment first{archive.get<int64_t>("run/first_step"), archive.get<double>("run/first_time")};
-  const StageClock clock = stage_clock(config.run[stage], first);
-  return {clock, clock.is_adaptive
-                     ? Moment{step, archive.get<double>("run/time"), archive.get<bool>("run/between_steps")}
-                     : clock.moment_at(step)};
-}
-
-void StageLoop::persist(Archive& archive) {
-  if (archive.restoring()) {
-    std::tie(clock_, now_) = clock_in(archive, config_);
-    reports_.resize(position_in(archive).first + 1);
-  } else {
-    archive.put("run/stage", static_cast<int64_t>(stage()));
-    archive.put("run/step", now_.step);
-    archive.put("run/time", now_.time);
-    archive.put("run/between_steps", now_.between_steps);
-    archive.put("run/first_step", clock_.first_step);
-    archive.put("run/first_time", clock_.first_time);
+StageLoop::StageLoop(Engine& engine, const std::vector<const Config*>& configs)
+    : engine_(engine), rebuilds_counted_(configs.size()) {
+  courses_.reserve(configs.size());
+  for (const Config* config : configs) {
+    aboard_.push_back(static_cast<int32_t>(courses_.size()));
+    courses_.emplace_back(engine, aboard_.back(), *config);
   }
-  for (size_t index = 0; index < reports_.size(); ++index)
-    reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
-  for (size_t index = 0; index < observers_.size(); ++index)
-    observers_[index].persist(archive, fmt::format("run/observables/{}/", index));
-  archive.keep("run/checkpoint_seconds", checkpoint_seconds_);
-  // A stage that is added on resuming cannot add to the log's header.
-  if (!archive.restoring() || archive.has("run/last_columns")) {
-    archive.keep("run/last_columns", last_columns_);
-  } else {
-    last_columns_ = energy_names(config_.forces);
+}
+
+template <class Test>
+std::vector<int32_t> StageLoop::aboard_where(const Test& test) const {
+  std::vector<int32_t> found;
+  for (const int32_t replica : aboard_) {
+    if (std::invoke(test, courses_[replica])) found.push_back(replica);
   }
-  if (archive.restoring()) take_forces_of(stage(), clock_);
-  engine_.persist(archive);
-  if (archive.restoring()) equip();
-  integrator_->persist(archive);
-  watch_->persist(archive);
+  return found;
+}
+
+int64_t StageLoop::engine_step() const {
+  return courses_[aboard_.front()].now().step - engine_.stream(aboard_.front()).steps_ahead;
+}
+
+void StageLoop::persist(const ReplicaArchives& archives) {
+  for (const auto& [replica, archive] : archives) courses_[replica].persist(archive);
+  if (archives.restoring()) take_forces_of(lead().stage(), lead().clock());
+  engine_.persist(archives);
+  if (archives.restoring()) equip();
+  integrator_->persist(archives);
+  for (const auto& [replica, archive] : archives) courses_[replica].persist_watch(archive);
 }
 
 void StageLoop::prepare() {
-  if (reports_.empty() && !config_.run.empty()) take_forces_of(0, stage_clock(config_.run.front(), now_));
-  ensure_forces(true);
-  if (reports_.empty()) engine_.audit(now_.step);
+  const Config& config = lead().config();
+  const bool is_start = lead().reports().empty();
+  if (is_start && !config.run.empty()) take_forces_of(0, stage_clock(config.run.front(), {}));
+  engine_.evaluate(engine_step());
+  has_forces_ = has_tallies_ = true;
+  if (is_start) engine_.audit(0);
 }
 
-bool StageLoop::run(RunListener& listener) {
+bool StageLoop::run(RunListener& listener, bool one_stage) {
+  listener_ = &listener;
   time_counted_ = Clock::now();
-  rebuilds_counted_ = rebuilds_of(engine_);
-  if (!reports_.empty() && !finish_stage(listener)) return false;
-  while (reports_.size() < config_.run.size()) {
-    begin_stage();
-    if (!finish_stage(listener)) return false;
+  for (const int32_t replica : aboard_) rebuilds_counted_[replica] = rebuilds_of(engine_, replica);
+  if (lead().config().run.empty()) return true;
+  if (lead().reports().empty()) begin_stage();
+  for (drop_blown_up(); move_on(one_stage);) {
+    const Request request = advance();
+    settle();
+    checkpoint(request);
+    if (request == Request::stop && aboard_where(&Course::run_is_over).size() < aboard_.size()) return false;
+    look_due_ = single_step_ || request == Request::look;
   }
-  engine_.measure_force_error();
   return true;
 }
 
+bool StageLoop::move_on(bool one_stage) {
+  while (true) {
+    report();
+    const std::vector<int32_t> over =
+        aboard_where([](const Course& course) { return course.is_reported() && course.stage_is_over(); });
+    const bool is_sound = engine_.failures().empty();
+    if (over.size() < courses_.size() || !is_sound || one_stage || lead().is_finished()) {
+      depart(over);
+      if (!is_sound || 2 * aboard_.size() <= courses_.size()) depart(std::vector(aboard_));
+      return !aboard_.empty();
+    }
+    begin_stage();
+  }
+}
+
 void StageLoop::begin_stage() {
-  const StageConfig& settings = config_.run[reports_.size()];
-  StageReport& report = reports_.emplace_back();
-  report.name = settings.name.value_or(std::to_string(stage()));
-  clock_ = stage_clock(settings, now_);
+  if (!lead().reports().empty()) count_time();
+  for (Course& course : courses_) course.begin_stage();
+  const size_t stage = lead().stage();
   const std::optional<size_t> forces_before = own_forces_;
-  take_forces_of(stage(), clock_);
-  if (stage() > 0 && config_.run[stage() - 1].changes_box() && engine_.lists() != nullptr) {
+  take_forces_of(stage, lead().clock());
+  if (stage > 0 && lead().config().run[stage - 1].changes_box() && engine_.lists() != nullptr) {
     engine_.lists()->renew_if_deformed();
     has_forces_ = false;
   }
   if (own_forces_ != forces_before && engine_.force_audit()) {
     ensure_forces(true);
-    engine_.audit(now_.step);
+    engine_.audit(lead().now().step);
   }
-  report.conserves_energy = conserves_energy(settings, engine_);
+  for (const int32_t replica : aboard_) {
+    if (lead().settings().tempering) courses_[replica].report().exchanges = {replica};
+  }
   equip();
   integrator_->begin();
 }
 
 void StageLoop::take_forces_of(size_t stage, const StageClock& clock) {
-  const StageConfig& settings = config_.run[stage];
-  const std::optional<size_t> wanted = config_.has_own_forces(settings) ? std::optional(stage) : std::nullopt;
+  const Config& config = lead().config();
+  const StageConfig& settings = config.run[stage];
+  const std::optional<size_t> wanted = config.has_own_forces(settings) ? std::optional(stage) : std::nullopt;
   if (std::exchange(own_forces_, wanted) != wanted) {
     integrator_.reset();
-    engine_.set_forces(config_.forces_of(settings), clock.ramps());
+    engine_.set_forces(config.forces_of(settings), clock.ramps());
     has_forces_ = false;
-    rebuilds_counted_ = 0;
+    std::fill(rebuilds_counted_.begin(), rebuilds_counted_.end(), 0);
   }
   if (NeighborLists* lists = engine_.lists()) lists->follow_boxes(settings.changes_box(), settings.shears());
 }
 
 /// With what belongs to one stage and one system.
 void StageLoop::equip() {
-  schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
-                render_schedule(config_, stage())};
-  for (size_t index = 0; index < observers_.size(); ++index) {
-    schedules_.push_back(observers_[index].watches(stage())
-                             ? config_.observe[index].every.value_or(schedules_[log])
-                             : Schedule{});
+  const Course& first = courses_.front();
+  StageContext context{engine_, first.config(), first.settings(), first.clock()};
+  std::vector<RandomStream> streams;
+  for (Course& course : courses_) {
+    course.equip(goes_apart());
+    context.replicas.push_back({&course.settings(), course.clock()});
+    streams.push_back(
+        {static_cast<uint64_t>(course.config().seed), course.clock().first_step - first.clock().first_step});
   }
-  degrees_of_freedom_ = degrees_of_freedom(config_.run[stage()], engine_.forces_config(), engine_.system());
+  engine_.set_streams(std::move(streams));
   integrator_.reset();
-  integrator_ = make_integrator(engine_, config_, config_.run[stage()], clock_);
-  watch_.emplace(engine_, config_.run[stage()]).start_trail(now_.time);
+  integrator_ = make_integrator(context);
+  extras_.reset();
 }
 
-bool StageLoop::run_is_over() const {
-  const auto is_empty = [](const StageConfig& later) { return later.steps == 0 || later.time == 0; };
-  return stage_is_over() &&
-         std::all_of(config_.run.begin() + std::ssize(reports_), config_.run.end(), is_empty);
+/// By which the loop itself needs a pause.
+int64_t StageLoop::latest_step(const Course& course) const {
+  const int64_t step = course.now().step;
+  int64_t latest = single_step_ ? step + 1 : max_steps;
+  const auto stop_every = [&](int64_t steps, int64_t from) {
+    latest = std::min(latest, step + steps - (step - from) % steps);
+  };
+  if (engine_.force_audit()) stop_every(steps_between_audits(course.config(), course.stage()), 0);
+  if (const std::optional<TemperingConfig>& tempering = course.settings().tempering)
+    stop_every(tempering->every, course.clock().first_step);
+  return latest;
 }
 
-bool StageLoop::is_due(size_t output, Moment moment) const {
-  const bool is_table = output == log || output >= observables;
-  const bool is_end = clock_.is_over(moment) || !reports_.back().ended_by.empty();
-  return (is_table && (clock_.is_start(moment) || is_end)) || clock_.is_due(schedules_[output], moment);
-}
-
-Moment StageLoop::next_goal() const {
-  Moment goal = clock_.next_break(now_);
-  goal.step = std::min({goal.step, watch_->next_due(now_.step), single_step_ ? now_.step + 1 : max_steps});
-  if (engine_.force_audit())
-    goal.step = std::min(goal.step, now_.step + steps_between_audits(config_, stage()) -
-                                        now_.step % steps_between_audits(config_, stage()));
-  for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
-  clock_.stop_for(config_.output.checkpoint.every, now_, goal);
-  return clock_.is_adaptive ? goal : clock_.moment_at(goal.step);
-}
-
-bool StageLoop::wants_tallies(Moment goal) const {
-  for (size_t output = 0; output < schedules_.size(); ++output) {
-    if ((output != snapshots || frames_need_tallies(config_)) && is_due(output, goal)) return true;
+Request StageLoop::advance() {
+  Request request = Request::none;
+  const Reached reached = [&](Moment moment) {
+    request = std::max(request, listener_->on_progress(lead().report(), moment));
+    return request == Request::none;
+  };
+  extras_.reset();
+  if (goes_apart()) {
+    advance_apart(reached);
+  } else {
+    advance_together(reached);
   }
-  return single_step_;
+  count_time();
+  drop_blown_up();
+  return request;
 }
 
-bool StageLoop::finish_stage(RunListener& listener) {
-  const CheckpointConfig& checkpoints = config_.output.checkpoint;
-  for (report(listener); !stage_is_over(); report(listener)) {
-    const Moment goal = next_goal();
-    const bool tallies = integrator_->leaves_forces() && wants_tallies(goal);
-    Request request = Request::none;
-    const auto reached = [&](Moment moment) {
-      now_ = moment;
-      note_progress();
-      request = std::max(request, listener.on_progress(reports_.back(), moment));
-      return request == Request::none;
-    };
-    const Moment before = now_;
-    const Moment after = integrator_->advance(before, goal, tallies, reached);
-    if (after != now_) reached(after);
-    has_forces_ = integrator_->leaves_forces();
-    has_tallies_ = has_forces_ && (tallies || now_.step < goal.step);
-    if (now_ != before) written_.assign(written_.size(), false);
-    if (!now_.between_steps) settle(listener);
-    const bool at_end = run_is_over();
-    if (at_end ? checkpoints.at_end
-               : request >= Request::checkpoint || clock_.is_due(checkpoints.every, now_)) {
-      listener.on_checkpoint(*this);
-      checkpoint_seconds_ += seconds_since(time_counted_);
-    }
-    if (request == Request::stop && !at_end) return false;
-    look_due_ = single_step_ || request == Request::look;
+void StageLoop::advance_together(const Reached& reached) {
+  const bool is_alone = courses_.size() == 1;
+  const auto as_seen_by = [&](int32_t replica, Moment moment) {
+    return is_alone ? moment
+                    : courses_[replica].clock().moment_at(moment.step + engine_.stream(replica).steps_ahead);
+  };
+  Moment goal{max_steps + 1};
+  for (const int32_t replica : aboard_) {
+    const Moment own = courses_[replica].next_goal(latest_step(courses_[replica]));
+    const int64_t step = own.step - engine_.stream(replica).steps_ahead;
+    if (is_alone || step < goal.step) goal = is_alone ? own : courses_.front().clock().moment_at(step);
   }
-  note_progress();
-  return true;
+  const auto wants_tallies = [&](int32_t replica) {
+    return courses_[replica].wants_tallies(as_seen_by(replica, goal));
+  };
+  const bool tallies =
+      integrator_->leaves_forces() && (single_step_ || lead().settings().tempering ||
+                                       std::any_of(aboard_.begin(), aboard_.end(), wants_tallies));
+  Moment now = is_alone ? lead().now() : courses_.front().clock().moment_at(engine_step());
+  const Reached note = [&](Moment moment) {
+    now = moment;
+    return reached(as_seen_by(aboard_.front(), moment));
+  };
+  const auto arrive = [&] {
+    for (const int32_t replica : aboard_) courses_[replica].arrive(as_seen_by(replica, now), false);
+  };
+  try {
+    if (const Moment after = integrator_->advance(now, goal, tallies, note); after != now) note(after);
+  } catch (const std::exception&) {
+    arrive();
+    count_time();
+    throw;
+  }
+  arrive();
+  has_forces_ = integrator_->leaves_forces();
+  has_tallies_ = has_forces_ && (tallies || now.step < goal.step);
+}
+
+// Those that have arrived wait for the others, so that the order of the output never depends on an
+// interruption.
+void StageLoop::advance_apart(const Reached& reached) {
+  const std::vector<int32_t> late = aboard_where(&Course::is_under_way);
+  std::vector<Leg> legs;
+  for (const int32_t replica : late.empty() ? aboard_ : late) {
+    Course& course = courses_[replica];
+    legs.push_back(
+        {replica, course.now(), course.next_goal(latest_step(course)), course.report().first_energy});
+  }
+  integrator_->advance_apart(legs, reached);
+  for (const Leg& leg : legs) {
+    const bool is_adaptive = lead().clock().is_adaptive;
+    courses_[leg.replica].arrive(
+        leg.now, leg.now.step < leg.goal.step && (!is_adaptive || leg.now.time < leg.goal.time));
+  }
+  has_forces_ = false;
 }
 
 /// What follows from a step, apart from its output.
-void StageLoop::settle(RunListener& listener) {
-  const std::vector<std::pair<int32_t, int32_t>> pairs = watch_->contacts(now_.time);
-  const auto find_reason = [&] {
-    StageReport& report = reports_.back();
-    if (report.ended_by.empty()) report.ended_by = integrator_->reason_to_end();
-    if (!report.ended_by.empty()) return;
-    report.ended_by = watch_->reason_to_end(now_, [&] {
-      return (sample().total_energy + report.energy_lost_in_mergers) / report.first_energy - 1;
-    });
+void StageLoop::settle() {
+  const auto look_for_end = [&](Course& course) {
+    const int32_t replica = course.replica().index();
+    if (!course.now().between_steps)
+      course.look_for_end(integrator_->reason_to_end(replica), [&] { return sample(replica).total_energy; });
   };
-  find_reason();
-  if (!pairs.empty()) {
-    merge(pairs, listener);
-    find_reason();
+  if (aboard_.empty()) return;
+  const bool is_at_step = !lead().now().between_steps;
+  const std::vector<std::pair<int32_t, int32_t>> pairs = is_at_step ? lead().contacts() : decltype(pairs){};
+  {
+    const Engine::Standstill standstill(engine_);
+    for_each_aboard(look_for_end);
   }
-  if (engine_.force_audit() && now_.step % steps_between_audits(config_, stage()) == 0)
-    engine_.audit(now_.step);
+  if (aboard_.empty()) return;
+  if (!pairs.empty()) {
+    merge(pairs);
+    look_for_end(lead());
+  }
+  if (lead().settings().tempering) temper();
+  const int64_t step = lead().now().step;
+  if (is_at_step && engine_.force_audit() &&
+      step % steps_between_audits(lead().config(), lead().stage()) == 0)
+    engine_.audit(step);
 }
 
-void StageLoop::merge(std::span<const std::pair<int32_t, int32_t>> pairs, RunListener& listener) {
-  const double energy_before = sample().total_energy;
+void StageLoop::merge(std::span<const std::pair<int32_t, int32_t>> pairs) {
+  const double energy_before = sample(0).total_energy;
   std::vector<Merger> mergers;
   const std::unique_ptr<const System> earlier =
       engine_.replace_system(merged(engine_.system(), engine_.state(), pairs, mergers));
   has_forces_ = false;
-  reports_.back().energy_lost_in_mergers += energy_before - sample().total_energy;
+  lead().report().energy_lost_in_mergers += energy_before - sample(0).total_energy;
   equip();
-  listener.on_mergers(engine_, now_, mergers);
+  listener_->on_mergers(engine_, lead().now(), mergers);
+}
+
+void StageLoop::temper() {
+  const int64_t every = lead().settings().tempering->every;
+  const int64_t steps = lead().report().steps;
+  if (steps == 0 || steps % every != 0) return;
+  ensure_forces(true);
+  if (const std::vector<ReplicaSwap> swaps = choose_swaps(engine_, courses_, steps / every - 1);
+      !swaps.empty()) {
+    engine_.swap_replicas(swaps);
+    integrator_->note_swaps();
+    has_forces_ = false;
+    ensure_forces(true);
+  }
+  std::vector<int64_t> walkers;
+  for (Course& course : courses_) walkers.push_back(course.report().exchanges->walker);
+  listener_->on_exchanges(lead().now(), walkers);
+}
+
+void StageLoop::checkpoint(Request request) {
+  const bool is_requested = request >= Request::checkpoint;
+  const std::vector<int32_t> due = aboard_where([&](const Course& course) {
+    const CheckpointConfig& checkpoints = course.config().output.checkpoint;
+    if (course.run_is_over()) return checkpoints.at_end || (is_requested && aboard_.size() > 1);
+    return is_requested || course.clock().is_due(checkpoints.every, course.now());
+  });
+  if (due.empty()) return;
+  count_time();
+  listener_->on_checkpoint(*this, due, is_requested);
+  const double seconds = seconds_since(time_counted_) / static_cast<double>(due.size());
+  for (const int32_t replica : due) courses_[replica].checkpoint_seconds += seconds;
+}
+
+void StageLoop::report() {
+  const auto has_output = [](const Course& course) {
+    return !course.is_reported() && course.has_output_due();
+  };
+  if (const std::vector<int32_t> due = aboard_where(has_output);
+      aboard_where(&Course::is_under_way).empty()) {
+    const auto wants_tallies = [&](int32_t replica) {
+      return courses_[replica].wants_tallies(courses_[replica].now());
+    };
+    if (!due.empty()) ensure_forces(std::any_of(due.begin(), due.end(), wants_tallies));
+    drop_blown_up();
+    const bool logs = !aboard_.empty() && lead().logs_now();
+    const Engine::Standstill standstill(engine_);
+    for_each_aboard([&](Course& course) {
+      if (!course.is_reported())
+        course.write_output(*listener_,
+                            course.logs_now() ? extras_of(course.replica().index()) : Integrator::Extras{});
+    });
+    if (!due.empty()) listener_->on_output_done();
+    for (const std::string& warning : logs ? engine_.warnings() : std::vector<std::string>()) {
+      if (!aboard_.empty() && std::find(warnings_.begin(), warnings_.end(), warning) == warnings_.end())
+        listener_->on_warning(
+            fmt::format("by step {}, {}", lead().now().step, warnings_.emplace_back(warning)));
+    }
+  }
+  if (std::exchange(look_due_, false)) look();
+}
+
+void StageLoop::look() {
+  single_step_ = false;
+  const Engine::Standstill standstill(engine_);
+  for_each_aboard([&](Course& course) {
+    if (!listener_->wants_look(course.replica().index())) return;
+    const Sample seen = sample(course.replica().index());
+    count_time();
+    single_step_ |= listener_->on_look(course.replica(), seen);
+    time_counted_ = Clock::now();
+  });
 }
 
 void StageLoop::ensure_forces(bool with_tallies) {
   if (has_forces_ && (has_tallies_ || !with_tallies)) return;
-  engine_.evaluate(now_.step);
+  engine_.evaluate(engine_step());
   has_forces_ = has_tallies_ = true;
 }
 
-Sample StageLoop::sample() {
-  ensure_forces(true);
-  const Integrator::Extras extras = integrator_->extras(now_.step);
-  return take_sample(engine_, now_.step, now_.time,
-                     {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_});
+Integrator::Extras StageLoop::extras_of(int32_t replica) {
+  if (!extras_) extras_ = integrator_->extras(engine_step());
+  return extras_->empty() ? Integrator::Extras{} : (*extras_)[replica];
 }
 
-// A moment where two stages meet is reported by both, and written once.
-void StageLoop::report(RunListener& listener) {
-  const auto is_to_write = [&](size_t output) {
-    if (written_[output] || !is_due(output, now_)) return false;
-    ensure_forces(output != snapshots || frames_need_tallies(config_));
-    return static_cast<bool>(written_[output] = true);
-  };
-  if (is_due(log, now_)) {
-    const Sample row = sample();
-    reports_.back().add(row);
-    if (is_to_write(log)) listener.on_sample(row);
-    for (const std::string& warning : engine_.warnings()) {
-      if (std::find(warnings_.begin(), warnings_.end(), warning) == warnings_.end())
-        listener.on_warning(fmt::format("by step {}, {}", now_.step, warnings_.emplace_back(warning)));
+Sample StageLoop::sample(int32_t replica) {
+  ensure_forces(true);
+  return courses_[replica].sample(extras_of(replica));
+}
+
+void StageLoop::count_time() {
+  const double seconds = seconds_since(time_counted_);
+  for (const int32_t replica : aboard_) {
+    StageReport& report = courses_[replica].report();
+    report.seconds += seconds / static_cast<double>(aboard_.size());
+    const int64_t rebuilds = rebuilds_of(engine_, replica);
+    report.list_rebuilds += rebuilds - std::exchange(rebuilds_counted_[replica], rebuilds);
+  }
+}
+
+void StageLoop::depart(const std::vector<int32_t>& replicas) {
+  if (replicas.empty()) return;
+  count_time();
+  if (courses_[replicas.front()].is_finished()) engine_.measure_force_error();
+  const Engine::Standstill standstill(engine_);
+  listener_->on_departure(*this, replicas);
+  std::erase_if(aboard_, [&](int32_t replica) {
+    return std::binary_search(replicas.begin(), replicas.end(), replica);
+  });
+  time_counted_ = Clock::now();
+}
+
+void StageLoop::for_each_aboard(const std::function<void(Course&)>& work) {
+  for (const int32_t replica : std::vector(aboard_)) {
+    try {
+      work(courses_[replica]);
+    } catch (const std::exception&) {
+      listener_->on_failure(*this, replica, std::current_exception());
+      std::erase(aboard_, replica);
     }
   }
-  if (is_to_write(snapshots)) listener.on_snapshot(engine_, now_.step, now_.time);
-  if (is_to_write(pictures)) listener.on_picture(now_.step, now_.time);
-  for (size_t index = 0; index < observers_.size(); ++index) {
-    if (!observers_[index].watches(stage()) || !is_due(observables + index, now_)) continue;
-    ensure_forces(true);
-    double lost = 0;
-    for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;
-    const Occasion occasion{stage(), clock_, schedules_[observables + index], now_, stage_is_over(), lost};
-    listener.on_observation(index, now_, observers_[index].observe(occasion));
-  }
-  if (std::exchange(look_due_, false)) {
-    const Sample seen = sample();
-    note_progress();
-    single_step_ = listener.on_look(seen);
-    time_counted_ = Clock::now();
-  }
 }
 
-void StageLoop::note_progress() {
-  StageReport& report = reports_.back();
-  report.steps = now_.step - clock_.first_step;
-  report.seconds += seconds_since(time_counted_);
-  report.list_rebuilds += rebuilds_of(engine_) - rebuilds_counted_;
-  rebuilds_counted_ = rebuilds_of(engine_);
+void StageLoop::drop_blown_up() {
+  if (engine_.failures().empty()) return;
+  for_each_aboard([&](const Course& course) {
+    const auto failure = engine_.failures().find(course.replica().index());
+    if (failure != engine_.failures().end()) throw BlowUp(failure->second);
+  });
 }
 
 }  // namespace mote

@@ -14,10 +14,14 @@ struct FileCoefficients {
   struct Row {
     std::vector<std::string> types;  ///< By name, or else number. Two for a pair potential, or else one.
     std::vector<std::string> words;
+
+    bool operator==(const Row&) const = default;
   };
 
   std::string style;  ///< As the file names it; it may be empty.
   std::vector<Row> rows;
+
+  bool operator==(const FileCoefficients&) const = default;
 };
 
 /// All the bonds, or all the angles, and so on.
@@ -28,6 +32,7 @@ struct Links {
   std::vector<int32_t> members;         ///< `arity` for each: tags in a System, indices in a Structure.
   FileCoefficients coefficients;
 
+  bool operator==(const Links&) const = default;
   size_t size() const { return type.size(); }
   std::span<const int32_t> operator[](size_t link) const {
     return std::span(members).subspan(link * arity, arity);
@@ -50,6 +55,7 @@ constexpr std::array<const char*, 4> link_kind_names = {"bond", "angle", "dihedr
 struct Topology {
   Links bonds{2}, angles{3}, dihedrals{4}, impropers{4};
 
+  bool operator==(const Topology&) const = default;
   std::array<Links*, 4> kinds() { return {&bonds, &angles, &dihedrals, &impropers}; }
   std::array<const Links*, 4> kinds() const { return {&bonds, &angles, &dihedrals, &impropers}; }
 

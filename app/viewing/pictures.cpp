@@ -33,25 +33,25 @@ void make_movie(const PictureFolder& folder, int64_t pictures, double fps, bool 
 }
 
 /// The first state fixes the camera, so that a resumed run draws the same pictures.
-struct EngineStudio {
-  EngineStudio(const Engine& engine, const Config& config, const MovieConfig& movie)
-      : shots(engine),
-        studio(Subject(glimpse_of(engine.system()), &config), config.view.value_or(ViewConfig{}),
+struct ReplicaStudio {
+  ReplicaStudio(Replica replica, const Config& config, const MovieConfig& movie)
+      : shots(replica),
+        studio(Subject(glimpse_of(replica.system()), &config), config.view.value_or(ViewConfig{}),
                picture_size(movie)) {}
 
   void draw(int64_t step, double time, int64_t frame, const fs::path& path) {
     studio.submit(shots.take(step, time, studio.field()), frame, path);
   }
 
-  EngineShots shots;
+  ReplicaShots shots;
   Studio studio;
 };
 
 class PictureWriter final : public RunPictures {
  public:
-  PictureWriter(const Engine& engine, const Config& config, const fs::path& folder, bool quiet)
+  PictureWriter(Replica replica, const Config& config, const fs::path& folder, bool quiet)
       : movie_(movie_of(config).value()),
-        drawing_(engine, config, movie_),
+        drawing_(replica, config, movie_),
         folder_(folder / RunFolder::pictures),
         quiet_(quiet) {}
 
@@ -96,7 +96,7 @@ class PictureWriter final : public RunPictures {
   }
 
   MovieConfig movie_;
-  EngineStudio drawing_;
+  ReplicaStudio drawing_;
   PictureFolder folder_;
   bool quiet_;
   int64_t count_ = 0, synced_ = 0;
@@ -166,14 +166,14 @@ void fix_range(ViewConfig& view, StoredFrames& stored, const std::vector<int64_t
 
 }  // namespace
 
-std::unique_ptr<RunPictures> make_run_pictures(const Engine& engine, const Config& config,
-                                               const fs::path& folder, bool quiet) {
-  return movie_of(config) ? std::make_unique<PictureWriter>(engine, config, folder, quiet) : nullptr;
+std::unique_ptr<RunPictures> make_run_pictures(Replica replica, const Config& config, const fs::path& folder,
+                                               bool quiet) {
+  return movie_of(config) ? std::make_unique<PictureWriter>(replica, config, folder, quiet) : nullptr;
 }
 
-DrawingRate time_drawing(const Engine& engine, const Config& config, int frames,
+DrawingRate time_drawing(Replica replica, const Config& config, int frames,
                          const std::function<void()>& advance) {
-  EngineStudio drawing(engine, config, movie_of(config).value());
+  ReplicaStudio drawing(replica, config, movie_of(config).value());
   std::chrono::duration<double> spent{};
   // The first picture also compiles the shaders.
   for (int frame = 0; frame <= frames; ++frame) {

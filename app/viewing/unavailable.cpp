@@ -16,13 +16,13 @@ const char* viewer_support() { return "none"; }
 
 std::unique_ptr<RunWindow> open_run_window(const std::string& /*name*/) { refuse("--view"); }
 
-std::unique_ptr<RunPictures> make_run_pictures(const Engine& /*engine*/, const Config& config,
+std::unique_ptr<RunPictures> make_run_pictures(Replica /*replica*/, const Config& config,
                                                const std::filesystem::path& /*folder*/, bool /*quiet*/) {
   if (movie_of(config)) refuse("output.render");
   return nullptr;
 }
 
-DrawingRate time_drawing(const Engine& /*engine*/, const Config& /*config*/, int /*frames*/,
+DrawingRate time_drawing(Replica /*replica*/, const Config& /*config*/, int /*frames*/,
                          const std::function<void()>& /*advance*/) {
   refuse("this workload");
 }

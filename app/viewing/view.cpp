@@ -23,8 +23,8 @@ class LiveWindow final : public RunWindow {
               "follow "
               "the run from a machine with a display, with 'mote view DIR'") {}
 
-  std::unique_ptr<Spectator> attach(const Engine& engine, const Config& config) override {
-    return view_.attach(engine, config);
+  std::unique_ptr<Spectator> attach(Replica replica, const Config& config) override {
+    return view_.attach(replica, config);
   }
 
   void linger(const StopRequests& stop, bool quiet) override {

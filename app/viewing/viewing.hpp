@@ -14,7 +14,7 @@ const char* viewer_support();
 class RunWindow {
  public:
   virtual ~RunWindow() = default;
-  virtual std::unique_ptr<Spectator> attach(const Engine& engine, const Config& config) = 0;
+  virtual std::unique_ptr<Spectator> attach(Replica replica, const Config& config) = 0;
   /// After a finished run, returns when the user closes the window.
   virtual void linger(const StopRequests& stop, bool quiet) = 0;
 };
@@ -35,7 +35,7 @@ class RunPictures {
 };
 
 /// Null if the deck renders nothing. Throws if this machine cannot draw, and leaves the folder as it is.
-std::unique_ptr<RunPictures> make_run_pictures(const Engine& engine, const Config& config,
+std::unique_ptr<RunPictures> make_run_pictures(Replica replica, const Config& config,
                                                const std::filesystem::path& folder, bool quiet);
 
 struct DrawingRate {
@@ -45,7 +45,7 @@ struct DrawingRate {
 };
 
 /// Times what `output.render` does for each frame, short of compressing it. `advance` comes between frames.
-DrawingRate time_drawing(const Engine& engine, const Config& config, int frames,
+DrawingRate time_drawing(Replica replica, const Config& config, int frames,
                          const std::function<void()>& advance);
 
 }  // namespace mote

@@ -154,6 +154,14 @@ SnapshotRecord SnapshotRecord::in(const Archive& checkpoint) {
   return {checkpoint.get<std::vector<int64_t>>(snapshot_lengths_entry)};
 }
 
+Archive rollbacks_in(const Archive& checkpoint) {
+  Archive::Entries kept;
+  for (const auto& item : checkpoint.entries()) {
+    if (item.first.starts_with("outputs/") || item.first.starts_with("snapshots/")) kept.insert(item);
+  }
+  return Archive(std::move(kept));
+}
+
 void check_outputs_intact(const Archive& checkpoint, const fs::path& folder) {
   for (const fs::path& file : known_files(checkpoint, folder)) check_intact(checkpoint, file);
   if (SnapshotRecord::is_in(checkpoint)) check_snapshots_intact(checkpoint, SnapshotSeries(folder));

@@ -40,6 +40,8 @@ struct SnapshotRecord {
   static SnapshotRecord in(const Archive& checkpoint);
 };
 
+/// Only what the two below need.
+Archive rollbacks_in(const Archive& checkpoint);
 /// Throws InputError if a file that the checkpoint knows has lost data from before it.
 void check_outputs_intact(const Archive& checkpoint, const std::filesystem::path& folder);
 void roll_back_outputs(const Archive& checkpoint, const std::filesystem::path& folder);

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "io/checkpoint/copy_archives.hpp"
 #include "io/checkpoint/stored_topology.hpp"
 #include "io/checksum.hpp"
 #include "io/deck/declarations.hpp"
@@ -15,7 +16,7 @@
 #include "io/output/summary.hpp"
 #include "io/text_input.hpp"
 #include "io/version.hpp"
-#include "sim/stages.hpp"
+#include "sim/course.hpp"
 
 namespace mote {
 namespace {
@@ -55,10 +56,10 @@ void list_differences(const Document* before, const Document* now, const std::st
 }
 
 void check_lengths(const Config& before, const Config& now, const Archive& checkpoint, Lines& out) {
-  const size_t stage = StageLoop::position_in(checkpoint).first;
+  const size_t stage = CoursePosition::in(checkpoint).stage;
   if (now.run.size() <= stage || before.run.size() <= stage) return;
-  const auto [old_clock, reached] = StageLoop::clock_in(checkpoint, before);
-  const StageClock clock = StageLoop::clock_in(checkpoint, now).first;
+  const auto [old_clock, reached] = saved_clock(checkpoint, before);
+  const StageClock clock = saved_clock(checkpoint, now).first;
   if (old_clock.last_step == clock.last_step && old_clock.duration == clock.duration) return;
   if (clock.is_adaptive ? reached.time >= old_clock.end_time() : reached.step > old_clock.last_whole_step()) {
     out.push_back(fmt::format(
@@ -114,11 +115,16 @@ RunIdentity RunIdentity::of(const Deck& deck, Precision precision, const DeviceI
   return identity;
 }
 
-void RunIdentity::persist(Archive& archive) {
-  archive.keep("identity/deck", deck);
-  archive.keep("identity/inputs", inputs);
-  archive.keep("identity/precision", precision);
-  archive.keep("identity/platform", platform);
+void RunIdentity::save(Archive& archive) const {
+  archive.put("identity/deck", deck);
+  archive.put_lines("identity/inputs", inputs);
+  archive.put("identity/precision", precision);
+  archive.put("identity/platform", platform);
+}
+
+RunIdentity RunIdentity::in(const Archive& archive) {
+  return {archive.get<std::string>("identity/deck"), archive.lines("identity/inputs"),
+          archive.get<std::string>("identity/precision"), archive.get<std::string>("identity/platform")};
 }
 
 std::string RunIdentity::all_inputs() const {
@@ -137,6 +143,8 @@ void save_labels(Archive& archive, const System& system) {
 }
 
 Structure structure_in(Archive checkpoint) {
+  const auto deck = checkpoint.get<std::string>("identity/deck");
+  if (holds_copies(checkpoint)) checkpoint = first_sound_copy(checkpoint);
   Structure part{.id = checkpoint.get<std::vector<int64_t>>("system/id")};
   const size_t count = part.id.size();
   const auto& tags = checkpoint.array<int32_t>("particles/tag", count);
@@ -158,22 +166,21 @@ Structure structure_in(Archive checkpoint) {
     checkpoint.keep("boxes/0", part.box.emplace());
     vectors_by_tag(part.image, "particles/image");
   }
-  part.step = StageLoop::position_in(checkpoint).second;
+  part.step = CoursePosition::in(checkpoint).step;
   if (checkpoint.has("run/time")) part.time = checkpoint.get<double>("run/time");
   if (checkpoint.has("system/radius")) part.radius = checkpoint.array<double>("system/radius", count);
   restore_topology(checkpoint, part);
   std::vector<std::string> names;
   checkpoint.keep("system/type_names", names);
-  describe_own_structure(part, names, checkpoint.get<std::string>("identity/deck"));
+  describe_own_structure(part, names, deck);
   return part;
 }
 
-std::vector<std::string> obstacles_to_resuming(Archive& checkpoint, const RunIdentity& now) {
-  RunIdentity before;
-  before.persist(checkpoint);
+std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const RunIdentity& now) {
+  const RunIdentity before = RunIdentity::in(checkpoint);
   const Config old_config = config_of(before);
   const Config config = config_of(now);
-  const size_t stage = StageLoop::position_in(checkpoint).first;
+  const size_t stage = CoursePosition::in(checkpoint).stage;
   if (trajectory_of(old_config).has_value() != trajectory_of(config).has_value()) {
     return {"output.snapshots: a trajectory cannot be started or dropped partway through a run"};
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/deck/deck.hpp"
+#include "kernels/core/device.hpp"
 #include "sim/archive.hpp"
 #include "sim/builders/structure.hpp"
 
@@ -14,7 +15,8 @@ struct RunIdentity {
   std::string platform;  ///< The version and device model, which together fix the bits.
 
   static RunIdentity of(const Deck& deck, Precision precision, const DeviceInfo& device);
-  void persist(Archive& archive);
+  void save(Archive& archive) const;
+  static RunIdentity in(const Archive& archive);
   /// The fingerprints on one line.
   std::string all_inputs() const;
 };
@@ -26,6 +28,6 @@ Structure structure_in(Archive checkpoint);
 
 /// Why a run with this identity cannot go on from the checkpoint: a line for each difference. Stages that
 /// are not yet over may change their length, stages may be added, and output may change its schedule.
-std::vector<std::string> obstacles_to_resuming(Archive& checkpoint, const RunIdentity& now);
+std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const RunIdentity& now);
 
 }  // namespace mote

@@ -13,6 +13,7 @@
 #include "io/version.hpp"
 #include "sim/builders/assemble.hpp"
 #include "sim/builders/type_table.hpp"
+#include "sim/copies.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/integrators/integrator.hpp"
 #include "sim/observables/observer.hpp"
@@ -53,9 +54,10 @@ Document read_deck_source(std::istream& text, const std::filesystem::path& path,
 Deck::Deck(std::istream& text, const std::filesystem::path& path, std::span<const std::string> overrides)
     : Deck(read_deck_source(text, path, overrides), path.parent_path()) {}
 
-Deck::Deck(Document source, const std::filesystem::path& folder) : source_(std::move(source)) {
+Deck::Deck(Document source, const std::filesystem::path& folder)
+    : source_(std::make_shared<Document>(std::move(source))) {
   DeckReader reader(config_.units, folder);
-  read_config(source_, reader, config_);
+  read_config(*source_, reader, config_);
   std::vector<std::string> errors = reader.errors();
   if (errors.empty()) {
     for (const KeyError& error : complete(config_)) errors.push_back(describe(error));
@@ -69,11 +71,23 @@ Deck::Deck(Document source, const std::filesystem::path& folder) : source_(std::
 }
 
 std::string Deck::describe(const KeyError& error) const {
-  return fmt::format("{}: {}", locate(source_, error.key()), error.what());
+  return fmt::format("{}: {}", locate(*source_, error.key()), error.what());
 }
 
 std::string Deck::resolved() const {
   return fmt::format("# Resolved by mote {}\n{}", version, to_yaml(write_config(config_)));
+}
+
+std::string Deck::resolved_alone() const {
+  Deck alone = *this;
+  for (StageConfig& stage : alone.config_.run) stage.tempering.reset();
+  return alone.resolved();
+}
+
+Deck Deck::copy(int64_t index) const {
+  Deck own = *this;
+  own.config_ = config_of_copy(std::move(own.config_), index);
+  return own;
 }
 
 Setup Deck::set_up() const {
@@ -83,6 +97,7 @@ Setup Deck::set_up() const {
       return read_structure(path, frame, config_.units);
     };
     setup.system = assemble_system(config_, read, setup.warnings);
+    check_copied_size(config_, setup.system);
     setup.system.type_softening.resize(setup.system.type_names.size());
     for (const auto& [name, type] : config_.types)
       setup.system.type_softening[find_type(setup.system, name)] = type.softening;

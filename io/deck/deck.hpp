@@ -1,6 +1,7 @@
 #pragma once
 
 #include <istream>
+#include <memory>
 #include <span>
 
 #include "io/document.hpp"
@@ -34,8 +35,12 @@ class Deck {
 
   /// With every default filled in and every quantity in the deck's units. It runs as it is.
   std::string resolved() const;
+  /// The same for a copy, which alone can exchange with no other.
+  std::string resolved_alone() const;
 
   Setup set_up() const;
+  /// One of its `copies`.
+  Deck copy(int64_t index) const;
 
   /// Returns work(), adding the file and line to a KeyError from it.
   template <class Work>
@@ -50,7 +55,7 @@ class Deck {
  private:
   std::string describe(const KeyError& error) const;
 
-  Document source_;
+  std::shared_ptr<const Document> source_;
   Config config_;
 };
 

@@ -4,6 +4,7 @@
 #include "io/deck/codecs.hpp"
 #include "io/deck/sections.hpp"
 #include "sim/constraints/hydrogens.hpp"
+#include "sim/copies.hpp"
 
 namespace mote {
 
@@ -68,6 +69,11 @@ static void declare(Section& s, Config& c) {
   s.key("observe", c.observe, "Observables, each written to a CSV file of its own.");
   s.key("view", c.view, "How the window, mote render and output.render draw the system.");
   s.key("sweep", c.sweep, "A grid of jobs: one for each combination of the variables' values.");
+  s.key("copies", c.copies,
+        "Independent replicas, each with a seed of its own, in one folder and the same launches.")
+      .at_least(1)
+      .at_most(max_copies)
+      .otherwise("one system");
 }
 
 void read_config(const Document& deck, DeckReader& reader, Config& config) {

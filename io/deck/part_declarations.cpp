@@ -305,6 +305,18 @@ static void declare_angles(Section& s, OrbitAngles& c) {
   s.key("argument", c.argument, "The pericentre's angle from the node, in degrees.").otherwise("0");
 }
 
+static void declare(Section& s, PerturbConfig& c) {
+  s.key("mass", c.mass, "At most the mass itself.").in(dim::mass).at_least(0);
+  s.key("a", c.a, "Of the semi-major axis, or the pericentre if that is given.").in(dim::length).at_least(0);
+  s.key("e", c.e, "An eccentricity that falls below zero changes its sign.").at_least(0);
+  s.key("inclination", c.inclination, "In degrees, as are the next three.").at_least(0).at_most(180);
+  s.key("node", c.node, "180 allows any.").at_least(0).at_most(180);
+  s.key("argument", c.argument, "180 allows any.").at_least(0).at_most(180);
+  s.key("anomaly", c.anomaly, "Of the true anomaly if that is given, and otherwise the mean one.")
+      .at_least(0)
+      .at_most(180);
+}
+
 static void declare(Section& s, BodyConfig& c) {
   s.key("name", c.name, "A name by which `around` and --set can reach this body.");
   s.key("type", c.type, "Its type, by number or name.").otherwise("its name, or body");
@@ -320,6 +332,7 @@ static void declare(Section& s, BodyConfig& c) {
   declare_angles(s, c.angles);
   s.key("mean_anomaly", c.mean_anomaly, "In place of true_anomaly, in degrees.");
   s.key("true_anomaly", c.true_anomaly, "Its angle from the pericentre, in degrees.").otherwise("0");
+  s.key("perturb", c.perturb, "The seed draws each of these evenly from its value plus or minus this much.");
 }
 
 static void declare(Section& s, OrbitConfig& c) {

@@ -24,6 +24,18 @@ static void declare(Section& s, ThermostatConfig& c) {
       .required();
 }
 
+static void declare(Section& s, TemperingConfig& c) {
+  s.key("highest", c.highest, "The last copy's temperature. The first has the thermostat's.")
+      .in(dim::temperature)
+      .positive()
+      .required();
+  s.key("between", c.between, "Those of the copies in between, rising.")
+      .in(dim::temperature)
+      .positive()
+      .otherwise("each the same factor above the last");
+  s.key("every", c.every, "Steps between rounds of exchanges.").at_least(1).at_most(1e15);
+}
+
 static void declare(Section& s, PressureConfig& c) {
   s.key("pressure", c.pressure, "Along every periodic axis that is not deformed.")
       .in(dim::pressure)
@@ -164,6 +176,8 @@ void declare(Section& s, StageConfig& c) {
   s.key("collisions", c.collisions, "With merge, bodies that touch become one.").otherwise("none");
   s.key("until", c.until, "Ends the stage early when any of these holds.");
   s.key("thermostat", c.thermostat, "Holds the temperature.").otherwise("constant energy");
+  s.key("tempering", c.tempering,
+        "Parallel tempering: the copies have rising temperatures, and neighbours trade particles.");
   s.key("barostat", c.barostat, "Holds the pressure.").otherwise("a fixed box");
   s.key("deform", c.deform, "Strains the box and all in it at a given rate.");
   s.key("minimize", c.minimize, "Makes this stage a descent to the nearest minimum, by FIRE.");

@@ -33,8 +33,8 @@ void warn(const std::exception& error) {
 
 }  // namespace
 
-LivePublisher::LivePublisher(const Engine& engine, fs::path folder)
-    : folder_(std::move(folder)), engine_(engine), reader_(engine) {
+LivePublisher::LivePublisher(Replica replica, fs::path folder)
+    : folder_(std::move(folder)), replica_(replica), reader_(replica) {
   remove_frames(folder_);
   // The job makes both files, since a network file system remembers for up to a minute that one is missing.
   for (const char* name : {RunFolder::knock, RunFolder::live_frame}) std::ofstream(folder_ / name).flush();
@@ -61,7 +61,7 @@ void LivePublisher::look(const Sample& sample) {
     const std::chrono::duration<double> elapsed = started - std::exchange(last_look_, started);
     if (last_step_) frame.steps_per_second = static_cast<double>(sample.step - *last_step_) / elapsed.count();
     last_step_ = sample.step;
-    if (frame.glimpse.stride == 1) frame.glimpse.bonds = engine_.system().topology.bonds.members;
+    if (frame.glimpse.stride == 1) frame.glimpse.bonds = replica_.system().topology.bonds.members;
     const std::lock_guard lock(mutex_);
     frame_ = std::move(frame);
     cost_ = Clock::now() - started;

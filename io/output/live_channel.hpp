@@ -19,7 +19,7 @@ class LivePublisher final : public Spectator {
  public:
   static constexpr int32_t most_particles = 1 << 22;
 
-  LivePublisher(const Engine& engine, std::filesystem::path folder);
+  LivePublisher(Replica replica, std::filesystem::path folder);
   LivePublisher(const LivePublisher&) = delete;
   LivePublisher& operator=(const LivePublisher&) = delete;
   ~LivePublisher() override;
@@ -33,7 +33,7 @@ class LivePublisher final : public Spectator {
   void answer_knocks();
 
   std::filesystem::path folder_;
-  const Engine& engine_;
+  Replica replica_;
   ColumnReader reader_;
   std::atomic<bool> wanted_ = false;
   std::mutex mutex_;

@@ -8,8 +8,8 @@
 
 namespace mote {
 
-/// log.csv, or an observable's table. Each row is flushed, so that a job can be watched and a failed one
-/// keeps its rows.
+/// log.csv, or an observable's table. Its owner flushes it after each moment, so that a job can be watched
+/// and a failed one keeps its rows.
 class LogWriter {
  public:
   /// With `goes_on`, appends to a file that has been rolled back to a checkpoint.
@@ -18,21 +18,28 @@ class LogWriter {
         file_(path, goes_on ? OutputFile::Mode::append : OutputFile::Mode::replace),
         has_header_(std::filesystem::file_size(path) > 0) {}
 
-  void write(const Sample& sample) {
-    std::string text;
+  void write(const Sample& sample, std::optional<int64_t> copy = std::nullopt) {
+    fmt::memory_buffer text;
+    const auto out = std::back_inserter(text);
     if (!std::exchange(has_header_, true)) {
-      text = "step,time";
-      for (const auto& [name, value] : sample.columns) text += "," + name;
-      text += '\n';
+      fmt::format_to(out, "{}step,time", copy ? "copy," : "");
+      for (const auto& [name, value] : sample.columns) fmt::format_to(out, ",{}", name);
+      text.push_back('\n');
     }
-    text += fmt::format("{},{}", sample.step, sample.time);
-    for (const auto& [name, value] : sample.columns) text += fmt::format(",{}", value);
-    file_.write(text + '\n');
-    file_.flush();
+    if (copy) fmt::format_to(out, "{},", *copy);
+    fmt::format_to(out, "{},{}", sample.step, sample.time);
+    for (const auto& [name, value] : sample.columns) fmt::format_to(out, ",{}", value);
+    text.push_back('\n');
+    file_.write({text.data(), text.size()});
   }
 
+  void flush() { file_.flush(); }
+
   /// Syncs the file, and records how to roll it back to this moment.
-  void save(Archive& checkpoint) const { Rollback::of_text(path_).save(checkpoint, path_); }
+  void save(Archive& checkpoint) {
+    flush();
+    Rollback::of_text(path_).save(checkpoint, path_);
+  }
 
   void close() {
     file_.close();

@@ -32,6 +32,23 @@ constexpr std::array fixed_names = {RunFolder::summary,      RunFolder::previous
                                     RunFolder::topology,     RunFolder::report,
                                     RunFolder::resolved_deck};
 
+void add_results_of_copies(const fs::path& folder, const Config& deck, std::set<std::string>& names) {
+  names.insert({RunFolder::outcomes, RunFolder::rows_of_copies(RunFolder::log)});
+  if (deck.tempers()) names.insert(RunFolder::exchanges);
+  for (const std::string& table : RunFolder::table_names(deck))
+    names.insert(RunFolder::rows_of_copies(table));
+  for (int64_t copy = 0; copy < *deck.copies && (trajectory_of(deck) || deck.output.final_state); ++copy) {
+    const fs::path own = RunFolder::copy_folder(copy);
+    if (!fs::is_directory(folder / own)) continue;
+    for (const char* name : {RunFolder::resolved_deck, RunFolder::topology, RunFolder::trajectory_name(deck)})
+      names.insert(own / name);
+    if (deck.output.final_state) names.insert(own / *deck.output.final_state);
+    for (const fs::path& file : SnapshotSeries(folder / own).files_from(0)) {
+      if (!is_foreign_snapshot(file)) names.insert(own / file.filename());
+    }
+  }
+}
+
 }  // namespace
 
 Deck read_resolved_deck(const fs::path& folder) {
@@ -77,6 +94,12 @@ std::vector<std::string> RunFolder::table_names(const Config& config) {
   return names;
 }
 
+std::string RunFolder::rows_of_copies(const std::string& table) {
+  return fs::path(table).replace_extension(".copies.csv").string();
+}
+
+std::string RunFolder::copy_folder(int64_t copy) { return fmt::format("copy_{:04}", copy); }
+
 FolderLock::FolderLock(const fs::path& folder, IfHeld if_held) {
   std::error_code status;
   fs::create_directories(folder, status);
@@ -121,6 +144,7 @@ std::vector<fs::path> RunFolder::results(const Config& config) const {
   const auto add_outputs_of = [&](const Config& deck) {
     for (const std::string& name : table_names(deck)) asked_for.insert(name);
     asked_for.insert(trajectory_name(deck));
+    if (deck.copies) add_results_of_copies(path_, deck, asked_for);
   };
   add_outputs_of(config);
   try {

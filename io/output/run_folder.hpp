@@ -43,6 +43,8 @@ class RunFolder {
   static constexpr const char* report = "report.html";
   static constexpr const char* pictures = "frames";
   static constexpr const char* mergers = "mergers.csv";
+  static constexpr const char* outcomes = "outcomes.csv";
+  static constexpr const char* exchanges = "tempering.csv";
   static constexpr const char* knock = ".watch";
   static constexpr const char* live_frame = ".live";
 
@@ -51,6 +53,10 @@ class RunFolder {
   static const char* trajectory_name(const Config& config);
   /// The files of a deck's observables, then that of its mergers.
   static std::vector<std::string> table_names(const Config& config);
+  /// Where a table has each copy's rows, while the name itself has their means.
+  static std::string rows_of_copies(const std::string& table);
+  /// For a copy's snapshots and final state.
+  static std::string copy_folder(int64_t copy);
 
   /// Makes the folder if need be. Throws InputError if it cannot be used, or another run holds it.
   explicit RunFolder(std::filesystem::path path)

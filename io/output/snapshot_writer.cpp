@@ -26,7 +26,7 @@ void keep_group(State& state, const std::vector<int32_t>& tags) {
 }  // namespace
 
 SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run,
-                               const SnapshotsConfig& contents, const Archive* checkpoint)
+                               const SnapshotsConfig& contents, const Archive* checkpoint, bool in_background)
     : device_(device), path_(path), contents_(contents) {
   const RunDescription written{choose_particles(run.system), run.units, run.resolved_deck};
   if (contents.format == SnapshotFormat::gadget) {
@@ -37,6 +37,7 @@ SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path
   } else {
     text_.emplace(path, run.units, contents, checkpoint != nullptr);
   }
+  if (!in_background) return;
   make_ring(run.system.size());
   thread_ = std::thread([this] { write_frames(); });
 }
@@ -47,7 +48,7 @@ SnapshotWriter::~SnapshotWriter() {
     stopping_ = true;
   }
   changed_.notify_all();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 const System& SnapshotWriter::choose_particles(const System& system) {
@@ -74,12 +75,22 @@ void SnapshotWriter::wait_until_pending(size_t most) {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-void SnapshotWriter::submit(const Engine& engine, int64_t step, double time) {
+void SnapshotWriter::submit(Replica replica, int64_t step, double time) {
+  std::vector<double> energy =
+      contents_.has(SnapshotField::energy) ? replica.particle_energies() : std::vector<double>();
+  if (!thread_.joinable()) {
+    State state = replica.state(contents_.has(SnapshotField::force));
+    state.step = step;
+    state.time = time;
+    state.energy = std::move(energy);
+    state.fields = particle_fields(replica, contents_.fields);
+    return write(state);
+  }
   wait_until_pending(ring_.size() - 1);
   Frame& frame = *ring_[submitted_ % ring_.size()];
-  engine.particles().capture(frame);
-  if (contents_.has(SnapshotField::energy)) frame.energy = engine.particle_energies();
-  ring_fields_[submitted_ % ring_.size()] = particle_fields(engine, contents_.fields);
+  replica.capture(frame);
+  frame.energy = std::move(energy);
+  ring_fields_[submitted_ % ring_.size()] = particle_fields(replica, contents_.fields);
   frame.step = step;
   frame.time = time;
   {
@@ -103,7 +114,7 @@ void SnapshotWriter::change_system(const System& system) {
   }
   const System& written = choose_particles(system);
   if (gadget_) gadget_->change_system(written);
-  make_ring(system.size());
+  if (thread_.joinable()) make_ring(system.size());
 }
 
 void SnapshotWriter::finish() {
@@ -113,7 +124,8 @@ void SnapshotWriter::finish() {
   sync_to_disk(gadget_ ? path_.parent_path() : path_);
 }
 
-void SnapshotWriter::write(const State& state) {
+void SnapshotWriter::write(State& state) {
+  if (group_) keep_group(state, *group_);
   if (trajectory_) return trajectory_->append(state);
   if (text_) return text_->append(chosen_, state);
   const std::filesystem::path file = SnapshotSeries(path_.parent_path()).file(std::ssize(snapshots_.lengths));
@@ -132,7 +144,6 @@ void SnapshotWriter::write_frames() {
     try {
       ring_[written_ % ring_.size()]->unpack(state);
       state.fields = std::move(ring_fields_[written_ % ring_.size()]);
-      if (group_) keep_group(state, *group_);
       write(state);
     } catch (...) {
       failure = std::current_exception();

@@ -8,7 +8,7 @@
 #include "io/formats/gadget.hpp"
 #include "io/formats/h5md.hpp"
 #include "io/output/text_snapshots.hpp"
-#include "sim/engine.hpp"
+#include "sim/replica.hpp"
 
 namespace mote {
 
@@ -16,16 +16,17 @@ namespace mote {
 /// only for the copy off the device, or for the disk when every frame is taken.
 class SnapshotWriter {
  public:
-  /// `path` is the trajectory's. Gadget snapshots go in its folder instead.
+  /// `path` is the trajectory's. Gadget snapshots go in its folder instead. Only one writer at a time may be
+  /// `in_background`, since only one thread may use HDF5.
   SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run,
-                 const SnapshotsConfig& contents, const Archive* checkpoint);
+                 const SnapshotsConfig& contents, const Archive* checkpoint, bool in_background);
   SnapshotWriter(const SnapshotWriter&) = delete;
   SnapshotWriter& operator=(const SnapshotWriter&) = delete;
   /// Writes the frames that are waiting, so that a failed run keeps them.
   ~SnapshotWriter();
 
   /// These throw the RunError that an earlier frame met.
-  void submit(const Engine& engine, int64_t step, double time);
+  void submit(Replica replica, int64_t step, double time);
   void drain() { wait_until_pending(0); }
   /// Leaves the thread idle, so that the caller may use HDF5 until the next submit().
   void save(Archive& checkpoint);
@@ -40,7 +41,7 @@ class SnapshotWriter {
   const System& choose_particles(const System& system);
   void make_ring(int32_t particles);
   void write_frames();
-  void write(const State& state);
+  void write(State& state);
 
   Device& device_;
   std::filesystem::path path_;

@@ -10,21 +10,18 @@
 namespace mote {
 namespace {
 
-void add_timing(Document& out, int64_t particles, int64_t steps, double seconds, int64_t rebuilds) {
-  const double rate = steps > 0 ? static_cast<double>(particles) * static_cast<double>(steps) / seconds : 0;
-  out.add("steps", Document::integer(steps));
-  out.add("loop_seconds", Document::number(seconds));
-  out.add("particle_steps_per_second", Document::number(rate));
-  out.add("list_rebuilds", Document::integer(rebuilds));
+void add_timing(Document& out, const StageResult& work) {
+  out.add("steps", Document::integer(work.steps));
+  out.add("loop_seconds", Document::number(work.seconds));
+  out.add("particle_steps_per_second",
+          Document::number(work.steps > 0 ? work.particle_steps / work.seconds : 0));
+  out.add("list_rebuilds", Document::integer(work.list_rebuilds));
 }
 
-Document energy_drift(const StageReport& stage, int64_t particles) {
-  const std::optional<double> slope = stage.energy_trend.slope();
-  if (!stage.conserves_energy || !slope) return {};
-  Document drift = Document::map();
-  drift.add("relative",
-            Document::number((stage.last_energy - stage.first_energy) / std::abs(stage.first_energy)));
-  return drift.add("per_particle_per_time", Document::number(*slope / static_cast<double>(particles)));
+Document energy_drift(const StageResult& stage) {
+  if (!stage.energy_drift) return {};
+  Document drift = Document::map().add("relative", Document::number(stage.energy_drift->relative));
+  return drift.add("per_particle_per_time", Document::number(stage.energy_drift->per_particle_per_time));
 }
 
 Document describe_estimate(const Estimate& estimate) {
@@ -34,21 +31,30 @@ Document describe_estimate(const Estimate& estimate) {
   return out.add("samples", Document::integer(estimate.samples));
 }
 
-Document averages(const StageReport& stage) {
+Document describe_estimates(const Named<Estimate>& estimates) {
   Document all = Document::map();
-  for (const auto& [name, average] : stage.averages) all.add(name, describe_estimate(Estimate::of(average)));
+  for (const auto& [name, estimate] : estimates) all.add(name, describe_estimate(estimate));
   return all;
 }
 
-Document observed_in(const StageLoop& loop, size_t stage) {
-  Document all = Document::map();
-  for (const Observer& observer : loop.observers()) {
-    Document results = Document::map();
-    for (const auto& [name, estimate] : observer.estimates(stage))
-      results.add(name, describe_estimate(estimate));
-    if (!results.items.empty()) all.add(observer.name(), std::move(results));
+Document describe_stage(const StageResult& result) {
+  Document stage = Document::map().add("name", Document::text(result.name));
+  add_timing(stage, result);
+  if (!result.ended_by.empty()) stage.add("ended_by", Document::text(result.ended_by));
+  stage.add("energy_drift", energy_drift(result)).add("averages", describe_estimates(result.averages));
+  Document observed = Document::map();
+  for (const auto& [name, estimates] : result.observables) observed.add(name, describe_estimates(estimates));
+  return stage.add("observables", std::move(observed));
+}
+
+void add_copies(Document& out, const Named<int64_t>& outcomes) {
+  Document counts = Document::map();
+  int64_t copies = 0;
+  for (const auto& [kind, count] : outcomes) {
+    counts.add(kind, Document::integer(count));
+    copies += count;
   }
-  return all;
+  out.add("copies", Document::integer(copies)).add("outcomes", std::move(counts));
 }
 
 Document peak_memory(const Device& device) {
@@ -80,42 +86,36 @@ Document read_summary(const std::filesystem::path& folder) {
 
 bool is_done(const Document& summary) { return summary.scalar_at({"status"}) == "done"; }
 
-Document summarize(const Engine& engine, const StageLoop& loop, const RunOrigin& origin, RunStatus status,
+Document summarize(const RunResult& result, const RunFacts& facts, RunStatus status,
                    const std::string& error) {
-  const int64_t particles = engine.particles().count();
-  const DeviceInfo& device = engine.device().info();
+  const DeviceInfo& device = facts.device.info();
   Document out = Document::map();
   out.add("status", Document::text(std::array{"done", "stopped", "failed"}.at(static_cast<size_t>(status))));
   if (!error.empty()) out.add("error", Document::text(error));
   out.add("summary_version", Document::integer(summary_version));
   out.add("mote_version", Document::text(version));
-  if (!origin.job.is_null()) out.add("sweep", origin.job);
-  out.add("input_files", Document::text(origin.input_files));
+  if (!facts.job.is_null()) out.add("sweep", facts.job);
+  out.add("input_files", Document::text(facts.input_files));
   out.add("device", Document::text(device.is_gpu ? "gpu" : "cpu"));
   out.add("device_name", Document::text(device.name));
   out.add("ranks", Document::integer(1));
-  out.add("precision", Document::text(precision_name(engine.precision())));
-  out.add("particles", Document::integer(particles));
-  out.add("time", Document::number(loop.time()));
+  out.add("precision", Document::text(precision_name(facts.precision)));
+  out.add("particles", Document::integer(result.particles));
+  if (!facts.outcomes.empty()) add_copies(out, facts.outcomes);
+  out.add("time", Document::number(result.time));
 
   Document stages = Document::list();
-  double seconds = 0;
-  int64_t rebuilds = 0;
-  for (const StageReport& report : loop.reports()) {
-    Document stage = Document::map().add("name", Document::text(report.name));
-    add_timing(stage, particles, report.steps, report.seconds, report.list_rebuilds);
-    if (!report.ended_by.empty()) stage.add("ended_by", Document::text(report.ended_by));
-    stage.add("energy_drift", energy_drift(report, particles)).add("averages", averages(report));
-    stage.add("observables", observed_in(loop, stages.items.size()));
-    stages.items.push_back(std::move(stage));
-    seconds += report.seconds;
-    rebuilds += report.list_rebuilds;
+  StageResult all{.steps = result.step};
+  for (const StageResult& stage : result.stages) {
+    stages.items.push_back(describe_stage(stage));
+    all.seconds += stage.seconds;
+    all.list_rebuilds += stage.list_rebuilds;
+    all.particle_steps += stage.particle_steps;
   }
-  add_timing(out, particles, loop.step(), seconds, rebuilds);
-  if (const std::optional<ForceAudit> audit = engine.force_audit())
-    out.add("force_error", describe_audit(*audit));
-  out.add("checkpoint_seconds", Document::number(loop.checkpoint_seconds()));
-  out.add("peak_memory_bytes", peak_memory(engine.device()));
+  add_timing(out, all);
+  if (facts.audit) out.add("force_error", describe_audit(*facts.audit));
+  out.add("checkpoint_seconds", Document::number(result.checkpoint_seconds));
+  out.add("peak_memory_bytes", peak_memory(facts.device));
   for (const char* key : {"energy_drift", "averages", "observables"}) {
     out.add(key, stages.items.empty() ? Document() : *stages.items.back().find(key));
   }

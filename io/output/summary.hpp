@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/document.hpp"
-#include "sim/stages.hpp"
+#include "sim/run_result.hpp"
 
 namespace mote {
 
@@ -11,13 +11,17 @@ const char* precision_name(Precision precision);
 
 enum class RunStatus { done, stopped, failed };
 
-struct RunOrigin {
+struct RunFacts {
   Document job;  ///< Null outside a sweep.
   std::string input_files;
+  const Device& device;
+  Precision precision;
+  std::optional<ForceAudit> audit;
+  Named<int64_t> outcomes;  ///< How many copies came to each. Empty without copies.
 };
 
 /// summary.json. `error` is for a run that failed.
-Document summarize(const Engine& engine, const StageLoop& loop, const RunOrigin& origin, RunStatus status,
+Document summarize(const RunResult& result, const RunFacts& facts, RunStatus status,
                    const std::string& error = "");
 
 Document describe_audit(const ForceAudit& audit);

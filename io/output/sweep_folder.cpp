@@ -47,14 +47,6 @@ std::string status_of(const fs::path& job_folder, const Document& summary, int64
                                                                         : "outdated";
 }
 
-/// The entry under this name, added at the end if it is new.
-template <class T>
-T& entry_for(Named<T>& entries, const std::string& name) {
-  const auto found =
-      std::find_if(entries.begin(), entries.end(), [&](const auto& entry) { return entry.first == name; });
-  return found != entries.end() ? found->second : entries.emplace_back(name, T{}).second;
-}
-
 Named<std::string> figures_of(const Document& summary) {
   Named<std::string> figures = {{"steps", summary.scalar_at({"steps"})},
                                 {"time", summary.scalar_at({"time"})},

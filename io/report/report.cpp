@@ -36,6 +36,10 @@ pre { overflow-x: auto; } svg text { font-size: 12.5px; fill: var(--text); }
 .line { fill: none; stroke-linejoin: round; stroke-linecap: round; } .error { opacity: .5; }
 )";
 
+bool is_error_bar(const TimeSeries& table, size_t column) {
+  return table[column].first == table[column - 1].first + "_error";
+}
+
 /// The charts of each file, gathered over one run or over a sweep's jobs.
 class Charts {
  public:
@@ -79,18 +83,10 @@ class Charts {
   }
 
  private:
-  template <class T>
-  static T& entry(Named<T>& entries, const std::string& name) {
-    for (auto& [key, value] : entries) {
-      if (key == name) return value;
-    }
-    return entries.emplace_back(name, T{}).second;
-  }
-
   Chart& add_line(const std::string& x, const std::string& y, ChartLine line,
                   const std::string& caption = "") {
     const std::string title = label_of(caption.empty() ? y : caption, std::nullopt);
-    Chart& chart = entry(entry(files_, file_), title);
+    Chart& chart = entry_for(entry_for(files_, file_), title);
     chart = {title, label_of(x, units_), label_of(y, units_), std::move(chart.lines)};
     if (!run_.empty()) line.name = line.name.empty() ? run_ : run_ + ", " + line.name;
     if (chart.lines.size() < most_lines) chart.lines.push_back(std::move(line));
@@ -108,6 +104,7 @@ class Charts {
       const auto& [value, members] =
           *std::next(rows.begin(), pick * (rows.size() - 1) / std::max<size_t>(count - 1, 1));
       for (size_t column = 3; column < table.size(); ++column) {
+        if (is_error_bar(table, column)) continue;
         ChartLine line{fmt::format("{} {:.9g}", table[key].first, value)};
         for (const size_t row : members) {
           line.x.push_back(table[x].second[row]);
@@ -134,6 +131,7 @@ class Charts {
       add_families(table, 1, 2, run_.empty() ? most_profiles : 2);
     } else {
       for (size_t column = 2; column < table.size(); ++column) {
+        if (is_error_bar(table, column)) continue;
         add_line("time", table[column].first, {"", table[1].second, table[column].second});
       }
     }
@@ -177,8 +175,8 @@ std::string facts_about(const fs::path& folder) {
   const Document summary = read_summary(folder);
   if (summary.is_null()) return "<p>There is no summary: the run is still going, or was killed.</p>\n";
   std::string page = "<table>\n";
-  for (const char* key :
-       {"status", "error", "particles", "steps", "device_name", "precision", "particle_steps_per_second"}) {
+  for (const char* key : {"status", "error", "particles", "copies", "steps", "device_name", "precision",
+                          "particle_steps_per_second"}) {
     if (summary.find(key) == nullptr) continue;
     page += fmt::format("<tr><th>{}<td>{}\n", label_of(key, std::nullopt),
                         escaped(rounded(summary.scalar_at({key}))));

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "kernels/core/errors.hpp"
 
 namespace mote {
 
 void* Device::allocate(size_t bytes, Memory memory) {
-  void* data = try_allocate(bytes, memory);
+  void* data = memory == Memory::host ? std::malloc(bytes) : try_allocate(bytes, memory);
   if (data == nullptr) {
     constexpr size_t mebibyte = 1 << 20;
     throw RunError(fmt::format("out of {} memory: {} MiB more are needed, with {} MiB already held on {}",
@@ -25,6 +26,7 @@ void* Device::allocate(size_t bytes, Memory memory) {
 }
 
 void Device::release(void* data, size_t bytes, Memory memory) noexcept {
+  if (memory == Memory::host) return std::free(data);
   deallocate(data, memory);
   if (memory == Memory::device) {
     held_bytes_ -= bytes;

@@ -24,6 +24,7 @@ struct AnyPairPass;
 struct AnyGravityPass;
 struct GravityQuery;
 struct FmmOp;
+struct OrbitPass;
 struct ObserveOp;
 struct ObserveReduction;
 
@@ -40,7 +41,8 @@ struct DeviceInfo {
   size_t max_staging_bytes = 0;        ///< Larger tiles take the global-memory path.
 };
 
-enum class Memory { device, pinned_host };
+/// Pinned memory is quicker to copy to and from, but slow to allocate.
+enum class Memory { device, pinned_host, host };
 
 /// Launches captured once, to be queued again at less cost.
 class Recording {
@@ -119,6 +121,7 @@ class Device {
   virtual void answer(Gate gate, const GravityQuery& query) = 0;
   /// One stage of the fast multipole method, over `count` bodies or cells.
   virtual void run_fmm(Gate gate, int32_t count, const FmmOp& op) = 0;
+  virtual void advance_orbits(const OrbitPass& pass) = 0;
   /// for_each and reduce for the observables, between batches. The second waits, and needs a count above
   /// zero.
   virtual void observe(int32_t count, const ObserveOp& op) = 0;

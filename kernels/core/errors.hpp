@@ -40,4 +40,10 @@ class RunError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// One system's own numbers have run away, which says nothing of any other.
+class BlowUp : public RunError {
+ public:
+  using RunError::RunError;
+};
+
 }  // namespace mote

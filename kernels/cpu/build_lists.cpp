@@ -66,6 +66,7 @@ class Search {
 
 template <class Entry>
 void build_tile(Gate gate, const ListBuild& build, const Tile& tile, Search& search) {
+  if (!build.stale.has(tile.replica)) return;
   const TileTables& tables = build.tables;
   stage_halo(tables, tile, build.reference,
              [&](int32_t slot, const auto& site) { search.store(slot, site); });

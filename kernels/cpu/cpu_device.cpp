@@ -121,6 +121,7 @@ class CpuDevice final : public Device {
   void run_fmm(Gate gate, int32_t count, const FmmOp& op) override {
     if (!gate.closed()) cpu::run_fmm(threads_, count, op);
   }
+  void advance_orbits(const OrbitPass& pass) override { cpu::advance_orbits(threads_, pass); }
   void observe(int32_t count, const ObserveOp& op) override { cpu::observe(threads_, count, op); }
   Totals observe_totals(int32_t count, const ObserveReduction& op) override {
     return cpu::observe_totals(threads_, count, op);

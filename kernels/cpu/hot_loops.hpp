@@ -16,6 +16,7 @@ void pair_forces(int threads, const AnyPairPass& pass);
 void direct_gravity(int threads, const AnyGravityPass& pass);
 void answer_gravity_query(int threads, const GravityQuery& query);
 void run_fmm(int threads, int32_t count, const FmmOp& op);
+void advance_orbits(int threads, const OrbitPass& pass);
 void observe(int threads, int32_t count, const ObserveOp& op);
 Totals observe_totals(int threads, int32_t count, const ObserveReduction& op);
 

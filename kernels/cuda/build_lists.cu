@@ -121,6 +121,7 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
   const TileTables& tables = build.tables;
   if (gate.closed() || static_cast<int32_t>(blockIdx.x) >= tables.census->tiles) return;
   const Tile tile = tables.tile(blockIdx.x);
+  if (!build.stale.has(tile.replica)) return;
   QuantizedSite* sites = stage_halo<Entry>(tables, tile, build.reference.data());
   auto* candidates = reinterpret_cast<Candidate*>(sites);
   const QuantizedSite origin = build.reference[tile.first + tile.owned / 2];

@@ -153,6 +153,7 @@ class GpuDevice final : public Device {
     gpu::answer_gravity_query(queue_, gate, query);
   }
   void run_fmm(Gate gate, int32_t count, const FmmOp& op) override { gpu::run_fmm(queue_, gate, count, op); }
+  void advance_orbits(const OrbitPass& pass) override { gpu::advance_orbits(queue_, pass); }
   void observe(int32_t count, const ObserveOp& op) override { gpu::observe(queue_, count, op); }
   Totals observe_totals(int32_t count, const ObserveReduction& op) override {
     observed_.reserve(1);

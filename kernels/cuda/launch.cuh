@@ -63,6 +63,7 @@ void pair_forces(const Queue& queue, Gate gate, const AnyPairPass& pass);
 void direct_gravity(const Queue& queue, Gate gate, const AnyGravityPass& pass);
 void answer_gravity_query(const Queue& queue, Gate gate, const GravityQuery& query);
 void run_fmm(const Queue& queue, Gate gate, int32_t count, const FmmOp& op);
+void advance_orbits(const Queue& queue, const OrbitPass& pass);
 void observe(const Queue& queue, int32_t count, const ObserveOp& op);
 void observe_totals(const Queue& queue, int32_t count, const ObserveReduction& op, std::span<Totals> result);
 

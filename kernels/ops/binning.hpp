@@ -10,7 +10,18 @@
 
 namespace mote {
 
+/// The particles of some replicas, in order.
+struct ChosenReplicas {
+  std::span<const int32_t> replicas;  ///< Empty for all.
+  int32_t per_replica = 0;
+
+  MOTE_HOST_DEVICE int32_t particle(int32_t k) const {
+    return replicas.empty() ? k : replicas[k / per_replica] * per_replica + k % per_replica;
+  }
+};
+
 struct WrapAndKey {
+  ChosenReplicas chosen;
   ParticleView particles;
   std::span<const CellGrid> grids;
   std::span<const uint32_t> stale;
@@ -21,12 +32,13 @@ struct WrapAndKey {
   std::span<int32_t> indices;
   std::span<Box> built_boxes;
 
-  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    const int32_t i = chosen.particle(k);
     const int32_t replica = particles.replica_of(i);
     const uint64_t cell = stale[replica] != 0 ? wrapped_cell(i, particles.boxes[replica], grids[replica])
                                               : low_bits(previous_keys[i], previous_cell_bits);
-    keys[i] = static_cast<uint64_t>(replica) << cell_bits | cell;
-    indices[i] = i;
+    keys[k] = static_cast<uint64_t>(replica) << cell_bits | cell;
+    indices[k] = i;
     if (i == replica * particles.per_replica && stale[replica] != 0)
       built_boxes[replica] = particles.boxes[replica];
   }
@@ -73,27 +85,34 @@ struct PlaneCopies {
 };
 
 struct Permute {
-  std::span<const int32_t> source;
+  std::span<const int32_t> source;  ///< Empty for the same place.
+  ChosenReplicas target;
   PlaneCopies<double> reals;
   PlaneCopies<int32_t> integers;
 
-  MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const int32_t from = source[i];
-    reals.copy(from, i);
-    integers.copy(from, i);
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    const int32_t from = source.empty() ? k : source[k];
+    const int32_t to = target.particle(k);
+    reals.copy(from, to);
+    integers.copy(from, to);
   }
 };
 
 template <class Real>
 struct RefreshSites {
+  ChosenReplicas chosen;
+  std::span<const uint64_t> chosen_keys;  ///< To store, unless all are chosen.
+  std::span<uint64_t> keys;
   ParticleView particles;
   std::span<const CellGrid> grids;
   std::span<const uint32_t> stale;
   std::span<QuantizedSite> reference;
   std::span<Site<Real>> sites;
 
-  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    const int32_t i = chosen.particle(k);
     const int32_t replica = particles.replica_of(i);
+    if (!chosen_keys.empty()) keys[i] = chosen_keys[k];
     const Vec3d position = particles.position.load(i);
     const int32_t type = particles.type[i];
     sites[i] = Site<Real>::make(position, type, grids[replica]);

@@ -218,7 +218,8 @@ struct ConstrainedFire {
   MoveFire<Real> fire;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
-    const Cluster<Shape> cluster = clusters(element, fire.box);
+    const Cluster<Shape> cluster = clusters(element, fire.boxes);
+    const BoxStep& box = fire.boxes[cluster.replica];
     typename Rigid<Shape>::PerAtom moved{};
     typename Rigid<Shape>::PerAtom velocities{};
     bool is_sound = true;
@@ -226,10 +227,10 @@ struct ConstrainedFire {
       moved[atom] = fire.moved(cluster.index[atom], cluster.at[atom], velocities[atom]);
       is_sound &= std::isfinite(norm2(velocities[atom]));
     });
-    const bool stays = fire.descent.is_held(cluster.index[0]) && !fire.box->moves;
+    const bool stays = fire.descent.is_held(cluster.index[0]) && !box.moves;
     if (!is_sound || (!stays && !restore(cluster, moved)))
-      return report_blow_up(fire.gate, clusters.particles, cluster.index[0], 0);
-    cluster.place_all(fire.gate, clusters.particles, fire.lists, *fire.box, moved);
+      return report_blow_up(fire.gate, clusters.particles, cluster.index[0], cluster.replica);
+    cluster.place_all(fire.gate, clusters.particles, fire.lists, box, moved);
     Rigid<Shape>{cluster.shape, moved, cluster.inverse_mass}.project(velocities);
     cluster.for_each_atom([&](int atom) { fire.descent.velocity(cluster.index[atom]) = velocities[atom]; });
   }

@@ -48,6 +48,13 @@ MOTE_HOST_DEVICE bool swings_within(double reach, double gm, double dt, Vec3d fr
          pericentre_within(reach, gm, to, to_velocity);
 }
 
+/// Whether a relative motion with these ends comes within `reach` in the time `dt`.
+MOTE_HOST_DEVICE bool touches(double reach, double gm, double dt, Vec3d from, Vec3d from_velocity, Vec3d to,
+                              Vec3d to_velocity) {
+  return comes_within(reach, from, from_velocity * dt, to, to_velocity * dt) ||
+         swings_within(reach, gm, dt, from, from_velocity, to, to_velocity);
+}
+
 struct Trail {
   Planes<double> position, velocity;
 };
@@ -80,14 +87,9 @@ struct FindContacts {
     partners[i] = -1;
     for (const int32_t j : obstacles) {
       if (j == i || particles.mass[i] + particles.mass[j] == 0) continue;
-      const double reach = radius[i] + radius[j];
-      const Vec3d start = trail.position.load(j) - from;
-      const Vec3d start_velocity = trail.velocity.load(j) - from_velocity;
-      const Vec3d end = particles.position.load(j) - to;
-      const Vec3d end_velocity = particles.velocity.load(j) - to_velocity;
-      if (comes_within(reach, start, start_velocity * dt, end, end_velocity * dt) ||
-          swings_within(reach, constant * (particles.mass[i] + particles.mass[j]), dt, start, start_velocity,
-                        end, end_velocity)) {
+      if (touches(radius[i] + radius[j], constant * (particles.mass[i] + particles.mass[j]), dt,
+                  trail.position.load(j) - from, trail.velocity.load(j) - from_velocity,
+                  particles.position.load(j) - to, particles.velocity.load(j) - to_velocity)) {
         partners[i] = j;
         atomic_fetch_add(partners.back(), 1);
         return;

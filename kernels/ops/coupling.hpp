@@ -46,7 +46,7 @@ struct CouplingState {
 
 struct CouplingRules {
   double dt = 0, mv2_to_energy = 1;
-  uint64_t seed = 0;
+  RandomStream stream;
   Rescaling rescaling = Rescaling::none;
   double retained = 1;                   ///< Bussi's exp(-dt / damping).
   NoseHooverChain::Load load, box_load;  ///< The box has no thermostat if its inertia is zero.
@@ -64,7 +64,7 @@ struct VelocityMaps {
   Triangle closing = Triangle::identity(), opening = Triangle::identity();
 };
 
-/// Over the replicas.
+/// For the replica whose rules and targets it has.
 struct Couple {
   CouplingRules rules;
   const CouplingTargets* targets;
@@ -91,8 +91,8 @@ struct Couple {
       if (part == 0) slowing = slow_with_box(state, is_closing ? targets->rate_before : targets->rate_after);
       if (part == 1) push_box(state, now, volume);
       if (part == 2)
-        factor = is_closing && rules.rescaling == Rescaling::bussi ? rescale(state, now, replica)
-                                                                   : run_chain(state, now);
+        factor =
+            is_closing && rules.rescaling == Rescaling::bussi ? rescale(state, now) : run_chain(state, now);
       if (part == 3) run_box_chain(state, now);
       if (turn % 4 == 3) (is_closing ? maps[replica].closing : maps[replica].opening) = slowing * factor;
     }
@@ -135,9 +135,10 @@ struct Couple {
                                                       now.kt, rules.box_load, rules.dt / 2);
   }
 
-  MOTE_HOST_DEVICE double rescale(CouplingState& state, const CouplingTargets& now, int32_t replica) const {
-    const double factor = bussi_factor(state.motion.trace(), now.kt, rules.load.degrees, rules.retained,
-                                       rules.seed + replica, control->first_step + step_offset);
+  MOTE_HOST_DEVICE double rescale(CouplingState& state, const CouplingTargets& now) const {
+    const double factor =
+        bussi_factor(state.motion.trace(), now.kt, rules.load.degrees, rules.retained, rules.stream.seed,
+                     control->first_step + step_offset + rules.stream.steps_ahead);
     state.given_away += state.motion.trace() * (1 - square(factor)) / 2;
     state.motion = state.motion * square(factor);
     return factor;
@@ -150,6 +151,18 @@ struct Couple {
     const double mean_volume = volume * (1 + growth / 2 * (1 + growth / 3 * (1 + growth / 4)));
     state.given_away += dot(now.pressure, state.rate.diagonal) * rules.dt * mean_volume;
     boxes.strain(replica, strain);
+  }
+};
+
+struct CoupleReplicas {
+  Couple shared;  ///< Its targets are the first replica's.
+  const CouplingRules* rules;
+
+  MOTE_HOST_DEVICE void operator()(int32_t replica) const {
+    Couple own = shared;
+    own.rules = rules[replica];
+    own.targets += replica;
+    own(replica);
   }
 };
 

@@ -24,7 +24,7 @@ struct ApplyDpdFriction {
   const DpdPair<Real>* pairs;
   int32_t types;
   Real per_root_dt;  ///< Zero between steps.
-  uint64_t seed;
+  const RandomStream* streams;
   const Control* control;
   int32_t step_offset;
   KeptForce<Real>* kept;
@@ -32,7 +32,8 @@ struct ApplyDpdFriction {
 
   MOTE_HOST_DEVICE KeptForce<Real> draw(int32_t i, int32_t replica) const {
     const ParticleView& particles = output.particles;
-    const auto step = static_cast<uint64_t>(control->first_step + step_offset);
+    const RandomStream stream = streams[replica];
+    const auto step = static_cast<uint64_t>(control->first_step + step_offset + stream.steps_ahead);
     const auto tag = static_cast<uint32_t>(particles.tag[i]);
     const Vec3d velocity = particles.velocity.load(i);
     KeptForce<Real> sum;
@@ -43,7 +44,7 @@ struct ApplyDpdFriction {
       if (!(r > 0 && r < pair.range) || other.index == i) continue;
       const auto other_tag = static_cast<uint32_t>(particles.tag[other.index]);
       const RandomWords words =
-          random_pair_words(seed + replica, step, std::min(tag, other_tag), std::max(tag, other_tag));
+          random_pair_words(stream.seed, step, std::min(tag, other_tag), std::max(tag, other_tag));
       // Only the mean and the variance of the noise matter, so a uniform deviate serves.
       const Real deviate = (uniform<Real>(words[0]) - Real(0.5)) * Real(3.4641016151377544);
       const Vec3<Real> relative = (velocity - particles.velocity.load(other.index)).template as<Real>();

@@ -24,55 +24,78 @@ struct FireRules {
   double box_lever = 1;  ///< N times the spacing, which turns a push on the box into a force.
 };
 
-/// Once. Halts at the minimum, or else plans the move.
-struct SteerFire {
-  Gate gate;
-  FireRules rules;
+/// What the sums say of each replica's descent.
+struct FireSums {
+  const FireRules* rules;
   double tail_virial;
-  const Totals* sums;  ///< Of SumDescent, then of FindLargestForce.
+  const Totals* descent;
+  const Totals* largest_force;
   StressSums stress;
-  bool moves;
-  FireState* state;
   ChangingBoxes boxes;
 
-  MOTE_HOST_DEVICE void operator()(int32_t /*index*/) const {
-    Triangle push;
-    if (rules.box_mass > 0) {
-      const double volume = boxes.boxes[0].volume();
-      push = rules.free.excess(stress.virial(0) + Triangle::identity() * (tail_virial / volume),
-                               rules.pressure, volume);
-    }
-    const double largest2 =
-        std::fmax(sums[1][0] * square(rules.mv2_to_energy), push.dot_with(push) / square(rules.box_lever));
-    if (largest2 <= square(rules.tolerance)) return gate.halt(Halt::goal);
-    if (!moves) return;
+  MOTE_HOST_DEVICE Triangle push_on_box(int32_t replica) const {
+    const FireRules& own = rules[replica];
+    if (own.box_mass == 0) return {};
+    const double volume = boxes.boxes[replica].volume();
+    return own.free.excess(stress.virial(replica) + Triangle::identity() * (tail_virial / volume),
+                           own.pressure, volume);
+  }
+};
+
+/// Over the replicas. Halts when one first reaches its minimum.
+struct JudgeFire {
+  Gate gate;
+  FireSums sums;
+  int32_t* has_converged;
+
+  MOTE_HOST_DEVICE void operator()(int32_t replica) const {
+    const FireRules& rules = sums.rules[replica];
+    const Triangle push = sums.push_on_box(replica);
+    const double largest2 = std::fmax(sums.largest_force[replica][0] * square(rules.mv2_to_energy),
+                                      push.dot_with(push) / square(rules.box_lever));
+    if (has_converged[replica] != 0 || !(largest2 <= square(rules.tolerance))) return;
+    has_converged[replica] = 1;
+    gate.halt(Halt::goal);
+  }
+};
+
+/// Over the replicas. Plans the move.
+struct SteerFire {
+  FireSums sums;
+  FireState* states;
+
+  MOTE_HOST_DEVICE void operator()(int32_t replica) const {
+    const FireRules& rules = sums.rules[replica];
+    const Totals& descent = sums.descent[replica];
+    const Triangle push = sums.push_on_box(replica);
     const Triangle box_acceleration =
         push * (rules.box_mass > 0 ? 1 / (rules.box_mass * rules.mv2_to_energy) : 0);
-    FireState next = *state;
-    plan(next, sums[0][0] + rules.box_mass * box_acceleration.dot_with(next.rate),
-         sums[0][1] + rules.box_mass * next.rate.dot_with(next.rate),
-         sums[0][2] + rules.box_mass * box_acceleration.dot_with(box_acceleration));
+    FireState next = states[replica];
+    plan(next, rules.max_dt, descent[0] + rules.box_mass * box_acceleration.dot_with(next.rate),
+         descent[1] + rules.box_mass * next.rate.dot_with(next.rate),
+         descent[2] + rules.box_mass * box_acceleration.dot_with(box_acceleration));
     if (rules.box_mass > 0) {
       constexpr double max_strain = 0.002;
       const Triangle back = next.rate * next.retreat;
       next.rate = next.rate * next.keep + box_acceleration * next.pull;
       next.rate =
           next.rate * std::fmin(1.0, max_strain / (next.dt * std::sqrt(next.rate.dot_with(next.rate))));
-      boxes.strain(0, back + next.rate * next.dt);
+      sums.boxes.strain(replica, back + next.rate * next.dt);
     }
-    *state = next;
+    states[replica] = next;
   }
 
-  MOTE_HOST_DEVICE void plan(FireState& next, double power, double speed2, double acceleration2) const {
+  MOTE_HOST_DEVICE static void plan(FireState& next, double max_dt, double power, double speed2,
+                                    double acceleration2) {
     constexpr double patience = 5;
     const bool is_uphill = power < 0;
     next.retreat = is_uphill ? -next.dt / 2 : 0;
     if (is_uphill) {
-      next.dt = std::fmax(next.dt / 2, 1e-4 * rules.max_dt);
+      next.dt = std::fmax(next.dt / 2, 1e-4 * max_dt);
       next.steering = FireState::first_steering;
       next.steps_downhill = power = speed2 = 0;
     } else if (++next.steps_downhill > patience) {
-      next.dt = std::fmin(1.1 * next.dt, rules.max_dt);
+      next.dt = std::fmin(1.1 * next.dt, max_dt);
       next.steering *= 0.99;
     }
     const double kicked2 = speed2 + next.dt * (2 * power + next.dt * acceleration2);
@@ -87,25 +110,27 @@ template <class Real>
 struct MoveFire {
   Gate gate;
   Descent descent;
-  const FireState* state;
-  const BoxStep* box;
+  const FireState* states;
+  const BoxStep* boxes;
   double max_move;
   ListWatch<Real> lists;
 
   /// Also gives the particle's next velocity.
   MOTE_HOST_DEVICE Vec3d moved(int32_t i, Vec3d position, Vec3d& velocity) const {
-    const FireState& plan = *state;
+    const int32_t replica = descent.particles.replica_of(i);
+    const FireState& plan = states[replica];
     const Vec3d before = descent.velocity(i);
     velocity = limited(before * plan.keep + descent.acceleration(i) * plan.pull, max_move / plan.dt);
-    return box->leave(box->enter(position) + before * plan.retreat + velocity * plan.dt);
+    return boxes[replica].leave(boxes[replica].enter(position) + before * plan.retreat + velocity * plan.dt);
   }
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const int32_t replica = descent.particles.replica_of(i);
     Vec3d velocity;
     const Vec3d position = moved(i, descent.particles.position.load(i), velocity);
-    if (!std::isfinite(norm2(velocity))) return report_blow_up(gate, descent.particles, i, 0);
+    if (!std::isfinite(norm2(velocity))) return report_blow_up(gate, descent.particles, i, replica);
     descent.velocity(i) = velocity;
-    place(gate, descent.particles, lists, *box, i, position);
+    place(gate, descent.particles, lists, boxes[replica], i, position);
   }
 };
 

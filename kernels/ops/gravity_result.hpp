@@ -34,6 +34,35 @@ struct GravityResult {
   }
 };
 
+/// The most bodies of a system that one warp can hold.
+constexpr int32_t max_few_bodies = 32;
+
+/// Unsoftened gravity within each of many small replicas.
+struct SumFewBodies {
+  double constant;
+  ActiveSet active;
+  GravityResult result;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    if (!active.has(i)) return;
+    const ParticleView& particles = result.particles;
+    const int32_t first = particles.replica_of(i) * particles.per_replica;
+    const Vec3d at = particles.position.load(i);
+    Vec3d pull;
+    double depth = 0;
+    for (int32_t j = first; j < first + particles.per_replica; ++j) {
+      if (j == i || particles.mass[j] == 0) continue;
+      const Vec3d apart = particles.position.load(j) - at;
+      const double well = constant * particles.mass[j] / norm(apart);
+      depth += well;
+      pull = scale_add(well / norm2(apart), apart, pull);
+    }
+    GravityResult own = result;
+    own.origin = particles.position.load(first);
+    own.store(i, pull, depth);
+  }
+};
+
 struct ApplyExternal {
   std::span<const ExternalPotential> potentials;
   ActiveSet active;

@@ -18,13 +18,14 @@ MOTE_HOST_DEVICE Vec3d drift(Vec3d position, Vec3d velocity, double duration) {
 
 /// One replica's Langevin thermostat over one step.
 struct Bath {
-  uint64_t seed = 0;
+  RandomStream stream;
   double retained = 1;          ///< exp(-dt / damping)
   double variance_by_mass = 0;  ///< (1 - retained^2) kT, in mass times velocity squared
 
   template <class Real>
   MOTE_HOST_DEVICE Vec3d thermalize(Vec3d velocity, double mass, int64_t step, int32_t tag) const {
-    const Vec3d noise = normal_vector<Real>(random_words(seed, RandomPurpose::langevin, step, tag));
+    const Vec3d noise = normal_vector<Real>(
+        random_words(stream.seed, RandomPurpose::langevin, step + stream.steps_ahead, tag));
     return scale_add(std::sqrt(variance_by_mass / mass), noise, velocity * retained);
   }
 };

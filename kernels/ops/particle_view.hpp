@@ -21,6 +21,20 @@ struct ParticleView {
 
   MOTE_HOST_DEVICE int32_t count() const { return static_cast<int32_t>(tag.size()); }
   MOTE_HOST_DEVICE int32_t replica_of(int32_t i) const { return boxes.size() == 1 ? 0 : i / per_replica; }
+
+  /// One replica, as if it were the only one.
+  MOTE_HOST_DEVICE ParticleView only(int32_t replica) const {
+    const int32_t first = replica * per_replica;
+    return {position.from(first),
+            velocity.from(first),
+            acceleration.from(first),
+            image.from(first),
+            mass.subspan(first, per_replica),
+            type.subspan(first, per_replica),
+            tag.subspan(first, per_replica),
+            boxes.subspan(replica, 1),
+            per_replica};
+  }
 };
 
 /// One particle's share of a term's energy and virial (xx, yy, zz, xy, xz, yz).

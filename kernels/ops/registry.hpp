@@ -7,6 +7,7 @@
 #include "kernels/ops/block_steps.hpp"
 #include "kernels/ops/columns.hpp"
 #include "kernels/ops/contacts.hpp"
+#include "kernels/ops/exchange.hpp"
 #include "kernels/ops/gravity_ops.hpp"
 #include "kernels/ops/hermite.hpp"
 #include "kernels/ops/integrate.hpp"
@@ -24,7 +25,7 @@ struct ElementOp
                    ScatterGravity, PoseGravityQuery, StoreGravityQuery, ApplyExternal, DriftAll, BlockKick,
                    StartHermite, PlanHermiteStep, PredictHermite, CorrectHermite, PresentHermite,
                    RememberTrail, FindContacts, ReadColumn, AddShares<float>, AddShares<double>,
-                   RecountImages, FindTags, SeparateSpecialPairs> {
+                   RecountImages, FindTags, SeparateSpecialPairs, SwapReplicas, SumFewBodies> {
   using variant::variant;
 };
 

@@ -21,6 +21,7 @@ struct SeparateSpecialPairs {
   const int32_t* index_of_tag;
   int32_t scaled_lists, chunks_per_scaled_list;
   int32_t* scaled_counts;
+  StaleReplicas stale;
 
   /// Where the nearest image of j is staged, or -1 if it is too far away.
   MOTE_HOST_DEVICE int32_t slot_of(const Tile& tile, int32_t i, int32_t j) const {
@@ -85,6 +86,7 @@ struct SeparateSpecialPairs {
   }
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    if (!stale.has(particles.replica_of(i))) return;
     if (tables.wide) {
       separate<uint32_t>(i);
     } else {

@@ -19,9 +19,9 @@ struct SetDrivenVelocities {
   }
 };
 
-struct StepOp
-    : std::variant<Couple, CoupledStep<float>, CoupledStep<double>, ShareMotion<float>, ShareMotion<double>,
-                   SetDrivenVelocities, SteerFire, MoveFire<float>, MoveFire<double>> {
+struct StepOp : std::variant<CoupleReplicas, CoupledStep<float>, CoupledStep<double>, ShareMotion<float>,
+                             ShareMotion<double>, SetDrivenVelocities, JudgeFire, SteerFire, MoveFire<float>,
+                             MoveFire<double>> {
   using variant::variant;
 };
 

@@ -116,8 +116,10 @@ struct TileTables {
             .list_offset = list_offsets[index] + first_chunk * (tile_first[index + 1] - first)};
   }
 
-  /// No list is longer than its halo, so a lone particle takes little room beside a dense droplet.
+  /// No list is longer than its halo, so a lone particle takes little room beside a dense droplet. But where
+  /// a replica's lists begin must not depend on the other replicas.
   MOTE_HOST_DEVICE int32_t chunks_per_particle(const Tile& tile) const {
+    if (boxes.size() > 1) return capacity.chunks_per_particle;
     return std::min(capacity.chunks_per_particle,
                     divide_up(tile.staged_at(shape.halo_cells()), int{chunk_entries}));
   }
@@ -128,10 +130,18 @@ struct TileTables {
   }
 };
 
+/// Those whose lists are to be built. The others' stay where they are.
+struct StaleReplicas {
+  const uint32_t* flags = nullptr;  ///< Null for all.
+
+  MOTE_HOST_DEVICE bool has(int32_t replica) const { return flags == nullptr || flags[replica] != 0; }
+};
+
 struct ListBuild {
   TileTables tables;
   std::span<const QuantizedSite> reference;
   double radius = 0;  ///< The cutoff plus the skin.
+  StaleReplicas stale;
 
   /// Calls visit(begin, end) for each row of staged sites that can hold neighbours of a particle in `home`.
   template <class Visit>

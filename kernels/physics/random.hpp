@@ -20,8 +20,16 @@ enum class RandomPurpose : uint32_t {
   directions,
   speeds,
   molecules,
+  elements,
   bussi = 64,
-  dpd
+  dpd,
+  exchange
+};
+
+/// What keys one replica's noise. Replicas that share launches may have reached different step numbers.
+struct RandomStream {
+  uint64_t seed = 0;
+  int64_t steps_ahead = 0;  ///< Of the step that a launch names.
 };
 
 using RandomWords = std::array<uint32_t, 4>;

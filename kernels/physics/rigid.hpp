@@ -13,6 +13,7 @@ struct Water {
   std::array<int32_t, most_atoms> tags;
   double oh, hh;
 
+  bool operator==(const Water&) const = default;
   MOTE_HOST_DEVICE static constexpr int atoms() { return most_atoms; }
   MOTE_HOST_DEVICE static constexpr int links() { return most_links; }
   MOTE_HOST_DEVICE static constexpr int from(int link) { return link / 2; }
@@ -26,6 +27,7 @@ struct Star {
   int32_t arms;
   std::array<double, most_links> lengths;
 
+  bool operator==(const Star&) const = default;
   MOTE_HOST_DEVICE int atoms() const { return arms + 1; }
   MOTE_HOST_DEVICE int links() const { return arms; }
   MOTE_HOST_DEVICE static constexpr int from(int /*link*/) { return 0; }

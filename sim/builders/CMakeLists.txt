@@ -17,6 +17,7 @@ target_sources(mote_sim PRIVATE
   molecules.cpp
   packing.cpp
   periodic_links.cpp
+  perturbation.cpp
   placement.cpp
   plummer.cpp
   polymers.cpp

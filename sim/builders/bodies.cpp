@@ -4,6 +4,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
+#include "sim/builders/perturbation.hpp"
 #include "sim/builders/placement.hpp"
 #include "sim/builders/rotation.hpp"
 #include "sim/builders/type_table.hpp"
@@ -28,13 +29,14 @@ RelativeState state_around(const BodyConfig& body, const Barycentre& primary,
 }  // namespace
 
 Structure build_bodies(std::span<const BodyConfig> bodies, std::optional<double> gravitational_constant,
-                       const std::string& key) {
+                       PartRandom random, const std::string& key) {
   Structure part;
   std::map<std::string, Barycentre> named;
   std::map<std::string, int32_t> label_of_type;
   Barycentre earlier;
-  for (const BodyConfig& body : bodies) {
+  for (const BodyConfig& given : bodies) {
     blaming(fmt::format("{}.{}", key, part.size()), [&] {
+      const BodyConfig body = perturbed(given, part.size(), random);
       RelativeState state{body.position.value_or(Vec3d{}), body.velocity.value_or(Vec3d{})};
       if (body.has_elements()) {
         state = state_around(body, body.around ? named.at(*body.around) : earlier, gravitational_constant);

@@ -42,7 +42,7 @@ Structure build_galaxy(const GalaxyConfig& galaxy, const GravitySetting& setting
 
 /// The list must have passed the deck's checks. Errors name their body below `key`.
 Structure build_bodies(std::span<const BodyConfig> bodies, std::optional<double> gravitational_constant,
-                       const std::string& key);
+                       PartRandom random, const std::string& key);
 
 /// Throws unless a system of this many particles is allowed, and could fit in this machine's memory.
 void check_particle_count(double count);

@@ -61,7 +61,8 @@ Structure build_gravitating(const Config& config, size_t index, const TypeTable&
   if (recipe.hernquist) return build("hernquist", build_cusp, *recipe.hernquist);
   if (recipe.nfw) return build("nfw", build_cusp, *recipe.nfw);
   if (recipe.galaxy) return build("galaxy", build_galaxy, *recipe.galaxy);
-  return build_bodies(recipe.bodies.value(), config.gravitational_constant(), part_key(index, "bodies"));
+  return build_bodies(recipe.bodies.value(), config.gravitational_constant(), random,
+                      part_key(index, "bodies"));
 }
 
 /// A type's mass would override those for which the velocities were made.

@@ -152,6 +152,11 @@ struct OrbitAngles {
   std::optional<double> inclination, node, argument;
 };
 
+/// How far each may be drawn from its value, either way.
+struct PerturbConfig {
+  std::optional<double> mass, a, e, inclination, node, argument, anomaly;
+};
+
 struct BodyConfig {
   std::optional<std::string> name;
   std::optional<std::string> type;
@@ -162,6 +167,7 @@ struct BodyConfig {
   std::optional<double> a, pericentre, e;
   OrbitAngles angles;
   std::optional<double> mean_anomaly, true_anomaly;
+  std::optional<PerturbConfig> perturb;
 
   bool has_state() const { return position || velocity; }
   bool has_elements() const {

@@ -114,7 +114,8 @@ class EwaldTerm final : public CoulombTerm<Real> {
 
   std::optional<ForceAudit> last_audit() const override { return audit_; }
 
-  void persist(Archive& archive) override {
+  void persist(const ReplicaArchives& archives) override {
+    Archive& archive = archives.only();
     EwaldPlan plan = plan_;
     std::vector<int64_t> shape = {plan.shape.size.x, plan.shape.size.y, plan.shape.size.z, plan.shape.order};
     archive.keep("pme/alpha", plan.alpha);

@@ -15,6 +15,18 @@ Trail trail_in(const Buffer<double>& values) {
 
 }  // namespace
 
+std::string describe_encounter(int64_t id, int64_t other_id, double distance) {
+  return fmt::format("encounter: bodies {} and {} came within {:g}", id, other_id, distance);
+}
+
+std::string describe_escape(int64_t id, double distance) {
+  return fmt::format("escape: body {} is {:.6g} from the centre of mass", id, distance);
+}
+
+std::string describe_energy_error(double error) {
+  return fmt::format("energy_error: it has reached {:.3g}", error);
+}
+
 Watch::Watch(Engine& engine, const StageConfig& stage)
     : engine_(engine),
       until_(stage.until.value_or(UntilConfig{})),
@@ -73,8 +85,7 @@ std::vector<std::pair<int32_t, int32_t>> Watch::contacts(double time) {
   std::vector<std::pair<int32_t, int32_t>> pairs;
   if (encounters_ && !(pairs = find_pairs(*encounters_, time - trail_time_)).empty()) {
     const std::vector<int64_t>& ids = engine_.system().id;
-    encounter_ = fmt::format("encounter: bodies {} and {} came within {:g}", ids[pairs.front().first],
-                             ids[pairs.front().second], *until_.encounter);
+    encounter_ = describe_encounter(ids[pairs.front().first], ids[pairs.front().second], *until_.encounter);
   }
   pairs = bodies_ ? find_pairs(*bodies_, time - trail_time_) : decltype(pairs){};
   start_trail(time);
@@ -90,8 +101,7 @@ std::string Watch::find_escape(double distance) {
   const std::vector<Vec3d> at = engine_.state().position;
   const auto farthest = std::max_element(
       at.begin(), at.end(), [&](Vec3d a, Vec3d b) { return norm2(a - center) < norm2(b - center); });
-  return fmt::format("escape: body {} is {:.6g} from the centre of mass",
-                     engine_.system().id[farthest - at.begin()], norm(*farthest - center));
+  return describe_escape(engine_.system().id[farthest - at.begin()], norm(*farthest - center));
 }
 
 std::string Watch::reason_to_end(Moment now, const std::function<double()>& energy_error) {
@@ -101,14 +111,26 @@ std::string Watch::reason_to_end(Moment now, const std::function<double()>& ener
   if (now.step % until_.every != 0) return "";
   if (std::string escape = until_.escape ? find_escape(*until_.escape) : ""; !escape.empty()) return escape;
   const double error = until_.energy_error ? std::abs(energy_error()) : 0;
-  return error > until_.energy_error.value_or(0) ? fmt::format("energy_error: it has reached {:.3g}", error)
-                                                 : "";
+  return error > until_.energy_error.value_or(0) ? describe_energy_error(error) : "";
 }
 
 void Watch::persist(Archive& archive) {
-  if (trail_.size() == 0) return;
-  archive.keep_on<double>(engine_.device(), "watch/trail", trail_.span());
+  // Without one, the trail begins at the checkpoint's own positions.
+  if (trail_.size() == 0 || (archive.restoring() && !archive.has("watch/trail"))) return;
+  ReplicaArchives(archive).keep_on<double>(engine_.device(), "watch/trail", trail_.span());
   archive.keep("watch/trail_time", trail_time_);
+}
+
+void Watch::save_trail(Archive& archive, double time, std::span<const double> position,
+                       std::span<const double> velocity) {
+  std::vector<double> planes;
+  for (const std::span<const double> values : {position, velocity}) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      for (size_t i = axis; i < values.size(); i += 3) planes.push_back(values[i]);
+    }
+  }
+  archive.put("watch/trail", std::move(planes));
+  archive.put("watch/trail_time", time);
 }
 
 }  // namespace mote

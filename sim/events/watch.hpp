@@ -6,6 +6,11 @@
 
 namespace mote {
 
+/// The reasons that a stage gives for ending.
+std::string describe_encounter(int64_t id, int64_t other_id, double distance);
+std::string describe_escape(int64_t id, double distance);
+std::string describe_energy_error(double error);
+
 /// Looks out for contacts, and for a stage's `until` conditions. It belongs to one system of the engine.
 class Watch {
  public:
@@ -21,6 +26,9 @@ class Watch {
   std::string reason_to_end(Moment now, const std::function<double()>& energy_error);
 
   void persist(Archive& archive);
+  /// For a method that keeps the trail itself, as x, y and z of each body in turn.
+  static void save_trail(Archive& archive, double time, std::span<const double> position,
+                         std::span<const double> velocity);
 
  private:
   struct Spheres {

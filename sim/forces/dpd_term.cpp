@@ -30,8 +30,8 @@ class DpdFriction final : public ShortRangeTerm<Real> {
   }
 
   void plan(int64_t first_step, int32_t phases) override { pairs_.plan(first_step, phases); }
-  void persist(Archive& archive) override {
-    archive.keep_on<int32_t>(this->device(), "dpd/friction", kept_.span());
+  void persist(const ReplicaArchives& archives) override {
+    archives.keep_on<int32_t>(this->device(), "dpd/friction", kept_.span());
   }
 
   void queue_pass(int /*pass*/, const ForceRequest& request) override {
@@ -40,7 +40,7 @@ class DpdFriction final : public ShortRangeTerm<Real> {
         request.gate, this->count(),
         ApplyDpdFriction<Real>{draws ? near_.queue(request, cutoff_) : NearLists<Real>{},
                                pairs_.row(request.phase).data(), types_,
-                               static_cast<Real>(draws ? 1 / std::sqrt(request.dt) : 0), request.seed,
+                               static_cast<Real>(draws ? 1 / std::sqrt(request.dt) : 0), request.streams,
                                request.gate.control, request.phase, kept_.data(), this->output_for(request)});
   }
 

@@ -92,7 +92,8 @@ class FmmTerm final : public ForceTerm {
 
   std::optional<ForceAudit> last_audit() const override { return audit_; }
 
-  void persist(Archive& archive) override {
+  void persist(const ReplicaArchives& archives) override {
+    Archive& archive = archives.only();
     archive.keep("fmm/tolerance", tolerance_);
     archive.keep("fmm/latest_error", audit_.latest);
     archive.keep("fmm/worst_error", audit_.worst);

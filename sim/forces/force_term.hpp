@@ -57,11 +57,11 @@ struct ForceRequest {
       nullptr;  ///< To run with the result, in the last term if it can_open_step().
   const AnyStressShares* stress = nullptr;
   ActiveSet active;  ///< Only gravity heeds it.
-  double dt = 0;     ///< Of the step that led here, or zero between steps. With the seed, it is for noise.
-  uint64_t seed = 0;
+  double dt = 0;     ///< Of the step that led here, or zero between steps. It is for noise.
 
   // The engine sets these.
   const NeighborLists* lists = nullptr;
+  const RandomStream* streams = nullptr;
   bool adds = false;  ///< An earlier term has set the accelerations.
   bool is_last = false;
 };
@@ -113,7 +113,7 @@ class ForceTerm {
   virtual std::string explain_blow_up(const State& /*state*/, int32_t /*tag*/) const { return ""; }
 
   /// For a term that remembers anything from one step to the next.
-  virtual void persist(Archive& /*archive*/) {}
+  virtual void persist(const ReplicaArchives& /*archives*/) {}
 
   /// These two report on the last evaluation that asked for tallies.
   virtual void add_totals(std::span<ForceTotals> replicas) = 0;

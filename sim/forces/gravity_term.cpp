@@ -31,12 +31,17 @@ size_t paired_count(const GravityConfig& config, std::span<const System> replica
 
 }  // namespace
 
+bool is_few_body_gravity(const GravityConfig& config, const System& system) {
+  return system.size() <= max_few_bodies && Softenings(config, system).distinct.back() == 0;
+}
+
 GravityTerm::GravityTerm(const TermContext& context, const GravityConfig& config,
                          std::span<const System> replicas)
     : context_(context),
       config_(config),
       system_(replicas.front()),
-      paired_(paired_count(config, replicas)),
+      is_few_(context.precision == Precision::full && is_few_body_gravity(config, system_)),
+      paired_(is_few_ ? 0 : paired_count(config, replicas)),
       softening_(softening_of(Softenings(config, system_))),
       bounds_(context.device, replicas.size()),
       keys_(context.device, paired_ >= fewest_sorted ? paired_ : 0),
@@ -56,6 +61,13 @@ GravityTerm::GravityTerm(const TermContext& context, const GravityConfig& config
 
 void GravityTerm::queue_pass(int /*pass*/, const ForceRequest& request) {
   const Particles& particles = context_.particles;
+  if (is_few_) {
+    return context_.device.for_each(request.gate, particles.count(),
+                                    SumFewBodies{config_.constant.value(),
+                                                 request.active,
+                                                 {particles.view(), request.adds, tallies_.wanted_by(request),
+                                                  context_.units.mv2_to_energy}});
+  }
   if (paired_ == 0 || !request.active.is_all()) {
     if (!queries_) queries_.emplace(context_.device, QueryBodies(config_, system_));
     queries_->queue_for(request.gate, particles.view(), request.active, false);
@@ -71,10 +83,7 @@ void GravityTerm::queue_replica(int32_t replica, const ForceRequest& request) {
   const Gate gate = request.gate;
   const int32_t count = context_.particles.per_replica();
   const int32_t first = replica * count;
-  ParticleView own = context_.particles.view();
-  own.position = own.position.from(first);
-  own.acceleration = own.acceleration.from(first);
-  own.mass = own.mass.subspan(first, count);
+  const ParticleView own = context_.particles.view().only(replica);
   const std::span<Tally<double>> tallies = tallies_.wanted_by(request).subspan(request.tallies ? first : 0);
   const GravityScene scene{.count = count,
                            .softening = softening_,

@@ -5,6 +5,9 @@
 
 namespace mote {
 
+/// Whether so few bodies, with no softening, suit the kernels that take many such systems at once.
+bool is_few_body_gravity(const GravityConfig& config, const System& system);
+
 /// Newtonian gravity by direct summation: each pair once where that is quicker, which needs one softening,
 /// and otherwise one-sided from the bodies that have mass.
 class GravityTerm final : public ForceTerm {
@@ -21,6 +24,7 @@ class GravityTerm final : public ForceTerm {
   TermContext context_;
   GravityConfig config_;
   const System& system_;
+  bool is_few_;
   size_t paired_;  ///< How many bodies are summed pair by pair: all of a replica, or none.
   Softening<double> softening_;
   std::vector<double> per_mass_;

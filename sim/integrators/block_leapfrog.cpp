@@ -32,7 +32,8 @@ class BlockLeapfrog final : public Integrator {
     return from;
   }
 
-  void persist(Archive& archive) override {
+  void persist(const ReplicaArchives& archives) override {
+    Archive& archive = archives.only();
     std::vector<float> rates = rates_.download();
     std::vector<double> stored(rates.begin(), rates.end());
     archive.keep("blocks/rates", stored);
@@ -73,7 +74,7 @@ class BlockLeapfrog final : public Integrator {
                                 tick < ticks,
                                 deepest_.data()});
       if (const Control control = engine_.end_batch(); control.halted_for(Halt::blow_up))
-        engine_.fail(control, step, 0);
+        engine_.fail(control.culprit, step);
       length = ticks >> deepest_.download(0);
     }
   }

@@ -35,16 +35,17 @@ class Hermite final : public Integrator {
     return now;
   }
 
-  void persist(Archive& archive) override {
+  void persist(const ReplicaArchives& archives) override {
+    Archive& archive = archives.only();
     archive.keep("hermite/cycle_time", clock_.cycle_time);
     if (clock_.cycle_time == 0) return;
     archive.keep("hermite/first_time", clock_.first_time);
     archive.keep("hermite/cycles", clock_.cycles);
     archive.keep("hermite/tick", clock_.tick);
     archive.keep("hermite/step", clock_.step);
-    archive.keep_on<double>(device_, "hermite/derivatives", derivatives_.span());
-    archive.keep_on<int64_t>(device_, "hermite/ticks", ticks_.span());
-    archive.keep_on<int32_t>(device_, "hermite/levels", levels_.span());
+    archives.keep_on<double>(device_, "hermite/derivatives", derivatives_.span());
+    archives.keep_on<int64_t>(device_, "hermite/ticks", ticks_.span());
+    archives.keep_on<int32_t>(device_, "hermite/levels", levels_.span());
     if (archive.restoring()) count_levels();
   }
 
@@ -123,7 +124,7 @@ class Hermite final : public Integrator {
     device_.download(body_of_tag.data(), queries_.body_of_tag().data(), queries_.body_of_tag().size_bytes());
     control.culprit =
         std::find(body_of_tag.begin(), body_of_tag.end(), control.culprit) - body_of_tag.begin();
-    engine_.fail(control, clock_.step, 0);
+    engine_.fail(control.culprit, clock_.step);
   }
 
   void present(double beyond) {

@@ -7,8 +7,18 @@
 
 namespace mote {
 
+int32_t hardest_pulled(std::span<const Vec3d> accelerations) {
+  int32_t hardest = 0;
+  for (int32_t tag = 0; tag < std::ssize(accelerations) && std::isfinite(norm2(accelerations[hardest]));
+       ++tag) {
+    if (!(norm2(accelerations[tag]) <= norm2(accelerations[hardest]))) hardest = tag;
+  }
+  return hardest;
+}
+
 HostForces::HostForces(const StageContext& context)
-    : engine_(context.engine),
+    : LoneTeam(context.engine.system().size()),
+      engine_(context.engine),
       bodies_(context.config.forces.gravity, engine_.system()),
       is_softened_(std::any_of(bodies_.bodies.begin(), bodies_.bodies.end(),
                                [](const auto& body) { return body.softening > 0; })),
@@ -16,7 +26,8 @@ HostForces::HostForces(const StageContext& context)
       sums_(size()),
       planes_(3 * size()) {
   constexpr size_t fewest_pairs_for_threads = 1 << 14;
-  if (!engine_.device().info().is_gpu && size() * bodies_.sources < fewest_pairs_for_threads) return;
+  const bool may_stay = !engine_.device().info().is_gpu || size() <= max_few_bodies;
+  if (may_stay && size() * bodies_.sources < fewest_pairs_for_threads) return;
   const GravityQuery query = queries_.emplace(engine_.device(), bodies_).query(false);
   std::vector<int32_t> all(size());
   std::iota(all.begin(), all.end(), 0);
@@ -102,13 +113,9 @@ void HostForces::fail(int64_t step, const Coordinates& position, const Coordinat
   write_engine(position, velocity);
   Coordinates acceleration(position.size());
   evaluate(position, acceleration);
-  Control control{.culprit = 0};
-  for (size_t tag = 0; tag < size() && std::isfinite(norm2(vector_in(acceleration, control.culprit)));
-       ++tag) {
-    if (!(norm2(vector_in(acceleration, tag)) <= norm2(vector_in(acceleration, control.culprit))))
-      control.culprit = static_cast<int32_t>(tag);
-  }
-  engine_.fail(control, step, 0);
+  std::vector<Vec3d> by_tag(size());
+  for (size_t tag = 0; tag < size(); ++tag) by_tag[tag] = vector_in(acceleration, tag);
+  engine_.fail(hardest_pulled(by_tag), step);
 }
 
 }  // namespace mote

@@ -1,29 +1,23 @@
 #pragma once
 
+#include "kernels/orbits/lone_team.hpp"
 #include "sim/forces/gravity_queries.hpp"
 #include "sim/integrators/methods.hpp"
 
 namespace mote {
 
 /// Vectors by tag, as x, y and z of each in turn, so that a method can treat them as one long array.
-using Coordinates = std::vector<double>;
+using Coordinates = LoneTeam::Coordinates;
 
-inline Vec3d vector_in(const Coordinates& values, size_t body) {
-  return {values[3 * body], values[3 * body + 1], values[3 * body + 2]};
-}
-inline void set_vector(Coordinates& values, size_t body, Vec3d value) {
-  for (int axis = 0; axis < 3; ++axis) values[3 * body + axis] = value[axis];
-}
+/// The first body whose acceleration is not finite, or else the one with the largest.
+int32_t hardest_pulled(std::span<const Vec3d> accelerations);
 
-/// Accelerations for the methods whose steps are taken on the host. A few bodies on the CPU are summed in
-/// place, each pair once. More, or any on a GPU, are sent to the device.
-class HostForces {
+/// The team of the methods whose steps are taken on the host. A few bodies are summed in place, each pair
+/// once. More are sent to the device.
+class HostForces : public LoneTeam {
  public:
   explicit HostForces(const StageContext& context);
 
-  size_t size() const { return bodies_.bodies.size(); }
-  /// Times G.
-  double mass(size_t tag) const { return bodies_.bodies[bodies_.body_of_tag[tag]].mass; }
   /// How many steps of this many evaluations take about a millisecond, and at least one.
   int64_t steps_between_reports(int evaluations) const;
 

@@ -30,9 +30,9 @@ void check_stage(const StageConfig& stage, const System& system) {
 
 }  // namespace
 
-std::unique_ptr<Integrator> make_integrator(Engine& engine, const Config& config, const StageConfig& stage,
-                                            const StageClock& clock) {
-  const StageContext context{engine, config, stage, clock};
+std::unique_ptr<Integrator> make_integrator(const StageContext& context) {
+  const StageConfig& stage = context.stage;
+  if (goes_apart(stage, context.replicas.size())) return make_orbit_ensemble(context);
   if (stage.integrator == IntegratorKind::hermite) return make_hermite(context);
   if (stage.integrator == IntegratorKind::ias15) return make_ias15(context);
   if (stage.integrator == IntegratorKind::whfast) return make_whfast(context);

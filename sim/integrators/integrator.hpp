@@ -11,6 +11,28 @@ namespace mote {
 /// Told of a moment now and then. If it returns false, the integrator stops at the next chance.
 using Reached = std::function<bool(Moment)>;
 
+/// A stage as one replica has it. io/deck/sharing.hpp says in what these may differ.
+struct ReplicaStage {
+  const StageConfig* stage;
+  StageClock clock;
+};
+
+struct StageContext {
+  Engine& engine;
+  /// These three are the first replica's, whose steps a method with one step for all counts in.
+  const Config& config;
+  const StageConfig& stage;
+  StageClock clock;
+  std::vector<ReplicaStage> replicas;
+};
+
+/// One replica's part in an advance in which each goes its own way.
+struct Leg {
+  int32_t replica;
+  Moment now, goal;
+  double first_energy;  ///< Of the stage, for until.energy_error.
+};
+
 /// One stage's method. How a stage is cut into calls changes no bit of it.
 class Integrator {
  public:
@@ -24,23 +46,31 @@ class Integrator {
 
   /// At the stage's start, but not on resuming.
   virtual void begin() {}
-  virtual Extras extras(int64_t /*step*/) const { return {}; }
-  /// Why the last advance ended the stage, if it did.
-  virtual std::string reason_to_end() const { return ""; }
+  /// One for each replica, or none.
+  virtual std::vector<Extras> extras(int64_t /*step*/) const { return {}; }
+  /// Why an advance has ended the stage, if one has.
+  virtual std::string reason_to_end(int32_t /*replica*/) const { return ""; }
+  /// After replicas have traded their particles.
+  virtual void note_swaps() {}
 
   /// Goes on to the goal's step or its time, whichever is first, and leaves that moment's particles in the
   /// engine, with velocities level with positions. A time between two steps is reached on a copy.
   /// `tallies` says that the energy will be wanted there.
   virtual Moment advance(Moment from, Moment goal, bool tallies, const Reached& reached) = 0;
+  /// The same for a method whose replicas each take steps of their own, and test their own `until`.
+  virtual void advance_apart(std::span<Leg> /*legs*/, const Reached& /*reached*/) {}
   /// Whether the engine then has that moment's forces, with any tallies that were asked for.
   virtual bool leaves_forces() const { return false; }
   /// For a method whose state is more than the engine's. A new one starts from the engine's.
-  virtual void persist(Archive& /*archive*/) {}
+  virtual void persist(const ReplicaArchives& /*archives*/) {}
 };
 
 /// The engine's accelerations must be current before the first advance.
-std::unique_ptr<Integrator> make_integrator(Engine& engine, const Config& config, const StageConfig& stage,
-                                            const StageClock& clock);
+std::unique_ptr<Integrator> make_integrator(const StageContext& context);
+/// Whether that one is to be driven by advance_apart().
+inline bool goes_apart(const StageConfig& stage, size_t replicas) {
+  return replicas > 1 && stage.is_high_accuracy();
+}
 
 /// Needs no device. Throws KeyError if a stage's method does not suit the system.
 void check_integrators(const Config& config, const System& system);

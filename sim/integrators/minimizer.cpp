@@ -27,37 +27,47 @@ FireRules fire_rules(const StageConfig& stage, const System& system, const Units
   return rules;
 }
 
+std::vector<FireRules> fire_rules(const StageContext& context) {
+  std::vector<FireRules> all;
+  for (const ReplicaStage& own : context.replicas)
+    all.push_back(fire_rules(*own.stage, context.engine.system(static_cast<int32_t>(all.size())),
+                             context.engine.units()));
+  return all;
+}
+
 class Minimizer final : public Integrator, PhaseLoop {
  public:
   explicit Minimizer(const StageContext& context)
       : PhaseLoop(context.engine, 0),
         clock_(context.clock),
-        rules_(fire_rules(context.stage, engine().system(), engine().units())),
+        host_rules_(fire_rules(context)),
         held_(device_, Drivers(context.stage, engine().system()).by_tag),
         velocities_(device_, engine().particles().count()),
-        state_(device_, std::vector{FireState{context.stage.dt.value()}}) {
+        states_(device_, std::vector(replicas_, FireState{context.stage.dt.value()})) {
     velocities_.zero();
-    if (rules_.box_mass > 0)
-      stress_.emplace(engine(), rules_.free.mask, rules_.free.together && rules_.free.mask.trace() == 3, true,
+    if (const FireRules& rules = host_rules_.front(); rules.box_mass > 0)
+      stress_.emplace(engine(), rules.free.mask, rules.free.together && rules.free.mask.trace() == 3, true,
                       held_.span());
   }
 
   Moment advance(Moment from, Moment goal, bool /*tallies*/, const Reached& reached) override {
-    has_converged_ = PhaseLoop::advance(from.step, goal.step - from.step, false, [&](int64_t step) {
+    const bool at_goal = PhaseLoop::advance(from.step, goal.step - from.step, false, [&](int64_t step) {
       from = clock_.moment_at(step);
       return reached(from);
     });
+    if (at_goal) host_converged_ = converged_.download();
     if (stress_) engine().read_boxes();
     return from;
   }
 
-  std::string reason_to_end() const override {
-    return has_converged_ ? fmt::format("convergence: no force is above {:g}", rules_.tolerance) : "";
+  std::string reason_to_end(int32_t replica) const override {
+    if (host_converged_[replica] == 0) return "";
+    return fmt::format("convergence: no force is above {:g}", host_rules_[replica].tolerance);
   }
 
-  void persist(Archive& archive) override {
-    keep_doubles(archive, device_, "fire/velocities", velocities_);
-    keep_doubles(archive, device_, "fire/state", state_);
+  void persist(const ReplicaArchives& archives) override {
+    keep_doubles(archives, device_, "fire/velocities", velocities_);
+    keep_doubles(archives, device_, "fire/state", states_);
   }
 
  private:
@@ -69,15 +79,24 @@ class Minimizer final : public Integrator, PhaseLoop {
     const StressSums stress = stress_ ? stress_->queue(phase.forces, 0, true) : StressSums{};
     const ClusterTables* tables = engine().clusters();
     if (tables != nullptr) tables->project(gate, descent.particles.acceleration);
-    device_.reduce(gate, count, SumDescent{descent}, sums_.first(1));
-    device_.reduce(gate, count, FindLargestForce{descent}, sums_.span().last(1));
-    device_.apply_step(gate, 1,
-                       SteerFire{gate, rules_, engine().tail_virial() / 3, sums_.data(), stress, phase.opens,
-                                 state_.data(), changing_boxes(engine(), box_step_.span())});
+    device_.reduce(gate, descent.particles.per_replica, SumDescent{descent}, descent_sums_.span());
+    device_.reduce(gate, descent.particles.per_replica, FindLargestForce{descent}, largest_forces_.span());
+    const FireSums sums{rules_.data(),
+                        engine().tail_virial() / 3,
+                        descent_sums_.data(),
+                        largest_forces_.data(),
+                        stress,
+                        changing_boxes(engine(), box_steps_.span())};
+    device_.apply_step(gate, replicas_, JudgeFire{gate, sums, converged_.data()});
     if (!phase.opens) return;
+    device_.apply_step(phase.move, replicas_, SteerFire{sums, states_.data()});
     with_real(engine().precision(), [&]<class Real>(Real) {
-      const MoveFire<Real> move{phase.move,       descent,         state_.data(),
-                                box_step_.data(), rules_.max_move, watch_after<Real>(phase)};
+      const MoveFire<Real> move{phase.move,
+                                descent,
+                                states_.data(),
+                                box_steps_.data(),
+                                host_rules_.front().max_move,
+                                watch_after<Real>(phase)};
       if (tables == nullptr) return device_.apply_step(phase.move, count, move);
       tables->apply(phase.move, [&]<class Shape>(const Clusters<Shape>& clusters) {
         return ConstrainedFire<Shape, Real>{clusters, move};
@@ -86,15 +105,19 @@ class Minimizer final : public Integrator, PhaseLoop {
   }
 
   Device& device_ = engine().device();
+  int32_t replicas_ = engine().particles().replicas();
   StageClock clock_;
-  FireRules rules_;
+  std::vector<FireRules> host_rules_;
+  Buffer<FireRules> rules_{device_, host_rules_};
   Buffer<std::uint8_t> held_;
   Buffer<Vec3d> velocities_;
-  Buffer<FireState> state_;
-  Buffer<Totals> sums_{device_, 2};
-  Buffer<BoxStep> box_step_{device_, std::vector<BoxStep>(1)};
+  Buffer<FireState> states_;
+  Buffer<Totals> descent_sums_{device_, std::vector<Totals>(replicas_)};
+  Buffer<Totals> largest_forces_{device_, std::vector<Totals>(replicas_)};
+  Buffer<BoxStep> box_steps_{device_, std::vector<BoxStep>(replicas_)};
+  std::vector<int32_t> host_converged_ = std::vector<int32_t>(replicas_);
+  Buffer<int32_t> converged_{device_, host_converged_};
   std::optional<StressGatherer> stress_;
-  bool has_converged_ = false;
 };
 
 }  // namespace

@@ -76,12 +76,13 @@ bool PhaseLoop::advance(int64_t first_step, int64_t steps, bool tallies,
     phase += done;
     const bool at_goal = control.halted_for(Halt::goal);
     const bool closed = phase == phases || at_goal;
-    if (control.halted_for(Halt::blow_up)) engine_.fail(control, first_step + phase - 1, closed ? 0 : dt_);
+    const bool blew_up = control.halted_for(Halt::blow_up);
+    if (blew_up) engine_.note_blow_up(first_step + phase - 1, closed ? 0 : dt_);
     if (lists != nullptr) lists->note_moves(closed ? done - 1 : done);
     pace(done, control.halted_for(Halt::stale_lists), std::chrono::steady_clock::now() - started);
     const bool goes_on = !reached || reached(first_step + phase - 1);
     if (at_goal) return true;
-    if (!goes_on && phase + 1 < phases) {
+    if ((!goes_on || blew_up) && phase + 1 < phases) {
       phases = phase + 1;
       tallies = true;
     }

@@ -19,8 +19,8 @@ class PhaseLoop {
 
   /// Takes `steps` steps after `first_step`, and leaves velocities level with positions. How a run is cut
   /// into calls changes no bit of it. Calls `reached` with a step number each time it waits for the device;
-  /// if that returns false, it closes the step under way, with tallies, and returns early. Returns whether a
-  /// phase halted with Halt::goal.
+  /// if that returns false, or one of several replicas blows up, it closes the step under way, with tallies,
+  /// and returns early. Returns whether a phase halted with Halt::goal.
   bool advance(int64_t first_step, int64_t steps, bool tallies,
                const std::function<bool(int64_t)>& reached = {});
 

@@ -29,9 +29,10 @@ ChangingBoxes changing_boxes(const Engine& engine, std::span<BoxStep> steps);
 
 /// A buffer of structs of doubles.
 template <class T>
-void keep_doubles(Archive& archive, Device& device, const std::string& name, const Buffer<T>& values) {
+void keep_doubles(const ReplicaArchives& archives, Device& device, const std::string& name,
+                  const Buffer<T>& values) {
   static_assert(sizeof(T) % sizeof(double) == 0);
-  archive.keep_on<double>(device, name, values.span());
+  archives.keep_on<double>(device, name, values.span());
 }
 
 }  // namespace mote

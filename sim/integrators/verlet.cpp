@@ -7,10 +7,8 @@
 
 namespace mote {
 
-Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats, RampSpan ramps,
-               uint64_t seed)
+Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats, RampSpan ramps)
     : PhaseLoop(engine, dt),
-      seed_(seed),
       baths_(engine.device(),
              std::any_of(thermostats.begin(), thermostats.end(),
                          [](const Langevin& one) { return one.temperature.changes(); }),
@@ -20,7 +18,7 @@ Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats,
                for (const Langevin& one : given) {
                  const double thermal_mv2 =
                      units.boltzmann * one.temperature.at(ramps.share(step, 0.5)) / units.mv2_to_energy;
-                 baths.push_back({one.seed, std::exp(-dt / one.damping),
+                 baths.push_back({one.stream, std::exp(-dt / one.damping),
                                   -std::expm1(-2 * dt / one.damping) * thermal_mv2});
                }
                return baths;
@@ -29,7 +27,6 @@ Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats,
 ForceRequest Verlet::forces_of(const Phase& phase) const {
   ForceRequest request = phase.forces;
   request.dt = dt();
-  request.seed = seed_;
   return request;
 }
 

@@ -7,7 +7,7 @@ namespace mote {
 
 /// One replica's Langevin thermostat.
 struct Langevin {
-  uint64_t seed = 0;
+  RandomStream stream;
   Ramp temperature;
   double damping = 0;
 };
@@ -15,10 +15,8 @@ struct Langevin {
 /// Velocity Verlet (kick-drift-kick leapfrog), and with a thermostat BAOAB (Leimkuhler & Matthews 2013).
 class Verlet : public PhaseLoop {
  public:
-  /// Takes one thermostat per replica, or none. The engine's accelerations must be current. The seed is for
-  /// terms that have noise.
-  Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats = {}, RampSpan ramps = {},
-         uint64_t seed = 0);
+  /// Takes one thermostat per replica, or none. The engine's accelerations must be current.
+  Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats = {}, RampSpan ramps = {});
 
  protected:
   void plan(int64_t first_step, int32_t phases) override { baths_.plan(first_step, phases); }
@@ -41,7 +39,6 @@ class Verlet : public PhaseLoop {
   }
 
  private:
-  uint64_t seed_;
   PhaseTable<Bath> baths_;
 };
 

@@ -12,9 +12,19 @@ namespace mote {
 namespace {
 
 std::vector<Langevin> langevin_of(const StageContext& context) {
-  if (!context.stage.has_thermostat(ThermostatKind::langevin)) return {};
-  return {{static_cast<uint64_t>(context.config.seed), context.stage.thermostat->temperature,
-           context.stage.thermostat->damping}};
+  std::vector<Langevin> baths;
+  for (const ReplicaStage& own : context.replicas) {
+    if (!own.stage->has_thermostat(ThermostatKind::langevin)) break;
+    baths.push_back({context.engine.stream(static_cast<int32_t>(baths.size())),
+                     own.stage->thermostat->temperature, own.stage->thermostat->damping});
+  }
+  return baths;
+}
+
+bool has_changing_targets(const ReplicaStage& own) {
+  const StageConfig& stage = *own.stage;
+  return stage.deform || (stage.thermostat && stage.thermostat->temperature.changes()) ||
+         (stage.barostat && stage.barostat->changes());
 }
 
 /// What a coupled stage keeps from step to step, whatever their length.
@@ -24,56 +34,71 @@ struct Couplings {
         drivers(context.stage, context.engine.system()),
         driver_of_tag(context.engine.device(), drivers.by_tag),
         degrees(degrees_of_freedom(context.stage, context.engine.forces_config(), context.engine.system())),
-        states(context.engine.device(), std::vector<CouplingState>(context.engine.particles().replicas())) {}
+        states(context.engine.device(), std::vector<CouplingState>(context.replicas.size())) {
+    for (const ReplicaStage& own : context.replicas) {
+      const std::optional<ThermostatConfig>& bath = own.stage->thermostat;
+      scale_kt.push_back(bath ? context.engine.units().boltzmann * bath->temperature.largest() : 0);
+    }
+  }
 
-  double kt_at(int64_t step) const {
-    const std::optional<ThermostatConfig>& bath = context.stage.thermostat;
+  double kt_at(const StageConfig& stage, int64_t step) const {
+    const std::optional<ThermostatConfig>& bath = stage.thermostat;
     return bath ? context.engine.units().boltzmann * bath->temperature.at(context.clock.ramps().share(step))
                 : 0;
   }
 
-  CouplingTargets targets_at(int64_t step) const {
+  std::vector<CouplingTargets> targets_at(int64_t step) const {
     const StageClock& clock = context.clock;
-    CouplingTargets targets{.kt = kt_at(step), .tail_virial = context.engine.tail_virial() / 3};
-    if (context.stage.barostat)
-      targets.pressure =
-          pressure_at(*context.stage.barostat, clock.ramps().share(step), context.engine.units());
-    if (const std::optional<DeformConfig>& deform = context.stage.deform) {
-      const auto time = [&](int64_t at) {
-        return clock.time_into(std::clamp(at, clock.first_step, clock.last_step));
-      };
-      targets.rate_before = imposed_rate(*deform, time(step - 1), time(step), clock.duration);
-      targets.rate_after = imposed_rate(*deform, time(step), time(step + 1), clock.duration);
+    const auto time = [&](int64_t at) {
+      return clock.time_into(std::clamp(at, clock.first_step, clock.last_step));
+    };
+    const double tail_virial = context.engine.tail_virial() / 3;
+    std::vector<CouplingTargets> all;
+    for (const ReplicaStage& own : context.replicas) {
+      const StageConfig& stage = *own.stage;
+      CouplingTargets targets{.kt = kt_at(stage, step), .tail_virial = tail_virial};
+      if (stage.barostat)
+        targets.pressure = pressure_at(*stage.barostat, clock.ramps().share(step), context.engine.units());
+      if (stage.deform) {
+        targets.rate_before = imposed_rate(*stage.deform, time(step - 1), time(step), clock.duration);
+        targets.rate_after = imposed_rate(*stage.deform, time(step), time(step + 1), clock.duration);
+      }
+      all.push_back(targets);
     }
-    return targets;
+    return all;
   }
 
-  CouplingRules rules_for(double dt) const {
-    const StageConfig& stage = context.stage;
-    CouplingRules rules{.dt = dt,
-                        .mv2_to_energy = context.engine.units().mv2_to_energy,
-                        .seed = static_cast<uint64_t>(context.config.seed),
-                        .load = {degrees}};
-    if (stage.rescales()) {
-      rules.rescaling =
-          stage.has_thermostat(ThermostatKind::bussi) ? Rescaling::bussi : Rescaling::nose_hoover;
-      rules.retained = std::exp(-dt / stage.thermostat->damping);
-      rules.load.inertia = scale_kt * square(stage.thermostat->damping);
+  std::vector<CouplingRules> rules_for(double dt) const {
+    std::vector<CouplingRules> all;
+    for (int32_t replica = 0; replica < std::ssize(context.replicas); ++replica) {
+      const StageConfig& stage = *context.replicas[replica].stage;
+      CouplingRules rules{.dt = dt,
+                          .mv2_to_energy = context.engine.units().mv2_to_energy,
+                          .stream = context.engine.stream(replica),
+                          .load = {degrees}};
+      if (stage.rescales()) {
+        rules.rescaling =
+            stage.has_thermostat(ThermostatKind::bussi) ? Rescaling::bussi : Rescaling::nose_hoover;
+        rules.retained = std::exp(-dt / stage.thermostat->damping);
+        rules.load.inertia = scale_kt[replica] * square(stage.thermostat->damping);
+      }
+      if (stage.barostat) {
+        rules.free = free_strains(*stage.barostat, stage.deform, context.engine.particles().box(replica));
+        const double inertia = scale_kt[replica] * square(stage.barostat->damping);
+        rules.box_mass = (degrees / 3 + 1) * inertia;
+        rules.box_load = {rules.free.degrees(), stage.thermostat ? inertia : 0};
+      }
+      all.push_back(rules);
     }
-    if (stage.barostat) {
-      rules.free = free_strains(*stage.barostat, stage.deform, context.engine.particles().box(0));
-      const double inertia = scale_kt * square(stage.barostat->damping);
-      rules.box_mass = (degrees / 3 + 1) * inertia;
-      rules.box_load = {rules.free.degrees(), stage.thermostat ? inertia : 0};
-    }
-    return rules;
+    return all;
   }
 
   StageContext context;
   Drivers drivers;
   Buffer<std::uint8_t> driver_of_tag;
   double degrees;
-  double scale_kt = 0;  ///< Sets the masses of the chains and the box, which stay as they are through a ramp.
+  /// Sets the masses of each replica's chains and box, which stay as they are through a ramp.
+  std::vector<double> scale_kt;
   bool has_sums = false;
   Buffer<CouplingState> states;
 };
@@ -81,14 +106,13 @@ struct Couplings {
 class CoupledVerlet final : public Verlet {
  public:
   CoupledVerlet(Couplings& couplings, double dt)
-      : Verlet(couplings.context.engine, dt, langevin_of(couplings.context), couplings.context.clock.ramps(),
-               couplings.context.config.seed),
+      : Verlet(couplings.context.engine, dt, langevin_of(couplings.context), couplings.context.clock.ramps()),
         couplings_(couplings),
-        rules_(couplings.rules_for(dt)),
+        rules_(engine().device(), couplings.rules_for(dt)),
         targets_(engine().device(),
-                 stage().deform || (stage().thermostat && stage().thermostat->temperature.changes()) ||
-                     (stage().barostat && stage().barostat->changes()),
-                 [&couplings](int64_t step) { return std::vector{couplings.targets_at(step)}; }),
+                 std::any_of(couplings.context.replicas.begin(), couplings.context.replicas.end(),
+                             has_changing_targets),
+                 [&couplings](int64_t step) { return couplings.targets_at(step); }),
         velocities_(
             engine().device(),
             std::any_of(stage().move.begin(), stage().move.end(),
@@ -99,10 +123,11 @@ class CoupledVerlet final : public Verlet {
         maps_(engine().device(), std::vector<VelocityMaps>(engine().particles().replicas())),
         box_steps_(engine().device(), std::vector<BoxStep>(maps_.size())) {
     if (!stage().rescales() && !stage().barostat) return;
-    Triangle strains = rules_.free.mask;
+    const FreeStrains free = rules_.download(0).free;
+    Triangle strains = free.mask;
     for (int k = 0; k < 6 && stage().deform; ++k) strains[k] += stage().deform->rates.at(k) ? 1 : 0;
     const bool is_isotropic =
-        !stage().deform && (!stage().barostat || (rules_.free.together && strains.trace() == 3));
+        !stage().deform && (!stage().barostat || (free.together && strains.trace() == 3));
     stress_.emplace(engine(), strains, is_isotropic, stage().barostat.has_value(),
                     couplings.driver_of_tag.span());
   }
@@ -130,9 +155,18 @@ class CoupledVerlet final : public Verlet {
     const int32_t index = phase.forces.phase;
     engine().device().apply_step(
         phase.forces.gate, engine().particles().replicas(),
-        Couple{rules_, targets_.row(index).data(), sums, phase.closes, phase.opens, phase.move.control, index,
-               couplings_.states.data(), maps_.data(),
-               changing_boxes(engine(), box_steps_.first(stage().changes_box() ? box_steps_.size() : 0))});
+        CoupleReplicas{
+            {{},
+             targets_.row(index).data(),
+             sums,
+             phase.closes,
+             phase.opens,
+             phase.move.control,
+             index,
+             couplings_.states.data(),
+             maps_.data(),
+             changing_boxes(engine(), box_steps_.first(stage().changes_box() ? box_steps_.size() : 0))},
+            rules_.data()});
   }
 
   void queue_phase(const Phase& phase) override {
@@ -157,7 +191,7 @@ class CoupledVerlet final : public Verlet {
   }
 
   Couplings& couplings_;
-  CouplingRules rules_;
+  Buffer<CouplingRules> rules_;
   PhaseTable<CouplingTargets> targets_;
   PhaseTable<Vec3d> velocities_;
   Buffer<VelocityMaps> maps_;
@@ -168,11 +202,7 @@ class CoupledVerlet final : public Verlet {
 class VerletStage final : public Integrator {
  public:
   explicit VerletStage(const StageContext& context) : context_(context) {
-    const StageConfig& stage = context.stage;
-    if (!stage.is_coupled() && context.engine.clusters() == nullptr) return;
-    couplings_.emplace(context);
-    if (stage.thermostat)
-      couplings_->scale_kt = context.engine.units().boltzmann * stage.thermostat->temperature.largest();
+    if (context.stage.is_coupled() || context.engine.clusters() != nullptr) couplings_.emplace(context);
   }
 
   bool leaves_forces() const override { return true; }
@@ -193,6 +223,8 @@ class VerletStage final : public Integrator {
     const StageClock& clock = context_.clock;
     const bool is_shortened = from.step == clock.last_whole_step();
     if (!verlet_ || is_shortened) equip(is_shortened ? clock.last_dt : clock.dt, from.step);
+    if (couplings_ && !std::exchange(couplings_->has_sums, true))
+      static_cast<CoupledVerlet&>(*verlet_).take_first_sums(from.step);
     verlet_->advance(from.step, goal.step - from.step, tallies, [&](int64_t step) {
       from = clock.moment_at(step);
       return reached(from);
@@ -201,40 +233,61 @@ class VerletStage final : public Integrator {
     return from;
   }
 
-  Extras extras(int64_t step) const override {
-    if (!couplings_) return {};
-    return {couplings_->rules_for(0).energy_of(couplings_->states.download(0), couplings_->kt_at(step)),
-            couplings_->drivers.motion_at(share_before(step)) * context_.engine.units().mv2_to_energy / 2};
+  void note_swaps() override {
+    if (couplings_) couplings_->has_sums = false;
   }
 
-  void persist(Archive& archive) override {
+  std::vector<Extras> extras(int64_t step) const override {
+    if (!couplings_) return {};
+    const std::vector<CouplingRules> rules = couplings_->rules_for(0);
+    std::vector<Extras> all;
+    for (const CouplingState& state : couplings_->states.download()) {
+      const size_t replica = all.size();
+      all.push_back(
+          {rules[replica].energy_of(state, couplings_->kt_at(*context_.replicas[replica].stage, step)),
+           driven_kinetic(step)});
+    }
+    return all;
+  }
+
+  void persist(const ReplicaArchives& archives) override {
     if (!couplings_) return;
-    archive.keep("coupling/scale_kt", couplings_->scale_kt);
-    archive.keep("coupling/has_sums", couplings_->has_sums);
-    keep_doubles(archive, context_.engine.device(), "coupling/states", couplings_->states);
+    bool all_have_sums = true;
+    for (const auto& [replica, archive] : archives) {
+      archive.keep("coupling/scale_kt", couplings_->scale_kt[replica]);
+      archive.keep("coupling/has_sums", couplings_->has_sums);
+      all_have_sums &= couplings_->has_sums;
+    }
+    couplings_->has_sums = all_have_sums;
+    keep_doubles(archives, context_.engine.device(), "coupling/states", couplings_->states);
   }
 
  private:
   double share_before(int64_t step) const { return context_.clock.ramps().share(step, -0.5); }
+  double driven_kinetic(int64_t step) const {
+    return couplings_->drivers.motion_at(share_before(step)) * context_.engine.units().mv2_to_energy / 2;
+  }
 
   void equip(double dt, int64_t step) {
     Engine& engine = context_.engine;
     if (!couplings_) {
-      verlet_ = std::make_unique<Verlet>(engine, dt, langevin_of(context_), context_.clock.ramps(),
-                                         context_.config.seed);
+      verlet_ = std::make_unique<Verlet>(engine, dt, langevin_of(context_), context_.clock.ramps());
       return;
     }
-    if (context_.stage.barostat && couplings_->scale_kt == 0) {
-      couplings_->scale_kt =
-          2 * (engine.kinetic_energy() - extras(step).driven_kinetic) / couplings_->degrees;
-      if (!(couplings_->scale_kt > 0))
+    if (context_.stage.barostat) weigh_boxes(step);
+    verlet_ = std::make_unique<CoupledVerlet>(*couplings_, dt);
+  }
+
+  void weigh_boxes(int64_t step) {
+    const std::vector<double> kinetic = context_.engine.kinetic_energies();
+    for (size_t replica = 0; replica < kinetic.size(); ++replica) {
+      double& scale_kt = couplings_->scale_kt[replica];
+      if (scale_kt == 0) scale_kt = 2 * (kinetic[replica] - driven_kinetic(step)) / couplings_->degrees;
+      if (!(scale_kt > 0))
         throw RunError(
             "the barostat takes its mass from the temperature, which is zero: add a thermostat, or use "
             "minimize with box");
     }
-    auto coupled = std::make_unique<CoupledVerlet>(*couplings_, dt);
-    if (!std::exchange(couplings_->has_sums, true)) coupled->take_first_sums(step);
-    verlet_ = std::move(coupled);
   }
 
   StageContext context_;

@@ -1,5 +1,6 @@
 #include "sim/neighbors/cell_order.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "kernels/core/errors.hpp"
@@ -20,6 +21,8 @@ CellOrder::CellOrder(Device& device, Particles& particles, ListRange range, Prec
       particles_(particles),
       range_(range),
       precision_(precision),
+      chosen_(device, particles.replicas()),
+      sorts_(particles.replicas()),
       occupied_(particles.replicas()),
       built_boxes_(device, particles.replicas()),
       host_grids_(particles.replicas()),
@@ -81,73 +84,125 @@ bool CellOrder::mark_deformed() {
   return boxes_changed_;
 }
 
-void CellOrder::persist(Archive& archive) {
-  double radius = range_.radius();
-  archive.keep("cells/radius", radius);
-  // Another version may use another skin. Its cells then mean nothing here, and the run sorts afresh.
-  if (radius != range_.radius()) return;
-  archive.keep("cells/key_bits", cell_bits_);
-  archive.keep_on<int64_t>(device_, "cells/keys", sorted_keys_.span());
-  archive.keep_on<int32_t>(device_, "cells/reference", reference_.span());
-  for (int32_t replica = 0; replica < particles_.replicas(); ++replica) {
+void CellOrder::mark_stale(std::span<const ReplicaSwap> swaps) {
+  std::vector<uint32_t> stale = stale_.download();
+  for (const ReplicaSwap& swap : swaps) stale[swap.first] = stale[swap.second] = 1;
+  stale_.upload(stale);
+  boxes_changed_ = true;
+}
+
+/// An archive's keys name no replica.
+void CellOrder::persist_keys(const ReplicaArchives& archives) {
+  archives.keep_on<int64_t>(device_, "cells/keys", sorted_keys_.span());
+  for (const auto& [replica, archive] : archives) {
+    int bits = cell_bits_;
+    archive.keep("cells/key_bits", bits);
+    cell_bits_ = std::max(cell_bits_, bits);
+    if (archive.restoring() || replica == 0) continue;
+    std::vector<int64_t> keys = archive.get<std::vector<int64_t>>("cells/keys");
+    for (int64_t& key : keys) key = static_cast<int64_t>(low_bits(key, bits));
+    archive.put("cells/keys", std::move(keys));
+  }
+}
+
+void CellOrder::persist(const ReplicaArchives& archives) {
+  for (const auto& item : archives) {
+    double radius = range_.radius();
+    item.archive.keep("cells/radius", radius);
+    // Another version may use another skin. Its cells then mean nothing here, and the run sorts afresh.
+    if (radius != range_.radius()) return;
+  }
+  persist_keys(archives);
+  archives.keep_on<int32_t>(device_, "cells/reference", reference_.span());
+  for (const auto& [replica, archive] : archives) {
     for (int axis = 0; axis < 3; ++axis) {
-      const std::string name = "cells/occupied/" + std::to_string(replica) + "/" + "xyz"[axis];
+      const std::string name = std::string("cells/occupied/0/") + "xyz"[axis];
       archive.keep(name + "_low", occupied_[replica].low[axis]);
       archive.keep(name + "_high", occupied_[replica].high[axis]);
     }
+    if (!archive.restoring()) archive.put("cells/has_boxes", true);
     // Before boxes could change, only the present one was kept.
-    const std::string box = "cells/boxes/" + std::to_string(replica);
-    if (archive.restoring() && !archive.has("cells/has_boxes")) continue;
-    archive.keep(box, host_built_boxes_[replica]);
+    if (archive.has("cells/has_boxes")) archive.keep("cells/boxes/0", host_built_boxes_[replica]);
   }
-  if (!archive.restoring()) return archive.put("cells/has_boxes", true);
+  if (!archives.restoring()) return;
   built_boxes_.upload(host_built_boxes_);
   lay_out();
   stale_.zero();
   is_restored_ = true;
 }
 
+void CellOrder::fit_grids(std::span<const uint32_t> stale) {
+  if (boxes_change_) particles_.read_boxes();
+  std::vector<Totals> bounds;
+  for (int32_t replica = 0; replica < particles_.replicas(); ++replica) {
+    if (stale[replica] == 0) continue;
+    if (flips_) particles_.flip_box(replica);
+    host_built_boxes_[replica] = particles_.box(replica);
+  }
+  if (has_open_axis_) {
+    device_.reduce({}, particles_.per_replica(), FindBounds{particles_.view(), true}, bounds_.span());
+    bounds = bounds_.download();
+  }
+  for (size_t replica = 0; replica < bounds.size(); ++replica) {
+    if (stale[replica] != 0) occupied_[replica] = Bounds::from(bounds[replica]);
+  }
+  lay_out();
+}
+
+/// Among many replicas a few are stale at nearly every step, and sorting only those saves most of the work.
+void CellOrder::choose_replicas(std::span<const uint32_t> stale) {
+  const int32_t replicas = particles_.replicas();
+  // Fresh ones make up a round number, so that few recordings serve.
+  const int32_t round = divide_up(replicas, 64);
+  const auto needed = static_cast<int32_t>(replicas - std::count(stale.begin(), stale.end(), 0));
+  chosen_count_ = divide_up(needed, round) * round;
+  if (2 * chosen_count_ > replicas || cell_bits_ != previous_cell_bits_) chosen_count_ = 0;
+  if (chosen_count_ == 0) return particles_.swap_arrays();
+  std::vector<int32_t> chosen;
+  for (int32_t replica = 0, fresh = chosen_count_ - needed; replica < replicas; ++replica) {
+    if (stale[replica] != 0 || fresh-- > 0) chosen.push_back(replica);
+  }
+  chosen_.upload(chosen);
+}
+
 bool CellOrder::prepare() {
   previous_cell_bits_ = cell_bits_;
   const std::pair shape_before(reach_, largest_tile());
+  const std::vector<uint32_t> stale =
+      particles_.replicas() > 1 ? stale_.download() : std::vector<uint32_t>{1};
   const bool boxes_differ = std::exchange(boxes_changed_, false) || (boxes_change_ && !is_restored_);
-  if (boxes_differ || (has_open_axis_ && !is_restored_) || cell_bits_ == 0) {
-    if (boxes_change_) particles_.read_boxes();
-    const std::vector<uint32_t> stale =
-        particles_.replicas() > 1 ? stale_.download() : std::vector<uint32_t>{1};
-    for (int32_t replica = 0; replica < particles_.replicas(); ++replica) {
-      if (stale[replica] == 0) continue;
-      if (flips_) particles_.flip_box(replica);
-      host_built_boxes_[replica] = particles_.box(replica);
-    }
-    if (has_open_axis_) {
-      device_.reduce({}, particles_.per_replica(), FindBounds{particles_.view(), true}, bounds_.span());
-      const std::vector<Totals> bounds = bounds_.download();
-      for (size_t replica = 0; replica < stale.size(); ++replica) {
-        if (stale[replica] != 0) occupied_[replica] = Bounds::from(bounds[replica]);
-      }
-    }
-    lay_out();
+  if (boxes_differ || (has_open_axis_ && !is_restored_) || cell_bits_ == 0) fit_grids(stale);
+  for (size_t replica = 0; replica < stale.size(); ++replica) sorts_[replica] += stale[replica];
+  if (std::exchange(is_restored_, false)) {
+    chosen_count_ = 0;
+    particles_.swap_arrays();
+  } else {
+    choose_replicas(stale);
   }
-  is_restored_ = false;
-  particles_.swap_arrays();
   return shape_before != std::pair(reach_, largest_tile());
 }
 
-void CellOrder::queue_sort() const {
-  const int32_t count = particles_.count();
+void CellOrder::queue_sort(int site_buffer) const {
+  const ChosenReplicas chosen{chosen_.first(chosen_count_), particles_.per_replica()};
+  const int32_t count = sorts_all() ? particles_.count() : chosen_count_ * particles_.per_replica();
+  const std::span<uint64_t> sorted_keys = sorts_all() ? sorted_keys_.span() : keys_.span().last(count);
   device_.for_each({}, count,
-                   WrapAndKey{particles_.spare_view(), grids(), stale_.span(), keys(), previous_cell_bits_,
-                              cell_bits_, keys_.span(), indices_.span(), built_boxes_.span()});
-  device_.sort({keys_.span(), indices_.span(), sorted_keys_.span(), sorted_indices_.span(),
+                   WrapAndKey{chosen, sorts_all() ? particles_.spare_view() : particles_.view(), grids(),
+                              stale_.span(), keys(), previous_cell_bits_, cell_bits_, keys_.span(),
+                              indices_.span(), built_boxes_.span()});
+  device_.sort({keys_.first(count), indices_.first(count), sorted_keys, sorted_indices_.first(count),
                 cell_bits_ + replica_bits(particles_)});
-  particles_.queue_permutation(sorted_indices_.span());
+  if (sorts_all()) {
+    particles_.queue_permutation(sorted_indices_.span());
+  } else {
+    particles_.queue_permutation(sorted_indices_.first(count), chosen);
+  }
   with_real(precision_, [&]<class Real>(Real) {
-    device_.for_each(
-        {}, count,
-        RefreshSites<Real>{particles_.view(), grids(), stale_.span(), reference_.span(), sites<Real>(0)});
+    device_.for_each({}, count,
+                     RefreshSites<Real>{chosen, sorted_keys.first(sorts_all() ? 0 : count),
+                                        sorted_keys_.span(), particles_.view(), grids(), stale_.span(),
+                                        reference_.span(), sites<Real>(site_buffer)});
   });
-  device_.zero(stale_.data(), stale_.span().size_bytes());
 }
 
 }  // namespace mote

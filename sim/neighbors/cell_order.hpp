@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/ops/integrate.hpp"
+#include "kernels/ops/tiles.hpp"
 #include "sim/neighbors/grid_layout.hpp"
 #include "sim/particles.hpp"
 
@@ -19,18 +20,26 @@ class CellOrder {
   /// Marks the replicas whose boxes are not those of their lists. Returns whether there are any.
   bool mark_deformed();
 
-  /// The host's part of a sort: fits the grids to the boxes and to the particles along open axes, and swaps
-  /// the arrays. Returns whether the tiles need another shape.
+  /// For replicas that have been given other particles.
+  void mark_stale(std::span<const ReplicaSwap> swaps);
+
+  /// The host's part of a sort: fits the grids to the boxes and to the particles along open axes, and picks
+  /// the replicas to sort. Returns whether the tiles need another shape.
   bool prepare();
-  /// The device's part: wraps and sorts the stale replicas, and fills site buffer 0.
-  void queue_sort() const;
+  /// Whether that sort takes every replica, and so may fill either site buffer.
+  bool sorts_all() const { return chosen_count_ == 0; }
+  /// The device's part: wraps and sorts the stale replicas, and renews their sites in this buffer.
+  void queue_sort(int site_buffer) const;
+  StaleReplicas stale() const { return {stale_.data()}; }
+  void queue_all_fresh() const { device_.zero(stale_.data(), stale_.span().size_bytes()); }
   /// All that queue_sort() depends on, apart from allocations.
-  std::array<int, 3> sort_signature() const {
-    return {particles_.array_set(), previous_cell_bits_, cell_bits_};
+  std::array<int, 5> sort_signature(int site_buffer) const {
+    return {particles_.array_set(), previous_cell_bits_, cell_bits_, chosen_count_, site_buffer};
   }
+  int64_t sorts_of(int32_t replica) const { return sorts_[replica]; }
 
   /// Keeps what the last sort left, so that a resumed run sorts next at the step that an unbroken one would.
-  void persist(Archive& archive);
+  void persist(const ReplicaArchives& archives);
 
   ListRange range() const { return range_; }
   Vec3i reach() const { return reach_; }
@@ -57,6 +66,9 @@ class CellOrder {
 
  private:
   void lay_out();
+  void fit_grids(std::span<const uint32_t> stale);
+  void choose_replicas(std::span<const uint32_t> stale);
+  void persist_keys(const ReplicaArchives& archives);
 
   Device& device_;
   Particles& particles_;
@@ -68,6 +80,9 @@ class CellOrder {
   bool is_restored_ = false;  ///< Then the next sort only repeats the last.
   int cell_bits_ = 0;
   int previous_cell_bits_ = 0;
+  int32_t chosen_count_ = 0;
+  Buffer<int32_t> chosen_;
+  std::vector<int64_t> sorts_;
   std::vector<Bounds> occupied_;
   std::vector<Box> host_built_boxes_;
   Buffer<Box> built_boxes_;

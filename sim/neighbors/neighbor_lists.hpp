@@ -18,12 +18,17 @@ class NeighborLists {
   const CellOrder& order() const { return order_; }
   TileTables tables() const { return tiles_.tables(); }
   std::vector<ScaledList> scaled_lists() const { return tiles_.scaled_lists(); }
-  int64_t rebuilds() const { return rebuilds_; }
+  int64_t rebuilds(int32_t replica = 0) const { return order_.sorts_of(replica); }
 
   void follow_boxes(bool change, bool flip) { order_.follow_boxes(change, flip); }
   /// A fixed box's steps measure displacements as they are, so they need lists that were built in it.
   void renew_if_deformed() {
     if (order_.mark_deformed()) need_ = Need::sort;
+  }
+
+  void renew(std::span<const ReplicaSwap> swaps) {
+    order_.mark_stale(swaps);
+    need_ = Need::sort;
   }
 
   /// The site buffer that holds the present positions.
@@ -37,11 +42,11 @@ class NeighborLists {
         tiles_.discard();
         replays_.clear();
       }
-      site_buffer_ = 0;
-      ++rebuilds_;
-      replays_.run(order_.sort_signature(), [&] {
-        order_.queue_sort();
-        tiles_.queue_build(gate);
+      if (order_.sorts_all()) site_buffer_ = 0;
+      replays_.run(order_.sort_signature(site_buffer_), [&] {
+        order_.queue_sort(site_buffer_);
+        tiles_.queue_build(gate, order_.stale());
+        order_.queue_all_fresh();
       });
     } else if (need_ == Need::room) {
       tiles_.refit();
@@ -52,7 +57,7 @@ class NeighborLists {
   }
 
   /// The lists themselves follow from the order, and are built again.
-  void persist(Archive& archive) { order_.persist(archive); }
+  void persist(const ReplicaArchives& archives) { order_.persist(archives); }
 
   void note_halt(const Control& control) {
     if (control.halted_for(Halt::stale_lists)) need_ = Need::sort;
@@ -64,10 +69,9 @@ class NeighborLists {
 
   CellOrder order_;
   TileLists tiles_;
-  ReplayCache<std::array<int, 3>> replays_;
+  ReplayCache<std::array<int, 5>> replays_;
   Need need_ = Need::sort;
   int site_buffer_ = 0;
-  int64_t rebuilds_ = 0;
 };
 
 }  // namespace mote

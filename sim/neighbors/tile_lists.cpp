@@ -109,20 +109,20 @@ void TileLists::queue_halos(Gate gate) const {
   device_.exclusive_scan(list_offsets_.first(capacity_.tiles + 1));
 }
 
-void TileLists::queue_build(Gate gate) const {
+void TileLists::queue_build(Gate gate, StaleReplicas stale) const {
   queue_tile_numbers(gate);
   if (capacity_.tiles == 0) return;
   queue_halos(gate.later(1));
   device_.for_each(gate.later(1), 1, CheckTileCapacity{gate.later(1), tables()});
   TileTables built = tables();
   built.boxes = order_.built_boxes();
-  device_.build_lists(gate.later(2), {built, order_.reference(), order_.range().radius()});
+  device_.build_lists(gate.later(2), {built, order_.reference(), order_.range().radius(), stale});
   if (!partners_) return;
   device_.for_each(gate.later(3), particles_.count(),
                    SeparateSpecialPairs{tables(), particles_.view(), order_.cell_bits(), tile_marks_.span(),
                                         partners_->view(), particles_.index_of_tag(),
                                         static_cast<int32_t>(factors_.size()), chunks_per_scaled_list_,
-                                        scaled_counts_.data()});
+                                        scaled_counts_.data(), stale});
 }
 
 size_t TileLists::with_headroom(size_t need) const {

@@ -29,7 +29,7 @@ class TileLists {
             ListBudget budget, const SpecialPairs& special);
 
   /// Takes `tickets` tickets from `gate` on, and halts with Halt::overflow if anything does not fit.
-  void queue_build(Gate gate) const;
+  void queue_build(Gate gate, StaleReplicas stale = {}) const;
   /// After an overflow: picks the tile size anew, and makes room for what the particles now need.
   void refit();
 

@@ -32,15 +32,15 @@ CellList::CellList(Device& device, int32_t count)
       sorted_sources_(device, count),
       sites_(device, count) {}
 
-CellListView CellList::build(const Particles& particles, double width, Members members,
+CellListView CellList::build(Replica replica, double width, Members members,
                              std::span<const std::uint8_t> roles) {
-  const SearchGrid grid = search_grid(particles.box(0), width);
-  device_.observe(particles.per_replica(),
-                  KeySearchSites{particles.view(), members, grid, keys_.span(), sources_.span()});
+  const SearchGrid grid = search_grid(replica.box(), width);
+  device_.observe(replica.count(),
+                  KeySearchSites{replica.view(), members, grid, keys_.span(), sources_.span()});
   device_.sort({keys_.span(), sources_.span(), sorted_keys_.span(), sorted_sources_.span(),
                 static_cast<int>(std::bit_width(grid.row_key(0, grid.cells.z)))});
   device_.observe(static_cast<int32_t>(sites_.size()),
-                  GatherSearchSites{particles.view(), grid, sorted_sources_.span(), roles, sites_.span()});
+                  GatherSearchSites{replica.view(), grid, sorted_sources_.span(), roles, sites_.span()});
   return {grid, sorted_keys_.span(), sites_.span()};
 }
 

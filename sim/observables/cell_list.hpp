@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/observe/cell_list.hpp"
-#include "sim/particles.hpp"
+#include "sim/replica.hpp"
 
 namespace mote {
 
@@ -11,7 +11,7 @@ class CellList {
   CellList(Device& device, int32_t count);
 
   /// With cells at least this wide, or one across a box that is thinner. The view lasts until the next call.
-  CellListView build(const Particles& particles, double width, Members members = {},
+  CellListView build(Replica replica, double width, Members members = {},
                      std::span<const std::uint8_t> roles = {});
 
  private:

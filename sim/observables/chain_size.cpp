@@ -9,21 +9,19 @@ namespace {
 
 class ChainSize final : public SeriesProbe {
  public:
-  ChainSize(const ChainLayout& layout, const Engine& engine)
-      : engine_(engine),
-        selection_(engine.device(), engine.system().size(), layout.tags),
-        chains_(engine.device(), layout.chains),
-        parents_(engine.device(), layout.parents),
-        beads_(engine.device(), layout.tags.size()) {}
+  ChainSize(const ChainLayout& layout, Replica replica)
+      : replica_(replica),
+        selection_(replica.device(), replica.system().size(), layout.tags),
+        chains_(replica.device(), layout.chains),
+        parents_(replica.device(), layout.parents),
+        beads_(replica.device(), layout.tags.size()) {}
 
  private:
   Named<double> measure() override {
-    Device& device = engine_.device();
-    const Particles& particles = engine_.particles();
+    Device& device = replica_.device();
     const auto chains = static_cast<int32_t>(chains_.size());
-    device.observe(particles.per_replica(),
-                   GatherBeads{particles.view(), selection_.members(), beads_.span()});
-    device.observe(chains, JoinChains{particles.box(0), chains_.span(), parents_.span(), beads_.span()});
+    device.observe(replica_.count(), GatherBeads{replica_.view(), selection_.members(), beads_.span()});
+    device.observe(chains, JoinChains{replica_.box(), chains_.span(), parents_.span(), beads_.span()});
     const Totals sums = device.observe_totals(chains, SumChainSizes{chains_.span(), beads_.span()});
     const double gyration2 = sums[0] / chains;
     const double end_to_end2 = sums[2] > 0 ? sums[1] / sums[2] : Estimate{}.mean;
@@ -33,7 +31,7 @@ class ChainSize final : public SeriesProbe {
             {"end_to_end_squared", end_to_end2}};
   }
 
-  const Engine& engine_;
+  Replica replica_;
   Selection selection_;
   Buffer<ChainSpan> chains_;
   Buffer<int32_t> parents_;
@@ -42,9 +40,9 @@ class ChainSize final : public SeriesProbe {
 
 }  // namespace
 
-std::unique_ptr<Probe> make_chain_size(const ObservableConfig& settings, const Engine& engine) {
-  const System& system = engine.system();
-  return std::make_unique<ChainSize>(lay_out_chains(system, members_of(system, settings.group)), engine);
+std::unique_ptr<Probe> make_chain_size(const ObservableConfig& settings, Replica replica) {
+  const System& system = replica.system();
+  return std::make_unique<ChainSize>(lay_out_chains(system, members_of(system, settings.group)), replica);
 }
 
 }  // namespace mote

@@ -1,12 +1,12 @@
 // The box, the volume and the ranges that observables go by.
 #pragma once
 
-#include "sim/engine.hpp"
+#include "sim/replica.hpp"
 
 namespace mote {
 
 /// The box whose edges have followed the material, for strains and displacements.
-inline Box material_box(const Engine& engine) { return engine.particles().unflipped_box(0); }
+inline Box material_box(Replica replica) { return replica.unflipped_box(); }
 
 /// What `volume` or `area` says, or else the box's.
 double observed_volume(const ObservableConfig& settings, const Box& box);

@@ -89,11 +89,10 @@ std::vector<int32_t> held_among(const System& bodies, const std::vector<double>&
 
 }  // namespace
 
-Rows GravityObserver::conservation(Engine& engine, double energy_lost) {
-  const Measurement totals = engine.measure().front();
+Rows GravityObserver::conservation(Replica replica, double energy_lost) {
+  const Measurement totals = replica.measure();
   const double energy = totals.kinetic + totals.potential() + energy_lost;
-  const Totals sums =
-      engine.device().observe_totals(engine.particles().per_replica(), SumSpins{engine.particles().view()});
+  const Totals sums = replica.device().observe_totals(replica.count(), SumSpins{replica.view()});
   const Vec3d spin{sums[0], sums[1], sums[2]};
   const double spins = sums[3];
   const double momenta = sums[4];
@@ -158,16 +157,16 @@ Rows GravityObserver::radial_profile(const System& bodies) {
 }
 
 /// Drops the bodies that their own gravity does not hold, until none is left to drop.
-Rows GravityObserver::bound_mass(Engine& engine, System bodies) const {
+Rows GravityObserver::bound_mass(Replica replica, System bodies) const {
   const double whole = total_of(bodies.mass);
   Vec3d drift = find_core(bodies).velocity;
   for (size_t before = 0;
        bodies.size() > 0 && std::exchange(before, bodies.size()) != static_cast<size_t>(bodies.size());) {
-    Engine alone(engine.device(), {&bodies, 1}, {.gravity = config_.forces.gravity}, engine.units(),
-                 {engine.precision()});
+    Engine alone(replica.device(), {&bodies, 1}, {.gravity = config_.forces.gravity}, replica.units(),
+                 {replica.precision()});
     alone.evaluate();
     const std::vector<double> half_energies = alone.particle_energies();
-    bodies = bodies.subset(held_among(bodies, half_energies, engine.units().mv2_to_energy, drift));
+    bodies = bodies.subset(held_among(bodies, half_energies, replica.units().mv2_to_energy, drift));
   }
   return {{{"bound_mass", total_of(bodies.mass)},
            {"bound_fraction", total_of(bodies.mass) / whole},
@@ -200,21 +199,20 @@ Rows GravityObserver::orbital_elements(const System& all, std::span<const int32_
   return rows;
 }
 
-Rows GravityObserver::observe(Engine& engine, double energy_lost_in_mergers) {
+Rows GravityObserver::observe(Replica replica, double energy_lost_in_mergers) {
   const ObservableKind kind = settings_.kind;
-  if (kind == ObservableKind::conservation) return conservation(engine, energy_lost_in_mergers);
-  System bodies = engine.system();
-  bodies.state = engine.state();
-  if (kind == ObservableKind::virial) bodies.state.acceleration = engine.particles().accelerations(0);
+  if (kind == ObservableKind::conservation) return conservation(replica, energy_lost_in_mergers);
+  System bodies = replica.system();
+  bodies.state = replica.state(kind == ObservableKind::virial);
   const std::vector<int32_t> members = members_of(bodies, settings_.group);
   if (kind == ObservableKind::orbital_elements) return orbital_elements(bodies, members);
   if (members.empty()) return {};
   if (settings_.group) bodies = bodies.subset(members);
-  if (kind == ObservableKind::virial) return virial_of(bodies, engine.units().mv2_to_energy);
+  if (kind == ObservableKind::virial) return virial_of(bodies, replica.units().mv2_to_energy);
   if (kind == ObservableKind::density_center) return density_center_of(bodies);
   if (kind == ObservableKind::lagrangian_radii)
     return lagrangian_radii_of(bodies, settings_.fractions.value());
-  return kind == ObservableKind::bound_mass ? bound_mass(engine, std::move(bodies)) : radial_profile(bodies);
+  return kind == ObservableKind::bound_mass ? bound_mass(replica, std::move(bodies)) : radial_profile(bodies);
 }
 
 }  // namespace mote

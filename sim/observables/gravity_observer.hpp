@@ -13,15 +13,15 @@ class GravityObserver {
 
   /// The engine's forces must have been evaluated with tallies. The first call fixes what later ones compare
   /// with.
-  Rows observe(Engine& engine, double energy_lost_in_mergers);
+  Rows observe(Replica replica, double energy_lost_in_mergers);
   void persist(Archive& archive, const std::string& prefix) {
     archive.keep(prefix + "reference", reference_);
   }
 
  private:
-  Rows conservation(Engine& engine, double energy_lost);
+  Rows conservation(Replica replica, double energy_lost);
   Rows radial_profile(const System& bodies);
-  Rows bound_mass(Engine& engine, System bodies) const;
+  Rows bound_mass(Replica replica, System bodies) const;
   Rows orbital_elements(const System& all, std::span<const int32_t> members) const;
 
   const ObservableConfig& settings_;

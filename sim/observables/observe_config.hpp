@@ -71,6 +71,8 @@ struct ObservableConfig {
     return kind == ObservableKind::pressure_tensor || kind == ObservableKind::stress_strain ||
            kind == ObservableKind::density || kind == ObservableKind::rdf || kind == ObservableKind::profile;
   }
+  /// The others write their rows as a stage ends.
+  bool is_series() const { return kind < ObservableKind::rdf; }
   bool is_time_correlation() const { return kind >= ObservableKind::msd; }
 };
 

@@ -7,25 +7,25 @@
 namespace mote {
 namespace {
 
-std::unique_ptr<Probe> make_probe(const ObservableConfig& settings, Engine& engine) {
+std::unique_ptr<Probe> make_probe(const ObservableConfig& settings, Replica replica) {
   switch (settings.kind) {
     case ObservableKind::pressure_tensor:
     case ObservableKind::stress_strain:
-      return make_stress_probe(settings, engine);
+      return make_stress_probe(settings, replica);
     case ObservableKind::structure_counts:
-      return make_structure_counts(settings, engine);
+      return make_structure_counts(settings, replica);
     case ObservableKind::chain_size:
-      return make_chain_size(settings, engine);
+      return make_chain_size(settings, replica);
     case ObservableKind::density:
-      return make_density(settings, engine);
+      return make_density(settings, replica);
     case ObservableKind::rdf:
-      return make_rdf(settings, engine);
+      return make_rdf(settings, replica);
     case ObservableKind::structure_factor:
-      return make_structure_factor(settings, engine);
+      return make_structure_factor(settings, replica);
     case ObservableKind::profile:
-      return make_profile(settings, engine);
+      return make_profile(settings, replica);
     default:
-      return make_time_correlation(settings, engine);
+      return make_time_correlation(settings, replica);
   }
 }
 
@@ -55,10 +55,10 @@ bool Observer::watches(size_t stage) const {
 Rows Observer::observe(const Occasion& occasion) {
   const bool was_seen = std::exchange(last_seen_, occasion.now) == occasion.now;
   if (settings_.is_for_gravity())
-    return was_seen ? Rows{} : gravity_.observe(engine_, occasion.energy_lost_in_mergers);
+    return was_seen ? Rows{} : gravity_.observe(replica_, occasion.energy_lost_in_mergers);
   if (!probe_) {
     finished_.resize(occasion.stage);
-    probe_ = make_probe(settings_, engine_);
+    probe_ = make_probe(settings_, replica_);
   }
   Rows rows = probe_->observe(occasion);
   for (Named<double>& row : rows) row.emplace(row.begin(), "stage", static_cast<double>(occasion.stage));
@@ -82,7 +82,7 @@ void Observer::persist(Archive& archive, const std::string& prefix) {
   bool is_under_way = probe_ != nullptr;
   archive.keep(prefix + "is_under_way", is_under_way);
   if (!is_under_way) return;
-  if (archive.restoring()) probe_ = make_probe(settings_, engine_);
+  if (archive.restoring()) probe_ = make_probe(settings_, replica_);
   probe_->persist(archive, prefix + "probe/");
 }
 

@@ -8,8 +8,8 @@ namespace mote {
 class Observer {
  public:
   /// All three must outlive it.
-  Observer(const ObservableConfig& settings, const Config& config, Engine& engine)
-      : settings_(settings), config_(config), engine_(engine), gravity_(settings, config) {}
+  Observer(const ObservableConfig& settings, const Config& config, Replica replica)
+      : settings_(settings), config_(config), replica_(replica), gravity_(settings, config) {}
 
   const std::string& name() const { return settings_.name.value(); }
   bool watches(size_t stage) const;
@@ -24,7 +24,7 @@ class Observer {
  private:
   const ObservableConfig& settings_;
   const Config& config_;
-  Engine& engine_;
+  Replica replica_;
   GravityObserver gravity_;
   std::unique_ptr<Probe> probe_;           ///< While a stage is under way: the one after `finished_`.
   std::vector<Named<Estimate>> finished_;  ///< By stage.

@@ -7,12 +7,11 @@ namespace mote {
 namespace {
 
 /// Of the box along its periodic axes, and of the particles along the others.
-double occupied_volume(const Engine& engine) {
-  const Particles& particles = engine.particles();
-  const Box& box = particles.box(0);
+double occupied_volume(Replica replica) {
+  const Box& box = replica.box();
   if (box.fully_periodic()) return box.volume();
-  const Bounds bounds = Bounds::from(
-      engine.device().observe_totals(particles.per_replica(), FindBounds{particles.view(), true}));
+  const Bounds bounds =
+      Bounds::from(replica.device().observe_totals(replica.count(), FindBounds{replica.view(), true}));
   Vec3d extent = box.size;
   for (int axis = 0; axis < 3; ++axis) {
     if (!box.periodic(axis)) extent[axis] *= bounds.high[axis] - bounds.low[axis];
@@ -24,48 +23,48 @@ double occupied_volume(const Engine& engine) {
 
 }  // namespace
 
-void queue_stress(const Engine& engine, std::span<const Tally<double>> shares, int component,
+void queue_stress(Replica replica, std::span<const Tally<double>> shares, int component,
                   std::span<double> by_tag) {
-  const SumMomentumFlux flux{engine.particles().view(), {}, shares, engine.units().mv2_to_energy};
-  engine.device().observe(engine.particles().per_replica(),
-                          StoreStress{flux, component, engine.units().energy_density_to_pressure, by_tag});
+  const SumMomentumFlux flux{replica.view(), {}, shares, replica.units().mv2_to_energy};
+  replica.device().observe(replica.count(),
+                           StoreStress{flux, component, replica.units().energy_density_to_pressure, by_tag});
 }
 
-void queue_structures(const Engine& engine, CellList& list, std::span<double> by_tag) {
+void queue_structures(Replica replica, CellList& list, std::span<double> by_tag) {
   // A sphere as wide in radius as a cube of five atoms holds the 14 nearest in any close packing.
   constexpr double wanted_in_cell = 5;
   constexpr int most_tries = 12;
-  const int32_t count = engine.particles().per_replica();
-  double width = std::cbrt(wanted_in_cell * occupied_volume(engine) / count);
-  CellListView cells = list.build(engine.particles(), width);
+  const int32_t count = replica.count();
+  double width = std::cbrt(wanted_in_cell * occupied_volume(replica) / count);
+  CellListView cells = list.build(replica, width);
   // With vacuum about, the atoms are denser than that volume says, and the search would be slow.
   for (int tries = 0; tries < most_tries; ++tries) {
-    const double in_cell = engine.device().observe_totals(count, SumCrowding{cells})[0] / count;
+    const double in_cell = replica.device().observe_totals(count, SumCrowding{cells})[0] / count;
     if (in_cell < 3 * wanted_in_cell) break;
     width *= std::cbrt(1.5 * wanted_in_cell / in_cell);
-    cells = list.build(engine.particles(), width);
+    cells = list.build(replica, width);
   }
-  engine.device().observe(count, ClassifySites{cells, width, by_tag});
+  replica.device().observe(count, ClassifySites{cells, width, by_tag});
 }
 
-Named<std::vector<double>> particle_fields(const Engine& engine, std::span<const SnapshotField> fields) {
+Named<std::vector<double>> particle_fields(Replica replica, std::span<const SnapshotField> fields) {
   const auto wants = [&](SnapshotField field) {
     return std::find(fields.begin(), fields.end(), field) != fields.end();
   };
   Named<std::vector<double>> found;
   if (!wants(SnapshotField::stress) && !wants(SnapshotField::cna)) return found;
-  const int32_t count = engine.particles().per_replica();
-  const Buffer<double> values(engine.device(), count);
+  const int32_t count = replica.count();
+  const Buffer<double> values(replica.device(), count);
   if (wants(SnapshotField::stress)) {
-    const Buffer<Tally<double>> shares = engine.particle_shares();
+    const Replica::Shares shares = replica.particle_shares();
     for (int component = 0; component < std::ssize(stress_names); ++component) {
-      queue_stress(engine, shares.span(), component, values.span());
+      queue_stress(replica, shares.values, component, values.span());
       found.emplace_back(stress_names.at(component), values.download());
     }
   }
   if (wants(SnapshotField::cna)) {
-    CellList list(engine.device(), count);
-    queue_structures(engine, list, values.span());
+    CellList list(replica.device(), count);
+    queue_structures(replica, list, values.span());
     found.emplace_back(cna_name, values.download());
   }
   return found;

@@ -1,7 +1,7 @@
 // Values for each particle that are worked out only when someone asks. None of this changes the engine.
 #pragma once
 
-#include "sim/engine.hpp"
+#include "sim/replica.hpp"
 
 namespace mote {
 
@@ -13,13 +13,13 @@ inline constexpr const char* cna_name = "cna";
 
 /// By tag: stress_names for SnapshotField::stress, and cna_name for SnapshotField::cna; nothing for the
 /// others. The stress needs forces that were evaluated with tallies, and velocities level with positions.
-Named<std::vector<double>> particle_fields(const Engine& engine, std::span<const SnapshotField> fields);
+Named<std::vector<double>> particle_fields(Replica replica, std::span<const SnapshotField> fields);
 
 /// One component of minus (m v v + virial), a pressure times a volume, as LAMMPS's stress/atom has it.
-void queue_stress(const Engine& engine, std::span<const Tally<double>> shares, int component,
+void queue_stress(Replica replica, std::span<const Tally<double>> shares, int component,
                   std::span<double> by_tag);
 
 /// Each particle's LocalStructure. The list must have room for all of them.
-void queue_structures(const Engine& engine, CellList& list, std::span<double> by_tag);
+void queue_structures(Replica replica, CellList& list, std::span<double> by_tag);
 
 }  // namespace mote

@@ -1,8 +1,8 @@
 // One observable during one stage. docs/observables.md defines each column.
 #pragma once
 
-#include "sim/engine.hpp"
 #include "sim/observables/statistics.hpp"
+#include "sim/replica.hpp"
 #include "sim/schedule.hpp"
 
 namespace mote {

@@ -17,14 +17,14 @@ int32_t copies_of_slabs(int32_t particles, int32_t bins) {
 
 class Profile final : public BinnedProbe {
  public:
-  Profile(const ObservableConfig& settings, const Engine& engine)
+  Profile(const ObservableConfig& settings, Replica replica)
       : BinnedProbe(settings.bins.value(), slab_columns.size()),
         settings_(settings),
-        engine_(engine),
-        selection_(engine.device(), engine.system().size(), members_of(engine.system(), settings.group)),
-        copies_(copies_of_slabs(engine.system().size(), bins())),
-        totals_(engine.device(), static_cast<size_t>(bins()) * SumSlabs::quantities),
-        words_(engine.device(), totals_.size() * copies_ * FixedPointSums::planes) {}
+        replica_(replica),
+        selection_(replica.device(), replica.system().size(), members_of(replica.system(), settings.group)),
+        copies_(copies_of_slabs(replica.system().size(), bins())),
+        totals_(replica.device(), static_cast<size_t>(bins()) * SumSlabs::quantities),
+        words_(replica.device(), totals_.size() * copies_ * FixedPointSums::planes) {}
 
   Named<Estimate> estimates() const override { return {}; }
 
@@ -32,18 +32,17 @@ class Profile final : public BinnedProbe {
   enum Quantity : size_t { position, number_density, density, velocity, temperature = velocity + 3 };
 
   void sample() override {
-    const Particles& particles = engine_.particles();
-    const Box& box = particles.box(0);
+    const Box& box = replica_.box();
     const auto axis = static_cast<int>(settings_.axis.value());
     const auto [low, high] = profile_range(settings_, box);
     const auto in_edges = [&](double at) { return (at - box.origin[axis]) / box.size[axis]; };
     const FixedPointSums sums{words_.data(), totals_.size() * copies_};
     words_.zero();
-    engine_.device().observe(
-        particles.per_replica(),
-        SumSlabs{particles.view(), selection_.members(), axis, settings_.min ? in_edges(low) : 0,
+    replica_.device().observe(
+        replica_.count(),
+        SumSlabs{replica_.view(), selection_.members(), axis, settings_.min ? in_edges(low) : 0,
                  settings_.max ? in_edges(high) : 1, bins(), copies_, sums});
-    engine_.device().observe(static_cast<int32_t>(totals_.size()), FoldSums{sums, totals_.span()});
+    replica_.device().observe(static_cast<int32_t>(totals_.size()), FoldSums{sums, totals_.span()});
     const std::vector<double> totals = totals_.download();
     const double thickness = (high - low) / bins();
     for (int32_t bin = 0; bin < bins(); ++bin) {
@@ -62,7 +61,7 @@ class Profile final : public BinnedProbe {
     if (mass == 0) return;
     for (int axis = 0; axis < 3; ++axis) add(bin, velocity + axis, momentum[axis] / mass);
     if (count < 2) return;
-    const Units& units = engine_.units();
+    const Units& units = replica_.units();
     add(bin, temperature,
         (sums[5] - norm2(momentum) / mass) * units.mv2_to_energy / (3 * (count - 1) * units.boltzmann));
   }
@@ -76,7 +75,7 @@ class Profile final : public BinnedProbe {
   }
 
   const ObservableConfig& settings_;
-  const Engine& engine_;
+  Replica replica_;
   Selection selection_;
   int32_t copies_;
   Buffer<double> totals_;
@@ -85,8 +84,8 @@ class Profile final : public BinnedProbe {
 
 }  // namespace
 
-std::unique_ptr<Probe> make_profile(const ObservableConfig& settings, const Engine& engine) {
-  return std::make_unique<Profile>(settings, engine);
+std::unique_ptr<Probe> make_profile(const ObservableConfig& settings, Replica replica) {
+  return std::make_unique<Profile>(settings, replica);
 }
 
 }  // namespace mote

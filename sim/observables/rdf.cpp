@@ -32,19 +32,19 @@ struct PairRoles {
 
 class Rdf final : public BinnedProbe {
  public:
-  Rdf(const ObservableConfig& settings, const Engine& engine, const PairRoles& roles)
+  Rdf(const ObservableConfig& settings, Replica replica, const PairRoles& roles)
       : BinnedProbe(settings.bins.value(), 2),
         settings_(settings),
-        engine_(engine),
-        range_(rdf_range(settings, engine.system())),
+        replica_(replica),
+        range_(rdf_range(settings, replica.system())),
         centers_(roles.centers),
         pairs_(std::max(1.0, roles.centers * roles.partners - roles.both)),
-        selection_(engine.device(), engine.system().size(), roles.involved),
-        roles_(engine.device(), roles.by_tag),
-        list_(engine.device(), selection_.count()),
+        selection_(replica.device(), replica.system().size(), roles.involved),
+        roles_(replica.device(), roles.by_tag),
+        list_(replica.device(), selection_.count()),
         copies_(std::min(256, divide_up(selection_.count(), CountPairs::sites_per_turn))),
-        counts_(engine.device(), static_cast<size_t>(copies_) * bins()),
-        totals_(engine.device(), bins()) {}
+        counts_(replica.device(), static_cast<size_t>(copies_) * bins()),
+        totals_(replica.device(), bins()) {}
 
   Named<Estimate> estimates() const override {
     const int32_t peak = peak_of(g);
@@ -59,14 +59,13 @@ class Rdf final : public BinnedProbe {
   double edge(double bin) const { return range_ * bin / bins(); }
 
   void sample() override {
-    const Particles& particles = engine_.particles();
     // Cells of half the range leave fewer pairs to reject.
-    const CellListView cells = list_.build(particles, range_ / 2, selection_.members(), roles_.span());
+    const CellListView cells = list_.build(replica_, range_ / 2, selection_.members(), roles_.span());
     counts_.zero();
-    engine_.device().observe(selection_.count(), CountPairs{cells, range_, bins(), copies_, counts_.span()});
-    engine_.device().observe(bins(), FoldCounts{counts_.span(), totals_.span()});
+    replica_.device().observe(selection_.count(), CountPairs{cells, range_, bins(), copies_, counts_.span()});
+    replica_.device().observe(bins(), FoldCounts{counts_.span(), totals_.span()});
     const std::vector<double> counts = totals_.download();
-    const double pair_density = pairs_ / observed_volume(settings_, particles.box(0));
+    const double pair_density = pairs_ / observed_volume(settings_, replica_.box());
     double within = 0;
     for (int32_t bin = 0; bin < bins(); ++bin) {
       const double shell = 4 * std::numbers::pi / 3 * (std::pow(edge(bin + 1), 3) - std::pow(edge(bin), 3));
@@ -84,7 +83,7 @@ class Rdf final : public BinnedProbe {
   }
 
   const ObservableConfig& settings_;
-  const Engine& engine_;
+  Replica replica_;
   double range_, centers_, pairs_;
   Selection selection_;
   Buffer<std::uint8_t> roles_;
@@ -96,8 +95,8 @@ class Rdf final : public BinnedProbe {
 
 }  // namespace
 
-std::unique_ptr<Probe> make_rdf(const ObservableConfig& settings, const Engine& engine) {
-  return std::make_unique<Rdf>(settings, engine, PairRoles(settings, engine.system()));
+std::unique_ptr<Probe> make_rdf(const ObservableConfig& settings, Replica replica) {
+  return std::make_unique<Rdf>(settings, replica, PairRoles(settings, replica.system()));
 }
 
 }  // namespace mote

@@ -6,10 +6,10 @@
 
 namespace mote {
 
-Sample take_sample(Engine& engine, int64_t step, double time, const SampleRules& rules) {
-  const Measurement now = engine.measure().front();
-  const Units& units = engine.units();
-  const Box& box = engine.particles().box(0);
+Sample take_sample(Replica replica, int64_t step, double time, const SampleRules& rules) {
+  const Measurement now = replica.measure();
+  const Units& units = replica.units();
+  const Box& box = replica.box();
   const double total = now.kinetic + now.potential();
   Sample sample{step,
                 time,
@@ -36,7 +36,7 @@ Sample take_sample(Engine& engine, int64_t step, double time, const SampleRules&
   }
   for (const auto& [name, value] : sample.columns) {
     if (!std::isfinite(value)) {
-      throw RunError(fmt::format("blow-up at step {}: '{}' is too large to represent", step, name));
+      throw BlowUp(fmt::format("blow-up at step {}: '{}' is too large to represent", step, name));
     }
   }
   return sample;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/engine.hpp"
+#include "sim/replica.hpp"
 
 namespace mote {
 
@@ -21,6 +21,6 @@ struct SampleRules {
 };
 
 /// Throws RunError rather than report a value that is not finite.
-Sample take_sample(Engine& engine, int64_t step, double time, const SampleRules& rules);
+Sample take_sample(Replica replica, int64_t step, double time, const SampleRules& rules);
 
 }  // namespace mote

@@ -81,6 +81,20 @@ void Trend::persist(Archive& archive, const std::string& name) {
   archive.keep(name + "/xy", xy_);
 }
 
+void Spread::add(double value) {
+  if (std::isnan(value)) return;
+  const double apart = value - mean_;
+  mean_ += apart / static_cast<double>(++count_);
+  squares_ += apart * (value - mean_);
+}
+
+Estimate Spread::estimate() const {
+  Estimate estimate{.samples = count_};
+  if (count_ > 0) estimate.mean = mean_;
+  if (count_ > 1) estimate.error = std::sqrt(squares_ / static_cast<double>(count_ * (count_ - 1)));
+  return estimate;
+}
+
 void Trend::add(double x, double y) {
   count_ += 1;
   const double dx = x - mean_x_;

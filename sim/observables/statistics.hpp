@@ -44,6 +44,17 @@ struct Estimate {
   static Estimate of(const BlockAverage& average);
 };
 
+/// The mean of independent values, and its standard error. It passes over NaN.
+class Spread {
+ public:
+  void add(double value);
+  Estimate estimate() const;
+
+ private:
+  std::int64_t count_ = 0;
+  double mean_ = 0, squares_ = 0;
+};
+
 /// The least-squares slope of y against x.
 class Trend {
  public:

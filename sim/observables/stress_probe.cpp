@@ -26,10 +26,10 @@ Virial strain_between(const Box& start, const Box& now) {
 
 class StressProbe final : public SeriesProbe {
  public:
-  StressProbe(const ObservableConfig& settings, Engine& engine)
+  StressProbe(const ObservableConfig& settings, Replica replica)
       : settings_(settings),
-        engine_(engine),
-        selection_(engine.device(), engine.system().size(), members_of(engine.system(), settings.group)) {}
+        replica_(replica),
+        selection_(replica.device(), replica.system().size(), members_of(replica.system(), settings.group)) {}
 
   void persist(Archive& archive, const std::string& prefix) override {
     SeriesProbe::persist(archive, prefix);
@@ -38,22 +38,20 @@ class StressProbe final : public SeriesProbe {
 
  private:
   Virial pressure_tensor() {
-    const Buffer<Tally<double>> shares =
-        settings_.group ? engine_.particle_shares() : Buffer<Tally<double>>(engine_.device());
-    const Particles& particles = engine_.particles();
-    const Totals flux = engine_.device().observe_totals(
-        particles.per_replica(), SumMomentumFlux{particles.view(), selection_.members(), shares.span(),
-                                                 engine_.units().mv2_to_energy});
-    const Virial whole = settings_.group ? Virial{} : engine_.measure().front().forces.whole_virial();
+    const Replica::Shares shares = settings_.group ? replica_.particle_shares() : Replica::Shares{};
+    const Totals flux = replica_.device().observe_totals(
+        replica_.count(), SumMomentumFlux{replica_.view(), selection_.members(), shares.values,
+                                          replica_.units().mv2_to_energy});
+    const Virial whole = settings_.group ? Virial{} : replica_.measure().forces.whole_virial();
     const double scale =
-        engine_.units().energy_density_to_pressure / observed_volume(settings_, particles.box(0));
+        replica_.units().energy_density_to_pressure / observed_volume(settings_, replica_.box());
     Virial pressure{};
     for (size_t k = 0; k < pressure.size(); ++k) pressure.at(k) = (flux.at(k) + whole.at(k)) * scale;
     return pressure;
   }
 
   Named<double> measure() override {
-    if (!start_) start_ = material_box(engine_);
+    if (!start_) start_ = material_box(replica_);
     Virial tensor = pressure_tensor();
     Named<double> row;
     if (settings_.kind == ObservableKind::pressure_tensor) {
@@ -62,21 +60,21 @@ class StressProbe final : public SeriesProbe {
       return row;
     }
     for (double& component : tensor) component = 0 - component;  // Never a negative zero.
-    add_tensor(row, "strain", strain_between(*start_, material_box(engine_)));
+    add_tensor(row, "strain", strain_between(*start_, material_box(replica_)));
     add_tensor(row, "stress", tensor);
     return row;
   }
 
   const ObservableConfig& settings_;
-  Engine& engine_;
+  Replica replica_;
   Selection selection_;
   std::optional<Box> start_;
 };
 
 }  // namespace
 
-std::unique_ptr<Probe> make_stress_probe(const ObservableConfig& settings, Engine& engine) {
-  return std::make_unique<StressProbe>(settings, engine);
+std::unique_ptr<Probe> make_stress_probe(const ObservableConfig& settings, Replica replica) {
+  return std::make_unique<StressProbe>(settings, replica);
 }
 
 }  // namespace mote

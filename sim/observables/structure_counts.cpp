@@ -10,17 +10,17 @@ namespace {
 
 class StructureCounts final : public SeriesProbe {
  public:
-  StructureCounts(const ObservableConfig& settings, const Engine& engine)
-      : engine_(engine),
-        selection_(engine.device(), engine.system().size(), members_of(engine.system(), settings.group)),
-        list_(engine.device(), engine.system().size()),
-        codes_(engine.device(), engine.system().size()) {}
+  StructureCounts(const ObservableConfig& settings, Replica replica)
+      : replica_(replica),
+        selection_(replica.device(), replica.system().size(), members_of(replica.system(), settings.group)),
+        list_(replica.device(), replica.system().size()),
+        codes_(replica.device(), replica.system().size()) {}
 
  private:
   Named<double> measure() override {
-    queue_structures(engine_, list_, codes_.span());
-    const Totals counts = engine_.device().observe_totals(
-        engine_.system().size(), CountStructures{selection_.members(), codes_.span()});
+    queue_structures(replica_, list_, codes_.span());
+    const Totals counts = replica_.device().observe_totals(
+        replica_.system().size(), CountStructures{selection_.members(), codes_.span()});
     return {{"other", counts[0]},
             {"fcc", counts[1]},
             {"hcp", counts[2]},
@@ -28,7 +28,7 @@ class StructureCounts final : public SeriesProbe {
             {"icosahedral", counts[4]}};
   }
 
-  const Engine& engine_;
+  Replica replica_;
   Selection selection_;
   CellList list_;
   Buffer<double> codes_;
@@ -36,8 +36,8 @@ class StructureCounts final : public SeriesProbe {
 
 }  // namespace
 
-std::unique_ptr<Probe> make_structure_counts(const ObservableConfig& settings, const Engine& engine) {
-  return std::make_unique<StructureCounts>(settings, engine);
+std::unique_ptr<Probe> make_structure_counts(const ObservableConfig& settings, Replica replica) {
+  return std::make_unique<StructureCounts>(settings, replica);
 }
 
 }  // namespace mote

@@ -10,16 +10,16 @@ namespace {
 
 class StructureFactor final : public BinnedProbe {
  public:
-  StructureFactor(const ObservableConfig& settings, const Engine& engine)
+  StructureFactor(const ObservableConfig& settings, Replica replica)
       : BinnedProbe(settings.bins.value(), 3),
-        engine_(engine),
-        k_max_(largest_wave_number(settings, engine.system())),
+        replica_(replica),
+        k_max_(largest_wave_number(settings, replica.system())),
         most_in_shell_(settings.vectors.value()),
-        selection_(engine.device(), engine.system().size(), members_of(engine.system(), settings.group)),
-        phases_(engine.device(), selection_.count()),
-        waves_(engine.device()),
-        partials_(engine.device()),
-        intensities_(engine.device()) {}
+        selection_(replica.device(), replica.system().size(), members_of(replica.system(), settings.group)),
+        phases_(replica.device(), selection_.count()),
+        waves_(replica.device()),
+        partials_(replica.device()),
+        intensities_(replica.device()) {}
 
   Named<Estimate> estimates() const override {
     const int32_t peak = peak_of(s);
@@ -33,7 +33,7 @@ class StructureFactor final : public BinnedProbe {
   std::vector<double> intensities_of(const std::vector<Vec3i>& waves) {
     constexpr size_t enough_threads = 1 << 20;
     constexpr size_t smallest_chunk = 256;
-    Device& device = engine_.device();
+    Device& device = replica_.device();
     const size_t chunk =
         std::max(smallest_chunk, divide_up(phases_.size(), divide_up(enough_threads, waves.size())));
     const std::span<const Vec3i> periods = waves_.make_room(waves.size());
@@ -41,15 +41,14 @@ class StructureFactor final : public BinnedProbe {
         partials_.make_room(waves.size() * divide_up(phases_.size(), chunk));
     const std::span<double> intensities = intensities_.make_room(waves.size());
     waves_.upload(waves);
-    device.observe(engine_.particles().per_replica(),
-                   GatherPhases{engine_.particles().view(), selection_.members(), phases_.span()});
+    device.observe(replica_.count(), GatherPhases{replica_.view(), selection_.members(), phases_.span()});
     device.observe(static_cast<int32_t>(partials.size()), SumWaves{phases_.span(), periods, chunk, partials});
     device.observe(static_cast<int32_t>(waves.size()), FoldWaves{partials, intensities});
     return intensities_.download();
   }
 
   void sample() override {
-    const Box& box = engine_.particles().box(0);
+    const Box& box = replica_.box();
     std::vector<Vec3i> waves;
     std::vector<size_t> starts = {0};
     for (int32_t bin = 0; bin < bins(); ++bin) {
@@ -82,7 +81,7 @@ class StructureFactor final : public BinnedProbe {
     return row;
   }
 
-  const Engine& engine_;
+  Replica replica_;
   double k_max_;
   size_t most_in_shell_;
   Selection selection_;
@@ -94,8 +93,8 @@ class StructureFactor final : public BinnedProbe {
 
 }  // namespace
 
-std::unique_ptr<Probe> make_structure_factor(const ObservableConfig& settings, const Engine& engine) {
-  return std::make_unique<StructureFactor>(settings, engine);
+std::unique_ptr<Probe> make_structure_factor(const ObservableConfig& settings, Replica replica) {
+  return std::make_unique<StructureFactor>(settings, replica);
 }
 
 }  // namespace mote

@@ -32,14 +32,14 @@ std::vector<int32_t> followed_tags(const ObservableConfig& settings, const Syste
 
 class TimeCorrelation final : public Probe {
  public:
-  TimeCorrelation(const ObservableConfig& settings, const Engine& engine, Correlation kind)
-      : engine_(engine),
+  TimeCorrelation(const ObservableConfig& settings, Replica replica, Correlation kind)
+      : replica_(replica),
         kind_(kind),
         wave_number_(settings.k.value_or(0)),
-        selection_(engine.device(), engine.system().size(), followed_tags(settings, engine.system())),
+        selection_(replica.device(), replica.system().size(), followed_tags(settings, replica.system())),
         table_(kind) {
     if (settings.molecules.value_or(false))
-      molecules_.emplace(engine.device(), engine.system(), followed_tags(settings, engine.system()));
+      molecules_.emplace(replica.device(), replica.system(), followed_tags(settings, replica.system()));
   }
 
   Rows observe(const Occasion& occasion) override {
@@ -73,7 +73,8 @@ class TimeCorrelation final : public Probe {
       archive.keep(name + "lags", origin.history.lags);
       archive.keep(name + "values", origin.history.values);
       archive.keep(name + "scatters", origin.history.scatters);
-      archive.keep_on<double>(engine_.device(), name + "frame", std::span(frame(index).data, frame_size()));
+      ReplicaArchives(archive).keep_on<double>(replica_.device(), name + "frame",
+                                               std::span(frame(index).data, frame_size()));
     }
   }
 
@@ -89,18 +90,17 @@ class TimeCorrelation final : public Probe {
 
   /// That of the origin with this index.
   Planes<double> frame(size_t index) {
-    while (frames_.size() <= index) frames_.emplace_back(engine_.device(), frame_size());
+    while (frames_.size() <= index) frames_.emplace_back(replica_.device(), frame_size());
     return {frames_[index].data(), frame_size() / 3};
   }
 
   /// Less the motion of the whole system's centre of mass.
   void store(Planes<double> target) const {
-    const Particles& particles = engine_.particles();
-    const Track track{particles.view(), material_box(engine_), kind_ == Correlation::velocity};
-    const Totals sums = engine_.device().observe_totals(particles.per_replica(), WeighTracks{track});
+    const Track track{replica_.view(), material_box(replica_), kind_ == Correlation::velocity};
+    const Totals sums = replica_.device().observe_totals(replica_.count(), WeighTracks{track});
     const Vec3d drift = sums[0] > 0 ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
-    engine_.device().observe(particles.per_replica(), StoreTracks{track, selection_.members(), drift,
-                                                                  molecules_ ? molecules_->input() : target});
+    replica_.device().observe(replica_.count(), StoreTracks{track, selection_.members(), drift,
+                                                            molecules_ ? molecules_->input() : target});
     if (molecules_) molecules_->average_into(target);
   }
 
@@ -112,8 +112,8 @@ class TimeCorrelation final : public Probe {
     for (size_t index = 0; index < origins_.size(); ++index) {
       Origin& origin = origins_[index];
       if (is_even && !is_kept_lag(number - origin.sample)) continue;
-      Totals means = engine_.device().observe_totals(
-          count(), CompareTracks{kind_, frame(index), frame(newest), material_box(engine_), wave_number_});
+      Totals means = replica_.device().observe_totals(
+          count(), CompareTracks{kind_, frame(index), frame(newest), material_box(replica_), wave_number_});
       for (double& mean : means) mean /= count();
       table_.add(origin.history, time_since(origin.moment, occasion), means, count());
     }
@@ -131,7 +131,7 @@ class TimeCorrelation final : public Probe {
     }
   }
 
-  const Engine& engine_;
+  Replica replica_;
   Correlation kind_;
   double wave_number_;
   Selection selection_;
@@ -144,11 +144,11 @@ class TimeCorrelation final : public Probe {
 
 }  // namespace
 
-std::unique_ptr<Probe> make_time_correlation(const ObservableConfig& settings, const Engine& engine) {
+std::unique_ptr<Probe> make_time_correlation(const ObservableConfig& settings, Replica replica) {
   const Correlation kind = settings.kind == ObservableKind::msd               ? Correlation::displacement
                            : settings.kind == ObservableKind::self_scattering ? Correlation::scattering
                                                                               : Correlation::velocity;
-  return std::make_unique<TimeCorrelation>(settings, engine, kind);
+  return std::make_unique<TimeCorrelation>(settings, replica, kind);
 }
 
 }  // namespace mote

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/engine.hpp"
+#include "sim/replica.hpp"
 #include "sim/view/glimpse.hpp"
 
 namespace mote {
@@ -9,7 +9,7 @@ namespace mote {
 /// energy and stress need forces that were evaluated with tallies.
 class ColumnReader {
  public:
-  explicit ColumnReader(const Engine& engine);
+  explicit ColumnReader(Replica replica);
 
   static std::vector<std::string> names();
   /// For a copy of every column: gravity has no use for the stress and the crystal structure.
@@ -25,7 +25,7 @@ class ColumnReader {
   /// Fills given_.
   void prepare(const std::string& name);
 
-  const Engine& engine_;
+  Replica replica_;
   Vec3d origin_;
   Buffer<float> given_;
   Buffer<float> column_;

@@ -46,9 +46,7 @@ class Mote:
         assert result.returncode == status, result.stderr
         return result
 
-    def results(self, name: str) -> dict[str, object]:
-        """All of a run's output that must repeat exactly, from its folder or its only job's."""
-        folder = self.run_folder(name)
+    def files_in(self, folder: Path) -> dict[str, object]:
         found: dict[str, object] = {}
         for path in folder.iterdir():
             if path.suffix in (".h5md", ".hdf5"):
@@ -63,10 +61,18 @@ class Mote:
                         # A snapshot keeps the deck that wrote it, though the run was lengthened later.
                         del found[f"{path.name}/Mote/deck"]
                         found[path.name] = (file["Mote"].attrs["step"], file["Header"].attrs["Time"])
+            elif path.name.startswith("copy_"):
+                found |= {f"{path.name}/{key}": value for key, value in self.files_in(path).items()}
             elif path.name == "frames":
                 found |= {picture.name: picture.read_bytes() for picture in path.glob("*.png")}
             elif path.suffix in (".csv", ".data", ".yaml"):
                 found[path.name] = path.read_bytes()
+        return found
+
+    def results(self, name: str) -> dict[str, object]:
+        """All of a run's output that must repeat exactly, from its folder or its only job's."""
+        folder = self.run_folder(name)
+        found = self.files_in(folder)
         for stage in json.loads((folder / "summary.json").read_text())["stages"]:
             found[stage["name"]] = [
                 stage[key] for key in ("steps", "list_rebuilds", "energy_drift", "averages", "observables")
@@ -137,4 +143,5 @@ def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
         # A stage that limits its moves needs time to part the overlaps.
         changes += [f"run.{index}.time=null", f"run.{index}.steps={400 if 'max_move' in stage else 40}"]
     changes += [f"sweep.{variable}=1" for variable in config.get("sweep", {})]
+    changes += ["copies=3"] if "copies" in config else []
     return request.param, tuple(changes)

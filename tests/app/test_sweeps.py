@@ -40,12 +40,13 @@ def test_a_failed_job_does_not_stop_the_others(mote):
     assert [row["status"] for row in rows("results.csv")] == ["failed", "done"]
 
 
-def test_a_signal_stops_the_whole_sweep(mote):
-    run = mote.start("run", "melt.yaml", sets=(*GRID, "run.measure.steps=1e9", "output={}"))
+@pytest.mark.parametrize("batch, outline", [(1, "stopped: 0; missing: 1-5"), (6, "stopped: 0-5")])
+def test_a_signal_stops_the_whole_sweep(mote, batch, outline):
+    run = mote.start("run", "melt.yaml", "--batch", batch, sets=(*GRID, "run.measure.steps=1e9", "output={}"))
     while not Path("out/melt/job_0000/log.csv").exists() and run.poll() is None:
         time.sleep(0.001)
     run.send_signal(signal.SIGTERM)
-    assert "stopped: 0; missing: 1-5" in run.communicate()[1]
+    assert outline in run.communicate()[1]
     assert run.returncode == 75
 
 

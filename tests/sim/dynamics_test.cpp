@@ -24,7 +24,7 @@ DEVICE_TEST("the shifted melt conserves energy and momentum") {
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
   Simulation run(device, small_melt, {precision});
   run.run();
-  const StageReport& liquid = run.loop.reports().back();
+  const StageReport& liquid = run.loop.course().reports().back();
   CHECK(std::abs(liquid.energy_trend.slope().value()) / run.system.size() < 3e-5);
   CHECK(norm(run.engine.measure().front().momentum) / run.system.size() <
         (precision == Precision::mixed ? 1e-7 : 1e-14));
@@ -38,7 +38,7 @@ DEVICE_TEST("the Langevin liquid has NIST's energy and pressure") {
   const Document row =
       read_yaml(reference("md/ensembles.yaml")).find("lj_fluid_nvt")->find("rows")->items.at(8);
   REQUIRE(number_at(row, "1") == 0.82);
-  const Named<BlockAverage>& averages = run.loop.reports().back().averages;
+  const Named<BlockAverage>& averages = run.loop.course().reports().back().averages;
   CHECK_THAT(named(averages, "temperature").mean(), WithinAbs(number_at(row, "0"), 0.01));
   CHECK_THAT(named(averages, "potential").mean() / 500, WithinAbs(number_at(row, "2"), 0.01));
   CHECK_THAT(named(averages, "pressure").mean(), WithinAbs(number_at(row, "4"), 0.05));

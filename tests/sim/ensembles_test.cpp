@@ -37,7 +37,9 @@ double last(const Simulation& run, const std::string& column) {
 }
 
 struct Interruption final : RunListener {
-  void on_checkpoint(StageLoop& loop) override { loop.persist(checkpoints.emplace_back()); }
+  void on_checkpoint(StageLoop& loop, std::span<const int32_t> /*replicas*/, bool /*is_requested*/) override {
+    loop.persist(checkpoints.emplace_back());
+  }
   std::vector<Archive> checkpoints;
 };
 
@@ -209,14 +211,14 @@ output: {{log: {{every: 20}}}})",
                              coupling == "triclinic" ? 0.3 : 0, MOTE_SOURCE_DIR, coupling),
                  {precision});
   const State end = run.run();
-  CHECK_THAT(run.loop.reports().back().ended_by, contains("convergence"));
-  CHECK(run.loop.step() < 1500);
+  CHECK_THAT(run.loop.course().reports().back().ended_by, contains("convergence"));
+  CHECK(run.loop.course().now().step < 1500);
   CHECK(max_distance(run.engine.forces(), std::vector<Vec3d>(256)) <= 1e-4);
   // The potential was fitted to these.
   CHECK(norm(end.box.size * 0.25 - Vec3d{3.615, 3.615, 3.615}) < 2e-3);
   CHECK(std::abs(end.box.xy) < 1e-2);
   CHECK_THAT(last(run, "potential") / 256, WithinAbs(-3.54, 1e-3));
-  CHECK(run.loop.time() == 0.04);
+  CHECK(run.loop.course().now().time == 0.04);
   CHECK_THAT(last(run, "kinetic"), WithinRel(named(run.samples[1].columns, "kinetic"), 1e-12));
 }
 
@@ -248,7 +250,7 @@ output: {log: {every: never}}
   CHECK(first.engine.state().position == expected.position);
   REQUIRE(interruption.checkpoints.size() >= 29);
   for (const Archive& saved : interruption.checkpoints) {
-    CAPTURE(StageLoop::position_in(saved).second);
+    CAPTURE(CoursePosition::in(saved).step);
     Engine engine(device, {&first.system, 1}, first.deck.config().forces, first.deck.units(), {});
     StageLoop loop(engine, first.deck.config());
     Archive restoring(saved.entries());

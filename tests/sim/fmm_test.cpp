@@ -21,7 +21,7 @@ Evaluation evaluate(Device& device, const System& system, GravityConfig gravity,
   Engine engine(device, {&system, 1}, {.gravity = gravity}, units_of(UnitSystem::nbody), {precision});
   engine.evaluate();
   engine.audit(0);
-  return {engine.particles().accelerations(0), engine.particle_energies(), engine.force_audit()};
+  return {engine.state(0, true).acceleration, engine.particle_energies(), engine.force_audit()};
 }
 
 double l2_error(const Evaluation& got, const Evaluation& exact) {

@@ -31,7 +31,7 @@ ForcesConfig newton(double eps) { return {.gravity = GravityConfig{.softening = 
 double error_against_plain_sum(Device& device, const System& system, double eps, Precision precision) {
   Engine engine(device, {&system, 1}, newton(eps), units_of(UnitSystem::nbody), {precision});
   engine.evaluate();
-  const std::vector<Vec3d> all = engine.particles().accelerations(0);
+  const std::vector<Vec3d> all = engine.state(0, true).acceleration;
   std::vector<Vec3d> got;
   std::vector<Vec3d> expected;
   for (int32_t i = 0; i < system.size(); i += i < 8 ? 1 : 1 + system.size() / 300) {
@@ -60,7 +60,7 @@ DEVICE_TEST("plummer1024 has the reference accelerations and potentials") {
   CAPTURE(kernel, precision);
   Simulation run(device, gravity_deck("plummer1024", kernel), {precision});
   const Table expected(reference("gravity/plummer1024_forces_" + kernel + ".csv"));
-  CHECK(max_relative_error(run.engine.particles().accelerations(0), expected.vectors("a")) <
+  CHECK(max_relative_error(run.engine.state(0, true).acceleration, expected.vectors("a")) <
         tolerance_for(precision));
   const std::vector<double> energies = run.engine.particle_energies();
   double worst = 0;
@@ -166,7 +166,7 @@ DEVICE_TEST("the spline is applied to every close pair of a sorted system") {
       "units: nbody\nsystem: {plummer: {count: 17200}}\nforces: {gravity: {kernel: spline, softening: 0.2}}";
   Simulation run(device, deck);
   const Softening<double> spline{.spline_radius = 2.8 * 0.2};
-  const std::vector<Vec3d> got = run.engine.particles().accelerations(0);
+  const std::vector<Vec3d> got = run.engine.state(0, true).acceleration;
   const std::vector<Vec3d>& at = run.system.state.position;
   for (size_t i = 0; i < at.size(); i += 97) {
     Vec3d expected;

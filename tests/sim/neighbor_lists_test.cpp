@@ -182,9 +182,10 @@ DEVICE_TEST("no pair is missed while the box shrinks, grows or shears") {
   CAPTURE(seed);
   Random random(seed);
   struct Search final : RunListener {
-    void on_snapshot(const Engine& engine, int64_t /*step*/, double /*time*/) override {
-      REQUIRE(holds_all(listed_pairs(engine), pairs_within(engine.state(), 1.5)));
+    void on_snapshot(Replica /*replica*/, Moment /*now*/) override {
+      REQUIRE(holds_all(listed_pairs(*engine), pairs_within(engine->state(), 1.5)));
     }
+    const Engine* engine = nullptr;
   } search;
   std::string rates;
   for (const char* strain : strain_names)
@@ -197,6 +198,7 @@ DEVICE_TEST("no pair is missed while the box shrinks, grows or shears") {
                              "0.01}}]\noutput: {{snapshots: {{every: 2}}}}",
                              seed, seed % 2, rates),
                  random_options(random));
+  search.engine = &run.engine;
   run.loop.prepare();
   run.loop.run(search);
   CHECK(run.engine.lists()->rebuilds() < 70);

@@ -46,17 +46,19 @@ struct ObservedRun final : RunListener {
   ObservedRun(Device& device, const std::string& deck)
       : simulation(device, deck, {Precision::full}), tables(simulation.deck.config().observe.size()) {
     simulation.loop.run(*this);
-    for (size_t index = 0; index < tables.size(); ++index)
-      tables[index].estimates =
-          simulation.loop.observers()[index].estimates(simulation.loop.reports().size() - 1);
+    const StageResult last = simulation.loop.course().result().stages.back();
+    const std::vector<ObservableConfig>& settings = simulation.deck.config().observe;
+    for (size_t index = 0; index < tables.size(); ++index) {
+      for (const auto& [name, estimates] : last.observables) {
+        if (name == settings[index].name) tables[index].estimates = estimates;
+      }
+    }
   }
-  void on_observation(size_t index, Moment /*now*/, const Rows& rows) override {
+  void on_observation(Replica /*replica*/, size_t index, Moment /*now*/, const Rows& rows) override {
     tables[index].rows.insert(tables[index].rows.end(), rows.begin(), rows.end());
   }
-  void on_sample(const Sample& sample) override { simulation.on_sample(sample); }
-  void on_snapshot(const Engine& engine, int64_t step, double time) override {
-    simulation.on_snapshot(engine, step, time);
-  }
+  void on_sample(Replica replica, const Sample& sample) override { simulation.on_sample(replica, sample); }
+  void on_snapshot(Replica replica, Moment now) override { simulation.on_snapshot(replica, now); }
 
   Simulation simulation;
   std::vector<Observed> tables;
@@ -352,7 +354,7 @@ output: {log: {every: 20}, snapshots: {every: 20}}
 )");
   const std::vector<State>& frames = run.simulation.frames;
   CHECK(frames.back().position == Simulation(device, deck, {Precision::full}).run().position);
-  REQUIRE(run.simulation.loop.reports().back().list_rebuilds > 0);
+  REQUIRE(run.simulation.loop.course().reports().back().list_rebuilds > 0);
   REQUIRE(run.tables[0].rows.size() == 3);
   for (size_t row = 0; row < 3; ++row) {
     CHECK_THAT(run.tables[0].at(row, "pressure"),

@@ -107,7 +107,7 @@ DEVICE_TEST("the galaxy's potential has the reference forces") {
   if (!has_reference()) return;
   const Simulation run(device, case_deck({"galaxy_orbits", "", milky_way, "null"}));
   const Table expected(reference("gravity/galaxy_orbits_forces.csv"));
-  CHECK(max_relative_error(run.engine.particles().accelerations(0), expected.vectors("a")) < 1e-12);
+  CHECK(max_relative_error(run.engine.state(0, true).acceleration, expected.vectors("a")) < 1e-12);
 }
 
 TEST_CASE("each external potential's force and jerk are its derivatives, and its value is its formula's") {
@@ -164,7 +164,7 @@ DEVICE_TEST("output falls on its times, is accurate there, and changes no bit of
   Simulation busy(device, three_planets, {Precision::full},
                   {"run=" + stage, "output.log.every={time: 0.3}", "output.snapshots.every=7"});
   CHECK(quiet.run().position == busy.run().position);
-  CHECK(quiet.loop.step() == busy.loop.step());
+  CHECK(quiet.loop.course().now().step == busy.loop.course().now().step);
   REQUIRE(busy.samples.size() == 68);
   for (size_t row = 0; row < busy.samples.size(); ++row) {
     CHECK_THAT(busy.samples[row].time, WithinAbs(std::min(0.3 * static_cast<double>(row), 20.0), 1e-12));

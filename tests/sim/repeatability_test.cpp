@@ -72,8 +72,11 @@ DEVICE_TEST("stopping and resuming at every chance changes no bit") {
   struct Interrupter final : RunListener {
     Archive checkpoint;
     Named<double> last_row;
-    void on_sample(const Sample& sample) override { last_row = sample.columns; }
-    void on_checkpoint(StageLoop& loop) override { loop.persist(checkpoint); }
+    void on_sample(Replica /*replica*/, const Sample& sample) override { last_row = sample.columns; }
+    void on_checkpoint(StageLoop& loop, std::span<const int32_t> /*replicas*/,
+                       bool /*is_requested*/) override {
+      loop.persist(checkpoint);
+    }
     Request on_progress(const StageReport& /*stage*/, Moment now) override {
       return now.step % 3 == 0 ? Request::stop : Request::none;
     }
@@ -113,7 +116,7 @@ DEVICE_TEST("a replica in a batch gives the bits that it gives alone") {
   for (uint64_t seed = 1; seed <= 3; ++seed) {
     System& system = systems.emplace_back(parse_deck(text, {"seed=" + std::to_string(seed)}).set_up().system);
     system.state.box.size.z += static_cast<double>(seed);
-    baths.push_back({seed, 2.0 * static_cast<double>(seed), 0.1});
+    baths.push_back({{seed}, 2.0 * static_cast<double>(seed), 0.1});
   }
   const auto advanced = [&](size_t first, size_t count) {
     auto engine = std::make_unique<Engine>(device, std::span(systems).subspan(first, count),

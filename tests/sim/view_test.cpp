@@ -19,7 +19,8 @@ struct Restless final : RunListener {
   Request on_progress(const StageReport& /*stage*/, Moment /*now*/) override {
     return random.chance(0.5) ? Request::look : Request::none;
   }
-  bool on_look(const Sample& sample) override {
+  bool wants_look(int32_t /*replica*/) override { return true; }
+  bool on_look(Replica /*replica*/, const Sample& sample) override {
     if (promised) CHECK(sample.step == looks.back().step + 1);
     looks.push_back(sample);
     return promised = random.chance(0.4);

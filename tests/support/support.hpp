@@ -60,10 +60,10 @@ struct Simulation final : RunListener {
   /// Runs the deck's stages, and returns the final state.
   State run();
 
-  void on_sample(const Sample& sample) override { samples.push_back(sample); }
-  void on_snapshot(const Engine& source, int64_t step, double /*time*/) override {
+  void on_sample(Replica /*replica*/, const Sample& sample) override { samples.push_back(sample); }
+  void on_snapshot(Replica source, Moment now) override {
     frames.push_back(source.state());
-    frames.back().step = step;
+    frames.back().step = now.step;
   }
 
   Deck deck;

@@ -27,10 +27,10 @@ Shot shot_of(const Glimpse& glimpse, std::string_view field) {
   return shot;
 }
 
-Shot EngineShots::take(int64_t step, double time, std::string_view field) {
+Shot ReplicaShots::take(int64_t step, double time, std::string_view field) {
   constexpr int32_t sample_size = 8192;
   Shot shot = choosing(ColumnReader::names(), field);
-  const size_t count = engine_.particles().per_replica();
+  const size_t count = replica_.count();
   columns_.reserve(shot_columns * count);
   for (size_t index = 0; index < shot_columns; ++index) {
     const std::span<float> column = columns_.span().subspan(index * count, count);
@@ -40,7 +40,7 @@ Shot EngineShots::take(int64_t step, double time, std::string_view field) {
   // Fetching the sample also waits for the columns.
   sample_ = reader_.glimpse(step, time, {&shot.field, 1}, sample_size);
   shot.glimpse = &sample_;
-  shot.on_gpu = engine_.device().info().is_gpu;
+  shot.on_gpu = replica_.device().info().is_gpu;
   return shot;
 }
 

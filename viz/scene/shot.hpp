@@ -22,15 +22,15 @@ struct Shot {
 Shot shot_of(const Glimpse& glimpse, std::string_view field);
 
 /// Takes shots of an engine into a buffer on its device, where the next one replaces them.
-class EngineShots {
+class ReplicaShots {
  public:
-  explicit EngineShots(const Engine& engine) : engine_(engine), reader_(engine), columns_(engine.device()) {}
+  explicit ReplicaShots(Replica replica) : replica_(replica), reader_(replica), columns_(replica.device()) {}
 
   /// Returns once the columns are written, so that another thread may read them.
   Shot take(int64_t step, double time, std::string_view field);
 
  private:
-  const Engine& engine_;
+  Replica replica_;
   ColumnReader reader_;
   Buffer<float> columns_;
   Glimpse sample_;

@@ -84,8 +84,8 @@ class LiveView::Link final : public Source {
 
 class LiveView::EngineEnd final : public Spectator {
  public:
-  EngineEnd(Link& link, const Engine& engine, const Config& config)
-      : link_(link), engine_(engine), config_(config), shots_(engine) {
+  EngineEnd(Link& link, Replica replica, const Config& config)
+      : link_(link), replica_(replica), config_(config), shots_(replica) {
     const std::lock_guard lock(link_.mutex);
     link_.wanted_field = config.view.value_or(ViewConfig{}).color.value_or("type");
   }
@@ -117,7 +117,7 @@ class LiveView::EngineEnd final : public Spectator {
   void on_end(int64_t step, double time) override {
     if (!link_.open) return;
     guarded([&] {
-      ColumnReader reader(engine_);
+      ColumnReader reader(replica_);
       link_.last = reader.glimpse(step, time, reader.useful_names(), most_copied);
       link_.ended = true;
     });
@@ -152,8 +152,8 @@ class LiveView::EngineEnd final : public Spectator {
     constexpr int steps_share = 10;  // The window gets at most one part in this many of the run's time.
     if (!link_.has_opening) {
       const std::vector<std::string> columns(basic_columns.begin(), basic_columns.end());
-      Glimpse whole = ColumnReader(engine_).glimpse(sample.step, sample.time, columns, most_copied);
-      if (whole.stride == 1) whole.bonds = engine_.system().topology.bonds.members;
+      Glimpse whole = ColumnReader(replica_).glimpse(sample.step, sample.time, columns, most_copied);
+      if (whole.stride == 1) whole.bonds = replica_.system().topology.bonds.members;
       link_.first =
           std::make_shared<Opening>(Opening{Subject(whole, &config_), config_.view.value_or(ViewConfig{})});
       link_.has_opening = true;
@@ -182,9 +182,9 @@ class LiveView::EngineEnd final : public Spectator {
   }
 
   Link& link_;
-  const Engine& engine_;
+  Replica replica_;
   const Config& config_;
-  EngineShots shots_;
+  ReplicaShots shots_;
   std::pair<int64_t, std::string> shown_;
   bool is_shown_ = false;
   int64_t last_point_ = -1;
@@ -243,8 +243,8 @@ LiveView::~LiveView() {
   }
 }
 
-std::unique_ptr<Spectator> LiveView::attach(const Engine& engine, const Config& config) {
-  return std::make_unique<EngineEnd>(*link_, engine, config);
+std::unique_ptr<Spectator> LiveView::attach(Replica replica, const Config& config) {
+  return std::make_unique<EngineEnd>(*link_, replica, config);
 }
 
 bool LiveView::is_showing() const { return link_->open && link_->ended; }

@@ -21,7 +21,7 @@ class LiveView {
 
   /// The spectator must not outlive the engine. At the run's end it leaves the window a copy of the last
   /// state.
-  std::unique_ptr<Spectator> attach(const Engine& engine, const Config& config);
+  std::unique_ptr<Spectator> attach(Replica replica, const Config& config);
   /// Whether the window is still open on a finished run.
   bool is_showing() const;
 

@@ -1,0 +1,292 @@
+#include "app/batch.hpp"
+
+#include <set>
+
+#include "app/progress.hpp"
+#include "io/output/live_channel.hpp"
+#include "sim/stages.hpp"
+
+namespace mote {
+namespace {
+
+/// Takes what the stage loop reports to the jobs and the terminal, and tells it when to checkpoint.
+class Batch final : public RunListener {
+ public:
+  Batch(std::span<const Seat> seats, std::span<const std::unique_ptr<Job>> jobs, const RunSetting& setting,
+        CheckpointTimes& times)
+      : seats_(seats), jobs_(jobs), setting_(setting), times_(times) {}
+
+  bool run(const ChosenDevice& chosen, bool one_stage) {
+    try {
+      assemble(chosen);
+      board();
+      if (loop_->run(*this, one_stage)) return true;
+      progress_.reset();
+      note_results(loop_->aboard());
+      for (Job* job : open_jobs()) job->stop(stop_reason_, engine_->force_audit());
+      return false;
+    } catch (const BlowUp& error) {
+      if (seats_.size() > 1 || !can_lose_a_copy(*seats_.front().job)) {
+        fail_all(error);
+      } else {
+        note_results(loop_->aboard());
+        lose_alone(error);
+      }
+    } catch (const std::exception& error) {
+      fail_all(error);
+    }
+    return true;
+  }
+
+  void on_sample(Replica replica, const Sample& sample) override {
+    job_of(replica).tables().add_sample(copy_of(replica), sample);
+    for (const auto& spectator : spectators_of(replica.index())) spectator->on_log_row(sample);
+  }
+  void on_snapshot(Replica replica, Moment now) override {
+    job_of(replica).files(copy_of(replica)).add_snapshot(replica, now);
+  }
+  void on_picture(Replica replica, Moment now) override {
+    job_of(replica).pictures()->take(now.step, now.time);
+  }
+  void on_observation(Replica replica, size_t index, Moment now, const Rows& rows) override {
+    job_of(replica).tables().add_rows(copy_of(replica), index, now, rows);
+  }
+  void on_output_done() override {
+    for (const std::unique_ptr<Job>& job : jobs_) {
+      if (job->is_open()) job->tables().flush();
+    }
+  }
+  void on_mergers(Replica replica, Moment now, std::span<const Merger> mergers) override {
+    job_of(replica).files(copy_of(replica)).change_system(replica.system());
+    job_of(replica).tables().add_mergers(copy_of(replica), now, mergers);
+  }
+  void on_exchanges(Moment now, std::span<const int64_t> walkers) override {
+    seats_.front().job->tables().add_exchanges(now, walkers);
+  }
+  void on_warning(const std::string& warning) override { print_warnings({&warning, 1}); }
+
+  bool wants_look(int32_t replica) override { return !spectators_of(replica).empty(); }
+
+  bool on_look(Replica replica, const Sample& sample) override {
+    while (true) {
+      Spectator::Pace pace = Spectator::Pace::run;
+      for (const auto& spectator : spectators_of(replica.index())) {
+        if (spectator->wants_look()) spectator->look(sample);
+        pace = std::max(pace, spectator->pace());
+      }
+      // A paused run still obeys signals and its wall time.
+      if (pace != Spectator::Pace::hold || !setting_.stop.reason(2 * times_.seconds).empty())
+        return pace == Spectator::Pace::one_step;
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      last_progress_ = Clock::now();
+    }
+  }
+
+  Request on_progress(const StageReport& stage, Moment moment) override {
+    progress_->update(stage.name, moment);
+    const Clock::time_point now = Clock::now();
+    const std::chrono::duration<double> since_progress = now - std::exchange(last_progress_, now);
+    if (stop_reason_.empty())
+      stop_reason_ = setting_.stop.reason(2 * (times_.seconds + since_progress.count()));
+    if (!stop_reason_.empty()) return Request::stop;
+    if (std::chrono::duration<double>(now - times_.last).count() >= checkpoint_interval_)
+      return Request::checkpoint;
+    for (const auto& [replica, spectators] : spectators_) {
+      for (const auto& spectator : spectators) {
+        if (spectator->wants_look()) return Request::look;
+      }
+    }
+    return Request::none;
+  }
+
+  void on_checkpoint(StageLoop& loop, std::span<const int32_t> replicas, bool is_requested) override {
+    const Clock::time_point started = Clock::now();
+    const std::set<Job*> jobs = jobs_to_checkpoint(replicas, is_requested);
+    std::vector<int32_t> saved = loop.aboard();
+    std::erase_if(saved, [&](int32_t replica) { return !jobs.contains(seats_[replica].job); });
+    save(saved);
+    for (Job* job : jobs) job->checkpoint();
+    for (const int32_t replica : saved) seats_[replica].member().saved.reset();
+    last_progress_ = Clock::now();
+    if (jobs.size() < open_jobs().size()) return;
+    times_ = {last_progress_, std::chrono::duration<double>(last_progress_ - started).count()};
+  }
+
+  void on_departure(StageLoop& loop, std::span<const int32_t> replicas) override {
+    note_results(replicas);
+    // A finished copy stays in the checkpoints until its job ends.
+    std::map<Job*, int64_t> staying;
+    for (const int32_t replica : replicas) {
+      const auto [entry, is_new] = staying.try_emplace(seats_[replica].job, seats_[replica].job->pending());
+      if (loop.course(replica).is_finished()) --entry->second;
+    }
+    std::vector<int32_t> to_save(replicas.begin(), replicas.end());
+    std::erase_if(to_save, [&](int32_t replica) { return staying[seats_[replica].job] == 0; });
+    save(to_save);
+    for (const int32_t replica : replicas) leave(loop.course(replica));
+  }
+
+  void on_failure(StageLoop& /*loop*/, int32_t replica, const std::exception_ptr& error) override {
+    const Seat seat = seats_[replica];
+    note_results({&replica, 1});
+    spectators_.erase(replica);
+    try {
+      std::rethrow_exception(error);
+    } catch (const std::exception& caught) {
+      const auto* blow_up = dynamic_cast<const BlowUp*>(&caught);
+      if (blow_up != nullptr && can_lose_a_copy(*seat.job)) return seat.job->lose(seat.copy, *blow_up);
+      if (seat.job->members().size() > 1) throw;
+      seat.job->fail(caught);
+    }
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Spectators = std::vector<std::unique_ptr<Spectator>>;
+
+  static bool can_lose_a_copy(const Job& job) {
+    return job.plan().config().copies && !job.plan().config().tempers();
+  }
+  Job& job_of(Replica replica) const { return *seats_[replica.index()].job; }
+  int64_t copy_of(Replica replica) const { return seats_[replica.index()].copy; }
+
+  std::span<const std::unique_ptr<Spectator>> spectators_of(int32_t replica) const {
+    const auto found = spectators_.find(replica);
+    if (found == spectators_.end()) return {};
+    return found->second;
+  }
+
+  void assemble(const ChosenDevice& chosen) {
+    std::vector<const Config*> configs;
+    std::vector<ReplicaArchives::Item> archives;
+    for (const Seat seat : seats_) {
+      Member& member = seat.member();
+      member.status = Member::Status::in_engine;
+      if (member.saved) archives.push_back({static_cast<int32_t>(configs.size()), *member.saved});
+      configs.push_back(&member.deck.config());
+      if (seats_.size() > 1) systems_.push_back(member.system);
+      checkpoint_interval_ =
+          std::min(checkpoint_interval_, configs.back()->output.checkpoint.every_wall.seconds);
+    }
+    const Member& first = seats_.front().member();
+    first.deck.locating_errors([&] {
+      engine_.emplace(*chosen.device,
+                      systems_.empty() ? std::span(&first.system, 1) : std::span<const System>(systems_),
+                      first.deck.config().forces, first.deck.units(), EngineOptions{chosen.precision});
+    });
+    loop_.emplace(*engine_, configs);
+    if (!archives.empty()) loop_->persist({static_cast<int32_t>(seats_.size()), std::move(archives)});
+    loop_->prepare();
+    progress_.emplace(loop_->course().now(), first.deck.config(), engine_->particles().count(),
+                      setting_.options.quiet);
+  }
+
+  void board() {
+    for (const int32_t index : loop_->aboard()) {
+      const Seat seat = seats_[index];
+      const Replica replica(*engine_, index);
+      if (engine_->failures().contains(index)) continue;
+      seat.job->board(seat.copy, replica);
+      if (seat.copy > 0) continue;
+      Spectators& spectators = spectators_[index];
+      spectators.push_back(std::make_unique<LivePublisher>(replica, seat.job->folder().path()));
+      if (setting_.window != nullptr)
+        spectators.push_back(setting_.window->attach(replica, seat.member().deck.config()));
+    }
+  }
+
+  std::vector<Job*> open_jobs() const {
+    std::vector<Job*> jobs;
+    for (const std::unique_ptr<Job>& job : jobs_) {
+      if (job->is_open()) jobs.push_back(job.get());
+    }
+    return jobs;
+  }
+
+  /// A job follows the schedule of its first copy aboard, and ends with its last.
+  std::set<Job*> jobs_to_checkpoint(std::span<const int32_t> due, bool is_requested) const {
+    if (const std::vector<Job*> open = open_jobs(); is_requested) return {open.begin(), open.end()};
+    std::map<Job*, int32_t> first_aboard;
+    for (const int32_t replica : loop_->aboard()) first_aboard.try_emplace(seats_[replica].job, replica);
+    std::map<Job*, int64_t> due_counts;
+    std::set<Job*> jobs;
+    for (const int32_t replica : due) {
+      Job* const job = seats_[replica].job;
+      const bool is_scheduled = first_aboard[job] == replica && !loop_->course(replica).run_is_over();
+      if (++due_counts[job] == job->pending() || is_scheduled) jobs.insert(job);
+    }
+    return jobs;
+  }
+
+  void save(std::span<const int32_t> replicas) {
+    if (replicas.empty()) return;
+    std::vector<ReplicaArchives::Item> archives;
+    for (const int32_t replica : replicas) {
+      archives.push_back({replica, seats_[replica].member().saved.emplace()});
+      save_labels(archives.back().archive, engine_->system(replica));
+    }
+    loop_->persist({static_cast<int32_t>(seats_.size()), archives});
+    for (const ReplicaArchives::Item& item : archives) item.archive = std::move(item.archive).reopened();
+  }
+
+  void note_results(std::span<const int32_t> replicas) {
+    for (const int32_t replica : replicas) seats_[replica].member().result = loop_->course(replica).result();
+  }
+
+  void leave(const Course& course) {
+    const int32_t replica = course.replica().index();
+    const Seat seat = seats_[replica];
+    for (const auto& spectator : spectators_of(replica)) {
+      if (course.is_finished()) spectator->on_end(course.now().step, course.now().time);
+    }
+    spectators_.erase(replica);
+    seat.member().status = Member::Status::waiting;
+    if (!course.is_finished()) return;
+    if (seat.job->pending() == 1) progress_->clear();
+    try {
+      seat.job->finish(seat.copy, course, engine_->force_audit());
+    } catch (const std::exception& error) {
+      if (seat.job->members().size() > 1) throw;
+      seat.job->fail(error);
+    }
+  }
+
+  void lose_alone(const BlowUp& error) {
+    try {
+      seats_.front().job->lose(seats_.front().copy, error);
+    } catch (const std::exception& second) {
+      fail_all(second);
+    }
+  }
+
+  void fail_all(const std::exception& error) {
+    progress_.reset();
+    if (loop_) note_results(loop_->aboard());
+    for (const Seat seat : seats_) {
+      if (seat.member().status == Member::Status::in_engine || seat.job->members().size() > 1)
+        seat.job->fail(error);
+    }
+  }
+
+  std::span<const Seat> seats_;
+  std::span<const std::unique_ptr<Job>> jobs_;
+  RunSetting setting_;
+  CheckpointTimes& times_;
+  std::vector<System> systems_;
+  std::optional<Engine> engine_;
+  std::optional<StageLoop> loop_;
+  std::map<int32_t, Spectators> spectators_;
+  std::optional<Progress> progress_;
+  Clock::time_point last_progress_ = Clock::now();
+  double checkpoint_interval_ = INFINITY;
+  std::string stop_reason_;
+};
+
+}  // namespace
+
+bool run_batch(std::span<const Seat> seats, bool one_stage, std::span<const std::unique_ptr<Job>> jobs,
+               const ChosenDevice& chosen, const RunSetting& setting, CheckpointTimes& times) {
+  return Batch(seats, jobs, setting, times).run(chosen, one_stage);
+}
+
+}  // namespace mote

@@ -1,0 +1,79 @@
+#include "app/job_messages.hpp"
+
+#include <fmt/format.h>
+
+#include "app/messages.hpp"
+#include "sim/course.hpp"
+
+namespace mote {
+
+void print_beginning(const JobPlan& plan, const std::string& device) {
+  const std::optional<int64_t> steps = total_steps(plan.config());
+  const size_t copies = plan.members.size();
+  fmt::print(stderr, "{}{}{} particles{} on {}\n", plan.label,
+             copies > 1 ? fmt::format("{} copies of ", copies) : "", plan.members.front().system.size(),
+             steps ? fmt::format(", {} steps", *steps) : "", device);
+  if (copies > 1 && !plan.obstacle.empty())
+    fmt::print(stderr, "the copies run in turn, since {} cannot share launches\n", plan.obstacle);
+}
+
+void print_resuming(const Archive& checkpoint, const RunIdentity& now, bool quiet) {
+  if (!quiet)
+    fmt::print(stderr, "resuming from the checkpoint at step {}\n", CoursePosition::in(checkpoint).step);
+  if (const std::string before = RunIdentity::in(checkpoint).platform; before != now.platform) {
+    fmt::print(
+        stderr,
+        "warning: the checkpoint is from {}, and this is {}, so the bits may differ from an unbroken run's\n",
+        before, now.platform);
+  }
+}
+
+void print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit, bool quiet) {
+  const Config& config = plan.config();
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    const StageConfig& settings = config.run[index];
+    std::vector<const StageResult*> unconverged;
+    for (const Member& member : plan.members) {
+      if (index >= member.result.stages.size()) continue;
+      const StageResult& stage = member.result.stages[index];
+      if (settings.minimize && stage.ended_by.empty() && stage.steps == settings.steps)
+        unconverged.push_back(&stage);
+      if (!quiet && !config.copies && !stage.ended_by.empty())
+        fmt::print(stderr, "{}stage {} ended after {} steps, by {}\n", plan.label, stage.name, stage.steps,
+                   stage.ended_by);
+    }
+    if (unconverged.empty()) continue;
+    fmt::print(stderr, "warning: {}stage {} took all its {} steps, and a force is still above {:g}{}\n",
+               plan.label, unconverged.front()->name, *settings.steps, settings.minimize->force,
+               config.copies ? fmt::format(" in {} of the copies", unconverged.size()) : "");
+  }
+  if (!audit || (quiet && audit->worst <= audit->wanted)) return;
+  fmt::print(stderr,
+             "{}the force error is {:.2g}, and was at most {:.2g}, on a sample of {} particles; {:g} was "
+             "asked for\n",
+             audit->worst > audit->wanted ? "warning: " : "", audit->latest, audit->worst, audit->sample,
+             audit->wanted);
+}
+
+void print_stop(const JobPlan& plan, const Document& summary, const std::string& reason) {
+  const std::optional<int64_t> steps = total_steps(plan.config());
+  fmt::print(stderr, "{}stopped by {} at step {}{}, with a checkpoint; run again with --resume\n", plan.label,
+             reason, summary.scalar_at({"steps"}),
+             steps ? fmt::format(" of {}", *steps)
+                   : fmt::format(", time {:g}", std::stod(summary.scalar_at({"time"}))));
+}
+
+void print_ending(const Document& summary, const std::filesystem::path& folder) {
+  const auto number = [&](const char* key) { return std::stod(summary.scalar_at({key})); };
+  if (const Document* outcomes = summary.find("outcomes")) {
+    std::string counts;
+    for (size_t k = 0; k < outcomes->keys.size(); ++k)
+      counts += fmt::format("{}{} {}", k > 0 ? ", " : "", outcomes->items[k].scalar, outcomes->keys[k]);
+    fmt::print(stderr, "outcomes: {}\n", counts);
+  }
+  fmt::print(stderr, "done: {} steps in {}, {:.3g} particle-steps/s; results are in {}\n",
+             summary.scalar_at({"steps"}), describe_duration(number("loop_seconds")),
+             number("particle_steps_per_second"), folder.string());
+}
+
+}  // namespace mote

@@ -1,0 +1,113 @@
+// The Wisdom-Holman map in Jacobi coordinates, as in WHFast (Rein & Tamayo 2015): exact Kepler drifts about
+// all the bodies of lower id, and kicks from the rest of the force. The half drifts of two steps are taken as
+// one, so the state is always just after a kick, and output finishes the step on a copy.
+#pragma once
+
+#include "kernels/orbits/team.hpp"
+#include "kernels/physics/kepler.hpp"
+
+namespace mote {
+
+struct JacobiMass {
+  double interior;  ///< G times the mass of this body and those before it.
+  double share;     ///< This body's, of that.
+};
+
+template <class Team>
+class WisdomHolman {
+ public:
+  using Coordinates = typename Team::Coordinates;
+
+  MOTE_HOST_DEVICE WisdomHolman(Team& team, const JacobiMass* masses)
+      : position(team.zeros()),
+        velocity(position),
+        inertial(position),
+        team_(team),
+        masses_(masses),
+        pull_(position) {}
+
+  /// From a position and a velocity that are inertial.
+  MOTE_HOST_DEVICE void start() {
+    to_jacobi(position);
+    to_jacobi(velocity);
+  }
+
+  /// Returns whether every velocity is still finite.
+  MOTE_HOST_DEVICE bool take_step(double dt) {
+    drift(owed_drift + dt / 2, position, velocity);
+    owed_drift = dt / 2;
+    inertial = position;
+    from_jacobi(inertial);
+    team_.evaluate(inertial, pull_);
+    to_jacobi(pull_);
+    double speeds2 = 0;
+    for (size_t local = 0; local < team_.owned(); ++local) {
+      const size_t body = team_.body_at(local);
+      const Vec3d at = vector_in(position, local);
+      const double kepler = body > 0 ? masses_[body].interior / (norm2(at) * norm(at)) : 0;
+      const Vec3d kicked =
+          scale_add(dt, scale_add(kepler, at, vector_in(pull_, local)), vector_in(velocity, local));
+      set_vector(velocity, local, kicked);
+      speeds2 += norm2(kicked);
+    }
+    return !team_.any(!std::isfinite(speeds2));
+  }
+
+  /// The inertial state at the last step's end.
+  MOTE_HOST_DEVICE void present(Coordinates& at, Coordinates& moving) const {
+    at = position;
+    moving = velocity;
+    drift(owed_drift, at, moving);
+    from_jacobi(at);
+    from_jacobi(moving);
+  }
+
+  Coordinates position, velocity;
+  double owed_drift = 0;  ///< Zero until the first step.
+  Coordinates inertial;   ///< Where the last kick was.
+
+ private:
+  /// Each body relative to the centre of mass of those before it, and in the first place that of all.
+  MOTE_HOST_DEVICE void to_jacobi(Coordinates& values) const {
+    const auto value_of = team_.share(values);
+    Vec3d center = value_of(0);
+    for (size_t body = 1; body < team_.size(); ++body) {
+      const Vec3d relative = value_of(body) - center;
+      team_.set(values, body, relative);
+      center = scale_add(masses_[body].share, relative, center);
+    }
+    team_.set(values, 0, center);
+  }
+
+  MOTE_HOST_DEVICE void from_jacobi(Coordinates& values) const {
+    const auto value_of = team_.share(values);
+    Vec3d center = value_of(0);
+    for (size_t body = team_.size() - 1; body > 0; --body) {
+      const Vec3d relative = value_of(body);
+      center = scale_add(-masses_[body].share, relative, center);
+      team_.set(values, body, center + relative);
+    }
+    team_.set(values, 0, center);
+  }
+
+  MOTE_HOST_DEVICE void drift(double duration, Coordinates& positions, Coordinates& velocities) const {
+    for (size_t local = 0; local < team_.owned(); ++local) {
+      const size_t body = team_.body_at(local);
+      Vec3d at = vector_in(positions, local);
+      Vec3d moving = vector_in(velocities, local);
+      if (body == 0) {
+        at = scale_add(duration, moving, at);
+      } else {
+        kepler_drift(masses_[body].interior, duration, at, moving);
+      }
+      set_vector(positions, local, at);
+      set_vector(velocities, local, moving);
+    }
+  }
+
+  Team& team_;
+  const JacobiMass* masses_;
+  Coordinates pull_;
+};
+
+}  // namespace mote

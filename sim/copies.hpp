@@ -1,0 +1,25 @@
+// What each of a deck's `copies` is.
+#pragma once
+
+#include "sim/config.hpp"
+#include "sim/system.hpp"
+
+namespace mote {
+
+constexpr int64_t max_copies = 100'000;
+/// Of all the copies together, since the host holds each.
+constexpr int64_t max_copied_particles = 500'000'000;
+
+/// Far apart, so that no copy of a sweep over seeds repeats another's.
+constexpr int64_t seed_of_copy(int64_t seed, int64_t copy) {
+  return static_cast<int64_t>((static_cast<uint64_t>(seed) + (static_cast<uint64_t>(copy) << 32)) &
+                              INT64_MAX);
+}
+
+/// Throws KeyError if there are too many copies of a system so large.
+void check_copied_size(const Config& config, const System& system);
+
+/// With its own seed and its rung of any tempering ladder.
+Config config_of_copy(Config config, int64_t copy);
+
+}  // namespace mote

@@ -1,0 +1,215 @@
+#include "sim/course.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/forces/force_field.hpp"
+#include "sim/integrators/stage_rules.hpp"
+
+namespace mote {
+namespace {
+
+/// Every row of the log has the same columns, whichever terms its stage has.
+std::vector<std::string> last_columns_of(const Config& config) {
+  std::vector<std::string> columns;
+  const auto is_extended = [](const StageConfig& stage) { return stage.rescales() || stage.barostat; };
+  if (std::any_of(config.run.begin(), config.run.end(), is_extended)) columns.emplace_back("conserved");
+  const auto add = [&](const ForcesConfig& forces) {
+    for (const std::string& name : energy_names(forces)) {
+      if (std::find(columns.begin(), columns.end(), name) == columns.end()) columns.push_back(name);
+    }
+  };
+  add(config.forces);
+  for (const StageConfig& stage : config.run) add(config.forces_of(stage));
+  return columns;
+}
+
+bool conserves_energy(const StageConfig& stage, const Engine& engine) {
+  const bool is_driven = stage.deform || stage.max_move || !stage.move.empty() || !stage.push.empty();
+  const bool ramps = engine.has_ramps() || (stage.thermostat && stage.thermostat->temperature.changes()) ||
+                     (stage.barostat && stage.barostat->changes());
+  return !is_driven && !ramps && !stage.tempering && !stage.has_thermostat(ThermostatKind::langevin) &&
+         !engine.forces_config().has_friction();
+}
+
+bool frames_need_tallies(const Config& config) {
+  return config.output.snapshots && config.output.snapshots->needs_tallies();
+}
+
+}  // namespace
+
+CoursePosition CoursePosition::in(const Archive& archive) {
+  const auto step = archive.get<int64_t>("run/step");
+  return {archive.get<size_t>("run/stage"), step,
+          step - (archive.has("run/first_step") ? archive.get<int64_t>("run/first_step") : 0),
+          archive.has("run/is_waiting")};
+}
+
+std::pair<StageClock, Moment> saved_clock(const Archive& archive, const Config& config) {
+  const size_t stage = CoursePosition::in(archive).stage;
+  const int64_t step = CoursePosition::in(archive).step;
+  if (stage >= config.run.size()) Archive::fail("run/stage");
+  // Before stages could end early or choose their steps, the deck alone said when each began.
+  if (!archive.has("run/time"))
+    return {stage_clocks(config)[stage], stage_clocks(config)[stage].moment_at(step)};
+  const Moment first{archive.get<int64_t>("run/first_step"), archive.get<double>("run/first_time")};
+  const StageClock clock = stage_clock(config.run[stage], first);
+  return {clock, clock.is_adaptive
+                     ? Moment{step, archive.get<double>("run/time"), archive.get<bool>("run/between_steps")}
+                     : clock.moment_at(step)};
+}
+
+Course::Course(Engine& engine, int32_t replica, const Config& config)
+    : engine_(engine),
+      replica_(replica),
+      config_(config),
+      last_columns_(last_columns_of(config)),
+      written_(observables) {
+  for (const ObservableConfig& settings : config.observe)
+    observers_.emplace_back(settings, config, this->replica());
+}
+
+RunResult Course::result() const {
+  RunResult result{now_.step, now_.time, replica().count(), checkpoint_seconds};
+  for (const StageReport& report : reports_) {
+    StageResult stage = StageResult::of(report, result.particles);
+    for (const Observer& observer : observers_) {
+      Named<Estimate> estimates = observer.estimates(result.stages.size());
+      if (!estimates.empty()) stage.observables.emplace_back(observer.name(), std::move(estimates));
+    }
+    result.stages.push_back(std::move(stage));
+  }
+  return result;
+}
+
+void Course::persist(Archive& archive) {
+  if (archive.restoring()) {
+    std::tie(clock_, now_) = saved_clock(archive, config_);
+    reports_.resize(CoursePosition::in(archive).stage + 1);
+    is_reported_ = archive.has("run/written");
+    is_under_way_ = archive.has("run/is_under_way");
+    if (is_reported_) written_ = archive.array<int32_t>("run/written", observables);
+  } else {
+    archive.put("run/stage", static_cast<int64_t>(stage()));
+    archive.put("run/step", now_.step);
+    archive.put("run/time", now_.time);
+    archive.put("run/between_steps", now_.between_steps);
+    archive.put("run/first_step", clock_.first_step);
+    archive.put("run/first_time", clock_.first_time);
+    if (is_reported_) archive.put("run/written", written_);
+    if (is_reported_ && stage_is_over()) archive.put("run/is_waiting", true);
+    if (is_under_way_) archive.put("run/is_under_way", true);
+  }
+  for (size_t index = 0; index < reports_.size(); ++index)
+    reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
+  for (size_t index = 0; index < observers_.size(); ++index)
+    observers_[index].persist(archive, fmt::format("run/observables/{}/", index));
+  archive.keep("run/checkpoint_seconds", checkpoint_seconds);
+  // A stage that is added on resuming cannot add to the log's header.
+  if (!archive.restoring() || archive.has("run/last_columns")) {
+    archive.keep("run/last_columns", last_columns_);
+  } else {
+    last_columns_ = energy_names(config_.forces);
+  }
+  if (archive.has("run/is_waiting") && !stage_is_over())
+    throw InputError(
+        fmt::format("a copy has finished run.{}, so it cannot be lengthened; add a stage after it", stage()));
+}
+
+void Course::begin_stage() {
+  StageReport& report = reports_.emplace_back();
+  report.name = settings().name.value_or(std::to_string(stage()));
+  clock_ = stage_clock(settings(), now_);
+  is_reported_ = false;
+}
+
+void Course::equip(bool is_watched) {
+  schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
+                render_schedule(config_, stage())};
+  for (size_t index = 0; index < observers_.size(); ++index) {
+    schedules_.push_back(observers_[index].watches(stage())
+                             ? config_.observe[index].every.value_or(schedules_[log])
+                             : Schedule{});
+  }
+  report().conserves_energy = conserves_energy(settings(), engine_);
+  degrees_of_freedom_ = degrees_of_freedom(settings(), engine_.forces_config(), replica().system());
+  static const StageConfig unwatched;
+  watch_ = std::make_unique<Watch>(engine_, is_watched ? unwatched : settings());
+  watch_->start_trail(now_.time);
+}
+
+bool Course::run_is_over() const {
+  const auto is_empty = [](const StageConfig& later) { return later.steps == 0 || later.time == 0; };
+  return stage_is_over() &&
+         std::all_of(config_.run.begin() + std::ssize(reports_), config_.run.end(), is_empty);
+}
+
+bool Course::is_due(size_t output, Moment moment) const {
+  const bool is_table = output == log || output >= observables;
+  const bool is_end = clock_.is_over(moment) || !reports_.back().ended_by.empty();
+  return (is_table && (clock_.is_start(moment) || is_end)) || clock_.is_due(schedules_[output], moment);
+}
+
+Moment Course::next_goal(int64_t latest_step) const {
+  Moment goal = clock_.next_break(now_);
+  goal.step = std::min({goal.step, watch_->next_due(now_.step), latest_step});
+  for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
+  clock_.stop_for(config_.output.checkpoint.every, now_, goal);
+  return clock_.is_adaptive ? goal : clock_.moment_at(goal.step);
+}
+
+bool Course::wants_tallies(Moment goal) const {
+  for (size_t output = 0; output < schedules_.size(); ++output) {
+    if ((output != snapshots || frames_need_tallies(config_)) && is_due(output, goal)) return true;
+  }
+  return false;
+}
+
+bool Course::has_output_due() const { return wants_tallies(now_) || is_due(snapshots, now_); }
+
+void Course::arrive(Moment moment, bool is_short_of_goal) {
+  if (moment != now_) std::fill(written_.begin(), written_.end(), 0);
+  is_reported_ &= moment == now_;
+  now_ = moment;
+  is_under_way_ = is_short_of_goal;
+  report().steps = now_.step - clock_.first_step;
+}
+
+void Course::look_for_end(std::string integrators_reason, const std::function<double()>& energy) {
+  StageReport& own = report();
+  if (!own.ended_by.empty()) return;
+  own.ended_by = std::move(integrators_reason);
+  if (own.ended_by.empty())
+    own.ended_by = watch_->reason_to_end(
+        now_, [&] { return (energy() + own.energy_lost_in_mergers) / own.first_energy - 1; });
+  if (!own.ended_by.empty()) is_reported_ = is_under_way_ = false;
+}
+
+Sample Course::sample(const Integrator::Extras& extras) const {
+  return take_sample(replica(), now_.step, now_.time,
+                     {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_});
+}
+
+void Course::write_output(RunListener& listener, const Integrator::Extras& extras) {
+  const auto is_to_write = [&](size_t output) {
+    return is_due(output, now_) && std::exchange(written_[output], 1) == 0;
+  };
+  if (is_due(log, now_)) {
+    const Sample row = sample(extras);
+    report().add(row);
+    if (is_to_write(log)) listener.on_sample(replica(), row);
+  }
+  if (is_to_write(snapshots)) listener.on_snapshot(replica(), now_);
+  if (is_to_write(pictures)) listener.on_picture(replica(), now_);
+  for (size_t index = 0; index < observers_.size(); ++index) {
+    if (!observers_[index].watches(stage()) || !is_due(observables + index, now_)) continue;
+    double lost = 0;
+    for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;
+    const Occasion occasion{stage(), clock_, schedules_[observables + index], now_, stage_is_over(), lost};
+    listener.on_observation(replica(), index, now_, observers_[index].observe(occasion));
+  }
+  is_reported_ = true;
+}
+
+}  // namespace mote

@@ -1,0 +1,97 @@
+// One replica's way through the stages: its clock, its reports, and when its output is due.
+#pragma once
+
+#include "sim/events/watch.hpp"
+#include "sim/integrators/integrator.hpp"
+#include "sim/observables/observer.hpp"
+#include "sim/run_listener.hpp"
+#include "sim/run_result.hpp"
+
+namespace mote {
+
+/// Where a saved course stands.
+struct CoursePosition {
+  size_t stage = 0;
+  int64_t step = 0;
+  int64_t steps_into_stage = 0;
+  bool is_waiting = false;  ///< Its stage is over, and all of its output written.
+
+  static CoursePosition in(const Archive& archive);
+};
+
+/// That stage's clock under this deck, and the moment.
+std::pair<StageClock, Moment> saved_clock(const Archive& archive, const Config& config);
+
+class Course {
+ public:
+  /// The engine and the config must outlive it.
+  Course(Engine& engine, int32_t replica, const Config& config);
+
+  Replica replica() const { return {engine_, replica_}; }
+  const Config& config() const { return config_; }
+  size_t stage() const { return reports_.size() - 1; }
+  const StageConfig& settings() const { return config_.run[stage()]; }
+  const StageClock& clock() const { return clock_; }
+  Moment now() const { return now_; }
+  const std::vector<StageReport>& reports() const { return reports_; }
+  StageReport& report() { return reports_.back(); }
+  RunResult result() const;
+
+  bool stage_is_over() const { return clock_.is_over(now_) || !reports_.back().ended_by.empty(); }
+  /// Apart from stages of no length.
+  bool run_is_over() const;
+  bool is_finished() const {
+    return reports_.size() == config_.run.size() && stage_is_over() && is_reported_;
+  }
+
+  /// The clock, the reports and the observers. Restore before the engine.
+  void persist(Archive& archive);
+  /// What equip() made.
+  void persist_watch(Archive& archive) { watch_->persist(archive); }
+
+  void begin_stage();
+  /// With what belongs to one stage and one system. With `is_watched`, the integrator tests `until`.
+  void equip(bool is_watched);
+
+  Moment next_goal(int64_t latest_step) const;
+  bool wants_tallies(Moment goal) const;
+  void arrive(Moment moment, bool is_short_of_goal);
+  /// Whether an advance was interrupted before this one had reached its own goal.
+  bool is_under_way() const { return is_under_way_; }
+  bool is_reported() const { return is_reported_; }
+
+  std::vector<std::pair<int32_t, int32_t>> contacts() { return watch_->contacts(now_.time); }
+  /// `energy` is called only if need be.
+  void look_for_end(std::string integrators_reason, const std::function<double()>& energy);
+
+  /// These two need forces with tallies, the second only if wants_tallies() says so.
+  Sample sample(const Integrator::Extras& extras) const;
+  /// A moment where two stages meet is reported by both, and written once.
+  void write_output(RunListener& listener, const Integrator::Extras& extras);
+  bool has_output_due() const;
+  bool logs_now() const { return is_due(log, now_); }
+
+  double checkpoint_seconds = 0;  ///< The stages' own times leave these out.
+
+ private:
+  /// The schedules are those of these outputs, then each observable's.
+  enum Output : size_t { log, snapshots, pictures, observables };
+
+  bool is_due(size_t output, Moment moment) const;
+
+  Engine& engine_;
+  int32_t replica_;
+  const Config& config_;
+  std::vector<Observer> observers_;
+  std::vector<std::string> last_columns_;
+  double degrees_of_freedom_ = 0;
+  std::vector<StageReport> reports_;
+  StageClock clock_;
+  std::vector<Schedule> schedules_;
+  std::unique_ptr<Watch> watch_;
+  Moment now_;
+  std::vector<int32_t> written_;  ///< For this moment, which two stages may share.
+  bool is_reported_ = false, is_under_way_ = false;
+};
+
+}  // namespace mote

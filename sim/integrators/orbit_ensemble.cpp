@@ -1,0 +1,165 @@
+// IAS15 and WHFast for many small systems, stepped on the device. Each has the checkpoint that it would
+// alone.
+#include <chrono>
+
+#include "kernels/orbits/voyage.hpp"
+#include "sim/events/watch.hpp"
+#include "sim/integrators/host_forces.hpp"
+#include "sim/integrators/orbit_constants.hpp"
+
+namespace mote {
+namespace {
+
+std::vector<JacobiMass> all_jacobi_masses(const StageContext& context) {
+  std::vector<JacobiMass> all;
+  for (int32_t replica = 0; replica < std::ssize(context.replicas); ++replica) {
+    const std::vector<JacobiMass> own =
+        jacobi_masses(context.engine.system(replica), context.config.gravitational_constant().value());
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  return all;
+}
+
+class OrbitEnsemble final : public Integrator {
+ public:
+  explicit OrbitEnsemble(const StageContext& context)
+      : context_(context),
+        device_(context.engine.device()),
+        is_ias15_(context.stage.integrator == IntegratorKind::ias15),
+        per_array_(size_t{3} * context.engine.particles().count()),
+        masses_(device_, all_jacobi_masses(context)),
+        arrays_(device_, per_array_ * (is_ias15_ ? Orbits<Coordinates>::arrays : 2)),
+        on_device_(device_, context.replicas.size()) {
+    arrays_.zero();
+    for (const ReplicaStage& own : context.replicas) {
+      const UntilConfig until = own.stage->until.value_or(UntilConfig{});
+      voyages_.push_back({.end_time = own.clock.end_time(),
+                          .settings = is_ias15_ ? ias15_settings(*own.stage) : Ias15Settings{},
+                          .until = {until.escape.value_or(0), until.encounter.value_or(0),
+                                    until.energy_error.value_or(0), 0, until.every}});
+    }
+  }
+
+  Moment advance(Moment /*from*/, Moment /*goal*/, bool /*tallies*/, const Reached& /*reached*/) override {
+    throw std::invalid_argument("these replicas have no common step");
+  }
+
+  void advance_apart(std::span<Leg> legs, const Reached& reached) override {
+    for (const Leg& leg : legs) set_out(leg);
+    on_device_.upload(voyages_);
+    const auto is_under_way = [&](const Leg& leg) {
+      return voyages_[leg.replica].state == Voyage::State::under_way;
+    };
+    for (bool goes_on = true; goes_on;) {
+      launch();
+      for (Leg& leg : legs) leg.now = moment_of(leg.replica);
+      const auto first = std::find_if(legs.begin(), legs.end(), is_under_way);
+      goes_on = reached((first != legs.end() ? *first : legs.front()).now) && first != legs.end();
+    }
+    for (const Leg& leg : legs) {
+      if (std::exchange(voyages_[leg.replica].state, Voyage::State::at_rest) == Voyage::State::blew_up)
+        fail(leg);
+    }
+  }
+
+  std::string reason_to_end(int32_t replica) const override {
+    const Voyage& voyage = voyages_[replica];
+    const Sighting& seen = voyage.sighting;
+    const std::vector<int64_t>& ids = context_.engine.system(replica).id;
+    if (seen.kind == Sighting::Kind::encounter)
+      return describe_encounter(ids[seen.body], ids[seen.other], voyage.until.encounter);
+    if (seen.kind == Sighting::Kind::escape) return describe_escape(ids[seen.body], seen.value);
+    return seen.is_made() ? describe_energy_error(seen.value) : "";
+  }
+
+  void persist(const ReplicaArchives& archives) override {
+    for (size_t index = 0; index < arrays_.size() / per_array_; ++index) {
+      const std::string name = is_ias15_    ? ias15_array_name(static_cast<int>(index))
+                               : index == 0 ? "whfast/position"
+                                            : "whfast/velocity";
+      archives.keep_on<double>(device_, name, arrays_.span().subspan(index * per_array_, per_array_));
+    }
+    for (const auto& [replica, archive] : archives) {
+      Voyage& voyage = voyages_[replica];
+      if (!is_ias15_) {
+        archive.keep("whfast/owed_drift", voyage.owed_drift);
+        continue;
+      }
+      keep_clock(archive, voyage.clock);
+      if (!archive.restoring() && voyage.until.encounter > 0 && voyage.clock.dt > 0) {
+        Watch::save_trail(archive, voyage.clock.time, archive.get<Coordinates>(ias15_array_name(0)),
+                          archive.get<Coordinates>(ias15_array_name(1)));
+      }
+    }
+  }
+
+ private:
+  void set_out(const Leg& leg) {
+    const StageClock& clock = context_.replicas[leg.replica].clock;
+    Voyage& voyage = voyages_[leg.replica];
+    voyage.state = Voyage::State::under_way;
+    voyage.step = leg.now.step;
+    voyage.time = leg.now.time;
+    voyage.goal_step = leg.goal.step;
+    voyage.goal_time = leg.goal.time;
+    voyage.dt = leg.now.step == clock.last_whole_step() ? clock.last_dt : clock.dt;
+    voyage.until.first_energy = leg.first_energy * constant() / context_.engine.units().mv2_to_energy;
+  }
+
+  double constant() const { return context_.config.gravitational_constant().value(); }
+
+  Moment moment_of(int32_t replica) const {
+    const Voyage& voyage = voyages_[replica];
+    return is_ias15_ ? Moment{voyage.step, voyage.time, voyage.between_steps}
+                     : context_.replicas[replica].clock.moment_at(voyage.step);
+  }
+
+  /// Its length changes no bit, so it follows the clock.
+  void launch() {
+    constexpr std::chrono::milliseconds responsive(100);
+    const auto started = std::chrono::steady_clock::now();
+    device_.advance_orbits({is_ias15_, most_steps_, constant(), context_.engine.particles().view(),
+                            on_device_.span(), masses_.data(), arrays_.data(), radau_});
+    voyages_ = on_device_.download();
+    const auto elapsed = std::chrono::steady_clock::now() - started;
+    const bool was_cut_short = std::any_of(voyages_.begin(), voyages_.end(), [](const Voyage& voyage) {
+      return voyage.state == Voyage::State::under_way;
+    });
+    if (was_cut_short && elapsed < responsive) most_steps_ = std::min(2 * most_steps_, 1 << 24);
+    if (elapsed > 5 * responsive) most_steps_ = divide_up(most_steps_, 2);
+  }
+
+  void fail(const Leg& leg) {
+    const System& system = context_.engine.system(leg.replica);
+    State state = context_.engine.state(leg.replica);
+    state.step = leg.now.step;
+    struct Masses {
+      const System& system;
+      size_t size() const { return system.size(); }
+      double mass(size_t body) const { return system.mass[body]; }
+    };
+    std::vector<Vec3d> pulls(system.size());
+    for (size_t body = 0; body < pulls.size(); ++body)
+      pulls[body] = pull_on(Masses{system}, body, [&](size_t other) { return state.position[other]; });
+    context_.engine.note_blow_up(leg.replica, std::move(state), hardest_pulled(pulls), 0);
+  }
+
+  StageContext context_;
+  Device& device_;
+  bool is_ias15_;
+  size_t per_array_;
+  Radau radau_ = make_radau();
+  Buffer<JacobiMass> masses_;
+  Buffer<double> arrays_;
+  std::vector<Voyage> voyages_;
+  Buffer<Voyage> on_device_;
+  int32_t most_steps_ = 16;
+};
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_orbit_ensemble(const StageContext& context) {
+  return std::make_unique<OrbitEnsemble>(context);
+}
+
+}  // namespace mote

@@ -1,0 +1,165 @@
+"""Copies and sweeps that share launches, their averages and outcomes, and parallel tempering."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from decks import SHORT_RANGE, write_deck
+
+PLANETS = """
+units: solar
+system:
+  bodies:
+    - {name: star, mass: 1}
+    - {name: b, mass: 1.0e-3, a: 1, e: 0.05, perturb: {mass: 5.0e-4}}
+    - {name: c, mass: 1.0e-3, a: 1.4, e: 0.05, inclination: 2, perturb: {a: 0.25, anomaly: 180}}
+    - {name: comet, mass: 0, a: 5, e: 0.4}
+forces: {gravity: {}}
+observe: [{kind: orbital_elements}]
+output: {log: {every: 5 yr}, snapshots: {every: 10 yr}, final: final.csv}
+"""
+
+
+def rows(path):
+    with open(path) as file:
+        return list(csv.DictReader(file))
+
+
+def column(path, name):
+    return np.array([float(row[name]) for row in rows(path)])
+
+
+def assert_each_copy_is_as_if_alone(mote, device, copies):
+    """Runs out/case's copies again, each from its own resolved deck."""
+    for copy in copies:
+        own = Path(f"out/case/copy_{copy:04}")
+        mote("run", own / "deck.resolved.yaml", "--out", f"alone{copy}", "--device", device)
+        alone = mote.files_in(Path(f"alone{copy}"))
+        for name in [name for name in alone if name.endswith(".csv") and name != "final.csv"]:
+            lines = Path("out/case", name.replace(".csv", ".copies.csv")).read_text().splitlines()
+            shared = [line.split(",", 1)[1] for line in lines if line.split(",")[0] in ("copy", str(copy))]
+            assert shared == alone.pop(name).decode().splitlines(), name
+        assert mote.files_in(own) == alone
+
+
+@pytest.mark.parametrize("case", SHORT_RANGE)
+def test_a_copy_has_the_bits_that_it_would_alone(mote, device, case):
+    result = mote("run", write_deck(SHORT_RANGE[case], copies=5), "--device", device)
+    assert "in turn" not in result.stderr
+    assert len({Path(f"out/case/copy_000{copy}/final.csv").read_text() for copy in range(5)}) == 5
+    assert_each_copy_is_as_if_alone(mote, device, (0, 3))
+
+
+def test_copies_that_converge_at_different_steps_go_on_together(mote, device):
+    stages = [{"minimize": {"force": 5}}, {"steps": 30, "dt": 0.005}]
+    deck = write_deck(SHORT_RANGE["chains"], copies=6, run=stages)
+    mote("run", deck, "--device", device)
+    assert len(set(column("out/case/outcomes.csv", "steps"))) > 2
+    assert_each_copy_is_as_if_alone(mote, device, range(6))
+
+
+def test_a_sweep_gives_the_same_in_a_batch_as_in_turn(mote, device):
+    sweep = ("sweep={run.warm.thermostat.temperature: [0.7, 2], system.0.lattice.density: [0.7, 0.9]}",)
+    assert "4 jobs share their launches" in mote("run", "melt.yaml", "--device", device, sets=sweep).stderr
+    mote("run", "melt.yaml", "--device", device, "--batch", 1, "--out", "turns", sets=sweep)
+    for job in range(4):
+        assert mote.results(f"out/melt/job_000{job}") == mote.results(f"turns/job_000{job}")
+
+
+def test_a_job_that_blows_up_spares_the_rest_of_its_batch(mote, device):
+    sweep = ("sweep={run.warm.thermostat.temperature: [1, 1.0e5, 2]}",)
+    result = mote("run", "melt.yaml", "--device", device, sets=sweep, status=1)
+    assert "3 jobs share" in result.stderr and result.stderr.count("error: job 1: blow-up") == 1
+    mote("run", "melt.yaml", "--device", device, "--job", 2, "--out", "alone", sets=sweep)
+    assert mote.results("out/melt/job_0002") == mote.results("alone/job_0002")
+
+
+def test_means_carry_the_standard_error_across_copies(mote):
+    mote("run", write_deck(SHORT_RANGE["langevin"], copies=6))
+    each = column("out/case/log.copies.csv", "potential").reshape(-1, 6)
+    assert column("out/case/log.csv", "potential") == pytest.approx(each.mean(axis=1), rel=1e-12)
+    errors = each.std(axis=1, ddof=1) / np.sqrt(6)
+    assert column("out/case/log.csv", "potential_error") == pytest.approx(errors, rel=1e-6, abs=1e-9)
+    means = column("out/case/outcomes.csv", "potential_mean")
+    pooled = json.loads(Path("out/case/summary.json").read_text())["stages"][-1]["averages"]["potential"]
+    assert (pooled["mean"], pooled["error"]) == pytest.approx((means.mean(), means.std(ddof=1) / np.sqrt(6)))
+    mote("plot", "out/case")
+
+
+@pytest.mark.parametrize("method", [{"integrator": "whfast", "dt": 0.02}, {"integrator": "ias15"}], ids=str)
+def test_planetary_systems_end_each_in_their_own_way(mote, device, method):
+    stage = {"time": 40, "until": {"encounter": 0.1, "escape": 50}} | method
+    mote("run", write_deck(PLANETS, copies=40, run=[stage]), "--device", device)
+    outcomes = rows("out/case/outcomes.csv")
+    close = [row for row in outcomes if row["outcome"] == "encounter"]
+    whole = [row for row in outcomes if row["outcome"] == "completed"]
+    assert len(close) > 3 and len(whole) > 3 and all(float(row["time"]) == 40 for row in whole)
+    assert all(1.15 <= float(row["c_a"]) <= 1.65 and 5e-4 <= float(row["b_mass"]) <= 15e-4 for row in outcomes)
+    # Gladman 1993: two planets more than 2 sqrt(3) mutual Hill radii apart never meet.
+    assert max(float(row["c_a"]) for row in close) < 1.5
+    assert_each_copy_is_as_if_alone(mote, device, [int(row["copy"]) for row in close[:2] + whole[-2:]])
+
+
+@pytest.mark.parametrize("case", ["liquid", "planets"])
+def test_stopped_copies_resume_to_the_same_bits(mote, device, case):
+    planets = {"run": [{"time": 30, "integrator": "ias15", "until": {"encounter": 0.1}}], "copies": 12}
+    deck = write_deck(PLANETS, **planets) if case == "planets" else write_deck(SHORT_RANGE["barostat"], copies=3)
+    mote("run", deck, "--device", device, "--out", "unbroken")
+    for _ in range(3):
+        mote("run", deck, "--device", device, "--resume", "--walltime", "0.001s", status=75)
+    mote("run", deck, "--device", device, "--resume")
+    assert mote.results("out/case") == mote.results("unbroken")
+
+
+def test_tempering_leaves_each_rung_in_its_own_ensemble(mote, device):
+    # Harmonic dimers of no length hold exactly 3/2 kT each.
+    deck = """
+system: {polymers: {chains: 10, beads: 2, density: 0.01}, velocities: {temperature: 1}}
+forces: {soft: {cutoff: 1, a: 0}, bonds: {style: harmonic, k: 20, r0: 0}}
+output: {log: {every: 20}}
+"""
+    bath = {"kind": "langevin", "temperature": 1, "damping": 0.5}
+    stage = {"dt": 0.02, "thermostat": bath, "tempering": {"highest": 3, "every": 10}}
+    stages = [stage | {"steps": 500}, stage | {"steps": 30000}]
+    mote("run", write_deck(deck, copies=4, run=stages), "--device", device)
+    ladder = column("out/case/outcomes.csv", "thermostat")
+    assert ladder == pytest.approx(3 ** (np.arange(4) / 3))
+    assert column("out/case/outcomes.csv", "bond_mean") == pytest.approx(15 * ladder, rel=0.03)
+    # The mean of min(1, exp(dbeta dE)) over the two rungs' gamma distributions.
+    cold, hot = np.random.default_rng(1).gamma(15, ladder[:2, None], (2, 200_000))
+    expected = np.minimum(1, np.exp((1 / ladder[0] - 1 / ladder[1]) * (cold - hot))).mean()
+    rates = [float(row["exchange_rate"]) for row in rows("out/case/outcomes.csv")[:3]]
+    assert rates == pytest.approx([expected] * 3, abs=0.05)
+    assert set(column("out/case/tempering.csv", "walker_in_0")) == {0, 1, 2, 3}
+
+
+def test_copies_that_cannot_share_launches_run_in_turn(mote):
+    cluster = "{units: nbody, system: {plummer: {count: 100}}, forces: {gravity: {softening: 0.05}}}"
+    deck = write_deck(cluster, copies=3, run=[{"steps": 20, "dt": 0.01}])
+    assert "the copies run in turn" in mote("run", deck).stderr
+    assert_each_copy_is_as_if_alone(mote, "cpu", (2,))
+
+
+def test_overwriting_copies_leaves_none_of_the_earlier_ones(mote):
+    mote("run", "melt.yaml", sets=("copies=3",))
+    assert "--overwrite" in mote("run", "melt.yaml", sets=("copies=2",), status=2).stderr
+    mote("run", "melt.yaml", "--overwrite")
+    mote("run", "melt.yaml", "--out", "fresh")
+    assert mote.results("out/melt") == mote.results("fresh")
+
+
+@pytest.mark.parametrize(
+    "changes, complaint",
+    [
+        (("copies=0",), "copies"),
+        (("copies=100000", "system.0.lattice.cells=[20,20,20]"), "sweep the seed instead"),
+        (("run.warm.tempering={highest: 2}",), "needs `copies`"),
+        (("copies=3", "run.measure.tempering={highest: 2}"), "needs a thermostat"),
+        (("copies=3", "run.warm.tempering={highest: 0.5}"), "must rise"),
+        (("copies=4", "run.warm.tempering={highest: 2, between: [1.5]}"), "need 2 temperatures"),
+    ],
+)
+def test_mistakes_are_named(mote, changes, complaint):
+    assert complaint in mote("run", "melt.yaml", sets=changes, status=2).stderr
