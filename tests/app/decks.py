@@ -35,7 +35,7 @@ run:
     "walls": f"""
 {LIQUID}
 box: {{periodic: [x, y]}}
-groups: {{floor: {{box: {{z: [-1, 2]}}}}}}
+groups: {{floor: {{slab: {{axis: z, to: 2}}}}}}
 forces: {{{LJ}, walls: [{{axis: z, side: high, kind: harmonic, epsilon: 10, cutoff: 1}}]}}
 run: [{{steps: 60, dt: 0.005, hold: floor, {BATH}}}]
 """,
@@ -45,7 +45,7 @@ forces: {dpd: {cutoff: 1, temperature: 1, coefficients: [{types: [1, 1], a: 25, 
 run: [{steps: 40, dt: 0.02}]
 """,
     "chains": """
-system: {polymers: {chains: 30, beads: 20, density: 0.85}, velocities: {temperature: 1}}
+system: {polymers: {chains: 30, beads: 20, angles: true, density: 0.85}, velocities: {temperature: 1}}
 forces:
   soft: {cutoff: 1.1225, a: 30}
   bonds: {style: harmonic, k: 100, r0: 1}
