@@ -9,6 +9,7 @@ add_executable(mote
   check.cpp
   convert.cpp
   device_choice.cpp
+  followers.cpp
   forces.cpp
   info.cpp
   job.cpp
@@ -25,6 +26,12 @@ add_executable(mote
   starting_point.cpp
   stop_requests.cpp)
 target_link_libraries(mote PRIVATE mote_io CLI11::CLI11)
+
+if(MOTE_HAS_MPI)
+  target_link_libraries(mote PRIVATE mote_with_mpi)
+else()
+  target_link_libraries(mote PRIVATE mote_without_mpi)
+endif()
 
 # Compiled in every build, so that it cannot rot unseen.
 add_library(mote_without_viz OBJECT viewing/unavailable.cpp)

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "app/followers.hpp"
 #include "app/progress.hpp"
 #include "io/output/live_channel.hpp"
 #include "sim/stages.hpp"
@@ -18,12 +19,14 @@ class Batch final : public RunListener {
 
   bool run(const ChosenDevice& chosen, bool one_stage) {
     try {
+      if (ranks() != nullptr) ranks()->traffic = {};
       assemble(chosen);
       board();
       if (loop_->run(*this, one_stage)) return true;
       progress_.reset();
       note_results(loop_->aboard());
-      for (Job* job : open_jobs()) job->stop(stop_reason_, engine_->force_audit());
+      for (Job* job : open_jobs())
+        job->stop(stop_reason_.empty() ? "a signal to another rank" : stop_reason_, engine_->force_audit());
       return false;
     } catch (const BlowUp& error) {
       if (seats_.size() > 1 || !can_lose_a_copy(*seats_.front().job)) {
@@ -65,7 +68,11 @@ class Batch final : public RunListener {
   }
   void on_warning(const std::string& warning) override { print_warnings({&warning, 1}); }
 
-  bool wants_look(int32_t replica) override { return !spectators_of(replica).empty(); }
+  bool wants_look(int32_t replica) override {
+    return std::ranges::any_of(spectators_of(replica), [](const std::unique_ptr<Spectator>& spectator) {
+      return spectator->wants_look() || spectator->pace() != Spectator::Pace::run;
+    });
+  }
 
   bool on_look(Replica replica, const Sample& sample) override {
     while (true) {
@@ -127,6 +134,7 @@ class Batch final : public RunListener {
   }
 
   void on_failure(StageLoop& /*loop*/, int32_t replica, const std::exception_ptr& error) override {
+    if (ranks() != nullptr) std::rethrow_exception(error);
     const Seat seat = seats_[replica];
     note_results({&replica, 1});
     spectators_.erase(replica);
@@ -147,6 +155,7 @@ class Batch final : public RunListener {
   static bool can_lose_a_copy(const Job& job) {
     return job.plan().config().copies && !job.plan().config().tempers();
   }
+  Ranks* ranks() const { return setting_.options.device.ranks; }
   Job& job_of(Replica replica) const { return *seats_[replica.index()].job; }
   int64_t copy_of(Replica replica) const { return seats_[replica.index()].copy; }
 
@@ -169,16 +178,18 @@ class Batch final : public RunListener {
           std::min(checkpoint_interval_, configs.back()->output.checkpoint.every_wall.seconds);
     }
     const Member& first = seats_.front().member();
+    order_followers(Task::run, first.deck, setting_.options.device, chosen,
+                    first.saved ? &*first.saved : nullptr);
     first.deck.locating_errors([&] {
       engine_.emplace(*chosen.device,
                       systems_.empty() ? std::span(&first.system, 1) : std::span<const System>(systems_),
-                      first.deck.config().forces, first.deck.units(), EngineOptions{chosen.precision});
+                      first.deck.config().forces, first.deck.units(), chosen.engine_options());
     });
     loop_.emplace(*engine_, configs);
     if (!archives.empty()) loop_->persist({static_cast<int32_t>(seats_.size()), std::move(archives)});
     loop_->prepare();
-    progress_.emplace(loop_->course().now(), first.deck.config(), engine_->particles().count(),
-                      setting_.options.quiet);
+    progress_.emplace(loop_->course().now(), first.deck.config(),
+                      std::ssize(seats_) * engine_->particles().per_replica(), setting_.options.quiet);
   }
 
   void board() {
@@ -260,6 +271,7 @@ class Batch final : public RunListener {
   }
 
   void fail_all(const std::exception& error) {
+    if (ranks() != nullptr) ranks()->abandon();
     progress_.reset();
     if (loop_) note_results(loop_->aboard());
     for (const Seat seat : seats_) {

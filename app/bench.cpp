@@ -293,6 +293,8 @@ void print_row(const Workload& workload, const Result& result) {
 }  // namespace
 
 void bench_command(const BenchOptions& options) {
+  if (options.device.ranks != nullptr)
+    throw InputError("mote bench times one rank; for several, save a workload with --deck, and use mote run");
   if (options.list) {
     for (const Workload& workload : workloads(true)) fmt::print("{}\n", workload.name);
     return;

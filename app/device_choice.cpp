@@ -17,6 +17,8 @@ ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, cons
       config != nullptr && config->wants_double() ? Precision::full : Precision::mixed);
   // Below this, a CPU finishes a step before the GPU's kernels have started.
   constexpr int64_t fewest_for_gpu = 128;
+  if (options.ranks != nullptr && options.kind != DeviceKind::cpu)
+    select_gpu(options.ranks->place().rank_on_node);
   bool use_gpu = options.kind == DeviceKind::gpu;
   std::string reason;
   if (options.kind == DeviceKind::automatic && particles < fewest_for_gpu) {
@@ -31,13 +33,18 @@ ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, cons
     if (!use_gpu) reason = gpu.detail;
   }
   ChosenDevice chosen{use_gpu ? make_gpu_device() : make_cpu_device(options.threads), precision};
-  chosen.description = fmt::format("{}{}, {} precision", chosen.device->info().name,
-                                   reason.empty() ? "" : " (" + reason + ")", precision_name(precision));
+  chosen.ranks = options.ranks;
+  chosen.description = fmt::format(
+      "{}{}{}, {} precision",
+      options.ranks != nullptr ? fmt::format("{} ranks, each with ", options.ranks->size()) : "",
+      chosen.device->info().name, reason.empty() ? "" : " (" + reason + ")", precision_name(precision));
   return chosen;
 }
 
 void limit_threads(const DeviceOptions& options) {
-  if (options.threads > 0) omp_set_num_threads(options.threads);
+  if (options.threads > 0) return omp_set_num_threads(options.threads);
+  if (options.ranks != nullptr && std::getenv("OMP_NUM_THREADS") == nullptr)
+    omp_set_num_threads(std::max(1, omp_get_num_procs() / options.ranks->place().core_sharers));
 }
 
 }  // namespace mote

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/core/device.hpp"
-#include "sim/config.hpp"
+#include "sim/engine.hpp"
 
 namespace mote {
 
@@ -11,12 +10,16 @@ struct DeviceOptions {
   DeviceKind kind = DeviceKind::automatic;
   std::optional<Precision> precision;
   int threads = 0;
+  Ranks* ranks = nullptr;  ///< Null for a process that was launched alone.
 };
 
 struct ChosenDevice {
   std::unique_ptr<Device> device;
   Precision precision = Precision::mixed;
   std::string description;  ///< The device, the precision, and why `auto` passed over the GPU if it did.
+  Ranks* ranks = nullptr;
+
+  EngineOptions engine_options() const { return {.precision = precision, .ranks = ranks}; }
 };
 
 /// Throws RunError if a GPU is wanted, or is present, but cannot be used.

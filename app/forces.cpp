@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "app/commands.hpp"
+#include "app/followers.hpp"
 #include "app/messages.hpp"
 #include "io/deck/sweep.hpp"
 #include "io/output/summary.hpp"
 #include "io/output_file.hpp"
-#include "sim/engine.hpp"
+#include "sim/ranks/division.hpp"
 
 namespace mote {
 namespace {
@@ -37,17 +37,18 @@ void forces_command(const ForcesOptions& options) {
   limit_threads(options.device);
   const Deck deck = Sweep::load(options.deck.path, options.deck.overrides).deck(options.deck.job);
   check_not_an_input(options, deck.config());
+  if (options.device.ranks != nullptr)
+    deck.locating_errors([&] { check_divisible(Config{.forces = deck.config().forces}); });
   const Setup setup = deck.set_up();
   print_warnings(setup.warnings);
   const ChosenDevice chosen = choose_device(options.device, setup.system.size(), &deck.config());
   fmt::print(stderr, "{} particles on {}\n", setup.system.size(), chosen.description);
+  order_followers(Task::forces, deck, options.device, chosen);
   Engine engine = deck.locating_errors([&] {
-    return Engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(), {chosen.precision});
+    return Engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(),
+                  chosen.engine_options());
   });
-  engine.evaluate();
-  engine.audit(0);
-
-  const Measurement result = engine.measure().front();
+  const Measurement result = evaluate_once(engine);
   Document energy = Document::map().add("potential", Document::number(result.potential()));
   for (const auto& [name, value] : result.forces.energies) energy.add(name, Document::number(value));
   Document virial = Document::map();

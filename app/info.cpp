@@ -36,9 +36,9 @@ void describe_build() {
                                                                : "unusable: ";
   fmt::print(
       "mote {}\ncompiler     {}\nGPU support  {}\nGPU          {}{}\nCPU          {} threads\nviewer       "
-      "{}\n",
+      "{}\nMPI          {}\n",
       version, __VERSION__, gpu_support(), prefix, gpu.detail, make_cpu_device()->info().processors,
-      viewer_support());
+      viewer_support(), mpi_support());
 }
 
 void describe_trajectory(const fs::path& path) {

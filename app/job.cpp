@@ -61,6 +61,7 @@ Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, bo
       start_(std::in_place, folder_, checkpoints_, options, plan_.config(), identity_),
       files_(plan_.members.size()),
       pending_(std::ssize(plan_.members)) {
+  if (chosen.ranks != nullptr) identity_.platform += fmt::format(", {} ranks", chosen.ranks->size());
   if (start_->is_finished()) {
     if (!quiet_) fmt::print(stderr, "the run in {} is already finished\n", folder_.path().string());
     status_ = ExitStatus::done;
@@ -212,7 +213,8 @@ Document Job::close(RunStatus status) {
 }
 
 Document Job::write_summary(RunStatus status, const std::string& error) {
-  RunFacts facts{plan_.place, identity_.all_inputs(), *chosen_.device, chosen_.precision, audit_};
+  RunFacts facts{plan_.place, identity_.all_inputs(), *chosen_.device, chosen_.precision,
+                 audit_,      chosen_.ranks};
   for (const CopyOutcome& outcome : outcomes_of(plan_)) {
     if (plan_.config().copies) ++entry_for(facts.outcomes, outcome.kind());
   }

@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include "app/commands.hpp"
+#include "app/followers.hpp"
 #include "io/deck/declarations.hpp"
 #include "io/deck/reference.hpp"
 #include "io/formats/formats.hpp"
@@ -213,11 +213,12 @@ void check_command_name(CLI::App& app, std::string_view typed) {
   throw InputError(fmt::format("unknown command {}; {}", shown(typed), suggestion(typed, names)));
 }
 
-ExitStatus parse_and_run(int argc, char** argv) {
+ExitStatus parse_and_run(int argc, char** argv, Ranks* ranks) {
   CLI::App app("Mote: molecular dynamics and gravitational N-body simulation on a GPU or CPU", "mote");
   app.set_version_flag("--version", std::string("mote ") + version);
   app.require_subcommand(1);
   Options options;
+  options.run.device.ranks = options.forces.device.ranks = options.bench.device.ranks = ranks;
   add_commands(app, options);
   app.footer(
       "Exit status: 0 done, 1 the run failed, 2 bad input, 75 stopped early: run again with --resume.\n'mote "
@@ -236,15 +237,30 @@ ExitStatus parse_and_run(int argc, char** argv) {
   return options.status;
 }
 
+ExitStatus lead_or_follow(int argc, char** argv) noexcept {
+  std::unique_ptr<Ranks> ranks;
+  ExitStatus status = ExitStatus::done;
+  try {
+    if (launched_as().ranks > 1) ranks = join_ranks();
+    if (ranks) check_same_arguments(*ranks, std::span(argv, argc).subspan(1));
+    if (ranks && !ranks->leads()) {
+      follow(*ranks);
+      return status;
+    }
+    status = parse_and_run(argc, argv, ranks.get());
+  } catch (const std::exception& error) {
+    if (ranks) ranks->abandon();
+    if (launched_as().rank == 0) status = report_error(error);
+  }
+  if (ranks) dismiss_followers(*ranks, status);
+  return status;
+}
+
 }  // namespace
 }  // namespace mote
 
 int main(int argc, char** argv) {
   // A quota or file-size limit should be a write error that names the file, not a silent death.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  try {
-    return static_cast<int>(mote::parse_and_run(argc, argv));
-  } catch (const std::exception& error) {
-    return static_cast<int>(mote::report_error(error));
-  }
+  return static_cast<int>(mote::lead_or_follow(argc, argv));
 }

@@ -7,18 +7,20 @@
 #include "io/deck/quantity.hpp"
 #include "io/deck/yaml.hpp"
 #include "io/output/sweep_folder.hpp"
+#include "sim/ranks/division.hpp"
 
 namespace mote {
 namespace {
 
 namespace fs = std::filesystem;
 
-Deck runnable_deck(const Sweep& sweep, std::optional<int64_t> job) {
+Deck runnable_deck(const Sweep& sweep, std::optional<int64_t> job, const RunOptions& options) {
   Deck deck = sweep.deck(job);
   deck.locating_errors([&] {
     if (deck.config().run.empty()) {
       throw KeyError("run", "there are no stages to run; add one, like {steps: 1000, dt: 0.005}");
     }
+    if (options.device.ranks != nullptr) check_divisible(deck.config());
   });
   return deck;
 }
@@ -53,8 +55,8 @@ class JobQueue {
     if (!setting_.options.quiet)
       fmt::print(stderr, "job {} of {}: {}\n", job, sweep.jobs(), to_inline_yaml(sweep.parameters(job)));
     guarded(label, [&] {
-      hold(job,
-           JobPlan(runnable_deck(sweep, job), out / job_folder_name(job), describe_job(sweep, job), label));
+      hold(job, JobPlan(runnable_deck(sweep, job, setting_.options), out / job_folder_name(job),
+                        describe_job(sweep, job), label));
     });
   }
 
@@ -74,10 +76,12 @@ class JobQueue {
     std::vector<JobPlan> plans;
   };
 
+  const Ranks* ranks() const { return setting_.options.device.ranks; }
+
   void hold(int64_t job, JobPlan plan) {
     // More would fill a GPU no better, and only put off the first results.
     constexpr int64_t enough_particles = 1 << 20;
-    const bool runs_alone = !plan.obstacle.empty() || plan.config().tempers();
+    const bool runs_alone = !plan.obstacle.empty() || plan.config().tempers() || ranks() != nullptr;
     particles_ += plan.particles();
     const auto group = std::find_if(groups_.begin(), groups_.end(), [&](const Group& held) {
       return held.plans.front().can_share_launches_with(plan);
@@ -96,6 +100,7 @@ class JobQueue {
   }
 
   bool must_stop(int64_t next_job) {
+    if (ranks() != nullptr && !ranks()->is_sound()) return true;
     if (const std::string reason = setting_.stop.reason();
         has_begun_ && !reason.empty() && worst_ != ExitStatus::stopped) {
       fmt::print(stderr, "stopped by {} before job {}; run again with --resume\n", reason, next_job);
@@ -116,7 +121,7 @@ ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunSetting& 
   const int64_t first = options.deck.job.value_or(0);
   const int64_t last = options.deck.job.value_or(sweep.jobs() - 1);
   // A mistake in the last job's deck should not wait for the others to run.
-  for (int64_t job = first; job <= last; ++job) runnable_deck(sweep, job);
+  for (int64_t job = first; job <= last; ++job) runnable_deck(sweep, job, options);
   write_manifest(out, sweep, options.overwrite);
 
   JobQueue queue(setting);
@@ -145,11 +150,13 @@ ExitStatus run_command(const RunOptions& options) {
   if (options.view && sweep.jobs() > 1 && !options.deck.job) {
     throw InputError("--view shows one job, and this deck is a sweep; pick one with --job");
   }
+  if (options.view && options.device.ranks != nullptr)
+    throw InputError("--view cannot go with several ranks; follow the run with mote view " + out.string());
   const std::unique_ptr<RunWindow> window = options.view ? open_run_window(out.string()) : nullptr;
   allow_many_open_files();
   const RunSetting setting{options, stop, window.get()};
   std::vector<JobPlan> only;
-  if (!sweep.has_variables()) only.emplace_back(runnable_deck(sweep, options.deck.job), out);
+  if (!sweep.has_variables()) only.emplace_back(runnable_deck(sweep, options.deck.job, options), out);
   const ExitStatus status =
       only.empty() ? run_sweep(sweep, out, setting) : run_jobs(std::move(only), setting);
   if (window && (status == ExitStatus::done || status == ExitStatus::stopped))

@@ -62,6 +62,10 @@ add_library(mote_sim STATIC
   neighbors/tile_lists.cpp
   orbital_elements.cpp
   particles.cpp
+  ranks/courier.cpp
+  ranks/division.cpp
+  ranks/domain.cpp
+  ranks/ranks.cpp
   run_result.cpp
   sanity.cpp
   schedule.cpp
@@ -77,3 +81,11 @@ add_library(mote_sim STATIC
 target_link_libraries(mote_sim PUBLIC mote_kernels)
 add_subdirectory(builders)
 add_subdirectory(observables)
+
+# Only the program links one of these. The second is compiled in every build, so that it cannot rot unseen.
+if(MOTE_HAS_MPI)
+  add_library(mote_with_mpi OBJECT ranks/mpi_ranks.cpp)
+  target_link_libraries(mote_with_mpi PRIVATE mote_sim PUBLIC MPI::MPI_CXX)
+endif()
+add_library(mote_without_mpi OBJECT ranks/unavailable.cpp)
+target_link_libraries(mote_without_mpi PRIVATE mote_sim)

@@ -103,7 +103,7 @@ void Course::persist(Archive& archive) {
   }
   for (size_t index = 0; index < reports_.size(); ++index)
     reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
-  for (size_t index = 0; index < observers_.size(); ++index)
+  for (size_t index = 0; index < observers_.size() && engine_.leads(); ++index)
     observers_[index].persist(archive, fmt::format("run/observables/{}/", index));
   archive.keep("run/checkpoint_seconds", checkpoint_seconds);
   // A stage that is added on resuming cannot add to the log's header.
@@ -200,9 +200,16 @@ void Course::write_output(RunListener& listener, const Integrator::Extras& extra
     report().add(row);
     if (is_to_write(log)) listener.on_sample(replica(), row);
   }
+  for (size_t output = snapshots; output < schedules_.size(); ++output) {
+    if (!is_due(output, now_) ||
+        (output >= observables && !observers_[output - observables].watches(stage())))
+      continue;
+    engine_.gather(wants_tallies(now_));
+    break;
+  }
   if (is_to_write(snapshots)) listener.on_snapshot(replica(), now_);
   if (is_to_write(pictures)) listener.on_picture(replica(), now_);
-  for (size_t index = 0; index < observers_.size(); ++index) {
+  for (size_t index = 0; index < observers_.size() && engine_.leads(); ++index) {
     if (!observers_[index].watches(stage()) || !is_due(observables + index, now_)) continue;
     double lost = 0;
     for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;

@@ -7,6 +7,7 @@
 #include "sim/blow_up.hpp"
 #include "sim/constraints/cluster_tables.hpp"
 #include "sim/forces/force_field.hpp"
+#include "sim/ranks/division.hpp"
 
 namespace mote {
 
@@ -20,20 +21,18 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
                const Units& units, const EngineOptions& options)
     : device_(device),
       replicas_(replicas),
-
       units_(units),
       precision_(options.precision),
       list_budget_(options.list_budget),
-      particles_(std::in_place, device, replicas),
-
+      ranks_(options.ranks),
+      particles_(std::in_place, device, replicas, forces.only_gravity() ? nullptr : ranks_),
+      host_(particles_->ranks() != nullptr ? make_cpu_device() : nullptr),
       control_(device, 1),
       motion_(device, replicas.size()),
       host_streams_(replicas.size()),
       streams_(device, host_streams_) {
   set_forces(forces, {});
-  if (!system().constraints.empty())
-    clusters_ =
-        std::make_unique<ClusterTables>(TermContext{device_, *particles_, units_, precision_}, system());
+  if (!system().constraints.empty()) clusters_ = std::make_unique<ClusterTables>(context(), system());
 }
 
 Engine::~Engine() = default;
@@ -52,10 +51,11 @@ void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   forces_ = forces;
   terms_.clear();
   lists_.reset();
-  terms_ = make_terms({device_, *particles_, units_, precision_, ramps}, forces_, replicas_);
+  terms_ = make_terms(context(ramps), forces_, replicas_);
   if (!forces_.needs_lists()) return;
   lists_ = std::make_unique<NeighborLists>(device_, *particles_, list_range_of(forces_, system()), precision_,
-                                           list_budget_, SpecialPairs(system(), forces_.special_factors()));
+                                           list_budget_, SpecialPairs(system(), forces_.special_factors()),
+                                           ranks_ != nullptr ? ghost_needs(forces_, system()) : GhostNeeds{});
 }
 
 bool Engine::has_ramps() const {
@@ -82,12 +82,26 @@ Gate Engine::begin_batch(int64_t first_step, int32_t phases) {
   const Gate gate{control_.data(), 0};
   device_.for_each({}, 1, ResetControl{control_.data(), first_step});
   try {
-    if (lists_) lists_->queue_repairs(gate);
+    if (lists_) repair_lists(gate, first_step);
   } catch (const InputError& error) {
     // The input passed this limit at the start, so the particles have flown past it since.
     throw RunError(fmt::format("at step {}, {}", first_step, error.what()));
   }
   return gate.later(TileLists::tickets);
+}
+
+void Engine::repair_lists(Gate gate, int64_t first_step) {
+  if (ranks_ == nullptr) return lists_->queue_repairs(gate);
+  // The other ranks cannot wait for one that would have to begin its step again.
+  while (lists_->needs_repairs()) {
+    lists_->queue_repairs(gate);
+    lists_->note_halt(control_.download(0));
+    device_.for_each({}, 1, ResetControl{control_.data(), first_step});
+  }
+}
+
+void Engine::refresh_ghosts(const Cargo& cargo) const {
+  if (particles_->ranks() != nullptr) lists_->order().domain()->refresh(cargo);
 }
 
 void Engine::queue_forces(ForceRequest request) const {
@@ -96,6 +110,9 @@ void Engine::queue_forces(ForceRequest request) const {
       next_step != nullptr && !request.tallies && !terms_.empty() && terms_.back()->can_open_step();
   request.lists = lists_.get();
   request.streams = streams_.data();
+  const ParticleView particles = particles_->view();
+  if (ranks_ != nullptr) ++ranks_->traffic.evaluations;
+  if (!system().topology.empty()) refresh_ghosts(Cargo().add(particles.position));
   for (const auto& term : terms_) term->queue_ahead(request);
   for (const auto& term : terms_) {
     request.is_last = term == terms_.back();
@@ -103,12 +120,13 @@ void Engine::queue_forces(ForceRequest request) const {
     for (int pass = 0; pass < term->passes(); ++pass) term->queue_pass(pass, request);
     request.adds = true;
   }
+  if (clusters_) refresh_ghosts(Cargo().add(particles.velocity).add(particles.acceleration));
   if (next_step != nullptr && !fused) queue_open_step(*next_step);
 }
 
 bool Engine::can_record_forces() const {
-  return std::none_of(terms_.begin(), terms_.end(),
-                      [](const auto& term) { return term->waits_for_device(); });
+  return ranks_ == nullptr && std::none_of(terms_.begin(), terms_.end(),
+                                           [](const auto& term) { return term->waits_for_device(); });
 }
 
 bool Engine::runs_past_halts() const {
@@ -120,15 +138,23 @@ void Engine::queue_open_step(const AnyOpenStep& step) const {
 }
 
 Control Engine::end_batch() {
-  const Control control = control_.download(0);
+  Control control = control_.download(0);
+  if (particles_->ranks() != nullptr) {
+    for (const Control& other : ranks_->from_all<Control>({&control, 1})) {
+      control.halt_ticket = std::min(control.halt_ticket, other.halt_ticket);
+      control.reasons |= other.reasons;
+    }
+  }
   if (lists_) lists_->note_halt(control);
   return control;
 }
 
 void Engine::note_blow_up(int64_t step, double moved_for) {
   particles_->read_boxes();
-  Frame frame(device_, particles_->count(), false, Memory::host);
-  particles_->capture(frame);
+  gather(false);
+  if (!leads()) throw BlowUp("");
+  Frame frame(output_device(), whole().count(), false, Memory::host);
+  whole().capture(frame);
   State state;
   for (int32_t replica = 0; replica < particles_->replicas(); ++replica) {
     frame.step = step + stream(replica).steps_ahead;
@@ -200,15 +226,15 @@ std::unique_ptr<const System> Engine::replace_system(System system) {
   std::unique_ptr<const System> earlier =
       std::exchange(own_system_, std::make_unique<const System>(std::move(system)));
   replicas_ = {own_system_.get(), 1};
-  terms_ =
-      make_terms({device_, particles_.emplace(device_, replicas_), units_, precision_}, forces_, replicas_);
+  particles_.emplace(device_, replicas_);
+  terms_ = make_terms(context(), forces_, replicas_);
   Archive restoring = std::move(learnt).reopened();
   for (const auto& term : terms_) term->persist(restoring);
   return earlier;
 }
 
 std::vector<double> Engine::kinetic_energies() const {
-  device_.reduce({}, particles_->per_replica(), SumMotion{particles_->view()}, motion_.span());
+  particles_->reduce({}, SumMotion{particles_->view()}, motion_.span());
   std::vector<double> energies;
   for (const Totals& motion : motion_.download()) energies.push_back(motion[0] * units_.mv2_to_energy / 2);
   return energies;
@@ -224,7 +250,7 @@ std::vector<Measurement> Engine::measure() const {
   std::vector<ForceTotals> totals(replicas_.size());
   for (const auto& term : terms_) term->add_totals(totals);
   if (clusters_) clusters_->add_totals(totals);
-  device_.reduce({}, particles_->per_replica(), SumMotion{particles_->view()}, motion_.span());
+  particles_->reduce({}, SumMotion{particles_->view()}, motion_.span());
   std::vector<Measurement> result;
   for (const Totals& motion : motion_.download()) {
     result.push_back(
@@ -241,7 +267,24 @@ std::vector<Vec3d> Engine::forces(int32_t replica) const {
   return forces;
 }
 
-std::shared_ptr<const Buffer<Tally<double>>> Engine::particle_shares() const {
+const Particles& Engine::whole() const {
+  if (!host_) return *particles_;
+  if (!whole_) whole_.emplace(*host_, replicas_);
+  return *whole_;
+}
+
+void Engine::gather(bool with_tallies) const {
+  if (!host_) return;
+  if (leads()) whole();
+  particles_->gather(leads() ? &*whole_ : nullptr);
+  if (!with_tallies) return;
+  measure(0);
+  if (!whole_shares_)
+    whole_shares_ = std::make_shared<Buffer<Tally<double>>>(*host_, leads() ? whole_->count() : 0);
+  particles_->gather(own_shares()->data(), sizeof(Tally<double>), whole_shares_->data());
+}
+
+std::shared_ptr<const Buffer<Tally<double>>> Engine::own_shares() const {
   if (kept_ && kept_->shares) return kept_->shares;
   const auto shares = std::make_shared<Buffer<Tally<double>>>(device_, particles_->count());
   shares->zero();
@@ -251,13 +294,18 @@ std::shared_ptr<const Buffer<Tally<double>>> Engine::particle_shares() const {
   return shares;
 }
 
+std::shared_ptr<const Buffer<Tally<double>>> Engine::particle_shares() const {
+  return host_ ? whole_shares_ : own_shares();
+}
+
 std::vector<double> Engine::particle_energies(int32_t replica) const {
   const size_t count = particles_->per_replica();
   std::vector<Tally<double>> shares(count);
   std::vector<int32_t> tags(count);
-  device_.download(shares.data(), particle_shares()->data() + replica * count,
-                   std::span(shares).size_bytes());
-  device_.download(tags.data(), particles_->view().only(replica).tag.data(), std::span(tags).size_bytes());
+  output_device().download(shares.data(), particle_shares()->data() + replica * count,
+                           std::span(shares).size_bytes());
+  output_device().download(tags.data(), whole().view().only(replica).tag.data(),
+                           std::span(tags).size_bytes());
   std::vector<double> energies(count);
   for (size_t i = 0; i < count; ++i) energies[tags[i]] = shares[i].energy;
   return energies;
@@ -271,8 +319,8 @@ State Engine::state(int32_t replica, bool with_accelerations) const {
     kept_->frame->unpack(result, replica);
     if (!with_accelerations) result.acceleration.clear();
   } else {
-    Frame frame(device_, particles_->per_replica(), with_accelerations, Memory::host);
-    particles_->capture(frame, replica);
+    Frame frame(output_device(), particles_->per_replica(), with_accelerations, Memory::host);
+    whole().capture(frame, replica);
     frame.unpack(result);
   }
   return result;

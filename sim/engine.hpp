@@ -15,6 +15,8 @@ class ClusterTables;
 struct EngineOptions {
   Precision precision = Precision::mixed;
   ListBudget list_budget;
+  Ranks* ranks =
+      nullptr;  ///< With several, every rank must make the same calls, but for those that read output.
 };
 
 /// One replica's totals at a moment when velocities are level with positions.
@@ -43,6 +45,8 @@ class Engine {
   Precision precision() const { return precision_; }
   const System& system(int32_t replica = 0) const { return replicas_[replica]; }
   const Particles& particles() const { return *particles_; }
+  Ranks* ranks() const { return ranks_; }
+  bool leads() const { return ranks_ == nullptr || ranks_->leads(); }
   NeighborLists* lists() const { return lists_.get(); }
 
   /// Null without constraints.
@@ -117,6 +121,12 @@ class Engine {
   /// These need forces that were evaluated with tallies.
   std::vector<Measurement> measure() const;
   Measurement measure(int32_t replica) const;
+
+  /// Where the particles are divided, brings a copy of them all to the leader's host memory. The rest of
+  /// these calls read that, and are the leader's alone.
+  void gather(bool with_tallies) const;
+  const Particles& whole() const;
+  Device& output_device() const { return host_ ? *host_ : device_; }
   std::vector<Vec3d> forces(int32_t replica = 0) const;
   /// Each particle's share of the energy and the virial, in their present order.
   std::shared_ptr<const Buffer<Tally<double>>> particle_shares() const;
@@ -134,6 +144,12 @@ class Engine {
     std::optional<Frame> frame;
   };
 
+  void repair_lists(Gate gate, int64_t first_step);
+  void refresh_ghosts(const Cargo& cargo) const;
+  std::shared_ptr<const Buffer<Tally<double>>> own_shares() const;
+  TermContext context(RampSpan ramps = {}) const {
+    return {device_, *particles_, units_, precision_, ramps, ranks_};
+  }
   void persist_survivors(Archive& archive);
   ForceRequest audit_request() const { return {.site_buffer = site_buffer(), .lists = lists_.get()}; }
 
@@ -144,7 +160,11 @@ class Engine {
   const Units& units_;
   Precision precision_;
   ListBudget list_budget_;
+  Ranks* ranks_;
   std::optional<Particles> particles_;
+  std::unique_ptr<Device> host_;  ///< For these two, if the particles are divided.
+  mutable std::optional<Particles> whole_;
+  mutable std::shared_ptr<Buffer<Tally<double>>> whole_shares_;
   std::vector<std::unique_ptr<ForceTerm>> terms_;
   std::unique_ptr<NeighborLists> lists_;
   std::unique_ptr<ClusterTables> clusters_;

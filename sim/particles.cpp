@@ -1,5 +1,6 @@
 #include "sim/particles.hpp"
 
+#include <numeric>
 #include <stdexcept>
 
 #include "kernels/ops/registry.hpp"
@@ -65,8 +66,9 @@ void Frame::unpack(State& state, int32_t replica) const {
   state.energy = energy;
 }
 
-Particles::Particles(Device& device, std::span<const System> replicas)
+Particles::Particles(Device& device, std::span<const System> replicas, Ranks* ranks)
     : device_(device),
+      ranks_(ranks),
       per_replica_(replicas.front().size()),
       boxes_(device, replicas.size()),
       unflips_(replicas.size(), Triangle::identity()),
@@ -78,6 +80,8 @@ Particles::Particles(Device& device, std::span<const System> replicas)
     if (system.size() != per_replica_) throw std::invalid_argument("replicas must be equally large");
     host_boxes_.push_back(system.state.box);
   }
+  const WorkShare share = ranks != nullptr ? ranks->share() : WorkShare{};
+  held_ = count_ = (share.end(per_replica_) - share.begin(per_replica_)) * this->replicas();
   boxes_.upload(host_boxes_);
   for_each_field([&](Field field, const FieldInfo& /*info*/) {
     current_.allocate(field, count());
@@ -89,7 +93,8 @@ Particles::Particles(Device& device, std::span<const System> replicas)
     std::vector<T> values;
     values.reserve(count());
     for (const System& system : replicas) {
-      for (int32_t tag = 0; tag < per_replica_; ++tag) values.push_back(value_of(system, tag));
+      for (int32_t tag = share.begin(per_replica_); tag < share.end(per_replica_); ++tag)
+        values.push_back(value_of(system, tag));
     }
     device.upload(to, values.data(), values.size() * sizeof(T));
   };
@@ -103,12 +108,83 @@ Particles::Particles(Device& device, std::span<const System> replicas)
   upload(target.mass.data(), [](const System& from, int32_t tag) { return from.mass[tag]; });
   upload(target.type.data(), [](const System& from, int32_t tag) { return from.type[tag]; });
   upload(target.tag.data(), [](const System& /*from*/, int32_t tag) { return tag; });
-  if (!replicas.front().topology.empty() || !replicas.front().charge.empty()) index_of_tag_.reserve(count());
+  if (!replicas.front().topology.empty() || !replicas.front().charge.empty())
+    index_of_tag_ = {device, std::vector<int32_t>(replicas.size() * per_replica_, -1)};
   queue_tag_search();
 }
 
-void Particles::queue_tag_search() const {
-  if (index_of_tag_.size() > 0) device_.for_each({}, count(), FindTags{view(), index_of_tag_.data()});
+void Particles::queue_tag_search(bool forgets) const {
+  if (index_of_tag_.size() > 0) device_.for_each({}, held_, FindTags{view(), index_of_tag_.data(), forgets});
+}
+
+void Particles::reduce(Gate gate, const ReduceOp& op, std::span<Totals> results) const {
+  if (count_ > 0) device_.reduce(gate, count_ / replicas(), op, results);
+  if (ranks_ == nullptr) return;
+  std::visit(
+      [&]<class Op>(const Op&) {
+        Totals totals = empty_totals<typename Op::Rule>();
+        if (count_ > 0) device_.download(&totals, results.data(), sizeof(totals));
+        const std::vector<Totals> all = ranks_->from_all<Totals>({&totals, 1});
+        totals = std::accumulate(all.begin() + 1, all.end(), all.front(), combined<typename Op::Rule>);
+        device_.upload(results.data(), &totals, sizeof(totals));
+      },
+      op);
+}
+
+Cargo Particles::cargo(Cargo first) const {
+  for_each_field([&](Field field, const FieldInfo& info) {
+    const auto words = static_cast<int32_t>(info.bytes_per_particle() / info.components / sizeof(uint32_t));
+    for (int plane = 0; plane < info.components && info.travels; ++plane)
+      first.add({current_[field].data() + plane * (current_[field].size() / info.components), words, false});
+  });
+  std::erase_if(luggage_, [](const auto& array) { return array.expired(); });
+  for (const auto& array : luggage_) first.add(*array.lock());
+  first.tags = view().tag.data();
+  return first;
+}
+
+void Particles::make_room(int32_t count, int32_t ghosts) {
+  queue_tag_search(true);
+  count_ = count;
+  held_ = count + ghosts;
+  if (std::ssize(current_.scalars<int32_t>(Field::tag)) >= held_) return;
+  for_each_field([&](Field field, const FieldInfo& /*info*/) {
+    current_.allocate(field, held_ + held_ / 16);
+    current_[field].zero();
+  });
+}
+
+void Particles::gather(const void* own, size_t bytes_each, void* all) const {
+  std::vector<std::byte> on_host(count_ * bytes_each);
+  device_.download(on_host.data(), own, on_host.size());
+  ranks_->gather(on_host, {static_cast<std::byte*>(all), all != nullptr ? per_replica_ * bytes_each : 0});
+}
+
+void Particles::gather(Particles* whole) const {
+  for_each_field([&](Field field, const FieldInfo& info) {
+    const auto plane_of = [&](const Particles& particles, int plane) {
+      return particles.current_[field].data() + plane * (particles.current_[field].size() / info.components);
+    };
+    for (int plane = 0; plane < info.components; ++plane)
+      gather(plane_of(*this, plane), info.bytes_per_particle() / info.components,
+             whole != nullptr ? plane_of(*whole, plane) : nullptr);
+  });
+  if (whole == nullptr) return;
+  whole->boxes_.upload(whole->host_boxes_ = host_boxes_);
+  whole->queue_tag_search();
+}
+
+void Particles::pool(const Cargo::Array& by_tag) const {
+  if (ranks_ == nullptr) return;
+  const size_t words = by_tag.words;
+  std::vector<int32_t> tags(count_);
+  std::vector<uint32_t> held(words * per_replica_);
+  std::vector<uint32_t> own(held.size());
+  device_.download(tags.data(), view().tag.data(), std::span(tags).size_bytes());
+  device_.download(held.data(), by_tag.data, std::span(held).size_bytes());
+  for (const int32_t tag : tags) std::copy_n(&held[tag * words], words, &own[tag * words]);
+  ranks_->add_up(std::as_writable_bytes(std::span(own)), sizeof(uint32_t));
+  device_.upload(by_tag.data, own.data(), std::span(own).size_bytes());
 }
 
 Box Particles::unflipped_box(int32_t replica) const {
@@ -132,7 +208,7 @@ void Particles::flip_box(int32_t replica) {
   (Triangle::edges_of(own) * flip).become_edges_of(own);
   unflips_[replica] = flip.inverse() * unflips_[replica];
   boxes_.upload(host_boxes_);
-  device_.for_each({}, per_replica_,
+  device_.for_each({}, count_ / replicas(),
                    RecountImages{view().image.from(replica * per_replica_), flip.inverse()});
 }
 
@@ -141,11 +217,12 @@ ParticleView Particles::view_of(const FieldArrays& arrays) const {
           .velocity = arrays.vectors<double>(Field::velocity),
           .acceleration = arrays.vectors<double>(Field::acceleration),
           .image = arrays.vectors<int32_t>(Field::image),
-          .mass = arrays.scalars<double>(Field::mass),
-          .type = arrays.scalars<int32_t>(Field::type),
-          .tag = arrays.scalars<int32_t>(Field::tag),
+          .mass = arrays.scalars<double>(Field::mass).first(held_),
+          .type = arrays.scalars<int32_t>(Field::type).first(held_),
+          .tag = arrays.scalars<int32_t>(Field::tag).first(held_),
           .boxes = boxes_.span(),
-          .per_replica = per_replica_};
+          .per_replica = per_replica_,
+          .ghosts = held_ - count_};
 }
 
 void Particles::swap_arrays() {
@@ -216,13 +293,14 @@ void Particles::capture(Frame& frame, int32_t first_replica) const {
 }
 
 void Particles::persist(const ReplicaArchives& archives) {
+  if (archives.restoring()) queue_tag_search(true);
   for_each_field([&](Field field, const FieldInfo& info) {
     if (!info.travels) return;
     const std::string name = "particles/" + std::string(info.name);
     if (info.is_real) {
-      archives.keep_on<double>(device_, name, current_[field].span(), info.components);
+      keep<double>(archives, name, current_[field].span(), info.components);
     } else {
-      archives.keep_on<int32_t>(device_, name, current_[field].span(), info.components);
+      keep<int32_t>(archives, name, current_[field].span(), info.components);
     }
   });
   for (const auto& [replica, archive] : archives) {

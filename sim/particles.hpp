@@ -8,6 +8,8 @@
 #include "kernels/core/triangle.hpp"
 #include "kernels/ops/binning.hpp"
 #include "kernels/ops/exchange.hpp"
+#include "kernels/ops/halo.hpp"
+#include "sim/ranks/ranks.hpp"
 #include "sim/replica_archives.hpp"
 #include "sim/system.hpp"
 
@@ -78,10 +80,16 @@ class Frame {
 
 class Particles {
  public:
-  /// The replicas must be equally large.
-  Particles(Device& device, std::span<const System> replicas);
+  /// The replicas must be equally large. With `ranks` there is one, of which each rank takes a share.
+  Particles(Device& device, std::span<const System> replicas, Ranks* ranks = nullptr);
 
-  int32_t count() const { return per_replica_ * replicas(); }
+  Device& device() const { return device_; }
+  /// Null unless they are divided.
+  Ranks* ranks() const { return ranks_; }
+  /// This rank's own. Its ghosts follow them.
+  int32_t count() const { return count_; }
+  int32_t held() const { return held_; }
+  /// On all ranks together.
   int32_t per_replica() const { return per_replica_; }
   int32_t replicas() const { return static_cast<int32_t>(host_boxes_.size()); }
   /// As of the last read_boxes(), which a stage that changes them calls whenever it stops.
@@ -108,17 +116,63 @@ class Particles {
   void queue_permutation(std::span<const int32_t> source, ChosenReplicas chosen) const;
   void swap_replicas(const std::vector<ReplicaSwap>& swaps);
 
+  /// Combines op(i) over each replica, on all ranks together.
+  void reduce(Gate gate, const ReduceOp& op, std::span<Totals> results) const;
+
+  /// The fields that travel, and the luggage.
+  Cargo cargo(Cargo first) const;
+  /// While the result lives, this array by tag follows its particles from rank to rank.
+  template <class T>
+  [[nodiscard]] std::shared_ptr<const Cargo::Array> take_along(T* by_tag) const {
+    auto array = std::make_shared<Cargo::Array>(Cargo().add(by_tag).arrays[0]);
+    array->is_by_tag = true;
+    luggage_.emplace_back(array);
+    return array;
+  }
+  /// Discards the particles that are held, for others to be put in their place.
+  void make_room(int32_t count, int32_t ghosts);
+  void queue_tag_search(bool forgets = false) const;
+  /// Puts every rank's own values, in order, in the leader's host memory.
+  void gather(const void* own, size_t bytes_each, void* all) const;
+  /// The leader passes particles on a CPU that are not divided, and the others null.
+  void gather(Particles* whole) const;
+
   /// As many replicas as the frame has room for, from this one on.
   void capture(Frame& frame, int32_t first_replica = 0) const;
   void persist(const ReplicaArchives& archives);
 
+  /// An array in the particles' order. Only the leader's archive gets it, and as one rank would have it.
+  template <class Word, class T>
+  void keep(const ReplicaArchives& archives, const std::string& name, std::span<T> values,
+            size_t planes = 1) const {
+    if (ranks_ == nullptr) return archives.keep_on<Word>(device_, name, values, planes);
+    Archive& archive = archives.only();
+    const size_t words = std::max<size_t>(1, sizeof(T) / sizeof(Word));
+    const size_t whole = words * per_replica_;
+    std::vector<Word> all(!archive.restoring() && ranks_->leads() ? planes * whole : 0);
+    for (size_t plane = 0; plane < planes; ++plane) {
+      T* const own = values.data() + plane * (values.size() / planes);
+      if (archive.restoring()) {
+        const size_t first = plane * whole + words * ranks_->share().begin(per_replica_);
+        device_.upload(own, archive.array<Word>(name, planes * whole).data() + first,
+                       count_ * words * sizeof(Word));
+      } else {
+        gather(own, words * sizeof(Word), all.empty() ? nullptr : all.data() + plane * whole);
+      }
+    }
+    if (!archive.restoring()) archive.put(name, std::move(all));
+  }
+
+  /// Before an array that is taken along is saved: gives every rank the values of each tag's owner.
+  void pool(const Cargo::Array& by_tag) const;
+
  private:
   Permute copies(const FieldArrays& from, const FieldArrays& to) const;
   ParticleView view_of(const FieldArrays& arrays) const;
-  void queue_tag_search() const;
 
   Device& device_;
-  int32_t per_replica_;
+  Ranks* ranks_;
+  int32_t per_replica_, count_, held_;
   std::vector<Box> host_boxes_;
   Buffer<Box> boxes_;
   std::vector<Triangle> unflips_;
@@ -127,6 +181,23 @@ class Particles {
   FieldArrays current_;
   FieldArrays spare_;
   int array_set_ = 0;
+  mutable std::vector<std::weak_ptr<const Cargo::Array>> luggage_;
+};
+
+/// Working memory for each particle that a rank holds. Its contents do not outlast a list build.
+template <class T>
+class PerParticle {
+ public:
+  explicit PerParticle(const Particles& particles, size_t each = 1)
+      : particles_(particles), each_(each), buffer_(particles.device(), each * particles.held()) {}
+
+  std::span<T> span() const { return buffer_.make_room(each_ * particles_.held()); }
+  T* data() const { return span().data(); }
+
+ private:
+  const Particles& particles_;
+  size_t each_;
+  mutable Buffer<T> buffer_;
 };
 
 }  // namespace mote

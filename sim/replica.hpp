@@ -17,17 +17,17 @@ class Replica {
       : engine_(&engine), index_(index) {}
 
   int32_t index() const { return index_; }
-  Device& device() const { return engine_->device(); }
+  Device& device() const { return engine_->output_device(); }
   const Units& units() const { return engine_->units(); }
   Precision precision() const { return engine_->precision(); }
   const System& system() const { return engine_->system(index_); }
 
   int32_t count() const { return engine_->particles().per_replica(); }
-  ParticleView view() const { return engine_->particles().view().only(index_); }
+  ParticleView view() const { return engine_->whole().view().only(index_); }
   const Box& box() const { return engine_->particles().box(index_); }
   Box unflipped_box() const { return engine_->particles().unflipped_box(index_); }
   State state(bool with_accelerations = false) const { return engine_->state(index_, with_accelerations); }
-  void capture(Frame& frame) const { engine_->particles().capture(frame, index_); }
+  void capture(Frame& frame) const { engine_->whole().capture(frame, index_); }
 
   /// These need forces that were evaluated with tallies.
   Measurement measure() const { return engine_->measure(index_); }

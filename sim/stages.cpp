@@ -166,7 +166,8 @@ int64_t StageLoop::latest_step(const Course& course) const {
 Request StageLoop::advance() {
   Request request = Request::none;
   const Reached reached = [&](Moment moment) {
-    request = std::max(request, listener_->on_progress(lead().report(), moment));
+    const Request own = std::max(request, listener_->on_progress(lead().report(), moment));
+    request = static_cast<Request>(largest_on(engine_.ranks(), static_cast<int64_t>(own)));
     return request == Request::none;
   };
   extras_.reset();
@@ -337,8 +338,9 @@ void StageLoop::look() {
   single_step_ = false;
   const Engine::Standstill standstill(engine_);
   for_each_aboard([&](Course& course) {
-    if (!listener_->wants_look(course.replica().index())) return;
+    if (largest_on(engine_.ranks(), listener_->wants_look(course.replica().index()) ? 1 : 0) == 0) return;
     const Sample seen = sample(course.replica().index());
+    engine_.gather(true);
     count_time();
     single_step_ |= listener_->on_look(course.replica(), seen);
     time_counted_ = Clock::now();
@@ -376,6 +378,7 @@ void StageLoop::depart(const std::vector<int32_t>& replicas) {
   count_time();
   if (courses_[replicas.front()].is_finished()) engine_.measure_force_error();
   const Engine::Standstill standstill(engine_);
+  if (courses_[replicas.front()].config().output.final_state) engine_.gather(false);
   listener_->on_departure(*this, replicas);
   std::erase_if(aboard_, [&](int32_t replica) {
     return std::binary_search(replicas.begin(), replicas.end(), replica);

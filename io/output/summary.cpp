@@ -57,6 +57,20 @@ void add_copies(Document& out, const Named<int64_t>& outcomes) {
   out.add("copies", Document::integer(copies)).add("outcomes", std::move(counts));
 }
 
+Document describe_traffic(const Ranks& ranks) {
+  const Traffic& traffic = ranks.traffic;
+  Document out = Document::map().add("evaluations", Document::integer(traffic.evaluations));
+  for (const auto& [name, flow] :
+       {std::pair("halos", traffic.halos), {"rebuilds", traffic.rebuilds}, {"sums", traffic.sums}}) {
+    Document entry = Document::map().add("bytes", Document::integer(flow.bytes));
+    entry.add("messages", Document::integer(flow.messages));
+    out.add(name, entry.add("packing_seconds", Document::number(flow.packing_seconds)));
+  }
+  out.add("collectives", Document::integer(traffic.collectives));
+  out.add("waiting_seconds", Document::number(traffic.waiting_seconds));
+  return out.add("path", Document::text(ranks.place().takes_gpu_memory ? "cuda-aware" : "host"));
+}
+
 Document peak_memory(const Device& device) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -98,7 +112,7 @@ Document summarize(const RunResult& result, const RunFacts& facts, RunStatus sta
   out.add("input_files", Document::text(facts.input_files));
   out.add("device", Document::text(device.is_gpu ? "gpu" : "cpu"));
   out.add("device_name", Document::text(device.name));
-  out.add("ranks", Document::integer(1));
+  out.add("ranks", Document::integer(facts.ranks != nullptr ? facts.ranks->size() : 1));
   out.add("precision", Document::text(precision_name(facts.precision)));
   out.add("particles", Document::integer(result.particles));
   if (!facts.outcomes.empty()) add_copies(out, facts.outcomes);
@@ -115,6 +129,7 @@ Document summarize(const RunResult& result, const RunFacts& facts, RunStatus sta
   add_timing(out, all);
   if (facts.audit) out.add("force_error", describe_audit(*facts.audit));
   out.add("checkpoint_seconds", Document::number(result.checkpoint_seconds));
+  if (facts.ranks != nullptr) out.add("traffic", describe_traffic(*facts.ranks));
   out.add("peak_memory_bytes", peak_memory(facts.device));
   for (const char* key : {"energy_drift", "averages", "observables"}) {
     out.add(key, stages.items.empty() ? Document() : *stages.items.back().find(key));

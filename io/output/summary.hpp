@@ -17,6 +17,7 @@ struct RunFacts {
   const Device& device;
   Precision precision;
   std::optional<ForceAudit> audit;
+  const Ranks* ranks = nullptr;
   Named<int64_t> outcomes;  ///< How many copies came to each. Empty without copies.
 };
 

@@ -4,9 +4,8 @@
 
 namespace mote {
 
-/// What lies beyond the box along one edge. Where a neighbouring rank fills the space, its particles
-/// are present as copies, so that axis, like an open one, has neither wrapping nor images.
-enum class Boundary : std::uint8_t { open, periodic, neighboring_rank };
+/// What lies beyond the box along one edge.
+enum class Boundary : std::uint8_t { open, periodic };
 
 /// A triclinic cell with edges (lx, 0, 0), (xy, ly, 0) and (xz, yz, lz). Along an axis that is not
 /// periodic the edge only gives a direction: particles may be anywhere.

@@ -146,8 +146,10 @@ struct GpuStatus {
   std::string detail;  ///< The card, or the reason there is none to use.
 };
 
+/// Of the visible GPUs, counting round. Otherwise the calls below take the first.
+void select_gpu(int turn);
 GpuStatus probe_gpu();
-/// The first visible GPU. Throws RunError unless probe_gpu() says it is ready.
+/// Throws RunError unless probe_gpu() says it is ready.
 std::unique_ptr<Device> make_gpu_device();
 /// The CUDA version and architectures of this build.
 std::string gpu_support();

@@ -95,6 +95,7 @@ struct SampleEwald {
   static constexpr int32_t shares = 128;
   ParticleView particles;
   std::span<const int32_t> sample;
+  const Vec3d* sample_positions;
   const int32_t* index_of_tag;
   const double* charge_of_tag;
   ByTag<SpecialCharge> partners;
@@ -106,9 +107,9 @@ struct SampleEwald {
     const int32_t i = index_of_tag[tag];
     const Box box = particles.boxes[0];
     const Triangle to_edges = Triangle::edges_of(box).inverse();
-    const Vec3d own = particles.position.load(i);
+    const Vec3d own = sample_positions[element / shares];
     Vec3d field;
-    for (int32_t j = element % shares; j < particles.per_replica; j += shares) {
+    for (int32_t j = element % shares; j < particles.count(); j += shares) {
       const Vec3d edges = to_edges * (own - particles.position.load(j));
       const Vec3d d =
           box.along_edges(edges - Vec3d{std::rint(edges.x), std::rint(edges.y), std::rint(edges.z)});
@@ -118,7 +119,7 @@ struct SampleEwald {
       field += d * (charge_of_tag[particles.tag[j]] * left / (norm2(d) * norm(d)));
     }
     for (const SpecialCharge partner :
-         partners.of(tag).first(element % shares == 0 ? partners.of(tag).size() : 0)) {
+         partners.of(tag).first(element % shares == 0 && particles.owns(i) ? partners.of(tag).size() : 0)) {
       const Vec3d d = box.shortest(own - particles.position.load(index_of_tag[partner.tag]));
       field += d * (charge_of_tag[partner.tag] * (partner.factor - 1) / (norm2(d) * norm(d)));
     }
@@ -126,16 +127,19 @@ struct SampleEwald {
   }
 };
 
-/// Mass times acceleration, for a sample.
-struct PickForces {
+/// For a sample, its positions, or mass times acceleration. Zero for a particle that another rank owns.
+struct PickSample {
   ParticleView particles;
   std::span<const int32_t> sample;
   const int32_t* index_of_tag;
-  Vec3d* forces;
+  bool picks_forces;
+  Vec3d* picked;
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
     const int32_t i = index_of_tag[sample[k]];
-    forces[k] = particles.acceleration.load(i) * particles.mass[i];
+    picked[k] = !particles.owns(i) ? Vec3d{}
+                : picks_forces     ? particles.acceleration.load(i) * particles.mass[i]
+                                   : particles.position.load(i);
   }
 };
 

@@ -10,7 +10,7 @@ namespace mote {
 
 template <class... Real>
 using ChargeOps = std::variant<ChargeSites<Real>..., CorrectCharges<Real>..., SumAllCharges<Real>...,
-                               SampleEwald, PickForces, PlaceOnMesh<Real>..., SpreadCharges<Real>...,
+                               SampleEwald, PickSample, PlaceOnMesh<Real>..., SpreadCharges<Real>...,
                                ReadMesh<Real>..., SolveModes<Real>..., GatherPotential<Real>...>;
 
 struct ChargeOp : ChargeOps<float, double> {

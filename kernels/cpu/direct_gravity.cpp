@@ -85,15 +85,17 @@ class Group {
 template <class Real, bool WithPotential>
 void sum_pairs(int threads, const GravityScene& scene) {
   const int32_t chunks = divide_up(scene.count, chunk_bodies);
-  run_tasks(threads, divide_up(scene.count, group_bodies), [&](int32_t index, int /*thread*/) {
-    for (int32_t begin = index * chunks_per_group; begin < chunks; begin += chunks_per_task) {
-      Group<Real, WithPotential> group(scene, index);
-      for (int32_t chunk = begin; chunk < std::min(begin + chunks_per_task, chunks); ++chunk) {
-        group.meet_chunk(chunk);
-      }
-      group.publish();
-    }
-  });
+  run_tasks(threads, divide_up(scene.count, group_bodies * scene.share.ranks),
+            [&](int32_t turn, int /*thread*/) {
+              const int32_t index = scene.share.item_at(turn);
+              for (int32_t begin = index * chunks_per_group; begin < chunks; begin += chunks_per_task) {
+                Group<Real, WithPotential> group(scene, index);
+                for (int32_t chunk = begin; chunk < std::min(begin + chunks_per_task, chunks); ++chunk) {
+                  group.meet_chunk(chunk);
+                }
+                group.publish();
+              }
+            });
 }
 
 }  // namespace

@@ -184,6 +184,7 @@ void sweep_tiles(int threads, const Pass& pass) {
   std::vector<Site<Real>> staging(room * threads);
   std::vector<std::vector<Real>> scratch(threads);
   run_tasks(threads, tables.census->tiles, [&](int32_t index, int thread) {
+    if (!tables.sweeps(index)) return;
     const Tile tile = tables.tile(index);
     Site<Real>* staged = &staging[room * thread];
     stage_halo(tables, tile, pass.sites, [&](int32_t slot, const Site<Real>& site) { staged[slot] = site; });

@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(patch_threads)
     spread_tiles(Gate gate, const __grid_constant__ SpreadCharges<float> op) {
   __shared__ uint32_t patch[patch_words];
   __shared__ int32_t lowest[3], highest[3];
-  if (gate.closed() || static_cast<int32_t>(blockIdx.x) >= op.tiles.census->tiles) return;
+  if (gate.closed() || !op.tiles.sweeps(blockIdx.x)) return;
   const int32_t first = op.tiles.tile_first[blockIdx.x];
   const int32_t end = op.tiles.tile_first[blockIdx.x + 1];
   const Vec3i size = op.shape.size;
@@ -162,6 +162,7 @@ void launch_charge_op(const Queue& queue, Gate gate, int32_t count, const Gather
 }  // namespace
 
 void apply_to_charges(const Queue& queue, Gate gate, int32_t count, const ChargeOp& op) {
+  if (count == 0) return;
   std::visit([&](const auto& typed) { launch_charge_op(queue, gate, count, typed); }, op);
 }
 

@@ -109,7 +109,7 @@ __global__ void __launch_bounds__(warps_per_block* warp_size, sizeof(Real) == si
   __shared__ __align__(16) std::byte storage[warps_per_block * sizeof(WarpMemory<Real>)];
   // Through a shuffle, so that the compiler knows that the whole warp takes the same branches.
   const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
-  const int32_t group = blockIdx.y * warps_per_block + warp;
+  const int32_t group = scene.share.item_at(blockIdx.y * warps_per_block + warp);
   const int32_t run_start = blockIdx.x * chunks_per_run;
   const int32_t begin = max(run_start, group * chunks_per_group);
   const int32_t end = min(run_start + chunks_per_run, divide_up(scene.count, int{chunk_bodies}));
@@ -128,7 +128,8 @@ void launch_pairs(const Queue& queue, Gate gate, const GravityPass<Real>& pass) 
   constexpr int64_t warps_wanted_per_multiprocessor = 64;
   const int64_t even_share = groups * chunks / 2 / (queue.multiprocessors * warps_wanted_per_multiprocessor);
   const int64_t run = std::clamp<int64_t>(even_share, 1, warp_size);
-  const dim3 blocks(divide_up(chunks, run), divide_up<int64_t>(groups, warps_per_block));
+  const dim3 blocks(divide_up(chunks, run),
+                    divide_up<int64_t>(groups, warps_per_block * pass.scene.share.ranks));
   launch(queue, "summing gravity",
          pass.with_potential ? sum_pairs<Real, true, Near> : sum_pairs<Real, false, Near>,
          {blocks, warps_per_block * warp_size}, gate, pass.scene, static_cast<int32_t>(run));

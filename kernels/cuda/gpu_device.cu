@@ -20,7 +20,9 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, D
 
 cudaDeviceProp properties() {
   cudaDeviceProp result{};
-  check(cudaGetDeviceProperties(&result, 0), "describing itself");
+  int index = 0;
+  check(cudaGetDevice(&index), "describing itself");
+  check(cudaGetDeviceProperties(&result, index), "describing itself");
   return result;
 }
 
@@ -214,6 +216,11 @@ bool has_gpu_device_file() {
 }
 
 }  // namespace
+
+void select_gpu(int turn) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess && count > 1) check(cudaSetDevice(turn % count), "starting");
+}
 
 GpuStatus probe_gpu() {
   using State = GpuStatus::State;

@@ -19,6 +19,7 @@ void with_scratch(const Queue& queue, const char* action, Call call) {
 }  // namespace
 
 void sort(const Queue& queue, const SortJob& job) {
+  if (job.keys.empty()) return;
   with_scratch(queue, "sorting", [&](void* scratch, size_t& bytes) {
     return cub::DeviceRadixSort::SortPairs(scratch, bytes, job.keys.data(), job.sorted_keys.data(),
                                            job.values.data(), job.sorted_values.data(),

@@ -95,7 +95,7 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
     sweep_tile(Gate gate, const __grid_constant__ Pass pass) {
   using Real = typename Pass::Real;
   const TileTables& tables = pass.tables;
-  if (gate.closed() || static_cast<int32_t>(blockIdx.x) >= tables.census->tiles) return;
+  if (gate.closed() || !tables.sweeps(blockIdx.x)) return;
   const Tile tile = tables.tile(blockIdx.x);
   const Site<Real>* staged = stage_halo<Entry>(tables, tile, pass.sites.data());
   const Real unit = Site<Real>::unit(tables.grids[tile.replica]);

@@ -4,6 +4,8 @@
 
 namespace mote {
 
+void select_gpu(int /*turn*/) {}
+
 GpuStatus probe_gpu() { return {GpuStatus::State::absent, "this mote was built without CUDA"}; }
 
 std::unique_ptr<Device> make_gpu_device() { throw RunError("cannot use a GPU: " + probe_gpu().detail); }

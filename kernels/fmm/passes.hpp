@@ -19,6 +19,7 @@ struct SummarizeLeaves {
   std::span<const uint64_t> keys;
   Kinds kinds;
   ActiveSet active;
+  WorkShare share;
 
   MOTE_HOST_DEVICE void operator()(int32_t leaf) const {
     Cell cell = tree.cells[leaf];
@@ -41,7 +42,7 @@ struct SummarizeLeaves {
       tree.points[slot] = {offset.as<Real>(), static_cast<Real>(body.mass)};
       farthest2 = std::fmax(farthest2, norm2(offset));
       inertia += weight_of(body) * norm2(offset);
-      const bool is_wanted = active.has(order[slot]);
+      const bool is_wanted = active.has(order[slot]) && share.has(slot, static_cast<int32_t>(order.size()));
       if (!tree.wanted.empty()) tree.wanted[slot] = is_wanted ? 1 : 0;
       if (is_wanted) cell.active = 1;
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "kernels/core/box.hpp"
 
@@ -65,5 +66,19 @@ struct CellGrid {
 };
 
 MOTE_HOST_DEVICE uint64_t low_bits(uint64_t value, int bits) { return value & ((uint64_t{1} << bits) - 1); }
+
+/// Among the sorted keys from `begin` to `end`.
+MOTE_HOST_DEVICE int32_t first_not_below(std::span<const uint64_t> keys, uint64_t key, int32_t begin,
+                                         int32_t end) {
+  while (begin < end) {
+    const int32_t middle = begin + (end - begin) / 2;
+    if (keys[middle] < key) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
 
 }  // namespace mote

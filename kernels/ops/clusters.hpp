@@ -59,6 +59,16 @@ struct Clusters {
   const int32_t* index_of_tag;
   ParticleView particles;
 
+  /// Every rank that owns one of a cluster's atoms works out all of it.
+  MOTE_HOST_DEVICE bool is_elsewhere(int32_t element) const {
+    if (particles.count() >= particles.per_replica) return false;
+    const Shape& shape = shapes[element];
+    for (int atom = 0; atom < shape.atoms(); ++atom) {
+      if (particles.owns(index_of_tag[shape.tags[atom]])) return false;
+    }
+    return true;
+  }
+
   /// `steps` is for a box that has already changed, while the positions have not.
   MOTE_HOST_DEVICE Cluster<Shape> operator()(int32_t element, const BoxStep* steps = nullptr) const {
     const auto count = static_cast<int32_t>(shapes.size());
@@ -89,6 +99,7 @@ struct ConstrainedStep {
   CoupledStep<Real> step;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    if (clusters.is_elsewhere(element)) return;
     const OpenStep<Real>& plain = step.plain;
     const Cluster<Shape> cluster = clusters(element, step.opens ? step.box_steps : nullptr);
     const int driver = step.drivers.empty() ? 0 : step.drivers[cluster.shape.tags[0]];
@@ -161,6 +172,7 @@ struct ShareConstrained {
   bool is_at_rest;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    if (clusters.is_elsewhere(element)) return;
     const Cluster<Shape> cluster = clusters(element);
     const auto accelerations = cluster.load(clusters.particles.acceleration);
     typename Rigid<Shape>::PerAtom velocities{};
@@ -189,6 +201,7 @@ struct TallyConstraints {
   std::span<Tally<double>> tallies;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    if (clusters.is_elsewhere(element)) return;
     const Cluster<Shape> cluster = clusters(element);
     const Tally<double> share = cluster.virial(cluster.load(clusters.particles.acceleration),
                                                cluster.load(clusters.particles.velocity)) *
@@ -204,6 +217,7 @@ struct ProjectRates {
   Planes<double> rates;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    if (clusters.is_elsewhere(element)) return;
     const Cluster<Shape> cluster = clusters(element);
     auto values = cluster.load(rates);
     cluster.project(values);
@@ -218,6 +232,7 @@ struct ConstrainedFire {
   MoveFire<Real> fire;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    if (clusters.is_elsewhere(element)) return;
     const Cluster<Shape> cluster = clusters(element, fire.boxes);
     const BoxStep& box = fire.boxes[cluster.replica];
     typename Rigid<Shape>::PerAtom moved{};

@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "kernels/core/fixed_point.hpp"
+#include "kernels/core/work_share.hpp"
 #include "kernels/ops/reductions.hpp"
 #include "kernels/physics/softening.hpp"
 
@@ -38,6 +39,7 @@ struct GravityScene {
   std::span<Bounds> chunk_bounds;
   std::span<Bounds> group_bounds;
   FixedPointSums sums;
+  WorkShare share;  ///< Of the groups, in turns.
 
   MOTE_HOST_DEVICE double per_length() const {
     const Bounds box = Bounds::from(*bounds);

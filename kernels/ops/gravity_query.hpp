@@ -79,13 +79,14 @@ struct PoseGravityQuery {
   std::span<const int32_t> body_of_tag;
   ActiveSet active;
   std::span<int32_t> particle_of_body;
+  WorkShare share;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const int32_t body = body_of_tag[particles.tag[i]];
     query.bodies[body].at = particles.position.load(i);
     query.bodies[body].velocity = particles.velocity.load(i);
     particle_of_body[body] = i;
-    if (active.has(i)) query.add_target(body);
+    if (active.has(i) && share.has(i, particles.count())) query.add_target(body);
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/core/work_share.hpp"
 #include "kernels/ops/particle_view.hpp"
 #include "kernels/physics/external_potential.hpp"
 
@@ -31,6 +32,20 @@ struct GravityResult {
     tally.energy = -weight * depth * share;
     tally.add_virial(particles.position.load(i) - origin, acceleration * weight);
     tallies[i] = tally;
+  }
+};
+
+/// Clears the results outside a rank's share, so that a sum over the ranks gives each body its own.
+struct KeepShare {
+  WorkShare share;
+  std::span<const int32_t> order;  ///< In which the bodies were shared out. Empty for their own.
+  GravityResult result;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    if (share.has(slot, result.particles.count())) return;
+    const int32_t i = order.empty() ? slot : order[slot];
+    result.particles.acceleration.store(i, {});
+    if (!result.tallies.empty()) result.tallies[i] = {};
   }
 };
 

@@ -20,10 +20,11 @@ struct ByTag {
 
 struct FindTags {
   ParticleView particles;
-  int32_t* index_of_tag;
+  int32_t* index_of_tag;  ///< Negative for a particle that this rank does not hold.
+  bool forgets = false;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    index_of_tag[particles.replica_of(i) * particles.per_replica + particles.tag[i]] = i;
+    index_of_tag[particles.replica_of(i) * particles.per_replica + particles.tag[i]] = forgets ? -1 : i;
   }
 };
 

@@ -7,7 +7,8 @@
 namespace mote {
 
 /// The device's particle arrays. Replicas are equally large and lie one after another; inside each the
-/// order changes with every sort, and `tag` says which particle is which.
+/// order changes with every sort, and `tag` says which particle is which. One of several ranks holds its own
+/// particles of a single replica, and then its ghosts.
 struct ParticleView {
   Planes<double> position;  ///< Wrapped into the box only when the lists are rebuilt.
   Planes<double> velocity;
@@ -17,9 +18,12 @@ struct ParticleView {
   std::span<int32_t> type;
   std::span<int32_t> tag;
   std::span<const Box> boxes;  ///< One per replica.
-  int32_t per_replica = 0;
+  int32_t per_replica = 0;     ///< On all ranks together.
+  int32_t ghosts = 0;
 
-  MOTE_HOST_DEVICE int32_t count() const { return static_cast<int32_t>(tag.size()); }
+  MOTE_HOST_DEVICE int32_t held() const { return static_cast<int32_t>(tag.size()); }
+  MOTE_HOST_DEVICE int32_t count() const { return held() - ghosts; }
+  MOTE_HOST_DEVICE bool owns(int32_t i) const { return i >= 0 && i < count(); }
   MOTE_HOST_DEVICE int32_t replica_of(int32_t i) const { return boxes.size() == 1 ? 0 : i / per_replica; }
 
   /// One replica, as if it were the only one.

@@ -9,6 +9,7 @@
 #include "kernels/ops/contacts.hpp"
 #include "kernels/ops/exchange.hpp"
 #include "kernels/ops/gravity_ops.hpp"
+#include "kernels/ops/halo.hpp"
 #include "kernels/ops/hermite.hpp"
 #include "kernels/ops/integrate.hpp"
 #include "kernels/ops/reductions.hpp"
@@ -25,7 +26,8 @@ struct ElementOp
                    ScatterGravity, PoseGravityQuery, StoreGravityQuery, ApplyExternal, DriftAll, BlockKick,
                    StartHermite, PlanHermiteStep, PredictHermite, CorrectHermite, PresentHermite,
                    RememberTrail, FindContacts, ReadColumn, AddShares<float>, AddShares<double>,
-                   RecountImages, FindTags, SeparateSpecialPairs, SwapReplicas, SumFewBodies> {
+                   RecountImages, FindTags, SeparateSpecialPairs, SwapReplicas, SumFewBodies, KeepShare,
+                   PackRecords, UnpackRecords, CountUp, CountKeysBelow, FindReaders, FindMissingPartners> {
   using variant::variant;
 };
 

@@ -25,6 +25,7 @@ struct SeparateSpecialPairs {
 
   /// Where the nearest image of j is staged, or -1 if it is too far away.
   MOTE_HOST_DEVICE int32_t slot_of(const Tile& tile, int32_t i, int32_t j) const {
+    if (j < 0) return -1;
     const CellGrid& grid = tables.grids[tile.replica];
     const Vec3i image =
         particles.boxes[tile.replica].nearest_image(particles.position.load(j) - particles.position.load(i));
@@ -49,7 +50,7 @@ struct SeparateSpecialPairs {
           .entries[k % chunk_entries];
     };
     const auto count_of = [&](int32_t list) -> int32_t& {
-      return scaled_counts[static_cast<size_t>(list) * particles.count() + i];
+      return scaled_counts[static_cast<size_t>(list) * particles.held() + i];
     };
     for (int32_t chunk = 0; chunk < tables.first_chunk; ++chunk)
       scaled[static_cast<size_t>(chunk) * tile.owned] = {};

@@ -82,6 +82,10 @@ struct Tile {
   }
 };
 
+/// A rank's inner tiles have no ghost in their halos.
+using TileKinds = std::uint8_t;
+constexpr TileKinds inner_tiles = 1, border_tiles = 2, ghost_tiles = 4;
+
 struct TileTables {
   TileShape shape;
   TileCapacity capacity;
@@ -95,7 +99,10 @@ struct TileTables {
   TileCensus* census = nullptr;
   std::span<const Box> boxes;
   std::span<const CellGrid> grids;
-  std::span<const uint64_t> keys;
+  std::span<const uint64_t> keys;  ///< Of a rank's own particles, and then of its ghosts, each in order.
+  int32_t owned = 0, tiled = 0;    ///< How many of the keys are the first kind, and how many are in tiles.
+  TileKinds* kinds = nullptr;      ///< Of each tile. Null on a single rank.
+  TileKinds swept = inner_tiles | border_tiles;
   std::span<int32_t> tile_first;
   std::span<HaloCell> halo_cells;
   std::span<uint32_t> cell_offsets;
@@ -103,6 +110,10 @@ struct TileTables {
   std::span<int32_t> neighbor_counts;
   void* lists = nullptr;
   void* wide_staging = nullptr;
+
+  MOTE_HOST_DEVICE bool sweeps(int32_t index) const {
+    return index < census->tiles && (kinds == nullptr || (kinds[index] & swept) != 0);
+  }
 
   MOTE_HOST_DEVICE Tile tile(int32_t index) const {
     const size_t cell = static_cast<size_t>(index) * shape.halo_cells();

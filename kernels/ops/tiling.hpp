@@ -14,8 +14,8 @@ struct MarkTileStarts {
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const auto& keys = tables.keys;
     const int level = tables.shape.level;
-    const bool past_end = static_cast<size_t>(i) == keys.size();
-    marks[i] = !past_end && (i == 0 || keys[i] >> level != keys[i - 1] >> level) ? 1 : 0;
+    marks[i] =
+        i < tables.tiled && (i == 0 || i == tables.owned || keys[i] >> level != keys[i - 1] >> level) ? 1 : 0;
   }
 };
 
@@ -27,7 +27,7 @@ struct NumberTiles {
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const auto tile = static_cast<int32_t>(tiles_before[i]);
-    const bool past_end = static_cast<size_t>(i) == tables.keys.size();
+    const bool past_end = i == tables.tiled;
     if (past_end) {
       *tables.census = {.tiles = tile};
       if (tile > tables.capacity.tiles) gate.halt(Halt::overflow);
@@ -65,28 +65,18 @@ struct FindHaloCells {
       cell[axis] -= image[axis] * count;
     }
     const uint64_t key = replica << cell_bits | grid.key_of(cell);
-    const int32_t first = first_not_below(key, 0, static_cast<int32_t>(tables.keys.size()));
+    const auto held = static_cast<int32_t>(tables.keys.size());
+    int32_t first = first_not_below(tables.keys, key, 0, tables.owned);
+    const bool is_own = held == tables.owned || (first < tables.owned && tables.keys[first] == key);
+    if (!is_own) first = first_not_below(tables.keys, key, tables.owned, held);
     tables.halo_cells[slot] = {first, image.as<std::int8_t>()};
-    tables.cell_offsets[slot] = end_of_run(key, first) - first;
+    tables.cell_offsets[slot] = end_of_run(key, first, is_own ? tables.owned : held) - first;
   }
 
-  MOTE_HOST_DEVICE int32_t first_not_below(uint64_t key, int32_t begin, int32_t end) const {
-    while (begin < end) {
-      const int32_t middle = begin + (end - begin) / 2;
-      if (tables.keys[middle] < key) {
-        begin = middle + 1;
-      } else {
-        end = middle;
-      }
-    }
-    return begin;
-  }
-
-  MOTE_HOST_DEVICE int32_t end_of_run(uint64_t key, int32_t first) const {
-    const auto count = static_cast<int32_t>(tables.keys.size());
+  MOTE_HOST_DEVICE int32_t end_of_run(uint64_t key, int32_t first, int32_t end) const {
     constexpr int32_t usual_limit = 64;
-    const bool is_short = first + usual_limit < count && tables.keys[first + usual_limit] > key;
-    return first_not_below(key + 1, first, is_short ? first + usual_limit : count);
+    const bool is_short = first + usual_limit < end && tables.keys[first + usual_limit] > key;
+    return first_not_below(tables.keys, key + 1, first, is_short ? first + usual_limit : end);
   }
 };
 
@@ -107,6 +97,16 @@ struct SizeTileLists {
     atomic_max(census.most_staged, staged);
     atomic_add(census.staged, staged);
     atomic_add(census.chunks, chunks);
+    if (tables.kinds != nullptr) tables.kinds[index] = kind_of(tile);
+  }
+
+  MOTE_HOST_DEVICE TileKinds kind_of(const Tile& tile) const {
+    if (tile.first >= tables.owned) return ghost_tiles;
+    for (int32_t cell = 0; cell < tables.shape.halo_cells(); ++cell) {
+      if (tile.cells[cell].first >= tables.owned && tile.staged_at(cell + 1) > tile.staged_at(cell))
+        return border_tiles;
+    }
+    return inner_tiles;
   }
 };
 

@@ -2,10 +2,11 @@
 
 #include "kernels/coulomb/registry.hpp"
 #include "sim/coulomb/charges.hpp"
+#include "sim/ranks/courier.hpp"
 
 namespace mote {
 
-/// The long-range part of an Ewald sum.
+/// The long-range part of an Ewald sum. Every rank has the whole mesh, and transforms it.
 template <class Real>
 class ChargeMesh {
  public:
@@ -14,7 +15,7 @@ class ChargeMesh {
         particles_(context.particles),
         charges_(charges),
         shape_(shape),
-        sites_(device_, particles_.count()),
+        sites_(particles_),
         to_edges_(device_, particles_.replicas()),
         words_(device_, to_edges_.size() * shape.points()),
         values_(device_, words_.size()),
@@ -25,6 +26,8 @@ class ChargeMesh {
                                            std::is_same_v<Real, float> ? Precision::mixed : Precision::full,
                                            values_.data(), modes_.data()})) {
     words_.zero();
+    to_edges_.zero();
+    if (context.ranks != nullptr) courier_ = std::make_unique<Courier>(device_, *context.ranks);
   }
 
   const MeshShape& shape() const { return shape_; }
@@ -41,6 +44,7 @@ class ChargeMesh {
     device_.apply_to_charges(
         gate, particles_.count(),
         SpreadCharges<Real>{sites(), static_cast<Real>(words_per_charge), words_.data(), tiles});
+    if (courier_) courier_->add_up(words_.span());
     device_.apply_to_charges(
         gate, static_cast<int32_t>(words_.size() / 2),
         ReadMesh<Real>{words_.data(), values_.data(), static_cast<Real>(1 / words_per_charge)});
@@ -90,7 +94,7 @@ class ChargeMesh {
   const Particles& particles_;
   const Charges& charges_;
   MeshShape shape_;
-  Buffer<MeshSite<Real>> sites_;
+  PerParticle<MeshSite<Real>> sites_;
   Buffer<Triangle> to_edges_;
   Buffer<MeshWord<Real>> words_;
   Buffer<Real> values_;
@@ -98,6 +102,7 @@ class ChargeMesh {
   Buffer<Real> sharpening_;
   Buffer<Totals> sums_;
   std::unique_ptr<Transform> transform_;
+  std::unique_ptr<Courier> courier_;
 };
 
 }  // namespace mote

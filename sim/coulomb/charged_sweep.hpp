@@ -27,10 +27,7 @@ class ChargedSweep {
  public:
   ChargedSweep(const TermContext& context, const Charges& charges, const System& system,
                const PairConfig* cores)
-      : device_(context.device),
-        sites_(device_, context.particles.count()),
-        words_(device_, system.size()),
-        cores_(device_) {
+      : device_(context.device), sites_(context.particles), words_(device_, system.size()), cores_(device_) {
     std::vector<Core<Real>> table(1);
     if (cores != nullptr) table = take_cores(*cores, resolve_pairs(*cores, system));
     cores_ = {device_, table};
@@ -54,15 +51,27 @@ class ChargedSweep {
   /// Leaves `output` ready for a later pass to add to.
   void queue(const ForceRequest& request, const Screening<Real>& screening, ForceOutput<Real>& output,
              bool with_cores, std::span<Tally<Real>> vdw_tallies) const {
-    device_.apply_to_charges(request.gate, static_cast<int32_t>(sites_.size()),
+    device_.apply_to_charges(request.gate, output.particles.count(),
                              ChargeSites<Real>{request.lists->order().sites<Real>(request.site_buffer),
                                                output.particles.tag, words_.data(), sites_.data()});
     Pass pass = blank_;
     pass.sites = sites_.span();
     pass.vdw_tallies = vdw_tallies;
     if (!with_cores) pass.core_cutoff2 = 0;
-    const auto sweep = [&](const ScaledList& list) {
+    request.lists->sweep_with(Cargo().add(sites_.data()),
+                              [&](TileKinds kinds) { sweep(request, pass, screening, output, kinds); });
+    output.adds = output.adds_tallies = true;
+  }
+
+ private:
+  using Pass = ChargedPass<Real, false>;
+  using Word = typename ChargeSites<Real>::Word;
+
+  void sweep(const ForceRequest& request, Pass pass, const Screening<Real>& screening,
+             ForceOutput<Real> output, TileKinds kinds) const {
+    const auto sweep_list = [&](const ScaledList& list) {
       pass.tables = list.tables;
+      pass.tables.swept = kinds;
       pass.output = output;
       pass.output.acceleration_unit *= list.factor;
       pass.output.weight = static_cast<Real>(list.factor);
@@ -75,15 +84,11 @@ class ChargedSweep {
     };
     // The charges of scaled pairs have factors of their own, and are left to CorrectCharges.
     for (const ScaledList& list : request.lists->scaled_lists()) {
-      if (pass.core_cutoff2 > 0) sweep(list);
+      if (pass.core_cutoff2 > 0) sweep_list(list);
     }
     pass.screening = screening;
-    sweep({1, request.lists->tables()});
+    sweep_list({1, request.lists->tables()});
   }
-
- private:
-  using Pass = ChargedPass<Real, false>;
-  using Word = typename ChargeSites<Real>::Word;
 
   std::vector<Core<Real>> take_cores(const PairConfig& config, const PairTable& table) {
     const auto types = static_cast<int32_t>(std::bit_ceil<uint32_t>(table.types));
@@ -106,7 +111,7 @@ class ChargedSweep {
   }
 
   Device& device_;
-  Buffer<Site<Real>> sites_;
+  PerParticle<Site<Real>> sites_;
   Buffer<Word> words_;
   Buffer<Core<Real>> cores_;
   Pass blank_;

@@ -28,20 +28,28 @@ EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges)
     : context_(context),
       charges_(charges),
       sample_(context.device, sample_of_charges(charges.on_host)),
-      accelerations_(context.device, size_t{3} * context.particles.count()),
+      accelerations_(context.particles, 3),
       picked_(context.device, sample_.size()),
       shares_(context.device, sample_.size() * SampleEwald::shares) {}
 
 ParticleView EwaldCheck::scratch() const {
   ParticleView view = context_.particles.view();
-  view.acceleration = {accelerations_.data(), accelerations_.size() / 3};
+  view.acceleration = {accelerations_.data(), accelerations_.span().size() / 3};
   return view;
 }
 
-std::vector<Vec3d> EwaldCheck::forces_in_scratch() const {
+std::vector<Vec3d> EwaldCheck::summed_over_ranks(std::vector<Vec3d> own) const {
+  if (context_.ranks == nullptr) return own;
+  std::vector<Vec3d> sums(own.size());
+  size_t next = 0;
+  for (const Vec3d value : context_.ranks->from_all<Vec3d>(own)) sums[next++ % sums.size()] += value;
+  return sums;
+}
+
+std::vector<Vec3d> EwaldCheck::pick(bool picks_forces) const {
   context_.device.apply_to_charges(
       {}, sample_size(),
-      PickForces{scratch(), sample_.span(), context_.particles.index_of_tag(), picked_.data()});
+      PickSample{scratch(), sample_.span(), context_.particles.index_of_tag(), picks_forces, picked_.data()});
   return picked_.download();
 }
 
@@ -53,18 +61,20 @@ void EwaldCheck::take_reference(double error) {
   if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_, plan.shape);
   mesh_->queue_potential({}, plan.alpha, false);
   mesh_->queue_forces({}, {scratch()});
+  const Buffer<Vec3d> positions(context_.device, summed_over_ranks(pick(false)));
   context_.device.apply_to_charges(
       {}, static_cast<int32_t>(shares_.size()),
-      SampleEwald{scratch(), sample_.span(), context_.particles.index_of_tag(), charges_.by_tag.data(),
-                  charges_.partners.view(), plan.alpha, cutoff, shares_.data()});
-  reference_ = forces_in_scratch();
+      SampleEwald{scratch(), sample_.span(), positions.data(), context_.particles.index_of_tag(),
+                  charges_.by_tag.data(), charges_.partners.view(), plan.alpha, cutoff, shares_.data()});
+  reference_ = pick(true);
   const std::vector<Vec3d> shares = shares_.download();
   for (size_t share = 0; share < shares.size(); ++share)
     reference_[share / SampleEwald::shares] += shares[share];
+  reference_ = summed_over_ranks(std::move(reference_));
 }
 
 double EwaldCheck::error_in_scratch() const {
-  const std::vector<Vec3d> forces = forces_in_scratch();
+  const std::vector<Vec3d> forces = summed_over_ranks(pick(true));
   double errors = 0;
   double sizes = 0;
   for (size_t k = 0; k < forces.size(); ++k) {

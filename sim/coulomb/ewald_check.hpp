@@ -19,12 +19,13 @@ class EwaldCheck {
   double error_in_scratch() const;
 
  private:
-  std::vector<Vec3d> forces_in_scratch() const;
+  std::vector<Vec3d> pick(bool picks_forces) const;
+  std::vector<Vec3d> summed_over_ranks(std::vector<Vec3d> own) const;
 
   TermContext context_;
   const Charges& charges_;
   Buffer<int32_t> sample_;
-  Buffer<double> accelerations_;
+  PerParticle<double> accelerations_;
   Buffer<Vec3d> picked_, shares_;
   std::optional<ChargeMesh<double>> mesh_;
   std::vector<Vec3d> reference_;

@@ -14,7 +14,9 @@ class DpdFriction final : public ShortRangeTerm<Real> {
         types_(table.types),
         cutoff_(table.cutoff),
         near_(context),
-        kept_(context.device, context.particles.count()),
+        kept_(context.device,
+              static_cast<size_t>(context.particles.per_replica()) * context.particles.replicas()),
+        luggage_(context.particles.take_along(kept_.data())),
         pairs_(context.device, table.changes() || temperature.changes(), [=](int64_t step) {
           const double share = context.ramps.share(step);
           std::vector<DpdPair<Real>> row;
@@ -31,14 +33,16 @@ class DpdFriction final : public ShortRangeTerm<Real> {
 
   void plan(int64_t first_step, int32_t phases) override { pairs_.plan(first_step, phases); }
   void persist(const ReplicaArchives& archives) override {
+    if (!archives.restoring()) this->context().particles.pool(*luggage_);
     archives.keep_on<int32_t>(this->device(), "dpd/friction", kept_.span());
   }
 
   void queue_pass(int /*pass*/, const ForceRequest& request) override {
     const bool draws = request.dt > 0;
+    const Cargo cargo = sites_as_cargo<Real>(request).add(this->context().particles.view().velocity);
     this->device().apply_force(
         request.gate, this->count(),
-        ApplyDpdFriction<Real>{draws ? near_.queue(request, cutoff_) : NearLists<Real>{},
+        ApplyDpdFriction<Real>{draws ? near_.queue(request, cutoff_, cargo) : NearLists<Real>{},
                                pairs_.row(request.phase).data(), types_,
                                static_cast<Real>(draws ? 1 / std::sqrt(request.dt) : 0), request.streams,
                                request.gate.control, request.phase, kept_.data(), this->output_for(request)});
@@ -49,6 +53,7 @@ class DpdFriction final : public ShortRangeTerm<Real> {
   double cutoff_;
   NearListSpace<Real> near_;
   Buffer<KeptForce<Real>> kept_;
+  std::shared_ptr<const Cargo::Array> luggage_;
   PhaseTable<DpdPair<Real>> pairs_;
 };
 

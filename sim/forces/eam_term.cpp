@@ -97,8 +97,8 @@ class EamTerm final : public ShortRangeTerm<Real> {
         density_(context.device, cubics_in<Real>(model.density_cubics())),
         pair_(context.device, cubics_in<Real>(model.pair_cubics())),
         element_of_type_(context.device, model.map.of_type),
-        published_(context.device, context.particles.count()),
-        energies_(context.device, context.particles.count()),
+        published_(context.particles),
+        energies_(context.particles),
         overran_(context.device, std::vector<uint32_t>(1)),
         tables_{{static_cast<Real>(1 / model.file.distance_step),
                  static_cast<int32_t>(model.file.density[0].size()) - 1},
@@ -117,19 +117,22 @@ class EamTerm final : public ShortRangeTerm<Real> {
   void queue_pass(int pass, const ForceRequest& request) override {
     ForcePass<Real> forces = force_pass_for(request, this->output_for(request));
     forces.is_mixture = tables_.elements > 1;
-    if (pass == 0) {
+    if (pass > 0) forces.sites = published_.span();
+    const Cargo cargo = pass == 0 ? sites_as_cargo<Real>(request) : Cargo().add(published_.data());
+    request.lists->sweep_with(cargo, [&](TileKinds kinds) {
+      forces.tables.swept = kinds;
+      if (pass > 0)
+        return this->device().pair_forces(request.gate,
+                                          EamForcePass<Real>{forces, tables_, energies_.data()});
       this->device().pair_forces(
           request.gate, EamDensityPass<Real>{forces.tables, forces.sites, forces.is_mixture, tables_,
                                              element_of_type_.data(), published_.data(), energies_.data(),
                                              overran_.data()});
-    } else {
-      forces.sites = published_.span();
-      this->device().pair_forces(request.gate, EamForcePass<Real>{forces, tables_, energies_.data()});
-    }
+    });
   }
 
   std::string warning() const override {
-    if (overran_.download(0) == 0) return "";
+    if (largest_on(this->context().ranks, overran_.download(0)) == 0) return "";
     return fmt::format(
         "an atom's density has passed {:g}, where the EAM table ends, so its embedding energy is "
         "extrapolated",
@@ -139,8 +142,8 @@ class EamTerm final : public ShortRangeTerm<Real> {
  private:
   Buffer<Cubic<Real>> embedding_, density_, pair_;
   Buffer<int32_t> element_of_type_;
-  Buffer<Site<Real>> published_;
-  Buffer<Real> energies_;
+  PerParticle<Site<Real>> published_;
+  PerParticle<Real> energies_;
   Buffer<uint32_t> overran_;
   EamTables<Real> tables_;
 };

@@ -6,6 +6,7 @@
 #include "sim/forces/fmm_topology.hpp"
 #include "sim/forces/term_tallies.hpp"
 #include "sim/precision.hpp"
+#include "sim/ranks/gravity_sharing.hpp"
 
 namespace mote {
 namespace {
@@ -57,11 +58,14 @@ class FmmTerm final : public ForceTerm {
     while (!walk(tree, request.tallies)) next_chunk_.reserve(next_chunk_.size() * 3 / 2);
     const GravityResult result{particles, request.adds, tallies_.wanted_by(request),
                                context_.units.mv2_to_energy, topology_.middle()};
+    if (context_.ranks != nullptr && request.active.is_all()) sample_.zero();
     device_.run_fmm(
         request.gate, count_,
         fmm::FinishBodies<Real>{tree, topology_.leaves_before(), topology_.order(), result,
                                 constant_ * topology_.per_length() / per_mass_, topology_.per_length(),
                                 sample_.first(request.active.is_all() ? sample_.size() : 0), sample_stride_});
+    sharing_.pool(result, topology_.order());
+    if (request.active.is_all()) sharing_.add_up(sample_.span());
   }
 
   bool audit(const ForceRequest& /*request*/, bool may_tighten) override {
@@ -113,12 +117,12 @@ class FmmTerm final : public ForceTerm {
         points_.span(),
         // The bodies' records are finished with by the time that the near field is summed.
         {reinterpret_cast<fmm::Point<Real>*>(bodies_.data()), bodies_.size()},
-        wanted_.make_room(active.is_all() ? 0 : count_),
+        wanted_.make_room(active.is_all() && context_.ranks == nullptr ? 0 : count_),
         {},
         softenings_.is_spline};
     device_.run_fmm({}, topology_.cells_on(0),
                     fmm::SummarizeLeaves<Real>{tree, bodies_.span(), topology_.order(), topology_.keys(),
-                                               topology_.kinds(), active});
+                                               topology_.kinds(), active, sharing_.share()});
     for (int level = 1; level < topology_.levels(); ++level) {
       device_.run_fmm({}, topology_.cells_on(level),
                       fmm::SummarizeCells<Real>{tree, topology_.first_cell(level)});
@@ -181,6 +185,7 @@ class FmmTerm final : public ForceTerm {
   Buffer<int32_t> entries_{device_}, next_chunk_{device_}, chunks_used_{device_, 1};
   Buffer<Vec3d> sample_{device_};
   TermTallies<double> tallies_;
+  GravitySharing sharing_{context_};
 };
 
 }  // namespace

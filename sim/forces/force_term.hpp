@@ -78,6 +78,7 @@ struct TermContext {
   const Units& units;
   Precision precision;
   RampSpan ramps;
+  Ranks* ranks = nullptr;
 };
 
 class ForceTerm {

@@ -41,11 +41,12 @@ GravityQuery GravityQueries::query(bool with_jerk) const {
           partial_sums_.span(), threads_wanted_};
 }
 
-void GravityQueries::queue_for(Gate gate, const ParticleView& particles, ActiveSet active, bool with_jerk) {
+void GravityQueries::queue_for(Gate gate, const ParticleView& particles, ActiveSet active, bool with_jerk,
+                               WorkShare share) {
   target_count_.zero();
   device_.for_each(
       gate, particles.count(),
-      PoseGravityQuery{query(with_jerk), particles, body_of_tag(), active, particle_of_body_.span()});
+      PoseGravityQuery{query(with_jerk), particles, body_of_tag(), active, particle_of_body_.span(), share});
   device_.answer(gate, query(with_jerk));
 }
 

@@ -25,7 +25,8 @@ class GravityQueries {
   std::span<const int32_t> body_of_tag() const { return body_of_tag_.span(); }
 
   /// Takes the particles' positions and velocities, and the active ones as targets, and sums.
-  void queue_for(Gate gate, const ParticleView& particles, ActiveSet active, bool with_jerk);
+  void queue_for(Gate gate, const ParticleView& particles, ActiveSet active, bool with_jerk,
+                 WorkShare share = {});
   void queue_store(Gate gate, const GravityResult& result) const;
 
  private:

@@ -70,9 +70,11 @@ void GravityTerm::queue_pass(int /*pass*/, const ForceRequest& request) {
   }
   if (paired_ == 0 || !request.active.is_all()) {
     if (!queries_) queries_.emplace(context_.device, QueryBodies(config_, system_));
-    queries_->queue_for(request.gate, particles.view(), request.active, false);
-    return queries_->queue_store(request.gate, {particles.view(), request.adds, tallies_.wanted_by(request),
-                                                context_.units.mv2_to_energy});
+    const GravityResult result{particles.view(), request.adds, tallies_.wanted_by(request),
+                               context_.units.mv2_to_energy};
+    queries_->queue_for(request.gate, particles.view(), request.active, false, sharing_.share());
+    queries_->queue_store(request.gate, result);
+    return sharing_.pool(result);
   }
   context_.device.reduce(request.gate, particles.per_replica(), FindBounds{particles.view()}, bounds_.span());
   for (int32_t replica = 0; replica < particles.replicas(); ++replica) queue_replica(replica, request);
@@ -92,7 +94,8 @@ void GravityTerm::queue_replica(int32_t replica, const ForceRequest& request) {
                            .bodies = bodies_.span(),
                            .chunk_bounds = chunk_bounds_.span(),
                            .group_bounds = group_bounds_.span(),
-                           .sums = {sums_.data(), bodies_.size() * gravity_sums_per_body}};
+                           .sums = {sums_.data(), bodies_.size() * gravity_sums_per_body},
+                           .share = sharing_.share()};
 
   // Sorting afresh each time makes the forces a function of the positions alone.
   if (order_.size() > 0) {
@@ -108,6 +111,7 @@ void GravityTerm::queue_replica(int32_t replica, const ForceRequest& request) {
   with_real(context_.precision, [&]<class Real>(Real) {
     device.direct_gravity(gate, GravityPass<Real>{scene, request.tallies});
   });
+  sharing_.add_up(sums_.span());
   device.for_each(gate, count,
                   ScatterGravity{scene,
                                  order_.span(),

@@ -2,6 +2,7 @@
 
 #include "sim/forces/gravity_queries.hpp"
 #include "sim/forces/term_tallies.hpp"
+#include "sim/ranks/gravity_sharing.hpp"
 
 namespace mote {
 
@@ -36,6 +37,7 @@ class GravityTerm final : public ForceTerm {
   Buffer<uint64_t> sums_;
   std::optional<GravityQueries> queries_;
   TermTallies<double> tallies_;
+  GravitySharing sharing_{context_};
 };
 
 }  // namespace mote

@@ -39,19 +39,26 @@ class PairTerm : public ShortRangeTerm<typename Pass::Real> {
     pass.coefficients = coefficients_.row(request.phase).data();
     pass.types = types_;
     pass.only_coefficients = coefficients_.front();
+    request.lists->sweep_with(sites_as_cargo<Real>(request),
+                              [&](TileKinds kinds) { sweep(request, pass, kinds); });
+  }
+
+ private:
+  void sweep(const ForceRequest& request, Pass pass, TileKinds kinds) const {
     for (const ScaledList& list : request.lists->scaled_lists()) {
       Pass scaled = pass;
       scaled.tables = list.tables;
+      scaled.tables.swept = kinds;
       scaled.opens_next_step = scaled.output.stress.with_motion = false;
       scaled.output.acceleration_unit *= list.factor;
       scaled.output.weight = static_cast<Real>(list.factor);
       this->device().pair_forces(request.gate, scaled);
       pass.output.adds = pass.output.adds_tallies = true;
     }
+    pass.tables.swept = kinds;
     this->device().pair_forces(request.gate, pass);
   }
 
- private:
   Pass blank_;
   int32_t types_;
   PhaseTable<Coefficients> coefficients_;

@@ -10,17 +10,14 @@ template <class Real>
 class TermTallies {
  public:
   explicit TermTallies(const TermContext& context)
-      : context_(context),
-        tallies_(context.device, context.particles.count()),
-        sums_(context.device, context.particles.replicas()) {}
+      : context_(context), tallies_(context.particles), sums_(context.device, context.particles.replicas()) {}
 
   std::span<Tally<Real>> wanted_by(const ForceRequest& request) const {
     return request.tallies ? tallies_.span() : std::span<Tally<Real>>();
   }
 
   void add_totals(const std::string& name, std::span<ForceTotals> replicas) {
-    context_.device.reduce({}, context_.particles.per_replica(), SumTallies<Real>{tallies_.span()},
-                           sums_.span());
+    context_.particles.reduce({}, SumTallies<Real>{tallies_.span()}, sums_.span());
     const std::vector<Totals> sums = sums_.download();
     for (size_t replica = 0; replica < sums.size(); ++replica) replicas[replica].add(name, sums[replica]);
   }
@@ -33,7 +30,7 @@ class TermTallies {
 
  private:
   TermContext context_;
-  Buffer<Tally<Real>> tallies_;
+  PerParticle<Tally<Real>> tallies_;
   Buffer<Totals> sums_;
 };
 

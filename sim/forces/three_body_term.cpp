@@ -105,7 +105,7 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
         triplets_(context.device, model.triplets.size()),
         near_(context),
         gradients_(context.device),
-        energies_(context.device, context.particles.count()) {
+        energies_(context.particles) {
     std::vector<Potential<Real>> triplets;
     triplets.reserve(model.triplets.size());
     for (const std::vector<double>& values : model.triplets)
@@ -117,10 +117,10 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
 
   void queue_pass(int pass, const ForceRequest& request) override {
     if (pass == 0) {
-      lists_ = near_.queue(request, cutoff_);
+      lists_ = near_.queue(request, cutoff_, sites_as_cargo<Real>(request));
       gradients_.reserve(near_.capacity());
       this->device().apply_force(
-          request.gate, this->count(),
+          request.gate, request.lists->tables().tiled,
           DifferentiateCenters<Potential, Real>{lists_, gradients_.data(), energies_.data(),
                                                 this->context().particles.view().type,
                                                 element_of_type_.data(), elements_, triplets_.data()});
@@ -139,7 +139,7 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
   NearListSpace<Real> near_;
   NearLists<Real> lists_;
   Buffer<Vec3<Real>> gradients_;
-  Buffer<Real> energies_;
+  PerParticle<Real> energies_;
 };
 
 }  // namespace

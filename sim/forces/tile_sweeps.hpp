@@ -19,32 +19,40 @@ ForcePass<Real> force_pass_for(const ForceRequest& request, const ForceOutput<Re
 }
 
 template <class Real>
+Cargo sites_as_cargo(const ForceRequest& request) {
+  return Cargo().add(request.lists->order().sites<Real>(request.site_buffer).data());
+}
+
+template <class Real>
 class NearListSpace {
  public:
   explicit NearListSpace(const TermContext& context)
-      : device_(context.device),
-        numbered_(device_, context.particles.count()),
-        counts_(device_, numbered_.size()),
-        entries_(device_) {}
+      : particles_(context.particles), numbered_(particles_), counts_(particles_), entries_(context.device) {}
 
   size_t capacity() const { return entries_.size(); }
 
-  NearLists<Real> queue(const ForceRequest& request, double cutoff) {
-    const TileTables tables = request.lists->tables();
-    entries_.reserve(counts_.size() * tables.capacity.chunks_per_particle * chunk_entries);
-    const NearLists<Real> near{entries_.data(), counts_.data(), counts_.size()};
-    device_.apply_force(
-        request.gate, static_cast<int32_t>(counts_.size()),
-        NumberSites<Real>{request.lists->order().sites<Real>(request.site_buffer), numbered_.data()});
-    device_.pair_forces(request.gate,
-                        NearPass<Real>{tables, numbered_.span(), static_cast<Real>(square(cutoff)), near});
+  /// `cargo` is the sites, and whatever else the term reads of a neighbour.
+  NearLists<Real> queue(const ForceRequest& request, double cutoff, const Cargo& cargo) {
+    TileTables tables = request.lists->tables();
+    const size_t stride = tables.tiled;
+    const size_t entries = stride * tables.capacity.chunks_per_particle * chunk_entries;
+    if (particles_.ranks() == nullptr) entries_.reserve(entries);
+    const NearLists<Real> near{entries_.make_room(entries).data(), counts_.data(), stride};
+    request.lists->sweep_with(cargo, [&](TileKinds kinds) {
+      tables.swept = kinds == border_tiles ? border_tiles | ghost_tiles : kinds;
+      particles_.device().apply_force(
+          request.gate, particles_.held(),
+          NumberSites<Real>{request.lists->order().sites<Real>(request.site_buffer), numbered_.data()});
+      particles_.device().pair_forces(
+          request.gate, NearPass<Real>{tables, numbered_.span(), static_cast<Real>(square(cutoff)), near});
+    });
     return near;
   }
 
  private:
-  Device& device_;
-  Buffer<Site<Real>> numbered_;
-  Buffer<int32_t> counts_;
+  const Particles& particles_;
+  PerParticle<Site<Real>> numbered_;
+  PerParticle<int32_t> counts_;
   Buffer<Near<Real>> entries_;
 };
 

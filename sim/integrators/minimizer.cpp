@@ -42,7 +42,7 @@ class Minimizer final : public Integrator, PhaseLoop {
         clock_(context.clock),
         host_rules_(fire_rules(context)),
         held_(device_, Drivers(context.stage, engine().system()).by_tag),
-        velocities_(device_, engine().particles().count()),
+        velocities_(device_, static_cast<size_t>(engine().particles().per_replica()) * replicas_),
         states_(device_, std::vector(replicas_, FireState{context.stage.dt.value()})) {
     velocities_.zero();
     if (const FireRules& rules = host_rules_.front(); rules.box_mass > 0)
@@ -66,6 +66,7 @@ class Minimizer final : public Integrator, PhaseLoop {
   }
 
   void persist(const ReplicaArchives& archives) override {
+    if (!archives.restoring()) engine().particles().pool(*luggage_);
     keep_doubles(archives, device_, "fire/velocities", velocities_);
     keep_doubles(archives, device_, "fire/state", states_);
   }
@@ -79,8 +80,8 @@ class Minimizer final : public Integrator, PhaseLoop {
     const StressSums stress = stress_ ? stress_->queue(phase.forces, 0, true) : StressSums{};
     const ClusterTables* tables = engine().clusters();
     if (tables != nullptr) tables->project(gate, descent.particles.acceleration);
-    device_.reduce(gate, descent.particles.per_replica, SumDescent{descent}, descent_sums_.span());
-    device_.reduce(gate, descent.particles.per_replica, FindLargestForce{descent}, largest_forces_.span());
+    engine().particles().reduce(gate, SumDescent{descent}, descent_sums_.span());
+    engine().particles().reduce(gate, FindLargestForce{descent}, largest_forces_.span());
     const FireSums sums{rules_.data(),
                         engine().tail_virial() / 3,
                         descent_sums_.data(),
@@ -111,6 +112,7 @@ class Minimizer final : public Integrator, PhaseLoop {
   Buffer<FireRules> rules_{device_, host_rules_};
   Buffer<std::uint8_t> held_;
   Buffer<Vec3d> velocities_;
+  std::shared_ptr<const Cargo::Array> luggage_ = engine().particles().take_along(velocities_.data());
   Buffer<FireState> states_;
   Buffer<Totals> descent_sums_{device_, std::vector<Totals>(replicas_)};
   Buffer<Totals> largest_forces_{device_, std::vector<Totals>(replicas_)};

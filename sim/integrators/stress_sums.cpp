@@ -15,8 +15,8 @@ StressGatherer::StressGatherer(Engine& engine, const Triangle& strains, bool is_
                                            : 3),
       with_virial_(with_virial),
       drivers_(drivers),
-      planes_(engine.device(), with_real(engine.precision(), [](auto real) { return sizeof(real); }) *
-                                   components_ * (with_virial ? 2 : 1) * engine.particles().count()),
+      planes_(engine.particles(), with_real(engine.precision(), [](auto real) { return sizeof(real); }) *
+                                      components_ * (with_virial ? 2 : 1)),
       sums_(engine.device(), size_t{2} * engine.particles().replicas()) {}
 
 StressSums StressGatherer::queue(ForceRequest request, double kick_duration, bool is_at_rest) const {
@@ -24,7 +24,7 @@ StressSums StressGatherer::queue(ForceRequest request, double kick_duration, boo
   Device& device = engine_.device();
   with_real(engine_.precision(), [&]<class Real>(Real) {
     const StressShares<Real> shares{reinterpret_cast<Real*>(planes_.data()),
-                                    static_cast<size_t>(particles.count()),
+                                    static_cast<size_t>(particles.held()),
                                     components_,
                                     with_virial_,
                                     engine_.clusters() == nullptr,
@@ -42,10 +42,10 @@ StressSums StressGatherer::queue(ForceRequest request, double kick_duration, boo
     }
     const int32_t planes = components_ * (with_virial_ ? 2 : 1);
     for (int32_t first = 0; first < planes; first += planes_per_sum) {
-      device.reduce(request.gate, particles.per_replica(),
-                    SumPlanes<Real>{shares.data + first * shares.stride, shares.stride,
-                                    std::min(planes - first, planes_per_sum)},
-                    sums_.span().subspan(first == 0 ? 0 : particles.replicas(), particles.replicas()));
+      particles.reduce(request.gate,
+                       SumPlanes<Real>{shares.data + first * shares.stride, shares.stride,
+                                       std::min(planes - first, planes_per_sum)},
+                       sums_.span().subspan(first == 0 ? 0 : particles.replicas(), particles.replicas()));
     }
   });
   return {sums_.data(), particles.replicas(), components_};

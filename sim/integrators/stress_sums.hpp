@@ -20,7 +20,7 @@ class StressGatherer {
   int32_t components_;
   bool with_virial_;
   std::span<const std::uint8_t> drivers_;
-  Buffer<std::byte> planes_;
+  PerParticle<std::byte> planes_;
   Buffer<Totals> sums_;
 };
 

@@ -215,7 +215,7 @@ class VerletStage final : public Integrator {
     const Buffer<Vec3d> velocities(
         engine.device(), couplings_->drivers.velocities_at(share_before(context_.clock.first_step)));
     engine.device().apply_step(
-        {}, engine.particles().count(),
+        {}, engine.particles().held(),
         SetDrivenVelocities{engine.particles().view(), couplings_->driver_of_tag.span(), velocities.data()});
   }
 

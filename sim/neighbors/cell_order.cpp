@@ -16,7 +16,8 @@ int replica_bits(const Particles& particles) {
 
 }  // namespace
 
-CellOrder::CellOrder(Device& device, Particles& particles, ListRange range, Precision precision)
+CellOrder::CellOrder(Device& device, Particles& particles, ListRange range, Precision precision,
+                     const GhostNeeds& needs)
     : device_(device),
       particles_(particles),
       range_(range),
@@ -29,13 +30,13 @@ CellOrder::CellOrder(Device& device, Particles& particles, ListRange range, Prec
       grids_(device, particles.replicas()),
       stale_(device, std::vector<uint32_t>(particles.replicas(), 1)),
       bounds_(device, particles.replicas()),
-      keys_(device, particles.count()),
-      sorted_keys_(device, particles.count()),
-      indices_(device, particles.count()),
-      sorted_indices_(device, particles.count()),
-      reference_(device, particles.count()),
-      sites_(device, size_t{2} * particles.count() *
-                         with_real(precision, [](auto real) { return sizeof(Site<decltype(real)>); })) {
+      keys_(particles),
+      sorted_keys_(particles),
+      indices_(particles),
+      sorted_indices_(particles),
+      reference_(particles),
+      sites_(particles, 2 * with_real(precision, [](auto real) { return sizeof(Site<decltype(real)>); })) {
+  if (particles.ranks() != nullptr) domain_ = std::make_unique<Domain>(device, particles, needs);
   for (int32_t replica = 0; replica < particles.replicas(); ++replica) {
     host_built_boxes_.push_back(particles.box(replica));
     has_open_axis_ |= !particles.box(replica).fully_periodic();
@@ -93,7 +94,7 @@ void CellOrder::mark_stale(std::span<const ReplicaSwap> swaps) {
 
 /// An archive's keys name no replica.
 void CellOrder::persist_keys(const ReplicaArchives& archives) {
-  archives.keep_on<int64_t>(device_, "cells/keys", sorted_keys_.span());
+  particles_.keep<int64_t>(archives, "cells/keys", sorted_keys_.span());
   for (const auto& [replica, archive] : archives) {
     int bits = cell_bits_;
     archive.keep("cells/key_bits", bits);
@@ -113,7 +114,7 @@ void CellOrder::persist(const ReplicaArchives& archives) {
     if (radius != range_.radius()) return;
   }
   persist_keys(archives);
-  archives.keep_on<int32_t>(device_, "cells/reference", reference_.span());
+  particles_.keep<int32_t>(archives, "cells/reference", reference_.span());
   for (const auto& [replica, archive] : archives) {
     for (int axis = 0; axis < 3; ++axis) {
       const std::string name = std::string("cells/occupied/0/") + "xyz"[axis];
@@ -140,7 +141,7 @@ void CellOrder::fit_grids(std::span<const uint32_t> stale) {
     host_built_boxes_[replica] = particles_.box(replica);
   }
   if (has_open_axis_) {
-    device_.reduce({}, particles_.per_replica(), FindBounds{particles_.view(), true}, bounds_.span());
+    particles_.reduce({}, FindBounds{particles_.view(), true}, bounds_.span());
     bounds = bounds_.download();
   }
   for (size_t replica = 0; replica < bounds.size(); ++replica) {
@@ -173,7 +174,11 @@ bool CellOrder::prepare() {
   const bool boxes_differ = std::exchange(boxes_changed_, false) || (boxes_change_ && !is_restored_);
   if (boxes_differ || (has_open_axis_ && !is_restored_) || cell_bits_ == 0) fit_grids(stale);
   for (size_t replica = 0; replica < stale.size(); ++replica) sorts_[replica] += stale[replica];
-  if (std::exchange(is_restored_, false)) {
+  if (const bool is_restored = std::exchange(is_restored_, false); domain_) {
+    // The particle that moved too far may be another rank's, and this one may have none.
+    stale_.upload(std::array{is_restored ? 0U : 1U});
+    built_boxes_.upload(host_built_boxes_);
+  } else if (is_restored) {
     chosen_count_ = 0;
     particles_.swap_arrays();
   } else {
@@ -182,20 +187,54 @@ bool CellOrder::prepare() {
   return shape_before != std::pair(reach_, largest_tile());
 }
 
+void CellOrder::sort_across_ranks(int site_buffer) const {
+  const int32_t count = particles_.count();
+  device_.for_each({}, count,
+                   WrapAndKey{{},
+                              particles_.view(),
+                              grids(),
+                              stale_.span(),
+                              keys(),
+                              previous_cell_bits_,
+                              cell_bits_,
+                              sorted_keys_.span(),
+                              indices_.span(),
+                              built_boxes_.span()});
+  const std::span<uint64_t> in_order = keys_.span().first(count);
+  device_.sort({keys().first(count), indices_.span().first(count), in_order,
+                sorted_indices_.span().first(count), cell_bits_});
+  domain_->redistribute({in_order, sorted_indices_.data(), host_grids_.front(), reach_, cell_bits_}, [&] {
+    return particles_.cargo(Cargo().add(sorted_keys_.data()).add(reference_.data()));
+  });
+  with_real(precision_, [&]<class Real>(Real) {
+    device_.for_each({}, particles_.held(),
+                     RefreshSites<Real>{{},
+                                        {},
+                                        {},
+                                        particles_.view(),
+                                        grids(),
+                                        stale_.span(),
+                                        reference_.span(),
+                                        sites<Real>(site_buffer)});
+  });
+}
+
 void CellOrder::queue_sort(int site_buffer) const {
+  if (domain_) return sort_across_ranks(site_buffer);
   const ChosenReplicas chosen{chosen_.first(chosen_count_), particles_.per_replica()};
   const int32_t count = sorts_all() ? particles_.count() : chosen_count_ * particles_.per_replica();
   const std::span<uint64_t> sorted_keys = sorts_all() ? sorted_keys_.span() : keys_.span().last(count);
+  const std::span<int32_t> sources = sorted_indices_.span().first(count);
   device_.for_each({}, count,
                    WrapAndKey{chosen, sorts_all() ? particles_.spare_view() : particles_.view(), grids(),
                               stale_.span(), keys(), previous_cell_bits_, cell_bits_, keys_.span(),
                               indices_.span(), built_boxes_.span()});
-  device_.sort({keys_.first(count), indices_.first(count), sorted_keys, sorted_indices_.first(count),
+  device_.sort({keys_.span().first(count), indices_.span().first(count), sorted_keys, sources,
                 cell_bits_ + replica_bits(particles_)});
   if (sorts_all()) {
-    particles_.queue_permutation(sorted_indices_.span());
+    particles_.queue_permutation(sources);
   } else {
-    particles_.queue_permutation(sorted_indices_.first(count), chosen);
+    particles_.queue_permutation(sources, chosen);
   }
   with_real(precision_, [&]<class Real>(Real) {
     device_.for_each({}, count,

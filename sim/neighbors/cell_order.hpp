@@ -3,14 +3,18 @@
 #include "kernels/ops/integrate.hpp"
 #include "kernels/ops/tiles.hpp"
 #include "sim/neighbors/grid_layout.hpp"
-#include "sim/particles.hpp"
+#include "sim/ranks/domain.hpp"
 
 namespace mote {
 
 /// Keeps the particles sorted by cell, and holds the sites that the pair kernels read.
 class CellOrder {
  public:
-  CellOrder(Device& device, Particles& particles, ListRange range, Precision precision);
+  CellOrder(Device& device, Particles& particles, ListRange range, Precision precision,
+            const GhostNeeds& needs);
+
+  /// Null unless the particles are divided among ranks.
+  Domain* domain() const { return domain_.get(); }
 
   /// Whether the device may change the boxes, and whether to keep them from leaning far.
   void follow_boxes(bool change, bool flip) {
@@ -55,7 +59,7 @@ class CellOrder {
   /// Steps alternate between two buffers, reading one while they write the other.
   template <class Real>
   std::span<Site<Real>> sites(int buffer) const {
-    const size_t count = particles_.count();
+    const size_t count = particles_.held();
     return {reinterpret_cast<Site<Real>*>(sites_.data()) + buffer * count, count};
   }
 
@@ -68,6 +72,7 @@ class CellOrder {
   void lay_out();
   void fit_grids(std::span<const uint32_t> stale);
   void choose_replicas(std::span<const uint32_t> stale);
+  void sort_across_ranks(int site_buffer) const;
   void persist_keys(const ReplicaArchives& archives);
 
   Device& device_;
@@ -90,10 +95,11 @@ class CellOrder {
   Buffer<CellGrid> grids_;
   Buffer<uint32_t> stale_;
   Buffer<Totals> bounds_;
-  Buffer<uint64_t> keys_, sorted_keys_;
-  Buffer<int32_t> indices_, sorted_indices_;
-  Buffer<QuantizedSite> reference_;
-  Buffer<std::byte> sites_;
+  PerParticle<uint64_t> keys_, sorted_keys_;
+  PerParticle<int32_t> indices_, sorted_indices_;
+  PerParticle<QuantizedSite> reference_;
+  PerParticle<std::byte> sites_;
+  std::unique_ptr<Domain> domain_;
 };
 
 }  // namespace mote

@@ -10,8 +10,8 @@ namespace mote {
 class NeighborLists {
  public:
   NeighborLists(Device& device, Particles& particles, ListRange range, Precision precision, ListBudget budget,
-                const SpecialPairs& special)
-      : order_(device, particles, range, precision),
+                const SpecialPairs& special, const GhostNeeds& ghosts = {})
+      : order_(device, particles, range, precision, ghosts),
         tiles_(device, particles, order_, precision, budget, special),
         replays_(device) {}
 
@@ -19,6 +19,15 @@ class NeighborLists {
   TileTables tables() const { return tiles_.tables(); }
   std::vector<ScaledList> scaled_lists() const { return tiles_.scaled_lists(); }
   int64_t rebuilds(int32_t replica = 0) const { return order_.sorts_of(replica); }
+
+  /// Calls sweep(kinds) to queue a pass over the tiles. If there are ghosts, it does so twice: for the tiles
+  /// that need none, while these values of theirs are on the way, and then for the rest.
+  template <class Sweep>
+  void sweep_with(const Cargo& cargo, const Sweep& sweep) const {
+    if (order_.domain() == nullptr) return sweep(inner_tiles);
+    order_.domain()->refresh(cargo, [&] { sweep(inner_tiles); });
+    sweep(border_tiles);
+  }
 
   void follow_boxes(bool change, bool flip) { order_.follow_boxes(change, flip); }
   /// A fixed box's steps measure displacements as they are, so they need lists that were built in it.
@@ -35,6 +44,7 @@ class NeighborLists {
   int site_buffer() const { return site_buffer_; }
   void note_moves(int64_t moves) { site_buffer_ ^= static_cast<int>(moves % 2); }
 
+  bool needs_repairs() const { return need_ != Need::nothing; }
   /// Queues whatever the last halt called for, under the first TileLists::tickets tickets.
   void queue_repairs(Gate gate) {
     if (need_ == Need::sort) {
@@ -43,11 +53,16 @@ class NeighborLists {
         replays_.clear();
       }
       if (order_.sorts_all()) site_buffer_ = 0;
-      replays_.run(order_.sort_signature(site_buffer_), [&] {
+      const auto rebuild = [&] {
         order_.queue_sort(site_buffer_);
-        tiles_.queue_build(gate, order_.stale());
+        tiles_.queue_build(gate, order_.domain() != nullptr ? StaleReplicas{} : order_.stale());
         order_.queue_all_fresh();
-      });
+      };
+      if (order_.domain() != nullptr) {
+        rebuild();
+      } else {
+        replays_.run(order_.sort_signature(site_buffer_), rebuild);
+      }
     } else if (need_ == Need::room) {
       tiles_.refit();
       replays_.clear();

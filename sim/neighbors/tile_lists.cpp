@@ -48,16 +48,17 @@ TileLists::TileLists(Device& device, const Particles& particles, const CellOrder
       budget_(budget),
       census_(device, 1),
       tile_marks_(device, particles.count() + 1),
+      kinds_(device),
       tile_first_(device, 1),
       halo_cells_(device),
       cell_offsets_(device, 1),
       list_offsets_(device, 1),
-      neighbor_counts_(device, particles.count()),
+      neighbor_counts_(particles),
       lists_(device),
       wide_staging_(device),
       factors_(special.factors),
       chunks_per_scaled_list_(divide_up(special.longest_scaled_list, chunk_entries)),
-      scaled_counts_(device, factors_.size() * particles.count()) {
+      scaled_counts_(particles, factors_.size()) {
   if (!special.partners.empty()) partners_.emplace(device, particles.per_replica(), special.partners);
 }
 
@@ -66,11 +67,15 @@ std::vector<ScaledList> TileLists::scaled_lists() const {
   for (const double factor : factors_) {
     TileTables own = tables();
     own.first_chunk = static_cast<int32_t>(lists.size()) * chunks_per_scaled_list_;
-    own.neighbor_counts =
-        scaled_counts_.span().subspan(lists.size() * particles_.count(), particles_.count());
+    own.neighbor_counts = scaled_counts_.span().subspan(lists.size() * particles_.held(), particles_.held());
     lists.push_back({factor, own});
   }
   return lists;
+}
+
+int32_t TileLists::tiled() const {
+  return order_.domain() != nullptr && order_.domain()->ghosts_have_lists() ? particles_.held()
+                                                                            : particles_.count();
 }
 
 TileTables TileLists::tables() const {
@@ -85,6 +90,9 @@ TileTables TileLists::tables() const {
           .boxes = particles_.view().boxes,
           .grids = order_.grids(),
           .keys = order_.keys(),
+          .owned = particles_.count(),
+          .tiled = tiled(),
+          .kinds = kinds_.data(),
           .tile_first = tile_first_.span(),
           .halo_cells = halo_cells_.span(),
           .cell_offsets = cell_offsets_.span(),
@@ -95,9 +103,9 @@ TileTables TileLists::tables() const {
 }
 
 void TileLists::queue_tile_numbers(Gate gate) const {
-  const int32_t count = particles_.count() + 1;
-  device_.for_each(gate, count, MarkTileStarts{tables(), tile_marks_.span()});
-  device_.exclusive_scan(tile_marks_.span());
+  const int32_t count = tiled() + 1;
+  device_.for_each(gate, count, MarkTileStarts{tables(), tile_marks_.make_room(count)});
+  device_.exclusive_scan(tile_marks_.first(count));
   device_.for_each(gate, count, NumberTiles{gate, tables(), tile_marks_.span()});
 }
 
@@ -118,7 +126,7 @@ void TileLists::queue_build(Gate gate, StaleReplicas stale) const {
   built.boxes = order_.built_boxes();
   device_.build_lists(gate.later(2), {built, order_.reference(), order_.range().radius(), stale});
   if (!partners_) return;
-  device_.for_each(gate.later(3), particles_.count(),
+  device_.for_each(gate.later(3), tiled(),
                    SeparateSpecialPairs{tables(), particles_.view(), order_.cell_bits(), tile_marks_.span(),
                                         partners_->view(), particles_.index_of_tag(),
                                         static_cast<int32_t>(factors_.size()), chunks_per_scaled_list_,
@@ -142,6 +150,7 @@ TileCensus TileLists::measure_halos() {
   capacity_.tiles = static_cast<int32_t>(tiles);
   tile_first_.reserve(tiles + 1);
   list_offsets_.reserve(tiles + 1);
+  if (order_.domain() != nullptr) kinds_.reserve(tiles);
   halo_cells_.reserve(tiles * shape_.halo_cells());
   cell_offsets_.reserve(tiles * shape_.halo_cells() + 1);
   queue_tile_numbers({});
@@ -162,10 +171,10 @@ void TileLists::refit() {
   TileCensus census;
   for (int level = max_tile_level; level >= 0; --level) {
     const int64_t halo_cells = int64_t{count_tiles(level).tiles} * shape_.halo_cells();
-    if (level > 0 && halo_cells > max_halo_cells_per_particle * particles_.count()) continue;
+    if (level > 0 && halo_cells > max_halo_cells_per_particle * tiled()) continue;
     census = measure_halos();
-    usual_owned_ = static_cast<int32_t>(census.owned_squares / particles_.count());
-    if (usual_owned_ <= most_owned_wanted(info, particles_.count(), order_.range().is_dense) &&
+    usual_owned_ = static_cast<int32_t>(census.owned_squares / std::max(tiled(), 1));
+    if (usual_owned_ <= most_owned_wanted(info, tiled(), order_.range().is_dense) &&
         staging_bytes(census) <= std::min(max_bytes, info.preferred_staging_bytes)) {
       break;
     }
@@ -174,9 +183,9 @@ void TileLists::refit() {
   wide_ = staging_bytes(census) > max_bytes;
   capacity_.staged_per_tile = static_cast<int32_t>(with_headroom(census.most_staged));
   capacity_.staged = wide_ ? with_headroom(census.staged) : 0;
-  capacity_.chunks = std::min<uint64_t>(
-      with_headroom(census.chunks),
-      uint64_t{1} * particles_.count() * (reserved_chunks() + capacity_.chunks_per_particle));
+  capacity_.chunks = std::min<uint64_t>(with_headroom(census.chunks),
+                                        (order_.domain() != nullptr ? with_headroom(tiled()) : tiled()) *
+                                            (reserved_chunks() + capacity_.chunks_per_particle));
   check_table_size(std::max(capacity_.chunks, capacity_.staged), std::numeric_limits<uint32_t>::max());
   lists_.reserve(capacity_.chunks * (wide_ ? sizeof(ListChunk<uint32_t>) : sizeof(ListChunk<uint16_t>)));
   if (wide_ && info.is_gpu) wide_staging_.reserve((capacity_.staged + staging_overread) * site_bytes_);

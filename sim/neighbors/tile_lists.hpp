@@ -40,6 +40,8 @@ class TileLists {
   std::vector<ScaledList> scaled_lists() const;
 
  private:
+  /// The particles that have lists.
+  int32_t tiled() const;
   void queue_tile_numbers(Gate gate) const;
   void queue_halos(Gate gate) const;
   TileCensus count_tiles(int level);
@@ -57,16 +59,17 @@ class TileLists {
   bool wide_ = false;
   int32_t usual_owned_ = 0;
   Buffer<TileCensus> census_;
-  Buffer<uint32_t> tile_marks_;
+  mutable Buffer<uint32_t> tile_marks_;
+  Buffer<TileKinds> kinds_;
   Buffer<int32_t> tile_first_;
   Buffer<HaloCell> halo_cells_;
   Buffer<uint32_t> cell_offsets_, list_offsets_;
-  Buffer<int32_t> neighbor_counts_;
+  PerParticle<int32_t> neighbor_counts_;
   Buffer<std::byte> lists_, wide_staging_;
   std::optional<ByTagTable<SpecialPartner>> partners_;
   std::vector<double> factors_;
   int32_t chunks_per_scaled_list_;
-  Buffer<int32_t> scaled_counts_;
+  PerParticle<int32_t> scaled_counts_;
 };
 
 }  // namespace mote

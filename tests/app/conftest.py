@@ -35,13 +35,18 @@ class Mote:
         self.folder = folder
         (folder / "melt.yaml").write_text(MELT)
 
-    def command(self, *arguments: object, sets: tuple[str, ...] = ()) -> list[str]:
-        return [PROGRAM, *map(str, arguments), *(word for change in sets for word in ("--set", change))]
+    @staticmethod
+    def launcher(ranks: int) -> list[str]:
+        return [os.environ.get("MOTE_MPIRUN", "mpirun"), "-n", str(ranks)]
+
+    def command(self, *arguments: object, sets: tuple[str, ...] = (), ranks: int = 1) -> list[str]:
+        changes = (word for change in sets for word in ("--set", change))
+        return [*(self.launcher(ranks) if ranks > 1 else ()), PROGRAM, *map(str, arguments), *changes]
 
     def __call__(
-        self, *arguments: object, sets: tuple[str, ...] = (), status: int = 0
+        self, *arguments: object, sets: tuple[str, ...] = (), status: int = 0, ranks: int = 1
     ) -> subprocess.CompletedProcess[str]:
-        command = self.command(*arguments, sets=sets)
+        command = self.command(*arguments, sets=sets, ranks=ranks)
         result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300)
         assert result.returncode == status, result.stderr
         return result
@@ -83,8 +88,8 @@ class Mote:
         folder = self.folder / name
         return folder / "job_0000" if (folder / "manifest.csv").exists() else folder
 
-    def start(self, *arguments: object, sets: tuple[str, ...] = ()) -> subprocess.Popen[str]:
-        command = self.command(*arguments, sets=sets)
+    def start(self, *arguments: object, sets: tuple[str, ...] = (), ranks: int = 1) -> subprocess.Popen[str]:
+        command = self.command(*arguments, sets=sets, ranks=ranks)
         pipe = subprocess.PIPE
         return subprocess.Popen(command, cwd=self.folder, stdout=pipe, stderr=pipe, text=True)
 
@@ -105,6 +110,24 @@ def viewer() -> None:
     if "viewer       none" in subprocess.run([PROGRAM, "info"], capture_output=True, text=True).stdout:
         assert os.environ.get("MOTE_REQUIRE_VIEWER") != "1", "this mote was built without the viewer"
         pytest.skip("this mote was built without the viewer")
+
+
+@pytest.fixture
+def mpi(monkeypatch: pytest.MonkeyPatch) -> None:
+    if "MPI          none" in subprocess.run([PROGRAM, "info"], capture_output=True, text=True).stdout:
+        assert os.environ.get("MOTE_REQUIRE_MPI") != "1", "this mote was built without MPI"
+        pytest.skip("this mote was built without MPI")
+    # Open MPI refuses root, and more ranks than cores, and waits a second before it ends a failed job.
+    for name, value in {
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+        "OMPI_MCA_hwloc_base_binding_policy": "none",
+        "OMPI_MCA_odls_base_sigkill_timeout": "0",
+        "OMPI_MCA_pml": "ob1",
+    }.items():
+        monkeypatch.setenv(name, os.environ.get(name, value))
 
 
 @pytest.fixture

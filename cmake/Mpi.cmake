@@ -1,0 +1,15 @@
+# Sets MOTE_HAS_MPI. Only the C interface is used.
+set(MOTE_HAS_MPI OFF)
+if(NOT MOTE_MPI)
+  return()
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3 QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  set(MOTE_HAS_MPI ON)
+elseif(MOTE_MPI STREQUAL "AUTO")
+  message(NOTICE "Building without MPI, which was not found.")
+else()
+  message(FATAL_ERROR "MOTE_MPI is ON, but no MPI 3 was found")
+endif()

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "kernels/core/portable.hpp"
+
+namespace mote {
+
+/// One rank's part of some work that all ranks could do.
+struct WorkShare {
+  int32_t rank = 0, ranks = 1;
+
+  /// Of `count` items, each rank takes a run.
+  MOTE_HOST_DEVICE int32_t begin(int32_t count) const {
+    return static_cast<int32_t>(int64_t{count} * rank / ranks);
+  }
+  MOTE_HOST_DEVICE int32_t end(int32_t count) const { return WorkShare{rank + 1, ranks}.begin(count); }
+  MOTE_HOST_DEVICE bool has(int32_t item, int32_t count) const {
+    return ranks == 1 || (item >= begin(count) && item < end(count));
+  }
+
+  /// Or they take turns, where the items' costs change steadily.
+  MOTE_HOST_DEVICE int32_t item_at(int32_t turn) const { return turn * ranks + rank; }
+};
+
+}  // namespace mote

@@ -1,0 +1,191 @@
+// The operations that divide a system among ranks. Each rank owns the cells of one range of keys, and holds
+// after its own particles the ghosts: copies, at their true positions, of those in the cells nearby.
+#pragma once
+
+#include <cstring>
+
+#include "kernels/ops/cell_grid.hpp"
+#include "kernels/ops/links.hpp"
+
+namespace mote {
+
+/// Per-particle arrays that travel together, as one record of 32-bit words for each particle.
+struct Cargo {
+  struct Array {
+    std::byte* data;
+    int32_t words;
+    bool is_by_tag;  ///< Then the tags must come earlier in the record, or be in place.
+  };
+  static constexpr int capacity = 18;
+  std::array<Array, capacity> arrays{};
+  int count = 0;
+  int32_t words = 0;
+  const int32_t* tags = nullptr;
+
+  Cargo& add(Array array) {
+    arrays.at(count++) = array;
+    words += array.words;
+    return *this;
+  }
+  template <class T>
+  Cargo& add(T* values) {
+    static_assert(sizeof(T) % sizeof(uint32_t) == 0);
+    return add({reinterpret_cast<std::byte*>(values), sizeof(T) / sizeof(uint32_t), false});
+  }
+  template <class T>
+  Cargo& add(Planes<T> planes) {
+    for (size_t axis = 0; axis < 3; ++axis) add(planes.data + axis * planes.stride);
+    return *this;
+  }
+
+  /// Calls visit(address) for each word of a particle, in the order of its record.
+  template <class Visit>
+  MOTE_HOST_DEVICE void for_each_word(int32_t i, Visit visit) const {
+    for (int k = 0; k < count; ++k) {
+      const Array array = arrays[k];
+      uint32_t* const first = reinterpret_cast<uint32_t*>(array.data) +
+                              static_cast<size_t>(array.is_by_tag ? tags[i] : i) * array.words;
+      for (int32_t word = 0; word < array.words; ++word) visit(first + word);
+    }
+  }
+};
+
+/// The arrays hold other types, so only a GPU's compiler may see them as words.
+MOTE_HOST_DEVICE void copy_word(uint32_t* to, const uint32_t* from) {
+#ifdef __CUDA_ARCH__
+  *to = *from;
+#else
+  std::memcpy(to, from, sizeof(uint32_t));
+#endif
+}
+
+struct PackRecords {
+  Cargo cargo;
+  const int32_t* particles;
+  uint32_t* records;
+
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    uint32_t* next = records + static_cast<size_t>(k) * cargo.words;
+    cargo.for_each_word(particles[k], [&](const uint32_t* word) { copy_word(next++, word); });
+  }
+};
+
+struct UnpackRecords {
+  Cargo cargo;  ///< It may be only the first arrays of the records.
+  const uint32_t* records;
+  int32_t record_words;
+  const int32_t* order;  ///< Null for that of the records.
+  int32_t first_particle;
+
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    const uint32_t* next = records + static_cast<size_t>(order != nullptr ? order[k] : k) * record_words;
+    cargo.for_each_word(first_particle + k, [&](uint32_t* word) { copy_word(word, next++); });
+  }
+};
+
+struct CountUp {
+  int32_t* indices;
+
+  MOTE_HOST_DEVICE void operator()(int32_t k) const { indices[k] = k; }
+};
+
+/// How many of the sorted keys are below each bound.
+struct CountKeysBelow {
+  std::span<const uint64_t> keys;
+  const uint64_t* bounds;
+  uint32_t* counts;
+
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    counts[k] = first_not_below(keys, bounds[k], 0, static_cast<int32_t>(keys.size()));
+  }
+};
+
+/// Finds the ranks that need each particle as a ghost. Over every particle and one more, it first counts
+/// them, and after a scan lists them. The first particle of a cell does the work for all.
+struct FindReaders {
+  std::span<const uint64_t> keys;
+  CellGrid grid;
+  Vec3<Boundary> boundary;
+  Vec3i reach;
+  std::span<const uint64_t> cuts;  ///< The first key of each rank but the first.
+  int32_t rank;
+  uint32_t* offsets;
+  uint64_t* readers = nullptr;  ///< Null when counting.
+  int32_t* particles = nullptr;
+
+  static constexpr int32_t none = std::numeric_limits<int32_t>::max();
+
+  MOTE_HOST_DEVICE int32_t owner_of(Vec3i cell) const {
+    return first_not_below(cuts, grid.key_of(cell) + 1, 0, static_cast<int32_t>(cuts.size()));
+  }
+
+  /// The lowest other rank above `last` that owns a cell within reach.
+  MOTE_HOST_DEVICE int32_t next_reader(Vec3i home, int32_t last) const {
+    Vec3i low = home - reach;
+    Vec3i high = home + reach;
+    bool wraps = false;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int32_t count = grid.count[axis];
+      if (boundary[axis] != Boundary::periodic) {
+        low[axis] = std::max(low[axis], 0);
+        high[axis] = std::min(high[axis], count - 1);
+      } else if (2 * reach[axis] >= count) {
+        low[axis] = 0;
+        high[axis] = count - 1;
+      }
+      wraps |= low[axis] < 0 || high[axis] >= count;
+    }
+    // A key rises with each coordinate.
+    if (!wraps && owner_of(low) == rank && owner_of(high) == rank) return none;
+    const auto wrapped = [&](int32_t index, int axis) {
+      return index < 0                  ? index + grid.count[axis]
+             : index < grid.count[axis] ? index
+                                        : index - grid.count[axis];
+    };
+    int32_t next = none;
+    for (int32_t z = low.z; z <= high.z; ++z) {
+      for (int32_t y = low.y; y <= high.y; ++y) {
+        for (int32_t x = low.x; x <= high.x; ++x) {
+          const int32_t owner = owner_of({wrapped(x, 0), wrapped(y, 1), wrapped(z, 2)});
+          if (owner > last && owner != rank) next = std::min(next, owner);
+        }
+      }
+    }
+    return next;
+  }
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const auto count = static_cast<int32_t>(keys.size());
+    const bool counts = readers == nullptr;
+    if (counts) offsets[i] = 0;
+    if (i == count || (i > 0 && keys[i - 1] == keys[i]) || (!counts && offsets[i + 1] == offsets[i])) return;
+    int32_t end = i + 1;
+    while (end < count && keys[end] == keys[i]) ++end;
+    const Vec3i home = grid.cell_at(keys[i]);
+    uint32_t place = offsets[i];
+    for (int32_t reader = next_reader(home, -1); reader != none; reader = next_reader(home, reader)) {
+      for (int32_t member = i; member < end; ++member, ++place) {
+        if (counts) continue;
+        readers[place] = reader;
+        particles[place] = member;
+      }
+    }
+    if (counts) offsets[i] = place;
+  }
+};
+
+/// Over a rank's own particles: whether any is linked to one that is not among the ghosts.
+struct FindMissingPartners {
+  ByTag<int32_t> partners;
+  const int32_t* tags;
+  const int32_t* index_of_tag;
+  uint32_t* is_missing;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    for (const int32_t partner : partners.of(tags[i])) {
+      if (index_of_tag[partner] < 0) atomic_or(*is_missing, 1);
+    }
+  }
+};
+
+}  // namespace mote

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <numeric>
+
+#include "kernels/core/buffer.hpp"
+#include "kernels/ops/halo.hpp"
+#include "sim/ranks/ranks.hpp"
+
+namespace mote {
+
+/// How many records go to each rank, and how many come from each.
+struct Route {
+  std::vector<int32_t> leaving, arriving;
+
+  int32_t arrivals() const { return std::accumulate(arriving.begin(), arriving.end(), 0); }
+};
+
+/// Carries a device's data to other ranks: directly if MPI can read that memory, or else through pinned
+/// memory.
+class Courier {
+ public:
+  Courier(Device& device, Ranks& ranks);
+
+  /// Packs these particles, which are in the order of their ranks, and sends them.
+  void dispatch(const Route& route, const Cargo& cargo, const int32_t* particles, Traffic::Flow& flow);
+  /// Waits for the records, in the order of their ranks. They last until the next dispatch.
+  const uint32_t* collect();
+  /// The same, and puts them in place from this particle on.
+  void deliver(int32_t first_particle);
+
+  /// Sums integers over the ranks. Any other type serves where all ranks but one have zero.
+  template <class T>
+  void add_up(std::span<T> values) {
+    add_up(std::as_writable_bytes(values), std::is_same_v<T, uint32_t> ? sizeof(uint32_t) : sizeof(uint64_t));
+  }
+
+ private:
+  void add_up(std::span<std::byte> words, size_t word_bytes);
+  /// Runs the work on an idle device, and counts its time.
+  template <class Work>
+  void timed(Traffic::Flow& flow, const Work& work);
+
+  Device& device_;
+  Ranks& ranks_;
+  bool is_staged_;
+  Buffer<uint32_t> outgoing_, incoming_, staged_out_, staged_in_;
+
+  // Of the dispatch under way.
+  Cargo cargo_;
+  Traffic::Flow* flow_ = nullptr;
+  size_t own_begin_ = 0, own_end_ = 0,
+         end_ = 0;  ///< In words. A rank's records for itself never leave the device.
+};
+
+}  // namespace mote

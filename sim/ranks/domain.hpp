@@ -1,0 +1,59 @@
+// One rank's part of a system. The ranks' own particles, one rank after another, are always in the order that
+// a single rank would have them. Every list and force is therefore the same on any number of ranks.
+#pragma once
+
+#include <optional>
+
+#include "sim/by_tag_table.hpp"
+#include "sim/particles.hpp"
+#include "sim/ranks/courier.hpp"
+
+namespace mote {
+
+/// What the terms need of the ghosts, beyond the neighbours of a rank's own particles.
+struct GhostNeeds {
+  ByTagTable<int32_t>::Entries partners;  ///< Whose positions each tag's links and constraints read.
+  bool own_lists = false;  ///< For a many-body term, which then needs its neighbours' neighbours.
+};
+
+class Domain {
+ public:
+  Domain(Device& device, Particles& particles, const GhostNeeds& needs);
+
+  struct Sorted {
+    std::span<const uint64_t> keys;
+    const int32_t* particles;  ///< That have them.
+    CellGrid grid;
+    Vec3i reach;
+    int key_bits;
+  };
+  /// Cuts the keys into runs with equally many particles, sends each particle to its rank in order, and finds
+  /// the ghosts. `cargo` gives all that travels, with the keys first, for the particles held at the time.
+  void redistribute(const Sorted& sorted, const std::function<Cargo()>& cargo);
+
+  /// Brings the ghosts' values up to date. `meanwhile` may queue work that reads none of them.
+  void refresh(const Cargo& cargo, const std::function<void()>& meanwhile = {});
+  bool ghosts_have_lists() const { return ghosts_have_lists_; }
+
+ private:
+  std::vector<uint32_t> count_below(std::span<const uint64_t> keys, std::span<const uint64_t> bounds);
+  /// For sorted keys, and the first key of each rank but the first.
+  Route route_by(std::span<const uint64_t> keys, std::span<const uint64_t> cuts);
+  std::vector<uint64_t> find_cuts(const Sorted& sorted);
+  void plan_ghosts(const Sorted& sorted, std::span<const uint64_t> keys);
+  bool misses_partners();
+
+  Device& device_;
+  Particles& particles_;
+  Ranks& ranks_;
+  bool ghosts_have_lists_;
+  std::optional<ByTagTable<int32_t>> partners_;
+  int32_t extra_reach_ = 0;  ///< In cells, for long links. It changes no bit.
+  Courier migrants_, ghosts_;
+  Route halo_;
+  Buffer<uint64_t> cuts_, bounds_, keys_, own_keys_, readers_;
+  Buffer<uint32_t> counts_, offsets_;
+  Buffer<int32_t> indices_, arrival_order_, exported_;
+};
+
+}  // namespace mote

@@ -1,0 +1,105 @@
+// The processes of one run. The first leads: it alone reads the command line and writes output.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/core/work_share.hpp"
+
+namespace mote {
+
+class Archive;
+
+/// What one rank has sent, and the time that it took.
+struct Traffic {
+  struct Flow {
+    int64_t bytes = 0, messages = 0;
+    double packing_seconds = 0;  ///< With unpacking, and copies to and from pinned memory.
+  };
+  Flow halos, rebuilds, sums;
+  int64_t evaluations = 0;
+  int64_t collectives = 0;
+  double waiting_seconds = 0;
+};
+
+/// Every rank must make the same calls, in the same order, up to the last three. Any call that waits throws
+/// on the leader if a follower has failed.
+class Ranks {
+ public:
+  struct Place {
+    int32_t rank = 0, size = 1;
+    int32_t rank_on_node = 0;
+    int32_t core_sharers = 1;  ///< The ranks that may run on the same cores as this one.
+    bool takes_gpu_memory = false;
+  };
+  struct Parcel {
+    int32_t rank;
+    std::span<std::byte> bytes;
+  };
+
+  explicit Ranks(Place place) : place_(place) {}
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  virtual ~Ranks() = default;
+
+  const Place& place() const { return place_; }
+  int32_t rank() const { return place_.rank; }
+  int32_t size() const { return place_.size; }
+  bool leads() const { return rank() == 0; }
+  WorkShare share() const { return {rank(), size()}; }
+
+  /// The memory is in use until complete() returns.
+  virtual void post(std::span<const Parcel> outgoing, std::span<const Parcel> incoming) = 0;
+  virtual void complete() = 0;
+  /// Takes a number for each rank, and returns each one's for this one.
+  virtual std::vector<int32_t> trade(std::span<const int32_t> numbers) = 0;
+  /// Of unsigned integers with 4 or 8 bytes, so the order cannot matter.
+  virtual void add_up(std::span<std::byte> words, size_t word_bytes) = 0;
+
+  /// Equally many values from each rank, in the ranks' order.
+  template <class T>
+  std::vector<T> from_all(std::span<const T> own) {
+    std::vector<T> all(own.size() * size());
+    gather_everywhere(std::as_bytes(own), std::as_writable_bytes(std::span(all)));
+    return all;
+  }
+  int64_t largest(int64_t value);
+  /// Puts every rank's bytes one after another on the leader, where `all` must have room for them.
+  void gather(std::span<std::byte> own, std::span<std::byte> all);
+  /// The leader sends an archive that the others receive.
+  void send(const Archive& archive);
+  Archive receive();
+
+  /// For the leader, after an error that leaves the ranks out of step. Nothing but finish() may follow.
+  void abandon() { is_sound_ = false; }
+  bool is_sound() const { return is_sound_; }
+  /// For a follower that has failed: tells the leader, if there is a message, and waits to be ended.
+  [[noreturn]] virtual void give_up(const std::string& message) = 0;
+  /// After abandon(), this ends every process with that status.
+  virtual void finish(int status) = 0;
+
+  Traffic traffic;
+
+ private:
+  virtual void gather_everywhere(std::span<const std::byte> own, std::span<std::byte> all) = 0;
+  virtual void broadcast(std::span<std::byte> bytes) = 0;
+
+  Place place_;
+  bool is_sound_ = true;
+};
+
+/// Of each rank's value, where there may be only one rank.
+inline int64_t largest_on(Ranks* ranks, int64_t value) {
+  return ranks != nullptr ? ranks->largest(value) : value;
+}
+
+/// What mpirun or srun has told this process. With MOTE_MPI=0 in the environment it is alone.
+WorkShare launched_as();
+/// For a process that was launched with others. Throws InputError if they cannot reach each other.
+std::unique_ptr<Ranks> join_ranks();
+/// The library of this build, or "none".
+std::string mpi_support();
+
+}  // namespace mote

@@ -1,0 +1,186 @@
+"""Runs divided among MPI ranks, compared with the same runs on one."""
+
+import csv
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from conftest import PROGRAM
+from decks import LIQUID, LJ, SHORT_RANGE, write_deck
+
+CLUSTER = "units: nbody\nsystem: {plummer: {count: 1500}}\n"
+CASES = SHORT_RANGE | {
+    "ethanol": """
+units: real
+system: {molecules: {file: ethanol.data, count: 100, density: 0.6 g/cm^3}, velocities: {temperature: 298}}
+forces:
+  lj: {cutoff: 6, tail: true, mixing: geometric}
+  coulomb: {method: pme}
+  special: {lj: [0, 0, 0.5], coulomb: [0, 0, 0.5]}
+  bonds: {style: harmonic}
+  angles: {style: harmonic}
+  dihedrals: {style: opls}
+constraints: {bonds: hydrogen}
+run:
+  - {steps: 15, minimize: {force: 5}}
+  - {steps: 25, dt: 1, thermostat: {kind: bussi, temperature: 298, damping: 100}, barostat: {pressure: 1, damping: 500}}
+""",
+    "long bonds": """
+system: {polymers: {chains: 40, beads: 10, density: 0.05, bond: 4}, velocities: {temperature: 1}}
+forces: {soft: {cutoff: 1, a: 5}, bonds: {style: harmonic, k: 2, r0: 4}}
+run: [{steps: 60, dt: 0.02}]
+""",
+    "empty ranks": f"""
+system: {{lattice: {{kind: sc, cells: [1, 1, 2], constant: 1.2}}, velocities: {{temperature: 3}}}}
+box: {{size: [9, 9, 9]}}
+forces: {{{LJ}}}
+run: [{{steps: 300, dt: 0.01, thermostat: {{kind: bussi, temperature: 3, damping: 1}}}}]
+""",
+    "direct": CLUSTER + "forces: {gravity: {softening: 0.05}}\nrun: [{steps: 20, dt: 0.01}]",
+    "blocks": CLUSTER + "forces: {gravity: {softening: 0.05}}\nrun: [{steps: 4, dt: 0.1, blocks: {}}]",
+    "fmm": CLUSTER + "forces: {gravity: {softening: 0.05, method: fmm}}\nrun: [{steps: 20, dt: 0.01}]",
+}
+
+
+def numbers_in(folder):
+    found = {}
+    for path in Path(folder).glob("*.csv"):
+        with open(path) as file:
+            rows = list(csv.DictReader(line for line in file if not line.startswith("#")))
+        for name in set(rows[0]) - {"type"}:
+            found[path.name, name] = np.array([float(row[name] or "nan") for row in rows])
+    for path in Path(folder).glob("*.h5md"):
+        with h5py.File(path) as file:
+            found["frames", "position"] = file["particles/all/position/value"][()]
+    return found
+
+
+def assert_same_numbers(folder, other):
+    found, expected = numbers_in(folder), numbers_in(other)
+    assert found.keys() == expected.keys() and ("final.csv", "vx") in found
+    for key, values in expected.items():
+        scale = np.nanmax(np.abs(values), initial=1)
+        np.testing.assert_allclose(found[key], values, rtol=0, atol=1e-10 * scale, err_msg=str(key))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_any_number_of_ranks_matches_one(mote, mpi, device, case):
+    run = ("run", write_deck(CASES[case]), "--device", device, "--precision", "double")
+    mote(*run, "--out", "one")
+    for ranks in (2, 3, 4):
+        mote(*run, "--out", ranks, ranks=ranks)
+        assert json.loads(Path(f"{ranks}/summary.json").read_text())["ranks"] == ranks
+        assert_same_numbers(str(ranks), "one")
+
+
+def test_without_global_sums_not_a_bit_differs_in_mixed_precision(mote, mpi, device):
+    run = ("run", "melt.yaml", "--device", device)
+    large = ("system.0.lattice.cells=[12,12,24]",)
+    mote(*run, "--out", "one", sets=large)
+    mote(*run, "--out", "three", sets=large, ranks=3)
+    assert Path("three/final.csv").read_bytes() == Path("one/final.csv").read_bytes()
+
+
+@pytest.mark.parametrize("case", ["shear", "dpd", "ethanol", "fmm"])
+def test_a_checkpoint_resumes_on_any_ranks_and_exactly_on_the_same(mote, mpi, device, case):
+    run = ("run", write_deck(CASES[case]), "--device", device, "--precision", "double", "--resume")
+    mote(*run, "--out", "unbroken", ranks=3)
+    for name, counts in (("same", (3, 3, 3)), ("other", (2, 1, 4))):
+        for ranks in counts[:2]:
+            mote(*run, "--out", name, "--walltime", "0.001s", ranks=ranks, status=75)
+        mote(*run, "--out", name, ranks=counts[2])
+    assert mote.results("same") == mote.results("unbroken")
+    assert_same_numbers("other", "unbroken")
+
+
+def test_domains_follow_a_droplet_in_an_empty_box(mote, mpi):
+    droplet = ("system.0.lattice.cells=[6,6,40]", "box={size: [200, 200, 400]}", "output={}")
+    mote("run", "melt.yaml", "--out", "one", sets=(*droplet, "run.measure.steps=0"))
+    mote("run", "melt.yaml", "--out", "four", sets=(*droplet, "run.measure.steps=0"), ranks=4)
+    one, four = (json.loads(Path(name, "summary.json").read_text()) for name in ("one", "four"))
+    assert four["peak_memory_bytes"]["device"] < 0.6 * one["peak_memory_bytes"]["device"]
+    assert 0 < four["traffic"]["halos"]["bytes"] / four["traffic"]["evaluations"] < 16 * 5760 / 8
+
+
+def test_a_sweep_runs_its_jobs_in_turn_on_all_ranks(mote, mpi):
+    sweep = ("sweep={seed: [1, 2]}", "run.measure.steps=20")
+    mote("run", "melt.yaml", "--out", "one", sets=sweep)
+    assert mote("run", "melt.yaml", sets=sweep, ranks=2).stderr.count("2 of 2 jobs are done") == 1
+    for job in ("job_0000", "job_0001"):
+        assert Path("out/melt", job, "final.csv").read_bytes() == Path("one", job, "final.csv").read_bytes()
+
+
+def follower_of(launcher):
+    """The process id of rank 1."""
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            is_ours = (process / "cwd").resolve() == Path.cwd() and int(process.name) != launcher.pid
+            variables = (process / "environ").read_bytes().split(b"\0") if is_ours else []
+        except OSError:
+            continue
+        if {b"OMPI_COMM_WORLD_RANK=1", b"PMI_RANK=1"} & set(variables):
+            return int(process.name)
+    raise AssertionError("rank 1 is not running")
+
+
+def test_a_signal_to_one_rank_stops_all_at_a_checkpoint(mote, mpi):
+    run = mote.start("run", "melt.yaml", sets=("run.measure.steps=1e9",), ranks=3)
+    while not Path("out/melt/log.csv").exists() and run.poll() is None:
+        time.sleep(0.01)
+    os.kill(follower_of(run), signal.SIGUSR1)
+    assert run.communicate(timeout=60)[1].count("stopped by a signal to another rank") == 1
+    assert run.returncode == 75 and Path("out/melt/checkpoint.h5").exists()
+
+
+def test_a_blow_up_ends_all_ranks_with_one_ranks_message(mote, mpi, device):
+    run, wild = ("run", "melt.yaml", "--device", device, "--quiet"), ("run.measure.dt=0.1",)
+    message = mote(*run, "--out", "one", sets=wild, status=1).stderr.splitlines()[-1]
+    errors = [line for line in mote(*run, sets=wild, status=1, ranks=4).stderr.splitlines() if "error:" in line]
+    assert errors == [message] and "blow-up" in message
+    assert json.loads(Path("out/melt/summary.json").read_text())["status"] == "failed"
+
+
+def test_an_error_on_a_follower_alone_ends_all_with_its_message(mote, mpi):
+    deck = write_deck(CASES["eam"])
+    script = 'if [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 2 ]; then ulimit -d 150000; fi; exec "$@"'
+    command = [*mote.launcher(3), "sh", "-c", script, "sh", PROGRAM, "run", deck, "--device", "cpu"]
+    huge = ["--set", "system.0.lattice.cells=[80,80,80]"]
+    result = subprocess.run(command + huge, capture_output=True, text=True, timeout=120)
+    assert result.returncode == 1 and result.stderr.count("error: ") == 1
+    assert "error: on rank 2: out of host memory" in result.stderr
+
+
+def test_an_error_in_the_leaders_output_ends_all(mote, mpi):
+    Path("out/melt/trajectory.h5md/blocked").mkdir(parents=True)
+    result = mote("run", "melt.yaml", "--overwrite", ranks=3, status=1)
+    assert result.stderr.count("error: ") == 1 and "trajectory.h5md" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "deck, complaint",
+    [
+        (SHORT_RANGE["langevin"] + "copies: 2", "copies"),
+        (CLUSTER + "forces: {gravity: {}}\nrun: [{time: 1, integrator: hermite}]", "hermite"),
+        (SHORT_RANGE["chains"].replace("  soft: {cutoff: 1.1225, a: 30}\n", ""), "no pair or many-body term"),
+        (
+            f"{LIQUID}\nbox: {{periodic: []}}\nforces: {{{LJ}, gravity: {{G: 1}}}}\nrun: [{{steps: 1, dt: 0.005}}]",
+            "together with short-range terms",
+        ),
+    ],
+)
+def test_what_cannot_be_divided_is_refused_by_name(mote, mpi, deck, complaint):
+    errors = mote("run", write_deck(deck), ranks=2, status=2).stderr
+    assert errors.count("cannot be divided among several ranks") == 1 and complaint in errors
+    assert not Path("out").exists()
+
+
+def test_ranks_with_different_commands_are_refused(mote, mpi):
+    command = [*mote.launcher(1), PROGRAM, "run", "melt.yaml", ":", "-n", "1", PROGRAM, "check", "melt.yaml"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 2 and result.stderr.count("different arguments") == 1
