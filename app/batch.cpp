@@ -4,6 +4,7 @@
 
 #include "app/followers.hpp"
 #include "app/progress.hpp"
+#include "io/checkpoint/stored_system.hpp"
 #include "io/output/live_channel.hpp"
 #include "sim/stages.hpp"
 
@@ -178,8 +179,7 @@ class Batch final : public RunListener {
           std::min(checkpoint_interval_, configs.back()->output.checkpoint.every_wall.seconds);
     }
     const Member& first = seats_.front().member();
-    order_followers(Task::run, first.deck, setting_.options.device, chosen,
-                    first.saved ? &*first.saved : nullptr);
+    order_followers(Task::run, chosen, first.saved ? &*first.saved : nullptr);
     first.deck.locating_errors([&] {
       engine_.emplace(*chosen.device,
                       systems_.empty() ? std::span(&first.system, 1) : std::span<const System>(systems_),
@@ -257,7 +257,7 @@ class Batch final : public RunListener {
     try {
       seat.job->finish(seat.copy, course, engine_->force_audit());
     } catch (const std::exception& error) {
-      if (seat.job->members().size() > 1) throw;
+      if (seat.job->members().size() > 1 || ranks() != nullptr) throw;
       seat.job->fail(error);
     }
   }
@@ -275,7 +275,8 @@ class Batch final : public RunListener {
     progress_.reset();
     if (loop_) note_results(loop_->aboard());
     for (const Seat seat : seats_) {
-      if (seat.member().status == Member::Status::in_engine || seat.job->members().size() > 1)
+      if (seat.member().status == Member::Status::in_engine || seat.job->members().size() > 1 ||
+          ranks() != nullptr)
         seat.job->fail(error);
     }
   }

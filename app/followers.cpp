@@ -2,49 +2,82 @@
 
 #include <sstream>
 
+#include "app/run_outputs.hpp"
 #include "app/stop_requests.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
+#include "io/checkpoint/stored_system.hpp"
+#include "io/output/live_channel.hpp"
+#include "sim/ranks/pieces.hpp"
 #include "sim/stages.hpp"
 
 namespace mote {
 namespace {
 
+/// Takes this rank's part wherever the leader's listener needs the slices.
 class Follower final : public RunListener {
  public:
-  explicit Follower(const StopRequests& stop) : stop_(stop) {}
+  Follower(Replica replica, const Config& config, const StopRequests& stop) : replica_(replica), stop_(stop) {
+    if (!replica.slice().is_whole()) files_.emplace("", replica, config, nullptr, "", false);
+  }
 
   Request on_progress(const StageReport& /*stage*/, Moment /*now*/) override {
     return stop_.reason().empty() ? Request::none : Request::stop;
   }
+  void on_snapshot(Replica replica, Moment now) override {
+    if (files_) files_->add_snapshot(replica, now);
+  }
+  bool on_look(Replica replica, const Sample& sample) override {
+    if (ColumnReader reader(replica); files_) live_glimpse(reader, replica.system(), sample);
+    return false;
+  }
   void on_checkpoint(StageLoop& loop, std::span<const int32_t> /*replicas*/, bool /*is_requested*/) override {
-    Archive unused;
-    loop.persist(unused);
+    if (!files_) return;
+    Archive archive;
+    save_labels(archive, replica_.system());
+    loop.persist(archive);
+    archive.with_divided_entries({});
+  }
+  void on_departure(StageLoop& loop, std::span<const int32_t> /*replicas*/) override {
+    if (files_) files_->write_final_state(replica_, loop.course().now());
   }
 
  private:
+  Replica replica_;
   const StopRequests& stop_;
+  std::optional<ParticleFiles> files_;
 };
 
-void carry_out(const Archive& order, Ranks& ranks, const StopRequests& stop) {
-  std::optional<Archive> saved = order.has("resumes") ? std::optional(ranks.receive()) : std::nullopt;
-  const DeviceOptions options{order.get<bool>("is_gpu") ? DeviceKind::gpu : DeviceKind::cpu,
-                              static_cast<Precision>(order.get<int>("precision")), order.get<int>("threads"),
-                              &ranks};
-  limit_threads(options);
-  std::istringstream text(order.get<std::string>("deck"));
-  const Deck deck(text, "the leader's deck");
-  const System system = deck.set_up().system;
-  const ChosenDevice chosen = choose_device(options, system.size());
+void carry_out(const Archive& order, const Deck& deck, const System& system, DeviceOptions options,
+               const StopRequests& stop) {
+  options.kind = order.get<bool>("is_gpu") ? DeviceKind::gpu : DeviceKind::cpu;
+  options.precision = static_cast<Precision>(order.get<int>("precision"));
+  const ChosenDevice chosen = choose_device(options, system.total());
   Engine engine(*chosen.device, {&system, 1}, deck.config().forces, deck.units(), chosen.engine_options());
   if (static_cast<Task>(order.get<int>("task")) == Task::forces) {
     evaluate_once(engine);
     return;
   }
   StageLoop loop(engine, deck.config());
-  if (saved) loop.persist(*saved);
-  saved.reset();
+  if (order.has("checkpoint")) {
+    Archive saved = read_verified_checkpoint(order.get<std::string>("checkpoint"), true);
+    loop.persist(saved);
+  }
   loop.prepare();
-  Follower follower(stop);
+  Follower follower(engine, deck.config(), stop);
   loop.run(follower);
+}
+
+/// Sets up the deck that `order` brings, and returns the first order that is not about it.
+Archive work_on_deck(const Archive& order, Ranks& ranks, const StopRequests& stop) {
+  const DeviceOptions options{.threads = order.get<int>("threads"), .ranks = &ranks};
+  limit_threads(options);
+  std::istringstream text(order.get<std::string>("deck"));
+  const Deck deck(text, "the leader's deck");
+  const System system = deck.set_up_among(&ranks).system;
+  Archive next = ranks.receive();
+  if (!next.has("task")) return next;
+  carry_out(next, deck, system, options, stop);
+  return ranks.receive();
 }
 
 }  // namespace
@@ -57,23 +90,32 @@ void check_same_arguments(Ranks& ranks, std::span<char* const> arguments) {
   if (ranks.leads() && std::ranges::count(all, own) < ranks.size()) {
     throw InputError(
         "the ranks have different arguments, so they cannot share a run. For processes that each have their "
-        "own, "
-        "set MOTE_MPI=0");
+        "own, set MOTE_MPI=0");
   }
 }
 
-void order_followers(Task task, const Deck& deck, const DeviceOptions& options, const ChosenDevice& chosen,
-                     const Archive* saved) {
+Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options) {
+  if (options.ranks == nullptr) return deck.set_up();
+  Archive order;
+  order.put("deck", deck.resolved());
+  order.put("threads", options.threads);
+  try {
+    options.ranks->send(order);
+    return deck.locating_errors([&] { return deck.set_up_among(options.ranks); });
+  } catch (const std::exception&) {
+    options.ranks->abandon();
+    throw;
+  }
+}
+
+void order_followers(Task task, const ChosenDevice& chosen, const Archive* saved) {
   if (chosen.ranks == nullptr) return;
   Archive order;
   order.put("task", static_cast<int>(task));
-  order.put("deck", deck.resolved());
   order.put("is_gpu", chosen.device->info().is_gpu);
   order.put("precision", static_cast<int>(chosen.precision));
-  order.put("threads", options.threads);
-  if (saved != nullptr) order.put("resumes", true);
+  if (saved != nullptr) order.put("checkpoint", saved->path());
   chosen.ranks->send(order);
-  if (saved != nullptr) chosen.ranks->send(*saved);
 }
 
 void dismiss_followers(Ranks& ranks, ExitStatus status) {
@@ -88,22 +130,26 @@ void dismiss_followers(Ranks& ranks, ExitStatus status) {
 void follow(Ranks& ranks) {
   const StopRequests stop(INFINITY);
   try {
-    for (Archive order; (order = ranks.receive()).has("task");) carry_out(order, ranks, stop);
+    for (Archive order = ranks.receive(); order.has("deck");) order = work_on_deck(order, ranks, stop);
   } catch (const BlowUp&) {
-    ranks.give_up("");
-  } catch (const std::bad_alloc&) {
-    ranks.give_up("out of host memory");
+    ranks.give_up(nullptr);
   } catch (const std::exception& error) {
-    ranks.give_up(error.what());
+    ranks.give_up(&error);
   }
   ranks.finish(0);
 }
 
-Measurement evaluate_once(Engine& engine) {
+Measurement evaluate_once(Engine& engine, const std::function<void(const State&)>& write) {
   engine.evaluate();
   engine.audit(0);
   const Engine::Standstill standstill(engine);
-  engine.gather(true);
+  if (write || !engine.system().slice.is_whole()) {
+    engine.gather(true);
+    const State state{.acceleration = engine.forces(), .energy = engine.particle_energies()};
+    with_pieces(engine.system(), state, [&] {
+      if (write) write(state);
+    });
+  }
   return engine.measure(0);
 }
 

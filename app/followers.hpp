@@ -10,18 +10,21 @@ namespace mote {
 /// Throws InputError on the leader unless all ranks have the same arguments.
 void check_same_arguments(Ranks& ranks, std::span<char* const> arguments);
 
+/// Has any other ranks set up the same deck. Throws InputError.
+Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options);
+
 enum class Task { run, forces };
 
-/// Has any other ranks build the same engine. `saved` may be null.
-void order_followers(Task task, const Deck& deck, const DeviceOptions& options, const ChosenDevice& chosen,
-                     const Archive* saved = nullptr);
+/// Has them build the same engine for it. `saved` may be null.
+void order_followers(Task task, const ChosenDevice& chosen, const Archive* saved = nullptr);
 /// Ends them, and after an error this process too.
 void dismiss_followers(Ranks& ranks, ExitStatus status);
 
 /// All that a rank other than the leader does.
 void follow(Ranks& ranks);
 
-/// Every rank's part in `mote forces`.
-Measurement evaluate_once(Engine& engine);
+/// Every rank's part in `mote forces`. The leader may pass `write`, which gets forces in place of
+/// accelerations, and the energies.
+Measurement evaluate_once(Engine& engine, const std::function<void(const State&)>& write = {});
 
 }  // namespace mote

@@ -6,18 +6,19 @@
 #include "io/output/summary.hpp"
 #include "io/output_file.hpp"
 #include "sim/ranks/division.hpp"
+#include "sim/ranks/pieces.hpp"
 
 namespace mote {
 namespace {
 
-void write_forces(OutputFile& file, const Engine& engine) {
-  const std::vector<Vec3d> forces = engine.forces();
-  const std::vector<double> energies = engine.particle_energies();
+void write_forces(OutputFile& file, const System& system, const State& forces) {
   file.write("id,fx,fy,fz,energy\n");
-  for (size_t tag = 0; tag < forces.size(); ++tag) {
-    const Vec3d f = forces[tag];
-    file.write(fmt::format("{},{},{},{},{}\n", engine.system().id[tag], f.x, f.y, f.z, energies[tag]));
-  }
+  for_each_piece(system, forces, [&](const System& piece, const State& own) {
+    for (int32_t tag = 0; tag < piece.size(); ++tag) {
+      const Vec3d f = own.acceleration[tag];
+      file.write(fmt::format("{},{},{},{},{}\n", piece.id[tag], f.x, f.y, f.z, own.energy[tag]));
+    }
+  });
 }
 
 void check_not_an_input(const ForcesOptions& options, const Config& config) {
@@ -39,26 +40,26 @@ void forces_command(const ForcesOptions& options) {
   check_not_an_input(options, deck.config());
   if (options.device.ranks != nullptr)
     deck.locating_errors([&] { check_divisible(Config{.forces = deck.config().forces}); });
-  const Setup setup = deck.set_up();
+  const Setup setup = set_up_with_followers(deck, options.device);
   print_warnings(setup.warnings);
-  const ChosenDevice chosen = choose_device(options.device, setup.system.size(), &deck.config());
-  fmt::print(stderr, "{} particles on {}\n", setup.system.size(), chosen.description);
-  order_followers(Task::forces, deck, options.device, chosen);
+  const ChosenDevice chosen = choose_device(options.device, setup.system.total(), &deck.config());
+  fmt::print(stderr, "{} particles on {}\n", setup.system.total(), chosen.description);
+  order_followers(Task::forces, chosen);
   Engine engine = deck.locating_errors([&] {
     return Engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(),
                   chosen.engine_options());
   });
-  const Measurement result = evaluate_once(engine);
+  const auto write = [&](const State& forces) {
+    write_text_file(options.csv, [&](OutputFile& file) { write_forces(file, setup.system, forces); });
+  };
+  const Measurement result = options.csv.empty() ? evaluate_once(engine) : evaluate_once(engine, write);
   Document energy = Document::map().add("potential", Document::number(result.potential()));
   for (const auto& [name, value] : result.forces.energies) energy.add(name, Document::number(value));
   Document virial = Document::map();
   for (const char* name : {"xx", "yy", "zz", "xy", "xz", "yz"}) {
     virial.add(name, Document::number(result.forces.virial[virial.items.size()]));
   }
-  if (!options.csv.empty()) {
-    write_text_file(options.csv, [&](OutputFile& file) { write_forces(file, engine); });
-  }
-  Document out = Document::map().add("particles", Document::integer(setup.system.size()));
+  Document out = Document::map().add("particles", Document::integer(setup.system.total()));
   out.add("energy", std::move(energy)).add("virial", std::move(virial));
   if (const std::optional<ForceAudit> audit = engine.force_audit())
     out.add("force_error", describe_audit(*audit));

@@ -120,7 +120,8 @@ void Job::board(int64_t copy, Replica replica) {
       if (member.saved) roll_back_outputs(*member.saved, folder_of(copy));
     }
     files_[copy] =
-        std::make_unique<ParticleFiles>(folder_of(copy), replica, member, std::move(deck), is_alone_);
+        std::make_unique<ParticleFiles>(folder_of(copy), replica, member.deck.config(),
+                                        member.saved ? &*member.saved : nullptr, std::move(deck), is_alone_);
   }
   member.saved.reset();
 }

@@ -11,7 +11,7 @@ void print_beginning(const JobPlan& plan, const std::string& device) {
   const std::optional<int64_t> steps = total_steps(plan.config());
   const size_t copies = plan.members.size();
   fmt::print(stderr, "{}{}{} particles{} on {}\n", plan.label,
-             copies > 1 ? fmt::format("{} copies of ", copies) : "", plan.members.front().system.size(),
+             copies > 1 ? fmt::format("{} copies of ", copies) : "", plan.members.front().system.total(),
              steps ? fmt::format(", {} steps", *steps) : "", device);
   if (copies > 1 && !plan.obstacle.empty())
     fmt::print(stderr, "the copies run in turn, since {} cannot share launches\n", plan.obstacle);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/followers.hpp"
 #include "app/messages.hpp"
 #include "io/deck/sharing.hpp"
 
@@ -22,12 +23,13 @@ Member copy_of(const Deck& deck, int64_t copy, const Member& first) {
 
 }  // namespace
 
-JobPlan::JobPlan(Deck given, std::filesystem::path folder, Document sweep_place, std::string prefix)
+JobPlan::JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path folder, Document sweep_place,
+                 std::string prefix)
     : deck(std::move(given)),
       out(std::move(folder)),
       place(std::move(sweep_place)),
       label(std::move(prefix)) {
-  Setup setup = deck.set_up();
+  Setup setup = set_up_with_followers(deck, device);
   print_warnings(setup.warnings, label);
   const int64_t copies = config().copies.value_or(1);
   members.reserve(copies);

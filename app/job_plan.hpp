@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/device_choice.hpp"
 #include "io/deck/deck.hpp"
 #include "sim/archive.hpp"
 #include "sim/run_result.hpp"
@@ -23,11 +24,12 @@ struct Member {
 /// A deck with its systems built, before it has a device or has touched its folder.
 struct JobPlan {
   /// `place` describes it in a sweep, for the summary, and `label` begins its messages. Throws InputError.
-  JobPlan(Deck deck, std::filesystem::path out, Document place = {}, std::string label = "");
+  JobPlan(Deck deck, const DeviceOptions& device, std::filesystem::path out, Document place = {},
+          std::string label = "");
 
   const Config& config() const { return deck.config(); }
   /// Of all its members.
-  int64_t particles() const { return std::ssize(members) * members.front().system.size(); }
+  int64_t particles() const { return std::ssize(members) * members.front().system.total(); }
   bool can_share_launches_with(const JobPlan& other) const;
 
   Deck deck;

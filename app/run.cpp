@@ -6,6 +6,7 @@
 #include "app/messages.hpp"
 #include "io/deck/quantity.hpp"
 #include "io/deck/yaml.hpp"
+#include "io/output/output_checks.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "sim/ranks/division.hpp"
 
@@ -20,7 +21,9 @@ Deck runnable_deck(const Sweep& sweep, std::optional<int64_t> job, const RunOpti
     if (deck.config().run.empty()) {
       throw KeyError("run", "there are no stages to run; add one, like {steps: 1000, dt: 0.005}");
     }
-    if (options.device.ranks != nullptr) check_divisible(deck.config());
+    if (options.device.ranks == nullptr) return;
+    check_divisible(deck.config());
+    check_outputs_divisible(deck.config());
   });
   return deck;
 }
@@ -55,8 +58,8 @@ class JobQueue {
     if (!setting_.options.quiet)
       fmt::print(stderr, "job {} of {}: {}\n", job, sweep.jobs(), to_inline_yaml(sweep.parameters(job)));
     guarded(label, [&] {
-      hold(job, JobPlan(runnable_deck(sweep, job, setting_.options), out / job_folder_name(job),
-                        describe_job(sweep, job), label));
+      hold(job, JobPlan(runnable_deck(sweep, job, setting_.options), setting_.options.device,
+                        out / job_folder_name(job), describe_job(sweep, job), label));
     });
   }
 
@@ -156,7 +159,8 @@ ExitStatus run_command(const RunOptions& options) {
   allow_many_open_files();
   const RunSetting setting{options, stop, window.get()};
   std::vector<JobPlan> only;
-  if (!sweep.has_variables()) only.emplace_back(runnable_deck(sweep, options.deck.job, options), out);
+  if (!sweep.has_variables())
+    only.emplace_back(runnable_deck(sweep, options.deck.job, options), options.device, out);
   const ExitStatus status =
       only.empty() ? run_sweep(sweep, out, setting) : run_jobs(std::move(only), setting);
   if (window && (status == ExitStatus::done || status == ExitStatus::stopped))

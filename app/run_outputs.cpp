@@ -2,6 +2,7 @@
 
 #include "io/formats/psf_writer.hpp"
 #include "io/output/output_checks.hpp"
+#include "sim/ranks/pieces.hpp"
 
 namespace mote {
 namespace {
@@ -9,11 +10,14 @@ namespace {
 /// Analysis tools take names, charges and bonds from a file of their own.
 void write_topology(const std::filesystem::path& folder, const SnapshotsConfig& contents,
                     const System& system) {
-  if (system.topology.empty() && system.charge.empty()) return;
+  if (system.topology.empty() && system.catalogue().charge.empty()) return;
+  const auto write = [&](const System& written) {
+    with_pieces(written, {}, [&] {
+      write_text_file(folder / RunFolder::topology, [&](OutputFile& file) { write_psf(file, written); });
+    });
+  };
   const std::vector<int32_t>* tags = snapshot_group(contents, system);
-  write_text_file(folder / RunFolder::topology, [&](OutputFile& file) {
-    tags != nullptr ? write_psf(file, system.subset(*tags)) : write_psf(file, system);
-  });
+  tags != nullptr ? write(system.subset(*tags)) : write(system);
 }
 
 }  // namespace
@@ -68,14 +72,14 @@ void RunTables::close() {
   for (LogWriter& file : files_) file.close();
 }
 
-ParticleFiles::ParticleFiles(std::filesystem::path folder, Replica replica, const Member& member,
-                             std::string resolved_deck, bool in_background)
-    : folder_(std::move(folder)), config_(member.deck.config()), resolved_deck_(std::move(resolved_deck)) {
+ParticleFiles::ParticleFiles(std::filesystem::path folder, Replica replica, const Config& config,
+                             const Archive* saved, std::string resolved_deck, bool in_background)
+    : folder_(std::move(folder)), config_(config), resolved_deck_(std::move(resolved_deck)) {
   const std::optional<SnapshotsConfig> contents = trajectory_of(config_);
   if (!contents) return;
   snapshots_.emplace(replica.device(), folder_ / RunFolder::trajectory_name(config_),
-                     RunDescription{replica.system(), config_.units, resolved_deck_}, *contents,
-                     member.saved ? &*member.saved : nullptr, in_background);
+                     RunDescription{replica.system(), config_.units, resolved_deck_}, *contents, saved,
+                     in_background);
   write_topology(folder_, *contents, replica.system());
 }
 
@@ -97,8 +101,10 @@ void ParticleFiles::write_final_state(Replica replica, Moment now) const {
   State state = replica.state();
   state.step = now.step;
   state.time = now.time;
-  write_state(folder_ / *config_.output.final_state, {replica.system(), config_.units, resolved_deck_},
-              state);
+  with_pieces(replica.system(), state, [&] {
+    write_state(folder_ / *config_.output.final_state, {replica.system(), config_.units, resolved_deck_},
+                state);
+  });
 }
 
 }  // namespace mote

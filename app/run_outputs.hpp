@@ -34,11 +34,12 @@ class RunTables {
   std::vector<LogWriter> files_;
 };
 
-/// What is written of one system's particles: its snapshots and its final state.
+/// What is written of one system's particles: its snapshots and its final state. With slices every rank
+/// has one, and only the leader saves and closes it.
 class ParticleFiles {
  public:
-  /// If the member has been saved, its files must have been rolled back to that.
-  ParticleFiles(std::filesystem::path folder, Replica replica, const Member& member,
+  /// With `saved`, the files must have been rolled back to that.
+  ParticleFiles(std::filesystem::path folder, Replica replica, const Config& config, const Archive* saved,
                 std::string resolved_deck, bool in_background);
 
   void add_snapshot(Replica replica, Moment now) { snapshots_.value().submit(replica, now.step, now.time); }

@@ -82,7 +82,7 @@ StartingPoint::StartingPoint(const RunFolder& folder, CheckpointStore& checkpoin
                              const Config& config, const RunIdentity& identity)
     : folder_(folder), checkpoints_(checkpoints) {
   try {
-    if (options.resume) try_to_resume(config, identity);
+    if (options.resume) try_to_resume(config, identity, options.device.ranks != nullptr);
   } catch (const InputError& error) {
     if (!options.overwrite) throw;
     fmt::print(stderr, "warning: {}\nwarning: starting again, as --overwrite allows\n", error.what());
@@ -93,9 +93,9 @@ StartingPoint::StartingPoint(const RunFolder& folder, CheckpointStore& checkpoin
   if (!finished_ && writes_gadget_snapshots(config)) check_no_foreign_snapshots(folder);
 }
 
-void StartingPoint::try_to_resume(const Config& config, const RunIdentity& identity) {
+void StartingPoint::try_to_resume(const Config& config, const RunIdentity& identity, bool in_parts) {
   std::vector<std::string> warnings;
-  checkpoint_ = checkpoints_.load(warnings);
+  checkpoint_ = checkpoints_.load(warnings, in_parts);
   print_warnings(warnings);
   const Document summary = read_summary(folder_.path());
   if (checkpoint_) {

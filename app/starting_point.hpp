@@ -23,7 +23,7 @@ class StartingPoint {
   void clear_the_way() const;
 
  private:
-  void try_to_resume(const Config& config, const RunIdentity& identity);
+  void try_to_resume(const Config& config, const RunIdentity& identity, bool in_parts);
   void plan_fresh_start(const RunOptions& options, const Config& config);
 
   const RunFolder& folder_;

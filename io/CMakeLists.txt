@@ -14,7 +14,7 @@ add_library(mote_io STATIC
   checkpoint/copy_archives.cpp
   checkpoint/rollback.cpp
   checkpoint/run_identity.cpp
-  checkpoint/stored_topology.cpp
+  checkpoint/stored_system.cpp
   checksum.cpp
   deck/codecs.cpp
   deck/completion.cpp

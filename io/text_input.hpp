@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/core/work_share.hpp"
+
 namespace mote {
 
 /// Opens a file for reading, or throws an InputError that says why it cannot be.
@@ -20,14 +22,16 @@ class LineReader {
   static constexpr size_t max_line_bytes = 1 << 20;
 
   /// `name` is how errors refer to the input, which may be partway through a file.
-  LineReader(std::istream& input, std::string name, std::int64_t lines_before = 0)
-      : input_(input), name_(std::move(name)), number_(lines_before) {}
+  LineReader(std::istream& input, std::string name, std::int64_t lines_before = 0, WorkShare share = {})
+      : input_(input), name_(std::move(name)), number_(lines_before), share_(share) {}
 
   /// False at the end of the input.
   bool next();
   std::string_view line() const { return line_; }
   std::int64_t number() const { return number_; }
   const std::string& name() const { return name_; }
+  /// Of the rows, where several ranks each read every line.
+  WorkShare share() const { return share_; }
 
   /// Throws an InputError that names the present line.
   [[noreturn]] void fail(std::string_view message) const;
@@ -41,6 +45,7 @@ class LineReader {
   std::string name_;
   std::string line_;
   std::int64_t number_;
+  WorkShare share_;
 };
 
 std::string_view trim(std::string_view text);

@@ -62,9 +62,14 @@ add_library(mote_sim STATIC
   neighbors/tile_lists.cpp
   orbital_elements.cpp
   particles.cpp
+  ranks/catalogue.cpp
   ranks/courier.cpp
+  ranks/deal.cpp
   ranks/division.cpp
   ranks/domain.cpp
+  ranks/home.cpp
+  ranks/migration.cpp
+  ranks/pieces.cpp
   ranks/ranks.cpp
   run_result.cpp
   sanity.cpp

@@ -39,4 +39,12 @@ void Archive::keep(const std::string& name, std::vector<std::string>& lines) {
   }
 }
 
+void Archive::with_divided_entries(const std::function<void()>& work) const {
+  if (divided_.empty()) return work();
+  Ranks& ranks = *divided_.begin()->second.slice.ranks;
+  ranks.serve_leader(work, [&](const std::string& name) {
+    std::visit([&](const auto& values) { ranks.give(0, values); }, entries_.at(name));
+  });
+}
+
 }  // namespace mote

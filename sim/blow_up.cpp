@@ -14,22 +14,27 @@ double distance_to_nearest_image(const Box& box, Vec3d separation) {
   return norm(separation - box.along_edges(whole));
 }
 
-}  // namespace
-
-std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag,
-                                           std::span<const int32_t> ignored) {
-  std::pair nearest(tag, std::numeric_limits<double>::infinity());
+/// Its tag, or -1, and its distance.
+std::pair<int32_t, double> nearest_to(Vec3d at, const State& state, std::span<const int32_t> ignored) {
+  std::pair nearest(-1, std::numeric_limits<double>::infinity());
   for (int32_t other = 0; other < std::ssize(state.position); ++other) {
-    const double distance = distance_to_nearest_image(state.box, state.position[other] - state.position[tag]);
-    if (other != tag && distance < nearest.second && std::count(ignored.begin(), ignored.end(), other) == 0)
+    const double distance = distance_to_nearest_image(state.box, state.position[other] - at);
+    if (distance < nearest.second && std::count(ignored.begin(), ignored.end(), other) == 0)
       nearest = {other, distance};
   }
   return nearest;
 }
 
+}  // namespace
+
+std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag) {
+  const auto [partner, distance] = nearest_to(state.position[tag], state, {&tag, 1});
+  return {partner < 0 ? tag : partner, distance};
+}
+
 std::string describe_blow_up(const System& system, State state, int32_t culprit, double moved_for,
                              bool short_range, const std::function<std::string(const State&)>& explain) {
-  int32_t affected = 0;
+  int64_t affected = 0;
   for (int32_t tag = 0; tag < system.size(); ++tag) {
     if (std::isnan(state.velocity[tag].x)) {
       ++affected;
@@ -37,13 +42,25 @@ std::string describe_blow_up(const System& system, State state, int32_t culprit,
       state.position[tag] -= state.velocity[tag] * moved_for;
     }
   }
-  const Vec3d at = state.position[culprit];
-  const auto [partner, nearest] = nearest_partner(state, culprit, system.constraints.cluster_of(culprit));
-
+  const Slice& slice = system.slice;
+  const bool is_here = culprit >= 0 && culprit < system.size();
+  const Vec3d at =
+      slice.joined(std::vector(is_here ? 1 : 0, is_here ? state.position[culprit] : Vec3d{})).at(0);
+  const std::span<const int32_t> cluster = system.constraints.cluster_of(culprit);
+  const auto [partner, distance] =
+      nearest_to(at, state, cluster.empty() ? std::span<const int32_t>(&culprit, 1) : cluster);
   const auto name = [&](int32_t tag) {
     return fmt::format("particle {} (type {})", system.id[tag], system.type_names[system.type[tag]]);
   };
-  const std::span<const int32_t> cluster = system.constraints.cluster_of(culprit);
+  const std::vector<double> distances = slice.each(distance);
+  const bool is_nearest = std::ranges::min_element(distances) - distances.begin() == slice.share().rank;
+  const std::string nearest =
+      slice.joined(is_nearest && partner >= 0 ? fmt::format("; its nearest partner is {}, at distance {:.6g}",
+                                                            name(partner), distance)
+                                              : "");
+  affected = slice.sum(affected);
+  if (!is_here) return slice.joined(std::string());
+
   const std::string cause = !cluster.empty()
                                 ? fmt::format("was pushed too hard for the constraints on {} to hold",
                                               name_particles(cluster, system.id))
@@ -51,13 +68,11 @@ std::string describe_blow_up(const System& system, State state, int32_t culprit,
                                                            : "has a force or velocity too large to represent";
   std::string message = fmt::format("blow-up at step {}: {} at ({:.6g}, {:.6g}, {:.6g}) {}", state.step,
                                     name(culprit), at.x, at.y, at.z, cause);
-  if (partner != culprit) {
-    message += fmt::format("; its nearest partner is {}, at distance {:.6g}", name(partner), nearest);
-  }
+  message += nearest;
   if (explain) message += explain(state);
   if (affected > 1) message += fmt::format("; {} particles are affected", affected);
-  return message + (short_range ? ". Look for overlapping particles, or shorten dt"
-                                : ". Look for coincident bodies, or add softening");
+  return slice.joined(message + (short_range ? ". Look for overlapping particles, or shorten dt"
+                                             : ". Look for coincident bodies, or add softening"));
 }
 
 }  // namespace mote

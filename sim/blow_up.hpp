@@ -7,11 +7,11 @@
 namespace mote {
 
 /// Its tag and distance; the particle itself if it is alone.
-std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag,
-                                           std::span<const int32_t> ignored = {});
+std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag);
 
 /// Names the step, the culprit, its nearest neighbour and their distance. Particles that blew up have a NaN
-/// velocity and have not moved; the others are first taken back by `moved_for`.
+/// velocity and have not moved; the others are first taken back by `moved_for`. Every rank calls it, with
+/// the culprit counted from the start of its own slice.
 std::string describe_blow_up(const System& system, State state, int32_t culprit, double moved_for,
                              bool short_range, const std::function<std::string(const State&)>& explain = {});
 

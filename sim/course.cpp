@@ -71,7 +71,7 @@ Course::Course(Engine& engine, int32_t replica, const Config& config)
 }
 
 RunResult Course::result() const {
-  RunResult result{now_.step, now_.time, replica().count(), checkpoint_seconds};
+  RunResult result{now_.step, now_.time, replica().system().total(), checkpoint_seconds};
   for (const StageReport& report : reports_) {
     StageResult stage = StageResult::of(report, result.particles);
     for (const Observer& observer : observers_) {
@@ -103,7 +103,7 @@ void Course::persist(Archive& archive) {
   }
   for (size_t index = 0; index < reports_.size(); ++index)
     reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
-  for (size_t index = 0; index < observers_.size() && engine_.leads(); ++index)
+  for (size_t index = 0; index < observers_.size() && engine_.has_part_in_output(); ++index)
     observers_[index].persist(archive, fmt::format("run/observables/{}/", index));
   archive.keep("run/checkpoint_seconds", checkpoint_seconds);
   // A stage that is added on resuming cannot add to the log's header.
@@ -209,7 +209,7 @@ void Course::write_output(RunListener& listener, const Integrator::Extras& extra
   }
   if (is_to_write(snapshots)) listener.on_snapshot(replica(), now_);
   if (is_to_write(pictures)) listener.on_picture(replica(), now_);
-  for (size_t index = 0; index < observers_.size() && engine_.leads(); ++index) {
+  for (size_t index = 0; index < observers_.size() && engine_.has_part_in_output(); ++index) {
     if (!observers_[index].watches(stage()) || !is_due(observables + index, now_)) continue;
     double lost = 0;
     for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;

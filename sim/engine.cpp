@@ -8,6 +8,7 @@
 #include "sim/constraints/cluster_tables.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/ranks/division.hpp"
+#include "sim/ranks/home.hpp"
 
 namespace mote {
 
@@ -25,14 +26,15 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
       precision_(options.precision),
       list_budget_(options.list_budget),
       ranks_(options.ranks),
-      particles_(std::in_place, device, replicas, forces.only_gravity() ? nullptr : ranks_),
-      host_(particles_->ranks() != nullptr ? make_cpu_device() : nullptr),
+      particles_(std::in_place, device, replicas, system().slice.ranks),
+      home_(system().slice.is_whole() ? nullptr : std::make_unique<Home>(device, system())),
       control_(device, 1),
       motion_(device, replicas.size()),
       host_streams_(replicas.size()),
       streams_(device, host_streams_) {
   set_forces(forces, {});
-  if (!system().constraints.empty()) clusters_ = std::make_unique<ClusterTables>(context(), system());
+  const System& catalogue = system().catalogue();
+  if (!catalogue.constraints.empty()) clusters_ = std::make_unique<ClusterTables>(context(), catalogue);
 }
 
 Engine::~Engine() = default;
@@ -53,9 +55,10 @@ void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   lists_.reset();
   terms_ = make_terms(context(ramps), forces_, replicas_);
   if (!forces_.needs_lists()) return;
-  lists_ = std::make_unique<NeighborLists>(device_, *particles_, list_range_of(forces_, system()), precision_,
-                                           list_budget_, SpecialPairs(system(), forces_.special_factors()),
-                                           ranks_ != nullptr ? ghost_needs(forces_, system()) : GhostNeeds{});
+  lists_ = std::make_unique<NeighborLists>(
+      device_, *particles_, list_range_of(forces_, system()), precision_, list_budget_,
+      SpecialPairs(system().catalogue(), forces_.special_factors()),
+      ranks_ != nullptr ? ghost_needs(forces_, system().catalogue()) : GhostNeeds{});
 }
 
 bool Engine::has_ramps() const {
@@ -152,17 +155,19 @@ Control Engine::end_batch() {
 void Engine::note_blow_up(int64_t step, double moved_for) {
   particles_->read_boxes();
   gather(false);
-  if (!leads()) throw BlowUp("");
-  Frame frame(output_device(), whole().count(), false, Memory::host);
-  whole().capture(frame);
+  Frame frame(device_, at_home().count(), false, Memory::host);
+  at_home().capture(frame);
+  const Slice& slice = system().slice;
   State state;
   for (int32_t replica = 0; replica < particles_->replicas(); ++replica) {
     frame.step = step + stream(replica).steps_ahead;
     frame.unpack(state, replica);
     const auto marked =
         std::find_if(state.velocity.begin(), state.velocity.end(), [](Vec3d v) { return std::isnan(v.x); });
-    if (marked != state.velocity.end() && !failures_.contains(replica))
-      note_blow_up(replica, state, static_cast<int32_t>(marked - state.velocity.begin()), moved_for);
+    const int64_t culprit = slice.smallest(
+        marked != state.velocity.end() ? slice.first + (marked - state.velocity.begin()) : max_particles);
+    if (culprit < max_particles && !failures_.contains(replica))
+      note_blow_up(replica, state, static_cast<int32_t>(culprit - slice.first), moved_for);
   }
 }
 
@@ -267,21 +272,10 @@ std::vector<Vec3d> Engine::forces(int32_t replica) const {
   return forces;
 }
 
-const Particles& Engine::whole() const {
-  if (!host_) return *particles_;
-  if (!whole_) whole_.emplace(*host_, replicas_);
-  return *whole_;
-}
+const Particles& Engine::at_home() const { return home_ ? home_->particles() : *particles_; }
 
 void Engine::gather(bool with_tallies) const {
-  if (!host_) return;
-  if (leads()) whole();
-  particles_->gather(leads() ? &*whole_ : nullptr);
-  if (!with_tallies) return;
-  measure(0);
-  if (!whole_shares_)
-    whole_shares_ = std::make_shared<Buffer<Tally<double>>>(*host_, leads() ? whole_->count() : 0);
-  particles_->gather(own_shares()->data(), sizeof(Tally<double>), whole_shares_->data());
+  if (home_) home_->gather(*particles_, with_tallies ? own_shares().get() : nullptr);
 }
 
 std::shared_ptr<const Buffer<Tally<double>>> Engine::own_shares() const {
@@ -295,17 +289,16 @@ std::shared_ptr<const Buffer<Tally<double>>> Engine::own_shares() const {
 }
 
 std::shared_ptr<const Buffer<Tally<double>>> Engine::particle_shares() const {
-  return host_ ? whole_shares_ : own_shares();
+  return home_ ? home_->shares() : own_shares();
 }
 
 std::vector<double> Engine::particle_energies(int32_t replica) const {
-  const size_t count = particles_->per_replica();
+  const size_t count = at_home().per_replica();
   std::vector<Tally<double>> shares(count);
   std::vector<int32_t> tags(count);
-  output_device().download(shares.data(), particle_shares()->data() + replica * count,
-                           std::span(shares).size_bytes());
-  output_device().download(tags.data(), whole().view().only(replica).tag.data(),
-                           std::span(tags).size_bytes());
+  device_.download(shares.data(), particle_shares()->data() + replica * count,
+                   std::span(shares).size_bytes());
+  device_.download(tags.data(), at_home().view().only(replica).tag.data(), std::span(tags).size_bytes());
   std::vector<double> energies(count);
   for (size_t i = 0; i < count; ++i) energies[tags[i]] = shares[i].energy;
   return energies;
@@ -319,8 +312,8 @@ State Engine::state(int32_t replica, bool with_accelerations) const {
     kept_->frame->unpack(result, replica);
     if (!with_accelerations) result.acceleration.clear();
   } else {
-    Frame frame(output_device(), particles_->per_replica(), with_accelerations, Memory::host);
-    whole().capture(frame, replica);
+    Frame frame(device_, at_home().per_replica(), with_accelerations, Memory::host);
+    at_home().capture(frame, replica);
     frame.unpack(result);
   }
   return result;

@@ -11,12 +11,13 @@
 namespace mote {
 
 class ClusterTables;
+class Home;
 
 struct EngineOptions {
   Precision precision = Precision::mixed;
   ListBudget list_budget;
-  Ranks* ranks =
-      nullptr;  ///< With several, every rank must make the same calls, but for those that read output.
+  /// With several, every rank must make the same calls. Each has a slice, or under gravity all the bodies.
+  Ranks* ranks = nullptr;
 };
 
 /// One replica's totals at a moment when velocities are level with positions.
@@ -46,7 +47,8 @@ class Engine {
   const System& system(int32_t replica = 0) const { return replicas_[replica]; }
   const Particles& particles() const { return *particles_; }
   Ranks* ranks() const { return ranks_; }
-  bool leads() const { return ranks_ == nullptr || ranks_->leads(); }
+  /// Whether output needs this rank. Under gravity the leader has all that it takes.
+  bool has_part_in_output() const { return ranks_ == nullptr || ranks_->leads() || home_ != nullptr; }
   NeighborLists* lists() const { return lists_.get(); }
 
   /// Null without constraints.
@@ -122,11 +124,10 @@ class Engine {
   std::vector<Measurement> measure() const;
   Measurement measure(int32_t replica) const;
 
-  /// Where the particles are divided, brings a copy of them all to the leader's host memory. The rest of
-  /// these calls read that, and are the leader's alone.
+  /// Where the particles are divided, sends a copy of each to the rank whose slice has it. The rest of these
+  /// calls are about that slice.
   void gather(bool with_tallies) const;
-  const Particles& whole() const;
-  Device& output_device() const { return host_ ? *host_ : device_; }
+  const Particles& at_home() const;
   std::vector<Vec3d> forces(int32_t replica = 0) const;
   /// Each particle's share of the energy and the virial, in their present order.
   std::shared_ptr<const Buffer<Tally<double>>> particle_shares() const;
@@ -162,9 +163,7 @@ class Engine {
   ListBudget list_budget_;
   Ranks* ranks_;
   std::optional<Particles> particles_;
-  std::unique_ptr<Device> host_;  ///< For these two, if the particles are divided.
-  mutable std::optional<Particles> whole_;
-  mutable std::shared_ptr<Buffer<Tally<double>>> whole_shares_;
+  std::unique_ptr<Home> home_;  ///< Null unless the particles are divided.
   std::vector<std::unique_ptr<ForceTerm>> terms_;
   std::unique_ptr<NeighborLists> lists_;
   std::unique_ptr<ClusterTables> clusters_;

@@ -1,6 +1,6 @@
 #include "sim/particles.hpp"
 
-#include <numeric>
+#include <bit>
 #include <stdexcept>
 
 #include "kernels/ops/registry.hpp"
@@ -68,20 +68,22 @@ void Frame::unpack(State& state, int32_t replica) const {
 
 Particles::Particles(Device& device, std::span<const System> replicas, Ranks* ranks)
     : device_(device),
+      system_(replicas.front()),
       ranks_(ranks),
-      per_replica_(replicas.front().size()),
+      per_replica_(ranks != nullptr ? system_.total() : system_.size()),
+      count_(system_.size() * static_cast<int32_t>(replicas.size())),
+      held_(count_),
       boxes_(device, replicas.size()),
       unflips_(replicas.size(), Triangle::identity()),
       index_of_tag_(device),
+      entries_(device),
       swaps_(device),
       current_(device, Memory::device),
       spare_(device, Memory::device) {
   for (const System& system : replicas) {
-    if (system.size() != per_replica_) throw std::invalid_argument("replicas must be equally large");
+    if (system.size() != system_.size()) throw std::invalid_argument("replicas must be equally large");
     host_boxes_.push_back(system.state.box);
   }
-  const WorkShare share = ranks != nullptr ? ranks->share() : WorkShare{};
-  held_ = count_ = (share.end(per_replica_) - share.begin(per_replica_)) * this->replicas();
   boxes_.upload(host_boxes_);
   for_each_field([&](Field field, const FieldInfo& /*info*/) {
     current_.allocate(field, count());
@@ -93,8 +95,7 @@ Particles::Particles(Device& device, std::span<const System> replicas, Ranks* ra
     std::vector<T> values;
     values.reserve(count());
     for (const System& system : replicas) {
-      for (int32_t tag = share.begin(per_replica_); tag < share.end(per_replica_); ++tag)
-        values.push_back(value_of(system, tag));
+      for (int32_t tag = 0; tag < system.size(); ++tag) values.push_back(value_of(system, tag));
     }
     device.upload(to, values.data(), values.size() * sizeof(T));
   };
@@ -107,14 +108,22 @@ Particles::Particles(Device& device, std::span<const System> replicas, Ranks* ra
   }
   upload(target.mass.data(), [](const System& from, int32_t tag) { return from.mass[tag]; });
   upload(target.type.data(), [](const System& from, int32_t tag) { return from.type[tag]; });
-  upload(target.tag.data(), [](const System& /*from*/, int32_t tag) { return tag; });
-  if (!replicas.front().topology.empty() || !replicas.front().charge.empty())
-    index_of_tag_ = {device, std::vector<int32_t>(replicas.size() * per_replica_, -1)};
+  const int32_t first_tag = ranks != nullptr ? static_cast<int32_t>(system_.slice.first) : 0;
+  upload(target.tag.data(), [&](const System& /*from*/, int32_t tag) { return first_tag + tag; });
+  if (ranks != nullptr) entries_ = {device, system_.entry};
   queue_tag_search();
 }
 
-void Particles::queue_tag_search(bool forgets) const {
-  if (index_of_tag_.size() > 0) device_.for_each({}, held_, FindTags{view(), index_of_tag_.data(), forgets});
+TagIndex Particles::index_of_tag() const {
+  return {index_of_tag_.data(), view().tag.data(),
+          ranks_ != nullptr ? static_cast<uint32_t>(index_of_tag_.size() - 1) : 0};
+}
+
+void Particles::queue_tag_search() const {
+  if (system_.topology.empty() && system_.catalogue().charge.empty()) return;
+  index_of_tag_.reserve(ranks_ != nullptr ? std::bit_ceil(size_t{2} * held_ + 2) : held_);
+  if (ranks_ != nullptr) index_of_tag_.zero();
+  device_.for_each({}, held_, FindTags{view(), index_of_tag()});
 }
 
 void Particles::reduce(Gate gate, const ReduceOp& op, std::span<Totals> results) const {
@@ -122,11 +131,10 @@ void Particles::reduce(Gate gate, const ReduceOp& op, std::span<Totals> results)
   if (ranks_ == nullptr) return;
   std::visit(
       [&]<class Op>(const Op&) {
-        Totals totals = empty_totals<typename Op::Rule>();
-        if (count_ > 0) device_.download(&totals, results.data(), sizeof(totals));
-        const std::vector<Totals> all = ranks_->from_all<Totals>({&totals, 1});
-        totals = std::accumulate(all.begin() + 1, all.end(), all.front(), combined<typename Op::Rule>);
-        device_.upload(results.data(), &totals, sizeof(totals));
+        std::vector<Totals> totals = {empty_totals<typename Op::Rule>()};
+        if (count_ > 0) device_.download(totals.data(), results.data(), sizeof(Totals));
+        device_.upload(results.data(), system_.slice.folded(totals, combined<typename Op::Rule>).data(),
+                       sizeof(Totals));
       },
       op);
 }
@@ -135,18 +143,33 @@ Cargo Particles::cargo(Cargo first) const {
   for_each_field([&](Field field, const FieldInfo& info) {
     const auto words = static_cast<int32_t>(info.bytes_per_particle() / info.components / sizeof(uint32_t));
     for (int plane = 0; plane < info.components && info.travels; ++plane)
-      first.add({current_[field].data() + plane * (current_[field].size() / info.components), words, false});
+      first.add({current_[field].data() + plane * (current_[field].size() / info.components), words});
   });
-  std::erase_if(luggage_, [](const auto& array) { return array.expired(); });
-  for (const auto& array : luggage_) first.add(*array.lock());
-  first.tags = view().tag.data();
+  first.add(entries_.data());
+  for (const std::weak_ptr<Luggage>& item : luggage_) {
+    if (const std::shared_ptr<Luggage> luggage = item.lock())
+      first.add({luggage->bytes.data(), luggage->words});
+  }
   return first;
 }
 
+std::shared_ptr<const Luggage> Particles::take_along(size_t bytes_each) const {
+  const auto luggage = std::make_shared<Luggage>(Luggage{
+      Buffer<std::byte>(device_, bytes_each * held_), static_cast<int32_t>(bytes_each / sizeof(uint32_t))});
+  luggage->bytes.zero();
+  std::erase_if(luggage_, [](const std::weak_ptr<Luggage>& item) { return item.expired(); });
+  luggage_.emplace_back(luggage);
+  return luggage;
+}
+
 void Particles::make_room(int32_t count, int32_t ghosts) {
-  queue_tag_search(true);
   count_ = count;
   held_ = count + ghosts;
+  entries_.make_room(held_);
+  for (const std::weak_ptr<Luggage>& item : luggage_) {
+    if (const std::shared_ptr<Luggage> luggage = item.lock())
+      luggage->bytes.make_room(sizeof(uint32_t) * luggage->words * held_);
+  }
   if (std::ssize(current_.scalars<int32_t>(Field::tag)) >= held_) return;
   for_each_field([&](Field field, const FieldInfo& /*info*/) {
     current_.allocate(field, held_ + held_ / 16);
@@ -154,37 +177,41 @@ void Particles::make_room(int32_t count, int32_t ghosts) {
   });
 }
 
-void Particles::gather(const void* own, size_t bytes_each, void* all) const {
-  std::vector<std::byte> on_host(count_ * bytes_each);
-  device_.download(on_host.data(), own, on_host.size());
-  ranks_->gather(on_host, {static_cast<std::byte*>(all), all != nullptr ? per_replica_ * bytes_each : 0});
-}
-
-void Particles::gather(Particles* whole) const {
-  for_each_field([&](Field field, const FieldInfo& info) {
-    const auto plane_of = [&](const Particles& particles, int plane) {
-      return particles.current_[field].data() + plane * (particles.current_[field].size() / info.components);
-    };
-    for (int plane = 0; plane < info.components; ++plane)
-      gather(plane_of(*this, plane), info.bytes_per_particle() / info.components,
-             whole != nullptr ? plane_of(*whole, plane) : nullptr);
-  });
-  if (whole == nullptr) return;
-  whole->boxes_.upload(whole->host_boxes_ = host_boxes_);
-  whole->queue_tag_search();
-}
-
-void Particles::pool(const Cargo::Array& by_tag) const {
-  if (ranks_ == nullptr) return;
-  const size_t words = by_tag.words;
+std::pair<Deal, std::vector<int32_t>> Particles::tags_at_home() const {
   std::vector<int32_t> tags(count_);
-  std::vector<uint32_t> held(words * per_replica_);
-  std::vector<uint32_t> own(held.size());
   device_.download(tags.data(), view().tag.data(), std::span(tags).size_bytes());
-  device_.download(held.data(), by_tag.data, std::span(held).size_bytes());
-  for (const int32_t tag : tags) std::copy_n(&held[tag * words], words, &own[tag * words]);
-  ranks_->add_up(std::as_writable_bytes(std::span(own)), sizeof(uint32_t));
-  device_.upload(by_tag.data, own.data(), std::span(own).size_bytes());
+  const Cuts homes = Cuts::between(system_.slice);
+  Deal deal = deal_rows(*ranks_, tags.size(), [&](size_t i) { return homes.rank_of(tags[i]); });
+  tags = deal(std::move(tags));
+  for (int32_t& tag : tags) {
+    tag -= static_cast<int32_t>(system_.slice.first);
+    if (tag < 0 || tag >= system_.size()) Archive::fail("particles/tag");
+  }
+  return {std::move(deal), std::move(tags)};
+}
+
+void Particles::fetch_entries() {
+  auto [deal, answers] = tags_at_home();
+  for (int32_t& tag : answers) tag = system_.entry[tag];
+  entries_.upload(deal.back(std::move(answers)));
+}
+
+void Particles::keep(const ReplicaArchives& archives, const std::string& name, const Luggage& luggage) const {
+  if (ranks_ == nullptr) return archives.keep_on<int32_t>(device_, name, luggage.bytes.span());
+  const size_t words = luggage.words;
+  const auto [deal, tags] = tags_at_home();
+  std::vector<int32_t> by_tag(words * system_.size());
+  std::vector<int32_t> rows(words * (archives.restoring() ? tags.size() : count_));
+  if (archives.restoring()) {
+    archives.only().keep_divided(name, by_tag, ranks_);
+    for (size_t k = 0; k < tags.size(); ++k) std::copy_n(&by_tag[words * tags[k]], words, &rows[words * k]);
+    rows = deal.back(std::move(rows), words);
+    return device_.upload(luggage.bytes.data(), rows.data(), std::span(rows).size_bytes());
+  }
+  device_.download(rows.data(), luggage.bytes.data(), std::span(rows).size_bytes());
+  rows = deal(std::move(rows), words);
+  for (size_t k = 0; k < tags.size(); ++k) std::copy_n(&rows[words * k], words, &by_tag[words * tags[k]]);
+  archives.only().put_divided(name, std::move(by_tag), ranks_);
 }
 
 Box Particles::unflipped_box(int32_t replica) const {
@@ -222,7 +249,9 @@ ParticleView Particles::view_of(const FieldArrays& arrays) const {
           .tag = arrays.scalars<int32_t>(Field::tag).first(held_),
           .boxes = boxes_.span(),
           .per_replica = per_replica_,
-          .ghosts = held_ - count_};
+          .ghosts = held_ - count_,
+          .is_divided = ranks_ != nullptr,
+          .entry = ranks_ != nullptr ? entries_.data() : arrays.scalars<int32_t>(Field::tag).data()};
 }
 
 void Particles::swap_arrays() {
@@ -288,12 +317,13 @@ void Particles::capture(Frame& frame, int32_t first_replica) const {
                        captured * word);
     }
   });
-  const auto boxes = std::span(host_boxes_).subspan(first_replica, captured / per_replica_);
+  const auto boxes =
+      std::span(host_boxes_).subspan(first_replica, per_replica_ > 0 ? captured / per_replica_ : 1);
   frame.boxes_.assign(boxes.begin(), boxes.end());
 }
 
 void Particles::persist(const ReplicaArchives& archives) {
-  if (archives.restoring()) queue_tag_search(true);
+  if (archives.restoring() && ranks_ != nullptr) make_room(system_.size(), 0);
   for_each_field([&](Field field, const FieldInfo& info) {
     if (!info.travels) return;
     const std::string name = "particles/" + std::string(info.name);
@@ -312,6 +342,7 @@ void Particles::persist(const ReplicaArchives& archives) {
   }
   if (!archives.restoring()) return;
   boxes_.upload(host_boxes_);
+  if (ranks_ != nullptr) fetch_entries();
   queue_tag_search();
 }
 

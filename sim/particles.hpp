@@ -9,7 +9,7 @@
 #include "kernels/ops/binning.hpp"
 #include "kernels/ops/exchange.hpp"
 #include "kernels/ops/halo.hpp"
-#include "sim/ranks/ranks.hpp"
+#include "sim/ranks/deal.hpp"
 #include "sim/replica_archives.hpp"
 #include "sim/system.hpp"
 
@@ -78,9 +78,20 @@ class Frame {
   std::vector<Box> boxes_;
 };
 
+/// State that a term or an integrator keeps for each particle, at ParticleView::luggage_of().
+struct Luggage {
+  Buffer<std::byte> bytes;
+  int32_t words;
+
+  template <class T>
+  T* as() const {
+    return reinterpret_cast<T*>(bytes.data());
+  }
+};
+
 class Particles {
  public:
-  /// The replicas must be equally large. With `ranks` there is one, of which each rank takes a share.
+  /// The replicas must be equally large. With `ranks` there is one, and it is this rank's slice.
   Particles(Device& device, std::span<const System> replicas, Ranks* ranks = nullptr);
 
   Device& device() const { return device_; }
@@ -101,8 +112,10 @@ class Particles {
   /// Gives a box that leans by much more than half an edge the more upright edges of the same lattice.
   void flip_box(int32_t replica);
 
-  /// For each replica and tag. Only a system with links or charges has it.
-  const int32_t* index_of_tag() const { return index_of_tag_.data(); }
+  /// How many tags a table needs.
+  int32_t entries() const { return system_.catalogue().size(); }
+  /// Only a system with links or charges has it.
+  TagIndex index_of_tag() const;
 
   ParticleView view() const { return view_of(current_); }
 
@@ -121,67 +134,56 @@ class Particles {
 
   /// The fields that travel, and the luggage.
   Cargo cargo(Cargo first) const;
-  /// While the result lives, this array by tag follows its particles from rank to rank.
-  template <class T>
-  [[nodiscard]] std::shared_ptr<const Cargo::Array> take_along(T* by_tag) const {
-    auto array = std::make_shared<Cargo::Array>(Cargo().add(by_tag).arrays[0]);
-    array->is_by_tag = true;
-    luggage_.emplace_back(array);
-    return array;
-  }
+  /// It starts at zero, and follows its particles from rank to rank for as long as it lives.
+  std::shared_ptr<const Luggage> take_along(size_t bytes_each) const;
   /// Discards the particles that are held, for others to be put in their place.
   void make_room(int32_t count, int32_t ghosts);
-  void queue_tag_search(bool forgets = false) const;
-  /// Puts every rank's own values, in order, in the leader's host memory.
-  void gather(const void* own, size_t bytes_each, void* all) const;
-  /// The leader passes particles on a CPU that are not divided, and the others null.
-  void gather(Particles* whole) const;
+  void queue_tag_search() const;
+  void copy_boxes(const Particles& other) { boxes_.upload(host_boxes_ = other.host_boxes_); }
 
   /// As many replicas as the frame has room for, from this one on.
   void capture(Frame& frame, int32_t first_replica = 0) const;
   void persist(const ReplicaArchives& archives);
 
-  /// An array in the particles' order. Only the leader's archive gets it, and as one rank would have it.
+  /// An array in the particles' order.
   template <class Word, class T>
   void keep(const ReplicaArchives& archives, const std::string& name, std::span<T> values,
             size_t planes = 1) const {
     if (ranks_ == nullptr) return archives.keep_on<Word>(device_, name, values, planes);
-    Archive& archive = archives.only();
-    const size_t words = std::max<size_t>(1, sizeof(T) / sizeof(Word));
-    const size_t whole = words * per_replica_;
-    std::vector<Word> all(!archive.restoring() && ranks_->leads() ? planes * whole : 0);
-    for (size_t plane = 0; plane < planes; ++plane) {
-      T* const own = values.data() + plane * (values.size() / planes);
-      if (archive.restoring()) {
-        const size_t first = plane * whole + words * ranks_->share().begin(per_replica_);
-        device_.upload(own, archive.array<Word>(name, planes * whole).data() + first,
-                       count_ * words * sizeof(Word));
-      } else {
-        gather(own, words * sizeof(Word), all.empty() ? nullptr : all.data() + plane * whole);
-      }
-    }
-    if (!archive.restoring()) archive.put(name, std::move(all));
+    const size_t words = count_ * std::max<size_t>(1, sizeof(T) / sizeof(Word));
+    const auto on_device = [&](size_t plane) { return values.data() + plane * (values.size() / planes); };
+    std::vector<Word> own(planes * words);
+    for (size_t plane = 0; plane < planes && !archives.restoring(); ++plane)
+      device_.download(own.data() + plane * words, on_device(plane), words * sizeof(Word));
+    archives.only().keep_divided(name, own, ranks_, planes);
+    for (size_t plane = 0; plane < planes && archives.restoring(); ++plane)
+      device_.upload(on_device(plane), own.data() + plane * words, words * sizeof(Word));
   }
-
-  /// Before an array that is taken along is saved: gives every rank the values of each tag's owner.
-  void pool(const Cargo::Array& by_tag) const;
+  /// It is stored by tag.
+  void keep(const ReplicaArchives& archives, const std::string& name, const Luggage& luggage) const;
 
  private:
+  /// Sends each of this rank's own tags to the rank whose slice has it. Also returns those that arrive,
+  /// counted from the start of the slice.
+  std::pair<Deal, std::vector<int32_t>> tags_at_home() const;
+  void fetch_entries();
   Permute copies(const FieldArrays& from, const FieldArrays& to) const;
   ParticleView view_of(const FieldArrays& arrays) const;
 
   Device& device_;
+  const System& system_;
   Ranks* ranks_;
   int32_t per_replica_, count_, held_;
   std::vector<Box> host_boxes_;
   Buffer<Box> boxes_;
   std::vector<Triangle> unflips_;
-  Buffer<int32_t> index_of_tag_;
+  mutable Buffer<int32_t> index_of_tag_;
+  Buffer<int32_t> entries_;
   Buffer<ReplicaSwap> swaps_;
   FieldArrays current_;
   FieldArrays spare_;
   int array_set_ = 0;
-  mutable std::vector<std::weak_ptr<const Cargo::Array>> luggage_;
+  mutable std::vector<std::weak_ptr<Luggage>> luggage_;
 };
 
 /// Working memory for each particle that a rank holds. Its contents do not outlast a list build.

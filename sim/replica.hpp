@@ -5,6 +5,7 @@
 namespace mote {
 
 /// One of an engine's systems, seen as if it were the only one. It is all that output knows of the engine.
+/// Where the particles are divided among ranks, it shows those of this rank's slice.
 class Replica {
  public:
   /// Each particle's share of the energy and the virial, in their present order.
@@ -17,17 +18,19 @@ class Replica {
       : engine_(&engine), index_(index) {}
 
   int32_t index() const { return index_; }
-  Device& device() const { return engine_->output_device(); }
+  Device& device() const { return engine_->device(); }
   const Units& units() const { return engine_->units(); }
   Precision precision() const { return engine_->precision(); }
   const System& system() const { return engine_->system(index_); }
 
-  int32_t count() const { return engine_->particles().per_replica(); }
-  ParticleView view() const { return engine_->whole().view().only(index_); }
+  const Slice& slice() const { return system().slice; }
+
+  int32_t count() const { return system().size(); }
+  ParticleView view() const { return engine_->at_home().view().only(index_); }
   const Box& box() const { return engine_->particles().box(index_); }
   Box unflipped_box() const { return engine_->particles().unflipped_box(index_); }
   State state(bool with_accelerations = false) const { return engine_->state(index_, with_accelerations); }
-  void capture(Frame& frame) const { engine_->whole().capture(frame, index_); }
+  void capture(Frame& frame) const { engine_->at_home().capture(frame, index_); }
 
   /// These need forces that were evaluated with tallies.
   Measurement measure() const { return engine_->measure(index_); }

@@ -42,16 +42,13 @@ std::pair<double, double> core_of(const PairTable& table, int32_t a, int32_t b) 
 
 TimeScale collision_time(const PairConfig& cores, const System& system, const Units& units) {
   const PairTable table = resolve_pairs(cores, system);
-  std::vector<double> lightest(table.types, infinity);
-  for (int32_t i = 0; i < system.size(); ++i) {
-    lightest[system.type[i]] = std::min(lightest[system.type[i]], system.mass[i]);
-  }
+  const std::vector<TypeCensus> types = system.type_census();
   double shortest = infinity;
   for (int32_t a = 0; a < table.types; ++a) {
     for (int32_t b = 0; b < table.types; ++b) {
       const auto [epsilon, sigma] = core_of(table, a, b);
-      if (epsilon * sigma == 0 || lightest[b] == infinity) continue;
-      shortest = std::min(shortest, sigma * std::sqrt(lightest[a] * units.mv2_to_energy / epsilon));
+      if (epsilon * sigma == 0 || types[b].count == 0) continue;
+      shortest = std::min(shortest, sigma * std::sqrt(types[a].lightest * units.mv2_to_energy / epsilon));
     }
   }
   return {shortest, "sigma sqrt(m / epsilon)", 2e-5, 0.005, 0.03};
@@ -162,6 +159,8 @@ void warn_of_flexible_hydrogens(const Config& config, const System& system, cons
       lightest = std::min(lightest, system.mass[hydrogen.tag]);
     }
   }
+  flexible = system.slice.sum(flexible);
+  lightest = system.slice.smallest(lightest);
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
     const double femtoseconds = stage.dt.value_or(0) * units_of(config.units).si->time / 1e-15;
@@ -224,7 +223,7 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
   std::vector<std::string> warnings;
   if (is_atomic(config.units)) {
     const Hydrogens hydrogens(system);
-    if (!hydrogens.hydrides().empty()) {
+    if (system.slice.any(!hydrogens.hydrides().empty())) {
       scale = {1e-13 / units.si->time, "of a molecule's turning", 1e-4, 0.02, 0.06};
       warn_of_flexible_hydrogens(config, system, hydrogens, warnings);
     }
@@ -252,13 +251,14 @@ std::vector<std::string> doubtful_settings(const Config& config, const System& s
     has_coulomb |= config.forces_of(config.run[index]).coulomb.has_value();
     warn_of_fast_strain(config.run[index], index, warnings);
   }
-  const auto charges = system.size() - std::count(system.charge.begin(), system.charge.end(), 0.0);
-  if (!has_coulomb && !system.charge.empty() && charges > 0)
+  const int64_t charges =
+      system.slice.sum(std::ssize(system.charge) - std::ranges::count(system.charge, 0.0));
+  if (!has_coulomb && charges > 0)
     warnings.push_back(
         fmt::format("the system's {} charges exert no force, since there is no coulomb term", charges));
   if (const PairConfig* cores = term_with_cores(config.forces))
     warn_of_short_cutoff(*cores, system, warnings);
-  const double density = system.size() / system.state.box.volume();
+  const double density = system.total() / system.state.box.volume();
   if (is_atomic(config.units) && system.state.box.fully_periodic() && density > 2) {
     warnings.push_back(fmt::format(
         "system: it has {:.3g} atoms in a cubic angstrom, where diamond has 0.18. Check the units", density));

@@ -1,6 +1,7 @@
 // The particles on the host, as a run starts from them and as writers see them.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 #include "kernels/core/box.hpp"
 #include "sim/constraints/constraints.hpp"
 #include "sim/named.hpp"
+#include "sim/ranks/slice.hpp"
 #include "sim/topology.hpp"
 
 namespace mote {
@@ -29,7 +31,13 @@ struct State {
   Named<std::vector<double>> fields;  ///< Further values that a writer wants: stress_xx and so on, and cna.
 };
 
-/// Particles are sorted by id, and a particle's tag is its index here.
+struct TypeCensus {
+  int64_t count = 0;
+  double lightest = INFINITY, heaviest = 0;
+};
+
+/// Particles are sorted by id, and a particle's tag is its index here. A slice's tags start at 0 too; the
+/// engine adds `slice.first` to them.
 struct System {
   std::vector<std::string> type_names;  ///< A type without a name goes by its number, from 1.
   std::vector<int64_t> id;
@@ -50,19 +58,31 @@ struct System {
   FileCoefficients pair_coefficients;
   Constraints constraints;  ///< A subset has none.
 
-  int32_t size() const { return static_cast<int32_t>(id.size()); }
+  Slice slice;
+  // These three are empty in a whole system.
+  std::vector<TypeCensus> census;
+  std::shared_ptr<const System> distinct_molecules;
+  std::vector<int32_t> entry;  ///< Each particle's tag in the catalogue.
 
+  int32_t size() const { return static_cast<int32_t>(id.size()); }
+  /// These three take in all slices.
+  int32_t total() const { return size() + static_cast<int32_t>(slice.others); }
+  std::vector<TypeCensus> type_census() const;
+  std::vector<int64_t> type_counts() const;
+
+  /// What a device's tables are made from: the system itself, or for a slice one of each distinct molecule on
+  /// any rank. That has charges, links, constraints and driven groups, but no masses or positions.
+  const System& catalogue() const { return distinct_molecules ? *distinct_molecules : *this; }
+
+  // For a slice, every rank must call the rest.
+
+  /// Brings a slice's place and totals up to date.
+  void recount();
   /// The particles with these tags, which must be in order, and the links that lie wholly among them.
   System subset(std::span<const int32_t> tags) const;
-
   /// Those that no constraint replaces.
-  Links flexible_bonds() const { return topology.bonds.without(constraints.holds_bond); }
-  Links flexible_angles() const { return topology.angles.without(constraints.holds_angle); }
-  std::vector<int64_t> type_counts() const {
-    std::vector<int64_t> counts(type_names.size());
-    for (const int32_t index : type) ++counts[index];
-    return counts;
-  }
+  Links flexible_bonds() const;
+  Links flexible_angles() const;
 };
 
 }  // namespace mote

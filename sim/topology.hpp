@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,9 +32,23 @@ struct Links {
   std::vector<int32_t> type;            ///< From 0.
   std::vector<int32_t> members;         ///< `arity` for each: tags in a System, indices in a Structure.
   FileCoefficients coefficients;
+  std::vector<int64_t> keys;       ///< In place of `members`, while those may be on other ranks.
+  std::vector<int64_t> elsewhere;  ///< In a slice of a System: how many of each type the others have.
 
   bool operator==(const Links&) const = default;
   size_t size() const { return type.size(); }
+  /// These two take in all slices.
+  size_t total() const { return std::accumulate(elsewhere.begin(), elsewhere.end(), size()); }
+  std::vector<int32_t> used_types() const {
+    std::vector<int64_t> counts = elsewhere;
+    counts.resize(type_names.size());
+    for (const int32_t index : type) ++counts[index];
+    std::vector<int32_t> used;
+    for (int32_t index = 0; index < std::ssize(counts); ++index) {
+      if (counts[index] > 0) used.push_back(index);
+    }
+    return used;
+  }
   std::span<const int32_t> operator[](size_t link) const {
     return std::span(members).subspan(link * arity, arity);
   }
@@ -59,7 +74,7 @@ struct Topology {
   std::array<Links*, 4> kinds() { return {&bonds, &angles, &dihedrals, &impropers}; }
   std::array<const Links*, 4> kinds() const { return {&bonds, &angles, &dihedrals, &impropers}; }
 
-  bool empty() const { return bonds.size() + angles.size() + dihedrals.size() + impropers.size() == 0; }
+  bool empty() const { return bonds.total() + angles.total() + dihedrals.total() + impropers.total() == 0; }
 
   /// Gives each member its new index, and drops the links in which one of those is negative.
   void renumber(std::span<const int32_t> new_index) {

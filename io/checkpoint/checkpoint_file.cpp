@@ -23,11 +23,36 @@ std::string preamble(int64_t version, std::istream& file) {
   return text;
 }
 
+template <class Values>
+void write_divided(const h5::Handle& file, const std::string& name, const Values& own,
+                   Archive::Divided layout) {
+  const hid_t type = h5::native_type<typename Values::value_type>();
+  const size_t in_plane = own.size() / layout.planes + layout.slice.others;
+  const h5::Handle dataset = h5::create_dataset(file, name, {layout.planes * in_plane}, type);
+  size_t first = 0;
+  const auto write = [&](const Values& part) {
+    const size_t count = part.size() / layout.planes;
+    for (size_t plane = 0; plane < layout.planes; ++plane)
+      h5::write_rows(dataset, {plane * in_plane + first, count}, type, part.data() + plane * count);
+    first += count;
+  };
+  write(own);
+  Ranks& ranks = *layout.slice.ranks;
+  Values part;
+  for (int32_t rank = 1; rank < ranks.size(); ++rank) {
+    ranks.give(rank, name);
+    ranks.take(rank, part);
+    write(part);
+  }
+}
+
 void write_entries(const fs::path& path, const Archive& archive) {
   const h5::Handle file = h5::create_file(path, preamble_bytes);
   for (const auto& entry : archive.entries()) {
     std::visit(
         [&]<class Values>(const Values& values) {
+          if (const auto divided = archive.divided().find(entry.first); divided != archive.divided().end())
+            return write_divided(file, entry.first, values, divided->second);
           h5::write_dataset(file, entry.first, {values.size()},
                             h5::native_type<typename Values::value_type>(), values.data());
         },
@@ -36,13 +61,26 @@ void write_entries(const fs::path& path, const Archive& archive) {
   h5::flush(file);
 }
 
-Archive::Entry read_entry(const h5::Handle& dataset) {
+Archive::Entry read_entry(const h5::Handle& dataset, h5::Run rows) {
+  const auto read = [&]<class Values>(Values values) -> Archive::Entry {
+    values.resize(rows.count);
+    h5::read_rows(dataset, rows, h5::native_type<typename Values::value_type>(), values.data());
+    return values;
+  };
   const h5::Handle type(H5Dget_type(dataset.id()));
-  if (H5Tget_class(type.id()) == H5T_FLOAT) return h5::read_dataset<double>(dataset);
-  if (H5Tget_size(type.id()) == sizeof(int64_t)) return h5::read_dataset<int64_t>(dataset);
-  if (H5Tget_size(type.id()) == sizeof(int32_t)) return h5::read_dataset<int32_t>(dataset);
-  const std::vector<char> bytes = h5::read_dataset<char>(dataset);
-  return std::string(bytes.begin(), bytes.end());
+  if (h5::shape_of(dataset).size() != 1) throw h5::Error("an entry is not a plain array");
+  if (H5Tget_class(type.id()) == H5T_FLOAT) return read(std::vector<double>());
+  if (H5Tget_size(type.id()) == sizeof(int64_t)) return read(std::vector<int64_t>());
+  return H5Tget_size(type.id()) == sizeof(int32_t) ? read(std::vector<int32_t>()) : read(std::string());
+}
+
+template <class Work>
+auto reading_checkpoint(const fs::path& path, const Work& work) {
+  try {
+    return work();
+  } catch (const h5::Error& error) {
+    throw DamagedCheckpoint(fmt::format("{} is damaged: {}", path.string(), error.what()));
+  }
 }
 
 void verify(const fs::path& path) {
@@ -68,7 +106,7 @@ void verify(const fs::path& path) {
 
 void write_checkpoint(const fs::path& path, const Archive& archive) {
   try {
-    write_entries(path, archive);
+    archive.with_divided_entries([&] { write_entries(path, archive); });
   } catch (const h5::Error& error) {
     throw RunError(fmt::format("cannot write {}: {}", path.string(), error.what()));
   }
@@ -83,16 +121,33 @@ void write_checkpoint(const fs::path& path, const Archive& archive) {
   }
 }
 
-Archive read_checkpoint(const fs::path& path) {
+Archive read_checkpoint(const fs::path& path, bool in_parts) {
   verify(path);
-  try {
-    const h5::Handle file = h5::open_file(path);
+  return read_verified_checkpoint(path, in_parts);
+}
+
+Archive read_verified_checkpoint(const fs::path& path, bool in_parts) {
+  constexpr size_t longest_short_array = 64;
+  return reading_checkpoint(path, [&] {
+    const auto file = std::make_shared<const h5::Handle>(h5::open_file(path));
+    // Copies are unstacked, and outputs rolled back, from whole entries.
+    const bool may_wait = in_parts && !h5::exists(*file, "copies/count");
     Archive::Entries entries;
-    for (const std::string& name : h5::list_datasets(file)) entries[name] = read_entry(h5::open(file, name));
-    return Archive(std::move(entries));
-  } catch (const h5::Error& error) {
-    throw DamagedCheckpoint(fmt::format("{} is damaged: {}", path.string(), error.what()));
-  }
+    Archive::Unread unread{fs::absolute(path).string()};
+    for (const std::string& name : h5::list_datasets(*file)) {
+      const h5::Handle dataset = h5::open(*file, name);
+      const size_t size = h5::checked_size(dataset);
+      const bool waits = may_wait && size > longest_short_array && !describes_outputs(name);
+      entries[name] = read_entry(dataset, {0, waits ? 0 : size});
+      if (waits) unread.sizes[name] = size;
+    }
+    if (may_wait) {
+      unread.read = [file, path](const std::string& name, size_t first, size_t count) {
+        return reading_checkpoint(path, [&] { return read_entry(h5::open(*file, name), {first, count}); });
+      };
+    }
+    return Archive(std::move(entries), std::move(unread));
+  });
 }
 
 }  // namespace mote

@@ -16,9 +16,11 @@ class DamagedCheckpoint : public InputError {
   using InputError::InputError;
 };
 
-/// Throws RunError.
+/// Followers must meanwhile be in Archive::with_divided_entries(). Throws RunError.
 void write_checkpoint(const std::filesystem::path& path, const Archive& archive);
-/// Throws InputError.
-Archive read_checkpoint(const std::filesystem::path& path);
+/// `in_parts` leaves the long arrays in the file until they are wanted. Throws InputError.
+Archive read_checkpoint(const std::filesystem::path& path, bool in_parts = false);
+/// The same, for a file whose checksum another rank has verified.
+Archive read_verified_checkpoint(const std::filesystem::path& path, bool in_parts);
 
 }  // namespace mote

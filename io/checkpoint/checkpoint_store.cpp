@@ -7,12 +7,12 @@ namespace mote {
 
 namespace fs = std::filesystem;
 
-std::optional<Archive> CheckpointStore::load(std::vector<std::string>& warnings) {
+std::optional<Archive> CheckpointStore::load(std::vector<std::string>& warnings, bool in_parts) {
   std::string damage;
   for (const char* name : {RunFolder::checkpoint, RunFolder::previous_checkpoint}) {
     if (!fs::exists(folder_ / name)) continue;
     try {
-      Archive archive = read_checkpoint(folder_ / name);
+      Archive archive = read_checkpoint(folder_ / name, in_parts);
       newest_is_damaged_ = !damage.empty();
       if (newest_is_damaged_) warnings.push_back(damage + "using " + name + " instead");
       return archive;

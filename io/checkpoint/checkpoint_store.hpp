@@ -12,7 +12,7 @@ class CheckpointStore {
 
   /// The newest whole one, with a warning if that means passing over a damaged one. Changes no file.
   /// Throws InputError if there are only damaged ones.
-  std::optional<Archive> load(std::vector<std::string>& warnings);
+  std::optional<Archive> load(std::vector<std::string>& warnings, bool in_parts = false);
   /// Call before going on from what load() gave, so that a damaged file never displaces a whole one.
   void set_aside_damaged() const;
 

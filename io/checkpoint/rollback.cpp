@@ -154,10 +154,14 @@ SnapshotRecord SnapshotRecord::in(const Archive& checkpoint) {
   return {checkpoint.get<std::vector<int64_t>>(snapshot_lengths_entry)};
 }
 
+bool describes_outputs(const std::string& entry) {
+  return entry.starts_with("outputs/") || entry.starts_with("snapshots/");
+}
+
 Archive rollbacks_in(const Archive& checkpoint) {
   Archive::Entries kept;
   for (const auto& item : checkpoint.entries()) {
-    if (item.first.starts_with("outputs/") || item.first.starts_with("snapshots/")) kept.insert(item);
+    if (describes_outputs(item.first)) kept.insert(item);
   }
   return Archive(std::move(kept));
 }

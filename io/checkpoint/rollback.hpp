@@ -42,6 +42,8 @@ struct SnapshotRecord {
 
 /// Only what the two below need.
 Archive rollbacks_in(const Archive& checkpoint);
+/// Whether an entry of this name is among those.
+bool describes_outputs(const std::string& entry);
 /// Throws InputError if a file that the checkpoint knows has lost data from before it.
 void check_outputs_intact(const Archive& checkpoint, const std::filesystem::path& folder);
 void roll_back_outputs(const Archive& checkpoint, const std::filesystem::path& folder);

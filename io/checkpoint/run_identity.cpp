@@ -5,8 +5,6 @@
 #include <set>
 #include <sstream>
 
-#include "io/checkpoint/copy_archives.hpp"
-#include "io/checkpoint/stored_topology.hpp"
 #include "io/checksum.hpp"
 #include "io/deck/declarations.hpp"
 #include "io/deck/material_codecs.hpp"
@@ -131,49 +129,6 @@ std::string RunIdentity::all_inputs() const {
   std::string line;
   for (const std::string& input : inputs) line += (line.empty() || input.empty() ? "" : "; ") + input;
   return line;
-}
-
-void save_labels(Archive& archive, const System& system) {
-  std::vector<std::string> names = system.type_names;
-  archive.keep("system/type_names", names);
-  archive.put("system/id", system.id);
-  if (!system.radius.empty()) archive.put("system/radius", system.radius);
-  archive.put("system/has_box", system.has_box);
-  save_topology(archive, system);
-}
-
-Structure structure_in(Archive checkpoint) {
-  const auto deck = checkpoint.get<std::string>("identity/deck");
-  if (holds_copies(checkpoint)) checkpoint = first_sound_copy(checkpoint);
-  Structure part{.id = checkpoint.get<std::vector<int64_t>>("system/id")};
-  const size_t count = part.id.size();
-  const auto& tags = checkpoint.array<int32_t>("particles/tag", count);
-  const auto& types = checkpoint.array<int32_t>("particles/type", count);
-  const auto& masses = checkpoint.array<double>("particles/mass", count);
-  const auto by_tag = [&]<class T>(std::vector<T>& target, const auto& value_of) {
-    target.resize(count);
-    for (size_t i = 0; i < count; ++i) target.at(tags[i]) = value_of(i);
-  };
-  const auto vectors_by_tag = [&]<class T>(std::vector<Vec3<T>>& target, const std::string& name) {
-    const std::vector<T>& planes = checkpoint.array<T>(name, 3 * count);
-    by_tag(target, [&](size_t i) { return Vec3<T>{planes[i], planes[count + i], planes[2 * count + i]}; });
-  };
-  by_tag(part.label, [&](size_t i) { return types[i]; });
-  by_tag(part.mass, [&](size_t i) { return masses[i]; });
-  vectors_by_tag(part.position, "particles/position");
-  vectors_by_tag(part.velocity, "particles/velocity");
-  if (checkpoint.get<bool>("system/has_box")) {
-    checkpoint.keep("boxes/0", part.box.emplace());
-    vectors_by_tag(part.image, "particles/image");
-  }
-  part.step = CoursePosition::in(checkpoint).step;
-  if (checkpoint.has("run/time")) part.time = checkpoint.get<double>("run/time");
-  if (checkpoint.has("system/radius")) part.radius = checkpoint.array<double>("system/radius", count);
-  restore_topology(checkpoint, part);
-  std::vector<std::string> names;
-  checkpoint.keep("system/type_names", names);
-  describe_own_structure(part, names, deck);
-  return part;
 }
 
 std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const RunIdentity& now) {

@@ -21,11 +21,6 @@ struct RunIdentity {
   std::string all_inputs() const;
 };
 
-/// Adds what turns the particle arrays into a structure: ids and type names.
-void save_labels(Archive& archive, const System& system);
-/// The particles, to start another run from. Throws InputError.
-Structure structure_in(Archive checkpoint);
-
 /// Why a run with this identity cannot go on from the checkpoint: a line for each difference. Stages that
 /// are not yet over may change their length, stages may be added, and output may change its schedule.
 std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const RunIdentity& now);

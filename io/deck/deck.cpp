@@ -91,27 +91,32 @@ Deck Deck::copy(int64_t index) const {
 }
 
 Setup Deck::set_up() const {
-  return locating_errors([&] {
-    Setup setup;
-    const auto read = [&](const std::filesystem::path& path, std::optional<int64_t> frame) {
-      return read_structure(path, frame, config_.units);
-    };
-    setup.system = assemble_system(config_, read, setup.warnings);
-    check_copied_size(config_, setup.system);
-    setup.system.type_softening.resize(setup.system.type_names.size());
-    for (const auto& [name, type] : config_.types)
-      setup.system.type_softening[find_type(setup.system, name)] = type.softening;
-    setup.terms = check_forces(config_.forces, setup.system, units(), setup.warnings);
-    check_stage_forces(config_, setup);
-    check_integrators(config_, setup.system);
-    check_observables(config_, setup.system);
-    for (const auto& doubts : {doubtful_settings, doubtful_time_steps}) {
-      for (std::string& warning : doubts(config_, setup.system)) setup.warnings.push_back(std::move(warning));
-    }
-    if (config_.view) check_view(*config_.view, setup.system.type_names, ColumnReader::names());
-    check_outputs_fit(config_, setup.system);
-    return setup;
-  });
+  return locating_errors([&] { return set_up_among(nullptr); });
+}
+
+Setup Deck::set_up_among(Ranks* ranks) const {
+  Ranks* const slicers = config_.forces.only_gravity() ? nullptr : ranks;
+  Setup setup;
+  const auto read = [&](const std::filesystem::path& path, std::optional<int64_t> frame) {
+    return read_structure(path, frame, config_.units, slicers);
+  };
+  setup.system = assemble_system(config_, read, setup.warnings, slicers);
+  check_copied_size(config_, setup.system);
+  setup.system.type_softening.resize(setup.system.type_names.size());
+  for (const auto& [name, type] : config_.types)
+    setup.system.type_softening[find_type(setup.system, name)] = type.softening;
+  setup.terms = check_forces(config_.forces, setup.system, units(), setup.warnings);
+  check_stage_forces(config_, setup);
+  check_integrators(config_, setup.system);
+  check_observables(config_, setup.system);
+  for (const auto& doubts : {doubtful_settings, doubtful_time_steps}) {
+    for (std::string& warning : doubts(config_, setup.system)) setup.warnings.push_back(std::move(warning));
+  }
+  if (config_.view) check_view(*config_.view, setup.system.type_names, ColumnReader::names());
+  check_outputs_fit(config_, setup.system);
+  // The leader waits here, so that it hears of a mistake that only another rank has seen.
+  Slice{ranks}.any(false);
+  return setup;
 }
 
 }  // namespace mote

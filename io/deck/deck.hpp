@@ -39,6 +39,8 @@ class Deck {
   std::string resolved_alone() const;
 
   Setup set_up() const;
+  /// Every rank calls it, and gets a slice of a short-range system. Throws KeyError.
+  Setup set_up_among(Ranks* ranks) const;
   /// One of its `copies`.
   Deck copy(int64_t index) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
+#include "sim/ranks/pieces.hpp"
 
 namespace mote {
 namespace {
@@ -91,10 +92,10 @@ void adopt_cell(Structure& structure, GeneralCell cell, const std::string& where
   structure.knows_boundaries = cell.periodic.has_value();
 }
 
-Box enclosing_box(const State& state) {
+Box enclosing_box(const System& system, const State& state) {
   Vec3d low;
   Vec3d high{1, 1, 1};
-  for (const Vec3d position : state.position) {
+  const auto take_in = [&](Vec3d position) {
     const Vec3d at = state.box.fractional(position);
     for (int axis = 0; axis < 3; ++axis) {
       if (state.box.periodic(axis)) continue;
@@ -102,7 +103,10 @@ Box enclosing_box(const State& state) {
       low[axis] = std::min(low[axis], at[axis] - margin);
       high[axis] = std::max(high[axis], at[axis] + margin);
     }
-  }
+  };
+  for_each_piece(system, state, [&](const System& /*piece*/, const State& moment) {
+    std::ranges::for_each(moment.position, take_in);
+  });
   Box box = state.box;
   box.origin += box.along_edges(low);
   box.stretch(high - low);

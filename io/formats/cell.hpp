@@ -21,6 +21,6 @@ struct GeneralCell {
 void adopt_cell(Structure& structure, GeneralCell cell, const std::string& where);
 
 /// The state's box, stretched over every particle along the axes that are not periodic.
-Box enclosing_box(const State& state);
+Box enclosing_box(const System& system, const State& state);
 
 }  // namespace mote

@@ -6,9 +6,10 @@
 #include <array>
 
 #include "io/formats/csv_fields.hpp"
-#include "io/formats/formats.hpp"
 #include "io/formats/label_index.hpp"
+#include "io/formats/row_sieve.hpp"
 #include "sim/names.hpp"
+#include "sim/ranks/pieces.hpp"
 
 namespace mote {
 namespace {
@@ -66,9 +67,10 @@ class TableReader {
       if (is_blank()) continue;
       if (!split_fields(lines_.line(), header_.delimiter, fields_)) lines_.fail("a quote is not closed");
       read_row();
+      sieve_.sift_last();
     }
-    if (table_.size() == 0) lines_.fail("the table has no rows");
-    check_unique_ids(table_.id, id_lines_, lines_.name());
+    if (sieve_.rows() == 0) lines_.fail("the table has no rows");
+    sieve_.check_ids();
     std::erase_if(table_.other_fields,
                   [&](const auto& other) { return other.second.size() != table_.size(); });
     if (has(radius)) table_.other_fields.emplace_back("radius", table_.radius);
@@ -156,7 +158,6 @@ class TableReader {
     if (has(id)) {
       table_.id.push_back(lines_.integer(field(id), "id"));
       if (table_.id.back() < 0) lines_.fail("id must not be negative");
-      id_lines_.push_back(lines_.number());
     }
     if (has(type)) table_.label.push_back(labels_(text_of_field(field(type)), lines_));
     read_other_fields();
@@ -167,7 +168,7 @@ class TableReader {
   Structure table_;
   LabelIndex labels_{table_};
   std::vector<std::string> fields_;
-  std::vector<int64_t> id_lines_;
+  RowSieve sieve_{lines_, table_};
   DecimalMark mark_;
 };
 
@@ -184,12 +185,14 @@ void write_csv_table(OutputFile& file, const System& system, const State& state)
   file.write(fmt::format("id,type{},x,y,z{}{}\n", has_masses ? ",m" : "", has_velocities ? ",vx,vy,vz" : "",
                          has_radii ? ",radius" : ""));
   const auto cells = [](Vec3d v) { return fmt::format(",{},{},{}", v.x, v.y, v.z); };
-  for (int32_t i = 0; i < system.size(); ++i) {
-    file.write(fmt::format("{},{}{}{}{}{}\n", system.id[i], types[system.type[i]],
-                           has_masses ? fmt::format(",{}", system.mass[i]) : "", cells(state.position[i]),
-                           has_velocities ? cells(state.velocity[i]) : "",
-                           has_radii ? fmt::format(",{}", system.radius[i]) : ""));
-  }
+  for_each_piece(system, state, [&](const System& piece, const State& moment) {
+    for (int32_t i = 0; i < piece.size(); ++i) {
+      file.write(fmt::format("{},{}{}{}{}{}\n", piece.id[i], types[piece.type[i]],
+                             has_masses ? fmt::format(",{}", piece.mass[i]) : "", cells(moment.position[i]),
+                             has_velocities ? cells(moment.velocity[i]) : "",
+                             has_radii ? fmt::format(",{}", piece.radius[i]) : ""));
+    }
+  });
 }
 
 }  // namespace mote

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "io/checkpoint/checkpoint_file.hpp"
-#include "io/checkpoint/run_identity.hpp"
+#include "io/checkpoint/stored_system.hpp"
 #include "io/deck/deck.hpp"
 #include "io/formats/csv_table.hpp"
 #include "io/formats/gadget.hpp"
@@ -23,6 +23,7 @@
 #include "sim/builders/type_table.hpp"
 #include "sim/elements.hpp"
 #include "sim/names.hpp"
+#include "sim/ranks/division.hpp"
 
 namespace mote {
 
@@ -40,10 +41,10 @@ Structure with_element_masses(Structure structure, std::optional<UnitSystem> uni
 }
 
 Structure read_text_structure(std::istream& input, const std::string& name, FileFormat format, int64_t frame,
-                              std::optional<UnitSystem> units) {
+                              std::optional<UnitSystem> units, WorkShare share) {
   // Looking at the next frame too shows whether this one has more rows than it counts.
   constexpr int64_t all = std::numeric_limits<int64_t>::max();
-  return TextTrajectory(input, name, format, frame < 0 || frame > all - 2 ? all : frame + 2)
+  return TextTrajectory(input, name, format, frame < 0 || frame > all - 2 ? all : frame + 2, share)
       .read(frame, units);
 }
 
@@ -94,20 +95,23 @@ FileFormat format_of_input(const fs::path& path) {
   return is_gadget ? FileFormat::gadget : is_lammps_dump(path) ? FileFormat::lammps_dump : by_name;
 }
 
-Structure read_structure(const fs::path& path, std::optional<int64_t> frame,
-                         std::optional<UnitSystem> units) {
+Structure read_structure(const fs::path& path, std::optional<int64_t> frame, std::optional<UnitSystem> units,
+                         Ranks* ranks) {
+  const WorkShare share = Slice{ranks}.share();
   std::ifstream input = open_input(path);
-  LineReader lines(input, path.string());
+  LineReader lines(input, path.string(), 0, share);
   const FileFormat format = format_of_input(path);
+  if (format == FileFormat::gadget && ranks != nullptr)
+    refuse_on_ranks("", "a short-range system in a Gadget file");
   if (format == FileFormat::gadget) return read_gadget(path, units).bodies;
   if (format == FileFormat::csv) return with_element_masses(read_csv_table(lines), units);
   if (format == FileFormat::lammps_data) return with_element_masses(read_lammps_data(lines), units);
   if (has_text_frames(format)) {
-    return with_element_masses(read_text_structure(input, path.string(), format, frame.value_or(-1), units),
-                               units);
+    return with_element_masses(
+        read_text_structure(input, path.string(), format, frame.value_or(-1), units, share), units);
   }
-  if (format == FileFormat::h5md) return read_h5md_frame(path, frame.value_or(-1));
-  if (format == FileFormat::checkpoint) return structure_in(read_checkpoint(path));
+  if (format == FileFormat::h5md) return read_h5md_frame(path, frame.value_or(-1), share);
+  if (format == FileFormat::checkpoint) return structure_in(read_checkpoint(path, ranks != nullptr), ranks);
   throw InputError(fmt::format(
       "cannot tell the format of {}: a table ends in .csv, .tsv or .txt; a LAMMPS data file ends in "
       ".data, .lmp or .lammps, or starts with 'data.'; others end in .xyz, .extxyz, .dump, .lammpstrj, .gro "
@@ -177,7 +181,7 @@ void write_state(const fs::path& path, const RunDescription& run, const State& s
     const FileFormat format = format_of(path);
     if (format == FileFormat::csv) return write_csv_table(file, run.system, state);
     if (format == FileFormat::lammps_data) return write_lammps_data(file, run.system, state);
-    write_text_frame(file, format, {run.system, state, run.units, state.velocity});
+    write_text_state(file, format, run.system, state, run.units, {});
   });
 }
 

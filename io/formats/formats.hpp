@@ -28,9 +28,10 @@ FileFormat format_of(const std::filesystem::path& path);
 FileFormat format_of_input(const std::filesystem::path& path);
 
 /// By default the last frame. Gadget and .gro files are converted to `units`, if they are given; in those of
-/// atoms, an element's name gives a mass where the file has none. Throws InputError.
+/// atoms, an element's name gives a mass where the file has none. With `ranks`, each gets a share of the rows
+/// for put_in_order(). Throws InputError.
 Structure read_structure(const std::filesystem::path& path, std::optional<int64_t> frame = std::nullopt,
-                         std::optional<UnitSystem> units = std::nullopt);
+                         std::optional<UnitSystem> units = std::nullopt, Ranks* ranks = nullptr);
 
 /// For a file that Mote wrote: its types, from names that may be numbers, and its units, from its deck.
 void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,

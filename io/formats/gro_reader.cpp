@@ -74,7 +74,7 @@ class GroReader {
       frame_.warnings.push_back(lines_.name() +
                                 " is in nm and ps; in reduced units its numbers are taken as they are");
     }
-    if (!frame_.velocity.empty()) frame_.units = units_;
+    if (has_velocities_) frame_.units = units_;
     for (TypeLabel& label : frame_.labels) {
       if (label.mass == 0 || !is_atomic(units_.value_or(UnitSystem::metal))) label.mass.reset();
     }
@@ -116,11 +116,11 @@ class GroReader {
     // Residue and atom numbers wrap after 99,999, so both are counted instead.
     const bool is_new_residue = row.substr(0, 2 * gro_name_width) != residue_;
     if (is_new_residue) residue_ = row.substr(0, 2 * gro_name_width);
-    frame_.molecule.push_back((frame_.molecule.empty() ? 0 : frame_.molecule.back()) +
-                              (is_new_residue ? 1 : 0));
+    frame_.molecule.push_back(residues_ += is_new_residue ? 1 : 0);
     const std::string_view name = trim(row.substr(2 * gro_name_width, gro_name_width));
     frame_.label.push_back(labels_(name, lines_));
     weigh(frame_.label.back(), name, trim(row.substr(gro_name_width, gro_name_width)));
+    sieve_.sift_last();
   }
 
   void weigh(int32_t label, std::string_view name, std::string_view residue) {
@@ -136,7 +136,7 @@ class GroReader {
     std::vector<std::string_view> words;
     split_words(lines_.line(), words);
     if (words.size() != 3 && words.size() != 9) {
-      lines_.fail(fmt::format("expected the box, as 3 or 9 numbers, after {} atoms", frame_.size()));
+      lines_.fail(fmt::format("expected the box, as 3 or 9 numbers, after {} atoms", sieve_.rows()));
     }
     std::array<double, 9> v{};
     for (size_t i = 0; i < words.size(); ++i) v[i] = lines_.real(words[i], "the box") * scales_.length;
@@ -150,6 +150,8 @@ class GroReader {
   GroScales scales_;
   Structure frame_;
   LabelIndex labels_{frame_};
+  RowSieve sieve_{lines_, frame_};
+  int64_t residues_ = 0;
   size_t width_ = 0;
   bool has_velocities_ = false;
   std::string residue_;

@@ -36,18 +36,21 @@ void write_gro_frame(OutputFile& file, const TextFrame& frame) {
   const System& system = frame.system;
   const State& state = frame.state;
   const GroScales scales = GroScales::in(frame.units.value_or(UnitSystem::metal));
-  file.write(fmt::format("From mote {} t= {} step= {}\n{}\n", version, state.time / scales.time, state.step,
-                         system.size()));
+  if (frame.is_first())
+    file.write(fmt::format("From mote {} t= {} step= {}\n{}\n", version, state.time / scales.time, state.step,
+                           system.total()));
   for (int32_t i = 0; i < system.size(); ++i) {
     const std::string& name = system.type_names[system.type[i]];
+    const int64_t number = system.slice.first + i + 1;
     const bool is_alone = system.molecule.empty() || system.molecule[i] == 0;
-    file.write(fmt::format("{:5}{:<5}{:>5}{:5}", (is_alone ? i + 1 : system.molecule[i]) % wrap,
-                           is_alone ? name : "MOL", name, (i + 1) % wrap));
+    file.write(fmt::format("{:5}{:<5}{:>5}{:5}", (is_alone ? number : system.molecule[i]) % wrap,
+                           is_alone ? name : "MOL", name, number % wrap));
     file.write(gro_columns(state.position[i] * (1 / scales.length), 3, system.id[i]));
     if (!frame.velocity.empty())
       file.write(gro_columns(frame.velocity[i] * (scales.time / scales.length), 4, system.id[i]));
     file.write("\n");
   }
+  if (system.slice.first + system.size() < system.total()) return;
   const Box& box = state.box;
   std::vector<double> values = {box.size.x, box.size.y, box.size.z};
   if (box.tilted()) values.insert(values.end(), {0, 0, box.xy, 0, box.xz, box.yz});

@@ -45,7 +45,7 @@ struct TrajectorySummary {
 };
 
 /// A frame of a trajectory that Mote wrote; a negative one counts from the end. Throws InputError.
-Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame);
+Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame, WorkShare share = {});
 
 int64_t count_h5md_frames(const std::filesystem::path& path);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/ranks/pieces.hpp"
+
 namespace mote {
 namespace {
 
@@ -23,37 +25,42 @@ void write_connectivity(const h5::Handle& file, const System& system, std::vecto
   h5::check(H5Rcreate(&particles, file.id(), "particles/trajectory", H5R_OBJECT, -1));
   for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
     const Links& links = *system.topology.kinds()[kind];
-    if (links.size() == 0) continue;
+    if (links.total() == 0) continue;
     const LinkPaths paths(link_kind_names[kind]);
-    std::vector<int64_t> ids(links.members.size());
-    std::transform(links.members.begin(), links.members.end(), ids.begin(),
-                   [&](int32_t tag) { return system.id[tag]; });
-    const h5::Handle members = h5::write_dataset(
-        file, paths.members, {links.size(), static_cast<hsize_t>(links.arity)}, H5T_NATIVE_INT64, ids.data());
+    const h5::Handle members = h5::create_dataset(
+        file, paths.members, {links.total(), static_cast<hsize_t>(links.arity)}, H5T_NATIVE_INT64);
     h5::set_attribute(members, "particles_group", {}, H5T_STD_REF_OBJ, &particles);
-    std::vector<int32_t> numbers = links.type;
-    for (int32_t& number : numbers) ++number;
+    const h5::Handle types = h5::create_dataset(file, paths.types, {links.total()}, H5T_NATIVE_INT32);
+    for_links_of_each_piece(system, kind, [&](const System& piece, const Links& own, size_t before) {
+      std::vector<int64_t> ids(own.members.size());
+      std::ranges::transform(own.members, ids.begin(), [&](int32_t tag) { return piece.id[tag]; });
+      std::vector<int32_t> numbers = own.type;
+      for (int32_t& number : numbers) ++number;
+      h5::write_rows(members, {before, own.size()}, H5T_NATIVE_INT64, ids.data());
+      h5::write_rows(types, {before, own.size()}, H5T_NATIVE_INT32, numbers.data());
+    });
     frozen.push_back(h5::extent_of(members));
-    frozen.push_back(h5::extent_of(h5::write_dataset(file, paths.types, numbers)));
+    frozen.push_back(h5::extent_of(types));
     h5::write_dataset(file, paths.type_names, links.type_names);
   }
 }
 
-void read_connectivity(const h5::Handle& file, Structure& part) {
+void read_connectivity(const h5::Handle& file, Structure& part, WorkShare share) {
   if (!h5::exists(file, "connectivity")) return;
   for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
     const LinkPaths paths(link_kind_names[kind]);
     if (!h5::exists(file, paths.members)) continue;
     Links& links = *part.topology.kinds()[kind];
     links.type_names = h5::read_texts(h5::open(file, paths.type_names));
-    links.type = h5::read_dataset<int32_t>(h5::open(file, paths.types));
+    links.type = h5::read_dataset<int32_t>(h5::open(file, paths.types), share);
     for (int32_t& number : links.type) {
       if (number < 1 || number > std::ssize(links.type_names))
         throw h5::Error(paths.types + " has an unknown type");
       --number;
     }
-    const std::vector<int64_t> ids = h5::read_dataset<int64_t>(h5::open(file, paths.members));
+    std::vector<int64_t> ids = h5::read_dataset<int64_t>(h5::open(file, paths.members), share);
     if (ids.size() != links.size() * links.arity) throw h5::Error(paths.members + " has the wrong shape");
+    if (share.ranks > 1) links.keys = std::exchange(ids, {});
     links.members.reserve(ids.size());
     for (const int64_t id : ids) {
       const auto found = std::lower_bound(part.id.begin(), part.id.end(), id);

@@ -11,7 +11,8 @@ namespace mote {
 /// The group of particles must exist. Adds where the data lie to `frozen`.
 void write_connectivity(const h5::Handle& file, const System& system, std::vector<Extent>& frozen);
 
-/// The part must have its ids, in order. Throws h5::Error.
-void read_connectivity(const h5::Handle& file, Structure& part);
+/// The part must have its ids, in order. One of several ranks gets some of the links, by key. Throws
+/// h5::Error.
+void read_connectivity(const h5::Handle& file, Structure& part, WorkShare share);
 
 }  // namespace mote

@@ -55,12 +55,16 @@ TrajectorySummary inspect(const std::filesystem::path& path) {
 
 template <class T>
 std::vector<Vec3<T>> read_vectors(const h5::Handle& group, const std::string& name, hsize_t frame,
-                                  size_t count) {
+                                  size_t count, WorkShare share = {}) {
   if (!h5::exists(group, name)) return {};
   const h5::Series series(h5::open(group, name + "/value"));
   if (series.values_per_row() != 3 * count) throw h5::Error(name + " has the wrong shape");
-  std::vector<Vec3<T>> values(count);
-  series.read(frame, h5::native_type<T>(), values.data());
+  const h5::Run own = h5::Run::of(share, count);
+  if (share.ranks > 1 && h5::shape_of(series.dataset()).at(1) != count)
+    throw h5::Error(name + " has the wrong shape");
+  std::vector<Vec3<T>> values(own.count);
+  series.read(frame, h5::native_type<T>(), values.data(),
+              share.ranks > 1 ? std::optional(own) : std::nullopt);
   return values;
 }
 
@@ -101,7 +105,7 @@ void read_fields_to_show(const h5::Handle& group, hsize_t frame, Structure& part
   }
 }
 
-Structure read_frame(const std::filesystem::path& path, int64_t wanted) {
+Structure read_frame(const std::filesystem::path& path, int64_t wanted, WorkShare share) {
   const h5::Handle file = h5::open_file(path);
   if (!h5::exists(file, "parameters/mote")) throw InputError(path.string() + " was not written by Mote");
   const h5::Handle own = h5::open(file, "parameters/mote");
@@ -115,31 +119,33 @@ Structure read_frame(const std::filesystem::path& path, int64_t wanted) {
   }
   const hsize_t frame = wanted < 0 ? frames + wanted : wanted;
   Structure part{.box = read_box(group, own, frame)};
-  part.id = h5::read_dataset<int64_t>(h5::open(group, "id"));
-  part.mass = h5::read_dataset<double>(h5::open(group, "mass"));
-  part.label = h5::read_dataset<int32_t>(h5::open(group, "species"));
+  const size_t count = h5::checked_size(h5::open(group, "id"));
+  const auto read_constant = [&]<class T>(std::vector<T>& values, const std::string& name) {
+    const h5::Handle dataset = h5::open(group, name);
+    if (h5::shape_of(dataset) != h5::Shape{count}) throw h5::Error(name + " is not as Mote writes it");
+    values = h5::read_dataset<T>(dataset, share);
+  };
+  read_constant(part.id, "id");
+  read_constant(part.mass, "mass");
+  read_constant(part.label, "species");
   for (int32_t& number : part.label) number = std::max(number, 0) - 1;
-  const size_t count = part.id.size();
-  if (h5::exists(group, "charge")) part.charge = h5::read_dataset<double>(h5::open(group, "charge"));
-  if (h5::exists(group, "molecule")) part.molecule = h5::read_dataset<int64_t>(h5::open(group, "molecule"));
-  for (const size_t size : {part.charge.size(), part.molecule.size()}) {
-    if (size != 0 && size != count) throw h5::Error("its charges or molecules are not as Mote writes them");
-  }
-  part.position = read_vectors<double>(group, "position", frame, count);
-  part.velocity = read_vectors<double>(group, "velocity", frame, count);
-  if (part.box) part.image = read_vectors<int32_t>(group, "image", frame, count);
+  if (h5::exists(group, "charge")) read_constant(part.charge, "charge");
+  if (h5::exists(group, "molecule")) read_constant(part.molecule, "molecule");
+  part.position = read_vectors<double>(group, "position", frame, count, share);
+  part.velocity = read_vectors<double>(group, "velocity", frame, count, share);
+  if (part.box) part.image = read_vectors<int32_t>(group, "image", frame, count, share);
   const std::vector<std::string> deck = h5::read_texts(h5::open(own, "deck"));
   const auto is_mass = [](double mass) { return mass >= 0 && std::isfinite(mass); };
-  if (part.mass.size() != count || part.label.size() != count || deck.size() != 1 ||
+  if (deck.size() != 1 || (!part.id.empty() && part.id.front() < 0) ||
       !std::all_of(part.mass.begin(), part.mass.end(), is_mass) ||
       std::adjacent_find(part.id.begin(), part.id.end(), std::greater_equal()) != part.id.end()) {
     throw h5::Error("its ids, species, masses or deck are not as Mote writes them");
   }
-  if (part.velocity.empty()) part.warnings.push_back(path.string() + " holds no velocities");
+  if (!h5::exists(group, "velocity")) part.warnings.push_back(path.string() + " holds no velocities");
   describe_own_structure(part, h5::read_texts(h5::open(own, "type_names")), deck.front());
-  if (part.position.empty()) throw h5::Error("it has no particles");
-  read_connectivity(file, part);
-  read_fields_to_show(group, frame, part);
+  if (count == 0) throw h5::Error("it has no particles");
+  read_connectivity(file, part, share);
+  if (share.ranks == 1) read_fields_to_show(group, frame, part);
   return part;
 }
 
@@ -156,8 +162,8 @@ auto reading(const std::filesystem::path& path, const Work& work) {
 
 }  // namespace
 
-Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame) {
-  return reading(path, [&] { return read_frame(path, frame); });
+Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame, WorkShare share) {
+  return reading(path, [&] { return read_frame(path, frame, share); });
 }
 
 int64_t count_h5md_frames(const std::filesystem::path& path) {

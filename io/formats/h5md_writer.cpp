@@ -8,6 +8,7 @@
 #include "io/output_file.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/ranks/pieces.hpp"
 
 namespace mote {
 namespace {
@@ -47,14 +48,24 @@ void write_metadata(const h5::Handle& file, const RunDescription& run) {
   h5::write_dataset(own, "type_names", run.system.type_names);
 }
 
+h5::Run rows_of(const System& piece) { return {static_cast<hsize_t>(piece.slice.first), piece.id.size()}; }
+
 void write_constants(const h5::Handle& group, const System& system) {
-  std::vector<int32_t> species = system.type;
-  for (int32_t& number : species) ++number;
-  h5::write_dataset(group, "id", system.id);
-  h5::write_dataset(group, "species", species);
-  h5::write_dataset(group, "mass", system.mass);
-  if (!system.charge.empty()) h5::write_dataset(group, "charge", system.charge);
-  if (!system.molecule.empty()) h5::write_dataset(group, "molecule", system.molecule);
+  for_each_piece(system, {}, [&](const System& piece, const State& /*state*/) {
+    const auto write = [&]<class T>(const std::string& name, const std::vector<T>& values) {
+      if (values.empty()) return;
+      if (piece.slice.first == 0)
+        h5::create_dataset(group, name, {static_cast<hsize_t>(system.total())}, h5::native_type<T>());
+      h5::write_rows(h5::open(group, name), rows_of(piece), h5::native_type<T>(), values.data());
+    };
+    std::vector<int32_t> species = piece.type;
+    for (int32_t& number : species) ++number;
+    write("id", piece.id);
+    write("species", species);
+    write("mass", piece.mass);
+    write("charge", piece.charge);
+    write("molecule", piece.molecule);
+  });
   const h5::Handle box = h5::create_group(group, "box");
   constexpr int32_t dimension = 3;
   h5::set_attribute(box, "dimension", {}, H5T_NATIVE_INT32, &dimension);
@@ -112,7 +123,7 @@ struct H5mdWriter::File {
 
   void open_elements(const SnapshotsConfig& contents) {
     real = contents.precision == SnapshotPrecision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-    const auto count = static_cast<hsize_t>(system.size());
+    const auto count = static_cast<hsize_t>(system.total());
     const std::string time_unit(units_of(units).time_name);
     const bool metal = units == UnitSystem::metal;
     step = series("position/step", {}, H5T_NATIVE_INT64, "");
@@ -152,17 +163,13 @@ struct H5mdWriter::File {
     return series(name + "/value", row, type, unit);
   }
 
-  void append_particles(h5::Series& target, hid_t type, const void* values) {
-    target.append(type, values);
-    for (const Extent chunk : target.new_chunks()) {
-      rollback.frozen.push_back(chunk);
-      // A chunk fills from its start, which so holds at least a float for each of this row's particles.
-      if (&target == &position) rollback.witness = {chunk.offset, std::min<int64_t>(system.size(), 1024) * 4};
-    }
-  }
-
-  void append(const State& state) {
-    const size_t count = state.position.size();
+  void write_piece(const System& piece, const State& state) {
+    const size_t count = piece.size();
+    const auto write = [&](h5::Series& target, hid_t type, const void* values) {
+      if (piece.slice.first == 0) target.add_row();
+      target.write(type, values, rows_of(piece));
+      if (piece.slice.first + piece.size() == piece.total()) freeze_new_chunks(target);
+    };
     if (image) {
       images.resize(count);
       vectors.resize(count);
@@ -170,21 +177,36 @@ struct H5mdWriter::File {
         images[i] = state.box.image_of(state.position[i]);
         vectors[i] = state.position[i] - state.box.shift(images[i]);
       }
-      append_particles(*image, H5T_NATIVE_INT32, images.data());
+      write(*image, H5T_NATIVE_INT32, images.data());
     }
-    append_particles(position, H5T_NATIVE_DOUBLE, image ? vectors.data() : state.position.data());
-    if (velocity) append_particles(*velocity, H5T_NATIVE_DOUBLE, state.velocity.data());
+    write(position, H5T_NATIVE_DOUBLE, image ? vectors.data() : state.position.data());
+    if (velocity) write(*velocity, H5T_NATIVE_DOUBLE, state.velocity.data());
     if (force) {
       vectors.resize(count);
       const double unit = units_of(units).mv2_to_energy * h5md_force_factor(units);
-      for (size_t i = 0; i < count; ++i) vectors[i] = state.acceleration[i] * (system.mass[i] * unit);
-      append_particles(*force, H5T_NATIVE_DOUBLE, vectors.data());
+      for (size_t i = 0; i < count; ++i) vectors[i] = state.acceleration[i] * (piece.mass[i] * unit);
+      write(*force, H5T_NATIVE_DOUBLE, vectors.data());
     }
-    if (energy) append_particles(*energy, H5T_NATIVE_DOUBLE, state.energy.data());
+    if (energy) write(*energy, H5T_NATIVE_DOUBLE, state.energy.data());
     for (const auto& [name, values] : state.fields) {
-      if (!fields.contains(name)) fields.emplace(name, element(name, {count}, real, ""));
-      append_particles(fields.at(name), H5T_NATIVE_DOUBLE, values.data());
+      if (!fields.contains(name))
+        fields.emplace(name, element(name, {static_cast<hsize_t>(piece.total())}, real, ""));
+      write(fields.at(name), H5T_NATIVE_DOUBLE, values.data());
     }
+  }
+
+  void freeze_new_chunks(const h5::Series& target) {
+    for (const Extent chunk : target.new_chunks()) {
+      rollback.frozen.push_back(chunk);
+      // A chunk fills from its start, which so holds at least a float for each of this row's particles.
+      if (&target == &position)
+        rollback.witness = {chunk.offset, std::min<int64_t>(system.total(), 1024) * 4};
+    }
+  }
+
+  void append(const State& state) {
+    for_each_piece(system, state,
+                   [&](const System& piece, const State& moment) { write_piece(piece, moment); });
     if (offset) offset->append(H5T_NATIVE_DOUBLE, &state.box.origin);
     const std::array<Vec3d, 3> rows = {state.box.edge(0), state.box.edge(1), state.box.edge(2)};
     if (edges) edges->append(H5T_NATIVE_DOUBLE, rows.data());
@@ -208,7 +230,7 @@ void H5mdWriter::append(const State& state) {
   writing(path_, [&] { file_->append(state); });
   // Syncing as the file grows, on the writer's own thread, leaves little for a checkpoint to wait for.
   constexpr size_t particles_between_syncs = 1 << 20;
-  file_->unsynced_particles += state.position.size();
+  file_->unsynced_particles += file_->system.total();
   if (file_->unsynced_particles < particles_between_syncs) return;
   sync_to_disk(path_);
   file_->unsynced_particles = 0;

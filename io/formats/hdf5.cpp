@@ -88,6 +88,18 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
   return pointers;
 }
 
+/// Runs along the first axes and all of the others: in the file, and their layout in memory.
+std::pair<Handle, Handle> select_block(const Handle& dataset, const std::vector<Run>& runs) {
+  Shape count = shape_of(dataset);
+  Shape start(count.size());
+  if (runs.size() > count.size()) throw Error("a dataset has too few axes");
+  for (size_t axis = 0; axis < runs.size(); ++axis)
+    std::tie(start[axis], count[axis]) = std::pair(runs[axis].first, runs[axis].count);
+  Handle in_file(H5Dget_space(dataset.id()));
+  check(H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  return {std::move(in_file), space_of(count)};
+}
+
 }  // namespace
 
 Handle::Handle(hid_t id) : id_(id) {
@@ -209,8 +221,7 @@ std::vector<double> real_attribute(const Handle& object, const std::string& name
 
 Handle write_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type,
                      const void* values, std::optional<hid_t> stored_type) {
-  Handle dataset(H5Dcreate2(parent.id(), name.c_str(), stored_type.value_or(type), space_of(shape).id(),
-                            making_groups().id(), creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT));
+  Handle dataset = create_dataset(parent, name, shape, stored_type.value_or(type));
   check(H5Dwrite(dataset.id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   return dataset;
 }
@@ -222,6 +233,23 @@ void write_dataset(const Handle& parent, const std::string& name, const std::str
 
 void write_dataset(const Handle& parent, const std::string& name, const std::vector<std::string>& texts) {
   write_dataset(parent, name, {texts.size()}, text_type().id(), pointers_to(texts).data());
+}
+
+Handle create_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type) {
+  return Handle(H5Dcreate2(parent.id(), name.c_str(), type, space_of(shape).id(), making_groups().id(),
+                           creation_properties(H5P_DATASET_CREATE).id(), H5P_DEFAULT));
+}
+
+void write_rows(const Handle& dataset, Run rows, hid_t type, const void* values) {
+  if (rows.count == 0) return;
+  const auto [in_file, in_memory] = select_block(dataset, {rows});
+  check(H5Dwrite(dataset.id(), type, in_memory.id(), in_file.id(), H5P_DEFAULT, values));
+}
+
+void read_rows(const Handle& dataset, Run rows, hid_t type, void* values) {
+  if (rows.count == 0) return;
+  const auto [in_file, in_memory] = select_block(dataset, {rows});
+  check(H5Dread(dataset.id(), type, in_memory.id(), in_file.id(), H5P_DEFAULT, values));
 }
 
 Shape shape_of(const Handle& dataset) {
@@ -301,20 +329,22 @@ size_t Series::values_per_row() const {
   return std::accumulate(shape_.begin() + 1, shape_.end(), size_t{1}, std::multiplies());
 }
 
-std::pair<Handle, Handle> Series::select(hsize_t row) const {
-  Shape start(shape_.size());
-  Shape count = shape_;
-  start.front() = row;
-  count.front() = 1;
-  Handle in_file(H5Dget_space(dataset_.id()));
-  check(H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-  return {std::move(in_file), space_of(count)};
+std::pair<Handle, Handle> Series::select(hsize_t row, std::optional<Run> part) const {
+  return part ? select_block(dataset_, {{row, 1}, *part}) : select_block(dataset_, {{row, 1}});
 }
 
 void Series::append(hid_t type, const void* values) {
+  add_row();
+  write(type, values, std::nullopt);
+}
+
+void Series::add_row() {
   ++shape_.front();
   check(H5Dset_extent(dataset_.id(), shape_.data()));
-  const auto [in_file, in_memory] = select(rows() - 1);
+}
+
+void Series::write(hid_t type, const void* values, std::optional<Run> part) {
+  const auto [in_file, in_memory] = select(rows() - 1, part);
   check(H5Dwrite(dataset_.id(), type, in_memory.id(), in_file.id(), H5P_DEFAULT, values));
 }
 
@@ -335,8 +365,9 @@ std::vector<Extent> Series::new_chunks() const {
   return extents;
 }
 
-void Series::read(hsize_t row, hid_t type, void* values) const {
-  const auto [in_file, in_memory] = select(row);
+void Series::read(hsize_t row, hid_t type, void* values, std::optional<Run> part) const {
+  if (part && part->count == 0) return;
+  const auto [in_file, in_memory] = select(row, part);
   check(H5Dread(dataset_.id(), type, in_memory.id(), in_file.id(), H5P_DEFAULT, values));
 }
 

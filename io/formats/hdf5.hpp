@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "io/checkpoint/rollback.hpp"
+#include "kernels/core/work_share.hpp"
 
 namespace mote::h5 {
 
@@ -23,6 +24,16 @@ class Error : public std::runtime_error {
 };
 
 using Shape = std::vector<hsize_t>;
+
+/// A run of indices along one axis.
+struct Run {
+  hsize_t first, count;
+
+  static Run of(WorkShare share, hsize_t length) {
+    const hsize_t first = length * share.rank / share.ranks;
+    return {first, length * (share.rank + 1) / share.ranks - first};
+  }
+};
 
 class Handle {
  public:
@@ -98,6 +109,11 @@ Handle write_dataset(const Handle& parent, const std::string& name, const std::v
   return write_dataset(parent, name, {values.size()}, native_type<T>(), values.data());
 }
 
+/// For a dataset that is written, or read, some rows at a time.
+Handle create_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type);
+void write_rows(const Handle& dataset, Run rows, hid_t type, const void* values);
+void read_rows(const Handle& dataset, Run rows, hid_t type, void* values);
+
 Shape shape_of(const Handle& dataset);
 /// Throws if the dataset claims more values than its file could hold, before anything is allocated for them.
 size_t checked_size(const Handle& dataset);
@@ -106,6 +122,17 @@ template <class T>
 std::vector<T> read_dataset(const Handle& dataset) {
   std::vector<T> values(checked_size(dataset));
   check(H5Dread(dataset.id(), native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
+}
+/// One rank's share of the rows.
+template <class T>
+std::vector<T> read_dataset(const Handle& dataset, WorkShare share) {
+  const size_t size = checked_size(dataset);
+  const Shape shape = shape_of(dataset);
+  if (shape.empty() || size == 0) return read_dataset<T>(dataset);
+  const Run rows = Run::of(share, shape.front());
+  std::vector<T> values(size / shape.front() * rows.count);
+  read_rows(dataset, rows, native_type<T>(), values.data());
   return values;
 }
 std::vector<std::string> read_texts(const Handle& dataset);
@@ -130,13 +157,16 @@ class Series {
 
   /// `type` is that of the values in memory.
   void append(hid_t type, const void* values);
-  void read(hsize_t row, hid_t type, void* values) const;
+  /// Or the row is added first, and then written in parts along its own first axis.
+  void add_row();
+  void write(hid_t type, const void* values, std::optional<Run> part);
+  void read(hsize_t row, hid_t type, void* values, std::optional<Run> part = std::nullopt) const;
   /// The chunks that the last row began, if it began any. They are unfiltered, and never move.
   std::vector<Extent> new_chunks() const;
 
  private:
   /// The row in the file, and its layout in memory.
-  std::pair<Handle, Handle> select(hsize_t row) const;
+  std::pair<Handle, Handle> select(hsize_t row, std::optional<Run> part) const;
 
   Handle dataset_;
   Shape shape_;

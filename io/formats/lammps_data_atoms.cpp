@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
-#include "io/formats/formats.hpp"
 #include "io/formats/particle_rows.hpp"
 
 namespace mote {
@@ -31,8 +29,8 @@ class AtomsReader {
   void read() {
     read_hint();
     lines_.read_rows("Atoms", section_.rows, [&] { read_row(); });
-    if (!undecided_.empty()) decide();
-    check_unique_ids(data_.id, row_lines_, reader_.name());
+    if (is_undecided_) decide();
+    sieve_.check_ids();
   }
 
  private:
@@ -88,7 +86,7 @@ class AtomsReader {
   }
 
   void read_row() {
-    if (data_.id.empty()) measure_first_row();
+    if (sieve_.rows() == 0) measure_first_row();
     const AtomStyle style = style_.value();
     const std::vector<std::string_view>& words = lines_.words();
     const size_t at = style.position_word();
@@ -96,39 +94,38 @@ class AtomsReader {
       lines_.expect_words(width, form());
     data_.id.push_back(reader_.integer(words[0], "the id"));
     if (data_.id.back() < 1) reader_.fail("the id must be at least 1");
-    row_lines_.push_back(reader_.number());
     data_.position.push_back(lines_.vector_at(at, "a coordinate"));
     if (has_images_) {
       data_.image.push_back({read_image_flag(reader_, words[at + 3]), read_image_flag(reader_, words[at + 4]),
                              read_image_flag(reader_, words[at + 5])});
     }
-    if (is_undecided_) return undecided_.push_back({std::string(words[1]), std::string(words[2])});
+    if (is_undecided_) {
+      fits_charge_ &= looks_like_type(words[1]) && parse_real(words[2]);
+      fits_molecular_ &= parse_integer(words[1]).value_or(-1) >= 0 && looks_like_type(words[2]);
+      if (sieve_.sift_last()) undecided_.push_back({std::string(words[1]), std::string(words[2])});
+      return;
+    }
     if (style.has_molecule) {
       data_.molecule.push_back(reader_.integer(words[1], "the molecule"));
       if (data_.molecule.back() < 0) reader_.fail("the molecule must not be negative");
     }
     data_.label.push_back(types_.at(lines_, style.has_molecule ? 2 : 1));
     if (style.has_charge) data_.charge.push_back(reader_.real(words[at - 1], "the charge"));
+    sieve_.sift_last();
   }
 
   /// Between 'type charge' and 'molecule type', by which of them every row fits.
   void decide() {
-    const bool fits_charge = std::all_of(undecided_.begin(), undecided_.end(), [&](const auto& words) {
-      return looks_like_type(words[0]) && parse_real(words[1]);
-    });
-    const bool fits_molecular = std::all_of(undecided_.begin(), undecided_.end(), [&](const auto& words) {
-      return parse_integer(words[0]).value_or(-1) >= 0 && looks_like_type(words[1]);
-    });
-    if (fits_charge == fits_molecular) {
-      ask_for_style(fits_charge
+    if (fits_charge_ == fits_molecular_) {
+      ask_for_style(fits_charge_
                         ? "the rows could be 'id type q x y z' or 'id molecule type x y z'"
                         : "the rows are neither all 'id type q x y z' nor all 'id molecule type x y z'",
                     "'Atoms # charge' or 'Atoms # molecular'");
     }
     for (const std::array<std::string, 2>& words : undecided_) {
-      data_.label.push_back(types_.find(words[fits_charge ? 0 : 1]).value());
-      if (fits_charge) data_.charge.push_back(parse_real(words[1]).value());
-      if (fits_molecular) data_.molecule.push_back(parse_integer(words[0]).value());
+      data_.label.push_back(types_.find(words[fits_charge_ ? 0 : 1]).value());
+      if (fits_charge_) data_.charge.push_back(parse_real(words[1]).value());
+      if (fits_molecular_) data_.molecule.push_back(parse_integer(words[0]).value());
     }
   }
 
@@ -142,7 +139,8 @@ class AtomsReader {
   bool has_images_ = false;
   bool is_undecided_ = false;
   std::vector<std::array<std::string, 2>> undecided_;
-  std::vector<int64_t> row_lines_;
+  bool fits_charge_ = true, fits_molecular_ = true;
+  RowSieve sieve_{reader_, data_};
 };
 
 }  // namespace

@@ -115,7 +115,7 @@ class DataReader {
 
   Structure read() {
     for (; !lines_.words().empty(); lines_.next()) read_section();
-    if (data_.size() == 0) reader_.fail("the file has no Atoms section");
+    if (!seen_.contains("Atoms")) reader_.fail("the file has no Atoms section");
     check_links_are_there();
     attach_velocities();
     name_types();
@@ -170,7 +170,7 @@ class DataReader {
       const std::string stem(link_headings[kind]);
       Links& links = *data_.topology.kinds()[kind];
       if (name == stem + "s") {
-        if (data_.size() == 0) reader_.fail(fmt::format("the {} section must come after Atoms", name));
+        if (!seen_.contains("Atoms")) reader_.fail(fmt::format("the {} section must come after Atoms", name));
         lines_.read_rows(name, header_.links[kind], [&] { read_link(link_types_[kind], links); });
       } else if (name == stem + " Type Labels") {
         link_types_[kind].read_labels(lines_, name);
@@ -193,8 +193,9 @@ class DataReader {
 
   void read_velocity() {
     lines_.expect_words(4, "id vx vy vz");
-    velocities_.push_back(
-        {reader_.integer(lines_.words()[0], "the id"), reader_.number(), lines_.vector_at(1, "a velocity")});
+    const Velocity velocity{reader_.integer(lines_.words()[0], "the id"), reader_.number(),
+                            lines_.vector_at(1, "a velocity")};
+    if (reader_.share().is_dealt(velocity.id)) velocities_.push_back(velocity);
   }
 
   void read_mass() {
@@ -237,22 +238,26 @@ class DataReader {
                                                        "id type atom atom atom atom"};
     lines_.expect_words(2 + links.arity, forms.at(links.arity - 2));
     reader_.integer(lines_.words()[0], "the id");
-    links.type.push_back(types.at(lines_, 1));
+    const int32_t type = types.at(lines_, 1);
+    const WorkShare share = reader_.share();
+    std::array<int64_t, 4> atoms{};
     for (int32_t member = 0; member < links.arity; ++member) {
-      const int64_t atom = reader_.integer(lines_.words()[2 + member], "an atom's id");
+      const int64_t atom = atoms.at(member) = reader_.integer(lines_.words()[2 + member], "an atom's id");
       const auto found = atom_indices().find(atom);
-      if (found == atom_indices_.end())
+      if (found == atom_indices_.end() && (atom < 1 || share.is_dealt(atom)))
         reader_.fail(fmt::format("atom {} is not in the Atoms section", atom));
-      if (std::count(links.members.end() - member, links.members.end(), found->second) > 0) {
+      if (std::count(atoms.begin(), atoms.begin() + member, atom) > 0)
         reader_.fail(fmt::format("the row names atom {} twice", atom));
-      }
-      links.members.push_back(found->second);
+      if (share.ranks == 1) links.members.push_back(found->second);
     }
+    if (!share.is_dealt(atoms[0])) return;
+    links.type.push_back(type);
+    if (share.ranks > 1) links.keys.insert(links.keys.end(), atoms.begin(), atoms.begin() + links.arity);
   }
 
   void check_links_are_there() const {
     for (size_t kind = 0; kind < link_headings.size(); ++kind) {
-      if (header_.links[kind] == 0 || data_.topology.kinds()[kind]->size() > 0) continue;
+      if (header_.links[kind] == 0 || seen_.contains(std::string(link_headings[kind]) + "s")) continue;
       reader_.fail(fmt::format("the header counts {} {}s, but the file has no {}s section",
                                header_.links[kind], link_kind_names[kind], link_headings[kind]));
     }

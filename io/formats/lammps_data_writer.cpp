@@ -9,21 +9,21 @@
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/names.hpp"
+#include "sim/ranks/pieces.hpp"
 
 namespace mote {
 namespace {
 
 std::vector<std::optional<double>> masses_by_type(const System& system) {
-  std::vector<std::optional<double>> masses(system.type_names.size());
-  for (size_t i = 0; i < system.mass.size(); ++i) {
-    std::optional<double>& mass = masses[system.type[i]];
-    if (mass.value_or(system.mass[i]) != system.mass[i]) {
+  std::vector<std::optional<double>> masses;
+  for (const TypeCensus& type : system.type_census()) {
+    if (type.lightest < type.heaviest) {
       throw InputError(
           fmt::format("a LAMMPS data file has one mass for each type, but those of type {} differ; "
                       "use .csv or .h5md",
-                      system.type_names[system.type[i]]));
+                      system.type_names[masses.size()]));
     }
-    mass = system.mass[i];
+    masses.push_back(type.lightest == type.heaviest ? std::optional(type.lightest) : std::nullopt);
   }
   return masses;
 }
@@ -41,11 +41,11 @@ std::string_view atom_style_of(const System& system) {
 
 void write_data_header(OutputFile& file, const System& system, const Box& box, int64_t step) {
   file.write(fmt::format("LAMMPS data file from mote {}, step {}\n\n{} atoms\n{} atom types\n", version, step,
-                         system.size(), system.type_names.size()));
+                         system.total(), system.type_names.size()));
   for (size_t kind = 0; kind < link_headings.size(); ++kind) {
     const Links& links = *system.topology.kinds()[kind];
     if (links.type_names.empty()) continue;
-    file.write(fmt::format("{1} {0}s\n{2} {0} types\n", link_kind_names[kind], links.size(),
+    file.write(fmt::format("{1} {0}s\n{2} {0} types\n", link_kind_names[kind], links.total(),
                            links.type_names.size()));
   }
   file.write("\n");
@@ -109,30 +109,39 @@ void write_data_atoms(OutputFile& file, const System& system, const State& state
   const std::string_view style = atom_style_of(system);
   const bool has_molecules = style != "atomic" && style != "charge";
   file.write(fmt::format("\nAtoms # {}\n\n", style));
-  for (int32_t i = 0; i < system.size(); ++i) {
-    const Vec3i image = box.image_of(state.position[i]);
-    const Vec3d r = state.position[i] - box.shift(image);
-    const std::string molecule =
-        has_molecules ? fmt::format(" {}", system.molecule.empty() ? 0 : system.molecule[i]) : "";
-    const std::string charge = system.charge.empty() ? "" : fmt::format(" {}", system.charge[i]);
-    file.write(fmt::format("{}{} {}{} {} {} {} {} {} {}\n", system.id[i], molecule, system.type[i] + 1,
-                           charge, r.x, r.y, r.z, image.x, image.y, image.z));
-  }
-  if (state.velocity.empty()) return;
-  file.write("\nVelocities\n\n");
-  for (int32_t i = 0; i < system.size(); ++i) {
-    const Vec3d v = state.velocity[i];
-    file.write(fmt::format("{} {} {} {}\n", system.id[i], v.x, v.y, v.z));
-  }
+  for_each_piece(system, state, [&](const System& piece, const State& moment) {
+    for (int32_t i = 0; i < piece.size(); ++i) {
+      const Vec3i image = box.image_of(moment.position[i]);
+      const Vec3d r = moment.position[i] - box.shift(image);
+      const std::string molecule =
+          has_molecules ? fmt::format(" {}", piece.molecule.empty() ? 0 : piece.molecule[i]) : "";
+      const std::string charge = piece.charge.empty() ? "" : fmt::format(" {}", piece.charge[i]);
+      file.write(fmt::format("{}{} {}{} {} {} {} {} {} {}\n", piece.id[i], molecule, piece.type[i] + 1,
+                             charge, r.x, r.y, r.z, image.x, image.y, image.z));
+    }
+  });
 }
 
-void write_data_links(OutputFile& file, std::string_view kind, const Links& links, const System& system) {
-  if (links.size() > 0) file.write(fmt::format("\n{}s\n\n", kind));
-  for (size_t link = 0; link < links.size(); ++link) {
-    std::string row = fmt::format("{} {}", link + 1, links.type[link] + 1);
-    for (const int32_t tag : links[link]) row += fmt::format(" {}", system.id[tag]);
-    file.write(row + '\n');
-  }
+void write_data_velocities(OutputFile& file, const System& system, const State& state) {
+  if (state.velocity.empty()) return;
+  file.write("\nVelocities\n\n");
+  for_each_piece(system, state, [&](const System& piece, const State& moment) {
+    for (int32_t i = 0; i < piece.size(); ++i) {
+      const Vec3d v = moment.velocity[i];
+      file.write(fmt::format("{} {} {} {}\n", piece.id[i], v.x, v.y, v.z));
+    }
+  });
+}
+
+void write_data_links(OutputFile& file, size_t kind, const System& system) {
+  for_links_of_each_piece(system, kind, [&](const System& piece, const Links& links, size_t before) {
+    if (before == 0) file.write(fmt::format("\n{}s\n\n", link_headings.at(kind)));
+    for (size_t link = 0; link < links.size(); ++link) {
+      std::string row = fmt::format("{} {}", before + link + 1, links.type[link] + 1);
+      for (const int32_t tag : links[link]) row += fmt::format(" {}", piece.id[tag]);
+      file.write(row + '\n');
+    }
+  });
 }
 
 }  // namespace
@@ -152,14 +161,15 @@ std::vector<std::string> partial_coefficients(const System& system) {
 
 void check_lammps_data_fits(const System& system) {
   masses_by_type(system);
-  if (system.id.empty()) throw InputError("a LAMMPS data file needs at least one atom");
-  if (system.id.front() < 1) throw InputError("a LAMMPS data file needs ids from 1; use .csv or .h5md");
+  if (system.total() == 0) throw InputError("a LAMMPS data file needs at least one atom");
+  if (system.size() > 0 && system.id.front() < 1)
+    throw InputError("a LAMMPS data file needs ids from 1; use .csv or .h5md");
 }
 
 void write_lammps_data(OutputFile& file, const System& system, const State& state,
                        const DataFileExtras& extras) {
   // LAMMPS wants every atom inside the bounds of an axis that is not periodic.
-  const Box box = enclosing_box(state);
+  const Box box = enclosing_box(system, state);
   const std::array<const Links*, 4> kinds = system.topology.kinds();
   write_data_header(file, system, box, state.step);
   write_data_labels(file, "Atom", system.type_names);
@@ -173,8 +183,8 @@ void write_lammps_data(OutputFile& file, const System& system, const State& stat
     }
   }
   write_data_atoms(file, system, state, box);
-  for (size_t kind = 0; kind < kinds.size(); ++kind)
-    write_data_links(file, link_headings[kind], *kinds[kind], system);
+  write_data_velocities(file, system, state);
+  for (size_t kind = 0; kind < kinds.size(); ++kind) write_data_links(file, kind, system);
 }
 
 }  // namespace mote

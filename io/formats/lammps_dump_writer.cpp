@@ -26,7 +26,7 @@ void write_dump_bounds(OutputFile& file, const Box& box) {
 void write_dump_frame(OutputFile& file, const TextFrame& frame) {
   const System& system = frame.system;
   const State& state = frame.state;
-  const Box box = system.has_box ? state.box : enclosing_box(state);
+  const Box box = system.has_box ? state.box : frame.bounds ? *frame.bounds : enclosing_box(system, state);
   std::vector<Vec3d> wrapped = state.position;
   std::vector<Vec3i> images(box.any_periodic() ? wrapped.size() : 0);
   for (size_t i = 0; i < images.size(); ++i) {
@@ -51,8 +51,9 @@ void write_dump_frame(OutputFile& file, const TextFrame& frame) {
   rows.add("fx fy fz", frame.force);
   rows.add("energy", state.energy);
   for (const auto& [name, values] : state.fields) rows.add(name, values);
+  if (!frame.is_first()) return rows.write(file);
   // No TIME or UNITS item, since MDAnalysis counts on exactly nine lines.
-  file.write(fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\n", state.step, system.size()));
+  file.write(fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\n", state.step, system.total()));
   write_dump_bounds(file, box);
   file.write(fmt::format("ITEM: ATOMS {}\n", fmt::join(rows.headings(), " ")));
   rows.write(file);

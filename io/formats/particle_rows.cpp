@@ -126,7 +126,7 @@ ParticleRows::ParticleRows(LineReader& lines, const std::vector<std::string>& na
 
 Structure ParticleRows::read(RowCount count, bool weighs_elements) {
   for_each_row(lines_, count, [&] { read_row(); });
-  check_unique_ids(frame_.id, id_lines_, lines_.name());
+  sieve_.check_ids();
   std::erase_if(frame_.other_fields, [&](const auto& other) { return other.second.size() != frame_.size(); });
   name_types(weighs_elements && !mass_);
   sort_labels(frame_);
@@ -154,6 +154,7 @@ void ParticleRows::read_row() {
   read_type();
   read_scalars();
   read_other_fields();
+  sieve_.sift_last();
 }
 
 void ParticleRows::read_type() {
@@ -184,10 +185,7 @@ void ParticleRows::read_scalars() {
     if (value < 0) lines_.fail(fmt::format("the {} must not be negative", what));
     values.push_back(value);
   };
-  if (id_) {
-    append_size(frame_.id, lines_.integer(words_[*id_], "the id"), "id");
-    id_lines_.push_back(lines_.number());
-  }
+  if (id_) append_size(frame_.id, lines_.integer(words_[*id_], "the id"), "id");
   if (molecule_) append_size(frame_.molecule, lines_.integer(words_[*molecule_], "the molecule"), "molecule");
   if (mass_) append_size(frame_.mass, lines_.real(words_[*mass_], "the mass"), "mass");
   if (radius_) append_size(frame_.radius, lines_.real(words_[*radius_], "the radius"), "radius");

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "io/formats/label_index.hpp"
+#include "io/formats/row_sieve.hpp"
 
 namespace mote {
 
@@ -62,7 +63,7 @@ class ParticleRows {
   LabelIndex labels_{frame_};
   std::vector<Aliases> aliases_;
   std::vector<std::string_view> words_;
-  std::vector<int64_t> id_lines_;
+  RowSieve sieve_{lines_, frame_};
 };
 
 }  // namespace mote

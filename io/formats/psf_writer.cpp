@@ -5,6 +5,7 @@
 #include <map>
 
 #include "sim/constraints/hydrogens.hpp"
+#include "sim/ranks/pieces.hpp"
 
 namespace mote {
 namespace {
@@ -15,16 +16,20 @@ std::string as_one_word(std::string name) {
   return name;
 }
 
-void write_psf_links(OutputFile& file, const Links& links, const char* heading, size_t numbers_per_line) {
-  file.write(fmt::format("\n{:10} !{}\n", links.size(), heading));
-  for (size_t k = 1; k <= links.members.size(); ++k)
-    file.write(fmt::format(" {:9}{}", links.members[k - 1] + 1,
-                           k % numbers_per_line == 0 || k == links.members.size() ? "\n" : ""));
+void write_psf_links(OutputFile& file, const System& system, size_t kind, const char* heading,
+                     size_t numbers_per_line) {
+  const Links& all = *system.topology.kinds().at(kind);
+  file.write(fmt::format("\n{:10} !{}\n", all.total(), heading));
+  size_t numbers = 0;
+  for_links_of_each_piece(system, kind, [&](const System& piece, const Links& links, size_t /*before*/) {
+    for (const int32_t tag : links.members)
+      file.write(
+          fmt::format(" {:9}{}", piece.slice.first + tag + 1, ++numbers % numbers_per_line == 0 ? "\n" : ""));
+  });
+  if (numbers % numbers_per_line != 0) file.write("\n");
 }
 
-}  // namespace
-
-void write_psf(OutputFile& file, const System& system) {
+void write_psf_atoms(OutputFile& file, const System& system) {
   std::vector<bool> is_water(system.size());
   const Hydrogens hydrogens(system);
   for (const Hydride& hydride : hydrogens.hydrides()) {
@@ -34,20 +39,28 @@ void write_psf(OutputFile& file, const System& system) {
   std::map<int64_t, int64_t> sizes;
   for (const int64_t molecule : system.molecule) ++sizes[molecule];
 
-  file.write(fmt::format("PSF EXT NAMD\n\n{:10} !NTITLE\n REMARKS written by Mote\n\n{:10} !NATOM\n", 1,
-                         system.size()));
   for (int32_t tag = 0; tag < system.size(); ++tag) {
     const std::string name = as_one_word(system.type_names[system.type[tag]]);
     const int64_t molecule = system.molecule.empty() ? 0 : system.molecule[tag];
     const std::string residue = is_water[tag] ? "SOL" : molecule != 0 && sizes[molecule] == 1 ? name : "MOL";
-    file.write(fmt::format("{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14.9f} {:14.8g} {:11}\n", tag + 1, "SYS",
-                           molecule, residue, name, name, system.charge.empty() ? 0 : system.charge[tag],
-                           system.mass[tag], 0));
+    file.write(fmt::format("{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14.9f} {:14.8g} {:11}\n",
+                           system.slice.first + tag + 1, "SYS", molecule, residue, name, name,
+                           system.charge.empty() ? 0 : system.charge[tag], system.mass[tag], 0));
   }
-  write_psf_links(file, system.topology.bonds, "NBOND: bonds", 8);
-  write_psf_links(file, system.topology.angles, "NTHETA: angles", 9);
-  write_psf_links(file, system.topology.dihedrals, "NPHI: dihedrals", 8);
-  write_psf_links(file, system.topology.impropers, "NIMPHI: impropers", 8);
+}
+
+}  // namespace
+
+void write_psf(OutputFile& file, const System& system) {
+  file.write(fmt::format("PSF EXT NAMD\n\n{:10} !NTITLE\n REMARKS written by Mote\n\n{:10} !NATOM\n", 1,
+                         system.total()));
+  for_each_piece(
+      system, {}, [&](const System& piece, const State& /*state*/) { write_psf_atoms(file, piece); },
+      PieceWith::links);
+  write_psf_links(file, system, 0, "NBOND: bonds", 8);
+  write_psf_links(file, system, 1, "NTHETA: angles", 9);
+  write_psf_links(file, system, 2, "NPHI: dihedrals", 8);
+  write_psf_links(file, system, 3, "NIMPHI: impropers", 8);
   file.write("\n");
 }
 

@@ -27,12 +27,11 @@ std::vector<std::string> elements_of_types(const TextFrame& frame) {
   const System& system = frame.system;
   std::vector<std::string> symbols(system.type_names.size(), "X");
   if (frame.units && !is_atomic(*frame.units)) return symbols;
-  std::vector<double> masses(symbols.size());
-  for (size_t i = 0; i < system.mass.size(); ++i) masses[system.type[i]] = system.mass[i];
+  const std::vector<TypeCensus> types = system.type_census();
   for (size_t index = 0; index < symbols.size(); ++index) {
     // A mass of exactly 1 is a reduced one, and no hydrogen.
     std::optional<Element> element = element_named(system.type_names[index]);
-    if (!element && masses[index] != 1) element = element_weighing(masses[index]);
+    if (!element && types[index].heaviest != 1) element = element_weighing(types[index].heaviest);
     if (element) symbols[index] = element->symbol;
   }
   return symbols;

@@ -15,13 +15,17 @@ struct FrameOutline {
   std::optional<UnitSystem> units;
 };
 
-/// A frame to write. Whatever is empty here, in the state or in the system gets no column.
+/// A frame to write. Whatever is empty here, in the state or in the system gets no column. The system may
+/// be one piece of a larger one, and then only the first has a header.
 struct TextFrame {
   const System& system;
   const State& state;
   std::optional<UnitSystem> units;
   std::span<const Vec3d> velocity, force;
-  bool is_single = false;  ///< Writes only the digits of a float.
+  bool is_single = false;     ///< Writes only the digits of a float.
+  std::optional<Box> bounds;  ///< Of all the pieces, where a format needs a box and they have none.
+
+  bool is_first() const { return system.slice.first == 0; }
 };
 
 /// Each type's element, by its name or else its mass, or X.

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "io/formats/cell.hpp"
 #include "io/formats/gro.hpp"
 #include "io/formats/lammps_dump.hpp"
 #include "io/formats/particle_rows.hpp"
 #include "io/formats/xyz.hpp"
+#include "sim/ranks/pieces.hpp"
 
 namespace mote {
 namespace {
@@ -24,8 +26,9 @@ TextFormat text_format(FileFormat format) {
 
 }  // namespace
 
-TextTrajectory::TextTrajectory(std::istream& input, std::string name, FileFormat format, int64_t most_frames)
-    : input_(input), name_(std::move(name)), format_(format) {
+TextTrajectory::TextTrajectory(std::istream& input, std::string name, FileFormat format, int64_t most_frames,
+                               WorkShare share)
+    : input_(input), name_(std::move(name)), format_(format), share_(share) {
   LineReader lines(input, name_);
   if (input.tellg() < 0)
     throw InputError(fmt::format("cannot read {}: frames need a file, and not a pipe", name_));
@@ -48,7 +51,7 @@ TextTrajectory::TextTrajectory(std::istream& input, std::string name, FileFormat
 
 Structure TextTrajectory::read_at(Start start, std::optional<UnitSystem> units) const {
   input_.seekg(start.offset);
-  LineReader lines(input_, name_, start.lines_before);
+  LineReader lines(input_, name_, start.lines_before, share_);
   if (!next_filled_line(lines)) lines.fail("the file has been cut since it was opened");
   Structure frame = text_format(format_).read(lines, units_ ? units_ : units);
   if (units_) frame.units = units_;
@@ -69,6 +72,21 @@ Structure TextTrajectory::read(int64_t frame, std::optional<UnitSystem> units) c
 
 void write_text_frame(OutputFile& file, FileFormat format, const TextFrame& frame) {
   text_format(format).write(file, frame);
+}
+
+void write_text_state(OutputFile& file, FileFormat format, const System& system, const State& state,
+                      UnitSystem units, const SnapshotsConfig& contents) {
+  const bool needs_bounds = format == FileFormat::lammps_dump && !system.has_box;
+  const std::optional<Box> bounds = needs_bounds ? std::optional(enclosing_box(system, state)) : std::nullopt;
+  for_each_piece(system, state, [&](const System& piece, const State& moment) {
+    std::vector<Vec3d> forces = moment.acceleration;
+    for (size_t i = 0; i < forces.size(); ++i)
+      forces[i] = forces[i] * (piece.mass[i] * units_of(units).mv2_to_energy);
+    TextFrame frame{piece, moment, units, {}, forces, contents.precision == SnapshotPrecision::float32,
+                    bounds};
+    if (contents.has(SnapshotField::velocity)) frame.velocity = moment.velocity;
+    write_text_frame(file, format, frame);
+  });
 }
 
 }  // namespace mote

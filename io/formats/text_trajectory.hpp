@@ -13,7 +13,7 @@ class TextTrajectory {
  public:
   /// `name` is how errors refer to the input, which must outlive this. Looks no further than `most_frames`.
   TextTrajectory(std::istream& input, std::string name, FileFormat format,
-                 int64_t most_frames = std::numeric_limits<int64_t>::max());
+                 int64_t most_frames = std::numeric_limits<int64_t>::max(), WorkShare share = {});
 
   /// The frames before any damage. There is at least one.
   int64_t size() const { return std::ssize(starts_); }
@@ -33,6 +33,7 @@ class TextTrajectory {
   std::istream& input_;
   std::string name_;
   FileFormat format_;
+  WorkShare share_;
   std::vector<Start> starts_;
   std::optional<UnitSystem> units_;  ///< A dump gives them only in its first frame.
   std::string damage_;
@@ -40,5 +41,8 @@ class TextTrajectory {
 
 /// The system must have passed check_format_fits().
 void write_text_frame(OutputFile& file, FileFormat format, const TextFrame& frame);
+/// The same for a run's state, piece by piece, with forces if it has accelerations.
+void write_text_state(OutputFile& file, FileFormat format, const System& system, const State& state,
+                      UnitSystem units, const SnapshotsConfig& contents);
 
 }  // namespace mote

@@ -191,11 +191,14 @@ void momenta_to_velocities(Structure& frame, UnitSystem units, const std::string
     return frame.warnings.push_back(where + ": momenta are ignored except in metal or real units");
   const SiScales scales = units_of(units).si.value();
   const double speed = std::sqrt(si::electron_volt / si::dalton) * scales.time / scales.length;
+  const auto is_weighed = [](const TypeLabel& label) { return label.mass.value_or(0) > 0; };
+  // By the types, which every rank knows, and not by its own rows.
+  if (frame.mass.empty() && !values.empty() &&
+      (frame.labels.empty() || !std::ranges::all_of(frame.labels, is_weighed)))
+    return frame.warnings.push_back(where + ": momenta are ignored, since not every mass is known");
   for (size_t i = 0; i < values.size(); ++i) {
-    double inertia = frame.mass.empty() ? 0 : frame.mass[i];
-    if (frame.mass.empty() && !frame.label.empty()) inertia = frame.labels[frame.label[i]].mass.value_or(0);
-    if (inertia == 0)
-      return frame.warnings.push_back(where + ": momenta are ignored, since not every mass is known");
+    const double inertia = frame.mass.empty() ? frame.labels[frame.label[i]].mass.value() : frame.mass[i];
+    if (inertia == 0) throw InputError(where + ": a massless particle cannot have a momentum");
     values[i] = values[i] * (speed / inertia);
   }
   frame.velocity = std::move(values);

@@ -47,7 +47,8 @@ void write_xyz_frame(OutputFile& file, const TextFrame& frame) {
   rows.add("forces:R:3", frame.force);
   rows.add("energies:R:1", state.energy);
   for (const auto& [name, values] : state.fields) rows.add(name + ":R:1", values);
-  file.write(fmt::format("{}\n{} Properties={} Time={} Step={} mote_types=\"{}\"{}\n", system.size(),
+  if (!frame.is_first()) return rows.write(file);
+  file.write(fmt::format("{}\n{} Properties={} Time={} Step={} mote_types=\"{}\"{}\n", system.total(),
                          xyz_cell_keys(system, state.box), fmt::join(rows.headings(), ":"), state.time,
                          state.step, fmt::join(system.type_names, " "),
                          frame.units ? " mote_units=" + name_of(*frame.units) : ""));

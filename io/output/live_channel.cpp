@@ -33,6 +33,16 @@ void warn(const std::exception& error) {
 
 }  // namespace
 
+Glimpse live_glimpse(ColumnReader& reader, const System& system, const Sample& sample) {
+  Glimpse glimpse =
+      reader.glimpse(sample.step, sample.time, reader.useful_names(), LivePublisher::most_particles);
+  if (glimpse.stride > 1) return glimpse;
+  glimpse.bonds = system.topology.bonds.members;
+  for (int32_t& tag : glimpse.bonds) tag += static_cast<int32_t>(system.slice.first);
+  glimpse.bonds = system.slice.joined(std::move(glimpse.bonds));
+  return glimpse;
+}
+
 LivePublisher::LivePublisher(Replica replica, fs::path folder)
     : folder_(std::move(folder)), replica_(replica), reader_(replica) {
   remove_frames(folder_);
@@ -57,11 +67,10 @@ void LivePublisher::look(const Sample& sample) {
   wanted_ = false;
   const Clock::time_point started = Clock::now();
   try {
-    LiveFrame frame{reader_.glimpse(sample.step, sample.time, reader_.useful_names(), most_particles)};
+    LiveFrame frame{live_glimpse(reader_, replica_.system(), sample)};
     const std::chrono::duration<double> elapsed = started - std::exchange(last_look_, started);
     if (last_step_) frame.steps_per_second = static_cast<double>(sample.step - *last_step_) / elapsed.count();
     last_step_ = sample.step;
-    if (frame.glimpse.stride == 1) frame.glimpse.bonds = replica_.system().topology.bonds.members;
     const std::lock_guard lock(mutex_);
     frame_ = std::move(frame);
     cost_ = Clock::now() - started;

@@ -13,6 +13,9 @@
 
 namespace mote {
 
+/// What a viewer gets of a running job. With slices, every rank takes part.
+Glimpse live_glimpse(ColumnReader& reader, const System& system, const Sample& sample);
+
 /// The job's end. Until someone knocks, the step pays for reading one flag; a thread does the rest.
 /// Trouble with a frame is a warning, and ends the publishing but not the run.
 class LivePublisher final : public Spectator {

@@ -6,6 +6,7 @@
 #include "io/output/run_folder.hpp"
 #include "io/text_input.hpp"
 #include "sim/names.hpp"
+#include "sim/ranks/division.hpp"
 #include "sim/schedule.hpp"
 
 namespace mote {
@@ -19,6 +20,16 @@ const std::vector<int32_t>* snapshot_group(const SnapshotsConfig& contents, cons
   }
   throw KeyError("output.snapshots.group", fmt::format("there is no group {}; {}", shown(*contents.group),
                                                        suggestion(*contents.group, names)));
+}
+
+void check_outputs_divisible(const Config& config) {
+  if (config.forces.only_gravity()) return;
+  constexpr const char* what = "a short-range system in a Gadget file";
+  if (config.output.final_state && format_of(*config.output.final_state) == FileFormat::gadget)
+    refuse_on_ranks("output.final", what);
+  const std::optional<SnapshotsConfig> contents = trajectory_of(config);
+  if (contents && contents->format == SnapshotFormat::gadget)
+    refuse_on_ranks("output.snapshots.format", what);
 }
 
 void check_outputs_fit(const Config& config, const System& system) {

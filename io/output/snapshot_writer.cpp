@@ -4,6 +4,7 @@
 #include "io/output/output_checks.hpp"
 #include "io/output_file.hpp"
 #include "sim/observables/particle_fields.hpp"
+#include "sim/ranks/pieces.hpp"
 
 namespace mote {
 
@@ -29,15 +30,18 @@ SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path
                                const SnapshotsConfig& contents, const Archive* checkpoint, bool in_background)
     : device_(device), path_(path), contents_(contents) {
   const RunDescription written{choose_particles(run.system), run.units, run.resolved_deck};
-  if (contents.format == SnapshotFormat::gadget) {
-    gadget_.emplace(written, contents);
-    if (checkpoint != nullptr) snapshots_ = SnapshotRecord::in(*checkpoint);
-  } else if (contents.format == SnapshotFormat::h5md) {
-    trajectory_.emplace(path, written, contents, checkpoint);
-  } else {
-    text_.emplace(path, run.units, contents, checkpoint != nullptr);
-  }
-  if (!in_background) return;
+  with_pieces(written.system, {}, [&] {
+    if (contents.format == SnapshotFormat::gadget) {
+      gadget_.emplace(written, contents);
+      if (checkpoint != nullptr) snapshots_ = SnapshotRecord::in(*checkpoint);
+    } else if (contents.format == SnapshotFormat::h5md) {
+      trajectory_.emplace(path, written, contents, checkpoint);
+    } else {
+      text_.emplace(path, run.units, contents, checkpoint != nullptr);
+    }
+  });
+  // Only the main thread may ask the other ranks for their pieces.
+  if (!in_background || !run.system.slice.is_whole()) return;
   make_ring(run.system.size());
   thread_ = std::thread([this] { write_frames(); });
 }
@@ -55,12 +59,12 @@ const System& SnapshotWriter::choose_particles(const System& system) {
   if (const std::vector<int32_t>* tags = snapshot_group(contents_, system)) {
     group_ = *tags;
     chosen_ = system.subset(*tags);
-  } else if (has_text_frames(format_of(path_))) {
+  } else if (has_text_frames(format_of(path_)) && system.slice.is_whole()) {
     chosen_ = system;
   } else {
-    return system;
+    return *(system_ = &system);
   }
-  return chosen_;
+  return *(system_ = &chosen_);
 }
 
 void SnapshotWriter::make_ring(int32_t particles) {
@@ -126,8 +130,12 @@ void SnapshotWriter::finish() {
 
 void SnapshotWriter::write(State& state) {
   if (group_) keep_group(state, *group_);
+  with_pieces(*system_, state, [&] { append(state); });
+}
+
+void SnapshotWriter::append(const State& state) {
   if (trajectory_) return trajectory_->append(state);
-  if (text_) return text_->append(chosen_, state);
+  if (text_) return text_->append(*system_, state);
   const std::filesystem::path file = SnapshotSeries(path_.parent_path()).file(std::ssize(snapshots_.lengths));
   gadget_.value().write(file, state);
   snapshots_.lengths.push_back(static_cast<int64_t>(std::filesystem::file_size(file)));

@@ -13,7 +13,8 @@
 namespace mote {
 
 /// Writes a trajectory or Gadget snapshots on its own thread, from a ring of pinned frames. The step waits
-/// only for the copy off the device, or for the disk when every frame is taken.
+/// only for the copy off the device, or for the disk when every frame is taken. With slices there is no
+/// thread, and every rank makes one of these and submits to it.
 class SnapshotWriter {
  public:
   /// `path` is the trajectory's. Gadget snapshots go in its folder instead. Only one writer at a time may be
@@ -42,13 +43,15 @@ class SnapshotWriter {
   void make_ring(int32_t particles);
   void write_frames();
   void write(State& state);
+  void append(const State& state);
 
   Device& device_;
   std::filesystem::path path_;
   SnapshotsConfig contents_;
   std::optional<std::vector<int32_t>> group_;
   System chosen_;  ///< A copy, for a group or for text, since the engine's may change while frames wait.
-  std::optional<H5mdWriter> trajectory_;  ///< One of these three is set.
+  const System* system_ = nullptr;        ///< That copy, or the engine's.
+  std::optional<H5mdWriter> trajectory_;  ///< One of these three is set, except on a follower.
   std::optional<TextSnapshots> text_;
   std::optional<GadgetWriter> gadget_;
   SnapshotRecord snapshots_;

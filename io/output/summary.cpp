@@ -60,8 +60,10 @@ void add_copies(Document& out, const Named<int64_t>& outcomes) {
 Document describe_traffic(const Ranks& ranks) {
   const Traffic& traffic = ranks.traffic;
   Document out = Document::map().add("evaluations", Document::integer(traffic.evaluations));
-  for (const auto& [name, flow] :
-       {std::pair("halos", traffic.halos), {"rebuilds", traffic.rebuilds}, {"sums", traffic.sums}}) {
+  for (const auto& [name, flow] : {std::pair("halos", traffic.halos),
+                                   {"rebuilds", traffic.rebuilds},
+                                   {"sums", traffic.sums},
+                                   {"output", traffic.output}}) {
     Document entry = Document::map().add("bytes", Document::integer(flow.bytes));
     entry.add("messages", Document::integer(flow.messages));
     out.add(name, entry.add("packing_seconds", Document::number(flow.packing_seconds)));

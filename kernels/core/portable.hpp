@@ -141,6 +141,16 @@ MOTE_HOST_DEVICE int32_t atomic_fetch_add(int32_t& target, int32_t value) {
 #endif
 }
 
+/// Sets a word that is still zero, and returns whether it did. The same holds for this.
+MOTE_HOST_DEVICE bool atomic_claim(int32_t& target, int32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&target, 0, value) == 0;
+#else
+  int32_t expected = 0;
+  return std::atomic_ref(target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+#endif
+}
+
 MOTE_HOST_DEVICE int32_t atomic_load(int32_t& target) {
 #ifdef __CUDA_ARCH__
   return target;

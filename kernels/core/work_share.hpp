@@ -19,6 +19,12 @@ struct WorkShare {
 
   /// Or they take turns, where the items' costs change steadily.
   MOTE_HOST_DEVICE int32_t item_at(int32_t turn) const { return turn * ranks + rank; }
+
+  /// Or an item goes by its key, which is scrambled in case the keys have a pattern.
+  MOTE_HOST_DEVICE int32_t rank_of(int64_t key) const {
+    return static_cast<int32_t>((static_cast<uint64_t>(key) * 0x9E3779B97F4A7C15 >> 32) * ranks >> 32);
+  }
+  MOTE_HOST_DEVICE bool is_dealt(int64_t key) const { return rank_of(key) == rank; }
 };
 
 }  // namespace mote

@@ -58,7 +58,7 @@ struct PlaceOnMesh {
     const Box& box = particles.boxes[replica];
     if (i == replica * particles.per_replica) to_edges[replica] = Triangle::edges_of(box).inverse();
     const Vec3d edges = box.fractional(particles.position.load(i));
-    MeshSite<Real> site{.charge = static_cast<Real>(charge_of_tag[particles.tag[i]])};
+    MeshSite<Real> site{.charge = static_cast<Real>(charge_of_tag[particles.entry[i]])};
     MOTE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const double at = (edges[axis] - std::floor(edges[axis])) * shape.size[axis];

@@ -14,11 +14,11 @@ template <class Real>
 struct ChargeSites {
   using Word = decltype(Site<Real>::type);
   std::span<const Site<Real>> sites;
-  std::span<const int32_t> tags;
+  const int32_t* entries;
   const Word* word_of_tag;
   Site<Real>* charged;
 
-  MOTE_HOST_DEVICE void operator()(int32_t i) const { charged[i] = {sites[i].at, word_of_tag[tags[i]]}; }
+  MOTE_HOST_DEVICE void operator()(int32_t i) const { charged[i] = {sites[i].at, word_of_tag[entries[i]]}; }
 };
 
 /// A bonded neighbour that the other passes get wrong.
@@ -32,14 +32,14 @@ struct alignas(16) SpecialCharge {
 template <class Real>
 struct CorrectCharges {
   ByTag<SpecialCharge> partners;
-  const int32_t* index_of_tag;
+  TagIndex index_of_tag;
   const double* charge_of_tag;
   Screening<Real> screening;
   ForceOutput<Real> output;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const LinkedPositions linked = linked_to(i, output.particles, index_of_tag);
-    const int32_t tag = output.particles.tag[i];
+    const int32_t tag = output.particles.entry[i];
     const Vec3d own = linked.position.load(i);
     const auto charge = static_cast<Real>(charge_of_tag[tag]);
     Vec3<Real> force;
@@ -89,22 +89,26 @@ struct SumAllCharges {
   }
 };
 
+struct SampledCharge {
+  int32_t tag, entry;
+};
+
 /// The real-space part of an Ewald sum for a sample of the charges, with no list and the library's erfc. Each
 /// element takes one share of the particles for one of the sample.
 struct SampleEwald {
   static constexpr int32_t shares = 128;
   ParticleView particles;
-  std::span<const int32_t> sample;
+  std::span<const SampledCharge> sample;
   const Vec3d* sample_positions;
-  const int32_t* index_of_tag;
+  TagIndex index_of_tag;
   const double* charge_of_tag;
   ByTag<SpecialCharge> partners;
   double alpha, cutoff;  ///< Under half the box's least width.
   Vec3d* forces;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
-    const int32_t tag = sample[element / shares];
-    const int32_t i = index_of_tag[tag];
+    const int32_t tag = sample[element / shares].entry;
+    const int32_t i = index_of_tag[sample[element / shares].tag];
     const Box box = particles.boxes[0];
     const Triangle to_edges = Triangle::edges_of(box).inverse();
     const Vec3d own = sample_positions[element / shares];
@@ -116,11 +120,11 @@ struct SampleEwald {
       if (j == i || norm2(d) >= cutoff * cutoff) continue;
       const double x = alpha * norm(d);
       const double left = std::erfc(x) + 2 / std::sqrt(half_turn) * x * std::exp(-x * x);
-      field += d * (charge_of_tag[particles.tag[j]] * left / (norm2(d) * norm(d)));
+      field += d * (charge_of_tag[particles.entry[j]] * left / (norm2(d) * norm(d)));
     }
     for (const SpecialCharge partner :
          partners.of(tag).first(element % shares == 0 && particles.owns(i) ? partners.of(tag).size() : 0)) {
-      const Vec3d d = box.shortest(own - particles.position.load(index_of_tag[partner.tag]));
+      const Vec3d d = box.shortest(own - linked_to(i, particles, index_of_tag).of(partner.tag));
       field += d * (charge_of_tag[partner.tag] * (partner.factor - 1) / (norm2(d) * norm(d)));
     }
     forces[element] = field * charge_of_tag[tag];
@@ -130,13 +134,13 @@ struct SampleEwald {
 /// For a sample, its positions, or mass times acceleration. Zero for a particle that another rank owns.
 struct PickSample {
   ParticleView particles;
-  std::span<const int32_t> sample;
-  const int32_t* index_of_tag;
+  std::span<const SampledCharge> sample;
+  TagIndex index_of_tag;
   bool picks_forces;
   Vec3d* picked;
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
-    const int32_t i = index_of_tag[sample[k]];
+    const int32_t i = index_of_tag[sample[k].tag];
     picked[k] = !particles.owns(i) ? Vec3d{}
                 : picks_forces     ? particles.acceleration.load(i) * particles.mass[i]
                                    : particles.position.load(i);

@@ -51,9 +51,12 @@ struct SearchGrid {
 };
 
 struct alignas(16) SearchSite {
+  static constexpr uint32_t center = 1, partner = 2;  ///< A copy of another rank's site is never a centre.
   Vec3d position;
   int32_t tag = 0;
   uint32_t roles = 0;
+
+  MOTE_HOST_DEVICE bool is_center() const { return (roles & center) != 0; }
 };
 
 struct CellListView {
@@ -142,23 +145,24 @@ struct GatherSearchSites {
   ParticleView particles;
   SearchGrid grid;
   std::span<const int32_t> sources;
-  std::span<const std::uint8_t> roles;  ///< By tag, or empty.
+  std::span<const std::uint8_t> roles;  ///< By tag, or empty for both.
   std::span<SearchSite> sites;
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
     const int32_t tag = particles.tag[sources[k]];
-    sites[k] = {grid.wrapped(particles.position.load(sources[k])), tag, roles.empty() ? 0U : roles[tag]};
+    sites[k] = {grid.wrapped(particles.position.load(sources[k])), tag,
+                roles.empty() ? SearchSite::center | SearchSite::partner : roles[tag]};
   }
 };
 
-/// The sum over the sites of how many share their cell.
+/// The sum over the centres of how many share their cell.
 struct SumCrowding {
   using Rule = Summed;
   CellListView list;
 
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
-    if (i > 0 && list.keys[i - 1] == list.keys[i]) return {};
-    return {square(static_cast<double>(list.find(list.keys[i] + 1, i) - i))};
+    if (!list.sites[i].is_center()) return {};
+    return {static_cast<double>(list.find(list.keys[i] + 1, i) - list.find(list.keys[i], 0))};
   }
 };
 

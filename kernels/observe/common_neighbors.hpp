@@ -116,6 +116,7 @@ struct ClassifySites {
   std::span<double> codes;  ///< By tag.
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    if (!list.sites[i].is_center()) return;
     NeighborShell shell;
     for (int factor = 1; factor <= 4 && !shell.is_full(); factor *= 2) {
       shell = NeighborShell();

@@ -8,7 +8,6 @@ namespace mote {
 
 /// Counts the ordered pairs of a centre and a partner by their distance. Each pair is met once.
 struct CountPairs {
-  static constexpr uint32_t center = 1, partner = 2;
   static constexpr int32_t sites_per_turn = 256;  ///< So many in a row share a copy.
 
   CellListView list;
@@ -17,7 +16,7 @@ struct CountPairs {
   std::span<uint64_t> counts;
 
   MOTE_HOST_DEVICE static uint64_t counts_as(uint32_t first, uint32_t second) {
-    return (first & center) != 0 && (second & partner) != 0 ? 1 : 0;
+    return (first & SearchSite::center) != 0 && (second & SearchSite::partner) != 0 ? 1 : 0;
   }
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {

@@ -12,6 +12,10 @@ struct alignas(16) BoxPhases {
 
 struct WaveAmplitude {
   double real = 0, imaginary = 0;
+
+  MOTE_HOST_DEVICE WaveAmplitude operator+(WaveAmplitude other) const {
+    return {real + other.real, imaginary + other.imaginary};
+  }
 };
 
 struct GatherPhases {
@@ -58,15 +62,13 @@ struct SumWaves {
 
 struct FoldWaves {
   std::span<const WaveAmplitude> partials;
-  std::span<double> intensities;
+  std::span<WaveAmplitude> amplitudes;
 
   MOTE_HOST_DEVICE void operator()(int32_t wave) const {
     WaveAmplitude sum;
-    for (size_t index = wave; index < partials.size(); index += intensities.size()) {
-      sum.real += partials[index].real;
-      sum.imaginary += partials[index].imaginary;
-    }
-    intensities[wave] = square(sum.real) + square(sum.imaginary);
+    for (size_t index = wave; index < partials.size(); index += amplitudes.size())
+      sum = sum + partials[index];
+    amplitudes[wave] = sum;
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include "kernels/ops/coupling.hpp"
 #include "kernels/ops/fire.hpp"
+#include "kernels/ops/links.hpp"
 #include "kernels/physics/rigid.hpp"
 
 namespace mote {
@@ -53,18 +54,23 @@ struct Cluster : Rigid<Shape> {
   }
 };
 
+/// On one rank there is an element for each shape in each replica. On several there is one for each particle
+/// that is held, and those of the clusters' first atoms do the work.
 template <class Shape>
 struct Clusters {
   std::span<const Shape> shapes;
-  const int32_t* index_of_tag;
+  TagIndex index_of_tag;
   ParticleView particles;
+  const int32_t* shape_of_entry;  ///< Negative unless that is the first atom of one of these.
 
   /// Every rank that owns one of a cluster's atoms works out all of it.
   MOTE_HOST_DEVICE bool is_elsewhere(int32_t element) const {
-    if (particles.count() >= particles.per_replica) return false;
-    const Shape& shape = shapes[element];
-    for (int atom = 0; atom < shape.atoms(); ++atom) {
-      if (particles.owns(index_of_tag[shape.tags[atom]])) return false;
+    if (!particles.is_divided) return false;
+    const int32_t index = shape_of_entry[particles.entry[element]];
+    if (index < 0) return true;
+    const LinkedPositions linked = linked_to(element, particles, index_of_tag);
+    for (int atom = 0; atom < shapes[index].atoms(); ++atom) {
+      if (particles.owns(linked.index_of(shapes[index].tags[atom]))) return false;
     }
     return true;
   }
@@ -73,11 +79,15 @@ struct Clusters {
   MOTE_HOST_DEVICE Cluster<Shape> operator()(int32_t element, const BoxStep* steps = nullptr) const {
     const auto count = static_cast<int32_t>(shapes.size());
     const int32_t replica = particles.boxes.size() == 1 ? 0 : element / count;
-    Cluster<Shape> cluster{{shapes[element - replica * count]}, replica};
+    const int32_t index =
+        particles.is_divided ? shape_of_entry[particles.entry[element]] : element - replica * count;
+    const int32_t offset = particles.is_divided ? particles.tag[element] - particles.entry[element]
+                                                : replica * particles.per_replica;
+    Cluster<Shape> cluster{{shapes[index]}, replica};
     Box box = particles.boxes[replica];
     if (steps != nullptr && steps[replica].moves) steps[replica].edges_before.become_edges_of(box);
     cluster.for_each_atom([&](int atom) {
-      const int32_t i = index_of_tag[replica * particles.per_replica + cluster.shape.tags[atom]];
+      const int32_t i = index_of_tag[offset + cluster.shape.tags[atom]];
       cluster.index[atom] = i;
       cluster.inverse_mass[atom] = 1 / particles.mass[i];
       cluster.at[atom] = particles.position.load(i);

@@ -180,7 +180,7 @@ struct CoupledStep {
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const ParticleView& particles = plain.particles;
     const int32_t replica = particles.replica_of(i);
-    const int driver = drivers.empty() ? 0 : drivers[particles.tag[i]];
+    const int driver = drivers.empty() ? 0 : drivers[particles.entry[i]];
     const Vec3d acceleration = particles.acceleration.load(i);
     const double half = plain.dt / 2;
     Vec3d position = opens ? particles.position.load(i) : Vec3d{};

@@ -60,7 +60,7 @@ struct ApplyDpdFriction {
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const int32_t replica = output.particles.replica_of(i);
-    KeptForce<Real>& own = kept[replica * output.particles.per_replica + output.particles.tag[i]];
+    KeptForce<Real>& own = kept[output.particles.luggage_of(i)];
     if (per_root_dt > 0) own = draw(i, replica);
     output.store(i, own.force, own.tally);
   }

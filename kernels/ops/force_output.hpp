@@ -29,7 +29,7 @@ struct StressShares {
 
   MOTE_HOST_DEVICE void store_motion(const ParticleView& particles, int32_t i, Vec3d acceleration) const {
     Tally<Real> motion;
-    if (drivers.empty() || drivers[particles.tag[i]] == 0) {
+    if (drivers.empty() || drivers[particles.entry[i]] == 0) {
       const Vec3d velocity = kick(particles.velocity.load(i), acceleration, kick_duration);
       motion.add_virial(velocity.as<Real>(), (velocity * particles.mass[i]).template as<Real>());
     }

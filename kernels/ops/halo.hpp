@@ -14,13 +14,11 @@ struct Cargo {
   struct Array {
     std::byte* data;
     int32_t words;
-    bool is_by_tag;  ///< Then the tags must come earlier in the record, or be in place.
   };
   static constexpr int capacity = 18;
   std::array<Array, capacity> arrays{};
   int count = 0;
   int32_t words = 0;
-  const int32_t* tags = nullptr;
 
   Cargo& add(Array array) {
     arrays.at(count++) = array;
@@ -30,7 +28,7 @@ struct Cargo {
   template <class T>
   Cargo& add(T* values) {
     static_assert(sizeof(T) % sizeof(uint32_t) == 0);
-    return add({reinterpret_cast<std::byte*>(values), sizeof(T) / sizeof(uint32_t), false});
+    return add({reinterpret_cast<std::byte*>(values), sizeof(T) / sizeof(uint32_t)});
   }
   template <class T>
   Cargo& add(Planes<T> planes) {
@@ -43,8 +41,7 @@ struct Cargo {
   MOTE_HOST_DEVICE void for_each_word(int32_t i, Visit visit) const {
     for (int k = 0; k < count; ++k) {
       const Array array = arrays[k];
-      uint32_t* const first = reinterpret_cast<uint32_t*>(array.data) +
-                              static_cast<size_t>(array.is_by_tag ? tags[i] : i) * array.words;
+      uint32_t* const first = reinterpret_cast<uint32_t*>(array.data) + static_cast<size_t>(i) * array.words;
       for (int32_t word = 0; word < array.words; ++word) visit(first + word);
     }
   }
@@ -87,6 +84,13 @@ struct CountUp {
   int32_t* indices;
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const { indices[k] = k; }
+};
+
+struct KeyByTag {
+  const int32_t* tags;
+  uint64_t* keys;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const { keys[i] = tags[i]; }
 };
 
 /// How many of the sorted keys are below each bound.
@@ -177,13 +181,14 @@ struct FindReaders {
 /// Over a rank's own particles: whether any is linked to one that is not among the ghosts.
 struct FindMissingPartners {
   ByTag<int32_t> partners;
-  const int32_t* tags;
-  const int32_t* index_of_tag;
+  ParticleView particles;
+  TagIndex index_of_tag;
   uint32_t* is_missing;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    for (const int32_t partner : partners.of(tags[i])) {
-      if (index_of_tag[partner] < 0) atomic_or(*is_missing, 1);
+    const LinkedPositions linked = linked_to(i, particles, index_of_tag);
+    for (const int32_t partner : partners.of(particles.entry[i])) {
+      if (linked.index_of(partner) < 0) atomic_or(*is_missing, 1);
     }
   }
 };

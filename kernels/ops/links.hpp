@@ -18,29 +18,57 @@ struct ByTag {
   }
 };
 
-struct FindTags {
-  ParticleView particles;
-  int32_t* index_of_tag;  ///< Negative for a particle that this rank does not hold.
-  bool forgets = false;
+/// Where each replica's tags are stored. One of several ranks has a hash table of those that it holds.
+struct TagIndex {
+  int32_t* slots = nullptr;
+  const int32_t* tags = nullptr;
+  uint32_t mask = 0;  ///< Zero if there is a slot for every tag. Otherwise a slot holds an index plus one.
 
-  MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    index_of_tag[particles.replica_of(i) * particles.per_replica + particles.tag[i]] = forgets ? -1 : i;
+  MOTE_HOST_DEVICE static uint32_t hash(int32_t tag) {
+    const uint32_t scrambled = static_cast<uint32_t>(tag) * 0x9E3779B1U;
+    return scrambled ^ scrambled >> 15;
+  }
+
+  /// Negative for a particle that this rank does not hold.
+  MOTE_HOST_DEVICE int32_t operator[](int32_t tag) const {
+    if (mask == 0) return slots[tag];
+    for (uint32_t slot = hash(tag);; ++slot) {
+      const int32_t i = slots[slot & mask] - 1;
+      if (i < 0 || tags[i] == tag) return i;
+    }
   }
 };
 
-/// The positions of one replica's particles, by tag.
+struct FindTags {
+  ParticleView particles;
+  TagIndex index;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    if (index.mask == 0) {
+      index.slots[particles.luggage_of(i)] = i;
+      return;
+    }
+    uint32_t slot = TagIndex::hash(particles.tag[i]);
+    while (!atomic_claim(index.slots[slot & index.mask], i + 1)) ++slot;
+  }
+};
+
+/// One particle's partners, by the tags that its entry in a table gives them.
 struct LinkedPositions {
   Planes<double> position;
-  const int32_t* index_of_tag;
+  TagIndex index_of_tag;
+  int32_t offset;
   const Box& box;
 
-  MOTE_HOST_DEVICE Vec3d of(int32_t tag) const { return position.load(index_of_tag[tag]); }
+  MOTE_HOST_DEVICE int32_t index_of(int32_t tag) const { return index_of_tag[offset + tag]; }
+  MOTE_HOST_DEVICE Vec3d of(int32_t tag) const { return position.load(index_of(tag)); }
 };
 
 MOTE_HOST_DEVICE LinkedPositions linked_to(int32_t i, const ParticleView& particles,
-                                           const int32_t* index_of_tag) {
+                                           const TagIndex& index_of_tag) {
   const int32_t replica = particles.replica_of(i);
-  return {particles.position, index_of_tag + static_cast<size_t>(replica) * particles.per_replica,
+  return {particles.position, index_of_tag,
+          particles.is_divided ? particles.tag[i] - particles.entry[i] : replica * particles.per_replica,
           particles.boxes[replica]};
 }
 
@@ -51,7 +79,7 @@ struct alignas(8) BondEnd {
 template <class Real>
 struct ApplyBonds {
   ByTag<BondEnd> bonds;
-  const int32_t* index_of_tag;
+  TagIndex index_of_tag;
   const BondPotential<Real>* potentials;
   ForceOutput<Real> output;
 
@@ -60,7 +88,7 @@ struct ApplyBonds {
     const Vec3d own = linked.position.load(i);
     Vec3<Real> force;
     Tally<Real> tally;
-    for (const BondEnd end : bonds.of(output.particles.tag[i])) {
+    for (const BondEnd end : bonds.of(output.particles.entry[i])) {
       const Vec3<Real> d = linked.box.shortest(own - linked.of(end.partner)).template as<Real>();
       const PairResult<Real> bond = potentials[end.type](norm2(d), !output.tallies.empty());
       force = scale_add(bond.force_over_r, d, force);
@@ -78,13 +106,13 @@ struct alignas(16) Angle {
 template <class Real>
 struct ApplyAngles {
   ByTag<Angle> angles;
-  const int32_t* index_of_tag;
+  TagIndex index_of_tag;
   const AnglePotential<Real>* potentials;
   ForceOutput<Real> output;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const LinkedPositions linked = linked_to(i, output.particles, index_of_tag);
-    const int32_t tag = output.particles.tag[i];
+    const int32_t tag = output.particles.entry[i];
     constexpr auto third = static_cast<Real>(1.0 / 3);
     Vec3<Real> force;
     Tally<Real> tally;
@@ -112,13 +140,13 @@ struct Torsion {
 template <class Real>
 struct ApplyTorsions {
   ByTag<Torsion> torsions;
-  const int32_t* index_of_tag;
+  TagIndex index_of_tag;
   const TorsionPotential<Real>* potentials;
   ForceOutput<Real> output;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const LinkedPositions linked = linked_to(i, output.particles, index_of_tag);
-    const int32_t tag = output.particles.tag[i];
+    const int32_t tag = output.particles.entry[i];
     constexpr auto quarter = static_cast<Real>(0.25);
     Vec3<Real> force;
     Tally<Real> tally;

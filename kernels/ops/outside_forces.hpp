@@ -34,7 +34,7 @@ struct ApplyPushes {
   ForceOutput<Real> output;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const uint32_t bits = members[output.particles.tag[i]];
+    const uint32_t bits = members[output.particles.entry[i]];
     Vec3d sum;
     for (size_t push = 0; push < forces.size(); ++push) {
       if ((bits >> push & 1) != 0) sum += forces[push];

@@ -20,11 +20,18 @@ struct ParticleView {
   std::span<const Box> boxes;  ///< One per replica.
   int32_t per_replica = 0;     ///< On all ranks together.
   int32_t ghosts = 0;
+  bool is_divided = false;
+  const int32_t* entry =
+      nullptr;  ///< Where tables by tag describe each particle. Its tag, unless they are divided.
 
   MOTE_HOST_DEVICE int32_t held() const { return static_cast<int32_t>(tag.size()); }
   MOTE_HOST_DEVICE int32_t count() const { return held() - ghosts; }
   MOTE_HOST_DEVICE bool owns(int32_t i) const { return i >= 0 && i < count(); }
   MOTE_HOST_DEVICE int32_t replica_of(int32_t i) const { return boxes.size() == 1 ? 0 : i / per_replica; }
+  /// Its place in an array that no sort moves. Among several ranks there is none, and the array travels.
+  MOTE_HOST_DEVICE int32_t luggage_of(int32_t i) const {
+    return is_divided ? i : replica_of(i) * per_replica + tag[i];
+  }
 
   /// One replica, as if it were the only one.
   MOTE_HOST_DEVICE ParticleView only(int32_t replica) const {
@@ -37,7 +44,10 @@ struct ParticleView {
             type.subspan(first, per_replica),
             tag.subspan(first, per_replica),
             boxes.subspan(replica, 1),
-            per_replica};
+            per_replica,
+            0,
+            false,
+            entry + first};
   }
 };
 

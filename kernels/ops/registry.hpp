@@ -27,7 +27,8 @@ struct ElementOp
                    StartHermite, PlanHermiteStep, PredictHermite, CorrectHermite, PresentHermite,
                    RememberTrail, FindContacts, ReadColumn, AddShares<float>, AddShares<double>,
                    RecountImages, FindTags, SeparateSpecialPairs, SwapReplicas, SumFewBodies, KeepShare,
-                   PackRecords, UnpackRecords, CountUp, CountKeysBelow, FindReaders, FindMissingPartners> {
+                   PackRecords, UnpackRecords, CountUp, KeyByTag, CountKeysBelow, FindReaders,
+                   FindMissingPartners> {
   using variant::variant;
 };
 

@@ -18,7 +18,7 @@ struct SeparateSpecialPairs {
   int cell_bits;
   std::span<const uint32_t> tiles_before;
   ByTag<SpecialPartner> partners;
-  const int32_t* index_of_tag;
+  TagIndex index_of_tag;
   int32_t scaled_lists, chunks_per_scaled_list;
   int32_t* scaled_counts;
   StaleReplicas stale;
@@ -59,8 +59,9 @@ struct SeparateSpecialPairs {
     const auto main_entry = [&](int32_t k) { return static_cast<int32_t>(entry(tables.first_chunk, k)); };
     int32_t count = tables.neighbor_counts[i];
     int32_t least_moved = std::numeric_limits<int32_t>::max();
-    for (const SpecialPartner partner : partners.of(particles.tag[i])) {
-      const int32_t slot = slot_of(tile, i, index_of_tag[tile.replica * particles.per_replica + partner.tag]);
+    const LinkedPositions linked = linked_to(i, particles, index_of_tag);
+    for (const SpecialPartner partner : partners.of(particles.entry[i])) {
+      const int32_t slot = slot_of(tile, i, linked.index_of(partner.tag));
       if (slot < 0) continue;
       // The list is in order but for the gaps that were filled from its end, which the bisection steps over.
       int32_t k = 0;

@@ -14,7 +14,7 @@ struct SetDrivenVelocities {
   const Vec3d* velocities;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    if (const int driver = drivers[particles.tag[i]]; driver > 0)
+    if (const int driver = drivers[particles.entry[i]]; driver > 0)
       particles.velocity.store(i, velocities[driver - 1]);
   }
 };

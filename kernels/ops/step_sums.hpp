@@ -55,18 +55,16 @@ struct ShareMotion {
 /// The particles as the minimiser sees them.
 struct Descent {
   ParticleView particles;
-  Vec3d* velocities = nullptr;  ///< Its own, by tag, so that the particles keep theirs.
+  Vec3d* velocities = nullptr;  ///< Its own, as luggage, so that the particles keep theirs.
   std::span<const std::uint8_t> drivers;
 
   MOTE_HOST_DEVICE bool is_held(int32_t i) const {
-    return !drivers.empty() && drivers[particles.tag[i]] != 0;
+    return !drivers.empty() && drivers[particles.entry[i]] != 0;
   }
   MOTE_HOST_DEVICE Vec3d acceleration(int32_t i) const {
     return is_held(i) ? Vec3d{} : particles.acceleration.load(i);
   }
-  MOTE_HOST_DEVICE Vec3d& velocity(int32_t i) const {
-    return velocities[particles.replica_of(i) * particles.per_replica + particles.tag[i]];
-  }
+  MOTE_HOST_DEVICE Vec3d& velocity(int32_t i) const { return velocities[particles.luggage_of(i)]; }
 };
 
 /// m a . v, m v^2 and m a^2.

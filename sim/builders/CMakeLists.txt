@@ -14,6 +14,7 @@ target_sources(mote_sim PRIVATE
   make_part.cpp
   mass_function.cpp
   modifiers.cpp
+  molecule_filler.cpp
   molecules.cpp
   packing.cpp
   periodic_links.cpp
@@ -23,6 +24,7 @@ target_sources(mote_sim PRIVATE
   polymers.cpp
   radial_field.cpp
   region.cpp
+  reordering.cpp
   replicate.cpp
   room.cpp
   sampling.cpp

@@ -12,10 +12,12 @@
 #include "sim/builders/make_part.hpp"
 #include "sim/builders/periodic_links.hpp"
 #include "sim/builders/placement.hpp"
+#include "sim/builders/reordering.hpp"
 #include "sim/builders/room.hpp"
 #include "sim/builders/water_models.hpp"
 #include "sim/constraints/find_constraints.hpp"
 #include "sim/names.hpp"
+#include "sim/ranks/catalogue.hpp"
 
 namespace mote {
 namespace {
@@ -84,14 +86,15 @@ void unwrap(Structure& part, const Box& box) {
 
 /// A bond across a face of the part's box would be torn apart in another box.
 void keep_bonds_short(Structure& part, const Box& box, size_t index, std::vector<std::string>& warnings) {
-  if (part.topology.empty() || !part.box || same_edges(*part.box, box)) return;
+  if (!part.box || same_edges(*part.box, box)) return;
   make_molecules_whole(part);
   const Links& bonds = part.topology.bonds;
-  size_t torn = 0;
+  int64_t torn = 0;
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
     const Vec3i faces = faces_between(part, bonds[bond][0], bonds[bond][1]);
     torn += part.box->shift(faces) == box.shift(faces) ? 0 : 1;
   }
+  torn = part.slice.sum(torn);
   if (torn == 0) return;
   warnings.push_back(
       fmt::format("system.{}: {} bonds join the part to its own periodic images, and are stretched because "
@@ -101,13 +104,13 @@ void keep_bonds_short(Structure& part, const Box& box, size_t index, std::vector
 
 /// A file keeps its ids unless they overlap the range in use; then, like a builder's, they follow it.
 void append_ids(const Structure& part, std::vector<int64_t>& ids) {
-  const int64_t largest = ids.empty() ? 0 : *std::max_element(ids.begin(), ids.end());
-  const bool overlaps =
-      !ids.empty() && std::any_of(part.id.begin(), part.id.end(), [&](int64_t id) { return id <= largest; });
+  const int64_t largest = largest_id(ids, part.slice);
+  const bool overlaps = part.has(ids) && part.slice.any(!part.id.empty() && part.id.front() <= largest);
+  const int64_t shift = id_shift(largest, part.id, part.slice);
   for (size_t i = 0; i < part.size(); ++i) {
     const bool renumbered = part.id.empty();
-    int64_t id = renumbered ? static_cast<int64_t>(i) + 1 : part.id[i];
-    if ((renumbered || overlaps) && __builtin_add_overflow(id, largest, &id)) {
+    int64_t id = renumbered ? part.slice.first + static_cast<int64_t>(i) + 1 : part.id[i];
+    if ((renumbered || overlaps) && __builtin_add_overflow(id, shift, &id)) {
       throw KeyError("system", "the parts' ids overflow when they are joined");
     }
     ids.push_back(id);
@@ -157,7 +160,7 @@ void append_charges(const Structure& part, const TypeTable& types, size_t final_
   std::vector<std::optional<double>> declared;
   declared.reserve(part.labels.size());
   for (const TypeLabel& label : part.labels) declared.push_back(types.declared(label).charge);
-  if (part.charge.empty() &&
+  if (!part.has(part.charge) &&
       std::none_of(declared.begin(), declared.end(), [](auto charge) { return charge.has_value(); }))
     return;
   system.charge.resize(final_count);
@@ -169,9 +172,9 @@ void append_charges(const Structure& part, const TypeTable& types, size_t final_
 
 /// A part's molecule ids follow the largest so far.
 void append_molecules(const Structure& part, size_t final_count, System& system) {
-  if (part.molecule.empty()) return;
-  const int64_t largest = largest_id(system.molecule);
-  if (largest_id(part.molecule) > std::numeric_limits<int64_t>::max() - largest) {
+  if (!part.has(part.molecule)) return;
+  const int64_t largest = largest_id(system.molecule, part.slice);
+  if (largest_id(part.molecule, part.slice) > std::numeric_limits<int64_t>::max() - largest) {
     throw KeyError("system", "the parts' molecule ids overflow when they are joined");
   }
   system.molecule.resize(final_count);
@@ -188,7 +191,7 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
     blaming(part_key(index, "velocities"), [&] {
       draw_velocities(part.velocity, std::span(system.mass).last(part.size()), recipe.velocities->temperature,
                       units_of(config.units),
-                      {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)});
+                      {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, part.slice);
     });
   }
   if (!recipe.rotate.empty() && part.box && system.state.box.any_periodic()) {
@@ -220,49 +223,41 @@ void redraw_velocities(const Config& config, size_t index, std::span<const int32
     tags.push_back(tag);
     masses.push_back(system.mass[tag]);
   }
+  const Slice slice = Slice::of(system.slice.ranks, tags.size());
   std::vector<Vec3d> drawn(tags.size());
   draw_velocities(drawn, masses, recipe.velocities->temperature, units_of(config.units),
-                  {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)});
+                  {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, slice);
   std::vector<Vec3d>& velocity = system.state.velocity;
   for (size_t k = 0; k < tags.size(); ++k) velocity[tags[k]] = drawn[k];
   project_velocities(system);
 
-  double before = 0;
-  double after = 0;
-  for (size_t k = 0; k < tags.size(); ++k) {
-    before += masses[k] * norm2(drawn[k]);
-    after += masses[k] * norm2(velocity[tags[k]]);
-  }
-  const double all_degrees = 3 * static_cast<double>(tags.size()) - 3;
-  double degrees = all_degrees;
+  const double before = slice.exact_sum(tags.size(), [&](size_t k) { return masses[k] * norm2(drawn[k]); });
+  const double after =
+      slice.exact_sum(tags.size(), [&](size_t k) { return masses[k] * norm2(velocity[tags[k]]); });
+  int64_t constraints = 0;
   system.constraints.for_each(
-      [&](const auto& shape) { degrees -= is_own(shape.tags[0]) ? shape.links() : 0; });
+      [&](const auto& shape) { constraints += is_own(shape.tags[0]) ? shape.links() : 0; });
+  const double all_degrees = 3 * static_cast<double>(std::ssize(tags) + slice.others) - 3;
+  const double degrees = all_degrees - static_cast<double>(slice.sum(constraints));
   const double factor = after > 0 ? std::sqrt(before / after * degrees / all_degrees) : 0;
   for (const int32_t tag : tags) velocity[tag] = velocity[tag] * factor + recipe.velocity;
 }
 
-void sort_by_id(System& system, std::vector<int32_t>& part_of) {
-  if (std::is_sorted(system.id.begin(), system.id.end())) return;
-  std::vector<int32_t> order(system.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](int32_t a, int32_t b) { return system.id[a] < system.id[b]; });
-  const auto reorder = [&](auto& values) {
-    const auto before = values;
-    for (size_t i = 0; i < values.size(); ++i) values[i] = before[order[i]];
-  };
-  reorder(system.id);
-  reorder(system.type);
-  reorder(system.mass);
-  reorder(system.radius);
-  reorder(part_of);
-  reorder(system.state.position);
-  reorder(system.state.velocity);
-  reorder(system.molecule);
-  reorder(system.charge);
-  if (system.topology.empty()) return;
-  std::vector<int32_t> tag_of(order.size());
-  for (int32_t tag = 0; tag < system.size(); ++tag) tag_of[order[tag]] = tag;
-  system.topology.renumber(tag_of);
+/// Each rank has a slice of every part, and needs one of the whole.
+void slice_afresh(const Config& config, System& system, std::vector<int32_t>& part_of) {
+  const Slice& slice = system.slice;
+  if (slice.is_whole()) return;
+  if (slice.any(!system.radius.empty())) system.radius.resize(system.size());
+  const bool measures_molecules = std::ranges::any_of(config.observe, [](const ObservableConfig& observable) {
+    return observable.kind == ObservableKind::chain_size || observable.molecules.value_or(false);
+  });
+  // A file may well give all its atoms one molecule id.
+  const int64_t largest_molecule = slice.sum(system.size()) / (measures_molecules ? 1 : slice.share().ranks);
+  const Reordering reordering(slice.ranks, system.id, system.topology, {system.molecule, largest_molecule});
+  const auto reorder = [&](auto&... arrays) { (reordering(arrays), ...); };
+  reorder(system.id, system.type, system.mass, system.radius, system.molecule, system.charge,
+          system.state.position, system.state.velocity, part_of);
+  system.slice = reordering.slice();
 }
 
 /// A misspelt name under `types` would otherwise just have no effect.
@@ -300,21 +295,23 @@ void check_ranges(const System& system) {
 
 }  // namespace
 
-System assemble_system(const Config& config, const StructureReader& read,
-                       std::vector<std::string>& warnings) {
+System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings,
+                       Ranks* ranks) {
   TypeTable types = blaming("types", [&] { return TypeTable(config.types, built_in_types(config)); });
   std::vector<Structure> parts;
   size_t count = 0;
+  int64_t total = 0;
   for (size_t index = 0; index < config.system.size(); ++index) {
-    const Structure& part = parts.emplace_back(make_part(config, parts, types, read));
+    const Structure& part = parts.emplace_back(make_part(config, parts, types, read, ranks));
     types.reserve_numbers(part.labels);
     warnings.insert(warnings.end(), part.warnings.begin(), part.warnings.end());
     count += part.size();
-    blaming("system", [&] { check_particle_count(static_cast<double>(count)); });
+    total += part.total();
+    blaming("system", [&] { check_particle_count(static_cast<double>(total), ranks); });
   }
-  if (count == 0) throw KeyError("system", "there are no particles");
+  if (total == 0) throw KeyError("system", "there are no particles");
 
-  System system;
+  System system{.slice = {ranks}};
   choose_box(config.box, parts, system);
   system.id.reserve(count);
   system.type.reserve(count);
@@ -348,8 +345,8 @@ System assemble_system(const Config& config, const StructureReader& read,
   for (const auto& [name, type] : config.types) types.index_of(parse_type_label(name));
   system.type_names = types.names();
   joiner.finish(system);
-  warn_of_unused_types(config, system, warnings);
-  sort_by_id(system, part_of);
+  slice_afresh(config, system, part_of);
+  sort_links(system.topology);
   check_ranges(system);
   if (is_constrained) {
     constrain_system(config, system);
@@ -358,6 +355,9 @@ System assemble_system(const Config& config, const StructureReader& read,
     }
   }
   system.groups = select_groups(config, system, part_of);
+  system.recount();
+  warn_of_unused_types(config, system, warnings);
+  make_catalogue(config, system);
   return system;
 }
 

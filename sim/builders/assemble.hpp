@@ -10,7 +10,9 @@ namespace mote {
 
 using StructureReader = std::function<Structure(const std::filesystem::path&, std::optional<int64_t> frame)>;
 
-/// Builds or reads each part, applies its modifiers and joins them. Throws KeyError.
-System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings);
+/// Builds or reads each part, applies its modifiers and joins them. With `ranks` each gets its slice, and
+/// `read` must give each a share of the rows. Throws KeyError.
+System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings,
+                       Ranks* ranks = nullptr);
 
 }  // namespace mote

@@ -22,11 +22,13 @@ struct GravitySetting {
   PartRandom random;
 };
 
-/// `mean_mass` turns a mass density into a number density.
-Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean_mass);
-Structure build_packing(const PackingConfig& packing, std::optional<double> mean_mass, PartRandom random);
+/// `mean_mass` turns a mass density into a number density. With `ranks`, each builds its slice.
+Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean_mass, Ranks* ranks);
+Structure build_packing(const PackingConfig& packing, std::optional<double> mean_mass, PartRandom random,
+                        Ranks* ranks);
 /// The config must be complete. Positions are unwrapped.
-Structure build_polymers(const PolymersConfig& polymers, std::optional<double> mean_mass, PartRandom random);
+Structure build_polymers(const PolymersConfig& polymers, std::optional<double> mean_mass, PartRandom random,
+                         Ranks* ranks);
 
 /// Each type's share of a chain that has a pattern.
 TypeMixture bead_shares(const PolymersConfig& polymers);
@@ -45,13 +47,16 @@ Structure build_bodies(std::span<const BodyConfig> bodies, std::optional<double>
                        PartRandom random, const std::string& key);
 
 /// Throws unless a system of this many particles is allowed, and could fit in this machine's memory.
-void check_particle_count(double count);
+void check_particle_count(double count, const Ranks* ranks = nullptr);
 
 /// Gives each type its exact share of the particles, at random.
 void assign_types(Structure& part, const TypeMixture& mixture, PartRandom random);
 
-/// Zero if there is none above that.
-int64_t largest_id(std::span<const int64_t> ids);
+/// On any rank. Zero if there is none above that.
+int64_t largest_id(std::span<const int64_t> ids, const Slice& slice);
+
+/// What must be added to these ids for all of them to follow `largest`.
+int64_t id_shift(int64_t largest, std::span<const int64_t> ids, const Slice& slice);
 
 /// Tiles the box with copies. Each copy's ids and molecule ids follow the largest of the copy before.
 void replicate(Structure& part, Vec3<int64_t> copies);
@@ -64,9 +69,9 @@ void carve(Structure& part, std::span<const RegionConfig> regions, Carving carvi
 
 /// Gaussian velocities with no net momentum and exactly this temperature, for 3N - 3 degrees of freedom.
 void draw_velocities(std::span<Vec3d> velocity, std::span<const double> mass, double temperature,
-                     const Units& units, PartRandom random);
+                     const Units& units, PartRandom random, const Slice& slice);
 
 /// Subtracts the mass-weighted mean.
-void remove_mean(std::span<Vec3d> values, std::span<const double> mass);
+void remove_mean(std::span<Vec3d> values, std::span<const double> mass, const Slice& slice = {});
 
 }  // namespace mote

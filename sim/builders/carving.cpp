@@ -17,12 +17,13 @@ void drop_cut_links(Structure& part, const std::vector<bool>& stays, const std::
   std::vector<std::string> losses;
   for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
     const Links& links = *part.topology.kinds()[kind];
-    size_t cut = 0;
+    int64_t cut = 0;
     for (size_t link = 0; link < links.size(); ++link) {
       const std::span<const int32_t> members = links[link];
       const auto left = std::count_if(members.begin(), members.end(), [&](int32_t i) { return stays[i]; });
       cut += left > 0 && left < links.arity ? 1 : 0;
     }
+    cut = part.slice.sum(cut);
     if (cut > 0) losses.push_back(fmt::format("{} {}{}", cut, link_kind_names[kind], cut == 1 ? "" : "s"));
   }
   part.topology.renumber(new_index);
@@ -45,12 +46,13 @@ void carve(Structure& part, std::span<const RegionConfig> regions, Carving carvi
     });
     stays[i] = is_inside == (carving == Carving::keep);
   }
-  const auto left = static_cast<size_t>(std::count(stays.begin(), stays.end(), true));
-  if (left == 0) throw KeyError(key, fmt::format("this leaves none of the part's {} particles", part.size()));
-  if (left == part.size() && carving == Carving::remove) {
+  const int64_t left = part.slice.sum(std::count(stays.begin(), stays.end(), true));
+  if (left == 0)
+    throw KeyError(key, fmt::format("this leaves none of the part's {} particles", part.total()));
+  if (left == part.total() && carving == Carving::remove) {
     part.warnings.push_back(key + ": no particle lies in the region");
   }
-  if (!part.topology.empty()) drop_cut_links(part, stays, key);
+  if (part.slice.any(!part.topology.empty())) drop_cut_links(part, stays, key);
   part.for_each_array([&](auto& values) {
     size_t kept = 0;
     for (size_t i = 0; i < values.size(); ++i) {
@@ -59,6 +61,7 @@ void carve(Structure& part, std::span<const RegionConfig> regions, Carving carvi
     values.resize(kept);
     values.shrink_to_fit();
   });
+  part.slice = Slice::of(part.slice.ranks, part.size());
 }
 
 }  // namespace mote

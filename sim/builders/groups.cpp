@@ -13,6 +13,15 @@
 namespace mote {
 namespace {
 
+void check_all_present(std::span<const int64_t> ids, const char* noun, const Slice& slice,
+                       const std::function<bool(int64_t)>& is_here) {
+  std::vector<int32_t> holders;
+  for (const int64_t id : ids) holders.push_back(is_here(id) ? 1 : 0);
+  holders = slice.sums(std::move(holders));
+  if (const auto missing = std::ranges::find(holders, 0); missing != holders.end())
+    throw InputError(fmt::format("no {} has the id {}", noun, ids[missing - holders.begin()]));
+}
+
 void keep_ids(std::vector<int32_t>& tags, const IdSelection& ids, const System& system) {
   if (const auto& range = ids.range) {
     std::erase_if(
@@ -20,17 +29,17 @@ void keep_ids(std::vector<int32_t>& tags, const IdSelection& ids, const System& 
     return;
   }
   std::vector<bool> listed(system.size());
-  for (const int64_t id : ids.listed) {
-    const auto found = std::lower_bound(system.id.begin(), system.id.end(), id);
-    if (found == system.id.end() || *found != id)
-      throw InputError(fmt::format("no particle has the id {}", id));
+  check_all_present(ids.listed, "particle", system.slice, [&](int64_t id) {
+    const auto found = std::ranges::lower_bound(system.id, id);
+    if (found == system.id.end() || *found != id) return false;
     listed[found - system.id.begin()] = true;
-  }
+    return true;
+  });
   std::erase_if(tags, [&](int32_t tag) { return !listed[tag]; });
 }
 
 void keep_molecules(std::vector<int32_t>& tags, const IdSelection& molecules, const System& system) {
-  if (system.molecule.empty()) throw InputError("the system has no molecules");
+  if (!system.slice.any(!system.molecule.empty())) throw InputError("the system has no molecules");
   if (const auto& range = molecules.range) {
     std::erase_if(tags, [&](int32_t tag) {
       return system.molecule[tag] < range->front() || system.molecule[tag] > range->back();
@@ -40,7 +49,8 @@ void keep_molecules(std::vector<int32_t>& tags, const IdSelection& molecules, co
   const std::set<int64_t> listed(molecules.listed.begin(), molecules.listed.end());
   std::set<int64_t> missing = listed;
   for (const int64_t molecule : system.molecule) missing.erase(molecule);
-  if (!missing.empty()) throw InputError(fmt::format("no molecule has the id {}", *missing.begin()));
+  check_all_present(molecules.listed, "molecule", system.slice,
+                    [&](int64_t id) { return !missing.contains(id); });
   std::erase_if(tags, [&](int32_t tag) { return !listed.contains(system.molecule[tag]); });
 }
 
@@ -75,7 +85,8 @@ Named<std::vector<int32_t>> select_groups(const Config& config, const System& sy
     if (group.ids) blaming(key + ".ids", [&] { keep_ids(tags, *group.ids, system); });
     if (group.molecules) blaming(key + ".molecules", [&] { keep_molecules(tags, *group.molecules, system); });
     keep_region(tags, group.region, system);
-    if (tags.empty()) throw KeyError(key, "no particle meets all of this group's conditions");
+    if (!system.slice.any(!tags.empty()))
+      throw KeyError(key, "no particle meets all of this group's conditions");
     tags.shrink_to_fit();
     groups.emplace_back(entry.first, std::move(tags));
   }

@@ -119,13 +119,13 @@ void check_orientation(const LatticeConfig& lattice) {
   }
 }
 
-Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean_mass) {
+Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean_mass, Ranks* ranks) {
   const RepeatingCell conventional{conventional_shape(lattice), basis_of(lattice.kind)};
   const RepeatingCell repeating = lattice.orient ? oriented_cell(lattice, *lattice.orient) : conventional;
   const std::vector<Vec3d>& basis = repeating.basis;
   const Vec3d cells = lattice.cells.as<double>();
   const double count = cells.x * cells.y * cells.z * static_cast<double>(basis.size());
-  check_particle_count(count);
+  check_particle_count(count, ranks);
 
   const double sites_per_volume =
       static_cast<double>(conventional.basis.size()) / (conventional.shape.y * conventional.shape.z);
@@ -136,15 +136,16 @@ Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean
 
   Structure part;
   part.box = Box{.size = cell.along_edges(cells)};
-  part.position.reserve(static_cast<size_t>(count));
-  for (int64_t z = 0; z < lattice.cells.z; ++z) {
-    for (int64_t y = 0; y < lattice.cells.y; ++y) {
-      for (int64_t x = 0; x < lattice.cells.x; ++x) {
-        const Vec3d corner = Vec3<int64_t>{x, y, z}.as<double>();
-        for (const Vec3d site : basis) part.position.push_back(cell.along_edges(corner + site));
-      }
-    }
+  const WorkShare share = Slice{ranks}.share();
+  const auto all_cells = static_cast<int32_t>(cells.x * cells.y * cells.z);
+  part.position.reserve(basis.size() * (share.end(all_cells) - share.begin(all_cells)));
+  for (int64_t index = share.begin(all_cells); index < share.end(all_cells); ++index) {
+    const int64_t row = index / lattice.cells.x;
+    const Vec3d corner =
+        Vec3<int64_t>{index % lattice.cells.x, row % lattice.cells.y, row / lattice.cells.y}.as<double>();
+    for (const Vec3d site : basis) part.position.push_back(cell.along_edges(corner + site));
   }
+  part.slice = Slice::of(ranks, part.size());
   return part;
 }
 

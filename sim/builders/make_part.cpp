@@ -6,6 +6,7 @@
 #include "sim/builders/builders.hpp"
 #include "sim/builders/mass_function.hpp"
 #include "sim/builders/molecules.hpp"
+#include "sim/builders/reordering.hpp"
 #include "sim/builders/room.hpp"
 
 namespace mote {
@@ -23,8 +24,10 @@ std::optional<double> mean_declared_mass(const TypeMixture& mixture, const TypeT
   return mass / total;
 }
 
-Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read) {
+Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read,
+                    Ranks* ranks) {
   Structure file = read(recipe.file.value(), recipe.frame);
+  put_in_order(file, ranks);
   if (file.units.value_or(config.units) != config.units) {
     throw InputError("the file comes from a run in other units than this deck's");
   }
@@ -82,18 +85,18 @@ TypeMixture intended_types(const PartConfig& recipe) {
 }
 
 Structure build_material(const PartConfig& recipe, size_t index, std::optional<double> mean_mass,
-                         PartRandom random) {
+                         PartRandom random, Ranks* ranks) {
   if (recipe.random) {
     return blaming(part_key(index, "random"),
-                   [&] { return build_packing(*recipe.random, mean_mass, random); });
+                   [&] { return build_packing(*recipe.random, mean_mass, random, ranks); });
   }
   if (recipe.polymers) {
     return blaming(part_key(index, "polymers"),
-                   [&] { return build_polymers(*recipe.polymers, mean_mass, random); });
+                   [&] { return build_polymers(*recipe.polymers, mean_mass, random, ranks); });
   }
   const LatticeConfig& lattice = recipe.lattice.value();
   if (lattice.orient) blaming(part_key(index, "lattice.orient"), [&] { check_orientation(lattice); });
-  return blaming(part_key(index, "lattice"), [&] { return build_lattice(lattice, mean_mass); });
+  return blaming(part_key(index, "lattice"), [&] { return build_lattice(lattice, mean_mass, ranks); });
 }
 
 /// Replicating and carving need to know which faces wrap.
@@ -106,7 +109,7 @@ void settle_boundaries(Structure& part, const BoxConfig& wanted) {
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
 
 Structure make_part(const Config& config, std::span<Structure> earlier, const TypeTable& types,
-                    const StructureReader& read) {
+                    const StructureReader& read, Ranks* ranks) {
   const size_t index = earlier.size();
   const PartConfig& recipe = config.system[index];
   const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
@@ -116,28 +119,29 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   const bool is_material = recipe.lattice || recipe.random || recipe.polymers;
   Structure part;
   if (is_material) {
-    part = build_material(recipe, index, mean_mass, random);
+    part = build_material(recipe, index, mean_mass, random, ranks);
   } else if (recipe.molecules) {
-    part =
-        blaming(part_key(index, "molecules"), [&] { return build_molecules(config, earlier, types, read); });
+    part = blaming(part_key(index, "molecules"),
+                   [&] { return build_molecules(config, earlier, types, read, ranks); });
   } else if (recipe.file) {
-    part = blaming(part_key(index, "file"), [&] { return read_part(config, recipe, read); });
+    part = blaming(part_key(index, "file"), [&] { return read_part(config, recipe, read, ranks); });
   } else {
     part = build_gravitating(config, index, types, random);
+    keep_own_slice(part, ranks);
   }
   settle_boundaries(part, config.box);
   blaming(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
   carve(part, recipe.keep, Carving::keep, part_key(index, "keep"));
   carve(part, recipe.remove, Carving::remove, part_key(index, "remove"));
   if (recipe.type) part.pair_coefficients = {};
-  if (recipe.type && part.mass.empty() && !part.labels.empty() && !mean_mass) {
+  if (recipe.type && !part.has(part.mass) && !part.labels.empty() && !mean_mass) {
     // The file's masses belong to the types that are about to be replaced.
     for (const int32_t label : part.label) {
       if (part.labels[label].mass) part.mass.push_back(*part.labels[label].mass);
     }
-    if (part.mass.size() != part.size()) part.mass.clear();
+    if (part.slice.any(part.mass.size() != part.size())) part.mass.clear();
   }
-  if (recipe.type || part.label.empty()) {
+  if (recipe.type || !part.has(part.label)) {
     blaming(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
   }
   if (!is_material && !recipe.molecules && !recipe.file) check_masses_undeclared(part, types, index);

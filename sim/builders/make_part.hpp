@@ -11,6 +11,6 @@ std::string part_key(size_t index, std::string_view key);
 /// Builds or reads the part after the earlier ones, and applies the modifiers that need no masses. Throws
 /// KeyError.
 Structure make_part(const Config& config, std::span<Structure> earlier, const TypeTable& types,
-                    const StructureReader& read);
+                    const StructureReader& read, Ranks* ranks);
 
 }  // namespace mote

@@ -1,55 +1,53 @@
-// Molecules go on the sites of a grid, in a random order, each turned so as to overlap the others least.
 #include "sim/builders/molecules.hpp"
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
 #include "sim/builders/joining.hpp"
+#include "sim/builders/molecule_filler.hpp"
 #include "sim/builders/periodic_links.hpp"
-#include "sim/builders/placed_atoms.hpp"
+#include "sim/builders/reordering.hpp"
 #include "sim/builders/room.hpp"
-#include "sim/builders/rotation.hpp"
-#include "sim/builders/sampling.hpp"
 #include "sim/builders/water_models.hpp"
 #include "sim/constraints/hydrogens.hpp"
 
 namespace mote {
 namespace {
 
-// In angstrom: about as close as atoms come in a hydrogen bond.
-constexpr double heavy_radius = 1.3;
-constexpr double hydrogen_radius = 0.7;
 constexpr Vec3<Boundary> all_periodic{Boundary::periodic, Boundary::periodic, Boundary::periodic};
 
-/// A part's atoms, with what the deck says of their types.
+/// All of a part's atoms, with what the deck says of their types.
 struct Atoms {
   void add(const Structure& part, const TypeTable& types) {
+    std::vector<AtomSphere> own;
+    std::vector<double> masses;
+    std::vector<double> charges;
     for (size_t i = 0; i < part.size(); ++i) {
       const TypeLabel label = part.label.empty() ? TypeLabel{1} : part.labels[part.label[i]];
       const TypeConfig declared = types.declared(label);
-      const std::optional<double> own = declared.mass       ? declared.mass
-                                        : part.mass.empty() ? label.mass
-                                                            : part.mass[i];
-      if (!own) refuse_massless_type(label.name.empty() ? std::to_string(label.number) : label.name);
-      at.push_back(part.position[i]);
-      radius.push_back(*own <= heaviest_hydrogen ? hydrogen_radius : heavy_radius);
-      mass += *own;
-      charge += declared.charge.value_or(part.charge.empty() ? 0 : part.charge[i]);
+      const std::optional<double> weight = declared.mass       ? declared.mass
+                                           : part.mass.empty() ? label.mass
+                                                               : part.mass[i];
+      if (!weight) refuse_massless_type(label.name.empty() ? std::to_string(label.number) : label.name);
+      own.push_back({part.position[i], *weight <= heaviest_hydrogen ? hydrogen_radius : heavy_radius});
+      masses.push_back(*weight);
+      charges.push_back(declared.charge.value_or(part.charge.empty() ? 0 : part.charge[i]));
     }
+    std::ranges::copy(part.slice.joined(std::move(own)), std::back_inserter(spheres));
+    mass += part.slice.exact_sum(part.size(), [&](size_t i) { return masses[i]; });
+    charge += part.slice.exact_sum(part.size(), [&](size_t i) { return charges[i]; });
   }
 
   /// The lowest and the highest corner.
   std::pair<Vec3d, Vec3d> bounds() const {
-    std::pair corners(at.front(), at.front());
-    for (const Vec3d place : at) corners = {lower(corners.first, place), upper(corners.second, place)};
+    std::pair corners(spheres.front().at, spheres.front().at);
+    for (const AtomSphere& atom : spheres)
+      corners = {lower(corners.first, atom.at), upper(corners.second, atom.at)};
     return corners;
   }
 
-  std::vector<Vec3d> at;
-  std::vector<double> radius;
+  std::vector<AtomSphere> spheres;
   double mass = 0, charge = 0;
 };
 
@@ -62,98 +60,9 @@ void leave_box(Structure& part) {
   part.box.reset();
 }
 
-struct Placement {
-  Vec3d center;
-  Rotation turn;
-};
-
-class Filler {
- public:
-  /// The molecule's atoms lie about the origin.
-  Filler(const Box& box, const Atoms& molecule, const Atoms& solute, PartRandom random)
-      : box_(box), molecule_(molecule), solute_(solute), random_(random) {}
-
-  /// Tries this many sites, and leaves empty those at which the solute is in the way.
-  std::vector<Placement> fill(int64_t sites) {
-    constexpr int most_turns = 64;
-    const double atoms = static_cast<double>(sites) * static_cast<double>(molecule_.at.size());
-    check_particle_count(atoms);
-    PlacedAtoms solute(box_, 2 * heavy_radius, static_cast<double>(solute_.at.size()));
-    for (size_t i = 0; i < solute_.at.size(); ++i) solute.add(solute_.at[i], solute_.radius[i]);
-    PlacedAtoms others(box_, 2 * heavy_radius, atoms);
-    std::vector<Placement> placed;
-    deepest_overlap = 0;
-    for (const Vec3d center : shuffled_sites(sites)) {
-      std::optional<Placement> best;
-      double least = INFINITY;
-      for (int turn = 0; turn < most_turns && least > 0; ++turn) {
-        const Placement trial{center, random_turn()};
-        if (!solute_.at.empty() && overlap_of(trial, solute, 0) > 0) continue;
-        const double overlap = overlap_of(trial, others, least);
-        if (overlap < least) std::tie(best, least) = std::pair(trial, overlap);
-      }
-      if (!best) continue;
-      deepest_overlap = std::max(deepest_overlap, least);
-      for (size_t i = 0; i < molecule_.at.size(); ++i)
-        others.add(center + best->turn(molecule_.at[i]), molecule_.radius[i]);
-      placed.push_back(*best);
-    }
-    return placed;
-  }
-
-  double deepest_overlap = 0;
-
- private:
-  RandomWords next_words() {
-    return random_words(random_.seed, RandomPurpose::molecules, draws_++, random_.part);
-  }
-
-  /// The angle of a uniform rotation is that of a uniform unit quaternion.
-  Rotation random_turn() {
-    const Vec3d axis = normal_vector<double>(next_words());
-    return {axis, 2 * std::atan2(norm(axis), normal_vector<double>(next_words()).x) / radians_of(1)};
-  }
-
-  /// It stops looking once past `enough`.
-  double overlap_of(const Placement& trial, const PlacedAtoms& atoms, double enough) const {
-    double deepest = 0;
-    for (size_t i = 0; i < molecule_.at.size() && deepest <= enough; ++i)
-      deepest =
-          std::max(deepest, atoms.overlap(trial.center + trial.turn(molecule_.at[i]), molecule_.radius[i]));
-    return deepest;
-  }
-
-  /// From the most nearly cubic grid that has this many.
-  std::vector<Vec3d> shuffled_sites(int64_t count) {
-    Vec3<int64_t> grid{1, 1, 1};
-    while (grid.x * grid.y * grid.z < count) {
-      const auto spacing = [&](int axis) { return box_.size[axis] / static_cast<double>(grid[axis] + 1); };
-      ++grid[std::max({0, 1, 2}, [&](int a, int b) { return spacing(a) < spacing(b); })];
-    }
-    std::vector<int64_t> order(grid.x * grid.y * grid.z);
-    std::iota(order.begin(), order.end(), 0);
-    std::vector<Vec3d> sites(count);
-    for (size_t k = 0; k < sites.size(); ++k) {
-      const RandomWords words = next_words();
-      std::swap(order[k], order[k + (uint64_t{words[0]} << 32 | words[1]) % (order.size() - k)]);
-      Vec3d edges = Vec3<int64_t>{order[k] % grid.x, order[k] / grid.x % grid.y, order[k] / grid.x / grid.y}
-                        .as<double>();
-      for (int axis = 0; axis < 3; ++axis)
-        edges[axis] = (edges[axis] + 0.5) / static_cast<double>(grid[axis]);
-      sites[k] = box_.origin + box_.along_edges(edges);
-    }
-    return sites;
-  }
-
-  Box box_;
-  const Atoms& molecule_;
-  const Atoms& solute_;
-  PartRandom random_;
-  uint64_t draws_ = 0;
-};
-
-void append_copies(const Structure& molecule, std::span<const Placement> placements, Structure& part) {
-  if (placements.empty()) return;
+/// `number` is that of the next molecule.
+void append_copies(const Structure& molecule, std::span<const Placement> placements, int64_t& number,
+                   Structure& part) {
   const auto first_label = static_cast<int32_t>(part.labels.size());
   const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
   append(part.labels, molecule.labels);
@@ -166,16 +75,14 @@ void append_copies(const Structure& molecule, std::span<const Placement> placeme
       for (const int32_t member : from.members)
         to.members.push_back(member + static_cast<int32_t>(part.size()));
     }
-    const int64_t number = part.molecule.empty() ? 1 : part.molecule.back() + 1;
     for (size_t i = 0; i < molecule.size(); ++i) {
       part.position.push_back(placement.center + placement.turn(molecule.position[i]));
       part.label.push_back(first_label + molecule.label[i]);
       part.molecule.push_back(number);
       part.charge.push_back(molecule.charge.empty() ? 0 : molecule.charge[i]);
-      if (!molecule.mass.empty() || !part.mass.empty())
-        part.mass.push_back(molecule.mass.empty() ? molecule.labels[molecule.label[i]].mass.value()
-                                                  : molecule.mass[i]);
+      if (!molecule.mass.empty()) part.mass.push_back(molecule.mass[i]);
     }
+    ++number;
   }
 }
 
@@ -194,30 +101,14 @@ std::array<int64_t, 3> count_ions(const MoleculesConfig& config, double volume, 
   return counts;
 }
 
-/// Removes that many places, no two of which are neighbours.
-std::vector<Placement> take_ion_places(std::vector<Placement>& places, int64_t count, const Box& box) {
-  constexpr double radius = 2;
-  PlacedAtoms ions(box, 2 * radius, static_cast<double>(count));
-  std::vector<Placement> taken;
-  std::vector<Placement> left;
-  for (const Placement& place : places) {
-    const bool is_taken = std::ssize(taken) < count && ions.overlap(place.center, radius) == 0;
-    if (is_taken) ions.add(place.center, radius);
-    (is_taken ? taken : left).push_back(place);
-  }
-  if (std::ssize(taken) < count)
-    throw InputError(fmt::format("there is room for only {} of the {} ions among {} molecules", taken.size(),
-                                 count, places.size()));
-  places = std::move(left);
-  return taken;
-}
-
 /// Whole, and about the middle of its extent.
 Structure one_molecule(const Config& config, std::span<const Structure> earlier, const TypeTable& types,
-                       const StructureReader& read) {
+                       const StructureReader& read, Ranks* ranks) {
   const MoleculesConfig& wanted = config.system[earlier.size()].molecules.value();
   Structure molecule = wanted.model ? water_molecule(*wanted.model, units_of(config.units))
                                     : read(wanted.file.value(), std::nullopt);
+  if (!wanted.model) put_in_order(molecule, ranks);
+  gather_whole(molecule);
   if (molecule.size() == 0) throw InputError("the file has no atoms");
   if (std::adjacent_find(molecule.molecule.begin(), molecule.molecule.end(), std::not_equal_to()) !=
       molecule.molecule.end())
@@ -254,7 +145,7 @@ Box box_around_solutes(const Config& config, std::span<Structure> earlier, const
     solute.add(earlier[index], types);
   }
   if (box) return *box;
-  if (solute.at.empty() || !(wanted.box || wanted.padding))
+  if (solute.spheres.empty() || !(wanted.box || wanted.padding))
     throw InputError("the solute has no box: give box or padding");
   const auto [low, high] = solute.bounds();
   const Vec3d extent = high - low;
@@ -266,23 +157,12 @@ Box box_around_solutes(const Config& config, std::span<Structure> earlier, const
   return {(low + high - size) * 0.5, size};
 }
 
-/// Makes the grid finer until enough of its sites are free.
-std::vector<Placement> fill_exactly(Filler& filler, int64_t count) {
-  for (int64_t sites = count; sites < 8 * count + 64; sites += sites / 8 + 1) {
-    std::vector<Placement> places = filler.fill(sites);
-    if (std::ssize(places) < count) continue;
-    places.erase(places.begin() + count, places.end());
-    return places;
-  }
-  throw InputError(fmt::format("the solute leaves no room for {} molecules", count));
-}
-
 }  // namespace
 
 Structure build_molecules(const Config& config, std::span<Structure> earlier, const TypeTable& types,
-                          const StructureReader& read) {
+                          const StructureReader& read, Ranks* ranks) {
   const MoleculesConfig& wanted = config.system[earlier.size()].molecules.value();
-  const Structure molecule = one_molecule(config, earlier, types, read);
+  const Structure molecule = one_molecule(config, earlier, types, read, ranks);
   Atoms atoms;
   atoms.add(molecule, types);
   Atoms solute;
@@ -293,7 +173,7 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
 
   const double sites = wanted.count ? static_cast<double>(*wanted.count)
                                     : std::round(number_density(*wanted.density, atoms.mass) * box.volume());
-  check_particle_count(sites * static_cast<double>(molecule.size()));
+  check_particle_count(sites * static_cast<double>(molecule.size()), ranks);
   // Diamond has 0.18.
   constexpr double most_atoms_per_volume = 0.3;
   if (sites * static_cast<double>(molecule.size()) > most_atoms_per_volume * box.volume()) {
@@ -302,15 +182,19 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
         "angstrom, so give its unit",
         sites, sites * atoms.mass / box.volume() / liquid_water_density));
   }
-  Filler filler(box, atoms, solute,
-                {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(earlier.size())});
+  const MoleculeFiller filler(box, atoms.spheres, solute.spheres,
+                              {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(earlier.size())},
+                              ranks);
   std::vector<Placement> places =
-      wanted.count ? fill_exactly(filler, *wanted.count) : filler.fill(std::llround(sites));
-  if (places.empty()) throw InputError("the box has no room for even one molecule");
+      wanted.count ? filler.fill_exactly(*wanted.count) : filler.fill(std::llround(sites));
+  const auto placed = static_cast<double>(Slice{ranks}.sum(places.size()));
+  if (placed == 0) throw InputError("the box has no room for even one molecule");
+  const double deepest_overlap =
+      Slice{ranks}.largest(places.empty() ? 0 : std::ranges::max(places, {}, &Placement::overlap).overlap);
 
-  const std::array<int64_t, 3> ions = count_ions(
-      wanted, box.volume() * static_cast<double>(places.size()) / sites, solute.charge, atoms.charge);
-  const std::vector<Placement> ion_places = take_ion_places(places, ions[0] + ions[1] + ions[2], box);
+  const std::array<int64_t, 3> ions =
+      count_ions(wanted, box.volume() * placed / sites, solute.charge, atoms.charge);
+  const std::vector<Placement> ion_places = filler.take_ion_places(places, ions[0] + ions[1] + ions[2]);
 
   Structure part{.box = box,
                  .topology = molecule.topology,
@@ -318,22 +202,29 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
                  .has_own_link_types = molecule.has_own_link_types,
                  .warnings = molecule.warnings};
   part.topology.renumber(std::vector<int32_t>(molecule.size(), -1));
-  append_copies(molecule, places, part);
+  const Slice solvent = Slice::of(ranks, places.size());
+  int64_t number = solvent.first + 1;
+  append_copies(molecule, places, number, part);
+  // The ions come after all the solvent.
+  const bool is_last_rank = solvent.share().rank == solvent.share().ranks - 1;
   std::span<const Placement> left = ion_places;
   for (size_t ion = 0; ion < ions.size(); left = left.subspan(ions.at(ion++))) {
-    append_copies(
-        single_ion(static_cast<Ion>(ion), wanted.model.value_or(WaterModel::spce), units_of(config.units)),
-        left.first(ions.at(ion)), part);
+    if (ions.at(ion) == 0) continue;
+    Structure single =
+        single_ion(static_cast<Ion>(ion), wanted.model.value_or(WaterModel::spce), units_of(config.units));
+    if (!molecule.mass.empty()) single.mass = {single.labels.front().mass.value()};
+    append_copies(single, left.first(is_last_rank ? ions.at(ion) : 0), number, part);
   }
+  part.slice = Slice::of(ranks, part.size());
   if (wanted.salt > 0 && std::min(ions[0], ions[2]) == 0) {
     part.warnings.push_back(
         fmt::format("system.{}.molecules.salt: this box is too small for even one pair of ions at {:g} mol/L",
                     earlier.size(), wanted.salt));
   }
-  if (filler.deepest_overlap > hydrogen_radius && (config.run.empty() || !config.run.front().max_move)) {
+  if (deepest_overlap > hydrogen_radius && (config.run.empty() || !config.run.front().max_move)) {
     part.warnings.push_back(fmt::format(
         "system.{}.molecules: some molecules overlap by {:.2g} angstrom; begin with a minimize stage",
-        earlier.size(), filler.deepest_overlap));
+        earlier.size(), deepest_overlap));
   }
   return part;
 }

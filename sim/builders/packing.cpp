@@ -15,10 +15,11 @@ namespace {
 constexpr double fullest_packing = 0.35;
 
 /// The points placed so far, by cell of a periodic box. The search waits on memory, so a cell holds its
-/// points itself, as floats within one cache line.
+/// points itself, as floats within one cache line. Each rank has a run of the cells, and takes the rest to be
+/// empty.
 class PlacedPoints {
  public:
-  PlacedPoints(Vec3d size, size_t count, double distance) {
+  PlacedPoints(Vec3d size, size_t count, double distance, WorkShare share = {}) {
     constexpr double points_per_cell = 2;
     const double wanted = std::max(1.0, static_cast<double>(count) / points_per_cell);
     double width = std::max(1.001 * distance, std::cbrt(size.x * size.y * size.z) / std::cbrt(wanted));
@@ -31,7 +32,9 @@ class PlacedPoints {
     width_ = {size.x / cells.x, size.y / cells.y, size.z / cells.z};
     // The floats' rounding must not let a point in too close.
     reach_ = distance + 0x1p-22 * std::max({width_.x, width_.y, width_.z});
-    cells_.resize(static_cast<size_t>(cells.x * cells.y * cells.z));
+    const auto all = static_cast<int32_t>(cells.x * cells.y * cells.z);
+    first_cell_ = share.begin(all);
+    cells_.resize(share.end(all) - first_cell_);
   }
 
   bool has_room_at(Vec3d point) const {
@@ -62,6 +65,7 @@ class PlacedPoints {
   void add(Vec3d point) {
     const Vec3i home = cell_of(point);
     const size_t index = index_of(home);
+    if (index >= cells_.size()) return;
     if (cells_[index].count == Cell::capacity) {
       full_cells_.push_back(cells_[index]);
       cells_[index] = {.older = static_cast<int32_t>(full_cells_.size() - 1)};
@@ -71,7 +75,10 @@ class PlacedPoints {
         (point - Vec3d{home.x * width_.x, home.y * width_.y, home.z * width_.z}).as<float>();
   }
 
-  void prefetch(Vec3d point) const { __builtin_prefetch(&cells_[index_of(cell_of(point))]); }
+  void prefetch(Vec3d point) const {
+    if (const size_t index = index_of(cell_of(point)); index < cells_.size())
+      __builtin_prefetch(&cells_[index]);
+  }
 
  private:
   struct alignas(64) Cell {
@@ -92,9 +99,12 @@ class PlacedPoints {
             std::min(cell.z, counts_.z - 1)};
   }
 
-  size_t index_of(Vec3i cell) const { return cell.x + counts_.x * (cell.y + int64_t{counts_.y} * cell.z); }
+  size_t index_of(Vec3i cell) const {
+    return cell.x + counts_.x * (cell.y + int64_t{counts_.y} * cell.z) - first_cell_;
+  }
 
   bool is_clear(size_t index, Vec3d point) const {
+    if (index >= cells_.size()) return true;
     for (const Cell* cell = &cells_[index];; cell = &full_cells_[cell->older]) {
       for (int32_t k = 0; k < cell->count; ++k) {
         const Vec3d gap = cell->points[k].as<double>() - point;
@@ -107,6 +117,7 @@ class PlacedPoints {
   Vec3i counts_;
   Vec3d width_;
   double reach_;
+  size_t first_cell_;
   std::vector<Cell> cells_, full_cells_;
 };
 
@@ -132,27 +143,28 @@ Vec3d trial_point(const Box& box, PartRandom random, uint64_t attempt) {
   return box.along_edges({uniform<double>(words[0]), uniform<double>(words[1]), uniform<double>(words[2])});
 }
 
-std::vector<Vec3d> packed_points(const Box& box, size_t count, double distance, PartRandom random) {
+/// Fills in the positions of the part's slice.
+void pack_points(Structure& part, double distance, PartRandom random) {
+  const Box& box = part.box.value();
+  const size_t count = part.total();
   constexpr size_t batch = 1 << 10;
   constexpr size_t prefetched = 16;
   // A small or thin box can jam early. At the fullest packing, over 100 tries in this many succeed.
   constexpr uint64_t tries_between_checks = 1 << 20;
   constexpr size_t least_progress = 5;
 
-  PlacedPoints placed(box.size, count, distance);
-  std::vector<Vec3d> points;
-  points.reserve(count);
+  PlacedPoints placed(box.size, count, distance, part.slice.share());
+  size_t found = 0;
   std::vector<Vec3d> trials(batch);
-  std::vector<uint8_t> may_fit(batch);
+  std::vector<uint32_t> is_blocked(batch);
   size_t at_last_check = 0;
-  for (uint64_t tries = 0; points.size() < count; tries += batch) {
+  for (uint64_t tries = 0; found < count; tries += batch) {
     if (tries > 0 && tries % tries_between_checks == 0) {
-      if (points.size() < at_last_check + least_progress) {
-        throw InputError(
-            fmt::format("only {} of the {} particles found room: lower min_distance or the density",
-                        points.size(), count));
+      if (found < at_last_check + least_progress) {
+        throw InputError(fmt::format(
+            "only {} of the {} particles found room: lower min_distance or the density", found, count));
       }
-      at_last_check = points.size();
+      at_last_check = found;
     }
     // Threads only rule out places that are already taken, so the result is that of trying them in turn.
 #pragma omp parallel for if (count > 10000)
@@ -161,32 +173,40 @@ std::vector<Vec3d> packed_points(const Box& box, size_t count, double distance, 
         trials[k] = trial_point(box, random, tries + k);
         placed.prefetch(trials[k]);
       }
-      for (size_t k = first; k < first + prefetched; ++k) may_fit[k] = placed.has_room_at(trials[k]) ? 1 : 0;
+      for (size_t k = first; k < first + prefetched; ++k)
+        is_blocked[k] = placed.has_room_at(trials[k]) ? 0 : 1;
     }
-    for (size_t k = 0; k < batch && points.size() < count; ++k) {
-      if (may_fit[k] == 0 || !placed.has_room_at(trials[k])) continue;
+    if (Ranks* ranks = part.slice.ranks)
+      ranks->add_up(std::as_writable_bytes(std::span(is_blocked)), sizeof(uint32_t));
+    PlacedPoints newest(box.size, batch, distance);
+    for (size_t k = 0; k < batch && found < count; ++k) {
+      if (is_blocked[k] != 0 || !newest.has_room_at(trials[k])) continue;
+      newest.add(trials[k]);
       placed.add(trials[k]);
-      points.push_back(trials[k]);
+      if (const size_t own = found++ - part.slice.first; own < part.size()) part.position[own] = trials[k];
     }
   }
-  return points;
 }
 
 }  // namespace
 
-Structure build_packing(const PackingConfig& packing, std::optional<double> mean_mass, PartRandom random) {
-  check_particle_count(static_cast<double>(packing.count));
+Structure build_packing(const PackingConfig& packing, std::optional<double> mean_mass, PartRandom random,
+                        Ranks* ranks) {
+  check_particle_count(static_cast<double>(packing.count), ranks);
   const Box box = box_for(packing.room, static_cast<double>(packing.count), mean_mass);
   check_packing_fits(packing, box);
   Structure part;
   part.box = box;
+  const WorkShare share = Slice{ranks}.share();
+  const auto count = static_cast<int32_t>(packing.count);
+  part.position.resize(share.end(count) - share.begin(count));
+  part.slice = Slice::of(ranks, part.size());
   if (packing.min_distance > 0) {
-    part.position = packed_points(box, packing.count, packing.min_distance, random);
+    pack_points(part, packing.min_distance, random);
     return part;
   }
-  part.position.resize(packing.count);
-#pragma omp parallel for if (packing.count > 10000)
-  for (int64_t i = 0; i < packing.count; ++i) part.position[i] = trial_point(box, random, i);
+#pragma omp parallel for if (count > 10000)
+  for (size_t i = 0; i < part.size(); ++i) part.position[i] = trial_point(box, random, part.slice.first + i);
   return part;
 }
 

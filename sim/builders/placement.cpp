@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
 #include "sim/builders/rotation.hpp"
@@ -14,14 +12,19 @@ namespace {
 
 /// Bodies that are all massless count equally.
 Barycentre barycentre_of(std::span<const Vec3d> position, std::span<const Vec3d> velocity,
-                         std::span<const double> mass) {
-  Barycentre centre{std::accumulate(mass.begin(), mass.end(), 0.0)};
-  for (size_t i = 0; i < mass.size(); ++i) {
-    const double share = centre.mass > 0 ? mass[i] / centre.mass : 1 / static_cast<double>(mass.size());
-    centre.position += position[i] * share;
-    centre.velocity += velocity[i] * share;
-  }
-  return centre;
+                         std::span<const double> mass, const Slice& slice) {
+  const double total = slice.exact_sum(mass.size(), [&](size_t i) { return mass[i]; });
+  const auto count = static_cast<double>(slice.sum(mass.size()));
+  const std::vector<double> sums = slice.exact_sums(6, [&](const auto& add) {
+    for (size_t i = 0; i < mass.size(); ++i) {
+      const double share = total > 0 ? mass[i] / total : 1 / count;
+      for (int axis = 0; axis < 3; ++axis) {
+        add(axis, position[i][axis] * share);
+        add(3 + axis, velocity[i][axis] * share);
+      }
+    }
+  });
+  return {total, {sums[0], sums[1], sums[2]}, {sums[3], sums[4], sums[5]}};
 }
 
 /// Negative, because the parts approach each other.
@@ -52,7 +55,7 @@ OrbitalElements oriented_orbit(double pericentre, double e, const OrbitAngles& a
 
 void rotate_part(Structure& part, std::span<const double> mass, std::span<const RotationConfig> rotations) {
   if (rotations.empty()) return;
-  const Vec3d pivot = barycentre_of(part.position, part.velocity, mass).position;
+  const Vec3d pivot = barycentre_of(part.position, part.velocity, mass, part.slice).position;
   for (const RotationConfig& rotation : rotations) {
     const Rotation turn(rotation.axis.vector, rotation.degrees);
     for (Vec3d& position : part.position) position = pivot + turn(position - pivot);
@@ -74,7 +77,7 @@ void PartPlacer::place_next(System& system) {
   const size_t begin = placed_.empty() ? 0 : placed_.back().end;
   const std::span<double> mass = std::span(system.mass).subspan(begin);
   Barycentre centre = barycentre_of(std::span(system.state.position).subspan(begin),
-                                    std::span(system.state.velocity).subspan(begin), mass);
+                                    std::span(system.state.velocity).subspan(begin), mass, system.slice);
   if (recipe.tracers) {
     std::fill(mass.begin(), mass.end(), 0);
     centre.mass = 0;

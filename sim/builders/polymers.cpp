@@ -11,6 +11,10 @@
 namespace mote {
 namespace {
 
+int64_t chains_in(const Structure& part, const PolymersConfig& polymers) {
+  return std::ssize(part.position) / polymers.beads;
+}
+
 /// A unit vector at this angle to another, at any azimuth about it.
 Vec3d bent(Vec3d direction, double cosine, double azimuth) {
   const Vec3d across = cross(direction, std::abs(direction.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0});
@@ -28,14 +32,14 @@ void lay_random_walks(Structure& part, const PolymersConfig& polymers, PartRando
   const double widest_bend = 4 / (polymers.characteristic_ratio.value() + 1);  // Of 1 - cos.
   const ComponentRandom draws{random};
 #pragma omp parallel for if (part.size() > 10000)
-  for (int64_t chain = 0; chain < polymers.chains; ++chain) {
+  for (int64_t chain = 0; chain < chains_in(part, polymers); ++chain) {
     const auto first = static_cast<uint32_t>(chain * polymers.beads);
-    const RandomWords start = draws.words(RandomPurpose::radii, first);
+    const RandomWords start = draws.words(RandomPurpose::radii, part.slice.first + first);
     part.position[first] =
         box.along_edges({uniform<double>(start[0]), uniform<double>(start[1]), uniform<double>(start[2])});
     Vec3d direction;
     for (uint32_t i = first + 1; i < first + polymers.beads; ++i) {
-      const RandomWords words = draws.words(RandomPurpose::directions, i);
+      const RandomWords words = draws.words(RandomPurpose::directions, part.slice.first + i);
       direction = i == first + 1 ? random_direction(words[0], words[1])
                                  : bent(direction, 1 - widest_bend * uniform<double>(words[0]),
                                         2 * std::numbers::pi * uniform<double>(words[1]));
@@ -77,24 +81,25 @@ void lay_folded_chains(Structure& part, const PolymersConfig& polymers, double s
   }
   part.box = Box{.size = sites.as<double>() * spacing};
 #pragma omp parallel for if (part.size() > 10000)
-  for (int64_t chain = 0; chain < polymers.chains; ++chain) {
+  for (int64_t own = 0; own < chains_in(part, polymers); ++own) {
+    const int64_t chain = part.slice.first / polymers.beads + own;
     const Vec3<int64_t> corner{chain / (grid.y * grid.z) * block.x, chain / grid.z % grid.y * block.y,
                                chain % grid.z * block.z};
     for (int64_t bead = 0; bead < polymers.beads; ++bead) {
       const Vec3d site = (corner + site_along_snake(bead, block)).as<double>();
-      part.position[chain * polymers.beads + bead] = (site + Vec3d{0.5, 0.5, 0.5}) * spacing;
+      part.position[own * polymers.beads + bead] = (site + Vec3d{0.5, 0.5, 0.5}) * spacing;
     }
   }
 }
 
 /// One link for each run of `arity` beads.
-void link_along_chains(Links& links, const PolymersConfig& polymers) {
+void link_along_chains(Links& links, int64_t chains, const PolymersConfig& polymers) {
   const int64_t per_chain = polymers.beads - links.arity + 1;
   if (per_chain <= 0) return;
   links.type_names = {"1"};
-  links.type.assign(polymers.chains * per_chain, 0);
+  links.type.assign(chains * per_chain, 0);
   links.members.reserve(links.size() * links.arity);
-  for (int64_t chain = 0; chain < polymers.chains; ++chain) {
+  for (int64_t chain = 0; chain < chains; ++chain) {
     for (int64_t bead = chain * polymers.beads; bead < chain * polymers.beads + per_chain; ++bead) {
       for (int32_t k = 0; k < links.arity; ++k) links.members.push_back(static_cast<int32_t>(bead + k));
     }
@@ -132,9 +137,10 @@ TypeMixture bead_shares(const PolymersConfig& polymers) {
   return mixture;
 }
 
-Structure build_polymers(const PolymersConfig& polymers, std::optional<double> mean_mass, PartRandom random) {
+Structure build_polymers(const PolymersConfig& polymers, std::optional<double> mean_mass, PartRandom random,
+                         Ranks* ranks) {
   const double count = static_cast<double>(polymers.chains) * static_cast<double>(polymers.beads);
-  check_particle_count(count);
+  check_particle_count(count, ranks);
   Structure part;
   part.box = box_for(polymers.room, count, mean_mass);
   const double thinnest = std::min({part.box->size.x, part.box->size.y, part.box->size.z});
@@ -142,7 +148,11 @@ Structure build_polymers(const PolymersConfig& polymers, std::optional<double> m
     throw InputError(fmt::format("the box is {:g} wide, and must be wider than two bonds of {:g}", thinnest,
                                  *polymers.bond_length));
   }
-  part.position.resize(static_cast<size_t>(count));
+  const WorkShare share = Slice{ranks}.share();
+  const int64_t chains =
+      share.end(static_cast<int32_t>(polymers.chains)) - share.begin(static_cast<int32_t>(polymers.chains));
+  part.position.resize(chains * polymers.beads);
+  part.slice = Slice::of(ranks, part.size());
   if (polymers.conformation == Conformation::folded) {
     lay_folded_chains(part, polymers,
                       std::pow(number_density(polymers.room.density.value(), mean_mass), -1.0 / 3));
@@ -150,9 +160,10 @@ Structure build_polymers(const PolymersConfig& polymers, std::optional<double> m
     lay_random_walks(part, polymers, random);
   }
   part.molecule.resize(part.size());
-  for (size_t i = 0; i < part.size(); ++i) part.molecule[i] = static_cast<int64_t>(i) / polymers.beads + 1;
-  link_along_chains(part.topology.bonds, polymers);
-  if (polymers.angles) link_along_chains(part.topology.angles, polymers);
+  for (size_t i = 0; i < part.size(); ++i)
+    part.molecule[i] = (part.slice.first + static_cast<int64_t>(i)) / polymers.beads + 1;
+  link_along_chains(part.topology.bonds, chains, polymers);
+  if (polymers.angles) link_along_chains(part.topology.angles, chains, polymers);
   if (polymers.pattern) apply_pattern(part, polymers);
   return part;
 }

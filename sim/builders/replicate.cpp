@@ -4,6 +4,7 @@
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
 #include "sim/builders/periodic_links.hpp"
+#include "sim/builders/reordering.hpp"
 
 namespace mote {
 namespace {
@@ -17,16 +18,20 @@ void repeat(std::vector<T>& values, size_t times) {
 
 struct Tiling {
   Vec3<int64_t> copies;
+  WorkShare share;  ///< The copies that this rank makes. The rest of these calls number only those.
 
-  int64_t size() const { return copies.x * copies.y * copies.z; }
+  int32_t all() const { return static_cast<int32_t>(copies.x * copies.y * copies.z); }
+  int64_t first() const { return share.begin(all()); }
+  int64_t size() const { return share.end(all()) - first(); }
   Vec3<int64_t> place_of(int64_t copy) const {
+    copy += first();
     return {copy % copies.x, copy / copies.x % copies.y, copy / (copies.x * copies.y)};
   }
   /// Any place, wrapped.
   int64_t copy_at(Vec3<int64_t> place) const {
     for (int axis = 0; axis < 3; ++axis)
       place[axis] = (place[axis] % copies[axis] + copies[axis]) % copies[axis];
-    return place.x + copies.x * (place.y + copies.y * place.z);
+    return place.x + copies.x * (place.y + copies.y * place.z) - first();
   }
 };
 
@@ -60,41 +65,68 @@ void repeat_links(Links& links, const Structure& part, Tiling tiling) {
   }
 }
 
+bool has_links_across_faces(const Structure& part) {
+  for (const Links* links : part.topology.kinds()) {
+    for (size_t k = 0; k < links->members.size(); ++k) {
+      if (k % links->arity != 0 && faces_between(part, links->members[k - 1], links->members[k]) != Vec3i{})
+        return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
-int64_t largest_id(std::span<const int64_t> ids) {
-  return ids.empty() ? 0 : std::max<int64_t>(0, *std::max_element(ids.begin(), ids.end()));
+int64_t largest_id(std::span<const int64_t> ids, const Slice& slice) {
+  return slice.largest(ids.empty() ? 0 : std::max<int64_t>(0, std::ranges::max(ids)));
+}
+
+int64_t id_shift(int64_t largest, std::span<const int64_t> ids, const Slice& slice) {
+  const bool has_zero = slice.any(std::ranges::count(ids, 0) > 0);
+  return has_zero && largest < std::numeric_limits<int64_t>::max() ? largest + 1 : largest;
 }
 
 void replicate(Structure& part, Vec3<int64_t> copies) {
   if (copies == Vec3<int64_t>{1, 1, 1}) return;
   if (!part.box) throw InputError("only a part with a box of its own can be replicated");
   const Vec3d factor = copies.as<double>();
-  const size_t size = part.size();
-  check_particle_count(factor.x * factor.y * factor.z * static_cast<double>(size));
-  if (size == 0) throw InputError("there are no particles to replicate");
-  const Tiling tiling{copies};
-  const int64_t id_step = largest_id(part.id);
-  const int64_t molecule_step = largest_id(part.molecule);
-  if (std::max(id_step, molecule_step) > std::numeric_limits<int64_t>::max() / tiling.size()) {
+  const Slice unit = part.slice;
+  const int64_t unit_size = part.total();
+  check_particle_count(factor.x * factor.y * factor.z * static_cast<double>(unit_size), unit.ranks);
+  if (unit_size == 0) throw InputError("there are no particles to replicate");
+  Tiling tiling{copies};
+  const int64_t id_step = id_shift(largest_id(part.id, unit), part.id, unit);
+  const int64_t molecule_step = largest_id(part.molecule, unit);
+  if (std::max(id_step, molecule_step) > std::numeric_limits<int64_t>::max() / tiling.all()) {
     throw InputError("the copies' ids would overflow");
   }
 
-  if (!part.molecule.empty() || !part.topology.empty()) gather_molecules(part);
-  for (Links* links : part.topology.kinds()) repeat_links(*links, part, tiling);
+  if (unit.any(!part.molecule.empty() || !part.topology.empty())) gather_molecules(part);
   // Image flags count the old box, and mean nothing in the new one.
   part.image.clear();
+  // Each rank makes some copies of all of it, or if they are too few, all copies of its own slice.
+  const bool shares_copies =
+      unit.is_whole() || (tiling.all() >= unit.share().ranks && !unit.any(has_links_across_faces(part)));
+  if (shares_copies) {
+    gather_whole(part);
+    tiling.share = unit.share();
+  }
+  const size_t size = part.size();
+  for (Links* links : part.topology.kinds()) repeat_links(*links, part, tiling);
   part.for_each_array([&](auto& values) { repeat(values, tiling.size()); });
-  Box& box = *part.box;
-  for (int64_t copy = 1; copy < tiling.size(); ++copy) {
-    const Vec3d shift = box.along_edges(tiling.place_of(copy).as<double>());
-    for (size_t i = copy * size; i < (copy + 1) * size; ++i) {
+  for (int64_t own = 0; own < tiling.size(); ++own) {
+    const int64_t copy = tiling.first() + own;
+    const Vec3d shift = part.box->along_edges(tiling.place_of(own).as<double>());
+    for (size_t k = 0, i = own * size; k < size; ++k, ++i) {
       part.position[i] += shift;
       if (!part.id.empty()) part.id[i] += copy * id_step;
       if (!part.molecule.empty() && part.molecule[i] > 0) part.molecule[i] += copy * molecule_step;
+      if (!shares_copies) part.row.push_back(copy * unit_size + unit.first + static_cast<int64_t>(k));
     }
   }
-  box.stretch(factor);
+  part.box->stretch(factor);
+  part.slice = Slice::of(unit.ranks, part.size());
+  if (!shares_copies) put_in_order(part, unit.ranks);
 }
 
 }  // namespace mote

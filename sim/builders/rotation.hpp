@@ -11,6 +11,7 @@ inline double radians_of(double degrees) { return degrees * (std::numbers::pi / 
 /// A right-handed turn about an axis through the origin, by Rodrigues's formula.
 class Rotation {
  public:
+  Rotation() = default;
   Rotation(Vec3d axis, double degrees)
       : axis_(axis * (1 / norm(axis))),
         cosine_(std::cos(radians_of(degrees))),
@@ -22,7 +23,7 @@ class Rotation {
 
  private:
   Vec3d axis_;
-  double cosine_, sine_;
+  double cosine_ = 1, sine_ = 0;
 };
 
 }  // namespace mote

@@ -6,6 +6,7 @@
 
 #include "kernels/core/box.hpp"
 #include "sim/config.hpp"
+#include "sim/ranks/slice.hpp"
 #include "sim/topology.hpp"
 
 namespace mote {
@@ -45,7 +46,16 @@ struct Structure {
   std::optional<double> time;
   std::string deck;  ///< Of the run that wrote the file.
 
+  Slice slice;
+  std::vector<int64_t> row;  ///< Each one's place in its file, while they are out of order and have no ids.
+
   size_t size() const { return position.size(); }
+  int64_t total() const { return std::ssize(position) + slice.others; }
+  /// Whether an optional array is there, which a rank with no particles cannot tell by itself.
+  template <class T>
+  bool has(const std::vector<T>& values) const {
+    return slice.any(!values.empty());
+  }
 
   /// Visits each per-particle array that a run uses.
   template <class Visit>

@@ -10,8 +10,8 @@ class ClusterTables {
  public:
   ClusterTables(const TermContext& context, const System& system)
       : context_(context),
-        waters_(context.device, system.constraints.waters),
-        stars_(context.device, stars_and_free_atoms(system)),
+        waters_(context, system.constraints.waters),
+        stars_(context, stars_and_free_atoms(system)),
         tallies_(context) {}
 
   /// Queues the operation that make(clusters) returns, for each shape.
@@ -41,6 +41,20 @@ class ClusterTables {
   }
 
  private:
+  template <class Shape>
+  struct Table {
+    Table(const TermContext& context, const std::vector<Shape>& given)
+        : shapes(context.device, given), shape_of_entry(context.device) {
+      if (context.particles.ranks() == nullptr) return;
+      std::vector<int32_t> indices(context.particles.entries(), -1);
+      for (int32_t index = 0; index < std::ssize(given); ++index) indices[given[index].tags[0]] = index;
+      shape_of_entry = {context.device, indices};
+    }
+
+    Buffer<Shape> shapes;
+    Buffer<int32_t> shape_of_entry;
+  };
+
   static std::vector<Star> stars_and_free_atoms(const System& system) {
     std::vector<bool> is_held(system.size());
     system.constraints.for_each([&](const auto& shape) {
@@ -54,12 +68,14 @@ class ClusterTables {
   }
 
   template <class Shape, class Make>
-  void apply_to(const Buffer<Shape>& shapes, Gate gate, const Make& make) const {
+  void apply_to(const Table<Shape>& table, Gate gate, const Make& make) const {
     const Particles& particles = context_.particles;
-    if (shapes.size() == 0) return;
+    const auto shapes = static_cast<int32_t>(table.shapes.size());
+    if (shapes == 0) return;
     context_.device.apply_to_clusters(
-        gate, static_cast<int32_t>(shapes.size()) * particles.replicas(),
-        make(Clusters<Shape>{shapes.span(), particles.index_of_tag(), particles.view()}));
+        gate, particles.ranks() != nullptr ? particles.held() : shapes * particles.replicas(),
+        make(Clusters<Shape>{table.shapes.span(), particles.index_of_tag(), particles.view(),
+                             table.shape_of_entry.data()}));
   }
 
   void tally() const {
@@ -70,8 +86,8 @@ class ClusterTables {
   }
 
   TermContext context_;
-  Buffer<Water> waters_;
-  Buffer<Star> stars_;
+  Table<Water> waters_;
+  Table<Star> stars_;
   TermTallies<double> tallies_;
 };
 

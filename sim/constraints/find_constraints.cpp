@@ -22,34 +22,36 @@ double degrees_between(Vec3d a, Vec3d b) { return std::atan2(norm(cross(a, b)), 
 std::vector<double> rest_values(const std::optional<LinksConfig>& config, const LinkStyles& styles,
                                 const Links& links, const System& system) {
   std::vector<double> values(links.type_names.size());
-  std::vector<double> counts(values.size());
-  for (size_t link = 0; link < links.size(); ++link) {
-    const Vec3d first = arm(system, links[link][1], links[link][0]);
-    values[links.type[link]] +=
-        links.arity == 2 ? norm(first) : degrees_between(first, arm(system, links[link][1], links[link][2]));
-    ++counts[links.type[link]];
-  }
+  const std::vector<double> sums = system.slice.exact_sums(2 * values.size(), [&](const auto& add) {
+    for (size_t link = 0; link < links.size(); ++link) {
+      const Vec3d first = arm(system, links[link][1], links[link][0]);
+      add(links.type[link], links.arity == 2
+                                ? norm(first)
+                                : degrees_between(first, arm(system, links[link][1], links[link][2])));
+      add(values.size() + links.type[link], 1);
+    }
+  });
   for (int32_t type = 0; type < std::ssize(values); ++type) {
     const std::optional<LinkType> given =
         find_link_parameters(config.value_or(LinksConfig{}), styles, links, type);
     const bool has_rest =
         given && (styles.names[given->style] == "harmonic" || styles.names[given->style] == "charmm");
-    values[type] = has_rest ? given->values[1].from : values[type] / counts[type];
+    values[type] = has_rest ? given->values[1].from : sums[type] / sums[values.size() + type];
   }
   return values;
 }
 
 /// For each particle, that of any angle at it.
 std::vector<double> water_angles(const Config& config, const Hydrogens& hydrogens, const System& system) {
-  double sum = 0;
-  double count = 0;
-  for (const Hydride& one : hydrogens.hydrides()) {
-    if (!one.is_water) continue;
-    sum += degrees_between(arm(system, one.parent(), one.hydrogens[0].tag),
-                           arm(system, one.parent(), one.hydrogens[1].tag));
-    ++count;
-  }
-  std::vector<double> degrees(system.size(), sum / count);
+  const std::vector<double> sums = system.slice.exact_sums(2, [&](const auto& add) {
+    for (const Hydride& one : hydrogens.hydrides()) {
+      if (!one.is_water) continue;
+      add(0, degrees_between(arm(system, one.parent(), one.hydrogens[0].tag),
+                             arm(system, one.parent(), one.hydrogens[1].tag)));
+      add(1, 1);
+    }
+  });
+  std::vector<double> degrees(system.size(), sums[0] / sums[1]);
   const Links& angles = system.topology.angles;
   const std::vector<double> at_rest = rest_values(config.forces.angles, angle_styles(), angles, system);
   for (size_t angle = 0; angle < angles.size(); ++angle)
@@ -105,7 +107,8 @@ void find_clusters(const Config& config, const Hydrogens& hydrogens, System& sys
       }
     }
   }
-  if (system.constraints.empty() && (wanted.water || wanted.bonds == HeldBonds::hydrogen)) {
+  if (!system.slice.any(!system.constraints.empty()) &&
+      (wanted.water || wanted.bonds == HeldBonds::hydrogen)) {
     throw KeyError(constraints_key,
                    wanted.bonds == HeldBonds::hydrogen
                        ? "the system has no bonds to hydrogen"

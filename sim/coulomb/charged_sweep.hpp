@@ -27,7 +27,10 @@ class ChargedSweep {
  public:
   ChargedSweep(const TermContext& context, const Charges& charges, const System& system,
                const PairConfig* cores)
-      : device_(context.device), sites_(context.particles), words_(device_, system.size()), cores_(device_) {
+      : device_(context.device),
+        sites_(context.particles),
+        words_(device_, charges.on_host.size()),
+        cores_(device_) {
     std::vector<Core<Real>> table(1);
     if (cores != nullptr) table = take_cores(*cores, resolve_pairs(*cores, system));
     cores_ = {device_, table};
@@ -36,9 +39,9 @@ class ChargedSweep {
     const double unit =
         std::ldexp(1, std::ilogb(charges.census.largest) + 3 - 8 * static_cast<int>(sizeof(Word)));
     const Word types = blank_.type_mask + 1;
-    std::vector<Word> words(system.size());
-    for (int32_t tag = 0; tag < system.size(); ++tag) {
-      const Word type = system.type[tag] & blank_.type_mask;
+    std::vector<Word> words(words_.size());
+    for (size_t tag = 0; tag < words.size(); ++tag) {
+      const Word type = system.catalogue().type[tag] & blank_.type_mask;
       words[tag] = static_cast<Word>(std::llround((charges.on_host[tag] / unit - static_cast<double>(type)) /
                                                   static_cast<double>(types))) *
                        types +
@@ -53,7 +56,7 @@ class ChargedSweep {
              bool with_cores, std::span<Tally<Real>> vdw_tallies) const {
     device_.apply_to_charges(request.gate, output.particles.count(),
                              ChargeSites<Real>{request.lists->order().sites<Real>(request.site_buffer),
-                                               output.particles.tag, words_.data(), sites_.data()});
+                                               output.particles.entry, words_.data(), sites_.data()});
     Pass pass = blank_;
     pass.sites = sites_.span();
     pass.vdw_tallies = vdw_tallies;

@@ -41,17 +41,17 @@ std::vector<double> scaled_charges(const CoulombConfig& config, const System& sy
 }
 
 Charges::Charges(const TermContext& context, const ForcesConfig& forces, const System& system)
-    : on_host(scaled_charges(forces.coulomb.value(), system, context.units)),
-      census(on_host),
+    : on_host(scaled_charges(forces.coulomb.value(), system.catalogue(), context.units)),
+      census(scaled_charges(forces.coulomb.value(), system, context.units), system.slice),
       by_tag(context.device, on_host),
-      partners(context.device, system.size(), special_charges(forces, system)) {}
+      partners(context.device, context.particles.entries(), special_charges(forces, system.catalogue())) {}
 
 TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, const Units& units) {
   constexpr const char* key = "forces.coulomb";
   constexpr int32_t most_direct_charges = 1'000'000;
   const CoulombConfig& config = forces.coulomb.value();
   const Box& box = system.state.box;
-  const ChargeCensus given(system.charge);
+  const ChargeCensus given(system.charge, system.slice);
   if (given.count == 0)
     throw KeyError(key, "no particle has a charge: give one under types, or use a file that has charges");
   if (given.largest > 1e6 || given.largest < 1e-6)
@@ -74,7 +74,7 @@ TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, c
     throw KeyError(key,
                    "pme needs a box that is periodic along x, y and z; an open system takes method: direct");
   const EwaldPlan plan = blaming(key, [&] {
-    return plan_ewald(ChargeCensus(scaled_charges(config, system, units)), box, cutoff,
+    return plan_ewald(ChargeCensus(scaled_charges(config, system, units), system.slice), box, cutoff,
                       config.accuracy.value());
   });
   const Vec3i size = plan.shape.size;

@@ -14,7 +14,7 @@ std::vector<double> scaled_charges(const CoulombConfig& config, const System& sy
 struct Charges {
   Charges(const TermContext& context, const ForcesConfig& forces, const System& system);
 
-  std::vector<double> on_host;
+  std::vector<double> on_host;  ///< Like the tables, for the catalogue.
   ChargeCensus census;
   Buffer<double> by_tag;
   ByTagTable<SpecialCharge> partners;

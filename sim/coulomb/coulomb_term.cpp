@@ -80,7 +80,7 @@ class EwaldTerm final : public CoulombTerm<Real> {
   EwaldTerm(const TermContext& context, const ForcesConfig& forces, std::span<const System> replicas)
       : CoulombTerm<Real>(context, forces, replicas),
         cutoff_(forces.coulomb->cutoff.value()),
-        check_(context, this->charges()),
+        check_(context, this->charges(), replicas.front()),
         audit_{.wanted = forces.coulomb->accuracy.value(), .sample = check_.sample_size()},
         planned_error_(reachable_error()) {
     follow(plan_for_now());

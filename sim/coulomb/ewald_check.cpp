@@ -7,27 +7,35 @@ namespace {
 
 /// One from each of equal runs of the charged tags, since an even stride could pick the same atom of every
 /// molecule.
-std::vector<int32_t> sample_of_charges(std::span<const double> charges) {
-  constexpr size_t most = 512;
+std::vector<SampledCharge> sample_of_charges(const System& system) {
+  constexpr int64_t most = 512;
   std::vector<int32_t> charged;
-  for (int32_t tag = 0; tag < std::ssize(charges); ++tag) {
-    if (charges[tag] != 0) charged.push_back(tag);
+  for (int32_t tag = 0; tag < std::ssize(system.charge); ++tag) {
+    if (system.charge[tag] != 0) charged.push_back(tag);
   }
-  std::vector<int32_t> sample(std::min(most, charged.size()));
-  for (size_t k = 0; k < sample.size(); ++k) {
-    const size_t first = k * charged.size() / sample.size();
-    const size_t length = (k + 1) * charged.size() / sample.size() - first;
-    sample[k] = charged[first + random_words(0, RandomPurpose::molecules, k, 0)[0] % length];
+  const Slice own = Slice::of(system.slice.ranks, charged.size());
+  const int64_t total = std::ssize(charged) + own.others;
+  const int64_t size = std::min(most, total);
+  std::vector<SampledCharge> sample;
+  for (int64_t k = 0; k < size; ++k) {
+    const int64_t first = k * total / size;
+    const int64_t length = (k + 1) * total / size - first;
+    const int64_t index = first + random_words(0, RandomPurpose::molecules, k, 0)[0] % length - own.first;
+    if (index < 0 || index >= std::ssize(charged)) continue;
+    const int32_t tag = charged[index];
+    sample.push_back(
+        {static_cast<int32_t>(system.slice.first) + tag, own.is_whole() ? tag : system.entry[tag]});
   }
-  return sample;
+  return own.joined(sample);
 }
 
 }  // namespace
 
-EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges)
+EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const System& system)
     : context_(context),
+      slice_(system.slice),
       charges_(charges),
-      sample_(context.device, sample_of_charges(charges.on_host)),
+      sample_(context.device, sample_of_charges(system)),
       accelerations_(context.particles, 3),
       picked_(context.device, sample_.size()),
       shares_(context.device, sample_.size() * SampleEwald::shares) {}
@@ -36,14 +44,6 @@ ParticleView EwaldCheck::scratch() const {
   ParticleView view = context_.particles.view();
   view.acceleration = {accelerations_.data(), accelerations_.span().size() / 3};
   return view;
-}
-
-std::vector<Vec3d> EwaldCheck::summed_over_ranks(std::vector<Vec3d> own) const {
-  if (context_.ranks == nullptr) return own;
-  std::vector<Vec3d> sums(own.size());
-  size_t next = 0;
-  for (const Vec3d value : context_.ranks->from_all<Vec3d>(own)) sums[next++ % sums.size()] += value;
-  return sums;
 }
 
 std::vector<Vec3d> EwaldCheck::pick(bool picks_forces) const {
@@ -61,7 +61,7 @@ void EwaldCheck::take_reference(double error) {
   if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_, plan.shape);
   mesh_->queue_potential({}, plan.alpha, false);
   mesh_->queue_forces({}, {scratch()});
-  const Buffer<Vec3d> positions(context_.device, summed_over_ranks(pick(false)));
+  const Buffer<Vec3d> positions(context_.device, slice_.sums(pick(false)));
   context_.device.apply_to_charges(
       {}, static_cast<int32_t>(shares_.size()),
       SampleEwald{scratch(), sample_.span(), positions.data(), context_.particles.index_of_tag(),
@@ -70,11 +70,11 @@ void EwaldCheck::take_reference(double error) {
   const std::vector<Vec3d> shares = shares_.download();
   for (size_t share = 0; share < shares.size(); ++share)
     reference_[share / SampleEwald::shares] += shares[share];
-  reference_ = summed_over_ranks(std::move(reference_));
+  reference_ = slice_.sums(std::move(reference_));
 }
 
 double EwaldCheck::error_in_scratch() const {
-  const std::vector<Vec3d> forces = summed_over_ranks(pick(true));
+  const std::vector<Vec3d> forces = slice_.sums(pick(true));
   double errors = 0;
   double sizes = 0;
   for (size_t k = 0; k < forces.size(); ++k) {

@@ -8,7 +8,7 @@ namespace mote {
 /// Ewald sum in double whose cutoff is half the box, so that its own mesh does little of the work.
 class EwaldCheck {
  public:
-  EwaldCheck(const TermContext& context, const Charges& charges);
+  EwaldCheck(const TermContext& context, const Charges& charges, const System& system);
 
   int32_t sample_size() const { return static_cast<int32_t>(sample_.size()); }
   /// The particles, with accelerations of their own, in which the forces to be checked should be put.
@@ -20,11 +20,11 @@ class EwaldCheck {
 
  private:
   std::vector<Vec3d> pick(bool picks_forces) const;
-  std::vector<Vec3d> summed_over_ranks(std::vector<Vec3d> own) const;
 
   TermContext context_;
+  Slice slice_;
   const Charges& charges_;
-  Buffer<int32_t> sample_;
+  Buffer<SampledCharge> sample_;
   PerParticle<double> accelerations_;
   Buffer<Vec3d> picked_, shares_;
   std::optional<ChargeMesh<double>> mesh_;

@@ -62,13 +62,16 @@ int32_t quick_size(double least) {
 
 }  // namespace
 
-ChargeCensus::ChargeCensus(std::span<const double> charges) {
-  for (const double charge : charges) {
-    count += charge != 0 ? 1 : 0;
-    squares += square(charge);
-    net += charge;
-    largest = std::max(largest, std::abs(charge));
-  }
+ChargeCensus::ChargeCensus(std::span<const double> charges, const Slice& slice) {
+  const std::vector<double> sums = slice.exact_sums(3, [&](const auto& add) {
+    for (const double charge : charges) {
+      add(0, charge != 0 ? 1 : 0);
+      add(1, square(charge));
+      add(2, charge);
+      largest = std::max(largest, std::abs(charge));
+    }
+  });
+  std::tie(count, squares, net, largest) = std::tuple(sums[0], sums[1], sums[2], slice.largest(largest));
 }
 
 double ChargeCensus::typical_force(const Box& box) const {

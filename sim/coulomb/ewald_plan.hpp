@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/coulomb/mesh.hpp"
+#include "sim/ranks/slice.hpp"
 
 namespace mote {
 
@@ -10,7 +11,7 @@ struct ChargeCensus {
   double count = 0;  ///< Of those that are not zero.
   double squares = 0, net = 0, largest = 0;
 
-  explicit ChargeCensus(std::span<const double> charges);
+  explicit ChargeCensus(std::span<const double> charges, const Slice& slice = {});
   /// Between two typical charges at their mean spacing.
   double typical_force(const Box& box) const;
 };

@@ -106,8 +106,8 @@ std::string Watch::find_escape(double distance) {
 
 std::string Watch::reason_to_end(Moment now, const std::function<double()>& energy_error) {
   if (!encounter_.empty()) return encounter_;
-  if (until_.bodies && engine_.system().size() <= *until_.bodies)
-    return fmt::format("bodies: {} are left", engine_.system().size());
+  if (until_.bodies && engine_.system().total() <= *until_.bodies)
+    return fmt::format("bodies: {} are left", engine_.system().total());
   if (now.step % until_.every != 0) return "";
   if (std::string escape = until_.escape ? find_escape(*until_.escape) : ""; !escape.empty()) return escape;
   const double error = until_.energy_error ? std::abs(energy_error()) : 0;

@@ -14,9 +14,7 @@ class DpdFriction final : public ShortRangeTerm<Real> {
         types_(table.types),
         cutoff_(table.cutoff),
         near_(context),
-        kept_(context.device,
-              static_cast<size_t>(context.particles.per_replica()) * context.particles.replicas()),
-        luggage_(context.particles.take_along(kept_.data())),
+        kept_(context.particles.take_along(sizeof(KeptForce<Real>))),
         pairs_(context.device, table.changes() || temperature.changes(), [=](int64_t step) {
           const double share = context.ramps.share(step);
           std::vector<DpdPair<Real>> row;
@@ -27,14 +25,11 @@ class DpdFriction final : public ShortRangeTerm<Real> {
                  static_cast<Real>(std::sqrt(2 * gamma * context.units.boltzmann * temperature.at(share)))});
           }
           return row;
-        }) {
-    kept_.zero();
-  }
+        }) {}
 
   void plan(int64_t first_step, int32_t phases) override { pairs_.plan(first_step, phases); }
   void persist(const ReplicaArchives& archives) override {
-    if (!archives.restoring()) this->context().particles.pool(*luggage_);
-    archives.keep_on<int32_t>(this->device(), "dpd/friction", kept_.span());
+    this->context().particles.keep(archives, "dpd/friction", *kept_);
   }
 
   void queue_pass(int /*pass*/, const ForceRequest& request) override {
@@ -45,15 +40,15 @@ class DpdFriction final : public ShortRangeTerm<Real> {
         ApplyDpdFriction<Real>{draws ? near_.queue(request, cutoff_, cargo) : NearLists<Real>{},
                                pairs_.row(request.phase).data(), types_,
                                static_cast<Real>(draws ? 1 / std::sqrt(request.dt) : 0), request.streams,
-                               request.gate.control, request.phase, kept_.data(), this->output_for(request)});
+                               request.gate.control, request.phase, kept_->as<KeptForce<Real>>(),
+                               this->output_for(request)});
   }
 
  private:
   int32_t types_;
   double cutoff_;
   NearListSpace<Real> near_;
-  Buffer<KeptForce<Real>> kept_;
-  std::shared_ptr<const Cargo::Array> luggage_;
+  std::shared_ptr<const Luggage> kept_;
   PhaseTable<DpdPair<Real>> pairs_;
 };
 

@@ -116,11 +116,11 @@ void check_links(const ForcesConfig& config, const System& system, std::vector<s
   for (size_t kind = 0; kind < flexible.size(); ++kind) {
     const std::string name = fmt::format("{}s", link_kind_names.at(kind));
     const bool has_term = config.links().at(kind)->has_value();
-    if (has_term && system.topology.kinds().at(kind)->size() == 0)
+    if (has_term && system.topology.kinds().at(kind)->total() == 0)
       throw KeyError("forces." + name, "the system has no " + name);
-    if (flexible[kind]->size() > 0 && !has_term)
+    if (flexible[kind]->total() > 0 && !has_term)
       warnings.push_back(fmt::format("the system's {} {} exert no force, since no term is given for them",
-                                     flexible[kind]->size(), name));
+                                     flexible[kind]->total(), name));
   }
 }
 
@@ -235,7 +235,7 @@ std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConf
   }
   if (!config.external.empty()) terms.push_back(make_external(context, config));
   const System& system = replicas.front();
-  if (!config.pushes.empty()) terms.push_back(make_pushes(context, config.pushes, system));
+  if (!config.pushes.empty()) terms.push_back(make_pushes(context, config.pushes, system.catalogue()));
   if (!config.walls.empty()) terms.push_back(make_walls(context, config.walls, system));
   add_link_terms(context, config, system, terms);
   if (config.has_friction())

@@ -152,9 +152,8 @@ std::vector<LinkType> resolve_links(const LinksConfig& config, const LinkStyles&
     });
   }
   blaming(key + ".coefficients", [&] {
-    for (const int32_t type : links.type) {
+    for (const int32_t type : links.used_types()) {
       if (!is_set[type]) table[type] = unlisted_type(config, styles, links, type);
-      is_set[type] = true;
     }
   });
   return table;
@@ -172,9 +171,8 @@ std::optional<LinkType> find_link_parameters(const LinksConfig& config, const Li
 
 std::string describe_links(const std::vector<LinkType>& types, const LinkStyles& styles, const Links& links) {
   std::set<std::string> names;
-  for (const int32_t type : std::set(links.type.begin(), links.type.end()))
-    names.insert(styles.names[types[type].style]);
-  return fmt::format("{} {}s, {}", links.size(), styles.noun,
+  for (const int32_t type : links.used_types()) names.insert(styles.names[types[type].style]);
+  return fmt::format("{} {}s, {}", links.total(), styles.noun,
                      names.empty() ? "as all are constrained" : fmt::format("{}", fmt::join(names, " and ")));
 }
 

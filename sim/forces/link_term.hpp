@@ -18,7 +18,7 @@ class LinkTerm : public ShortRangeTerm<Real> {
   LinkTerm(const TermContext& context, const std::string& name, const std::vector<LinkType>& types,
            const typename ByTagTable<Item>::Entries& entries, Make make)
       : ShortRangeTerm<Real>(context, name),
-        links_(context.device, context.particles.per_replica(), entries),
+        links_(context.device, context.particles.entries(), entries),
         potentials_(context.device, any_changes(types), [types, make, span = context.ramps](int64_t step) {
           std::vector<Potential<Real>> row;
           for (const LinkType& type : types) {

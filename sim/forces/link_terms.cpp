@@ -90,7 +90,7 @@ TermSummary describe_bonds(const ForcesConfig& forces, const System& system) {
 }
 
 TermPointer make_bonds(const TermContext& context, const LinksConfig& config, const System& system) {
-  const Links bonds = system.flexible_bonds();
+  const Links bonds = system.catalogue().flexible_bonds();
   const std::vector<LinkType> types = resolve_links(config, bond_styles(), bonds);
   return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
     return std::make_unique<BondTerm<Real>>(context, types, bonds, system);
@@ -103,7 +103,7 @@ TermSummary describe_angles(const LinksConfig& config, const System& system) {
 }
 
 TermPointer make_angles(const TermContext& context, const LinksConfig& config, const System& system) {
-  const Links angles = system.flexible_angles();
+  const Links angles = system.catalogue().flexible_angles();
   const std::vector<LinkType> types = resolve_links(config, angle_styles(), angles);
   ByTagTable<Angle>::Entries entries;
   for (size_t angle = 0; angle < angles.size(); ++angle) {

@@ -66,7 +66,7 @@ TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, cons
   const Torsions torsions(kind, forces, system);
   const size_t with_sign = torsions.is_proper ? static_cast<size_t>(DihedralStyle::harmonic)
                                               : static_cast<size_t>(ImproperStyle::cvff);
-  for (const int32_t type : torsions.links.type) {
+  for (const int32_t type : torsions.links.used_types()) {
     const Ramp sign = torsions.types[type].values[1];
     if (torsions.types[type].style != with_sign || (std::abs(sign.from) == 1 && !sign.changes())) continue;
     throw KeyError(fmt::format("forces.{}s", torsions.styles.noun),
@@ -85,7 +85,7 @@ TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, cons
 
 TermPointer make_torsions(const TermContext& context, TorsionKind kind, const ForcesConfig& forces,
                           const System& system) {
-  const Torsions torsions(kind, forces, system);
+  const Torsions torsions(kind, forces, system.catalogue());
   ByTagTable<Torsion>::Entries entries;
   for (size_t link = 0; link < torsions.links.size(); ++link) {
     const std::span<const int32_t> tags = torsions.links[link];
@@ -101,7 +101,7 @@ TermPointer make_torsions(const TermContext& context, TorsionKind kind, const Fo
 
 std::vector<EndPair> end_pairs_of(const ForcesConfig& forces, const System& system) {
   if (!forces.dihedrals) return {};
-  const Torsions torsions(TorsionKind::dihedral, forces, system);
+  const Torsions torsions(TorsionKind::dihedral, forces, system.catalogue());
   std::vector<EndPair> pairs;
   for (size_t link = 0; link < torsions.links.size(); ++link) {
     const LinkType& type = torsions.types[torsions.links.type[link]];
@@ -117,8 +117,9 @@ TermPointer make_end_pairs(const TermContext& context, std::span<const EndPair> 
   std::map<std::pair<size_t, double>, int32_t> known;
   std::vector<LinkType> types;
   Links ends;
+  const std::vector<int32_t>& type_of = system.catalogue().type;
   for (const EndPair& pair : pairs) {
-    const size_t index = table.index(system.type[pair.first], system.type[pair.last]);
+    const size_t index = table.index(type_of[pair.first], type_of[pair.last]);
     const auto [entry, is_new] = known.try_emplace({index, pair.weight}, types.size());
     const PairTable::Pair& cores = table.pairs[index];
     if (is_new)

@@ -18,7 +18,7 @@ void check_stage(const StageConfig& stage, const System& system) {
     }
   }
   if (stage.until && stage.until->energy_error &&
-      std::all_of(system.mass.begin(), system.mass.end(), [](double mass) { return mass == 0; }))
+      !system.slice.any(std::ranges::any_of(system.mass, [](double mass) { return mass > 0; })))
     throw InputError("every body is massless, so there is no energy for until.energy_error to watch");
   if (stage.collisions == Collisions::merge &&
       std::none_of(system.radius.begin(), system.radius.end(), [](double r) { return r > 0; })) {

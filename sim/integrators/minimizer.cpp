@@ -18,11 +18,11 @@ FireRules fire_rules(const StageConfig& stage, const System& system, const Units
   FireRules rules{stage.minimize->force, 10 * stage.dt.value(), stage.max_move.value(), units.mv2_to_energy};
   if (const std::optional<PressureConfig>& box = stage.minimize->box) {
     // With this mass, the box rings at about the rate of an atom in its cage.
-    const double spacing = std::cbrt(system.state.box.volume() / system.size());
+    const double spacing = std::cbrt(system.state.box.volume() / system.total());
     rules.free = free_strains(*box, {}, system.state.box);
     rules.pressure = pressure_at(*box, 0, units);
     rules.box_mass = std::accumulate(system.mass.begin(), system.mass.end(), 0.0) * square(spacing);
-    rules.box_lever = system.size() * spacing;
+    rules.box_lever = system.total() * spacing;
   }
   return rules;
 }
@@ -42,9 +42,8 @@ class Minimizer final : public Integrator, PhaseLoop {
         clock_(context.clock),
         host_rules_(fire_rules(context)),
         held_(device_, Drivers(context.stage, engine().system()).by_tag),
-        velocities_(device_, static_cast<size_t>(engine().particles().per_replica()) * replicas_),
+        velocities_(engine().particles().take_along(sizeof(Vec3d))),
         states_(device_, std::vector(replicas_, FireState{context.stage.dt.value()})) {
-    velocities_.zero();
     if (const FireRules& rules = host_rules_.front(); rules.box_mass > 0)
       stress_.emplace(engine(), rules.free.mask, rules.free.together && rules.free.mask.trace() == 3, true,
                       held_.span());
@@ -66,15 +65,14 @@ class Minimizer final : public Integrator, PhaseLoop {
   }
 
   void persist(const ReplicaArchives& archives) override {
-    if (!archives.restoring()) engine().particles().pool(*luggage_);
-    keep_doubles(archives, device_, "fire/velocities", velocities_);
+    engine().particles().keep(archives, "fire/motion", *velocities_);
     keep_doubles(archives, device_, "fire/state", states_);
   }
 
  private:
   void queue_phase(const Phase& phase) override {
     const Gate gate = phase.forces.gate;
-    const Descent descent{engine().particles().view(), velocities_.data(), held_.span()};
+    const Descent descent{engine().particles().view(), velocities_->as<Vec3d>(), held_.span()};
     const int32_t count = descent.particles.count();
     if (!stress_) engine().queue_forces(phase.forces);
     const StressSums stress = stress_ ? stress_->queue(phase.forces, 0, true) : StressSums{};
@@ -111,8 +109,7 @@ class Minimizer final : public Integrator, PhaseLoop {
   std::vector<FireRules> host_rules_;
   Buffer<FireRules> rules_{device_, host_rules_};
   Buffer<std::uint8_t> held_;
-  Buffer<Vec3d> velocities_;
-  std::shared_ptr<const Cargo::Array> luggage_ = engine().particles().take_along(velocities_.data());
+  std::shared_ptr<const Luggage> velocities_;
   Buffer<FireState> states_;
   Buffer<Totals> descent_sums_{device_, std::vector<Totals>(replicas_)};
   Buffer<Totals> largest_forces_{device_, std::vector<Totals>(replicas_)};

@@ -44,7 +44,7 @@ Drivers::Drivers(const StageConfig& stage, const System& system) {
   by_tag.resize(system.size());
   for (const MoveConfig& driven : groups) {
     velocities.push_back(driven.velocity);
-    double& mass = masses.emplace_back(0);
+    std::vector<double> own_masses;
     for (const int32_t tag : group_members(system, driven.group)) {
       if (by_tag[tag] > stage.move.size()) continue;
       if (by_tag[tag] != 0) {
@@ -54,9 +54,10 @@ Drivers::Drivers(const StageConfig& stage, const System& system) {
                                      system.id[tag], groups[by_tag[tag] - 1].group, driven.group));
       }
       by_tag[tag] = static_cast<std::uint8_t>(velocities.size());
-      mass += system.mass[tag];
+      if (!system.mass.empty()) own_masses.push_back(system.mass[tag]);
       ++particles;
     }
+    masses.push_back(system.slice.exact_sum(own_masses.size(), [&](size_t k) { return own_masses[k]; }));
   }
   system.constraints.for_each([&](const auto& shape) {
     for (const int32_t tag : tags_of(shape)) {
@@ -65,7 +66,11 @@ Drivers::Drivers(const StageConfig& stage, const System& system) {
           "{} are constrained together, so they must all be held or moved by one group, or none of them",
           name_particles(tags_of(shape), system.id)));
     }
+    if (by_tag[shape.tags[0]] != 0) constraints += shape.links();
   });
+  particles = system.slice.sum(particles);
+  constraints = system.slice.sum(constraints);
+  if (!system.slice.is_whole()) by_tag = Drivers(stage, system.catalogue()).by_tag;
 }
 
 std::vector<Vec3d> Drivers::velocities_at(double share) const {
@@ -85,12 +90,11 @@ double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, 
   const Drivers drivers(stage, system);
   const int64_t driven = drivers.particles;
   int64_t constraints = 0;
-  system.constraints.for_each([&](const auto& shape) {
-    if (driven == 0 || drivers.by_tag[shape.tags[0]] == 0) constraints += shape.links();
-  });
+  system.constraints.for_each([&](const auto& shape) { constraints += shape.links(); });
+  constraints = system.slice.sum(constraints) - drivers.constraints;
   const bool keeps_momentum = !stage.has_thermostat(ThermostatKind::langevin) && driven == 0 &&
                               forces.walls.empty() && forces.pushes.empty();
-  return static_cast<double>(3 * (system.size() - driven) - constraints) - (keeps_momentum ? 3 : 0);
+  return static_cast<double>(3 * (system.total() - driven) - constraints) - (keeps_momentum ? 3 : 0);
 }
 
 FreeStrains free_strains(const PressureConfig& config, const std::optional<DeformConfig>& deform,

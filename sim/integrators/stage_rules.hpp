@@ -16,7 +16,8 @@ struct Drivers {
   /// The sum of m v^2.
   double motion_at(double share) const;
 
-  std::vector<std::uint8_t> by_tag;  ///< Empty if there are none.
+  std::vector<std::uint8_t> by_tag;  ///< In the catalogue. Empty if there are none.
+  int64_t constraints = 0;           ///< Among the driven particles.
   std::vector<Vec3<Ramp>> velocities;
   std::vector<double> masses;
   int64_t particles = 0;

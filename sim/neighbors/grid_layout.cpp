@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "kernels/core/errors.hpp"
+#include "sim/ranks/deal.hpp"
 
 namespace mote {
 namespace {
@@ -79,13 +80,15 @@ CellGrid lay_out_grid(const Box& box, const Bounds& occupied, ListRange range, V
 
 CellGrid lay_out_grid(const System& system, ListRange range) {
   const Box& box = system.state.box;
-  const Vec3d first = box.fractional(system.state.position.front());
-  Bounds occupied{first, first};
+  Bounds occupied;
   if (!box.fully_periodic()) {
-    for (const Vec3d position : system.state.position) {
-      const Vec3d at = box.fractional(position);
-      occupied = {lower(occupied.low, at), upper(occupied.high, at)};
-    }
+    occupied = {Vec3d{1, 1, 1} * HUGE_VAL, Vec3d{1, 1, 1} * -HUGE_VAL};
+    const auto take_in = [&](const Bounds& more) {
+      occupied = {lower(occupied.low, more.low), upper(occupied.high, more.high)};
+    };
+    for (const Vec3d position : system.state.position)
+      take_in({box.fractional(position), box.fractional(position)});
+    std::ranges::for_each(system.slice.each(occupied), take_in);
   }
   return lay_out_grid(box, occupied, range, cell_reach(box, range));
 }
@@ -93,14 +96,21 @@ CellGrid lay_out_grid(const System& system, ListRange range) {
 double usual_neighbors(const System& system, ListRange range) {
   const Box& box = system.state.box;
   const CellGrid grid = lay_out_grid(system, range);
-  std::unordered_map<uint64_t, double> occupancy;
+  std::vector<int64_t> keys;
+  keys.reserve(system.size());
   for (const Vec3d position : system.state.position) {
-    ++occupancy[grid.key_of(grid.cell_of(box.fractional(position) - box.image_of(position).as<double>()))];
+    const Vec3i cell = grid.cell_of(box.fractional(position) - box.image_of(position).as<double>());
+    keys.push_back(static_cast<int64_t>(grid.key_of(cell)));
   }
-  double company = 0;
-  for (const auto& [key, count] : occupancy) company += count * count;
+  if (Ranks* ranks = system.slice.ranks)
+    keys = deal_rows(*ranks, keys.size(), [&](size_t i) { return ranks->share().rank_of(keys[i]); })(keys);
+  std::unordered_map<int64_t, int64_t> occupancy;
+  for (const int64_t key : keys) ++occupancy[key];
+  int64_t squares = 0;
+  for (const auto& [key, count] : occupancy) squares += count * count;
+  const auto company = static_cast<double>(system.slice.sum(squares));
   const Vec3d cells = grid.cells_per_edge;
-  const double density = company / system.size() / (box.volume() / (cells.x * cells.y * cells.z));
+  const double density = company / system.total() / (box.volume() / (cells.x * cells.y * cells.z));
   return density * 4 / 3 * half_turn * std::pow(range.radius(), 3);
 }
 

@@ -59,7 +59,7 @@ TileLists::TileLists(Device& device, const Particles& particles, const CellOrder
       factors_(special.factors),
       chunks_per_scaled_list_(divide_up(special.longest_scaled_list, chunk_entries)),
       scaled_counts_(particles, factors_.size()) {
-  if (!special.partners.empty()) partners_.emplace(device, particles.per_replica(), special.partners);
+  if (!special.partners.empty()) partners_.emplace(device, particles.entries(), special.partners);
 }
 
 std::vector<ScaledList> TileLists::scaled_lists() const {

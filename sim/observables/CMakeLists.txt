@@ -15,6 +15,7 @@ target_sources(mote_sim PRIVATE
   rdf.cpp
   sample.cpp
   selection.cpp
+  slab.cpp
   statistics.cpp
   stress_probe.cpp
   structure_counts.cpp

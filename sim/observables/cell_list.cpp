@@ -26,22 +26,41 @@ SearchGrid search_grid(const Box& box, double width) {
 
 CellList::CellList(Device& device, int32_t count)
     : device_(device),
-      keys_(device, count),
-      sorted_keys_(device, count),
-      sources_(device, count),
-      sorted_sources_(device, count),
-      sites_(device, count) {}
+      count_(count),
+      keys_(device),
+      sorted_keys_(device),
+      sources_(device),
+      sorted_sources_(device),
+      sites_(device) {}
 
-CellListView CellList::build(Replica replica, double width, Members members,
+CellListView CellList::sort(const ParticleView& particles, int32_t count, const SearchGrid& grid,
+                            Members members, std::span<const std::uint8_t> roles) {
+  device_.observe(particles.count(), KeySearchSites{particles, members, grid, keys_.make_room(count),
+                                                    sources_.make_room(count)});
+  device_.sort({keys_.first(count), sources_.first(count), sorted_keys_.make_room(count),
+                sorted_sources_.make_room(count),
+                static_cast<int>(std::bit_width(grid.row_key(0, grid.cells.z)))});
+  device_.observe(count, GatherSearchSites{particles, grid, sorted_sources_.first(count), roles,
+                                           sites_.make_room(count)});
+  return {grid, sorted_keys_.first(count), sites_.first(count)};
+}
+
+CellListView CellList::build(Replica replica, double width, double range, Members members,
                              std::span<const std::uint8_t> roles) {
   const SearchGrid grid = search_grid(replica.box(), width);
-  device_.observe(replica.count(),
-                  KeySearchSites{replica.view(), members, grid, keys_.span(), sources_.span()});
-  device_.sort({keys_.span(), sources_.span(), sorted_keys_.span(), sorted_sources_.span(),
-                static_cast<int>(std::bit_width(grid.row_key(0, grid.cells.z)))});
-  device_.observe(static_cast<int32_t>(sites_.size()),
-                  GatherSearchSites{replica.view(), grid, sorted_sources_.span(), roles, sites_.span()});
-  return {grid, sorted_keys_.span(), sites_.span()};
+  const CellListView own = sort(replica.view(), count_, grid, members, roles);
+  if (replica.slice().is_whole()) return own;
+  const Slab& slab = slab_.emplace(device_, *replica.slice().ranks, grid.box, own.sites, range);
+  return sort(slab.particles(), slab.particles().count(), grid, {}, slab.roles());
+}
+
+void CellList::collect(std::span<double> by_tag, const std::function<void(std::span<double>)>& work) const {
+  if (!slab_) return work(by_tag);
+  Buffer<double> values(device_, slab_->particles().count());
+  values.zero();
+  work(values.span());
+  const std::vector<double> at_home = slab_->send_home(values.download(), by_tag.size());
+  device_.upload(by_tag.data(), at_home.data(), by_tag.size_bytes());
 }
 
 }  // namespace mote

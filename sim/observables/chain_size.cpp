@@ -1,8 +1,8 @@
-#include "kernels/observe/registry.hpp"
 #include "sim/observables/chain_layout.hpp"
 #include "sim/observables/probes.hpp"
 #include "sim/observables/selection.hpp"
 #include "sim/observables/series_probe.hpp"
+#include "sim/observables/totals.hpp"
 
 namespace mote {
 namespace {
@@ -11,7 +11,7 @@ class ChainSize final : public SeriesProbe {
  public:
   ChainSize(const ChainLayout& layout, Replica replica)
       : replica_(replica),
-        selection_(replica.device(), replica.system().size(), layout.tags),
+        selection_(replica, layout.tags),
         chains_(replica.device(), layout.chains),
         parents_(replica.device(), layout.parents),
         beads_(replica.device(), layout.tags.size()) {}
@@ -22,8 +22,8 @@ class ChainSize final : public SeriesProbe {
     const auto chains = static_cast<int32_t>(chains_.size());
     device.observe(replica_.count(), GatherBeads{replica_.view(), selection_.members(), beads_.span()});
     device.observe(chains, JoinChains{replica_.box(), chains_.span(), parents_.span(), beads_.span()});
-    const Totals sums = device.observe_totals(chains, SumChainSizes{chains_.span(), beads_.span()});
-    const double gyration2 = sums[0] / chains;
+    const Totals sums = observed_totals(replica_, chains, SumChainSizes{chains_.span(), beads_.span()});
+    const double gyration2 = sums[0] / static_cast<double>(replica_.slice().sum(chains));
     const double end_to_end2 = sums[2] > 0 ? sums[1] / sums[2] : Estimate{}.mean;
     return {{"gyration_radius", std::sqrt(gyration2)},
             {"end_to_end", std::sqrt(end_to_end2)},

@@ -9,10 +9,9 @@ namespace {
 class DensityProbe final : public SeriesProbe {
  public:
   DensityProbe(const ObservableConfig& settings, Replica replica) : settings_(settings), replica_(replica) {
-    for (const int32_t tag : members_of(replica.system(), settings.group)) {
-      mass_ += replica.system().mass[tag];
-      ++count_;
-    }
+    const std::vector<int32_t> tags = members_of(replica.system(), settings.group);
+    mass_ = replica.slice().exact_sum(tags.size(), [&](size_t k) { return replica.system().mass[tags[k]]; });
+    count_ = static_cast<double>(replica.slice().sum(tags.size()));
   }
 
  private:

@@ -3,9 +3,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "kernels/observe/registry.hpp"
 #include "sim/observables/density_center.hpp"
 #include "sim/observables/selection.hpp"
+#include "sim/observables/totals.hpp"
 #include "sim/orbital_elements.hpp"
 
 namespace mote {
@@ -92,7 +92,7 @@ std::vector<int32_t> held_among(const System& bodies, const std::vector<double>&
 Rows GravityObserver::conservation(Replica replica, double energy_lost) {
   const Measurement totals = replica.measure();
   const double energy = totals.kinetic + totals.potential() + energy_lost;
-  const Totals sums = replica.device().observe_totals(replica.count(), SumSpins{replica.view()});
+  const Totals sums = observed_totals(replica, replica.count(), SumSpins{replica.view()});
   const Vec3d spin{sums[0], sums[1], sums[2]};
   const double spins = sums[3];
   const double momenta = sums[4];

@@ -1,16 +1,20 @@
 #pragma once
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "kernels/observe/registry.hpp"
 #include "sim/observables/selection.hpp"
 
 namespace mote {
 
-/// Puts the tags of each molecule side by side.
+/// Puts the tags of each molecule side by side, where the first of them was, so that slices keep that order.
 inline std::vector<int32_t> sorted_by_molecule(const System& system, std::vector<int32_t> tags) {
-  std::stable_sort(tags.begin(), tags.end(),
-                   [&](int32_t a, int32_t b) { return system.molecule[a] < system.molecule[b]; });
+  std::unordered_map<int64_t, int32_t> first_tags;
+  for (const int32_t tag : tags) first_tags.try_emplace(system.molecule[tag], tag);
+  std::ranges::stable_sort(tags, {}, [&](int32_t tag) {
+    return system.molecule[tag] == 0 ? tag : first_tags[system.molecule[tag]];
+  });
   return tags;
 }
 

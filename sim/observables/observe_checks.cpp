@@ -21,13 +21,15 @@ struct ObservableCheck {
     if (is_wrong) throw KeyError(item + "." + key, message);
   }
 
+  bool is_so_everywhere(bool here) const { return !system.slice.any(!here); }
+
   void check_members(const char* key, const std::string& name) const {
     const bool is_empty = blaming(item + "." + key, [&] { return members_of(system, name).empty(); });
-    refuse_if(is_empty, key, fmt::format("no particle has the type '{}'", name));
+    refuse_if(is_so_everywhere(is_empty), key, fmt::format("no particle has the type '{}'", name));
   }
 
   void check_gravity() const {
-    refuse_if(settings.around && !std::binary_search(system.id.begin(), system.id.end(), *settings.around),
+    refuse_if(settings.around && is_so_everywhere(!std::ranges::binary_search(system.id, *settings.around)),
               "around", fmt::format("no body has the id {}", settings.around.value_or(0)));
     refuse_if(box.any_periodic() && settings.kind != ObservableKind::conservation, "kind",
               "this needs open boundaries");
@@ -85,11 +87,11 @@ struct ObservableCheck {
     if (kind == Kind::profile) check_profile();
     if (settings.uses_volume()) check_volume();
     if (kind == Kind::rdf) check_rdf();
-    refuse_if(settings.molecules.value_or(false) && system.molecule.empty(), "molecules",
+    refuse_if(settings.molecules.value_or(false) && is_so_everywhere(system.molecule.empty()), "molecules",
               "no part of the system has molecule ids");
     if (kind == Kind::structure_factor) check_structure_factor();
     if (kind == Kind::chain_size) {
-      refuse_if(lay_out_chains(system, members_of(system, settings.group)).chains.empty(),
+      refuse_if(is_so_everywhere(lay_out_chains(system, members_of(system, settings.group)).chains.empty()),
                 settings.group ? "group" : "kind",
                 "chain_size needs a molecule of two or more particles, and there is none");
     }

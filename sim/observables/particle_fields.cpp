@@ -1,7 +1,7 @@
 #include "sim/observables/particle_fields.hpp"
 
-#include "kernels/observe/registry.hpp"
 #include "sim/observables/cell_list.hpp"
+#include "sim/observables/totals.hpp"
 
 namespace mote {
 namespace {
@@ -11,7 +11,7 @@ double occupied_volume(Replica replica) {
   const Box& box = replica.box();
   if (box.fully_periodic()) return box.volume();
   const Bounds bounds =
-      Bounds::from(replica.device().observe_totals(replica.count(), FindBounds{replica.view(), true}));
+      Bounds::from(observed_totals(replica, replica.count(), FindBounds{replica.view(), true}));
   Vec3d extent = box.size;
   for (int axis = 0; axis < 3; ++axis) {
     if (!box.periodic(axis)) extent[axis] *= bounds.high[axis] - bounds.low[axis];
@@ -34,17 +34,20 @@ void queue_structures(Replica replica, CellList& list, std::span<double> by_tag)
   // A sphere as wide in radius as a cube of five atoms holds the 14 nearest in any close packing.
   constexpr double wanted_in_cell = 5;
   constexpr int most_tries = 12;
-  const int32_t count = replica.count();
-  double width = std::cbrt(wanted_in_cell * occupied_volume(replica) / count);
-  CellListView cells = list.build(replica, width);
+  constexpr double widths_searched = 4;
+  const int32_t total = replica.system().total();
+  double width = std::cbrt(wanted_in_cell * occupied_volume(replica) / total);
+  CellListView cells = list.build(replica, width, widths_searched * width);
   // With vacuum about, the atoms are denser than that volume says, and the search would be slow.
   for (int tries = 0; tries < most_tries; ++tries) {
-    const double in_cell = replica.device().observe_totals(count, SumCrowding{cells})[0] / count;
+    const double in_cell = observed_totals(replica, cells.count(), SumCrowding{cells})[0] / total;
     if (in_cell < 3 * wanted_in_cell) break;
     width *= std::cbrt(1.5 * wanted_in_cell / in_cell);
-    cells = list.build(replica, width);
+    cells = list.build(replica, width, widths_searched * width);
   }
-  replica.device().observe(count, ClassifySites{cells, width, by_tag});
+  list.collect(by_tag, [&](std::span<double> codes) {
+    replica.device().observe(cells.count(), ClassifySites{cells, width, codes});
+  });
 }
 
 Named<std::vector<double>> particle_fields(Replica replica, std::span<const SnapshotField> fields) {

@@ -21,8 +21,8 @@ class Profile final : public BinnedProbe {
       : BinnedProbe(settings.bins.value(), slab_columns.size()),
         settings_(settings),
         replica_(replica),
-        selection_(replica.device(), replica.system().size(), members_of(replica.system(), settings.group)),
-        copies_(copies_of_slabs(replica.system().size(), bins())),
+        selection_(replica, members_of(replica.system(), settings.group)),
+        copies_(copies_of_slabs(std::max(1, replica.count()), bins())),
         totals_(replica.device(), static_cast<size_t>(bins()) * SumSlabs::quantities),
         words_(replica.device(), totals_.size() * copies_ * FixedPointSums::planes) {}
 
@@ -43,7 +43,7 @@ class Profile final : public BinnedProbe {
         SumSlabs{replica_.view(), selection_.members(), axis, settings_.min ? in_edges(low) : 0,
                  settings_.max ? in_edges(high) : 1, bins(), copies_, sums});
     replica_.device().observe(static_cast<int32_t>(totals_.size()), FoldSums{sums, totals_.span()});
-    const std::vector<double> totals = totals_.download();
+    const std::vector<double> totals = replica_.slice().sums(totals_.download());
     const double thickness = (high - low) / bins();
     for (int32_t bin = 0; bin < bins(); ++bin) {
       add(bin, position, low + (bin + 0.5) * thickness);

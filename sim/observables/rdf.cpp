@@ -19,14 +19,16 @@ struct PairRoles {
     const auto side = [&](size_t index) {
       return members_of(system, settings.between ? settings.between->at(index) : settings.group);
     };
-    for (const int32_t tag : side(0)) by_tag[tag] |= CountPairs::center;
-    for (const int32_t tag : side(1)) by_tag[tag] |= CountPairs::partner;
+    for (const int32_t tag : side(0)) by_tag[tag] |= SearchSite::center;
+    for (const int32_t tag : side(1)) by_tag[tag] |= SearchSite::partner;
     for (int32_t tag = 0; tag < system.size(); ++tag) {
       if (by_tag[tag] != 0) involved.push_back(tag);
-      centers += (by_tag[tag] & CountPairs::center) != 0 ? 1 : 0;
-      partners += (by_tag[tag] & CountPairs::partner) != 0 ? 1 : 0;
+      centers += (by_tag[tag] & SearchSite::center) != 0 ? 1 : 0;
+      partners += (by_tag[tag] & SearchSite::partner) != 0 ? 1 : 0;
     }
-    both = centers + partners - static_cast<double>(involved.size());
+    const std::vector<double> sums =
+        system.slice.sums(std::vector{centers, partners, static_cast<double>(involved.size())});
+    std::tie(centers, partners, both) = std::tuple(sums[0], sums[1], sums[0] + sums[1] - sums[2]);
   }
 };
 
@@ -39,10 +41,10 @@ class Rdf final : public BinnedProbe {
         range_(rdf_range(settings, replica.system())),
         centers_(roles.centers),
         pairs_(std::max(1.0, roles.centers * roles.partners - roles.both)),
-        selection_(replica.device(), replica.system().size(), roles.involved),
+        selection_(replica, roles.involved),
         roles_(replica.device(), roles.by_tag),
         list_(replica.device(), selection_.count()),
-        copies_(std::min(256, divide_up(selection_.count(), CountPairs::sites_per_turn))),
+        copies_(std::min(256, selection_.count() / CountPairs::sites_per_turn + 1)),
         counts_(replica.device(), static_cast<size_t>(copies_) * bins()),
         totals_(replica.device(), bins()) {}
 
@@ -60,11 +62,11 @@ class Rdf final : public BinnedProbe {
 
   void sample() override {
     // Cells of half the range leave fewer pairs to reject.
-    const CellListView cells = list_.build(replica_, range_ / 2, selection_.members(), roles_.span());
+    const CellListView cells = list_.build(replica_, range_ / 2, range_, selection_.members(), roles_.span());
     counts_.zero();
-    replica_.device().observe(selection_.count(), CountPairs{cells, range_, bins(), copies_, counts_.span()});
+    replica_.device().observe(cells.count(), CountPairs{cells, range_, bins(), copies_, counts_.span()});
     replica_.device().observe(bins(), FoldCounts{counts_.span(), totals_.span()});
-    const std::vector<double> counts = totals_.download();
+    const std::vector<double> counts = replica_.slice().sums(totals_.download());
     const double pair_density = pairs_ / observed_volume(settings_, replica_.box());
     double within = 0;
     for (int32_t bin = 0; bin < bins(); ++bin) {

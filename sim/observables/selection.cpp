@@ -30,8 +30,11 @@ std::vector<int32_t> members_of(const System& system, const std::optional<std::s
   return tags;
 }
 
-Selection::Selection(Device& device, int32_t particles, std::span<const int32_t> tags)
-    : count_(static_cast<int32_t>(tags.size())), slots_(device) {
+Selection::Selection(Replica replica, std::span<const int32_t> tags)
+    : count_(static_cast<int32_t>(tags.size())),
+      total_(static_cast<double>(replica.slice().sum(count_))),
+      slots_(replica.device()) {
+  const int32_t particles = replica.count();
   if (count_ == particles && std::is_sorted(tags.begin(), tags.end())) return;
   std::vector<int32_t> slots(particles, -1);
   for (int32_t slot = 0; slot < count_; ++slot) slots[tags[slot]] = slot;

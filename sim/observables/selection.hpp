@@ -1,9 +1,8 @@
 // Which particles an observable is about.
 #pragma once
 
-#include "kernels/core/buffer.hpp"
 #include "kernels/observe/members.hpp"
-#include "sim/system.hpp"
+#include "sim/replica.hpp"
 
 namespace mote {
 
@@ -13,13 +12,16 @@ std::vector<int32_t> members_of(const System& system, const std::optional<std::s
 /// Members on a device. Their slots follow the order of the tags given.
 class Selection {
  public:
-  Selection(Device& device, int32_t particles, std::span<const int32_t> tags);
+  Selection(Replica replica, std::span<const int32_t> tags);
 
   int32_t count() const { return count_; }
+  /// In all slices.
+  double total() const { return total_; }
   Members members() const { return {slots_.span()}; }
 
  private:
   int32_t count_;
+  double total_;
   Buffer<int32_t> slots_;
 };
 

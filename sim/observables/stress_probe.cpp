@@ -1,8 +1,8 @@
-#include "kernels/observe/registry.hpp"
 #include "sim/observables/geometry.hpp"
 #include "sim/observables/probes.hpp"
 #include "sim/observables/selection.hpp"
 #include "sim/observables/series_probe.hpp"
+#include "sim/observables/totals.hpp"
 
 namespace mote {
 namespace {
@@ -29,7 +29,7 @@ class StressProbe final : public SeriesProbe {
   StressProbe(const ObservableConfig& settings, Replica replica)
       : settings_(settings),
         replica_(replica),
-        selection_(replica.device(), replica.system().size(), members_of(replica.system(), settings.group)) {}
+        selection_(replica, members_of(replica.system(), settings.group)) {}
 
   void persist(Archive& archive, const std::string& prefix) override {
     SeriesProbe::persist(archive, prefix);
@@ -39,9 +39,9 @@ class StressProbe final : public SeriesProbe {
  private:
   Virial pressure_tensor() {
     const Replica::Shares shares = settings_.group ? replica_.particle_shares() : Replica::Shares{};
-    const Totals flux = replica_.device().observe_totals(
-        replica_.count(), SumMomentumFlux{replica_.view(), selection_.members(), shares.values,
-                                          replica_.units().mv2_to_energy});
+    const Totals flux = observed_totals(replica_, replica_.count(),
+                                        SumMomentumFlux{replica_.view(), selection_.members(), shares.values,
+                                                        replica_.units().mv2_to_energy});
     const Virial whole = settings_.group ? Virial{} : replica_.measure().forces.whole_virial();
     const double scale =
         replica_.units().energy_density_to_pressure / observed_volume(settings_, replica_.box());

@@ -1,9 +1,9 @@
-#include "kernels/observe/registry.hpp"
 #include "sim/observables/cell_list.hpp"
 #include "sim/observables/particle_fields.hpp"
 #include "sim/observables/probes.hpp"
 #include "sim/observables/selection.hpp"
 #include "sim/observables/series_probe.hpp"
+#include "sim/observables/totals.hpp"
 
 namespace mote {
 namespace {
@@ -12,15 +12,15 @@ class StructureCounts final : public SeriesProbe {
  public:
   StructureCounts(const ObservableConfig& settings, Replica replica)
       : replica_(replica),
-        selection_(replica.device(), replica.system().size(), members_of(replica.system(), settings.group)),
+        selection_(replica, members_of(replica.system(), settings.group)),
         list_(replica.device(), replica.system().size()),
         codes_(replica.device(), replica.system().size()) {}
 
  private:
   Named<double> measure() override {
     queue_structures(replica_, list_, codes_.span());
-    const Totals counts = replica_.device().observe_totals(
-        replica_.system().size(), CountStructures{selection_.members(), codes_.span()});
+    const Totals counts = observed_totals(replica_, replica_.system().size(),
+                                          CountStructures{selection_.members(), codes_.span()});
     return {{"other", counts[0]},
             {"fcc", counts[1]},
             {"hcp", counts[2]},

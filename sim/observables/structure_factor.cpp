@@ -15,11 +15,11 @@ class StructureFactor final : public BinnedProbe {
         replica_(replica),
         k_max_(largest_wave_number(settings, replica.system())),
         most_in_shell_(settings.vectors.value()),
-        selection_(replica.device(), replica.system().size(), members_of(replica.system(), settings.group)),
+        selection_(replica, members_of(replica.system(), settings.group)),
         phases_(replica.device(), selection_.count()),
         waves_(replica.device()),
         partials_(replica.device()),
-        intensities_(replica.device()) {}
+        amplitudes_(replica.device()) {}
 
   Named<Estimate> estimates() const override {
     const int32_t peak = peak_of(s);
@@ -39,12 +39,15 @@ class StructureFactor final : public BinnedProbe {
     const std::span<const Vec3i> periods = waves_.make_room(waves.size());
     const std::span<WaveAmplitude> partials =
         partials_.make_room(waves.size() * divide_up(phases_.size(), chunk));
-    const std::span<double> intensities = intensities_.make_room(waves.size());
+    const std::span<WaveAmplitude> amplitudes = amplitudes_.make_room(waves.size());
     waves_.upload(waves);
     device.observe(replica_.count(), GatherPhases{replica_.view(), selection_.members(), phases_.span()});
     device.observe(static_cast<int32_t>(partials.size()), SumWaves{phases_.span(), periods, chunk, partials});
-    device.observe(static_cast<int32_t>(waves.size()), FoldWaves{partials, intensities});
-    return intensities_.download();
+    device.observe(static_cast<int32_t>(waves.size()), FoldWaves{partials, amplitudes});
+    std::vector<double> intensities;
+    for (const WaveAmplitude sum : replica_.slice().sums(amplitudes_.download()))
+      intensities.push_back(square(sum.real) + square(sum.imaginary));
+    return intensities;
   }
 
   void sample() override {
@@ -69,7 +72,7 @@ class StructureFactor final : public BinnedProbe {
       }
       const auto count = static_cast<double>(starts[bin + 1] - starts[bin]);
       add(bin, k, lengths / count);
-      add(bin, s, intensity / (count * selection_.count()));
+      add(bin, s, intensity / (count * selection_.total()));
       add(bin, vectors, count);
     }
   }
@@ -88,7 +91,7 @@ class StructureFactor final : public BinnedProbe {
   Buffer<BoxPhases> phases_;
   Buffer<Vec3i> waves_;
   Buffer<WaveAmplitude> partials_;
-  Buffer<double> intensities_;
+  Buffer<WaveAmplitude> amplitudes_;
 };
 
 }  // namespace

@@ -4,12 +4,12 @@
 // one origin.
 #include <fmt/format.h>
 
-#include "kernels/observe/registry.hpp"
 #include "sim/observables/correlation_table.hpp"
 #include "sim/observables/geometry.hpp"
 #include "sim/observables/molecule_means.hpp"
 #include "sim/observables/probes.hpp"
 #include "sim/observables/selection.hpp"
+#include "sim/observables/totals.hpp"
 
 namespace mote {
 namespace {
@@ -36,7 +36,7 @@ class TimeCorrelation final : public Probe {
       : replica_(replica),
         kind_(kind),
         wave_number_(settings.k.value_or(0)),
-        selection_(replica.device(), replica.system().size(), followed_tags(settings, replica.system())),
+        selection_(replica, followed_tags(settings, replica.system())),
         table_(kind) {
     if (settings.molecules.value_or(false))
       molecules_.emplace(replica.device(), replica.system(), followed_tags(settings, replica.system()));
@@ -73,8 +73,10 @@ class TimeCorrelation final : public Probe {
       archive.keep(name + "lags", origin.history.lags);
       archive.keep(name + "values", origin.history.values);
       archive.keep(name + "scatters", origin.history.scatters);
-      ReplicaArchives(archive).keep_on<double>(replica_.device(), name + "frame",
-                                               std::span(frame(index).data, frame_size()));
+      frame(index);
+      std::vector<double> values = frames_[index].download();
+      archive.keep_divided(name + "frame", values, replica_.slice().ranks, 3);
+      if (archive.restoring()) frames_[index].upload(values);
     }
   }
 
@@ -97,7 +99,7 @@ class TimeCorrelation final : public Probe {
   /// Less the motion of the whole system's centre of mass.
   void store(Planes<double> target) const {
     const Track track{replica_.view(), material_box(replica_), kind_ == Correlation::velocity};
-    const Totals sums = replica_.device().observe_totals(replica_.count(), WeighTracks{track});
+    const Totals sums = observed_totals(replica_, replica_.count(), WeighTracks{track});
     const Vec3d drift = sums[0] > 0 ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
     replica_.device().observe(replica_.count(), StoreTracks{track, selection_.members(), drift,
                                                             molecules_ ? molecules_->input() : target});
@@ -107,15 +109,17 @@ class TimeCorrelation final : public Probe {
   void sample(const Occasion& occasion, bool is_even) {
     const int64_t number = samples_++;
     const size_t newest = origins_.size();
+    const auto total = static_cast<int32_t>(replica_.slice().sum(count()));
     store(frame(newest));
     if (is_even || number == 0) origins_.push_back({number, occasion.now});
     for (size_t index = 0; index < origins_.size(); ++index) {
       Origin& origin = origins_[index];
       if (is_even && !is_kept_lag(number - origin.sample)) continue;
-      Totals means = replica_.device().observe_totals(
-          count(), CompareTracks{kind_, frame(index), frame(newest), material_box(replica_), wave_number_});
-      for (double& mean : means) mean /= count();
-      table_.add(origin.history, time_since(origin.moment, occasion), means, count());
+      Totals means = observed_totals(
+          replica_, count(),
+          CompareTracks{kind_, frame(index), frame(newest), material_box(replica_), wave_number_});
+      for (double& mean : means) mean /= total;
+      table_.add(origin.history, time_since(origin.moment, occasion), means, total);
     }
     if (is_even) drop_spent_origins(number);
   }

@@ -7,10 +7,6 @@
 namespace mote {
 namespace {
 
-[[noreturn]] void refuse_on_ranks(const std::string& key, std::string_view what) {
-  throw KeyError(key, fmt::format("{} cannot be divided among several ranks; run this on one", what));
-}
-
 void check_divisible_terms(const ForcesConfig& forces, bool is_gravity, const std::string& key) {
   if (forces.only_gravity() != is_gravity || (!is_gravity && (forces.gravity || !forces.external.empty())))
     refuse_on_ranks(key, "gravity or an external potential together with short-range terms");
@@ -22,10 +18,24 @@ void check_divisible_terms(const ForcesConfig& forces, bool is_gravity, const st
 
 }  // namespace
 
+void refuse_on_ranks(const std::string& key, std::string_view what) {
+  const std::string message = fmt::format("{} cannot be divided among several ranks; run this on one", what);
+  if (key.empty()) throw InputError(message);
+  throw KeyError(key, message);
+}
+
 void check_divisible(const Config& config) {
   if (config.copies) refuse_on_ranks("copies", "copies, which share one device,");
   const bool is_gravity = config.forces.only_gravity();
   check_divisible_terms(config.forces, is_gravity, "forces");
+  if (!is_gravity && config.output.render)
+    refuse_on_ranks("output.render", "the pictures of a short-range system");
+  for (size_t index = 0; index < config.observe.size() && !is_gravity; ++index) {
+    const ObservableConfig& observable = config.observe[index];
+    if (observable.is_for_gravity() && observable.kind != ObservableKind::conservation)
+      refuse_on_ranks(fmt::format("observe.{}.kind", index),
+                      "an observable for gravity, in a short-range system,");
+  }
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
     const std::string key = fmt::format("run.{}.", index);

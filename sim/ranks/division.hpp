@@ -6,6 +6,9 @@
 
 namespace mote {
 
+/// With an empty key, the caller's caller names one.
+[[noreturn]] void refuse_on_ranks(const std::string& key, std::string_view what);
+
 /// Throws a KeyError that names whatever cannot be divided among ranks.
 void check_divisible(const Config& config);
 

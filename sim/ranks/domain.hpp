@@ -6,7 +6,7 @@
 
 #include "sim/by_tag_table.hpp"
 #include "sim/particles.hpp"
-#include "sim/ranks/courier.hpp"
+#include "sim/ranks/migration.hpp"
 
 namespace mote {
 
@@ -36,10 +36,6 @@ class Domain {
   bool ghosts_have_lists() const { return ghosts_have_lists_; }
 
  private:
-  std::vector<uint32_t> count_below(std::span<const uint64_t> keys, std::span<const uint64_t> bounds);
-  /// For sorted keys, and the first key of each rank but the first.
-  Route route_by(std::span<const uint64_t> keys, std::span<const uint64_t> cuts);
-  std::vector<uint64_t> find_cuts(const Sorted& sorted);
   void plan_ghosts(const Sorted& sorted, std::span<const uint64_t> keys);
   bool misses_partners();
 
@@ -49,11 +45,12 @@ class Domain {
   bool ghosts_have_lists_;
   std::optional<ByTagTable<int32_t>> partners_;
   int32_t extra_reach_ = 0;  ///< In cells, for long links. It changes no bit.
-  Courier migrants_, ghosts_;
+  Migration migrants_;
+  Courier ghosts_;
   Route halo_;
-  Buffer<uint64_t> cuts_, bounds_, keys_, own_keys_, readers_;
-  Buffer<uint32_t> counts_, offsets_;
-  Buffer<int32_t> indices_, arrival_order_, exported_;
+  Buffer<uint64_t> cuts_, unsorted_readers_, readers_;
+  Buffer<uint32_t> is_missing_, offsets_;
+  Buffer<int32_t> unsorted_exports_, exported_;
 };
 
 }  // namespace mote

@@ -51,18 +51,42 @@ Ranks::Place find_place() {
   MPI_Comm_size(MPI_COMM_WORLD, &place.size);
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, place.rank, MPI_INFO_NULL, &node);
-  int on_node = 0;
   MPI_Comm_rank(node, &place.rank_on_node);
-  MPI_Comm_size(node, &on_node);
+  MPI_Comm_size(node, &place.ranks_on_node);
   cpu_set_t own{};
   sched_getaffinity(0, sizeof(own), &own);
-  std::vector<cpu_set_t> all(on_node);
+  std::vector<cpu_set_t> all(place.ranks_on_node);
   MPI_Allgather(&own, sizeof(own), MPI_BYTE, all.data(), sizeof(own), MPI_BYTE, node);
   place.core_sharers = static_cast<int32_t>(
       std::ranges::count_if(all, [&](const cpu_set_t& other) { return CPU_EQUAL(&own, &other) != 0; }));
   MPI_Comm_free(&node);
   return place;
 }
+
+/// To the leader, why a follower has failed. To a follower, the status to end with.
+struct Notice {
+  int status = 0;
+  bool blames_input = false;
+  std::array<char, 200> key{};
+  std::array<char, 1000> text{};
+
+  static Notice of(const std::exception& error, int32_t rank) {
+    Notice notice{.blames_input = dynamic_cast<const InputError*>(&error) != nullptr};
+    if (const auto* keyed = dynamic_cast<const KeyError*>(&error))
+      keyed->key().copy(notice.key.data(), notice.key.size() - 1);
+    fmt::format_to_n(
+        notice.text.data(), notice.text.size() - 1, "{}{}",
+        notice.blames_input ? "" : fmt::format("on rank {}: ", rank),
+        dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of host memory" : error.what());
+    return notice;
+  }
+
+  [[noreturn]] void rethrow() const {
+    if (key.front() != 0) throw KeyError(key.data(), text.data());
+    if (blames_input) throw InputError(text.data());
+    throw RunError(text.data());
+  }
+};
 
 class MpiRanks final : public Ranks {
  public:
@@ -97,7 +121,7 @@ class MpiRanks final : public Ranks {
       if (heard && Clock::now() - *heard > 1s) {
         cancel_receives();
         abandon();
-        throw RunError(notice_.text.data());
+        notice_.rethrow();
       }
       rest(started);
     }
@@ -124,12 +148,11 @@ class MpiRanks final : public Ranks {
     });
   }
 
-  [[noreturn]] void give_up(const std::string& message) override {
+  [[noreturn]] void give_up(const std::exception* error) override {
     cancel_receives();
-    Notice own;
-    fmt::format_to_n(own.text.data(), own.text.size() - 1, "on rank {}: {}", rank(), message);
+    Notice own = error != nullptr ? Notice::of(*error, rank()) : Notice{};
     MPI_Request sending = MPI_REQUEST_NULL;
-    if (!message.empty()) MPI_Isend(&own, sizeof(own), MPI_BYTE, 0, notice_tag, MPI_COMM_WORLD, &sending);
+    if (error != nullptr) MPI_Isend(&own, sizeof(own), MPI_BYTE, 0, notice_tag, MPI_COMM_WORLD, &sending);
     while (!are_done({&listening_, 1})) std::this_thread::sleep_for(1ms);
     std::_Exit(notice_.status);
   }
@@ -151,12 +174,6 @@ class MpiRanks final : public Ranks {
 
  private:
   using Clock = std::chrono::steady_clock;
-
-  /// To the leader, why a follower has failed. To a follower, the status to end with.
-  struct Notice {
-    int status = 0;
-    std::array<char, 1000> text{};
-  };
 
   static bool are_done(std::span<MPI_Request> requests) {
     int done = 0;
@@ -227,8 +244,7 @@ std::unique_ptr<Ranks> join_ranks() {
   ranks->finish(0);
   throw InputError(fmt::format(
       "{} processes were launched, but they cannot reach each other through {}. Use that library's mpirun, "
-      "or "
-      "srun with --mpi=pmix or --mpi=pmi2. For processes that each have their own run, set MOTE_MPI=0",
+      "or srun with --mpi=pmix or --mpi=pmi2. For processes that each have their own run, set MOTE_MPI=0",
       launched_as().ranks, mpi_support()));
 }
 

@@ -21,7 +21,7 @@ Archive::Entry empty_entry(size_t kind) {
 
 template <class T>
 std::span<std::byte> bytes_of(const T* values, size_t count = 1) {
-  // The leader's are only read.
+  // A sender's are only read.
   return std::as_writable_bytes(std::span(const_cast<T*>(values), count));
 }
 
@@ -29,21 +29,40 @@ std::span<std::byte> bytes_of(const T* values, size_t count = 1) {
 
 int64_t Ranks::largest(int64_t value) { return std::ranges::max(from_all<int64_t>({&value, 1})); }
 
-void Ranks::gather(std::span<std::byte> own, std::span<std::byte> all) {
-  const size_t length = own.size();
-  std::vector<Parcel> parcels;
-  for (const size_t part : from_all<size_t>({&length, 1})) {
-    if (!leads()) break;
-    parcels.push_back({static_cast<int32_t>(parcels.size()), all.first(part)});
-    all = all.subspan(part);
+// Finds some bits of every cut at a time. They depend on the keys alone, so a resumed run has the same.
+std::vector<uint64_t> Ranks::even_cuts(
+    int64_t total, int key_bits,
+    const std::function<std::vector<uint32_t>(std::span<const uint64_t>)>& count_below) {
+  constexpr int digit_bits = 7;
+  constexpr size_t digits = 1 << digit_bits;
+  std::vector<uint64_t> cuts(size() - 1);
+  std::vector<uint64_t> bounds(cuts.size() * digits);
+  for (int shift = (key_bits - 1) / digit_bits * digit_bits; shift >= 0; shift -= digit_bits) {
+    for (size_t k = 0; k < bounds.size(); ++k) bounds[k] = cuts[k / digits] + (uint64_t{k % digits} << shift);
+    std::vector<uint32_t> counts = count_below(bounds);
+    add_up(std::as_writable_bytes(std::span(counts)), sizeof(uint32_t));
+    for (size_t k = 0; k < bounds.size(); ++k) {
+      const auto ranks_before = static_cast<int64_t>(k / digits) + 1;
+      if (counts[k] <= divide_up<int64_t>(total * ranks_before, size())) cuts[k / digits] = bounds[k];
+    }
   }
-  if (leads()) {
-    std::ranges::copy(own, parcels.front().bytes.begin());
-    post({}, std::span(parcels).subspan(1));
-  } else {
-    post(std::array{Parcel{0, own}}, {});
-  }
+  return cuts;
+}
+
+void Ranks::pass(int32_t other, std::span<const std::byte> given, std::span<std::byte> taken) {
+  post(std::array{Parcel{other, bytes_of(given.data(), given.size())}}, std::array{Parcel{other, taken}});
   complete();
+}
+
+void Ranks::serve_leader(const std::function<void()>& work,
+                         const std::function<void(const std::string&)>& answer) {
+  if (leads()) {
+    work();
+    for (int32_t follower = 1; follower < size(); ++follower) give(follower, std::string());
+    return;
+  }
+  std::string wanted;
+  for (take(0, wanted); !wanted.empty(); take(0, wanted)) answer(wanted);
 }
 
 void Ranks::send(const Archive& archive) {

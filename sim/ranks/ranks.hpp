@@ -1,6 +1,7 @@
 // The processes of one run. The first leads: it alone reads the command line and writes output.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -18,19 +19,19 @@ struct Traffic {
     int64_t bytes = 0, messages = 0;
     double packing_seconds = 0;  ///< With unpacking, and copies to and from pinned memory.
   };
-  Flow halos, rebuilds, sums;
+  Flow halos, rebuilds, sums, output;
   int64_t evaluations = 0;
   int64_t collectives = 0;
   double waiting_seconds = 0;
 };
 
-/// Every rank must make the same calls, in the same order, up to the last three. Any call that waits throws
-/// on the leader if a follower has failed.
+/// Unless a call says otherwise, every rank must make it, in the same order. Any call that waits throws on
+/// the leader if a follower has failed.
 class Ranks {
  public:
   struct Place {
     int32_t rank = 0, size = 1;
-    int32_t rank_on_node = 0;
+    int32_t rank_on_node = 0, ranks_on_node = 1;
     int32_t core_sharers = 1;  ///< The ranks that may run on the same cores as this one.
     bool takes_gpu_memory = false;
   };
@@ -66,23 +67,44 @@ class Ranks {
     return all;
   }
   int64_t largest(int64_t value);
-  /// Puts every rank's bytes one after another on the leader, where `all` must have room for them.
-  void gather(std::span<std::byte> own, std::span<std::byte> all);
+  /// The first key of each rank but the first, if all are to have equally many. `count_below` takes bounds
+  /// and counts this rank's keys below each. The leader never goes without.
+  std::vector<uint64_t> even_cuts(
+      int64_t total, int key_bits,
+      const std::function<std::vector<uint32_t>(std::span<const uint64_t>)>& count_below);
   /// The leader sends an archive that the others receive.
   void send(const Archive& archive);
   Archive receive();
 
+  /// A vector or a string, from one rank to one other.
+  template <class Values>
+  void give(int32_t to, const Values& values) {
+    const size_t size = values.size();
+    pass(to, std::as_bytes(std::span(&size, 1)), {});
+    pass(to, std::as_bytes(std::span(values)), {});
+  }
+  template <class Values>
+  void take(int32_t from, Values& values) {
+    size_t size = 0;
+    pass(from, {}, std::as_writable_bytes(std::span(&size, 1)));
+    values.resize(size);
+    pass(from, {}, std::as_writable_bytes(std::span(values)));
+  }
+  /// The leader does `work`, in which it may give() any follower the name of something and take() the answer.
+  void serve_leader(const std::function<void()>& work, const std::function<void(const std::string&)>& answer);
+
   /// For the leader, after an error that leaves the ranks out of step. Nothing but finish() may follow.
   void abandon() { is_sound_ = false; }
   bool is_sound() const { return is_sound_; }
-  /// For a follower that has failed: tells the leader, if there is a message, and waits to be ended.
-  [[noreturn]] virtual void give_up(const std::string& message) = 0;
+  /// For a follower that has failed: tells the leader of any error, and waits to be ended.
+  [[noreturn]] virtual void give_up(const std::exception* error) = 0;
   /// After abandon(), this ends every process with that status.
   virtual void finish(int status) = 0;
 
   Traffic traffic;
 
  private:
+  void pass(int32_t other, std::span<const std::byte> given, std::span<std::byte> taken);
   virtual void gather_everywhere(std::span<const std::byte> own, std::span<std::byte> all) = 0;
   virtual void broadcast(std::span<std::byte> bytes) = 0;
 

@@ -69,16 +69,18 @@ void ColumnReader::queue(const std::string& name, int32_t stride, std::span<floa
 
 Glimpse ColumnReader::glimpse(int64_t step, double time, std::span<const std::string> columns,
                               int32_t most_particles) {
-  const int64_t particles = replica_.count();
+  const Slice& slice = replica_.slice();
+  origin_ = slice.each(origin_).front();
   // An odd stride does not pick out one site of a lattice's cell.
-  const auto stride = static_cast<int32_t>(divide_up<int64_t>(particles, most_particles) | 1);
+  const auto stride = static_cast<int32_t>(divide_up<int64_t>(replica_.system().total(), most_particles) | 1);
   Glimpse glimpse{step, time, box_of(replica_), origin_, replica_.system().type_names, stride};
-  const size_t count = divide_up<int64_t>(particles, stride);
+  const size_t count = divide_up<int64_t>(replica_.count(), stride);
   column_.reserve(count);
   for (const std::string& name : columns) {
     queue(name, stride, column_.span());
     std::vector<float>& values = glimpse.columns.emplace_back(name, count).second;
     replica_.device().download(values.data(), column_.data(), count * sizeof(float));
+    values = slice.joined(std::move(values));
   }
   return glimpse;
 }

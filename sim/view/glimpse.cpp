@@ -53,7 +53,7 @@ double Glimpse::offset_of(std::string_view name) const {
 Vec3d middle_of(const std::optional<Box>& box, std::span<const Vec3d> positions) {
   if (box && box->any_periodic()) return box->origin + box->along_edges({0.5, 0.5, 0.5});
   Vec3d middle;
-  for (int axis = 0; axis < 3; ++axis) {
+  for (int axis = 0; axis < 3 && !positions.empty(); ++axis) {
     std::vector<double> sample;
     for (size_t i = 0; i < positions.size(); i += positions.size() / 4096 + 1) {
       sample.push_back(positions[i][axis]);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kernels/core/buffer.hpp"
+#include "kernels/observe/cell_list.hpp"
+#include "sim/ranks/deal.hpp"
+
+namespace mote {
+
+/// A slice's particles may be anywhere, so for a neighbour search each rank takes a slab of space instead.
+class Slab {
+ public:
+  /// Every rank gives its own sites, on its device.
+  Slab(Device& device, Ranks& ranks, const Box& box, std::span<const SearchSite> sites, double range);
+
+  /// Only positions, and tags that count up. Those within `range` of the slab come too, but not as centres.
+  ParticleView particles() const {
+    return {.position = {positions_.data(), tags_.size()}, .tag = tags_.span()};
+  }
+  std::span<const std::uint8_t> roles() const { return roles_.span(); }
+  /// Takes a value for each of those, and returns the centres' by the tags that they were given with.
+  std::vector<double> send_home(std::vector<double> values, size_t tags) const;
+
+ private:
+  std::optional<Deal> deal_;
+  std::vector<int32_t> sent_tags_;  ///< Negative for a copy.
+  Buffer<double> positions_;
+  Buffer<int32_t> tags_;
+  Buffer<std::uint8_t> roles_;
+};
+
+}  // namespace mote

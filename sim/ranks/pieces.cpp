@@ -1,0 +1,61 @@
+#include "sim/ranks/pieces.hpp"
+
+namespace mote {
+namespace {
+
+constexpr const char* with_links = "links";
+
+template <class SystemType, class StateType, class Visit>
+void for_each_wanted_array(const std::string& wanted, SystemType& system, StateType& state,
+                           const Visit& visit) {
+  const auto each = [&](auto&... arrays) { (visit(arrays), ...); };
+  each(system.id, system.type, system.mass, system.radius, system.molecule, system.charge);
+  if (wanted == with_links) {
+    for (auto* links : system.topology.kinds()) each(links->type, links->members);
+    return;
+  }
+  each(state.position, state.velocity, state.acceleration, state.energy);
+  for (auto& field : state.fields) visit(field.second);
+}
+
+}  // namespace
+
+void with_pieces(const System& system, const State& state, const std::function<void()>& work) {
+  if (system.slice.is_whole()) return work();
+  Ranks& ranks = *system.slice.ranks;
+  ranks.serve_leader(work, [&](const std::string& wanted) {
+    for_each_wanted_array(wanted, system, state, [&](const auto& values) { ranks.give(0, values); });
+  });
+}
+
+void for_each_piece(const System& system, const State& state,
+                    const std::function<void(const System&, const State&)>& visit, PieceWith with) {
+  if (system.size() > 0 || system.slice.is_whole()) visit(system, state);
+  if (system.slice.is_whole()) return;
+  Ranks& ranks = *system.slice.ranks;
+  const std::string wanted = with == PieceWith::links ? with_links : "state";
+  System piece{.type_names = system.type_names, .has_box = system.has_box, .census = system.census};
+  State piece_state{state.step, state.time, state.box};
+  for (const auto& field : state.fields) piece_state.fields.emplace_back(field.first, 0);
+  int64_t first = system.size();
+  for (int32_t rank = 1; rank < ranks.size(); ++rank, first += piece.size()) {
+    ranks.give(rank, wanted);
+    for_each_wanted_array(wanted, piece, piece_state, [&](auto& values) { ranks.take(rank, values); });
+    piece.slice = {nullptr, first, system.total() - piece.size()};
+    if (piece.size() > 0) visit(piece, piece_state);
+  }
+}
+
+void for_links_of_each_piece(const System& system, size_t kind,
+                             const std::function<void(const System&, const Links&, size_t)>& visit) {
+  if (system.topology.kinds().at(kind)->total() == 0) return;
+  size_t before = 0;
+  const auto visit_links = [&](const System& piece, const State& /*state*/) {
+    const Links& links = *piece.topology.kinds().at(kind);
+    if (links.size() > 0) visit(piece, links, before);
+    before += links.size();
+  };
+  for_each_piece(system, {}, visit_links, PieceWith::links);
+}
+
+}  // namespace mote

@@ -1,0 +1,24 @@
+// The leader writes every file. It asks for one slice at a time, so it never holds more than that and its
+// own.
+#pragma once
+
+#include "sim/system.hpp"
+
+namespace mote {
+
+/// Every rank calls this, and the leader alone does the work, in which it may use for_each_piece().
+void with_pieces(const System& system, const State& state, const std::function<void()>& work);
+
+enum class PieceWith { state, links };
+
+/// Visits a whole system once, or else each slice that has particles. A piece knows its place and the whole
+/// system's totals, but not its groups or constraints.
+void for_each_piece(const System& system, const State& state,
+                    const std::function<void(const System&, const State&)>& visit,
+                    PieceWith with = PieceWith::state);
+
+/// The same, for each piece's links of one kind and the number of them that come before.
+void for_links_of_each_piece(const System& system, size_t kind,
+                             const std::function<void(const System&, const Links&, size_t)>& visit);
+
+}  // namespace mote
