@@ -15,6 +15,8 @@ dependencies:
   - cli11
   - catch2
   - python>=3.11
+  # For several ranks. On a cluster, leave it out and load the site's MPI, which knows the network.
+  - openmpi
   # For the viewer.
   - libgl-devel
   - libegl-devel

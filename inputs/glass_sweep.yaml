@@ -1,5 +1,5 @@
 # A sweep of 128 jobs: the Kob-Andersen glass former, cooled to 8 temperatures with 16 seeds each.
-# Run them in turn with `mote run`, one with --job N, or all on a cluster with `sbatch glass_sweep.sbatch`.
+# Run them together on one GPU with `mote run`, one with --job N, or all on a cluster with `sbatch glass_sweep.sbatch`.
 # results.csv then holds each job's potential energy and pressure, which fall with T.
 units: lj
 sweep:

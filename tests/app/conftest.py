@@ -113,6 +113,15 @@ def viewer() -> None:
 
 
 @pytest.fixture
+def reference() -> Path:
+    folder = Path(os.environ.get("MOTE_REFERENCE_DIR", ROOT.parent / "shared/reference")).resolve()
+    if not folder.exists():
+        assert os.environ.get("MOTE_REQUIRE_REFERENCE") != "1", f"{folder} is missing"
+        pytest.skip(f"{folder} is missing")
+    return folder
+
+
+@pytest.fixture
 def mpi(monkeypatch: pytest.MonkeyPatch) -> None:
     if "MPI          none" in subprocess.run([PROGRAM, "info"], capture_output=True, text=True).stdout:
         assert os.environ.get("MOTE_REQUIRE_MPI") != "1", "this mote was built without MPI"

@@ -35,7 +35,7 @@ run:
     "walls": f"""
 {LIQUID}
 box: {{periodic: [x, y]}}
-groups: {{floor: {{slab: {{axis: z, to: 2}}}}}}
+groups: {{floor: {{slab: {{axis: z, max: 2}}}}}}
 forces: {{{LJ}, walls: [{{axis: z, side: high, kind: harmonic, epsilon: 10, cutoff: 1}}]}}
 run: [{{steps: 60, dt: 0.005, hold: floor, {BATH}}}]
 """,
@@ -51,6 +51,7 @@ forces:
   bonds: {style: harmonic, k: 100, r0: 1}
   angles: {style: cosine, k: 1.5}
 run: [{steps: 60, dt: 0.005, thermostat: {kind: langevin, temperature: 1, damping: 1}}]
+observe: [{kind: chain_size}, {kind: structure_factor, bins: 5}]
 """,
     "eam": """
 units: metal
@@ -82,5 +83,7 @@ def write_deck(text: str, **more: object) -> str:
     for name in ("copper_nanowire.eam", "silicon_expansion.sw", "ethanol.data"):
         shutil.copy(INPUTS / name, name)
     output = {"log": {"every": 10}, "snapshots": {"every": 20}, "final": "final.csv"}
-    Path("case.yaml").write_text(yaml.safe_dump({"units": "lj", "output": output} | yaml.safe_load(text) | more))
+    Path("case.yaml").write_text(
+        yaml.safe_dump({"units": "lj", "output": output} | yaml.safe_load(text) | more)
+    )
     return "case.yaml"

@@ -96,7 +96,9 @@ def test_planetary_systems_end_each_in_their_own_way(mote, device, method):
     close = [row for row in outcomes if row["outcome"] == "encounter"]
     whole = [row for row in outcomes if row["outcome"] == "completed"]
     assert len(close) > 3 and len(whole) > 3 and all(float(row["time"]) == 40 for row in whole)
-    assert all(1.15 <= float(row["c_a"]) <= 1.65 and 5e-4 <= float(row["b_mass"]) <= 15e-4 for row in outcomes)
+    assert all(
+        1.15 <= float(row["c_a"]) <= 1.65 and 5e-4 <= float(row["b_mass"]) <= 15e-4 for row in outcomes
+    )
     # Gladman 1993: two planets more than 2 sqrt(3) mutual Hill radii apart never meet.
     assert max(float(row["c_a"]) for row in close) < 1.5
     assert_each_copy_is_as_if_alone(mote, device, [int(row["copy"]) for row in close[:2] + whole[-2:]])
@@ -105,7 +107,9 @@ def test_planetary_systems_end_each_in_their_own_way(mote, device, method):
 @pytest.mark.parametrize("case", ["liquid", "planets"])
 def test_stopped_copies_resume_to_the_same_bits(mote, device, case):
     planets = {"run": [{"time": 30, "integrator": "ias15", "until": {"encounter": 0.1}}], "copies": 12}
-    deck = write_deck(PLANETS, **planets) if case == "planets" else write_deck(SHORT_RANGE["barostat"], copies=3)
+    deck = (
+        write_deck(PLANETS, **planets) if case == "planets" else write_deck(SHORT_RANGE["barostat"], copies=3)
+    )
     mote("run", deck, "--device", device, "--out", "unbroken")
     for _ in range(3):
         mote("run", deck, "--device", device, "--resume", "--walltime", "0.001s", status=75)

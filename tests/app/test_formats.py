@@ -1,6 +1,5 @@
 """XYZ files, LAMMPS dumps and data files, and mote convert, against ASE, OVITO and MDAnalysis."""
 
-import os
 import random
 import shutil
 import subprocess
@@ -49,13 +48,8 @@ def run(mote):
 
 
 @pytest.fixture
-def others_files():
-    root = os.environ.get("MOTE_REFERENCE_DIR", Path(__file__).resolve().parents[3] / "shared/reference")
-    folder = Path(root) / "md/formats"
-    if not folder.exists():
-        assert os.environ.get("MOTE_REQUIRE_REFERENCE") != "1", f"{folder} is missing"
-        pytest.skip(f"{folder} is missing")
-    return folder
+def others_files(reference):
+    return reference / "md/formats"
 
 
 def table(path):

@@ -471,14 +471,8 @@ def test_cut_or_boastful_binary_files_are_refused(mote, version):
     assert "their block has 144 bytes" in refusal(mote, "boast")
 
 
-def test_the_arepo_merger_gives_its_counts_and_mass(mote):
-    folder = Path(
-        os.environ.get("MOTE_REFERENCE_DIR", Path(__file__).resolve().parents[3] / "shared/reference")
-    )
-    path = folder / "gravity/arepo_merger_format1.dat"
-    if not path.exists():
-        assert os.environ.get("MOTE_REQUIRE_REFERENCE") != "1", f"{path} is missing"
-        pytest.skip(f"{path} is missing")
+def test_the_arepo_merger_gives_its_counts_and_mass(mote, reference):
+    path = reference / "gravity/arepo_merger_format1.dat"
     description = mote("info", path).stdout
     for name, count in {"gas": 8000, "halo": 12000, "disc": 8000, "bulge": 4000, "boundary": 2}.items():
         assert f"type        {name}: {count}\n" in description

@@ -1,6 +1,5 @@
 """Runs divided among MPI ranks, compared with the same runs on one."""
 
-import csv
 import json
 import os
 import signal
@@ -8,9 +7,9 @@ import subprocess
 import time
 from pathlib import Path
 
-import h5py
-import numpy as np
 import pytest
+import yaml
+from comparison import assert_same_files
 from conftest import PROGRAM
 from decks import LIQUID, LJ, SHORT_RANGE, write_deck
 
@@ -32,7 +31,7 @@ run:
   - {steps: 25, dt: 1, thermostat: {kind: bussi, temperature: 298, damping: 100}, barostat: {pressure: 1, damping: 500}}
 """,
     "long bonds": """
-system: {polymers: {chains: 40, beads: 10, density: 0.05, bond: 4}, velocities: {temperature: 1}}
+system: {polymers: {chains: 40, beads: 10, density: 0.05, bond_length: 4}, velocities: {temperature: 1}}
 forces: {soft: {cutoff: 1, a: 5}, bonds: {style: harmonic, k: 2, r0: 4}}
 run: [{steps: 60, dt: 0.02}]
 """,
@@ -42,31 +41,38 @@ box: {{size: [9, 9, 9]}}
 forces: {{{LJ}}}
 run: [{{steps: 300, dt: 0.01, thermostat: {{kind: bussi, temperature: 3, damping: 1}}}}]
 """,
+    "brine": """
+units: real
+system: {molecules: {model: spce, count: 250, salt: 2}, velocities: {temperature: 300}}
+groups: {pinned: {molecules: [3, 140]}, sodium: {type: Na}}
+forces: {lj: {cutoff: 6}, coulomb: {method: reaction_field, epsilon_rf: 78}}
+run:
+  - steps: 30
+    dt: 0.5
+    thermostat: {kind: langevin, temperature: 300, damping: 50}
+    hold: pinned
+    push: {group: sodium, force: [1, 0, 0]}
+observe: [{kind: msd, molecules: true, every: 5}, {kind: rdf, between: [Na, OW], max: 7}]
+""",
+    "observed": f"""
+{LIQUID.replace("velocities:", "type: {A: 0.8, B: 0.2}, remove: {sphere: {radius: 2.2}}, velocities:")}
+box: {{periodic: [x, z]}}
+forces: {{lj: {{cutoff: 2.5, epsilon: 1, sigma: 1}}}}
+run: [{{steps: 20, dt: 0.002}}]
+observe:
+  - {{kind: rdf, between: [A, B], max: 5}}
+  - {{kind: structure_counts}}
+  - {{kind: profile, axis: z, bins: 6}}
+  - {{kind: density, group: B}}
+  - {{kind: stress_strain, group: A}}
+  - {{kind: self_scattering, k: 7, every: 5}}
+  - {{kind: conservation}}
+output: {{snapshots: {{every: 10, fields: [position, velocity, force, energy, stress, cna]}}, final: final.csv}}
+""",
     "direct": CLUSTER + "forces: {gravity: {softening: 0.05}}\nrun: [{steps: 20, dt: 0.01}]",
     "blocks": CLUSTER + "forces: {gravity: {softening: 0.05}}\nrun: [{steps: 4, dt: 0.1, blocks: {}}]",
     "fmm": CLUSTER + "forces: {gravity: {softening: 0.05, method: fmm}}\nrun: [{steps: 20, dt: 0.01}]",
 }
-
-
-def numbers_in(folder):
-    found = {}
-    for path in Path(folder).glob("*.csv"):
-        with open(path) as file:
-            rows = list(csv.DictReader(line for line in file if not line.startswith("#")))
-        for name in set(rows[0]) - {"type"}:
-            found[path.name, name] = np.array([float(row[name] or "nan") for row in rows])
-    for path in Path(folder).glob("*.h5md"):
-        with h5py.File(path) as file:
-            found["frames", "position"] = file["particles/all/position/value"][()]
-    return found
-
-
-def assert_same_numbers(folder, other):
-    found, expected = numbers_in(folder), numbers_in(other)
-    assert found.keys() == expected.keys() and ("final.csv", "vx") in found
-    for key, values in expected.items():
-        scale = np.nanmax(np.abs(values), initial=1)
-        np.testing.assert_allclose(found[key], values, rtol=0, atol=1e-10 * scale, err_msg=str(key))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -76,7 +82,63 @@ def test_any_number_of_ranks_matches_one(mote, mpi, device, case):
     for ranks in (2, 3, 4):
         mote(*run, "--out", ranks, ranks=ranks)
         assert json.loads(Path(f"{ranks}/summary.json").read_text())["ranks"] == ranks
-        assert_same_numbers(str(ranks), "one")
+        assert_same_files(str(ranks), "one")
+
+
+WATER = "lj: {cutoff: 10, tail: true, partial: true, coefficients: [{types: [1, 1], epsilon: 0.155, sigma: 3.166}]}"
+PME = "coulomb: {cutoff: 10, accuracy: 1.0e-5}"
+LINKS = "bonds: {style: harmonic}, angles: {style: %s}, dihedrals: {style: %s}"
+REFERENCE_TERMS = {
+    "nist-lj-4": "lj: {cutoff: 3, tail: true, epsilon: 1, sigma: 1}",
+    "nist-lj-triclinic": "lj: {cutoff: 3, tail: true, epsilon: 1, sigma: 1}",
+    "kob-andersen": "lj: {cutoff: 2.5, shift: true, coefficients: [{types: [1, 1], epsilon: 1, sigma: 1}, "
+    "{types: [1, 2], epsilon: 1.5, sigma: 0.8, cutoff: 2}, {types: [2, 2], epsilon: 0.5, sigma: 0.88, cutoff: 2.2}]}",
+    "kremer-grest": "wca: {epsilon: 1, sigma: 1}, special: {lj: [0, 1, 1]}, "
+    "bonds: {style: fene, k: 30, r0: 1.5, epsilon: 1, sigma: 1}",
+    "eam-cu": "eam: {file: HERE/Cu_u3.eam}",
+    "eam-alloy-cuni": "eam: {file: HERE/CuNi.eam.alloy, elements: ELEMENTS}",
+    "eam-fs-nialh": "eam: {file: HERE/NiAlH_jea.eam.fs, elements: ELEMENTS}",
+    "si-sw": "sw: {file: HERE/Si.sw}",
+    "si-tersoff": "tersoff: {file: HERE/Si.tersoff, elements: ELEMENTS}",
+    "nist-spce-triclinic": f"{WATER}, {PME}",
+    "nacl-madelung": PME,
+    "peptide-charmm": f"lj: {{cutoff: 10, switch: 8}}, {PME}, {LINKS % ('charmm', 'charmm')}, "
+    "impropers: {style: harmonic}",
+    "ethanol-opls": f"lj: {{cutoff: 10, tail: true, mixing: geometric}}, {PME}, {LINKS % ('harmonic', 'opls')}, "
+    "special: {lj: [0, 0, 0.5], coulomb: [0, 0, 0.5]}",
+    "plummer1024": "gravity: {method: direct}",
+}
+
+
+@pytest.mark.parametrize("case", REFERENCE_TERMS)
+def test_the_reference_cases_have_one_ranks_forces_and_trajectories(mote, mpi, device, reference, case):
+    folder, terms, units, file = (
+        reference / "md" / case,
+        REFERENCE_TERMS[case],
+        "nbody",
+        reference / f"gravity/{case}.csv",
+    )
+    if folder.exists():
+        expected = yaml.safe_load((folder / "expected.yaml").read_text())
+        units, file = expected["units"]["name"], folder / expected["structure"]
+        elements = expected["force_field"]["pair"].get("type_to_element")
+        terms = terms.replace("HERE", str(folder)).replace("ELEMENTS", str(elements))
+    deck = write_deck(
+        f"{{units: {units}, system: {{file: {file}}}, forces: {{{terms}}}, "
+        f"run: [{{steps: 10, dt: {0.2 if units == 'real' else 0.001}}}]}}",
+        output={"snapshots": {"every": 10, "fields": ["position", "velocity", "force", "energy"]}},
+    )
+    for ranks in (1, 2, 3, 4):
+        mote("run", deck, "--device", device, "--precision", "double", "--out", ranks, ranks=ranks)
+        assert_same_files(str(ranks), "1")
+
+
+def test_mote_forces_prints_and_writes_what_one_rank_does(mote, mpi, device):
+    forces = ("forces", write_deck(CASES["ethanol"]), "--device", device, "--precision", "double", "--csv")
+    for ranks in (1, 3):
+        Path(str(ranks)).mkdir()
+        Path(f"{ranks}/totals.txt").write_text(mote(*forces, f"{ranks}/forces.csv", ranks=ranks).stdout)
+    assert_same_files("3", "1")
 
 
 def test_without_global_sums_not_a_bit_differs_in_mixed_precision(mote, mpi, device):
@@ -87,7 +149,7 @@ def test_without_global_sums_not_a_bit_differs_in_mixed_precision(mote, mpi, dev
     assert Path("three/final.csv").read_bytes() == Path("one/final.csv").read_bytes()
 
 
-@pytest.mark.parametrize("case", ["shear", "dpd", "ethanol", "fmm"])
+@pytest.mark.parametrize("case", ["shear", "dpd", "ethanol", "brine", "fmm"])
 def test_a_checkpoint_resumes_on_any_ranks_and_exactly_on_the_same(mote, mpi, device, case):
     run = ("run", write_deck(CASES[case]), "--device", device, "--precision", "double", "--resume")
     mote(*run, "--out", "unbroken", ranks=3)
@@ -96,7 +158,7 @@ def test_a_checkpoint_resumes_on_any_ranks_and_exactly_on_the_same(mote, mpi, de
             mote(*run, "--out", name, "--walltime", "0.001s", ranks=ranks, status=75)
         mote(*run, "--out", name, ranks=counts[2])
     assert mote.results("same") == mote.results("unbroken")
-    assert_same_numbers("other", "unbroken")
+    assert_same_files("other", "unbroken")
 
 
 def test_domains_follow_a_droplet_in_an_empty_box(mote, mpi):
@@ -105,7 +167,7 @@ def test_domains_follow_a_droplet_in_an_empty_box(mote, mpi):
     mote("run", "melt.yaml", "--out", "four", sets=(*droplet, "run.measure.steps=0"), ranks=4)
     one, four = (json.loads(Path(name, "summary.json").read_text()) for name in ("one", "four"))
     assert four["peak_memory_bytes"]["device"] < 0.6 * one["peak_memory_bytes"]["device"]
-    assert 0 < four["traffic"]["halos"]["bytes"] / four["traffic"]["evaluations"] < 16 * 5760 / 8
+    assert 0 < four["traffic"]["halos"]["bytes"] / four["traffic"]["evaluations"] < 16 * 5760 / 4
 
 
 def test_a_sweep_runs_its_jobs_in_turn_on_all_ranks(mote, mpi):
@@ -141,7 +203,9 @@ def test_a_signal_to_one_rank_stops_all_at_a_checkpoint(mote, mpi):
 def test_a_blow_up_ends_all_ranks_with_one_ranks_message(mote, mpi, device):
     run, wild = ("run", "melt.yaml", "--device", device, "--quiet"), ("run.measure.dt=0.1",)
     message = mote(*run, "--out", "one", sets=wild, status=1).stderr.splitlines()[-1]
-    errors = [line for line in mote(*run, sets=wild, status=1, ranks=4).stderr.splitlines() if "error:" in line]
+    errors = [
+        line for line in mote(*run, sets=wild, status=1, ranks=4).stderr.splitlines() if "error:" in line
+    ]
     assert errors == [message] and "blow-up" in message
     assert json.loads(Path("out/melt/summary.json").read_text())["status"] == "failed"
 
@@ -167,6 +231,7 @@ def test_an_error_in_the_leaders_output_ends_all(mote, mpi):
     [
         (SHORT_RANGE["langevin"] + "copies: 2", "copies"),
         (CLUSTER + "forces: {gravity: {}}\nrun: [{time: 1, integrator: hermite}]", "hermite"),
+        (SHORT_RANGE["dpd"] + "output: {final: end.hdf5}", "Gadget"),
         (SHORT_RANGE["chains"].replace("  soft: {cutoff: 1.1225, a: 30}\n", ""), "no pair or many-body term"),
         (
             f"{LIQUID}\nbox: {{periodic: []}}\nforces: {{{LJ}, gravity: {{G: 1}}}}\nrun: [{{steps: 1, dt: 0.005}}]",

@@ -1,0 +1,142 @@
+"""On several ranks each builds, reads and holds only a slice, and the files are those of one rank."""
+
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from comparison import assert_same_files
+from conftest import PROGRAM
+from decks import SHORT_RANGE, write_deck
+
+SOFT = "forces: {soft: {cutoff: 1.5, a: 1}}\nrun: [{steps: 3, dt: 0.001}]\n"
+WARM = "velocities: {temperature: 1}"
+ALCOHOL = f"""
+units: real
+system:
+  - {{name: solute, molecules: {{file: ethanol.data, count: 3, box: [18, 18, 18]}}}}
+  - {{molecules: {{model: spce, around: solute, salt: 1}}, {WARM}}}
+groups: {{last: {{type: Cl}}, some: {{ids: {{range: [20, 400]}}}}}}
+{SOFT}"""
+BUILT = {
+    "packing": f"system: {{random: {{count: 3000, density: 0.5, min_distance: 1}}, type: {{A: 1, B: 2}}, {WARM}}}\n{SOFT}",
+    "parts": f"""
+system:
+  - {{lattice: {{kind: hcp, cells: [5, 3, 3], density: 1}}, keep: {{sphere: {{radius: 2}}}}, {WARM}, rotate: {{axis: z, degrees: 20}}}}
+  - {{polymers: {{chains: 8, beads: 27, density: 0.8, conformation: folded}}, remove: {{slab: {{axis: x, max: 1}}}}}}
+  - {{bodies: [{{mass: 2, position: [9, 9, 9]}}], type: C}}
+box: {{periodic: []}}
+{SOFT}""",
+    "many copies": f"system: {{polymers: {{chains: 3, beads: 9, density: 0.3}}, replicate: [2, 3, 1], {WARM}}}\n{SOFT}",
+    "few copies": f"system: {{polymers: {{chains: 7, beads: 9, density: 0.3}}, replicate: [1, 2, 1], {WARM}}}\n{SOFT}",
+    "solution": ALCOHOL,
+}
+
+
+def compare_ranks(mote, deck, *sets, ranks=3):
+    for count in (1, ranks):
+        mote(
+            "run",
+            deck,
+            "--device",
+            "cpu",
+            "--precision",
+            "double",
+            "--out",
+            count,
+            "--overwrite",
+            sets=sets,
+            ranks=count,
+        )
+    assert_same_files(str(ranks), "1")
+
+
+@pytest.mark.parametrize("case", BUILT)
+def test_builders_make_the_same_system(mote, mpi, case):
+    compare_ranks(mote, write_deck(BUILT[case]), "output.final=final.xyz", ranks=4)
+
+
+@pytest.mark.parametrize(
+    "name", ["end.csv", "end.data", "end.xyz", "end.dump", "end.gro", "end.h5md", "checkpoint.h5"]
+)
+def test_every_format_is_written_and_read_as_on_one_rank(mote, mpi, name):
+    compare_ranks(mote, write_deck(ALCOHOL), f"output.final={'end.csv' if name == 'checkpoint.h5' else name}")
+    Path("3").rename("first")
+    compare_ranks(
+        mote, write_deck(f"units: real\nsystem: {{file: first/{name}}}\n{SOFT}"), "output.final=end.xyz"
+    )
+
+
+@pytest.mark.parametrize("kind, group", [("h5md", "last"), ("extxyz", "last"), ("lammps_dump", "some")])
+def test_snapshots_of_a_group_are_those_of_one_rank(mote, mpi, kind, group):
+    compare_ranks(mote, write_deck(ALCOHOL), f"output.snapshots={{every: 1, format: {kind}, group: {group}}}")
+
+
+def shuffled_data_file(mote, spoil=lambda sections: None):
+    """Chains whose rows are in no order, and whose ids have gaps."""
+    mote("run", write_deck(SHORT_RANGE["chains"]), "--out", "first", sets=("output.final=end.data",))
+    sections = [block.splitlines() for block in Path("first/end.data").read_text().split("\n\n")]
+    for heading, rows in zip(sections, sections[1:], strict=False):
+        places = {"Atoms": [0], "Velocities": [0], "Bonds": [2, 3], "Angles": [2, 3, 4]}.get(
+            heading[0].split()[0], []
+        )
+        if len(heading) == 1 and places:
+            words = [row.split() for row in rows]
+            rows[:] = [
+                " ".join(str(12 * int(w)) if k in places else w for k, w in enumerate(row)) for row in words
+            ]
+            random.Random(1).shuffle(rows)
+    spoil({heading[0].split()[0]: rows for heading, rows in zip(sections, sections[1:], strict=False)})
+    Path("mixed.data").write_text("\n\n".join("\n".join(block) for block in sections) + "\n")
+    return write_deck(SHORT_RANGE["chains"], system={"file": "mixed.data", "replicate": [2, 1, 1]})
+
+
+def test_rows_and_links_in_any_order_find_their_ranks(mote, mpi):
+    compare_ranks(mote, shuffled_data_file(mote), "output.final=end.data")
+
+
+@pytest.mark.parametrize("section, row", [("Bonds", "1 1 12 7"), ("Velocities", "5 0 0 0"), ("Atoms", None)])
+def test_a_mistake_that_one_rank_sees_is_reported_as_on_one(mote, mpi, section, row):
+    deck = shuffled_data_file(
+        mote, lambda sections: sections[section].__setitem__(9, row or sections[section][200])
+    )
+    message = mote("run", deck, status=2).stderr.splitlines()[-1]
+    errors = [line for line in mote("run", deck, status=2, ranks=4).stderr.splitlines() if "error:" in line]
+    assert [error.replace(str(Path.cwd()) + "/", "") for error in errors] == [
+        message.replace(str(Path.cwd()) + "/", "")
+    ]
+    assert "mixed.data:" in message
+
+
+def peak_memory(mote, ranks, *arguments):
+    """The largest resident size, in kilobytes, that any rank reaches."""
+    script = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    script += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    command = [
+        sys.executable,
+        "-c",
+        script,
+        *mote.launcher(ranks),
+        PROGRAM,
+        "run",
+        *arguments,
+        "--device",
+        "cpu",
+    ]
+    return int(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=300).stdout)
+
+
+def test_no_rank_needs_memory_for_the_whole_system(mote, mpi):
+    chains = "polymers: {chains: 4000, beads: 100, density: 0.05, conformation: folded}"
+    rest = "forces: {soft: {cutoff: 1.2, a: 1}, bonds: {style: harmonic, k: 1, r0: 2.7}}\nrun: [{steps: 1, dt: 0.01}]"
+    idle = peak_memory(mote, 2, "melt.yaml")
+    for name, system in (("built", chains), ("read", "file: built2/end.data")):
+        deck = write_deck(
+            f"system: {{{system}}}\n{rest}\noutput: {{snapshots: {{every: 1}}, final: end.data}}"
+        )
+        two, eight = (peak_memory(mote, ranks, deck, "--out", f"{name}{ranks}") - idle for ranks in (2, 8))
+        assert json.loads(Path(f"{name}8/summary.json").read_text())["particles"] == 400_000
+        # Any one copy of the positions and velocities would add 19 MB.
+        assert eight < two / 4 + 15_000
