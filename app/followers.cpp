@@ -17,7 +17,8 @@ namespace {
 class Follower final : public RunListener {
  public:
   Follower(Replica replica, const Config& config, const StopRequests& stop) : replica_(replica), stop_(stop) {
-    if (!replica.slice().is_whole()) files_.emplace("", replica, config, nullptr, "", false);
+    if (!replica.slice().is_whole())
+      files_.emplace("", replica.device(), replica.system(), config, nullptr, "", false);
   }
 
   Request on_progress(const StageReport& /*stage*/, Moment /*now*/) override {

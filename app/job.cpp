@@ -119,8 +119,10 @@ void Job::board(int64_t copy, Replica replica) {
       write_text_file(folder_of(copy) / RunFolder::resolved_deck, deck);
       if (member.saved) roll_back_outputs(*member.saved, folder_of(copy));
     }
+    // A batch's copy of the system goes when the members regroup.
+    const System& system = config.merges() ? replica.system() : member.system;
     files_[copy] =
-        std::make_unique<ParticleFiles>(folder_of(copy), replica, member.deck.config(),
+        std::make_unique<ParticleFiles>(folder_of(copy), replica.device(), system, member.deck.config(),
                                         member.saved ? &*member.saved : nullptr, std::move(deck), is_alone_);
   }
   member.saved.reset();

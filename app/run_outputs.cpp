@@ -72,15 +72,15 @@ void RunTables::close() {
   for (LogWriter& file : files_) file.close();
 }
 
-ParticleFiles::ParticleFiles(std::filesystem::path folder, Replica replica, const Config& config,
-                             const Archive* saved, std::string resolved_deck, bool in_background)
+ParticleFiles::ParticleFiles(std::filesystem::path folder, Device& device, const System& system,
+                             const Config& config, const Archive* saved, std::string resolved_deck,
+                             bool in_background)
     : folder_(std::move(folder)), config_(config), resolved_deck_(std::move(resolved_deck)) {
   const std::optional<SnapshotsConfig> contents = trajectory_of(config_);
   if (!contents) return;
-  snapshots_.emplace(replica.device(), folder_ / RunFolder::trajectory_name(config_),
-                     RunDescription{replica.system(), config_.units, resolved_deck_}, *contents, saved,
-                     in_background);
-  write_topology(folder_, *contents, replica.system());
+  snapshots_.emplace(device, folder_ / RunFolder::trajectory_name(config_),
+                     RunDescription{system, config_.units, resolved_deck_}, *contents, saved, in_background);
+  write_topology(folder_, *contents, system);
 }
 
 void ParticleFiles::change_system(const System& system) {

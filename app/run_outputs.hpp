@@ -38,9 +38,10 @@ class RunTables {
 /// has one, and only the leader saves and closes it.
 class ParticleFiles {
  public:
-  /// With `saved`, the files must have been rolled back to that.
-  ParticleFiles(std::filesystem::path folder, Replica replica, const Config& config, const Archive* saved,
-                std::string resolved_deck, bool in_background);
+  /// The system must last until the next change_system(). With `saved`, the files must have been rolled back
+  /// to that.
+  ParticleFiles(std::filesystem::path folder, Device& device, const System& system, const Config& config,
+                const Archive* saved, std::string resolved_deck, bool in_background);
 
   void add_snapshot(Replica replica, Moment now) { snapshots_.value().submit(replica, now.step, now.time); }
   void change_system(const System& system);

@@ -24,6 +24,16 @@ void add_planes(PlaneCopies<Word>& copies, std::span<Word> from, std::span<Word>
   }
 }
 
+/// Output takes types from the system, and forces from the checkpoint.
+void check_saved_types(const System& system, std::span<const int32_t> tags, std::span<const int32_t> types) {
+  for (size_t k = 0; k < tags.size(); ++k) {
+    if (system.type.at(tags[k]) != types[k])
+      throw InputError(
+          "this version gives the deck's particles other types than the checkpoint has; to go on from it, "
+          "use it as the system of a new run");
+  }
+}
+
 }  // namespace
 
 FieldArrays::FieldArrays(Device& device, Memory memory) {
@@ -68,7 +78,7 @@ void Frame::unpack(State& state, int32_t replica) const {
 
 Particles::Particles(Device& device, std::span<const System> replicas, Ranks* ranks)
     : device_(device),
-      system_(replicas.front()),
+      systems_(replicas),
       ranks_(ranks),
       per_replica_(ranks != nullptr ? system_.total() : system_.size()),
       count_(system_.size() * static_cast<int32_t>(replicas.size())),
@@ -192,6 +202,9 @@ std::pair<Deal, std::vector<int32_t>> Particles::tags_at_home() const {
 
 void Particles::fetch_entries() {
   auto [deal, answers] = tags_at_home();
+  std::vector<int32_t> types(count_);
+  device_.download(types.data(), view().type.data(), std::span(types).size_bytes());
+  check_saved_types(system_, answers, deal(std::move(types)));
   for (int32_t& tag : answers) tag = system_.entry[tag];
   entries_.upload(deal.back(std::move(answers)));
 }
@@ -334,6 +347,9 @@ void Particles::persist(const ReplicaArchives& archives) {
     }
   });
   for (const auto& [replica, archive] : archives) {
+    if (archive.restoring() && ranks_ == nullptr)
+      check_saved_types(systems_[replica], archive.array<int32_t>("particles/tag", per_replica_),
+                        archive.array<int32_t>("particles/type", per_replica_));
     archive.keep("boxes/0", host_boxes_[replica]);
     const std::string unflip = "unflips/0";
     if (archive.restoring() ? !archive.has(unflip + "x") : unflips_[replica] == Triangle::identity())

@@ -171,7 +171,8 @@ class Particles {
   ParticleView view_of(const FieldArrays& arrays) const;
 
   Device& device_;
-  const System& system_;
+  std::span<const System> systems_;
+  const System& system_ = systems_.front();
   Ranks* ranks_;
   int32_t per_replica_, count_, held_;
   std::vector<Box> host_boxes_;

@@ -121,7 +121,8 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
   const TileTables& tables = build.tables;
   if (gate.closed() || static_cast<int32_t>(blockIdx.x) >= tables.census->tiles) return;
   const Tile tile = tables.tile(blockIdx.x);
-  if (!build.stale.has(tile.replica)) return;
+  const int32_t first_local = blockIdx.y * blockDim.x;
+  if (!build.stale.has(tile.replica) || first_local >= tile.owned) return;
   QuantizedSite* sites = stage_halo<Entry>(tables, tile, build.reference.data());
   auto* candidates = reinterpret_cast<Candidate*>(sites);
   const QuantizedSite origin = build.reference[tile.first + tile.owned / 2];
@@ -137,7 +138,7 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
   auto* queue =
       reinterpret_cast<Hits*>(shared_words + staging_bytes(tables, sizeof(Candidate)) / sizeof(uint4)) +
       threadIdx.x;
-  for (int32_t local = threadIdx.x; local < tile.owned; local += blockDim.x) {
+  for (int32_t local = first_local + threadIdx.x; local < tile.owned; local += gridDim.y * blockDim.x) {
     const int32_t i = tile.first + local;
     const int32_t home = tables.shape.home_cell(tables.keys[i]);
     const int32_t self = tile.staged_at(home) + i - tile.cells[home].first;
@@ -169,12 +170,16 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
 
 void build_lists(const Queue& queue, Gate gate, const ListBuild& build) {
   const TileTables& tables = build.tables;
-  const int threads = tile_threads(tables);
+  // The few stale replicas of a step cannot fill the GPU, so a large tile should not take its particles in
+  // turns.
+  const bool splits_tiles = tables.boxes.size() > 1 && !tables.wide;
+  const int threads = splits_tiles && getenv("BT") ? atoi(getenv("BT")) : tile_threads(tables);
+  const unsigned parts = splits_tiles && getenv("BY") ? atoi(getenv("BY")) : 1;
   const auto kernel = tables.wide       ? build_tile<uint32_t, false>
                       : tables.is_dense ? build_tile<uint16_t, true>
                                         : build_tile<uint16_t, false>;
   launch(queue, "building neighbour lists", kernel,
-         {static_cast<unsigned>(tables.capacity.tiles), threads,
+         {dim3(tables.capacity.tiles, parts), threads,
           staging_bytes(tables, sizeof(Candidate)) +
               threads * (tables.is_dense ? queue_bytes<true> : queue_bytes<false>)},
          gate, build);

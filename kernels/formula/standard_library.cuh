@@ -76,6 +76,7 @@ struct span {
   size_t size() const { return count; }
   bool empty() const { return count == 0; }
   T& operator[](size_t index) const { return items[index]; }
+  span subspan(size_t first, size_t length) const { return {items + first, length}; }
 };
 
 }  // namespace std

@@ -36,23 +36,23 @@ struct Cargo {
     return *this;
   }
 
-  /// Calls visit(address) for each word of a particle, in the order of its record.
+  /// Calls visit(address, words) for each array of a particle, in the order of its record.
   template <class Visit>
-  MOTE_HOST_DEVICE void for_each_word(int32_t i, Visit visit) const {
-    for (int k = 0; k < count; ++k) {
+  MOTE_HOST_DEVICE void for_each_array(int32_t i, Visit visit) const {
+    for (int k = 0, end = count; k < end; ++k) {
       const Array array = arrays[k];
-      uint32_t* const first = reinterpret_cast<uint32_t*>(array.data) + static_cast<size_t>(i) * array.words;
-      for (int32_t word = 0; word < array.words; ++word) visit(first + word);
+      visit(reinterpret_cast<uint32_t*>(array.data) + static_cast<size_t>(i) * array.words, array.words);
     }
   }
 };
 
-/// The arrays hold other types, so only a GPU's compiler may see them as words.
-MOTE_HOST_DEVICE void copy_word(uint32_t* to, const uint32_t* from) {
+MOTE_HOST_DEVICE void copy_words(uint32_t* to, const uint32_t* from, int32_t words) {
 #ifdef __CUDA_ARCH__
-  *to = *from;
+  for (int32_t word = 0; word < words; ++word) to[word] = from[word];
 #else
-  std::memcpy(to, from, sizeof(uint32_t));
+  // The arrays hold other types, which only memcpy may read. With a constant size it is one instruction.
+  for (; words >= 2; words -= 2, to += 2, from += 2) std::memcpy(to, from, 2 * sizeof(uint32_t));
+  if (words > 0) std::memcpy(to, from, sizeof(uint32_t));
 #endif
 }
 
@@ -63,7 +63,10 @@ struct PackRecords {
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
     uint32_t* next = records + static_cast<size_t>(k) * cargo.words;
-    cargo.for_each_word(particles[k], [&](const uint32_t* word) { copy_word(next++, word); });
+    cargo.for_each_array(particles[k], [&](const uint32_t* values, int32_t words) {
+      copy_words(next, values, words);
+      next += words;
+    });
   }
 };
 
@@ -76,7 +79,10 @@ struct UnpackRecords {
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
     const uint32_t* next = records + static_cast<size_t>(order != nullptr ? order[k] : k) * record_words;
-    cargo.for_each_word(first_particle + k, [&](uint32_t* word) { copy_word(word, next++); });
+    cargo.for_each_array(first_particle + k, [&](uint32_t* values, int32_t words) {
+      copy_words(values, next, words);
+      next += words;
+    });
   }
 };
 

@@ -40,6 +40,7 @@ void Courier::timed(Traffic::Flow& flow, const Work& work) {
 
 void Courier::dispatch(const Route& route, const Cargo& cargo, const int32_t* particles,
                        Traffic::Flow& flow) {
+  ranks_.complete();  // The last dispatch may still be reading its buffer.
   const int32_t rank = ranks_.rank();
   const size_t words = cargo.words;
   const auto own = route.leaving.begin() + rank;
@@ -76,7 +77,7 @@ void Courier::dispatch(const Route& route, const Cargo& cargo, const int32_t* pa
 }
 
 const uint32_t* Courier::collect() {
-  ranks_.complete();
+  ranks_.complete_incoming();
   if (!is_staged_) return incoming_.data();
   const auto upload = [&](size_t begin, size_t end) {
     if (end > begin)

@@ -99,10 +99,9 @@ class MpiRanks final : public Ranks {
     for (const Parcel& parcel : incoming) {
       for_each_piece(parcel.bytes, [&](std::span<std::byte> piece) {
         MPI_Irecv(piece.data(), static_cast<int>(piece.size()), MPI_BYTE, parcel.rank, parcel_tag,
-                  MPI_COMM_WORLD, &requests_.emplace_back());
+                  MPI_COMM_WORLD, &receives_.emplace_back());
       });
     }
-    receives_ = requests_.size();
     for (const Parcel& parcel : outgoing) {
       for_each_piece(parcel.bytes, [&](std::span<std::byte> piece) {
         MPI_Isend(piece.data(), static_cast<int>(piece.size()), MPI_BYTE, parcel.rank, parcel_tag,
@@ -112,23 +111,10 @@ class MpiRanks final : public Ranks {
   }
 
   void complete() override {
-    const Clock::time_point started = Clock::now();
-    std::optional<Clock::time_point> heard;
-    while (!are_done(requests_)) {
-      if (!heard && are_done({&listening_, 1})) heard = Clock::now();
-      if (heard && !leads()) std::_Exit(notice_.status);
-      // If every rank meets the same error, the leader's own account of it is the better one.
-      if (heard && Clock::now() - *heard > 1s) {
-        cancel_receives();
-        abandon();
-        notice_.rethrow();
-      }
-      rest(started);
-    }
-    requests_.clear();
-    receives_ = 0;
-    traffic.waiting_seconds += std::chrono::duration<double>(Clock::now() - started).count();
+    wait_for(receives_);
+    wait_for(requests_);
   }
+  void complete_incoming() override { wait_for(receives_); }
 
   std::vector<int32_t> trade(std::span<const int32_t> numbers) override {
     std::vector<int32_t> received(size());
@@ -187,12 +173,30 @@ class MpiRanks final : public Ranks {
     std::this_thread::sleep_for(200us);
   }
 
+  void wait_for(std::vector<MPI_Request>& requests) {
+    const Clock::time_point started = Clock::now();
+    std::optional<Clock::time_point> heard;
+    while (!are_done(requests)) {
+      if (!heard && are_done({&listening_, 1})) heard = Clock::now();
+      if (heard && !leads()) std::_Exit(notice_.status);
+      // If every rank meets the same error, the leader's own account of it is the better one.
+      if (heard && Clock::now() - *heard > 1s) {
+        cancel_receives();
+        abandon();
+        notice_.rethrow();
+      }
+      rest(started);
+    }
+    requests.clear();
+    traffic.waiting_seconds += std::chrono::duration<double>(Clock::now() - started).count();
+  }
+
   void check_sound() const {
     if (!is_sound()) throw RunError("the ranks are out of step after an earlier error");
   }
 
   void cancel_receives() {
-    for (MPI_Request& request : std::span(requests_).first(receives_)) {
+    for (MPI_Request& request : receives_) {
       if (request != MPI_REQUEST_NULL) MPI_Cancel(&request);
     }
   }
@@ -227,8 +231,7 @@ class MpiRanks final : public Ranks {
     });
   }
 
-  std::vector<MPI_Request> requests_;
-  size_t receives_ = 0;  ///< They come first.
+  std::vector<MPI_Request> receives_, requests_;
   std::vector<std::byte> given_, taken_;
   Notice notice_;
   MPI_Request listening_ = MPI_REQUEST_NULL;

@@ -54,6 +54,8 @@ class Ranks {
   /// The memory is in use until complete() returns.
   virtual void post(std::span<const Parcel> outgoing, std::span<const Parcel> incoming) = 0;
   virtual void complete() = 0;
+  /// Waits only for what is incoming, and so not for a busy rank to accept what it was sent.
+  virtual void complete_incoming() = 0;
   /// Takes a number for each rank, and returns each one's for this one.
   virtual std::vector<int32_t> trade(std::span<const int32_t> numbers) = 0;
   /// Of unsigned integers with 4 or 8 bytes, so the order cannot matter.

@@ -1,4 +1,4 @@
-"""Small decks that between them use every kind of term and stage, for tests that compare two ways of running."""
+"""Small decks that between them use every kind of term and stage, for comparing two ways of running."""
 
 import shutil
 from pathlib import Path
@@ -14,7 +14,9 @@ SHORT_RANGE = {
     "langevin": f"""
 {LIQUID}
 forces: {{{LJ}}}
-run: [{{steps: 40, dt: 0.005, thermostat: {{kind: langevin, temperature: 1, damping: 1}}}}, {{steps: 30, dt: 0.005}}]
+run:
+  - {{steps: 40, dt: 0.005, thermostat: {{kind: langevin, temperature: 1, damping: 1}}}}
+  - {{steps: 30, dt: 0.005}}
 observe: [{{kind: rdf}}, {{kind: msd, every: 10}}, {{kind: pressure_tensor}}]
 """,
     "barostat": f"""
@@ -63,7 +65,10 @@ run: [{steps: 50, dt: 0.003}]
     "silicon": """
 units: metal
 types: {Si: {mass: 28.09}}
-system: {lattice: {kind: diamond, cells: [3, 3, 9], constant: 5.43}, type: Si, velocities: {temperature: 5000}}
+system:
+  lattice: {kind: diamond, cells: [3, 3, 9], constant: 5.43}
+  type: Si
+  velocities: {temperature: 5000}
 forces: {sw: {file: silicon_expansion.sw}}
 run: [{steps: 50, dt: 0.002}]
 """,
@@ -73,7 +78,10 @@ system: {molecules: {model: spce, count: 300, density: 0.9 g/cm^3}, velocities: 
 forces: {lj: {cutoff: 6}}
 run:
   - {minimize: {force: 1.0e-3}, steps: 20}
-  - {steps: 40, dt: 4, thermostat: {kind: bussi, temperature: 300, damping: 100}, barostat: {pressure: 1, damping: 500}}
+  - steps: 40
+    dt: 4
+    thermostat: {kind: bussi, temperature: 300, damping: 100}
+    barostat: {pressure: 1, damping: 500}
 """,
 }
 

@@ -28,7 +28,10 @@ forces:
 constraints: {bonds: hydrogen}
 run:
   - {steps: 15, minimize: {force: 5}}
-  - {steps: 25, dt: 1, thermostat: {kind: bussi, temperature: 298, damping: 100}, barostat: {pressure: 1, damping: 500}}
+  - steps: 25
+    dt: 1
+    thermostat: {kind: bussi, temperature: 298, damping: 100}
+    barostat: {pressure: 1, damping: 500}
 """,
     "long bonds": """
 system: {polymers: {chains: 40, beads: 10, density: 0.05, bond_length: 4}, velocities: {temperature: 1}}
@@ -67,7 +70,9 @@ observe:
   - {{kind: stress_strain, group: A}}
   - {{kind: self_scattering, k: 7, every: 5}}
   - {{kind: conservation}}
-output: {{snapshots: {{every: 10, fields: [position, velocity, force, energy, stress, cna]}}, final: final.csv}}
+output:
+  snapshots: {{every: 10, fields: [position, velocity, force, energy, stress, cna]}}
+  final: final.csv
 """,
     "direct": CLUSTER + "forces: {gravity: {softening: 0.05}}\nrun: [{steps: 20, dt: 0.01}]",
     "blocks": CLUSTER + "forces: {gravity: {softening: 0.05}}\nrun: [{steps: 4, dt: 0.1, blocks: {}}]",
@@ -85,14 +90,15 @@ def test_any_number_of_ranks_matches_one(mote, mpi, device, case):
         assert_same_files(str(ranks), "one")
 
 
-WATER = "lj: {cutoff: 10, tail: true, partial: true, coefficients: [{types: [1, 1], epsilon: 0.155, sigma: 3.166}]}"
+WATER = "lj: {cutoff: 10, partial: true, coefficients: [{types: [1, 1], epsilon: 0.155, sigma: 3.166}]}"
 PME = "coulomb: {cutoff: 10, accuracy: 1.0e-5}"
 LINKS = "bonds: {style: harmonic}, angles: {style: %s}, dihedrals: {style: %s}"
 REFERENCE_TERMS = {
     "nist-lj-4": "lj: {cutoff: 3, tail: true, epsilon: 1, sigma: 1}",
     "nist-lj-triclinic": "lj: {cutoff: 3, tail: true, epsilon: 1, sigma: 1}",
     "kob-andersen": "lj: {cutoff: 2.5, shift: true, coefficients: [{types: [1, 1], epsilon: 1, sigma: 1}, "
-    "{types: [1, 2], epsilon: 1.5, sigma: 0.8, cutoff: 2}, {types: [2, 2], epsilon: 0.5, sigma: 0.88, cutoff: 2.2}]}",
+    "{types: [1, 2], epsilon: 1.5, sigma: 0.8, cutoff: 2}, "
+    "{types: [2, 2], epsilon: 0.5, sigma: 0.88, cutoff: 2.2}]}",
     "kremer-grest": "wca: {epsilon: 1, sigma: 1}, special: {lj: [0, 1, 1]}, "
     "bonds: {style: fene, k: 30, r0: 1.5, epsilon: 1, sigma: 1}",
     "eam-cu": "eam: {file: HERE/Cu_u3.eam}",
@@ -104,8 +110,8 @@ REFERENCE_TERMS = {
     "nacl-madelung": PME,
     "peptide-charmm": f"lj: {{cutoff: 10, switch: 8}}, {PME}, {LINKS % ('charmm', 'charmm')}, "
     "impropers: {style: harmonic}",
-    "ethanol-opls": f"lj: {{cutoff: 10, tail: true, mixing: geometric}}, {PME}, {LINKS % ('harmonic', 'opls')}, "
-    "special: {lj: [0, 0, 0.5], coulomb: [0, 0, 0.5]}",
+    "ethanol-opls": f"lj: {{cutoff: 10, tail: true, mixing: geometric}}, {PME}, "
+    f"{LINKS % ('harmonic', 'opls')}, special: {{lj: [0, 0, 0.5], coulomb: [0, 0, 0.5]}}",
     "plummer1024": "gravity: {method: direct}",
 }
 
@@ -200,6 +206,20 @@ def test_a_signal_to_one_rank_stops_all_at_a_checkpoint(mote, mpi):
     assert run.returncode == 75 and Path("out/melt/checkpoint.h5").exists()
 
 
+def test_a_viewer_gets_every_ranks_particles_and_bonds(mote, mpi):
+    run = mote.start("run", write_deck(CASES["chains"]), sets=("run.0.steps=1e9",), ranks=3)
+    live = Path("out/case/.live")
+    while run.poll() is None and not (live.exists() and live.stat().st_size > 0):
+        if live.exists():
+            Path("out/case/.watch").write_text(str(time.time()))
+        time.sleep(0.05)
+    size = live.stat().st_size
+    os.kill(follower_of(run), signal.SIGUSR1)
+    run.communicate(timeout=60)
+    # 22 columns of floats for 600 beads, and 570 bonds.
+    assert run.returncode == 75 and 0 < size - 4 * (22 * 600 + 2 * 570) < 1000
+
+
 def test_a_blow_up_ends_all_ranks_with_one_ranks_message(mote, mpi, device):
     run, wild = ("run", "melt.yaml", "--device", device, "--quiet"), ("run.measure.dt=0.1",)
     message = mote(*run, "--out", "one", sets=wild, status=1).stderr.splitlines()[-1]
@@ -234,7 +254,8 @@ def test_an_error_in_the_leaders_output_ends_all(mote, mpi):
         (SHORT_RANGE["dpd"] + "output: {final: end.hdf5}", "Gadget"),
         (SHORT_RANGE["chains"].replace("  soft: {cutoff: 1.1225, a: 30}\n", ""), "no pair or many-body term"),
         (
-            f"{LIQUID}\nbox: {{periodic: []}}\nforces: {{{LJ}, gravity: {{G: 1}}}}\nrun: [{{steps: 1, dt: 0.005}}]",
+            f"{LIQUID}\nbox: {{periodic: []}}\nforces: {{{LJ}, gravity: {{G: 1}}}}\n"
+            "run: [{steps: 1, dt: 0.005}]",
             "together with short-range terms",
         ),
     ],

@@ -328,7 +328,8 @@ def test_a_run_stored_by_an_earlier_version_resumes(mote, stored):
     deck = Path("stored/deck.resolved.yaml").rename("stored.yaml")
     run = ("run", deck, "--precision", "double", "--resume")
     assert "resuming" in mote(*run, "--out", "stored", sets=("run.1.steps=40",)).stderr
-    mote(*run, "--out", "whole", sets=("run.1.steps=40",))
+    # From the stored start, since a builder may place things otherwise by now.
+    mote(*run, "--out", "whole", sets=("run.1.steps=40", "system={file: stored/trajectory.h5md, frame: 0}"))
     resumed, whole = (
         np.loadtxt(f"{name}/log.csv", delimiter=",", skiprows=1) for name in ("stored", "whole")
     )

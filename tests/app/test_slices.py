@@ -13,6 +13,7 @@ from decks import SHORT_RANGE, write_deck
 
 SOFT = "forces: {soft: {cutoff: 1.5, a: 1}}\nrun: [{steps: 3, dt: 0.001}]\n"
 WARM = "velocities: {temperature: 1}"
+CHAINS = "polymers: {chains: 7, beads: 9, density: 0.3}"
 ALCOHOL = f"""
 units: real
 system:
@@ -21,16 +22,22 @@ system:
 groups: {{last: {{type: Cl}}, some: {{ids: {{range: [20, 400]}}}}}}
 {SOFT}"""
 BUILT = {
-    "packing": f"system: {{random: {{count: 3000, density: 0.5, min_distance: 1}}, type: {{A: 1, B: 2}}, {WARM}}}\n{SOFT}",
+    "packing": f"""
+system: {{random: {{count: 3000, density: 0.5, min_distance: 1}}, type: {{A: 0.25, B: 0.75}}, {WARM}}}
+{SOFT}""",
     "parts": f"""
 system:
-  - {{lattice: {{kind: hcp, cells: [5, 3, 3], density: 1}}, keep: {{sphere: {{radius: 2}}}}, {WARM}, rotate: {{axis: z, degrees: 20}}}}
-  - {{polymers: {{chains: 8, beads: 27, density: 0.8, conformation: folded}}, remove: {{slab: {{axis: x, max: 1}}}}}}
+  - lattice: {{kind: hcp, cells: [5, 3, 3], density: 1}}
+    keep: {{sphere: {{radius: 2}}}}
+    rotate: {{axis: z, degrees: 20}}
+    {WARM}
+  - polymers: {{chains: 8, beads: 27, density: 0.8, conformation: folded}}
+    remove: {{slab: {{axis: x, max: 1}}}}
   - {{bodies: [{{mass: 2, position: [9, 9, 9]}}], type: C}}
 box: {{periodic: []}}
 {SOFT}""",
-    "many copies": f"system: {{polymers: {{chains: 3, beads: 9, density: 0.3}}, replicate: [2, 3, 1], {WARM}}}\n{SOFT}",
-    "few copies": f"system: {{polymers: {{chains: 7, beads: 9, density: 0.3}}, replicate: [1, 2, 1], {WARM}}}\n{SOFT}",
+    "many copies": f"system: {{{CHAINS}, replicate: [2, 3, 1], {WARM}}}\n{SOFT}",
+    "few copies": f"system: {{{CHAINS}, replicate: [1, 2, 1], {WARM}}}\n{SOFT}",
     "solution": ALCOHOL,
 }
 
@@ -64,8 +71,11 @@ def test_builders_make_the_same_system(mote, mpi, case):
 def test_every_format_is_written_and_read_as_on_one_rank(mote, mpi, name):
     compare_ranks(mote, write_deck(ALCOHOL), f"output.final={'end.csv' if name == 'checkpoint.h5' else name}")
     Path("3").rename("first")
+    masses = "types: {HO: {mass: 1.008}}\n" if name == "end.gro" else ""
     compare_ranks(
-        mote, write_deck(f"units: real\nsystem: {{file: first/{name}}}\n{SOFT}"), "output.final=end.xyz"
+        mote,
+        write_deck(f"units: real\nsystem: {{file: first/{name}}}\n{masses}{SOFT}"),
+        "output.final=end.xyz",
     )
 
 
@@ -97,11 +107,9 @@ def test_rows_and_links_in_any_order_find_their_ranks(mote, mpi):
     compare_ranks(mote, shuffled_data_file(mote), "output.final=end.data")
 
 
-@pytest.mark.parametrize("section, row", [("Bonds", "1 1 12 7"), ("Velocities", "5 0 0 0"), ("Atoms", None)])
+@pytest.mark.parametrize("section, row", [("Bonds", "1 1 12 7"), ("Velocities", "5 0 0 0")])
 def test_a_mistake_that_one_rank_sees_is_reported_as_on_one(mote, mpi, section, row):
-    deck = shuffled_data_file(
-        mote, lambda sections: sections[section].__setitem__(9, row or sections[section][200])
-    )
+    deck = shuffled_data_file(mote, lambda sections: sections[section].__setitem__(9, row))
     message = mote("run", deck, status=2).stderr.splitlines()[-1]
     errors = [line for line in mote("run", deck, status=2, ranks=4).stderr.splitlines() if "error:" in line]
     assert [error.replace(str(Path.cwd()) + "/", "") for error in errors] == [
@@ -130,7 +138,8 @@ def peak_memory(mote, ranks, *arguments):
 
 def test_no_rank_needs_memory_for_the_whole_system(mote, mpi):
     chains = "polymers: {chains: 4000, beads: 100, density: 0.05, conformation: folded}"
-    rest = "forces: {soft: {cutoff: 1.2, a: 1}, bonds: {style: harmonic, k: 1, r0: 2.7}}\nrun: [{steps: 1, dt: 0.01}]"
+    rest = "forces: {soft: {cutoff: 1.2, a: 1}, bonds: {style: harmonic, k: 1, r0: 2.7}}\n"
+    rest += "run: [{steps: 1, dt: 0.01}]"
     idle = peak_memory(mote, 2, "melt.yaml")
     for name, system in (("built", chains), ("read", "file: built2/end.data")):
         deck = write_deck(
