@@ -173,8 +173,8 @@ void build_lists(const Queue& queue, Gate gate, const ListBuild& build) {
   // The few stale replicas of a step cannot fill the GPU, so a large tile should not take its particles in
   // turns.
   const bool splits_tiles = tables.boxes.size() > 1 && !tables.wide;
-  const int threads = splits_tiles && getenv("BT") ? atoi(getenv("BT")) : tile_threads(tables);
-  const unsigned parts = splits_tiles && getenv("BY") ? atoi(getenv("BY")) : 1;
+  const int threads = splits_tiles ? std::min(tile_threads(tables), 256) : tile_threads(tables);
+  const unsigned parts = threads < tile_threads(tables) ? 2 : 1;
   const auto kernel = tables.wide       ? build_tile<uint32_t, false>
                       : tables.is_dense ? build_tile<uint16_t, true>
                                         : build_tile<uint16_t, false>;

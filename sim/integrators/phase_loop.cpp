@@ -31,7 +31,8 @@ int64_t PhaseLoop::batch_length() const {
   if (!engine_.can_record_forces()) return 1;
   if (engine_.lists() == nullptr) return longest_batch_;
   const int64_t expected = std::max(rebuild_interval_ - since_rebuild_, since_rebuild_ - rebuild_interval_);
-  const int64_t spare = engine_.runs_past_halts() ? 0 : 2;
+  // Among many replicas, one or another halts nearly every step.
+  const int64_t spare = engine_.runs_past_halts() || rebuild_interval_ == 1 ? 0 : 2;
   return std::clamp<int64_t>(expected + spare, 1, longest_batch_);
 }
 

@@ -16,7 +16,6 @@ constexpr int64_t max_halo_cells_per_particle = 32;
 
 /// Large tiles stage fewer sites per particle, but every processor needs several tiles to stay busy.
 int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles, bool is_dense) {
-  if (getenv("OW")) return atoi(getenv("OW"));
   constexpr int32_t tiles_per_processor = 8;
   return std::clamp(particles / (tiles_per_processor * device.processors), is_dense ? 160 : 256, 512);
 }
