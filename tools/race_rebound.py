@@ -18,7 +18,7 @@ import rebound
 import yaml
 
 DECK = Path(__file__).resolve().parents[1] / "inputs/packed_planets.yaml"
-ANGLES = {"inclination": "inc", "argument": "omega", "anomaly": "M"}
+ANGLES = {"inclination": "inc", "argument": "omega", "mean_anomaly": "M"}
 
 
 def run_mote(program: str, deck: dict[str, Any]) -> list[dict[str, str]]:
@@ -35,7 +35,10 @@ def run_rebound(deck: dict[str, Any], outcome: dict[str, str]) -> tuple[int, boo
     simulation = rebound.Simulation()
     simulation.units = ("yr", "AU", "Msun")
     for body in deck["system"]["bodies"]:
-        drawn = body | {key: float(outcome[f"{body['name']}_{key}"]) for key in body.get("perturb", {})}
+        prefix = body["name"] + "_"
+        drawn = body | {
+            key.removeprefix(prefix): float(outcome[key]) for key in outcome if key.startswith(prefix)
+        }
         elements = {key: drawn[key] for key in ("a", "e") if key in drawn}
         elements |= {name: math.radians(drawn[key]) for key, name in ANGLES.items() if key in drawn}
         simulation.add(m=float(body["mass"]), **elements)
