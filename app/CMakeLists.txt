@@ -7,6 +7,7 @@ add_executable(mote
   batch.cpp
   bench.cpp
   check.cpp
+  completion.cpp
   convert.cpp
   device_choice.cpp
   followers.cpp
@@ -24,7 +25,8 @@ add_executable(mote
   run.cpp
   run_outputs.cpp
   starting_point.cpp
-  stop_requests.cpp)
+  stop_requests.cpp
+  workloads.cpp)
 target_link_libraries(mote PRIVATE mote_io CLI11::CLI11)
 
 if(MOTE_HAS_MPI)

@@ -14,6 +14,7 @@
 #include "io/output/output_checks.hpp"
 #include "io/output/run_folder.hpp"
 #include "sim/footprint.hpp"
+#include "sim/overlaps.hpp"
 #include "sim/sanity.hpp"
 #include "sim/schedule.hpp"
 
@@ -85,15 +86,8 @@ double frame_bytes_per_particle(const SnapshotsConfig& contents, const System& s
   const bool is_text = contents.format != SnapshotFormat::h5md;
   // A number in text takes about 2.4 times its binary size, and each row repeats the id, type and mass.
   const double real = (contents.precision == SnapshotPrecision::float32 ? 4 : 8) * (is_text ? 2.4 : 1);
-  double bytes = 3 * real + (system.state.box.any_periodic() ? sizeof(Vec3i) : 0) + (is_text ? 8 : 0);
-  for (const auto& [field, reals] : {std::pair{SnapshotField::velocity, 3},
-                                     {SnapshotField::force, 3},
-                                     {SnapshotField::energy, 1},
-                                     {SnapshotField::stress, 6},
-                                     {SnapshotField::cna, 1}}) {
-    bytes += contents.has(field) ? reals * real : 0;
-  }
-  return bytes;
+  const int reals = 3 + contents.reals_beside_position();
+  return reals * real + (system.state.box.any_periodic() ? sizeof(Vec3i) : 0) + (is_text ? 8 : 0);
 }
 
 /// How many frames of the whole system these are worth.

@@ -28,6 +28,7 @@ struct RunOptions {
   bool overwrite = false;
   bool quiet = false;
   bool view = false;
+  bool profile = false;
 };
 
 struct ForcesOptions {
@@ -83,5 +84,7 @@ void plot_command(const PlotOptions& options);
 void convert_command(const ConvertOptions& options);
 void new_command(const std::string& example);
 void info_command(const std::filesystem::path& path);
+
+std::vector<std::string> example_names();
 
 }  // namespace mote

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "app/batch.hpp"
+#include "app/job_messages.hpp"
 #include "io/deck/sharing.hpp"
 
 namespace mote {
@@ -43,6 +44,7 @@ ExitStatus run_jobs(std::vector<JobPlan> plans, const RunSetting& setting) {
   // By one job's size, so that a job of a sweep has the device that it would alone.
   const int64_t particles = plans.front().particles();
   const ChosenDevice chosen = choose_device(setting.options.device, particles, &plans.front().config());
+  if (setting.options.profile) chosen.device->start_profile();
   const size_t per_batch = plans.front().obstacle.empty()
                                ? most_in_a_batch(plans.front().config(), plans.front().members.front().system)
                                : 1;
@@ -75,6 +77,7 @@ ExitStatus run_jobs(std::vector<JobPlan> plans, const RunSetting& setting) {
   }
   for (const std::unique_ptr<Job>& job : jobs)
     worst = std::max(worst, job->status().value_or(ExitStatus::stopped));
+  if (Profile* profile = chosen.device->profile()) print_profile(profile->totals());
   return worst;
 }
 

@@ -76,4 +76,12 @@ void print_ending(const Document& summary, const std::filesystem::path& folder) 
              number("particle_steps_per_second"), folder.string());
 }
 
+void print_profile(const Profile::Totals& totals) {
+  double whole = 0;
+  for (const auto& [name, seconds] : totals) whole += seconds;
+  fmt::print("{:<36} {:>10} {:>7}\n", "activity", "seconds", "share");
+  for (const auto& [name, seconds] : totals)
+    fmt::print("{:<36} {:>10.4f} {:>6.1f}%\n", name, seconds, 100 * seconds / whole);
+}
+
 }  // namespace mote

@@ -12,5 +12,6 @@ void print_resuming(const Archive& checkpoint, const RunIdentity& now, bool quie
 void print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit, bool quiet);
 void print_stop(const JobPlan& plan, const Document& summary, const std::string& reason);
 void print_ending(const Document& summary, const std::filesystem::path& folder);
+void print_profile(const Profile::Totals& totals);
 
 }  // namespace mote

@@ -4,7 +4,9 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "app/completion.hpp"
 #include "app/followers.hpp"
+#include "app/workloads.hpp"
 #include "io/deck/declarations.hpp"
 #include "io/deck/reference.hpp"
 #include "io/formats/formats.hpp"
@@ -95,6 +97,7 @@ struct Options {
   std::string example;
   ExitStatus status = ExitStatus::done;
   bool schema_as_markdown = false;
+  Shell shell = Shell::bash;
 };
 
 void add_viewing_commands(CLI::App& app, Options& options) {
@@ -145,6 +148,36 @@ void add_convert_command(CLI::App& app, ConvertOptions& options) {
   convert.callback([&options] { convert_command(options); });
 }
 
+/// CLI11 keeps an option's choices only as a part of its type's name, like TEXT:{cpu,gpu}.
+std::vector<std::string> choices_of(const CLI::Option& option) {
+  if (option.get_name() == "example") return example_names();
+  if (option.get_name() == "name") return workload_names();
+  const std::string type = option.get_type_name();
+  const size_t open = type.find('{');
+  if (open == std::string::npos) return {};
+  std::vector<std::string> choices(1);
+  for (const char letter : type.substr(open + 1, type.find('}') - open - 1)) {
+    if (letter == ',') {
+      choices.emplace_back();
+    } else {
+      choices.back() += letter;
+    }
+  }
+  return choices;
+}
+
+std::vector<CommandCompletions> completions_of(const CLI::App& app) {
+  std::vector<CommandCompletions> commands;
+  for (const CLI::App* command : app.get_subcommands(nullptr)) {
+    commands.push_back({command->get_name(), command->get_description()});
+    for (const CLI::Option* option : command->get_options())
+      commands.back().options.push_back({option->nonpositional() ? option->get_name() : "",
+                                         option->get_description(), option->get_items_expected_max() > 0,
+                                         choices_of(*option)});
+  }
+  return commands;
+}
+
 void add_commands(CLI::App& app, Options& options) {
   CLI::App& run = *app.add_subcommand("run", "Run a deck's stages, and write the results to a folder");
   add_deck_options(run, options.run.deck);
@@ -162,8 +195,11 @@ void add_commands(CLI::App& app, Options& options) {
   run.add_flag("--overwrite", options.run.overwrite,
                "Replace earlier results in the folder; other files stay");
   run.add_flag("--view", options.run.view, "Watch in a window; closing it leaves the run going");
+  run.add_flag("--profile", options.run.profile,
+               "Print where the time went; the run is slower, with the same results");
   run.add_flag("--quiet", options.run.quiet, "Print only warnings and errors");
-  run.footer("Example: mote run inputs/lj_melt.yaml --set run.measure.steps=500 --out out/short");
+  run.footer(
+      "Example: mote new lj_melt && mote run lj_melt.yaml --set run.measure.steps=500 --out out/short");
   run.callback([&] { options.status = run_command(options.run); });
 
   CLI::App& check =
@@ -204,6 +240,12 @@ void add_commands(CLI::App& app, Options& options) {
   schema.add_flag("--markdown", options.schema_as_markdown, "Print the deck reference instead");
   schema.callback(
       [&] { fmt::print("{}", options.schema_as_markdown ? deck_reference() : to_json(deck_schema())); });
+
+  CLI::App& completion =
+      *app.add_subcommand("completion", "Print a script that lets a shell complete these commands");
+  add_choice<Shell>(completion, "shell", options.shell, {"bash", "zsh", "fish"}, "The shell");
+  completion.footer("Example: source <(mote completion bash)");
+  completion.callback([&] { fmt::print("{}", completion_script(options.shell, completions_of(app))); });
 }
 
 void check_command_name(CLI::App& app, std::string_view typed) {

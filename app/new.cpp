@@ -19,20 +19,27 @@ std::string_view first_comment(std::string_view text) {
 
 }  // namespace
 
+std::vector<std::string> example_names() {
+  std::vector<std::string> names;
+  for (const ExampleFile& file : example_files()) {
+    if (file.name.ends_with(".yaml")) names.push_back(fs::path(file.name).stem().string());
+  }
+  return names;
+}
+
 void new_command(const std::string& example) {
   const std::string wanted = fs::path(example).stem().string();
-  std::vector<std::string> names;
   std::vector<ExampleFile> files;
   for (const ExampleFile& file : example_files()) {
     const std::string name = fs::path(file.name).stem().string();
     if (same_name(name, wanted)) files.push_back(file);
-    if (!file.name.ends_with(".yaml")) continue;
-    names.push_back(name);
-    if (example.empty()) fmt::print("{:<16} {}\n", name, first_comment(file.text));
+    if (example.empty() && file.name.ends_with(".yaml"))
+      fmt::print("{:<18} {}\n", name, first_comment(file.text));
   }
   if (example.empty()) return;
   if (files.empty()) {
-    throw InputError(fmt::format("unknown example {}; {}", shown(example), suggestion(wanted, names)));
+    throw InputError(
+        fmt::format("unknown example {}; {}", shown(example), suggestion(wanted, example_names())));
   }
   for (const ExampleFile& file : files) {
     if (fs::exists(fs::symlink_status(file.name))) {

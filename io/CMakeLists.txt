@@ -47,6 +47,7 @@ add_library(mote_io STATIC
   output/outcomes.cpp
   output/output_checks.cpp
   output/picture_folder.cpp
+  output/folder_lock.cpp
   output/run_folder.cpp
   output/snapshot_writer.cpp
   output/summary.cpp

@@ -1,5 +1,6 @@
 add_library(mote_kernels STATIC
   core/device.cpp
+  core/profile.cpp
   core/shared_library.cpp
   cpu/build_lists.cpp
   cpu/charges.cpp
@@ -22,6 +23,12 @@ find_library(FFTW_FLOAT_LIBRARY fftw3f REQUIRED)
 target_include_directories(mote_kernels SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
 target_link_libraries(mote_kernels PRIVATE ${FFTW_LIBRARY} ${FFTW_FLOAT_LIBRARY})
 target_compile_options(mote_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wdouble-promotion>)
+
+file(GLOB potentials CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} potentials/*.hpp)
+list(TRANSFORM potentials REPLACE ".+" "#include \"\\0\"\n")
+string(JOIN "" potentials ${potentials})
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/kernels/potential_headers.hpp CONTENT "${potentials}")
+target_include_directories(mote_options INTERFACE ${PROJECT_BINARY_DIR}/generated)
 
 # Compiled in every build, so that it cannot rot unseen.
 add_library(mote_without_cuda OBJECT cuda/unavailable.cpp)
@@ -48,7 +55,8 @@ if(MOTE_HAS_CUDA)
     formula/compiler.cpp
     ${PROJECT_BINARY_DIR}/generated/kernel_headers.cpp)
   # All that the tile kernel includes, for NVRTC.
-  set(headers core/box.hpp core/control.hpp core/portable.hpp core/vec3.hpp cuda/limits.cuh cuda/staging.cuh
+  set(headers core/box.hpp core/control.hpp core/portable.hpp core/vec3.hpp cuda/early_start.cuh cuda/limits.cuh
+              cuda/staging.cuh
               cuda/tile_sweep.cuh formula/formula_pass.hpp formula/standard_library.cuh ops/cell_grid.hpp
               ops/force_output.hpp ops/integrate.hpp ops/pair_pass.hpp ops/particle_view.hpp ops/sites.hpp
               ops/tiles.hpp physics/pair_result.hpp physics/random.hpp)

@@ -27,12 +27,14 @@ add_library(mote_sim STATIC
   forces/forces_config.cpp
   forces/formula_term.cpp
   forces/gravity_queries.cpp
+  forces/gravity_plan.cpp
   forces/gravity_term.cpp
   forces/lennard_jones_term.cpp
   forces/link_table.cpp
   forces/link_terms.cpp
   forces/outside_terms.cpp
   forces/pair_styles.cpp
+  forces/pair_summary.cpp
   forces/pair_table.cpp
   forces/softenings.cpp
   forces/tail_correction.cpp
@@ -72,6 +74,7 @@ add_library(mote_sim STATIC
   ranks/pieces.cpp
   ranks/ranks.cpp
   run_result.cpp
+  overlaps.cpp
   sanity.cpp
   schedule.cpp
   stage_report.cpp

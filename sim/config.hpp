@@ -112,7 +112,7 @@ struct Config {
                        [](const StageConfig& stage) { return stage.tempering.has_value(); });
   }
 
-  bool has_thermostat() const {
+  bool has_langevin() const {
     return std::any_of(run.begin(), run.end(), [](const StageConfig& stage) {
       return stage.has_thermostat(ThermostatKind::langevin);
     });

@@ -124,7 +124,7 @@ void Course::begin_stage() {
   is_reported_ = false;
 }
 
-void Course::equip(bool is_watched) {
+void Course::equip(bool integrator_tests_until) {
   schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
                 render_schedule(config_, stage())};
   for (size_t index = 0; index < observers_.size(); ++index) {
@@ -135,7 +135,7 @@ void Course::equip(bool is_watched) {
   report().conserves_energy = conserves_energy(settings(), engine_);
   degrees_of_freedom_ = degrees_of_freedom(settings(), engine_.forces_config(), replica().system());
   static const StageConfig unwatched;
-  watch_ = std::make_unique<Watch>(engine_, is_watched ? unwatched : settings());
+  watch_ = std::make_unique<Watch>(engine_, integrator_tests_until ? unwatched : settings());
   watch_->start_trail(now_.time);
 }
 
@@ -207,10 +207,17 @@ void Course::write_output(RunListener& listener, const Integrator::Extras& extra
     engine_.gather(wants_tallies(now_));
     break;
   }
-  if (is_to_write(snapshots)) listener.on_snapshot(replica(), now_);
-  if (is_to_write(pictures)) listener.on_picture(replica(), now_);
+  if (is_to_write(snapshots)) {
+    const Activity activity(engine_.device(), "output.snapshots");
+    listener.on_snapshot(replica(), now_);
+  }
+  if (is_to_write(pictures)) {
+    const Activity activity(engine_.device(), "output.render");
+    listener.on_picture(replica(), now_);
+  }
   for (size_t index = 0; index < observers_.size() && engine_.has_part_in_output(); ++index) {
     if (!observers_[index].watches(stage()) || !is_due(observables + index, now_)) continue;
+    const Activity activity(engine_.device(), fmt::format("observe.{}", index).c_str());
     double lost = 0;
     for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;
     const Occasion occasion{stage(), clock_, schedules_[observables + index], now_, stage_is_over(), lost};

@@ -50,8 +50,8 @@ class Course {
   void persist_watch(Archive& archive) { watch_->persist(archive); }
 
   void begin_stage();
-  /// With what belongs to one stage and one system. With `is_watched`, the integrator tests `until`.
-  void equip(bool is_watched);
+  /// With what belongs to one stage and one system.
+  void equip(bool integrator_tests_until);
 
   Moment next_goal(int64_t latest_step) const;
   bool wants_tallies(Moment goal) const;

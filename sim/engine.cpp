@@ -79,13 +79,13 @@ std::vector<std::string> Engine::warnings() const {
   return lines;
 }
 
-Gate Engine::begin_batch(int64_t first_step, int32_t phases) {
+Gate Engine::begin_batch(int64_t first_step, int32_t phases, double dt) {
   if (kept_) kept_.emplace();
   for (const auto& term : terms_) term->plan(first_step, phases);
   const Gate gate{control_.data(), 0};
   device_.for_each({}, 1, ResetControl{control_.data(), first_step});
   try {
-    if (lists_) repair_lists(gate, first_step);
+    if (lists_) repair_lists(gate, first_step, dt);
   } catch (const InputError& error) {
     // The input passed this limit at the start, so the particles have flown past it since.
     throw RunError(fmt::format("at step {}, {}", first_step, error.what()));
@@ -93,11 +93,13 @@ Gate Engine::begin_batch(int64_t first_step, int32_t phases) {
   return gate.later(TileLists::tickets);
 }
 
-void Engine::repair_lists(Gate gate, int64_t first_step) {
-  if (ranks_ == nullptr) return lists_->queue_repairs(gate);
+void Engine::repair_lists(Gate gate, int64_t first_step, double dt) {
+  if (!lists_->needs_repairs()) return;
+  const Activity activity(device_, "neighbour lists: sorting");
+  if (ranks_ == nullptr) return lists_->queue_repairs(gate, dt);
   // The other ranks cannot wait for one that would have to begin its step again.
   while (lists_->needs_repairs()) {
-    lists_->queue_repairs(gate);
+    lists_->queue_repairs(gate, dt);
     lists_->note_halt(control_.download(0));
     device_.for_each({}, 1, ResetControl{control_.data(), first_step});
   }
@@ -118,9 +120,10 @@ void Engine::queue_forces(ForceRequest request) const {
   if (!system().topology.empty()) refresh_ghosts(Cargo().add(particles.position));
   for (const auto& term : terms_) term->queue_ahead(request);
   for (const auto& term : terms_) {
+    const Activity activity(device_, term->key.c_str());
     request.is_last = term == terms_.back();
     if (fused && request.is_last) request.next_step = next_step;
-    for (int pass = 0; pass < term->passes(); ++pass) term->queue_pass(pass, request);
+    term->queue(request);
     request.adds = true;
   }
   if (clusters_) refresh_ghosts(Cargo().add(particles.velocity).add(particles.acceleration));
@@ -141,6 +144,7 @@ void Engine::queue_open_step(const AnyOpenStep& step) const {
 }
 
 Control Engine::end_batch() {
+  const Activity activity(device_, "waiting for the host");
   Control control = control_.download(0);
   if (particles_->ranks() != nullptr) {
     for (const Control& other : ranks_->from_all<Control>({&control, 1})) {
@@ -205,12 +209,14 @@ void Engine::evaluate(int64_t step) {
 }
 
 void Engine::audit(int64_t step) {
+  const Activity activity(device_, "measuring the force error");
   for (const auto& term : terms_) {
     if (term->audit(audit_request(), true)) evaluate(step);
   }
 }
 
 void Engine::measure_force_error() {
+  const Activity activity(device_, "measuring the force error");
   for (const auto& term : terms_) term->audit(audit_request(), false);
 }
 

@@ -31,7 +31,7 @@ struct Measurement {
 };
 
 /// The particles, lists and force terms on one device. An integrator drives it in batches: it queues
-/// launches between begin_batch() and end_batch(), which is the only time that the host waits.
+/// launches between begin_batch() and end_batch(), which waits for them.
 class Engine {
  public:
   /// The device and the replicas must outlive the engine.
@@ -69,7 +69,7 @@ class Engine {
   void read_boxes() { particles_->read_boxes(); }
 
   /// Queues any repair of the lists, and returns the gate for the integrator's first launch.
-  Gate begin_batch(int64_t first_step, int32_t phases = 1);
+  Gate begin_batch(int64_t first_step, int32_t phases = 1, double dt = 0);
   /// Sets the accelerations. With a next step, runs that too, under its own gate, fused where possible.
   void queue_forces(ForceRequest request) const;
   /// Whether the last term stores the motion that a request's `stress` asks for.
@@ -145,7 +145,7 @@ class Engine {
     std::optional<Frame> frame;
   };
 
-  void repair_lists(Gate gate, int64_t first_step);
+  void repair_lists(Gate gate, int64_t first_step, double dt);
   void refresh_ghosts(const Cargo& cargo) const;
   std::shared_ptr<const Buffer<Tally<double>>> own_shares() const;
   TermContext context(RampSpan ramps = {}) const {

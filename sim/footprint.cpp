@@ -3,6 +3,7 @@
 #include "kernels/ops/gravity_pass.hpp"
 #include "sim/coulomb/ewald_plan.hpp"
 #include "sim/forces/force_field.hpp"
+#include "sim/forces/gravity_plan.hpp"
 
 #include "sim/neighbors/grid_layout.hpp"
 #include "sim/particles.hpp"

@@ -29,6 +29,11 @@ struct SnapshotsConfig {
   bool has(SnapshotField field) const {
     return std::find(fields.begin(), fields.end(), field) != fields.end();
   }
+  int reals_beside_position() const {
+    return (has(SnapshotField::velocity) ? 3 : 0) + (has(SnapshotField::force) ? 3 : 0) +
+           (has(SnapshotField::energy) ? 1 : 0) + (has(SnapshotField::stress) ? 6 : 0) +
+           (has(SnapshotField::cna) ? 1 : 0);
+  }
   bool needs_tallies() const { return has(SnapshotField::energy) || has(SnapshotField::stress); }
 };
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/blow_up.hpp"
 #include "sim/constraints/hydrogens.hpp"
 #include "sim/engine.hpp"
+#include "sim/forces/pair_styles.hpp"
 #include "sim/forces/pair_table.hpp"
 #include "sim/forces/softenings.hpp"
 
@@ -15,8 +15,6 @@ namespace mote {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-/// Here the energy is about 250 epsilon, which no liquid reaches.
-constexpr double overlap_in_sigmas = 0.7;
 
 struct TimeScale {
   double value;
@@ -26,27 +24,13 @@ struct TimeScale {
   double longest_step;
 };
 
-/// The term whose cores set the scales, if any has an epsilon and a sigma.
-const PairConfig* term_with_cores(const ForcesConfig& forces) {
-  for (const PairStyle style : {PairStyle::lj, PairStyle::wca, PairStyle::mie}) {
-    if (forces.pair(style)) return &*forces.pair(style);
-  }
-  return nullptr;
-}
-
-/// A pair's epsilon and sigma as a stage begins.
-std::pair<double, double> core_of(const PairTable& table, int32_t a, int32_t b) {
-  const std::span<const Ramp> values = table.values_of(table.index(a, b));
-  return {values[0].from, values[1].from};
-}
-
 TimeScale collision_time(const PairConfig& cores, const System& system, const Units& units) {
   const PairTable table = resolve_pairs(cores, system);
   const std::vector<TypeCensus> types = system.type_census();
   double shortest = infinity;
   for (int32_t a = 0; a < table.types; ++a) {
     for (int32_t b = 0; b < table.types; ++b) {
-      const auto [epsilon, sigma] = core_of(table, a, b);
+      const auto [epsilon, sigma] = table.first_core(a, b);
       if (epsilon * sigma == 0 || types[b].count == 0) continue;
       shortest = std::min(shortest, sigma * std::sqrt(types[a].lightest * units.mv2_to_energy / epsilon));
     }
@@ -83,67 +67,6 @@ TimeScale dynamical_time(const GravityConfig& gravity, const System& system) {
   const double clump = std::min(1.0, clump_size(system) / radius);
   return {std::sqrt(radius * radius * radius / (gravity.constant.value() * mass)), "sqrt(r^3 / G M)",
           1e-8 * std::pow(clump, 1.5), 0.01, 0.5};
-}
-
-/// A potential that reaches only as far as an overlap: exactly the particles with an energy have one.
-PairConfig overlap_detector(const PairTable& table, const std::vector<std::string>& types) {
-  PairConfig detector{.partial = true, .values = {{}, {}}};
-  for (int32_t a = 0; a < table.types; ++a) {
-    for (int32_t b = 0; b <= a; ++b) {
-      const auto [epsilon, sigma] = core_of(table, a, b);
-      if (epsilon * sigma > 0)
-        detector.coefficients.push_back({{types[a], types[b]}, {epsilon, sigma}, overlap_in_sigmas * sigma});
-    }
-  }
-  return detector;
-}
-
-std::optional<std::string> overlapping_cores(const ForcesConfig& forces, const System& system) {
-  // The search takes as much memory as a run, which a login node may not have.
-  constexpr int32_t most_searched = 5'000'000;
-  if (system.size() > most_searched) {
-    return fmt::format("overlaps are not looked for among more than {} particles", most_searched);
-  }
-  ForcesConfig detector{.special = forces.special};
-  detector.pair(PairStyle::lj) =
-      overlap_detector(resolve_pairs(*term_with_cores(forces), system), system.type_names);
-  if (detector.pair(PairStyle::lj)->coefficients.empty()) return std::nullopt;
-  const std::unique_ptr<Device> cpu = make_cpu_device();
-  std::vector<double> energies;
-  try {
-    Engine engine(*cpu, {&system, 1}, detector, units_of(UnitSystem::lj), {});
-    engine.evaluate();
-    energies = engine.particle_energies();
-  } catch (const RunError& error) {
-    return fmt::format("the run could not start: {}", error.what());
-  } catch (const InputError&) {
-    return "the system is too wide to search for overlapping particles";
-  }
-  const auto count =
-      std::count_if(energies.begin(), energies.end(), [](double energy) { return energy != 0; });
-  if (count == 0) return std::nullopt;
-  const auto worst =
-      static_cast<int32_t>(std::max_element(energies.begin(), energies.end()) - energies.begin());
-  const auto [partner, distance] = nearest_partner(system.state, worst);
-  return fmt::format(
-      "{} particles overlap another, closer than {} sigma, and the run will probably blow up; "
-      "particles {} and {} are {:.4g} apart",
-      count, overlap_in_sigmas, system.id[worst], system.id[partner], distance);
-}
-
-std::optional<std::string> coincident_bodies(const System& system) {
-  const std::vector<Vec3d>& at = system.state.position;
-  std::vector<int32_t> order(system.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int32_t a, int32_t b) {
-    return std::tie(at[a].x, at[a].y, at[a].z) < std::tie(at[b].x, at[b].y, at[b].z);
-  });
-  const auto pair = std::adjacent_find(order.begin(), order.end(), [&](int32_t a, int32_t b) {
-    return at[a] == at[b] && system.mass[a] + system.mass[b] > 0;
-  });
-  if (pair == order.end()) return std::nullopt;
-  return fmt::format("particles {} and {} overlap exactly, and with no softening the run cannot start",
-                     system.id[pair[0]], system.id[pair[1]]);
 }
 
 /// A bond to hydrogen vibrates in about 10 fs, and Verlet's method needs ten steps to follow that.
@@ -184,7 +107,7 @@ void warn_of_flexible_hydrogens(const Config& config, const System& system, cons
 void warn_of_short_cutoff(const PairConfig& cores, const System& system, std::vector<std::string>& warnings) {
   const PairTable table = resolve_pairs(cores, system);
   for (int32_t type = 0; type < table.types; ++type) {
-    const auto [epsilon, sigma] = core_of(table, type, type);
+    const auto [epsilon, sigma] = table.first_core(type, type);
     const double cutoff = table.pairs[table.index(type, type)].cutoff;
     if (epsilon == 0 || cutoff >= sigma) continue;
     return warnings.push_back(
@@ -264,18 +187,6 @@ std::vector<std::string> doubtful_settings(const Config& config, const System& s
         "system: it has {:.3g} atoms in a cubic angstrom, where diamond has 0.18. Check the units", density));
   }
   return warnings;
-}
-
-std::vector<std::string> overlaps(const Config& config, const System& system) {
-  std::optional<std::string> warning;
-  // A first stage that limits its moves is there to part them.
-  const ForcesConfig forces = config.first_forces();
-  if (term_with_cores(forces) != nullptr && (config.run.empty() || !config.run.front().max_move))
-    warning = overlapping_cores(forces, system);
-  if (!warning && config.forces.gravity && Softenings(config.forces.gravity, system).distinct.back() == 0) {
-    warning = coincident_bodies(system);
-  }
-  return warning ? std::vector{*warning} : std::vector<std::string>();
 }
 
 }  // namespace mote

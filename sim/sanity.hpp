@@ -12,8 +12,4 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
 /// Charges that nothing feels, and lengths or rates that were probably meant in another unit.
 std::vector<std::string> doubtful_settings(const Config& config, const System& system);
 
-/// Particles deep inside each other's repulsive cores, and coincident bodies with no softening.
-/// It searches on the CPU, and takes about as long as one step there.
-std::vector<std::string> overlaps(const Config& config, const System& system);
-
 }  // namespace mote

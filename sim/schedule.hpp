@@ -29,6 +29,7 @@ struct StageClock {
 
   int64_t steps() const { return last_step - first_step; }
   int64_t last_whole_step() const { return last_dt == dt ? last_step : last_step - 1; }
+  double dt_from(int64_t step) const { return step == last_whole_step() ? last_dt : dt; }
   double time_into(int64_t step) const {
     return step == last_step ? duration : static_cast<double>(step - first_step) * dt;
   }

@@ -164,6 +164,7 @@ int64_t StageLoop::latest_step(const Course& course) const {
 }
 
 Request StageLoop::advance() {
+  const Activity activity(engine_.device(), "integration");
   Request request = Request::none;
   const Reached reached = [&](Moment moment) {
     const Request own = std::max(request, listener_->on_progress(lead().report(), moment));
@@ -240,6 +241,7 @@ void StageLoop::advance_apart(const Reached& reached) {
 
 /// What follows from a step, apart from its output.
 void StageLoop::settle() {
+  const Activity activity(engine_.device(), "stop conditions and events");
   const auto look_for_end = [&](Course& course) {
     const int32_t replica = course.replica().index();
     if (!course.now().between_steps)
@@ -300,6 +302,7 @@ void StageLoop::checkpoint(Request request) {
     return is_requested || course.clock().is_due(checkpoints.every, course.now());
   });
   if (due.empty()) return;
+  const Activity activity(engine_.device(), "checkpoints");
   count_time();
   listener_->on_checkpoint(*this, due, is_requested);
   const double seconds = seconds_since(time_counted_) / static_cast<double>(due.size());
@@ -307,6 +310,7 @@ void StageLoop::checkpoint(Request request) {
 }
 
 void StageLoop::report() {
+  const Activity activity(engine_.device(), "output.log");
   const auto has_output = [](const Course& course) {
     return !course.is_reported() && course.has_output_due();
   };
@@ -335,6 +339,7 @@ void StageLoop::report() {
 }
 
 void StageLoop::look() {
+  const Activity activity(engine_.device(), "viewers");
   single_step_ = false;
   const Engine::Standstill standstill(engine_);
   for_each_aboard([&](Course& course) {

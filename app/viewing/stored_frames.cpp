@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 /// The deck's own bonds, if it still makes particles with these ids.
 std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64_t> ids) {
   const auto may_have_bonds = [](const PartConfig& part) {
-    return part.polymers || (part.file && format_of(*part.file) == FileFormat::lammps_data);
+    return part.polymers || part.molecules || (part.file && format_of(*part.file) == FileFormat::lammps_data);
   };
   if (std::none_of(config.system.begin(), config.system.end(), may_have_bonds)) return {};
   const auto read = [&](const fs::path& path, std::optional<int64_t> frame) {

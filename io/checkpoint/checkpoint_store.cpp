@@ -36,6 +36,8 @@ void CheckpointStore::save(const Archive& archive) const {
   replace_file(newest, [&](const fs::path& partial) {
     write_checkpoint(partial, archive);
     if (partial != newest && fs::exists(newest)) {
+      // A full quota may show only now.
+      sync_to_disk(partial);
       rename_file(newest, folder_ / RunFolder::previous_checkpoint);
     }
   });

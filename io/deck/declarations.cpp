@@ -1,14 +1,15 @@
-// The deck's keys. Defaults are the member initialisers in sim/config.hpp.
+// The deck's keys. Defaults are the member initialisers in sim's *config.hpp files.
 #include "io/deck/declarations.hpp"
 
 #include "io/deck/codecs.hpp"
 #include "io/deck/sections.hpp"
+#include "io/formats/formats.hpp"
 #include "sim/constraints/hydrogens.hpp"
 #include "sim/copies.hpp"
 
 namespace mote {
 
-static Choices choices(UnitSystem /*tag*/) { return {"lj", "metal", "real", "nbody", "solar", "galactic"}; }
+static Choices choices(UnitSystem /*tag*/) { return unit_system_names(); }
 
 static Choices choices(HeldBonds /*tag*/) { return {"none", "hydrogen"}; }
 

@@ -71,8 +71,8 @@ void declare_pair_entries(Section& s, PairConfig& c, const std::vector<PairParam
   };
   s.custom_key("coefficients", "An entry for each pair of types that differs from the term's own values.",
                read, write, schema)
-      .otherwise(info_of(c.style).lammps_name.empty() ? "none"
-                                                      : "the data file's, if the term has no values");
+      .otherwise(info_of(c.style).lammps_names.empty() ? "none"
+                                                       : "the data file's, if the term has no values");
 }
 
 Section pair_section(PairConfig& c) {
@@ -95,7 +95,7 @@ Section pair_section(PairConfig& c) {
                       .positive();
     c.style == PairStyle::table ? cutoff.otherwise("each table's end") : cutoff.required();
   }
-  if (c.style != PairStyle::wca && c.style != PairStyle::soft && c.style != PairStyle::dpd) {
+  if (c.style != PairStyle::wca && !info_of(c.style).is_soft) {
     s.key("shift", c.shift, "Subtracts each pair's energy at its cutoff. Forces do not change.");
     s.key("force_shift", c.force_shift, "Subtracts its force there too.");
     s.key("switch", c.switch_from, "From here, CHARMM's switching function takes energy and force to zero.")

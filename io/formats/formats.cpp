@@ -50,6 +50,12 @@ Structure read_text_structure(std::istream& input, const std::string& name, File
 
 }  // namespace
 
+int64_t frame_index(const std::string& file, int64_t wanted, int64_t frames) {
+  if (wanted >= frames || wanted < -frames)
+    throw InputError(fmt::format("{} has {} frames, so there is no frame {}", file, frames, wanted));
+  return wanted < 0 ? frames + wanted : wanted;
+}
+
 const std::vector<std::string>& unit_system_names() {
   static const std::vector<std::string> names = {"lj", "metal", "real", "nbody", "solar", "galactic"};
   return names;
@@ -133,7 +139,7 @@ void describe_own_structure(Structure& structure, const std::vector<std::string>
   }
   const Config config = config_in_file(deck);
   structure.units = config.units;
-  if (config.has_thermostat()) structure.langevin_seed = config.seed;
+  if (config.has_langevin()) structure.langevin_seed = config.seed;
   structure.knows_boundaries = true;
   if (deck != deck_of_units_alone(config.units)) structure.deck = deck;
 }

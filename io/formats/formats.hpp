@@ -11,6 +11,9 @@ namespace mote {
 
 enum class FileFormat { unknown, csv, lammps_data, xyz, lammps_dump, gro, h5md, gadget, checkpoint, deck };
 
+/// Counts a negative frame from the end. Throws InputError if the file has no such frame.
+int64_t frame_index(const std::string& file, int64_t wanted, int64_t frames);
+
 constexpr bool has_text_frames(FileFormat format) {
   return format == FileFormat::xyz || format == FileFormat::lammps_dump || format == FileFormat::gro;
 }

@@ -26,11 +26,7 @@ void FrameSource::check_whole() const {
 
 Structure FrameSource::read(int64_t frame, std::optional<UnitSystem> units) const {
   if (text_) return text_->read(frame, units);
-  if (frame >= frames_ || frame < -frames_) {
-    throw InputError(
-        fmt::format("{} has {} frames, so there is no frame {}", file().string(), frames_, frame));
-  }
-  const int64_t index = frame < 0 ? frames_ + frame : frame;
+  const int64_t index = frame_index(file().string(), frame, frames_);
   return read_structure(files_.size() > 1 ? files_[index] : file(), index, units);
 }
 

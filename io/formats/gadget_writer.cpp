@@ -200,11 +200,8 @@ void GadgetWriter::write(const std::filesystem::path& path, const State& state) 
 double gadget_snapshot_bytes(const SnapshotsConfig& contents, const System& system, UnitSystem units) {
   constexpr double metadata = 16e3;
   const double real = contents.precision == SnapshotPrecision::float32 ? sizeof(float) : sizeof(double);
-  const int reals =
-      4 + (contents.has(SnapshotField::velocity) ? 3 : 0) + (contents.has(SnapshotField::force) ? 3 : 0) +
-      (contents.has(SnapshotField::energy) ? 1 : 0) + (contents.has(SnapshotField::stress) ? 6 : 0) +
-      (contents.has(SnapshotField::cna) ? 1 : 0) + (keeps_exact_masses(contents, units) ? 1 : 0) +
-      (system.radius.empty() ? 0 : 1);
+  const int reals = 4 + contents.reals_beside_position() + (keeps_exact_masses(contents, units) ? 1 : 0) +
+                    (system.radius.empty() ? 0 : 1);
   return metadata + system.size() * (reals * real + sizeof(int64_t) + sizeof(int32_t));
 }
 

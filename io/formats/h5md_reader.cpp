@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/formats/formats.hpp"
 #include "io/formats/h5md.hpp"
 #include "io/formats/h5md_connectivity.hpp"
 #include "io/formats/hdf5.hpp"
@@ -114,10 +115,7 @@ Structure read_frame(const std::filesystem::path& path, int64_t wanted, WorkShar
   }
   const h5::Handle group = h5::open(file, "particles/trajectory");
   const auto frames = static_cast<int64_t>(h5::Series(h5::open(group, "position/step")).rows());
-  if (wanted >= frames || wanted < -frames) {
-    throw InputError(fmt::format("{} has {} frames, so there is no frame {}", path.string(), frames, wanted));
-  }
-  const hsize_t frame = wanted < 0 ? frames + wanted : wanted;
+  const hsize_t frame = frame_index(path.string(), wanted, frames);
   Structure part{.box = read_box(group, own, frame)};
   const size_t count = h5::checked_size(h5::open(group, "id"));
   const auto read_constant = [&]<class T>(std::vector<T>& values, const std::string& name) {

@@ -31,11 +31,6 @@ class LabelIndex {
     return index_[spelling] = static_cast<int32_t>(labels_.size()) - 1;
   }
 
-  void add_name(int32_t label, std::string_view name) {
-    labels_[label].name = name;
-    index_.emplace(name, label);
-  }
-
  private:
   std::vector<TypeLabel>& labels_;
   std::map<std::string, int32_t, std::less<>> index_;

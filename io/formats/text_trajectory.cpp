@@ -62,10 +62,7 @@ Structure TextTrajectory::read(int64_t frame, std::optional<UnitSystem> units) c
   if (!damage_.empty() && (frame < 0 || frame >= size())) {
     throw InputError(fmt::format("{}. The last frame before this is frame {}", damage_, size() - 1));
   }
-  if (frame >= size() || frame < -size()) {
-    throw InputError(fmt::format("{} has {} frames, so there is no frame {}", name_, size(), frame));
-  }
-  Structure structure = read_at(starts_[frame < 0 ? size() + frame : frame], units);
+  Structure structure = read_at(starts_[frame_index(name_, frame, size())], units);
   if (!damage_.empty() && frame == size() - 1) structure.warnings.push_back(damage_);
   return structure;
 }

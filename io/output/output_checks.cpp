@@ -18,6 +18,7 @@ const std::vector<int32_t>* snapshot_group(const SnapshotsConfig& contents, cons
     if (name == *contents.group) return &tags;
     names.push_back(name);
   }
+  if (contents.group == "all") return nullptr;
   throw KeyError("output.snapshots.group", fmt::format("there is no group {}; {}", shown(*contents.group),
                                                        suggestion(*contents.group, names)));
 }

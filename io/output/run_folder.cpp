@@ -1,12 +1,8 @@
 #include "io/output/run_folder.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <array>
-#include <cstring>
 #include <set>
 
 #include "io/deck/yaml.hpp"
@@ -81,8 +77,10 @@ const char* RunFolder::trajectory_name(const Config& config) {
 }
 
 bool RunFolder::is_reserved(const std::string& name) {
-  if (same_name(name, xyz_trajectory) || same_name(name, dump_trajectory)) return true;
-  if (SnapshotSeries::index_of(lowercase(name))) return true;
+  for (const char* own : {xyz_trajectory, dump_trajectory, mergers, outcomes, exchanges}) {
+    if (same_name(name, own)) return true;
+  }
+  if (SnapshotSeries::index_of(lowercase(name)) || lowercase(name).ends_with(".copies.csv")) return true;
   return std::any_of(fixed_names.begin(), fixed_names.end(),
                      [&](const char* own) { return same_name(own, name); });
 }
@@ -99,28 +97,6 @@ std::string RunFolder::rows_of_copies(const std::string& table) {
 }
 
 std::string RunFolder::copy_folder(int64_t copy) { return fmt::format("copy_{:04}", copy); }
-
-FolderLock::FolderLock(const fs::path& folder, IfHeld if_held) {
-  std::error_code status;
-  fs::create_directories(folder, status);
-  if (status) {
-    throw InputError(fmt::format("cannot make the folder {}: {}", folder.string(), status.message()));
-  }
-  if (access(folder.c_str(), W_OK) == 0) {
-    descriptor_ = open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  }
-  if (descriptor_ < 0) {
-    throw InputError(fmt::format("cannot write in {}: {}", folder.string(), std::strerror(errno)));
-  }
-  // Any other failure means a file system with no locks, on which the run should still go ahead.
-  if (flock(descriptor_, if_held == IfHeld::wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0 &&
-      errno == EWOULDBLOCK) {
-    close(descriptor_);
-    throw InputError(fmt::format("another run is using the folder {}", folder.string()));
-  }
-}
-
-FolderLock::~FolderLock() { close(descriptor_); }
 
 std::optional<std::string> RunFolder::earlier_final_name() const {
   try {

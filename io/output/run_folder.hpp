@@ -7,24 +7,9 @@
 #include <vector>
 
 #include "io/deck/deck.hpp"
+#include "io/output/folder_lock.hpp"
 
 namespace mote {
-
-/// Makes a folder if need be, and keeps other processes out of it. The system drops the lock when the
-/// process ends, however it ends, so none is ever stale.
-class FolderLock {
- public:
-  enum class IfHeld { fail, wait };
-
-  /// Throws InputError if the folder cannot be written to.
-  FolderLock(const std::filesystem::path& folder, IfHeld if_held);
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock();
-
- private:
-  int descriptor_ = -1;
-};
 
 /// A run's folder, locked for as long as this object lives.
 class RunFolder {

@@ -132,6 +132,11 @@ Document summarize(const RunResult& result, const RunFacts& facts, RunStatus sta
   if (facts.audit) out.add("force_error", describe_audit(*facts.audit));
   out.add("checkpoint_seconds", Document::number(result.checkpoint_seconds));
   if (facts.ranks != nullptr) out.add("traffic", describe_traffic(*facts.ranks));
+  if (Profile* profile = facts.device.profile()) {
+    Document seconds = Document::map();
+    for (const auto& [name, total] : profile->totals()) seconds.add(name, Document::number(total));
+    out.add("profile", std::move(seconds));
+  }
   out.add("peak_memory_bytes", peak_memory(facts.device));
   for (const char* key : {"energy_drift", "averages", "observables"}) {
     out.add(key, stages.items.empty() ? Document() : *stages.items.back().find(key));

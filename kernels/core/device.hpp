@@ -1,4 +1,5 @@
-// All that the simulation asks of a CPU or GPU. Calls queue work in order; only download and wait block.
+// All that the simulation asks of a CPU or GPU. Calls queue work in order; those that touch the host's memory
+// wait.
 #pragma once
 
 #include <array>
@@ -8,6 +9,7 @@
 #include <string>
 
 #include "kernels/core/control.hpp"
+#include "kernels/core/profile.hpp"
 #include "kernels/core/vec3.hpp"
 
 namespace mote {
@@ -88,6 +90,13 @@ class Device {
   /// Changes whenever a device address may have changed, which voids every recording.
   uint64_t allocation_epoch() const { return allocation_epoch_; }
 
+  /// From now on nothing is recorded or overlapped, so that each activity can be timed. No bit changes.
+  void start_profile() { profile_ = std::make_unique<Profile>(make_timeline()); }
+  Profile* profile() const { return profile_.get(); }
+  /// For outside profilers.
+  virtual void open_range(const char* /*name*/) noexcept {}
+  virtual void close_range() noexcept {}
+
   virtual void upload(void* target, const void* source, size_t bytes) = 0;
   virtual void download(void* target, const void* source, size_t bytes) = 0;
   virtual void zero(void* target, size_t bytes) = 0;
@@ -131,7 +140,9 @@ class Device {
   /// Null when there is no room.
   virtual void* try_allocate(size_t bytes, Memory memory) = 0;
   virtual void deallocate(void* data, Memory memory) noexcept = 0;
+  virtual std::unique_ptr<Timeline> make_timeline() = 0;
 
+  std::unique_ptr<Profile> profile_;
   size_t held_bytes_ = 0;
   size_t peak_bytes_ = 0;
   uint64_t allocation_epoch_ = 0;

@@ -37,6 +37,19 @@ struct FixedPointSums {
     }
   }
 
+  /// The same words, without a GPU's slow conversions of doubles.
+  MOTE_HOST_DEVICE void add(size_t index, float term) const {
+    if (!(std::abs(term) < static_cast<float>(radix))) return add(index, static_cast<double>(term));
+    uint64_t* target = data + index;
+    MOTE_UNROLL
+    for (int word = 1; word < words; ++word) {
+      target += count;
+      const float whole = std::trunc(term);
+      if (whole != 0) atomic_add(*target, static_cast<int64_t>(whole));
+      term = (term - whole) * static_cast<float>(radix);
+    }
+  }
+
   /// NaN if any term was out of range or not finite.
   MOTE_HOST_DEVICE double total(size_t index) const {
     if (data[words * count + index] != 0) return std::numeric_limits<double>::quiet_NaN();

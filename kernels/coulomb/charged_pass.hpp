@@ -22,7 +22,10 @@ struct ChargedPair {
   Real vdw;
 };
 
-template <class Real, bool Switched>
+/// The brief loop gives the bits of the plain one, where the screening is brief and both cutoffs are equal.
+enum class ChargedLoop { plain, switched, brief };
+
+template <class Real, ChargedLoop Loop>
 struct ChargedPass : ForcePass<Real> {
   using Sum = ChargedSum<Real>;
   static constexpr bool is_cheap = std::is_same_v<Real, float>;
@@ -38,7 +41,7 @@ struct ChargedPass : ForcePass<Real> {
   std::span<Tally<Real>> vdw_tallies;
 
   MOTE_HOST_DEVICE const Core<Real>& core_of(const Site<Real>& own, const Site<Real>& other) const {
-    return (cores + (own.type & type_mask) * (type_mask + 1))[other.type & type_mask];
+    return cores[static_cast<uint32_t>((own.type & type_mask) * (type_mask + 1) | (other.type & type_mask))];
   }
 
   /// The two ends of a pair get the same bits, since the unit is a power of two.
@@ -49,21 +52,22 @@ struct ChargedPass : ForcePass<Real> {
     const Real inverse6 = inverse2 * inverse2 * inverse2;
     Real vdw = core.energy_at(inverse6) - core.energy_at(shift6);
     Real push = inverse6 * inverse2 * std::fma(core.repulsion, inverse6, -core.attraction);
-    if constexpr (Switched) {
+    if constexpr (Loop == ChargedLoop::switched) {
       const Real left = r2 > switch2 ? (core_cutoff2 - r2) * per_switch_width : 1;
       const Real factor = left * left * (3 - 2 * left);
       push = std::fma(push, factor, core.energy_at(inverse6) * left * (1 - left) * (12 * per_switch_width));
       vdw *= factor;
     }
-    const bool has_core = listed & (r2 < core_cutoff2);
+    constexpr bool is_brief = Loop == ChargedLoop::brief;
     const bool has_charge = listed & (r2 < screening.cutoff2);
+    const bool has_core = is_brief ? has_charge : listed & (r2 < core_cutoff2);
     const Real product = static_cast<Real>(own.type) * charge_unit2 * static_cast<Real>(other.type);
-    const PairResult<Real> screened = screening(r2);
-    push = has_core ? push : 0;
-    return {
-        {has_charge ? product * (inverse - screened.energy) : 0,
-         has_charge ? std::fma(product, std::fma(inverse, inverse2, -screened.force_over_r), push) : push},
-        has_core ? vdw : 0};
+    const PairResult<Real> screened = screening.template at<is_brief>(r2);
+    const Real core_alone = has_core && !is_brief ? push : 0;
+    const Real both =
+        std::fma(product, std::fma(inverse, inverse2, -screened.force_over_r), is_brief ? push : core_alone);
+    return {{has_charge ? product * (inverse - screened.energy) : 0, has_charge ? both : core_alone},
+            has_core ? vdw : 0};
   }
 
   template <bool Mixture, bool Tallied>

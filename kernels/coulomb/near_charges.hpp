@@ -43,14 +43,14 @@ struct CorrectCharges {
     const Vec3d own = linked.position.load(i);
     const auto charge = static_cast<Real>(charge_of_tag[tag]);
     Vec3<Real> force;
-    Tally<Real> tally{-charge * charge * screening(0).energy / 2};
+    Tally<Real> tally{-charge * charge * screening.at(0).energy / 2};
     for (const SpecialCharge partner : partners.of(tag)) {
       const Vec3<Real> d = linked.box.shortest(own - linked.of(partner.tag)).template as<Real>();
       const Real r2 = norm2(d);
       const bool was_skipped = !partner.is_listed && r2 < screening.cutoff2;
       const auto bare = static_cast<Real>(was_skipped ? partner.factor : partner.factor - 1);
       const Real inverse = bare == 0 ? 0 : 1 / std::sqrt(r2);
-      const PairResult<Real> screened = was_skipped ? screening(r2) : PairResult<Real>{};
+      const PairResult<Real> screened = was_skipped ? screening.at(r2) : PairResult<Real>{};
       const Real product = charge * static_cast<Real>(charge_of_tag[partner.tag]);
       const Vec3<Real> push = d * (product * (bare * inverse * inverse * inverse - screened.force_over_r));
       force += push;

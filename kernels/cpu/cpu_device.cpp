@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -15,6 +16,22 @@ namespace mote {
 namespace {
 
 constexpr int32_t elements_per_task = 2048;
+
+class ClockTimeline final : public Timeline {
+ public:
+  void mark() noexcept override { marks_.push_back(std::chrono::steady_clock::now()); }
+
+  std::vector<double> take_intervals() override {
+    std::vector<double> seconds;
+    for (size_t k = 1; k < marks_.size(); ++k)
+      seconds.push_back(std::chrono::duration<double>(marks_[k] - marks_[k - 1]).count());
+    marks_.erase(marks_.begin(), marks_.end() - 1);
+    return seconds;
+  }
+
+ private:
+  std::vector<std::chrono::steady_clock::time_point> marks_;
+};
 
 class CpuDevice final : public Device {
  public:
@@ -128,6 +145,8 @@ class CpuDevice final : public Device {
   }
 
  private:
+  std::unique_ptr<Timeline> make_timeline() override { return std::make_unique<ClockTimeline>(); }
+
   void* try_allocate(size_t bytes, Memory /*memory*/) override {
     constexpr size_t cache_line = 64;
     return std::aligned_alloc(cache_line, divide_up(bytes, cache_line) * cache_line);

@@ -91,10 +91,10 @@ PairSum<Real> sum_list(const LennardJonesPass<Real>& pass, const OwnList<Entry, 
   return sums.total();
 }
 
-template <bool Mixture, bool Tallied, class Entry, class Real, bool Switched>
-ChargedSum<Real> sum_list(const ChargedPass<Real, Switched>& given, const OwnList<Entry, Real>& list,
+template <bool Mixture, bool Tallied, class Entry, class Real, ChargedLoop Loop>
+ChargedSum<Real> sum_list(const ChargedPass<Real, Loop>& given, const OwnList<Entry, Real>& list,
                           std::vector<Real>& /*scratch*/) {
-  const ChargedPass<Real, Switched>& __restrict pass = given;
+  const ChargedPass<Real, Loop>& __restrict pass = given;
   const Site<Real> own = list.own;
   const Real area = list.unit * list.unit;
   LaneSums<Real, Tallied> sums;

@@ -10,7 +10,7 @@ namespace {
 constexpr int32_t mask_bits = 32;
 constexpr int32_t unrolled = staging_overread;
 
-/// A staged site relative to the tile, with its squared length, so that a test takes three operations.
+/// A staged site relative to a nearby origin, with its squared length, so that a test takes three operations.
 struct alignas(16) Candidate {
   Vec3f at;
   float length2;
@@ -115,17 +115,57 @@ __device__ __forceinline__ uint32_t test_candidates(const Candidate* candidates,
 template <bool Dense>
 constexpr int queue_bytes = Dense ? dense_build_bytes_per_thread : build_bytes_per_thread;
 
+/// A block's share of a tile: every second run of `piece_threads` particles.
+struct Piece {
+  int32_t tile, first_local;
+};
+constexpr int piece_threads = 256;
+
+struct Pieces {
+  int32_t* count = nullptr;  ///< Null if each block takes a whole tile.
+  Piece* list = nullptr;
+};
+
+/// Few replicas are stale at once. Listing their pieces, full ones first, keeps the working blocks from
+/// waiting behind thousands that have nothing to do. The order changes no result.
+__global__ void __launch_bounds__(1024)
+    list_pieces(Gate gate, const __grid_constant__ ListBuild build, Pieces pieces, int32_t threads) {
+  __shared__ int32_t count;
+  if (closed_when_due(gate)) return;
+  if (threadIdx.x == 0) count = 0;
+  const TileTables& tables = build.tables;
+  for (const bool wants_full : {true, false}) {
+    __syncthreads();
+    for (int32_t tile = threadIdx.x; tile < tables.census->tiles; tile += blockDim.x) {
+      const int32_t first = tables.tile_first[tile];
+      if (!build.stale.has(first / tables.per_replica)) continue;
+      for (const int32_t first_local : {0, threads}) {
+        const int32_t left = tables.tile_first[tile + 1] - first - first_local;
+        if (left > 0 && (2 * left > threads) == wants_full)
+          pieces.list[atomicAdd(&count, 1)] = {tile, first_local};
+      }
+    }
+  }
+  __syncthreads();
+  if (threadIdx.x == 0) *pieces.count = count;
+}
+
 template <class Entry, bool Dense>
 __global__ void __launch_bounds__(max_tile_threads, 3)
-    build_tile(Gate gate, const __grid_constant__ ListBuild build) {
+    build_tile(Gate gate, const __grid_constant__ ListBuild build, Pieces pieces) {
   const TileTables& tables = build.tables;
-  if (gate.closed() || static_cast<int32_t>(blockIdx.x) >= tables.census->tiles) return;
-  const Tile tile = tables.tile(blockIdx.x);
-  const int32_t first_local = blockIdx.y * blockDim.x;
-  if (!build.stale.has(tile.replica) || first_local >= tile.owned) return;
+  const auto block = static_cast<int32_t>(blockIdx.x);
+  const bool is_whole = pieces.count == nullptr;
+  if (closed_when_due(gate) || block >= (is_whole ? tables.census->tiles : *pieces.count)) return;
+  const Piece piece = is_whole ? Piece{block, 0} : pieces.list[block];
+  const Tile tile = tables.tile(piece.tile);
+  if (!build.stale.has(tile.replica)) return;
+  // Rounding decides whether a pair at the very edge is listed, so it must not depend on the tile.
+  __shared__ __align__(16) std::byte shared_origin[sizeof(QuantizedSite)];
+  auto& origin = reinterpret_cast<QuantizedSite&>(shared_origin);
+  if (threadIdx.x == blockDim.x - 1) origin = build.origin_of(tile);
   QuantizedSite* sites = stage_halo<Entry>(tables, tile, build.reference.data());
   auto* candidates = reinterpret_cast<Candidate*>(sites);
-  const QuantizedSite origin = build.reference[tile.first + tile.owned / 2];
   for (int32_t slot = threadIdx.x; slot < tile.staged_at(tables.shape.halo_cells()); slot += blockDim.x) {
     const Vec3f at = sites[slot].separation(origin);
     candidates[slot] = {at, norm2(at)};
@@ -138,7 +178,8 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
   auto* queue =
       reinterpret_cast<Hits*>(shared_words + staging_bytes(tables, sizeof(Candidate)) / sizeof(uint4)) +
       threadIdx.x;
-  for (int32_t local = first_local + threadIdx.x; local < tile.owned; local += gridDim.y * blockDim.x) {
+  for (int32_t local = piece.first_local + threadIdx.x; local < tile.owned;
+       local += (is_whole ? 1 : 2) * blockDim.x) {
     const int32_t i = tile.first + local;
     const int32_t home = tables.shape.home_cell(tables.keys[i]);
     const int32_t self = tile.staged_at(home) + i - tile.cells[home].first;
@@ -170,19 +211,26 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
 
 void build_lists(const Queue& queue, Gate gate, const ListBuild& build) {
   const TileTables& tables = build.tables;
-  // The few stale replicas of a step cannot fill the GPU, so a large tile should not take its particles in
-  // turns.
-  const bool splits_tiles = tables.boxes.size() > 1 && !tables.wide;
-  const int threads = splits_tiles ? std::min(tile_threads(tables), 256) : tile_threads(tables);
-  const unsigned parts = threads < tile_threads(tables) ? 2 : 1;
+  const bool in_pieces = tables.boxes.size() > 1 && !tables.wide;
+  const size_t staging = staging_bytes(tables, sizeof(Candidate));
+  const size_t per_thread = tables.is_dense ? queue_bytes<true> : queue_bytes<false>;
+  const auto with_room = static_cast<int>((queue.shared_bytes - build_fixed_bytes - staging) / per_thread /
+                                          warp_size * warp_size);
+  const int threads =
+      std::min({tile_threads(tables), in_pieces ? piece_threads : max_tile_threads, with_room});
+  const unsigned blocks = tables.capacity.tiles * (in_pieces ? 2 : 1);
+  Pieces pieces;
+  if (in_pieces) {
+    queue.scratch->reserve((blocks + 1) * sizeof(Piece));
+    pieces = {reinterpret_cast<int32_t*>(queue.scratch->data()),
+              reinterpret_cast<Piece*>(queue.scratch->data()) + 1};
+    launch(queue, "building neighbour lists", list_pieces, {1, 1024, 0, true}, gate, build, pieces, threads);
+  }
   const auto kernel = tables.wide       ? build_tile<uint32_t, false>
                       : tables.is_dense ? build_tile<uint16_t, true>
                                         : build_tile<uint16_t, false>;
-  launch(queue, "building neighbour lists", kernel,
-         {dim3(tables.capacity.tiles, parts), threads,
-          staging_bytes(tables, sizeof(Candidate)) +
-              threads * (tables.is_dense ? queue_bytes<true> : queue_bytes<false>)},
-         gate, build);
+  launch(queue, "building neighbour lists", kernel, {blocks, threads, staging + threads * per_thread, true},
+         gate, build, pieces);
 }
 
 }  // namespace mote::gpu

@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(mesh_threads)
     spread_charges(Gate gate, int32_t count, const __grid_constant__ SpreadCharges<Real> op) {
   const ColumnLanes<Order> lane;
   const int32_t i = blockIdx.x * lane.per_block + lane.in_block;
-  if (!lane.is_used() || i >= count || gate.closed()) return;
+  if (closed_when_due(gate) || !lane.is_used() || i >= count) return;
   op.template spread<Order, 1>(
       i, lane.column, [](int32_t) { return true; },
       [](auto& word, auto amount) { atomic_add(word, amount); });
@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(patch_threads)
     spread_tiles(Gate gate, const __grid_constant__ SpreadCharges<float> op) {
   __shared__ uint32_t patch[patch_words];
   __shared__ int32_t lowest[3], highest[3];
-  if (gate.closed() || !op.tiles.sweeps(blockIdx.x)) return;
+  if (closed_when_due(gate) || !op.tiles.sweeps(blockIdx.x)) return;
   const int32_t first = op.tiles.tile_first[blockIdx.x];
   const int32_t end = op.tiles.tile_first[blockIdx.x + 1];
   const Vec3i size = op.shape.size;
@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(mesh_threads)
   using Lanes = ColumnLanes<Order>;
   using Reading = typename GatherPotential<Real>::Reading;
   __shared__ Real parts[4][Order][Lanes::per_block];
-  if (gate.closed()) return;
+  if (closed_when_due(gate)) return;
   const Lanes lane;
   const int32_t first = blockIdx.x * Lanes::per_block;
   if (lane.is_used() && first + lane.in_block < count) {
@@ -129,7 +129,7 @@ __global__ void __launch_bounds__(mesh_threads)
 
 template <int Order>
 LaunchShape shape_for_columns(int32_t count) {
-  return {divide_up<unsigned>(count, ColumnLanes<Order>::per_block), mesh_threads};
+  return {divide_up<unsigned>(count, ColumnLanes<Order>::per_block), mesh_threads, 0, true};
 }
 
 template <class Op>
@@ -143,7 +143,7 @@ void launch_charge_op(const Queue& queue, Gate gate, int32_t count, const Spread
     if constexpr (std::is_same_v<Real, float>) {
       if (op.tiles.is_dense && op.tiles.capacity.tiles > 0) {
         return launch(queue, "spreading charges", spread_tiles<Order>,
-                      {static_cast<unsigned>(op.tiles.capacity.tiles), patch_threads}, gate, op);
+                      {static_cast<unsigned>(op.tiles.capacity.tiles), patch_threads, 0, true}, gate, op);
       }
     }
     launch(queue, "spreading charges", spread_charges<Order, Real>, shape_for_columns<Order>(count), gate,

@@ -61,6 +61,37 @@ struct LaneBodies {
     }
     scene.add<WithPotential>(chunk * chunk_bodies + lane, reaction, reaction_depth);
   }
+
+  /// A far chunk, with each of its bodies' lengths stretched by 1 / sqrt(mass). The field in those lengths
+  /// already holds that mass, which saves one of a pair's seventeen instructions.
+  __device__ __forceinline__ void meet_stretched(const GravityScene& scene, const WarpMemory<Real>& memory,
+                                                 int32_t chunk) {
+    const int lane = threadIdx.x % warp_size;
+    Vec3<Real> reaction;
+    Real reaction_depth = 0;
+#pragma unroll 4
+    for (int round = 0; round < chunk_bodies; ++round) {
+      const Padded<Real> other = memory.bodies[lane + round];
+      const Real floor = memory.rests[lane + round].vector.x;
+      const Real shrink = memory.rests[lane + round].vector.y;
+#pragma unroll
+      for (int k = 0; k < per_lane; ++k) {
+        const Vec3<Real> d = scale_add(-other.scalar, bodies[k].at, other.vector);
+        const PointField<Real> field = newton_field(dot_plus(d, d, floor));
+        accelerations[k] = scale_add(field.pull, d, accelerations[k]);
+        reaction = scale_add(-bodies[k].mass * field.pull, d, reaction);
+        if constexpr (WithPotential) {
+          depths[k] = std::fma(shrink, field.depth, depths[k]);
+          reaction_depth = std::fma(bodies[k].mass, field.depth, reaction_depth);
+        }
+      }
+      for (int axis = 0; axis < 3; ++axis) reaction[axis] = __shfl_sync(whole_warp, reaction[axis], lane + 1);
+      if constexpr (WithPotential) reaction_depth = __shfl_sync(whole_warp, reaction_depth, lane + 1);
+    }
+    const Real stretch = memory.bodies[lane].scalar;
+    scene.add<WithPotential>(chunk * chunk_bodies + lane, reaction * square(stretch),
+                             reaction_depth * stretch);
+  }
 };
 
 /// Meets the far chunks of a run, or the near ones. Keeping the two apart spares the far loop the registers
@@ -91,6 +122,16 @@ __device__ __forceinline__ bool meet_run(const GravityScene& scene, WarpMemory<R
     const int32_t chunk = begin + __ffs(left) - 1;
     const LocalBody<Real> other = frame.localize(scene.bodies[chunk * chunk_bodies + lane]);
     __syncwarp();
+    // Masses are fractions of the total. A smaller one would take a stretched field out of a float's range.
+    if (!near && __all_sync(whole_warp, other.mass > Real(0x1p-40))) {
+      const Real stretch = reciprocal_sqrt(other.mass);
+      memory.bodies[lane] = memory.bodies[lane + chunk_bodies] = {other.at * stretch, stretch};
+      memory.rests[lane] = memory.rests[lane + chunk_bodies] = {
+          {softening.floor() * square(stretch), other.mass * stretch, 0}};
+      __syncwarp();
+      own.meet_stretched(scene, memory, chunk);
+      continue;
+    }
     memory.bodies[lane] = memory.bodies[lane + chunk_bodies] = {other.at, other.mass};
     if constexpr (near) memory.rests[lane] = memory.rests[lane + chunk_bodies] = {other.rest, 0};
     __syncwarp();

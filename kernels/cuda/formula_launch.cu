@@ -16,7 +16,7 @@ struct Driver {
   MOTE_IMPORT(cuModuleLoadData);
   MOTE_IMPORT(cuModuleGetFunction);
   MOTE_IMPORT(cuFuncSetAttribute);
-  MOTE_IMPORT(cuLaunchKernel);
+  MOTE_IMPORT(cuLaunchKernelEx);
   MOTE_IMPORT(cuGetErrorString);
 
   void check(CUresult result) const {
@@ -55,8 +55,19 @@ void launch_formula(const Queue& queue, const FormulaProgram& program, const For
   const auto bytes = static_cast<int>(shape.shared_bytes);
   driver.check(driver.cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes));
   std::array<void*, 2> arguments = {&gate, const_cast<void*>(pass)};
-  driver.check(driver.cuLaunchKernel(kernel, shape.blocks.x, 1, 1, shape.threads, 1, 1, bytes, queue.stream,
-                                     arguments.data(), nullptr));
+  CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+  early.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config{shape.blocks.x,
+                              1,
+                              1,
+                              static_cast<unsigned>(shape.threads),
+                              1,
+                              1,
+                              static_cast<unsigned>(bytes),
+                              queue.stream,
+                              &early,
+                              shape.may_start_early && queue.launches_early ? 1U : 0U};
+  driver.check(driver.cuLaunchKernelEx(&config, kernel, arguments.data(), nullptr));
 }
 
 }  // namespace mote::gpu

@@ -1,4 +1,6 @@
 // Finding the GPU, and its memory, stream and graphs.
+#include <nvtx3/nvToolsExt.h>
+
 #include <cstring>
 #include <filesystem>
 #include <memory>
@@ -26,6 +28,18 @@ cudaDeviceProp properties() {
   return result;
 }
 
+/// MOTE_GPU_SHARED_KIB makes a card behave like a smaller one.
+void limit_shared_memory(cudaDeviceProp& card) {
+  const char* text = std::getenv("MOTE_GPU_SHARED_KIB");
+  if (text == nullptr) return;
+  char* end = nullptr;
+  const long kibibytes = std::strtol(text, &end, 10);
+  if (*end != '\0' || kibibytes < 48 || kibibytes > 1024)
+    throw InputError("MOTE_GPU_SHARED_KIB: expected a whole number from 48 to 1024");
+  card.sharedMemPerBlockOptin = std::min<size_t>(card.sharedMemPerBlockOptin, kibibytes << 10);
+  card.sharedMemPerMultiprocessor = card.sharedMemPerBlockOptin + card.reservedSharedMemPerBlock;
+}
+
 cudaStream_t make_stream(int priority) {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority), "starting");
@@ -47,17 +61,50 @@ class Graph final : public Recording {
   Owned<cudaGraphExec_t, cudaGraphExecDestroy> executable_;
 };
 
+class EventTimeline final : public Timeline {
+ public:
+  explicit EventTimeline(cudaStream_t stream) : stream_(stream) {}
+
+  /// Any failure shows when the events are read.
+  void mark() noexcept override {
+    if (used_ == events_.size()) {
+      cudaEvent_t event = nullptr;
+      cudaEventCreate(&event);
+      events_.emplace_back(event);
+    }
+    cudaEventRecord(events_[used_++].get(), stream_);
+  }
+
+  std::vector<double> take_intervals() override {
+    check(cudaStreamSynchronize(stream_), "running queued work");
+    std::vector<double> seconds;
+    for (size_t k = 1; k < used_; ++k) {
+      float milliseconds = 0;
+      check(cudaEventElapsedTime(&milliseconds, events_[k - 1].get(), events_[k].get()), "timing its work");
+      seconds.push_back(milliseconds * 1e-3);
+    }
+    std::swap(events_.front(), events_[std::exchange(used_, 1) - 1]);
+    return seconds;
+  }
+
+ private:
+  cudaStream_t stream_;
+  std::vector<Owned<cudaEvent_t, cudaEventDestroy>> events_;
+  size_t used_ = 0;
+};
+
 class GpuDevice final : public Device {
  public:
   GpuDevice() {
-    const cudaDeviceProp card = properties();
+    cudaDeviceProp card = properties();
+    limit_shared_memory(card);
     // Three blocks on a multiprocessor let one stage its tile while the others compute.
     info_ = {.is_gpu = true,
              .name = card.name,
              .processors = card.multiProcessorCount,
              .preferred_staging_bytes = card.sharedMemPerMultiprocessor / 3 - card.reservedSharedMemPerBlock,
-             .max_staging_bytes =
-                 card.sharedMemPerBlockOptin - gpu::max_tile_threads * gpu::dense_build_bytes_per_thread};
+             .max_staging_bytes = card.sharedMemPerBlockOptin - gpu::build_fixed_bytes -
+                                  gpu::least_build_threads * gpu::dense_build_bytes_per_thread};
     // The side stream runs a chain of short kernels, which should not each wait behind a long one.
     int lowest = 0;
     int highest = 0;
@@ -67,11 +114,19 @@ class GpuDevice final : public Device {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "starting");
     event_.reset(event);
-    queue_ = {stream_.get(), card.multiProcessorCount, 10 * card.major + card.minor, &scratch_};
+    queue_ = {stream_.get(),
+              card.multiProcessorCount,
+              10 * card.major + card.minor,
+              card.sharedMemPerBlockOptin,
+              can_launch_early_,
+              &scratch_};
     mailbox_.reserve(mailbox_bytes);
   }
 
   const DeviceInfo& info() const override { return info_; }
+
+  void open_range(const char* name) noexcept override { nvtxRangePushA(name); }
+  void close_range() noexcept override { nvtxRangePop(); }
 
   void upload(void* target, const void* source, size_t bytes) override {
     copy_and_wait(target, source, bytes, cudaMemcpyHostToDevice);
@@ -91,6 +146,7 @@ class GpuDevice final : public Device {
   void wait() override { check(cudaStreamSynchronize(queue_.stream), "running queued work"); }
 
   std::unique_ptr<Recording> record(const std::function<void()>& launches) override {
+    if (profile() != nullptr) return nullptr;
     check(cudaStreamBeginCapture(queue_.stream, cudaStreamCaptureModeThreadLocal), "recording a graph");
     cudaGraph_t graph = nullptr;
     try {
@@ -105,10 +161,12 @@ class GpuDevice final : public Device {
   }
 
   void overlap(const std::function<void()>& launches) override {
+    if (profile() != nullptr) return launches();
     follow(stream_.get(), side_stream_.get());
     const gpu::Queue main = queue_;
     queue_.stream = side_stream_.get();
     queue_.scratch = &side_scratch_;
+    queue_.launches_early = can_launch_early_;
     try {
       launches();
     } catch (...) {
@@ -116,9 +174,14 @@ class GpuDevice final : public Device {
       throw;
     }
     queue_ = main;
+    // A kernel that waits on the card would take room that the other stream could use.
+    queue_.launches_early = false;
   }
 
-  void join() override { follow(side_stream_.get(), stream_.get()); }
+  void join() override {
+    follow(side_stream_.get(), stream_.get());
+    queue_.launches_early = can_launch_early_;
+  }
 
   void for_each(Gate gate, int32_t count, const ElementOp& op) override {
     gpu::for_each(queue_, gate, count, op);
@@ -166,6 +229,10 @@ class GpuDevice final : public Device {
  private:
   static constexpr size_t mailbox_bytes = 4096;
 
+  std::unique_ptr<Timeline> make_timeline() override {
+    return std::make_unique<EventTimeline>(stream_.get());
+  }
+
   void* try_allocate(size_t bytes, Memory memory) override {
     void* data = nullptr;
     const cudaError_t status =
@@ -198,6 +265,7 @@ class GpuDevice final : public Device {
   }
 
   DeviceInfo info_;
+  bool can_launch_early_ = gpu::compiled_architecture() >= 90;
   Owned<cudaStream_t, cudaStreamDestroy> stream_, side_stream_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;
   gpu::Queue queue_{};

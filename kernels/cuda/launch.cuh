@@ -22,30 +22,43 @@ struct Queue {
   cudaStream_t stream;
   int multiprocessors;
   int architecture;
-  Buffer<std::byte>* scratch;  ///< Free again as soon as the next launch starts.
+  size_t shared_bytes;  ///< The most that one block may have.
+  bool launches_early;
+  Buffer<std::byte>* scratch;  ///< Free again once the call that reserved it has queued its launches.
 };
 
 struct LaunchShape {
   dim3 blocks;
   int threads;
   size_t shared_bytes = 0;
+  bool may_start_early = false;  ///< The kernel touches no memory before it calls closed_when_due().
 };
 
 template <class... Parameters, class... Arguments>
 void launch(const Queue& queue, const char* action, void (*kernel)(Parameters...), LaunchShape shape,
             const Arguments&... arguments) {
-  constexpr size_t default_shared_limit = 48 << 10;
-  if (shape.shared_bytes > default_shared_limit) {
+  if (shape.shared_bytes > queue.shared_bytes) check(cudaErrorLaunchOutOfResources, action);
+  // Up to 48 KiB need no leave, less what the kernel declares itself.
+  if (shape.shared_bytes > 32 << 10) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(shape.shared_bytes)),
           action);
   }
-  kernel<<<shape.blocks, shape.threads, shape.shared_bytes, queue.stream>>>(arguments...);
-  check(cudaGetLastError(), action);
+  cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{shape.blocks,
+                                  dim3(shape.threads),
+                                  shape.shared_bytes,
+                                  queue.stream,
+                                  &early,
+                                  shape.may_start_early && queue.launches_early ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), action);
 }
 
 /// Whether this build holds code that the current GPU can run.
 cudaError_t check_kernel_image();
+/// What that code was compiled for, which may be older than the card.
+int compiled_architecture();
 
 void for_each(const Queue& queue, Gate gate, int32_t count, const ElementOp& op);
 void apply_force(const Queue& queue, Gate gate, int32_t count, const ForceOp& op);

@@ -1,4 +1,4 @@
-// The two kernels that run every registered operation.
+// The two kernels that run the operations of ops/registry.hpp.
 #include "kernels/cuda/each_element.cuh"
 #include "kernels/cuda/reduce.cuh"
 #include "kernels/ops/registry.hpp"
@@ -13,6 +13,12 @@ constexpr int threads = 256;
 cudaError_t check_kernel_image() {
   cudaFuncAttributes attributes;
   return cudaFuncGetAttributes(&attributes, each_element<threads, ResetControl>);
+}
+
+int compiled_architecture() {
+  cudaFuncAttributes attributes;
+  check(cudaFuncGetAttributes(&attributes, each_element<threads, ResetControl>), "starting");
+  return attributes.ptxVersion;
 }
 
 void for_each(const Queue& queue, Gate gate, int32_t count, const ElementOp& op) {

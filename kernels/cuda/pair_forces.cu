@@ -8,7 +8,7 @@ namespace {
 template <class Pass>
 LaunchShape shape_for(const Pass& pass) {
   return {static_cast<unsigned>(pass.tables.capacity.tiles), tile_threads(pass.tables, lanes_per_list<Pass>),
-          staging_bytes(pass.tables, sizeof(Site<typename Pass::Real>))};
+          staging_bytes(pass.tables, sizeof(Site<typename Pass::Real>)), true};
 }
 
 template <class Pass, class Entry, bool Mixture, bool Tallied>

@@ -1,6 +1,7 @@
 // One block takes one tile, and first copies the sites of its halo into shared memory.
 #pragma once
 
+#include "kernels/cuda/early_start.cuh"
 #include "kernels/cuda/limits.cuh"
 #include "kernels/ops/tiles.hpp"
 

@@ -1,6 +1,6 @@
-// One thread sums the full list of one particle from the staged halo, so nothing is scattered and the order
-// is fixed. The loop is bound by shared memory, which leaves the memory bus free for the integration that
-// can follow in the same kernel.
+// One thread, or four, sums the full list of one particle from the staged halo, so nothing is scattered and
+// the order is fixed. The loop is bound by shared memory, which leaves the memory bus free for the
+// integration that can follow in the same kernel.
 #pragma once
 
 #include "kernels/cuda/staging.cuh"
@@ -20,14 +20,23 @@ struct LoadedChunk {
     }
   }
 
-  __device__ uint32_t entry(int k) const {
+  template <class SiteType>
+  __device__ const SiteType* site(int k, const SiteType* staged) const {
     const int index = is_wide<Entry> ? k : k / 2;
     const uint4 part = index < 4 ? parts[0] : parts[loads - 1];
     const uint32_t word = index % 4 == 0   ? part.x
                           : index % 4 == 1 ? part.y
                           : index % 4 == 2 ? part.z
                                            : part.w;
-    return is_wide<Entry> ? word : k % 2 == 0 ? word & 0xffff : word >> 16;
+    if constexpr (is_wide<Entry>) {
+      return staged + word;
+    } else {
+      // A dot product picks one half of the word, scales it and adds the base, all in one instruction.
+      const uint32_t weights = sizeof(SiteType) << k % 2 * 8;
+      auto address = static_cast<uint32_t>(__cvta_generic_to_shared(staged));
+      asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(address) : "r"(word), "r"(weights));
+      return static_cast<const SiteType*>(__cvta_shared_to_generic(address));
+    }
   }
 };
 
@@ -95,7 +104,7 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
     sweep_tile(Gate gate, const __grid_constant__ Pass pass) {
   using Real = typename Pass::Real;
   const TileTables& tables = pass.tables;
-  if (gate.closed() || !tables.sweeps(blockIdx.x)) return;
+  if (closed_when_due(gate) || !tables.sweeps(blockIdx.x)) return;
   const Tile tile = tables.tile(blockIdx.x);
   const Site<Real>* staged = stage_halo<Entry>(tables, tile, pass.sites.data());
   const Real unit = Site<Real>::unit(tables.grids[tile.replica]);
@@ -132,7 +141,7 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
       constexpr int together = Pass::is_cheap && !is_wide<Entry> ? chunk_entries : 2;
 #pragma unroll together
       for (int k = 0; k < chunk_entries; ++k) {
-        const Site<Real> other = load_site(staged + chunk.entry(k));
+        const Site<Real> other = load_site(chunk.site(k, staged));
         const Vec3<Real> d = own.separation(other);
         pass.template add<Mixture, Tallied>(sum,
                                             {i, own, other, d, unit, norm2(d) * (unit * unit), k < listed});

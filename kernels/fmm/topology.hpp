@@ -14,15 +14,6 @@ struct Kinds {
   std::array<int32_t, max_kinds> leaf_size{};
 };
 
-/// Puts two zeros after each of the lowest 21 bits.
-MOTE_HOST_DEVICE uint64_t spread_bits(uint64_t bits) {
-  bits = (bits | bits << 32) & 0x001f00000000ffff;
-  bits = (bits | bits << 16) & 0x001f0000ff0000ff;
-  bits = (bits | bits << 8) & 0x100f00f00f00f00f;
-  bits = (bits | bits << 4) & 0x10c30c30c30c30c3;
-  return (bits | bits << 2) & 0x1249249249249249;
-}
-
 /// A key has the kind and 20 bits of each coordinate. A fine key has the next 21, and is made only when a far
 /// outlier leaves more than a leaf's bodies with one key.
 struct MakeKeys {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/observe/members.hpp"
+#include "kernels/ops/cell_grid.hpp"
 #include "kernels/ops/reductions.hpp"
 
 namespace mote {
@@ -68,15 +69,7 @@ struct CellListView {
 
   /// The first site from `first` on whose key is at least this.
   MOTE_HOST_DEVICE int32_t find(uint64_t key, int32_t first) const {
-    for (int32_t end = count(); first < end;) {
-      const int32_t middle = first + (end - first) / 2;
-      if (keys[middle] < key) {
-        first = middle + 1;
-      } else {
-        end = middle;
-      }
-    }
-    return first;
+    return first_not_below(keys, key, first, count());
   }
 
   /// Calls visit(j, offset, distance squared) for every image within `range` of every site from `first` on,

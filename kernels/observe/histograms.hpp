@@ -65,7 +65,7 @@ struct SumSlabs {
     const size_t first = (static_cast<size_t>(i % copies) * bins + static_cast<size_t>(place)) * quantities;
     const Vec3d velocity = particles.velocity.load(i);
     const Vec3d momentum = velocity * particles.mass[i];
-    sums.add(first, 1);
+    sums.add(first, 1.0);
     sums.add(first + 1, particles.mass[i]);
     for (int k = 0; k < 3; ++k) sums.add(first + 2 + k, momentum[k]);
     sums.add(first + 5, dot(momentum, velocity));

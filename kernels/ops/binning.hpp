@@ -20,6 +20,20 @@ struct ChosenReplicas {
   }
 };
 
+/// Lists are built for points a little ahead of the particles, and hold while each stays within half the skin
+/// of its point. A fast particle first closes on its point and only then leaves it, so they last longer.
+struct Lead {
+  double time = 0;
+  double longest = 0;  ///< Less than half the skin.
+
+  MOTE_HOST_DEVICE Vec3d of(const ParticleView& particles, int32_t i) const {
+    const Vec3d step = particles.velocity.load(i) * time;
+    const double length2 = norm2(step);
+    if (length2 <= longest * longest) return step;
+    return std::isfinite(length2) ? step * (longest / std::sqrt(length2)) : Vec3d{};
+  }
+};
+
 struct WrapAndKey {
   ChosenReplicas chosen;
   ParticleView particles;
@@ -31,6 +45,7 @@ struct WrapAndKey {
   std::span<uint64_t> keys;
   std::span<int32_t> indices;
   std::span<Box> built_boxes;
+  Lead lead;
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
     const int32_t i = chosen.particle(k);
@@ -45,12 +60,13 @@ struct WrapAndKey {
 
   MOTE_HOST_DEVICE uint64_t wrapped_cell(int32_t i, const Box& box, const CellGrid& grid) const {
     const Vec3d position = particles.position.load(i);
-    const Vec3i image = box.image_of(position);
+    const Vec3d ahead = position + lead.of(particles, i);
+    const Vec3i image = box.image_of(ahead);
     if (image != Vec3i{}) {
       particles.position.store(i, position - box.shift(image));
       particles.image.store(i, particles.image.load(i) + image);
     }
-    return grid.key_of(grid.cell_of(box.fractional(position) - image.as<double>()));
+    return grid.key_of(grid.cell_of(box.fractional(ahead) - image.as<double>()));
   }
 };
 
@@ -108,6 +124,7 @@ struct RefreshSites {
   std::span<const uint32_t> stale;
   std::span<QuantizedSite> reference;
   std::span<Site<Real>> sites;
+  Lead lead;
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
     const int32_t i = chosen.particle(k);
@@ -116,7 +133,8 @@ struct RefreshSites {
     const Vec3d position = particles.position.load(i);
     const int32_t type = particles.type[i];
     sites[i] = Site<Real>::make(position, type, grids[replica]);
-    if (stale[replica] != 0) reference[i] = QuantizedSite::make(position, type, grids[replica]);
+    if (stale[replica] != 0)
+      reference[i] = QuantizedSite::make(position + lead.of(particles, i), type, grids[replica]);
   }
 };
 

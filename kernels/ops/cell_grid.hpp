@@ -28,7 +28,7 @@ struct CellGrid {
   Vec3i count;
   double quantum = 1;  ///< The power of two to which sites are rounded.
   double quanta_per_length = 1;
-  float max_displacement2 = 0;  ///< In quanta: a particle that moves farther makes the lists stale.
+  float max_displacement2 = 0;  ///< In quanta: how far a particle may be from its reference point.
 
   bool operator==(const CellGrid&) const = default;
 
@@ -42,7 +42,8 @@ struct CellGrid {
     Vec3i cell;
     for (int axis = 0; axis < 3; ++axis) {
       const double index = std::floor(fractional[axis] * cells_per_edge[axis]) - lowest[axis];
-      // Rounding can leave a wrapped particle on the far side of a face.
+      // Rounding can leave a wrapped particle on the far side of a face, and a lead can pass an open axis's
+      // bounds.
       cell[axis] = std::max(0, std::min(static_cast<int32_t>(index), count[axis] - 1));
     }
     return cell;

@@ -16,11 +16,7 @@ struct KeyBodies {
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const Vec3d unit_cube = (position.load(i) - Bounds::from(*scene.bounds).low) * scene.per_length();
     const Vec3<uint64_t> cell = (unit_cube * double{(1 << bits_per_axis) - 1}).as<uint64_t>();
-    uint64_t key = 0;
-    for (int bit = 0; bit < bits_per_axis; ++bit) {
-      key |= ((cell.x >> bit & 1) | (cell.y >> bit & 1) << 1 | (cell.z >> bit & 1) << 2) << 3 * bit;
-    }
-    keys[i] = key;
+    keys[i] = spread_bits(cell.x) | spread_bits(cell.y) << 1 | spread_bits(cell.z) << 2;
     indices[i] = i;
   }
 };

@@ -27,6 +27,15 @@ struct alignas(16) Body {
   double mass = 0;
 };
 
+/// Puts two zeros after each of the lowest 21 bits.
+MOTE_HOST_DEVICE uint64_t spread_bits(uint64_t bits) {
+  bits = (bits | bits << 32) & 0x001f00000000ffff;
+  bits = (bits | bits << 16) & 0x001f0000ff0000ff;
+  bits = (bits | bits << 8) & 0x100f00f00f00f00f;
+  bits = (bits | bits << 4) & 0x10c30c30c30c30c3;
+  return (bits | bits << 2) & 0x1249249249249249;
+}
+
 /// Three accelerations and the depth of the potential.
 constexpr int gravity_sums_per_body = 4;
 
@@ -60,9 +69,9 @@ struct GravityScene {
   template <bool WithPotential, class Real>
   MOTE_HOST_DEVICE void add(int32_t body, Vec3<Real> acceleration, Real depth) const {
     for (int axis = 0; axis < 3; ++axis) {
-      sums.add(sum_index(body, axis), static_cast<double>(acceleration[axis]));
+      sums.add(sum_index(body, axis), acceleration[axis]);
     }
-    if constexpr (WithPotential) sums.add(sum_index(body, 3), static_cast<double>(depth));
+    if constexpr (WithPotential) sums.add(sum_index(body, 3), depth);
   }
 };
 

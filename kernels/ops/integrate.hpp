@@ -38,7 +38,8 @@ MOTE_HOST_DEVICE void report_blow_up(Gate gate, const ParticleView& particles, i
   gate.halt(Halt::blow_up);
 }
 
-/// Publishes a moved particle to the pair kernels and tests how far it has come since the lists were built.
+/// Publishes a moved particle to the pair kernels and tests how far it is from the point its list was built
+/// for.
 template <class Real>
 struct ListWatch {
   std::span<const CellGrid> grids;  ///< Empty when no term uses lists.

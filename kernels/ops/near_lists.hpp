@@ -37,7 +37,7 @@ struct NearPass {
   using Sum = int32_t;
   static constexpr bool gives_forces = false;
   static constexpr bool is_cheap = true;
-  static constexpr bool is_mixture = true;
+  static constexpr bool is_always_mixture = true;
 
   TileTables tables;
   std::span<const Site<Real>> sites;

@@ -82,7 +82,8 @@ struct PairPass : ForcePass<Real> {
   template <bool Mixture, bool Tallied>
   MOTE_HOST_DEVICE void add(PairSum<Real>& sum, const ListEntry<Real>& entry) const {
     const Coefficients& pair =
-        Mixture ? (coefficients + entry.own.type * types)[entry.other.type] : only_coefficients;
+        Mixture ? coefficients[static_cast<uint32_t>(entry.own.type * types + entry.other.type)]
+                : only_coefficients;
     sum.template add<Tallied>(entry.d, pair(entry.r2, entry.listed));
   }
 };

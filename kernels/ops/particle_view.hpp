@@ -10,7 +10,7 @@ namespace mote {
 /// order changes with every sort, and `tag` says which particle is which. One of several ranks holds its own
 /// particles of a single replica, and then its ghosts.
 struct ParticleView {
-  Planes<double> position;  ///< Wrapped into the box only when the lists are rebuilt.
+  Planes<double> position;  ///< Wrapped, to within its lead, when the lists are rebuilt.
   Planes<double> velocity;
   Planes<double> acceleration;  ///< Stored in place of the force, so that a body may be massless.
   Planes<int32_t> image;

@@ -18,9 +18,11 @@ template <class Real>
 using AnyPotentialPass = PairPass<Smoothed<AnyPotential<Real>, Real>, Real>;
 
 template <class... Real>
-using PairPasses = std::variant<LennardJonesPass<Real>..., AnyPotentialPass<Real>..., FormulaPass<Real>...,
-                                EamDensityPass<Real>..., EamForcePass<Real>..., NearPass<Real>...,
-                                ChargedPass<Real, false>..., ChargedPass<Real, true>...>;
+using PairPasses =
+    std::variant<LennardJonesPass<Real>..., AnyPotentialPass<Real>..., FormulaPass<Real>...,
+                 EamDensityPass<Real>..., EamForcePass<Real>..., NearPass<Real>...,
+                 ChargedPass<Real, ChargedLoop::plain>..., ChargedPass<Real, ChargedLoop::switched>...,
+                 ChargedPass<float, ChargedLoop::brief>>;
 
 struct AnyPairPass : PairPasses<float, double> {
   using variant::variant;

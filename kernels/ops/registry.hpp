@@ -1,4 +1,4 @@
-// Every operation that a device can run. Listing one here compiles it for both the CPU and the GPU.
+// The general operations of a device. Listing one here compiles it for both the CPU and the GPU.
 #pragma once
 
 #include <variant>

@@ -152,7 +152,23 @@ struct ListBuild {
   TileTables tables;
   std::span<const QuantizedSite> reference;
   double radius = 0;  ///< The cutoff plus the skin.
+  int cell_bits = 0;
   StaleReplicas stale;
+
+  /// The middle of the tile's block of cells: a nearby point that is the same for tiles of any size.
+  MOTE_HOST_DEVICE QuantizedSite origin_of(const Tile& tile) const {
+    const CellGrid& grid = tables.grids[tile.replica];
+    const Box& box = tables.boxes[tile.replica];
+    const Vec3i corner =
+        grid.cell_at(low_bits(tables.keys[tile.first], cell_bits) >> max_tile_level << max_tile_level);
+    Vec3d middle;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int32_t cells =
+          box.periodic(axis) ? std::min(grid.count[axis] - corner[axis], int{block_edge}) : block_edge;
+      middle[axis] = (grid.lowest[axis] + corner[axis] + cells / 2.0) / grid.cells_per_edge[axis];
+    }
+    return QuantizedSite::make(box.origin + box.along_edges(middle), 0, grid);
+  }
 
   /// Calls visit(begin, end) for each row of staged sites that can hold neighbours of a particle in `home`.
   template <class Visit>

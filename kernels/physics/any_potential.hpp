@@ -1,17 +1,12 @@
-// The registry of pair potentials. They share one kernel, which branches the same way in every thread.
+// Pair potentials share one kernel, which branches the same way in every thread.
 #pragma once
 
 #include <type_traits>
 
-#include "kernels/physics/buckingham.hpp"
 #include "kernels/physics/cubic_table.hpp"
 #include "kernels/physics/dpd_repulsion.hpp"
-#include "kernels/physics/gaussian.hpp"
 #include "kernels/physics/lennard_jones.hpp"
-#include "kernels/physics/mie.hpp"
-#include "kernels/physics/morse.hpp"
-#include "kernels/physics/soft.hpp"
-#include "kernels/physics/yukawa.hpp"
+#include "kernels/physics/potential_registry.hpp"
 
 namespace mote {
 
@@ -43,10 +38,17 @@ union PotentialChoice<Real, First, Rest...> {
   }
 };
 
+template <class Real, class List>
+struct ChoiceAmong;
+
+template <class Real, template <class> class... Registered>
+struct ChoiceAmong<Real, PotentialList<Registered...>> {
+  using Type = PotentialChoice<Real, LennardJones, Tabulated, DpdRepulsion, Registered...>;
+};
+
 template <class Real>
 struct AnyPotential {
-  PotentialChoice<Real, LennardJones, Tabulated, Morse, Buckingham, Yukawa, Mie, Soft, Gaussian, DpdRepulsion>
-      choice{};
+  typename ChoiceAmong<Real, RegisteredPotentials>::Type choice{};
   int32_t place = 0;
 
   template <class Potential>

@@ -3,6 +3,7 @@
 // branch.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "kernels/core/portable.hpp"
@@ -13,18 +14,29 @@ namespace mote {
 template <class Real>
 struct Screening {
   static constexpr int terms = sizeof(Real) == sizeof(float) ? 14 : 22;
+  static constexpr int brief_terms = 11;   ///< Enough for the force at the usual accuracies.
   using Series = std::array<Real, terms>;  ///< In 2 r^2 / cutoff^2 - 1, highest power first.
 
   Real cutoff2 = 0, per_r2 = 0;
   Series energy{}, force_over_r{};
 
-  MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
-    const Real x = std::fma(r2, per_r2, Real{-1});
-    PairResult<Real> sum{energy[0], force_over_r[0]};
+  bool is_brief() const {
+    return std::all_of(force_over_r.begin(), force_over_r.end() - brief_terms,
+                       [](Real term) { return term == 0; });
+  }
+
+  template <int Terms>
+  MOTE_HOST_DEVICE static Real sum(const Series& series, Real x) {
+    Real total = series[terms - Terms];
     MOTE_UNROLL
-    for (int k = 1; k < terms; ++k)
-      sum = {std::fma(sum.energy, x, energy[k]), std::fma(sum.force_over_r, x, force_over_r[k])};
-    return sum;
+    for (int k = terms - Terms + 1; k < terms; ++k) total = std::fma(total, x, series[k]);
+    return total;
+  }
+
+  template <bool Brief = false>
+  MOTE_HOST_DEVICE PairResult<Real> at(Real r2) const {
+    const Real x = std::fma(r2, per_r2, Real{-1});
+    return {sum<terms>(energy, x), sum<(Brief ? brief_terms : terms)>(force_over_r, x)};
   }
 };
 

@@ -76,12 +76,7 @@ void choose_box(const BoxConfig& wanted, std::span<const Structure> parts, Syste
 
 /// Image flags count the part's own box, so they hold only along its edges that are still periodic.
 void unwrap(Structure& part, const Box& box) {
-  if (part.image.empty() || !same_edges(part.box.value(), box)) return;
-  for (size_t i = 0; i < part.size(); ++i) {
-    Vec3i image = part.image[i];
-    for (int axis = 0; axis < 3; ++axis) image[axis] *= box.periodic(axis) ? 1 : 0;
-    part.position[i] += box.shift(image);
-  }
+  if (!part.image.empty() && same_edges(part.box.value(), box)) apply_images(part, box);
 }
 
 /// A bond across a face of the part's box would be torn apart in another box.

@@ -54,7 +54,7 @@ struct Atoms {
 void leave_box(Structure& part) {
   if (!part.box) return;
   if (!part.knows_boundaries) part.box->boundary = all_periodic;
-  for (size_t i = 0; i < part.image.size(); ++i) part.position[i] += part.box->shift(part.image[i]);
+  apply_images(part, *part.box);
   make_molecules_whole(part);
   part.image.clear();
   part.box.reset();

@@ -49,6 +49,14 @@ Vec3i faces_between(const Structure& part, int32_t from, int32_t to) {
   return faces;
 }
 
+void apply_images(Structure& part, const Box& box) {
+  for (size_t i = 0; i < part.image.size(); ++i) {
+    Vec3i image = part.image[i];
+    for (int axis = 0; axis < 3; ++axis) image[axis] *= box.periodic(axis) ? 1 : 0;
+    part.position[i] += box.shift(image);
+  }
+}
+
 void make_molecules_whole(Structure& part) {
   if (part.topology.empty()) return;
   const LinkedPartners linked(part);

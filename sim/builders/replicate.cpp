@@ -37,12 +37,7 @@ struct Tiling {
 
 /// A molecule must lie in one copy to keep one id.
 void gather_molecules(Structure& part) {
-  const Box& box = part.box.value();
-  for (size_t i = 0; i < part.image.size(); ++i) {
-    Vec3i image = part.image[i];
-    for (int axis = 0; axis < 3; ++axis) image[axis] *= box.periodic(axis) ? 1 : 0;
-    part.position[i] += box.shift(image);
-  }
+  apply_images(part, part.box.value());
   make_molecules_whole(part);
 }
 

@@ -39,15 +39,15 @@ struct Structure {
   bool has_own_link_types = false;  ///< Then they join other parts' by name alone, and never by number.
   std::vector<std::string> warnings;
 
+  Slice slice;
+  std::vector<int64_t> row;  ///< Each one's place in its file, while they are out of order and have no ids.
+
   // The rest is for looking at. A run does not use it.
   std::vector<Vec3d> force;  ///< Optional.
   Named<std::vector<double>> other_fields;
   std::optional<int64_t> step;
   std::optional<double> time;
   std::string deck;  ///< Of the run that wrote the file.
-
-  Slice slice;
-  std::vector<int64_t> row;  ///< Each one's place in its file, while they are out of order and have no ids.
 
   size_t size() const { return position.size(); }
   int64_t total() const { return std::ssize(position) + slice.others; }

@@ -67,8 +67,18 @@ class ChargedSweep {
   }
 
  private:
-  using Pass = ChargedPass<Real, false>;
+  using Pass = ChargedPass<Real, ChargedLoop::plain>;
   using Word = typename ChargeSites<Real>::Word;
+
+  void queue_best_loop(Gate gate, const Pass& pass) const {
+    if (pass.switch2 > 0)
+      return device_.pair_forces(gate, std::bit_cast<ChargedPass<Real, ChargedLoop::switched>>(pass));
+    if constexpr (std::is_same_v<Real, float>) {
+      if (pass.core_cutoff2 == pass.screening.cutoff2 && pass.screening.is_brief())
+        return device_.pair_forces(gate, std::bit_cast<ChargedPass<Real, ChargedLoop::brief>>(pass));
+    }
+    device_.pair_forces(gate, pass);
+  }
 
   void sweep(const ForceRequest& request, Pass pass, const Screening<Real>& screening,
              ForceOutput<Real> output, TileKinds kinds) const {
@@ -78,11 +88,7 @@ class ChargedSweep {
       pass.output = output;
       pass.output.acceleration_unit *= list.factor;
       pass.output.weight = static_cast<Real>(list.factor);
-      if (pass.switch2 > 0) {
-        device_.pair_forces(request.gate, std::bit_cast<ChargedPass<Real, true>>(pass));
-      } else {
-        device_.pair_forces(request.gate, pass);
-      }
+      queue_best_loop(request.gate, pass);
       output.adds = output.adds_tallies = true;
     };
     // The charges of scaled pairs have factors of their own, and are left to CorrectCharges.

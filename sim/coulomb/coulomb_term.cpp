@@ -28,9 +28,7 @@ class CoulombTerm : public ShortRangeTerm<Real> {
     tail_.emplace(context.particles, *cores, resolve_pairs(*cores, system), replicas);
   }
 
-  void queue_pass(int /*pass*/, const ForceRequest& request) override {
-    queue_forces(request, this->output_for(request), true);
-  }
+  void queue(const ForceRequest& request) override { queue_forces(request, this->output_for(request), true); }
 
   double tail_virial() const override { return tail_ ? tail_->virial() : 0; }
 
@@ -89,19 +87,26 @@ class EwaldTerm final : public CoulombTerm<Real> {
   bool runs_past_halts() const override { return true; }
 
   void queue_ahead(const ForceRequest& request) override {
+    const Activity activity(this->device(), mesh_activity);
     const bool with_virial = this->output_for(request).wants_tally();
     this->device().overlap(
         [&] { mesh_->queue_potential(request.gate, plan_.alpha, with_virial, request.lists->tables()); });
   }
 
-  bool audit(const ForceRequest& request, bool may_tighten) override {
+  bool audit(const ForceRequest& request, bool may_adjust) override {
     // The margin is for the sample's own scatter.
     const double alarm = 0.87 * reachable_error();
     const double aim = 0.7 * reachable_error();
     const EwaldPlan first = plan_;
     check_.take_reference(reachable_error());
     double error = measure(request);
-    while (may_tighten && error > alarm && planned_error_ > 1e-3 * reachable_error()) {
+    // A crystalline start, or one of repeated cells, needs a finer mesh than the liquid that it becomes.
+    if (may_adjust && error < 0.6 * reachable_error() && planned_error_ < reachable_error()) {
+      planned_error_ = std::min(reachable_error(), planned_error_ * aim / error);
+      if (plan_for_now() != plan_) follow(plan_for_now());
+      error = measure(request);
+    }
+    while (may_adjust && error > alarm && planned_error_ > 1e-3 * reachable_error()) {
       // A box that has grown may need no more than a mesh to match.
       if (plan_for_now() == plan_) planned_error_ *= aim / error;
       follow(plan_for_now());
@@ -130,6 +135,8 @@ class EwaldTerm final : public CoulombTerm<Real> {
   }
 
  private:
+  static constexpr const char* mesh_activity = "forces.coulomb: the mesh";
+
   double reachable_error() const { return std::max(audit_.wanted, std::is_same_v<Real, float> ? 3e-6 : 0); }
 
   EwaldPlan plan_for_now() const {
@@ -147,6 +154,7 @@ class EwaldTerm final : public CoulombTerm<Real> {
     ForceOutput<Real> near = output;
     near.stress.with_motion = false;
     CoulombTerm<Real>::queue_forces(request, near, with_cores);
+    const Activity activity(this->device(), mesh_activity);
     this->device().join();
     output.adds = output.adds_tallies = true;
     mesh_->queue_forces(request.gate, output);

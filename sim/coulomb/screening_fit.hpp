@@ -9,9 +9,8 @@ namespace mote {
 
 /// The polynomial through a function's values at Chebyshev's nodes in [-1, 1], highest power first.
 template <class Real, class Function>
-typename Screening<Real>::Series chebyshev_fit(const Function& function) {
-  constexpr int terms = Screening<Real>::terms;
-  using Powers = std::array<long double, terms + 1>;
+typename Screening<Real>::Series chebyshev_fit(const Function& function, int terms = Screening<Real>::terms) {
+  using Powers = std::array<long double, Screening<Real>::terms + 1>;
   Powers sum{};
   Powers before{0, 1};
   Powers present{1};
@@ -28,7 +27,7 @@ typename Screening<Real>::Series chebyshev_fit(const Function& function) {
     std::swap(before, present);
   }
   typename Screening<Real>::Series series{};
-  for (int power = 0; power < terms; ++power) series[terms - 1 - power] = static_cast<Real>(sum[power]);
+  for (int power = 0; power < terms; ++power) series.rbegin()[power] = static_cast<Real>(sum[power]);
   return series;
 }
 
@@ -41,8 +40,15 @@ Screening<Real> ewald_screening(double alpha, double cutoff) {
     return (energy(x) - 2 * alpha * std::numbers::inv_sqrtpi_v<long double> * std::exp(-r2 * alpha * alpha)) /
            r2;
   };
-  return {static_cast<Real>(square(cutoff)), static_cast<Real>(2 / square(cutoff)),
-          chebyshev_fit<Real>(energy), chebyshev_fit<Real>(force_over_r)};
+  Screening<Real> screening{static_cast<Real>(square(cutoff)), static_cast<Real>(2 / square(cutoff)),
+                            chebyshev_fit<Real>(energy),
+                            chebyshev_fit<Real>(force_over_r, Screening<Real>::brief_terms)};
+  // The fit's error ripples evenly, so as a force it is largest at the cutoff. Up to this size, its square
+  // summed over the pairs is below that of the force beyond the cutoff.
+  const long double error = std::abs(screening.at(screening.cutoff2).force_over_r - force_over_r(1));
+  if (error * std::pow(cutoff, 3) > 1.8 * std::exp(-square(alpha * cutoff)))
+    screening.force_over_r = chebyshev_fit<Real>(force_over_r);
+  return screening;
 }
 
 /// The energy is q q (1 / r + k r^2 - c), and zero at the cutoff. `contrast` is epsilon_rf over the

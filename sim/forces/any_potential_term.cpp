@@ -1,3 +1,4 @@
+#include <bit>
 #include <map>
 
 #include "sim/forces/cubic_fit.hpp"
@@ -33,36 +34,37 @@ struct FittedTables {
   }
 };
 
+/// Its members are its parameters, in order, unless it has a with().
+template <template <class> class Potential, class Real>
+AnyPotential<Real> from_values(std::span<const double> values, double cutoff) {
+  if constexpr (requires { Potential<Real>::with(values, cutoff); }) {
+    return AnyPotential<Real>::of(Potential<Real>::with(values, cutoff));
+  } else {
+    std::array<Real, sizeof(Potential<Real>) / sizeof(Real)> members{};
+    if (values.size() != members.size())
+      throw std::logic_error("a potential needs a member for each parameter, or with()");
+    std::copy(values.begin(), values.end(), members.begin());
+    return AnyPotential<Real>::of(std::bit_cast<Potential<Real>>(members));
+  }
+}
+
+template <class Real, template <class> class... Registered>
+constexpr auto makers_of(PotentialList<Registered...> /*registry*/) {
+  return std::array{&from_values<Registered, Real>...};
+}
+
 template <class Real>
 AnyPotential<Real> potential_of(PairStyle style, std::span<const double> values, const PairTable::Pair& pair,
                                 const FittedTables& tables, const Cubic<Real>* cubics) {
   using Any = AnyPotential<Real>;
-  const auto value = [&](size_t k) { return static_cast<Real>(values[k]); };
-  const auto range = static_cast<Real>(pair.cutoff);
-  switch (style) {
-    case PairStyle::mie: {
-      const double n = values[2];
-      const double m = values[3];
-      return Any::of(Mie<Real>{static_cast<Real>(values[0] * n / (n - m) * std::pow(n / m, m / (n - m))),
-                               value(1), value(2), value(3)});
-    }
-    case PairStyle::morse:
-      return Any::of(Morse<Real>{value(0), value(1), value(2)});
-    case PairStyle::buckingham:
-      return Any::of(Buckingham<Real>{value(0), value(1), value(2)});
-    case PairStyle::yukawa:
-      return Any::of(Yukawa<Real>{value(0), value(1)});
-    case PairStyle::soft:
-      return Any::of(Soft<Real>{value(0), range});
-    case PairStyle::gaussian:
-      return Any::of(Gaussian<Real>{value(0), value(1)});
-    case PairStyle::dpd:
-      return Any::of(DpdRepulsion<Real>{value(0), range});
-    case PairStyle::table:
-      return Any::of(tables.potential(pair.table, cubics));
-    default:
-      return Any::of(LennardJones<Real>::with(values[0], values[1]));
+  if (style >= PairStyle::first_registered) {
+    const size_t place = static_cast<size_t>(style) - static_cast<size_t>(PairStyle::first_registered);
+    return makers_of<Real>(RegisteredPotentials{}).at(place)(values, pair.cutoff);
   }
+  if (style == PairStyle::dpd)
+    return Any::of(DpdRepulsion<Real>{static_cast<Real>(values[0]), static_cast<Real>(pair.cutoff)});
+  if (style == PairStyle::table) return Any::of(tables.potential(pair.table, cubics));
+  return Any::of(LennardJones<Real>::with(values[0], values[1]));
 }
 
 template <class Real>

@@ -32,7 +32,7 @@ class DpdFriction final : public ShortRangeTerm<Real> {
     this->context().particles.keep(archives, "dpd/friction", *kept_);
   }
 
-  void queue_pass(int /*pass*/, const ForceRequest& request) override {
+  void queue(const ForceRequest& request) override {
     const bool draws = request.dt > 0;
     const Cargo cargo = sites_as_cargo<Real>(request).add(this->context().particles.view().velocity);
     this->device().apply_force(

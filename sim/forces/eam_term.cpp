@@ -111,23 +111,22 @@ class EamTerm final : public ShortRangeTerm<Real> {
                 density_.data(),
                 pair_.data()} {}
 
-  int passes() const override { return 2; }
   bool can_open_step() const override { return true; }
 
-  void queue_pass(int pass, const ForceRequest& request) override {
+  void queue(const ForceRequest& request) override {
     ForcePass<Real> forces = force_pass_for(request, this->output_for(request));
     forces.is_mixture = tables_.elements > 1;
-    if (pass > 0) forces.sites = published_.span();
-    const Cargo cargo = pass == 0 ? sites_as_cargo<Real>(request) : Cargo().add(published_.data());
-    request.lists->sweep_with(cargo, [&](TileKinds kinds) {
+    request.lists->sweep_with(sites_as_cargo<Real>(request), [&](TileKinds kinds) {
       forces.tables.swept = kinds;
-      if (pass > 0)
-        return this->device().pair_forces(request.gate,
-                                          EamForcePass<Real>{forces, tables_, energies_.data()});
       this->device().pair_forces(
           request.gate, EamDensityPass<Real>{forces.tables, forces.sites, forces.is_mixture, tables_,
                                              element_of_type_.data(), published_.data(), energies_.data(),
                                              overran_.data()});
+    });
+    forces.sites = published_.span();
+    request.lists->sweep_with(Cargo().add(published_.data()), [&](TileKinds kinds) {
+      forces.tables.swept = kinds;
+      this->device().pair_forces(request.gate, EamForcePass<Real>{forces, tables_, energies_.data()});
     });
   }
 

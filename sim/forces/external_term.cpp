@@ -12,7 +12,7 @@ class ExternalTerm final : public ForceTerm {
         potentials_(context.device, external_potentials(forces, context.units)),
         tallies_(context) {}
 
-  void queue_pass(int /*pass*/, const ForceRequest& request) override {
+  void queue(const ForceRequest& request) override {
     const GravityResult result{context_.particles.view(),    request.adds, tallies_.wanted_by(request),
                                context_.units.mv2_to_energy, {},           1};
     context_.device.for_each(request.gate, context_.particles.count(),

@@ -49,9 +49,12 @@ class FmmTerm final : public ForceTerm {
 
   bool waits_for_device() const override { return true; }
 
-  void queue_pass(int /*pass*/, const ForceRequest& request) override {
+  void queue(const ForceRequest& request) override {
     const ParticleView particles = context_.particles.view();
-    topology_.build(particles);
+    {
+      const Activity activity(device_, "forces.gravity: building the tree");
+      topology_.build(particles);
+    }
     device_.run_fmm({}, count_,
                     fmm::ScaleBodies{particles, topology_.per_length(), per_mass_, bodies_.span()});
     fmm::Tree<Real> tree = summarize(request.active);
@@ -68,17 +71,17 @@ class FmmTerm final : public ForceTerm {
     if (request.active.is_all()) sharing_.add_up(sample_.span());
   }
 
-  bool audit(const ForceRequest& /*request*/, bool may_tighten) override {
+  bool audit(const ForceRequest& /*request*/, bool may_adjust) override {
     // The margin is for the sample's own scatter.
     constexpr double alarm = 0.85;
     constexpr double aim = 0.65;
     const std::vector<Vec3d> exact = sum_sample_exactly();
     double error = relative_error(sample_.download(), exact);
     bool changed = false;
-    while (may_tighten && error > alarm * audit_.wanted) {
+    while (may_adjust && error > alarm * audit_.wanted) {
       const double before =
           std::exchange(tolerance_, tolerance_ * std::pow(aim * audit_.wanted / error, 1.2));
-      queue_pass(0, {});
+      queue({});
       changed = true;
       const double earlier = std::exchange(error, relative_error(sample_.download(), exact));
       // What is left is rounding, which no amount of work would cure.
@@ -144,6 +147,7 @@ class FmmTerm final : public ForceTerm {
       if (level + 1 < topology_.levels())
         device_.run_fmm({}, topology_.cells_on(level), fmm::Inherit<Real>{tree, first});
     }
+    const Activity activity(device_, "forces.gravity: near bodies");
     device_.run_fmm({}, topology_.cells_on(0), fmm::SumNear<Real>{tree, with_potential});
     return static_cast<size_t>(chunks_used_.download(0)) < next_chunk_.size();
   }

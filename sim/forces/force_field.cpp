@@ -1,88 +1,17 @@
 #include "sim/forces/force_field.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "sim/forces/external_term.hpp"
 #include "sim/forces/fmm_term.hpp"
+#include "sim/forces/gravity_plan.hpp"
 #include "sim/forces/gravity_term.hpp"
 #include "sim/forces/pair_styles.hpp"
-#include "sim/forces/softenings.hpp"
 
 namespace mote {
 namespace {
-
-std::string check_gravity(const GravityConfig& gravity, const System& system) {
-  const Softenings softenings(gravity, system);
-  const bool by_fmm = uses_fmm(gravity, system);
-  if (!by_fmm && system.size() > max_direct_bodies) {
-    throw KeyError("forces.gravity",
-                   fmt::format("direct summation takes at most {} bodies", max_direct_bodies));
-  }
-  if (system.state.box.any_periodic())
-    throw KeyError("forces.gravity", "gravity needs open boundaries: set box: {periodic: []}");
-  if (by_fmm && softenings.distinct.size() > max_fmm_softenings) {
-    throw KeyError("forces.gravity",
-                   fmt::format("fmm takes at most {} different softenings, and the types have {}",
-                               max_fmm_softenings, softenings.distinct.size()));
-  }
-  const bool is_softened = softenings.distinct.back() > 0;
-  if (is_softened && gravity.kernel == SofteningKernel::none) {
-    throw KeyError("forces.gravity.kernel", "a type's softening needs the plummer or spline kernel");
-  }
-  return fmt::format(
-      "gravity by {}, G = {:.7g}, {}",
-      by_fmm ? fmt::format("fast multipoles to an accuracy of {:g}", gravity.accuracy) : "direct summation",
-      gravity.constant.value(),
-      is_softened ? fmt::format("{} softening {:g}", softenings.is_spline ? "spline" : "Plummer",
-                                fmt::join(softenings.distinct, ", "))
-                  : "no softening");
-}
-
-/// Over most of its length, since a steep core may be too coarsely sampled to tell.
-bool contradicts_itself(const PairTableFile::Table& table) {
-  int64_t balance = 0;
-  for (size_t k = 1; k < table.distance.size(); ++k) {
-    const double fall = table.energy[k - 1] - table.energy[k];
-    const double work =
-        (table.force[k - 1] + table.force[k]) / 2 * (table.distance[k] - table.distance[k - 1]);
-    if (fall != 0) balance += std::abs(fall - work) > 0.25 * (std::abs(fall) + std::abs(work)) ? 1 : -1;
-  }
-  return balance > 0;
-}
-
-std::vector<std::string> doubtful_tables(const PairConfig& config, const PairTable& used) {
-  std::vector<std::string> warnings;
-  if (config.style != PairStyle::table) return warnings;
-  for (const auto& entry : config.file.contents().tables) {
-    const auto is_it = [&](const PairTable::Pair& pair) { return pair.table == &entry.second; };
-    if (std::none_of(used.pairs.begin(), used.pairs.end(), is_it) || !contradicts_itself(entry.second))
-      continue;
-    warnings.push_back(
-        fmt::format("forces.table: the forces of {} are not -dE/dr of its energies, so energy will not be "
-                    "conserved; check their sign and unit",
-                    entry.first));
-  }
-  return warnings;
-}
-
-TermSummary describe_pairs(const PairConfig& config, const System& system) {
-  const PairTable table = resolve_pairs(config, system);
-  if (config.style == PairStyle::formula) check_formula(config, table);
-  const auto mixed =
-      std::count_if(table.pairs.begin(), table.pairs.end(), [](auto pair) { return pair.mixed; });
-  const char* rule = config.mixing == Mixing::geometric ? "geometric" : "arithmetic";
-  const char* ending = config.force_shift   ? ", force-shifted"
-                       : config.switch_from ? ", switched"
-                       : config.shift       ? ", shifted"
-                                            : "";
-  return {fmt::format("{}, cutoff {:g}{}{}{}", info_of(config.style).title, table.cutoff, ending,
-                      config.tail ? ", tail correction" : "",
-                      mixed > 0 ? fmt::format(", {} of the type pairs by {} mixing", mixed / 2, rule) : ""),
-          table.cutoff, doubtful_tables(config, table)};
-}
 
 /// Of the terms that need lists, each with the key that sets its cutoff.
 Named<TermSummary> describe_listed(const ForcesConfig& config, const System& system) {
@@ -102,7 +31,7 @@ Named<TermSummary> describe_listed(const ForcesConfig& config, const System& sys
 /// they pay to be wider than the usual share of the cutoff.
 double least_radius_for(const PairConfig& config, const System& system) {
   const PairTable table = resolve_pairs(config, system);
-  if (config.style == PairStyle::soft || config.style == PairStyle::dpd) return 1.5 * table.cutoff;
+  if (info_of(config.style).is_soft) return 1.5 * table.cutoff;
   double sigma = 0;
   for (size_t pair = 0; pair < table.pairs.size() && info_of(config.style).mixes(); ++pair)
     sigma = std::max(sigma, table.values_of(pair)[1].largest());
@@ -124,27 +53,24 @@ void check_links(const ForcesConfig& config, const System& system, std::vector<s
   }
 }
 
+void add_term(std::vector<TermPointer>& terms, const std::string& key, TermPointer term) {
+  terms.emplace_back(std::move(term))->key = "forces." + key;
+}
+
 void add_link_terms(const TermContext& context, const ForcesConfig& config, const System& system,
                     std::vector<TermPointer>& terms) {
-  if (config.bonds) terms.push_back(make_bonds(context, *config.bonds, system));
-  if (config.angles) terms.push_back(make_angles(context, *config.angles, system));
-  if (config.dihedrals) terms.push_back(make_torsions(context, TorsionKind::dihedral, config, system));
-  if (config.impropers) terms.push_back(make_torsions(context, TorsionKind::improper, config, system));
+  if (config.bonds) add_term(terms, "bonds", make_bonds(context, *config.bonds, system));
+  if (config.angles) add_term(terms, "angles", make_angles(context, *config.angles, system));
+  if (config.dihedrals)
+    add_term(terms, "dihedrals", make_torsions(context, TorsionKind::dihedral, config, system));
+  if (config.impropers)
+    add_term(terms, "impropers", make_torsions(context, TorsionKind::improper, config, system));
   const std::vector<EndPair> ends = end_pairs_of(config, system);
   if (!ends.empty() && config.pair(PairStyle::lj))
-    terms.push_back(make_end_pairs(context, ends, *config.pair(PairStyle::lj), system));
+    add_term(terms, "dihedrals", make_end_pairs(context, ends, *config.pair(PairStyle::lj), system));
 }
 
 }  // namespace
-
-bool uses_fmm(const GravityConfig& gravity, const System& system) {
-  if (gravity.method != GravityMethod::automatic) return gravity.method == GravityMethod::fmm;
-  // About where the two take equally long on a GPU. One rule serves both devices, so that their results
-  // compare.
-  constexpr int64_t most_direct_sources = 50'000;
-  return std::count_if(system.mass.begin(), system.mass.end(), [](double mass) { return mass > 0; }) >
-         most_direct_sources;
-}
 
 std::vector<std::string> check_forces(const ForcesConfig& config, const System& system, const Units& units,
                                       std::vector<std::string>& warnings) {
@@ -198,7 +124,7 @@ ListRange list_range_of(const ForcesConfig& config, const System& system) {
   range.is_dense =
       config.coulomb && config.coulomb->cutoff && usual_neighbors(system, range) > least_dense_list;
   // Hydrogens are fast, and long lists are dear to build.
-  if (range.is_dense) range.skin = std::max(range.skin, 0.22 * cutoff);
+  if (range.is_dense) range.skin = 0.19 * cutoff;
   return range;
 }
 
@@ -230,29 +156,32 @@ std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConf
     for (const System& system : replicas) check_gravity(*config.gravity, system);
     const bool by_fmm = uses_fmm(*config.gravity, replicas.front());
     if (by_fmm && replicas.size() > 1) throw std::invalid_argument("fmm takes one replica");
-    terms.push_back(by_fmm ? make_fmm(context, *config.gravity, replicas.front())
-                           : std::make_unique<GravityTerm>(context, *config.gravity, replicas));
+    add_term(terms, "gravity",
+             by_fmm ? make_fmm(context, *config.gravity, replicas.front())
+                    : std::make_unique<GravityTerm>(context, *config.gravity, replicas));
   }
-  if (!config.external.empty()) terms.push_back(make_external(context, config));
+  if (!config.external.empty()) add_term(terms, "external", make_external(context, config));
   const System& system = replicas.front();
-  if (!config.pushes.empty()) terms.push_back(make_pushes(context, config.pushes, system.catalogue()));
-  if (!config.walls.empty()) terms.push_back(make_walls(context, config.walls, system));
+  if (!config.pushes.empty())
+    terms.emplace_back(make_pushes(context, config.pushes, system.catalogue()))->key = "push";
+  if (!config.walls.empty()) add_term(terms, "walls", make_walls(context, config.walls, system));
   add_link_terms(context, config, system, terms);
   if (config.has_friction())
-    terms.push_back(make_dpd_friction(context, *config.pair(PairStyle::dpd), system));
-  if (config.sw) terms.push_back(make_three_body(context, ThreeBodyStyle::sw, *config.sw, system));
+    add_term(terms, "dpd", make_dpd_friction(context, *config.pair(PairStyle::dpd), system));
+  if (config.sw) add_term(terms, "sw", make_three_body(context, ThreeBodyStyle::sw, *config.sw, system));
   if (config.tersoff)
-    terms.push_back(make_three_body(context, ThreeBodyStyle::tersoff, *config.tersoff, system));
-  if (config.eam) terms.push_back(make_eam(context, *config.eam, system));
+    add_term(terms, "tersoff", make_three_body(context, ThreeBodyStyle::tersoff, *config.tersoff, system));
+  if (config.eam) add_term(terms, "eam", make_eam(context, *config.eam, system));
   for (const std::optional<PairConfig>& pair : config.pairs) {
     if (!pair || (pair->style == PairStyle::lj && coulomb_carries_cores(config, system))) continue;
     const bool is_plain = pair->style == PairStyle::wca ||
                           (pair->style == PairStyle::lj && !pair->force_shift && !pair->switch_from);
-    terms.push_back(is_plain                            ? make_lennard_jones(context, *pair, replicas)
-                    : pair->style == PairStyle::formula ? make_formula(context, *pair, system)
-                                                        : make_any_potential(context, *pair, system));
+    add_term(terms, info_of(pair->style).key,
+             is_plain                            ? make_lennard_jones(context, *pair, replicas)
+             : pair->style == PairStyle::formula ? make_formula(context, *pair, system)
+                                                 : make_any_potential(context, *pair, system));
   }
-  if (config.coulomb) terms.push_back(make_coulomb(context, config, replicas));
+  if (config.coulomb) add_term(terms, "coulomb", make_coulomb(context, config, replicas));
   return terms;
 }
 

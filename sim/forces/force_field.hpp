@@ -10,8 +10,6 @@ namespace mote {
 std::vector<std::string> check_forces(const ForcesConfig& config, const System& system, const Units& units,
                                       std::vector<std::string>& warnings);
 
-bool uses_fmm(const GravityConfig& gravity, const System& system);
-
 /// Its cutoff is zero if no term needs lists.
 ListRange list_range_of(const ForcesConfig& config, const System& system);
 

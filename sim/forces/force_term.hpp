@@ -85,25 +85,25 @@ class ForceTerm {
  public:
   virtual ~ForceTerm() = default;
 
-  /// A term that needs its neighbours' intermediate values splits into passes, with halos exchanged between.
-  virtual int passes() const { return 1; }
+  std::string key;  ///< In the deck.
+
   virtual bool can_open_step() const { return false; }
   virtual bool shares_stress() const { return false; }
   virtual bool ramps() const { return false; }
   /// Before a batch is queued.
   virtual void plan(int64_t /*first_step*/, int32_t /*phases*/) {}
-  /// Before any term's passes, for work that can run beside them.
+  /// Before any term is queued, for work that can run beside them.
   virtual void queue_ahead(const ForceRequest& /*request*/) {}
-  virtual void queue_pass(int pass, const ForceRequest& request) = 0;
+  virtual void queue(const ForceRequest& request) = 0;
 
   /// Some of its launches are a library's, which heed no gate.
   virtual bool runs_past_halts() const { return false; }
   /// Then its launches cannot be recorded.
   virtual bool waits_for_device() const { return false; }
 
-  /// For an approximate term: measures the error of the last evaluation. Returns true if that was too large
-  /// and it has tightened its settings, after which the forces must be evaluated again.
-  virtual bool audit(const ForceRequest& /*request*/, bool /*may_tighten*/) { return false; }
+  /// For an approximate term: measures the error of the last evaluation. Returns true if it
+  /// has changed its settings to suit, after which the forces must be evaluated again.
+  virtual bool audit(const ForceRequest& /*request*/, bool /*may_adjust*/) { return false; }
   virtual std::optional<ForceAudit> last_audit() const { return std::nullopt; }
 
   /// What a correction for the cutoff adds to the virial's trace, times the volume.

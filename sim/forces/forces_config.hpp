@@ -14,8 +14,9 @@ namespace mote {
 
 enum class Mixing { arithmetic, geometric, none };
 
-enum class PairStyle { lj, wca, mie, morse, buckingham, yukawa, soft, gaussian, dpd, table, formula };
-constexpr size_t pair_styles = static_cast<size_t>(PairStyle::formula) + 1;
+/// Those that need code of their own. The registry's potentials follow them.
+enum class PairStyle { lj, wca, dpd, table, formula, first_registered };
+size_t pair_style_count();
 
 struct PairEntryConfig {
   std::array<std::string, 2> types;
@@ -117,7 +118,7 @@ struct GravityConfig {
 struct StageForcesConfig;
 
 struct ForcesConfig {
-  std::array<std::optional<PairConfig>, pair_styles> pairs;
+  std::vector<std::optional<PairConfig>> pairs{pair_style_count()};
   std::optional<EamConfig> eam;
   std::optional<ThreeBodyConfig> sw, tersoff;
   std::optional<CoulombConfig> coulomb;

@@ -13,7 +13,7 @@ constexpr size_t fewest_sorted = 16385;
 
 Softening<double> softening_of(const Softenings& softenings) {
   const double eps = softenings.distinct.front();
-  return softenings.is_spline ? Softening<double>{.spline_radius = 2.8 * eps}
+  return softenings.is_spline ? Softening<double>{.spline_radius = Softenings::spline_radius_in_eps * eps}
                               : Softening<double>{.plummer = eps};
 }
 
@@ -59,7 +59,7 @@ GravityTerm::GravityTerm(const TermContext& context, const GravityConfig& config
   }
 }
 
-void GravityTerm::queue_pass(int /*pass*/, const ForceRequest& request) {
+void GravityTerm::queue(const ForceRequest& request) {
   const Particles& particles = context_.particles;
   if (is_few_) {
     return context_.device.for_each(request.gate, particles.count(),

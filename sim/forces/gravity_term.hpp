@@ -15,7 +15,7 @@ class GravityTerm final : public ForceTerm {
  public:
   GravityTerm(const TermContext& context, const GravityConfig& config, std::span<const System> replicas);
 
-  void queue_pass(int pass, const ForceRequest& request) override;
+  void queue(const ForceRequest& request) override;
   void add_totals(std::span<ForceTotals> replicas) override { tallies_.add_totals("gravity", replicas); }
   void add_shares(std::span<Tally<double>> shares) const override { tallies_.add_shares(shares); }
 

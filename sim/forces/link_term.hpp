@@ -32,7 +32,7 @@ class LinkTerm : public ShortRangeTerm<Real> {
   bool ramps() const override { return potentials_.changes(); }
   void plan(int64_t first_step, int32_t phases) override { potentials_.plan(first_step, phases); }
 
-  void queue_pass(int /*pass*/, const ForceRequest& request) override {
+  void queue(const ForceRequest& request) override {
     this->device().apply_force(request.gate, this->count(),
                                Apply<Real>{links_.view(), this->context().particles.index_of_tag(),
                                            potentials_.row(request.phase).data(), this->output_for(request)});

@@ -2,6 +2,7 @@
 
 #include "sim/builders/rotation.hpp"
 #include "sim/forces/link_term.hpp"
+#include "sim/forces/pair_styles.hpp"
 #include "sim/forces/terms.hpp"
 #include "sim/precision.hpp"
 
@@ -60,7 +61,7 @@ TermSummary describe_bonds(const ForcesConfig& forces, const System& system) {
     return is_fene(type) && type.values[2].largest() > 0;
   });
   const bool has_repulsion = std::any_of(forces.pairs.begin(), forces.pairs.end(), [](const auto& pair) {
-    return pair && pair->style != PairStyle::soft;
+    return pair && !info_of(pair->style).is_soft;
   });
   if (has_core && has_repulsion && forces.special_factors()[0] != 0) {
     summary.warnings.emplace_back(

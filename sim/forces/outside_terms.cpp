@@ -47,7 +47,7 @@ class WallTerm final : public ShortRangeTerm<Real> {
 
   bool ramps() const override { return walls_.changes(); }
   void plan(int64_t first_step, int32_t phases) override { walls_.plan(first_step, phases); }
-  void queue_pass(int /*pass*/, const ForceRequest& request) override {
+  void queue(const ForceRequest& request) override {
     this->device().apply_force(request.gate, this->count(),
                                ApplyWalls<Real>{walls_.row(request.phase), this->output_for(request)});
   }
@@ -86,7 +86,7 @@ class PushTerm final : public ShortRangeTerm<Real> {
                 }) {}
 
   void plan(int64_t first_step, int32_t phases) override { forces_.plan(first_step, phases); }
-  void queue_pass(int /*pass*/, const ForceRequest& request) override {
+  void queue(const ForceRequest& request) override {
     this->device().apply_force(
         request.gate, this->count(),
         ApplyPushes<Real>{forces_.row(request.phase), members_.data(), this->output_for(request)});

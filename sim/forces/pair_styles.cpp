@@ -1,69 +1,45 @@
 #include "sim/forces/pair_styles.hpp"
 
+#include "kernels/physics/potential_registry.hpp"
 #include "sim/formula/parser.hpp"
 
 namespace mote {
+namespace {
 
-const PairStyleInfo& info_of(PairStyle style) {
-  using Mean = PairParameter::Mean;
-  using Range = PairParameter::Range;
-  static const PairParameter epsilon{"epsilon",           "The depth of the well.", 1, 0, 0,
-                                     Range::not_negative, Mean::geometric};
-  static const PairParameter sigma{
-      "sigma", "Where the potential crosses zero.", 0, 1, 0, Range::not_negative, Mean::by_rule};
-  static const std::array<PairStyleInfo, pair_styles> all = {{
-      {"lj", "Lennard-Jones", "4 epsilon ((sigma / r)^12 - (sigma / r)^6).", {epsilon, sigma}, "lj/"},
-      {"wca",
-       "WCA",
-       "Lennard-Jones up to its minimum at 2^(1/6) sigma, raised by epsilon.",
-       {epsilon, sigma}},
-      {"mie",
-       "Mie",
-       "C epsilon ((sigma / r)^n - (sigma / r)^m), with C such that the well is epsilon deep.",
-       {epsilon,
-        sigma,
-        {"n", "The repulsive exponent.", 0, 0, 0, Range::positive, Mean::by_rule},
-        {"m", "The attractive exponent, below n.", 0, 0, 0, Range::positive, Mean::by_rule}},
-       "mie/"},
-      {"morse",
-       "Morse",
-       "depth (exp(-2 alpha (r - r0)) - 2 exp(-alpha (r - r0))).",
-       {{"depth", "Of the well.", 1},
-        {"alpha", "Its stiffness.", 0, -1, 0, Range::positive},
-        {"r0", "Its place.", 0, 1}},
-       "morse"},
-      {"buckingham",
-       "Buckingham",
-       "A exp(-r / rho) - C / r^6.",
-       {{"A", "The repulsion.", 1},
-        {"rho", "Its range.", 0, 1, 0, Range::positive},
-        {"C", "The dispersion.", 1, 6}},
-       "buck"},
-      {"yukawa",
-       "Yukawa",
-       "A exp(-kappa r) / r.",
-       {{"A", "The strength.", 1, 1},
-        {"kappa", "The inverse screening length.", 0, -1, 0, Range::not_negative}}},
-      {"soft",
-       "Soft",
-       "a (1 + cos(pi r / cutoff)), for pushing overlapping particles apart.",
-       {{"a", "Half the barrier.", 1}},
-       "soft"},
-      {"gaussian",
-       "Gaussian",
-       "epsilon exp(-r^2 / (2 sigma^2)).",
-       {{"epsilon", "The height.", 1}, {"sigma", "The width.", 0, 1, 0, Range::positive}}},
-      {"dpd",
-       "DPD",
-       "a repulsion a (1 - r / cutoff), with drag and noise that hold a temperature.",
-       {{"a", "The force at no distance.", 1, -1},
-        {"gamma", "The drag at no distance.", 1, -2, 1, Range::not_negative}},
-       "dpd"},
+/// In the order of PairStyle.
+template <template <class> class... Registered>
+std::vector<PairStyleInfo> styles_with(PotentialList<Registered...> /*registry*/) {
+  const std::vector core = {PairParameter::well_depth(), PairParameter::diameter()};
+  return {
+      {"lj",
+       "Lennard-Jones",
+       "4 epsilon ((sigma / r)^12 - (sigma / r)^6).",
+       core,
+       {"lj", "lj/cut", "lj/long", "lj/charmm", "lj/charmmfsw", "lj/gromacs", "lj/smooth",
+        "lj/smooth/linear"}},
+      {"wca", "WCA", "Lennard-Jones up to its minimum at 2^(1/6) sigma, raised by epsilon.", core},
+      {.key = "dpd",
+       .title = "DPD",
+       .help = "a repulsion a (1 - r / cutoff), with drag and noise that hold a temperature.",
+       .parameters = {{"a", "The force at no distance.", 1, -1},
+                      {"gamma", "The drag at no distance.", 1, -2, 1, PairParameter::Range::not_negative}},
+       .lammps_names = {"dpd"},
+       .is_soft = true},
       {"table", "Tabulated", "energies and forces from a LAMMPS table file."},
       {"formula", "Formula", "any expression in r."},
-  }};
-  return all.at(static_cast<size_t>(style));
+      Registered<double>::info()...};
 }
+
+const std::vector<PairStyleInfo>& all_pair_styles() {
+  static const std::vector<PairStyleInfo> all = styles_with(RegisteredPotentials{});
+  return all;
+}
+
+}  // namespace
+
+size_t pair_style_count() { return all_pair_styles().size(); }
+
+const PairStyleInfo& info_of(PairStyle style) { return all_pair_styles().at(static_cast<size_t>(style)); }
 
 std::vector<PairParameter> parameters_of(const PairConfig& config) {
   if (config.style != PairStyle::formula || config.energy.empty()) return info_of(config.style).parameters;
@@ -74,5 +50,12 @@ std::vector<PairParameter> parameters_of(const PairConfig& config) {
 }
 
 std::string energy_name(PairStyle style) { return style == PairStyle::lj ? "vdw" : info_of(style).key; }
+
+const PairConfig* term_with_cores(const ForcesConfig& forces) {
+  for (const std::optional<PairConfig>& pair : forces.pairs) {
+    if (pair && info_of(pair->style).mixes()) return &*pair;
+  }
+  return nullptr;
+}
 
 }  // namespace mote

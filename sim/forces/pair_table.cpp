@@ -11,6 +11,26 @@
 namespace mote {
 namespace {
 
+void check_together(const PairStyleInfo& style, std::span<const Ramp> ramps) {
+  if (style.objection == nullptr) return;
+  for (const auto end : {&Ramp::from, &Ramp::to}) {
+    std::vector<double> values;
+    for (const Ramp& ramp : ramps) values.push_back(ramp.*end);
+    if (const char* objection = style.objection(values)) throw InputError(objection);
+  }
+}
+
+/// Without the endings that leave a LAMMPS style's coefficients as they are. Its soft-core styles add one.
+std::string bare_style(const std::string& style) {
+  std::string name = lowercase(style) + "/";
+  if (name.find("/soft/") != std::string::npos) return name;
+  for (const char* ending : {"/coul/", "/tip4p/", "/gpu/", "/intel/", "/kk/", "/omp/", "/opt/"}) {
+    if (const size_t at = name.find(ending); at != std::string::npos) name.resize(at + 1);
+  }
+  name.pop_back();
+  return name;
+}
+
 class PairResolver {
  public:
   PairResolver(const PairConfig& config, const System& system)
@@ -42,8 +62,7 @@ class PairResolver {
     }
     if (config_.style == PairStyle::wca)
       pair.cutoff = std::max(wca_cutoff_in_sigmas * values[1].largest(), 1e-300);
-    if (config_.style == PairStyle::mie && (values[2].from <= values[3].from || values[2].to <= values[3].to))
-      throw InputError("n must be above m");
+    check_together(info_of(config_.style), values);
     if (config_.switch_from >= pair.cutoff) throw InputError("the switch must begin below the cutoff");
     set(a, b, pair, values);
   }
@@ -57,9 +76,9 @@ class PairResolver {
     }
     if (std::find(is_wanted.begin(), is_wanted.end(), true) == is_wanted.end()) return;
     const FileCoefficients& file = system_.pair_coefficients;
-    const std::string& style = info_of(config_.style).lammps_name;
-    if (style.empty() || file.rows.empty()) return;
-    if (!file.style.empty() && !(lowercase(file.style) + "/").starts_with(style))
+    const std::vector<std::string>& styles = info_of(config_.style).lammps_names;
+    if (styles.empty() || file.rows.empty()) return;
+    if (!file.style.empty() && std::ranges::find(styles, bare_style(file.style)) == styles.end())
       throw InputError(fmt::format("none are given, and the data file's are for the style {}", file.style));
     for (const FileCoefficients::Row& row : file.rows) {
       const int32_t a = find_type(system_, row.types.front());

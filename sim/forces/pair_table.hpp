@@ -24,6 +24,10 @@ struct PairTable {
   std::span<const Ramp> values_of(size_t pair) const {
     return std::span(values).subspan(pair * parameters, parameters);
   }
+  /// Epsilon and sigma as a stage begins, for a style that has them.
+  std::pair<double, double> first_core(int32_t a, int32_t b) const {
+    return {values_of(index(a, b))[0].from, values_of(index(a, b))[1].from};
+  }
   std::vector<double> values_at(size_t pair, double share) const;
   bool changes() const;
 };

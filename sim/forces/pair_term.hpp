@@ -32,7 +32,7 @@ class PairTerm : public ShortRangeTerm<typename Pass::Real> {
   bool ramps() const override { return coefficients_.changes(); }
   void plan(int64_t first_step, int32_t phases) override { coefficients_.plan(first_step, phases); }
 
-  void queue_pass(int /*pass*/, const ForceRequest& request) override {
+  void queue(const ForceRequest& request) override {
     Pass pass = blank_;
     static_cast<ForcePass<Real>&>(pass) = force_pass_for(request, this->output_for(request));
     pass.is_mixture = types_ > 1 || ramps();

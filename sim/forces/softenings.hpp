@@ -7,10 +7,12 @@ namespace mote {
 
 /// Each type's softening. A pair has the larger of its two, which keeps its forces equal and opposite.
 struct Softenings {
+  static constexpr double spline_radius_in_eps = 2.8;
+
   Softenings(const std::optional<GravityConfig>& gravity, const System& system);
 
   /// eps, or the spline's radius.
-  double reach(int32_t type) const { return (is_spline ? 2.8 : 1) * eps[type]; }
+  double reach(int32_t type) const { return (is_spline ? spline_radius_in_eps : 1) * eps[type]; }
 
   bool is_spline = false;
   std::vector<double> eps;       ///< By type.

@@ -26,6 +26,8 @@ TermPointer make_formula(const TermContext& context, const PairConfig& config, c
 void check_formula(const PairConfig& config, const PairTable& table);
 TermPointer make_dpd_friction(const TermContext& context, const PairConfig& config, const System& system);
 
+TermSummary describe_pairs(const PairConfig& config, const System& system);
+
 TermSummary describe_eam(const EamConfig& config, const System& system);
 TermPointer make_eam(const TermContext& context, const EamConfig& config, const System& system);
 

@@ -113,22 +113,17 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
     triplets_.upload(triplets);
   }
 
-  int passes() const override { return 2; }
-
-  void queue_pass(int pass, const ForceRequest& request) override {
-    if (pass == 0) {
-      lists_ = near_.queue(request, cutoff_, sites_as_cargo<Real>(request));
-      gradients_.reserve(near_.capacity());
-      this->device().apply_force(
-          request.gate, request.lists->tables().tiled,
-          DifferentiateCenters<Potential, Real>{lists_, gradients_.data(), energies_.data(),
-                                                this->context().particles.view().type,
-                                                element_of_type_.data(), elements_, triplets_.data()});
-    } else {
-      this->device().apply_force(
-          request.gate, this->count(),
-          GatherGradients<Real>{lists_, gradients_.data(), energies_.data(), this->output_for(request)});
-    }
+  void queue(const ForceRequest& request) override {
+    const NearLists<Real> lists = near_.queue(request, cutoff_, sites_as_cargo<Real>(request));
+    gradients_.reserve(near_.capacity());
+    this->device().apply_force(
+        request.gate, request.lists->tables().tiled,
+        DifferentiateCenters<Potential, Real>{lists, gradients_.data(), energies_.data(),
+                                              this->context().particles.view().type, element_of_type_.data(),
+                                              elements_, triplets_.data()});
+    this->device().apply_force(
+        request.gate, this->count(),
+        GatherGradients<Real>{lists, gradients_.data(), energies_.data(), this->output_for(request)});
   }
 
  private:
@@ -137,7 +132,6 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
   Buffer<int32_t> element_of_type_;
   Buffer<Potential<Real>> triplets_;
   NearListSpace<Real> near_;
-  NearLists<Real> lists_;
   Buffer<Vec3<Real>> gradients_;
   PerParticle<Real> energies_;
 };

@@ -46,7 +46,7 @@ class BlockLeapfrog final : public Integrator {
   void take_step(int64_t step, bool tallies) {
     Device& device = engine_.device();
     const ParticleView particles = engine_.particles().view();
-    const double dt = step == clock_.last_whole_step() ? clock_.last_dt : clock_.dt;
+    const double dt = clock_.dt_from(step);
     const int64_t ticks = int64_t{1} << deepest_allowed_;
     for (int64_t tick = 0, length = 0; tick <= ticks; tick += length) {
       const Gate gate = engine_.begin_batch(step);

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "kernels/ops/registry.hpp"
 #include "kernels/ops/step_registry.hpp"
 #include "sim/constraints/cluster_tables.hpp"
@@ -21,7 +19,8 @@ FireRules fire_rules(const StageConfig& stage, const System& system, const Units
     const double spacing = std::cbrt(system.state.box.volume() / system.total());
     rules.free = free_strains(*box, {}, system.state.box);
     rules.pressure = pressure_at(*box, 0, units);
-    rules.box_mass = std::accumulate(system.mass.begin(), system.mass.end(), 0.0) * square(spacing);
+    rules.box_mass = system.slice.exact_sum(system.mass.size(), [&](size_t i) { return system.mass[i]; }) *
+                     square(spacing);
     rules.box_lever = system.total() * spacing;
   }
   return rules;

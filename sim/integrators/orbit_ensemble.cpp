@@ -102,7 +102,7 @@ class OrbitEnsemble final : public Integrator {
     voyage.time = leg.now.time;
     voyage.goal_step = leg.goal.step;
     voyage.goal_time = leg.goal.time;
-    voyage.dt = leg.now.step == clock.last_whole_step() ? clock.last_dt : clock.dt;
+    voyage.dt = clock.dt_from(leg.now.step);
     voyage.until.first_energy = leg.first_energy * constant() / context_.engine.units().mv2_to_energy;
   }
 

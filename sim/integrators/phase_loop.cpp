@@ -53,7 +53,7 @@ bool PhaseLoop::advance(int64_t first_step, int64_t steps, bool tallies,
     const auto started = std::chrono::steady_clock::now();
     const auto length = static_cast<int32_t>(std::min(phases - phase, batch_length()));
     plan(first_step + phase, length);
-    const Gate gate = engine_.begin_batch(first_step + phase, length);
+    const Gate gate = engine_.begin_batch(first_step + phase, length, dt_);
     const bool closes = phase + length == phases;
     const Batch batch{length,
                       phase == 0,

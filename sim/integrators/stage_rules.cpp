@@ -93,7 +93,7 @@ double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, 
   system.constraints.for_each([&](const auto& shape) { constraints += shape.links(); });
   constraints = system.slice.sum(constraints) - drivers.constraints;
   const bool keeps_momentum = !stage.has_thermostat(ThermostatKind::langevin) && driven == 0 &&
-                              forces.walls.empty() && forces.pushes.empty();
+                              forces.walls.empty() && forces.pushes.empty() && forces.external.empty();
   return static_cast<double>(3 * (system.total() - driven) - constraints) - (keeps_momentum ? 3 : 0);
 }
 

@@ -222,7 +222,7 @@ class VerletStage final : public Integrator {
   Moment advance(Moment from, Moment goal, bool tallies, const Reached& reached) override {
     const StageClock& clock = context_.clock;
     const bool is_shortened = from.step == clock.last_whole_step();
-    if (!verlet_ || is_shortened) equip(is_shortened ? clock.last_dt : clock.dt, from.step);
+    if (!verlet_ || is_shortened) equip(clock.dt_from(from.step), from.step);
     if (couplings_ && !std::exchange(couplings_->has_sums, true))
       static_cast<CoupledVerlet&>(*verlet_).take_first_sums(from.step);
     verlet_->advance(from.step, goal.step - from.step, tallies, [&](int64_t step) {

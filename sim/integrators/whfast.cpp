@@ -19,7 +19,7 @@ class WisdomHolmanStage final : public Integrator {
       forces_.read_engine(stepper_.position, stepper_.velocity);
       stepper_.start();
     }
-    const double dt = from.step == clock_.last_whole_step() ? clock_.last_dt : clock_.dt;
+    const double dt = clock_.dt_from(from.step);
     for (bool goes_on = true; goes_on && from.step < goal.step;) {
       const int64_t end = std::min(goal.step, from.step + forces_.steps_between_reports(1));
       cpu::vectorized([&] {

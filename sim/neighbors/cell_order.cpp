@@ -166,7 +166,11 @@ void CellOrder::choose_replicas(std::span<const uint32_t> stale) {
   chosen_.upload(chosen);
 }
 
-bool CellOrder::prepare() {
+bool CellOrder::prepare(double dt) {
+  // Users choose a step to suit the time between collisions, over which a velocity still points the way.
+  // Dense lists mean molecules, whose hydrogens turn sooner.
+  const double steps_ahead = range_.is_dense ? 4 : 6;
+  lead_ = {steps_ahead * dt, 0.8 * range_.allowed_displacement()};
   previous_cell_bits_ = cell_bits_;
   const std::pair shape_before(reach_, largest_tile());
   const std::vector<uint32_t> stale =
@@ -199,7 +203,8 @@ void CellOrder::sort_across_ranks(int site_buffer) const {
                               cell_bits_,
                               sorted_keys_.span(),
                               indices_.span(),
-                              built_boxes_.span()});
+                              built_boxes_.span(),
+                              lead_});
   const std::span<uint64_t> in_order = keys_.span().first(count);
   device_.sort({keys().first(count), indices_.span().first(count), in_order,
                 sorted_indices_.span().first(count), cell_bits_});
@@ -215,7 +220,8 @@ void CellOrder::sort_across_ranks(int site_buffer) const {
                                         grids(),
                                         stale_.span(),
                                         reference_.span(),
-                                        sites<Real>(site_buffer)});
+                                        sites<Real>(site_buffer),
+                                        lead_});
   });
 }
 
@@ -228,7 +234,7 @@ void CellOrder::queue_sort(int site_buffer) const {
   device_.for_each({}, count,
                    WrapAndKey{chosen, sorts_all() ? particles_.spare_view() : particles_.view(), grids(),
                               stale_.span(), keys(), previous_cell_bits_, cell_bits_, keys_.span(),
-                              indices_.span(), built_boxes_.span()});
+                              indices_.span(), built_boxes_.span(), lead_});
   device_.sort({keys_.span().first(count), indices_.span().first(count), sorted_keys, sources,
                 cell_bits_ + replica_bits(particles_)});
   if (sorts_all()) {
@@ -240,7 +246,7 @@ void CellOrder::queue_sort(int site_buffer) const {
     device_.for_each({}, count,
                      RefreshSites<Real>{chosen, sorted_keys.first(sorts_all() ? 0 : count),
                                         sorted_keys_.span(), particles_.view(), grids(), stale_.span(),
-                                        reference_.span(), sites<Real>(site_buffer)});
+                                        reference_.span(), sites<Real>(site_buffer), lead_});
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/ops/binning.hpp"
 #include "kernels/ops/integrate.hpp"
 #include "kernels/ops/tiles.hpp"
 #include "sim/neighbors/grid_layout.hpp"
@@ -28,8 +29,8 @@ class CellOrder {
   void mark_stale(std::span<const ReplicaSwap> swaps);
 
   /// The host's part of a sort: fits the grids to the boxes and to the particles along open axes, and picks
-  /// the replicas to sort. Returns whether the tiles need another shape.
-  bool prepare();
+  /// the replicas to sort. Returns whether the tiles need another shape. `dt` is zero between steps.
+  bool prepare(double dt);
   /// Whether that sort takes every replica, and so may fill either site buffer.
   bool sorts_all() const { return chosen_count_ == 0; }
   /// The device's part: wraps and sorts the stale replicas, and renews their sites in this buffer.
@@ -37,8 +38,9 @@ class CellOrder {
   StaleReplicas stale() const { return {stale_.data()}; }
   void queue_all_fresh() const { device_.zero(stale_.data(), stale_.span().size_bytes()); }
   /// All that queue_sort() depends on, apart from allocations.
-  std::array<int, 5> sort_signature(int site_buffer) const {
-    return {particles_.array_set(), previous_cell_bits_, cell_bits_, chosen_count_, site_buffer};
+  using Signature = std::tuple<int, int, int, int32_t, int, double>;
+  Signature sort_signature(int site_buffer) const {
+    return {particles_.array_set(), previous_cell_bits_, cell_bits_, chosen_count_, site_buffer, lead_.time};
   }
   int64_t sorts_of(int32_t replica) const { return sorts_[replica]; }
 
@@ -80,6 +82,7 @@ class CellOrder {
   ListRange range_;
   Precision precision_;
   Vec3i reach_;
+  Lead lead_;
   bool has_open_axis_ = false;
   bool boxes_change_ = false, flips_ = false, boxes_changed_ = false;
   bool is_restored_ = false;  ///< Then the next sort only repeats the last.

@@ -15,7 +15,7 @@ struct ListRange {
   double radius() const { return cutoff + skin; }
   int32_t cells_per_radius() const { return is_dense ? 2 : 1; }
   double cell_width() const { return radius() / cells_per_radius(); }
-  /// How far a particle may move in a fixed box before a pair could be missed.
+  /// How far a particle may be from its reference point, in a fixed box, before a pair could be missed.
   double allowed_displacement() const { return (radius() - cutoff) / 2; }
 };
 

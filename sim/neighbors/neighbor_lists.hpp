@@ -46,9 +46,9 @@ class NeighborLists {
 
   bool needs_repairs() const { return need_ != Need::nothing; }
   /// Queues whatever the last halt called for, under the first TileLists::tickets tickets.
-  void queue_repairs(Gate gate) {
+  void queue_repairs(Gate gate, double dt) {
     if (need_ == Need::sort) {
-      if (order_.prepare()) {
+      if (order_.prepare(dt)) {
         tiles_.discard();
         replays_.clear();
       }
@@ -84,7 +84,7 @@ class NeighborLists {
 
   CellOrder order_;
   TileLists tiles_;
-  ReplayCache<std::array<int, 5>> replays_;
+  ReplayCache<CellOrder::Signature> replays_;
   Need need_ = Need::sort;
   int site_buffer_ = 0;
 };

@@ -14,10 +14,12 @@ namespace {
 /// Past this, a sparse system would spend more on halo tables than on its particles.
 constexpr int64_t max_halo_cells_per_particle = 32;
 
+constexpr int32_t small_tile = 160;
+
 /// Large tiles stage fewer sites per particle, but every processor needs several tiles to stay busy.
 int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles, bool is_dense) {
-  constexpr int32_t tiles_per_processor = 8;
-  return std::clamp(particles / (tiles_per_processor * device.processors), is_dense ? 160 : 256, 512);
+  constexpr int32_t tiles_per_processor = 6;
+  return std::clamp(particles / (tiles_per_processor * device.processors), is_dense ? small_tile : 256, 512);
 }
 
 TileShape tile_shape(int level, Vec3i reach, Vec3i largest) {
@@ -122,9 +124,11 @@ void TileLists::queue_build(Gate gate, StaleReplicas stale) const {
   if (capacity_.tiles == 0) return;
   queue_halos(gate.later(1));
   device_.for_each(gate.later(1), 1, CheckTileCapacity{gate.later(1), tables()});
+  const Activity activity(device_, "neighbour lists: searching");
   TileTables built = tables();
   built.boxes = order_.built_boxes();
-  device_.build_lists(gate.later(2), {built, order_.reference(), order_.range().radius(), stale});
+  device_.build_lists(gate.later(2),
+                      {built, order_.reference(), order_.range().radius(), order_.cell_bits(), stale});
   if (!partners_) return;
   device_.for_each(gate.later(3), tiled(),
                    SeparateSpecialPairs{tables(), particles_.view(), order_.cell_bits(), tile_marks_.span(),
@@ -174,10 +178,12 @@ void TileLists::refit() {
     if (level > 0 && halo_cells > max_halo_cells_per_particle * tiled()) continue;
     census = measure_halos();
     usual_owned_ = static_cast<int32_t>(census.owned_squares / std::max(tiled(), 1));
+    // Halving a small tile would waste more in staging than a busier processor would gain.
+    const size_t room =
+        usual_owned_ <= small_tile ? max_bytes : std::min(max_bytes, info.preferred_staging_bytes);
     if (usual_owned_ <= most_owned_wanted(info, tiled(), order_.range().is_dense) &&
-        staging_bytes(census) <= std::min(max_bytes, info.preferred_staging_bytes)) {
+        staging_bytes(census) <= room)
       break;
-    }
   }
 
   wide_ = staging_bytes(census) > max_bytes;

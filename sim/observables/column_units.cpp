@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "sim/forces/pair_styles.hpp"
+
 namespace mote {
 namespace {
 
@@ -21,8 +23,7 @@ constexpr std::array<ColumnKind, 18> kinds = {{
      {"σ/τ", "Å/ps", "Å/fs", henon, "au/yr", "km/s"}},
     {" force fx fy fz ", {"ε/σ", "eV/Å", "kcal/mol/Å", henon, "Msun au/yr²", "Msun (km/s)²/kpc"}},
     {" energy kinetic potential total conserved vdw tail gravity external virial wall bond angle many_body "
-     "dihedral improper coulomb "
-     "wca mie morse buckingham yukawa soft gaussian dpd table formula ",
+     "dihedral improper coulomb ",
      {"ε", "eV", "kcal/mol", henon, "Msun au²/yr²", "Msun (km/s)²"}},
     {" temperature ", {"ε/k", "K", "K", "", "", ""}},
     {" pressure pressure_xx pressure_yy pressure_zz pressure_xy pressure_xz pressure_yz stress ",
@@ -44,6 +45,9 @@ constexpr std::array<ColumnKind, 18> kinds = {{
 }  // namespace
 
 std::string unit_of(std::string_view column, UnitSystem system) {
+  for (size_t style = 0; style < pair_style_count(); ++style) {
+    if (column == energy_name(static_cast<PairStyle>(style))) column = "energy";
+  }
   const std::string word = " " + std::string(column) + " ";
   for (const ColumnKind& kind : kinds) {
     if (kind.columns.find(word) != std::string::npos) return kind.units.at(static_cast<size_t>(system));

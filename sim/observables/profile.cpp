@@ -15,9 +15,9 @@ int32_t copies_of_slabs(int32_t particles, int32_t bins) {
   return std::max(divide_up(particles, 1 << 22), std::min({128, divide_up(particles, 256), 32768 / bins}));
 }
 
-class Profile final : public BinnedProbe {
+class AxisProfile final : public BinnedProbe {
  public:
-  Profile(const ObservableConfig& settings, Replica replica)
+  AxisProfile(const ObservableConfig& settings, Replica replica)
       : BinnedProbe(settings.bins.value(), slab_columns.size()),
         settings_(settings),
         replica_(replica),
@@ -85,7 +85,7 @@ class Profile final : public BinnedProbe {
 }  // namespace
 
 std::unique_ptr<Probe> make_profile(const ObservableConfig& settings, Replica replica) {
-  return std::make_unique<Profile>(settings, replica);
+  return std::make_unique<AxisProfile>(settings, replica);
 }
 
 }  // namespace mote

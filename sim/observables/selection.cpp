@@ -6,26 +6,28 @@
 #include <numeric>
 
 #include "kernels/core/errors.hpp"
+#include "sim/builders/type_table.hpp"
+#include "sim/group_members.hpp"
 #include "sim/names.hpp"
 #include "sim/view/view_checks.hpp"
 
 namespace mote {
 
 std::vector<int32_t> members_of(const System& system, const std::optional<std::string>& name) {
-  std::vector<std::string> names;
-  for (const auto& [group, tags] : system.groups) {
-    if (group == name) return tags;
-    names.push_back(group);
-  }
-  std::vector<int32_t> tags(system.size());
-  std::iota(tags.begin(), tags.end(), 0);
-  if (!name) return tags;
+  std::vector<std::string> names = {"all"};
+  for (const auto& group : system.groups) names.push_back(group.first);
+  if (!name || std::ranges::find(names, *name) != names.end())
+    return group_members(system, name.value_or("all"));
   const std::optional<size_t> type = type_index(system.type_names, *name);
   if (!type) {
     names.insert(names.end(), system.type_names.begin(), system.type_names.end());
     throw InputError(
         fmt::format("there is no group '{}', nor such a type; {}", *name, suggestion(*name, names)));
   }
+  // A number is refused where a file's row order chose it.
+  if (!same_name(*name, system.type_names[*type])) find_type(system, *name);
+  std::vector<int32_t> tags(system.size());
+  std::iota(tags.begin(), tags.end(), 0);
   std::erase_if(tags, [&](int32_t tag) { return system.type[tag] != static_cast<int32_t>(*type); });
   return tags;
 }

@@ -84,8 +84,13 @@ void Domain::redistribute(const Sorted& sorted, const std::function<Cargo()>& ca
 }
 
 void Domain::refresh(const Cargo& cargo, const std::function<void()>& meanwhile) {
-  ghosts_.dispatch(halo_, cargo, exported_.data(), ranks_.traffic.halos);
+  constexpr const char* name = "exchanging halos";
+  {
+    const Activity activity(device_, name);
+    ghosts_.dispatch(halo_, cargo, exported_.data(), ranks_.traffic.halos);
+  }
   if (meanwhile) meanwhile();
+  const Activity activity(device_, name);
   ghosts_.deliver(particles_.count());
 }
 

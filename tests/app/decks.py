@@ -34,6 +34,11 @@ run:
   - {{minimize: {{force: 1.0e-8}}, steps: 30}}
   - {{steps: 40, dt: 0.002, {BATH}, deform: {{xy: {{engineering_rate: 1}}}}}}
 """,
+    "relaxed box": f"""
+{LIQUID.replace("velocities:", "remove: {sphere: {radius: 1.5}}, velocities:")}
+forces: {{{LJ}}}
+run: [{{minimize: {{force: 1.0e-8, box: {{pressure: 0}}}}, steps: 30}}]
+""",
     "walls": f"""
 {LIQUID}
 box: {{periodic: [x, y]}}

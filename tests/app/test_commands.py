@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 
 def table(path):
@@ -32,6 +33,32 @@ def test_a_run_fills_its_folder(mote, device):
     assert kinetic == pytest.approx(log["kinetic"][-1], rel=1e-13)
 
 
+def test_a_profile_accounts_for_the_time_and_changes_no_result(mote, device):
+    changes = ("observe=[{kind: rdf}]",)
+    mote("run", "melt.yaml", "--device", device, "--out", "plain", sets=changes)
+    started = time.monotonic()
+    table = mote("run", "melt.yaml", "--device", device, "--out", "timed", "--profile", sets=changes).stdout
+    elapsed = time.monotonic() - started
+    assert mote.results("timed") == mote.results("plain")
+    summary = json.loads(Path("timed/summary.json").read_text())
+    named = {"forces.lj", "neighbour lists: searching", "observe.0", "output.snapshots", "checkpoints"}
+    assert named <= set(summary["profile"])
+    assert all(name in table for name in summary["profile"])
+    assert summary["loop_seconds"] / 2 < sum(summary["profile"].values()) < elapsed
+
+
+@pytest.mark.parametrize("workload", ["melt-256k", "water-25k"])
+def test_a_card_with_little_shared_memory_gives_the_same_bits(mote, gpu, monkeypatch, workload):
+    Path("case.yaml").write_text(mote("bench", workload, "--deck", "--device", gpu).stdout)
+    stages = range(len(yaml.safe_load(Path("case.yaml").read_text())["run"]))
+    changes = (*(f"run.{stage}.steps=60" for stage in stages), "output.final=end.csv")
+    mote("run", "case.yaml", "--device", gpu, "--out", "whole", sets=changes)
+    for kibibytes in ("48", "64", "99"):
+        monkeypatch.setenv("MOTE_GPU_SHARED_KIB", kibibytes)
+        mote("run", "case.yaml", "--device", gpu, "--out", kibibytes, sets=changes)
+        assert mote.results(kibibytes) == mote.results("whole")
+
+
 def test_every_example_runs_and_its_resolved_deck_repeats_it(mote, device, example):
     deck, changes = example
     mote("check", deck, sets=changes)
@@ -43,7 +70,6 @@ def test_every_example_runs_and_its_resolved_deck_repeats_it(mote, device, examp
 
 def test_every_example_fits_the_schema(mote, example):
     jsonschema = pytest.importorskip("jsonschema")
-    yaml = pytest.importorskip("yaml")
     schema = json.loads(mote("schema").stdout)
     deck = yaml.safe_load(example[0].read_text())
     jsonschema.validate(deck, schema)

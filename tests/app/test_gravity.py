@@ -184,6 +184,8 @@ def test_fmm_reports_its_error_and_repeats_on_any_threads_and_across_a_resume(mo
         ("observe={kind: virial, group: nobody}", "no group 'nobody'"),
         ("observe={kind: virial, name: log}", "another output"),
         ("observe={kind: virial, name: ../up}", "file's name"),
+        ("observe={kind: virial, name: outcomes}", "another output"),
+        ("output.final=mergers.csv", "another output"),
         ("observe=[{kind: virial}, {kind: virial}]", "another output"),
         ("observe={kind: orbital_elements, around: 9}", "id 9"),
     ],

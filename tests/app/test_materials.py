@@ -156,3 +156,24 @@ def test_a_lattice_in_nanometres_is_warned_of(mote):
     write_crystal("sw", POTENTIALS["sw"])
     result = mote("check", "crystal.yaml", sets=("system.lattice.constant=0.37",))
     assert "79 atoms in a cubic angstrom" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("style", "is_taken"),
+    [
+        ("lj/cut/coul/long/kk", True),
+        ("LJ/cut/omp", True),
+        ("lj/class2", False),
+        ("lj/cut/coul/cut/soft", False),
+    ],
+)
+def test_a_data_files_coefficients_serve_only_their_own_potential(mote, style, is_taken):
+    box = "".join(f"0 9 {axis}lo {axis}hi\n" for axis in "xyz")
+    sections = f"Pair Coeffs # {style}\n\n1 2 1\n\nAtoms # atomic\n\n1 1 1 1 1\n2 1 3 1 1\n"
+    Path("two.data").write_text(f"two atoms\n\n2 atoms\n1 atom types\n{box}\n{sections}")
+    changes = ("system={file: two.data}", "forces.lj={cutoff: 3}")
+    result = mote("forces", "melt.yaml", sets=changes, status=0 if is_taken else 2)
+    if is_taken:
+        assert json.loads(result.stdout)["energy"]["vdw"] == pytest.approx(8 * (2**-12 - 2**-6))
+    else:
+        assert f"for the style {style}" in result.stderr

@@ -44,6 +44,18 @@ TEST_CASE("softened fields are the derivatives of their potentials") {
   }
 }
 
+TEST_CASE("a float goes into the same fixed-point words as its double") {
+  Random random(9);
+  for (int trial = 0; trial < 5000; ++trial) {
+    const auto term = static_cast<float>(random.between(-1, 1) * std::exp2(random.between(-110, 90)));
+    std::array<uint64_t, FixedPointSums::planes> narrow{};
+    std::array<uint64_t, FixedPointSums::planes> wide{};
+    FixedPointSums{narrow.data(), 1}.add(0, term);
+    FixedPointSums{wide.data(), 1}.add(0, static_cast<double>(term));
+    REQUIRE(narrow == wide);
+  }
+}
+
 TEST_CASE("fixed-point sums ignore order, span 40 decades and flag what does not fit") {
   std::vector<uint64_t> words(size_t{4} * FixedPointSums::planes);
   const FixedPointSums sums{words.data(), 4};

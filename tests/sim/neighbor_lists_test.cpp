@@ -154,6 +154,31 @@ DEVICE_TEST("lists equal an all-pairs search in random boxes") {
   CHECK(holds_all(pairs_within(system.state, radius * (1 + 1e-3)), listed));
 }
 
+DEVICE_TEST("a pair at the very edge is listed or not, whatever the size of the tiles") {
+  const double radius = list_range_for(1.5).radius();
+  Random random(5);
+  std::vector<Vec3d> positions;
+  for (int pair = 0; pair < 2000; ++pair) {
+    const Vec3d direction = random.vector(-1, 1);
+    positions.push_back(random.vector(0, 30));
+    positions.push_back(positions.back() +
+                        direction * (radius * random.between(1, 1.0001) / norm(direction)));
+  }
+  const System system =
+      system_at({.size = {30, 30, 30}, .boundary = {Boundary::periodic, Boundary::periodic, Boundary::open}},
+                positions);
+  const auto listed_with = [&](ListBudget budget) {
+    Engine engine(device, {&system, 1}, ghostly(1.5), units_of(UnitSystem::lj), {Precision::mixed, budget});
+    engine.evaluate();
+    return listed_pairs(engine);
+  };
+  const std::multiset<Pair> usual = listed_with({});
+  for (const size_t bytes : {0, 1500, 4000}) {
+    const bool is_same = listed_with({.staging_bytes = bytes}) == usual;
+    CHECK(is_same);
+  }
+}
+
 DEVICE_TEST("no pair is missed while particles move and capacities grow") {
   const int seed = GENERATE(range(100, 112));
   CAPTURE(seed);
@@ -204,17 +229,20 @@ DEVICE_TEST("no pair is missed while the box shrinks, grows or shears") {
   CHECK(run.engine.lists()->rebuilds() < 70);
 }
 
-DEVICE_TEST("lists are rebuilt at the very step that a particle has gone half the skin") {
+DEVICE_TEST("lists are rebuilt at the very step that a particle is half the skin past its reference point") {
+  // After the first build, that point is six steps ahead, or for the faster particle 0.8 of half the skin.
+  const auto [steps_in_half_skin, first, interval] =
+      GENERATE(table<double, int, int>({{9.5, 10, 16}, {2.5, 3, 5}}));
   System system = system_at({}, {{0, 0, 0}, {100, 0, 0}});
-  const double allowed = list_range_for(2.5).allowed_displacement();
-  system.state.velocity[0] = {0, allowed / 9.5, 0};
+  system.state.velocity[0] = {0, list_range_for(2.5).allowed_displacement() / steps_in_half_skin, 0};
   Engine engine(device, {&system, 1}, unit_lennard_jones(2.5), units_of(UnitSystem::lj), {});
   engine.evaluate();
   Verlet verlet(engine, 1);
-  verlet.advance(0, 99, false);
-  CHECK(engine.lists()->rebuilds() == 1 + 9);
-  verlet.advance(99, 1, false);
-  CHECK(engine.lists()->rebuilds() == 1 + 10);
+  const int64_t last = first + 6 * interval;
+  verlet.advance(0, last - 1, false);
+  CHECK(engine.lists()->rebuilds() == 1 + 6);
+  verlet.advance(last - 1, 1, false);
+  CHECK(engine.lists()->rebuilds() == 1 + 7);
 }
 
 DEVICE_TEST("empty space takes no memory") {

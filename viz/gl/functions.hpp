@@ -17,7 +17,7 @@
   each(DrawElementsBaseVertex) each(Enable) each(EnableVertexAttribArray) each(FramebufferTexture2D) \
   each(GenBuffers) each(GenFramebuffers) each(GenTextures) each(GenVertexArrays) each(GetError) \
   each(GetIntegerv) each(GetProgramInfoLog) each(GetProgramiv) each(GetShaderInfoLog) each(GetShaderiv) \
-  each(GetString) each(GetUniformLocation) each(LinkProgram) each(PixelStorei) each(ReadPixels) \
+  each(GetString) each(GetUniformLocation) each(LinkProgram) each(ReadPixels) \
   each(Scissor) each(ShaderSource) each(TexImage2D) each(TexParameteri) each(Uniform1f) each(Uniform1i) \
   each(Uniform2f) each(Uniform3f) each(UseProgram) each(VertexAttribPointer) each(Viewport) each(Finish)
 // clang-format on

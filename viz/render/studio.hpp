@@ -33,7 +33,6 @@ class Studio {
   /// The driver, and how the last shot reached it.
   std::string describe() const;
   bool used_interop() const { return renderer_->came_by_interop(); }
-  const Image& last_unsaved() const { return image_; }
 
  private:
   void serve();

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "sim/forces/pair_styles.hpp"
 #include "sim/names.hpp"
 #include "sim/view/view_checks.hpp"
 
@@ -94,9 +95,9 @@ void count_types(Subject& subject, const Glimpse& glimpse) {
 }
 
 void size_by_sigma(Subject& subject, const Glimpse& first, const ForcesConfig& forces) {
-  for (const PairStyle style : {PairStyle::mie, PairStyle::wca, PairStyle::lj}) {
-    const std::optional<PairConfig>& term = forces.pair(style);
-    if (!term) continue;
+  for (auto next = forces.pairs.rbegin(); next != forces.pairs.rend(); ++next) {
+    const std::optional<PairConfig>& term = *next;
+    if (!term || !info_of(term->style).mixes()) continue;
     const auto resize = [](Subject::Type& type, const std::optional<Ramp>& sigma) {
       if (sigma && sigma->from > 0) type.radius = sigma->from / 2;
     };

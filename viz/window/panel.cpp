@@ -82,8 +82,10 @@ void add_curve(const ViewerState& state, const std::string& name, std::span<cons
 }
 
 void add_curves(const ViewerState& state) {
+  // Once, since asking again may add samples and move the rest.
+  const auto& curves = state.source.curves();
   const auto column = [&](std::string_view name) {
-    for (const auto& [key, values] : state.source.curves()) {
+    for (const auto& [key, values] : curves) {
       if (key == name) return std::span(values);
     }
     return std::span<const double>();

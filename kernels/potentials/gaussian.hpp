@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/physics/pair_result.hpp"
+#include "kernels/physics/pair_style_info.hpp"
 
 namespace mote {
 
@@ -8,6 +9,14 @@ namespace mote {
 template <class Real>
 struct Gaussian {
   Real epsilon, sigma;
+
+  static PairStyleInfo info() {
+    return {
+        "gaussian",
+        "Gaussian",
+        "epsilon exp(-r^2 / (2 sigma^2)).",
+        {{"epsilon", "The height.", 1}, {"sigma", "The width.", 0, 1, 0, PairParameter::Range::positive}}};
+  }
 
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real per_sigma2 = reciprocal(sigma * sigma);

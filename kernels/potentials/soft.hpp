@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/physics/pair_result.hpp"
+#include "kernels/physics/pair_style_info.hpp"
 
 namespace mote {
 
@@ -8,6 +9,19 @@ namespace mote {
 template <class Real>
 struct Soft {
   Real a, range;
+
+  static PairStyleInfo info() {
+    return {.key = "soft",
+            .title = "Soft",
+            .help = "a (1 + cos(pi r / cutoff)), for pushing overlapping particles apart.",
+            .parameters = {{"a", "Half the barrier.", 1}},
+            .lammps_names = {"soft"},
+            .is_soft = true};
+  }
+
+  static Soft with(std::span<const double> values, double cutoff) {
+    return {static_cast<Real>(values[0]), static_cast<Real>(cutoff)};
+  }
 
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real r = std::sqrt(r2);

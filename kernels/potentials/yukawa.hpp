@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/physics/pair_result.hpp"
+#include "kernels/physics/pair_style_info.hpp"
 
 namespace mote {
 
@@ -8,6 +9,14 @@ namespace mote {
 template <class Real>
 struct Yukawa {
   Real a, kappa;
+
+  static PairStyleInfo info() {
+    return {"yukawa",
+            "Yukawa",
+            "A exp(-kappa r) / r.",
+            {{"A", "The strength.", 1, 1},
+             {"kappa", "The inverse screening length.", 0, -1, 0, PairParameter::Range::not_negative}}};
+  }
 
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real inverse = reciprocal_sqrt(r2);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/physics/pair_result.hpp"
+#include "kernels/physics/pair_style_info.hpp"
 
 namespace mote {
 
@@ -8,6 +9,16 @@ namespace mote {
 template <class Real>
 struct Buckingham {
   Real a, rho, c;
+
+  static PairStyleInfo info() {
+    return {"buckingham",
+            "Buckingham",
+            "A exp(-r / rho) - C / r^6.",
+            {{"A", "The repulsion.", 1},
+             {"rho", "Its range.", 0, 1, 0, PairParameter::Range::positive},
+             {"C", "The dispersion.", 1, 6}},
+            {"buck", "buck/long"}};
+  }
 
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real inverse = reciprocal_sqrt(r2);

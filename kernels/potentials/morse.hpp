@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/physics/pair_result.hpp"
+#include "kernels/physics/pair_style_info.hpp"
 
 namespace mote {
 
@@ -8,6 +9,16 @@ namespace mote {
 template <class Real>
 struct Morse {
   Real depth, a, r0;
+
+  static PairStyleInfo info() {
+    return {"morse",
+            "Morse",
+            "depth (exp(-2 alpha (r - r0)) - 2 exp(-alpha (r - r0))).",
+            {{"depth", "Of the well.", 1},
+             {"alpha", "Its stiffness.", 0, -1, 0, PairParameter::Range::positive},
+             {"r0", "Its place.", 0, 1}},
+            {"morse"}};
+  }
 
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real inverse = reciprocal_sqrt(r2);

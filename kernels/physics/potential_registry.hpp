@@ -1,0 +1,21 @@
+// The pair potentials that are no more than a header in kernels/potentials, all of which CMake includes here.
+#pragma once
+
+#include "kernels/potential_headers.hpp"
+
+namespace mote {
+
+template <template <class> class...>
+struct PotentialList {};
+
+// clang-format off
+using RegisteredPotentials = PotentialList<
+    Mie,
+    Morse,
+    Buckingham,
+    Yukawa,
+    Soft,
+    Gaussian>;
+// clang-format on
+
+}  // namespace mote
