@@ -13,6 +13,7 @@ using RegisteredPotentials = PotentialList<
     Mie,
     Morse,
     Buckingham,
+    Born,
     Yukawa,
     Soft,
     Gaussian>;
