@@ -24,8 +24,8 @@ struct Member {
 /// A deck with its systems built, before it has a device or has touched its folder.
 struct JobPlan {
   /// `place` describes it in a sweep, for the summary, and `label` begins its messages. Throws InputError.
-  JobPlan(Deck deck, const DeviceOptions& device, std::filesystem::path out, Document place = {},
-          std::string label = "");
+  JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path folder, Document sweep_place = {},
+          std::string prefix = "");
 
   const Config& config() const { return deck.config(); }
   /// Of all its members.

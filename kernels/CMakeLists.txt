@@ -24,6 +24,9 @@ target_include_directories(mote_kernels SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
 target_link_libraries(mote_kernels PRIVATE ${FFTW_LIBRARY} ${FFTW_FLOAT_LIBRARY})
 target_compile_options(mote_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wdouble-promotion>)
 
+# Its files are slow for their loops, not their headers, so larger batches would only leave cores idle.
+set_target_properties(mote_kernels PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
+
 file(GLOB potentials CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} potentials/*.hpp)
 list(TRANSFORM potentials REPLACE ".+" "#include \"\\0\"\n")
 string(JOIN "" potentials ${potentials})

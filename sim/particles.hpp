@@ -150,7 +150,7 @@ class Particles {
   void keep(const ReplicaArchives& archives, const std::string& name, std::span<T> values,
             size_t planes = 1) const {
     if (ranks_ == nullptr) return archives.keep_on<Word>(device_, name, values, planes);
-    const size_t words = count_ * std::max<size_t>(1, sizeof(T) / sizeof(Word));
+    const size_t words = count_ * divide_up(sizeof(T), sizeof(Word));
     const auto on_device = [&](size_t plane) { return values.data() + plane * (values.size() / planes); };
     std::vector<Word> own(planes * words);
     for (size_t plane = 0; plane < planes && !archives.restoring(); ++plane)

@@ -38,7 +38,7 @@ struct Links {
   bool operator==(const Links&) const = default;
   size_t size() const { return type.size(); }
   /// These two take in all slices.
-  size_t total() const { return std::accumulate(elsewhere.begin(), elsewhere.end(), size()); }
+  size_t total() const { return size() + std::accumulate(elsewhere.begin(), elsewhere.end(), int64_t{0}); }
   std::vector<int32_t> used_types() const {
     std::vector<int64_t> counts = elsewhere;
     counts.resize(type_names.size());

@@ -53,13 +53,13 @@ bool all_below(const std::vector<int32_t>& values, size_t limit) {
 void restore_links(Archive& archive, const std::string& prefix, Links& links, size_t particles,
                    WorkShare share) {
   if (!archive.has(prefix + "type")) return;
-  const size_t count = archive.size_of<int32_t>(prefix + "type");
-  const size_t first = count * share.rank / share.ranks;
-  const size_t own = count * (share.rank + 1) / share.ranks - first;
+  const size_t total = archive.size_of<int32_t>(prefix + "type");
+  const size_t first = total * share.rank / share.ranks;
+  const size_t own = total * (share.rank + 1) / share.ranks - first;
   const size_t arity = links.arity;
-  links.type = archive.part_of<int32_t>(prefix + "type", count, first, own);
+  links.type = archive.part_of<int32_t>(prefix + "type", total, first, own);
   const std::vector<int32_t> tags =
-      archive.part_of<int32_t>(prefix + "members", arity * count, arity * first, arity * own);
+      archive.part_of<int32_t>(prefix + "members", arity * total, arity * first, arity * own);
   links.keys.assign(tags.begin(), tags.end());
   archive.keep(prefix + "type_names", links.type_names);
   keep_coefficients(archive, prefix, 1, links.coefficients);
@@ -67,18 +67,18 @@ void restore_links(Archive& archive, const std::string& prefix, Links& links, si
 }
 
 /// A share of what is stored in the engine's order, with tags for rows.
-void restore_particles(const Archive& checkpoint, size_t count, WorkShare share, Structure& part) {
-  const size_t first = share.begin(static_cast<int32_t>(count));
-  const size_t own = share.end(static_cast<int32_t>(count)) - first;
+void restore_particles(const Archive& checkpoint, size_t total, WorkShare share, Structure& part) {
+  const size_t first = share.begin(static_cast<int32_t>(total));
+  const size_t own = share.end(static_cast<int32_t>(total)) - first;
   const auto read_vectors = [&]<class T>(std::vector<Vec3<T>>& target, const std::string& name) {
-    const std::vector<T> planes = checkpoint.part_of<T>(name, count, first, own, 3);
+    const std::vector<T> planes = checkpoint.part_of<T>(name, total, first, own, 3);
     for (size_t i = 0; i < own; ++i) target.push_back({planes[i], planes[own + i], planes[2 * own + i]});
   };
-  const std::vector<int32_t> tags = checkpoint.part_of<int32_t>("particles/tag", count, first, own);
-  if (!all_below(tags, count)) Archive::fail("particles/tag");
+  const std::vector<int32_t> tags = checkpoint.part_of<int32_t>("particles/tag", total, first, own);
+  if (!all_below(tags, total)) Archive::fail("particles/tag");
   part.row.assign(tags.begin(), tags.end());
-  part.label = checkpoint.part_of<int32_t>("particles/type", count, first, own);
-  part.mass = checkpoint.part_of<double>("particles/mass", count, first, own);
+  part.label = checkpoint.part_of<int32_t>("particles/type", total, first, own);
+  part.mass = checkpoint.part_of<double>("particles/mass", total, first, own);
   read_vectors(part.position, "particles/position");
   read_vectors(part.velocity, "particles/velocity");
   if (part.box) read_vectors(part.image, "particles/image");

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum CopyColumn : size_t { copy_column, step_column, time_column, first_value_column };
+enum CopyField : size_t { copy_field, step_field, time_field, first_value_field };
 
 /// Rows of different copies belong together if they have the same stage, the same time, and the same place
 /// among their copy's rows with those. A table that is written as its stage ends has no time to match.
@@ -24,9 +24,9 @@ class MeanTable {
       : names_(std::move(names)), is_series_(is_series) {}
 
   void add(std::span<const double> row) {
-    const bool has_stage = names_.at(first_value_column) == "stage";
-    Key key{has_stage ? row[first_value_column] : 0, is_series_ ? row[time_column] : 0, 0};
-    const auto [last, is_first] = last_keys_.try_emplace(row[copy_column], key);
+    const bool has_stage = names_.at(first_value_field) == "stage";
+    Key key{has_stage ? row[first_value_field] : 0, is_series_ ? row[time_field] : 0, 0};
+    const auto [last, is_first] = last_keys_.try_emplace(row[copy_field], key);
     if (!is_first && std::get<0>(last->second) == std::get<0>(key) &&
         std::get<1>(last->second) == std::get<1>(key))
       std::get<2>(key) = std::get<2>(last->second) + 1;
@@ -43,12 +43,12 @@ class MeanTable {
     const int64_t fewest = std::min<int64_t>(2, std::ssize(last_keys_));
     for (const auto& row : rows_) {
       const auto estimate = [&](size_t column) { return row.second[column].estimate(); };
-      if (estimate(copy_column).samples < fewest) continue;
-      file.write(fmt::format("{},{}{},{}\n", std::llround(estimate(step_column).mean),
-                             estimate(time_column).mean,
+      if (estimate(copy_field).samples < fewest) continue;
+      file.write(fmt::format("{},{}{},{}\n", std::llround(estimate(step_field).mean),
+                             estimate(time_field).mean,
                              line([&](size_t column) { return estimate(column).mean; },
                                   [&](size_t column) { return estimate(column).error; }),
-                             estimate(copy_column).samples));
+                             estimate(copy_field).samples));
     }
   }
 
@@ -58,7 +58,7 @@ class MeanTable {
   template <class Mean, class Error>
   std::string line(const Mean& mean, const Error& error) const {
     std::string text;
-    for (size_t column = first_value_column; column < names_.size(); ++column) {
+    for (size_t column = first_value_field; column < names_.size(); ++column) {
       const std::string& name = names_[column];
       // A copy's own error bar gives way to that across the copies.
       if (name == names_[column - 1] + "_error") continue;

@@ -123,7 +123,8 @@ __device__ __forceinline__ bool meet_run(const GravityScene& scene, WarpMemory<R
     const LocalBody<Real> other = frame.localize(scene.bodies[chunk * chunk_bodies + lane]);
     __syncwarp();
     // Masses are fractions of the total. A smaller one would take a stretched field out of a float's range.
-    if (!near && __all_sync(whole_warp, other.mass > Real(0x1p-40))) {
+    // Doubles are not relative to the group, so stretching would round away a close pair's separation.
+    if (!near && GroupFrame<Real>::splits && __all_sync(whole_warp, other.mass > Real(0x1p-40))) {
       const Real stretch = reciprocal_sqrt(other.mass);
       memory.bodies[lane] = memory.bodies[lane + chunk_bodies] = {other.at * stretch, stretch};
       memory.rests[lane] = memory.rests[lane + chunk_bodies] = {

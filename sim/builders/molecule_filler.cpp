@@ -34,11 +34,11 @@ std::vector<int32_t> layers_to_fill(int32_t layers, int32_t apart, WorkShare sha
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, round_of);
   std::vector<bool> is_needed(layers);
-  for (auto z = order.rbegin(); z != order.rend(); ++z) {
-    if (!is_needed[*z] && !share.has(*z, layers)) continue;
+  for (const int32_t z : std::vector(order.rbegin(), order.rend())) {
+    if (!is_needed[z] && !share.has(z, layers)) continue;
     for (int32_t offset = 1 - apart; offset < apart; ++offset) {
-      const int32_t beside = (*z + offset + layers) % layers;
-      if (round_of(beside) <= round_of(*z)) is_needed[beside] = true;
+      const int32_t beside = (z + offset + layers) % layers;
+      if (round_of(beside) <= round_of(z)) is_needed[beside] = true;
     }
   }
   std::erase_if(order, [&](int32_t z) { return !is_needed[z]; });

@@ -174,7 +174,7 @@ void pack_points(Structure& part, double distance, PartRandom random) {
         placed.prefetch(trials[k]);
       }
       for (size_t k = first; k < first + prefetched; ++k)
-        is_blocked[k] = placed.has_room_at(trials[k]) ? 0 : 1;
+        is_blocked[k] = static_cast<uint32_t>(!placed.has_room_at(trials[k]));
     }
     if (Ranks* ranks = part.slice.ranks)
       ranks->add_up(std::as_writable_bytes(std::span(is_blocked)), sizeof(uint32_t));

@@ -61,10 +61,11 @@ void EwaldCheck::take_reference(double error) {
   if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_, plan.shape);
   mesh_->queue_potential({}, plan.alpha, false);
   mesh_->queue_forces({}, {scratch()});
-  const Buffer<Vec3d> positions(context_.device, slice_.sums(pick(false)));
+  // A new buffer would void every recording.
+  picked_.upload(slice_.sums(pick(false)));
   context_.device.apply_to_charges(
       {}, static_cast<int32_t>(shares_.size()),
-      SampleEwald{scratch(), sample_.span(), positions.data(), context_.particles.index_of_tag(),
+      SampleEwald{scratch(), sample_.span(), picked_.data(), context_.particles.index_of_tag(),
                   charges_.by_tag.data(), charges_.partners.view(), plan.alpha, cutoff, shares_.data()});
   reference_ = pick(true);
   const std::vector<Vec3d> shares = shares_.download();

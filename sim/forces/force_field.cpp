@@ -125,6 +125,8 @@ ListRange list_range_of(const ForcesConfig& config, const System& system) {
       config.coulomb && config.coulomb->cutoff && usual_neighbors(system, range) > least_dense_list;
   // Hydrogens are fast, and long lists are dear to build.
   if (range.is_dense) range.skin = 0.19 * cutoff;
+  // An atom that is bound to its neighbours turns back sooner.
+  if (!system.topology.empty() || config.eam || config.sw || config.tersoff) range.steps_ahead = 4;
   return range;
 }
 

@@ -29,8 +29,8 @@ bool has_changing_targets(const ReplicaStage& own) {
 
 /// What a coupled stage keeps from step to step, whatever their length.
 struct Couplings {
-  explicit Couplings(const StageContext& stage_context)
-      : context(stage_context),
+  explicit Couplings(StageContext stage_context)
+      : context(std::move(stage_context)),
         drivers(context.stage, context.engine.system()),
         driver_of_tag(context.engine.device(), drivers.by_tag),
         degrees(degrees_of_freedom(context.stage, context.engine.forces_config(), context.engine.system())),

@@ -167,10 +167,7 @@ void CellOrder::choose_replicas(std::span<const uint32_t> stale) {
 }
 
 bool CellOrder::prepare(double dt) {
-  // Users choose a step to suit the time between collisions, over which a velocity still points the way.
-  // Dense lists mean molecules, whose hydrogens turn sooner.
-  const double steps_ahead = range_.is_dense ? 4 : 6;
-  lead_ = {steps_ahead * dt, 0.8 * range_.allowed_displacement()};
+  lead_ = {range_.steps_ahead * dt, 0.8 * range_.allowed_displacement()};
   previous_cell_bits_ = cell_bits_;
   const std::pair shape_before(reach_, largest_tile());
   const std::vector<uint32_t> stale =

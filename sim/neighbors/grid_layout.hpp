@@ -11,6 +11,9 @@ struct ListRange {
   double cutoff = 0;
   double skin = 0;
   bool is_dense = false;  ///< Lists of hundreds are quicker to build from cells of half the width.
+  /// Of the particles, for the lists' reference points. Users choose a step to suit the time between
+  /// collisions, over which a velocity still points the way.
+  int32_t steps_ahead = 6;
 
   double radius() const { return cutoff + skin; }
   int32_t cells_per_radius() const { return is_dense ? 2 : 1; }

@@ -18,8 +18,9 @@ constexpr int32_t small_tile = 160;
 
 /// Large tiles stage fewer sites per particle, but every processor needs several tiles to stay busy.
 int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles, bool is_dense) {
-  constexpr int32_t tiles_per_processor = 6;
-  return std::clamp(particles / (tiles_per_processor * device.processors), is_dense ? small_tile : 256, 512);
+  // Four lanes share a dense list, so fewer particles fill a block.
+  const int32_t tiles_per_processor = is_dense ? 4 : 6;
+  return std::clamp(particles / (tiles_per_processor * device.processors), is_dense ? 80 : 256, 512);
 }
 
 TileShape tile_shape(int level, Vec3i reach, Vec3i largest) {

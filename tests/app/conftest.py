@@ -9,6 +9,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+import references
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("MOTE", str(ROOT / "build" / "mote"))
@@ -114,7 +115,7 @@ def viewer() -> None:
 
 @pytest.fixture
 def reference() -> Path:
-    folder = Path(os.environ.get("MOTE_REFERENCE_DIR", ROOT.parent / "shared/reference")).resolve()
+    folder = references.FOLDER
     if not folder.exists():
         assert os.environ.get("MOTE_REQUIRE_REFERENCE") != "1", f"{folder} is missing"
         pytest.skip(f"{folder} is missing")

@@ -1,6 +1,7 @@
 """Reads pictures, and works out independently where a camera puts a point."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -33,7 +34,7 @@ def read(path: Path | str) -> np.ndarray:
 
 def where_is(picture: np.ndarray, channel: int) -> np.ndarray:
     """The pixels of the ball of this pure colour."""
-    return picture[..., channel] - np.delete(picture, channel, axis=2).max(axis=2) > 8
+    return np.asarray(picture[..., channel] - np.delete(picture, channel, axis=2).max(axis=2) > 8)
 
 
 def middle(mask: np.ndarray) -> np.ndarray:
@@ -41,7 +42,7 @@ def middle(mask: np.ndarray) -> np.ndarray:
     return np.array([columns.mean(), rows.mean()]) + 0.5 if len(rows) else np.full(2, np.nan)
 
 
-def project(point: np.ndarray, camera: dict, shape: tuple[int, ...]) -> tuple[np.ndarray, float]:
+def project(point: np.ndarray, camera: dict[str, Any], shape: tuple[int, ...]) -> tuple[np.ndarray, float]:
     """Through a pinhole: the pixel, and how many pixels a unit of length covers there."""
     azimuth, elevation = np.radians([camera["azimuth"], camera["elevation"]])
     back = np.array([np.cos(azimuth), np.sin(azimuth), np.tan(elevation)]) * np.cos(elevation)

@@ -12,6 +12,7 @@ import yaml
 from comparison import assert_same_files
 from conftest import PROGRAM
 from decks import LIQUID, LJ, SHORT_RANGE, write_deck
+from references import TERMS, gravity_deck, molecular_deck
 
 CLUSTER = "units: nbody\nsystem: {plummer: {count: 1500}}\n"
 CASES = SHORT_RANGE | {
@@ -90,48 +91,18 @@ def test_any_number_of_ranks_matches_one(mote, mpi, device, case):
         assert_same_files(str(ranks), "one")
 
 
-WATER = "lj: {cutoff: 10, partial: true, coefficients: [{types: [1, 1], epsilon: 0.155, sigma: 3.166}]}"
-PME = "coulomb: {cutoff: 10, accuracy: 1.0e-5}"
-LINKS = "bonds: {style: harmonic}, angles: {style: %s}, dihedrals: {style: %s}"
-REFERENCE_TERMS = {
-    "nist-lj-4": "lj: {cutoff: 3, tail: true, epsilon: 1, sigma: 1}",
-    "nist-lj-triclinic": "lj: {cutoff: 3, tail: true, epsilon: 1, sigma: 1}",
-    "kob-andersen": "lj: {cutoff: 2.5, shift: true, coefficients: [{types: [1, 1], epsilon: 1, sigma: 1}, "
-    "{types: [1, 2], epsilon: 1.5, sigma: 0.8, cutoff: 2}, "
-    "{types: [2, 2], epsilon: 0.5, sigma: 0.88, cutoff: 2.2}]}",
-    "kremer-grest": "wca: {epsilon: 1, sigma: 1}, special: {lj: [0, 1, 1]}, "
-    "bonds: {style: fene, k: 30, r0: 1.5, epsilon: 1, sigma: 1}",
-    "eam-cu": "eam: {file: HERE/Cu_u3.eam}",
-    "eam-alloy-cuni": "eam: {file: HERE/CuNi.eam.alloy, elements: ELEMENTS}",
-    "eam-fs-nialh": "eam: {file: HERE/NiAlH_jea.eam.fs, elements: ELEMENTS}",
-    "si-sw": "sw: {file: HERE/Si.sw}",
-    "si-tersoff": "tersoff: {file: HERE/Si.tersoff, elements: ELEMENTS}",
-    "nist-spce-triclinic": f"{WATER}, {PME}",
-    "nacl-madelung": PME,
-    "peptide-charmm": f"lj: {{cutoff: 10, switch: 8}}, {PME}, {LINKS % ('charmm', 'charmm')}, "
-    "impropers: {style: harmonic}",
-    "ethanol-opls": f"lj: {{cutoff: 10, tail: true, mixing: geometric}}, {PME}, "
-    f"{LINKS % ('harmonic', 'opls')}, special: {{lj: [0, 0, 0.5], coulomb: [0, 0, 0.5]}}",
-    "plummer1024": "gravity: {method: direct}",
+ALIKE = {f"nist-{kind}-{number}" for kind in ("lj", "spce") for number in (1, 2, 3)} | {
+    "nist-spce-4",
+    "eam-fs-alfe",
 }
 
 
-@pytest.mark.parametrize("case", REFERENCE_TERMS)
+@pytest.mark.parametrize("case", [*(case for case in TERMS if case not in ALIKE), "plummer1024"])
 def test_the_reference_cases_have_one_ranks_forces_and_trajectories(mote, mpi, device, reference, case):
-    folder, terms, units, file = (
-        reference / "md" / case,
-        REFERENCE_TERMS[case],
-        "nbody",
-        reference / f"gravity/{case}.csv",
-    )
-    if folder.exists():
-        expected = yaml.safe_load((folder / "expected.yaml").read_text())
-        units, file = expected["units"]["name"], folder / expected["structure"]
-        elements = expected["force_field"]["pair"].get("type_to_element")
-        terms = terms.replace("HERE", str(folder)).replace("ELEMENTS", str(elements))
+    start = molecular_deck(case, 1e-5) if case in TERMS else gravity_deck(case)
     deck = write_deck(
-        f"{{units: {units}, system: {{file: {file}}}, forces: {{{terms}}}, "
-        f"run: [{{steps: 10, dt: {0.2 if units == 'real' else 0.001}}}]}}",
+        yaml.safe_dump(start),
+        run=[{"steps": 10, "dt": 0.2 if start["units"] == "real" else 0.001}],
         output={"snapshots": {"every": 10, "fields": ["position", "velocity", "force", "energy"]}},
     )
     for ranks in (1, 2, 3, 4):

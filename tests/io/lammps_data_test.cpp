@@ -34,7 +34,7 @@ Velocities
 2147483000 0 2 0
 )";
 
-const std::string water = R"(water
+const std::string water_data = R"(water
 3 atoms
 2 atom types
 2 bonds
@@ -147,7 +147,7 @@ TEST_CASE("a data file that fits two styles, or none, is refused") {
 }
 
 TEST_CASE("a data file gives its links, their labels and their coefficients") {
-  const Structure data = read_data_text(water);
+  const Structure data = read_data_text(water_data);
   const Links& bonds = data.topology.bonds;
   CHECK(bonds.type_names == std::vector<std::string>{"O-H"});
   CHECK(bonds.members == std::vector<int32_t>{1, 0, 1, 2});
@@ -171,6 +171,6 @@ TEST_CASE("a data file with bad links is refused with its line") {
        {"2 1 10 30\n", "", "the Bonds section ends after 1 of its 2 rows"},
        {"2 2 0 0", "2 1 0 0", "in.data:19: an earlier row already gives"},
        {"2 HW", "2 OW", "the label 'OW' is used twice"}}));
-  std::string text = water;
+  std::string text = water_data;
   CHECK_THROWS_WITH(read_data_text(text.replace(text.find(from), from.size(), to)), contains(message));
 }

@@ -95,8 +95,9 @@ void count_types(Subject& subject, const Glimpse& glimpse) {
 }
 
 void size_by_sigma(Subject& subject, const Glimpse& first, const ForcesConfig& forces) {
-  for (auto next = forces.pairs.rbegin(); next != forces.pairs.rend(); ++next) {
-    const std::optional<PairConfig>& term = *next;
+  // Backwards, so that the first term has the last word.
+  for (size_t left = forces.pairs.size(); left > 0; --left) {
+    const std::optional<PairConfig>& term = forces.pairs[left - 1];
     if (!term || !info_of(term->style).mixes()) continue;
     const auto resize = [](Subject::Type& type, const std::optional<Ramp>& sigma) {
       if (sigma && sigma->from > 0) type.radius = sigma->from / 2;
