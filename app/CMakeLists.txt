@@ -40,7 +40,7 @@ add_library(mote_without_viz OBJECT viewing/unavailable.cpp)
 target_link_libraries(mote_without_viz PRIVATE mote_io)
 
 if(MOTE_HAS_VIZ)
-  target_sources(mote PRIVATE viewing/path_source.cpp viewing/pictures.cpp viewing/stored_frames.cpp viewing/view.cpp)
+  target_sources(mote PRIVATE viewing/opening.cpp viewing/path_source.cpp viewing/pictures.cpp viewing/stored_frames.cpp viewing/view.cpp)
   target_link_libraries(mote PRIVATE mote_viz)
 else()
   target_link_libraries(mote PRIVATE mote_without_viz)

@@ -75,7 +75,7 @@ void print_stages(const Config& config) {
                                                                   clock.steps(), clock.dt, clock.duration)
                                : stage.steps        ? fmt::format("{} adaptive steps", *stage.steps)
                                              : fmt::format("adaptive steps, lasting {:g}", clock.duration);
-    print_line("stage", fmt::format("{}: {}{}, {}{}{}", stage.name.value_or(std::to_string(index)), length,
+    print_line("stage", fmt::format("{}: {}{}, {}{}{}", stage.called(index), length,
                                     stage.blocks ? ", divided as each body needs" : "", ensemble,
                                     stage.collisions == Collisions::merge ? ", merging on contact" : "",
                                     stage.until ? ", unless it ends early" : ""));

@@ -2,6 +2,7 @@
 
 #include "app/commands.hpp"
 #include "io/formats/conversion.hpp"
+#include "io/formats/state_writer.hpp"
 #include "io/output/run_folder.hpp"
 
 namespace mote {

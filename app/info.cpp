@@ -179,7 +179,7 @@ void describe_folder(const fs::path& path) {
     return;
   }
   std::ifstream summary = open_input(path / RunFolder::summary);
-  fmt::print("{}", std::string(std::istreambuf_iterator<char>(summary), {}));
+  fmt::print("{}", read_rest(summary));
 }
 
 }  // namespace

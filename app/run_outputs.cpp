@@ -1,6 +1,7 @@
 #include "app/run_outputs.hpp"
 
 #include "io/formats/psf_writer.hpp"
+#include "io/formats/state_writer.hpp"
 #include "io/output/output_checks.hpp"
 #include "sim/ranks/pieces.hpp"
 

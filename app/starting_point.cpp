@@ -11,6 +11,7 @@
 #include "io/formats/snapshot_series.hpp"
 #include "io/output/summary.hpp"
 #include "io/output_file.hpp"
+#include "io/text_input.hpp"
 #include "sim/course.hpp"
 
 namespace mote {
@@ -21,8 +22,7 @@ namespace fs = std::filesystem;
 /// Apart from the first line, which names the version.
 bool holds_deck(const RunFolder& folder, const std::string& resolved) {
   std::ifstream file(folder / RunFolder::resolved_deck);
-  const std::string text(std::istreambuf_iterator<char>(file), {});
-  return text.ends_with(resolved.substr(resolved.find('\n')));
+  return read_rest(file).ends_with(resolved.substr(resolved.find('\n')));
 }
 
 bool writes_gadget_snapshots(const Config& config) {

@@ -34,6 +34,8 @@ std::ifstream open_input(const std::filesystem::path& path) {
   return input;
 }
 
+std::string read_rest(std::istream& input) { return {std::istreambuf_iterator<char>(input), {}}; }
+
 bool LineReader::next() {
   constexpr int end = std::char_traits<char>::eof();
   std::streambuf& bytes = *input_.rdbuf();

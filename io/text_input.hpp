@@ -15,6 +15,7 @@ namespace mote {
 
 /// Opens a file for reading, or throws an InputError that says why it cannot be.
 std::ifstream open_input(const std::filesystem::path& path);
+std::string read_rest(std::istream& input);
 
 /// Lines without their ending (LF, CRLF or CR) and without a leading byte-order mark.
 class LineReader {

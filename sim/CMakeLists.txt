@@ -63,6 +63,7 @@ add_library(mote_sim STATIC
   neighbors/special_pairs.cpp
   neighbors/tile_lists.cpp
   orbital_elements.cpp
+  frame.cpp
   particles.cpp
   ranks/catalogue.cpp
   ranks/courier.cpp

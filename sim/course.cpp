@@ -119,7 +119,7 @@ void Course::persist(Archive& archive) {
 
 void Course::begin_stage() {
   StageReport& report = reports_.emplace_back();
-  report.name = settings().name.value_or(std::to_string(stage()));
+  report.name = settings().called(stage());
   clock_ = stage_clock(settings(), now_);
   is_reported_ = false;
 }

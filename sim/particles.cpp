@@ -8,13 +8,6 @@
 namespace mote {
 namespace {
 
-template <class Visit>
-void for_each_field(Visit visit) {
-  for (size_t index = 0; index < field_table.size(); ++index) {
-    visit(static_cast<Field>(index), field_table[index]);
-  }
-}
-
 template <class Word>
 void add_planes(PlaneCopies<Word>& copies, std::span<Word> from, std::span<Word> to, int components) {
   const size_t count = from.size() / components;
@@ -35,46 +28,6 @@ void check_saved_types(const System& system, std::span<const int32_t> tags, std:
 }
 
 }  // namespace
-
-FieldArrays::FieldArrays(Device& device, Memory memory) {
-  for_each_field(
-      [&](Field /*field*/, const FieldInfo& /*info*/) { buffers_.emplace_back(device, 0, memory); });
-}
-
-void FieldArrays::allocate(Field field, size_t count) {
-  (*this)[field].reserve(count * field_table[static_cast<size_t>(field)].bytes_per_particle());
-}
-
-Frame::Frame(Device& device, int32_t particles, bool with_accelerations, Memory memory)
-    : fields_(device, memory) {
-  for (const Field field : {Field::position, Field::velocity, Field::image, Field::tag}) {
-    fields_.allocate(field, particles);
-  }
-  if (with_accelerations) fields_.allocate(Field::acceleration, particles);
-}
-
-void Frame::unpack(State& state, int32_t replica) const {
-  const std::span<const int32_t> tags = fields_.scalars<int32_t>(Field::tag);
-  const auto count = static_cast<int32_t>(tags.size() / boxes_.size());
-  const auto by_tag = [&](std::vector<Vec3d>& target, const auto& value_of) {
-    target.resize(count);
-    for (int32_t i = replica * count; i < (replica + 1) * count; ++i) target[tags[i]] = value_of(i);
-  };
-  const Planes<double> position = fields_.vectors<double>(Field::position);
-  const Planes<double> velocity = fields_.vectors<double>(Field::velocity);
-  const Planes<double> acceleration = fields_.vectors<double>(Field::acceleration);
-  const Planes<int32_t> image = fields_.vectors<int32_t>(Field::image);
-  const Box box = boxes_[replica];
-  by_tag(state.position, [&](int32_t i) { return position.load(i) + box.shift(image.load(i)); });
-  by_tag(state.velocity, [&](int32_t i) { return velocity.load(i); });
-  if (acceleration.data != nullptr) {
-    by_tag(state.acceleration, [&](int32_t i) { return acceleration.load(i); });
-  }
-  state.step = step;
-  state.time = time;
-  state.box = box;
-  state.energy = energy;
-}
 
 Particles::Particles(Device& device, std::span<const System> replicas, Ranks* ranks)
     : device_(device),

@@ -1,82 +1,16 @@
-// The particle arrays on the device, and the one table that lists them.
+// The particle arrays on the device.
 #pragma once
 
-#include <array>
-#include <string_view>
-
-#include "kernels/core/buffer.hpp"
 #include "kernels/core/triangle.hpp"
 #include "kernels/ops/binning.hpp"
 #include "kernels/ops/exchange.hpp"
 #include "kernels/ops/halo.hpp"
+#include "sim/frame.hpp"
 #include "sim/ranks/deal.hpp"
 #include "sim/replica_archives.hpp"
 #include "sim/system.hpp"
 
 namespace mote {
-
-enum class Field { position, velocity, acceleration, image, mass, type, tag };
-
-struct FieldInfo {
-  std::string_view name;
-  bool is_real;  ///< double, or else int32_t
-  int components;
-  /// Follows its particle through a sort. The others are recomputed after one, and after resuming.
-  bool travels;
-
-  size_t bytes_per_particle() const { return components * (is_real ? sizeof(double) : sizeof(int32_t)); }
-};
-
-/// In the order of Field. Allocation, sorting, frames and checkpoints all work from this table.
-constexpr std::array<FieldInfo, 7> field_table = {{{"position", true, 3, true},
-                                                   {"velocity", true, 3, true},
-                                                   {"acceleration", true, 3, false},
-                                                   {"image", false, 3, true},
-                                                   {"mass", true, 1, true},
-                                                   {"type", false, 1, true},
-                                                   {"tag", false, 1, true}}};
-
-/// Every field of the table, on the device or on the host.
-class FieldArrays {
- public:
-  FieldArrays(Device& device, Memory memory);
-
-  void allocate(Field field, size_t count);
-  Buffer<std::byte>& operator[](Field field) { return buffers_[static_cast<size_t>(field)]; }
-  const Buffer<std::byte>& operator[](Field field) const { return buffers_[static_cast<size_t>(field)]; }
-
-  template <class T>
-  std::span<T> scalars(Field field) const {
-    return {reinterpret_cast<T*>((*this)[field].data()), (*this)[field].size() / sizeof(T)};
-  }
-  template <class T>
-  Planes<T> vectors(Field field) const {
-    return {scalars<T>(field).data(), scalars<T>(field).size() / 3};
-  }
-
- private:
-  std::vector<Buffer<std::byte>> buffers_;
-};
-
-/// A raw copy of the moving state. Taking one is all that output costs the step; sorting it by tag is left
-/// to the thread that writes it.
-class Frame {
- public:
-  Frame(Device& device, int32_t particles, bool with_accelerations = false,
-        Memory memory = Memory::pinned_host);
-
-  /// Reuses the state's memory.
-  void unpack(State& state, int32_t replica = 0) const;
-
-  int64_t step = 0;
-  double time = 0;
-  std::vector<double> energy;  ///< By tag.
-
- private:
-  friend class Particles;
-  FieldArrays fields_;
-  std::vector<Box> boxes_;
-};
 
 /// State that a term or an integrator keeps for each particle, at ParticleView::luggage_of().
 struct Luggage {

@@ -104,6 +104,8 @@ struct StageConfig {
   OneOrMore<PushConfig> push;
   std::optional<TemperingConfig> tempering;
 
+  /// A stage with no name goes by its place in the run.
+  std::string called(size_t index) const { return name.value_or(std::to_string(index)); }
   bool has_thermostat(ThermostatKind kind) const { return thermostat && thermostat->kind == kind; }
   bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }
   bool changes_box() const { return barostat || deform || (minimize && minimize->box); }

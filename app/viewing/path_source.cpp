@@ -31,7 +31,7 @@ void PathSource::accept(Glimpse glimpse, const Config* config) {
 /// Another run may have taken the folder over, with other units and another system.
 std::optional<Config> PathSource::notice_new_deck() {
   std::ifstream file = open_input(fs::path(options_.path) / RunFolder::resolved_deck);
-  const std::string text(std::istreambuf_iterator<char>(file), {});
+  const std::string text = read_rest(file);
   const std::string physics = text.substr(0, text.find("\nrun:"));
   if (std::exchange(deck_, physics) == physics && opening_) return std::nullopt;
   opening_.reset();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/viewing/opening.hpp"
 #include "app/viewing/stored_frames.hpp"
 #include "io/formats/time_series.hpp"
 #include "io/output/live_channel.hpp"

@@ -1,6 +1,7 @@
 // `mote render` and `output.render`.
 #include <fmt/format.h>
 
+#include "app/viewing/opening.hpp"
 #include "app/viewing/stored_frames.hpp"
 #include "app/viewing/viewing.hpp"
 #include "io/output/picture_folder.hpp"

@@ -1,15 +1,11 @@
 #include "app/viewing/stored_frames.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "io/deck/declarations.hpp"
-#include "io/deck/key_path.hpp"
+#include "io/formats/stored_deck.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
-#include "io/text_input.hpp"
 #include "sim/builders/assemble.hpp"
-#include "sim/view/view_checks.hpp"
 
 namespace mote {
 namespace {
@@ -91,51 +87,6 @@ Glimpse StoredFrames::read(int64_t frame) {
     glimpse.bonds = bonds_from_deck(*config_, structure.id);
   }
   return glimpse;
-}
-
-Opening opening_for(const Glimpse& first, const Config* config, const ViewOptions& options) {
-  ViewConfig view = config != nullptr ? config->view.value_or(ViewConfig{}) : ViewConfig{};
-  const auto is_about_color = [&](const std::string& change) {
-    return change.starts_with("view.color=") && change != "view.color=" + view.color.value_or("");
-  };
-  // The deck's range is for the deck's field, and its field may not have been stored.
-  const bool is_stored = !view.color || *view.color == surface_density || !first.column(*view.color).empty();
-  if (!is_stored)
-    fmt::print(stderr, "warning: the deck colours by {}, which is not stored here\n", *view.color);
-  if (!is_stored || std::any_of(options.overrides.begin(), options.overrides.end(), is_about_color)) {
-    view.color.reset();
-    view.range.reset();
-    view.logarithmic.reset();
-  }
-  Document deck = Document::map().add("view", write_view(view));
-  if (!options.settings.empty()) {
-    std::ifstream text = open_input(options.settings);
-    const Document other = read_deck_source(text, options.settings, {});
-    if (other.find("view") == nullptr) throw InputError(options.settings + " has no 'view' section");
-    deck = Document::map().add("view", *other.find("view"));
-  }
-  for (const std::string& change : options.overrides) apply_override(deck, change);
-  if (deck.keys.size() > 1)
-    throw InputError(
-        fmt::format("--set: only the keys of view apply here; did you mean view.{}?", deck.keys.back()));
-
-  const UnitSystem units = config != nullptr ? config->units : UnitSystem::lj;
-  DeckReader reader(units, {});
-  view = {};
-  if (const Document* given = deck.find("view"); given != nullptr && !given->is_null())
-    read_view(*given, reader, view);
-  if (!reader.errors().empty()) throw InputError(fmt::format("{}", fmt::join(reader.errors(), "\n")));
-  try {
-    check_view(view, first.type_names, first.column_names());
-  } catch (const KeyError& error) {
-    throw InputError(fmt::format("{}: {}", error.key(), error.what()));
-  }
-  for (const auto& [name, values] : first.columns) {
-    if (std::none_of(values.begin(), values.end(), [](float value) { return std::isinf(value); })) continue;
-    fmt::print(stderr, "warning: {} has values above 3e38, which cannot be shown truly; use other units\n",
-               name);
-  }
-  return {Subject(first, config), view};
 }
 
 }  // namespace mote

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "app/commands.hpp"
 #include "io/formats/frame_source.hpp"
 #include "viz/window/source.hpp"
 
@@ -25,8 +24,5 @@ class StoredFrames {
   bool has_read_ = false;
   std::optional<Config> config_;
 };
-
-/// The deck's view with the command line's changes, checked against the glimpse. Throws InputError.
-Opening opening_for(const Glimpse& first, const Config* config, const ViewOptions& options);
 
 }  // namespace mote

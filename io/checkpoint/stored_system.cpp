@@ -5,6 +5,7 @@
 
 #include "io/checkpoint/copy_archives.hpp"
 #include "io/formats/formats.hpp"
+#include "io/formats/stored_deck.hpp"
 #include "io/text_input.hpp"
 #include "sim/builders/reordering.hpp"
 #include "sim/course.hpp"

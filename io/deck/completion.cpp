@@ -7,6 +7,7 @@
 #include "io/deck/material_codecs.hpp"
 #include "io/deck/sections.hpp"
 #include "io/formats/formats.hpp"
+#include "io/formats/state_writer.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/text_input.hpp"
 #include "sim/schedule.hpp"

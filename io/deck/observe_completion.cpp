@@ -27,8 +27,7 @@ void check_observed_stages(const ObservableConfig& given, const Config& config, 
   if (!given.stages) return;
   item.add_if(given.stages->empty(), "stages", "name at least one stage, or leave this out for all");
   std::vector<std::string> names;
-  for (const StageConfig& stage : config.run)
-    names.push_back(stage.name.value_or(std::to_string(names.size())));
+  for (const StageConfig& stage : config.run) names.push_back(stage.called(names.size()));
   for (const std::string& name : *given.stages) {
     if (names.empty() || std::find(names.begin(), names.end(), name) != names.end()) continue;
     item.add_if(true, "stages",

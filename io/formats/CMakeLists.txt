@@ -28,6 +28,8 @@ target_sources(mote_io PRIVATE
   potential_readers.cpp
   psf_writer.cpp
   snapshot_series.cpp
+  state_writer.cpp
+  stored_deck.cpp
   text_frame.cpp
   text_trajectory.cpp
   time_series.cpp

@@ -10,6 +10,8 @@
 #include "io/formats/h5md.hpp"
 #include "io/formats/lammps_data.hpp"
 #include "io/formats/loaded_frame.hpp"
+#include "io/formats/state_writer.hpp"
+#include "io/formats/stored_deck.hpp"
 #include "kernels/core/errors.hpp"
 
 namespace mote {

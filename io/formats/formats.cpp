@@ -5,22 +5,17 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-#include <sstream>
 
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/checkpoint/stored_system.hpp"
-#include "io/deck/deck.hpp"
 #include "io/formats/csv_table.hpp"
 #include "io/formats/gadget.hpp"
-#include "io/formats/gro.hpp"
 #include "io/formats/h5md.hpp"
 #include "io/formats/hdf5.hpp"
 #include "io/formats/lammps_data.hpp"
 #include "io/formats/lammps_dump.hpp"
 #include "io/formats/text_trajectory.hpp"
-#include "io/formats/xyz.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/builders/type_table.hpp"
 #include "sim/elements.hpp"
 #include "sim/names.hpp"
 #include "sim/ranks/division.hpp"
@@ -124,71 +119,6 @@ Structure read_structure(const fs::path& path, std::optional<int64_t> frame, std
       "or .h5md, and a checkpoint in .h5. "
       "Nor does it start like a Gadget file or a LAMMPS dump",
       path.string()));
-}
-
-void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,
-                            const std::string& deck) {
-  if (type_names.size() > max_types) throw InputError("the file has too many types");
-  for (const std::string& name : type_names) {
-    TypeLabel& label = structure.labels.emplace_back(parse_type_label(name));
-    label.number = static_cast<int32_t>(structure.labels.size());
-  }
-  const auto is_unnamed = [&](int32_t label) { return label < 0 || label >= std::ssize(type_names); };
-  if (std::any_of(structure.label.begin(), structure.label.end(), is_unnamed)) {
-    throw InputError("a particle in the file has a type that the file does not name");
-  }
-  const Config config = config_in_file(deck);
-  structure.units = config.units;
-  if (config.has_langevin()) structure.langevin_seed = config.seed;
-  structure.knows_boundaries = true;
-  if (deck != deck_of_units_alone(config.units)) structure.deck = deck;
-}
-
-std::string deck_of_units_alone(UnitSystem units) { return fmt::format("units: {}\n", name_of(units)); }
-
-Config config_in_file(const std::string& deck) {
-  for (const std::string& name : unit_system_names()) {
-    const UnitSystem units = unit_system_named(name).value();
-    if (deck == deck_of_units_alone(units)) return {.units = units};
-  }
-  std::istringstream text(deck);
-  return Deck(text, "the file's own deck").config();
-}
-
-void check_writable_format(const fs::path& path) {
-  const std::string extension = lowercase(path.extension().string());
-  const FileFormat format = format_of(path);
-  if (extension != ".csv" && format != FileFormat::lammps_data && !holds_many_frames(format) &&
-      format != FileFormat::gadget) {
-    throw InputError(
-        fmt::format("cannot write {}: end the name in .csv, .data, .xyz, .dump, .gro, .h5md or .hdf5",
-                    shown(path.string())));
-  }
-}
-
-void check_format_fits(FileFormat format, const System& system, std::optional<UnitSystem> units) {
-  if (format == FileFormat::lammps_data) check_lammps_data_fits(system);
-  if (format == FileFormat::xyz) check_xyz_fits(system);
-  if (format == FileFormat::gro) check_gro_fits(system, units);
-}
-
-void write_state(const fs::path& path, const RunDescription& run, const State& state) {
-  check_writable_format(path);
-  if (format_of(path) == FileFormat::gadget) return GadgetWriter(run, {}).write(path, state);
-  if (format_of(path) == FileFormat::h5md) {
-    replace_file(path, [&](const fs::path& partial) {
-      H5mdWriter writer(partial, run, {});
-      writer.append(state);
-      writer.close();
-    });
-    return;
-  }
-  write_text_file(path, [&](OutputFile& file) {
-    const FileFormat format = format_of(path);
-    if (format == FileFormat::csv) return write_csv_table(file, run.system, state);
-    if (format == FileFormat::lammps_data) return write_lammps_data(file, run.system, state);
-    write_text_state(file, format, run.system, state, run.units, {});
-  });
 }
 
 void check_unique_ids(const std::vector<int64_t>& ids, const std::vector<int64_t>& lines,

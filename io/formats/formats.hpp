@@ -36,27 +36,12 @@ FileFormat format_of_input(const std::filesystem::path& path);
 Structure read_structure(const std::filesystem::path& path, std::optional<int64_t> frame = std::nullopt,
                          std::optional<UnitSystem> units = std::nullopt, Ranks* ranks = nullptr);
 
-/// For a file that Mote wrote: its types, from names that may be numbers, and its units, from its deck.
-void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,
-                            const std::string& deck);
-
-/// What stands for the deck in a file that was converted, and not written by a run.
-std::string deck_of_units_alone(UnitSystem units);
-/// From the deck that a file holds.
-Config config_in_file(const std::string& deck);
-
 /// What a writer needs to know beyond the state.
 struct RunDescription {
   const System& system;
   UnitSystem units;
   std::string resolved_deck;
 };
-
-/// Throws InputError unless write_state() knows this file's format.
-void check_writable_format(const std::filesystem::path& path);
-/// Throws InputError for a system that the format cannot hold.
-void check_format_fits(FileFormat format, const System& system, std::optional<UnitSystem> units);
-void write_state(const std::filesystem::path& path, const RunDescription& run, const State& state);
 
 /// Throws InputError, with `name` and both lines, if an id is used twice.
 void check_unique_ids(const std::vector<int64_t>& ids, const std::vector<int64_t>& lines,

@@ -6,6 +6,7 @@
 #include "io/formats/gadget.hpp"
 #include "io/formats/gadget_file.hpp"
 #include "io/formats/hdf5.hpp"
+#include "io/formats/stored_deck.hpp"
 #include "kernels/core/errors.hpp"
 
 namespace mote {

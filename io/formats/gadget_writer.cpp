@@ -5,6 +5,7 @@
 #include "io/formats/gadget.hpp"
 #include "io/formats/gadget_units.hpp"
 #include "io/formats/hdf5.hpp"
+#include "io/formats/stored_deck.hpp"
 #include "io/output_file.hpp"
 #include "io/version.hpp"
 #include "sim/builders/type_table.hpp"

@@ -6,6 +6,7 @@
 #include "io/formats/h5md.hpp"
 #include "io/formats/h5md_connectivity.hpp"
 #include "io/formats/hdf5.hpp"
+#include "io/formats/stored_deck.hpp"
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
 

@@ -36,7 +36,7 @@ std::optional<TimeSeries> read_time_series(const std::filesystem::path& path) {
   // The header alone decides, so that a large table of particles is not read.
   if (LineReader start(file, path.string()); !find_header(start, fields)) return std::nullopt;
   file = open_input(path);
-  std::string text(std::istreambuf_iterator<char>(file), {});
+  std::string text = read_rest(file);
   if (ends_in_mid_row(path, text)) text.resize(std::min(text.size(), text.find_last_of("\r\n")));
   std::istringstream input(text);
   LineReader lines(input, path.string());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/formats/formats.hpp"
+#include "io/formats/state_writer.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/text_input.hpp"
 #include "sim/names.hpp"

@@ -13,6 +13,7 @@
 #include "io/output/sweep_folder.hpp"
 #include "io/report/stage_charts.hpp"
 #include "io/report/svg_chart.hpp"
+#include "io/text_input.hpp"
 #include "io/version.hpp"
 #include "sim/observables/column_units.hpp"
 
@@ -223,8 +224,7 @@ std::string report_on(const fs::path& folder, std::vector<std::string>& warnings
   std::string body = is_sweep ? add_jobs(folder, charts, warnings) : facts_about(folder);
   body += charts.html();
   if (std::ifstream deck(folder / RunFolder::resolved_deck); deck) {
-    body += "<h2>The deck</h2>\n<pre>" + escaped(std::string(std::istreambuf_iterator<char>(deck), {})) +
-            "</pre>\n";
+    body += "<h2>The deck</h2>\n<pre>" + escaped(read_rest(deck)) + "</pre>\n";
   }
   return fmt::format(
       "<!doctype html>\n<html lang='en'>\n<meta charset='utf-8'>\n<meta name='viewport' "

@@ -48,7 +48,7 @@ void persist_estimates(Archive& archive, const std::string& prefix, Named<Estima
 
 bool Observer::watches(size_t stage) const {
   if (!settings_.stages) return true;
-  const std::string stage_name = config_.run[stage].name.value_or(std::to_string(stage));
+  const std::string stage_name = config_.run[stage].called(stage);
   return std::find(settings_.stages->begin(), settings_.stages->end(), stage_name) != settings_.stages->end();
 }
 

@@ -2,6 +2,8 @@
 #include "io/formats/h5md.hpp"
 #include "io/formats/lammps_data.hpp"
 #include "io/formats/loaded_frame.hpp"
+#include "io/formats/state_writer.hpp"
+#include "io/formats/stored_deck.hpp"
 #include "tests/support/support.hpp"
 
 using namespace mote;

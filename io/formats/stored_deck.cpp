@@ -1,0 +1,44 @@
+#include "io/formats/stored_deck.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "io/deck/deck.hpp"
+#include "io/formats/formats.hpp"
+#include "kernels/core/errors.hpp"
+#include "sim/builders/type_table.hpp"
+
+namespace mote {
+
+void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,
+                            const std::string& deck) {
+  if (type_names.size() > max_types) throw InputError("the file has too many types");
+  for (const std::string& name : type_names) {
+    TypeLabel& label = structure.labels.emplace_back(parse_type_label(name));
+    label.number = static_cast<int32_t>(structure.labels.size());
+  }
+  const auto is_unnamed = [&](int32_t label) { return label < 0 || label >= std::ssize(type_names); };
+  if (std::any_of(structure.label.begin(), structure.label.end(), is_unnamed)) {
+    throw InputError("a particle in the file has a type that the file does not name");
+  }
+  const Config config = config_in_file(deck);
+  structure.units = config.units;
+  if (config.has_langevin()) structure.langevin_seed = config.seed;
+  structure.knows_boundaries = true;
+  if (deck != deck_of_units_alone(config.units)) structure.deck = deck;
+}
+
+std::string deck_of_units_alone(UnitSystem units) { return fmt::format("units: {}\n", name_of(units)); }
+
+Config config_in_file(const std::string& deck) {
+  for (const std::string& name : unit_system_names()) {
+    const UnitSystem units = unit_system_named(name).value();
+    if (deck == deck_of_units_alone(units)) return {.units = units};
+  }
+  std::istringstream text(deck);
+  return Deck(text, "the file's own deck").config();
+}
+
+}  // namespace mote

@@ -1,0 +1,18 @@
+// The deck that Mote's own files carry, and what a reader learns from it.
+#pragma once
+
+#include "sim/builders/structure.hpp"
+#include "sim/config.hpp"
+
+namespace mote {
+
+/// For a file that Mote wrote: its types, from names that may be numbers, and its units, from its deck.
+void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,
+                            const std::string& deck);
+
+/// What stands for the deck in a file that was converted, and not written by a run.
+std::string deck_of_units_alone(UnitSystem units);
+/// From the deck that a file holds.
+Config config_in_file(const std::string& deck);
+
+}  // namespace mote
