@@ -136,6 +136,8 @@ def mpi(monkeypatch: pytest.MonkeyPatch) -> None:
         "OMPI_MCA_hwloc_base_binding_policy": "none",
         "OMPI_MCA_odls_base_sigkill_timeout": "0",
         "OMPI_MCA_pml": "ob1",
+        # Otherwise mpirun looks into every X display, and dies if another test closes one meanwhile.
+        "HWLOC_COMPONENTS": "-gl",
     }.items():
         monkeypatch.setenv(name, os.environ.get(name, value))
 

@@ -36,7 +36,7 @@ def test_an_installed_program_can_be_moved(mote):
 
 # Each prints what the script offers for the last word of $LINE.
 ASKING = {
-    "bash": 'source script; read -ra COMP_WORDS <<<"$LINE"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _mote; '
+    "bash": 'source ./script; read -ra COMP_WORDS <<<"$LINE"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _mote; '
     'printf "%s\\n" "${COMPREPLY[@]}"',
     "zsh": "compdef() { :; }; _files() { :; }; compadd() { shift; print -l -- ${(M)@:#$words[-1]*}; }; "
     "source ./script; words=(${=LINE}); CURRENT=$#words; _mote",

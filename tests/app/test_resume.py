@@ -333,5 +333,7 @@ def test_a_run_stored_by_an_earlier_version_resumes(mote, stored):
     resumed, whole = (
         np.loadtxt(f"{name}/log.csv", delimiter=",", skiprows=1) for name in ("stored", "whole")
     )
-    np.testing.assert_allclose(resumed, whole, rtol=1e-9)
+    # The resumed run keeps its own mesh, and a fresh one may pick another that is as accurate.
+    accuracy = 1e-4 if "pme" in deck.read_text() else 0
+    assert np.all(np.abs(resumed - whole) <= 1e-9 * np.abs(whole) + accuracy * np.ptp(whole, axis=0))
     mote("forces", deck, sets=("system={file: stored/trajectory.h5md, frame: 1}",))
