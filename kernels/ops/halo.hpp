@@ -51,8 +51,15 @@ MOTE_HOST_DEVICE void copy_words(uint32_t* to, const uint32_t* from, int32_t wor
   for (int32_t word = 0; word < words; ++word) to[word] = from[word];
 #else
   // The arrays hold other types, which only memcpy may read. With a constant size it is one instruction.
-  for (; words >= 2; words -= 2, to += 2, from += 2) std::memcpy(to, from, 2 * sizeof(uint32_t));
-  if (words > 0) std::memcpy(to, from, sizeof(uint32_t));
+  if (words == 1) {
+    std::memcpy(to, from, sizeof(uint32_t));
+  } else if (words == 2) {
+    std::memcpy(to, from, 2 * sizeof(uint32_t));
+  } else if (words == 4) {
+    std::memcpy(to, from, 4 * sizeof(uint32_t));
+  } else {
+    std::memcpy(to, from, words * sizeof(uint32_t));
+  }
 #endif
 }
 
