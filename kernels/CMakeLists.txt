@@ -39,6 +39,7 @@ target_link_libraries(mote_without_cuda PRIVATE mote_options)
 
 if(MOTE_HAS_CUDA)
   target_sources(mote_kernels PRIVATE
+    cuda/build_dense_lists.cu
     cuda/build_lists.cu
     cuda/charges.cu
     cuda/clusters.cu

@@ -1,8 +1,8 @@
 // One thread finds the neighbours of one particle, in two stages that each keep a warp in step. First it
 // tests the candidates row by row into bit masks; the lanes of a cell read the same sites, which shared
 // memory broadcasts. Then it turns the masks into entries, eight for every 16-byte store.
+#include "kernels/cuda/candidates.cuh"
 #include "kernels/cuda/launch.cuh"
-#include "kernels/cuda/staging.cuh"
 
 namespace mote::gpu {
 namespace {
@@ -10,23 +10,17 @@ namespace {
 constexpr int32_t mask_bits = 32;
 constexpr int32_t unrolled = staging_overread;
 
-/// A staged site relative to a nearby origin, with its squared length, so that a test takes three operations.
-struct alignas(16) Candidate {
-  Vec3f at;
-  float length2;
-};
-
 /// Which of 32 consecutive staged sites are neighbours. The top bit stands for site `first`.
 struct alignas(8) Hits {
   uint32_t mask;
   int32_t first;
 };
 
-template <class Entry, int QueueBytes>
+template <class Entry>
 class ListWriter {
  public:
   /// Longer than a chunk, so that writing the whole chunks always makes room.
-  static constexpr int32_t queue_length = QueueBytes / sizeof(Hits);
+  static constexpr int32_t queue_length = build_bytes_per_thread / sizeof(Hits);
   static_assert(queue_length > chunk_entries);
 
   /// The block's queues are interleaved in shared memory, and `queue` is this thread's first slot.
@@ -42,21 +36,6 @@ class ListWriter {
 
   __device__ void write_whole_chunks() {
     while (count_ - written_ >= chunk_entries) write_chunk<false>();
-  }
-
-  /// Writes only as much as leaves every lane room for another row. Lanes meet their neighbours in different
-  /// rows, so what stays queued lets most of them take part in each round.
-  __device__ void make_room_together(unsigned lanes) {
-    constexpr int32_t masks_in_a_row = 4;
-    static_assert(queue_length - masks_in_a_row >= chunk_entries);
-    const auto is_crowded = [&] {
-      const auto queued = static_cast<int32_t>(tail_ - head_);
-      const int32_t slot = blockDim.x;
-      return (queued < 0 ? queued + queue_length * slot : queued) >= (queue_length - masks_in_a_row) * slot;
-    };
-    while (__any_sync(lanes, is_crowded())) {
-      if (count_ - written_ >= chunk_entries) write_chunk<false>();
-    }
   }
 
   __device__ int32_t finish() {
@@ -97,23 +76,18 @@ class ListWriter {
   int32_t count_ = 0, written_ = 0;
 };
 
-/// |a - q|^2 < r^2 becomes q.q - 2 a.q - (r^2 - a.a) < 0, whose sign bit is shifted into the mask.
+/// Shifts the sign bit of each test into the mask.
 __device__ __forceinline__ uint32_t test_candidates(const Candidate* candidates, int32_t count,
-                                                    Vec3f minus_2a, float threshold) {
+                                                    Sphere sphere) {
   uint32_t mask = 0;
   int32_t tested = 0;
   for (; tested < count; tested += unrolled) {
 #pragma unroll
-    for (int32_t k = 0; k < unrolled; ++k) {
-      const Candidate q = candidates[tested + k];
-      mask = __funnelshift_l(__float_as_uint(dot_plus(minus_2a, q.at, q.length2 - threshold)), mask, 1);
-    }
+    for (int32_t k = 0; k < unrolled; ++k)
+      mask = __funnelshift_l(__float_as_uint(sphere.excess(candidates[tested + k])), mask, 1);
   }
   return mask >> (tested - count) << (mask_bits - count);
 }
-
-template <bool Dense>
-constexpr int queue_bytes = Dense ? dense_build_bytes_per_thread : build_bytes_per_thread;
 
 /// A block's share of a tile: every second run of `piece_threads` particles.
 struct Piece {
@@ -150,7 +124,7 @@ __global__ void __launch_bounds__(1024)
   if (threadIdx.x == 0) *pieces.count = count;
 }
 
-template <class Entry, bool Dense>
+template <class Entry>
 __global__ void __launch_bounds__(max_tile_threads, 3)
     build_tile(Gate gate, const __grid_constant__ ListBuild build, Pieces pieces) {
   const TileTables& tables = build.tables;
@@ -160,20 +134,8 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
   const Piece piece = is_whole ? Piece{block, 0} : pieces.list[block];
   const Tile tile = tables.tile(piece.tile);
   if (!build.stale.has(tile.replica)) return;
-  // Rounding decides whether a pair at the very edge is listed, so it must not depend on the tile.
-  __shared__ __align__(16) std::byte shared_origin[sizeof(QuantizedSite)];
-  auto& origin = reinterpret_cast<QuantizedSite&>(shared_origin);
-  if (threadIdx.x == blockDim.x - 1) origin = build.origin_of(tile);
-  QuantizedSite* sites = stage_halo<Entry>(tables, tile, build.reference.data());
-  auto* candidates = reinterpret_cast<Candidate*>(sites);
-  for (int32_t slot = threadIdx.x; slot < tile.staged_at(tables.shape.halo_cells()); slot += blockDim.x) {
-    const Vec3f at = sites[slot].separation(origin);
-    candidates[slot] = {at, norm2(at)};
-  }
-  __syncthreads();
-
-  const auto radius2 =
-      static_cast<float>(square(build.radius * tables.grids[tile.replica].quanta_per_length));
+  const Candidate* candidates = stage_candidates<Entry>(build, tile);
+  const float radius2 = squared_radius(build, tile);
   const int32_t room = tables.chunks_per_particle(tile) * chunk_entries;
   auto* queue =
       reinterpret_cast<Hits*>(shared_words + staging_bytes(tables, sizeof(Candidate)) / sizeof(uint4)) +
@@ -183,25 +145,17 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
     const int32_t i = tile.first + local;
     const int32_t home = tables.shape.home_cell(tables.keys[i]);
     const int32_t self = tile.staged_at(home) + i - tile.cells[home].first;
-    const Candidate own = candidates[self];
-    // The margin covers the rounding of the expanded square, which grows with the distance from `origin`.
-    const float threshold = radius2 - own.length2 + 0x1p-19f * (radius2 + own.length2);
-    ListWriter<Entry, queue_bytes<Dense>> writer(queue, tables.chunks<Entry>() + tile.chunk_at(local, 0),
-                                                 tile.owned, room);
-    [[maybe_unused]] int32_t rows = 0;
+    const Sphere sphere(candidates[self], radius2);
+    ListWriter<Entry> writer(queue, tables.chunks<Entry>() + tile.chunk_at(local, 0), tile.owned, room);
+    int32_t rows = 0;
     build.for_each_row(tile, home, [&](int32_t begin, int32_t end) {
       for (int32_t first = begin; first < end; first += mask_bits) {
-        uint32_t mask =
-            test_candidates(candidates + first, min(mask_bits, end - first), own.at * -2.0f, threshold);
+        uint32_t mask = test_candidates(candidates + first, min(mask_bits, end - first), sphere);
         if (static_cast<uint32_t>(self - first) < mask_bits) mask &= ~(0x80000000 >> (self - first));
         writer.add({mask, first});
       }
       // The lanes of a warp empty their queues together here, before any one of them has to do so alone.
-      if constexpr (Dense) {
-        writer.make_room_together(first_lanes(tile.owned - local / warp_size * warp_size));
-      } else if (++rows % 3 == 0) {
-        writer.write_whole_chunks();
-      }
+      if (++rows % 3 == 0) writer.write_whole_chunks();
     });
     build.record_count(gate, i, writer.finish());
   }
@@ -211,11 +165,11 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
 
 void build_lists(const Queue& queue, Gate gate, const ListBuild& build) {
   const TileTables& tables = build.tables;
+  if (tables.is_dense && !tables.wide) return build_dense_lists(queue, gate, build);
   const bool in_pieces = tables.boxes.size() > 1 && !tables.wide;
   const size_t staging = staging_bytes(tables, sizeof(Candidate));
-  const size_t per_thread = tables.is_dense ? queue_bytes<true> : queue_bytes<false>;
-  const auto with_room = static_cast<int>((queue.shared_bytes - build_fixed_bytes - staging) / per_thread /
-                                          warp_size * warp_size);
+  const auto with_room = static_cast<int>((queue.shared_bytes - build_fixed_bytes - staging) /
+                                          build_bytes_per_thread / warp_size * warp_size);
   const int threads =
       std::min({tile_threads(tables), in_pieces ? piece_threads : max_tile_threads, with_room});
   const unsigned blocks = tables.capacity.tiles * (in_pieces ? 2 : 1);
@@ -226,11 +180,9 @@ void build_lists(const Queue& queue, Gate gate, const ListBuild& build) {
               reinterpret_cast<Piece*>(queue.scratch->data()) + 1};
     launch(queue, "building neighbour lists", list_pieces, {1, 1024, 0, true}, gate, build, pieces, threads);
   }
-  const auto kernel = tables.wide       ? build_tile<uint32_t, false>
-                      : tables.is_dense ? build_tile<uint16_t, true>
-                                        : build_tile<uint16_t, false>;
-  launch(queue, "building neighbour lists", kernel, {blocks, threads, staging + threads * per_thread, true},
-         gate, build, pieces);
+  const auto kernel = tables.wide ? build_tile<uint32_t> : build_tile<uint16_t>;
+  launch(queue, "building neighbour lists", kernel,
+         {blocks, threads, staging + threads * build_bytes_per_thread, true}, gate, build, pieces);
 }
 
 }  // namespace mote::gpu

@@ -103,8 +103,8 @@ class GpuDevice final : public Device {
              .name = card.name,
              .processors = card.multiProcessorCount,
              .preferred_staging_bytes = card.sharedMemPerMultiprocessor / 3 - card.reservedSharedMemPerBlock,
-             .max_staging_bytes = card.sharedMemPerBlockOptin - gpu::build_fixed_bytes -
-                                  gpu::least_build_threads * gpu::dense_build_bytes_per_thread};
+             .max_staging_bytes =
+                 card.sharedMemPerBlockOptin - gpu::build_fixed_bytes - gpu::build_bytes_beside_halo};
     // The side stream runs a chain of short kernels, which should not each wait behind a long one.
     int lowest = 0;
     int highest = 0;

@@ -72,6 +72,7 @@ void reduce(const Queue& queue, Gate gate, int32_t length, const ReduceOp& op, s
 void sort(const Queue& queue, const SortJob& job);
 void exclusive_scan(const Queue& queue, std::span<uint32_t> values);
 void build_lists(const Queue& queue, Gate gate, const ListBuild& build);
+void build_dense_lists(const Queue& queue, Gate gate, const ListBuild& build);
 void pair_forces(const Queue& queue, Gate gate, const AnyPairPass& pass);
 void direct_gravity(const Queue& queue, Gate gate, const AnyGravityPass& pass);
 void answer_gravity_query(const Queue& queue, Gate gate, const GravityQuery& query);
