@@ -1,7 +1,8 @@
 #include <vector>
 
+#include "kernels/cpu/eam_loops.hpp"
 #include "kernels/cpu/hot_loops.hpp"
-#include "kernels/cpu/lanes.hpp"
+#include "kernels/cpu/own_list.hpp"
 #include "kernels/cpu/parallel.hpp"
 #include "kernels/cpu/staging.hpp"
 #include "kernels/formula/program.hpp"
@@ -9,53 +10,6 @@
 
 namespace mote::cpu {
 namespace {
-
-static_assert(lanes == chunk_entries);
-
-/// Each lane sums one entry of every chunk of a particle's list.
-template <class Real, bool Tallied>
-class LaneSums {
- public:
-  void add(int lane, Vec3<Real> d, PairResult<Real> pair) {
-    force_.store(lane, scale_add(pair.force_over_r, d, force_.load(lane)));
-    if constexpr (Tallied) {
-      Tally<Real> tally{energy_[lane] + pair.energy, diagonal_.load(lane), off_diagonal_.load(lane)};
-      tally.add_virial(d, d * pair.force_over_r);
-      energy_[lane] = tally.energy;
-      diagonal_.store(lane, tally.diagonal);
-      off_diagonal_.store(lane, tally.off_diagonal);
-    }
-  }
-
-  PairSum<Real> total() const {
-    const Vec3<Real> diagonal = diagonal_.sum();
-    return {force_.sum(),
-            {lane_sum(energy_), diagonal, off_diagonal_.sum()},
-            diagonal.x + diagonal.y + diagonal.z};
-  }
-
- private:
-  Vec3Lanes<Real> force_;
-  Lanes<Real> energy_{};
-  Vec3Lanes<Real> diagonal_, off_diagonal_;
-};
-
-/// One particle's list.
-template <class Entry, class Real>
-struct OwnList {
-  int32_t i, count;
-  Site<Real> own;
-  Real unit;
-  const Site<Real>* staged;
-  const ListChunk<Entry>* chunks;
-  size_t stride;
-
-  ListEntry<Real> operator[](int32_t k) const {
-    const Site<Real> other = staged[chunks[k / chunk_entries * stride].entries[k % chunk_entries]];
-    const Vec3<Real> d = own.separation(other);
-    return {i, own, other, d, unit, norm2(d) * (unit * unit), true};
-  }
-};
 
 template <bool Mixture, bool Tallied, class Pass, class Entry, class Real>
 auto sum_list(const Pass& pass, const OwnList<Entry, Real>& list, std::vector<Real>& /*scratch*/) {
@@ -74,11 +28,8 @@ PairSum<Real> sum_list(const LennardJonesPass<Real>& pass, const OwnList<Entry, 
   LaneSums<Real, Tallied> sums;
   const ListChunk<Entry>* chunk = list.chunks;
   for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
-    // The chunks of one list lie too far apart for the hardware to foresee.
-    constexpr int chunks_per_cache_line = 4;
-    __builtin_prefetch(chunk + 2 * chunks_per_cache_line);
-    RecordLanes<Site<Real>, decltype(own.at.x)> others;
-    others.gather([&](int lane) { return list.staged + chunk->entries[lane]; });
+    list.prefetch_after(chunk);
+    const SiteLanes<Real> others = list.sites_in(*chunk);
     RecordLanes<typename LennardJonesPass<Real>::Coefficients, Real> pairs;
     if constexpr (Mixture)
       pairs.gather([&](int lane) { return row + list.staged[chunk->entries[lane]].type; });
@@ -102,8 +53,7 @@ ChargedSum<Real> sum_list(const ChargedPass<Real, Loop>& given, const OwnList<En
   const ListChunk<Entry>* chunk = list.chunks;
   for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
     __builtin_prefetch(chunk + 4 * list.stride);
-    RecordLanes<Site<Real>, decltype(own.at.x)> others;
-    others.gather([&](int lane) { return list.staged + chunk->entries[lane]; });
+    const SiteLanes<Real> others = list.sites_in(*chunk);
     RecordLanes<Core<Real>, Real> cores;
     cores.gather([&](int lane) { return &pass.core_of(own, list.staged[chunk->entries[lane]]); });
 #pragma GCC unroll 1
@@ -210,8 +160,11 @@ void pair_forces(int threads, const AnyPairPass& pass) {
   std::visit(
       [&]<class Pass>(const Pass& typed) {
         with_loop_for(typed, [&](auto entry, auto mixture, auto tallied) {
-          // Only the vectorised loop gains from knowing that there is one type.
-          constexpr bool is_general = !std::is_same_v<Pass, LennardJonesPass<typename Pass::Real>>;
+          // Only the vectorised loops gain from knowing that there is one type.
+          constexpr bool is_general =
+              !std::is_same_v<Pass, LennardJonesPass<typename Pass::Real>> && !requires {
+            typed.eam;
+          };
           sweep_tiles<decltype(entry), is_general || decltype(mixture)::value, decltype(tallied)::value>(
               threads, typed);
         });

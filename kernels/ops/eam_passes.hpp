@@ -53,9 +53,13 @@ struct EamDensityPass {
   MOTE_HOST_DEVICE void add(Real& density, const ListEntry<Real>& entry) const {
     if (!entry.listed || entry.r2 >= eam.cutoff2) return;
     const TablePlace<Real> place = eam.distances.locate(entry.r2 * reciprocal_sqrt(entry.r2));
-    const int32_t table =
-        Mixture ? eam.table_of(element_of_type[entry.own.type], element_of_type[entry.other.type]) : 0;
-    density += Cubic<Real>(eam.density[table + place.interval]).value(place.share);
+    density += Cubic<Real>(eam.density[table_of<Mixture>(entry.own, entry.other) + place.interval])
+                   .value(place.share);
+  }
+
+  template <bool Mixture>
+  MOTE_HOST_DEVICE int32_t table_of(const Site<Real>& own, const Site<Real>& other) const {
+    return Mixture ? eam.table_of(element_of_type[own.type], element_of_type[other.type]) : 0;
   }
 
   template <bool Tallied>
@@ -91,8 +95,8 @@ struct EamForcePass : ForcePass<Real> {
     if (!entry.listed || entry.r2 >= eam.cutoff2) return;
     const Real inverse = reciprocal_sqrt(entry.r2);
     const TablePlace<Real> place = eam.distances.locate(entry.r2 * inverse);
-    const auto own = static_cast<int32_t>(Mixture ? entry.own.type & eam.element_mask : 0);
-    const auto other = static_cast<int32_t>(Mixture ? entry.other.type & eam.element_mask : 0);
+    const int32_t own = element_of<Mixture>(entry.own);
+    const int32_t other = element_of<Mixture>(entry.other);
     const Real own_slope = same_bits<Real>(entry.own.type - own);
     const Real other_slope = same_bits<Real>(entry.other.type - other);
     const int32_t here = eam.table_of(own, other) + place.interval;
@@ -105,10 +109,20 @@ struct EamForcePass : ForcePass<Real> {
                   other_slope *
                       Cubic<Real>(eam.density[eam.table_of(other, own) + place.interval]).slope(place.share)
             : (own_slope + other_slope) * felt;
-    const Real energy = pair.value(place.share) * inverse;
-    const Real per_step = std::fma(pair.slope(place.share), inverse, embedding);
-    sum.template add<Tallied>(
-        entry.d, {energy, std::fma(per_step, -eam.distances.per_step, energy * inverse) * inverse});
+    sum.template add<Tallied>(entry.d, result(pair, place.share, inverse, embedding));
+  }
+
+  template <bool Mixture>
+  MOTE_HOST_DEVICE int32_t element_of(const Site<Real>& site) const {
+    return static_cast<int32_t>(Mixture ? site.type & eam.element_mask : 0);
+  }
+
+  /// `embedding` is the slope of both atoms' embedding energies along the table.
+  MOTE_HOST_DEVICE PairResult<Real> result(const Cubic<Real>& pair, Real share, Real inverse,
+                                           Real embedding) const {
+    const Real energy = pair.value(share) * inverse;
+    const Real per_step = std::fma(pair.slope(share), inverse, embedding);
+    return {energy, std::fma(per_step, -eam.distances.per_step, energy * inverse) * inverse};
   }
 
   template <bool Tallied>

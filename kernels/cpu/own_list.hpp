@@ -1,0 +1,70 @@
+// One particle's neighbour list as the CPU's loops see it: a chunk at a time, with an entry in each lane.
+#pragma once
+
+#include "kernels/cpu/lanes.hpp"
+#include "kernels/ops/pair_pass.hpp"
+
+namespace mote::cpu {
+
+static_assert(lanes == chunk_entries);
+
+/// Each lane sums one entry of every chunk of a particle's list.
+template <class Real, bool Tallied>
+class LaneSums {
+ public:
+  void add(int lane, Vec3<Real> d, PairResult<Real> pair) {
+    force_.store(lane, scale_add(pair.force_over_r, d, force_.load(lane)));
+    if constexpr (Tallied) {
+      Tally<Real> tally{energy_[lane] + pair.energy, diagonal_.load(lane), off_diagonal_.load(lane)};
+      tally.add_virial(d, d * pair.force_over_r);
+      energy_[lane] = tally.energy;
+      diagonal_.store(lane, tally.diagonal);
+      off_diagonal_.store(lane, tally.off_diagonal);
+    }
+  }
+
+  PairSum<Real> total() const {
+    const Vec3<Real> diagonal = diagonal_.sum();
+    return {force_.sum(),
+            {lane_sum(energy_), diagonal, off_diagonal_.sum()},
+            diagonal.x + diagonal.y + diagonal.z};
+  }
+
+ private:
+  Vec3Lanes<Real> force_;
+  Lanes<Real> energy_{};
+  Vec3Lanes<Real> diagonal_, off_diagonal_;
+};
+
+template <class Real>
+using SiteLanes = RecordLanes<Site<Real>, decltype(Site<Real>::at.x)>;
+
+template <class Entry, class Real>
+struct OwnList {
+  int32_t i, count;
+  Site<Real> own;
+  Real unit;
+  const Site<Real>* staged;
+  const ListChunk<Entry>* chunks;
+  size_t stride;
+
+  ListEntry<Real> operator[](int32_t k) const {
+    const Site<Real> other = staged[chunks[k / chunk_entries * stride].entries[k % chunk_entries]];
+    const Vec3<Real> d = own.separation(other);
+    return {i, own, other, d, unit, norm2(d) * (unit * unit), true};
+  }
+
+  /// For a later particle: the chunks of one list lie too far apart for the hardware to foresee.
+  static void prefetch_after(const ListChunk<Entry>* chunk) {
+    constexpr int chunks_per_cache_line = 4;
+    __builtin_prefetch(chunk + 2 * chunks_per_cache_line);
+  }
+
+  SiteLanes<Real> sites_in(const ListChunk<Entry>& chunk) const {
+    SiteLanes<Real> sites;
+    sites.gather([&](int lane) { return staged + chunk.entries[lane]; });
+    return sites;
+  }
+};
+
+}  // namespace mote::cpu
