@@ -34,7 +34,7 @@ def chart(rows: list[dict[str, str]]) -> str:
         y, ratio = TOP + ROW * index, float(row["Ratio"])
         end, colour = LEFT + ratio * per_ratio, AHEAD if ratio >= 1 else BEHIND
         parts += [
-            label(LEFT - 8, y + 14, f"{row['Workload'].strip('`')}, {row['Particles']}", "end"),
+            label(LEFT - 8, y + 14, f"{row['Workload'].replace('`', '')}, {row['Particles']}", "end"),
             f'<rect x="{LEFT}" y="{y}" width="{end - LEFT:.1f}" height="{ROW - 6}" fill="{colour}"/>',
             label(max(end, even) + 8, y + 14, f"{row['Ratio']} × {row['Peer'].split(', ')[1]}"),
         ]
