@@ -27,7 +27,8 @@ Real sum_list(const EamDensityPass<Real>& given, const OwnList<Entry, Real>& lis
   for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
     list.prefetch_after(chunk);
     const SiteLanes<Real> others = list.sites_in(*chunk);
-    Lanes<Real> r2, shares;
+    Lanes<Real> r2;
+    Lanes<Real> shares;
     Lanes<int32_t> intervals;
 #pragma GCC unroll 1
     for (int lane = 0; lane < lanes; ++lane) {
@@ -60,8 +61,11 @@ PairSum<Real> sum_list(const EamForcePass<Real>& given, const OwnList<Entry, Rea
   for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
     list.prefetch_after(chunk);
     const SiteLanes<Real> others = list.sites_in(*chunk);
-    Lanes<Real> inverses, shares, slopes;
-    Lanes<int32_t> here, there;
+    Lanes<Real> inverses;
+    Lanes<Real> shares;
+    Lanes<Real> slopes;
+    Lanes<int32_t> here;
+    Lanes<int32_t> there;
 #pragma GCC unroll 1
     for (int lane = 0; lane < lanes; ++lane) {
       const Site<Real> other = others.load(lane);

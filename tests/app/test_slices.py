@@ -147,5 +147,6 @@ def test_no_rank_needs_memory_for_the_whole_system(mote, mpi):
         )
         two, eight = (peak_memory(mote, ranks, deck, "--out", f"{name}{ranks}") - idle for ranks in (2, 8))
         assert json.loads(Path(f"{name}8/summary.json").read_text())["particles"] == 400_000
-        # Any one copy of the positions and velocities would add 19 MB.
-        assert eight < two / 4 + 15_000
+        # Eight ranks need 14 to 18 MB over a quarter. A whole copy of the positions and velocities,
+        # which is 19 MB on either side, would add 14 to that.
+        assert eight < two / 4 + 22_000
