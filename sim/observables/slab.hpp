@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kernels/core/buffer.hpp"
 #include "kernels/observe/cell_list.hpp"
 #include "sim/ranks/deal.hpp"
