@@ -28,4 +28,5 @@ observe:
 output:
   log: {every: 500}
   snapshots: {every: 5000, format: extxyz, fields: [energy, cna]}
-view: {color: cna, camera: {elevation: 10}}
+# The slice cuts away the near half, whose surface would hide the faults.
+view: {color: cna, camera: {elevation: 10}, slice: {normal: [0, -1, 0]}}

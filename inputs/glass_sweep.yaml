@@ -1,6 +1,6 @@
 # A sweep of 128 jobs: the Kob-Andersen glass former, cooled to 8 temperatures with 16 seeds each.
 # Run them together on one GPU with `mote run`, one with --job N, or all on a cluster with `sbatch glass_sweep.sbatch`.
-# results.csv then holds each job's potential energy and pressure, which fall with T.
+# results.csv then holds each job's energy, pressure, diffusion coefficient and relaxation time.
 units: lj
 sweep:
   T: [2.0, 1.5, 1.0, 0.8, 0.7, 0.6, 0.55, 0.5]
@@ -24,6 +24,9 @@ run:
     time: 5000
     dt: 0.005
     output: {snapshots: {every: {log: {per_decade: 10}}}}
+observe:
+  - {kind: self_scattering, group: A, k: 7.25, stages: [measure], every: {log: {per_decade: 10}}}
+  - {kind: msd, group: A, stages: [measure], every: 2000}
 output:
   log: {every: {time: 5}}
   snapshots: {every: never, fields: [position], precision: float32}

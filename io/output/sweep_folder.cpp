@@ -47,15 +47,27 @@ std::string status_of(const fs::path& job_folder, const Document& summary, int64
                                                                         : "outdated";
 }
 
+void add_estimates(Named<std::string>& figures, const std::string& prefix, const Document& estimates) {
+  for (size_t i = 0; i < estimates.keys.size(); ++i) {
+    const std::string name = prefix + estimates.keys[i];
+    const Document& estimate = estimates.items[i];
+    if (estimate.keys.empty()) {
+      figures.emplace_back(name, estimate.scalar);
+    } else {
+      figures.emplace_back(name + "_mean", estimate.scalar_at({"mean"}));
+      figures.emplace_back(name + "_error", estimate.scalar_at({"error"}));
+    }
+  }
+}
+
 Named<std::string> figures_of(const Document& summary) {
   Named<std::string> figures = {{"steps", summary.scalar_at({"steps"})},
                                 {"time", summary.scalar_at({"time"})},
                                 {"energy_drift", summary.scalar_at({"energy_drift", "relative"})}};
-  const Document* averages = summary.find("averages");
-  for (size_t i = 0; averages != nullptr && i < averages->keys.size(); ++i) {
-    figures.emplace_back(averages->keys[i] + "_mean", averages->items[i].scalar_at({"mean"}));
-    figures.emplace_back(averages->keys[i] + "_error", averages->items[i].scalar_at({"error"}));
-  }
+  if (const Document* averages = summary.find("averages")) add_estimates(figures, "", *averages);
+  const Document* observables = summary.find("observables");
+  for (size_t i = 0; observables != nullptr && i < observables->keys.size(); ++i)
+    add_estimates(figures, observables->keys[i] + "_", observables->items[i]);
   return figures;
 }
 
@@ -95,8 +107,9 @@ void write_manifest(const fs::path& folder, const Sweep& sweep, bool overwrite) 
     const auto [old_row, new_row] = std::mismatch(earlier.begin(), earlier.end(), rows.begin(), rows.end());
     if (old_row != earlier.end() && !overwrite) {
       throw InputError(
-          fmt::format("{} belongs to another sweep: it has {} where this one has {}. Pass --overwrite, or "
-                      "choose another --out",
+          fmt::format("{} belongs to another sweep: it has {} where this one has {}. To go on with it, "
+                      "give the same deck and --set options. Otherwise choose another --out, or pass "
+                      "--overwrite to replace it",
                       path.string(), shown(*old_row), new_row != rows.end() ? shown(*new_row) : "no job"));
     }
   } else if (fs::exists(folder / results_name) && !overwrite) {

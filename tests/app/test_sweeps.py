@@ -1,4 +1,5 @@
 import csv
+import json
 import signal
 import time
 from pathlib import Path
@@ -21,6 +22,15 @@ def test_jobs_run_in_turn_and_each_equals_its_plain_deck(mote):
     assert max(temperatures[:3]) < min(temperatures[3:])
     mote("run", "melt.yaml", "--out", "plain", sets=("run.warm.thermostat.temperature=2", "seed=2"))
     assert mote.results("out/melt/job_0004") == mote.results("plain")
+
+
+def test_the_results_hold_each_jobs_observables(mote):
+    sets = ("sweep={seed: [1, 2]}", "observe=[{kind: msd, name: walk, every: 2}]")
+    mote("run", "melt.yaml", sets=sets)
+    for row in rows("results.csv"):
+        walk = json.loads(Path("out/melt", row["folder"], "summary.json").read_text())["observables"]["walk"]
+        assert float(row["walk_diffusion_mean"]) == walk["diffusion"]["mean"]
+        assert float(row["walk_diffusion_lag"]) == walk["diffusion_lag"]
 
 
 def test_jobs_at_once_share_the_folder_and_missing_ones_are_named(mote):
