@@ -13,6 +13,7 @@ add_library(mote_kernels STATIC
   cpu/observe.cpp
   cpu/orbits.cpp
   cpu/pair_forces.cpp
+  cpu/sort.cpp
   cpu/step_operations.cpp
   cpu/transform.cpp
   formula/program.cpp)

@@ -1,7 +1,6 @@
 // The CPU runs each launch at once, but obeys the same gates as the GPU.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
@@ -100,22 +99,7 @@ class CpuDevice final : public Device {
         op);
   }
 
-  void sort(const SortJob& job) override {
-    // Ties go by position, which makes the order stable and the same however the work is split.
-    std::vector<std::pair<uint64_t, int32_t>> items(job.keys.size());
-    for (size_t i = 0; i < items.size(); ++i) items[i] = {job.keys[i], static_cast<int32_t>(i)};
-    const size_t share = std::max<size_t>(elements_per_task, divide_up<size_t>(items.size(), threads_));
-    for_each_range(items, share, [](auto begin, auto end) { std::stable_sort(begin, end); });
-    for (size_t sorted = share; sorted < items.size(); sorted *= 2) {
-      for_each_range(items, 2 * sorted, [&](auto begin, auto end) {
-        std::inplace_merge(begin, begin + std::min<std::ptrdiff_t>(sorted, end - begin), end);
-      });
-    }
-    for (size_t i = 0; i < items.size(); ++i) {
-      job.sorted_keys[i] = items[i].first;
-      job.sorted_values[i] = job.values[items[i].second];
-    }
-  }
+  void sort(const SortJob& job) override { cpu::sort(threads_, job); }
 
   void exclusive_scan(std::span<uint32_t> values) override {
     uint32_t sum = 0;
@@ -152,15 +136,6 @@ class CpuDevice final : public Device {
     return std::aligned_alloc(cache_line, divide_up(bytes, cache_line) * cache_line);
   }
   void deallocate(void* data, Memory /*memory*/) noexcept override { std::free(data); }
-
-  template <class Item, class Work>
-  void for_each_range(std::vector<Item>& items, size_t length, const Work& work) const {
-    const size_t ranges = divide_up(items.size(), length);
-#pragma omp parallel for num_threads(threads_) if (ranges > 1)
-    for (size_t range = 0; range < ranges; ++range) {
-      work(items.data() + range * length, items.data() + std::min(items.size(), (range + 1) * length));
-    }
-  }
 
   int threads_;
   DeviceInfo info_;

@@ -11,6 +11,7 @@ void apply_to_clusters(int threads, int32_t count, const ClusterOp& op);
 void apply_to_charges(int threads, int32_t count, const ChargeOp& op);
 Totals sum_modes(int threads, int32_t first, int32_t length, const ModeSum& op);
 std::unique_ptr<Transform> plan_transform(int threads, const TransformJob& job);
+void sort(int threads, const SortJob& job);
 void build_lists(int threads, Gate gate, const ListBuild& build);
 void pair_forces(int threads, const AnyPairPass& pass);
 void direct_gravity(int threads, const AnyGravityPass& pass);

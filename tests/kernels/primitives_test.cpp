@@ -11,16 +11,22 @@ DEVICE_TEST("sorting is stable") {
   const size_t count = GENERATE(1, 1000, 20001);
   Random random(count);
   std::vector<uint64_t> keys(count);
-  for (uint64_t& key : keys) key = static_cast<uint64_t>(random.between(0, 50)) << 30;
+  const int bits = GENERATE(6, 17, 36, 64);
+  for (uint64_t& key : keys) {
+    const int shift = std::min(bits - 6, static_cast<int>(random.between(0, bits)));
+    key = static_cast<uint64_t>(random.between(0, 50)) << shift;
+  }
   std::vector<int32_t> order(count);
   std::iota(order.begin(), order.end(), 0);
   const Buffer<uint64_t> in(device, keys);
   const Buffer<int32_t> values(device, order);
   const Buffer<uint64_t> out(device, count);
   const Buffer<int32_t> sorted_values(device, count);
-  device.sort({in.span(), values.span(), out.span(), sorted_values.span(), 36});
+  device.sort({in.span(), values.span(), out.span(), sorted_values.span(), bits});
   std::stable_sort(order.begin(), order.end(), [&](int32_t a, int32_t b) { return keys[a] < keys[b]; });
   CHECK(sorted_values.download() == order);
+  std::ranges::sort(keys);
+  CHECK(out.download() == keys);
 }
 
 DEVICE_TEST("a reduction keeps its segments apart") {
