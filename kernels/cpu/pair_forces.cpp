@@ -126,6 +126,12 @@ PairSum<Real> sum_list(const FormulaPass<Real>& pass, const OwnList<Entry, Real>
   return sum;
 }
 
+/// Only the vectorised loops do.
+template <class Pass, class Real = typename Pass::Real>
+constexpr bool gains_from_one_type =
+    std::is_same_v<Pass, LennardJonesPass<Real>> || std::is_same_v<Pass, EamDensityPass<Real>> ||
+    std::is_same_v<Pass, EamForcePass<Real>>;
+
 template <class Entry, bool Mixture, bool Tallied, class Pass>
 void sweep_tiles(int threads, const Pass& pass) {
   using Real = typename Pass::Real;
@@ -160,13 +166,8 @@ void pair_forces(int threads, const AnyPairPass& pass) {
   std::visit(
       [&]<class Pass>(const Pass& typed) {
         with_loop_for(typed, [&](auto entry, auto mixture, auto tallied) {
-          // Only the vectorised loops gain from knowing that there is one type.
-          constexpr bool is_general =
-              !std::is_same_v<Pass, LennardJonesPass<typename Pass::Real>> && !requires {
-            typed.eam;
-          };
-          sweep_tiles<decltype(entry), is_general || decltype(mixture)::value, decltype(tallied)::value>(
-              threads, typed);
+          sweep_tiles<decltype(entry), !gains_from_one_type<Pass> || decltype(mixture)::value,
+                      decltype(tallied)::value>(threads, typed);
         });
       },
       pass);
