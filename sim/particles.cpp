@@ -40,6 +40,7 @@ Particles::Particles(Device& device, std::span<const System> replicas, Ranks* ra
       unflips_(replicas.size(), Triangle::identity()),
       index_of_tag_(device),
       entries_(device),
+      spare_entries_(device),
       swaps_(device),
       current_(device, Memory::device),
       spare_(device, Memory::device) {
@@ -117,12 +118,23 @@ Cargo Particles::cargo(Cargo first) const {
 }
 
 std::shared_ptr<const Luggage> Particles::take_along(size_t bytes_each) const {
-  const auto luggage = std::make_shared<Luggage>(Luggage{
-      Buffer<std::byte>(device_, bytes_each * held_), static_cast<int32_t>(bytes_each / sizeof(uint32_t))});
+  const auto luggage = std::make_shared<Luggage>(
+      Luggage{Buffer<std::byte>(device_, bytes_each * held_), Buffer<std::byte>(device_),
+              static_cast<int32_t>(bytes_each / sizeof(uint32_t))});
   luggage->bytes.zero();
   std::erase_if(luggage_, [](const std::weak_ptr<Luggage>& item) { return item.expired(); });
   luggage_.emplace_back(luggage);
   return luggage;
+}
+
+void Particles::set_aside() {
+  for_each_field([&](Field field, const FieldInfo& info) {
+    if (info.travels) std::swap(current_[field], spare_[field]);
+  });
+  std::swap(entries_, spare_entries_);
+  for (const std::weak_ptr<Luggage>& item : luggage_) {
+    if (const std::shared_ptr<Luggage> luggage = item.lock()) std::swap(luggage->bytes, luggage->spare);
+  }
 }
 
 void Particles::make_room(int32_t count, int32_t ghosts) {
@@ -133,8 +145,8 @@ void Particles::make_room(int32_t count, int32_t ghosts) {
     if (const std::shared_ptr<Luggage> luggage = item.lock())
       luggage->bytes.make_room(sizeof(uint32_t) * luggage->words * held_);
   }
-  if (std::ssize(current_.scalars<int32_t>(Field::tag)) >= held_) return;
-  for_each_field([&](Field field, const FieldInfo& /*info*/) {
+  for_each_field([&](Field field, const FieldInfo& info) {
+    if (current_[field].size() >= held_ * info.bytes_per_particle()) return;
     current_.allocate(field, held_ + held_ / 16);
     current_[field].zero();
   });

@@ -14,7 +14,7 @@ namespace mote {
 
 /// State that a term or an integrator keeps for each particle, at ParticleView::luggage_of().
 struct Luggage {
-  Buffer<std::byte> bytes;
+  Buffer<std::byte> bytes, spare;
   int32_t words;
 
   template <class T>
@@ -70,6 +70,8 @@ class Particles {
   Cargo cargo(Cargo first) const;
   /// It starts at zero, and follows its particles from rank to rank for as long as it lives.
   std::shared_ptr<const Luggage> take_along(size_t bytes_each) const;
+  /// Leaves the cargo where it is, to be read while make_room() gives other arrays.
+  void set_aside();
   /// Discards the particles that are held, for others to be put in their place.
   void make_room(int32_t count, int32_t ghosts);
   void queue_tag_search() const;
@@ -113,7 +115,7 @@ class Particles {
   Buffer<Box> boxes_;
   std::vector<Triangle> unflips_;
   mutable Buffer<int32_t> index_of_tag_;
-  Buffer<int32_t> entries_;
+  Buffer<int32_t> entries_, spare_entries_;
   Buffer<ReplicaSwap> swaps_;
   FieldArrays current_;
   FieldArrays spare_;
@@ -130,6 +132,7 @@ class PerParticle {
 
   std::span<T> span() const { return buffer_.make_room(each_ * particles_.held()); }
   T* data() const { return span().data(); }
+  Buffer<T> take() const { return std::move(buffer_); }
 
  private:
   const Particles& particles_;

@@ -9,11 +9,32 @@
 
 namespace mote {
 
+MOTE_HOST_DEVICE void copy_words(uint32_t* to, const uint32_t* from, int32_t words) {
+#ifdef __CUDA_ARCH__
+  for (int32_t word = 0; word < words; ++word) to[word] = from[word];
+#else
+  // The arrays hold other types, which only memcpy may read. With a constant size it is one instruction.
+  if (words == 1) {
+    std::memcpy(to, from, sizeof(uint32_t));
+  } else if (words == 2) {
+    std::memcpy(to, from, 2 * sizeof(uint32_t));
+  } else if (words == 4) {
+    std::memcpy(to, from, 4 * sizeof(uint32_t));
+  } else {
+    std::memcpy(to, from, words * sizeof(uint32_t));
+  }
+#endif
+}
+
 /// Per-particle arrays that travel together, as one record of 32-bit words for each particle.
 struct Cargo {
   struct Array {
     std::byte* data;
     int32_t words;
+
+    MOTE_HOST_DEVICE uint32_t* at(int32_t i) const {
+      return reinterpret_cast<uint32_t*>(data) + static_cast<size_t>(i) * words;
+    }
   };
   static constexpr int capacity = 18;
   std::array<Array, capacity> arrays{};
@@ -36,60 +57,77 @@ struct Cargo {
     return *this;
   }
 
-  /// Calls visit(address, words) for each array of a particle, in the order of its record.
-  template <class Visit>
-  MOTE_HOST_DEVICE void for_each_array(int32_t i, Visit visit) const {
+  MOTE_HOST_DEVICE void pack(int32_t i, uint32_t* records, int32_t record) const {
+    uint32_t* next = records + static_cast<size_t>(record) * words;
     for (int k = 0, end = count; k < end; ++k) {
       const Array array = arrays[k];
-      visit(reinterpret_cast<uint32_t*>(array.data) + static_cast<size_t>(i) * array.words, array.words);
+      copy_words(next, array.at(i), array.words);
+      next += array.words;
+    }
+  }
+
+  MOTE_HOST_DEVICE void unpack(const uint32_t* records, int32_t record, int32_t i) const {
+    const uint32_t* next = records + static_cast<size_t>(record) * words;
+    for (int k = 0, end = count; k < end; ++k) {
+      const Array array = arrays[k];
+      copy_words(array.at(i), next, array.words);
+      next += array.words;
     }
   }
 };
-
-MOTE_HOST_DEVICE void copy_words(uint32_t* to, const uint32_t* from, int32_t words) {
-#ifdef __CUDA_ARCH__
-  for (int32_t word = 0; word < words; ++word) to[word] = from[word];
-#else
-  // The arrays hold other types, which only memcpy may read. With a constant size it is one instruction.
-  if (words == 1) {
-    std::memcpy(to, from, sizeof(uint32_t));
-  } else if (words == 2) {
-    std::memcpy(to, from, 2 * sizeof(uint32_t));
-  } else if (words == 4) {
-    std::memcpy(to, from, 4 * sizeof(uint32_t));
-  } else {
-    std::memcpy(to, from, words * sizeof(uint32_t));
-  }
-#endif
-}
 
 struct PackRecords {
   Cargo cargo;
   const int32_t* particles;
   uint32_t* records;
 
-  MOTE_HOST_DEVICE void operator()(int32_t k) const {
-    uint32_t* next = records + static_cast<size_t>(k) * cargo.words;
-    cargo.for_each_array(particles[k], [&](const uint32_t* values, int32_t words) {
-      copy_words(next, values, words);
-      next += words;
-    });
-  }
+  MOTE_HOST_DEVICE void operator()(int32_t k) const { cargo.pack(particles[k], records, k); }
 };
 
 struct UnpackRecords {
-  Cargo cargo;  ///< It may be only the first arrays of the records.
+  Cargo cargo;
   const uint32_t* records;
-  int32_t record_words;
-  const int32_t* order;  ///< Null for that of the records.
   int32_t first_particle;
 
+  MOTE_HOST_DEVICE void operator()(int32_t k) const { cargo.unpack(records, k, first_particle + k); }
+};
+
+/// The keys that a rank will own, in the order of the ranks that they come from. The source of a particle
+/// that stays is its index, and that of an arrival is the complement of its record's, which begins with the
+/// key.
+struct ListSources {
+  std::span<const uint64_t> staying_keys;
+  const int32_t* staying;
+  const uint32_t* records;
+  int32_t record_words, records_from_below;
+  uint64_t* keys;
+  int32_t* sources;
+
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
-    const uint32_t* next = records + static_cast<size_t>(order != nullptr ? order[k] : k) * record_words;
-    cargo.for_each_array(first_particle + k, [&](uint32_t* values, int32_t words) {
-      copy_words(values, next, words);
-      next += words;
-    });
+    const auto count = static_cast<int32_t>(staying_keys.size());
+    const int32_t own = k - records_from_below;
+    if (own >= 0 && own < count) {
+      keys[k] = staying_keys[own];
+      sources[k] = staying[own];
+      return;
+    }
+    const int32_t record = own < 0 ? k : k - count;
+    std::memcpy(keys + k, records + static_cast<size_t>(record) * record_words, sizeof(uint64_t));
+    sources[k] = ~record;
+  }
+};
+
+/// Fills one set of arrays from another of the same shapes, and from the records that have arrived.
+struct CopyFromSources {
+  Cargo from, to;
+  const uint32_t* records;
+  const int32_t* sources;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const int32_t source = sources[i];
+    if (source < 0) return to.unpack(records, ~source, i);
+    for (int k = 0, end = to.count; k < end; ++k)
+      copy_words(to.arrays[k].at(i), from.arrays[k].at(source), to.arrays[k].words);
   }
 };
 

@@ -27,8 +27,8 @@ struct ElementOp
                    StartHermite, PlanHermiteStep, PredictHermite, CorrectHermite, PresentHermite,
                    RememberTrail, FindContacts, ReadColumn, AddShares<float>, AddShares<double>,
                    RecountImages, FindTags, SeparateSpecialPairs, SwapReplicas, SumFewBodies, KeepShare,
-                   PackRecords, UnpackRecords, CountUp, KeyByTag, CountKeysBelow, FindReaders,
-                   FindMissingPartners> {
+                   PackRecords, UnpackRecords, ListSources, CopyFromSources, CountUp, KeyByTag,
+                   CountKeysBelow, FindReaders, FindMissingPartners> {
   using variant::variant;
 };
 

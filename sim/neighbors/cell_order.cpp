@@ -179,6 +179,7 @@ bool CellOrder::prepare(double dt) {
     // The particle that moved too far may be another rank's, and this one may have none.
     stale_.upload(std::array{is_restored ? 0U : 1U});
     built_boxes_.upload(host_built_boxes_);
+    keeps_reference_ = is_restored;
   } else if (is_restored) {
     chosen_count_ = 0;
     particles_.swap_arrays();
@@ -198,16 +199,20 @@ void CellOrder::sort_across_ranks(int site_buffer) const {
                               keys(),
                               previous_cell_bits_,
                               cell_bits_,
-                              sorted_keys_.span(),
+                              keys_.span(),
                               indices_.span(),
                               built_boxes_.span(),
                               lead_});
-  const std::span<uint64_t> in_order = keys_.span().first(count);
-  device_.sort({keys().first(count), indices_.span().first(count), in_order,
+  const std::span<uint64_t> in_order = sorted_keys_.span().first(count);
+  device_.sort({keys_.span().first(count), indices_.span().first(count), in_order,
                 sorted_indices_.span().first(count), cell_bits_});
-  domain_->redistribute({in_order, sorted_indices_.data(), host_grids_.front(), reach_, cell_bits_}, [&] {
-    return particles_.cargo(Cargo().add(sorted_keys_.data()).add(reference_.data()));
-  });
+  const Buffer<QuantizedSite> kept = keeps_reference_ ? reference_.take() : Buffer<QuantizedSite>(device_);
+  const auto extras = [&](uint64_t* keys, QuantizedSite* reference) {
+    return keeps_reference_ ? Cargo().add(keys).add(reference) : Cargo().add(keys);
+  };
+  domain_->redistribute({in_order, sorted_indices_.data(), host_grids_.front(), reach_, cell_bits_},
+                        extras(keys_.data(), kept.data()),
+                        [&] { return extras(sorted_keys_.data(), reference_.data()); });
   with_real(precision_, [&]<class Real>(Real) {
     device_.for_each({}, particles_.held(),
                      RefreshSites<Real>{{},

@@ -85,7 +85,8 @@ class CellOrder {
   Lead lead_;
   bool has_open_axis_ = false;
   bool boxes_change_ = false, flips_ = false, boxes_changed_ = false;
-  bool is_restored_ = false;  ///< Then the next sort only repeats the last.
+  bool is_restored_ = false;      ///< Then the next sort only repeats the last.
+  bool keeps_reference_ = false;  ///< In the sort across ranks that has been prepared.
   int cell_bits_ = 0;
   int previous_cell_bits_ = 0;
   int32_t chosen_count_ = 0;

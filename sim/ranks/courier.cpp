@@ -7,12 +7,11 @@ namespace {
 
 /// One for each other rank that has any records, which lie in the ranks' order.
 std::vector<Ranks::Parcel> parcels_in(std::span<uint32_t> records, size_t words,
-                                      std::span<const int32_t> counts, int32_t own_rank, bool holds_own) {
+                                      std::span<const int32_t> counts, int32_t own_rank) {
   std::vector<Ranks::Parcel> parcels;
   for (int32_t rank = 0; rank < std::ssize(counts); ++rank) {
-    const size_t length = rank != own_rank || holds_own ? counts[rank] * words : 0;
-    if (rank != own_rank && length > 0)
-      parcels.push_back({rank, std::as_writable_bytes(records.first(length))});
+    const size_t length = rank != own_rank ? counts[rank] * words : 0;
+    if (length > 0) parcels.push_back({rank, std::as_writable_bytes(records.first(length))});
     records = records.subspan(length);
   }
   return parcels;
@@ -43,60 +42,46 @@ void Courier::dispatch(const Route& route, const Cargo& cargo, const int32_t* pa
   ranks_.complete();  // The last dispatch may still be reading its buffer.
   const int32_t rank = ranks_.rank();
   const size_t words = cargo.words;
-  const auto own = route.leaving.begin() + rank;
-  const int32_t below = std::accumulate(route.leaving.begin(), own, 0);
-  const int32_t above = std::accumulate(own + 1, route.leaving.end(), 0);
+  const int32_t staying = route.leaving[rank];
+  const int32_t below = route.leaving_below(rank);
+  const int32_t above = route.leaving_below(ranks_.size()) - below - staying;
   cargo_ = cargo;
   flow_ = &flow;
-  own_begin_ = words * std::accumulate(route.arriving.begin(), route.arriving.begin() + rank, 0);
-  own_end_ = own_begin_ + words * *own;
-  end_ = words * route.arrivals();
+  arrivals_ = route.arrivals() - staying;
 
   std::span<uint32_t> outgoing = outgoing_.make_room(words * (below + above));
-  std::span<uint32_t> incoming = incoming_.make_room(end_);
+  std::span<uint32_t> incoming = incoming_.make_room(words * arrivals_);
   const auto pack = [&](int32_t first, int32_t count, uint32_t* records) {
     device_.for_each({}, count, PackRecords{cargo, particles + first, records});
   };
   timed(flow, [&] {
-    if (*own == 0) {
+    if (staying == 0) {
       pack(0, below + above, outgoing.data());
     } else {
       pack(0, below, outgoing.data());
-      pack(below, *own, incoming.data() + own_begin_);
-      pack(below + *own, above, outgoing.data() + words * below);
+      pack(below + staying, above, outgoing.data() + words * below);
     }
     if (!is_staged_) return;
     outgoing = staged_out_.make_room(outgoing.size());
     incoming = staged_in_.make_room(incoming.size());
     device_.download(outgoing.data(), outgoing_.data(), outgoing.size_bytes());
   });
-  const std::vector<Ranks::Parcel> parcels = parcels_in(outgoing, words, route.leaving, rank, false);
-  ranks_.post(parcels, parcels_in(incoming, words, route.arriving, rank, true));
+  const std::vector<Ranks::Parcel> parcels = parcels_in(outgoing, words, route.leaving, rank);
+  ranks_.post(parcels, parcels_in(incoming, words, route.arriving, rank));
   flow.bytes += static_cast<int64_t>(outgoing.size_bytes());
   flow.messages += std::ssize(parcels);
 }
 
 const uint32_t* Courier::collect() {
   ranks_.complete_incoming();
-  if (!is_staged_) return incoming_.data();
-  const auto upload = [&](size_t begin, size_t end) {
-    if (end > begin)
-      device_.upload(incoming_.data() + begin, staged_in_.data() + begin, (end - begin) * sizeof(uint32_t));
-  };
-  timed(*flow_, [&] {
-    const bool is_whole = own_begin_ == own_end_;
-    upload(0, is_whole ? end_ : own_begin_);
-    upload(is_whole ? end_ : own_end_, end_);
-  });
+  if (is_staged_)
+    timed(*flow_, [&] { incoming_.upload(staged_in_.first(static_cast<size_t>(arrivals_) * cargo_.words)); });
   return incoming_.data();
 }
 
 void Courier::deliver(int32_t first_particle) {
   const uint32_t* records = collect();
-  timed(*flow_, [&] {
-    device_.for_each({}, static_cast<int32_t>(end_ / cargo_.words),
-                     UnpackRecords{cargo_, records, cargo_.words, nullptr, first_particle});
-  });
+  timed(*flow_, [&] { device_.for_each({}, arrivals_, UnpackRecords{cargo_, records, first_particle}); });
 }
 
 // Few libraries can sum a GPU's memory without blocking, so this is always staged.

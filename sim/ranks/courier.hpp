@@ -14,6 +14,12 @@ struct Route {
   std::vector<int32_t> leaving, arriving;
 
   int32_t arrivals() const { return std::accumulate(arriving.begin(), arriving.end(), 0); }
+  int32_t leaving_below(int32_t rank) const {
+    return std::accumulate(leaving.begin(), leaving.begin() + rank, 0);
+  }
+  int32_t arriving_from_below(int32_t rank) const {
+    return std::accumulate(arriving.begin(), arriving.begin() + rank, 0);
+  }
 };
 
 /// Carries a device's data to other ranks: directly if MPI can read that memory, or else through pinned
@@ -22,7 +28,7 @@ class Courier {
  public:
   Courier(Device& device, Ranks& ranks);
 
-  /// Packs these particles, which are in the order of their ranks, and sends them.
+  /// Packs these particles, which are in the order of their ranks, and sends them. It skips those that stay.
   void dispatch(const Route& route, const Cargo& cargo, const int32_t* particles, Traffic::Flow& flow);
   /// Waits for the records, in the order of their ranks. They last until the next dispatch.
   const uint32_t* collect();
@@ -49,8 +55,7 @@ class Courier {
   // Of the dispatch under way.
   Cargo cargo_;
   Traffic::Flow* flow_ = nullptr;
-  size_t own_begin_ = 0, own_end_ = 0,
-         end_ = 0;  ///< In words. A rank's records for itself never leave the device.
+  int32_t arrivals_ = 0;
 };
 
 }  // namespace mote

@@ -57,20 +57,23 @@ bool Domain::misses_partners() {
   return ranks_.largest(is_missing_.download(0)) != 0;
 }
 
-void Domain::redistribute(const Sorted& sorted, const std::function<Cargo()>& cargo) {
+void Domain::redistribute(const Sorted& sorted, const Cargo& extras,
+                          const std::function<Cargo()>& new_extras) {
   const std::vector<uint64_t> cuts = ranks_.even_cuts(
       particles_.per_replica(), sorted.key_bits,
       [&](std::span<const uint64_t> bounds) { return migrants_.count_below(sorted.keys, bounds); });
   cuts_.upload(cuts);
   const std::span<const uint64_t> keys =
-      migrants_.send(migrants_.route_by(sorted.keys, cuts), sorted.particles, cargo(), sorted.key_bits,
+      migrants_.send(sorted.keys, sorted.particles, cuts, particles_.cargo(extras), sorted.key_bits,
                      ranks_.traffic.rebuilds);
+  particles_.set_aside();
   const auto count = static_cast<int32_t>(keys.size());
   while (true) {
     plan_ghosts(sorted, keys);
     particles_.make_room(count, halo_.arrivals());
-    migrants_.unpack(cargo());
-    ghosts_.dispatch(halo_, cargo(), exported_.data(), ranks_.traffic.rebuilds);
+    const Cargo cargo = particles_.cargo(new_extras());
+    migrants_.unpack(cargo);
+    ghosts_.dispatch(halo_, cargo, exported_.data(), ranks_.traffic.rebuilds);
     ghosts_.deliver(count);
     particles_.queue_tag_search();
     if (!misses_partners()) return;

@@ -28,8 +28,9 @@ class Domain {
     int key_bits;
   };
   /// Cuts the keys into runs with equally many particles, sends each particle to its rank in order, and finds
-  /// the ghosts. `cargo` gives all that travels, with the keys first, for the particles held at the time.
-  void redistribute(const Sorted& sorted, const std::function<Cargo()>& cargo);
+  /// the ghosts. `extras` are the arrays that travel with the particles' own, with the keys first. They go to
+  /// those that `new_extras` gives for the particles held at the time.
+  void redistribute(const Sorted& sorted, const Cargo& extras, const std::function<Cargo()>& new_extras);
 
   /// Brings the ghosts' values up to date. `meanwhile` may queue work that reads none of them.
   void refresh(const Cargo& cargo, const std::function<void()>& meanwhile = {});

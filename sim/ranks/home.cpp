@@ -21,24 +21,20 @@ Home::Home(Device& device, const System& slice)
 void Home::gather(const Particles& divided, const Buffer<Tally<double>>* shares) {
   const int32_t count = divided.count();
   const auto key_bits = static_cast<int>(std::bit_width(static_cast<uint32_t>(divided.per_replica())));
-  keys_.make_room(std::max(count, particles_.count()));
-  device_.for_each({}, count, KeyByTag{divided.view().tag.data(), keys_.data()});
+  sorted_keys_.make_room(std::max(count, particles_.count()));
+  device_.for_each({}, count, KeyByTag{divided.view().tag.data(), keys_.make_room(count).data()});
   device_.for_each({}, count, CountUp{indices_.make_room(count).data()});
-  device_.sort({keys_.first(count), indices_.first(count), sorted_keys_.make_room(count),
+  device_.sort({keys_.first(count), indices_.first(count), sorted_keys_.first(count),
                 sorted_indices_.make_room(count), key_bits});
   if (shares != nullptr) shares_->reserve(particles_.count());
-  const auto cargo_of = [&](const ParticleView& view, const Buffer<Tally<double>>* tallies) {
-    Cargo cargo = Cargo()
-                      .add(keys_.data())
-                      .add(view.position)
-                      .add(view.velocity)
-                      .add(view.acceleration)
-                      .add(view.image);
+  const auto cargo_of = [&](uint64_t* keys, const ParticleView& view, const Buffer<Tally<double>>* tallies) {
+    Cargo cargo =
+        Cargo().add(keys).add(view.position).add(view.velocity).add(view.acceleration).add(view.image);
     return shares != nullptr ? cargo.add(tallies->data()) : cargo;
   };
-  migration_.send(migration_.route_by(sorted_keys_.first(count), homes_.starts), sorted_indices_.data(),
-                  cargo_of(divided.view(), shares), key_bits, ranks_.traffic.output);
-  migration_.unpack(cargo_of(particles_.view(), shares_.get()));
+  migration_.send(sorted_keys_.first(count), sorted_indices_.data(), homes_.starts,
+                  cargo_of(keys_.data(), divided.view(), shares), key_bits, ranks_.traffic.output);
+  migration_.unpack(cargo_of(sorted_keys_.data(), particles_.view(), shares_.get()));
   particles_.copy_boxes(divided);
 }
 

@@ -12,8 +12,8 @@ Migration::Migration(Device& device, Ranks& ranks)
       keys_(device),
       sorted_keys_(device),
       counts_(device),
-      indices_(device),
-      order_(device) {}
+      sources_(device),
+      sorted_sources_(device) {}
 
 std::vector<uint32_t> Migration::count_below(std::span<const uint64_t> keys,
                                              std::span<const uint64_t> bounds) {
@@ -36,22 +36,27 @@ Route Migration::route_by(std::span<const uint64_t> keys, std::span<const uint64
   return route;
 }
 
-std::span<const uint64_t> Migration::send(const Route& route, const int32_t* particles, const Cargo& cargo,
-                                          int key_bits, Traffic::Flow& flow) {
+std::span<const uint64_t> Migration::send(std::span<const uint64_t> keys, const int32_t* particles,
+                                          std::span<const uint64_t> cuts, const Cargo& cargo, int key_bits,
+                                          Traffic::Flow& flow) {
+  const Route route = route_by(keys, cuts);
   courier_.dispatch(route, cargo, particles, flow);
+  sent_ = cargo;
   records_ = courier_.collect();
-  const int32_t count = arrivals_ = route.arrivals();
-  device_.for_each(
-      {}, count,
-      UnpackRecords{Cargo().add(keys_.make_room(count).data()), records_, cargo.words, nullptr, 0});
-  device_.for_each({}, count, CountUp{indices_.make_room(count).data()});
-  device_.sort({keys_.first(count), indices_.first(count), sorted_keys_.make_room(count),
-                order_.make_room(count), key_bits});
-  return sorted_keys_.first(count);
+  owned_ = route.arrivals();
+  const int32_t rank = ranks_.rank();
+  const int32_t first_staying = route.leaving_below(rank);
+  device_.for_each({}, owned_,
+                   ListSources{keys.subspan(first_staying, route.leaving[rank]), particles + first_staying,
+                               records_, cargo.words, route.arriving_from_below(rank),
+                               keys_.make_room(owned_).data(), sources_.make_room(owned_).data()});
+  device_.sort({keys_.first(owned_), sources_.first(owned_), sorted_keys_.make_room(owned_),
+                sorted_sources_.make_room(owned_), key_bits});
+  return sorted_keys_.first(owned_);
 }
 
-void Migration::unpack(const Cargo& cargo) const {
-  device_.for_each({}, arrivals_, UnpackRecords{cargo, records_, cargo.words, order_.data(), 0});
+void Migration::unpack(const Cargo& target) const {
+  device_.for_each({}, owned_, CopyFromSources{sent_, target, records_, sorted_sources_.data()});
 }
 
 }  // namespace mote

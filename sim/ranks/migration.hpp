@@ -14,22 +14,24 @@ class Migration {
   /// For sorted keys, and the first key of each rank but the first.
   Route route_by(std::span<const uint64_t> keys, std::span<const uint64_t> cuts);
 
-  /// `particles` are in the order of the route, and the cargo begins with their keys. Returns the keys that
-  /// have arrived, in order.
-  std::span<const uint64_t> send(const Route& route, const int32_t* particles, const Cargo& cargo,
-                                 int key_bits, Traffic::Flow& flow);
-  /// Stores what last arrived, in that order.
-  void unpack(const Cargo& cargo) const;
+  /// `particles` have these sorted keys, and the cargo begins with each particle's key. Returns the keys that
+  /// this rank then owns, in order.
+  std::span<const uint64_t> send(std::span<const uint64_t> keys, const int32_t* particles,
+                                 std::span<const uint64_t> cuts, const Cargo& cargo, int key_bits,
+                                 Traffic::Flow& flow);
+  /// Stores those particles in other arrays. The ones that stayed are read from the cargo that was sent.
+  void unpack(const Cargo& target) const;
 
  private:
   Device& device_;
   Ranks& ranks_;
   Courier courier_;
+  Cargo sent_;
   const uint32_t* records_ = nullptr;
-  int32_t arrivals_ = 0;
+  int32_t owned_ = 0;
   Buffer<uint64_t> bounds_, keys_, sorted_keys_;
   Buffer<uint32_t> counts_;
-  Buffer<int32_t> indices_, order_;
+  Buffer<int32_t> sources_, sorted_sources_;
 };
 
 }  // namespace mote
