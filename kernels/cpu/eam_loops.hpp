@@ -23,10 +23,7 @@ Real sum_list(const EamDensityPass<Real>& given, const OwnList<Entry, Real>& lis
   const Site<Real> own = list.own;
   const Real area = list.unit * list.unit;
   Lanes<Real> sums{};
-  const ListChunk<Entry>* chunk = list.chunks;
-  for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
-    list.prefetch_after(chunk);
-    const SiteLanes<Real> others = list.sites_in(*chunk);
+  list.for_each_chunk([&](const ListChunk<Entry>& /*chunk*/, const SiteLanes<Real>& others, int32_t left) {
     Lanes<Real> r2;
     Lanes<Real> shares;
     Lanes<int32_t> intervals;
@@ -44,7 +41,7 @@ Real sum_list(const EamDensityPass<Real>& given, const OwnList<Entry, Real>& lis
       const Real density = densities.load(lane).value(shares[lane]);
       sums[lane] += (lane < left) & (r2[lane] < pass.eam.cutoff2) ? density : 0;
     }
-  }
+  });
   return lane_sum(sums);
 }
 
@@ -57,10 +54,7 @@ PairSum<Real> sum_list(const EamForcePass<Real>& given, const OwnList<Entry, Rea
   const Real own_slope = same_bits<Real>(own.type - own_element);
   const Real area = list.unit * list.unit;
   LaneSums<Real, Tallied> sums;
-  const ListChunk<Entry>* chunk = list.chunks;
-  for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
-    list.prefetch_after(chunk);
-    const SiteLanes<Real> others = list.sites_in(*chunk);
+  list.for_each_chunk([&](const ListChunk<Entry>& /*chunk*/, const SiteLanes<Real>& others, int32_t left) {
     Lanes<Real> inverses;
     Lanes<Real> shares;
     Lanes<Real> slopes;
@@ -92,7 +86,7 @@ PairSum<Real> sum_list(const EamForcePass<Real>& given, const OwnList<Entry, Rea
       const bool inside = (lane < left) & (norm2(d) * area < pass.eam.cutoff2);
       sums.add(lane, d, {inside ? pair.energy : 0, inside ? pair.force_over_r : 0});
     }
-  }
+  });
   return sums.total();
 }
 

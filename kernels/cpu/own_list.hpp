@@ -39,6 +39,8 @@ class LaneSums {
 template <class Real>
 using SiteLanes = RecordLanes<Site<Real>, decltype(Site<Real>::at.x)>;
 
+enum class ListLength { tens, hundreds };
+
 template <class Entry, class Real>
 struct OwnList {
   int32_t i, count;
@@ -54,16 +56,18 @@ struct OwnList {
     return {i, own, other, d, unit, norm2(d) * (unit * unit), true};
   }
 
-  /// For a later particle: the chunks of one list lie too far apart for the hardware to foresee.
-  static void prefetch_after(const ListChunk<Entry>* chunk) {
-    constexpr int chunks_per_cache_line = 4;
-    __builtin_prefetch(chunk + 2 * chunks_per_cache_line);
-  }
-
-  SiteLanes<Real> sites_in(const ListChunk<Entry>& chunk) const {
-    SiteLanes<Real> sites;
-    sites.gather([&](int lane) { return staged + chunk.entries[lane]; });
-    return sites;
+  /// Calls visit(chunk, its sites, the entries left from its first on).
+  template <ListLength Length = ListLength::tens, class Visit>
+  void for_each_chunk(const Visit& visit) const {
+    const ListChunk<Entry>* chunk = chunks;
+    for (int32_t left = count; left > 0; left -= lanes, chunk += stride) {
+      // The chunks of one list lie too far apart for the hardware to foresee. A short list is soon over, so
+      // it fetches for the particle two cache lines on.
+      __builtin_prefetch(chunk + (Length == ListLength::tens ? 8 : 4 * stride));
+      SiteLanes<Real> sites;
+      sites.gather([&](int lane) { return staged + chunk->entries[lane]; });
+      visit(*chunk, sites, left);
+    }
   }
 };
 

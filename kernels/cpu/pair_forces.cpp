@@ -26,19 +26,16 @@ PairSum<Real> sum_list(const LennardJonesPass<Real>& pass, const OwnList<Entry, 
   const Real area = list.unit * list.unit;
   const auto* row = pass.coefficients + own.type * pass.types;
   LaneSums<Real, Tallied> sums;
-  const ListChunk<Entry>* chunk = list.chunks;
-  for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
-    list.prefetch_after(chunk);
-    const SiteLanes<Real> others = list.sites_in(*chunk);
+  list.for_each_chunk([&](const ListChunk<Entry>& chunk, const SiteLanes<Real>& others, int32_t left) {
     RecordLanes<typename LennardJonesPass<Real>::Coefficients, Real> pairs;
     if constexpr (Mixture)
-      pairs.gather([&](int lane) { return row + list.staged[chunk->entries[lane]].type; });
+      pairs.gather([&](int lane) { return row + list.staged[chunk.entries[lane]].type; });
 #pragma GCC unroll 1
     for (int lane = 0; lane < lanes; ++lane) {
       const Vec3<Real> d = own.separation(others.load(lane));
       sums.add(lane, d, (Mixture ? pairs.load(lane) : only)(norm2(d) * area, lane < left));
     }
-  }
+  });
   return sums.total();
 }
 
@@ -50,12 +47,10 @@ ChargedSum<Real> sum_list(const ChargedPass<Real, Loop>& given, const OwnList<En
   const Real area = list.unit * list.unit;
   LaneSums<Real, Tallied> sums;
   Lanes<Real> vdw{};
-  const ListChunk<Entry>* chunk = list.chunks;
-  for (int32_t left = list.count; left > 0; left -= lanes, chunk += list.stride) {
-    __builtin_prefetch(chunk + 4 * list.stride);
-    const SiteLanes<Real> others = list.sites_in(*chunk);
+  list.template for_each_chunk<ListLength::hundreds>([&](const ListChunk<Entry>& chunk,
+                                                         const SiteLanes<Real>& others, int32_t left) {
     RecordLanes<Core<Real>, Real> cores;
-    cores.gather([&](int lane) { return &pass.core_of(own, list.staged[chunk->entries[lane]]); });
+    cores.gather([&](int lane) { return &pass.core_of(own, list.staged[chunk.entries[lane]]); });
 #pragma GCC unroll 1
     for (int lane = 0; lane < lanes; ++lane) {
       const Site<Real> other = others.load(lane);
@@ -64,7 +59,7 @@ ChargedSum<Real> sum_list(const ChargedPass<Real, Loop>& given, const OwnList<En
       sums.add(lane, d, pair.both);
       if constexpr (Tallied) vdw[lane] += pair.vdw;
     }
-  }
+  });
   return {sums.total(), lane_sum(vdw)};
 }
 
