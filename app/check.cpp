@@ -14,6 +14,7 @@
 #include "io/output/output_checks.hpp"
 #include "io/output/run_folder.hpp"
 #include "sim/footprint.hpp"
+#include "sim/output_plan.hpp"
 #include "sim/overlaps.hpp"
 #include "sim/sanity.hpp"
 #include "sim/schedule.hpp"

@@ -6,6 +6,7 @@
 #include "io/checkpoint/copy_archives.hpp"
 #include "io/output/copy_means.hpp"
 #include "io/output/outcomes.hpp"
+#include "sim/output_plan.hpp"
 
 namespace mote {
 namespace {

@@ -3,6 +3,7 @@
 #include "io/formats/psf_writer.hpp"
 #include "io/formats/state_writer.hpp"
 #include "io/output/output_checks.hpp"
+#include "sim/output_plan.hpp"
 #include "sim/ranks/pieces.hpp"
 
 namespace mote {

@@ -13,6 +13,7 @@
 #include "io/output_file.hpp"
 #include "io/text_input.hpp"
 #include "sim/course.hpp"
+#include "sim/output_plan.hpp"
 
 namespace mote {
 namespace {

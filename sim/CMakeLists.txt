@@ -75,6 +75,7 @@ add_library(mote_sim STATIC
   ranks/pieces.cpp
   ranks/ranks.cpp
   run_result.cpp
+  output_plan.cpp
   overlaps.cpp
   sanity.cpp
   schedule.cpp

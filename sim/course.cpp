@@ -6,6 +6,7 @@
 
 #include "sim/forces/force_field.hpp"
 #include "sim/integrators/stage_rules.hpp"
+#include "sim/output_plan.hpp"
 
 namespace mote {
 namespace {

@@ -67,14 +67,4 @@ std::optional<int64_t> total_steps(const Config& config);
 /// How much of the run is done, from 0 to 1.
 double share_done(const std::vector<StageClock>& clocks, Moment now);
 
-/// A stage's own schedule, or else the deck's.
-Schedule log_schedule(const Config& config, size_t stage);
-Schedule snapshot_schedule(const Config& config, size_t stage);
-Schedule render_schedule(const Config& config, size_t stage);
-
-/// What the trajectory holds, if any stage writes one.
-std::optional<SnapshotsConfig> trajectory_of(const Config& config);
-/// The size and rate of the pictures, if any stage renders some.
-std::optional<MovieConfig> movie_of(const Config& config);
-
 }  // namespace mote

@@ -8,7 +8,7 @@
 #include "io/output/run_folder.hpp"
 #include "io/output_file.hpp"
 #include "io/text_input.hpp"
-#include "sim/schedule.hpp"
+#include "sim/output_plan.hpp"
 #include "viz/render/studio.hpp"
 
 namespace mote {

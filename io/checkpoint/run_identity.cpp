@@ -15,6 +15,7 @@
 #include "io/text_input.hpp"
 #include "io/version.hpp"
 #include "sim/course.hpp"
+#include "sim/output_plan.hpp"
 
 namespace mote {
 namespace {

@@ -1,7 +1,7 @@
 #include "io/deck/completion.hpp"
 #include "io/deck/item_errors.hpp"
 #include "io/deck/sharing.hpp"
-#include "sim/schedule.hpp"
+#include "sim/output_plan.hpp"
 
 namespace mote {
 namespace {

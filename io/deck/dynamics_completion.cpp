@@ -1,7 +1,7 @@
 // Which keys go with which external potential and integrator.
 #include "io/deck/completion.hpp"
 #include "io/deck/item_errors.hpp"
-#include "sim/schedule.hpp"
+#include "sim/output_plan.hpp"
 
 namespace mote {
 namespace {

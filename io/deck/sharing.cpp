@@ -3,7 +3,7 @@
 #include "io/deck/declarations.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/forces/gravity_term.hpp"
-#include "sim/schedule.hpp"
+#include "sim/output_plan.hpp"
 
 namespace mote {
 namespace {

@@ -7,8 +7,8 @@
 #include "io/output/run_folder.hpp"
 #include "io/text_input.hpp"
 #include "sim/names.hpp"
+#include "sim/output_plan.hpp"
 #include "sim/ranks/division.hpp"
-#include "sim/schedule.hpp"
 
 namespace mote {
 

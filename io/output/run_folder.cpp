@@ -14,7 +14,7 @@
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/names.hpp"
-#include "sim/schedule.hpp"
+#include "sim/output_plan.hpp"
 
 namespace mote {
 namespace {
