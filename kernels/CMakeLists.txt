@@ -45,6 +45,7 @@ if(MOTE_HAS_CUDA)
     cuda/charges.cu
     cuda/clusters.cu
     cuda/direct_gravity.cu
+    cuda/find_gpu.cu
     cuda/fmm.cu
     cuda/force_operations.cu
     cuda/formula_launch.cu
@@ -75,7 +76,7 @@ if(MOTE_HAS_CUDA)
   set_source_files_properties(cuda/transform.cu PROPERTIES
     COMPILE_DEFINITIONS "MOTE_CUFFT_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
-  set_source_files_properties(cuda/gpu_device.cu PROPERTIES
+  set_source_files_properties(cuda/find_gpu.cu PROPERTIES
     COMPILE_DEFINITIONS "MOTE_CUDA_ARCHITECTURES=\"${architectures}\"")
 else()
   target_sources(mote_kernels PRIVATE $<TARGET_OBJECTS:mote_without_cuda>)

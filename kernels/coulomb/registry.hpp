@@ -5,6 +5,7 @@
 
 #include "kernels/coulomb/mesh.hpp"
 #include "kernels/coulomb/near_charges.hpp"
+#include "kernels/coulomb/sampling.hpp"
 
 namespace mote {
 

@@ -1,8 +1,7 @@
-// Finding the GPU, and its memory, stream and graphs.
+// The GPU's memory, streams and graphs.
 #include <nvtx3/nvToolsExt.h>
 
 #include <cstring>
-#include <filesystem>
 #include <memory>
 #include <type_traits>
 
@@ -19,14 +18,6 @@ struct Destroyer {
 };
 template <class Handle, cudaError_t (*Destroy)(Handle)>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Handle, Destroy>>;
-
-cudaDeviceProp properties() {
-  cudaDeviceProp result{};
-  int index = 0;
-  check(cudaGetDevice(&index), "describing itself");
-  check(cudaGetDeviceProperties(&result, index), "describing itself");
-  return result;
-}
 
 /// MOTE_GPU_SHARED_KIB makes a card behave like a smaller one.
 void limit_shared_memory(cudaDeviceProp& card) {
@@ -96,7 +87,7 @@ class EventTimeline final : public Timeline {
 class GpuDevice final : public Device {
  public:
   GpuDevice() {
-    cudaDeviceProp card = properties();
+    cudaDeviceProp card = gpu::properties();
     limit_shared_memory(card);
     // Three blocks on a multiprocessor let one stage its tile while the others compute.
     info_ = {.is_gpu = true,
@@ -274,52 +265,12 @@ class GpuDevice final : public Device {
   Buffer<std::byte> mailbox_{*this, 0, Memory::pinned_host};
 };
 
-bool has_gpu_device_file() {
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/dev", ignored)) {
-    const std::string name = entry.path().filename().string();
-    if (name.size() > 6 && name.starts_with("nvidia") && name[6] >= '0' && name[6] <= '9') return true;
-  }
-  return false;
-}
-
 }  // namespace
-
-void select_gpu(int turn) {
-  int count = 0;
-  if (cudaGetDeviceCount(&count) == cudaSuccess && count > 1) check(cudaSetDevice(turn % count), "starting");
-}
-
-GpuStatus probe_gpu() {
-  using State = GpuStatus::State;
-  int count = 0;
-  const cudaError_t found = cudaGetDeviceCount(&count);
-  if (found == cudaErrorNoDevice) return {State::absent, "no GPU is visible"};
-  if (found != cudaSuccess) {
-    // A login node may have a driver, even a stale one, but no card.
-    if (!has_gpu_device_file()) return {State::absent, "no NVIDIA GPU was found"};
-    return {State::unusable, cudaGetErrorString(found)};
-  }
-  const cudaDeviceProp card = properties();
-  const std::string description = std::string(card.name) + ", compute capability " +
-                                  std::to_string(card.major) + "." + std::to_string(card.minor) + ", " +
-                                  std::to_string(card.totalGlobalMem >> 20) + " MiB";
-  if (const cudaError_t status = gpu::check_kernel_image(); status != cudaSuccess) {
-    return {State::unusable,
-            description + ": " + cudaGetErrorString(status) + " (this build has " + gpu_support() + ")"};
-  }
-  return {State::ready, description};
-}
 
 std::unique_ptr<Device> make_gpu_device() {
   const GpuStatus status = probe_gpu();
   if (status.state != GpuStatus::State::ready) throw RunError("cannot use a GPU: " + status.detail);
   return std::make_unique<GpuDevice>();
-}
-
-std::string gpu_support() {
-  return "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION % 1000 / 10) +
-         ", architectures " MOTE_CUDA_ARCHITECTURES;
 }
 
 }  // namespace mote

@@ -55,6 +55,8 @@ void launch(const Queue& queue, const char* action, void (*kernel)(Parameters...
   check(cudaLaunchKernelEx(&config, kernel, arguments...), action);
 }
 
+/// Of the current GPU.
+cudaDeviceProp properties();
 /// Whether this build holds code that the current GPU can run.
 cudaError_t check_kernel_image();
 /// What that code was compiled for, which may be older than the card.
