@@ -1,30 +1,25 @@
 #include "sim/forces/external_term.hpp"
 
-#include "sim/forces/term_tallies.hpp"
+#include "sim/forces/field_term.hpp"
 
 namespace mote {
 namespace {
 
-class ExternalTerm final : public ForceTerm {
+class ExternalTerm final : public FieldTerm {
  public:
   ExternalTerm(const TermContext& context, const ForcesConfig& forces)
-      : context_(context),
-        potentials_(context.device, external_potentials(forces, context.units)),
-        tallies_(context) {}
+      : FieldTerm(context, "external"),
+        potentials_(context.device, external_potentials(forces, context.units)) {}
 
   void queue(const ForceRequest& request) override {
-    const GravityResult result{context_.particles.view(),    request.adds, tallies_.wanted_by(request),
-                               context_.units.mv2_to_energy, {},           1};
-    context_.device.for_each(request.gate, context_.particles.count(),
-                             ApplyExternal{potentials_.span(), request.active, result});
+    GravityResult result = result_for(request);
+    result.share = 1;
+    context().device.for_each(request.gate, context().particles.count(),
+                              ApplyExternal{potentials_.span(), request.active, result});
   }
-  void add_totals(std::span<ForceTotals> replicas) override { tallies_.add_totals("external", replicas); }
-  void add_shares(std::span<Tally<double>> shares) const override { tallies_.add_shares(shares); }
 
  private:
-  TermContext context_;
   Buffer<ExternalPotential> potentials_;
-  TermTallies<double> tallies_;
 };
 
 }  // namespace

@@ -1,10 +1,8 @@
 #include "sim/forces/fmm_term.hpp"
 
-#include <numeric>
-
 #include "kernels/fmm/passes.hpp"
+#include "sim/forces/field_term.hpp"
 #include "sim/forces/fmm_topology.hpp"
-#include "sim/forces/term_tallies.hpp"
 #include "sim/precision.hpp"
 #include "sim/ranks/gravity_sharing.hpp"
 
@@ -29,20 +27,18 @@ double relative_error(const std::vector<Vec3d>& got, const std::vector<Vec3d>& e
 }
 
 template <class Real>
-class FmmTerm final : public ForceTerm {
+class FmmTerm final : public FieldTerm {
  public:
   FmmTerm(const TermContext& context, const GravityConfig& config, const System& system)
-      : context_(context),
+      : FieldTerm(context, "gravity"),
         count_(system.size()),
         constant_(config.constant.value()),
+        per_mass_(per_mass_of(system)),
         softenings_(config, system),
         topology_(context.device, softenings_, system),
         tolerance_(first_tolerance(config.accuracy)),
         audit_{.wanted = config.accuracy},
-        sample_stride_(divide_up(count_, sample_size) | 1),
-        tallies_(context) {
-    const double total = std::accumulate(system.mass.begin(), system.mass.end(), 0.0);
-    per_mass_ = total > 0 ? std::ldexp(1.0, -std::ilogb(total)) : 1;
+        sample_stride_(divide_up(count_, sample_size) | 1) {
     audit_.sample = divide_up(count_, sample_stride_);
     sample_.reserve(audit_.sample);
   }
@@ -50,7 +46,7 @@ class FmmTerm final : public ForceTerm {
   bool waits_for_device() const override { return true; }
 
   void queue(const ForceRequest& request) override {
-    const ParticleView particles = context_.particles.view();
+    const ParticleView particles = context().particles.view();
     {
       const Activity activity(device_, "forces.gravity: building the tree");
       topology_.build(particles);
@@ -59,9 +55,9 @@ class FmmTerm final : public ForceTerm {
                     fmm::ScaleBodies{particles, topology_.per_length(), per_mass_, bodies_.span()});
     fmm::Tree<Real> tree = summarize(request.active);
     while (!walk(tree, request.tallies)) next_chunk_.reserve(next_chunk_.size() * 3 / 2);
-    const GravityResult result{particles, request.adds, tallies_.wanted_by(request),
-                               context_.units.mv2_to_energy, topology_.middle()};
-    if (context_.ranks != nullptr && request.active.is_all()) sample_.zero();
+    GravityResult result = result_for(request);
+    result.origin = topology_.middle();
+    if (context().ranks != nullptr && request.active.is_all()) sample_.zero();
     device_.run_fmm(
         request.gate, count_,
         fmm::FinishBodies<Real>{tree, topology_.leaves_before(), topology_.order(), result,
@@ -106,9 +102,6 @@ class FmmTerm final : public ForceTerm {
     archive.keep("fmm/worst_error", audit_.worst);
   }
 
-  void add_totals(std::span<ForceTotals> replicas) override { tallies_.add_totals("gravity", replicas); }
-  void add_shares(std::span<Tally<double>> shares) const override { tallies_.add_shares(shares); }
-
  private:
   fmm::Tree<Real> summarize(ActiveSet active) {
     const size_t cells = topology_.cells().size();
@@ -120,7 +113,7 @@ class FmmTerm final : public ForceTerm {
         points_.span(),
         // The bodies' records are finished with by the time that the near field is summed.
         {reinterpret_cast<fmm::Point<Real>*>(bodies_.data()), bodies_.size()},
-        wanted_.make_room(active.is_all() && context_.ranks == nullptr ? 0 : count_),
+        wanted_.make_room(active.is_all() && context().ranks == nullptr ? 0 : count_),
         {},
         softenings_.is_spline};
     device_.run_fmm({}, topology_.cells_on(0),
@@ -154,7 +147,7 @@ class FmmTerm final : public ForceTerm {
 
   std::vector<Vec3d> sum_sample_exactly() {
     const int32_t slices = std::min(divide_up(count_, 256), 256);
-    const ParticleView particles = context_.particles.view();
+    const ParticleView particles = context().particles.view();
     std::vector<double> reaches(softenings_.eps.size());
     for (int32_t type = 0; type < std::ssize(reaches); ++type) reaches[type] = softenings_.reach(type);
     const Buffer<double> reach_of_type(device_, reaches);
@@ -170,11 +163,10 @@ class FmmTerm final : public ForceTerm {
     return exact;
   }
 
-  TermContext context_;
-  Device& device_ = context_.device;
+  Device& device_ = context().device;
   int32_t count_;
   double constant_;
-  double per_mass_ = 1;
+  double per_mass_;
   Softenings softenings_;
   FmmTopology topology_;
   double tolerance_;
@@ -188,8 +180,7 @@ class FmmTerm final : public ForceTerm {
   Buffer<fmm::Leftovers> leftovers_{device_};
   Buffer<int32_t> entries_{device_}, next_chunk_{device_}, chunks_used_{device_, 1};
   Buffer<Vec3d> sample_{device_};
-  TermTallies<double> tallies_;
-  GravitySharing sharing_{context_};
+  GravitySharing sharing_{context()};
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "sim/forces/gravity_term.hpp"
 
-#include <numeric>
-
 #include "sim/forces/softenings.hpp"
 #include "sim/precision.hpp"
 
@@ -37,7 +35,7 @@ bool is_few_body_gravity(const GravityConfig& config, const System& system) {
 
 GravityTerm::GravityTerm(const TermContext& context, const GravityConfig& config,
                          std::span<const System> replicas)
-    : context_(context),
+    : FieldTerm(context, "gravity"),
       config_(config),
       system_(replicas.front()),
       is_few_(context.precision == Precision::full && is_few_body_gravity(config, system_)),
@@ -51,42 +49,38 @@ GravityTerm::GravityTerm(const TermContext& context, const GravityConfig& config
       bodies_(context.device, divide_up<size_t>(paired_, group_bodies) * group_bodies),
       chunk_bounds_(context.device, bodies_.size() / chunk_bodies),
       group_bounds_(context.device, bodies_.size() / group_bodies),
-      sums_(context.device, bodies_.size() * gravity_sums_per_body * FixedPointSums::planes),
-      tallies_(context) {
-  for (const System& system : replicas) {
-    const double total = std::accumulate(system.mass.begin(), system.mass.end(), 0.0);
-    per_mass_.push_back(total > 0 ? std::ldexp(1.0, -std::ilogb(total)) : 1);
-  }
+      sums_(context.device, bodies_.size() * gravity_sums_per_body * FixedPointSums::planes) {
+  for (const System& system : replicas) per_mass_.push_back(per_mass_of(system));
 }
 
 void GravityTerm::queue(const ForceRequest& request) {
-  const Particles& particles = context_.particles;
+  const Particles& particles = context().particles;
   if (is_few_) {
-    return context_.device.for_each(request.gate, particles.count(),
-                                    SumFewBodies{config_.constant.value(),
-                                                 request.active,
-                                                 {particles.view(), request.adds, tallies_.wanted_by(request),
-                                                  context_.units.mv2_to_energy}});
+    return context().device.for_each(
+        request.gate, particles.count(),
+        SumFewBodies{config_.constant.value(), request.active, result_for(request)});
   }
   if (paired_ == 0 || !request.active.is_all()) {
-    if (!queries_) queries_.emplace(context_.device, QueryBodies(config_, system_));
-    const GravityResult result{particles.view(), request.adds, tallies_.wanted_by(request),
-                               context_.units.mv2_to_energy};
+    if (!queries_) queries_.emplace(context().device, QueryBodies(config_, system_));
+    const GravityResult result = result_for(request);
     queries_->queue_for(request.gate, particles.view(), request.active, false, sharing_.share());
     queries_->queue_store(request.gate, result);
     return sharing_.pool(result);
   }
-  context_.device.reduce(request.gate, particles.per_replica(), FindBounds{particles.view()}, bounds_.span());
+  context().device.reduce(request.gate, particles.per_replica(), FindBounds{particles.view()},
+                          bounds_.span());
   for (int32_t replica = 0; replica < particles.replicas(); ++replica) queue_replica(replica, request);
 }
 
 void GravityTerm::queue_replica(int32_t replica, const ForceRequest& request) {
-  Device& device = context_.device;
+  Device& device = context().device;
   const Gate gate = request.gate;
-  const int32_t count = context_.particles.per_replica();
+  const int32_t count = context().particles.per_replica();
   const int32_t first = replica * count;
-  const ParticleView own = context_.particles.view().only(replica);
-  const std::span<Tally<double>> tallies = tallies_.wanted_by(request).subspan(request.tallies ? first : 0);
+  const ParticleView own = context().particles.view().only(replica);
+  GravityResult result = result_for(request);
+  result.particles = own;
+  if (request.tallies) result.tallies = result.tallies.subspan(first);
   const GravityScene scene{.count = count,
                            .softening = softening_,
                            .per_mass = per_mass_[replica],
@@ -108,15 +102,11 @@ void GravityTerm::queue_replica(int32_t replica, const ForceRequest& request) {
   device.for_each(gate, static_cast<int32_t>(chunk_bounds_.size()), BoundChunks{scene});
   device.for_each(gate, static_cast<int32_t>(group_bounds_.size()), BoundGroups{scene});
   sums_.zero();
-  with_real(context_.precision, [&]<class Real>(Real) {
+  with_real(context().precision, [&]<class Real>(Real) {
     device.direct_gravity(gate, GravityPass<Real>{scene, request.tallies});
   });
   sharing_.add_up(sums_.span());
-  device.for_each(gate, count,
-                  ScatterGravity{scene,
-                                 order_.span(),
-                                 {own, request.adds, tallies, context_.units.mv2_to_energy},
-                                 config_.constant.value()});
+  device.for_each(gate, count, ScatterGravity{scene, order_.span(), result, config_.constant.value()});
 }
 
 }  // namespace mote

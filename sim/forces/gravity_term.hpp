@@ -1,7 +1,7 @@
 #pragma once
 
+#include "sim/forces/field_term.hpp"
 #include "sim/forces/gravity_queries.hpp"
-#include "sim/forces/term_tallies.hpp"
 #include "sim/ranks/gravity_sharing.hpp"
 
 namespace mote {
@@ -11,18 +11,15 @@ bool is_few_body_gravity(const GravityConfig& config, const System& system);
 
 /// Newtonian gravity by direct summation: each pair once where that is quicker, which needs one softening,
 /// and otherwise one-sided from the bodies that have mass.
-class GravityTerm final : public ForceTerm {
+class GravityTerm final : public FieldTerm {
  public:
   GravityTerm(const TermContext& context, const GravityConfig& config, std::span<const System> replicas);
 
   void queue(const ForceRequest& request) override;
-  void add_totals(std::span<ForceTotals> replicas) override { tallies_.add_totals("gravity", replicas); }
-  void add_shares(std::span<Tally<double>> shares) const override { tallies_.add_shares(shares); }
 
  private:
   void queue_replica(int32_t replica, const ForceRequest& request);
 
-  TermContext context_;
   GravityConfig config_;
   const System& system_;
   bool is_few_;
@@ -36,8 +33,7 @@ class GravityTerm final : public ForceTerm {
   Buffer<Bounds> chunk_bounds_, group_bounds_;
   Buffer<uint64_t> sums_;
   std::optional<GravityQueries> queries_;
-  TermTallies<double> tallies_;
-  GravitySharing sharing_{context_};
+  GravitySharing sharing_{context()};
 };
 
 }  // namespace mote
