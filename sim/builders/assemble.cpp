@@ -122,8 +122,7 @@ void append_types_and_masses(const Structure& part, std::optional<double> fallba
   }
   for (size_t i = 0; i < part.size(); ++i) {
     const int32_t label = part.label[i];
-    std::optional<double> mass = declared[label];
-    if (!mass) mass = part.mass.empty() ? part.labels[label].mass : part.mass[i];
+    std::optional<double> mass = part.mass_of(i, declared[label]);
     if (!mass) mass = fallback;
     if (!mass) refuse_massless_type(types.names()[index[label]]);
     system.type.push_back(index[label]);
@@ -161,7 +160,7 @@ void append_charges(const Structure& part, const TypeTable& types, size_t final_
   system.charge.resize(final_count);
   const size_t first = system.id.size() - part.size();
   for (size_t i = 0; i < part.size(); ++i) {
-    system.charge[first + i] = declared[part.label[i]].value_or(part.charge.empty() ? 0 : part.charge[i]);
+    system.charge[first + i] = part.charge_of(i, declared[part.label[i]]);
   }
 }
 

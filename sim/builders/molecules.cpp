@@ -26,13 +26,11 @@ struct Atoms {
     for (size_t i = 0; i < part.size(); ++i) {
       const TypeLabel label = part.label.empty() ? TypeLabel{1} : part.labels[part.label[i]];
       const TypeConfig declared = types.declared(label);
-      const std::optional<double> weight = declared.mass       ? declared.mass
-                                           : part.mass.empty() ? label.mass
-                                                               : part.mass[i];
+      const std::optional<double> weight = part.mass_of(i, declared.mass);
       if (!weight) refuse_massless_type(label.name.empty() ? std::to_string(label.number) : label.name);
       own.push_back({part.position[i], *weight <= heaviest_hydrogen ? hydrogen_radius : heavy_radius});
       masses.push_back(*weight);
-      charges.push_back(declared.charge.value_or(part.charge.empty() ? 0 : part.charge[i]));
+      charges.push_back(part.charge_of(i, declared.charge));
     }
     std::ranges::copy(part.slice.joined(std::move(own)), std::back_inserter(spheres));
     mass += part.slice.exact_sum(part.size(), [&](size_t i) { return masses[i]; });

@@ -57,6 +57,16 @@ struct Structure {
     return slice.any(!values.empty());
   }
 
+  /// What the deck declares for a type comes first, then the particle's own, then its file's for the type.
+  std::optional<double> mass_of(size_t i, std::optional<double> declared) const {
+    if (declared) return declared;
+    if (!mass.empty()) return mass[i];
+    return label.empty() ? std::nullopt : labels[label[i]].mass;
+  }
+  double charge_of(size_t i, std::optional<double> declared) const {
+    return declared.value_or(charge.empty() ? 0 : charge[i]);
+  }
+
   /// Visits each per-particle array that a run uses.
   template <class Visit>
   void for_each_array(const Visit& visit) {
