@@ -17,6 +17,8 @@ from PIL import ImageGrab
 pytestmark = pytest.mark.usefixtures("viewer")
 PANEL = 300
 ENDLESS = ("run.measure.steps=1e9", "output.snapshots=null", "output.log.every=1000")
+# For tests that wait for rows, which come slowly under ThreadSanitizer.
+CHATTY = (*ENDLESS[:2], "output.log.every=100")
 
 
 def eventually(condition):
@@ -213,7 +215,7 @@ def test_a_paused_run_obeys_a_signal(desktop):
 
 @pytest.mark.parametrize("mishap", [signal.SIGSTOP, signal.SIGTERM])
 def test_a_run_goes_on_when_the_display_hangs_or_dies(desktop, mishap):
-    run = desktop.open("run", "melt.yaml", "--out", "run", "--view", "--threads", 1, sets=ENDLESS)
+    run = desktop.open("run", "melt.yaml", "--out", "run", "--view", "--threads", 1, sets=CHATTY)
     desktop.server.send_signal(mishap)
     try:
         log = Path("run/log.csv")
@@ -227,7 +229,7 @@ def test_a_run_goes_on_when_the_display_hangs_or_dies(desktop, mishap):
 
 def test_a_viewer_follows_a_job_through_its_folder(mote, desktop, device):
     arguments = ("run", "melt.yaml", "--device", device, "--threads", 1)
-    job = desktop.start(*arguments, "--out", "job", sets=ENDLESS)
+    job = desktop.start(*arguments, "--out", "job", sets=CHATTY)
     eventually(lambda: Path("job/log.csv").exists() and len(Path("job/log.csv").read_text().splitlines()) > 8)
     assert Path("job/.live").stat().st_size == 0
 
@@ -245,7 +247,7 @@ def test_a_viewer_follows_a_job_through_its_folder(mote, desktop, device):
     eventually(lambda: desktop.step() == reached)
     assert not any(Path("job", name).exists() for name in (".live", ".watch"))
 
-    finite = (*ENDLESS, f"run.measure.steps={reached}")
+    finite = (*CHATTY, f"run.measure.steps={reached}")
     mote(*arguments, "--out", "job", "--resume", sets=finite)
     mote(*arguments, "--out", "alone", sets=finite)
     assert mote.results("job") == mote.results("alone")
