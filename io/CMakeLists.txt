@@ -57,6 +57,7 @@ add_library(mote_io STATIC
   report/report.cpp
   report/stage_charts.cpp
   report/svg_chart.cpp
+  report/sweep_charts.cpp
   text_input.cpp)
 target_include_directories(mote_io PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(mote_io PUBLIC mote_sim PRIVATE HDF5::HDF5 yaml-cpp::yaml-cpp Threads::Threads ZLIB::ZLIB)

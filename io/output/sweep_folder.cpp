@@ -153,6 +153,7 @@ SweepResults collect_results(const fs::path& folder) {
     std::vector<int64_t>& same_deck = entry_for(results.deck_variants, summary.scalar_at({"sweep", "deck"}));
     same_deck.push_back(job);
     Named<std::string> figures = figures_of(summary);
+    results.finished.push_back({*summary.find("sweep")->find("parameters"), figures});
     figures.emplace(figures.begin(), "same_deck_as", std::to_string(same_deck.front()));
     for (const auto& [name, value] : figures) {
       std::vector<std::string>& column = entry_for(columns, name);

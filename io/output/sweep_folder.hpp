@@ -16,9 +16,15 @@ Document describe_job(const Sweep& sweep, int64_t job);
 /// Unless `overwrite`, throws InputError if that would give an earlier sweep's jobs other parameters.
 void write_manifest(const std::filesystem::path& folder, const Sweep& sweep, bool overwrite);
 
+struct FinishedJob {
+  Document parameters;
+  Named<std::string> figures;  ///< By their columns in the table.
+};
+
 struct SweepResults {
   std::string table;  ///< CSV, with a row for every job of the manifest.
   int64_t jobs = 0;
+  std::vector<FinishedJob> finished;
   Named<std::vector<int64_t>> unfinished;     ///< By status.
   Named<std::vector<int64_t>> deck_variants;  ///< The finished jobs, by the deck that they ran.
 

@@ -13,6 +13,7 @@
 #include "io/output/sweep_folder.hpp"
 #include "io/report/stage_charts.hpp"
 #include "io/report/svg_chart.hpp"
+#include "io/report/sweep_charts.hpp"
 #include "io/text_input.hpp"
 #include "io/version.hpp"
 #include "sim/observables/column_units.hpp"
@@ -22,7 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t most_lines = 20;
 constexpr size_t most_profiles = 6;
 
 constexpr const char* page_style = R"(
@@ -70,6 +70,12 @@ class Charts {
     }
   }
 
+  /// They come first, in the units of the last run that was added.
+  void add_results(const SweepResults& results) {
+    Named<Chart> charts = sweep_charts(results.finished, units_);
+    if (!charts.empty()) files_.emplace(files_.begin(), results_name, std::move(charts));
+  }
+
   std::string html() const {
     std::string page;
     for (const auto& [file, charts] : files_) {
@@ -90,7 +96,7 @@ class Charts {
     Chart& chart = entry_for(entry_for(files_, file_), title);
     chart = {title, label_of(x, units_), label_of(y, units_), std::move(chart.lines)};
     if (!run_.empty()) line.name = line.name.empty() ? run_ : run_ + ", " + line.name;
-    if (chart.lines.size() < most_lines) chart.lines.push_back(std::move(line));
+    if (chart.lines.size() < most_chart_lines) chart.lines.push_back(std::move(line));
     return chart;
   }
 
@@ -127,7 +133,7 @@ class Charts {
       for (StageCurve& curve : stage_curves(table, stage_names_))
         add_line(curve.x, curve.y, std::move(curve.line), curve.title).logarithmic_x = curve.logarithmic_x;
     } else if (third == "id" || third == "fraction") {
-      add_families(table, 2, 1, most_lines);
+      add_families(table, 2, 1, most_chart_lines);
     } else if (third == "radius") {
       add_families(table, 1, 2, run_.empty() ? most_profiles : 2);
     } else {
@@ -193,7 +199,7 @@ std::string facts_about(const fs::path& folder) {
 std::string add_jobs(const fs::path& folder, Charts& charts, std::vector<std::string>& warnings) {
   const SweepResults results = collect_results(folder);
   size_t added = 0;
-  for (int64_t job = 0; job < results.jobs && added < most_lines; ++job) {
+  for (int64_t job = 0; job < results.jobs && added < most_chart_lines; ++job) {
     const fs::path path = folder / job_folder_name(job);
     if (!fs::exists(path / RunFolder::log)) continue;
     const Document summary = read_summary(path);
@@ -206,8 +212,9 @@ std::string add_jobs(const fs::path& folder, Charts& charts, std::vector<std::st
       warnings.emplace_back(error.what());
     }
   }
-  return fmt::format("<p>{}. The charts show the first {} that have a log.</p>\n", escaped(results.outline()),
-                     added);
+  charts.add_results(results);
+  return fmt::format("<p>{}. The charts of single jobs show the first {} that have a log.</p>\n",
+                     escaped(results.outline()), added);
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 
 namespace mote {
 
+constexpr size_t most_chart_lines = 20;
+
 struct ChartLine {
   std::string name;
   std::vector<double> x, y;   ///< NaN leaves a gap.

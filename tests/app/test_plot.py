@@ -65,6 +65,18 @@ def test_a_sweep_gets_a_line_for_each_job(mote):
     assert "{seed: 3}" in {text.text for text in chart.iter("text")}
 
 
+def test_a_sweeps_results_are_charted_against_its_variable_and_averaged_over_seeds(mote):
+    sweep = "sweep={seed: [1, 2], forces.lj.shift: [true, false], run.warm.thermostat.temperature: [3, 1, 2]}"
+    mote("run", "melt.yaml", "--out", "jobs", sets=(sweep, "run.measure.steps=40", "output.snapshots=null"))
+    mote("plot", "jobs")
+    chart = charts_of("jobs/report.html")["total against run.warm.thermostat.temperature"]
+    assert "{forces.lj.shift: false}" in {text.text for text in chart.iter("text")}
+    totals = np.genfromtxt("jobs/results.csv", delimiter=",", names=True)["total_mean"].reshape(2, 2, 3)
+    for line, means in zip(lines_of(chart), totals.mean(axis=0), strict=True):
+        assert line[:, 0] == pytest.approx([1, 2, 3], abs=0.01)
+        assert line[:, 1] == pytest.approx(means[[1, 2, 0]], abs=np.ptp(totals) / 500)
+
+
 def test_a_job_in_mid_row_is_charted_and_mistakes_are_named(mote):
     mote("run", "melt.yaml", "--out", "run")
     Path("run/summary.json").unlink()
