@@ -39,7 +39,8 @@ double coulomb_bytes(const CoulombConfig& coulomb, const System& system, Precisi
     if (coulomb.method != CoulombMethod::pme) return near;
     const EwaldPlan plan =
         plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
-    return near + sizeof(MeshSite<Real>) + sizeof(MeshSite<double>) + sizeof(Vec3d) +
+    return near + sizeof(MeshSite<Real>) + sizeof(MeshReading<Real>) + sizeof(MeshSite<double>) +
+           sizeof(MeshReading<double>) + sizeof(Vec3d) +
            4.0 * sizeof(Real) * plan.shape.points() / system.size();
   });
 }

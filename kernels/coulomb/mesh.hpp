@@ -203,23 +203,23 @@ struct SolveModes {
   }
 };
 
+template <class Real>
+struct alignas(16) MeshReading {
+  Real potential = 0;
+  Vec3<Real> slope;  ///< For each step along the mesh's axes.
+};
+
 /// The gradient is that of the splines, so energy is conserved, but momentum only to the mesh's accuracy.
 template <class Real>
 struct GatherPotential : MeshSites<Real> {
-  struct Reading {
-    Real potential = 0;
-    Vec3<Real> slope;  ///< For each step along the mesh's axes.
-  };
   const Real* mesh;
-  const Triangle* to_edges;
-  const Totals* mode_sums;  ///< The virial belongs to no particle, so all get equal shares.
-  ForceOutput<Real> output;
+  MeshReading<Real>* readings;
 
   template <int Order, int Columns>
-  MOTE_HOST_DEVICE Reading read(int32_t i, int first_column) const {
+  MOTE_HOST_DEVICE MeshReading<Real> read(int32_t i, int first_column) const {
     const MeshShape& grid = this->shape;
     const MeshSite<Real> site = this->sites[i];
-    Reading sum;
+    MeshReading<Real> sum;
     if (site.charge == 0) return sum;
     const Spline<Real, Order> x(site.offset.x);
     const Spline<Real, Order> y(site.offset.y);
@@ -246,8 +246,18 @@ struct GatherPotential : MeshSites<Real> {
     }
     return sum;
   }
+};
 
-  MOTE_HOST_DEVICE void deliver(int32_t i, const Reading& reading) const {
+/// Apart from the gathering, which can then run while the pairs write the accelerations.
+template <class Real>
+struct AddMeshForces : MeshSites<Real> {
+  const MeshReading<Real>* readings;
+  const Triangle* to_edges;
+  const Totals* mode_sums;  ///< The virial belongs to no particle, so all get equal shares.
+  ForceOutput<Real> output;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const MeshReading<Real> reading = readings[i];
     const int32_t replica = this->replica_of(i);
     const Real charge = this->sites[i].charge;
     const Vec3d slope = (reading.slope * -charge).template as<double>();

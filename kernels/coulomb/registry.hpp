@@ -10,9 +10,10 @@
 namespace mote {
 
 template <class... Real>
-using ChargeOps = std::variant<ChargeSites<Real>..., CorrectCharges<Real>..., SumAllCharges<Real>...,
-                               SampleEwald, PickSample, PlaceOnMesh<Real>..., SpreadCharges<Real>...,
-                               ReadMesh<Real>..., SolveModes<Real>..., GatherPotential<Real>...>;
+using ChargeOps =
+    std::variant<ChargeSites<Real>..., CorrectCharges<Real>..., SumAllCharges<Real>..., SampleEwald,
+                 PickSample, PlaceOnMesh<Real>..., SpreadCharges<Real>..., ReadMesh<Real>...,
+                 SolveModes<Real>..., GatherPotential<Real>..., AddMeshForces<Real>...>;
 
 struct ChargeOp : ChargeOps<float, double> {
   using variant::variant;

@@ -37,7 +37,7 @@ template <class Real>
 void run_charge_op(int threads, int32_t count, const GatherPotential<Real>& op) {
   with_order(op.shape.order, [&](auto order) {
     for_each_index(threads, count, charges_per_task,
-                   [&](int32_t i) { op.deliver(i, op.template read<order(), order()>(i, 0)); });
+                   [&](int32_t i) { op.readings[i] = op.template read<order(), order()>(i, 0); });
   });
 }
 

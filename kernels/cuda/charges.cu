@@ -101,30 +101,29 @@ __global__ void __launch_bounds__(patch_threads)
   }
 }
 
-/// The readings meet in shared memory, so that the lanes which deliver them are side by side.
+/// The readings meet in shared memory, so that the lanes which store them are side by side.
 template <int Order, class Real>
 __global__ void __launch_bounds__(mesh_threads)
     gather_potential(Gate gate, int32_t count, const __grid_constant__ GatherPotential<Real> op) {
   using Lanes = ColumnLanes<Order>;
-  using Reading = typename GatherPotential<Real>::Reading;
   __shared__ Real parts[4][Order][Lanes::per_block];
   if (closed_when_due(gate)) return;
   const Lanes lane;
   const int32_t first = blockIdx.x * Lanes::per_block;
   if (lane.is_used() && first + lane.in_block < count) {
-    const Reading own = op.template read<Order, 1>(first + lane.in_block, lane.column);
+    const MeshReading<Real> own = op.template read<Order, 1>(first + lane.in_block, lane.column);
     for (int axis = 0; axis < 3; ++axis) parts[axis][lane.column][lane.in_block] = own.slope[axis];
     parts[3][lane.column][lane.in_block] = own.potential;
   }
   __syncthreads();
   const int32_t k = threadIdx.x;
   if (k >= Lanes::per_block || first + k >= count) return;
-  Reading sum;
+  MeshReading<Real> sum;
   for (int column = 0; column < Order; ++column) {
     sum.slope += {parts[0][column][k], parts[1][column][k], parts[2][column][k]};
     sum.potential += parts[3][column][k];
   }
-  op.deliver(first + k, sum);
+  op.readings[first + k] = sum;
 }
 
 template <int Order>

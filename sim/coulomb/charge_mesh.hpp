@@ -16,6 +16,7 @@ class ChargeMesh {
         charges_(charges),
         shape_(shape),
         sites_(particles_),
+        readings_(particles_),
         to_edges_(device_, particles_.replicas()),
         words_(device_, to_edges_.size() * shape.points()),
         values_(device_, words_.size()),
@@ -57,12 +58,14 @@ class ChargeMesh {
       device_.apply_to_charges(gate, static_cast<int32_t>(modes_.size()), solve);
     }
     transform_->backward();
+    device_.apply_to_charges(gate, particles_.count(),
+                             GatherPotential<Real>{sites(), values_.data(), readings_.data()});
   }
 
   void queue_forces(Gate gate, const ForceOutput<Real>& output) const {
     device_.apply_to_charges(
         gate, particles_.count(),
-        GatherPotential<Real>{sites(), values_.data(), to_edges_.data(), sums_.data(), output});
+        AddMeshForces<Real>{sites(), readings_.data(), to_edges_.data(), sums_.data(), output});
   }
 
  private:
@@ -95,6 +98,7 @@ class ChargeMesh {
   const Charges& charges_;
   MeshShape shape_;
   PerParticle<MeshSite<Real>> sites_;
+  PerParticle<MeshReading<Real>> readings_;
   Buffer<Triangle> to_edges_;
   Buffer<MeshWord<Real>> words_;
   Buffer<Real> values_;
