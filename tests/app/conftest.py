@@ -114,6 +114,12 @@ def viewer() -> None:
 
 
 @pytest.fixture
+def plain_memory() -> None:
+    if "ASAN_OPTIONS" in os.environ:
+        pytest.skip("AddressSanitizer's own memory hides the program's")
+
+
+@pytest.fixture
 def reference() -> Path:
     folder = references.FOLDER
     if not folder.exists():

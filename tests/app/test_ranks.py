@@ -201,7 +201,7 @@ def test_a_blow_up_ends_all_ranks_with_one_ranks_message(mote, mpi, device):
     assert json.loads(Path("out/melt/summary.json").read_text())["status"] == "failed"
 
 
-def test_an_error_on_a_follower_alone_ends_all_with_its_message(mote, mpi):
+def test_an_error_on_a_follower_alone_ends_all_with_its_message(mote, mpi, plain_memory):
     deck = write_deck(CASES["eam"])
     script = 'if [ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 2 ]; then ulimit -d 150000; fi; exec "$@"'
     command = [*mote.launcher(3), "sh", "-c", script, "sh", PROGRAM, "run", deck, "--device", "cpu"]

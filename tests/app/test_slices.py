@@ -136,7 +136,7 @@ def peak_memory(mote, ranks, *arguments):
     return int(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=300).stdout)
 
 
-def test_no_rank_needs_memory_for_the_whole_system(mote, mpi):
+def test_no_rank_needs_memory_for_the_whole_system(mote, mpi, plain_memory):
     chains = "polymers: {chains: 4000, beads: 100, density: 0.05, conformation: folded}"
     rest = "forces: {soft: {cutoff: 1.2, a: 1}, bonds: {style: harmonic, k: 1, r0: 2.7}}\n"
     rest += "run: [{steps: 1, dt: 0.01}]"
