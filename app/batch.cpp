@@ -90,8 +90,8 @@ class Batch final : public RunListener {
     }
   }
 
-  Request on_progress(const StageReport& stage, Moment moment) override {
-    progress_->update(stage.name, moment);
+  Request on_progress(Moment moment) override {
+    progress_->update(loop_->course(loop_->aboard().front()), moment);
     const Clock::time_point now = Clock::now();
     const std::chrono::duration<double> since_progress = now - std::exchange(last_progress_, now);
     if (stop_reason_.empty())

@@ -21,7 +21,7 @@ class Follower final : public RunListener {
       files_.emplace("", replica.device(), replica.system(), config, nullptr, "", false);
   }
 
-  Request on_progress(const StageReport& /*stage*/, Moment /*now*/) override {
+  Request on_progress(Moment /*now*/) override {
     return stop_.reason().empty() ? Request::none : Request::stop;
   }
   void on_snapshot(Replica replica, Moment now) override {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <span>
 
 #include "app/messages.hpp"
 
@@ -31,11 +32,24 @@ void Progress::clear() {
   if (std::exchange(has_drawn_, false)) static_cast<void>(std::fputs("\r\033[K", stderr));
 }
 
-void Progress::update(const std::string& stage, Moment moment) {
+void Progress::follow(const Course& course) {
+  const int64_t steps = course.clock().first_step - clocks_[course.stage()].first_step;
+  const double time = course.clock().first_time - clocks_[course.stage()].first_time;
+  for (StageClock& clock : std::span(clocks_).subspan(course.stage())) {
+    clock.first_step += steps;
+    clock.last_step += steps;
+    clock.first_time += time;
+  }
+  if (total_steps_) total_steps_ = clocks_.back().last_step;
+}
+
+void Progress::update(const Course& course, Moment moment) {
   if (quiet_) return;
   const Clock::time_point now = Clock::now();
   const std::chrono::duration<double> elapsed = now - last_shown_;
   if (elapsed < interval_ || moment.step == last_.step) return;
+  follow(course);
+  const std::string& stage = course.reports().back().name;
   const double share = share_done(clocks_, moment);
   const auto smooth = [&](double& rate, double change) {
     rate += (has_drawn_ ? 0.2 : 1) * (change / elapsed.count() - rate);

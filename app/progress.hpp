@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include "sim/schedule.hpp"
+#include "sim/course.hpp"
 
 namespace mote {
 
@@ -16,10 +16,13 @@ class Progress {
   ~Progress() { clear(); }
 
   void clear();
-  void update(const std::string& stage, Moment moment);
+  void update(const Course& course, Moment moment);
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  /// Moves the rest of the plan to where this stage began, since an earlier one may have ended early.
+  void follow(const Course& course);
 
   std::vector<StageClock> clocks_;
   std::optional<std::int64_t> total_steps_;

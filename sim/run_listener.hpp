@@ -36,7 +36,7 @@ class RunListener {
   virtual bool on_look(Replica /*replica*/, const Sample& /*sample*/) { return false; }
   /// Once for each thing that a term warns of.
   virtual void on_warning(const std::string& /*warning*/) {}
-  virtual Request on_progress(const StageReport& /*stage*/, Moment /*now*/) { return Request::none; }
+  virtual Request on_progress(Moment /*now*/) { return Request::none; }
 
   /// For the replicas whose schedule or end calls for one, or for all on request.
   virtual void on_checkpoint(StageLoop& /*loop*/, std::span<const int32_t> /*replicas*/,

@@ -167,7 +167,7 @@ Request StageLoop::advance() {
   const Activity activity(engine_.device(), "integration");
   Request request = Request::none;
   const Reached reached = [&](Moment moment) {
-    const Request own = std::max(request, listener_->on_progress(lead().report(), moment));
+    const Request own = std::max(request, listener_->on_progress(moment));
     request = static_cast<Request>(largest_on(engine_.ranks(), static_cast<int64_t>(own)));
     return request == Request::none;
   };

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -187,6 +188,17 @@ def test_a_terminal_gets_a_progress_bar(mote):
         run.wait()
     assert "\r[-" in shown
     assert "particle-steps/s" in shown
+
+
+def test_progress_drops_the_steps_that_a_minimiser_did_not_need(mote):
+    stages = "run=[{steps: 500000000, minimize: {force: 1}}, {steps: 100000000, dt: 0.005}]"
+    run = mote.start("run", "melt.yaml", sets=(stages, "output={}"))
+    try:
+        line = next(line for line in run.stderr if "left" in line)
+    finally:
+        run.kill()
+        run.communicate()
+    assert 0 <= int(re.search(r" of (\d+)", line)[1]) - 100_000_000 < 100
 
 
 def test_bench_times_a_deck(mote, device):

@@ -77,9 +77,7 @@ DEVICE_TEST("stopping and resuming at every chance changes no bit") {
                        bool /*is_requested*/) override {
       loop.persist(checkpoint);
     }
-    Request on_progress(const StageReport& /*stage*/, Moment now) override {
-      return now.step % 3 == 0 ? Request::stop : Request::none;
-    }
+    Request on_progress(Moment now) override { return now.step % 3 == 0 ? Request::stop : Request::none; }
   };
   const char* text = GENERATE(mixture, droplet, cluster);
   const EngineOptions options{GENERATE(Precision::mixed, Precision::full)};

@@ -16,9 +16,7 @@ run: [{steps: 150, dt: 0.005, thermostat: {kind: langevin, temperature: 2, dampi
 
 /// Looks, and asks for single steps, at random.
 struct Restless final : RunListener {
-  Request on_progress(const StageReport& /*stage*/, Moment /*now*/) override {
-    return random.chance(0.5) ? Request::look : Request::none;
-  }
+  Request on_progress(Moment /*now*/) override { return random.chance(0.5) ? Request::look : Request::none; }
   bool wants_look(int32_t /*replica*/) override { return true; }
   bool on_look(Replica /*replica*/, const Sample& sample) override {
     if (promised) CHECK(sample.step == looks.back().step + 1);
