@@ -28,5 +28,5 @@ observe:
 output:
   log: {every: 500}
   snapshots: {every: 5000, format: extxyz, fields: [energy, cna]}
-# The slice cuts away the near half, whose surface would hide the faults.
-view: {color: cna, camera: {elevation: 10}, slice: {normal: [0, -1, 0]}}
+# The slice cuts away the near half of the surface, and with the sound crystal hidden the faults stand out.
+view: {color: cna, hide_structures: [fcc], camera: {elevation: 10}, slice: {normal: [0, -1, 0]}}

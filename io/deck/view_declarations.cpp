@@ -6,6 +6,7 @@ namespace mote {
 
 static Choices choices(Look /*tag*/) { return {"spheres", "glow"}; }
 static Choices choices(ColorMap /*tag*/) { return {"viridis", "plasma", "inferno", "magma", "stars"}; }
+static Choices choices(LocalStructure /*tag*/) { return {"other", "fcc", "hcp", "bcc", "icosahedral"}; }
 
 static void declare(Section& s, TypeStyleConfig& c) {
   s.key("color", c.color, "This type's colour.").otherwise("the next of the palette");
@@ -60,6 +61,7 @@ void declare(Section& s, ViewConfig& c) {
   s.key("log", c.logarithmic, "Whether the map is logarithmic.")
       .otherwise("for a range of more than two decades");
   s.key("types", c.types, "How to draw each type, by number or name.");
+  s.key("hide_structures", c.hide_structures, "While the colour is cna, atoms of these are not drawn.");
   s.key("sphere_scale", c.sphere_scale, "Multiplies every radius.").positive().at_most(1e6);
   s.key("bonds", c.bonds, "Sticks between bonded spheres, in the colours of their two ends.");
   s.key("exposure", c.exposure, "Each unit doubles the glow's light.").at_least(-40).at_most(40);

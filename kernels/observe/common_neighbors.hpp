@@ -2,11 +2,9 @@
 #pragma once
 
 #include "kernels/observe/cell_list.hpp"
+#include "kernels/observe/local_structure.hpp"
 
 namespace mote {
-
-/// With OVITO's numbers.
-enum class LocalStructure { other, fcc, hcp, bcc, icosahedral };
 
 /// An atom's nearest neighbours, nearest first.
 class NeighborShell {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/core/vec3.hpp"
+#include "kernels/observe/local_structure.hpp"
 #include "sim/named.hpp"
 
 namespace mote {
@@ -55,6 +56,7 @@ struct ViewConfig {
   std::optional<std::array<double, 2>> range;
   std::optional<bool> logarithmic;
   Named<TypeStyleConfig> types;
+  std::vector<LocalStructure> hide_structures;
   double sphere_scale = 1;
   BondStyleConfig bonds;
   double exposure = 0;

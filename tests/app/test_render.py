@@ -51,6 +51,20 @@ def test_the_nearer_hides_the_farther_and_a_slice_uncovers_it(mote):
     assert [where_is(slab, ball).any() for ball in (RED, GREEN, BLUE)] == [False, False, True]
 
 
+def test_structures_are_hidden_only_while_they_give_the_colour(mote):
+    balls = write_balls(mote.folder)
+    Path("balls.csv").write_text("type,x,y,z,cna\nred,2,0,0,1\ngreen,-2,0,0,2\nblue,0,3,1,3\n")
+    # fcc is green, hcp red and bcc blue, and the fcc ball covers the hcp one.
+    for color, hidden, seen in (
+        ("cna", "[]", [False, True, True]),
+        ("cna", "[FCC]", [True, False, True]),
+        ("cna", "[bcc, fcc]", [True, False, False]),
+        ("type", "[bcc, fcc]", [True, False, True]),
+    ):
+        picture = draw(mote, *balls, sets=(f"view.color={color}", f"view.hide_structures={hidden}"))
+        assert [where_is(picture, channel).any() for channel in (RED, GREEN, BLUE)] == seen
+
+
 def test_overlapping_spheres_meet_where_their_surfaces_do(mote):
     balls = write_balls(mote.folder)
     Path("balls.csv").write_text("type,x,y,z\nred,0,-1,0\ngreen,0.5,1,0\nblue,0,0,4.4\n")

@@ -17,6 +17,9 @@ gl::Program& Staging::use(gl::Program& program, PictureSize size) const {
   } else {
     program.set("map_range", range.low - offset, range.high - offset);
   }
+  int hidden = 0;
+  for (const LocalStructure structure : view.hide_structures) hidden |= 1 << static_cast<int>(structure);
+  program.set("hidden_values", shows_structures() ? hidden : 0);
   if (!view.slice) return program.set("slice_normal", Vec3d{}).set("slice_bounds", -1, 1);
   const Vec3d normal = view.slice->normal * (1 / norm(view.slice->normal));
   const double plane = dot(normal, view.slice->point.value_or(subject.center) - moment.origin);

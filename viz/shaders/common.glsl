@@ -84,6 +84,7 @@ layout(location = 5) in float value;
 
 uniform sampler2D styles;  // For each type: radius in view units, light per mass, and whether it is drawn.
 uniform bool by_type;
+uniform int hidden_values;  // A bit for each small whole number.
 uniform vec3 slice_normal;
 uniform vec2 slice_bounds;
 uniform float per_mean_mass;
@@ -92,6 +93,7 @@ vec3 particle_center() { return in_view(vec3(x, y, z) - view_center); }
 int particle_type() { return clamp(int(type), 0, textureSize(styles, 0).x - 1); }
 vec3 particle_style() { return texelFetch(styles, ivec2(particle_type(), 0), 0).xyz; }
 bool particle_is_shown() {
+  if ((hidden_values >> clamp(int(value), 0, 30) & 1) != 0) return false;
   float height = dot(slice_normal, vec3(x, y, z));
   return particle_style().z > 0. && height >= slice_bounds.x && height <= slice_bounds.y;
 }

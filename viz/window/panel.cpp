@@ -6,6 +6,7 @@
 
 #include "sim/observables/column_units.hpp"
 #include "viz/render/painter.hpp"
+#include "viz/scene/colors.hpp"
 
 namespace mote {
 namespace {
@@ -118,6 +119,20 @@ bool add_slice_settings(ViewerState& state) {
   return changed;
 }
 
+bool add_structure_switches(std::vector<LocalStructure>& hidden) {
+  bool changed = false;
+  for (size_t index = 0; index < structure_colors.size(); ++index) {
+    const auto structure = static_cast<LocalStructure>(index);
+    bool shown = std::count(hidden.begin(), hidden.end(), structure) == 0;
+    if (index % 3 != 0) ImGui::SameLine();
+    if (!ImGui::Checkbox(structure_colors.at(index).first, &shown)) continue;
+    std::erase(hidden, structure);
+    if (!shown) hidden.push_back(structure);
+    changed = true;
+  }
+  return changed;
+}
+
 bool add_settings(ViewerState& state) {
   ViewConfig& view = state.view;
   const auto look = choice("look", view.look == Look::glow ? "glow" : "spheres", {"spheres", "glow"});
@@ -126,6 +141,7 @@ bool add_settings(ViewerState& state) {
   const auto coloring = choice("colour", coloring_of(view, state.fields), colorings);
   if (coloring) state.color_by(colorings[*coloring]);
   bool changed = look || coloring;
+  if (coloring_of(view, state.fields) == "cna") changed |= add_structure_switches(view.hide_structures);
   changed |= view.look == Look::glow
                  ? slider("exposure", view.exposure, -8, 8)
                  : slider("size", view.sphere_scale, 0.1, 10, ImGuiSliderFlags_Logarithmic);
