@@ -56,7 +56,12 @@ void print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit, b
 }
 
 void print_stop(const JobPlan& plan, const Document& summary, const std::string& reason) {
-  const std::optional<int64_t> steps = total_steps(plan.config());
+  std::optional<int64_t> steps = total_steps(plan.config());
+  // Earlier stages may have ended early.
+  const std::vector<StageClock> clocks = stage_clocks(plan.config());
+  const std::vector<Document>& stages = summary.find("stages")->items;
+  for (size_t stage = 0; steps && stage + 1 < stages.size(); ++stage)
+    *steps -= clocks[stage].steps() - std::stoll(stages[stage].scalar_at({"steps"}));
   fmt::print(stderr, "{}stopped by {} at step {}{}, with a checkpoint; run again with --resume\n", plan.label,
              reason, summary.scalar_at({"steps"}),
              steps ? fmt::format(" of {}", *steps)

@@ -196,9 +196,11 @@ def test_progress_drops_the_steps_that_a_minimiser_did_not_need(mote):
     try:
         line = next(line for line in run.stderr if "left" in line)
     finally:
-        run.kill()
-        run.communicate()
-    assert 0 <= int(re.search(r" of (\d+)", line)[1]) - 100_000_000 < 100
+        run.terminate()
+        last_words = run.communicate()[1]
+    total = int(re.search(r" of (\d+)", line)[1])
+    assert 0 <= total - 100_000_000 < 100
+    assert f" of {total}, with a checkpoint" in last_words
 
 
 def test_bench_times_a_deck(mote, device):
