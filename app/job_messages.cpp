@@ -8,7 +8,7 @@
 namespace mote {
 
 void print_beginning(const JobPlan& plan, const std::string& device) {
-  const std::optional<int64_t> steps = total_steps(plan.config());
+  const std::optional<int64_t> steps = total_steps(stage_clocks(plan.config()));
   const size_t copies = plan.members.size();
   fmt::print(stderr, "{}{}{} particles{} on {}\n", plan.label,
              copies > 1 ? fmt::format("{} copies of ", copies) : "", plan.members.front().system.total(),
@@ -56,12 +56,12 @@ void print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit, b
 }
 
 void print_stop(const JobPlan& plan, const Document& summary, const std::string& reason) {
-  std::optional<int64_t> steps = total_steps(plan.config());
-  // Earlier stages may have ended early.
-  const std::vector<StageClock> clocks = stage_clocks(plan.config());
-  const std::vector<Document>& stages = summary.find("stages")->items;
-  for (size_t stage = 0; steps && stage + 1 < stages.size(); ++stage)
-    *steps -= clocks[stage].steps() - std::stoll(stages[stage].scalar_at({"steps"}));
+  std::vector<StageClock> clocks = stage_clocks(plan.config());
+  if (const std::vector<Document>& stages = summary.find("stages")->items; !stages.empty()) {
+    const auto steps_in = [](const Document& part) { return std::stoll(part.scalar_at({"steps"})); };
+    begin_stage_at(clocks, stages.size() - 1, {steps_in(summary) - steps_in(stages.back())});
+  }
+  const std::optional<int64_t> steps = total_steps(clocks);
   fmt::print(stderr, "{}stopped by {} at step {}{}, with a checkpoint; run again with --resume\n", plan.label,
              reason, summary.scalar_at({"steps"}),
              steps ? fmt::format(" of {}", *steps)

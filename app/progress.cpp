@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <span>
 
 #include "app/messages.hpp"
 
@@ -21,7 +20,6 @@ size_t terminal_columns() {
 
 Progress::Progress(Moment first, const Config& config, std::int64_t particles, bool quiet)
     : clocks_(stage_clocks(config)),
-      total_steps_(total_steps(config)),
       particles_(particles),
       quiet_(quiet),
       on_terminal_(isatty(STDERR_FILENO) != 0),
@@ -32,23 +30,13 @@ void Progress::clear() {
   if (std::exchange(has_drawn_, false)) static_cast<void>(std::fputs("\r\033[K", stderr));
 }
 
-void Progress::follow(const Course& course) {
-  const int64_t steps = course.clock().first_step - clocks_[course.stage()].first_step;
-  const double time = course.clock().first_time - clocks_[course.stage()].first_time;
-  for (StageClock& clock : std::span(clocks_).subspan(course.stage())) {
-    clock.first_step += steps;
-    clock.last_step += steps;
-    clock.first_time += time;
-  }
-  if (total_steps_) total_steps_ = clocks_.back().last_step;
-}
-
 void Progress::update(const Course& course, Moment moment) {
   if (quiet_) return;
   const Clock::time_point now = Clock::now();
   const std::chrono::duration<double> elapsed = now - last_shown_;
   if (elapsed < interval_ || moment.step == last_.step) return;
-  follow(course);
+  begin_stage_at(clocks_, course.stage(), {course.clock().first_step, course.clock().first_time});
+  const std::optional<int64_t> steps = total_steps(clocks_);
   const std::string& stage = course.reports().back().name;
   const double share = share_done(clocks_, moment);
   const auto smooth = [&](double& rate, double change) {
@@ -62,13 +50,12 @@ void Progress::update(const Course& course, Moment moment) {
   const std::string left =
       share_per_second_ > 0 ? describe_duration((1 - share) / share_per_second_) : "some time";
   const std::string figures =
-      total_steps_
-          ? fmt::format("{:.3g} particle-steps/s, {} left",
-                        steps_per_second_ * static_cast<double>(particles_), left)
-          : fmt::format("time {:.6g}, {:.3g} steps/s, {} left", moment.time, steps_per_second_, left);
+      steps ? fmt::format("{:.3g} particle-steps/s, {} left",
+                          steps_per_second_ * static_cast<double>(particles_), left)
+            : fmt::format("time {:.6g}, {:.3g} steps/s, {} left", moment.time, steps_per_second_, left);
   if (!on_terminal_) {
     fmt::print(stderr, "stage {}: step {}{} ({:.0f}%), {}\n", stage, moment.step,
-               total_steps_ ? fmt::format(" of {}", *total_steps_) : "", 100 * share, figures);
+               steps ? fmt::format(" of {}", *steps) : "", 100 * share, figures);
     interval_ = std::min<std::chrono::duration<double>>(2 * interval_, std::chrono::minutes(1));
     return;
   }

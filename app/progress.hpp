@@ -21,11 +21,7 @@ class Progress {
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// Moves the rest of the plan to where this stage began, since an earlier one may have ended early.
-  void follow(const Course& course);
-
   std::vector<StageClock> clocks_;
-  std::optional<std::int64_t> total_steps_;
   std::int64_t particles_;
   bool quiet_;
   bool on_terminal_;

@@ -141,8 +141,17 @@ std::vector<StageClock> stage_clocks(const Config& config) {
   return clocks;
 }
 
-std::optional<int64_t> total_steps(const Config& config) {
-  const std::vector<StageClock> clocks = stage_clocks(config);
+void begin_stage_at(std::vector<StageClock>& clocks, size_t stage, Moment first) {
+  const int64_t steps = first.step - clocks[stage].first_step;
+  const double time = first.time - clocks[stage].first_time;
+  for (size_t later = stage; later < clocks.size(); ++later) {
+    clocks[later].first_step += steps;
+    clocks[later].last_step += steps;
+    clocks[later].first_time += time;
+  }
+}
+
+std::optional<int64_t> total_steps(const std::vector<StageClock>& clocks) {
   if (has_unknown_steps(clocks)) return std::nullopt;
   return clocks.empty() ? 0 : clocks.back().last_step;
 }

@@ -62,8 +62,10 @@ StageClock stage_clock(const StageConfig& stage, Moment first);
 /// One clock for each stage, if none ends early. Whatever an adaptive stage leaves open counts as zero.
 /// Throws KeyError if the run is too long.
 std::vector<StageClock> stage_clocks(const Config& config);
+/// Moves a stage and those after it to where it really began.
+void begin_stage_at(std::vector<StageClock>& clocks, size_t stage, Moment first);
 /// At most. Unknown if a stage chooses its steps.
-std::optional<int64_t> total_steps(const Config& config);
+std::optional<int64_t> total_steps(const std::vector<StageClock>& clocks);
 /// How much of the run is done, from 0 to 1.
 double share_done(const std::vector<StageClock>& clocks, Moment now);
 
