@@ -6,7 +6,9 @@ namespace mote {
 
 static Choices choices(Look /*tag*/) { return {"spheres", "glow"}; }
 static Choices choices(ColorMap /*tag*/) { return {"viridis", "plasma", "inferno", "magma", "stars"}; }
-static Choices choices(LocalStructure /*tag*/) { return {"other", "fcc", "hcp", "bcc", "icosahedral"}; }
+static Choices choices(LocalStructure /*tag*/) {
+  return {local_structure_names.begin(), local_structure_names.end()};
+}
 
 static void declare(Section& s, TypeStyleConfig& c) {
   s.key("color", c.color, "This type's colour.").otherwise("the next of the palette");

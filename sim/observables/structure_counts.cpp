@@ -21,11 +21,10 @@ class StructureCounts final : public SeriesProbe {
     queue_structures(replica_, list_, codes_.span());
     const Totals counts = observed_totals(replica_, replica_.system().size(),
                                           CountStructures{selection_.members(), codes_.span()});
-    return {{"other", counts[0]},
-            {"fcc", counts[1]},
-            {"hcp", counts[2]},
-            {"bcc", counts[3]},
-            {"icosahedral", counts[4]}};
+    Named<double> named;
+    for (int code = 0; code < std::ssize(local_structure_names); ++code)
+      named.emplace_back(local_structure_names.at(code), counts[code]);
+    return named;
   }
 
   Replica replica_;

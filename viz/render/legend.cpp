@@ -83,11 +83,11 @@ class Annotations {
   }
 
   void add_structures() {
-    const double left = width_ - margin - width_of(structure_colors.back().first);
+    const double left = width_ - margin - width_of(local_structure_names.back());
     double y = margin;
-    for (const auto& [name, color] : structure_colors) {
-      canvas_.AddCircleFilled(at(left - 0.8, y + 0.52), 0.38F * em_, paint_of(color), 24);
-      text(left, y, name);
+    for (size_t code = 0; code < structure_colors.size(); ++code) {
+      canvas_.AddCircleFilled(at(left - 0.8, y + 0.52), 0.38F * em_, paint_of(structure_colors.at(code)), 24);
+      text(left, y, local_structure_names.at(code));
       y += 1.3;
     }
   }

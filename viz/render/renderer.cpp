@@ -69,7 +69,7 @@ void fill_tables(const Staging& staging, gl::Texture& palette, gl::Texture& styl
   };
   for (int index = 0; index < map_colors; ++index) {
     add(linear_light(staging.shows_structures()
-                         ? structure_colors.at(index * structure_colors.size() / map_colors).second
+                         ? structure_colors.at(index * structure_colors.size() / map_colors)
                          : map_color(staging.map, index / (map_colors - 1.0))));
   }
   add(linear_light(ink_on(staging.background)) * 0.6);

@@ -14,12 +14,8 @@ Color type_color(size_t type, Look look);
 Color ink_on(Color background);
 Vec3d linear_light(Color color);
 
-/// The names and colours of the codes of common-neighbour analysis.
-constexpr std::array<std::pair<const char*, Color>, 5> structure_colors = {{{"other", {0xdfe2e6}},
-                                                                            {"fcc", {0x52c46f}},
-                                                                            {"hcp", {0xe85d5a}},
-                                                                            {"bcc", {0x5886f0}},
-                                                                            {"icosahedral", {0xf2cc3c}}}};
+constexpr std::array<Color, local_structure_names.size()> structure_colors = {
+    {{0xdfe2e6}, {0x52c46f}, {0xe85d5a}, {0x5886f0}, {0xf2cc3c}}};
 
 /// The values at the two ends of a colour map.
 struct ColorRange {

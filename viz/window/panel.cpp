@@ -6,7 +6,6 @@
 
 #include "sim/observables/column_units.hpp"
 #include "viz/render/painter.hpp"
-#include "viz/scene/colors.hpp"
 
 namespace mote {
 namespace {
@@ -121,11 +120,11 @@ bool add_slice_settings(ViewerState& state) {
 
 bool add_structure_switches(std::vector<LocalStructure>& hidden) {
   bool changed = false;
-  for (size_t index = 0; index < structure_colors.size(); ++index) {
+  for (size_t index = 0; index < local_structure_names.size(); ++index) {
     const auto structure = static_cast<LocalStructure>(index);
     bool shown = std::count(hidden.begin(), hidden.end(), structure) == 0;
     if (index % 3 != 0) ImGui::SameLine();
-    if (!ImGui::Checkbox(structure_colors.at(index).first, &shown)) continue;
+    if (!ImGui::Checkbox(local_structure_names.at(index), &shown)) continue;
     std::erase(hidden, structure);
     if (!shown) hidden.push_back(structure);
     changed = true;
