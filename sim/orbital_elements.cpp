@@ -43,15 +43,18 @@ double mean_anomaly_of(double true_anomaly, double e) {
 }
 
 double true_anomaly_of(double mean_anomaly, double e) {
-  if (e < 1) mean_anomaly = std::remainder(mean_anomaly, 2 * std::numbers::pi);
-  // The mean anomaly rises with the true one, so bisection cannot fail.
-  double high = e < 1 ? std::numbers::pi : std::acos(-1 / e);
-  double low = -high;
-  for (int halving = 0; halving < 100; ++halving) {
-    const double middle = (low + high) / 2;
-    (mean_anomaly_of(middle, e) < mean_anomaly ? low : high) = middle;
+  const bool is_bound = e < 1;
+  if (is_bound) mean_anomaly = std::remainder(mean_anomaly, 2 * std::numbers::pi);
+  const double mean = std::abs(mean_anomaly);
+  // Kepler's equation is convex here, so from above the root Newton's method falls to it and cannot fail.
+  double eccentric = is_bound ? std::min(mean + e, std::numbers::pi) : std::asinh(mean / (e - 1));
+  for (double last = INFINITY; eccentric > 0 && eccentric < last;) {
+    last = eccentric;
+    eccentric -= is_bound ? (last - e * std::sin(last) - mean) / (1 - e * std::cos(last))
+                          : (e * std::sinh(last) - last - mean) / (e * std::cosh(last) - 1);
   }
-  return (low + high) / 2;
+  const double tangent = is_bound ? std::tan(eccentric / 2) : std::tanh(eccentric / 2);
+  return std::copysign(2 * std::atan(std::sqrt((1 + e) / std::abs(1 - e)) * tangent), mean_anomaly);
 }
 
 }  // namespace mote

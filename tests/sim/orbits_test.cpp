@@ -155,6 +155,20 @@ TEST_CASE("a Kepler drift agrees with Kepler's equation for any conic and any st
   }
 }
 
+TEST_CASE("the true anomaly comes back from the mean one, even close to a parabola") {
+  Random random(7);
+  for (int trial = 0; trial < 4000; ++trial) {
+    const double gap = std::pow(10, random.between(-6, 0));
+    const double e = trial % 2 == 0 ? 1 - gap : 1 + 20 * gap;
+    const double widest = e < 1 ? std::numbers::pi : std::acos(-1 / e);
+    const double anomaly = trial % 100 < 2 ? 0 : 0.999 * random.between(-widest, widest);
+    CAPTURE(e, anomaly);
+    REQUIRE(std::abs(true_anomaly_of(mean_anomaly_of(anomaly, e), e) - anomaly) < 1e-14 / gap);
+  }
+  CHECK_THAT(true_anomaly_of(1, 0), WithinRel(1, 1e-15));
+  CHECK_THAT(true_anomaly_of(std::numbers::pi, 0.9), WithinRel(std::numbers::pi, 1e-15));
+}
+
 DEVICE_TEST("output falls on its times, is accurate there, and changes no bit of any method") {
   const std::string stage =
       GENERATE("{time: 20, integrator: ias15}", "{time: 20, integrator: hermite, eta: 1e-3}",
