@@ -39,7 +39,6 @@ void Courier::timed(Traffic::Flow& flow, const Work& work) {
 
 void Courier::dispatch(const Route& route, const Cargo& cargo, const int32_t* particles,
                        Traffic::Flow& flow) {
-  ranks_.complete();  // The last dispatch may still be reading its buffer.
   const int32_t rank = ranks_.rank();
   const size_t words = cargo.words;
   const int32_t staying = route.leaving[rank];
@@ -70,10 +69,13 @@ void Courier::dispatch(const Route& route, const Cargo& cargo, const int32_t* pa
   ranks_.post(parcels, parcels_in(incoming, words, route.arriving, rank));
   flow.bytes += static_cast<int64_t>(outgoing.size_bytes());
   flow.messages += std::ssize(parcels);
+  // CPUs on one node do the copying themselves, so nothing can overlap it. They have only just met, and
+  // finishing now spares them waiting for each other again.
+  if (!device_.info().is_gpu && ranks_.place().ranks_on_node == ranks_.size()) ranks_.complete();
 }
 
 const uint32_t* Courier::collect() {
-  ranks_.complete_incoming();
+  ranks_.complete();
   if (is_staged_)
     timed(*flow_, [&] { incoming_.upload(staged_in_.first(static_cast<size_t>(arrivals_) * cargo_.words)); });
   return incoming_.data();

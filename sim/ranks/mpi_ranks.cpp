@@ -114,7 +114,6 @@ class MpiRanks final : public Ranks {
     wait_for(receives_);
     wait_for(requests_);
   }
-  void complete_incoming() override { wait_for(receives_); }
 
   std::vector<int32_t> trade(std::span<const int32_t> numbers) override {
     std::vector<int32_t> received(size());

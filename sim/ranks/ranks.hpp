@@ -51,11 +51,10 @@ class Ranks {
   bool leads() const { return rank() == 0; }
   WorkShare share() const { return {rank(), size()}; }
 
-  /// The memory is in use until complete() returns.
+  /// The memory is in use until complete() returns. It waits for what is outgoing too, since many transports
+  /// move data only while the sender is in the library.
   virtual void post(std::span<const Parcel> outgoing, std::span<const Parcel> incoming) = 0;
   virtual void complete() = 0;
-  /// Waits only for what is incoming, and so not for a busy rank to accept what it was sent.
-  virtual void complete_incoming() = 0;
   /// Takes a number for each rank, and returns each one's for this one.
   virtual std::vector<int32_t> trade(std::span<const int32_t> numbers) = 0;
   /// Of unsigned integers with 4 or 8 bytes, so the order cannot matter.
