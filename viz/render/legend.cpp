@@ -97,7 +97,7 @@ class Annotations {
     const double right = width_ - margin;
     const double top = margin + 1.9;
     const double length = std::min(12.0, height_ / 2);
-    const std::string label = label_of(staging_.coloring, staging_.subject.units);
+    const std::string label = legible(label_of(staging_.coloring, staging_.subject.units));
     text(right, margin, label.substr(0, label.find(" (N-body")), 1);
     for (int band = 0; band < bands; ++band) {
       const ImU32 above = paint_of(map_color(staging_.map, 1 - 1.0 * band / bands));
@@ -136,7 +136,7 @@ class Annotations {
 
   std::string unit(const char* quantity) const {
     const std::optional<UnitSystem> units = staging_.subject.units;
-    return units && units != UnitSystem::nbody ? " " + unit_of(quantity, *units) : "";
+    return units && units != UnitSystem::nbody ? " " + legible(unit_of(quantity, *units)) : "";
   }
 
   std::string type_label(size_t type) const {

@@ -25,6 +25,17 @@ std::string system_font() {
 
 }  // namespace
 
+std::string legible(std::string words) {
+  static const bool has_greek = !system_font().empty();
+  if (has_greek) return words;
+  using Spelling = std::pair<std::string_view, std::string_view>;
+  for (const auto& [letter, name] : {Spelling{"τ", "tau"}, {"σ", "sigma"}, {"ε", "epsilon"}}) {
+    for (size_t at = words.find(letter); at != std::string::npos; at = words.find(letter, at))
+      words.replace(at, letter.size(), name);
+  }
+  return words;
+}
+
 Painter::Painter(float text_height) : text_height_(text_height) {
   // Latin, Greek and Cyrillic.
   static constexpr std::array<ImWchar, 5> letters = {0x20, 0x17f, 0x391, 0x45f, 0};

@@ -32,6 +32,9 @@ class Painter {
   gl::Name indices_{gl::GenBuffers, gl::DeleteBuffers};
 };
 
+/// Spells out the Greek letters of units if the font has none.
+std::string legible(std::string words);
+
 inline ImU32 paint_of(Color color, uint32_t opacity = 255) {
   return opacity << 24 | (color.rgb & 0xff) << 16 | (color.rgb & 0xff00) | color.rgb >> 16;
 }

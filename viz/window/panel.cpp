@@ -57,7 +57,7 @@ void add_curve(const ViewerState& state, const std::string& name, std::span<cons
   const size_t reached =
       std::upper_bound(times.begin(), times.end(), state.time.value_or(INFINITY)) - times.begin();
   const size_t now = std::max<size_t>(reached, 1) - 1;
-  text(fmt::format("{}: {:.7g}", label_of(name, state.subject.units), values[now]));
+  text(fmt::format("{}: {:.7g}", legible(label_of(name, state.subject.units)), values[now]));
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size{ImGui::GetContentRegionAvail().x, 3 * em};
   ImGui::Dummy(size);
