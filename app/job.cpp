@@ -73,7 +73,7 @@ Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, bo
 }
 
 void Job::take_checkpoint(Archive checkpoint) {
-  print_resuming(checkpoint, identity_, quiet_);
+  print_resuming(plan_, checkpoint, identity_, quiet_);
   if (!plan_.config().copies) {
     plan_.members.front().saved = std::move(checkpoint);
     return;

@@ -17,9 +17,11 @@ void print_beginning(const JobPlan& plan, const std::string& device) {
     fmt::print(stderr, "the copies run in turn, since {} cannot share launches\n", plan.obstacle);
 }
 
-void print_resuming(const Archive& checkpoint, const RunIdentity& now, bool quiet) {
-  if (!quiet)
-    fmt::print(stderr, "resuming from the checkpoint at step {}\n", CoursePosition::in(checkpoint).step);
+void print_resuming(const JobPlan& plan, const Archive& checkpoint, const RunIdentity& now, bool quiet) {
+  if (!quiet) {
+    fmt::print(stderr, "{}resuming from the checkpoint at step {}\n", plan.label,
+               CoursePosition::in(checkpoint).step);
+  }
   if (const std::string before = RunIdentity::in(checkpoint).platform; before != now.platform) {
     fmt::print(
         stderr,

@@ -7,7 +7,7 @@
 namespace mote {
 
 void print_beginning(const JobPlan& plan, const std::string& device);
-void print_resuming(const Archive& checkpoint, const RunIdentity& now, bool quiet);
+void print_resuming(const JobPlan& plan, const Archive& checkpoint, const RunIdentity& now, bool quiet);
 /// Stages that ended early or failed to, and the error of the forces.
 void print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit, bool quiet);
 void print_stop(const JobPlan& plan, const Document& summary, const std::string& reason);
