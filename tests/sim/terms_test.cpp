@@ -105,35 +105,64 @@ double dimer_energy(Device& device, const std::string& forces, double r, Precisi
   return engine.measure().front().potential();
 }
 
-}  // namespace
-
-DEVICE_TEST("every term's forces and virial are the derivatives of its energy") {
+const std::vector<std::string>& term_keys() {
   static const std::vector<std::string> keys =
       deck_schema().find("properties")->find("forces")->find("properties")->keys;
-  const std::string key = GENERATE(from_range(keys));
-  REQUIRE(term_examples().contains(key));
-  const PotentialFiles files;
-  for (const std::string& example : term_examples().at(key)) {
-    CAPTURE(key, example);
-    const bool is_open = key == "gravity" || key == "external" || example == "{method: direct}";
-    const char* periodic = key == "walls" ? "[x, y]" : is_open ? "[]" : "[x, y, z]";
-    const Deck deck =
-        parse_deck(fmt::format("{}forces: {{{}: {}}}", short_chains, key, files.with_paths(example)),
-                   {fmt::format("box.periodic={}", periodic)});
-    System system = with_torsions(deck);
+  return keys;
+}
+
+/// Shaken chains, with one term.
+struct TermCase {
+  TermCase(const std::string& key, const std::string& example)
+      : deck(parse_deck(fmt::format("{}forces: {{{}: {}}}", short_chains, key, files.with_paths(example)),
+                        {fmt::format("box.periodic={}", periodic_axes(key, example))})),
+        system(with_torsions(deck)) {
     Random random(7);
     for (Vec3d& position : system.state.position) position += random.vector(-0.12, 0.12);
-    const auto evaluated = [&](const System& at, Precision precision) {
-      Engine engine(device, {&at, 1}, deck.config().forces, deck.units(), {precision});
-      engine.evaluate();
-      return std::pair(engine.measure().front(), engine.forces());
-    };
-    const auto energy = [&](const System& at) { return evaluated(at, Precision::full).first.potential(); };
-    const auto [totals, forces] = evaluated(system, Precision::full);
+  }
+
+  static const char* periodic_axes(const std::string& key, const std::string& example) {
+    if (key == "gravity" || key == "external" || example == "{method: direct}") return "[]";
+    return key == "walls" ? "[x, y]" : "[x, y, z]";
+  }
+
+  auto evaluated(Device& device, const System& at, Precision precision = Precision::full) const {
+    Engine engine(device, {&at, 1}, deck.config().forces, deck.units(), {precision});
+    engine.evaluate();
+    return std::pair(engine.measure().front(), engine.forces());
+  }
+
+  PotentialFiles files;
+  Deck deck;
+  System system;
+};
+
+}  // namespace
+
+DEVICE_TEST("every term gives the same forces in mixed precision as in double") {
+  const std::string key = GENERATE(from_range(term_keys()));
+  REQUIRE(term_examples().contains(key));
+  for (const std::string& example : term_examples().at(key)) {
+    CAPTURE(key, example);
+    const TermCase term(key, example);
+    const std::vector<Vec3d> forces = term.evaluated(device, term.system).second;
+    CHECK(max_distance(term.evaluated(device, term.system, Precision::mixed).second, forces) <
+          1e-4 * root_mean_square(forces));
+  }
+}
+
+DEVICE_TEST("every term's forces and virial are the derivatives of its energy") {
+  const std::string key = GENERATE(from_range(term_keys()));
+  for (const std::string& example : term_examples().at(key)) {
+    CAPTURE(key, example);
+    const TermCase term(key, example);
+    const System& system = term.system;
+    const auto energy = [&](const System& at) { return term.evaluated(device, at).first.potential(); };
+    const auto [totals, forces] = term.evaluated(device, system);
     const double typical = root_mean_square(forces);
     REQUIRE(typical > 0.01);
-    CHECK(max_distance(evaluated(system, Precision::mixed).second, forces) < 1e-4 * typical);
 
+    Random random(8);
     constexpr double step = 1e-6;
     for (int trial = 0; trial < 2; ++trial) {
       std::array<System, 2> moved = {system, system};
