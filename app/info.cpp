@@ -175,7 +175,10 @@ void describe_folder(const fs::path& path) {
   }
   describe_snapshots(path);
   if (!fs::exists(path / RunFolder::summary)) {
-    fmt::print("{} has no summary: the run is still going, or was killed\n", path.string());
+    const bool is_copy = fs::exists(path / ".." / RunFolder::rows_of_copies(RunFolder::log));
+    fmt::print(
+        "{} has no summary: {}\n", path.string(),
+        is_copy ? "it is one copy, of the run in the folder above" : "the run is still going, or was killed");
     return;
   }
   std::ifstream summary = open_input(path / RunFolder::summary);

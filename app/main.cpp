@@ -152,6 +152,7 @@ void add_convert_command(CLI::App& app, ConvertOptions& options) {
 std::vector<std::string> choices_of(const CLI::Option& option) {
   if (option.get_name() == "example") return example_names();
   if (option.get_name() == "name") return workload_names();
+  if (option.get_name() == "--look") return {"spheres", "glow"};
   const std::string type = option.get_type_name();
   const size_t open = type.find('{');
   if (open == std::string::npos) return {};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "io/deck/yaml.hpp"
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
@@ -52,7 +54,9 @@ void set_key(Document& deck, std::string_view path, Document value) {
   const std::string origin = value.origin;
   Document* node = &deck;
   for (int depth = 0; !path.empty(); ++depth) {
-    const std::string_view name = take_name(path);
+    // A sweep's variable may have dots in its name.
+    const bool is_one_name = node->is_map() && node->find(path) != nullptr;
+    const std::string_view name = is_one_name ? std::exchange(path, "") : take_name(path);
     if (depth > max_deck_depth) throw InputError(origin + ": the path is too long");
     Document* child = child_of(*node, name);
     const bool means_only_item =

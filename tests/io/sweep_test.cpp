@@ -42,6 +42,9 @@ TEST_CASE("a sweep's jobs cover its grid, with the last variable fastest") {
 TEST_CASE("a variable named after a key sets it") {
   const Sweep sweep = sweep_with({"sweep={M: 1, gravity: [{}], run.0.dt: [1 Myr, 0.5]}"});
   CHECK(sweep.deck(1).config().run[0].dt == 0.5);
+  const Sweep narrowed = sweep_with({"sweep={M: 1, gravity: [{}], run.0.dt: [1, 2]}", "sweep.run.0.dt=0.25"});
+  CHECK(narrowed.jobs() == 1);
+  CHECK(narrowed.deck(0).config().run[0].dt == 0.25);
 }
 
 TEST_CASE("a mistake in a sweep is refused by name") {
