@@ -144,6 +144,8 @@ class Batch final : public RunListener {
     } catch (const std::exception& caught) {
       const auto* blow_up = dynamic_cast<const BlowUp*>(&caught);
       if (blow_up != nullptr && can_lose_a_copy(*seat.job)) return seat.job->lose(seat.copy, *blow_up);
+      if (blow_up != nullptr && seat.job->members().size() > 1)
+        throw BlowUp("copy " + std::to_string(seat.copy) + ": " + blow_up->what());
       if (seat.job->members().size() > 1) throw;
       seat.job->fail(caught);
     }

@@ -87,7 +87,7 @@ void Job::take_checkpoint(Archive checkpoint) {
     if (const std::optional<LostCopy> lost = LostCopy::in(*member.saved)) {
       member.status = Member::Status::blown_up;
       member.error = lost->error;
-      member.result = {lost->step, lost->time};
+      member.result = lost->result;
       --pending_;
     }
   }
@@ -162,7 +162,7 @@ void Job::lose(int64_t copy, const BlowUp& error) {
   Member& member = plan_.members[copy];
   member.status = Member::Status::blown_up;
   member.error = error.what();
-  member.saved = LostCopy{member.error, member.result.step, member.result.time}.saved();
+  member.saved = LostCopy{member.error, member.result}.saved();
   files_[copy].reset();
   end_member();
 }
@@ -206,9 +206,9 @@ Document Job::close(RunStatus status) {
   if (pictures_) pictures_->finish(status == RunStatus::done);
   pictures_.reset();
   if (plan_.config().copies) {
-    write_copy_means(folder_, plan_.config());
-    write_text_file(folder_ / RunFolder::outcomes,
-                    [&](OutputFile& file) { write_outcomes(file, outcomes_of(plan_)); });
+    const std::vector<CopyOutcome> copies = outcomes_of(plan_);
+    write_copy_means(folder_, plan_.config(), copies);
+    write_text_file(folder_ / RunFolder::outcomes, [&](OutputFile& file) { write_outcomes(file, copies); });
   }
   const std::string losses = status == RunStatus::done ? losses_of(plan_) : "";
   Document summary = write_summary(losses.empty() ? status : RunStatus::failed, losses);

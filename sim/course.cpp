@@ -73,7 +73,10 @@ Course::Course(Engine& engine, int32_t replica, const Config& config)
 
 RunResult Course::result() const {
   RunResult result{now_.step, now_.time, replica().system().total(), checkpoint_seconds};
+  int64_t step = 0;
   for (const StageReport& report : reports_) {
+    step += report.steps;
+    result.stage_ends.push_back({step, report.end_time});
     StageResult stage = StageResult::of(report, result.particles);
     for (const Observer& observer : observers_) {
       Named<Estimate> estimates = observer.estimates(result.stages.size());
@@ -121,6 +124,7 @@ void Course::persist(Archive& archive) {
 void Course::begin_stage() {
   StageReport& report = reports_.emplace_back();
   report.name = settings().called(stage());
+  report.end_time = now_.time;
   clock_ = stage_clock(settings(), now_);
   is_reported_ = false;
 }
@@ -175,6 +179,7 @@ void Course::arrive(Moment moment, bool is_short_of_goal) {
   now_ = moment;
   is_under_way_ = is_short_of_goal;
   report().steps = now_.step - clock_.first_step;
+  report().end_time = now_.time;
 }
 
 void Course::look_for_end(std::string integrators_reason, const std::function<double()>& energy) {
@@ -198,6 +203,8 @@ void Course::write_output(RunListener& listener, const Integrator::Extras& extra
   };
   if (is_due(log, now_)) {
     const Sample row = sample(extras);
+    // A minimisation's result is where it ends, not the way there.
+    if (settings().minimize) report().forget_averages();
     report().add(row);
     if (is_to_write(log)) listener.on_sample(replica(), row);
   }

@@ -1,6 +1,7 @@
 // What a run comes to, for its summary.
 #pragma once
 
+#include "sim/schedule.hpp"
 #include "sim/stage_report.hpp"
 
 namespace mote {
@@ -31,6 +32,7 @@ struct RunResult {
   int64_t particles = 0;
   double checkpoint_seconds = 0;
   std::vector<StageResult> stages;
+  std::vector<Moment> stage_ends;  ///< The last is as far as the run has got. Copies have none in common.
 };
 
 /// Of independent copies: the sum of their work, the farthest of their steps and times, the worst of their

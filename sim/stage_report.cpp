@@ -14,9 +14,14 @@ void StageReport::add(const Sample& sample) {
   energy_trend.add(sample.time, last_energy);
 }
 
+void StageReport::forget_averages() {
+  for (auto& [column, average] : averages) average = {};
+}
+
 void StageReport::persist(Archive& archive, const std::string& prefix) {
   archive.keep(prefix + "name", name);
   archive.keep(prefix + "steps", steps);
+  if (!archive.restoring() || archive.has(prefix + "end_time")) archive.keep(prefix + "end_time", end_time);
   archive.keep(prefix + "seconds", seconds);
   archive.keep(prefix + "list_rebuilds", list_rebuilds);
   archive.keep(prefix + "conserves_energy", conserves_energy);

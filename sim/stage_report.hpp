@@ -13,8 +13,9 @@ struct Exchanges {
 
 struct StageReport {
   std::string name;
-  int64_t steps = 0;   ///< Taken so far.
-  double seconds = 0;  ///< Replicas that step together share the time equally.
+  int64_t steps = 0;    ///< Taken so far.
+  double end_time = 0;  ///< Of the run, after those steps.
+  double seconds = 0;   ///< Replicas that step together share the time equally.
   int64_t list_rebuilds = 0;
   bool conserves_energy = false;
   std::string ended_by;  ///< The `until` condition that was met, if one was.
@@ -26,6 +27,7 @@ struct StageReport {
   std::optional<Exchanges> exchanges;
 
   void add(const Sample& sample);
+  void forget_averages();
   void persist(Archive& archive, const std::string& prefix);
 };
 

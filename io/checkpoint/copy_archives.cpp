@@ -33,15 +33,28 @@ void save_farthest_position(Archive& checkpoint, std::span<const Archive* const>
 Archive LostCopy::saved() const {
   Archive archive;
   archive.put("lost/error", error);
-  archive.put("lost/step", step);
-  archive.put("lost/time", time);
+  archive.put("lost/step", result.step);
+  archive.put("lost/time", result.time);
+  std::vector<int64_t> steps;
+  std::vector<double> times;
+  for (const Moment end : result.stage_ends) {
+    steps.push_back(end.step);
+    times.push_back(end.time);
+  }
+  archive.put("lost/end_steps", std::move(steps));
+  archive.put("lost/end_times", std::move(times));
   return archive;
 }
 
 std::optional<LostCopy> LostCopy::in(const Archive& archive) {
   if (!archive.has("lost/error")) return std::nullopt;
-  return LostCopy{archive.get<std::string>("lost/error"), archive.get<int64_t>("lost/step"),
-                  archive.get<double>("lost/time")};
+  LostCopy lost{archive.get<std::string>("lost/error"),
+                {archive.get<int64_t>("lost/step"), archive.get<double>("lost/time")}};
+  const auto& steps = archive.get<std::vector<int64_t>>("lost/end_steps");
+  const std::vector<double>& times = archive.array<double>("lost/end_times", steps.size());
+  for (size_t stage = 0; stage < steps.size(); ++stage)
+    lost.result.stage_ends.push_back({steps[stage], times[stage]});
+  return lost;
 }
 
 void save_copies(Archive& checkpoint, std::span<const Archive* const> copies) {

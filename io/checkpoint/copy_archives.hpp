@@ -6,14 +6,14 @@
 #include <span>
 
 #include "sim/archive.hpp"
+#include "sim/run_result.hpp"
 
 namespace mote {
 
 /// All that is kept of a copy that blew up.
 struct LostCopy {
   std::string error;
-  int64_t step = 0;
-  double time = 0;
+  RunResult result;  ///< Only how far it got, and where its stages ended.
 
   Archive saved() const;
   static std::optional<LostCopy> in(const Archive& archive);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <limits>
 #include <map>
 #include <tuple>
 
@@ -16,22 +17,73 @@ namespace fs = std::filesystem;
 
 enum CopyField : size_t { copy_field, step_field, time_field, first_value_field };
 
-/// Rows of different copies belong together if they have the same stage, the same time, and the same place
-/// among their copy's rows with those. A table that is written as its stage ends has no time to match.
+/// Rows of different copies belong together if they have the same place.
+struct RowPlace {
+  static constexpr int64_t end = std::numeric_limits<int64_t>::max();
+
+  size_t stage = 0;
+  int64_t moment = 0;  ///< Among those of the stage that have rows, or its end.
+  int64_t row = 0;     ///< Among those of the moment.
+
+  auto operator<=>(const RowPlace&) const = default;
+};
+
+/// A minimisation has no set length, so any end will do.
+bool ran_its_length(const StageConfig& stage, Moment first, Moment last) {
+  if (stage.minimize) return true;
+  if (stage.steps) return last.step - first.step == *stage.steps;
+  return last.time == first.time + stage.time.value();
+}
+
+/// Places one copy's rows, in their order. Their times cannot do that: after a stage that ends by itself,
+/// each copy's clock is its own.
+class RowPlacer {
+ public:
+  explicit RowPlacer(const CopyOutcome& copy) : copy_(copy) {}
+
+  /// None for the last rows of a stage that was cut short, which match no other copy's.
+  std::optional<RowPlace> place_of(Moment moment, std::optional<size_t> stated_stage, bool is_series) {
+    const std::vector<Moment>& ends = copy_.result.stage_ends;
+    const auto end = std::ranges::find_if(
+        ends, [&](Moment one) { return std::tie(moment.time, moment.step) <= std::tie(one.time, one.step); });
+    const size_t stage = stated_stage.value_or(end - ends.begin());
+    if (stage >= ends.size()) return std::nullopt;
+    if (!last_moment_ || stage != place_.stage) {
+      place_ = {stage};
+    } else if (moment != *last_moment_) {
+      place_ = {stage, place_.moment + 1};
+    } else {
+      ++place_.row;
+    }
+    last_moment_ = moment;
+    if (moment != ends[stage]) return place_;
+    if (is_series && !ran_its_length(copy_.config.run[stage], stage > 0 ? ends[stage - 1] : Moment{}, moment))
+      return std::nullopt;
+    return RowPlace{stage, RowPlace::end, place_.row};
+  }
+
+ private:
+  const CopyOutcome& copy_;
+  std::optional<Moment> last_moment_;
+  RowPlace place_;
+};
+
 class MeanTable {
  public:
-  MeanTable(std::vector<std::string> names, bool is_series)
-      : names_(std::move(names)), is_series_(is_series) {}
+  MeanTable(std::vector<std::string> names, bool is_series, std::span<const CopyOutcome> copies)
+      : names_(std::move(names)),
+        is_series_(is_series),
+        stages_(copies.front().config.run),
+        placers_(copies.begin(), copies.end()) {}
 
   void add(std::span<const double> row) {
-    const bool has_stage = names_.at(first_value_field) == "stage";
-    Key key{has_stage ? row[first_value_field] : 0, is_series_ ? row[time_field] : 0, 0};
-    const auto [last, is_first] = last_keys_.try_emplace(row[copy_field], key);
-    if (!is_first && std::get<0>(last->second) == std::get<0>(key) &&
-        std::get<1>(last->second) == std::get<1>(key))
-      std::get<2>(key) = std::get<2>(last->second) + 1;
-    last->second = key;
-    std::vector<Spread>& spreads = rows_.try_emplace(key, row.size()).first->second;
+    std::optional<size_t> stage;
+    if (names_.at(first_value_field) == "stage") stage = std::llround(row[first_value_field]);
+    const std::optional<RowPlace> place =
+        placers_.at(std::llround(row[copy_field]))
+            .place_of({std::llround(row[step_field]), row[time_field]}, stage, is_series_);
+    if (!place) return;
+    std::vector<Spread>& spreads = rows_.try_emplace(*place, row.size()).first->second;
     for (size_t column = 0; column < row.size(); ++column) spreads[column].add(row[column]);
   }
 
@@ -40,10 +92,10 @@ class MeanTable {
                line([&](size_t column) { return names_[column]; },
                     [&](size_t column) { return names_[column] + "_error"; }) +
                ",copies\n");
-    const int64_t fewest = std::min<int64_t>(2, std::ssize(last_keys_));
+    const int64_t fewest = std::min<int64_t>(2, std::ssize(placers_));
     for (const auto& row : rows_) {
       const auto estimate = [&](size_t column) { return row.second[column].estimate(); };
-      if (estimate(copy_field).samples < fewest) continue;
+      if (estimate(copy_field).samples < fewest || lags_its_minimisation(row.first)) continue;
       file.write(fmt::format("{},{}{},{}\n", std::llround(estimate(step_field).mean),
                              estimate(time_field).mean,
                              line([&](size_t column) { return estimate(column).mean; },
@@ -53,7 +105,12 @@ class MeanTable {
   }
 
  private:
-  using Key = std::tuple<double, double, int64_t>;
+  /// The slowest copies go on past the mean of the last steps, and the table must not run backwards.
+  bool lags_its_minimisation(RowPlace place) const {
+    const auto end = rows_.find({place.stage, RowPlace::end});
+    if (!stages_[place.stage].minimize || place.moment == RowPlace::end || end == rows_.end()) return false;
+    return rows_.at(place)[step_field].estimate().mean >= end->second[step_field].estimate().mean;
+  }
 
   template <class Mean, class Error>
   std::string line(const Mean& mean, const Error& error) const {
@@ -70,14 +127,15 @@ class MeanTable {
 
   std::vector<std::string> names_;
   bool is_series_;
-  std::map<double, Key> last_keys_;
-  std::map<Key, std::vector<Spread>> rows_;
+  std::span<const StageConfig> stages_;
+  std::vector<RowPlacer> placers_;
+  std::map<RowPlace, std::vector<Spread>> rows_;
 };
 
-void write_means(LineReader& lines, OutputFile& file, bool is_series) {
+void write_means(LineReader& lines, OutputFile& file, bool is_series, std::span<const CopyOutcome> copies) {
   std::vector<std::string> fields;
   split_fields(lines.line(), ',', fields);
-  MeanTable table(fields, is_series);
+  MeanTable table(fields, is_series, copies);
   std::vector<double> row(fields.size());
   while (lines.next()) {
     split_fields(lines.line(), ',', fields);
@@ -99,14 +157,14 @@ void write_first_copy(LineReader& lines, OutputFile& file) {
 
 }  // namespace
 
-void write_copy_means(const RunFolder& folder, const Config& config) {
+void write_copy_means(const RunFolder& folder, const Config& config, std::span<const CopyOutcome> copies) {
   const auto write = [&](const std::string& name, bool is_series) {
     const fs::path rows = folder / RunFolder::rows_of_copies(name);
     std::ifstream text = open_input(rows);
     LineReader lines(text, rows.string());
     write_text_file(folder / name, [&](OutputFile& file) {
       if (lines.next())
-        config.tempers() ? write_first_copy(lines, file) : write_means(lines, file, is_series);
+        config.tempers() ? write_first_copy(lines, file) : write_means(lines, file, is_series, copies);
     });
   };
   write(RunFolder::log, true);

@@ -9,13 +9,24 @@ namespace mote {
 namespace {
 
 /// A minimisation is meant to converge, so that counts only if nothing follows it.
-std::string first_reason(const CopyOutcome& copy) {
+std::optional<size_t> first_stage_ended_early(const CopyOutcome& copy) {
   const std::vector<StageResult>& stages = copy.result.stages;
   for (size_t stage = 0; stage < stages.size(); ++stage) {
     if (!stages[stage].ended_by.empty() && (!copy.config.run[stage].minimize || stage + 1 == stages.size()))
-      return stages[stage].ended_by;
+      return stage;
   }
-  return "";
+  return std::nullopt;
+}
+
+std::string first_reason(const CopyOutcome& copy) {
+  const std::optional<size_t> stage = first_stage_ended_early(copy);
+  return stage ? copy.result.stages[*stage].ended_by : "";
+}
+
+Moment moment_of_outcome(const CopyOutcome& copy) {
+  const std::optional<size_t> stage = first_stage_ended_early(copy);
+  return stage && copy.error.empty() ? copy.result.stage_ends[*stage]
+                                     : Moment{copy.result.step, copy.result.time};
 }
 
 void add_drawn_elements(const Config& config, Named<double>& figures) {
@@ -85,7 +96,8 @@ void write_outcomes(OutputFile& file, std::span<const CopyOutcome> copies) {
   file.write(text + ",detail\n");
   for (size_t copy = 0; copy < copies.size(); ++copy) {
     const CopyOutcome& own = copies[copy];
-    text = fmt::format("{},{},{},{},{}", copy, own.config.seed, own.kind(), own.result.step, own.result.time);
+    const Moment when = moment_of_outcome(own);
+    text = fmt::format("{},{},{},{},{}", copy, own.config.seed, own.kind(), when.step, when.time);
     for (const auto& [name, column] : columns)
       text += std::isnan(column[copy]) ? "," : fmt::format(",{}", column[copy]);
     file.write(text + "," + csv_text(own.detail()) + "\n");

@@ -64,6 +64,10 @@ Named<std::string> figures_of(const Document& summary) {
   Named<std::string> figures = {{"steps", summary.scalar_at({"steps"})},
                                 {"time", summary.scalar_at({"time"})},
                                 {"energy_drift", summary.scalar_at({"energy_drift", "relative"})}};
+  if (const Document* stages = summary.find("stages"); stages != nullptr && !stages->items.empty()) {
+    if (const Document* reason = stages->items.back().find("ended_by"))
+      figures.emplace_back("ended_by", reason->scalar);
+  }
   if (const Document* averages = summary.find("averages")) add_estimates(figures, "", *averages);
   const Document* observables = summary.find("observables");
   for (size_t i = 0; observables != nullptr && i < observables->keys.size(); ++i)

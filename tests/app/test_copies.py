@@ -60,6 +60,51 @@ def test_copies_that_converge_at_different_steps_go_on_together(mote, device):
     assert_each_copy_is_as_if_alone(mote, device, range(6))
 
 
+def test_means_follow_copies_whose_clocks_differ(mote):
+    relax, shake = {"minimize": {"force": 5}}, {"steps": 60, "dt": 0.005}
+    deck = write_deck(SHORT_RANGE["chains"], copies=6, run=[relax, shake, {"minimize": {"force": 1}}])
+    mote("run", deck, sets=("output.log.every=20",))
+    means, each = rows("out/case/log.csv"), rows("out/case/log.copies.csv")
+    own = [[row for row in each if row["copy"] == str(copy)] for copy in range(6)]
+    assert len({log[-1]["step"] for log in own}) > 2
+    assert (np.diff(column("out/case/log.csv", "step")) > 0).all()
+    moving = [row for row in means if 0 < float(row["time"]) < 0.299]
+    assert len(moving) == 3 and {row["copies"] for row in moving[:2]} == {"6"}
+    firsts = [next(float(row["total"]) for row in log if float(row["time"]) > 0) for log in own]
+    assert float(moving[0]["total"]) == pytest.approx(np.mean(firsts))
+    deepest = [float(log[-1]["potential"]) for log in own]
+    assert column("out/case/outcomes.csv", "potential_mean") == pytest.approx(deepest)
+    assert (float(means[-1]["potential"]), means[-1]["copies"]) == (pytest.approx(np.mean(deepest)), "6")
+
+
+def test_an_outcome_keeps_its_own_time_when_a_stage_follows(mote):
+    step = {"integrator": "whfast", "dt": 0.02}
+    first = step | {"time": 40, "until": {"encounter": 0.1}}
+    mote("run", write_deck(PLANETS, copies=40, run=[first]), "--out", "one")
+    mote("run", write_deck(PLANETS, copies=40, run=[first, step | {"time": 10}]), "--out", "two")
+    met = [row["outcome"] == "encounter" for row in rows("two/outcomes.csv")]
+    assert 1 < sum(met) < 39
+    assert column("two/outcomes.csv", "time") == pytest.approx(
+        column("one/outcomes.csv", "time") + np.where(met, 0, 10)
+    )
+    assert column("one/log.csv", "time") == pytest.approx(range(0, 45, 5))
+    assert column("one/log.csv", "copies")[-1] == 40 - sum(met)
+    assert column("two/log.csv", "copies")[-1] == 40
+
+
+def test_means_keep_the_early_rows_of_a_lost_copy_through_a_resume(mote):
+    # One stage is so coarse that only some of the copies survive it.
+    sets = ("copies=24", "run.measure.dt=0.0285", "output.checkpoint.every=290")
+    mote("run", "melt.yaml", "--out", "unbroken", sets=sets, status=1)
+    counts = column("unbroken/log.csv", "copies")
+    assert counts[0] == 24 and 2 <= counts[-1] <= counts[-2] < 24
+    mote("run", "melt.yaml", sets=sets, status=1)
+    Path("out/melt/summary.json").unlink()
+    Path("out/melt/checkpoint.previous.h5").replace("out/melt/checkpoint.h5")
+    assert "resuming" in mote("run", "melt.yaml", "--resume", sets=sets, status=1).stderr
+    assert mote.results("out/melt") == mote.results("unbroken")
+
+
 def test_a_sweep_gives_the_same_in_a_batch_as_in_turn(mote, device):
     sweep = ("sweep={run.warm.thermostat.temperature: [0.7, 2], system.0.lattice.density: [0.7, 0.9]}",)
     assert "4 jobs share their launches" in mote("run", "melt.yaml", "--device", device, sets=sweep).stderr
