@@ -25,7 +25,9 @@ struct RowPlace {
   int64_t moment = 0;  ///< Among those of the stage that have rows, or its end.
   int64_t row = 0;     ///< Among those of the moment.
 
-  auto operator<=>(const RowPlace&) const = default;
+  bool operator<(const RowPlace& other) const {
+    return std::tie(stage, moment, row) < std::tie(other.stage, other.moment, other.row);
+  }
 };
 
 /// A minimisation has no set length, so any end will do.
