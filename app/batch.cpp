@@ -143,9 +143,9 @@ class Batch final : public RunListener {
       std::rethrow_exception(error);
     } catch (const std::exception& caught) {
       const auto* blow_up = dynamic_cast<const BlowUp*>(&caught);
-      if (blow_up != nullptr && can_lose_a_copy(*seat.job)) return seat.job->lose(seat.copy, *blow_up);
+      if (blow_up != nullptr && can_lose_a_copy(*seat.job)) return lose(replica, *blow_up);
       if (blow_up != nullptr && seat.job->members().size() > 1)
-        throw BlowUp("copy " + std::to_string(seat.copy) + ": " + blow_up->what());
+        throw BlowUp(blow_up->step(), "copy " + std::to_string(seat.copy) + ": " + blow_up->what());
       if (seat.job->members().size() > 1) throw;
       seat.job->fail(caught);
     }
@@ -264,9 +264,19 @@ class Batch final : public RunListener {
     }
   }
 
+  /// A course knows only where its last advance ended, which depends on the rest of the batch.
+  void lose(int32_t replica, const BlowUp& error) {
+    const Seat seat = seats_[replica];
+    RunResult& result = seat.member().result;
+    result.step = error.step();
+    const StageClock& clock = loop_->course(replica).clock();
+    if (!clock.is_adaptive) result.time = clock.time_at(error.step());
+    seat.job->lose(seat.copy, error);
+  }
+
   void lose_alone(const BlowUp& error) {
     try {
-      seats_.front().job->lose(seats_.front().copy, error);
+      lose(0, error);
     } catch (const std::exception& second) {
       fail_all(second);
     }

@@ -184,9 +184,11 @@ void Engine::note_blow_up(int32_t replica, State state, int32_t culprit, double 
     }
     return causes;
   };
-  failures_[replica] = describe_blow_up(replicas_[replica], std::move(state), culprit, moved_for,
-                                        !forces_.only_gravity(), explain);
-  if (replicas_.size() == 1) throw BlowUp(failures_[replica]);
+  const int64_t step = state.step;
+  failures_.insert_or_assign(
+      replica, BlowUp(step, describe_blow_up(replicas_[replica], std::move(state), culprit, moved_for,
+                                             !forces_.only_gravity(), explain)));
+  if (replicas_.size() == 1) throw BlowUp(failures_.at(replica));
 }
 
 void Engine::fail(int32_t culprit, int64_t step) {

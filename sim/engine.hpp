@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "kernels/core/errors.hpp"
 #include "sim/config.hpp"
 #include "sim/forces/force_term.hpp"
 #include "sim/neighbors/neighbor_lists.hpp"
@@ -89,7 +90,7 @@ class Engine {
   /// The same for an engine with no others.
   [[noreturn]] void fail(int32_t culprit, int64_t step);
   /// Each replica that has blown up, and how.
-  const std::map<int32_t, std::string>& failures() const { return failures_; }
+  const std::map<int32_t, BlowUp>& failures() const { return failures_; }
 
   /// Accelerations, energies and virial at the present positions.
   void evaluate(int64_t step = 0);
@@ -171,7 +172,7 @@ class Engine {
   Buffer<Totals> motion_;
   std::vector<RandomStream> host_streams_;
   Buffer<RandomStream> streams_;
-  std::map<int32_t, std::string> failures_;
+  std::map<int32_t, BlowUp> failures_;
   mutable std::optional<Kept> kept_;
 };
 

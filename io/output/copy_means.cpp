@@ -58,7 +58,8 @@ class RowPlacer {
       ++place_.row;
     }
     last_moment_ = moment;
-    if (moment != ends[stage]) return place_;
+    const bool blew_up_in_it = !copy_.error.empty() && stage + 1 == ends.size();
+    if (moment != ends[stage] || blew_up_in_it) return place_;
     if (is_series && !ran_its_length(copy_.config.run[stage], stage > 0 ? ends[stage - 1] : Moment{}, moment))
       return std::nullopt;
     return RowPlace{stage, RowPlace::end, place_.row};

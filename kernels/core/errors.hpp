@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -43,7 +44,12 @@ class RunError : public std::runtime_error {
 /// One system's own numbers have run away, which says nothing of any other.
 class BlowUp : public RunError {
  public:
-  using RunError::RunError;
+  BlowUp(int64_t step, const std::string& message) : RunError(message), step_(step) {}
+
+  int64_t step() const { return step_; }
+
+ private:
+  int64_t step_;
 };
 
 }  // namespace mote

@@ -36,7 +36,7 @@ Sample take_sample(Replica replica, int64_t step, double time, const SampleRules
   }
   for (const auto& [name, value] : sample.columns) {
     if (!std::isfinite(value)) {
-      throw BlowUp(fmt::format("blow-up at step {}: '{}' is too large to represent", step, name));
+      throw BlowUp(step, fmt::format("blow-up at step {}: '{}' is too large to represent", step, name));
     }
   }
   return sample;

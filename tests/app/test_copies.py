@@ -105,6 +105,17 @@ def test_means_keep_the_early_rows_of_a_lost_copy_through_a_resume(mote):
     assert mote.results("out/melt") == mote.results("unbroken")
 
 
+def test_a_lost_copys_outcome_has_the_step_of_its_blow_up_in_a_batch_or_alone(mote):
+    sets = ("copies=6", "run=[{steps: 2000, dt: 0.033}]", "output.log.every=10")
+    mote("run", "melt.yaml", sets=sets, status=1)
+    for row in rows("out/melt/outcomes.csv"):
+        assert row["detail"].startswith(f"blow-up at step {row['steps']}:")
+        assert float(row["time"]) == pytest.approx(0.033 * int(row["steps"]))
+    mote("run", "melt.yaml", "--batch", 1, "--out", "turns", sets=sets, status=1)
+    for name in ("outcomes.csv", "log.csv"):
+        assert rows(f"turns/{name}") == rows(f"out/melt/{name}")
+
+
 def test_a_sweep_gives_the_same_in_a_batch_as_in_turn(mote, device):
     sweep = ("sweep={run.warm.thermostat.temperature: [0.7, 2], system.0.lattice.density: [0.7, 0.9]}",)
     assert "4 jobs share their launches" in mote("run", "melt.yaml", "--device", device, sets=sweep).stderr
