@@ -19,8 +19,18 @@ struct FileCoefficients {
     bool operator==(const Row&) const = default;
   };
 
-  std::string style;  ///< As the file names it; it may be empty.
+  /// Types to which joined parts give different coefficients, and which therefore have no row.
+  struct Dispute {
+    std::vector<std::string> types;
+    std::string reason;
+
+    bool operator==(const Dispute&) const = default;
+  };
+
+  std::string
+      style;  ///< As the file names it; it may be empty. If it is hybrid, a row may start with its own.
   std::vector<Row> rows;
+  std::vector<Dispute> disputes;
 
   bool operator==(const FileCoefficients&) const = default;
 };

@@ -234,6 +234,9 @@ struct RegionConfig {
   std::optional<BlockConfig> block;
 };
 
+/// What becomes of a molecule that lies on both sides of a carved region's surface.
+enum class SplitMolecules { keep, remove, cut };
+
 struct PartConfig {
   std::optional<std::string> name;
   std::optional<LatticeConfig> lattice;
@@ -257,6 +260,8 @@ struct PartConfig {
   Rotations rotate;
   bool tracers = false;
   std::optional<OrbitConfig> orbit;
+  std::optional<SplitMolecules> split_molecules;
+  bool separate_types = false;
 };
 
 /// A range, with both its ends, or else a list.

@@ -72,6 +72,12 @@ struct ForceAudit {
   int32_t sample = 0;
 };
 
+/// A particle that has left the range in which a term holds.
+struct RangeExcess {
+  int32_t tag = 0;    ///< Among all slices.
+  std::string cause;  ///< To follow the particle's name.
+};
+
 struct TermContext {
   Device& device;
   const Particles& particles;
@@ -112,6 +118,9 @@ class ForceTerm {
   virtual std::string warning() const { return ""; }
   /// Why this term may have given this particle a force that is too large, or nothing.
   virtual std::string explain_blow_up(const State& /*state*/, int32_t /*tag*/) const { return ""; }
+
+  /// Whether a blow-up is this term's way to stop the run. Every rank must ask.
+  virtual std::optional<RangeExcess> range_excess(int32_t /*replica*/) const { return std::nullopt; }
 
   /// For a term that remembers anything from one step to the next.
   virtual void persist(const ReplicaArchives& /*archives*/) {}

@@ -26,29 +26,39 @@ struct PairEntryConfig {
   std::optional<double> epsilon14, sigma14;
 };
 
+enum class TableColumn { energy, force };
+
 struct PairConfig {
   PairStyle style = PairStyle::lj;
   std::optional<double> cutoff;
   bool shift = false, force_shift = false, tail = false, partial = false;
   std::optional<double> switch_from;
-  Mixing mixing = Mixing::arithmetic;
+  std::optional<Mixing> mixing;
   std::vector<std::optional<Ramp>> values;  ///< For the pairs that have none of their own.
   std::vector<PairEntryConfig> coefficients;
   std::string energy;
   PotentialFile<PairTableFile> file;
   std::optional<std::string> keyword;
-  std::optional<Ramp> temperature;  ///< DPD has no drag or noise without it.
+  std::optional<Ramp> temperature;        ///< DPD has no drag or noise without it.
+  std::optional<std::string> file_style;  ///< These two are about a data file's coefficients.
+  std::optional<bool> file_cutoffs;
+  std::optional<UnitSystem> units;  ///< These two are about `file`.
+  std::optional<TableColumn> trust;
 };
 
 struct EamConfig {
   std::optional<PotentialFile<EamFile>> file;
   Named<PotentialFile<EamFile>> files;
   Named<std::string> elements;
+  std::optional<UnitSystem> units;
+  bool extrapolate = false;
 };
 
 struct ThreeBodyConfig {
   PotentialFile<TripletFile> file;
   Named<std::string> elements;
+  std::optional<UnitSystem> units;
+  std::optional<std::string> file_style;
 };
 
 /// In the order of a LinkStyles' parameters.
@@ -67,7 +77,12 @@ struct LinksConfig : LinkParameters {
 
 struct SpecialConfig {
   Vec3d lj, coulomb;
+  bool has_lj = false, has_coulomb = false;  ///< Whether the deck gives them.
+  bool count_twice = false;
 };
+
+/// What a system may bring that needs a term. The first four are in the order of Topology::kinds().
+enum class ForceSource { bonds, angles, dihedrals, impropers, charges, pair_coefficients };
 
 enum class CoulombMethod { pme, reaction_field, direct };
 
@@ -128,6 +143,7 @@ struct ForcesConfig {
   std::optional<GravityConfig> gravity;
   OneOrMore<ExternalConfig> external;
   std::vector<PushConfig> pushes;  ///< A stage's.
+  OneOrMore<ForceSource> ignore;
 
   std::optional<PairConfig>& pair(PairStyle style) { return pairs.at(static_cast<size_t>(style)); }
   const std::optional<PairConfig>& pair(PairStyle style) const {
@@ -135,6 +151,8 @@ struct ForcesConfig {
   }
   Vec3d special_factors() const { return special ? special->lj : Vec3d{}; }
   bool has_friction() const { return pair(PairStyle::dpd) && pair(PairStyle::dpd)->temperature; }
+  bool ignores(ForceSource source) const;
+  bool has_pairs() const;
   bool needs_lists() const;
   bool only_gravity() const {
     return !needs_lists() && !coulomb && !bonds && !angles && !dihedrals && !impropers && walls.empty();
@@ -146,6 +164,8 @@ struct ForcesConfig {
 
   void apply(const StageForcesConfig& stage);
   std::vector<std::filesystem::path*> files();
+  /// Takes on those of a later deck's keys that only confirm what these terms did without them.
+  void adopt_confirmations(const ForcesConfig& later, UnitSystem deck);
 };
 
 /// Terms that replace the deck's, and the keys of those that are left out.

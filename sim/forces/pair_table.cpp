@@ -118,7 +118,7 @@ class PairResolver {
                                    system_.type_names[a], advice));
     }
     const auto mean = [&](double x, double y, bool by_rule) {
-      return by_rule && config_.mixing == Mixing::arithmetic ? (x + y) / 2 : std::sqrt(x * y);
+      return by_rule && config_.mixing != Mixing::geometric ? (x + y) / 2 : std::sqrt(x * y);
     };
     std::vector<Ramp> values;
     for (size_t k = 0; k < parameters_.size(); ++k) {

@@ -1,11 +1,13 @@
-// What potential files hold. Energies are as in the file, and `energy_unit` is its unit in the deck's.
+// What potential files hold. Energies are as in the file.
 #pragma once
 
 #include <array>
 #include <filesystem>
 #include <functional>
+#include <optional>
 
 #include "sim/named.hpp"
+#include "sim/units.hpp"
 
 namespace mote {
 
@@ -16,10 +18,24 @@ struct PotentialFile {
   std::function<const Contents&()> contents;
 };
 
+/// What is known of a file's units.
+struct PotentialUnits {
+  std::string name;  ///< The file's.
+  UnitSystem deck = UnitSystem::lj;
+  std::optional<UnitSystem> stated;    ///< By a UNITS tag, or by the format itself.
+  std::optional<UnitSystem> usual;     ///< Of such files, where LAMMPS would take them to be in the deck's.
+  std::vector<std::string> mentioned;  ///< The units of energy in its comments.
+
+  /// The file's unit in the deck's. `given` is the term's key `units`. Throws InputError if it is in doubt.
+  double energy_unit(std::optional<UnitSystem> given) const;
+};
+
 struct EamFile {
   double energy_unit = 1;
+  PotentialUnits units;
   double distance_step = 0, density_step = 0, cutoff = 0;
   std::vector<std::string> elements;              ///< A funcfl file has one, which may have no name.
+  std::vector<double> masses;                     ///< For each element.
   std::vector<std::vector<double>> embedding;     ///< For each element.
   std::vector<std::vector<double>> density;       ///< At each element, from each.
   std::vector<std::vector<double>> r_times_pair;  ///< For each two.
@@ -35,15 +51,19 @@ struct TripletFile {
   };
 
   double energy_unit = 1;
+  PotentialUnits units;
+  bool names_gao_weber = false;  ///< That potential's files are laid out as Tersoff's are.
   std::vector<Entry> entries;
 };
 
 struct PairTableFile {
   struct Table {
     std::vector<double> distance, energy, force;
+    std::string fault;  ///< Why it cannot be used, which does not keep the file's other tables from use.
   };
 
   double energy_unit = 1;
+  PotentialUnits units;
   Named<Table> tables;
 };
 
