@@ -1,8 +1,10 @@
 #include "io/text_input.hpp"
 
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -22,13 +24,71 @@ std::optional<Number> parse_whole_text(std::string_view text) {
   return status == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-}  // namespace
-
-std::ifstream open_input(const std::filesystem::path& path) {
+void refuse_folder_as_input(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) {
     throw InputError(fmt::format("cannot read {}: it is a folder", path.string()));
   }
+}
+
+/// zlib passes on a file that is not compressed as it is.
+class ZlibBuffer : public std::streambuf {
+ public:
+  explicit ZlibBuffer(const std::filesystem::path& path) : file_(gzopen(path.c_str(), "rbe"), gzclose) {
+    if (!file_) throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+    std::error_code ignored;
+    can_seek_ = std::filesystem::is_regular_file(path, ignored);
+  }
+
+ protected:
+  int_type underflow() override {
+    const int count = gzread(file_.get(), block_.data(), block_bytes);
+    int status = Z_OK;
+    // The reason starts with the file's name.
+    const char* reason = gzerror(file_.get(), &status);
+    if (count <= 0 && status != Z_OK) throw InputError(fmt::format("cannot read {}", reason));
+    setg(block_.data(), block_.data(), block_.data() + count);
+    block_end_ += count;
+    return count > 0 ? traits_type::to_int_type(block_.front()) : traits_type::eof();
+  }
+
+  pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode mode) override {
+    if (from == std::ios::end) return -1;
+    return seekpos(offset + (from == std::ios::cur ? block_end_ - (egptr() - gptr()) : 0), mode);
+  }
+
+  /// Going back past the block unpacks the file again from its start, which reading in order never does.
+  pos_type seekpos(pos_type position, std::ios::openmode /*mode*/) override {
+    if (!can_seek_) return -1;
+    const off_type before_end = block_end_ - position;
+    if (before_end >= 0 && before_end <= egptr() - eback()) {
+      setg(eback(), egptr() - before_end, egptr());
+      return position;
+    }
+    gzclearerr(file_.get());
+    setg(nullptr, nullptr, nullptr);
+    return block_end_ = gzseek(file_.get(), position, SEEK_SET);
+  }
+
+ private:
+  static constexpr unsigned block_bytes = 1 << 16;
+
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
+  bool can_seek_ = false;
+  std::array<char, block_bytes> block_{};
+  off_type block_end_ = 0;  ///< In the unpacked text.
+};
+
+}  // namespace
+
+TextInput::TextInput(const std::filesystem::path& path) : std::istream(nullptr) {
+  refuse_folder_as_input(path);
+  bytes_ = std::make_unique<ZlibBuffer>(path);
+  rdbuf(bytes_.get());
+}
+
+std::ifstream open_input(const std::filesystem::path& path) {
+  refuse_folder_as_input(path);
   std::ifstream input(path, std::ios::binary);
   if (!input) throw InputError(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
   return input;
@@ -44,7 +104,9 @@ bool LineReader::next() {
   ++number_;
   int byte = bytes.sbumpc();
   for (; byte != end && byte != '\n' && byte != '\r'; byte = bytes.sbumpc()) {
-    if (byte == 0) fail("this is not UTF-8 text. If it is UTF-16, save it again as UTF-8");
+    if (byte == 0) {
+      fail("this is not UTF-8 text. If it is UTF-16, save it again as UTF-8; if it is compressed, unpack it");
+    }
     if (line_.size() == max_line_bytes) fail(fmt::format("the line is longer than {} bytes", max_line_bytes));
     line_ += static_cast<char>(byte);
   }

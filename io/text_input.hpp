@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,15 @@ namespace mote {
 /// Opens a file for reading, or throws an InputError that says why it cannot be.
 std::ifstream open_input(const std::filesystem::path& path);
 std::string read_rest(std::istream& input);
+
+/// A text file, which may be compressed with gzip. Opening it, and reading from its buffer, throw InputError.
+class TextInput : public std::istream {
+ public:
+  explicit TextInput(const std::filesystem::path& path);
+
+ private:
+  std::unique_ptr<std::streambuf> bytes_;
+};
 
 /// Lines without their ending (LF, CRLF or CR) and without a leading byte-order mark.
 class LineReader {

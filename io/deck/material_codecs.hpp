@@ -25,7 +25,7 @@ struct Codec<PotentialFile<Contents>> {
     target.contents = [path = target.path, units = reader.unit_system(),
                        kept = std::make_shared<std::optional<Contents>>()]() -> const Contents& {
       if (!*kept) {
-        std::ifstream input = open_input(path);
+        TextInput input(path);
         Contents contents;
         read_potential(input, path.string(), units, contents);
         *kept = std::move(contents);

@@ -83,11 +83,12 @@ FileFormat format_of(const fs::path& path) {
                                                                  {".lammpstrj", FileFormat::lammps_dump},
                                                                  {".lammpsdump", FileFormat::lammps_dump},
                                                                  {".hdf5", FileFormat::gadget}};
+  if (same_name(path.extension().string(), ".gz")) return format_of(path.stem());
   const auto found = by_extension.find(lowercase(path.extension().string()));
   if (found != by_extension.end()) return found->second;
   const std::string name = lowercase(path.filename().string()) + '.';
-  if (name.starts_with("dump.") && path.extension() != ".gz") return FileFormat::lammps_dump;
-  return same_name(path.stem().string(), "data") ? FileFormat::lammps_data : FileFormat::unknown;
+  if (name.starts_with("dump.")) return FileFormat::lammps_dump;
+  return name.starts_with("data.") ? FileFormat::lammps_data : FileFormat::unknown;
 }
 
 FileFormat format_of_input(const fs::path& path) {
@@ -99,7 +100,7 @@ FileFormat format_of_input(const fs::path& path) {
 Structure read_structure(const fs::path& path, std::optional<int64_t> frame, std::optional<UnitSystem> units,
                          Ranks* ranks) {
   const WorkShare share = Slice{ranks}.share();
-  std::ifstream input = open_input(path);
+  TextInput input(path);
   LineReader lines(input, path.string(), 0, share);
   const FileFormat format = format_of_input(path);
   if (format == FileFormat::gadget && ranks != nullptr)

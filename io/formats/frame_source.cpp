@@ -11,7 +11,7 @@ namespace mote {
 FrameSource::FrameSource(std::vector<std::filesystem::path> files)
     : files_(std::move(files)), format_(format_of_input(files_.at(0))), frames_(std::ssize(files_)) {
   if (has_text_frames(format_)) {
-    input_ = std::make_unique<std::ifstream>(open_input(file()));
+    input_ = std::make_unique<TextInput>(file());
     text_ = std::make_unique<TextTrajectory>(*input_, file().string(), format_);
     frames_ = text_->size();
   } else if (format_ == FileFormat::h5md) {

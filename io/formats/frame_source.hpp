@@ -1,9 +1,9 @@
 #pragma once
 
-#include <fstream>
 #include <memory>
 
 #include "io/formats/text_trajectory.hpp"
+#include "io/text_input.hpp"
 
 namespace mote {
 
@@ -26,7 +26,7 @@ class FrameSource {
   std::vector<std::filesystem::path> files_;
   FileFormat format_;
   int64_t frames_;
-  std::unique_ptr<std::ifstream> input_;  ///< These two are set for text frames.
+  std::unique_ptr<TextInput> input_;  ///< These two are set for text frames.
   std::unique_ptr<TextTrajectory> text_;
 };
 

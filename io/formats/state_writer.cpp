@@ -19,8 +19,9 @@ namespace fs = std::filesystem;
 void check_writable_format(const fs::path& path) {
   const std::string extension = lowercase(path.extension().string());
   const FileFormat format = format_of(path);
-  if (extension != ".csv" && format != FileFormat::lammps_data && !holds_many_frames(format) &&
-      format != FileFormat::gadget) {
+  const bool is_known = extension == ".csv" || format == FileFormat::lammps_data ||
+                        holds_many_frames(format) || format == FileFormat::gadget;
+  if (!is_known || extension == ".gz") {
     throw InputError(
         fmt::format("cannot write {}: end the name in .csv, .data, .xyz, .dump, .gro, .h5md or .hdf5",
                     shown(path.string())));
