@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "sim/builders/part_config.hpp"
+#include "sim/constraints/constraints_config.hpp"
 #include "sim/observables/observe_config.hpp"
 #include "sim/output_config.hpp"
 #include "sim/stage_config.hpp"
@@ -19,14 +20,6 @@ struct TypeConfig {
   std::optional<double> softening;
   std::optional<double> radius;
   std::optional<int64_t> gadget;
-};
-
-enum class HeldBonds { none, hydrogen };
-
-struct ConstraintsConfig {
-  bool water = true;
-  HeldBonds bonds = HeldBonds::none;
-  std::optional<double> oh, hoh;
 };
 
 /// A sweep is expanded before a deck is read, so a job's config holds nothing of it.
@@ -112,9 +105,11 @@ struct Config {
                        [](const StageConfig& stage) { return stage.tempering.has_value(); });
   }
 
-  bool has_langevin() const {
-    return std::any_of(run.begin(), run.end(), [](const StageConfig& stage) {
-      return stage.has_thermostat(ThermostatKind::langevin);
+  /// Whether any stage draws random numbers as it goes.
+  bool has_noise() const {
+    return std::any_of(run.begin(), run.end(), [&](const StageConfig& stage) {
+      return stage.has_thermostat(ThermostatKind::langevin) || stage.has_thermostat(ThermostatKind::bussi) ||
+             stage.tempering || forces_of(stage).has_friction();
     });
   }
 };

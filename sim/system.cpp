@@ -76,6 +76,8 @@ System System::subset(std::span<const int32_t> tags) const {
   part.molecule = pick(molecule);
   part.charge = pick(charge);
   part.pair_coefficients = pair_coefficients;
+  part.note = note;
+  part.earlier_seed = earlier_seed;
   part.topology = topology;
   if (!topology.empty()) {
     std::vector<int32_t> new_tag(size(), -1);

@@ -11,6 +11,7 @@
 #include "sim/constraints/constraints.hpp"
 #include "sim/named.hpp"
 #include "sim/ranks/slice.hpp"
+#include "sim/run_note.hpp"
 #include "sim/topology.hpp"
 
 namespace mote {
@@ -57,6 +58,9 @@ struct System {
   Topology topology;
   FileCoefficients pair_coefficients;
   Constraints constraints;  ///< A subset has none.
+
+  RunNote note;
+  std::optional<int64_t> earlier_seed;  ///< From the notes of the parts' files, for noise_seed().
 
   Slice slice;
   // These three are empty in a whole system.

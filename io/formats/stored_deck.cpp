@@ -25,7 +25,7 @@ void describe_own_structure(Structure& structure, const std::vector<std::string>
   }
   const Config config = config_in_file(deck);
   structure.units = config.units;
-  if (config.has_langevin()) structure.langevin_seed = config.seed;
+  if (config.has_noise()) structure.note.seed = config.seed;
   structure.knows_boundaries = true;
   if (deck != deck_of_units_alone(config.units)) structure.deck = deck;
 }

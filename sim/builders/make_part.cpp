@@ -31,12 +31,6 @@ Structure read_part(const Config& config, const PartConfig& recipe, const Struct
   if (file.units.value_or(config.units) != config.units) {
     throw InputError("the file comes from a run in other units than this deck's");
   }
-  if (file.langevin_seed == config.seed && config.has_langevin()) {
-    file.warnings.push_back(
-        fmt::format("{} comes from a run with this same seed, {}, so the thermostat will replay that "
-                    "run's noise. Change the seed, or lengthen that run with --resume",
-                    recipe.file->string(), config.seed));
-  }
   return file;
 }
 

@@ -7,6 +7,7 @@
 
 #include "kernels/core/vec3.hpp"
 #include "sim/named.hpp"
+#include "sim/units.hpp"
 
 namespace mote {
 
@@ -237,6 +238,18 @@ struct RegionConfig {
 /// What becomes of a molecule that lies on both sides of a carved region's surface.
 enum class SplitMolecules { keep, remove, cut };
 
+/// A unit as the deck spells it, like "au/day" or "1e10 Msun".
+struct WrittenUnit {
+  double si = 0;
+  std::string written;
+};
+
+/// The units of a file's numbers: a whole system, or else any of the three.
+struct FileUnitsConfig {
+  std::optional<UnitSystem> system;
+  std::optional<WrittenUnit> length, velocity, mass;
+};
+
 struct PartConfig {
   std::optional<std::string> name;
   std::optional<LatticeConfig> lattice;
@@ -251,6 +264,8 @@ struct PartConfig {
   std::optional<std::vector<BodyConfig>> bodies;
   std::optional<std::filesystem::path> file;
   std::optional<int64_t> frame;
+  std::optional<FileUnitsConfig> units;
+  OneOrMore<std::string> ignore;
   std::optional<TypeMixture> type;
   Vec3<int64_t> replicate{1, 1, 1};
   OneOrMore<RegionConfig> keep, remove;

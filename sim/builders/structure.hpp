@@ -7,6 +7,7 @@
 #include "kernels/core/box.hpp"
 #include "sim/config.hpp"
 #include "sim/ranks/slice.hpp"
+#include "sim/run_note.hpp"
 #include "sim/topology.hpp"
 
 namespace mote {
@@ -18,12 +19,38 @@ struct TypeLabel {
   std::optional<double> mass;
 };
 
+/// The sizes of units in SI, as far as they are known.
+struct UnitSizes {
+  std::optional<double> length, velocity, mass;
+
+  bool operator==(const UnitSizes&) const = default;
+};
+
+/// The units of a file's own numbers, from which its reader has converted them unless the deck's are reduced.
+struct FileUnits {
+  UnitSizes stated;
+  UnitSizes assumed;                         ///< By the format's custom. The part's `units` overrides them.
+  std::optional<UnitSystem> assumed_system;  ///< The name by which a deck confirms those.
+  std::optional<double>
+      gravitational_constant;  ///< For numbers that a deck in reduced units takes as they are.
+};
+
+/// Something in a file that a run cannot take on trust, though the file can still be shown or converted.
+struct Doubt {
+  /// What in the part's recipe settles it.
+  enum class Answer { nothing, units, velocity_unit, ignore, ignore_or_velocities };
+
+  Answer answer;
+  std::string message;
+  std::string name;           ///< As `ignore` would list it.
+  double harmless_speed = 0;  ///< A unit of velocity is in no doubt up to this mean speed, as read.
+};
+
 /// One part of a system, as a builder or a file gives it. An array marked optional may be empty.
 struct Structure {
   std::optional<Box> box;
   bool knows_boundaries = false;    ///< Otherwise its box is taken as periodic.
-  std::optional<UnitSystem> units;  ///< These two are of the run that wrote the file.
-  std::optional<int64_t> langevin_seed;
+  std::optional<UnitSystem> units;  ///< Of the numbers here, if they are known.
   std::vector<TypeLabel> labels;
   std::vector<Vec3d> position;
   std::vector<int32_t> label;     ///< Optional; indices into `labels`.
@@ -38,6 +65,11 @@ struct Structure {
   FileCoefficients pair_coefficients;
   bool has_own_link_types = false;  ///< Then they join other parts' by name alone, and never by number.
   std::vector<std::string> warnings;
+
+  // Only files have these.
+  FileUnits file_units;
+  RunNote note;
+  std::vector<Doubt> doubts;
 
   Slice slice;
   std::vector<int64_t> row;  ///< Each one's place in its file, while they are out of order and have no ids.
@@ -55,6 +87,12 @@ struct Structure {
   template <class T>
   bool has(const std::vector<T>& values) const {
     return slice.any(!values.empty());
+  }
+
+  /// It is a warning too, for the commands that have no deck.
+  void add_doubt(Doubt doubt) {
+    warnings.push_back(doubt.message);
+    doubts.push_back(std::move(doubt));
   }
 
   /// What the deck declares for a type comes first, then the particle's own, then its file's for the type.

@@ -34,7 +34,10 @@ void for_each_piece(const System& system, const State& state,
   if (system.slice.is_whole()) return;
   Ranks& ranks = *system.slice.ranks;
   const std::string wanted = with == PieceWith::links ? with_links : "state";
-  System piece{.type_names = system.type_names, .has_box = system.has_box, .census = system.census};
+  System piece{.type_names = system.type_names,
+               .has_box = system.has_box,
+               .note = system.note,
+               .census = system.census};
   State piece_state{state.step, state.time, state.box};
   for (const auto& field : state.fields) piece_state.fields.emplace_back(field.first, 0);
   int64_t first = system.size();
