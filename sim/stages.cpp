@@ -141,8 +141,8 @@ void StageLoop::equip() {
   for (Course& course : courses_) {
     course.equip(goes_apart());
     context.replicas.push_back({&course.settings(), course.clock()});
-    streams.push_back(
-        {static_cast<uint64_t>(course.config().seed), course.clock().first_step - first.clock().first_step});
+    const int64_t seed = noise_seed(course.config().seed, course.replica().system().earlier_seed);
+    streams.push_back({static_cast<uint64_t>(seed), course.clock().first_step - first.clock().first_step});
   }
   engine_.set_streams(std::move(streams));
   integrator_.reset();

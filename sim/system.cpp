@@ -93,6 +93,7 @@ System System::subset(std::span<const int32_t> tags) const {
   }
   part.slice = slice;
   part.recount();
+  if (part.topology.empty()) part.note.constraints.reset();
   return part;
 }
 

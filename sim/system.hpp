@@ -68,6 +68,9 @@ struct System {
   std::shared_ptr<const System> distinct_molecules;
   std::vector<int32_t> entry;  ///< Each particle's tag in the catalogue.
 
+  std::vector<int64_t>
+      first_id_of_part;  ///< For each part of the deck, in a whole system. Zero for an empty one.
+
   int32_t size() const { return static_cast<int32_t>(id.size()); }
   /// These three take in all slices.
   int32_t total() const { return size() + static_cast<int32_t>(slice.others); }

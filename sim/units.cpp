@@ -1,6 +1,10 @@
 #include "sim/units.hpp"
 
+#include <algorithm>
 #include <array>
+
+#include "sim/names.hpp"
+#include "sim/unit_names.hpp"
 
 namespace mote {
 namespace {
@@ -28,6 +32,19 @@ const Units& units_of(UnitSystem system) {
       astronomical({"kpc", "Msun", "kpc/(km/s)", "Msun (km/s)^2"}, 1e3 * si::parsec, si::parsec),
   };
   return all.at(static_cast<std::size_t>(system));
+}
+
+const std::vector<std::string>& unit_system_names() {
+  static const std::vector<std::string> names = {"lj", "metal", "real", "nbody", "solar", "galactic"};
+  return names;
+}
+
+std::string name_of(UnitSystem units) { return unit_system_names().at(static_cast<size_t>(units)); }
+
+std::optional<UnitSystem> unit_system_named(std::string_view name) {
+  const std::vector<std::string>& names = unit_system_names();
+  const auto found = std::find(names.begin(), names.end(), lowercase(name));
+  return found == names.end() ? std::nullopt : std::optional(static_cast<UnitSystem>(found - names.begin()));
 }
 
 }  // namespace mote

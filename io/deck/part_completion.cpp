@@ -193,10 +193,16 @@ void complete_part(PartConfig& part, const std::string& key, const Units& units,
   check_carving(part.remove, key + ".remove", errors);
   if (part.orbit) check_orbit(part, key + ".orbit", errors);
   const FileFormat format = part.file ? format_of(*part.file) : FileFormat::deck;
-  if (part.frame && !holds_many_frames(format) && format != FileFormat::unknown) {
-    errors.emplace_back(key + ".frame",
-                        "only an H5MD trajectory, an XYZ or .gro file or a LAMMPS dump has frames");
+  // Only their contents tell what these are.
+  const bool may_be_any =
+      format == FileFormat::unknown || format == FileFormat::checkpoint || format == FileFormat::gadget;
+  if (part.frame && !holds_many_frames(format) && !may_be_any) {
+    errors.emplace_back(key + ".frame", only_some_have_frames);
   }
+  const bool has_file = part.file || (part.molecules && part.molecules->file);
+  if (part.units && !has_file) errors.emplace_back(key + ".units", "only a file has units of its own");
+  if (!part.ignore.empty() && !has_file)
+    errors.emplace_back(key + ".ignore", "only a file has anything to ignore");
   if (part.velocities && !units.thermal) errors.emplace_back(key + ".velocities", no_temperature);
 }
 

@@ -1,7 +1,9 @@
 // The keys of `box`, `system` and `groups`.
 #include "io/deck/codecs.hpp"
 #include "io/deck/sections.hpp"
+#include "io/formats/stated_units.hpp"
 #include "sim/system.hpp"
+#include "sim/unit_names.hpp"
 
 namespace mote {
 
@@ -63,6 +65,48 @@ struct Codec<IdSelection> {
   static Section range_form(IdSelection& target) {
     Section section;
     section.key("range", target.range, "The first and the last id.").required();
+    return section;
+  }
+};
+
+template <>
+struct Codec<WrittenUnit> {
+  static void read(const Document& value, const Rules& rules, DeckReader& /*reader*/, WrittenUnit& target) {
+    if (!value.is_scalar()) expected("a unit, like au/day or 1e10 Msun", value);
+    target = {parse_unit(value.scalar, rules.dimension), value.scalar};
+  }
+  static Document write(const WrittenUnit& source) { return Document::text(source.written); }
+  static Document schema(const Rules& /*rules*/) { return schema_of_type("string"); }
+};
+
+template <>
+struct Codec<FileUnitsConfig> {
+  static void read(const Document& value, const Rules& /*rules*/, DeckReader& reader,
+                   FileUnitsConfig& target) {
+    if (!value.is_map()) {
+      target.system = static_cast<UnitSystem>(read_choice(value, unit_system_names()));
+      return;
+    }
+    if (value.items.empty()) throw InputError("give at least one of: length, velocity, mass");
+    map_form(target).read(value, reader);
+  }
+  static Document write(FileUnitsConfig source) {
+    return source.system ? Document::text(name_of(*source.system)) : map_form(source).write();
+  }
+  static Document schema(const Rules& /*rules*/) {
+    Document names = Document::list();
+    for (const std::string& name : unit_system_names()) names.items.push_back(Document::text(name));
+    FileUnitsConfig defaults;
+    return Document::map().add("anyOf", Document::list({Document::map().add("enum", std::move(names)),
+                                                        map_form(defaults).schema()}));
+  }
+
+ private:
+  static Section map_form(FileUnitsConfig& target) {
+    Section section;
+    section.key("length", target.length, "Of positions, radii and the box, like km.").in(dim::length);
+    section.key("velocity", target.velocity, "Like au/day or A/fs.").in(dim::velocity);
+    section.key("mass", target.mass, "Like kg or 1e10 Msun.").in(dim::mass);
     return section;
   }
 };
@@ -406,6 +450,9 @@ void declare(Section& s, PartConfig& c) {
         "A structure, trajectory or checkpoint in a format of files.md, relative to the deck.");
   s.key("frame", c.frame, "The trajectory's frame, from 0; negative numbers count from the end.")
       .otherwise("the last");
+  s.key("units", c.units, "The units of the file's numbers, which are converted to the deck's.")
+      .otherwise("those that the file states, or its format's, or the deck's");
+  s.key("ignore", c.ignore, "Columns or sections of the file, by name, that the run may go without.");
   s.key("type", c.type, "The type of every particle, or exact random shares such as {A: 0.8, B: 0.2}.")
       .at_least(0)
       .otherwise("the file's or builder's, or 1");

@@ -29,6 +29,7 @@ target_sources(mote_io PRIVATE
   psf_writer.cpp
   snapshot_series.cpp
   state_writer.cpp
+  stated_units.cpp
   stored_deck.cpp
   text_frame.cpp
   text_trajectory.cpp

@@ -51,19 +51,6 @@ int64_t frame_index(const std::string& file, int64_t wanted, int64_t frames) {
   return wanted < 0 ? frames + wanted : wanted;
 }
 
-const std::vector<std::string>& unit_system_names() {
-  static const std::vector<std::string> names = {"lj", "metal", "real", "nbody", "solar", "galactic"};
-  return names;
-}
-
-std::string name_of(UnitSystem units) { return unit_system_names().at(static_cast<size_t>(units)); }
-
-std::optional<UnitSystem> unit_system_named(std::string_view name) {
-  const std::vector<std::string>& names = unit_system_names();
-  const auto found = std::find(names.begin(), names.end(), lowercase(name));
-  return found == names.end() ? std::nullopt : std::optional(static_cast<UnitSystem>(found - names.begin()));
-}
-
 FileFormat format_of(const fs::path& path) {
   static const std::map<std::string, FileFormat> by_extension = {{".csv", FileFormat::csv},
                                                                  {".tsv", FileFormat::csv},

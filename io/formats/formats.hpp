@@ -5,7 +5,7 @@
 
 #include "sim/builders/structure.hpp"
 #include "sim/system.hpp"
-#include "sim/units.hpp"
+#include "sim/unit_names.hpp"
 
 namespace mote {
 
@@ -21,10 +21,8 @@ constexpr bool holds_many_frames(FileFormat format) {
   return has_text_frames(format) || format == FileFormat::h5md;
 }
 
-/// As decks, files and the command line spell them, in the order of UnitSystem.
-const std::vector<std::string>& unit_system_names();
-std::string name_of(UnitSystem units);
-std::optional<UnitSystem> unit_system_named(std::string_view name);
+constexpr const char* only_some_have_frames =
+    "only an H5MD trajectory, an XYZ or .gro file or a LAMMPS dump has frames";
 
 FileFormat format_of(const std::filesystem::path& path);
 /// Also looks into the file, since Gadget's files and LAMMPS's dumps go by any name.

@@ -7,6 +7,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
+#include "sim/builders/earlier_runs.hpp"
 #include "sim/builders/groups.hpp"
 #include "sim/builders/joining.hpp"
 #include "sim/builders/make_part.hpp"
@@ -57,6 +58,8 @@ void choose_box(const BoxConfig& wanted, std::span<const Structure> parts, Syste
   } else {
     box = box_around(parts);
   }
+  const std::optional<Vec3<Boundary>> of_parts =
+      wanted.periodic ? std::nullopt : boundaries_of_parts(parts, box.has_value());
   if (!box) {
     if (wanted.tilt || wanted.origin || (wanted.periodic && !wanted.periodic->empty())) {
       throw KeyError("box", "no part brings a box, so box.size is needed");
@@ -67,9 +70,7 @@ void choose_box(const BoxConfig& wanted, std::span<const Structure> parts, Syste
   if (wanted.tilt) {
     std::tie(box->xy, box->xz, box->yz) = std::tuple(wanted.tilt->x, wanted.tilt->y, wanted.tilt->z);
   }
-  if (wanted.periodic || first_box == parts.end() || !first_box->knows_boundaries) {
-    box->boundary = boundaries_of(wanted);
-  }
+  box->boundary = of_parts.value_or(boundaries_of(wanted));
   system.has_box = true;
   system.state.box = *box;
 }
@@ -84,17 +85,28 @@ void keep_bonds_short(Structure& part, const Box& box, size_t index, std::vector
   if (!part.box || same_edges(*part.box, box)) return;
   make_molecules_whole(part);
   const Links& bonds = part.topology.bonds;
+  int64_t strained = 0;
   int64_t torn = 0;
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
     const Vec3i faces = faces_between(part, bonds[bond][0], bonds[bond][1]);
-    torn += part.box->shift(faces) == box.shift(faces) ? 0 : 1;
+    const double change = norm(part.box->shift(faces) - box.shift(faces));
+    const Vec3d arm = part.position[bonds[bond][1]] - part.position[bonds[bond][0]];
+    strained += change > 0 ? 1 : 0;
+    torn += change > norm(part.box->shortest(arm)) / 2 ? 1 : 0;
   }
+  strained = part.slice.sum(strained);
   torn = part.slice.sum(torn);
-  if (torn == 0) return;
+  if (torn > 0) {
+    throw KeyError(fmt::format("system.{}", index),
+                   fmt::format("{} bonds join the part to its own periodic images, and a box of another size "
+                               "would tear them; keep its box.size, and change it with a stage's deform",
+                               torn));
+  }
+  if (strained == 0) return;
   warnings.push_back(
       fmt::format("system.{}: {} bonds join the part to its own periodic images, and are stretched because "
                   "the box has changed",
-                  index, torn));
+                  index, strained));
 }
 
 /// A file keeps its ids unless they overlap the range in use; then, like a builder's, they follow it.
@@ -264,6 +276,13 @@ void warn_of_unused_types(const Config& config, const System& system, std::vecto
   }
   for (const auto& [name, type] : config.types) {
     if (counts[find_type(system, name)] > 0) continue;
+    const auto is_meant = [&key = name, &config](const std::string& other) {
+      return same_name(other, key) &&
+             std::ranges::count(config.types, other, &Named<TypeConfig>::value_type::first) == 0;
+    };
+    if (const auto meant = std::ranges::find_if(used, is_meant); meant != used.end()) {
+      throw KeyError("types." + name, fmt::format("no particle has this type; did you mean '{}'?", *meant));
+    }
     const bool is_number = parse_type_label(name).number != 0;
     warnings.push_back(fmt::format("types.{}: no particle has this type{}", name,
                                    is_number ? "" : "; " + suggestion(name, used)));
@@ -307,17 +326,21 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
 
   System system{.slice = {ranks}};
   choose_box(config.box, parts, system);
+  write_note(config, parts, system);
+  const std::optional<ConstraintsConfig> constraints = constraints_for(config, parts);
   system.id.reserve(count);
   system.type.reserve(count);
   system.mass.reserve(count);
   PartPlacer placer(config);
   TopologyJoiner joiner(parts, warnings);
   std::vector<int32_t> part_of;
-  const bool is_constrained = config.constraints || config.hydrogen_mass;
+  const bool is_constrained = constraints || config.hydrogen_mass;
   for (size_t index = 0; index < parts.size(); ++index) {
     unwrap(parts[index], system.state.box);
     keep_bonds_short(parts[index], system.state.box, index, warnings);
     append_ids(parts[index], system.id);
+    const size_t added = parts[index].size();
+    system.first_id_of_part.push_back(added > 0 ? system.id[system.id.size() - added] : 0);
     const size_t known_types = types.names().size();
     blaming(fmt::format("system.{}", index),
             [&] { append_types_and_masses(parts[index], fallback_mass(config, index), types, system); });
@@ -343,7 +366,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   sort_links(system.topology);
   check_ranges(system);
   if (is_constrained) {
-    constrain_system(config, system);
+    constrain_system(config, constraints, system);
     for (size_t index = 0; index < parts.size(); ++index) {
       if (config.system[index].velocities) redraw_velocities(config, index, part_of, system);
     }

@@ -4,6 +4,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
+#include "sim/builders/file_part.hpp"
 #include "sim/builders/mass_function.hpp"
 #include "sim/builders/molecules.hpp"
 #include "sim/builders/reordering.hpp"
@@ -22,16 +23,6 @@ std::optional<double> mean_declared_mass(const TypeMixture& mixture, const TypeT
     total += share;
   }
   return mass / total;
-}
-
-Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read,
-                    Ranks* ranks) {
-  Structure file = read(recipe.file.value(), recipe.frame);
-  put_in_order(file, ranks);
-  if (file.units.value_or(config.units) != config.units) {
-    throw InputError("the file comes from a run in other units than this deck's");
-  }
-  return file;
 }
 
 GravitySetting gravity_setting(const Config& config, const PartConfig& recipe, const TypeTable& types,

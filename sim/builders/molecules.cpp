@@ -4,6 +4,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
+#include "sim/builders/file_part.hpp"
 #include "sim/builders/joining.hpp"
 #include "sim/builders/molecule_filler.hpp"
 #include "sim/builders/periodic_links.hpp"
@@ -104,8 +105,7 @@ Structure one_molecule(const Config& config, std::span<const Structure> earlier,
                        const StructureReader& read, Ranks* ranks) {
   const MoleculesConfig& wanted = config.system[earlier.size()].molecules.value();
   Structure molecule = wanted.model ? water_molecule(*wanted.model, units_of(config.units))
-                                    : read(wanted.file.value(), std::nullopt);
-  if (!wanted.model) put_in_order(molecule, ranks);
+                                    : read_part(config, config.system[earlier.size()], read, ranks);
   gather_whole(molecule);
   if (molecule.size() == 0) throw InputError("the file has no atoms");
   if (std::adjacent_find(molecule.molecule.begin(), molecule.molecule.end(), std::not_equal_to()) !=
@@ -198,7 +198,8 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
                  .topology = molecule.topology,
                  .pair_coefficients = {molecule.pair_coefficients.style},
                  .has_own_link_types = molecule.has_own_link_types,
-                 .warnings = molecule.warnings};
+                 .warnings = molecule.warnings,
+                 .note = molecule.note};
   part.topology.renumber(std::vector<int32_t>(molecule.size(), -1));
   const Slice solvent = Slice::of(ranks, places.size());
   int64_t number = solvent.first + 1;

@@ -81,8 +81,8 @@ void mark_held_links(System& system) {
   }
 }
 
-void find_clusters(const Config& config, const Hydrogens& hydrogens, System& system) {
-  const ConstraintsConfig& wanted = config.constraints.value();
+void find_clusters(const Config& config, const ConstraintsConfig& wanted, const Hydrogens& hydrogens,
+                   System& system) {
   const Links& bonds = system.topology.bonds;
   const std::vector<double> lengths = rest_values(config.forces.bonds, bond_styles(), bonds, system);
   const std::vector<double> angles = water_angles(config, hydrogens, system);
@@ -107,8 +107,9 @@ void find_clusters(const Config& config, const Hydrogens& hydrogens, System& sys
       }
     }
   }
-  if (!system.slice.any(!system.constraints.empty()) &&
-      (wanted.water || wanted.bonds == HeldBonds::hydrogen)) {
+  if (system.slice.any(!system.constraints.empty())) {
+    system.note.constraints = wanted;
+  } else if (config.constraints && wanted.holds_any()) {
     throw KeyError(constraints_key,
                    wanted.bonds == HeldBonds::hydrogen
                        ? "the system has no bonds to hydrogen"
@@ -117,10 +118,9 @@ void find_clusters(const Config& config, const Hydrogens& hydrogens, System& sys
   mark_held_links(system);
 }
 
-void repartition(const Config& config, const Hydrogens& hydrogens, System& system) {
-  const double wanted = config.hydrogen_mass.value();
+void repartition(double wanted, bool spares_water, const Hydrogens& hydrogens, System& system) {
   for (const Hydride& one : hydrogens.hydrides()) {
-    if (one.is_water && config.constraints && config.constraints->water) continue;
+    if (one.is_water && spares_water) continue;
     for (const Hydrogen& hydrogen : one.hydrogens)
       system.mass[one.parent()] += std::exchange(system.mass[hydrogen.tag], wanted) - wanted;
     if (system.mass[one.parent()] < wanted / 2) {
@@ -170,11 +170,11 @@ void project_velocities(System& system) {
   });
 }
 
-void constrain_system(const Config& config, System& system) {
+void constrain_system(const Config& config, const std::optional<ConstraintsConfig>& wanted, System& system) {
   const Hydrogens hydrogens(system);
-  if (config.hydrogen_mass) repartition(config, hydrogens, system);
-  if (!config.constraints) return;
-  find_clusters(config, hydrogens, system);
+  if (config.hydrogen_mass) repartition(*config.hydrogen_mass, wanted && wanted->water, hydrogens, system);
+  if (!wanted) return;
+  find_clusters(config, *wanted, hydrogens, system);
   system.constraints.for_each([&](const auto& shape) { restore_distances(shape, system); });
   project_velocities(system);
 }

@@ -3,18 +3,41 @@
 #include <algorithm>
 
 namespace mote {
+namespace {
+
+/// Repartitioning can leave a carbon lighter than its own hydrogens, but it keeps the sum of their masses.
+std::vector<bool> light_atoms_of(const System& system) {
+  constexpr double lightest_hydride = 10;
+  const Links& bonds = system.topology.bonds;
+  std::vector<int32_t> partners(system.size());
+  for (const int32_t tag : bonds.members) ++partners[tag];
+  std::vector<double> with_hydrogens = system.mass;
+  for (size_t bond = 0; bond < bonds.size(); ++bond) {
+    for (const int end : {0, 1}) {
+      const int32_t tag = bonds[bond][end];
+      if (partners[tag] == 1 && system.mass[tag] <= heaviest_hydrogen)
+        with_hydrogens[bonds[bond][1 - end]] += system.mass[tag];
+    }
+  }
+  std::vector<bool> is_light(system.size());
+  for (int32_t tag = 0; tag < system.size(); ++tag)
+    is_light[tag] = system.mass[tag] <= heaviest_hydrogen && with_hydrogens[tag] < lightest_hydride;
+  return is_light;
+}
+
+}  // namespace
 
 Hydrogens::Hydrogens(const System& system) {
   const Links& bonds = system.topology.bonds;
   if (bonds.size() == 0) return;
-  const auto is_light = [&](int32_t tag) { return system.mass[tag] <= heaviest_hydrogen; };
+  const std::vector<bool> is_light = light_atoms_of(system);
   std::vector<int32_t> partners(system.size());
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
     // CHARMM's water has a bond between its hydrogens.
-    if (is_light(bonds[bond][0]) && is_light(bonds[bond][1])) continue;
+    if (is_light[bonds[bond][0]] && is_light[bonds[bond][1]]) continue;
     for (const int end : {0, 1}) {
       ++partners[bonds[bond][end]];
-      if (is_light(bonds[bond][end])) all_.push_back({bonds[bond][end], bonds[bond][1 - end], bond});
+      if (is_light[bonds[bond][end]]) all_.push_back({bonds[bond][end], bonds[bond][1 - end], bond});
     }
   }
   std::erase_if(all_, [&](const Hydrogen& hydrogen) { return partners[hydrogen.tag] > 1; });

@@ -7,7 +7,7 @@ namespace mote {
 /// In g/mol. It leaves room for repartitioned masses.
 constexpr double heaviest_hydrogen = 4.5;
 
-/// A light atom that is bonded to just one heavy one.
+/// A light atom that is bonded to just one heavy one, which is heavy by itself or with its hydrogens.
 struct Hydrogen {
   int32_t tag, parent;
   size_t bond;
