@@ -93,6 +93,9 @@ struct StageConfig {
   std::optional<double> eta, epsilon;
   std::optional<Collisions> collisions;
   std::optional<UntilConfig> until;
+  std::optional<double> max_energy_error;
+  std::optional<bool> allow_unresolved;
+  bool names_integrator = false;  ///< Otherwise `integrator` is only the default.
 
   std::optional<StageForcesConfig> forces;
   std::optional<BarostatConfig> barostat;

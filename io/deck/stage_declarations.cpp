@@ -143,9 +143,21 @@ static void declare(Section& s, UntilConfig& c) {
       .in(dim::length)
       .positive();
   s.key("bodies", c.bodies, "Merging leaves this many bodies or fewer.").at_least(1);
-  s.key("energy_error", c.energy_error, "The energy has changed by this share since the stage began.")
-      .positive();
+  s.key("energy_error", c.energy_error, "The energy error since the stage began has passed this.").positive();
   s.key("every", c.every, "Steps between tests of escape and energy_error.").at_least(1).at_most(1e15);
+}
+
+static void declare_integrator(Section& s, StageConfig& c) {
+  using Kind = Codec<IntegratorKind>;
+  const auto read = [&c](const Document& value, DeckReader& reader) {
+    Kind::read(value, {}, reader, c.integrator);
+    c.names_integrator = true;
+  };
+  s.custom_key(
+      "integrator",
+      "verlet and leapfrog are two names for one method. The others are for gravity alone. Masses that pull "
+      "each other with no softening have no default.",
+      read, [&c] { return Kind::write(c.integrator); }, [] { return Kind::schema({}); });
 }
 
 void declare(Section& s, StageConfig& c) {
@@ -161,8 +173,7 @@ void declare(Section& s, StageConfig& c) {
       .in(dim::time)
       .positive()
       .otherwise("required, except for hermite, ias15 and minimize");
-  s.key("integrator", c.integrator,
-        "verlet and leapfrog are two names for one method. The others are for gravity alone.");
+  declare_integrator(s, c);
   s.key("blocks", c.blocks, "Gives each body of a leapfrog stage a step of its own.")
       .otherwise("one step for all");
   s.key("eta", c.eta, "For hermite: a step is sqrt(eta times Aarseth's ratio).")
@@ -175,6 +186,14 @@ void declare(Section& s, StageConfig& c) {
       .otherwise("1e-9");
   s.key("collisions", c.collisions, "With merge, bodies that touch become one.").otherwise("none");
   s.key("until", c.until, "Ends the stage early when any of these holds.");
+  s.key("max_energy_error", c.max_energy_error,
+        "For gravity alone: the run stops with an error when the stage's energy error passes this.")
+      .positive()
+      .otherwise("0.05");
+  s.key("allow_unresolved", c.allow_unresolved,
+        "For whfast: goes on through encounters, moons and pericentres that dt cannot follow, and gets them "
+        "wrong.")
+      .otherwise("false");
   s.key("thermostat", c.thermostat, "Holds the temperature.").otherwise("constant energy");
   s.key("tempering", c.tempering,
         "Parallel tempering: the copies have rising temperatures, and neighbours trade particles.");

@@ -102,6 +102,7 @@ struct FindContacts {
 struct SumMassMoment {
   using Rule = Summed;
   ParticleView particles;
+  std::span<const std::uint8_t> left_out;  ///< Empty for none.
 
   /// Where all are massless, each counts as one.
   MOTE_HOST_DEVICE static Vec3d center_of(const Totals& sums) {
@@ -110,6 +111,7 @@ struct SumMassMoment {
   }
 
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
+    if (!left_out.empty() && left_out[i] != 0) return {};
     const Vec3d at = particles.position.load(i);
     const Vec3d moment = at * particles.mass[i];
     return {particles.mass[i], moment.x, moment.y, moment.z, 1, at.x, at.y, at.z};
@@ -120,8 +122,11 @@ struct FindFarthest {
   using Rule = Largest;
   ParticleView particles;
   Vec3d center;
+  std::span<const std::uint8_t> left_out;  ///< Empty for none.
 
-  MOTE_HOST_DEVICE Totals operator()(int32_t i) const { return {norm2(particles.position.load(i) - center)}; }
+  MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
+    return {left_out.empty() || left_out[i] == 0 ? norm2(particles.position.load(i) - center) : 0};
+  }
 };
 
 }  // namespace mote

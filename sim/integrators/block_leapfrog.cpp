@@ -18,7 +18,7 @@ class BlockLeapfrog final : public Integrator {
         opening_(engine_.device(), 3 * levels_.size()),
         rates_(engine_.device(), std::vector<float>(levels_.size(), INFINITY)),
         softenings_(engine_.device(), Softenings(context.config.forces.gravity, engine_.system()).eps),
-        deepest_(engine_.device(), 1) {}
+        census_(engine_.device(), 1) {}
 
   bool leaves_forces() const override { return true; }
 
@@ -58,7 +58,7 @@ class BlockLeapfrog final : public Integrator {
                               .tallies = tallies && tick == ticks,
                               .active = least > 0 ? ActiveSet{levels_.span(), least} : ActiveSet{}});
       }
-      deepest_.zero();
+      census_.zero();
       device.for_each(gate, particles.count(),
                       BlockKick{gate,
                                 particles,
@@ -72,10 +72,10 @@ class BlockLeapfrog final : public Integrator {
                                 deepest_allowed_,
                                 tick > 0,
                                 tick < ticks,
-                                deepest_.data()});
+                                census_.data()});
       if (const Control control = engine_.end_batch(); control.halted_for(Halt::blow_up))
         engine_.fail(control.culprit, step);
-      length = ticks >> deepest_.download(0);
+      length = ticks >> census_.download(0).deepest;
     }
   }
 
@@ -86,7 +86,7 @@ class BlockLeapfrog final : public Integrator {
   Buffer<std::uint8_t> levels_;
   Buffer<float> opening_, rates_;
   Buffer<double> softenings_;
-  Buffer<int32_t> deepest_;
+  Buffer<BlockCensus> census_;
 };
 
 }  // namespace
