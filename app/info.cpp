@@ -197,14 +197,14 @@ void info_command(const fs::path& path) {
     describe_snapshot(path);
   } else if (has_text_frames(format_of_input(path))) {
     describe_text_frames(path);
-  } else if (format_of(path) == FileFormat::h5md) {
+  } else if (format_of_input(path) == FileFormat::h5md) {
     describe_trajectory(path);
   } else if (format_of(path) == FileFormat::checkpoint) {
     describe_checkpoint(path);
   } else if (format_of(path) == FileFormat::deck) {
     check_command({path.string()});
   } else {
-    describe_structure(path, format_of(path) == FileFormat::csv ? "particle table" : "LAMMPS data file",
+    describe_structure(path, format_of_input(path) == FileFormat::csv ? "particle table" : "LAMMPS data file",
                        read_structure(path));
   }
 }

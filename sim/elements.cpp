@@ -49,6 +49,12 @@ std::optional<Element> element_in_any_case(std::string_view symbol) {
   return first_element([&](const Element& element) { return same_name(element.symbol, symbol); });
 }
 
+bool is_unmistakable_symbol(std::string_view symbol) {
+  constexpr std::array<std::string_view, 7> exceptions = {"H", "O", "K", "Na", "Cl", "Ni", "Cu"};
+  if (std::ranges::count(exceptions, symbol) > 0) return true;
+  return symbol.size() == 2 && symbol.find_first_of("HCNO") != 0 && element_named(symbol).has_value();
+}
+
 std::optional<Element> element_numbered(std::int64_t atomic_number) {
   if (atomic_number < 1 || atomic_number > std::ssize(periodic_table)) return std::nullopt;
   return periodic_table[atomic_number - 1];

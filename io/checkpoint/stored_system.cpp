@@ -5,6 +5,7 @@
 
 #include "io/checkpoint/copy_archives.hpp"
 #include "io/formats/formats.hpp"
+#include "io/formats/note_text.hpp"
 #include "io/formats/stored_deck.hpp"
 #include "io/text_input.hpp"
 #include "sim/builders/reordering.hpp"
@@ -93,6 +94,7 @@ void save_labels(Archive& archive, const System& system) {
   };
   archive.put_lines("system/type_names", system.type_names);
   archive.put("system/has_box", system.has_box);
+  archive.put("system/note", note_text(note_beside_box(system)));
   save_if_there("system/id", system.id);
   save_if_there("system/radius", system.radius);
   save_if_there("system/molecule", system.molecule);
@@ -125,7 +127,8 @@ Structure structure_in(Archive checkpoint, Ranks* ranks) {
   keep_coefficients(checkpoint, "system/pairs/", 2, part.pair_coefficients);
   part.step = CoursePosition::in(checkpoint).step;
   if (checkpoint.has("run/time")) part.time = checkpoint.get<double>("run/time");
-  describe_own_structure(part, checkpoint.lines("system/type_names"), deck);
+  describe_own_structure(part, checkpoint.lines("system/type_names"), deck,
+                         checkpoint.has("system/note") ? checkpoint.get<std::string>("system/note") : "");
   return part;
 }
 

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// Ids, names, charges, links and a file's coefficients. With slices, every rank calls it.
+/// Ids, names, charges, links, a file's coefficients and the run's note. With slices, every rank calls it.
 void save_labels(Archive& archive, const System& system);
 
 /// The particles, as a part of another run; of copies, the first that is sound. With `ranks` each gets a

@@ -2,7 +2,9 @@ target_sources(mote_io PRIVATE
   cell.cpp
   conversion.cpp
   csv_fields.cpp
+  csv_header.cpp
   csv_table.cpp
+  csv_table_writer.cpp
   formats.cpp
   frame_source.cpp
   gadget_binary_reader.cpp
@@ -10,9 +12,11 @@ target_sources(mote_io PRIVATE
   gadget_meaning.cpp
   gadget_reader.cpp
   gadget_writer.cpp
+  gro_masses.cpp
   gro_reader.cpp
   gro_writer.cpp
   h5md_connectivity.cpp
+  h5md_foreign.cpp
   h5md_reader.cpp
   h5md_writer.cpp
   hdf5.cpp
@@ -24,6 +28,7 @@ target_sources(mote_io PRIVATE
   lammps_dump_writer.cpp
   live_frame.cpp
   loaded_frame.cpp
+  note_text.cpp
   particle_rows.cpp
   potential_readers.cpp
   psf_writer.cpp

@@ -28,12 +28,12 @@ std::vector<std::string> what_is_left_out(const LoadedFrame& frame, FileFormat f
   const auto add_if = [&](bool is_lost, const char* what) {
     if (is_lost) lost.emplace_back(what);
   };
-  add_if(!is_data &&
+  add_if(!is_data && format != FileFormat::h5md &&
              std::any_of(kinds.begin(), kinds.end(), [](const Links* links) { return links->size() > 0; }),
          "bonds");
   add_if(!is_data && !system.pair_coefficients.rows.empty(), "coefficients");
-  add_if(!is_data && !has_columns && !system.charge.empty(), "charges");
-  add_if(!is_data && !has_columns && format != FileFormat::gro && !system.molecule.empty(), "molecules");
+  add_if((format == FileFormat::gadget || format == FileFormat::gro) && !system.charge.empty(), "charges");
+  add_if(format == FileFormat::gadget && !system.molecule.empty(), "molecules");
   add_if(!has_columns && format != FileFormat::gadget && format != FileFormat::csv && !system.radius.empty(),
          "radii");
   const auto is_number = [](const std::string& name) { return parse_integer(name).has_value(); };
@@ -98,12 +98,12 @@ class FileConverter {
     const Structure file =
         source_.read(conversion_.first_frame + index, is_in_nm ? UnitSystem::metal : conversion_.units);
     if (file.units && conversion_.units && file.units != conversion_.units) {
-      throw InputError(fmt::format(
-          "{} is in {} units, and only .gro and Gadget files are converted to others; leave out --units",
-          name(), name_of(*file.units)));
+      throw InputError(fmt::format("{} is in {} units, which convert does not change; leave out --units",
+                                   name(), name_of(*file.units)));
     }
     if (file.units) units_ = file.units;
     LoadedFrame frame(file);
+    frame.system.note.units = units_;
     if (!file.step && source_.size() > 1) {
       frame.system.state.step = (conversion_.first_frame + index + source_.size()) % source_.size();
     }
@@ -111,6 +111,9 @@ class FileConverter {
     if (index == 0) {
       deck_ = file.deck;
       warnings_ = file.warnings;
+      if (units_ && !units_of(*units_).si && file.file_units.stated != UnitSizes{})
+        warnings_.push_back(name() +
+                            " has physical units; in reduced ones its numbers are taken as they are");
       warn_of_changes(frame);
     }
     return frame;
@@ -121,9 +124,9 @@ class FileConverter {
       warnings_.push_back(fmt::format("{} has no place for the {}", target_.string(), fmt::join(lost, ", ")));
     }
     if (format_ == FileFormat::lammps_data && !frame.system.state.box.fully_periodic()) {
-      warnings_.push_back(
-          target_.string() +
-          " gets a box that just encloses the particles, and cannot say that it is not periodic");
+      warnings_.push_back(target_.string() +
+                          " gets a box that encloses the particles, and only its title says "
+                          "that it is not periodic, so LAMMPS needs a boundary command");
     }
     if (const std::vector<std::string> kinds = partial_coefficients(frame.system);
         format_ == FileFormat::lammps_data && !kinds.empty()) {
@@ -135,7 +138,8 @@ class FileConverter {
     }
   }
 
-  /// Those of a .gro file do, and so do ASE's momenta, where other files' numbers pass through.
+  /// Those of a .gro file do, and so do those of other programs' XYZ, where other files' numbers pass
+  /// through.
   bool velocities_depend_on_units(const LoadedFrame& frame) const {
     const bool may_depend =
         !conversion_.units && units_ == UnitSystem::metal && has_text_frames(source_.format());

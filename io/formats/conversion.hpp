@@ -8,7 +8,7 @@ namespace mote {
 struct Conversion {
   int64_t first_frame = 0;  ///< Negative numbers count from the end.
   int64_t frames = 1;
-  /// For a file that does not say; a .gro or Gadget file is converted to them.
+  /// For a file that does not say; one whose units are no system of ours is converted to them.
   std::optional<UnitSystem> units;
 };
 

@@ -25,10 +25,10 @@ constexpr const char* only_some_have_frames =
     "only an H5MD trajectory, an XYZ or .gro file or a LAMMPS dump has frames";
 
 FileFormat format_of(const std::filesystem::path& path);
-/// Also looks into the file, since Gadget's files and LAMMPS's dumps go by any name.
+/// Also looks into the file, since those of Gadget and LAMMPS go by any name.
 FileFormat format_of_input(const std::filesystem::path& path);
 
-/// By default the last frame. Gadget and .gro files are converted to `units`, if they are given; in those of
+/// By default the last frame. A file whose units are no system of ours is converted to `units`; in those of
 /// atoms, an element's name gives a mass where the file has none. With `ranks`, each gets a share of the rows
 /// for put_in_order(). Throws InputError.
 Structure read_structure(const std::filesystem::path& path, std::optional<int64_t> frame = std::nullopt,

@@ -27,7 +27,8 @@ void FrameSource::check_whole() const {
 Structure FrameSource::read(int64_t frame, std::optional<UnitSystem> units) const {
   if (text_) return text_->read(frame, units);
   const int64_t index = frame_index(file().string(), frame, frames_);
-  return read_structure(files_.size() > 1 ? files_[index] : file(), index, units);
+  if (format_ == FileFormat::h5md) return read_structure(file(), index, units);
+  return read_structure(files_[index], std::nullopt, units);
 }
 
 }  // namespace mote

@@ -50,7 +50,7 @@ class GadgetWriter {
   UnitSystem units_;
   GadgetUnits stored_units_;
   bool has_box_;
-  std::string deck_;
+  std::string deck_, note_;
   SnapshotsConfig contents_;
   Named<TypeConfig> declared_types_;
   std::vector<std::string> type_names_;

@@ -157,6 +157,7 @@ GadgetHeader read_gadget_binary_header(std::istream& file) {
   const auto real_at = [&](size_t at) { return decode_gadget_word<double>(&bytes[at], swapped); };
   GadgetHeader header{.dialect = fmt::format("binary format {}", blocks.encoding().labelled ? 2 : 1),
                       .files = std::max<int64_t>(count_at(124), 1),
+                      .says_it_is_alone = count_at(124) == 1,
                       .time = real_at(72),
                       .redshift = real_at(80),
                       .omega_matter = real_at(136),

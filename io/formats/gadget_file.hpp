@@ -11,15 +11,22 @@
 
 namespace mote {
 
+/// The powers of the scale factor and of h by which a stored number is multiplied, if the file gives them.
+struct GadgetPowers {
+  std::optional<double> a, h;
+};
+
 struct GadgetHeader {
   std::string dialect;
   std::vector<int64_t> counts, totals;  ///< By PartType: in this file, and in its whole set.
   std::vector<double> mass_table;       ///< Zero where each body has its own.
   int64_t files = 1;
+  bool says_it_is_alone = false;  ///< One that does not count its files may yet be one of a set.
   double time = 0, redshift = 0, omega_matter = 0, hubble = 0;
   std::optional<bool> comoving;
   std::optional<GadgetUnits> units;
-  bool is_swift = false;  ///< SWIFT stores peculiar velocities, and no factors of h.
+  GadgetPowers length_powers, mass_powers, velocity_powers;
+  bool is_swift = false;
   bool is_own = false;
 };
 

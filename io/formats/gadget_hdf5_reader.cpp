@@ -8,6 +8,7 @@
 #include "io/formats/hdf5.hpp"
 #include "io/formats/stored_deck.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/builders/file_units.hpp"
 
 namespace mote {
 namespace {
@@ -76,9 +77,48 @@ void read_gadget_counts(const h5::Handle& group, GadgetHeader& header) {
   header.mass_table = per_type("MassTable");
 }
 
+std::optional<double> attribute_of_dataset(const h5::Handle& dataset,
+                                           std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (h5::has_attribute(dataset, name) && !h5::is_text_attribute(dataset, name))
+      return h5::real_attribute(dataset, name, 1).front();
+  }
+  return std::nullopt;
+}
+
+/// AREPO, EAGLE and SWIFT each describe their datasets, which counts for more than the header or the custom.
+void read_units_of_datasets(const h5::Handle& file, GadgetHeader& header) {
+  GadgetUnits units = header.units.value_or(gadget_units_of(UnitSystem::galactic));
+  const auto read = [&](const std::string& path, double& unit, GadgetPowers& powers) {
+    if (!h5::exists(file, path)) return;
+    const h5::Handle dataset = h5::open(file, path);
+    const double size =
+        attribute_of_dataset(dataset, {"to_cgs", "CGSConversionFactor",
+                                       "Conversion factor to CGS (not including cosmological corrections)"})
+            .value_or(0);
+    if (!std::isnormal(size) || size < 0) return;
+    if (!is_same_unit(size, unit) || !header.units) unit = size;
+    header.units = units;
+    if (const auto a =
+            attribute_of_dataset(dataset, {"a_scaling", "aexp-scale-exponent", "a-scale exponent"}))
+      powers.a = a;
+    if (const auto h = attribute_of_dataset(dataset, {"h_scaling", "h-scale-exponent", "h-scale exponent"}))
+      powers.h = h;
+  };
+  for (size_t type = 0; type < header.counts.size(); ++type) {
+    const std::string group = fmt::format("PartType{}/", type);
+    read(group + "Coordinates", units.length, header.length_powers);
+    for (const char* name : {"Masses", "Mass"}) read(group + name, units.mass, header.mass_powers);
+    for (const char* name : {"Velocities", "Velocity"})
+      read(group + name, units.velocity, header.velocity_powers);
+  }
+  if (!header.mass_powers.h) header.mass_powers.h = header.length_powers.h;
+}
+
 std::string gadget_dialect_of(const h5::Handle& file, const h5::Handle& group, const GadgetHeader& header) {
   if (header.is_own) return "HDF5 from mote " + h5::text_attribute(h5::open(file, "Mote"), "version");
   if (header.is_swift) return "HDF5 in SWIFT's dialect";
+  if (h5::has_attribute(group, "UnitLength_In_CGS")) return "HDF5 in GIZMO's dialect";
   if (h5::has_attribute(group, "UnitLength_in_cm")) return "HDF5 in AREPO's dialect";
   return h5::exists(file, "Parameters") ? "HDF5 in GADGET-4's dialect" : "HDF5 in GADGET-2's dialect";
 }
@@ -91,6 +131,7 @@ GadgetHeader read_gadget_header_in(const h5::Handle& file) {
   };
   GadgetHeader header{
       .files = std::max<int64_t>(as_gadget_count(setting({"NumFilesPerSnapshot"}), "NumFilesPerSnapshot"), 1),
+      .says_it_is_alone = setting({"NumFilesPerSnapshot"}) == 1,
       .time = setting({"Time"}),
       .redshift = setting({"Redshift"}),
       .omega_matter = setting({"Omega0", "Omega_Matter", "Omega_m"}),
@@ -107,6 +148,11 @@ GadgetHeader read_gadget_header_in(const h5::Handle& file) {
   header.units = find_gadget_units(file);
   header.dialect = gadget_dialect_of(file, group, header);
   read_gadget_counts(group, header);
+  // SWIFT stores peculiar velocities and no factors of h, and GIZMO divides the units that it states by h.
+  if (header.is_swift || find_gadget_setting(file, {"UnitLength_In_CGS"}))
+    header.length_powers.h = header.mass_powers.h = 0;
+  if (header.is_swift) header.velocity_powers.a = 0;
+  if (!header.is_own) read_units_of_datasets(file, header);
   return header;
 }
 
@@ -152,6 +198,12 @@ class PartTypeReader {
   void append_ids(std::vector<int64_t>& ids) const {
     const h5::Handle type(H5Dget_type(open_checked("ParticleIDs", 1).id()));
     const bool is_unsigned = H5Tget_class(type.id()) == H5T_INTEGER && H5Tget_sign(type.id()) == H5T_SGN_NONE;
+    if (H5Tget_class(type.id()) == H5T_FLOAT) {
+      std::vector<double> reals;
+      append("ParticleIDs", reals);
+      if (!std::ranges::all_of(reals, [](double id) { return id == std::trunc(id); }))
+        throw InputError(name_ + "/ParticleIDs must be whole numbers");
+    }
     append("ParticleIDs", ids, is_unsigned ? H5T_NATIVE_UINT64 : H5T_NATIVE_INT64);
   }
 
@@ -189,10 +241,12 @@ void append_part_type(const PartTypeReader& group, double table_mass, const std:
   constexpr double float_rounding = 1e-6;
   const auto differs = [&](double value) { return !(std::abs(value / table_mass - 1) < float_rounding); };
   if (std::none_of(listed.begin(), listed.end(), differs)) return;
-  bodies.warnings.push_back(
-      fmt::format("{}/{} disagrees with the header's MassTable. As in Gadget, the table's {:g} counts; set "
-                  "it to 0 to use the dataset",
-                  where, masses, table_mass));
+  bodies.add_doubt(
+      {Doubt::Answer::ignore,
+       fmt::format("{}/{} disagrees with the header's MassTable, whose {:g} would count, as in Gadget; "
+                   "set that to 0 to use the dataset",
+                   where, masses, table_mass),
+       masses});
 }
 
 /// A PartType that someone has added by hand has none of these, and gets a type of the usual name.
@@ -243,9 +297,10 @@ void read_own_gadget_group(const h5::Handle& own, const std::vector<std::string>
                            StoredBodies& bodies) {
   const std::vector<std::string> deck = h5::read_texts(h5::open(own, "deck"));
   if (deck.size() != 1) throw h5::Error("its deck is not as Mote writes it");
-  describe_own_structure(bodies, names, deck.front());
   bodies.step = as_gadget_count(h5::real_attribute(own, "step", 1).front(), "step");
   if (h5::has_attribute(own, "box_edges")) read_own_gadget_box(own, bodies);
+  describe_own_structure(bodies, names, deck.front(),
+                         h5::has_attribute(own, "note") ? h5::text_attribute(own, "note") : "");
   // These are only for looking at, so they go if some bodies lack them.
   if (bodies.acceleration.size() != bodies.size()) bodies.acceleration.clear();
   if (bodies.energy.size() != bodies.size()) bodies.energy.clear();

@@ -6,6 +6,7 @@
 
 #include "io/formats/gadget_file.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/builders/file_units.hpp"
 
 namespace mote {
 namespace {
@@ -76,33 +77,76 @@ bool is_comoving_gadget(const GadgetHeader& header) {
                                   (header.omega_matter > 0 && std::abs(header.time - 1) < rounding));
 }
 
+/// Whether the file leaves it open if its lengths and masses are to be divided by h.
+bool has_unclear_hubble_factor(const GadgetHeader& header) {
+  return !is_comoving_gadget(header) && header.hubble > 0 && header.hubble != 1 && !header.length_powers.h;
+}
+
 GadgetFactors gadget_cosmology_factors(const GadgetHeader& header, bool is_reduced, const std::string& name,
-                                       std::vector<std::string>& warnings) {
-  const double h = header.is_swift || header.hubble <= 0 ? 1 : header.hubble;
-  if (!is_comoving_gadget(header)) {
-    if (h != 1 && !is_reduced) {
-      warnings.push_back(fmt::format(
-          "{} is not cosmological, but has HubbleParam {:g}; its lengths and masses are not divided by it",
-          name, h));
-    }
-    return {};
-  }
+                                       Structure& bodies) {
+  const bool is_comoving = is_comoving_gadget(header);
+  const double h = header.hubble <= 0 || has_unclear_hubble_factor(header) ? 1 : header.hubble;
   // Makers of initial conditions often leave the redshift at zero, since Gadget takes Time for the scale
   // factor.
   const bool goes_by_time = !header.is_swift && header.redshift == 0 && header.time > 0 && header.time != 1;
-  const double a = goes_by_time ? header.time : 1 / (1 + header.redshift);
-  const std::string treatment =
-      is_reduced ? "In reduced units its comoving numbers are taken as they are"
-                 : fmt::format(
-                       "It is converted to physical lengths, masses and peculiar velocities with a = {:g} "
-                       "and h = {:g}, and no Hubble flow is added",
-                       a, h);
-  warnings.push_back(
-      fmt::format("{} is cosmological, at redshift {:g}{}. {}. Mote's space neither expands nor repeats",
-                  name, goes_by_time ? 1 / a - 1 : header.redshift,
-                  goes_by_time ? " by its Time, though its Redshift is 0 or missing" : "", treatment));
+  const double a = !is_comoving ? 1 : goes_by_time ? header.time : 1 / (1 + header.redshift);
+  if (is_comoving) {
+    bodies.add_doubt(
+        {Doubt::Answer::nothing,
+         fmt::format("{} is cosmological, at redshift {:g}{}, and cannot be run, since Mote's space neither "
+                     "expands nor "
+                     "repeats. To follow a bound object in it, use mote convert, which gives physical "
+                     "lengths, masses "
+                     "and peculiar velocities, with no Hubble flow{}",
+                     name, goes_by_time ? 1 / a - 1 : header.redshift,
+                     goes_by_time ? " by its Time, though its Redshift is 0 or missing" : "",
+                     is_reduced ? "; in reduced units it takes the comoving numbers as they are" : "")});
+  }
   if (is_reduced) return {};
-  return {a / h, 1 / h, header.is_swift ? 1 : std::sqrt(a)};
+  const auto factor = [&](const GadgetPowers& powers, double of_a, double of_h) {
+    return std::pow(a, powers.a.value_or(of_a)) * std::pow(h, powers.h.value_or(of_h));
+  };
+  return {factor(header.length_powers, 1, -1), factor(header.mass_powers, 0, -1),
+          factor(header.velocity_powers, 0.5, 0)};
+}
+
+/// Records what the stored numbers are taken to mean, for a deck to confirm or correct.
+void describe_gadget_units(Structure& bodies, const GadgetHeader& header, UnitSystem target,
+                           const std::string& name) {
+  const GadgetUnits usual = gadget_units_of(UnitSystem::galactic);
+  const GadgetUnits from = header.units.value_or(usual);
+  const UnitSizes sizes{from.length / 100, from.velocity / 100, from.mass / 1000};
+  const bool is_from_reduced = bodies.units && !units_of(*bodies.units).si;
+  FileUnits& own = bodies.file_units;
+  if (!units_of(target).si) {
+    if (bodies.units && is_atomic(*bodies.units)) own.stated = sizes;
+    if (header.units && !is_from_reduced)
+      own.gravitational_constant =
+          1000 * si::gravitational_constant * from.mass / (from.length * from.velocity * from.velocity);
+    return;
+  }
+  const bool is_unclear = has_unclear_hubble_factor(header);
+  (header.units && !is_unclear && !is_from_reduced ? own.stated : own.assumed) = sizes;
+  if (is_same_unit(from.length, usual.length) && is_same_unit(from.mass, usual.mass) &&
+      is_same_unit(from.velocity, usual.velocity))
+    own.assumed_system = UnitSystem::galactic;
+  if (is_from_reduced) {
+    bodies.warnings.push_back(
+        fmt::format("{} is from a run in reduced units, which are taken as kpc, 1e10 Msun and {:.4g} km/s",
+                    name, from.velocity / 1e5));
+  } else if (is_unclear) {
+    const double length = from.length / usual.length;
+    const double mass = 1e10 * from.mass / usual.mass;
+    bodies.add_doubt(
+        {Doubt::Answer::units,
+         fmt::format("{} is not cosmological, but has HubbleParam {:g}, so its units may be {:.7g} kpc and "
+                     "{:.7g} Msun, as is "
+                     "assumed, or else {:.7g} kpc and {:.7g} Msun",
+                     name, header.hubble, length, mass, length / header.hubble, mass / header.hubble)});
+  } else if (!header.units && target != UnitSystem::galactic) {
+    bodies.add_doubt({Doubt::Answer::units, name + " states no units, and those of Gadget's custom, kpc, "
+                                                   "1e10 Msun and km/s, are far from the ones asked for"});
+  }
 }
 
 void scale_gadget_bodies(StoredBodies& bodies, const GadgetFactors& factors, UnitSystem units) {
@@ -144,16 +188,11 @@ Structure interpret_gadget(StoredBodies bodies, const GadgetHeader& header, std:
   const UnitSystem target = units.value_or(bodies.units.value_or(UnitSystem::galactic));
   const bool is_reduced = !units_of(target).si;
   const GadgetUnits from = header.units.value_or(gadget_units_of(UnitSystem::galactic));
-  if (bodies.units && units_of(*bodies.units).si.has_value() == is_reduced) {
-    bodies.warnings.push_back(
-        name +
-        (is_reduced
-             ? " is from a run in physical units; its stored numbers are taken as they are"
-             : fmt::format(
-                   " is from a run in reduced units, which are taken as kpc, 1e10 Msun and {:.4g} km/s",
-                   from.velocity / 1e5)));
-  }
-  GadgetFactors factors = gadget_cosmology_factors(header, is_reduced, name, bodies.warnings);
+  if (header.says_it_is_alone && header.totals != header.counts && std::ranges::max(header.totals) > 0)
+    bodies.warnings.push_back(name +
+                              " is the only file of its snapshot, so its header's other totals are ignored");
+  describe_gadget_units(bodies, header, target, name);
+  GadgetFactors factors = gadget_cosmology_factors(header, is_reduced, name, bodies);
   if (!is_reduced) {
     const GadgetUnits to = gadget_units_of(target);
     factors.length *= from.length / to.length;

@@ -76,6 +76,8 @@ void check_gadget_headers(std::span<const GadgetHeader> members) {
   if (all == 0) throw InputError("it has no bodies");
   // Some makers of initial conditions leave out the totals of a single file.
   if (first.files == 1 && first.totals == std::vector<int64_t>(sums.size())) return;
+  // Scripts that cut a snapshot down leave its totals as they were.
+  if (first.says_it_is_alone) return;
   for (size_t type = 0; type < sums.size(); ++type) {
     if (sums[type] == first.totals[type]) continue;
     throw InputError(fmt::format("its header gives a total of {} bodies of type {}, but there are {}",

@@ -5,6 +5,7 @@
 #include "io/formats/gadget.hpp"
 #include "io/formats/gadget_units.hpp"
 #include "io/formats/hdf5.hpp"
+#include "io/formats/note_text.hpp"
 #include "io/formats/stored_deck.hpp"
 #include "io/output_file.hpp"
 #include "io/version.hpp"
@@ -147,6 +148,7 @@ GadgetWriter::GadgetWriter(const RunDescription& run, SnapshotsConfig contents)
     : units_(run.units),
       has_box_(run.system.has_box),
       deck_(run.resolved_deck),
+      note_(note_text(note_beside_box(run.system))),
       contents_(std::move(contents)) {
   const Config config = config_in_file(deck_);
   const double constant = config.gravitational_constant().value_or(1);
@@ -180,6 +182,7 @@ void GadgetWriter::write(const std::filesystem::path& path, const State& state) 
     const h5::Handle own = h5::create_group(file, "Mote");
     h5::set_attribute(own, "layout_version", {}, H5T_NATIVE_INT32, &gadget_layout_version);
     h5::set_attribute(own, "version", version);
+    h5::set_attribute(own, "note", note_);
     h5::set_attribute(own, "step", {}, H5T_NATIVE_INT64, &state.step);
     if (has_box_) write_gadget_box(own, state.box);
     h5::write_dataset(own, "deck", deck_);

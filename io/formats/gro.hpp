@@ -7,6 +7,8 @@
 
 namespace mote {
 
+constexpr std::string_view gro_title_start = "From mote ";
+
 FrameOutline skip_gro_frame(LineReader& lines);
 /// Converted to `units`, if they are given.
 Structure read_gro_frame(LineReader& lines, std::optional<UnitSystem> units);

@@ -4,8 +4,9 @@
 
 #include "io/formats/cell.hpp"
 #include "io/formats/gro.hpp"
+#include "io/formats/gro_masses.hpp"
+#include "io/formats/note_text.hpp"
 #include "io/formats/particle_rows.hpp"
-#include "sim/elements.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
@@ -45,16 +46,18 @@ std::string_view value_in_gro_title(std::string_view title, std::string_view key
   return "";
 }
 
-/// Zero where the name could mean two elements: CA is calcium as a residue of its own, and else may be
-/// carbon.
-double mass_of_gro_atom(std::string_view name, std::string_view residue) {
-  name.remove_prefix(std::min(name.find_first_not_of("0123456789"), name.size()));
-  const std::string_view letters = name.substr(0, name.find_first_of("0123456789+-'*"));
-  const std::optional<Element> whole = element_in_any_case(letters);
-  if (whole && (letters.size() == 1 || same_name(name, residue) || element_named(letters)))
-    return whole->mass;
-  const bool is_organic = letters.find_first_of("HCNOPS") == 0 && !element_in_any_case(letters.substr(0, 2));
-  return is_organic ? element_named(letters.substr(0, 1)).value().mass : 0;
+/// As in "OW:15.9994/HW:1.008".
+void weigh_by_gro_title(std::string listed, std::vector<TypeLabel>& labels) {
+  std::ranges::replace(listed, '/', ' ');
+  std::vector<std::string_view> entries;
+  split_words(listed, entries);
+  for (TypeLabel& label : labels) {
+    const std::string start = (label.name.empty() ? std::to_string(label.number) : label.name) + ':';
+    for (const std::string_view entry : entries) {
+      if (entry.starts_with(start)) label.mass = parse_real(entry.substr(start.size()));
+    }
+    if (label.mass < 0) label.mass.reset();
+  }
 }
 
 class GroReader {
@@ -70,13 +73,15 @@ class GroReader {
     frame_.step = parse_integer(value_in_gro_title(header.title, "step="));
     frame_.time = parse_real(value_in_gro_title(header.title, "t="));
     if (frame_.time) *frame_.time *= scales_.time;
-    if (units_ && !units_of(*units_).si) {
-      frame_.warnings.push_back(lines_.name() +
-                                " is in nm and ps; in reduced units its numbers are taken as they are");
-    }
+    frame_.file_units.stated = {1e-9, 1e-9 / 1e-12};
     if (has_velocities_) frame_.units = units_;
-    for (TypeLabel& label : frame_.labels) {
-      if (label.mass == 0 || !is_atomic(units_.value_or(UnitSystem::metal))) label.mass.reset();
+    if (!has_velocities_) frame_.velocity.clear();
+    const bool is_own = same_name(header.title.substr(0, gro_title_start.size()), gro_title_start);
+    if (is_own) read_note(frame_, header.title, lines_.name());
+    if (const std::string listed = is_own ? value_in_note(header.title, "masses") : "";
+        is_atomic(units_.value_or(UnitSystem::metal))) {
+      if (listed.empty()) masses_.weigh(frame_.labels);
+      weigh_by_gro_title(listed, frame_.labels);
     }
     sort_labels(frame_);
     return std::move(frame_);
@@ -89,7 +94,6 @@ class GroReader {
     const size_t second = first == std::string_view::npos ? first : row.find('.', first + 1);
     if (second == std::string_view::npos || first >= gro_first_value + (second - first)) fail_row();
     width_ = second - first;
-    has_velocities_ = row.size() > gro_first_value + 3 * width_;
   }
 
   [[noreturn]] void fail_row() const {
@@ -109,27 +113,21 @@ class GroReader {
   void read_row() {
     const std::string_view row = lines_.line().substr(0, lines_.line().find_last_not_of(" \t") + 1);
     if (width_ == 0) measure_first_row(row);
-    if (row.size() != gro_first_value + (has_velocities_ ? 6 : 3) * width_) fail_row();
+    // As in GROMACS, an atom that was pasted in without a velocity is at rest.
+    const bool has_velocity = row.size() == gro_first_value + 6 * width_;
+    if (!has_velocity && row.size() != gro_first_value + 3 * width_) fail_row();
+    has_velocities_ |= has_velocity;
     frame_.position.push_back(vector_at(row, 0, "a coordinate") * scales_.length);
-    if (has_velocities_)
-      frame_.velocity.push_back(vector_at(row, 3, "a velocity") * (scales_.length / scales_.time));
+    frame_.velocity.push_back(has_velocity ? vector_at(row, 3, "a velocity") * (scales_.length / scales_.time)
+                                           : Vec3d{});
     // Residue and atom numbers wrap after 99,999, so both are counted instead.
     const bool is_new_residue = row.substr(0, 2 * gro_name_width) != residue_;
     if (is_new_residue) residue_ = row.substr(0, 2 * gro_name_width);
     frame_.molecule.push_back(residues_ += is_new_residue ? 1 : 0);
     const std::string_view name = trim(row.substr(2 * gro_name_width, gro_name_width));
     frame_.label.push_back(labels_(name, lines_));
-    weigh(frame_.label.back(), name, trim(row.substr(gro_name_width, gro_name_width)));
+    masses_.add_atom(frame_.label.back(), trim(row.substr(gro_name_width, gro_name_width)), is_new_residue);
     sieve_.sift_last();
-  }
-
-  void weigh(int32_t label, std::string_view name, std::string_view residue) {
-    last_residues_.resize(frame_.labels.size());
-    std::optional<double>& known = frame_.labels[label].mass;
-    if (known && last_residues_[label] == residue) return;
-    last_residues_[label] = residue;
-    const double guess = mass_of_gro_atom(name, residue);
-    known = known.value_or(guess) == guess ? guess : 0;
   }
 
   void read_box() {
@@ -155,7 +153,7 @@ class GroReader {
   size_t width_ = 0;
   bool has_velocities_ = false;
   std::string residue_;
-  std::vector<std::string> last_residues_;  ///< For each type.
+  GroMasses masses_;
 };
 
 }  // namespace

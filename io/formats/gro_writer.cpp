@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/formats/gro.hpp"
+#include "io/formats/note_text.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/elements.hpp"
@@ -16,6 +17,21 @@ std::string gro_columns(Vec3d vector, int decimals, int64_t particle) {
   if (text.size() == 3 * width) return text;
   throw InputError(
       fmt::format("particle {} is too far away or too fast for the columns of a .gro file", particle));
+}
+
+/// The format has no masses, so the title lists as many as its readers have room for.
+std::string masses_for_gro_title(const System& system) {
+  constexpr size_t longest = 200;
+  if (system.mass.empty()) return "";
+  const std::vector<TypeCensus> types = system.type_census();
+  std::string listed;
+  for (size_t type = 0; type < types.size() && listed.size() < longest; ++type) {
+    const std::string& name = system.type_names[type];
+    if (types[type].lightest != types[type].heaviest || name.find_first_of(" ,()=/:") != std::string::npos)
+      continue;
+    listed += fmt::format("{}{}:{}", listed.empty() ? "" : "/", name, types[type].lightest);
+  }
+  return ", masses = " + (listed.empty() ? "none" : listed);
 }
 
 }  // namespace
@@ -36,9 +52,13 @@ void write_gro_frame(OutputFile& file, const TextFrame& frame) {
   const System& system = frame.system;
   const State& state = frame.state;
   const GroScales scales = GroScales::in(frame.units.value_or(UnitSystem::metal));
-  if (frame.is_first())
-    file.write(fmt::format("From mote {} t= {} step= {}\n{}\n", version, state.time / scales.time, state.step,
+  if (frame.is_first()) {
+    RunNote note = system.note;
+    note.units.reset();
+    file.write(fmt::format("{}{} ({}{}) t= {} step= {}\n{}\n", gro_title_start, version, note_text(note),
+                           masses_for_gro_title(system), state.time / scales.time, state.step,
                            system.total()));
+  }
   for (int32_t i = 0; i < system.size(); ++i) {
     const std::string& name = system.type_names[system.type[i]];
     const int64_t number = system.slice.first + i + 1;

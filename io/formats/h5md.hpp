@@ -44,9 +44,15 @@ struct TrajectorySummary {
   double first_time = 0, last_time = 0;
 };
 
-/// A frame of a trajectory that Mote wrote; a negative one counts from the end. Throws InputError.
-Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame, WorkShare share = {});
+/// Whether this is a readable HDF5 file that says it is H5MD.
+bool is_h5md(const std::filesystem::path& path);
 
+/// A negative frame counts from the end. Another program's file is converted to `units` if it states its own.
+/// Throws InputError.
+Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame, WorkShare share = {},
+                          std::optional<UnitSystem> units = std::nullopt);
+
+/// Those that every series has, since a run that is going on, or was killed, may be partway through one.
 int64_t count_h5md_frames(const std::filesystem::path& path);
 
 /// Reads every frame, and throws InputError if the file is damaged.

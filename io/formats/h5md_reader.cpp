@@ -1,22 +1,55 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "io/formats/formats.hpp"
 #include "io/formats/h5md.hpp"
 #include "io/formats/h5md_connectivity.hpp"
+#include "io/formats/h5md_foreign.hpp"
 #include "io/formats/hdf5.hpp"
 #include "io/formats/stored_deck.hpp"
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/names.hpp"
 
 namespace mote {
 namespace {
 
-void check_values(const h5::Series& series, const std::string& name, hsize_t frames) {
-  if (series.rows() != frames) {
-    throw h5::Error(fmt::format("{} has {} frames, but there are {} steps", name, series.rows(), frames));
+bool is_own_h5md(const h5::Handle& file) { return h5::exists(file, "parameters/mote"); }
+
+hsize_t count_own_frames(const h5::Handle& group) {
+  hsize_t frames = h5::Series(h5::open(group, "position/step")).rows();
+  for (const std::filesystem::path dataset : h5::list_datasets(group)) {
+    if (dataset.has_parent_path()) frames = std::min(frames, h5::Series(h5::open(group, dataset)).rows());
   }
+  return frames;
+}
+
+std::string creator_of(const h5::Handle& file) {
+  std::string text;
+  for (const char* name : {"name", "version"}) {
+    if (!h5::exists(file, "h5md/creator") || !h5::has_attribute(h5::open(file, "h5md/creator"), name))
+      continue;
+    text += (text.empty() ? "" : " ") + h5::text_attribute(h5::open(file, "h5md/creator"), name);
+  }
+  return is_plain_text(text) ? text : "an unknown program";
+}
+
+TrajectorySummary inspect_foreign(const h5::Handle& file, const std::string& name) {
+  TrajectorySummary summary{creator_of(file), 0, count_foreign_frames(foreign_particles_in(file, name))};
+  for (int64_t index = 0; index < summary.frames; ++index) {
+    const Structure frame = read_foreign_frame(file, name, index, std::nullopt);
+    summary.particles = std::ssize(frame.position);
+    summary.last_step = frame.step.value_or(index);
+    summary.last_time = frame.time.value_or(0);
+    if (index == 0)
+      std::tie(summary.first_step, summary.first_time) = std::pair(summary.last_step, summary.last_time);
+  }
+  return summary;
+}
+
+void check_values(const h5::Series& series, const std::string& name, hsize_t frames) {
   h5::checked_size(series.dataset());
   std::vector<double> values(frames > 0 ? series.values_per_row() : 0);
   for (hsize_t frame = 0; frame < frames; ++frame) {
@@ -29,8 +62,9 @@ void check_values(const h5::Series& series, const std::string& name, hsize_t fra
 
 TrajectorySummary inspect(const std::filesystem::path& path) {
   const h5::Handle file = h5::open_file(path);
-  const h5::Handle creator = h5::open(file, "h5md/creator");
+  if (!is_own_h5md(file)) return inspect_foreign(file, path.string());
   const h5::Handle group = h5::open(file, "particles/trajectory");
+  const hsize_t frames = count_own_frames(group);
   const h5::Series step(h5::open(group, "position/step"));
   const h5::Series time(h5::open(group, "position/time"));
   const h5::Shape shape = h5::shape_of(h5::open(group, "position/value"));
@@ -40,17 +74,15 @@ TrajectorySummary inspect(const std::filesystem::path& path) {
   for (const std::string name : {"position/time", "position/value", "velocity/value", "image/value",
                                  "force/value", "energy/value", "box/edges/value", "box/offset/value"}) {
     if (h5::exists(group, name)) {
-      check_values(h5::Series(h5::open(group, name)), name, step.rows());
+      check_values(h5::Series(h5::open(group, name)), name, frames);
     }
   }
-  TrajectorySummary summary{
-      h5::text_attribute(creator, "name") + " " + h5::text_attribute(creator, "version"),
-      static_cast<int64_t>(shape[1]), static_cast<int64_t>(step.rows())};
+  TrajectorySummary summary{creator_of(file), static_cast<int64_t>(shape[1]), static_cast<int64_t>(frames)};
   if (summary.frames > 0) {
     step.read(0, H5T_NATIVE_INT64, &summary.first_step);
-    step.read(step.rows() - 1, H5T_NATIVE_INT64, &summary.last_step);
+    step.read(frames - 1, H5T_NATIVE_INT64, &summary.last_step);
     time.read(0, H5T_NATIVE_DOUBLE, &summary.first_time);
-    time.read(step.rows() - 1, H5T_NATIVE_DOUBLE, &summary.last_time);
+    time.read(frames - 1, H5T_NATIVE_DOUBLE, &summary.last_time);
   }
   return summary;
 }
@@ -107,15 +139,30 @@ void read_fields_to_show(const h5::Handle& group, hsize_t frame, Structure& part
   }
 }
 
-Structure read_frame(const std::filesystem::path& path, int64_t wanted, WorkShare share) {
+/// Every rank reads the whole frame, and keeps a run of its rows.
+Structure share_of_foreign_frame(Structure part, WorkShare share) {
+  if (share.ranks == 1) return part;
+  const h5::Run own = h5::Run::of(share, part.size());
+  for (hsize_t row = 0; row < own.count && part.id.empty(); ++row)
+    part.row.push_back(static_cast<int64_t>(own.first + row));
+  part.for_each_array([&]<class T>(std::vector<T>& values) {
+    if (!values.empty())
+      values = std::vector<T>(values.begin() + own.first, values.begin() + own.first + own.count);
+  });
+  return part;
+}
+
+Structure read_frame(const std::filesystem::path& path, int64_t wanted, WorkShare share,
+                     std::optional<UnitSystem> units) {
   const h5::Handle file = h5::open_file(path);
-  if (!h5::exists(file, "parameters/mote")) throw InputError(path.string() + " was not written by Mote");
+  if (!is_own_h5md(file))
+    return share_of_foreign_frame(read_foreign_frame(file, path.string(), wanted, units), share);
   const h5::Handle own = h5::open(file, "parameters/mote");
   if (h5::real_attribute(own, "layout_version", 1).front() > h5md_layout_version) {
     throw InputError(path.string() + " was written by a newer version of Mote");
   }
   const h5::Handle group = h5::open(file, "particles/trajectory");
-  const auto frames = static_cast<int64_t>(h5::Series(h5::open(group, "position/step")).rows());
+  const auto frames = static_cast<int64_t>(count_own_frames(group));
   const hsize_t frame = frame_index(path.string(), wanted, frames);
   Structure part{.box = read_box(group, own, frame)};
   const size_t count = h5::checked_size(h5::open(group, "id"));
@@ -141,33 +188,62 @@ Structure read_frame(const std::filesystem::path& path, int64_t wanted, WorkShar
     throw h5::Error("its ids, species, masses or deck are not as Mote writes them");
   }
   if (!h5::exists(group, "velocity")) part.warnings.push_back(path.string() + " holds no velocities");
-  describe_own_structure(part, h5::read_texts(h5::open(own, "type_names")), deck.front());
+  const std::vector<std::string> note =
+      h5::exists(own, "note") ? h5::read_texts(h5::open(own, "note")) : std::vector<std::string>();
+  describe_own_structure(part, h5::read_texts(h5::open(own, "type_names")), deck.front(),
+                         note.empty() ? "" : note.front());
+  // The snapshots of a group may have none of the bonds that the deck constrains.
+  if (note.empty() && !h5::exists(file, "connectivity")) part.note.constraints.reset();
   if (count == 0) throw h5::Error("it has no particles");
   read_connectivity(file, part, share);
   if (share.ranks == 1) read_fields_to_show(group, frame, part);
   return part;
 }
 
+/// A run may write to the file between two of HDF5's reads, which then do not fit together. So a failure
+/// counts only if the file stays as it was.
 template <class Work>
 auto reading(const std::filesystem::path& path, const Work& work) {
+  constexpr int most_attempts = 50;
   open_input(path);
-  try {
-    return work();
-  } catch (const h5::Error& error) {
-    throw InputError(
-        fmt::format("{} is damaged, or is not an H5MD trajectory: {}", path.string(), error.what()));
+  const auto stamp = [&] {
+    std::error_code ignored;
+    return std::pair(std::filesystem::last_write_time(path, ignored),
+                     std::filesystem::file_size(path, ignored));
+  };
+  for (int attempt = 1;; ++attempt) {
+    const auto before = stamp();
+    try {
+      return work();
+    } catch (const h5::Error& error) {
+      if (stamp() == before) std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      if (stamp() != before && attempt < most_attempts) continue;
+      throw InputError(
+          fmt::format("{} is damaged, or is not an H5MD trajectory: {}", path.string(), error.what()));
+    }
   }
 }
 
 }  // namespace
 
-Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame, WorkShare share) {
-  return reading(path, [&] { return read_frame(path, frame, share); });
+bool is_h5md(const std::filesystem::path& path) {
+  try {
+    return h5::exists(h5::open_file(path), "h5md");
+  } catch (const h5::Error&) {
+    return false;
+  }
+}
+
+Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame, WorkShare share,
+                          std::optional<UnitSystem> units) {
+  return reading(path, [&] { return read_frame(path, frame, share, units); });
 }
 
 int64_t count_h5md_frames(const std::filesystem::path& path) {
   return reading(path, [&] {
-    return h5::Series(h5::open(h5::open_file(path), "particles/trajectory/position/step")).rows();
+    const h5::Handle file = h5::open_file(path);
+    return is_own_h5md(file) ? static_cast<int64_t>(count_own_frames(h5::open(file, "particles/trajectory")))
+                             : count_foreign_frames(foreign_particles_in(file, path.string()));
   });
 }
 

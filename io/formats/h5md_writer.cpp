@@ -5,6 +5,7 @@
 #include "io/formats/h5md.hpp"
 #include "io/formats/h5md_connectivity.hpp"
 #include "io/formats/hdf5.hpp"
+#include "io/formats/note_text.hpp"
 #include "io/output_file.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
@@ -35,16 +36,21 @@ bool has_named_units(UnitSystem units) { return units == UnitSystem::metal || un
 void write_metadata(const h5::Handle& file, const RunDescription& run) {
   const h5::Handle h5md = h5::create_group(file, "h5md");
   set_version(h5md, 1, 1);
-  h5::set_attribute(h5::create_group(h5md, "author"), "name", "N/A");
+  h5::set_fixed_text_attribute(h5::create_group(h5md, "author"), "name", "N/A");
   const h5::Handle creator = h5::create_group(h5md, "creator");
-  h5::set_attribute(creator, "name", "mote");
-  h5::set_attribute(creator, "version", version);
-  if (has_named_units(run.units)) set_version(h5::create_group(h5md, "modules/units"), 1, 0);
+  h5::set_fixed_text_attribute(creator, "name", "mote");
+  h5::set_fixed_text_attribute(creator, "version", version);
+  if (has_named_units(run.units)) {
+    const h5::Handle units = h5::create_group(h5md, "modules/units");
+    set_version(units, 1, 0);
+    h5::set_fixed_text_attribute(units, "system", "SI");
+  }
 
   const h5::Handle own = h5::create_group(file, "parameters/mote");
   h5::set_attribute(own, "layout_version", {}, H5T_NATIVE_INT32, &h5md_layout_version);
   h5::set_attribute(own, "box_origin", {3}, H5T_NATIVE_DOUBLE, &run.system.state.box.origin);
   h5::write_dataset(own, "deck", run.resolved_deck);
+  h5::write_dataset(own, "note", note_text(note_beside_box(run.system)));
   h5::write_dataset(own, "type_names", run.system.type_names);
 }
 
@@ -70,15 +76,18 @@ void write_constants(const h5::Handle& group, const System& system) {
   constexpr int32_t dimension = 3;
   h5::set_attribute(box, "dimension", {}, H5T_NATIVE_INT32, &dimension);
   const auto boundary = [&](int axis) { return system.state.box.periodic(axis) ? "periodic" : "none"; };
-  h5::set_attribute(box, "boundary", std::vector<std::string>{boundary(0), boundary(1), boundary(2)});
+  h5::set_fixed_text_attribute(box, "boundary",
+                               std::vector<std::string>{boundary(0), boundary(1), boundary(2)});
 }
 
-/// A lengthened run has a new deck.
-void update_deck(const h5::Handle& file, const std::string& deck) {
+/// A lengthened run has a new deck, and may have a new note.
+void update_own_text(const h5::Handle& file, const char* name, const std::string& text) {
   const h5::Handle own = h5::open(file, "parameters/mote");
-  if (h5::read_texts(h5::open(own, "deck")) == std::vector{deck}) return;
-  h5::check(H5Ldelete(own.id(), "deck", H5P_DEFAULT));
-  h5::write_dataset(own, "deck", deck);
+  if (h5::exists(own, name)) {
+    if (h5::read_texts(h5::open(own, name)) == std::vector{text}) return;
+    h5::check(H5Ldelete(own.id(), name, H5P_DEFAULT));
+  }
+  h5::write_dataset(own, name, text);
 }
 
 }  // namespace
@@ -113,7 +122,8 @@ struct H5mdWriter::File {
       write_connectivity(handle, system, rollback.frozen);
       h5::create_group(group, "position");
     } else {
-      update_deck(handle, run.resolved_deck);
+      update_own_text(handle, "deck", run.resolved_deck);
+      update_own_text(handle, "note", note_text(note_beside_box(system)));
       group = h5::open(handle, "particles/trajectory");
       rollback = Rollback::in(*checkpoint, path);
     }

@@ -60,6 +60,11 @@ std::vector<std::string> adopt(const std::vector<char*>& pointers) {
   return texts;
 }
 
+herr_t collect_link(hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
 Handle open_attribute(const Handle& object, const std::string& name, size_t count) {
   Handle attribute(H5Aopen(object.id(), name.c_str(), H5P_DEFAULT));
   if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute.id())).id()) !=
@@ -169,14 +174,21 @@ void set_attribute(const Handle& object, const std::string& name, const std::str
   set_attribute(object, name, {}, text_type().id(), &pointer);
 }
 
-void set_attribute(const Handle& object, const std::string& name, const std::vector<std::string>& texts) {
-  set_attribute(object, name, {texts.size()}, text_type().id(), pointers_to(texts).data());
-}
-
 void set_fixed_text_attribute(const Handle& object, const std::string& name, const std::string& text) {
   const Handle type(H5Tcopy(H5T_C_S1));
   check(H5Tset_size(type.id(), text.size() + 1));
   set_attribute(object, name, {}, type.id(), text.c_str());
+}
+
+void set_fixed_text_attribute(const Handle& object, const std::string& name,
+                              const std::vector<std::string>& texts) {
+  size_t width = 1;
+  for (const std::string& text : texts) width = std::max(width, text.size() + 1);
+  std::string padded;
+  for (const std::string& text : texts) padded += text + std::string(width - text.size(), '\0');
+  const Handle type(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type.id(), width));
+  set_attribute(object, name, {texts.size()}, type.id(), padded.data());
 }
 
 bool has_attribute(const Handle& object, const std::string& name) {
@@ -191,19 +203,29 @@ bool is_text_attribute(const Handle& object, const std::string& name) {
 }
 
 std::string text_attribute(const Handle& object, const std::string& name) {
-  const Handle attribute = open_attribute(object, name, 1);
-  const Handle type(H5Aget_type(attribute.id()));
-  if (H5Tget_class(type.id()) != H5T_STRING) throw Error("the attribute '" + name + "' is not text");
-  if (H5Tis_variable_str(type.id()) > 0) return texts_attribute(object, name, 1).front();
-  std::string text(H5Tget_size(type.id()), '\0');
-  check(H5Aread(attribute.id(), type.id(), text.data()));
-  return text.substr(0, text.find('\0'));
+  return texts_attribute(object, name, 1).front();
 }
 
 std::vector<std::string> texts_attribute(const Handle& object, const std::string& name, size_t count) {
-  std::vector<char*> pointers(count);
-  check(H5Aread(open_attribute(object, name, count).id(), text_type().id(), pointers.data()));
-  return adopt(pointers);
+  const Handle attribute = open_attribute(object, name, count);
+  const Handle type(H5Aget_type(attribute.id()));
+  if (H5Tget_class(type.id()) != H5T_STRING) throw Error("the attribute '" + name + "' is not text");
+  if (H5Tis_variable_str(type.id()) > 0) {
+    std::vector<char*> pointers(count);
+    check(H5Aread(attribute.id(), type.id(), pointers.data()));
+    return adopt(pointers);
+  }
+  const size_t width = H5Tget_size(type.id());
+  std::string padded(width * count, '\0');
+  check(H5Aread(attribute.id(), type.id(), padded.data()));
+  std::vector<std::string> texts;
+  for (size_t first = 0; first < padded.size(); first += width) {
+    std::string& text = texts.emplace_back(padded, first, width);
+    text.resize(std::min(text.find('\0'), width));
+    // Fortran pads with blanks.
+    text.erase(text.find_last_not_of(' ') + 1);
+  }
+  return texts;
 }
 
 std::vector<double> real_attribute(const Handle& object, const std::string& name) {
@@ -280,14 +302,29 @@ std::vector<std::string> read_texts(const Handle& dataset) {
   return adopt(pointers);
 }
 
+std::map<std::int64_t, std::string> enumerated_names(const Handle& dataset) {
+  const Handle type(H5Dget_type(dataset.id()));
+  std::map<std::int64_t, std::string> names;
+  if (H5Tget_class(type.id()) != H5T_ENUM || H5Tget_size(type.id()) > sizeof(std::int64_t)) return names;
+  const Handle base(H5Tget_super(type.id()));
+  for (int member = 0; member < H5Tget_nmembers(type.id()); ++member) {
+    std::int64_t value = 0;
+    check(H5Tget_member_value(type.id(), member, &value));
+    check(H5Tconvert(base.id(), H5T_NATIVE_INT64, 1, &value, nullptr, H5P_DEFAULT));
+    names[value] = adopt({H5Tget_member_name(type.id(), member)}).front();
+  }
+  return names;
+}
+
+std::vector<std::string> list_members(const Handle& group) {
+  std::vector<std::string> links;
+  check(H5Literate(group.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_link, &links));
+  return links;
+}
+
 std::vector<std::string> list_datasets(const Handle& group) {
   std::vector<std::string> links;
-  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/,
-                          void* names) -> herr_t {
-    static_cast<std::vector<std::string>*>(names)->emplace_back(name);
-    return 0;
-  };
-  check(H5Lvisit(group.id(), H5_INDEX_NAME, H5_ITER_INC, collect, &links));
+  check(H5Lvisit(group.id(), H5_INDEX_NAME, H5_ITER_INC, collect_link, &links));
   std::erase_if(links,
                 [&](const std::string& name) { return H5Iget_type(open(group, name).id()) != H5I_DATASET; });
   return links;

@@ -5,6 +5,7 @@
 #include <hdf5.h>
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -85,11 +86,12 @@ void link(const Handle& target, const Handle& parent, const std::string& name);
 
 /// Text is variable-length UTF-8, which is what h5py and MDAnalysis read as str.
 void set_attribute(const Handle& object, const std::string& name, const std::string& text);
-void set_attribute(const Handle& object, const std::string& name, const std::vector<std::string>& texts);
 void set_attribute(const Handle& object, const std::string& name, const Shape& shape, hid_t type,
                    const void* values);
 /// For readers that know only fixed-length text.
 void set_fixed_text_attribute(const Handle& object, const std::string& name, const std::string& text);
+void set_fixed_text_attribute(const Handle& object, const std::string& name,
+                              const std::vector<std::string>& texts);
 bool has_attribute(const Handle& object, const std::string& name);
 bool is_text_attribute(const Handle& object, const std::string& name);
 std::string text_attribute(const Handle& object, const std::string& name);
@@ -137,6 +139,11 @@ std::vector<T> read_dataset(const Handle& dataset, WorkShare share) {
 }
 std::vector<std::string> read_texts(const Handle& dataset);
 
+/// The names of a dataset's values, if its type is an enumeration.
+std::map<std::int64_t, std::string> enumerated_names(const Handle& dataset);
+
+/// The names of what a group holds itself.
+std::vector<std::string> list_members(const Handle& group);
 /// The path of every dataset below a group.
 std::vector<std::string> list_datasets(const Handle& group);
 

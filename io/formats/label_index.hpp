@@ -21,6 +21,8 @@ class LabelIndex {
       lines.fail("there are more than " + std::to_string(max_types) + " types");
     }
     const std::optional<int64_t> number = parse_integer(text);
+    if (!number && parse_real(text))
+      lines.fail("a type must be a whole number or a name, not " + shown(text));
     const std::string spelling = number ? std::to_string(*number) : std::string(text);
     if (const auto known = index_.find(spelling); known != index_.end()) return known->second;
     try {

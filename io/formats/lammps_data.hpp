@@ -10,6 +10,8 @@ namespace mote {
 
 constexpr int64_t max_link_types = 100'000;
 
+constexpr std::string_view data_title_start = "LAMMPS data file from mote ";
+
 /// In the order of Topology::kinds(), as a section's name spells them.
 constexpr std::array<std::string_view, 4> link_headings = {"Bond", "Angle", "Dihedral", "Improper"};
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "io/formats/particle_rows.hpp"
+#include "sim/names.hpp"
 
 namespace mote {
 namespace {
@@ -39,9 +40,9 @@ class AtomsReader {
         {"atomic", {false, false}}, {"charge", {false, true}},    {"bond", {true, false}},
         {"angle", {true, false}},   {"molecular", {true, false}}, {"full", {true, true}}};
     static const std::set<std::string> others = {
-        "amoeba",    "body",   "bpm",  "dielectric", "dipole",   "dpd",  "edpd", "electron",
-        "ellipsoid", "hybrid", "line", "mdpd",       "oxdna",    "peri", "rheo", "smd",
-        "sph",       "sphere", "spin", "tdpd",       "template", "tri"};
+        "amoeba",    "body",   "bpm",  "dielectric", "dipole",   "dpd",  "edpd",      "electron",
+        "ellipsoid", "hybrid", "line", "mdpd",       "oxdna",    "peri", "rheo",      "smd",
+        "sph",       "sphere", "spin", "tdpd",       "template", "tri",  "wavepacket"};
     const std::string hint = lines_.hint().substr(0, lines_.hint().find('/'));
     if (others.contains(hint)) {
       reader_.fail(fmt::format(
@@ -49,6 +50,34 @@ class AtomsReader {
           hint));
     }
     if (styles.contains(hint)) style_ = styles.at(hint);
+    if (const std::string titled = style_in_title(); !style_ && others.contains(titled)) {
+      reader_.fail(
+          fmt::format("the title gives the atom style as {}, but only atomic, charge, bond, angle, molecular "
+                      "and full can be read",
+                      titled));
+    }
+  }
+
+  std::string style_in_title() const {
+    std::string title = lowercase(section_.title);
+    std::ranges::replace_if(
+        title, [](unsigned char letter) { return std::isalpha(letter) == 0; }, ' ');
+    std::vector<std::string_view> words;
+    split_words(title, words);
+    for (size_t at = 2; at < words.size(); ++at) {
+      if (words[at - 2] == "atom" && words[at - 1] == "style") return std::string(words[at]);
+    }
+    return "";
+  }
+
+  /// LAMMPS takes no 1.0 for an integer. Such a value shows that the columns belong to another style.
+  void check_integer(size_t word, std::string_view what) const {
+    const std::string_view text = lines_.words()[word];
+    if (text.find_first_not_of("+-0123456789") == std::string_view::npos || !parse_real(text)) return;
+    reader_.fail(
+        fmt::format("in a row of '{}', {} must be a whole number with no point, not {}. If the atoms have "
+                    "another style, name it as in 'Atoms # full'",
+                    form(), what, shown(text)));
   }
 
   [[noreturn]] void ask_for_style(std::string_view problem, std::string_view choices) const {
@@ -92,6 +121,10 @@ class AtomsReader {
     const size_t at = style.position_word();
     if (const size_t width = at + (has_images_ ? 6 : 3); words.size() != width)
       lines_.expect_words(width, form());
+    check_integer(0, "the id");
+    check_integer(1, style.has_molecule && !is_undecided_ ? "the molecule" : "the second value");
+    if (style.has_molecule && !is_undecided_) check_integer(2, "the type");
+    for (size_t flag = at + 3; flag < words.size(); ++flag) check_integer(flag, "an image flag");
     data_.id.push_back(reader_.integer(words[0], "the id"));
     if (data_.id.back() < 1) reader_.fail("the id must be at least 1");
     data_.position.push_back(lines_.vector_at(at, "a coordinate"));

@@ -9,6 +9,7 @@ namespace mote {
 struct AtomsSection {
   int64_t rows = 0;
   bool has_links = false;  ///< Whether the header counts any bonds, angles and so on.
+  std::string_view title;  ///< The file's, which may name the style.
 };
 
 /// Starts on the section's first line. Throws InputError.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "io/formats/stated_units.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
@@ -15,6 +16,7 @@ bool DataLines::next() {
     const size_t comment = lines_.line().find('#');
     comment_ = comment == std::string::npos ? "" : trim(lines_.line().substr(comment + 1));
     split_words(lines_.line().substr(0, comment), words_);
+    if (words_.empty() && unit_system_.empty()) unit_system_ = unit_system_in(comment_);
   }
   return !words_.empty();
 }

@@ -23,6 +23,9 @@ class DataLines {
   /// The first word of the line's comment.
   std::string hint() const;
 
+  /// The first unit system that a line of nothing but a comment has named, if any.
+  const std::string& unit_system() const { return unit_system_; }
+
   void expect_words(size_t count, std::string_view form) const;
   Vec3d vector_at(size_t first, std::string_view what) const;
 
@@ -37,6 +40,7 @@ class DataLines {
   LineReader& lines_;
   std::vector<std::string_view> words_;
   std::string_view comment_;
+  std::string unit_system_;
 };
 
 /// The types of the atoms, or of the bonds and so on, which a row may give by number or by label.

@@ -8,6 +8,8 @@
 #include "io/formats/cell.hpp"
 #include "io/formats/lammps_data.hpp"
 #include "io/formats/lammps_data_atoms.hpp"
+#include "io/formats/note_text.hpp"
+#include "io/formats/stated_units.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/names.hpp"
 
@@ -105,8 +107,12 @@ class DataHeader {
 class DataReader {
  public:
   /// Starts after the title.
-  explicit DataReader(LineReader& lines)
-      : reader_(lines), lines_(lines), header_(lines_), types_("atom", header_.atom_types) {
+  DataReader(LineReader& lines, std::string title)
+      : title_(std::move(title)),
+        reader_(lines),
+        lines_(lines),
+        header_(lines_),
+        types_("atom", header_.atom_types) {
     for (size_t kind = 0; kind < link_headings.size(); ++kind) {
       link_types_.emplace_back(link_kind_names[kind], header_.link_types[kind]);
     }
@@ -120,6 +126,12 @@ class DataReader {
     attach_velocities();
     name_types();
     adopt_cell(data_, header_.cell, fmt::format("{}:{}", reader_.name(), header_.cell_line));
+    if (same_name(title_.substr(0, data_title_start.size()), data_title_start)) {
+      read_note(data_, title_, reader_.name() + ":1");
+    }
+    const std::string system = unit_system_in(title_);
+    state_unit_system(data_, system.empty() ? lines_.unit_system() : system);
+    mark_class_two();
     if (!skipped_.empty()) {
       data_.warnings.push_back(fmt::format("{}: these cross terms of class 2 are ignored: {}", reader_.name(),
                                            fmt::join(skipped_, ", ")));
@@ -149,7 +161,8 @@ class DataReader {
   void read_section() {
     const std::string name = section_name();
     if (name == "Atoms") {
-      read_data_atoms(lines_, {header_.atoms, header_.links != std::array<int64_t, 4>{}}, types_, data_);
+      read_data_atoms(lines_, {header_.atoms, header_.links != std::array<int64_t, 4>{}, title_}, types_,
+                      data_);
     } else if (name == "Velocities") {
       lines_.read_rows(name, header_.atoms, [&] { read_velocity(); });
     } else if (name == "Masses") {
@@ -189,6 +202,15 @@ class DataReader {
     const size_t kind = is_of_angles ? 1 : name == "AngleAngle Coeffs" ? 3 : 2;
     lines_.read_rows(name, header_.link_types[kind], [] {});
     skipped_.push_back(name);
+    has_cross_terms_.at(kind) = true;
+  }
+
+  /// Only that style has cross terms, so they are as good as its hint.
+  void mark_class_two() {
+    for (size_t kind = 0; kind < link_headings.size(); ++kind) {
+      std::string& style = data_.topology.kinds()[kind]->coefficients.style;
+      if (has_cross_terms_.at(kind) && style.empty()) style = "class2";
+    }
   }
 
   void read_velocity() {
@@ -298,6 +320,7 @@ class DataReader {
     }
   }
 
+  std::string title_;
   const LineReader& reader_;
   DataLines lines_;
   DataHeader header_;
@@ -306,6 +329,7 @@ class DataReader {
   Structure data_;
   std::set<std::string> seen_;
   std::vector<std::string> skipped_;
+  std::array<bool, 4> has_cross_terms_{};
   std::vector<Velocity> velocities_;
   std::unordered_map<int64_t, int32_t> atom_indices_;
 };
@@ -314,7 +338,7 @@ class DataReader {
 
 Structure read_lammps_data(LineReader& lines) {
   lines.next();
-  return DataReader(lines).read();
+  return DataReader(lines, std::string(trim(lines.line()))).read();
 }
 
 }  // namespace mote

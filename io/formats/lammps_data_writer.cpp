@@ -6,6 +6,7 @@
 
 #include "io/formats/cell.hpp"
 #include "io/formats/lammps_data.hpp"
+#include "io/formats/note_text.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/names.hpp"
@@ -40,8 +41,10 @@ std::string_view atom_style_of(const System& system) {
 }
 
 void write_data_header(OutputFile& file, const System& system, const Box& box, int64_t step) {
-  file.write(fmt::format("LAMMPS data file from mote {}, step {}\n\n{} atoms\n{} atom types\n", version, step,
-                         system.total(), system.type_names.size()));
+  RunNote note = system.note;
+  note.periodic = {box.periodic(0), box.periodic(1), box.periodic(2)};
+  file.write(fmt::format("{}{}, step {}, {}\n\n{} atoms\n{} atom types\n", data_title_start, version, step,
+                         note_text(note), system.total(), system.type_names.size()));
   for (size_t kind = 0; kind < link_headings.size(); ++kind) {
     const Links& links = *system.topology.kinds()[kind];
     if (links.type_names.empty()) continue;

@@ -7,9 +7,6 @@
 
 namespace mote {
 
-/// By its first bytes.
-bool is_lammps_dump(const std::filesystem::path& path);
-
 FrameOutline skip_dump_frame(LineReader& lines);
 Structure read_dump_frame(LineReader& lines, std::optional<UnitSystem> units);
 

@@ -6,6 +6,7 @@
 #include "io/formats/cell.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/lammps_dump.hpp"
+#include "io/formats/note_text.hpp"
 #include "io/formats/particle_rows.hpp"
 #include "sim/elements.hpp"
 #include "sim/names.hpp"
@@ -28,6 +29,7 @@ class DumpHeader {
   std::optional<GeneralCell> cell;
   int64_t cell_line = 0;
   std::vector<std::string> columns;
+  std::string note;
 
  private:
   std::string_view next_line() {
@@ -50,7 +52,8 @@ class DumpHeader {
     } else if (item == "units") {
       units = unit_system_named(next_line());
       if (!units) lines_.fail("the units must be lj, metal or real, not " + shown(trim(lines_.line())));
-    } else if (item == "number of atoms") {
+    } else if (item == "number of atoms" || item.starts_with("number of atoms (mote ")) {
+      if (item.ends_with(')')) note = item;
       next_line();
       count = read_particle_count(lines_);
     } else if (item.starts_with("box bounds")) {
@@ -144,14 +147,6 @@ bool choose_dump_coordinates(const LineReader& lines, std::vector<std::string>& 
 
 }  // namespace
 
-bool is_lammps_dump(const std::filesystem::path& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  std::string start(10, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == "ITEM: TIME" || start == "ITEM: UNIT";
-}
-
 FrameOutline skip_dump_frame(LineReader& lines) {
   const DumpHeader header(lines);
   for_each_row(lines, {header.count.value()}, [] {});
@@ -173,6 +168,7 @@ Structure read_dump_frame(LineReader& lines, std::optional<UnitSystem> units) {
   frame.step = header.step;
   frame.time = header.time;
   frame.units = header.units;
+  if (!header.note.empty()) read_note(frame, header.note, lines.name());
   return frame;
 }
 

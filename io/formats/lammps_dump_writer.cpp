@@ -3,6 +3,7 @@
 
 #include "io/formats/cell.hpp"
 #include "io/formats/lammps_dump.hpp"
+#include "io/formats/note_text.hpp"
 
 namespace mote {
 namespace {
@@ -52,8 +53,12 @@ void write_dump_frame(OutputFile& file, const TextFrame& frame) {
   rows.add("energy", state.energy);
   for (const auto& [name, values] : state.fields) rows.add(name, values);
   if (!frame.is_first()) return rows.write(file);
-  // No TIME or UNITS item, since MDAnalysis counts on exactly nine lines.
-  file.write(fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\n", state.step, system.total()));
+  // No TIME or UNITS item, since MDAnalysis counts on exactly nine lines. The rest of the count's heading is
+  // the one place that LAMMPS and the other readers all pass over.
+  RunNote note = note_beside_box(system);
+  note.units = frame.units;
+  file.write(fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS (mote {})\n{}\n", state.step,
+                         note_text(note, "=", " "), system.total()));
   write_dump_bounds(file, box);
   file.write(fmt::format("ITEM: ATOMS {}\n", fmt::join(rows.headings(), " ")));
   rows.write(file);

@@ -94,6 +94,7 @@ void load_motion(const Structure& file, const std::vector<int32_t>& order, Syste
   state.box = *file.box;
   if (!file.knows_boundaries)
     state.box.boundary = {Boundary::periodic, Boundary::periodic, Boundary::periodic};
+  system.note.periodic = {state.box.periodic(0), state.box.periodic(1), state.box.periodic(2)};
   for (size_t i = 0; i < order.size(); ++i) {
     if (!file.image.empty()) state.position[i] += state.box.shift(file.image[order[i]]);
     constexpr double max_images = 2e9;
@@ -115,6 +116,7 @@ LoadedFrame::LoadedFrame(const Structure& file) {
     std::sort(order.begin(), order.end(), [&](int32_t a, int32_t b) { return file.id[a] < file.id[b]; });
     system.id = in_order(file.id, order);
   }
+  system.note = file.note;
   load_types(file, order, *this);
   load_motion(file, order, system);
   load_fields(file, order, system.state);

@@ -121,7 +121,16 @@ ParticleRows::ParticleRows(LineReader& lines, const std::vector<std::string>& na
   molecule_ = places.take("mol");
   radius_ = places.take("radius");
   other_places_ = places.rest();
-  for (const size_t place : other_places_) frame_.other_fields.emplace_back(names[place], 0);
+  for (const size_t place : other_places_) {
+    frame_.other_fields.emplace_back(names[place], 0);
+    const std::string name = lowercase(names[place]);
+    if (name != "vx" && name != "vy" && name != "vz") continue;
+    frame_.add_doubt(
+        {Doubt::Answer::ignore_or_velocities,
+         fmt::format("{}:{}: the column {} is ignored, since a velocity needs all of vx, vy and vz",
+                     lines.name(), lines.number(), name),
+         name});
+  }
 }
 
 Structure ParticleRows::read(RowCount count, bool weighs_elements) {
@@ -145,7 +154,8 @@ void ParticleRows::read_row() {
     lines_.fail(fmt::format("the row has {} values, but needs {}", words_.size(), width_));
   }
   frame_.position.push_back(vector_at(position_, "a coordinate"));
-  if (velocity_) frame_.velocity.push_back(vector_at(velocity_, "a velocity"));
+  has_more_values_ |= words_.size() > width_ && parse_real(words_[width_]).has_value();
+  if (velocity_) speeds_ += norm(frame_.velocity.emplace_back(vector_at(velocity_, "a velocity")));
   if (force_) frame_.force.push_back(vector_at(force_, "a force"));
   if (image_) {
     Vec3i& image = frame_.image.emplace_back();
@@ -202,17 +212,27 @@ void ParticleRows::read_other_fields() {
   }
 }
 
+/// CU is copper among other elements, but CA may be a carbon among names like OW, or beside a C.
+std::optional<Element> ParticleRows::element_of(const std::string& name, bool all_are_elements) const {
+  if (!all_are_elements) return is_unmistakable_symbol(name) ? element_named(name) : std::nullopt;
+  const std::optional<Element> element = element_in_any_case(name);
+  if (!element || element->symbol == name || is_unmistakable_symbol(element->symbol)) return element;
+  const auto is_first_letter = [&](const Aliases& other) { return other.element == name.substr(0, 1); };
+  return name.size() == 2 && std::ranges::any_of(aliases_, is_first_letter) ? std::nullopt : element;
+}
+
 void ParticleRows::name_types(bool weighs_elements) {
-  // CU is copper among other elements, but CA is a carbon among names like OW.
   const bool all_are_elements = std::all_of(aliases_.begin(), aliases_.end(), [](const Aliases& aliases) {
     return element_in_any_case(aliases.element).has_value();
   });
-  const auto find_element = all_are_elements ? element_in_any_case : element_named;
+  // LAMMPS calls every type C until it is told their elements.
+  const bool are_placeholders = type_ && aliases_.size() > 1 &&
+                                std::ranges::count(aliases_, "C", &Aliases::element) == std::ssize(aliases_);
   for (size_t index = 0; index < aliases_.size(); ++index) {
     TypeLabel& label = frame_.labels[index];
     const Aliases& aliases = aliases_[index];
-    const std::optional<Element> element = find_element(aliases.element);
-    if (element && weighs_elements) label.mass = element->mass;
+    const std::optional<Element> element = element_of(aliases.element, all_are_elements);
+    if (element && weighs_elements && !are_placeholders) label.mass = element->mass;
     const auto shares_element = [&](const Aliases& other) {
       return same_name(other.element, aliases.element);
     };

@@ -6,6 +6,7 @@
 
 #include "io/formats/label_index.hpp"
 #include "io/formats/row_sieve.hpp"
+#include "sim/elements.hpp"
 
 namespace mote {
 
@@ -34,6 +35,10 @@ class ParticleRows {
   /// kept for the viewer. Fails on the present line if they do not fit together.
   ParticleRows(LineReader& lines, const std::vector<std::string>& names, bool allows_more_values = false);
 
+  /// Of every row that has been read, whichever rank has kept it.
+  double mean_speed() const { return speeds_ / static_cast<double>(std::max<int64_t>(sieve_.rows(), 1)); }
+  bool has_more_values() const { return has_more_values_; }
+
   /// With `weighs_elements`, a type whose element is known gets its mass, unless the rows have masses.
   Structure read(RowCount count, bool weighs_elements);
 
@@ -52,10 +57,13 @@ class ParticleRows {
   void read_other_fields();
   Vec3d vector_at(const Places& places, std::string_view what) const;
   void name_types(bool weighs_elements);
+  std::optional<Element> element_of(const std::string& name, bool all_are_elements) const;
 
   LineReader& lines_;
   size_t width_;
   bool allows_more_values_;
+  bool has_more_values_ = false;
+  double speeds_ = 0;
   Place id_, type_, name_, element_, atomic_number_, mass_, charge_, molecule_, radius_;
   Places position_, velocity_, force_, image_;
   std::vector<size_t> other_places_;

@@ -26,7 +26,8 @@ void write_psf_links(OutputFile& file, const System& system, size_t kind, const 
       file.write(
           fmt::format(" {:9}{}", piece.slice.first + tag + 1, ++numbers % numbers_per_line == 0 ? "\n" : ""));
   });
-  if (numbers % numbers_per_line != 0) file.write("\n");
+  // CHARMM reads a line even for an empty list.
+  if (numbers == 0 || numbers % numbers_per_line != 0) file.write("\n");
 }
 
 void write_psf_atoms(OutputFile& file, const System& system) {
@@ -61,7 +62,11 @@ void write_psf(OutputFile& file, const System& system) {
   write_psf_links(file, system, 1, "NTHETA: angles", 9);
   write_psf_links(file, system, 2, "NPHI: dihedrals", 8);
   write_psf_links(file, system, 3, "NIMPHI: impropers", 8);
-  file.write("\n");
+  // NAMD needs these too, with an entry for each atom in the list of further exclusions, though it is empty.
+  file.write(fmt::format("\n{0:10} !NDON: donors\n\n\n{0:10} !NACC: acceptors\n\n\n{0:10} !NNB\n\n", 0));
+  for (int32_t atom = 1; atom <= system.total(); ++atom)
+    file.write(fmt::format("{:10}{}", 0, atom % 8 == 0 || atom == system.total() ? "\n" : ""));
+  file.write(fmt::format("\n{0:10}{1:10} !NGRP NST2\n{1:10}{1:10}{1:10}\n\n", 1, 0));
 }
 
 }  // namespace mote

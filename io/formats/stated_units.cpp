@@ -13,6 +13,8 @@
 namespace mote {
 namespace {
 
+constexpr double bohr = 5.29177210903e-11;
+
 struct LammpsUnits {
   UnitSizes sizes;
   double charge = 1;  ///< In elementary charges.
@@ -21,7 +23,6 @@ struct LammpsUnits {
 /// From the manual's page on the units command.
 const std::map<std::string, LammpsUnits>& other_lammps_units() {
   constexpr double coulomb = 1 / si::electron_volt;
-  constexpr double bohr = 5.29177210903e-11;
   static const std::map<std::string, LammpsUnits> all = {
       {"si", {{1, 1, 1}, coulomb}},
       {"cgs", {{1e-2, 1e-2, 1e-3}, coulomb / 2.99792458e9}},
@@ -46,6 +47,22 @@ std::string in_decks_spelling(const std::string& word) {
   return found == spellings.end() ? word : found->second;
 }
 
+/// In lower case. A mark that opens brackets counts as the word "in".
+std::vector<std::string> words_of_title(std::string_view title) {
+  std::string text;
+  for (const char letter : lowercase(title)) {
+    const auto is_in = [&](std::string_view marks) { return marks.find(letter) != std::string_view::npos; };
+    text += is_in("([{") ? " in " : is_in("=:,;)]}#\"'") ? " " : std::string(1, letter);
+  }
+  std::vector<std::string_view> views;
+  split_words(text, views);
+  std::vector<std::string> words;
+  words.reserve(views.size());
+  for (const std::string_view word : views)
+    words.emplace_back(word.substr(0, word.find_last_not_of('.') + 1));
+  return words;
+}
+
 }  // namespace
 
 double parse_unit(std::string_view text, Dimension dimension) {
@@ -59,6 +76,7 @@ double parse_unit(std::string_view text, Dimension dimension) {
 
 std::optional<double> unit_in_file(std::string_view text, Dimension dimension) {
   std::string spelled(trim(text));
+  if (same_name(spelled, "bohr") && dimension == dimensions::length) return bohr;
   // A leading power of ten, as in 10^10 Msun or H5MD's 10+3 m.
   if (spelled.starts_with("10^")) spelled.replace(0, 3, "1e");
   if (spelled.starts_with("10+") || spelled.starts_with("10-")) spelled.replace(0, 2, "1e");
@@ -80,22 +98,16 @@ std::optional<double> unit_in_file(std::string_view text, Dimension dimension) {
 }
 
 std::string unit_system_in(std::string_view title) {
-  std::string text = lowercase(title);
-  std::ranges::replace_if(
-      text,
-      [](char letter) { return std::string_view("=:,;.()[]#\"'").find(letter) != std::string_view::npos; },
-      ' ');
-  std::vector<std::string_view> words;
-  split_words(text, words);
+  const std::vector<std::string> words = words_of_title(title);
   for (size_t at = 0; at < words.size(); ++at) {
     if (words[at] != "units" && words[at] != "unit") continue;
-    std::string next(at + 1 < words.size() ? words[at + 1] : "");
+    std::string next = at + 1 < words.size() ? words[at + 1] : "";
     // "Units: solar masses" names a unit, and no system.
     const bool names_a_mass = at + 2 < words.size() && words[at + 2].starts_with("mass");
     if ((unit_system_named(next) || other_lammps_units().contains(next)) && !names_a_mass) return next;
     // Before the word, "Si" or "solar" could mean something else.
-    const std::string_view before = at > 0 ? words[at - 1] : "";
-    if (before == "real" || before == "metal" || before == "lj") return std::string(before);
+    std::string before = at > 0 ? words[at - 1] : "";
+    if (before == "real" || before == "metal" || before == "lj") return before;
   }
   return "";
 }
@@ -105,6 +117,47 @@ void state_unit_system(Structure& file, const std::string& name) {
   const auto other = other_lammps_units().find(name);
   if (other == other_lammps_units().end()) return;
   file.file_units.stated = other->second.sizes;
+}
+
+UnitSizes horizons_units_in(std::string_view title) {
+  const std::vector<std::string> words = words_of_title(title);
+  for (size_t at = 2; at < words.size(); ++at) {
+    if (words[at - 2] != "output" || words[at - 1] != "units") continue;
+    std::string speed = words[at];
+    std::ranges::replace(speed, '-', '/');
+    return {unit_in_file(speed.substr(0, speed.find('/')), dimensions::length),
+            unit_in_file(speed, dimensions::velocity)};
+  }
+  return {};
+}
+
+void doubt_mentioned_units(Structure& file, std::string_view title, std::optional<UnitSystem> units,
+                           const std::string& where) {
+  if (!units || !units_of(*units).si) return;
+  const UnitSizes deck = sizes_of(*units);
+  const UnitSizes& stated = file.file_units.stated;
+  const std::vector<std::string> words = words_of_title(title);
+  for (size_t at = 1; at < words.size(); ++at) {
+    const std::string& word = words[at];
+    // One letter is more often a word than a unit, and a number starts a quantity.
+    if ((words[at - 1] != "in" && !words[at - 1].starts_with("unit")) || word.size() < 2 ||
+        word.find_first_of("0123456789") == 0)
+      continue;
+    const auto check = [&](Dimension dimension, std::optional<double> own, double expected,
+                           Doubt::Answer answer) {
+      // Among atoms, these are atomic units.
+      const bool is_atomic_unit = word == "atomic_unit" || word == "a.u";
+      const std::optional<double> size =
+          unit_in_file(is_atomic_unit && is_atomic(*units) ? "bohr" : word, dimension);
+      if (own || !size || is_same_unit(*size, expected)) return;
+      file.add_doubt(
+          {answer, fmt::format("{}: the file's title speaks of {}, which is not the deck's unit of {}", where,
+                               shown(word), dimension_name(dimension))});
+    };
+    check(dimensions::length, stated.length, deck.length.value(), Doubt::Answer::units);
+    check(dimensions::velocity, stated.velocity, deck.velocity.value(), Doubt::Answer::velocity_unit);
+    check(dimensions::mass, stated.mass, deck.mass.value(), Doubt::Answer::units);
+  }
 }
 
 void convert_stated_units(Structure& file, std::optional<UnitSystem> wanted) {

@@ -18,6 +18,12 @@ std::string unit_system_in(std::string_view title);
 /// Records that the file's numbers are in the system of this name, if it is not empty.
 void state_unit_system(Structure& file, const std::string& name);
 
+/// From the line "Output units: AU-D" of JPL Horizons.
+UnitSizes horizons_units_in(std::string_view title);
+/// Prose like "velocities in km/s" may be about anything, so a unit that is not the deck's is only a doubt.
+void doubt_mentioned_units(Structure& file, std::string_view title, std::optional<UnitSystem> units,
+                           const std::string& where);
+
 /// For a file with stated units that are no system of ours: converts it to `wanted`, or else to the usual
 /// system for their size.
 void convert_stated_units(Structure& file, std::optional<UnitSystem> wanted);

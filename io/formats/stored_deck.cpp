@@ -7,13 +7,14 @@
 
 #include "io/deck/deck.hpp"
 #include "io/formats/formats.hpp"
+#include "io/formats/note_text.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/builders/type_table.hpp"
 
 namespace mote {
 
 void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,
-                            const std::string& deck) {
+                            const std::string& deck, const std::string& note) {
   if (type_names.size() > max_types) throw InputError("the file has too many types");
   for (const std::string& name : type_names) {
     TypeLabel& label = structure.labels.emplace_back(parse_type_label(name));
@@ -24,8 +25,15 @@ void describe_own_structure(Structure& structure, const std::vector<std::string>
     throw InputError("a particle in the file has a type that the file does not name");
   }
   const Config config = config_in_file(deck);
+  if (note.empty()) {
+    if (config.has_noise()) structure.note.seed = config.seed;
+    if (config.constraints && config.constraints->holds_any())
+      structure.note.constraints = config.constraints;
+    structure.note.hydrogen_mass = config.hydrogen_mass;
+  } else {
+    read_note(structure, note, "the file");
+  }
   structure.units = config.units;
-  if (config.has_noise()) structure.note.seed = config.seed;
   structure.knows_boundaries = true;
   if (deck != deck_of_units_alone(config.units)) structure.deck = deck;
 }

@@ -31,7 +31,11 @@ std::vector<std::string> elements_of_types(const TextFrame& frame) {
   for (size_t index = 0; index < symbols.size(); ++index) {
     // A mass of exactly 1 is a reduced one, and no hydrogen.
     std::optional<Element> element = element_named(system.type_names[index]);
-    if (!element && types[index].heaviest != 1) element = element_weighing(types[index].heaviest);
+    const double mass = types[index].heaviest;
+    // After repartitioning, a hydrogen may weigh as much as helium, and an oxygen as much as nitrogen.
+    const std::optional<double> shifted = system.note.hydrogen_mass;
+    if (!element && mass != 1 && (!shifted || mass < *shifted)) element = element_weighing(mass);
+    if (!element && mass == shifted) element = element_named("H");
     if (element) symbols[index] = element->symbol;
   }
   return symbols;

@@ -7,6 +7,13 @@
 
 namespace mote {
 
+/// ASE's momenta are in the units that go with angstroms, g/mol and electron volts. This is the speed of a
+/// unit of momentum in a unit of mass, in `metal` or `real` units.
+inline double ase_speed_in(UnitSystem units) {
+  const SiScales scales = units_of(units).si.value();
+  return std::sqrt(si::electron_volt / si::dalton) * scales.time / scales.length;
+}
+
 FrameOutline skip_xyz_frame(LineReader& lines);
 Structure read_xyz_frame(LineReader& lines, std::optional<UnitSystem> units);
 

@@ -1,11 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "io/formats/cell.hpp"
 #include "io/formats/formats.hpp"
+#include "io/formats/note_text.hpp"
 #include "io/formats/particle_rows.hpp"
+#include "io/formats/stated_units.hpp"
 #include "io/formats/xyz.hpp"
+#include "sim/builders/file_units.hpp"
 #include "sim/elements.hpp"
 #include "sim/names.hpp"
 
@@ -67,6 +71,7 @@ class XyzKeys {
 struct XyzHeader {
   RowCount count;
   XyzKeys keys{""};
+  std::string comment;
 };
 
 XyzHeader read_xyz_header(LineReader& lines) {
@@ -76,13 +81,16 @@ XyzHeader read_xyz_header(LineReader& lines) {
   if (trim(lines.line()).empty() && header.count.rows > 0 && next_filled_line(lines)) {
     header.count.is_on_first = lines.line().find('=') == std::string_view::npos;
   }
-  if (!header.count.is_on_first) header.keys = XyzKeys(lines.line());
+  if (!header.count.is_on_first) header.comment = lines.line();
+  header.keys = XyzKeys(header.comment);
   return header;
 }
 
 struct XyzColumns {
   std::vector<std::string> names;
-  bool has_momenta = false;
+  std::string motion;                   ///< The property that gives the velocities, in lower case.
+  std::vector<std::string> properties;  ///< All of them, likewise.
+  Named<std::string> rivals;            ///< Second spellings of the masses or charges, each with its column.
 };
 
 /// The columns of a property that a run uses, or none.
@@ -107,7 +115,9 @@ std::vector<std::string> known_xyz_columns(const std::string& property) {
   return {};
 }
 
-void add_xyz_property(const LineReader& lines, const std::string& name, size_t width, XyzColumns& columns) {
+void add_xyz_property(const LineReader& lines, const std::string& name, size_t width, bool is_own,
+                      XyzColumns& columns) {
+  columns.properties.push_back(lowercase(name));
   std::vector<std::string>& names = columns.names;
   const std::vector<std::string> known = known_xyz_columns(lowercase(name));
   if (known.empty()) {
@@ -119,10 +129,18 @@ void add_xyz_property(const LineReader& lines, const std::string& name, size_t w
   if (known.size() != width) {
     lines.fail(fmt::format("the property {} must have {} columns, not {}", shown(name), known.size(), width));
   }
-  // Of two spellings of one thing, the first counts.
-  if (std::count(names.begin(), names.end(), known.front()) > 0) return names.resize(names.size() + width);
+  const auto earlier = std::ranges::find(names, known.front());
+  // Only momenta have a unit that every program agrees on, but Mote's own velocities are free of rounding.
+  if (earlier != names.end() && same_name(name, "momenta") && !is_own) {
+    std::fill_n(earlier, width, "");
+  } else if (earlier != names.end() && (known.front() == "q" || known.front() == "mass")) {
+    columns.rivals.emplace_back(name, known.front());
+    return names.push_back(name + "_");
+  } else if (earlier != names.end()) {
+    return names.resize(names.size() + width);
+  }
   names.insert(names.end(), known.begin(), known.end());
-  columns.has_momenta |= same_name(name, "momenta");
+  if (known.front() == "vx") columns.motion = lowercase(name);
 }
 
 XyzColumns read_xyz_columns(const LineReader& lines, const XyzKeys& keys) {
@@ -140,7 +158,7 @@ XyzColumns read_xyz_columns(const LineReader& lines, const XyzKeys& keys) {
       lines.fail(
           fmt::format("each property needs at least 1 column, and all of them at most {}", max_row_values));
     }
-    add_xyz_property(lines, std::string(words[first]), width, columns);
+    add_xyz_property(lines, std::string(words[first]), width, keys.has("mote_types"), columns);
   }
   return columns;
 }
@@ -184,25 +202,92 @@ std::optional<GeneralCell> read_xyz_cell(const LineReader& lines, const XyzKeys&
   return cell;
 }
 
-/// ASE's momenta are in the units that go with angstroms, g/mol and electron volts.
-void momenta_to_velocities(Structure& frame, UnitSystem units, const std::string& where) {
+void momenta_to_velocities(Structure& frame, bool has_masses, UnitSystem units, const std::string& where) {
   std::vector<Vec3d> values = std::exchange(frame.velocity, {});
-  if (!is_atomic(units))
-    return frame.warnings.push_back(where + ": momenta are ignored except in metal or real units");
-  const SiScales scales = units_of(units).si.value();
-  const double speed = std::sqrt(si::electron_volt / si::dalton) * scales.time / scales.length;
+  const auto doubt = [&](const char* reason) {
+    frame.add_doubt(
+        {Doubt::Answer::ignore_or_velocities, where + ": momenta are ignored" + reason, "momenta"});
+  };
+  if (!is_atomic(units)) return doubt(" except in metal or real units");
   const auto is_weighed = [](const TypeLabel& label) { return label.mass.value_or(0) > 0; };
   // By the types, which every rank knows, and not by its own rows.
-  if (frame.mass.empty() && !values.empty() &&
-      (frame.labels.empty() || !std::ranges::all_of(frame.labels, is_weighed)))
-    return frame.warnings.push_back(where + ": momenta are ignored, since not every mass is known");
+  if (!has_masses && (frame.labels.empty() || !std::ranges::all_of(frame.labels, is_weighed)))
+    return doubt(", since the file does not give every mass");
   for (size_t i = 0; i < values.size(); ++i) {
     const double inertia = frame.mass.empty() ? frame.labels[frame.label[i]].mass.value() : frame.mass[i];
     if (inertia == 0) throw InputError(where + ": a massless particle cannot have a momentum");
-    values[i] = values[i] * (speed / inertia);
+    values[i] = values[i] * (ase_speed_in(units) / inertia);
   }
   frame.velocity = std::move(values);
   frame.units = units;
+}
+
+/// For the atoms of another program, where the file does not state the unit.
+void interpret_xyz_velocities(Structure& frame, const std::string& property, double mean_speed,
+                              UnitSystem units, const std::string& where) {
+  constexpr double angstroms_per_femtosecond = 1e5;
+  // No matter at less than a hundred thousand kelvin moves at 50 km/s.
+  constexpr double highest_speed = 0.5;
+  if (mean_speed == 0) return;
+  const bool has_custom = property == "velo" || property == "vel";
+  if (has_custom && mean_speed < highest_speed) {
+    frame.file_units.assumed.velocity = angstroms_per_femtosecond;
+    return convert_units(frame, frame.file_units.assumed, units);
+  }
+  frame.add_doubt(
+      {Doubt::Answer::velocity_unit,
+       fmt::format(
+           "{}: the unit of '{}' is not stated{}", where, property,
+           has_custom
+               ? ", and it is too fast to be A/fs, as libAtoms and GPUMD write it; OVITO keeps LAMMPS's unit"
+               : ", and may be A/ps, A/fs or ASE's")});
+}
+
+/// From keys like velocity_unit="m/s", or a comment like "in metal units".
+void state_xyz_units(Structure& frame, const XyzHeader& header, const std::string& where) {
+  state_unit_system(frame, unit_system_in(header.comment));
+  const auto read = [&](std::initializer_list<std::string> stems, Dimension dimension,
+                        std::optional<double>& size) {
+    for (const std::string& stem : stems) {
+      const std::string key = stem + (header.keys.has(stem + "_unit") ? "_unit" : "_units");
+      if (!header.keys.has(key) || frame.units) continue;
+      size = unit_in_file(header.keys.text(key), dimension);
+      if (!size)
+        frame.add_doubt({Doubt::Answer::units, fmt::format("{}: the {} {} is not known", where, key,
+                                                           shown(header.keys.text(key)))});
+    }
+  };
+  read({"length", "pos", "position"}, dimensions::length, frame.file_units.stated.length);
+  read({"velocity", "velo", "vel"}, dimensions::velocity, frame.file_units.stated.velocity);
+}
+
+void account_for_xyz_properties(Structure& frame, const XyzColumns& columns, const std::string& where) {
+  static const std::set<std::string> masks = {"move_mask", "fixed", "fix_atoms", "selective_dynamics"};
+  static const std::set<std::string> motions = {"v", "vels", "veloc", "mom", "momentum", "p"};
+  for (const std::string& name : columns.properties) {
+    if (masks.contains(name)) {
+      frame.add_doubt(
+          {Doubt::Answer::ignore,
+           fmt::format("{}: the property '{}' is ignored, but may hold atoms still, as a stage's hold does",
+                       where, name),
+           name});
+    } else if (motions.contains(name) && columns.motion.empty()) {
+      frame.add_doubt({Doubt::Answer::ignore_or_velocities,
+                       fmt::format("{}: the property '{}' is ignored, but may hold velocities", where, name),
+                       name});
+    }
+  }
+  for (const auto& [name, column] : columns.rivals) {
+    const auto field =
+        std::ranges::find(frame.other_fields, name + "_", &Named<std::vector<double>>::value_type::first);
+    if (field != frame.other_fields.end() && field->second == (column == "q" ? frame.charge : frame.mass))
+      continue;
+    frame.add_doubt(
+        {Doubt::Answer::ignore,
+         fmt::format("{}: the property {} is ignored, but differs from the earlier one that gives the {}",
+                     where, shown(name), column == "q" ? "charges" : "masses"),
+         name});
+  }
 }
 
 /// Mote lists its types in order, so that they keep their numbers.
@@ -234,17 +319,44 @@ Structure read_xyz_frame(LineReader& lines, std::optional<UnitSystem> units) {
   const XyzColumns columns = read_xyz_columns(lines, keys);
   const std::optional<GeneralCell> cell = read_xyz_cell(lines, keys);
   const std::optional<UnitSystem> own_units = unit_system_named(keys.text("mote_units"));
-  if (keys.has("mote_units") && !own_units) lines.fail("unknown units " + shown(keys.text("mote_units")));
   const UnitSystem assumed = own_units.value_or(units.value_or(UnitSystem::metal));
+  const bool is_own = keys.has("mote_types") || keys.has("mote_units");
 
-  Structure frame =
-      ParticleRows(lines, columns.names, !keys.has("properties")).read(header.count, is_atomic(assumed));
-  frame.units = own_units;
+  ParticleRows rows(lines, columns.names, !keys.has("properties"));
+  Structure frame = rows.read(header.count, is_atomic(assumed));
   frame.time = parse_real(keys.text("time"));
   frame.step = parse_integer(keys.text(keys.has("step") ? "step" : "timestep"));
   number_xyz_types(frame, keys.text("mote_types"));
-  if (columns.has_momenta) momenta_to_velocities(frame, assumed, where);
   if (cell) adopt_cell(frame, *cell, where);
+  account_for_xyz_properties(frame, columns, where);
+  if (rows.has_more_values()) {
+    frame.add_doubt(
+        {Doubt::Answer::ignore,
+         where + ": the numbers after each position are ignored, since no Properties says what they are",
+         "extra"});
+  }
+  if (is_own) {
+    read_note(
+        frame, [&](const std::string& key) { return keys.text("mote_" + key); }, where);
+  } else {
+    state_xyz_units(frame, header, where);
+    if (!frame.units && !keys.has("properties")) doubt_mentioned_units(frame, header.comment, units, where);
+  }
+  if (!cell && keys.has("properties") && keys.has("pbc") && read_xyz_boundaries(lines, keys) != Vec3<bool>{})
+    frame.note.periodic = read_xyz_boundaries(lines, keys);
+
+  const bool knows_speeds = is_own || frame.units || frame.file_units.stated.velocity;
+  convert_stated_units(frame, units);
+  const bool has_atoms =
+      units ? is_atomic(*units) : std::ranges::all_of(frame.labels, [](const TypeLabel& label) {
+        return element_named(label.name).has_value();
+      });
+  if (columns.motion == "momenta") {
+    momenta_to_velocities(frame, std::ranges::count(columns.names, "mass") > 0, frame.units.value_or(assumed),
+                          where);
+  } else if (!knows_speeds && has_atoms) {
+    interpret_xyz_velocities(frame, columns.motion, rows.mean_speed(), assumed, where);
+  }
   return frame;
 }
 

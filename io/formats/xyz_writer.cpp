@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "io/formats/formats.hpp"
+#include "io/formats/note_text.hpp"
 #include "io/formats/xyz.hpp"
 #include "kernels/core/errors.hpp"
 
@@ -14,6 +15,23 @@ std::string xyz_cell_keys(const System& system, const Box& box) {
   return fmt::format(R"(Lattice="{} 0 0 {} {} 0 {} {} {}" Origin="{} {} {}" pbc="{} {} {}")", box.size.x,
                      box.xy, box.size.y, box.xz, box.yz, box.size.z, box.origin.x, box.origin.y, box.origin.z,
                      flag(0), flag(1), flag(2));
+}
+
+/// ASE takes its velocities from nothing else.
+std::vector<Vec3d> momenta_for_ase(const TextFrame& frame) {
+  if (!frame.units || !is_atomic(*frame.units) || frame.system.mass.empty()) return {};
+  const double speed = ase_speed_in(*frame.units);
+  std::vector<Vec3d> momenta(frame.velocity.size());
+  for (size_t i = 0; i < momenta.size(); ++i) momenta[i] = frame.velocity[i] * (frame.system.mass[i] / speed);
+  return momenta;
+}
+
+std::string xyz_note_keys(const TextFrame& frame) {
+  RunNote note = note_beside_box(frame.system);
+  note.units = frame.units;
+  std::string keys;
+  for (const auto& [key, value] : note_entries(note)) keys += fmt::format(" mote_{}={}", key, value);
+  return keys;
 }
 
 }  // namespace
@@ -43,15 +61,18 @@ void write_xyz_frame(OutputFile& file, const TextFrame& frame) {
   rows.add("molecule:I:1", system.molecule);
   rows.add("charge:R:1", system.charge);
   rows.add("radius:R:1", system.radius);
-  rows.add("velo:R:3", frame.velocity);
+  // libAtoms and its heirs take `velo` for angstroms per femtosecond. OVITO knows both names.
+  rows.add(frame.units.value_or(UnitSystem::metal) == UnitSystem::metal ? "Velocity:R:3" : "velo:R:3",
+           frame.velocity);
+  const std::vector<Vec3d> momenta = momenta_for_ase(frame);
+  if (!momenta.empty()) rows.add("momenta:R:3", momenta);
   rows.add("forces:R:3", frame.force);
   rows.add("energies:R:1", state.energy);
   for (const auto& [name, values] : state.fields) rows.add(name + ":R:1", values);
   if (!frame.is_first()) return rows.write(file);
   file.write(fmt::format("{}\n{} Properties={} Time={} Step={} mote_types=\"{}\"{}\n", system.total(),
                          xyz_cell_keys(system, state.box), fmt::join(rows.headings(), ":"), state.time,
-                         state.step, fmt::join(system.type_names, " "),
-                         frame.units ? " mote_units=" + name_of(*frame.units) : ""));
+                         state.step, fmt::join(system.type_names, " "), xyz_note_keys(frame)));
   rows.write(file);
 }
 

@@ -15,9 +15,8 @@ bool ignores(const PartConfig& recipe, std::string_view name) {
                              [&](const std::string& listed) { return same_name(listed, name); });
 }
 
-double mean_speed_in(const Structure& file) {
-  return file.slice.exact_sum(file.velocity.size(), [&](size_t i) { return norm(file.velocity[i]); }) /
-         static_cast<double>(std::max<int64_t>(file.total(), 1));
+bool is_at_rest(const Structure& file) {
+  return !file.slice.any(std::ranges::count(file.velocity, Vec3d{}) != std::ssize(file.velocity));
 }
 
 bool is_settled(const Doubt& doubt, const PartConfig& recipe, const Structure& file) {
@@ -28,7 +27,7 @@ bool is_settled(const Doubt& doubt, const PartConfig& recipe, const Structure& f
       return recipe.units.has_value();
     case Doubt::Answer::velocity_unit:
       return drops_velocities || (recipe.units && (recipe.units->system || recipe.units->velocity)) ||
-             mean_speed_in(file) <= doubt.harmless_speed;
+             is_at_rest(file);
     case Doubt::Answer::ignore:
       return ignores(recipe, doubt.name);
     case Doubt::Answer::ignore_or_velocities:

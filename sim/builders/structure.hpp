@@ -42,8 +42,7 @@ struct Doubt {
 
   Answer answer;
   std::string message;
-  std::string name;           ///< As `ignore` would list it.
-  double harmless_speed = 0;  ///< A unit of velocity is in no doubt up to this mean speed, as read.
+  std::string name;  ///< As `ignore` would list it.
 };
 
 /// One part of a system, as a builder or a file gives it. An array marked optional may be empty.
