@@ -161,6 +161,23 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return static_cast<std::int64_t>(*value);
 }
 
+std::string times_power_of_ten(std::string_view number, int power) {
+  const size_t mark = std::min(number.find_first_of("eEdD"), number.size());
+  const auto exponent = mark == number.size() ? 0 : parse_whole_text<int16_t>(number.substr(mark + 1));
+  if (!exponent || number == "0") return std::string(number);
+  return fmt::format("{}e{}", number.substr(0, mark), *exponent + power);
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view no_break = "\xC2\xA0";
+  std::string plain;
+  for (size_t end = text.find(no_break); end != std::string_view::npos; end = text.find(no_break)) {
+    (plain += text.substr(0, end)) += ' ';
+    text.remove_prefix(end + no_break.size());
+  }
+  return plain += text;
+}
+
 std::string shown(std::string_view text) {
   constexpr size_t longest = 60;
   std::string result(text.substr(0, longest));

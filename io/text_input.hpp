@@ -67,6 +67,11 @@ std::optional<double> parse_real(std::string_view text);
 /// Also takes a whole number written like 1e6 or 3.0.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
+/// A number's text times a power of ten, which moves its exponent and so rounds nothing.
+std::string times_power_of_ten(std::string_view number, int power);
+/// With ordinary spaces for the no-break ones of word processors.
+std::string with_plain_spaces(std::string_view text);
+
 /// The user's text, quoted, shortened and made safe to show in a message.
 std::string shown(std::string_view text);
 

@@ -32,6 +32,8 @@ bool is_blank_row(std::string_view line) {
 }
 
 void DecimalMark::normalize(std::string& field, char delimiter, const LineReader& lines) {
+  constexpr std::string_view typeset_minus = "\xE2\x88\x92";
+  if (field.starts_with(typeset_minus)) field.replace(0, typeset_minus.size(), "-");
   if (field.find('.') != std::string::npos) {
     points_ = true;
   } else if (const size_t comma = field.find(','); delimiter != ',' && comma != std::string::npos) {

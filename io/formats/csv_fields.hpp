@@ -15,7 +15,7 @@ bool is_blank_row(std::string_view line);
 /// "1,234" could as well be a thousand, so it is refused; and so is a table with both marks.
 class DecimalMark {
  public:
-  /// Rewrites the field with a point.
+  /// Rewrites the field with a point, and with the keyboard's minus sign.
   void normalize(std::string& field, char delimiter, const LineReader& lines);
 
  private:

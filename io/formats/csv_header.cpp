@@ -69,7 +69,7 @@ TableHeader parse_table_header(std::string_view line, char delimiter) {
   TableHeader header{delimiter};
   header.is_comment = trim(line).starts_with('#');
   if (header.is_comment) line = trim(line).substr(1);  // As numpy.savetxt writes it.
-  split_fields(line, delimiter, header.names);
+  split_fields(with_plain_spaces(line), delimiter, header.names);
   if (delimiter == ' ') join_bracketed_units(header.names);
   std::vector<size_t> others;
   for (size_t place = 0; place < header.names.size(); ++place) {

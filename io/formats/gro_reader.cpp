@@ -22,7 +22,7 @@ struct GroHeader {
 };
 
 GroHeader read_gro_header(LineReader& lines) {
-  GroHeader header{std::string(trim(lines.line()))};
+  GroHeader header{with_plain_spaces(trim(lines.line()))};
   // After a blank title, what was taken for the title is the count.
   const bool may_be_count = parse_integer(header.title).has_value();
   if (!next_filled_line(lines)) lines.fail("the file ends before the number of atoms");

@@ -133,6 +133,7 @@ class ForeignFrameReader {
       part_.add_doubt({Doubt::Answer::ignore, name_ + ": its connectivity is not read, since it has no types",
                        "connectivity"});
     }
+    name_what_is_not_read();
     convert_stated_units(part_, units);
     if (step_ && std::abs(*step_) < 0x1p62) part_.step = static_cast<int64_t>(*step_);
     read_time();
@@ -154,11 +155,12 @@ class ForeignFrameReader {
     return row ? Found(std::move(element), *row) : Found();
   }
 
-  /// What seldom changes is often stored only once.
+  /// What seldom changes is often stored less often than the positions.
   Found lasting(const std::string& name) const {
     if (Found found = at_this_step(name); found.first || !h5::exists(group_, name)) return found;
     H5mdElement element(group_, name);
-    if (element.rows() != 1) fail(fmt::format("it has no {} for frame {}; pick another frame", name, frame_));
+    if (element.rows() == 0 || element.read<double>(0) != element.read<double>(element.rows() - 1))
+      fail(fmt::format("its {} changes, and is not stored for frame {}; pick another frame", name, frame_));
     return {std::move(element), 0};
   }
 
@@ -166,7 +168,7 @@ class ForeignFrameReader {
     std::vector<double> values = element.read<double>(row);
     if (values.size() != count_ * width) throw h5::Error(element.name() + " has the wrong shape");
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
-      throw h5::Error(fmt::format("{} is not finite in frame {}", element.name(), frame_));
+      fail(fmt::format("its {} is not finite in frame {}", element.name(), frame_));
     return values;
   }
 
@@ -288,6 +290,16 @@ class ForeignFrameReader {
       if (flags[k] > max_image || flags[k] < -max_image) fail("an image is out of range");
       part_.image[k / 3][axis] = static_cast<int32_t>(flags[k]);
     }
+  }
+
+  void name_what_is_not_read() {
+    static const std::set<std::string> known = {"position", "image", "velocity", "id",
+                                                "species",  "mass",  "charge",   "box"};
+    std::vector<std::string> others = h5::list_members(group_);
+    std::erase_if(others, [&](const std::string& name) { return known.contains(name); });
+    if (!others.empty())
+      part_.warnings.push_back(fmt::format("{}: these elements are not read: {}", name_,
+                                           shown(fmt::format("{}", fmt::join(others, ", ")))));
   }
 
   void read_time() {

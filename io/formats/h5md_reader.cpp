@@ -126,7 +126,6 @@ void read_fields_to_show(const h5::Handle& group, hsize_t frame, Structure& part
     if (series.values_per_row() != count) throw h5::Error(name + " has the wrong shape");
     series.read(frame, h5::native_type<std::remove_pointer_t<decltype(values)>>(), values);
   };
-  read_row("position/step", 1, &part.step.emplace());
   read_row("position/time", 1, &part.time.emplace());
   part.force = read_vectors<double>(group, "force", frame, part.size());
   for (Vec3d& force : part.force) force = force * (1 / h5md_force_factor(part.units.value()));
@@ -165,6 +164,9 @@ Structure read_frame(const std::filesystem::path& path, int64_t wanted, WorkShar
   const auto frames = static_cast<int64_t>(count_own_frames(group));
   const hsize_t frame = frame_index(path.string(), wanted, frames);
   Structure part{.box = read_box(group, own, frame)};
+  const h5::Series steps(h5::open(group, "position/step"));
+  if (steps.values_per_row() != 1) throw h5::Error("position/step has the wrong shape");
+  steps.read(frame, H5T_NATIVE_INT64, &part.step.emplace());
   const size_t count = h5::checked_size(h5::open(group, "id"));
   const auto read_constant = [&]<class T>(std::vector<T>& values, const std::string& name) {
     const h5::Handle dataset = h5::open(group, name);

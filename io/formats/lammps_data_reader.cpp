@@ -338,7 +338,7 @@ class DataReader {
 
 Structure read_lammps_data(LineReader& lines) {
   lines.next();
-  return DataReader(lines, std::string(trim(lines.line()))).read();
+  return DataReader(lines, with_plain_spaces(trim(lines.line()))).read();
 }
 
 }  // namespace mote

@@ -142,10 +142,13 @@ Structure ParticleRows::read(RowCount count, bool weighs_elements) {
   return std::move(frame_);
 }
 
-Vec3d ParticleRows::vector_at(const Places& places, std::string_view what) const {
-  const std::array<size_t, 3>& at = places.value();
-  return {lines_.real(words_[at[0]], what), lines_.real(words_[at[1]], what),
-          lines_.real(words_[at[2]], what)};
+Vec3d ParticleRows::vector_at(const Places& places, std::string_view what, int power) const {
+  Vec3d vector;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string_view word = words_[places.value()[axis]];
+    vector[axis] = power == 0 ? lines_.real(word, what) : lines_.real(times_power_of_ten(word, power), what);
+  }
+  return vector;
 }
 
 void ParticleRows::read_row() {
@@ -155,7 +158,8 @@ void ParticleRows::read_row() {
   }
   frame_.position.push_back(vector_at(position_, "a coordinate"));
   has_more_values_ |= words_.size() > width_ && parse_real(words_[width_]).has_value();
-  if (velocity_) speeds_ += norm(frame_.velocity.emplace_back(vector_at(velocity_, "a velocity")));
+  if (velocity_)
+    speeds_ += norm(frame_.velocity.emplace_back(vector_at(velocity_, "a velocity", velocity_power_)));
   if (force_) frame_.force.push_back(vector_at(force_, "a force"));
   if (image_) {
     Vec3i& image = frame_.image.emplace_back();

@@ -35,6 +35,8 @@ class ParticleRows {
   /// kept for the viewer. Fails on the present line if they do not fit together.
   ParticleRows(LineReader& lines, const std::vector<std::string>& names, bool allows_more_values = false);
 
+  /// Before reading: velocities are taken times this power of ten.
+  void set_velocity_power(int power) { velocity_power_ = power; }
   /// Of every row that has been read, whichever rank has kept it.
   double mean_speed() const { return speeds_ / static_cast<double>(std::max<int64_t>(sieve_.rows(), 1)); }
   bool has_more_values() const { return has_more_values_; }
@@ -55,7 +57,7 @@ class ParticleRows {
   void read_type();
   void read_scalars();
   void read_other_fields();
-  Vec3d vector_at(const Places& places, std::string_view what) const;
+  Vec3d vector_at(const Places& places, std::string_view what, int power = 0) const;
   void name_types(bool weighs_elements);
   std::optional<Element> element_of(const std::string& name, bool all_are_elements) const;
 
@@ -63,6 +65,7 @@ class ParticleRows {
   size_t width_;
   bool allows_more_values_;
   bool has_more_values_ = false;
+  int velocity_power_ = 0;
   double speeds_ = 0;
   Place id_, type_, name_, element_, atomic_number_, mass_, charge_, molecule_, radius_;
   Places position_, velocity_, force_, image_;

@@ -50,7 +50,7 @@ std::string in_decks_spelling(const std::string& word) {
 /// In lower case. A mark that opens brackets counts as the word "in".
 std::vector<std::string> words_of_title(std::string_view title) {
   std::string text;
-  for (const char letter : lowercase(title)) {
+  for (const char letter : lowercase(with_plain_spaces(title))) {
     const auto is_in = [&](std::string_view marks) { return marks.find(letter) != std::string_view::npos; };
     text += is_in("([{") ? " in " : is_in("=:,;)]}#\"'") ? " " : std::string(1, letter);
   }

@@ -33,6 +33,9 @@ void describe_own_structure(Structure& structure, const std::vector<std::string>
   } else {
     read_note(structure, note, "the file");
   }
+  // A first frame has felt none of its run's noise, so it can start that very run again.
+  if (structure.step == 0 && config.has_noise() && structure.note.seed == config.seed)
+    structure.note.seed.reset();
   structure.units = config.units;
   structure.knows_boundaries = true;
   if (deck != deck_of_units_alone(config.units)) structure.deck = deck;

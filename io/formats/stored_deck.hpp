@@ -7,7 +7,7 @@
 namespace mote {
 
 /// For a file that Mote wrote: its types, from names that may be numbers, and its units, from its deck.
-/// The deck also stands in for a note that is empty. Call it once the structure has its box.
+/// The deck also stands in for a note that is empty. Call it once the structure has its box and its step.
 void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,
                             const std::string& deck, const std::string& note);
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "io/text_input.hpp"
 #include "sim/elements.hpp"
 
 namespace mote {
@@ -70,9 +71,15 @@ void RowWriter::add(std::string_view heading, std::span<const double> values) {
              [this, values](std::string& row, int32_t i) { append_row_real(row, values[i], is_single_); });
 }
 
-void RowWriter::add(std::string_view heading, std::span<const Vec3d> values) {
-  add_column(heading, values.empty(), [this, values](std::string& row, int32_t i) {
-    for (int axis = 0; axis < 3; ++axis) append_row_real(row, values[i][axis], is_single_);
+void RowWriter::add(std::string_view heading, std::span<const Vec3d> values, int power) {
+  add_column(heading, values.empty(), [this, values, power](std::string& row, int32_t i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const size_t start = row.size();
+      append_row_real(row, values[i][axis], is_single_);
+      if (power == 0) continue;
+      const size_t length = row.size() - 1 - start;
+      row.replace(start, length, times_power_of_ten(std::string_view(row).substr(start, length), power));
+    }
   });
 }
 

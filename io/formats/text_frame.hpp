@@ -42,7 +42,8 @@ class RowWriter {
   void add_by_type(std::string_view heading, std::span<const std::string> texts);
   void add(std::string_view heading, std::span<const int64_t> values);
   void add(std::string_view heading, std::span<const double> values);
-  void add(std::string_view heading, std::span<const Vec3d> values);
+  /// The text is that of the values times a power of ten.
+  void add(std::string_view heading, std::span<const Vec3d> values, int power = 0);
   void add(std::string_view heading, std::span<const Vec3i> values);
 
   const std::vector<std::string>& headings() const { return headings_; }

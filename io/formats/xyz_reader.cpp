@@ -86,10 +86,13 @@ XyzHeader read_xyz_header(LineReader& lines) {
   return header;
 }
 
+constexpr std::array spare_momenta_columns = {"momenta:x", "momenta:y", "momenta:z"};
+
 struct XyzColumns {
   std::vector<std::string> names;
   std::string motion;                   ///< The property that gives the velocities, in lower case.
   std::vector<std::string> properties;  ///< All of them, likewise.
+  bool has_spare_momenta = false;       ///< Whether Mote's own velocities come with them.
   Named<std::string> rivals;            ///< Second spellings of the masses or charges, each with its column.
 };
 
@@ -131,7 +134,12 @@ void add_xyz_property(const LineReader& lines, const std::string& name, size_t w
   }
   const auto earlier = std::ranges::find(names, known.front());
   // Only momenta have a unit that every program agrees on, but Mote's own velocities are free of rounding.
-  if (earlier != names.end() && same_name(name, "momenta") && !is_own) {
+  if (earlier != names.end() && same_name(name, "momenta")) {
+    columns.has_spare_momenta = is_own;
+    if (is_own) {
+      names.insert(names.end(), spare_momenta_columns.begin(), spare_momenta_columns.end());
+      return;
+    }
     std::fill_n(earlier, width, "");
   } else if (earlier != names.end() && (known.front() == "q" || known.front() == "mass")) {
     columns.rivals.emplace_back(name, known.front());
@@ -220,6 +228,37 @@ void momenta_to_velocities(Structure& frame, bool has_masses, UnitSystem units, 
   }
   frame.velocity = std::move(values);
   frame.units = units;
+}
+
+/// ASE changes a file's momenta, and passes on its other columns as they were.
+void reconcile_momenta(Structure& frame, const std::string& motion, const std::string& where) {
+  std::vector<Vec3d> momenta(frame.size());
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto field = std::ranges::find(frame.other_fields, spare_momenta_columns.at(axis),
+                                         &Named<std::vector<double>>::value_type::first);
+    if (field == frame.other_fields.end()) throw InputError(where + ": the momenta must be numbers");
+    for (size_t i = 0; i < frame.size(); ++i) momenta[i][axis] = field->second[i];
+    frame.other_fields.erase(field);
+  }
+  if (!frame.units || !is_atomic(*frame.units)) return;
+  bool differs = false;
+  for (size_t i = 0; i < frame.size(); ++i) {
+    const double inertia = frame.mass_of(i, std::nullopt).value_or(0);
+    if (inertia == 0) continue;
+    const double factor = ase_speed_in(*frame.units) / inertia;
+    const Vec3d velocity = momenta[i] * factor;
+    // Floats have seven digits, and ASE writes eight decimals.
+    const double rounding = 1e-6 * norm(velocity) + 1e-7 * (factor + ase_speed_in(*frame.units) * 10);
+    if (norm(velocity - frame.velocity[i]) <= rounding) continue;
+    if (!std::isfinite(norm2(velocity))) throw InputError(where + ": the momenta must be finite");
+    frame.velocity[i] = velocity;
+    differs = true;
+  }
+  if (!differs) return;
+  frame.add_doubt(
+      {Doubt::Answer::ignore_or_velocities,
+       fmt::format("{}: the property '{}' is ignored where it disagrees with the momenta", where, motion),
+       motion});
 }
 
 /// For the atoms of another program, where the file does not state the unit.
@@ -323,10 +362,15 @@ Structure read_xyz_frame(LineReader& lines, std::optional<UnitSystem> units) {
   const bool is_own = keys.has("mote_types") || keys.has("mote_units");
 
   ParticleRows rows(lines, columns.names, !keys.has("properties"));
+  if (own_units == UnitSystem::metal && same_name(keys.text("velocity_unit"), "A/fs") &&
+      columns.motion != "momenta")
+    rows.set_velocity_power(3);
   Structure frame = rows.read(header.count, is_atomic(assumed));
   frame.time = parse_real(keys.text("time"));
   frame.step = parse_integer(keys.text(keys.has("step") ? "step" : "timestep"));
   number_xyz_types(frame, keys.text("mote_types"));
+  frame.units = own_units;
+  if (columns.has_spare_momenta) reconcile_momenta(frame, columns.motion, where);
   if (cell) adopt_cell(frame, *cell, where);
   account_for_xyz_properties(frame, columns, where);
   if (rows.has_more_values()) {

@@ -29,7 +29,8 @@ std::vector<Vec3d> momenta_for_ase(const TextFrame& frame) {
 std::string xyz_note_keys(const TextFrame& frame) {
   RunNote note = note_beside_box(frame.system);
   note.units = frame.units;
-  std::string keys;
+  const bool is_moving = frame.units && is_atomic(*frame.units) && !frame.velocity.empty();
+  std::string keys = is_moving ? " velocity_unit=\"A/fs\"" : "";
   for (const auto& [key, value] : note_entries(note)) keys += fmt::format(" mote_{}={}", key, value);
   return keys;
 }
@@ -61,9 +62,8 @@ void write_xyz_frame(OutputFile& file, const TextFrame& frame) {
   rows.add("molecule:I:1", system.molecule);
   rows.add("charge:R:1", system.charge);
   rows.add("radius:R:1", system.radius);
-  // libAtoms and its heirs take `velo` for angstroms per femtosecond. OVITO knows both names.
-  rows.add(frame.units.value_or(UnitSystem::metal) == UnitSystem::metal ? "Velocity:R:3" : "velo:R:3",
-           frame.velocity);
+  // libAtoms, whose format this is, has velocities in angstroms per femtosecond.
+  rows.add("velo:R:3", frame.velocity, frame.units == UnitSystem::metal ? -3 : 0);
   const std::vector<Vec3d> momenta = momenta_for_ase(frame);
   if (!momenta.empty()) rows.add("momenta:R:3", momenta);
   rows.add("forces:R:3", frame.force);

@@ -5,6 +5,7 @@
 #include "kernels/core/errors.hpp"
 #include "sim/builders/file_units.hpp"
 #include "sim/builders/reordering.hpp"
+#include "sim/elements.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
@@ -50,6 +51,21 @@ std::string remedy_for(const Doubt& doubt) {
   }
 }
 
+/// Programs that make data files put 1 where they know no mass.
+void check_no_placeholder_masses(const Structure& file, const Config& config) {
+  for (const TypeLabel& label : file.labels) {
+    const auto declares_mass = [&](const auto& entry) {
+      return entry.second.mass && (entry.first == label.name || entry.first == std::to_string(label.number));
+    };
+    if (label.mass != 1 || label.name == "H" || !is_unmistakable_symbol(label.name) ||
+        std::ranges::any_of(config.types, declares_mass))
+      continue;
+    throw InputError(
+        fmt::format("the file's mass of 1 for {0} must be a placeholder: add types: {{{0}: {{mass: {1}}}}}",
+                    label.name, element_named(label.name).value().mass));
+  }
+}
+
 }  // namespace
 
 Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read,
@@ -65,6 +81,7 @@ Structure read_part(const Config& config, const PartConfig& recipe, const Struct
     for (Links* links : file.topology.kinds()) links->coefficients = {};
   }
   settle_units(file, recipe.units, config);
+  if (is_atomic(config.units) && !recipe.type) check_no_placeholder_masses(file, config);
   return file;
 }
 

@@ -96,7 +96,8 @@ def test_ase_and_ovito_open_an_alloy(mote, run, name):
     assert types == list(final["type"])
     np.testing.assert_allclose(data.cell, np.column_stack([*CELL, ORIGIN]), atol=1e-12)
     np.testing.assert_allclose(positions, vectors(final), atol=1e-12)
-    np.testing.assert_allclose(data.particles["Velocity"], vectors(final, "v"))
+    per_picosecond = 1000 if name == "trajectory.xyz" else 1
+    np.testing.assert_allclose(np.array(data.particles["Velocity"]) * per_picosecond, vectors(final, "v"))
     assert name == "final.data" or all(field in data.particles for field in [*FIELDS, "Force"])
 
 
@@ -156,7 +157,9 @@ def test_every_snapshot_format_holds_the_same_group_and_fields(mote, run):
         for name in FIELDS:
             np.testing.assert_array_equal(atoms.arrays[name], expected[name])
         np.testing.assert_allclose(atoms.get_potential_energies(), expected["energy"], rtol=1e-13)
-        np.testing.assert_array_equal(atoms.arrays["velo"], expected["velocity"])
+        mote("convert", "all.xyz", "last.csv", "--overwrite")
+        np.testing.assert_array_equal(vectors(table("last.csv"), "v"), expected["velocity"])
+        np.testing.assert_allclose(atoms.arrays["velo"] * 1000, expected["velocity"], rtol=1e-15)
         forces.append(atoms.get_forces())
         np.testing.assert_allclose(forces[-1], forces[0], rtol=1e-12)
         assert "frames      3" in mote("info", OUT).stdout
@@ -259,6 +262,7 @@ def test_convert_picks_frames_and_replaces_nothing_unasked(mote, run):
     assert Path("last.csv").read_bytes() == before
     mote("convert", source, "middle.dump", "--frame", -2)
     assert Path("middle.dump").read_text().startswith("ITEM: TIMESTEP\n20\n")
+    Path("middle.dump").write_text(Path("middle.dump").read_text().replace("units=metal", ""))
     assert "give --units" in mote("convert", "middle.dump", "middle.h5md", status=2).stderr
     assert "is in metal units" in mote("convert", source, "real.xyz", "--units", "real", status=2).stderr
     assert "end the name in" in mote("convert", source, "end.pdb", status=2).stderr

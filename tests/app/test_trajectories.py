@@ -31,7 +31,7 @@ def test_h5py_finds_the_h5md_layout(mote, device):
     positions, velocities = final_state()
     with h5py.File("out/melt/trajectory.h5md") as file:
         assert list(file["h5md"].attrs["version"]) == [1, 1]
-        assert file["h5md/creator"].attrs["version"] in mote("--version").stdout
+        assert file["h5md/creator"].attrs["version"].decode() in mote("--version").stdout
         assert file["parameters/mote/deck"].asstr()[()] == Path("out/melt/deck.resolved.yaml").read_text()
         group = file["particles/trajectory"]
         assert list(group["position/step"]) == list(range(0, 301, 50))

@@ -12,7 +12,7 @@ namespace {
 
 const std::string two_xyz_frames = R"(2
 Lattice="4 0 0 1 5 0 0 0 6" note="a b=c" Properties=species:S:1:pos:R:3:vel:R:3:c:R:1 pbc="T T F" Time=0.5
-Ni 1 2 3 0.5 0 0 7
+Ni 1 2 3 0.0005 0 0 7
 Cu 0 0 1 0 0 0 8
 1
 
@@ -78,7 +78,7 @@ TEST_CASE("text formats: an XYZ file gives its cell, types and columns however i
   CHECK(type_of(frame, 0).name == "Ni");
   CHECK(type_of(frame, 0).mass == 58.6934);
   CHECK(frame.position[0] == Vec3d{1, 2, 3});
-  CHECK(frame.velocity[0] == Vec3d{0.5, 0, 0});
+  CHECK(norm(frame.velocity[0] - Vec3d{0.5, 0, 0}) < 1e-15);
   CHECK(named(frame.other_fields, "c") == std::vector{7.0, 8.0});
   CHECK(frame.time == 0.5);
   CHECK(frame_in(text, FileFormat::xyz, -1).position == std::vector<Vec3d>{{9, 9, 9}});

@@ -125,14 +125,16 @@ TEST_CASE("assembly: a chain round the box becomes one longer chain") {
   }
 }
 
-TEST_CASE("assembly: a larger box leaves molecules whole, and warns of those it must tear") {
+TEST_CASE("assembly: a larger box leaves molecules whole, and is refused if it must tear one") {
   Random random(4);
   const Assembly roomy =
       assembled("{file: a.data}\nbox: {size: [30, 30, 30]}", {{"a", wrapped_chains(random, Flags::right)}});
   CHECK(links_follow_chains(roomy.system));
   CHECK(roomy.warnings.empty());
   CHECK(assembled("{file: a.data}\nbox: {size: [4, 4, 9]}", {{"a", endless_chain()}}).warnings.empty());
-  CHECK_THAT(assembled("{file: a.data}\nbox: {size: [9, 4, 4]}", {{"a", endless_chain()}}).warnings,
+  CHECK_THROWS_WITH(assembled("{file: a.data}\nbox: {size: [9, 4, 4]}", {{"a", endless_chain()}}),
+                    contains("would tear them"));
+  CHECK_THAT(assembled("{file: a.data}\nbox: {size: [4.1, 4, 4]}", {{"a", endless_chain()}}).warnings,
              contains("system.0: 1 bonds join the part to its own periodic images"));
 }
 
