@@ -17,6 +17,7 @@ add_executable(mote
   job_group.cpp
   job_messages.cpp
   job_plan.cpp
+  limits.cpp
   main.cpp
   messages.cpp
   new.cpp

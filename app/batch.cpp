@@ -67,7 +67,14 @@ class Batch final : public RunListener {
   void on_exchanges(Moment now, std::span<const int64_t> walkers) override {
     seats_.front().job->tables().add_exchanges(now, walkers);
   }
-  void on_warning(const std::string& warning) override { print_warnings({&warning, 1}); }
+  void on_warning(const std::string& warning) override {
+    std::set<Job*> jobs;
+    for (const int32_t replica : loop_->aboard()) jobs.insert(seats_[replica].job);
+    for (Job* job : jobs) job->warn(warning);
+  }
+  void on_replica_warning(Replica replica, const std::string& warning) override {
+    job_of(replica).warn(warning);
+  }
 
   bool wants_look(int32_t replica) override {
     return std::ranges::any_of(spectators_of(replica), [](const std::unique_ptr<Spectator>& spectator) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "app/commands.hpp"
+#include "app/followers.hpp"
 #include "app/messages.hpp"
 #include "io/deck/declarations.hpp"
 #include "io/deck/sharing.hpp"
@@ -15,7 +16,6 @@
 #include "io/output/run_folder.hpp"
 #include "sim/footprint.hpp"
 #include "sim/output_plan.hpp"
-#include "sim/overlaps.hpp"
 #include "sim/sanity.hpp"
 #include "sim/schedule.hpp"
 
@@ -100,10 +100,10 @@ double whole_frames(int64_t frames, const SnapshotsConfig& contents, const Syste
 
 /// Returns the bytes on disk.
 double print_outputs(const Config& config, const System& system) {
-  // Typical sizes of a log row, a table row and a particle in a checkpoint.
+  // Typical sizes of a log row and a table row.
   constexpr double log_row = 170;
   constexpr double table_row = 140;
-  const double checkpoint = system.size() * (config.forces.needs_lists() ? 108.0 : 84.0);
+  const double checkpoint = checkpoint_bytes(config, system);
   int64_t rows = 1;
   int64_t frames = 0;
   int64_t pictures = 1;
@@ -164,10 +164,14 @@ void print_plan(const Config& config, const Setup& setup, int64_t jobs) {
   }
   print_line(
       "memory",
-      fmt::format(
-          "about {} on the device in mixed precision, {} in double",
-          describe_bytes(at_once * device_bytes_needed(config.forces, setup.system, Precision::mixed)),
-          describe_bytes(at_once * device_bytes_needed(config.forces, setup.system, Precision::full))));
+      fmt::format("about {} on the device in mixed precision, {} in double",
+                  describe_bytes(at_once * device_bytes_needed(config, setup.system, Precision::mixed)),
+                  describe_bytes(at_once * device_bytes_needed(config, setup.system, Precision::full))));
+  const double host = host_bytes_needed(config, setup.system, std::llround(at_once));
+  print_line("host",
+             fmt::format("about {} of memory beside a GPU; {} in all on the CPU", describe_bytes(host),
+                         describe_bytes(
+                             host + at_once * device_bytes_needed(config, setup.system, Precision::mixed))));
 }
 
 /// Jobs that agree in this would get the same verdict from building their systems.
@@ -192,15 +196,12 @@ void check_command(const DeckOptions& options) {
     try {
       const Deck deck = sweep.deck(job);
       if (!built.insert(what_is_built(deck.config())).second) continue;
-      Setup setup = deck.set_up();
+      const Setup setup = set_up_with_followers(deck, {}, false);
       if (job == first && sweep.has_variables()) {
         print_line("sweep", fmt::format("{} jobs, numbered 0 to {}; this is job {}: {}", sweep.jobs(),
                                         sweep.jobs() - 1, job, to_inline_yaml(sweep.parameters(job))));
       }
       if (job == first) print_plan(deck.config(), setup, sweep.jobs());
-      for (const std::string& warning : overlaps(deck.config(), setup.system)) {
-        setup.warnings.push_back(warning);
-      }
       print_warnings(setup.warnings, context);
     } catch (const InputError& error) {
       throw InputError(context + error.what());

@@ -35,6 +35,7 @@ struct ForcesOptions {
   DeckOptions deck;
   DeviceOptions device;
   std::string csv;
+  bool overwrite = false;
 };
 
 struct BenchOptions {
@@ -64,6 +65,7 @@ struct RenderOptions {
 struct PlotOptions {
   std::string folder;
   std::string out;
+  bool overwrite = false;
 };
 
 struct ConvertOptions {

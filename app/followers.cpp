@@ -2,11 +2,13 @@
 
 #include <sstream>
 
+#include "app/limits.hpp"
 #include "app/run_outputs.hpp"
 #include "app/stop_requests.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/checkpoint/stored_system.hpp"
 #include "io/output/live_channel.hpp"
+#include "sim/overlaps.hpp"
 #include "sim/ranks/pieces.hpp"
 #include "sim/stages.hpp"
 
@@ -18,7 +20,7 @@ class Follower final : public RunListener {
  public:
   Follower(Replica replica, const Config& config, const StopRequests& stop) : replica_(replica), stop_(stop) {
     if (!replica.slice().is_whole())
-      files_.emplace("", replica.device(), replica.system(), config, nullptr, "", false);
+      files_.emplace("", nullptr, replica.device(), replica.system(), config, nullptr, "", false);
   }
 
   Request on_progress(Moment /*now*/) override {
@@ -81,6 +83,27 @@ Archive work_on_deck(const Archive& order, Ranks& ranks, const StopRequests& sto
   return ranks.receive();
 }
 
+Setup set_up_on_ranks(const Deck& deck, const DeviceOptions& options) {
+  Archive order;
+  order.put("deck", deck.resolved());
+  order.put("threads", options.threads);
+  try {
+    options.ranks->send(order);
+    return deck.locating_errors([&] { return deck.set_up_among(options.ranks); });
+  } catch (const std::exception&) {
+    options.ranks->abandon();
+    throw;
+  }
+}
+
+std::vector<std::string> overlaps_in(const Deck& deck, const System& system) {
+  if (system.slice.is_whole()) return overlaps(deck.config(), system);
+  // The search needs the whole system, which a large run is spread over ranks so as not to hold.
+  constexpr int64_t most_built_whole = 100'000;
+  if (system.total() > most_built_whole) return {};
+  return overlaps(deck.config(), deck.set_up().system);
+}
+
 }  // namespace
 
 void check_same_arguments(Ranks& ranks, std::span<char* const> arguments) {
@@ -95,18 +118,12 @@ void check_same_arguments(Ranks& ranks, std::span<char* const> arguments) {
   }
 }
 
-Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options) {
-  if (options.ranks == nullptr) return deck.set_up();
-  Archive order;
-  order.put("deck", deck.resolved());
-  order.put("threads", options.threads);
-  try {
-    options.ranks->send(order);
-    return deck.locating_errors([&] { return deck.set_up_among(options.ranks); });
-  } catch (const std::exception&) {
-    options.ranks->abandon();
-    throw;
-  }
+Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, bool will_evaluate) {
+  deck.locating_errors([&] { check_limits(deck.config(), options.ranks); });
+  if (will_evaluate) check_lists_fit(deck.config(), options.ranks);
+  Setup setup = options.ranks == nullptr ? deck.set_up() : set_up_on_ranks(deck, options);
+  for (std::string& warning : overlaps_in(deck, setup.system)) setup.warnings.push_back(std::move(warning));
+  return setup;
 }
 
 void order_followers(Task task, const ChosenDevice& chosen, const Archive* saved) {

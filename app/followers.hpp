@@ -11,7 +11,8 @@ namespace mote {
 void check_same_arguments(Ranks& ranks, std::span<char* const> arguments);
 
 /// Has any other ranks set up the same deck. Throws InputError.
-Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options);
+/// Its warnings are all that `mote check` gives.
+Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, bool will_evaluate = true);
 
 enum class Task { run, forces };
 

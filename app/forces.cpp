@@ -21,7 +21,7 @@ void write_forces(OutputFile& file, const System& system, const State& forces) {
   });
 }
 
-void check_not_an_input(const ForcesOptions& options, const Config& config) {
+void check_csv_target(const ForcesOptions& options, const Config& config) {
   std::vector<std::filesystem::path> inputs = config.input_files();
   inputs.emplace_back(options.deck.path);
   for (const std::filesystem::path& input : inputs) {
@@ -30,6 +30,8 @@ void check_not_an_input(const ForcesOptions& options, const Config& config) {
       throw InputError(fmt::format("--csv would replace {}, which is an input", options.csv));
     }
   }
+  if (!options.overwrite && would_lose_data(options.csv))
+    throw InputError(fmt::format("--csv: {} already exists; pass --overwrite to replace it", options.csv));
 }
 
 }  // namespace
@@ -37,7 +39,7 @@ void check_not_an_input(const ForcesOptions& options, const Config& config) {
 void forces_command(const ForcesOptions& options) {
   limit_threads(options.device);
   const Deck deck = Sweep::load(options.deck.path, options.deck.overrides).deck(options.deck.job);
-  check_not_an_input(options, deck.config());
+  check_csv_target(options, deck.config());
   if (options.device.ranks != nullptr)
     deck.locating_errors([&] { check_divisible(Config{.forces = deck.config().forces}); });
   const Setup setup = set_up_with_followers(deck, options.device);
@@ -53,6 +55,7 @@ void forces_command(const ForcesOptions& options) {
     write_text_file(options.csv, [&](OutputFile& file) { write_forces(file, setup.system, forces); });
   };
   const Measurement result = options.csv.empty() ? evaluate_once(engine) : evaluate_once(engine, write);
+  print_warnings(engine.warnings());
   Document energy = Document::map().add("potential", Document::number(result.potential()));
   for (const auto& [name, value] : result.forces.energies) energy.add(name, Document::number(value));
   Document virial = Document::map();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <thread>
 
 #include "app/commands.hpp"
 #include "app/messages.hpp"
@@ -89,9 +90,9 @@ void describe_structure(const fs::path& path, std::string_view kind, const Struc
 }
 
 /// Describes the first frame, and reads them all, so that damage to any is found.
-void describe_text_frames(const fs::path& path) {
+void describe_text_frames(const fs::path& path, bool may_end_in_a_cut_frame) {
   const FrameSource source({path});
-  source.check_whole();
+  if (!may_end_in_a_cut_frame) source.check_whole();
   const Structure first = source.read(0);
   Structure last;
   for (int64_t frame = 1; frame < source.size(); ++frame) last = source.read(frame);
@@ -163,22 +164,66 @@ void describe_sweep(const fs::path& path) {
   fmt::print(stderr, "{}\n", results.outline());
 }
 
+bool is_folder_of_copy(const fs::path& folder) {
+  return !fs::exists(folder / RunFolder::log) &&
+         fs::exists(folder / ".." / RunFolder::rows_of_copies(RunFolder::log));
+}
+
+enum class RunState { ended, going, killed };
+
+/// Of the run whose files are in this folder, which may be that of one copy.
+RunState state_of_run(fs::path folder) {
+  std::error_code ignored;
+  if (!fs::exists(folder / RunFolder::resolved_deck, ignored)) return RunState::ended;
+  if (is_folder_of_copy(folder)) folder /= "..";
+  if (fs::exists(folder / RunFolder::summary, ignored)) return RunState::ended;
+  return FolderLock::is_held(folder) ? RunState::going : RunState::killed;
+}
+
+/// A file that a run is writing may be caught between two of its writes, and is no worse for that.
+void describe_output(const fs::path& path, RunState state) {
+  for (int tries = 3;; --tries) {
+    try {
+      if (format_of(path) == FileFormat::checkpoint) return describe_checkpoint(path);
+      if (format_of(path) == FileFormat::h5md) return describe_trajectory(path);
+      return describe_text_frames(path, state != RunState::ended);
+    } catch (const InputError& error) {
+      if (state == RunState::ended) throw;
+      if (state == RunState::killed)
+        throw InputError(fmt::format("{}\nThe run was killed; mote run --resume repairs what a kill has cut",
+                                     error.what()));
+      if (tries == 1)
+        return fmt::print("{}: being written, and not readable at this moment\n", path.string());
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+bool is_rewritten_by_runs(const fs::path& name) {
+  return name == RunFolder::checkpoint || name == RunFolder::trajectory ||
+         name == RunFolder::xyz_trajectory || name == RunFolder::dump_trajectory;
+}
+
 void describe_folder(const fs::path& path) {
   if (fs::exists(path / manifest_name)) return describe_sweep(path);
   if (!fs::exists(path / RunFolder::resolved_deck)) {
+    if (FolderLock::is_held(path)) return fmt::print("{}: a run is starting here\n", path.string());
     throw InputError(path.string() + " is not the folder of a run");
   }
-  if (fs::exists(path / RunFolder::checkpoint)) describe_checkpoint(path / RunFolder::checkpoint);
-  if (fs::exists(path / RunFolder::trajectory)) describe_trajectory(path / RunFolder::trajectory);
-  for (const char* name : {RunFolder::xyz_trajectory, RunFolder::dump_trajectory}) {
-    if (fs::exists(path / name) && !fs::is_empty(path / name)) describe_text_frames(path / name);
+  const RunState state = state_of_run(path);
+  for (const char* name : {RunFolder::checkpoint, RunFolder::trajectory, RunFolder::xyz_trajectory,
+                           RunFolder::dump_trajectory}) {
+    std::error_code missing;
+    const bool is_empty_text = has_text_frames(format_of(name)) && fs::is_empty(path / name, missing);
+    if (fs::exists(path / name) && !is_empty_text) describe_output(path / name, state);
   }
   describe_snapshots(path);
-  if (!fs::exists(path / RunFolder::summary)) {
-    const bool is_copy = fs::exists(path / ".." / RunFolder::rows_of_copies(RunFolder::log));
-    fmt::print(
-        "{} has no summary: {}\n", path.string(),
-        is_copy ? "it is one copy, of the run in the folder above" : "the run is still going, or was killed");
+  if (state != RunState::ended || is_folder_of_copy(path)) {
+    fmt::print("{} has no summary: {}\n", path.string(),
+               is_folder_of_copy(path) ? "it is one copy, of the run in the folder above"
+               : state == RunState::going
+                   ? "the run is still going"
+                   : "the run was killed, or is still going where its lock cannot be seen");
     return;
   }
   std::ifstream summary = open_input(path / RunFolder::summary);
@@ -193,10 +238,12 @@ void info_command(const fs::path& path) {
     describe_build();
   } else if (fs::is_directory(path, ignored)) {
     describe_folder(path);
+  } else if (is_rewritten_by_runs(path.filename()) && fs::exists(path, ignored)) {
+    describe_output(path, state_of_run(fs::absolute(path).parent_path()));
   } else if (format_of_input(path) == FileFormat::gadget) {
     describe_snapshot(path);
   } else if (has_text_frames(format_of_input(path))) {
-    describe_text_frames(path);
+    describe_text_frames(path, false);
   } else if (format_of_input(path) == FileFormat::h5md) {
     describe_trajectory(path);
   } else if (format_of(path) == FileFormat::checkpoint) {

@@ -50,6 +50,17 @@ std::string losses_of(const JobPlan& plan) {
                      RunFolder::outcomes, first - plan.members.begin(), first->error);
 }
 
+/// A resumed run gives an earlier warning again, at a later step.
+std::string_view without_step(std::string_view warning) {
+  return warning.starts_with("by step ") ? warning.substr(warning.find(',') + 1) : warning;
+}
+
+constexpr const char* warnings_entry = "warnings";
+
+std::vector<std::string> saved_warnings(const Archive& checkpoint) {
+  return checkpoint.has(warnings_entry) ? checkpoint.lines(warnings_entry) : std::vector<std::string>();
+}
+
 }  // namespace
 
 Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, bool is_alone)
@@ -59,6 +70,7 @@ Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, bo
       is_alone_(is_alone),
       identity_(RunIdentity::of(plan_.deck, chosen.precision, chosen.device->info())),
       folder_(plan_.out),
+      warnings_(plan_.warnings),
       start_(std::in_place, folder_, checkpoints_, options, plan_.config(), identity_),
       files_(plan_.members.size()),
       pending_(std::ssize(plan_.members)) {
@@ -70,10 +82,26 @@ Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, bo
   }
   if (!quiet_) print_beginning(plan_, chosen.description);
   if (start_->resumes()) take_checkpoint(start_->take_checkpoint());
+  start_->check_room(std::ranges::any_of(
+      plan_.members, [](const Member& member) { return ParticleFiles::has_topology(member.system); }));
+  for (const std::string& warning : start_->warnings()) warn(warning);
+}
+
+void Job::warn(std::string warning) {
+  // A checkpoint keeps a line for each.
+  std::ranges::replace(warning, '\n', ' ');
+  if (std::ranges::find(warnings_, without_step(warning), without_step) == warnings_.end())
+    print_warnings({&warnings_.emplace_back(std::move(warning)), 1}, plan_.label);
 }
 
 void Job::take_checkpoint(Archive checkpoint) {
-  print_resuming(plan_, checkpoint, identity_, quiet_);
+  if (!quiet_) print_resuming(plan_, checkpoint);
+  for (const std::string& warning : saved_warnings(checkpoint)) warn(warning);
+  if (const std::string before = RunIdentity::in(checkpoint).platform; before != identity_.platform) {
+    warn(fmt::format(
+        "the checkpoint is from {}, and this is {}, so the bits may differ from an unbroken run's", before,
+        identity_.platform));
+  }
   if (!plan_.config().copies) {
     plan_.members.front().saved = std::move(checkpoint);
     return;
@@ -83,7 +111,7 @@ void Job::take_checkpoint(Archive checkpoint) {
   for (int64_t copy = 0; copy < std::ssize(copies); ++copy) {
     Member& member = plan_.members[copy];
     if (!(member.saved = std::move(copies[copy]))) continue;
-    check_outputs_intact(*member.saved, folder_of(copy));
+    check_outputs_intact(*member.saved, folder_of(copy), folder_.record());
     if (const std::optional<LostCopy> lost = LostCopy::in(*member.saved)) {
       member.status = Member::Status::blown_up;
       member.error = lost->error;
@@ -98,8 +126,7 @@ fs::path Job::folder_of(int64_t copy) const {
 }
 
 void Job::open() {
-  start_->clear_the_way();
-  write_text_file(folder_ / RunFolder::resolved_deck, identity_.deck);
+  start_->begin_run();
   tables_.emplace(folder_, plan_.config(), start_->resumes());
   start_.reset();
 }
@@ -117,14 +144,14 @@ void Job::board(int64_t copy, Replica replica) {
     std::string deck = !config.copies ? identity_.deck : has_own_folder ? member.deck.resolved_alone() : "";
     if (has_own_folder) {
       fs::create_directories(folder_of(copy));
-      write_text_file(folder_of(copy) / RunFolder::resolved_deck, deck);
-      if (member.saved) roll_back_outputs(*member.saved, folder_of(copy));
+      folder_.record().write_text(folder_of(copy) / RunFolder::resolved_deck, deck);
+      if (member.saved) roll_back_outputs(*member.saved, folder_of(copy), folder_.record());
     }
     // A batch's copy of the system goes when the members regroup.
     const System& system = config.merges() ? replica.system() : member.system;
-    files_[copy] =
-        std::make_unique<ParticleFiles>(folder_of(copy), replica.device(), system, member.deck.config(),
-                                        member.saved ? &*member.saved : nullptr, std::move(deck), is_alone_);
+    files_[copy] = std::make_unique<ParticleFiles>(
+        folder_of(copy), &folder_.record(), replica.device(), system, member.deck.config(),
+        member.saved ? &*member.saved : nullptr, std::move(deck), is_alone_);
   }
   member.saved.reset();
 }
@@ -141,6 +168,7 @@ void Job::checkpoint() {
   if (plan_.config().copies) save_copies(of_copies, copies);
   Archive& whole = plan_.config().copies ? of_copies : plan_.members.front().saved.value();
   identity_.save(whole);
+  if (!warnings_.empty()) whole.put_lines(warnings_entry, warnings_);
   tables_->save(whole);
   if (pictures_) pictures_->save(whole);
   checkpoints_.save(whole);
@@ -203,17 +231,20 @@ Document Job::close(RunStatus status) {
     if (files) files->close();
   }
   tables_->close();
-  if (pictures_) pictures_->finish(status == RunStatus::done);
+  if (pictures_) {
+    if (const std::optional<std::string> warning = pictures_->finish(status == RunStatus::done))
+      warn(*warning);
+  }
   pictures_.reset();
   if (plan_.config().copies) {
     const std::vector<CopyOutcome> copies = outcomes_of(plan_);
     write_copy_means(folder_, plan_.config(), copies);
-    write_text_file(folder_ / RunFolder::outcomes, [&](OutputFile& file) { write_outcomes(file, copies); });
+    folder_.record().write_text(folder_ / RunFolder::outcomes,
+                                [&](OutputFile& file) { write_outcomes(file, copies); });
   }
   const std::string losses = status == RunStatus::done ? losses_of(plan_) : "";
-  Document summary = write_summary(losses.empty() ? status : RunStatus::failed, losses);
-  print_events(plan_, audit_, quiet_);
-  return summary;
+  for (const std::string& warning : print_events(plan_, audit_, quiet_)) warn(warning);
+  return write_summary(losses.empty() ? status : RunStatus::failed, losses);
 }
 
 Document Job::write_summary(RunStatus status, const std::string& error) {
@@ -222,8 +253,10 @@ Document Job::write_summary(RunStatus status, const std::string& error) {
   for (const CopyOutcome& outcome : outcomes_of(plan_)) {
     if (plan_.config().copies) ++entry_for(facts.outcomes, outcome.kind());
   }
+  facts.warnings = warnings_;
   Document summary = summarize(result_of(plan_), facts, status, error);
-  write_text_file(folder_ / RunFolder::summary, to_json(summary));
+  folder_.record().note_all_closed();
+  folder_.record().write_text(folder_ / RunFolder::summary, to_json(summary));
   return summary;
 }
 

@@ -30,6 +30,9 @@ class Job {
   int64_t pending() const { return pending_; }
   bool is_open() const { return tables_ && !status_; }
 
+  /// Prints a warning that is new, and keeps it for the summary and the checkpoints.
+  void warn(std::string warning);
+
   /// A member's forces have been evaluated in an engine, so nothing is left that could refuse the run.
   void board(int64_t copy, Replica replica);
   RunTables& tables() { return tables_.value(); }
@@ -60,6 +63,7 @@ class Job {
   RunIdentity identity_;
   RunFolder folder_;
   CheckpointStore checkpoints_{folder_};
+  std::vector<std::string> warnings_;
   std::optional<StartingPoint> start_;
   std::optional<RunTables> tables_;
   std::vector<std::unique_ptr<ParticleFiles>> files_;

@@ -17,20 +17,14 @@ void print_beginning(const JobPlan& plan, const std::string& device) {
     fmt::print(stderr, "the copies run in turn, since {} cannot share launches\n", plan.obstacle);
 }
 
-void print_resuming(const JobPlan& plan, const Archive& checkpoint, const RunIdentity& now, bool quiet) {
-  if (!quiet) {
-    fmt::print(stderr, "{}resuming from the checkpoint at step {}\n", plan.label,
-               CoursePosition::in(checkpoint).step);
-  }
-  if (const std::string before = RunIdentity::in(checkpoint).platform; before != now.platform) {
-    fmt::print(
-        stderr,
-        "warning: the checkpoint is from {}, and this is {}, so the bits may differ from an unbroken run's\n",
-        before, now.platform);
-  }
+void print_resuming(const JobPlan& plan, const Archive& checkpoint) {
+  fmt::print(stderr, "{}resuming from the checkpoint at step {}\n", plan.label,
+             CoursePosition::in(checkpoint).step);
 }
 
-void print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit, bool quiet) {
+std::vector<std::string> print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit,
+                                      bool quiet) {
+  std::vector<std::string> warnings;
   const Config& config = plan.config();
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& settings = config.run[index];
@@ -45,16 +39,22 @@ void print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit, b
                    stage.ended_by);
     }
     if (unconverged.empty()) continue;
-    fmt::print(stderr, "warning: {}stage {} took all its {} steps, and a force is still above {:g}{}\n",
-               plan.label, unconverged.front()->name, *settings.steps, settings.minimize->force,
-               config.copies ? fmt::format(" in {} of the copies", unconverged.size()) : "");
+    warnings.push_back(
+        fmt::format("stage {} took all its {} steps, and a force is still above {:g}{}",
+                    unconverged.front()->name, *settings.steps, settings.minimize->force,
+                    config.copies ? fmt::format(" in {} of the copies", unconverged.size()) : ""));
   }
-  if (!audit || (quiet && audit->worst <= audit->wanted)) return;
-  fmt::print(stderr,
-             "{}the force error is {:.2g}, and was at most {:.2g}, on a sample of {} particles; {:g} was "
-             "asked for\n",
-             audit->worst > audit->wanted ? "warning: " : "", audit->latest, audit->worst, audit->sample,
-             audit->wanted);
+  if (!audit) return warnings;
+  const std::string error = fmt::format(
+      "the force error is {:.2g}, and was at most {:.2g}, on a sample of {} particles; {:g} was "
+      "asked for",
+      audit->latest, audit->worst, audit->sample, audit->wanted);
+  if (audit->worst > audit->wanted) {
+    warnings.push_back(error);
+  } else if (!quiet) {
+    fmt::print(stderr, "{}\n", error);
+  }
+  return warnings;
 }
 
 void print_stop(const JobPlan& plan, const Document& summary, const std::string& reason) {

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "app/job_plan.hpp"
-#include "io/checkpoint/run_identity.hpp"
 
 namespace mote {
 
 void print_beginning(const JobPlan& plan, const std::string& device);
-void print_resuming(const JobPlan& plan, const Archive& checkpoint, const RunIdentity& now, bool quiet);
-/// Stages that ended early or failed to, and the error of the forces.
-void print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit, bool quiet);
+void print_resuming(const JobPlan& plan, const Archive& checkpoint);
+/// Stages that ended early or failed to, and the error of the forces. Returns those that are warnings,
+/// for the job to print and keep.
+std::vector<std::string> print_events(const JobPlan& plan, const std::optional<ForceAudit>& audit,
+                                      bool quiet);
 void print_stop(const JobPlan& plan, const Document& summary, const std::string& reason);
 void print_ending(const Document& summary, const std::filesystem::path& folder);
 void print_profile(const Profile::Totals& totals);

@@ -30,7 +30,8 @@ JobPlan::JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path 
       place(std::move(sweep_place)),
       label(std::move(prefix)) {
   Setup setup = set_up_with_followers(deck, device);
-  print_warnings(setup.warnings, label);
+  warnings = std::move(setup.warnings);
+  print_warnings(warnings, label);
   const int64_t copies = config().copies.value_or(1);
   members.reserve(copies);
   members.push_back({config().copies ? deck.copy(0) : deck, std::move(setup.system)});

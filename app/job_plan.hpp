@@ -37,7 +37,8 @@ struct JobPlan {
   Document place;
   std::string label;
   std::vector<Member> members;
-  std::string obstacle;  ///< To its members' sharing launches, if there is one.
+  std::vector<std::string> warnings;  ///< From building them.
+  std::string obstacle;               ///< To its members' sharing launches, if there is one.
   std::string shared_settings;
 };
 

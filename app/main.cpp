@@ -126,6 +126,8 @@ void add_viewing_commands(CLI::App& app, Options& options) {
       ->required()
       ->type_name("DIR");
   plot.add_option("--out", options.plot.out, "By default report.html in that folder")->type_name("FILE");
+  plot.add_flag("--overwrite", options.plot.overwrite,
+                "Replace that file even if it is not an earlier report");
   plot.callback([&] { plot_command(options.plot); });
 }
 
@@ -187,7 +189,7 @@ void add_commands(CLI::App& app, Options& options) {
   run.add_flag("--resume", options.run.resume,
                "Go on from the folder's checkpoint, if it has one; always safe to pass");
   run.add_option("--walltime", options.run.walltime, "Stop at a checkpoint in time to end within this long")
-      ->type_name("4h|HH:MM:SS");
+      ->type_name("4h|[D-]HH:MM:SS|MM:SS");
   run.add_option("--batch", options.run.batch,
                  "The most jobs of a sweep to run in shared launches; 1 runs them in turn")
       ->type_name("N")
@@ -213,6 +215,7 @@ void add_commands(CLI::App& app, Options& options) {
   add_deck_options(forces, options.forces.deck);
   forces.add_option("--csv", options.forces.csv, "Also write id,fx,fy,fz,energy to this file")
       ->type_name("FILE");
+  forces.add_flag("--overwrite", options.forces.overwrite, "Replace that file if it exists");
   add_device_options(forces, options.forces.device);
   forces.callback([&] { forces_command(options.forces); });
 
@@ -280,12 +283,32 @@ ExitStatus parse_and_run(int argc, char** argv, Ranks* ranks) {
   return options.status;
 }
 
+/// Slurm's variables are also set in an interactive shell, where no other process is there to be met.
+bool meets_other_ranks(std::span<char* const> arguments) {
+  if (launched_as().ranks == 1) return false;
+  const auto is_among = [](std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+  };
+  const bool asks_for_help = arguments.empty() || std::ranges::any_of(arguments, [&](const char* word) {
+                               return is_among(word, {"-h", "--help"});
+                             });
+  const std::string_view command = asks_for_help ? "" : arguments.front();
+  if (is_among(command, {"run", "forces", "bench"})) return true;
+  // Of ranks that do meet, only the first writes the files.
+  const bool writes_files = is_among(command, {"convert", "new", "plot", "render"});
+  const bool is_from_srun =
+      std::getenv("SLURM_PROCID") != nullptr && std::getenv("OMPI_COMM_WORLD_RANK") == nullptr;
+  return has_process_manager() && (writes_files || !is_from_srun);
+}
+
 ExitStatus lead_or_follow(int argc, char** argv) noexcept {
   std::unique_ptr<Ranks> ranks;
   ExitStatus status = ExitStatus::done;
+  const std::span<char* const> arguments = std::span(argv, argc).subspan(1);
+  const bool meets = meets_other_ranks(arguments);
   try {
-    if (launched_as().ranks > 1) ranks = join_ranks();
-    if (ranks) check_same_arguments(*ranks, std::span(argv, argc).subspan(1));
+    if (meets) ranks = join_ranks();
+    if (ranks) check_same_arguments(*ranks, arguments);
     if (ranks && !ranks->leads()) {
       follow(*ranks);
       return status;
@@ -293,7 +316,7 @@ ExitStatus lead_or_follow(int argc, char** argv) noexcept {
     status = parse_and_run(argc, argv, ranks.get());
   } catch (const std::exception& error) {
     if (ranks) ranks->abandon();
-    if (launched_as().rank == 0) status = report_error(error);
+    if (!meets || launched_as().rank == 0) status = report_error(error);
   }
   if (ranks) dismiss_followers(*ranks, status);
   return status;

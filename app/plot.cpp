@@ -18,6 +18,12 @@ void plot_command(const PlotOptions& options) {
     throw InputError("--out: the name must end in .html, not " + shown(options.out));
   std::vector<std::string> warnings;
   const std::string page = report_on(options.folder, warnings);
+  if (!options.overwrite && would_lose_data(out) && !is_unchanged_report(out)) {
+    throw InputError(
+        fmt::format("{} was not written by mote plot, or has been changed since; pass --overwrite to "
+                    "replace it, or choose another --out",
+                    out.string()));
+  }
   print_warnings(warnings);
   write_text_file(out, page);
   fmt::print("{}\n", out.string());

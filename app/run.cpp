@@ -7,7 +7,8 @@
 #include "io/deck/quantity.hpp"
 #include "io/deck/yaml.hpp"
 #include "io/output/output_checks.hpp"
-#include "io/output/sweep_folder.hpp"
+#include "io/output/results_table.hpp"
+#include "sim/names.hpp"
 #include "sim/ranks/division.hpp"
 
 namespace mote {
@@ -30,8 +31,13 @@ Deck runnable_deck(const Sweep& sweep, std::optional<int64_t> job, const RunOpti
 
 double walltime_of(const RunOptions& options) {
   try {
-    return options.walltime.empty() ? std::numeric_limits<double>::infinity()
-                                    : parse_wall_time(options.walltime);
+    // These are what squeue prints for a job with no limit.
+    if (options.walltime.empty() || same_name(options.walltime, "unlimited") ||
+        same_name(options.walltime, "infinite"))
+      return std::numeric_limits<double>::infinity();
+    // To Slurm a bare whole number is minutes.
+    const bool is_bare = options.walltime.find_first_not_of("0123456789") == std::string::npos;
+    return parse_wall_time(options.walltime + (is_bare ? " min" : ""));
   } catch (const InputError& error) {
     throw InputError(fmt::format("--walltime: {}", error.what()));
   }
@@ -125,15 +131,15 @@ ExitStatus run_sweep(const Sweep& sweep, const fs::path& out, const RunSetting& 
   const int64_t last = options.deck.job.value_or(sweep.jobs() - 1);
   // A mistake in the last job's deck should not wait for the others to run.
   for (int64_t job = first; job <= last; ++job) runnable_deck(sweep, job, options);
-  write_manifest(out, sweep, options.overwrite);
+  begin_jobs(out, sweep, options.deck.job, options.overwrite);
 
   JobQueue queue(setting);
   for (int64_t job = first; job <= last; ++job) queue.add(sweep, job, out);
   queue.run_all();
   try {
-    const SweepResults results = update_results(out);
-    if (!options.quiet || results.deck_variants.size() > 1) {
-      fmt::print(stderr, "{}; see {}\n", results.outline(), (out / results_name).string());
+    const std::optional<SweepResults> results = end_jobs(out, sweep, options.deck.job);
+    if (results && (!options.quiet || results->deck_variants.size() > 1)) {
+      fmt::print(stderr, "{}; see {}\n", results->outline(), (out / results_name).string());
     }
   } catch (const std::runtime_error& error) {
     // The table can be made again at any time, so it must not turn a finished job into a failed one.

@@ -10,12 +10,14 @@ namespace mote {
 namespace {
 
 /// Analysis tools take names, charges and bonds from a file of their own.
-void write_topology(const std::filesystem::path& folder, const SnapshotsConfig& contents,
-                    const System& system) {
-  if (system.topology.empty() && system.catalogue().charge.empty()) return;
+void write_topology(const std::filesystem::path& folder, FolderRecord* record,
+                    const SnapshotsConfig& contents, const System& system) {
+  const std::filesystem::path path = folder / RunFolder::topology;
   const auto write = [&](const System& written) {
     with_pieces(written, {}, [&] {
-      write_text_file(folder / RunFolder::topology, [&](OutputFile& file) { write_psf(file, written); });
+      // On resuming, one that the user has edited still describes the trajectory.
+      if (!record->is_foreign(path))
+        record->write_text(path, [&](OutputFile& file) { write_psf(file, written); });
     });
   };
   const std::vector<int32_t>* tags = snapshot_group(contents, system);
@@ -29,8 +31,9 @@ RunTables::RunTables(const RunFolder& folder, const Config& config, bool goes_on
   std::vector<std::string> names = RunFolder::table_names(config);
   names.insert(names.begin(), RunFolder::log);
   for (const std::string& name : names)
-    files_.emplace_back(folder / (has_copies_ ? RunFolder::rows_of_copies(name) : name), goes_on);
-  if (config.tempers()) files_.emplace_back(folder / RunFolder::exchanges, goes_on);
+    files_.emplace_back(folder / (has_copies_ ? RunFolder::rows_of_copies(name) : name), folder.record(),
+                        goes_on);
+  if (config.tempers()) files_.emplace_back(folder / RunFolder::exchanges, folder.record(), goes_on);
 }
 
 void RunTables::write(size_t file, int64_t copy, const Sample& row) {
@@ -74,15 +77,19 @@ void RunTables::close() {
   for (LogWriter& file : files_) file.close();
 }
 
-ParticleFiles::ParticleFiles(std::filesystem::path folder, Device& device, const System& system,
-                             const Config& config, const Archive* saved, std::string resolved_deck,
-                             bool in_background)
-    : folder_(std::move(folder)), config_(config), resolved_deck_(std::move(resolved_deck)) {
+bool ParticleFiles::has_topology(const System& system) {
+  return !system.topology.empty() || !system.catalogue().charge.empty();
+}
+
+ParticleFiles::ParticleFiles(std::filesystem::path folder, FolderRecord* record, Device& device,
+                             const System& system, const Config& config, const Archive* saved,
+                             std::string resolved_deck, bool in_background)
+    : folder_(std::move(folder)), record_(record), config_(config), resolved_deck_(std::move(resolved_deck)) {
   const std::optional<SnapshotsConfig> contents = trajectory_of(config_);
   if (!contents) return;
-  snapshots_.emplace(device, folder_ / RunFolder::trajectory_name(config_),
+  snapshots_.emplace(device, folder_ / RunFolder::trajectory_name(config_), record_,
                      RunDescription{system, config_.units, resolved_deck_}, *contents, saved, in_background);
-  write_topology(folder_, *contents, system);
+  if (has_topology(system)) write_topology(folder_, record_, *contents, system);
 }
 
 void ParticleFiles::change_system(const System& system) {
@@ -104,8 +111,10 @@ void ParticleFiles::write_final_state(Replica replica, Moment now) const {
   state.step = now.step;
   state.time = now.time;
   with_pieces(replica.system(), state, [&] {
-    write_state(folder_ / *config_.output.final_state, {replica.system(), config_.units, resolved_deck_},
-                state);
+    const std::filesystem::path path = folder_ / *config_.output.final_state;
+    record_->write(path, [&] {
+      write_state(path, {replica.system(), config_.units, resolved_deck_}, state);
+    });
   });
 }
 

@@ -38,10 +38,12 @@ class RunTables {
 /// has one, and only the leader saves and closes it.
 class ParticleFiles {
  public:
+  static bool has_topology(const System& system);
+
   /// The system must last until the next change_system(). With `saved`, the files must have been rolled back
-  /// to that.
-  ParticleFiles(std::filesystem::path folder, Device& device, const System& system, const Config& config,
-                const Archive* saved, std::string resolved_deck, bool in_background);
+  /// to that. A follower has no record.
+  ParticleFiles(std::filesystem::path folder, FolderRecord* record, Device& device, const System& system,
+                const Config& config, const Archive* saved, std::string resolved_deck, bool in_background);
 
   void add_snapshot(Replica replica, Moment now) { snapshots_.value().submit(replica, now.step, now.time); }
   void change_system(const System& system);
@@ -52,6 +54,7 @@ class ParticleFiles {
 
  private:
   std::filesystem::path folder_;
+  FolderRecord* record_;
   const Config& config_;
   std::string resolved_deck_;
   std::optional<SnapshotWriter> snapshots_;

@@ -12,6 +12,7 @@ add_library(mote_io STATIC
   checkpoint/checkpoint_file.cpp
   checkpoint/checkpoint_store.cpp
   checkpoint/copy_archives.cpp
+  checkpoint/packed_entries.cpp
   checkpoint/rollback.cpp
   checkpoint/run_identity.cpp
   checkpoint/stored_system.cpp
@@ -48,6 +49,9 @@ add_library(mote_io STATIC
   output/output_checks.cpp
   output/picture_folder.cpp
   output/folder_lock.cpp
+  output/folder_record.cpp
+  output/results_table.cpp
+  output/unrecorded_files.cpp
   output/run_folder.cpp
   output/snapshot_writer.cpp
   output/summary.cpp

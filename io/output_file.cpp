@@ -12,6 +12,8 @@ namespace mote {
 
 namespace fs = std::filesystem;
 
+constexpr const char* partial_extension = ".mote-partial";
+
 OutputFile::OutputFile(fs::path path, Mode mode)
     : path_(std::move(path)), file_(std::fopen(path_.c_str(), mode == Mode::append ? "ab" : "wb")) {
   check(file_ != nullptr);
@@ -45,7 +47,19 @@ void rename_file(const fs::path& from, const fs::path& to) {
   if (status) throw RunError(fmt::format("cannot write {}: {}", to.string(), status.message()));
 }
 
-fs::path partial_path(const fs::path& path) { return fs::path(path) += ".partial"; }
+bool would_lose_data(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && !fs::is_empty(path, ignored);
+}
+
+fs::path partial_path(const fs::path& path) { return fs::path(path) += partial_extension; }
+
+void remove_partial_files(const fs::path& folder) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.path().extension() == partial_extension) fs::remove(entry.path(), ignored);
+  }
+}
 
 void replace_file(const fs::path& path, const std::function<void(const fs::path&)>& write) {
   std::error_code status;

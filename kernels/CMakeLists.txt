@@ -63,7 +63,8 @@ if(MOTE_HAS_CUDA)
   # All that the tile kernel includes, for NVRTC.
   set(headers core/box.hpp core/control.hpp core/portable.hpp core/vec3.hpp cuda/early_start.cuh cuda/limits.cuh
               cuda/staging.cuh
-              cuda/tile_sweep.cuh formula/formula_pass.hpp formula/standard_library.cuh ops/cell_grid.hpp
+              cuda/tile_sweep.cuh formula/formula_pass.hpp formula/operation.hpp formula/scaled_number.hpp
+              formula/standard_library.cuh ops/cell_grid.hpp
               ops/force_output.hpp ops/integrate.hpp ops/pair_pass.hpp ops/particle_view.hpp ops/sites.hpp
               ops/tiles.hpp physics/pair_result.hpp physics/random.hpp)
   list(TRANSFORM headers PREPEND kernels/)

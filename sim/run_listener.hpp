@@ -36,6 +36,8 @@ class RunListener {
   virtual bool on_look(Replica /*replica*/, const Sample& /*sample*/) { return false; }
   /// Once for each thing that a term warns of.
   virtual void on_warning(const std::string& /*warning*/) {}
+  /// About one replica alone. It may be given many times.
+  virtual void on_replica_warning(Replica /*replica*/, const std::string& /*warning*/) {}
   virtual Request on_progress(Moment /*now*/) { return Request::none; }
 
   /// For the replicas whose schedule or end calls for one, or for all on request.

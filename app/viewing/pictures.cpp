@@ -20,13 +20,13 @@ PictureSize picture_size(const MovieConfig& movie) {
   return {static_cast<int>(movie.size[0]), static_cast<int>(movie.size[1])};
 }
 
-void make_movie(const PictureFolder& folder, int64_t pictures, double fps, bool quiet) {
+void make_movie(PictureFolder& folder, int64_t pictures, double fps, bool quiet) {
   if (pictures < 2) return;
   for (int64_t index = 0; index < pictures; ++index) {
     if (!fs::exists(folder.picture(index)))
       throw RunError(fmt::format("there is no movie, since {} is missing", folder.picture(index).string()));
   }
-  const bool made = folder.make_movie(fps);
+  const bool made = folder.make_movie(pictures, fps);
   if (!quiet)
     fmt::print(
         stderr, "{}\n",
@@ -53,7 +53,7 @@ class PictureWriter final : public RunPictures {
   PictureWriter(Replica replica, const Config& config, const fs::path& folder, bool quiet)
       : movie_(movie_of(config).value()),
         drawing_(replica, config, movie_),
-        folder_(folder / RunFolder::pictures),
+        path_(folder / RunFolder::pictures),
         quiet_(quiet) {}
 
   void begin(const Archive* checkpoint) override {
@@ -62,11 +62,11 @@ class PictureWriter final : public RunPictures {
       const std::vector<double>& range = checkpoint->array<double>("pictures/range", 3);
       drawing_.studio.range() = {range[0], range[1], range[2] != 0};
     }
-    folder_.prepare(count_);
+    folder_.emplace(path_).prepare(count_);
   }
 
   void take(int64_t step, double time) override {
-    drawing_.draw(step, time, count_, folder_.picture(count_));
+    drawing_.draw(step, time, count_, folder_->begin_picture(count_));
     ++count_;
   }
 
@@ -77,28 +77,31 @@ class PictureWriter final : public RunPictures {
     checkpoint.put("pictures/range", std::vector{range.low, range.high, range.logarithmic ? 1.0 : 0.0});
   }
 
-  void finish(bool with_movie) override {
+  std::optional<std::string> finish(bool with_movie) override {
     sync();
-    if (!with_movie) return;
+    if (!with_movie) return std::nullopt;
     if (!quiet_) fmt::print(stderr, "drew {} pictures with {}\n", count_, drawing_.studio.describe());
     try {
-      make_movie(folder_, count_, movie_.fps, quiet_);
+      make_movie(*folder_, count_, movie_.fps, quiet_);
     } catch (const RunError& error) {
       // The movie can be made again from the pictures, so it must not fail a finished run.
-      fmt::print(stderr, "warning: {}\n", error.what());
+      return error.what();
     }
+    return std::nullopt;
   }
 
  private:
   void sync() {
     drawing_.studio.finish();
-    for (; synced_ < count_; ++synced_) sync_to_disk(folder_.picture(synced_));
-    sync_to_disk(folder_.movie().parent_path());
+    for (; synced_ < count_; ++synced_) sync_to_disk(folder_->picture(synced_));
+    folder_->note_finished_pictures();
+    sync_to_disk(path_);
   }
 
   MovieConfig movie_;
   ReplicaStudio drawing_;
-  PictureFolder folder_;
+  fs::path path_;
+  std::optional<PictureFolder> folder_;  ///< Its record is read once the earlier results are gone.
   bool quiet_;
   int64_t count_ = 0, synced_ = 0;
 };
@@ -194,8 +197,9 @@ void render_command(const RenderOptions& options) {
   const Glimpse first = stored.read(0);
   Opening opening = opening_for(first, stored.config(), options.view);
   const MovieConfig movie = movie_from(options, stored.config());
-  const PictureFolder folder(options.out);
-  if (const std::vector<fs::path> earlier = folder.files_from(0); !earlier.empty() && !options.overwrite) {
+  PictureFolder folder(options.out);
+  folder.check_room(0, std::ssize(frames));
+  if (folder.holds_own_files() && !options.overwrite) {
     throw InputError(fmt::format(
         "{} already holds pictures; pass --overwrite to replace them, or choose another --out", options.out));
   }
@@ -208,12 +212,13 @@ void render_command(const RenderOptions& options) {
   auto last_told = std::chrono::steady_clock::now();
   for (int64_t index = 0; index < std::ssize(frames); ++index) {
     const Glimpse glimpse = stored.read(frames[index]);
-    studio.submit(shot_of(glimpse, studio.field()), frames[index], folder.picture(index));
+    studio.submit(shot_of(glimpse, studio.field()), frames[index], folder.begin_picture(index));
     if (options.quiet || std::chrono::steady_clock::now() - last_told < std::chrono::seconds(10)) continue;
     fmt::print(stderr, "frame {} of {}\n", index + 1, frames.size());
     last_told = std::chrono::steady_clock::now();
   }
   studio.finish();
+  folder.note_finished_pictures();
   if (!options.quiet)
     fmt::print(stderr, "wrote {}{}\n", folder.picture(0).string(),
                frames.size() > 1 ? fmt::format(" and {} more", frames.size() - 1) : "");

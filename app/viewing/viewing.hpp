@@ -31,7 +31,8 @@ class RunPictures {
   virtual void take(int64_t step, double time) = 0;
   /// Puts the pictures so far on the disk, and records how to go on from them.
   virtual void save(Archive& checkpoint) = 0;
-  virtual void finish(bool with_movie) = 0;
+  /// Returns a warning if the movie could not be made.
+  virtual std::optional<std::string> finish(bool with_movie) = 0;
 };
 
 /// Null if the deck renders nothing. Throws if this machine cannot draw, and leaves the folder as it is.

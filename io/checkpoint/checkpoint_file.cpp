@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
+#include "io/checkpoint/packed_entries.hpp"
 #include "io/checksum.hpp"
 #include "io/formats/hdf5.hpp"
 #include "io/text_input.hpp"
@@ -46,9 +48,9 @@ void write_divided(const h5::Handle& file, const std::string& name, const Values
   }
 }
 
-void write_entries(const fs::path& path, const Archive& archive) {
+void write_entries(const fs::path& path, const Archive& archive, bool packs) {
   const h5::Handle file = h5::create_file(path, preamble_bytes);
-  for (const auto& entry : archive.entries()) {
+  const auto write = [&](const auto& entry) {
     std::visit(
         [&]<class Values>(const Values& values) {
           if (const auto divided = archive.divided().find(entry.first); divided != archive.divided().end())
@@ -57,7 +59,11 @@ void write_entries(const fs::path& path, const Archive& archive) {
                             h5::native_type<typename Values::value_type>(), values.data());
         },
         entry.second);
+  };
+  for (const auto& entry : archive.entries()) {
+    if (!packs || !describes_a_stage(entry.first)) write(entry);
   }
+  if (packs) std::ranges::for_each(packed_stage_entries(archive.entries()), write);
   h5::flush(file);
 }
 
@@ -96,22 +102,27 @@ void verify(const fs::path& path) {
   if (found != preamble(*version, file)) {
     throw DamagedCheckpoint(fmt::format("{} is damaged: it does not match its checksum", path.string()));
   }
-  if (*version != checkpoint_version) {
-    throw InputError(fmt::format("{} has format version {}, and this mote reads version {}; use a newer one",
-                                 path.string(), *version, checkpoint_version));
+  if (*version < 1 || *version > newest_checkpoint_version) {
+    throw InputError(
+        fmt::format("{} has format version {}, and this mote reads up to version {}; use a newer one",
+                    path.string(), *version, newest_checkpoint_version));
   }
 }
 
 }  // namespace
 
 void write_checkpoint(const fs::path& path, const Archive& archive) {
+  constexpr int64_t most_unpacked = 200;
+  const bool packs = std::ranges::count_if(archive.entries(), [](const auto& entry) {
+                       return describes_a_stage(entry.first);
+                     }) > most_unpacked;
   try {
-    archive.with_divided_entries([&] { write_entries(path, archive); });
+    archive.with_divided_entries([&] { write_entries(path, archive, packs); });
   } catch (const h5::Error& error) {
     throw RunError(fmt::format("cannot write {}: {}", path.string(), error.what()));
   }
   std::fstream file(path, std::ios::binary | std::ios::in | std::ios::out);
-  const std::string text = preamble(checkpoint_version, file);
+  const std::string text = preamble(packs ? 2 : 1, file);
   const bool read_whole = file.eof() && !file.bad();
   file.clear();
   file.seekp(0).write(text.data(), std::ssize(text));
@@ -137,10 +148,12 @@ Archive read_verified_checkpoint(const fs::path& path, bool in_parts) {
     for (const std::string& name : h5::list_datasets(*file)) {
       const h5::Handle dataset = h5::open(*file, name);
       const size_t size = h5::checked_size(dataset);
-      const bool waits = may_wait && size > longest_short_array && !describes_outputs(name);
+      const bool waits =
+          may_wait && size > longest_short_array && !describes_outputs(name) && !is_packed(name);
       entries[name] = read_entry(dataset, {0, waits ? 0 : size});
       if (waits) unread.sizes[name] = size;
     }
+    unpack_entries(entries);
     if (may_wait) {
       unread.read = [file, path](const std::string& name, size_t first, size_t count) {
         return reading_checkpoint(path, [&] { return read_entry(h5::open(*file, name), {first, count}); });

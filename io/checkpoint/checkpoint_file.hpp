@@ -1,5 +1,8 @@
 // A checkpoint on disk: a 512-byte text preamble with the format version and a checksum of the rest, then
 // HDF5 with one dataset for each entry of the archive. The checksum is verified before HDF5 reads a byte.
+//
+// Each stage that has begun has some tens of small entries, and HDF5 is slow to make a dataset. Version 2
+// packs those into a few datasets. A checkpoint with few of them has no need to, and is written as version 1.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +11,7 @@
 
 namespace mote {
 
-constexpr int checkpoint_version = 1;
+constexpr int newest_checkpoint_version = 2;
 
 /// A checkpoint that fails its checksum, as opposed to one that is whole but cannot be used.
 class DamagedCheckpoint : public InputError {

@@ -13,6 +13,9 @@ class CheckpointStore {
   /// The newest whole one, with a warning if that means passing over a damaged one. Changes no file.
   /// Throws InputError if there are only damaged ones.
   std::optional<Archive> load(std::vector<std::string>& warnings, bool in_parts = false);
+  /// Once what load() gave is known to be this run's, the record adopts its file. Throws InputError if a
+  /// damaged one has nowhere to go.
+  void accept() const;
   /// Call before going on from what load() gave, so that a damaged file never displaces a whole one.
   void set_aside_damaged() const;
 
@@ -21,6 +24,7 @@ class CheckpointStore {
 
  private:
   const RunFolder& folder_;
+  const char* loaded_ = nullptr;
   bool newest_is_damaged_ = false;
 };
 

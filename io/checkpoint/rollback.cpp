@@ -6,10 +6,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "io/checksum.hpp"
-#include "io/formats/gadget.hpp"
 #include "io/formats/snapshot_series.hpp"
-#include "io/output_file.hpp"
+#include "io/output/folder_record.hpp"
 
 namespace mote {
 namespace {
@@ -36,12 +34,6 @@ std::vector<Extent> gaps(std::vector<Extent> frozen, int64_t length) {
     end = extent.offset + extent.bytes;
   }
   return result;
-}
-
-std::string fingerprint_of(const fs::path& path, Extent extent) {
-  std::ifstream file(path, std::ios::binary);
-  file.seekg(extent.offset);
-  return fingerprint(file, extent.bytes);
 }
 
 std::vector<fs::path> known_files(const Archive& checkpoint, const fs::path& folder) {
@@ -166,18 +158,28 @@ Archive rollbacks_in(const Archive& checkpoint) {
   return Archive(std::move(kept));
 }
 
-void check_outputs_intact(const Archive& checkpoint, const fs::path& folder) {
-  for (const fs::path& file : known_files(checkpoint, folder)) check_intact(checkpoint, file);
-  if (SnapshotRecord::is_in(checkpoint)) check_snapshots_intact(checkpoint, SnapshotSeries(folder));
+void check_outputs_intact(const Archive& checkpoint, const fs::path& folder, FolderRecord& record) {
+  for (const fs::path& file : known_files(checkpoint, folder)) {
+    check_intact(checkpoint, file);
+    if (const Extent witness = Rollback::in(checkpoint, file).witness; witness.bytes > 0)
+      record.adopt(file, witness);
+  }
+  if (!SnapshotRecord::is_in(checkpoint)) return;
+  const SnapshotSeries series(folder);
+  check_snapshots_intact(checkpoint, series);
+  for (const fs::path& file : series.files_from(std::ssize(SnapshotRecord::in(checkpoint).lengths)))
+    record.check_not_foreign(file);
 }
 
-void roll_back_outputs(const Archive& checkpoint, const fs::path& folder) {
-  for (const fs::path& file : known_files(checkpoint, folder)) roll_back(checkpoint, file);
-  if (!SnapshotRecord::is_in(checkpoint)) return;
-  const int64_t kept = std::ssize(SnapshotRecord::in(checkpoint).lengths);
-  for (const fs::path& file : SnapshotSeries(folder).files_from(kept)) {
-    if (!is_foreign_snapshot(file)) fs::remove(file);
+void roll_back_outputs(const Archive& checkpoint, const fs::path& folder, FolderRecord& record) {
+  for (const fs::path& file : known_files(checkpoint, folder)) {
+    record.begin(file);
+    roll_back(checkpoint, file);
+    const Extent witness = Rollback::in(checkpoint, file).witness;
+    record.note_growing(file, witness.bytes > 0 ? witness : hdf5_signature);
   }
+  if (SnapshotRecord::is_in(checkpoint))
+    record.remove(SnapshotSeries(folder).files_from(std::ssize(SnapshotRecord::in(checkpoint).lengths)));
 }
 
 }  // namespace mote

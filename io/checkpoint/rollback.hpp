@@ -9,14 +9,15 @@
 #include <filesystem>
 #include <vector>
 
+#include "io/checksum.hpp"
 #include "sim/archive.hpp"
 
 namespace mote {
 
-struct Extent {
-  std::int64_t offset = 0;
-  std::int64_t bytes = 0;
-};
+class FolderRecord;
+
+/// All that will not change of a trajectory that has no frame yet.
+constexpr Extent hdf5_signature{0, 8};
 
 /// Archive entries go by the file's name, so a run's folder may be moved.
 struct Rollback {
@@ -44,8 +45,10 @@ struct SnapshotRecord {
 Archive rollbacks_in(const Archive& checkpoint);
 /// Whether an entry of this name is among those.
 bool describes_outputs(const std::string& entry);
-/// Throws InputError if a file that the checkpoint knows has lost data from before it.
-void check_outputs_intact(const Archive& checkpoint, const std::filesystem::path& folder);
-void roll_back_outputs(const Archive& checkpoint, const std::filesystem::path& folder);
+/// Throws InputError if a file that the checkpoint knows has lost data from before it. The record adopts
+/// those that the checkpoint so shows to be this run's.
+void check_outputs_intact(const Archive& checkpoint, const std::filesystem::path& folder,
+                          FolderRecord& record);
+void roll_back_outputs(const Archive& checkpoint, const std::filesystem::path& folder, FolderRecord& record);
 
 }  // namespace mote

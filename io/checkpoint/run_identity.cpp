@@ -162,4 +162,8 @@ std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const 
   return obstacles;
 }
 
+bool may_go_on_from_start(const Config& before, const Config& now) {
+  return to_yaml(fixed_part(before, 0, before.run.size())) == to_yaml(fixed_part(now, 0, before.run.size()));
+}
+
 }  // namespace mote

@@ -24,5 +24,7 @@ struct RunIdentity {
 /// Why a run with this identity cannot go on from the checkpoint: a line for each difference. Stages that
 /// are not yet over may change their length, stages may be added, and output may change its schedule.
 std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const RunIdentity& now);
+/// The same for a run of this deck that has taken no step, and so has no checkpoint.
+bool may_go_on_from_start(const Config& before, const Config& now);
 
 }  // namespace mote

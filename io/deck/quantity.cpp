@@ -199,23 +199,29 @@ Quantity parse_quantity(std::string_view text) {
 double parse_wall_time(std::string_view text) {
   text = trim(text);
   const auto refuse = [&] {
-    return InputError(
-        fmt::format("expected a duration such as 4h, 10 min, 30 s or HH:MM:SS, not {}", shown(text)));
+    return InputError(fmt::format(
+        "expected a duration such as 4h, 10 min, 30 s, MM:SS, HH:MM:SS or D-HH:MM, not {}", shown(text)));
   };
   double seconds = 0;
-  if (text.find(':') == std::string_view::npos) {
+  const bool has_days =
+      text.find('-') < text.size() && text.find('-') == text.find_first_not_of("0123456789.");
+  if (!has_days && text.find(':') == std::string_view::npos) {
     const Quantity quantity = parse_quantity(text);
     if (quantity.dimension != dim::time) throw refuse();
     seconds = quantity.value;
   } else {
+    // Slurm counts the fields down from the days if there are any, and otherwise up from the seconds.
+    constexpr std::array units = {86400, 3600, 60, 1};
+    const int64_t colons = std::count(text.begin(), text.end(), ':');
+    if (colons > 2) throw refuse();
+    const int64_t first = has_days ? 0 : 3 - colons;
     std::string_view rest = text;
-    for (const auto& [separator, unit] : {std::pair('-', 86400), {':', 3600}, {':', 60}, {'\0', 1}}) {
-      const size_t end = rest.find(separator);
-      if (separator == '-' && end == std::string_view::npos) continue;
+    for (int64_t field = first; field <= (has_days ? 1 + colons : 3); ++field) {
+      const size_t end = std::min(rest.find(field == 0 ? '-' : ':'), rest.size());
       const std::optional<double> number = parse_real(rest.substr(0, end));
-      if (!number || *number < 0 || (end == std::string_view::npos) != (separator == '\0')) throw refuse();
-      seconds += *number * unit;
-      rest.remove_prefix(end + 1);
+      if (!number || *number < 0) throw refuse();
+      seconds += *number * units.at(field);
+      rest.remove_prefix(std::min(end + 1, rest.size()));
     }
   }
   if (!(seconds > 0 && std::isfinite(seconds))) throw refuse();

@@ -48,7 +48,7 @@ struct Quantity {
 /// Throws InputError.
 Quantity parse_quantity(std::string_view text);
 
-/// Seconds, from "4h" or "10 min", or from Slurm's [D-]HH:MM:SS. Throws InputError.
+/// Seconds, from "4h" or "10 min", or from Slurm's MM:SS, HH:MM:SS or D-HH[:MM[:SS]]. Throws InputError.
 double parse_wall_time(std::string_view text);
 
 /// Every unit that a quantity may name.

@@ -19,7 +19,9 @@ constexpr size_t max_variables = 64;
   throw InputError(fmt::format("{}: {}", where.origin, message));
 }
 
-std::vector<Document> values_of_range(const Document& range, const std::string& key) {
+/// How many there are, and each by its index.
+std::pair<int64_t, std::function<Document(int64_t)>> values_of_range(const Document& range,
+                                                                     const std::string& key) {
   std::vector<double> numbers;
   for (const Document& item : range.items) numbers.push_back(parse_real(item.scalar).value_or(std::nan("")));
   if (numbers.size() == 2) numbers.push_back(1);
@@ -29,18 +31,16 @@ std::vector<Document> values_of_range(const Document& range, const std::string& 
     fail(range, key + ": expected [first, last] or [first, last, step], with a step that leads to the last");
   }
   if (count > max_jobs) fail(range, fmt::format("{}: a sweep may have at most {} jobs", key, max_jobs));
-  std::vector<Document> values;
   // Rounding at the step's scale makes 0.1 + 2 * 0.1 the 0.3 that was meant.
   const int decimals = std::clamp(
       12 - static_cast<int>(
                std::floor(std::log10(std::abs(numbers[0]) + std::abs(numbers[1]) + std::abs(numbers[2])))),
       0, 330);
-  for (int index = 0; index < count; ++index) {
-    const double exact = numbers[0] + index * numbers[2];
-    const double value = parse_real(fmt::format("{:.{}f}", exact, decimals)).value_or(exact) + 0.0;
-    values.push_back({Document::Kind::text, fmt::format("{}", value), {}, {}, range.origin});
-  }
-  return values;
+  return {static_cast<int64_t>(count), [numbers, decimals, origin = range.origin](int64_t index) {
+            const double exact = numbers[0] + static_cast<double>(index) * numbers[2];
+            const double value = parse_real(fmt::format("{:.{}f}", exact, decimals)).value_or(exact) + 0.0;
+            return Document{Document::Kind::text, fmt::format("{}", value), {}, {}, origin};
+          }};
 }
 
 /// Replaces each $name and ${name} in a deck; $$ is a dollar sign.
@@ -120,6 +120,7 @@ Sweep::Sweep(std::istream& text, const std::filesystem::path& path, std::span<co
   if (given == nullptr || given->is_null()) return;
   const Document sweep = std::exchange(*given, {.origin = given->origin});
   read_variables(sweep);
+  written_variables_ = to_json(sweep);
 
   const Document first = parameters(0);
   Substitution trial(first);
@@ -161,14 +162,16 @@ void Sweep::read_variables(const Document& sweep) {
     }
     const Document* range = given.items.size() == 1 ? given.find("range") : nullptr;
     // A single value is a list of one, so that --set sweep.T=0.5 narrows a sweep.
-    std::vector<Document> values = given.is_scalar() ? std::vector{given} : given.items;
-    if (range != nullptr) values = values_of_range(*range, "sweep." + name + ".range");
-    if (values.empty() || (given.is_map() && range == nullptr)) {
+    const std::vector<Document> values = given.is_scalar() ? std::vector{given} : given.items;
+    Variable variable{name, std::ssize(values), [values](int64_t which) { return values[which]; }};
+    if (range != nullptr)
+      std::tie(variable.count, variable.value) = values_of_range(*range, "sweep." + name + ".range");
+    if (variable.count == 0 || (given.is_map() && range == nullptr)) {
       fail(given, fmt::format("sweep.{}: expected a list of values, or {{range: [first, last]}}", name));
     }
-    jobs_ *= std::ssize(values);
+    jobs_ *= variable.count;
     if (jobs_ > max_jobs) fail(sweep, fmt::format("sweep: a sweep may have at most {} jobs", max_jobs));
-    variables_.push_back({name, std::move(values)});
+    variables_.push_back(std::move(variable));
   }
 }
 
@@ -182,8 +185,8 @@ Document Sweep::parameters(int64_t job) const {
   Document result = Document::map();
   int64_t stride = jobs_;
   for (const Variable& variable : variables_) {
-    stride /= std::ssize(variable.values);
-    result.add(variable.name, variable.values[job / stride % std::ssize(variable.values)]);
+    stride /= variable.count;
+    result.add(variable.name, variable.value(job / stride % variable.count));
   }
   return result;
 }

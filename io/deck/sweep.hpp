@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "io/deck/deck.hpp"
 
 namespace mote {
@@ -21,13 +23,17 @@ class Sweep {
   Document parameters(int64_t job) const;
   /// The deck as written, but for its sweep and output. Jobs that share this belong in one table.
   std::string physics() const;
+  /// Its `sweep` as written. Sweeps that share this have the same jobs.
+  const std::string& variables() const { return written_variables_; }
   /// A plain deck has no job number, and a sweep needs one.
   Deck deck(std::optional<int64_t> job) const;
 
  private:
   struct Variable {
     std::string name;
-    std::vector<Document> values;
+    int64_t count = 0;
+    std::function<Document(int64_t)>
+        value;              ///< A range's are made when asked for, as one job needs only one.
     bool sets_key = false;  ///< It is never mentioned as $name, and its name is a key's path.
   };
 
@@ -36,6 +42,7 @@ class Sweep {
   Document source_;
   std::filesystem::path folder_;
   std::vector<Variable> variables_;
+  std::string written_variables_;
   int64_t jobs_ = 1;
 };
 

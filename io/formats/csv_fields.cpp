@@ -1,9 +1,25 @@
 #include "io/formats/csv_fields.hpp"
 
+#include <algorithm>
+
 namespace mote {
 namespace {
 
-bool starts_like_formula(std::string_view text) { return text.find_first_of("=+-@") == 0; }
+/// A spreadsheet may first drop spaces of any kind.
+bool starts_like_formula(std::string_view text) {
+  // In UTF-8: the no-break space, the general punctuation with its many spaces, the ideographic space, and
+  // the byte-order mark.
+  while (!text.empty()) {
+    const size_t space =
+        static_cast<unsigned char>(text.front()) <= ' '                                            ? 1
+        : text.starts_with("\u00a0")                                                               ? 2
+        : text.starts_with("\xe2\x80") || text.starts_with("\u3000") || text.starts_with("\ufeff") ? 3
+                                                                                                   : 0;
+    if (space == 0) break;
+    text.remove_prefix(std::min(space, text.size()));
+  }
+  return text.find_first_of("=+-@") == 0;
+}
 
 }  // namespace
 

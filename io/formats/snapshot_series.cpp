@@ -25,8 +25,7 @@ std::vector<fs::path> SnapshotSeries::files_from(std::int64_t first) const {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
     const fs::path& path = entry.path();
-    const fs::path name = path.extension() == ".partial" ? path.stem() : path.filename();
-    const std::optional<std::int64_t> index = index_of(name.string());
+    const std::optional<std::int64_t> index = index_of(path.filename().string());
     if (index && *index >= first && !entry.is_directory(ignored)) numbered.emplace(*index, path);
   }
   std::vector<fs::path> found;
@@ -37,7 +36,6 @@ std::vector<fs::path> SnapshotSeries::files_from(std::int64_t first) const {
 
 std::vector<fs::path> SnapshotSeries::files() const {
   std::vector<fs::path> found = files_from(0);
-  std::erase_if(found, [](const fs::path& path) { return path.extension() == ".partial"; });
   std::reverse(found.begin(), found.end());
   return found;
 }

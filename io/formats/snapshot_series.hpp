@@ -17,7 +17,7 @@ class SnapshotSeries {
   std::filesystem::path file(std::int64_t index) const { return folder_ / name_of(index); }
   /// Those that are there, in order.
   std::vector<std::filesystem::path> files() const;
-  /// Those from this one on, whole or not. The newest is first, so that removing them never leaves a gap.
+  /// Those from this one on. The newest is first, so that removing them never leaves a gap.
   std::vector<std::filesystem::path> files_from(std::int64_t first) const;
   /// The lowest number that has no file.
   std::int64_t first_missing() const;

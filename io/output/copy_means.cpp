@@ -165,7 +165,7 @@ void write_copy_means(const RunFolder& folder, const Config& config, std::span<c
     const fs::path rows = folder / RunFolder::rows_of_copies(name);
     std::ifstream text = open_input(rows);
     LineReader lines(text, rows.string());
-    write_text_file(folder / name, [&](OutputFile& file) {
+    folder.record().write_text(folder / name, [&](OutputFile& file) {
       if (lines.next())
         config.tempers() ? write_first_copy(lines, file) : write_means(lines, file, is_series, copies);
     });

@@ -6,6 +6,7 @@
 
 #include "io/output/run_folder.hpp"
 #include "io/output_file.hpp"
+#include "kernels/core/errors.hpp"
 
 namespace mote {
 namespace {
@@ -14,12 +15,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 /// Opening a file is what makes a network file system fetch it again.
-std::string start_of(const fs::path& path) {
-  std::string text(96, '\0');
-  std::ifstream file(path, std::ios::binary);
-  text.resize(file.read(text.data(), std::ssize(text)).gcount());
-  return text;
-}
+std::string start_of(const fs::path& path) { return first_bytes(path, 96); }
 
 void remove_frames(const fs::path& folder) {
   std::error_code ignored;
@@ -41,6 +37,22 @@ Glimpse live_glimpse(ColumnReader& reader, const System& system, const Sample& s
   for (int32_t& tag : glimpse.bonds) tag += static_cast<int32_t>(system.slice.first);
   glimpse.bonds = system.slice.joined(std::move(glimpse.bonds));
   return glimpse;
+}
+
+void LivePublisher::check_room(const fs::path& folder) {
+  const auto check = [&](const char* name, bool is_ours) {
+    std::error_code ignored;
+    if (is_ours && !fs::is_symlink(folder / name, ignored)) return;
+    throw InputError(
+        fmt::format("{} was not written by Mote, which needs that name for viewers. Move it, or "
+                    "choose another --out",
+                    (folder / name).string()));
+  };
+  // A job that was killed leaves both behind.
+  check(RunFolder::knock,
+        start_of(folder / RunFolder::knock).find_first_not_of("0123456789") == std::string::npos);
+  const std::string frame = start_of(folder / RunFolder::live_frame);
+  check(RunFolder::live_frame, frame.empty() || frame.starts_with("mote live frame"));
 }
 
 LivePublisher::LivePublisher(Replica replica, fs::path folder)

@@ -22,6 +22,9 @@ class LivePublisher final : public Spectator {
  public:
   static constexpr int32_t most_particles = 1 << 22;
 
+  /// Throws InputError if someone else's file has one of the channel's names.
+  static void check_room(const std::filesystem::path& folder);
+
   LivePublisher(Replica replica, std::filesystem::path folder);
   LivePublisher(const LivePublisher&) = delete;
   LivePublisher& operator=(const LivePublisher&) = delete;

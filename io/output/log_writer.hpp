@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/checkpoint/rollback.hpp"
-#include "io/output_file.hpp"
+#include "io/output/folder_record.hpp"
 #include "sim/observables/sample.hpp"
 
 namespace mote {
@@ -13,15 +13,18 @@ namespace mote {
 class LogWriter {
  public:
   /// With `goes_on`, appends to a file that has been rolled back to a checkpoint.
-  LogWriter(const std::filesystem::path& path, bool goes_on)
+  LogWriter(const std::filesystem::path& path, FolderRecord& record, bool goes_on)
       : path_(path),
-        file_(path, goes_on ? OutputFile::Mode::append : OutputFile::Mode::replace),
+        record_(record),
+        file_(open_growing(path, record, goes_on)),
         has_header_(std::filesystem::file_size(path) > 0) {}
 
   void write(const Sample& sample, std::optional<int64_t> copy = std::nullopt) {
     fmt::memory_buffer text;
     const auto out = std::back_inserter(text);
-    if (!std::exchange(has_header_, true)) {
+    const bool is_first = !std::exchange(has_header_, true);
+    if (is_first) {
+      record_.begin(path_);
       fmt::format_to(out, "{}step,time", copy ? "copy," : "");
       for (const auto& [name, value] : sample.columns) fmt::format_to(out, ",{}", name);
       text.push_back('\n');
@@ -31,6 +34,9 @@ class LogWriter {
     for (const auto& [name, value] : sample.columns) fmt::format_to(out, ",{}", value);
     text.push_back('\n');
     file_.write({text.data(), text.size()});
+    if (!is_first) return;
+    flush();
+    record_.note_growing(path_);
   }
 
   void flush() { file_.flush(); }
@@ -48,6 +54,7 @@ class LogWriter {
 
  private:
   std::filesystem::path path_;
+  FolderRecord& record_;
   OutputFile file_;
   bool has_header_;
 };

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "io/output_file.hpp"
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
 
@@ -31,6 +30,11 @@ std::optional<int> run_program(std::vector<std::string> words, const fs::path& f
   return status;
 }
 
+std::int64_t picture_number(const fs::path& file) {
+  const std::string stem = file.stem().string();
+  return parse_integer(stem.substr(stem.find('_') + 1)).value_or(-1);
+}
+
 }  // namespace
 
 fs::path PictureFolder::picture(std::int64_t index) const {
@@ -41,24 +45,46 @@ std::vector<fs::path> PictureFolder::files_from(std::int64_t first) const {
   std::vector<fs::path> files;
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(path_, ignored)) {
-    fs::path whole = entry.path();
-    if (whole.extension() == ".partial") whole.replace_extension();
-    const std::string stem = whole.stem().string();
-    const std::int64_t index = parse_integer(stem.substr(stem.find('_') + 1)).value_or(-1);
-    if (whole == movie() || (index >= first && whole == picture(index))) files.push_back(entry.path());
+    const std::int64_t index = picture_number(entry.path());
+    if (entry.path() == movie() || (index >= first && entry.path() == picture(index)))
+      files.push_back(entry.path());
   }
   return files;
 }
 
-void PictureFolder::prepare(std::int64_t first) const {
+void PictureFolder::check_room(std::int64_t first, std::int64_t end) const {
+  for (const fs::path& file : files_from(first)) {
+    if (file == movie() ? end > 1 : picture_number(file) < end) record_.check_not_foreign(file);
+  }
+}
+
+void PictureFolder::remove_from(std::int64_t first) {
+  if (!holds_own_files() && !record_.was_found()) return;
+  remove_partial_files(path_);
+  record_.remove(files_from(first));
+  record_.remove_if_empty();
+}
+
+void PictureFolder::prepare(std::int64_t first) {
   std::error_code status;
   fs::create_directories(path_, status);
   if (status)
     throw InputError(fmt::format("cannot make the folder {}: {}", path_.string(), status.message()));
-  for (const fs::path& file : files_from(first)) fs::remove(file);
+  remove_from(first);
 }
 
-bool PictureFolder::make_movie(double fps) const {
+fs::path PictureFolder::begin_picture(std::int64_t index) {
+  note_finished_pictures();
+  record_.begin(picture(index));
+  return begun_.emplace_back(picture(index));
+}
+
+void PictureFolder::note_finished_pictures() {
+  for (; !begun_.empty() && fs::exists(begun_.front()); begun_.pop_front())
+    record_.note_whole(begun_.front());
+}
+
+bool PictureFolder::make_movie(std::int64_t pictures, double fps) {
   const fs::path partial = partial_path(movie());
   // Players want H.264 in yuv420p, whose sides must be even, and assume BT.709 colours.
   const std::optional<int> status = run_program({"ffmpeg",
@@ -70,6 +96,8 @@ bool PictureFolder::make_movie(double fps) const {
                                                  fmt::format("{}", fps),
                                                  "-i",
                                                  "frame_%06d.png",
+                                                 "-frames:v",
+                                                 std::to_string(pictures),
                                                  "-vf",
                                                  "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709",
                                                  "-colorspace",
@@ -89,7 +117,7 @@ bool PictureFolder::make_movie(double fps) const {
     fs::remove(partial);
     throw RunError(fmt::format("ffmpeg could not make {}; the pictures are there", movie().string()));
   }
-  rename_file(partial, movie());
+  record_.write(movie(), [&] { rename_file(partial, movie()); });
   return true;
 }
 

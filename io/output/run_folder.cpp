@@ -3,14 +3,10 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <set>
 
-#include "io/deck/yaml.hpp"
-#include "io/formats/gadget.hpp"
+#include "io/formats/formats.hpp"
 #include "io/formats/h5md.hpp"
 #include "io/formats/snapshot_series.hpp"
-#include "io/output/picture_folder.hpp"
-#include "io/output_file.hpp"
 #include "io/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/names.hpp"
@@ -21,28 +17,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The summary vouches for the rest and a checkpoint for the log and trajectory, so each goes before them.
 constexpr std::array fixed_names = {RunFolder::summary,      RunFolder::previous_checkpoint,
                                     RunFolder::checkpoint,   RunFolder::damaged_checkpoint,
                                     RunFolder::log,          RunFolder::trajectory,
                                     RunFolder::topology,     RunFolder::report,
                                     RunFolder::resolved_deck};
 
-void add_results_of_copies(const fs::path& folder, const Config& deck, std::set<std::string>& names) {
-  names.insert({RunFolder::outcomes, RunFolder::rows_of_copies(RunFolder::log)});
-  if (deck.tempers()) names.insert(RunFolder::exchanges);
-  for (const std::string& table : RunFolder::table_names(deck))
-    names.insert(RunFolder::rows_of_copies(table));
-  for (int64_t copy = 0; copy < *deck.copies && (trajectory_of(deck) || deck.output.final_state); ++copy) {
-    const fs::path own = RunFolder::copy_folder(copy);
-    if (!fs::is_directory(folder / own)) continue;
-    for (const char* name : {RunFolder::resolved_deck, RunFolder::topology, RunFolder::trajectory_name(deck)})
-      names.insert(own / name);
-    if (deck.output.final_state) names.insert(own / *deck.output.final_state);
-    for (const fs::path& file : SnapshotSeries(folder / own).files_from(0)) {
-      if (!is_foreign_snapshot(file)) names.insert(own / file.filename());
-    }
+/// Where snapshots and final states go.
+std::vector<fs::path> particle_folders(const fs::path& folder, const Config& config) {
+  if (!config.copies) return {folder};
+  std::vector<fs::path> folders;
+  for (int64_t copy = 0; copy < *config.copies && (trajectory_of(config) || config.output.final_state);
+       ++copy) {
+    if (const fs::path own = folder / RunFolder::copy_folder(copy); fs::is_directory(own))
+      folders.push_back(own);
   }
+  return folders;
 }
 
 }  // namespace
@@ -98,53 +88,36 @@ std::string RunFolder::rows_of_copies(const std::string& table) {
 
 std::string RunFolder::copy_folder(int64_t copy) { return fmt::format("copy_{:04}", copy); }
 
-std::optional<std::string> RunFolder::earlier_final_name() const {
-  try {
-    std::ifstream text = open_input(path_ / resolved_deck);
-    const std::string name = parse_yaml(text, resolved_deck).scalar_at({"output", "final"});
-    if (!name.empty() && name.find('/') == std::string::npos && !is_reserved(name)) return name;
-  } catch (const InputError&) {
-    // With no readable record of it, the file is not known to be ours, and stays.
-  }
-  return std::nullopt;
+std::vector<fs::path> RunFolder::final_files_of(const Config& config) const {
+  if (!config.output.final_state) return {};
+  std::vector<fs::path> files = particle_folders(path_, config);
+  for (fs::path& file : files) file /= *config.output.final_state;
+  return files;
 }
 
-std::vector<fs::path> RunFolder::results(const Config& config) const {
-  std::vector<std::string> names(fixed_names.begin(), fixed_names.end());
-  // The resolved deck marks the others as ours, so it goes last.
-  for (const auto& name : std::set{config.output.final_state, earlier_final_name()}) {
-    if (name) names.insert(names.end() - 1, *name);
+std::vector<fs::path> RunFolder::files_of(const Config& config, bool with_topology) const {
+  std::vector<fs::path> files = final_files_of(config);
+  for (const char* name : {resolved_deck, summary, checkpoint, previous_checkpoint})
+    files.push_back(path_ / name);
+  std::vector<std::string> tables = table_names(config);
+  tables.emplace_back(log);
+  for (const std::string& table : tables) {
+    if (config.copies) files.push_back(path_ / rows_of_copies(table));
+    if (!config.copies || table != mergers) files.push_back(path_ / table);
   }
-  // A text trajectory that neither deck asks for is someone's conversion, and stays.
-  std::set<std::string> asked_for;
-  const auto add_outputs_of = [&](const Config& deck) {
-    for (const std::string& name : table_names(deck)) asked_for.insert(name);
-    asked_for.insert(trajectory_name(deck));
-    if (deck.copies) add_results_of_copies(path_, deck, asked_for);
-  };
-  add_outputs_of(config);
-  try {
-    add_outputs_of(read_resolved_deck(path_).config());
-  } catch (const InputError&) {
-    // As for the final file.
+  if (config.copies) files.push_back(path_ / outcomes);
+  if (config.tempers()) files.push_back(path_ / exchanges);
+  const std::optional<SnapshotsConfig> contents = trajectory_of(config);
+  for (const fs::path& own : particle_folders(path_, config)) {
+    if (config.copies) files.push_back(own / resolved_deck);
+    if (!contents) continue;
+    if (with_topology) files.push_back(own / topology);
+    const std::vector<fs::path> frames = contents->format == SnapshotFormat::gadget
+                                             ? SnapshotSeries(own).files_from(0)
+                                             : std::vector{own / trajectory_name(config)};
+    files.insert(files.end(), frames.begin(), frames.end());
   }
-  asked_for.erase(trajectory);
-  names.insert(names.end() - 1, asked_for.begin(), asked_for.end());
-  std::vector<fs::path> found;
-  for (const fs::path& picture : PictureFolder(path_ / pictures).files_from(0)) {
-    names.insert(names.end() - 1, fs::path(pictures) / picture.filename());
-  }
-  for (const std::string& name : names) {
-    if (name == resolved_deck) {
-      const std::vector<fs::path> snapshots = SnapshotSeries(path_).files_from(0);
-      std::remove_copy_if(snapshots.begin(), snapshots.end(), std::back_inserter(found), is_foreign_snapshot);
-    }
-    for (const fs::path& file : {path_ / name, partial_path(path_ / name)}) {
-      const fs::file_status status = fs::symlink_status(file);
-      if (fs::exists(status) && !fs::is_directory(status)) found.push_back(file);
-    }
-  }
-  return found;
+  return files;
 }
 
 }  // namespace mote

@@ -8,6 +8,7 @@
 
 #include "io/deck/deck.hpp"
 #include "io/output/folder_lock.hpp"
+#include "io/output/picture_folder.hpp"
 
 namespace mote {
 
@@ -45,20 +46,24 @@ class RunFolder {
 
   /// Makes the folder if need be. Throws InputError if it cannot be used, or another run holds it.
   explicit RunFolder(std::filesystem::path path)
-      : path_(std::move(path)), lock_(path_, FolderLock::IfHeld::fail) {}
+      : path_(std::move(path)), lock_(path_, FolderLock::IfHeld::fail), record_(path_, ".mote-files") {}
 
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
 
-  /// The files that an earlier run left here, and any that a run of this deck would replace.
-  /// Removing them in this order leaves, at any moment, a folder that --resume understands.
-  std::vector<std::filesystem::path> results(const Config& config) const;
-  /// What the run that was here named its final file.
-  std::optional<std::string> earlier_final_name() const;
+  /// Of all its files but the pictures.
+  FolderRecord& record() const { return record_; }
+
+  /// What a run of this deck writes, apart from pictures. Of numbered snapshots, and in the folders of
+  /// copies, it lists only what is there already.
+  std::vector<std::filesystem::path> files_of(const Config& config, bool with_topology) const;
+  /// Those of them that hold a final state.
+  std::vector<std::filesystem::path> final_files_of(const Config& config) const;
 
  private:
   std::filesystem::path path_;
   FolderLock lock_;
+  mutable FolderRecord record_;
 };
 
 /// The deck that a folder's run ran. Throws InputError.

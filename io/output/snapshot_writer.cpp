@@ -26,18 +26,21 @@ void keep_group(State& state, const std::vector<int32_t>& tags) {
 
 }  // namespace
 
-SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run,
-                               const SnapshotsConfig& contents, const Archive* checkpoint, bool in_background)
-    : device_(device), path_(path), contents_(contents) {
+SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path, FolderRecord* record,
+                               const RunDescription& run, const SnapshotsConfig& contents,
+                               const Archive* checkpoint, bool in_background)
+    : device_(device), path_(path), record_(record), contents_(contents) {
   const RunDescription written{choose_particles(run.system), run.units, run.resolved_deck};
   with_pieces(written.system, {}, [&] {
     if (contents.format == SnapshotFormat::gadget) {
       gadget_.emplace(written, contents);
       if (checkpoint != nullptr) snapshots_ = SnapshotRecord::in(*checkpoint);
     } else if (contents.format == SnapshotFormat::h5md) {
+      if (checkpoint == nullptr) record->begin(path);
       trajectory_.emplace(path, written, contents, checkpoint);
+      if (checkpoint == nullptr) record->note_growing(path, hdf5_signature);
     } else {
-      text_.emplace(path, run.units, contents, checkpoint != nullptr);
+      text_.emplace(path, *record, run.units, contents, checkpoint != nullptr);
     }
   });
   // Only the main thread may ask the other ranks for their pieces.
@@ -133,11 +136,20 @@ void SnapshotWriter::write(State& state) {
   with_pieces(*system_, state, [&] { append(state); });
 }
 
+void SnapshotWriter::append_to_trajectory(const State& state) {
+  trajectory_->append(state);
+  if (std::exchange(has_noted_a_frame_, true)) return;
+  // The bytes by which a checkpoint would know the file serve the record too.
+  Archive saved;
+  trajectory_->save(saved);
+  record_->note_growing(path_, Rollback::in(saved, path_).witness);
+}
+
 void SnapshotWriter::append(const State& state) {
-  if (trajectory_) return trajectory_->append(state);
+  if (trajectory_) return append_to_trajectory(state);
   if (text_) return text_->append(*system_, state);
   const std::filesystem::path file = SnapshotSeries(path_.parent_path()).file(std::ssize(snapshots_.lengths));
-  gadget_.value().write(file, state);
+  record_->write(file, [&] { gadget_.value().write(file, state); });
   snapshots_.lengths.push_back(static_cast<int64_t>(std::filesystem::file_size(file)));
 }
 

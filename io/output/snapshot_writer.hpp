@@ -18,9 +18,10 @@ namespace mote {
 class SnapshotWriter {
  public:
   /// `path` is the trajectory's. Gadget snapshots go in its folder instead. Only one writer at a time may be
-  /// `in_background`, since only one thread may use HDF5.
-  SnapshotWriter(Device& device, const std::filesystem::path& path, const RunDescription& run,
-                 const SnapshotsConfig& contents, const Archive* checkpoint, bool in_background);
+  /// `in_background`, since only one thread may use HDF5. A follower has no record.
+  SnapshotWriter(Device& device, const std::filesystem::path& path, FolderRecord* record,
+                 const RunDescription& run, const SnapshotsConfig& contents, const Archive* checkpoint,
+                 bool in_background);
   SnapshotWriter(const SnapshotWriter&) = delete;
   SnapshotWriter& operator=(const SnapshotWriter&) = delete;
   /// Writes the frames that are waiting, so that a failed run keeps them.
@@ -44,9 +45,11 @@ class SnapshotWriter {
   void write_frames();
   void write(State& state);
   void append(const State& state);
+  void append_to_trajectory(const State& state);
 
   Device& device_;
   std::filesystem::path path_;
+  FolderRecord* record_;
   SnapshotsConfig contents_;
   std::optional<std::vector<int32_t>> group_;
   System chosen_;  ///< A copy, for a group or for text, since the engine's may change while frames wait.
@@ -55,6 +58,7 @@ class SnapshotWriter {
   std::optional<TextSnapshots> text_;
   std::optional<GadgetWriter> gadget_;
   SnapshotRecord snapshots_;
+  bool has_noted_a_frame_ = false;
   std::array<std::unique_ptr<Frame>, 2> ring_;
   std::array<Named<std::vector<double>>, 2> ring_fields_;
   std::mutex mutex_;

@@ -108,6 +108,9 @@ Document summarize(const RunResult& result, const RunFacts& facts, RunStatus sta
   Document out = Document::map();
   out.add("status", Document::text(std::array{"done", "stopped", "failed"}.at(static_cast<size_t>(status))));
   if (!error.empty()) out.add("error", Document::text(error));
+  Document warnings = Document::list();
+  for (const std::string& warning : facts.warnings) warnings.items.push_back(Document::text(warning));
+  out.add("warnings", std::move(warnings));
   out.add("summary_version", Document::integer(summary_version));
   out.add("mote_version", Document::text(version));
   if (!facts.job.is_null()) out.add("sweep", facts.job);

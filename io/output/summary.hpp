@@ -19,6 +19,7 @@ struct RunFacts {
   std::optional<ForceAudit> audit;
   const Ranks* ranks = nullptr;
   Named<int64_t> outcomes;  ///< How many copies came to each. Empty without copies.
+  std::vector<std::string> warnings;
 };
 
 /// summary.json. `error` is for a run that failed.

@@ -5,29 +5,32 @@
 #include <algorithm>
 #include <sstream>
 
-#include "io/checksum.hpp"
 #include "io/deck/yaml.hpp"
 #include "io/formats/csv_fields.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/summary.hpp"
-#include "io/output_file.hpp"
 
 namespace mote {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string csv_value(const Document& value) {
-  std::string text = to_inline_yaml(value);
-  std::replace_if(
-      text.begin(), text.end(), [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-  return parse_real(text) ? text : csv_text(text);
-}
-
 std::string manifest_row(int64_t job, const Document& parameters) {
   std::string row = fmt::format("{},{}", job, job_folder_name(job));
   for (const Document& value : parameters.items) row += "," + csv_value(value);
   return row;
+}
+
+/// By their values, whichever of them have a mark that keeps them text.
+bool are_same_rows(std::string_view one, std::string_view other) {
+  if (one == other) return true;
+  std::vector<std::string> fields;
+  std::vector<std::string> others;
+  split_fields(one, ',', fields);
+  split_fields(other, ',', others);
+  return std::ranges::equal(fields, others, [](const std::string& a, const std::string& b) {
+    return trim(text_of_field(a)) == trim(text_of_field(b));
+  });
 }
 
 std::vector<std::string> read_lines(const fs::path& path) {
@@ -39,12 +42,13 @@ std::vector<std::string> read_lines(const fs::path& path) {
 }
 
 std::string status_of(const fs::path& job_folder, const Document& summary, int64_t job,
-                      const std::string& row) {
+                      std::string_view row) {
   if (summary.is_null()) return fs::exists(job_folder / RunFolder::resolved_deck) ? "unfinished" : "missing";
   const Document* sweep = summary.find("sweep");
   const Document* parameters = sweep != nullptr ? sweep->find("parameters") : nullptr;
-  return parameters != nullptr && manifest_row(job, *parameters) == row ? summary.scalar_at({"status"})
-                                                                        : "outdated";
+  return parameters != nullptr && are_same_rows(manifest_row(job, *parameters), row)
+             ? summary.scalar_at({"status"})
+             : "outdated";
 }
 
 void add_estimates(Named<std::string>& figures, const std::string& prefix, const Document& estimates) {
@@ -88,6 +92,13 @@ std::string as_ranges(const std::vector<int64_t>& jobs) {
 
 }  // namespace
 
+std::string csv_value(const Document& value) {
+  std::string text = to_inline_yaml(value);
+  std::replace_if(
+      text.begin(), text.end(), [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+  return parse_real(text) ? text : csv_text(text);
+}
+
 std::string job_folder_name(int64_t job) { return fmt::format("job_{:04}", job); }
 
 Document describe_job(const Sweep& sweep, int64_t job) {
@@ -97,18 +108,19 @@ Document describe_job(const Sweep& sweep, int64_t job) {
   return description.add("deck", Document::text(fingerprint(physics)));
 }
 
-void write_manifest(const fs::path& folder, const Sweep& sweep, bool overwrite) {
+void write_manifest(const fs::path& folder, FolderRecord& record, const Sweep& sweep, bool overwrite) {
   std::vector<std::string> rows = {"job,folder"};
   for (const std::string& name : sweep.parameters(0).keys) rows.front() += "," + csv_text(name);
   for (int64_t job = 0; job < sweep.jobs(); ++job) rows.push_back(manifest_row(job, sweep.parameters(job)));
 
-  const FolderLock lock(folder, FolderLock::IfHeld::wait);
   const fs::path path = folder / manifest_name;
   if (fs::exists(path)) {
     const std::vector<std::string> earlier = read_lines(path);
     if (earlier == rows) return;
+    record.check_not_foreign(path);
     // Adding jobs at the end renumbers none.
-    const auto [old_row, new_row] = std::mismatch(earlier.begin(), earlier.end(), rows.begin(), rows.end());
+    const auto [old_row, new_row] =
+        std::mismatch(earlier.begin(), earlier.end(), rows.begin(), rows.end(), are_same_rows);
     if (old_row != earlier.end() && !overwrite) {
       throw InputError(
           fmt::format("{} belongs to another sweep: it has {} where this one has {}. To go on with it, "
@@ -116,11 +128,8 @@ void write_manifest(const fs::path& folder, const Sweep& sweep, bool overwrite) 
                       "--overwrite to replace it",
                       path.string(), shown(*old_row), new_row != rows.end() ? shown(*new_row) : "no job"));
     }
-  } else if (fs::exists(folder / results_name) && !overwrite) {
-    throw InputError(fmt::format("{} would be replaced; pass --overwrite, or choose another --out",
-                                 (folder / results_name).string()));
   }
-  write_text_file(path, [&](OutputFile& file) {
+  record.write_text(path, [&](OutputFile& file) {
     for (const std::string& row : rows) file.write(row + '\n');
   });
 }
@@ -139,6 +148,16 @@ std::string SweepResults::outline() const {
   return fmt::format("{} of {} jobs are done{}", done, jobs, details);
 }
 
+JobResult read_job(const fs::path& folder, int64_t job, std::string_view row_of_manifest) {
+  const fs::path job_folder = folder / job_folder_name(job);
+  const Document summary = fs::exists(job_folder) ? read_summary(job_folder) : Document();
+  const std::string status = status_of(job_folder, summary, job, row_of_manifest);
+  if (status != "done") return {status};
+  return {status,
+          summary.scalar_at({"sweep", "deck"}),
+          {*summary.find("sweep")->find("parameters"), figures_of(summary)}};
+}
+
 SweepResults collect_results(const fs::path& folder) {
   std::vector<std::string> rows = read_lines(folder / manifest_name);
   if (rows.empty()) throw InputError((folder / manifest_name).string() + " is empty");
@@ -146,18 +165,15 @@ SweepResults collect_results(const fs::path& folder) {
   Named<std::vector<std::string>> columns;
   rows.front() += ",status";
   for (int64_t job = 0; job < results.jobs; ++job) {
-    const fs::path job_folder = folder / job_folder_name(job);
-    const Document summary = read_summary(job_folder);
-    const std::string status = status_of(job_folder, summary, job, rows[job + 1]);
-    rows[job + 1] += "," + csv_text(status);
-    if (status != "done") {
-      entry_for(results.unfinished, status).push_back(job);
+    const JobResult own = read_job(folder, job, rows[job + 1]);
+    rows[job + 1] += "," + csv_text(own.status);
+    if (own.status != "done") {
+      entry_for(results.unfinished, own.status).push_back(job);
       continue;
     }
-    std::vector<int64_t>& same_deck = entry_for(results.deck_variants, summary.scalar_at({"sweep", "deck"}));
+    std::vector<int64_t>& same_deck = entry_for(results.deck_variants, own.deck);
     same_deck.push_back(job);
-    Named<std::string> figures = figures_of(summary);
-    results.finished.push_back({*summary.find("sweep")->find("parameters"), figures});
+    Named<std::string> figures = results.finished.emplace_back(own.finished).figures;
     figures.emplace(figures.begin(), "same_deck_as", std::to_string(same_deck.front()));
     for (const auto& [name, value] : figures) {
       std::vector<std::string>& column = entry_for(columns, name);
@@ -171,13 +187,6 @@ SweepResults collect_results(const fs::path& folder) {
     for (const auto& [name, column] : columns) results.table += "," + csv_value(Document::text(column[row]));
     results.table += '\n';
   }
-  return results;
-}
-
-SweepResults update_results(const fs::path& folder) {
-  const FolderLock lock(folder, FolderLock::IfHeld::wait);
-  SweepResults results = collect_results(folder);
-  write_text_file(folder / results_name, results.table);
   return results;
 }
 

@@ -1,8 +1,8 @@
 // The folder of a sweep: a manifest, a subfolder for each job, and a table of results across them.
-// Many jobs may be in here at once.
 #pragma once
 
 #include "io/deck/sweep.hpp"
+#include "io/output/folder_record.hpp"
 
 namespace mote {
 
@@ -14,12 +14,24 @@ std::string job_folder_name(int64_t job);
 Document describe_job(const Sweep& sweep, int64_t job);
 
 /// Unless `overwrite`, throws InputError if that would give an earlier sweep's jobs other parameters.
-void write_manifest(const std::filesystem::path& folder, const Sweep& sweep, bool overwrite);
+void write_manifest(const std::filesystem::path& folder, FolderRecord& record, const Sweep& sweep,
+                    bool overwrite);
 
 struct FinishedJob {
   Document parameters;
   Named<std::string> figures;  ///< By their columns in the table.
 };
+
+/// What one job's folder says.
+struct JobResult {
+  std::string status;
+  std::string deck;  ///< This and the rest are for a job that is done.
+  FinishedJob finished;
+};
+
+JobResult read_job(const std::filesystem::path& folder, int64_t job, std::string_view row_of_manifest);
+/// As a field of the tables.
+std::string csv_value(const Document& value);
 
 struct SweepResults {
   std::string table;  ///< CSV, with a row for every job of the manifest.
@@ -34,7 +46,5 @@ struct SweepResults {
 
 /// Reads the manifest and each job's summary.
 SweepResults collect_results(const std::filesystem::path& folder);
-/// Also saves the table in the folder.
-SweepResults update_results(const std::filesystem::path& folder);
 
 }  // namespace mote

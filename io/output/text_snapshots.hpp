@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/formats/formats.hpp"
-#include "io/output_file.hpp"
+#include "io/output/folder_record.hpp"
 #include "sim/archive.hpp"
 
 namespace mote {
@@ -10,7 +10,8 @@ namespace mote {
 class TextSnapshots {
  public:
   /// With `goes_on`, appends to a file that has been rolled back to a checkpoint.
-  TextSnapshots(const std::filesystem::path& path, UnitSystem units, SnapshotsConfig contents, bool goes_on);
+  TextSnapshots(const std::filesystem::path& path, FolderRecord& record, UnitSystem units,
+                SnapshotsConfig contents, bool goes_on);
 
   void append(const System& system, const State& state);
   /// Syncs the file, and records how to roll it back to this moment.
@@ -19,9 +20,11 @@ class TextSnapshots {
 
  private:
   std::filesystem::path path_;
+  FolderRecord& record_;
   UnitSystem units_;
   SnapshotsConfig contents_;
   OutputFile file_;
+  bool is_empty_;
   size_t unsynced_particles_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "io/deck/deck.hpp"
 #include "io/deck/yaml.hpp"
@@ -24,6 +25,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t most_profiles = 6;
+
+constexpr std::string_view page_start =
+    "<!doctype html>\n<html lang='en'>\n<meta charset='utf-8'>\n<meta name='viewport' "
+    "content='width=device-width'>\n<meta name='generator' content='mote ";
+constexpr std::string_view checksum_start = "<meta name='checksum' content='";
 
 constexpr const char* page_style = R"(
 :root { color-scheme: light dark; --text: #23272e; --faint: #e4e7eb; --page: #fff; }
@@ -233,12 +239,20 @@ std::string report_on(const fs::path& folder, std::vector<std::string>& warnings
   if (std::ifstream deck(folder / RunFolder::resolved_deck); deck) {
     body += "<h2>The deck</h2>\n<pre>" + escaped(read_rest(deck)) + "</pre>\n";
   }
-  return fmt::format(
-      "<!doctype html>\n<html lang='en'>\n<meta charset='utf-8'>\n<meta name='viewport' "
-      "content='width=device-width'>\n"
-      "<meta name='generator' content='mote "
-      "{0}'>\n<title>{1}</title>\n<style>{2}</style>\n<h1>{1}</h1>\n{3}</html>\n",
-      version, escaped(fs::canonical(folder).filename().string()), page_style, body);
+  std::istringstream rest(fmt::format("<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n{2}</html>\n",
+                                      escaped(fs::canonical(folder).filename().string()), page_style, body));
+  const std::string checksum = fingerprint(rest);
+  return fmt::format("{}{}'>\n{}{}'>\n{}", page_start, version, checksum_start, checksum, rest.str());
+}
+
+bool is_unchanged_report(const fs::path& path) {
+  if (first_bytes(path, page_start.size()) != page_start) return false;
+  std::ifstream page(path, std::ios::binary);
+  std::string line;
+  std::getline(std::getline(page.seekg(page_start.size()), line), line);
+  // Pages from version 0.1.0 have no checksum.
+  return !line.starts_with(checksum_start) ||
+         line == fmt::format("{}{}'>", checksum_start, fingerprint(page));
 }
 
 }  // namespace mote

@@ -95,6 +95,18 @@ template <class Real>
   });
 }
 
+/// The same, one pair at a time, and filling only the rows of the results.
+template <class Real>
+[[gnu::noinline]] void interpret_scaled(const FormulaProgram& program, const FormulaBatch<Real>& batch,
+                                        Real* values) {
+  constexpr size_t row = FormulaBatch<Real>::capacity;
+  for (int32_t k = 0; k < batch.size; ++k) {
+    const FormulaValue value = scaled_value_of<Real>(program, batch.pairs[k]->potential.constants, values[k]);
+    values[program.energy * row + k] = static_cast<Real>(value.energy);
+    values[program.force_over_r * row + k] = static_cast<Real>(value.force_over_r);
+  }
+}
+
 template <bool Mixture, bool Tallied, class Entry, class Real>
 PairSum<Real> sum_list(const FormulaPass<Real>& pass, const OwnList<Entry, Real>& list,
                        std::vector<Real>& values) {
@@ -111,7 +123,8 @@ PairSum<Real> sum_list(const FormulaPass<Real>& pass, const OwnList<Entry, Real>
       values[batch.size] = entry.r2;
       batch.size += entry.r2 < batch.pairs[batch.size]->cutoff2 ? 1 : 0;
     }
-    interpret(program, batch, values.data());
+    program.is_scaled ? interpret_scaled(program, batch, values.data())
+                      : interpret(program, batch, values.data());
     for (int32_t pair = 0; pair < batch.size; ++pair) {
       sum.template add<Tallied>(batch.d[pair],
                                 {values[program.energy * row + pair] - batch.pairs[pair]->shift,

@@ -38,7 +38,7 @@ Kernels kernels_for(const Driver& driver, const FormulaProgram& program, const F
   if (const auto found = loaded.find(key); found != loaded.end()) return found->second;
   const CompiledFormula compiled = compile_formula(program, spec);
   CUmodule module = nullptr;
-  driver.check(driver.cuModuleLoadData(&module, compiled.cubin.data()));
+  driver.check(driver.cuModuleLoadData(&module, compiled.image.data()));
   Kernels kernels{};
   for (size_t index = 0; index < kernels.size(); ++index) {
     driver.check(driver.cuModuleGetFunction(&kernels[index], module, compiled.kernels[index].c_str()));

@@ -1,8 +1,11 @@
 #include "kernels/formula/compiler.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <nvrtc.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <memory>
 
 #include "kernels/core/errors.hpp"
@@ -26,7 +29,33 @@ struct Nvrtc {
   MOTE_IMPORT(nvrtcGetLoweredName);
   MOTE_IMPORT(nvrtcGetCUBINSize);
   MOTE_IMPORT(nvrtcGetCUBIN);
+  MOTE_IMPORT(nvrtcGetPTXSize);
+  MOTE_IMPORT(nvrtcGetPTX);
+  MOTE_IMPORT(nvrtcGetNumSupportedArchs);
+  MOTE_IMPORT(nvrtcGetSupportedArchs);
+  MOTE_IMPORT(nvrtcVersion);
   MOTE_IMPORT(nvrtcGetErrorString);
+
+  /// NVRTC opens its builtins by their name alone, which fails outside the loader's path unless they are
+  /// loaded already. If they are not beside it, its own search may still find them.
+  Nvrtc() {
+    int major = 0;
+    int minor = 0;
+    check(nvrtcVersion(&major, &minor));
+    Dl_info place{};
+    if (dladdr(reinterpret_cast<void*>(nvrtcVersion), &place) == 0) return;
+    const std::string name = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+    std::error_code ignored;
+    dlopen((std::filesystem::canonical(place.dli_fname, ignored).parent_path() / name).c_str(), RTLD_NOW);
+  }
+
+  std::vector<int> architectures() const {
+    int count = 0;
+    check(nvrtcGetNumSupportedArchs(&count));
+    std::vector<int> known(count);
+    check(nvrtcGetSupportedArchs(known.data()));
+    return known;
+  }
 
   void check(nvrtcResult result, const std::string& log = {}) const {
     if (result != NVRTC_SUCCESS)
@@ -36,6 +65,20 @@ struct Nvrtc {
 };
 
 }  // namespace
+
+std::string architecture_option(int card, std::span<const int> known) {
+  int newest = 0;
+  for (const int architecture : known) {
+    if (architecture <= card) newest = std::max(newest, architecture);
+  }
+  if (newest == 0) {
+    throw RunError(
+        fmt::format("cannot compile the formula for the GPU: this NVRTC no longer serves compute capability "
+                    "{}.{}. Build Mote with an older CUDA Toolkit, or pass --device cpu",
+                    card / 10, card % 10));
+  }
+  return fmt::format("-arch={}_{}", newest == card ? "sm" : "compute", newest);
+}
 
 CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKernelSpec& spec) {
   static const Nvrtc nvrtc;
@@ -69,7 +112,7 @@ CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKern
                        spec.is_mixture, tallied);
     nvrtc.check(nvrtc.nvrtcAddNameExpression(unit, name.c_str()));
   }
-  const std::string target = fmt::format("-arch=sm_{}", spec.architecture);
+  const std::string target = architecture_option(spec.architecture, nvrtc.architectures());
   const std::array options = {target.c_str(), "-std=c++20", "-fmad=false", "-default-device"};
   const nvrtcResult status = nvrtc.nvrtcCompileProgram(unit, options.size(), options.data());
   size_t size = 0;
@@ -83,9 +126,10 @@ CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKern
     nvrtc.check(nvrtc.nvrtcGetLoweredName(unit, name.c_str(), &lowered));
     name = lowered;
   }
-  nvrtc.check(nvrtc.nvrtcGetCUBINSize(unit, &size));
-  result.cubin.resize(size);
-  nvrtc.check(nvrtc.nvrtcGetCUBIN(unit, result.cubin.data()));
+  const bool is_ptx = target.starts_with("-arch=compute");
+  nvrtc.check((is_ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(unit, &size));
+  result.image.resize(size);
+  nvrtc.check((is_ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(unit, result.image.data()));
   return result;
 }
 

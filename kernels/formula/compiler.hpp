@@ -14,12 +14,16 @@ struct FormulaKernelSpec {
 };
 
 struct CompiledFormula {
-  std::vector<char> cubin;
+  std::vector<char> image;             ///< Machine code, or PTX for the driver to compile.
   std::array<std::string, 2> kernels;  ///< Their names: without tallies, and with.
 };
 
 /// Needs NVRTC, but no GPU. Throws RunError.
 CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKernelSpec& spec);
+
+/// NVRTC's option for this card: its own machine code if NVRTC knows it, and otherwise the newest PTX that
+/// the card can run. Throws RunError if there is none.
+std::string architecture_option(int card, std::span<const int> known);
 
 struct EmbeddedHeader {
   std::string_view name, text;

@@ -2,36 +2,13 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
-namespace mote {
+#include "kernels/formula/operation.hpp"
 
-enum class Operation : std::uint8_t {
-  r2,        ///< The squared distance.
-  constant,  ///< The pair's constant number `a`.
-  add,
-  subtract,
-  multiply,
-  multiply_add,
-  negate,
-  reciprocal,
-  reciprocal_sqrt,
-  sqrt,
-  exp,
-  log,
-  sin,
-  cos,
-  tanh,
-  erf,
-  erfc,
-  abs,
-  step,
-  pow,
-  min,
-  max
-};
+namespace mote {
 
 /// Its operands are the results of earlier instructions.
 struct Instruction {
@@ -42,6 +19,7 @@ struct Instruction {
 struct FormulaProgram {
   std::vector<Instruction> instructions;
   int energy = 0, force_over_r = 0;
+  bool is_scaled = false;  ///< It is worked out in ScaledNumber, which is slower.
 };
 
 /// Calls use(f), where f(a, b, c) is the operation, so that a loop inside `use` has no branch.
@@ -58,6 +36,8 @@ auto with_arithmetic(Operation operation, const Use& use) {
       return binary([](Real a, Real b) { return a * b; });
     case Operation::multiply_add:
       return use([](Real a, Real b, Real c) { return std::fma(a, b, c); });
+    case Operation::mask:
+      return binary([](Real a, Real b) { return a == 0 ? Real{0} : a * b; });
     case Operation::negate:
       return unary([](Real a) { return -a; });
     case Operation::reciprocal:
@@ -96,6 +76,19 @@ auto with_arithmetic(Operation operation, const Use& use) {
   }
   return unary([](Real a) { return a; });
 }
+
+struct FormulaValue {
+  double energy, force_over_r;
+};
+
+/// For one pair, in ScaledNumber.
+template <class Real>
+FormulaValue scaled_value_of(const FormulaProgram& program, std::span<const Real> constants, Real r2);
+
+/// Whether an infinity or NaN among the parts would spoil a result that is itself within Real's range, at
+/// some distance up to the cutoff.
+template <class Real>
+bool needs_scaling(const FormulaProgram& program, std::span<const Real> constants, double cutoff);
 
 /// The definition of Formula::operator() in CUDA C++.
 std::string cuda_source_of(const FormulaProgram& program);

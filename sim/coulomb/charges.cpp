@@ -48,7 +48,6 @@ Charges::Charges(const TermContext& context, const ForcesConfig& forces, const S
 
 TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, const Units& units) {
   constexpr const char* key = "forces.coulomb";
-  constexpr int32_t most_direct_charges = 1'000'000;
   const CoulombConfig& config = forces.coulomb.value();
   const Box& box = system.state.box;
   const ChargeCensus given(system.charge, system.slice);

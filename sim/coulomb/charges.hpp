@@ -7,6 +7,8 @@
 
 namespace mote {
 
+constexpr int32_t most_direct_charges = 1'000'000;
+
 /// By tag, times the square root of Coulomb's constant in the medium.
 std::vector<double> scaled_charges(const CoulombConfig& config, const System& system, const Units& units);
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "sim/forces/pair_term.hpp"
 #include "sim/forces/terms.hpp"
 #include "sim/formula/lowering.hpp"
@@ -36,27 +38,45 @@ class SmoothedFormula {
 
   const FormulaProgram& program() const { return lowered_.program; }
 
+  /// Has the program scale its numbers if any pair needs that, at the ends or the middle of its ramps.
+  template <class Real>
+  void choose_arithmetic(const PairTable& table) {
+    std::set<std::pair<std::vector<double>, double>> distinct;
+    for (size_t pair = 0; pair < table.pairs.size(); ++pair) {
+      if (table.pairs[pair].cutoff == 0) continue;
+      for (const double share : {0.0, 0.5, 1.0})
+        distinct.emplace(table.values_at(pair, share), table.pairs[pair].cutoff);
+    }
+    lowered_.program.is_scaled = std::ranges::any_of(distinct, [&](const auto& pair) {
+      return needs_scaling<Real>(program(), coefficients<Real>(pair.first, pair.second).potential.constants,
+                                 pair.second);
+    });
+  }
+
   template <class Real>
   Truncated<Formula<Real>, Real> coefficients(std::span<const double> values, double cutoff) const {
     std::vector<double> parameters(values.begin(), values.end());
     parameters.insert(parameters.end(), {0, square(cutoff)});
-    std::vector<double> nodes = parsed_.expressions.evaluate(cutoff, parameters);
-    if (!std::isfinite(nodes[parsed_.energy] + nodes[derivative_]))
+    std::vector<ScaledNumber> nodes = parsed_.expressions.evaluate(cutoff, parameters);
+    if (!std::isfinite(nodes[parsed_.energy].value() + nodes[derivative_].value()))
       throw InputError(fmt::format("the energy or the force is not finite at the cutoff, {:g}", cutoff));
-    const double slope = shifts_force_ ? -nodes[derivative_] : 0;
+    const double slope = shifts_force_ ? -nodes[derivative_].value() : 0;
     parameters[values.size()] = slope;
     nodes = parsed_.expressions.evaluate(cutoff, parameters);
     Truncated<Formula<Real>, Real> pair{
         {},
         static_cast<Real>(square(cutoff)),
-        static_cast<Real>(shifts_ ? nodes[parsed_.energy] + slope * cutoff : 0)};
+        static_cast<Real>(shifts_ ? nodes[parsed_.energy].value() + slope * cutoff : 0)};
     for (size_t k = 0; k < lowered_.constants.size(); ++k) {
-      const double constant = nodes[lowered_.constants[k]];
-      pair.potential.constants.at(k) = static_cast<Real>(constant);
-      if (constant != 0 && !std::isnormal(pair.potential.constants[k]))
-        throw InputError(fmt::format(
-            "a constant part of the formula comes to {:g}, which is out of range for this precision",
-            constant));
+      const ScaledNumber constant = nodes[lowered_.constants[k]];
+      pair.potential.constants.at(k) = static_cast<Real>(constant.value());
+      // One that is infinite or undefined in any precision has just been seen not to count.
+      if (constant.mantissa == 0 || !std::isfinite(constant.mantissa) ||
+          std::isnormal(pair.potential.constants[k]))
+        continue;
+      throw InputError(fmt::format(
+          "a constant part of the formula comes to {:g}, which is out of range for this precision{}",
+          constant.value(), std::is_same_v<Real, float> ? "; pass --precision double" : ""));
     }
     return pair;
   }
@@ -84,8 +104,9 @@ void check_formula(const PairConfig& config, const PairTable& table) {
 TermPointer make_formula(const TermContext& context, const PairConfig& config, const System& system) {
   const PairTable table = resolve_pairs(config, system);
   return blaming(key_of(config) + ".energy", [&] {
-    const auto formula = std::make_shared<const SmoothedFormula>(config);
+    const auto formula = std::make_shared<SmoothedFormula>(config);
     return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+      formula->template choose_arithmetic<Real>(table);
       FormulaPass<Real> blank;
       blank.program = &formula->program();
       const auto make = [formula, pairs = table.pairs](size_t pair, std::span<const double> values) {

@@ -14,9 +14,6 @@ namespace mote {
 
 bool uses_fmm(const GravityConfig& gravity, const System& system) {
   if (gravity.method != GravityMethod::automatic) return gravity.method == GravityMethod::fmm;
-  // About where the two take equally long on a GPU. One rule serves both devices, so that their results
-  // compare.
-  constexpr int64_t most_direct_sources = 50'000;
   return std::count_if(system.mass.begin(), system.mass.end(), [](double mass) { return mass > 0; }) >
          most_direct_sources;
 }

@@ -7,6 +7,18 @@
 
 namespace mote {
 
+/// A constant counts as stepped, so that 1 - step(x) does.
+Expressions::Shape Expressions::shape_of(const Node& node) const {
+  if (node.kind == Kind::distance) return Shape::smooth;
+  const auto steps = [&](const auto& part) { return is_stepped(part.first); };
+  if (node.function == Operation::step || std::ranges::all_of(node.parts, steps)) return Shape::stepped;
+  if (node.function == Operation::min || node.function == Operation::max) return Shape::clipped;
+  const bool keeps_zeros = node.kind != Kind::call || node.function == Operation::sqrt ||
+                           node.function == Operation::abs || node.function == Operation::pow;
+  const auto masks = [&](const auto& part) { return depends_on_r(part.first) && is_mask(part.first); };
+  return keeps_zeros && std::ranges::any_of(node.parts, masks) ? Shape::clipped : Shape::smooth;
+}
+
 Expressions::Id Expressions::intern(const Node& node) {
   constexpr size_t max_nodes = 20000;
   const auto is_finite = [](const auto& part) { return std::isfinite(part.second); };
@@ -18,6 +30,7 @@ Expressions::Id Expressions::intern(const Node& node) {
   varies_.push_back(node.kind == Kind::distance ||
                     std::any_of(node.parts.begin(), node.parts.end(),
                                 [&](const auto& part) { return depends_on_r(part.first); }));
+  shapes_.push_back(shape_of(node));
   nodes_.push_back(node);
   return found->second;
 }
@@ -160,22 +173,21 @@ Expressions::Id Expressions::derivative(Id id) {
   return derivatives_[id] = result;
 }
 
-std::vector<double> Expressions::evaluate(double r, std::span<const double> parameters) const {
-  std::vector<double> values;
+std::vector<ScaledNumber> Expressions::evaluate(double r, std::span<const double> parameters) const {
+  std::vector<ScaledNumber> values;
   values.reserve(nodes_.size());
   for (const Node& node : nodes_) {
-    double value = node.kind == Kind::product ? 1 : node.number;
-    if (node.kind == Kind::distance) value = r;
-    if (node.kind == Kind::parameter) value = parameters[static_cast<size_t>(node.number)];
+    ScaledNumber value = ScaledNumber::of(node.kind == Kind::product ? 1 : node.number);
+    if (node.kind == Kind::distance) value = ScaledNumber::of(r);
+    if (node.kind == Kind::parameter) value = ScaledNumber::of(parameters[static_cast<size_t>(node.number)]);
     for (const auto& [part, weight] : node.parts) {
-      if (node.kind == Kind::sum) value += weight * values[part];
-      if (node.kind == Kind::product) value *= std::pow(values[part], weight);
+      if (node.kind == Kind::sum) value = value + ScaledNumber::of(weight) * values[part];
+      if (node.kind != Kind::product) continue;
+      const Operation join = is_mask(part) && weight > 0 ? Operation::mask : Operation::multiply;
+      value = scaled_operation(join, scaled_power(values[part], weight), value, {});
     }
-    if (node.kind == Kind::call) {
-      value = with_arithmetic<double>(node.function, [&](auto arithmetic) {
-        return arithmetic(values[node.parts[0].first], values[node.parts[1].first], 0);
-      });
-    }
+    if (node.kind == Kind::call)
+      value = scaled_operation(node.function, values[node.parts[0].first], values[node.parts[1].first], {});
     values.push_back(value);
   }
   return values;

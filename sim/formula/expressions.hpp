@@ -6,6 +6,7 @@
 #include <span>
 
 #include "kernels/formula/program.hpp"
+#include "kernels/formula/scaled_number.hpp"
 
 namespace mote {
 
@@ -43,8 +44,13 @@ class Expressions {
 
   const Node& operator[](Id id) const { return nodes_[id]; }
   bool depends_on_r(Id id) const { return varies_[id]; }
+  /// Whether it can be zero over a whole range of r, as step(1 - r) and max(0, 1 - r) are. The other factors
+  /// of its product do not count there.
+  bool is_mask(Id id) const { return shapes_[id] != Shape::smooth; }
+  /// Whether it is also constant between its jumps.
+  bool is_stepped(Id id) const { return shapes_[id] == Shape::stepped; }
   /// The value of every node.
-  std::vector<double> evaluate(double r, std::span<const double> parameters) const;
+  std::vector<ScaledNumber> evaluate(double r, std::span<const double> parameters) const;
 
  private:
   struct Monomial {
@@ -52,6 +58,9 @@ class Expressions {
     std::map<Id, double> powers;
   };
 
+  enum class Shape { smooth, clipped, stepped };
+
+  Shape shape_of(const Node& node) const;
   Id intern(const Node& node);
   bool is_number(Id id) const { return nodes_[id].kind == Kind::sum && nodes_[id].parts.empty(); }
   Monomial as_monomial(Id id) const;
@@ -60,6 +69,7 @@ class Expressions {
 
   std::vector<Node> nodes_;
   std::vector<bool> varies_;
+  std::vector<Shape> shapes_;
   std::map<Node, Id> known_;
   std::map<Id, Id> derivatives_;
 };

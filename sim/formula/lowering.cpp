@@ -69,6 +69,7 @@ class Lowering {
     if (all_[term].kind != Kind::product) return {all_.number(1), value_of(term)};
     std::map<Id, double> constant;
     std::optional<int> varying;
+    std::vector<int> masks;
     for (const auto& [base, exponent] : std::vector(all_[term].parts)) {
       if (!all_.depends_on_r(base)) {
         constant[base] = exponent;
@@ -76,8 +77,14 @@ class Lowering {
       }
       const auto whole = static_cast<int>(exponent);
       const int factor = all_[base].kind == Kind::distance ? power_of_r(whole) : power(value_of(base), whole);
-      varying = varying ? emit(Operation::multiply, *varying, factor) : factor;
+      if (all_.is_mask(base) && whole > 0) {
+        // Steps go on last, since the other masks may themselves be undefined where a step is zero.
+        masks.insert(all_.is_stepped(base) ? masks.end() : masks.begin(), factor);
+      } else {
+        varying = varying ? emit(Operation::multiply, *varying, factor) : factor;
+      }
     }
+    for (const int mask : masks) varying = varying ? emit(Operation::mask, mask, *varying) : mask;
     return {all_.product(constant), varying.value()};
   }
 

@@ -239,15 +239,22 @@ class MpiRanks final : public Ranks {
 }  // namespace
 
 std::unique_ptr<Ranks> join_ranks() {
+  const auto refusal = [] {
+    return InputError(fmt::format(
+        "{} processes were launched, but they cannot reach each other through {}. Use that library's mpirun, "
+        "or srun with --mpi=pmix or --mpi=pmi2. For processes that each have their own run, set MOTE_MPI=0",
+        launched_as().ranks, mpi_support()));
+  };
+#ifdef OPEN_MPI
+  // It would end the process before Mote could say any of that.
+  if (!has_process_manager()) throw refusal();
+#endif
   int threading = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading);
   auto ranks = std::make_unique<MpiRanks>();
   if (ranks->size() == launched_as().ranks) return ranks;
   ranks->finish(0);
-  throw InputError(fmt::format(
-      "{} processes were launched, but they cannot reach each other through {}. Use that library's mpirun, "
-      "or srun with --mpi=pmix or --mpi=pmi2. For processes that each have their own run, set MOTE_MPI=0",
-      launched_as().ranks, mpi_support()));
+  throw refusal();
 }
 
 std::string mpi_support() {

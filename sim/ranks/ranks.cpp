@@ -1,6 +1,9 @@
 #include "sim/ranks/ranks.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "sim/archive.hpp"
@@ -105,12 +108,21 @@ WorkShare launched_as() {
     return text != nullptr ? static_cast<int32_t>(std::strtol(text, nullptr, 10)) : otherwise;
   };
   if (number("MOTE_MPI", 1) == 0) return {};
+  // A command that is typed in the shell of `srun --pty` inherits the variables of a task, but is not one.
+  if (number("SLURM_PTY_PORT", 0) != 0 && isatty(STDIN_FILENO) != 0 &&
+      number("SLURM_TASK_PID", 0) != getpid())
+    return {};
   for (const auto& [rank, size] : {std::pair("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
                                    {"PMI_RANK", "PMI_SIZE"},
                                    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {
     if (number(size, 0) > 0) return {number(rank, 0), number(size, 0)};
   }
   return {};
+}
+
+bool has_process_manager() {
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PMI_FD"},
+                             [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
 }  // namespace mote

@@ -120,6 +120,8 @@ inline int64_t largest_on(Ranks* ranks, int64_t value) {
 
 /// What mpirun or srun has told this process. With MOTE_MPI=0 in the environment it is alone.
 WorkShare launched_as();
+/// Whether the launcher has also said how MPI can reach the others.
+bool has_process_manager();
 /// For a process that was launched with others. Throws InputError if they cannot reach each other.
 std::unique_ptr<Ranks> join_ranks();
 /// The library of this build, or "none".

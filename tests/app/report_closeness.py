@@ -59,7 +59,7 @@ class Program:
         return result.stdout
 
     def forces(self, deck: dict[str, Any], precision: str) -> tuple[Array, float]:
-        printed = self.call("forces", deck, precision, "--csv", self.scratch / "forces.csv")
+        printed = self.call("forces", deck, precision, "--csv", self.scratch / "forces.csv", "--overwrite")
         return vectors(self.scratch / "forces.csv", "f"), json.loads(printed)["energy"]["potential"]
 
     def distance_from(self, end: Path, deck: dict[str, Any], stage: dict[str, Any], precision: str) -> str:

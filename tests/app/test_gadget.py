@@ -180,8 +180,7 @@ def test_resuming_removes_later_snapshots_and_gives_the_same_bytes(mote, device)
     assert "already finished" in mote(*run, "--resume", sets=changes).stderr
     for name in ("summary.json", "checkpoint.h5"):
         (OUT / name).unlink()
-    for name in (NAMES[3], "snapshot_0009.hdf5", "snapshot_0010.hdf5.partial"):
-        (OUT / name).write_text("left by a kill")
+    (OUT / "snapshot_0010.hdf5.mote-partial").write_text("left by a kill")
     assert "at step 23" in mote(*run, "--resume", sets=changes).stderr
     assert snapshots(OUT) == snapshots("whole")
     mote(*run, "--resume", sets=("run.steps=70",))

@@ -179,7 +179,7 @@ def test_interop_and_a_copy_give_the_same_pictures(mote, gpu, monkeypatch):
 def test_a_resumed_run_draws_the_same_pictures(mote):
     mote("run", "melt.yaml", "--out", "whole", sets=MOVIE)
     mote("run", "melt.yaml", "--out", "parts", sets=(*MOVIE, "run.measure.steps=50"))
-    Path("parts/frames/frame_000050.png").write_text("from after the checkpoint")
+    Path("parts/frames/frame_000050.png.mote-partial").write_text("left by a kill")
     refused = mote("run", "melt.yaml", "--out", "parts", "--resume", status=2)
     assert "output.render" in refused.stderr
     mote("run", "melt.yaml", "--out", "parts", "--resume", sets=MOVIE)
@@ -200,7 +200,7 @@ def test_a_movie_is_made_in_a_folder_of_any_name(mote, monkeypatch):
     assert subprocess.check_output(query.split(), cwd=out, text=True).strip() == "162,12/1,4"
     monkeypatch.setenv("PATH", "/nowhere")
     assert "ffmpeg is not installed" in mote("render", "run", "--out", "stills", "--size", "32x32").stderr
-    assert len(list(Path("stills").iterdir())) == 7
+    assert len(list(Path("stills").glob("[!.]*"))) == 7
 
 
 @pytest.mark.parametrize(

@@ -300,7 +300,8 @@ def test_starting_afresh_spares_files_that_the_run_did_not_write(mote):
     mote("run", "melt.yaml", sets=("run.measure.dt=0.2",), status=1)
     (OUT / "mine.csv").write_text("precious")
     mote("run", "melt.yaml", "--resume", sets=("output.final=mine.csv",), status=2)
-    assert "starts afresh" in mote("run", "melt.yaml", "--resume").stderr
+    again = mote("run", "melt.yaml", "--resume", sets=("run.measure.dt=0.2",), status=1)
+    assert "starts afresh" in again.stderr
     assert (OUT / "mine.csv").read_text() == "precious"
 
 

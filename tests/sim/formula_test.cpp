@@ -104,8 +104,22 @@ TEST_CASE("the tile kernel compiles around a formula with every function, withou
   ParsedFormula parsed = parse_formula(
       "sqrt(r)*exp(-r) + log(r) - sin(r)*cos(r) + tanh(r)*erf(r)/erfc(r) + abs(r - 1)*step(r - 2) + r^a + "
       "min(r, 1)*max(r, 2)");
-  const FormulaProgram program = lower_formula(parsed.expressions, parsed.energy).program;
+  FormulaProgram program = lower_formula(parsed.expressions, parsed.energy).program;
   const bool is_double = GENERATE(false, true);
-  CHECK(compile_formula(program, {80, is_double, is_double, is_double}).cubin.size() > 1000);
+  CHECK(compile_formula(program, {80, is_double, is_double, is_double}).image.size() > 1000);
+  if (is_double) return;
+  // No NVRTC knows this card, so it gets PTX, which is text that ends with a zero.
+  program.is_scaled = true;
+  const CompiledFormula future = compile_formula(program, {990});
+  REQUIRE(future.image.back() == '\0');
+  CHECK_THAT(future.image.data(), contains(".entry " + future.kernels.front()));
+}
+
+TEST_CASE("a card that NVRTC does not know gets the newest PTX that it can run") {
+  const std::array known = {75, 80, 86, 90};
+  CHECK(architecture_option(86, known) == "-arch=sm_86");
+  CHECK(architecture_option(89, known) == "-arch=compute_86");
+  CHECK(architecture_option(120, known) == "-arch=compute_90");
+  CHECK_THROWS_WITH(architecture_option(70, known), contains("7.0"));
 }
 #endif

@@ -73,7 +73,11 @@ TEST_CASE("wall times read as people and Slurm write them") {
   CHECK(parse_wall_time("10 min") == 600);
   CHECK(parse_wall_time("01:02:03") == 3723);
   CHECK(parse_wall_time("2-00:00:30") == 172830);
-  for (const char* text : {"30", "30:00", "4 m", "0 s", "-1h", "1:2:3:4", ""}) {
+  CHECK(parse_wall_time("30:05") == 1805);
+  CHECK(parse_wall_time("1-12") == 129600);
+  CHECK(parse_wall_time("1-12:30") == 131400);
+  CHECK(parse_wall_time("1e-3 s") == 1e-3);
+  for (const char* text : {"30", "30:", "1-", "1-2-3", "1:2-3", "0:00", "4 m", "0 s", "-1h", "1:2:3:4", ""}) {
     CHECK_THROWS_AS(parse_wall_time(text), InputError);
   }
 }

@@ -18,7 +18,7 @@ void write_png(const std::filesystem::path& path, const Image& image) {
                    .width = static_cast<png_uint_32>(image.size.width),
                    .height = static_cast<png_uint_32>(image.size.height),
                    .format = PNG_FORMAT_RGB};
-  const std::filesystem::path partial = std::filesystem::path(path) += ".partial";
+  const std::filesystem::path partial = std::filesystem::path(path) += ".mote-partial";
   errno = 0;
   // A negative stride takes the rows from the bottom.
   if (png_image_write_to_file(&header, partial.c_str(), 0, colors.data(), -3 * image.size.width, nullptr) ==

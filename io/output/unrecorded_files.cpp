@@ -1,0 +1,62 @@
+#include "io/output/unrecorded_files.hpp"
+
+#include "io/formats/formats.hpp"
+#include "io/formats/gadget.hpp"
+#include "sim/output_plan.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool begins_like_ours(const fs::path& file) {
+  const std::string text = first_bytes(file, 512);
+  const auto has = [&](std::string_view words) { return text.find(words) != std::string::npos; };
+  const std::string name = file.filename().string();
+  if (text.empty()) return fs::is_regular_file(file) && fs::is_empty(file);
+  if (name == RunFolder::resolved_deck) return text.starts_with("# Resolved by mote");
+  if (name == RunFolder::summary) return text.starts_with("{") && has("\"status\"");
+  if (name == RunFolder::topology) return text.starts_with("PSF") && has("written by Mote");
+  if (name == RunFolder::outcomes) return text.starts_with("copy,seed,outcome");
+  // The library that writes the pictures puts this chunk straight after the header.
+  if (file.extension() == ".png") return text.starts_with("\x89PNG") && text.find("sRGB") == 37;
+  if (file.extension() == ".mp4") return text.find("ftyp") == 4;
+  const bool is_hdf5 = text.starts_with("\x89HDF");
+  switch (format_of(file)) {
+    case FileFormat::checkpoint:
+      return text.starts_with("mote checkpoint\n");
+    case FileFormat::h5md:
+      return is_hdf5;
+    case FileFormat::gadget:
+      return is_hdf5 && !is_foreign_snapshot(file);
+    case FileFormat::lammps_data:
+      return text.starts_with("LAMMPS data file from mote");
+    case FileFormat::gro:
+      return text.starts_with("From mote");
+    case FileFormat::xyz:
+      return has(":S:1:pos:R:3:") && has(":id:I:1:masses:R:1");
+    case FileFormat::lammps_dump:
+      return text.starts_with("ITEM: ");
+    default:
+      return text.starts_with("step,time") || text.starts_with("copy,step,time") ||
+             text.starts_with("id,type,");
+  }
+}
+
+void adopt_if_ours(FolderRecord& record, const fs::path& file) {
+  if (!begins_like_ours(file)) return;
+  // A long series of large snapshots should not be read whole for this.
+  constexpr int64_t most_read = 1 << 20;
+  record.adopt(file, fs::file_size(file) > most_read ? std::optional(Extent{0, most_read}) : std::nullopt);
+}
+
+}  // namespace
+
+void adopt_files_of(const Config& deck, const RunFolder& folder, PictureFolder& pictures) {
+  for (const fs::path& file : folder.files_of(deck, true)) adopt_if_ours(folder.record(), file);
+  adopt_if_ours(folder.record(), folder / RunFolder::damaged_checkpoint);
+  if (!movie_of(deck) || pictures.record().was_found()) return;
+  for (const fs::path& file : pictures.files_from(0)) adopt_if_ours(pictures.record(), file);
+}
+
+}  // namespace mote
