@@ -16,11 +16,14 @@ add_library(mote_sim STATIC
   events/watch.cpp
   footprint.cpp
   forces/any_potential_term.cpp
+  forces/conventions.cpp
   forces/cubic_fit.cpp
   forces/dpd_term.cpp
   forces/eam_term.cpp
   forces/element_map.cpp
   forces/external_term.cpp
+  forces/file_coefficients.cpp
+  forces/file_pairs.cpp
   forces/fmm_term.cpp
   forces/fmm_topology.cpp
   forces/force_field.cpp
@@ -36,10 +39,12 @@ add_library(mote_sim STATIC
   forces/pair_styles.cpp
   forces/pair_summary.cpp
   forces/pair_table.cpp
+  forces/potential_files.cpp
   forces/softenings.cpp
   forces/tail_correction.cpp
   forces/three_body_term.cpp
   forces/torsion_terms.cpp
+  forces/unused_input.cpp
   formula/expressions.cpp
   formula/lowering.cpp
   formula/parser.cpp

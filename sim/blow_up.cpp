@@ -75,4 +75,12 @@ std::string describe_blow_up(const System& system, State state, int32_t culprit,
                                              : ". Look for coincident bodies, or add softening"));
 }
 
+std::string describe_excess(const System& system, int64_t step, int32_t tag, const std::string& cause) {
+  const int64_t own = tag - system.slice.first;
+  return system.slice.joined(own >= 0 && own < system.size()
+                                 ? fmt::format("at step {}, particle {} (type {}) {}", step, system.id[own],
+                                               system.type_names[system.type[own]], cause)
+                                 : "");
+}
+
 }  // namespace mote

@@ -15,4 +15,7 @@ std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag);
 std::string describe_blow_up(const System& system, State state, int32_t culprit, double moved_for,
                              bool short_range, const std::function<std::string(const State&)>& explain = {});
 
+/// For a particle that has left a term's range. The tag counts all slices, and every rank must call.
+std::string describe_excess(const System& system, int64_t step, int32_t tag, const std::string& cause);
+
 }  // namespace mote

@@ -185,9 +185,14 @@ void Engine::note_blow_up(int32_t replica, State state, int32_t culprit, double 
     return causes;
   };
   const int64_t step = state.step;
+  std::optional<RangeExcess> excess;
+  for (const auto& term : terms_) {
+    if (!excess) excess = term->range_excess(replica);
+  }
   failures_.insert_or_assign(
-      replica, BlowUp(step, describe_blow_up(replicas_[replica], std::move(state), culprit, moved_for,
-                                             !forces_.only_gravity(), explain)));
+      replica, BlowUp(step, excess ? describe_excess(replicas_[replica], step, excess->tag, excess->cause)
+                                   : describe_blow_up(replicas_[replica], std::move(state), culprit,
+                                                      moved_for, !forces_.only_gravity(), explain)));
   if (replicas_.size() == 1) throw BlowUp(failures_.at(replica));
 }
 

@@ -10,6 +10,7 @@
 #include "sim/forces/pair_styles.hpp"
 #include "sim/forces/pair_table.hpp"
 #include "sim/forces/softenings.hpp"
+#include "sim/forces/unused_input.hpp"
 
 namespace mote {
 namespace {
@@ -169,16 +170,9 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
 std::vector<std::string> doubtful_settings(const Config& config, const System& system) {
   std::vector<std::string> warnings;
   if (config.forces.only_gravity()) return warnings;
-  bool has_coulomb = config.forces.coulomb.has_value();
-  for (size_t index = 0; index < config.run.size(); ++index) {
-    has_coulomb |= config.forces_of(config.run[index]).coulomb.has_value();
+  check_input_is_used(config, system, warnings);
+  for (size_t index = 0; index < config.run.size(); ++index)
     warn_of_fast_strain(config.run[index], index, warnings);
-  }
-  const int64_t charges =
-      system.slice.sum(std::ssize(system.charge) - std::ranges::count(system.charge, 0.0));
-  if (!has_coulomb && charges > 0)
-    warnings.push_back(
-        fmt::format("the system's {} charges exert no force, since there is no coulomb term", charges));
   if (const PairConfig* cores = term_with_cores(config.forces))
     warn_of_short_cutoff(*cores, system, warnings);
   const double density = system.total() / system.state.box.volume();

@@ -72,6 +72,20 @@ void check_lengths(const Config& before, const Config& now, const Archive& check
   }
 }
 
+/// A key that only confirms what the run did without it leaves it the same run.
+Config with_confirmations(Config before, const Config& now) {
+  before.forces.adopt_confirmations(now.forces, now.units);
+  for (size_t index = 0; index < std::min(before.run.size(), now.run.size()); ++index) {
+    if (before.run[index].forces && now.run[index].forces)
+      before.run[index].forces->terms.adopt_confirmations(now.run[index].forces->terms, now.units);
+  }
+  for (size_t index = 0; index < std::min(before.system.size(), now.system.size()); ++index) {
+    std::optional<SplitMolecules>& split = before.system[index].split_molecules;
+    if (!split && now.system[index].split_molecules == SplitMolecules::cut) split = SplitMolecules::cut;
+  }
+  return before;
+}
+
 /// Clears all that may change on resuming.
 Document fixed_part(Config config, size_t stage, size_t stages_before) {
   std::optional<SnapshotsConfig> trajectory = trajectory_of(config);
@@ -134,8 +148,8 @@ std::string RunIdentity::all_inputs() const {
 
 std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const RunIdentity& now) {
   const RunIdentity before = RunIdentity::in(checkpoint);
-  const Config old_config = config_of(before);
   const Config config = config_of(now);
+  const Config old_config = with_confirmations(config_of(before), config);
   const size_t stage = CoursePosition::in(checkpoint).stage;
   if (trajectory_of(old_config).has_value() != trajectory_of(config).has_value()) {
     return {"output.snapshots: a trajectory cannot be started or dropped partway through a run"};

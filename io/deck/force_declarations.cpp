@@ -14,6 +14,10 @@ static Choices choices(CoulombMethod /*tag*/) { return {"pme", "reaction_field",
 static Choices choices(GravityMethod /*tag*/) { return {"auto", "direct", "fmm"}; }
 static Choices choices(SofteningKernel /*tag*/) { return {"plummer", "spline", "none"}; }
 
+static Choices choices(ForceSource /*tag*/) {
+  return {"bonds", "angles", "dihedrals", "impropers", "charges", "pair_coefficients"};
+}
+
 static void declare_elements(Section& s, Named<std::string>& elements) {
   s.key("elements", elements, "Each type's element in the file, or none to leave it out.")
       .otherwise("the type's name, or the file's only element");
@@ -23,12 +27,20 @@ static void declare(Section& s, EamConfig& c) {
   s.key("file", c.file, "A funcfl, setfl or Finnis-Sinclair file.");
   s.key("files", c.files, "A funcfl file for each type.");
   declare_elements(s, c.elements);
+  declare_potential_units(s, c.units);
+  s.key("extrapolate", c.extrapolate,
+        "Past the table's last density, the embedding energy goes on in a straight line. Otherwise the run "
+        "stops.");
   s.exactly_one_of({"file", "files"});
 }
 
 static void declare(Section& s, ThreeBodyConfig& c) {
   s.key("file", c.file, "In LAMMPS's format.").required();
   declare_elements(s, c.elements);
+  declare_potential_units(s, c.units);
+  s.key("file_style", c.file_style,
+        "The LAMMPS style that the file is for, if its name or comments suggest another.")
+      .otherwise("this term's");
 }
 
 static void declare_link_parameters(Section& s, const LinkStyles& styles, LinkParameters& c,
@@ -94,10 +106,22 @@ void declare_links(Section& s, std::optional<LinksConfig>& term, const char* hel
 }  // namespace
 
 static void declare(Section& s, SpecialConfig& c) {
-  s.key("lj", c.lj, "Factors on every pair term, for particles one, two and three bonds apart.")
-      .at_least(0)
-      .at_most(1);
-  s.key("coulomb", c.coulomb, "The same for Coulomb's law.").at_least(0).at_most(1);
+  const auto factors = [&s](const char* name, Vec3d& values, bool& is_given, const char* help) {
+    static const Rules rules{.minimum = 0, .maximum = 1};
+    const auto read = [&values, &is_given](const Document& value, DeckReader& reader) {
+      Codec<Vec3d>::read(value, rules, reader, values);
+      is_given = true;
+    };
+    s.custom_key(
+         name, help, read,
+         [&values, &is_given] { return is_given ? Codec<Vec3d>::write(values) : Document(); },
+         [] { return Codec<Vec3d>::schema(rules); })
+        .otherwise("zeros, if the other's are zeros or this has no term");
+  };
+  factors("lj", c.lj, c.has_lj, "Factors on every pair term, for particles one, two and three bonds apart.");
+  factors("coulomb", c.coulomb, c.has_coulomb, "The same for Coulomb's law.");
+  s.key("count_twice", c.count_twice,
+        "Allows factors for pairs that a FENE bond's core or a CHARMM dihedral's weight already serves.");
 }
 
 static void declare(Section& s, CoulombConfig& c) {
@@ -176,12 +200,13 @@ void declare_short_range_terms(Section& s, ForcesConfig& c) {
   declare_links<dihedral_styles>(s, c.dihedrals, "Forces that twist its dihedrals.");
   declare_links<improper_styles>(s, c.impropers, "Forces that keep its impropers flat, or chiral.");
   s.key("special", c.special, "How bonded neighbours feel the pair terms.")
-      .otherwise("not at all, up to three bonds apart");
+      .otherwise("not at all, up to three bonds apart; dihedrals without weights and FENE chains need it");
   s.key("walls", c.walls, "Flat walls.");
 }
 
 void declare(Section& s, ForcesConfig& c) {
   declare_short_range_terms(s, c);
+  s.key("ignore", c.ignore, "What the system brings that is meant to have no term.").otherwise("nothing");
   s.key("gravity", c.gravity, "Newtonian gravity between all bodies, in open space.");
   s.key("external", c.external, "Fixed gravitational potentials, which add up.");
 }

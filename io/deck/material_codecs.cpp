@@ -30,6 +30,24 @@ Document Codec<Ramp>::schema(const Rules& rules) {
   return Document::map().add("anyOf", Document::list({Codec<double>::schema(rules), std::move(ramp)}));
 }
 
+void declare_potential_units(Section& section, std::optional<UnitSystem>& units) {
+  // In the order of UnitSystem.
+  static const std::vector<std::string> names = {"lj", "metal", "real"};
+  const auto read = [&units](const Document& value, DeckReader& /*reader*/) {
+    units = static_cast<UnitSystem>(read_choice(value, names));
+  };
+  const auto write = [&units] {
+    return units ? Document::text(names[static_cast<size_t>(*units)]) : Document();
+  };
+  const auto schema = [] {
+    Document list = Document::list();
+    for (const std::string& name : names) list.items.push_back(Document::text(name));
+    return Document::map().add("enum", std::move(list));
+  };
+  section.custom_key("units", "The file's: metal for eV, and real for kcal/mol.", read, write, schema)
+      .otherwise("those of its UNITS tag, or the deck's where nothing speaks against them");
+}
+
 bool has_ramp(const Document& written) {
   return written.keys == std::vector<std::string>{"from", "to"} ||
          std::any_of(written.items.begin(), written.items.end(), has_ramp);

@@ -39,6 +39,9 @@ struct Codec<PotentialFile<Contents>> {
   static Document schema(const Rules& rules) { return Path::schema(rules); }
 };
 
+/// The key `units` of a term that reads a potential file.
+void declare_potential_units(Section& section, std::optional<UnitSystem>& units);
+
 /// Whether a written part of a deck has a ramp anywhere in it.
 bool has_ramp(const Document& written);
 

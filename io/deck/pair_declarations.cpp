@@ -9,6 +9,7 @@
 namespace mote {
 
 static Choices choices(Mixing /*tag*/) { return {"arithmetic", "geometric", "none"}; }
+static Choices choices(TableColumn /*tag*/) { return {"energy", "force"}; }
 
 namespace {
 
@@ -88,6 +89,9 @@ Section pair_section(PairConfig& c) {
   if (c.style == PairStyle::table) {
     s.key("file", c.file, "In the format of LAMMPS's pair_style table.").required();
     s.key("keyword", c.keyword, "The table for every pair that is not listed.").otherwise("none");
+    declare_potential_units(s, c.units);
+    s.key("trust", c.trust, "The column to go by; the other is worked out from it.")
+        .otherwise("both, which must agree");
   }
   if (c.style != PairStyle::wca) {
     Key& cutoff = s.key("cutoff", c.cutoff, "Pairs at this distance or more do not interact.")
@@ -113,7 +117,14 @@ Section pair_section(PairConfig& c) {
   if (info_of(c.style).mixes()) {
     s.key("mixing", c.mixing,
           "The mean that gives an unlisted pair all but epsilon, whose mean is geometric. With none, every "
-          "pair must be listed.");
+          "pair must be listed.")
+        .otherwise("arithmetic, but a data file's coefficients may need it");
+  }
+  if (!info_of(c.style).lammps_names.empty()) {
+    s.key("file_style", c.file_style, "The LAMMPS style that a data file's coefficients are to be read in.")
+        .otherwise("the one that the file names");
+    s.key("file_cutoffs", c.file_cutoffs, "Whether a data file's cutoffs come before the term's.")
+        .otherwise("true, if the longest of them is the term's");
   }
   s.key("partial", c.partial, "Pairs of types that are not listed do not interact.");
   declare_pair_values(s, parameters, c.values, "each pair's own");

@@ -13,6 +13,8 @@ static Choices choices(WaterModel /*tag*/) { return {"spce", "tip3p"}; }
 static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter", "kroupa"}; }
 static Choices choices(CuspKind /*tag*/) { return {"hernquist", "nfw"}; }
 
+static Choices choices(SplitMolecules /*tag*/) { return {"keep", "remove", "cut"}; }
+
 template <>
 struct Codec<Direction> {
   static void read(const Document& value, const Rules& rules, DeckReader& reader, Direction& target) {
@@ -161,7 +163,8 @@ static void declare_room(Section& s, RoomConfig& c) {
 static void declare(Section& s, PackingConfig& c) {
   s.key("count", c.count, "The number of particles.").at_least(1).at_most(max_particles).required();
   declare_room(s, c.room);
-  s.key("min_distance", c.min_distance, "No two are closer than this, even across the box's faces.")
+  s.key("min_distance", c.min_distance,
+        "None is closer than this to another, or to an earlier part's, even across the box's faces.")
       .in(dim::length)
       .at_least(0);
 }
@@ -460,6 +463,11 @@ void declare(Section& s, PartConfig& c) {
   s.key("keep", c.keep,
         "Keeps only what lies in this region, or in any of a list, before `position` is added.");
   s.key("remove", c.remove, "Removes what lies in this region, or in any of a list, likewise.");
+  s.key("split_molecules", c.split_molecules,
+        "For a molecule on both sides of those regions' surface: keep or remove all of it, or cut it there.")
+      .otherwise("such a molecule is an error");
+  s.key("separate_types", c.separate_types,
+        "Numbers the part's types, of atoms and of links, after those of the earlier parts.");
   s.key("velocities", c.velocities, "Replaces the velocities with Gaussian ones.");
   s.key("position", c.position, "Added to every position, and to the part's box.").in(dim::length);
   s.key("velocity", c.velocity, "Added to every velocity.").in(dim::velocity);

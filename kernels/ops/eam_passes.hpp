@@ -47,7 +47,9 @@ struct EamDensityPass {
   const int32_t* element_of_type = nullptr;
   Site<Real>* published = nullptr;
   Real* embedding_energies = nullptr;
-  uint32_t* overran = nullptr;  ///< Set once any density is past the end of its table.
+  const int32_t* tags = nullptr;
+  int32_t* outside = nullptr;  ///< For each replica, the lowest tag whose density has left its table.
+  bool extrapolates = false;
 
   template <bool Mixture, bool Tallied>
   MOTE_HOST_DEVICE void add(Real& density, const ListEntry<Real>& entry) const {
@@ -63,17 +65,20 @@ struct EamDensityPass {
   }
 
   template <bool Tallied>
-  MOTE_HOST_DEVICE void deliver(int32_t i, int32_t /*replica*/, Real density, Real /*unit*/) const {
+  MOTE_HOST_DEVICE void deliver(int32_t i, int32_t replica, Real density, Real /*unit*/) const {
     Site<Real> site = sites[i];
     const int32_t element = is_mixture ? element_of_type[site.type] : 0;
     const TablePlace<Real> place = eam.densities.locate(density);
     const Cubic<Real> cubic = eam.embedding[element * eam.densities.intervals + place.interval];
     Real energy = cubic.value(place.share);
-    const Real slope = cubic.slope(place.share);
-    if (const Real beyond = density * eam.densities.per_step - static_cast<Real>(eam.densities.intervals);
-        beyond > 0) {
-      energy += slope * beyond;
-      atomic_or(*overran, 1);
+    Real slope = cubic.slope(place.share);
+    const Real beyond = density * eam.densities.per_step - static_cast<Real>(eam.densities.intervals);
+    // The tail of a fitted density may dip a little below zero.
+    if (beyond > 0 || place.share < -1) {
+      if (beyond > 0) energy += slope * beyond;
+      atomic_min(outside[replica], tags[i]);
+      // The forces then stop the run at this very step.
+      if (!extrapolates) slope = not_a_number<Real>();
     }
     using Word = decltype(site.type);
     const Word rounded = same_bits<Word>(slope * eam.densities.per_step) + (eam.element_mask + 1) / 2;

@@ -15,6 +15,7 @@ namespace mote {
 template <class... Real>
 using ForceOps = std::variant<NumberSites<Real>..., DifferentiateCenters<StillingerWeber, Real>...,
                               DifferentiateCenters<Tersoff, Real>..., GatherGradients<Real>...,
+                              ShareOutCenters<StillingerWeber, Real>..., ShareOutCenters<Tersoff, Real>...,
                               ApplyDpdFriction<Real>..., ApplyBonds<Real>..., ApplyAngles<Real>...,
                               ApplyTorsions<Real>..., ApplyWalls<Real>..., ApplyPushes<Real>...>;
 

@@ -7,37 +7,109 @@
 
 namespace mote {
 
+/// What a potential reads of a centre's neighbours.
 template <template <class> class Potential, class Real>
-struct DifferentiateCenters {
+struct Centers {
   NearLists<Real> near;
-  Vec3<Real>* gradients;  ///< Laid out as the lists are.
-  Real* energies;
   std::span<const int32_t> type;
   const int32_t* element_of_type;
   int32_t elements;
   const Potential<Real>* triplets;
 
   struct Around {
-    const DifferentiateCenters& op;
+    const Centers& all;
     int32_t i, element, count;
 
-    MOTE_HOST_DEVICE Vec3<Real> offset(int32_t slot) const { return op.near.at(i, slot).offset; }
+    MOTE_HOST_DEVICE Vec3<Real> offset(int32_t slot) const { return all.near.at(i, slot).offset; }
     MOTE_HOST_DEVICE const Potential<Real>& parameters(int32_t j, int32_t k) const {
-      if (op.elements == 1) return op.triplets[0];
-      return op.triplets[(element * op.elements + op.element_of(op.near.at(i, j).index)) * op.elements +
-                         op.element_of(op.near.at(i, k).index)];
-    }
-    MOTE_HOST_DEVICE void add_gradient(int32_t slot, Vec3<Real> gradient) const {
-      op.gradients[op.near.place(i, slot)] += gradient;
+      if (all.elements == 1) return all.triplets[0];
+      return all.triplets[(element * all.elements + all.element_of(all.near.at(i, j).index)) * all.elements +
+                          all.element_of(all.near.at(i, k).index)];
     }
   };
 
   MOTE_HOST_DEVICE int32_t element_of(int32_t i) const { return element_of_type[type[i]]; }
+  MOTE_HOST_DEVICE Around around(int32_t i) const { return {*this, i, element_of(i), near.counts[i]}; }
+};
+
+/// Where a particle is in its neighbour's list, or -1. The offset tells images of one particle apart. A pair
+/// right at the cutoff may be in one list only.
+template <class Real>
+MOTE_HOST_DEVICE int32_t slot_back(const NearLists<Real>& near, int32_t i, const Near<Real>& neighbor) {
+  for (int32_t slot = 0; slot < near.counts[neighbor.index]; ++slot) {
+    const Near<Real> back = near.at(neighbor.index, slot);
+    if (back.index == i && norm2(back.offset + neighbor.offset) < Real(1e-6) * norm2(back.offset))
+      return slot;
+  }
+  return -1;
+}
+
+template <template <class> class Potential, class Real>
+struct DifferentiateCenters {
+  Centers<Potential, Real> centers;
+  Vec3<Real>* gradients;  ///< Laid out as the lists are.
+  Real* energies;
+
+  struct Around : Centers<Potential, Real>::Around {
+    static constexpr bool wants_terms = false;
+    Vec3<Real>* gradients;
+
+    MOTE_HOST_DEVICE void add_gradient(int32_t slot, Vec3<Real> gradient) const {
+      gradients[this->all.near.place(this->i, slot)] += gradient;
+    }
+  };
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const Around around{*this, i, element_of(i), near.counts[i]};
-    for (int32_t slot = 0; slot < around.count; ++slot) gradients[near.place(i, slot)] = {};
+    const Around around{centers.around(i), gradients};
+    for (int32_t slot = 0; slot < around.count; ++slot) gradients[centers.near.place(i, slot)] = {};
     energies[i] = Potential<Real>::energy_of(around);
+  }
+};
+
+/// Each particle's energy and virial as LAMMPS has them: half of each pair's, and a third of each triplet's.
+/// A particle goes through its neighbours' terms again to find its own part, so this is only for output.
+template <template <class> class Potential, class Real>
+struct ShareOutCenters {
+  Centers<Potential, Real> centers;
+  std::span<Tally<double>> shares;
+
+  static constexpr int32_t the_center = -1;
+
+  struct Around : Centers<Potential, Real>::Around {
+    static constexpr bool wants_terms = true;
+    int32_t receiver;  ///< A slot, or the centre.
+    Tally<Real>& share;
+
+    MOTE_HOST_DEVICE void add_gradient(int32_t /*slot*/, Vec3<Real> /*gradient*/) const {}
+    MOTE_HOST_DEVICE void add_pair(int32_t j, Real energy, Real slope_over_r) const {
+      if (receiver != the_center && receiver != j) return;
+      share.energy += energy / 2;
+      share.add_virial(this->offset(j), this->offset(j) * (-slope_over_r / 2));
+    }
+    MOTE_HOST_DEVICE void add_triplet(int32_t j, int32_t k, Real energy, Vec3<Real> for_j,
+                                      Vec3<Real> for_k) const {
+      if (receiver != the_center && receiver != j && receiver != k) return;
+      share.energy += energy / 3;
+      share.add_virial(this->offset(j), for_j * (Real(-1) / 3));
+      share.add_virial(this->offset(k), for_k * (Real(-1) / 3));
+    }
+  };
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    Tally<Real> share;
+    // The particle itself comes first, and then each of its neighbours is the centre.
+    for (int32_t slot = the_center; slot < centers.near.counts[i]; ++slot) {
+      int32_t center = i;
+      int32_t receiver = the_center;
+      if (slot != the_center) {
+        const Near<Real> neighbor = centers.near.at(i, slot);
+        center = neighbor.index;
+        receiver = slot_back(centers.near, i, neighbor);
+        if (receiver < 0) continue;
+      }
+      Potential<Real>::energy_of(Around{centers.around(center), receiver, share});
+    }
+    shares[i] += share.template as<double>();
   }
 };
 
@@ -48,14 +120,9 @@ struct GatherGradients {
   const Real* energies;
   ForceOutput<Real> output;
 
-  /// The offset tells images of one particle apart. A pair right at the cutoff may be in one list only.
   MOTE_HOST_DEVICE Vec3<Real> gradient_back(int32_t i, const Near<Real>& neighbor) const {
-    for (int32_t slot = 0; slot < near.counts[neighbor.index]; ++slot) {
-      const Near<Real> back = near.at(neighbor.index, slot);
-      if (back.index == i && norm2(back.offset + neighbor.offset) < Real(1e-6) * norm2(back.offset))
-        return gradients[near.place(neighbor.index, slot)];
-    }
-    return {};
+    const int32_t slot = slot_back(near, i, neighbor);
+    return slot < 0 ? Vec3<Real>{} : gradients[near.place(neighbor.index, slot)];
   }
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {

@@ -68,7 +68,8 @@ struct Tersoff {
     }
   }
 
-  /// Returns the centre's energy, and adds its gradient with respect to each neighbour's offset.
+  /// Returns the centre's energy, and adds its gradient with respect to each neighbour's offset. If
+  /// `around` wants them, it is also given each bond's term, and the gradients that its rivals bring.
   template <class Around>
   MOTE_HOST_DEVICE static Real energy_of(const Around& around) {
     Real energy = 0;
@@ -92,9 +93,13 @@ struct Tersoff {
           f.slope * bond + f.value * (pair.lambda2 * order.value * attraction - pair.lambda1 * repulsion);
       const Real by_zeta = -f.value * attraction * order.slope;
       around.add_gradient(j, around.offset(j) * (slope / r) + zeta_gradient * by_zeta);
-      for_each_rival(around, j, r, [&](int32_t k, Real /*term*/, Vec3<Real> /*for_j*/, Vec3<Real> for_k) {
-        around.add_gradient(k, for_k * by_zeta);
-      });
+      if constexpr (Around::wants_terms) around.add_pair(j, f.value * bond, slope / r);
+      for_each_rival(around, j, r,
+                     [&](int32_t k, Real /*term*/, [[maybe_unused]] Vec3<Real> for_j, Vec3<Real> for_k) {
+                       around.add_gradient(k, for_k * by_zeta);
+                       if constexpr (Around::wants_terms)
+                         around.add_triplet(j, k, 0, for_j * by_zeta, for_k * by_zeta);
+                     });
     }
     return energy;
   }

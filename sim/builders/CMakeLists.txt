@@ -5,6 +5,7 @@ target_sources(mote_sim PRIVATE
   cusp.cpp
   disc.cpp
   disc_field.cpp
+  earlier_parts.cpp
   earlier_runs.cpp
   file_part.cpp
   file_units.cpp

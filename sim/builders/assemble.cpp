@@ -308,6 +308,12 @@ void check_ranges(const System& system) {
 
 }  // namespace
 
+std::optional<Box> box_of_parts(const BoxConfig& wanted, std::span<const Structure> parts) {
+  System system;
+  choose_box(wanted, parts, system);
+  return system.has_box ? std::optional(system.state.box) : std::nullopt;
+}
+
 System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings,
                        Ranks* ranks) {
   TypeTable types = blaming("types", [&] { return TypeTable(config.types, built_in_types(config)); });
@@ -332,7 +338,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   system.type.reserve(count);
   system.mass.reserve(count);
   PartPlacer placer(config);
-  TopologyJoiner joiner(parts, warnings);
+  TopologyJoiner joiner(parts);
   std::vector<int32_t> part_of;
   const bool is_constrained = constraints || config.hydrogen_mass;
   for (size_t index = 0; index < parts.size(); ++index) {

@@ -9,6 +9,8 @@
 
 namespace mote {
 
+class TypeTable;
+
 constexpr const char* no_gravitational_constant =
     "these units have no gravitational constant: give forces.gravity.G";
 
@@ -24,8 +26,9 @@ struct GravitySetting {
 
 /// `mean_mass` turns a mass density into a number density. With `ranks`, each builds its slice.
 Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean_mass, Ranks* ranks);
-Structure build_packing(const PackingConfig& packing, std::optional<double> mean_mass, PartRandom random,
-                        Ranks* ranks);
+/// The deck's next part, which keeps clear of the earlier ones.
+Structure build_packing(const Config& config, std::span<const Structure> earlier, const TypeTable& types,
+                        std::optional<double> mean_mass, Ranks* ranks);
 /// The config must be complete. Positions are unwrapped.
 Structure build_polymers(const PolymersConfig& polymers, std::optional<double> mean_mass, PartRandom random,
                          Ranks* ranks);
@@ -63,9 +66,9 @@ void replicate(Structure& part, Vec3<int64_t> copies);
 
 enum class Carving { keep, remove };
 
-/// Keeps or removes what lies in any of the regions. Links that lose a member go too, with a warning about
-/// `key`.
-void carve(Structure& part, std::span<const RegionConfig> regions, Carving carving, const std::string& key);
+/// Keeps or removes what lies in any of the recipe's regions. Throws KeyError if that would split a molecule
+/// and the recipe does not say what to do with it.
+void carve(Structure& part, const PartConfig& recipe, Carving carving, const std::string& key);
 
 /// Gaussian velocities with no net momentum and exactly this temperature, for 3N - 3 degrees of freedom.
 void draw_velocities(std::span<Vec3d> velocity, std::span<const double> mass, double temperature,

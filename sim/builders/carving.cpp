@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
@@ -10,31 +10,76 @@
 namespace mote {
 namespace {
 
-void drop_cut_links(Structure& part, const std::vector<bool>& stays, const std::string& key) {
-  std::vector<int32_t> new_index(stays.size());
-  int32_t kept = 0;
-  for (size_t i = 0; i < stays.size(); ++i) new_index[i] = stays[i] ? kept++ : -1;
-  std::vector<std::string> losses;
-  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
-    const Links& links = *part.topology.kinds()[kind];
-    int64_t cut = 0;
-    for (size_t link = 0; link < links.size(); ++link) {
-      const std::span<const int32_t> members = links[link];
-      const auto left = std::count_if(members.begin(), members.end(), [&](int32_t i) { return stays[i]; });
-      cut += left > 0 && left < links.arity ? 1 : 0;
+/// For each particle, the lowest index among those that links join it to.
+std::vector<int64_t> linked_sets(const Structure& part) {
+  std::vector<int64_t> lowest(part.size());
+  std::iota(lowest.begin(), lowest.end(), 0);
+  const auto root_of = [&](int64_t i) {
+    while (lowest[i] != i) i = lowest[i] = lowest[lowest[i]];
+    return i;
+  };
+  for (const Links* links : part.topology.kinds()) {
+    for (size_t k = 0; k < links->members.size(); ++k) {
+      const int64_t one = root_of(links->members[k]);
+      const int64_t other = root_of(links->members[k - k % links->arity]);
+      lowest[std::max(one, other)] = std::min(one, other);
     }
-    cut = part.slice.sum(cut);
-    if (cut > 0) losses.push_back(fmt::format("{} {}{}", cut, link_kind_names[kind], cut == 1 ? "" : "s"));
   }
-  part.topology.renumber(new_index);
-  if (losses.empty()) return;
-  part.warnings.push_back(
-      fmt::format("{}: the region cuts through molecules, which lose {}", key, fmt::join(losses, ", ")));
+  for (size_t i = 0; i < lowest.size(); ++i) lowest[i] = lowest[lowest[i]];
+  return lowest;
+}
+
+std::vector<int64_t> distinct_in_order(std::vector<int64_t> values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+/// Settles the molecules that have particles on both sides. Links say what a molecule is, and where there are
+/// none, molecule ids do.
+void settle_split_molecules(const Structure& part, std::optional<SplitMolecules> wanted,
+                            const std::string& key, std::vector<bool>& stays) {
+  const bool is_linked = part.slice.any(!part.topology.empty());
+  if (wanted == SplitMolecules::cut || !(is_linked || part.has(part.molecule))) return;
+  const std::vector<int64_t> molecule = is_linked ? linked_sets(part) : part.molecule;
+  std::array<std::vector<int64_t>, 2> sides;
+  for (size_t i = 0; i < part.size(); ++i) {
+    if (is_linked || molecule[i] != 0) sides.at(stays[i] ? 1 : 0).push_back(molecule[i]);
+  }
+  // No link leaves a slice, but an id may.
+  for (std::vector<int64_t>& side : sides) {
+    side = distinct_in_order(std::move(side));
+    if (!is_linked) side = distinct_in_order(part.slice.joined(std::move(side)));
+  }
+  // A file may well give all its atoms one id.
+  if (!is_linked && sides[0].size() == 1 && sides[0] == sides[1]) return;
+  std::vector<int64_t> split;
+  std::ranges::set_intersection(sides[0], sides[1], std::back_inserter(split));
+  const int64_t count = is_linked ? part.slice.sum(split.size()) : std::ssize(split);
+  if (count > 0 && !wanted) {
+    throw KeyError(
+        key, fmt::format("the region's surface runs through {} molecule{}. Give the part split_molecules: "
+                         "keep or remove for the whole of each, or cut to drop the atoms on one side",
+                         count, count == 1 ? "" : "s"));
+  }
+  for (size_t i = 0; i < part.size(); ++i) {
+    if (std::ranges::binary_search(split, molecule[i])) stays[i] = wanted == SplitMolecules::keep;
+  }
+}
+
+void warn_of_removed_charge(Structure& part, const std::vector<bool>& stays, const std::string& key) {
+  if (!part.has(part.charge)) return;
+  const double removed =
+      part.slice.exact_sum(part.size(), [&](size_t i) { return stays[i] ? 0 : part.charge[i]; });
+  if (std::abs(removed) > 0.01)
+    part.warnings.push_back(
+        fmt::format("{}: this takes a net charge of {:.6g} out of the part", key, removed));
 }
 
 }  // namespace
 
-void carve(Structure& part, std::span<const RegionConfig> regions, Carving carving, const std::string& key) {
+void carve(Structure& part, const PartConfig& recipe, Carving carving, const std::string& key) {
+  const std::span<const RegionConfig> regions = carving == Carving::keep ? recipe.keep : recipe.remove;
   if (regions.empty()) return;
   const Box box = part.box.value_or(Box{});
   const Vec3d middle = part.box ? box.origin + box.along_edges({0.5, 0.5, 0.5}) : Vec3d{};
@@ -46,13 +91,19 @@ void carve(Structure& part, std::span<const RegionConfig> regions, Carving carvi
     });
     stays[i] = is_inside == (carving == Carving::keep);
   }
+  settle_split_molecules(part, recipe.split_molecules, key, stays);
   const int64_t left = part.slice.sum(std::count(stays.begin(), stays.end(), true));
   if (left == 0)
     throw KeyError(key, fmt::format("this leaves none of the part's {} particles", part.total()));
-  if (left == part.total() && carving == Carving::remove) {
-    part.warnings.push_back(key + ": no particle lies in the region");
+  if (left == part.total() && carving == Carving::remove)
+    part.warnings.push_back(key + ": this removes no particle");
+  warn_of_removed_charge(part, stays, key);
+  if (!part.topology.empty()) {
+    std::vector<int32_t> new_index(stays.size());
+    int32_t kept = 0;
+    for (size_t i = 0; i < stays.size(); ++i) new_index[i] = stays[i] ? kept++ : -1;
+    part.topology.renumber(new_index);
   }
-  if (part.slice.any(!part.topology.empty())) drop_cut_links(part, stays, key);
   part.for_each_array([&](auto& values) {
     size_t kept = 0;
     for (size_t i = 0; i < values.size(); ++i) {

@@ -4,7 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
+#include <set>
+
+#include "sim/builders/water_models.hpp"
+#include "sim/forces/file_coefficients.hpp"
 
 namespace mote {
 namespace {
@@ -15,13 +18,14 @@ bool goes_by_number(size_t index, const std::string& name) { return name == std:
 
 /// 1.0 is the same as 1.
 bool same_word(const std::string& a, const std::string& b) {
-  const auto number = [](const std::string& word) {
-    double value = 0;
-    const std::from_chars_result read = std::from_chars(word.data(), word.data() + word.size(), value);
-    return read.ec == std::errc{} && read.ptr == word.data() + word.size() ? std::optional(value)
-                                                                           : std::nullopt;
-  };
-  return a == b || (number(a) && number(a) == number(b));
+  return a == b || (number_in(a) && number_in(a) == number_in(b));
+}
+
+/// Of each type, on all ranks.
+std::vector<int64_t> count_uses(std::span<const int32_t> types, size_t count, const Slice& slice) {
+  std::vector<int64_t> uses(count);
+  for (const int32_t type : types) ++uses[type];
+  return count == 0 ? uses : slice.sums(std::move(uses));
 }
 
 void append_links(Links& from, std::span<const int32_t> type_index, int32_t first_particle, Links& to) {
@@ -34,11 +38,6 @@ void append_links(Links& from, std::span<const int32_t> type_index, int32_t firs
     to.type.insert(to.type.end(), from.type.begin(), from.type.end());
     to.members.insert(to.members.end(), from.members.begin(), from.members.end());
   }
-}
-
-/// Their rows begin alike, with epsilon and sigma.
-bool is_lennard_jones(const std::string& style) {
-  return style == "lj" || style.starts_with("lj/cut") || style.starts_with("lj/charmm");
 }
 
 void shift_numbers(FileCoefficients& coefficients, size_t offset) {
@@ -79,8 +78,7 @@ void number_types_after(std::span<const Structure> earlier, Structure& part) {
   }
 }
 
-TopologyJoiner::TopologyJoiner(std::span<const Structure> parts, std::vector<std::string>& warnings)
-    : warnings_(warnings) {
+TopologyJoiner::TopologyJoiner(std::span<const Structure> parts) {
   // No name that needs a new number may take one that a later part uses.
   for (const Structure& part : parts) {
     for (size_t kind = 0; kind < link_types_.size(); ++kind) {
@@ -106,74 +104,139 @@ int32_t TopologyJoiner::LinkTypes::index_of(size_t index_in_part, const std::str
 
 void TopologyJoiner::append(Structure& part, size_t index, TypeTable& types, System& system) {
   const auto first_particle = static_cast<int32_t>(system.id.size() - part.size());
+  append_pairs(part, index, types);
   for (size_t kind = 0; kind < link_types_.size(); ++kind) {
     Links& links = *part.topology.kinds()[kind];
+    const std::vector<int64_t> uses = count_uses(links.type, links.type_names.size(), part.slice);
     std::vector<int32_t> type_index;
-    std::map<std::string, int32_t> index_of;
+    PartTypes own;
     for (size_t type = 0; type < links.type_names.size(); ++type) {
       type_index.push_back(
           link_types_[kind].index_of(part.has_own_link_types ? no_number : type, links.type_names[type]));
-      index_of[std::to_string(type + 1)] = index_of[links.type_names[type]] = type_index.back();
+      own[std::to_string(type + 1)] = own[links.type_names[type]] = {type_index.back(), uses[type] > 0};
+      if (uses[type] > 0 && links.coefficients.rows.empty())
+        link_types_[kind].rows.push_back({.part = index, .types = {type_index.back()}, .is_blank = true});
     }
     append_links(links, type_index, first_particle, *system.topology.kinds()[kind]);
-    add_rows(link_types_[kind].coefficients, links.coefficients, index_of, index, link_kind_names[kind]);
+    add_rows(link_types_[kind].rows, links.coefficients, own, index);
   }
-  if (part.pair_coefficients.rows.empty()) return;
-  std::map<std::string, int32_t> index_of;
-  for (const TypeLabel& label : part.labels) {
-    index_of[std::to_string(label.number)] = index_of[label.name] = types.index_of(label);
-  }
-  add_rows(pair_coefficients_, part.pair_coefficients, index_of, index, "pair");
 }
 
-void TopologyJoiner::add_rows(Section& section, const FileCoefficients& given,
-                              const std::map<std::string, int32_t>& index_of, size_t part,
-                              std::string_view kind) {
-  if (section.style.empty()) section.style = given.style;
-  if (!given.style.empty() && given.style != section.style &&
-      !(is_lennard_jones(given.style) && is_lennard_jones(section.style))) {
-    warnings_.push_back(fmt::format(
-        "system.{}: its {} coefficients are left out, since their style is {} and an earlier part's is {}",
-        part, kind, given.style, section.style));
-    return;
+void TopologyJoiner::append_pairs(const Structure& part, size_t index, TypeTable& types) {
+  const std::vector<int64_t> uses = count_uses(part.label, part.labels.size(), part.slice);
+  PartTypes own;
+  for (size_t k = 0; k < part.labels.size(); ++k) {
+    const TypeLabel& label = part.labels[k];
+    const int32_t type = types.index_of(label);
+    own[std::to_string(label.number)] = own[label.name] = {type, uses[k] > 0};
+    if (uses[k] == 0) continue;
+    if (part.pair_coefficients.rows.empty())
+      pair_rows_.push_back({.part = index, .types = {type, type}, .is_blank = true});
+    if (!label.mass || types.declared(label).mass) continue;
+    const auto [first, is_new] = first_labels_.try_emplace(type, label);
+    const bool share_name = !label.name.empty() && label.name == first->second.name;
+    if (!is_new && !share_name && std::abs(*label.mass - first->second.mass.value()) > 0.01 * *label.mass)
+      unlike_types_.insert(type);
   }
+  add_rows(pair_rows_, part.pair_coefficients, own, index);
+}
+
+void TopologyJoiner::add_rows(std::vector<Row>& rows, const FileCoefficients& given, const PartTypes& own,
+                              size_t part) {
   for (const FileCoefficients::Row& row : given.rows) {
-    std::vector<int32_t> types;
+    const StyledRow styled(given, row);
+    Row added{part, {}, styled.style, {styled.words.begin(), styled.words.end()}};
     for (const std::string& name : row.types) {
-      if (const auto found = index_of.find(name); found != index_of.end()) types.push_back(found->second);
+      const auto found = own.find(name);
+      if (found == own.end()) continue;
+      added.types.push_back(found->second.first);
+      added.is_used &= found->second.second;
     }
-    if (types.size() == row.types.size()) {
-      std::sort(types.begin(), types.end());
-      section.rows.push_back({part, std::move(types), row.words});
-    } else {
-      warnings_.push_back(
-          fmt::format("system.{}: the {} coefficients of {} are left out, since the part has no such type",
-                      part, kind, fmt::join(row.types, " ")));
-    }
+    if (added.types.size() < row.types.size()) continue;
+    added.is_built_in = added.words.size() == 2 &&
+                        is_built_in_core(row.types.front(), number_in(added.words[1]).value_or(-1));
+    std::ranges::sort(added.types);
+    rows.push_back(std::move(added));
   }
 }
 
-FileCoefficients TopologyJoiner::named_rows(const Section& section, std::span<const std::string> names,
-                                            std::string_view kind) {
-  FileCoefficients joined{.style = section.style};
-  std::map<std::vector<int32_t>, const Row*> first_rows;
-  for (const Row& row : section.rows) {
+std::string TopologyJoiner::disagreement(const Row& first, const Row& later) const {
+  if (first.part == later.part || !first.is_used || !later.is_used || (first.is_blank && later.is_blank))
+    return "";
+  if (first.is_blank || later.is_blank) {
+    // Files whose numbers stand for unlike atoms were not written to go together.
+    const bool is_pair = std::max(first.types.size(), later.types.size()) == 2;
+    if (is_pair ? !unlike_types_.contains(first.types.front()) : unlike_types_.empty()) return "";
+    return fmt::format("are given by system.{} alone, and the atoms of system.{} have other masses",
+                       first.is_blank ? later.part : first.part, first.is_blank ? first.part : later.part);
+  }
+  const bool has_same_style =
+      first.style.empty() || later.style.empty() || PairHint(first.style).core == PairHint(later.style).core;
+  if (has_same_style && std::ranges::equal(first.words, later.words, same_word)) return "";
+  const auto text = [&](const Row& row) {
+    return fmt::format("{}{}{} in system.{}", has_same_style ? "" : row.style, has_same_style ? "" : " ",
+                       fmt::join(row.words, " "), row.part);
+  };
+  return fmt::format("are {}, but {}", text(first), text(later));
+}
+
+FileCoefficients TopologyJoiner::named_rows(const std::vector<Row>& rows, std::span<const std::string> names,
+                                            std::string_view kind) const {
+  const auto names_in = [&](const Row& row) {
     std::vector<std::string> types;
     types.reserve(row.types.size());
     for (const int32_t type : row.types) types.push_back(names[type]);
-    const Row& first = *first_rows.try_emplace(row.types, &row).first->second;
-    if (first.part == row.part) {
-      joined.rows.push_back({std::move(types), row.words});
-    } else if (!std::equal(row.words.begin(), row.words.end(), first.words.begin(), first.words.end(),
-                           same_word)) {
-      warnings_.push_back(
-          fmt::format("system.{}: its {} coefficients of type {} ({}) give way to those of system.{} ({}); "
-                      "types that are meant to differ need different numbers, or names under Type Labels",
-                      row.part, kind, fmt::join(types, " "), fmt::join(row.words, " "), first.part,
-                      fmt::join(first.words, " ")));
+    return types;
+  };
+  // Built-in rows name their type once.
+  const auto key_of = [](const Row& row) { return std::pair(row.types.front(), row.types.back()); };
+  const auto worth = [](const Row& row) { return row.is_blank ? 1 : row.is_used ? 2 : 0; };
+  FileCoefficients joined;
+  std::map<std::pair<int32_t, int32_t>, const Row*> chosen;
+  std::set<std::pair<int32_t, int32_t>> disputed;
+  for (const Row& row : rows) {
+    const Row*& best = chosen.try_emplace(key_of(row), &row).first->second;
+    const std::string reason = disagreement(*best, row);
+    if (!reason.empty() && disputed.insert(key_of(row)).second) {
+      const std::vector<std::string> types = names_in(row);
+      joined.disputes.push_back(
+          {types,
+           fmt::format("the {} coefficients of type {} {}. To keep numbered types apart, give system.{} "
+                       "separate_types: true; if they are one type, list its coefficients in the term",
+                       kind,
+                       fmt::join(types.begin(),
+                                 types.front() == types.back() ? types.begin() + 1 : types.end(), " with "),
+                       reason, row.part)});
     }
+    if (worth(row) > worth(*best)) best = &row;
+  }
+  // A part with no coefficients takes even those that another has for a type that it does not use.
+  for (const Row& row : rows) {
+    if (const Row*& best = chosen[key_of(row)]; best->is_blank) best = &row;
+  }
+  std::vector<const Row*> kept;
+  for (const Row& row : rows) {
+    if (!row.is_blank && chosen[key_of(row)] == &row && !disputed.contains(key_of(row))) kept.push_back(&row);
+  }
+  joined.style = common_style(kept);
+  for (const Row* row : kept) {
+    std::vector<std::string>& words =
+        joined.rows.emplace_back(FileCoefficients::Row{names_in(*row), row->words}).words;
+    const std::string style = row->is_built_in ? "lj/cut" : row->style;
+    if (joined.style == "hybrid" && !style.empty()) words.insert(words.begin(), style);
   }
   return joined;
+}
+
+std::string TopologyJoiner::common_style(std::span<const Row* const> rows) {
+  std::set<std::string> styles;
+  for (const Row* row : rows) {
+    if (!row->is_built_in) styles.insert(row->style);
+  }
+  const std::string only = styles.empty() ? "" : *styles.begin();
+  const bool suits_built_in =
+      only.empty() || PairHint(only).core == "lj/cut" || std::ranges::none_of(rows, &Row::is_built_in);
+  return styles.size() <= 1 && suits_built_in ? only : "hybrid";
 }
 
 void TopologyJoiner::finish(System& system) {
@@ -183,9 +246,9 @@ void TopologyJoiner::finish(System& system) {
     for (size_t type = 0; type < links.type_names.size(); ++type) {
       if (links.type_names[type].empty()) links.type_names[type] = std::to_string(type + 1);
     }
-    links.coefficients = named_rows(link_types_[kind].coefficients, links.type_names, link_kind_names[kind]);
+    links.coefficients = named_rows(link_types_[kind].rows, links.type_names, link_kind_names[kind]);
   }
-  system.pair_coefficients = named_rows(pair_coefficients_, system.type_names, "pair");
+  system.pair_coefficients = named_rows(pair_rows_, system.type_names, "pair");
 }
 
 }  // namespace mote

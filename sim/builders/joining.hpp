@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "sim/builders/type_table.hpp"
 
@@ -11,10 +12,10 @@ namespace mote {
 void number_types_after(std::span<const Structure> earlier, Structure& part);
 
 /// Link types join as particle types do: by name, or else by number. Where two parts give one type different
-/// coefficients, the first part's are kept, with a warning.
+/// coefficients, it gets none, and a term that wants them is refused.
 class TopologyJoiner {
  public:
-  TopologyJoiner(std::span<const Structure> parts, std::vector<std::string>& warnings);
+  explicit TopologyJoiner(std::span<const Structure> parts);
 
   /// Call for each part in turn, when its ids and types have just been appended. Takes the part's links.
   void append(Structure& part, size_t index, TypeTable& types, System& system);
@@ -26,29 +27,36 @@ class TopologyJoiner {
   struct Row {
     size_t part;
     std::vector<int32_t> types;
-    std::vector<std::string> words;
-  };
-  struct Section {
     std::string style;
-    std::vector<Row> rows;
+    std::vector<std::string> words;
+    bool is_used = true;    ///< The part has particles or links of these types.
+    bool is_blank = false;  ///< The part has no coefficients for them.
+    bool is_built_in = false;
   };
   struct LinkTypes {
     std::vector<std::string> names;  ///< Empty for those that go by number.
     std::map<std::string, int32_t> index_of_name;
-    Section coefficients;
+    std::vector<Row> rows;
 
     int32_t index_of(size_t index_in_part, const std::string& name);
   };
+  /// For each of a part's types, by number and by name: the system's index, and whether the part uses it.
+  using PartTypes = std::map<std::string, std::pair<int32_t, bool>>;
 
-  /// `index_of` knows each of the part's types by number and by name.
-  void add_rows(Section& section, const FileCoefficients& given,
-                const std::map<std::string, int32_t>& index_of, size_t part, std::string_view kind);
-  FileCoefficients named_rows(const Section& section, std::span<const std::string> names,
-                              std::string_view kind);
+  void append_pairs(const Structure& part, size_t index, TypeTable& types);
+  static void add_rows(std::vector<Row>& rows, const FileCoefficients& given, const PartTypes& own,
+                       size_t part);
+  /// Of two rows for the same types, or nothing if either will do.
+  std::string disagreement(const Row& first, const Row& later) const;
+  FileCoefficients named_rows(const std::vector<Row>& rows, std::span<const std::string> names,
+                              std::string_view kind) const;
+  /// hybrid, if each row must name its own.
+  static std::string common_style(std::span<const Row* const> rows);
 
   std::array<LinkTypes, 4> link_types_;
-  Section pair_coefficients_;
-  std::vector<std::string>& warnings_;
+  std::vector<Row> pair_rows_;
+  std::map<int32_t, TypeLabel> first_labels_;  ///< Of the types that a part gives a mass.
+  std::set<int32_t> unlike_types_;             ///< Those that join by number, though their masses differ.
 };
 
 }  // namespace mote

@@ -5,6 +5,7 @@
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
 #include "sim/builders/file_part.hpp"
+#include "sim/builders/joining.hpp"
 #include "sim/builders/mass_function.hpp"
 #include "sim/builders/molecules.hpp"
 #include "sim/builders/reordering.hpp"
@@ -71,10 +72,6 @@ TypeMixture intended_types(const PartConfig& recipe) {
 
 Structure build_material(const PartConfig& recipe, size_t index, std::optional<double> mean_mass,
                          PartRandom random, Ranks* ranks) {
-  if (recipe.random) {
-    return blaming(part_key(index, "random"),
-                   [&] { return build_packing(*recipe.random, mean_mass, random, ranks); });
-  }
   if (recipe.polymers) {
     return blaming(part_key(index, "polymers"),
                    [&] { return build_polymers(*recipe.polymers, mean_mass, random, ranks); });
@@ -103,7 +100,10 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
                                  [&] { return mean_declared_mass(mixture, types); });
   const bool is_material = recipe.lattice || recipe.random || recipe.polymers;
   Structure part;
-  if (is_material) {
+  if (recipe.random) {
+    part = blaming(part_key(index, "random"),
+                   [&] { return build_packing(config, earlier, types, mean_mass, ranks); });
+  } else if (is_material) {
     part = build_material(recipe, index, mean_mass, random, ranks);
   } else if (recipe.molecules) {
     part = blaming(part_key(index, "molecules"),
@@ -116,8 +116,8 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   }
   settle_boundaries(part, config.box);
   blaming(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
-  carve(part, recipe.keep, Carving::keep, part_key(index, "keep"));
-  carve(part, recipe.remove, Carving::remove, part_key(index, "remove"));
+  carve(part, recipe, Carving::keep, part_key(index, "keep"));
+  carve(part, recipe, Carving::remove, part_key(index, "remove"));
   if (recipe.type) part.pair_coefficients = {};
   if (recipe.type && !part.has(part.mass) && !part.labels.empty() && !mean_mass) {
     // The file's masses belong to the types that are about to be replaced.
@@ -130,6 +130,7 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
     blaming(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
   }
   if (!is_material && !recipe.molecules && !recipe.file) check_masses_undeclared(part, types, index);
+  if (recipe.separate_types && !recipe.molecules) number_types_after(earlier, part);
   if (recipe.position != Vec3d{}) {
     for (Vec3d& position : part.position) position += recipe.position;
     if (part.box) part.box->origin += recipe.position;

@@ -90,6 +90,12 @@ std::array<int64_t, 3> count_ions(const MoleculesConfig& config, double volume, 
                                   double molecule_charge) {
   constexpr double litres_per_cubic_angstrom = 1e-27;
   const int64_t pairs = std::llround(config.salt * si::avogadro * litres_per_cubic_angstrom * volume);
+  if (config.salt > 0 && pairs == 0) {
+    throw InputError(
+        fmt::format("this box is too small for even one pair of ions at {:g} mol/L; enlarge it, or give ions "
+                    "in place of salt",
+                    config.salt));
+  }
   const IonsConfig given = config.ions.value_or(IonsConfig{});
   std::array<int64_t, 3> counts = {given.sodium + pairs, given.potassium, given.chloride + pairs};
   if (!config.neutralize) return counts;
@@ -116,12 +122,15 @@ Structure one_molecule(const Config& config, std::span<const Structure> earlier,
   leave_box(molecule);
   if (wanted.model) return molecule;
   // A file with coefficients stands alone, so its numbers mean nothing to another's.
-  if (!molecule.pair_coefficients.rows.empty()) number_types_after(earlier, molecule);
-  if (molecule.size() > 1 && molecule.topology.bonds.size() == 0) {
-    molecule.warnings.push_back(
-        fmt::format("system.{}.molecules: the file's {} atoms are copied as one molecule, but have no bonds; "
-                    "a LAMMPS data file can give those",
-                    earlier.size(), molecule.size()));
+  if (!molecule.pair_coefficients.rows.empty() || config.system[earlier.size()].separate_types)
+    number_types_after(earlier, molecule);
+  const ForcesConfig& forces = config.forces;
+  if (molecule.size() > 1 && molecule.topology.bonds.size() == 0 && !forces.eam && !forces.sw &&
+      !forces.tersoff && !forces.ignores(ForceSource::bonds)) {
+    throw InputError(fmt::format(
+        "the file's {} atoms are copied as one molecule, but have no bonds to hold them together; "
+        "a LAMMPS data file can give those. If they need none, set forces.ignore: [bonds]",
+        molecule.size()));
   }
   Atoms atoms;
   atoms.add(molecule, types);
@@ -215,11 +224,6 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
     append_copies(single, left.first(is_last_rank ? ions.at(ion) : 0), number, part);
   }
   part.slice = Slice::of(ranks, part.size());
-  if (wanted.salt > 0 && std::min(ions[0], ions[2]) == 0) {
-    part.warnings.push_back(
-        fmt::format("system.{}.molecules.salt: this box is too small for even one pair of ions at {:g} mol/L",
-                    earlier.size(), wanted.salt));
-  }
   if (deepest_overlap > hydrogen_radius && (config.run.empty() || !config.run.front().max_move)) {
     part.warnings.push_back(fmt::format(
         "system.{}.molecules: some molecules overlap by {:.2g} angstrom; begin with a minimize stage",

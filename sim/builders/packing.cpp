@@ -6,6 +6,7 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/physics/random.hpp"
 #include "sim/builders/builders.hpp"
+#include "sim/builders/earlier_parts.hpp"
 #include "sim/builders/room.hpp"
 
 namespace mote {
@@ -144,7 +145,7 @@ Vec3d trial_point(const Box& box, PartRandom random, uint64_t attempt) {
 }
 
 /// Fills in the positions of the part's slice.
-void pack_points(Structure& part, double distance, PartRandom random) {
+void pack_points(Structure& part, double distance, const EarlierParts& earlier, PartRandom random) {
   const Box& box = part.box.value();
   const size_t count = part.total();
   constexpr size_t batch = 1 << 10;
@@ -174,7 +175,8 @@ void pack_points(Structure& part, double distance, PartRandom random) {
         placed.prefetch(trials[k]);
       }
       for (size_t k = first; k < first + prefetched; ++k)
-        is_blocked[k] = static_cast<uint32_t>(!placed.has_room_at(trials[k]));
+        is_blocked[k] =
+            static_cast<uint32_t>(!placed.has_room_at(trials[k]) || !earlier.leave_room_at(trials[k]));
     }
     if (Ranks* ranks = part.slice.ranks)
       ranks->add_up(std::as_writable_bytes(std::span(is_blocked)), sizeof(uint32_t));
@@ -190,8 +192,10 @@ void pack_points(Structure& part, double distance, PartRandom random) {
 
 }  // namespace
 
-Structure build_packing(const PackingConfig& packing, std::optional<double> mean_mass, PartRandom random,
-                        Ranks* ranks) {
+Structure build_packing(const Config& config, std::span<const Structure> earlier, const TypeTable& types,
+                        std::optional<double> mean_mass, Ranks* ranks) {
+  const PackingConfig& packing = config.system[earlier.size()].random.value();
+  const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(earlier.size())};
   check_particle_count(static_cast<double>(packing.count), ranks);
   const Box box = box_for(packing.room, static_cast<double>(packing.count), mean_mass);
   check_packing_fits(packing, box);
@@ -202,7 +206,7 @@ Structure build_packing(const PackingConfig& packing, std::optional<double> mean
   part.position.resize(share.end(count) - share.begin(count));
   part.slice = Slice::of(ranks, part.size());
   if (packing.min_distance > 0) {
-    pack_points(part, packing.min_distance, random);
+    pack_points(part, packing.min_distance, EarlierParts(config, earlier, types, box), random);
     return part;
   }
 #pragma omp parallel for if (count > 10000)

@@ -59,6 +59,22 @@ Structure single_ion(Ion ion, WaterModel model, const Units& units) {
   return single;
 }
 
+bool is_built_in_core(std::string_view type, double sigma) {
+  static const std::vector<FileCoefficients::Row> rows = [] {
+    std::vector<FileCoefficients::Row> all;
+    const Units& units = units_of(UnitSystem::real);
+    for (const WaterModel model : {WaterModel::spce, WaterModel::tip3p}) {
+      std::ranges::copy(water_molecule(model, units).pair_coefficients.rows, std::back_inserter(all));
+      for (int ion = 0; ion < 3; ++ion)
+        all.push_back(single_ion(static_cast<Ion>(ion), model, units).pair_coefficients.rows.front());
+    }
+    return all;
+  }();
+  return std::ranges::any_of(rows, [&](const FileCoefficients::Row& row) {
+    return row.types.front() == type && row.words.back() == fmt::to_string(sigma);
+  });
+}
+
 std::vector<std::string> built_in_types(const Config& config) {
   std::vector<std::string> names;
   for (const PartConfig& part : config.system) {

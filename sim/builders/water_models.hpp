@@ -18,4 +18,7 @@ Structure single_ion(Ion ion, WaterModel model, const Units& units);
 /// The names of the built-in types that this deck's parts may bring.
 std::vector<std::string> built_in_types(const Config& config);
 
+/// Whether a type's name and sigma are those of built-in water or of one of its ions.
+bool is_built_in_core(std::string_view type, double sigma);
+
 }  // namespace mote

@@ -31,9 +31,9 @@ std::vector<double> rest_values(const std::optional<LinksConfig>& config, const 
       add(values.size() + links.type[link], 1);
     }
   });
+  const auto parameters = find_link_parameters(config.value_or(LinksConfig{}), styles, links);
   for (int32_t type = 0; type < std::ssize(values); ++type) {
-    const std::optional<LinkType> given =
-        find_link_parameters(config.value_or(LinksConfig{}), styles, links, type);
+    const std::optional<LinkType>& given = parameters[type];
     const bool has_rest =
         given && (styles.names[given->style] == "harmonic" || styles.names[given->style] == "charmm");
     values[type] = has_rest ? given->values[1].from : sums[type] / sums[values.size() + type];

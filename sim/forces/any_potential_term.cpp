@@ -17,7 +17,8 @@ struct FittedTables {
   FittedTables(const PairConfig& config, const PairTable& table) {
     for (const PairTable::Pair& pair : table.pairs) {
       if (pair.table == nullptr || places.contains(pair.table)) continue;
-      const Cubics own = cubics_of(*pair.table, config.file.contents().energy_unit);
+      const Cubics own = cubics_of(config.trust ? rebuilt_from(*config.trust, *pair.table) : *pair.table,
+                                   config.file.contents().units.energy_unit(config.units));
       places[pair.table] = {cubics.size(), own.size()};
       cubics.insert(cubics.end(), own.begin(), own.end());
     }

@@ -54,6 +54,23 @@ Cubics cubics_of(const PairTableFile::Table& table, double scale) {
   return cubics;
 }
 
+PairTableFile::Table rebuilt_from(TableColumn column, PairTableFile::Table table) {
+  const size_t last = table.distance.size() - 1;
+  const auto width = [&](size_t k) { return table.distance[k + 1] - table.distance[k]; };
+  if (column == TableColumn::force) {
+    for (size_t k = last; k-- > 0;)
+      table.energy[k] = table.energy[k + 1] + (table.force[k] + table.force[k + 1]) / 2 * width(k);
+    return table;
+  }
+  const auto fall = [&](size_t k) { return (table.energy[k] - table.energy[k + 1]) / width(k); };
+  table.force.front() = fall(0);
+  table.force.back() = fall(last - 1);
+  // From the parabola through each point and its two neighbours.
+  for (size_t k = 1; k < last; ++k)
+    table.force[k] = (fall(k - 1) * width(k) + fall(k) * width(k - 1)) / (width(k - 1) + width(k));
+  return table;
+}
+
 std::vector<double> resampled(std::span<const double> values, double old_step, double step, size_t count) {
   std::vector<double> result;
   for (size_t index = 0; index < count; ++index) {

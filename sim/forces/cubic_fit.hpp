@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/physics/cubic_table.hpp"
-#include "sim/forces/potential_files.hpp"
+#include "sim/forces/forces_config.hpp"
 
 namespace mote {
 
@@ -16,6 +16,9 @@ Cubics cubics_by_differences(std::span<const double> values, double scale);
 
 /// Through the table's energies, with its forces as slopes, on even steps from its first point to its last.
 Cubics cubics_of(const PairTableFile::Table& table, double scale);
+
+/// With its other column worked out from this one. Energies keep their last value.
+PairTableFile::Table rebuilt_from(TableColumn column, PairTableFile::Table table);
 
 /// Evenly spaced values on another step, by four-point Lagrange interpolation.
 std::vector<double> resampled(std::span<const double> values, double old_step, double step, size_t count);

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "sim/builders/type_table.hpp"
+#include "sim/elements.hpp"
 #include "sim/forces/cubic_fit.hpp"
 #include "sim/forces/element_map.hpp"
 #include "sim/forces/terms.hpp"
@@ -11,16 +12,19 @@
 namespace mote {
 namespace {
 
-/// Puts funcfl files on one grid, which is the coarsest of theirs, as LAMMPS does.
+/// Puts funcfl files on one grid, which is the coarsest of theirs, as LAMMPS does. Unlike LAMMPS, it keeps
+/// each table's last point.
 EamFile joined_funcfl(const Named<const EamFile*>& parts) {
   constexpr double hartree_bohr = 27.2 * 0.529;  // As rounded when the files were fitted.
-  EamFile all{parts.front().second->energy_unit};
+  EamFile all{parts.front().second->units};
   double last_distance = 0;
   double last_density = 0;
   for (const auto& [name, part] : parts) {
     if (part->charge.empty())
       throw InputError("this takes funcfl files; give one with several elements as 'file'");
+    if (part->units.stated != all.units.stated) throw InputError("the files are in different units");
     all.elements.push_back(name);
+    all.masses.push_back(part->masses.front());
     all.distance_step = std::max(all.distance_step, part->distance_step);
     all.density_step = std::max(all.density_step, part->density_step);
     all.cutoff = std::max(all.cutoff, part->cutoff);
@@ -46,9 +50,26 @@ EamFile joined_funcfl(const Named<const EamFile*>& parts) {
   return all;
 }
 
+/// A funcfl file serves every type, but not unasked one that is named like another element.
+void check_funcfl_element(const EamFile& file, const EamConfig& config, const System& system) {
+  const std::optional<Element> own = element_named(file.elements.front());
+  if (!own || std::abs(own->mass - file.masses.front()) > 0.01 * own->mass) return;
+  std::vector<int64_t> counts = system.type_counts();
+  for (const auto& [type, element] : config.elements) counts[find_type(system, type)] = 0;
+  for (size_t type = 0; type < counts.size(); ++type) {
+    const std::string& name = system.type_names[type];
+    if (counts[type] == 0 || name == own->symbol || !element_named(name)) continue;
+    throw InputError(
+        fmt::format("the file is for {1}; say which element type {0} is, as in elements: {{{0}: {1}}}, or "
+                    "none to leave it out",
+                    name, own->symbol));
+  }
+}
+
 struct EamModel {
   EamFile file;
   ElementMap map;
+  double energy_unit;
 
   EamModel(const EamConfig& config, const System& system) {
     file = blaming(config.file ? "forces.eam.file" : "forces.eam.files", [&] {
@@ -60,17 +81,21 @@ struct EamModel {
       }
       return joined_funcfl(parts);
     });
-    map =
-        blaming("forces.eam.elements", [&] { return map_elements(config.elements, file.elements, system); });
+    energy_unit = blaming("forces.eam.units", [&] { return file.units.energy_unit(config.units); });
+    map = blaming("forces.eam.elements", [&] {
+      if (config.file && !config.file->contents().charge.empty())
+        check_funcfl_element(config.file->contents(), config, system);
+      return map_elements(config.elements, file.elements, system);
+    });
     // An element's number displaces bits of a float.
     constexpr int32_t max_elements = 32;
     if (map.count() > max_elements)
       throw KeyError("forces.eam", fmt::format("a run may use {} elements", max_elements));
   }
 
-  Cubics embedding_cubics() const { return cubics(file.embedding, false, file.energy_unit); }
+  Cubics embedding_cubics() const { return cubics(file.embedding, false, energy_unit); }
   Cubics density_cubics() const { return cubics(file.density, true, 1); }
-  Cubics pair_cubics() const { return cubics(file.r_times_pair, true, file.energy_unit); }
+  Cubics pair_cubics() const { return cubics(file.r_times_pair, true, energy_unit); }
 
  private:
   Cubics cubics(const std::vector<std::vector<double>>& tables, bool by_pair, double scale) const {
@@ -91,15 +116,16 @@ struct EamModel {
 template <class Real>
 class EamTerm final : public ShortRangeTerm<Real> {
  public:
-  EamTerm(const TermContext& context, const EamModel& model)
+  EamTerm(const TermContext& context, const EamModel& model, bool extrapolates)
       : ShortRangeTerm<Real>(context, "many_body"),
+        extrapolates_(extrapolates),
         embedding_(context.device, cubics_in<Real>(model.embedding_cubics())),
         density_(context.device, cubics_in<Real>(model.density_cubics())),
         pair_(context.device, cubics_in<Real>(model.pair_cubics())),
         element_of_type_(context.device, model.map.of_type),
         published_(context.particles),
         energies_(context.particles),
-        overran_(context.device, std::vector<uint32_t>(1)),
+        outside_(context.device, std::vector<int32_t>(context.particles.replicas(), Control::none)),
         tables_{{static_cast<Real>(1 / model.file.distance_step),
                  static_cast<int32_t>(model.file.density[0].size()) - 1},
                 {static_cast<Real>(1 / model.file.density_step),
@@ -119,9 +145,10 @@ class EamTerm final : public ShortRangeTerm<Real> {
     request.lists->sweep_with(sites_as_cargo<Real>(request), [&](TileKinds kinds) {
       forces.tables.swept = kinds;
       this->device().pair_forces(
-          request.gate, EamDensityPass<Real>{forces.tables, forces.sites, forces.is_mixture, tables_,
-                                             element_of_type_.data(), published_.data(), energies_.data(),
-                                             overran_.data()});
+          request.gate,
+          EamDensityPass<Real>{forces.tables, forces.sites, forces.is_mixture, tables_,
+                               element_of_type_.data(), published_.data(), energies_.data(),
+                               this->context().particles.view().tag.data(), outside_.data(), extrapolates_});
     });
     forces.sites = published_.span();
     request.lists->sweep_with(Cargo().add(published_.data()), [&](TileKinds kinds) {
@@ -130,20 +157,37 @@ class EamTerm final : public ShortRangeTerm<Real> {
     });
   }
 
+  std::optional<RangeExcess> range_excess(int32_t replica) const override {
+    const int32_t tag = extrapolates_ ? Control::none : lowest_outside(outside_.download(replica));
+    if (tag == Control::none) return std::nullopt;
+    return RangeExcess{
+        tag,
+        fmt::format("has a density outside the EAM table, which runs from 0 to {:g}. Look for overlapping "
+                    "atoms or a wrong lattice constant; forces.eam.extrapolate: true continues the "
+                    "embedding energy in a straight line, as LAMMPS does",
+                    last_density())};
+  }
+
   std::string warning() const override {
-    if (largest_on(this->context().ranks, overran_.download(0)) == 0) return "";
+    if (!extrapolates_ || lowest_outside(std::ranges::min(outside_.download())) == Control::none) return "";
     return fmt::format(
-        "an atom's density has passed {:g}, where the EAM table ends, so its embedding energy is "
+        "an atom's density has left the EAM table, which runs from 0 to {:g}, so its embedding energy is "
         "extrapolated",
-        tables_.densities.intervals / static_cast<double>(tables_.densities.per_step));
+        last_density());
   }
 
  private:
+  int32_t lowest_outside(int32_t own) const { return Slice{this->context().ranks}.smallest(own); }
+  double last_density() const {
+    return tables_.densities.intervals / static_cast<double>(tables_.densities.per_step);
+  }
+
+  bool extrapolates_;
   Buffer<Cubic<Real>> embedding_, density_, pair_;
   Buffer<int32_t> element_of_type_;
   PerParticle<Site<Real>> published_;
   PerParticle<Real> energies_;
-  Buffer<uint32_t> overran_;
+  Buffer<int32_t> outside_;
   EamTables<Real> tables_;
 };
 
@@ -158,9 +202,20 @@ TermSummary describe_eam(const EamConfig& config, const System& system) {
           model.file.cutoff};
 }
 
+std::vector<std::optional<Element>> elements_under_eam(const EamConfig& config, const System& system) {
+  const EamModel model(config, system);
+  std::vector<Element> elements;
+  for (size_t place = 0; place < model.file.elements.size(); ++place) {
+    const std::string& name = (config.file ? config.file->contents() : config.files[place].second.contents())
+                                  .elements[config.file ? place : 0];
+    elements.push_back({name, model.file.masses[place]});
+  }
+  return model.map.spread(elements);
+}
+
 TermPointer make_eam(const TermContext& context, const EamConfig& config, const System& system) {
   return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    return std::make_unique<EamTerm<Real>>(context, EamModel(config, system));
+    return std::make_unique<EamTerm<Real>>(context, EamModel(config, system), config.extrapolate);
   });
 }
 

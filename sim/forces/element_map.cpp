@@ -23,6 +23,14 @@ std::optional<size_t> find_element(const std::string& name, const std::vector<st
 
 }  // namespace
 
+std::vector<std::optional<Element>> ElementMap::spread(std::span<const Element> in_file) const {
+  std::vector<std::optional<Element>> elements;
+  elements.reserve(of_type.size());
+  for (const size_t place : of_type)
+    elements.push_back(place < used.size() ? std::optional(in_file[used[place]]) : std::nullopt);
+  return elements;
+}
+
 ElementMap map_elements(const Named<std::string>& listed, const std::vector<std::string>& in_file,
                         const System& system) {
   std::vector<std::optional<std::string>> wanted(system.type_names.size());
@@ -59,6 +67,30 @@ ElementMap map_elements(const Named<std::string>& listed, const std::vector<std:
   for (const size_t type : left_out) map.of_type[type] = static_cast<int32_t>(map.used.size());
   map.leaves_some_out = !left_out.empty();
   return map;
+}
+
+void check_element_masses(std::span<const std::optional<Element>> of_type,
+                          const std::vector<bool>& is_settled, const System& system, const std::string& key) {
+  const std::vector<TypeCensus> census = system.type_census();
+  for (size_t type = 0; type < census.size(); ++type) {
+    const TypeCensus& own = census[type];
+    if (own.count == 0 || is_settled[type] || !of_type[type]) continue;
+    const double natural = element_named(of_type[type]->symbol).value_or(Element{}).mass;
+    const double expected = of_type[type]->mass > 0 ? of_type[type]->mass : natural;
+    const auto suits = [&](double mass) {
+      // Masses that differ within a type are those of isotopes.
+      const double leeway = own.lightest == own.heaviest ? 0.01 * mass : 2.1 + 0.1 * mass;
+      return mass - own.lightest <= leeway && own.heaviest - mass <= leeway;
+    };
+    if (expected == 0 || suits(expected) || suits(natural)) continue;
+    const double odd = expected - own.lightest > own.heaviest - expected ? own.lightest : own.heaviest;
+    throw KeyError(
+        key, fmt::format("type {0} has a mass of {1:g}, but this term takes it for {2}, of mass {3:g}. "
+                         "Say which mass is meant, as in types: {{{0}: {{mass: {3:g}}}}}, or correct "
+                         "the term's elements",
+                         system.type_names[type], odd,
+                         of_type[type]->symbol.empty() ? "its element" : of_type[type]->symbol, expected));
+  }
 }
 
 }  // namespace mote

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/forces/conventions.hpp"
 #include "sim/forces/external_term.hpp"
 #include "sim/forces/fmm_term.hpp"
 #include "sim/forces/gravity_plan.hpp"
@@ -38,18 +39,11 @@ double least_radius_for(const PairConfig& config, const System& system) {
   return 1.9 * std::min(sigma, table.cutoff);
 }
 
-void check_links(const ForcesConfig& config, const System& system, std::vector<std::string>& warnings) {
-  const Links bonds = system.flexible_bonds();
-  const Links angles = system.flexible_angles();
-  const std::array flexible = {&bonds, &angles, &system.topology.dihedrals, &system.topology.impropers};
-  for (size_t kind = 0; kind < flexible.size(); ++kind) {
+void check_links(const ForcesConfig& config, const System& system) {
+  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
     const std::string name = fmt::format("{}s", link_kind_names.at(kind));
-    const bool has_term = config.links().at(kind)->has_value();
-    if (has_term && system.topology.kinds().at(kind)->total() == 0)
+    if (config.links().at(kind)->has_value() && system.topology.kinds().at(kind)->total() == 0)
       throw KeyError("forces." + name, "the system has no " + name);
-    if (flexible[kind]->total() > 0 && !has_term)
-      warnings.push_back(fmt::format("the system's {} {} exert no force, since no term is given for them",
-                                     flexible[kind]->total(), name));
   }
 }
 
@@ -103,11 +97,12 @@ std::vector<std::string> check_forces(const ForcesConfig& config, const System& 
       blaming("forces.coulomb.cutoff", [&] { lay_out_grid(system, list_range_for(term.cutoff)); });
     note(term);
   }
-  check_links(config, system, warnings);
+  check_links(config, system);
   if (config.bonds) note(describe_bonds(config, system));
   if (config.angles) note(describe_angles(*config.angles, system));
   if (config.dihedrals) note(describe_torsions(TorsionKind::dihedral, config, system));
   if (config.impropers) note(describe_torsions(TorsionKind::improper, config, system));
+  check_conventions(config, system);
   if (!config.walls.empty()) note(describe_walls(config.walls, system));
   if (!system.constraints.empty()) lines.push_back(system.constraints.describe());
   return lines;

@@ -4,9 +4,14 @@
 
 namespace mote {
 
+bool ForcesConfig::ignores(ForceSource source) const { return std::ranges::count(ignore, source) > 0; }
+
+bool ForcesConfig::has_pairs() const {
+  return std::any_of(pairs.begin(), pairs.end(), [](const auto& pair) { return pair.has_value(); });
+}
+
 bool ForcesConfig::needs_lists() const {
-  return eam || sw || tersoff || (coulomb && coulomb->method != CoulombMethod::direct) ||
-         std::any_of(pairs.begin(), pairs.end(), [](const auto& pair) { return pair.has_value(); });
+  return eam || sw || tersoff || (coulomb && coulomb->method != CoulombMethod::direct) || has_pairs();
 }
 
 void ForcesConfig::apply(const StageForcesConfig& stage) {
@@ -37,6 +42,37 @@ std::vector<std::filesystem::path*> ForcesConfig::files() {
   if (sw) paths.push_back(&sw->file.path);
   if (tersoff) paths.push_back(&tersoff->file.path);
   return paths;
+}
+
+void ForcesConfig::adopt_confirmations(const ForcesConfig& later, UnitSystem deck) {
+  const auto adopt_units = [](std::optional<UnitSystem>& own, std::optional<UnitSystem> given,
+                              UnitSystem assumed) {
+    if (!own && given == assumed) own = given;
+  };
+  ignore = later.ignore;
+  for (size_t style = 0; style < pairs.size(); ++style) {
+    std::optional<PairConfig>& own = pairs[style];
+    const std::optional<PairConfig>& given = later.pairs[style];
+    if (!own || !given) continue;
+    if (own->mixing.value_or(Mixing::arithmetic) == given->mixing.value_or(Mixing::arithmetic))
+      own->mixing = given->mixing;
+    if (!own->file_style) own->file_style = given->file_style;
+    if (own->file_cutoffs.value_or(true) == given->file_cutoffs.value_or(true))
+      own->file_cutoffs = given->file_cutoffs;
+    adopt_units(own->units, given->units, deck);
+  }
+  if (eam && later.eam) {
+    eam->extrapolate = later.eam->extrapolate;
+    adopt_units(eam->units, later.eam->units, UnitSystem::metal);
+  }
+  for (const auto term : {&ForcesConfig::sw, &ForcesConfig::tersoff}) {
+    if (!(this->*term) || !(later.*term)) continue;
+    (this->*term)->file_style = (later.*term)->file_style;
+    adopt_units((this->*term)->units, (later.*term)->units, is_atomic(deck) ? UnitSystem::metal : deck);
+  }
+  const SpecialConfig before = special.value_or(SpecialConfig{});
+  if (later.special && before.lj == later.special->lj && before.coulomb == later.special->coulomb)
+    special = later.special;
 }
 
 }  // namespace mote

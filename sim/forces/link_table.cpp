@@ -4,36 +4,31 @@
 
 #include <fmt/ranges.h>
 
+#include <map>
 #include <set>
 
-#include "sim/builders/type_table.hpp"
 #include "sim/forces/file_coefficients.hpp"
 #include "sim/names.hpp"
 
 namespace mote {
 namespace {
 
-size_t find_link_type(const Links& links, const std::string& text) {
-  System labels;
-  labels.type_names = links.type_names;
-  return find_type(labels, text);
-}
-
 std::optional<size_t> find_style(const LinkStyles& styles, const std::string& name) {
   const auto found = std::find(styles.names.begin(), styles.names.end(), lowercase(name));
   return found == styles.names.end() ? std::nullopt : std::optional<size_t>(found - styles.names.begin());
 }
 
-LinkEntryConfig entry_in_file(const FileCoefficients::Row& row, const LinksConfig& config,
-                              const LinkStyles& styles, const std::string& file_style) {
-  // In a hybrid file, each row names its own style.
-  const std::optional<size_t> own = row.words.empty() ? std::nullopt : find_style(styles, row.words.front());
-  const std::optional<size_t> named = own ? own : find_style(styles, file_style);
-  if ((!named && !file_style.empty()) || (named && !own && config.style && config.style != named))
-    throw InputError(fmt::format("none are given, and the data file's are for the style {}", file_style));
+LinkEntryConfig entry_in_file(const FileCoefficients& file, const FileCoefficients::Row& row,
+                              const LinksConfig& config, const LinkStyles& styles) {
+  const StyledRow styled(file, row);
+  const std::optional<size_t> named = find_style(styles, styled.style);
+  // Where rows name their own styles, the term's serves those that do not.
+  const bool is_own = styled.words.size() < row.words.size();
+  if ((!named && !styled.style.empty()) || (named && !is_own && config.style && config.style != named))
+    throw InputError(fmt::format("none are given, and the data file's are for the style {}", styled.style));
   LinkEntryConfig entry{{named ? named : config.style}, row.types.front()};
   if (!entry.style) throw InputError("give a style: the data file names none");
-  const std::vector<double> numbers = numbers_in(std::span(row.words).subspan(own ? 1 : 0));
+  const std::vector<double> numbers = numbers_in(styled.words);
   if (numbers.size() != styles.taken[*entry.style].size()) {
     throw InputError(fmt::format("the data file gives {} numbers for {} type {}, and {} takes {}",
                                  numbers.size(), styles.noun, entry.type, styles.names[*entry.style],
@@ -69,17 +64,77 @@ LinkType link_type_of(const LinkParameters& own, const LinkParameters& shared, c
   return result;
 }
 
-/// For a type that the deck does not list.
-LinkType unlisted_type(const LinksConfig& config, const LinkStyles& styles, const Links& links, size_t type) {
-  const bool has_values = std::any_of(config.values.begin(), config.values.end(),
-                                      [](const auto& value) { return value.has_value(); });
-  const std::string& name = links.type_names[type];
-  for (const FileCoefficients::Row& row : links.coefficients.rows) {
-    if (!has_values && row.types.front() == name)
-      return link_type_of(entry_in_file(row, config, styles, links.coefficients.style), config, styles, name);
+/// Finds what the deck or the data file says of each type.
+class LinkResolver {
+ public:
+  LinkResolver(const LinksConfig& config, const LinkStyles& styles, const Links& links)
+      : config_(config),
+        styles_(styles),
+        links_(links),
+        key_(fmt::format("forces.{}s", styles.noun)),
+        entry_of_(links.type_names.size()) {
+    for (size_t type = 0; type < links.type_names.size(); ++type)
+      index_of_.emplace(links.type_names[type], type);
+    for (size_t index = 0; index < config.coefficients.size(); ++index) {
+      const std::string& name = config.coefficients[index].type;
+      blaming(entry_key(index), [&] {
+        if (std::exchange(entry_of_[find(name)], index))
+          throw InputError(fmt::format("{} type {} is given twice", styles.noun, name));
+      });
+    }
+    if (std::ranges::any_of(config.values, [](const auto& value) { return value.has_value(); })) return;
+    for (const FileCoefficients::Row& row : links.coefficients.rows) rows_.emplace(row.types.front(), &row);
+    for (const FileCoefficients::Dispute& dispute : links.coefficients.disputes)
+      disputes_.emplace(dispute.types.front(), &dispute);
   }
-  return link_type_of({}, config, styles, name);
-}
+
+  bool is_listed(size_t type) const { return entry_of_[type].has_value(); }
+
+  void check_undisputed(size_t type) const {
+    const auto dispute = disputes_.find(links_.type_names[type]);
+    if (!is_listed(type) && dispute != disputes_.end())
+      throw KeyError(key_ + ".coefficients", dispute->second->reason);
+  }
+
+  LinkType resolve(size_t type) const {
+    if (const std::optional<size_t> index = entry_of_[type]) {
+      const LinkEntryConfig& entry = config_.coefficients[*index];
+      return blaming(entry_key(*index), [&] { return link_type_of(entry, config_, styles_, entry.type); });
+    }
+    check_undisputed(type);
+    const std::string& name = links_.type_names[type];
+    const auto row = rows_.find(name);
+    return blaming(key_ + ".coefficients", [&] {
+      return link_type_of(row == rows_.end()
+                              ? LinkEntryConfig{}
+                              : entry_in_file(links_.coefficients, *row->second, config_, styles_),
+                          config_, styles_, name);
+    });
+  }
+
+ private:
+  std::string entry_key(size_t index) const { return fmt::format("{}.coefficients.{}", key_, index); }
+
+  size_t find(const std::string& text) const {
+    const std::optional<double> number = number_in(text);
+    const bool is_number = number && text.find_first_not_of("0123456789") == std::string::npos;
+    if (is_number && *number >= 1 && *number <= static_cast<double>(entry_of_.size()))
+      return static_cast<size_t>(*number) - 1;
+    const auto found = index_of_.find(text);
+    if (found != index_of_.end()) return found->second;
+    throw InputError(fmt::format("the system has no {} type '{}'{}", styles_.noun, text,
+                                 entry_of_.empty() ? "" : "; " + suggestion(text, links_.type_names)));
+  }
+
+  const LinksConfig& config_;
+  const LinkStyles& styles_;
+  const Links& links_;
+  std::string key_;
+  std::vector<std::optional<size_t>> entry_of_;  ///< For each type, its place among the deck's coefficients.
+  std::map<std::string_view, size_t> index_of_;
+  std::map<std::string_view, const FileCoefficients::Row*> rows_;
+  std::map<std::string_view, const FileCoefficients::Dispute*> disputes_;
+};
 
 const LinkStyles::Parameter wave_height{"k", "The height, or for a harmonic improper the stiffness.", 1};
 const LinkStyles::Parameter wave_count{"n", "The number of waves in a turn.", 0, 0, 0, 100};
@@ -139,33 +194,43 @@ const LinkStyles& improper_styles() {
 }
 
 std::vector<LinkType> resolve_links(const LinksConfig& config, const LinkStyles& styles, const Links& links) {
-  const std::string key = fmt::format("forces.{}s", styles.noun);
+  const LinkResolver resolver(config, styles, links);
   std::vector<LinkType> table(links.type_names.size());
-  std::vector<bool> is_set(table.size());
-  for (size_t index = 0; index < config.coefficients.size(); ++index) {
-    blaming(fmt::format("{}.coefficients.{}", key, index), [&] {
-      const LinkEntryConfig& entry = config.coefficients[index];
-      const size_t type = find_link_type(links, entry.type);
-      if (is_set[type]) throw InputError(fmt::format("{} type {} is given twice", styles.noun, entry.type));
-      table[type] = link_type_of(entry, config, styles, entry.type);
-      is_set[type] = true;
-    });
+  for (size_t type = 0; type < table.size(); ++type) {
+    if (resolver.is_listed(type)) table[type] = resolver.resolve(type);
   }
-  blaming(key + ".coefficients", [&] {
-    for (const int32_t type : links.used_types()) {
-      if (!is_set[type]) table[type] = unlisted_type(config, styles, links, type);
-    }
-  });
+  for (const int32_t type : links.used_types()) {
+    if (!resolver.is_listed(type)) table[type] = resolver.resolve(type);
+  }
   return table;
 }
 
-std::optional<LinkType> find_link_parameters(const LinksConfig& config, const LinkStyles& styles,
-                                             const Links& links, int32_t type) {
-  try {
-    return resolve_links(config, styles,
-                         {links.arity, links.type_names, {type}, {}, links.coefficients})[type];
-  } catch (const InputError&) {
-    return std::nullopt;
+std::vector<std::optional<LinkType>> find_link_parameters(const LinksConfig& config, const LinkStyles& styles,
+                                                          const Links& links) {
+  const LinkResolver resolver(config, styles, links);
+  std::vector<std::optional<LinkType>> table(links.type_names.size());
+  for (size_t type = 0; type < table.size(); ++type) {
+    resolver.check_undisputed(type);
+    try {
+      table[type] = resolver.resolve(type);
+    } catch (const InputError&) {
+      table[type].reset();
+    }
+  }
+  return table;
+}
+
+void check_values_are_used(const LinksConfig& config, const std::vector<LinkType>& types,
+                           const LinkStyles& styles, const Links& links) {
+  const std::vector<int32_t> used = links.used_types();
+  for (size_t k = 0; k < styles.parameters.size() && !used.empty(); ++k) {
+    const auto takes_it = [&](size_t style) { return std::ranges::count(styles.taken[style], k) > 0; };
+    if (!config.values.at(k) || (config.style && takes_it(*config.style)) ||
+        std::ranges::any_of(used, [&](int32_t type) { return takes_it(types[type].style); }))
+      continue;
+    throw KeyError(fmt::format("forces.{}s.{}", styles.noun, styles.parameters[k].name),
+                   fmt::format("the style {} has no '{}'", styles.names[types[used.front()].style],
+                               styles.parameters[k].name));
   }
 }
 

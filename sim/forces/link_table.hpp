@@ -34,9 +34,14 @@ const LinkStyles& improper_styles();
 /// Only the types that some link has are filled in. Throws KeyError.
 std::vector<LinkType> resolve_links(const LinksConfig& config, const LinkStyles& styles, const Links& links);
 
-/// Nothing if neither the deck nor the data file says enough.
-std::optional<LinkType> find_link_parameters(const LinksConfig& config, const LinkStyles& styles,
-                                             const Links& links, int32_t type);
+/// For each type; nothing where neither the deck nor the data file says enough. Throws KeyError where they
+/// contradict themselves.
+std::vector<std::optional<LinkType>> find_link_parameters(const LinksConfig& config, const LinkStyles& styles,
+                                                          const Links& links);
+
+/// Throws KeyError for a value of the term that no style in use has.
+void check_values_are_used(const LinksConfig& config, const std::vector<LinkType>& types,
+                           const LinkStyles& styles, const Links& links);
 
 /// "12 bonds, harmonic", say.
 std::string describe_links(const std::vector<LinkType>& types, const LinkStyles& styles, const Links& links);

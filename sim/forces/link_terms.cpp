@@ -22,6 +22,27 @@ double bond_length(const State& state, std::span<const int32_t> ends) {
 
 bool is_fene(const LinkType& type) { return static_cast<BondStyle>(type.style) == BondStyle::fene; }
 
+void check_fene_cores(const ForcesConfig& forces, const std::vector<LinkType>& types) {
+  const bool has_core = std::any_of(types.begin(), types.end(), [](const LinkType& type) {
+    return is_fene(type) && type.values[2].largest() > 0;
+  });
+  const bool has_repulsion = std::any_of(forces.pairs.begin(), forces.pairs.end(), [](const auto& pair) {
+    return pair && !info_of(pair->style).is_soft;
+  });
+  if (!has_core || !has_repulsion) return;
+  if (!forces.special || !forces.special->has_lj) {
+    throw KeyError("forces.special",
+                   "say whether the 1-3 and 1-4 pairs of these FENE chains repel: Kremer and Grest's need "
+                   "special: {lj: [0, 1, 1]}, and [0, 0, 0] leaves them out");
+  }
+  if (forces.special->lj[0] != 0 && !forces.special->count_twice) {
+    throw KeyError(
+        "forces.special",
+        "a FENE bond includes the repulsive core, and this lets bonded pairs feel the pair term too, "
+        "so the core counts twice; use lj: [0, 1, 1], give the bond epsilon: 0, or set count_twice: true");
+  }
+}
+
 template <class Real>
 class BondTerm final : public LinkTerm<ApplyBonds, BondPotential, BondEnd, Real> {
  public:
@@ -56,24 +77,8 @@ class BondTerm final : public LinkTerm<ApplyBonds, BondPotential, BondEnd, Real>
 TermSummary describe_bonds(const ForcesConfig& forces, const System& system) {
   const Links bonds = system.flexible_bonds();
   const std::vector<LinkType> types = resolve_links(forces.bonds.value(), bond_styles(), bonds);
-  TermSummary summary{describe_links(types, bond_styles(), bonds)};
-  const bool has_core = std::any_of(types.begin(), types.end(), [](const LinkType& type) {
-    return is_fene(type) && type.values[2].largest() > 0;
-  });
-  const bool has_repulsion = std::any_of(forces.pairs.begin(), forces.pairs.end(), [](const auto& pair) {
-    return pair && !info_of(pair->style).is_soft;
-  });
-  if (has_core && has_repulsion && forces.special_factors()[0] != 0) {
-    summary.warnings.emplace_back(
-        "a FENE bond includes the repulsive core, and forces.special lets bonded pairs feel the pair term "
-        "too, so "
-        "the core counts twice; use special: {lj: [0, 1, 1]}, or give the bond epsilon: 0");
-  }
-  if (has_core && has_repulsion && !forces.special) {
-    summary.warnings.emplace_back(
-        "forces.special is left out, so 1-3 and 1-4 pairs do not repel; Kremer and Grest's chains need "
-        "special: {lj: [0, 1, 1]}");
-  }
+  check_values_are_used(*forces.bonds, types, bond_styles(), bonds);
+  check_fene_cores(forces, types);
   const Box& box = system.state.box;
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -87,7 +92,7 @@ TermSummary describe_bonds(const ForcesConfig& forces, const System& system) {
       }
     }
   }
-  return summary;
+  return {describe_links(types, bond_styles(), bonds)};
 }
 
 TermPointer make_bonds(const TermContext& context, const LinksConfig& config, const System& system) {
@@ -100,7 +105,9 @@ TermPointer make_bonds(const TermContext& context, const LinksConfig& config, co
 
 TermSummary describe_angles(const LinksConfig& config, const System& system) {
   const Links angles = system.flexible_angles();
-  return {describe_links(resolve_links(config, angle_styles(), angles), angle_styles(), angles)};
+  const std::vector<LinkType> types = resolve_links(config, angle_styles(), angles);
+  check_values_are_used(config, types, angle_styles(), angles);
+  return {describe_links(types, angle_styles(), angles)};
 }
 
 TermPointer make_angles(const TermContext& context, const LinksConfig& config, const System& system) {

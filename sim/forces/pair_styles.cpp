@@ -11,12 +11,7 @@ template <template <class> class... Registered>
 std::vector<PairStyleInfo> styles_with(PotentialList<Registered...> /*registry*/) {
   const std::vector core = {PairParameter::well_depth(), PairParameter::diameter()};
   return {
-      {"lj",
-       "Lennard-Jones",
-       "4 epsilon ((sigma / r)^12 - (sigma / r)^6).",
-       core,
-       {"lj", "lj/cut", "lj/long", "lj/charmm", "lj/charmmfsw", "lj/gromacs", "lj/smooth",
-        "lj/smooth/linear"}},
+      {"lj", "Lennard-Jones", "4 epsilon ((sigma / r)^12 - (sigma / r)^6).", core, {"lj/cut"}},
       {"wca", "WCA", "Lennard-Jones up to its minimum at 2^(1/6) sigma, raised by epsilon.", core},
       {.key = "dpd",
        .title = "DPD",

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "sim/forces/pair_styles.hpp"
 #include "sim/forces/pair_table.hpp"
@@ -21,19 +22,19 @@ bool contradicts_itself(const PairTableFile::Table& table) {
   return balance > 0;
 }
 
-std::vector<std::string> doubtful_tables(const PairConfig& config, const PairTable& used) {
-  std::vector<std::string> warnings;
-  if (config.style != PairStyle::table) return warnings;
-  for (const auto& entry : config.file.contents().tables) {
-    const auto is_it = [&](const PairTable::Pair& pair) { return pair.table == &entry.second; };
-    if (std::none_of(used.pairs.begin(), used.pairs.end(), is_it) || !contradicts_itself(entry.second))
-      continue;
-    warnings.push_back(
-        fmt::format("forces.table: the forces of {} are not -dE/dr of its energies, so energy will not be "
-                    "conserved; check their sign and unit",
-                    entry.first));
+void check_tables(const PairConfig& config, const PairTable& used) {
+  const PairTableFile& file = config.file.contents();
+  blaming("forces.table.units", [&] { file.units.energy_unit(config.units); });
+  std::set<const PairTableFile::Table*> in_use;
+  for (const PairTable::Pair& pair : used.pairs) in_use.insert(pair.table);
+  for (const auto& [keyword, table] : file.tables) {
+    if (config.trust || !in_use.contains(&table) || !contradicts_itself(table)) continue;
+    throw KeyError(
+        "forces.table",
+        fmt::format("the forces of {} are not -dE/dr of its energies; check their sign and unit, or "
+                    "say which column to go by, with trust: energy or trust: force",
+                    keyword));
   }
-  return warnings;
 }
 
 }  // namespace
@@ -41,6 +42,7 @@ std::vector<std::string> doubtful_tables(const PairConfig& config, const PairTab
 TermSummary describe_pairs(const PairConfig& config, const System& system) {
   const PairTable table = resolve_pairs(config, system);
   if (config.style == PairStyle::formula) check_formula(config, table);
+  if (config.style == PairStyle::table) check_tables(config, table);
   const auto mixed =
       std::count_if(table.pairs.begin(), table.pairs.end(), [](auto pair) { return pair.mixed; });
   const char* rule = config.mixing == Mixing::geometric ? "geometric" : "arithmetic";
@@ -51,7 +53,7 @@ TermSummary describe_pairs(const PairConfig& config, const System& system) {
   return {fmt::format("{}, cutoff {:g}{}{}{}", info_of(config.style).title, table.cutoff, ending,
                       config.tail ? ", tail correction" : "",
                       mixed > 0 ? fmt::format(", {} of the type pairs by {} mixing", mixed / 2, rule) : ""),
-          table.cutoff, doubtful_tables(config, table)};
+          table.cutoff};
 }
 
 }  // namespace mote

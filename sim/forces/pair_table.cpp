@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "kernels/core/errors.hpp"
 #include "sim/builders/type_table.hpp"
-#include "sim/forces/file_coefficients.hpp"
 #include "sim/forces/pair_styles.hpp"
 #include "sim/names.hpp"
 
@@ -20,17 +21,6 @@ void check_together(const PairStyleInfo& style, std::span<const Ramp> ramps) {
   }
 }
 
-/// Without the endings that leave a LAMMPS style's coefficients as they are. Its soft-core styles add one.
-std::string bare_style(const std::string& style) {
-  std::string name = lowercase(style) + "/";
-  if (name.find("/soft/") != std::string::npos) return name;
-  for (const char* ending : {"/coul/", "/tip4p/", "/gpu/", "/intel/", "/kk/", "/omp/", "/opt/"}) {
-    if (const size_t at = name.find(ending); at != std::string::npos) name.resize(at + 1);
-  }
-  name.pop_back();
-  return name;
-}
-
 class PairResolver {
  public:
   PairResolver(const PairConfig& config, const System& system)
@@ -39,11 +29,10 @@ class PairResolver {
     table.parameters = parameters_.size();
     table.pairs.resize(table.index(table.types, 0));
     table.values.resize(table.pairs.size() * table.parameters);
+    origins_.resize(table.types);
   }
 
-  void add(const PairEntryConfig& given) {
-    const int32_t a = find_type(system_, given.types[0]);
-    const int32_t b = find_type(system_, given.types[1]);
+  void add(int32_t a, int32_t b, const PairEntryConfig& given) {
     if (is_set(a, b))
       throw InputError(fmt::format("the pair [{}, {}] is given twice", given.types[0], given.types[1]));
     std::vector<Ramp> values;
@@ -69,37 +58,16 @@ class PairResolver {
 
   /// For the types that the deck has not given coefficients with themselves.
   void add_from_file() {
-    std::vector<bool> is_wanted;
-    for (const int64_t count : system_.type_counts()) {
-      const auto type = static_cast<int32_t>(is_wanted.size());
-      is_wanted.push_back(count > 0 && !is_set(type, type));
-    }
-    if (std::find(is_wanted.begin(), is_wanted.end(), true) == is_wanted.end()) return;
-    const FileCoefficients& file = system_.pair_coefficients;
-    const std::vector<std::string>& styles = info_of(config_.style).lammps_names;
-    if (styles.empty() || file.rows.empty()) return;
-    if (!file.style.empty() && std::ranges::find(styles, bare_style(file.style)) == styles.end())
-      throw InputError(fmt::format("none are given, and the data file's are for the style {}", file.style));
-    for (const FileCoefficients::Row& row : file.rows) {
-      const int32_t a = find_type(system_, row.types.front());
-      const int32_t b = find_type(system_, row.types.back());
-      if (!config_.coefficients.empty() && (is_set(a, b) || !(is_wanted[a] || is_wanted[b]))) continue;
-      const std::vector<double> numbers = numbers_in(row.words);
-      const size_t count = parameters_.size();
-      // CHARMM's styles add two more for 1-4 pairs, which only its dihedrals use. Joined files go by
-      // one's style, so any that never has four numbers may hide it.
-      const bool may_be_charmm = file.style.empty() || file.style == "lj" || file.style == "lj/cut" ||
-                                 file.style == "lj/cut/coul/long" || file.style.starts_with("lj/charmm");
-      const bool is_charmm = config_.style == PairStyle::lj && numbers.size() == count + 2 && may_be_charmm;
-      if (numbers.size() != count && numbers.size() != count + 1 && !is_charmm)
-        throw InputError(fmt::format("the data file gives {} numbers for type {}, and {} takes {}",
-                                     numbers.size(), row.types.front(), info_of(config_.style).key, count));
-      PairEntryConfig given{{row.types.front(), row.types.back()},
-                            {numbers.begin(), numbers.begin() + static_cast<std::ptrdiff_t>(count)}};
-      if (numbers.size() == count + 1) given.cutoff = numbers.back();
-      if (is_charmm) std::tie(given.epsilon14, given.sigma14) = std::pair(numbers[2], numbers[3]);
-      add(given);
-    }
+    const std::vector<int64_t> counts = system_.type_counts();
+    std::vector<bool> is_listed(counts.size());
+    for (int32_t type = 0; type < table.types; ++type) is_listed[type] = is_set(type, type);
+    const auto is_wanted = [&](int32_t a, int32_t b) {
+      return counts[a] > 0 && counts[b] > 0 && !is_set(a, b) && !(is_listed[a] && is_listed[b]);
+    };
+    for_each_file_pair(config_, system_, is_wanted, [&](const FilePair& pair) {
+      add(pair.first, pair.second, pair.entry);
+      if (pair.first == pair.second) origins_[pair.first] = pair.origin;
+    });
   }
 
   /// From the term's own values, or else by mixing.
@@ -109,7 +77,7 @@ class PairResolver {
                              : std::all_of(config_.values.begin(), config_.values.end(),
                                            [](const auto& value) { return value.has_value(); });
     if (config_.partial) return;
-    if (has_own) return add({{system_.type_names[a], system_.type_names[b]}, config_.values});
+    if (has_own) return add(a, b, {{system_.type_names[a], system_.type_names[b]}, config_.values});
     if (a == b || config_.mixing == Mixing::none || !info_of(config_.style).mixes()) {
       const char* advice = config_.style == PairStyle::table ? "; give the keyword of their table"
                            : system_.topology.empty()        ? ""
@@ -129,6 +97,12 @@ class PairResolver {
     }
     const PairTable::Pair first = table.pairs[table.index(a, a)];
     const PairTable::Pair second = table.pairs[table.index(b, b)];
+    if (const PairOrigin origin = std::max(origins_[a], origins_[b]);
+        origin > table.mixed_origin && values[0].largest() > 0 &&
+        (first.cutoff != second.cutoff ||
+         !std::ranges::equal(table.values_of(table.index(a, a)).subspan(1),
+                             table.values_of(table.index(b, b)).subspan(1), {}, &Ramp::from, &Ramp::from)))
+      table.mixed_origin = origin;
     set(a, b,
         {mean(first.cutoff, second.cutoff, true), true, nullptr,
          mean(first.epsilon14, second.epsilon14, false), mean(first.sigma14, second.sigma14, true)},
@@ -148,18 +122,32 @@ class PairResolver {
     }
   }
 
-  void find_table(const PairEntryConfig& given, PairTable::Pair& pair) const {
-    const PairTableFile& file =
-        blaming(key_of(config_) + ".file", [&] { return std::cref(config_.file.contents()); });
-    const std::string keyword = given.keyword.value_or(config_.keyword.value_or(""));
-    std::vector<std::string> keywords;
-    for (const auto& [name, entry] : file.tables) {
-      keywords.push_back(name);
-      if (name == keyword || (pair.table == nullptr && same_name(name, keyword))) pair.table = &entry;
+  const PairTableFile::Table* table_named(const std::string& keyword) {
+    const std::string key = key_of(config_) + ".file";
+    const PairTableFile& file = blaming(key, [&] { return std::cref(config_.file.contents()); });
+    if (tables_.empty()) {
+      for (const auto& [name, entry] : file.tables) tables_[name] = &entry;
+      for (const auto& [name, entry] : file.tables) tables_in_any_case_.emplace(lowercase(name), &entry);
     }
-    if (pair.table == nullptr)
+    const PairTableFile::Table* found =
+        tables_.contains(keyword) ? tables_[keyword] : tables_in_any_case_[lowercase(keyword)];
+    if (found == nullptr) {
+      std::vector<std::string> keywords;
+      for (const auto& [name, entry] : file.tables) {
+        // The fault may be what hides it.
+        if (!entry.fault.empty() && file.tables.size() == 1) throw KeyError(key, entry.fault);
+        keywords.push_back(name);
+      }
       throw InputError(fmt::format("the file has no table with the keyword '{}'; {}", keyword,
                                    suggestion(keyword, keywords)));
+    }
+    if (!found->fault.empty()) throw KeyError(key, found->fault);
+    return found;
+  }
+
+  void find_table(const PairEntryConfig& given, PairTable::Pair& pair) {
+    const std::string keyword = given.keyword.value_or(config_.keyword.value_or(""));
+    pair.table = table_named(keyword);
     const std::vector<double>& distances = pair.table->distance;
     if (pair.cutoff == 0) pair.cutoff = distances.back();
     if (pair.cutoff > distances.back() * (1 + 1e-9) || pair.cutoff <= distances.front())
@@ -170,6 +158,8 @@ class PairResolver {
   const PairConfig& config_;
   const System& system_;
   std::vector<PairParameter> parameters_;
+  std::vector<PairOrigin> origins_;
+  std::map<std::string, const PairTableFile::Table*> tables_, tables_in_any_case_;
 };
 
 }  // namespace
@@ -191,8 +181,10 @@ PairTable resolve_pairs(const PairConfig& config, const System& system) {
   PairResolver resolver(config, system);
   PairTable& table = resolver.table;
   for (size_t index = 0; index < config.coefficients.size(); ++index) {
-    blaming(fmt::format("{}.coefficients.{}.types", key, index),
-            [&] { resolver.add(config.coefficients[index]); });
+    blaming(fmt::format("{}.coefficients.{}.types", key, index), [&] {
+      const PairEntryConfig& given = config.coefficients[index];
+      resolver.add(find_type(system, given.types[0]), find_type(system, given.types[1]), given);
+    });
   }
   blaming(key + ".coefficients", [&] {
     if ((config.coefficients.empty() || !config.partial) &&

@@ -1,8 +1,7 @@
 // A pair term's parameters for every two types, however the deck or its data file gave them.
 #pragma once
 
-#include "sim/forces/forces_config.hpp"
-#include "sim/system.hpp"
+#include "sim/forces/file_pairs.hpp"
 
 namespace mote {
 
@@ -19,6 +18,8 @@ struct PairTable {
   std::vector<Pair> pairs;   ///< types x types
   std::vector<Ramp> values;  ///< `parameters` for each.
   double cutoff = 0;         ///< The longest in use.
+  /// The most doubtful among the types that are mixed, where the rule makes a difference.
+  PairOrigin mixed_origin = PairOrigin::settled;
 
   size_t index(int32_t a, int32_t b) const { return static_cast<size_t>(a) * types + b; }
   std::span<const Ramp> values_of(size_t pair) const {

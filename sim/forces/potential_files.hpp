@@ -31,7 +31,6 @@ struct PotentialUnits {
 };
 
 struct EamFile {
-  double energy_unit = 1;
   PotentialUnits units;
   double distance_step = 0, density_step = 0, cutoff = 0;
   std::vector<std::string> elements;              ///< A funcfl file has one, which may have no name.
@@ -50,7 +49,6 @@ struct TripletFile {
     std::string origin;
   };
 
-  double energy_unit = 1;
   PotentialUnits units;
   bool names_gao_weber = false;  ///< That potential's files are laid out as Tersoff's are.
   std::vector<Entry> entries;
@@ -62,7 +60,6 @@ struct PairTableFile {
     std::string fault;  ///< Why it cannot be used, which does not keep the file's other tables from use.
   };
 
-  double energy_unit = 1;
   PotentialUnits units;
   Named<Table> tables;
 };

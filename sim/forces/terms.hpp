@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "sim/elements.hpp"
 #include "sim/forces/force_term.hpp"
 #include "sim/forces/pair_table.hpp"
 
@@ -29,10 +30,15 @@ TermPointer make_dpd_friction(const TermContext& context, const PairConfig& conf
 TermSummary describe_pairs(const PairConfig& config, const System& system);
 
 TermSummary describe_eam(const EamConfig& config, const System& system);
+/// Each type's element, if the term takes it in, with the file's mass or zero. The config holds the symbols.
+std::vector<std::optional<Element>> elements_under_eam(const EamConfig& config, const System& system);
 TermPointer make_eam(const TermContext& context, const EamConfig& config, const System& system);
 
 enum class ThreeBodyStyle { sw, tersoff };
 TermSummary describe_three_body(ThreeBodyStyle style, const ThreeBodyConfig& config, const System& system);
+std::vector<std::optional<Element>> elements_under_three_body(ThreeBodyStyle style,
+                                                              const ThreeBodyConfig& config,
+                                                              const System& system);
 TermPointer make_three_body(const TermContext& context, ThreeBodyStyle style, const ThreeBodyConfig& config,
                             const System& system);
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "sim/forces/element_map.hpp"
+#include "sim/forces/file_coefficients.hpp"
 #include "sim/forces/terms.hpp"
 #include "sim/forces/tile_sweeps.hpp"
 #include "sim/precision.hpp"
@@ -32,6 +33,26 @@ Potential potential_from(const std::vector<double>& values) {
   return std::bit_cast<Potential>(members);
 }
 
+/// LAMMPS ends a pair where its slower decay has fallen to `tol`, which it takes to be 0.01 at most.
+double margin_for_tolerance(const std::vector<double>& values) {
+  const auto given = potential_from<StillingerWeber<double>, double>(values);
+  const double tolerance = std::min(values.back(), 0.01);
+  return tolerance > 0 ? -std::min(given.gamma, 1.0) * given.sigma / std::log(tolerance) : 0;
+}
+
+void check_file_style(ThreeBodyStyle style, const ThreeBodyConfig& config) {
+  const std::string key = columns_of(style).key;
+  const std::string own = key.substr(key.find('.') + 1);
+  if (config.file_style && bare_style(*config.file_style) != own)
+    throw KeyError(key + ".file_style", fmt::format("this term takes only files for the style {}", own));
+  if (style != ThreeBodyStyle::tersoff || config.file_style || !config.file.contents().names_gao_weber)
+    return;
+  throw InputError(
+      "by its name or comments this file is for Gao and Weber's potential, gw, which has other formulas and "
+      "is "
+      "not supported. If it is for Tersoff's, set file_style: tersoff");
+}
+
 struct TripletModel {
   std::vector<std::string> elements;
   ElementMap map;
@@ -42,14 +63,18 @@ struct TripletModel {
     const TripletColumns& columns = columns_of(style);
     blaming(columns.key + std::string(".file"), [&] {
       const TripletFile& file = config.file.contents();
+      for (const TripletFile::Entry& entry : file.entries) check(style, entry);
+      check_file_style(style, config);
+      const double energy_unit =
+          blaming(columns.key + std::string(".units"), [&] { return file.units.energy_unit(config.units); });
       std::map<std::array<std::string, 3>, std::vector<double>> entries;
       for (const TripletFile::Entry& entry : file.entries) {
-        check(style, entry);
         const auto [own, is_new] = entries.emplace(entry.elements, entry.values);
         if (!is_new)
           throw InputError(
               fmt::format("{}: {} is given twice", entry.origin, fmt::join(entry.elements, " ")));
-        for (const size_t column : columns.energies) own->second[column] *= file.energy_unit;
+        for (const size_t column : columns.energies) own->second[column] *= energy_unit;
+        if (style == ThreeBodyStyle::sw) own->second.back() = margin_for_tolerance(entry.values);
         if (std::find(elements.begin(), elements.end(), entry.elements[0]) == elements.end())
           elements.push_back(entry.elements[0]);
       }
@@ -80,8 +105,9 @@ struct TripletModel {
       throw InputError(fmt::format("{}: {}", entry.origin, reason));
     };
     if (entry.values.size() != columns.count)
-      refuse(fmt::format("this entry has {} numbers, and {} takes {}", entry.values.size(), columns.title,
-                         columns.count));
+      refuse(fmt::format(
+          "this entry has {} numbers, and {} takes {}; variants such as zbl and mod are not supported",
+          entry.values.size(), columns.title, columns.count));
     for (size_t k = 0; k < columns.count; ++k) {
       if (entry.values[k] < 0 &&
           std::count(columns.signed_values.begin(), columns.signed_values.end(), k) == 0)
@@ -118,15 +144,23 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
     gradients_.reserve(near_.capacity());
     this->device().apply_force(
         request.gate, request.lists->tables().tiled,
-        DifferentiateCenters<Potential, Real>{lists, gradients_.data(), energies_.data(),
-                                              this->context().particles.view().type, element_of_type_.data(),
-                                              elements_, triplets_.data()});
+        DifferentiateCenters<Potential, Real>{centers(), gradients_.data(), energies_.data()});
     this->device().apply_force(
         request.gate, this->count(),
         GatherGradients<Real>{lists, gradients_.data(), energies_.data(), this->output_for(request)});
   }
 
+  /// The tallies give all of a centre's terms to the centre, which is enough for the totals.
+  void add_shares(std::span<Tally<double>> shares) const override {
+    this->device().apply_force({}, this->count(), ShareOutCenters<Potential, Real>{centers(), shares});
+  }
+
  private:
+  Centers<Potential, Real> centers() const {
+    return {near_.lists(), this->context().particles.view().type, element_of_type_.data(), elements_,
+            triplets_.data()};
+  }
+
   double cutoff_;
   int32_t elements_;
   Buffer<int32_t> element_of_type_;
@@ -145,6 +179,16 @@ TermSummary describe_three_body(ThreeBodyStyle style, const ThreeBodyConfig& con
   return {
       fmt::format("{} for {}, cutoff {:g}", columns_of(style).title, fmt::join(names, ", "), model.cutoff),
       model.cutoff};
+}
+
+std::vector<std::optional<Element>> elements_under_three_body(ThreeBodyStyle style,
+                                                              const ThreeBodyConfig& config,
+                                                              const System& system) {
+  const TripletModel model(style, config, system);
+  std::vector<Element> elements;
+  elements.reserve(model.elements.size());
+  for (const std::string& name : model.elements) elements.push_back(element_named(name).value_or(Element{}));
+  return model.map.spread(elements);
 }
 
 TermPointer make_three_body(const TermContext& context, ThreeBodyStyle style, const ThreeBodyConfig& config,

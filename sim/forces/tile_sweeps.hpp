@@ -30,14 +30,16 @@ class NearListSpace {
       : particles_(context.particles), numbered_(particles_), counts_(particles_), entries_(context.device) {}
 
   size_t capacity() const { return entries_.size(); }
+  /// Of the last evaluation.
+  NearLists<Real> lists() const { return {entries_.data(), counts_.data(), stride_}; }
 
   /// `cargo` is the sites, and whatever else the term reads of a neighbour.
   NearLists<Real> queue(const ForceRequest& request, double cutoff, const Cargo& cargo) {
     TileTables tables = request.lists->tables();
-    const size_t stride = tables.tiled;
-    const size_t entries = stride * tables.capacity.chunks_per_particle * chunk_entries;
+    stride_ = tables.tiled;
+    const size_t entries = stride_ * tables.capacity.chunks_per_particle * chunk_entries;
     if (particles_.ranks() == nullptr) entries_.reserve(entries);
-    const NearLists<Real> near{entries_.make_room(entries).data(), counts_.data(), stride};
+    const NearLists<Real> near{entries_.make_room(entries).data(), counts_.data(), stride_};
     request.lists->sweep_with(cargo, [&](TileKinds kinds) {
       tables.swept = kinds == border_tiles ? border_tiles | ghost_tiles : kinds;
       particles_.device().apply_force(
@@ -54,6 +56,7 @@ class NearListSpace {
   PerParticle<Site<Real>> numbered_;
   PerParticle<int32_t> counts_;
   Buffer<Near<Real>> entries_;
+  size_t stride_ = 0;
 };
 
 }  // namespace mote

@@ -60,6 +60,43 @@ struct Torsions {
   std::vector<LinkType> types;
 };
 
+/// The epsilon and sigma of a CHARMM dihedral's ends cannot follow a ramp.
+bool ramps_end_pairs(const PairConfig& lennard_jones) {
+  const auto changes = [](const std::vector<std::optional<Ramp>>& values) {
+    return std::ranges::any_of(values,
+                               [](const std::optional<Ramp>& value) { return value && value->changes(); });
+  };
+  return changes(lennard_jones.values) ||
+         std::ranges::any_of(lennard_jones.coefficients, [&](const PairEntryConfig& entry) {
+           return changes(entry.values) && !(entry.epsilon14 && entry.sigma14);
+         });
+}
+
+/// They come from CHARMM's weights or from `special`, and every force field has its own factors.
+void check_one_four_pairs(const ForcesConfig& forces, const System& system) {
+  if (!forces.has_pairs() && !forces.coulomb) return;
+  const bool has_weights = !end_pairs_of(forces, system).empty();
+  if (has_weights && forces.pair(PairStyle::lj) && ramps_end_pairs(*forces.pair(PairStyle::lj))) {
+    throw KeyError(
+        "forces.lj",
+        "the ends of CHARMM dihedrals cannot follow a ramp; ramp only entries of coefficients that "
+        "have epsilon14 and sigma14");
+  }
+  if (!has_weights && !forces.special) {
+    throw KeyError(
+        "forces.special",
+        "these dihedrals do not supply the 1-4 pairs, so say how those interact. AMBER has special: "
+        "{lj: [0, 0, 0.5], coulomb: [0, 0, 0.8333333]}, OPLS has 0.5 for both, and zeros leave them out");
+  }
+  if (has_weights && forces.special && forces.special->lj.z + forces.special->coulomb.z > 0 &&
+      !forces.special->count_twice) {
+    throw KeyError(
+        "forces.special",
+        "CHARMM dihedrals add their ends' pair energy, and this lets 1-4 pairs interact too, so they "
+        "count twice; make its third factors 0, or the dihedrals' weights, or set count_twice: true");
+  }
+}
+
 }  // namespace
 
 TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, const System& system) {
@@ -73,14 +110,10 @@ TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, cons
                    fmt::format("in the style {}, d is 1 or -1, but type {} has {:g}",
                                torsions.styles.names[with_sign], torsions.links.type_names[type], sign.from));
   }
-  TermSummary summary{describe_links(torsions.types, torsions.styles, torsions.links)};
-  const SpecialConfig special = forces.special.value_or(SpecialConfig{});
-  if (torsions.is_proper && special.lj.z + special.coulomb.z > 0 && !end_pairs_of(forces, system).empty()) {
-    summary.warnings.emplace_back(
-        "CHARMM dihedrals add their ends' pair energy, and forces.special lets 1-4 pairs interact too, so "
-        "they count twice; make its third factors 0, or the dihedrals' weights");
-  }
-  return summary;
+  check_values_are_used((torsions.is_proper ? forces.dihedrals : forces.impropers).value(), torsions.types,
+                        torsions.styles, torsions.links);
+  if (torsions.is_proper) check_one_four_pairs(forces, system);
+  return {describe_links(torsions.types, torsions.styles, torsions.links)};
 }
 
 TermPointer make_torsions(const TermContext& context, TorsionKind kind, const ForcesConfig& forces,

@@ -80,7 +80,7 @@ run: [{steps: 50, dt: 0.002}]
     "rigid": """
 units: real
 system: {molecules: {model: spce, count: 300, density: 0.9 g/cm^3}, velocities: {temperature: 300}}
-forces: {lj: {cutoff: 6}}
+forces: {lj: {cutoff: 6}, ignore: [charges]}
 run:
   - {minimize: {force: 1.0e-3}, steps: 20}
   - steps: 40

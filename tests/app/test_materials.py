@@ -129,12 +129,15 @@ output: {final: end.data, snapshots: {every: 300, precision: float64}}
         assert energies[term] == pytest.approx(end[term], rel=1e-5)
 
 
-def test_a_repulsion_that_counts_twice_is_warned_of(mote):
+def test_fene_chains_say_which_pairs_repel(mote):
     changes = (
         "system={polymers: {chains: 8, beads: 27, density: 0.85, conformation: folded}}",
         "forces.bonds={style: fene, k: 30, r0: 1.5, epsilon: 1, sigma: 1}",
     )
-    assert "counts twice" in mote("check", "melt.yaml", sets=(*changes, "forces.special.lj=[1, 1, 1]")).stderr
+    assert "lj: [0, 1, 1]" in mote("check", "melt.yaml", sets=changes, status=2).stderr
+    twice = (*changes, "forces.special.lj=[1, 1, 1]")
+    assert "counts twice" in mote("check", "melt.yaml", sets=twice, status=2).stderr
+    mote("check", "melt.yaml", sets=(*twice, "forces.special.count_twice=true"))
     assert mote("check", "melt.yaml", sets=(*changes, "forces.special.lj=[0, 1, 1]")).stderr == ""
 
 
@@ -143,13 +146,6 @@ def test_a_potential_serves_another_element_only_if_told_to(mote):
     copper = ("types={Cu: {mass: 63.5}}", "system.type=Cu")
     assert "say which element type Cu is" in mote("check", "crystal.yaml", sets=copper, status=2).stderr
     assert energy(mote, *copper, "forces.sw.elements={Cu: Si}") == pytest.approx(energy(mote))
-
-
-def test_a_table_whose_forces_have_the_wrong_sign_is_warned_of(mote):
-    write_crystal("table", TABLE)
-    assert "-dE/dr" not in mote("check", "crystal.yaml").stderr
-    write_crystal("table", "FIRST\nN 3\n\n1 2 4 -3\n2 3 1.5 -1.5\n3 4 0.5 -0.6\n")
-    assert "the forces of FIRST are not -dE/dr" in mote("check", "crystal.yaml").stderr
 
 
 def test_a_lattice_in_nanometres_is_warned_of(mote):

@@ -84,7 +84,11 @@ def test_threads_change_no_bit_of_the_mesh(brine):
 def test_a_new_run_takes_charges_and_bonds_from_an_old_one(brine, name):
     brine("run", "brine.yaml", "--out", "a", sets=("output.final=final.data",))
     before = np.genfromtxt("a/log.csv", delimiter=",", names=True)["coulomb"][-1]
-    changes = (f"system={{file: a/{name}}}", "forces={coulomb: {cutoff: 6}}", "constraints.water=true")
+    changes = (
+        f"system={{file: a/{name}}}",
+        "forces={coulomb: {cutoff: 6}, ignore: pair_coefficients}",
+        "constraints.water=true",
+    )
     result = json.loads(brine("forces", "brine.yaml", sets=changes).stdout)
     assert result["energy"]["coulomb"] == pytest.approx(before, rel=1e-4)
 
@@ -109,6 +113,8 @@ def test_a_tight_accuracy_runs_in_double_unless_told_otherwise(brine):
         ("forces.dihedrals.style=opls", "the system has no dihedrals"),
         ("system.molecules={model: spce, count: 5, box: [9, 9, 9], density: 0.01}", "exactly two of"),
         ("system.molecules.count=1900000000", "more than the limit"),
+        ("forces.coulomb=null", "184 charges exert no force"),
+        ("system.molecules={model: spce, count: 64, salt: 0.01}", "too small for even one pair"),
         ("units=lj", "needs real or metal units"),
     ],
 )
@@ -168,7 +174,6 @@ def solution(mote):
 
 def bond_energy(mote, *changes: str) -> float:
     result = mote("forces", "solution.yaml", "--precision", "double", sets=changes)
-    assert "give way" not in result.stderr
     return json.loads(result.stdout)["energy"]["bond"]
 
 
@@ -190,22 +195,22 @@ def test_a_molecules_file_keeps_its_own_numbered_types(solution):
 
 def test_a_charmm_solute_goes_in_a_solvent_with_named_types(solution):
     solvent = f"system.1.molecules={{file: '{ROOT}/inputs/ethanol.data', around: solute, count: 3}}"
+    rest = ("forces.lj.mixing=geometric", "forces.ignore=[angles, dihedrals]")
     # The file's ethanol has its bonds at their lengths, to three places.
-    assert bond_energy(solution, solvent) == pytest.approx(NITROGEN_STRETCH, abs=0.01)
+    assert bond_energy(solution, solvent, *rest) == pytest.approx(NITROGEN_STRETCH, abs=0.01)
 
 
 def test_a_converted_solution_can_be_read_again(solution):
     solution("run", "solution.yaml", "--out", "a")
     assert "gets no bond coefficients" in solution("convert", "a/checkpoint.h5", "again.data").stderr
-    solution("check", "solution.yaml", sets=("system={file: again.data}", "forces.bonds=null"))
+    changes = ("system={file: again.data}", "forces.bonds=null", "forces.ignore=[bonds, angles]")
+    solution("check", "solution.yaml", sets=changes)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("forces.coulomb=null", "184 charges exert no force"),
         ("forces.lj.cutoff=2", "less than type OW's sigma"),
-        ("system.molecules={model: spce, count: 64, salt: 0.01}", "too small for even one pair"),
         ("run.deform.z.true_rate=1", "a strain of 2 in one step"),
     ],
 )

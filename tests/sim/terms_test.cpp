@@ -106,8 +106,11 @@ double dimer_energy(Device& device, const std::string& forces, double r, Precisi
 }
 
 const std::vector<std::string>& term_keys() {
-  static const std::vector<std::string> keys =
-      deck_schema().find("properties")->find("forces")->find("properties")->keys;
+  static const std::vector<std::string> keys = [] {
+    std::vector<std::string> all = deck_schema().find("properties")->find("forces")->find("properties")->keys;
+    std::erase(all, "ignore");
+    return all;
+  }();
   return keys;
 }
 
@@ -218,7 +221,7 @@ DEVICE_TEST("pair potentials have their textbook energies") {
   }
 }
 
-DEVICE_TEST("funcfl files mix through their charges, and a density past the table is warned of") {
+DEVICE_TEST("funcfl files mix through their charges, and extrapolating past the table is warned of") {
   const PotentialFiles files;
   const Deck deck =
       parse_deck(short_chains + files.with_paths("forces: {eam: {files: {A: '@a.eam', B: '@b.eam'}}}"));
@@ -233,11 +236,12 @@ DEVICE_TEST("funcfl files mix through their charges, and a density past the tabl
                            27.2 * 0.529 * bump(1) * bump(2) / 0.8,
                        1e-9));
   CHECK(engine.warnings().empty());
-  Simulation squeezed(device,
-                      files.with_paths("units: metal\ntypes: {A: {mass: 1}}\nsystem: {lattice: {kind: fcc, "
-                                       "cells: [3, 3, 3], constant: 0.7}}\nforces: {eam: {file: '@a.eam'}}"));
+  Simulation squeezed(
+      device, files.with_paths(
+                  "units: metal\ntypes: {A: {mass: 1}}\nsystem: {lattice: {kind: fcc, "
+                  "cells: [3, 3, 3], constant: 0.7}}\nforces: {eam: {file: '@a.eam', extrapolate: true}}"));
   REQUIRE(squeezed.engine.warnings().size() == 1);
-  CHECK_THAT(squeezed.engine.warnings()[0], contains("has passed 19.96"));
+  CHECK_THAT(squeezed.engine.warnings()[0], contains("from 0 to 19.96"));
 }
 
 DEVICE_TEST("special factors scale the nearest image of bonded pairs and nothing else") {

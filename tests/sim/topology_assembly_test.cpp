@@ -139,11 +139,10 @@ TEST_CASE("assembly: a larger box leaves molecules whole, and is refused if it m
 }
 
 TEST_CASE("assembly: carving and subsets keep just the links that stay whole") {
-  const Assembly cut =
-      assembled("{file: a.data, remove: {slab: {axis: x, max: 1}}}", {{"a", endless_chain()}});
+  const Assembly cut = assembled("{file: a.data, remove: {slab: {axis: x, max: 1}}, split_molecules: cut}",
+                                 {{"a", endless_chain()}});
   CHECK(cut.system.topology.bonds.members == std::vector{0, 1, 1, 2});
   CHECK(cut.system.topology.angles.members == std::vector{0, 1, 2});
-  CHECK(cut.warnings == "system.0.remove: the region cuts through molecules, which lose 2 bonds, 3 angles");
 
   Random random(6);
   const System whole = assembled("{file: a.data}", {{"a", wrapped_chains(random, Flags::right)}}).system;
@@ -177,7 +176,7 @@ TEST_CASE("assembly: link types join by name or number, and molecule ids follow 
   CHECK(system.molecule == std::vector<int64_t>{0, 0, 1, 1, 0, 0, 0, 2, 2, 0, 0, 3, 3, 4, 4});
 }
 
-TEST_CASE("assembly: coefficients take the system's names, and the first part wins a conflict") {
+TEST_CASE("assembly: coefficients take the system's names, and a conflict leaves a type with none") {
   Structure first = dimers({"1", "2"});
   first.topology.bonds.coefficients = {"harmonic", {{{"1"}, {"100", "1.0"}}, {{"2"}, {"50", "1"}}}};
   first.pair_coefficients = {"lj/cut", {{{"1", "1"}, {"1", "1"}}}};
@@ -190,18 +189,18 @@ TEST_CASE("assembly: coefficients take the system's names, and the first part wi
   const Assembly joined = assembled(deck, {{"a", first}, {"b", second}});
   const FileCoefficients& bonds = joined.system.topology.bonds.coefficients;
   CHECK(bonds.style == "harmonic");
-  REQUIRE(bonds.rows.size() == 2);
-  CHECK(bonds.rows[1].types == Words{"CH"});
-  CHECK(bonds.rows[1].words == Words{"50", "1"});
-  CHECK(joined.warnings ==
-        "system.1: its bond coefficients of type CH (60 1) give way to those of system.0 (50 1); "
-        "types that are meant to differ need different numbers, or names under Type Labels");
+  REQUIRE(bonds.rows.size() == 1);
+  CHECK(bonds.rows[0].types == Words{"CC"});
+  REQUIRE(bonds.disputes.size() == 1);
+  CHECK_THAT(bonds.disputes[0].reason, contains("of type CH are 50 1 in system.0, but 60 1 in system.1"));
   REQUIRE(joined.system.pair_coefficients.rows.size() == 2);
   CHECK(joined.system.pair_coefficients.rows[0].types == Words{"C", "C"});
   CHECK(joined.system.pair_coefficients.rows[1].types == Words{"O", "O"});
   CHECK(joined.system.charge == std::vector<double>{1, 2, 3, 4, -2, -2, -2, -2});
 
   second.topology.bonds.coefficients.style = "fene";
-  CHECK_THAT(assembled(deck, {{"a", first}, {"b", second}}).warnings, contains("their style is fene"));
+  CHECK_THAT(
+      assembled(deck, {{"a", first}, {"b", second}}).system.topology.bonds.coefficients.disputes.at(0).reason,
+      contains("but fene 1e2 1"));
   CHECK(assembled("{file: a.data, type: X}", {{"a", first}}).system.pair_coefficients.rows.empty());
 }

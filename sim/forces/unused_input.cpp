@@ -1,0 +1,106 @@
+#include "sim/forces/unused_input.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/builders/type_table.hpp"
+#include "sim/forces/element_map.hpp"
+#include "sim/forces/terms.hpp"
+
+namespace mote {
+namespace {
+
+/// A stage that removes a term has said what it means.
+bool lacks_link_term(const Config& config, size_t kind, const std::string& name) {
+  if (config.forces.links().at(kind)->has_value()) return false;
+  return config.run.empty() || std::ranges::any_of(config.run, [&](const StageConfig& stage) {
+           return !stage.forces || !(stage.forces->terms.links().at(kind)->has_value() ||
+                                     std::ranges::count(stage.forces->removed, name) > 0);
+         });
+}
+
+void check_links_are_used(const Config& config, const System& system, std::vector<std::string>& warnings) {
+  const Links bonds = system.flexible_bonds();
+  const Links angles = system.flexible_angles();
+  const std::array flexible = {&bonds, &angles, &system.topology.dihedrals, &system.topology.impropers};
+  for (size_t kind = 0; kind < flexible.size(); ++kind) {
+    const Links& links = *flexible.at(kind);
+    const std::string name = fmt::format("{}s", link_kind_names.at(kind));
+    if (links.total() == 0 || config.forces.ignores(static_cast<ForceSource>(kind)) ||
+        !lacks_link_term(config, kind, name))
+      continue;
+    const std::string message = fmt::format(
+        "the system's {} {} exert no force, since no term is given for them", links.total(), name);
+    // Rigid molecules are evaluated so: nothing moves, and there are no coefficients to leave out.
+    if (config.run.empty() && links.coefficients.rows.empty() && links.coefficients.disputes.empty()) {
+      warnings.push_back(message);
+      continue;
+    }
+    throw KeyError(
+        "forces", fmt::format("{0}. Add forces.{1}{2}, or forces.ignore: [{1}]", message, name,
+                              kind < 2 && is_atomic(config.units) ? ", or constraints for rigid water" : ""));
+  }
+}
+
+template <class Test>
+bool any_forces(const Config& config, const Test& test) {
+  return test(config.forces) || std::ranges::any_of(config.run, [&](const StageConfig& stage) {
+           return stage.forces && test(stage.forces->terms);
+         });
+}
+
+void check_charges_and_pairs_are_used(const Config& config, const System& system) {
+  const int64_t charges =
+      system.slice.sum(std::ssize(system.charge) - std::ranges::count(system.charge, 0.0));
+  if (charges > 0 && !config.forces.ignores(ForceSource::charges) &&
+      !any_forces(config, [](const ForcesConfig& forces) { return forces.coulomb.has_value(); })) {
+    throw KeyError("forces",
+                   fmt::format("the system's {} charges exert no force, since there is no coulomb term. "
+                               "Add forces.coulomb, or forces.ignore: [charges]",
+                               charges));
+  }
+  const FileCoefficients& file = system.pair_coefficients;
+  const bool has_values =
+      !file.disputes.empty() || std::ranges::any_of(file.rows, [](const FileCoefficients::Row& row) {
+        return !row.words.empty() && row.words.front().find_first_not_of("0.") != std::string::npos;
+      });
+  if (has_values && !config.forces.ignores(ForceSource::pair_coefficients) &&
+      !any_forces(config, [](const ForcesConfig& forces) {
+        return forces.has_pairs() || forces.eam || forces.sw || forces.tersoff;
+      })) {
+    throw KeyError(
+        "forces",
+        "the system's pair coefficients exert no force, since there is no pair term. Add one, such as "
+        "forces.lj, or forces.ignore: [pair_coefficients]");
+  }
+}
+
+void check_masses_suit_elements(const Config& config, const System& system) {
+  if (!is_atomic(config.units) || config.run.empty() || config.hydrogen_mass) return;
+  std::vector<bool> is_settled(system.type_names.size());
+  for (const auto& [name, type] : config.types) is_settled[find_type(system, name)] = type.mass.has_value();
+  const auto check = [&](const ForcesConfig& forces, const std::string& key) {
+    if (forces.eam)
+      check_element_masses(elements_under_eam(*forces.eam, system), is_settled, system, key + ".eam");
+    if (forces.sw)
+      check_element_masses(elements_under_three_body(ThreeBodyStyle::sw, *forces.sw, system), is_settled,
+                           system, key + ".sw");
+    if (forces.tersoff)
+      check_element_masses(elements_under_three_body(ThreeBodyStyle::tersoff, *forces.tersoff, system),
+                           is_settled, system, key + ".tersoff");
+  };
+  check(config.forces, "forces");
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    if (config.run[index].forces) check(config.run[index].forces->terms, fmt::format("run.{}.forces", index));
+  }
+}
+
+}  // namespace
+
+void check_input_is_used(const Config& config, const System& system, std::vector<std::string>& warnings) {
+  if (config.forces.only_gravity()) return;
+  check_links_are_used(config, system, warnings);
+  check_charges_and_pairs_are_used(config, system);
+  check_masses_suit_elements(config, system);
+}
+
+}  // namespace mote
