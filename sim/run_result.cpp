@@ -30,6 +30,7 @@ StageResult pooled_stage(std::span<const RunResult* const> copies, size_t stage)
     if (own.energy_drift &&
         (!all.energy_drift || std::abs(own.energy_drift->relative) > std::abs(all.energy_drift->relative)))
       all.energy_drift = own.energy_drift;
+    all.accuracy.pool(own.accuracy);
     add_estimates(averages, own.averages);
     for (const auto& [name, estimates] : own.observables)
       add_estimates(entry_for(observables, name), estimates);
@@ -43,6 +44,7 @@ StageResult pooled_stage(std::span<const RunResult* const> copies, size_t stage)
 
 StageResult StageResult::of(const StageReport& report, int64_t particles) {
   StageResult result{report.name, report.steps, report.seconds, report.list_rebuilds, report.ended_by};
+  result.accuracy = report.accuracy;
   result.particle_steps = static_cast<double>(particles) * static_cast<double>(report.steps);
   if (const std::optional<double> slope = report.energy_trend.slope(); slope && report.conserves_energy) {
     result.energy_drift = {(report.last_energy - report.first_energy) / std::abs(report.first_energy),

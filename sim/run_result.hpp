@@ -22,6 +22,7 @@ struct StageResult {
   std::optional<double>
       exchange_rate;  ///< The share of the exchanges with the next hotter copy that were made.
   double particle_steps = 0;
+  StageAccuracy accuracy;
 
   static StageResult of(const StageReport& report, int64_t particles);
 };

@@ -37,6 +37,7 @@ void StageReport::persist(Archive& archive, const std::string& prefix) {
     archive.keep(prefix + "exchanges_tried", exchanges->tried);
     archive.keep(prefix + "exchanges_made", exchanges->made);
   }
+  accuracy.persist(archive, prefix);
   energy_trend.persist(archive, prefix + "energy_trend");
   std::vector<std::string> columns;
   for (const auto& [column, average] : averages) columns.push_back(column);

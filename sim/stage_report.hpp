@@ -2,6 +2,7 @@
 
 #include "sim/observables/sample.hpp"
 #include "sim/observables/statistics.hpp"
+#include "sim/stage_accuracy.hpp"
 
 namespace mote {
 
@@ -25,6 +26,7 @@ struct StageReport {
   double last_energy = 0;
   double energy_lost_in_mergers = 0;
   std::optional<Exchanges> exchanges;
+  StageAccuracy accuracy;
 
   void add(const Sample& sample);
   void forget_averages();

@@ -72,6 +72,7 @@ def main() -> None:
         del stage["dt"]
     if options.no_stops:
         del stage["until"]
+        stage |= {"max_energy_error": 1e30} | ({"allow_unresolved": True} if "dt" in stage else {})
 
     started = time.perf_counter()
     outcomes = run_mote(options.mote, deck)

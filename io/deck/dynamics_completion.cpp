@@ -13,6 +13,10 @@ void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& 
   errors.only_for(stage.integrator == IntegratorKind::hermite, "hermite; block steps have blocks.eta", "eta",
                   stage.eta, 0.01);
   errors.only_for(stage.integrator == IntegratorKind::ias15, "ias15", "epsilon", stage.epsilon, 1e-9);
+  errors.only_for(stage.integrator == IntegratorKind::whfast, "whfast", "allow_unresolved",
+                  stage.allow_unresolved, {});
+  errors.only_for(config.forces.only_gravity(), "gravity alone", "max_energy_error", stage.max_energy_error,
+                  {});
   errors.only_for(!stage.is_high_accuracy(), "leapfrog", "blocks", stage.blocks, {});
   errors.add_if(stage.thermostat && (stage.is_high_accuracy() || stage.blocks), "thermostat",
                 "a thermostat needs plain verlet");

@@ -49,7 +49,8 @@ void declare(Section& s, ObservableConfig& c) {
   s.key("molecules", c.molecules,
         "For msd, self_scattering and velocity_autocorrelation: follows each molecule's centre of mass.")
       .otherwise("false");
-  s.key("around", c.around, "For orbital_elements: the id of the primary.").otherwise("the heaviest body");
+  s.key("around", c.around, "For orbital_elements: the id of the primary.")
+      .otherwise("as the deck gave the orbit, or else the heaviest body");
 }
 
 }  // namespace mote

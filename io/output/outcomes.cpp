@@ -70,7 +70,7 @@ Named<double> figures_of_copy(const CopyOutcome& copy) {
 }  // namespace
 
 std::string CopyOutcome::kind() const {
-  if (!error.empty()) return "blow_up";
+  if (!error.empty()) return error.starts_with(out_of_range_prefix) ? "out_of_range" : "blow_up";
   const std::string reason = first_reason(*this);
   if (!reason.empty()) return reason.substr(0, reason.find(':'));
   return is_done ? "completed" : "unfinished";

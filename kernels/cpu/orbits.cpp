@@ -8,12 +8,12 @@ namespace {
 
 class SystemTeam : public LoneTeam {
  public:
-  SystemTeam(const OrbitPass& pass, int32_t system)
-      : LoneTeam(pass.particles.per_replica),
-        constant_(pass.constant),
-        masses_(pass.particles.only(system).mass) {}
+  SystemTeam(const OrbitPass& pass, int32_t system) : LoneTeam(pass.particles.per_replica) {
+    for (size_t body = 0; body < size(); ++body)
+      masses_.at(body) = pass.constant * pass.particles.mass[pass.particle(system, body)];
+  }
 
-  double mass(size_t body) const { return constant_ * masses_[body]; }
+  double mass(size_t body) const { return masses_[body]; }
 
   void evaluate(const Coordinates& position, Coordinates& acceleration) const {
     for (size_t body = 0; body < size(); ++body)
@@ -21,8 +21,7 @@ class SystemTeam : public LoneTeam {
   }
 
  private:
-  double constant_;
-  std::span<const double> masses_;
+  std::array<double, max_few_bodies> masses_{};
 };
 
 template <class Pilot>

@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(warp_size, Warps) sail(const __grid_constant__
   const unsigned sailing = __ballot_sync(whole_warp, sails);
   if (!sails) return;
   LaneTeam team(board, bodies);
-  board.masses[threadIdx.x] = pass.constant * pass.particles.mass[system * bodies + team.body_at(0)];
+  board.masses[threadIdx.x] = pass.constant * pass.particles.mass[pass.particle(system, team.body_at(0))];
   Voyage voyage = pass.voyages[system];
   __syncwarp(sailing);
   Pilot pilot(pass, team, system, voyage);

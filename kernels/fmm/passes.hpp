@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "kernels/fmm/close_pairs.hpp"
 #include "kernels/fmm/topology.hpp"
 #include "kernels/ops/gravity_result.hpp"
 
@@ -168,21 +169,18 @@ struct Inherit {
   }
 };
 
-/// Over the bodies, in the tree's order.
+/// The field at each body of a tree that has been walked, in the deck's units.
 template <class Real>
-struct FinishBodies {
+struct BodyFields {
   Tree<Real> tree;
   std::span<const uint32_t> leaves_before;
   std::span<const int32_t> order;
-  GravityResult result;
+  ClosePairs<Real> close_pairs;
   double depth_unit = 1, per_length = 1;
-  /// The accelerations of the bodies whose tags the stride divides, for measuring the error.
-  std::span<Vec3d> sample;
-  int32_t sample_stride = 1;
 
-  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
-    if (!tree.wants(slot)) return;
-    const uint32_t leaf = leaves_before[slot + 1] - 1;
+  /// The acceleration, and the depth in place of a mass.
+  MOTE_HOST_DEVICE Point<double> at_slot(int32_t slot, Planes<double> position) const {
+    const auto leaf = static_cast<int32_t>(leaves_before[slot + 1] - 1);
     const Cell& cell = tree.cells[leaf];
     const Vec3<Real> at = tree.points[slot].at;
     const Real per_unit = 1 / Real(cell.unit());
@@ -191,26 +189,83 @@ struct FinishBodies {
     field.rescale(per_unit);
     tree.pool.for_each(tree.leftovers[leaf].far_for_bodies,
                        [&](int32_t source) { tree.add_source(field, Real(1), cell, at, source); });
+    const Vec3<Real> far{field.of[1], field.of[2], field.of[3]};
     const Point<Real> near = tree.near_sums[slot];
-    const Vec3d acceleration =
-        (Vec3<Real>{field.of[1], field.of[2], field.of[3]} + near.at).template as<double>() *
-        (depth_unit * per_length);
-    const int32_t i = order[slot];
-    result.store(i, acceleration, static_cast<double>(field.of[0] + near.mass) * depth_unit);
-    if (sample.empty()) return;
-    if (const int32_t tag = result.particles.tag[i]; tag % sample_stride == 0)
-      sample[tag / sample_stride] = acceleration;
+    Point<double> sum{(far + near.at).template as<double>(), static_cast<double>(field.of[0] + near.mass)};
+    if (close_pairs.is_suspected(tree, cell, slot) && close_pairs.has_partner(tree, leaf, slot)) {
+      const Point<double> exact =
+          ClosePairs<Real>::sum_in_double(tree, leaf, slot, position, order, per_length);
+      sum = {far.template as<double>() + exact.at, static_cast<double>(field.of[0]) + exact.mass};
+    }
+    return {sum.at * (depth_unit * per_length), sum.mass * depth_unit};
   }
 };
 
-/// Over the bodies.
+/// Over the bodies, in the tree's order.
+template <class Real>
+struct FinishBodies {
+  BodyFields<Real> fields;
+  GravityResult result;
+  /// The accelerations of the bodies whose tags the stride divides, for measuring the error.
+  std::span<Vec3d> sample;
+  int32_t sample_stride = 1;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    if (!fields.tree.wants(slot)) return;
+    const Point<double> field = fields.at_slot(slot, result.particles.position);
+    const int32_t i = fields.order[slot];
+    result.store(i, field.at, field.mass);
+    if (sample.empty()) return;
+    if (const int32_t tag = result.particles.tag[i]; tag % sample_stride == 0)
+      sample[tag / sample_stride] = field.at;
+  }
+};
+
+struct PulledBody {
+  int32_t tag = -1;
+  Vec3d acceleration;
+};
+
+/// Over the bodies, in the tree's order: counts those that are pulled harder than a limit, and lists as many
+/// as fit, in any order.
+template <class Real>
+struct ListHardPulled {
+  BodyFields<Real> fields;
+  ParticleView particles;
+  double limit2 = 0;
+  std::span<PulledBody> list;
+  int32_t* count = nullptr;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    if (!fields.tree.wants(slot)) return;
+    const Vec3d acceleration = fields.at_slot(slot, particles.position).at;
+    if (!(norm2(acceleration) > limit2)) return;
+    const int32_t place = atomic_fetch_add(*count, 1);
+    if (place < static_cast<int32_t>(list.size()))
+      list[place] = {particles.tag[fields.order[slot]], acceleration};
+  }
+};
+
+/// Over the bodies. The sample is those whose tags the stride divides, and then those with some more tags.
 struct FindSample {
   ParticleView particles;
   int32_t stride = 1;
+  std::span<const int32_t> more_tags;  ///< In order.
   std::span<int32_t> members;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    if (particles.tag[i] % stride == 0) members[particles.tag[i] / stride] = i;
+    const int32_t tag = particles.tag[i];
+    if (tag % stride == 0) members[tag / stride] = i;
+    size_t low = 0;
+    for (size_t high = more_tags.size(); low < high;) {
+      const size_t middle = (low + high) / 2;
+      if (more_tags[middle] < tag) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    if (low < more_tags.size() && more_tags[low] == tag) members[members.size() - more_tags.size() + low] = i;
   }
 };
 
@@ -255,7 +310,8 @@ struct FmmOp
                    fmm::SummarizeCells<float>, fmm::SummarizeCells<double>, fmm::PlantRoot<float>,
                    fmm::PlantRoot<double>, fmm::Walk<float>, fmm::Walk<double>, fmm::Inherit<float>,
                    fmm::Inherit<double>, fmm::SumNear<float>, fmm::SumNear<double>, fmm::FinishBodies<float>,
-                   fmm::FinishBodies<double>, fmm::FindSample, fmm::SumSampleExactly> {
+                   fmm::FinishBodies<double>, fmm::ListHardPulled<float>, fmm::ListHardPulled<double>,
+                   fmm::FindSample, fmm::SumSampleExactly> {
   using variant::variant;
 };
 

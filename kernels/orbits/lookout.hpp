@@ -1,26 +1,29 @@
-// A stage's `until`, tested by the team that steps the system.
+// A stage's `until`, and the checks of its energy, made by the team that steps the system.
 #pragma once
 
 #include "kernels/ops/contacts.hpp"
+#include "kernels/orbits/sighting.hpp"
 #include "kernels/orbits/team.hpp"
+#include "kernels/physics/invariants.hpp"
 
 namespace mote {
 
 /// Zero stands for a condition that is not given.
 struct StopConditions {
   double escape = 0, encounter = 0, energy_error = 0;
-  double first_energy = 0;  ///< With G times each mass as the mass.
   int64_t every = 1;
+  uint32_t escaped = 0;  ///< A bit for each place whose body left in an earlier stage.
 };
 
-struct Sighting {
-  enum class Kind : int32_t { none, encounter, escape, energy_error };
-
-  Kind kind = Kind::none;
-  int32_t body = 0, other = 0;
-  double value = 0;  ///< The escaper's distance, or the error.
-
-  MOTE_HOST_DEVICE bool is_made() const { return kind != Kind::none; }
+/// What a team reads only now and then, and so leaves in memory. Bodies go by their places in the team.
+struct LookoutNotes {
+  const int32_t* tags = nullptr;
+  bool has_reference = false;
+  EnergyChecks checks;
+  double limit = 0;
+  double first_energy = 0;  ///< About the centre of mass, with G times each mass as the mass.
+  RestrictedProblem problem;
+  const double* first_invariants = nullptr;  ///< By tag. Null if the massless bodies have none.
 };
 
 template <class Team>
@@ -28,8 +31,13 @@ class Lookout {
  public:
   using Coordinates = typename Team::Coordinates;
 
-  MOTE_HOST_DEVICE Lookout(Team& team, const StopConditions& until)
-      : team_(team), until_(until), last_position_(team.zeros()), last_velocity_(last_position_) {}
+  MOTE_HOST_DEVICE Lookout(Team& team, const StopConditions& until, const LookoutNotes& notes, int64_t step)
+      : team_(team),
+        until_(until),
+        notes_(notes),
+        next_check_(notes.checks.next_after(step)),
+        last_position_(team.zeros()),
+        last_velocity_(last_position_) {}
 
   /// Encounters are sought along each body's path from here.
   MOTE_HOST_DEVICE void remember(const Coordinates& position, const Coordinates& velocity) {
@@ -38,13 +46,13 @@ class Lookout {
   }
 
   MOTE_HOST_DEVICE bool is_due(int64_t step) {
-    if (until_.encounter > 0) return true;
+    if (until_.encounter > 0 || step == next_check_) return true;
     return (until_.escape > 0 || until_.energy_error > 0) && is_round(step);
   }
 
-  /// `dt` is the time since the last look.
+  /// `dt` is the time since the last look. A check may raise the worst error.
   MOTE_HOST_DEVICE Sighting look(int64_t step, double dt, const Coordinates& position,
-                                 const Coordinates& velocity) {
+                                 const Coordinates& velocity, double& worst_error) {
     const auto at = team_.share(position, 0);
     const auto moving = team_.share(velocity, 1);
     Sighting found;
@@ -52,9 +60,16 @@ class Lookout {
       found = find_encounter(dt, at, moving);
       remember(position, velocity);
     }
-    if (found.is_made() || !is_round(step)) return found;
-    if (until_.escape > 0) found = find_escape(at);
-    return found.is_made() || until_.energy_error == 0 ? found : find_energy_error(at, moving);
+    const bool is_test = !found.is_made() && is_round(step);
+    if (is_test && until_.escape > 0) found = find_escape(at);
+    const bool tests_energy = is_test && until_.energy_error > 0;
+    if (found.is_made() || (step != next_check_ && !tests_energy) || !notes_.has_reference) return found;
+    const double error = energy_error(at, moving);
+    if (tests_energy && error > until_.energy_error) return {Sighting::Kind::energy_error, 0, 0, error};
+    if (step != next_check_) return {};
+    next_check_ = notes_.checks.next_after(step);
+    worst_error = std::fmax(worst_error, error);
+    return error > notes_.limit ? Sighting{Sighting::Kind::energy_limit} : Sighting{};
   }
 
  private:
@@ -80,7 +95,7 @@ class Lookout {
         if (team_.mass(j) > 0 &&
             touches(until_.encounter, team_.mass(i) + team_.mass(j), dt, was_at(j) - was_at(i),
                     was_moving(j) - was_moving(i), at(j) - at(i), moving(j) - moving(i)))
-          first_pair = std::min(first_pair, i * count + j);
+          first_pair = std::min(first_pair, notes_.tags[i] * count + notes_.tags[j]);
       }
     }
     if (!team_.any(first_pair < count * count)) return {};
@@ -89,41 +104,62 @@ class Lookout {
             pair % static_cast<int32_t>(count)};
   }
 
+  MOTE_HOST_DEVICE bool has_escaped(size_t body) const { return (until_.escaped >> body & 1U) != 0; }
+
   template <class Vectors>
   MOTE_HOST_DEVICE Sighting find_escape(const Vectors& at) const {
     double mass = 0;
     Vec3d moment;
     for (size_t body = 0; body < team_.size(); ++body) {
-      mass += team_.mass(body);
-      moment = scale_add(team_.mass(body), at(body), moment);
+      const double own = has_escaped(body) ? 0 : team_.mass(body);
+      mass += own;
+      moment = scale_add(own, at(body), moment);
     }
     const Vec3d center = moment * (1 / mass);
     Sighting farthest{Sighting::Kind::escape};
     for (size_t body = 0; body < team_.size(); ++body) {
       const double distance2 = norm2(at(body) - center);
-      if (distance2 > farthest.value)
+      if (distance2 > farthest.value && !has_escaped(body))
         farthest = {Sighting::Kind::escape, static_cast<int32_t>(body), 0, distance2};
     }
     if (farthest.value <= square(until_.escape)) return {};
-    farthest.value = std::sqrt(farthest.value);
-    return farthest;
+    return {farthest.kind, notes_.tags[farthest.body], 0, std::sqrt(farthest.value)};
   }
 
+  /// The size of what sim/events/energy_error.hpp measures.
   template <class Vectors>
-  MOTE_HOST_DEVICE Sighting find_energy_error(const Vectors& at, const Vectors& moving) const {
-    double energy = 0;
+  MOTE_HOST_DEVICE double energy_error(const Vectors& at, const Vectors& moving) const {
+    double mass = 0;
+    double kinetic = 0;
+    double depth = 0;
+    Vec3d momentum;
     for (size_t i = 0; i < team_.size(); ++i) {
-      if (team_.mass(i) == 0) continue;
-      double per_mass = norm2(moving(i)) / 2;
-      for (size_t j = 0; j < i; ++j) per_mass -= team_.mass(j) / norm(at(j) - at(i));
-      energy += team_.mass(i) * per_mass;
+      const double own = team_.mass(i);
+      mass += own;
+      kinetic += own * norm2(moving(i)) / 2;
+      momentum = scale_add(own, moving(i), momentum);
+      for (size_t j = 0; j < i && own > 0; ++j) depth += own * team_.mass(j) / norm(at(j) - at(i));
     }
-    const double error = std::abs(energy / until_.first_energy - 1);
-    return error > until_.energy_error ? Sighting{Sighting::Kind::energy_error, 0, 0, error} : Sighting{};
+    const double bulk = norm2(momentum) / (2 * mass);
+    double error =
+        relative_change(std::abs(kinetic - bulk - depth - notes_.first_energy),
+                        std::fmax(energy_scale(notes_.first_energy, depth), energy_resolution * bulk));
+    if (notes_.first_invariants == nullptr) return error;
+    for (size_t local = 0; local < team_.owned(); ++local) {
+      const auto body = static_cast<int32_t>(team_.body_at(local));
+      if (team_.mass(body) > 0) continue;
+      const RestrictedProblem::Constant now = notes_.problem.constant_of(
+          body, at, moving, [](int /*source*/, double r2) { return 1 / std::sqrt(r2); });
+      const double first = notes_.first_invariants[notes_.tags[body]];
+      error = std::fmax(error, std::abs(now.value - first) / energy_scale(first, now.depth));
+    }
+    return team_.largest(error);
   }
 
   Team& team_;
   const StopConditions& until_;
+  const LookoutNotes& notes_;
+  int64_t next_check_;
   int64_t next_round_ = 0;
   Coordinates last_position_, last_velocity_;
 };

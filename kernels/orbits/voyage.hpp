@@ -5,7 +5,7 @@
 #include "kernels/ops/gravity_result.hpp"
 #include "kernels/orbits/ias15.hpp"
 #include "kernels/orbits/lookout.hpp"
-#include "kernels/orbits/wisdom_holman.hpp"
+#include "kernels/orbits/resolution.hpp"
 
 namespace mote {
 
@@ -22,6 +22,15 @@ struct Voyage {
   OrbitClock clock;
   StopConditions until;
   Sighting sighting;
+  Crowding crowding = Crowding::unknown;
+};
+
+/// The rest of a voyage, which its team does not keep in registers.
+struct VoyageNotes {
+  LookoutNotes lookout;
+  ResolutionRules resolution;
+  Sighting unresolved;
+  double worst_energy_error = 0;
 };
 
 struct OrbitPass {
@@ -30,10 +39,17 @@ struct OrbitPass {
   double constant = 0;
   ParticleView particles;  ///< Where a system starts from, and is left after each launch.
   std::span<Voyage> voyages;
+  VoyageNotes* notes = nullptr;
+  const int32_t* order = nullptr;  ///< For each system, the tag of the body in each place of its team.
   const JacobiMass* jacobi_masses = nullptr;
   double* arrays =
       nullptr;  ///< The steppers', one after another, each with x, y and z of every body in turn.
   Radau radau;
+
+  MOTE_HOST_DEVICE int32_t particle(int32_t system, size_t place) const {
+    const int32_t first = system * particles.per_replica;
+    return first + order[first + place];
+  }
 };
 
 /// A team's way to and from the pass's memory.
@@ -46,11 +62,10 @@ struct VoyageStore {
   int32_t system;
   OrbitClock kept_clock{};
 
-  MOTE_HOST_DEVICE int32_t particle(size_t local) const {
-    return system * pass.particles.per_replica + static_cast<int32_t>(team.body_at(local));
-  }
+  MOTE_HOST_DEVICE int32_t particle(size_t local) const { return pass.particle(system, team.body_at(local)); }
   MOTE_HOST_DEVICE double* array(int index) const {
-    return pass.arrays + 3 * (static_cast<size_t>(index) * pass.particles.count() + particle(0));
+    const size_t first = static_cast<size_t>(system) * pass.particles.per_replica + team.body_at(0);
+    return pass.arrays + 3 * (static_cast<size_t>(index) * pass.particles.count() + first);
   }
   MOTE_HOST_DEVICE void load(int index, Coordinates& values) const {
     for (size_t i = 0; i < values.size(); ++i) values[i] = array(index)[i];
@@ -69,6 +84,16 @@ struct VoyageStore {
   MOTE_HOST_DEVICE void present(const Coordinates& position, const Coordinates& velocity) const {
     store(pass.particles.position, position);
     store(pass.particles.velocity, velocity);
+  }
+
+  MOTE_HOST_DEVICE VoyageNotes& notes() const { return pass.notes[system]; }
+  MOTE_HOST_DEVICE Sighting look(Lookout<Team>& lookout, int64_t step, double dt, const Coordinates& position,
+                                 const Coordinates& velocity) const {
+    double error = 0;
+    const Sighting seen = lookout.look(step, dt, position, velocity, error);
+    if (error > 0 && team.body_at(0) == 0)
+      notes().worst_energy_error = std::fmax(notes().worst_energy_error, error);
+    return seen;
   }
 
   MOTE_HOST_DEVICE void keep(Orbits<Coordinates>& orbits) {
@@ -91,7 +116,7 @@ class WhfastPilot {
       : store_{pass, team, system},
         voyage_(voyage),
         stepper_(team, pass.jacobi_masses + system * team.size()),
-        lookout_(team, voyage.until),
+        lookout_(team, voyage.until, pass.notes[system].lookout, voyage.step),
         position_(team.zeros()),
         velocity_(position_),
         steps_left_(pass.most_steps) {}
@@ -108,7 +133,9 @@ class WhfastPilot {
 
   MOTE_HOST_DEVICE bool move() {
     const int64_t step = ++voyage_.step;
-    if (!stepper_.take_step(voyage_.dt)) {
+    stepper_.drift_to_kick(voyage_.dt);
+    if (ResolutionTest<Team>::is_due(voyage_.crowding, step)) test_resolution(step);
+    if (!stepper_.kick(voyage_.dt)) {
       voyage_.state = Voyage::State::blew_up;
       position_ = stepper_.inertial;
       velocity_ = store_.team.zeros();
@@ -117,7 +144,7 @@ class WhfastPilot {
     const bool is_last = --steps_left_ == 0 || step == voyage_.goal_step;
     if (!lookout_.is_due(step) && !is_last) return true;
     stepper_.present(position_, velocity_);
-    voyage_.sighting = lookout_.look(step, voyage_.dt, position_, velocity_);
+    voyage_.sighting = store_.look(lookout_, step, voyage_.dt, position_, velocity_);
     if (voyage_.sighting.is_made() || step == voyage_.goal_step) voyage_.state = Voyage::State::at_rest;
     return !is_last && !voyage_.sighting.is_made();
   }
@@ -130,6 +157,15 @@ class WhfastPilot {
   }
 
  private:
+  /// What it finds makes this step the goal.
+  MOTE_HOST_DEVICE void test_resolution(int64_t step) {
+    const Sighting found = ResolutionTest<Team>(store_.team, stepper_, store_.notes().resolution, voyage_.dt)
+                               .look(step, voyage_.crowding);
+    if (!found.is_made()) return;
+    voyage_.goal_step = step;
+    if (store_.team.body_at(0) == 0) store_.notes().unresolved = found;
+  }
+
   VoyageStore<Team> store_;
   Voyage& voyage_;
   WisdomHolman<Team> stepper_;
@@ -145,7 +181,7 @@ class Ias15Pilot {
       : store_{pass, team, system, voyage.clock},
         voyage_(voyage),
         stepper_(team, pass.radau, voyage.settings),
-        lookout_(team, voyage.until),
+        lookout_(team, voyage.until, pass.notes[system].lookout, voyage.step),
         steps_left_(pass.most_steps) {}
 
   MOTE_HOST_DEVICE void start() {
@@ -174,7 +210,8 @@ class Ias15Pilot {
     }
     voyage_.between_steps = move == Ias15Move::landed && voyage_.time != voyage_.end_time;
     if (!voyage_.between_steps && lookout_.is_due(voyage_.step))
-      voyage_.sighting = lookout_.look(voyage_.step, voyage_.time - before, orbits.position, orbits.velocity);
+      voyage_.sighting =
+          store_.look(lookout_, voyage_.step, voyage_.time - before, orbits.position, orbits.velocity);
     if (voyage_.sighting.is_made() || voyage_.step >= voyage_.goal_step || voyage_.time >= voyage_.goal_time)
       voyage_.state = Voyage::State::at_rest;
     return voyage_.state == Voyage::State::under_way && --steps_left_ > 0;

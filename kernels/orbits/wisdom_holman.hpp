@@ -1,6 +1,6 @@
 // The Wisdom-Holman map in Jacobi coordinates, as in WHFast (Rein & Tamayo 2015): exact Kepler drifts about
-// all the bodies of lower id, and kicks from the rest of the force. The half drifts of two steps are taken as
-// one, so the state is always just after a kick, and output finishes the step on a copy.
+// all the bodies before each in the team, and kicks from the rest of the force. The half drifts of two steps
+// are taken as one, so the state is always just after a kick, and output finishes the step on a copy.
 #pragma once
 
 #include "kernels/orbits/team.hpp"
@@ -32,12 +32,16 @@ class WisdomHolman {
     to_jacobi(velocity);
   }
 
-  /// Returns whether every velocity is still finite.
-  MOTE_HOST_DEVICE bool take_step(double dt) {
+  /// A step is this, and then the kick.
+  MOTE_HOST_DEVICE void drift_to_kick(double dt) {
     drift(owed_drift + dt / 2, position, velocity);
     owed_drift = dt / 2;
     inertial = position;
     from_jacobi(inertial);
+  }
+
+  /// Returns whether every velocity is still finite.
+  MOTE_HOST_DEVICE bool kick(double dt) {
     team_.evaluate(inertial, pull_);
     to_jacobi(pull_);
     double speeds2 = 0;
@@ -62,6 +66,19 @@ class WisdomHolman {
     from_jacobi(moving);
   }
 
+  MOTE_HOST_DEVICE void from_jacobi(Coordinates& values) const {
+    const auto value_of = team_.share(values);
+    Vec3d center = value_of(0);
+    for (size_t body = team_.size() - 1; body > 0; --body) {
+      const Vec3d relative = value_of(body);
+      center = scale_add(-masses_[body].share, relative, center);
+      team_.set(values, body, center + relative);
+    }
+    team_.set(values, 0, center);
+  }
+
+  MOTE_HOST_DEVICE const JacobiMass* masses() const { return masses_; }
+
   Coordinates position, velocity;
   double owed_drift = 0;  ///< Zero until the first step.
   Coordinates inertial;   ///< Where the last kick was.
@@ -75,17 +92,6 @@ class WisdomHolman {
       const Vec3d relative = value_of(body) - center;
       team_.set(values, body, relative);
       center = scale_add(masses_[body].share, relative, center);
-    }
-    team_.set(values, 0, center);
-  }
-
-  MOTE_HOST_DEVICE void from_jacobi(Coordinates& values) const {
-    const auto value_of = team_.share(values);
-    Vec3d center = value_of(0);
-    for (size_t body = team_.size() - 1; body > 0; --body) {
-      const Vec3d relative = value_of(body);
-      center = scale_add(-masses_[body].share, relative, center);
-      team_.set(values, body, center + relative);
     }
     team_.set(values, 0, center);
   }

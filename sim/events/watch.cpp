@@ -4,6 +4,7 @@
 
 #include "kernels/ops/registry.hpp"
 #include "sim/forces/softenings.hpp"
+#include "sim/observables/density_center.hpp"
 
 namespace mote {
 namespace {
@@ -27,12 +28,27 @@ std::string describe_energy_error(double error) {
   return fmt::format("energy_error: it has reached {:.3g}", error);
 }
 
-Watch::Watch(Engine& engine, const StageConfig& stage)
+std::vector<int64_t> escaped_bodies(const System& system, const State& state, double distance,
+                                    std::span<const int64_t> before) {
+  std::vector<double> weights = weights_of(system);
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    if (std::ranges::binary_search(before, system.id[tag])) weights[tag] = 0;
+  }
+  const Vec3d center = weighted_mean(state.position, weights);
+  std::vector<int64_t> ids;
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    if (norm(state.position[tag] - center) > distance) ids.push_back(system.id[tag]);
+  }
+  return ids;
+}
+
+Watch::Watch(Engine& engine, const StageConfig& stage, std::span<const int64_t> escaped)
     : engine_(engine),
       until_(stage.until.value_or(UntilConfig{})),
       trail_(engine.device()),
       partners_(engine.device()),
-      totals_(engine.device()) {
+      totals_(engine.device()),
+      escaped_(engine.device()) {
   const System& system = engine.system();
   if (stage.collisions == Collisions::merge) bodies_ = make_spheres(system.radius, system.radius);
   if (until_.encounter)
@@ -40,6 +56,11 @@ Watch::Watch(Engine& engine, const StageConfig& stage)
   const std::optional<GravityConfig>& gravity = engine.forces_config().gravity;
   if (gravity && Softenings(gravity, system).distinct.back() == 0) constant_ = gravity->constant.value();
   if (until_.escape) totals_.reserve(1);
+  if (until_.escape && !escaped.empty()) {
+    std::vector<std::uint8_t> flags;
+    for (const int64_t id : system.id) flags.push_back(std::ranges::binary_search(escaped, id) ? 1 : 0);
+    escaped_ = {engine.device(), flags};
+  }
   if (!bodies_ && !encounters_) return;
   trail_.reserve(size_t{6} * system.size());
   partners_.reserve(system.size() + 1);
@@ -94,11 +115,14 @@ std::vector<std::pair<int32_t, int32_t>> Watch::contacts(double time) {
 
 std::string Watch::find_escape(double distance) {
   const ParticleView particles = engine_.particles().view();
-  engine_.device().reduce({}, particles.count(), SumMassMoment{particles}, totals_.span());
+  engine_.device().reduce({}, particles.count(), SumMassMoment{particles, escaped_.span()}, totals_.span());
   const Vec3d center = SumMassMoment::center_of(totals_.download(0));
-  engine_.device().reduce({}, particles.count(), FindFarthest{particles, center}, totals_.span());
+  engine_.device().reduce({}, particles.count(), FindFarthest{particles, center, escaped_.span()},
+                          totals_.span());
   if (totals_.download(0)[0] <= distance * distance) return "";
-  const std::vector<Vec3d> at = engine_.state().position;
+  std::vector<Vec3d> at = engine_.state().position;
+  const std::vector<std::uint8_t> has_escaped = escaped_.download();
+  for (size_t tag = 0; tag < has_escaped.size(); ++tag) at[tag] = has_escaped[tag] != 0 ? center : at[tag];
   const auto farthest = std::max_element(
       at.begin(), at.end(), [&](Vec3d a, Vec3d b) { return norm2(a - center) < norm2(b - center); });
   return describe_escape(engine_.system().id[farthest - at.begin()], norm(*farthest - center));

@@ -11,10 +11,15 @@ std::string describe_encounter(int64_t id, int64_t other_id, double distance);
 std::string describe_escape(int64_t id, double distance);
 std::string describe_energy_error(double error);
 
+/// The ids of the bodies that are this far from the centre of mass of all but those that had left before.
+std::vector<int64_t> escaped_bodies(const System& system, const State& state, double distance,
+                                    std::span<const int64_t> before);
+
 /// Looks out for contacts, and for a stage's `until` conditions. It belongs to one system of the engine.
 class Watch {
  public:
-  Watch(Engine& engine, const StageConfig& stage);
+  /// until.escape leaves out the bodies with these ids.
+  Watch(Engine& engine, const StageConfig& stage, std::span<const int64_t> escaped);
 
   /// The next step at which it must be asked.
   int64_t next_due(int64_t step) const;
@@ -48,6 +53,7 @@ class Watch {
   double constant_ = 0;
   Buffer<int32_t> partners_;
   Buffer<Totals> totals_;
+  Buffer<std::uint8_t> escaped_;  ///< By tag. Empty if none has.
   std::string encounter_;
 };
 

@@ -16,15 +16,37 @@ constexpr int32_t sample_size = 2048;
 /// What a Plummer sphere needs to come a little under this error. An audit tightens it for a harder system.
 double first_tolerance(double accuracy) { return 0.3 * accuracy; }
 
-double relative_error(const std::vector<Vec3d>& got, const std::vector<Vec3d>& exact) {
-  double error2 = 0;
-  double size2 = 0;
-  for (size_t i = 0; i < got.size(); ++i) {
-    error2 += norm2(got[i] - exact[i]);
-    size2 += norm2(exact[i]);
-  }
-  return size2 > 0 ? std::sqrt(error2 / size2) : 0;
+/// A float's error in the pull of a pair is up to 3e-7 of its leaf's radius over its distance.
+float closeness_for(double accuracy) { return static_cast<float>(std::min(3e-7 / accuracy, 1.0 / 32)); }
+
+/// The sum of the squared accelerations of all bodies, but for the few that are pulled hardest.
+double usual_sum_of_squares(const std::vector<Vec3d>& sample, int32_t stride) {
+  std::vector<double> squares(sample.size());
+  std::ranges::transform(sample, squares.begin(), [](Vec3d pull) { return norm2(pull); });
+  std::ranges::sort(squares);
+  return stride * std::accumulate(squares.begin(), squares.end() - std::ssize(squares) / 256, 0.0);
 }
+
+/// The bodies that were compared with a direct sum. Each of the regular sample stands for `stride` of them,
+/// and each that is pulled hard, which it would seldom catch, for itself alone.
+struct AuditedBodies {
+  int32_t stride = 1;
+  std::vector<int32_t> hard_pulled;  ///< Tags, in order.
+  std::vector<Vec3d> exact;          ///< For the regular sample, and then those.
+
+  double error_of(const std::vector<Vec3d>& got) const {
+    const size_t regular = exact.size() - hard_pulled.size();
+    double error2 = 0;
+    double size2 = 0;
+    for (size_t i = 0; i < got.size(); ++i) {
+      if (i < regular && std::ranges::binary_search(hard_pulled, static_cast<int32_t>(i) * stride)) continue;
+      const double weight = i < regular ? stride : 1;
+      error2 += weight * norm2(got[i] - exact[i]);
+      size2 += weight * norm2(exact[i]);
+    }
+    return size2 > 0 ? std::sqrt(error2 / size2) : 0;
+  }
+};
 
 template <class Real>
 class FmmTerm final : public FieldTerm {
@@ -34,6 +56,8 @@ class FmmTerm final : public FieldTerm {
         count_(system.size()),
         constant_(config.constant.value()),
         per_mass_(per_mass_of(system)),
+        mean_mass_(1 / static_cast<float>(
+                           1 + std::ranges::count_if(system.mass, [](double mass) { return mass > 0; }))),
         softenings_(config, system),
         topology_(context.device, softenings_, system),
         tolerance_(first_tolerance(config.accuracy)),
@@ -58,11 +82,16 @@ class FmmTerm final : public FieldTerm {
     GravityResult result = result_for(request);
     result.origin = topology_.middle();
     if (context().ranks != nullptr && request.active.is_all()) sample_.zero();
+    fields_ = {tree,
+               topology_.leaves_before(),
+               topology_.order(),
+               {closeness_for(audit_.wanted), mean_mass_},
+               constant_ * topology_.per_length() / per_mass_,
+               topology_.per_length()};
     device_.run_fmm(
         request.gate, count_,
-        fmm::FinishBodies<Real>{tree, topology_.leaves_before(), topology_.order(), result,
-                                constant_ * topology_.per_length() / per_mass_, topology_.per_length(),
-                                sample_.first(request.active.is_all() ? sample_.size() : 0), sample_stride_});
+        fmm::FinishBodies<Real>{fields_, result, sample_.first(request.active.is_all() ? sample_.size() : 0),
+                                sample_stride_});
     sharing_.pool(result, topology_.order());
     if (request.active.is_all()) sharing_.add_up(sample_.span());
   }
@@ -71,15 +100,15 @@ class FmmTerm final : public FieldTerm {
     // The margin is for the sample's own scatter.
     constexpr double alarm = 0.85;
     constexpr double aim = 0.65;
-    const std::vector<Vec3d> exact = sum_sample_exactly();
-    double error = relative_error(sample_.download(), exact);
+    AuditedBodies audited{sample_stride_};
+    double error = measure_error(audited);
     bool changed = false;
     while (may_adjust && error > alarm * audit_.wanted) {
       const double before =
           std::exchange(tolerance_, tolerance_ * std::pow(aim * audit_.wanted / error, 1.2));
       queue({});
       changed = true;
-      const double earlier = std::exchange(error, relative_error(sample_.download(), exact));
+      const double earlier = std::exchange(error, measure_error(audited));
       // What is left is rounding, which no amount of work would cure.
       if (error > 0.99 * earlier && error < 1e-5) {
         tolerance_ = before;
@@ -145,15 +174,53 @@ class FmmTerm final : public FieldTerm {
     return static_cast<size_t>(chunks_used_.download(0)) < next_chunk_.size();
   }
 
-  std::vector<Vec3d> sum_sample_exactly() {
+  /// Those of the last evaluation that each have a thousandth of the sum of squares, or the strongest of
+  /// them.
+  std::vector<fmm::PulledBody> hard_pulled_bodies(const std::vector<Vec3d>& sample) {
+    if (sample_stride_ == 1) return {};
+    Buffer<fmm::PulledBody> list(device_, sample_size);
+    Buffer<int32_t> count(device_, 1);
+    Ranks* const ranks = context().ranks;
+    double limit2 =
+        std::max(usual_sum_of_squares(sample, sample_stride_) / 1024, std::numeric_limits<double>::min());
+    for (int64_t found = sample_size + 1; found > sample_size; limit2 *= 16) {
+      count.zero();
+      list.upload(std::vector<fmm::PulledBody>(sample_size));
+      device_.run_fmm(
+          {}, count_,
+          fmm::ListHardPulled<Real>{fields_, context().particles.view(), limit2, list.span(), count.data()});
+      found = Slice{ranks}.sum(int64_t{count.download(0)});
+    }
+    std::vector<fmm::PulledBody> bodies = list.download();
+    if (ranks != nullptr) bodies = ranks->from_all<fmm::PulledBody>(bodies);
+    std::erase_if(bodies, [](const fmm::PulledBody& body) { return body.tag < 0; });
+    std::ranges::sort(bodies, {}, &fmm::PulledBody::tag);
+    return bodies;
+  }
+
+  /// Sums directly again only if other bodies are now pulled hard.
+  double measure_error(AuditedBodies& audited) {
+    std::vector<Vec3d> got = sample_.download();
+    std::vector<int32_t> tags;
+    for (const fmm::PulledBody& body : hard_pulled_bodies(got)) {
+      tags.push_back(body.tag);
+      got.push_back(body.acceleration);
+    }
+    if (audited.exact.empty() || tags != audited.hard_pulled) audited.exact = sum_sample_exactly(tags);
+    audited.hard_pulled = std::move(tags);
+    return audited.error_of(got);
+  }
+
+  std::vector<Vec3d> sum_sample_exactly(const std::vector<int32_t>& more_tags) {
     const int32_t slices = std::min(divide_up(count_, 256), 256);
     const ParticleView particles = context().particles.view();
     std::vector<double> reaches(softenings_.eps.size());
     for (int32_t type = 0; type < std::ssize(reaches); ++type) reaches[type] = softenings_.reach(type);
     const Buffer<double> reach_of_type(device_, reaches);
-    const Buffer<int32_t> members(device_, sample_.size());
+    const Buffer<int32_t> members(device_, sample_.size() + more_tags.size());
+    const Buffer<int32_t> more(device_, more_tags);
     const Buffer<Vec3d> sums(device_, members.size() * slices);
-    device_.run_fmm({}, count_, fmm::FindSample{particles, sample_stride_, members.span()});
+    device_.run_fmm({}, count_, fmm::FindSample{particles, sample_stride_, more.span(), members.span()});
     device_.run_fmm({}, static_cast<int32_t>(sums.size()),
                     fmm::SumSampleExactly{particles, members.span(), reach_of_type.span(),
                                           softenings_.is_spline, divide_up(count_, slices), sums.span()});
@@ -167,6 +234,7 @@ class FmmTerm final : public FieldTerm {
   int32_t count_;
   double constant_;
   double per_mass_;
+  float mean_mass_;  ///< In the tree's units, to a factor of two.
   Softenings softenings_;
   FmmTopology topology_;
   double tolerance_;
@@ -180,6 +248,7 @@ class FmmTerm final : public FieldTerm {
   Buffer<fmm::Leftovers> leftovers_{device_};
   Buffer<int32_t> entries_{device_}, next_chunk_{device_}, chunks_used_{device_, 1};
   Buffer<Vec3d> sample_{device_};
+  fmm::BodyFields<Real> fields_;  ///< Of the last evaluation.
   GravitySharing sharing_{context()};
 };
 

@@ -5,16 +5,18 @@
 
 namespace mote {
 
-QueryBodies::QueryBodies(const std::optional<GravityConfig>& gravity, const System& system)
+QueryBodies::QueryBodies(const std::optional<GravityConfig>& gravity, const System& system,
+                         std::span<const int32_t> order)
     : body_of_tag(system.size()) {
   const Softenings softenings(gravity, system);
   is_spline = softenings.is_spline;
   bodies.reserve(system.size());
   for (const bool with_mass : {true, false}) {
-    for (int32_t tag = 0; tag < system.size(); ++tag) {
+    for (int32_t place = 0; place < system.size(); ++place) {
+      const int32_t tag = order.empty() ? place : order[place];
       if ((gravity && system.mass[tag] > 0) != with_mass) continue;
       const double reach = softenings.reach(system.type[tag]);
-      body_of_tag[tag] = static_cast<int32_t>(bodies.size());
+      body_of_tag[place] = static_cast<int32_t>(bodies.size());
       bodies.push_back({.mass = with_mass ? gravity->constant.value() * system.mass[tag] : 0,
                         .softening = is_spline ? reach : reach * reach});
     }

@@ -7,8 +7,9 @@ namespace mote {
 
 /// A system's bodies for one-sided summation, with their masses and softenings, and where each tag's is.
 struct QueryBodies {
-  /// With no gravity, no body is a source.
-  QueryBodies(const std::optional<GravityConfig>& gravity, const System& system);
+  /// With no gravity, no body is a source. With an order of the tags, places in it stand for them.
+  QueryBodies(const std::optional<GravityConfig>& gravity, const System& system,
+              std::span<const int32_t> order = {});
 
   std::vector<MovingBody> bodies;
   std::vector<int32_t> body_of_tag;

@@ -32,6 +32,8 @@ class BlockLeapfrog final : public Integrator {
     return from;
   }
 
+  void note_accuracy(int32_t /*replica*/, StageAccuracy& accuracy) const override { accuracy.pool(floor_); }
+
   void persist(const ReplicaArchives& archives) override {
     Archive& archive = archives.only();
     std::vector<float> rates = rates_.download();
@@ -75,7 +77,10 @@ class BlockLeapfrog final : public Integrator {
                                 census_.data()});
       if (const Control control = engine_.end_batch(); control.halted_for(Halt::blow_up))
         engine_.fail(control.culprit, step);
-      length = ticks >> census_.download(0).deepest;
+      const BlockCensus census = census_.download(0);
+      length = ticks >> census.deepest;
+      if (census.stuck > 0)
+        floor_.pool({.stuck_bodies = census.stuck, .levels_wanted = census.deepest_wanted + 1});
     }
   }
 
@@ -87,6 +92,7 @@ class BlockLeapfrog final : public Integrator {
   Buffer<float> opening_, rates_;
   Buffer<double> softenings_;
   Buffer<BlockCensus> census_;
+  StageAccuracy floor_;
 };
 
 }  // namespace

@@ -16,10 +16,11 @@ int32_t hardest_pulled(std::span<const Vec3d> accelerations) {
   return hardest;
 }
 
-HostForces::HostForces(const StageContext& context)
+HostForces::HostForces(const StageContext& context, std::span<const int32_t> order)
     : LoneTeam(context.engine.system().size()),
       engine_(context.engine),
-      bodies_(context.config.forces.gravity, engine_.system()),
+      order_(order),
+      bodies_(context.config.forces.gravity, engine_.system(), order),
       is_softened_(std::any_of(bodies_.bodies.begin(), bodies_.bodies.end(),
                                [](const auto& body) { return body.softening > 0; })),
       external_(external_potentials(context.config.forces, engine_.units())),
@@ -76,33 +77,33 @@ void HostForces::sum_on_device() {
 }
 
 void HostForces::evaluate(const Coordinates& position, Coordinates& acceleration) {
-  for (size_t tag = 0; tag < size(); ++tag)
-    bodies_.bodies[bodies_.body_of_tag[tag]].at = vector_in(position, tag);
+  for (size_t place = 0; place < size(); ++place)
+    bodies_.bodies[bodies_.body_of_tag[place]].at = vector_in(position, place);
   if (queries_) {
     sum_on_device();
   } else {
     cpu::vectorized([&] { is_softened_ ? sum_in_place<true>() : sum_in_place<false>(); });
   }
-  for (size_t tag = 0; tag < size(); ++tag) {
-    Vec3d sum = sums_[bodies_.body_of_tag[tag]];
-    if (!external_.empty()) sum += external_field(external_, vector_in(position, tag), {}).acceleration;
-    set_vector(acceleration, tag, sum);
+  for (size_t place = 0; place < size(); ++place) {
+    Vec3d sum = sums_[bodies_.body_of_tag[place]];
+    if (!external_.empty()) sum += external_field(external_, vector_in(position, place), {}).acceleration;
+    set_vector(acceleration, place, sum);
   }
 }
 
 void HostForces::read_engine(Coordinates& position, Coordinates& velocity) const {
   const State state = engine_.state();
-  for (size_t tag = 0; tag < size(); ++tag) {
-    set_vector(position, tag, state.position[tag]);
-    set_vector(velocity, tag, state.velocity[tag]);
+  for (size_t place = 0; place < size(); ++place) {
+    set_vector(position, place, state.position[tag_of(place)]);
+    set_vector(velocity, place, state.velocity[tag_of(place)]);
   }
 }
 
 // With no neighbour lists, nothing ever takes the particles out of the order of their tags.
 void HostForces::write_engine(const Coordinates& position, const Coordinates& velocity) {
   const auto write = [&](const Coordinates& values, Planes<double> target) {
-    for (size_t tag = 0; tag < size(); ++tag)
-      Planes<double>{planes_.data(), size()}.store(static_cast<int32_t>(tag), vector_in(values, tag));
+    for (size_t place = 0; place < size(); ++place)
+      Planes<double>{planes_.data(), size()}.store(tag_of(place), vector_in(values, place));
     engine_.device().upload(target.data, planes_.data(), std::span(planes_).size_bytes());
   };
   write(position, engine_.particles().view().position);
@@ -114,7 +115,7 @@ void HostForces::fail(int64_t step, const Coordinates& position, const Coordinat
   Coordinates acceleration(position.size());
   evaluate(position, acceleration);
   std::vector<Vec3d> by_tag(size());
-  for (size_t tag = 0; tag < size(); ++tag) by_tag[tag] = vector_in(acceleration, tag);
+  for (size_t place = 0; place < size(); ++place) by_tag[tag_of(place)] = vector_in(acceleration, place);
   engine_.fail(hardest_pulled(by_tag), step);
 }
 

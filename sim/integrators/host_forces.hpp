@@ -6,7 +6,8 @@
 
 namespace mote {
 
-/// Vectors by tag, as x, y and z of each in turn, so that a method can treat them as one long array.
+/// Vectors by place in the team, as x, y and z of each in turn, so that a method can treat them as one long
+/// array.
 using Coordinates = LoneTeam::Coordinates;
 
 /// The first body whose acceleration is not finite, or else the one with the largest.
@@ -16,7 +17,8 @@ int32_t hardest_pulled(std::span<const Vec3d> accelerations);
 /// once. More are sent to the device.
 class HostForces : public LoneTeam {
  public:
-  explicit HostForces(const StageContext& context);
+  /// The team's bodies are those with these tags, or else all in their own order. It must outlive the team.
+  explicit HostForces(const StageContext& context, std::span<const int32_t> order = {});
 
   /// How many steps of this many evaluations take about a millisecond, and at least one.
   int64_t steps_between_reports(int evaluations) const;
@@ -33,7 +35,10 @@ class HostForces : public LoneTeam {
   void sum_in_place();
   void sum_on_device();
 
+  int32_t tag_of(size_t place) const { return order_.empty() ? static_cast<int32_t>(place) : order_[place]; }
+
   Engine& engine_;
+  std::span<const int32_t> order_;
   QueryBodies bodies_;
   bool is_softened_;
   std::vector<ExternalPotential> external_;

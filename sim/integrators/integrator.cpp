@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/forces/softenings.hpp"
 #include "sim/integrators/methods.hpp"
 #include "sim/integrators/stage_rules.hpp"
 
@@ -9,23 +10,37 @@ namespace mote {
 namespace {
 
 void check_stage(const StageConfig& stage, const System& system) {
-  if (stage.integrator == IntegratorKind::whfast) {
-    const auto heaviest = std::max_element(system.mass.begin(), system.mass.end()) - system.mass.begin();
-    if (heaviest != 0 || system.mass.front() == 0) {
-      throw InputError(
-          fmt::format("whfast needs the central mass to have the lowest id, but the heaviest body is {}",
-                      system.id[heaviest]));
-    }
-  }
-  if (stage.until && stage.until->energy_error &&
-      !system.slice.any(std::ranges::any_of(system.mass, [](double mass) { return mass > 0; })))
-    throw InputError("every body is massless, so there is no energy for until.energy_error to watch");
+  if (stage.integrator == IntegratorKind::whfast && std::ranges::max(system.mass) == 0)
+    throw InputError("whfast needs a central mass, but every body is massless");
   if (stage.collisions == Collisions::merge &&
       std::none_of(system.radius.begin(), system.radius.end(), [](double r) { return r > 0; })) {
     throw InputError(
         "no body has a radius, so none could merge: give one under types, in bodies, or in a table's radius "
         "column");
   }
+}
+
+/// Whether the system has at least two masses, and a mass and another body that both have no softening.
+bool is_collisional(const ForcesConfig& forces, const System& system) {
+  if (!forces.gravity || !forces.only_gravity()) return false;
+  const Softenings softenings(forces.gravity, system);
+  if (softenings.distinct.front() > 0) return false;
+  int64_t masses = 0;
+  int64_t points = 0;
+  int64_t point_masses = 0;
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    const bool is_point = softenings.eps[system.type[tag]] == 0;
+    masses += system.mass[tag] > 0 ? 1 : 0;
+    points += is_point ? 1 : 0;
+    point_masses += is_point && system.mass[tag] > 0 ? 1 : 0;
+  }
+  return masses > 1 && points > 1 && point_masses > 0;
+}
+
+/// The keys that only leapfrog has settle it too, and a stage with no steps needs none.
+bool leaves_integrator_open(const StageConfig& stage) {
+  return !stage.names_integrator && !stage.blocks && !stage.thermostat && !stage.minimize &&
+         !stage.is_coupled() && stage.steps != 0 && stage.time != 0;
 }
 
 }  // namespace
@@ -48,6 +63,17 @@ void check_integrators(const Config& config, const System& system) {
       check_stage(stage, system);
       check_stage_rules(stage, config.forces_of(stage), system, clocks[index].duration);
     });
+  }
+}
+
+void check_integrators_are_named(const Config& config, const System& system) {
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    const StageConfig& stage = config.run[index];
+    if (!leaves_integrator_open(stage) || !is_collisional(config.forces_of(stage), system)) continue;
+    throw KeyError(fmt::format("run.{}", index),
+                   "gravity has no softening, so no method is a safe default. Name the stage's integrator: "
+                   "hermite for a cluster, ias15 for a few bodies, whfast for planets, or leapfrog; or give "
+                   "forces.gravity.softening");
   }
 }
 

@@ -5,8 +5,11 @@
 
 #include "sim/engine.hpp"
 #include "sim/schedule.hpp"
+#include "sim/stage_accuracy.hpp"
 
 namespace mote {
+
+class RangeGuard;
 
 /// Told of a moment now and then. If it returns false, the integrator stops at the next chance.
 using Reached = std::function<bool(Moment)>;
@@ -30,7 +33,9 @@ struct StageContext {
 struct Leg {
   int32_t replica;
   Moment now, goal;
-  double first_energy;  ///< Of the stage, for until.energy_error.
+  RangeGuard* guard;                 ///< Whose checks the method is to make on the way.
+  std::span<const int64_t> escaped;  ///< The ids that until.escape leaves out.
+  bool is_halted = false;            ///< Set if it ends short of its goal, for the guard to look at.
 };
 
 /// One stage's method. How a stage is cut into calls changes no bit of it.
@@ -50,6 +55,8 @@ class Integrator {
   virtual std::vector<Extras> extras(int64_t /*step*/) const { return {}; }
   /// Why an advance has ended the stage, if one has.
   virtual std::string reason_to_end(int32_t /*replica*/) const { return ""; }
+  /// Adds what the method itself has seen of its range.
+  virtual void note_accuracy(int32_t /*replica*/, StageAccuracy& /*accuracy*/) const {}
   /// After replicas have traded their particles.
   virtual void note_swaps() {}
 
@@ -74,5 +81,7 @@ inline bool goes_apart(const StageConfig& stage, size_t replicas) {
 
 /// Needs no device. Throws KeyError if a stage's method does not suit the system.
 void check_integrators(const Config& config, const System& system);
+/// The same for a stage that names none where no default is safe. Only a deck that is to be run needs this.
+void check_integrators_are_named(const Config& config, const System& system);
 
 }  // namespace mote

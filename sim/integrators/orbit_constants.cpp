@@ -1,6 +1,10 @@
 #include "sim/integrators/orbit_constants.hpp"
 
+#include <fmt/format.h>
+
 #include <numbers>
+
+#include "sim/forces/softenings.hpp"
 
 namespace mote {
 namespace {
@@ -45,14 +49,50 @@ Ias15Settings ias15_settings(const StageConfig& stage) {
   return {std::pow(5040 * stage.epsilon.value(), 1.0 / 7), stage.dt.value_or(INFINITY)};
 }
 
-std::vector<JacobiMass> jacobi_masses(const System& system, double constant) {
+std::vector<JacobiMass> jacobi_masses(const System& system, std::span<const int32_t> order, double constant) {
   std::vector<JacobiMass> masses;
+  masses.reserve(order.size());
   double total = 0;
-  for (const double mass : system.mass) {
-    total += constant * mass;
-    masses.push_back({total, constant * mass / total});
+  for (const int32_t tag : order) {
+    total += constant * system.mass[tag];
+    masses.push_back({total, constant * system.mass[tag] / total});
   }
   return masses;
+}
+
+ResolutionRules resolution_rules(const Config& config, const StageConfig& stage, const System& system) {
+  const Softenings softenings(config.forces.gravity, system);
+  return {!stage.allow_unresolved.value_or(false),
+          softenings.distinct.back() > 0 || !config.forces.external.empty(),
+          square(softenings.distinct.front()), stage.until ? stage.until->encounter.value_or(0) : 0};
+}
+
+StageAccuracy::Unresolved describe_unresolved(const Sighting& seen, std::span<const int32_t> order,
+                                              const System& system, double constant) {
+  const int32_t body = order[seen.body];
+  const int32_t other = order[seen.other];
+  const std::array ids = {system.id[std::min(body, other)], system.id[std::max(body, other)]};
+  const double radian =
+      std::sqrt(std::pow(seen.value, 3) / (constant * (system.mass[body] + system.mass[other])));
+  const std::string pair = fmt::format("bodies {} and {}", ids[0], ids[1]);
+  std::string text =
+      fmt::format("{} have a close encounter, at {:.3g}, which whfast cannot follow", pair, seen.value);
+  if (seen.kind == Sighting::Kind::moon) {
+    text = fmt::format("{} orbit each other {:.3g} apart, and whfast needs a dt below {:.2g} for such a moon",
+                       pair, seen.value, 0.1 * radian);
+  } else if (seen.kind == Sighting::Kind::pericentre) {
+    text = fmt::format("{} pass a pericentre of {:.3g}, for which whfast needs a dt below {:.2g}", pair,
+                       seen.value, 0.25 * radian);
+  }
+  return {ids, text};
+}
+
+void keep_crowding(Archive& archive, Crowding& crowding) {
+  const std::string name = "whfast/crowding";
+  if (!archive.restoring()) return archive.put(name, static_cast<int64_t>(crowding));
+  const int64_t saved = archive.has(name) ? archive.get<int64_t>(name) : 0;
+  if (saved < 0 || saved > static_cast<int64_t>(Crowding::calm)) Archive::fail(name);
+  crowding = static_cast<Crowding>(saved);
 }
 
 }  // namespace mote

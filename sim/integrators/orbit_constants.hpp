@@ -2,16 +2,22 @@
 #pragma once
 
 #include "kernels/orbits/ias15.hpp"
-#include "kernels/orbits/wisdom_holman.hpp"
-#include "sim/archive.hpp"
-#include "sim/stage_config.hpp"
+#include "kernels/orbits/resolution.hpp"
+#include "sim/config.hpp"
+#include "sim/stage_accuracy.hpp"
 #include "sim/system.hpp"
 
 namespace mote {
 
 Radau make_radau();
 Ias15Settings ias15_settings(const StageConfig& stage);
-std::vector<JacobiMass> jacobi_masses(const System& system, double constant);
+/// `order` gives the tag in each place.
+std::vector<JacobiMass> jacobi_masses(const System& system, std::span<const int32_t> order, double constant);
+ResolutionRules resolution_rules(const Config& config, const StageConfig& stage, const System& system);
+StageAccuracy::Unresolved describe_unresolved(const Sighting& seen, std::span<const int32_t> order,
+                                              const System& system, double constant);
+
+void keep_crowding(Archive& archive, Crowding& crowding);
 
 /// The checkpoint's name for one of the arrays of Orbits::for_each_array().
 inline std::string ias15_array_name(int index) {

@@ -1,24 +1,17 @@
 // IAS15 and WHFast for many small systems, stepped on the device. Each has the checkpoint that it would
 // alone.
 #include <chrono>
+#include <numeric>
 
 #include "kernels/orbits/voyage.hpp"
+#include "sim/events/range_guard.hpp"
 #include "sim/events/watch.hpp"
 #include "sim/integrators/host_forces.hpp"
+#include "sim/integrators/jacobi_order.hpp"
 #include "sim/integrators/orbit_constants.hpp"
 
 namespace mote {
 namespace {
-
-std::vector<JacobiMass> all_jacobi_masses(const StageContext& context) {
-  std::vector<JacobiMass> all;
-  for (int32_t replica = 0; replica < std::ssize(context.replicas); ++replica) {
-    const std::vector<JacobiMass> own =
-        jacobi_masses(context.engine.system(replica), context.config.gravitational_constant().value());
-    all.insert(all.end(), own.begin(), own.end());
-  }
-  return all;
-}
 
 class OrbitEnsemble final : public Integrator {
  public:
@@ -27,17 +20,29 @@ class OrbitEnsemble final : public Integrator {
         device_(context.engine.device()),
         is_ias15_(context.stage.integrator == IntegratorKind::ias15),
         per_array_(size_t{3} * context.engine.particles().count()),
-        masses_(device_, all_jacobi_masses(context)),
+        bodies_(context.engine.particles().per_replica()),
         arrays_(device_, per_array_ * (is_ias15_ ? Orbits<Coordinates>::arrays : 2)),
         on_device_(device_, context.replicas.size()) {
     arrays_.zero();
+    const Engine::Standstill standstill(context.engine);
     for (const ReplicaStage& own : context.replicas) {
+      const auto replica = static_cast<int32_t>(voyages_.size());
+      const System& system = context.engine.system(replica);
       const UntilConfig until = own.stage->until.value_or(UntilConfig{});
       voyages_.push_back({.end_time = own.clock.end_time(),
                           .settings = is_ias15_ ? ias15_settings(*own.stage) : Ias15Settings{},
                           .until = {until.escape.value_or(0), until.encounter.value_or(0),
-                                    until.energy_error.value_or(0), 0, until.every}});
+                                    until.energy_error.value_or(0), until.every}});
+      notes_[replica].lookout.tags = device_order_.data() + replica * bodies_;
+      if (is_ias15_) {
+        std::iota(order_of(replica).begin(), order_of(replica).end(), 0);
+        continue;
+      }
+      notes_[replica].resolution = resolution_rules(context.config, *own.stage, system);
+      std::ranges::copy(jacobi_order(system.mass, context.engine.state(replica), constant()),
+                        order_of(replica).begin());
     }
+    upload_order();
   }
 
   Moment advance(Moment /*from*/, Moment /*goal*/, bool /*tallies*/, const Reached& /*reached*/) override {
@@ -47,6 +52,8 @@ class OrbitEnsemble final : public Integrator {
   void advance_apart(std::span<Leg> legs, const Reached& reached) override {
     for (const Leg& leg : legs) set_out(leg);
     on_device_.upload(voyages_);
+    device_notes_.upload(notes_);
+    device_invariants_.upload(invariants_);
     const auto is_under_way = [&](const Leg& leg) {
       return voyages_[leg.replica].state == Voyage::State::under_way;
     };
@@ -56,10 +63,21 @@ class OrbitEnsemble final : public Integrator {
       const auto first = std::find_if(legs.begin(), legs.end(), is_under_way);
       goes_on = reached((first != legs.end() ? *first : legs.front()).now) && first != legs.end();
     }
-    for (const Leg& leg : legs) {
-      if (std::exchange(voyages_[leg.replica].state, Voyage::State::at_rest) == Voyage::State::blew_up)
-        fail(leg);
+    notes_ = device_notes_.download();
+    for (Leg& leg : legs) {
+      Voyage& voyage = voyages_[leg.replica];
+      leg.is_halted =
+          voyage.sighting.kind == Sighting::Kind::energy_limit || notes_[leg.replica].unresolved.is_made();
+      if (std::exchange(voyage.state, Voyage::State::at_rest) == Voyage::State::blew_up) fail(leg);
     }
+  }
+
+  void note_accuracy(int32_t replica, StageAccuracy& accuracy) const override {
+    const VoyageNotes& notes = notes_[replica];
+    accuracy.pool({.worst_energy_error = notes.worst_energy_error});
+    if (!notes.unresolved.is_made()) return;
+    accuracy.unresolved = describe_unresolved(notes.unresolved, std::span(order_).subspan(replica * bodies_),
+                                              context_.engine.system(replica), constant());
   }
 
   std::string reason_to_end(int32_t replica) const override {
@@ -69,7 +87,7 @@ class OrbitEnsemble final : public Integrator {
     if (seen.kind == Sighting::Kind::encounter)
       return describe_encounter(ids[seen.body], ids[seen.other], voyage.until.encounter);
     if (seen.kind == Sighting::Kind::escape) return describe_escape(ids[seen.body], seen.value);
-    return seen.is_made() ? describe_energy_error(seen.value) : "";
+    return seen.kind == Sighting::Kind::energy_error ? describe_energy_error(seen.value) : "";
   }
 
   void persist(const ReplicaArchives& archives) override {
@@ -83,6 +101,8 @@ class OrbitEnsemble final : public Integrator {
       Voyage& voyage = voyages_[replica];
       if (!is_ias15_) {
         archive.keep("whfast/owed_drift", voyage.owed_drift);
+        keep_jacobi_order(archive, order_of(replica));
+        keep_crowding(archive, voyage.crowding);
         continue;
       }
       keep_clock(archive, voyage.clock);
@@ -91,9 +111,45 @@ class OrbitEnsemble final : public Integrator {
                           archive.get<Coordinates>(ias15_array_name(1)));
       }
     }
+    if (archives.restoring()) upload_order();
   }
 
  private:
+  std::span<int32_t> order_of(int32_t replica) {
+    return std::span(order_).subspan(replica * bodies_, bodies_);
+  }
+
+  void upload_order() {
+    std::vector<JacobiMass> all;
+    for (int32_t replica = 0; replica < std::ssize(voyages_) && !is_ias15_; ++replica) {
+      const std::vector<JacobiMass> own =
+          jacobi_masses(context_.engine.system(replica), order_of(replica), constant());
+      all.insert(all.end(), own.begin(), own.end());
+    }
+    masses_.upload(all);
+    device_order_.upload(order_);
+  }
+
+  int32_t place_of(int32_t replica, int64_t tag) {
+    const std::span<const int32_t> order = order_of(replica);
+    return static_cast<int32_t>(std::ranges::find(order, tag) - order.begin());
+  }
+
+  void hand_over_checks(const Leg& leg) {
+    EnergyReference& reference = leg.guard->reference();
+    reference.follow_system();
+    LookoutNotes& notes = notes_[leg.replica].lookout;
+    notes.has_reference = reference.is_taken();
+    notes.checks = leg.guard->checks();
+    notes.limit = leg.guard->limit_before_end();
+    notes.first_energy = reference.first_energy() * constant() / context_.engine.units().mv2_to_energy;
+    if (reference.first_invariants().empty()) return;
+    notes.problem = reference.problem();
+    for (int32_t& source : notes.problem.source) source = place_of(leg.replica, source);
+    std::ranges::copy(reference.first_invariants(), invariants_.data() + leg.replica * bodies_);
+    notes.first_invariants = device_invariants_.data() + leg.replica * bodies_;
+  }
+
   void set_out(const Leg& leg) {
     const StageClock& clock = context_.replicas[leg.replica].clock;
     Voyage& voyage = voyages_[leg.replica];
@@ -103,7 +159,11 @@ class OrbitEnsemble final : public Integrator {
     voyage.goal_step = leg.goal.step;
     voyage.goal_time = leg.goal.time;
     voyage.dt = clock.dt_from(leg.now.step);
-    voyage.until.first_energy = leg.first_energy * constant() / context_.engine.units().mv2_to_energy;
+    voyage.sighting = {};
+    const std::vector<int64_t>& ids = context_.engine.system(leg.replica).id;
+    for (const int64_t id : leg.escaped)
+      voyage.until.escaped |= 1U << place_of(leg.replica, std::ranges::lower_bound(ids, id) - ids.begin());
+    hand_over_checks(leg);
   }
 
   double constant() const { return context_.config.gravitational_constant().value(); }
@@ -119,7 +179,8 @@ class OrbitEnsemble final : public Integrator {
     constexpr std::chrono::milliseconds responsive(100);
     const auto started = std::chrono::steady_clock::now();
     device_.advance_orbits({is_ias15_, most_steps_, constant(), context_.engine.particles().view(),
-                            on_device_.span(), masses_.data(), arrays_.data(), radau_});
+                            on_device_.span(), device_notes_.data(), device_order_.data(), masses_.data(),
+                            arrays_.data(), radau_});
     voyages_ = on_device_.download();
     const auto elapsed = std::chrono::steady_clock::now() - started;
     const bool was_cut_short = std::any_of(voyages_.begin(), voyages_.end(), [](const Voyage& voyage) {
@@ -148,8 +209,15 @@ class OrbitEnsemble final : public Integrator {
   Device& device_;
   bool is_ias15_;
   size_t per_array_;
+  size_t bodies_;  ///< In one system.
   Radau radau_ = make_radau();
-  Buffer<JacobiMass> masses_;
+  std::vector<int32_t> order_ = std::vector<int32_t>(per_array_ / 3);
+  Buffer<int32_t> device_order_{device_, order_.size()};
+  Buffer<JacobiMass> masses_{device_, order_.size()};
+  std::vector<double> invariants_ = std::vector<double>(order_.size());
+  Buffer<double> device_invariants_{device_, order_.size()};
+  std::vector<VoyageNotes> notes_ = std::vector<VoyageNotes>(context_.replicas.size());
+  Buffer<VoyageNotes> device_notes_{device_, notes_.size()};
   Buffer<double> arrays_;
   std::vector<Voyage> voyages_;
   Buffer<Voyage> on_device_;

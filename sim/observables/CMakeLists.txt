@@ -1,4 +1,5 @@
 target_sources(mote_sim PRIVATE
+  bound_mass.cpp
   cell_list.cpp
   chain_layout.cpp
   chain_size.cpp
@@ -11,6 +12,7 @@ target_sources(mote_sim PRIVATE
   observe_checks.cpp
   observer.cpp
   particle_fields.cpp
+  primaries.cpp
   profile.cpp
   rdf.cpp
   sample.cpp

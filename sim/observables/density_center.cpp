@@ -7,11 +7,12 @@
 namespace mote {
 namespace {
 
-constexpr size_t neighbors = 6;
+constexpr size_t neighbors = std::tuple_size_v<NearestBodies>;
 
 struct DenseStar {
   Vec3d at, velocity;
   double mass;
+  int32_t index = 0;
 };
 
 /// A k-d tree in place: each range's middle element splits it, along the axes in turn.
@@ -24,40 +25,61 @@ void arrange(std::span<DenseStar> stars, int axis) {
   arrange(stars.subspan(middle + 1), (axis + 1) % 3);
 }
 
-/// Squared distances and masses, nearest first.
-using Nearest = std::array<std::pair<double, double>, neighbors>;
+/// Squared distances, masses and indices, nearest first.
+using Nearest = std::array<std::tuple<double, double, int32_t>, neighbors>;
+
+double farthest2_of(const Nearest& nearest) { return std::get<0>(nearest.back()); }
 
 void search(std::span<const DenseStar> stars, int axis, const DenseStar& own, Nearest& nearest) {
   if (stars.empty()) return;
   const size_t middle = stars.size() / 2;
   const Vec3d apart = stars[middle].at - own.at;
   if (const double distance2 = apart.x * apart.x + apart.y * apart.y + apart.z * apart.z;
-      &stars[middle] != &own && distance2 < nearest.back().first) {
-    nearest.back() = {distance2, stars[middle].mass};
+      &stars[middle] != &own && distance2 < farthest2_of(nearest)) {
+    nearest.back() = {distance2, stars[middle].mass, stars[middle].index};
     std::sort(nearest.begin(), nearest.end());
   }
   const std::array halves = {stars.first(middle), stars.subspan(middle + 1)};
   search(halves.at(apart[axis] > 0 ? 0 : 1), (axis + 1) % 3, own, nearest);
-  if (square(apart[axis]) < nearest.back().first)
+  if (square(apart[axis]) < farthest2_of(nearest))
     search(halves.at(apart[axis] > 0 ? 1 : 0), (axis + 1) % 3, own, nearest);
+}
+
+Nearest nearest_to(std::span<const DenseStar> stars, const DenseStar& own) {
+  Nearest nearest;
+  nearest.fill({INFINITY, 0, -1});
+  search(stars, 0, own, nearest);
+  return nearest;
 }
 
 std::vector<double> densities_of(std::span<const DenseStar> stars) {
   std::vector<double> densities(stars.size());
 #pragma omp parallel for schedule(dynamic, 256) if (stars.size() > 2000)
   for (size_t i = 0; i < stars.size(); ++i) {
-    Nearest nearest;
-    nearest.fill({INFINITY, 0});
-    search(stars, 0, stars[i], nearest);
+    const Nearest nearest = nearest_to(stars, stars[i]);
     double inside = 0;
-    for (size_t k = 0; k + 1 < neighbors; ++k) inside += nearest.at(k).second;
-    const double volume = 4 * std::numbers::pi / 3 * std::pow(nearest.back().first, 1.5);
+    for (size_t k = 0; k + 1 < neighbors; ++k) inside += std::get<1>(nearest.at(k));
+    const double volume = 4 * std::numbers::pi / 3 * std::pow(farthest2_of(nearest), 1.5);
     densities[i] = volume > 0 ? inside / volume : 0;
   }
   return densities;
 }
 
 }  // namespace
+
+std::vector<NearestBodies> nearest_bodies(std::span<const Vec3d> positions) {
+  std::vector<DenseStar> stars;
+  stars.reserve(positions.size());
+  for (const Vec3d at : positions) stars.push_back({at, {}, 0, static_cast<int32_t>(stars.size())});
+  arrange(stars, 0);
+  std::vector<NearestBodies> found(stars.size());
+#pragma omp parallel for schedule(dynamic, 256) if (stars.size() > 2000)
+  for (size_t i = 0; i < stars.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    const Nearest nearest = nearest_to(stars, stars[i]);
+    for (size_t k = 0; k < neighbors; ++k) found[stars[i].index].at(k) = std::get<2>(nearest.at(k));
+  }
+  return found;
+}
 
 std::vector<double> weights_of(const System& bodies) {
   const bool has_mass =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "sim/system.hpp"
@@ -15,6 +16,10 @@ struct DensityCore {
 /// density, and the radius by its square. Above 65,536 bodies a regular sample serves. With no mass, bodies
 /// count as one each; with fewer than eight, it is their centre of mass.
 DensityCore find_core(const System& bodies);
+
+/// Indices, nearest first, and -1 where there are too few bodies.
+using NearestBodies = std::array<int32_t, 6>;
+std::vector<NearestBodies> nearest_bodies(std::span<const Vec3d> positions);
 
 /// The masses, or ones if all are zero.
 std::vector<double> weights_of(const System& bodies);

@@ -1,8 +1,8 @@
 #include "sim/observables/gravity_observer.hpp"
 
 #include <numbers>
-#include <numeric>
 
+#include "sim/observables/bound_mass.hpp"
 #include "sim/observables/density_center.hpp"
 #include "sim/observables/selection.hpp"
 #include "sim/observables/totals.hpp"
@@ -10,10 +10,6 @@
 
 namespace mote {
 namespace {
-
-double total_of(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
-}
 
 /// Each body's distance from the centre and its index, nearest first.
 std::vector<std::pair<double, size_t>> by_distance(const System& bodies, Vec3d center) {
@@ -65,46 +61,51 @@ Rows lagrangian_radii_of(const System& bodies, const std::vector<double>& fracti
   return rows;
 }
 
-/// Those that are bound in their own frame, which is found first, since bodies passing through would bias it.
-std::vector<int32_t> held_among(const System& bodies, const std::vector<double>& half_energies,
-                                double energy_unit, Vec3d& drift) {
-  constexpr int most_turns = 20;
-  std::vector<int32_t> held;
-  for (int turn = 0; turn < most_turns; ++turn) {
-    const std::vector<int32_t> before = std::exchange(held, {});
-    Vec3d momentum;
-    double mass = 0;
-    for (int32_t i = 0; i < bodies.size(); ++i) {
-      const Vec3d velocity = bodies.state.velocity[i];
-      if (energy_unit * bodies.mass[i] * norm2(velocity - drift) / 2 + 2 * half_energies[i] >= 0) continue;
-      held.push_back(i);
-      momentum += velocity * bodies.mass[i];
-      mass += bodies.mass[i];
-    }
-    if (held.empty() || held == before) break;
-    drift = momentum * (1 / mass);
-  }
-  return held;
+/// In degrees. Rounding must not turn a zero into 360.
+double wrapped_angle(double radians) {
+  const double angle = radians * (180 / std::numbers::pi);
+  return std::max(0.0, angle - 360 * std::floor((angle + 1e-9) / 360));
 }
 
 }  // namespace
 
-Rows GravityObserver::conservation(Replica replica, double energy_lost) {
+GravityObserver::GravityObserver(const ObservableConfig& settings, const Config& config, Replica replica)
+    : settings_(settings), config_(config) {
+  if (settings.kind == ObservableKind::orbital_elements) deck_orbits_ = deck_orbits(config, replica.system());
+  if (settings.kind == ObservableKind::conservation && EnergyReference::applies_to(config))
+    first_energies_ = std::make_unique<EnergyReference>(config, replica);
+}
+
+void GravityObserver::persist(Archive& archive, const std::string& prefix) {
+  archive.keep(prefix + "reference", reference_);
+  if (first_energies_) first_energies_->persist(archive, prefix);
+}
+
+double GravityObserver::energy_error(double energy, const Occasion& occasion) {
+  const double gained = energy + occasion.energy_lost_in_mergers - reference_.at(0);
+  if (!first_energies_) return relative_change(gained, std::abs(reference_.at(0)));
+  const double dt = EnergyReference::leapfrog_step(config_.run[occasion.stage], occasion.clock.dt);
+  if (!first_energies_->is_taken()) first_energies_->take(dt, gained - occasion.energy_lost_in_mergers);
+  return first_energies_->error(dt, occasion.energy_lost_in_mergers).value;
+}
+
+Rows GravityObserver::conservation(Replica replica, const Occasion& occasion) {
   const Measurement totals = replica.measure();
-  const double energy = totals.kinetic + totals.potential() + energy_lost;
+  const double energy = totals.kinetic + totals.potential();
   const Totals sums = observed_totals(replica, replica.count(), SumSpins{replica.view()});
   const Vec3d spin{sums[0], sums[1], sums[2]};
   const double spins = sums[3];
   const double momenta = sums[4];
   const Vec3d momentum = totals.momentum;
-  if (reference_.empty()) reference_ = {energy, momentum.x, momentum.y, momentum.z, spin.x, spin.y, spin.z};
+  if (reference_.empty())
+    reference_ = {
+        energy + occasion.energy_lost_in_mergers, momentum.x, momentum.y, momentum.z, spin.x, spin.y, spin.z};
   const auto first = [&](size_t index) {
     return Vec3d{reference_.at(index), reference_.at(index + 1), reference_.at(index + 2)};
   };
-  const auto relative = [](double change, double size) { return change == 0 ? 0 : change / size; };
-  return {{{"energy_error", relative(energy - reference_[0], std::abs(reference_[0]))},
-           {"momentum_error", relative(norm(momentum - first(1)), momenta)},
-           {"angular_momentum_error", relative(norm(spin - first(4)), spins)}}};
+  return {{{"energy_error", energy_error(energy, occasion)},
+           {"momentum_error", relative_change(norm(momentum - first(1)), momenta)},
+           {"angular_momentum_error", relative_change(norm(spin - first(4)), spins)}}};
 }
 
 Rows GravityObserver::radial_profile(const System& bodies) {
@@ -156,52 +157,31 @@ Rows GravityObserver::radial_profile(const System& bodies) {
   return rows;
 }
 
-/// Drops the bodies that their own gravity does not hold, until none is left to drop.
-Rows GravityObserver::bound_mass(Replica replica, System bodies) const {
-  const double whole = total_of(bodies.mass);
-  Vec3d drift = find_core(bodies).velocity;
-  for (size_t before = 0;
-       bodies.size() > 0 && std::exchange(before, bodies.size()) != static_cast<size_t>(bodies.size());) {
-    Engine alone(replica.device(), {&bodies, 1}, {.gravity = config_.forces.gravity}, replica.units(),
-                 {replica.precision()});
-    alone.evaluate();
-    const std::vector<double> half_energies = alone.particle_energies();
-    bodies = bodies.subset(held_among(bodies, half_energies, replica.units().mv2_to_energy, drift));
-  }
-  return {{{"bound_mass", total_of(bodies.mass)},
-           {"bound_fraction", total_of(bodies.mass) / whole},
-           {"count", 1.0 * bodies.size()}}};
-}
-
 Rows GravityObserver::orbital_elements(const System& all, std::span<const int32_t> members) const {
   constexpr double degrees = 180 / std::numbers::pi;
-  const auto named = std::find(all.id.begin(), all.id.end(), settings_.around.value_or(-1));
-  const auto primary = named != all.id.end()
-                           ? named - all.id.begin()
-                           : std::max_element(all.mass.begin(), all.mass.end()) - all.mass.begin();
+  const std::vector<std::optional<RelativeOrbit>> orbits =
+      relative_orbits(all, deck_orbits_, settings_.around);
   Rows rows;
   for (const int32_t tag : members) {
-    if (tag == primary) continue;
-    const State& state = all.state;
-    const OrbitalElements orbit = elements_of(
-        {state.position[tag] - state.position[primary], state.velocity[tag] - state.velocity[primary]},
-        config_.gravitational_constant().value() * (all.mass[primary] + all.mass[tag]));
-    const double mean_anomaly = mean_anomaly_of(orbit.true_anomaly, orbit.e) * degrees;
-    const auto wrapped = [](double angle) { return angle - 360 * std::floor(angle / 360); };
+    const std::optional<RelativeOrbit>& own = orbits[tag];
+    if (!own) continue;
+    const OrbitalElements orbit =
+        elements_of(own->state, config_.gravitational_constant().value() * own->mass);
+    const double mean_anomaly = mean_anomaly_of(orbit.true_anomaly, orbit.e);
     rows.push_back({{"id", static_cast<double>(all.id[tag])},
                     {"a", orbit.semi_major_axis()},
                     {"e", orbit.e},
                     {"inclination", orbit.inclination * degrees},
-                    {"node", wrapped(orbit.node * degrees)},
-                    {"argument", wrapped(orbit.argument * degrees)},
-                    {"mean_anomaly", orbit.e < 1 ? wrapped(mean_anomaly) : mean_anomaly}});
+                    {"node", wrapped_angle(orbit.node)},
+                    {"argument", wrapped_angle(orbit.argument)},
+                    {"mean_anomaly", orbit.e < 1 ? wrapped_angle(mean_anomaly) : mean_anomaly * degrees}});
   }
   return rows;
 }
 
-Rows GravityObserver::observe(Replica replica, double energy_lost_in_mergers) {
+Rows GravityObserver::observe(Replica replica, const Occasion& occasion) {
   const ObservableKind kind = settings_.kind;
-  if (kind == ObservableKind::conservation) return conservation(replica, energy_lost_in_mergers);
+  if (kind == ObservableKind::conservation) return conservation(replica, occasion);
   System bodies = replica.system();
   bodies.state = replica.state(kind == ObservableKind::virial);
   const std::vector<int32_t> members = members_of(bodies, settings_.group);
@@ -212,7 +192,8 @@ Rows GravityObserver::observe(Replica replica, double energy_lost_in_mergers) {
   if (kind == ObservableKind::density_center) return density_center_of(bodies);
   if (kind == ObservableKind::lagrangian_radii)
     return lagrangian_radii_of(bodies, settings_.fractions.value());
-  return kind == ObservableKind::bound_mass ? bound_mass(replica, std::move(bodies)) : radial_profile(bodies);
+  return kind == ObservableKind::bound_mass ? bound_mass_of(bodies, config_.forces.gravity.value(), replica)
+                                            : radial_profile(bodies);
 }
 
 }  // namespace mote

@@ -54,8 +54,7 @@ bool Observer::watches(size_t stage) const {
 
 Rows Observer::observe(const Occasion& occasion) {
   const bool was_seen = std::exchange(last_seen_, occasion.now) == occasion.now;
-  if (settings_.is_for_gravity())
-    return was_seen ? Rows{} : gravity_.observe(replica_, occasion.energy_lost_in_mergers);
+  if (settings_.is_for_gravity()) return was_seen ? Rows{} : gravity_.observe(replica_, occasion);
   if (!probe_) {
     finished_.resize(occasion.stage);
     probe_ = make_probe(settings_, replica_);

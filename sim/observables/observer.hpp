@@ -9,7 +9,7 @@ class Observer {
  public:
   /// All three must outlive it.
   Observer(const ObservableConfig& settings, const Config& config, Replica replica)
-      : settings_(settings), config_(config), replica_(replica), gravity_(settings, config) {}
+      : settings_(settings), config_(config), replica_(replica), gravity_(settings, config, replica) {}
 
   const std::string& name() const { return settings_.name.value(); }
   bool watches(size_t stage) const;

@@ -5,24 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
+from gravity_decks import table, write_deck
 
 METHODS = {
-    "leapfrog": {"dt": 0.5},
+    "leapfrog": {"integrator": "leapfrog", "dt": 0.5},
     "blocks": {"dt": 0.5, "blocks": {"levels": 3}},
     "hermite": {"integrator": "hermite"},
     "ias15": {"integrator": "ias15"},
     "whfast": {"integrator": "whfast", "dt": 0.5},
 }
-
-
-def write_deck(system, run, gravity=None, **more):
-    deck = {"units": "nbody", "system": system, "forces": {"gravity": gravity or {}}, "run": run, **more}
-    Path("deck.yaml").write_text(yaml.dump(deck))
-
-
-def table(path):
-    return np.atleast_1d(np.genfromtxt(path, delimiter=",", names=True, dtype=None, encoding="utf-8"))
 
 
 def crossing(miss):
@@ -60,6 +51,7 @@ def test_a_run_that_is_killed_among_mergers_resumes_bit_for_bit(mote, device, me
     cloud = [{"bodies": [{"mass": 3}]}, {"plummer": {"count": 40}, "type": "rock", "position": [0.1, 0, 0]}]
     stage = {"steps": 60, "collisions": "merge", **METHODS[method], "dt": 0.01}
     observe = [{"kind": kind, "every": 7} for kind in ("conservation", "radial_profile", "orbital_elements")]
+    stage |= {"allow_unresolved": True} if method == "whfast" else {}
     output = {"final": "final.csv", "snapshots": {"every": 10}, "log": {"every": {"time": 0.013}}}
     types = {"rock": {"radius": 0.15}}
     write_deck(cloud, stage, {"softening": 0.02}, types=types, observe=observe, output=output)
@@ -82,7 +74,7 @@ def test_a_condition_ends_its_stage_and_the_next_goes_on(mote, device, method):
         ({"escape": 103, "every": 1}, 4.25, "body 2"),
     ):
         first = {"time": 50, "until": until, **METHODS[method], "dt": 0.5}
-        write_deck(crossing(0.05), [first, {"time": 1, "dt": 0.25}])
+        write_deck(crossing(0.05), [first, {"time": 1, "dt": 0.25, "integrator": "leapfrog"}])
         result = mote("run", "deck.yaml", "--out", "run", "--overwrite", "--device", device)
         summary = json.loads(Path("run/summary.json").read_text())
         assert words in summary["stages"][0]["ended_by"] and words in result.stderr
@@ -91,10 +83,10 @@ def test_a_condition_ends_its_stage_and_the_next_goes_on(mote, device, method):
 
 
 def test_a_stage_can_end_on_a_merger_or_a_lost_energy(mote):
-    write_deck(crossing(0), {"time": 9, "dt": 0.5, "collisions": "merge", "until": {"bodies": 2}})
+    write_deck(crossing(0), {"time": 9, **METHODS["leapfrog"], "collisions": "merge", "until": {"bodies": 2}})
     assert "after 3 steps, by bodies" in mote("run", "deck.yaml", "--out", "merged").stderr
     binary = {"bodies": [{"mass": 1}, {"mass": 1, "a": 1, "e": 0.99, "mean_anomaly": 180}]}
-    write_deck(binary, {"time": 100, "dt": 0.01, "until": {"energy_error": 0.01}})
+    write_deck(binary, {"time": 100, **METHODS["leapfrog"], "dt": 0.01, "until": {"energy_error": 0.01}})
     assert "energy_error" in mote("run", "deck.yaml", "--out", "lost").stderr
     assert 2.1 < table("lost/log.csv")["time"][-1] < 2.4
 
@@ -174,7 +166,6 @@ def test_fmm_reports_its_error_and_repeats_on_any_threads_and_across_a_resume(mo
         ("run={time: 1}", "'dt' is required"),
         ("run={time: 1, dt: 1, eta: 0.1}", "only for hermite"),
         ("run={time: 1, dt: 1, integrator: whfast, blocks: {}}", "only for leapfrog"),
-        ("run={time: 1, dt: 1, integrator: whfast}", "central mass"),
         ("run={time: 1, dt: 1, collisions: merge}", "no body has a radius"),
         ("run={time: 1, dt: 1, until: {}}", "give a condition"),
         ("run={time: 1, dt: 1, until: {bodies: 1}}", "collisions: merge"),

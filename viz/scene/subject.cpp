@@ -85,6 +85,7 @@ void count_types(Subject& subject, const Glimpse& glimpse) {
     massive += mass > 0 ? 1 : 0;
   }
   if (total > 0) subject.mean_mass = total / static_cast<double>(massive);
+  subject.has_central_mass = massive > 1 && std::ranges::max(masses) > 0.75 * total;
   for (const std::string& name : glimpse.type_names) subject.types.push_back({name});
   for (size_t i = 0; i < types.size(); ++i) {
     Subject::Type& type =
@@ -166,7 +167,9 @@ Subject::Subject(const Glimpse& first, const Config* config) : count(static_cast
 ViewConfig Subject::completed(ViewConfig view) const {
   const bool wants_density = same_name(view.color.value_or(""), surface_density);
   if (!view.look)
-    view.look = wants_density || (gravitates && count >= fewest_for_glow) ? Look::glow : Look::spheres;
+    view.look = wants_density || (gravitates && count >= fewest_for_glow && !has_central_mass)
+                    ? Look::glow
+                    : Look::spheres;
   if (!view.camera.center) view.camera.center = center;
   if (!view.camera.span)
     view.camera.span = 2.06 * radius / std::cos(view.camera.field_of_view * std::numbers::pi / 360);

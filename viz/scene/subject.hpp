@@ -31,6 +31,7 @@ struct Subject {
   std::vector<Type> types;
   int64_t count = 0;
   bool gravitates = false;
+  bool has_central_mass = false;  ///< One body outweighs the other masses, and would be all that glows.
   Vec3d center;
   double radius = 0;       ///< Of a ball that holds the box, or nearly all the particles.
   double half_radius = 0;  ///< Of one that holds half of them.

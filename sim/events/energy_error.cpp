@@ -1,0 +1,252 @@
+#include "sim/events/energy_error.hpp"
+
+#include "kernels/ops/registry.hpp"
+#include "sim/forces/external_term.hpp"
+#include "sim/forces/softenings.hpp"
+#include "sim/observables/totals.hpp"
+
+namespace mote {
+namespace {
+
+bool is_driven(const StageConfig& stage) {
+  return !stage.hold.empty() || !stage.move.empty() || !stage.push.empty();
+}
+
+double larger_in_size(double one, double other) { return std::abs(other) > std::abs(one) ? other : one; }
+
+/// The host's counterpart of VectorsIn.
+struct ListedVectors {
+  const std::vector<Vec3d>& values;
+
+  Vec3d operator()(int32_t body) const { return values[body]; }
+};
+
+}  // namespace
+
+bool EnergyReference::applies_to(const Config& config) {
+  return config.forces.only_gravity() && std::ranges::all_of(config.run, [&](const StageConfig& stage) {
+           return !stage.forces || config.forces_of(stage).only_gravity();
+         });
+}
+
+EnergyReference::EnergyReference(const Config& config, Replica replica)
+    : config_(config),
+      replica_(replica),
+      potentials_(external_potentials(config.forces, replica.units())),
+      has_test_bodies_(!config.forces.gravity),
+      is_isolated_(potentials_.empty() && std::ranges::none_of(config.run, is_driven)),
+      device_potentials_(replica.device()),
+      device_reaches_(replica.device()),
+      device_invariants_(replica.device()) {
+  for (const double mass : replica.system().mass) {
+    mass_ += mass;
+    has_test_bodies_ |= mass == 0;
+  }
+  if (!potentials_.empty()) device_potentials_ = {replica.device(), potentials_};
+}
+
+EnergyReference::Energies EnergyReference::energies() const {
+  const Measurement totals = replica_.measure();
+  const double bulk = mass_ > 0 ? replica_.units().mv2_to_energy * norm2(totals.momentum) / (2 * mass_) : 0;
+  double binding = 0;
+  for (const auto& [name, energy] : totals.forces.energies) binding += name == "gravity" ? energy : 0;
+  return {totals.kinetic - (is_isolated_ ? bulk : 0) + totals.potential(), totals.kinetic - bulk, binding,
+          bulk};
+}
+
+Totals EnergyReference::sum_external_orbits(Vec3d center) const {
+  Totals sums = observed_totals(replica_, replica_.count(),
+                                SumExternalOrbits{replica_.view(), device_potentials_.span(), center,
+                                                  external_field(potentials_, center, {}).acceleration});
+  for (double& sum : sums) sum *= replica_.units().mv2_to_energy;
+  return sums;
+}
+
+void EnergyReference::take(double leapfrog_dt, double gained) {
+  const Energies now = energies();
+  is_taken_ = true;
+  first_energy_ = now.conserved - gained;
+  first_internal_ = now.internal_kinetic + now.binding - gained;
+  if (!potentials_.empty()) {
+    const Buffer<Totals> moments(replica_.device(), 1);
+    replica_.device().reduce({}, replica_.count(), SumMassMoment{replica_.view()}, moments.span());
+    const Totals sums = sum_external_orbits(SumMassMoment::center_of(moments.download(0)));
+    first_excess_ = square(leapfrog_dt) * sums[1];
+    // A cluster that fills its tidal radius has about ten times as much binding energy as tidal.
+    is_self_gravitating_ = -now.binding > 0.1 * sums[2];
+  }
+  first_invariants_.clear();
+  if (has_test_bodies_ && find_sources() && is_field_steady()) take_invariants();
+}
+
+double EnergyReference::error_of_masses(double leapfrog_dt, double lost_in_mergers) const {
+  const Energies now = energies();
+  const double change = now.conserved + lost_in_mergers - first_energy_;
+  const double scale =
+      std::max(energy_scale(first_internal_, now.binding), energy_resolution * now.bulk_kinetic);
+  if (potentials_.empty()) return relative_change(change, scale);
+  const Totals sums = sum_external_orbits();
+  const double of_orbits = relative_change(change, std::max(sums[0], scale));
+  if (!is_self_gravitating_) return of_orbits;
+  // Leapfrog's energy swings along the common orbit, by less for bodies on shorter block steps. That can
+  // dwarf the internal energy, and does it no harm.
+  const double swing = first_excess_ - square(leapfrog_dt) * sums[1];
+  const double rest = change - std::clamp(change, std::min(swing, 0.0), std::max(swing, 0.0));
+  return larger_in_size(of_orbits, relative_change(rest, std::max(scale, now.internal_kinetic / 4)));
+}
+
+EnergyError EnergyReference::error(double leapfrog_dt, double lost_in_mergers) {
+  const double of_masses = config_.forces.gravity ? error_of_masses(leapfrog_dt, lost_in_mergers) : 0;
+  const EnergyError of_a_body = error_of_test_bodies();
+  return std::abs(of_a_body.value) > std::abs(of_masses) ? of_a_body : EnergyError{of_masses};
+}
+
+bool EnergyReference::find_sources() {
+  const System& system = replica_.system();
+  const Softenings softenings(config_.forces.gravity, system);
+  reach_of_type_.clear();
+  for (int32_t type = 0; type < std::ssize(softenings.eps); ++type)
+    reach_of_type_.push_back(softenings.reach(type));
+  field_ = {.problem = {.spin = field_.problem.spin}, .is_spline = softenings.is_spline};
+  RestrictedProblem& problem = field_.problem;
+  for (int32_t tag = 0; tag < system.size() && config_.forces.gravity; ++tag) {
+    if (system.mass[tag] == 0) continue;
+    if (problem.sources == 2) return false;
+    problem.source[problem.sources] = tag;
+    problem.gm[problem.sources] = config_.gravitational_constant().value() * system.mass[tag];
+    field_.source_reach[problem.sources++] = reach_of_type_[system.type[tag]];
+  }
+  return true;
+}
+
+bool EnergyReference::is_field_steady() {
+  RestrictedProblem& problem = field_.problem;
+  problem.spin = {};
+  if (problem.sources == 0 || (problem.sources == 1 && potentials_.empty())) return true;
+  const State state = replica_.state();
+  const auto [first, second] = problem.source;
+  if (problem.sources == 1) {
+    return state.velocity[first] == Vec3d{} &&
+           external_field(potentials_, state.position[first], {}).acceleration == Vec3d{};
+  }
+  const Vec3d apart = state.position[second] - state.position[first];
+  const Vec3d closing = state.velocity[second] - state.velocity[first];
+  const double reach = std::max(field_.source_reach[0], field_.source_reach[1]);
+  const Softening<double> softening{field_.is_spline ? 0 : reach, field_.is_spline ? reach : 0};
+  const double circular2 =
+      (problem.gm[0] + problem.gm[1]) * softening.field(norm2(apart) + softening.floor()).pull * norm2(apart);
+  problem.spin = cross(apart, closing) * (1 / norm2(apart));
+  // Jacobi's constant varies by a few times the eccentricity, which must stay well below any warning.
+  constexpr double most_eccentricity = 3e-5;
+  return is_isolated_ &&
+         std::hypot(norm2(closing) / circular2 - 1,
+                    dot(apart, closing) / std::sqrt(norm2(apart) * circular2)) < most_eccentricity;
+}
+
+SteadyField EnergyReference::field_on_host() const {
+  SteadyField field = field_;
+  field.reach_of_type = reach_of_type_;
+  field.potentials = potentials_;
+  return field;
+}
+
+SteadyField EnergyReference::field_on_device() {
+  if (device_reaches_.size() == 0) device_reaches_ = {replica_.device(), reach_of_type_};
+  SteadyField field = field_;
+  field.reach_of_type = device_reaches_.span();
+  field.potentials = device_potentials_.span();
+  return field;
+}
+
+// A few bodies are worked out on the host, since thousands of copies share one download but not a launch.
+void EnergyReference::take_invariants() {
+  const System& system = replica_.system();
+  ids_ = system.id;
+  if (system.size() > max_few_bodies) {
+    device_invariants_ = Buffer<double>(replica_.device(), system.size());
+    replica_.device().observe(system.size(),
+                              StoreInvariants{replica_.view(), field_on_device(), device_invariants_.span()});
+    first_invariants_ = device_invariants_.download();
+    return;
+  }
+  const State state = replica_.state();
+  const SteadyField field = field_on_host();
+  const ListedVectors at{state.position};
+  const ListedVectors moving{state.velocity};
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    first_invariants_.push_back(field.is_test_body(system.mass[tag])
+                                    ? field.invariant_of(tag, system.type[tag], at, moving).value
+                                    : 0);
+  }
+}
+
+void EnergyReference::follow_system() {
+  const std::vector<int64_t>& left = replica_.system().id;
+  if (first_invariants_.empty() || (!std::exchange(has_stale_sources_, false) && ids_.size() == left.size()))
+    return;
+  const int32_t sources = field_.problem.sources;
+  find_sources();
+  std::vector<double> kept;
+  // Two masses that have merged have another field.
+  for (size_t tag = 0; tag < ids_.size() && field_.problem.sources == sources; ++tag) {
+    if (std::ranges::binary_search(left, ids_[tag])) kept.push_back(first_invariants_[tag]);
+  }
+  if (field_.problem.sources == sources && kept.size() != left.size()) Archive::fail("invariant_ids");
+  first_invariants_ = std::move(kept);
+  ids_ = left;
+}
+
+EnergyError EnergyReference::error_of_test_bodies() {
+  const System& system = replica_.system();
+  follow_system();
+  if (first_invariants_.empty()) return {};
+  if (system.size() > max_few_bodies) {
+    if (device_invariants_.size() != first_invariants_.size())
+      device_invariants_ = {replica_.device(), first_invariants_};
+    CompareInvariants comparison{replica_.view(), field_on_device(), device_invariants_.span()};
+    const Totals extremes = observed_totals(replica_, system.size(), comparison);
+    const double worst = larger_in_size(extremes[0], -extremes[1]);
+    comparison.sought = std::abs(worst);
+    return {worst, system.id[static_cast<size_t>(observed_totals(replica_, system.size(), comparison)[2])]};
+  }
+  const State state = replica_.state();
+  const SteadyField field = field_on_host();
+  const ListedVectors at{state.position};
+  const ListedVectors moving{state.velocity};
+  EnergyError worst;
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    if (!field.is_test_body(system.mass[tag])) continue;
+    const double error =
+        field.error_of(field.invariant_of(tag, system.type[tag], at, moving), first_invariants_[tag]);
+    if (std::abs(error) > std::abs(worst.value)) worst = {error, system.id[tag]};
+  }
+  return worst;
+}
+
+// It is restored before the engine, while that still has the bodies that have since been absorbed.
+void EnergyReference::persist(Archive& archive, const std::string& prefix) {
+  const std::string name = prefix + "energy_reference";
+  if (archive.restoring()) is_taken_ = archive.has(name);
+  if (!is_taken_) return;
+  Vec3d& spin = field_.problem.spin;
+  if (archive.restoring()) {
+    const std::vector<double>& values = archive.array<double>(name, 8);
+    first_energy_ = values[0];
+    first_internal_ = values[1];
+    first_excess_ = values[2];
+    is_self_gravitating_ = values[3] != 0;
+    spin = {values[4], values[5], values[6]};
+    field_.problem.sources = static_cast<int32_t>(values[7]);
+  } else {
+    archive.put(name,
+                std::vector{first_energy_, first_internal_, first_excess_, is_self_gravitating_ ? 1.0 : 0.0,
+                            spin.x, spin.y, spin.z, static_cast<double>(field_.problem.sources)});
+  }
+  if (archive.restoring() ? !archive.has(prefix + "invariants") : first_invariants_.empty()) return;
+  archive.keep(prefix + "invariants", first_invariants_);
+  archive.keep(prefix + "invariant_ids", ids_);
+  if (ids_.size() != first_invariants_.size()) Archive::fail(prefix + "invariants");
+  has_stale_sources_ |= archive.restoring();
+}
+
+}  // namespace mote

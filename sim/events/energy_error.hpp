@@ -1,0 +1,83 @@
+// The one measure of how well a run under gravity keeps its energy. docs/gravity.md defines it.
+#pragma once
+
+#include "kernels/observe/orbit_energies.hpp"
+#include "sim/replica.hpp"
+
+namespace mote {
+
+struct EnergyError {
+  double value = 0;
+  std::optional<int64_t> body;  ///< The id of the test body whose own error it is, if it is one's.
+};
+
+/// What a system had at one moment, for later ones to be compared with. Taking and measuring need forces that
+/// were evaluated with tallies.
+class EnergyReference {
+ public:
+  /// Whether every stage is under gravity alone.
+  static bool applies_to(const Config& config);
+  /// The config must outlive it.
+  EnergyReference(const Config& config, Replica replica);
+
+  /// For a stage whose steps are `dt` long at most.
+  static double leapfrog_step(const StageConfig& stage, double dt) {
+    return stage.is_high_accuracy() ? 0 : dt;
+  }
+
+  bool is_taken() const { return is_taken_; }
+  void forget() { is_taken_ = false; }
+  /// `gained` is the energy by which the system, as it is now, is to count as in error already.
+  void take(double leapfrog_dt, double gained);
+  EnergyError error(double leapfrog_dt, double lost_in_mergers);
+  void persist(Archive& archive, const std::string& prefix);
+
+  /// Catches up with mergers, or with a checkpoint.
+  void follow_system();
+  /// After that, these three are for a device that measures an isolated system by itself.
+  double first_energy() const { return first_energy_; }
+  const RestrictedProblem& problem() const { return field_.problem; }
+  /// By tag. Empty if no body has an invariant of its own.
+  const std::vector<double>& first_invariants() const { return first_invariants_; }
+
+ private:
+  struct Energies {
+    double conserved, internal_kinetic, binding, bulk_kinetic;
+  };
+
+  Energies energies() const;
+  Totals sum_external_orbits(Vec3d center = {}) const;
+  double error_of_masses(double leapfrog_dt, double lost_in_mergers) const;
+
+  /// Sets the sources as the system has them now. Returns false if there are more than two.
+  bool find_sources();
+  /// Sets the spin too.
+  bool is_field_steady();
+  SteadyField field_on_host() const;
+  SteadyField field_on_device();
+  void take_invariants();
+  EnergyError error_of_test_bodies();
+
+  const Config& config_;
+  Replica replica_;
+  std::vector<ExternalPotential> potentials_;
+  double mass_ = 0;
+  bool has_test_bodies_ = false;
+  bool is_isolated_ = false;  ///< Nothing changes its momentum.
+
+  bool is_taken_ = false;
+  double first_energy_ = 0;
+  double first_internal_ = 0;
+  double first_excess_ = 0;          ///< Of what leapfrog conserves over the true energy.
+  bool is_self_gravitating_ = true;  ///< Otherwise the tides rule it, and it has no internal energy to keep.
+
+  SteadyField field_;
+  bool has_stale_sources_ = false;
+  std::vector<double> reach_of_type_;
+  std::vector<int64_t> ids_;  ///< That go with the invariants.
+  std::vector<double> first_invariants_;
+  Buffer<ExternalPotential> device_potentials_;
+  Buffer<double> device_reaches_, device_invariants_;
+};
+
+}  // namespace mote

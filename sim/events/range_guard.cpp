@@ -1,0 +1,136 @@
+#include "sim/events/range_guard.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace mote {
+namespace {
+
+/// A check costs up to one evaluation of all forces and a few waits for the device. These keep that below
+/// about 1% of the steps in between.
+EnergyChecks checks_of(const StageConfig& stage, int64_t first_step, int32_t bodies) {
+  if (stage.integrator == IntegratorKind::hermite) {
+    // Most of its steps move only a few bodies.
+    const auto longest = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(bodies)));
+    return {first_step, 256, std::max<int64_t>(4096, 4 * longest)};
+  }
+  if (stage.is_high_accuracy()) return {first_step, 256, 8192};
+  if (stage.blocks) return {first_step, 4, 16};
+  return {first_step, 32, bodies > 50'000 ? 128 : 1024};
+}
+
+bool ends_on_energy_error(const StageConfig& stage) { return stage.until && stage.until->energy_error; }
+
+std::string cure_for(const StageConfig& stage) {
+  switch (stage.integrator) {
+    case IntegratorKind::hermite:
+      return "a smaller eta, or integrator: ias15";
+    case IntegratorKind::ias15:
+      return "a smaller epsilon";
+    case IntegratorKind::whfast:
+      return "a shorter dt, or integrator: ias15";
+    default:
+      return stage.blocks ? "more blocks.levels, a smaller blocks.eta or a longer softening"
+                          : "a shorter dt, a longer softening, or integrator: hermite or ias15";
+  }
+}
+
+}  // namespace
+
+void RangeGuard::equip(size_t stage, const StageClock& clock, bool conserves_energy) {
+  stage_ = stage;
+  leapfrog_dt_ = EnergyReference::leapfrog_step(settings(), clock.dt);
+  is_on_ = conserves_energy && !settings().thermostat && !settings().minimize;
+  checks_ = checks_of(settings(), clock.first_step, replica_.count());
+}
+
+bool RangeGuard::is_due(Moment moment, const StageReport& report) const {
+  return !reference_.is_taken() || report.accuracy.unresolved ||
+         (is_on_ && !moment.between_steps && checks_.is_due(moment.step));
+}
+
+void RangeGuard::excuse_unresolved(StageReport& report) const {
+  std::optional<StageAccuracy::Unresolved>& unresolved = report.accuracy.unresolved;
+  const auto is_left = [&](int64_t id) { return std::ranges::binary_search(replica_.system().id, id); };
+  if (unresolved &&
+      (report.ended_by.starts_with("encounter") || !std::ranges::all_of(unresolved->ids, is_left)))
+    unresolved.reset();
+}
+
+double RangeGuard::limit() const {
+  const double given = settings().max_energy_error.value_or(default_max_energy_error);
+  return ends_on_energy_error(settings()) ? std::max(given, *settings().until->energy_error) : given;
+}
+
+// A stage that is to end on its energy error gets the chance to.
+double RangeGuard::limit_before_end() const { return ends_on_energy_error(settings()) ? INFINITY : limit(); }
+
+EnergyError RangeGuard::energy_error(const StageReport& report) {
+  if (!reference_.is_taken()) {
+    // A checkpoint may have no reference, but has the energy with which its stage began.
+    const Measurement totals = replica_.measure();
+    reference_.take(leapfrog_dt_,
+                    report.averages.empty() ? 0 : totals.kinetic + totals.potential() - report.first_energy);
+  }
+  return reference_.error(leapfrog_dt_, report.energy_lost_in_mergers);
+}
+
+std::string RangeGuard::check(Moment now, bool ends_stage, StageReport& report) {
+  StageAccuracy& accuracy = report.accuracy;
+  if (settings().allow_unresolved.value_or(false)) accuracy.unresolved.reset();
+  if (report.averages.empty()) {
+    reference_.take(leapfrog_dt_, 0);
+    if (is_on_) accuracy.energy_error = 0;
+    return "";
+  }
+  if (!ends_stage && !is_due(now, report)) return "";
+  const EnergyError error = energy_error(report);
+  if (!is_on_) return "";
+  accuracy.energy_error = error.value;
+  accuracy.worst_energy_error = std::max(accuracy.worst_energy_error, std::abs(error.value));
+  std::string cause;
+  if (accuracy.unresolved) {
+    cause = fmt::format(
+        "{}. Take integrator: ias15 or a shorter dt; run.{}.allow_unresolved: true goes on regardless",
+        accuracy.unresolved->description, stage_);
+  } else if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()) &&
+             !report.ended_by.starts_with("energy_error")) {
+    cause = describe_excess(error, accuracy);
+  }
+  if (cause.empty()) return cause;
+  return fmt::format("{} at step {}, time {:.6g}: {}", out_of_range_prefix, now.step, now.time, cause);
+}
+
+std::string RangeGuard::describe_excess(const EnergyError& error, const StageAccuracy& accuracy) const {
+  const bool is_jacobi = reference_.problem().sources == 2;
+  const std::string subject = error.body ? fmt::format("the energy error of body {}{}", *error.body,
+                                                       is_jacobi ? ", by its Jacobi constant," : "")
+                                         : "the energy error";
+  const std::string floor =
+      accuracy.stuck_bodies > 0
+          ? fmt::format(", and {} bodies were stuck at the shortest block step, wanting up to {} levels",
+                        accuracy.stuck_bodies, accuracy.levels_wanted)
+          : "";
+  return fmt::format("{} is {:.3g}, where {:g} is allowed{}. Take {}, or raise run.{}.max_energy_error",
+                     subject, error.value, limit(), floor, cure_for(settings()), stage_);
+}
+
+// The figures come at the run's end. Without them, copies give one warning and not one each.
+std::vector<std::string> RangeGuard::new_warnings(const StageAccuracy& accuracy) {
+  std::vector<std::string> warnings;
+  if (accuracy.worst_energy_error >= energy_error_to_warn_of) {
+    warnings.push_back(fmt::format("run.{}: the energy error has passed {:g}; for less, take {}", stage_,
+                                   energy_error_to_warn_of, cure_for(settings())));
+  }
+  if (accuracy.stuck_bodies > 0) {
+    warnings.push_back(fmt::format(
+        "run.{}.blocks.levels: some bodies are stuck at the shortest block step, and want a shorter one",
+        stage_));
+  }
+  std::erase_if(warnings, [&](const std::string& text) { return std::ranges::count(warned_, text) > 0; });
+  warned_.insert(warned_.end(), warnings.begin(), warnings.end());
+  return warnings;
+}
+
+}  // namespace mote

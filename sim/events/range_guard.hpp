@@ -1,0 +1,59 @@
+// Stops a run under gravity that has left its method's range.
+//
+// The energy is checked at steps that the stage alone fixes, and at its end. A check counts as output, which
+// follows its moment's checkpoint. So a resumed run makes it again, against whatever the deck now allows.
+#pragma once
+
+#include "sim/events/energy_error.hpp"
+#include "sim/schedule.hpp"
+#include "sim/stage_report.hpp"
+
+namespace mote {
+
+/// It belongs to one replica, whose forces are gravity alone.
+class RangeGuard {
+ public:
+  /// The config must outlive it.
+  RangeGuard(const Config& config, Replica replica)
+      : config_(config), replica_(replica), reference_(config, replica) {}
+
+  void begin_stage() { reference_.forget(); }
+  /// At a stage's start, and on resuming it.
+  void equip(size_t stage, const StageClock& clock, bool conserves_energy);
+  void persist(Archive& archive) { reference_.persist(archive, "run/"); }
+
+  /// The next step at which the stage must pause for a check.
+  int64_t next_due(int64_t step) const { return is_on_ ? checks_.next_after(step) : max_steps; }
+  bool is_due(Moment moment, const StageReport& report) const;
+
+  /// Forgets an unresolved step that has ended in a merger, or in the encounter that `until` waits for.
+  void excuse_unresolved(StageReport& report) const;
+
+  /// These two need forces with tallies. The first is since the stage began.
+  EnergyError energy_error(const StageReport& report);
+  /// Brings the report up to date. Returns why the run must stop, or nothing.
+  std::string check(Moment now, bool ends_stage, StageReport& report);
+  /// Those that the report calls for, and that this has not given before.
+  std::vector<std::string> new_warnings(const StageAccuracy& accuracy);
+
+  /// For a method that makes the checks by itself. The limit is infinite if no check is to stop it.
+  const EnergyChecks& checks() const { return checks_; }
+  double limit_before_end() const;
+  EnergyReference& reference() { return reference_; }
+
+ private:
+  const StageConfig& settings() const { return config_.run[stage_]; }
+  double limit() const;
+  std::string describe_excess(const EnergyError& error, const StageAccuracy& accuracy) const;
+
+  const Config& config_;
+  Replica replica_;
+  EnergyReference reference_;
+  size_t stage_ = 0;
+  double leapfrog_dt_ = 0;
+  bool is_on_ = false;
+  EnergyChecks checks_;
+  std::vector<std::string> warned_;
+};
+
+}  // namespace mote
