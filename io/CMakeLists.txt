@@ -22,6 +22,7 @@ add_library(mote_io STATIC
   deck/copies_completion.cpp
   deck/deck.cpp
   deck/declarations.cpp
+  deck/dimension_completion.cpp
   deck/dynamics_completion.cpp
   deck/force_declarations.cpp
   deck/key_path.cpp

@@ -1,6 +1,8 @@
 add_library(mote_sim STATIC
   archive.cpp
+  audit_schedule.cpp
   blow_up.cpp
+  combinations.cpp
   constraints/constraints.cpp
   constraints/find_constraints.cpp
   constraints/hydrogens.cpp
@@ -57,12 +59,15 @@ add_library(mote_sim STATIC
   integrators/orbit_constants.cpp
   integrators/orbit_ensemble.cpp
   integrators/phase_loop.cpp
+  integrators/rigid_pieces.cpp
   integrators/stage_rules.cpp
   integrators/stress_sums.cpp
+  integrators/thermal_start.cpp
   integrators/verlet.cpp
   integrators/verlet_stage.cpp
   integrators/whfast.cpp
   names.cpp
+  neighbors/bonded_images.cpp
   neighbors/cell_order.cpp
   neighbors/grid_layout.cpp
   neighbors/special_pairs.cpp

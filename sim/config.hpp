@@ -28,6 +28,7 @@ struct SweepConfig {};
 struct Config {
   UnitSystem units = UnitSystem::lj;
   int64_t seed = 1;
+  std::optional<int64_t> dimensions;
   Named<TypeConfig> types;
   BoxConfig box;
   OneOrMore<PartConfig> system;
@@ -47,15 +48,24 @@ struct Config {
                                                       : units_of(units).gravitational_constant;
   }
 
+  bool is_flat() const { return dimensions == 2; }
+
+  /// Rounding in mixed precision leaves forces of up to about 1e-4 eV/A, or as much in reduced units.
+  bool minimizes_in_double(const StageConfig& stage) const {
+    return stage.minimize && stage.minimize->force < (units == UnitSystem::real ? 2.3e-3 : 1e-4);
+  }
+
   /// Whether a stage's terms differ from the deck's.
   bool has_own_forces(const StageConfig& stage) const {
-    return stage.forces || !stage.push.empty() || (stage.minimize && forces.has_friction());
+    return stage.forces || !stage.push.empty() || (stage.minimize && forces.has_friction()) ||
+           minimizes_in_double(stage);
   }
 
   ForcesConfig forces_of(const StageConfig& stage) const {
     ForcesConfig own = forces;
     if (stage.forces) own.apply(*stage.forces);
     own.pushes = stage.push;
+    own.in_double = minimizes_in_double(stage);
     if (stage.minimize && own.has_friction()) own.pair(PairStyle::dpd)->temperature.reset();
     return own;
   }

@@ -13,6 +13,24 @@ void check_copied_size(const Config& config, const System& system) {
                                        *config.copies, system.size(), max_copied_particles));
 }
 
+void check_copies_differ(const Config& config, const System& first,
+                         const std::function<System(const Config&)>& build) {
+  if (config.copies.value_or(1) == 1 || config.has_noise()) return;
+  const auto is_at_rest = [](Vec3d velocity) { return velocity == Vec3d{}; };
+  const auto start =
+      std::ranges::find_if(config.run, [](const StageConfig& stage) { return !stage.minimize; });
+  if (start != config.run.end() && start->rescales() && std::ranges::all_of(first.state.velocity, is_at_rest))
+    return;
+  const System second = build(config_of_copy(config, 1));
+  if (second.state.position != first.state.position || second.state.velocity != first.state.velocity ||
+      second.mass != first.mass || second.type != first.type)
+    return;
+  throw KeyError(
+      "copies",
+      "nothing in this deck is drawn at random, so every copy would be the same run, with error bars "
+      "of zero; give a part `velocities` or a body `perturb`, or use a langevin or bussi thermostat");
+}
+
 Config config_of_copy(Config config, int64_t copy) {
   config.seed = seed_of_copy(config.seed, copy);
   for (StageConfig& stage : config.run) {

@@ -1,6 +1,8 @@
 // What each of a deck's `copies` is.
 #pragma once
 
+#include <functional>
+
 #include "sim/config.hpp"
 #include "sim/system.hpp"
 
@@ -18,6 +20,10 @@ constexpr int64_t seed_of_copy(int64_t seed, int64_t copy) {
 
 /// Throws KeyError if there are too many copies of a system so large.
 void check_copied_size(const Config& config, const System& system);
+
+/// Throws KeyError if the seed would change nothing. `build` makes a copy's system.
+void check_copies_differ(const Config& config, const System& first,
+                         const std::function<System(const Config&)>& build);
 
 /// With its own seed and its rung of any tempering ladder.
 Config config_of_copy(Config config, int64_t copy);

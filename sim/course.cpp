@@ -26,8 +26,9 @@ std::vector<std::string> last_columns_of(const Config& config) {
   return columns;
 }
 
+/// Apart from what `max_move` takes.
 bool conserves_energy(const StageConfig& stage, const Engine& engine) {
-  const bool is_driven = stage.deform || stage.max_move || !stage.move.empty() || !stage.push.empty();
+  const bool is_driven = stage.deform || !stage.move.empty() || !stage.push.empty();
   const bool ramps = engine.has_ramps() || (stage.thermostat && stage.thermostat->temperature.changes()) ||
                      (stage.barostat && stage.barostat->changes());
   return !is_driven && !ramps && !stage.tempering && !stage.has_thermostat(ThermostatKind::langevin) &&
@@ -137,7 +138,8 @@ void Course::equip(bool integrator_tests_until) {
                              ? config_.observe[index].every.value_or(schedules_[log])
                              : Schedule{});
   }
-  report().conserves_energy = conserves_energy(settings(), engine_);
+  report().conserves_energy = !settings().max_move && conserves_energy(settings(), engine_);
+  bonded_images_.emplace(engine_.forces_config(), replica().system());
   degrees_of_freedom_ = degrees_of_freedom(settings(), engine_.forces_config(), replica().system());
   static const StageConfig unwatched;
   watch_ = std::make_unique<Watch>(engine_, integrator_tests_until ? unwatched : settings());
@@ -145,9 +147,8 @@ void Course::equip(bool integrator_tests_until) {
 }
 
 bool Course::run_is_over() const {
-  const auto is_empty = [](const StageConfig& later) { return later.steps == 0 || later.time == 0; };
-  return stage_is_over() &&
-         std::all_of(config_.run.begin() + std::ssize(reports_), config_.run.end(), is_empty);
+  return stage_is_over() && std::all_of(config_.run.begin() + std::ssize(reports_), config_.run.end(),
+                                        std::mem_fn(&StageConfig::is_empty));
 }
 
 bool Course::is_due(size_t output, Moment moment) const {
@@ -156,9 +157,24 @@ bool Course::is_due(size_t output, Moment moment) const {
   return (is_table && (clock_.is_start(moment) || is_end)) || clock_.is_due(schedules_[output], moment);
 }
 
+int64_t Course::steps_between_image_checks() const {
+  if (!bonded_images_->matter()) return 0;
+  return bonded_images_->are_at_risk(replica().box()) ? 32 : settings().changes_box() ? 1024 : 0;
+}
+
+void Course::check_bonded_images() const {
+  const int64_t every = steps_between_image_checks();
+  if (every == 0 || now_.step % every != 0 || !bonded_images_->are_at_risk(replica().box())) return;
+  engine_.gather(false);
+  if (const std::optional<std::string> fault = bonded_images_->find_too_wide(replica().state()))
+    throw RunError(fmt::format("at step {}, {}", now_.step, *fault));
+}
+
 Moment Course::next_goal(int64_t latest_step) const {
   Moment goal = clock_.next_break(now_);
   goal.step = std::min({goal.step, watch_->next_due(now_.step), latest_step});
+  if (const int64_t every = steps_between_image_checks(); every > 0)
+    goal.step = std::min(goal.step, now_.step + every - now_.step % every);
   for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
   clock_.stop_for(config_.output.checkpoint.every, now_, goal);
   return clock_.is_adaptive ? goal : clock_.moment_at(goal.step);
@@ -207,6 +223,12 @@ void Course::write_output(RunListener& listener, const Integrator::Extras& extra
     if (settings().minimize) report().forget_averages();
     report().add(row);
     if (is_to_write(log)) listener.on_sample(replica(), row);
+    const double taken = report().first_energy - report().last_energy;
+    if (stage_is_over() && settings().max_move && !settings().minimize &&
+        conserves_energy(settings(), engine_) && taken > 0.01 * row.columns.front().second) {
+      listener.on_warning(
+          fmt::format("in stage {}, max_move took away an energy of {:.4g}", report().name, taken));
+    }
   }
   for (size_t output = snapshots; output < schedules_.size(); ++output) {
     if (!is_due(output, now_) ||

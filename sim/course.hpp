@@ -3,6 +3,7 @@
 
 #include "sim/events/watch.hpp"
 #include "sim/integrators/integrator.hpp"
+#include "sim/neighbors/bonded_images.hpp"
 #include "sim/observables/observer.hpp"
 #include "sim/run_listener.hpp"
 #include "sim/run_result.hpp"
@@ -60,6 +61,8 @@ class Course {
   bool is_under_way() const { return is_under_way_; }
   bool is_reported() const { return is_reported_; }
 
+  /// Throws RunError if a molecule has stretched across half of a thin box.
+  void check_bonded_images() const;
   std::vector<std::pair<int32_t, int32_t>> contacts() { return watch_->contacts(now_.time); }
   /// `energy` is called only if need be.
   void look_for_end(std::string integrators_reason, const std::function<double()>& energy);
@@ -78,6 +81,8 @@ class Course {
   enum Output : size_t { log, snapshots, pictures, observables };
 
   bool is_due(size_t output, Moment moment) const;
+  /// Zero if there is no need.
+  int64_t steps_between_image_checks() const;
 
   Engine& engine_;
   int32_t replica_;
@@ -89,6 +94,7 @@ class Course {
   StageClock clock_;
   std::vector<Schedule> schedules_;
   std::unique_ptr<Watch> watch_;
+  std::optional<BondedImages> bonded_images_;
   Moment now_;
   std::vector<int32_t> written_;  ///< For this moment, which two stages may share.
   bool is_reported_ = false, is_under_way_ = false;

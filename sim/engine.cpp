@@ -23,11 +23,14 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
     : device_(device),
       replicas_(replicas),
       units_(units),
+      first_precision_(options.precision),
       precision_(options.precision),
+      audited_box_(system().state.box),
       list_budget_(options.list_budget),
       ranks_(options.ranks),
       particles_(std::in_place, device, replicas, system().slice.ranks),
       home_(system().slice.is_whole() ? nullptr : std::make_unique<Home>(device, system())),
+      stage_motion_(device),
       control_(device, 1),
       motion_(device, replicas.size()),
       host_streams_(replicas.size()),
@@ -51,6 +54,8 @@ void Engine::swap_replicas(const std::vector<ReplicaSwap>& swaps) {
 
 void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   forces_ = forces;
+  ramps_ = ramps;
+  precision_ = forces.in_double || in_double_from_ ? Precision::full : first_precision_;
   terms_.clear();
   lists_.reset();
   terms_ = make_terms(context(ramps), forces_, replicas_);
@@ -59,6 +64,13 @@ void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
       device_, *particles_, list_range_of(forces_, system()), precision_, list_budget_,
       SpecialPairs(system().catalogue(), forces_.special_factors()),
       ranks_ != nullptr ? ghost_needs(forces_, system().catalogue()) : GhostNeeds{});
+  follow_boxes(boxes_change_, boxes_shear_);
+}
+
+void Engine::follow_boxes(bool change, bool shear) {
+  boxes_change_ = change;
+  boxes_shear_ = shear;
+  if (lists_) lists_->follow_boxes(change, shear);
 }
 
 bool Engine::has_ramps() const {
@@ -73,6 +85,11 @@ double Engine::tail_virial() const {
 
 std::vector<std::string> Engine::warnings() const {
   std::vector<std::string> lines;
+  if (in_double_from_) {
+    lines.push_back(fmt::format(
+        "mixed precision cannot reach the accuracy that was asked for, so it changed to double at step {}",
+        *in_double_from_));
+  }
   for (const auto& term : terms_) {
     if (std::string line = term->warning(); !line.empty()) lines.push_back(std::move(line));
   }
@@ -215,11 +232,36 @@ void Engine::evaluate(int64_t step) {
   if (control.halted_for(Halt::blow_up)) note_blow_up(step, 0);
 }
 
-void Engine::audit(int64_t step) {
+bool Engine::audit(int64_t step) {
   const Activity activity(device_, "measuring the force error");
+  audited_box_ = particles_->box(0);
   for (const auto& term : terms_) {
     if (term->audit(audit_request(), true)) evaluate(step);
+    if (term->needs_double()) {
+      change_to_double(step);
+      evaluate(step);
+      audit(step);
+      return true;
+    }
+    if (const std::optional<ForceAudit> audit = term->last_audit(); audit && audit->latest > audit->wanted) {
+      throw RunError(
+          fmt::format("at step {}, the error of {} is {:.2g} at its tightest settings, and its accuracy is "
+                      "{:g}; raise that",
+                      step, term->key, audit->latest, audit->wanted));
+    }
   }
+  return false;
+}
+
+void Engine::change_to_double(int64_t step) {
+  in_double_from_ = step;
+  set_forces(ForcesConfig(forces_), ramps_);
+}
+
+// A mesh's error grows as its spacing to the fourth power or more, and falls when the box shrinks.
+bool Engine::has_strained_since_audit() const {
+  const Triangle strain = Triangle::edges_of(particles_->box(0)) * Triangle::edges_of(audited_box_).inverse();
+  return strain.most_stretch() > 1.01 || strain.inverse().most_stretch() > 1.05;
 }
 
 void Engine::measure_force_error() {
@@ -267,12 +309,22 @@ Measurement Engine::measure(int32_t replica) const {
 std::vector<Measurement> Engine::measure() const {
   std::vector<ForceTotals> totals(replicas_.size());
   for (const auto& term : terms_) term->add_totals(totals);
-  if (clusters_) clusters_->add_totals(totals);
+  std::vector<Totals> corrections(replicas_.size());
+  if (clusters_) {
+    clusters_->sum_corrections(stage_motion_.rules(), motion_.span());
+  } else if (stage_motion_.corrects()) {
+    particles_->reduce({}, SumCorrections{particles_->view(), stage_motion_.rules(), units_.mv2_to_energy},
+                       motion_.span());
+  }
+  if (clusters_ || stage_motion_.corrects()) corrections = motion_.download();
   particles_->reduce({}, SumMotion{particles_->view()}, motion_.span());
   std::vector<Measurement> result;
   for (const Totals& motion : motion_.download()) {
+    const Totals& correction = corrections[result.size()];
+    ForceTotals& forces = totals[result.size()];
+    std::copy_n(correction.begin() + 1, forces.motion_virial.size(), forces.motion_virial.begin());
     result.push_back(
-        {motion[0] * units_.mv2_to_energy / 2, {motion[1], motion[2], motion[3]}, totals[result.size()]});
+        {motion[0] * units_.mv2_to_energy / 2, correction[0], {motion[1], motion[2], motion[3]}, forces});
   }
   return result;
 }
@@ -287,6 +339,14 @@ std::vector<Vec3d> Engine::forces(int32_t replica) const {
 
 const Particles& Engine::at_home() const { return home_ ? home_->particles() : *particles_; }
 
+const ClusterTables* Engine::clusters_at_home() const {
+  if (!home_ || !clusters_) return clusters_.get();
+  if (!home_clusters_)
+    home_clusters_ =
+        std::make_unique<ClusterTables>(TermContext{device_, at_home(), units_, precision_}, system());
+  return home_clusters_.get();
+}
+
 void Engine::gather(bool with_tallies) const {
   if (home_) home_->gather(*particles_, with_tallies ? own_shares().get() : nullptr);
 }
@@ -296,7 +356,12 @@ std::shared_ptr<const Buffer<Tally<double>>> Engine::own_shares() const {
   const auto shares = std::make_shared<Buffer<Tally<double>>>(device_, particles_->count());
   shares->zero();
   for (const auto& term : terms_) term->add_shares(shares->span());
-  if (clusters_) clusters_->add_shares(shares->span());
+  if (clusters_) {
+    clusters_->add_shares(stage_motion_.rules(), shares->span());
+  } else if (stage_motion_.corrects()) {
+    const SumCorrections corrections{particles_->view(), stage_motion_.rules(), units_.mv2_to_energy};
+    device_.for_each({}, particles_->count(), AddCorrections{corrections, shares->span()});
+  }
   if (kept_) kept_->shares = shares;
   return shares;
 }
@@ -351,8 +416,17 @@ void Engine::persist_survivors(Archive& archive) {
   }
 }
 
+void Engine::persist_audits(Archive& archive) {
+  const std::string from = "audits/in_double_from";
+  if (archive.restoring() && archive.has(from)) change_to_double(archive.get<int64_t>(from));
+  if (!archive.restoring() && in_double_from_) archive.put(from, *in_double_from_);
+  if (!archive.restoring()) archive.put("audits/has_box", true);
+  if (archive.has("audits/has_box")) archive.keep("audits/box", audited_box_);
+}
+
 void Engine::persist(const ReplicaArchives& archives) {
   if (replicas_.size() == 1) persist_survivors(archives.only());
+  if (replicas_.size() == 1) persist_audits(archives.only());
   particles_->persist(archives);
   if (lists_) lists_->persist(archives);
   for (const auto& term : terms_) term->persist(archives);

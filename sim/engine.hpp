@@ -8,6 +8,7 @@
 #include "sim/config.hpp"
 #include "sim/forces/force_term.hpp"
 #include "sim/neighbors/neighbor_lists.hpp"
+#include "sim/stage_motion.hpp"
 
 namespace mote {
 
@@ -24,6 +25,7 @@ struct EngineOptions {
 /// One replica's totals at a moment when velocities are level with positions.
 struct Measurement {
   double kinetic = 0;
+  double half_kick_kinetic = 0;  ///< What the mean of the half steps on either side has beyond that.
   Vec3d momentum;
 
   ForceTotals forces;
@@ -54,6 +56,8 @@ class Engine {
 
   /// Null without constraints.
   const ClusterTables* clusters() const { return clusters_.get(); }
+  StageMotion& motion() { return stage_motion_; }
+  const StageMotion& motion() const { return stage_motion_; }
   int site_buffer() const { return lists_ ? lists_->site_buffer() : 0; }
   const ForcesConfig& forces_config() const { return forces_; }
 
@@ -66,6 +70,8 @@ class Engine {
   /// Replaces the terms and the lists.
   void set_forces(const ForcesConfig& forces, RampSpan ramps);
   bool has_ramps() const;
+  /// Tells the lists, now and whenever they are replaced, what the stage does to the boxes.
+  void follow_boxes(bool change, bool shear);
   /// After a stage has changed the boxes on the device.
   void read_boxes() { particles_->read_boxes(); }
 
@@ -96,8 +102,11 @@ class Engine {
   void evaluate(int64_t step = 0);
 
   /// Measures an approximate term's error in the last evaluation, and evaluates again if it had to be
-  /// tightened.
-  void audit(int64_t step);
+  /// tightened. Where mixed precision cannot give the accuracy, it replaces the terms and the lists with ones
+  /// in double, and returns true. Where nothing can, it throws RunError.
+  bool audit(int64_t step);
+  /// Whether the box has changed enough since then to call for another.
+  bool has_strained_since_audit() const;
   /// The same, changing nothing.
   void measure_force_error();
   std::optional<ForceAudit> force_audit() const;
@@ -129,6 +138,7 @@ class Engine {
   /// calls are about that slice.
   void gather(bool with_tallies) const;
   const Particles& at_home() const;
+  const ClusterTables* clusters_at_home() const;
   std::vector<Vec3d> forces(int32_t replica = 0) const;
   /// Each particle's share of the energy and the virial, in their present order.
   std::shared_ptr<const Buffer<Tally<double>>> particle_shares() const;
@@ -153,6 +163,8 @@ class Engine {
     return {device_, *particles_, units_, precision_, ramps, ranks_};
   }
   void persist_survivors(Archive& archive);
+  void persist_audits(Archive& archive);
+  void change_to_double(int64_t step);
   ForceRequest audit_request() const { return {.site_buffer = site_buffer(), .lists = lists_.get()}; }
 
   Device& device_;
@@ -160,7 +172,11 @@ class Engine {
   std::span<const System> replicas_;
   ForcesConfig forces_;
   const Units& units_;
-  Precision precision_;
+  RampSpan ramps_;
+  Precision first_precision_, precision_;
+  std::optional<int64_t> in_double_from_;  ///< The step at which an audit raised the precision.
+  Box audited_box_;
+  bool boxes_change_ = false, boxes_shear_ = false;
   ListBudget list_budget_;
   Ranks* ranks_;
   std::optional<Particles> particles_;
@@ -168,6 +184,8 @@ class Engine {
   std::vector<std::unique_ptr<ForceTerm>> terms_;
   std::unique_ptr<NeighborLists> lists_;
   std::unique_ptr<ClusterTables> clusters_;
+  mutable std::unique_ptr<ClusterTables> home_clusters_;
+  StageMotion stage_motion_;
   Buffer<Control> control_;
   Buffer<Totals> motion_;
   std::vector<RandomStream> host_streams_;

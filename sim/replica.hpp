@@ -27,6 +27,10 @@ class Replica {
 
   int32_t count() const { return system().size(); }
   ParticleView view() const { return engine_->at_home().view().only(index_); }
+  /// These three take in every replica.
+  ParticleView whole_view() const { return engine_->at_home().view(); }
+  const ClusterTables* clusters() const { return engine_->clusters_at_home(); }
+  const StageMotion& motion() const { return engine_->motion(); }
   const Box& box() const { return engine_->particles().box(index_); }
   Box unflipped_box() const { return engine_->particles().unflipped_box(index_); }
   State state(bool with_accelerations = false) const { return engine_->state(index_, with_accelerations); }

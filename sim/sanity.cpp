@@ -90,18 +90,15 @@ void warn_of_flexible_hydrogens(const Config& config, const System& system, cons
     const double femtoseconds = stage.dt.value_or(0) * units_of(config.units).si->time / 1e-15;
     if (stage.minimize) continue;
     const bool has_bond_forces = config.forces_of(stage).bonds.has_value();
-    if (femtoseconds > 1.01 * std::sqrt(lightest)) {
-      warnings.push_back(fmt::format(
-          "run.{}.dt: {} bonds to hydrogen are flexible, and vibrate too fast for a step of {:g} fs; add "
-          "constraints: {{bonds: hydrogen}}{}",
-          index, flexible, femtoseconds,
-          has_bond_forces ? fmt::format(", or take {:.2g} fs at most", std::sqrt(lightest)) : ""));
-    } else if (femtoseconds > 3 && has_bond_forces && (stage.rescales() || stage.barostat)) {
-      warnings.push_back(fmt::format(
-          "run.{}.dt: at {:g} fs, stiff bonds make the temperature and pressure read low, which misleads a "
-          "barostat and any thermostat but langevin; the density may be off by a few percent",
-          index, femtoseconds));
-    }
+    const double longest = std::sqrt(lightest);
+    if (femtoseconds <= 1.01 * longest) continue;
+    const std::string key = fmt::format("run.{}.dt", index);
+    const std::string message = fmt::format(
+        "{} bonds to hydrogen are flexible, and vibrate too fast for a step of {:g} fs; add constraints: "
+        "{{bonds: hydrogen}}{}",
+        flexible, femtoseconds, has_bond_forces ? fmt::format(", or take {:.2g} fs at most", longest) : "");
+    if (femtoseconds > 1.5 * longest && has_bond_forces && !stage.is_empty()) throw KeyError(key, message);
+    warnings.push_back(fmt::format("{}: {}", key, message));
   }
 }
 
@@ -111,9 +108,12 @@ void warn_of_short_cutoff(const PairConfig& cores, const System& system, std::ve
     const auto [epsilon, sigma] = table.first_core(type, type);
     const double cutoff = table.pairs[table.index(type, type)].cutoff;
     if (epsilon == 0 || cutoff >= sigma) continue;
-    return warnings.push_back(
-        fmt::format("{}.cutoff: {:g} is less than type {}'s sigma of {:g}. Check the units", key_of(cores),
-                    cutoff, system.type_names[type], sigma));
+    const std::string key = key_of(cores) + ".cutoff";
+    const std::string message = fmt::format("{:g} is less than type {}'s sigma of {:g}. Check the units",
+                                            cutoff, system.type_names[type], sigma);
+    // Particles would pass through each other until they met a wall of hundreds of epsilon.
+    if (cutoff > 0 && cutoff < 0.7 * sigma) throw KeyError(key, message);
+    return warnings.push_back(fmt::format("{}: {}", key, message));
   }
 }
 
@@ -122,8 +122,7 @@ void warn_of_fast_strain(const StageConfig& stage, size_t index, std::vector<std
   for (size_t k = 0; k < strain_names.size() && stage.deform; ++k) {
     const std::optional<StrainRateConfig>& given = stage.deform->rates.at(k);
     if (!given) continue;
-    const Ramp rate = given->engineering_rate.value_or(given->true_rate.value_or(0));
-    const double strain = std::max(std::abs(rate.from), std::abs(rate.to)) * stage.dt.value_or(0);
+    const double strain = given->fastest() * stage.dt.value_or(0);
     if (strain <= most_in_a_step) continue;
     warnings.push_back(
         fmt::format("run.{}.deform.{}: this rate gives a strain of {:.3g} in one step. Check the units",

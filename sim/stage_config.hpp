@@ -39,12 +39,17 @@ struct BarostatConfig : PressureConfig {
 
 struct StrainRateConfig {
   std::optional<Ramp> engineering_rate, true_rate;
+
+  Ramp rate() const { return engineering_rate.value_or(true_rate.value_or(0)); }
+  double fastest() const { return std::max(std::abs(rate().from), std::abs(rate().to)); }
 };
 
 inline constexpr std::array strain_names = {"x", "y", "z", "xy", "xz", "yz"};
 
 struct DeformConfig {
   std::array<std::optional<StrainRateConfig>, 6> rates;
+
+  bool shears() const { return rates[3] || rates[4] || rates[5]; }
 };
 
 struct MoveConfig {
@@ -109,6 +114,7 @@ struct StageConfig {
 
   /// A stage with no name goes by its place in the run.
   std::string called(size_t index) const { return name.value_or(std::to_string(index)); }
+  bool is_empty() const { return steps == 0 || time == 0; }
   bool has_thermostat(ThermostatKind kind) const { return thermostat && thermostat->kind == kind; }
   bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }
   bool changes_box() const { return barostat || deform || (minimize && minimize->box); }
@@ -117,8 +123,7 @@ struct StageConfig {
     return rescales() || barostat || deform || max_move || !hold.empty() || !move.empty();
   }
   bool shears() const {
-    return (deform && (deform->rates[3] || deform->rates[4] || deform->rates[5])) ||
-           (barostat && barostat->coupling == Coupling::triclinic);
+    return (deform && deform->shears()) || (barostat && barostat->coupling == Coupling::triclinic);
   }
 
   bool is_adaptive() const {

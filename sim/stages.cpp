@@ -4,18 +4,14 @@
 
 #include <algorithm>
 
+#include "sim/audit_schedule.hpp"
+#include "sim/integrators/stage_rules.hpp"
 #include "sim/tempering.hpp"
 
 namespace mote {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-/// At fixed steps, so that what an audit changes does not depend on the output. A block step is many small
-/// ones.
-int64_t steps_between_audits(const Config& config, size_t stage) {
-  return config.run[stage].blocks ? 16 : config.forces.gravity ? 128 : 1024;
-}
 
 int64_t rebuilds_of(const Engine& engine, int32_t replica) {
   return engine.lists() != nullptr ? engine.lists()->rebuilds(replica) : 0;
@@ -111,7 +107,7 @@ void StageLoop::begin_stage() {
   }
   if (own_forces_ != forces_before && engine_.force_audit()) {
     ensure_forces(true);
-    engine_.audit(lead().now().step);
+    audit();
   }
   for (const int32_t replica : aboard_) {
     if (lead().settings().tempering) courses_[replica].report().exchanges = {replica};
@@ -130,7 +126,7 @@ void StageLoop::take_forces_of(size_t stage, const StageClock& clock) {
     has_forces_ = false;
     std::fill(rebuilds_counted_.begin(), rebuilds_counted_.end(), 0);
   }
-  if (NeighborLists* lists = engine_.lists()) lists->follow_boxes(settings.changes_box(), settings.shears());
+  engine_.follow_boxes(settings.changes_box(), settings.shears());
 }
 
 /// With what belongs to one stage and one system.
@@ -145,9 +141,26 @@ void StageLoop::equip() {
     streams.push_back({static_cast<uint64_t>(seed), course.clock().first_step - first.clock().first_step});
   }
   engine_.set_streams(std::move(streams));
+  const StageConfig& stage = first.settings();
+  engine_.motion().follow(engine_.system(), Drivers(stage, engine_.system()).by_tag,
+                          stage.max_move ? *stage.max_move / stage.dt.value() : INFINITY);
+  note_half_step();
   integrator_.reset();
   integrator_ = make_integrator(context);
   extras_.reset();
+}
+
+void StageLoop::note_half_step() {
+  const Course& course = lead();
+  const double half_step = course.clock().is_start(course.now())
+                               ? half_step_before(course.config(), course.stage())
+                               : half_step_of(course.settings(), engine_.forces_config());
+  engine_.motion().half_step = engine_.units().thermal ? half_step : 0;
+}
+
+void StageLoop::audit() {
+  count_time();
+  if (engine_.audit(lead().now().step)) std::ranges::fill(rebuilds_counted_, 0);
 }
 
 /// By which the loop itself needs a pause.
@@ -157,7 +170,9 @@ int64_t StageLoop::latest_step(const Course& course) const {
   const auto stop_every = [&](int64_t steps, int64_t from) {
     latest = std::min(latest, step + steps - (step - from) % steps);
   };
-  if (engine_.force_audit()) stop_every(steps_between_audits(course.config(), course.stage()), 0);
+  if (engine_.force_audit())
+    latest =
+        std::min(latest, AuditSchedule(course.config(), course.stage(), course.clock()).next_after(step));
   if (const std::optional<TemperingConfig>& tempering = course.settings().tempering)
     stop_every(tempering->every, course.clock().first_step);
   return latest;
@@ -216,6 +231,7 @@ void StageLoop::advance_together(const Reached& reached) {
     throw;
   }
   arrive();
+  note_half_step();
   has_forces_ = integrator_->leaves_forces();
   has_tallies_ = has_forces_ && (tallies || now.step < goal.step);
 }
@@ -244,6 +260,7 @@ void StageLoop::settle() {
   const Activity activity(engine_.device(), "stop conditions and events");
   const auto look_for_end = [&](Course& course) {
     const int32_t replica = course.replica().index();
+    course.check_bonded_images();
     if (!course.now().between_steps)
       course.look_for_end(integrator_->reason_to_end(replica), [&] { return sample(replica).total_energy; });
   };
@@ -260,10 +277,10 @@ void StageLoop::settle() {
     look_for_end(lead());
   }
   if (lead().settings().tempering) temper();
+  if (!is_at_step || !engine_.force_audit()) return;
   const int64_t step = lead().now().step;
-  if (is_at_step && engine_.force_audit() &&
-      step % steps_between_audits(lead().config(), lead().stage()) == 0)
-    engine_.audit(step);
+  const AuditSchedule audits(lead().config(), lead().stage(), lead().clock());
+  if (audits.audits_at(step) || (audits.looks_at_box(step) && engine_.has_strained_since_audit())) audit();
 }
 
 void StageLoop::merge(std::span<const std::pair<int32_t, int32_t>> pairs) {

@@ -45,6 +45,8 @@ class StageLoop {
   void begin_stage();
   void take_forces_of(size_t stage, const StageClock& clock);
   void equip();
+  void note_half_step();
+  void audit();
   /// Returns whether any replica is left.
   bool move_on(bool one_stage);
 

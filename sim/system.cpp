@@ -76,6 +76,7 @@ System System::subset(std::span<const int32_t> tags) const {
   part.molecule = pick(molecule);
   part.charge = pick(charge);
   part.pair_coefficients = pair_coefficients;
+  part.dimensions = dimensions;
   part.note = note;
   part.earlier_seed = earlier_seed;
   part.topology = topology;

@@ -59,6 +59,7 @@ struct System {
   FileCoefficients pair_coefficients;
   Constraints constraints;  ///< A subset has none.
 
+  int32_t dimensions = 3;
   RunNote note;
   std::optional<int64_t> earlier_seed;  ///< From the notes of the parts' files, for noise_seed().
 
@@ -72,6 +73,13 @@ struct System {
       first_id_of_part;  ///< For each part of the deck, in a whole system. Zero for an empty one.
 
   int32_t size() const { return static_cast<int32_t>(id.size()); }
+  bool is_fully_periodic() const {
+    return dimensions == 2 ? state.box.periodic(0) && state.box.periodic(1) : state.box.fully_periodic();
+  }
+  /// The mean distance between neighbours, were the particles spread evenly through this volume.
+  double spacing_in(double volume) const {
+    return dimensions == 2 ? std::sqrt(volume / total()) : std::cbrt(volume / total());
+  }
   /// These three take in all slices.
   int32_t total() const { return size() + static_cast<int32_t>(slice.others); }
   std::vector<TypeCensus> type_census() const;

@@ -81,6 +81,7 @@ std::vector<KeyError> complete(Config& config) {
   complete_stages(config, errors);
   complete_observables(config, errors);
   check_copies(config, errors);
+  check_dimensions(config, errors);
   check_unique_names(config.system, "system", errors);
   check_unique_names(config.run, "run", errors);
   const auto lacks_step = [](const StageConfig& stage) {

@@ -18,6 +18,9 @@ void complete_external(const Config& config, std::vector<KeyError>& errors);
 void complete_stages(Config& config, std::vector<KeyError>& errors);
 void complete_observables(Config& config, std::vector<KeyError>& errors);
 
+/// Its share for `dimensions`.
+void check_dimensions(const Config& config, std::vector<KeyError>& errors);
+
 /// Its share for `copies` and `tempering`.
 void check_copies(const Config& config, std::vector<KeyError>& errors);
 

@@ -13,6 +13,7 @@
 #include "io/version.hpp"
 #include "sim/builders/assemble.hpp"
 #include "sim/builders/type_table.hpp"
+#include "sim/combinations.hpp"
 #include "sim/copies.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/integrators/integrator.hpp"
@@ -96,6 +97,7 @@ Setup Deck::set_up() const {
 
 Setup Deck::set_up_among(Ranks* ranks) const {
   Ranks* const slicers = config_.forces.only_gravity() ? nullptr : ranks;
+  check_combinations(config_);
   Setup setup;
   const auto read = [&](const std::filesystem::path& path, std::optional<int64_t> frame) {
     return read_structure(path, frame, config_.units, slicers);
@@ -109,6 +111,11 @@ Setup Deck::set_up_among(Ranks* ranks) const {
   check_stage_forces(config_, setup);
   check_integrators(config_, setup.system);
   check_observables(config_, setup.system);
+  check_first_motion(config_, setup.system);
+  check_copies_differ(config_, setup.system, [&](const Config& other) {
+    std::vector<std::string> same_warnings;
+    return assemble_system(other, read, same_warnings, slicers);
+  });
   for (const auto& doubts : {doubtful_settings, doubtful_time_steps}) {
     for (std::string& warning : doubts(config_, setup.system)) setup.warnings.push_back(std::move(warning));
   }

@@ -51,6 +51,11 @@ static void declare(Section& s, ConstraintsConfig& c) {
 static void declare(Section& s, Config& c) {
   s.key("units", c.units, "The units of bare numbers and of all output.").required();
   s.key("seed", c.seed, "Fixes every random number.").at_least(0);
+  s.key("dimensions", c.dimensions,
+        "With 2, the particles stay in a plane of constant z, and a volume is an area.")
+      .at_least(2)
+      .at_most(3)
+      .otherwise("3, but a flat system must say which");
   s.key("types", c.types, "Types by number or name. Names take the unused numbers in order, from 1.");
   s.key("box", c.box, "Changes to the box that the parts bring.");
   s.key("system", c.system, "One part or a list of parts, each a builder or a file with its modifiers.")

@@ -7,7 +7,9 @@
 
 namespace mote {
 
-static Choices choices(LatticeKind /*tag*/) { return {"sc", "bcc", "fcc", "hcp", "diamond"}; }
+static Choices choices(LatticeKind /*tag*/) {
+  return {"sc", "bcc", "fcc", "hcp", "diamond", "square", "hexagonal"};
+}
 static Choices choices(Conformation /*tag*/) { return {"random_walk", "folded"}; }
 static Choices choices(WaterModel /*tag*/) { return {"spce", "tip3p"}; }
 static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter", "kroupa"}; }
@@ -137,7 +139,10 @@ static void declare(Section& s, OrientConfig& c) {
 }
 
 static void declare(Section& s, LatticeConfig& c) {
-  s.key("kind", c.kind, "The crystal. The hcp cell is a by sqrt(3) a by c, with four atoms.").required();
+  s.key("kind", c.kind,
+        "The crystal. The hcp cell is a by sqrt(3) a by c, with four atoms. The square and hexagonal ones "
+        "are for two dimensions.")
+      .required();
   s.key("cells", c.cells, "Conventional cells along x, y and z, or with `orient` the shortest repeats.")
       .at_least(1)
       .required();

@@ -13,7 +13,7 @@ bool any_stage(const Config& config, const Test& test) {
   return std::any_of(config.run.begin(), config.run.end(), test);
 }
 
-void clear_own_numbers(StageConfig& stage) {
+void clear_own_numbers(StageConfig& stage, bool minimizes_in_double) {
   stage.name.reset();
   stage.output.reset();
   stage.until.reset();
@@ -30,7 +30,7 @@ void clear_own_numbers(StageConfig& stage) {
     clear_pressures(*stage.barostat);
     stage.barostat->damping = 0;
   }
-  if (stage.minimize) stage.minimize->force = 0;
+  if (stage.minimize) stage.minimize->force = minimizes_in_double ? 0 : 1;
   if (stage.minimize && stage.minimize->box) clear_pressures(*stage.minimize->box);
   for (size_t k = 0; stage.deform && k < stage.deform->rates.size(); ++k) {
     if (stage.deform->rates.at(k)) stage.deform->rates.at(k).emplace();
@@ -83,8 +83,9 @@ int64_t most_in_a_batch(const Config& config, const System& system) {
 }
 
 std::string shared_settings(Config config) {
-  for (StageConfig& stage : config.run) clear_own_numbers(stage);
-  return to_json(write_config({.units = config.units, .forces = config.forces, .run = config.run}));
+  for (StageConfig& stage : config.run) clear_own_numbers(stage, config.minimizes_in_double(stage));
+  return to_json(write_config(
+      {.units = config.units, .dimensions = config.dimensions, .forces = config.forces, .run = config.run}));
 }
 
 bool can_share_launches(const Config& config, const System& one, const System& other) {

@@ -43,35 +43,6 @@ struct FoldCounts {
   }
 };
 
-/// For each slab: the count, the mass, the momentum's components, and m v^2.
-struct SumSlabs {
-  static constexpr int32_t quantities = 6;
-
-  ParticleView particles;
-  Members members;
-  int axis = 0;
-  double low = 0, high = 1;  ///< In edges of the box.
-  int32_t bins = 0, copies = 0;
-  FixedPointSums sums;
-
-  MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    if (members.slot(particles.tag[i]) < 0) return;
-    const Box& box = particles.boxes[0];
-    // A lattice plane on a slab's lower face belongs to that slab, whatever the rounding.
-    double along = box.fractional(particles.position.load(i))[axis] + 1e-12;
-    if (box.periodic(axis)) along -= std::floor(along);
-    const double place = (along - low) / (high - low) * bins;
-    if (place < 0 || place >= bins) return;
-    const size_t first = (static_cast<size_t>(i % copies) * bins + static_cast<size_t>(place)) * quantities;
-    const Vec3d velocity = particles.velocity.load(i);
-    const Vec3d momentum = velocity * particles.mass[i];
-    sums.add(first, 1.0);
-    sums.add(first + 1, particles.mass[i]);
-    for (int k = 0; k < 3; ++k) sums.add(first + 2 + k, momentum[k]);
-    sums.add(first + 5, dot(momentum, velocity));
-  }
-};
-
 struct FoldSums {
   FixedPointSums sums;
   std::span<double> totals;

@@ -7,6 +7,7 @@
 #include "kernels/observe/common_neighbors.hpp"
 #include "kernels/observe/histograms.hpp"
 #include "kernels/observe/momenta.hpp"
+#include "kernels/observe/slabs.hpp"
 #include "kernels/observe/stress.hpp"
 #include "kernels/observe/tracks.hpp"
 #include "kernels/observe/waves.hpp"
@@ -20,9 +21,10 @@ struct NarrowToFloat {
   MOTE_HOST_DEVICE void operator()(int32_t i) const { to[i] = static_cast<float>(from[i]); }
 };
 
-struct ObserveOp : std::variant<NarrowToFloat, StoreStress, KeySearchSites, GatherSearchSites, ClassifySites,
-                                CountPairs, FoldCounts, SumSlabs, FoldSums, GatherPhases, SumWaves, FoldWaves,
-                                StoreTracks, AverageTracks, GatherBeads, JoinChains> {
+struct ObserveOp
+    : std::variant<NarrowToFloat, StoreStress, KeySearchSites, GatherSearchSites, ClassifySites, CountPairs,
+                   FoldCounts, SumSlabs, SumClusterSlabs<Water>, SumClusterSlabs<Star>, FoldSums,
+                   GatherPhases, SumWaves, FoldWaves, StoreTracks, AverageTracks, GatherBeads, JoinChains> {
   using variant::variant;
 };
 

@@ -64,6 +64,7 @@ struct CompareTracks {
   Planes<double> before, now;
   Box box;
   double wave_number = 0;
+  int dimensions = 3;
 
   MOTE_HOST_DEVICE Totals operator()(int32_t slot) const {
     if (kind == Correlation::velocity) {
@@ -75,7 +76,7 @@ struct CompareTracks {
       return {norm2(moved), square(norm2(moved)), square(moved.x), square(moved.y), square(moved.z)};
     // The mean of exp(i k . r) over all directions of k.
     const double phase = wave_number * norm(moved);
-    const double scattered = phase > 0 ? std::sin(phase) / phase : 1;
+    const double scattered = dimensions == 2 ? j0(phase) : phase > 0 ? std::sin(phase) / phase : 1;
     return {scattered, square(scattered)};
   }
 };

@@ -5,6 +5,7 @@
 
 #include "kernels/ops/coupling.hpp"
 #include "kernels/ops/fire.hpp"
+#include "kernels/ops/half_step.hpp"
 #include "kernels/ops/links.hpp"
 #include "kernels/physics/rigid.hpp"
 
@@ -33,8 +34,14 @@ struct Cluster : Rigid<Shape> {
   }
 
   /// Of the constraints' forces, in mass times velocity squared.
-  MOTE_HOST_DEVICE Tally<double> virial(const PerAtom& accelerations, const PerAtom& velocities) const {
-    const auto forces = this->reactions(accelerations, velocities);
+  MOTE_HOST_DEVICE Tally<double> virial(const ParticleView& particles, const MotionRules& rules,
+                                        const PerAtom& accelerations, const PerAtom& velocities) const {
+    PerAtom half_kicks{};
+    if (!rules.is_driven(particles, index[0])) {
+      half_kicks = this->allowed(accelerations);
+      this->for_each_atom([&](int atom) { half_kicks[atom] = rules.half_kick(half_kicks[atom]); });
+    }
+    const auto forces = this->reactions(accelerations, velocities, half_kicks);
     Tally<double> tally;
     this->for_each_link([&](int link) {
       const Vec3d d = this->across(this->at, link);
@@ -178,45 +185,64 @@ template <class Shape, class Real>
 struct ShareConstrained {
   Clusters<Shape> clusters;
   StressShares<Real> stress;
+  MotionRules rules;
   double mv2_to_energy;
   bool is_at_rest;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
     if (clusters.is_elsewhere(element)) return;
     const Cluster<Shape> cluster = clusters(element);
-    const auto accelerations = cluster.load(clusters.particles.acceleration);
+    const ParticleView& particles = clusters.particles;
+    const auto accelerations = cluster.load(particles.acceleration);
+    const auto allowed = cluster.allowed(accelerations);
+    const bool is_driven = rules.is_driven(particles, cluster.index[0]);
     typename Rigid<Shape>::PerAtom velocities{};
-    if (!is_at_rest && (stress.drivers.empty() || stress.drivers[cluster.shape.tags[0]] == 0)) {
-      velocities = cluster.load(clusters.particles.velocity);
+    if (!is_at_rest && !is_driven) {
+      velocities = cluster.load(particles.velocity);
       cluster.kick_all(velocities, accelerations, stress.kick_duration);
       cluster.project(velocities);
     }
+    Tally<double> virial;
     cluster.for_each_atom([&](int atom) {
       const int32_t i = cluster.index[atom];
-      Tally<double> motion;
-      motion.add_virial(velocities[atom], velocities[atom] * clusters.particles.mass[i]);
+      Tally<double> motion = rules.correction(particles, i, allowed[atom]);
+      if (is_driven) {
+        virial += motion;
+        motion = {};
+      }
+      motion.add_virial(velocities[atom], velocities[atom] * particles.mass[i]);
       stress.store(i, 0, motion.as<Real>(), false);
     });
     if (!stress.with_virial) return;
-    const Tally<double> virial = cluster.virial(accelerations, velocities) * mv2_to_energy;
-    stress.store(cluster.index[0], stress.components, virial.as<Real>(), true);
+    virial += cluster.virial(particles, rules, accelerations, velocities);
+    stress.store(cluster.index[0], stress.components, (virial * mv2_to_energy).template as<Real>(), true);
   }
 };
 
-/// Shares the constraints' virial equally among their atoms.
+/// Gives each atom its correction, and an equal share of its cluster's virial.
 template <class Shape>
 struct TallyConstraints {
   Clusters<Shape> clusters;
+  MotionRules rules;
   double mv2_to_energy;
+  bool with_kinetic;
   std::span<Tally<double>> tallies;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
     if (clusters.is_elsewhere(element)) return;
     const Cluster<Shape> cluster = clusters(element);
-    const Tally<double> share = cluster.virial(cluster.load(clusters.particles.acceleration),
-                                               cluster.load(clusters.particles.velocity)) *
-                                (mv2_to_energy / cluster.shape.atoms());
-    cluster.for_each_atom([&](int atom) { tallies[cluster.index[atom]] = share; });
+    const ParticleView& particles = clusters.particles;
+    const auto accelerations = cluster.load(particles.acceleration);
+    const auto allowed = cluster.allowed(accelerations);
+    const Tally<double> share =
+        cluster.virial(particles, rules, accelerations, cluster.load(particles.velocity)) *
+        (1.0 / cluster.shape.atoms());
+    cluster.for_each_atom([&](int atom) {
+      Tally<double> own = rules.correction(particles, cluster.index[atom], allowed[atom]);
+      if (!with_kinetic) own.energy = 0;
+      own += share;
+      tallies[cluster.index[atom]] = own * mv2_to_energy;
+    });
   }
 };
 

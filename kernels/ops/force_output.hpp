@@ -13,6 +13,7 @@ struct StressShares {
   int32_t components = 1;  ///< The trace, the diagonal, or all six.
   bool with_virial = false, with_motion = false;
   double kick_duration = 0;               ///< The motion is that after the kick which closes the step.
+  double half_step = 0;                   ///< And is the mean of those this long before and after.
   std::span<const std::uint8_t> drivers;  ///< By tag, or empty: particles that are held or moved have none.
 
   MOTE_HOST_DEVICE void store(int32_t i, int32_t first_plane, const Tally<Real>& tensor, bool adds) const {
@@ -30,8 +31,11 @@ struct StressShares {
   MOTE_HOST_DEVICE void store_motion(const ParticleView& particles, int32_t i, Vec3d acceleration) const {
     Tally<Real> motion;
     if (drivers.empty() || drivers[particles.entry[i]] == 0) {
-      const Vec3d velocity = kick(particles.velocity.load(i), acceleration, kick_duration);
-      motion.add_virial(velocity.as<Real>(), (velocity * particles.mass[i]).template as<Real>());
+      const auto mass = static_cast<Real>(particles.mass[i]);
+      const Vec3<Real> velocity = kick(particles.velocity.load(i), acceleration, kick_duration).as<Real>();
+      const Vec3<Real> half_kick = (acceleration * half_step).as<Real>();
+      motion.add_virial(velocity, velocity * mass);
+      motion.add_virial(half_kick, half_kick * mass);
     }
     store(i, 0, motion, false);
   }

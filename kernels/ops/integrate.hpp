@@ -21,11 +21,13 @@ struct Bath {
   RandomStream stream;
   double retained = 1;          ///< exp(-dt / damping)
   double variance_by_mass = 0;  ///< (1 - retained^2) kT, in mass times velocity squared
+  bool is_flat = false;         ///< Then it has no noise along z.
 
   template <class Real>
   MOTE_HOST_DEVICE Vec3d thermalize(Vec3d velocity, double mass, int64_t step, int32_t tag) const {
-    const Vec3d noise = normal_vector<Real>(
+    Vec3d noise = normal_vector<Real>(
         random_words(stream.seed, RandomPurpose::langevin, step + stream.steps_ahead, tag));
+    if (is_flat) noise.z = 0;
     return scale_add(std::sqrt(variance_by_mass / mass), noise, velocity * retained);
   }
 };

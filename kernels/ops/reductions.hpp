@@ -43,16 +43,17 @@ struct SumMotion {
 };
 
 /// The energy, then the six components of the virial.
+MOTE_HOST_DEVICE Totals totals_of(const Tally<double>& tally) {
+  const Vec3d off = tally.off_diagonal;
+  return {tally.energy, tally.diagonal.x, tally.diagonal.y, tally.diagonal.z, off.x, off.y, off.z};
+}
+
 template <class Real>
 struct SumTallies {
   using Rule = Summed;
   std::span<const Tally<Real>> tallies;
 
-  MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
-    const Vec3d diagonal = tallies[i].diagonal.template as<double>();
-    const Vec3d off = tallies[i].off_diagonal.template as<double>();
-    return {static_cast<double>(tallies[i].energy), diagonal.x, diagonal.y, diagonal.z, off.x, off.y, off.z};
-  }
+  MOTE_HOST_DEVICE Totals operator()(int32_t i) const { return totals_of(tallies[i].template as<double>()); }
 };
 
 /// Adds one term's tallies to those of all terms.

@@ -9,6 +9,7 @@
 #include "kernels/ops/contacts.hpp"
 #include "kernels/ops/exchange.hpp"
 #include "kernels/ops/gravity_ops.hpp"
+#include "kernels/ops/half_step.hpp"
 #include "kernels/ops/halo.hpp"
 #include "kernels/ops/hermite.hpp"
 #include "kernels/ops/integrate.hpp"
@@ -26,15 +27,15 @@ struct ElementOp
                    ScatterGravity, PoseGravityQuery, StoreGravityQuery, ApplyExternal, DriftAll, BlockKick,
                    StartHermite, PlanHermiteStep, PredictHermite, CorrectHermite, PresentHermite,
                    RememberTrail, FindContacts, ReadColumn, AddShares<float>, AddShares<double>,
-                   RecountImages, FindTags, SeparateSpecialPairs, SwapReplicas, SumFewBodies, KeepShare,
-                   PackRecords, UnpackRecords, ListSources, CopyFromSources, CountUp, KeyByTag,
+                   AddCorrections, RecountImages, FindTags, SeparateSpecialPairs, SwapReplicas, SumFewBodies,
+                   KeepShare, PackRecords, UnpackRecords, ListSources, CopyFromSources, CountUp, KeyByTag,
                    CountKeysBelow, FindReaders, FindMissingPartners> {
   using variant::variant;
 };
 
-struct ReduceOp
-    : std::variant<SumMotion, SumTallies<float>, SumTallies<double>, FindBounds, SumMassMoment, FindFarthest,
-                   SumPlanes<float>, SumPlanes<double>, SumDescent, FindLargestForce> {
+struct ReduceOp : std::variant<SumMotion, SumCorrections, SumTallies<float>, SumTallies<double>, FindBounds,
+                               SumMassMoment, FindFarthest, SumPlanes<float>, SumPlanes<double>, SumDescent,
+                               FindLargestForce> {
   using variant::variant;
 };
 

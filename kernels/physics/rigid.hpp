@@ -112,11 +112,19 @@ struct Rigid {
     push(rates, solve(at, wanted));
   }
 
-  /// Each link's force over its length, which keeps that length under these accelerations and velocities.
-  MOTE_HOST_DEVICE PerLink reactions(const PerAtom& accelerations, const PerAtom& velocities) const {
+  MOTE_HOST_DEVICE PerAtom allowed(PerAtom rates) const {
+    project(rates);
+    return rates;
+  }
+
+  /// Each link's force over its length, which keeps that length under these accelerations, for the mean of
+  /// the velocities a half kick before and after these.
+  MOTE_HOST_DEVICE PerLink reactions(const PerAtom& accelerations, const PerAtom& velocities,
+                                     const PerAtom& half_kicks) const {
     PerLink wanted{};
     for_each_link([&](int link) {
-      wanted[link] = -dot(across(at, link), across(accelerations, link)) - norm2(across(velocities, link));
+      wanted[link] = -dot(across(at, link), across(accelerations, link)) - norm2(across(velocities, link)) -
+                     norm2(across(half_kicks, link));
     });
     return solve(at, wanted);
   }

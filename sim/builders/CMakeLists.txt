@@ -9,6 +9,7 @@ target_sources(mote_sim PRIVATE
   earlier_runs.cpp
   file_part.cpp
   file_units.cpp
+  flatten.cpp
   galaxy.cpp
   groups.cpp
   isotropic_sphere.cpp

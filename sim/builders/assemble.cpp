@@ -8,6 +8,7 @@
 #include "kernels/core/errors.hpp"
 #include "sim/builders/builders.hpp"
 #include "sim/builders/earlier_runs.hpp"
+#include "sim/builders/flatten.hpp"
 #include "sim/builders/groups.hpp"
 #include "sim/builders/joining.hpp"
 #include "sim/builders/make_part.hpp"
@@ -197,7 +198,8 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
     blaming(part_key(index, "velocities"), [&] {
       draw_velocities(part.velocity, std::span(system.mass).last(part.size()), recipe.velocities->temperature,
                       units_of(config.units),
-                      {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, part.slice);
+                      {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, part.slice,
+                      system.dimensions);
     });
   }
   if (!recipe.rotate.empty() && part.box && system.state.box.any_periodic()) {
@@ -232,7 +234,8 @@ void redraw_velocities(const Config& config, size_t index, std::span<const int32
   const Slice slice = Slice::of(system.slice.ranks, tags.size());
   std::vector<Vec3d> drawn(tags.size());
   draw_velocities(drawn, masses, recipe.velocities->temperature, units_of(config.units),
-                  {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, slice);
+                  {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, slice,
+                  system.dimensions);
   std::vector<Vec3d>& velocity = system.state.velocity;
   for (size_t k = 0; k < tags.size(); ++k) velocity[tags[k]] = drawn[k];
   project_velocities(system);
@@ -243,7 +246,7 @@ void redraw_velocities(const Config& config, size_t index, std::span<const int32
   int64_t constraints = 0;
   system.constraints.for_each(
       [&](const auto& shape) { constraints += is_own(shape.tags[0]) ? shape.links() : 0; });
-  const double all_degrees = 3 * static_cast<double>(std::ssize(tags) + slice.others) - 3;
+  const double all_degrees = system.dimensions * static_cast<double>(std::ssize(tags) + slice.others - 1);
   const double degrees = all_degrees - static_cast<double>(slice.sum(constraints));
   const double factor = after > 0 ? std::sqrt(before / after * degrees / all_degrees) : 0;
   for (const int32_t tag : tags) velocity[tag] = velocity[tag] * factor + recipe.velocity;
@@ -330,7 +333,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   }
   if (total == 0) throw KeyError("system", "there are no particles");
 
-  System system{.slice = {ranks}};
+  System system{.dimensions = config.is_flat() ? 2 : 3, .slice = {ranks}};
   choose_box(config.box, parts, system);
   write_note(config, parts, system);
   const std::optional<ConstraintsConfig> constraints = constraints_for(config, parts);
@@ -370,6 +373,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   joiner.finish(system);
   slice_afresh(config, system, part_of);
   sort_links(system.topology);
+  if (config.is_flat()) flatten(system);
   check_ranges(system);
   if (is_constrained) {
     constrain_system(config, constraints, system);

@@ -72,7 +72,7 @@ void carve(Structure& part, const PartConfig& recipe, Carving carving, const std
 
 /// Gaussian velocities with no net momentum and exactly this temperature, for 3N - 3 degrees of freedom.
 void draw_velocities(std::span<Vec3d> velocity, std::span<const double> mass, double temperature,
-                     const Units& units, PartRandom random, const Slice& slice);
+                     const Units& units, PartRandom random, const Slice& slice, int dimensions = 3);
 
 /// Subtracts the mass-weighted mean.
 void remove_mean(std::span<Vec3d> values, std::span<const double> mass, const Slice& slice = {});

@@ -15,7 +15,10 @@ std::vector<Vec3d> basis_of(LatticeKind kind) {
   std::vector<Vec3d> fcc = {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}};
   switch (kind) {
     case LatticeKind::sc:
+    case LatticeKind::square:
       return {{0, 0, 0}};
+    case LatticeKind::hexagonal:
+      return {{0, 0, 0}, {0.5, 0.5, 0}};
     case LatticeKind::bcc:
       return {{0, 0, 0}, {0.5, 0.5, 0.5}};
     case LatticeKind::hcp:
@@ -31,8 +34,8 @@ std::vector<Vec3d> basis_of(LatticeKind kind) {
 
 /// In units of the lattice constant.
 Vec3d conventional_shape(const LatticeConfig& lattice) {
-  return lattice.kind == LatticeKind::hcp ? Vec3d{1, std::numbers::sqrt3, lattice.c_over_a.value()}
-                                          : Vec3d{1, 1, 1};
+  const bool is_hexagonal = lattice.kind == LatticeKind::hcp || lattice.kind == LatticeKind::hexagonal;
+  return {1, is_hexagonal ? std::numbers::sqrt3 : 1, lattice.c_over_a.value_or(1)};
 }
 
 /// Every site lies on twelfths of the conventional cell, so whole numbers decide which cell owns it.
@@ -129,9 +132,10 @@ Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean
 
   const double sites_per_volume =
       static_cast<double>(conventional.basis.size()) / (conventional.shape.y * conventional.shape.z);
-  const double constant =
-      lattice.constant ? *lattice.constant
-                       : std::cbrt(sites_per_volume / number_density(lattice.density.value(), mean_mass));
+  const auto root = [&](double volume) { return lattice.is_flat() ? std::sqrt(volume) : std::cbrt(volume); };
+  const double constant = lattice.constant
+                              ? *lattice.constant
+                              : root(sites_per_volume / number_density(lattice.density.value(), mean_mass));
   const Box cell{.size = repeating.shape * constant};
 
   Structure part;

@@ -57,7 +57,7 @@ void remove_mean(std::span<Vec3d> values, std::span<const double> mass, const Sl
 }
 
 void draw_velocities(std::span<Vec3d> velocity, std::span<const double> mass, double temperature,
-                     const Units& units, PartRandom random, const Slice& slice) {
+                     const Units& units, PartRandom random, const Slice& slice, int dimensions) {
   const size_t count = velocity.size();
   const size_t total = count + slice.others;
   if (temperature == 0) {
@@ -73,10 +73,11 @@ void draw_velocities(std::span<Vec3d> velocity, std::span<const double> mass, do
     const RandomWords words = random_words(random.seed, RandomPurpose::velocities, random.part,
                                            static_cast<uint32_t>(slice.first + i));
     velocity[i] = normal_vector<double>(words) * (1 / std::sqrt(mass[i]));
+    if (dimensions == 2) velocity[i].z = 0;
   }
   remove_mean(velocity, mass, slice);
   const double mv2 = slice.exact_sum(count, [&](size_t i) { return mass[i] * norm2(velocity[i]); });
-  const double degrees = 3 * static_cast<double>(total - 1);
+  const double degrees = dimensions * static_cast<double>(total - 1);
   const double factor = std::sqrt(degrees * units.boltzmann * temperature / (units.mv2_to_energy * mv2));
   for (Vec3d& v : velocity) v = v * factor;
 }

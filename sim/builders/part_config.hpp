@@ -26,7 +26,7 @@ struct Density {
   std::string written;
 };
 
-enum class LatticeKind { sc, bcc, fcc, hcp, diamond };
+enum class LatticeKind { sc, bcc, fcc, hcp, diamond, square, hexagonal };
 
 /// The crystal's directions along the box's axes, in edges of the conventional cell.
 struct OrientConfig {
@@ -40,6 +40,8 @@ struct LatticeConfig {
   std::optional<double> constant;
   std::optional<double> c_over_a;
   std::optional<OrientConfig> orient;
+
+  bool is_flat() const { return kind == LatticeKind::square || kind == LatticeKind::hexagonal; }
 };
 
 /// A cube of this density, or else a box of this size.

@@ -17,8 +17,25 @@ class ClusterTables {
   /// Queues the operation that make(clusters) returns, for each shape.
   template <class Make>
   void apply(Gate gate, const Make& make) const {
-    apply_to(waters_, gate, make);
-    apply_to(stars_, gate, make);
+    for_each_shape([&](const auto& clusters) {
+      const Particles& particles = context_.particles;
+      const auto shapes = static_cast<int32_t>(clusters.shapes.size());
+      context_.device.apply_to_clusters(
+          gate, particles.ranks() != nullptr ? particles.held() : shapes * particles.replicas(),
+          make(clusters));
+    });
+  }
+
+  /// Calls visit(clusters) for each shape that there is.
+  template <class Visit>
+  void for_each_shape(const Visit& visit) const {
+    const auto visit_table = [&]<class Shape>(const Table<Shape>& table) {
+      if (table.shapes.size() == 0) return;
+      visit(Clusters<Shape>{table.shapes.span(), context_.particles.index_of_tag(), context_.particles.view(),
+                            table.shape_of_entry.data()});
+    };
+    visit_table(waters_);
+    visit_table(stars_);
   }
 
   void project(Gate gate, Planes<double> rates) const {
@@ -27,16 +44,14 @@ class ClusterTables {
     });
   }
 
-  /// These two need the accelerations, and velocities that are level with the positions.
-  void add_totals(std::span<ForceTotals> replicas) {
-    tally();
-    std::vector<ForceTotals> own(replicas.size());
-    tallies_.add_totals("", own);
-    for (size_t replica = 0; replica < own.size(); ++replica)
-      replicas[replica].constraint_virial = own[replica].virial;
+  /// The constraints' virial and the stage's corrections. These two need the accelerations, and velocities
+  /// that are level with the positions.
+  void sum_corrections(const MotionRules& rules, std::span<Totals> sums) const {
+    tally(rules, true);
+    context_.particles.reduce({}, SumTallies<double>{tallies_.wanted_by({.tallies = true})}, sums);
   }
-  void add_shares(std::span<Tally<double>> shares) const {
-    tally();
+  void add_shares(const MotionRules& rules, std::span<Tally<double>> shares) const {
+    tally(rules, false);
     tallies_.add_shares(shares);
   }
 
@@ -67,20 +82,9 @@ class ClusterTables {
     return stars;
   }
 
-  template <class Shape, class Make>
-  void apply_to(const Table<Shape>& table, Gate gate, const Make& make) const {
-    const Particles& particles = context_.particles;
-    const auto shapes = static_cast<int32_t>(table.shapes.size());
-    if (shapes == 0) return;
-    context_.device.apply_to_clusters(
-        gate, particles.ranks() != nullptr ? particles.held() : shapes * particles.replicas(),
-        make(Clusters<Shape>{table.shapes.span(), particles.index_of_tag(), particles.view(),
-                             table.shape_of_entry.data()}));
-  }
-
-  void tally() const {
+  void tally(const MotionRules& rules, bool with_kinetic) const {
     apply({}, [&]<class Shape>(const Clusters<Shape>& clusters) {
-      return TallyConstraints<Shape>{clusters, context_.units.mv2_to_energy,
+      return TallyConstraints<Shape>{clusters, rules, context_.units.mv2_to_energy, with_kinetic,
                                      tallies_.wanted_by({.tallies = true})};
     });
   }

@@ -80,7 +80,7 @@ class EwaldTerm final : public CoulombTerm<Real> {
         cutoff_(forces.coulomb->cutoff.value()),
         check_(context, this->charges(), replicas.front()),
         audit_{.wanted = forces.coulomb->accuracy.value(), .sample = check_.sample_size()},
-        planned_error_(reachable_error()) {
+        planned_error_(audit_.wanted) {
     follow(plan_for_now());
   }
 
@@ -94,30 +94,24 @@ class EwaldTerm final : public CoulombTerm<Real> {
   }
 
   bool audit(const ForceRequest& request, bool may_adjust) override {
-    // The margin is for the sample's own scatter.
-    const double alarm = 0.87 * reachable_error();
-    const double aim = 0.7 * reachable_error();
     const EwaldPlan first = plan_;
-    check_.take_reference(reachable_error());
+    check_.take_reference(audit_.wanted);
     double error = measure(request);
     // A crystalline start, or one of repeated cells, needs a finer mesh than the liquid that it becomes.
-    if (may_adjust && error < 0.6 * reachable_error() && planned_error_ < reachable_error()) {
-      planned_error_ = std::min(reachable_error(), planned_error_ * aim / error);
+    if (may_adjust && error < 0.6 * audit_.wanted && planned_error_ < audit_.wanted) {
+      planned_error_ = std::min(audit_.wanted, planned_error_ * aim() / error);
       if (plan_for_now() != plan_) follow(plan_for_now());
       error = measure(request);
     }
-    while (may_adjust && error > alarm && planned_error_ > 1e-3 * reachable_error()) {
-      // A box that has grown may need no more than a mesh to match.
-      if (plan_for_now() == plan_) planned_error_ *= aim / error;
-      follow(plan_for_now());
-      error = measure(request);
-    }
+    if (may_adjust) error = tighten(request, error);
+    needs_double_ = may_adjust && std::is_same_v<Real, float> && error > alarm();
     audit_.latest = error;
     audit_.worst = std::max(audit_.worst, error);
     return plan_ != first;
   }
 
   std::optional<ForceAudit> last_audit() const override { return audit_; }
+  bool needs_double() const override { return needs_double_; }
 
   void persist(const ReplicaArchives& archives) override {
     Archive& archive = archives.only();
@@ -137,7 +131,28 @@ class EwaldTerm final : public CoulombTerm<Real> {
  private:
   static constexpr const char* mesh_activity = "forces.coulomb: the mesh";
 
-  double reachable_error() const { return std::max(audit_.wanted, std::is_same_v<Real, float> ? 3e-6 : 0); }
+  /// The margin is for the sample's own scatter.
+  double alarm() const { return 0.87 * audit_.wanted; }
+  double aim() const { return 0.7 * audit_.wanted; }
+
+  /// Returns the least error that it finds, and keeps those settings. Past some point, tighter ones only add
+  /// to the errors of rounding and of the screening's polynomial.
+  double tighten(const ForceRequest& request, double error) {
+    constexpr int patience = std::is_same_v<Real, float> ? 3 : 6;
+    constexpr double largest_step = 30;
+    std::tuple best(error, planned_error_, plan_);
+    for (int idle = 0; error > alarm() && idle < patience && planned_error_ > 1e-6 * audit_.wanted; ++idle) {
+      // A box that has grown may need no more than a mesh to match.
+      if (plan_for_now() == plan_) planned_error_ *= std::max(aim() / error, 1 / largest_step);
+      follow(plan_for_now());
+      error = measure(request);
+      if (error < 0.9 * std::get<0>(best)) idle = -1;
+      if (error < std::get<0>(best)) best = {error, planned_error_, plan_};
+    }
+    if (std::get<2>(best) != plan_) follow(std::get<2>(best));
+    planned_error_ = std::get<1>(best);
+    return std::get<0>(best);
+  }
 
   EwaldPlan plan_for_now() const {
     return plan_ewald(this->charges().census, this->context().particles.box(0), cutoff_, planned_error_);
@@ -170,6 +185,7 @@ class EwaldTerm final : public CoulombTerm<Real> {
   EwaldCheck check_;
   ForceAudit audit_;
   double planned_error_;
+  bool needs_double_ = false;
   EwaldPlan plan_;
   std::optional<ChargeMesh<Real>> mesh_;
 };

@@ -22,13 +22,12 @@ struct ForceTotals {
   Virial virial{};
   double tail_virial = 0;  ///< What corrections for a cutoff add to the trace.
 
-  Virial constraint_virial{};
+  Virial motion_virial{};  ///< Of the constraints, with the corrections of MotionRules.
 
   /// All that a pressure counts.
   Virial whole_virial() const {
     Virial whole = virial;
-    for (size_t k = 0; k < whole.size(); ++k)
-      whole[k] += constraint_virial[k] + (k < 3 ? tail_virial / 3 : 0);
+    for (size_t k = 0; k < whole.size(); ++k) whole[k] += motion_virial[k] + (k < 3 ? tail_virial / 3 : 0);
     return whole;
   }
 
@@ -111,6 +110,8 @@ class ForceTerm {
   /// has changed its settings to suit, after which the forces must be evaluated again.
   virtual bool audit(const ForceRequest& /*request*/, bool /*may_adjust*/) { return false; }
   virtual std::optional<ForceAudit> last_audit() const { return std::nullopt; }
+  /// Whether the last audit found that rounding, and not its settings, limits the error.
+  virtual bool needs_double() const { return false; }
 
   /// What a correction for the cutoff adds to the virial's trace, times the volume.
   virtual double tail_virial() const { return 0; }

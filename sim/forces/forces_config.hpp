@@ -142,7 +142,8 @@ struct ForcesConfig {
   OneOrMore<WallConfig> walls;
   std::optional<GravityConfig> gravity;
   OneOrMore<ExternalConfig> external;
-  std::vector<PushConfig> pushes;  ///< A stage's.
+  std::vector<PushConfig> pushes;  ///< These two are a stage's.
+  bool in_double = false;
   OneOrMore<ForceSource> ignore;
 
   std::optional<PairConfig>& pair(PairStyle style) { return pairs.at(static_cast<size_t>(style)); }

@@ -5,6 +5,7 @@
 #include "sim/constraints/cluster_tables.hpp"
 #include "sim/integrators/methods.hpp"
 #include "sim/integrators/phase_loop.hpp"
+#include "sim/integrators/rigid_pieces.hpp"
 #include "sim/integrators/stage_rules.hpp"
 #include "sim/integrators/stress_sums.hpp"
 #include "sim/precision.hpp"
@@ -16,7 +17,7 @@ FireRules fire_rules(const StageConfig& stage, const System& system, const Units
   FireRules rules{stage.minimize->force, 10 * stage.dt.value(), stage.max_move.value(), units.mv2_to_energy};
   if (const std::optional<PressureConfig>& box = stage.minimize->box) {
     // With this mass, the box rings at about the rate of an atom in its cage.
-    const double spacing = std::cbrt(system.state.box.volume() / system.total());
+    const double spacing = system.spacing_in(system.state.box.volume());
     rules.free = free_strains(*box, {}, system.state.box);
     rules.pressure = pressure_at(*box, 0, units);
     rules.box_mass = system.slice.exact_sum(system.mass.size(), [&](size_t i) { return system.mass[i]; }) *
@@ -41,12 +42,15 @@ class Minimizer final : public Integrator, PhaseLoop {
         clock_(context.clock),
         host_rules_(fire_rules(context)),
         held_(device_, Drivers(context.stage, engine().system()).by_tag),
+        pieces_(context),
         velocities_(engine().particles().take_along(sizeof(Vec3d))),
         states_(device_, std::vector(replicas_, FireState{context.stage.dt.value()})) {
     if (const FireRules& rules = host_rules_.front(); rules.box_mass > 0)
       stress_.emplace(engine(), rules.free.mask, rules.free.together && rules.free.mask.trace() == 3, true,
-                      held_.span());
+                      0);
   }
+
+  void begin() override { pieces_.measure(); }
 
   Moment advance(Moment from, Moment goal, bool /*tallies*/, const Reached& reached) override {
     const bool at_goal = PhaseLoop::advance(from.step, goal.step - from.step, false, [&](int64_t step) {
@@ -66,6 +70,7 @@ class Minimizer final : public Integrator, PhaseLoop {
   void persist(const ReplicaArchives& archives) override {
     engine().particles().keep(archives, "fire/motion", *velocities_);
     keep_doubles(archives, device_, "fire/state", states_);
+    pieces_.persist(archives);
   }
 
  private:
@@ -88,6 +93,7 @@ class Minimizer final : public Integrator, PhaseLoop {
     device_.apply_step(gate, replicas_, JudgeFire{gate, sums, converged_.data()});
     if (!phase.opens) return;
     device_.apply_step(phase.move, replicas_, SteerFire{sums, states_.data()});
+    pieces_.queue(phase.move, box_steps_.data());
     with_real(engine().precision(), [&]<class Real>(Real) {
       const MoveFire<Real> move{phase.move,
                                 descent,
@@ -108,6 +114,7 @@ class Minimizer final : public Integrator, PhaseLoop {
   std::vector<FireRules> host_rules_;
   Buffer<FireRules> rules_{device_, host_rules_};
   Buffer<std::uint8_t> held_;
+  RigidPieces pieces_;
   std::shared_ptr<const Luggage> velocities_;
   Buffer<FireState> states_;
   Buffer<Totals> descent_sums_{device_, std::vector<Totals>(replicas_)};

@@ -86,15 +86,33 @@ double Drivers::motion_at(double share) const {
   return sum;
 }
 
+bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces) {
+  return !stage.has_thermostat(ThermostatKind::langevin) && stage.hold.empty() && stage.move.empty() &&
+         forces.walls.empty() && forces.pushes.empty() && forces.external.empty();
+}
+
 double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system) {
   const Drivers drivers(stage, system);
   const int64_t driven = drivers.particles;
   int64_t constraints = 0;
   system.constraints.for_each([&](const auto& shape) { constraints += shape.links(); });
   constraints = system.slice.sum(constraints) - drivers.constraints;
-  const bool keeps_momentum = !stage.has_thermostat(ThermostatKind::langevin) && driven == 0 &&
-                              forces.walls.empty() && forces.pushes.empty() && forces.external.empty();
-  return static_cast<double>(3 * (system.total() - driven) - constraints) - (keeps_momentum ? 3 : 0);
+  const int64_t free = system.total() - driven - (conserves_momentum(stage, forces) ? 1 : 0);
+  return static_cast<double>(system.dimensions * free - constraints);
+}
+
+// DPD's noise is in the accelerations, and there it is the whole steps' velocities that have no bias.
+double half_step_of(const StageConfig& stage, const ForcesConfig& forces) {
+  const bool is_verlet = !stage.minimize && !stage.is_high_accuracy() && !stage.blocks;
+  return is_verlet && !forces.has_friction() ? stage.dt.value() / 2 : 0;
+}
+
+double half_step_before(const Config& config, size_t stage) {
+  while (stage-- > 0) {
+    const StageConfig& before = config.run[stage];
+    if (!before.is_empty()) return half_step_of(before, config.forces_of(before));
+  }
+  return 0;
 }
 
 FreeStrains free_strains(const PressureConfig& config, const std::optional<DeformConfig>& deform,
@@ -128,7 +146,7 @@ Triangle imposed_rate(const DeformConfig& deform, double begin, double end, doub
   for (int k = 0; k < 6; ++k) {
     if (!deform.rates.at(k) || end <= begin) continue;
     const StrainRateConfig& given = *deform.rates[k];
-    const Ramp rate = given.engineering_rate.value_or(given.true_rate.value_or(0));
+    const Ramp rate = given.rate();
     rates[k] = rate.at((begin + end) / 2 / duration);
     if (given.engineering_rate && k < 3)
       rates[k] =

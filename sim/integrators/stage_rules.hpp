@@ -23,8 +23,15 @@ struct Drivers {
   int64_t particles = 0;
 };
 
-/// 3N for the particles that are free, less their constraints, less 3 where momentum is conserved.
+bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces);
+/// One along each axis for each free particle, less the constraints, and less one along each axis where
+/// momentum is conserved.
 double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system);
+
+/// Half of dt where temperatures and pressures use the velocities at half steps, and otherwise zero.
+double half_step_of(const StageConfig& stage, const ForcesConfig& forces);
+/// The same for the step that led to a stage's start, if any did.
+double half_step_before(const Config& config, size_t stage);
 
 /// Throws InputError.
 FreeStrains free_strains(const PressureConfig& config, const std::optional<DeformConfig>& deform,

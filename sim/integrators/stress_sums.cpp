@@ -8,15 +8,14 @@
 namespace mote {
 
 StressGatherer::StressGatherer(Engine& engine, const Triangle& strains, bool is_isotropic, bool with_virial,
-                               std::span<const std::uint8_t> drivers)
+                               double half_step)
     : engine_(engine),
       components_(strains.above != Vec3d{} ? 6
                   : is_isotropic           ? 1
                                            : 3),
       with_virial_(with_virial),
-      drivers_(drivers),
-      planes_(engine.particles(), with_real(engine.precision(), [](auto real) { return sizeof(real); }) *
-                                      components_ * (with_virial ? 2 : 1)),
+      half_step_(half_step),
+      planes_(engine.particles(), static_cast<size_t>(components_) * (with_virial ? 2 : 1)),
       sums_(engine.device(), size_t{2} * engine.particles().replicas()) {}
 
 StressSums StressGatherer::queue(ForceRequest request, double kick_duration, bool is_at_rest) const {
@@ -29,16 +28,24 @@ StressSums StressGatherer::queue(ForceRequest request, double kick_duration, boo
                                     with_virial_,
                                     engine_.clusters() == nullptr,
                                     kick_duration,
-                                    drivers_};
+                                    half_step_,
+                                    engine_.motion().rules().drivers};
     const AnyStressShares any = shares;
     request.stress = &any;
     engine_.queue_forces(request);
+    MotionRules rules = engine_.motion().rules();
+    rules.half_step = half_step_;
+    const double mv2_to_energy = engine_.units().mv2_to_energy;
     if (const ClusterTables* tables = engine_.clusters()) {
       tables->apply(request.gate, [&]<class Shape>(const Clusters<Shape>& clusters) {
-        return ShareConstrained<Shape, Real>{clusters, shares, engine_.units().mv2_to_energy, is_at_rest};
+        return ShareConstrained<Shape, Real>{clusters, shares, rules, mv2_to_energy, is_at_rest};
       });
-    } else if (!engine_.shares_stress()) {
-      device.apply_step(request.gate, particles.count(), ShareMotion<Real>{particles.view(), shares});
+    } else {
+      if (!engine_.shares_stress())
+        device.apply_step(request.gate, particles.count(), ShareMotion<Real>{particles.view(), shares});
+      if (rules.offsets != nullptr)
+        device.apply_step(request.gate, particles.count(),
+                          ShareDriven<Real>{{particles.view(), rules, mv2_to_energy}, shares});
     }
     const int32_t planes = components_ * (with_virial_ ? 2 : 1);
     for (int32_t first = 0; first < planes; first += planes_per_sum) {

@@ -10,7 +10,7 @@ class StressGatherer {
  public:
   /// `strains` is not zero for each component that may change.
   StressGatherer(Engine& engine, const Triangle& strains, bool is_isotropic, bool with_virial,
-                 std::span<const std::uint8_t> drivers);
+                 double half_step);
 
   /// Queues the forces and the sums. The motion is that after a kick of this duration.
   StressSums queue(ForceRequest request, double kick_duration, bool is_at_rest = false) const;
@@ -19,8 +19,8 @@ class StressGatherer {
   Engine& engine_;
   int32_t components_;
   bool with_virial_;
-  std::span<const std::uint8_t> drivers_;
-  PerParticle<std::byte> planes_;
+  double half_step_;
+  PerParticle<double> planes_;  ///< With room for either precision, which an audit may change.
   Buffer<Totals> sums_;
 };
 

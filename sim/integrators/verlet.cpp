@@ -12,14 +12,14 @@ Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats,
       baths_(engine.device(),
              std::any_of(thermostats.begin(), thermostats.end(),
                          [](const Langevin& one) { return one.temperature.changes(); }),
-             [given = std::vector(thermostats.begin(), thermostats.end()), &units = engine.units(), dt,
-              ramps](int64_t step) {
+             [given = std::vector(thermostats.begin(), thermostats.end()), &units = engine.units(), dt, ramps,
+              is_flat = engine.system().dimensions == 2](int64_t step) {
                std::vector<Bath> baths;
                for (const Langevin& one : given) {
                  const double thermal_mv2 =
                      units.boltzmann * one.temperature.at(ramps.share(step, 0.5)) / units.mv2_to_energy;
                  baths.push_back({one.stream, std::exp(-dt / one.damping),
-                                  -std::expm1(-2 * dt / one.damping) * thermal_mv2});
+                                  -std::expm1(-2 * dt / one.damping) * thermal_mv2, is_flat});
                }
                return baths;
              }) {}

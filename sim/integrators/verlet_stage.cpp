@@ -3,8 +3,10 @@
 #include "kernels/ops/step_registry.hpp"
 #include "sim/constraints/cluster_tables.hpp"
 #include "sim/integrators/methods.hpp"
+#include "sim/integrators/rigid_pieces.hpp"
 #include "sim/integrators/stage_rules.hpp"
 #include "sim/integrators/stress_sums.hpp"
+#include "sim/integrators/thermal_start.hpp"
 #include "sim/integrators/verlet.hpp"
 #include "sim/precision.hpp"
 
@@ -33,6 +35,7 @@ struct Couplings {
       : context(std::move(stage_context)),
         drivers(context.stage, context.engine.system()),
         driver_of_tag(context.engine.device(), drivers.by_tag),
+        pieces(context),
         degrees(degrees_of_freedom(context.stage, context.engine.forces_config(), context.engine.system())),
         states(context.engine.device(), std::vector<CouplingState>(context.replicas.size())) {
     for (const ReplicaStage& own : context.replicas) {
@@ -96,6 +99,7 @@ struct Couplings {
   StageContext context;
   Drivers drivers;
   Buffer<std::uint8_t> driver_of_tag;
+  RigidPieces pieces;
   double degrees;
   /// Sets the masses of each replica's chains and box, which stay as they are through a ramp.
   std::vector<double> scale_kt;
@@ -129,7 +133,7 @@ class CoupledVerlet final : public Verlet {
     const bool is_isotropic =
         !stage().deform && (!stage().barostat || (free.together && strains.trace() == 3));
     stress_.emplace(engine(), strains, is_isotropic, stage().barostat.has_value(),
-                    couplings.driver_of_tag.span());
+                    half_step_of(stage(), engine().forces_config()));
   }
 
   /// Takes the sums that the first step opens with.
@@ -173,6 +177,7 @@ class CoupledVerlet final : public Verlet {
     if (phase.closes && !stress_) engine().queue_forces(forces_of(phase));
     if (stress_ || stage().deform)
       couple(phase, phase.closes && stress_ ? stress_->queue(forces_of(phase), dt() / 2) : StressSums{});
+    if (phase.opens) couplings_.pieces.queue(phase.move, box_steps_.data());
     with_real(engine().precision(), [&]<class Real>(Real) {
       const CoupledStep<Real> step{open_step<Real>(phase),
                                    phase.opens,
@@ -208,15 +213,23 @@ class VerletStage final : public Integrator {
   bool leaves_forces() const override { return true; }
 
   void begin() override {
+    if (!couplings_) return;
     Engine& engine = context_.engine;
+    const int64_t step = context_.clock.first_step;
+    couplings_->pieces.measure();
+    if (couplings_->drivers.particles > 0) {
+      const Buffer<Vec3d> velocities(engine.device(), couplings_->drivers.velocities_at(share_before(step)));
+      engine.device().apply_step({}, engine.particles().held(),
+                                 SetDrivenVelocities{engine.particles().view(),
+                                                     couplings_->driver_of_tag.span(), velocities.data()});
+    }
+    if (context_.stage.rescales() && context_.clock.steps() > 0) {
+      std::vector<double> kt;
+      for (const ReplicaStage& own : context_.replicas) kt.push_back(couplings_->kt_at(*own.stage, step + 1));
+      thermalize_if_at_rest(engine, kt, couplings_->degrees, driven_kinetic(step), step);
+    }
     // A minimisation turns the clusters, but not their velocities.
     if (engine.clusters() != nullptr) engine.clusters()->project({}, engine.particles().view().velocity);
-    if (!couplings_ || couplings_->drivers.particles == 0) return;
-    const Buffer<Vec3d> velocities(
-        engine.device(), couplings_->drivers.velocities_at(share_before(context_.clock.first_step)));
-    engine.device().apply_step(
-        {}, engine.particles().held(),
-        SetDrivenVelocities{engine.particles().view(), couplings_->driver_of_tag.span(), velocities.data()});
   }
 
   Moment advance(Moment from, Moment goal, bool tallies, const Reached& reached) override {
@@ -234,7 +247,9 @@ class VerletStage final : public Integrator {
   }
 
   void note_swaps() override {
-    if (couplings_) couplings_->has_sums = false;
+    if (!couplings_) return;
+    couplings_->has_sums = false;
+    couplings_->pieces.measure();
   }
 
   std::vector<Extras> extras(int64_t step) const override {
@@ -260,6 +275,7 @@ class VerletStage final : public Integrator {
     }
     couplings_->has_sums = all_have_sums;
     keep_doubles(archives, context_.engine.device(), "coupling/states", couplings_->states);
+    couplings_->pieces.persist(archives);
   }
 
  private:

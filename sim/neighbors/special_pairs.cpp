@@ -4,14 +4,19 @@
 
 namespace mote {
 
-void for_each_bonded_neighbor(const System& system, int deepest,
-                              const std::function<void(int32_t, int32_t, int)>& visit) {
+std::vector<std::vector<int32_t>> bonded_neighbors(const System& system) {
   const Links& bonds = system.topology.bonds;
-  if (bonds.size() == 0) return;
   std::vector<std::vector<int32_t>> bonded(system.size());
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
     for (const int end : {0, 1}) bonded[bonds[bond][end]].push_back(bonds[bond][1 - end]);
   }
+  return bonded;
+}
+
+void for_each_bonded_neighbor(const System& system, int deepest,
+                              const std::function<void(int32_t, int32_t, int)>& visit) {
+  if (system.topology.bonds.size() == 0) return;
+  const std::vector<std::vector<int32_t>> bonded = bonded_neighbors(system);
   std::vector<int32_t> seen_from(system.size(), -1);
   std::vector<int32_t> reached;
   for (int32_t tag = 0; tag < system.size(); ++tag) {

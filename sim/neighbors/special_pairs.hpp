@@ -8,6 +8,9 @@
 
 namespace mote {
 
+/// The tags that each is bonded to.
+std::vector<std::vector<int32_t>> bonded_neighbors(const System& system);
+
 /// Calls visit(tag, other, bonds apart) for the particles up to `deepest` bonds from each, in the order of
 /// the tags.
 void for_each_bonded_neighbor(const System& system, int deepest,

@@ -6,22 +6,22 @@ namespace mote {
 namespace {
 
 /// Einstein's relation over the second half of the lag, which leaves out the ballistic start.
-Estimate einstein_diffusion(const OriginHistory& origin) {
+Estimate einstein_diffusion(const OriginHistory& origin, int dimensions) {
   const double lag = origin.lags.back();
   if (lag <= 0) return {};
   const size_t half =
       std::upper_bound(origin.lags.begin(), origin.lags.end(), lag * (0.5 + 1e-9)) - origin.lags.begin() - 1;
-  const double span = 6 * (lag - origin.lags[half]);
+  const double span = 2 * dimensions * (lag - origin.lags[half]);
   // A random walk's later growth is uncorrelated with its earlier, so their variances add.
   return {(origin.values.back() - origin.values[half]) / span,
           std::sqrt(std::abs(square(origin.scatters.back()) - square(origin.scatters[half]))) / span};
 }
 
-Estimate green_kubo_diffusion(const OriginHistory& origin) {
+Estimate green_kubo_diffusion(const OriginHistory& origin, int dimensions) {
   double integral = 0;
   for (size_t k = 1; k < origin.lags.size(); ++k)
     integral += (origin.lags[k] - origin.lags[k - 1]) * (origin.values[k] + origin.values[k - 1]) / 2;
-  return {integral / 3};
+  return {integral / dimensions};
 }
 
 }  // namespace
@@ -33,8 +33,8 @@ void CorrelationTable::add(OriginHistory& origin, double lag, const Totals& mean
   origin.values.push_back(means[0]);
   origin.scatters.push_back(particles > 1 ? std::sqrt(std::abs(means[1] - square(means[0])) / (particles - 1))
                                           : Estimate{}.error);
-  const Estimate constant = kind_ == Correlation::displacement ? einstein_diffusion(origin)
-                            : kind_ == Correlation::velocity   ? green_kubo_diffusion(origin)
+  const Estimate constant = kind_ == Correlation::displacement ? einstein_diffusion(origin, dimensions_)
+                            : kind_ == Correlation::velocity   ? green_kubo_diffusion(origin, dimensions_)
                                                                : Estimate{};
   const std::array<double, quantities> found = {
       lag,           means[0], means[1], means[2], means[3], means[4], constant.mean, origin.scatters.back(),
@@ -57,11 +57,13 @@ Named<double> CorrelationTable::row(size_t index) const {
                  correlation);
   if (kind_ == Correlation::displacement) {
     const double msd2 = square(correlation.mean);
-    columns.insert(columns.end(),
-                   {{"msd_x", average(index, x).mean},
-                    {"msd_y", average(index, y).mean},
-                    {"msd_z", average(index, z).mean},
-                    {"non_gaussian", msd2 > 0 ? 0.6 * average(index, squared).mean / msd2 - 1 : 0}});
+    const double gaussian_ratio = dimensions_ / (dimensions_ + 2.0);
+    columns.insert(
+        columns.end(),
+        {{"msd_x", average(index, x).mean},
+         {"msd_y", average(index, y).mean},
+         {"msd_z", average(index, z).mean},
+         {"non_gaussian", msd2 > 0 ? gaussian_ratio * average(index, squared).mean / msd2 - 1 : 0}});
   }
   if (kind_ != Correlation::scattering)
     add_with_error(columns, "diffusion", with_error(index, diffusion, diffusion_scatter));

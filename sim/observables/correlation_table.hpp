@@ -13,7 +13,7 @@ struct OriginHistory {
 
 class CorrelationTable {
  public:
-  explicit CorrelationTable(Correlation kind) : kind_(kind) {}
+  CorrelationTable(Correlation kind, int dimensions) : kind_(kind), dimensions_(dimensions) {}
 
   /// Adds the origin's next lag, which is also the number of its row. `means` are those of CompareTracks.
   void add(OriginHistory& origin, double lag, const Totals& means, int32_t particles);
@@ -46,6 +46,7 @@ class CorrelationTable {
   double relaxation_time() const;
 
   Correlation kind_;
+  int dimensions_;
   std::vector<BlockAverage> averages_;
 };
 

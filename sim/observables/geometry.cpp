@@ -18,7 +18,7 @@ double observed_volume(const ObservableConfig& settings, const Box& box) {
 }
 
 double mean_spacing(const ObservableConfig& settings, const System& system) {
-  return std::cbrt(observed_volume(settings, system.state.box) / system.total());
+  return system.spacing_in(observed_volume(settings, system.state.box));
 }
 
 double rdf_range(const ObservableConfig& settings, const System& system) {

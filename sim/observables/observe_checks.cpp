@@ -59,7 +59,7 @@ struct ObservableCheck {
 
   void check_structure_factor() const {
     constexpr double most_periods = 10000;
-    refuse_if(!box.fully_periodic(), "kind", "this needs a box that is periodic along x, y and z");
+    refuse_if(!system.is_fully_periodic(), "kind", "this needs a box that is periodic along every axis");
     const double k_max = largest_wave_number(settings, system);
     const double smallest =
         2 * std::numbers::pi / std::max({norm(box.edge(0)), norm(box.edge(1)), norm(box.edge(2))});

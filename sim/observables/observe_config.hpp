@@ -1,6 +1,7 @@
 // The deck's `observe`, as typed values.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -65,6 +66,7 @@ struct ObservableConfig {
   std::optional<int64_t> vectors;
   std::optional<bool> molecules;
 
+  bool watches(const std::string& stage) const { return !stages || std::ranges::count(*stages, stage) > 0; }
   /// These kinds are worked out on the host, and go on across stages.
   bool is_for_gravity() const { return kind <= ObservableKind::orbital_elements; }
   bool uses_volume() const {

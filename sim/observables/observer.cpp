@@ -46,11 +46,7 @@ void persist_estimates(Archive& archive, const std::string& prefix, Named<Estima
 
 }  // namespace
 
-bool Observer::watches(size_t stage) const {
-  if (!settings_.stages) return true;
-  const std::string stage_name = config_.run[stage].called(stage);
-  return std::find(settings_.stages->begin(), settings_.stages->end(), stage_name) != settings_.stages->end();
-}
+bool Observer::watches(size_t stage) const { return settings_.watches(config_.run[stage].called(stage)); }
 
 Rows Observer::observe(const Occasion& occasion) {
   const bool was_seen = std::exchange(last_seen_, occasion.now) == occasion.now;

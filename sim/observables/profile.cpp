@@ -1,4 +1,5 @@
 #include "kernels/observe/registry.hpp"
+#include "sim/constraints/cluster_tables.hpp"
 #include "sim/observables/binned_probe.hpp"
 #include "sim/observables/geometry.hpp"
 #include "sim/observables/probes.hpp"
@@ -23,7 +24,7 @@ class AxisProfile final : public BinnedProbe {
         replica_(replica),
         selection_(replica, members_of(replica.system(), settings.group)),
         copies_(copies_of_slabs(std::max(1, replica.count()), bins())),
-        totals_(replica.device(), static_cast<size_t>(bins()) * SumSlabs::quantities),
+        totals_(replica.device(), static_cast<size_t>(bins()) * Slabs::quantities),
         words_(replica.device(), totals_.size() * copies_ * FixedPointSums::planes) {}
 
   Named<Estimate> estimates() const override { return {}; }
@@ -38,32 +39,41 @@ class AxisProfile final : public BinnedProbe {
     const auto in_edges = [&](double at) { return (at - box.origin[axis]) / box.size[axis]; };
     const FixedPointSums sums{words_.data(), totals_.size() * copies_};
     words_.zero();
-    replica_.device().observe(
-        replica_.count(),
-        SumSlabs{replica_.view(), selection_.members(), axis, settings_.min ? in_edges(low) : 0,
-                 settings_.max ? in_edges(high) : 1, bins(), copies_, sums});
+    sum({replica_.whole_view(), replica_.index(), selection_.members(), replica_.motion().rules_at_home(),
+         replica_.system().dimensions, axis, settings_.min ? in_edges(low) : 0,
+         settings_.max ? in_edges(high) : 1, bins(), copies_, sums});
     replica_.device().observe(static_cast<int32_t>(totals_.size()), FoldSums{sums, totals_.span()});
     const std::vector<double> totals = replica_.slice().sums(totals_.download());
     const double thickness = (high - low) / bins();
     for (int32_t bin = 0; bin < bins(); ++bin) {
       add(bin, position, low + (bin + 0.5) * thickness);
-      add_slab(bin, std::span(totals).subspan(static_cast<size_t>(bin) * SumSlabs::quantities),
+      add_slab(bin, std::span(totals).subspan(static_cast<size_t>(bin) * Slabs::quantities),
                observed_volume(settings_, box) * thickness / box.size[axis]);
     }
   }
 
+  void sum(const Slabs& slabs) const {
+    const ClusterTables* tables = replica_.clusters();
+    if (tables == nullptr) return replica_.device().observe(replica_.count(), SumSlabs{slabs});
+    tables->for_each_shape([&]<class Shape>(const Clusters<Shape>& clusters) {
+      replica_.device().observe(static_cast<int32_t>(clusters.shapes.size()),
+                                SumClusterSlabs<Shape>{slabs, clusters});
+    });
+  }
+
   void add_slab(int32_t bin, std::span<const double> sums, double volume) {
-    const double count = sums[0];
-    const double mass = sums[1];
-    const Vec3d momentum{sums[2], sums[3], sums[4]};
-    add(bin, number_density, count / volume);
+    const auto vector_at = [&](size_t first) { return Vec3d{sums[first], sums[first + 1], sums[first + 2]}; };
+    const double mass = sums[Slabs::mass];
+    add(bin, number_density, sums[Slabs::count] / volume);
     add(bin, density, mass / volume);
     if (mass == 0) return;
-    for (int axis = 0; axis < 3; ++axis) add(bin, velocity + axis, momentum[axis] / mass);
-    if (count < 2) return;
+    for (int axis = 0; axis < 3; ++axis) add(bin, velocity + axis, vector_at(Slabs::momentum)[axis] / mass);
+    const double free_mass = sums[Slabs::free_mass];
+    const double degrees = free_mass > 0 ? sums[Slabs::degrees] - sums[Slabs::flow_degrees] / free_mass : 0;
+    if (degrees < 0.5) return;
     const Units& units = replica_.units();
-    add(bin, temperature,
-        (sums[5] - norm2(momentum) / mass) * units.mv2_to_energy / (3 * (count - 1) * units.boltzmann));
+    const double motion = sums[Slabs::motion] - norm2(vector_at(Slabs::free_momentum)) / free_mass;
+    add(bin, temperature, motion * units.mv2_to_energy / (degrees * units.boltzmann));
   }
 
   Named<double> row_of(int32_t bin) const override {

@@ -60,6 +60,10 @@ class Rdf final : public BinnedProbe {
 
   double edge(double bin) const { return range_ * bin / bins(); }
 
+  double volume_within(double radius) const {
+    return std::numbers::pi * square(radius) * (replica_.system().dimensions == 2 ? 1 : 4 * radius / 3);
+  }
+
   void sample() override {
     // Cells of half the range leave fewer pairs to reject.
     const CellListView cells = list_.build(replica_, range_ / 2, range_, selection_.members(), roles_.span());
@@ -70,7 +74,7 @@ class Rdf final : public BinnedProbe {
     const double pair_density = pairs_ / observed_volume(settings_, replica_.box());
     double within = 0;
     for (int32_t bin = 0; bin < bins(); ++bin) {
-      const double shell = 4 * std::numbers::pi / 3 * (std::pow(edge(bin + 1), 3) - std::pow(edge(bin), 3));
+      const double shell = volume_within(edge(bin + 1)) - volume_within(edge(bin));
       within += counts[bin];
       add(bin, g, counts[bin] / (pair_density * shell));
       add(bin, coordination, within / centers_);

@@ -18,13 +18,15 @@ Sample take_sample(Replica replica, int64_t step, double time, const SampleRules
   if (units.thermal) {
     const double degrees = rules.degrees_of_freedom;
     sample.columns.emplace_back(
-        "temperature",
-        degrees > 0 ? 2 * (now.kinetic - rules.driven_kinetic) / (degrees * units.boltzmann) : 0);
+        "temperature", degrees > 0 ? 2 * (now.kinetic + now.half_kick_kinetic - rules.driven_kinetic) /
+                                         (degrees * units.boltzmann)
+                                   : 0);
   }
-  if (units.thermal && box.fully_periodic()) {
+  if (units.thermal && replica.system().is_fully_periodic()) {
     const Virial virial = now.forces.whole_virial();
     const double trace = 2 * now.kinetic + virial[0] + virial[1] + virial[2];
-    sample.columns.emplace_back("pressure", trace / (3 * box.volume()) * units.energy_density_to_pressure);
+    sample.columns.emplace_back(
+        "pressure", trace / (replica.system().dimensions * box.volume()) * units.energy_density_to_pressure);
     sample.columns.emplace_back("volume", box.volume());
   }
   if (rules.last_columns.empty())

@@ -55,7 +55,7 @@ class StressProbe final : public SeriesProbe {
     Virial tensor = pressure_tensor();
     Named<double> row;
     if (settings_.kind == ObservableKind::pressure_tensor) {
-      row.emplace_back("pressure", (tensor[0] + tensor[1] + tensor[2]) / 3);
+      row.emplace_back("pressure", (tensor[0] + tensor[1] + tensor[2]) / replica_.system().dimensions);
       add_tensor(row, "pressure", tensor);
       return row;
     }

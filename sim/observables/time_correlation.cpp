@@ -30,6 +30,19 @@ std::vector<int32_t> followed_tags(const ObservableConfig& settings, const Syste
   return settings.molecules.value_or(false) ? sorted_by_molecule(system, tags) : tags;
 }
 
+/// Whether it is a lone particle or a lone molecule that is held together by bonds.
+bool is_one_body(const System& system) {
+  int64_t lowest = std::numeric_limits<int64_t>::max();
+  int64_t highest = 0;
+  for (const int64_t molecule : system.molecule) {
+    lowest = std::min(lowest, molecule);
+    highest = std::max(highest, molecule);
+  }
+  const bool has_one_id = system.slice.smallest(lowest) == system.slice.largest(highest);
+  return system.total() == 1 ||
+         (has_one_id && system.topology.bonds.total() + 1 >= static_cast<size_t>(system.total()));
+}
+
 class TimeCorrelation final : public Probe {
  public:
   TimeCorrelation(const ObservableConfig& settings, Replica replica, Correlation kind)
@@ -37,7 +50,8 @@ class TimeCorrelation final : public Probe {
         kind_(kind),
         wave_number_(settings.k.value_or(0)),
         selection_(replica, followed_tags(settings, replica.system())),
-        table_(kind) {
+        table_(kind, replica.system().dimensions),
+        is_one_body_(is_one_body(replica.system())) {
     if (settings.molecules.value_or(false))
       molecules_.emplace(replica.device(), replica.system(), followed_tags(settings, replica.system()));
   }
@@ -96,11 +110,13 @@ class TimeCorrelation final : public Probe {
     return {frames_[index].data(), frame_size() / 3};
   }
 
-  /// Less the motion of the whole system's centre of mass.
+  /// Less the motion of the whole system's centre of mass, unless driven groups fix the frame, or that motion
+  /// is the only body's own.
   void store(Planes<double> target) const {
     const Track track{replica_.view(), material_box(replica_), kind_ == Correlation::velocity};
     const Totals sums = observed_totals(replica_, replica_.count(), WeighTracks{track});
-    const Vec3d drift = sums[0] > 0 ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
+    const bool drifts = sums[0] > 0 && !is_one_body_ && !replica_.motion().drives();
+    const Vec3d drift = drifts ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
     replica_.device().observe(replica_.count(), StoreTracks{track, selection_.members(), drift,
                                                             molecules_ ? molecules_->input() : target});
     if (molecules_) molecules_->average_into(target);
@@ -115,9 +131,9 @@ class TimeCorrelation final : public Probe {
     for (size_t index = 0; index < origins_.size(); ++index) {
       Origin& origin = origins_[index];
       if (is_even && !is_kept_lag(number - origin.sample)) continue;
-      Totals means = observed_totals(
-          replica_, count(),
-          CompareTracks{kind_, frame(index), frame(newest), material_box(replica_), wave_number_});
+      Totals means = observed_totals(replica_, count(),
+                                     CompareTracks{kind_, frame(index), frame(newest), material_box(replica_),
+                                                   wave_number_, replica_.system().dimensions});
       for (double& mean : means) mean /= total;
       table_.add(origin.history, time_since(origin.moment, occasion), means, total);
     }
@@ -141,6 +157,7 @@ class TimeCorrelation final : public Probe {
   Selection selection_;
   std::optional<MoleculeMeans> molecules_;
   CorrelationTable table_;
+  bool is_one_body_;
   int64_t samples_ = 0;
   std::vector<Origin> origins_;
   std::vector<Buffer<double>> frames_;

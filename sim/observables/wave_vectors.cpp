@@ -16,6 +16,10 @@ void add_wave_column(const Box& box, int32_t a, int32_t b, double low, double hi
   const Vec3d base = wave_vector(box, {a, b, 0});
   const double across2 = square(base.x) + square(base.y);
   if (across2 > square(high)) return;
+  if (!box.periodic(2)) {
+    if (across2 > square(low) && std::pair(a, b) > std::pair(0, 0)) waves.push_back({a, b, 0});
+    return;
+  }
   const double outer = std::sqrt(square(high) - across2);
   const double inner = std::sqrt(std::max(0.0, square(low) - across2));
   const auto periods_at = [&](double kz) {

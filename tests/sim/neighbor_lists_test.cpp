@@ -154,6 +154,37 @@ DEVICE_TEST("lists equal an all-pairs search in random boxes") {
   CHECK(holds_all(pairs_within(system.state, radius * (1 + 1e-3)), listed));
 }
 
+DEVICE_TEST("dense lists equal an all-pairs search, at the start and as the particles move") {
+  const int seed = GENERATE(range(0, 16));
+  CAPTURE(seed);
+  Random random(seed);
+  Box box{.origin = random.vector(-5, 5), .size = random.vector(1.5, 7)};
+  for (int axis = 0; axis < 3; ++axis)
+    box.boundary[axis] = axis == 0 || random.chance(0.8) ? Boundary::periodic : Boundary::open;
+  if (random.chance(0.6)) box.xy = random.between(-0.9, 0.9) * std::min(box.size.x, box.size.y);
+  if (random.chance(0.6)) box.yz = random.between(-0.9, 0.9) * std::min(box.size.y, box.size.z);
+  box.stretch(Vec3d{1, 1, 1} * std::cbrt(40 / box.volume()));
+  std::vector<Vec3d> positions(600);
+  for (Vec3d& position : positions) position = box.origin + box.along_edges(random.vector(0, 1));
+  System system = system_at(box, positions);
+  for (Vec3d& velocity : system.state.velocity) velocity = random.vector(-1, 1);
+  system.charge.assign(positions.size(), 1e-5);
+  const double cutoff = random.between(1.8, 2.1);
+  ForcesConfig forces;
+  forces.coulomb = {.method = CoulombMethod::reaction_field, .cutoff = cutoff, .epsilon_rf = 1};
+  Engine engine(device, {&system, 1}, forces, units_of(UnitSystem::lj), random_options(random));
+  engine.evaluate();
+  const ListRange range = engine.lists()->order().range();
+  REQUIRE(range.is_dense);
+  const std::multiset<Pair> listed = listed_pairs(engine);
+  CHECK(holds_all(listed, pairs_within(system.state, range.radius() * (1 - 1e-6))));
+  CHECK(holds_all(pairs_within(system.state, range.radius() * (1 + 1e-3)), listed));
+
+  Verlet(engine, 0.02).advance(0, 15 + seed, false);
+  CHECK(engine.lists()->rebuilds() > 1);
+  CHECK(holds_all(listed_pairs(engine), pairs_within(engine.state(), cutoff)));
+}
+
 DEVICE_TEST("a pair at the very edge is listed or not, whatever the size of the tiles") {
   const double radius = list_range_for(1.5).radius();
   Random random(5);

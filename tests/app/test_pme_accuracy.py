@@ -1,0 +1,112 @@
+"""PME gives the accuracy that it is asked for, against Ewald's sum as the textbooks have it."""
+
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from decks import write_deck
+from outputs import summary, table, vectors
+
+COULOMB = 332.06371
+IONS = {"Na": {"mass": 23, "charge": 1}, "Cl": {"mass": 35.45, "charge": -1}}
+
+
+def ewald_forces(position, charge, molecule, edges):
+    """The atoms of one molecule do not interact."""
+    alpha = 9 / edges.min()
+    apart = position[:, None] - position
+    apart -= edges * np.round(apart / edges)
+    r = np.linalg.norm(apart, axis=2) + np.diag(np.full(len(charge), 1e9))
+    screened = np.vectorize(math.erfc)(alpha * r) + 2 * alpha * r * np.exp(-((alpha * r) ** 2)) / np.sqrt(
+        np.pi
+    )
+    screened -= molecule[:, None] == molecule
+    field = np.einsum("ij,ijk->ik", charge * screened / r**3, apart)
+    most = np.ceil(13 * edges / edges.min()).astype(int)
+    turns = np.indices(2 * most + 1).reshape(3, -1).T - most
+    k = 2 * np.pi * turns[len(turns) // 2 + 1 :] / edges
+    k2 = np.sum(k**2, axis=1)
+    phases = np.exp(1j * position @ k.T)
+    weights = 8 * np.pi / edges.prod() * np.exp(-k2 / (4 * alpha**2)) / k2
+    field += ((phases * (charge @ phases.conj())).imag * weights) @ k
+    return COULOMB * charge[:, None] * field
+
+
+def write_salt(jitter, spacing=2.82):
+    sites = np.indices((4, 4, 4)).reshape(3, -1).T
+    position = sites * spacing + np.random.default_rng(3).normal(scale=jitter, size=sites.shape)
+    names = np.where(sites.sum(axis=1) % 2, "Cl", "Na")
+    rows = (f"{name},{x!r},{y!r},{z!r}" for name, (x, y, z) in zip(names, position.tolist(), strict=True))
+    Path("salt.csv").write_text("\n".join(["type,x,y,z", *rows]))
+    return {
+        "units": "real",
+        "types": IONS,
+        "system": {"file": "salt.csv"},
+        "box": {"size": [4 * spacing] * 3},
+    }
+
+
+def true_error(forces, position, charge, molecule, edges):
+    exact = ewald_forces(position, charge, molecule, edges)
+    typical = COULOMB * np.mean(charge**2) * (len(charge) / edges.prod()) ** (2 / 3)
+    size = max(np.sqrt(np.mean(np.sum(exact**2, axis=1))), typical / 20)
+    return np.sqrt(np.mean(np.sum((forces - exact) ** 2, axis=1))) / size
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_density_cutoff_and_accuracy_is_met(mote, device, seed):
+    random = np.random.default_rng(seed)
+    accuracy = float(10 ** random.uniform(-5.6, -3.5))
+    forces = {
+        "coulomb": {"cutoff": random.uniform(6, 12), "accuracy": accuracy},
+        "ignore": "pair_coefficients",
+    }
+    if seed % 2:
+        spacing = random.uniform(2.6, 4)
+        system = write_salt(10 ** random.uniform(-2.5, -0.5), spacing)
+        edges, molecule = np.full(3, 4 * spacing), np.arange(64)
+    else:
+        edges, molecule = np.full(3, 9.9 * 10 ** random.uniform(0, 0.7)), np.arange(96) // 3
+        system = {
+            "units": "real",
+            "system": {"molecules": {"model": "spce", "count": 32, "box": edges.tolist()}},
+        }
+    deck = write_deck("{}", forces=forces, run={"steps": 0, "dt": 1}, **system)
+    common = ("--device", device, "--precision", "mixed")
+    mote("run", deck, "--out", "a", *common)
+    result = mote("forces", deck, "--csv", "forces.csv", *common)
+    charge = table("a/final.csv")["charge"]
+    assert true_error(vectors("forces.csv", "f"), vectors("a/final.csv"), charge, molecule, edges) < accuracy
+    assert json.loads(result.stdout)["force_error"]["latest"] < accuracy
+
+
+def test_a_run_that_changes_to_double_says_so_and_resumes_exactly(mote, device):
+    forces = {
+        "coulomb": {"cutoff": 9, "accuracy": 1e-5},
+        "born": {"cutoff": 6, "A": 7, "rho": 0.32, "sigma": 2.7, "C": 0, "D": 0},
+    }
+    cooling = {"steps": 300, "dt": 4, "thermostat": {"kind": "langevin", "temperature": 1, "damping": 60}}
+    cooling["barostat"] = {"pressure": 1, "damping": 5000}
+    deck = write_deck("{}", forces=forces, run=cooling, **write_salt(0.5))
+    common = ("--device", device)
+    assert "changed to double at step" in mote("run", deck, "--out", "a", *common).stderr
+    assert "changed to double at step 0" not in json.dumps(summary())
+    assert summary()["force_error"]["worst"] < 1e-5
+    mote("run", deck, "--out", "b", *common, sets=("run.steps=280",))
+    mote("run", deck, "--out", "b", *common, "--resume")
+    assert mote.results("a") == mote.results("b")
+
+
+@pytest.mark.parametrize("steps", [45, 100, 190])
+def test_the_accuracy_holds_between_the_regular_audits_while_the_box_is_stretched(mote, device, steps):
+    edges = np.array([12.0, 12.0, 12.0 * (1 + 0.004 * steps)])
+    deck = write_deck(
+        "{units: real, forces: {lj: {cutoff: 6}, coulomb: {accuracy: 1.0e-4}}}",
+        system={"molecules": {"model": "spce", "count": 50, "box": [12, 12, 12]}},
+        run={"steps": steps, "dt": 1, "deform": {"z": {"engineering_rate": 0.004}}},
+    )
+    mote("run", deck, "--out", "a", "--device", device)
+    assert table("a/log.csv")["volume"][-1] == pytest.approx(edges.prod())
+    assert summary()["force_error"]["worst"] < 1e-4
