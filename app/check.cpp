@@ -196,7 +196,7 @@ void check_command(const DeckOptions& options) {
     try {
       const Deck deck = sweep.deck(job);
       if (!built.insert(what_is_built(deck.config())).second) continue;
-      const Setup setup = set_up_with_followers(deck, {}, false);
+      const Setup setup = set_up_with_followers(deck, {}, SetUpFor::check);
       if (job == first && sweep.has_variables()) {
         print_line("sweep", fmt::format("{} jobs, numbered 0 to {}; this is job {}: {}", sweep.jobs(),
                                         sweep.jobs() - 1, job, to_inline_yaml(sweep.parameters(job))));

@@ -9,6 +9,7 @@
 #include "io/checkpoint/stored_system.hpp"
 #include "io/output/live_channel.hpp"
 #include "sim/overlaps.hpp"
+#include "sim/copies.hpp"
 #include "sim/ranks/pieces.hpp"
 #include "sim/stages.hpp"
 
@@ -118,10 +119,15 @@ void check_same_arguments(Ranks& ranks, std::span<char* const> arguments) {
   }
 }
 
-Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, bool will_evaluate) {
+Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, SetUpFor purpose) {
   deck.locating_errors([&] { check_limits(deck.config(), options.ranks); });
-  if (will_evaluate) check_lists_fit(deck.config(), options.ranks);
+  if (purpose != SetUpFor::check) check_lists_fit(deck.config(), options.ranks);
   Setup setup = options.ranks == nullptr ? deck.set_up() : set_up_on_ranks(deck, options);
+  deck.locating_errors([&] {
+    if (purpose == SetUpFor::forces) return;
+    check_integrators_are_named(deck.config(), setup.system);
+    check_copies_differ(deck.config(), setup.system, [&] { return deck.copy(1).set_up().system; });
+  });
   for (std::string& warning : overlaps_in(deck, setup.system)) setup.warnings.push_back(std::move(warning));
   return setup;
 }

@@ -10,9 +10,11 @@ namespace mote {
 /// Throws InputError on the leader unless all ranks have the same arguments.
 void check_same_arguments(Ranks& ranks, std::span<char* const> arguments);
 
+enum class SetUpFor { check, forces, run };
+
 /// Has any other ranks set up the same deck. Throws InputError.
 /// Its warnings are all that `mote check` gives.
-Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, bool will_evaluate = true);
+Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, SetUpFor purpose);
 
 enum class Task { run, forces };
 

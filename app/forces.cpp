@@ -42,7 +42,7 @@ void forces_command(const ForcesOptions& options) {
   check_csv_target(options, deck.config());
   if (options.device.ranks != nullptr)
     deck.locating_errors([&] { check_divisible(Config{.forces = deck.config().forces}); });
-  const Setup setup = set_up_with_followers(deck, options.device);
+  const Setup setup = set_up_with_followers(deck, options.device, SetUpFor::forces);
   print_warnings(setup.warnings);
   const ChosenDevice chosen = choose_device(options.device, setup.system.total(), &deck.config());
   fmt::print(stderr, "{} particles on {}\n", setup.system.total(), chosen.description);

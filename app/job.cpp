@@ -40,12 +40,12 @@ RunResult result_of(const JobPlan& plan) {
   return all;
 }
 
-/// Empty if no copy blew up.
+/// Empty if no copy failed.
 std::string losses_of(const JobPlan& plan) {
   const auto is_lost = [](const Member& member) { return !member.error.empty(); };
   const auto first = std::find_if(plan.members.begin(), plan.members.end(), is_lost);
   if (first == plan.members.end()) return "";
-  return fmt::format("{} of {} copies blew up, as {} lists; the first is copy {}: {}",
+  return fmt::format("{} of {} copies failed, as {} lists; the first is copy {}: {}",
                      std::count_if(first, plan.members.end(), is_lost), plan.members.size(),
                      RunFolder::outcomes, first - plan.members.begin(), first->error);
 }
@@ -80,7 +80,7 @@ Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, bo
     status_ = ExitStatus::done;
     return;
   }
-  if (!quiet_) print_beginning(plan_, chosen.description);
+  if (!quiet_) print_beginning(plan_, chosen.description, chosen.precision);
   if (start_->resumes()) take_checkpoint(start_->take_checkpoint());
   start_->check_room(std::ranges::any_of(
       plan_.members, [](const Member& member) { return ParticleFiles::has_topology(member.system); }));

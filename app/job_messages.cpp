@@ -7,7 +7,7 @@
 
 namespace mote {
 
-void print_beginning(const JobPlan& plan, const std::string& device) {
+void print_beginning(const JobPlan& plan, const std::string& device, Precision precision) {
   const std::optional<int64_t> steps = total_steps(stage_clocks(plan.config()));
   const size_t copies = plan.members.size();
   fmt::print(stderr, "{}{}{} particles{} on {}\n", plan.label,
@@ -15,6 +15,10 @@ void print_beginning(const JobPlan& plan, const std::string& device) {
              steps ? fmt::format(", {} steps", *steps) : "", device);
   if (copies > 1 && !plan.obstacle.empty())
     fmt::print(stderr, "the copies run in turn, since {} cannot share launches\n", plan.obstacle);
+  for (size_t index = 0; index < plan.config().run.size() && precision == Precision::mixed; ++index) {
+    if (const StageConfig& stage = plan.config().run[index]; plan.config().minimizes_in_double(stage))
+      fmt::print(stderr, "stage {} runs in double, since mixed precision cannot reach its force\n", stage.called(index));
+  }
 }
 
 void print_resuming(const JobPlan& plan, const Archive& checkpoint) {
@@ -71,6 +75,14 @@ void print_stop(const JobPlan& plan, const Document& summary, const std::string&
 }
 
 void print_ending(const Document& summary, const std::filesystem::path& folder) {
+  const std::vector<Document>& stages = summary.find("stages")->items;
+  for (const Document& stage : stages) {
+    if (stage.find("energy_error")->is_null()) continue;
+    const auto figure = [&](const char* key) { return std::stod(stage.scalar_at({key})); };
+    fmt::print(stderr, "the energy error{} is {:.2g}, and was at most {:.2g} in size\n",
+               stages.size() > 1 ? " of stage " + stage.scalar_at({"name"}) : "", figure("energy_error"),
+               figure("worst_energy_error"));
+  }
   const auto number = [&](const char* key) { return std::stod(summary.scalar_at({key})); };
   if (const Document* outcomes = summary.find("outcomes")) {
     std::string counts;

@@ -5,7 +5,7 @@
 
 namespace mote {
 
-void print_beginning(const JobPlan& plan, const std::string& device);
+void print_beginning(const JobPlan& plan, const std::string& device, Precision precision);
 void print_resuming(const JobPlan& plan, const Archive& checkpoint);
 /// Stages that ended early or failed to, and the error of the forces. Returns those that are warnings,
 /// for the job to print and keep.

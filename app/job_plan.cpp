@@ -29,7 +29,7 @@ JobPlan::JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path 
       out(std::move(folder)),
       place(std::move(sweep_place)),
       label(std::move(prefix)) {
-  Setup setup = set_up_with_followers(deck, device);
+  Setup setup = set_up_with_followers(deck, device, SetUpFor::run);
   warnings = std::move(setup.warnings);
   print_warnings(warnings, label);
   const int64_t copies = config().copies.value_or(1);

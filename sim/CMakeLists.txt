@@ -14,7 +14,9 @@ add_library(mote_sim STATIC
   course.cpp
   elements.cpp
   engine.cpp
+  events/energy_error.cpp
   events/merging.cpp
+  events/range_guard.cpp
   events/watch.cpp
   footprint.cpp
   forces/any_potential_term.cpp
@@ -55,6 +57,7 @@ add_library(mote_sim STATIC
   integrators/host_forces.cpp
   integrators/ias15.cpp
   integrators/integrator.cpp
+  integrators/jacobi_order.cpp
   integrators/minimizer.cpp
   integrators/orbit_constants.cpp
   integrators/orbit_ensemble.cpp
@@ -89,6 +92,7 @@ add_library(mote_sim STATIC
   overlaps.cpp
   sanity.cpp
   schedule.cpp
+  stage_accuracy.cpp
   stage_report.cpp
   stages.cpp
   system.cpp

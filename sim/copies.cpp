@@ -14,14 +14,14 @@ void check_copied_size(const Config& config, const System& system) {
 }
 
 void check_copies_differ(const Config& config, const System& first,
-                         const std::function<System(const Config&)>& build) {
+                         const std::function<System()>& build_second) {
   if (config.copies.value_or(1) == 1 || config.has_noise()) return;
   const auto is_at_rest = [](Vec3d velocity) { return velocity == Vec3d{}; };
   const auto start =
       std::ranges::find_if(config.run, [](const StageConfig& stage) { return !stage.minimize; });
   if (start != config.run.end() && start->rescales() && std::ranges::all_of(first.state.velocity, is_at_rest))
     return;
-  const System second = build(config_of_copy(config, 1));
+  const System second = build_second();
   if (second.state.position != first.state.position || second.state.velocity != first.state.velocity ||
       second.mass != first.mass || second.type != first.type)
     return;

@@ -21,9 +21,9 @@ constexpr int64_t seed_of_copy(int64_t seed, int64_t copy) {
 /// Throws KeyError if there are too many copies of a system so large.
 void check_copied_size(const Config& config, const System& system);
 
-/// Throws KeyError if the seed would change nothing. `build` makes a copy's system.
+/// Throws KeyError if the seed would change nothing. `build_second` is called only if need be.
 void check_copies_differ(const Config& config, const System& first,
-                         const std::function<System(const Config&)>& build);
+                         const std::function<System()>& build_second);
 
 /// With its own seed and its rung of any tempering ladder.
 Config config_of_copy(Config config, int64_t copy);

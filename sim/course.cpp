@@ -70,6 +70,7 @@ Course::Course(Engine& engine, int32_t replica, const Config& config)
       written_(observables) {
   for (const ObservableConfig& settings : config.observe)
     observers_.emplace_back(settings, config, this->replica());
+  if (EnergyReference::applies_to(config)) guard_ = std::make_unique<RangeGuard>(config, this->replica());
 }
 
 RunResult Course::result() const {
@@ -110,6 +111,8 @@ void Course::persist(Archive& archive) {
     reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
   for (size_t index = 0; index < observers_.size() && engine_.has_part_in_output(); ++index)
     observers_[index].persist(archive, fmt::format("run/observables/{}/", index));
+  if (guard_) guard_->persist(archive);
+  if (archive.restoring() ? archive.has("run/escaped") : !escaped_.empty()) archive.keep("run/escaped", escaped_);
   archive.keep("run/checkpoint_seconds", checkpoint_seconds);
   // A stage that is added on resuming cannot add to the log's header.
   if (!archive.restoring() || archive.has("run/last_columns")) {
@@ -128,9 +131,15 @@ void Course::begin_stage() {
   report.end_time = now_.time;
   clock_ = stage_clock(settings(), now_);
   is_reported_ = false;
+  if (guard_) guard_->begin_stage();
+  const auto saw_escape = [](const StageReport& earlier) { return earlier.ended_by.starts_with("escape"); };
+  const std::optional<UntilConfig>& until = settings().until;
+  if (until && until->escape && std::ranges::any_of(reports_, saw_escape))
+    escaped_ = escaped_bodies(replica().system(), replica().state(), *until->escape, escaped_);
 }
 
 void Course::equip(bool integrator_tests_until) {
+  integrator_tests_until_ = integrator_tests_until;
   schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
                 render_schedule(config_, stage())};
   for (size_t index = 0; index < observers_.size(); ++index) {
@@ -142,7 +151,8 @@ void Course::equip(bool integrator_tests_until) {
   bonded_images_.emplace(engine_.forces_config(), replica().system());
   degrees_of_freedom_ = degrees_of_freedom(settings(), engine_.forces_config(), replica().system());
   static const StageConfig unwatched;
-  watch_ = std::make_unique<Watch>(engine_, integrator_tests_until ? unwatched : settings());
+  watch_ = std::make_unique<Watch>(engine_, integrator_tests_until ? unwatched : settings(), escaped_);
+  if (guard_) guard_->equip(stage(), clock_, report().conserves_energy);
   watch_->start_trail(now_.time);
 }
 
@@ -153,7 +163,7 @@ bool Course::run_is_over() const {
 
 bool Course::is_due(size_t output, Moment moment) const {
   const bool is_table = output == log || output >= observables;
-  const bool is_end = clock_.is_over(moment) || !reports_.back().ended_by.empty();
+  const bool is_end = clock_.is_over(moment) || !reports_.back().ended_by.empty() || is_out_of_range_;
   return (is_table && (clock_.is_start(moment) || is_end)) || clock_.is_due(schedules_[output], moment);
 }
 
@@ -173,6 +183,7 @@ void Course::check_bonded_images() const {
 Moment Course::next_goal(int64_t latest_step) const {
   Moment goal = clock_.next_break(now_);
   goal.step = std::min({goal.step, watch_->next_due(now_.step), latest_step});
+  if (guard_ && !integrator_tests_until_) goal.step = std::min(goal.step, guard_->next_due(now_.step));
   if (const int64_t every = steps_between_image_checks(); every > 0)
     goal.step = std::min(goal.step, now_.step + every - now_.step % every);
   for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
@@ -180,7 +191,12 @@ Moment Course::next_goal(int64_t latest_step) const {
   return clock_.is_adaptive ? goal : clock_.moment_at(goal.step);
 }
 
+Leg Course::next_leg(int64_t latest_step) const {
+  return {replica_, now_, next_goal(latest_step), guard_.get(), escaped_};
+}
+
 bool Course::wants_tallies(Moment goal) const {
+  if (guard_ && guard_->is_due(goal, reports_.back())) return true;
   for (size_t output = 0; output < schedules_.size(); ++output) {
     if ((output != snapshots || frames_need_tallies(config_)) && is_due(output, goal)) return true;
   }
@@ -198,14 +214,19 @@ void Course::arrive(Moment moment, bool is_short_of_goal) {
   report().end_time = now_.time;
 }
 
-void Course::look_for_end(std::string integrators_reason, const std::function<double()>& energy) {
+void Course::look_for_end(const Integrator& integrator, const std::function<double()>& energy) {
   StageReport& own = report();
-  if (!own.ended_by.empty()) return;
-  own.ended_by = std::move(integrators_reason);
-  if (own.ended_by.empty())
-    own.ended_by = watch_->reason_to_end(
-        now_, [&] { return (energy() + own.energy_lost_in_mergers) / own.first_energy - 1; });
-  if (!own.ended_by.empty()) is_reported_ = is_under_way_ = false;
+  integrator.note_accuracy(replica_, own.accuracy);
+  const auto energy_error = [&] {
+    const double total = energy();
+    return guard_ ? guard_->energy_error(own).value : (total + own.energy_lost_in_mergers) / own.first_energy - 1;
+  };
+  if (own.ended_by.empty()) {
+    own.ended_by = integrator.reason_to_end(replica_);
+    if (own.ended_by.empty()) own.ended_by = watch_->reason_to_end(now_, energy_error);
+    if (!own.ended_by.empty()) is_reported_ = is_under_way_ = false;
+  }
+  if (guard_) guard_->excuse_unresolved(own);
 }
 
 Sample Course::sample(const Integrator::Extras& extras) const {
@@ -213,23 +234,32 @@ Sample Course::sample(const Integrator::Extras& extras) const {
                      {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_});
 }
 
+void Course::write_log_row(RunListener& listener, const Integrator::Extras& extras, bool is_new) {
+  const Sample row = sample(extras);
+  // A minimisation's result is where it ends, not the way there.
+  if (settings().minimize) report().forget_averages();
+  report().add(row);
+  if (is_new) listener.on_sample(replica(), row);
+  if (!stage_is_over() || !settings().max_move || settings().minimize || !conserves_energy(settings(), engine_)) return;
+  const double taken = report().first_energy - report().last_energy;
+  if (const double kinetic = row.columns.front().second; taken > 0.01 * kinetic) {
+    listener.on_replica_warning(replica(),
+        fmt::format("in stage {}, max_move took away an energy of {:.4g}", report().name, taken));
+  }
+}
+
 void Course::write_output(RunListener& listener, const Integrator::Extras& extras) {
   const auto is_to_write = [&](size_t output) {
     return is_due(output, now_) && std::exchange(written_[output], 1) == 0;
   };
-  if (is_due(log, now_)) {
-    const Sample row = sample(extras);
-    // A minimisation's result is where it ends, not the way there.
-    if (settings().minimize) report().forget_averages();
-    report().add(row);
-    if (is_to_write(log)) listener.on_sample(replica(), row);
-    const double taken = report().first_energy - report().last_energy;
-    if (stage_is_over() && settings().max_move && !settings().minimize &&
-        conserves_energy(settings(), engine_) && taken > 0.01 * row.columns.front().second) {
-      listener.on_warning(
-          fmt::format("in stage {}, max_move took away an energy of {:.4g}", report().name, taken));
-    }
+  std::string excess;
+  if (guard_) {
+    excess = guard_->check(now_, stage_is_over(), report());
+    is_out_of_range_ = !excess.empty();
+    for (const std::string& warning : guard_->new_warnings(report().accuracy))
+      listener.on_replica_warning(replica(), warning);
   }
+  if (is_due(log, now_)) write_log_row(listener, extras, is_to_write(log));
   for (size_t output = snapshots; output < schedules_.size(); ++output) {
     if (!is_due(output, now_) ||
         (output >= observables && !observers_[output - observables].watches(stage())))
@@ -254,6 +284,7 @@ void Course::write_output(RunListener& listener, const Integrator::Extras& extra
     listener.on_observation(replica(), index, now_, observers_[index].observe(occasion));
   }
   is_reported_ = true;
+  if (is_out_of_range_) throw BlowUp(now_.step, excess);
 }
 
 }  // namespace mote

@@ -1,6 +1,7 @@
 // One replica's way through the stages: its clock, its reports, and when its output is due.
 #pragma once
 
+#include "sim/events/range_guard.hpp"
 #include "sim/events/watch.hpp"
 #include "sim/integrators/integrator.hpp"
 #include "sim/neighbors/bonded_images.hpp"
@@ -55,6 +56,8 @@ class Course {
   void equip(bool integrator_tests_until);
 
   Moment next_goal(int64_t latest_step) const;
+  /// For an integrator that takes each replica to its own goal.
+  Leg next_leg(int64_t latest_step) const;
   bool wants_tallies(Moment goal) const;
   void arrive(Moment moment, bool is_short_of_goal);
   /// Whether an advance was interrupted before this one had reached its own goal.
@@ -65,11 +68,12 @@ class Course {
   void check_bonded_images() const;
   std::vector<std::pair<int32_t, int32_t>> contacts() { return watch_->contacts(now_.time); }
   /// `energy` is called only if need be.
-  void look_for_end(std::string integrators_reason, const std::function<double()>& energy);
+  void look_for_end(const Integrator& integrator, const std::function<double()>& energy);
 
   /// These two need forces with tallies, the second only if wants_tallies() says so.
   Sample sample(const Integrator::Extras& extras) const;
-  /// A moment where two stages meet is reported by both, and written once.
+  /// A moment where two stages meet is reported by both, and written once. Throws BlowUp, once its rows are
+  /// written, if the stage has left its method's range.
   void write_output(RunListener& listener, const Integrator::Extras& extras);
   bool has_output_due() const;
   bool logs_now() const { return is_due(log, now_); }
@@ -83,6 +87,7 @@ class Course {
   bool is_due(size_t output, Moment moment) const;
   /// Zero if there is no need.
   int64_t steps_between_image_checks() const;
+  void write_log_row(RunListener& listener, const Integrator::Extras& extras, bool is_new);
 
   Engine& engine_;
   int32_t replica_;
@@ -94,10 +99,13 @@ class Course {
   StageClock clock_;
   std::vector<Schedule> schedules_;
   std::unique_ptr<Watch> watch_;
+  std::vector<int64_t> escaped_;       ///< The ids of the bodies that had left when the stage began.
+  std::unique_ptr<RangeGuard> guard_;  ///< Null unless the forces are gravity alone.
   std::optional<BondedImages> bonded_images_;
   Moment now_;
   std::vector<int32_t> written_;  ///< For this moment, which two stages may share.
   bool is_reported_ = false, is_under_way_ = false;
+  bool integrator_tests_until_ = false, is_out_of_range_ = false;
 };
 
 }  // namespace mote

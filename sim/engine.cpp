@@ -55,7 +55,7 @@ void Engine::swap_replicas(const std::vector<ReplicaSwap>& swaps) {
 void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   forces_ = forces;
   ramps_ = ramps;
-  precision_ = forces.in_double || in_double_from_ ? Precision::full : first_precision_;
+  precision_ = forces.in_double || audit_needs_double_ ? Precision::full : first_precision_;
   terms_.clear();
   lists_.reset();
   terms_ = make_terms(context(ramps), forces_, replicas_);
@@ -85,11 +85,8 @@ double Engine::tail_virial() const {
 
 std::vector<std::string> Engine::warnings() const {
   std::vector<std::string> lines;
-  if (in_double_from_) {
-    lines.push_back(fmt::format(
-        "mixed precision cannot reach the accuracy that was asked for, so it changed to double at step {}",
-        *in_double_from_));
-  }
+  if (audit_needs_double_)
+    lines.emplace_back("the forces changed to double precision, since mixed precision cannot reach their accuracy");
   for (const auto& term : terms_) {
     if (std::string line = term->warning(); !line.empty()) lines.push_back(std::move(line));
   }
@@ -238,7 +235,7 @@ bool Engine::audit(int64_t step) {
   for (const auto& term : terms_) {
     if (term->audit(audit_request(), true)) evaluate(step);
     if (term->needs_double()) {
-      change_to_double(step);
+      change_to_double();
       evaluate(step);
       audit(step);
       return true;
@@ -253,8 +250,8 @@ bool Engine::audit(int64_t step) {
   return false;
 }
 
-void Engine::change_to_double(int64_t step) {
-  in_double_from_ = step;
+void Engine::change_to_double() {
+  audit_needs_double_ = true;
   set_forces(ForcesConfig(forces_), ramps_);
 }
 
@@ -417,9 +414,8 @@ void Engine::persist_survivors(Archive& archive) {
 }
 
 void Engine::persist_audits(Archive& archive) {
-  const std::string from = "audits/in_double_from";
-  if (archive.restoring() && archive.has(from)) change_to_double(archive.get<int64_t>(from));
-  if (!archive.restoring() && in_double_from_) archive.put(from, *in_double_from_);
+  if (archive.restoring() && archive.has("audits/in_double")) change_to_double();
+  if (!archive.restoring() && audit_needs_double_) archive.put("audits/in_double", true);
   if (!archive.restoring()) archive.put("audits/has_box", true);
   if (archive.has("audits/has_box")) archive.keep("audits/box", audited_box_);
 }

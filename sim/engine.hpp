@@ -164,7 +164,7 @@ class Engine {
   }
   void persist_survivors(Archive& archive);
   void persist_audits(Archive& archive);
-  void change_to_double(int64_t step);
+  void change_to_double();
   ForceRequest audit_request() const { return {.site_buffer = site_buffer(), .lists = lists_.get()}; }
 
   Device& device_;
@@ -174,7 +174,7 @@ class Engine {
   const Units& units_;
   RampSpan ramps_;
   Precision first_precision_, precision_;
-  std::optional<int64_t> in_double_from_;  ///< The step at which an audit raised the precision.
+  bool audit_needs_double_ = false;
   Box audited_box_;
   bool boxes_change_ = false, boxes_shear_ = false;
   ListBudget list_budget_;

@@ -241,16 +241,13 @@ void StageLoop::advance_together(const Reached& reached) {
 void StageLoop::advance_apart(const Reached& reached) {
   const std::vector<int32_t> late = aboard_where(&Course::is_under_way);
   std::vector<Leg> legs;
-  for (const int32_t replica : late.empty() ? aboard_ : late) {
-    Course& course = courses_[replica];
-    legs.push_back(
-        {replica, course.now(), course.next_goal(latest_step(course)), course.report().first_energy});
-  }
+  for (const int32_t replica : late.empty() ? aboard_ : late)
+    legs.push_back(courses_[replica].next_leg(latest_step(courses_[replica])));
   integrator_->advance_apart(legs, reached);
   for (const Leg& leg : legs) {
     const bool is_adaptive = lead().clock().is_adaptive;
-    courses_[leg.replica].arrive(
-        leg.now, leg.now.step < leg.goal.step && (!is_adaptive || leg.now.time < leg.goal.time));
+    const bool is_short = leg.now.step < leg.goal.step && (!is_adaptive || leg.now.time < leg.goal.time);
+    courses_[leg.replica].arrive(leg.now, is_short && !leg.is_halted);
   }
   has_forces_ = false;
 }
@@ -262,7 +259,7 @@ void StageLoop::settle() {
     const int32_t replica = course.replica().index();
     course.check_bonded_images();
     if (!course.now().between_steps)
-      course.look_for_end(integrator_->reason_to_end(replica), [&] { return sample(replica).total_energy; });
+      course.look_for_end(*integrator_, [&] { return sample(replica).total_energy; });
   };
   if (aboard_.empty()) return;
   const bool is_at_step = !lead().now().between_steps;

@@ -101,6 +101,9 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
   config.run.resize(std::min(config.run.size(), stages_before));
   for (size_t index = 0; index < config.run.size(); ++index) {
     config.run[index].output.reset();
+    // These only say where a run stops.
+    config.run[index].max_energy_error.reset();
+    config.run[index].allow_unresolved.reset();
     // A ramp's values depend on the length of its stage.
     if (index < stage || (index == stage && has_ramp(Codec<StageConfig>::write(config.run[index])))) continue;
     config.run[index].steps.reset();

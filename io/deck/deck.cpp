@@ -112,10 +112,6 @@ Setup Deck::set_up_among(Ranks* ranks) const {
   check_integrators(config_, setup.system);
   check_observables(config_, setup.system);
   check_first_motion(config_, setup.system);
-  check_copies_differ(config_, setup.system, [&](const Config& other) {
-    std::vector<std::string> same_warnings;
-    return assemble_system(other, read, same_warnings, slicers);
-  });
   for (const auto& doubts : {doubtful_settings, doubtful_time_steps}) {
     for (std::string& warning : doubts(config_, setup.system)) setup.warnings.push_back(std::move(warning));
   }

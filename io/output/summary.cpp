@@ -37,10 +37,19 @@ Document describe_estimates(const Named<Estimate>& estimates) {
   return all;
 }
 
+void add_accuracy(Document& stage, const StageAccuracy& accuracy) {
+  stage.add("energy_error", accuracy.energy_error ? Document::number(*accuracy.energy_error) : Document());
+  if (accuracy.energy_error) stage.add("worst_energy_error", Document::number(accuracy.worst_energy_error));
+  if (accuracy.stuck_bodies == 0) return;
+  Document floor = Document::map().add("bodies", Document::integer(accuracy.stuck_bodies));
+  stage.add("block_floor", floor.add("levels", Document::integer(accuracy.levels_wanted)));
+}
+
 Document describe_stage(const StageResult& result) {
   Document stage = Document::map().add("name", Document::text(result.name));
   add_timing(stage, result);
   if (!result.ended_by.empty()) stage.add("ended_by", Document::text(result.ended_by));
+  add_accuracy(stage, result.accuracy);
   stage.add("energy_drift", energy_drift(result)).add("averages", describe_estimates(result.averages));
   Document observed = Document::map();
   for (const auto& [name, estimates] : result.observables) observed.add(name, describe_estimates(estimates));
@@ -141,7 +150,7 @@ Document summarize(const RunResult& result, const RunFacts& facts, RunStatus sta
     out.add("profile", std::move(seconds));
   }
   out.add("peak_memory_bytes", peak_memory(facts.device));
-  for (const char* key : {"energy_drift", "averages", "observables"}) {
+  for (const char* key : {"energy_error", "energy_drift", "averages", "observables"}) {
     out.add(key, stages.items.empty() ? Document() : *stages.items.back().find(key));
   }
   return out.add("stages", std::move(stages));

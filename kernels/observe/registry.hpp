@@ -7,6 +7,7 @@
 #include "kernels/observe/common_neighbors.hpp"
 #include "kernels/observe/histograms.hpp"
 #include "kernels/observe/momenta.hpp"
+#include "kernels/observe/orbit_energies.hpp"
 #include "kernels/observe/slabs.hpp"
 #include "kernels/observe/stress.hpp"
 #include "kernels/observe/tracks.hpp"
@@ -24,12 +25,12 @@ struct NarrowToFloat {
 struct ObserveOp
     : std::variant<NarrowToFloat, StoreStress, KeySearchSites, GatherSearchSites, ClassifySites, CountPairs,
                    FoldCounts, SumSlabs, SumClusterSlabs<Water>, SumClusterSlabs<Star>, FoldSums,
-                   GatherPhases, SumWaves, FoldWaves, StoreTracks, AverageTracks, GatherBeads, JoinChains> {
+                   GatherPhases, SumWaves, FoldWaves, StoreTracks, AverageTracks, GatherBeads, JoinChains, StoreInvariants> {
   using variant::variant;
 };
 
 struct ObserveReduction : std::variant<FindBounds, SumMomentumFlux, SumCrowding, CountStructures, WeighTracks,
-                                       CompareTracks, SumChainSizes, SumSpins> {
+                                       CompareTracks, SumChainSizes, SumSpins, SumExternalOrbits, CompareInvariants> {
   using variant::variant;
 };
 
