@@ -26,7 +26,7 @@ void StageAccuracy::persist(Archive& archive, const std::string& prefix) {
     archive.keep(prefix + "levels_wanted", levels_wanted);
   }
   if (is_kept("unresolved", unresolved.has_value())) {
-    Unresolved& own = unresolved ? *unresolved : unresolved.emplace();
+    Unresolved& own = unresolved ? *unresolved : unresolved.emplace(Unresolved{});
     archive.keep(prefix + "unresolved", own.description);
     archive.keep(prefix + "unresolved_body", own.ids[0]);
     archive.keep(prefix + "unresolved_other", own.ids[1]);

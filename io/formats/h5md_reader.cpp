@@ -18,10 +18,16 @@ namespace {
 
 bool is_own_h5md(const h5::Handle& file) { return h5::exists(file, "parameters/mote"); }
 
+/// The series may differ by the one frame that a run is writing, or was when it was killed.
 hsize_t count_own_frames(const h5::Handle& group) {
-  hsize_t frames = h5::Series(h5::open(group, "position/step")).rows();
+  const hsize_t steps = h5::Series(h5::open(group, "position/step")).rows();
+  hsize_t frames = steps;
   for (const std::filesystem::path dataset : h5::list_datasets(group)) {
-    if (dataset.has_parent_path()) frames = std::min(frames, h5::Series(h5::open(group, dataset)).rows());
+    if (!dataset.has_parent_path()) continue;
+    const hsize_t rows = h5::Series(h5::open(group, dataset)).rows();
+    if (rows + 1 < steps)
+      throw h5::Error(fmt::format("{} has {} frames, but there are {} steps", dataset.string(), rows, steps));
+    frames = std::min(frames, rows);
   }
   return frames;
 }

@@ -18,6 +18,14 @@ bool lacks_link_term(const Config& config, size_t kind, const std::string& name)
          });
 }
 
+/// A deck that moves nothing may evaluate some terms alone, and its output names those that it has.
+void refuse_or_warn(const Config& config, const std::string& subject, const std::string& cure,
+                    std::vector<std::string>& warnings) {
+  if (!std::ranges::all_of(config.run, &StageConfig::is_empty))
+    throw KeyError("forces", fmt::format("the system's {}. {}", subject, cure));
+  warnings.push_back("the system's " + subject);
+}
+
 void check_links_are_used(const Config& config, const System& system, std::vector<std::string>& warnings) {
   const Links bonds = system.flexible_bonds();
   const Links angles = system.flexible_angles();
@@ -28,16 +36,11 @@ void check_links_are_used(const Config& config, const System& system, std::vecto
     if (links.total() == 0 || config.forces.ignores(static_cast<ForceSource>(kind)) ||
         !lacks_link_term(config, kind, name))
       continue;
-    const std::string message = fmt::format(
-        "the system's {} {} exert no force, since no term is given for them", links.total(), name);
-    // Rigid molecules are evaluated so: nothing moves, and there are no coefficients to leave out.
-    if (config.run.empty() && links.coefficients.rows.empty() && links.coefficients.disputes.empty()) {
-      warnings.push_back(message);
-      continue;
-    }
-    throw KeyError(
-        "forces", fmt::format("{0}. Add forces.{1}{2}, or forces.ignore: [{1}]", message, name,
-                              kind < 2 && is_atomic(config.units) ? ", or constraints for rigid water" : ""));
+    refuse_or_warn(config,
+                   fmt::format("{} {} exert no force, since no term is given for them", links.total(), name),
+                   fmt::format("Add forces.{0}{1}, or forces.ignore: [{0}]", name,
+                               kind < 2 && is_atomic(config.units) ? ", or constraints for rigid water" : ""),
+                   warnings);
   }
 }
 
@@ -48,15 +51,14 @@ bool any_forces(const Config& config, const Test& test) {
          });
 }
 
-void check_charges_and_pairs_are_used(const Config& config, const System& system) {
+void check_charges_and_pairs_are_used(const Config& config, const System& system,
+                                      std::vector<std::string>& warnings) {
   const int64_t charges =
       system.slice.sum(std::ssize(system.charge) - std::ranges::count(system.charge, 0.0));
   if (charges > 0 && !config.forces.ignores(ForceSource::charges) &&
       !any_forces(config, [](const ForcesConfig& forces) { return forces.coulomb.has_value(); })) {
-    throw KeyError("forces",
-                   fmt::format("the system's {} charges exert no force, since there is no coulomb term. "
-                               "Add forces.coulomb, or forces.ignore: [charges]",
-                               charges));
+    refuse_or_warn(config, fmt::format("{} charges exert no force, since there is no coulomb term", charges),
+                   "Add forces.coulomb, or forces.ignore: [charges]", warnings);
   }
   const FileCoefficients& file = system.pair_coefficients;
   const bool has_values =
@@ -67,10 +69,8 @@ void check_charges_and_pairs_are_used(const Config& config, const System& system
       !any_forces(config, [](const ForcesConfig& forces) {
         return forces.has_pairs() || forces.eam || forces.sw || forces.tersoff;
       })) {
-    throw KeyError(
-        "forces",
-        "the system's pair coefficients exert no force, since there is no pair term. Add one, such as "
-        "forces.lj, or forces.ignore: [pair_coefficients]");
+    refuse_or_warn(config, "pair coefficients exert no force, since there is no pair term",
+                   "Add one, such as forces.lj, or forces.ignore: [pair_coefficients]", warnings);
   }
 }
 
@@ -99,7 +99,7 @@ void check_masses_suit_elements(const Config& config, const System& system) {
 void check_input_is_used(const Config& config, const System& system, std::vector<std::string>& warnings) {
   if (config.forces.only_gravity()) return;
   check_links_are_used(config, system, warnings);
-  check_charges_and_pairs_are_used(config, system);
+  check_charges_and_pairs_are_used(config, system, warnings);
   check_masses_suit_elements(config, system);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/forces/force_field.hpp"
 #include "sim/neighbors/special_pairs.hpp"
 
 namespace mote {
@@ -29,9 +30,11 @@ struct BondPath {
 }  // namespace
 
 BondedImages::BondedImages(const ForcesConfig& forces, const System& system)
-    : system_(&system), depth_(special_depth(forces)) {
+    : system_(&system),
+      depth_(special_depth(forces)),
+      range_(forces.coulomb ? HUGE_VAL : list_range_of(forces, system).radius()) {
   const State& state = system.state;
-  if (depth_ < 2 || !state.box.any_periodic()) return;
+  if (depth_ < 2 || range_ == 0 || !state.box.any_periodic()) return;
   const Links& bonds = system.topology.bonds;
   double longest = 0;
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
@@ -46,7 +49,7 @@ BondedImages::BondedImages(const ForcesConfig& forces, const System& system)
 bool BondedImages::are_at_risk(const Box& box) const {
   bool is_thin = false;
   for (int axis = 0; axis < 3; ++axis)
-    is_thin |= box.periodic(axis) && box.perpendicular_width(axis) < 2 * reach_;
+    is_thin |= box.periodic(axis) && box.perpendicular_width(axis) < reach_ + std::min(reach_, range_);
   return is_thin;
 }
 
@@ -59,13 +62,12 @@ std::optional<std::string> BondedImages::find_too_wide(const State& state) const
       const BondPath path = paths.back();
       paths.pop_back();
       const Vec3d edges = state.box.in_edges(path.span);
-      for (int axis = 0; axis < 3; ++axis) {
+      for (int axis = 0; axis < 3 && norm(state.box.shortest(path.span)) < range_; ++axis) {
         if (!state.box.periodic(axis) || std::abs(edges[axis]) < 0.5 - 1e-9) continue;
         return fmt::format(
-            "particles {} and {} are {} bonds apart but span {:.0f}% of the box along {}, so another image "
-            "is as "
-            "near, and would be excluded or scaled in place of the bonded one; use `replicate` or a wider "
-            "box",
+            "particles {} and {} are {} bonds apart but span {:.0f}% of the box along {}, so another "
+            "image is as near, and would be excluded or scaled in place of the bonded one; use `replicate` "
+            "or a wider box",
             system_->id[tag], system_->id[path.end], path.bonds, 100 * std::abs(edges[axis]), "xyz"[axis]);
       }
       for (size_t k = 0; k < bonded[path.end].size() && path.bonds < depth_; ++k) {

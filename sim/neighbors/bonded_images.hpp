@@ -1,5 +1,5 @@
 // A pair's special factor goes to its nearest image. That is the image which its bonds lead to only while the
-// pair spans less than half the box.
+// pair spans less than half the box. Beyond that it is harmless only if no image is within range of a term.
 #pragma once
 
 #include "sim/forces/forces_config.hpp"
@@ -23,6 +23,7 @@ class BondedImages {
   const System* system_;
   int depth_;
   double reach_ = 0;
+  double range_;  ///< Of the terms. Charges have no limit.
 };
 
 }  // namespace mote

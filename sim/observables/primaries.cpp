@@ -37,6 +37,16 @@ RelativeOrbits orbits_about(const System& bodies, size_t central, double least_c
   return orbits;
 }
 
+/// The id of the first body, going from primary to primary, that has none of its own.
+int64_t center_of(std::span<const DeckOrbit> given, const DeckOrbit& orbit) {
+  int64_t id = orbit.first_primary;
+  while (true) {
+    const auto found = std::ranges::lower_bound(given, id, {}, &DeckOrbit::id);
+    if (found == given.end() || found->id != id) return id;
+    id = found->first_primary;
+  }
+}
+
 }  // namespace
 
 std::vector<DeckOrbit> deck_orbits(const Config& config, const System& system) {
@@ -86,8 +96,9 @@ RelativeOrbits relative_orbits(const System& bodies, std::span<const DeckOrbit> 
     while (end > first + 1 && end_earlier < end) earlier = joined(earlier, body_alone(bodies, end_earlier++));
     orbits[tag] = orbit_about(end > first + 1 ? earlier : body_alone(bodies, first), body_alone(bodies, tag));
     // The heaviest has an orbit of its own, so another is the centre of them all.
-    if (tag == heaviest && !std::ranges::binary_search(given, bodies.id[first], {}, &DeckOrbit::id))
-      orbits[first].reset();
+    if (const int64_t id = tag == heaviest ? center_of(given, orbit) : -1;
+        std::ranges::binary_search(bodies.id, id))
+      orbits[first_tag_from(bodies, id)].reset();
   }
   return orbits;
 }

@@ -84,6 +84,10 @@ Glimpse glimpse_of(const Structure& structure) {
   });
   add_vectors(glimpse, "speed", 'v', structure.velocity);
   add_vectors(glimpse, "force", 'f', structure.force);
+  if (!structure.charge.empty())
+    add_column(glimpse, "charge", count, [&](size_t i) { return structure.charge[i]; });
+  if (!structure.molecule.empty())
+    add_column(glimpse, "molecule", count, [&](size_t i) { return structure.molecule[i]; });
   for (const auto& field : structure.other_fields) {
     if (!glimpse.column(field.first).empty()) continue;
     add_column(glimpse, field.first, count, [&](size_t i) { return field.second[i]; });

@@ -27,7 +27,8 @@ DECK = {
     "units": "lj",
     "system": {"polymers": POLYMERS | {"pattern": [{"type": "A"}, {"type": "B"}]}},
     "forces": {
-        "lj": {"cutoff": 0.5, "coefficients": [{"types": [t, t], "epsilon": 0, "sigma": 1} for t in "AB"]}
+        "lj": {"cutoff": 0.5, "coefficients": [{"types": [t, t], "epsilon": 0, "sigma": 1} for t in "AB"]},
+        "ignore": ["bonds", "angles"],
     },
     "run": [{"steps": 2, "dt": 0.001}],
     "output": {"snapshots": {"every": 2}, "final": "final.csv"},

@@ -15,7 +15,7 @@ CLUSTER = (
     "units=nbody",
     "system={plummer: {count: 20000}}",
     "forces={gravity: {}}",
-    "run={steps: 1, dt: 0.01}",
+    "run={steps: 1, dt: 0.01, integrator: leapfrog}",
 )
 
 

@@ -12,7 +12,11 @@ from pathlib import Path
 import h5py
 import pytest
 
-SMALL = ("system.lattice.cells=[3, 3, 3]", "run={steps: 2, dt: 0.005}", "output={checkpoint: {at_end: false}}")
+SMALL = (
+    "system.lattice.cells=[3, 3, 3]",
+    "run={steps: 2, dt: 0.005}",
+    "output={checkpoint: {at_end: false}}",
+)
 SLURM = {
     **{"SLURM_JOB_ID": "1", "SLURM_JOBID": "1", "SLURM_STEP_ID": "0", "SLURM_STEPID": "0"},
     **{"SLURM_NODELIST": "localhost", "SLURM_NTASKS": "4", "SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "0"},
@@ -41,7 +45,9 @@ def test_commands_that_need_no_ranks_ignore_slurms_variables(mote, slurm, monkey
 def test_a_run_that_is_typed_in_the_shell_of_srun_is_alone(mote, slurm):
     shell = {**os.environ, "SLURM_PTY_PORT": "40000", "SLURM_TASK_PID": str(os.getpid()), "PMIX_RANK": "0"}
     ends = pty.openpty()
-    subprocess.run(mote.command("run", "melt.yaml", sets=SMALL), stdin=ends[1], env=shell, check=True, timeout=60)
+    subprocess.run(
+        mote.command("run", "melt.yaml", sets=SMALL), stdin=ends[1], env=shell, check=True, timeout=60
+    )
     for end in ends:
         os.close(end)
     assert json.loads((OUT / "summary.json").read_text())["ranks"] == 1
@@ -51,7 +57,10 @@ def test_a_wall_time_may_have_any_of_slurms_forms(mote):
     for form in ("5", "10:00", "1-0", "0-1:30", "UNLIMITED"):
         mote("run", "melt.yaml", "--walltime", form, "--overwrite", sets=SMALL)
     endless = (*SMALL, "run.steps=1e9")
-    assert "--walltime" in mote("run", "melt.yaml", "--walltime", "0:01", "--overwrite", sets=endless, status=75).stderr
+    assert (
+        "--walltime"
+        in mote("run", "melt.yaml", "--walltime", "0:01", "--overwrite", sets=endless, status=75).stderr
+    )
 
 
 @pytest.mark.parametrize("form", ["h5md", "extxyz"])

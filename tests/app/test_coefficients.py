@@ -189,7 +189,7 @@ def test_joined_files_keep_their_own_bonds_and_styles_through_a_checkpoint(mote)
     assert "separate_types: true" in refusal(mote)
     expected = close(1 - 60 * math.log(0.75))
     assert energies(mote, APART)["bond"] == expected
-    mote("run", "case.yaml", "--device", "cpu", sets=(APART, "run={steps: 0, dt: 1}"))
+    mote("run", "case.yaml", "--device", "cpu", sets=(APART, "run={steps: 1, dt: 1.0e-12}"))
     assert energies(mote, "system={file: out/case/checkpoint.h5}")["bond"] == expected
 
 
@@ -206,8 +206,10 @@ def test_what_exerts_no_force_must_be_meant_to(mote, source, term):
     sections = "Pair Coeffs\n\n1 0.2 3\n\n" + bond_sections("", "100 1.5")
     write_data("a.data", [5, 6.6, 10], sections, charges=[1, 0, -1], links=ONE_BOND)
     write_deck("lj: {cutoff: 9}, coulomb: {cutoff: 9, method: reaction_field}, bonds: {style: harmonic}")
-    assert f"forces.ignore: [{source}]" in refusal(mote, f"forces.{term}=null")
-    result = mote("check", "case.yaml", sets=(f"forces.{term}=null", f"forces.ignore=[{source}]"))
+    assert "no force" in mote("forces", "case.yaml", sets=(f"forces.{term}=null",)).stderr
+    changes = (f"forces.{term}=null", "run={steps: 1, dt: 1}")
+    assert f"forces.ignore: [{source}]" in refusal(mote, *changes)
+    result = mote("check", "case.yaml", sets=(*changes, f"forces.ignore=[{source}]"))
     assert "no force" not in result.stderr
 
 

@@ -14,8 +14,12 @@ GRAIN = """
 types: {gas: {}, grain: {}}
 system:
   - {random: {count: 100, box: [12, 12, 12]}, type: gas, velocities: {temperature: 1}}
-  - {name: grain, lattice: {kind: fcc, cells: [8, 8, 8], constant: 1.5}, type: grain, keep: {sphere: {radius: 1.6}}}
-groups: {held: {parts: [grain]}}
+  - name: grain
+    lattice: {kind: fcc, cells: [8, 8, 8], constant: 1.5}
+    type: grain
+    keep: {sphere: {radius: 1.6}}
+groups: {held: {part: grain}}
+box: {size: [12, 12, 12], periodic: [x, y, z]}
 forces: {lj: {cutoff: 2, partial: true, coefficients: [{types: [grain, grain], epsilon: 100, sigma: 1}]}}
 output: {log: {every: 10}, final: final.csv}
 """
@@ -59,10 +63,19 @@ def test_held_constrained_molecules_add_no_pressure_and_resume_exactly(mote, dev
         """
 units: real
 system: {molecules: {file: ethanol.data, count: 27, box: [60, 60, 60]}, velocities: {temperature: 300}}
-groups: {held: {molecules: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26]}}
-forces: {lj: {cutoff: 3, mixing: geometric}, angles: {style: harmonic, k: 50, theta0: 100}, ignore: [charges, dihedrals], bonds: {style: harmonic, k: 300, r0: 1}}
+groups: {held: {molecules: {range: [1, 26]}}}
+forces:
+  lj: {cutoff: 3, mixing: geometric}
+  bonds: {style: harmonic, k: 300, r0: 1}
+  angles: {style: harmonic, k: 50, theta0: 100}
+  ignore: [charges, dihedrals]
 constraints: {bonds: hydrogen}
-run: {steps: 40, dt: 0.5, hold: held, thermostat: {kind: bussi, temperature: 300, damping: 100}, barostat: {pressure: 1, damping: 100}}
+run:
+  steps: 40
+  dt: 0.5
+  hold: held
+  thermostat: {kind: bussi, temperature: 300, damping: 100}
+  barostat: {pressure: 1, damping: 100}
 """
     )
     everything = ("observe={kind: pressure_tensor, group: held}",)
@@ -145,11 +158,9 @@ def test_a_run_stops_when_a_special_pair_comes_to_span_half_the_box(mote, device
 
 def test_max_move_may_not_take_a_recoil_away(mote):
     deck = write_deck(COPPER, run={"steps": 10, "dt": 0.001, "max_move": 0.05})
-    parts = (
-        "system=[{0}, remove: {{ids: [1]}}}}, {0}, keep: {{ids: [1]}}, velocity: [70, 210, 351]}}]".replace(
-            "ids: [1]", "sphere: {{center: [0, 0, 0], radius: 0.5}}"
-        ).format("{lattice: {kind: fcc, cells: [3, 3, 3], constant: 3.6}, type: Cu")
-    )
+    crystal = {"lattice": {"kind": "fcc", "cells": [3, 3, 3], "constant": 3.6}, "type": "Cu"}
+    atom = {"bodies": [{"position": [1.8, 0, 0], "velocity": [70, 210, 351]}], "type": "Cu"}
+    parts = f"system={json.dumps([crystal, atom])}"
     assert "use a dt below 0.00012" in mote("run", deck, sets=(parts,), status=2).stderr
 
 
@@ -192,4 +203,4 @@ observe: {kind: msd, molecules: true, every: 20}
         run=moved,
     )
     mote("run", deck, "--out", "b", "--device", device)
-    assert table("b/msd.csv")["msd"][-1] == pytest.approx(1)
+    assert table("b/msd_lid.csv")["msd"][-1] == pytest.approx(1)

@@ -147,7 +147,7 @@ def test_results_are_only_replaced_on_request(mote):
     log = Path("out/melt/log.csv").read_text()
     assert "--overwrite" in mote("run", "melt.yaml", status=2).stderr
     mote("run", "melt.yaml", "--overwrite", sets=("forces.lj.coefficients=[]",), status=2)
-    reads_own = ("system={file: out/melt/final.csv}",)
+    reads_own = ("system={file: out/melt/final.csv}", "box.size=[9, 9, 11]")
     assert "which this deck reads" in mote("run", "melt.yaml", "--overwrite", sets=reads_own, status=2).stderr
     assert Path("out/melt/log.csv").read_text() == log
     mote("run", "melt.yaml", "--overwrite", sets=("output={}",))

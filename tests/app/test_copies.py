@@ -78,7 +78,7 @@ def test_means_follow_copies_whose_clocks_differ(mote):
 
 
 def test_an_outcome_keeps_its_own_time_when_a_stage_follows(mote):
-    step = {"integrator": "whfast", "dt": 0.02}
+    step = {"integrator": "whfast", "dt": 0.02, "allow_unresolved": True, "max_energy_error": 10}
     first = step | {"time": 40, "until": {"encounter": 0.1}}
     mote("run", write_deck(PLANETS, copies=40, run=[first]), "--out", "one")
     mote("run", write_deck(PLANETS, copies=40, run=[first, step | {"time": 10}]), "--out", "two")

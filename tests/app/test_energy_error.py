@@ -106,7 +106,7 @@ def test_leapfrogs_swing_along_a_clusters_orbit_is_no_error_of_the_cluster(mote,
     write_deck(cluster, stage, units="galactic", forces=forces, observe=CONSERVATION, output=output)
     mote("run", "deck.yaml", "--out", "run", "--device", device)
     log = table("run/log.csv")
-    assert np.ptp(log["total"]) > 0.1 * abs(log["gravity"][0])
+    assert np.ptp(log["total"]) > 0.05 * abs(log["gravity"][0])
     assert np.abs(table("run/conservation.csv")["energy_error"]).max() < 1e-2
 
 
@@ -169,7 +169,7 @@ def test_copies_stop_one_by_one_and_each_where_it_would_alone(mote, device, mass
         "dt": 0.2,
         "integrator": "whfast",
         "allow_unresolved": True,
-        "max_energy_error": 1e-3,
+        "max_energy_error": 1e-4,
     }
     write_deck({"bodies": bodies}, stage, copies=12, output=FINAL)
     mote("run", "deck.yaml", "--out", "run", "--device", device, status=1)

@@ -27,7 +27,10 @@ FORMULAS = {
     "1/(1 + exp(100*(r - 1.2)))": lambda r: smooth_step(r, 100),
     "1/(1 + exp(1000*(r - 1.2)))": lambda r: smooth_step(r, 1000),
     "1 - e/(1 + e); e = exp(1000*(r - 1.2))": lambda r: smooth_step(r, 1000),
-    "log(1 + exp(1000*(r - 1.2)))/1000": lambda r: (np.logaddexp(0, 1000 * (r - 1.2)) / 1000, -smooth_step(r, -1000)[0]),
+    "log(1 + exp(1000*(r - 1.2)))/1000": lambda r: (
+        np.logaddexp(0, 1000 * (r - 1.2)) / 1000,
+        -smooth_step(r, -1000)[0],
+    ),
     "e/sqrt(1 + e^2); e = exp(50*(r - 1))": lambda r: (
         logistic(100 * (r - 1)) ** 0.5,
         -50 * logistic(100 * (r - 1)) ** 0.5 * logistic(100 * (1 - r)),
@@ -48,7 +51,9 @@ def pairs_with(energy):
     rows = "".join(f"0,{10 * k},0\n{r},{10 * k},0\n" for k, r in enumerate(DISTANCES))
     Path("pairs.csv").write_text("x,y,z\n" + rows)
     term = {"energy": energy, "cutoff": 2.5} | ({"zero": 0} if "zero" in energy else {})
-    Path("deck.yaml").write_text(json.dumps({"units": "lj", "system": {"file": "pairs.csv"}, "forces": {"formula": term}}))
+    Path("deck.yaml").write_text(
+        json.dumps({"units": "lj", "system": {"file": "pairs.csv"}, "forces": {"formula": term}})
+    )
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("mixed", 3e-4), ("double", 1e-10)])
@@ -62,7 +67,9 @@ def test_the_energy_and_force_are_those_of_the_closed_form(mote, device, energy,
     np.testing.assert_allclose(found["fx"], expected[:, 1], rtol=tolerance, atol=tolerance / 100)
 
 
-@pytest.mark.parametrize(("energy", "status"), [("sqrt(2 - r)", 2), ("step(2 - r)*sqrt(r - 1)", 1), ("exp(-r/zero)/zero", 2)])
+@pytest.mark.parametrize(
+    ("energy", "status"), [("sqrt(2 - r)", 2), ("step(2 - r)*sqrt(r - 1)", 1), ("exp(-r/zero)/zero", 2)]
+)
 def test_a_part_that_counts_and_is_undefined_is_still_an_error(mote, device, energy, status):
     pairs_with(energy)
     mote("forces", "deck.yaml", "--device", device, status=status)

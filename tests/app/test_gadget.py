@@ -67,6 +67,12 @@ def snapshots(folder):
     return {path.name: path.read_bytes() for path in Path(folder).glob("snapshot_*")}
 
 
+def converted(mote, path):
+    """The bodies as mote convert gives them, and the warnings."""
+    result = mote("convert", path, "converted.csv", "--units", "galactic", "--overwrite")
+    return table("converted.csv"), result.stderr
+
+
 def read_in_mote(mote, path, *changes):
     """The bodies as a deck gets them, and the warnings."""
     start = (f"system.file={path}", "run.steps=0", "output.snapshots=null", *changes)
@@ -169,7 +175,8 @@ def test_our_own_snapshot_converts_to_other_units_and_may_be_edited(mote):
     np.testing.assert_allclose(vectors(bodies), vectors(final) * KPC / AU, rtol=1e-14)
     np.testing.assert_allclose(vectors(bodies, "v"), vectors(final, "v") * 1e5 * YEAR / AU, rtol=1e-14)
     np.testing.assert_allclose(bodies["m"], 2 * final["m"], rtol=1e-14)
-    assert "taken as they are" in read_in_mote(mote, OUT / NAMES[-1], "units=nbody")[1]
+    reduced = (f"system.file={OUT / NAMES[-1]}", "units=nbody")
+    assert "G is 43009.2" in mote("check", "deck.yaml", sets=reduced, status=2).stderr
 
 
 def test_resuming_removes_later_snapshots_and_gives_the_same_bytes(mote, device):
@@ -373,7 +380,7 @@ def test_each_hdf5_dialect_is_read_in_the_decks_units(mote, dialect):
     expect_bodies(bodies, *DIALECTS[dialect])
     assert "4 gas particles are read as collisionless" in warnings
     assert "cosmological" not in warnings
-    expect_bodies(read_in_mote(mote, "ics.hdf5", "units=nbody")[0], mass=1)
+    expect_bodies(read_in_mote(mote, "ics.hdf5", "units=nbody", "system.units=nbody")[0], mass=1)
     description = mote("info", Path("ics.hdf5").rename("ics.h5")).stdout
     assert dialect in description
     assert "box         none" in description
@@ -406,7 +413,7 @@ def test_any_member_names_its_whole_set(mote, suffix):
     assert "the others cannot be found" in refusal(mote, "stray")
 
 
-def test_cosmological_files_become_physical_with_a_warning(mote):
+def test_cosmological_files_are_refused_by_a_run_and_converted_to_physical_units(mote):
     write_binary("early", cosmology=(0.25, 3, 0.3, 0.7))
     write_binary("today", cosmology=(1, 0, 0.3, 0.7))
     write_hdf5("swift.hdf5", "SWIFT", Redshift=[3.0])
@@ -415,13 +422,13 @@ def test_cosmological_files_become_physical_with_a_warning(mote):
         ("today", (1 / 0.7, 1e10 / 0.7, 1)),
         ("swift.hdf5", (250, 1, 100)),
     ]:
-        bodies, warnings = read_in_mote(mote, name)
+        assert "is cosmological" in mote("run", "deck.yaml", sets=(f"system.file={name}",), status=2).stderr
+        bodies, warnings = converted(mote, name)
         expect_bodies(bodies, *factors)
         assert "is cosmological" in warnings
     write_binary("isolated", cosmology=(0.25, 0, 0.3, 0.7))
-    bodies, warnings = read_in_mote(mote, "isolated")
-    expect_bodies(bodies)
-    assert "HubbleParam 0.7" in warnings
+    assert "HubbleParam 0.7" in mote("run", "deck.yaml", sets=("system.file=isolated",), status=2).stderr
+    expect_bodies(read_in_mote(mote, "isolated", "system.units=galactic")[0])
 
 
 @pytest.mark.parametrize(
@@ -488,19 +495,19 @@ def test_a_custom_gravitational_constant_sets_the_unit_of_velocity(mote):
 
 def test_a_comoving_file_with_no_redshift_goes_by_its_time(mote):
     write_hdf5("start.hdf5", "GADGET-2", ComovingIntegrationOn=1)
-    bodies, warnings = read_in_mote(mote, "start.hdf5")
+    bodies, warnings = converted(mote, "start.hdf5")
     expect_bodies(bodies, 0.25, 1e10, 0.5)
     assert "at redshift 3 by its Time" in warnings
 
 
 @pytest.mark.parametrize("mass", [0.5, 2])
-def test_masses_that_disagree_with_the_table_get_a_warning(mote, mass):
+def test_masses_that_disagree_with_the_table_are_refused(mote, mass):
     write_hdf5("both.hdf5", "GADGET-2")
     with h5py.File("both.hdf5", "r+") as file:
         file["PartType1/Masses"] = np.full(np.count_nonzero(TYPES == 1), mass, "f4")
-    bodies, warnings = read_in_mote(mote, "both.hdf5")
-    expect_bodies(bodies)
-    assert ("PartType1/Masses disagrees with the header's MassTable" in warnings) == (mass != 0.5)
+    result = mote("check", "deck.yaml", sets=("system.file=both.hdf5",), status=0 if mass == 0.5 else 2)
+    assert ("PartType1/Masses disagrees with the header's MassTable" in result.stderr) == (mass != 0.5)
+    expect_bodies(read_in_mote(mote, "both.hdf5", "system.ignore=Masses")[0])
 
 
 @pytest.mark.parametrize(("part_type", "name"), [(0, "gas"), (3, "bulge"), (6, "type6")])

@@ -15,9 +15,16 @@ CHARGED = ("types.1.charge=1", "box.periodic=[]", "forces={coulomb: {method: dir
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ((*GRAVITY, "forces={gravity: {method: direct}}", "system={plummer: {count: 7.0e7}}"), "60000000 bodies"),
         (
-            (*GRAVITY, "forces={gravity: {}}", "system=[{plummer: {count: 10}}, {plummer: {count: 7.0e7}, tracers: true}]"),
+            (*GRAVITY, "forces={gravity: {method: direct}}", "system={plummer: {count: 7.0e7}}"),
+            "60000000 bodies",
+        ),
+        (
+            (
+                *GRAVITY,
+                "forces={gravity: {}}",
+                "system=[{plummer: {count: 10}}, {plummer: {count: 7.0e7}, tracers: true}]",
+            ),
             "60000000 bodies",
         ),
         ((*CHARGED, "system.lattice.cells=[150, 150, 150]"), "at most 1000000 particles"),

@@ -77,7 +77,10 @@ def test_files_that_the_deck_does_not_write_stay_whatever_their_names(run):
 def test_a_file_in_the_way_is_refused_by_name(run, name, change):
     mine = plant(name)
     for options in (("--overwrite",), ("--resume", "--overwrite")):
-        assert name in run(*options, sets=(*EVERYTHING, change), status=2).stderr
+        assert (
+            name
+            in run(*options, sets=(*EVERYTHING, "system.velocities.temperature=1", change), status=2).stderr
+        )
         assert tree() == mine
 
 
@@ -120,7 +123,9 @@ def test_resuming_keeps_an_edited_topology_and_refuses_a_replaced_table(run):
 def test_a_killed_runs_files_are_told_from_another_runs(mote, run, name):
     mote("run", "deck.yaml", "--out", "other", sets=(*EVERYTHING, "system.polymers.density=0.4"))
     job = mote.start("run", "deck.yaml", "--out", OUT, "--threads", 1, sets=(*EVERYTHING, "run.0.steps=1e9"))
-    while job.poll() is None and not ((OUT / "log.csv").exists() and b"\n200," in (OUT / "log.csv").read_bytes()):
+    while job.poll() is None and not (
+        (OUT / "log.csv").exists() and b"\n200," in (OUT / "log.csv").read_bytes()
+    ):
         time.sleep(0.002)
     job.kill()
     job.communicate()

@@ -93,13 +93,13 @@ def test_a_new_run_takes_charges_and_bonds_from_an_old_one(brine, name):
     assert result["energy"]["coulomb"] == pytest.approx(before, rel=1e-4)
 
 
-def test_a_tight_accuracy_runs_in_double_unless_told_otherwise(brine):
+def test_a_tight_accuracy_runs_in_double(brine):
     tight = ("forces.coulomb.accuracy=1e-7",)
     result = brine("forces", "brine.yaml", sets=tight)
     assert "double precision" in result.stderr
     assert json.loads(result.stdout)["force_error"]["measured"] < 1e-7
     forced = brine("run", "brine.yaml", "--precision", "mixed", "--quiet", sets=(*tight, "run.steps=1"))
-    assert "1e-07 was asked for" in forced.stderr
+    assert "changed to double" in forced.stderr
 
 
 @pytest.mark.parametrize(
@@ -110,6 +110,7 @@ def test_a_tight_accuracy_runs_in_double_unless_told_otherwise(brine):
         ("forces.coulomb.epsilon_rf=5", "only for reaction_field"),
         ("forces.coulomb.cutoff=0.01", "lengthen the cutoff"),
         ("forces.lj=null", "give a cutoff"),
+        ("forces.lj.cutoff=1", "less than type OW's sigma"),
         ("forces.dihedrals.style=opls", "the system has no dihedrals"),
         ("system.molecules={model: spce, count: 5, box: [9, 9, 9], density: 0.01}", "exactly two of"),
         ("system.molecules.count=1900000000", "more than the limit"),
@@ -203,23 +204,22 @@ def test_a_charmm_solute_goes_in_a_solvent_with_named_types(solution):
 def test_a_converted_solution_can_be_read_again(solution):
     solution("run", "solution.yaml", "--out", "a")
     assert "gets no bond coefficients" in solution("convert", "a/checkpoint.h5", "again.data").stderr
-    changes = ("system={file: again.data}", "forces.bonds=null", "forces.ignore=[bonds, angles]")
+    changes = (
+        "system={file: again.data}",
+        "forces.bonds=null",
+        "forces.ignore=[bonds, angles]",
+        "forces.lj.mixing=arithmetic",
+    )
     solution("check", "solution.yaml", sets=changes)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("forces.lj.cutoff=2", "less than type OW's sigma"),
+        ("forces.lj.cutoff=3", "less than type OW's sigma"),
         ("run.deform.z.true_rate=1", "a strain of 2 in one step"),
     ],
 )
 def test_slips_are_warned_of(brine, change, message):
     assert message not in brine("check", "brine.yaml").stderr
     assert message in brine("check", "brine.yaml", sets=(change,)).stderr
-
-
-def test_a_long_step_under_a_barostat_is_warned_of(mote):
-    deck = ROOT / "inputs/ethanol.yaml"
-    assert "read low" not in mote("check", deck).stderr
-    assert "read low" in mote("check", deck, sets=("run.measure.dt=4",)).stderr

@@ -79,7 +79,7 @@ def test_any_density_cutoff_and_accuracy_is_met(mote, device, seed):
     result = mote("forces", deck, "--csv", "forces.csv", *common)
     charge = table("a/final.csv")["charge"]
     assert true_error(vectors("forces.csv", "f"), vectors("a/final.csv"), charge, molecule, edges) < accuracy
-    assert json.loads(result.stdout)["force_error"]["latest"] < accuracy
+    assert json.loads(result.stdout)["force_error"]["measured"] < accuracy
 
 
 def test_a_run_that_changes_to_double_says_so_and_resumes_exactly(mote, device):
@@ -91,8 +91,8 @@ def test_a_run_that_changes_to_double_says_so_and_resumes_exactly(mote, device):
     cooling["barostat"] = {"pressure": 1, "damping": 5000}
     deck = write_deck("{}", forces=forces, run=cooling, **write_salt(0.5))
     common = ("--device", device)
-    assert "changed to double at step" in mote("run", deck, "--out", "a", *common).stderr
-    assert "changed to double at step 0" not in json.dumps(summary())
+    assert "changed to double" in mote("run", deck, "--out", "a", *common).stderr
+    assert "by step 0," not in json.dumps(summary())
     assert summary()["force_error"]["worst"] < 1e-5
     mote("run", deck, "--out", "b", *common, sets=("run.steps=280",))
     mote("run", deck, "--out", "b", *common, "--resume")

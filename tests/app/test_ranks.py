@@ -100,9 +100,11 @@ ALIKE = {f"nist-{kind}-{number}" for kind in ("lj", "spce") for number in (1, 2,
 @pytest.mark.parametrize("case", [*(case for case in TERMS if case not in ALIKE), "plummer1024"])
 def test_the_reference_cases_have_one_ranks_forces_and_trajectories(mote, mpi, device, reference, case):
     start = molecular_deck(case, 1e-5) if case in TERMS else gravity_deck(case)
+    if case.startswith("nist-spce"):
+        start["forces"]["ignore"] = ["bonds", "angles"]
     deck = write_deck(
         yaml.safe_dump(start),
-        run=[{"steps": 10, "dt": 0.2 if start["units"] == "real" else 0.001}],
+        run=[{"steps": 10, "dt": 0.2 if start["units"] == "real" else 0.001, "integrator": "verlet"}],
         output={"snapshots": {"every": 10, "fields": ["position", "velocity", "force", "energy"]}},
     )
     for ranks in (1, 2, 3, 4):

@@ -11,7 +11,9 @@ from comparison import assert_same_files
 from conftest import PROGRAM
 from decks import SHORT_RANGE, write_deck
 
-SOFT = "forces: {soft: {cutoff: 1.5, a: 1}}\nrun: [{steps: 3, dt: 0.001}]\n"
+SOFT = """forces: {soft: {cutoff: 1.5, a: 1}, ignore: [bonds, angles, dihedrals, charges, pair_coefficients]}
+run: [{steps: 3, dt: 0.001}]
+"""
 WARM = "velocities: {temperature: 1}"
 CHAINS = "polymers: {chains: 7, beads: 9, density: 0.3}"
 ALCOHOL = f"""
@@ -33,6 +35,7 @@ system:
     {WARM}
   - polymers: {{chains: 8, beads: 27, density: 0.8, conformation: folded}}
     remove: {{slab: {{axis: x, max: 1}}}}
+    split_molecules: cut
   - {{bodies: [{{mass: 2, position: [9, 9, 9]}}], type: C}}
 box: {{periodic: []}}
 {SOFT}""",

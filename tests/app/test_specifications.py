@@ -81,6 +81,7 @@ def test_mdanalysis_writes_an_h5md_that_we_read(mote):
     universe.dimensions = [20, 20, 20, 90, 90, 90]
     with mda.Writer("in.h5md", 4, lengthunit="nm", velocityunit="nm/ps", timeunit="ps") as writer:
         writer.write(universe)
+    writer.h5md_file.close()
     mote("convert", "in.h5md", "out.csv", "--units", "metal")
     np.testing.assert_allclose(vectors(table("out.csv")), POSITIONS[0], rtol=1e-6)
     np.testing.assert_allclose(vectors(table("out.csv"), "v"), VELOCITIES[0], rtol=1e-6)

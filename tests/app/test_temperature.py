@@ -67,7 +67,7 @@ def test_constrained_molecules_at_4_fs_log_their_bath_and_press_only_by_their_ce
     mote("run", deck, "--out", "a", "--device", device, sets=more)
     assert averages(stage=1)["temperature"] == pytest.approx(300, abs=4)
 
-    mass = table("a/final.csv")["mass"].reshape(20, 9, 1)
+    mass = table("a/final.csv")["m"].reshape(20, 9, 1)
     momenta = (mass * vectors("a/final.csv", "v").reshape(20, 9, 3)).sum(axis=1)
     centres = np.sum(momenta**2 / mass.sum(axis=1)) * 2390.0574
     free = averages()

@@ -63,7 +63,15 @@ def test_mdanalysis_converts_physical_units(mote, units, per_ps):
 
 @pytest.mark.parametrize(
     "changes",
-    [(), ("units=nbody", "system={plummer: {count: 50}}", "forces={gravity: {}}", "run.0.thermostat=null")],
+    [
+        (),
+        (
+            "units=nbody",
+            "system={plummer: {count: 50}}",
+            "forces={gravity: {softening: 0.1}}",
+            "run.0.thermostat=null",
+        ),
+    ],
 )
 def test_mdanalysis_opens_reduced_units(mote, changes):
     mote("run", "melt.yaml", sets=(*changes, "output.snapshots.format=h5md"))

@@ -9,7 +9,9 @@ CLOSE = ("system={file: atoms.csv}", "box.size=[12, 12, 12]", "run={steps: 4, dt
 
 
 def warnings_in(result):
-    return [line.removeprefix("warning: ") for line in result.stderr.splitlines() if line.startswith("warning: ")]
+    return [
+        line.removeprefix("warning: ") for line in result.stderr.splitlines() if line.startswith("warning: ")
+    ]
 
 
 def kept():

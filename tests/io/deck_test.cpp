@@ -63,7 +63,7 @@ TEST_CASE("quantities convert to each unit system") {
 
 TEST_CASE("the resolved deck holds the defaults and resolves to itself") {
   const std::string resolved = parse_deck(melt, {"run.warm.name='null'"}).resolved();
-  CHECK_THAT(resolved, contains("mixing: arithmetic") && contains("dt: 0.002") && contains("every: 100"));
+  CHECK_THAT(resolved, contains("shift: false") && contains("dt: 0.002") && contains("every: 100"));
   CHECK(parse_deck(resolved).resolved() == resolved);
 }
 

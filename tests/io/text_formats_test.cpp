@@ -198,7 +198,7 @@ TEST_CASE("text formats: files from other tools read as their index says") {
     INFO(row[0]);
     const double unit = row[5] == "nm" ? 10 : 1;
     const System system =
-        LoadedFrame(read_structure(reference("md/formats/" + row[0]), 0, UnitSystem::metal)).system;
+        LoadedFrame(read_structure(reference("md/formats/" + row[0]), {}, UnitSystem::metal)).system;
     REQUIRE(system.size() == std::stoi(row[3]));
     CHECK(system.topology.bonds.size() == (row[4].empty() ? 0 : std::stoul(row[4])));
     REQUIRE(system.has_box == !row[6].empty());

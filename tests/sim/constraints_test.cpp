@@ -17,7 +17,7 @@ system:
   - {{molecules: {{model: spce, around: spirit, count: 44, ions: {{Na: 1, Cl: 1}}}}, velocities: {{temperature: 300}}}}
 groups: {{spirit: {{part: spirit}}, oxygens: {{type: OW}}}}
 forces:
-  lj: {{cutoff: 6, switch: 4.5}}
+  lj: {{cutoff: 6, switch: 4.5, mixing: arithmetic}}
   coulomb: {{method: reaction_field, epsilon_rf: 1e20}}
   special: {{lj: [0, 0, 0.5], coulomb: [0, 0, 0.5]}}
   bonds: {{}}
@@ -120,11 +120,13 @@ run: {steps: 30, dt: 1})",
     const double whole = mass[water.tags[0]] + 2 * mass[water.tags[1]];
     Vec3d center;
     Vec3d velocity;
+    Vec3d half_kick;
     for (const int32_t tag : water.tags) {
+      half_kick += forces[tag] * (0.5 / whole / run.deck.units().mv2_to_energy);
       center += end.position[tag] * (mass[tag] / whole);
       velocity += end.velocity[tag] * (mass[tag] / whole);
     }
-    trace += whole * norm2(velocity) * run.deck.units().mv2_to_energy;
+    trace += whole * (norm2(velocity) + norm2(half_kick)) * run.deck.units().mv2_to_energy;
     for (const int32_t tag : water.tags) trace -= dot(forces[tag], end.position[tag] - center);
   }
   CHECK_THAT(named(run.samples.back().columns, "pressure"),
@@ -135,7 +137,7 @@ DEVICE_TEST("the barostat gives a gas of rigid molecules the volume of as many a
   Simulation run(device, R"(units: real
 types: {OW: {charge: 0}}
 system: {molecules: {model: spce, count: 6, box: [30, 30, 30]}, velocities: {temperature: 300}}
-forces: {soft: {cutoff: 1, a: 0}}
+forces: {soft: {cutoff: 1, a: 0}, ignore: charges}
 run: {steps: 40000, dt: 4, thermostat: {kind: langevin, temperature: 300, damping: 100}, barostat: {pressure: 10, damping: 200}}
 output: {log: {every: 20}})");
   run.run();

@@ -106,7 +106,7 @@ TEST_CASE("materials: carving keeps the lattice points of its regions, and types
   CHECK(wire.id.back() == 290);
   CHECK(wire.molecule.capacity() + wire.charge.capacity() + wire.topology.bonds.members.capacity() == 0);
   CHECK_THAT(assembled(cube + "remove: {slab: {axis: x, min: 20}}}").warnings,
-             contains("system.0.remove: no particle"));
+             contains("system.0.remove: this removes no particle"));
 }
 
 TEST_CASE("materials: packed particles keep their distance in any box") {
