@@ -71,6 +71,7 @@ struct DifferentiateCenters {
 template <template <class> class Potential, class Real>
 struct ShareOutCenters {
   Centers<Potential, Real> centers;
+  const Real* energies;  ///< Of all the terms about each centre.
   std::span<Tally<double>> shares;
 
   static constexpr int32_t the_center = -1;
@@ -79,17 +80,18 @@ struct ShareOutCenters {
     static constexpr bool wants_terms = true;
     int32_t receiver;  ///< A slot, or the centre.
     Tally<Real>& share;
+    double& energy_share;  ///< A centre gives away just what its neighbours take, so the total is kept.
 
     MOTE_HOST_DEVICE void add_gradient(int32_t /*slot*/, Vec3<Real> /*gradient*/) const {}
     MOTE_HOST_DEVICE void add_pair(int32_t j, Real energy, Real slope_over_r) const {
       if (receiver != the_center && receiver != j) return;
-      share.energy += energy / 2;
+      energy_share += static_cast<double>(energy) / (receiver == the_center ? -2 : 2);
       share.add_virial(this->offset(j), this->offset(j) * (-slope_over_r / 2));
     }
     MOTE_HOST_DEVICE void add_triplet(int32_t j, int32_t k, Real energy, Vec3<Real> for_j,
                                       Vec3<Real> for_k) const {
       if (receiver != the_center && receiver != j && receiver != k) return;
-      share.energy += energy / 3;
+      energy_share += static_cast<double>(energy) / 3 * (receiver == the_center ? -2 : 1);
       share.add_virial(this->offset(j), for_j * (Real(-1) / 3));
       share.add_virial(this->offset(k), for_k * (Real(-1) / 3));
     }
@@ -97,6 +99,7 @@ struct ShareOutCenters {
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     Tally<Real> share;
+    auto energy = static_cast<double>(energies[i]);
     // The particle itself comes first, and then each of its neighbours is the centre.
     for (int32_t slot = the_center; slot < centers.near.counts[i]; ++slot) {
       int32_t center = i;
@@ -107,9 +110,10 @@ struct ShareOutCenters {
         receiver = slot_back(centers.near, i, neighbor);
         if (receiver < 0) continue;
       }
-      Potential<Real>::energy_of(Around{centers.around(center), receiver, share});
+      Potential<Real>::energy_of(Around{centers.around(center), receiver, share, energy});
     }
     shares[i] += share.template as<double>();
+    shares[i].energy += energy;
   }
 };
 

@@ -5,6 +5,7 @@
 #include "sim/builders/builders.hpp"
 #include "sim/builders/periodic_links.hpp"
 #include "sim/builders/placement.hpp"
+#include "sim/builders/room.hpp"
 
 namespace mote {
 namespace {
@@ -38,7 +39,8 @@ EarlierParts::EarlierParts(const Config& config, std::span<const Structure> earl
   // An orbit sets the parts' distance itself.
   if (earlier.empty() || radius_ == 0 || recipe.orbit) return;
   const Vec3d copies = recipe.replicate.as<double>();
-  const Box own{recipe.position, {room.size.x * copies.x, room.size.y * copies.y, room.size.z * copies.z}};
+  Box own{recipe.position, {room.size.x * copies.x, room.size.y * copies.y, room.size.z * copies.z}};
+  own.boundary = boundaries_of(config.box);
   std::vector<Structure> boxes;
   for (const Structure& part : earlier)
     boxes.push_back({.box = part.box, .knows_boundaries = part.knows_boundaries});

@@ -85,9 +85,9 @@ bool join_hosts(Multiples& multiples, std::span<const int32_t> hosts) {
 /// Those that are bound in their own frame, which is found first, since bodies passing through would bias it.
 std::vector<int32_t> held_among(const System& bodies, const std::vector<double>& half_energies,
                                 double energy_unit, Vec3d& drift) {
-  constexpr int most_turns = 20;
+  constexpr int most_sweeps = 20;
   std::vector<int32_t> held;
-  for (int turn = 0; turn < most_turns; ++turn) {
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
     const std::vector<int32_t> before = std::exchange(held, {});
     Vec3d momentum;
     double mass = 0;

@@ -1,24 +1,15 @@
 """Writes decks under gravity, and reads what they give."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import yaml
+from outputs import table
 
 
 def write_deck(system: object, run: object, gravity: object = None, **more: object) -> None:
     deck = {"units": "nbody", "system": system, "forces": {"gravity": gravity or {}}, "run": run, **more}
     Path("deck.yaml").write_text(yaml.dump(deck))
-
-
-def table(path: str) -> np.ndarray:
-    return np.atleast_1d(np.genfromtxt(path, delimiter=",", names=True, dtype=None, encoding="utf-8"))
-
-
-def summary_of(folder: str) -> dict[str, Any]:
-    return json.loads(Path(folder, "summary.json").read_text())
 
 
 def state_in(path: str) -> tuple[np.ndarray, ...]:

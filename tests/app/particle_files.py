@@ -60,7 +60,7 @@ def data_file(
 
 def gro_file(atoms: list[tuple[str, str]]) -> str:
     """From pairs of a residue and its atoms' names."""
-    rows = []
+    rows: list[str] = []
     for number, (residue, names) in enumerate(atoms, 1):
         for name in names.split():
             index = len(rows) + 1

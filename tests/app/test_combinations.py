@@ -19,7 +19,6 @@ system:
     type: grain
     keep: {sphere: {radius: 1.6}}
 groups: {held: {part: grain}}
-box: {size: [12, 12, 12], periodic: [x, y, z]}
 forces: {lj: {cutoff: 2, partial: true, coefficients: [{types: [grain, grain], epsilon: 100, sigma: 1}]}}
 output: {log: {every: 10}, final: final.csv}
 """

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gravity_decks import state_in, summary_of, table, write_deck
+from gravity_decks import state_in, write_deck
+from outputs import summary, table
 
 CONSERVATION = [{"kind": "conservation"}]
 FINAL = {"final": "final.csv"}
@@ -46,7 +47,7 @@ def test_a_lost_energy_stops_the_run_at_one_step_whatever_the_output_and_after_a
     assert (
         "max_energy_error" in mote(*run, "--out", "rare", sets=("output.log.every=never",), status=1).stderr
     )
-    stopped = summary_of("rare")
+    stopped = summary("rare")
     assert (
         stopped["status"] == "failed" and 20 < stopped["steps"] < 2000 and abs(stopped["energy_error"]) > 0.05
     )
@@ -55,14 +56,14 @@ def test_a_lost_energy_stops_the_run_at_one_step_whatever_the_output_and_after_a
 
     often = ("output.log.every=3", "output.checkpoint.every=10")
     mote(*run, "--out", "often", sets=often, status=1)
-    assert summary_of("often")["error"] == stopped["error"]
+    assert summary("often")["error"] == stopped["error"]
     mote(*run, "--out", "often", "--resume", sets=often, status=1)
-    assert summary_of("often")["error"] == stopped["error"]
+    assert summary("often")["error"] == stopped["error"]
     assert (
         "warning"
         in mote(*run, "--out", "often", "--resume", sets=(*often, "run.max_energy_error=1e9")).stderr
     )
-    assert summary_of("often")["steps"] == 2000
+    assert summary("often")["steps"] == 2000
 
 
 @pytest.mark.parametrize("speed", [0, 300])
@@ -73,7 +74,7 @@ def test_the_error_is_of_the_internal_energy_however_fast_the_whole_moves(mote, 
     start, end, printed = start_and_end(mote, device)
     expected = 1 - binary_energy(end) / binary_energy(start)
     assert abs(expected) > 1e-3 and "warning: run.0: the energy error" in printed
-    assert summary_of("run")["energy_error"] == pytest.approx(expected, rel=1e-3)
+    assert summary("run")["energy_error"] == pytest.approx(expected, rel=1e-3)
     assert table("run/conservation.csv")["energy_error"][-1] == pytest.approx(expected, rel=1e-3)
 
 
@@ -94,7 +95,7 @@ def test_a_galactic_orbit_does_not_hide_a_shrinking_binary(mote):
     start, end, printed = start_and_end(mote, "cpu")
     expected = 1 - binary_energy(end, 4.30091e-6) / binary_energy(start, 4.30091e-6)
     assert abs(expected) > 1e-3 and "warning" in printed
-    assert summary_of("run")["energy_error"] == pytest.approx(expected, rel=0.01)
+    assert summary("run")["energy_error"] == pytest.approx(expected, rel=0.01)
 
 
 def test_leapfrogs_swing_along_a_clusters_orbit_is_no_error_of_the_cluster(mote, device):
@@ -128,7 +129,7 @@ def test_tracers_in_a_static_field_count_by_their_own_energy(mote, device):
     _, (_, position, velocity), _ = start_and_end(mote, device)
     speed2 = np.sum(velocity**2)
     change = speed2 / 2 + np.log(np.linalg.norm(position)) - 0.125
-    assert summary_of("run")["energy_error"] == pytest.approx(change / (max(speed2, 1) / 2), rel=1e-6)
+    assert summary("run")["energy_error"] == pytest.approx(change / (max(speed2, 1) / 2), rel=1e-6)
 
 
 @pytest.mark.parametrize("count", [1, 40])
@@ -144,7 +145,7 @@ def test_tracers_of_a_circular_binary_count_by_their_jacobi_constants(mote, devi
 
     start, end, _ = start_and_end(mote, device)
     errors = 1 - constants(end) / constants(start)
-    assert summary_of("run")["energy_error"] == pytest.approx(max(errors, key=abs), rel=1e-6)
+    assert summary("run")["energy_error"] == pytest.approx(max(errors, key=abs), rel=1e-6)
 
 
 def test_block_steps_report_the_bodies_at_their_floor(mote, device):
@@ -152,7 +153,7 @@ def test_block_steps_report_the_bodies_at_their_floor(mote, device):
     write_deck({"hernquist": {"count": 300}}, stage, {"softening": 0.02})
     run = ("run", "deck.yaml", "--device", device)
     assert "stuck" in mote(*run, "--out", "few").stderr
-    floor = summary_of("few")["stages"][0]["block_floor"]
+    floor = summary("few")["stages"][0]["block_floor"]
     assert 10 < floor["bodies"] < 300 and floor["levels"] > 2
     assert "stuck" in mote(*run, "--out", "lost", sets=("run.max_energy_error=1e-6",), status=1).stderr
     assert (

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gravity_decks import table, write_deck
+from gravity_decks import write_deck
+from outputs import table
 
 METHODS = {
     "leapfrog": {"integrator": "leapfrog", "dt": 0.5},

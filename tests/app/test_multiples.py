@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import yaml
 from decks import INPUTS
-from gravity_decks import summary_of, table, write_deck
+from gravity_decks import write_deck
+from outputs import summary, table
 
 AT_ONCE = {"time": 0, "integrator": "ias15"}
 ELEMENTS = [{"kind": "orbital_elements"}]
@@ -81,7 +82,7 @@ def test_an_escaper_ends_one_stage_and_the_next_goes_on_without_it(mote, device,
     run = ("run", "deck.yaml", "--out", "run", "--device", device)
     mote(*run, sets=("run.1.time=100",) if copies is None else ())
     mote(*run, "--resume")
-    first, second = summary_of("run")["stages"]
+    first, second = summary("run")["stages"]
     assert first["steps"] < 200 and second["steps"] == 8000
 
 

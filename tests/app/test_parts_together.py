@@ -34,7 +34,7 @@ def soft_deck(parts: str, box: str = "{}") -> str:
     ids=["within", "moved", "replicated", "rotated"],
 )
 def test_min_distance_holds_against_earlier_parts(mote, ball, gas, periodic):
-    box = "{periodic: [x, y, z]}" if all(periodic) else "{periodic: []}"
+    box = "{}" if all(periodic) else "{periodic: []}"
     system = built(mote, soft_deck(f"{BALL % ball}, {GAS % gas}", box))
     is_gas = system["species"] == system["species"][-1]
     gaps = system["position"][is_gas, None] - system["position"][None, ~is_gas]
@@ -43,7 +43,7 @@ def test_min_distance_holds_against_earlier_parts(mote, ball, gas, periodic):
 
 
 def test_ranks_place_the_same_particles_among_earlier_parts(mote, mpi):
-    deck = soft_deck(f"{BALL % ''}, {GAS % (200, [9.524] * 3, '')}", "{periodic: [x, y, z]}")
+    deck = soft_deck(f"{BALL % ''}, {GAS % (200, [9.524] * 3, '')}")
     assert np.array_equal(built(mote, deck)["position"], built(mote, deck, ranks=2)["position"])
 
 

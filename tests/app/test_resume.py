@@ -289,6 +289,31 @@ def test_any_frame_can_be_picked(mote):
     assert "claims more values" in mote("forces", "melt.yaml", sets=(start,), status=2).stderr
 
 
+def test_starting_afresh_spares_files_that_the_run_did_not_write(mote):
+    mote("run", "melt.yaml", sets=("run.measure.dt=0.2",), status=1)
+    (OUT / "mine.csv").write_text("precious")
+    mote("run", "melt.yaml", "--resume", sets=("output.final=mine.csv",), status=2)
+    again = mote("run", "melt.yaml", "--resume", sets=("run.measure.dt=0.2",), status=1)
+    assert "starts afresh" in again.stderr
+    assert (OUT / "mine.csv").read_text() == "precious"
+
+
+def test_a_finished_run_is_checked_before_it_is_taken_as_finished(mote):
+    mote("run", "melt.yaml")
+    finished = mote.results(OUT)
+    (OUT / "final.csv").unlink()
+    mote("run", "melt.yaml", "--resume")
+    assert mote.results(OUT) == finished
+
+    Path("a.csv").write_text("x,y,z\n0,0,0\n1.1,0,0\n")
+    run = ("run", "melt.yaml", "--resume", "--out", "bare")
+    changes = ("system={file: a.csv}", "output.checkpoint.at_end=false")
+    mote(*run, sets=changes)
+    assert "already finished" in mote(*run, sets=changes).stderr
+    Path("a.csv").write_text("x,y,z\n0,0,0\n1.2,0,0\n")
+    assert "have changed since" in mote(*run, sets=changes, status=2).stderr
+
+
 @pytest.mark.parametrize(
     "stored", sorted(Path(__file__).with_name("stored").glob("*.tar.gz")), ids=lambda path: path.name
 )

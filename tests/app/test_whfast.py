@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gravity_decks import state_in, summary_of, write_bodies, write_deck
+from gravity_decks import state_in, write_bodies, write_deck
+from outputs import summary
 
 FINAL = {"final": "final.csv"}
 STAR = {"name": "star", "mass": 1}
@@ -64,7 +65,7 @@ def test_it_stops_at_what_its_step_cannot_follow_and_names_the_pair(mote, device
     often = ("output.log.every=1", "output.checkpoint.every=1")
     mote(*run, "--out", "often", sets=often, status=1)
     mote(*run, "--out", "often", "--resume", sets=often, status=1)
-    assert summary_of("often")["error"] == summary_of("run")["error"]
+    assert summary("often")["error"] == summary("run")["error"]
     mote(*run, "--out", "anyway", sets=("run.allow_unresolved=true", "run.max_energy_error=1e30"))
 
 
@@ -100,7 +101,7 @@ def test_a_comet_that_is_let_through_is_right(mote):
         with mote.start("run", "deck.yaml", "--out", index) as process:
             printed = process.communicate()[1]
         assert process.returncode == 0 or "bodies 2 and 3" in printed
-        errors += [abs(summary_of(str(index))["energy_error"])] if process.returncode == 0 else []
+        errors += [abs(summary(str(index))["energy_error"])] if process.returncode == 0 else []
     assert 2 < len(errors) < 11 and max(errors) < 1e-3
 
 

@@ -197,8 +197,9 @@ TEST_CASE("text formats: files from other tools read as their index says") {
   for (std::vector<std::string> row; lines.next() && split_fields(lines.line(), ',', row); ++files) {
     INFO(row[0]);
     const double unit = row[5] == "nm" ? 10 : 1;
-    const System system =
-        LoadedFrame(read_structure(reference("md/formats/" + row[0]), {}, UnitSystem::metal)).system;
+    const std::filesystem::path path = reference("md/formats/" + row[0]);
+    const auto first = holds_many_frames(format_of_input(path)) ? std::optional<int64_t>(0) : std::nullopt;
+    const System system = LoadedFrame(read_structure(path, first, UnitSystem::metal)).system;
     REQUIRE(system.size() == std::stoi(row[3]));
     CHECK(system.topology.bonds.size() == (row[4].empty() ? 0 : std::stoul(row[4])));
     REQUIRE(system.has_box == !row[6].empty());

@@ -80,12 +80,14 @@ DEVICE_TEST("constraints hold, at the right temperature, under every thermostat 
   CHECK(run.system.constraints.stars.size() == 12);
   check_distances(run.system, run.system.state);
   check_distances(run.system, run.run());
-  const std::vector<double> kinetic = last_stage_of(run, "kinetic");
+  const auto mean_of = [&](const char* column) {
+    const std::vector<double> rows = last_stage_of(run, column);
+    return std::accumulate(rows.begin(), rows.end(), 0.0) / static_cast<double>(rows.size());
+  };
   const double degrees = 6 * 42 + 3 * 2 + (27 - 6) * 4 - (kind == "langevin" ? 0 : 3);
-  CHECK_THAT(std::accumulate(kinetic.begin(), kinetic.end(), 0.0) / static_cast<double>(kinetic.size()),
-             WithinRel(degrees / 2 * 0.0019872067 * 300, 0.025));
-  CHECK_THAT(last_stage_of(run, "temperature").back(),
-             WithinRel(2 * kinetic.back() / degrees / 0.0019872067, 1e-12));
+  CHECK_THAT(mean_of("temperature"), WithinRel(300, 0.025));
+  // At 2 fs, the whole steps' kinetic energy is about 1% below the half steps'.
+  CHECK_THAT(2 * mean_of("kinetic") / degrees / 0.0019872067 / mean_of("temperature"), WithinAbs(0.989, 0.003));
 }
 
 DEVICE_TEST("constrained molecules conserve their extended energy to second order") {
@@ -157,7 +159,7 @@ DEVICE_TEST("held molecules stay, and a constraint that fails names its atoms") 
   Simulation spun(device,
                   "units: real\nsystem: {molecules: {model: spce, count: 1, box: [30, 30, 30]}, velocities: "
                   "{temperature: 1e4}}\n"
-                  "forces: {lj: {cutoff: 12}}\nrun: {steps: 5, dt: 30}");
+                  "forces: {lj: {cutoff: 12}, ignore: [charges]}\nrun: {steps: 5, dt: 30}");
   CHECK_THROWS_WITH(spun.run(),
                     contains("blow-up at step 0") && contains("constraints on particles 1, 2 and 3"));
 }
@@ -170,8 +172,9 @@ TEST_CASE("hydrogens take their mass from their atoms, and flexible ones are war
   CHECK_THAT(heavy.mass[0], WithinRel(12.011 - 3 * (3 - 1.008), 1e-12));
   CHECK(heavy.mass[4] == 3);
   CHECK(heavy.mass[37] == light.system.mass[37]);
-  CHECK_THAT(parse_deck(deck, {"constraints.bonds=none"}).set_up().warnings.at(0),
+  CHECK_THAT(parse_deck(deck, {"constraints.bonds=none", "run.2.dt=1.4"}).set_up().warnings.at(0),
              contains("run.2.dt: 24 bonds to hydrogen are flexible"));
+  CHECK_THROWS_WITH(parse_deck(deck, {"constraints.bonds=none"}).set_up(), contains("too fast for a step of 2 fs"));
   CHECK_THROWS_WITH(parse_deck(deck, {"hydrogen_mass=4.5"}).set_up(),
                     contains("would leave particle 1 a mass of 1.5"));
   CHECK_THROWS_WITH(parse_deck(deck, {"constraints.oh=0.1"}).set_up(),

@@ -224,7 +224,7 @@ output: {{log: {{every: 20}}}})",
 
 DEVICE_TEST("neither output nor resuming changes a bit of a study with every kind of stage") {
   const std::string deck = R"(units: lj
-system: {polymers: {chains: 12, beads: 12, density: 0.7, angles: true}, velocities: {temperature: 1}}
+system: {polymers: {chains: 32, beads: 12, density: 0.7, angles: true}, velocities: {temperature: 1}}
 groups: {few: {ids: [1, 2, 3]}, others: {ids: [50, 51, 52]}}
 forces:
   lj: {cutoff: 2, epsilon: 1, sigma: 0.9, tail: true}
