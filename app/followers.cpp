@@ -8,8 +8,8 @@
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/checkpoint/stored_system.hpp"
 #include "io/output/live_channel.hpp"
-#include "sim/overlaps.hpp"
 #include "sim/copies.hpp"
+#include "sim/overlaps.hpp"
 #include "sim/ranks/pieces.hpp"
 #include "sim/stages.hpp"
 

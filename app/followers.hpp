@@ -12,8 +12,8 @@ void check_same_arguments(Ranks& ranks, std::span<char* const> arguments);
 
 enum class SetUpFor { check, forces, run };
 
-/// Has any other ranks set up the same deck. Throws InputError.
-/// Its warnings are all that `mote check` gives.
+/// Sets up a deck, here and on any other ranks. Throws InputError. `check`, `forces` and `run` all start here, so they give
+/// the same warnings.
 Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, SetUpFor purpose);
 
 enum class Task { run, forces };

@@ -17,7 +17,8 @@ void print_beginning(const JobPlan& plan, const std::string& device, Precision p
     fmt::print(stderr, "the copies run in turn, since {} cannot share launches\n", plan.obstacle);
   for (size_t index = 0; index < plan.config().run.size() && precision == Precision::mixed; ++index) {
     if (const StageConfig& stage = plan.config().run[index]; plan.config().minimizes_in_double(stage))
-      fmt::print(stderr, "stage {} runs in double, since mixed precision cannot reach its force\n", stage.called(index));
+      fmt::print(stderr, "stage {} runs in double, since mixed precision cannot reach its force\n",
+                 stage.called(index));
   }
 }
 

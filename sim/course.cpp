@@ -112,7 +112,8 @@ void Course::persist(Archive& archive) {
   for (size_t index = 0; index < observers_.size() && engine_.has_part_in_output(); ++index)
     observers_[index].persist(archive, fmt::format("run/observables/{}/", index));
   if (guard_) guard_->persist(archive);
-  if (archive.restoring() ? archive.has("run/escaped") : !escaped_.empty()) archive.keep("run/escaped", escaped_);
+  if (archive.restoring() ? archive.has("run/escaped") : !escaped_.empty())
+    archive.keep("run/escaped", escaped_);
   archive.keep("run/checkpoint_seconds", checkpoint_seconds);
   // A stage that is added on resuming cannot add to the log's header.
   if (!archive.restoring() || archive.has("run/last_columns")) {
@@ -219,7 +220,8 @@ void Course::look_for_end(const Integrator& integrator, const std::function<doub
   integrator.note_accuracy(replica_, own.accuracy);
   const auto energy_error = [&] {
     const double total = energy();
-    return guard_ ? guard_->energy_error(own).value : (total + own.energy_lost_in_mergers) / own.first_energy - 1;
+    return guard_ ? guard_->energy_error(own).value
+                  : (total + own.energy_lost_in_mergers) / own.first_energy - 1;
   };
   if (own.ended_by.empty()) {
     own.ended_by = integrator.reason_to_end(replica_);
@@ -240,11 +242,13 @@ void Course::write_log_row(RunListener& listener, const Integrator::Extras& extr
   if (settings().minimize) report().forget_averages();
   report().add(row);
   if (is_new) listener.on_sample(replica(), row);
-  if (!stage_is_over() || !settings().max_move || settings().minimize || !conserves_energy(settings(), engine_)) return;
+  if (!stage_is_over() || !settings().max_move || settings().minimize ||
+      !conserves_energy(settings(), engine_))
+    return;
   const double taken = report().first_energy - report().last_energy;
   if (const double kinetic = row.columns.front().second; taken > 0.01 * kinetic) {
-    listener.on_replica_warning(replica(),
-        fmt::format("in stage {}, max_move took away an energy of {:.4g}", report().name, taken));
+    listener.on_replica_warning(
+        replica(), fmt::format("in stage {}, max_move took away an energy of {:.4g}", report().name, taken));
   }
 }
 

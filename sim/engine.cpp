@@ -86,7 +86,8 @@ double Engine::tail_virial() const {
 std::vector<std::string> Engine::warnings() const {
   std::vector<std::string> lines;
   if (audit_needs_double_)
-    lines.emplace_back("the forces changed to double precision, since mixed precision cannot reach their accuracy");
+    lines.emplace_back(
+        "the forces changed to double precision, since mixed precision cannot reach their accuracy");
   for (const auto& term : terms_) {
     if (std::string line = term->warning(); !line.empty()) lines.push_back(std::move(line));
   }

@@ -115,7 +115,8 @@ std::string cuda_source_of(const FormulaProgram& program) {
                                           : fmt::format(fmt::runtime(pattern), step.a, step.b, step.c));
   }
   if (!program.is_scaled)
-    return fmt::format("{}{}  return {{v{}, v{}}};\n}}\n", heading, body, program.energy, program.force_over_r);
+    return fmt::format("{}{}  return {{v{}, v{}}};\n}}\n", heading, body, program.energy,
+                       program.force_over_r);
   // Inlined into the unrolled loops of the pair kernel, this body would take NVRTC a minute.
   return fmt::format(
       "#include \"kernels/formula/scaled_number.hpp\"\n"

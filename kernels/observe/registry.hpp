@@ -22,15 +22,16 @@ struct NarrowToFloat {
   MOTE_HOST_DEVICE void operator()(int32_t i) const { to[i] = static_cast<float>(from[i]); }
 };
 
-struct ObserveOp
-    : std::variant<NarrowToFloat, StoreStress, KeySearchSites, GatherSearchSites, ClassifySites, CountPairs,
-                   FoldCounts, SumSlabs, SumClusterSlabs<Water>, SumClusterSlabs<Star>, FoldSums,
-                   GatherPhases, SumWaves, FoldWaves, StoreTracks, AverageTracks, GatherBeads, JoinChains, StoreInvariants> {
+struct ObserveOp : std::variant<NarrowToFloat, StoreStress, KeySearchSites, GatherSearchSites, ClassifySites,
+                                CountPairs, FoldCounts, SumSlabs, SumClusterSlabs<Water>,
+                                SumClusterSlabs<Star>, FoldSums, GatherPhases, SumWaves, FoldWaves,
+                                StoreTracks, AverageTracks, GatherBeads, JoinChains, StoreInvariants> {
   using variant::variant;
 };
 
-struct ObserveReduction : std::variant<FindBounds, SumMomentumFlux, SumCrowding, CountStructures, WeighTracks,
-                                       CompareTracks, SumChainSizes, SumSpins, SumExternalOrbits, CompareInvariants> {
+struct ObserveReduction
+    : std::variant<FindBounds, SumMomentumFlux, SumCrowding, CountStructures, WeighTracks, CompareTracks,
+                   SumChainSizes, SumSpins, SumExternalOrbits, CompareInvariants> {
   using variant::variant;
 };
 

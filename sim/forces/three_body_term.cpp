@@ -152,7 +152,8 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
 
   /// The tallies give all of a centre's terms to the centre, which is enough for the totals.
   void add_shares(std::span<Tally<double>> shares) const override {
-    this->device().apply_force({}, this->count(), ShareOutCenters<Potential, Real>{centers(), energies_.data(), shares});
+    this->device().apply_force({}, this->count(),
+                               ShareOutCenters<Potential, Real>{centers(), energies_.data(), shares});
   }
 
  private:

@@ -58,6 +58,19 @@ run:
     push: {group: sodium, force: [1, 0, 0]}
 observe: [{kind: msd, molecules: true, every: 5}, {kind: rdf, between: [Na, OW], max: 7}]
 """,
+    "held under pressure": """
+units: real
+system: {molecules: {model: spce, count: 250}, velocities: {temperature: 300}}
+groups: {pinned: {molecules: [3, 4, 140, 200]}}
+forces: {lj: {cutoff: 6}, coulomb: {method: reaction_field, epsilon_rf: 78}}
+run:
+  - steps: 30
+    dt: 0.5
+    hold: pinned
+    thermostat: {kind: nose_hoover, temperature: 300, damping: 50}
+    barostat: {pressure: 1, damping: 200}
+observe: [{kind: profile, bins: 5, every: 5}, {kind: pressure_tensor, every: 5}]
+""",
     "observed": f"""
 {LIQUID.replace("velocities:", "type: {A: 0.8, B: 0.2}, remove: {sphere: {radius: 2.2}}, velocities:")}
 box: {{periodic: [x, z]}}

@@ -13,6 +13,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+import yaml
 
 # Raise these for a longer campaign.
 KILLS = int(os.environ.get("MOTE_KILLS", "12"))
@@ -314,6 +315,21 @@ def test_a_finished_run_is_checked_before_it_is_taken_as_finished(mote):
     assert "have changed since" in mote(*run, sets=changes, status=2).stderr
 
 
+def test_a_checkpoint_does_not_gain_datasets_with_the_stages_behind_it(mote, device):
+    def run(folder, stages, *more):
+        steps = [{"steps": 2, "dt": 0.005}] * stages
+        mote("run", "melt.yaml", "--out", folder, "--device", device, *more, sets=(f"run={json.dumps(steps)}",))
+        names = []
+        with h5py.File(f"{folder}/checkpoint.h5") as file:
+            file.visit(names.append)
+        return names
+
+    assert run("a", 40) == run("whole", 80)
+    assert Path("a/checkpoint.h5").read_bytes().startswith(b"mote checkpoint\nversion 2\n")
+    run("a", 80, "--resume")
+    assert mote.results("a") == mote.results("whole")
+
+
 @pytest.mark.parametrize(
     "stored", sorted(Path(__file__).with_name("stored").glob("*.tar.gz")), ids=lambda path: path.name
 )
@@ -322,9 +338,10 @@ def test_a_run_stored_by_an_earlier_version_resumes(mote, stored):
     deck = Path("stored/deck.resolved.yaml").rename("stored.yaml")
     stored_rows = len(Path("stored/log.csv").read_text().splitlines()) - 1
     run = ("run", deck, "--precision", "double", "--resume")
-    assert "resuming" in mote(*run, "--out", "stored", sets=("run.1.steps=40",)).stderr
+    longer = f"run.{len(yaml.safe_load(deck.read_text())['run']) - 1}.steps=40"
+    assert "resuming" in mote(*run, "--out", "stored", sets=(longer,)).stderr
     # From the stored start, since a builder may place things otherwise by now.
-    mote(*run, "--out", "whole", sets=("run.1.steps=40", "system={file: stored/trajectory.h5md, frame: 0}"))
+    mote(*run, "--out", "whole", sets=(longer, "system={file: stored/trajectory.h5md, frame: 0}"))
     resumed, whole = (
         np.loadtxt(f"{name}/log.csv", delimiter=",", skiprows=1) for name in ("stored", "whole")
     )

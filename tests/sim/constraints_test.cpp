@@ -87,7 +87,8 @@ DEVICE_TEST("constraints hold, at the right temperature, under every thermostat 
   const double degrees = 6 * 42 + 3 * 2 + (27 - 6) * 4 - (kind == "langevin" ? 0 : 3);
   CHECK_THAT(mean_of("temperature"), WithinRel(300, 0.025));
   // At 2 fs, the whole steps' kinetic energy is about 1% below the half steps'.
-  CHECK_THAT(2 * mean_of("kinetic") / degrees / 0.0019872067 / mean_of("temperature"), WithinAbs(0.989, 0.003));
+  CHECK_THAT(2 * mean_of("kinetic") / degrees / 0.0019872067 / mean_of("temperature"),
+             WithinAbs(0.989, 0.003));
 }
 
 DEVICE_TEST("constrained molecules conserve their extended energy to second order") {
@@ -174,7 +175,8 @@ TEST_CASE("hydrogens take their mass from their atoms, and flexible ones are war
   CHECK(heavy.mass[37] == light.system.mass[37]);
   CHECK_THAT(parse_deck(deck, {"constraints.bonds=none", "run.2.dt=1.4"}).set_up().warnings.at(0),
              contains("run.2.dt: 24 bonds to hydrogen are flexible"));
-  CHECK_THROWS_WITH(parse_deck(deck, {"constraints.bonds=none"}).set_up(), contains("too fast for a step of 2 fs"));
+  CHECK_THROWS_WITH(parse_deck(deck, {"constraints.bonds=none"}).set_up(),
+                    contains("too fast for a step of 2 fs"));
   CHECK_THROWS_WITH(parse_deck(deck, {"hydrogen_mass=4.5"}).set_up(),
                     contains("would leave particle 1 a mass of 1.5"));
   CHECK_THROWS_WITH(parse_deck(deck, {"constraints.oh=0.1"}).set_up(),

@@ -152,8 +152,8 @@ DEVICE_TEST("every term gives the same forces in mixed precision as in double") 
     // A run that asks PME for more than this changes to double.
     std::string reachable = example;
     if (const size_t at = example.find("1e-8"); at != std::string::npos) reachable.replace(at, 4, "3e-6");
-    CHECK(max_distance(TermCase(key, reachable).evaluated(device, term.system, Precision::mixed).second, forces) <
-          1e-4 * root_mean_square(forces));
+    CHECK(max_distance(TermCase(key, reachable).evaluated(device, term.system, Precision::mixed).second,
+                       forces) < 1e-4 * root_mean_square(forces));
   }
 }
 
