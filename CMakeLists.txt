@@ -7,7 +7,7 @@ if(CCACHE)
 endif()
 
 # FindHDF5 needs C.
-project(mote VERSION 0.1.0 LANGUAGES C CXX)
+project(mote VERSION 0.2.0 LANGUAGES C CXX)
 
 set(MOTE_CUDA AUTO CACHE STRING "Build the GPU back end: AUTO (if nvcc is found), ON or OFF")
 set(MOTE_VIZ AUTO CACHE STRING "Build the viewer: AUTO (if its headers are found), ON or OFF")

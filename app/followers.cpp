@@ -97,12 +97,12 @@ Setup set_up_on_ranks(const Deck& deck, const DeviceOptions& options) {
   }
 }
 
-std::vector<std::string> overlaps_in(const Deck& deck, const System& system) {
-  if (system.slice.is_whole()) return overlaps(deck.config(), system);
-  // The search needs the whole system, which a large run is spread over ranks so as not to hold.
-  constexpr int64_t most_built_whole = 100'000;
-  if (system.total() > most_built_whole) return {};
-  return overlaps(deck.config(), deck.set_up().system);
+std::vector<std::string> overlaps_in(const Deck& deck, const System& system, SetUpFor purpose) {
+  // The search needs the whole system on the host, where for a large one it would outlast a short GPU run.
+  constexpr int64_t most_searched_before_running = 100'000;
+  if (purpose != SetUpFor::check && system.total() > most_searched_before_running) return {};
+  return system.slice.is_whole() ? overlaps(deck.config(), system)
+                                 : overlaps(deck.config(), deck.set_up().system);
 }
 
 }  // namespace
@@ -128,7 +128,8 @@ Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, SetU
     check_integrators_are_named(deck.config(), setup.system);
     check_copies_differ(deck.config(), setup.system, [&] { return deck.copy(1).set_up().system; });
   });
-  for (std::string& warning : overlaps_in(deck, setup.system)) setup.warnings.push_back(std::move(warning));
+  for (std::string& warning : overlaps_in(deck, setup.system, purpose))
+    setup.warnings.push_back(std::move(warning));
   return setup;
 }
 
@@ -163,7 +164,7 @@ void follow(Ranks& ranks) {
   ranks.finish(0);
 }
 
-Measurement evaluate_once(Engine& engine, const std::function<void(const State&)>& write) {
+Evaluation evaluate_once(Engine& engine, const std::function<void(const State&)>& write) {
   engine.evaluate();
   engine.audit(0);
   const Engine::Standstill standstill(engine);
@@ -174,7 +175,7 @@ Measurement evaluate_once(Engine& engine, const std::function<void(const State&)
       if (write) write(state);
     });
   }
-  return engine.measure(0);
+  return {engine.measure(0), engine.warnings()};
 }
 
 }  // namespace mote

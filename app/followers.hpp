@@ -12,8 +12,8 @@ void check_same_arguments(Ranks& ranks, std::span<char* const> arguments);
 
 enum class SetUpFor { check, forces, run };
 
-/// Sets up a deck, here and on any other ranks. Throws InputError. `check`, `forces` and `run` all start here, so they give
-/// the same warnings.
+/// Sets up a deck, here and on any other ranks. Throws InputError. `check`, `forces` and `run` all start
+/// here, so they give the same warnings.
 Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, SetUpFor purpose);
 
 enum class Task { run, forces };
@@ -26,8 +26,13 @@ void dismiss_followers(Ranks& ranks, ExitStatus status);
 /// All that a rank other than the leader does.
 void follow(Ranks& ranks);
 
+struct Evaluation {
+  Measurement totals;
+  std::vector<std::string> warnings;
+};
+
 /// Every rank's part in `mote forces`. The leader may pass `write`, which gets forces in place of
 /// accelerations, and the energies.
-Measurement evaluate_once(Engine& engine, const std::function<void(const State&)>& write = {});
+Evaluation evaluate_once(Engine& engine, const std::function<void(const State&)>& write = {});
 
 }  // namespace mote

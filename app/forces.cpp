@@ -54,8 +54,8 @@ void forces_command(const ForcesOptions& options) {
   const auto write = [&](const State& forces) {
     write_text_file(options.csv, [&](OutputFile& file) { write_forces(file, setup.system, forces); });
   };
-  const Measurement result = options.csv.empty() ? evaluate_once(engine) : evaluate_once(engine, write);
-  print_warnings(engine.warnings());
+  const auto [result, warnings] = options.csv.empty() ? evaluate_once(engine) : evaluate_once(engine, write);
+  print_warnings(warnings);
   Document energy = Document::map().add("potential", Document::number(result.potential()));
   for (const auto& [name, value] : result.forces.energies) energy.add(name, Document::number(value));
   Document virial = Document::map();

@@ -18,7 +18,7 @@ void plot_command(const PlotOptions& options) {
     throw InputError("--out: the name must end in .html, not " + shown(options.out));
   std::vector<std::string> warnings;
   const std::string page = report_on(options.folder, warnings);
-  if (!options.overwrite && would_lose_data(out) && !is_unchanged_report(out)) {
+  if (!options.overwrite && would_lose_data(out) && state_of_report(out) == ReportState::foreign_or_edited) {
     throw InputError(
         fmt::format("{} was not written by mote plot, or has been changed since; pass --overwrite to "
                     "replace it, or choose another --out",

@@ -88,7 +88,7 @@ StartingPoint::StartingPoint(const RunFolder& folder, CheckpointStore& checkpoin
       pictures_(folder / RunFolder::pictures),
       discards_all_(folder.record().is_discarded() || (options.overwrite && !options.resume)) {
   if (!folder.record().was_found() && earlier_deck_)
-    adopt_files_of(earlier_deck_->config(), folder, pictures_);
+    adopt_files_of(earlier_deck_->config(), config, folder, pictures_);
   try {
     if (options.resume && !discards_all_) try_to_resume();
   } catch (const InputError& error) {
@@ -132,7 +132,7 @@ void StartingPoint::try_to_resume() {
   if (!earlier_deck_) {
     std::istringstream text(RunIdentity::in(*checkpoint_).deck);
     earlier_deck_.emplace(text, "the checkpoint's deck");
-    if (!folder_.record().was_found()) adopt_files_of(earlier_deck_->config(), folder_, pictures_);
+    if (!folder_.record().was_found()) adopt_files_of(earlier_deck_->config(), config_, folder_, pictures_);
   }
   check_earlier_finals_stay();
   check_outputs_intact(*checkpoint_, folder_.path(), folder_.record());
@@ -260,7 +260,7 @@ void StartingPoint::remove_earlier_results() {
     if (!fs::is_symlink(subfolder)) fs::remove(subfolder, not_empty);
   }
   if (drew_pictures()) pictures_.remove_from(0);
-  if (discards_all_ && is_unchanged_report(folder_ / RunFolder::report))
+  if (discards_all_ && state_of_report(folder_ / RunFolder::report) == ReportState::unchanged)
     fs::remove(folder_ / RunFolder::report);
 }
 

@@ -17,6 +17,7 @@ add_library(mote_sim STATIC
   events/energy_error.cpp
   events/merging.cpp
   events/range_guard.cpp
+  events/unresolved_orbits.cpp
   events/watch.cpp
   footprint.cpp
   forces/any_potential_term.cpp
@@ -97,6 +98,7 @@ add_library(mote_sim STATIC
   stages.cpp
   system.cpp
   tempering.cpp
+  two_body_orbits.cpp
   units.cpp
   view/column_reader.cpp
   view/glimpse.cpp

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
+#include "sim/builders/flatten.hpp"
 #include "sim/integrators/stage_rules.hpp"
 #include "sim/neighbors/bonded_images.hpp"
 
@@ -39,7 +40,7 @@ std::optional<int> flat_axis(const System& system) {
       low = std::min(low, position[axis]);
       high = std::max(high, position[axis]);
     }
-    if (system.slice.smallest(low) == system.slice.largest(high)) return axis;
+    if (is_one_plane(system.slice.smallest(low), system.slice.largest(high))) return axis;
   }
   return std::nullopt;
 }
@@ -52,7 +53,7 @@ void check_flat_start(const Config& config, const StageConfig& stage, const Syst
   const auto moves = [&](const auto& test) {
     return system.slice.any(std::ranges::any_of(system.state.velocity, test));
   };
-  const bool leaves = moves([&](Vec3d velocity) { return velocity[*axis] != 0; });
+  const bool leaves = moves([&](Vec3d velocity) { return leaves_plane(velocity, *axis); });
   const bool slides = !leaves && moves([](Vec3d velocity) { return velocity != Vec3d{}; });
   const std::string key = config.dimensions ? "dimensions" : "system";
   const std::string lies = fmt::format("all the particles have the same {}", "xyz"[*axis]);
@@ -99,7 +100,6 @@ void check_fast_particles(const StageConfig& stage, size_t index, const System& 
                   id, *stage.max_move / speed));
 }
 
-/// A thermostat that conserves momentum would take the whole system's drift for heat.
 void check_drift(size_t index, const System& system) {
   const std::vector<double> sums = system.slice.exact_sums(5, [&](const auto& add) {
     for (int32_t tag = 0; tag < system.size(); ++tag) {
@@ -109,14 +109,11 @@ void check_drift(size_t index, const System& system) {
       add(4, dot(momentum, system.state.velocity[tag]));
     }
   });
-  const double share = norm2(Vec3d{sums[0], sums[1], sums[2]}) / sums[3] / sums[4];
-  // By chance, the drift has one particle's share.
-  if (!(share > std::max(0.01, 15.0 / system.total()))) return;
-  throw KeyError(
-      fmt::format("run.{}.thermostat", index),
-      fmt::format("{:.0f}% of the kinetic energy is a drift of the whole system, which this thermostat "
-                  "would take for heat; cancel it with a part's `velocity`, or draw new `velocities`",
-                  100 * share));
+  if (const std::optional<std::string> drift =
+          drift_taken_for_heat(norm2(Vec3d{sums[0], sums[1], sums[2]}) / sums[3] / sums[4], system.total())) {
+    throw KeyError(fmt::format("run.{}.thermostat", index),
+                   *drift + "; cancel it with a part's `velocity`, or draw new `velocities`");
+  }
 }
 
 void check_bonded_images(const ForcesConfig& forces, const System& system) {
@@ -125,6 +122,15 @@ void check_bonded_images(const ForcesConfig& forces, const System& system) {
 }
 
 }  // namespace
+
+std::optional<std::string> drift_taken_for_heat(double share, int64_t particles) {
+  // By chance, the drift has one particle's share.
+  if (!(share > std::max(0.01, 15.0 / static_cast<double>(particles)))) return std::nullopt;
+  return fmt::format(
+      "{:.0f}% of the kinetic energy is a drift of the whole system, which this thermostat would take for "
+      "heat",
+      100 * share);
+}
 
 void check_combinations(const Config& config) {
   for (size_t index = 0; index < config.run.size(); ++index) {
@@ -145,10 +151,19 @@ void check_first_motion(const Config& config, const System& system) {
   const auto first = std::ranges::find_if(
       config.run, [](const StageConfig& stage) { return !stage.minimize && !stage.is_empty(); });
   if (first == config.run.end()) return;
-  const auto index = static_cast<size_t>(first - config.run.begin());
+  if (first->max_move) check_fast_particles(*first, first - config.run.begin(), system);
   if (units_of(config.units).thermal) check_flat_start(config, *first, system);
-  if (first->max_move) check_fast_particles(*first, index, system);
-  if (first->rescales() && conserves_momentum(*first, config.forces_of(*first))) check_drift(index, system);
+  // Stages at constant energy pass a drift, or a flat motion, on to the first thermostat.
+  for (auto stage = first; stage != config.run.end(); ++stage) {
+    if (stage->is_empty()) continue;
+    if (!conserves_momentum(*stage, config.forces_of(*stage)) || config.forces_of(*stage).has_friction())
+      return;
+    if (stage->rescales()) {
+      check_flat_start(config, *stage, system);
+      return check_drift(stage - config.run.begin(), system);
+    }
+    if (!stage->push.empty()) return;
+  }
 }
 
 }  // namespace mote

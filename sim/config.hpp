@@ -48,6 +48,12 @@ struct Config {
                                                       : units_of(units).gravitational_constant;
   }
 
+  /// The same, if it is not that of the units.
+  std::optional<double> own_gravitational_constant() const {
+    return gravitational_constant() != units_of(units).gravitational_constant ? gravitational_constant()
+                                                                              : std::nullopt;
+  }
+
   bool is_flat() const { return dimensions == 2; }
 
   /// Rounding in mixed precision leaves forces of up to about 1e-4 eV/A, or as much in reduced units.

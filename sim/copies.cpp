@@ -15,14 +15,21 @@ void check_copied_size(const Config& config, const System& system) {
 
 void check_copies_differ(const Config& config, const System& first,
                          const std::function<System()>& build_second) {
-  if (config.copies.value_or(1) == 1 || config.has_noise()) return;
+  const auto has_noise = [&](const StageConfig& stage) {
+    const bool is_random =
+        stage.has_thermostat(ThermostatKind::langevin) || stage.has_thermostat(ThermostatKind::bussi);
+    return (is_random && stage.thermostat->temperature.largest() > 0) || stage.tempering ||
+           config.forces_of(stage).has_friction();
+  };
+  if (config.copies.value_or(1) == 1 || std::ranges::any_of(config.run, has_noise)) return;
   const auto is_at_rest = [](Vec3d velocity) { return velocity == Vec3d{}; };
   const auto start =
       std::ranges::find_if(config.run, [](const StageConfig& stage) { return !stage.minimize; });
   if (start != config.run.end() && start->rescales() && std::ranges::all_of(first.state.velocity, is_at_rest))
     return;
   const System second = build_second();
-  if (second.state.position != first.state.position || second.state.velocity != first.state.velocity ||
+  if (second.state.position != first.state.position ||
+      (start != config.run.end() && second.state.velocity != first.state.velocity) ||
       second.mass != first.mass || second.type != first.type)
     return;
   throw KeyError(

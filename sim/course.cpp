@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/combinations.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/integrators/stage_rules.hpp"
 #include "sim/output_plan.hpp"
@@ -151,9 +152,15 @@ void Course::equip(bool integrator_tests_until) {
   report().conserves_energy = !settings().max_move && conserves_energy(settings(), engine_);
   bonded_images_.emplace(engine_.forces_config(), replica().system());
   degrees_of_freedom_ = degrees_of_freedom(settings(), engine_.forces_config(), replica().system());
+  drifting_mass_.reset();
+  if (settings().rescales() && !settings().is_empty() &&
+      conserves_momentum(settings(), engine_.forces_config())) {
+    const System& system = replica().system();
+    drifting_mass_ = system.slice.exact_sum(system.mass.size(), [&](size_t tag) { return system.mass[tag]; });
+  }
   static const StageConfig unwatched;
   watch_ = std::make_unique<Watch>(engine_, integrator_tests_until ? unwatched : settings(), escaped_);
-  if (guard_) guard_->equip(stage(), clock_, report().conserves_energy);
+  if (guard_) guard_->equip(std::span(reports_).first(stage()), clock_, report().conserves_energy);
   watch_->start_trail(now_.time);
 }
 
@@ -236,6 +243,19 @@ Sample Course::sample(const Integrator::Extras& extras) const {
                      {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_});
 }
 
+void Course::check_drift() const {
+  if (!drifting_mass_) return;
+  const Measurement now = replica().measure();
+  const double share =
+      replica().units().mv2_to_energy * norm2(now.momentum) / (2 * *drifting_mass_ * now.kinetic);
+  if (const std::optional<std::string> drift = drift_taken_for_heat(share, replica().system().total())) {
+    throw BlowUp(
+        now_.step,
+        fmt::format("{} at step {}: in run.{}, {}. Take a langevin thermostat, here or in a stage before",
+                    out_of_range_prefix, now_.step, stage(), *drift));
+  }
+}
+
 void Course::write_log_row(RunListener& listener, const Integrator::Extras& extras, bool is_new) {
   const Sample row = sample(extras);
   // A minimisation's result is where it ends, not the way there.
@@ -247,8 +267,11 @@ void Course::write_log_row(RunListener& listener, const Integrator::Extras& extr
     return;
   const double taken = report().first_energy - report().last_energy;
   if (const double kinetic = row.columns.front().second; taken > 0.01 * kinetic) {
-    listener.on_replica_warning(
-        replica(), fmt::format("in stage {}, max_move took away an energy of {:.4g}", report().name, taken));
+    // Without the figure, copies give one warning and not one each.
+    listener.on_replica_warning(replica(), fmt::format("in stage {}, max_move took away {}", report().name,
+                                                       engine_.particles().replicas() > 1
+                                                           ? "energy"
+                                                           : fmt::format("an energy of {:.4g}", taken)));
   }
 }
 
@@ -289,6 +312,7 @@ void Course::write_output(RunListener& listener, const Integrator::Extras& extra
   }
   is_reported_ = true;
   if (is_out_of_range_) throw BlowUp(now_.step, excess);
+  if (is_due(log, now_)) check_drift();
 }
 
 }  // namespace mote

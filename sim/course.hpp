@@ -87,6 +87,8 @@ class Course {
   bool is_due(size_t output, Moment moment) const;
   /// Zero if there is no need.
   int64_t steps_between_image_checks() const;
+  /// Throws BlowUp if a thermostat is taking a drift for heat.
+  void check_drift() const;
   void write_log_row(RunListener& listener, const Integrator::Extras& extras, bool is_new);
 
   Engine& engine_;
@@ -95,6 +97,7 @@ class Course {
   std::vector<Observer> observers_;
   std::vector<std::string> last_columns_;
   double degrees_of_freedom_ = 0;
+  std::optional<double> drifting_mass_;  ///< The whole mass, if the thermostat cannot remove a drift.
   std::vector<StageReport> reports_;
   StageClock clock_;
   std::vector<Schedule> schedules_;

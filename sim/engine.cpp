@@ -417,8 +417,7 @@ void Engine::persist_survivors(Archive& archive) {
 void Engine::persist_audits(Archive& archive) {
   if (archive.restoring() && archive.has("audits/in_double")) change_to_double();
   if (!archive.restoring() && audit_needs_double_) archive.put("audits/in_double", true);
-  if (!archive.restoring()) archive.put("audits/has_box", true);
-  if (archive.has("audits/has_box")) archive.keep("audits/box", audited_box_);
+  if (!archive.restoring() || archive.has("audits/box/xy")) archive.keep("audits/box", audited_box_);
 }
 
 void Engine::persist(const ReplicaArchives& archives) {

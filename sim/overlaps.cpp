@@ -33,7 +33,7 @@ PairConfig overlap_detector(const PairTable& table, const std::vector<std::strin
 std::optional<std::string> overlapping_cores(const ForcesConfig& forces, const System& system) {
   // The search takes as much memory as a run, which a login node may not have.
   constexpr int32_t most_searched = 5'000'000;
-  if (system.size() > most_searched) return std::nullopt;
+  if (system.size() > most_searched) return "the system is too large to search for overlapping particles";
   ForcesConfig detector{.special = forces.special};
   detector.pair(PairStyle::lj) =
       overlap_detector(resolve_pairs(*term_with_cores(forces), system), system.type_names);

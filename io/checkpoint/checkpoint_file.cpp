@@ -48,7 +48,7 @@ void write_divided(const h5::Handle& file, const std::string& name, const Values
   }
 }
 
-void write_entries(const fs::path& path, const Archive& archive, bool packs) {
+void write_entries(const fs::path& path, const Archive& archive) {
   const h5::Handle file = h5::create_file(path, preamble_bytes);
   const auto write = [&](const auto& entry) {
     std::visit(
@@ -61,9 +61,9 @@ void write_entries(const fs::path& path, const Archive& archive, bool packs) {
         entry.second);
   };
   for (const auto& entry : archive.entries()) {
-    if (!packs || !describes_a_stage(entry.first)) write(entry);
+    if (!describes_a_stage(entry.first)) write(entry);
   }
-  if (packs) std::ranges::for_each(packed_stage_entries(archive.entries()), write);
+  std::ranges::for_each(packed_stage_entries(archive.entries()), write);
   h5::flush(file);
 }
 
@@ -112,17 +112,13 @@ void verify(const fs::path& path) {
 }  // namespace
 
 void write_checkpoint(const fs::path& path, const Archive& archive) {
-  constexpr int64_t most_unpacked = 200;
-  const bool packs = std::ranges::count_if(archive.entries(), [](const auto& entry) {
-                       return describes_a_stage(entry.first);
-                     }) > most_unpacked;
   try {
-    archive.with_divided_entries([&] { write_entries(path, archive, packs); });
+    archive.with_divided_entries([&] { write_entries(path, archive); });
   } catch (const h5::Error& error) {
     throw RunError(fmt::format("cannot write {}: {}", path.string(), error.what()));
   }
   std::fstream file(path, std::ios::binary | std::ios::in | std::ios::out);
-  const std::string text = preamble(packs ? 2 : 1, file);
+  const std::string text = preamble(newest_checkpoint_version, file);
   const bool read_whole = file.eof() && !file.bad();
   file.clear();
   file.seekp(0).write(text.data(), std::ssize(text));

@@ -75,6 +75,7 @@ void check_lengths(const Config& before, const Config& now, const Archive& check
 /// A key that only confirms what the run did without it leaves it the same run.
 Config with_confirmations(Config before, const Config& now) {
   before.forces.adopt_confirmations(now.forces, now.units);
+  if (!before.dimensions && now.dimensions == 3) before.dimensions = 3;
   for (size_t index = 0; index < std::min(before.run.size(), now.run.size()); ++index) {
     if (before.run[index].forces && now.run[index].forces)
       before.run[index].forces->terms.adopt_confirmations(now.run[index].forces->terms, now.units);
@@ -82,6 +83,12 @@ Config with_confirmations(Config before, const Config& now) {
   for (size_t index = 0; index < std::min(before.system.size(), now.system.size()); ++index) {
     std::optional<SplitMolecules>& split = before.system[index].split_molecules;
     if (!split && now.system[index].split_molecules == SplitMolecules::cut) split = SplitMolecules::cut;
+    const std::optional<FileUnitsConfig>& units = now.system[index].units;
+    if (!before.system[index].units && units && units->system == now.units)
+      before.system[index].units = units;
+    if (before.system[index].ignore.empty() &&
+        std::ranges::count(now.system[index].ignore, "coefficients") == 0)
+      before.system[index].ignore = now.system[index].ignore;
   }
   return before;
 }
@@ -101,6 +108,8 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
   config.run.resize(std::min(config.run.size(), stages_before));
   for (size_t index = 0; index < config.run.size(); ++index) {
     config.run[index].output.reset();
+    if (config.run[index].integrator == IntegratorKind::leapfrog)
+      config.run[index].integrator = IntegratorKind::verlet;
     // These only say where a run stops.
     config.run[index].max_energy_error.reset();
     config.run[index].allow_unresolved.reset();

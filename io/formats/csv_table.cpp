@@ -18,6 +18,7 @@ namespace mote {
 namespace {
 
 constexpr int64_t max_lines_before_header = 100;
+constexpr size_t most_remarks = 10'000;
 
 /// In lower case, with neither a unit nor anything but letters and digits.
 std::string bare_column_name(std::string_view heading) {
@@ -53,6 +54,8 @@ class TableReader {
   Structure read() {
     // JPL Horizons ends its rows with this mark, and prose follows.
     for (bool more = find_header(); more && trim(lines_.line()) != "$$EOE"; more = lines_.next()) {
+      if (trim(lines_.line()).starts_with('#') && titles_.size() < most_remarks)
+        (titles_ += lines_.line()) += '\n';
       if (is_blank()) continue;
       split_row();
       if (sieve_.rows() == 0 && take_row_of_units()) continue;
@@ -179,6 +182,12 @@ class TableReader {
     table_.file_units.stated = {measure({x, y, z, radius}, Doubt::Answer::units),
                                 measure({vx, vy, vz}, Doubt::Answer::velocity_unit),
                                 measure({mass}, Doubt::Answer::units)};
+    const std::optional<double> charge_unit = charge_unit_in_file(header_.unit[charge]);
+    if (!charge_unit) {
+      throw InputError(fmt::format("{}: the unit of the charges must be e or C, not {}", where_,
+                                   shown(header_.unit[charge])));
+    }
+    factor_[charge] = *charge_unit;
     // A radius in km says nothing of the positions.
     if (header_.unit[x].empty() && header_.unit[y].empty() && header_.unit[z].empty())
       radius_unit_ = std::exchange(table_.file_units.stated.length, std::nullopt);
@@ -192,6 +201,7 @@ class TableReader {
       state_unit_system(titled, unit_system_in(titles_));
       if (stated == UnitSizes{}) table_.units = titled.units;
       if (!table_.units) fill_in(stated, titled.units ? sizes_of(*titled.units) : titled.file_units.stated);
+      if (header_.unit[charge].empty()) table_.file_units.charge = titled.file_units.charge;
     }
     if (!table_.units) {
       fill_in(stated, horizons_units_in(titles_));
@@ -253,6 +263,8 @@ class TableReader {
         doubt(Doubt::Answer::ignore_or_velocities, "may hold velocities, whose columns are vx, vy and vz");
       } else if (!has(mass) && may_name_a_mass(name)) {
         doubt(Doubt::Answer::ignore, "may hold masses, whose column is m");
+      } else if (!has(charge) && name.find("charge") != std::string::npos) {
+        doubt(Doubt::Answer::ignore, "may hold charges, whose column is charge");
       } else if (!has(type) && (name == "species" || name == "element" || name == "symbol")) {
         doubt(Doubt::Answer::ignore, "may hold types, whose column is type");
       } else if (others_[index].varies && may_name_a_moment(name)) {
@@ -315,8 +327,6 @@ class TableReader {
 };
 
 }  // namespace
-
-Structure read_csv_table(LineReader& lines) { return read_csv_table(lines, std::nullopt); }
 
 Structure read_csv_table(LineReader& lines, std::optional<UnitSystem> units) {
   return TableReader(lines, units).read();

@@ -10,7 +10,6 @@ namespace mote {
 
 /// A table that states its columns' units is converted to `units`, or else to the usual ones for their size.
 Structure read_csv_table(LineReader& lines, std::optional<UnitSystem> units);
-Structure read_csv_table(LineReader& lines);
 void write_csv_table(OutputFile& file, const System& system, const State& state);
 
 }  // namespace mote

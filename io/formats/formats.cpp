@@ -125,6 +125,7 @@ Structure read_structure(const fs::path& path, std::optional<int64_t> frame, std
   if (format == FileFormat::csv) return with_element_masses(read_csv_table(lines, units), units);
   if (format == FileFormat::lammps_data) {
     Structure data = read_lammps_data(lines);
+    if (!data.units) doubt_mentioned_units(data, data.file_units.remarks, units, path.string());
     convert_stated_units(data, units);
     return with_element_masses(std::move(data), units);
   }

@@ -25,6 +25,8 @@ struct GadgetHeader {
   double time = 0, redshift = 0, omega_matter = 0, hubble = 0;
   std::optional<bool> comoving;
   std::optional<GadgetUnits> units;
+  double gravitational_constant = 0;  ///< Zero unless the file sets its own.
+  std::string unknown_unit;           ///< Of a dataset.
   GadgetPowers length_powers, mass_powers, velocity_powers;
   bool is_swift = false;
   bool is_own = false;

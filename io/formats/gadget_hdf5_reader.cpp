@@ -6,6 +6,7 @@
 #include "io/formats/gadget.hpp"
 #include "io/formats/gadget_file.hpp"
 #include "io/formats/hdf5.hpp"
+#include "io/formats/stated_units.hpp"
 #include "io/formats/stored_deck.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/builders/file_units.hpp"
@@ -86,16 +87,29 @@ std::optional<double> attribute_of_dataset(const h5::Handle& dataset,
   return std::nullopt;
 }
 
+/// In cgs, from an attribute like units = "Mpc", or zero.
+double unit_named_by_dataset(const h5::Handle& dataset, Dimension dimension, GadgetHeader& header) {
+  for (const char* name : {"units", "unit", "Units"}) {
+    if (!h5::has_attribute(dataset, name) || !h5::is_text_attribute(dataset, name)) continue;
+    const std::string text = h5::text_attribute(dataset, name);
+    if (const std::optional<double> size = unit_in_file(text, dimension))
+      return *size * (dimension == dimensions::mass ? 1000 : 100);
+    // By this, yt means the header's.
+    if (!text.starts_with("code")) header.unknown_unit = text;
+  }
+  return 0;
+}
+
 /// AREPO, EAGLE and SWIFT each describe their datasets, which counts for more than the header or the custom.
 void read_units_of_datasets(const h5::Handle& file, GadgetHeader& header) {
   GadgetUnits units = header.units.value_or(gadget_units_of(UnitSystem::galactic));
-  const auto read = [&](const std::string& path, double& unit, GadgetPowers& powers) {
+  const auto read = [&](const std::string& path, Dimension dimension, double& unit, GadgetPowers& powers) {
     if (!h5::exists(file, path)) return;
     const h5::Handle dataset = h5::open(file, path);
-    const double size =
+    const std::optional<double> factor =
         attribute_of_dataset(dataset, {"to_cgs", "CGSConversionFactor",
-                                       "Conversion factor to CGS (not including cosmological corrections)"})
-            .value_or(0);
+                                       "Conversion factor to CGS (not including cosmological corrections)"});
+    const double size = factor ? *factor : unit_named_by_dataset(dataset, dimension, header);
     if (!std::isnormal(size) || size < 0) return;
     if (!is_same_unit(size, unit) || !header.units) unit = size;
     header.units = units;
@@ -107,10 +121,11 @@ void read_units_of_datasets(const h5::Handle& file, GadgetHeader& header) {
   };
   for (size_t type = 0; type < header.counts.size(); ++type) {
     const std::string group = fmt::format("PartType{}/", type);
-    read(group + "Coordinates", units.length, header.length_powers);
-    for (const char* name : {"Masses", "Mass"}) read(group + name, units.mass, header.mass_powers);
+    read(group + "Coordinates", dimensions::length, units.length, header.length_powers);
+    for (const char* name : {"Masses", "Mass"})
+      read(group + name, dimensions::mass, units.mass, header.mass_powers);
     for (const char* name : {"Velocities", "Velocity"})
-      read(group + name, units.velocity, header.velocity_powers);
+      read(group + name, dimensions::velocity, units.velocity, header.velocity_powers);
   }
   if (!header.mass_powers.h) header.mass_powers.h = header.length_powers.h;
 }
@@ -146,6 +161,7 @@ GadgetHeader read_gadget_header_in(const h5::Handle& file) {
     header.comoving = *flag != 0;
   }
   header.units = find_gadget_units(file);
+  header.gravitational_constant = setting({"GravityConstantInternal"});
   header.dialect = gadget_dialect_of(file, group, header);
   read_gadget_counts(group, header);
   // SWIFT stores peculiar velocities and no factors of h, and GIZMO divides the units that it states by h.

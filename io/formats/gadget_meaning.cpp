@@ -77,6 +77,12 @@ bool is_comoving_gadget(const GadgetHeader& header) {
                                   (header.omega_matter > 0 && std::abs(header.time - 1) < rounding));
 }
 
+/// Makers of initial conditions may give only the scale factor, but a plain run may have an unused Omega0.
+bool may_be_cosmological_start(const GadgetHeader& header) {
+  return !header.comoving && !is_comoving_gadget(header) && header.omega_matter > 0 && header.time > 0 &&
+         header.time < 1;
+}
+
 /// Whether the file leaves it open if its lengths and masses are to be divided by h.
 bool has_unclear_hubble_factor(const GadgetHeader& header) {
   return !is_comoving_gadget(header) && header.hubble > 0 && header.hubble != 1 && !header.length_powers.h;
@@ -118,10 +124,20 @@ void describe_gadget_units(Structure& bodies, const GadgetHeader& header, UnitSy
   const UnitSizes sizes{from.length / 100, from.velocity / 100, from.mass / 1000};
   const bool is_from_reduced = bodies.units && !units_of(*bodies.units).si;
   FileUnits& own = bodies.file_units;
+  if (!header.unknown_unit.empty())
+    bodies.add_doubt(
+        {Doubt::Answer::units, fmt::format("{}: the unit '{}' is not known", name, header.unknown_unit)});
+  if (may_be_cosmological_start(header)) {
+    bodies.add_doubt(
+        {Doubt::Answer::units,
+         fmt::format("{} has Omega0 {:g} and Time {:g}, so it may be cosmological, which cannot be run; "
+                     "units say that it is not",
+                     name, header.omega_matter, header.time)});
+  }
   if (!units_of(target).si) {
     if (bodies.units && is_atomic(*bodies.units)) own.stated = sizes;
-    if (header.units && !is_from_reduced)
-      own.gravitational_constant =
+    if (header.units && !is_from_reduced && header.gravitational_constant == 0)
+      bodies.note.gravitational_constant =
           1000 * si::gravitational_constant * from.mass / (from.length * from.velocity * from.velocity);
     return;
   }
@@ -200,6 +216,10 @@ Structure interpret_gadget(StoredBodies bodies, const GadgetHeader& header, std:
     factors.velocity *= from.velocity / to.velocity;
   }
   scale_gadget_bodies(bodies, factors, target);
+  if (header.gravitational_constant > 0) {
+    bodies.note.gravitational_constant =
+        header.gravitational_constant * factors.length * square(factors.velocity) / factors.mass;
+  }
   check_gadget_values(bodies);
   bodies.units = target;
   // A cosmological file has the scale factor in place of a time.

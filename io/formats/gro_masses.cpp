@@ -34,7 +34,12 @@ std::optional<Element> element_of_gro_atom(std::string_view name, std::string_vi
                                            const ResidueMakeUp& make_up) {
   const std::string_view letters = letters_of_atom(name);
   if (letters == "OW" || letters == "HW") return element_named(letters.substr(0, 1));
+  // This is the massless site of a water with four.
+  if (letters == "OM") return std::nullopt;
   if (make_up.atoms == 1 && same_name(letters, letters_of_atom(residue))) {
+    // One site may stand for a whole molecule.
+    if (letters == "CO" || letters == "NO" || (letters.size() == 1 && name.ends_with('2')))
+      return std::nullopt;
     // Single letters, like W, are the usual names of beads.
     if (letters.size() == 2 || is_unmistakable_symbol(letters)) return element_in_any_case(letters);
   }

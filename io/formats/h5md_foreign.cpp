@@ -222,9 +222,9 @@ class ForeignFrameReader {
 
   void read_charges(const H5mdElement& charge, int64_t row) {
     const std::string unit = charge.unit();
-    if (unit.empty() || unit == "e" || unit == "C") {
+    if (const std::optional<double> size = charge_unit_in_file(unit)) {
       part_.charge = numbers(charge, row, 1);
-      for (double& value : part_.charge) value /= unit == "C" ? si::electron_volt : 1;
+      for (double& value : part_.charge) value *= *size;
     } else {
       part_.add_doubt(
           {Doubt::Answer::ignore,

@@ -17,8 +17,18 @@ bool DataLines::next() {
     comment_ = comment == std::string::npos ? "" : trim(lines_.line().substr(comment + 1));
     split_words(lines_.line().substr(0, comment), words_);
     if (words_.empty() && unit_system_.empty()) unit_system_ = unit_system_in(comment_);
+    note_remark();
   }
   return !words_.empty();
+}
+
+// Beside the box or the velocities' heading, a comment is usually a bare unit. Beside a row it is a name.
+void DataLines::note_remark() {
+  constexpr size_t most_remarks = 10'000;
+  if (comment_.empty() || remarks_.size() > most_remarks) return;
+  const bool labels_numbers =
+      !words_.empty() && (words_.back().ends_with("hi") || same_name(words_.back(), "velocities"));
+  remarks_ += fmt::format(", {}{}", labels_numbers ? "in " : "", comment_);
 }
 
 std::string DataLines::words_from(size_t first) const {

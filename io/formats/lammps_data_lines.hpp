@@ -36,7 +36,14 @@ class DataLines {
   /// As section_names() spells it, if the line starts a section.
   std::optional<std::string> section() const;
 
+  std::string_view comment() const { return comment_; }
+  /// The first of the comments that have been read.
+  const std::string& remarks() const { return remarks_; }
+
  private:
+  void note_remark();
+
+  std::string remarks_;
   LineReader& lines_;
   std::vector<std::string_view> words_;
   std::string_view comment_;

@@ -131,6 +131,7 @@ class DataReader {
     }
     const std::string system = unit_system_in(title_);
     state_unit_system(data_, system.empty() ? lines_.unit_system() : system);
+    data_.file_units.remarks = title_ + lines_.remarks();
     mark_class_two();
     if (!skipped_.empty()) {
       data_.warnings.push_back(fmt::format("{}: these cross terms of class 2 are ignored: {}", reader_.name(),
@@ -226,6 +227,7 @@ class DataReader {
     if (value) reader_.fail(fmt::format("type {} already has a mass", shown(lines_.words()[0])));
     value = reader_.real(lines_.words()[1], "the mass");
     if (*value < 0) reader_.fail("the mass must not be negative");
+    data_.labels[types_.at(lines_, 0)].remark = lines_.comment();
   }
 
   /// Rows get their types' numbers here, and any labels at the end.

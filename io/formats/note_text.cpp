@@ -61,6 +61,7 @@ Named<std::string> note_entries(const RunNote& note) {
     add_number("hoh", note.constraints->hoh);
   }
   add_number("hydrogen_mass", note.hydrogen_mass);
+  add_number("gravity", note.gravitational_constant);
   return entries;
 }
 
@@ -105,6 +106,7 @@ void read_note(Structure& file, const std::function<std::string(const std::strin
     read("hoh", note.constraints->hoh, size_in_word);
   }
   read("hydrogen_mass", note.hydrogen_mass, size_in_word);
+  read("gravity", note.gravitational_constant, size_in_word);
   if (!file.box || !note.periodic) return;
   for (int axis = 0; axis < 3; ++axis)
     file.box->boundary[axis] = (*note.periodic)[axis] ? Boundary::periodic : Boundary::open;

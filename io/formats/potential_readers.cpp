@@ -99,12 +99,22 @@ class PotentialText {
       const std::string& word = prose[k];
       const std::string_view next = k + 1 < prose.size() ? std::string_view(prose[k + 1]) : "";
       names_gao_weber |= word == "gao" && next == "weber";
-      const char* unit = word == "ev" || (word == "metal" && next == "units")    ? "eV"
-                         : word == "kcal" || (word == "real" && next == "units") ? "kcal/mol"
-                         : word == "kj" && next == "mol"                         ? "kJ/mol"
-                                                                                 : nullptr;
-      if (unit != nullptr && std::ranges::count(units.mentioned, unit) == 0)
-        units.mentioned.emplace_back(unit);
+      static const std::map<std::string, std::string> phrases = {{"ev", "eV"},
+                                                                 {"metal units", "eV"},
+                                                                 {"units metal", "eV"},
+                                                                 {"kcal", "kcal/mol"},
+                                                                 {"real units", "kcal/mol"},
+                                                                 {"units real", "kcal/mol"},
+                                                                 {"kj mol", "kJ/mol"},
+                                                                 {"in ry", "Ry"},
+                                                                 {"in rydberg", "Ry"},
+                                                                 {"in hartree", "Hartree"},
+                                                                 {"in bohr", "bohr"},
+                                                                 {"in nm", "nm"},
+                                                                 {"epsilon kb", "epsilon/kB"}};
+      const auto found = phrases.find(phrases.contains(word) ? word : fmt::format("{} {}", word, next));
+      if (found != phrases.end() && std::ranges::count(units.mentioned, found->second) == 0)
+        units.mentioned.push_back(found->second);
     }
   }
 

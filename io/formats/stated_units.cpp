@@ -42,17 +42,18 @@ std::string in_decks_spelling(const std::string& word) {
       {"m_sol", "Msun"},    {"solmass", "Msun"},   {"m☉", "Msun"},
       {"mearth", "Mearth"}, {"m_earth", "Mearth"}, {"earthmass", "Mearth"},
       {"mjup", "Mjup"},     {"m_jup", "Mjup"},     {"jupitermass", "Mjup"},
-      {"mpc", "Mpc"}};
+      {"mpc", "Mpc"},       {"nanometer", "nm"},   {"nanometers", "nm"},
+      {"nanometre", "nm"},  {"nanometres", "nm"}};
   const auto found = spellings.find(lowercase(word));
   return found == spellings.end() ? word : found->second;
 }
 
-/// In lower case. A mark that opens brackets counts as the word "in".
+/// In lower case. A mark that opens brackets counts as the word "in", and a comma is a word.
 std::vector<std::string> words_of_title(std::string_view title) {
   std::string text;
   for (const char letter : lowercase(with_plain_spaces(title))) {
     const auto is_in = [&](std::string_view marks) { return marks.find(letter) != std::string_view::npos; };
-    text += is_in("([{") ? " in " : is_in("=:,;)]}#\"'") ? " " : std::string(1, letter);
+    text += is_in("([{") ? " in " : is_in(",;") ? " , " : is_in("=:)]}#\"'") ? " " : std::string(1, letter);
   }
   std::vector<std::string_view> views;
   split_words(text, views);
@@ -97,6 +98,11 @@ std::optional<double> unit_in_file(std::string_view text, Dimension dimension) {
   }
 }
 
+std::optional<double> charge_unit_in_file(std::string_view text) {
+  if (text.empty() || text == "e" || text == "|e|") return 1;
+  return text == "C" ? std::optional(1 / si::electron_volt) : std::nullopt;
+}
+
 std::string unit_system_in(std::string_view title) {
   const std::vector<std::string> words = words_of_title(title);
   for (size_t at = 0; at < words.size(); ++at) {
@@ -105,8 +111,11 @@ std::string unit_system_in(std::string_view title) {
     // "Units: solar masses" names a unit, and no system.
     const bool names_a_mass = at + 2 < words.size() && words[at + 2].starts_with("mass");
     if ((unit_system_named(next) || other_lammps_units().contains(next)) && !names_a_mass) return next;
-    // Before the word, "Si" or "solar" could mean something else.
+    // Before the word, "Si" or "solar" could mean something else, as do "metal unit cell" and "2 metal units
+    // and".
     std::string before = at > 0 ? words[at - 1] : "";
+    const bool is_counted = at > 1 && parse_integer(words[at - 2]) && !next.empty() && next != ",";
+    if (next.starts_with("cell") || is_counted) continue;
     if (before == "real" || before == "metal" || before == "lj") return before;
   }
   return "";
@@ -117,6 +126,7 @@ void state_unit_system(Structure& file, const std::string& name) {
   const auto other = other_lammps_units().find(name);
   if (other == other_lammps_units().end()) return;
   file.file_units.stated = other->second.sizes;
+  file.file_units.charge = other->second.charge;
 }
 
 UnitSizes horizons_units_in(std::string_view title) {
@@ -137,10 +147,17 @@ void doubt_mentioned_units(Structure& file, std::string_view title, std::optiona
   const UnitSizes deck = sizes_of(*units);
   const UnitSizes& stated = file.file_units.stated;
   const std::vector<std::string> words = words_of_title(title);
-  for (size_t at = 1; at < words.size(); ++at) {
+  for (size_t at = 0; at < words.size(); ++at) {
     const std::string& word = words[at];
+    const std::string before = at > 0 ? words[at - 1] : "";
+    const bool is_other_energy = word == "kj/mol" || word == (*units == UnitSystem::real ? "ev" : "kcal/mol");
+    if (is_other_energy && is_atomic(*units) && has_coefficients(file) && !parse_real(before)) {
+      file.add_doubt({Doubt::Answer::units,
+                      fmt::format("{}: the file speaks of {}, which is not the deck's unit of energy", where,
+                                  shown(word))});
+    }
     // One letter is more often a word than a unit, and a number starts a quantity.
-    if ((words[at - 1] != "in" && !words[at - 1].starts_with("unit")) || word.size() < 2 ||
+    if ((before != "in" && !before.starts_with("unit") && word != "bohr") || word.size() < 2 ||
         word.find_first_of("0123456789") == 0)
       continue;
     const auto check = [&](Dimension dimension, std::optional<double> own, double expected,
@@ -150,9 +167,8 @@ void doubt_mentioned_units(Structure& file, std::string_view title, std::optiona
       const std::optional<double> size =
           unit_in_file(is_atomic_unit && is_atomic(*units) ? "bohr" : word, dimension);
       if (own || !size || is_same_unit(*size, expected)) return;
-      file.add_doubt(
-          {answer, fmt::format("{}: the file's title speaks of {}, which is not the deck's unit of {}", where,
-                               shown(word), dimension_name(dimension))});
+      file.add_doubt({answer, fmt::format("{}: the file speaks of {}, which is not the deck's unit of {}",
+                                          where, shown(word), dimension_name(dimension))});
     };
     check(dimensions::length, stated.length, deck.length.value(), Doubt::Answer::units);
     check(dimensions::velocity, stated.velocity, deck.velocity.value(), Doubt::Answer::velocity_unit);
@@ -164,10 +180,8 @@ void convert_stated_units(Structure& file, std::optional<UnitSystem> wanted) {
   const UnitSizes& stated = file.file_units.stated;
   if (file.units || stated == UnitSizes{}) return;
   convert_units(file, stated, wanted.value_or(usual_system_for(stated)));
-  for (const auto& [name, other] : other_lammps_units()) {
-    if (!file.units || other.sizes != stated) continue;
-    for (double& charge : file.charge) charge *= other.charge;
-  }
+  if (!file.units) return;
+  for (double& charge : file.charge) charge *= file.file_units.charge;
 }
 
 }  // namespace mote

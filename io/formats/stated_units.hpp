@@ -11,6 +11,8 @@ double parse_unit(std::string_view text, Dimension dimension);
 /// The same, with the other spellings that files have, like "AU/d", "M_sun" and "kms". Empty if it is
 /// unknown.
 std::optional<double> unit_in_file(std::string_view text, Dimension dimension);
+/// In elementary charges. No unit at all means those.
+std::optional<double> charge_unit_in_file(std::string_view text);
 
 /// The system that a title or comment names, as in "units = real" or "in metal units", in lower case. It may
 /// be one of LAMMPS's that no deck can have. Empty if there is none.

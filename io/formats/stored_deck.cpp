@@ -30,6 +30,7 @@ void describe_own_structure(Structure& structure, const std::vector<std::string>
     if (config.constraints && config.constraints->holds_any())
       structure.note.constraints = config.constraints;
     structure.note.hydrogen_mass = config.hydrogen_mass;
+    structure.note.gravitational_constant = config.own_gravitational_constant();
   } else {
     read_note(structure, note, "the file");
   }

@@ -297,6 +297,11 @@ void state_xyz_units(Structure& frame, const XyzHeader& header, const std::strin
     }
   };
   read({"length", "pos", "position"}, dimensions::length, frame.file_units.stated.length);
+  for (const char* key : {"units", "unit"}) {
+    if (!frame.units && !frame.file_units.stated.length && header.keys.has(key) &&
+        header.keys.has("properties"))
+      frame.file_units.stated.length = unit_in_file(header.keys.text(key), dimensions::length);
+  }
   read({"velocity", "velo", "vel"}, dimensions::velocity, frame.file_units.stated.velocity);
 }
 
@@ -384,9 +389,12 @@ Structure read_xyz_frame(LineReader& lines, std::optional<UnitSystem> units) {
         frame, [&](const std::string& key) { return keys.text("mote_" + key); }, where);
   } else {
     state_xyz_units(frame, header, where);
-    if (!frame.units && !keys.has("properties")) doubt_mentioned_units(frame, header.comment, units, where);
+    const std::string prose =
+        keys.has("properties") ? keys.text("comment") + ", " + keys.text("units") : header.comment;
+    if (!frame.units) doubt_mentioned_units(frame, prose, units, where);
   }
-  if (!cell && keys.has("properties") && keys.has("pbc") && read_xyz_boundaries(lines, keys) != Vec3<bool>{})
+  if (!cell && keys.has("pbc") && (keys.has("properties") || keys.items("pbc").size() == 3) &&
+      read_xyz_boundaries(lines, keys) != Vec3<bool>{})
     frame.note.periodic = read_xyz_boundaries(lines, keys);
 
   const bool knows_speeds = is_own || frame.units || frame.file_units.stated.velocity;
@@ -399,7 +407,8 @@ Structure read_xyz_frame(LineReader& lines, std::optional<UnitSystem> units) {
     momenta_to_velocities(frame, std::ranges::count(columns.names, "mass") > 0, frame.units.value_or(assumed),
                           where);
   } else if (!knows_speeds && has_atoms) {
-    interpret_xyz_velocities(frame, columns.motion, rows.mean_speed(), assumed, where);
+    interpret_xyz_velocities(frame, columns.motion.empty() ? "vx" : columns.motion, rows.mean_speed(),
+                             assumed, where);
   }
   return frame;
 }

@@ -115,10 +115,16 @@ std::string FolderRecord::name_of(const fs::path& file) const {
   return file.lexically_relative(folder_).generic_string();
 }
 
-bool FolderRecord::owns(const fs::path& file) const {
+std::optional<FolderRecord::Mark> FolderRecord::mark_of(const fs::path& file) const {
   const std::lock_guard lock(mutex_);
   const auto found = marks_.find(name_of(file));
-  return found != marks_.end() && found->second.matches(file);
+  return found != marks_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+bool FolderRecord::owns(const fs::path& file) const {
+  const std::lock_guard lock(mutex_);
+  const std::optional<Mark> mark = mark_of(file);
+  return mark && mark->matches(file);
 }
 
 bool FolderRecord::is_foreign(const fs::path& file) const {
@@ -189,11 +195,18 @@ void FolderRecord::begin(const fs::path& file) {
 
 void FolderRecord::write(const fs::path& file, const std::function<void()>& make,
                          std::optional<Extent> witness) {
+  const std::optional<Mark> earlier = mark_of(file);
   begin(file);
   std::error_code ignored;
   // What a link leads to is outside the folder.
   if (fs::is_symlink(file, ignored)) fs::remove(file, ignored);
-  make();
+  try {
+    make();
+  } catch (const std::exception&) {
+    // The name must not stay Mote's whatever it later holds.
+    set(file, earlier.value_or(Mark{Mark::Kind::whole}));
+    throw;
+  }
   set(file, Mark::of(file, witness));
 }
 

@@ -78,6 +78,7 @@ class FolderRecord {
   };
 
   std::string name_of(const std::filesystem::path& file) const;
+  std::optional<Mark> mark_of(const std::filesystem::path& file) const;
   void read_line(const std::string& line);
   void set(const std::filesystem::path& file, const Mark& mark);
 

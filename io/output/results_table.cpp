@@ -141,22 +141,43 @@ class Revision {
   SweepResults results_;
 };
 
-/// Writing a long table costs more than a short job, so jobs share that cost while others are sure to follow.
+/// Writing a long table costs more than a short job, so jobs share that cost while others are running.
 bool can_be_left_to_later_jobs(const fs::path& folder, const JobList& list, int64_t jobs) {
   constexpr int64_t most_rows_for_a_job = 1000;
   const int64_t ended = std::ssize(list.listed) - std::ssize(list.running);
   if (ended * most_rows_for_a_job >= jobs) return false;
-  return !fs::exists(folder / job_folder_name(jobs - 1)) ||
-         std::ranges::any_of(list.running,
+  return std::ranges::any_of(list.running,
                              [&](int64_t job) { return FolderLock::is_held(folder / job_folder_name(job)); });
 }
 
-/// Where there is no record, the tables are known by their headers.
+/// Whether it has a row for each job and nothing else, under no heading that Mote would not give it.
+bool is_plain_results_table(const fs::path& folder) {
+  std::ifstream file(folder / results_name);
+  std::string line;
+  if (!std::getline(file, line)) return false;
+  const std::string fresh = collect_results(folder).table;
+  std::vector<std::string> headings;
+  std::vector<std::string> known;
+  split_fields(line, ',', headings);
+  split_fields(fresh.substr(0, fresh.find('\n')), ',', known);
+  const auto is_known = [&](const std::string& heading) {
+    return std::ranges::count(known, heading) > 0 || heading.ends_with("_mean") ||
+           heading.ends_with("_error");
+  };
+  std::vector<std::string> fields;
+  for (int64_t job = 0; std::getline(file, line); ++job) {
+    split_fields(line, ',', fields);
+    if (fields.size() != headings.size() || fields.front() != std::to_string(job)) return false;
+  }
+  return std::ranges::all_of(headings, is_known);
+}
+
+/// Where there is no record, the tables are known by their form.
 void adopt_tables(const fs::path& folder, FolderRecord& record) {
   constexpr std::string_view header = "job,folder,";
   if (record.was_found() || first_bytes(folder / manifest_name, header.size()) != header) return;
   record.adopt(folder / manifest_name);
-  if (first_bytes(folder / results_name, header.size()) == header) record.adopt(folder / results_name);
+  if (is_plain_results_table(folder)) record.adopt(folder / results_name);
   record.save();
 }
 

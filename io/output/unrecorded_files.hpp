@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// Has the records adopt the files that a run of this deck left. Changes no file.
-void adopt_files_of(const Config& deck, const RunFolder& folder, PictureFolder& pictures);
+/// Has the records adopt the files that a run of this deck left, for a run of the `next`. Changes no file.
+void adopt_files_of(const Config& deck, const Config& next, const RunFolder& folder, PictureFolder& pictures);
 
 }  // namespace mote

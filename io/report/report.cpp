@@ -245,14 +245,14 @@ std::string report_on(const fs::path& folder, std::vector<std::string>& warnings
   return fmt::format("{}{}'>\n{}{}'>\n{}", page_start, version, checksum_start, checksum, rest.str());
 }
 
-bool is_unchanged_report(const fs::path& path) {
-  if (first_bytes(path, page_start.size()) != page_start) return false;
+ReportState state_of_report(const fs::path& path) {
+  if (first_bytes(path, page_start.size()) != page_start) return ReportState::foreign_or_edited;
   std::ifstream page(path, std::ios::binary);
   std::string line;
   std::getline(std::getline(page.seekg(page_start.size()), line), line);
-  // Pages from version 0.1.0 have no checksum.
-  return !line.starts_with(checksum_start) ||
-         line == fmt::format("{}{}'>", checksum_start, fingerprint(page));
+  if (!line.starts_with(checksum_start)) return ReportState::unchecked;
+  return line == fmt::format("{}{}'>", checksum_start, fingerprint(page)) ? ReportState::unchanged
+                                                                          : ReportState::foreign_or_edited;
 }
 
 }  // namespace mote

@@ -370,7 +370,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   // A built-in type that no part has brought still needs its place.
   for (const auto& [name, type] : config.types) types.index_of(parse_type_label(name));
   system.type_names = types.names();
-  joiner.finish(system);
+  joiner.finish(system, is_atomic(config.units));
   slice_afresh(config, system, part_of);
   sort_links(system.topology);
   if (config.is_flat()) flatten(system);

@@ -80,7 +80,9 @@ std::optional<Vec3<Boundary>> boundaries_of_parts(std::span<const Structure> par
 
 void write_note(const Config& config, std::span<const Structure> parts, System& system) {
   RunNote& note = system.note;
-  note = {.units = config.units, .hydrogen_mass = config.hydrogen_mass};
+  note = {.units = config.units,
+          .hydrogen_mass = config.hydrogen_mass,
+          .gravitational_constant = config.own_gravitational_constant()};
   const Box& box = system.state.box;
   if (system.has_box) note.periodic = {box.periodic(0), box.periodic(1), box.periodic(2)};
   for (const Structure& part : parts) {

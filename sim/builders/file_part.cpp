@@ -51,19 +51,44 @@ std::string remedy_for(const Doubt& doubt) {
   }
 }
 
+std::optional<double> declared_mass(const TypeLabel& label, const Config& config) {
+  for (const auto& [name, type] : config.types) {
+    if (type.mass && (name == label.name || name == std::to_string(label.number))) return type.mass;
+  }
+  return std::nullopt;
+}
+
 /// Programs that make data files put 1 where they know no mass.
 void check_no_placeholder_masses(const Structure& file, const Config& config) {
   for (const TypeLabel& label : file.labels) {
-    const auto declares_mass = [&](const auto& entry) {
-      return entry.second.mass && (entry.first == label.name || entry.first == std::to_string(label.number));
-    };
-    if (label.mass != 1 || label.name == "H" || !is_unmistakable_symbol(label.name) ||
-        std::ranges::any_of(config.types, declares_mass))
+    const std::string& symbol = label.name.empty() ? label.remark : label.name;
+    if (label.mass != 1 || symbol == "H" || !is_unmistakable_symbol(symbol) || declared_mass(label, config))
       continue;
-    throw InputError(
-        fmt::format("the file's mass of 1 for {0} must be a placeholder: add types: {{{0}: {{mass: {1}}}}}",
-                    label.name, element_named(label.name).value().mass));
+    throw InputError(fmt::format(
+        "the file's mass of 1 for {} must be a placeholder: add types: {{{}: {{mass: {}}}}}", symbol,
+        label.name.empty() ? std::to_string(label.number) : label.name, element_named(symbol).value().mass));
   }
+}
+
+/// Masses for only some types would undo one side of the repartitioning.
+void check_repartitioned_mass_stays(const Structure& file, const Config& config) {
+  std::vector<std::optional<double>> declared;
+  declared.reserve(file.labels.size());
+  for (const TypeLabel& label : file.labels) declared.push_back(declared_mass(label, config));
+  const std::vector<double> sums = file.slice.exact_sums(2, [&](const auto& add) {
+    for (size_t i = 0; i < file.label.size(); ++i) {
+      const std::optional<double> own = file.mass_of(i, std::nullopt);
+      if (!own) continue;
+      add(0, *own);
+      add(1, declared[file.label[i]].value_or(*own));
+    }
+  });
+  if (sums[0] == 0 || is_same_unit(sums[0], sums[1])) return;
+  throw InputError(
+      fmt::format("the file's masses were repartitioned by hydrogen_mass, and those under types would change "
+                  "their sum by "
+                  "{:.2g}%; give masses for all of its types, or for none",
+                  100 * (sums[1] / sums[0] - 1)));
 }
 
 }  // namespace
@@ -82,6 +107,7 @@ Structure read_part(const Config& config, const PartConfig& recipe, const Struct
   }
   settle_units(file, recipe.units, config);
   if (is_atomic(config.units) && !recipe.type) check_no_placeholder_masses(file, config);
+  if (file.note.hydrogen_mass && !recipe.type) check_repartitioned_mass_stays(file, config);
   return file;
 }
 

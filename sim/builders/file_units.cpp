@@ -30,17 +30,13 @@ void scale_numbers(Structure& file, const UnitSizes& factors) {
       file.box->stretch({factor, factor, factor});
     }
   }
+  if (std::optional<double>& constant = file.note.gravitational_constant)
+    *constant *= factors.length.value_or(1) * square(factors.velocity.value_or(1)) / factors.mass.value_or(1);
   for (Vec3d& velocity : file.velocity) velocity = velocity * factors.velocity.value_or(1);
   for (double& mass : file.mass) mass *= factors.mass.value_or(1);
   for (TypeLabel& label : file.labels) {
     if (label.mass) *label.mass *= factors.mass.value_or(1);
   }
-}
-
-bool has_coefficients(const Structure& file) {
-  return !file.pair_coefficients.rows.empty() ||
-         std::ranges::any_of(file.topology.kinds(),
-                             [](const Links* links) { return !links->coefficients.rows.empty(); });
 }
 
 [[noreturn]] void refuse_other_units(const Structure& file, UnitSystem deck) {
@@ -51,16 +47,21 @@ bool has_coefficients(const Structure& file) {
       name_of(deck)));
 }
 
+void check_gravitational_constant(const Structure& file, const Config& config) {
+  const std::optional<double> own = file.note.gravitational_constant;
+  if (!own || is_same_unit(*own, config.gravitational_constant().value_or(*own))) return;
+  throw InputError(
+      fmt::format("for the file's numbers, G is {:.6g}. Give that as forces.gravity.G, or to keep the deck's "
+                  "G, give this "
+                  "part units: {}",
+                  *own, name_of(config.units)));
+}
+
 void settle_reduced_units(const Structure& file, const Config& config) {
   const bool is_physical =
       file.file_units.stated != UnitSizes{} || (file.units && units_of(*file.units).si.has_value());
   if (is_physical) refuse_other_units(file, config.units);
-  const std::optional<double> own = file.file_units.gravitational_constant;
-  if (!own || is_same_unit(*own, config.gravitational_constant().value_or(*own))) return;
-  throw InputError(fmt::format(
-      "reduced units take the file's numbers as they are, and in the units that it states G is {:.6g}. Give "
-      "that as forces.gravity.G, or to keep the deck's G, give this part units: {}",
-      *own, name_of(config.units)));
+  check_gravitational_constant(file, config);
 }
 
 }  // namespace
@@ -68,6 +69,12 @@ void settle_reduced_units(const Structure& file, const Config& config) {
 UnitSizes sizes_of(UnitSystem units) {
   const std::optional<SiScales>& scales = units_of(units).si;
   return scales ? UnitSizes{scales->length, scales->length / scales->time, scales->mass} : UnitSizes{};
+}
+
+bool has_coefficients(const Structure& file) {
+  return !file.pair_coefficients.rows.empty() ||
+         std::ranges::any_of(file.topology.kinds(),
+                             [](const Links* links) { return !links->coefficients.rows.empty(); });
 }
 
 bool is_same_unit(double a, double b) { return std::abs(a / b - 1) < 1e-3; }
@@ -137,6 +144,7 @@ void settle_units(Structure& file, const std::optional<FileUnitsConfig>& given, 
   }
   scale_numbers(file, factors);
   file.units = config.units;
+  if (!given) check_gravitational_constant(file, config);
 }
 
 }  // namespace mote

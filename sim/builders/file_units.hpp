@@ -19,4 +19,7 @@ void convert_units(Structure& file, const UnitSizes& from, UnitSystem to);
 /// leave the numbers with no meaning in the deck's.
 void settle_units(Structure& file, const std::optional<FileUnitsConfig>& given, const Config& config);
 
+/// Such a file cannot be converted.
+bool has_coefficients(const Structure& file);
+
 }  // namespace mote

@@ -12,17 +12,19 @@ void flatten(System& system) {
   for (const Vec3d position : state.position) plane = std::min(plane, position.z);
   plane = system.slice.smallest(plane);
   for (int32_t tag = 0; tag < system.size(); ++tag) {
-    if (state.position[tag].z != plane) {
+    if (!is_one_plane(plane, state.position[tag].z)) {
       throw KeyError("dimensions",
                      fmt::format("in two dimensions all particles need one z, but particle {} has {} "
                                  "and another has {}",
                                  system.id[tag], state.position[tag].z, plane));
     }
-    if (state.velocity[tag].z != 0) {
+    if (leaves_plane(state.velocity[tag], 2)) {
       throw KeyError(
           "dimensions",
           fmt::format("particle {} moves along z; `velocities` draws new ones in the plane", system.id[tag]));
     }
+    state.position[tag].z = plane;
+    state.velocity[tag].z = 0;
   }
   Box& box = state.box;
   box.boundary.z = Boundary::open;

@@ -239,7 +239,7 @@ std::string TopologyJoiner::common_style(std::span<const Row* const> rows) {
   return styles.size() <= 1 && suits_built_in ? only : "hybrid";
 }
 
-void TopologyJoiner::finish(System& system) {
+void TopologyJoiner::finish(System& system, bool has_elements) {
   for (size_t kind = 0; kind < link_types_.size(); ++kind) {
     Links& links = *system.topology.kinds()[kind];
     links.type_names = link_types_[kind].names;
@@ -249,6 +249,15 @@ void TopologyJoiner::finish(System& system) {
     links.coefficients = named_rows(link_types_[kind].rows, links.type_names, link_kind_names[kind]);
   }
   system.pair_coefficients = named_rows(pair_rows_, system.type_names, "pair");
+  // Where there are coefficients, their disputes say more.
+  if (!has_elements || unlike_types_.empty() || !std::ranges::all_of(pair_rows_, &Row::is_blank)) return;
+  const std::string& type = system.type_names[*unlike_types_.begin()];
+  throw KeyError(
+      "system",
+      fmt::format("the parts give type {0} different masses, so it may stand for different elements. "
+                  "To keep numbered types apart, give the later part separate_types: true; if they "
+                  "are one type, give its mass, as in types: {{{0}: {{mass: ...}}}}",
+                  type));
 }
 
 }  // namespace mote

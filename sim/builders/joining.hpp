@@ -20,7 +20,7 @@ class TopologyJoiner {
   /// Call for each part in turn, when its ids and types have just been appended. Takes the part's links.
   void append(Structure& part, size_t index, TypeTable& types, System& system);
   /// Call once the system's type names are final.
-  void finish(System& system);
+  void finish(System& system, bool has_elements);
 
  private:
   /// Rows go by the system's type indices until the end, since a later part may give a number its name.

@@ -17,6 +17,7 @@ struct TypeLabel {
   int32_t number = 0;
   std::string name;
   std::optional<double> mass;
+  std::string remark;  ///< A data file's comment on the mass, which often names the element.
 };
 
 /// The sizes of units in SI, as far as they are known.
@@ -31,8 +32,8 @@ struct FileUnits {
   UnitSizes stated;
   UnitSizes assumed;                         ///< By the format's custom. The part's `units` overrides them.
   std::optional<UnitSystem> assumed_system;  ///< The name by which a deck confirms those.
-  std::optional<double>
-      gravitational_constant;  ///< For numbers that a deck in reduced units takes as they are.
+  double charge = 1;                         ///< The stated one, in elementary charges.
+  std::string remarks;                       ///< A data file's title and comments, which may speak of units.
 };
 
 /// Something in a file that a run cannot take on trust, though the file can still be shown or converted.

@@ -7,12 +7,8 @@ namespace {
 
 /// One from each of equal runs of the charged tags, since an even stride could pick the same atom of every
 /// molecule.
-std::vector<SampledCharge> sample_of_charges(const System& system) {
-  constexpr int64_t most = 512;
-  std::vector<int32_t> charged;
-  for (int32_t tag = 0; tag < std::ssize(system.charge); ++tag) {
-    if (system.charge[tag] != 0) charged.push_back(tag);
-  }
+void add_sample_of(const std::vector<int32_t>& charged, int64_t most, const System& system,
+                   ChargeSample& all) {
   const Slice own = Slice::of(system.slice.ranks, charged.size());
   const int64_t total = std::ssize(charged) + own.others;
   const int64_t size = std::min(most, total);
@@ -26,16 +22,42 @@ std::vector<SampledCharge> sample_of_charges(const System& system) {
     sample.push_back(
         {static_cast<int32_t>(system.slice.first) + tag, own.is_whole() ? tag : system.entry[tag]});
   }
-  return own.joined(sample);
+  for (const SampledCharge& one : own.joined(sample)) {
+    all.charges.push_back(one);
+    all.weights.push_back(static_cast<double>(total) / static_cast<double>(size));
+  }
+}
+
+/// A few large charges can bear most of the error, so they are sampled apart.
+ChargeSample sample_of_charges(const System& system) {
+  const std::vector<double>& charge = system.charge;
+  const auto count =
+      static_cast<double>(system.slice.sum(std::ssize(charge) - std::ranges::count(charge, 0.0)));
+  const double squares =
+      system.slice.exact_sum(charge.size(), [&](size_t tag) { return square(charge[tag]); });
+  std::vector<int32_t> ordinary;
+  std::vector<int32_t> large;
+  for (int32_t tag = 0; tag < std::ssize(charge); ++tag) {
+    if (charge[tag] != 0) (square(charge[tag]) * count > 25 * squares ? large : ordinary).push_back(tag);
+  }
+  ChargeSample sample;
+  add_sample_of(ordinary, 512, system, sample);
+  add_sample_of(large, 128, system, sample);
+  return sample;
 }
 
 }  // namespace
 
 EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const System& system)
+    : EwaldCheck(context, charges, system, sample_of_charges(system)) {}
+
+EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const System& system,
+                       ChargeSample sample)
     : context_(context),
       slice_(system.slice),
       charges_(charges),
-      sample_(context.device, sample_of_charges(system)),
+      sample_(context.device, sample.charges),
+      weights_(std::move(sample.weights)),
       accelerations_(context.particles, 3),
       picked_(context.device, sample_.size()),
       shares_(context.device, sample_.size() * SampleEwald::shares) {}
@@ -78,12 +100,14 @@ double EwaldCheck::error_in_scratch() const {
   const std::vector<Vec3d> forces = slice_.sums(pick(true));
   double errors = 0;
   double sizes = 0;
+  double count = 0;
   for (size_t k = 0; k < forces.size(); ++k) {
-    errors += norm2(forces[k] - reference_[k]);
-    sizes += norm2(reference_[k]);
+    errors += weights_[k] * norm2(forces[k] - reference_[k]);
+    sizes += weights_[k] * norm2(reference_[k]);
+    count += weights_[k];
   }
   const double floor = charges_.census.typical_force(context_.particles.box(0)) / 20;
-  return std::sqrt(errors / std::max(sizes, sample_size() * square(floor)));
+  return std::sqrt(errors / std::max(sizes, count * square(floor)));
 }
 
 }  // namespace mote

@@ -4,6 +4,11 @@
 
 namespace mote {
 
+struct ChargeSample {
+  std::vector<SampledCharge> charges;
+  std::vector<double> weights;  ///< How many charges each stands for.
+};
+
 /// Measures the error of Coulomb forces in the first replica. It compares a sample of the charges with an
 /// Ewald sum in double whose cutoff is half the box, so that its own mesh does little of the work.
 class EwaldCheck {
@@ -19,12 +24,14 @@ class EwaldCheck {
   double error_in_scratch() const;
 
  private:
+  EwaldCheck(const TermContext& context, const Charges& charges, const System& system, ChargeSample sample);
   std::vector<Vec3d> pick(bool picks_forces) const;
 
   TermContext context_;
   Slice slice_;
   const Charges& charges_;
   Buffer<SampledCharge> sample_;
+  std::vector<double> weights_;
   PerParticle<double> accelerations_;
   Buffer<Vec3d> picked_, shares_;
   std::optional<ChargeMesh<double>> mesh_;

@@ -101,6 +101,11 @@ EnergyError EnergyReference::error(double leapfrog_dt, double lost_in_mergers) {
   return std::abs(of_a_body.value) > std::abs(of_masses) ? of_a_body : EnergyError{of_masses};
 }
 
+bool EnergyReference::shows_loss_of(int32_t tag, double binding_energy) const {
+  if (!config_.forces.gravity || replica_.system().mass[tag] == 0) return !first_invariants_.empty();
+  return binding_energy > 0.2 * std::abs(first_energy_);
+}
+
 bool EnergyReference::find_sources() {
   const System& system = replica_.system();
   const Softenings softenings(config_.forces.gravity, system);
@@ -131,8 +136,8 @@ bool EnergyReference::is_field_steady() {
   }
   const Vec3d apart = state.position[second] - state.position[first];
   const Vec3d closing = state.velocity[second] - state.velocity[first];
-  const double reach = std::max(field_.source_reach[0], field_.source_reach[1]);
-  const Softening<double> softening{field_.is_spline ? 0 : reach, field_.is_spline ? reach : 0};
+  const Softening<double> softening =
+      softening_of(std::max(field_.source_reach[0], field_.source_reach[1]), field_.is_spline);
   const double circular2 =
       (problem.gm[0] + problem.gm[1]) * softening.field(norm2(apart) + softening.floor()).pull * norm2(apart);
   problem.spin = cross(apart, closing) * (1 / norm2(apart));

@@ -30,6 +30,8 @@ class EnergyReference {
   /// `gained` is the energy by which the system, as it is now, is to count as in error already.
   void take(double leapfrog_dt, double gained);
   EnergyError error(double leapfrog_dt, double lost_in_mergers);
+  /// Whether the error would show the loss of a body that is bound by this energy.
+  bool shows_loss_of(int32_t tag, double binding_energy) const;
   void persist(Archive& archive, const std::string& prefix);
 
   /// Catches up with mergers, or with a checkpoint.

@@ -4,6 +4,8 @@
 
 #include <bit>
 
+#include "sim/events/unresolved_orbits.hpp"
+
 namespace mote {
 namespace {
 
@@ -22,6 +24,8 @@ EnergyChecks checks_of(const StageConfig& stage, int64_t first_step, int32_t bod
 
 bool ends_on_energy_error(const StageConfig& stage) { return stage.until && stage.until->energy_error; }
 
+bool has_own_limit(const StageConfig& stage) { return stage.max_energy_error || ends_on_energy_error(stage); }
+
 std::string cure_for(const StageConfig& stage) {
   switch (stage.integrator) {
     case IntegratorKind::hermite:
@@ -38,8 +42,13 @@ std::string cure_for(const StageConfig& stage) {
 
 }  // namespace
 
-void RangeGuard::equip(size_t stage, const StageClock& clock, bool conserves_energy) {
-  stage_ = stage;
+void RangeGuard::equip(std::span<const StageReport> earlier, const StageClock& clock, bool conserves_energy) {
+  stage_ = earlier.size();
+  duration_ = clock.duration;
+  earlier_error_ = 0;
+  for (size_t stage = 0; stage < stage_; ++stage)
+    earlier_error_ +=
+        has_own_limit(config_.run[stage]) ? 0 : earlier[stage].accuracy.energy_error.value_or(0);
   leapfrog_dt_ = EnergyReference::leapfrog_step(settings(), clock.dt);
   is_on_ = conserves_energy && !settings().thermostat && !settings().minimize;
   checks_ = checks_of(settings(), clock.first_step, replica_.count());
@@ -76,30 +85,55 @@ EnergyError RangeGuard::energy_error(const StageReport& report) {
   return reference_.error(leapfrog_dt_, report.energy_lost_in_mergers);
 }
 
+std::optional<std::string> RangeGuard::foreseen_failure() const {
+  const StageConfig& stage = settings();
+  const bool is_whfast = stage.integrator == IntegratorKind::whfast;
+  if (is_whfast ? stage.allow_unresolved.value_or(false) : stage.is_high_accuracy() || has_own_limit(stage))
+    return std::nullopt;
+  const StageOrbits orbits(config_, stage, duration_, replica_.system(), [&] { return replica_.state(); });
+  if (is_whfast) {
+    const std::optional<std::string> moon = orbits.moon_turned_by_whfast();
+    if (!moon) return moon;
+    return fmt::format(
+        "whfast follows a moon no better than leapfrog: {}. Take integrator: ias15 or that dt; "
+        "run.{}.allow_unresolved: true goes on regardless",
+        *moon, stage_);
+  }
+  const std::optional<std::string> missed = orbits.pericentre_missed_by_leapfrog(
+      [&](int32_t body, double binding) { return reference_.shows_loss_of(body, binding); });
+  if (!missed) return missed;
+  return fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *missed, stage_);
+}
+
 std::string RangeGuard::check(Moment now, bool ends_stage, StageReport& report) {
   StageAccuracy& accuracy = report.accuracy;
   if (settings().allow_unresolved.value_or(false)) accuracy.unresolved.reset();
+  const auto stop_for = [&](const std::string& cause) {
+    return fmt::format("{} at step {}, time {:.6g}: {}", out_of_range_prefix, now.step, now.time, cause);
+  };
   if (report.averages.empty()) {
     reference_.take(leapfrog_dt_, 0);
-    if (is_on_) accuracy.energy_error = 0;
-    return "";
+    if (!is_on_) return "";
+    accuracy.energy_error = 0;
+    const std::optional<std::string> cause = foreseen_failure();
+    return cause ? stop_for(*cause) : "";
   }
   if (!ends_stage && !is_due(now, report)) return "";
   const EnergyError error = energy_error(report);
   if (!is_on_) return "";
   accuracy.energy_error = error.value;
   accuracy.worst_energy_error = std::max(accuracy.worst_energy_error, std::abs(error.value));
-  std::string cause;
   if (accuracy.unresolved) {
-    cause = fmt::format(
+    return stop_for(fmt::format(
         "{}. Take integrator: ias15 or a shorter dt; run.{}.allow_unresolved: true goes on regardless",
-        accuracy.unresolved->description, stage_);
-  } else if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()) &&
-             !report.ended_by.starts_with("energy_error")) {
-    cause = describe_excess(error, accuracy);
+        accuracy.unresolved->description, stage_));
   }
-  if (cause.empty()) return cause;
-  return fmt::format("{} at step {}, time {:.6g}: {}", out_of_range_prefix, now.step, now.time, cause);
+  if (report.ended_by.starts_with("energy_error")) return "";
+  if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()))
+    return stop_for(describe_excess(error, accuracy));
+  if (ends_stage && !has_own_limit(settings()) && std::abs(earlier_error_ + error.value) > limit())
+    return stop_for("with the earlier stages', " + describe_excess({earlier_error_ + error.value}, accuracy));
+  return "";
 }
 
 std::string RangeGuard::describe_excess(const EnergyError& error, const StageAccuracy& accuracy) const {

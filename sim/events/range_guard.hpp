@@ -18,8 +18,8 @@ class RangeGuard {
       : config_(config), replica_(replica), reference_(config, replica) {}
 
   void begin_stage() { reference_.forget(); }
-  /// At a stage's start, and on resuming it.
-  void equip(size_t stage, const StageClock& clock, bool conserves_energy);
+  /// At a stage's start, and on resuming it. The reports are those of the stages before.
+  void equip(std::span<const StageReport> earlier, const StageClock& clock, bool conserves_energy);
   void persist(Archive& archive) { reference_.persist(archive, "run/"); }
 
   /// The next step at which the stage must pause for a check.
@@ -44,13 +44,16 @@ class RangeGuard {
  private:
   const StageConfig& settings() const { return config_.run[stage_]; }
   double limit() const;
+  /// What the orbits at the stage's start show that its step cannot follow.
+  std::optional<std::string> foreseen_failure() const;
   std::string describe_excess(const EnergyError& error, const StageAccuracy& accuracy) const;
 
   const Config& config_;
   Replica replica_;
   EnergyReference reference_;
   size_t stage_ = 0;
-  double leapfrog_dt_ = 0;
+  double leapfrog_dt_ = 0, duration_ = 0;
+  double earlier_error_ = 0;  ///< The sum over the stages before that had the default limit.
   bool is_on_ = false;
   EnergyChecks checks_;
   std::vector<std::string> warned_;

@@ -24,15 +24,14 @@ class FilePairReader {
     });
   }
 
-  /// Nothing if the row is for another term.
-  std::optional<FilePair> read(const FileCoefficients::Row& row) {
+  FilePair read(const FileCoefficients::Row& row) {
     const StyledRow styled(file_, row);
     const bool is_built_in = styled.words.size() == 2 && row.types.front() == row.types.back() &&
                              is_built_in_core(row.types.front(), number_in(styled.words[1]).value_or(-1));
     const std::string style = is_built_in ? "lj/cut" : config_.file_style.value_or(styled.style);
     const PairHint hint(style);
     if (!style.empty() && std::ranges::count(info_.lammps_names, hint.core) == 0) {
-      if (is_built_in || file_.style.starts_with("hybrid")) return std::nullopt;
+      if (is_built_in || file_.style.starts_with("hybrid")) return {.is_for_another_term = true};
       throw InputError(fmt::format("none are given, and the data file's are for the style {}", style));
     }
     check_ending(hint, style);
@@ -44,7 +43,13 @@ class FilePairReader {
         config_.style == PairStyle::lj && numbers.size() == count + 2 &&
         (is_charmm || (repeats_cores_ && !hint.has_charges) || style == "lj/cut/coul/long");
     const bool has_cutoff = numbers.size() == count + 1 && !is_charmm;
-    if (numbers.size() != count && !has_cutoff && !has_end_cores) {
+    const bool has_two_cutoffs = style == "lj/cut/coul/cut" && numbers.size() == count + 2;
+    if (has_two_cutoffs && config_.file_cutoffs.value_or(true)) {
+      throw KeyError(key_of(config_),
+                     "the data file gives its charges cutoffs of their own, which cannot be followed; "
+                     "set file_cutoffs: false to use the deck's");
+    }
+    if (numbers.size() != count && !has_cutoff && !has_end_cores && !has_two_cutoffs) {
       throw InputError(
           fmt::format("the data file gives {} numbers for type {}, and {} takes {}{}", numbers.size(),
                       row.types.front(), info_.key, count,
@@ -142,11 +147,11 @@ void for_each_file_pair(const PairConfig& config, const System& system,
   for (const FileCoefficients::Row& row : file.rows) {
     const int32_t first = index_of.at(row.types.front());
     const int32_t second = index_of.at(row.types.back());
-    std::optional<FilePair> pair = is_wanted(first, second) ? reader.read(row) : std::nullopt;
-    if (!pair) continue;
-    pair->first = first;
-    pair->second = second;
-    visit(*pair);
+    if (!is_wanted(first, second)) continue;
+    FilePair pair = reader.read(row);
+    pair.first = first;
+    pair.second = second;
+    visit(pair);
   }
   reader.check_cutoffs();
 }

@@ -13,6 +13,7 @@ struct FilePair {
   int32_t first = 0, second = 0;
   PairEntryConfig entry;
   PairOrigin origin = PairOrigin::settled;
+  bool is_for_another_term = false;  ///< Then this one must not mix the pair either.
 };
 
 /// Visits the term's rows for the pairs of types that it wants. Throws InputError for one that is in doubt.

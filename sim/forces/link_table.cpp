@@ -59,6 +59,11 @@ LinkType link_type_of(const LinkParameters& own, const LinkParameters& shared, c
     if (name == "n" && value->from != std::round(value->from))
       throw InputError(
           fmt::format("{} type {} has n = {}, which is not a whole number", styles.noun, type, value->from));
+    if (name == "n" && value->from < 0) {
+      throw InputError(
+          fmt::format("{} type {} has n = {}, which is negative; its numbers may be for another style",
+                      styles.noun, type, value->from));
+    }
     result.values.at(place - taken.begin()) = *value;
   }
   return result;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/type_table.hpp"
@@ -65,6 +66,10 @@ class PairResolver {
       return counts[a] > 0 && counts[b] > 0 && !is_set(a, b) && !(is_listed[a] && is_listed[b]);
     };
     for_each_file_pair(config_, system_, is_wanted, [&](const FilePair& pair) {
+      if (pair.is_for_another_term) {
+        left_out_.insert(std::minmax(pair.first, pair.second));
+        return;
+      }
       add(pair.first, pair.second, pair.entry);
       if (pair.first == pair.second) origins_[pair.first] = pair.origin;
     });
@@ -76,7 +81,7 @@ class PairResolver {
                              ? config_.keyword.has_value()
                              : std::all_of(config_.values.begin(), config_.values.end(),
                                            [](const auto& value) { return value.has_value(); });
-    if (config_.partial) return;
+    if (config_.partial || (a != b && left_out_.contains(std::minmax(a, b)))) return;
     if (has_own) return add(a, b, {{system_.type_names[a], system_.type_names[b]}, config_.values});
     if (a == b || config_.mixing == Mixing::none || !info_of(config_.style).mixes()) {
       const char* advice = config_.style == PairStyle::table ? "; give the keyword of their table"
@@ -159,6 +164,7 @@ class PairResolver {
   const System& system_;
   std::vector<PairParameter> parameters_;
   std::vector<PairOrigin> origins_;
+  std::set<std::pair<int32_t, int32_t>> left_out_;
   std::map<std::string, const PairTableFile::Table*> tables_, tables_in_any_case_;
 };
 

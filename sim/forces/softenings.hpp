@@ -1,9 +1,15 @@
 #pragma once
 
+#include "kernels/physics/softening.hpp"
 #include "sim/config.hpp"
 #include "sim/system.hpp"
 
 namespace mote {
+
+/// `reach` is eps, or the spline's radius.
+inline Softening<double> softening_of(double reach, bool is_spline) {
+  return {is_spline ? 0 : reach, is_spline ? reach : 0};
+}
 
 /// Each type's softening. A pair has the larger of its two, which keeps its forces equal and opposite.
 struct Softenings {

@@ -4,6 +4,8 @@
 
 #include "sim/builders/type_table.hpp"
 #include "sim/forces/element_map.hpp"
+#include "sim/forces/file_coefficients.hpp"
+#include "sim/forces/pair_styles.hpp"
 #include "sim/forces/terms.hpp"
 
 namespace mote {
@@ -74,6 +76,31 @@ void check_charges_and_pairs_are_used(const Config& config, const System& system
   }
 }
 
+/// A term that lists coefficients of its own has said what it means.
+void check_hybrid_rows_are_used(const Config& config, const System& system,
+                                std::vector<std::string>& warnings) {
+  const FileCoefficients& file = system.pair_coefficients;
+  if (!file.style.starts_with("hybrid") || config.forces.ignores(ForceSource::pair_coefficients)) return;
+  for (const FileCoefficients::Row& row : file.rows) {
+    const std::string style = StyledRow(file, row).style;
+    if (row.types.front() == row.types.back() || style.empty() || style == "none" || style == "zero" ||
+        style.starts_with("coul/"))
+      continue;
+    const auto covers = [&](const std::optional<PairConfig>& term) {
+      return term && (!term->coefficients.empty() ||
+                      std::ranges::count(info_of(term->style).lammps_names, PairHint(style).core) > 0);
+    };
+    if (any_forces(config,
+                   [&](const ForcesConfig& forces) { return std::ranges::any_of(forces.pairs, covers); }))
+      continue;
+    return refuse_or_warn(
+        config,
+        fmt::format("{} coefficients for types {} and {} exert no force, since no term has that style", style,
+                    row.types.front(), row.types.back()),
+        "Add the term, or forces.ignore: [pair_coefficients]", warnings);
+  }
+}
+
 void check_masses_suit_elements(const Config& config, const System& system) {
   if (!is_atomic(config.units) || config.run.empty() || config.hydrogen_mass) return;
   std::vector<bool> is_settled(system.type_names.size());
@@ -100,6 +127,7 @@ void check_input_is_used(const Config& config, const System& system, std::vector
   if (config.forces.only_gravity()) return;
   check_links_are_used(config, system, warnings);
   check_charges_and_pairs_are_used(config, system, warnings);
+  check_hybrid_rows_are_used(config, system, warnings);
   check_masses_suit_elements(config, system);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/events/unresolved_orbits.hpp"
 #include "sim/forces/softenings.hpp"
 #include "sim/integrators/methods.hpp"
 #include "sim/integrators/stage_rules.hpp"
@@ -40,7 +41,7 @@ bool is_collisional(const ForcesConfig& forces, const System& system) {
 /// The keys that only leapfrog has settle it too, and a stage with no steps needs none.
 bool leaves_integrator_open(const StageConfig& stage) {
   return !stage.names_integrator && !stage.blocks && !stage.thermostat && !stage.minimize &&
-         !stage.is_coupled() && stage.steps != 0 && stage.time != 0;
+         !stage.is_coupled() && !stage.is_empty();
 }
 
 }  // namespace
@@ -67,13 +68,22 @@ void check_integrators(const Config& config, const System& system) {
 }
 
 void check_integrators_are_named(const Config& config, const System& system) {
+  constexpr const char* choices =
+      "Name the stage's integrator: hermite for a cluster, ias15 for a few bodies, whfast for planets, or "
+      "leapfrog";
+  const std::vector<StageClock> clocks = stage_clocks(config);
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
-    if (!leaves_integrator_open(stage) || !is_collisional(config.forces_of(stage), system)) continue;
-    throw KeyError(fmt::format("run.{}", index),
-                   "gravity has no softening, so no method is a safe default. Name the stage's integrator: "
-                   "hermite for a cluster, ias15 for a few bodies, whfast for planets, or leapfrog; or give "
-                   "forces.gravity.softening");
+    if (!leaves_integrator_open(stage)) continue;
+    const std::string key = fmt::format("run.{}", index);
+    if (is_collisional(config.forces_of(stage), system)) {
+      throw KeyError(key, fmt::format("gravity has no softening, so no method is a safe default. {}; or give "
+                                      "forces.gravity.softening",
+                                      choices));
+    }
+    const StageOrbits orbits(config, stage, clocks[index].duration, system, [&] { return system.state; });
+    if (const std::optional<std::string> turn = orbits.turned_by_leapfrog())
+      throw KeyError(key, fmt::format("leapfrog is no safe default here: {}. {}", *turn, choices));
   }
 }
 

@@ -32,7 +32,9 @@ struct BondPath {
 BondedImages::BondedImages(const ForcesConfig& forces, const System& system)
     : system_(&system),
       depth_(special_depth(forces)),
-      range_(forces.coulomb ? HUGE_VAL : list_range_of(forces, system).radius()) {
+      range_(system.topology.bonds.total() == 0 ? 0
+             : forces.coulomb                   ? HUGE_VAL
+                                                : list_range_of(forces, system).radius()) {
   const State& state = system.state;
   if (depth_ < 2 || range_ == 0 || !state.box.any_periodic()) return;
   const Links& bonds = system.topology.bonds;

@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "kernels/physics/softening.hpp"
 #include "sim/forces/softenings.hpp"
 #include "sim/observables/density_center.hpp"
 
@@ -50,8 +49,8 @@ std::vector<int32_t> hosts_of(const System& bodies, const GravityConfig& gravity
     const auto pull_of = [&](int32_t j) { return j < 0 ? 0 : bodies.mass[j] / norm2(at[j] - at[i]); };
     const int32_t j = std::ranges::max(neighbors[i], {}, pull_of);
     if (j < 0 || std::pair(bodies.mass[j], i) < std::pair(bodies.mass[i], j)) continue;
-    const double reach = std::max(softenings.reach(bodies.type[i]), softenings.reach(bodies.type[j]));
-    const Softening<double> softening{softenings.is_spline ? 0 : reach, softenings.is_spline ? reach : 0};
+    const Softening<double> softening = softening_of(
+        std::max(softenings.reach(bodies.type[i]), softenings.reach(bodies.type[j])), softenings.is_spline);
     const double depth =
         (bodies.mass[i] + bodies.mass[j]) * softening.field(norm2(at[j] - at[i]) + softening.floor()).depth;
     const double speed2 = norm2(bodies.state.velocity[j] - bodies.state.velocity[i]);
@@ -115,23 +114,9 @@ std::vector<int32_t> heaviest_multiple(const Multiples& multiples) {
   return found;
 }
 
-}  // namespace
-
-// A binary's own well would hold each of its stars, however far and fast the pair had gone. So multiples are
-// joined first. Then the bodies that the rest do not hold are dropped, until none is left to drop.
-Rows bound_mass_of(const System& bodies, const GravityConfig& gravity, Replica replica) {
-  constexpr int deepest_hierarchy = 6;
-  const DensityCore core = find_core(bodies);
-  Multiples bound{bodies, std::vector<int64_t>(bodies.size(), 1)};
-  std::vector<int32_t> with_mass;
-  for (int32_t i = 0; i < bodies.size(); ++i) {
-    if (bodies.mass[i] > 0) with_mass.push_back(i);
-  }
-  bound.keep(with_mass);
-  for (int level = 0; level < deepest_hierarchy && bound.bodies.size() > 1; ++level) {
-    if (!join_hosts(bound, hosts_of(bound.bodies, gravity, core.center))) break;
-  }
-  Vec3d drift = core.velocity;
+/// Drops the bodies that the rest do not hold, until none is left to drop. `drift` is a first guess at their
+/// frame.
+Multiples bound_among(Multiples bound, Vec3d drift, const GravityConfig& gravity, Replica replica) {
   for (int32_t before = 0;
        bound.bodies.size() > 0 && std::exchange(before, bound.bodies.size()) != bound.bodies.size();) {
     std::vector<double> half_energies;
@@ -144,6 +129,41 @@ Rows bound_mass_of(const System& bodies, const GravityConfig& gravity, Replica r
     const std::vector<int32_t> held =
         held_among(bound.bodies, half_energies, replica.units().mv2_to_energy, drift);
     bound.keep(held.empty() ? heaviest_multiple(bound) : held);
+  }
+  return bound;
+}
+
+Multiples without(Multiples all, const Multiples& some) {
+  std::vector<int32_t> others;
+  for (int32_t i = 0; i < all.bodies.size(); ++i) {
+    if (!std::ranges::binary_search(some.bodies.id, all.bodies.id[i])) others.push_back(i);
+  }
+  all.keep(others);
+  return all;
+}
+
+}  // namespace
+
+// A binary's own well would hold each of its stars, however far and fast the pair had gone. So multiples are
+// joined first.
+Rows bound_mass_of(const System& bodies, const GravityConfig& gravity, Replica replica) {
+  constexpr int deepest_hierarchy = 6;
+  const DensityCore core = find_core(bodies);
+  Multiples all{bodies, std::vector<int64_t>(bodies.size(), 1)};
+  std::vector<int32_t> with_mass;
+  for (int32_t i = 0; i < bodies.size(); ++i) {
+    if (bodies.mass[i] > 0) with_mass.push_back(i);
+  }
+  all.keep(with_mass);
+  for (int level = 0; level < deepest_hierarchy && all.bodies.size() > 1; ++level) {
+    if (!join_hosts(all, hosts_of(all.bodies, gravity, core.center))) break;
+  }
+  Multiples bound = bound_among(all, core.velocity, gravity, replica);
+  // The densest clump may be a small one that is leaving a heavier system.
+  if (2 * mass_of(bound.bodies) < mass_of(all.bodies)) {
+    const Multiples rest = without(std::move(all), bound);
+    Multiples other = bound_among(rest, find_core(rest.bodies).velocity, gravity, replica);
+    if (mass_of(other.bodies) > mass_of(bound.bodies)) bound = std::move(other);
   }
   const int64_t count = std::accumulate(bound.members.begin(), bound.members.end(), int64_t{0});
   return {{{"bound_mass", mass_of(bound.bodies)},

@@ -160,7 +160,7 @@ Rows GravityObserver::radial_profile(const System& bodies) {
 Rows GravityObserver::orbital_elements(const System& all, std::span<const int32_t> members) const {
   constexpr double degrees = 180 / std::numbers::pi;
   const std::vector<std::optional<RelativeOrbit>> orbits =
-      relative_orbits(all, deck_orbits_, settings_.around);
+      relative_orbits(all, deck_orbits_, settings_.around, config_.gravitational_constant().value());
   Rows rows;
   for (const int32_t tag : members) {
     const std::optional<RelativeOrbit>& own = orbits[tag];

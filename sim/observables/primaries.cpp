@@ -3,6 +3,7 @@
 #include <map>
 
 #include "sim/builders/placement.hpp"
+#include "sim/two_body_orbits.hpp"
 
 namespace mote {
 namespace {
@@ -74,11 +75,15 @@ std::vector<DeckOrbit> deck_orbits(const Config& config, const System& system) {
 }
 
 RelativeOrbits relative_orbits(const System& bodies, std::span<const DeckOrbit> given,
-                               std::optional<int64_t> around) {
+                               std::optional<int64_t> around, double constant) {
   if (around && std::ranges::binary_search(bodies.id, *around))
     return orbits_about(bodies, first_tag_from(bodies, *around), INFINITY);
   const auto heaviest = static_cast<size_t>(std::ranges::max_element(bodies.mass) - bodies.mass.begin());
   RelativeOrbits orbits = orbits_about(bodies, heaviest, 0.01 * bodies.mass[heaviest]);
+  for (const TwoBodyOrbit& orbit : two_body_orbits(bodies, bodies.state, constant)) {
+    if (const size_t primary = orbit.primary.value(); primary != heaviest)
+      orbits[orbit.body] = orbit_about(body_alone(bodies, primary), body_alone(bodies, orbit.body));
+  }
   // The bodies before one in its part are those before the last, and some more.
   Barycentre earlier;
   size_t first_earlier = 0;

@@ -22,10 +22,10 @@ struct RelativeOrbit {
 };
 
 /// By tag, and nothing for a body that has no primary. The body with the id `around` is everyone's. Otherwise
-/// each has the one that the deck gave it, or else the heaviest body, together with those companions that
-/// are nearer to that and have over 1% of its mass.
+/// each has the one that the deck gave it, or the one whose moon it is, or else the heaviest body, together
+/// with those companions that are nearer to that and have over 1% of its mass.
 std::vector<std::optional<RelativeOrbit>> relative_orbits(const System& bodies,
                                                           std::span<const DeckOrbit> given,
-                                                          std::optional<int64_t> around);
+                                                          std::optional<int64_t> around, double constant);
 
 }  // namespace mote

@@ -4,6 +4,7 @@
 // one origin.
 #include <fmt/format.h>
 
+#include "sim/neighbors/special_pairs.hpp"
 #include "sim/observables/correlation_table.hpp"
 #include "sim/observables/geometry.hpp"
 #include "sim/observables/molecule_means.hpp"
@@ -30,6 +31,18 @@ std::vector<int32_t> followed_tags(const ObservableConfig& settings, const Syste
   return settings.molecules.value_or(false) ? sorted_by_molecule(system, tags) : tags;
 }
 
+bool is_connected(const System& system) {
+  const std::vector<std::vector<int32_t>> bonded = bonded_neighbors(system);
+  std::vector<bool> is_reached(bonded.size());
+  for (std::vector<int32_t> open = {0}; !open.empty();) {
+    const int32_t tag = open.back();
+    open.pop_back();
+    if (!is_reached[tag]) open.insert(open.end(), bonded[tag].begin(), bonded[tag].end());
+    is_reached[tag] = true;
+  }
+  return std::ranges::count(is_reached, false) == 0;
+}
+
 /// Whether it is a lone particle or a lone molecule that is held together by bonds.
 bool is_one_body(const System& system) {
   int64_t lowest = std::numeric_limits<int64_t>::max();
@@ -40,7 +53,8 @@ bool is_one_body(const System& system) {
   }
   const bool has_one_id = system.slice.smallest(lowest) == system.slice.largest(highest);
   return system.total() == 1 ||
-         (has_one_id && system.topology.bonds.total() + 1 >= static_cast<size_t>(system.total()));
+         (has_one_id && system.topology.bonds.total() + 1 >= static_cast<size_t>(system.total()) &&
+          (!system.slice.is_whole() || is_connected(system)));
 }
 
 class TimeCorrelation final : public Probe {

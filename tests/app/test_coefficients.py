@@ -249,3 +249,41 @@ def test_each_of_many_bond_types_has_its_own_coefficients(mote):
     write_deck("bonds: {style: harmonic}")
     assert energies(mote)["bond"] == close(0.01 * count * (count - 1) / 2)
     assert energies(mote, "constraints.bonds=hydrogen")["bond"] == 0
+
+
+def test_a_pair_that_a_hybrid_file_gives_to_another_style_is_not_mixed(mote):
+    def write(row):
+        rows = f"PairIJ Coeffs # hybrid\n\n1 1 lj/cut 0.1 1\n1 2 {row}\n2 2 lj/cut 0.2 1"
+        write_data("a.data", [5, 6.5, 8], rows, masses=(12, 16), types=[1, 1, 2])
+
+    write_deck("lj: {cutoff: 4}")
+    write("none")
+    assert energies(mote)["potential"] == close(lj(0.1, 1, 1.5))
+    write("morse 1 1 2")
+    assert "morse coefficients for types 1 and 2" in refusal(mote, "run={steps: 1, dt: 1}")
+    morse = sum(math.exp(2 * (2 - r)) - 2 * math.exp(2 - r) for r in (1.5, 3))
+    both = energies(mote, "forces.morse={cutoff: 4, partial: true}")
+    assert both["potential"] == close(lj(0.1, 1, 1.5) + morse)
+
+
+def test_a_cutoff_for_the_charges_is_passed_over_only_when_asked(mote):
+    write_data("a.data", [5, 8], "Pair Coeffs # lj/cut/coul/cut\n\n1 0.2 3 10 2")
+    write_deck("lj: {cutoff: 4}")
+    assert "file_cutoffs: false" in refusal(mote)
+    assert energies(mote, "forces.lj.file_cutoffs=false")["potential"] == close(lj(0.2, 3, 3))
+
+
+def test_a_negative_multiplicity_shows_another_style(mote):
+    sections = "Dihedral Coeffs\n\n1 1.5 -1 3\n\nDihedrals\n\n1 1 1 2 3 4"
+    write_data("a.data", [5, 6, 7, 8], sections, links="1 dihedrals\n1 dihedral types")
+    write_deck("dihedrals: {style: periodic}")
+    assert "n = -1" in refusal(mote)
+
+
+def test_joined_files_of_unlike_masses_do_not_share_a_type_unasked(mote):
+    write_data("a.data", [5], "", masses=(63.546,))
+    write_data("b.data", [8], "", masses=(58.693,))
+    write_deck("lj: {cutoff: 4, epsilon: 0.2, sigma: 3}", "[{file: a.data}, {file: b.data}]")
+    assert "separate_types" in refusal(mote)
+    for change in ("system.1.separate_types=true", "types.1.mass=60"):
+        assert energies(mote, change)["potential"] == close(lj(0.2, 3, 3))

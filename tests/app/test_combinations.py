@@ -158,7 +158,7 @@ def test_a_run_stops_when_a_special_pair_comes_to_span_half_the_box(mote, device
 def test_max_move_may_not_take_a_recoil_away(mote):
     deck = write_deck(COPPER, run={"steps": 10, "dt": 0.001, "max_move": 0.05})
     crystal = {"lattice": {"kind": "fcc", "cells": [3, 3, 3], "constant": 3.6}, "type": "Cu"}
-    atom = {"bodies": [{"position": [1.8, 0, 0], "velocity": [70, 210, 351]}], "type": "Cu"}
+    atom = {"bodies": [{"mass": 63.55, "position": [1.8, 0, 0], "velocity": [70, 210, 351]}], "type": "Cu"}
     parts = f"system={json.dumps([crystal, atom])}"
     assert "use a dt below 0.00012" in mote("run", deck, sets=(parts,), status=2).stderr
 
@@ -203,3 +203,14 @@ observe: {kind: msd, molecules: true, every: 20}
     )
     mote("run", deck, "--out", "b", "--device", device)
     assert table("b/msd_lid.csv")["msd"][-1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "stage",
+    [{"minimize": {"force": 1}}, {"steps": 5, "dt": 0.001, "thermostat": LANGEVIN | {"temperature": 0}}],
+)
+def test_copies_whose_random_numbers_have_no_effect_are_refused(mote, stage):
+    system = {"lattice": {"kind": "fcc", "cells": [3, 3, 3], "density": 0.8}}
+    system |= {"velocities": {"temperature": 1}} if "minimize" in stage else {}
+    deck = write_deck(f"forces: {{{LJ}}}", system=system, run=stage, copies=3)
+    assert "every copy would be the same run" in mote("check", deck, status=2).stderr

@@ -190,3 +190,29 @@ def test_new_noise_outlasts_a_run_with_none_and_a_resume(mote):
     for steps in (11, 30):
         mote("run", "melt.yaml", "--device", "cpu", "--resume", sets=(*GAS, *later, f"run.steps={steps}"))
     assert mote.results("out/melt") == mote.results("whole")
+
+
+def test_masses_for_some_types_may_not_undo_half_of_a_repartitioning(mote):
+    write_methanol()
+    Path("first.yaml").write_text(METHANOL)
+    mote("run", "first.yaml", "--out", "first")
+    again = "system={file: first/checkpoint.h5}"
+    for masses in ("{2: {mass: 1.008}}", "{1: {mass: 12.011}, 3: {mass: 15.999}}"):
+        assert (
+            "repartitioned" in mote("check", "first.yaml", sets=(again, f"types={masses}"), status=2).stderr
+        )
+    every = "types={1: {mass: 12.011}, 2: {mass: 1.008}, 3: {mass: 15.999}}"
+    mote("run", "first.yaml", "--out", "second", sets=(again, every, "output.final=end.csv"))
+    assert table("second/end.csv")["m"].sum() == pytest.approx(32.042)
+
+
+@pytest.mark.parametrize("name", ["checkpoint.h5", "end.csv", "end.xyz", "end.hdf5"])
+def test_a_runs_own_constant_of_gravity_is_not_dropped(mote, name):
+    Path("first.yaml").write_text(
+        "units: nbody\nsystem: {plummer: {count: 9}}\nforces: {gravity: {softening: 0.1, G: 4}}\n"
+        f"run: {{steps: 1, dt: 0.001}}\noutput: {{final: {name.replace('checkpoint.h5', 'end.csv')}}}\n"
+    )
+    mote("run", "first.yaml", "--out", "first")
+    assert "G is 4" in refusal(mote, f"first/{name}", "nbody")
+    start(mote, f"first/{name}", "nbody", "forces.gravity.G=4")
+    start(mote, f"first/{name}", "nbody", "system.units=nbody")

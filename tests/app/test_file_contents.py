@@ -168,3 +168,16 @@ def test_a_potential_may_be_compressed_but_hdf5_may_not(mote):
     mote("convert", "Si.xyz", "Si.h5md", "--units", "metal")
     Path("Si.h5md.gz").write_bytes(gzip.compress(Path("Si.h5md").read_bytes()))
     assert "run gunzip" in mote("info", "Si.h5md.gz", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "atoms", [("NO", "NO"), ("CO", "CO"), ("O2", "O2"), ("H2", "H2"), ("SWM4", "OH2 OM H1 H2")], ids=str
+)
+def test_a_site_that_may_be_a_molecule_or_massless_gets_no_mass(mote, atoms):
+    assert "mass" in refusal(mote, "in.gro", "real", text=gro_file([atoms]))
+
+
+def test_a_placeholder_mass_is_known_by_its_comment(mote):
+    text = data_file(mass=1.0).replace("\n1 1.0\n", "\n1 1.0 # Cu\n")
+    assert "placeholder" in refusal(mote, "in.data", "metal", text=text)
+    assert list(particles(mote, "in.data", "metal", "types.1.mass=63.5")["m"]) == [63.5, 63.5]

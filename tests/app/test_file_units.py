@@ -244,3 +244,81 @@ def test_gadgets_usual_units_are_assumed_only_among_galaxies(mote):
     write_pair("in.hdf5", HubbleParam=1, **AREPO)
     assert "G is 430" in refusal(mote, "in.hdf5", "nbody")
     expect_pair(particles(mote, "in.hdf5", "nbody", "forces.gravity.G=43021"), 7, 0.7)
+
+
+@pytest.mark.parametrize(
+    "title", ["Cu metal unit cell", "MOF with 2 metal units and linkers", "20 repeat units, metal chain"]
+)
+def test_ordinary_words_in_a_title_state_no_units(mote, title):
+    assert list(particles(mote, "in.data", "real", text=data_file(title, MOVING))["vx"]) == [0.002, -0.002]
+
+
+XYZ_ATOM = "1\n%s\nAr 1 2 3\n"
+PROPERTIES = "Properties=species:S:1:pos:R:3 "
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("in.data", data_file("positions in nm")),
+        ("in.data", data_file().replace("xlo xhi", "xlo xhi # nm")),
+        ("in.data", data_file(sections=MOVING.replace("Velocities", "Velocities # m/s"))),
+        ("in.data", data_file("energies in eV", COEFFICIENTS)),
+        ("in.data", data_file(sections=COEFFICIENTS.replace("3.4", "3.4 # kJ/mol"))),
+        ("in.csv", "positions in nanometres\nm,x,y,z\n40,1,2,3\n"),
+        ("in.csv", "m,x,y,z\n40,1,2,3\n# all lengths in nm\n"),
+        ("in.xyz", XYZ_ATOM % "bohr"),
+        ("in.xyz", XYZ_ATOM % (PROPERTIES + 'comment="positions in bohr"')),
+    ],
+    ids=range(9),
+)
+def test_a_remark_about_other_units_must_be_answered(mote, name, text):
+    assert "speaks of" in refusal(mote, name, "real", text=text)
+    start(mote, name, "real", "system.units=real")
+
+
+@pytest.mark.parametrize(("key", "size"), [("units=nm", 10), ('unit="bohr"', 0.529177210903)])
+def test_the_units_key_of_an_xyz_file_may_name_a_length(mote, key, size):
+    assert particles(mote, "in.xyz", "real", text=XYZ_ATOM % (PROPERTIES + key))["x"] == pytest.approx(size)
+
+
+@pytest.mark.parametrize(("heading", "value"), [("charge (e)", 2), ("q", 2), ("charge (C)", 3.204353268e-19)])
+def test_charges_keep_their_own_unit_in_a_table_in_si(mote, heading, value):
+    text = f"x (m),y (m),z (m),vx (m/s),vy (m/s),vz (m/s),m (kg),{heading}\n1e-9,0,0,1,0,0,1e-26,{value}\n"
+    assert particles(mote, "in.csv", "real", text=text)["charge"] == pytest.approx(2)
+    assert "statC" in refusal(mote, "in.csv", "real", text=text.replace(heading, "q [statC]"))
+    assert "may hold charges" in refusal(mote, "in.csv", "real", text=text.replace(heading, "partial_charge"))
+
+
+def write_two_bodies(header=None, parameters=None, unit=None):
+    with h5py.File("in.hdf5", "w") as file:
+        counts = {"NumPart_ThisFile": [0, 2], "NumPart_Total": [0, 2], "MassTable": [0.0, 1]}
+        file.create_group("Header").attrs.update(counts | (header or {}))
+        file.create_group("Parameters").attrs.update(parameters or {})
+        file["PartType1/Coordinates"] = [[0.0, 0, 0], [1, 0, 0]]
+        file["PartType1/Coordinates"].attrs.update({"units": unit} if unit else {})
+        file["PartType1/Velocities"] = np.zeros((2, 3))
+        file["PartType1/ParticleIDs"] = [1, 2]
+
+
+def test_a_gadget_files_own_constant_of_gravity_is_not_dropped(mote):
+    ones = dict.fromkeys(("UnitLength_in_cm", "UnitMass_in_g", "UnitVelocity_in_cm_per_s"), 1.0)
+    write_two_bodies(parameters=ones | {"GravityConstantInternal": 1.0})
+    assert list(particles(mote, "in.hdf5", "nbody")["x"]) == [0, 1]
+    write_two_bodies(parameters={"GravityConstantInternal": 1.0})
+    assert "forces.gravity.G" in refusal(mote, "in.hdf5", "galactic")
+    write_two_bodies(parameters={"GravityConstantInternal": 43007.1})
+    start(mote, "in.hdf5", "galactic")
+
+
+def test_a_gadget_dataset_may_name_its_unit(mote):
+    write_two_bodies(unit="Mpc")
+    assert particles(mote, "in.hdf5", "galactic")["x"] == pytest.approx([0, 1000])
+    write_two_bodies(unit="Mpc/h")
+    assert "Mpc/h" in refusal(mote, "in.hdf5", "galactic")
+
+
+def test_initial_conditions_with_only_a_scale_factor_may_be_cosmological(mote):
+    write_two_bodies({"Time": 0.02, "Omega0": 0.3, "Redshift": 0.0})
+    assert "cosmological" in refusal(mote, "in.hdf5", "galactic")
+    start(mote, "in.hdf5", "galactic", "system.units=galactic")

@@ -292,3 +292,49 @@ def test_the_pictures_of_a_run_with_no_record_are_known_by_its_deck(run):
     run("--resume", sets=(*movie, "run.0.steps=30"))
     run("--overwrite")
     assert not list(OUT.glob("frames/*"))
+
+
+def test_what_cannot_be_told_from_motes_stays_in_a_folder_with_no_record(mote, run):
+    run(sets=("output={snapshots: {every: 10, format: lammps_dump}, final: final.csv}",))
+    mote("plot", OUT)
+    forget_the_record()
+    page = (OUT / "report.html").read_text().splitlines(keepends=True)
+    (OUT / "report.html").write_text("".join(line for line in page if "checksum" not in line))
+    names = ("final.csv", "trajectory.dump", "report.html")
+    before = {name: tree()[name] for name in names}
+    run("--overwrite", sets=("output.final=end.csv",))
+    assert before.items() <= tree().items()
+
+
+def test_a_snapshot_past_a_gap_is_not_a_runs_own(mote, run):
+    snapshots = "output.snapshots={every: 10, format: gadget}"
+    run(sets=(snapshots,))
+    forget_the_record()
+    mote("convert", OUT / "snapshot_0000.hdf5", OUT / "snapshot_0100.hdf5")
+    before = tree()
+    assert "snapshot_0100" in run("--resume", sets=(snapshots, "run.0.steps=30"), status=2).stderr
+    assert tree() == before
+
+
+@pytest.mark.usefixtures("viewer")
+def test_another_movie_is_not_taken_for_that_of_a_run_with_no_record(run):
+    if shutil.which("ffmpeg") is None:
+        pytest.skip("ffmpeg is not installed")
+    run(sets=("output={render: {every: 10, size: [32, 32]}}",))
+    forget_the_record()
+    film = ["ffmpeg", "-y", "-loglevel", "error", "-i", "frame_%06d.png", "movie.mp4"]
+    subprocess.run(film, cwd=OUT / "frames", check=True)
+    mine = tree()["frames/movie.mp4"]
+    run("--overwrite")
+    assert tree()["frames/movie.mp4"] == mine
+
+
+@pytest.mark.parametrize("note", ["", "job 1 looks odd\n"])
+def test_notes_in_the_table_of_a_sweep_with_no_record_stay(run, note):
+    sweep = ("sweep={s: [1, 2]}", "seed=$s")
+    run(sets=sweep)
+    forget_the_record()
+    text = (OUT / "results.csv").read_text() + note
+    (OUT / "results.csv").write_text(text)
+    run("--resume", sets=sweep, status=2 if note else 0)
+    assert (OUT / "results.csv").read_text() == text

@@ -101,3 +101,24 @@ def test_fmm_gets_a_tight_pair_right_and_measures_the_error_that_it_dominates(mo
     exact, _ = forces("direct.csv", "--precision", "double", "--set", "forces.gravity.method=direct")
     error = np.linalg.norm(got - exact) / np.linalg.norm(exact)
     assert error < 1e-7 and report["force_error"]["measured"] == pytest.approx(error, rel=0.05)
+
+
+def test_a_moon_keeps_its_primary_in_a_run_from_a_checkpoint(mote):
+    bodies = [*TRIPLE[:2], TRIPLE[2] | {"name": "far"}, {"mass": 0, "a": 0.1, "e": 0.2, "around": "far"}]
+    write_deck({"bodies": bodies}, {"time": 0.01, "integrator": "ias15"}, observe=ELEMENTS)
+    mote("run", "deck.yaml", "--out", "first")
+    write_deck({"file": "first/checkpoint.h5"}, AT_ONCE, observe=ELEMENTS)
+    mote("run", "deck.yaml", "--out", "run")
+    moon = table("run/orbital_elements.csv")[-1]
+    assert (moon["id"], moon["a"], moon["e"]) == pytest.approx((4, 0.1, 0.2), rel=1e-4)
+
+
+def test_bound_mass_is_not_that_of_a_dense_clump_that_is_leaving(mote, device):
+    clump = {
+        "plummer": {"count": 8, "mass": 0.04, "scale": 0.001},
+        "position": [20, 0, 0],
+        "velocity": [3, 0, 0],
+    }
+    write_deck([{"plummer": {"count": 200}}, clump], AT_ONCE, observe={"kind": "bound_mass"})
+    mote("run", "deck.yaml", "--out", "run", "--device", device)
+    assert table("run/bound_mass.csv")["bound_mass"][0] == pytest.approx(1, abs=0.011)

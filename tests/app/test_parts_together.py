@@ -28,7 +28,7 @@ def soft_deck(parts: str, box: str = "{}") -> str:
     [
         ("", (200, [9.524] * 3, ""), [1, 1, 1]),
         (", position: [4, 0, 0]", (200, [9.524] * 3, ""), [1, 1, 1]),
-        ("", (20, [4.7] * 3, ", replicate: [2, 2, 1], position: [0, 0, 2]"), [1, 1, 1]),
+        ("", (20, [4.7] * 3, ", replicate: [2, 2, 1], position: [0, 0, 4.7]"), [1, 1, 1]),
         (", rotate: {axis: x, degrees: 30}", (150, [8] * 3, ""), [0, 0, 0]),
     ],
     ids=["within", "moved", "replicated", "rotated"],

@@ -110,3 +110,19 @@ def test_the_accuracy_holds_between_the_regular_audits_while_the_box_is_stretche
     mote("run", deck, "--out", "a", "--device", device)
     assert table("a/log.csv")["volume"][-1] == pytest.approx(edges.prod())
     assert summary()["force_error"]["worst"] < 1e-4
+
+
+def test_the_error_of_a_few_large_charges_is_measured(mote, device):
+    sites = np.indices((12, 12, 12)).reshape(3, -1).T
+    position = sites * 3.0 + np.random.default_rng(5).normal(scale=0.3, size=sites.shape)
+    charge = np.where(sites.sum(axis=1) % 2, -1e-3, 1e-3)
+    charge[[100, 1001]] *= 4000
+    np.savetxt("few.csv", np.c_[position, charge, np.ones(len(charge))], delimiter=",", header="x,y,z,q,m")
+    deck = write_deck(
+        "units: real\nsystem: {file: few.csv}\nbox: {size: [36, 36, 36]}\nforces: {coulomb: {cutoff: 9}}"
+    )
+    forces = ("forces", deck, "--device", device, "--csv")
+    mote(*forces, "plain.csv")
+    mote(*forces, "tight.csv", "--precision", "double", sets=("forces.coulomb.accuracy=1e-7",))
+    exact = vectors("tight.csv", "f")
+    assert np.linalg.norm(vectors("plain.csv", "f") - exact) < 1e-4 * np.linalg.norm(exact)

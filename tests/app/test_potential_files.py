@@ -293,3 +293,18 @@ def test_ranks_give_the_same_shares(mote, mpi, term):
     write_cluster(term)
     mote("run", "case.yaml", "--device", "cpu", "--precision", "double", ranks=2)
     assert shares_in("out/case") == pytest.approx(np.array(SHARES[term]), abs=1e-8)
+
+
+@pytest.mark.parametrize("remark", ["units real", "energies in Ry", "epsilon/kB in K", "sigma in nm"])
+def test_a_remark_about_other_units_must_be_answered(mote, remark):
+    write_case("sw: {file: potential, elements: {1: Si}}", f"# {remark}\n{SILICON}", dimer(2.5))
+    assert "forces.sw.units" in refusal(mote) or "Give this term units" in refusal(mote)
+    assert energy(mote, "forces.sw.units=metal") < -2
+
+
+def test_ranks_warn_alike_of_a_table_that_is_extrapolated(mote, mpi):
+    atoms = [(1, 15, 15, 15), (1, 3.5, 5, 5), (1, 5, 5, 5), (1, 6.5, 5, 5)]
+    write_case("eam: {file: potential, extrapolate: true}", toy_eam(1, 1), atoms)
+    alone, shared = (mote("forces", "case.yaml", "--device", "cpu", ranks=ranks) for ranks in (1, 2))
+    assert json.loads(shared.stdout) == json.loads(alone.stdout)
+    assert shared.stderr.splitlines()[-1] == alone.stderr.splitlines()[-1]

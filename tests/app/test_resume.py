@@ -318,7 +318,9 @@ def test_a_finished_run_is_checked_before_it_is_taken_as_finished(mote):
 def test_a_checkpoint_does_not_gain_datasets_with_the_stages_behind_it(mote, device):
     def run(folder, stages, *more):
         steps = [{"steps": 2, "dt": 0.005}] * stages
-        mote("run", "melt.yaml", "--out", folder, "--device", device, *more, sets=(f"run={json.dumps(steps)}",))
+        mote(
+            "run", "melt.yaml", "--out", folder, "--device", device, *more, sets=(f"run={json.dumps(steps)}",)
+        )
         names = []
         with h5py.File(f"{folder}/checkpoint.h5") as file:
             file.visit(names.append)
@@ -353,3 +355,17 @@ def test_a_run_stored_by_an_earlier_version_resumes(mote, stored):
     accuracy = 1e-4 if "pme" in deck.read_text() else 0
     assert np.all(np.abs(resumed - whole) <= 1e-9 * np.abs(whole) + accuracy * np.ptp(whole, axis=0))
     mote("forces", deck, sets=("system={file: stored/trajectory.h5md, frame: 1}",))
+
+
+def test_a_key_that_only_confirms_the_run_lets_it_resume(mote):
+    Path("pair.csv").write_text("m,x,y,z,vx,vy,vz,t\n1,0,0,0,0,0,0,0\n0.001,1,0,0,0,6,0,0\n")
+    Path("pair.yaml").write_text(
+        "units: solar\nsystem: {file: pair.csv}\nforces: {gravity: {}}\n"
+        "run: {steps: 10, dt: 0.001, integrator: verlet}\n"
+    )
+    confirmed = ("run.steps=20", "run.integrator=leapfrog", "system.units=solar", "system.ignore=t")
+    mote("run", "pair.yaml", "--out", "a")
+    assert "resuming" in mote("run", "pair.yaml", "--out", "a", "--resume", sets=confirmed).stderr
+    mote("run", "pair.yaml", "--out", "whole", sets=confirmed)
+    assert mote.results("a") == mote.results("whole")
+    mote("run", "pair.yaml", "--out", "a", "--resume", sets=(*confirmed, "system.units=galactic"), status=2)

@@ -75,9 +75,11 @@ def test_every_format_is_written_and_read_as_on_one_rank(mote, mpi, name):
     compare_ranks(mote, write_deck(ALCOHOL), f"output.final={'end.csv' if name == 'checkpoint.h5' else name}")
     Path("3").rename("first")
     masses = "types: {HO: {mass: 1.008}}\n" if name == "end.gro" else ""
+    box = "box: {periodic: []}\n" if name == "end.csv" else ""
+    free = "" if name.endswith((".data", ".h5md", ".h5")) else "constraints: {water: false}\n"
     compare_ranks(
         mote,
-        write_deck(f"units: real\nsystem: {{file: first/{name}}}\n{masses}{SOFT}"),
+        write_deck(f"units: real\nsystem: {{file: first/{name}}}\n{masses}{box}{free}{SOFT}"),
         "output.final=end.xyz",
     )
 

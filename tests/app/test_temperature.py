@@ -62,7 +62,9 @@ def test_a_gas_of_springs_has_the_ideal_volume_under_the_barostat(mote, device):
 
 def test_constrained_molecules_at_4_fs_log_their_bath_and_press_only_by_their_centres(mote, device):
     bathed = {"steps": 4000, "dt": 4, "thermostat": bath("langevin", 300, 100)}
-    deck = write_deck(ETHANOL, run=[bathed | {"steps": 200}, bathed, {"steps": 2000, "dt": 4}])
+    # A vibration has a period of about five steps, so only the mean over every step cancels it.
+    unbathed = {"steps": 2000, "dt": 4, "output": {"log": {"every": 1}}}
+    deck = write_deck(ETHANOL, run=[bathed | {"steps": 200}, bathed, unbathed])
     more = ("output.final=final.csv", "observe={kind: pressure_tensor}")
     mote("run", deck, "--out", "a", "--device", device, sets=more)
     assert averages(stage=1)["temperature"] == pytest.approx(300, abs=4)
@@ -144,3 +146,20 @@ def test_flexible_hydrogens_at_2_fs_are_refused(mote):
     deck = write_deck(ETHANOL, run={"steps": 10, "dt": 2}, constraints=None, hydrogen_mass=None)
     assert "constraints: {bonds: hydrogen}" in mote("run", deck, status=2).stderr
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("kind", ["bussi", "nose_hoover"])
+def test_a_drift_that_comes_later_is_not_taken_for_heat_either(mote, device, kind):
+    free = {"steps": 100, "dt": 0.004}
+    scaled = free | {"thermostat": bath(kind, 1, 0.2)}
+    push = {"push": {"group": "all", "force": [4, 0, 0]}}
+    warm = ("system.velocities.temperature=1",)
+    run = ("run", "case.yaml", "--overwrite", "--device", device)
+    for stages in ([free | push, scaled], [scaled | push]):
+        write_deck(CRYSTAL, run=stages)
+        assert "drift of the whole system" in mote(*run, sets=warm, status=1).stderr
+    write_deck(CRYSTAL, run=[free, scaled])
+    mote(*run, sets=warm)
+    assert (
+        "drift of the whole system" in mote(*run, sets=(*warm, "system.velocity=[2, 0, 0]"), status=2).stderr
+    )

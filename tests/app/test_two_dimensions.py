@@ -122,3 +122,14 @@ def test_a_later_run_from_a_checkpoint_stays_flat_or_is_refused(mote):
 def test_what_needs_a_third_dimension_is_refused(mote, change, words):
     assert words in mote("check", write_deck(DISCS, run=stage("bussi", 1)), sets=(change,), status=2).stderr
     assert not Path("out").exists()
+
+
+def test_a_plane_with_rounding_errors_is_a_plane(mote):
+    rows = (f"{k % 4},{k // 4},{0.5 + 2e-16 * (k % 3)!r},{(-1) ** k},0,{1e-17 * k}" for k in range(16))
+    Path("sheet.csv").write_text("\n".join(["x,y,z,vx,vy,vz", *rows]))
+    deck = write_deck(
+        "system: {file: sheet.csv}\nbox: {size: [4, 4, 9]}", forces=IDEAL, run=stage("bussi", 2)
+    )
+    assert "dimensions: 2" in mote("check", deck, status=2).stderr
+    mote("run", deck, "--out", "a", sets=("dimensions=2",))
+    assert set(vectors("a/final.csv")[:, 2]) == {0.5}

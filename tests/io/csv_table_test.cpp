@@ -14,7 +14,7 @@ namespace {
 Structure read(const std::string& text) {
   std::istringstream stream(text);
   LineReader lines(stream, "bodies.csv");
-  return read_csv_table(lines);
+  return read_csv_table(lines, std::nullopt);
 }
 
 }  // namespace
