@@ -162,7 +162,7 @@ double checkpoint_bytes(const Config& config, const System& system) {
 }
 
 double host_bytes_needed(const Config& config, const System& system, int64_t at_once) {
-  constexpr double program = 30e6;
+  constexpr double program = 26e6;
   const auto copies = static_cast<double>(config.copies.value_or(1));
   const double all = system.size();
   // A batch has its own copy of each system, and a checkpoint stacks the copies' archives once more.

@@ -114,6 +114,8 @@ struct StageConfig {
 
   /// A stage with no name goes by its place in the run.
   std::string called(size_t index) const { return name.value_or(std::to_string(index)); }
+  /// Whether it says itself how large an energy error it accepts.
+  bool limits_energy_error() const { return max_energy_error || (until && until->energy_error); }
   bool is_empty() const { return steps == 0 || time == 0; }
   bool has_thermostat(ThermostatKind kind) const { return thermostat && thermostat->kind == kind; }
   bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }

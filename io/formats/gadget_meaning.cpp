@@ -147,6 +147,8 @@ void describe_gadget_units(Structure& bodies, const GadgetHeader& header, UnitSy
       is_same_unit(from.velocity, usual.velocity))
     own.assumed_system = UnitSystem::galactic;
   if (is_from_reduced) {
+    // The units that it is labelled with give G its true value.
+    bodies.note.gravitational_constant.reset();
     bodies.warnings.push_back(
         fmt::format("{} is from a run in reduced units, which are taken as kpc, 1e10 Msun and {:.4g} km/s",
                     name, from.velocity / 1e5));

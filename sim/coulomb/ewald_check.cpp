@@ -41,7 +41,8 @@ ChargeSample sample_of_charges(const System& system) {
     if (charge[tag] != 0) (square(charge[tag]) * count > 25 * squares ? large : ordinary).push_back(tag);
   }
   ChargeSample sample;
-  add_sample_of(ordinary, 512, system, sample);
+  // The error of the others then gathers in the few that are near a large one.
+  add_sample_of(ordinary, system.slice.any(!large.empty()) ? 2048 : 512, system, sample);
   add_sample_of(large, 128, system, sample);
   return sample;
 }

@@ -24,8 +24,6 @@ EnergyChecks checks_of(const StageConfig& stage, int64_t first_step, int32_t bod
 
 bool ends_on_energy_error(const StageConfig& stage) { return stage.until && stage.until->energy_error; }
 
-bool has_own_limit(const StageConfig& stage) { return stage.max_energy_error || ends_on_energy_error(stage); }
-
 std::string cure_for(const StageConfig& stage) {
   switch (stage.integrator) {
     case IntegratorKind::hermite:
@@ -48,7 +46,7 @@ void RangeGuard::equip(std::span<const StageReport> earlier, const StageClock& c
   earlier_error_ = 0;
   for (size_t stage = 0; stage < stage_; ++stage)
     earlier_error_ +=
-        has_own_limit(config_.run[stage]) ? 0 : earlier[stage].accuracy.energy_error.value_or(0);
+        config_.run[stage].limits_energy_error() ? 0 : earlier[stage].accuracy.energy_error.value_or(0);
   leapfrog_dt_ = EnergyReference::leapfrog_step(settings(), clock.dt);
   is_on_ = conserves_energy && !settings().thermostat && !settings().minimize;
   checks_ = checks_of(settings(), clock.first_step, replica_.count());
@@ -88,14 +86,16 @@ EnergyError RangeGuard::energy_error(const StageReport& report) {
 std::optional<std::string> RangeGuard::foreseen_failure() const {
   const StageConfig& stage = settings();
   const bool is_whfast = stage.integrator == IntegratorKind::whfast;
-  if (is_whfast ? stage.allow_unresolved.value_or(false) : stage.is_high_accuracy() || has_own_limit(stage))
+  if (is_whfast ? stage.allow_unresolved.value_or(false)
+                : stage.is_high_accuracy() || stage.limits_energy_error())
     return std::nullopt;
   const StageOrbits orbits(config_, stage, duration_, replica_.system(), [&] { return replica_.state(); });
   if (is_whfast) {
     const std::optional<std::string> moon = orbits.moon_turned_by_whfast();
     if (!moon) return moon;
     return fmt::format(
-        "whfast follows a moon no better than leapfrog: {}. Take integrator: ias15 or that dt; "
+        "whfast is no better than leapfrog for a moon and its primary, which orbit each other: {}. Take "
+        "integrator: ias15 or that dt; "
         "run.{}.allow_unresolved: true goes on regardless",
         *moon, stage_);
   }
@@ -131,7 +131,7 @@ std::string RangeGuard::check(Moment now, bool ends_stage, StageReport& report) 
   if (report.ended_by.starts_with("energy_error")) return "";
   if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()))
     return stop_for(describe_excess(error, accuracy));
-  if (ends_stage && !has_own_limit(settings()) && std::abs(earlier_error_ + error.value) > limit())
+  if (ends_stage && !settings().limits_energy_error() && std::abs(earlier_error_ + error.value) > limit())
     return stop_for("with the earlier stages', " + describe_excess({earlier_error_ + error.value}, accuracy));
   return "";
 }

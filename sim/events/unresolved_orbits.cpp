@@ -31,8 +31,9 @@ StageOrbits::StageOrbits(const Config& config, const StageConfig& stage, double 
 }
 
 std::string StageOrbits::name_of_pair(const TwoBodyOrbit& orbit) const {
-  return fmt::format("body {} about {}", system_.id[orbit.body],
-                     orbit.primary ? fmt::format("body {}", system_.id[*orbit.primary]) : "the point mass");
+  const int64_t id = system_.id[orbit.body];
+  return orbit.primary ? fmt::format("bodies {} and {}", system_.id[*orbit.primary], id)
+                       : fmt::format("body {} about the point mass", id);
 }
 
 std::optional<std::string> StageOrbits::describe_turning(

@@ -81,6 +81,7 @@ void check_integrators_are_named(const Config& config, const System& system) {
                                       "forces.gravity.softening",
                                       choices));
     }
+    if (stage.limits_energy_error()) continue;
     const StageOrbits orbits(config, stage, clocks[index].duration, system, [&] { return system.state; });
     if (const std::optional<std::string> turn = orbits.turned_by_leapfrog())
       throw KeyError(key, fmt::format("leapfrog is no safe default here: {}. {}", *turn, choices));

@@ -37,7 +37,7 @@ run:
     "relaxed box": f"""
 {LIQUID.replace("velocities:", "remove: {sphere: {radius: 1.5}}, velocities:")}
 forces: {{{LJ}}}
-run: [{{minimize: {{force: 1.0e-8, box: {{pressure: 0}}}}, steps: 30}}]
+run: [{{steps: 5, dt: 0.005}}, {{minimize: {{force: 1.0e-8, box: {{pressure: 0}}}}, steps: 30}}]
 """,
     "walls": f"""
 {LIQUID}

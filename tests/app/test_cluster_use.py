@@ -125,13 +125,13 @@ def test_the_table_that_jobs_keep_is_the_one_that_all_summaries_give(mote):
     assert [row["same_deck_as"] for row in rows()] == ["0", "", "", "3", "", "0"]
 
 
-def test_jobs_of_a_long_sweep_share_the_writing_and_the_last_completes_the_table(mote):
+def test_a_job_that_ends_alone_leaves_a_long_sweeps_table_current(mote):
     sweep = (*SMALL, "sweep={seed: {range: [1, 3500]}}")
     done = []
     for job in (0, 1, 2, 3499):
         mote("run", "melt.yaml", "--job", job, sets=sweep)
         done.append([int(row["job"]) for row in rows() if row["status"] == "done"])
-    assert done == [[0], [0], [0], [0, 1, 2, 3499]]
+    assert done == [[0], [0, 1], [0, 1, 2], [0, 1, 2, 3499]]
 
 
 def test_an_edited_table_is_not_replaced(mote):

@@ -158,7 +158,8 @@ def test_a_run_stops_when_a_special_pair_comes_to_span_half_the_box(mote, device
 def test_max_move_may_not_take_a_recoil_away(mote):
     deck = write_deck(COPPER, run={"steps": 10, "dt": 0.001, "max_move": 0.05})
     crystal = {"lattice": {"kind": "fcc", "cells": [3, 3, 3], "constant": 3.6}, "type": "Cu"}
-    atom = {"bodies": [{"mass": 63.55, "position": [1.8, 0, 0], "velocity": [70, 210, 351]}], "type": "Cu"}
+    Path("recoil.csv").write_text("x,y,z,vx,vy,vz\n1.8,0,0,70,210,351\n")
+    atom = {"file": "recoil.csv", "type": "Cu"}
     parts = f"system={json.dumps([crystal, atom])}"
     assert "use a dt below 0.00012" in mote("run", deck, sets=(parts,), status=2).stderr
 

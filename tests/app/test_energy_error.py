@@ -115,7 +115,8 @@ def test_leapfrogs_swing_along_a_clusters_orbit_is_no_error_of_the_cluster(mote,
 def test_one_ruined_comet_stops_the_run_and_is_named(mote, device, others):
     comet = {"mass": 0, "a": 1, "e": 0.95, "mean_anomaly": 180}
     bodies = [{"mass": 1}, comet] + [{"mass": 0, "a": 2 + k / 10} for k in range(others)]
-    write_deck({"bodies": bodies, "velocity": [3, 0, 0]}, {"time": 30, "dt": 0.06}, observe=CONSERVATION)
+    stage = {"time": 30, "dt": 0.06, "integrator": "leapfrog"}
+    write_deck({"bodies": bodies, "velocity": [3, 0, 0]}, stage, observe=CONSERVATION)
     run = ("run", "deck.yaml", "--device", device)
     assert "energy error of body 2 " in mote(*run, "--out", "run", status=1).stderr
     assert abs(table("run/conservation.csv")["energy_error"][-1]) > 0.05

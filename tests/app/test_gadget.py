@@ -427,6 +427,8 @@ def test_cosmological_files_are_refused_by_a_run_and_converted_to_physical_units
         expect_bodies(bodies, *factors)
         assert "is cosmological" in warnings
     write_binary("isolated", cosmology=(0.25, 0, 0.3, 0.7))
+    assert "may be cosmological" in mote("run", "deck.yaml", sets=("system.file=isolated",), status=2).stderr
+    write_binary("isolated", cosmology=(2.5, 0, 0.3, 0.7))
     assert "HubbleParam 0.7" in mote("run", "deck.yaml", sets=("system.file=isolated",), status=2).stderr
     expect_bodies(read_in_mote(mote, "isolated", "system.units=galactic")[0])
 

@@ -72,7 +72,11 @@ def test_the_memory_estimate_counts_the_observables(mote, device):
 
 
 def test_the_estimate_of_host_memory_is_close(mote, plain_memory):
-    changes = ("system.lattice.cells=[36, 36, 36]", "run={steps: 1, dt: 0.005}", "output.final=null")
+    changes = (
+        "system.lattice.cells=[36, 36, 36]",
+        "run={steps: 3, dt: 0.005}",
+        "output={snapshots: {every: 1}}",
+    )
     estimate = in_bytes("; # in all on the CPU", mote("check", "melt.yaml", sets=changes).stdout)
     mote("run", "melt.yaml", "--device", "cpu", "--threads", 1, sets=changes)
     assert estimate == pytest.approx(peaks()["host"], rel=0.2)

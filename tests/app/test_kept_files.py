@@ -149,7 +149,7 @@ def test_resuming_keeps_each_earlier_final_state(run, has_record, copies):
     assert "at20.data" in run("--resume", sets=again, status=2).stderr
     assert (folder / "at20.data").read_bytes() == first and (folder / "at30.data").exists()
     run("--overwrite")
-    assert not list(OUT.rglob("*.data"))
+    assert {path.name for path in OUT.rglob("*.data")} == (set() if has_record else {"at20.data"})
 
 
 @pytest.mark.parametrize("has_record", [True, False])

@@ -207,7 +207,7 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(mote):
 def test_a_checkpoint_from_a_later_format_is_refused_by_name(mote):
     mote("run", "melt.yaml")
     path = OUT / "checkpoint.h5"
-    path.write_bytes(path.read_bytes().replace(b"version 1\n", b"version 9\n", 1))
+    path.write_bytes(path.read_bytes().replace(b"version 2\n", b"version 9\n", 1))
     assert "format version 9" in mote("run", "melt.yaml", "--resume", status=2).stderr
 
 
@@ -351,8 +351,9 @@ def test_a_run_stored_by_an_earlier_version_resumes(mote, stored):
     names = Path("stored/log.csv").read_text().partition("\n")[0].split(",")
     for column in (names.index(name) for name in ("temperature", "pressure") if name in names):
         resumed[:stored_rows, column] = whole[:stored_rows, column]
-    # The resumed run keeps its own mesh, and a fresh one may pick another that is as accurate.
-    accuracy = 1e-4 if "pme" in deck.read_text() else 0
+    # The resumed run keeps its own mesh, and a fresh one may pick another that is as accurate. A stored
+    # thermostat or barostat may have begun with whole-step velocities.
+    accuracy = 3e-3 if "barostat" in deck.read_text() else 1e-4 if "pme" in deck.read_text() else 0
     assert np.all(np.abs(resumed - whole) <= 1e-9 * np.abs(whole) + accuracy * np.ptp(whole, axis=0))
     mote("forces", deck, sets=("system={file: stored/trajectory.h5md, frame: 1}",))
 

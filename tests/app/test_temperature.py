@@ -152,7 +152,7 @@ def test_flexible_hydrogens_at_2_fs_are_refused(mote):
 def test_a_drift_that_comes_later_is_not_taken_for_heat_either(mote, device, kind):
     free = {"steps": 100, "dt": 0.004}
     scaled = free | {"thermostat": bath(kind, 1, 0.2)}
-    push = {"push": {"group": "all", "force": [4, 0, 0]}}
+    push = {"push": {"group": "all", "force": [12, 0, 0]}}
     warm = ("system.velocities.temperature=1",)
     run = ("run", "case.yaml", "--overwrite", "--device", device)
     for stages in ([free | push, scaled], [scaled | push]):

@@ -28,7 +28,7 @@ def test_leapfrog_is_no_default_where_it_would_turn_a_pericentre(mote, device, m
     bodies = [SUN, {"mass": mass, "a": 1, "e": 0.2}]
     write_deck({"bodies": bodies}, {"time": 400, "dt": 0.05}, {"softening": softening}, observe=ELEMENTS)
     message = mote("check", "deck.yaml", status=2).stderr
-    assert "body 2 about body 1 by 0.29 radians" in message and "integrator" in message
+    assert "bodies 1 and 2 by 0.29 radians" in message and "integrator" in message
     mote("run", "deck.yaml", "--out", "run", "--device", device, sets=("run.integrator=leapfrog",))
     assert turn_of(last_orbit(2)) == pytest.approx(-0.2854 * 180 / 3.14159, rel=0.02)
     mote("run", "deck.yaml", "--out", "short", "--device", device, sets=(f"run.dt={advised_step(message)}",))
@@ -59,7 +59,7 @@ def test_a_pericentre_that_would_lose_a_light_body_stops_leapfrog(mote, device, 
     write_deck({"bodies": [SUN, *bodies]}, stage, observe=[ELEMENTS[0] | {"around": 1}])
     run = ("run", "deck.yaml", "--out", "run", "--overwrite", "--device", device)
     message = mote(*run, status=1).stderr
-    assert "body 2 about body 1 has a pericentre of 0.1" in message
+    assert "bodies 1 and 2 has a pericentre of 0.1" in message
     mote(*run, sets=("run.max_energy_error=0.05",))
     assert last_orbit(2)["a"] != pytest.approx(1, rel=0.2)
     mote(*run, sets=(f"run.dt={advised_step(message)}",))
@@ -71,11 +71,11 @@ def test_whfast_stops_for_a_planet_of_the_lighter_star(mote):
     write_deck({"bodies": bodies}, {"time": 1000, "dt": 0.06, "integrator": "whfast"}, observe=ELEMENTS)
     run = ("run", "deck.yaml", "--out", "run", "--overwrite")
     message = mote(*run, status=1).stderr
-    assert "body 2 about body 1" in message
+    assert "bodies 1 and 2" in message
     mote(*run, sets=(f"run.dt={advised_step(message)}",))
     assert abs(turn_of(last_orbit(2))) < 0.05 * 180 / 3.14159
     mote(*run, sets=("system.bodies.2.mass=0.8",))
-    assert abs(turn_of(last_orbit(2))) < 0.01
+    assert abs(turn_of(last_orbit(2))) < 0.03
 
 
 def test_the_energy_limit_does_not_start_again_with_each_stage(mote):

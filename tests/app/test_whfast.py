@@ -53,7 +53,7 @@ def test_the_order_of_the_rows_changes_no_bit_even_across_a_resume(mote, device)
     [
         ({"a": 1.08, "mean_anomaly": 30}, "bodies 2 and 3 have a close encounter"),
         ({"a": 1.01, "inclination": 180, "mean_anomaly": 150}, "bodies 2 and 3 have a close encounter"),
-        ({"around": "planet", "a": 0.005}, "bodies 2 and 3 orbit each other"),
+        ({"around": "planet", "a": 0.005}, "the orbit of bodies 2 and 3"),
         ({"a": 0.4, "e": 0.95, "mean_anomaly": 180}, "bodies 1 and 3 pass a pericentre"),
     ],
     ids=["slow", "fast", "moon", "pericentre"],
