@@ -1,5 +1,5 @@
 # Liquid ethanol in the OPLS-AA force field, packed from a file of one molecule. Heavy hydrogens slow its fastest angles.
-# The density in density.csv settles near 0.79 g/cm^3.
+# The density in density.csv settles near 0.795 g/cm^3.
 units: real
 system:
   molecules: {file: ethanol.data, count: 400, density: 0.75 g/cm^3}

@@ -1,5 +1,5 @@
 # Rigid SPC/E water at 300 K and 1 atm, from nothing but this deck. The summary has the density, about 0.998 g/cm^3,
-# and the diffusion constant, about 2.7e-4 angstrom^2/fs, which is 2.7e-9 m^2/s.
+# and the diffusion constant, about 2.5e-4 angstrom^2/fs, which is 2.5e-9 m^2/s.
 units: real
 system:
   molecules: {model: spce, count: 1100, density: 1 g/cm^3}

@@ -162,7 +162,6 @@ void check_first_motion(const Config& config, const System& system) {
       check_flat_start(config, *stage, system);
       return check_drift(stage - config.run.begin(), system);
     }
-    if (!stage->push.empty()) return;
   }
 }
 

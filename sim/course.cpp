@@ -154,7 +154,7 @@ void Course::equip(bool integrator_tests_until) {
   degrees_of_freedom_ = degrees_of_freedom(settings(), engine_.forces_config(), replica().system());
   drifting_mass_.reset();
   if (settings().rescales() && !settings().is_empty() &&
-      conserves_momentum(settings(), engine_.forces_config())) {
+      is_free_to_drift(settings(), engine_.forces_config())) {
     const System& system = replica().system();
     drifting_mass_ = system.slice.exact_sum(system.mass.size(), [&](size_t tag) { return system.mass[tag]; });
   }

@@ -40,9 +40,9 @@ ChargeSample sample_of_charges(const System& system) {
   for (int32_t tag = 0; tag < std::ssize(charge); ++tag) {
     if (charge[tag] != 0) (square(charge[tag]) * count > 25 * squares ? large : ordinary).push_back(tag);
   }
-  ChargeSample sample;
+  ChargeSample sample{.has_large_charges = system.slice.any(!large.empty())};
   // The error of the others then gathers in the few that are near a large one.
-  add_sample_of(ordinary, system.slice.any(!large.empty()) ? 2048 : 512, system, sample);
+  add_sample_of(ordinary, sample.has_large_charges ? 2048 : 512, system, sample);
   add_sample_of(large, 128, system, sample);
   return sample;
 }
@@ -59,6 +59,7 @@ EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const
       charges_(charges),
       sample_(context.device, sample.charges),
       weights_(std::move(sample.weights)),
+      has_large_charges_(sample.has_large_charges),
       accelerations_(context.particles, 3),
       picked_(context.device, sample_.size()),
       shares_(context.device, sample_.size() * SampleEwald::shares) {}
@@ -80,7 +81,10 @@ void EwaldCheck::take_reference(double error) {
   const Box& box = context_.particles.box(0);
   const double cutoff =
       0.499 * std::min({box.perpendicular_width(0), box.perpendicular_width(1), box.perpendicular_width(2)});
-  const EwaldPlan plan = plan_ewald(charges_.census, box, cutoff, error / 50, std::span(mesh_orders).last(1));
+  // The plan assumes many like charges. A few large ones add the error of their forces on themselves.
+  const double margin = has_large_charges_ ? 5000 : 50;
+  const EwaldPlan plan =
+      plan_ewald(charges_.census, box, cutoff, error / margin, std::span(mesh_orders).last(1));
   if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_, plan.shape);
   mesh_->queue_potential({}, plan.alpha, false);
   mesh_->queue_forces({}, {scratch()});

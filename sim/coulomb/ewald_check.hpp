@@ -7,6 +7,7 @@ namespace mote {
 struct ChargeSample {
   std::vector<SampledCharge> charges;
   std::vector<double> weights;  ///< How many charges each stands for.
+  bool has_large_charges = false;
 };
 
 /// Measures the error of Coulomb forces in the first replica. It compares a sample of the charges with an
@@ -32,6 +33,7 @@ class EwaldCheck {
   const Charges& charges_;
   Buffer<SampledCharge> sample_;
   std::vector<double> weights_;
+  bool has_large_charges_;
   PerParticle<double> accelerations_;
   Buffer<Vec3d> picked_, shares_;
   std::optional<ChargeMesh<double>> mesh_;

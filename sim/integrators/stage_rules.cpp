@@ -86,9 +86,13 @@ double Drivers::motion_at(double share) const {
   return sum;
 }
 
-bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces) {
+bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces) {
   return !stage.has_thermostat(ThermostatKind::langevin) && stage.hold.empty() && stage.move.empty() &&
-         forces.walls.empty() && forces.pushes.empty() && forces.external.empty();
+         forces.walls.empty() && forces.external.empty();
+}
+
+bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces) {
+  return is_free_to_drift(stage, forces) && forces.pushes.empty();
 }
 
 double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system) {

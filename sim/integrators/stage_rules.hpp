@@ -23,6 +23,8 @@ struct Drivers {
   int64_t particles = 0;
 };
 
+/// Whether nothing but a push changes the whole momentum.
+bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces);
 bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces);
 /// One along each axis for each free particle, less the constraints, and less one along each axis where
 /// momentum is conserved.
