@@ -288,7 +288,8 @@ void state_xyz_units(Structure& frame, const XyzHeader& header, const std::strin
   const auto read = [&](std::initializer_list<std::string> stems, Dimension dimension,
                         std::optional<double>& size) {
     for (const std::string& stem : stems) {
-      const std::string key = stem + (header.keys.has(stem + "_unit") ? "_unit" : "_units");
+      const std::string key =
+          fmt::format("{}_unit{}", stem, header.keys.has(fmt::format("{}_unit", stem)) ? "" : "s");
       if (!header.keys.has(key) || frame.units) continue;
       size = unit_in_file(header.keys.text(key), dimension);
       if (!size)

@@ -50,7 +50,8 @@ struct JobList {
 
 /// The end of the CSV field that begins here.
 size_t end_of_field(std::string_view row, size_t at) {
-  for (bool quoted = false; at < row.size() && (quoted || row[at] != ','); ++at) quoted ^= row[at] == '"';
+  for (bool quoted = false; at < row.size() && (quoted || row[at] != ','); ++at)
+    quoted = quoted != (row[at] == '"');
   return at;
 }
 

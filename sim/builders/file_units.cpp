@@ -47,6 +47,14 @@ void scale_numbers(Structure& file, const UnitSizes& factors) {
       name_of(deck)));
 }
 
+[[noreturn]] void refuse_coefficients(std::optional<UnitSystem> system, const Config& config) {
+  throw InputError(fmt::format(
+      "the file is in other units{} than this deck's ({}), and its coefficients cannot be "
+      "converted. Change "
+      "the deck's units, or give the coefficients there and this part ignore: coefficients",
+      system && system != config.units ? fmt::format(" ({})", name_of(*system)) : "", name_of(config.units)));
+}
+
 void check_gravitational_constant(const Structure& file, const Config& config) {
   const std::optional<double> own = file.note.gravitational_constant;
   if (!own || is_same_unit(*own, config.gravitational_constant().value_or(*own))) return;
@@ -133,15 +141,7 @@ void settle_units(Structure& file, const std::optional<FileUnitsConfig>& given, 
     factors.*member = (own.stated.*member ? 1 : right / taken) * (present / (deck.*member).value());
     differs |= !is_same_unit(right, (deck.*member).value());
   }
-  if (differs && has_coefficients(file)) {
-    const std::optional<UnitSystem> system = given ? given->system : file.units;
-    throw InputError(
-        fmt::format("the file is in other units{} than this deck's ({}), and its coefficients cannot be "
-                    "converted. Change "
-                    "the deck's units, or give the coefficients there and this part ignore: coefficients",
-                    system && system != config.units ? fmt::format(" ({})", name_of(*system)) : "",
-                    name_of(config.units)));
-  }
+  if (differs && has_coefficients(file)) refuse_coefficients(given ? given->system : file.units, config);
   scale_numbers(file, factors);
   file.units = config.units;
   if (!given) check_gravitational_constant(file, config);

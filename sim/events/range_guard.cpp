@@ -92,7 +92,7 @@ std::optional<std::string> RangeGuard::foreseen_failure() const {
   const StageOrbits orbits(config_, stage, duration_, replica_.system(), [&] { return replica_.state(); });
   if (is_whfast) {
     const std::optional<std::string> moon = orbits.moon_turned_by_whfast();
-    if (!moon) return moon;
+    if (!moon) return std::nullopt;
     return fmt::format(
         "whfast is no better than leapfrog for a moon and its primary, which orbit each other: {}. Take "
         "integrator: ias15 or that dt; "
@@ -101,7 +101,7 @@ std::optional<std::string> RangeGuard::foreseen_failure() const {
   }
   const std::optional<std::string> missed = orbits.pericentre_missed_by_leapfrog(
       [&](int32_t body, double binding) { return reference_.shows_loss_of(body, binding); });
-  if (!missed) return missed;
+  if (!missed) return std::nullopt;
   return fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *missed, stage_);
 }
 

@@ -9,7 +9,7 @@ namespace {
 /// With fewer bodies, sorting costs more than treating every chunk as near.
 constexpr size_t fewest_sorted = 16385;
 
-Softening<double> softening_of(const Softenings& softenings) {
+Softening<double> common_softening(const Softenings& softenings) {
   const double eps = softenings.distinct.front();
   return softenings.is_spline ? Softening<double>{.spline_radius = Softenings::spline_radius_in_eps * eps}
                               : Softening<double>{.plummer = eps};
@@ -40,7 +40,7 @@ GravityTerm::GravityTerm(const TermContext& context, const GravityConfig& config
       system_(replicas.front()),
       is_few_(context.precision == Precision::full && is_few_body_gravity(config, system_)),
       paired_(is_few_ ? 0 : paired_count(config, replicas)),
-      softening_(softening_of(Softenings(config, system_))),
+      softening_(common_softening(Softenings(config, system_))),
       bounds_(context.device, replicas.size()),
       keys_(context.device, paired_ >= fewest_sorted ? paired_ : 0),
       sorted_keys_(context.device, keys_.size()),
