@@ -31,6 +31,7 @@ include(cmake/Cuda.cmake)
 include(cmake/CompilerOptions.cmake)
 include(cmake/EmbedFiles.cmake)
 include(cmake/Mpi.cmake)
+include(cmake/Sources.cmake)
 include(cmake/Viewer.cmake)
 
 find_package(fmt REQUIRED)

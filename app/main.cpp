@@ -4,16 +4,16 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include "app/completion.hpp"
-#include "app/followers.hpp"
-#include "app/workloads.hpp"
-#include "io/deck/declarations.hpp"
-#include "io/deck/reference.hpp"
-#include "io/formats/formats.hpp"
-#include "io/text_input.hpp"
+#include "app/commands/workloads.hpp"
+#include "app/jobs/followers.hpp"
+#include "app/terminal/shell_completion.hpp"
+#include "io/deck/sections/declarations.hpp"
+#include "io/deck/sections/reference.hpp"
+#include "io/formats/common/file_format.hpp"
+#include "io/support/text_input.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/names.hpp"
+#include "sim/base/names.hpp"
 
 namespace mote {
 namespace {
@@ -259,7 +259,7 @@ void check_command_name(CLI::App& app, std::string_view typed) {
   throw InputError(fmt::format("unknown command {}; {}", shown(typed), suggestion(typed, names)));
 }
 
-ExitStatus parse_and_run(int argc, char** argv, Ranks* ranks) {
+ExitStatus parse_and_run(int argc, char** argv, Communicator* ranks) {
   CLI::App app("Mote: molecular dynamics and gravitational N-body simulation on a GPU or CPU", "mote");
   app.set_version_flag("--version", std::string("mote ") + version);
   app.require_subcommand(1);
@@ -302,7 +302,7 @@ bool meets_other_ranks(std::span<char* const> arguments) {
 }
 
 ExitStatus lead_or_follow(int argc, char** argv) noexcept {
-  std::unique_ptr<Ranks> ranks;
+  std::unique_ptr<Communicator> ranks;
   ExitStatus status = ExitStatus::done;
   const std::span<char* const> arguments = std::span(argv, argc).subspan(1);
   const bool meets = meets_other_ranks(arguments);

@@ -1,22 +1,7 @@
-add_library(mote_kernels STATIC
-  core/device.cpp
-  core/profile.cpp
-  core/shared_library.cpp
-  cpu/build_lists.cpp
-  cpu/charges.cpp
-  cpu/clusters.cpp
-  cpu/cpu_device.cpp
-  cpu/direct_gravity.cpp
-  cpu/fmm.cpp
-  cpu/force_operations.cpp
-  cpu/gravity_query.cpp
-  cpu/observe.cpp
-  cpu/orbits.cpp
-  cpu/pair_forces.cpp
-  cpu/sort.cpp
-  cpu/step_operations.cpp
-  cpu/transform.cpp
-  formula/program.cpp)
+find_sources(sources *.cpp EXCEPT "formula/compiler")
+find_sources(launches launches.inc)
+wrap_launches(cpu_launches kernels/cpu/runtime/operations.hpp _cpu.cpp ${launches})
+add_library(mote_kernels STATIC ${sources} ${cpu_launches})
 target_link_libraries(mote_kernels PUBLIC mote_options fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 find_library(FFTW_LIBRARY fftw3 REQUIRED)
@@ -35,38 +20,23 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/kernels/potential_headers.
 target_include_directories(mote_options INTERFACE ${PROJECT_BINARY_DIR}/generated)
 
 # Compiled in every build, so that it cannot rot unseen.
-add_library(mote_without_cuda OBJECT cuda/unavailable.cpp)
+find_sources(all_launches *launches.inc)
+wrap_launches(no_launches kernels/cuda/runtime/no_operations.hpp _none.cpp ${all_launches})
+add_library(mote_without_cuda OBJECT cuda/runtime/unavailable.cpp ${no_launches})
 target_link_libraries(mote_without_cuda PRIVATE mote_options)
 
 if(MOTE_HAS_CUDA)
-  target_sources(mote_kernels PRIVATE
-    cuda/build_dense_lists.cu
-    cuda/build_lists.cu
-    cuda/charges.cu
-    cuda/clusters.cu
-    cuda/direct_gravity.cu
-    cuda/find_gpu.cu
-    cuda/fmm.cu
-    cuda/force_operations.cu
-    cuda/formula_launch.cu
-    cuda/gpu_device.cu
-    cuda/gravity_query.cu
-    cuda/observe.cu
-    cuda/operations.cu
-    cuda/orbits.cu
-    cuda/pair_forces.cu
-    cuda/sort_and_scan.cu
-    cuda/step_operations.cu
-    cuda/transform.cu
-    formula/compiler.cpp
+  find_sources(cuda_sources *.cu)
+  wrap_launches(gpu_launches kernels/cuda/runtime/operations.cuh _gpu.cu ${launches})
+  target_sources(mote_kernels PRIVATE ${cuda_sources} ${gpu_launches} formula/compiler.cpp
     ${PROJECT_BINARY_DIR}/generated/kernel_headers.cpp)
   # All that the tile kernel includes, for NVRTC.
-  set(headers core/box.hpp core/control.hpp core/portable.hpp core/vec3.hpp cuda/early_start.cuh cuda/limits.cuh
-              cuda/staging.cuh
-              cuda/tile_sweep.cuh formula/formula_pass.hpp formula/operation.hpp formula/scaled_number.hpp
-              formula/standard_library.cuh ops/cell_grid.hpp
-              ops/force_output.hpp ops/integrate.hpp ops/pair_pass.hpp ops/particle_view.hpp ops/sites.hpp
-              ops/tiles.hpp physics/pair_result.hpp physics/random.hpp)
+  set(headers core/control.hpp cuda/runtime/dependent_launch.cuh cuda/runtime/limits.cuh
+              cuda/short_range/staging.cuh cuda/short_range/tile_sweep.cuh forces/force_output.hpp
+              forces/pair_result.hpp formula/formula_pass.hpp formula/operation.hpp formula/scaled_number.hpp
+              formula/standard_library.cuh integrate/verlet.hpp math/box.hpp math/portable.hpp math/random.hpp
+              math/vec3.hpp neighbors/cell_grid.hpp neighbors/packed_position.hpp neighbors/tiles.hpp
+              pair/pair_pass.hpp particles/particle_view.hpp)
   list(TRANSFORM headers PREPEND kernels/)
   embed_named_files(${PROJECT_SOURCE_DIR} "${headers}" kernels/formula/compiler.hpp mote::kernel_headers
                     ${PROJECT_BINARY_DIR}/generated/kernel_headers.cpp)
@@ -74,10 +44,10 @@ if(MOTE_HAS_CUDA)
   target_compile_definitions(mote_kernels INTERFACE MOTE_HAS_NVRTC)
   set_source_files_properties(formula/compiler.cpp PROPERTIES COMPILE_DEFINITIONS
     "MOTE_NVRTC_LIBRARY=\"libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}\";MOTE_NVRTC_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
-  set_source_files_properties(cuda/transform.cu PROPERTIES
+  set_source_files_properties(cuda/runtime/transform.cu PROPERTIES
     COMPILE_DEFINITIONS "MOTE_CUFFT_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
-  set_source_files_properties(cuda/find_gpu.cu PROPERTIES
+  set_source_files_properties(cuda/runtime/find_gpu.cu PROPERTIES
     COMPILE_DEFINITIONS "MOTE_CUDA_ARCHITECTURES=\"${architectures}\"")
 else()
   target_sources(mote_kernels PRIVATE $<TARGET_OBJECTS:mote_without_cuda>)

@@ -1,40 +1,7 @@
 find_package(Catch2 REQUIRED)
 
-add_executable(mote_tests
-  io/csv_table_test.cpp
-  io/deck_test.cpp
-  io/format_round_trips_test.cpp
-  io/lammps_data_test.cpp
-  io/sweep_test.cpp
-  io/text_formats_test.cpp
-  io/viewing_files_test.cpp
-  kernels/physics_test.cpp
-  kernels/primitives_test.cpp
-  sim/builders_test.cpp
-  sim/gravity_builders_test.cpp
-  sim/material_builders_test.cpp
-  sim/topology_assembly_test.cpp
-  sim/molecule_builder_test.cpp
-  sim/molecules_reference_test.cpp
-  sim/constraints_test.cpp
-  sim/coulomb_test.cpp
-  sim/dynamics_test.cpp
-  sim/ensembles_test.cpp
-  sim/fmm_test.cpp
-  sim/formula_test.cpp
-  sim/materials_reference_test.cpp
-  sim/terms_test.cpp
-  sim/gravity_test.cpp
-  sim/observables_test.cpp
-  sim/orbits_test.cpp
-  sim/lennard_jones_test.cpp
-  sim/neighbor_lists_test.cpp
-  sim/particle_fields_test.cpp
-  sim/repeatability_test.cpp
-  sim/schedule_test.cpp
-  sim/view_test.cpp
-  support/main.cpp
-  support/support.cpp)
+find_sources(sources *.cpp EXCEPT ^fuzz/)
+add_executable(mote_tests ${sources})
 target_link_libraries(mote_tests PRIVATE mote_io Catch2::Catch2)
 target_compile_definitions(mote_tests PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The work is in the libraries, and the tests compile in half the time without full optimisation.

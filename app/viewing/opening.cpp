@@ -4,14 +4,14 @@
 #include <fmt/ranges.h>
 
 #include "io/deck/deck.hpp"
-#include "io/deck/declarations.hpp"
-#include "io/deck/key_path.hpp"
-#include "io/text_input.hpp"
-#include "sim/view/view_checks.hpp"
+#include "io/deck/schema/key_path.hpp"
+#include "io/deck/sections/declarations.hpp"
+#include "io/support/text_input.hpp"
+#include "sim/config/view_checks.hpp"
 
 namespace mote {
 
-Opening opening_for(const Glimpse& first, const Config* config, const ViewOptions& options) {
+Opening opening_for(const ViewFrame& first, const Config* config, const ViewOptions& options) {
   ViewConfig view = config != nullptr ? config->view.value_or(ViewConfig{}) : ViewConfig{};
   const auto is_about_color = [&](const std::string& change) {
     return change.starts_with("view.color=") && change != "view.color=" + view.color.value_or("");
@@ -53,7 +53,7 @@ Opening opening_for(const Glimpse& first, const Config* config, const ViewOption
     fmt::print(stderr, "warning: {} has values above 3e38, which cannot be shown truly; use other units\n",
                name);
   }
-  return {Subject(first, config), view};
+  return {SceneInfo(first, config), view};
 }
 
 }  // namespace mote

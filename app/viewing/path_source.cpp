@@ -21,9 +21,9 @@ PathSource::PathSource(ViewOptions options) : options_(std::move(options)) {
   if (!job_ || !job_->may_be_running()) open_stored(false);
 }
 
-void PathSource::accept(Glimpse glimpse, const Config* config) {
-  if (!opening_) opening_ = std::make_shared<Opening>(opening_for(glimpse, config, options_));
-  glimpse_ = std::move(glimpse);
+void PathSource::accept(ViewFrame view_frame, const Config* config) {
+  if (!opening_) opening_ = std::make_shared<Opening>(opening_for(view_frame, config, options_));
+  view_frame_ = std::move(view_frame);
   shown_field_.reset();
   trouble_.clear();
 }
@@ -42,8 +42,8 @@ void PathSource::open_stored(bool at_end) {
   StoredFrames frames(options_.path);
   if (job_) notice_new_deck();
   frame_ = wanted_frame_ = at_end ? frames.size() - 1 : 0;
-  Glimpse glimpse = frames.read(frame_);
-  accept(std::move(glimpse), frames.config());
+  ViewFrame view_frame = frames.read(frame_);
+  accept(std::move(view_frame), frames.config());
   stored_ = std::move(frames);
   paused_ = true;
   steps_per_second_ = 0;
@@ -61,7 +61,7 @@ void PathSource::follow_job() {
   can_knock_ = job_->knock();
   if (std::optional<LiveFrame> frame = job_->receive()) {
     const std::optional<Config> config = notice_new_deck();
-    accept(std::move(frame->glimpse), config ? &*config : nullptr);
+    accept(std::move(frame->view_frame), config ? &*config : nullptr);
     steps_per_second_ = frame->steps_per_second;
     if (stored_) paused_ = false;
     stored_.reset();
@@ -102,7 +102,7 @@ std::shared_ptr<const Opening> PathSource::opening() {
   return opening_;
 }
 
-void PathSource::poll(const std::string& field, const std::function<void(const Shot&)>& show) {
+void PathSource::poll(const std::string& field, const std::function<void(const RenderInput&)>& show) {
   try {
     const std::shared_ptr<const Opening> before = opening_;
     follow_job();
@@ -112,7 +112,7 @@ void PathSource::poll(const std::string& field, const std::function<void(const S
     trouble_ = error.what();
   }
   if (stored_) play();
-  if (opening_ && std::exchange(shown_field_, field) != field) show(shot_of(glimpse_, field));
+  if (opening_ && std::exchange(shown_field_, field) != field) show(render_input_of(view_frame_, field));
 }
 
 Playback PathSource::playback() {
@@ -124,13 +124,14 @@ Playback PathSource::playback() {
     playback.frames = stored_->size();
     playback.frame = wanted_frame_;
     playback.status =
-        fmt::format("{} particles from {}.{}", glimpse_.size(), stored_->file().filename().string(),
+        fmt::format("{} particles from {}.{}", view_frame_.size(), stored_->file().filename().string(),
                     has_job ? " The job does not answer." : "");
   } else if (!opening_ || Clock::now() - last_answer_ > 3s) {
     playback.status = "Waiting for the job to answer.";
   } else {
     playback.status = paused_ ? "Holding this frame; the job goes on." : "Following the job.";
-    if (glimpse_.stride > 1) playback.status += fmt::format(" One particle in {} is shown.", glimpse_.stride);
+    if (view_frame_.stride > 1)
+      playback.status += fmt::format(" One particle in {} is shown.", view_frame_.stride);
   }
   if (job_ && !can_knock_ && job_->may_be_running())
     playback.status += " To follow it, you must be allowed to write its .watch file.";

@@ -2,8 +2,8 @@
 
 #include "app/viewing/opening.hpp"
 #include "app/viewing/stored_frames.hpp"
-#include "io/formats/time_series.hpp"
 #include "io/output/live_channel.hpp"
+#include "io/support/time_series.hpp"
 
 namespace mote {
 
@@ -15,7 +15,7 @@ class PathSource final : public Source {
   explicit PathSource(ViewOptions options);
 
   std::shared_ptr<const Opening> opening() override;
-  void poll(const std::string& field, const std::function<void(const Shot&)>& show) override;
+  void poll(const std::string& field, const std::function<void(const RenderInput&)>& show) override;
   Playback playback() override;
   const TimeSeries& curves() override;
   void set_paused(bool paused) override;
@@ -29,14 +29,14 @@ class PathSource final : public Source {
   void follow_job();
   void open_stored(bool at_end);
   void play();
-  void accept(Glimpse glimpse, const Config* config);
+  void accept(ViewFrame view_frame, const Config* config);
 
   ViewOptions options_;
   std::optional<LiveSubscriber> job_;
   std::optional<StoredFrames> stored_;  ///< While the job does not answer.
   std::shared_ptr<const Opening> opening_;
   std::string deck_;  ///< The folder's, when the opening was made.
-  Glimpse glimpse_;
+  ViewFrame view_frame_;
   std::optional<std::string> shown_field_;
   std::filesystem::path log_;
   TimeSeries curves_;

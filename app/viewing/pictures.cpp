@@ -4,12 +4,12 @@
 #include "app/viewing/opening.hpp"
 #include "app/viewing/stored_frames.hpp"
 #include "app/viewing/viewing.hpp"
-#include "io/output/picture_folder.hpp"
+#include "io/folder/picture_folder.hpp"
 #include "io/output/run_folder.hpp"
-#include "io/output_file.hpp"
-#include "io/text_input.hpp"
-#include "sim/output_plan.hpp"
-#include "viz/render/studio.hpp"
+#include "io/support/output_file.hpp"
+#include "io/support/text_input.hpp"
+#include "sim/config/output_plan.hpp"
+#include "viz/render/offscreen_renderer.hpp"
 
 namespace mote {
 namespace {
@@ -34,18 +34,18 @@ void make_movie(PictureFolder& folder, int64_t pictures, double fps, bool quiet)
 }
 
 /// The first state fixes the camera, so that a resumed run draws the same pictures.
-struct ReplicaStudio {
-  ReplicaStudio(Replica replica, const Config& config, const MovieConfig& movie)
-      : shots(replica),
-        studio(Subject(glimpse_of(replica.system()), &config), config.view.value_or(ViewConfig{}),
-               picture_size(movie)) {}
+struct ReplicaRenderer {
+  ReplicaRenderer(Replica replica, const Config& config, const MovieConfig& movie)
+      : render_inputs(replica),
+        offscreen(SceneInfo(view_frame_of(replica.system()), &config), config.view.value_or(ViewConfig{}),
+                  picture_size(movie)) {}
 
   void draw(int64_t step, double time, int64_t frame, const fs::path& path) {
-    studio.submit(shots.take(step, time, studio.field()), frame, path);
+    offscreen.submit(render_inputs.take(step, time, offscreen.field()), frame, path);
   }
 
-  ReplicaShots shots;
-  Studio studio;
+  ReplicaRenderInputs render_inputs;
+  OffscreenRenderer offscreen;
 };
 
 class PictureWriter final : public RunPictures {
@@ -60,7 +60,7 @@ class PictureWriter final : public RunPictures {
     if (checkpoint != nullptr && checkpoint->has("pictures/count")) {
       count_ = synced_ = checkpoint->get<int64_t>("pictures/count");
       const std::vector<double>& range = checkpoint->array<double>("pictures/range", 3);
-      drawing_.studio.range() = {range[0], range[1], range[2] != 0};
+      drawing_.offscreen.range() = {range[0], range[1], range[2] != 0};
     }
     folder_.emplace(path_).prepare(count_);
   }
@@ -72,7 +72,7 @@ class PictureWriter final : public RunPictures {
 
   void save(Archive& checkpoint) override {
     sync();
-    const ColorRange& range = drawing_.studio.range();
+    const ColorRange& range = drawing_.offscreen.range();
     checkpoint.put("pictures/count", count_);
     checkpoint.put("pictures/range", std::vector{range.low, range.high, range.logarithmic ? 1.0 : 0.0});
   }
@@ -80,7 +80,7 @@ class PictureWriter final : public RunPictures {
   std::optional<std::string> finish(bool with_movie) override {
     sync();
     if (!with_movie) return std::nullopt;
-    if (!quiet_) fmt::print(stderr, "drew {} pictures with {}\n", count_, drawing_.studio.describe());
+    if (!quiet_) fmt::print(stderr, "drew {} pictures with {}\n", count_, drawing_.offscreen.describe());
     try {
       make_movie(*folder_, count_, movie_.fps, quiet_);
     } catch (const RunError& error) {
@@ -92,14 +92,14 @@ class PictureWriter final : public RunPictures {
 
  private:
   void sync() {
-    drawing_.studio.finish();
+    drawing_.offscreen.finish();
     for (; synced_ < count_; ++synced_) sync_to_disk(folder_->picture(synced_));
     folder_->note_finished_pictures();
     sync_to_disk(path_);
   }
 
   MovieConfig movie_;
-  ReplicaStudio drawing_;
+  ReplicaRenderer drawing_;
   fs::path path_;
   std::optional<PictureFolder> folder_;  ///< Its record is read once the earlier results are gone.
   bool quiet_;
@@ -157,10 +157,10 @@ void fix_range(ViewConfig& view, StoredFrames& stored, const std::vector<int64_t
   if (view.range || !view.color || frames.size() < 2) return;
   std::vector<float> values;
   for (const int64_t frame : {frames.front(), frames[frames.size() / 2], frames.back()}) {
-    const Glimpse glimpse = stored.read(frame);
-    const Shot shot = shot_of(glimpse, *view.color);
-    if (shot.field == "type" || glimpse.offset_of(shot.field) != 0) return;
-    values.insert(values.end(), shot.columns.back().begin(), shot.columns.back().end());
+    const ViewFrame view_frame = stored.read(frame);
+    const RenderInput render_input = render_input_of(view_frame, *view.color);
+    if (render_input.field == "type" || view_frame.offset_of(render_input.field) != 0) return;
+    values.insert(values.end(), render_input.columns.back().begin(), render_input.columns.back().end());
   }
   ColorRange range;
   range.follow(values, 0, view.logarithmic);
@@ -177,24 +177,24 @@ std::unique_ptr<RunPictures> make_run_pictures(Replica replica, const Config& co
 
 DrawingRate time_drawing(Replica replica, const Config& config, int frames,
                          const std::function<void()>& advance) {
-  ReplicaStudio drawing(replica, config, movie_of(config).value());
+  ReplicaRenderer drawing(replica, config, movie_of(config).value());
   std::chrono::duration<double> spent{};
   // The first picture also compiles the shaders.
   for (int frame = 0; frame <= frames; ++frame) {
     advance();
     const auto started = std::chrono::steady_clock::now();
     drawing.draw(frame, 0, frame, {});
-    drawing.studio.finish();
+    drawing.offscreen.finish();
     if (frame > 0) spent += std::chrono::steady_clock::now() - started;
   }
-  return {frames / spent.count(), drawing.studio.describe(), drawing.studio.used_interop()};
+  return {frames / spent.count(), drawing.offscreen.describe(), drawing.offscreen.used_interop()};
 }
 
 void render_command(const RenderOptions& options) {
   StoredFrames stored(options.view.path);
   const std::vector<int64_t> frames = frames_in(options.frames, stored.size());
   // The first frame fixes the camera whichever are drawn, so that parts of a movie match.
-  const Glimpse first = stored.read(0);
+  const ViewFrame first = stored.read(0);
   Opening opening = opening_for(first, stored.config(), options.view);
   const MovieConfig movie = movie_from(options, stored.config());
   PictureFolder folder(options.out);
@@ -204,20 +204,21 @@ void render_command(const RenderOptions& options) {
         "{} already holds pictures; pass --overwrite to replace them, or choose another --out", options.out));
   }
   fix_range(opening.view, stored, frames);
-  Studio studio(std::move(opening.subject), opening.view, picture_size(movie));
+  OffscreenRenderer offscreen(std::move(opening.scene_info), opening.view, picture_size(movie));
   if (!options.quiet)
     fmt::print(stderr, "drawing {} of {} frames of {} with {}\n", frames.size(), stored.size(),
-               stored.file().string(), studio.describe());
+               stored.file().string(), offscreen.describe());
   folder.prepare(0);
   auto last_told = std::chrono::steady_clock::now();
   for (int64_t index = 0; index < std::ssize(frames); ++index) {
-    const Glimpse glimpse = stored.read(frames[index]);
-    studio.submit(shot_of(glimpse, studio.field()), frames[index], folder.begin_picture(index));
+    const ViewFrame view_frame = stored.read(frames[index]);
+    offscreen.submit(render_input_of(view_frame, offscreen.field()), frames[index],
+                     folder.begin_picture(index));
     if (options.quiet || std::chrono::steady_clock::now() - last_told < std::chrono::seconds(10)) continue;
     fmt::print(stderr, "frame {} of {}\n", index + 1, frames.size());
     last_told = std::chrono::steady_clock::now();
   }
-  studio.finish();
+  offscreen.finish();
   folder.note_finished_pictures();
   if (!options.quiet)
     fmt::print(stderr, "wrote {}{}\n", folder.picture(0).string(),

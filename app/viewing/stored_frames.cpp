@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "io/formats/stored_deck.hpp"
+#include "io/deck/stored_deck.hpp"
+#include "io/formats/read_structure.hpp"
+#include "io/job/set_up.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "sim/builders/assemble.hpp"
@@ -64,12 +66,12 @@ StoredFrames::StoredFrames(const fs::path& path) : source_(files_to_show(path)) 
   if (fs::is_directory(path, ignored)) config_ = read_resolved_deck(path).config();
 }
 
-Glimpse StoredFrames::read(int64_t frame) {
+ViewFrame StoredFrames::read(int64_t frame) {
   if (source_.format() == FileFormat::deck) {
     const Sweep sweep = Sweep::load(file(), {});
     const Deck deck = sweep.deck(sweep.has_variables() ? std::optional<int64_t>(0) : std::nullopt);
     config_ = deck.config();
-    return glimpse_of(deck.set_up().system, true);
+    return view_frame_of(set_up(deck).system, true);
   }
   Structure structure = source_.read(frame);
   if (structure.size() == 0) throw InputError(file().string() + " has no particles");
@@ -80,13 +82,13 @@ Glimpse StoredFrames::read(int64_t frame) {
     if (!units_of(*structure.units).thermal) config_->forces.gravity.emplace();
   }
   keep_type_order(structure, labels_);
-  Glimpse glimpse = glimpse_of(structure);
+  ViewFrame view_frame = view_frame_of(structure);
   // H5MD stores its bonds, but text frames do not. They are learnt from one frame.
-  if (config_ && glimpse.bonds.empty() && source_.format() != FileFormat::h5md &&
+  if (config_ && view_frame.bonds.empty() && source_.format() != FileFormat::h5md &&
       !std::exchange(has_read_, true)) {
-    glimpse.bonds = bonds_from_deck(*config_, structure.id);
+    view_frame.bonds = bonds_from_deck(*config_, structure.id);
   }
-  return glimpse;
+  return view_frame;
 }
 
 }  // namespace mote

@@ -13,7 +13,7 @@ class StoredFrames {
 
   int64_t size() const { return source_.size(); }
   const std::filesystem::path& file() const { return source_.file(); }
-  Glimpse read(int64_t frame);
+  ViewFrame read(int64_t frame);
   /// The deck of the run that wrote the frames, once one is read. For a file with none, it may only
   /// give the units and say whether the bodies gravitate.
   const Config* config() const { return config_ ? &*config_ : nullptr; }

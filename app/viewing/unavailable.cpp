@@ -1,6 +1,6 @@
 // Stands in for the viewer in a build without viz/.
 #include "app/viewing/viewing.hpp"
-#include "sim/output_plan.hpp"
+#include "sim/config/output_plan.hpp"
 
 namespace mote {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "app/viewing/path_source.hpp"
 #include "app/viewing/viewing.hpp"
-#include "io/deck/declarations.hpp"
-#include "io/deck/yaml.hpp"
+#include "io/deck/sections/declarations.hpp"
+#include "io/support/yaml.hpp"
 #include "viz/window/live_view.hpp"
 
 namespace mote {
@@ -23,7 +23,7 @@ class LiveWindow final : public RunWindow {
               "follow "
               "the run from a machine with a display, with 'mote view DIR'") {}
 
-  std::unique_ptr<Spectator> attach(Replica replica, const Config& config) override {
+  std::unique_ptr<LiveViewer> attach(Replica replica, const Config& config) override {
     return view_.attach(replica, config);
   }
 

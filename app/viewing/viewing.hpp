@@ -1,9 +1,9 @@
 // All that the rest of the program knows of viz/. In a build without it, unavailable.cpp stands in.
 #pragma once
 
-#include "app/commands.hpp"
-#include "app/stop_requests.hpp"
-#include "sim/view/spectator.hpp"
+#include "app/options/commands.hpp"
+#include "app/options/stop_requests.hpp"
+#include "sim/view/live_viewer.hpp"
 
 namespace mote {
 
@@ -14,7 +14,7 @@ const char* viewer_support();
 class RunWindow {
  public:
   virtual ~RunWindow() = default;
-  virtual std::unique_ptr<Spectator> attach(Replica replica, const Config& config) = 0;
+  virtual std::unique_ptr<LiveViewer> attach(Replica replica, const Config& config) = 0;
   /// After a finished run, returns when the user closes the window.
   virtual void linger(const StopRequests& stop, bool quiet) = 0;
 };
@@ -41,7 +41,7 @@ std::unique_ptr<RunPictures> make_run_pictures(Replica replica, const Config& co
 
 struct DrawingRate {
   double frames_per_second = 0;
-  std::string driver;
+  std::string driven_group;
   bool used_interop = false;
 };
 

@@ -4,19 +4,12 @@
 #include <memory>
 #include <span>
 
-#include "io/document.hpp"
+#include "io/support/document.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/config.hpp"
-#include "sim/system.hpp"
+#include "sim/config/config.hpp"
+#include "sim/model/system.hpp"
 
 namespace mote {
-
-/// A deck's system, checked against its forces with no device.
-struct Setup {
-  System system;
-  std::vector<std::string> terms;  ///< A line about each.
-  std::vector<std::string> warnings;
-};
 
 /// A deck as written, with the overrides (KEY.PATH=VALUE) applied. Throws InputError.
 Document read_deck_source(std::istream& text, const std::filesystem::path& path,
@@ -38,9 +31,6 @@ class Deck {
   /// The same for a copy, which alone can exchange with no other.
   std::string resolved_alone() const;
 
-  Setup set_up() const;
-  /// Every rank calls it, and gets a slice of a short-range system. Throws KeyError.
-  Setup set_up_among(Ranks* ranks) const;
   /// One of its `copies`.
   Deck copy(int64_t index) const;
 

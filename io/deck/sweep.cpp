@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "io/deck/key_path.hpp"
-#include "io/deck/yaml.hpp"
-#include "io/text_input.hpp"
-#include "sim/names.hpp"
+#include "io/deck/schema/key_path.hpp"
+#include "io/support/text_input.hpp"
+#include "io/support/yaml.hpp"
+#include "sim/base/names.hpp"
 
 namespace mote {
 namespace {

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
-#include "io/formats/csv_table.hpp"
-#include "io/formats/gadget.hpp"
-#include "io/formats/h5md.hpp"
-#include "io/formats/lammps_data.hpp"
-#include "io/formats/loaded_frame.hpp"
+#include "io/deck/stored_deck.hpp"
+#include "io/formats/common/loaded_frame.hpp"
+#include "io/formats/gadget/gadget.hpp"
+#include "io/formats/h5md/h5md.hpp"
+#include "io/formats/lammps/lammps_data.hpp"
 #include "io/formats/state_writer.hpp"
-#include "io/formats/stored_deck.hpp"
+#include "io/formats/table/csv_table.hpp"
 #include "kernels/core/errors.hpp"
 
 namespace mote {
@@ -20,7 +20,7 @@ namespace {
 std::vector<std::string> what_is_left_out(const LoadedFrame& frame, FileFormat format,
                                           std::optional<UnitSystem> units) {
   const System& system = frame.system;
-  const std::array<const Links*, 4> kinds = system.topology.kinds();
+  const std::array<const BondedList*, 4> kinds = system.topology.kinds();
   const bool is_data = format == FileFormat::lammps_data;
   const bool has_columns = format == FileFormat::xyz || format == FileFormat::lammps_dump;
   const bool is_hdf5 = format == FileFormat::h5md || format == FileFormat::gadget;
@@ -29,7 +29,8 @@ std::vector<std::string> what_is_left_out(const LoadedFrame& frame, FileFormat f
     if (is_lost) lost.emplace_back(what);
   };
   add_if(!is_data && format != FileFormat::h5md &&
-             std::any_of(kinds.begin(), kinds.end(), [](const Links* links) { return links->size() > 0; }),
+             std::any_of(kinds.begin(), kinds.end(),
+                         [](const BondedList* interactions) { return interactions->size() > 0; }),
          "bonds");
   add_if(!is_data && !system.pair_coefficients.rows.empty(), "coefficients");
   add_if((format == FileFormat::gadget || format == FileFormat::gro) && !system.charge.empty(), "charges");

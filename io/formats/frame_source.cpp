@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "io/formats/h5md.hpp"
-#include "io/text_input.hpp"
+#include "io/formats/h5md/h5md.hpp"
+#include "io/formats/read_structure.hpp"
+#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 
 namespace mote {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "io/formats/text_trajectory.hpp"
-#include "io/text_input.hpp"
+#include "io/support/text_input.hpp"
 
 namespace mote {
 

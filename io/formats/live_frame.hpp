@@ -3,12 +3,12 @@
 
 #include <filesystem>
 
-#include "sim/view/glimpse.hpp"
+#include "sim/view/view_frame.hpp"
 
 namespace mote {
 
 struct LiveFrame {
-  Glimpse glimpse;
+  ViewFrame view_frame;
   double steps_per_second = 0;
 };
 

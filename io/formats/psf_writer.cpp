@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "sim/constraints/hydrogens.hpp"
-#include "sim/ranks/pieces.hpp"
+#include "sim/model/hydrogens.hpp"
+#include "sim/model/leader_output.hpp"
 
 namespace mote {
 namespace {
@@ -16,16 +16,17 @@ std::string as_one_word(std::string name) {
   return name;
 }
 
-void write_psf_links(OutputFile& file, const System& system, size_t kind, const char* heading,
-                     size_t numbers_per_line) {
-  const Links& all = *system.topology.kinds().at(kind);
+void write_psf_interactions(OutputFile& file, const System& system, size_t kind, const char* heading,
+                            size_t numbers_per_line) {
+  const BondedList& all = *system.topology.kinds().at(kind);
   file.write(fmt::format("\n{:10} !{}\n", all.total(), heading));
   size_t numbers = 0;
-  for_links_of_each_piece(system, kind, [&](const System& piece, const Links& links, size_t /*before*/) {
-    for (const int32_t tag : links.members)
-      file.write(
-          fmt::format(" {:9}{}", piece.slice.first + tag + 1, ++numbers % numbers_per_line == 0 ? "\n" : ""));
-  });
+  for_interactions_of_each_piece(system, kind,
+                                 [&](const System& piece, const BondedList& interactions, size_t /*before*/) {
+                                   for (const int32_t tag : interactions.members)
+                                     file.write(fmt::format(" {:9}{}", piece.id_range.first + tag + 1,
+                                                            ++numbers % numbers_per_line == 0 ? "\n" : ""));
+                                 });
   // CHARMM reads a line even for an empty list.
   if (numbers == 0 || numbers % numbers_per_line != 0) file.write("\n");
 }
@@ -33,9 +34,10 @@ void write_psf_links(OutputFile& file, const System& system, size_t kind, const 
 void write_psf_atoms(OutputFile& file, const System& system) {
   std::vector<bool> is_water(system.size());
   const Hydrogens hydrogens(system);
-  for (const Hydride& hydride : hydrogens.hydrides()) {
-    is_water[hydride.parent()] = hydride.is_water;
-    for (const Hydrogen& hydrogen : hydride.hydrogens) is_water[hydrogen.tag] = hydride.is_water;
+  for (const HydrogenGroup& hydrogen_group : hydrogens.hydrogen_groups()) {
+    is_water[hydrogen_group.parent()] = hydrogen_group.is_water;
+    for (const Hydrogen& hydrogen : hydrogen_group.hydrogens)
+      is_water[hydrogen.tag] = hydrogen_group.is_water;
   }
   std::map<int64_t, int64_t> sizes;
   for (const int64_t molecule : system.molecule) ++sizes[molecule];
@@ -45,7 +47,7 @@ void write_psf_atoms(OutputFile& file, const System& system) {
     const int64_t molecule = system.molecule.empty() ? 0 : system.molecule[tag];
     const std::string residue = is_water[tag] ? "SOL" : molecule != 0 && sizes[molecule] == 1 ? name : "MOL";
     file.write(fmt::format("{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14.9f} {:14.8g} {:11}\n",
-                           system.slice.first + tag + 1, "SYS", molecule, residue, name, name,
+                           system.id_range.first + tag + 1, "SYS", molecule, residue, name, name,
                            system.charge.empty() ? 0 : system.charge[tag], system.mass[tag], 0));
   }
 }
@@ -57,11 +59,11 @@ void write_psf(OutputFile& file, const System& system) {
                          system.total()));
   for_each_piece(
       system, {}, [&](const System& piece, const State& /*state*/) { write_psf_atoms(file, piece); },
-      PieceWith::links);
-  write_psf_links(file, system, 0, "NBOND: bonds", 8);
-  write_psf_links(file, system, 1, "NTHETA: angles", 9);
-  write_psf_links(file, system, 2, "NPHI: dihedrals", 8);
-  write_psf_links(file, system, 3, "NIMPHI: impropers", 8);
+      PieceWith::interactions);
+  write_psf_interactions(file, system, 0, "NBOND: bonds", 8);
+  write_psf_interactions(file, system, 1, "NTHETA: angles", 9);
+  write_psf_interactions(file, system, 2, "NPHI: dihedrals", 8);
+  write_psf_interactions(file, system, 3, "NIMPHI: impropers", 8);
   // NAMD needs these too, with an entry for each atom in the list of further exclusions, though it is empty.
   file.write(fmt::format("\n{0:10} !NDON: donors\n\n\n{0:10} !NACC: acceptors\n\n\n{0:10} !NNB\n\n", 0));
   for (int32_t atom = 1; atom <= system.total(); ++atom)

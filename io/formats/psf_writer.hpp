@@ -1,12 +1,12 @@
 #pragma once
 
-#include "io/output_file.hpp"
-#include "sim/system.hpp"
+#include "io/support/output_file.hpp"
+#include "sim/model/system.hpp"
 
 namespace mote {
 
-/// Names, charges, masses, molecules and links, in the form of PSF that has spaces between its fields.
-/// The atoms are in the order of a trajectory's.
+/// Names, charges, masses, molecules and bonded interactions, in the form of PSF that has spaces between its
+/// fields. The atoms are in the order of a trajectory's.
 void write_psf(OutputFile& file, const System& system);
 
 }  // namespace mote

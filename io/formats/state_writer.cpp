@@ -2,31 +2,19 @@
 
 #include <fmt/format.h>
 
-#include "io/formats/csv_table.hpp"
-#include "io/formats/gadget.hpp"
-#include "io/formats/gro.hpp"
-#include "io/formats/h5md.hpp"
-#include "io/formats/lammps_data.hpp"
+#include "io/formats/gadget/gadget.hpp"
+#include "io/formats/gromacs/gro.hpp"
+#include "io/formats/h5md/h5md.hpp"
+#include "io/formats/lammps/lammps_data.hpp"
+#include "io/formats/table/csv_table.hpp"
 #include "io/formats/text_trajectory.hpp"
-#include "io/formats/xyz.hpp"
+#include "io/formats/xyz/xyz.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/names.hpp"
+#include "sim/base/names.hpp"
 
 namespace mote {
 
 namespace fs = std::filesystem;
-
-void check_writable_format(const fs::path& path) {
-  const std::string extension = lowercase(path.extension().string());
-  const FileFormat format = format_of(path);
-  const bool is_known = extension == ".csv" || format == FileFormat::lammps_data ||
-                        holds_many_frames(format) || format == FileFormat::gadget;
-  if (!is_known || extension == ".gz") {
-    throw InputError(
-        fmt::format("cannot write {}: end the name in .csv, .data, .xyz, .dump, .gro, .h5md or .hdf5",
-                    shown(path.string())));
-  }
-}
 
 void check_format_fits(FileFormat format, const System& system, std::optional<UnitSystem> units) {
   if (format == FileFormat::lammps_data) check_lammps_data_fits(system);

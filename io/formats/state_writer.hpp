@@ -1,12 +1,10 @@
 // Writes one state, in the format that the file's name asks for.
 #pragma once
 
-#include "io/formats/formats.hpp"
+#include "io/formats/common/file_format.hpp"
 
 namespace mote {
 
-/// Throws InputError unless write_state() knows this file's format.
-void check_writable_format(const std::filesystem::path& path);
 /// Throws InputError for a system that the format cannot hold.
 void check_format_fits(FileFormat format, const System& system, std::optional<UnitSystem> units);
 void write_state(const std::filesystem::path& path, const RunDescription& run, const State& state);

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "io/formats/cell.hpp"
-#include "io/formats/gro.hpp"
-#include "io/formats/lammps_dump.hpp"
-#include "io/formats/particle_rows.hpp"
-#include "io/formats/xyz.hpp"
-#include "sim/ranks/pieces.hpp"
+#include "io/formats/common/cell.hpp"
+#include "io/formats/common/particle_rows.hpp"
+#include "io/formats/gromacs/gro.hpp"
+#include "io/formats/lammps/lammps_dump.hpp"
+#include "io/formats/xyz/xyz.hpp"
+#include "sim/model/leader_output.hpp"
 
 namespace mote {
 namespace {

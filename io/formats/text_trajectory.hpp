@@ -3,8 +3,8 @@
 
 #include <limits>
 
-#include "io/formats/formats.hpp"
-#include "io/formats/text_frame.hpp"
+#include "io/formats/common/file_format.hpp"
+#include "io/formats/common/text_frame.hpp"
 
 namespace mote {
 

@@ -6,9 +6,9 @@
 #include <map>
 #include <tuple>
 
-#include "io/formats/csv_fields.hpp"
-#include "io/output_file.hpp"
-#include "sim/observables/statistics.hpp"
+#include "io/support/csv_fields.hpp"
+#include "io/support/output_file.hpp"
+#include "sim/measure/statistics.hpp"
 
 namespace mote {
 namespace {
@@ -31,7 +31,7 @@ struct RowPlace {
 };
 
 /// A minimisation has no set length, so any end will do.
-bool ran_its_length(const StageConfig& stage, Moment first, Moment last) {
+bool ran_its_length(const StageConfig& stage, TimePoint first, TimePoint last) {
   if (stage.minimize) return true;
   if (stage.steps) return last.step - first.step == *stage.steps;
   return last.time == first.time + stage.time.value();
@@ -44,30 +44,32 @@ class RowPlacer {
   explicit RowPlacer(const CopyOutcome& copy) : copy_(copy) {}
 
   /// None for the last rows of a stage that was cut short, which match no other copy's.
-  std::optional<RowPlace> place_of(Moment moment, std::optional<size_t> stated_stage, bool is_series) {
-    const std::vector<Moment>& ends = copy_.result.stage_ends;
-    const auto end = std::ranges::find_if(
-        ends, [&](Moment one) { return std::tie(moment.time, moment.step) <= std::tie(one.time, one.step); });
+  std::optional<RowPlace> place_of(TimePoint moment, std::optional<size_t> stated_stage, bool is_series) {
+    const std::vector<TimePoint>& ends = copy_.result.stage_ends;
+    const auto end = std::ranges::find_if(ends, [&](TimePoint one) {
+      return std::tie(moment.time, moment.step) <= std::tie(one.time, one.step);
+    });
     const size_t stage = stated_stage.value_or(end - ends.begin());
     if (stage >= ends.size()) return std::nullopt;
-    if (!last_moment_ || stage != place_.stage) {
+    if (!last_time_point_ || stage != place_.stage) {
       place_ = {stage};
-    } else if (moment != *last_moment_) {
+    } else if (moment != *last_time_point_) {
       place_ = {stage, place_.moment + 1};
     } else {
       ++place_.row;
     }
-    last_moment_ = moment;
+    last_time_point_ = moment;
     const bool blew_up_in_it = !copy_.error.empty() && stage + 1 == ends.size();
     if (moment != ends[stage] || blew_up_in_it) return place_;
-    if (is_series && !ran_its_length(copy_.config.run[stage], stage > 0 ? ends[stage - 1] : Moment{}, moment))
+    if (is_series &&
+        !ran_its_length(copy_.config.run[stage], stage > 0 ? ends[stage - 1] : TimePoint{}, moment))
       return std::nullopt;
     return RowPlace{stage, RowPlace::end, place_.row};
   }
 
  private:
   const CopyOutcome& copy_;
-  std::optional<Moment> last_moment_;
+  std::optional<TimePoint> last_time_point_;
   RowPlace place_;
 };
 

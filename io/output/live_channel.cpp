@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "io/output/run_folder.hpp"
-#include "io/output_file.hpp"
+#include "io/support/output_file.hpp"
 #include "kernels/core/errors.hpp"
 
 namespace mote {
@@ -29,14 +29,14 @@ void warn(const std::exception& error) {
 
 }  // namespace
 
-Glimpse live_glimpse(ColumnReader& reader, const System& system, const Sample& sample) {
-  Glimpse glimpse =
-      reader.glimpse(sample.step, sample.time, reader.useful_names(), LivePublisher::most_particles);
-  if (glimpse.stride > 1) return glimpse;
-  glimpse.bonds = system.topology.bonds.members;
-  for (int32_t& tag : glimpse.bonds) tag += static_cast<int32_t>(system.slice.first);
-  glimpse.bonds = system.slice.joined(std::move(glimpse.bonds));
-  return glimpse;
+ViewFrame live_view_frame(ColumnReader& reader, const System& system, const Sample& sample) {
+  ViewFrame view_frame =
+      reader.view_frame(sample.step, sample.time, reader.useful_names(), LivePublisher::most_particles);
+  if (view_frame.stride > 1) return view_frame;
+  view_frame.bonds = system.topology.bonds.members;
+  for (int32_t& tag : view_frame.bonds) tag += static_cast<int32_t>(system.id_range.first);
+  view_frame.bonds = system.id_range.allgatherv(std::move(view_frame.bonds));
+  return view_frame;
 }
 
 void LivePublisher::check_room(const fs::path& folder) {
@@ -79,7 +79,7 @@ void LivePublisher::look(const Sample& sample) {
   wanted_ = false;
   const Clock::time_point started = Clock::now();
   try {
-    LiveFrame frame{live_glimpse(reader_, replica_.system(), sample)};
+    LiveFrame frame{live_view_frame(reader_, replica_.system(), sample)};
     const std::chrono::duration<double> elapsed = started - std::exchange(last_look_, started);
     if (last_step_) frame.steps_per_second = static_cast<double>(sample.step - *last_step_) / elapsed.count();
     last_step_ = sample.step;

@@ -9,16 +9,16 @@
 
 #include "io/formats/live_frame.hpp"
 #include "sim/view/column_reader.hpp"
-#include "sim/view/spectator.hpp"
+#include "sim/view/live_viewer.hpp"
 
 namespace mote {
 
-/// What a viewer gets of a running job. With slices, every rank takes part.
-Glimpse live_glimpse(ColumnReader& reader, const System& system, const Sample& sample);
+/// What a viewer gets of a running job. With id ranges, every rank takes part.
+ViewFrame live_view_frame(ColumnReader& reader, const System& system, const Sample& sample);
 
 /// The job's end. Until someone knocks, the step pays for reading one flag; a thread does the rest.
 /// Trouble with a frame is a warning, and ends the publishing but not the run.
-class LivePublisher final : public Spectator {
+class LivePublisher final : public LiveViewer {
  public:
   static constexpr int32_t most_particles = 1 << 22;
 

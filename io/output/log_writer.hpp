@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "io/checkpoint/rollback.hpp"
-#include "io/output/folder_record.hpp"
-#include "sim/observables/sample.hpp"
+#include "io/folder/folder_record.hpp"
+#include "io/folder/rollback.hpp"
+#include "sim/measure/sample.hpp"
 
 namespace mote {
 

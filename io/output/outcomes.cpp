@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "io/formats/csv_fields.hpp"
-#include "sim/builders/perturbation.hpp"
+#include "io/support/csv_fields.hpp"
+#include "sim/builders/astro/perturbation.hpp"
 
 namespace mote {
 namespace {
@@ -23,10 +23,10 @@ std::string first_reason(const CopyOutcome& copy) {
   return stage ? copy.result.stages[*stage].ended_by : "";
 }
 
-Moment moment_of_outcome(const CopyOutcome& copy) {
+TimePoint time_point_of_outcome(const CopyOutcome& copy) {
   const std::optional<size_t> stage = first_stage_ended_early(copy);
   return stage && copy.error.empty() ? copy.result.stage_ends[*stage]
-                                     : Moment{copy.result.step, copy.result.time};
+                                     : TimePoint{copy.result.step, copy.result.time};
 }
 
 void add_drawn_elements(const Config& config, Named<double>& figures) {
@@ -96,7 +96,7 @@ void write_outcomes(OutputFile& file, std::span<const CopyOutcome> copies) {
   file.write(text + ",detail\n");
   for (size_t copy = 0; copy < copies.size(); ++copy) {
     const CopyOutcome& own = copies[copy];
-    const Moment when = moment_of_outcome(own);
+    const TimePoint when = time_point_of_outcome(own);
     text = fmt::format("{},{},{},{},{}", copy, own.config.seed, own.kind(), when.step, when.time);
     for (const auto& [name, column] : columns)
       text += std::isnan(column[copy]) ? "," : fmt::format(",{}", column[copy]);

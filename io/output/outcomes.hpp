@@ -1,9 +1,9 @@
 // outcomes.csv: a row for each copy, with what it was given and what became of it.
 #pragma once
 
-#include "io/output_file.hpp"
-#include "sim/config.hpp"
-#include "sim/run_result.hpp"
+#include "io/support/output_file.hpp"
+#include "sim/config/config.hpp"
+#include "sim/measure/run_result.hpp"
 
 namespace mote {
 

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "io/formats/formats.hpp"
+#include "io/formats/common/file_format.hpp"
 #include "io/formats/state_writer.hpp"
 #include "io/output/run_folder.hpp"
-#include "io/text_input.hpp"
-#include "sim/names.hpp"
-#include "sim/output_plan.hpp"
-#include "sim/ranks/division.hpp"
+#include "io/support/text_input.hpp"
+#include "sim/base/names.hpp"
+#include "sim/config/output_plan.hpp"
+#include "sim/domain/division.hpp"
 
 namespace mote {
 
@@ -36,13 +36,13 @@ void check_outputs_divisible(const Config& config) {
 
 void check_outputs_fit(const Config& config, const System& system) {
   if (const std::optional<std::string>& name = config.output.final_state) {
-    blaming("output.final", [&] { check_format_fits(format_of(*name), system, config.units); });
+    with_key("output.final", [&] { check_format_fits(format_of(*name), system, config.units); });
   }
   const std::optional<SnapshotsConfig> contents = trajectory_of(config);
   if (!contents) return;
   snapshot_group(*contents, system);
-  blaming("output.snapshots.format",
-          [&] { check_format_fits(format_of(RunFolder::trajectory_name(config)), system, config.units); });
+  with_key("output.snapshots.format",
+           [&] { check_format_fits(format_of(RunFolder::trajectory_name(config)), system, config.units); });
 }
 
 }  // namespace mote

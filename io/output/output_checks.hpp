@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/config.hpp"
-#include "sim/system.hpp"
+#include "sim/config/config.hpp"
+#include "sim/model/system.hpp"
 
 namespace mote {
 

@@ -6,8 +6,8 @@
 #include <set>
 #include <sstream>
 
-#include "io/formats/csv_fields.hpp"
 #include "io/output/run_folder.hpp"
+#include "io/support/csv_fields.hpp"
 
 namespace mote {
 namespace {

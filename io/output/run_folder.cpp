@@ -2,26 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
-#include "io/formats/formats.hpp"
-#include "io/formats/h5md.hpp"
-#include "io/formats/snapshot_series.hpp"
-#include "io/text_input.hpp"
+#include "io/folder/snapshot_series.hpp"
+#include "io/formats/common/file_format.hpp"
+#include "io/formats/h5md/h5md.hpp"
+#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/names.hpp"
-#include "sim/output_plan.hpp"
+#include "sim/config/output_plan.hpp"
 
 namespace mote {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array fixed_names = {RunFolder::summary,      RunFolder::previous_checkpoint,
-                                    RunFolder::checkpoint,   RunFolder::damaged_checkpoint,
-                                    RunFolder::log,          RunFolder::trajectory,
-                                    RunFolder::topology,     RunFolder::report,
-                                    RunFolder::resolved_deck};
 
 /// Where snapshots and final states go.
 std::vector<fs::path> particle_folders(const fs::path& folder, const Config& config) {
@@ -59,34 +50,6 @@ std::vector<fs::path> frame_files_in(const fs::path& folder) {
       fmt::format("{} has no trajectory, checkpoint or final state; output.snapshots would keep frames",
                   folder.string()));
 }
-
-const char* RunFolder::trajectory_name(const Config& config) {
-  const std::optional<SnapshotFormat> format = trajectory_of(config).value_or(SnapshotsConfig{}).format;
-  if (format == SnapshotFormat::extxyz) return xyz_trajectory;
-  return format == SnapshotFormat::lammps_dump ? dump_trajectory : trajectory;
-}
-
-bool RunFolder::is_reserved(const std::string& name) {
-  for (const char* own : {xyz_trajectory, dump_trajectory, mergers, outcomes, exchanges}) {
-    if (same_name(name, own)) return true;
-  }
-  if (SnapshotSeries::index_of(lowercase(name)) || lowercase(name).ends_with(".copies.csv")) return true;
-  return std::any_of(fixed_names.begin(), fixed_names.end(),
-                     [&](const char* own) { return same_name(own, name); });
-}
-
-std::vector<std::string> RunFolder::table_names(const Config& config) {
-  std::vector<std::string> names;
-  for (const ObservableConfig& observable : config.observe) names.push_back(observable.name.value() + ".csv");
-  if (config.merges()) names.emplace_back(mergers);
-  return names;
-}
-
-std::string RunFolder::rows_of_copies(const std::string& table) {
-  return fs::path(table).replace_extension(".copies.csv").string();
-}
-
-std::string RunFolder::copy_folder(int64_t copy) { return fmt::format("copy_{:04}", copy); }
 
 std::vector<fs::path> RunFolder::final_files_of(const Config& config) const {
   if (!config.output.final_state) return {};

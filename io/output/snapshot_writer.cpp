@@ -1,10 +1,10 @@
 #include "io/output/snapshot_writer.hpp"
 
-#include "io/formats/snapshot_series.hpp"
+#include "io/folder/snapshot_series.hpp"
 #include "io/output/output_checks.hpp"
-#include "io/output_file.hpp"
-#include "sim/observables/particle_fields.hpp"
-#include "sim/ranks/pieces.hpp"
+#include "io/support/output_file.hpp"
+#include "sim/model/leader_output.hpp"
+#include "sim/observables/common/particle_fields.hpp"
 
 namespace mote {
 
@@ -44,7 +44,7 @@ SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path
     }
   });
   // Only the main thread may ask the other ranks for their pieces.
-  if (!in_background || !run.system.slice.is_whole()) return;
+  if (!in_background || !run.system.id_range.is_whole()) return;
   make_ring(run.system.size());
   thread_ = std::thread([this] { write_frames(); });
 }
@@ -62,7 +62,7 @@ const System& SnapshotWriter::choose_particles(const System& system) {
   if (const std::vector<int32_t>* tags = snapshot_group(contents_, system)) {
     group_ = *tags;
     chosen_ = system.subset(*tags);
-  } else if (has_text_frames(format_of(path_)) && system.slice.is_whole()) {
+  } else if (has_text_frames(format_of(path_)) && system.id_range.is_whole()) {
     chosen_ = system;
   } else {
     return *(system_ = &system);

@@ -4,16 +4,16 @@
 #include <mutex>
 #include <thread>
 
-#include "io/checkpoint/rollback.hpp"
-#include "io/formats/gadget.hpp"
-#include "io/formats/h5md.hpp"
+#include "io/folder/rollback.hpp"
+#include "io/formats/gadget/gadget.hpp"
+#include "io/formats/h5md/h5md.hpp"
 #include "io/output/text_snapshots.hpp"
-#include "sim/replica.hpp"
+#include "sim/engine/replica.hpp"
 
 namespace mote {
 
 /// Writes a trajectory or Gadget snapshots on its own thread, from a ring of pinned frames. The step waits
-/// only for the copy off the device, or for the disk when every frame is taken. With slices there is no
+/// only for the copy off the device, or for the disk when every frame is taken. With id ranges there is no
 /// thread, and every rank makes one of these and submits to it.
 class SnapshotWriter {
  public:

@@ -2,9 +2,9 @@
 
 #include <sys/resource.h>
 
-#include "io/deck/yaml.hpp"
 #include "io/output/run_folder.hpp"
-#include "io/text_input.hpp"
+#include "io/support/text_input.hpp"
+#include "io/support/yaml.hpp"
 #include "io/version.hpp"
 
 namespace mote {
@@ -66,7 +66,7 @@ void add_copies(Document& out, const Named<int64_t>& outcomes) {
   out.add("copies", Document::integer(copies)).add("outcomes", std::move(counts));
 }
 
-Document describe_traffic(const Ranks& ranks) {
+Document describe_traffic(const Communicator& ranks) {
   const Traffic& traffic = ranks.traffic;
   Document out = Document::map().add("evaluations", Document::integer(traffic.evaluations));
   for (const auto& [name, flow] : {std::pair("halos", traffic.halos),
@@ -94,10 +94,10 @@ Document peak_memory(const Device& device) {
 
 const char* precision_name(Precision precision) { return precision == Precision::mixed ? "mixed" : "double"; }
 
-Document describe_audit(const ForceAudit& audit) {
-  Document out = Document::map().add("requested", Document::number(audit.wanted));
-  out.add("measured", Document::number(audit.latest)).add("worst", Document::number(audit.worst));
-  return out.add("sample", Document::integer(audit.sample));
+Document describe_force_error(const ForceError& error_check) {
+  Document out = Document::map().add("requested", Document::number(error_check.wanted));
+  out.add("measured", Document::number(error_check.latest)).add("worst", Document::number(error_check.worst));
+  return out.add("sample", Document::integer(error_check.sample));
 }
 
 Document read_summary(const std::filesystem::path& folder) {
@@ -141,7 +141,7 @@ Document summarize(const RunResult& result, const RunFacts& facts, RunStatus sta
     all.particle_steps += stage.particle_steps;
   }
   add_timing(out, all);
-  if (facts.audit) out.add("force_error", describe_audit(*facts.audit));
+  if (facts.error_check) out.add("force_error", describe_force_error(*facts.error_check));
   out.add("checkpoint_seconds", Document::number(result.checkpoint_seconds));
   if (facts.ranks != nullptr) out.add("traffic", describe_traffic(*facts.ranks));
   if (Profile* profile = facts.device.profile()) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/document.hpp"
-#include "sim/run_result.hpp"
+#include "io/support/document.hpp"
+#include "sim/measure/run_result.hpp"
 
 namespace mote {
 
@@ -16,8 +16,8 @@ struct RunFacts {
   std::string input_files;
   const Device& device;
   Precision precision;
-  std::optional<ForceAudit> audit;
-  const Ranks* ranks = nullptr;
+  std::optional<ForceError> error_check;
+  const Communicator* ranks = nullptr;
   Named<int64_t> outcomes;  ///< How many copies came to each. Empty without copies.
   std::vector<std::string> warnings;
 };
@@ -26,7 +26,7 @@ struct RunFacts {
 Document summarize(const RunResult& result, const RunFacts& facts, RunStatus status,
                    const std::string& error = "");
 
-Document describe_audit(const ForceAudit& audit);
+Document describe_force_error(const ForceError& error_check);
 
 /// A folder's summary, or null if it has none that can be read.
 Document read_summary(const std::filesystem::path& folder);

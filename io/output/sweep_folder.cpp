@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "io/deck/yaml.hpp"
-#include "io/formats/csv_fields.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/summary.hpp"
+#include "io/support/csv_fields.hpp"
+#include "io/support/yaml.hpp"
 
 namespace mote {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/deck/sweep.hpp"
-#include "io/output/folder_record.hpp"
+#include "io/folder/folder_record.hpp"
 
 namespace mote {
 

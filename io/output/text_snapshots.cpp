@@ -1,6 +1,6 @@
 #include "io/output/text_snapshots.hpp"
 
-#include "io/checkpoint/rollback.hpp"
+#include "io/folder/rollback.hpp"
 #include "io/formats/text_trajectory.hpp"
 
 namespace mote {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/formats/formats.hpp"
-#include "io/output/folder_record.hpp"
-#include "sim/archive.hpp"
+#include "io/folder/folder_record.hpp"
+#include "io/formats/common/file_format.hpp"
+#include "sim/comm/archive.hpp"
 
 namespace mote {
 

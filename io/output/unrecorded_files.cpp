@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "io/formats/formats.hpp"
-#include "io/formats/gadget.hpp"
-#include "io/formats/snapshot_series.hpp"
-#include "sim/output_plan.hpp"
+#include "io/folder/snapshot_series.hpp"
+#include "io/formats/common/file_format.hpp"
+#include "io/formats/gadget/gadget.hpp"
+#include "sim/config/output_plan.hpp"
 
 namespace mote {
 namespace {

@@ -7,17 +7,17 @@
 #include <sstream>
 
 #include "io/deck/deck.hpp"
-#include "io/deck/yaml.hpp"
-#include "io/formats/time_series.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/summary.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "io/report/stage_charts.hpp"
 #include "io/report/svg_chart.hpp"
 #include "io/report/sweep_charts.hpp"
-#include "io/text_input.hpp"
+#include "io/support/text_input.hpp"
+#include "io/support/time_series.hpp"
+#include "io/support/yaml.hpp"
 #include "io/version.hpp"
-#include "sim/observables/column_units.hpp"
+#include "sim/observables/common/column_units.hpp"
 
 namespace mote {
 namespace {

@@ -1,8 +1,8 @@
 // How to chart a table whose columns start with step, time and stage.
 #pragma once
 
-#include "io/formats/time_series.hpp"
 #include "io/report/svg_chart.hpp"
+#include "io/support/time_series.hpp"
 
 namespace mote {
 

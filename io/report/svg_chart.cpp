@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "sim/view/ticks.hpp"
+#include "sim/base/ticks.hpp"
 
 namespace mote {
 namespace {

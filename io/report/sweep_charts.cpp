@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "io/deck/yaml.hpp"
-#include "io/text_input.hpp"
-#include "sim/observables/column_units.hpp"
-#include "sim/observables/statistics.hpp"
+#include "io/support/text_input.hpp"
+#include "io/support/yaml.hpp"
+#include "sim/measure/statistics.hpp"
+#include "sim/observables/common/column_units.hpp"
 
 namespace mote {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "io/output/sweep_folder.hpp"
 #include "io/report/svg_chart.hpp"
-#include "sim/units.hpp"
+#include "sim/base/units.hpp"
 
 namespace mote {
 

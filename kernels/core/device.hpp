@@ -9,31 +9,20 @@
 #include <string>
 
 #include "kernels/core/control.hpp"
+#include "kernels/core/launch.hpp"
 #include "kernels/core/profile.hpp"
-#include "kernels/core/vec3.hpp"
+#include "kernels/math/vec3.hpp"
 
 namespace mote {
 
-struct ElementOp;
-struct ReduceOp;
-struct ForceOp;
-struct StepOp;
-struct ClusterOp;
-struct ChargeOp;
-struct ModeSum;
 struct ListBuild;
 struct AnyPairPass;
 struct AnyGravityPass;
-struct GravityQuery;
+struct OneSidedSum;
 struct FmmOp;
 struct OrbitPass;
-struct ObserveOp;
-struct ObserveReduction;
 
 enum class Precision { mixed, full };
-
-/// The result of a reduction: up to eight quantities taken in one sweep.
-using Totals = std::array<double, 8>;
 
 struct DeviceInfo {
   bool is_gpu = false;
@@ -47,9 +36,9 @@ struct DeviceInfo {
 enum class Memory { device, pinned_host, host };
 
 /// Launches captured once, to be queued again at less cost.
-class Recording {
+class LaunchGraph {
  public:
-  virtual ~Recording() = default;
+  virtual ~LaunchGraph() = default;
   virtual void replay() = 0;
 };
 
@@ -87,7 +76,7 @@ class Device {
   void* allocate(size_t bytes, Memory memory);
   void release(void* data, size_t bytes, Memory memory) noexcept;
   size_t peak_bytes() const { return peak_bytes_; }
-  /// Changes whenever a device address may have changed, which voids every recording.
+  /// Changes whenever a device address may have changed, which voids every launch graph.
   uint64_t allocation_epoch() const { return allocation_epoch_; }
 
   /// From now on nothing is recorded or overlapped, so that each activity can be timed. No bit changes.
@@ -103,40 +92,56 @@ class Device {
   virtual void wait() = 0;
 
   /// Captures what `launches` queues, without running it. Null on a device with nothing to gain.
-  virtual std::unique_ptr<Recording> record(const std::function<void()>& launches) = 0;
+  virtual std::unique_ptr<LaunchGraph> record(const std::function<void()>& launches) = 0;
 
   /// What `launches` queues follows all earlier work, and may run beside any later work up to join().
   virtual void overlap(const std::function<void()>& launches) = 0;
   virtual void join() = 0;
 
   /// Calls op(i) for each i below count, in any order.
-  virtual void for_each(Gate gate, int32_t count, const ElementOp& op) = 0;
-  /// The same for more families of operations, which are compiled apart.
-  virtual void apply_force(Gate gate, int32_t count, const ForceOp& op) = 0;
-  virtual void apply_step(Gate gate, int32_t count, const StepOp& op) = 0;
-  virtual void apply_to_clusters(Gate gate, int32_t count, const ClusterOp& op) = 0;
-  virtual void apply_to_charges(Gate gate, int32_t count, const ChargeOp& op) = 0;
+  template <class Op>
+  void for_each(AbortFlag abort_flag, int32_t count, const Op& op) {
+    if (const gpu::Queue* queue = gpu_queue()) return gpu::for_each(*queue, abort_flag, count, op);
+    if (!abort_flag.is_set()) cpu::for_each(info().processors, count, op);
+  }
+
   /// Combines op(i) over each of results.size() consecutive segments, in an order fixed by `length` alone.
-  virtual void reduce(Gate gate, int32_t length, const ReduceOp& op, std::span<Totals> results) = 0;
-  virtual void sum_modes(Gate gate, int32_t length, const ModeSum& op, std::span<Totals> results) = 0;
+  template <class Op>
+  void reduce(AbortFlag abort_flag, int32_t length, const Op& op, std::span<Totals> results) {
+    if (const gpu::Queue* queue = gpu_queue()) return gpu::reduce(*queue, abort_flag, length, op, results);
+    for (size_t segment = 0; segment < results.size() && !abort_flag.is_set(); ++segment)
+      results[segment] = cpu::reduce(info().processors, static_cast<int32_t>(segment) * length, length, op);
+  }
+
+  /// Reduces one segment, which must not be empty, and waits for the result.
+  template <class Op>
+  Totals reduce_to_host(int32_t count, const Op& op) {
+    Totals* const result = spare_totals();
+    reduce({}, count, op, {result, 1});
+    Totals totals;
+    download(&totals, result, sizeof totals);
+    return totals;
+  }
+
   virtual std::unique_ptr<Transform> plan_transform(const TransformJob& job) = 0;
   /// Stable.
   virtual void sort(const SortJob& job) = 0;
   virtual void exclusive_scan(std::span<uint32_t> values) = 0;
 
-  virtual void build_lists(Gate gate, const ListBuild& build) = 0;
-  virtual void pair_forces(Gate gate, const AnyPairPass& pass) = 0;
-  virtual void direct_gravity(Gate gate, const AnyGravityPass& pass) = 0;
-  virtual void answer(Gate gate, const GravityQuery& query) = 0;
+  // These are the hot loops, which each back end has its own of.
+  virtual void build_lists(AbortFlag abort_flag, const ListBuild& build) = 0;
+  virtual void pair_forces(AbortFlag abort_flag, const AnyPairPass& pass) = 0;
+  virtual void direct_gravity(AbortFlag abort_flag, const AnyGravityPass& pass) = 0;
+  virtual void one_sided_sum(AbortFlag abort_flag, const OneSidedSum& query) = 0;
   /// One stage of the fast multipole method, over `count` bodies or cells.
-  virtual void run_fmm(Gate gate, int32_t count, const FmmOp& op) = 0;
+  virtual void run_fmm(AbortFlag abort_flag, int32_t count, const FmmOp& op) = 0;
   virtual void advance_orbits(const OrbitPass& pass) = 0;
-  /// for_each and reduce for the observables, between batches. The second waits, and needs a count above
-  /// zero.
-  virtual void observe(int32_t count, const ObserveOp& op) = 0;
-  virtual Totals observe_totals(int32_t count, const ObserveReduction& op) = 0;
 
  private:
+  /// Null on a CPU.
+  virtual const gpu::Queue* gpu_queue() const = 0;
+  /// Room on the device for one result.
+  virtual Totals* spare_totals() = 0;
   /// Null when there is no room.
   virtual void* try_allocate(size_t bytes, Memory memory) = 0;
   virtual void deallocate(void* data, Memory memory) noexcept = 0;

@@ -25,7 +25,7 @@ class KeyError : public InputError {
 
 /// Returns work(), turning an InputError that names no key into one that names this key.
 template <class Work>
-auto blaming(const std::string& key, const Work& work) {
+auto with_key(const std::string& key, const Work& work) {
   try {
     return work();
   } catch (const KeyError&) {

@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// Turns launch sequences that recur into recordings (CUDA graphs). `launches` must only queue work, and
+/// Turns launch sequences that recur into launch graphs (CUDA graphs). `launches` must only queue work, and
 /// between calls to clear() the key must determine all of it: a replay does not call the function.
 template <class Key>
 class ReplayCache {
@@ -18,7 +18,7 @@ class ReplayCache {
   void run(const Key& key, const std::function<void()>& launches) {
     if (epoch_ != device_.allocation_epoch()) clear();
     // The first run is direct: it may size scratch space, and many sequences never come back.
-    const auto [entry, is_new] = recordings_.try_emplace(key);
+    const auto [entry, is_new] = graphs_.try_emplace(key);
     if (!is_new && !entry->second) entry->second = device_.record(launches);
     if (entry->second) {
       entry->second->replay();
@@ -28,14 +28,14 @@ class ReplayCache {
   }
 
   void clear() {
-    recordings_.clear();
+    graphs_.clear();
     epoch_ = device_.allocation_epoch();
   }
 
  private:
   Device& device_;
   uint64_t epoch_ = 0;
-  std::map<Key, std::unique_ptr<Recording>> recordings_;
+  std::map<Key, std::unique_ptr<LaunchGraph>> graphs_;
 };
 
 }  // namespace mote

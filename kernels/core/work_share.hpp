@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/core/portable.hpp"
+#include "kernels/math/portable.hpp"
 
 namespace mote {
 
@@ -24,7 +24,7 @@ struct WorkShare {
   MOTE_HOST_DEVICE int32_t rank_of(int64_t key) const {
     return static_cast<int32_t>((static_cast<uint64_t>(key) * 0x9E3779B97F4A7C15 >> 32) * ranks >> 32);
   }
-  MOTE_HOST_DEVICE bool is_dealt(int64_t key) const { return rank_of(key) == rank; }
+  MOTE_HOST_DEVICE bool owns_id(int64_t key) const { return rank_of(key) == rank; }
 };
 
 }  // namespace mote

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/fmm/tree.hpp"
-#include "kernels/ops/particle_view.hpp"
+#include "kernels/particles/particle_view.hpp"
 
 namespace mote::fmm {
 
@@ -29,7 +29,7 @@ struct ClosePairs {
     const Cell& cell = tree.cells[leaf];
     const Vec3d at = cell.center + tree.points[slot].at.template as<double>();
     bool found = false;
-    tree.pool.for_each(tree.leftovers[leaf].near, [&](int32_t index) {
+    tree.pool.for_each(tree.interaction_lists[leaf].near, [&](int32_t index) {
       const Cell& source = tree.cells[index];
       const float reach = closeness * std::fmax(cell.radius, source.radius);
       const Vec3<float> own = (at - source.center).as<float>();
@@ -42,11 +42,11 @@ struct ClosePairs {
 
   /// From the particles' own positions. Lengths are the tree's.
   MOTE_HOST_DEVICE static Point<double> sum_in_double(const Tree<Real>& tree, int32_t leaf, int32_t slot,
-                                                      Planes<double> position, std::span<const int32_t> order,
-                                                      double per_length) {
+                                                      Vec3Array<double> position,
+                                                      std::span<const int32_t> order, double per_length) {
     const Vec3d at = position.load(order[slot]);
     Point<double> sum;
-    tree.pool.for_each(tree.leftovers[leaf].near, [&](int32_t index) {
+    tree.pool.for_each(tree.interaction_lists[leaf].near, [&](int32_t index) {
       const Cell& source = tree.cells[index];
       const auto length = static_cast<double>(tree.softening_between(tree.cells[leaf], source));
       for (int32_t j = source.first_body; j < source.end_body; ++j) {

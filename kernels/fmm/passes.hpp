@@ -5,7 +5,7 @@
 
 #include "kernels/fmm/close_pairs.hpp"
 #include "kernels/fmm/topology.hpp"
-#include "kernels/ops/gravity_result.hpp"
+#include "kernels/gravity/gravity_result.hpp"
 
 namespace mote::fmm {
 
@@ -13,7 +13,7 @@ namespace mote::fmm {
 MOTE_HOST_DEVICE float bounding(double length) { return static_cast<float>(length * 1.000001); }
 
 template <class Real>
-struct SummarizeLeaves {
+struct P2M {
   Tree<Real> tree;
   std::span<const Body> bodies;
   std::span<const int32_t> order;
@@ -64,7 +64,7 @@ struct SummarizeLeaves {
 
 /// Over one level above the leaves.
 template <class Real>
-struct SummarizeCells {
+struct M2M {
   Tree<Real> tree;
   int32_t first_cell = 0;
 
@@ -146,13 +146,13 @@ struct PlantRoot {
     if (offset % chunk_entries == 0) tree.pool.next_chunk[chunk] = chunk + 1;
     if (first + offset + 1 < root) return;
     *tree.pool.used = chunk + 1;
-    tree.leftovers[root] = {.near = {0, offset + 1}};
+    tree.interaction_lists[root] = {.near = {0, offset + 1}};
   }
 };
 
 /// Over one level below the highest: adds the parent's expansion to each cell's.
 template <class Real>
-struct Inherit {
+struct L2L {
   Tree<Real> tree;
   int32_t first_cell = 0;
 
@@ -179,7 +179,7 @@ struct BodyFields {
   double depth_unit = 1, per_length = 1;
 
   /// The acceleration, and the depth in place of a mass.
-  MOTE_HOST_DEVICE Point<double> at_slot(int32_t slot, Planes<double> position) const {
+  MOTE_HOST_DEVICE Point<double> at_slot(int32_t slot, Vec3Array<double> position) const {
     const auto leaf = static_cast<int32_t>(leaves_before[slot + 1] - 1);
     const Cell& cell = tree.cells[leaf];
     const Vec3<Real> at = tree.points[slot].at;
@@ -187,7 +187,7 @@ struct BodyFields {
     const taylor::Local<Real> local = tree.locals[leaf];
     taylor::Field<Real> field = taylor::evaluate(local, at * per_unit);
     field.rescale(per_unit);
-    tree.pool.for_each(tree.leftovers[leaf].far_for_bodies,
+    tree.pool.for_each(tree.interaction_lists[leaf].far_for_bodies,
                        [&](int32_t source) { tree.add_source(field, Real(1), cell, at, source); });
     const Vec3<Real> far{field.of[1], field.of[2], field.of[3]};
     const Point<Real> near = tree.near_sums[slot];
@@ -303,15 +303,14 @@ struct SumSampleExactly {
 
 namespace mote {
 
-/// Walk and SumNear have a kernel of their own on each device. The rest run once for each index.
+/// Walk and P2P have a kernel of their own on each device. The rest run once for each index.
 struct FmmOp
     : std::variant<fmm::MakeKeys, fmm::ScaleBodies, fmm::MarkCells, fmm::ListLeaves, fmm::FindLevelStarts,
-                   fmm::LinkCells, fmm::SummarizeLeaves<float>, fmm::SummarizeLeaves<double>,
-                   fmm::SummarizeCells<float>, fmm::SummarizeCells<double>, fmm::PlantRoot<float>,
-                   fmm::PlantRoot<double>, fmm::Walk<float>, fmm::Walk<double>, fmm::Inherit<float>,
-                   fmm::Inherit<double>, fmm::SumNear<float>, fmm::SumNear<double>, fmm::FinishBodies<float>,
-                   fmm::FinishBodies<double>, fmm::ListHardPulled<float>, fmm::ListHardPulled<double>,
-                   fmm::FindSample, fmm::SumSampleExactly> {
+                   fmm::LinkCells, fmm::P2M<float>, fmm::P2M<double>, fmm::M2M<float>, fmm::M2M<double>,
+                   fmm::PlantRoot<float>, fmm::PlantRoot<double>, fmm::M2L<float>, fmm::M2L<double>,
+                   fmm::L2L<float>, fmm::L2L<double>, fmm::P2P<float>, fmm::P2P<double>,
+                   fmm::FinishBodies<float>, fmm::FinishBodies<double>, fmm::ListHardPulled<float>,
+                   fmm::ListHardPulled<double>, fmm::FindSample, fmm::SumSampleExactly> {
   using variant::variant;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/fmm/tree.hpp"
-#include "kernels/ops/gravity_pass.hpp"
+#include "kernels/gravity/gravity_pass.hpp"
 
 namespace mote::fmm {
 

@@ -10,8 +10,8 @@
 
 #include <span>
 
-#include "kernels/physics/softening.hpp"
-#include "kernels/physics/taylor.hpp"
+#include "kernels/gravity/softening.hpp"
+#include "kernels/math/taylor.hpp"
 
 namespace mote::fmm {
 
@@ -81,7 +81,7 @@ struct ListPool {
 };
 
 /// What the walk leaves with each cell.
-struct Leftovers {
+struct InteractionLists {
   List near;  ///< Sources for its children to deal with, or for a leaf, those to sum directly.
   List
       far_for_bodies;  ///< Sources too near for a wide leaf's own expansion, but far from each of its bodies.
@@ -93,7 +93,7 @@ struct Tree {
   std::span<Cell> cells;
   std::span<taylor::Moments<Real>> moments;
   std::span<taylor::Local<Real>> locals;
-  std::span<Leftovers> leftovers;
+  std::span<InteractionLists> interaction_lists;
   std::span<Point<Real>> points;
   std::span<Point<Real>> near_sums;
   std::span<std::uint8_t> wanted;  ///< For each body in the tree's order; empty if all are.
@@ -119,12 +119,12 @@ struct Tree {
   }
 };
 
-enum class Verdict { skip, expand, expand_for_bodies, open, pass_on };
+enum class Acceptance { skip, expand, expand_for_bodies, open, pass_on };
 
 /// Judges the sources of one target. A pair's error is estimated from its mass, sizes and distance, and must
 /// be a small share of the pull that the target feels from everything (Dehnen 2014). That pull is itself
 /// estimated on the way down, so the forces depend on nothing but the positions.
-struct Judge {
+struct AcceptanceCriterion {
   Cell target;
   bool is_spline;
   float allowed = 0;
@@ -159,22 +159,22 @@ struct Judge {
            is_newtonian;
   }
 
-  MOTE_HOST_DEVICE Verdict on(const Cell& source) const {
-    if (source.mass == 0) return Verdict::skip;
-    if (source.overlaps(target)) return source.level > target.level ? Verdict::open : Verdict::pass_on;
+  MOTE_HOST_DEVICE Acceptance on(const Cell& source) const {
+    if (source.mass == 0) return Acceptance::skip;
+    if (source.overlaps(target)) return source.level > target.level ? Acceptance::open : Acceptance::pass_on;
     const float distance = std::sqrt(norm2((target.center - source.center).as<float>()));
-    if (accepts(source, distance, target.radius, target.spread)) return Verdict::expand;
-    if (source.level == 0) return Verdict::pass_on;
-    if (target.level > 0) return source.radius > target.radius ? Verdict::open : Verdict::pass_on;
+    if (accepts(source, distance, target.radius, target.spread)) return Acceptance::expand;
+    if (source.level == 0) return Acceptance::pass_on;
+    if (target.level > 0) return source.radius > target.radius ? Acceptance::open : Acceptance::pass_on;
     const bool suits_bodies = distance > target.radius && accepts(source, distance - target.radius, 0, 0);
-    return suits_bodies ? Verdict::expand_for_bodies : Verdict::open;
+    return suits_bodies ? Acceptance::expand_for_bodies : Acceptance::open;
   }
 };
 
 /// One level of the dual walk. Each cell takes its parent's leftovers, and gets an expansion of its own
 /// sources.
 template <class Real>
-struct Walk {
+struct M2L {
   Tree<Real> tree;
   int32_t first_cell = 0;
   float tolerance = 0;
@@ -182,7 +182,7 @@ struct Walk {
 
 /// Each leaf sums its near sources directly.
 template <class Real>
-struct SumNear {
+struct P2P {
   Tree<Real> tree;
   bool with_potential = false;
 };

@@ -95,7 +95,7 @@ CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKern
   }
   const std::string pass = fmt::format("mote::FormulaPass<{}>", spec.is_double ? "double" : "float");
   const std::string source = fmt::format(
-      "#include \"kernels/cuda/tile_sweep.cuh\"\n#include \"kernels/formula/formula_pass.hpp\"\n"
+      "#include \"kernels/cuda/short_range/tile_sweep.cuh\"\n#include \"kernels/formula/formula_pass.hpp\"\n"
       "static_assert(sizeof({}) == {});\n{}",
       pass, spec.is_double ? sizeof(FormulaPass<double>) : sizeof(FormulaPass<float>),
       cuda_source_of(program));
@@ -106,10 +106,10 @@ CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKern
   const std::unique_ptr<nvrtcProgram, decltype(nvrtc.nvrtcDestroyProgram)> owner(&unit,
                                                                                  nvrtc.nvrtcDestroyProgram);
   CompiledFormula result;
-  for (const bool tallied : {false, true}) {
-    std::string& name = result.kernels.at(tallied ? 1 : 0);
+  for (const bool with_energy_virial : {false, true}) {
+    std::string& name = result.kernels.at(with_energy_virial ? 1 : 0);
     name = fmt::format("mote::gpu::sweep_tile<{}, mote::uint{}_t, {}, {}>", pass, spec.is_wide ? 32 : 16,
-                       spec.is_mixture, tallied);
+                       spec.is_mixture, with_energy_virial);
     nvrtc.check(nvrtc.nvrtcAddNameExpression(unit, name.c_str()));
   }
   const std::string target = architecture_option(spec.architecture, nvrtc.architectures());

@@ -15,7 +15,7 @@ struct FormulaKernelSpec {
 
 struct CompiledFormula {
   std::vector<char> image;             ///< Machine code, or PTX for the driver to compile.
-  std::array<std::string, 2> kernels;  ///< Their names: without tallies, and with.
+  std::array<std::string, 2> kernels;  ///< Their names: without energies and virials, and with.
 };
 
 /// Needs NVRTC, but no GPU. Throws RunError.

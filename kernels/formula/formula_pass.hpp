@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/ops/pair_pass.hpp"
+#include "kernels/pair/pair_pass.hpp"
 
 namespace mote {
 

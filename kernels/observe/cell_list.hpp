@@ -4,9 +4,9 @@
 // numbers wrap round with no shift: far particles may then share a cell, and their distance tells them apart.
 #pragma once
 
+#include "kernels/neighbors/cell_grid.hpp"
 #include "kernels/observe/members.hpp"
-#include "kernels/ops/cell_grid.hpp"
-#include "kernels/ops/reductions.hpp"
+#include "kernels/particles/reductions.hpp"
 
 namespace mote {
 
@@ -51,8 +51,8 @@ struct SearchGrid {
   }
 };
 
-struct alignas(16) SearchSite {
-  static constexpr uint32_t center = 1, partner = 2;  ///< A copy of another rank's site is never a centre.
+struct alignas(16) SearchPoint {
+  static constexpr uint32_t center = 1, partner = 2;  ///< A copy of another rank's point is never a centre.
   Vec3d position;
   int32_t tag = 0;
   uint32_t roles = 0;
@@ -63,20 +63,20 @@ struct alignas(16) SearchSite {
 struct CellListView {
   SearchGrid grid;
   std::span<const uint64_t> keys;
-  std::span<const SearchSite> sites;
+  std::span<const SearchPoint> points;
 
   MOTE_HOST_DEVICE int32_t count() const { return static_cast<int32_t>(keys.size()); }
 
-  /// The first site from `first` on whose key is at least this.
+  /// The first point from `first` on whose key is at least this.
   MOTE_HOST_DEVICE int32_t find(uint64_t key, int32_t first) const {
     return first_not_below(keys, key, first, count());
   }
 
-  /// Calls visit(j, offset, distance squared) for every image within `range` of every site from `first` on,
-  /// the other images of site i included.
+  /// Calls visit(j, offset, distance squared) for every image within `range` of every point from `first` on,
+  /// the other images of point i included.
   template <class Visit>
   MOTE_HOST_DEVICE void for_each_near(int32_t i, double range, int32_t first, const Visit& visit) const {
-    const Vec3d own = sites[i].position;
+    const Vec3d own = points[i].position;
     const Vec3d place = grid.place_of(own);
     Vec3i low;
     Vec3i high;
@@ -102,24 +102,24 @@ struct CellListView {
 
   /// Consecutive cells of one copy of the grid.
   struct Run {
-    int32_t first_site;
+    int32_t first_packed;
     uint64_t last_key;
     Vec3d shift;
   };
 
   template <class Visit>
   MOTE_HOST_DEVICE void visit_run(int32_t i, const Run& run, double range, const Visit& visit) const {
-    const Vec3d from = sites[i].position - run.shift;
+    const Vec3d from = points[i].position - run.shift;
     const int32_t itself = run.shift == Vec3d{} ? i : -1;
-    for (int32_t j = run.first_site; j < count() && keys[j] <= run.last_key; ++j) {
-      const Vec3d offset = sites[j].position - from;
+    for (int32_t j = run.first_packed; j < count() && keys[j] <= run.last_key; ++j) {
+      const Vec3d offset = points[j].position - from;
       const double distance2 = norm2(offset);
       if (distance2 < range * range && j != itself) visit(j, offset, distance2);
     }
   }
 };
 
-struct KeySearchSites {
+struct KeySearchPoints {
   ParticleView particles;
   Members members;
   SearchGrid grid;
@@ -134,17 +134,17 @@ struct KeySearchSites {
   }
 };
 
-struct GatherSearchSites {
+struct GatherSearchPoints {
   ParticleView particles;
   SearchGrid grid;
   std::span<const int32_t> sources;
   std::span<const std::uint8_t> roles;  ///< By tag, or empty for both.
-  std::span<SearchSite> sites;
+  std::span<SearchPoint> points;
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
     const int32_t tag = particles.tag[sources[k]];
-    sites[k] = {grid.wrapped(particles.position.load(sources[k])), tag,
-                roles.empty() ? SearchSite::center | SearchSite::partner : roles[tag]};
+    points[k] = {grid.wrapped(particles.position.load(sources[k])), tag,
+                 roles.empty() ? SearchPoint::center | SearchPoint::partner : roles[tag]};
   }
 };
 
@@ -154,7 +154,7 @@ struct SumCrowding {
   CellListView list;
 
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
-    if (!list.sites[i].is_center()) return {};
+    if (!list.points[i].is_center()) return {};
     return {static_cast<double>(list.find(list.keys[i] + 1, i) - list.find(list.keys[i], 0))};
   }
 };

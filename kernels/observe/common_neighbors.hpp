@@ -108,13 +108,13 @@ class NeighborShell {
   int count_ = 0;
 };
 
-struct ClassifySites {
+struct ClassifyPoints {
   CellListView list;
   double range = 0;         ///< Enough for most atoms. The others look two, then four times as far.
   std::span<double> codes;  ///< By tag.
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    if (!list.sites[i].is_center()) return;
+    if (!list.points[i].is_center()) return;
     NeighborShell shell;
     for (int factor = 1; factor <= 4 && !shell.is_full(); factor *= 2) {
       shell = NeighborShell();
@@ -122,7 +122,7 @@ struct ClassifySites {
         shell.offer(offset.as<float>(), static_cast<float>(distance2));
       });
     }
-    codes[list.sites[i].tag] = static_cast<int>(shell.structure());
+    codes[list.points[i].tag] = static_cast<int>(shell.structure());
   }
 };
 

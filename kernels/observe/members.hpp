@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/ops/particle_view.hpp"
+#include "kernels/particles/particle_view.hpp"
 
 namespace mote {
 

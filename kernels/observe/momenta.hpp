@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/observe/members.hpp"
-#include "kernels/ops/reductions.hpp"
+#include "kernels/particles/reductions.hpp"
 
 namespace mote {
 

@@ -1,10 +1,10 @@
 // The sums behind the energy error of bodies in an external potential, and of those that pull on nothing.
 #pragma once
 
-#include "kernels/ops/reductions.hpp"
-#include "kernels/physics/external_potential.hpp"
-#include "kernels/physics/invariants.hpp"
-#include "kernels/physics/softening.hpp"
+#include "kernels/gravity/external_potential.hpp"
+#include "kernels/gravity/invariants.hpp"
+#include "kernels/gravity/softening.hpp"
+#include "kernels/particles/reductions.hpp"
 
 namespace mote {
 
@@ -74,7 +74,7 @@ struct SteadyField {
 
 /// Gives a body's vector from the particles' arrays, which gravity alone leaves in the order of the tags.
 struct VectorsIn {
-  Planes<double> planes;
+  Vec3Array<double> planes;
 
   MOTE_HOST_DEVICE Vec3d operator()(int32_t body) const { return planes.load(body); }
 };

@@ -1,9 +1,9 @@
 // The sums of a profile. Each is kept in many copies, so that few threads add to one word at a time.
 #pragma once
 
-#include "kernels/core/fixed_point.hpp"
+#include "kernels/constraints/clusters.hpp"
+#include "kernels/math/fixed_point.hpp"
 #include "kernels/observe/members.hpp"
-#include "kernels/ops/clusters.hpp"
 
 namespace mote {
 

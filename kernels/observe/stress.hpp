@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/observe/members.hpp"
-#include "kernels/ops/reductions.hpp"
+#include "kernels/particles/reductions.hpp"
 
 namespace mote {
 
@@ -11,12 +11,12 @@ struct SumMomentumFlux {
   using Rule = Summed;
   ParticleView particles;
   Members members;
-  std::span<const Tally<double>> shares;
+  std::span<const EnergyVirial<double>> shares;
   double mv2_to_energy = 1;
 
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
     if (members.slot(particles.tag[i]) < 0) return {};
-    Tally<double> flux = shares.empty() ? Tally<double>{} : shares[i];
+    EnergyVirial<double> flux = shares.empty() ? EnergyVirial<double>{} : shares[i];
     const Vec3d velocity = particles.velocity.load(i);
     flux.add_virial(velocity, velocity * (particles.mass[i] * mv2_to_energy));
     return {flux.diagonal.x,     flux.diagonal.y,     flux.diagonal.z,

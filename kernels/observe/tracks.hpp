@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/observe/members.hpp"
-#include "kernels/ops/reductions.hpp"
+#include "kernels/particles/reductions.hpp"
 
 namespace mote {
 
@@ -24,8 +24,8 @@ struct WeighTracks {
 
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
     const double mass = track.particles.mass[i];
-    const Vec3d moment = track.of(i) * mass;
-    return {mass, moment.x, moment.y, moment.z};
+    const Vec3d time_point = track.of(i) * mass;
+    return {mass, time_point.x, time_point.y, time_point.z};
   }
 };
 
@@ -33,7 +33,7 @@ struct StoreTracks {
   Track track;
   Members members;
   Vec3d drift;
-  Planes<double> frame;
+  Vec3Array<double> frame;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const int32_t slot = members.slot(track.particles.tag[i]);
@@ -45,7 +45,7 @@ struct StoreTracks {
 struct AverageTracks {
   const int32_t* first_slot;
   const double* weights;
-  Planes<double> of_particles, of_molecules;
+  Vec3Array<double> of_particles, of_molecules;
 
   MOTE_HOST_DEVICE void operator()(int32_t molecule) const {
     Vec3d mean;
@@ -61,7 +61,7 @@ enum class Correlation { displacement, scattering, velocity };
 struct CompareTracks {
   using Rule = Summed;
   Correlation kind = Correlation::displacement;
-  Planes<double> before, now;
+  Vec3Array<double> before, now;
   Box box;
   double wave_number = 0;
   int dimensions = 3;
@@ -75,8 +75,10 @@ struct CompareTracks {
     if (kind == Correlation::displacement)
       return {norm2(moved), square(norm2(moved)), square(moved.x), square(moved.y), square(moved.z)};
     // The mean of exp(i k . r) over all directions of k.
-    const double phase = wave_number * norm(moved);
-    const double scattered = dimensions == 2 ? j0(phase) : phase > 0 ? std::sin(phase) / phase : 1;
+    const double queued_step = wave_number * norm(moved);
+    const double scattered = dimensions == 2   ? j0(queued_step)
+                             : queued_step > 0 ? std::sin(queued_step) / queued_step
+                                               : 1;
     return {scattered, square(scattered)};
   }
 };

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/orbits/team.hpp"
+#include "kernels/orbits/thread_group.hpp"
 
 namespace mote {
 
@@ -64,16 +64,16 @@ enum class Ias15Move {
   blew_up
 };
 
-template <class Team>
+template <class ThreadGroup>
 class Ias15 {
  public:
-  using Coordinates = typename Team::Coordinates;
+  using Coordinates = typename ThreadGroup::Coordinates;
 
-  MOTE_HOST_DEVICE Ias15(Team& team, const Radau& radau, Ias15Settings settings)
-      : team_(team),
+  MOTE_HOST_DEVICE Ias15(ThreadGroup& group, const Radau& radau, Ias15Settings settings)
+      : group_(group),
         radau_(radau),
         settings_(settings),
-        start_acceleration_(team.zeros()),
+        start_acceleration_(group.zeros()),
         acceleration_(start_acceleration_),
         trial_(acceleration_),
         change_(acceleration_) {
@@ -83,15 +83,15 @@ class Ias15 {
 
   /// From the position and the velocity.
   MOTE_HOST_DEVICE void start(int64_t step, double time) {
-    team_.evaluate(orbits.position, acceleration_);
+    group_.evaluate(orbits.position, acceleration_);
     double extent = 0;
     double hardest = 0;
-    for (size_t local = 0; local < team_.owned(); ++local) {
+    for (size_t local = 0; local < group_.owned(); ++local) {
       extent = std::max(extent, norm(vector_in(orbits.position, local)));
       hardest = std::max(hardest, norm(vector_in(acceleration_, local)));
     }
-    extent = team_.largest(extent);
-    const double guess = 1e-3 * std::sqrt(extent / team_.largest(hardest));
+    extent = group_.largest(extent);
+    const double guess = 1e-3 * std::sqrt(extent / group_.largest(hardest));
     const bool is_usable = guess > 1e-300 && std::isfinite(guess);
     orbits.clock = {
         .time = time, .dt = std::min(is_usable ? guess : 1e-3, settings_.longest_step), .step = step};
@@ -147,7 +147,7 @@ class Ias15 {
   MOTE_HOST_DEVICE double take_step() {
     constexpr double greatest_change = 4;
     OrbitClock& clock = orbits.clock;
-    team_.evaluate(orbits.position, start_acceleration_);
+    group_.evaluate(orbits.position, start_acceleration_);
     const double planned = clock.dt;
     double fitting = 0;
     while (true) {
@@ -212,7 +212,7 @@ class Ias15 {
   MOTE_HOST_DEVICE double largest_size(const Coordinates& values) const {
     double largest = 0;
     for (const double value : values) largest = std::max(largest, std::abs(value));
-    return team_.largest(largest);
+    return group_.largest(largest);
   }
 
   /// Iterates until the highest term stops changing, or its change stops shrinking.
@@ -230,7 +230,7 @@ class Ias15 {
       MOTE_UNROLLED_FOR_LANES
       for (int n = 1; n <= stages; ++n) {
         predict(radau_.h[n]);
-        team_.evaluate(trial_, acceleration_);
+        group_.evaluate(trial_, acceleration_);
         refine(n);
       }
       const double largest_change = largest_size(change_);
@@ -246,7 +246,7 @@ class Ias15 {
     const double noise2 = square(1e-13 * largest_size(start_acceleration_));
     double shortest2 = INFINITY;
     bool blew_up = false;
-    for (size_t local = 0; local < team_.owned(); ++local) {
+    for (size_t local = 0; local < group_.owned(); ++local) {
       Vec3d pull = vector_in(start_acceleration_, local);
       Vec3d jerk;
       Vec3d snap;
@@ -266,8 +266,8 @@ class Ias15 {
       shortest2 = std::min(shortest2,
                            std::fmax(time_scale2(pull, jerk, snap), 0.01 * time_scale2(jerk, snap, crackle)));
     }
-    if (team_.any(blew_up)) return not_a_number<double>();
-    return std::sqrt(-team_.largest(-shortest2)) * orbits.clock.dt * settings_.step_per_time_scale;
+    if (group_.any(blew_up)) return not_a_number<double>();
+    return std::sqrt(-group_.largest(-shortest2)) * orbits.clock.dt * settings_.step_per_time_scale;
   }
 
   MOTE_HOST_DEVICE void finish_step() {
@@ -313,7 +313,7 @@ class Ias15 {
     orbits.clock.dt = next_dt;
   }
 
-  Team& team_;
+  ThreadGroup& group_;
   const Radau& radau_;
   Ias15Settings settings_;
   bool is_landing_ = false;

@@ -5,8 +5,8 @@
 // in between are tested only if some orbits come near each other or near the centre.
 #pragma once
 
-#include "kernels/ops/contacts.hpp"
-#include "kernels/orbits/sighting.hpp"
+#include "kernels/gravity/collisions.hpp"
+#include "kernels/orbits/stop_event.hpp"
 #include "kernels/orbits/wisdom_holman.hpp"
 
 namespace mote {
@@ -21,33 +21,33 @@ struct ResolutionRules {
 enum class Crowding : int32_t { unknown, crowded, calm };
 
 /// Looks at a stepper between the drift and the kick of a step.
-template <class Team>
+template <class ThreadGroup>
 class ResolutionTest {
  public:
-  using Coordinates = typename Team::Coordinates;
+  using Coordinates = typename ThreadGroup::Coordinates;
 
   MOTE_HOST_DEVICE static bool is_due(Crowding crowding, int64_t step) {
     return crowding != Crowding::calm || is_survey(step);
   }
 
-  MOTE_HOST_DEVICE ResolutionTest(Team& team, const WisdomHolman<Team>& stepper, const ResolutionRules& rules,
-                                  double dt)
-      : team_(team), stepper_(stepper), masses_(stepper.masses()), rules_(rules), dt_(dt) {}
+  MOTE_HOST_DEVICE ResolutionTest(ThreadGroup& group, const WisdomHolman<ThreadGroup>& stepper,
+                                  const ResolutionRules& rules, double dt)
+      : group_(group), stepper_(stepper), masses_(stepper.masses()), rules_(rules), dt_(dt) {}
 
-  MOTE_HOST_DEVICE Sighting look(int64_t step, Crowding& crowding) const {
+  MOTE_HOST_DEVICE StopEvent look(int64_t step, Crowding& crowding) const {
     const bool is_first = crowding == Crowding::unknown;
     if (is_first || is_survey(step))
       crowding = rules_.is_on && is_crowded() ? Crowding::crowded : Crowding::calm;
     if (!rules_.is_on || (crowding == Crowding::calm && !is_first)) return {};
-    const Sighting own = find_own(is_first);
-    if (!team_.any(own.is_made())) return {};
+    const StopEvent own = find_own(is_first);
+    if (!group_.any(own.is_made())) return {};
     // The member with the last such body tells the others.
-    const double body = team_.largest(own.is_made() ? own.body : -1);
+    const double body = group_.largest(own.is_made() ? own.body : -1);
     const bool tells = own.is_made() && own.body == body;
-    const auto kind = static_cast<int32_t>(team_.largest(tells ? static_cast<int32_t>(own.kind) : 0));
-    const auto other = static_cast<int32_t>(team_.largest(tells ? own.other : 0));
-    return {static_cast<Sighting::Kind>(kind), static_cast<int32_t>(body), other,
-            team_.largest(tells ? own.value : 0)};
+    const auto kind = static_cast<int32_t>(group_.largest(tells ? static_cast<int32_t>(own.kind) : 0));
+    const auto other = static_cast<int32_t>(group_.largest(tells ? own.other : 0));
+    return {static_cast<StopEvent::Kind>(kind), static_cast<int32_t>(body), other,
+            group_.largest(tells ? own.value : 0)};
   }
 
  private:
@@ -71,7 +71,7 @@ class ResolutionTest {
   MOTE_HOST_DEVICE Conic conic_of(size_t local) const {
     const Vec3d at = vector_in(stepper_.position, local);
     const Vec3d moving = vector_in(stepper_.velocity, local);
-    const double mu = masses_[team_.body_at(local)].interior;
+    const double mu = masses_[group_.body_at(local)].interior;
     const double spin2 = norm2(cross(at, moving));
     const double per_axis = 2 / norm(at) - norm2(moving) / mu;
     const double e = std::sqrt(std::fmax(1 - spin2 * per_axis / mu, 0.0));
@@ -82,25 +82,25 @@ class ResolutionTest {
   /// the central pull for that to matter. The error in its energy grows as (a / q)^2.
   MOTE_HOST_DEVICE bool turns_within(double time, size_t body, const Conic& orbit) const {
     const double central = masses_[0].interior;
-    const double others = masses_[team_.size() - 1].interior - central - gm(body);
+    const double others = masses_[group_.size() - 1].interior - central - gm(body);
     const bool is_perturbed = others > central * (1e-6 * square(std::fmax(1 - orbit.e, 0.0)) + 1e-14);
     return time * orbit.spin >= square(orbit.pericentre) && (is_perturbed || rules_.has_other_pulls);
   }
 
   MOTE_HOST_DEVICE bool is_crowded() const {
     constexpr double margin_in_hill_radii = 4;
-    Coordinates ranges = team_.zeros();
+    Coordinates ranges = group_.zeros();
     bool crowded = false;
-    for (size_t local = 0; local < team_.owned(); ++local) {
-      if (team_.body_at(local) == 0) continue;
+    for (size_t local = 0; local < group_.owned(); ++local) {
+      if (group_.body_at(local) == 0) continue;
       const Conic orbit = conic_of(local);
       set_vector(ranges, local, {orbit.pericentre, orbit.apocentre, 0});
-      crowded |= turns_within(1.5 * dt_, team_.body_at(local), orbit);
+      crowded |= turns_within(1.5 * dt_, group_.body_at(local), orbit);
     }
-    const auto range_of = team_.share(ranges);
-    for (size_t j = 1; j < team_.size() && !crowded; ++j) {
-      for (size_t local = 0; local < team_.owned() && masses_[j].share > 0; ++local) {
-        const size_t i = team_.body_at(local);
+    const auto range_of = group_.share(ranges);
+    for (size_t j = 1; j < group_.size() && !crowded; ++j) {
+      for (size_t local = 0; local < group_.owned() && masses_[j].share > 0; ++local) {
+        const size_t i = group_.body_at(local);
         if (i == 0 || i == j) continue;
         const double inner_end = std::fmin(range_of(i).y, range_of(j).y);
         const double gap = std::fmax(range_of(i).x, range_of(j).x) - inner_end;
@@ -108,10 +108,10 @@ class ResolutionTest {
         crowded |= cube(gap / margin_in_hill_radii) < pair_hill3 && !is_left_to_until(pair_hill3);
       }
     }
-    return team_.any(crowded);
+    return group_.any(crowded);
   }
 
-  MOTE_HOST_DEVICE Sighting find_pericentre(size_t local) const {
+  MOTE_HOST_DEVICE StopEvent find_pericentre(size_t local) const {
     const Vec3d at = vector_in(stepper_.position, local);
     const Vec3d moving = vector_in(stepper_.velocity, local);
     // Half a step from the pericentre of a parabola, r . v is 3/4 of v^2 dt.
@@ -119,13 +119,13 @@ class ResolutionTest {
                         std::abs(dot(at, moving)) <= 0.75 * dt_ * norm2(moving);
     if (!passes) return {};
     const Conic orbit = conic_of(local);
-    if (!turns_within(dt_, team_.body_at(local), orbit)) return {};
-    return {Sighting::Kind::pericentre, static_cast<int32_t>(team_.body_at(local)), 0, orbit.pericentre};
+    if (!turns_within(dt_, group_.body_at(local), orbit)) return {};
+    return {StopEvent::Kind::pericentre, static_cast<int32_t>(group_.body_at(local)), 0, orbit.pericentre};
   }
 
   /// The pair's path through the step is taken as straight. `distance` is from the centre.
-  MOTE_HOST_DEVICE Sighting find_pass(double pair_gm, double distance, Vec3d apart, Vec3d closing,
-                                      bool is_first) const {
+  MOTE_HOST_DEVICE StopEvent find_pass(double pair_gm, double distance, Vec3d apart, Vec3d closing,
+                                       bool is_first) const {
     constexpr double most_radians = 0.1;
     constexpr double most_speed_error = 5e-4;
     const Vec3d half = closing * (dt_ / 2);
@@ -145,37 +145,37 @@ class ResolutionTest {
     const bool flies_by = square(2 * pair_gm * missed) * distance >
                           square(most_speed_error) * masses_[0].interior * miss2 * speed2;
     if (!swings && !flies_by) return {};
-    return {is_moon ? Sighting::Kind::moon : Sighting::Kind::close_pass, 0, 0, miss};
+    return {is_moon ? StopEvent::Kind::moon : StopEvent::Kind::close_pass, 0, 0, miss};
   }
 
   /// Among this member's bodies.
-  MOTE_HOST_DEVICE Sighting find_own(bool is_first) const {
+  MOTE_HOST_DEVICE StopEvent find_own(bool is_first) const {
     Coordinates velocity = stepper_.velocity;
     stepper_.from_jacobi(velocity);
-    const auto at = team_.share(stepper_.inertial, 0);
-    const auto moving = team_.share(velocity, 1);
-    Sighting found;
-    for (size_t j = 1; j < team_.size(); ++j) {
+    const auto at = group_.share(stepper_.inertial, 0);
+    const auto moving = group_.share(velocity, 1);
+    StopEvent found;
+    for (size_t j = 1; j < group_.size(); ++j) {
       if (masses_[j].share == 0) continue;
       const double distance = norm(at(j) - at(0));
-      for (size_t local = 0; local < team_.owned(); ++local) {
-        const size_t i = team_.body_at(local);
+      for (size_t local = 0; local < group_.owned(); ++local) {
+        const size_t i = group_.body_at(local);
         if (i == 0 || i == j || (masses_[i].share > 0 && i < j) || static_cast<int32_t>(i) <= found.body)
           continue;
-        const Sighting pass =
+        const StopEvent pass =
             find_pass(gm(i) + gm(j), distance, at(i) - at(j), moving(i) - moving(j), is_first);
         if (pass.is_made()) found = {pass.kind, static_cast<int32_t>(i), static_cast<int32_t>(j), pass.value};
       }
     }
-    for (size_t local = 0; local < team_.owned(); ++local) {
-      if (static_cast<int32_t>(team_.body_at(local)) <= found.body) continue;
-      if (const Sighting turn = find_pericentre(local); turn.is_made()) found = turn;
+    for (size_t local = 0; local < group_.owned(); ++local) {
+      if (static_cast<int32_t>(group_.body_at(local)) <= found.body) continue;
+      if (const StopEvent turn = find_pericentre(local); turn.is_made()) found = turn;
     }
     return found;
   }
 
-  Team& team_;
-  const WisdomHolman<Team>& stepper_;
+  ThreadGroup& group_;
+  const WisdomHolman<ThreadGroup>& stepper_;
   const JacobiMass* masses_;
   const ResolutionRules& rules_;
   double dt_;

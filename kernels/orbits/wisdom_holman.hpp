@@ -1,10 +1,11 @@
 // The Wisdom-Holman map in Jacobi coordinates, as in WHFast (Rein & Tamayo 2015): exact Kepler drifts about
-// all the bodies before each in the team, and kicks from the rest of the force. The half drifts of two steps
-// are taken as one, so the state is always just after a kick, and output finishes the step on a copy.
+// all the bodies before each in the thread group, and kicks from the rest of the force. The half drifts of
+// two steps are taken as one, so the state is always just after a kick, and output finishes the step on a
+// copy.
 #pragma once
 
-#include "kernels/orbits/team.hpp"
-#include "kernels/physics/kepler.hpp"
+#include "kernels/gravity/kepler.hpp"
+#include "kernels/orbits/thread_group.hpp"
 
 namespace mote {
 
@@ -13,16 +14,16 @@ struct JacobiMass {
   double share;     ///< This body's, of that.
 };
 
-template <class Team>
+template <class ThreadGroup>
 class WisdomHolman {
  public:
-  using Coordinates = typename Team::Coordinates;
+  using Coordinates = typename ThreadGroup::Coordinates;
 
-  MOTE_HOST_DEVICE WisdomHolman(Team& team, const JacobiMass* masses)
-      : position(team.zeros()),
+  MOTE_HOST_DEVICE WisdomHolman(ThreadGroup& group, const JacobiMass* masses)
+      : position(group.zeros()),
         velocity(position),
         inertial(position),
-        team_(team),
+        group_(group),
         masses_(masses),
         pull_(position) {}
 
@@ -42,11 +43,11 @@ class WisdomHolman {
 
   /// Returns whether every velocity is still finite.
   MOTE_HOST_DEVICE bool kick(double dt) {
-    team_.evaluate(inertial, pull_);
+    group_.evaluate(inertial, pull_);
     to_jacobi(pull_);
     double speeds2 = 0;
-    for (size_t local = 0; local < team_.owned(); ++local) {
-      const size_t body = team_.body_at(local);
+    for (size_t local = 0; local < group_.owned(); ++local) {
+      const size_t body = group_.body_at(local);
       const Vec3d at = vector_in(position, local);
       const double kepler = body > 0 ? masses_[body].interior / (norm2(at) * norm(at)) : 0;
       const Vec3d kicked =
@@ -54,7 +55,7 @@ class WisdomHolman {
       set_vector(velocity, local, kicked);
       speeds2 += norm2(kicked);
     }
-    return !team_.any(!std::isfinite(speeds2));
+    return !group_.any(!std::isfinite(speeds2));
   }
 
   /// The inertial state at the last step's end.
@@ -67,14 +68,14 @@ class WisdomHolman {
   }
 
   MOTE_HOST_DEVICE void from_jacobi(Coordinates& values) const {
-    const auto value_of = team_.share(values);
+    const auto value_of = group_.share(values);
     Vec3d center = value_of(0);
-    for (size_t body = team_.size() - 1; body > 0; --body) {
+    for (size_t body = group_.size() - 1; body > 0; --body) {
       const Vec3d relative = value_of(body);
       center = scale_add(-masses_[body].share, relative, center);
-      team_.set(values, body, center + relative);
+      group_.set(values, body, center + relative);
     }
-    team_.set(values, 0, center);
+    group_.set(values, 0, center);
   }
 
   MOTE_HOST_DEVICE const JacobiMass* masses() const { return masses_; }
@@ -86,19 +87,19 @@ class WisdomHolman {
  private:
   /// Each body relative to the centre of mass of those before it, and in the first place that of all.
   MOTE_HOST_DEVICE void to_jacobi(Coordinates& values) const {
-    const auto value_of = team_.share(values);
+    const auto value_of = group_.share(values);
     Vec3d center = value_of(0);
-    for (size_t body = 1; body < team_.size(); ++body) {
+    for (size_t body = 1; body < group_.size(); ++body) {
       const Vec3d relative = value_of(body) - center;
-      team_.set(values, body, relative);
+      group_.set(values, body, relative);
       center = scale_add(masses_[body].share, relative, center);
     }
-    team_.set(values, 0, center);
+    group_.set(values, 0, center);
   }
 
   MOTE_HOST_DEVICE void drift(double duration, Coordinates& positions, Coordinates& velocities) const {
-    for (size_t local = 0; local < team_.owned(); ++local) {
-      const size_t body = team_.body_at(local);
+    for (size_t local = 0; local < group_.owned(); ++local) {
+      const size_t body = group_.body_at(local);
       Vec3d at = vector_in(positions, local);
       Vec3d moving = vector_in(velocities, local);
       if (body == 0) {
@@ -111,7 +112,7 @@ class WisdomHolman {
     }
   }
 
-  Team& team_;
+  ThreadGroup& group_;
   const JacobiMass* masses_;
   Coordinates pull_;
 };

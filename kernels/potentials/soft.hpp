@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/physics/pair_result.hpp"
-#include "kernels/physics/pair_style_info.hpp"
+#include "kernels/forces/pair_result.hpp"
+#include "kernels/forces/pair_style_info.hpp"
 
 namespace mote {
 

@@ -6,20 +6,20 @@
 #include <numeric>
 
 #include "kernels/core/errors.hpp"
-#include "sim/builders/builders.hpp"
+#include "sim/base/names.hpp"
 #include "sim/builders/earlier_runs.hpp"
-#include "sim/builders/flatten.hpp"
 #include "sim/builders/groups.hpp"
-#include "sim/builders/joining.hpp"
 #include "sim/builders/make_part.hpp"
-#include "sim/builders/periodic_links.hpp"
-#include "sim/builders/placement.hpp"
-#include "sim/builders/reordering.hpp"
-#include "sim/builders/room.hpp"
-#include "sim/builders/water_models.hpp"
-#include "sim/constraints/find_constraints.hpp"
-#include "sim/names.hpp"
-#include "sim/ranks/catalogue.hpp"
+#include "sim/builders/parts/builders.hpp"
+#include "sim/builders/parts/flatten.hpp"
+#include "sim/builders/parts/joining.hpp"
+#include "sim/builders/parts/periodic_links.hpp"
+#include "sim/builders/parts/placement.hpp"
+#include "sim/builders/parts/room.hpp"
+#include "sim/domain/molecule_templates.hpp"
+#include "sim/parameters/find_constraints.hpp"
+#include "sim/structure/reordering.hpp"
+#include "sim/structure/water_models.hpp"
 
 namespace mote {
 namespace {
@@ -85,7 +85,7 @@ void unwrap(Structure& part, const Box& box) {
 void keep_bonds_short(Structure& part, const Box& box, size_t index, std::vector<std::string>& warnings) {
   if (!part.box || same_edges(*part.box, box)) return;
   make_molecules_whole(part);
-  const Links& bonds = part.topology.bonds;
+  const BondedList& bonds = part.topology.bonds;
   int64_t strained = 0;
   int64_t torn = 0;
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
@@ -95,8 +95,8 @@ void keep_bonds_short(Structure& part, const Box& box, size_t index, std::vector
     strained += change > 0 ? 1 : 0;
     torn += change > norm(part.box->shortest(arm)) / 2 ? 1 : 0;
   }
-  strained = part.slice.sum(strained);
-  torn = part.slice.sum(torn);
+  strained = part.id_range.allreduce_sum(strained);
+  torn = part.id_range.allreduce_sum(torn);
   if (torn > 0) {
     throw KeyError(fmt::format("system.{}", index),
                    fmt::format("{} bonds join the part to its own periodic images, and a box of another size "
@@ -112,12 +112,13 @@ void keep_bonds_short(Structure& part, const Box& box, size_t index, std::vector
 
 /// A file keeps its ids unless they overlap the range in use; then, like a builder's, they follow it.
 void append_ids(const Structure& part, std::vector<int64_t>& ids) {
-  const int64_t largest = largest_id(ids, part.slice);
-  const bool overlaps = part.has(ids) && part.slice.any(!part.id.empty() && part.id.front() <= largest);
-  const int64_t shift = id_shift(largest, part.id, part.slice);
+  const int64_t largest = largest_id(ids, part.id_range);
+  const bool overlaps =
+      part.has(ids) && part.id_range.allreduce_or(!part.id.empty() && part.id.front() <= largest);
+  const int64_t shift = id_shift(largest, part.id, part.id_range);
   for (size_t i = 0; i < part.size(); ++i) {
     const bool renumbered = part.id.empty();
-    int64_t id = renumbered ? part.slice.first + static_cast<int64_t>(i) + 1 : part.id[i];
+    int64_t id = renumbered ? part.id_range.first + static_cast<int64_t>(i) + 1 : part.id[i];
     if ((renumbered || overlaps) && __builtin_add_overflow(id, shift, &id)) {
       throw KeyError("system", "the parts' ids overflow when they are joined");
     }
@@ -180,8 +181,8 @@ void append_charges(const Structure& part, const TypeTable& types, size_t final_
 /// A part's molecule ids follow the largest so far.
 void append_molecules(const Structure& part, size_t final_count, System& system) {
   if (!part.has(part.molecule)) return;
-  const int64_t largest = largest_id(system.molecule, part.slice);
-  if (largest_id(part.molecule, part.slice) > std::numeric_limits<int64_t>::max() - largest) {
+  const int64_t largest = largest_id(system.molecule, part.id_range);
+  if (largest_id(part.molecule, part.id_range) > std::numeric_limits<int64_t>::max() - largest) {
     throw KeyError("system", "the parts' molecule ids overflow when they are joined");
   }
   system.molecule.resize(final_count);
@@ -195,10 +196,10 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
   const PartConfig& recipe = config.system[index];
   part.velocity.resize(part.size());
   if (recipe.velocities) {
-    blaming(part_key(index, "velocities"), [&] {
+    with_key(part_key(index, "velocities"), [&] {
       draw_velocities(part.velocity, std::span(system.mass).last(part.size()), recipe.velocities->temperature,
                       units_of(config.units),
-                      {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, part.slice,
+                      {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, part.id_range,
                       system.dimensions);
     });
   }
@@ -231,42 +232,45 @@ void redraw_velocities(const Config& config, size_t index, std::span<const int32
     tags.push_back(tag);
     masses.push_back(system.mass[tag]);
   }
-  const Slice slice = Slice::of(system.slice.ranks, tags.size());
+  const IdRange id_range = IdRange::of(system.id_range.ranks, tags.size());
   std::vector<Vec3d> drawn(tags.size());
   draw_velocities(drawn, masses, recipe.velocities->temperature, units_of(config.units),
-                  {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, slice,
+                  {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, id_range,
                   system.dimensions);
   std::vector<Vec3d>& velocity = system.state.velocity;
   for (size_t k = 0; k < tags.size(); ++k) velocity[tags[k]] = drawn[k];
   project_velocities(system);
 
-  const double before = slice.exact_sum(tags.size(), [&](size_t k) { return masses[k] * norm2(drawn[k]); });
-  const double after =
-      slice.exact_sum(tags.size(), [&](size_t k) { return masses[k] * norm2(velocity[tags[k]]); });
+  const double before =
+      id_range.allreduce_exact_sum(tags.size(), [&](size_t k) { return masses[k] * norm2(drawn[k]); });
+  const double after = id_range.allreduce_exact_sum(
+      tags.size(), [&](size_t k) { return masses[k] * norm2(velocity[tags[k]]); });
   int64_t constraints = 0;
   system.constraints.for_each(
-      [&](const auto& shape) { constraints += is_own(shape.tags[0]) ? shape.links() : 0; });
-  const double all_degrees = system.dimensions * static_cast<double>(std::ssize(tags) + slice.others - 1);
-  const double degrees = all_degrees - static_cast<double>(slice.sum(constraints));
+      [&](const auto& shape) { constraints += is_own(shape.tags[0]) ? shape.constraints() : 0; });
+  const double all_degrees = system.dimensions * static_cast<double>(std::ssize(tags) + id_range.others - 1);
+  const double degrees = all_degrees - static_cast<double>(id_range.allreduce_sum(constraints));
   const double factor = after > 0 ? std::sqrt(before / after * degrees / all_degrees) : 0;
   for (const int32_t tag : tags) velocity[tag] = velocity[tag] * factor + recipe.velocity;
 }
 
-/// Each rank has a slice of every part, and needs one of the whole.
-void slice_afresh(const Config& config, System& system, std::vector<int32_t>& part_of) {
-  const Slice& slice = system.slice;
-  if (slice.is_whole()) return;
-  if (slice.any(!system.radius.empty())) system.radius.resize(system.size());
+/// Each rank has an id range of every part, and needs one of the whole.
+void id_range_afresh(const Config& config, System& system, std::vector<int32_t>& part_of) {
+  const IdRange& id_range = system.id_range;
+  if (id_range.is_whole()) return;
+  if (id_range.allreduce_or(!system.radius.empty())) system.radius.resize(system.size());
   const bool measures_molecules = std::ranges::any_of(config.observe, [](const ObservableConfig& observable) {
     return observable.kind == ObservableKind::chain_size || observable.molecules.value_or(false);
   });
   // A file may well give all its atoms one molecule id.
-  const int64_t largest_molecule = slice.sum(system.size()) / (measures_molecules ? 1 : slice.share().ranks);
-  const Reordering reordering(slice.ranks, system.id, system.topology, {system.molecule, largest_molecule});
+  const int64_t largest_molecule =
+      id_range.allreduce_sum(system.size()) / (measures_molecules ? 1 : id_range.share().ranks);
+  const Reordering reordering(id_range.ranks, system.id, system.topology,
+                              {system.molecule, largest_molecule});
   const auto reorder = [&](auto&... arrays) { (reordering(arrays), ...); };
   reorder(system.id, system.type, system.mass, system.radius, system.molecule, system.charge,
           system.state.position, system.state.velocity, part_of);
-  system.slice = reordering.slice();
+  system.id_range = reordering.id_range();
 }
 
 /// A misspelt name under `types` would otherwise just have no effect.
@@ -318,8 +322,8 @@ std::optional<Box> box_of_parts(const BoxConfig& wanted, std::span<const Structu
 }
 
 System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings,
-                       Ranks* ranks) {
-  TypeTable types = blaming("types", [&] { return TypeTable(config.types, built_in_types(config)); });
+                       Communicator* ranks) {
+  TypeTable types = with_key("types", [&] { return TypeTable(config.types, built_in_types(config)); });
   std::vector<Structure> parts;
   size_t count = 0;
   int64_t total = 0;
@@ -329,11 +333,11 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     warnings.insert(warnings.end(), part.warnings.begin(), part.warnings.end());
     count += part.size();
     total += part.total();
-    blaming("system", [&] { check_particle_count(static_cast<double>(total), ranks); });
+    with_key("system", [&] { check_particle_count(static_cast<double>(total), ranks); });
   }
   if (total == 0) throw KeyError("system", "there are no particles");
 
-  System system{.dimensions = config.is_flat() ? 2 : 3, .slice = {ranks}};
+  System system{.dimensions = config.is_flat() ? 2 : 3, .id_range = {ranks}};
   choose_box(config.box, parts, system);
   write_note(config, parts, system);
   const std::optional<ConstraintsConfig> constraints = constraints_for(config, parts);
@@ -351,8 +355,8 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     const size_t added = parts[index].size();
     system.first_id_of_part.push_back(added > 0 ? system.id[system.id.size() - added] : 0);
     const size_t known_types = types.names().size();
-    blaming(fmt::format("system.{}", index),
-            [&] { append_types_and_masses(parts[index], fallback_mass(config, index), types, system); });
+    with_key(fmt::format("system.{}", index),
+             [&] { append_types_and_masses(parts[index], fallback_mass(config, index), types, system); });
     const size_t all_types = types.names().size();
     if (config.system[index].file && !config.system[index].type && all_types > known_types + 1) {
       for (size_t type = known_types; type < all_types; ++type) system.numbered_by_chance.push_back(type);
@@ -362,7 +366,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     append_molecules(parts[index], count, system);
     joiner.append(parts[index], index, types, system);
     append_motion(parts[index], config, index, system);
-    blaming(part_key(index, "orbit"), [&] { placer.place_next(system); });
+    with_key(part_key(index, "orbit"), [&] { placer.place_next(system); });
     if (!config.groups.empty() || is_constrained)
       part_of.resize(system.id.size(), static_cast<int32_t>(index));
     parts[index] = {};
@@ -371,8 +375,8 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   for (const auto& [name, type] : config.types) types.index_of(parse_type_label(name));
   system.type_names = types.names();
   joiner.finish(system, is_atomic(config.units));
-  slice_afresh(config, system, part_of);
-  sort_links(system.topology);
+  id_range_afresh(config, system, part_of);
+  sort_interactions(system.topology);
   if (config.is_flat()) flatten(system);
   check_ranges(system);
   if (is_constrained) {
@@ -384,7 +388,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   system.groups = select_groups(config, system, part_of);
   system.recount();
   warn_of_unused_types(config, system, warnings);
-  make_catalogue(config, system);
+  make_molecule_templates(config, system);
   return system;
 }
 

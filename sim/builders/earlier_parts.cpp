@@ -2,10 +2,10 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/assemble.hpp"
-#include "sim/builders/builders.hpp"
-#include "sim/builders/periodic_links.hpp"
-#include "sim/builders/placement.hpp"
-#include "sim/builders/room.hpp"
+#include "sim/builders/parts/builders.hpp"
+#include "sim/builders/parts/periodic_links.hpp"
+#include "sim/builders/parts/placement.hpp"
+#include "sim/builders/parts/room.hpp"
 
 namespace mote {
 namespace {

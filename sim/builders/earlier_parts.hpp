@@ -1,12 +1,12 @@
 // The particles that are in the way of a random part.
 #pragma once
 
-#include "sim/builders/placed_atoms.hpp"
-#include "sim/builders/type_table.hpp"
+#include "sim/builders/parts/placed_atoms.hpp"
+#include "sim/structure/type_table.hpp"
 
 namespace mote {
 
-/// Each rank knows its own slice of them.
+/// Each rank knows its own id range of them.
 class EarlierParts {
  public:
   /// `room` is the box of the part that comes next, before its modifiers. Throws InputError.

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "sim/builders/structure.hpp"
-#include "sim/system.hpp"
+#include "sim/model/system.hpp"
+#include "sim/structure/structure.hpp"
 
 namespace mote {
 

@@ -6,18 +6,18 @@
 #include <set>
 
 #include "kernels/core/errors.hpp"
-#include "sim/builders/placement.hpp"
-#include "sim/builders/region.hpp"
-#include "sim/builders/type_table.hpp"
+#include "sim/builders/parts/placement.hpp"
+#include "sim/builders/parts/region.hpp"
+#include "sim/structure/type_table.hpp"
 
 namespace mote {
 namespace {
 
-void check_all_present(std::span<const int64_t> ids, const char* noun, const Slice& slice,
+void check_all_present(std::span<const int64_t> ids, const char* noun, const IdRange& id_range,
                        const std::function<bool(int64_t)>& is_here) {
   std::vector<int32_t> holders;
   for (const int64_t id : ids) holders.push_back(is_here(id) ? 1 : 0);
-  holders = slice.sums(std::move(holders));
+  holders = id_range.allreduce_sums(std::move(holders));
   if (const auto missing = std::ranges::find(holders, 0); missing != holders.end())
     throw InputError(fmt::format("no {} has the id {}", noun, ids[missing - holders.begin()]));
 }
@@ -29,7 +29,7 @@ void keep_ids(std::vector<int32_t>& tags, const IdSelection& ids, const System& 
     return;
   }
   std::vector<bool> listed(system.size());
-  check_all_present(ids.listed, "particle", system.slice, [&](int64_t id) {
+  check_all_present(ids.listed, "particle", system.id_range, [&](int64_t id) {
     const auto found = std::ranges::lower_bound(system.id, id);
     if (found == system.id.end() || *found != id) return false;
     listed[found - system.id.begin()] = true;
@@ -39,7 +39,8 @@ void keep_ids(std::vector<int32_t>& tags, const IdSelection& ids, const System& 
 }
 
 void keep_molecules(std::vector<int32_t>& tags, const IdSelection& molecules, const System& system) {
-  if (!system.slice.any(!system.molecule.empty())) throw InputError("the system has no molecules");
+  if (!system.id_range.allreduce_or(!system.molecule.empty()))
+    throw InputError("the system has no molecules");
   if (const auto& range = molecules.range) {
     std::erase_if(tags, [&](int32_t tag) {
       return system.molecule[tag] < range->front() || system.molecule[tag] > range->back();
@@ -49,7 +50,7 @@ void keep_molecules(std::vector<int32_t>& tags, const IdSelection& molecules, co
   const std::set<int64_t> listed(molecules.listed.begin(), molecules.listed.end());
   std::set<int64_t> missing = listed;
   for (const int64_t molecule : system.molecule) missing.erase(molecule);
-  check_all_present(molecules.listed, "molecule", system.slice,
+  check_all_present(molecules.listed, "molecule", system.id_range,
                     [&](int64_t id) { return !missing.contains(id); });
   std::erase_if(tags, [&](int32_t tag) { return !listed.contains(system.molecule[tag]); });
 }
@@ -75,17 +76,18 @@ Named<std::vector<int32_t>> select_groups(const Config& config, const System& sy
     std::iota(tags.begin(), tags.end(), 0);
     if (group.part) {
       const auto part = static_cast<int32_t>(
-          blaming(key + ".part", [&] { return find_part(config.system, *group.part, "part"); }));
+          with_key(key + ".part", [&] { return find_part(config.system, *group.part, "part"); }));
       std::erase_if(tags, [&](int32_t tag) { return part_of[tag] != part; });
     }
     if (group.type) {
-      const int32_t type = blaming(key + ".type", [&] { return find_type(system, *group.type); });
+      const int32_t type = with_key(key + ".type", [&] { return find_type(system, *group.type); });
       std::erase_if(tags, [&](int32_t tag) { return system.type[tag] != type; });
     }
-    if (group.ids) blaming(key + ".ids", [&] { keep_ids(tags, *group.ids, system); });
-    if (group.molecules) blaming(key + ".molecules", [&] { keep_molecules(tags, *group.molecules, system); });
+    if (group.ids) with_key(key + ".ids", [&] { keep_ids(tags, *group.ids, system); });
+    if (group.molecules)
+      with_key(key + ".molecules", [&] { keep_molecules(tags, *group.molecules, system); });
     keep_region(tags, group.region, system);
-    if (!system.slice.any(!tags.empty()))
+    if (!system.id_range.allreduce_or(!tags.empty()))
       throw KeyError(key, "no particle meets all of this group's conditions");
     tags.shrink_to_fit();
     groups.emplace_back(entry.first, std::move(tags));

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "sim/config.hpp"
-#include "sim/system.hpp"
+#include "sim/config/config.hpp"
+#include "sim/model/system.hpp"
 
 namespace mote {
 

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
-#include "sim/builders/builders.hpp"
-#include "sim/builders/file_part.hpp"
-#include "sim/builders/joining.hpp"
-#include "sim/builders/mass_function.hpp"
-#include "sim/builders/molecules.hpp"
-#include "sim/builders/reordering.hpp"
-#include "sim/builders/room.hpp"
+#include "sim/builders/astro/mass_function.hpp"
+#include "sim/builders/matter/molecules.hpp"
+#include "sim/builders/parts/builders.hpp"
+#include "sim/builders/parts/file_part.hpp"
+#include "sim/builders/parts/joining.hpp"
+#include "sim/builders/parts/room.hpp"
+#include "sim/structure/reordering.hpp"
 
 namespace mote {
 namespace {
@@ -42,8 +42,8 @@ GravitySetting gravity_setting(const Config& config, const PartConfig& recipe, c
 Structure build_gravitating(const Config& config, size_t index, const TypeTable& types, PartRandom random) {
   const PartConfig& recipe = config.system[index];
   const auto build = [&](std::string_view key, const auto& builder, const auto& model) {
-    return blaming(part_key(index, key),
-                   [&] { return builder(model, gravity_setting(config, recipe, types, random)); });
+    return with_key(part_key(index, key),
+                    [&] { return builder(model, gravity_setting(config, recipe, types, random)); });
   };
   if (recipe.plummer) return build("plummer", build_plummer, *recipe.plummer);
   if (recipe.king) return build("king", build_king, *recipe.king);
@@ -71,18 +71,18 @@ TypeMixture intended_types(const PartConfig& recipe) {
 }
 
 Structure build_material(const PartConfig& recipe, size_t index, std::optional<double> mean_mass,
-                         PartRandom random, Ranks* ranks) {
+                         PartRandom random, Communicator* ranks) {
   if (recipe.polymers) {
-    return blaming(part_key(index, "polymers"),
-                   [&] { return build_polymers(*recipe.polymers, mean_mass, random, ranks); });
+    return with_key(part_key(index, "polymers"),
+                    [&] { return build_polymers(*recipe.polymers, mean_mass, random, ranks); });
   }
   const LatticeConfig& lattice = recipe.lattice.value();
-  if (lattice.orient) blaming(part_key(index, "lattice.orient"), [&] { check_orientation(lattice); });
-  return blaming(part_key(index, "lattice"), [&] { return build_lattice(lattice, mean_mass, ranks); });
+  if (lattice.orient) with_key(part_key(index, "lattice.orient"), [&] { check_orientation(lattice); });
+  return with_key(part_key(index, "lattice"), [&] { return build_lattice(lattice, mean_mass, ranks); });
 }
 
 /// Replicating and carving need to know which faces wrap.
-void settle_boundaries(Structure& part, const BoxConfig& wanted) {
+void resolve_boundaries(Structure& part, const BoxConfig& wanted) {
   if (part.box && (wanted.periodic || !part.knows_boundaries)) part.box->boundary = boundaries_of(wanted);
 }
 
@@ -91,31 +91,31 @@ void settle_boundaries(Structure& part, const BoxConfig& wanted) {
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
 
 Structure make_part(const Config& config, std::span<Structure> earlier, const TypeTable& types,
-                    const StructureReader& read, Ranks* ranks) {
+                    const StructureReader& read, Communicator* ranks) {
   const size_t index = earlier.size();
   const PartConfig& recipe = config.system[index];
   const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
   const TypeMixture mixture = intended_types(recipe);
-  const auto mean_mass = blaming(part_key(index, recipe.type ? "type" : "polymers.pattern"),
-                                 [&] { return mean_declared_mass(mixture, types); });
+  const auto mean_mass = with_key(part_key(index, recipe.type ? "type" : "polymers.pattern"),
+                                  [&] { return mean_declared_mass(mixture, types); });
   const bool is_material = recipe.lattice || recipe.random || recipe.polymers;
   Structure part;
   if (recipe.random) {
-    part = blaming(part_key(index, "random"),
-                   [&] { return build_packing(config, earlier, types, mean_mass, ranks); });
+    part = with_key(part_key(index, "random"),
+                    [&] { return build_packing(config, earlier, types, mean_mass, ranks); });
   } else if (is_material) {
     part = build_material(recipe, index, mean_mass, random, ranks);
   } else if (recipe.molecules) {
-    part = blaming(part_key(index, "molecules"),
-                   [&] { return build_molecules(config, earlier, types, read, ranks); });
+    part = with_key(part_key(index, "molecules"),
+                    [&] { return build_molecules(config, earlier, types, read, ranks); });
   } else if (recipe.file) {
-    part = blaming(part_key(index, "file"), [&] { return read_part(config, recipe, read, ranks); });
+    part = with_key(part_key(index, "file"), [&] { return read_part(config, recipe, read, ranks); });
   } else {
     part = build_gravitating(config, index, types, random);
-    keep_own_slice(part, ranks);
+    keep_own_id_range(part, ranks);
   }
-  settle_boundaries(part, config.box);
-  blaming(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
+  resolve_boundaries(part, config.box);
+  with_key(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
   carve(part, recipe, Carving::keep, part_key(index, "keep"));
   carve(part, recipe, Carving::remove, part_key(index, "remove"));
   if (recipe.type) part.pair_coefficients = {};
@@ -124,10 +124,10 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
     for (const int32_t label : part.label) {
       if (part.labels[label].mass) part.mass.push_back(*part.labels[label].mass);
     }
-    if (part.slice.any(part.mass.size() != part.size())) part.mass.clear();
+    if (part.id_range.allreduce_or(part.mass.size() != part.size())) part.mass.clear();
   }
   if (recipe.type || !part.has(part.label)) {
-    blaming(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
+    with_key(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
   }
   if (!is_material && !recipe.molecules && !recipe.file) check_masses_undeclared(part, types, index);
   if (recipe.separate_types && !recipe.molecules) number_types_after(earlier, part);

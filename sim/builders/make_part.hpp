@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/builders/assemble.hpp"
-#include "sim/builders/type_table.hpp"
+#include "sim/structure/type_table.hpp"
 
 namespace mote {
 
@@ -11,6 +11,6 @@ std::string part_key(size_t index, std::string_view key);
 /// Builds or reads the part after the earlier ones, and applies the modifiers that need no masses. Throws
 /// KeyError.
 Structure make_part(const Config& config, std::span<Structure> earlier, const TypeTable& types,
-                    const StructureReader& read, Ranks* ranks);
+                    const StructureReader& read, Communicator* ranks);
 
 }  // namespace mote

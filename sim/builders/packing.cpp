@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/physics/random.hpp"
-#include "sim/builders/builders.hpp"
+#include "kernels/math/random.hpp"
 #include "sim/builders/earlier_parts.hpp"
-#include "sim/builders/room.hpp"
+#include "sim/builders/parts/builders.hpp"
+#include "sim/builders/parts/room.hpp"
 
 namespace mote {
 namespace {
@@ -144,7 +144,7 @@ Vec3d trial_point(const Box& box, PartRandom random, uint64_t attempt) {
   return box.along_edges({uniform<double>(words[0]), uniform<double>(words[1]), uniform<double>(words[2])});
 }
 
-/// Fills in the positions of the part's slice.
+/// Fills in the positions of the part's id range.
 void pack_points(Structure& part, double distance, const EarlierParts& earlier, PartRandom random) {
   const Box& box = part.box.value();
   const size_t count = part.total();
@@ -154,7 +154,7 @@ void pack_points(Structure& part, double distance, const EarlierParts& earlier, 
   constexpr uint64_t tries_between_checks = 1 << 20;
   constexpr size_t least_progress = 5;
 
-  PlacedPoints placed(box.size, count, distance, part.slice.share());
+  PlacedPoints placed(box.size, count, distance, part.id_range.share());
   size_t found = 0;
   std::vector<Vec3d> trials(batch);
   std::vector<uint32_t> is_blocked(batch);
@@ -178,14 +178,14 @@ void pack_points(Structure& part, double distance, const EarlierParts& earlier, 
         is_blocked[k] =
             static_cast<uint32_t>(!placed.has_room_at(trials[k]) || !earlier.leave_room_at(trials[k]));
     }
-    if (Ranks* ranks = part.slice.ranks)
-      ranks->add_up(std::as_writable_bytes(std::span(is_blocked)), sizeof(uint32_t));
+    if (Communicator* ranks = part.id_range.ranks)
+      ranks->allreduce_words(std::as_writable_bytes(std::span(is_blocked)), sizeof(uint32_t));
     PlacedPoints newest(box.size, batch, distance);
     for (size_t k = 0; k < batch && found < count; ++k) {
       if (is_blocked[k] != 0 || !newest.has_room_at(trials[k])) continue;
       newest.add(trials[k]);
       placed.add(trials[k]);
-      if (const size_t own = found++ - part.slice.first; own < part.size()) part.position[own] = trials[k];
+      if (const size_t own = found++ - part.id_range.first; own < part.size()) part.position[own] = trials[k];
     }
   }
 }
@@ -193,7 +193,7 @@ void pack_points(Structure& part, double distance, const EarlierParts& earlier, 
 }  // namespace
 
 Structure build_packing(const Config& config, std::span<const Structure> earlier, const TypeTable& types,
-                        std::optional<double> mean_mass, Ranks* ranks) {
+                        std::optional<double> mean_mass, Communicator* ranks) {
   const PackingConfig& packing = config.system[earlier.size()].random.value();
   const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(earlier.size())};
   check_particle_count(static_cast<double>(packing.count), ranks);
@@ -201,16 +201,17 @@ Structure build_packing(const Config& config, std::span<const Structure> earlier
   check_packing_fits(packing, box);
   Structure part;
   part.box = box;
-  const WorkShare share = Slice{ranks}.share();
+  const WorkShare share = IdRange{ranks}.share();
   const auto count = static_cast<int32_t>(packing.count);
   part.position.resize(share.end(count) - share.begin(count));
-  part.slice = Slice::of(ranks, part.size());
+  part.id_range = IdRange::of(ranks, part.size());
   if (packing.min_distance > 0) {
     pack_points(part, packing.min_distance, EarlierParts(config, earlier, types, box), random);
     return part;
   }
 #pragma omp parallel for if (count > 10000)
-  for (size_t i = 0; i < part.size(); ++i) part.position[i] = trial_point(box, random, part.slice.first + i);
+  for (size_t i = 0; i < part.size(); ++i)
+    part.position[i] = trial_point(box, random, part.id_range.first + i);
   return part;
 }
 

@@ -1,9 +1,9 @@
 #include "sim/events/energy_error.hpp"
 
-#include "kernels/ops/registry.hpp"
-#include "sim/forces/external_term.hpp"
-#include "sim/forces/softenings.hpp"
-#include "sim/observables/totals.hpp"
+#include "kernels/gravity/collisions.hpp"
+#include "sim/forces/external/external_term.hpp"
+#include "sim/measure/totals.hpp"
+#include "sim/parameters/softenings.hpp"
 
 namespace mote {
 namespace {
@@ -169,8 +169,8 @@ void EnergyReference::take_invariants() {
   ids_ = system.id;
   if (system.size() > max_few_bodies) {
     device_invariants_ = Buffer<double>(replica_.device(), system.size());
-    replica_.device().observe(system.size(),
-                              StoreInvariants{replica_.view(), field_on_device(), device_invariants_.span()});
+    replica_.device().for_each(
+        {}, system.size(), StoreInvariants{replica_.view(), field_on_device(), device_invariants_.span()});
     first_invariants_ = device_invariants_.download();
     return;
   }

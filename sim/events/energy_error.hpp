@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/observe/orbit_energies.hpp"
-#include "sim/replica.hpp"
+#include "sim/engine/replica.hpp"
 
 namespace mote {
 
@@ -12,7 +12,7 @@ struct EnergyError {
 };
 
 /// What a system had at one moment, for later ones to be compared with. Taking and measuring need forces that
-/// were evaluated with tallies.
+/// were evaluated with energies and virials.
 class EnergyReference {
  public:
   /// Whether every stage is under gravity alone.

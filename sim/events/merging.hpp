@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sim/system.hpp"
+#include "sim/model/system.hpp"
 
 namespace mote {
 

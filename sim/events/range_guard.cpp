@@ -40,7 +40,8 @@ std::string cure_for(const StageConfig& stage) {
 
 }  // namespace
 
-void RangeGuard::equip(std::span<const StageReport> earlier, const StageClock& clock, bool conserves_energy) {
+void RangeGuard::initialize(std::span<const StageReport> earlier, const StageClock& clock,
+                            bool conserves_energy) {
   stage_ = earlier.size();
   duration_ = clock.duration;
   earlier_error_ = 0;
@@ -52,9 +53,9 @@ void RangeGuard::equip(std::span<const StageReport> earlier, const StageClock& c
   checks_ = checks_of(settings(), clock.first_step, replica_.count());
 }
 
-bool RangeGuard::is_due(Moment moment, const StageReport& report) const {
+bool RangeGuard::is_due(TimePoint time_point, const StageReport& report) const {
   return !reference_.is_taken() || report.accuracy.unresolved ||
-         (is_on_ && !moment.between_steps && checks_.is_due(moment.step));
+         (is_on_ && !time_point.between_steps && checks_.is_due(time_point.step));
 }
 
 void RangeGuard::excuse_unresolved(StageReport& report) const {
@@ -105,7 +106,7 @@ std::optional<std::string> RangeGuard::foreseen_failure() const {
   return fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *missed, stage_);
 }
 
-std::string RangeGuard::check(Moment now, bool ends_stage, StageReport& report) {
+std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& report) {
   StageAccuracy& accuracy = report.accuracy;
   if (settings().allow_unresolved.value_or(false)) accuracy.unresolved.reset();
   const auto stop_for = [&](const std::string& cause) {

@@ -4,9 +4,9 @@
 // follows its moment's checkpoint. So a resumed run makes it again, against whatever the deck now allows.
 #pragma once
 
+#include "sim/config/schedule.hpp"
 #include "sim/events/energy_error.hpp"
-#include "sim/schedule.hpp"
-#include "sim/stage_report.hpp"
+#include "sim/measure/stage_report.hpp"
 
 namespace mote {
 
@@ -19,20 +19,20 @@ class RangeGuard {
 
   void begin_stage() { reference_.forget(); }
   /// At a stage's start, and on resuming it. The reports are those of the stages before.
-  void equip(std::span<const StageReport> earlier, const StageClock& clock, bool conserves_energy);
+  void initialize(std::span<const StageReport> earlier, const StageClock& clock, bool conserves_energy);
   void persist(Archive& archive) { reference_.persist(archive, "run/"); }
 
   /// The next step at which the stage must pause for a check.
   int64_t next_due(int64_t step) const { return is_on_ ? checks_.next_after(step) : max_steps; }
-  bool is_due(Moment moment, const StageReport& report) const;
+  bool is_due(TimePoint time_point, const StageReport& report) const;
 
   /// Forgets an unresolved step that has ended in a merger, or in the encounter that `until` waits for.
   void excuse_unresolved(StageReport& report) const;
 
-  /// These two need forces with tallies. The first is since the stage began.
+  /// These two need forces with energies and virials. The first is since the stage began.
   EnergyError energy_error(const StageReport& report);
   /// Brings the report up to date. Returns why the run must stop, or nothing.
-  std::string check(Moment now, bool ends_stage, StageReport& report);
+  std::string check(TimePoint now, bool ends_stage, StageReport& report);
   /// Those that the report calls for, and that this has not given before.
   std::vector<std::string> new_warnings(const StageAccuracy& accuracy);
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/forces/external_term.hpp"
-#include "sim/forces/softenings.hpp"
+#include "sim/forces/external/external_term.hpp"
+#include "sim/parameters/softenings.hpp"
 
 namespace mote {
 

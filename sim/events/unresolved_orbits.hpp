@@ -2,8 +2,8 @@
 // turns nor the loss of one light body, but both follow from the orbits at the stage's start.
 #pragma once
 
-#include "sim/config.hpp"
-#include "sim/two_body_orbits.hpp"
+#include "sim/config/config.hpp"
+#include "sim/model/two_body_orbits.hpp"
 
 namespace mote {
 

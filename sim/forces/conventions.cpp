@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "sim/forces/file_coefficients.hpp"
-#include "sim/forces/link_table.hpp"
-#include "sim/forces/pair_styles.hpp"
-#include "sim/forces/terms.hpp"
+#include "sim/config/pair_styles.hpp"
+#include "sim/forces/term/terms.hpp"
+#include "sim/model/file_coefficients.hpp"
+#include "sim/parameters/bonded_table.hpp"
 
 namespace mote {
 namespace {
@@ -45,14 +45,16 @@ void check_special_is_whole(const ForcesConfig& forces, const System& system) {
 
 /// A many-body term cannot scale a pair, only leave it out.
 void check_special_suits_many_body(const ForcesConfig& forces, const System& system) {
-  const Links& bonds = system.catalogue().topology.bonds;
+  const BondedList& bonds = system.molecule_templates().topology.bonds;
   const Vec3d factors = forces.special_factors();
   const auto is_whole = [&](int apart) { return factors[apart] == 0 || factors[apart] == 1; };
   if (bonds.size() == 0 ||
       (forces.special && forces.special->has_lj && is_whole(0) && is_whole(1) && is_whole(2)))
     return;
   const auto check = [&](const std::vector<std::optional<Element>>& elements) {
-    const auto is_in_term = [&](int32_t tag) { return elements[system.catalogue().type[tag]].has_value(); };
+    const auto is_in_term = [&](int32_t tag) {
+      return elements[system.molecule_templates().type[tag]].has_value();
+    };
     for (size_t bond = 0; bond < bonds.size(); ++bond) {
       if (!std::ranges::all_of(bonds[bond], is_in_term)) continue;
       throw KeyError(

@@ -1,8 +1,8 @@
 // Choices that force fields make differently, and that no coefficient shows.
 #pragma once
 
-#include "sim/forces/forces_config.hpp"
-#include "sim/system.hpp"
+#include "sim/config/forces_config.hpp"
+#include "sim/model/system.hpp"
 
 namespace mote {
 

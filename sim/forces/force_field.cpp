@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "sim/config/pair_styles.hpp"
 #include "sim/forces/conventions.hpp"
-#include "sim/forces/external_term.hpp"
-#include "sim/forces/fmm_term.hpp"
-#include "sim/forces/gravity_plan.hpp"
-#include "sim/forces/gravity_term.hpp"
-#include "sim/forces/pair_styles.hpp"
+#include "sim/forces/external/external_term.hpp"
+#include "sim/forces/gravity/fmm_term.hpp"
+#include "sim/forces/gravity/gravity_plan.hpp"
+#include "sim/forces/gravity/gravity_term.hpp"
 
 namespace mote {
 namespace {
@@ -39,10 +39,10 @@ double least_radius_for(const PairConfig& config, const System& system) {
   return 1.9 * std::min(sigma, table.cutoff);
 }
 
-void check_links(const ForcesConfig& config, const System& system) {
-  for (size_t kind = 0; kind < link_kind_names.size(); ++kind) {
-    const std::string name = fmt::format("{}s", link_kind_names.at(kind));
-    if (config.links().at(kind)->has_value() && system.topology.kinds().at(kind)->total() == 0)
+void check_interactions(const ForcesConfig& config, const System& system) {
+  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
+    const std::string name = fmt::format("{}s", bonded_kind_names.at(kind));
+    if (config.interactions().at(kind)->has_value() && system.topology.kinds().at(kind)->total() == 0)
       throw KeyError("forces." + name, "the system has no " + name);
   }
 }
@@ -51,17 +51,17 @@ void add_term(std::vector<TermPointer>& terms, const std::string& key, TermPoint
   terms.emplace_back(std::move(term))->key = "forces." + key;
 }
 
-void add_link_terms(const TermContext& context, const ForcesConfig& config, const System& system,
-                    std::vector<TermPointer>& terms) {
+void add_bonded_terms(const TermContext& context, const ForcesConfig& config, const System& system,
+                      std::vector<TermPointer>& terms) {
   if (config.bonds) add_term(terms, "bonds", make_bonds(context, *config.bonds, system));
   if (config.angles) add_term(terms, "angles", make_angles(context, *config.angles, system));
   if (config.dihedrals)
     add_term(terms, "dihedrals", make_torsions(context, TorsionKind::dihedral, config, system));
   if (config.impropers)
     add_term(terms, "impropers", make_torsions(context, TorsionKind::improper, config, system));
-  const std::vector<EndPair> ends = end_pairs_of(config, system);
+  const std::vector<OneFourPair> ends = one_four_pairs_of(config, system);
   if (!ends.empty() && config.pair(PairStyle::lj))
-    add_term(terms, "dihedrals", make_end_pairs(context, ends, *config.pair(PairStyle::lj), system));
+    add_term(terms, "dihedrals", make_one_four_pairs(context, ends, *config.pair(PairStyle::lj), system));
 }
 
 }  // namespace
@@ -88,16 +88,16 @@ std::vector<std::string> check_forces(const ForcesConfig& config, const System& 
     warnings.insert(warnings.end(), term.warnings.begin(), term.warnings.end());
   };
   for (const auto& term : describe_listed(config, system)) {
-    blaming(term.first, [&] { lay_out_grid(system, list_range_for(term.second.cutoff)); });
+    with_key(term.first, [&] { lay_out_grid(system, list_range_for(term.second.cutoff)); });
     note(term.second);
   }
   if (config.coulomb) {
     const TermSummary term = describe_coulomb(config, system, units);
     if (term.cutoff > 0)
-      blaming("forces.coulomb.cutoff", [&] { lay_out_grid(system, list_range_for(term.cutoff)); });
+      with_key("forces.coulomb.cutoff", [&] { lay_out_grid(system, list_range_for(term.cutoff)); });
     note(term);
   }
-  check_links(config, system);
+  check_interactions(config, system);
   if (config.bonds) note(describe_bonds(config, system));
   if (config.angles) note(describe_angles(*config.angles, system));
   if (config.dihedrals) note(describe_torsions(TorsionKind::dihedral, config, system));
@@ -160,9 +160,9 @@ std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConf
   if (!config.external.empty()) add_term(terms, "external", make_external(context, config));
   const System& system = replicas.front();
   if (!config.pushes.empty())
-    terms.emplace_back(make_pushes(context, config.pushes, system.catalogue()))->key = "push";
+    terms.emplace_back(make_pushes(context, config.pushes, system.molecule_templates()))->key = "push";
   if (!config.walls.empty()) add_term(terms, "walls", make_walls(context, config.walls, system));
-  add_link_terms(context, config, system, terms);
+  add_bonded_terms(context, config, system, terms);
   if (config.has_friction())
     add_term(terms, "dpd", make_dpd_friction(context, *config.pair(PairStyle::dpd), system));
   if (config.sw) add_term(terms, "sw", make_three_body(context, ThreeBodyStyle::sw, *config.sw, system));
@@ -170,7 +170,7 @@ std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConf
     add_term(terms, "tersoff", make_three_body(context, ThreeBodyStyle::tersoff, *config.tersoff, system));
   if (config.eam) add_term(terms, "eam", make_eam(context, *config.eam, system));
   for (const std::optional<PairConfig>& pair : config.pairs) {
-    if (!pair || (pair->style == PairStyle::lj && coulomb_carries_cores(config, system))) continue;
+    if (!pair || (pair->style == PairStyle::lj && coulomb_includes_vdw(config, system))) continue;
     const bool is_plain = pair->style == PairStyle::wca ||
                           (pair->style == PairStyle::lj && !pair->force_shift && !pair->switch_from);
     add_term(terms, info_of(pair->style).key,

@@ -2,20 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "sim/builders/type_table.hpp"
-#include "sim/forces/element_map.hpp"
-#include "sim/forces/file_coefficients.hpp"
-#include "sim/forces/pair_styles.hpp"
-#include "sim/forces/terms.hpp"
+#include "sim/config/pair_styles.hpp"
+#include "sim/forces/term/terms.hpp"
+#include "sim/model/file_coefficients.hpp"
+#include "sim/parameters/element_map.hpp"
+#include "sim/structure/type_table.hpp"
 
 namespace mote {
 namespace {
 
 /// A stage that removes a term has said what it means.
-bool lacks_link_term(const Config& config, size_t kind, const std::string& name) {
-  if (config.forces.links().at(kind)->has_value()) return false;
+bool lacks_bonded_term(const Config& config, size_t kind, const std::string& name) {
+  if (config.forces.interactions().at(kind)->has_value()) return false;
   return config.run.empty() || std::ranges::any_of(config.run, [&](const StageConfig& stage) {
-           return !stage.forces || !(stage.forces->terms.links().at(kind)->has_value() ||
+           return !stage.forces || !(stage.forces->terms.interactions().at(kind)->has_value() ||
                                      std::ranges::count(stage.forces->removed, name) > 0);
          });
 }
@@ -28,21 +28,23 @@ void refuse_or_warn(const Config& config, const std::string& subject, const std:
   warnings.push_back("the system's " + subject);
 }
 
-void check_links_are_used(const Config& config, const System& system, std::vector<std::string>& warnings) {
-  const Links bonds = system.flexible_bonds();
-  const Links angles = system.flexible_angles();
+void check_interactions_are_used(const Config& config, const System& system,
+                                 std::vector<std::string>& warnings) {
+  const BondedList bonds = system.flexible_bonds();
+  const BondedList angles = system.flexible_angles();
   const std::array flexible = {&bonds, &angles, &system.topology.dihedrals, &system.topology.impropers};
   for (size_t kind = 0; kind < flexible.size(); ++kind) {
-    const Links& links = *flexible.at(kind);
-    const std::string name = fmt::format("{}s", link_kind_names.at(kind));
-    if (links.total() == 0 || config.forces.ignores(static_cast<ForceSource>(kind)) ||
-        !lacks_link_term(config, kind, name))
+    const BondedList& interactions = *flexible.at(kind);
+    const std::string name = fmt::format("{}s", bonded_kind_names.at(kind));
+    if (interactions.total() == 0 || config.forces.ignores(static_cast<ForceSource>(kind)) ||
+        !lacks_bonded_term(config, kind, name))
       continue;
-    refuse_or_warn(config,
-                   fmt::format("{} {} exert no force, since no term is given for them", links.total(), name),
-                   fmt::format("Add forces.{0}{1}, or forces.ignore: [{0}]", name,
-                               kind < 2 && is_atomic(config.units) ? ", or constraints for rigid water" : ""),
-                   warnings);
+    refuse_or_warn(
+        config,
+        fmt::format("{} {} exert no force, since no term is given for them", interactions.total(), name),
+        fmt::format("Add forces.{0}{1}, or forces.ignore: [{0}]", name,
+                    kind < 2 && is_atomic(config.units) ? ", or constraints for rigid water" : ""),
+        warnings);
   }
 }
 
@@ -56,7 +58,7 @@ bool any_forces(const Config& config, const Test& test) {
 void check_charges_and_pairs_are_used(const Config& config, const System& system,
                                       std::vector<std::string>& warnings) {
   const int64_t charges =
-      system.slice.sum(std::ssize(system.charge) - std::ranges::count(system.charge, 0.0));
+      system.id_range.allreduce_sum(std::ssize(system.charge) - std::ranges::count(system.charge, 0.0));
   if (charges > 0 && !config.forces.ignores(ForceSource::charges) &&
       !any_forces(config, [](const ForcesConfig& forces) { return forces.coulomb.has_value(); })) {
     refuse_or_warn(config, fmt::format("{} charges exert no force, since there is no coulomb term", charges),
@@ -125,7 +127,7 @@ void check_masses_suit_elements(const Config& config, const System& system) {
 
 void check_input_is_used(const Config& config, const System& system, std::vector<std::string>& warnings) {
   if (config.forces.only_gravity()) return;
-  check_links_are_used(config, system, warnings);
+  check_interactions_are_used(config, system, warnings);
   check_charges_and_pairs_are_used(config, system, warnings);
   check_hybrid_rows_are_used(config, system, warnings);
   check_masses_suit_elements(config, system);

@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "kernels/core/errors.hpp"
-#include "sim/names.hpp"
+#include "sim/base/names.hpp"
 
 namespace mote {
 namespace {

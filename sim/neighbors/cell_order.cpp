@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/ops/registry.hpp"
-#include "sim/precision.hpp"
+#include "kernels/particles/reductions.hpp"
+#include "sim/base/precision.hpp"
 
 namespace mote {
 namespace {
@@ -35,7 +35,9 @@ CellOrder::CellOrder(Device& device, Particles& particles, ListRange range, Prec
       indices_(particles),
       sorted_indices_(particles),
       reference_(particles),
-      sites_(particles, 2 * with_real(precision, [](auto real) { return sizeof(Site<decltype(real)>); })) {
+      packed_positions_(particles, 2 * with_real(precision, [](auto real) {
+                                     return sizeof(PackedPosition<decltype(real)>);
+                                   })) {
   if (particles.ranks() != nullptr) domain_ = std::make_unique<Domain>(device, particles, needs);
   for (int32_t replica = 0; replica < particles.replicas(); ++replica) {
     host_built_boxes_.push_back(particles.box(replica));
@@ -77,7 +79,8 @@ bool CellOrder::mark_deformed() {
   for (int32_t replica = 0; replica < particles_.replicas(); ++replica) {
     const Box& built = host_built_boxes_[replica];
     const Box& box = particles_.box(replica);
-    if (Triangle::edges_of(built) == Triangle::edges_of(box) && built.origin == box.origin) continue;
+    if (UpperTriangular::edges_of(built) == UpperTriangular::edges_of(box) && built.origin == box.origin)
+      continue;
     stale[replica] = 1;
     boxes_changed_ = true;
   }
@@ -153,7 +156,7 @@ void CellOrder::fit_grids(std::span<const uint32_t> stale) {
 /// Among many replicas a few are stale at nearly every step, and sorting only those saves most of the work.
 void CellOrder::choose_replicas(std::span<const uint32_t> stale) {
   const int32_t replicas = particles_.replicas();
-  // Fresh ones make up a round number, so that few recordings serve.
+  // Fresh ones make up a round number, so that few launch graphs serve.
   const int32_t round = divide_up(replicas, 64);
   const auto needed = static_cast<int32_t>(replicas - std::count(stale.begin(), stale.end(), 0));
   chosen_count_ = divide_up(needed, round) * round;
@@ -189,7 +192,7 @@ bool CellOrder::prepare(double dt) {
   return shape_before != std::pair(reach_, largest_tile());
 }
 
-void CellOrder::sort_across_ranks(int site_buffer) const {
+void CellOrder::sort_across_ranks(int position_buffer) const {
   const int32_t count = particles_.count();
   device_.for_each({}, count,
                    WrapAndKey{{},
@@ -206,29 +209,30 @@ void CellOrder::sort_across_ranks(int site_buffer) const {
   const std::span<uint64_t> in_order = sorted_keys_.span().first(count);
   device_.sort({keys_.span().first(count), indices_.span().first(count), in_order,
                 sorted_indices_.span().first(count), cell_bits_});
-  const Buffer<QuantizedSite> kept = keeps_reference_ ? reference_.take() : Buffer<QuantizedSite>(device_);
-  const auto extras = [&](uint64_t* keys, QuantizedSite* reference) {
-    return keeps_reference_ ? Cargo().add(keys).add(reference) : Cargo().add(keys);
+  const Buffer<QuantizedPosition> kept =
+      keeps_reference_ ? reference_.take() : Buffer<QuantizedPosition>(device_);
+  const auto extras = [&](uint64_t* keys, QuantizedPosition* reference) {
+    return keeps_reference_ ? FieldList().add(keys).add(reference) : FieldList().add(keys);
   };
   domain_->redistribute({in_order, sorted_indices_.data(), host_grids_.front(), reach_, cell_bits_},
                         extras(keys_.data(), kept.data()),
                         [&] { return extras(sorted_keys_.data(), reference_.data()); });
   with_real(precision_, [&]<class Real>(Real) {
     device_.for_each({}, particles_.held(),
-                     RefreshSites<Real>{{},
-                                        {},
-                                        {},
-                                        particles_.view(),
-                                        grids(),
-                                        stale_.span(),
-                                        reference_.span(),
-                                        sites<Real>(site_buffer),
-                                        lead_});
+                     RepackPositions<Real>{{},
+                                           {},
+                                           {},
+                                           particles_.view(),
+                                           grids(),
+                                           stale_.span(),
+                                           reference_.span(),
+                                           packed_positions<Real>(position_buffer),
+                                           lead_});
   });
 }
 
-void CellOrder::queue_sort(int site_buffer) const {
-  if (domain_) return sort_across_ranks(site_buffer);
+void CellOrder::queue_sort(int position_buffer) const {
+  if (domain_) return sort_across_ranks(position_buffer);
   const ChosenReplicas chosen{chosen_.first(chosen_count_), particles_.per_replica()};
   const int32_t count = sorts_all() ? particles_.count() : chosen_count_ * particles_.per_replica();
   const std::span<uint64_t> sorted_keys = sorts_all() ? sorted_keys_.span() : keys_.span().last(count);
@@ -245,10 +249,11 @@ void CellOrder::queue_sort(int site_buffer) const {
     particles_.queue_permutation(sources, chosen);
   }
   with_real(precision_, [&]<class Real>(Real) {
-    device_.for_each({}, count,
-                     RefreshSites<Real>{chosen, sorted_keys.first(sorts_all() ? 0 : count),
-                                        sorted_keys_.span(), particles_.view(), grids(), stale_.span(),
-                                        reference_.span(), sites<Real>(site_buffer), lead_});
+    device_.for_each(
+        {}, count,
+        RepackPositions<Real>{chosen, sorted_keys.first(sorts_all() ? 0 : count), sorted_keys_.span(),
+                              particles_.view(), grids(), stale_.span(), reference_.span(),
+                              packed_positions<Real>(position_buffer), lead_});
   });
 }
 

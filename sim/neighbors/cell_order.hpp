@@ -1,14 +1,14 @@
 #pragma once
 
-#include "kernels/ops/binning.hpp"
-#include "kernels/ops/integrate.hpp"
-#include "kernels/ops/tiles.hpp"
+#include "kernels/integrate/verlet.hpp"
+#include "kernels/neighbors/binning.hpp"
+#include "kernels/neighbors/tiles.hpp"
+#include "sim/domain/domain.hpp"
 #include "sim/neighbors/grid_layout.hpp"
-#include "sim/ranks/domain.hpp"
 
 namespace mote {
 
-/// Keeps the particles sorted by cell, and holds the sites that the pair kernels read.
+/// Keeps the particles sorted by cell, and holds the packed positions that the pair kernels read.
 class CellOrder {
  public:
   CellOrder(Device& device, Particles& particles, ListRange range, Precision precision,
@@ -31,16 +31,17 @@ class CellOrder {
   /// The host's part of a sort: fits the grids to the boxes and to the particles along open axes, and picks
   /// the replicas to sort. Returns whether the tiles need another shape. `dt` is zero between steps.
   bool prepare(double dt);
-  /// Whether that sort takes every replica, and so may fill either site buffer.
+  /// Whether that sort takes every replica, and so may fill either packed position buffer.
   bool sorts_all() const { return chosen_count_ == 0; }
-  /// The device's part: wraps and sorts the stale replicas, and renews their sites in this buffer.
-  void queue_sort(int site_buffer) const;
+  /// The device's part: wraps and sorts the stale replicas, and renews their packed positions in this buffer.
+  void queue_sort(int position_buffer) const;
   StaleReplicas stale() const { return {stale_.data()}; }
   void queue_all_fresh() const { device_.zero(stale_.data(), stale_.span().size_bytes()); }
   /// All that queue_sort() depends on, apart from allocations.
   using Signature = std::tuple<int, int, int, int32_t, int, double>;
-  Signature sort_signature(int site_buffer) const {
-    return {particles_.array_set(), previous_cell_bits_, cell_bits_, chosen_count_, site_buffer, lead_.time};
+  Signature sort_signature(int position_buffer) const {
+    return {particles_.array_set(), previous_cell_bits_, cell_bits_,
+            chosen_count_,          position_buffer,     lead_.time};
   }
   int64_t sorts_of(int32_t replica) const { return sorts_[replica]; }
 
@@ -56,25 +57,25 @@ class CellOrder {
   std::span<const CellGrid> grids() const { return grids_.span(); }
   std::span<const Box> built_boxes() const { return built_boxes_.span(); }
   std::span<const uint64_t> keys() const { return sorted_keys_.span(); }
-  std::span<const QuantizedSite> reference() const { return reference_.span(); }
+  std::span<const QuantizedPosition> reference() const { return reference_.span(); }
 
   /// Steps alternate between two buffers, reading one while they write the other.
   template <class Real>
-  std::span<Site<Real>> sites(int buffer) const {
+  std::span<PackedPosition<Real>> packed_positions(int buffer) const {
     const size_t count = particles_.held();
-    return {reinterpret_cast<Site<Real>*>(sites_.data()) + buffer * count, count};
+    return {reinterpret_cast<PackedPosition<Real>*>(packed_positions_.data()) + buffer * count, count};
   }
 
   template <class Real>
-  ListWatch<Real> watch(int buffer) const {
-    return {grids(), reference(), sites<Real>(buffer), stale_.span()};
+  DisplacementTest<Real> watch(int buffer) const {
+    return {grids(), reference(), packed_positions<Real>(buffer), stale_.span()};
   }
 
  private:
   void lay_out();
   void fit_grids(std::span<const uint32_t> stale);
   void choose_replicas(std::span<const uint32_t> stale);
-  void sort_across_ranks(int site_buffer) const;
+  void sort_across_ranks(int position_buffer) const;
   void persist_keys(const ReplicaArchives& archives);
 
   Device& device_;
@@ -101,8 +102,8 @@ class CellOrder {
   Buffer<Totals> bounds_;
   PerParticle<uint64_t> keys_, sorted_keys_;
   PerParticle<int32_t> indices_, sorted_indices_;
-  PerParticle<QuantizedSite> reference_;
-  PerParticle<std::byte> sites_;
+  PerParticle<QuantizedPosition> reference_;
+  PerParticle<std::byte> packed_positions_;
   std::unique_ptr<Domain> domain_;
 };
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "kernels/core/errors.hpp"
-#include "sim/ranks/deal.hpp"
+#include "sim/comm/all_to_all.hpp"
 
 namespace mote {
 namespace {
@@ -88,7 +88,7 @@ CellGrid lay_out_grid(const System& system, ListRange range) {
     };
     for (const Vec3d position : system.state.position)
       take_in({box.fractional(position), box.fractional(position)});
-    std::ranges::for_each(system.slice.each(occupied), take_in);
+    std::ranges::for_each(system.id_range.allgather(occupied), take_in);
   }
   return lay_out_grid(box, occupied, range, cell_reach(box, range));
 }
@@ -102,13 +102,14 @@ double usual_neighbors(const System& system, ListRange range) {
     const Vec3i cell = grid.cell_of(box.fractional(position) - box.image_of(position).as<double>());
     keys.push_back(static_cast<int64_t>(grid.key_of(cell)));
   }
-  if (Ranks* ranks = system.slice.ranks)
-    keys = deal_rows(*ranks, keys.size(), [&](size_t i) { return ranks->share().rank_of(keys[i]); })(keys);
+  if (Communicator* ranks = system.id_range.ranks)
+    keys =
+        distribute_rows(*ranks, keys.size(), [&](size_t i) { return ranks->share().rank_of(keys[i]); })(keys);
   std::unordered_map<int64_t, int64_t> occupancy;
   for (const int64_t key : keys) ++occupancy[key];
   int64_t squares = 0;
   for (const auto& [key, count] : occupancy) squares += count * count;
-  const auto company = static_cast<double>(system.slice.sum(squares));
+  const auto company = static_cast<double>(system.id_range.allreduce_sum(squares));
   const Vec3d cells = grid.cells_per_edge;
   const double density = company / system.total() / (box.volume() / (cells.x * cells.y * cells.z));
   return density * 4 / 3 * half_turn * std::pow(range.radius(), 3);

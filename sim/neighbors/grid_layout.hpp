@@ -1,9 +1,9 @@
 // The rules that fix a replica's cells. They depend on its box and the cutoff, and on nothing else.
 #pragma once
 
-#include "kernels/ops/cell_grid.hpp"
-#include "kernels/ops/reductions.hpp"
-#include "sim/system.hpp"
+#include "kernels/neighbors/cell_grid.hpp"
+#include "kernels/particles/reductions.hpp"
+#include "sim/model/system.hpp"
 
 namespace mote {
 

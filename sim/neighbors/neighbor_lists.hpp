@@ -23,9 +23,9 @@ class NeighborLists {
   /// Calls sweep(kinds) to queue a pass over the tiles. If there are ghosts, it does so twice: for the tiles
   /// that need none, while these values of theirs are on the way, and then for the rest.
   template <class Sweep>
-  void sweep_with(const Cargo& cargo, const Sweep& sweep) const {
+  void sweep_with(const FieldList& field_list, const Sweep& sweep) const {
     if (order_.domain() == nullptr) return sweep(inner_tiles);
-    order_.domain()->refresh(cargo, [&] { sweep(inner_tiles); });
+    order_.domain()->refresh(field_list, [&] { sweep(inner_tiles); });
     sweep(border_tiles);
   }
 
@@ -40,33 +40,33 @@ class NeighborLists {
     need_ = Need::sort;
   }
 
-  /// The site buffer that holds the present positions.
-  int site_buffer() const { return site_buffer_; }
-  void note_moves(int64_t moves) { site_buffer_ ^= static_cast<int>(moves % 2); }
+  /// The packed position buffer that holds the present positions.
+  int position_buffer() const { return position_buffer_; }
+  void note_moves(int64_t moves) { position_buffer_ ^= static_cast<int>(moves % 2); }
 
   bool needs_repairs() const { return need_ != Need::nothing; }
-  /// Queues whatever the last halt called for, under the first TileLists::tickets tickets.
-  void queue_repairs(Gate gate, double dt) {
+  /// Queues whatever the last halt called for, under the first TileLists::launches launch indices.
+  void queue_repairs(AbortFlag abort_flag, double dt) {
     if (need_ == Need::sort) {
       if (order_.prepare(dt)) {
         tiles_.discard();
         replays_.clear();
       }
-      if (order_.sorts_all()) site_buffer_ = 0;
+      if (order_.sorts_all()) position_buffer_ = 0;
       const auto rebuild = [&] {
-        order_.queue_sort(site_buffer_);
-        tiles_.queue_build(gate, order_.domain() != nullptr ? StaleReplicas{} : order_.stale());
+        order_.queue_sort(position_buffer_);
+        tiles_.queue_build(abort_flag, order_.domain() != nullptr ? StaleReplicas{} : order_.stale());
         order_.queue_all_fresh();
       };
       if (order_.domain() != nullptr) {
         rebuild();
       } else {
-        replays_.run(order_.sort_signature(site_buffer_), rebuild);
+        replays_.run(order_.sort_signature(position_buffer_), rebuild);
       }
     } else if (need_ == Need::room) {
       tiles_.refit();
       replays_.clear();
-      tiles_.queue_build(gate);
+      tiles_.queue_build(abort_flag);
     }
     need_ = Need::nothing;
   }
@@ -86,7 +86,7 @@ class NeighborLists {
   TileLists tiles_;
   ReplayCache<CellOrder::Signature> replays_;
   Need need_ = Need::sort;
-  int site_buffer_ = 0;
+  int position_buffer_ = 0;
 };
 
 }  // namespace mote

@@ -5,8 +5,9 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/ops/registry.hpp"
-#include "sim/precision.hpp"
+#include "kernels/neighbors/special_pairs.hpp"
+#include "kernels/neighbors/tiling.hpp"
+#include "sim/base/precision.hpp"
 
 namespace mote {
 namespace {
@@ -16,7 +17,8 @@ constexpr int64_t max_halo_cells_per_particle = 32;
 
 constexpr int32_t small_tile = 160;
 
-/// Large tiles stage fewer sites per particle, but every processor needs several tiles to stay busy.
+/// Large tiles stage fewer packed positions per particle, but every processor needs several tiles to stay
+/// busy.
 int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles, bool is_dense) {
   // Four lanes share a dense list, so fewer particles fill a block.
   const int32_t tiles_per_processor = is_dense ? 4 : 6;
@@ -47,7 +49,7 @@ TileLists::TileLists(Device& device, const Particles& particles, const CellOrder
     : device_(device),
       particles_(particles),
       order_(order),
-      site_bytes_(with_real(precision, [](auto real) { return sizeof(Site<decltype(real)>); })),
+      position_bytes_(with_real(precision, [](auto real) { return sizeof(PackedPosition<decltype(real)>); })),
       budget_(budget),
       census_(device, 1),
       tile_marks_(device, particles.count() + 1),
@@ -105,33 +107,33 @@ TileTables TileLists::tables() const {
           .wide_staging = wide_staging_.data()};
 }
 
-void TileLists::queue_tile_numbers(Gate gate) const {
+void TileLists::queue_tile_numbers(AbortFlag abort_flag) const {
   const int32_t count = tiled() + 1;
-  device_.for_each(gate, count, MarkTileStarts{tables(), tile_marks_.make_room(count)});
+  device_.for_each(abort_flag, count, MarkTileStarts{tables(), tile_marks_.make_room(count)});
   device_.exclusive_scan(tile_marks_.first(count));
-  device_.for_each(gate, count, NumberTiles{gate, tables(), tile_marks_.span()});
+  device_.for_each(abort_flag, count, NumberTiles{abort_flag, tables(), tile_marks_.span()});
 }
 
-void TileLists::queue_halos(Gate gate) const {
+void TileLists::queue_halos(AbortFlag abort_flag) const {
   const int32_t cells = capacity_.tiles * shape_.halo_cells() + 1;
-  device_.for_each(gate, cells, FindHaloCells{tables(), order_.cell_bits()});
+  device_.for_each(abort_flag, cells, FindHaloCells{tables(), order_.cell_bits()});
   device_.exclusive_scan(cell_offsets_.first(cells));
-  device_.for_each(gate, capacity_.tiles + 1, SizeTileLists{tables()});
+  device_.for_each(abort_flag, capacity_.tiles + 1, SizeTileLists{tables()});
   device_.exclusive_scan(list_offsets_.first(capacity_.tiles + 1));
 }
 
-void TileLists::queue_build(Gate gate, StaleReplicas stale) const {
-  queue_tile_numbers(gate);
+void TileLists::queue_build(AbortFlag abort_flag, StaleReplicas stale) const {
+  queue_tile_numbers(abort_flag);
   if (capacity_.tiles == 0) return;
-  queue_halos(gate.later(1));
-  device_.for_each(gate.later(1), 1, CheckTileCapacity{gate.later(1), tables()});
+  queue_halos(abort_flag.later(1));
+  device_.for_each(abort_flag.later(1), 1, CheckTileCapacity{abort_flag.later(1), tables()});
   const Activity activity(device_, "neighbour lists: searching");
   TileTables built = tables();
   built.boxes = order_.built_boxes();
-  device_.build_lists(gate.later(2),
+  device_.build_lists(abort_flag.later(2),
                       {built, order_.reference(), order_.range().radius(), order_.cell_bits(), stale});
   if (!partners_) return;
-  device_.for_each(gate.later(3), tiled(),
+  device_.for_each(abort_flag.later(3), tiled(),
                    SeparateSpecialPairs{tables(), particles_.view(), order_.cell_bits(), tile_marks_.span(),
                                         partners_->view(), particles_.index_of_tag(),
                                         static_cast<int32_t>(factors_.size()), chunks_per_scaled_list_,
@@ -171,7 +173,7 @@ void TileLists::refit() {
   const DeviceInfo& info = device_.info();
   const size_t max_bytes = budget_.staging_bytes.value_or(info.max_staging_bytes);
   const auto staging_bytes = [&](const TileCensus& census) {
-    return (with_headroom(census.most_staged) + staging_overread) * site_bytes_;
+    return (with_headroom(census.most_staged) + staging_overread) * position_bytes_;
   };
   TileCensus census;
   for (int level = max_tile_level; level >= 0; --level) {
@@ -195,7 +197,7 @@ void TileLists::refit() {
                                             (reserved_chunks() + capacity_.chunks_per_particle));
   check_table_size(std::max(capacity_.chunks, capacity_.staged), std::numeric_limits<uint32_t>::max());
   lists_.reserve(capacity_.chunks * (wide_ ? sizeof(ListChunk<uint32_t>) : sizeof(ListChunk<uint16_t>)));
-  if (wide_ && info.is_gpu) wide_staging_.reserve((capacity_.staged + staging_overread) * site_bytes_);
+  if (wide_ && info.is_gpu) wide_staging_.reserve((capacity_.staged + staging_overread) * position_bytes_);
 }
 
 }  // namespace mote

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "kernels/ops/tiles.hpp"
+#include "kernels/neighbors/tiles.hpp"
 #include "sim/neighbors/cell_order.hpp"
-#include "sim/neighbors/special_pairs.hpp"
+#include "sim/parameters/special_pairs.hpp"
 
 namespace mote {
 
@@ -23,13 +23,14 @@ struct ScaledList {
 /// The tile tables and neighbour lists of sorted particles. Every capacity starts at zero and grows.
 class TileLists {
  public:
-  static constexpr int32_t tickets = 4;
+  static constexpr int32_t launches = 4;
 
   TileLists(Device& device, const Particles& particles, const CellOrder& order, Precision precision,
             ListBudget budget, const SpecialPairs& special);
 
-  /// Takes `tickets` tickets from `gate` on, and halts with Halt::overflow if anything does not fit.
-  void queue_build(Gate gate, StaleReplicas stale = {}) const;
+  /// Takes `launches` launch indices from `abort_flag` on, and halts with Halt::overflow if anything does not
+  /// fit.
+  void queue_build(AbortFlag abort_flag, StaleReplicas stale = {}) const;
   /// After an overflow: picks the tile size anew, and makes room for what the particles now need.
   void refit();
 
@@ -42,8 +43,8 @@ class TileLists {
  private:
   /// The particles that have lists.
   int32_t tiled() const;
-  void queue_tile_numbers(Gate gate) const;
-  void queue_halos(Gate gate) const;
+  void queue_tile_numbers(AbortFlag abort_flag) const;
+  void queue_halos(AbortFlag abort_flag) const;
   TileCensus count_tiles(int level);
   TileCensus measure_halos();
   int32_t reserved_chunks() const { return static_cast<int32_t>(factors_.size()) * chunks_per_scaled_list_; }
@@ -52,7 +53,7 @@ class TileLists {
   Device& device_;
   const Particles& particles_;
   const CellOrder& order_;
-  size_t site_bytes_;
+  size_t position_bytes_;
   ListBudget budget_;
   TileShape shape_;
   TileCapacity capacity_;

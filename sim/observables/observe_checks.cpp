@@ -3,10 +3,10 @@
 
 #include <numbers>
 
-#include "sim/observables/chain_layout.hpp"
-#include "sim/observables/geometry.hpp"
+#include "sim/observables/common/geometry.hpp"
+#include "sim/observables/common/selection.hpp"
 #include "sim/observables/observer.hpp"
-#include "sim/observables/selection.hpp"
+#include "sim/observables/structure/chain_layout.hpp"
 
 namespace mote {
 namespace {
@@ -21,10 +21,10 @@ struct ObservableCheck {
     if (is_wrong) throw KeyError(item + "." + key, message);
   }
 
-  bool is_so_everywhere(bool here) const { return !system.slice.any(!here); }
+  bool is_so_everywhere(bool here) const { return !system.id_range.allreduce_or(!here); }
 
   void check_members(const char* key, const std::string& name) const {
-    const bool is_empty = blaming(item + "." + key, [&] { return members_of(system, name).empty(); });
+    const bool is_empty = with_key(item + "." + key, [&] { return members_of(system, name).empty(); });
     refuse_if(is_so_everywhere(is_empty), key, fmt::format("no particle has the type '{}'", name));
   }
 

@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "sim/observables/probes.hpp"
+#include "sim/observables/common/factories.hpp"
 
 namespace mote {
 namespace {
 
-std::unique_ptr<Probe> make_probe(const ObservableConfig& settings, Replica replica) {
+std::unique_ptr<Observable> make_observable(const ObservableConfig& settings, Replica replica) {
   switch (settings.kind) {
     case ObservableKind::pressure_tensor:
     case ObservableKind::stress_strain:
-      return make_stress_probe(settings, replica);
+      return make_stress(settings, replica);
     case ObservableKind::structure_counts:
       return make_structure_counts(settings, replica);
     case ObservableKind::chain_size:
@@ -46,27 +46,29 @@ void persist_estimates(Archive& archive, const std::string& prefix, Named<Estima
 
 }  // namespace
 
-bool Observer::watches(size_t stage) const { return settings_.watches(config_.run[stage].called(stage)); }
+bool ObservableSampler::watches(size_t stage) const {
+  return settings_.watches(config_.run[stage].called(stage));
+}
 
-Rows Observer::observe(const Occasion& occasion) {
-  const bool was_seen = std::exchange(last_seen_, occasion.now) == occasion.now;
-  if (settings_.is_for_gravity()) return was_seen ? Rows{} : gravity_.observe(replica_, occasion);
-  if (!probe_) {
-    finished_.resize(occasion.stage);
-    probe_ = make_probe(settings_, replica_);
+Rows ObservableSampler::observe(const SampleContext& sampling) {
+  const bool was_seen = std::exchange(last_seen_, sampling.now) == sampling.now;
+  if (settings_.is_for_gravity()) return was_seen ? Rows{} : gravity_.observe(replica_, sampling);
+  if (!observable_) {
+    finished_.resize(sampling.stage);
+    observable_ = make_observable(settings_, replica_);
   }
-  Rows rows = probe_->observe(occasion);
-  for (Named<double>& row : rows) row.emplace(row.begin(), "stage", static_cast<double>(occasion.stage));
-  if (occasion.ends_stage) finished_.push_back(std::exchange(probe_, nullptr)->estimates());
+  Rows rows = observable_->observe(sampling);
+  for (Named<double>& row : rows) row.emplace(row.begin(), "stage", static_cast<double>(sampling.stage));
+  if (sampling.ends_stage) finished_.push_back(std::exchange(observable_, nullptr)->estimates());
   return rows;
 }
 
-Named<Estimate> Observer::estimates(size_t stage) const {
+Named<Estimate> ObservableSampler::estimates(size_t stage) const {
   if (stage < finished_.size()) return finished_[stage];
-  return probe_ && stage == finished_.size() ? probe_->estimates() : Named<Estimate>{};
+  return observable_ && stage == finished_.size() ? observable_->estimates() : Named<Estimate>{};
 }
 
-void Observer::persist(Archive& archive, const std::string& prefix) {
+void ObservableSampler::persist(Archive& archive, const std::string& prefix) {
   if (settings_.is_for_gravity()) return gravity_.persist(archive, prefix);
   auto stages = static_cast<int64_t>(finished_.size());
   archive.keep(prefix + "finished_stages", stages);
@@ -74,11 +76,11 @@ void Observer::persist(Archive& archive, const std::string& prefix) {
   finished_.resize(stages);
   for (size_t stage = 0; stage < finished_.size(); ++stage)
     persist_estimates(archive, fmt::format("{}stages/{}/", prefix, stage), finished_[stage]);
-  bool is_under_way = probe_ != nullptr;
+  bool is_under_way = observable_ != nullptr;
   archive.keep(prefix + "is_under_way", is_under_way);
   if (!is_under_way) return;
-  if (archive.restoring()) probe_ = make_probe(settings_, replica_);
-  probe_->persist(archive, prefix + "probe/");
+  if (archive.restoring()) observable_ = make_observable(settings_, replica_);
+  observable_->persist(archive, prefix + "probe/");
 }
 
 }  // namespace mote

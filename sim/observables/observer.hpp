@@ -1,22 +1,22 @@
 // One item of the deck's `observe`, over the whole run.
 #pragma once
 
-#include "sim/observables/gravity_observer.hpp"
+#include "sim/observables/astro/gravity_observables.hpp"
 
 namespace mote {
 
-class Observer {
+class ObservableSampler {
  public:
   /// All three must outlive it.
-  Observer(const ObservableConfig& settings, const Config& config, Replica replica)
+  ObservableSampler(const ObservableConfig& settings, const Config& config, Replica replica)
       : settings_(settings), config_(config), replica_(replica), gravity_(settings, config, replica) {}
 
   const std::string& name() const { return settings_.name.value(); }
   bool watches(size_t stage) const;
 
   /// Call it at the start and the end of every stage that it watches, also where two meet. The engine's
-  /// forces must have been evaluated with tallies. Returns the rows to write.
-  Rows observe(const Occasion& occasion);
+  /// forces must have been evaluated with energies and virials. Returns the rows to write.
+  Rows observe(const SampleContext& sampling);
   /// For the summary: a stage's results, so far.
   Named<Estimate> estimates(size_t stage) const;
   void persist(Archive& archive, const std::string& prefix);
@@ -25,10 +25,10 @@ class Observer {
   const ObservableConfig& settings_;
   const Config& config_;
   Replica replica_;
-  GravityObserver gravity_;
-  std::unique_ptr<Probe> probe_;           ///< While a stage is under way: the one after `finished_`.
-  std::vector<Named<Estimate>> finished_;  ///< By stage.
-  std::optional<Moment> last_seen_;  ///< Not saved, since a checkpoint comes before its moment's output.
+  GravityObservables gravity_;
+  std::unique_ptr<Observable> observable_;  ///< While a stage is under way: the one after `finished_`.
+  std::vector<Named<Estimate>> finished_;   ///< By stage.
+  std::optional<TimePoint> last_seen_;  ///< Not saved, since a checkpoint comes before its moment's output.
 };
 
 /// Needs no device. Throws KeyError for an observable that does not suit the system.

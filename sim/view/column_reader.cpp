@@ -1,9 +1,8 @@
 #include "sim/view/column_reader.hpp"
 
-#include "kernels/observe/registry.hpp"
-#include "kernels/ops/registry.hpp"
-#include "sim/observables/cell_list.hpp"
-#include "sim/observables/particle_fields.hpp"
+#include "kernels/particles/columns.hpp"
+#include "sim/observables/common/cell_list.hpp"
+#include "sim/observables/common/particle_fields.hpp"
 
 namespace mote {
 namespace {
@@ -38,12 +37,12 @@ std::vector<std::string> ColumnReader::useful_names() const {
 void ColumnReader::prepare(const std::string& name) {
   const int32_t count = replica_.count();
   given_.reserve(count);
-  const auto give = [&](const auto& by_tag) {
+  const auto send_to = [&](const auto& by_tag) {
     given_.upload(std::vector<float>(by_tag.begin(), by_tag.end()));
   };
   const auto* const stress = std::find(stress_names.begin(), stress_names.end(), name);
-  if (name == "energy") return give(replica_.particle_energies());
-  if (name != cna_name && stress == stress_names.end()) return give(replica_.system().id);
+  if (name == "energy") return send_to(replica_.particle_energies());
+  if (name != cna_name && stress == stress_names.end()) return send_to(replica_.system().id);
   const Buffer<double> by_tag(replica_.device(), count);
   if (name == cna_name) {
     CellList list(replica_.device(), count);
@@ -52,7 +51,7 @@ void ColumnReader::prepare(const std::string& name) {
     queue_stress(replica_, replica_.particle_shares().values, static_cast<int>(stress - stress_names.begin()),
                  by_tag.span());
   }
-  replica_.device().observe(count, NarrowToFloat{by_tag.span(), given_.span()});
+  replica_.device().for_each({}, count, NarrowToFloat{by_tag.span(), given_.span()});
 }
 
 void ColumnReader::queue(const std::string& name, int32_t stride, std::span<float> values) {
@@ -67,22 +66,22 @@ void ColumnReader::queue(const std::string& name, int32_t stride, std::span<floa
                  values, replica_.system().topology.bonds.size() > 0});
 }
 
-Glimpse ColumnReader::glimpse(int64_t step, double time, std::span<const std::string> columns,
-                              int32_t most_particles) {
-  const Slice& slice = replica_.slice();
-  origin_ = slice.each(origin_).front();
+ViewFrame ColumnReader::view_frame(int64_t step, double time, std::span<const std::string> columns,
+                                   int32_t most_particles) {
+  const IdRange& id_range = replica_.id_range();
+  origin_ = id_range.allgather(origin_).front();
   // An odd stride does not pick out one site of a lattice's cell.
   const auto stride = static_cast<int32_t>(divide_up<int64_t>(replica_.system().total(), most_particles) | 1);
-  Glimpse glimpse{step, time, box_of(replica_), origin_, replica_.system().type_names, stride};
+  ViewFrame view_frame{step, time, box_of(replica_), origin_, replica_.system().type_names, stride};
   const size_t count = divide_up<int64_t>(replica_.count(), stride);
   column_.reserve(count);
   for (const std::string& name : columns) {
     queue(name, stride, column_.span());
-    std::vector<float>& values = glimpse.columns.emplace_back(name, count).second;
+    std::vector<float>& values = view_frame.columns.emplace_back(name, count).second;
     replica_.device().download(values.data(), column_.data(), count * sizeof(float));
-    values = slice.joined(std::move(values));
+    values = id_range.allgatherv(std::move(values));
   }
-  return glimpse;
+  return view_frame;
 }
 
 }  // namespace mote

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "sim/replica.hpp"
-#include "sim/view/glimpse.hpp"
+#include "sim/engine/replica.hpp"
+#include "sim/view/view_frame.hpp"
 
 namespace mote {
 
 /// Reads columns from an engine, changing nothing in it. Velocities must be level with positions, and the
-/// energy and stress need forces that were evaluated with tallies.
+/// energy and stress need forces that were evaluated with energies and virials.
 class ColumnReader {
  public:
   explicit ColumnReader(Replica replica);
@@ -18,7 +18,8 @@ class ColumnReader {
   /// Queues a column of every particle into the device's memory.
   void queue(const std::string& name, std::span<float> values) { queue(name, 1, values); }
   /// These columns on the host, for at most this many particles.
-  Glimpse glimpse(int64_t step, double time, std::span<const std::string> columns, int32_t most_particles);
+  ViewFrame view_frame(int64_t step, double time, std::span<const std::string> columns,
+                       int32_t most_particles);
 
  private:
   void queue(const std::string& name, int32_t stride, std::span<float> values);

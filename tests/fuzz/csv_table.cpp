@@ -1,4 +1,4 @@
-#include "io/formats/csv_table.hpp"
+#include "io/formats/table/csv_table.hpp"
 
 #include "tests/fuzz/target.hpp"
 

@@ -1,4 +1,4 @@
-#include "io/formats/gadget_file.hpp"
+#include "io/formats/gadget/gadget_file.hpp"
 #include "tests/fuzz/target.hpp"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

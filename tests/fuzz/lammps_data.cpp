@@ -1,4 +1,4 @@
-#include "io/formats/lammps_data.hpp"
+#include "io/formats/lammps/lammps_data.hpp"
 
 #include "tests/fuzz/target.hpp"
 

@@ -1,4 +1,4 @@
-#include "io/formats/potential_readers.hpp"
+#include "io/formats/potentials/potential_readers.hpp"
 #include "sim/formula/lowering.hpp"
 #include "sim/formula/parser.hpp"
 #include "tests/fuzz/target.hpp"

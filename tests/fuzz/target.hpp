@@ -3,11 +3,11 @@
 
 #include <sstream>
 
-#include "io/formats/loaded_frame.hpp"
+#include "io/formats/common/loaded_frame.hpp"
 #include "io/formats/text_trajectory.hpp"
-#include "io/text_input.hpp"
+#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/builders/structure.hpp"
+#include "sim/structure/structure.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
@@ -38,8 +38,8 @@ inline void expect_sound(const Structure& part) {
   for (const int32_t label : part.label) {
     expect(label >= 0 && label < std::ssize(part.labels), "every type is known");
   }
-  for (const Links* links : part.topology.kinds()) {
-    for (const int32_t member : links->members)
+  for (const BondedList* interactions : part.topology.kinds()) {
+    for (const int32_t member : interactions->members)
       expect(member >= 0 && member < std::ssize(part.position), "every link joins atoms");
   }
   for (const Vec3d r : part.position) {

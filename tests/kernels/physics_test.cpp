@@ -1,7 +1,7 @@
-#include "kernels/core/fixed_point.hpp"
-#include "kernels/physics/lennard_jones.hpp"
-#include "kernels/physics/random.hpp"
-#include "kernels/physics/softening.hpp"
+#include "kernels/gravity/softening.hpp"
+#include "kernels/math/fixed_point.hpp"
+#include "kernels/math/random.hpp"
+#include "kernels/pair/lennard_jones.hpp"
 #include "tests/support/support.hpp"
 
 using namespace mote;

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/ops/registry.hpp"
+#include "kernels/integrate/verlet.hpp"
+#include "kernels/particles/reductions.hpp"
 #include "tests/support/support.hpp"
 
 using namespace mote;
@@ -31,18 +32,18 @@ DEVICE_TEST("sorting is stable") {
 
 DEVICE_TEST("a reduction keeps its segments apart") {
   const int32_t length = GENERATE(1, 300, 5000);
-  std::vector<Tally<double>> tallies(size_t{3} * length);
-  for (size_t i = 0; i < tallies.size(); ++i) tallies[i].energy = static_cast<double>(i);
-  const Buffer<Tally<double>> values(device, tallies);
+  std::vector<EnergyVirial<double>> energy_virials(size_t{3} * length);
+  for (size_t i = 0; i < energy_virials.size(); ++i) energy_virials[i].energy = static_cast<double>(i);
+  const Buffer<EnergyVirial<double>> values(device, energy_virials);
   const Buffer<Totals> sums(device, 3);
-  device.reduce({}, length, SumTallies<double>{values.span()}, sums.span());
+  device.reduce({}, length, SumEnergyVirial<double>{values.span()}, sums.span());
   for (int segment = 0; segment < 3; ++segment) {
     CHECK(sums.download(segment)[0] == length * (segment * 1.0 * length + (length - 1) / 2.0));
   }
 }
 
-DEVICE_TEST("a halt stops later tickets only") {
-  const Buffer<Control> control(device, std::vector{Control{.halt_ticket = 5}});
+DEVICE_TEST("a halt stops later launches only") {
+  const Buffer<Control> control(device, std::vector{Control{.halt_index = 5}});
   const Buffer<Control> marks(device, std::vector<Control>(2));
   device.for_each({control.data(), 5}, 1, ResetControl{marks.data(), 7});
   device.for_each({control.data(), 6}, 1, ResetControl{marks.data() + 1, 7});

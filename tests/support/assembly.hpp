@@ -36,7 +36,7 @@ inline Vec3d nearest_separation(const System& system, int32_t from, int32_t to) 
 
 /// Between nearest images, shortest first.
 inline std::vector<double> bond_lengths(const System& system) {
-  const Links& bonds = system.topology.bonds;
+  const BondedList& bonds = system.topology.bonds;
   std::vector<double> lengths;
   for (size_t bond = 0; bond < bonds.size(); ++bond)
     lengths.push_back(norm(nearest_separation(system, bonds[bond][0], bonds[bond][1])));

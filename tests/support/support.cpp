@@ -6,8 +6,9 @@
 #include <numeric>
 #include <sstream>
 
-#include "io/deck/yaml.hpp"
-#include "io/text_input.hpp"
+#include "io/job/set_up.hpp"
+#include "io/support/text_input.hpp"
+#include "io/support/yaml.hpp"
 #include "tests/support/skips.hpp"
 
 namespace mote::test {
@@ -120,7 +121,7 @@ Deck parse_deck(const std::string& text, const std::vector<std::string>& overrid
 Simulation::Simulation(Device& device, const std::string& deck_text, const EngineOptions& options,
                        const std::vector<std::string>& overrides)
     : deck(parse_deck(deck_text, overrides)),
-      system(deck.set_up().system),
+      system(set_up(deck).system),
       engine(device, {&system, 1}, deck.config().forces, deck.units(), options),
       loop(engine, deck.config()) {
   loop.prepare();

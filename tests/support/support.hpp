@@ -4,8 +4,8 @@
 #include <random>
 
 #include "io/deck/deck.hpp"
-#include "sim/engine.hpp"
-#include "sim/stages.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/run/stage_loop.hpp"
 #include "tests/support/catch.hpp"
 
 /// One body, registered once for each device, which it gets as `device`.
@@ -61,7 +61,7 @@ struct Simulation final : RunListener {
   State run();
 
   void on_sample(Replica /*replica*/, const Sample& sample) override { samples.push_back(sample); }
-  void on_snapshot(Replica source, Moment now) override {
+  void on_snapshot(Replica source, TimePoint now) override {
     frames.push_back(source.state());
     frames.back().step = now.step;
   }

@@ -1,6 +1,6 @@
 #include <cuda_gl_interop.h>
 
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/runtime/launch.cuh"
 #include "viz/gl/cuda_transfer.hpp"
 
 namespace mote {

@@ -2,13 +2,13 @@
 // tone-mapped. Brightness follows surface density, so it depends on neither the zoom nor the picture's size.
 #pragma once
 
-#include "viz/render/staging.hpp"
+#include "viz/render/frame_context.hpp"
 
 namespace mote {
 
 class GlowPass {
  public:
-  void draw(const Staging& staging, const gl::Target& picture);
+  void draw(const FrameContext& frame_context, const gl::Target& picture);
 
  private:
   struct Level {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/observables/column_units.hpp"
-#include "sim/view/ticks.hpp"
+#include "sim/base/ticks.hpp"
+#include "sim/observables/common/column_units.hpp"
 #include "viz/render/painter.hpp"
 
 namespace mote {
@@ -12,23 +12,23 @@ namespace {
 /// Lengths in here are in heights of a line of text.
 class Annotations {
  public:
-  explicit Annotations(const Staging& staging)
-      : staging_(staging),
+  explicit Annotations(const FrameContext& frame_context)
+      : frame_context_(frame_context),
         width_(ImGui::GetIO().DisplaySize.x / em_),
         height_(ImGui::GetIO().DisplaySize.y / em_) {}
 
   void add_box() {
     const double unit = std::min(width_, height_) / 2;
-    for (const auto& [from, to] : staging_.camera.visible_edges(staging_.moment.box.value())) {
+    for (const auto& [from, to] : frame_context_.camera.visible_edges(frame_context_.moment.box.value())) {
       line(width_ / 2 + from.x * unit, height_ / 2 - from.y * unit, width_ / 2 + to.x * unit,
            height_ / 2 - to.y * unit, paint_of(ink_, 90));
     }
   }
 
   void add_time() {
-    const Glimpse& moment = staging_.moment;
+    const ViewFrame& moment = frame_context_.moment;
     if (moment.time) {
-      const bool in_myr = staging_.subject.units == UnitSystem::galactic;
+      const bool in_myr = frame_context_.scene_info.units == UnitSystem::galactic;
       const double myr = si::parsec / (1e6 * si::year);
       text(margin, margin,
            in_myr ? fmt::format("t = {:.4g} Myr", *moment.time * myr)
@@ -39,7 +39,7 @@ class Annotations {
   }
 
   void add_scale() {
-    const double per_length = staging_.camera.scale * std::min(width_, height_) / 2;
+    const double per_length = frame_context_.camera.scale * std::min(width_, height_) / 2;
     const double length = round_step(8 / per_length);
     const double right = width_ - margin;
     const double bottom = height_ - margin;
@@ -51,8 +51,8 @@ class Annotations {
     const double x = margin + 1.9;
     const double y = height_ - margin - 1.9;
     for (int axis = 0; axis < 3; ++axis) {
-      const double right = staging_.camera.right[axis];
-      const double down = -staging_.camera.up[axis];
+      const double right = frame_context_.camera.right[axis];
+      const double down = -frame_context_.camera.up[axis];
       if (std::hypot(right, down) < 0.2) continue;
       const double reach = 1.5 + 0.6 / std::hypot(right, down);
       line(x, y, x + 1.5 * right, y + 1.5 * down, paint_of(ink_, 170));
@@ -65,17 +65,17 @@ class Annotations {
     std::vector<size_t> listed;
     size_t present = 0;
     double widest = 0;
-    for (size_t type = 0; type < staging_.styles.size(); ++type) {
-      if (staging_.subject.types[type].count == 0 || !staging_.styles[type].visible) continue;
+    for (size_t type = 0; type < frame_context_.styles.size(); ++type) {
+      if (frame_context_.scene_info.types[type].count == 0 || !frame_context_.styles[type].visible) continue;
       if (++present > most_listed) continue;
       listed.push_back(type);
       widest = std::max(widest, width_of(type_label(type)));
     }
-    if (staging_.styles.size() == 1 && staging_.subject.types.front().name == "1") return;
+    if (frame_context_.styles.size() == 1 && frame_context_.scene_info.types.front().name == "1") return;
     double y = margin;
     for (const size_t type : listed) {
       canvas_.AddCircleFilled(at(width_ - margin - widest - 0.8, y + 0.52), 0.38F * em_,
-                              paint_of(staging_.styles[type].color.value()), 24);
+                              paint_of(frame_context_.styles[type].color.value()), 24);
       text(width_ - margin - widest, y, type_label(type));
       y += 1.3;
     }
@@ -97,18 +97,18 @@ class Annotations {
     const double right = width_ - margin;
     const double top = margin + 1.9;
     const double length = std::min(12.0, height_ / 2);
-    const std::string label = legible(label_of(staging_.coloring, staging_.subject.units));
+    const std::string label = legible(label_of(frame_context_.coloring, frame_context_.scene_info.units));
     text(right, margin, label.substr(0, label.find(" (N-body")), 1);
     for (int band = 0; band < bands; ++band) {
-      const ImU32 above = paint_of(map_color(staging_.map, 1 - 1.0 * band / bands));
-      const ImU32 below = paint_of(map_color(staging_.map, 1 - (band + 1.0) / bands));
+      const ImU32 above = paint_of(map_color(frame_context_.map, 1 - 1.0 * band / bands));
+      const ImU32 below = paint_of(map_color(frame_context_.map, 1 - (band + 1.0) / bands));
       canvas_.AddRectFilledMultiColor(at(right - 0.8, top + length * band / bands),
                                       at(right, top + length * (band + 1) / bands), above, above, below,
                                       below);
     }
-    for (const Tick& tick :
-         ticks_between(staging_.range.low, staging_.range.high, 5, staging_.range.logarithmic)) {
-      const double y = top + length * (1 - staging_.range.place_of(tick.value));
+    for (const Tick& tick : ticks_between(frame_context_.range.low, frame_context_.range.high, 5,
+                                          frame_context_.range.logarithmic)) {
+      const double y = top + length * (1 - frame_context_.range.place_of(tick.value));
       line(right - 1.1, y, right - 0.8, y, paint_of(ink_));
       text(right - 1.35, y - 0.52, tick.label, 1);
     }
@@ -129,42 +129,42 @@ class Annotations {
     x -= align * width_of(words);
     for (const int corner : {0, 1, 2, 3}) {
       canvas_.AddText(at(x + ((corner & 1) - 0.5) / 8, y + ((corner >> 1) - 0.5) / 8),
-                      paint_of(staging_.background, 130), words.c_str());
+                      paint_of(frame_context_.background, 130), words.c_str());
     }
     canvas_.AddText(at(x, y), paint_of(ink_, opacity), words.c_str());
   }
 
   std::string unit(const char* quantity) const {
-    const std::optional<UnitSystem> units = staging_.subject.units;
+    const std::optional<UnitSystem> units = frame_context_.scene_info.units;
     return units && units != UnitSystem::nbody ? " " + legible(unit_of(quantity, *units)) : "";
   }
 
   std::string type_label(size_t type) const {
-    const std::string& name = staging_.subject.types[type].name;
+    const std::string& name = frame_context_.scene_info.types[type].name;
     constexpr size_t longest = 28;
     if (name.size() > longest) return name.substr(0, longest - 3) + "...";
     return name == std::to_string(type + 1) ? "type " + name : name;
   }
 
-  const Staging& staging_;
+  const FrameContext& frame_context_;
   ImDrawList& canvas_ = *ImGui::GetBackgroundDrawList();
   float em_ = ImGui::GetFontSize();
-  Color ink_ = ink_on(staging_.background);
+  Color ink_ = ink_on(frame_context_.background);
   double width_, height_;
 };
 
 }  // namespace
 
-void add_annotations(const Staging& staging) {
-  Annotations annotations(staging);
-  if (staging.view.look == Look::glow && staging.shows_box()) annotations.add_box();
-  if (!staging.view.legend) return;
+void add_annotations(const FrameContext& frame_context) {
+  Annotations annotations(frame_context);
+  if (frame_context.view.look == Look::glow && frame_context.shows_box()) annotations.add_box();
+  if (!frame_context.view.legend) return;
   annotations.add_time();
   annotations.add_scale();
   annotations.add_axes();
-  if (staging.coloring == "type") {
+  if (frame_context.coloring == "type") {
     annotations.add_types();
-  } else if (staging.shows_structures()) {
+  } else if (frame_context.shows_structures()) {
     annotations.add_structures();
   } else {
     annotations.add_color_bar();

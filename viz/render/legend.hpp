@@ -1,11 +1,11 @@
 #pragma once
 
-#include "viz/render/staging.hpp"
+#include "viz/render/frame_context.hpp"
 
 namespace mote {
 
 /// Adds to ImGui's frame what is drawn over the particles: the legend, the time, a scale bar and the axes;
 /// and the box, for a glow, which has no depth to hide it behind.
-void add_annotations(const Staging& staging);
+void add_annotations(const FrameContext& frame_context);
 
 }  // namespace mote

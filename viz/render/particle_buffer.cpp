@@ -2,23 +2,24 @@
 
 namespace mote {
 
-void ParticleBuffer::load(const Shot& shot) {
+void ParticleBuffer::load(const RenderInput& render_input) {
   vertices_.bind();
-  const size_t count = shot.columns.front().size();
+  const size_t count = render_input.columns.front().size();
   const auto bytes = static_cast<GLsizeiptr>(count * sizeof(float));
   if (std::exchange(count_, count) != count) {
     transfer_.reset();
-    gl::BufferData(GL_ARRAY_BUFFER, bytes * GLsizeiptr{shot_columns}, nullptr, GL_DYNAMIC_DRAW);
+    gl::BufferData(GL_ARRAY_BUFFER, bytes * GLsizeiptr{render_input_columns}, nullptr, GL_DYNAMIC_DRAW);
     gl::check("making room for the particles");
-    for (GLuint index = 0; index < shot_columns; ++index)
+    for (GLuint index = 0; index < render_input_columns; ++index)
       gl::Vertices::describe(index, 1, GL_FLOAT, 0, index * bytes);
   }
-  if (shot.on_gpu && !transfer_) transfer_ = make_cuda_transfer(vertices_.buffer.id());
-  by_interop_ = shot.on_gpu && transfer_->is_direct();
-  if (by_interop_) return transfer_->copy_to_buffer({shot.columns.front().data(), shot_columns * count});
+  if (render_input.on_gpu && !transfer_) transfer_ = make_cuda_transfer(vertices_.buffer.id());
+  by_interop_ = render_input.on_gpu && transfer_->is_direct();
+  if (by_interop_)
+    return transfer_->copy_to_buffer({render_input.columns.front().data(), render_input_columns * count});
   GLintptr offset = 0;
-  for (std::span<const float> column : shot.columns) {
-    if (shot.on_gpu) {
+  for (std::span<const float> column : render_input.columns) {
+    if (render_input.on_gpu) {
       staged_.resize(count);
       transfer_->copy_to_host(column, staged_.data());
       column = staged_;

@@ -2,14 +2,14 @@
 
 #include "viz/gl/cuda_transfer.hpp"
 #include "viz/gl/objects.hpp"
-#include "viz/scene/shot.hpp"
+#include "viz/scene/render_input.hpp"
 
 namespace mote {
 
-/// A shot's columns, where OpenGL can draw them.
+/// A render input's columns, where OpenGL can draw them.
 class ParticleBuffer {
  public:
-  void load(const Shot& shot);
+  void load(const RenderInput& render_input);
   void draw() const;
   /// Copies them unless it has them already.
   void load_bonds(const std::shared_ptr<const std::vector<int32_t>>& bonds);

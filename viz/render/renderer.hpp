@@ -3,8 +3,8 @@
 
 #include "viz/render/image.hpp"
 #include "viz/scene/colors.hpp"
-#include "viz/scene/shot.hpp"
-#include "viz/scene/subject.hpp"
+#include "viz/scene/render_input.hpp"
+#include "viz/scene/scene_info.hpp"
 
 namespace mote {
 
@@ -13,10 +13,11 @@ class Renderer {
   Renderer();
   ~Renderer();
 
-  /// Copies the shot, whose memory is free again afterwards. `view` says how to find its range of values.
-  void load(const Shot& shot, const ViewConfig& view);
-  /// Draws the loaded shot. The view must be completed.
-  void draw(const Subject& subject, const ViewConfig& view, PictureSize size);
+  /// Copies the render input, whose memory is free again afterwards. `view` says how to find its range of
+  /// values.
+  void load(const RenderInput& render_input, const ViewConfig& view);
+  /// Draws the loaded render input. The view must be completed.
+  void draw(const SceneInfo& scene_info, const ViewConfig& view, PictureSize size);
   void read(Image& image) const;
   /// Copies the picture into the window, this far from its left edge.
   void present(int left) const;
@@ -24,7 +25,7 @@ class Renderer {
   /// Of the loaded field, unless the view gives one.
   ColorRange& range();
   bool came_by_interop() const;
-  std::string driver() const;
+  std::string driven_group() const;
   bool is_software() const;
 
  private:

@@ -5,20 +5,20 @@
 // no sphere is ever missed. Bonds come last, and are skipped where this picture's spheres cover them.
 #pragma once
 
-#include "viz/render/staging.hpp"
+#include "viz/render/frame_context.hpp"
 
 namespace mote {
 
 class SpherePass {
  public:
-  void draw(const Staging& staging, int samples_across, const gl::Target& picture);
+  void draw(const FrameContext& frame_context, int samples_across, const gl::Target& picture);
 
  private:
-  void draw_spheres(const Staging& staging, double typical_radius);
-  void sweep(const Staging& staging, int number);
+  void draw_spheres(const FrameContext& frame_context, double typical_radius);
+  void sweep(const FrameContext& frame_context, int number);
   void find_cover(gl::Target& cover);
-  void draw_sticks(const Staging& staging);
-  void draw_outline(const Staging& staging);
+  void draw_sticks(const FrameContext& frame_context);
+  void draw_outline(const FrameContext& frame_context);
 
   gl::Program spheres_{"spheres.glsl", "#define PARTICLES"};
   std::optional<gl::Program> sticks_;

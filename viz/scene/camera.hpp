@@ -1,8 +1,8 @@
 // Where a point of the system appears. viz/shaders/common.glsl describes view space, and does the same.
 #pragma once
 
-#include "kernels/core/box.hpp"
-#include "sim/view/view_config.hpp"
+#include "kernels/math/box.hpp"
+#include "sim/config/view_config.hpp"
 
 namespace mote {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/view/ticks.hpp"
+#include "sim/base/ticks.hpp"
 
 namespace mote {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "sim/view/view_config.hpp"
+#include "sim/config/view_config.hpp"
 
 namespace mote {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/view/view_checks.hpp"
+#include "sim/config/view_checks.hpp"
 #include "viz/window/window.hpp"
 
 namespace mote {
@@ -66,13 +66,13 @@ void ViewerState::toggle_slice() {
 
 double ViewerState::slice_place() const {
   const SliceConfig& slice = view.slice.value();
-  return dot(slice.normal, slice.point.value_or(subject.center) - subject.center) /
-         (norm(slice.normal) * subject.radius);
+  return dot(slice.normal, slice.point.value_or(scene_info.center) - scene_info.center) /
+         (norm(slice.normal) * scene_info.radius);
 }
 
 void ViewerState::place_slice(double place) {
   SliceConfig& slice = view.slice.value();
-  slice.point = subject.center + slice.normal * (place * subject.radius / norm(slice.normal));
+  slice.point = scene_info.center + slice.normal * (place * scene_info.radius / norm(slice.normal));
 }
 
 const std::vector<KeyCommand>& key_commands() {

@@ -8,8 +8,8 @@ namespace mote {
 struct ViewerState {
   ViewerState(Source& shown, const Opening& opening)
       : source(shown),
-        subject(opening.subject),
-        first_view(subject.completed(opening.view)),
+        scene_info(opening.scene_info),
+        first_view(scene_info.completed(opening.view)),
         view(first_view) {}
 
   std::vector<std::string> colorings() const;
@@ -21,7 +21,7 @@ struct ViewerState {
   void place_slice(double place);
 
   Source& source;
-  const Subject& subject;
+  const SceneInfo& scene_info;
   const ViewConfig first_view;
   ViewConfig view;
   std::vector<std::string> fields;

@@ -12,19 +12,19 @@ class LiveView::Link final : public Source {
  public:
   std::shared_ptr<const Opening> opening() override { return has_opening ? first : nullptr; }
 
-  void poll(const std::string& field, const std::function<void(const Shot&)>& show) override {
-    const std::lock_guard copying(shot_memory);
+  void poll(const std::string& field, const std::function<void(const RenderInput&)>& show) override {
+    const std::lock_guard copying(render_input_memory);
     if (ended) {
-      if (std::exchange(last_field_, field) != field) show(shot_of(last, field));
+      if (std::exchange(last_field_, field) != field) show(render_input_of(last, field));
       return;
     }
     std::unique_lock lock(mutex);
-    const std::optional<Shot> taken = std::exchange(shot, std::nullopt);
+    const std::optional<RenderInput> taken = std::exchange(render_input, std::nullopt);
     lock.unlock();
     if (taken) show(*taken);
     lock.lock();
     wanted_field = field;
-    if (taken) wants_shot = true;
+    if (taken) wants_render_input = true;
   }
 
   Playback playback() override {
@@ -66,14 +66,14 @@ class LiveView::Link final : public Source {
 
   std::atomic<bool> open = true, closing = false, finished = false, lost = false, ended = false,
                     paused = false;
-  std::atomic<bool> has_opening = false, wants_shot = true;
+  std::atomic<bool> has_opening = false, wants_render_input = true;
   std::atomic<int> steps_owed = 0;
   std::atomic<double> steps_per_second = 0;
   std::shared_ptr<const Opening> first;  ///< Written before has_opening.
-  Glimpse last;                          ///< Written before ended.
-  std::mutex shot_memory;                ///< Held while the window copies a shot.
+  ViewFrame last;                        ///< Written before ended.
+  std::mutex render_input_memory;        ///< Held while the window copies a render input.
   std::mutex mutex;                      ///< Held for an instant, around the rest.
-  std::optional<Shot> shot;
+  std::optional<RenderInput> render_input;
   std::string wanted_field;
   std::vector<Sample> samples;
 
@@ -82,10 +82,10 @@ class LiveView::Link final : public Source {
   std::optional<std::string> last_field_;
 };
 
-class LiveView::EngineEnd final : public Spectator {
+class LiveView::EngineEnd final : public LiveViewer {
  public:
   EngineEnd(Link& link, Replica replica, const Config& config)
-      : link_(link), replica_(replica), config_(config), shots_(replica) {
+      : link_(link), replica_(replica), config_(config), render_inputs_(replica) {
     const std::lock_guard lock(link_.mutex);
     link_.wanted_field = config.view.value_or(ViewConfig{}).color.value_or("type");
   }
@@ -93,14 +93,14 @@ class LiveView::EngineEnd final : public Spectator {
   EngineEnd& operator=(const EngineEnd&) = delete;
   ~EngineEnd() override {
     // A thread that has lost its display never lets go.
-    while (!link_.lost && !link_.shot_memory.try_lock()) std::this_thread::yield();
+    while (!link_.lost && !link_.render_input_memory.try_lock()) std::this_thread::yield();
     if (link_.lost) return;
-    const std::lock_guard copying(link_.shot_memory, std::adopt_lock);
-    link_.shot.reset();
+    const std::lock_guard copying(link_.render_input_memory, std::adopt_lock);
+    link_.render_input.reset();
   }
 
   bool wants_look() override {
-    return link_.open && (link_.paused || (link_.wants_shot && Clock::now() >= next_look_));
+    return link_.open && (link_.paused || (link_.wants_render_input && Clock::now() >= next_look_));
   }
 
   void look(const Sample& sample) override {
@@ -118,7 +118,7 @@ class LiveView::EngineEnd final : public Spectator {
     if (!link_.open) return;
     guarded([&] {
       ColumnReader reader(replica_);
-      link_.last = reader.glimpse(step, time, reader.useful_names(), most_copied);
+      link_.last = reader.view_frame(step, time, reader.useful_names(), most_copied);
       link_.ended = true;
     });
   }
@@ -152,10 +152,10 @@ class LiveView::EngineEnd final : public Spectator {
     constexpr int steps_share = 10;  // The window gets at most one part in this many of the run's time.
     if (!link_.has_opening) {
       const std::vector<std::string> columns(basic_columns.begin(), basic_columns.end());
-      Glimpse whole = ColumnReader(replica_).glimpse(sample.step, sample.time, columns, most_copied);
+      ViewFrame whole = ColumnReader(replica_).view_frame(sample.step, sample.time, columns, most_copied);
       if (whole.stride == 1) whole.bonds = replica_.system().topology.bonds.members;
       link_.first =
-          std::make_shared<Opening>(Opening{Subject(whole, &config_), config_.view.value_or(ViewConfig{})});
+          std::make_shared<Opening>(Opening{SceneInfo(whole, &config_), config_.view.value_or(ViewConfig{})});
       link_.has_opening = true;
     }
     on_log_row(sample);
@@ -165,12 +165,12 @@ class LiveView::EngineEnd final : public Spectator {
     const std::pair wanted(sample.step, link_.wanted_field);
     lock.unlock();
     is_shown_ = wanted == shown_;
-    if (is_shown_ || !link_.wants_shot.exchange(false)) return;
-    Shot shot = shots_.take(sample.step, sample.time, wanted.second);
+    if (is_shown_ || !link_.wants_render_input.exchange(false)) return;
+    RenderInput render_input = render_inputs_.take(sample.step, sample.time, wanted.second);
     shown_ = wanted;
     next_look_ = started + steps_share * (Clock::now() - started);
     lock.lock();
-    link_.shot = std::move(shot);
+    link_.render_input = std::move(render_input);
   }
 
   void note_rate(int64_t step, Clock::time_point now) {
@@ -184,7 +184,7 @@ class LiveView::EngineEnd final : public Spectator {
   Link& link_;
   Replica replica_;
   const Config& config_;
-  ReplicaShots shots_;
+  ReplicaRenderInputs render_inputs_;
   std::pair<int64_t, std::string> shown_;
   bool is_shown_ = false;
   int64_t last_point_ = -1;
@@ -243,7 +243,7 @@ LiveView::~LiveView() {
   }
 }
 
-std::unique_ptr<Spectator> LiveView::attach(Replica replica, const Config& config) {
+std::unique_ptr<LiveViewer> LiveView::attach(Replica replica, const Config& config) {
   return std::make_unique<EngineEnd>(*link_, replica, config);
 }
 

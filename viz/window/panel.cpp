@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/observables/column_units.hpp"
+#include "sim/observables/common/column_units.hpp"
 #include "viz/render/painter.hpp"
 
 namespace mote {
@@ -57,7 +57,7 @@ void add_curve(const ViewerState& state, const std::string& name, std::span<cons
   const size_t reached =
       std::upper_bound(times.begin(), times.end(), state.time.value_or(INFINITY)) - times.begin();
   const size_t now = std::max<size_t>(reached, 1) - 1;
-  text(fmt::format("{}: {:.7g}", legible(label_of(name, state.subject.units)), values[now]));
+  text(fmt::format("{}: {:.7g}", legible(label_of(name, state.scene_info.units)), values[now]));
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size{ImGui::GetContentRegionAvail().x, 3 * em};
   ImGui::Dummy(size);
@@ -111,8 +111,9 @@ bool add_slice_settings(ViewerState& state) {
     state.place_slice(place);
     changed = true;
   }
-  if (double share = slice.thickness.value_or(0) / state.subject.radius; slider("thickness", share, 0, 1)) {
-    slice.thickness = share > 0 ? std::optional(share * state.subject.radius) : std::nullopt;
+  if (double share = slice.thickness.value_or(0) / state.scene_info.radius;
+      slider("thickness", share, 0, 1)) {
+    slice.thickness = share > 0 ? std::optional(share * state.scene_info.radius) : std::nullopt;
     changed = true;
   }
   return changed;
@@ -147,7 +148,7 @@ bool add_settings(ViewerState& state) {
   changed |= ImGui::Checkbox("box", &view.box);
   ImGui::SameLine();
   changed |= ImGui::Checkbox("legend", &view.legend);
-  if (state.subject.bonds && view.look == Look::spheres) {
+  if (state.scene_info.bonds && view.look == Look::spheres) {
     ImGui::SameLine();
     changed |= ImGui::Checkbox("bonds", &view.bonds.visible);
   }

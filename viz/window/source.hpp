@@ -3,13 +3,13 @@
 
 #include <functional>
 
-#include "viz/scene/shot.hpp"
-#include "viz/scene/subject.hpp"
+#include "viz/scene/render_input.hpp"
+#include "viz/scene/scene_info.hpp"
 
 namespace mote {
 
 struct Opening {
-  Subject subject;
+  SceneInfo scene_info;
   ViewConfig view;
 };
 
@@ -30,7 +30,7 @@ class Source {
   /// Null until there is something to show. A new one starts the view afresh.
   virtual std::shared_ptr<const Opening> opening() = 0;
   /// Calls `show` if there is a new moment, or if the last was given with another field.
-  virtual void poll(const std::string& field, const std::function<void(const Shot&)>& show) = 0;
+  virtual void poll(const std::string& field, const std::function<void(const RenderInput&)>& show) = 0;
   virtual Playback playback() = 0;
   /// Columns of the log, "time" among them.
   virtual const Named<std::vector<double>>& curves() = 0;

@@ -39,7 +39,8 @@ class Viewer {
       for (const InputEvent& event : events) handle(event);
       if (!events.empty() || !for_panel_.empty()) last_input_ = frame_started_;
       if (state_ && frame_started_ >= next_poll_)
-        source_.poll(state_->view.color.value_or("type"), [&](const Shot& shot) { load(shot); });
+        source_.poll(state_->view.color.value_or("type"),
+                     [&](const RenderInput& render_input) { load(render_input); });
       // An idle window redraws only now and then, which matters where drawing takes the run's own cores.
       using namespace std::chrono_literals;
       if ((state_ && state_->needs_drawing) || frame_started_ - last_input_ < 200ms ||
@@ -53,13 +54,13 @@ class Viewer {
     return !state_ || state_->shows_panel ? static_cast<int>(20 * painter_.text_height()) : 0;
   }
 
-  void load(const Shot& shot) {
-    renderer_.load(shot, state_->view);
-    state_->fields = shot.fields;
-    state_->step = shot.glimpse->step;
-    state_->time = shot.glimpse->time;
+  void load(const RenderInput& render_input) {
+    renderer_.load(render_input, state_->view);
+    state_->fields = render_input.fields;
+    state_->step = render_input.view_frame->step;
+    state_->time = render_input.view_frame->time;
     state_->needs_drawing = true;
-    loaded_ = shot.field;
+    loaded_ = render_input.field;
   }
 
   void handle(const InputEvent& event) {
@@ -113,7 +114,7 @@ class Viewer {
       ViewConfig view = state.view;
       view.antialias = view.antialias.value_or(!renderer_.is_software());
       const Clock::time_point started = Clock::now();
-      renderer_.draw(state.subject, view, size);
+      renderer_.draw(state.scene_info, view, size);
       if (renderer_.came_by_interop()) {
         // A GPU either draws or computes, so new moments wait until the run has had most of it.
         constexpr int runs_share = 10;
@@ -161,7 +162,7 @@ class Viewer {
     gl::BindFramebuffer(GL_FRAMEBUFFER, 0);
     gl::Viewport(0, 0, size.width, size.height);
     const std::string drawn_by =
-        renderer_.driver() + (renderer_.came_by_interop() ? ", through CUDA-OpenGL interop" : "");
+        renderer_.driven_group() + (renderer_.came_by_interop() ? ", through CUDA-OpenGL interop" : "");
     const auto build = [&] {
       if (panel_width() > 0)
         add_panel(source_, state_ ? &*state_ : nullptr, static_cast<float>(panel_width()), drawn_by);
@@ -183,7 +184,7 @@ class Viewer {
   Painter painter_;
   std::shared_ptr<const Opening> opening_;
   std::optional<ViewerState> state_;
-  std::string loaded_;  ///< The field of the last shot.
+  std::string loaded_;  ///< The field of the last render input.
   PictureSize picture_size_;
   std::optional<InputEvent> drag_;
   std::deque<InputEvent> for_panel_;

@@ -1,0 +1,149 @@
+// Times the standard workloads in the ordinary stage loop.
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "app/commands/workloads.hpp"
+#include "app/options/commands.hpp"
+#include "app/options/messages.hpp"
+#include "app/viewing/viewing.hpp"
+#include "io/deck/deck.hpp"
+#include "io/job/set_up.hpp"
+#include "io/output/summary.hpp"
+#include "io/support/text_input.hpp"
+#include "io/support/yaml.hpp"
+#include "sim/base/names.hpp"
+#include "sim/integrators/md/verlet.hpp"
+#include "sim/run/stage_loop.hpp"
+
+namespace mote {
+namespace {
+
+struct Result {
+  std::string device;
+  int64_t particles = 0;
+  StageReport stage;
+  double start_seconds = 0;
+  double bytes_per_particle = 0;
+  bool all_pairs = false;
+  std::optional<DrawingRate> drawing;
+  std::optional<ForceError> error_check;
+  Precision precision = Precision::mixed;
+  std::optional<double> ns_per_day;
+
+  double particle_steps_per_second() const {
+    return static_cast<double>(particles * stage.steps) / stage.seconds;
+  }
+  double interactions_per_second() const {
+    return particle_steps_per_second() * static_cast<double>(particles);
+  }
+};
+
+Result measure(const Workload& workload, const DeviceOptions& options) {
+  const auto started = std::chrono::steady_clock::now();
+  std::istringstream text(workload.deck);
+  const Deck deck(text, workload.name);
+  const Setup setup = set_up(deck);
+  const ChosenDevice chosen = choose_device(options, setup.system.size(), &deck.config());
+  Engine engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(), {chosen.precision});
+  StageLoop loop(engine, deck.config());
+  loop.prepare();
+  // Log rows are computed as in any run, and dropped.
+  RunListener no_output;
+  loop.run(no_output);
+  double start_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  for (const StageReport& stage : loop.progress().reports()) start_seconds -= stage.seconds;
+  std::optional<DrawingRate> drawing;
+  if (const std::optional<RenderConfig>& render = deck.config().output.render) {
+    constexpr int frames = 200;
+    Verlet integrator(engine, deck.config().run.back().dt.value());
+    drawing = time_drawing(engine, deck.config(), frames, [&] {
+      integrator.advance(loop.progress().now().step, render->every.count, true);
+    });
+    fmt::print(stderr, "drawn by {}\n", drawing->driven_group);
+  }
+  std::optional<double> ns_per_day;
+  if (const StageReport& timed = loop.progress().reports().back(); is_atomic(deck.config().units)) {
+    const double simulated =
+        static_cast<double>(timed.steps) * deck.config().run.back().dt.value() * deck.units().si->time;
+    ns_per_day = simulated * 1e9 * 86400 / timed.seconds;
+  }
+  return {chosen.device->info().name,
+          setup.system.size(),
+          loop.progress().reports().back(),
+          start_seconds,
+          static_cast<double>(chosen.device->peak_bytes()) / setup.system.size(),
+          deck.config().forces.gravity && !engine.force_error(),
+          drawing,
+          engine.force_error(),
+          chosen.precision,
+          ns_per_day};
+}
+
+Document to_document(const Workload& workload, const Result& result) {
+  Document row = Document::map();
+  row.add("name", Document::text(workload.name)).add("device", Document::text(result.device));
+  row.add("precision", Document::text(precision_name(result.precision)));
+  row.add("particles", Document::integer(result.particles))
+      .add("steps", Document::integer(result.stage.steps));
+  row.add("loop_seconds", Document::number(result.stage.seconds));
+  row.add("particle_steps_per_second", Document::number(result.particle_steps_per_second()));
+  if (result.all_pairs) {
+    row.add("interactions_per_second", Document::number(result.interactions_per_second()));
+  }
+  if (result.ns_per_day) row.add("ns_per_day", Document::number(*result.ns_per_day));
+  if (result.error_check) row.add("force_error", describe_force_error(*result.error_check));
+  if (result.drawing) {
+    row.add("frames_per_second", Document::number(result.drawing->frames_per_second));
+    row.add("interop", Document::boolean(result.drawing->used_interop));
+  }
+  row.add("list_rebuilds", Document::integer(result.stage.list_rebuilds));
+  row.add("start_seconds", Document::number(result.start_seconds));
+  return row.add("bytes_per_particle", Document::number(result.bytes_per_particle));
+}
+
+void print_row(const Workload& workload, const Result& result) {
+  const auto [rate, unit] = result.drawing ? std::pair(result.drawing->frames_per_second, "frames/s")
+                            : result.all_pairs
+                                ? std::pair(result.interactions_per_second(), "interactions/s")
+                                : std::pair(result.particle_steps_per_second(), "particle-steps/s");
+  fmt::print("{:<12} {:>9} {:>6} {:>9} {:>9.3g} {:<16} {:>8} {:>9} {:>14.0f}\n", workload.name,
+             result.particles, result.stage.steps, describe_duration(result.stage.seconds), rate, unit,
+             result.stage.list_rebuilds, describe_duration(result.start_seconds), result.bytes_per_particle);
+  if (result.ns_per_day) fmt::print("{:<12} {:.4g} ns/day\n", "", *result.ns_per_day);
+  if (result.error_check) fmt::print("{:<12} force error {:.3g}\n", "", result.error_check->worst);
+  static_cast<void>(std::fflush(stdout));
+}
+
+}  // namespace
+
+void bench_command(const BenchOptions& options) {
+  if (options.device.ranks != nullptr)
+    throw InputError("mote bench times one rank; for several, save a workload with --deck, and use mote run");
+  if (options.list) {
+    for (const std::string& name : workload_names()) fmt::print("{}\n", name);
+    return;
+  }
+  limit_threads(options.device);
+  const ChosenDevice probe = choose_device(options.device, max_particles);
+  const std::vector<Workload> chosen = select_workloads(options.names, probe.device->info().is_gpu);
+  if (options.print_deck) {
+    if (chosen.size() != 1) throw InputError("--deck needs the name of one workload");
+    fmt::print("{}", chosen.front().deck);
+    return;
+  }
+  fmt::print(stderr, "on {}\n", probe.description);
+  if (!options.json) {
+    fmt::print("{:<12} {:>9} {:>6} {:>9} {:>9} {:<16} {:>8} {:>9} {:>14}\n", "workload", "particles", "steps",
+               "time", "rate", "", "rebuilds", "start", "bytes/particle");
+  }
+  Document rows = Document::list();
+  for (const Workload& workload : chosen) {
+    const Result result = measure(workload, options.device);
+    rows.items.push_back(to_document(workload, result));
+    if (!options.json) print_row(workload, result);
+  }
+  if (options.json) fmt::print("{}", to_json(rows));
+}
+
+}  // namespace mote

@@ -1,0 +1,195 @@
+#include "app/commands/workloads.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "io/support/text_input.hpp"
+#include "io/support/yaml.hpp"
+#include "kernels/core/errors.hpp"
+#include "kernels/math/vec3.hpp"
+#include "sim/base/names.hpp"
+
+namespace mote {
+namespace {
+
+constexpr const char* built_in_lennard_jones = "lj: {cutoff: 2.5, epsilon: 1, sigma: 1}";
+constexpr const char* typed_lennard_jones =
+    "formula: {energy: 4*epsilon*((sigma/r)^12 - (sigma/r)^6), cutoff: 2.5, epsilon: 1, sigma: 1}";
+/// At the temperature and pressure where the plain melt settles.
+constexpr const char* constant_pressure =
+    ", thermostat: {kind: nose_hoover, temperature: 0.7, damping: 0.5}, barostat: {pressure: 0.72, damping: "
+    "5}";
+
+std::string melt(int cells, int steps, const char* term = built_in_lennard_jones, const char* ensemble = "") {
+  return fmt::format(R"(units: lj
+system:
+  lattice: {{kind: fcc, cells: [{0}, {0}, {0}], density: 0.8442}}
+  velocities: {{temperature: 1.44}}
+forces:
+  {2}
+run:
+  - {{name: warm, steps: 1000, dt: 0.005}}
+  - {{name: measure, steps: {1}, dt: 0.005{3}}}
+)",
+                     cells, steps, term, ensemble);
+}
+
+/// The standard workload's potential is LAMMPS's file, which is not ours to ship.
+std::string copper_file() {
+  const char* own = std::getenv("LAMMPS_POTENTIALS");
+  for (const std::filesystem::path folder :
+       {".", own != nullptr ? own : ".", "/usr/share/lammps/potentials"}) {
+    std::error_code ignored;
+    if (std::filesystem::exists(folder / "Cu_u3.eam", ignored)) return folder / "Cu_u3.eam";
+  }
+  return "Cu_u3.eam";
+}
+
+std::string copper(int cells, int steps) {
+  return fmt::format(R"(units: metal
+types: {{Cu: {{mass: 63.55}}}}
+system:
+  lattice: {{kind: fcc, cells: [{0}, {0}, {0}], constant: 3.615}}
+  velocities: {{temperature: 1600}}
+forces:
+  eam: {2}
+run:
+  - {{name: warm, steps: 300, dt: 0.005}}
+  - {{name: measure, steps: {1}, dt: 0.005}}
+)",
+                     cells, steps,
+                     to_inline_yaml(Document::map().add("file", Document::text(copper_file()))));
+}
+
+std::string chains(int count, int steps) {
+  return fmt::format(R"(units: lj
+system:
+  polymers: {{chains: {}, beads: 100, density: 0.8442, conformation: folded}}
+  velocities: {{temperature: 1}}
+forces:
+  lj: {{cutoff: 1.12, shift: true, epsilon: 1, sigma: 1}}
+  bonds: {{style: fene, k: 30, r0: 1.5, epsilon: 1, sigma: 1}}
+  special: {{lj: [0, 1, 1]}}
+run:
+  - {{name: warm, steps: 1000, dt: 0.012, thermostat: &bath {{kind: langevin, temperature: 1, damping: 10}}}}
+  - {{name: measure, steps: {}, dt: 0.012, thermostat: *bath}}
+)",
+                     count, steps);
+}
+
+/// A cube of 512 molecules, repeated. The accuracy is the error that OpenMM has at its tolerance of 5e-4.
+std::string water(Vec3i copies, int steps) {
+  return fmt::format(R"(units: real
+system:
+  molecules: {{model: spce, count: 512, box: [24.859, 24.859, 24.859]}}
+  replicate: [{}, {}, {}]
+  velocities: {{temperature: 300}}
+forces:
+  lj: {{cutoff: 9}}
+  coulomb: {{accuracy: 6.3e-4}}
+run:
+  - {{name: melt, steps: 500, dt: 1, thermostat: {{kind: langevin, temperature: 300, damping: 50}}}}
+  - {{name: warm, steps: 600, dt: 2, thermostat: &bath {{kind: langevin, temperature: 300, damping: 1000}}}}
+  - {{name: measure, steps: {}, dt: 2, thermostat: *bath}}
+output: {{log: {{every: never}}}}
+)",
+                     copies.x, copies.y, copies.z, steps);
+}
+
+std::string cluster(int bodies, int steps) {
+  return fmt::format(R"(units: nbody
+system:
+  plummer: {{count: {}, masses: {{kind: salpeter}}}}
+forces:
+  gravity: {{method: direct, softening: 0.01}}
+run:
+  - {{name: warm, steps: 1, dt: 0.001}}
+  - {{name: measure, steps: {}, dt: 0.001}}
+)",
+                     bodies, steps);
+}
+
+std::string big_cluster(int bodies, int steps) {
+  return fmt::format(R"(units: nbody
+system:
+  plummer: {{count: {}}}
+forces:
+  gravity: {{method: fmm, accuracy: 4e-4, softening: 1e-4}}
+run:
+  - {{name: warm, steps: 1, dt: 0.001}}
+  - {{name: measure, steps: {}, dt: 0.001}}
+)",
+                     bodies, steps);
+}
+
+/// The step is so short that every body takes it, so each step is a whole evaluation of force and jerk.
+constexpr const char* hermite_cluster = R"(units: nbody
+system:
+  plummer: {count: 131072}
+forces:
+  gravity: {softening: 0.01}
+run:
+  - {name: measure, steps: 50, integrator: hermite, dt: 1.0e-8}
+output: {log: {every: never}}
+)";
+
+std::vector<Workload> workloads(bool on_gpu) {
+  return {{"melt-32k", melt(20, on_gpu ? 50000 : 2000), true, true},
+          {"melt-256k", melt(40, on_gpu ? 20000 : 500), true, false},
+          {"melt-2m", melt(80, 4000), true, false},
+          {"melt-20m", melt(171, 500), false, false},
+          {"formula-256k", melt(40, 20000, typed_lennard_jones), false, false},
+          {"formula-2m", melt(80, 4000, typed_lennard_jones), true, false},
+          {"npt-256k", melt(40, 20000, built_in_lennard_jones, constant_pressure), false, false},
+          {"npt-2m", melt(80, 4000, built_in_lennard_jones, constant_pressure), true, false},
+          {"eam-32k", copper(20, on_gpu ? 20000 : 200), false, false},
+          {"eam-256k", copper(40, 8000), false, false},
+          {"eam-2m", copper(80, 1500), false, false},
+          {"chain-32k", chains(320, on_gpu ? 20000 : 1000), false, true},
+          {"chain-256k", chains(2560, 15000), true, false},
+          {"water-25k", water({4, 2, 2}, on_gpu ? 15000 : 100), false, false},
+          {"water-98k", water({4, 4, 4}, 7000), true, false},
+          {"water-786k", water({8, 8, 8}, 1500), false, false},
+          {"gravity-16k", cluster(1 << 14, on_gpu ? 2000 : 20), false, true},
+          {"gravity-1m", cluster(1 << 20, 10), true, false},
+          {"fmm-128k", big_cluster(1 << 17, on_gpu ? 100 : 10), false, true},
+          {"fmm-1m", big_cluster(1'000'000, 100), false, false},
+          {"fmm-8m", big_cluster(8'000'000, 50), true, false},
+          {"fmm-100m", big_cluster(100'000'000, 10), false, false},
+          {"hermite-128k", hermite_cluster, true, false},
+          {"render-1m",
+           melt(63, 100) + "output: {render: {every: 10}}\nview: {color: speed, camera: {spin: 0.5}}\n",
+           false, false}};
+}
+
+}  // namespace
+
+std::vector<std::string> workload_names() {
+  std::vector<std::string> names;
+  for (const Workload& workload : workloads(true)) names.push_back(workload.name);
+  return names;
+}
+
+std::vector<Workload> select_workloads(const std::vector<std::string>& names, bool on_gpu) {
+  const std::vector<Workload> all = workloads(on_gpu);
+  std::vector<Workload> chosen;
+  for (const Workload& workload : all) {
+    if (names.empty() && (on_gpu ? workload.by_default_on_gpu : workload.by_default_on_cpu)) {
+      chosen.push_back(workload);
+    }
+  }
+  for (const std::string& name : names) {
+    const auto found =
+        std::find_if(all.begin(), all.end(), [&](const auto& one) { return same_name(one.name, name); });
+    if (found == all.end()) {
+      throw InputError(
+          fmt::format("unknown workload {}; {}", shown(name), suggestion(name, workload_names())));
+    }
+    chosen.push_back(*found);
+  }
+  return chosen;
+}
+
+}  // namespace mote

@@ -1,0 +1,104 @@
+#include "io/deck/defaults/defaults.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "io/deck/schema/material_codecs.hpp"
+#include "io/deck/schema/sections.hpp"
+#include "io/folder/run_files.hpp"
+#include "io/formats/common/file_format.hpp"
+#include "io/support/text_input.hpp"
+#include "sim/base/ticks.hpp"
+#include "sim/config/schedule.hpp"
+
+namespace mote {
+namespace {
+
+using Errors = std::vector<KeyError>;
+
+template <class Item>
+void check_unique_names(const std::vector<Item>& items, std::string_view list, Errors& errors) {
+  std::set<std::string> seen;
+  for (size_t index = 0; index < items.size(); ++index) {
+    const std::optional<std::string>& name = items[index].name;
+    if (name && !seen.insert(*name).second) {
+      errors.emplace_back(fmt::format("{}.{}.name", list, index),
+                          fmt::format("the name {} is used twice", shown(*name)));
+    }
+  }
+}
+
+void complete_forces(ForcesConfig& forces, const Units& units, Errors& errors) {
+  if (has_ramp(Codec<ForcesConfig>::write(forces)))
+    errors.emplace_back("forces", "a ramp belongs in a stage's own forces");
+  if (forces.only_gravity() && !forces.gravity && forces.external.empty()) {
+    errors.emplace_back("forces", "give at least one term, such as lj, eam or gravity");
+  }
+  if (!forces.gravity) return;
+  GravityConfig& gravity = *forces.gravity;
+  if (!gravity.constant) gravity.constant = units.gravitational_constant;
+  if (!gravity.constant) {
+    errors.emplace_back(
+        "forces.gravity",
+        "these units have no gravitational constant: give G, or use nbody, solar or galactic");
+  }
+  if (gravity.kernel == SofteningKernel::none && gravity.softening > 0) {
+    errors.emplace_back("forces.gravity.softening", "a softening length needs the plummer or spline kernel");
+  }
+}
+
+void complete_log(Config& config) {
+  const std::vector<StageClock> clocks = stage_clocks(config);
+  if (config.output.log.every) return;
+  // These methods take millions of steps, or steps that move only a few of the bodies.
+  const bool by_time = config.is_high_accuracy() && clocks.back().end_time() > 0;
+  config.output.log.every =
+      by_time ? Schedule{.kind = Schedule::Kind::time, .period = round_step(clocks.back().end_time() / 200)}
+              : Schedule{Schedule::Kind::steps, 100};
+}
+
+void check_final_name(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    throw InputError("give a file name alone: it goes in the run's folder");
+  }
+  if (RunFiles::is_reserved(name)) {
+    throw InputError(fmt::format("{} is the name of another output", shown(name)));
+  }
+  check_writable_format(name);
+}
+
+}  // namespace
+
+std::vector<KeyError> complete(Config& config) {
+  Errors errors;
+  const Units& units = units_of(config.units);
+  complete_parts(config, errors);
+  complete_forces(config.forces, units, errors);
+  complete_molecules(config, errors);
+  complete_external(config, errors);
+  complete_stages(config, errors);
+  complete_observables(config, errors);
+  check_copies(config, errors);
+  check_dimensions(config, errors);
+  check_unique_names(config.system, "system", errors);
+  check_unique_names(config.run, "run", errors);
+  const auto lacks_step = [](const StageConfig& stage) {
+    return (!stage.dt && !stage.is_adaptive()) || stage.steps.has_value() == stage.time.has_value();
+  };
+  if (std::any_of(config.run.begin(), config.run.end(), lacks_step)) return errors;
+  const auto collect = [&](const std::string& key, const auto& check) {
+    try {
+      with_key(key, check);
+    } catch (const KeyError& error) {
+      errors.push_back(error);
+    }
+  };
+  collect("run", [&] { complete_log(config); });
+  if (config.output.final_state) {
+    collect("output.final", [&] { check_final_name(*config.output.final_state); });
+  }
+  return errors;
+}
+
+}  // namespace mote

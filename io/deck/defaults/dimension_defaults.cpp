@@ -1,0 +1,61 @@
+// Which keys go with two dimensions.
+#include "io/deck/defaults/defaults.hpp"
+#include "io/deck/schema/item_errors.hpp"
+
+namespace mote {
+namespace {
+
+constexpr const char* leaves_plane = "with dimensions: 2, nothing may act along z";
+
+bool is_zero(const Ramp& ramp) { return ramp.from == 0 && ramp.to == 0; }
+
+void check_flat_forces(const ForcesConfig& forces, const ItemErrors& errors) {
+  errors.add_if(forces.dihedrals.has_value(), "dihedrals", "a torsion needs three dimensions");
+  errors.add_if(forces.impropers.has_value(), "impropers", "a torsion needs three dimensions");
+  errors.add_if(!forces.external.empty(), "external", "these potentials are for three dimensions");
+  errors.add_if(forces.coulomb && forces.coulomb->method == CoulombMethod::pme, "coulomb",
+                "pme needs three dimensions");
+  for (const std::optional<PairConfig>& pair : forces.pairs)
+    errors.add_if(pair && pair->tail, "", "the `tail` correction is for three dimensions");
+  for (const WallConfig& wall : forces.walls) errors.add_if(wall.axis == Axis::z, "walls", leaves_plane);
+}
+
+void check_flat_stage(const StageConfig& stage, const ItemErrors& errors) {
+  for (const MoveConfig& move : stage.move) errors.add_if(!is_zero(move.velocity.z), "move", leaves_plane);
+  for (const PushConfig& push : stage.push) errors.add_if(!is_zero(push.force.z), "push", leaves_plane);
+  if (stage.forces) check_flat_forces(stage.forces->terms, {errors.item + ".forces", errors.errors});
+}
+
+void check_lattice_dimensions(const LatticeConfig& lattice, bool is_flat, const ItemErrors& errors) {
+  errors.add_if(lattice.is_flat() && !is_flat, "kind", "this lattice is flat, and needs dimensions: 2");
+  errors.add_if(!lattice.is_flat() && is_flat, "kind", "with dimensions: 2, use square or hexagonal");
+  if (!lattice.is_flat()) return;
+  errors.add_if(lattice.cells.z != 1, "cells", "a flat lattice has one cell along z");
+  errors.add_if(lattice.orient.has_value(), "orient", "a flat lattice cannot be turned");
+}
+
+}  // namespace
+
+void check_dimensions(const Config& config, std::vector<KeyError>& errors) {
+  for (size_t index = 0; index < config.system.size(); ++index) {
+    if (const std::optional<LatticeConfig>& lattice = config.system[index].lattice)
+      check_lattice_dimensions(*lattice, config.is_flat(), {fmt::format("system.{}.lattice", index), errors});
+  }
+  if (!config.is_flat()) return;
+  if (config.box.periodic && std::ranges::count(*config.box.periodic, Axis::z) > 0)
+    errors.emplace_back("box.periodic", "with dimensions: 2, only x and y can be periodic");
+  check_flat_forces(config.forces, {"forces", errors});
+  for (size_t index = 0; index < config.run.size(); ++index)
+    check_flat_stage(config.run[index], {fmt::format("run.{}", index), errors});
+  for (size_t index = 0; index < config.observe.size(); ++index) {
+    const ObservableConfig& given = config.observe[index];
+    const ItemErrors item{fmt::format("observe.{}", index), errors};
+    const bool is_spherical = given.kind == ObservableKind::structure_counts ||
+                              given.kind == ObservableKind::radial_profile ||
+                              given.kind == ObservableKind::density_center;
+    item.add_if(is_spherical, "kind", "this is for three dimensions");
+    item.add_if(given.axis == Axis::z, "axis", "with dimensions: 2, give x or y");
+  }
+}
+
+}  // namespace mote

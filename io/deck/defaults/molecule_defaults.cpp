@@ -1,0 +1,87 @@
+// Which keys go with charges, constraints and the builder of molecules.
+#include <fmt/format.h>
+
+#include "io/deck/defaults/defaults.hpp"
+#include "io/deck/schema/item_errors.hpp"
+#include "io/support/text_input.hpp"
+#include "sim/base/names.hpp"
+#include "sim/structure/water_models.hpp"
+
+namespace mote {
+namespace {
+
+void complete_coulomb(CoulombConfig& coulomb, const std::optional<PairConfig>& lennard_jones,
+                      const ItemErrors& item) {
+  const bool has_cutoff = coulomb.method != CoulombMethod::direct;
+  item.only_for(has_cutoff, "pme and reaction_field", "cutoff", coulomb.cutoff,
+                lennard_jones ? lennard_jones->cutoff : std::nullopt);
+  item.add_if(has_cutoff && !coulomb.cutoff, "", "give a cutoff, since there is no lj term to take it from");
+  item.only_for(coulomb.method == CoulombMethod::pme, "pme", "accuracy", coulomb.accuracy, 1e-4);
+  item.only_for(coulomb.method == CoulombMethod::reaction_field, "reaction_field", "epsilon_rf",
+                coulomb.epsilon_rf, 78);
+}
+
+void check_solutes(const Config& config, size_t index, const ItemErrors& item) {
+  const PartConfig& part = config.system[index];
+  std::vector<std::string> earlier;
+  for (size_t k = 0; k < index; ++k) earlier.push_back(config.system[k].name.value_or(std::to_string(k)));
+  for (const std::string& name : part.molecules->around) {
+    const auto found = std::find(earlier.begin(), earlier.end(), name);
+    if (found == earlier.end()) {
+      item.add_if(true, "around",
+                  fmt::format("no earlier part is named {}; {}", shown(name), suggestion(name, earlier)));
+    } else {
+      item.add_if(!config.system[found - earlier.begin()].rotate.empty(), "around",
+                  "a solute cannot be rotated");
+    }
+  }
+  item.add_if(part.position != Vec3d{} || !part.rotate.empty() || part.replicate != Vec3<int64_t>{1, 1, 1},
+              "around", "the solvent would no longer fit its solute if it were moved, rotated or replicated");
+}
+
+void complete_filling(Config& config, size_t index, const ItemErrors& item) {
+  MoleculesConfig& molecules = *config.system[index].molecules;
+  const bool is_solvent = !molecules.around.empty();
+  item.add_if(!is_atomic(config.units), "", "this builder needs real or metal units");
+  item.add_if(config.system[index].type.has_value(), "",
+              "the part's 'type' would replace the molecules' own types");
+  item.only_for(is_solvent, "a solvent, which has 'around'", "padding", molecules.padding, {});
+  item.add_if(molecules.padding && molecules.box, "padding", "give either this or box");
+  const bool has_room = is_solvent || molecules.box;
+  if (molecules.model && !molecules.density && !(molecules.count && has_room) && is_atomic(config.units))
+    molecules.density = {liquid_water_density, true, "1 g/cm^3"};
+  const int given = (molecules.count ? 1 : 0) + (molecules.density ? 1 : 0) + (has_room ? 1 : 0);
+  item.add_if(
+      given != 2, "",
+      is_solvent ? "give exactly one of: count, density" : "give exactly two of: count, density, box");
+  if (is_solvent) check_solutes(config, index, item);
+  if (molecules.model && !config.constraints) config.constraints.emplace();
+}
+
+}  // namespace
+
+void complete_molecules(Config& config, std::vector<KeyError>& errors) {
+  for (size_t index = 0; index < config.system.size(); ++index) {
+    if (config.system[index].molecules)
+      complete_filling(config, index, {fmt::format("system.{}.molecules", index), errors});
+  }
+  if (config.forces.coulomb)
+    complete_coulomb(*config.forces.coulomb, config.forces.pair(PairStyle::lj), {"forces.coulomb", errors});
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    StageConfig& stage = config.run[index];
+    if (!stage.forces || !stage.forces->terms.coulomb) continue;
+    complete_coulomb(*stage.forces->terms.coulomb, config.forces_of(stage).pair(PairStyle::lj),
+                     {fmt::format("run.{}.forces.coulomb", index), errors});
+  }
+  const bool knows_hydrogens = is_atomic(config.units) && !config.forces.only_gravity();
+  constexpr const char* not_atomic =
+      "hydrogens are known by their mass, so this needs real or metal units, and a short-range term";
+  ItemErrors{"hydrogen_mass", errors}.add_if(config.hydrogen_mass && !knows_hydrogens, "", not_atomic);
+  if (!config.constraints) return;
+  const ItemErrors item{"constraints", errors};
+  item.add_if(!knows_hydrogens, "", not_atomic);
+  item.only_for(config.constraints->water, "rigid water", "oh", config.constraints->oh, {});
+  item.only_for(config.constraints->water, "rigid water", "hoh", config.constraints->hoh, {});
+}
+
+}  // namespace mote

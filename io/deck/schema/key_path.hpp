@@ -1,0 +1,17 @@
+// Dotted paths such as run.0.steps or run.warm.steps. A list item goes by its position or its `name`, and a
+// list of one item and that item alone are interchangeable.
+#pragma once
+
+#include "io/support/document.hpp"
+
+namespace mote {
+
+/// Makes any maps that are missing. Throws InputError.
+void set_key(Document& deck, std::string_view path, Document value);
+/// The same, from KEY.PATH=VALUE.
+void apply_override(Document& deck, const std::string& assignment);
+
+/// "origin: path", for as much of the path as the deck has.
+std::string locate(const Document& deck, std::string_view path);
+
+}  // namespace mote

@@ -1,0 +1,56 @@
+#include "io/deck/schema/material_codecs.hpp"
+
+namespace mote {
+namespace {
+
+Section ramp_section(Ramp& ramp, const Rules& rules) {
+  Section section;
+  section.key("from", ramp.from, "At the stage's start.").obeys(rules).required();
+  section.key("to", ramp.to, "At its end.").obeys(rules).required();
+  return section;
+}
+
+}  // namespace
+
+void Codec<Ramp>::read(const Document& value, const Rules& rules, DeckReader& reader, Ramp& target) {
+  if (value.is_map()) return ramp_section(target, rules).read(value, reader);
+  Codec<double>::read(value, rules, reader, target.from);
+  target.to = target.from;
+}
+
+Document Codec<Ramp>::write(const Ramp& source) {
+  Ramp copy = source;
+  return source.changes() ? ramp_section(copy, {}).write() : Document::number(source.from);
+}
+
+Document Codec<Ramp>::schema(const Rules& rules) {
+  Ramp defaults;
+  Document ramp = ramp_section(defaults, rules).schema();
+  ramp.add("x-kind", Document::text("a ramp"));
+  return Document::map().add("anyOf", Document::list({Codec<double>::schema(rules), std::move(ramp)}));
+}
+
+void declare_potential_units(Section& section, std::optional<UnitSystem>& units) {
+  // In the order of UnitSystem.
+  static const std::vector<std::string> names = {"lj", "metal", "real"};
+  const auto read = [&units](const Document& value, DeckReader& /*reader*/) {
+    units = static_cast<UnitSystem>(read_choice(value, names));
+  };
+  const auto write = [&units] {
+    return units ? Document::text(names[static_cast<size_t>(*units)]) : Document();
+  };
+  const auto schema = [] {
+    Document list = Document::list();
+    for (const std::string& name : names) list.items.push_back(Document::text(name));
+    return Document::map().add("enum", std::move(list));
+  };
+  section.custom_key("units", "The file's: metal for eV, and real for kcal/mol.", read, write, schema)
+      .otherwise("those of its UNITS tag, or the deck's where nothing speaks against them");
+}
+
+bool has_ramp(const Document& written) {
+  return written.keys == std::vector<std::string>{"from", "to"} ||
+         std::any_of(written.items.begin(), written.items.end(), has_ramp);
+}
+
+}  // namespace mote

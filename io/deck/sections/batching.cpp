@@ -1,0 +1,111 @@
+#include "io/deck/sections/batching.hpp"
+
+#include "io/deck/sections/declarations.hpp"
+#include "sim/config/output_plan.hpp"
+#include "sim/forces/force_field.hpp"
+#include "sim/forces/gravity/gravity_term.hpp"
+
+namespace mote {
+namespace {
+
+template <class Test>
+bool any_stage(const Config& config, const Test& test) {
+  return std::any_of(config.run.begin(), config.run.end(), test);
+}
+
+void clear_own_numbers(StageConfig& stage, bool minimizes_in_double) {
+  stage.name.reset();
+  stage.output.reset();
+  stage.until.reset();
+  if (stage.is_high_accuracy()) {
+    stage = {.integrator = stage.integrator};
+    return;
+  }
+  if (stage.thermostat) stage.thermostat = {stage.thermostat->kind};
+  const auto clear_pressures = [](PressureConfig& target) {
+    if (target.pressure) target.pressure = 0;
+    for (std::optional<Ramp>& along : target.along) along = along ? std::optional<Ramp>(0) : std::nullopt;
+  };
+  if (stage.barostat) {
+    clear_pressures(*stage.barostat);
+    stage.barostat->damping = 0;
+  }
+  if (stage.minimize) stage.minimize->force = minimizes_in_double ? 0 : 1;
+  if (stage.minimize && stage.minimize->box) clear_pressures(*stage.minimize->box);
+  for (size_t k = 0; stage.deform && k < stage.deform->rates.size(); ++k) {
+    if (stage.deform->rates.at(k)) stage.deform->rates.at(k).emplace();
+  }
+}
+
+bool have_same_lists(const ForcesConfig& forces, const System& one, const System& other) {
+  if (!forces.needs_lists() ||
+      UpperTriangular::edges_of(one.state.box) == UpperTriangular::edges_of(other.state.box))
+    return true;
+  const ListRange range = list_range_of(forces, one);
+  return cell_reach(one.state.box, range) == cell_reach(other.state.box, range);
+}
+
+bool have_same_molecules(const System& one, const System& other) {
+  return one.topology == other.topology && one.constraints.waters == other.constraints.waters &&
+         one.constraints.shake_clusters == other.constraints.shake_clusters &&
+         (one.topology.empty() || one.type == other.type);
+}
+
+}  // namespace
+
+std::string obstacle_to_sharing(const Config& config) {
+  if (config.forces.coulomb ||
+      any_stage(config, [&](const StageConfig& stage) { return config.forces_of(stage).coulomb; }))
+    return "coulomb";
+  if (!config.forces.external.empty()) return "an external potential";
+  if (config.merges()) return "merging";
+  if (movie_of(config)) return "output.render";
+  const auto is_for_planets = [](const StageConfig& stage) {
+    return stage.integrator == IntegratorKind::ias15 || stage.integrator == IntegratorKind::whfast;
+  };
+  const bool suits =
+      !config.forces.gravity || std::all_of(config.run.begin(), config.run.end(), is_for_planets);
+  return suits ? "" : "gravity by a method other than ias15 or whfast";
+}
+
+std::string obstacle_to_sharing(const Config& config, const System& system) {
+  if (std::string obstacle = obstacle_to_sharing(config); !obstacle.empty() || !config.forces.gravity)
+    return obstacle;
+  if (is_few_body_gravity(*config.forces.gravity, system)) return "";
+  return system.size() > max_few_bodies
+             ? "gravity among more than " + std::to_string(max_few_bodies) + " bodies"
+             : "softened gravity";
+}
+
+int64_t most_in_a_batch(const Config& config, const System& system) {
+  // A GPU gains nothing from more, and this many fit a small one.
+  constexpr int64_t most_particles = 1 << 22;
+  if (!obstacle_to_sharing(config, system).empty()) return 1;
+  return config.tempers() ? config.copies.value() : std::max<int64_t>(1, most_particles / system.size());
+}
+
+std::string shared_settings(Config config) {
+  for (StageConfig& stage : config.run) clear_own_numbers(stage, config.minimizes_in_double(stage));
+  return to_json(write_config(
+      {.units = config.units, .dimensions = config.dimensions, .forces = config.forces, .run = config.run}));
+}
+
+bool can_share_launches(const Config& config, const System& one, const System& other) {
+  if (one.size() != other.size() || one.state.box.boundary != other.state.box.boundary) return false;
+  if (config.forces.gravity) return true;
+  if (one.type_names != other.type_names || one.type_counts() != other.type_counts() ||
+      one.pair_coefficients != other.pair_coefficients || !have_same_molecules(one, other))
+    return false;
+  const auto suits = [&](const ForcesConfig& forces) {
+    const Box& box = one.state.box;
+    const bool has_same_faces = box.origin == other.state.box.origin && box.size == other.state.box.size;
+    return have_same_lists(forces, one, other) && (forces.walls.empty() || has_same_faces);
+  };
+  return suits(config.forces) && !any_stage(config, [&](const StageConfig& stage) {
+           const bool drives = !stage.hold.empty() || !stage.move.empty() || !stage.push.empty();
+           return (stage.forces && !suits(config.forces_of(stage))) ||
+                  (drives && one.groups != other.groups) || (!stage.move.empty() && one.mass != other.mass);
+         });
+}
+
+}  // namespace mote

@@ -1,0 +1,56 @@
+// The keys of `observe`.
+#include "io/deck/schema/codecs.hpp"
+#include "io/deck/schema/sections.hpp"
+
+namespace mote {
+
+static Choices choices(ObservableKind /*tag*/) { return {observable_names.begin(), observable_names.end()}; }
+
+void declare(Section& s, ObservableConfig& c) {
+  s.key("kind", c.kind, "observables.md and gravity.md define their columns.").required();
+  s.key("name", c.name, "It is written to NAME.csv.").otherwise("the kind, then _ and any group");
+  s.key("group", c.group, "Only the particles of this group, or else of this type.").otherwise("all");
+  s.key("every", c.every, "When. The start and each stage's end count too.").otherwise("with the log");
+  s.key("stages", c.stages, "Only in the stages with these names.").otherwise("all");
+  s.key("fractions", c.fractions, "For lagrangian_radii: shares of the mass.")
+      .positive()
+      .at_most(1)
+      .otherwise("[0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9]");
+  s.key("bins", c.bins, "For rdf, structure_factor, profile and radial_profile: shells or slabs.")
+      .at_least(1)
+      .at_most(10000)
+      .otherwise("200, 100, 50 and 24");
+  s.key("min", c.min, "For profile and radial_profile: the lower edge.")
+      .in(dim::length)
+      .otherwise("the box's face; around 0.5% of the bodies at the start");
+  s.key("max", c.max, "For rdf, profile and radial_profile: the upper edge.")
+      .in(dim::length)
+      .otherwise("four mean spacings; the box's face; around 99% of the bodies");
+  s.key("between", c.between, "For rdf: the groups or types of the centres and of their neighbours.")
+      .otherwise("the group, twice");
+  s.key("axis", c.axis, "For profile: the slabs are stacked along it.").otherwise("z");
+  s.key("k", c.k, "For self_scattering, which needs it: the wave number.").in({.length = -1}).positive();
+  s.key("k_max", c.k_max, "For structure_factor: the largest wave number.")
+      .in({.length = -1})
+      .positive()
+      .otherwise("16 over the mean spacing");
+  s.key("vectors", c.vectors, "For structure_factor: the most wave vectors to take in one shell.")
+      .at_least(1)
+      .at_most(1e6)
+      .otherwise("64");
+  s.key("volume", c.volume,
+        "For pressure_tensor, stress_strain, density, rdf and profile: the volume that the matter fills.")
+      .in({.length = 3})
+      .positive()
+      .otherwise("the box's");
+  s.key("area", c.area, "In place of volume: a wire's cross-section, which its periodic length multiplies.")
+      .in({.length = 2})
+      .positive();
+  s.key("molecules", c.molecules,
+        "For msd, self_scattering and velocity_autocorrelation: follows each molecule's centre of mass.")
+      .otherwise("false");
+  s.key("around", c.around, "For orbital_elements: the id of the primary.")
+      .otherwise("as the deck gave the orbit, or else the heaviest body");
+}
+
+}  // namespace mote

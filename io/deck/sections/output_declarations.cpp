@@ -1,0 +1,53 @@
+// The keys of `output`.
+#include "io/deck/schema/codecs.hpp"
+#include "io/deck/schema/sections.hpp"
+
+namespace mote {
+
+static Choices choices(SnapshotFormat /*tag*/) { return {"h5md", "gadget", "extxyz", "lammps_dump"}; }
+static Choices choices(SnapshotField /*tag*/) {
+  return {"position", "velocity", "force", "energy", "stress", "cna"};
+}
+static Choices choices(SnapshotPrecision /*tag*/) { return {"float64", "float32"}; }
+
+static void declare(Section& s, LogConfig& c) {
+  s.key("every", c.every, "When to write a row. The start and each stage's end get one too.")
+      .otherwise("100 steps; with hermite, ias15 or whfast, a few hundred times in the run");
+}
+
+static void declare(Section& s, SnapshotsConfig& c) {
+  s.key("every", c.every, "When to write a frame.").required();
+  s.key("format", c.format,
+        "These write trajectory.h5md; snapshot_0000.hdf5 and so on; trajectory.xyz; and trajectory.dump.")
+      .otherwise("gadget for gravity alone, else h5md");
+  s.key("group", c.group, "Only these particles.").otherwise("all");
+  s.key("fields", c.fields, "What a frame holds. Positions are always written.");
+  s.key("precision", c.precision, "float32 halves the file.");
+}
+
+static void declare(Section& s, CheckpointConfig& c) {
+  s.key("every", c.every, "When to write one, in simulated steps or time.");
+  s.key("every_wall", c.every_wall, "The longest wall-clock time between two.");
+  s.key("at_end", c.at_end, "Writes one at the end, so that the run can be lengthened.");
+}
+
+static void declare(Section& s, RenderConfig& c) {
+  s.key("every", c.every, "When to draw a picture.").required();
+  s.key("size", c.movie.size, "Width and height in pixels.")
+      .at_least(smallest_picture)
+      .at_most(largest_picture);
+  s.key("fps", c.movie.fps, "Frames a second in movie.mp4, which needs ffmpeg.").at_least(0.01).at_most(1000);
+}
+
+void declare(Section& s, OutputConfig& c) {
+  s.key("log", c.log, "The totals in log.csv.");
+  s.key("snapshots", c.snapshots, "Frames of the particles.").otherwise("none");
+  s.key("checkpoint", c.checkpoint,
+        "What --resume goes on from. A run that is told to stop always writes one.");
+  s.key("final", c.final_state,
+        "A file name for the end state, ending in .csv, .data, .xyz, .dump, .gro, .h5md or .hdf5.")
+      .otherwise("none");
+  s.key("render", c.render, "Pictures in frames/, drawn as `view` says, with no display.").otherwise("none");
+}
+
+}  // namespace mote

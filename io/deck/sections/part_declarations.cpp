@@ -1,0 +1,494 @@
+// The keys of `box`, `system` and `groups`.
+#include "io/deck/schema/codecs.hpp"
+#include "io/deck/schema/sections.hpp"
+#include "io/formats/common/stated_units.hpp"
+#include "sim/base/unit_names.hpp"
+#include "sim/model/system.hpp"
+
+namespace mote {
+
+static Choices choices(LatticeKind /*tag*/) {
+  return {"sc", "bcc", "fcc", "hcp", "diamond", "square", "hexagonal"};
+}
+static Choices choices(Conformation /*tag*/) { return {"random_walk", "folded"}; }
+static Choices choices(WaterModel /*tag*/) { return {"spce", "tip3p"}; }
+static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter", "kroupa"}; }
+static Choices choices(CuspKind /*tag*/) { return {"hernquist", "nfw"}; }
+
+static Choices choices(SplitMolecules /*tag*/) { return {"keep", "remove", "cut"}; }
+
+template <>
+struct Codec<Direction> {
+  static void read(const Document& value, const Rules& rules, DeckReader& reader, Direction& target) {
+    if (value.is_scalar()) {
+      target.vector[static_cast<int>(read_choice(value, choices(Axis{})))] = 1;
+      return;
+    }
+    Codec<Vec3d>::read(value, rules, reader, target.vector);
+    if (!std::isnormal(norm2(target.vector))) throw InputError("the vector's length is zero or out of range");
+  }
+  static Document write(const Direction& source) { return Codec<Vec3d>::write(source.vector); }
+  static Document schema(const Rules& rules) {
+    return Document::map().add("anyOf",
+                               Document::list({Codec<Axis>::schema(rules), Codec<Vec3d>::schema(rules)}));
+  }
+};
+
+static void declare(Section& s, RotationConfig& c) {
+  s.key("axis", c.axis, "Through the part's centre of mass.").required();
+  s.key("degrees", c.degrees, "Anticlockwise, seen from the axis's tip.").required();
+}
+
+template <>
+struct Codec<Rotations> : Codec<OneOrMore<RotationConfig>> {
+  static void read(const Document& value, const Rules& rules, DeckReader& reader, Rotations& target) {
+    OneOrMore<RotationConfig> list;
+    Codec<OneOrMore<RotationConfig>>::read(value, rules, reader, list);
+    target.assign(list.begin(), list.end());
+  }
+  static Document write(const Rotations& source) { return source.empty() ? Document() : List::write(source); }
+};
+
+template <>
+struct Codec<IdSelection> {
+  using List = Codec<std::vector<int64_t>>;
+
+  static void read(const Document& value, const Rules& rules, DeckReader& reader, IdSelection& target) {
+    if (!value.is_map()) return List::read(value, rules, reader, target.listed);
+    range_form(target).read(value, reader);
+  }
+  static Document write(IdSelection source) {
+    return source.range ? range_form(source).write() : List::write(source.listed);
+  }
+  static Document schema(const Rules& rules) {
+    IdSelection defaults;
+    return Document::map().add("anyOf", Document::list({List::schema(rules), range_form(defaults).schema()}));
+  }
+
+ private:
+  static Section range_form(IdSelection& target) {
+    Section section;
+    section.key("range", target.range, "The first and the last id.").required();
+    return section;
+  }
+};
+
+template <>
+struct Codec<WrittenUnit> {
+  static void read(const Document& value, const Rules& rules, DeckReader& /*reader*/, WrittenUnit& target) {
+    if (!value.is_scalar()) expected("a unit, like au/day or 1e10 Msun", value);
+    target = {parse_unit(value.scalar, rules.dimension), value.scalar};
+  }
+  static Document write(const WrittenUnit& source) { return Document::text(source.written); }
+  static Document schema(const Rules& /*rules*/) { return schema_of_type("string"); }
+};
+
+template <>
+struct Codec<FileUnitsConfig> {
+  static void read(const Document& value, const Rules& /*rules*/, DeckReader& reader,
+                   FileUnitsConfig& target) {
+    if (!value.is_map()) {
+      target.system = static_cast<UnitSystem>(read_choice(value, unit_system_names()));
+      return;
+    }
+    if (value.items.empty()) throw InputError("give at least one of: length, velocity, mass");
+    map_form(target).read(value, reader);
+  }
+  static Document write(FileUnitsConfig source) {
+    return source.system ? Document::text(name_of(*source.system)) : map_form(source).write();
+  }
+  static Document schema(const Rules& /*rules*/) {
+    Document names = Document::list();
+    for (const std::string& name : unit_system_names()) names.items.push_back(Document::text(name));
+    FileUnitsConfig defaults;
+    return Document::map().add("anyOf", Document::list({Document::map().add("enum", std::move(names)),
+                                                        map_form(defaults).schema()}));
+  }
+
+ private:
+  static Section map_form(FileUnitsConfig& target) {
+    Section section;
+    section.key("length", target.length, "Of positions, radii and the box, like km.").in(dim::length);
+    section.key("velocity", target.velocity, "Like au/day or A/fs.").in(dim::velocity);
+    section.key("mass", target.mass, "Like kg or 1e10 Msun.").in(dim::mass);
+    return section;
+  }
+};
+
+void declare(Section& s, BoxConfig& c) {
+  s.key("periodic", c.periodic, "The periodic axes. Along the others, particles may go anywhere.")
+      .otherwise("all three if there is a box");
+  s.key("size", c.size, "lx, ly and lz. Particles are not moved or scaled to fit.")
+      .in(dim::length)
+      .positive()
+      .otherwise("the parts' box");
+  s.key("tilt", c.tilt, "xy, xz and yz: the edges are (lx, 0, 0), (xy, ly, 0) and (xz, yz, lz).")
+      .in(dim::length)
+      .otherwise("the parts'");
+  s.key("origin", c.origin, "The corner from which the edges start.").in(dim::length).otherwise("the parts'");
+}
+
+static void declare(Section& s, OrientConfig& c) {
+  constexpr double largest_index = 50;
+  const auto direction = [&](const char* axis, Vec3<int64_t>& indices, const char* help) {
+    s.key(axis, indices, help).at_least(-largest_index).at_most(largest_index).required();
+  };
+  direction("x", c.x, "The direction [u, v, w] that lies along x, in edges of the conventional cell.");
+  direction("y", c.y, "Likewise, at right angles to x.");
+  direction("z", c.z, "Likewise, along the cross product of x and y.");
+}
+
+static void declare(Section& s, LatticeConfig& c) {
+  s.key("kind", c.kind,
+        "The crystal. The hcp cell is a by sqrt(3) a by c, with four atoms. The square and hexagonal ones "
+        "are for two dimensions.")
+      .required();
+  s.key("cells", c.cells, "Conventional cells along x, y and z, or with `orient` the shortest repeats.")
+      .at_least(1)
+      .required();
+  s.key("density", c.density, "The number density, or a mass density with its unit.")
+      .in(dim::number_density)
+      .positive();
+  s.key("constant", c.constant, "The lattice constant a.").in(dim::length).positive();
+  s.key("c_over_a", c.c_over_a, "For hcp, the ratio of the cell's height to a.")
+      .positive()
+      .otherwise("sqrt(8/3)");
+  s.key("orient", c.orient, "Turns the crystal within its box.").otherwise("the cell's own axes");
+  s.exactly_one_of({"density", "constant"});
+}
+
+static void declare_room(Section& s, RoomConfig& c) {
+  s.key("density", c.density, "The number density of particles, or a mass density with its unit.")
+      .in(dim::number_density)
+      .positive();
+  s.key("box", c.box, "In place of density: the lengths of the box.").in(dim::length).positive();
+  s.exactly_one_of({"density", "box"});
+}
+
+static void declare(Section& s, PackingConfig& c) {
+  s.key("count", c.count, "The number of particles.").at_least(1).at_most(max_particles).required();
+  declare_room(s, c.room);
+  s.key("min_distance", c.min_distance,
+        "None is closer than this to another, or to an earlier part's, even across the box's faces.")
+      .in(dim::length)
+      .at_least(0);
+}
+
+static void declare(Section& s, BeadRunConfig& c) {
+  s.key("type", c.type, "By number or name.").required();
+  s.key("count", c.count, "How many beads in a row have it.").at_least(1).at_most(max_particles);
+}
+
+static void declare(Section& s, PolymersConfig& c) {
+  s.key("chains", c.chains, "The number of chains.").at_least(1).at_most(max_particles).required();
+  s.key("beads", c.beads, "In each chain.").at_least(2).at_most(max_particles).required();
+  declare_room(s, c.room);
+  s.key("conformation", c.conformation,
+        "Random walks overlap. Folded chains each fill a block of a simple cubic lattice, and do not.");
+  s.key("bond_length", c.bond_length, "The step of a random walk.")
+      .in(dim::length)
+      .positive()
+      .otherwise("0.97 in lj units");
+  s.key("characteristic_ratio", c.characteristic_ratio,
+        "The stiffness of a random walk: <R^2> / (n l^2) for many bonds. 1 is freely jointed.")
+      .at_least(1)
+      .at_most(1e9)
+      .otherwise("1.7, as in a Kremer-Grest melt");
+  s.key("grid", c.grid, "The numbers of folded chains along x, y and z.")
+      .at_least(1)
+      .otherwise("the most nearly equal factors of `chains`");
+  s.key("angles", c.angles, "Adds an angle of type 1 at each inner bead.");
+  s.key("pattern", c.pattern, "Runs of bead types, repeated along each chain.")
+      .otherwise("the part's `type`");
+}
+
+static void declare(Section& s, IonsConfig& c) {
+  s.key("Na", c.sodium, "The number of sodium ions.").at_least(0).at_most(max_particles);
+  s.key("K", c.potassium, "Of potassium ions.").at_least(0).at_most(max_particles);
+  s.key("Cl", c.chloride, "Of chloride ions.").at_least(0).at_most(max_particles);
+}
+
+static void declare(Section& s, MoleculesConfig& c) {
+  s.key("model", c.model,
+        "Rigid water, of the types OW and HW, with its charges and Lennard-Jones coefficients.");
+  s.key("file", c.file, "In place of model: a file that holds one molecule.");
+  s.exactly_one_of({"model", "file"});
+  s.key("count", c.count, "The number of molecules, of which ions replace some.")
+      .at_least(1)
+      .at_most(max_particles)
+      .otherwise("as many as the density gives");
+  s.key("density", c.density, "The number density of molecules, or a mass density with its unit.")
+      .in(dim::number_density)
+      .positive()
+      .otherwise("1 g/cm^3 for water, if it is needed");
+  s.key("box", c.box, "The lengths of the box.")
+      .in(dim::length)
+      .positive()
+      .otherwise("a cube, or the solute's box");
+  s.key("around", c.around,
+        "The names of earlier parts, which stay where they are while the molecules fill the rest.");
+  s.key("padding", c.padding,
+        "In place of box: a cube that leaves at least this much on each side of the solute.")
+      .in(dim::length)
+      .positive();
+  s.key("ions", c.ions, "Ions that each take the place of one molecule.");
+  s.key("salt", c.salt, "Sodium chloride, in moles for each litre of solvent.").at_least(0).at_most(10);
+  s.key("neutralize", c.neutralize,
+        "Adds the sodium or chloride that cancels the charge of this part and its solutes.");
+}
+
+static void declare(Section& s, MassFunctionConfig& c) {
+  s.key("kind", c.kind,
+        "salpeter is dN/dm ~ m^-2.35. kroupa's powers are -0.3, -1.3 and -2.3, with breaks at 0.08 and 0.5 "
+        "Msun.")
+      .required();
+  s.key("range", c.range, "For salpeter, in place of min and max: the largest mass over the smallest.")
+      .at_least(1)
+      .at_most(1e12)
+      .otherwise("100 without min or max");
+  s.key("min", c.min, "The smallest mass. In reduced units it counts solar masses.")
+      .in(dim::mass)
+      .positive()
+      .otherwise("0.08 Msun");
+  s.key("max", c.max, "The largest mass, likewise.").in(dim::mass).positive().otherwise("100 Msun");
+}
+
+static Key& declare_count(Section& s, int64_t& count) {
+  return s.key("count", count, "The number of bodies.").at_least(1).at_most(max_particles).required();
+}
+
+static void declare_sphere(Section& s, SphereConfig& c, const char* mass_help) {
+  declare_count(s, c.count);
+  s.key("mass", c.mass, mass_help)
+      .in(dim::mass)
+      .positive()
+      .otherwise("1 in reduced units, else what `masses` draws");
+  s.key("masses", c.masses, "Draws unequal masses, scaled to the total mass if there is one.")
+      .otherwise("equal masses");
+}
+
+static void declare(Section& s, PlummerConfig& c) {
+  declare_sphere(s, c, "The total mass.");
+  s.key("scale", c.scale, "The Plummer radius.")
+      .in(dim::length)
+      .positive()
+      .otherwise("3 pi / 16 in reduced units, for E = -1/4");
+}
+
+static void declare(Section& s, KingConfig& c) {
+  declare_sphere(s, c, "The total mass.");
+  s.key("w0", c.w0, "The central potential's depth over sigma^2.").at_least(0.1).at_most(20).required();
+  s.key("half_mass_radius", c.half_mass_radius, "The radius that holds half the mass.")
+      .in(dim::length)
+      .positive()
+      .otherwise("that of E = -1/4 in reduced units, else 3 pc with `masses`");
+  s.key("tidal_radius", c.tidal_radius, "In place of half_mass_radius: where the density ends.")
+      .in(dim::length)
+      .positive();
+}
+
+static void declare_cutoff(Section& s, CuspConfig& c) {
+  s.key("cutoff", c.cutoff, "Beyond this radius the density tapers off. Within it, nothing changes.")
+      .in(dim::length)
+      .positive();
+}
+
+static void declare_concentration(Section& s, CuspConfig& c) {
+  s.key("concentration", c.concentration, "In place of cutoff: the cutoff over the scale.").positive();
+}
+
+static void declare(Section& s, HernquistConfig& c) {
+  declare_sphere(s, c, "The total mass, of which a cutoff removes some.");
+  s.key("scale", c.scale, "a in rho ~ 1 / (r (r + a)^3).")
+      .in(dim::length)
+      .positive()
+      .otherwise("1/3 in reduced units, for E = -1/4");
+  declare_cutoff(s, c);
+}
+
+static void declare(Section& s, NfwConfig& c) {
+  declare_sphere(s, c, "4 pi rho0 scale^3, which is not the total.");
+  s.key("scale", c.scale, "rs in rho ~ 1 / (r (r + rs)^2).")
+      .in(dim::length)
+      .positive()
+      .otherwise("1 in reduced units");
+  declare_cutoff(s, c);
+  declare_concentration(s, c);
+  s.exactly_one_of({"cutoff", "concentration"});
+}
+
+static void declare(Section& s, DiscConfig& c) {
+  declare_count(s, c.count).at_least(2);
+  s.key("mass", c.mass, "The total mass.").in(dim::mass).positive().required();
+  s.key("scale", c.scale, "The surface density falls as exp(-R / scale).")
+      .in(dim::length)
+      .positive()
+      .required();
+  s.key("height", c.height, "The density falls as sech^2(z / height).").in(dim::length).positive().required();
+  s.key("toomre_q", c.toomre_q, "Toomre's Q, which sets the radial dispersion.").at_least(0).at_most(10);
+}
+
+static void declare_spheroid(Section& s, CuspConfig& c, const char* mass_help) {
+  declare_count(s, c.count).at_least(2);
+  s.key("mass", c.mass, mass_help).in(dim::mass).positive().required();
+  s.key("scale", c.scale, "The profile's scale radius.").in(dim::length).positive().required();
+  declare_cutoff(s, c);
+}
+
+static void declare(Section& s, BulgeConfig& c) {
+  declare_spheroid(s, c, "The total mass, of which a cutoff removes some.");
+}
+
+static void declare(Section& s, HaloConfig& c) {
+  s.key("kind", c.kind, "The profile. nfw needs a cutoff or a concentration.");
+  declare_spheroid(s, c, "Hernquist's total mass before any cutoff, or NFW's 4 pi rho0 scale^3.");
+  declare_concentration(s, c);
+}
+
+static void declare(Section& s, GalaxyConfig& c) {
+  s.key("disc", c.disc, "An exponential disc that spins about +z, of type disc.");
+  s.key("bulge", c.bulge, "A Hernquist sphere, of type bulge.");
+  s.key("halo", c.halo, "A cusped sphere, of type halo.");
+}
+
+static void declare_angles(Section& s, OrbitAngles& c) {
+  s.key("inclination", c.inclination, "From the xy plane, in degrees.").otherwise("0");
+  s.key("node", c.node, "The ascending node's longitude from the x axis, in degrees.").otherwise("0");
+  s.key("argument", c.argument, "The pericentre's angle from the node, in degrees.").otherwise("0");
+}
+
+static void declare(Section& s, PerturbConfig& c) {
+  s.key("mass", c.mass, "At most the mass itself.").in(dim::mass).at_least(0);
+  s.key("a", c.a, "Of the semi-major axis, or the pericentre if that is given.").in(dim::length).at_least(0);
+  s.key("e", c.e, "An eccentricity that falls below zero changes its sign.").at_least(0);
+  s.key("inclination", c.inclination, "In degrees, as are the next three.").at_least(0).at_most(180);
+  s.key("node", c.node, "180 allows any.").at_least(0).at_most(180);
+  s.key("argument", c.argument, "180 allows any.").at_least(0).at_most(180);
+  s.key("anomaly", c.anomaly, "Of the true anomaly if that is given, and otherwise the mean one.")
+      .at_least(0)
+      .at_most(180);
+}
+
+static void declare(Section& s, BodyConfig& c) {
+  s.key("name", c.name, "A name by which `around` and --set can reach this body.");
+  s.key("type", c.type, "Its type, by number or name.").otherwise("its name, or body");
+  s.key("mass", c.mass, "It may be zero.").in(dim::mass).at_least(0).required();
+  s.key("radius", c.radius, "At which it touches another.").in(dim::length).at_least(0).otherwise("0");
+  s.key("position", c.position, "In place of orbital elements.").in(dim::length).otherwise("the origin");
+  s.key("velocity", c.velocity, "In place of orbital elements.").in(dim::velocity).otherwise("at rest");
+  s.key("around", c.around, "The name of the earlier body that it orbits.")
+      .otherwise("the centre of mass of all earlier bodies");
+  s.key("a", c.a, "The semi-major axis, negative for a hyperbola.").in(dim::length);
+  s.key("pericentre", c.pericentre, "In place of a: the closest distance.").in(dim::length).positive();
+  s.key("e", c.e, "The eccentricity.").at_least(0).otherwise("0");
+  declare_angles(s, c.angles);
+  s.key("mean_anomaly", c.mean_anomaly, "In place of true_anomaly, in degrees.");
+  s.key("true_anomaly", c.true_anomaly, "Its angle from the pericentre, in degrees.").otherwise("0");
+  s.key("perturb", c.perturb, "The seed draws each of these evenly from its value plus or minus this much.");
+}
+
+static void declare(Section& s, OrbitConfig& c) {
+  s.key("around", c.around,
+        "The name of an earlier part. The pair's centre of mass takes that part's place and velocity.")
+      .required();
+  s.key("pericentre", c.pericentre, "The closest distance, were both parts points.")
+      .in(dim::length)
+      .positive()
+      .required();
+  s.key("e", c.e, "The eccentricity: 1 for a parabola.").at_least(0).required();
+  s.key("separation", c.separation, "The distance at the start, on the way in.")
+      .in(dim::length)
+      .positive()
+      .otherwise("the apocentre, if e < 1");
+  declare_angles(s, c.angles);
+}
+
+static void declare(Section& s, VelocitiesConfig& c) {
+  s.key("temperature", c.temperature,
+        "Met exactly, with no net momentum, for 3N - 3 degrees of freedom less any constraints.")
+      .in(dim::temperature)
+      .at_least(0)
+      .required();
+}
+
+static void declare(Section& s, BallConfig& c) {
+  s.key("center", c.center, "Its centre.").in(dim::length).otherwise("the box's, or the origin");
+  s.key("radius", c.radius, "Its radius.").in(dim::length).positive().required();
+}
+
+static void declare(Section& s, SlabConfig& c) {
+  s.key("axis", c.axis, "The coordinate that is bounded.").required();
+  s.key("min", c.min, "Its lowest value.").in(dim::length).otherwise("no bound");
+  s.key("max", c.max, "Its highest value.").in(dim::length).otherwise("no bound");
+}
+
+static void declare(Section& s, CylinderConfig& c) {
+  s.key("axis", c.axis, "The direction in which it has no end.").required();
+  s.key("radius", c.radius, "Its radius.").in(dim::length).positive().required();
+  s.key("center", c.center, "A point on its axis.")
+      .in(dim::length)
+      .otherwise("the box's centre, or the origin");
+}
+
+static void declare(Section& s, BlockConfig& c) {
+  s.key("min", c.min, "The lowest x, y and z.").in(dim::length).required();
+  s.key("max", c.max, "The highest x, y and z.").in(dim::length).required();
+}
+
+static void declare(Section& s, RegionConfig& c) {
+  s.key("sphere", c.sphere, "The particles within a distance of a point.");
+  s.key("slab", c.slab, "The particles between two planes.");
+  s.key("cylinder", c.cylinder, "The particles within a distance of a line.");
+  s.key("block", c.block, "The particles between two corners.");
+}
+
+void declare(Section& s, PartConfig& c) {
+  s.key("name", c.name, "A name by which groups, orbits and --set can reach this part.");
+  s.key("lattice", c.lattice, "A crystal that fills its own box.");
+  s.key("random", c.random, "Particles at random in their own box, kept apart if you wish.");
+  s.key("polymers", c.polymers, "A melt of linear chains in its own box, with bonds of type 1.");
+  s.key("molecules", c.molecules, "Water or any other molecule, filling a box or the space around a solute.");
+  s.key("plummer", c.plummer, "A Plummer sphere in equilibrium, at rest about the origin.");
+  s.key("king", c.king, "A King model, likewise.");
+  s.key("hernquist", c.hernquist, "A Hernquist sphere, likewise.");
+  s.key("nfw", c.nfw, "A tapered Navarro-Frenk-White halo, likewise.");
+  s.key("galaxy", c.galaxy, "Any of a disc, a bulge and a halo, in equilibrium together.");
+  s.key("bodies", c.bodies, "Single bodies, each by its position and velocity or by its orbital elements.");
+  s.key("file", c.file,
+        "A structure, trajectory or checkpoint in a format of files.md, relative to the deck.");
+  s.key("frame", c.frame, "The trajectory's frame, from 0; negative numbers count from the end.")
+      .otherwise("the last");
+  s.key("units", c.units, "The units of the file's numbers, which are converted to the deck's.")
+      .otherwise("those that the file states, or its format's, or the deck's");
+  s.key("ignore", c.ignore, "Columns or sections of the file, by name, that the run may go without.");
+  s.key("type", c.type, "The type of every particle, or exact random shares such as {A: 0.8, B: 0.2}.")
+      .at_least(0)
+      .otherwise("the file's or builder's, or 1");
+  s.key("replicate", c.replicate, "Copies of the part's box along each of its edges.").at_least(1);
+  s.key("keep", c.keep,
+        "Keeps only what lies in this region, or in any of a list, before `position` is added.");
+  s.key("remove", c.remove, "Removes what lies in this region, or in any of a list, likewise.");
+  s.key("split_molecules", c.split_molecules,
+        "For a molecule on both sides of those regions' surface: keep or remove all of it, or cut it there.")
+      .otherwise("such a molecule is an error");
+  s.key("separate_types", c.separate_types,
+        "Numbers the part's types, of atoms and of links, after those of the earlier parts.");
+  s.key("velocities", c.velocities, "Replaces the velocities with Gaussian ones.");
+  s.key("position", c.position, "Added to every position, and to the part's box.").in(dim::length);
+  s.key("velocity", c.velocity, "Added to every velocity.").in(dim::velocity);
+  s.key("rotate", c.rotate, "Turns positions and velocities, in order, before `velocity` is added.");
+  s.key("tracers", c.tracers, "Makes the bodies massless, once their velocities are drawn.");
+  s.key("orbit", c.orbit, "In place of position and velocity: puts it and another part on a two-body orbit.");
+  s.exactly_one_of({"lattice", "random", "polymers", "molecules", "plummer", "king", "hernquist", "nfw",
+                    "galaxy", "bodies", "file"});
+}
+
+void declare(Section& s, GroupConfig& c) {
+  s.key("part", c.part, "The particles of the part with this name.");
+  s.key("type", c.type, "The particles of this type, by number or name.");
+  declare(s, c.region);
+  s.key("ids", c.ids, "The particles with these ids.");
+  s.key("molecules", c.molecules, "The particles of the molecules with these ids.");
+}
+
+}  // namespace mote

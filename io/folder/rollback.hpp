@@ -1,0 +1,54 @@
+// Bringing an output file back to how it was at a checkpoint, whatever a kill has done to it since.
+//
+// A writer names the stretches of its file that it will never rewrite: a log's rows, a trajectory's chunks.
+// The checkpoint keeps the file's length and every other byte, which for HDF5 is its small, fragile index.
+// Rolling back cuts the file to that length and puts those bytes back. It works in place, takes no time
+// that grows with the frames' size, and can itself be killed and repeated.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "io/support/checksum.hpp"
+#include "sim/comm/archive.hpp"
+
+namespace mote {
+
+class FolderRecord;
+
+/// All that will not change of a trajectory that has no frame yet.
+constexpr Extent hdf5_signature{0, 8};
+
+/// Archive entries go by the file's name, so a run's folder may be moved.
+struct Rollback {
+  std::vector<Extent> frozen;
+  Extent witness;  ///< Frozen bytes by which to tell that this is still the same file.
+
+  /// Syncs the file first. Throws RunError.
+  void save(Archive& checkpoint, const std::filesystem::path& path) const;
+  /// For a file that is only ever appended to, as it is now.
+  static Rollback of_text(const std::filesystem::path& path);
+  static Rollback in(const Archive& checkpoint, const std::filesystem::path& path);
+};
+
+/// Numbered snapshots are never rewritten, so rolling them back is removing the later ones.
+struct SnapshotRecord {
+  std::vector<std::int64_t> lengths;  ///< Of each file so far.
+
+  /// Syncs the folder first. Throws RunError.
+  void save(Archive& checkpoint, const std::filesystem::path& folder) const;
+  static bool is_in(const Archive& checkpoint);
+  static SnapshotRecord in(const Archive& checkpoint);
+};
+
+/// Only what the two below need.
+Archive rollbacks_in(const Archive& checkpoint);
+/// Whether an entry of this name is among those.
+bool describes_outputs(const std::string& entry);
+/// Throws InputError if a file that the checkpoint knows has lost data from before it. The record adopts
+/// those that the checkpoint so shows to be this run's.
+void check_outputs_intact(const Archive& checkpoint, const std::filesystem::path& folder,
+                          FolderRecord& record);
+void roll_back_outputs(const Archive& checkpoint, const std::filesystem::path& folder, FolderRecord& record);
+
+}  // namespace mote

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "sim/config/config.hpp"
+
+namespace mote {
+
+/// The names of the files in a run's folder.
+struct RunFiles {
+  static constexpr const char* log = "log.csv";
+  static constexpr const char* summary = "summary.json";
+  static constexpr const char* resolved_deck = "deck.resolved.yaml";
+  static constexpr const char* trajectory = "trajectory.h5md";
+  static constexpr const char* xyz_trajectory = "trajectory.xyz";
+  static constexpr const char* dump_trajectory = "trajectory.dump";
+  static constexpr const char* topology = "topology.psf";
+  static constexpr const char* checkpoint = "checkpoint.h5";
+  static constexpr const char* previous_checkpoint = "checkpoint.previous.h5";
+  static constexpr const char* damaged_checkpoint = "checkpoint.damaged.h5";
+
+  static constexpr const char* report = "report.html";
+  static constexpr const char* pictures = "frames";
+  static constexpr const char* mergers = "mergers.csv";
+  static constexpr const char* outcomes = "outcomes.csv";
+  static constexpr const char* exchanges = "tempering.csv";
+  static constexpr const char* knock = ".watch";
+  static constexpr const char* live_frame = ".live";
+
+  static bool is_reserved(const std::string& name);
+  /// In the deck's text format, or else in H5MD.
+  static const char* trajectory_name(const Config& config);
+  /// The files of a deck's observables, then that of its mergers.
+  static std::vector<std::string> table_names(const Config& config);
+  /// Where a table has each copy's rows, while the name itself has their means.
+  static std::string rows_of_copies(const std::string& table);
+  /// For a copy's snapshots and final state.
+  static std::string copy_folder(int64_t copy);
+};
+
+}  // namespace mote

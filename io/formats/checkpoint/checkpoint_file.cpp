@@ -1,0 +1,162 @@
+#include "io/formats/checkpoint/checkpoint_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "io/formats/checkpoint/packed_entries.hpp"
+#include "io/formats/common/hdf5.hpp"
+#include "io/support/checksum.hpp"
+#include "io/support/text_input.hpp"
+
+namespace mote {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t preamble_bytes = 512;
+constexpr std::string_view signature = "mote checkpoint\n";
+
+std::string preamble(int64_t version, std::istream& file) {
+  file.seekg(preamble_bytes);
+  std::string text = fmt::format("{}version {}\n{}\n", signature, version, fingerprint(file));
+  text.resize(preamble_bytes);
+  return text;
+}
+
+template <class Values>
+void write_divided(const h5::Handle& file, const std::string& name, const Values& own,
+                   Archive::Divided layout) {
+  const hid_t type = h5::native_type<typename Values::value_type>();
+  const size_t in_plane = own.size() / layout.planes + layout.id_range.others;
+  const h5::Handle dataset = h5::create_dataset(file, name, {layout.planes * in_plane}, type);
+  size_t first = 0;
+  const auto write = [&](const Values& part) {
+    const size_t count = part.size() / layout.planes;
+    for (size_t plane = 0; plane < layout.planes; ++plane)
+      h5::write_rows(dataset, {plane * in_plane + first, count}, type, part.data() + plane * count);
+    first += count;
+  };
+  write(own);
+  Communicator& ranks = *layout.id_range.ranks;
+  Values part;
+  for (int32_t rank = 1; rank < ranks.size(); ++rank) {
+    ranks.send_to(rank, name);
+    ranks.receive_from(rank, part);
+    write(part);
+  }
+}
+
+void write_entries(const fs::path& path, const Archive& archive) {
+  const h5::Handle file = h5::create_file(path, preamble_bytes);
+  const auto write = [&](const auto& entry) {
+    std::visit(
+        [&]<class Values>(const Values& values) {
+          if (const auto divided = archive.divided().find(entry.first); divided != archive.divided().end())
+            return write_divided(file, entry.first, values, divided->second);
+          h5::write_dataset(file, entry.first, {values.size()},
+                            h5::native_type<typename Values::value_type>(), values.data());
+        },
+        entry.second);
+  };
+  for (const auto& entry : archive.entries()) {
+    if (!describes_a_stage(entry.first)) write(entry);
+  }
+  std::ranges::for_each(packed_stage_entries(archive.entries()), write);
+  h5::flush(file);
+}
+
+Archive::Entry read_entry(const h5::Handle& dataset, h5::Run rows) {
+  const auto read = [&]<class Values>(Values values) -> Archive::Entry {
+    values.resize(rows.count);
+    h5::read_rows(dataset, rows, h5::native_type<typename Values::value_type>(), values.data());
+    return values;
+  };
+  const h5::Handle type(H5Dget_type(dataset.id()));
+  if (h5::shape_of(dataset).size() != 1) throw h5::Error("an entry is not a plain array");
+  if (H5Tget_class(type.id()) == H5T_FLOAT) return read(std::vector<double>());
+  if (H5Tget_size(type.id()) == sizeof(int64_t)) return read(std::vector<int64_t>());
+  return H5Tget_size(type.id()) == sizeof(int32_t) ? read(std::vector<int32_t>()) : read(std::string());
+}
+
+template <class Work>
+auto reading_checkpoint(const fs::path& path, const Work& work) {
+  try {
+    return work();
+  } catch (const h5::Error& error) {
+    throw DamagedCheckpoint(fmt::format("{} is damaged: {}", path.string(), error.what()));
+  }
+}
+
+void verify(const fs::path& path) {
+  std::ifstream file = open_input(path);
+  std::string found(preamble_bytes, '\0');
+  file.read(found.data(), preamble_bytes);
+  const size_t number = signature.size() + std::strlen("version ");
+  const std::optional<int64_t> version =
+      parse_integer(found.substr(number, found.find('\n', number) - number));
+  if (!file || !found.starts_with(signature) || !version) {
+    throw DamagedCheckpoint(fmt::format("{} is damaged, or is not a checkpoint", path.string()));
+  }
+  if (found != preamble(*version, file)) {
+    throw DamagedCheckpoint(fmt::format("{} is damaged: it does not match its checksum", path.string()));
+  }
+  if (*version < 1 || *version > newest_checkpoint_version) {
+    throw InputError(
+        fmt::format("{} has format version {}, and this mote reads up to version {}; use a newer one",
+                    path.string(), *version, newest_checkpoint_version));
+  }
+}
+
+}  // namespace
+
+void write_checkpoint(const fs::path& path, const Archive& archive) {
+  try {
+    archive.with_divided_entries([&] { write_entries(path, archive); });
+  } catch (const h5::Error& error) {
+    throw RunError(fmt::format("cannot write {}: {}", path.string(), error.what()));
+  }
+  std::fstream file(path, std::ios::binary | std::ios::in | std::ios::out);
+  const std::string text = preamble(newest_checkpoint_version, file);
+  const bool read_whole = file.eof() && !file.bad();
+  file.clear();
+  file.seekp(0).write(text.data(), std::ssize(text));
+  file.close();
+  if (!file || !read_whole) {
+    throw RunError(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  }
+}
+
+Archive read_checkpoint(const fs::path& path, bool in_parts) {
+  verify(path);
+  return read_verified_checkpoint(path, in_parts);
+}
+
+Archive read_verified_checkpoint(const fs::path& path, bool in_parts) {
+  constexpr size_t longest_short_array = 64;
+  return reading_checkpoint(path, [&] {
+    const auto file = std::make_shared<const h5::Handle>(h5::open_file(path));
+    // Copies are unstacked, and outputs rolled back, from whole entries.
+    const bool may_wait = in_parts && !h5::exists(*file, "copies/count");
+    Archive::Entries entries;
+    Archive::Unread unread{fs::absolute(path).string()};
+    for (const std::string& name : h5::list_datasets(*file)) {
+      const h5::Handle dataset = h5::open(*file, name);
+      const size_t size = h5::checked_size(dataset);
+      const bool waits =
+          may_wait && size > longest_short_array && !describes_outputs(name) && !is_packed(name);
+      entries[name] = read_entry(dataset, {0, waits ? 0 : size});
+      if (waits) unread.sizes[name] = size;
+    }
+    unpack_entries(entries);
+    if (may_wait) {
+      unread.read = [file, path](const std::string& name, size_t first, size_t count) {
+        return reading_checkpoint(path, [&] { return read_entry(h5::open(*file, name), {first, count}); });
+      };
+    }
+    return Archive(std::move(entries), std::move(unread));
+  });
+}
+
+}  // namespace mote

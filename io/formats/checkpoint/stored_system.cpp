@@ -1,0 +1,138 @@
+#include "io/formats/checkpoint/stored_system.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "io/deck/stored_deck.hpp"
+#include "io/formats/checkpoint/copy_archives.hpp"
+#include "io/formats/common/file_format.hpp"
+#include "io/formats/common/note_text.hpp"
+#include "io/support/text_input.hpp"
+#include "sim/run/replica_progress.hpp"
+#include "sim/structure/reordering.hpp"
+
+namespace mote {
+namespace {
+
+constexpr std::array bonded_entries = {"system/bonds/", "system/angles/", "system/dihedrals/",
+                                       "system/impropers/"};
+
+/// A row is a line for each of its types, then one of its words.
+void keep_coefficients(Archive& archive, const std::string& prefix, size_t types_in_row,
+                       FileCoefficients& table) {
+  if (archive.restoring() ? !archive.has(prefix + "style") : table.rows.empty()) return;
+  std::vector<std::string> lines;
+  for (const FileCoefficients::Row& row : table.rows) {
+    lines.push_back(row.types.front());
+    if (types_in_row > 1) lines.push_back(row.types.back());
+    lines.push_back(fmt::format("{}", fmt::join(row.words, " ")));
+  }
+  archive.keep(prefix + "style", table.style);
+  archive.keep(prefix + "coefficients", lines);
+  std::vector<std::string_view> words;
+  for (size_t first = 0; archive.restoring() && first + types_in_row < lines.size();
+       first += types_in_row + 1) {
+    const std::span<const std::string> types = std::span(lines).subspan(first, types_in_row);
+    split_words(lines[first + types_in_row], words);
+    table.rows.push_back({{types.begin(), types.end()}, {words.begin(), words.end()}});
+  }
+}
+
+void save_interactions(Archive& archive, const std::string& prefix, BondedList interactions,
+                       const IdRange& id_range) {
+  if (interactions.total() == 0) return;
+  for (int32_t& tag : interactions.members) tag += static_cast<int32_t>(id_range.first);
+  archive.put_divided(prefix + "type", std::move(interactions.type), id_range.ranks);
+  archive.put_divided(prefix + "members", std::move(interactions.members), id_range.ranks);
+  archive.keep(prefix + "type_names", interactions.type_names);
+  keep_coefficients(archive, prefix, 1, interactions.coefficients);
+}
+
+bool all_below(const std::vector<int32_t>& values, size_t limit) {
+  return std::ranges::all_of(values, [&](int32_t value) { return static_cast<size_t>(value) < limit; });
+}
+
+/// A share of them, with tags for keys.
+void restore_interactions(Archive& archive, const std::string& prefix, BondedList& interactions,
+                          size_t particles, WorkShare share) {
+  if (!archive.has(prefix + "type")) return;
+  const size_t total = archive.size_of<int32_t>(prefix + "type");
+  const size_t first = total * share.rank / share.ranks;
+  const size_t own = total * (share.rank + 1) / share.ranks - first;
+  const size_t arity = interactions.arity;
+  interactions.type = archive.part_of<int32_t>(prefix + "type", total, first, own);
+  const std::vector<int32_t> tags =
+      archive.part_of<int32_t>(prefix + "members", arity * total, arity * first, arity * own);
+  interactions.keys.assign(tags.begin(), tags.end());
+  archive.keep(prefix + "type_names", interactions.type_names);
+  keep_coefficients(archive, prefix, 1, interactions.coefficients);
+  if (!all_below(tags, particles) || !all_below(interactions.type, interactions.type_names.size()))
+    Archive::fail(prefix);
+}
+
+/// A share of what is stored in the engine's order, with tags for rows.
+void restore_particles(const Archive& checkpoint, size_t total, WorkShare share, Structure& part) {
+  const size_t first = share.begin(static_cast<int32_t>(total));
+  const size_t own = share.end(static_cast<int32_t>(total)) - first;
+  const auto read_vectors = [&]<class T>(std::vector<Vec3<T>>& target, const std::string& name) {
+    const std::vector<T> planes = checkpoint.part_of<T>(name, total, first, own, 3);
+    for (size_t i = 0; i < own; ++i) target.push_back({planes[i], planes[own + i], planes[2 * own + i]});
+  };
+  const std::vector<int32_t> tags = checkpoint.part_of<int32_t>("particles/tag", total, first, own);
+  if (!all_below(tags, total)) Archive::fail("particles/tag");
+  part.row.assign(tags.begin(), tags.end());
+  part.label = checkpoint.part_of<int32_t>("particles/type", total, first, own);
+  part.mass = checkpoint.part_of<double>("particles/mass", total, first, own);
+  read_vectors(part.position, "particles/position");
+  read_vectors(part.velocity, "particles/velocity");
+  if (part.box) read_vectors(part.image, "particles/image");
+}
+
+}  // namespace
+
+void save_labels(Archive& archive, const System& system) {
+  const auto save_if_there = [&](const std::string& name, const auto& values) {
+    if (system.id_range.allreduce_or(!values.empty()))
+      archive.put_divided(name, values, system.id_range.ranks);
+  };
+  archive.put_lines("system/type_names", system.type_names);
+  archive.put("system/has_box", system.has_box);
+  archive.put("system/note", note_text(note_beside_box(system)));
+  save_if_there("system/id", system.id);
+  save_if_there("system/radius", system.radius);
+  save_if_there("system/molecule", system.molecule);
+  save_if_there("system/charge", system.charge);
+  FileCoefficients pairs = system.pair_coefficients;
+  keep_coefficients(archive, "system/pairs/", 2, pairs);
+  for (size_t kind = 0; kind < bonded_entries.size(); ++kind)
+    save_interactions(archive, bonded_entries.at(kind), *system.topology.kinds().at(kind), system.id_range);
+}
+
+Structure structure_in(Archive checkpoint, Communicator* ranks) {
+  const auto deck = checkpoint.get<std::string>("identity/deck");
+  if (holds_copies(checkpoint)) checkpoint = first_sound_copy(checkpoint);
+  const size_t count = checkpoint.size_of<int64_t>("system/id");
+  const WorkShare share = IdRange{ranks}.share();
+  Structure part;
+  if (checkpoint.get<bool>("system/has_box")) checkpoint.keep("boxes/0", part.box.emplace());
+  restore_particles(checkpoint, count, share, part);
+  for (size_t kind = 0; kind < bonded_entries.size(); ++kind)
+    restore_interactions(checkpoint, bonded_entries.at(kind), *part.topology.kinds().at(kind), count, share);
+  put_in_order(part, ranks);
+
+  const auto restore_if_there = [&]<class T>(const std::string& name, std::vector<T>& by_tag) {
+    if (checkpoint.has(name)) by_tag = checkpoint.part_of<T>(name, count, part.id_range.first, part.size());
+  };
+  restore_if_there("system/id", part.id);
+  restore_if_there("system/radius", part.radius);
+  restore_if_there("system/molecule", part.molecule);
+  restore_if_there("system/charge", part.charge);
+  keep_coefficients(checkpoint, "system/pairs/", 2, part.pair_coefficients);
+  part.step = SavedProgress::in(checkpoint).step;
+  if (checkpoint.has("run/time")) part.time = checkpoint.get<double>("run/time");
+  describe_own_structure(part, checkpoint.lines("system/type_names"), deck,
+                         checkpoint.has("system/note") ? checkpoint.get<std::string>("system/note") : "");
+  return part;
+}
+
+}  // namespace mote

@@ -1,0 +1,30 @@
+// GROMACS's .gro files, in nm and nm/ps. The readers start on a frame's first line, and throw InputError.
+#pragma once
+
+#include "io/formats/common/text_frame.hpp"
+#include "io/support/text_input.hpp"
+#include "sim/structure/structure.hpp"
+
+namespace mote {
+
+constexpr std::string_view gro_title_start = "From mote ";
+
+FrameOutline skip_gro_frame(LineReader& lines);
+/// Converted to `units`, if they are given.
+Structure read_gro_frame(LineReader& lines, std::optional<UnitSystem> units);
+
+/// Throws InputError for a system that the format cannot hold.
+void check_gro_fits(const System& system, std::optional<UnitSystem> units);
+void write_gro_frame(OutputFile& file, const TextFrame& frame);
+
+/// A nanometre and a picosecond in other units.
+struct GroScales {
+  double length = 1, time = 1;
+
+  static GroScales in(UnitSystem units) {
+    const std::optional<SiScales>& scales = units_of(units).si;
+    return scales ? GroScales{1e-9 / scales->length, 1e-12 / scales->time} : GroScales{};
+  }
+};
+
+}  // namespace mote

@@ -1,0 +1,171 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/formats/common/cell.hpp"
+#include "io/formats/common/note_text.hpp"
+#include "io/formats/common/particle_rows.hpp"
+#include "io/formats/gromacs/gro.hpp"
+#include "io/formats/gromacs/gro_masses.hpp"
+#include "sim/base/names.hpp"
+
+namespace mote {
+namespace {
+
+/// A row starts with a residue's number and name, and an atom's name and number, each this wide.
+constexpr size_t gro_name_width = 5;
+constexpr size_t gro_first_value = 4 * gro_name_width;
+
+struct GroHeader {
+  std::string title;
+  RowCount count;
+};
+
+GroHeader read_gro_header(LineReader& lines) {
+  GroHeader header{with_plain_spaces(trim(lines.line()))};
+  // After a blank title, what was taken for the title is the count.
+  const bool may_be_count = parse_integer(header.title).has_value();
+  if (!next_filled_line(lines)) lines.fail("the file ends before the number of atoms");
+  header.count.is_on_first = may_be_count && !parse_integer(trim(lines.line()));
+  header.count.rows =
+      header.count.is_on_first ? parse_integer(header.title).value() : read_particle_count(lines);
+  return header;
+}
+
+void move_to_gro_box(LineReader& lines) {
+  if (!next_filled_line(lines)) lines.fail("the file ends before the box");
+}
+
+std::string_view value_in_gro_title(std::string_view title, std::string_view key) {
+  std::vector<std::string_view> words;
+  split_words(title, words);
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (!words[i].starts_with(key)) continue;
+    return words[i] == key && i + 1 < words.size() ? words[i + 1] : words[i].substr(key.size());
+  }
+  return "";
+}
+
+/// As in "OW:15.9994/HW:1.008".
+void weigh_by_gro_title(std::string listed, std::vector<TypeLabel>& labels) {
+  std::ranges::replace(listed, '/', ' ');
+  std::vector<std::string_view> entries;
+  split_words(listed, entries);
+  for (TypeLabel& label : labels) {
+    const std::string start = (label.name.empty() ? std::to_string(label.number) : label.name) + ':';
+    for (const std::string_view entry : entries) {
+      if (entry.starts_with(start)) label.mass = parse_real(entry.substr(start.size()));
+    }
+    if (label.mass < 0) label.mass.reset();
+  }
+}
+
+class GroReader {
+ public:
+  GroReader(LineReader& lines, std::optional<UnitSystem> units)
+      : lines_(lines), units_(units), scales_(units ? GroScales::in(*units) : GroScales{}) {}
+
+  Structure read() {
+    const GroHeader header = read_gro_header(lines_);
+    for_each_row(lines_, header.count, [&] { read_row(); });
+    move_to_gro_box(lines_);
+    read_box();
+    frame_.step = parse_integer(value_in_gro_title(header.title, "step="));
+    frame_.time = parse_real(value_in_gro_title(header.title, "t="));
+    if (frame_.time) *frame_.time *= scales_.time;
+    frame_.file_units.stated = {1e-9, 1e-9 / 1e-12};
+    if (has_velocities_) frame_.units = units_;
+    if (!has_velocities_) frame_.velocity.clear();
+    const bool is_own = same_name(header.title.substr(0, gro_title_start.size()), gro_title_start);
+    if (is_own) read_note(frame_, header.title, lines_.name());
+    if (const std::string listed = is_own ? value_in_note(header.title, "masses") : "";
+        is_atomic(units_.value_or(UnitSystem::metal))) {
+      if (listed.empty()) masses_.weigh(frame_.labels);
+      weigh_by_gro_title(listed, frame_.labels);
+    }
+    sort_labels(frame_);
+    return std::move(frame_);
+  }
+
+ private:
+  /// The values may have any width, which is the distance between their decimal points.
+  void measure_first_row(std::string_view row) {
+    const size_t first = row.find('.', gro_first_value);
+    const size_t second = first == std::string_view::npos ? first : row.find('.', first + 1);
+    if (second == std::string_view::npos || first >= gro_first_value + (second - first)) fail_row();
+    width_ = second - first;
+  }
+
+  [[noreturn]] void fail_row() const {
+    lines_.fail(
+        "an atom's row needs fixed columns: four of 5 characters, then three or six of equal width, like the "
+        "first row's");
+  }
+
+  Vec3d vector_at(std::string_view row, size_t first, std::string_view what) const {
+    Vec3d vector;
+    for (int axis = 0; axis < 3; ++axis) {
+      vector[axis] = lines_.real(trim(row.substr(gro_first_value + (first + axis) * width_, width_)), what);
+    }
+    return vector;
+  }
+
+  void read_row() {
+    const std::string_view row = lines_.line().substr(0, lines_.line().find_last_not_of(" \t") + 1);
+    if (width_ == 0) measure_first_row(row);
+    // As in GROMACS, an atom that was pasted in without a velocity is at rest.
+    const bool has_velocity = row.size() == gro_first_value + 6 * width_;
+    if (!has_velocity && row.size() != gro_first_value + 3 * width_) fail_row();
+    has_velocities_ |= has_velocity;
+    frame_.position.push_back(vector_at(row, 0, "a coordinate") * scales_.length);
+    frame_.velocity.push_back(has_velocity ? vector_at(row, 3, "a velocity") * (scales_.length / scales_.time)
+                                           : Vec3d{});
+    // Residue and atom numbers wrap after 99,999, so both are counted instead.
+    const bool is_new_residue = row.substr(0, 2 * gro_name_width) != residue_;
+    if (is_new_residue) residue_ = row.substr(0, 2 * gro_name_width);
+    frame_.molecule.push_back(residues_ += is_new_residue ? 1 : 0);
+    const std::string_view name = trim(row.substr(2 * gro_name_width, gro_name_width));
+    frame_.label.push_back(labels_(name, lines_));
+    masses_.add_atom(frame_.label.back(), trim(row.substr(gro_name_width, gro_name_width)), is_new_residue);
+    sieve_.sift_last();
+  }
+
+  void read_box() {
+    std::vector<std::string_view> words;
+    split_words(lines_.line(), words);
+    if (words.size() != 3 && words.size() != 9) {
+      lines_.fail(fmt::format("expected the box, as 3 or 9 numbers, after {} atoms", sieve_.rows()));
+    }
+    std::array<double, 9> v{};
+    for (size_t i = 0; i < words.size(); ++i) v[i] = lines_.real(words[i], "the box") * scales_.length;
+    const std::string where = fmt::format("{}:{}", lines_.name(), lines_.number());
+    if (v == std::array<double, 9>{}) return;
+    adopt_cell(frame_, {{Vec3d{v[0], v[3], v[4]}, Vec3d{v[5], v[1], v[6]}, Vec3d{v[7], v[8], v[2]}}}, where);
+  }
+
+  LineReader& lines_;
+  std::optional<UnitSystem> units_;
+  GroScales scales_;
+  Structure frame_;
+  LabelIndex labels_{frame_};
+  RowSieve sieve_{lines_, frame_};
+  int64_t residues_ = 0;
+  size_t width_ = 0;
+  bool has_velocities_ = false;
+  std::string residue_;
+  GroMasses masses_;
+};
+
+}  // namespace
+
+FrameOutline skip_gro_frame(LineReader& lines) {
+  for_each_row(lines, read_gro_header(lines).count, [] {});
+  move_to_gro_box(lines);
+  return {};
+}
+
+Structure read_gro_frame(LineReader& lines, std::optional<UnitSystem> units) {
+  return GroReader(lines, units).read();
+}
+
+}  // namespace mote

@@ -1,0 +1,254 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "io/formats/common/hdf5.hpp"
+#include "io/formats/common/note_text.hpp"
+#include "io/formats/h5md/h5md.hpp"
+#include "io/formats/h5md/h5md_connectivity.hpp"
+#include "io/support/output_file.hpp"
+#include "io/version.hpp"
+#include "kernels/core/errors.hpp"
+#include "sim/model/leader_output.hpp"
+
+namespace mote {
+namespace {
+
+static_assert(sizeof(Vec3d) == 3 * sizeof(double) && sizeof(Vec3i) == 3 * sizeof(int32_t));
+
+template <class Work>
+void writing(const std::filesystem::path& path, const Work& work) {
+  try {
+    work();
+  } catch (const h5::Error& error) {
+    throw RunError(fmt::format("cannot write {}: {}", path.string(), error.what()));
+  }
+}
+
+void set_version(const h5::Handle& object, int32_t major, int32_t minor) {
+  const std::array<int32_t, 2> numbers = {major, minor};
+  h5::set_attribute(object, "version", {2}, H5T_NATIVE_INT32, numbers.data());
+}
+
+/// MDAnalysis rejects a file that names any unit it does not know, so the other systems name none.
+bool has_named_units(UnitSystem units) { return units == UnitSystem::metal || units == UnitSystem::real; }
+
+void write_metadata(const h5::Handle& file, const RunDescription& run) {
+  const h5::Handle h5md = h5::create_group(file, "h5md");
+  set_version(h5md, 1, 1);
+  h5::set_fixed_text_attribute(h5::create_group(h5md, "author"), "name", "N/A");
+  const h5::Handle creator = h5::create_group(h5md, "creator");
+  h5::set_fixed_text_attribute(creator, "name", "mote");
+  h5::set_fixed_text_attribute(creator, "version", version);
+  if (has_named_units(run.units)) {
+    const h5::Handle units = h5::create_group(h5md, "modules/units");
+    set_version(units, 1, 0);
+    h5::set_fixed_text_attribute(units, "system", "SI");
+  }
+
+  const h5::Handle own = h5::create_group(file, "parameters/mote");
+  h5::set_attribute(own, "layout_version", {}, H5T_NATIVE_INT32, &h5md_layout_version);
+  h5::set_attribute(own, "box_origin", {3}, H5T_NATIVE_DOUBLE, &run.system.state.box.origin);
+  h5::write_dataset(own, "deck", run.resolved_deck);
+  h5::write_dataset(own, "note", note_text(note_beside_box(run.system)));
+  h5::write_dataset(own, "type_names", run.system.type_names);
+}
+
+h5::Run rows_of(const System& piece) { return {static_cast<hsize_t>(piece.id_range.first), piece.id.size()}; }
+
+void write_constants(const h5::Handle& group, const System& system) {
+  for_each_piece(system, {}, [&](const System& piece, const State& /*state*/) {
+    const auto write = [&]<class T>(const std::string& name, const std::vector<T>& values) {
+      if (values.empty()) return;
+      if (piece.id_range.first == 0)
+        h5::create_dataset(group, name, {static_cast<hsize_t>(system.total())}, h5::native_type<T>());
+      h5::write_rows(h5::open(group, name), rows_of(piece), h5::native_type<T>(), values.data());
+    };
+    std::vector<int32_t> species = piece.type;
+    for (int32_t& number : species) ++number;
+    write("id", piece.id);
+    write("species", species);
+    write("mass", piece.mass);
+    write("charge", piece.charge);
+    write("molecule", piece.molecule);
+  });
+  const h5::Handle box = h5::create_group(group, "box");
+  constexpr int32_t dimension = 3;
+  h5::set_attribute(box, "dimension", {}, H5T_NATIVE_INT32, &dimension);
+  const auto boundary = [&](int axis) { return system.state.box.periodic(axis) ? "periodic" : "none"; };
+  h5::set_fixed_text_attribute(box, "boundary",
+                               std::vector<std::string>{boundary(0), boundary(1), boundary(2)});
+}
+
+/// A lengthened run has a new deck, and may have a new note.
+void update_own_text(const h5::Handle& file, const char* name, const std::string& text) {
+  const h5::Handle own = h5::open(file, "parameters/mote");
+  if (h5::exists(own, name)) {
+    if (h5::read_texts(h5::open(own, name)) == std::vector{text}) return;
+    h5::check(H5Ldelete(own.id(), name, H5P_DEFAULT));
+  }
+  h5::write_dataset(own, name, text);
+}
+
+}  // namespace
+
+struct H5mdWriter::File {
+  const System& system;
+  UnitSystem units;
+  bool is_new;
+  h5::Handle handle, group;
+  h5::Series step, time, position;
+  std::optional<h5::Series> image, velocity, force, energy, edges, offset;
+  std::map<std::string, h5::Series> fields;
+  hid_t real = H5I_INVALID_HID;
+  Rollback rollback;
+  size_t unsynced_particles = 0;
+  std::vector<Vec3d> vectors;
+  std::vector<Vec3i> images;
+
+  File(const std::filesystem::path& path, const RunDescription& run, const SnapshotsConfig& contents,
+       const Archive* checkpoint)
+      : system(run.system),
+        units(run.units),
+        is_new(checkpoint == nullptr),
+        handle(is_new ? h5::create_file(path) : h5::open_file(path, h5::Access::write)) {
+    if (is_new) {
+      write_metadata(handle, run);
+      group = h5::create_group(handle, "particles/trajectory");
+      write_constants(group, system);
+      for (const char* name : {"id", "species", "mass", "charge", "molecule"}) {
+        if (h5::exists(group, name)) rollback.frozen.push_back(h5::extent_of(h5::open(group, name)));
+      }
+      write_connectivity(handle, system, rollback.frozen);
+      h5::create_group(group, "position");
+    } else {
+      update_own_text(handle, "deck", run.resolved_deck);
+      update_own_text(handle, "note", note_text(note_beside_box(system)));
+      group = h5::open(handle, "particles/trajectory");
+      rollback = Rollback::in(*checkpoint, path);
+    }
+    open_elements(contents);
+    h5::flush(handle);
+  }
+
+  void open_elements(const SnapshotsConfig& contents) {
+    real = contents.precision == SnapshotPrecision::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    const auto count = static_cast<hsize_t>(system.total());
+    const std::string time_unit(units_of(units).time_name);
+    const bool metal = units == UnitSystem::metal;
+    step = series("position/step", {}, H5T_NATIVE_INT64, "");
+    time = series("position/time", {}, H5T_NATIVE_DOUBLE, time_unit);
+    position = series("position/value", {count, 3}, real, "Angstrom");
+    if (system.state.box.any_periodic()) image = element("image", {count, 3}, H5T_NATIVE_INT32, "");
+    if (system.has_box) edges = element("box/edges", {3, 3}, H5T_NATIVE_DOUBLE, "Angstrom");
+    // A run that is resumed from an earlier version has no offsets to go on from.
+    if (system.has_box && (is_new || h5::exists(group, "box/offset")))
+      offset = element("box/offset", {3}, H5T_NATIVE_DOUBLE, "Angstrom");
+    if (contents.has(SnapshotField::velocity)) {
+      velocity = element("velocity", {count, 3}, real, "Angstrom " + time_unit + "-1");
+    }
+    if (contents.has(SnapshotField::force)) {
+      force = element("force", {count, 3}, real, metal ? "kJ mol-1 Angstrom-1" : "kcal mol-1 Angstrom-1");
+    }
+    if (contents.has(SnapshotField::energy)) {
+      energy = element("energy", {count}, real, metal ? "eV" : "kcal mol-1");
+    }
+  }
+
+  h5::Series series(const std::string& path, const h5::Shape& row, hid_t type,
+                    const std::string& unit) const {
+    if (h5::exists(group, path)) return h5::Series(h5::open(group, path));
+    h5::Series made(group, path, row, type);
+    if (has_named_units(units) && !unit.empty()) h5::set_attribute(made.dataset(), "unit", unit);
+    return made;
+  }
+
+  h5::Series element(const std::string& name, const h5::Shape& row, hid_t type,
+                     const std::string& unit) const {
+    if (!h5::exists(group, name)) {
+      const h5::Handle element = h5::create_group(group, name);
+      h5::link(step.dataset(), element, "step");
+      h5::link(time.dataset(), element, "time");
+    }
+    return series(name + "/value", row, type, unit);
+  }
+
+  void write_piece(const System& piece, const State& state) {
+    const size_t count = piece.size();
+    const auto write = [&](h5::Series& target, hid_t type, const void* values) {
+      if (piece.id_range.first == 0) target.add_row();
+      target.write(type, values, rows_of(piece));
+      if (piece.id_range.first + piece.size() == piece.total()) freeze_new_chunks(target);
+    };
+    if (image) {
+      images.resize(count);
+      vectors.resize(count);
+      for (size_t i = 0; i < count; ++i) {
+        images[i] = state.box.image_of(state.position[i]);
+        vectors[i] = state.position[i] - state.box.shift(images[i]);
+      }
+      write(*image, H5T_NATIVE_INT32, images.data());
+    }
+    write(position, H5T_NATIVE_DOUBLE, image ? vectors.data() : state.position.data());
+    if (velocity) write(*velocity, H5T_NATIVE_DOUBLE, state.velocity.data());
+    if (force) {
+      vectors.resize(count);
+      const double unit = units_of(units).mv2_to_energy * h5md_force_factor(units);
+      for (size_t i = 0; i < count; ++i) vectors[i] = state.acceleration[i] * (piece.mass[i] * unit);
+      write(*force, H5T_NATIVE_DOUBLE, vectors.data());
+    }
+    if (energy) write(*energy, H5T_NATIVE_DOUBLE, state.energy.data());
+    for (const auto& [name, values] : state.fields) {
+      if (!fields.contains(name))
+        fields.emplace(name, element(name, {static_cast<hsize_t>(piece.total())}, real, ""));
+      write(fields.at(name), H5T_NATIVE_DOUBLE, values.data());
+    }
+  }
+
+  void freeze_new_chunks(const h5::Series& target) {
+    for (const Extent chunk : target.new_chunks()) {
+      rollback.frozen.push_back(chunk);
+      // A chunk fills from its start, which so holds at least a float for each of this row's particles.
+      if (&target == &position)
+        rollback.witness = {chunk.offset, std::min<int64_t>(system.total(), 1024) * 4};
+    }
+  }
+
+  void append(const State& state) {
+    for_each_piece(system, state,
+                   [&](const System& piece, const State& moment) { write_piece(piece, moment); });
+    if (offset) offset->append(H5T_NATIVE_DOUBLE, &state.box.origin);
+    const std::array<Vec3d, 3> rows = {state.box.edge(0), state.box.edge(1), state.box.edge(2)};
+    if (edges) edges->append(H5T_NATIVE_DOUBLE, rows.data());
+    step.append(H5T_NATIVE_INT64, &state.step);
+    time.append(H5T_NATIVE_DOUBLE, &state.time);
+    h5::flush(handle);
+  }
+};
+
+H5mdWriter::H5mdWriter(std::filesystem::path path, const RunDescription& run, const SnapshotsConfig& contents,
+                       const Archive* checkpoint)
+    : path_(std::move(path)) {
+  writing(path_, [&] { file_ = std::make_unique<File>(path_, run, contents, checkpoint); });
+}
+
+void H5mdWriter::save(Archive& checkpoint) const { file_->rollback.save(checkpoint, path_); }
+
+H5mdWriter::~H5mdWriter() = default;
+
+void H5mdWriter::append(const State& state) {
+  writing(path_, [&] { file_->append(state); });
+  // Syncing as the file grows, on the writer's own thread, leaves little for a checkpoint to wait for.
+  constexpr size_t particles_between_syncs = 1 << 20;
+  file_->unsynced_particles += file_->system.total();
+  if (file_->unsynced_particles < particles_between_syncs) return;
+  sync_to_disk(path_);
+  file_->unsynced_particles = 0;
+}
+
+void H5mdWriter::close() {
+  writing(path_, [&] { h5::flush(file_->handle); });
+  file_.reset();
+}
+
+}  // namespace mote

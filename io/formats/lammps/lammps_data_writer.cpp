@@ -1,0 +1,196 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "io/formats/common/cell.hpp"
+#include "io/formats/common/note_text.hpp"
+#include "io/formats/lammps/lammps_data.hpp"
+#include "io/version.hpp"
+#include "kernels/core/errors.hpp"
+#include "sim/base/names.hpp"
+#include "sim/model/leader_output.hpp"
+
+namespace mote {
+namespace {
+
+std::vector<std::optional<double>> masses_by_type(const System& system) {
+  std::vector<std::optional<double>> masses;
+  for (const TypeCensus& type : system.type_census()) {
+    if (type.lightest < type.heaviest) {
+      throw InputError(
+          fmt::format("a LAMMPS data file has one mass for each type, but those of type {} differ; "
+                      "use .csv or .h5md",
+                      system.type_names[masses.size()]));
+    }
+    masses.push_back(type.lightest == type.heaviest ? std::optional(type.lightest) : std::nullopt);
+  }
+  return masses;
+}
+
+std::string_view atom_style_of(const System& system) {
+  const Topology& topology = system.topology;
+  const auto has = [](const BondedList& interactions) { return !interactions.type_names.empty(); };
+  const std::string_view partners_at = has(topology.dihedrals) || has(topology.impropers) ? "molecular"
+                                       : has(topology.angles)                             ? "angle"
+                                       : has(topology.bonds) || !system.molecule.empty()  ? "bond"
+                                                                                          : "";
+  if (!system.charge.empty()) return partners_at.empty() ? "charge" : "full";
+  return partners_at.empty() ? "atomic" : partners_at;
+}
+
+void write_data_header(OutputFile& file, const System& system, const Box& box, int64_t step) {
+  RunNote note = system.note;
+  note.periodic = {box.periodic(0), box.periodic(1), box.periodic(2)};
+  file.write(fmt::format("{}{}, step {}, {}\n\n{} atoms\n{} atom types\n", data_title_start, version, step,
+                         note_text(note), system.total(), system.type_names.size()));
+  for (size_t kind = 0; kind < bonded_headings.size(); ++kind) {
+    const BondedList& interactions = *system.topology.kinds()[kind];
+    if (interactions.type_names.empty()) continue;
+    file.write(fmt::format("{1} {0}s\n{2} {0} types\n", bonded_kind_names[kind], interactions.total(),
+                           interactions.type_names.size()));
+  }
+  file.write("\n");
+  for (int axis = 0; axis < 3; ++axis) {
+    file.write(fmt::format("{1} {2} {0}lo {0}hi\n", "xyz"[axis], box.origin[axis],
+                           box.origin[axis] + box.size[axis]));
+  }
+  if (box.tilted()) file.write(fmt::format("{} {} {} xy xz yz\n", box.xy, box.xz, box.yz));
+}
+
+/// Labels are all or none, and each must be one word that starts like a name.
+void write_data_labels(OutputFile& file, std::string_view kind, const std::vector<std::string>& names) {
+  const auto can_label = [](const std::string& name) {
+    return name.find_first_of("0123456789*") != 0 && name.find_first_of(" #") == std::string::npos &&
+           !parse_real(name);
+  };
+  if (names.empty() || !std::all_of(names.begin(), names.end(), can_label)) return;
+  file.write(fmt::format("\n{} Type Labels\n\n", kind));
+  for (size_t index = 0; index < names.size(); ++index)
+    file.write(fmt::format("{} {}\n", index + 1, names[index]));
+}
+
+void write_data_masses(OutputFile& file, const System& system, std::vector<std::optional<double>> unused) {
+  if (system.mass.empty()) return;
+  const std::vector<std::optional<double>> masses = masses_by_type(system);
+  unused.resize(masses.size());
+  file.write("\nMasses\n\n");
+  for (size_t index = 0; index < masses.size(); ++index) {
+    file.write(fmt::format("{} {}\n", index + 1, masses[index].value_or(unused[index].value_or(1))));
+  }
+}
+
+bool has_cross_pairs_in(const FileCoefficients& coefficients) {
+  return std::any_of(coefficients.rows.begin(), coefficients.rows.end(),
+                     [](const auto& row) { return row.types.front() != row.types.back(); });
+}
+
+/// A section needs a row for each type, and built-in water, for one, has none for its bonds.
+bool is_whole(const FileCoefficients& coefficients, size_t types) {
+  return coefficients.rows.size() == (has_cross_pairs_in(coefficients) ? types * (types + 1) / 2 : types);
+}
+
+void write_data_coefficients(OutputFile& file, std::string_view kind, const FileCoefficients& coefficients,
+                             const std::vector<std::string>& names) {
+  const std::vector<FileCoefficients::Row>& rows = coefficients.rows;
+  if (rows.empty() || !is_whole(coefficients, names.size())) return;
+  std::map<std::string, size_t> numbers;
+  for (size_t index = 0; index < names.size(); ++index) numbers[names[index]] = index + 1;
+  const bool has_cross_pairs = has_cross_pairs_in(coefficients);
+  file.write(fmt::format("\n{}{} Coeffs{}{}\n\n", kind, has_cross_pairs ? "IJ" : "",
+                         coefficients.style.empty() ? "" : " # ", coefficients.style));
+  for (const FileCoefficients::Row& row : rows) {
+    const size_t first = numbers.at(row.types.front());
+    const size_t second = numbers.at(row.types.back());
+    if (has_cross_pairs) file.write(fmt::format("{} ", std::min(first, second)));
+    file.write(fmt::format("{} {}\n", std::max(first, second), fmt::join(row.words, " ")));
+  }
+}
+
+void write_data_atoms(OutputFile& file, const System& system, const State& state, const Box& box) {
+  const std::string_view style = atom_style_of(system);
+  const bool has_molecules = style != "atomic" && style != "charge";
+  file.write(fmt::format("\nAtoms # {}\n\n", style));
+  for_each_piece(system, state, [&](const System& piece, const State& moment) {
+    for (int32_t i = 0; i < piece.size(); ++i) {
+      const Vec3i image = box.image_of(moment.position[i]);
+      const Vec3d r = moment.position[i] - box.shift(image);
+      const std::string molecule =
+          has_molecules ? fmt::format(" {}", piece.molecule.empty() ? 0 : piece.molecule[i]) : "";
+      const std::string charge = piece.charge.empty() ? "" : fmt::format(" {}", piece.charge[i]);
+      file.write(fmt::format("{}{} {}{} {} {} {} {} {} {}\n", piece.id[i], molecule, piece.type[i] + 1,
+                             charge, r.x, r.y, r.z, image.x, image.y, image.z));
+    }
+  });
+}
+
+void write_data_velocities(OutputFile& file, const System& system, const State& state) {
+  if (state.velocity.empty()) return;
+  file.write("\nVelocities\n\n");
+  for_each_piece(system, state, [&](const System& piece, const State& moment) {
+    for (int32_t i = 0; i < piece.size(); ++i) {
+      const Vec3d v = moment.velocity[i];
+      file.write(fmt::format("{} {} {} {}\n", piece.id[i], v.x, v.y, v.z));
+    }
+  });
+}
+
+void write_data_interactions(OutputFile& file, size_t kind, const System& system) {
+  for_interactions_of_each_piece(
+      system, kind, [&](const System& piece, const BondedList& interactions, size_t before) {
+        if (before == 0) file.write(fmt::format("\n{}s\n\n", bonded_headings.at(kind)));
+        for (size_t interaction = 0; interaction < interactions.size(); ++interaction) {
+          std::string row =
+              fmt::format("{} {}", before + interaction + 1, interactions.type[interaction] + 1);
+          for (const int32_t tag : interactions[interaction]) row += fmt::format(" {}", piece.id[tag]);
+          file.write(row + '\n');
+        }
+      });
+}
+
+}  // namespace
+
+std::vector<std::string> partial_coefficients(const System& system) {
+  std::vector<std::string> kinds;
+  const auto check = [&](const char* kind, const FileCoefficients& coefficients, size_t types) {
+    if (!coefficients.rows.empty() && !is_whole(coefficients, types)) kinds.emplace_back(kind);
+  };
+  check("pair", system.pair_coefficients, system.type_names.size());
+  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
+    const BondedList& interactions = *system.topology.kinds()[kind];
+    check(bonded_kind_names.at(kind), interactions.coefficients, interactions.type_names.size());
+  }
+  return kinds;
+}
+
+void check_lammps_data_fits(const System& system) {
+  masses_by_type(system);
+  if (system.total() == 0) throw InputError("a LAMMPS data file needs at least one atom");
+  if (system.size() > 0 && system.id.front() < 1)
+    throw InputError("a LAMMPS data file needs ids from 1; use .csv or .h5md");
+}
+
+void write_lammps_data(OutputFile& file, const System& system, const State& state,
+                       const DataFileExtras& extras) {
+  // LAMMPS wants every atom inside the bounds of an axis that is not periodic.
+  const Box box = enclosing_box(system, state);
+  const std::array<const BondedList*, 4> kinds = system.topology.kinds();
+  write_data_header(file, system, box, state.step);
+  write_data_labels(file, "Atom", system.type_names);
+  for (size_t kind = 0; kind < kinds.size(); ++kind)
+    write_data_labels(file, bonded_headings[kind], kinds[kind]->type_names);
+  write_data_masses(file, system, extras.type_masses);
+  if (extras.has_coefficients) {
+    write_data_coefficients(file, "Pair", system.pair_coefficients, system.type_names);
+    for (size_t kind = 0; kind < kinds.size(); ++kind) {
+      write_data_coefficients(file, bonded_headings[kind], kinds[kind]->coefficients,
+                              kinds[kind]->type_names);
+    }
+  }
+  write_data_atoms(file, system, state, box);
+  write_data_velocities(file, system, state);
+  for (size_t kind = 0; kind < kinds.size(); ++kind) write_data_interactions(file, kind, system);
+}
+
+}  // namespace mote

@@ -1,0 +1,39 @@
+// The header of a table of particles: which column is which, and in what unit.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/support/quantity.hpp"
+
+namespace mote {
+
+struct TableHeader {
+  enum Column { id, type, mass, x, y, z, vx, vy, vz, radius, charge, molecule, column_count };
+  static const std::array<std::string, column_count>& column_names();
+  /// Of the columns that may have a unit.
+  static std::optional<Dimension> dimension_of(Column column);
+
+  /// If this line names the columns x and y.
+  static std::optional<TableHeader> in(std::string_view line);
+  /// Why a line that is no header comes close to being one, if it does.
+  static std::string near_miss_in(std::string_view line);
+
+  bool has(Column column) const { return place[column].has_value(); }
+
+  char delimiter = ',';
+  std::vector<std::string> names;  ///< As written.
+  std::array<std::optional<size_t>, column_count> place;
+  std::array<std::string, column_count> unit;  ///< As written, or empty.
+  std::vector<size_t> unknown_places;
+  std::string repeated;
+  std::string note;  ///< The heading of the column in which Mote keeps its own.
+  bool is_comment = false;
+};
+
+/// "au" for "(au)" or "[au]".
+std::string_view without_brackets(std::string_view text);
+
+}  // namespace mote

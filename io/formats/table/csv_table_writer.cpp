@@ -1,0 +1,45 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/formats/common/note_text.hpp"
+#include "io/formats/table/csv_table.hpp"
+#include "io/support/csv_fields.hpp"
+#include "sim/model/leader_output.hpp"
+
+namespace mote {
+namespace {
+
+/// The note heads a last column of zeros. A line of its own, above or below, would break the readers of
+/// NumPy, of pandas or of both.
+std::string table_header_for(const System& piece, const State& state) {
+  const auto heading_if = [](const auto& values, const char* heading) {
+    return values.empty() ? "" : heading;
+  };
+  return fmt::format("id,type{},x,y,z{}{}{}{},mote ({})\n", heading_if(piece.mass, ",m"),
+                     heading_if(state.velocity, ",vx,vy,vz"), heading_if(piece.radius, ",radius"),
+                     heading_if(piece.charge, ",charge"), heading_if(piece.molecule, ",molecule"),
+                     note_text(piece.note, "=", " "));
+}
+
+}  // namespace
+
+void write_csv_table(OutputFile& file, const System& system, const State& state) {
+  std::vector<std::string> types;
+  std::transform(system.type_names.begin(), system.type_names.end(), std::back_inserter(types), csv_text);
+  const auto cells = [](Vec3d v) { return fmt::format(",{},{},{}", v.x, v.y, v.z); };
+  for_each_piece(system, state, [&](const System& piece, const State& moment) {
+    if (piece.id_range.first == 0) file.write(table_header_for(piece, moment));
+    for (int32_t i = 0; i < piece.size(); ++i) {
+      const auto cell = [i](const auto& values) {
+        return values.empty() ? "" : fmt::format(",{}", values[i]);
+      };
+      file.write(fmt::format("{},{}{}{}{}{}{}{},0\n", piece.id[i], types[piece.type[i]], cell(piece.mass),
+                             cells(moment.position[i]),
+                             moment.velocity.empty() ? "" : cells(moment.velocity[i]), cell(piece.radius),
+                             cell(piece.charge), cell(piece.molecule)));
+    }
+  });
+}
+
+}  // namespace mote

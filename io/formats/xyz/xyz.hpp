@@ -1,0 +1,24 @@
+// XYZ files, plain and extended. The readers start on a frame's first line, and throw InputError.
+#pragma once
+
+#include "io/formats/common/text_frame.hpp"
+#include "io/support/text_input.hpp"
+#include "sim/structure/structure.hpp"
+
+namespace mote {
+
+/// ASE's momenta are in the units that go with angstroms, g/mol and electron volts. This is the speed of a
+/// unit of momentum in a unit of mass, in `metal` or `real` units.
+inline double ase_speed_in(UnitSystem units) {
+  const SiScales scales = units_of(units).si.value();
+  return std::sqrt(si::electron_volt / si::dalton) * scales.time / scales.length;
+}
+
+FrameOutline skip_xyz_frame(LineReader& lines);
+Structure read_xyz_frame(LineReader& lines, std::optional<UnitSystem> units);
+
+/// Throws InputError for a system that the format cannot hold.
+void check_xyz_fits(const System& system);
+void write_xyz_frame(OutputFile& file, const TextFrame& frame);
+
+}  // namespace mote

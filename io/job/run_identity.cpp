@@ -1,0 +1,195 @@
+#include "io/job/run_identity.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <sstream>
+
+#include "io/deck/schema/material_codecs.hpp"
+#include "io/deck/schema/sections.hpp"
+#include "io/deck/sections/declarations.hpp"
+#include "io/formats/common/file_format.hpp"
+#include "io/output/summary.hpp"
+#include "io/support/checksum.hpp"
+#include "io/support/text_input.hpp"
+#include "io/support/yaml.hpp"
+#include "io/version.hpp"
+#include "sim/config/output_plan.hpp"
+#include "sim/run/replica_progress.hpp"
+
+namespace mote {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+/// Reading the text again fills in the defaults of any key that is newer than the checkpoint.
+Config config_of(const RunIdentity& identity) {
+  std::istringstream text(identity.deck);
+  return Deck(text, "the checkpoint's deck").config();
+}
+
+void list_differences(const Document* before, const Document* now, const std::string& path, Lines& out) {
+  const auto below = [&](const std::string& name) { return path.empty() ? name : path + "." + name; };
+  if (before != nullptr && now != nullptr && before->is_map() && now->is_map()) {
+    std::set<std::string> names(before->keys.begin(), before->keys.end());
+    names.insert(now->keys.begin(), now->keys.end());
+    const size_t earlier = out.size();
+    for (const std::string& name : names) {
+      list_differences(before->find(name), now->find(name), below(name), out);
+    }
+    // The order of named types decides their numbers.
+    if (out.size() > earlier || before->keys == now->keys) return;
+  } else if (before != nullptr && now != nullptr && before->is_list() && now->is_list() &&
+             before->items.size() == now->items.size()) {
+    for (size_t i = 0; i < now->items.size(); ++i) {
+      list_differences(&before->items[i], &now->items[i], below(std::to_string(i)), out);
+    }
+    return;
+  }
+  const auto text = [](const Document* value) {
+    return value != nullptr ? to_inline_yaml(*value) : "not set";
+  };
+  if (text(before) != text(now)) {
+    out.push_back(fmt::format("{} was {}, and is now {}", path, text(before), text(now)));
+  }
+}
+
+void check_lengths(const Config& before, const Config& now, const Archive& checkpoint, Lines& out) {
+  const size_t stage = SavedProgress::in(checkpoint).stage;
+  if (now.run.size() <= stage || before.run.size() <= stage) return;
+  const auto [old_clock, reached] = saved_clock(checkpoint, before);
+  const StageClock clock = saved_clock(checkpoint, now).first;
+  if (old_clock.last_step == clock.last_step && old_clock.duration == clock.duration) return;
+  if (clock.is_adaptive ? reached.time >= old_clock.end_time() : reached.step > old_clock.last_whole_step()) {
+    out.push_back(fmt::format(
+        "run.{} ended with a shortened step, so it cannot be changed; add a stage after it", stage));
+  } else if (reached.step > clock.last_whole_step()) {
+    out.push_back(fmt::format("run.{} would end at step {}, but has already reached {}", stage,
+                              clock.last_step, reached.step));
+  } else if (clock.is_adaptive && reached.time >= clock.end_time()) {
+    out.push_back(fmt::format("run.{} would end at time {}, but has already reached {}", stage,
+                              clock.end_time(), reached.time));
+  }
+}
+
+/// A key that only confirms what the run did without it leaves it the same run.
+Config with_confirmations(Config before, const Config& now) {
+  before.forces.adopt_confirmations(now.forces, now.units);
+  if (!before.dimensions && now.dimensions == 3) before.dimensions = 3;
+  for (size_t index = 0; index < std::min(before.run.size(), now.run.size()); ++index) {
+    if (before.run[index].forces && now.run[index].forces)
+      before.run[index].forces->terms.adopt_confirmations(now.run[index].forces->terms, now.units);
+  }
+  for (size_t index = 0; index < std::min(before.system.size(), now.system.size()); ++index) {
+    std::optional<SplitMolecules>& split = before.system[index].split_molecules;
+    if (!split && now.system[index].split_molecules == SplitMolecules::cut) split = SplitMolecules::cut;
+    const std::optional<FileUnitsConfig>& units = now.system[index].units;
+    if (!before.system[index].units && units && units->system == now.units)
+      before.system[index].units = units;
+    if (before.system[index].ignore.empty() &&
+        std::ranges::count(now.system[index].ignore, "coefficients") == 0)
+      before.system[index].ignore = now.system[index].ignore;
+  }
+  return before;
+}
+
+/// Clears all that may change on resuming.
+Document fixed_part(Config config, size_t stage, size_t stages_before) {
+  std::optional<SnapshotsConfig> trajectory = trajectory_of(config);
+  if (trajectory) trajectory->every = {};
+  for (ObservableConfig& observable : config.observe) {
+    // A time correlation's lags follow from its schedule.
+    observable.every = observable.is_time_correlation() && stage < config.run.size()
+                           ? std::optional(observable.every.value_or(log_schedule(config, stage)))
+                           : std::nullopt;
+  }
+  config.output = {.snapshots = trajectory};
+  config.view.reset();
+  config.run.resize(std::min(config.run.size(), stages_before));
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    config.run[index].output.reset();
+    if (config.run[index].integrator == IntegratorKind::leapfrog)
+      config.run[index].integrator = IntegratorKind::verlet;
+    // These only say where a run stops.
+    config.run[index].max_energy_error.reset();
+    config.run[index].allow_unresolved.reset();
+    // A ramp's values depend on the length of its stage.
+    if (index < stage || (index == stage && has_ramp(Codec<StageConfig>::write(config.run[index])))) continue;
+    config.run[index].steps.reset();
+    config.run[index].time.reset();
+  }
+  // Files are compared by their contents, so they may move.
+  for (PartConfig& part : config.system) (part.molecules ? part.molecules->file : part.file).reset();
+  for (std::filesystem::path* path : config.potential_files()) path->clear();
+  return write_config(config);
+}
+
+}  // namespace
+
+RunIdentity RunIdentity::of(const Deck& deck, Precision precision, const DeviceInfo& device) {
+  RunIdentity identity{deck.resolved(),
+                       {},
+                       precision_name(precision),
+                       fmt::format("mote {} on {}", version, device.is_gpu ? device.name : "the CPU")};
+  for (const std::filesystem::path& path : deck.config().input_files()) {
+    identity.inputs.emplace_back();
+    if (path.empty()) continue;
+    std::ifstream file = open_input(path);
+    identity.inputs.back() = fingerprint(file);
+  }
+  return identity;
+}
+
+void RunIdentity::save(Archive& archive) const {
+  archive.put("identity/deck", deck);
+  archive.put_lines("identity/inputs", inputs);
+  archive.put("identity/precision", precision);
+  archive.put("identity/platform", platform);
+}
+
+RunIdentity RunIdentity::in(const Archive& archive) {
+  return {archive.get<std::string>("identity/deck"), archive.lines("identity/inputs"),
+          archive.get<std::string>("identity/precision"), archive.get<std::string>("identity/platform")};
+}
+
+std::string RunIdentity::all_inputs() const {
+  std::string line;
+  for (const std::string& input : inputs) line += (line.empty() || input.empty() ? "" : "; ") + input;
+  return line;
+}
+
+std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const RunIdentity& now) {
+  const RunIdentity before = RunIdentity::in(checkpoint);
+  const Config config = config_of(now);
+  const Config old_config = with_confirmations(config_of(before), config);
+  const size_t stage = SavedProgress::in(checkpoint).stage;
+  if (trajectory_of(old_config).has_value() != trajectory_of(config).has_value()) {
+    return {"output.snapshots: a trajectory cannot be started or dropped partway through a run"};
+  }
+  const std::optional<MovieConfig> old_movie = movie_of(old_config);
+  const std::optional<MovieConfig> movie = movie_of(config);
+  if (old_movie && (!movie || movie->size != old_movie->size)) {
+    return {"output.render: the pictures cannot be dropped, or change their size, partway through a run"};
+  }
+  const Document old_fixed = fixed_part(old_config, stage, old_config.run.size());
+  const Document fixed = fixed_part(config, stage, old_config.run.size());
+  Lines obstacles;
+  list_differences(&old_fixed, &fixed, "", obstacles);
+  if (obstacles.empty()) check_lengths(old_config, config, checkpoint, obstacles);
+  const std::vector<std::filesystem::path> files = config.input_files();
+  for (size_t part = 0; part < std::min(before.inputs.size(), now.inputs.size()); ++part) {
+    if (before.inputs[part] == now.inputs[part] || files[part].empty()) continue;
+    obstacles.push_back(fmt::format("the input file {} has changed: it had {}, and now has {}",
+                                    files[part].string(), before.inputs[part], now.inputs[part]));
+  }
+  if (before.precision != now.precision) {
+    obstacles.push_back(fmt::format("--precision was {}, and is now {}", before.precision, now.precision));
+  }
+  return obstacles;
+}
+
+bool may_go_on_from_start(const Config& before, const Config& now) {
+  return to_yaml(fixed_part(before, 0, before.run.size())) == to_yaml(fixed_part(now, 0, before.run.size()));
+}
+
+}  // namespace mote

@@ -1,0 +1,71 @@
+#include "io/job/set_up.hpp"
+
+#include <fmt/format.h>
+
+#include "io/formats/read_structure.hpp"
+#include "io/output/output_checks.hpp"
+#include "sim/builders/assemble.hpp"
+#include "sim/checks/combinations.hpp"
+#include "sim/checks/sanity.hpp"
+#include "sim/config/view_checks.hpp"
+#include "sim/forces/force_field.hpp"
+#include "sim/integrators/common/integrator.hpp"
+#include "sim/observables/observer.hpp"
+#include "sim/run/copies.hpp"
+#include "sim/structure/type_table.hpp"
+#include "sim/view/column_reader.hpp"
+
+namespace mote {
+namespace {
+
+void check_stage_forces(const Config& config, Setup& setup) {
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    if (!config.run[index].forces) continue;
+    std::vector<std::string> warnings;
+    try {
+      check_forces(config.forces_of(config.run[index]), setup.system, units_of(config.units), warnings);
+    } catch (const KeyError& error) {
+      throw KeyError(fmt::format("run.{}.{}", index, error.key()), error.what());
+    }
+    for (const std::string& warning : warnings) {
+      if (std::find(setup.warnings.begin(), setup.warnings.end(), warning) == setup.warnings.end())
+        setup.warnings.push_back(fmt::format("run.{}: {}", index, warning));
+    }
+  }
+}
+
+}  // namespace
+
+Setup set_up(const Deck& deck) {
+  return deck.locating_errors([&] { return set_up_among(deck, nullptr); });
+}
+
+Setup set_up_among(const Deck& deck, Communicator* ranks) {
+  const Config& config = deck.config();
+  Communicator* const dividing_ranks = config.forces.only_gravity() ? nullptr : ranks;
+  check_combinations(config);
+  Setup setup;
+  const auto read = [&](const std::filesystem::path& path, std::optional<int64_t> frame) {
+    return read_structure(path, frame, config.units, dividing_ranks);
+  };
+  setup.system = assemble_system(config, read, setup.warnings, dividing_ranks);
+  check_copied_size(config, setup.system);
+  setup.system.type_softening.resize(setup.system.type_names.size());
+  for (const auto& [name, type] : config.types)
+    setup.system.type_softening[find_type(setup.system, name)] = type.softening;
+  setup.terms = check_forces(config.forces, setup.system, deck.units(), setup.warnings);
+  check_stage_forces(config, setup);
+  check_integrators(config, setup.system);
+  check_observables(config, setup.system);
+  check_first_motion(config, setup.system);
+  for (const auto& doubts : {doubtful_settings, doubtful_time_steps}) {
+    for (std::string& warning : doubts(config, setup.system)) setup.warnings.push_back(std::move(warning));
+  }
+  if (config.view) check_view(*config.view, setup.system.type_names, ColumnReader::names());
+  check_outputs_fit(config, setup.system);
+  // The leader waits here, so that it hears of a mistake that only another rank has seen.
+  IdRange{ranks}.allreduce_or(false);
+  return setup;
+}
+
+}  // namespace mote

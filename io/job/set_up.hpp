@@ -1,0 +1,19 @@
+#pragma once
+
+#include "io/deck/deck.hpp"
+
+namespace mote {
+
+/// A deck's system, checked against its forces with no device.
+struct Setup {
+  System system;
+  std::vector<std::string> terms;  ///< A line about each.
+  std::vector<std::string> warnings;
+};
+
+/// Builds or reads the system, and checks the whole deck against it. Throws InputError.
+Setup set_up(const Deck& deck);
+/// Every rank calls this, and gets its part of a short-range system. Throws KeyError.
+Setup set_up_among(const Deck& deck, Communicator* ranks);
+
+}  // namespace mote

@@ -1,0 +1,15 @@
+// Reads log.csv and the observables' files: tables of numbers whose columns start with step and time.
+#pragma once
+
+#include "io/support/text_input.hpp"
+#include "sim/config/config.hpp"
+
+namespace mote {
+
+using TimeSeries = Named<std::vector<double>>;
+
+/// Nothing if the file has no such header. A last row that is cut short is dropped, since a job may be
+/// writing it. An empty field, nan or inf gives NaN. Throws InputError.
+std::optional<TimeSeries> read_time_series(const std::filesystem::path& path);
+
+}  // namespace mote

@@ -1,0 +1,24 @@
+// Between YAML text and Documents. No other file knows yaml-cpp.
+#pragma once
+
+#include <istream>
+
+#include "io/support/document.hpp"
+
+namespace mote {
+
+constexpr size_t max_deck_bytes = 4 << 20;
+constexpr size_t max_deck_values = 500'000;  ///< After aliases are expanded.
+constexpr int max_deck_depth = 32;
+
+/// Each value's origin is "name:line". Throws InputError.
+Document parse_yaml(std::istream& input, const std::string& name);
+
+/// A value typed on the command line; all of it has this origin.
+Document parse_yaml_value(const std::string& text, const std::string& origin);
+
+std::string to_yaml(const Document& document);
+/// A scalar as it is, and anything else on one line.
+std::string to_inline_yaml(const Document& document);
+
+}  // namespace mote

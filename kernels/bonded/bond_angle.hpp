@@ -1,0 +1,74 @@
+// Bonds and angles, in LAMMPS's forms.
+#pragma once
+
+#include "kernels/forces/pair_result.hpp"
+
+namespace mote {
+
+enum class BondStyle : int32_t { harmonic, fene, one_four_pair };
+
+/// harmonic: k (r - r0)^2. fene: -k r0^2 ln(1 - (r / r0)^2) / 2, plus the repulsive part of Lennard-Jones.
+/// one_four_pair: the whole of Lennard-Jones, between the ends of a CHARMM dihedral.
+template <class Real>
+struct BondPotential {
+  BondStyle style;
+  Real k, r0, epsilon, sigma;
+
+  MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2, bool with_energy) const {
+    if (style == BondStyle::harmonic) {
+      const Real r = std::sqrt(r2);
+      return {k * square(r - r0), r > 0 ? -2 * k * (r - r0) * reciprocal(r) : 0};
+    }
+    const Real inverse2 = reciprocal(r2);
+    const Real ratio2 = sigma * sigma * inverse2;
+    const Real ratio6 = ratio2 * ratio2 * ratio2;
+    const PairResult<Real> core{4 * epsilon * ratio6 * (ratio6 - 1),
+                                24 * epsilon * ratio6 * (2 * ratio6 - 1) * inverse2};
+    if (style == BondStyle::one_four_pair) return core;
+    const Real slack = 1 - r2 * reciprocal(r0 * r0);
+    if (!(slack > 0)) return {not_a_number<Real>(), not_a_number<Real>()};
+    const PairResult<Real> bond{with_energy ? -k * r0 * r0 * std::log(slack) / 2 : 0, -k * reciprocal(slack)};
+    if (2 * ratio6 > 1 && epsilon > 0)
+      return {bond.energy + core.energy + epsilon, bond.force_over_r + core.force_over_r};
+    return bond;
+  }
+};
+
+enum class AngleStyle : int32_t { harmonic, cosine, charmm };
+
+template <class Real>
+struct AngleResult {
+  Real energy;
+  Vec3<Real> on_first, on_last;
+};
+
+/// harmonic: k (theta - theta0)^2. cosine: k (1 + cos theta). charmm adds Urey and Bradley's
+/// k_ub (r - r_ub)^2 between the ends to harmonic.
+template <class Real>
+struct AnglePotential {
+  AngleStyle style;
+  Real k, theta0, k_ub, r_ub;
+
+  /// The arms run from the vertex. The cross product keeps a nearly straight angle accurate.
+  MOTE_HOST_DEVICE AngleResult<Real> operator()(Vec3<Real> first, Vec3<Real> last) const {
+    const Vec3<Real> normal = cross(first, last);
+    const Real area = std::sqrt(norm2(normal));
+    const Real lengths = std::sqrt(norm2(first) * norm2(last));
+    Real energy = k * (1 + dot(first, last) / lengths);
+    Real torque_by_area = k / lengths;
+    if (style != AngleStyle::cosine) {
+      const Real bend = std::atan2(area, dot(first, last)) - theta0;
+      energy = k * bend * bend;
+      torque_by_area = area > 0 ? -2 * k * bend / area : 0;
+    }
+    const AngleResult<Real> bent{energy, cross(first, normal) * (torque_by_area / norm2(first)),
+                                 cross(normal, last) * (torque_by_area / norm2(last))};
+    if (k_ub == 0) return bent;
+    const PairResult<Real> spring =
+        BondPotential<Real>{BondStyle::harmonic, k_ub, r_ub}(norm2(first - last), true);
+    const Vec3<Real> push = (first - last) * spring.force_over_r;
+    return {energy + spring.energy, bent.on_first + push, bent.on_last - push};
+  }
+};
+
+}  // namespace mote

@@ -1,0 +1,24 @@
+// This folder's operations, which CMake compiles for both back ends. See kernels/core/launch.hpp.
+#include "kernels/constraints/clusters.hpp"
+#include "kernels/constraints/rigid.hpp"
+
+namespace mote {
+
+MOTE_FOR_EACH(most, ConstrainedStep<Water, float>)
+MOTE_FOR_EACH(most, ConstrainedStep<ShakeCluster, float>)
+MOTE_FOR_EACH(most, ConstrainedStep<Water, double>)
+MOTE_FOR_EACH(most, ConstrainedStep<ShakeCluster, double>)
+MOTE_FOR_EACH(most, StoreConstrainedStress<Water, float>)
+MOTE_FOR_EACH(most, StoreConstrainedStress<ShakeCluster, float>)
+MOTE_FOR_EACH(most, StoreConstrainedStress<Water, double>)
+MOTE_FOR_EACH(most, StoreConstrainedStress<ShakeCluster, double>)
+MOTE_FOR_EACH(most, ConstraintVirial<Water>)
+MOTE_FOR_EACH(most, ConstraintVirial<ShakeCluster>)
+MOTE_FOR_EACH(most, ProjectRates<Water>)
+MOTE_FOR_EACH(most, ProjectRates<ShakeCluster>)
+MOTE_FOR_EACH(most, ConstrainedFire<Water, float>)
+MOTE_FOR_EACH(most, ConstrainedFire<ShakeCluster, float>)
+MOTE_FOR_EACH(most, ConstrainedFire<Water, double>)
+MOTE_FOR_EACH(most, ConstrainedFire<ShakeCluster, double>)
+
+}  // namespace mote

@@ -1,0 +1,53 @@
+// How a device runs an operation that it does not know. An operation is a functor over an index. Naming it in
+// a folder's launches.inc compiles it for both back ends, and one that is not named there fails to bonded
+// interaction.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "kernels/core/control.hpp"
+
+namespace mote {
+
+/// The result of a reduction: up to eight quantities taken in one sweep.
+using Totals = std::array<double, 8>;
+
+/// How many elements go in one block of GPU threads, and in one task for a CPU thread.
+struct LaunchSize {
+  int gpu_block;
+  int32_t cpu_task;
+};
+
+/// The sizes that suit an operation, by the work that one element takes.
+namespace work_per_element {
+constexpr LaunchSize least{256, 2048};
+constexpr LaunchSize light{128, 2048};
+constexpr LaunchSize heavy{128, 256};
+constexpr LaunchSize most{64, 128};
+}  // namespace work_per_element
+
+namespace cpu {
+template <class Op>
+void for_each(int threads, int32_t count, const Op& op);
+template <class Op>
+Totals reduce(int threads, int32_t first, int32_t length, const Op& op);
+}  // namespace cpu
+
+namespace gpu {
+struct Queue;
+template <class Op>
+void for_each(const Queue& queue, AbortFlag abort_flag, int32_t count, const Op& op);
+template <class Op>
+void reduce(const Queue& queue, AbortFlag abort_flag, int32_t length, const Op& op,
+            std::span<Totals> results);
+}  // namespace gpu
+
+}  // namespace mote
+
+// Each back end defines MOTE_FOR_EACH(work, Op) and MOTE_REDUCE(Op). These two name a template over Real in
+// both precisions.
+#define MOTE_FOR_EACH_REAL(work, Op) \
+  MOTE_FOR_EACH(work, Op<float>)     \
+  MOTE_FOR_EACH(work, Op<double>)
+#define MOTE_REDUCE_REAL(Op) MOTE_REDUCE(Op<float>) MOTE_REDUCE(Op<double>)

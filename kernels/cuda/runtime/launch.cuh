@@ -1,0 +1,77 @@
+// What the CUDA back end's files share.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <string>
+
+#include "kernels/core/buffer.hpp"
+#include "kernels/core/errors.hpp"
+#include "kernels/cuda/runtime/limits.cuh"
+
+namespace mote::gpu {
+
+inline void check(cudaError_t status, const char* action) {
+  if (status != cudaSuccess) {
+    throw RunError(std::string("the GPU failed while ") + action + ": " + cudaGetErrorString(status));
+  }
+}
+
+struct Queue {
+  cudaStream_t stream;
+  int multiprocessors;
+  int architecture;
+  size_t shared_bytes;  ///< The most that one block may have.
+  bool launches_early;
+  Buffer<std::byte>* scratch;  ///< Free again once the call that reserved it has queued its launches.
+};
+
+struct LaunchShape {
+  dim3 blocks;
+  int threads;
+  size_t shared_bytes = 0;
+  bool may_start_early = false;  ///< The kernel touches no memory before it calls is_aborted_once_due().
+};
+
+template <class... Parameters, class... Arguments>
+void launch(const Queue& queue, const char* action, void (*kernel)(Parameters...), LaunchShape shape,
+            const Arguments&... arguments) {
+  if (shape.shared_bytes > queue.shared_bytes) check(cudaErrorLaunchOutOfResources, action);
+  // Up to 48 KiB need no leave, less what the kernel declares itself.
+  if (shape.shared_bytes > 32 << 10) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(shape.shared_bytes)),
+          action);
+  }
+  cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{shape.blocks,
+                                  dim3(shape.threads),
+                                  shape.shared_bytes,
+                                  queue.stream,
+                                  &early,
+                                  shape.may_start_early && queue.launches_early ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), action);
+}
+
+/// Of the current GPU.
+cudaDeviceProp properties();
+/// Whether this build holds code that the current GPU can run.
+cudaError_t check_kernel_image();
+/// What that code was compiled for, which may be older than the card.
+int compiled_architecture();
+
+/// The transform runs on whichever stream `queue` has at the time.
+std::unique_ptr<Transform> plan_transform(Device& device, const Queue& queue, const TransformJob& job);
+void sort(const Queue& queue, const SortJob& job);
+void exclusive_scan(const Queue& queue, std::span<uint32_t> values);
+void build_lists(const Queue& queue, AbortFlag abort_flag, const ListBuild& build);
+void build_dense_lists(const Queue& queue, AbortFlag abort_flag, const ListBuild& build);
+void pair_forces(const Queue& queue, AbortFlag abort_flag, const AnyPairPass& pass);
+void direct_gravity(const Queue& queue, AbortFlag abort_flag, const AnyGravityPass& pass);
+void one_sided_sum(const Queue& queue, AbortFlag abort_flag, const OneSidedSum& query);
+void run_fmm(const Queue& queue, AbortFlag abort_flag, int32_t count, const FmmOp& op);
+void advance_orbits(const Queue& queue, const OrbitPass& pass);
+
+}  // namespace mote::gpu

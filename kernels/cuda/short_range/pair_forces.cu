@@ -1,0 +1,50 @@
+#include "kernels/cuda/short_range/formula_launch.cuh"
+#include "kernels/cuda/short_range/tile_sweep.cuh"
+#include "kernels/passes/pair_passes.hpp"
+
+namespace mote::gpu {
+namespace {
+
+template <class Pass>
+LaunchShape shape_for(const Pass& pass) {
+  return {static_cast<unsigned>(pass.tables.capacity.tiles), tile_threads(pass.tables, lanes_per_list<Pass>),
+          staging_bytes(pass.tables, sizeof(PackedPosition<typename Pass::Real>)), true};
+}
+
+template <class Pass, class Entry, bool Mixture, bool WithEnergyVirial>
+auto kernel_for(const Pass& pass) {
+  if constexpr (WithEnergyVirial && !is_wide<Entry> && std::is_same_v<typename Pass::Real, float>) {
+    if (pass.output.wants_only_trace()) return &sweep_tile<Pass, Entry, Mixture, true, true>;
+  }
+  return &sweep_tile<Pass, Entry, Mixture, WithEnergyVirial>;
+}
+
+template <class Pass>
+void launch_sweep(const Queue& queue, AbortFlag abort_flag, const Pass& pass) {
+  with_loop_for(pass, [&](auto entry, auto mixture, auto with_energy_virial) {
+    launch(queue, "computing pair forces",
+           kernel_for<Pass, decltype(entry), decltype(mixture)::value, decltype(with_energy_virial)::value>(
+               pass),
+           shape_for(pass), abort_flag, pass);
+  });
+}
+
+template <class Real>
+void launch_sweep(const Queue& queue, AbortFlag abort_flag, const FormulaPass<Real>& pass) {
+  const FormulaKernelSpec spec{queue.architecture, std::is_same_v<Real, double>, pass.tables.wide,
+                               pass.is_mixture};
+  launch_formula(queue, *pass.program, spec, pass.output.wants_energy_virial(), shape_for(pass), abort_flag,
+                 &pass);
+}
+
+}  // namespace
+
+void pair_forces(const Queue& queue, AbortFlag abort_flag, const AnyPairPass& pass) {
+  std::visit(
+      [&](const auto& typed) {
+        if (typed.tables.capacity.tiles > 0) launch_sweep(queue, abort_flag, typed);
+      },
+      pass);
+}
+
+}  // namespace mote::gpu

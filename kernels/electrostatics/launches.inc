@@ -1,0 +1,19 @@
+// This folder's operations, which CMake compiles for both back ends. See kernels/core/launch.hpp.
+#include "kernels/electrostatics/mesh.hpp"
+#include "kernels/electrostatics/near_charges.hpp"
+#include "kernels/electrostatics/sampling.hpp"
+
+namespace mote {
+
+MOTE_FOR_EACH_REAL(heavy, PackCharges)
+MOTE_FOR_EACH_REAL(heavy, CorrectCharges)
+MOTE_FOR_EACH_REAL(heavy, SumAllCharges)
+MOTE_FOR_EACH(heavy, SampleEwald)
+MOTE_FOR_EACH(heavy, PickSample)
+MOTE_FOR_EACH_REAL(heavy, PlaceOnMesh)
+MOTE_FOR_EACH_REAL(heavy, ReadMesh)
+MOTE_FOR_EACH_REAL(heavy, SolveModes)
+MOTE_FOR_EACH_REAL(heavy, AddMeshForces)
+MOTE_REDUCE_REAL(SolveModes)
+
+}  // namespace mote

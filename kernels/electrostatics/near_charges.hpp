@@ -1,0 +1,93 @@
+// The per-particle operations of Coulomb's law, apart from the mesh's. Charges are stored by tag, times the
+// square root of Coulomb's constant.
+#pragma once
+
+#include "kernels/bonded/bonded_forces.hpp"
+#include "kernels/electrostatics/screening.hpp"
+#include "kernels/neighbors/packed_position.hpp"
+
+namespace mote {
+
+/// Copies the packed positions for ChargedPass.
+template <class Real>
+struct PackCharges {
+  using Word = decltype(PackedPosition<Real>::type);
+  std::span<const PackedPosition<Real>> packed_positions;
+  const int32_t* entries;
+  const Word* word_of_tag;
+  PackedPosition<Real>* charged;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    charged[i] = {packed_positions[i].at, word_of_tag[entries[i]]};
+  }
+};
+
+/// A bonded neighbour that the other passes get wrong.
+struct alignas(16) SpecialCharge {
+  int32_t tag;
+  bool is_listed;  ///< Then the pair sweep has counted it in full.
+  double factor;
+};
+
+/// Takes (1 - factor) q q / r off each special pair, and each charge's energy in its own screening cloud.
+template <class Real>
+struct CorrectCharges {
+  ByTag<SpecialCharge> partners;
+  TagIndex index_of_tag;
+  const double* charge_of_tag;
+  Screening<Real> screening;
+  ForceOutput<Real> output;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const PartnerPositions partners_at = partners_of(i, output.particles, index_of_tag);
+    const int32_t tag = output.particles.entry[i];
+    const Vec3d own = partners_at.position.load(i);
+    const auto charge = static_cast<Real>(charge_of_tag[tag]);
+    Vec3<Real> force;
+    EnergyVirial<Real> energy_virial{-charge * charge * screening.at(0).energy / 2};
+    for (const SpecialCharge partner : partners.of(tag)) {
+      const Vec3<Real> d = partners_at.box.shortest(own - partners_at.of(partner.tag)).template as<Real>();
+      const Real r2 = norm2(d);
+      const bool was_skipped = !partner.is_listed && r2 < screening.cutoff2;
+      const auto bare = static_cast<Real>(was_skipped ? partner.factor : partner.factor - 1);
+      const Real inverse = bare == 0 ? 0 : 1 / std::sqrt(r2);
+      const PairResult<Real> screened = was_skipped ? screening.at(r2) : PairResult<Real>{};
+      const Real product = charge * static_cast<Real>(charge_of_tag[partner.tag]);
+      const Vec3<Real> push = d * (product * (bare * inverse * inverse * inverse - screened.force_over_r));
+      force += push;
+      energy_virial.energy += product * (bare * inverse - screened.energy) / 2;
+      energy_virial.add_virial(d * static_cast<Real>(0.5), push);
+    }
+    output.store(i, force, energy_virial);
+  }
+};
+
+/// Every pair of an open system.
+template <class Real>
+struct SumAllCharges {
+  const double* charge_of_tag;
+  ForceOutput<Real> output;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const ParticleView& particles = output.particles;
+    const int32_t first = particles.replica_of(i) * particles.per_replica;
+    const Vec3d own = particles.position.load(i);
+    const double charge = charge_of_tag[particles.tag[i]];
+    Vec3d force;
+    EnergyVirial<double> energy_virial;
+    for (int32_t j = first; charge != 0 && j < first + particles.per_replica; ++j) {
+      const double product = charge * charge_of_tag[particles.tag[j]];
+      if (j == i || product == 0) continue;
+      const Vec3d d = own - particles.position.load(j);
+      const double inverse = reciprocal_sqrt(norm2(d));
+      const Vec3d push = d * (product * inverse * inverse * inverse);
+      force += push;
+      if (!output.wants_energy_virial()) continue;
+      energy_virial.energy += product * inverse / 2;
+      energy_virial.add_virial(d * 0.5, push);
+    }
+    output.store(i, force.as<Real>(), energy_virial.as<Real>());
+  }
+};
+
+}  // namespace mote

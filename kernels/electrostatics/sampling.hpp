@@ -1,0 +1,67 @@
+// The operations that measure an Ewald sum's error on a sample of the charges.
+#pragma once
+
+#include "kernels/electrostatics/near_charges.hpp"
+#include "kernels/math/upper_triangular.hpp"
+
+namespace mote {
+
+struct SampledCharge {
+  int32_t tag, entry;
+};
+
+/// The real-space part of an Ewald sum for a sample of the charges, with no list and the library's erfc. Each
+/// element takes one share of the particles for one of the sample.
+struct SampleEwald {
+  static constexpr int32_t shares = 128;
+  ParticleView particles;
+  std::span<const SampledCharge> sample;
+  const Vec3d* sample_positions;
+  TagIndex index_of_tag;
+  const double* charge_of_tag;
+  ByTag<SpecialCharge> partners;
+  double alpha, cutoff;  ///< Under half the box's least width.
+  Vec3d* forces;
+
+  MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    const int32_t tag = sample[element / shares].entry;
+    const int32_t i = index_of_tag[sample[element / shares].tag];
+    const Box box = particles.boxes[0];
+    const UpperTriangular to_edges = UpperTriangular::edges_of(box).inverse();
+    const Vec3d own = sample_positions[element / shares];
+    Vec3d field;
+    for (int32_t j = element % shares; j < particles.count(); j += shares) {
+      const Vec3d edges = to_edges * (own - particles.position.load(j));
+      const Vec3d d =
+          box.along_edges(edges - Vec3d{std::rint(edges.x), std::rint(edges.y), std::rint(edges.z)});
+      if (j == i || norm2(d) >= cutoff * cutoff) continue;
+      const double x = alpha * norm(d);
+      const double left = std::erfc(x) + 2 / std::sqrt(half_turn) * x * std::exp(-x * x);
+      field += d * (charge_of_tag[particles.entry[j]] * left / (norm2(d) * norm(d)));
+    }
+    for (const SpecialCharge partner :
+         partners.of(tag).first(element % shares == 0 && particles.owns(i) ? partners.of(tag).size() : 0)) {
+      const Vec3d d = box.shortest(own - partners_of(i, particles, index_of_tag).of(partner.tag));
+      field += d * (charge_of_tag[partner.tag] * (partner.factor - 1) / (norm2(d) * norm(d)));
+    }
+    forces[element] = field * charge_of_tag[tag];
+  }
+};
+
+/// For a sample, its positions, or mass times acceleration. Zero for a particle that another rank owns.
+struct PickSample {
+  ParticleView particles;
+  std::span<const SampledCharge> sample;
+  TagIndex index_of_tag;
+  bool picks_forces;
+  Vec3d* picked;
+
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    const int32_t i = index_of_tag[sample[k].tag];
+    picked[k] = !particles.owns(i) ? Vec3d{}
+                : picks_forces     ? particles.acceleration.load(i) * particles.mass[i]
+                                   : particles.position.load(i);
+  }
+};
+
+}  // namespace mote

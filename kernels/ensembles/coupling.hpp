@@ -1,0 +1,210 @@
+// What acts on a whole replica between the two half kicks at one moment: Bussi's and Nose and Hoover's
+// thermostats, the barostat of Martyna, Tobias & Klein in the splitting of Tuckerman et al. 2006, and an
+// imposed strain rate. One thread works out maps, which a second operation applies to every particle. The
+// motion tensor is carried through each map, so one sum a step is enough.
+#pragma once
+
+#include "kernels/ensembles/step_sums.hpp"
+#include "kernels/ensembles/thermostats.hpp"
+#include "kernels/integrate/strain.hpp"
+
+namespace mote {
+
+enum class Rescaling { none, bussi, nose_hoover };
+
+/// Which components of the strain a barostat or a minimiser controls.
+struct FreeStrains {
+  UpperTriangular mask;  ///< 1 for each.
+  bool together = false;
+
+  MOTE_HOST_DEVICE double degrees() const { return together ? 1 : mask.dot_with(mask); }
+
+  /// `stress` is the pressure tensor times the volume, and the result what pushes each component.
+  MOTE_HOST_DEVICE UpperTriangular excess(UpperTriangular stress, Vec3d pressure, double volume) const {
+    stress.diagonal -= pressure * volume;
+    if (together) return mask * (stress.dot_with(mask) / mask.dot_with(mask));
+    for (int k = 0; k < 6; ++k) stress[k] *= mask[k];
+    return stress;
+  }
+};
+
+/// What may differ from one moment to the next. Energies and pressures are in the deck's energy unit.
+struct CouplingTargets {
+  double kt = 0;
+  Vec3d pressure;
+  double tail_virial = 0;                   ///< Along each axis, times the volume.
+  UpperTriangular rate_before, rate_after;  ///< Imposed in the steps on either side.
+};
+
+/// All doubles, so that a checkpoint can hold it as an array.
+struct CouplingState {
+  NoseHooverChain chain, box_chain;
+  UpperTriangular rate;  ///< The barostat's strain rate.
+  UpperTriangular motion, virial;
+  double given_away = 0;  ///< To Bussi's bath, and as work against the pressure.
+};
+
+struct CouplingRules {
+  double dt = 0, mv2_to_energy = 1;
+  RandomStream stream;
+  Rescaling rescaling = Rescaling::none;
+  double retained = 1;                   ///< Bussi's exp(-dt / damping).
+  NoseHooverChain::Load load, box_load;  ///< The box has no thermostat if its inertia is zero.
+  FreeStrains free;
+  double box_mass = 0;  ///< Zero without a barostat.
+
+  /// What, added to the particles' energy, is conserved.
+  double energy_of(const CouplingState& state, double kt) const {
+    return state.given_away + state.chain.energy(kt, load) + state.box_chain.energy(kt, box_load) +
+           box_mass * state.rate.dot_with(state.rate) / 2;
+  }
+};
+
+struct VelocityMaps {
+  UpperTriangular closing = UpperTriangular::identity(), opening = UpperTriangular::identity();
+};
+
+/// For the replica whose rules and targets it has.
+struct Couple {
+  CouplingRules rules;
+  const CouplingTargets* targets;
+  StressSums sums;  ///< None where the last moment's are still good, or nothing needs them.
+  bool closes, opens;
+  const Control* control;
+  int32_t step_offset;
+  CouplingState* states;
+  VelocityMaps* maps;
+  ChangingBoxes boxes;
+
+  MOTE_HOST_DEVICE void operator()(int32_t replica) const {
+    CouplingState state = states[replica];
+    const CouplingTargets now = *targets;
+    const double volume = boxes.boxes[replica].volume();
+    if (sums.sums != nullptr) take_sums(state, now.tail_virial / volume, replica);
+    // Opening a step takes the four parts of closing one in reverse.
+    UpperTriangular slowing;
+    double factor = 1;
+    MOTE_ROLLED
+    for (int turn = closes ? 0 : 4; turn < (opens ? 8 : 4); ++turn) {
+      const bool is_closing = turn < 4;
+      const int part = is_closing ? turn : 7 - turn;
+      if (part == 0) slowing = slow_with_box(state, is_closing ? targets->rate_before : targets->rate_after);
+      if (part == 1) push_box(state, now, volume);
+      if (part == 2)
+        factor =
+            is_closing && rules.rescaling == Rescaling::bussi ? rescale(state, now) : run_chain(state, now);
+      if (part == 3) run_box_chain(state, now);
+      if (turn % 4 == 3) (is_closing ? maps[replica].closing : maps[replica].opening) = slowing * factor;
+    }
+    if (opens && !boxes.steps.empty()) strain_box(state, now, volume, replica);
+    states[replica] = state;
+  }
+
+  MOTE_HOST_DEVICE void take_sums(CouplingState& state, double tail_virial, int32_t replica) const {
+    state.motion = sums.motion(replica) * rules.mv2_to_energy;
+    if (rules.box_mass > 0) state.virial = sums.virial(replica) + UpperTriangular::identity() * tail_virial;
+  }
+
+  MOTE_HOST_DEVICE UpperTriangular slow_with_box(CouplingState& state, UpperTriangular imposed) const {
+    if (boxes.steps.empty()) return UpperTriangular::identity();
+    const UpperTriangular rate =
+        state.rate + imposed + UpperTriangular::identity() * (state.rate.trace() / rules.load.degrees);
+    const UpperTriangular map = (rate * (-rules.dt / 2)).exponential();
+    state.motion = map.transform(state.motion);
+    return map;
+  }
+
+  MOTE_HOST_DEVICE void push_box(CouplingState& state, const CouplingTargets& now, double volume) const {
+    if (rules.box_mass == 0) return;
+    const UpperTriangular stress = state.motion + state.virial +
+                                   UpperTriangular::identity() * (state.motion.trace() / rules.load.degrees);
+    state.rate =
+        state.rate + rules.free.excess(stress, now.pressure, volume) * (rules.dt / 2 / rules.box_mass);
+  }
+
+  MOTE_HOST_DEVICE double run_chain(CouplingState& state, const CouplingTargets& now) const {
+    if (rules.rescaling != Rescaling::nose_hoover) return 1;
+    const double factor = state.chain.advance(state.motion.trace(), now.kt, rules.load, rules.dt / 2);
+    state.motion = state.motion * square(factor);
+    return factor;
+  }
+
+  MOTE_HOST_DEVICE void run_box_chain(CouplingState& state, const CouplingTargets& now) const {
+    if (rules.box_load.inertia == 0) return;
+    state.rate = state.rate * state.box_chain.advance(rules.box_mass * state.rate.dot_with(state.rate),
+                                                      now.kt, rules.box_load, rules.dt / 2);
+  }
+
+  MOTE_HOST_DEVICE double rescale(CouplingState& state, const CouplingTargets& now) const {
+    const double factor =
+        bussi_factor(state.motion.trace(), now.kt, rules.load.degrees, rules.retained, rules.stream.seed,
+                     control->first_step + step_offset + rules.stream.steps_ahead);
+    state.given_away += state.motion.trace() * (1 - square(factor)) / 2;
+    state.motion = state.motion * square(factor);
+    return factor;
+  }
+
+  MOTE_HOST_DEVICE void strain_box(CouplingState& state, const CouplingTargets& now, double volume,
+                                   int32_t replica) const {
+    const UpperTriangular strain = (state.rate + now.rate_after) * rules.dt;
+    const double growth = strain.trace();
+    const double mean_volume = volume * (1 + growth / 2 * (1 + growth / 3 * (1 + growth / 4)));
+    state.given_away += dot(now.pressure, state.rate.diagonal) * rules.dt * mean_volume;
+    boxes.strain(replica, strain);
+  }
+};
+
+struct CoupleReplicas {
+  Couple shared;  ///< Its targets are the first replica's.
+  const CouplingRules* rules;
+
+  MOTE_HOST_DEVICE void operator()(int32_t replica) const {
+    Couple own = shared;
+    own.rules = rules[replica];
+    own.targets += replica;
+    own(replica);
+  }
+};
+
+/// OpenStep and CloseStep with all that the plain ones leave out for speed.
+template <class Real>
+struct CoupledStep {
+  OpenStep<Real> plain;
+  bool opens;
+  const VelocityMaps* maps;
+  const BoxStep* box_steps;
+  double max_speed;
+  std::span<const std::uint8_t>
+      driven_groups;  ///< By tag: 0, or one more than a place in `driven_velocities`.
+  const Vec3d* driven_velocities;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const ParticleView& particles = plain.particles;
+    const int32_t replica = particles.replica_of(i);
+    const int driven_group = driven_groups.empty() ? 0 : driven_groups[particles.entry[i]];
+    const Vec3d acceleration = particles.acceleration.load(i);
+    const double half = plain.dt / 2;
+    Vec3d position = opens ? particles.position.load(i) : Vec3d{};
+    Vec3d velocity = particles.velocity.load(i);
+    if (driven_group == 0) {
+      if (plain.closes_previous)
+        velocity = limited(maps[replica].closing * kick(velocity, acceleration, half), max_speed);
+      if (opens) velocity = limited(kick(maps[replica].opening * velocity, acceleration, half), max_speed);
+    } else if (opens) {
+      velocity = driven_velocities[driven_group - 1];
+    }
+    if (!(opens ? norm2(velocity) * square(plain.dt) < plain.max_travel2 : std::isfinite(norm2(velocity)))) {
+      return report_blow_up(plain.abort_flag, particles, i, replica);
+    }
+    if (opens) {
+      const BoxStep& box = box_steps[replica];
+      position = drift(box.enter(position), velocity, half);
+      if (driven_group == 0 && !plain.baths.empty())
+        velocity = limited(plain.thermalized(velocity, i, replica), max_speed);
+      place(plain.abort_flag, particles, plain.lists, box, i, box.leave(drift(position, velocity, half)));
+    }
+    particles.velocity.store(i, velocity);
+  }
+};
+
+}  // namespace mote

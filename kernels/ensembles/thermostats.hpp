@@ -1,0 +1,80 @@
+// Thermostats that act on all velocities by one factor. `twice_kinetic` and `kt` are energies.
+#pragma once
+
+#include "kernels/math/random.hpp"
+#include "kernels/math/small_exponential.hpp"
+
+namespace mote {
+
+/// Martyna, Klein & Tuckerman 1992.
+struct NoseHooverChain {
+  static constexpr int length = 3;
+  std::array<double, length> position{}, velocity{};
+
+  struct Load {
+    double degrees = 0;
+    double inertia = 0;  ///< kT damping^2: the mass of each link but the first, which has
+                         ///< `degrees` times it.
+  };
+
+  /// Returns the factor for the velocities.
+  MOTE_HOST_DEVICE double advance(double twice_kinetic, double kt, Load load, double duration) {
+    const double per_inertia = 1 / load.inertia;
+    const auto pull = [&](int interaction) {
+      if (interaction == 0) return (twice_kinetic / load.degrees - kt) * per_inertia;
+      return (interaction == 1 ? load.degrees : 1) * square(velocity[interaction - 1]) - kt * per_inertia;
+    };
+    std::array<double, length> drag{};
+    for (int interaction = length - 1; interaction >= 0; --interaction) {
+      drag[interaction] =
+          interaction == length - 1 ? 1 : exp_of_small(-duration / 4 * velocity[interaction + 1]);
+      velocity[interaction] =
+          (velocity[interaction] * drag[interaction] + pull(interaction) * duration / 2) * drag[interaction];
+    }
+    const double factor = exp_of_small(-duration * velocity[0]);
+    twice_kinetic *= factor * factor;
+    for (int interaction = 0; interaction < length; ++interaction) {
+      position[interaction] += duration * velocity[interaction];
+      velocity[interaction] =
+          (velocity[interaction] * drag[interaction] + pull(interaction) * duration / 2) * drag[interaction];
+    }
+    return factor;
+  }
+
+  MOTE_HOST_DEVICE double energy(double kt, Load load) const {
+    double sum = 0;
+    for (int interaction = 0; interaction < length; ++interaction) {
+      sum += (interaction == 0 ? load.degrees : 1) *
+             (load.inertia * square(velocity[interaction]) / 2 + kt * position[interaction]);
+    }
+    return sum;
+  }
+};
+
+/// The sum of the squares of this many normal deviates (Marsaglia & Tsang 2000). `draw()` gives fresh words.
+template <class Draw>
+MOTE_HOST_DEVICE double chi_squared(double degrees, Draw draw) {
+  if (degrees < 2) return degrees < 1 ? 0 : square(normal_vector<double>(draw()).x);
+  const double d = degrees / 2 - 1.0 / 3;
+  while (true) {
+    const RandomWords words = draw();
+    const double x = normal_vector<double>(words).x;
+    const double root = 1 + x / std::sqrt(9 * d);
+    const double v = root * root * root;
+    if (v > 0 && std::log(uniform<double>(words[3])) < x * x / 2 + d * (1 - v + std::log(v)))
+      return 2 * d * v;
+  }
+}
+
+/// Bussi, Donadio & Parrinello 2007. `retained` is exp(-dt / damping). Returns the factor for the velocities.
+MOTE_HOST_DEVICE double bussi_factor(double twice_kinetic, double kt, double degrees, double retained,
+                                     uint64_t seed, int64_t step) {
+  if (!(twice_kinetic > 0)) return 1;
+  uint32_t draws = 0;
+  const auto draw = [&] { return random_words(seed, RandomPurpose::bussi, step, draws++); };
+  const double noise = (1 - retained) * kt / twice_kinetic;
+  const double along = std::sqrt(retained) + std::sqrt(noise) * normal_vector<double>(draw()).x;
+  return std::sqrt(along * along + noise * chi_squared(degrees - 1, draw));
+}
+
+}  // namespace mote

@@ -1,0 +1,9 @@
+// This folder's operations, which CMake compiles for both back ends. See kernels/core/launch.hpp.
+#include "kernels/external/external_forces.hpp"
+
+namespace mote {
+
+MOTE_FOR_EACH_REAL(heavy, ApplyWalls)
+MOTE_FOR_EACH_REAL(heavy, ApplyPushes)
+
+}  // namespace mote

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "kernels/core/work_share.hpp"
+#include "kernels/gravity/external_potential.hpp"
+#include "kernels/particles/particle_view.hpp"
+
+namespace mote {
+
+/// The bodies whose forces are wanted: those on this level of the block steps or a deeper one.
+struct ActiveSet {
+  std::span<const std::uint8_t> levels;  ///< Empty for all.
+  int least = 0;
+
+  MOTE_HOST_DEVICE bool is_all() const { return levels.empty(); }
+  MOTE_HOST_DEVICE bool has(int32_t i) const { return is_all() || levels[i] >= least; }
+};
+
+/// Where each way of summing gravity puts what it found.
+struct GravityResult {
+  ParticleView particles;
+  bool adds = false;
+  std::span<EnergyVirial<double>> energy_virials;
+  double energy_unit = 1;  ///< Of a unit mass times a unit velocity squared.
+  Vec3d origin;  ///< With no images, the sum of r (x) f over bodies equals that over pairs, about any point.
+  double share = 0.5;  ///< Of a body's potential energy that is its own.
+
+  MOTE_HOST_DEVICE void store(int32_t i, Vec3d acceleration, double depth) const {
+    particles.acceleration.store(i, adds ? particles.acceleration.load(i) + acceleration : acceleration);
+    if (energy_virials.empty()) return;
+    const double weight = particles.mass[i] * energy_unit;
+    EnergyVirial<double> energy_virial;
+    energy_virial.energy = -weight * depth * share;
+    energy_virial.add_virial(particles.position.load(i) - origin, acceleration * weight);
+    energy_virials[i] = energy_virial;
+  }
+};
+
+/// Clears the results outside a rank's share, so that a sum over the ranks gives each body its own.
+struct KeepShare {
+  WorkShare share;
+  std::span<const int32_t> order;  ///< In which the bodies were shared out. Empty for their own.
+  GravityResult result;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    if (share.has(slot, result.particles.count())) return;
+    const int32_t i = order.empty() ? slot : order[slot];
+    result.particles.acceleration.store(i, {});
+    if (!result.energy_virials.empty()) result.energy_virials[i] = {};
+  }
+};
+
+/// The most bodies of a system that one warp can hold.
+constexpr int32_t max_few_bodies = 32;
+
+/// Unsoftened gravity within each of many small replicas.
+struct SumFewBodies {
+  double constant;
+  ActiveSet active;
+  GravityResult result;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    if (!active.has(i)) return;
+    const ParticleView& particles = result.particles;
+    const int32_t first = particles.replica_of(i) * particles.per_replica;
+    const Vec3d at = particles.position.load(i);
+    Vec3d pull;
+    double depth = 0;
+    for (int32_t j = first; j < first + particles.per_replica; ++j) {
+      if (j == i || particles.mass[j] == 0) continue;
+      const Vec3d apart = particles.position.load(j) - at;
+      const double well = constant * particles.mass[j] / norm(apart);
+      depth += well;
+      pull = scale_add(well / norm2(apart), apart, pull);
+    }
+    GravityResult own = result;
+    own.origin = particles.position.load(first);
+    own.store(i, pull, depth);
+  }
+};
+
+struct ApplyExternal {
+  std::span<const ExternalPotential> potentials;
+  ActiveSet active;
+  GravityResult result;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    if (!active.has(i)) return;
+    const GravityAtBody field = external_field(potentials, result.particles.position.load(i), {});
+    result.store(i, field.acceleration, -field.potential);
+  }
+};
+
+}  // namespace mote

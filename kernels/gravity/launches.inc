@@ -1,0 +1,30 @@
+// This folder's operations, which CMake compiles for both back ends. See kernels/core/launch.hpp.
+#include "kernels/gravity/collisions.hpp"
+#include "kernels/gravity/gravity_ops.hpp"
+#include "kernels/gravity/gravity_result.hpp"
+#include "kernels/gravity/hermite.hpp"
+#include "kernels/gravity/one_sided_sum.hpp"
+
+namespace mote {
+
+MOTE_FOR_EACH(least, KeyBodies)
+MOTE_FOR_EACH(least, GatherBodies)
+MOTE_FOR_EACH(least, BoundChunks)
+MOTE_FOR_EACH(least, BoundGroups)
+MOTE_FOR_EACH(least, ScatterGravity)
+MOTE_FOR_EACH(least, PrepareOneSidedSum)
+MOTE_FOR_EACH(least, StoreOneSidedSum)
+MOTE_FOR_EACH(least, ApplyExternal)
+MOTE_FOR_EACH(least, StartHermite)
+MOTE_FOR_EACH(least, PlanHermiteStep)
+MOTE_FOR_EACH(least, PredictHermite)
+MOTE_FOR_EACH(least, CorrectHermite)
+MOTE_FOR_EACH(least, PresentHermite)
+MOTE_FOR_EACH(least, RememberTrail)
+MOTE_FOR_EACH(least, FindContacts)
+MOTE_FOR_EACH(least, SumFewBodies)
+MOTE_FOR_EACH(least, KeepShare)
+MOTE_REDUCE(SumMassMoment)
+MOTE_REDUCE(FindFarthest)
+
+}  // namespace mote

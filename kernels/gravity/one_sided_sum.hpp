@@ -1,0 +1,106 @@
+// One-sided direct summation in double, for a list of targets: what integrators with predictors and block
+// steps ask for, and what serves tracers and mixed softenings. The list's length stays on the device.
+#pragma once
+
+#include "kernels/gravity/gravity_result.hpp"
+#include "kernels/gravity/softening.hpp"
+
+namespace mote {
+
+struct alignas(16) MovingBody {
+  Vec3d at;
+  double mass = 0;  ///< Times G.
+  Vec3d velocity;
+  double softening = 0;  ///< eps^2, or the spline's radius.
+};
+
+/// Adds one source's field. An unwanted one, the body itself, is put too far away to matter.
+template <bool WithJerk, bool IsSpline>
+MOTE_HOST_DEVICE void add_pull(const MovingBody& own, const MovingBody& other, bool wanted,
+                               GravityAtBody& sum) {
+  const Vec3d apart = other.at - own.at;
+  const double softening = own.softening > other.softening ? own.softening : other.softening;
+  const double r2 = wanted ? dot_plus(apart, apart, IsSpline ? 0 : softening) : 1e300;
+  const double mass = other.mass;
+  const double inverse = quick_reciprocal_sqrt(r2);
+  double depth = mass * inverse;
+  double pull = depth * (inverse * inverse);
+  double slope_over_pull = -3 * (inverse * inverse);
+  if (IsSpline && r2 < softening * softening) {
+    const PointField<double> field = spline_field(r2, 1 / softening);
+    depth = mass * field.depth;
+    pull = mass * field.pull;
+    slope_over_pull = field.slope / field.pull;
+  }
+  sum.acceleration = scale_add(pull, apart, sum.acceleration);
+  sum.potential -= depth;
+  if constexpr (WithJerk) {
+    const Vec3d closing = other.velocity - own.velocity;
+    sum.jerk = scale_add(pull, scale_add(slope_over_pull * dot(apart, closing), apart, closing), sum.jerk);
+  }
+}
+
+struct OneSidedSum {
+  static constexpr int32_t max_slices = 64;
+
+  std::span<MovingBody> bodies;  ///< Those with mass come first.
+  int32_t sources = 0;
+  bool is_spline = false;
+  bool with_jerk = false;
+  std::span<int32_t> targets;  ///< In any order, since no target's sum depends on its place.
+  int32_t* target_count = nullptr;
+  std::span<GravityAtBody> partial_sums;
+  int32_t threads_wanted = 0;  ///< To fill the device, the sources are cut into slices when targets are few.
+
+  MOTE_HOST_DEVICE int32_t slices() const {
+    constexpr int32_t shortest = 256;
+    const int32_t to_fill = threads_wanted / (*target_count > 0 ? *target_count : 1);
+    const int32_t most = sources / shortest < max_slices ? sources / shortest : max_slices;
+    const int32_t count = to_fill < most ? to_fill : most;
+    return count > 1 ? count : 1;
+  }
+
+  MOTE_HOST_DEVICE void add_target(int32_t body) const { targets[atomic_fetch_add(*target_count, 1)] = body; }
+
+  /// For the target at this place in the list.
+  MOTE_HOST_DEVICE GravityAtBody total(int32_t place) const {
+    GravityAtBody sum;
+    const int32_t count = slices();
+    for (int32_t slice = 0; slice < count; ++slice)
+      sum += partial_sums[static_cast<size_t>(slice) * *target_count + place];
+    return sum;
+  }
+};
+
+/// Over the particles. The list of targets must be empty.
+struct PrepareOneSidedSum {
+  OneSidedSum query;
+  ParticleView particles;
+  std::span<const int32_t> body_of_tag;
+  ActiveSet active;
+  std::span<int32_t> particle_of_body;
+  WorkShare share;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const int32_t body = body_of_tag[particles.tag[i]];
+    query.bodies[body].at = particles.position.load(i);
+    query.bodies[body].velocity = particles.velocity.load(i);
+    particle_of_body[body] = i;
+    if (active.has(i) && share.has(i, particles.count())) query.add_target(body);
+  }
+};
+
+/// Over as many places as the list can have.
+struct StoreOneSidedSum {
+  OneSidedSum query;
+  std::span<const int32_t> particle_of_body;
+  GravityResult result;
+
+  MOTE_HOST_DEVICE void operator()(int32_t place) const {
+    if (place >= *query.target_count) return;
+    const GravityAtBody field = query.total(place);
+    result.store(particle_of_body[query.targets[place]], field.acceleration, -field.potential);
+  }
+};
+
+}  // namespace mote

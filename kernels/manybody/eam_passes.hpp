@@ -1,0 +1,141 @@
+// The embedded-atom method in two sweeps. The first sums each atom's density and publishes the slope of its
+// embedding energy in a copy of its packed position, in place of the type. The second then stages no more
+// than any pair potential does.
+#pragma once
+
+#include <bit>
+#include <cstring>
+
+#include "kernels/forces/cubic_table.hpp"
+#include "kernels/pair/pair_pass.hpp"
+
+namespace mote {
+
+template <class Real>
+struct EamTables {
+  TableAxis<Real> distances, densities;
+  Real cutoff2;
+  int32_t elements;
+  int32_t element_mask;             ///< The lowest bits of a published slope, which hold the element.
+  const Cubic<Real>* embedding;     ///< For each element.
+  const Cubic<Real>* density;       ///< At each element, from each.
+  const Cubic<Real>* r_times_pair;  ///< For each two.
+
+  MOTE_HOST_DEVICE int32_t table_of(int32_t at, int32_t from) const {
+    return (at * elements + from) * distances.intervals;
+  }
+};
+
+template <class To, class From>
+MOTE_HOST_DEVICE To same_bits(From from) {
+  To to;
+  std::memcpy(&to, &from, sizeof(to));
+  return to;
+}
+
+template <class Real_>
+struct EamDensityPass {
+  using Real = Real_;
+  using Sum = Real;
+  static constexpr bool gives_forces = false;
+  static constexpr bool is_cheap = true;
+
+  TileTables tables;
+  std::span<const PackedPosition<Real>> packed_positions;
+  bool is_mixture = false;
+  EamTables<Real> eam;
+  const int32_t* element_of_type = nullptr;
+  PackedPosition<Real>* published = nullptr;
+  Real* embedding_energies = nullptr;
+  const int32_t* tags = nullptr;
+  int32_t* outside = nullptr;  ///< For each replica, the lowest tag whose density has left its table.
+  bool extrapolates = false;
+
+  template <bool Mixture, bool WithEnergyVirial>
+  MOTE_HOST_DEVICE void add(Real& density, const ListEntry<Real>& entry) const {
+    if (!entry.listed || entry.r2 >= eam.cutoff2) return;
+    const TablePlace<Real> place = eam.distances.locate(entry.r2 * reciprocal_sqrt(entry.r2));
+    density += Cubic<Real>(eam.density[table_of<Mixture>(entry.own, entry.other) + place.interval])
+                   .value(place.share);
+  }
+
+  template <bool Mixture>
+  MOTE_HOST_DEVICE int32_t table_of(const PackedPosition<Real>& own,
+                                    const PackedPosition<Real>& other) const {
+    return Mixture ? eam.table_of(element_of_type[own.type], element_of_type[other.type]) : 0;
+  }
+
+  template <bool WithEnergyVirial>
+  MOTE_HOST_DEVICE void deliver(int32_t i, int32_t replica, Real density, Real /*unit*/) const {
+    PackedPosition<Real> packed = packed_positions[i];
+    const int32_t element = is_mixture ? element_of_type[packed.type] : 0;
+    const TablePlace<Real> place = eam.densities.locate(density);
+    const Cubic<Real> cubic = eam.embedding[element * eam.densities.intervals + place.interval];
+    Real energy = cubic.value(place.share);
+    Real slope = cubic.slope(place.share);
+    const Real beyond = density * eam.densities.per_step - static_cast<Real>(eam.densities.intervals);
+    // The tail of a fitted density may dip a little below zero.
+    if (beyond > 0 || place.share < -1) {
+      if (beyond > 0) energy += slope * beyond;
+      atomic_min(outside[replica], tags[i]);
+      // The forces then stop the run at this very step.
+      if (!extrapolates) slope = not_a_number<Real>();
+    }
+    using Word = decltype(packed.type);
+    const Word rounded = same_bits<Word>(slope * eam.densities.per_step) + (eam.element_mask + 1) / 2;
+    packed.type = (rounded & ~Word{eam.element_mask}) | element;
+    published[i] = packed;
+    embedding_energies[i] = energy;
+  }
+};
+
+template <class Real>
+struct EamForcePass : ForcePass<Real> {
+  static constexpr bool is_cheap = true;
+
+  EamTables<Real> eam;
+  const Real* embedding_energies = nullptr;
+
+  template <bool Mixture, bool WithEnergyVirial>
+  MOTE_HOST_DEVICE void add(PairSum<Real>& sum, const ListEntry<Real>& entry) const {
+    if (!entry.listed || entry.r2 >= eam.cutoff2) return;
+    const Real inverse = reciprocal_sqrt(entry.r2);
+    const TablePlace<Real> place = eam.distances.locate(entry.r2 * inverse);
+    const int32_t own = element_of<Mixture>(entry.own);
+    const int32_t other = element_of<Mixture>(entry.other);
+    const Real own_slope = same_bits<Real>(entry.own.type - own);
+    const Real other_slope = same_bits<Real>(entry.other.type - other);
+    const int32_t here = eam.table_of(own, other) + place.interval;
+    const Cubic<Real> pair = eam.r_times_pair[here];
+    const Real felt = Cubic<Real>(eam.density[here]).slope(place.share);
+    // Written so that both ends of a pair get the same bits.
+    const Real embedding =
+        Mixture
+            ? own_slope * felt +
+                  other_slope *
+                      Cubic<Real>(eam.density[eam.table_of(other, own) + place.interval]).slope(place.share)
+            : (own_slope + other_slope) * felt;
+    sum.template add<WithEnergyVirial>(entry.d, result(pair, place.share, inverse, embedding));
+  }
+
+  template <bool Mixture>
+  MOTE_HOST_DEVICE int32_t element_of(const PackedPosition<Real>& packed) const {
+    return static_cast<int32_t>(Mixture ? packed.type & eam.element_mask : 0);
+  }
+
+  /// `embedding` is the slope of both atoms' embedding energies along the table.
+  MOTE_HOST_DEVICE PairResult<Real> result(const Cubic<Real>& pair, Real share, Real inverse,
+                                           Real embedding) const {
+    const Real energy = pair.value(share) * inverse;
+    const Real per_step = std::fma(pair.slope(share), inverse, embedding);
+    return {energy, std::fma(per_step, -eam.distances.per_step, energy * inverse) * inverse};
+  }
+
+  template <bool WithEnergyVirial>
+  MOTE_HOST_DEVICE void deliver(int32_t i, int32_t replica, PairSum<Real> sum, Real unit) const {
+    if constexpr (WithEnergyVirial) sum.energy_virial.energy += 2 * embedding_energies[i];
+    ForcePass<Real>::template deliver<WithEnergyVirial>(i, replica, sum, unit);
+  }
+};
+
+}  // namespace mote

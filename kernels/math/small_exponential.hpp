@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernels/math/portable.hpp"
+
+namespace mote {
+
+/// For the factors of one step, whose exponents are nearly always small.
+MOTE_HOST_DEVICE double exp_of_small(double x) {
+  if (!(std::abs(x) < 0x1p-7)) return std::exp(x);
+  const double high = std::fma(std::fma(x, 1.0 / 720, 1.0 / 120), x, 1.0 / 24);
+  return std::fma(std::fma(std::fma(std::fma(high, x, 1.0 / 6), x, 0.5), x, 1.0), x, 1.0);
+}
+
+}  // namespace mote

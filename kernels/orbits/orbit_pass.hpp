@@ -1,0 +1,243 @@
+// Many small planetary systems in one launch, each with a thread group that steps it to its own goal or stop
+// condition.
+#pragma once
+
+#include "kernels/gravity/gravity_result.hpp"
+#include "kernels/orbits/ias15.hpp"
+#include "kernels/orbits/resolution.hpp"
+#include "kernels/orbits/stop_conditions.hpp"
+
+namespace mote {
+
+/// One system's way to its goal.
+struct SystemState {
+  enum class State : int32_t { at_rest, under_way, blew_up };
+
+  State state = State::at_rest;
+  bool between_steps = false;
+  int64_t step = 0, goal_step = 0;
+  double time = 0, goal_time = 0, end_time = 0;  ///< Only ias15 keeps these.
+  double dt = 0, owed_drift = 0;                 ///< whfast's.
+  Ias15Settings settings;
+  OrbitClock clock;
+  StopConditions until;
+  StopEvent stop_event;
+  Crowding crowding = Crowding::unknown;
+};
+
+/// The rest of an advance, which its thread group does not keep in registers.
+struct SystemNotes {
+  StopTestNotes stop_tests;
+  ResolutionRules resolution;
+  StopEvent unresolved;
+  double worst_energy_error = 0;
+};
+
+struct OrbitPass {
+  bool is_ias15 = false;
+  int32_t most_steps = 0;  ///< In this launch.
+  double constant = 0;
+  ParticleView particles;  ///< Where a system starts from, and is left after each launch.
+  std::span<SystemState> system_states;
+  SystemNotes* notes = nullptr;
+  const int32_t* order =
+      nullptr;  ///< For each system, the tag of the body in each place of its thread group.
+  const JacobiMass* jacobi_masses = nullptr;
+  double* arrays =
+      nullptr;  ///< The steppers', one after another, each with x, y and z of every body in turn.
+  Radau radau;
+
+  MOTE_HOST_DEVICE int32_t particle(int32_t system, size_t place) const {
+    const int32_t first = system * particles.per_replica;
+    return first + order[first + place];
+  }
+};
+
+/// A thread group's way to and from the pass's memory.
+template <class ThreadGroup>
+struct SystemStore {
+  using Coordinates = typename ThreadGroup::Coordinates;
+
+  const OrbitPass& pass;
+  ThreadGroup& group;
+  int32_t system;
+  OrbitClock kept_clock{};
+
+  MOTE_HOST_DEVICE int32_t particle(size_t local) const {
+    return pass.particle(system, group.body_at(local));
+  }
+  MOTE_HOST_DEVICE double* array(int index) const {
+    const size_t first = static_cast<size_t>(system) * pass.particles.per_replica + group.body_at(0);
+    return pass.arrays + 3 * (static_cast<size_t>(index) * pass.particles.count() + first);
+  }
+  MOTE_HOST_DEVICE void load(int index, Coordinates& values) const {
+    for (size_t i = 0; i < values.size(); ++i) values[i] = array(index)[i];
+  }
+  MOTE_HOST_DEVICE void store(int index, const Coordinates& values) const {
+    for (size_t i = 0; i < values.size(); ++i) array(index)[i] = values[i];
+  }
+  MOTE_HOST_DEVICE void load(Vec3Array<double> planes, Coordinates& values) const {
+    for (size_t local = 0; local < group.owned(); ++local)
+      set_vector(values, local, planes.load(particle(local)));
+  }
+  MOTE_HOST_DEVICE void store(Vec3Array<double> planes, const Coordinates& values) const {
+    for (size_t local = 0; local < group.owned(); ++local)
+      planes.store(particle(local), vector_in(values, local));
+  }
+  MOTE_HOST_DEVICE void present(const Coordinates& position, const Coordinates& velocity) const {
+    store(pass.particles.position, position);
+    store(pass.particles.velocity, velocity);
+  }
+
+  MOTE_HOST_DEVICE SystemNotes& notes() const { return pass.notes[system]; }
+  MOTE_HOST_DEVICE StopEvent look(StopTests<ThreadGroup>& stop_tests, int64_t step, double dt,
+                                  const Coordinates& position, const Coordinates& velocity) const {
+    double error = 0;
+    const StopEvent seen = stop_tests.look(step, dt, position, velocity, error);
+    if (error > 0 && group.body_at(0) == 0)
+      notes().worst_energy_error = std::fmax(notes().worst_energy_error, error);
+    return seen;
+  }
+
+  MOTE_HOST_DEVICE void keep(Orbits<Coordinates>& orbits) {
+    orbits.for_each_array([&](int index, const Coordinates& values) { store(index, values); });
+    kept_clock = orbits.clock;
+  }
+  MOTE_HOST_DEVICE void take_back(Orbits<Coordinates>& orbits) const {
+    orbits.for_each_array([&](int index, Coordinates& values) { load(index, values); });
+    orbits.clock = kept_clock;
+  }
+};
+
+// A method takes a system that is under way. After each move() that returns true it wants another, and after
+// the last, finish().
+
+template <class ThreadGroup>
+class WhfastMethod {
+ public:
+  MOTE_HOST_DEVICE WhfastMethod(const OrbitPass& pass, ThreadGroup& group, int32_t system,
+                                SystemState& system_state)
+      : store_{pass, group, system},
+        system_state_(system_state),
+        stepper_(group, pass.jacobi_masses + system * group.size()),
+        stop_tests_(group, system_state.until, pass.notes[system].stop_tests, system_state.step),
+        position_(group.zeros()),
+        velocity_(position_),
+        steps_left_(pass.most_steps) {}
+
+  MOTE_HOST_DEVICE void start() {
+    stepper_.owed_drift = system_state_.owed_drift;
+    store_.load(store_.pass.particles.position, stepper_.position);
+    store_.load(store_.pass.particles.velocity, stepper_.velocity);
+    stop_tests_.remember(stepper_.position, stepper_.velocity);
+    if (stepper_.owed_drift == 0) return stepper_.start();
+    store_.load(0, stepper_.position);
+    store_.load(1, stepper_.velocity);
+  }
+
+  MOTE_HOST_DEVICE bool move() {
+    const int64_t step = ++system_state_.step;
+    stepper_.drift_to_kick(system_state_.dt);
+    if (ResolutionTest<ThreadGroup>::is_due(system_state_.crowding, step)) test_resolution(step);
+    if (!stepper_.kick(system_state_.dt)) {
+      system_state_.state = SystemState::State::blew_up;
+      position_ = stepper_.inertial;
+      velocity_ = store_.group.zeros();
+      return false;
+    }
+    const bool is_last = --steps_left_ == 0 || step == system_state_.goal_step;
+    if (!stop_tests_.is_due(step) && !is_last) return true;
+    stepper_.present(position_, velocity_);
+    system_state_.stop_event = store_.look(stop_tests_, step, system_state_.dt, position_, velocity_);
+    if (system_state_.stop_event.is_made() || step == system_state_.goal_step)
+      system_state_.state = SystemState::State::at_rest;
+    return !is_last && !system_state_.stop_event.is_made();
+  }
+
+  MOTE_HOST_DEVICE void finish() {
+    store_.present(position_, velocity_);
+    store_.store(0, stepper_.position);
+    store_.store(1, stepper_.velocity);
+    system_state_.owed_drift = stepper_.owed_drift;
+  }
+
+ private:
+  /// What it finds makes this step the goal.
+  MOTE_HOST_DEVICE void test_resolution(int64_t step) {
+    const StopEvent found =
+        ResolutionTest<ThreadGroup>(store_.group, stepper_, store_.notes().resolution, system_state_.dt)
+            .look(step, system_state_.crowding);
+    if (!found.is_made()) return;
+    system_state_.goal_step = step;
+    if (store_.group.body_at(0) == 0) store_.notes().unresolved = found;
+  }
+
+  SystemStore<ThreadGroup> store_;
+  SystemState& system_state_;
+  WisdomHolman<ThreadGroup> stepper_;
+  StopTests<ThreadGroup> stop_tests_;
+  typename ThreadGroup::Coordinates position_, velocity_;
+  int32_t steps_left_;
+};
+
+template <class ThreadGroup>
+class Ias15Method {
+ public:
+  MOTE_HOST_DEVICE Ias15Method(const OrbitPass& pass, ThreadGroup& group, int32_t system,
+                               SystemState& system_state)
+      : store_{pass, group, system, system_state.clock},
+        system_state_(system_state),
+        stepper_(group, pass.radau, system_state.settings),
+        stop_tests_(group, system_state.until, pass.notes[system].stop_tests, system_state.step),
+        steps_left_(pass.most_steps) {}
+
+  MOTE_HOST_DEVICE void start() {
+    auto& orbits = stepper_.orbits;
+    store_.take_back(orbits);
+    if (orbits.clock.dt == 0) {
+      store_.load(store_.pass.particles.position, orbits.position);
+      store_.load(store_.pass.particles.velocity, orbits.velocity);
+      stepper_.start(system_state_.step, system_state_.time);
+    }
+    stop_tests_.remember(orbits.position, orbits.velocity);
+    system_state_.time = orbits.clock.time;
+    system_state_.between_steps = false;
+  }
+
+  MOTE_HOST_DEVICE bool move() {
+    const Ias15Move move = stepper_.move_towards(system_state_.goal_time, store_);
+    if (move == Ias15Move::tried) return true;
+    const auto& orbits = stepper_.orbits;
+    const double before = system_state_.time;
+    system_state_.time = move == Ias15Move::landed ? system_state_.goal_time : orbits.clock.time;
+    system_state_.step = orbits.clock.step;
+    if (move == Ias15Move::blew_up) {
+      system_state_.state = SystemState::State::blew_up;
+      return false;
+    }
+    system_state_.between_steps = move == Ias15Move::landed && system_state_.time != system_state_.end_time;
+    if (!system_state_.between_steps && stop_tests_.is_due(system_state_.step))
+      system_state_.stop_event = store_.look(stop_tests_, system_state_.step, system_state_.time - before,
+                                             orbits.position, orbits.velocity);
+    if (system_state_.stop_event.is_made() || system_state_.step >= system_state_.goal_step ||
+        system_state_.time >= system_state_.goal_time)
+      system_state_.state = SystemState::State::at_rest;
+    return system_state_.state == SystemState::State::under_way && --steps_left_ > 0;
+  }
+
+  MOTE_HOST_DEVICE void finish() {
+    store_.present(stepper_.orbits.position, stepper_.orbits.velocity);
+    if (!system_state_.between_steps) store_.keep(stepper_.orbits);
+    system_state_.clock = store_.kept_clock;
+    system_state_.step = system_state_.clock.step;
+  }
+
+ private:
+  SystemStore<ThreadGroup> store_;
+  SystemState& system_state_;
+  Ias15<ThreadGroup> stepper_;
+  StopTests<ThreadGroup> stop_tests_;
+  int32_t steps_left_;
+};
+
+}  // namespace mote

@@ -1,0 +1,60 @@
+// For terms that need to know who a neighbour is: those within the cutoff at this step, by index.
+#pragma once
+
+#include "kernels/pair/pair_pass.hpp"
+
+namespace mote {
+
+template <class Real>
+struct alignas(16) Near {
+  Vec3<Real> offset;  ///< From the particle to this neighbour.
+  int32_t index;
+};
+
+/// There is as much room as in the tile lists, so these never overflow.
+template <class Real>
+struct NearLists {
+  Near<Real>* entries = nullptr;
+  int32_t* counts = nullptr;
+  size_t stride = 0;
+
+  MOTE_HOST_DEVICE size_t place(int32_t i, int32_t slot) const { return slot * stride + i; }
+  MOTE_HOST_DEVICE Near<Real> at(int32_t i, int32_t slot) const { return entries[place(i, slot)]; }
+};
+
+/// Copies the packed positions, with each one's index in place of its type.
+template <class Real>
+struct NumberPositions {
+  std::span<const PackedPosition<Real>> packed_positions;
+  PackedPosition<Real>* numbered;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const { numbered[i] = {packed_positions[i].at, i}; }
+};
+
+template <class Real_>
+struct NearPass {
+  using Real = Real_;
+  using Sum = int32_t;
+  static constexpr bool gives_forces = false;
+  static constexpr bool is_cheap = true;
+  static constexpr bool is_always_mixture = true;
+
+  TileTables tables;
+  std::span<const PackedPosition<Real>> packed_positions;
+  Real cutoff2;
+  NearLists<Real> near;
+
+  template <bool Mixture, bool WithEnergyVirial>
+  MOTE_HOST_DEVICE void add(int32_t& count, const ListEntry<Real>& entry) const {
+    if (!entry.listed || entry.r2 >= cutoff2) return;
+    near.entries[near.place(entry.i, count++)] = {entry.d * -entry.unit,
+                                                  static_cast<int32_t>(entry.other.type)};
+  }
+
+  template <bool WithEnergyVirial>
+  MOTE_HOST_DEVICE void deliver(int32_t i, int32_t /*replica*/, int32_t count, Real /*unit*/) const {
+    near.counts[i] = count;
+  }
+};
+
+}  // namespace mote

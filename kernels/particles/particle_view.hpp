@@ -1,0 +1,85 @@
+#pragma once
+
+#include <span>
+
+#include "kernels/math/box.hpp"
+
+namespace mote {
+
+/// The device's particle arrays. Replicas are equally large and lie one after another; inside each the
+/// order changes with every sort, and `tag` says which particle is which. One of several ranks holds its own
+/// particles of a single replica, and then its ghosts.
+struct ParticleView {
+  Vec3Array<double> position;  ///< Wrapped, to within its lead, when the lists are rebuilt.
+  Vec3Array<double> velocity;
+  Vec3Array<double> acceleration;  ///< Stored in place of the force, so that a body may be massless.
+  Vec3Array<int32_t> image;
+  std::span<double> mass;
+  std::span<int32_t> type;
+  std::span<int32_t> tag;
+  std::span<const Box> boxes;  ///< One per replica.
+  int32_t per_replica = 0;     ///< On all ranks together.
+  int32_t ghosts = 0;
+  bool is_divided = false;
+  const int32_t* entry =
+      nullptr;  ///< Where tables by tag describe each particle. Its tag, unless they are divided.
+
+  MOTE_HOST_DEVICE int32_t held() const { return static_cast<int32_t>(tag.size()); }
+  MOTE_HOST_DEVICE int32_t count() const { return held() - ghosts; }
+  MOTE_HOST_DEVICE bool owns(int32_t i) const { return i >= 0 && i < count(); }
+  MOTE_HOST_DEVICE int32_t replica_of(int32_t i) const { return boxes.size() == 1 ? 0 : i / per_replica; }
+  /// Its place in an array that no sort moves. Among several ranks there is none, and the array travels.
+  MOTE_HOST_DEVICE int32_t data_index_of(int32_t i) const {
+    return is_divided ? i : replica_of(i) * per_replica + tag[i];
+  }
+
+  /// One replica, as if it were the only one.
+  MOTE_HOST_DEVICE ParticleView only(int32_t replica) const {
+    const int32_t first = replica * per_replica;
+    return {position.from(first),
+            velocity.from(first),
+            acceleration.from(first),
+            image.from(first),
+            mass.subspan(first, per_replica),
+            type.subspan(first, per_replica),
+            tag.subspan(first, per_replica),
+            boxes.subspan(replica, 1),
+            per_replica,
+            0,
+            false,
+            entry + first};
+  }
+};
+
+/// One particle's share of a term's energy and virial (xx, yy, zz, xy, xz, yz).
+template <class Real>
+struct EnergyVirial {
+  Real energy = 0;
+  Vec3<Real> diagonal;
+  Vec3<Real> off_diagonal;
+
+  template <class Other>
+  MOTE_HOST_DEVICE EnergyVirial<Other> as() const {
+    return {static_cast<Other>(energy), diagonal.template as<Other>(), off_diagonal.template as<Other>()};
+  }
+
+  MOTE_HOST_DEVICE EnergyVirial operator*(Real factor) const {
+    return {energy * factor, diagonal * factor, off_diagonal * factor};
+  }
+
+  MOTE_HOST_DEVICE void operator+=(const EnergyVirial& other) {
+    energy += other.energy;
+    diagonal += other.diagonal;
+    off_diagonal += other.off_diagonal;
+  }
+
+  /// Adds r (x) f to the virial.
+  MOTE_HOST_DEVICE void add_virial(Vec3<Real> r, Vec3<Real> f) {
+    diagonal = {std::fma(r.x, f.x, diagonal.x), std::fma(r.y, f.y, diagonal.y),
+                std::fma(r.z, f.z, diagonal.z)};
+    off_diagonal = {std::fma(r.x, f.y, off_diagonal.x), std::fma(r.x, f.z, off_diagonal.y),
+                    std::fma(r.y, f.z, off_diagonal.z)};
+  }
+};
+
+}  // namespace mote

@@ -1,0 +1,182 @@
+#include "sim/checks/memory_estimate.hpp"
+
+#include <set>
+
+#include "kernels/gravity/gravity_pass.hpp"
+#include "kernels/observe/cell_list.hpp"
+#include "kernels/observe/chains.hpp"
+#include "kernels/observe/waves.hpp"
+#include "sim/base/precision.hpp"
+#include "sim/config/output_plan.hpp"
+#include "sim/config/schedule.hpp"
+#include "sim/forces/electrostatics/ewald_plan.hpp"
+#include "sim/forces/force_field.hpp"
+#include "sim/forces/gravity/gravity_plan.hpp"
+#include "sim/neighbors/grid_layout.hpp"
+#include "sim/observables/common/selection.hpp"
+#include "sim/state/particles.hpp"
+
+namespace mote {
+namespace {
+
+/// Keys and indices before and after a sort, and the sort's own scratch copy.
+constexpr double sort_bytes = 3 * (sizeof(uint64_t) + sizeof(int32_t));
+
+double list_bytes(const ForcesConfig& forces, const System& system, Precision precision) {
+  const ListRange range = list_range_of(forces, system);
+  const double neighbors = usual_neighbors(system, range);
+  // Room is kept for the longest list, which in a liquid is a few standard deviations above the mean.
+  const double entries = 1.0625 * (neighbors + 1.5 * std::sqrt(neighbors)) + 4;
+  const size_t typed =
+      with_real(precision, []<class Real>(Real) { return 2 * sizeof(PackedPosition<Real>); });
+  // Terms that need to know their neighbours copy each one's offset, and the many-body ones add a gradient.
+  const double copies =
+      (forces.sw ? 0.875 : 0) + (forces.tersoff ? 0.875 : 0) + (forces.has_friction() ? 0.5 : 0);
+  constexpr double tile_tables = 16;
+  return entries * (sizeof(uint16_t) + copies * static_cast<double>(typed)) +
+         static_cast<double>(typed + sizeof(QuantizedPosition) + (forces.eam ? typed / 2 : 0)) + sort_bytes +
+         tile_tables;
+}
+
+/// For each particle: its charge, its copies for the sweep, the mesh and the check, and its share of the
+/// mesh.
+double coulomb_bytes(const CoulombConfig& coulomb, const System& system, Precision precision) {
+  return with_real(precision, [&]<class Real>(Real) {
+    const double near = 20 + sizeof(PackedPosition<Real>) +
+                        48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
+    if (coulomb.method != CoulombMethod::pme) return near;
+    const EwaldPlan plan =
+        plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
+    return near + sizeof(MeshPosition<Real>) + sizeof(MeshReading<Real>) + sizeof(MeshPosition<double>) +
+           sizeof(MeshReading<double>) + sizeof(Vec3d) +
+           4.0 * sizeof(Real) * plan.shape.points() / system.size();
+  });
+}
+
+double engine_bytes(const ForcesConfig& forces, const System& system, Precision precision) {
+  double bytes = 0;
+  for (const FieldInfo& field : field_table) {
+    bytes +=
+        static_cast<double>(field.bytes_per_particle()) * (forces.needs_lists() && field.travels ? 2 : 1);
+  }
+  if (forces.needs_lists()) bytes += list_bytes(forces, system, precision);
+  if (!forces.only_gravity()) {
+    const size_t energy_virial =
+        precision == Precision::mixed ? sizeof(EnergyVirial<float>) : sizeof(EnergyVirial<double>);
+    const size_t interactions = 32 * system.topology.bonds.size() + 48 * system.topology.angles.size() +
+                                80 * (system.topology.dihedrals.size() + system.topology.impropers.size());
+    bytes += static_cast<double>(energy_virial * energy_names(forces).size()) +
+             static_cast<double>(interactions) / system.size();
+  }
+  if (forces.coulomb) bytes += coulomb_bytes(*forces.coulomb, system, precision);
+  if (!system.constraints.empty()) bytes += sizeof(EnergyVirial<double>) + sizeof(ShakeCluster) / 3.0;
+  if (!forces.external.empty()) bytes += sizeof(EnergyVirial<double>);
+  if (forces.gravity && uses_fmm(*forces.gravity, system)) {
+    // Cells, expansions and lists, as measured on a Plummer sphere; the lists grow as the accuracy tightens.
+    const double tree =
+        (precision == Precision::mixed ? 46 : 84) + 20 * std::pow(1e-3 / forces.gravity->accuracy, 0.4);
+    bytes += sort_bytes + sizeof(Body) + sizeof(EnergyVirial<double>) + tree;
+  } else if (forces.gravity) {
+    bytes += sort_bytes + sizeof(Body) + sizeof(EnergyVirial<double>) +
+             sizeof(uint64_t) * gravity_sums_per_body * FixedPointSums::planes;
+  }
+  return bytes * system.size();
+}
+
+double members_in(const ObservableConfig& observable, const System& system) {
+  return static_cast<double>(observable.group ? members_of(system, observable.group).size() : system.size());
+}
+
+/// With an even schedule a time correlation keeps one frame for each doubling of its samples.
+double correlation_frame_bytes(const ObservableConfig& observable, const Config& config,
+                               const System& system) {
+  if (!observable.is_time_correlation()) return 0;
+  int64_t samples = 1;
+  const std::vector<StageClock> clocks = stage_clocks(config);
+  for (size_t stage = 0; stage < clocks.size(); ++stage) {
+    const Schedule schedule = observable.every.value_or(log_schedule(config, stage));
+    const bool is_even = schedule.kind == Schedule::Kind::steps || schedule.kind == Schedule::Kind::time;
+    const bool is_watched =
+        !observable.stages || std::ranges::count(*observable.stages, config.run[stage].called(stage)) > 0;
+    if (is_even && is_watched) samples = std::max(samples, clocks[stage].count_due(schedule));
+  }
+  double followed = members_in(observable, system);
+  if (observable.molecules.value_or(false)) {
+    const std::set<int64_t> molecules(system.molecule.begin(), system.molecule.end());
+    followed *= static_cast<double>(molecules.size()) / system.size();
+  }
+  return (std::floor(std::log2(static_cast<double>(samples) + 1)) + 1) * sizeof(Vec3d) * followed;
+}
+
+constexpr double search_bytes = sort_bytes + sizeof(SearchPoint);
+
+double observable_bytes(const ObservableConfig& observable, const Config& config, const System& system) {
+  const double all = system.size();
+  if (observable.is_time_correlation()) {
+    const double weights = observable.molecules.value_or(false)
+                               ? (sizeof(Vec3d) + sizeof(double)) * members_in(observable, system)
+                               : 0;
+    return correlation_frame_bytes(observable, config, system) + weights +
+           (observable.group ? sizeof(int32_t) * all : 0);
+  }
+  switch (observable.kind) {
+    case ObservableKind::rdf:
+      return search_bytes * all;
+    case ObservableKind::structure_counts:
+      return (search_bytes + sizeof(double)) * all;
+    case ObservableKind::structure_factor:
+      return sizeof(BoxPhases) * members_in(observable, system);
+    case ObservableKind::chain_size:
+      return (sizeof(ChainBead) + 2 * sizeof(int32_t)) * all;
+    default:
+      return 0;
+  }
+}
+
+double system_bytes(const System& system) {
+  const auto bytes_of = [](const auto&... arrays) { return (std::span(arrays).size_bytes() + ...); };
+  size_t bytes = bytes_of(system.id, system.type, system.mass, system.state.position, system.state.velocity,
+                          system.radius, system.molecule, system.charge);
+  for (const BondedList* interactions : system.topology.kinds())
+    bytes += bytes_of(interactions->members, interactions->type);
+  for (const auto& [name, tags] : system.groups) bytes += bytes_of(tags);
+  return static_cast<double>(bytes);
+}
+
+}  // namespace
+
+double device_bytes_needed(const Config& config, const System& system, Precision precision) {
+  double bytes = engine_bytes(config.forces, system, precision);
+  for (const StageConfig& stage : config.run) {
+    if (stage.forces) bytes = std::max(bytes, engine_bytes(config.forces_of(stage), system, precision));
+  }
+  for (const ObservableConfig& observable : config.observe)
+    bytes += observable_bytes(observable, config, system);
+  const std::optional<SnapshotsConfig> contents = trajectory_of(config);
+  if (contents && contents->has(SnapshotField::cna)) bytes += (search_bytes + sizeof(double)) * system.size();
+  return bytes;
+}
+
+double checkpoint_bytes(const Config& config, const System& system) {
+  double bytes = system.size() * (config.forces.needs_lists() ? 108.0 : 84.0);
+  for (const ObservableConfig& observable : config.observe)
+    bytes += correlation_frame_bytes(observable, config, system);
+  return bytes;
+}
+
+double host_bytes_needed(const Config& config, const System& system, int64_t at_once) {
+  constexpr double program = 26e6;
+  const auto copies = static_cast<double>(config.copies.value_or(1));
+  const double all = system.size();
+  // A batch has its own copy of each system, and a checkpoint stacks the copies' archives once more.
+  const double kept = system_bytes(system) * (copies + (at_once > 1 ? static_cast<double>(at_once) : 0));
+  const double checkpoint = checkpoint_bytes(config, system) * (config.copies ? 2 * copies : 1);
+  // Output takes the particles off the device in one frame, and puts them in order in another.
+  constexpr double frame = 2 * sizeof(Vec3d) + sizeof(Vec3i) + sizeof(int32_t);
+  const std::optional<SnapshotsConfig> contents = trajectory_of(config);
+  const double snapshots =
+      contents ? (3 * frame + 2 * sizeof(double) * contents->reals_beside_position()) * all : 0;
+  return program + kept + snapshots + std::max(checkpoint, 2 * frame * all);
+}
+
+}  // namespace mote

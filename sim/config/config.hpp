@@ -1,0 +1,133 @@
+// A deck as typed values, in the deck's units. Member initialisers are the defaults that users get;
+// io/deck/sections/*declarations.cpp give each member its key, range and help.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "sim/base/units.hpp"
+#include "sim/config/observe_config.hpp"
+#include "sim/config/output_config.hpp"
+#include "sim/config/part_config.hpp"
+#include "sim/config/stage_config.hpp"
+#include "sim/model/constraints_config.hpp"
+
+namespace mote {
+
+struct TypeConfig {
+  std::optional<double> mass;
+  std::optional<double> charge;
+  std::optional<double> softening;
+  std::optional<double> radius;
+  std::optional<int64_t> gadget;
+};
+
+/// A sweep is expanded before a deck is read, so a job's config holds nothing of it.
+struct SweepConfig {};
+
+struct Config {
+  UnitSystem units = UnitSystem::lj;
+  int64_t seed = 1;
+  std::optional<int64_t> dimensions;
+  Named<TypeConfig> types;
+  BoxConfig box;
+  OneOrMore<PartConfig> system;
+  Named<GroupConfig> groups;
+  ForcesConfig forces;
+  std::optional<ConstraintsConfig> constraints;
+  std::optional<double> hydrogen_mass;
+  OneOrMore<StageConfig> run;
+  OutputConfig output;
+  OneOrMore<ObservableConfig> observe;
+  std::optional<ViewConfig> view;
+  SweepConfig sweep;
+  std::optional<int64_t> copies;
+
+  std::optional<double> gravitational_constant() const {
+    return forces.gravity && forces.gravity->constant ? forces.gravity->constant
+                                                      : units_of(units).gravitational_constant;
+  }
+
+  /// The same, if it is not that of the units.
+  std::optional<double> own_gravitational_constant() const {
+    return gravitational_constant() != units_of(units).gravitational_constant ? gravitational_constant()
+                                                                              : std::nullopt;
+  }
+
+  bool is_flat() const { return dimensions == 2; }
+
+  /// Rounding in mixed precision leaves forces of up to about 1e-4 eV/A, or as much in reduced units.
+  bool minimizes_in_double(const StageConfig& stage) const {
+    return stage.minimize && stage.minimize->force < (units == UnitSystem::real ? 2.3e-3 : 1e-4);
+  }
+
+  /// Whether a stage's terms differ from the deck's.
+  bool has_own_forces(const StageConfig& stage) const {
+    return stage.forces || !stage.push.empty() || (stage.minimize && forces.has_friction()) ||
+           minimizes_in_double(stage);
+  }
+
+  ForcesConfig forces_of(const StageConfig& stage) const {
+    ForcesConfig own = forces;
+    if (stage.forces) own.apply(*stage.forces);
+    own.pushes = stage.push;
+    own.in_double = minimizes_in_double(stage);
+    if (stage.minimize && own.has_friction()) own.pair(PairStyle::dpd)->temperature.reset();
+    return own;
+  }
+
+  ForcesConfig first_forces() const { return run.empty() ? forces : forces_of(run.front()); }
+
+  /// Those of the deck's terms, then those of each stage's.
+  std::vector<std::filesystem::path*> potential_files() {
+    std::vector<std::filesystem::path*> paths = forces.files();
+    for (StageConfig& stage : run) {
+      if (!stage.forces) continue;
+      for (std::filesystem::path* path : stage.forces->terms.files()) paths.push_back(path);
+    }
+    return paths;
+  }
+
+  /// One for each part, which is empty if it is built, and then the potential files.
+  std::vector<std::filesystem::path> input_files() const {
+    std::vector<std::filesystem::path> paths;
+    for (const PartConfig& part : system)
+      paths.push_back((part.molecules ? part.molecules->file : part.file).value_or(""));
+    Config copy{.forces = forces, .run = run};
+    for (const std::filesystem::path* path : copy.potential_files()) paths.push_back(*path);
+    return paths;
+  }
+
+  bool is_high_accuracy() const {
+    return std::any_of(run.begin(), run.end(),
+                       [](const StageConfig& stage) { return stage.is_high_accuracy(); });
+  }
+
+  bool wants_double() const {
+    const auto wants = [](const ForcesConfig& terms) {
+      return terms.coulomb && terms.coulomb->wants_double();
+    };
+    return is_high_accuracy() || wants(forces) ||
+           std::any_of(run.begin(), run.end(),
+                       [&](const StageConfig& stage) { return wants(forces_of(stage)); });
+  }
+  bool merges() const {
+    return std::any_of(run.begin(), run.end(),
+                       [](const StageConfig& stage) { return stage.collisions == Collisions::merge; });
+  }
+
+  bool tempers() const {
+    return std::any_of(run.begin(), run.end(),
+                       [](const StageConfig& stage) { return stage.tempering.has_value(); });
+  }
+
+  /// Whether any stage draws random numbers as it goes.
+  bool has_noise() const {
+    return std::any_of(run.begin(), run.end(), [&](const StageConfig& stage) {
+      return stage.has_thermostat(ThermostatKind::langevin) || stage.has_thermostat(ThermostatKind::bussi) ||
+             stage.tempering || forces_of(stage).has_friction();
+    });
+  }
+};
+
+}  // namespace mote

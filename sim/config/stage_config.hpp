@@ -1,0 +1,138 @@
+// The deck's `run`, as typed values.
+#pragma once
+
+#include "sim/config/forces_config.hpp"
+#include "sim/config/schedule_config.hpp"
+
+namespace mote {
+
+enum class ThermostatKind { langevin, bussi, nose_hoover };
+
+struct ThermostatConfig {
+  ThermostatKind kind = ThermostatKind::langevin;
+  Ramp temperature;
+  double damping = 0;
+};
+
+struct TemperingConfig {
+  double highest = 0;
+  std::optional<std::vector<double>> between;
+  int64_t every = 100;
+};
+
+enum class Coupling { isotropic, axes, triclinic };
+
+struct PressureConfig {
+  std::optional<Ramp> pressure;
+  std::array<std::optional<Ramp>, 3> along;
+  std::optional<Coupling> coupling;
+
+  bool changes() const {
+    return pressure.value_or(0).changes() ||
+           std::any_of(along.begin(), along.end(), [](const auto& own) { return own && own->changes(); });
+  }
+};
+
+struct BarostatConfig : PressureConfig {
+  double damping = 0;
+};
+
+struct StrainRateConfig {
+  std::optional<Ramp> engineering_rate, true_rate;
+
+  Ramp rate() const { return engineering_rate.value_or(true_rate.value_or(0)); }
+  double fastest() const { return std::max(std::abs(rate().from), std::abs(rate().to)); }
+};
+
+inline constexpr std::array strain_names = {"x", "y", "z", "xy", "xz", "yz"};
+
+struct DeformConfig {
+  std::array<std::optional<StrainRateConfig>, 6> rates;
+
+  bool shears() const { return rates[3] || rates[4] || rates[5]; }
+};
+
+struct MoveConfig {
+  std::string group;
+  Vec3<Ramp> velocity;
+};
+
+struct MinimizeConfig {
+  double force = 1e-4;
+  std::optional<PressureConfig> box;
+};
+
+enum class IntegratorKind { verlet, leapfrog, hermite, ias15, whfast };
+enum class Collisions { none, merge };
+
+struct BlockStepsConfig {
+  double eta = 0.1;
+  int64_t levels = 8;
+};
+
+struct UntilConfig {
+  std::optional<double> escape, encounter, energy_error;
+  std::optional<int64_t> bodies;
+  int64_t every = 10;
+};
+
+struct ScheduleConfig {
+  Schedule every;
+};
+
+struct StageOutputConfig {
+  std::optional<ScheduleConfig> log;
+  std::optional<ScheduleConfig> snapshots;
+  std::optional<ScheduleConfig> render;
+};
+
+struct StageConfig {
+  std::optional<std::string> name;
+  std::optional<int64_t> steps;
+  std::optional<double> time;
+  std::optional<double> dt;
+  IntegratorKind integrator = IntegratorKind::verlet;
+  std::optional<ThermostatConfig> thermostat;
+  std::optional<StageOutputConfig> output;
+  std::optional<BlockStepsConfig> blocks;
+  std::optional<double> eta, epsilon;
+  std::optional<Collisions> collisions;
+  std::optional<UntilConfig> until;
+  std::optional<double> max_energy_error;
+  std::optional<bool> allow_unresolved;
+  bool names_integrator = false;  ///< Otherwise `integrator` is only the default.
+
+  std::optional<StageForcesConfig> forces;
+  std::optional<BarostatConfig> barostat;
+  std::optional<DeformConfig> deform;
+  std::optional<MinimizeConfig> minimize;
+  std::optional<double> max_move;
+  OneOrMore<std::string> hold;
+  OneOrMore<MoveConfig> move;
+  OneOrMore<PushConfig> push;
+  std::optional<TemperingConfig> tempering;
+
+  /// A stage with no name goes by its place in the run.
+  std::string called(size_t index) const { return name.value_or(std::to_string(index)); }
+  /// Whether it says itself how large an energy error it accepts.
+  bool limits_energy_error() const { return max_energy_error || (until && until->energy_error); }
+  bool is_empty() const { return steps == 0 || time == 0; }
+  bool has_thermostat(ThermostatKind kind) const { return thermostat && thermostat->kind == kind; }
+  bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }
+  bool changes_box() const { return barostat || deform || (minimize && minimize->box); }
+  /// Its steps need more than the pair kernel can do by itself.
+  bool is_coupled() const {
+    return rescales() || barostat || deform || max_move || !hold.empty() || !move.empty();
+  }
+  bool shears() const {
+    return (deform && deform->shears()) || (barostat && barostat->coupling == Coupling::triclinic);
+  }
+
+  bool is_adaptive() const {
+    return integrator == IntegratorKind::hermite || integrator == IntegratorKind::ias15;
+  }
+  /// These need direct summation, in double.
+  bool is_high_accuracy() const { return is_adaptive() || integrator == IntegratorKind::whfast; }
+};
+
+}  // namespace mote

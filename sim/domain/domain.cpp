@@ -1,0 +1,100 @@
+#include "sim/domain/domain.hpp"
+
+#include "kernels/comm/halo.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace mote {
+
+Domain::Domain(Device& device, Particles& particles, const GhostNeeds& needs)
+    : device_(device),
+      particles_(particles),
+      ranks_(*particles.ranks()),
+      ghosts_have_lists_(needs.own_lists),
+      migrants_(device, ranks_),
+      ghosts_(device, ranks_),
+      cuts_(device, ranks_.size() - 1),
+      unsorted_readers_(device),
+      readers_(device),
+      is_missing_(device, 1),
+      offsets_(device),
+      unsorted_exports_(device),
+      exported_(device) {
+  if (!needs.partners.empty()) partners_.emplace(device, particles.entries(), needs.partners);
+}
+
+void Domain::plan_ghosts(const Sorted& sorted, std::span<const uint64_t> keys) {
+  const auto count = static_cast<int32_t>(keys.size());
+  FindReaders search{keys,
+                     sorted.grid,
+                     particles_.box(0).boundary,
+                     sorted.reach * (ghosts_have_lists_ ? 2 : 1) + Vec3i{1, 1, 1} * extra_reach_,
+                     cuts_.span(),
+                     ranks_.rank(),
+                     offsets_.make_room(count + 1).data()};
+  device_.for_each({}, count + 1, search);
+  device_.exclusive_scan(offsets_.first(count + 1));
+  const size_t copies = offsets_.download(count);
+  search.readers = unsorted_readers_.make_room(copies).data();
+  search.particles = unsorted_exports_.make_room(copies).data();
+  device_.for_each({}, count, search);
+  device_.sort({unsorted_readers_.first(copies), unsorted_exports_.first(copies), readers_.make_room(copies),
+                exported_.make_room(copies),
+                static_cast<int>(std::bit_width(static_cast<uint32_t>(ranks_.size())))});
+  std::vector<uint64_t> later_ranks(cuts_.size());
+  std::iota(later_ranks.begin(), later_ranks.end(), 1);
+  halo_ = migrants_.transfer_by(readers_.first(copies), later_ranks);
+}
+
+bool Domain::misses_partners() {
+  if (!partners_) return false;
+  is_missing_.zero();
+  device_.for_each({}, particles_.count(),
+                   FindMissingPartners{partners_->view(), particles_.view(), particles_.index_of_tag(),
+                                       is_missing_.data()});
+  return ranks_.allreduce_max(is_missing_.download(0)) != 0;
+}
+
+void Domain::redistribute(const Sorted& sorted, const FieldList& extras,
+                          const std::function<FieldList()>& new_extras) {
+  const std::vector<uint64_t> cuts = ranks_.even_cuts(
+      particles_.per_replica(), sorted.key_bits,
+      [&](std::span<const uint64_t> bounds) { return migrants_.count_below(sorted.keys, bounds); });
+  cuts_.upload(cuts);
+  const std::span<const uint64_t> keys =
+      migrants_.send(sorted.keys, sorted.particles, cuts, particles_.field_list(extras), sorted.key_bits,
+                     ranks_.traffic.rebuilds);
+  particles_.set_aside();
+  const auto count = static_cast<int32_t>(keys.size());
+  while (true) {
+    plan_ghosts(sorted, keys);
+    particles_.make_room(count, halo_.arrivals());
+    const FieldList field_list = particles_.field_list(new_extras());
+    migrants_.unpack(field_list);
+    ghosts_.dispatch(halo_, field_list, exported_.data(), ranks_.traffic.rebuilds);
+    ghosts_.deliver(count);
+    particles_.queue_tag_search();
+    if (!misses_partners()) return;
+    constexpr int32_t most_extra_cells = 16;
+    if (++extra_reach_ > most_extra_cells)
+      throw RunError(
+          fmt::format("a bond, angle or torsion spans more than {} cells of the neighbour search, which is "
+                      "too long for several ranks",
+                      most_extra_cells));
+  }
+}
+
+void Domain::refresh(const FieldList& field_list, const std::function<void()>& meanwhile) {
+  constexpr const char* name = "exchanging halos";
+  {
+    const Activity activity(device_, name);
+    ghosts_.dispatch(halo_, field_list, exported_.data(), ranks_.traffic.halos);
+  }
+  if (meanwhile) meanwhile();
+  const Activity activity(device_, name);
+  ghosts_.deliver(particles_.count());
+}
+
+}  // namespace mote

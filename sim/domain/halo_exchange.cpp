@@ -1,0 +1,103 @@
+#include "sim/domain/halo_exchange.hpp"
+
+namespace mote {
+namespace {
+
+/// One for each other rank that has any records, which lie in the ranks' order.
+std::vector<Communicator::Message> parcels_in(std::span<uint32_t> records, size_t words,
+                                              std::span<const int32_t> counts, int32_t own_rank) {
+  std::vector<Communicator::Message> parcels;
+  for (int32_t rank = 0; rank < std::ssize(counts); ++rank) {
+    const size_t length = rank != own_rank ? counts[rank] * words : 0;
+    if (length > 0) parcels.push_back({rank, std::as_writable_bytes(records.first(length))});
+    records = records.subspan(length);
+  }
+  return parcels;
+}
+
+}  // namespace
+
+HaloExchange::HaloExchange(Device& device, Communicator& ranks)
+    : device_(device),
+      ranks_(ranks),
+      is_staged_(device.info().is_gpu && !ranks.place().takes_gpu_memory),
+      outgoing_(device),
+      incoming_(device),
+      staged_out_(device, 0, Memory::pinned_host),
+      staged_in_(device, 0, Memory::pinned_host) {}
+
+template <class Work>
+void HaloExchange::timed(Traffic::Flow& flow, const Work& work) {
+  device_.wait();
+  const auto started = std::chrono::steady_clock::now();
+  work();
+  device_.wait();
+  flow.packing_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+}
+
+void HaloExchange::dispatch(const TransferCounts& transfer, const FieldList& field_list,
+                            const int32_t* particles, Traffic::Flow& flow) {
+  const int32_t rank = ranks_.rank();
+  const size_t words = field_list.words;
+  const int32_t staying = transfer.leaving[rank];
+  const int32_t below = transfer.leaving_below(rank);
+  const int32_t above = transfer.leaving_below(ranks_.size()) - below - staying;
+  field_list_ = field_list;
+  flow_ = &flow;
+  arrivals_ = transfer.arrivals() - staying;
+
+  std::span<uint32_t> outgoing = outgoing_.make_room(words * (below + above));
+  std::span<uint32_t> incoming = incoming_.make_room(words * arrivals_);
+  const auto pack = [&](int32_t first, int32_t count, uint32_t* records) {
+    device_.for_each({}, count, PackRecords{field_list, particles + first, records});
+  };
+  timed(flow, [&] {
+    if (staying == 0) {
+      pack(0, below + above, outgoing.data());
+    } else {
+      pack(0, below, outgoing.data());
+      pack(below + staying, above, outgoing.data() + words * below);
+    }
+    if (!is_staged_) return;
+    outgoing = staged_out_.make_room(outgoing.size());
+    incoming = staged_in_.make_room(incoming.size());
+    device_.download(outgoing.data(), outgoing_.data(), outgoing.size_bytes());
+  });
+  const std::vector<Communicator::Message> parcels = parcels_in(outgoing, words, transfer.leaving, rank);
+  ranks_.post(parcels, parcels_in(incoming, words, transfer.arriving, rank));
+  flow.bytes += static_cast<int64_t>(outgoing.size_bytes());
+  flow.messages += std::ssize(parcels);
+  // CPUs on one node do the copying themselves, so nothing can overlap it. They have only just met, and
+  // finishing now spares them waiting for each other again.
+  if (!device_.info().is_gpu && ranks_.place().ranks_on_node == ranks_.size()) ranks_.complete();
+}
+
+const uint32_t* HaloExchange::collect() {
+  ranks_.complete();
+  if (is_staged_)
+    timed(*flow_,
+          [&] { incoming_.upload(staged_in_.first(static_cast<size_t>(arrivals_) * field_list_.words)); });
+  return incoming_.data();
+}
+
+void HaloExchange::deliver(int32_t first_particle) {
+  const uint32_t* records = collect();
+  timed(*flow_, [&] {
+    device_.for_each({}, arrivals_, UnpackRecords{field_list_, records, first_particle});
+  });
+}
+
+// Few libraries can sum a GPU's memory without blocking, so this is always staged.
+void HaloExchange::allreduce_words(std::span<std::byte> words, size_t word_bytes) {
+  Traffic::Flow& flow = ranks_.traffic.sums;
+  flow.bytes += std::ssize(words);
+  ++flow.messages;
+  if (!device_.info().is_gpu) return ranks_.allreduce_words(words, word_bytes);
+  const std::span<std::byte> staged =
+      std::as_writable_bytes(staged_out_.make_room(words.size() / sizeof(uint32_t)));
+  timed(flow, [&] { device_.download(staged.data(), words.data(), words.size()); });
+  ranks_.allreduce_words(staged, word_bytes);
+  timed(flow, [&] { device_.upload(words.data(), staged.data(), words.size()); });
+}
+
+}  // namespace mote

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <numeric>
+
+#include "kernels/comm/halo.hpp"
+#include "kernels/core/buffer.hpp"
+#include "sim/comm/communicator.hpp"
+
+namespace mote {
+
+/// How many records go to each rank, and how many come from each.
+struct TransferCounts {
+  std::vector<int32_t> leaving, arriving;
+
+  int32_t arrivals() const { return std::accumulate(arriving.begin(), arriving.end(), 0); }
+  int32_t leaving_below(int32_t rank) const {
+    return std::accumulate(leaving.begin(), leaving.begin() + rank, 0);
+  }
+  int32_t arriving_from_below(int32_t rank) const {
+    return std::accumulate(arriving.begin(), arriving.begin() + rank, 0);
+  }
+};
+
+/// Carries a device's data to other ranks: directly if MPI can read that memory, or else through pinned
+/// memory.
+class HaloExchange {
+ public:
+  HaloExchange(Device& device, Communicator& ranks);
+
+  /// Packs these particles, which are in the order of their ranks, and sends them. It skips those that stay.
+  void dispatch(const TransferCounts& transfer, const FieldList& field_list, const int32_t* particles,
+                Traffic::Flow& flow);
+  /// Waits for the records, in the order of their ranks. They last until the next dispatch.
+  const uint32_t* collect();
+  /// The same, and puts them in place from this particle on.
+  void deliver(int32_t first_particle);
+
+  /// Sums integers over the ranks. Any other type serves where all ranks but one have zero.
+  template <class T>
+  void allreduce_words(std::span<T> values) {
+    allreduce_words(std::as_writable_bytes(values),
+                    std::is_same_v<T, uint32_t> ? sizeof(uint32_t) : sizeof(uint64_t));
+  }
+
+ private:
+  void allreduce_words(std::span<std::byte> words, size_t word_bytes);
+  /// Runs the work on an idle device, and counts its time.
+  template <class Work>
+  void timed(Traffic::Flow& flow, const Work& work);
+
+  Device& device_;
+  Communicator& ranks_;
+  bool is_staged_;
+  Buffer<uint32_t> outgoing_, incoming_, staged_out_, staged_in_;
+
+  // Of the dispatch under way.
+  FieldList field_list_;
+  Traffic::Flow* flow_ = nullptr;
+  int32_t arrivals_ = 0;
+};
+
+}  // namespace mote

@@ -1,0 +1,201 @@
+#include "sim/domain/molecule_templates.hpp"
+
+#include <bit>
+#include <map>
+#include <set>
+
+namespace mote {
+namespace {
+
+/// All that a device's tables say of one molecule. Tags count from its first.
+using Signature = std::vector<int64_t>;
+
+std::vector<std::string> driven_groups(const Config& config) {
+  std::vector<std::string> names;
+  for (const StageConfig& stage : config.run) {
+    names.insert(names.end(), stage.hold.begin(), stage.hold.end());
+    for (const MoveConfig& move : stage.move) names.push_back(move.group);
+    for (const PushConfig& push : stage.push) names.push_back(push.group);
+  }
+  return names;
+}
+
+std::array<const std::vector<bool>*, 4> held_interactions(const Constraints& constraints) {
+  static const std::vector<bool> none;
+  return {&constraints.holds_bond, &constraints.holds_angle, &none, &none};
+}
+
+/// Calls visit(value) for each of a shape's numbers but its tags.
+template <class Visit>
+void for_each_measure(Water& water, const Visit& visit) {
+  visit(water.oh);
+  visit(water.hh);
+}
+template <class Visit>
+void for_each_measure(ShakeCluster& shake_cluster, const Visit& visit) {
+  double arms = shake_cluster.arms;
+  visit(arms);
+  shake_cluster.arms = static_cast<int32_t>(arms);
+  for (double& length : shake_cluster.lengths) visit(length);
+}
+
+/// Goes through an id range's molecules in order. Its bonded interactions, clusters and groups are sorted by
+/// their first tags.
+class MoleculeSigner {
+ public:
+  MoleculeSigner(const System& system, const System& blank) : system_(system), last_partner_(system.size()) {
+    for (const BondedList* interactions : system.topology.kinds()) {
+      for (size_t interaction = 0; interaction < interactions->size(); ++interaction) {
+        const auto [low, high] = std::ranges::minmax((*interactions)[interaction]);
+        last_partner_[low] = std::max(last_partner_[low], high);
+      }
+    }
+    for (const auto& group : blank.groups)
+      groups_.emplace_back(
+          std::ranges::find(system.groups, group.first, [](const auto& own) { return own.first; })->second);
+  }
+
+  /// The next molecule's, which begins with its size.
+  const Signature& next() {
+    begin_ = end_;
+    for (int32_t tag = end_++; tag < end_; ++tag) end_ = std::max(end_, last_partner_[tag] + 1);
+    words_.assign(1, end_ - begin_);
+    for (int32_t tag = begin_; tag < end_; ++tag) sign_atom(tag);
+    for (size_t kind = 0; kind < next_links_.size(); ++kind) sign_interactions(kind);
+    sign_shapes(waters_);
+    sign_shapes(shake_clusters_);
+    return words_;
+  }
+
+ private:
+  void sign_atom(int32_t tag) {
+    // Only charges and torsions make tables of the types, and without them random copolymers can be alike.
+    const bool has_charges = !system_.charge.empty();
+    words_.push_back(has_charges || system_.topology.dihedrals.total() > 0 ? system_.type[tag] : 0);
+    words_.push_back(std::bit_cast<int64_t>(has_charges ? system_.charge[tag] : 0.0));
+    for (std::span<const int32_t>& members : groups_) {
+      words_.push_back(!members.empty() && members.front() == tag ? 1 : 0);
+      members = members.subspan(words_.back());
+    }
+  }
+
+  void sign_interactions(size_t kind) {
+    const BondedList& interactions = *system_.topology.kinds().at(kind);
+    const std::vector<bool>& is_held = *held_interactions(system_.constraints).at(kind);
+    for (size_t& interaction = next_links_.at(kind);
+         interaction < interactions.size() && interactions[interaction][0] < end_; ++interaction) {
+      words_.insert(words_.end(),
+                    {1, interactions.type[interaction], !is_held.empty() && is_held[interaction] ? 1 : 0});
+      for (const int32_t tag : interactions[interaction]) words_.push_back(tag - begin_);
+    }
+    words_.push_back(0);
+  }
+
+  template <class Shape>
+  void sign_shapes(std::span<const Shape>& shapes) {
+    for (; !shapes.empty() && shapes.front().tags[0] < end_; shapes = shapes.subspan(1)) {
+      Shape shape = shapes.front();
+      words_.push_back(1);
+      for_each_measure(shape, [&](double value) { words_.push_back(std::bit_cast<int64_t>(value)); });
+      for (const int32_t tag : tags_of(shape)) words_.push_back(tag - begin_);
+    }
+    words_.push_back(0);
+  }
+
+  const System& system_;
+  std::vector<int32_t> last_partner_;
+  std::vector<std::span<const int32_t>> groups_;
+  std::span<const Water> waters_{system_.constraints.waters};
+  std::span<const ShakeCluster> shake_clusters_{system_.constraints.shake_clusters};
+  std::array<size_t, 4> next_links_{};
+  int32_t begin_ = 0, end_ = 0;
+  Signature words_;
+};
+
+void append_molecule(std::span<const int64_t> signature, System& molecule_templates) {
+  const int32_t first = molecule_templates.size();
+  auto word = signature.begin();
+  const auto next_integer = [&] { return static_cast<int32_t>(*word++); };
+  for (const int32_t end = first + next_integer(); molecule_templates.size() < end;) {
+    molecule_templates.type.push_back(next_integer());
+    molecule_templates.charge.push_back(std::bit_cast<double>(*word++));
+    for (auto& group : molecule_templates.groups) {
+      if (next_integer() != 0) group.second.push_back(molecule_templates.size());
+    }
+    molecule_templates.id.push_back(molecule_templates.size() + 1);
+  }
+  Constraints& constraints = molecule_templates.constraints;
+  for (BondedList* interactions : molecule_templates.topology.kinds()) {
+    while (next_integer() != 0) {
+      interactions->type.push_back(next_integer());
+      const bool is_held = next_integer() != 0;
+      if (interactions->arity < 4)
+        (interactions->arity == 2 ? constraints.holds_bond : constraints.holds_angle).push_back(is_held);
+      for (int32_t member = 0; member < interactions->arity; ++member)
+        interactions->members.push_back(first + next_integer());
+    }
+  }
+  const auto append_shapes = [&](auto& shapes) {
+    while (next_integer() != 0) {
+      auto& shape = shapes.emplace_back();
+      for_each_measure(shape, [&](double& value) { value = std::bit_cast<double>(*word++); });
+      for (int atom = 0; atom < shape.atoms(); ++atom) shape.tags.at(atom) = first + next_integer();
+    }
+  };
+  append_shapes(constraints.waters);
+  append_shapes(constraints.shake_clusters);
+}
+
+System blank_templates(const Config& config, const System& system) {
+  System blank{.type_names = system.type_names};
+  const std::vector<std::string> driven = driven_groups(config);
+  for (const auto& group : system.groups) {
+    if (std::ranges::count(driven, group.first) > 0) blank.groups.emplace_back(group.first, 0);
+  }
+  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
+    const BondedList& interactions = *system.topology.kinds().at(kind);
+    *blank.topology.kinds().at(kind) = {
+        interactions.arity, interactions.type_names, {}, {}, interactions.coefficients};
+  }
+  return blank;
+}
+
+}  // namespace
+
+void make_molecule_templates(const Config& config, System& system) {
+  const IdRange& id_range = system.id_range;
+  if (id_range.is_whole()) return;
+  System molecule_templates = blank_templates(config, system);
+  std::map<Signature, int32_t> first_entries;
+  std::vector<const int32_t*> molecules;
+  std::vector<int32_t> sizes;
+  MoleculeSigner signer(system, molecule_templates);
+  for (int32_t tag = 0; tag < system.size(); tag += sizes.back()) {
+    const Signature& signature = signer.next();
+    molecules.push_back(&first_entries[signature]);
+    sizes.push_back(static_cast<int32_t>(signature.front()));
+  }
+
+  std::vector<int64_t> distinct;
+  for (const auto& [signature, unset] : first_entries) {
+    distinct.push_back(std::ssize(signature));
+    distinct.insert(distinct.end(), signature.begin(), signature.end());
+  }
+  distinct = id_range.allgatherv(std::move(distinct));
+  std::set<Signature> known;
+  for (auto word = distinct.begin(); word != distinct.end(); word += *word + 1) {
+    const auto [signature, is_new] = known.emplace(word + 1, word + 1 + *word);
+    if (!is_new) continue;
+    first_entries[*signature] = molecule_templates.size();
+    append_molecule(*signature, molecule_templates);
+  }
+  if (!id_range.allreduce_or(!system.charge.empty())) molecule_templates.charge.clear();
+
+  for (size_t molecule = 0; molecule < molecules.size(); ++molecule) {
+    for (int32_t atom = 0; atom < sizes[molecule]; ++atom)
+      system.entry.push_back(*molecules[molecule] + atom);
+  }
+  system.distinct_molecules = std::make_shared<const System>(std::move(molecule_templates));
+}
+
+}  // namespace mote

@@ -1,0 +1,440 @@
+#include "sim/engine/engine.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/core/errors.hpp"
+#include "kernels/ensembles/half_step.hpp"
+#include "kernels/integrate/verlet.hpp"
+#include "kernels/particles/reductions.hpp"
+#include "sim/domain/division.hpp"
+#include "sim/domain/output_copy.hpp"
+#include "sim/engine/cluster_tables.hpp"
+#include "sim/forces/force_field.hpp"
+#include "sim/model/blow_up.hpp"
+
+namespace mote {
+
+double Measurement::potential() const {
+  double sum = 0;
+  for (const auto& [name, energy] : forces.energies) sum += energy;
+  return sum;
+}
+
+Engine::Engine(Device& device, std::span<const System> replicas, const ForcesConfig& forces,
+               const Units& units, const EngineOptions& options)
+    : device_(device),
+      replicas_(replicas),
+      units_(units),
+      first_precision_(options.precision),
+      precision_(options.precision),
+      checked_box_(system().state.box),
+      list_budget_(options.list_budget),
+      ranks_(options.ranks),
+      particles_(std::in_place, device, replicas, system().id_range.ranks),
+      output_copy_(system().id_range.is_whole() ? nullptr : std::make_unique<OutputCopy>(device, system())),
+      stage_motion_(device),
+      control_(device, 1),
+      motion_(device, replicas.size()),
+      host_streams_(replicas.size()),
+      streams_(device, host_streams_) {
+  set_forces(forces, {});
+  const System& molecule_templates = system().molecule_templates();
+  if (!molecule_templates.constraints.empty())
+    clusters_ = std::make_unique<ClusterTables>(context(), molecule_templates);
+}
+
+Engine::~Engine() = default;
+
+void Engine::set_streams(std::vector<RandomStream> streams) {
+  host_streams_ = std::move(streams);
+  streams_.upload(host_streams_);
+}
+
+void Engine::swap_replicas(const std::vector<ReplicaSwap>& swaps) {
+  particles_->swap_replicas(swaps);
+  if (lists_) lists_->renew(swaps);
+}
+
+void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
+  forces_ = forces;
+  ramps_ = ramps;
+  precision_ = forces.in_double || error_check_needs_double_ ? Precision::full : first_precision_;
+  terms_.clear();
+  lists_.reset();
+  terms_ = make_terms(context(ramps), forces_, replicas_);
+  if (!forces_.needs_lists()) return;
+  lists_ = std::make_unique<NeighborLists>(
+      device_, *particles_, list_range_of(forces_, system()), precision_, list_budget_,
+      SpecialPairs(system().molecule_templates(), forces_.special_factors()),
+      ranks_ != nullptr ? ghost_needs(forces_, system().molecule_templates()) : GhostNeeds{});
+  follow_boxes(boxes_change_, boxes_shear_);
+}
+
+void Engine::follow_boxes(bool change, bool shear) {
+  boxes_change_ = change;
+  boxes_shear_ = shear;
+  if (lists_) lists_->follow_boxes(change, shear);
+}
+
+bool Engine::has_ramps() const {
+  return std::any_of(terms_.begin(), terms_.end(), [](const auto& term) { return term->ramps(); });
+}
+
+double Engine::tail_virial() const {
+  double sum = 0;
+  for (const auto& term : terms_) sum += term->tail_virial();
+  return sum;
+}
+
+std::vector<std::string> Engine::warnings() const {
+  std::vector<std::string> lines;
+  if (error_check_needs_double_)
+    lines.emplace_back(
+        "the forces changed to double precision, since mixed precision cannot reach their accuracy");
+  for (const auto& term : terms_) {
+    if (std::string line = term->warning(); !line.empty()) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+AbortFlag Engine::begin_batch(int64_t first_step, int32_t queued_steps, double dt) {
+  if (kept_) kept_.emplace();
+  for (const auto& term : terms_) term->plan(first_step, queued_steps);
+  const AbortFlag abort_flag{control_.data(), 0};
+  device_.for_each({}, 1, ResetControl{control_.data(), first_step});
+  try {
+    if (lists_) repair_lists(abort_flag, first_step, dt);
+  } catch (const InputError& error) {
+    // The input passed this limit at the start, so the particles have flown past it since.
+    throw RunError(fmt::format("at step {}, {}", first_step, error.what()));
+  }
+  return abort_flag.later(TileLists::launches);
+}
+
+void Engine::repair_lists(AbortFlag abort_flag, int64_t first_step, double dt) {
+  if (!lists_->needs_repairs()) return;
+  const Activity activity(device_, "neighbour lists: sorting");
+  if (ranks_ == nullptr) return lists_->queue_repairs(abort_flag, dt);
+  // The other ranks cannot wait for one that would have to begin its step again.
+  while (lists_->needs_repairs()) {
+    lists_->queue_repairs(abort_flag, dt);
+    lists_->note_halt(control_.download(0));
+    device_.for_each({}, 1, ResetControl{control_.data(), first_step});
+  }
+}
+
+void Engine::refresh_ghosts(const FieldList& field_list) const {
+  if (particles_->ranks() != nullptr) lists_->order().domain()->refresh(field_list);
+}
+
+void Engine::queue_forces(ForceRequest request) const {
+  const AnyOpenStep* next_step = std::exchange(request.next_step, nullptr);
+  const bool fused =
+      next_step != nullptr && !request.energy_virials && !terms_.empty() && terms_.back()->can_open_step();
+  request.lists = lists_.get();
+  request.streams = streams_.data();
+  const ParticleView particles = particles_->view();
+  if (ranks_ != nullptr) ++ranks_->traffic.evaluations;
+  if (!system().topology.empty()) refresh_ghosts(FieldList().add(particles.position));
+  for (const auto& term : terms_) term->queue_ahead(request);
+  for (const auto& term : terms_) {
+    const Activity activity(device_, term->key.c_str());
+    request.is_last = term == terms_.back();
+    if (fused && request.is_last) request.next_step = next_step;
+    term->queue(request);
+    request.adds = true;
+  }
+  if (clusters_) refresh_ghosts(FieldList().add(particles.velocity).add(particles.acceleration));
+  if (next_step != nullptr && !fused) queue_open_step(*next_step);
+}
+
+bool Engine::can_record_forces() const {
+  return ranks_ == nullptr && std::none_of(terms_.begin(), terms_.end(),
+                                           [](const auto& term) { return term->waits_for_device(); });
+}
+
+bool Engine::runs_past_halts() const {
+  return std::any_of(terms_.begin(), terms_.end(), [](const auto& term) { return term->runs_past_halts(); });
+}
+
+void Engine::queue_open_step(const AnyOpenStep& step) const {
+  std::visit([&](const auto& op) { device_.for_each(op.abort_flag, particles_->count(), op); }, step);
+}
+
+Control Engine::end_batch() {
+  const Activity activity(device_, "waiting for the host");
+  Control control = control_.download(0);
+  if (particles_->ranks() != nullptr) {
+    for (const Control& other : ranks_->allgather<Control>({&control, 1})) {
+      control.halt_index = std::min(control.halt_index, other.halt_index);
+      control.reasons |= other.reasons;
+    }
+  }
+  if (lists_) lists_->note_halt(control);
+  return control;
+}
+
+void Engine::note_blow_up(int64_t step, double moved_for) {
+  particles_->read_boxes();
+  gather(false);
+  Frame frame(device_, in_output_copy().count(), false, Memory::host);
+  in_output_copy().capture(frame);
+  const IdRange& id_range = system().id_range;
+  State state;
+  for (int32_t replica = 0; replica < particles_->replicas(); ++replica) {
+    frame.step = step + stream(replica).steps_ahead;
+    frame.unpack(state, replica);
+    const auto marked =
+        std::find_if(state.velocity.begin(), state.velocity.end(), [](Vec3d v) { return std::isnan(v.x); });
+    const int64_t culprit = id_range.allreduce_min(
+        marked != state.velocity.end() ? id_range.first + (marked - state.velocity.begin()) : max_particles);
+    if (culprit < max_particles && !failures_.contains(replica))
+      note_blow_up(replica, state, static_cast<int32_t>(culprit - id_range.first), moved_for);
+  }
+}
+
+void Engine::note_blow_up(int32_t replica, State state, int32_t culprit, double moved_for) {
+  const auto explain = [&](const State& before) {
+    std::string causes;
+    for (const auto& term : terms_) {
+      if (const std::string cause = term->explain_blow_up(before, culprit); !cause.empty())
+        causes += "; " + cause;
+    }
+    return causes;
+  };
+  const int64_t step = state.step;
+  std::optional<RangeExcess> excess;
+  for (const auto& term : terms_) {
+    if (!excess) excess = term->range_excess(replica);
+  }
+  failures_.insert_or_assign(
+      replica, BlowUp(step, excess ? describe_excess(replicas_[replica], step, excess->tag, excess->cause)
+                                   : describe_blow_up(replicas_[replica], std::move(state), culprit,
+                                                      moved_for, !forces_.only_gravity(), explain)));
+  if (replicas_.size() == 1) throw BlowUp(failures_.at(replica));
+}
+
+void Engine::fail(int32_t culprit, int64_t step) {
+  State at_failure = state();
+  at_failure.step = step;
+  note_blow_up(0, std::move(at_failure), culprit, 0);
+  throw BlowUp(failures_.at(0));
+}
+
+void Engine::evaluate(int64_t step) {
+  Control control;
+  do {
+    const AbortFlag abort_flag = begin_batch(step);
+    queue_forces({.abort_flag = abort_flag, .position_buffer = position_buffer(), .energy_virials = true});
+    // A kick of no duration, for its test that the accelerations are finite.
+    device_.for_each(abort_flag.later(1), particles_->count(),
+                     CloseStep{abort_flag.later(1), particles_->view(), 0});
+    control = end_batch();
+  } while (control.halted_for(Halt::overflow));
+  if (control.halted_for(Halt::blow_up)) note_blow_up(step, 0);
+}
+
+bool Engine::error_check(int64_t step) {
+  const Activity activity(device_, "measuring the force error");
+  checked_box_ = particles_->box(0);
+  for (const auto& term : terms_) {
+    if (term->error_check(error_check_request(), true)) evaluate(step);
+    if (term->needs_double()) {
+      change_to_double();
+      evaluate(step);
+      error_check(step);
+      return true;
+    }
+    if (const std::optional<ForceError> error_check = term->last_error();
+        error_check && error_check->latest > error_check->wanted) {
+      throw RunError(
+          fmt::format("at step {}, the error of {} is {:.2g} at its tightest settings, and its accuracy is "
+                      "{:g}; raise that",
+                      step, term->key, error_check->latest, error_check->wanted));
+    }
+  }
+  return false;
+}
+
+void Engine::change_to_double() {
+  error_check_needs_double_ = true;
+  set_forces(ForcesConfig(forces_), ramps_);
+}
+
+// A mesh's error grows as its spacing to the fourth power or more, and falls when the box shrinks.
+bool Engine::has_strained_since_error_check() const {
+  const UpperTriangular strain =
+      UpperTriangular::edges_of(particles_->box(0)) * UpperTriangular::edges_of(checked_box_).inverse();
+  return strain.most_stretch() > 1.01 || strain.inverse().most_stretch() > 1.05;
+}
+
+void Engine::measure_force_error() {
+  const Activity activity(device_, "measuring the force error");
+  for (const auto& term : terms_) term->error_check(error_check_request(), false);
+}
+
+std::optional<ForceError> Engine::force_error() const {
+  for (const auto& term : terms_) {
+    if (std::optional<ForceError> error_check = term->last_error()) return error_check;
+  }
+  return std::nullopt;
+}
+
+std::unique_ptr<const System> Engine::replace_system(System system) {
+  if (lists_ || replicas_.size() > 1) throw std::invalid_argument("only gravity alone can change its system");
+  // What `auto` chose stays chosen, and the terms keep what they have learnt.
+  if (forces_.gravity) forces_.gravity->method = force_error() ? GravityMethod::fmm : GravityMethod::direct;
+  Archive learnt;
+  for (const auto& term : terms_) term->persist(learnt);
+  terms_.clear();
+  std::unique_ptr<const System> earlier =
+      std::exchange(own_system_, std::make_unique<const System>(std::move(system)));
+  replicas_ = {own_system_.get(), 1};
+  particles_.emplace(device_, replicas_);
+  terms_ = make_terms(context(), forces_, replicas_);
+  Archive restoring = std::move(learnt).reopened();
+  for (const auto& term : terms_) term->persist(restoring);
+  return earlier;
+}
+
+std::vector<double> Engine::kinetic_energies() const {
+  particles_->reduce({}, SumMotion{particles_->view()}, motion_.span());
+  std::vector<double> energies;
+  for (const Totals& motion : motion_.download()) energies.push_back(motion[0] * units_.mv2_to_energy / 2);
+  return energies;
+}
+
+Measurement Engine::measure(int32_t replica) const {
+  if (!kept_) return measure()[replica];
+  if (kept_->measurements.empty()) kept_->measurements = measure();
+  return kept_->measurements[replica];
+}
+
+std::vector<Measurement> Engine::measure() const {
+  std::vector<ForceTotals> totals(replicas_.size());
+  for (const auto& term : terms_) term->add_totals(totals);
+  std::vector<Totals> corrections(replicas_.size());
+  if (clusters_) {
+    clusters_->sum_corrections(stage_motion_.rules(), motion_.span());
+  } else if (stage_motion_.corrects()) {
+    particles_->reduce({}, SumCorrections{particles_->view(), stage_motion_.rules(), units_.mv2_to_energy},
+                       motion_.span());
+  }
+  if (clusters_ || stage_motion_.corrects()) corrections = motion_.download();
+  particles_->reduce({}, SumMotion{particles_->view()}, motion_.span());
+  std::vector<Measurement> result;
+  for (const Totals& motion : motion_.download()) {
+    const Totals& correction = corrections[result.size()];
+    ForceTotals& forces = totals[result.size()];
+    std::copy_n(correction.begin() + 1, forces.motion_virial.size(), forces.motion_virial.begin());
+    result.push_back(
+        {motion[0] * units_.mv2_to_energy / 2, correction[0], {motion[1], motion[2], motion[3]}, forces});
+  }
+  return result;
+}
+
+std::vector<Vec3d> Engine::forces(int32_t replica) const {
+  std::vector<Vec3d> forces = state(replica, true).acceleration;
+  for (size_t tag = 0; tag < forces.size(); ++tag) {
+    forces[tag] = forces[tag] * (replicas_[replica].mass[tag] * units_.mv2_to_energy);
+  }
+  return forces;
+}
+
+const Particles& Engine::in_output_copy() const {
+  return output_copy_ ? output_copy_->particles() : *particles_;
+}
+
+const ClusterTables* Engine::clusters_for_output() const {
+  if (!output_copy_ || !clusters_) return clusters_.get();
+  if (!output_clusters_)
+    output_clusters_ =
+        std::make_unique<ClusterTables>(TermContext{device_, in_output_copy(), units_, precision_}, system());
+  return output_clusters_.get();
+}
+
+void Engine::gather(bool with_energy_virials) const {
+  if (output_copy_) output_copy_->gather(*particles_, with_energy_virials ? own_shares().get() : nullptr);
+}
+
+std::shared_ptr<const Buffer<EnergyVirial<double>>> Engine::own_shares() const {
+  if (kept_ && kept_->shares) return kept_->shares;
+  const auto shares = std::make_shared<Buffer<EnergyVirial<double>>>(device_, particles_->count());
+  shares->zero();
+  for (const auto& term : terms_) term->add_per_atom(shares->span());
+  if (clusters_) {
+    clusters_->add_per_atom(stage_motion_.rules(), shares->span());
+  } else if (stage_motion_.corrects()) {
+    const SumCorrections corrections{particles_->view(), stage_motion_.rules(), units_.mv2_to_energy};
+    device_.for_each({}, particles_->count(), AddCorrections{corrections, shares->span()});
+  }
+  if (kept_) kept_->shares = shares;
+  return shares;
+}
+
+std::shared_ptr<const Buffer<EnergyVirial<double>>> Engine::particle_shares() const {
+  return output_copy_ ? output_copy_->shares() : own_shares();
+}
+
+std::vector<double> Engine::particle_energies(int32_t replica) const {
+  const size_t count = in_output_copy().per_replica();
+  std::vector<EnergyVirial<double>> shares(count);
+  std::vector<int32_t> tags(count);
+  device_.download(shares.data(), particle_shares()->data() + replica * count,
+                   std::span(shares).size_bytes());
+  device_.download(tags.data(), in_output_copy().view().only(replica).tag.data(),
+                   std::span(tags).size_bytes());
+  std::vector<double> energies(count);
+  for (size_t i = 0; i < count; ++i) energies[tags[i]] = shares[i].energy;
+  return energies;
+}
+
+State Engine::state(int32_t replica, bool with_accelerations) const {
+  State result;
+  if (kept_ && replicas_.size() > 1) {
+    if (!kept_->frame)
+      particles_->capture(kept_->frame.emplace(device_, particles_->count(), true, Memory::host));
+    kept_->frame->unpack(result, replica);
+    if (!with_accelerations) result.acceleration.clear();
+  } else {
+    Frame frame(device_, in_output_copy().per_replica(), with_accelerations, Memory::host);
+    in_output_copy().capture(frame, replica);
+    frame.unpack(result);
+  }
+  return result;
+}
+
+void Engine::persist_survivors(Archive& archive) {
+  if (archive.restoring() && archive.has("survivors/id")) {
+    std::vector<int32_t> tags;
+    for (const int64_t id : archive.get<std::vector<int64_t>>("survivors/id")) {
+      const auto found = std::lower_bound(system().id.begin(), system().id.end(), id);
+      if (found == system().id.end() || *found != id) Archive::fail("survivors/id");
+      tags.push_back(static_cast<int32_t>(found - system().id.begin()));
+    }
+    System survivors = system().subset(tags);
+    survivors.mass = archive.array<double>("survivors/mass", tags.size());
+    survivors.radius = archive.array<double>("survivors/radius", tags.size());
+    replace_system(std::move(survivors));
+  } else if (own_system_) {
+    archive.put("survivors/id", system().id);
+    archive.put("survivors/mass", system().mass);
+    archive.put("survivors/radius", system().radius);
+  }
+}
+
+void Engine::persist_error_checks(Archive& archive) {
+  if (archive.restoring() && archive.has("audits/in_double")) change_to_double();
+  if (!archive.restoring() && error_check_needs_double_) archive.put("audits/in_double", true);
+  if (!archive.restoring() || archive.has("audits/box/xy")) archive.keep("audits/box", checked_box_);
+}
+
+void Engine::persist(const ReplicaArchives& archives) {
+  if (replicas_.size() == 1) persist_survivors(archives.only());
+  if (replicas_.size() == 1) persist_error_checks(archives.only());
+  particles_->persist(archives);
+  if (lists_) lists_->persist(archives);
+  for (const auto& term : terms_) term->persist(archives);
+}
+
+}  // namespace mote

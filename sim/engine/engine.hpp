@@ -1,0 +1,200 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "kernels/core/errors.hpp"
+#include "sim/config/config.hpp"
+#include "sim/forces/term/force_term.hpp"
+#include "sim/neighbors/neighbor_lists.hpp"
+#include "sim/state/stage_motion.hpp"
+
+namespace mote {
+
+class ClusterTables;
+class OutputCopy;
+
+struct EngineOptions {
+  Precision precision = Precision::mixed;
+  ListBudget list_budget;
+  /// With several, every rank must make the same calls. Each has an id range, or under gravity all the
+  /// bodies.
+  Communicator* ranks = nullptr;
+};
+
+/// One replica's totals at a moment when velocities are level with positions.
+struct Measurement {
+  double kinetic = 0;
+  double half_kick_kinetic = 0;  ///< What the mean of the half steps on either side has beyond that.
+  Vec3d momentum;
+
+  ForceTotals forces;
+
+  double potential() const;
+};
+
+/// The particles, lists and force terms on one device. An integrator drives it in batches: it queues
+/// launches between begin_batch() and end_batch(), which waits for them.
+class Engine {
+ public:
+  /// The device and the replicas must outlive the engine.
+  Engine(Device& device, std::span<const System> replicas, const ForcesConfig& forces, const Units& units,
+         const EngineOptions& options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  Device& device() const { return device_; }
+  const Units& units() const { return units_; }
+  Precision precision() const { return precision_; }
+  const System& system(int32_t replica = 0) const { return replicas_[replica]; }
+  const Particles& particles() const { return *particles_; }
+  Communicator* ranks() const { return ranks_; }
+  /// Whether output needs this rank. Under gravity the leader has all that it takes.
+  bool has_part_in_output() const { return ranks_ == nullptr || ranks_->leads() || output_copy_ != nullptr; }
+  NeighborLists* lists() const { return lists_.get(); }
+
+  /// Null without constraints.
+  const ClusterTables* clusters() const { return clusters_.get(); }
+  StageMotion& motion() { return stage_motion_; }
+  const StageMotion& motion() const { return stage_motion_; }
+  int position_buffer() const { return lists_ ? lists_->position_buffer() : 0; }
+  const ForcesConfig& forces_config() const { return forces_; }
+
+  /// One for each replica.
+  void set_streams(std::vector<RandomStream> streams);
+  const RandomStream& stream(int32_t replica) const { return host_streams_[replica]; }
+  /// Leaves the forces to be evaluated again.
+  void swap_replicas(const std::vector<ReplicaSwap>& swaps);
+
+  /// Replaces the terms and the lists.
+  void set_forces(const ForcesConfig& forces, RampSpan ramps);
+  bool has_ramps() const;
+  /// Tells the lists, now and whenever they are replaced, what the stage does to the boxes.
+  void follow_boxes(bool change, bool shear);
+  /// After a stage has changed the boxes on the device.
+  void read_boxes() { particles_->read_boxes(); }
+
+  /// Queues any repair of the lists, and returns the abort flag for the integrator's first launch.
+  AbortFlag begin_batch(int64_t first_step, int32_t queued_steps = 1, double dt = 0);
+  /// Sets the accelerations. With a next step, runs that too, under its own abort flag, fused where possible.
+  void queue_forces(ForceRequest request) const;
+  /// Whether the last term stores the motion that a request's `stress` asks for.
+  bool stores_stress() const { return terms_.back()->stores_stress(); }
+  double tail_virial() const;
+  bool can_record_forces() const;
+  bool runs_past_halts() const;
+  void queue_open_step(const AnyOpenStep& step) const;
+  Control end_batch();
+
+  /// Takes in a batch that halted with Halt::blow_up. `moved_for` is the time step by which the other
+  /// particles have advanced since the forces of `step`. With one replica it throws BlowUp. Of several,
+  /// the sound ones can close their step, and then need an engine without the others.
+  void note_blow_up(int64_t step, double moved_for);
+  /// The same for one replica, whose culprit the caller knows.
+  void note_blow_up(int32_t replica, State state, int32_t culprit, double moved_for);
+  /// The same for an engine with no others.
+  [[noreturn]] void fail(int32_t culprit, int64_t step);
+  /// Each replica that has blown up, and how.
+  const std::map<int32_t, BlowUp>& failures() const { return failures_; }
+
+  /// Accelerations, energies and virial at the present positions.
+  void evaluate(int64_t step = 0);
+
+  /// Measures an approximate term's error in the last evaluation, and evaluates again if it had to be
+  /// tightened. Where mixed precision cannot give the accuracy, it replaces the terms and the lists with ones
+  /// in double, and returns true. Where nothing can, it throws RunError.
+  bool error_check(int64_t step);
+  /// Whether the box has changed enough since then to call for another.
+  bool has_strained_since_error_check() const;
+  /// The same, changing nothing.
+  void measure_force_error();
+  std::optional<ForceError> force_error() const;
+
+  /// Goes on with a system of fewer bodies, which it keeps. Returns the one that it kept before, if any.
+  std::unique_ptr<const System> replace_system(System system);
+
+  std::vector<double> kinetic_energies() const;
+  std::vector<std::string> warnings() const;
+
+  /// While one lives, nothing may change the particles but evaluate(). What is then asked for one replica is
+  /// worked out for all, and kept.
+  class MeasurementCache {
+   public:
+    explicit MeasurementCache(const Engine& engine) : engine_(engine) { engine_.kept_.emplace(); }
+    MeasurementCache(const MeasurementCache&) = delete;
+    MeasurementCache& operator=(const MeasurementCache&) = delete;
+    ~MeasurementCache() { engine_.kept_.reset(); }
+
+   private:
+    const Engine& engine_;
+  };
+
+  /// These need forces that were evaluated with energies and virials.
+  std::vector<Measurement> measure() const;
+  Measurement measure(int32_t replica) const;
+
+  /// Where the particles are divided, sends a copy of each to the rank whose id range has it. The rest of
+  /// these calls are about that id range.
+  void gather(bool with_energy_virials) const;
+  const Particles& in_output_copy() const;
+  const ClusterTables* clusters_for_output() const;
+  std::vector<Vec3d> forces(int32_t replica = 0) const;
+  /// Each particle's share of the energy and the virial, in their present order.
+  std::shared_ptr<const Buffer<EnergyVirial<double>>> particle_shares() const;
+  std::vector<double> particle_energies(int32_t replica = 0) const;
+
+  State state(int32_t replica = 0, bool with_accelerations = false) const;
+
+  /// Saves between steps. Restores into a new engine, before its first evaluation.
+  void persist(const ReplicaArchives& archives);
+
+ private:
+  struct Kept {
+    std::vector<Measurement> measurements;
+    std::shared_ptr<const Buffer<EnergyVirial<double>>> shares;
+    std::optional<Frame> frame;
+  };
+
+  void repair_lists(AbortFlag abort_flag, int64_t first_step, double dt);
+  void refresh_ghosts(const FieldList& field_list) const;
+  std::shared_ptr<const Buffer<EnergyVirial<double>>> own_shares() const;
+  TermContext context(RampSpan ramps = {}) const {
+    return {device_, *particles_, units_, precision_, ramps, ranks_};
+  }
+  void persist_survivors(Archive& archive);
+  void persist_error_checks(Archive& archive);
+  void change_to_double();
+  ForceRequest error_check_request() const {
+    return {.position_buffer = position_buffer(), .lists = lists_.get()};
+  }
+
+  Device& device_;
+  std::unique_ptr<const System> own_system_;
+  std::span<const System> replicas_;
+  ForcesConfig forces_;
+  const Units& units_;
+  RampSpan ramps_;
+  Precision first_precision_, precision_;
+  bool error_check_needs_double_ = false;
+  Box checked_box_;
+  bool boxes_change_ = false, boxes_shear_ = false;
+  ListBudget list_budget_;
+  Communicator* ranks_;
+  std::optional<Particles> particles_;
+  std::unique_ptr<OutputCopy> output_copy_;  ///< Null unless the particles are divided.
+  std::vector<std::unique_ptr<ForceTerm>> terms_;
+  std::unique_ptr<NeighborLists> lists_;
+  std::unique_ptr<ClusterTables> clusters_;
+  mutable std::unique_ptr<ClusterTables> output_clusters_;
+  StageMotion stage_motion_;
+  Buffer<Control> control_;
+  Buffer<Totals> motion_;
+  std::vector<RandomStream> host_streams_;
+  Buffer<RandomStream> streams_;
+  std::map<int32_t, BlowUp> failures_;
+  mutable std::optional<Kept> kept_;
+};
+
+}  // namespace mote

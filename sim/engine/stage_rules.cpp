@@ -1,0 +1,174 @@
+#include "sim/engine/stage_rules.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/model/group_members.hpp"
+
+namespace mote {
+namespace {
+
+/// The two axes of each component of a Triangle.
+constexpr std::array<std::array<int, 2>, 6> component_axes = {
+    {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}};
+
+bool repeats_along(const Box& box, int component) {
+  return box.periodic(component_axes.at(component)[0]) && box.periodic(component_axes.at(component)[1]);
+}
+
+double strain_by(const Ramp& rate, double time, double duration) {
+  return time * rate.at(duration > 0 ? time / duration / 2 : 0);
+}
+
+void check_deformation(const DeformConfig& deform, const Box& box, double duration) {
+  for (int k = 0; k < 6; ++k) {
+    if (!deform.rates.at(k)) continue;
+    if (!repeats_along(box, k))
+      throw InputError(fmt::format(
+          "deform.{} needs a box that is periodic there; for an open one, move a group", strain_names.at(k)));
+    const std::optional<Ramp>& rate = deform.rates[k]->engineering_rate;
+    constexpr int samples = 16;
+    for (int sample = 1; rate && k < 3 && sample <= samples; ++sample) {
+      if (strain_by(*rate, duration * sample / samples, duration) <= -1)
+        throw InputError(
+            fmt::format("deform.{} would squeeze the box to nothing before the stage ends", strain_names[k]));
+    }
+  }
+}
+
+}  // namespace
+
+DrivenGroups::DrivenGroups(const StageConfig& stage, const System& system) {
+  std::vector<MoveConfig> groups(stage.move.begin(), stage.move.end());
+  for (const std::string& name : stage.hold) groups.push_back({name});
+  if (groups.empty()) return;
+  by_tag.resize(system.size());
+  for (const MoveConfig& driven : groups) {
+    velocities.push_back(driven.velocity);
+    std::vector<double> own_masses;
+    for (const int32_t tag : group_members(system, driven.group)) {
+      if (by_tag[tag] > stage.move.size()) continue;
+      if (by_tag[tag] != 0) {
+        if (groups[by_tag[tag] - 1].group == driven.group)
+          throw InputError(fmt::format("the group '{}' is held or moved more than once", driven.group));
+        throw InputError(fmt::format("particle {} is in both '{}' and '{}', and can follow only one",
+                                     system.id[tag], groups[by_tag[tag] - 1].group, driven.group));
+      }
+      by_tag[tag] = static_cast<std::uint8_t>(velocities.size());
+      if (!system.mass.empty()) own_masses.push_back(system.mass[tag]);
+      ++particles;
+    }
+    masses.push_back(
+        system.id_range.allreduce_exact_sum(own_masses.size(), [&](size_t k) { return own_masses[k]; }));
+  }
+  system.constraints.for_each([&](const auto& shape) {
+    for (const int32_t tag : tags_of(shape)) {
+      if (by_tag[tag] == by_tag[shape.tags[0]]) continue;
+      throw InputError(fmt::format(
+          "{} are constrained together, so they must all be held or moved by one group, or none of them",
+          name_particles(tags_of(shape), system.id)));
+    }
+    if (by_tag[shape.tags[0]] != 0) constraints += shape.constraints();
+  });
+  particles = system.id_range.allreduce_sum(particles);
+  constraints = system.id_range.allreduce_sum(constraints);
+  if (!system.id_range.is_whole()) by_tag = DrivenGroups(stage, system.molecule_templates()).by_tag;
+}
+
+std::vector<Vec3d> DrivenGroups::velocities_at(double share) const {
+  std::vector<Vec3d> now;
+  now.reserve(velocities.size());
+  for (const Vec3<Ramp>& velocity : velocities) now.push_back(vector_at(velocity, share));
+  return now;
+}
+
+double DrivenGroups::motion_at(double share) const {
+  double sum = 0;
+  for (size_t k = 0; k < masses.size(); ++k) sum += masses[k] * norm2(vector_at(velocities[k], share));
+  return sum;
+}
+
+bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces) {
+  return !stage.has_thermostat(ThermostatKind::langevin) && stage.hold.empty() && stage.move.empty() &&
+         forces.walls.empty() && forces.external.empty();
+}
+
+bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces) {
+  return is_free_to_drift(stage, forces) && forces.pushes.empty();
+}
+
+double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system) {
+  const DrivenGroups driven_groups(stage, system);
+  const int64_t driven = driven_groups.particles;
+  int64_t constraints = 0;
+  system.constraints.for_each([&](const auto& shape) { constraints += shape.constraints(); });
+  constraints = system.id_range.allreduce_sum(constraints) - driven_groups.constraints;
+  const int64_t free = system.total() - driven - (conserves_momentum(stage, forces) ? 1 : 0);
+  return static_cast<double>(system.dimensions * free - constraints);
+}
+
+// DPD's noise is in the accelerations, and there it is the whole steps' velocities that have no bias.
+double half_step_of(const StageConfig& stage, const ForcesConfig& forces) {
+  const bool is_verlet = !stage.minimize && !stage.is_high_accuracy() && !stage.blocks;
+  return is_verlet && !forces.has_friction() ? stage.dt.value() / 2 : 0;
+}
+
+double half_step_before(const Config& config, size_t stage) {
+  while (stage-- > 0) {
+    const StageConfig& before = config.run[stage];
+    if (!before.is_empty()) return half_step_of(before, config.forces_of(before));
+  }
+  return 0;
+}
+
+FreeStrains free_strains(const PressureConfig& config, const std::optional<DeformConfig>& deform,
+                         const Box& box) {
+  const Coupling coupling = config.coupling.value();
+  const auto is_imposed = [&](int k) { return deform && deform->rates.at(k); };
+  FreeStrains free{.together = coupling == Coupling::isotropic};
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_available = box.periodic(axis) && !is_imposed(axis);
+    if (config.along.at(axis) && !is_available)
+      throw InputError(
+          fmt::format("a pressure along {} needs an axis that is periodic and not deformed", "xyz"[axis]));
+    if (is_available && (config.along[axis] || config.pressure)) free.mask[axis] = 1;
+  }
+  for (int k = 3; k < 6 && coupling == Coupling::triclinic; ++k)
+    free.mask[k] = repeats_along(box, k) && !is_imposed(k) ? 1 : 0;
+  if (free.mask.trace() == 0) throw InputError("a pressure needs an axis that is periodic and not deformed");
+  return free;
+}
+
+Vec3d pressure_at(const PressureConfig& config, double share, const Units& units) {
+  Vec3d pressure;
+  for (int axis = 0; axis < 3; ++axis)
+    pressure[axis] = config.along.at(axis).value_or(config.pressure.value_or(0)).at(share) /
+                     units.energy_density_to_pressure;
+  return pressure;
+}
+
+UpperTriangular imposed_rate(const DeformConfig& deform, double begin, double end, double duration) {
+  UpperTriangular rates;
+  for (int k = 0; k < 6; ++k) {
+    if (!deform.rates.at(k) || end <= begin) continue;
+    const StrainRateConfig& given = *deform.rates[k];
+    const Ramp rate = given.rate();
+    rates[k] = rate.at((begin + end) / 2 / duration);
+    if (given.engineering_rate && k < 3)
+      rates[k] =
+          std::log1p(rates[k] * (end - begin) / (1 + strain_by(rate, begin, duration))) / (end - begin);
+  }
+  return rates;
+}
+
+void check_stage_rules(const StageConfig& stage, const ForcesConfig& forces, const System& system,
+                       double duration) {
+  const Box& box = system.state.box;
+  for (const PushConfig& push : stage.push) group_members(system, push.group);
+  if (degrees_of_freedom(stage, forces, system) < 1 && (stage.rescales() || stage.changes_box()))
+    throw InputError("no particle is free to move, so there is no temperature to work with");
+  if (stage.deform) check_deformation(*stage.deform, box, duration);
+  if (stage.barostat) free_strains(*stage.barostat, stage.deform, box);
+  if (stage.minimize && stage.minimize->box) free_strains(*stage.minimize->box, {}, box);
+}
+
+}  // namespace mote

@@ -1,0 +1,160 @@
+#include "sim/events/event_detector.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/gravity/collisions.hpp"
+#include "sim/measure/density_center.hpp"
+#include "sim/parameters/softenings.hpp"
+
+namespace mote {
+namespace {
+
+Trail trail_in(const Buffer<double>& values) {
+  const size_t count = values.size() / 6;
+  return {{values.data(), count}, {values.data() + 3 * count, count}};
+}
+
+}  // namespace
+
+std::string describe_encounter(int64_t id, int64_t other_id, double distance) {
+  return fmt::format("encounter: bodies {} and {} came within {:g}", id, other_id, distance);
+}
+
+std::string describe_escape(int64_t id, double distance) {
+  return fmt::format("escape: body {} is {:.6g} from the centre of mass", id, distance);
+}
+
+std::string describe_energy_error(double error) {
+  return fmt::format("energy_error: it has reached {:.3g}", error);
+}
+
+std::vector<int64_t> escaped_bodies(const System& system, const State& state, double distance,
+                                    std::span<const int64_t> before) {
+  std::vector<double> weights = weights_of(system);
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    if (std::ranges::binary_search(before, system.id[tag])) weights[tag] = 0;
+  }
+  const Vec3d center = weighted_mean(state.position, weights);
+  std::vector<int64_t> ids;
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    if (norm(state.position[tag] - center) > distance) ids.push_back(system.id[tag]);
+  }
+  return ids;
+}
+
+EventDetector::EventDetector(Engine& engine, const StageConfig& stage, std::span<const int64_t> escaped)
+    : engine_(engine),
+      until_(stage.until.value_or(UntilConfig{})),
+      trail_(engine.device()),
+      partners_(engine.device()),
+      totals_(engine.device()),
+      escaped_(engine.device()) {
+  const System& system = engine.system();
+  if (stage.collisions == Collisions::merge) bodies_ = make_spheres(system.radius, system.radius);
+  if (until_.encounter)
+    encounters_ = make_spheres(std::vector(system.size(), *until_.encounter / 2), system.mass);
+  const std::optional<GravityConfig>& gravity = engine.forces_config().gravity;
+  if (gravity && Softenings(gravity, system).distinct.back() == 0) constant_ = gravity->constant.value();
+  if (until_.escape) totals_.reserve(1);
+  if (until_.escape && !escaped.empty()) {
+    std::vector<std::uint8_t> flags;
+    for (const int64_t id : system.id) flags.push_back(std::ranges::binary_search(escaped, id) ? 1 : 0);
+    escaped_ = {engine.device(), flags};
+  }
+  if (!bodies_ && !encounters_) return;
+  trail_.reserve(size_t{6} * system.size());
+  partners_.reserve(system.size() + 1);
+}
+
+EventDetector::Spheres EventDetector::make_spheres(const std::vector<double>& radius,
+                                                   const std::vector<double>& is_obstacle) const {
+  std::vector<int32_t> obstacles;
+  for (int32_t tag = 0; tag < std::ssize(is_obstacle); ++tag) {
+    if (is_obstacle[tag] > 0) obstacles.push_back(tag);
+  }
+  return {{engine_.device(), radius}, {engine_.device(), obstacles}};
+}
+
+int64_t EventDetector::next_due(int64_t step) const {
+  if (trail_.size() > 0) return step + 1;
+  return until_.escape || until_.energy_error ? step + until_.every - step % until_.every : max_steps;
+}
+
+void EventDetector::start_trail(double time) {
+  if (trail_.size() == 0) return;
+  engine_.device().for_each({}, engine_.particles().count(),
+                            RememberTrail{engine_.particles().view(), trail_in(trail_)});
+  trail_time_ = time;
+}
+
+std::vector<std::pair<int32_t, int32_t>> EventDetector::find_pairs(const Spheres& spheres, double dt) {
+  const int32_t count = engine_.particles().count();
+  engine_.device().zero(partners_.data() + count, sizeof(int32_t));
+  engine_.device().for_each({}, count,
+                            FindContacts{engine_.particles().view(), trail_in(trail_), dt, constant_,
+                                         spheres.radius.span(), spheres.obstacles.span(), partners_.span()});
+  std::vector<std::pair<int32_t, int32_t>> pairs;
+  if (partners_.download(count) == 0) return pairs;
+  const std::vector<int32_t> partners = partners_.download();
+  for (int32_t tag = 0; tag < count; ++tag) {
+    if (partners[tag] >= 0) pairs.emplace_back(tag, partners[tag]);
+  }
+  return pairs;
+}
+
+std::vector<std::pair<int32_t, int32_t>> EventDetector::contacts(double time) {
+  std::vector<std::pair<int32_t, int32_t>> pairs;
+  if (encounters_ && !(pairs = find_pairs(*encounters_, time - trail_time_)).empty()) {
+    const std::vector<int64_t>& ids = engine_.system().id;
+    encounter_ = describe_encounter(ids[pairs.front().first], ids[pairs.front().second], *until_.encounter);
+  }
+  pairs = bodies_ ? find_pairs(*bodies_, time - trail_time_) : decltype(pairs){};
+  start_trail(time);
+  return pairs;
+}
+
+std::string EventDetector::find_escape(double distance) {
+  const ParticleView particles = engine_.particles().view();
+  engine_.device().reduce({}, particles.count(), SumMassMoment{particles, escaped_.span()}, totals_.span());
+  const Vec3d center = SumMassMoment::center_of(totals_.download(0));
+  engine_.device().reduce({}, particles.count(), FindFarthest{particles, center, escaped_.span()},
+                          totals_.span());
+  if (totals_.download(0)[0] <= distance * distance) return "";
+  std::vector<Vec3d> at = engine_.state().position;
+  const std::vector<std::uint8_t> has_escaped = escaped_.download();
+  for (size_t tag = 0; tag < has_escaped.size(); ++tag) at[tag] = has_escaped[tag] != 0 ? center : at[tag];
+  const auto farthest = std::max_element(
+      at.begin(), at.end(), [&](Vec3d a, Vec3d b) { return norm2(a - center) < norm2(b - center); });
+  return describe_escape(engine_.system().id[farthest - at.begin()], norm(*farthest - center));
+}
+
+std::string EventDetector::reason_to_end(TimePoint now, const std::function<double()>& energy_error) {
+  if (!encounter_.empty()) return encounter_;
+  if (until_.bodies && engine_.system().total() <= *until_.bodies)
+    return fmt::format("bodies: {} are left", engine_.system().total());
+  if (now.step % until_.every != 0) return "";
+  if (std::string escape = until_.escape ? find_escape(*until_.escape) : ""; !escape.empty()) return escape;
+  const double error = until_.energy_error ? std::abs(energy_error()) : 0;
+  return error > until_.energy_error.value_or(0) ? describe_energy_error(error) : "";
+}
+
+void EventDetector::persist(Archive& archive) {
+  // Without one, the trail begins at the checkpoint's own positions.
+  if (trail_.size() == 0 || (archive.restoring() && !archive.has("watch/trail"))) return;
+  ReplicaArchives(archive).keep_on<double>(engine_.device(), "watch/trail", trail_.span());
+  archive.keep("watch/trail_time", trail_time_);
+}
+
+void EventDetector::save_trail(Archive& archive, double time, std::span<const double> position,
+                               std::span<const double> velocity) {
+  std::vector<double> planes;
+  for (const std::span<const double> values : {position, velocity}) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      for (size_t i = axis; i < values.size(); i += 3) planes.push_back(values[i]);
+    }
+  }
+  archive.put("watch/trail", std::move(planes));
+  archive.put("watch/trail_time", time);
+}
+
+}  // namespace mote

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "sim/config/schedule.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/events/merging.hpp"
+
+namespace mote {
+
+/// The reasons that a stage gives for ending.
+std::string describe_encounter(int64_t id, int64_t other_id, double distance);
+std::string describe_escape(int64_t id, double distance);
+std::string describe_energy_error(double error);
+
+/// The ids of the bodies that are this far from the centre of mass of all but those that had left before.
+std::vector<int64_t> escaped_bodies(const System& system, const State& state, double distance,
+                                    std::span<const int64_t> before);
+
+/// Looks out for contacts, and for a stage's `until` conditions. It belongs to one system of the engine.
+class EventDetector {
+ public:
+  /// until.escape leaves out the bodies with these ids.
+  EventDetector(Engine& engine, const StageConfig& stage, std::span<const int64_t> escaped);
+
+  /// The next step at which it must be asked.
+  int64_t next_due(int64_t step) const;
+  /// Contacts are sought along each body's path since this was last called, or `contacts()` was.
+  void start_trail(double time);
+  /// Pairs of tags that are to merge.
+  std::vector<std::pair<int32_t, int32_t>> contacts(double time);
+  /// Which condition is met, and by what; empty if none. `energy_error` is called only if need be.
+  std::string reason_to_end(TimePoint now, const std::function<double()>& energy_error);
+
+  void persist(Archive& archive);
+  /// For a method that keeps the trail itself, as x, y and z of each body in turn.
+  static void save_trail(Archive& archive, double time, std::span<const double> position,
+                         std::span<const double> velocity);
+
+ private:
+  struct Spheres {
+    Buffer<double> radius;
+    Buffer<int32_t> obstacles;
+  };
+
+  Spheres make_spheres(const std::vector<double>& radius, const std::vector<double>& is_obstacle) const;
+  std::vector<std::pair<int32_t, int32_t>> find_pairs(const Spheres& spheres, double dt);
+  std::string find_escape(double distance);
+
+  Engine& engine_;
+  UntilConfig until_;
+  std::optional<Spheres> bodies_, encounters_;
+  Buffer<double> trail_;
+  double trail_time_ = 0;
+  double constant_ = 0;
+  Buffer<int32_t> partners_;
+  Buffer<Totals> totals_;
+  Buffer<std::uint8_t> escaped_;  ///< By tag. Empty if none has.
+  std::string encounter_;
+};
+
+}  // namespace mote

@@ -1,0 +1,219 @@
+#include <fmt/format.h>
+
+#include "kernels/electrostatics/near_charges.hpp"
+#include "sim/base/precision.hpp"
+#include "sim/forces/electrostatics/charged_sweep.hpp"
+#include "sim/forces/electrostatics/ewald_check.hpp"
+#include "sim/forces/electrostatics/screening_fit.hpp"
+#include "sim/forces/pair/tail_correction.hpp"
+#include "sim/forces/term/terms.hpp"
+
+namespace mote {
+namespace {
+
+/// The reaction field and the direct sum, and the near part of an Ewald sum.
+template <class Real>
+class CoulombTerm : public ShortRangeTerm<Real> {
+ public:
+  CoulombTerm(const TermContext& context, const ForcesConfig& forces, std::span<const System> replicas)
+      : ShortRangeTerm<Real>(context, "coulomb"), charges_(context, forces, replicas.front()) {
+    const CoulombConfig& config = forces.coulomb.value();
+    if (config.method == CoulombMethod::direct) return;
+    if (config.epsilon_rf)
+      screening_ = reaction_field_screening<Real>(*config.epsilon_rf / config.dielectric, *config.cutoff);
+    const System& system = replicas.front();
+    const PairConfig* vdw_table =
+        coulomb_includes_vdw(forces, system) ? &*forces.pair(PairStyle::lj) : nullptr;
+    sweep_.emplace(context, charges_, system, vdw_table);
+    if (vdw_table == nullptr) return;
+    vdw_.emplace(context);
+    tail_.emplace(context.particles, *vdw_table, resolve_pairs(*vdw_table, system), replicas);
+  }
+
+  void queue(const ForceRequest& request) override { queue_forces(request, this->output_for(request), true); }
+
+  double tail_virial() const override { return tail_ ? tail_->virial() : 0; }
+
+  void add_totals(std::span<ForceTotals> replicas) override {
+    if (vdw_) vdw_->add_totals("vdw", replicas);
+    if (tail_) tail_->add_totals(replicas);
+    ShortRangeTerm<Real>::add_totals(replicas);
+  }
+
+  void add_per_atom(std::span<EnergyVirial<double>> shares) const override {
+    if (vdw_) vdw_->add_per_atom(shares, Buffer<double>(this->device(), tail_->energies_by_type()).span());
+    ShortRangeTerm<Real>::add_per_atom(shares);
+  }
+
+ protected:
+  const Charges& charges() const { return charges_; }
+  void set_screening(const Screening<Real>& screening) { screening_ = screening; }
+
+  virtual void queue_forces(const ForceRequest& request, ForceOutput<Real> output, bool with_vdw) const {
+    const bool with_motion = std::exchange(output.stress.with_motion, false);
+    if (sweep_) {
+      sweep_->queue(request, screening_, output, with_vdw,
+                    vdw_ ? vdw_->wanted_by(request) : std::span<EnergyVirial<Real>>());
+    } else {
+      this->device().for_each(request.abort_flag, this->count(),
+                              SumAllCharges<Real>{charges_.by_tag.data(), output});
+    }
+    output.adds = output.adds_energy_virials = true;
+    output.stress.with_motion = with_motion;
+    this->device().for_each(
+        request.abort_flag, this->count(),
+        CorrectCharges<Real>{charges_.partners.view(), this->context().particles.index_of_tag(),
+                             charges_.by_tag.data(), screening_, output});
+  }
+
+ private:
+  Charges charges_;
+  Screening<Real> screening_;
+  std::optional<ChargedSweep<Real>> sweep_;
+  std::optional<TermEnergies<Real>> vdw_;
+  std::optional<TailCorrection> tail_;
+};
+
+template <class Real>
+class EwaldTerm final : public CoulombTerm<Real> {
+ public:
+  EwaldTerm(const TermContext& context, const ForcesConfig& forces, std::span<const System> replicas)
+      : CoulombTerm<Real>(context, forces, replicas),
+        cutoff_(forces.coulomb->cutoff.value()),
+        check_(context, this->charges(), replicas.front()),
+        error_check_{.wanted = forces.coulomb->accuracy.value(), .sample = check_.sample_size()},
+        planned_error_(error_check_.wanted) {
+    follow(plan_for_now());
+  }
+
+  bool runs_past_halts() const override { return true; }
+
+  void queue_ahead(const ForceRequest& request) override {
+    const Activity activity(this->device(), mesh_activity);
+    const bool with_virial = this->output_for(request).wants_energy_virial();
+    this->device().overlap([&] {
+      mesh_->queue_potential(request.abort_flag, plan_.alpha, with_virial, request.lists->tables());
+    });
+  }
+
+  bool error_check(const ForceRequest& request, bool may_adjust) override {
+    const EwaldPlan first = plan_;
+    check_.take_reference(error_check_.wanted);
+    double error = measure(request);
+    // A crystalline start, or one of repeated cells, needs a finer mesh than the liquid that it becomes.
+    if (may_adjust && error < 0.6 * error_check_.wanted && planned_error_ < error_check_.wanted) {
+      planned_error_ = std::min(error_check_.wanted, planned_error_ * aim() / error);
+      if (plan_for_now() != plan_) follow(plan_for_now());
+      error = measure(request);
+    }
+    if (may_adjust) error = tighten(request, error);
+    needs_double_ = may_adjust && std::is_same_v<Real, float> && error > alarm();
+    error_check_.latest = error;
+    error_check_.worst = std::max(error_check_.worst, error);
+    return plan_ != first;
+  }
+
+  std::optional<ForceError> last_error() const override { return error_check_; }
+  bool needs_double() const override { return needs_double_; }
+
+  void persist(const ReplicaArchives& archives) override {
+    Archive& archive = archives.only();
+    EwaldPlan plan = plan_;
+    std::vector<int64_t> shape = {plan.shape.size.x, plan.shape.size.y, plan.shape.size.z, plan.shape.order};
+    archive.keep("pme/alpha", plan.alpha);
+    archive.keep("pme/shape", shape);
+    archive.keep("pme/planned_error", planned_error_);
+    archive.keep("pme/latest_error", error_check_.latest);
+    archive.keep("pme/worst_error", error_check_.worst);
+    if (!archive.restoring()) return;
+    if (shape.size() != 4) Archive::fail("pme/shape");
+    plan.shape = {Vec3<int64_t>{shape[0], shape[1], shape[2]}.as<int32_t>(), static_cast<int32_t>(shape[3])};
+    follow(plan);
+  }
+
+ private:
+  static constexpr const char* mesh_activity = "forces.coulomb: the mesh";
+
+  /// The margin is for the sample's own scatter.
+  double alarm() const { return 0.87 * error_check_.wanted; }
+  double aim() const { return 0.7 * error_check_.wanted; }
+
+  /// Returns the least error that it finds, and keeps those settings. Past some point, tighter ones only add
+  /// to the errors of rounding and of the screening's polynomial.
+  double tighten(const ForceRequest& request, double error) {
+    constexpr int patience = std::is_same_v<Real, float> ? 3 : 6;
+    constexpr double largest_step = 30;
+    std::tuple best(error, planned_error_, plan_);
+    for (int idle = 0; error > alarm() && idle < patience && planned_error_ > 1e-6 * error_check_.wanted;
+         ++idle) {
+      // A box that has grown may need no more than a mesh to match.
+      if (plan_for_now() == plan_) planned_error_ *= std::max(aim() / error, 1 / largest_step);
+      follow(plan_for_now());
+      error = measure(request);
+      if (error < 0.9 * std::get<0>(best)) idle = -1;
+      if (error < std::get<0>(best)) best = {error, planned_error_, plan_};
+    }
+    if (std::get<2>(best) != plan_) follow(std::get<2>(best));
+    planned_error_ = std::get<1>(best);
+    return std::get<0>(best);
+  }
+
+  EwaldPlan plan_for_now() const {
+    return plan_ewald(this->charges().census, this->context().particles.box(0), cutoff_, planned_error_);
+  }
+
+  /// A new mesh has new addresses, which voids the launch graphs that hold the old plan.
+  void follow(const EwaldPlan& plan) {
+    plan_ = plan;
+    mesh_.emplace(this->context(), this->charges(), plan.shape);
+    this->set_screening(ewald_screening<Real>(plan.alpha, cutoff_));
+  }
+
+  void queue_forces(const ForceRequest& request, ForceOutput<Real> output, bool with_vdw) const override {
+    ForceOutput<Real> near = output;
+    near.stress.with_motion = false;
+    CoulombTerm<Real>::queue_forces(request, near, with_vdw);
+    const Activity activity(this->device(), mesh_activity);
+    this->device().join();
+    output.adds = output.adds_energy_virials = true;
+    mesh_->queue_forces(request.abort_flag, output);
+  }
+
+  double measure(const ForceRequest& request) {
+    queue_ahead(request);
+    queue_forces(request, {check_.scratch()}, false);
+    return check_.error_in_scratch();
+  }
+
+  double cutoff_;
+  EwaldCheck check_;
+  ForceError error_check_;
+  double planned_error_;
+  bool needs_double_ = false;
+  EwaldPlan plan_;
+  std::optional<ChargeMesh<Real>> mesh_;
+};
+
+}  // namespace
+
+bool coulomb_includes_vdw(const ForcesConfig& forces, const System& system) {
+  // The type takes the lowest bits of the charge.
+  constexpr int32_t most_types = 128;
+  const std::optional<PairConfig>& vdw_table = forces.pair(PairStyle::lj);
+  if (!forces.coulomb || forces.coulomb->method == CoulombMethod::direct || !vdw_table ||
+      vdw_table->force_shift)
+    return false;
+  const PairTable table = resolve_pairs(*vdw_table, system);
+  return table.types <= most_types && !table.changes() && shared_cutoff(table);
+}
+
+TermPointer make_coulomb(const TermContext& context, const ForcesConfig& forces,
+                         std::span<const System> replicas) {
+  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+    if (forces.coulomb->method == CoulombMethod::pme)
+      return std::make_unique<EwaldTerm<Real>>(context, forces, replicas);
+    return std::make_unique<CoulombTerm<Real>>(context, forces, replicas);
+  });
+}
+
+}  // namespace mote

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "kernels/electrostatics/sampling.hpp"
+#include "sim/forces/electrostatics/charge_mesh.hpp"
+
+namespace mote {
+
+struct ChargeSample {
+  std::vector<SampledCharge> charges;
+  std::vector<double> weights;  ///< How many charges each stands for.
+  bool has_large_charges = false;
+};
+
+/// Measures the error of Coulomb forces in the first replica. It compares a sample of the charges with an
+/// Ewald sum in double whose cutoff is half the box, so that its own mesh does little of the work.
+class EwaldCheck {
+ public:
+  EwaldCheck(const TermContext& context, const Charges& charges, const System& system);
+
+  int32_t sample_size() const { return static_cast<int32_t>(sample_.size()); }
+  /// The particles, with accelerations of their own, in which the forces to be checked should be put.
+  ParticleView scratch() const;
+  /// Works out the sample's forces to well within this error.
+  void take_reference(double error);
+  /// Relative to the root-mean-square force, or in a crystal to a twentieth of the typical one.
+  double error_in_scratch() const;
+
+ private:
+  EwaldCheck(const TermContext& context, const Charges& charges, const System& system, ChargeSample sample);
+  std::vector<Vec3d> pick(bool picks_forces) const;
+
+  TermContext context_;
+  IdRange id_range_;
+  const Charges& charges_;
+  Buffer<SampledCharge> sample_;
+  std::vector<double> weights_;
+  bool has_large_charges_;
+  PerParticle<double> accelerations_;
+  Buffer<Vec3d> picked_, shares_;
+  std::optional<ChargeMesh<double>> mesh_;
+  std::vector<Vec3d> reference_;
+};
+
+}  // namespace mote

@@ -1,0 +1,113 @@
+// Both errors are (sum of q^2) chi / sqrt(N V), where chi^2 is one pair's squared error integrated over
+// space.
+#include "sim/forces/electrostatics/ewald_plan.hpp"
+
+#include <fmt/format.h>
+
+#include "kernels/core/errors.hpp"
+
+namespace mote {
+namespace {
+
+constexpr double most_mesh_points = 1 << 30;
+
+/// chi^2 / alpha for a mesh whose spacing is `coarseness` / alpha. A wave along one axis has aliases of
+/// relative height (k / (k + 2 pi m / h))^order, which come in once in spreading and once, differentiated, in
+/// gathering.
+double mesh_error2(double coarseness, int order) {
+  constexpr int samples = 12;
+  const double zone = half_turn / coarseness;
+  const double step = std::min(zone, 8.0) / samples;
+  double sum = 0;
+  for (int a = 0; a < samples; ++a) {
+    const double along = (a + 0.5) * step;
+    double heights = 0;
+    double steepness = 0;
+    for (const int m : {-2, -1, 1, 2}) {
+      const double alias = along + 2 * m * zone;
+      const double height2 = std::pow(along / alias, 2 * order);
+      heights += height2;
+      steepness += height2 * (square(alias) - square(along));
+    }
+    for (int b = 0; b < samples; ++b) {
+      const double k2 = square(along) + square((b + 0.5) * step);
+      sum += square(4 * half_turn / k2) * std::exp(-k2 / 2) * (2 * k2 * heights + steepness) * 2 * half_turn *
+             (b + 0.5) * step;
+    }
+  }
+  const double beyond_zone = 8 * std::sqrt(half_turn / 2) * std::erfc(zone / std::sqrt(2.0));
+  return 3 * 2 * sum * square(step) / std::pow(2 * half_turn, 3) + beyond_zone;
+}
+
+double coarseness_for(double error2, int order) {
+  double fine = 1e-4;
+  double coarse = 1;
+  for (int round = 0; round < 16; ++round) {
+    const double middle = std::sqrt(fine * coarse);
+    (mesh_error2(middle, order) < error2 ? fine : coarse) = middle;
+  }
+  return fine;
+}
+
+/// Even, with no prime factor above 7.
+int32_t quick_size(double least) {
+  for (auto size = 2 * static_cast<int32_t>(std::ceil(least / 2));; size += 2) {
+    int32_t rest = size;
+    for (const int prime : {2, 3, 5, 7}) {
+      while (rest % prime == 0) rest /= prime;
+    }
+    if (rest == 1) return size;
+  }
+}
+
+}  // namespace
+
+ChargeCensus::ChargeCensus(std::span<const double> charges, const IdRange& id_range) {
+  const std::vector<double> sums = id_range.allreduce_exact_sums(3, [&](const auto& add) {
+    for (const double charge : charges) {
+      add(0, charge != 0 ? 1 : 0);
+      add(1, square(charge));
+      add(2, charge);
+      largest = std::max(largest, std::abs(charge));
+    }
+  });
+  std::tie(count, squares, net, largest) =
+      std::tuple(sums[0], sums[1], sums[2], id_range.allreduce_max(largest));
+}
+
+double ChargeCensus::typical_force(const Box& box) const {
+  return squares / count * square(std::cbrt(count / box.volume()));
+}
+
+EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error,
+                     std::span<const int> orders) {
+  // The cutoff's error falls so fast with alpha that the coarsest mesh comes of leaving it a small share.
+  constexpr double cutoff_share = 0.2;
+  // One point of the mesh takes about as long as this many points of a particle's spline.
+  constexpr double point_cost = 18;
+  const double chi2 =
+      square(error * charges.typical_force(box) / charges.squares) * charges.count * box.volume();
+  // Kolafa & Perram 1992.
+  const double reach2 = std::log(4 / (cutoff * cutoff_share * chi2)) / 2;
+  EwaldPlan best{std::sqrt(std::max(reach2, 4.0)) / cutoff};
+  double least_cost = INFINITY;
+  for (const int order : orders) {
+    const double spacing = coarseness_for((1 - cutoff_share) * chi2 / best.alpha, order) / best.alpha;
+    Vec3d size;
+    for (int axis = 0; axis < 3; ++axis)
+      size[axis] = quick_size(std::clamp<double>(norm(box.edge(axis)) / spacing, order, 1 << 20));
+    const double points = size.x * size.y * size.z;
+    const double cost = charges.count * std::pow(order, 3) + point_cost * points;
+    if (points > most_mesh_points || cost >= least_cost) continue;
+    least_cost = cost;
+    best.shape = {size.as<int32_t>(), order};
+  }
+  if (std::isinf(least_cost)) {
+    throw InputError(
+        fmt::format("the mesh would need more than {:.0f} points; lengthen the cutoff, which is {:g}",
+                    most_mesh_points, cutoff));
+  }
+  return best;
+}
+
+}  // namespace mote

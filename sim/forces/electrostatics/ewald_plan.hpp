@@ -1,0 +1,31 @@
+// The splitting, mesh and order that should give a force error, were the charges placed at random.
+#pragma once
+
+#include "kernels/electrostatics/mesh.hpp"
+#include "sim/comm/id_range.hpp"
+
+namespace mote {
+
+/// Of charges that have been multiplied by the square root of Coulomb's constant.
+struct ChargeCensus {
+  double count = 0;  ///< Of those that are not zero.
+  double squares = 0, net = 0, largest = 0;
+
+  explicit ChargeCensus(std::span<const double> charges, const IdRange& id_range = {});
+  /// Between two typical charges at their mean spacing.
+  double typical_force(const Box& box) const;
+};
+
+struct EwaldPlan {
+  double alpha = 0;
+  MeshShape shape;
+
+  bool operator==(const EwaldPlan&) const = default;
+};
+
+/// The cheapest of these orders. The error is relative to the typical force. Throws InputError for a mesh too
+/// large.
+EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error,
+                     std::span<const int> orders = mesh_orders);
+
+}  // namespace mote

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/gravity/gravity_result.hpp"
+#include "sim/domain/halo_exchange.hpp"
+#include "sim/forces/term/force_term.hpp"
+
+namespace mote {
+
+/// Under gravity every rank holds all the bodies, and finds the forces on its share of them.
+class GravitySharing {
+ public:
+  explicit GravitySharing(const TermContext& context) : device_(context.device) {
+    if (context.ranks == nullptr) return;
+    share_ = context.ranks->share();
+    exchange_.emplace(device_, *context.ranks);
+  }
+
+  WorkShare share() const { return share_; }
+
+  template <class T>
+  void allreduce_words(std::span<T> values) {
+    if (exchange_) exchange_->allreduce_words(values);
+  }
+
+  /// Gives every rank the results of all. `order` is that in which the bodies were shared out.
+  void pool(const GravityResult& result, std::span<const int32_t> order = {}) {
+    if (!exchange_) return;
+    device_.for_each({}, result.particles.count(), KeepShare{share_, order, result});
+    allreduce_words(std::span(result.particles.acceleration.data, 3 * result.particles.acceleration.stride));
+    if (!result.energy_virials.empty()) allreduce_words(result.energy_virials);
+  }
+
+ private:
+  Device& device_;
+  WorkShare share_;
+  std::optional<HaloExchange> exchange_;
+};
+
+}  // namespace mote

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "kernels/gravity/one_sided_sum.hpp"
+#include "sim/forces/term/force_term.hpp"
+
+namespace mote {
+
+/// A system's bodies for one-sided summation, with their masses and softenings, and where each tag's is.
+struct OneSidedBodies {
+  /// With no gravity, no body is a source. With an order of the tags, places in it stand for them.
+  OneSidedBodies(const std::optional<GravityConfig>& gravity, const System& system,
+                 std::span<const int32_t> order = {});
+
+  std::vector<MovingBody> bodies;
+  std::vector<int32_t> body_of_tag;
+  int32_t sources = 0;
+  bool is_spline = false;
+};
+
+/// The same on a device, with room for the answers.
+class OneSidedSums {
+ public:
+  OneSidedSums(Device& device, const OneSidedBodies& bodies);
+
+  OneSidedSum query(bool with_jerk) const;
+  std::span<const int32_t> body_of_tag() const { return body_of_tag_.span(); }
+
+  /// Takes the particles' positions and velocities, and the active ones as targets, and sums.
+  void queue_for(AbortFlag abort_flag, const ParticleView& particles, ActiveSet active, bool with_jerk,
+                 WorkShare share = {});
+  void queue_store(AbortFlag abort_flag, const GravityResult& result) const;
+
+ private:
+  Device& device_;
+  int32_t sources_;
+  bool is_spline_;
+  int32_t threads_wanted_;
+  Buffer<MovingBody> bodies_;
+  Buffer<int32_t> body_of_tag_, particle_of_body_, targets_, target_count_;
+  Buffer<GravityAtBody> partial_sums_;
+};
+
+}  // namespace mote

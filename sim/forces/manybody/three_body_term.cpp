@@ -1,0 +1,208 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+
+#include "kernels/manybody/stillinger_weber.hpp"
+#include "kernels/manybody/tersoff.hpp"
+#include "kernels/manybody/three_body.hpp"
+#include "sim/base/precision.hpp"
+#include "sim/forces/term/terms.hpp"
+#include "sim/forces/term/tile_sweeps.hpp"
+#include "sim/model/file_coefficients.hpp"
+#include "sim/parameters/element_map.hpp"
+
+namespace mote {
+namespace {
+
+/// Where a style's file has what, counted from the first number.
+struct TripletColumns {
+  const char* key;
+  const char* title;
+  size_t count;
+  std::vector<size_t> energies, signed_values;
+};
+
+const TripletColumns& columns_of(ThreeBodyStyle style) {
+  static const TripletColumns sw{"forces.sw", "Stillinger-Weber", 11, {0}, {5}};
+  static const TripletColumns tersoff{"forces.tersoff", "Tersoff", 14, {9, 13}, {2, 5}};
+  return style == ThreeBodyStyle::sw ? sw : tersoff;
+}
+
+template <class Potential, class Real>
+Potential potential_from(const std::vector<double>& values) {
+  std::array<Real, sizeof(Potential) / sizeof(Real)> members{};
+  for (size_t k = 0; k < members.size(); ++k) members[k] = static_cast<Real>(values[k]);
+  return std::bit_cast<Potential>(members);
+}
+
+/// LAMMPS ends a pair where its slower decay has fallen to `tol`, which it takes to be 0.01 at most.
+double margin_for_tolerance(const std::vector<double>& values) {
+  const auto given = potential_from<StillingerWeber<double>, double>(values);
+  const double tolerance = std::min(values.back(), 0.01);
+  return tolerance > 0 ? -std::min(given.gamma, 1.0) * given.sigma / std::log(tolerance) : 0;
+}
+
+void check_file_style(ThreeBodyStyle style, const ThreeBodyConfig& config) {
+  const std::string key = columns_of(style).key;
+  const std::string own = key.substr(key.find('.') + 1);
+  if (config.file_style && bare_style(*config.file_style) != own)
+    throw KeyError(key + ".file_style", fmt::format("this term takes only files for the style {}", own));
+  if (style != ThreeBodyStyle::tersoff || config.file_style || !config.file.contents().names_gao_weber)
+    return;
+  throw InputError(
+      "by its name or comments this file is for Gao and Weber's potential, gw, which has other formulas and "
+      "is "
+      "not supported. If it is for Tersoff's, set file_style: tersoff");
+}
+
+struct TripletModel {
+  std::vector<std::string> elements;
+  ElementMap map;
+  std::vector<std::vector<double>> triplets;  ///< Zeros, and so no cutoff, for an element that is left out.
+  double cutoff = 0;
+
+  TripletModel(ThreeBodyStyle style, const ThreeBodyConfig& config, const System& system) {
+    const TripletColumns& columns = columns_of(style);
+    with_key(columns.key + std::string(".file"), [&] {
+      const TripletFile& file = config.file.contents();
+      for (const TripletFile::Entry& entry : file.entries) check(style, entry);
+      check_file_style(style, config);
+      const double energy_unit =
+          with_key(columns.key + std::string(".units"), [&] { return file.units.energy_unit(config.units); });
+      std::map<std::array<std::string, 3>, std::vector<double>> entries;
+      for (const TripletFile::Entry& entry : file.entries) {
+        const auto [own, is_new] = entries.emplace(entry.elements, entry.values);
+        if (!is_new)
+          throw InputError(
+              fmt::format("{}: {} is given twice", entry.origin, fmt::join(entry.elements, " ")));
+        for (const size_t column : columns.energies) own->second[column] *= energy_unit;
+        if (style == ThreeBodyStyle::sw) own->second.back() = margin_for_tolerance(entry.values);
+        if (std::find(elements.begin(), elements.end(), entry.elements[0]) == elements.end())
+          elements.push_back(entry.elements[0]);
+      }
+      map = with_key(columns.key + std::string(".elements"),
+                     [&] { return map_elements(config.elements, elements, system); });
+      const auto count = static_cast<size_t>(map.count());
+      for (size_t index = 0; index < count * count * count; ++index) {
+        const std::array places = {index / count / count, index / count % count, index % count};
+        std::vector<double>& values = triplets.emplace_back(columns.count);
+        if (std::max({places[0], places[1], places[2]}) == map.used.size()) continue;
+        const std::array names = {elements[map.used[places[0]]], elements[map.used[places[1]]],
+                                  elements[map.used[places[2]]]};
+        if (!entries.contains(names))
+          throw InputError(fmt::format("the file has no entry for {}", fmt::join(names, " ")));
+        values = entries[names];
+        cutoff = std::max(cutoff, style == ThreeBodyStyle::sw
+                                      ? potential_from<StillingerWeber<double>, double>(values).cutoff()
+                                      : potential_from<Tersoff<double>, double>(values).cutoff());
+      }
+      if (cutoff == 0) throw InputError("every cutoff in the file is zero");
+    });
+  }
+
+ private:
+  static void check(ThreeBodyStyle style, const TripletFile::Entry& entry) {
+    const TripletColumns& columns = columns_of(style);
+    const auto refuse = [&](const std::string& reason) {
+      throw InputError(fmt::format("{}: {}", entry.origin, reason));
+    };
+    if (entry.values.size() != columns.count)
+      refuse(fmt::format(
+          "this entry has {} numbers, and {} takes {}; variants such as zbl and mod are not supported",
+          entry.values.size(), columns.title, columns.count));
+    for (size_t k = 0; k < columns.count; ++k) {
+      if (entry.values[k] < 0 &&
+          std::count(columns.signed_values.begin(), columns.signed_values.end(), k) == 0)
+        refuse(fmt::format("number {} of this entry must not be negative", k + 1));
+    }
+    if (style != ThreeBodyStyle::tersoff) return;
+    const auto given = potential_from<Tersoff<double>, double>(entry.values);
+    if (given.m != 1 && given.m != 3) refuse("m must be 1 or 3");
+    if (given.big_d > given.big_r) refuse("D must not be above R");
+  }
+};
+
+template <template <class> class Potential, class Real>
+class ThreeBodyTerm final : public ShortRangeTerm<Real> {
+ public:
+  ThreeBodyTerm(const TermContext& context, const TripletModel& model)
+      : ShortRangeTerm<Real>(context, "many_body"),
+        cutoff_(model.cutoff),
+        elements_(model.map.count()),
+        element_of_type_(context.device, model.map.of_type),
+        triplets_(context.device, model.triplets.size()),
+        near_(context),
+        gradients_(context.device),
+        energies_(context.particles) {
+    std::vector<Potential<Real>> triplets;
+    triplets.reserve(model.triplets.size());
+    for (const std::vector<double>& values : model.triplets)
+      triplets.push_back(potential_from<Potential<Real>, Real>(values));
+    triplets_.upload(triplets);
+  }
+
+  void queue(const ForceRequest& request) override {
+    const NearLists<Real> lists = near_.queue(request, cutoff_, packed_positions_as_fields<Real>(request));
+    gradients_.reserve(near_.capacity());
+    this->device().for_each(
+        request.abort_flag, request.lists->tables().tiled,
+        DifferentiateCenters<Potential, Real>{centers(), gradients_.data(), energies_.data()});
+    this->device().for_each(
+        request.abort_flag, this->count(),
+        GatherGradients<Real>{lists, gradients_.data(), energies_.data(), this->output_for(request)});
+  }
+
+  /// The energies and virials give all of a centre's terms to the centre, which is enough for the totals.
+  void add_per_atom(std::span<EnergyVirial<double>> shares) const override {
+    this->device().for_each({}, this->count(),
+                            ShareOutCenters<Potential, Real>{centers(), energies_.data(), shares});
+  }
+
+ private:
+  Centers<Potential, Real> centers() const {
+    return {near_.lists(), this->context().particles.view().type, element_of_type_.data(), elements_,
+            triplets_.data()};
+  }
+
+  double cutoff_;
+  int32_t elements_;
+  Buffer<int32_t> element_of_type_;
+  Buffer<Potential<Real>> triplets_;
+  NearListSpace<Real> near_;
+  Buffer<Vec3<Real>> gradients_;
+  PerParticle<Real> energies_;
+};
+
+}  // namespace
+
+TermSummary describe_three_body(ThreeBodyStyle style, const ThreeBodyConfig& config, const System& system) {
+  const TripletModel model(style, config, system);
+  std::vector<std::string> names;
+  for (const size_t place : model.map.used) names.push_back(model.elements[place]);
+  return {
+      fmt::format("{} for {}, cutoff {:g}", columns_of(style).title, fmt::join(names, ", "), model.cutoff),
+      model.cutoff};
+}
+
+std::vector<std::optional<Element>> elements_under_three_body(ThreeBodyStyle style,
+                                                              const ThreeBodyConfig& config,
+                                                              const System& system) {
+  const TripletModel model(style, config, system);
+  std::vector<Element> elements;
+  elements.reserve(model.elements.size());
+  for (const std::string& name : model.elements) elements.push_back(element_named(name).value_or(Element{}));
+  return model.map.spread(elements);
+}
+
+TermPointer make_three_body(const TermContext& context, ThreeBodyStyle style, const ThreeBodyConfig& config,
+                            const System& system) {
+  const TripletModel model(style, config, system);
+  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+    if (style == ThreeBodyStyle::sw)
+      return std::make_unique<ThreeBodyTerm<StillingerWeber, Real>>(context, model);
+    return std::make_unique<ThreeBodyTerm<Tersoff, Real>>(context, model);
+  });
+}
+
+}  // namespace mote

@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+
+#include "sim/base/precision.hpp"
+#include "sim/forces/pair/pair_term.hpp"
+#include "sim/forces/pair/tail_correction.hpp"
+#include "sim/forces/term/terms.hpp"
+
+namespace mote {
+namespace {
+
+template <class Real>
+Truncated<LennardJones<Real>, Real> truncated_lennard_jones(double epsilon, double sigma, double cutoff,
+                                                            bool shift) {
+  const auto potential = LennardJones<Real>::with(epsilon, sigma);
+  // The kernel forms r^-8 on its own, so that must be a normal number wherever a particle can be.
+  const bool in_range = std::isnormal(potential.repulsion) &&
+                        std::isnormal(static_cast<Real>(std::pow(sigma / 2, -8))) &&
+                        std::isnormal(static_cast<Real>(std::pow(cutoff, -8)));
+  const bool interacts = epsilon > 0 && sigma > 0;
+  if (interacts && !in_range) {
+    throw InputError(
+        fmt::format("epsilon {:g} with sigma {:g} is out of range for this precision; "
+                    "use units in which they are nearer 1",
+                    epsilon, sigma));
+  }
+  const double cutoff2 = interacts ? square(cutoff) : 0;
+  const double at_cutoff =
+      shift && interacts ? LennardJones<double>::with(epsilon, sigma)(cutoff2).energy : 0;
+  return {potential, static_cast<Real>(cutoff2), static_cast<Real>(at_cutoff)};
+}
+
+template <class Real>
+class LennardJonesTerm final : public PairTerm<LennardJonesPass<Real>> {
+  using Base = PairTerm<LennardJonesPass<Real>>;
+
+ public:
+  LennardJonesTerm(const TermContext& context, const PairConfig& config, const PairTable& table,
+                   std::span<const System> replicas)
+      : Base(context, config.style, table,
+             [pairs = table.pairs, is_wca = config.style == PairStyle::wca, shift = config.shift](
+                 size_t pair, std::span<const double> values) {
+               return truncated_lennard_jones<Real>(
+                   values[0], values[1], is_wca ? wca_cutoff_in_sigmas * values[1] : pairs[pair].cutoff,
+                   shift || is_wca);
+             }),
+        tail_(context.particles, config, table, replicas) {}
+
+  double tail_virial() const override { return tail_.virial(); }
+
+  void add_totals(std::span<ForceTotals> replicas) override {
+    Base::add_totals(replicas);
+    tail_.add_totals(replicas);
+  }
+
+  void add_per_atom(std::span<EnergyVirial<double>> shares) const override {
+    this->energy_virials().add_per_atom(shares,
+                                        Buffer<double>(this->device(), tail_.energies_by_type()).span());
+  }
+
+ private:
+  TailCorrection tail_;
+};
+
+}  // namespace
+
+TermPointer make_lennard_jones(const TermContext& context, const PairConfig& config,
+                               std::span<const System> replicas) {
+  const PairTable table = resolve_pairs(config, replicas.front());
+  return with_key(key_of(config) + ".coefficients", [&] {
+    return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+      return std::make_unique<LennardJonesTerm<Real>>(context, config, table, replicas);
+    });
+  });
+}
+
+}  // namespace mote

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "sim/config/pair_styles.hpp"
+#include "sim/forces/term/tile_sweeps.hpp"
+#include "sim/parameters/pair_table.hpp"
+#include "sim/state/step_table.hpp"
+
+namespace mote {
+
+/// Any pair potential, given a way to make its coefficients.
+template <class Pass>
+class PairTerm : public ShortRangeTerm<typename Pass::Real> {
+ public:
+  using Real = typename Pass::Real;
+  using Coefficients = typename Pass::Coefficients;
+  /// For a pair that interacts, from its index in the table and its parameters.
+  using Make = std::function<Coefficients(size_t pair, std::span<const double> values)>;
+
+  PairTerm(const TermContext& context, PairStyle style, const PairTable& table, Make make, Pass blank = {})
+      : ShortRangeTerm<Real>(context, energy_name(style)),
+        blank_(blank),
+        types_(table.types),
+        coefficients_(context.device, table.changes(), [table, make, span = context.ramps](int64_t step) {
+          std::vector<Coefficients> row(table.pairs.size());
+          for (size_t pair = 0; pair < row.size(); ++pair) {
+            if (table.pairs[pair].cutoff > 0) row[pair] = make(pair, table.values_at(pair, span.share(step)));
+          }
+          return row;
+        }) {}
+
+  bool can_open_step() const override { return true; }
+  bool ramps() const override { return coefficients_.changes(); }
+  void plan(int64_t first_step, int32_t queued_steps) override {
+    coefficients_.plan(first_step, queued_steps);
+  }
+
+  void queue(const ForceRequest& request) override {
+    Pass pass = blank_;
+    static_cast<ForcePass<Real>&>(pass) = force_pass_for(request, this->output_for(request));
+    pass.is_mixture = types_ > 1 || ramps();
+    pass.coefficients = coefficients_.row(request.queued_step).data();
+    pass.types = types_;
+    pass.only_coefficients = coefficients_.front();
+    request.lists->sweep_with(packed_positions_as_fields<Real>(request),
+                              [&](TileKinds kinds) { sweep(request, pass, kinds); });
+  }
+
+ private:
+  void sweep(const ForceRequest& request, Pass pass, TileKinds kinds) const {
+    for (const ScaledList& list : request.lists->scaled_lists()) {
+      Pass scaled = pass;
+      scaled.tables = list.tables;
+      scaled.tables.swept = kinds;
+      scaled.opens_next_step = scaled.output.stress.with_motion = false;
+      scaled.output.acceleration_unit *= list.factor;
+      scaled.output.weight = static_cast<Real>(list.factor);
+      this->device().pair_forces(request.abort_flag, scaled);
+      pass.output.adds = pass.output.adds_energy_virials = true;
+    }
+    pass.tables.swept = kinds;
+    this->device().pair_forces(request.abort_flag, pass);
+  }
+
+  Pass blank_;
+  int32_t types_;
+  StepTable<Coefficients> coefficients_;
+};
+
+}  // namespace mote

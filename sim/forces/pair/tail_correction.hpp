@@ -1,0 +1,36 @@
+#pragma once
+
+#include "sim/forces/term/force_term.hpp"
+#include "sim/parameters/pair_table.hpp"
+
+namespace mote {
+
+/// The Lennard-Jones energy and pressure from beyond the cutoff, if the density is uniform there.
+class TailCorrection {
+ public:
+  /// It adds nothing unless the term asks for it.
+  TailCorrection(const Particles& particles, const PairConfig& config, const PairTable& table,
+                 std::span<const System> replicas);
+
+  /// The trace, times the volume.
+  double virial() const { return tails_.empty() ? 0 : tails_.front().virial; }
+  void add_totals(std::span<ForceTotals> replicas) const;
+  /// Of one particle, for each replica and type.
+  std::vector<double> energies_by_type() const;
+
+ private:
+  /// All times the volume.
+  struct Tail {
+    std::vector<double> energy_by_type;
+    double energy = 0;
+    double virial = 0;
+  };
+
+  static Tail tail_of(const PairTable& table, const System& system);
+  double volume(size_t replica) const { return particles_.box(static_cast<int32_t>(replica)).volume(); }
+
+  const Particles& particles_;
+  std::vector<Tail> tails_;
+};
+
+}  // namespace mote

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "kernels/forces/force_output.hpp"
+#include "kernels/gravity/gravity_result.hpp"
+#include "kernels/integrate/verlet.hpp"
+#include "sim/base/units.hpp"
+#include "sim/config/forces_config.hpp"
+#include "sim/state/particles.hpp"
+
+namespace mote {
+
+class NeighborLists;
+
+/// xx, yy, zz, xy, xz, yz: the sum of r_ij (x) f_ij, positive when repulsive.
+using Virial = std::array<double, 6>;
+
+/// One replica's energies and virial, which each term adds to.
+struct ForceTotals {
+  Named<double> energies;
+  Virial virial{};
+  double tail_virial = 0;  ///< What corrections for a cutoff add to the trace.
+
+  Virial motion_virial{};  ///< Of the constraints, with the corrections of MotionRules.
+
+  /// All that a pressure counts.
+  Virial whole_virial() const {
+    Virial whole = virial;
+    for (size_t k = 0; k < whole.size(); ++k) whole[k] += motion_virial[k] + (k < 3 ? tail_virial / 3 : 0);
+    return whole;
+  }
+
+  /// From the result of SumEnergyVirial. Terms of one name add up, and one with none has no energy.
+  void add(const std::string& name, const Totals& energy_virials) {
+    const auto own = std::find_if(energies.begin(), energies.end(),
+                                  [&](const auto& entry) { return entry.first == name; });
+    if (own != energies.end()) {
+      own->second += energy_virials[0];
+    } else if (!name.empty()) {
+      energies.emplace_back(name, energy_virials[0]);
+    }
+    for (size_t k = 0; k < virial.size(); ++k) virial[k] += energy_virials[k + 1];
+  }
+};
+
+using AnyOpenStep = std::variant<OpenStep<float>, OpenStep<double>>;
+using AnyPerAtomStress = std::variant<PerAtomStress<float>, PerAtomStress<double>>;
+
+struct ForceRequest {
+  AbortFlag abort_flag;
+  int32_t queued_step = 0;  ///< Steps since the batch began.
+  int position_buffer = 0;
+  bool energy_virials = false;  ///< Energy and virial are wanted too. This changes no bit of the forces.
+  const AnyOpenStep* next_step =
+      nullptr;  ///< To run with the result, in the last term if it can_open_step().
+  const AnyPerAtomStress* stress = nullptr;
+  ActiveSet active;  ///< Only gravity heeds it.
+  double dt = 0;     ///< Of the step that led here, or zero between steps. It is for noise.
+
+  // The engine sets these.
+  const NeighborLists* lists = nullptr;
+  const RandomStream* streams = nullptr;
+  bool adds = false;  ///< An earlier term has set the accelerations.
+  bool is_last = false;
+};
+
+/// An approximate term's relative L2 error, against a far closer sum for a sample of the particles.
+struct ForceError {
+  double wanted = 0, latest = 0, worst = 0;
+  int32_t sample = 0;
+};
+
+/// A particle that has left the range in which a term holds.
+struct RangeExcess {
+  int32_t tag = 0;    ///< Among all id ranges.
+  std::string cause;  ///< To follow the particle's name.
+};
+
+struct TermContext {
+  Device& device;
+  const Particles& particles;
+  const Units& units;
+  Precision precision;
+  RampSpan ramps;
+  Communicator* ranks = nullptr;
+};
+
+class ForceTerm {
+ public:
+  virtual ~ForceTerm() = default;
+
+  std::string key;  ///< In the deck.
+
+  virtual bool can_open_step() const { return false; }
+  virtual bool stores_stress() const { return false; }
+  virtual bool ramps() const { return false; }
+  /// Before a batch is queued.
+  virtual void plan(int64_t /*first_step*/, int32_t /*queued_steps*/) {}
+  /// Before any term is queued, for work that can run beside them.
+  virtual void queue_ahead(const ForceRequest& /*request*/) {}
+  virtual void queue(const ForceRequest& request) = 0;
+
+  /// Some of its launches are a library's, which heed no abort flag.
+  virtual bool runs_past_halts() const { return false; }
+  /// Then its launches cannot be recorded.
+  virtual bool waits_for_device() const { return false; }
+
+  /// For an approximate term: measures the error of the last evaluation. Returns true if it
+  /// has changed its settings to suit, after which the forces must be evaluated again.
+  virtual bool error_check(const ForceRequest& /*request*/, bool /*may_adjust*/) { return false; }
+  virtual std::optional<ForceError> last_error() const { return std::nullopt; }
+  /// Whether the last error check found that rounding, and not its settings, limits the error.
+  virtual bool needs_double() const { return false; }
+
+  /// What a correction for the cutoff adds to the virial's trace, times the volume.
+  virtual double tail_virial() const { return 0; }
+  /// Something that the user should hear of, or nothing.
+  virtual std::string warning() const { return ""; }
+  /// Why this term may have given this particle a force that is too large, or nothing.
+  virtual std::string explain_blow_up(const State& /*state*/, int32_t /*tag*/) const { return ""; }
+
+  /// Whether a blow-up is this term's way to stop the run. Every rank must ask.
+  virtual std::optional<RangeExcess> range_excess(int32_t /*replica*/) const { return std::nullopt; }
+
+  /// For a term that remembers anything from one step to the next.
+  virtual void persist(const ReplicaArchives& /*archives*/) {}
+
+  /// These two report on the last evaluation that asked for energies and virials.
+  virtual void add_totals(std::span<ForceTotals> replicas) = 0;
+  /// Adds each particle's share, in the particles' present order.
+  virtual void add_per_atom(std::span<EnergyVirial<double>> shares) const = 0;
+};
+
+}  // namespace mote

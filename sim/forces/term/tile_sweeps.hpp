@@ -1,0 +1,66 @@
+// What the terms that sweep the tile lists share.
+#pragma once
+
+#include "kernels/integrate/verlet.hpp"
+#include "kernels/pair/near_lists.hpp"
+#include "kernels/passes/pair_passes.hpp"
+#include "sim/forces/term/short_range_term.hpp"
+#include "sim/neighbors/neighbor_lists.hpp"
+
+namespace mote {
+
+template <class Real>
+ForcePass<Real> force_pass_for(const ForceRequest& request, const ForceOutput<Real>& output) {
+  ForcePass<Real> pass{
+      .tables = request.lists->tables(),
+      .packed_positions = request.lists->order().packed_positions<Real>(request.position_buffer),
+      .output = output,
+      .opens_next_step = request.next_step != nullptr};
+  if (pass.opens_next_step) pass.next_step = std::get<OpenStep<Real>>(*request.next_step);
+  return pass;
+}
+
+template <class Real>
+FieldList packed_positions_as_fields(const ForceRequest& request) {
+  return FieldList().add(request.lists->order().packed_positions<Real>(request.position_buffer).data());
+}
+
+template <class Real>
+class NearListSpace {
+ public:
+  explicit NearListSpace(const TermContext& context)
+      : particles_(context.particles), numbered_(particles_), counts_(particles_), entries_(context.device) {}
+
+  size_t capacity() const { return entries_.size(); }
+  /// Of the last evaluation.
+  NearLists<Real> lists() const { return {entries_.data(), counts_.data(), stride_}; }
+
+  /// `field_list` is the packed positions, and whatever else the term reads of a neighbour.
+  NearLists<Real> queue(const ForceRequest& request, double cutoff, const FieldList& field_list) {
+    TileTables tables = request.lists->tables();
+    stride_ = tables.tiled;
+    const size_t entries = stride_ * tables.capacity.chunks_per_particle * chunk_entries;
+    if (particles_.ranks() == nullptr) entries_.reserve(entries);
+    const NearLists<Real> near{entries_.make_room(entries).data(), counts_.data(), stride_};
+    request.lists->sweep_with(field_list, [&](TileKinds kinds) {
+      tables.swept = kinds == border_tiles ? border_tiles | ghost_tiles : kinds;
+      particles_.device().for_each(
+          request.abort_flag, particles_.held(),
+          NumberPositions<Real>{request.lists->order().packed_positions<Real>(request.position_buffer),
+                                numbered_.data()});
+      particles_.device().pair_forces(
+          request.abort_flag,
+          NearPass<Real>{tables, numbered_.span(), static_cast<Real>(square(cutoff)), near});
+    });
+    return near;
+  }
+
+ private:
+  const Particles& particles_;
+  PerParticle<PackedPosition<Real>> numbered_;
+  PerParticle<int32_t> counts_;
+  Buffer<Near<Real>> entries_;
+  size_t stride_ = 0;
+};
+
+}  // namespace mote

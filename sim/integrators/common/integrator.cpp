@@ -1,0 +1,91 @@
+#include "sim/integrators/common/integrator.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/engine/stage_rules.hpp"
+#include "sim/events/unresolved_orbits.hpp"
+#include "sim/integrators/common/methods.hpp"
+#include "sim/parameters/softenings.hpp"
+
+namespace mote {
+namespace {
+
+void check_stage(const StageConfig& stage, const System& system) {
+  if (stage.integrator == IntegratorKind::whfast && std::ranges::max(system.mass) == 0)
+    throw InputError("whfast needs a central mass, but every body is massless");
+  if (stage.collisions == Collisions::merge &&
+      std::none_of(system.radius.begin(), system.radius.end(), [](double r) { return r > 0; })) {
+    throw InputError(
+        "no body has a radius, so none could merge: give one under types, in bodies, or in a table's radius "
+        "column");
+  }
+}
+
+/// Whether the system has at least two masses, and a mass and another body that both have no softening.
+bool is_collisional(const ForcesConfig& forces, const System& system) {
+  if (!forces.gravity || !forces.only_gravity()) return false;
+  const Softenings softenings(forces.gravity, system);
+  if (softenings.distinct.front() > 0) return false;
+  int64_t masses = 0;
+  int64_t points = 0;
+  int64_t point_masses = 0;
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    const bool is_point = softenings.eps[system.type[tag]] == 0;
+    masses += system.mass[tag] > 0 ? 1 : 0;
+    points += is_point ? 1 : 0;
+    point_masses += is_point && system.mass[tag] > 0 ? 1 : 0;
+  }
+  return masses > 1 && points > 1 && point_masses > 0;
+}
+
+/// The keys that only leapfrog has settle it too, and a stage with no steps needs none.
+bool leaves_integrator_open(const StageConfig& stage) {
+  return !stage.names_integrator && !stage.blocks && !stage.thermostat && !stage.minimize &&
+         !stage.is_coupled() && !stage.is_empty();
+}
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_integrator(const StageContext& context) {
+  const StageConfig& stage = context.stage;
+  if (goes_apart(stage, context.replicas.size())) return make_orbit_ensemble(context);
+  if (stage.integrator == IntegratorKind::hermite) return make_hermite(context);
+  if (stage.integrator == IntegratorKind::ias15) return make_ias15(context);
+  if (stage.integrator == IntegratorKind::whfast) return make_whfast(context);
+  if (stage.minimize) return make_minimizer(context);
+  return stage.blocks ? make_block_leapfrog(context) : make_verlet_stage(context);
+}
+
+void check_integrators(const Config& config, const System& system) {
+  const std::vector<StageClock> clocks = stage_clocks(config);
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    const StageConfig& stage = config.run[index];
+    with_key(fmt::format("run.{}", index), [&] {
+      check_stage(stage, system);
+      check_stage_rules(stage, config.forces_of(stage), system, clocks[index].duration);
+    });
+  }
+}
+
+void check_integrators_are_named(const Config& config, const System& system) {
+  constexpr const char* choices =
+      "Name the stage's integrator: hermite for a cluster, ias15 for a few bodies, whfast for planets, or "
+      "leapfrog";
+  const std::vector<StageClock> clocks = stage_clocks(config);
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    const StageConfig& stage = config.run[index];
+    if (!leaves_integrator_open(stage)) continue;
+    const std::string key = fmt::format("run.{}", index);
+    if (is_collisional(config.forces_of(stage), system)) {
+      throw KeyError(key, fmt::format("gravity has no softening, so no method is a safe default. {}; or give "
+                                      "forces.gravity.softening",
+                                      choices));
+    }
+    if (stage.limits_energy_error()) continue;
+    const StageOrbits orbits(config, stage, clocks[index].duration, system, [&] { return system.state; });
+    if (const std::optional<std::string> turn = orbits.turned_by_leapfrog())
+      throw KeyError(key, fmt::format("leapfrog is no safe default here: {}. {}", *turn, choices));
+  }
+}
+
+}  // namespace mote

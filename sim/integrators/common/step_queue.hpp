@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <tuple>
+
+#include "kernels/core/replay_cache.hpp"
+#include "sim/engine/engine.hpp"
+
+namespace mote {
+
+/// Queues fixed steps in batches, and takes up again where a halt stopped one. A queued step is all that
+/// happens at one moment: the forces, the close of the step before, and the opening of the next.
+class StepQueue {
+ public:
+  StepQueue(const StepQueue&) = delete;
+  StepQueue& operator=(const StepQueue&) = delete;
+  virtual ~StepQueue() = default;
+
+  /// Takes `steps` steps after `first_step`, and leaves velocities level with positions. How a run is cut
+  /// into calls changes no bit of it. Calls `reached` with a step number each time it waits for the device;
+  /// if that returns false, or one of several replicas blows up, it closes the step under way, with energies
+  /// and virials, and returns early. Returns whether a queued step halted with Halt::goal.
+  bool advance(int64_t first_step, int64_t steps, bool energy_virials,
+               const std::function<bool(int64_t)>& reached = {});
+
+ protected:
+  /// `dt` is how far a queued step moves the particles along their velocities.
+  StepQueue(Engine& engine, double dt) : engine_(engine), dt_(dt), replays_(engine.device()) {}
+
+  struct QueuedStep {
+    ForceRequest forces;  ///< With this queued step's abort flag, index, packed position buffer and energies
+                          ///< and virials.
+    AbortFlag move;
+    bool closes;  ///< The first of an advance has no step to close,
+    bool opens;   ///< and the last none to open.
+  };
+
+  /// Before each batch, for what the host supplies.
+  virtual void plan(int64_t /*first_step*/, int32_t /*queued_steps*/) {}
+  /// It must depend on nothing but the queued step, since it may be recorded.
+  virtual void queue_step(const QueuedStep& queued_step) = 0;
+
+  Engine& engine() const { return engine_; }
+  double dt() const { return dt_; }
+
+  /// Where a queued step's move publishes the particles.
+  template <class Real>
+  DisplacementTest<Real> displacement_test_after(const QueuedStep& queued_step) const {
+    const NeighborLists* lists = engine_.lists();
+    return lists != nullptr ? lists->order().watch<Real>(1 - queued_step.forces.position_buffer)
+                            : DisplacementTest<Real>{};
+  }
+
+ private:
+  struct Batch {
+    int32_t queued_steps;
+    bool is_first;
+    bool is_last;
+    bool energy_virials;
+    int position_buffer;
+    int array_set;
+
+    auto key() const {
+      return std::tie(queued_steps, is_first, is_last, energy_virials, position_buffer, array_set);
+    }
+    bool operator<(const Batch& other) const { return key() < other.key(); }
+  };
+
+  void queue(AbortFlag abort_flag, const Batch& batch);
+  int64_t batch_length() const;
+  void pace(int64_t steps_done, bool stale, std::chrono::duration<double> elapsed);
+
+  Engine& engine_;
+  double dt_;
+  ReplayCache<Batch> replays_;
+  int64_t longest_batch_ = 1;
+  int64_t since_rebuild_ = 0;
+  int64_t rebuild_interval_ = 0;
+};
+
+}  // namespace mote

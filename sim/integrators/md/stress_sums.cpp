@@ -1,0 +1,74 @@
+#include "sim/integrators/md/stress_sums.hpp"
+
+#include "kernels/constraints/clusters.hpp"
+#include "kernels/ensembles/stage_operations.hpp"
+#include "kernels/ensembles/step_sums.hpp"
+#include "sim/base/precision.hpp"
+#include "sim/engine/cluster_tables.hpp"
+
+namespace mote {
+
+StressGatherer::StressGatherer(Engine& engine, const UpperTriangular& strains, bool is_isotropic,
+                               bool with_virial, double half_step)
+    : engine_(engine),
+      components_(strains.above != Vec3d{} ? 6
+                  : is_isotropic           ? 1
+                                           : 3),
+      with_virial_(with_virial),
+      half_step_(half_step),
+      planes_(engine.particles(), static_cast<size_t>(components_) * (with_virial ? 2 : 1)),
+      sums_(engine.device(), size_t{2} * engine.particles().replicas()) {}
+
+StressSums StressGatherer::queue(ForceRequest request, double kick_duration, bool is_at_rest) const {
+  const Particles& particles = engine_.particles();
+  Device& device = engine_.device();
+  with_real(engine_.precision(), [&]<class Real>(Real) {
+    const PerAtomStress<Real> shares{reinterpret_cast<Real*>(planes_.data()),
+                                     static_cast<size_t>(particles.held()),
+                                     components_,
+                                     with_virial_,
+                                     engine_.clusters() == nullptr,
+                                     kick_duration,
+                                     half_step_,
+                                     engine_.motion().rules().driven_groups};
+    const AnyPerAtomStress any = shares;
+    request.stress = &any;
+    engine_.queue_forces(request);
+    MotionRules rules = engine_.motion().rules();
+    rules.half_step = half_step_;
+    const double mv2_to_energy = engine_.units().mv2_to_energy;
+    if (const ClusterTables* tables = engine_.clusters()) {
+      tables->apply(request.abort_flag, [&]<class Shape>(const Clusters<Shape>& clusters) {
+        return StoreConstrainedStress<Shape, Real>{clusters, shares, rules, mv2_to_energy, is_at_rest};
+      });
+    } else {
+      if (!engine_.stores_stress())
+        device.for_each(request.abort_flag, particles.count(),
+                        StoreMotionStress<Real>{particles.view(), shares});
+      if (rules.offsets != nullptr)
+        device.for_each(request.abort_flag, particles.count(),
+                        StoreDrivenStress<Real>{{particles.view(), rules, mv2_to_energy}, shares});
+    }
+    const int32_t planes = components_ * (with_virial_ ? 2 : 1);
+    for (int32_t first = 0; first < planes; first += arrays_per_sum) {
+      particles.reduce(request.abort_flag,
+                       SumArrays<Real>{shares.data + first * shares.stride, shares.stride,
+                                       std::min(planes - first, arrays_per_sum)},
+                       sums_.span().subspan(first == 0 ? 0 : particles.replicas(), particles.replicas()));
+    }
+  });
+  return {sums_.data(), particles.replicas(), components_};
+}
+
+ChangingBoxes changing_boxes(const Engine& engine, std::span<BoxStep> steps) {
+  ChangingBoxes boxes{engine.particles().device_boxes(), steps};
+  if (const NeighborLists* lists = engine.lists()) {
+    boxes.built = lists->order().built_boxes();
+    boxes.grids = lists->order().grids();
+    boxes.cutoff = lists->order().range().cutoff;
+    boxes.radius = lists->order().range().radius();
+  }
+  return boxes;
+}
+
+}  // namespace mote

@@ -1,0 +1,46 @@
+#include "sim/integrators/md/verlet.hpp"
+
+#include <algorithm>
+
+#include "kernels/integrate/verlet.hpp"
+#include "sim/base/precision.hpp"
+
+namespace mote {
+
+Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats, RampSpan ramps)
+    : StepQueue(engine, dt),
+      baths_(engine.device(),
+             std::any_of(thermostats.begin(), thermostats.end(),
+                         [](const Langevin& one) { return one.temperature.changes(); }),
+             [given = std::vector(thermostats.begin(), thermostats.end()), &units = engine.units(), dt, ramps,
+              is_flat = engine.system().dimensions == 2](int64_t step) {
+               std::vector<Bath> baths;
+               for (const Langevin& one : given) {
+                 const double thermal_mv2 =
+                     units.boltzmann * one.temperature.at(ramps.share(step, 0.5)) / units.mv2_to_energy;
+                 baths.push_back({one.stream, std::exp(-dt / one.damping),
+                                  -std::expm1(-2 * dt / one.damping) * thermal_mv2, is_flat});
+               }
+               return baths;
+             }) {}
+
+ForceRequest Verlet::forces_of(const QueuedStep& queued_step) const {
+  ForceRequest request = queued_step.forces;
+  request.dt = dt();
+  return request;
+}
+
+void Verlet::queue_step(const QueuedStep& queued_step) {
+  const AnyOpenStep next = with_real(
+      engine().precision(), [&]<class Real>(Real) -> AnyOpenStep { return open_step<Real>(queued_step); });
+  if (!queued_step.closes) return engine().queue_open_step(next);
+  ForceRequest request = forces_of(queued_step);
+  if (queued_step.opens) request.next_step = &next;
+  engine().queue_forces(request);
+  if (queued_step.opens) return;
+  const ParticleView particles = engine().particles().view();
+  engine().device().for_each(queued_step.move, particles.count(),
+                             CloseStep{queued_step.move, particles, dt()});
+}
+
+}  // namespace mote

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "kernels/integrate/verlet.hpp"
+#include "sim/integrators/common/step_queue.hpp"
+#include "sim/state/step_table.hpp"
+
+namespace mote {
+
+/// One replica's Langevin thermostat.
+struct Langevin {
+  RandomStream stream;
+  Ramp temperature;
+  double damping = 0;
+};
+
+/// Velocity Verlet (kick-drift-kick leapfrog), and with a thermostat BAOAB (Leimkuhler & Matthews 2013).
+class Verlet : public StepQueue {
+ public:
+  /// Takes one thermostat per replica, or none. The engine's accelerations must be current.
+  Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats = {}, RampSpan ramps = {});
+
+ protected:
+  void plan(int64_t first_step, int32_t queued_steps) override { baths_.plan(first_step, queued_steps); }
+  void queue_step(const QueuedStep& queued_step) override;
+
+  ForceRequest forces_of(const QueuedStep& queued_step) const;
+
+  template <class Real>
+  OpenStep<Real> open_step(const QueuedStep& queued_step) const {
+    const NeighborLists* lists = engine().lists();
+    return {.abort_flag = queued_step.move,
+            .particles = engine().particles().view(),
+            .dt = dt(),
+            .max_travel2 =
+                lists != nullptr ? square(lists->order().range().cutoff) : std::numeric_limits<double>::max(),
+            .step_offset = queued_step.forces.queued_step,
+            .closes_previous = queued_step.closes,
+            .baths = baths_.row(queued_step.forces.queued_step),
+            .lists = displacement_test_after<Real>(queued_step)};
+  }
+
+ private:
+  StepTable<Bath> baths_;
+};
+
+}  // namespace mote

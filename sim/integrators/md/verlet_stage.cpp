@@ -1,0 +1,325 @@
+// Verlet's steps laid on a stage, with whatever the stage couples them to.
+#include "kernels/constraints/clusters.hpp"
+#include "kernels/ensembles/coupling.hpp"
+#include "kernels/ensembles/stage_operations.hpp"
+#include "sim/base/precision.hpp"
+#include "sim/engine/cluster_tables.hpp"
+#include "sim/engine/stage_rules.hpp"
+#include "sim/integrators/common/methods.hpp"
+#include "sim/integrators/md/rigid_pieces.hpp"
+#include "sim/integrators/md/stress_sums.hpp"
+#include "sim/integrators/md/thermal_start.hpp"
+#include "sim/integrators/md/verlet.hpp"
+
+namespace mote {
+namespace {
+
+std::vector<Langevin> langevin_of(const StageContext& context) {
+  std::vector<Langevin> baths;
+  for (const ReplicaStage& own : context.replicas) {
+    if (!own.stage->has_thermostat(ThermostatKind::langevin)) break;
+    baths.push_back({context.engine.stream(static_cast<int32_t>(baths.size())),
+                     own.stage->thermostat->temperature, own.stage->thermostat->damping});
+  }
+  return baths;
+}
+
+bool has_changing_targets(const ReplicaStage& own) {
+  const StageConfig& stage = *own.stage;
+  return stage.deform || (stage.thermostat && stage.thermostat->temperature.changes()) ||
+         (stage.barostat && stage.barostat->changes());
+}
+
+/// What a coupled stage keeps from step to step, whatever their length.
+struct Couplings {
+  explicit Couplings(StageContext stage_context)
+      : context(std::move(stage_context)),
+        driven_groups(context.stage, context.engine.system()),
+        driven_group_of_tag(context.engine.device(), driven_groups.by_tag),
+        pieces(context),
+        degrees(degrees_of_freedom(context.stage, context.engine.forces_config(), context.engine.system())),
+        states(context.engine.device(), std::vector<CouplingState>(context.replicas.size())) {
+    for (const ReplicaStage& own : context.replicas) {
+      const std::optional<ThermostatConfig>& bath = own.stage->thermostat;
+      scale_kt.push_back(bath ? context.engine.units().boltzmann * bath->temperature.largest() : 0);
+    }
+  }
+
+  double kt_at(const StageConfig& stage, int64_t step) const {
+    const std::optional<ThermostatConfig>& bath = stage.thermostat;
+    return bath ? context.engine.units().boltzmann * bath->temperature.at(context.clock.ramps().share(step))
+                : 0;
+  }
+
+  std::vector<CouplingTargets> targets_at(int64_t step) const {
+    const StageClock& clock = context.clock;
+    const auto time = [&](int64_t at) {
+      return clock.time_into(std::clamp(at, clock.first_step, clock.last_step));
+    };
+    const double tail_virial = context.engine.tail_virial() / 3;
+    std::vector<CouplingTargets> all;
+    for (const ReplicaStage& own : context.replicas) {
+      const StageConfig& stage = *own.stage;
+      CouplingTargets targets{.kt = kt_at(stage, step), .tail_virial = tail_virial};
+      if (stage.barostat)
+        targets.pressure = pressure_at(*stage.barostat, clock.ramps().share(step), context.engine.units());
+      if (stage.deform) {
+        targets.rate_before = imposed_rate(*stage.deform, time(step - 1), time(step), clock.duration);
+        targets.rate_after = imposed_rate(*stage.deform, time(step), time(step + 1), clock.duration);
+      }
+      all.push_back(targets);
+    }
+    return all;
+  }
+
+  std::vector<CouplingRules> rules_for(double dt) const {
+    std::vector<CouplingRules> all;
+    for (int32_t replica = 0; replica < std::ssize(context.replicas); ++replica) {
+      const StageConfig& stage = *context.replicas[replica].stage;
+      CouplingRules rules{.dt = dt,
+                          .mv2_to_energy = context.engine.units().mv2_to_energy,
+                          .stream = context.engine.stream(replica),
+                          .load = {degrees}};
+      if (stage.rescales()) {
+        rules.rescaling =
+            stage.has_thermostat(ThermostatKind::bussi) ? Rescaling::bussi : Rescaling::nose_hoover;
+        rules.retained = std::exp(-dt / stage.thermostat->damping);
+        rules.load.inertia = scale_kt[replica] * square(stage.thermostat->damping);
+      }
+      if (stage.barostat) {
+        rules.free = free_strains(*stage.barostat, stage.deform, context.engine.particles().box(replica));
+        const double inertia = scale_kt[replica] * square(stage.barostat->damping);
+        rules.box_mass = (degrees / 3 + 1) * inertia;
+        rules.box_load = {rules.free.degrees(), stage.thermostat ? inertia : 0};
+      }
+      all.push_back(rules);
+    }
+    return all;
+  }
+
+  StageContext context;
+  DrivenGroups driven_groups;
+  Buffer<std::uint8_t> driven_group_of_tag;
+  RigidPieces pieces;
+  double degrees;
+  /// Sets the masses of each replica's chains and box, which stay as they are through a ramp.
+  std::vector<double> scale_kt;
+  bool has_sums = false;
+  Buffer<CouplingState> states;
+};
+
+class CoupledVerlet final : public Verlet {
+ public:
+  CoupledVerlet(Couplings& couplings, double dt)
+      : Verlet(couplings.context.engine, dt, langevin_of(couplings.context), couplings.context.clock.ramps()),
+        couplings_(couplings),
+        rules_(engine().device(), couplings.rules_for(dt)),
+        targets_(engine().device(),
+                 std::any_of(couplings.context.replicas.begin(), couplings.context.replicas.end(),
+                             has_changing_targets),
+                 [&couplings](int64_t step) { return couplings.targets_at(step); }),
+        velocities_(
+            engine().device(),
+            std::any_of(stage().move.begin(), stage().move.end(),
+                        [](const MoveConfig& move) { return changes(move.velocity); }),
+            [&couplings](int64_t step) {
+              return couplings.driven_groups.velocities_at(couplings.context.clock.ramps().share(step, 0.5));
+            }),
+        maps_(engine().device(), std::vector<VelocityMaps>(engine().particles().replicas())),
+        box_steps_(engine().device(), std::vector<BoxStep>(maps_.size())) {
+    if (!stage().rescales() && !stage().barostat) return;
+    const FreeStrains free = rules_.download(0).free;
+    UpperTriangular strains = free.mask;
+    for (int k = 0; k < 6 && stage().deform; ++k) strains[k] += stage().deform->rates.at(k) ? 1 : 0;
+    const bool is_isotropic =
+        !stage().deform && (!stage().barostat || (free.together && strains.trace() == 3));
+    stress_.emplace(engine(), strains, is_isotropic, stage().barostat.has_value(),
+                    half_step_of(stage(), engine().forces_config()));
+  }
+
+  /// Takes the sums that the first step opens with.
+  void take_first_sums(int64_t step) {
+    if (!stress_) return;
+    plan(step, 1);
+    const AbortFlag abort_flag = engine().begin_batch(step);
+    const ForceRequest request{.abort_flag = abort_flag, .position_buffer = engine().position_buffer()};
+    couple({request, abort_flag, false, false}, stress_->queue(request, 0));
+    engine().end_batch();
+  }
+
+ private:
+  const StageConfig& stage() const { return couplings_.context.stage; }
+
+  void plan(int64_t first_step, int32_t queued_steps) override {
+    Verlet::plan(first_step, queued_steps);
+    targets_.plan(first_step, queued_steps);
+    velocities_.plan(first_step, queued_steps);
+  }
+
+  void couple(const QueuedStep& queued_step, StressSums sums) {
+    const int32_t index = queued_step.forces.queued_step;
+    engine().device().for_each(
+        queued_step.forces.abort_flag, engine().particles().replicas(),
+        CoupleReplicas{
+            {{},
+             targets_.row(index).data(),
+             sums,
+             queued_step.closes,
+             queued_step.opens,
+             queued_step.move.control,
+             index,
+             couplings_.states.data(),
+             maps_.data(),
+             changing_boxes(engine(), box_steps_.first(stage().changes_box() ? box_steps_.size() : 0))},
+            rules_.data()});
+  }
+
+  void queue_step(const QueuedStep& queued_step) override {
+    if (queued_step.closes && !stress_) engine().queue_forces(forces_of(queued_step));
+    if (stress_ || stage().deform)
+      couple(queued_step,
+             queued_step.closes && stress_ ? stress_->queue(forces_of(queued_step), dt() / 2) : StressSums{});
+    if (queued_step.opens) couplings_.pieces.queue(queued_step.move, box_steps_.data());
+    with_real(engine().precision(), [&]<class Real>(Real) {
+      const CoupledStep<Real> step{open_step<Real>(queued_step),
+                                   queued_step.opens,
+                                   maps_.data(),
+                                   box_steps_.data(),
+                                   stage().max_move.value_or(INFINITY) / dt(),
+                                   couplings_.driven_group_of_tag.span(),
+                                   velocities_.row(queued_step.forces.queued_step).data()};
+      const ClusterTables* tables = engine().clusters();
+      if (tables == nullptr)
+        return engine().device().for_each(queued_step.move, engine().particles().count(), step);
+      tables->apply(queued_step.move, [&]<class Shape>(const Clusters<Shape>& clusters) {
+        return ConstrainedStep<Shape, Real>{clusters, step};
+      });
+    });
+  }
+
+  Couplings& couplings_;
+  Buffer<CouplingRules> rules_;
+  StepTable<CouplingTargets> targets_;
+  StepTable<Vec3d> velocities_;
+  Buffer<VelocityMaps> maps_;
+  Buffer<BoxStep> box_steps_;
+  std::optional<StressGatherer> stress_;
+};
+
+class VerletStage final : public Integrator {
+ public:
+  explicit VerletStage(const StageContext& context) : context_(context) {
+    if (context.stage.is_coupled() || context.engine.clusters() != nullptr) couplings_.emplace(context);
+  }
+
+  bool leaves_forces() const override { return true; }
+
+  void begin() override {
+    if (!couplings_) return;
+    Engine& engine = context_.engine;
+    const int64_t step = context_.clock.first_step;
+    couplings_->pieces.measure();
+    if (couplings_->driven_groups.particles > 0) {
+      const Buffer<Vec3d> velocities(engine.device(),
+                                     couplings_->driven_groups.velocities_at(share_before(step)));
+      engine.device().for_each(
+          {}, engine.particles().held(),
+          SetDrivenVelocities{engine.particles().view(), couplings_->driven_group_of_tag.span(),
+                              velocities.data()});
+    }
+    if (context_.stage.rescales() && context_.clock.steps() > 0) {
+      std::vector<double> kt;
+      for (const ReplicaStage& own : context_.replicas) kt.push_back(couplings_->kt_at(*own.stage, step + 1));
+      thermalize_if_at_rest(engine, kt, couplings_->degrees, driven_kinetic(step), step);
+    }
+    // A minimisation turns the clusters, but not their velocities.
+    if (engine.clusters() != nullptr) engine.clusters()->project({}, engine.particles().view().velocity);
+  }
+
+  TimePoint advance(TimePoint from, TimePoint goal, bool energy_virials, const Reached& reached) override {
+    const StageClock& clock = context_.clock;
+    const bool is_shortened = from.step == clock.last_whole_step();
+    if (!verlet_ || is_shortened) initialize(clock.dt_from(from.step), from.step);
+    if (couplings_ && !std::exchange(couplings_->has_sums, true))
+      static_cast<CoupledVerlet&>(*verlet_).take_first_sums(from.step);
+    verlet_->advance(from.step, goal.step - from.step, energy_virials, [&](int64_t step) {
+      from = clock.time_point_at(step);
+      return reached(from);
+    });
+    if (context_.stage.changes_box()) context_.engine.read_boxes();
+    return from;
+  }
+
+  void note_swaps() override {
+    if (!couplings_) return;
+    couplings_->has_sums = false;
+    couplings_->pieces.measure();
+  }
+
+  std::vector<Extras> extras(int64_t step) const override {
+    if (!couplings_) return {};
+    const std::vector<CouplingRules> rules = couplings_->rules_for(0);
+    std::vector<Extras> all;
+    for (const CouplingState& state : couplings_->states.download()) {
+      const size_t replica = all.size();
+      all.push_back(
+          {rules[replica].energy_of(state, couplings_->kt_at(*context_.replicas[replica].stage, step)),
+           driven_kinetic(step)});
+    }
+    return all;
+  }
+
+  void persist(const ReplicaArchives& archives) override {
+    if (!couplings_) return;
+    bool all_have_sums = true;
+    for (const auto& [replica, archive] : archives) {
+      archive.keep("coupling/scale_kt", couplings_->scale_kt[replica]);
+      archive.keep("coupling/has_sums", couplings_->has_sums);
+      all_have_sums &= couplings_->has_sums;
+    }
+    couplings_->has_sums = all_have_sums;
+    keep_doubles(archives, context_.engine.device(), "coupling/states", couplings_->states);
+    couplings_->pieces.persist(archives);
+  }
+
+ private:
+  double share_before(int64_t step) const { return context_.clock.ramps().share(step, -0.5); }
+  double driven_kinetic(int64_t step) const {
+    return couplings_->driven_groups.motion_at(share_before(step)) * context_.engine.units().mv2_to_energy /
+           2;
+  }
+
+  void initialize(double dt, int64_t step) {
+    Engine& engine = context_.engine;
+    if (!couplings_) {
+      verlet_ = std::make_unique<Verlet>(engine, dt, langevin_of(context_), context_.clock.ramps());
+      return;
+    }
+    if (context_.stage.barostat) weigh_boxes(step);
+    verlet_ = std::make_unique<CoupledVerlet>(*couplings_, dt);
+  }
+
+  void weigh_boxes(int64_t step) {
+    const std::vector<double> kinetic = context_.engine.kinetic_energies();
+    for (size_t replica = 0; replica < kinetic.size(); ++replica) {
+      double& scale_kt = couplings_->scale_kt[replica];
+      if (scale_kt == 0) scale_kt = 2 * (kinetic[replica] - driven_kinetic(step)) / couplings_->degrees;
+      if (!(scale_kt > 0))
+        throw RunError(
+            "the barostat takes its mass from the temperature, which is zero: add a thermostat, or use "
+            "minimize with box");
+    }
+  }
+
+  StageContext context_;
+  std::optional<Couplings> couplings_;
+  std::unique_ptr<Verlet> verlet_;
+};
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_verlet_stage(const StageContext& context) {
+  return std::make_unique<VerletStage>(context);
+}
+
+}  // namespace mote

@@ -1,0 +1,104 @@
+// Kick-drift-kick with hierarchical steps. All bodies drift, and only those whose step ends
+// get a force. A step of the run is the longest one, at whose end all bodies are level.
+#include "kernels/integrate/block_steps.hpp"
+#include "sim/integrators/common/methods.hpp"
+#include "sim/parameters/softenings.hpp"
+
+namespace mote {
+namespace {
+
+class BlockLeapfrog final : public Integrator {
+ public:
+  explicit BlockLeapfrog(const StageContext& context)
+      : engine_(context.engine),
+        clock_(context.clock),
+        deepest_allowed_(static_cast<int>(context.stage.blocks->levels) - 1),
+        eta_(context.stage.blocks->eta),
+        levels_(engine_.device(), engine_.particles().count()),
+        opening_(engine_.device(), 3 * levels_.size()),
+        rates_(engine_.device(), std::vector<float>(levels_.size(), INFINITY)),
+        softenings_(engine_.device(), Softenings(context.config.forces.gravity, engine_.system()).eps),
+        census_(engine_.device(), 1) {}
+
+  bool leaves_forces() const override { return true; }
+
+  TimePoint advance(TimePoint from, TimePoint goal, bool energy_virials, const Reached& reached) override {
+    for (bool goes_on = true; goes_on && from.step < goal.step;) {
+      take_step(from.step, energy_virials && from.step + 1 == goal.step);
+      from = clock_.time_point_at(from.step + 1);
+      goes_on = reached(from);
+      if (!goes_on && from.step < goal.step) engine_.evaluate(from.step);
+    }
+    return from;
+  }
+
+  void note_accuracy(int32_t /*replica*/, StageAccuracy& accuracy) const override { accuracy.pool(floor_); }
+
+  void persist(const ReplicaArchives& archives) override {
+    Archive& archive = archives.only();
+    std::vector<float> rates = rates_.download();
+    std::vector<double> stored(rates.begin(), rates.end());
+    archive.keep("blocks/rates", stored);
+    if (stored.size() != rates.size()) Archive::fail("blocks/rates");
+    std::copy(stored.begin(), stored.end(), rates.begin());
+    rates_.upload(rates);
+  }
+
+ private:
+  void take_step(int64_t step, bool energy_virials) {
+    Device& device = engine_.device();
+    const ParticleView particles = engine_.particles().view();
+    const double dt = clock_.dt_from(step);
+    const int64_t ticks = int64_t{1} << deepest_allowed_;
+    for (int64_t tick = 0, length = 0; tick <= ticks; tick += length) {
+      const AbortFlag abort_flag = engine_.begin_batch(step);
+      const int least = tick == 0 ? 0 : deepest_allowed_ - std::countr_zero(static_cast<uint64_t>(tick));
+      if (tick > 0) {
+        device.for_each(abort_flag, particles.count(),
+                        DriftAll{particles, dt * static_cast<double>(length) / static_cast<double>(ticks)});
+        engine_.queue_forces({.abort_flag = abort_flag,
+                              .energy_virials = energy_virials && tick == ticks,
+                              .active = least > 0 ? ActiveSet{levels_.span(), least} : ActiveSet{}});
+      }
+      census_.zero();
+      device.for_each(abort_flag, particles.count(),
+                      BlockKick{abort_flag,
+                                particles,
+                                levels_.span(),
+                                {opening_.data(), levels_.size()},
+                                rates_.span(),
+                                softenings_.span(),
+                                dt,
+                                eta_,
+                                least,
+                                deepest_allowed_,
+                                tick > 0,
+                                tick < ticks,
+                                census_.data()});
+      if (const Control control = engine_.end_batch(); control.halted_for(Halt::blow_up))
+        engine_.fail(control.culprit, step);
+      const BlockCensus census = census_.download(0);
+      length = ticks >> census.deepest;
+      if (census.stuck > 0)
+        floor_.pool({.stuck_bodies = census.stuck, .levels_wanted = census.deepest_wanted + 1});
+    }
+  }
+
+  Engine& engine_;
+  StageClock clock_;
+  int deepest_allowed_;
+  double eta_;
+  Buffer<std::uint8_t> levels_;
+  Buffer<float> opening_, rates_;
+  Buffer<double> softenings_;
+  Buffer<BlockCensus> census_;
+  StageAccuracy floor_;
+};
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_block_leapfrog(const StageContext& context) {
+  return std::make_unique<BlockLeapfrog>(context);
+}
+
+}  // namespace mote

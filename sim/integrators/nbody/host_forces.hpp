@@ -1,0 +1,51 @@
+#pragma once
+
+#include "kernels/orbits/single_thread.hpp"
+#include "sim/forces/gravity/one_sided_sums.hpp"
+#include "sim/integrators/common/methods.hpp"
+
+namespace mote {
+
+/// Vectors by place in the thread group, as x, y and z of each in turn, so that a method can treat them as
+/// one long array.
+using Coordinates = SingleThread::Coordinates;
+
+/// The first body whose acceleration is not finite, or else the one with the largest.
+int32_t hardest_pulled(std::span<const Vec3d> accelerations);
+
+/// The thread group of the methods whose steps are taken on the host. A few bodies are summed in place, each
+/// pair once. More are sent to the device.
+class HostForces : public SingleThread {
+ public:
+  /// The thread group's bodies are those with these tags, or else all in their own order. It must outlive the
+  /// thread group.
+  explicit HostForces(const StageContext& context, std::span<const int32_t> order = {});
+
+  /// How many steps of this many evaluations take about a millisecond, and at least one.
+  int64_t steps_between_reports(int evaluations) const;
+
+  void evaluate(const Coordinates& position, Coordinates& acceleration);
+
+  void read_engine(Coordinates& position, Coordinates& velocity) const;
+  void write_engine(const Coordinates& position, const Coordinates& velocity);
+  /// Throws the RunError for a blow-up of the body that is pulled hardest at these positions.
+  [[noreturn]] void fail(int64_t step, const Coordinates& position, const Coordinates& velocity);
+
+ private:
+  template <bool IsSoftened>
+  void sum_in_place();
+  void sum_on_device();
+
+  int32_t tag_of(size_t place) const { return order_.empty() ? static_cast<int32_t>(place) : order_[place]; }
+
+  Engine& engine_;
+  std::span<const int32_t> order_;
+  OneSidedBodies bodies_;
+  bool is_softened_;
+  std::vector<ExternalPotential> external_;
+  std::optional<OneSidedSums> queries_;
+  std::vector<Vec3d> sums_;
+  std::vector<double> planes_;
+};
+
+}  // namespace mote

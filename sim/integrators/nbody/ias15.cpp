@@ -1,0 +1,75 @@
+// IAS15 for one system, stepped on the host.
+#include "kernels/cpu/runtime/parallel.hpp"
+#include "sim/integrators/nbody/host_forces.hpp"
+#include "sim/integrators/nbody/orbit_constants.hpp"
+
+namespace mote {
+namespace {
+
+class Ias15Stage final : public Integrator {
+ public:
+  explicit Ias15Stage(const StageContext& context)
+      : forces_(context), clock_(context.clock), stepper_(forces_, radau_, ias15_settings(context.stage)) {}
+
+  TimePoint advance(TimePoint from, TimePoint goal, bool /*energy_virials*/,
+                    const Reached& reached) override {
+    Orbits<Coordinates>& orbits = stepper_.orbits;
+    if (orbits.clock.dt == 0) {
+      forces_.read_engine(orbits.position, orbits.velocity);
+      stepper_.start(from.step, from.time);
+    }
+    const int64_t between_reports = forces_.steps_between_reports(2 * radau_stages);
+    TimePoint now = from;
+    while (now.step < goal.step && now.time < goal.time) {
+      Ias15Move move = Ias15Move::tried;
+      cpu::vectorized([&] {
+        while (move == Ias15Move::tried) move = stepper_.move_towards(goal.time, keeper_);
+      });
+      if (move == Ias15Move::blew_up) forces_.fail(orbits.clock.step, orbits.position, orbits.velocity);
+      if (move == Ias15Move::landed) return present_landing(goal.time);
+      now = {orbits.clock.step, orbits.clock.time};
+      if (now.step % between_reports == 0 && !reached(now)) break;
+    }
+    forces_.write_engine(orbits.position, orbits.velocity);
+    return now;
+  }
+
+  void persist(const ReplicaArchives& archives) override {
+    Archive& archive = archives.only();
+    stepper_.orbits.for_each_array([&](int index, Coordinates& values) {
+      archive.keep(ias15_array_name(index), values);
+      if (values.size() != 3 * forces_.size()) Archive::fail(ias15_array_name(index));
+    });
+    keep_clock(archive, stepper_.orbits.clock);
+  }
+
+ private:
+  struct Keeper {
+    Orbits<Coordinates> kept;
+
+    void keep(const Orbits<Coordinates>& orbits) { kept = orbits; }
+    void take_back(Orbits<Coordinates>& orbits) const { orbits = kept; }
+  };
+
+  /// Only the stage's end shortens a real step.
+  TimePoint present_landing(double time) {
+    forces_.write_engine(stepper_.orbits.position, stepper_.orbits.velocity);
+    const bool is_between_steps = time != clock_.end_time();
+    if (is_between_steps) keeper_.take_back(stepper_.orbits);
+    return {stepper_.orbits.clock.step, time, is_between_steps};
+  }
+
+  HostForces forces_;
+  StageClock clock_;
+  Radau radau_ = make_radau();
+  Ias15<HostForces> stepper_;
+  Keeper keeper_;
+};
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_ias15(const StageContext& context) {
+  return std::make_unique<Ias15Stage>(context);
+}
+
+}  // namespace mote

@@ -1,0 +1,98 @@
+#include "sim/integrators/nbody/orbit_constants.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "sim/parameters/softenings.hpp"
+
+namespace mote {
+namespace {
+
+/// A root of the sum of the Legendre polynomials P7 and P8, moved from [-1, 1] to [0, 1].
+long double root_near(long double x) {
+  for (int turn = 0; turn < 20; ++turn) {
+    std::array<long double, radau_stages + 2> p = {1, x};
+    for (int n = 1; n <= radau_stages; ++n)
+      p.at(n + 1) = ((2 * n + 1) * x * p.at(n) - n * p.at(n - 1)) / (n + 1);
+    x -= (p[radau_stages] + p[radau_stages + 1]) * (1 - x) /
+         ((radau_stages + 1) * (p[radau_stages] - p[radau_stages + 1]));
+  }
+  return (x + 1) / 2;
+}
+
+}  // namespace
+
+Radau make_radau() {
+  Radau radau;
+  std::array<long double, radau_stages + 1> nodes{};
+  for (int n = 1; n <= radau_stages; ++n)
+    nodes.at(n) = root_near(-std::cos(2 * std::numbers::pi * n / (2 * radau_stages + 1)));
+  std::array<long double, radau_stages> newton = {1};
+  std::array<long double, radau_stages> power = {1};
+  for (int k = 0; k < radau_stages; ++k) {
+    std::copy(newton.begin(), newton.end(), radau.b_from_g.at(k).begin());
+    std::copy(power.begin(), power.end(), radau.g_from_b.at(k).begin());
+    for (int j = radau_stages - 1; j >= 0; --j) {
+      newton.at(j) = (j > 0 ? newton.at(j - 1) : 0) - nodes.at(k + 1) * newton.at(j);
+      power.at(j) = (j > 0 ? power.at(j - 1) : 0) + nodes.at(j + 1) * power.at(j);
+    }
+  }
+  for (int n = 0; n <= radau_stages; ++n) {
+    radau.h.at(n) = static_cast<double>(nodes.at(n));
+    for (int k = 0; k < n; ++k) radau.gap.at(n).at(k) = static_cast<double>(nodes.at(n) - nodes.at(k));
+  }
+  return radau;
+}
+
+Ias15Settings ias15_settings(const StageConfig& stage) {
+  return {std::pow(5040 * stage.epsilon.value(), 1.0 / 7), stage.dt.value_or(INFINITY)};
+}
+
+std::vector<JacobiMass> jacobi_masses(const System& system, std::span<const int32_t> order, double constant) {
+  std::vector<JacobiMass> masses;
+  masses.reserve(order.size());
+  double total = 0;
+  for (const int32_t tag : order) {
+    total += constant * system.mass[tag];
+    masses.push_back({total, constant * system.mass[tag] / total});
+  }
+  return masses;
+}
+
+ResolutionRules resolution_rules(const Config& config, const StageConfig& stage, const System& system) {
+  const Softenings softenings(config.forces.gravity, system);
+  return {!stage.allow_unresolved.value_or(false),
+          softenings.distinct.back() > 0 || !config.forces.external.empty(),
+          square(softenings.distinct.front()), stage.until ? stage.until->encounter.value_or(0) : 0};
+}
+
+StageAccuracy::Unresolved describe_unresolved(const StopEvent& seen, std::span<const int32_t> order,
+                                              const System& system, double constant) {
+  const int32_t body = order[seen.body];
+  const int32_t other = order[seen.other];
+  const std::array ids = {system.id[std::min(body, other)], system.id[std::max(body, other)]};
+  const double radian =
+      std::sqrt(std::pow(seen.value, 3) / (constant * (system.mass[body] + system.mass[other])));
+  const std::string pair = fmt::format("bodies {} and {}", ids[0], ids[1]);
+  std::string text =
+      fmt::format("{} have a close encounter, at {:.3g}, which whfast cannot follow", pair, seen.value);
+  if (seen.kind == StopEvent::Kind::moon) {
+    text = fmt::format("{} orbit each other {:.3g} apart, and whfast needs a dt below {:.2g} for such a moon",
+                       pair, seen.value, 0.1 * radian);
+  } else if (seen.kind == StopEvent::Kind::pericentre) {
+    text = fmt::format("{} pass a pericentre of {:.3g}, for which whfast needs a dt below {:.2g}", pair,
+                       seen.value, 0.25 * radian);
+  }
+  return {ids, text};
+}
+
+void keep_crowding(Archive& archive, Crowding& crowding) {
+  const std::string name = "whfast/crowding";
+  if (!archive.restoring()) return archive.put(name, static_cast<int64_t>(crowding));
+  const int64_t saved = archive.has(name) ? archive.get<int64_t>(name) : 0;
+  if (saved < 0 || saved > static_cast<int64_t>(Crowding::calm)) Archive::fail(name);
+  crowding = static_cast<Crowding>(saved);
+}
+
+}  // namespace mote

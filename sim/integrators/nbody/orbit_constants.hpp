@@ -1,0 +1,37 @@
+// What the host works out for the steppers of kernels/orbits.
+#pragma once
+
+#include "kernels/orbits/ias15.hpp"
+#include "kernels/orbits/resolution.hpp"
+#include "sim/config/config.hpp"
+#include "sim/measure/stage_accuracy.hpp"
+#include "sim/model/system.hpp"
+
+namespace mote {
+
+Radau make_radau();
+Ias15Settings ias15_settings(const StageConfig& stage);
+/// `order` gives the tag in each place.
+std::vector<JacobiMass> jacobi_masses(const System& system, std::span<const int32_t> order, double constant);
+ResolutionRules resolution_rules(const Config& config, const StageConfig& stage, const System& system);
+StageAccuracy::Unresolved describe_unresolved(const StopEvent& seen, std::span<const int32_t> order,
+                                              const System& system, double constant);
+
+void keep_crowding(Archive& archive, Crowding& crowding);
+
+/// The checkpoint's name for one of the arrays of Orbits::for_each_array().
+inline std::string ias15_array_name(int index) {
+  constexpr std::array first = {"position", "velocity", "position_lost", "velocity_lost"};
+  if (index < 4) return std::string("ias15/") + first.at(index);
+  return (index % 2 == 0 ? "ias15/b" : "ias15/extrapolated") + std::to_string(index / 2 - 2);
+}
+
+inline void keep_clock(Archive& archive, OrbitClock& clock) {
+  archive.keep("ias15/time", clock.time);
+  archive.keep("ias15/time_lost", clock.time_lost);
+  archive.keep("ias15/dt", clock.dt);
+  archive.keep("ias15/step", clock.step);
+  archive.keep("ias15/has_forecast", clock.has_forecast);
+}
+
+}  // namespace mote

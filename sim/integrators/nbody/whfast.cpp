@@ -1,0 +1,91 @@
+// The Wisdom-Holman map for one system, stepped on the host.
+#include "kernels/cpu/runtime/parallel.hpp"
+#include "sim/integrators/nbody/host_forces.hpp"
+#include "sim/integrators/nbody/jacobi_order.hpp"
+#include "sim/integrators/nbody/orbit_constants.hpp"
+
+namespace mote {
+namespace {
+
+class WisdomHolmanStage final : public Integrator {
+ public:
+  explicit WisdomHolmanStage(const StageContext& context)
+      : context_(context),
+        constant_(context.config.gravitational_constant().value()),
+        rules_(resolution_rules(context.config, context.stage, context.engine.system())),
+        order_(jacobi_order(context.engine.system().mass, context.engine.state(), constant_)) {
+    make_stepper();
+  }
+
+  TimePoint advance(TimePoint from, TimePoint goal, bool /*energy_virials*/,
+                    const Reached& reached) override {
+    if (stepper_->owed_drift == 0) {
+      forces_->read_engine(stepper_->position, stepper_->velocity);
+      stepper_->start();
+    }
+    const double dt = context_.clock.dt_from(from.step);
+    unresolved_ = {};
+    for (bool goes_on = true; goes_on && from.step < goal.step;) {
+      const int64_t end = std::min(goal.step, from.step + forces_->steps_between_reports(1));
+      bool is_finite = true;
+      cpu::vectorized([&] {
+        while (from.step < end && is_finite && !unresolved_.is_made()) is_finite = take_step(++from.step, dt);
+      });
+      if (!is_finite) forces_->fail(from.step, stepper_->inertial, forces_->zeros());
+      from = context_.clock.time_point_at(from.step);
+      goes_on = reached(from) && !unresolved_.is_made();
+    }
+    cpu::vectorized([&] { stepper_->present(position_, velocity_); });
+    forces_->write_engine(position_, velocity_);
+    return from;
+  }
+
+  void note_accuracy(int32_t /*replica*/, StageAccuracy& accuracy) const override {
+    if (unresolved_.is_made())
+      accuracy.unresolved = describe_unresolved(unresolved_, order_, context_.engine.system(), constant_);
+  }
+
+  void persist(const ReplicaArchives& archives) override {
+    Archive& archive = archives.only();
+    keep_jacobi_order(archive, order_);
+    if (archive.restoring()) make_stepper();
+    archive.keep("whfast/position", stepper_->position);
+    archive.keep("whfast/velocity", stepper_->velocity);
+    archive.keep("whfast/owed_drift", stepper_->owed_drift);
+    keep_crowding(archive, crowding_);
+    if (stepper_->position.size() != 3 * order_.size() || stepper_->velocity.size() != 3 * order_.size())
+      Archive::fail("whfast/position");
+  }
+
+ private:
+  void make_stepper() {
+    masses_ = jacobi_masses(context_.engine.system(), order_, constant_);
+    stepper_.emplace(forces_.emplace(context_, order_), masses_.data());
+  }
+
+  bool take_step(int64_t step, double dt) {
+    stepper_->drift_to_kick(dt);
+    if (ResolutionTest<HostForces>::is_due(crowding_, step))
+      unresolved_ = ResolutionTest<HostForces>(*forces_, *stepper_, rules_, dt).look(step, crowding_);
+    return stepper_->kick(dt);
+  }
+
+  StageContext context_;
+  double constant_;
+  ResolutionRules rules_;
+  std::vector<int32_t> order_;
+  std::vector<JacobiMass> masses_;
+  std::optional<HostForces> forces_;
+  std::optional<WisdomHolman<HostForces>> stepper_;
+  Crowding crowding_ = Crowding::unknown;
+  StopEvent unresolved_;
+  Coordinates position_, velocity_;
+};
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_whfast(const StageContext& context) {
+  return std::make_unique<WisdomHolmanStage>(context);
+}
+
+}  // namespace mote

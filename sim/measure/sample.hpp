@@ -1,0 +1,26 @@
+#pragma once
+
+#include "sim/engine/replica.hpp"
+
+namespace mote {
+
+/// One row of the log. Every sample of a run has the same columns.
+struct Sample {
+  int64_t step = 0;
+  double time = 0;
+  double total_energy = 0;  ///< With that of any thermostat and barostat.
+  Named<double> columns;
+};
+
+/// What the run and its stage add to what the engine measures.
+struct SampleRules {
+  double degrees_of_freedom = 0;
+  double extended_energy = 0, driven_kinetic = 0;
+  /// Those after the totals: `conserved`, and the terms of every stage. If empty, the engine's own terms.
+  std::span<const std::string> last_columns;
+};
+
+/// Throws RunError rather than report a value that is not finite.
+Sample take_sample(Replica replica, int64_t step, double time, const SampleRules& rules);
+
+}  // namespace mote

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "sim/measure/sample.hpp"
+#include "sim/measure/stage_accuracy.hpp"
+#include "sim/measure/statistics.hpp"
+
+namespace mote {
+
+/// One replica's part in parallel tempering.
+struct Exchanges {
+  int64_t walker = 0;           ///< The replica in which its particles began the stage.
+  int64_t tried = 0, made = 0;  ///< With the next hotter one.
+};
+
+struct StageReport {
+  std::string name;
+  int64_t steps = 0;    ///< Taken so far.
+  double end_time = 0;  ///< Of the run, after those steps.
+  double seconds = 0;   ///< Replicas that step together share the time equally.
+  int64_t list_rebuilds = 0;
+  bool conserves_energy = false;
+  std::string ended_by;  ///< The `until` condition that was met, if one was.
+  Named<BlockAverage> averages;
+  Trend energy_trend;  ///< This and the last energy count what mergers took as still there.
+  double first_energy = 0;
+  double last_energy = 0;
+  double energy_lost_in_mergers = 0;
+  std::optional<Exchanges> exchanges;
+  StageAccuracy accuracy;
+
+  void add(const Sample& sample);
+  void forget_averages();
+  void persist(Archive& archive, const std::string& prefix);
+};
+
+}  // namespace mote

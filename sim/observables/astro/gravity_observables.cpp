@@ -1,0 +1,201 @@
+#include "sim/observables/astro/gravity_observables.hpp"
+
+#include <numbers>
+
+#include "kernels/observe/momenta.hpp"
+#include "sim/base/orbital_elements.hpp"
+#include "sim/measure/density_center.hpp"
+#include "sim/measure/totals.hpp"
+#include "sim/observables/astro/bound_mass.hpp"
+#include "sim/observables/common/selection.hpp"
+
+namespace mote {
+namespace {
+
+/// Each body's distance from the centre and its index, nearest first.
+std::vector<std::pair<double, size_t>> by_distance(const System& bodies, Vec3d center) {
+  std::vector<std::pair<double, size_t>> sorted;
+  for (const Vec3d at : bodies.state.position) sorted.emplace_back(norm(at - center), sorted.size());
+  std::sort(sorted.begin(), sorted.end());
+  return sorted;
+}
+
+Rows virial_of(const System& bodies, double energy_unit) {
+  const State& state = bodies.state;
+  const std::vector<double> weights = weights_of(bodies);
+  const Vec3d center = weighted_mean(state.position, weights);
+  const Vec3d drift = weighted_mean(state.velocity, weights);
+  double kinetic = 0;
+  double virial = 0;
+  for (size_t i = 0; i < weights.size(); ++i) {
+    kinetic += energy_unit * weights[i] * norm2(state.velocity[i] - drift) / 2;
+    virial += energy_unit * weights[i] * dot(state.position[i] - center, state.acceleration[i]);
+  }
+  return {{{"virial_ratio", -kinetic / virial}, {"kinetic", kinetic}, {"virial", virial}}};
+}
+
+Rows density_center_of(const System& bodies) {
+  const auto [at, moving, radius, density] = find_core(bodies);
+  return {{{"x", at.x},
+           {"y", at.y},
+           {"z", at.z},
+           {"vx", moving.x},
+           {"vy", moving.y},
+           {"vz", moving.z},
+           {"core_radius", radius},
+           {"core_density", density}}};
+}
+
+Rows lagrangian_radii_of(const System& bodies, const std::vector<double>& fractions) {
+  const std::vector<double> weights = weights_of(bodies);
+  const std::vector<std::pair<double, size_t>> sorted = by_distance(bodies, find_core(bodies).center);
+  std::vector<double> enclosed;
+  enclosed.reserve(sorted.size());
+  for (const auto& [distance, body] : sorted)
+    enclosed.push_back((enclosed.empty() ? 0 : enclosed.back()) + weights[body]);
+  Rows rows;
+  for (const double fraction : fractions) {
+    const size_t place =
+        std::lower_bound(enclosed.begin(), enclosed.end(), fraction * enclosed.back()) - enclosed.begin();
+    rows.push_back({{"fraction", fraction}, {"radius", sorted.at(place).first}});
+  }
+  return rows;
+}
+
+/// In degrees. Rounding must not turn a zero into 360.
+double wrapped_angle(double radians) {
+  const double angle = radians * (180 / std::numbers::pi);
+  return std::max(0.0, angle - 360 * std::floor((angle + 1e-9) / 360));
+}
+
+}  // namespace
+
+GravityObservables::GravityObservables(const ObservableConfig& settings, const Config& config,
+                                       Replica replica)
+    : settings_(settings), config_(config) {
+  if (settings.kind == ObservableKind::orbital_elements) deck_orbits_ = deck_orbits(config, replica.system());
+  if (settings.kind == ObservableKind::conservation && EnergyReference::applies_to(config))
+    first_energies_ = std::make_unique<EnergyReference>(config, replica);
+}
+
+void GravityObservables::persist(Archive& archive, const std::string& prefix) {
+  archive.keep(prefix + "reference", reference_);
+  if (first_energies_) first_energies_->persist(archive, prefix);
+}
+
+double GravityObservables::energy_error(double energy, const SampleContext& sampling) {
+  const double gained = energy + sampling.energy_lost_in_mergers - reference_.at(0);
+  if (!first_energies_) return relative_change(gained, std::abs(reference_.at(0)));
+  const double dt = EnergyReference::leapfrog_step(config_.run[sampling.stage], sampling.clock.dt);
+  if (!first_energies_->is_taken()) first_energies_->take(dt, gained - sampling.energy_lost_in_mergers);
+  return first_energies_->error(dt, sampling.energy_lost_in_mergers).value;
+}
+
+Rows GravityObservables::conservation(Replica replica, const SampleContext& sampling) {
+  const Measurement totals = replica.measure();
+  const double energy = totals.kinetic + totals.potential();
+  const Totals sums = observed_totals(replica, replica.count(), SumSpins{replica.view()});
+  const Vec3d spin{sums[0], sums[1], sums[2]};
+  const double spins = sums[3];
+  const double momenta = sums[4];
+  const Vec3d momentum = totals.momentum;
+  if (reference_.empty())
+    reference_ = {
+        energy + sampling.energy_lost_in_mergers, momentum.x, momentum.y, momentum.z, spin.x, spin.y, spin.z};
+  const auto first = [&](size_t index) {
+    return Vec3d{reference_.at(index), reference_.at(index + 1), reference_.at(index + 2)};
+  };
+  return {{{"energy_error", energy_error(energy, sampling)},
+           {"momentum_error", relative_change(norm(momentum - first(1)), momenta)},
+           {"angular_momentum_error", relative_change(norm(spin - first(4)), spins)}}};
+}
+
+Rows GravityObservables::radial_profile(const System& bodies) {
+  const DensityCore core = find_core(bodies);
+  const std::vector<double> weights = weights_of(bodies);
+  const std::vector<std::pair<double, size_t>> sorted = by_distance(bodies, core.center);
+  if (reference_.empty()) {
+    const double outer = settings_.max.value_or(sorted[sorted.size() * 99 / 100].first);
+    const double inner = settings_.min.value_or(sorted[sorted.size() / 200].first);
+    reference_ = {inner > 0 && inner < outer ? inner : outer / 100,
+                  std::max(outer, 1.01 * settings_.min.value_or(0))};
+  }
+  const auto bins = static_cast<double>(settings_.bins.value());
+  const auto edge = [&](double index) {
+    return reference_.at(0) * std::pow(reference_.at(1) / reference_.at(0), index / bins);
+  };
+  Rows rows;
+  size_t next = 0;
+  double enclosed = 0;
+  for (; next < sorted.size() && sorted[next].first < edge(0); ++next)
+    enclosed += weights[sorted[next].second];
+  for (int64_t index = 0; index < settings_.bins; ++index) {
+    const auto bin = static_cast<double>(index);
+    const size_t first = next;
+    double mass = 0;
+    double outward = 0, outward2 = 0, speed2 = 0, around = 0;  // NOLINT(readability-isolate-declaration)
+    for (const double end = edge(bin + 1); next < sorted.size() && sorted[next].first < end; ++next) {
+      const size_t i = sorted[next].second;
+      const Vec3d r = bodies.state.position[i] - core.center;
+      const Vec3d v = bodies.state.velocity[i] - core.velocity;
+      const double radial = dot(r, v) / sorted[next].first;
+      mass += weights[i];
+      outward += weights[i] * radial;
+      outward2 += weights[i] * radial * radial;
+      speed2 += weights[i] * norm2(v);
+      around += r.x != 0 || r.y != 0 ? weights[i] * cross(r, v).z / std::hypot(r.x, r.y) : 0;
+    }
+    enclosed += mass;
+    const double volume = 4 * std::numbers::pi / 3 * (std::pow(edge(bin + 1), 3) - std::pow(edge(bin), 3));
+    rows.push_back({{"radius", edge(bin + 0.5)},
+                    {"outer_radius", edge(bin + 1)},
+                    {"count", static_cast<double>(next - first)},
+                    {"density", mass / volume},
+                    {"enclosed_mass", enclosed},
+                    {"radial_dispersion", std::sqrt(std::abs(outward2 / mass - square(outward / mass)))},
+                    {"tangential_speed", std::sqrt(std::abs(speed2 - outward2) / (2 * mass))},
+                    {"rotation", around / mass}});
+  }
+  return rows;
+}
+
+Rows GravityObservables::orbital_elements(const System& all, std::span<const int32_t> members) const {
+  constexpr double degrees = 180 / std::numbers::pi;
+  const std::vector<std::optional<RelativeOrbit>> orbits =
+      relative_orbits(all, deck_orbits_, settings_.around, config_.gravitational_constant().value());
+  Rows rows;
+  for (const int32_t tag : members) {
+    const std::optional<RelativeOrbit>& own = orbits[tag];
+    if (!own) continue;
+    const OrbitalElements orbit =
+        elements_of(own->state, config_.gravitational_constant().value() * own->mass);
+    const double mean_anomaly = mean_anomaly_of(orbit.true_anomaly, orbit.e);
+    rows.push_back({{"id", static_cast<double>(all.id[tag])},
+                    {"a", orbit.semi_major_axis()},
+                    {"e", orbit.e},
+                    {"inclination", orbit.inclination * degrees},
+                    {"node", wrapped_angle(orbit.node)},
+                    {"argument", wrapped_angle(orbit.argument)},
+                    {"mean_anomaly", orbit.e < 1 ? wrapped_angle(mean_anomaly) : mean_anomaly * degrees}});
+  }
+  return rows;
+}
+
+Rows GravityObservables::observe(Replica replica, const SampleContext& sampling) {
+  const ObservableKind kind = settings_.kind;
+  if (kind == ObservableKind::conservation) return conservation(replica, sampling);
+  System bodies = replica.system();
+  bodies.state = replica.state(kind == ObservableKind::virial);
+  const std::vector<int32_t> members = members_of(bodies, settings_.group);
+  if (kind == ObservableKind::orbital_elements) return orbital_elements(bodies, members);
+  if (members.empty()) return {};
+  if (settings_.group) bodies = bodies.subset(members);
+  if (kind == ObservableKind::virial) return virial_of(bodies, replica.units().mv2_to_energy);
+  if (kind == ObservableKind::density_center) return density_center_of(bodies);
+  if (kind == ObservableKind::lagrangian_radii)
+    return lagrangian_radii_of(bodies, settings_.fractions.value());
+  return kind == ObservableKind::bound_mass ? bound_mass_of(bodies, config_.forces.gravity.value(), replica)
+                                            : radial_profile(bodies);
+}
+
+}  // namespace mote

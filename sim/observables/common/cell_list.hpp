@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sim/engine/replica.hpp"
+#include "sim/observables/common/slab.hpp"
+
+namespace mote {
+
+/// The memory of a neighbour search over `count` members.
+class CellList {
+ public:
+  CellList(Device& device, int32_t count);
+
+  /// With cells at least this wide, or one across a box that is thinner. The view lasts until the next call.
+  /// On several ranks it has one slab of the members, and copies of those within `range` of that.
+  CellListView build(Replica replica, double width, double range, Members members = {},
+                     std::span<const std::uint8_t> roles = {});
+
+  /// `work` stores a value under each centre's SearchPoint::tag. They end up under their particles' tags.
+  void collect(std::span<double> by_tag, const std::function<void(std::span<double>)>& work) const;
+
+ private:
+  CellListView sort(const ParticleView& particles, int32_t count, const SearchGrid& grid, Members members,
+                    std::span<const std::uint8_t> roles);
+
+  Device& device_;
+  int32_t count_;
+  Buffer<uint64_t> keys_, sorted_keys_;
+  Buffer<int32_t> sources_, sorted_sources_;
+  Buffer<SearchPoint> points_;
+  std::optional<Slab> slab_;
+};
+
+}  // namespace mote

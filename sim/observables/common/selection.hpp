@@ -1,0 +1,28 @@
+// Which particles an observable is about.
+#pragma once
+
+#include "kernels/observe/members.hpp"
+#include "sim/engine/replica.hpp"
+
+namespace mote {
+
+/// The tags of a group, or failing that of a type; with no name, all. Throws InputError.
+std::vector<int32_t> members_of(const System& system, const std::optional<std::string>& name);
+
+/// Members on a device. Their slots follow the order of the tags given.
+class Selection {
+ public:
+  Selection(Replica replica, std::span<const int32_t> tags);
+
+  int32_t count() const { return count_; }
+  /// In all id ranges.
+  double total() const { return total_; }
+  Members members() const { return {slots_.span()}; }
+
+ private:
+  int32_t count_;
+  double total_;
+  Buffer<int32_t> slots_;
+};
+
+}  // namespace mote

@@ -1,0 +1,36 @@
+// Turning tabulated values into one cubic for each interval.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/forces/cubic_table.hpp"
+#include "sim/config/forces_config.hpp"
+
+namespace mote {
+
+using Cubics = std::vector<Cubic<double>>;
+
+/// As LAMMPS does for EAM: slopes by five-point differences, three-point beside the ends, one-sided at them.
+Cubics cubics_by_differences(std::span<const double> values, double scale);
+
+/// Through the table's energies, with its forces as slopes, on even steps from its first point to its last.
+Cubics cubics_of(const PairTableFile::Table& table, double scale);
+
+/// With its other column worked out from this one. Energies keep their last value.
+PairTableFile::Table rebuilt_from(TableColumn column, PairTableFile::Table table);
+
+/// Evenly spaced values on another step, by four-point Lagrange interpolation.
+std::vector<double> resampled(std::span<const double> values, double old_step, double step, size_t count);
+
+template <class Real>
+std::vector<Cubic<Real>> cubics_in(const Cubics& cubics) {
+  std::vector<Cubic<Real>> rounded;
+  rounded.reserve(cubics.size());
+  for (const Cubic<double>& c : cubics)
+    rounded.push_back(
+        {static_cast<Real>(c.c0), static_cast<Real>(c.c1), static_cast<Real>(c.c2), static_cast<Real>(c.c3)});
+  return rounded;
+}
+
+}  // namespace mote

@@ -1,0 +1,321 @@
+#include "sim/run/replica_progress.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/checks/combinations.hpp"
+#include "sim/config/output_plan.hpp"
+#include "sim/engine/stage_rules.hpp"
+#include "sim/forces/force_field.hpp"
+
+namespace mote {
+namespace {
+
+/// Every row of the log has the same columns, whichever terms its stage has.
+std::vector<std::string> last_columns_of(const Config& config) {
+  std::vector<std::string> columns;
+  const auto is_extended = [](const StageConfig& stage) { return stage.rescales() || stage.barostat; };
+  if (std::any_of(config.run.begin(), config.run.end(), is_extended)) columns.emplace_back("conserved");
+  const auto add = [&](const ForcesConfig& forces) {
+    for (const std::string& name : energy_names(forces)) {
+      if (std::find(columns.begin(), columns.end(), name) == columns.end()) columns.push_back(name);
+    }
+  };
+  add(config.forces);
+  for (const StageConfig& stage : config.run) add(config.forces_of(stage));
+  return columns;
+}
+
+/// Apart from what `max_move` takes.
+bool conserves_energy(const StageConfig& stage, const Engine& engine) {
+  const bool is_driven = stage.deform || !stage.move.empty() || !stage.push.empty();
+  const bool ramps = engine.has_ramps() || (stage.thermostat && stage.thermostat->temperature.changes()) ||
+                     (stage.barostat && stage.barostat->changes());
+  return !is_driven && !ramps && !stage.tempering && !stage.has_thermostat(ThermostatKind::langevin) &&
+         !engine.forces_config().has_friction();
+}
+
+bool frames_need_energy_virials(const Config& config) {
+  return config.output.snapshots && config.output.snapshots->needs_energy_virials();
+}
+
+}  // namespace
+
+SavedProgress SavedProgress::in(const Archive& archive) {
+  const auto step = archive.get<int64_t>("run/step");
+  return {archive.get<size_t>("run/stage"), step,
+          step - (archive.has("run/first_step") ? archive.get<int64_t>("run/first_step") : 0),
+          archive.has("run/is_waiting")};
+}
+
+std::pair<StageClock, TimePoint> saved_clock(const Archive& archive, const Config& config) {
+  const size_t stage = SavedProgress::in(archive).stage;
+  const int64_t step = SavedProgress::in(archive).step;
+  if (stage >= config.run.size()) Archive::fail("run/stage");
+  // Before stages could end early or choose their steps, the deck alone said when each began.
+  if (!archive.has("run/time"))
+    return {stage_clocks(config)[stage], stage_clocks(config)[stage].time_point_at(step)};
+  const TimePoint first{archive.get<int64_t>("run/first_step"), archive.get<double>("run/first_time")};
+  const StageClock clock = stage_clock(config.run[stage], first);
+  return {clock, clock.is_adaptive ? TimePoint{step, archive.get<double>("run/time"),
+                                               archive.get<bool>("run/between_steps")}
+                                   : clock.time_point_at(step)};
+}
+
+ReplicaProgress::ReplicaProgress(Engine& engine, int32_t replica, const Config& config)
+    : engine_(engine),
+      replica_(replica),
+      config_(config),
+      last_columns_(last_columns_of(config)),
+      written_(observables) {
+  for (const ObservableConfig& settings : config.observe)
+    samplers_.emplace_back(settings, config, this->replica());
+  if (EnergyReference::applies_to(config)) guard_ = std::make_unique<RangeGuard>(config, this->replica());
+}
+
+RunResult ReplicaProgress::result() const {
+  RunResult result{now_.step, now_.time, replica().system().total(), checkpoint_seconds};
+  int64_t step = 0;
+  for (const StageReport& report : reports_) {
+    step += report.steps;
+    result.stage_ends.push_back({step, report.end_time});
+    StageResult stage = StageResult::of(report, result.particles);
+    for (const ObservableSampler& sampler : samplers_) {
+      Named<Estimate> estimates = sampler.estimates(result.stages.size());
+      if (!estimates.empty()) stage.observables.emplace_back(sampler.name(), std::move(estimates));
+    }
+    result.stages.push_back(std::move(stage));
+  }
+  return result;
+}
+
+void ReplicaProgress::persist(Archive& archive) {
+  if (archive.restoring()) {
+    std::tie(clock_, now_) = saved_clock(archive, config_);
+    reports_.resize(SavedProgress::in(archive).stage + 1);
+    is_reported_ = archive.has("run/written");
+    is_under_way_ = archive.has("run/is_under_way");
+    if (is_reported_) written_ = archive.array<int32_t>("run/written", observables);
+  } else {
+    archive.put("run/stage", static_cast<int64_t>(stage()));
+    archive.put("run/step", now_.step);
+    archive.put("run/time", now_.time);
+    archive.put("run/between_steps", now_.between_steps);
+    archive.put("run/first_step", clock_.first_step);
+    archive.put("run/first_time", clock_.first_time);
+    if (is_reported_) archive.put("run/written", written_);
+    if (is_reported_ && stage_is_over()) archive.put("run/is_waiting", true);
+    if (is_under_way_) archive.put("run/is_under_way", true);
+  }
+  for (size_t index = 0; index < reports_.size(); ++index)
+    reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
+  for (size_t index = 0; index < samplers_.size() && engine_.has_part_in_output(); ++index)
+    samplers_[index].persist(archive, fmt::format("run/observables/{}/", index));
+  if (guard_) guard_->persist(archive);
+  if (archive.restoring() ? archive.has("run/escaped") : !escaped_.empty())
+    archive.keep("run/escaped", escaped_);
+  archive.keep("run/checkpoint_seconds", checkpoint_seconds);
+  // A stage that is added on resuming cannot add to the log's header.
+  if (!archive.restoring() || archive.has("run/last_columns")) {
+    archive.keep("run/last_columns", last_columns_);
+  } else {
+    last_columns_ = energy_names(config_.forces);
+  }
+  if (archive.has("run/is_waiting") && !stage_is_over())
+    throw InputError(
+        fmt::format("a copy has finished run.{}, so it cannot be lengthened; add a stage after it", stage()));
+}
+
+void ReplicaProgress::begin_stage() {
+  StageReport& report = reports_.emplace_back();
+  report.name = settings().called(stage());
+  report.end_time = now_.time;
+  clock_ = stage_clock(settings(), now_);
+  is_reported_ = false;
+  if (guard_) guard_->begin_stage();
+  const auto saw_escape = [](const StageReport& earlier) { return earlier.ended_by.starts_with("escape"); };
+  const std::optional<UntilConfig>& until = settings().until;
+  if (until && until->escape && std::ranges::any_of(reports_, saw_escape))
+    escaped_ = escaped_bodies(replica().system(), replica().state(), *until->escape, escaped_);
+}
+
+void ReplicaProgress::initialize(bool integrator_tests_until) {
+  integrator_tests_until_ = integrator_tests_until;
+  schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
+                render_schedule(config_, stage())};
+  for (size_t index = 0; index < samplers_.size(); ++index) {
+    schedules_.push_back(samplers_[index].watches(stage())
+                             ? config_.observe[index].every.value_or(schedules_[log])
+                             : Schedule{});
+  }
+  report().conserves_energy = !settings().max_move && conserves_energy(settings(), engine_);
+  bonded_images_.emplace(engine_.forces_config(), replica().system());
+  degrees_of_freedom_ = degrees_of_freedom(settings(), engine_.forces_config(), replica().system());
+  drifting_mass_.reset();
+  if (settings().rescales() && !settings().is_empty() &&
+      is_free_to_drift(settings(), engine_.forces_config())) {
+    const System& system = replica().system();
+    drifting_mass_ =
+        system.id_range.allreduce_exact_sum(system.mass.size(), [&](size_t tag) { return system.mass[tag]; });
+  }
+  static const StageConfig unwatched;
+  events_ =
+      std::make_unique<EventDetector>(engine_, integrator_tests_until ? unwatched : settings(), escaped_);
+  if (guard_) guard_->initialize(std::span(reports_).first(stage()), clock_, report().conserves_energy);
+  events_->start_trail(now_.time);
+}
+
+bool ReplicaProgress::run_is_over() const {
+  return stage_is_over() && std::all_of(config_.run.begin() + std::ssize(reports_), config_.run.end(),
+                                        std::mem_fn(&StageConfig::is_empty));
+}
+
+bool ReplicaProgress::is_due(size_t output, TimePoint time_point) const {
+  const bool is_table = output == log || output >= observables;
+  const bool is_end = clock_.is_over(time_point) || !reports_.back().ended_by.empty() || is_out_of_range_;
+  return (is_table && (clock_.is_start(time_point) || is_end)) ||
+         clock_.is_due(schedules_[output], time_point);
+}
+
+int64_t ReplicaProgress::steps_between_image_checks() const {
+  if (!bonded_images_->matter()) return 0;
+  return bonded_images_->are_at_risk(replica().box()) ? 32 : settings().changes_box() ? 1024 : 0;
+}
+
+void ReplicaProgress::check_bonded_images() const {
+  const int64_t every = steps_between_image_checks();
+  if (every == 0 || now_.step % every != 0 || !bonded_images_->are_at_risk(replica().box())) return;
+  engine_.gather(false);
+  if (const std::optional<std::string> fault = bonded_images_->find_too_wide(replica().state()))
+    throw RunError(fmt::format("at step {}, {}", now_.step, *fault));
+}
+
+TimePoint ReplicaProgress::next_goal(int64_t latest_step) const {
+  TimePoint goal = clock_.next_break(now_);
+  goal.step = std::min({goal.step, events_->next_due(now_.step), latest_step});
+  if (guard_ && !integrator_tests_until_) goal.step = std::min(goal.step, guard_->next_due(now_.step));
+  if (const int64_t every = steps_between_image_checks(); every > 0)
+    goal.step = std::min(goal.step, now_.step + every - now_.step % every);
+  for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
+  clock_.stop_for(config_.output.checkpoint.every, now_, goal);
+  return clock_.is_adaptive ? goal : clock_.time_point_at(goal.step);
+}
+
+AdvanceRequest ReplicaProgress::next_request(int64_t latest_step) const {
+  return {replica_, now_, next_goal(latest_step), guard_.get(), escaped_};
+}
+
+bool ReplicaProgress::wants_energy_virials(TimePoint goal) const {
+  if (guard_ && guard_->is_due(goal, reports_.back())) return true;
+  for (size_t output = 0; output < schedules_.size(); ++output) {
+    if ((output != snapshots || frames_need_energy_virials(config_)) && is_due(output, goal)) return true;
+  }
+  return false;
+}
+
+bool ReplicaProgress::has_output_due() const { return wants_energy_virials(now_) || is_due(snapshots, now_); }
+
+void ReplicaProgress::arrive(TimePoint time_point, bool is_short_of_goal) {
+  if (time_point != now_) std::fill(written_.begin(), written_.end(), 0);
+  is_reported_ &= time_point == now_;
+  now_ = time_point;
+  is_under_way_ = is_short_of_goal;
+  report().steps = now_.step - clock_.first_step;
+  report().end_time = now_.time;
+}
+
+void ReplicaProgress::look_for_end(const Integrator& integrator, const std::function<double()>& energy) {
+  StageReport& own = report();
+  integrator.note_accuracy(replica_, own.accuracy);
+  const auto energy_error = [&] {
+    const double total = energy();
+    return guard_ ? guard_->energy_error(own).value
+                  : (total + own.energy_lost_in_mergers) / own.first_energy - 1;
+  };
+  if (own.ended_by.empty()) {
+    own.ended_by = integrator.reason_to_end(replica_);
+    if (own.ended_by.empty()) own.ended_by = events_->reason_to_end(now_, energy_error);
+    if (!own.ended_by.empty()) is_reported_ = is_under_way_ = false;
+  }
+  if (guard_) guard_->excuse_unresolved(own);
+}
+
+Sample ReplicaProgress::sample(const Integrator::Extras& extras) const {
+  return take_sample(replica(), now_.step, now_.time,
+                     {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_});
+}
+
+void ReplicaProgress::check_drift() const {
+  if (!drifting_mass_) return;
+  const Measurement now = replica().measure();
+  const double share =
+      replica().units().mv2_to_energy * norm2(now.momentum) / (2 * *drifting_mass_ * now.kinetic);
+  if (const std::optional<std::string> drift = drift_taken_for_heat(share, replica().system().total())) {
+    throw BlowUp(
+        now_.step,
+        fmt::format("{} at step {}: in run.{}, {}. Take a langevin thermostat, here or in a stage before",
+                    out_of_range_prefix, now_.step, stage(), *drift));
+  }
+}
+
+void ReplicaProgress::write_log_row(RunListener& listener, const Integrator::Extras& extras, bool is_new) {
+  const Sample row = sample(extras);
+  // A minimisation's result is where it ends, not the way there.
+  if (settings().minimize) report().forget_averages();
+  report().add(row);
+  if (is_new) listener.on_sample(replica(), row);
+  if (!stage_is_over() || !settings().max_move || settings().minimize ||
+      !conserves_energy(settings(), engine_))
+    return;
+  const double taken = report().first_energy - report().last_energy;
+  if (const double kinetic = row.columns.front().second; taken > 0.01 * kinetic) {
+    // Without the figure, copies give one warning and not one each.
+    listener.on_replica_warning(replica(), fmt::format("in stage {}, max_move took away {}", report().name,
+                                                       engine_.particles().replicas() > 1
+                                                           ? "energy"
+                                                           : fmt::format("an energy of {:.4g}", taken)));
+  }
+}
+
+void ReplicaProgress::write_output(RunListener& listener, const Integrator::Extras& extras) {
+  const auto is_to_write = [&](size_t output) {
+    return is_due(output, now_) && std::exchange(written_[output], 1) == 0;
+  };
+  std::string excess;
+  if (guard_) {
+    excess = guard_->check(now_, stage_is_over(), report());
+    is_out_of_range_ = !excess.empty();
+    for (const std::string& warning : guard_->new_warnings(report().accuracy))
+      listener.on_replica_warning(replica(), warning);
+  }
+  if (is_due(log, now_)) write_log_row(listener, extras, is_to_write(log));
+  for (size_t output = snapshots; output < schedules_.size(); ++output) {
+    if (!is_due(output, now_) || (output >= observables && !samplers_[output - observables].watches(stage())))
+      continue;
+    engine_.gather(wants_energy_virials(now_));
+    break;
+  }
+  if (is_to_write(snapshots)) {
+    const Activity activity(engine_.device(), "output.snapshots");
+    listener.on_snapshot(replica(), now_);
+  }
+  if (is_to_write(pictures)) {
+    const Activity activity(engine_.device(), "output.render");
+    listener.on_picture(replica(), now_);
+  }
+  for (size_t index = 0; index < samplers_.size() && engine_.has_part_in_output(); ++index) {
+    if (!samplers_[index].watches(stage()) || !is_due(observables + index, now_)) continue;
+    const Activity activity(engine_.device(), fmt::format("observe.{}", index).c_str());
+    double lost = 0;
+    for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;
+    const SampleContext sampling{stage(), clock_,          schedules_[observables + index],
+                                 now_,    stage_is_over(), lost};
+    listener.on_observation(replica(), index, now_, samplers_[index].observe(sampling));
+  }
+  is_reported_ = true;
+  if (is_out_of_range_) throw BlowUp(now_.step, excess);
+  if (is_due(log, now_)) check_drift();
+}
+
+}  // namespace mote

@@ -1,0 +1,114 @@
+// One replica's way through the stages: its clock, its reports, and when its output is due.
+#pragma once
+
+#include "sim/events/event_detector.hpp"
+#include "sim/events/range_guard.hpp"
+#include "sim/forces/bonded_images.hpp"
+#include "sim/integrators/common/integrator.hpp"
+#include "sim/measure/run_result.hpp"
+#include "sim/observables/observer.hpp"
+#include "sim/run/run_listener.hpp"
+
+namespace mote {
+
+/// Where a saved replica stands in its deck.
+struct SavedProgress {
+  size_t stage = 0;
+  int64_t step = 0;
+  int64_t steps_into_stage = 0;
+  bool is_waiting = false;  ///< Its stage is over, and all of its output written.
+
+  static SavedProgress in(const Archive& archive);
+};
+
+/// That stage's clock under this deck, and the moment.
+std::pair<StageClock, TimePoint> saved_clock(const Archive& archive, const Config& config);
+
+class ReplicaProgress {
+ public:
+  /// The engine and the config must outlive it.
+  ReplicaProgress(Engine& engine, int32_t replica, const Config& config);
+
+  Replica replica() const { return {engine_, replica_}; }
+  const Config& config() const { return config_; }
+  size_t stage() const { return reports_.size() - 1; }
+  const StageConfig& settings() const { return config_.run[stage()]; }
+  const StageClock& clock() const { return clock_; }
+  TimePoint now() const { return now_; }
+  const std::vector<StageReport>& reports() const { return reports_; }
+  StageReport& report() { return reports_.back(); }
+  RunResult result() const;
+
+  bool stage_is_over() const { return clock_.is_over(now_) || !reports_.back().ended_by.empty(); }
+  /// Apart from stages of no length.
+  bool run_is_over() const;
+  bool is_finished() const {
+    return reports_.size() == config_.run.size() && stage_is_over() && is_reported_;
+  }
+
+  /// The clock, the reports and the observers. Restore before the engine.
+  void persist(Archive& archive);
+  /// Saves or restores the event detector, which initialize() made.
+  void persist_events(Archive& archive) { events_->persist(archive); }
+
+  void begin_stage();
+  /// Makes the schedules and checks that belong to the present stage and system.
+  void initialize(bool integrator_tests_until);
+
+  TimePoint next_goal(int64_t latest_step) const;
+  /// For an integrator that takes each replica to its own goal.
+  AdvanceRequest next_request(int64_t latest_step) const;
+  bool wants_energy_virials(TimePoint goal) const;
+  void arrive(TimePoint time_point, bool is_short_of_goal);
+  /// Whether an advance was interrupted before this one had reached its own goal.
+  bool is_under_way() const { return is_under_way_; }
+  bool is_reported() const { return is_reported_; }
+
+  /// Throws RunError if a molecule has stretched across half of a thin box.
+  void check_bonded_images() const;
+  std::vector<std::pair<int32_t, int32_t>> contacts() { return events_->contacts(now_.time); }
+  /// `energy` is called only if need be.
+  void look_for_end(const Integrator& integrator, const std::function<double()>& energy);
+
+  /// These two need forces with energies and virials, the second only if wants_energy_virials() says so.
+  Sample sample(const Integrator::Extras& extras) const;
+  /// A moment where two stages meet is reported by both, and written once. Throws BlowUp, once its rows are
+  /// written, if the stage has left its method's range.
+  void write_output(RunListener& listener, const Integrator::Extras& extras);
+  bool has_output_due() const;
+  bool logs_now() const { return is_due(log, now_); }
+
+  double checkpoint_seconds = 0;  ///< The stages' own times leave these out.
+
+ private:
+  /// The schedules are those of these outputs, then each observable's.
+  enum Output : size_t { log, snapshots, pictures, observables };
+
+  bool is_due(size_t output, TimePoint time_point) const;
+  /// Zero if there is no need.
+  int64_t steps_between_image_checks() const;
+  /// Throws BlowUp if a thermostat is taking a drift for heat.
+  void check_drift() const;
+  void write_log_row(RunListener& listener, const Integrator::Extras& extras, bool is_new);
+
+  Engine& engine_;
+  int32_t replica_;
+  const Config& config_;
+  std::vector<ObservableSampler> samplers_;
+  std::vector<std::string> last_columns_;
+  double degrees_of_freedom_ = 0;
+  std::optional<double> drifting_mass_;  ///< The whole mass, if the thermostat cannot remove a drift.
+  std::vector<StageReport> reports_;
+  StageClock clock_;
+  std::vector<Schedule> schedules_;
+  std::unique_ptr<EventDetector> events_;
+  std::vector<int64_t> escaped_;       ///< The ids of the bodies that had left when the stage began.
+  std::unique_ptr<RangeGuard> guard_;  ///< Null unless the forces are gravity alone.
+  std::optional<BondedImages> bonded_images_;
+  TimePoint now_;
+  std::vector<int32_t> written_;  ///< For this moment, which two stages may share.
+  bool is_reported_ = false, is_under_way_ = false;
+  bool integrator_tests_until_ = false, is_out_of_range_ = false;
+};
+
+}  // namespace mote

@@ -1,0 +1,88 @@
+// The stage loop: the one place that decides when to step, report and checkpoint, for every device and
+// method, and for any number of replicas.
+//
+// A checkpoint is taken after a moment's physics and before its output. Resuming evaluates the forces again,
+// which gives the same bits, and carries on with that output. A finished run can therefore be lengthened,
+// and its files come out as if it had been that long from the start.
+//
+// A replica whose stage ends before the others' leaves the loop. Its particles ride along unheeded until half
+// have left or one blows up; then the rest leave too, for the caller to bring together in a smaller engine.
+#pragma once
+
+#include <chrono>
+
+#include "sim/run/replica_progress.hpp"
+
+namespace mote {
+
+class StageLoop {
+ public:
+  StageLoop(Engine& engine, const Config& config) : StageLoop(engine, std::vector{&config}) {}
+  /// A config for each replica. They may differ only as io/deck/sections/batching.hpp allows.
+  StageLoop(Engine& engine, const std::vector<const Config*>& configs);
+
+  /// Everything that the rest of the run depends on. Restore before prepare().
+  void persist(const ReplicaArchives& archives);
+  /// Evaluates the first forces, and so takes the memory that they need.
+  void prepare();
+  /// Returns false if it stopped early, at a checkpoint. With `one_stage`, the replicas leave after the
+  /// present one.
+  bool run(RunListener& listener, bool one_stage = false);
+
+  /// These stay valid if run() throws.
+  const ReplicaProgress& progress(int32_t replica = 0) const { return progress_[replica]; }
+  /// The replicas that have not left.
+  const std::vector<int32_t>& active() const { return active_; }
+
+ private:
+  ReplicaProgress& lead() { return progress_[active_.front()]; }
+  bool goes_apart() const { return mote::goes_apart(progress_.front().settings(), progress_.size()); }
+  /// In the steps of the first replica, which the engine counts in.
+  int64_t engine_step() const;
+  template <class Test>
+  std::vector<int32_t> active_where(const Test& test) const;
+
+  void begin_stage();
+  void take_forces_of(size_t stage, const StageClock& clock);
+  void initialize();
+  void note_half_step();
+  void error_check();
+  /// Returns whether any replica is left.
+  bool move_on(bool one_stage);
+
+  int64_t latest_step(const ReplicaProgress& progress) const;
+  Request advance();
+  void advance_together(const Reached& reached);
+  void advance_apart(const Reached& reached);
+  void post_step();
+  void merge(std::span<const std::pair<int32_t, int32_t>> pairs);
+  void temper();
+  void checkpoint(Request request);
+  void report();
+  void look();
+
+  void ensure_forces(bool with_energy_virials);
+  Integrator::Extras extras_of(int32_t replica);
+  Sample sample(int32_t replica);
+  void count_time();
+  void retire(const std::vector<int32_t>& replicas);
+  /// Does the work for each active replica, and drops any for which it throws.
+  void for_each_active(const std::function<void(ReplicaProgress&)>& work);
+  void drop_blown_up();
+
+  Engine& engine_;
+  std::vector<ReplicaProgress> progress_;
+  std::vector<int32_t> active_;
+  RunListener* listener_ = nullptr;
+  std::vector<std::string> warnings_;
+  std::optional<size_t> own_forces_;  ///< The stage whose terms the engine has, in place of the deck's.
+  std::unique_ptr<Integrator> integrator_;
+  std::optional<std::vector<Integrator::Extras>> extras_;  ///< Of this moment.
+  bool has_forces_ = false, has_energy_virials_ = false;
+  bool look_due_ = true;
+  bool single_step_ = false;
+  std::vector<int64_t> rebuilds_counted_;
+  std::chrono::steady_clock::time_point time_counted_;
+};
+
+}  // namespace mote

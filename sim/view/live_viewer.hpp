@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sim/measure/sample.hpp"
+
+namespace mote {
+
+/// Someone who looks at a run when they like. The stage loop calls these on its own thread.
+class LiveViewer {
+ public:
+  virtual ~LiveViewer() = default;
+
+  /// Asked very often. If so, look() follows within a step.
+  virtual bool wants_look() = 0;
+  /// The engine is as it is for a row of the log.
+  virtual void look(const Sample& sample) = 0;
+  virtual void on_log_row(const Sample& /*sample*/) {}
+  /// The stages are done.
+  virtual void on_end(int64_t /*step*/, double /*time*/) {}
+
+  enum class Pace { run, hold, one_step };
+  /// Asked after each look, and again and again while it is `hold`.
+  virtual Pace pace() { return Pace::run; }
+};
+
+}  // namespace mote

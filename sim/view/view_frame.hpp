@@ -1,0 +1,42 @@
+// The particles at one moment, as named columns of floats: all that a picture is made from.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "sim/config/config.hpp"
+#include "sim/model/system.hpp"
+#include "sim/structure/structure.hpp"
+
+namespace mote {
+
+/// Every view frame has these columns. Positions are wrapped into the box, and types count from 0.
+constexpr std::array<const char*, 5> basic_columns = {"x", "y", "z", "type", "mass"};
+
+struct ViewFrame {
+  std::optional<int64_t> step;
+  std::optional<double> time;
+  std::optional<Box> box;
+  Vec3d origin;  ///< Positions are relative to this, so that floats serve far from zero too.
+  std::vector<std::string> type_names;
+  int32_t stride = 1;  ///< The columns hold one particle in this many.
+  Named<std::vector<float>> columns;
+  std::vector<int32_t> bonds;  ///< Two rows of the columns for each.
+
+  size_t size() const { return columns.front().second.size(); }
+  /// Empty if there is none of this name.
+  std::span<const float> column(std::string_view name) const;
+  std::vector<std::string> column_names() const;
+  /// What to add to a column to get its true values.
+  double offset_of(std::string_view name) const;
+};
+
+/// With every field that the structure has.
+ViewFrame view_frame_of(const Structure& structure);
+/// With the basic columns, and perhaps the velocities and ids.
+ViewFrame view_frame_of(const System& system, bool with_fields = false);
+
+/// A point among the particles, whatever their outliers.
+Vec3d middle_of(const std::optional<Box>& box, std::span<const Vec3d> positions);
+
+}  // namespace mote

@@ -1,0 +1,191 @@
+#include "viz/scene/scene_info.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "sim/base/names.hpp"
+#include "sim/config/pair_styles.hpp"
+#include "sim/config/view_checks.hpp"
+
+namespace mote {
+namespace {
+
+constexpr int64_t fewest_for_glow = 100;
+
+class Positions {
+ public:
+  explicit Positions(const ViewFrame& view_frame)
+      : x_(view_frame.column("x")), y_(view_frame.column("y")), z_(view_frame.column("z")) {}
+
+  size_t size() const { return x_.size(); }
+  Vec3d operator[](size_t i) const { return {x_[i], y_[i], z_[i]}; }
+
+ private:
+  std::span<const float> x_, y_, z_;
+};
+
+/// The median distance to the nearest neighbour, from as many particles as can be tried quickly.
+double typical_spacing(const Positions& positions) {
+  const size_t tries = std::clamp<size_t>(30'000'000 / positions.size(), 5, 101);
+  std::vector<double> nearest;
+  for (size_t i = 0; i < positions.size(); i += positions.size() / tries + 1) {
+    double least = INFINITY;
+    for (size_t j = 0; j < positions.size(); ++j) {
+      const Vec3d apart = positions[j] - positions[i];
+      const double distance2 = apart.x * apart.x + apart.y * apart.y + apart.z * apart.z;
+      if (distance2 > 0 && distance2 < least) least = distance2;
+    }
+    if (std::isfinite(least)) nearest.push_back(std::sqrt(least));
+  }
+  std::sort(nearest.begin(), nearest.end());
+  return nearest.empty() ? 1 : nearest[nearest.size() / 2];
+}
+
+void find_extent(SceneInfo& scene_info, const ViewFrame& view_frame, const Positions& positions) {
+  std::vector<Vec3d> sample;
+  for (size_t i = 0; i < positions.size(); i += positions.size() / 20000 + 1)
+    sample.push_back(view_frame.origin + positions[i]);
+  // Halfway between the outer tenths is the middle of a pair of clumps, where a median would be in one.
+  for (int axis = 0; axis < 3; ++axis) {
+    std::sort(sample.begin(), sample.end(), [&](Vec3d a, Vec3d b) { return a[axis] < b[axis]; });
+    const size_t tenth = sample.size() < fewest_for_glow ? 0 : sample.size() / 10;
+    scene_info.center[axis] = (sample[tenth][axis] + sample[sample.size() - 1 - tenth][axis]) / 2;
+  }
+  if (const std::span<const float> masses = view_frame.column("mass");
+      scene_info.gravitates && scene_info.count < fewest_for_glow) {
+    Vec3d moment;
+    for (size_t i = 0; i < masses.size(); ++i) moment += positions[i] * masses[i];
+    const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
+    scene_info.center = total > 0 ? view_frame.origin + moment * (1 / total) : Vec3d{};
+  }
+  const bool by_box = view_frame.box && view_frame.box->any_periodic() && !scene_info.gravitates;
+  if (by_box) scene_info.center = middle_of(view_frame.box, {});
+  std::vector<double> distances(sample.size());
+  std::transform(sample.begin(), sample.end(), distances.begin(),
+                 [&](Vec3d at) { return norm(at - scene_info.center); });
+  std::sort(distances.begin(), distances.end());
+  const size_t outliers =
+      distances.size() < fewest_for_glow ? 0 : distances.size() / (scene_info.gravitates ? 7 : 200);
+  scene_info.radius = distances[distances.size() - 1 - outliers] * (scene_info.gravitates ? 1.3 : 1);
+  scene_info.half_radius = distances[distances.size() / 2];
+  for (int corner = 0; by_box && corner < 4; ++corner) {
+    const Vec3d signs = Vec3i{corner & 1, corner >> 1, 0}.as<double>() - Vec3d{0.5, 0.5, 0.5};
+    scene_info.radius = std::max(scene_info.radius, norm(view_frame.box->along_edges(signs)));
+  }
+}
+
+void count_types(SceneInfo& scene_info, const ViewFrame& view_frame) {
+  const std::span<const float> types = view_frame.column("type");
+  const std::span<const float> masses = view_frame.column("mass");
+  double total = 0;
+  int64_t massive = 0;
+  for (const float mass : masses) {
+    total += mass;
+    massive += mass > 0 ? 1 : 0;
+  }
+  if (total > 0) scene_info.mean_mass = total / static_cast<double>(massive);
+  scene_info.has_central_mass = massive > 1 && std::ranges::max(masses) > 0.75 * total;
+  for (const std::string& name : view_frame.type_names) scene_info.types.push_back({name});
+  for (size_t i = 0; i < types.size(); ++i) {
+    SceneInfo::Type& type =
+        scene_info
+            .types[std::min(static_cast<size_t>(std::max(0.0F, types[i])), scene_info.types.size() - 1)];
+    ++type.count;
+    type.light += masses[i] > 0 ? masses[i] / scene_info.mean_mass : 1;
+  }
+}
+
+void size_by_sigma(SceneInfo& scene_info, const ViewFrame& first, const ForcesConfig& forces) {
+  // Backwards, so that the first term has the last word.
+  for (size_t left = forces.pairs.size(); left > 0; --left) {
+    const std::optional<PairConfig>& term = forces.pairs[left - 1];
+    if (!term || !info_of(term->style).mixes()) continue;
+    const auto resize = [](SceneInfo::Type& type, const std::optional<Ramp>& sigma) {
+      if (sigma && sigma->from > 0) type.radius = sigma->from / 2;
+    };
+    for (SceneInfo::Type& type : scene_info.types) resize(type, term->values.at(1));
+    for (const PairEntryConfig& pair : term->coefficients) {
+      const std::optional<size_t> type = type_index(first.type_names, pair.types[0]);
+      if (type && type == type_index(first.type_names, pair.types[1]))
+        resize(scene_info.types[*type], pair.values.at(1));
+    }
+  }
+}
+
+/// The median of a sample, between nearest images.
+double typical_bond_length(const ViewFrame& view_frame, const Positions& positions) {
+  const Box box = view_frame.box.value_or(Box{});
+  const size_t count = view_frame.bonds.size() / 2;
+  std::vector<double> lengths;
+  for (size_t bond = 0; bond < count; bond += count / 1000 + 1) {
+    Vec3d edges =
+        box.in_edges(positions[view_frame.bonds[2 * bond]] - positions[view_frame.bonds[2 * bond + 1]]);
+    for (int axis = 0; axis < 3; ++axis) edges[axis] -= box.periodic(axis) ? std::round(edges[axis]) : 0;
+    if (const double length = norm(box.along_edges(edges)); length > 0) lengths.push_back(length);
+  }
+  std::sort(lengths.begin(), lengths.end());
+  return lengths.empty() ? 1 : lengths[lengths.size() / 2];
+}
+
+/// Balls keep their order of size, and all stay thicker than the sticks unless they were thinner already.
+void size_balls_and_sticks(SceneInfo& scene_info, double bond_length) {
+  double largest = 0;
+  for (const SceneInfo::Type& type : scene_info.types)
+    largest = std::max(largest, type.count > 0 ? type.radius : 0);
+  const double ball = std::min(largest, 0.3 * bond_length);
+  scene_info.stick_radius = 0.45 * ball;
+  for (SceneInfo::Type& type : scene_info.types) {
+    type.ball_radius = std::min(type.radius, ball * std::max(type.radius / largest, 0.65));
+  }
+}
+
+}  // namespace
+
+SceneInfo::SceneInfo(const ViewFrame& first, const Config* config)
+    : count(static_cast<int64_t>(first.size())) {
+  const Positions positions(first);
+  if (config != nullptr) units = config->units;
+  const double spacing = typical_spacing(positions) / std::cbrt(first.stride);
+  gravitates = config != nullptr && config->forces.only_gravity();
+  find_extent(*this, first, positions);
+  // With no deck to say so, a thin halo far around a dense core gives stars away.
+  if (config == nullptr && !first.box && count >= fewest_for_glow && radius > 4 * half_radius) {
+    gravitates = true;
+    find_extent(*this, first, positions);
+  }
+  count_types(*this, first);
+  const double sphere =
+      gravitates && radius > 0 ? radius * std::clamp(0.12 / std::cbrt(count), 0.002, 0.025) : 0.46 * spacing;
+  for (Type& type : types) type.radius = sphere;
+  if (config != nullptr) size_by_sigma(*this, first, config->forces);
+  if (!first.bonds.empty()) {
+    bonds = std::make_shared<const std::vector<int32_t>>(first.bonds);
+    size_balls_and_sticks(*this, typical_bond_length(first, positions));
+  }
+  radius += types.front().radius;
+  half_radius = std::max(half_radius, 0.01 * radius);
+}
+
+ViewConfig SceneInfo::completed(ViewConfig view) const {
+  const bool wants_density = same_name(view.color.value_or(""), surface_density);
+  if (!view.look)
+    view.look = wants_density || (gravitates && count >= fewest_for_glow && !has_central_mass)
+                    ? Look::glow
+                    : Look::spheres;
+  if (!view.camera.center) view.camera.center = center;
+  if (!view.camera.span)
+    view.camera.span = 2.06 * radius / std::cos(view.camera.field_of_view * std::numbers::pi / 360);
+  return view;
+}
+
+std::string coloring_of(const ViewConfig& view, std::span<const std::string> columns) {
+  const std::string wanted = view.color.value_or("type");
+  if (view.look == Look::glow && same_name(wanted, surface_density)) return surface_density;
+  for (const std::string& column : columns) {
+    if (same_name(column, wanted)) return column;
+  }
+  return "type";
+}
+
+}  // namespace mote
