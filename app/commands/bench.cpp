@@ -60,7 +60,7 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
     drawing = time_drawing(engine, deck.config(), frames, [&] {
       integrator.advance(loop.progress().now().step, render->every.count, true);
     });
-    fmt::print(stderr, "drawn by {}\n", drawing->driven_group);
+    fmt::print(stderr, "drawn by {}\n", drawing->driver);
   }
   std::optional<double> ns_per_day;
   if (const StageReport& timed = loop.progress().reports().back(); is_atomic(deck.config().units)) {

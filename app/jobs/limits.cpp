@@ -128,7 +128,7 @@ void check_counts(const Config& config, const SystemOutline& system) {
 
 void check_box(const ForcesConfig& forces, const Box& box) {
   double longest = forces.coulomb ? forces.coulomb->cutoff.value_or(0) : 0;
-  bool knows_every_cutoff = !forces.eam && !forces.sw && !forces.tersoff;
+  bool knows_every_cutoff = !forces.has_many_body();
   std::string key = "forces.coulomb.cutoff";
   for (const std::optional<PairConfig>& pair : forces.pairs) {
     const std::optional<double> cutoff = common_cutoff(pair);

@@ -41,7 +41,7 @@ std::unique_ptr<RunPictures> make_run_pictures(Replica replica, const Config& co
 
 struct DrawingRate {
   double frames_per_second = 0;
-  std::string driven_group;
+  std::string driver;
   bool used_interop = false;
 };
 

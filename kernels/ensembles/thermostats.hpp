@@ -20,32 +20,32 @@ struct NoseHooverChain {
   /// Returns the factor for the velocities.
   MOTE_HOST_DEVICE double advance(double twice_kinetic, double kt, Load load, double duration) {
     const double per_inertia = 1 / load.inertia;
-    const auto pull = [&](int interaction) {
-      if (interaction == 0) return (twice_kinetic / load.degrees - kt) * per_inertia;
-      return (interaction == 1 ? load.degrees : 1) * square(velocity[interaction - 1]) - kt * per_inertia;
+    const auto pull = [&](int link) {
+      if (link == 0) return (twice_kinetic / load.degrees - kt) * per_inertia;
+      return (link == 1 ? load.degrees : 1) * square(velocity[link - 1]) - kt * per_inertia;
     };
     std::array<double, length> drag{};
-    for (int interaction = length - 1; interaction >= 0; --interaction) {
-      drag[interaction] =
-          interaction == length - 1 ? 1 : exp_of_small(-duration / 4 * velocity[interaction + 1]);
-      velocity[interaction] =
-          (velocity[interaction] * drag[interaction] + pull(interaction) * duration / 2) * drag[interaction];
+    for (int link = length - 1; link >= 0; --link) {
+      drag[link] =
+          link == length - 1 ? 1 : exp_of_small(-duration / 4 * velocity[link + 1]);
+      velocity[link] =
+          (velocity[link] * drag[link] + pull(link) * duration / 2) * drag[link];
     }
     const double factor = exp_of_small(-duration * velocity[0]);
     twice_kinetic *= factor * factor;
-    for (int interaction = 0; interaction < length; ++interaction) {
-      position[interaction] += duration * velocity[interaction];
-      velocity[interaction] =
-          (velocity[interaction] * drag[interaction] + pull(interaction) * duration / 2) * drag[interaction];
+    for (int link = 0; link < length; ++link) {
+      position[link] += duration * velocity[link];
+      velocity[link] =
+          (velocity[link] * drag[link] + pull(link) * duration / 2) * drag[link];
     }
     return factor;
   }
 
   MOTE_HOST_DEVICE double energy(double kt, Load load) const {
     double sum = 0;
-    for (int interaction = 0; interaction < length; ++interaction) {
-      sum += (interaction == 0 ? load.degrees : 1) *
-             (load.inertia * square(velocity[interaction]) / 2 + kt * position[interaction]);
+    for (int link = 0; link < length; ++link) {
+      sum += (link == 0 ? load.degrees : 1) *
+             (load.inertia * square(velocity[link]) / 2 + kt * position[link]);
     }
     return sum;
   }

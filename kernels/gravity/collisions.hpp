@@ -113,8 +113,8 @@ struct SumMassMoment {
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
     if (!left_out.empty() && left_out[i] != 0) return {};
     const Vec3d at = particles.position.load(i);
-    const Vec3d time_point = at * particles.mass[i];
-    return {particles.mass[i], time_point.x, time_point.y, time_point.z, 1, at.x, at.y, at.z};
+    const Vec3d moment = at * particles.mass[i];
+    return {particles.mass[i], moment.x, moment.y, moment.z, 1, at.x, at.y, at.z};
   }
 };
 

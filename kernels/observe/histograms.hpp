@@ -8,7 +8,7 @@ namespace mote {
 
 /// Counts the ordered pairs of a centre and a partner by their distance. Each pair is met once.
 struct CountPairs {
-  static constexpr int32_t packed_positions_per_turn = 256;  ///< So many in a row share a copy.
+  static constexpr int32_t points_per_turn = 256;  ///< So many in a row share a copy.
 
   CellListView list;
   double range = 0;
@@ -20,7 +20,7 @@ struct CountPairs {
   }
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    uint64_t* const copy = counts.data() + static_cast<size_t>(i / packed_positions_per_turn % copies) * bins;
+    uint64_t* const copy = counts.data() + static_cast<size_t>(i / points_per_turn % copies) * bins;
     const uint32_t own = list.points[i].roles;
     const double bins_per_length = bins / range;
     list.for_each_near(i, range, i, [&](int32_t j, Vec3d /*offset*/, double distance2) {

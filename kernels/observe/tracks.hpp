@@ -24,8 +24,8 @@ struct WeighTracks {
 
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
     const double mass = track.particles.mass[i];
-    const Vec3d time_point = track.of(i) * mass;
-    return {mass, time_point.x, time_point.y, time_point.z};
+    const Vec3d moment = track.of(i) * mass;
+    return {mass, moment.x, moment.y, moment.z};
   }
 };
 
@@ -75,9 +75,9 @@ struct CompareTracks {
     if (kind == Correlation::displacement)
       return {norm2(moved), square(norm2(moved)), square(moved.x), square(moved.y), square(moved.z)};
     // The mean of exp(i k . r) over all directions of k.
-    const double queued_step = wave_number * norm(moved);
-    const double scattered = dimensions == 2   ? j0(queued_step)
-                             : queued_step > 0 ? std::sin(queued_step) / queued_step
+    const double phase = wave_number * norm(moved);
+    const double scattered = dimensions == 2   ? j0(phase)
+                             : phase > 0 ? std::sin(phase) / phase
                                                : 1;
     return {scattered, square(scattered)};
   }

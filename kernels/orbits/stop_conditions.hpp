@@ -111,13 +111,13 @@ class StopTests {
   template <class Vectors>
   MOTE_HOST_DEVICE StopEvent find_escape(const Vectors& at) const {
     double mass = 0;
-    Vec3d time_point;
+    Vec3d moment;
     for (size_t body = 0; body < group_.size(); ++body) {
       const double own = has_escaped(body) ? 0 : group_.mass(body);
       mass += own;
-      time_point = scale_add(own, at(body), time_point);
+      moment = scale_add(own, at(body), moment);
     }
-    const Vec3d center = time_point * (1 / mass);
+    const Vec3d center = moment * (1 / mass);
     StopEvent farthest{StopEvent::Kind::escape};
     for (size_t body = 0; body < group_.size(); ++body) {
       const double distance2 = norm2(at(body) - center);

@@ -2,16 +2,13 @@
 
 #include <set>
 
-#include "kernels/gravity/gravity_pass.hpp"
 #include "kernels/observe/cell_list.hpp"
 #include "kernels/observe/chains.hpp"
 #include "kernels/observe/waves.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/config/schedule.hpp"
-#include "sim/forces/electrostatics/ewald_plan.hpp"
 #include "sim/forces/force_field.hpp"
-#include "sim/forces/gravity/gravity_plan.hpp"
 #include "sim/neighbors/grid_layout.hpp"
 #include "sim/observables/common/selection.hpp"
 #include "sim/state/particles.hpp"
@@ -19,67 +16,28 @@
 namespace mote {
 namespace {
 
-/// Keys and indices before and after a sort, and the sort's own scratch copy.
-constexpr double sort_bytes = 3 * (sizeof(uint64_t) + sizeof(int32_t));
-
-double list_bytes(const ForcesConfig& forces, const System& system, Precision precision) {
-  const ListRange range = list_range_of(forces, system);
-  const double neighbors = usual_neighbors(system, range);
-  // Room is kept for the longest list, which in a liquid is a few standard deviations above the mean.
-  const double entries = 1.0625 * (neighbors + 1.5 * std::sqrt(neighbors)) + 4;
-  const size_t typed =
-      with_real(precision, []<class Real>(Real) { return 2 * sizeof(PackedPosition<Real>); });
-  // Terms that need to know their neighbours copy each one's offset, and the many-body ones add a gradient.
-  const double copies =
-      (forces.sw ? 0.875 : 0) + (forces.tersoff ? 0.875 : 0) + (forces.has_friction() ? 0.5 : 0);
-  constexpr double tile_tables = 16;
-  return entries * (sizeof(uint16_t) + copies * static_cast<double>(typed)) +
-         static_cast<double>(typed + sizeof(QuantizedPosition) + (forces.eam ? typed / 2 : 0)) + sort_bytes +
-         tile_tables;
-}
-
-/// For each particle: its charge, its copies for the sweep, the mesh and the check, and its share of the
-/// mesh.
-double coulomb_bytes(const CoulombConfig& coulomb, const System& system, Precision precision) {
-  return with_real(precision, [&]<class Real>(Real) {
-    const double near = 20 + sizeof(PackedPosition<Real>) +
-                        48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
-    if (coulomb.method != CoulombMethod::pme) return near;
-    const EwaldPlan plan =
-        plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
-    return near + sizeof(MeshPosition<Real>) + sizeof(MeshReading<Real>) + sizeof(MeshPosition<double>) +
-           sizeof(MeshReading<double>) + sizeof(Vec3d) +
-           4.0 * sizeof(Real) * plan.shape.points() / system.size();
-  });
-}
-
 double engine_bytes(const ForcesConfig& forces, const System& system, Precision precision) {
+  const bool has_lists = forces.needs_lists();
+  MemoryQuery query{forces, system, precision};
+  query.position_bytes =
+      with_real(precision, []<class Real>(Real) { return double{sizeof(PackedPosition<Real>)}; });
   double bytes = 0;
-  for (const FieldInfo& field : field_table) {
-    bytes +=
-        static_cast<double>(field.bytes_per_particle()) * (forces.needs_lists() && field.travels ? 2 : 1);
+  for (const FieldInfo& field : field_table)
+    bytes += static_cast<double>(field.bytes_per_particle()) * (has_lists && field.travels ? 2 : 1);
+  if (has_lists) {
+    const double neighbors = usual_neighbors(system, list_range_of(forces, system));
+    // Room is kept for the longest list, which in a liquid is a few standard deviations above the mean.
+    query.list_entries = 1.0625 * (neighbors + 1.5 * std::sqrt(neighbors)) + 4;
+    constexpr double tile_tables = 16;
+    bytes += query.list_entries * sizeof(uint16_t) + 2 * query.position_bytes + sizeof(QuantizedPosition) +
+             sort_bytes + tile_tables;
   }
-  if (forces.needs_lists()) bytes += list_bytes(forces, system, precision);
-  if (!forces.only_gravity()) {
-    const size_t energy_virial =
-        precision == Precision::mixed ? sizeof(EnergyVirial<float>) : sizeof(EnergyVirial<double>);
-    const size_t interactions = 32 * system.topology.bonds.size() + 48 * system.topology.angles.size() +
-                                80 * (system.topology.dihedrals.size() + system.topology.impropers.size());
-    bytes += static_cast<double>(energy_virial * energy_names(forces).size()) +
-             static_cast<double>(interactions) / system.size();
-  }
-  if (forces.coulomb) bytes += coulomb_bytes(*forces.coulomb, system, precision);
+  // Gravity sums its energies in double.
+  const bool is_mixed = precision == Precision::mixed && !forces.only_gravity();
+  bytes += static_cast<double>((is_mixed ? sizeof(EnergyVirial<float>) : sizeof(EnergyVirial<double>)) *
+                               energy_names(forces).size());
+  for (const TermKind* kind : kinds_in(forces)) bytes += kind->bytes_per_particle(query);
   if (!system.constraints.empty()) bytes += sizeof(EnergyVirial<double>) + sizeof(ShakeCluster) / 3.0;
-  if (!forces.external.empty()) bytes += sizeof(EnergyVirial<double>);
-  if (forces.gravity && uses_fmm(*forces.gravity, system)) {
-    // Cells, expansions and lists, as measured on a Plummer sphere; the lists grow as the accuracy tightens.
-    const double tree =
-        (precision == Precision::mixed ? 46 : 84) + 20 * std::pow(1e-3 / forces.gravity->accuracy, 0.4);
-    bytes += sort_bytes + sizeof(Body) + sizeof(EnergyVirial<double>) + tree;
-  } else if (forces.gravity) {
-    bytes += sort_bytes + sizeof(Body) + sizeof(EnergyVirial<double>) +
-             sizeof(uint64_t) * gravity_sums_per_body * FixedPointSums::planes;
-  }
   return bytes * system.size();
 }
 

@@ -137,7 +137,7 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
   TimeScale scale{infinity};
   if (config.forces.gravity) scale = dynamical_time(*config.forces.gravity, system);
   // The fastest vibrations of solids take 50 to 200 fs.
-  if ((config.forces.eam || config.forces.sw || config.forces.tersoff) && units.si)
+  if (config.forces.has_many_body() && units.si)
     scale = {1e-13 / units.si->time, "of vibration", 1e-4, 0.02, 0.2};
   if (const PairConfig* cores = vdw_term_of(config.forces)) {
     const TimeScale collisions = collision_time(*cores, system, units);

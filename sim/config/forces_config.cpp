@@ -1,6 +1,6 @@
 #include "sim/config/forces_config.hpp"
 
-#include "sim/config/pair_styles.hpp"
+#include "sim/config/term_kind.hpp"
 
 namespace mote {
 
@@ -11,36 +11,31 @@ bool ForcesConfig::has_pairs() const {
 }
 
 bool ForcesConfig::needs_lists() const {
-  return eam || sw || tersoff || (coulomb && coulomb->method != CoulombMethod::direct) || has_pairs();
+  return any_term(*this, [](const TermNeeds& needs) { return needs.lists != ListUse::none; });
+}
+
+bool ForcesConfig::has_many_body() const {
+  return any_term(*this, [](const TermNeeds& needs) {
+    return needs.lists == ListUse::many_body || needs.lists == ListUse::many_body_with_ghosts;
+  });
+}
+
+bool ForcesConfig::only_gravity() const {
+  return !any_term(*this, [](const TermNeeds& needs) { return needs.family == TermFamily::molecular; });
 }
 
 void ForcesConfig::apply(const StageForcesConfig& stage) {
-  const auto take = [&]<class Term>(const std::string& key, Term& own, const Term& given, bool is_given) {
-    if (is_given || std::count(stage.removed.begin(), stage.removed.end(), key) > 0) own = given;
-  };
-  const ForcesConfig& terms = stage.terms;
-  for (size_t style = 0; style < pairs.size(); ++style)
-    take(info_of(static_cast<PairStyle>(style)).key, pairs[style], terms.pairs[style],
-         terms.pairs[style].has_value());
-  take("eam", eam, terms.eam, terms.eam.has_value());
-  take("sw", sw, terms.sw, terms.sw.has_value());
-  take("tersoff", tersoff, terms.tersoff, terms.tersoff.has_value());
-  take("bonds", bonds, terms.bonds, terms.bonds.has_value());
-  take("angles", angles, terms.angles, terms.angles.has_value());
-  take("dihedrals", dihedrals, terms.dihedrals, terms.dihedrals.has_value());
-  take("impropers", impropers, terms.impropers, terms.impropers.has_value());
-  take("coulomb", coulomb, terms.coulomb, terms.coulomb.has_value());
-  take("special", special, terms.special, terms.special.has_value());
-  take("walls", walls, terms.walls, !terms.walls.empty());
+  const auto is_removed = [&](const std::string& key) { return std::ranges::count(stage.removed, key) > 0; };
+  for (const std::unique_ptr<const TermKind>& kind : term_kinds()) {
+    if (kind->is_in(stage.terms) || is_removed(kind->key())) kind->replace(*this, stage.terms);
+  }
+  if (stage.terms.special || is_removed("special")) special = stage.terms.special;
 }
 
 std::vector<std::filesystem::path*> ForcesConfig::files() {
   std::vector<std::filesystem::path*> paths;
-  if (std::optional<PairConfig>& table = pair(PairStyle::table)) paths.push_back(&table->file.path);
-  if (eam && eam->file) paths.push_back(&eam->file->path);
-  for (size_t k = 0; eam && k < eam->files.size(); ++k) paths.push_back(&eam->files[k].second.path);
-  if (sw) paths.push_back(&sw->file.path);
-  if (tersoff) paths.push_back(&tersoff->file.path);
+  for (const TermKind* kind : kinds_in(*this))
+    std::ranges::copy(kind->files(*this), std::back_inserter(paths));
   return paths;
 }
 

@@ -155,9 +155,8 @@ struct ForcesConfig {
   bool ignores(ForceSource source) const;
   bool has_pairs() const;
   bool needs_lists() const;
-  bool only_gravity() const {
-    return !needs_lists() && !coulomb && !bonds && !angles && !dihedrals && !impropers && walls.empty();
-  }
+  bool has_many_body() const;
+  bool only_gravity() const;
   /// In the order of Topology::kinds().
   std::array<const std::optional<BondedConfig>*, 4> interactions() const {
     return {&bonds, &angles, &dihedrals, &impropers};

@@ -2,16 +2,18 @@
 
 #include <fmt/format.h>
 
-#include "sim/parameters/special_pairs.hpp"
+#include "sim/config/term_kind.hpp"
 
 namespace mote {
 namespace {
 
 void check_divisible_terms(const ForcesConfig& forces, bool is_gravity, const std::string& key) {
-  if (forces.only_gravity() != is_gravity || (!is_gravity && (forces.gravity || !forces.external.empty())))
+  const bool has_gravity =
+      any_term(forces, [](const TermNeeds& needs) { return needs.family == TermFamily::gravity; });
+  if (forces.only_gravity() != is_gravity || (!is_gravity && has_gravity))
     refuse_on_ranks(key, "gravity or an external potential together with short-range terms");
-  if (forces.coulomb && forces.coulomb->method == CoulombMethod::direct)
-    refuse_on_ranks(key, "coulomb with method: direct");
+  if (const std::string obstacle = obstacle_in(forces, &TermNeeds::obstacle_to_dividing); !obstacle.empty())
+    refuse_on_ranks(key, obstacle);
   if (!is_gravity && !forces.needs_lists())
     refuse_on_ranks(key, "a system with no pair or many-body term, whose cutoff would size the domains,");
 }
@@ -47,26 +49,18 @@ void check_divisible(const Config& config) {
 }
 
 GhostNeeds ghost_needs(const ForcesConfig& forces, const System& system) {
-  GhostNeeds needs{.own_lists = forces.sw || forces.tersoff};
-  const auto join = [&](std::span<const int32_t> tags) {
-    for (const int32_t tag : tags) {
-      for (const int32_t other : tags) {
-        if (other != tag) needs.partners.emplace_back(tag, other);
-      }
-    }
+  GhostNeeds needs{.own_lists = any_term(forces, [](const TermNeeds& own) {
+                     return own.lists == ListUse::many_body_with_ghosts;
+                   })};
+  const auto add = [&](int32_t tag, int32_t partner) {
+    if (partner != tag) needs.partners.emplace_back(tag, partner);
   };
-  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
-    const BondedList& interactions = *system.topology.kinds().at(kind);
-    for (size_t interaction = 0;
-         interaction < interactions.size() && forces.interactions().at(kind)->has_value(); ++interaction)
-      join(interactions[interaction]);
-  }
-  system.constraints.for_each([&](const auto& shape) { join(tags_of(shape)); });
-  if (forces.coulomb) {
-    for_each_bonded_neighbor(system, 3, [&](int32_t tag, int32_t other, int /*apart*/) {
-      needs.partners.emplace_back(tag, other);
-    });
-  }
+  for (const TermKind* kind : kinds_in(forces)) kind->list_partners(forces, system, add);
+  system.constraints.for_each([&](const auto& shape) {
+    for (const int32_t tag : tags_of(shape)) {
+      for (const int32_t partner : tags_of(shape)) add(tag, partner);
+    }
+  });
   std::ranges::sort(needs.partners);
   needs.partners.erase(std::unique(needs.partners.begin(), needs.partners.end()), needs.partners.end());
   return needs;

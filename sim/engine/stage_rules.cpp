@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/config/term_kind.hpp"
 #include "sim/model/group_members.hpp"
 
 namespace mote {
@@ -89,11 +90,12 @@ double DrivenGroups::motion_at(double share) const {
 
 bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces) {
   return !stage.has_thermostat(ThermostatKind::langevin) && stage.hold.empty() && stage.move.empty() &&
-         forces.walls.empty() && forces.external.empty();
+         !any_term(forces, [](const TermNeeds& needs) { return needs.momentum == MomentumChange::confined; });
 }
 
 bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces) {
-  return is_free_to_drift(stage, forces) && forces.pushes.empty();
+  return is_free_to_drift(stage, forces) &&
+         !any_term(forces, [](const TermNeeds& needs) { return needs.momentum == MomentumChange::pushed; });
 }
 
 double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system) {

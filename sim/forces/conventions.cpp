@@ -5,7 +5,7 @@
 #include <set>
 
 #include "sim/config/pair_styles.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/term/force_term.hpp"
 #include "sim/model/file_coefficients.hpp"
 #include "sim/parameters/bonded_table.hpp"
 
@@ -63,9 +63,9 @@ void check_special_suits_many_body(const ForcesConfig& forces, const System& sys
           "such atoms interact, and [0, 0, 0] hides them from each other");
     }
   };
-  if (forces.eam) check(elements_under_eam(*forces.eam, system));
-  if (forces.sw) check(elements_under_three_body(ThreeBodyStyle::sw, *forces.sw, system));
-  if (forces.tersoff) check(elements_under_three_body(ThreeBodyStyle::tersoff, *forces.tersoff, system));
+  for (const TermKind* kind : kinds_in(forces)) {
+    if (const auto elements = kind->elements(forces, system); !elements.empty()) check(elements);
+  }
 }
 
 /// The file's style speaks of its charges even where the deck has coefficients of its own.

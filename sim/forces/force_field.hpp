@@ -1,7 +1,7 @@
-// The one place that knows which terms a deck can ask for.
+// A deck's terms, taken together.
 #pragma once
 
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/term/force_term.hpp"
 #include "sim/neighbors/grid_layout.hpp"
 
 namespace mote {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/config/pair_styles.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/term/force_term.hpp"
 #include "sim/model/file_coefficients.hpp"
 #include "sim/parameters/element_map.hpp"
 #include "sim/structure/type_table.hpp"
@@ -70,9 +70,8 @@ void check_charges_and_pairs_are_used(const Config& config, const System& system
         return !row.words.empty() && row.words.front().find_first_not_of("0.") != std::string::npos;
       });
   if (has_values && !config.forces.ignores(ForceSource::pair_coefficients) &&
-      !any_forces(config, [](const ForcesConfig& forces) {
-        return forces.has_pairs() || forces.eam || forces.sw || forces.tersoff;
-      })) {
+      !any_forces(config,
+                  [](const ForcesConfig& forces) { return forces.has_pairs() || forces.has_many_body(); })) {
     refuse_or_warn(config, "pair coefficients exert no force, since there is no pair term",
                    "Add one, such as forces.lj, or forces.ignore: [pair_coefficients]", warnings);
   }
@@ -108,14 +107,10 @@ void check_masses_suit_elements(const Config& config, const System& system) {
   std::vector<bool> is_settled(system.type_names.size());
   for (const auto& [name, type] : config.types) is_settled[find_type(system, name)] = type.mass.has_value();
   const auto check = [&](const ForcesConfig& forces, const std::string& key) {
-    if (forces.eam)
-      check_element_masses(elements_under_eam(*forces.eam, system), is_settled, system, key + ".eam");
-    if (forces.sw)
-      check_element_masses(elements_under_three_body(ThreeBodyStyle::sw, *forces.sw, system), is_settled,
-                           system, key + ".sw");
-    if (forces.tersoff)
-      check_element_masses(elements_under_three_body(ThreeBodyStyle::tersoff, *forces.tersoff, system),
-                           is_settled, system, key + ".tersoff");
+    for (const TermKind* kind : kinds_in(forces)) {
+      if (const auto elements = kind->elements(forces, system); !elements.empty())
+        check_element_masses(elements, is_settled, system, fmt::format("{}.{}", key, kind->key()));
+    }
   };
   check(config.forces, "forces");
   for (size_t index = 0; index < config.run.size(); ++index) {

@@ -41,4 +41,16 @@ PairTable resolve_pairs(const PairConfig& config, const System& system);
 
 inline constexpr double wca_cutoff_in_sigmas = 1.122462048309373;
 
+/// The cutoff that all of a Lennard-Jones table's cores share, if they do.
+inline std::optional<double> shared_cutoff(const PairTable& table) {
+  std::optional<double> shared;
+  for (size_t pair = 0; pair < table.pairs.size(); ++pair) {
+    const double cutoff = table.pairs[pair].cutoff;
+    if (cutoff == 0 || table.values_of(pair)[0].from == 0) continue;
+    if (cutoff != shared.value_or(cutoff)) return std::nullopt;
+    shared = cutoff;
+  }
+  return shared;
+}
+
 }  // namespace mote

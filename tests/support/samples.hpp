@@ -16,8 +16,8 @@ inline System crystal_of(Vec3d cell, const std::vector<Vec3d>& basis, Vec3i cell
   std::vector<Vec3d> positions;
   for (int32_t index = 0; index < cells.x * cells.y * cells.z; ++index) {
     const Vec3i corner{index % cells.x, index / cells.x % cells.y, index / cells.x / cells.y};
-    for (const Vec3d packed : basis) {
-      const Vec3d at = corner.as<double>() + packed;
+    for (const Vec3d site : basis) {
+      const Vec3d at = corner.as<double>() + site;
       positions.push_back(box.origin + Vec3d{at.x * cell.x, at.y * cell.y, at.z * cell.z});
     }
   }

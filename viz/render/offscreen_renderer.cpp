@@ -88,7 +88,7 @@ void OffscreenRenderer::finish() {
 }
 
 std::string OffscreenRenderer::describe() const {
-  return renderer_->driven_group() + (used_interop() ? ", through CUDA-OpenGL interop" : "");
+  return renderer_->driver() + (used_interop() ? ", through CUDA-OpenGL interop" : "");
 }
 
 }  // namespace mote

@@ -87,7 +87,7 @@ void fill_tables(const FrameContext& frame_context, gl::Texture& palette, gl::Te
 }  // namespace
 
 struct Renderer::Parts {
-  std::string driven_group = reinterpret_cast<const char*>(gl::GetString(GL_RENDERER));
+  std::string driver = reinterpret_cast<const char*>(gl::GetString(GL_RENDERER));
   ParticleBuffer particles;
   ViewFrame moment;
   std::string field;
@@ -175,8 +175,8 @@ ColorRange& Renderer::range() { return parts_->range; }
 
 bool Renderer::came_by_interop() const { return parts_->particles.came_by_interop(); }
 
-std::string Renderer::driven_group() const { return parts_->driven_group; }
+std::string Renderer::driver() const { return parts_->driver; }
 
-bool Renderer::is_software() const { return driven_group().find("pipe") != std::string::npos; }
+bool Renderer::is_software() const { return driver().find("pipe") != std::string::npos; }
 
 }  // namespace mote

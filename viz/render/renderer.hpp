@@ -25,7 +25,7 @@ class Renderer {
   /// Of the loaded field, unless the view gives one.
   ColorRange& range();
   bool came_by_interop() const;
-  std::string driven_group() const;
+  std::string driver() const;
   bool is_software() const;
 
  private:

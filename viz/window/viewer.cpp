@@ -162,7 +162,7 @@ class Viewer {
     gl::BindFramebuffer(GL_FRAMEBUFFER, 0);
     gl::Viewport(0, 0, size.width, size.height);
     const std::string drawn_by =
-        renderer_.driven_group() + (renderer_.came_by_interop() ? ", through CUDA-OpenGL interop" : "");
+        renderer_.driver() + (renderer_.came_by_interop() ? ", through CUDA-OpenGL interop" : "");
     const auto build = [&] {
       if (panel_width() > 0)
         add_panel(source_, state_ ? &*state_ : nullptr, static_cast<float>(panel_width()), drawn_by);

@@ -1,6 +1,7 @@
 // Which keys go with two dimensions.
 #include "io/deck/defaults/defaults.hpp"
 #include "io/deck/schema/item_errors.hpp"
+#include "sim/config/term_kind.hpp"
 
 namespace mote {
 namespace {
@@ -10,14 +11,10 @@ constexpr const char* leaves_plane = "with dimensions: 2, nothing may act along 
 bool is_zero(const Ramp& ramp) { return ramp.from == 0 && ramp.to == 0; }
 
 void check_flat_forces(const ForcesConfig& forces, const ItemErrors& errors) {
-  errors.add_if(forces.dihedrals.has_value(), "dihedrals", "a torsion needs three dimensions");
-  errors.add_if(forces.impropers.has_value(), "impropers", "a torsion needs three dimensions");
-  errors.add_if(!forces.external.empty(), "external", "these potentials are for three dimensions");
-  errors.add_if(forces.coulomb && forces.coulomb->method == CoulombMethod::pme, "coulomb",
-                "pme needs three dimensions");
-  for (const std::optional<PairConfig>& pair : forces.pairs)
-    errors.add_if(pair && pair->tail, "", "the `tail` correction is for three dimensions");
-  for (const WallConfig& wall : forces.walls) errors.add_if(wall.axis == Axis::z, "walls", leaves_plane);
+  for (const TermKind* kind : kinds_in(forces)) {
+    const std::string obstacle = kind->needs(forces).obstacle_to_two_dimensions.value;
+    errors.add_if(!obstacle.empty(), kind->key(), obstacle);
+  }
 }
 
 void check_flat_stage(const StageConfig& stage, const ItemErrors& errors) {

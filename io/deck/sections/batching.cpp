@@ -2,6 +2,7 @@
 
 #include "io/deck/sections/declarations.hpp"
 #include "sim/config/output_plan.hpp"
+#include "sim/config/term_kind.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/forces/gravity/gravity_term.hpp"
 
@@ -54,10 +55,12 @@ bool have_same_molecules(const System& one, const System& other) {
 }  // namespace
 
 std::string obstacle_to_sharing(const Config& config) {
-  if (config.forces.coulomb ||
-      any_stage(config, [&](const StageConfig& stage) { return config.forces_of(stage).coulomb; }))
-    return "coulomb";
-  if (!config.forces.external.empty()) return "an external potential";
+  std::string obstacle = obstacle_in(config.forces, &TermNeeds::obstacle_to_batching);
+  for (const StageConfig& stage : config.run) {
+    if (obstacle.empty() && stage.forces)
+      obstacle = obstacle_in(stage.forces->terms, &TermNeeds::obstacle_to_batching);
+  }
+  if (!obstacle.empty()) return obstacle;
   if (config.merges()) return "merging";
   if (movie_of(config)) return "output.render";
   const auto is_for_planets = [](const StageConfig& stage) {

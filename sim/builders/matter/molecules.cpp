@@ -125,8 +125,8 @@ Structure one_molecule(const Config& config, std::span<const Structure> earlier,
   if (!molecule.pair_coefficients.rows.empty() || config.system[earlier.size()].separate_types)
     number_types_after(earlier, molecule);
   const ForcesConfig& forces = config.forces;
-  if (molecule.size() > 1 && molecule.topology.bonds.size() == 0 && !forces.eam && !forces.sw &&
-      !forces.tersoff && !forces.ignores(ForceSource::bonds)) {
+  if (molecule.size() > 1 && molecule.topology.bonds.size() == 0 && !forces.has_many_body() &&
+      !forces.ignores(ForceSource::bonds)) {
     throw InputError(fmt::format(
         "the file's {} atoms are copied as one molecule, but have no bonds to hold them together; "
         "a LAMMPS data file can give those. If they need none, set forces.ignore: [bonds]",

@@ -4,8 +4,8 @@
 #include "sim/base/precision.hpp"
 #include "sim/base/rotation.hpp"
 #include "sim/config/pair_styles.hpp"
+#include "sim/forces/bonded/bonded_kind.hpp"
 #include "sim/forces/bonded/bonded_term.hpp"
-#include "sim/forces/term/terms.hpp"
 
 namespace mote {
 namespace {
@@ -73,8 +73,6 @@ class BondTerm final : public BondedTerm<ApplyBonds, BondPotential, BondEnd, Rea
   const System& system_;
 };
 
-}  // namespace
-
 TermSummary describe_bonds(const ForcesConfig& forces, const System& system) {
   const BondedList bonds = system.flexible_bonds();
   const std::vector<BondedType> types = resolve_interactions(forces.bonds.value(), bond_styles(), bonds);
@@ -123,6 +121,43 @@ TermPointer make_angles(const TermContext& context, const BondedConfig& config, 
     return std::make_unique<BondedTerm<ApplyAngles, AnglePotential, Angle, Real>>(
         context, "angle", types, entries, angle_potential<Real>);
   });
+}
+
+class BondTermKind final : public BondedKind<&ForcesConfig::bonds, &Topology::bonds> {
+ public:
+  BondTermKind() : BondedKind("bond", 32) {}
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    return make_bonds(context, *forces.bonds, replicas.front());
+  }
+
+ private:
+  TermSummary describe_parameters(const ForcesConfig& forces, const System& system) const override {
+    return describe_bonds(forces, system);
+  }
+};
+
+class AngleTermKind final : public BondedKind<&ForcesConfig::angles, &Topology::angles> {
+ public:
+  AngleTermKind() : BondedKind("angle", 48) {}
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    return make_angles(context, *forces.angles, replicas.front());
+  }
+
+ private:
+  TermSummary describe_parameters(const ForcesConfig& forces, const System& system) const override {
+    return describe_angles(*forces.angles, system);
+  }
+};
+
+}  // namespace
+
+void add_bond_and_angle_terms(TermKinds& kinds) {
+  kinds.push_back(std::make_unique<BondTermKind>());
+  kinds.push_back(std::make_unique<AngleTermKind>());
 }
 
 }  // namespace mote

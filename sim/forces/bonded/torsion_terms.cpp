@@ -6,11 +6,15 @@
 #include "kernels/bonded/bonded_forces.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/base/rotation.hpp"
+#include "sim/forces/bonded/bonded_kind.hpp"
 #include "sim/forces/bonded/bonded_term.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/bonded/one_four_pairs.hpp"
+#include "sim/parameters/pair_table.hpp"
 
 namespace mote {
 namespace {
+
+enum class TorsionKind { dihedral, improper };
 
 // In the order of their BondedStyles.
 enum class DihedralStyle { opls, charmm, periodic, harmonic };
@@ -99,8 +103,6 @@ void check_one_four_pairs(const ForcesConfig& forces, const System& system) {
   }
 }
 
-}  // namespace
-
 TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, const System& system) {
   const Torsions torsions(kind, forces, system);
   const size_t with_sign = torsions.is_proper ? static_cast<size_t>(DihedralStyle::harmonic)
@@ -136,19 +138,6 @@ TermPointer make_torsions(const TermContext& context, TorsionKind kind, const Fo
   });
 }
 
-std::vector<OneFourPair> one_four_pairs_of(const ForcesConfig& forces, const System& system) {
-  if (!forces.dihedrals) return {};
-  const Torsions torsions(TorsionKind::dihedral, forces, system.molecule_templates());
-  std::vector<OneFourPair> pairs;
-  for (size_t interaction = 0; interaction < torsions.interactions.size(); ++interaction) {
-    const BondedType& type = torsions.types[torsions.interactions.type[interaction]];
-    if (static_cast<DihedralStyle>(type.style) == DihedralStyle::charmm && type.values[3].from > 0)
-      pairs.push_back({torsions.interactions[interaction][0], torsions.interactions[interaction][3],
-                       type.values[3].from});
-  }
-  return pairs;
-}
-
 TermPointer make_one_four_pairs(const TermContext& context, std::span<const OneFourPair> pairs,
                                 const PairConfig& lennard_jones, const System& system) {
   const PairTable table = resolve_pairs(lennard_jones, system);
@@ -170,6 +159,99 @@ TermPointer make_one_four_pairs(const TermContext& context, std::span<const OneF
     return std::make_unique<BondedTerm<ApplyBonds, BondPotential, BondEnd, Real>>(
         context, "vdw", types, ends_of(ends), bond_potential<Real>);
   });
+}
+
+class DihedralTermKind final : public BondedKind<&ForcesConfig::dihedrals, &Topology::dihedrals> {
+ public:
+  DihedralTermKind() : BondedKind("dihedral", 80) {}
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    return make_torsions(context, TorsionKind::dihedral, forces, replicas.front());
+  }
+
+ private:
+  TermSummary describe_parameters(const ForcesConfig& forces, const System& system) const override {
+    return describe_torsions(TorsionKind::dihedral, forces, system);
+  }
+};
+
+class ImproperTermKind final : public BondedKind<&ForcesConfig::impropers, &Topology::impropers> {
+ public:
+  ImproperTermKind() : BondedKind("improper", 80) {}
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    return make_torsions(context, TorsionKind::improper, forces, replicas.front());
+  }
+
+ private:
+  TermSummary describe_parameters(const ForcesConfig& forces, const System& system) const override {
+    return describe_torsions(TorsionKind::improper, forces, system);
+  }
+};
+
+/// The Lennard-Jones forces between the ends of CHARMM's dihedrals. The dihedrals' own kind does the rest for
+/// them.
+class OneFourTermKind final : public TermKind {
+ public:
+  std::string key() const override { return "dihedrals"; }
+  bool is_in(const ForcesConfig& forces) const override {
+    return forces.dihedrals && forces.pair(PairStyle::lj);
+  }
+  void replace(ForcesConfig& /*forces*/, const ForcesConfig& /*of_stage*/) const override {}
+  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override { return {}; }
+  std::vector<std::filesystem::path*> files(ForcesConfig& /*forces*/) const override { return {}; }
+  TermReach reach(const ForcesConfig& /*forces*/, const System& /*system*/) const override { return {}; }
+  void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
+                     const AddPartner& /*add*/) const override {}
+  std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
+                                               const System& /*system*/) const override {
+    return {};
+  }
+  TermSummary describe(const ForcesConfig& /*forces*/, const System& /*system*/,
+                       const Units& /*units*/) const override {
+    return {};
+  }
+  double bytes_per_particle(const MemoryQuery& /*query*/) const override { return 0; }
+
+  TermNeeds needs(const ForcesConfig& /*forces*/) const override {
+    return {.family = TermFamily::molecular,
+            .lists = ListUse::none,
+            .momentum = MomentumChange::none,
+            .order = EvaluationOrder::bonded,
+            .obstacle_to_batching = "",
+            .obstacle_to_dividing = "",
+            .obstacle_to_two_dimensions = ""};
+  }
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    const std::vector<OneFourPair> pairs = one_four_pairs_of(forces, replicas.front());
+    return pairs.empty() ? nullptr
+                         : make_one_four_pairs(context, pairs, *forces.pair(PairStyle::lj), replicas.front());
+  }
+};
+
+}  // namespace
+
+std::vector<OneFourPair> one_four_pairs_of(const ForcesConfig& forces, const System& system) {
+  if (!forces.dihedrals) return {};
+  const Torsions torsions(TorsionKind::dihedral, forces, system.molecule_templates());
+  std::vector<OneFourPair> pairs;
+  for (size_t interaction = 0; interaction < torsions.interactions.size(); ++interaction) {
+    const BondedType& type = torsions.types[torsions.interactions.type[interaction]];
+    if (static_cast<DihedralStyle>(type.style) == DihedralStyle::charmm && type.values[3].from > 0)
+      pairs.push_back({torsions.interactions[interaction][0], torsions.interactions[interaction][3],
+                       type.values[3].from});
+  }
+  return pairs;
+}
+
+void add_torsion_terms(TermKinds& kinds) {
+  kinds.push_back(std::make_unique<DihedralTermKind>());
+  kinds.push_back(std::make_unique<ImproperTermKind>());
+  kinds.push_back(std::make_unique<OneFourTermKind>());
 }
 
 }  // namespace mote

@@ -9,18 +9,6 @@
 
 namespace mote {
 
-/// The cutoff that all of a Lennard-Jones table's cores share, if they do.
-inline std::optional<double> shared_cutoff(const PairTable& table) {
-  std::optional<double> shared;
-  for (size_t pair = 0; pair < table.pairs.size(); ++pair) {
-    const double cutoff = table.pairs[pair].cutoff;
-    if (cutoff == 0 || table.values_of(pair)[0].from == 0) continue;
-    if (cutoff != shared.value_or(cutoff)) return std::nullopt;
-    shared = cutoff;
-  }
-  return shared;
-}
-
 /// The listed pairs' Coulomb forces, and with them any Lennard-Jones forces.
 template <class Real>
 class ChargedSweep {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/bonded/one_four_pairs.hpp"
 #include "sim/parameters/special_pairs.hpp"
 
 namespace mote {
@@ -66,9 +66,8 @@ TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, c
   }
   const double cutoff = config.cutoff.value();
   if (config.method == CoulombMethod::reaction_field)
-    return {
-        fmt::format("Coulomb, cutoff {:g}, with a reaction field of {:g}", cutoff, config.epsilon_rf.value()),
-        cutoff};
+    return {fmt::format("Coulomb, cutoff {:g}, with a reaction field of {:g}", cutoff,
+                        config.epsilon_rf.value())};
 
   if (!box.fully_periodic())
     throw KeyError(key,
@@ -81,8 +80,7 @@ TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, c
   TermSummary summary{
       fmt::format("Coulomb by PME to an accuracy of {:g}, cutoff {:g}, at first with alpha {:.4g} and "
                   "{} x {} x {} points of order {}",
-                  *config.accuracy, cutoff, plan.alpha, size.x, size.y, size.z, plan.shape.order),
-      cutoff};
+                  *config.accuracy, cutoff, plan.alpha, size.x, size.y, size.z, plan.shape.order)};
   if (std::abs(given.net) > 1e-3 * given.largest) {
     summary.warnings.push_back(fmt::format(
         "the charges add up to {:.6g}; PME cancels that with a uniform background, which is in the energy "

@@ -22,4 +22,7 @@ struct Charges {
   ByTagTable<SpecialCharge> partners;
 };
 
+/// Throws KeyError.
+TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, const Units& units);
+
 }  // namespace mote

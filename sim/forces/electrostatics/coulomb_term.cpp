@@ -5,8 +5,10 @@
 #include "sim/forces/electrostatics/charged_sweep.hpp"
 #include "sim/forces/electrostatics/ewald_check.hpp"
 #include "sim/forces/electrostatics/screening_fit.hpp"
+#include "sim/forces/pair/pair_terms.hpp"
 #include "sim/forces/pair/tail_correction.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/term/force_term.hpp"
+#include "sim/parameters/special_pairs.hpp"
 
 namespace mote {
 namespace {
@@ -194,19 +196,6 @@ class EwaldTerm final : public CoulombTerm<Real> {
   std::optional<ChargeMesh<Real>> mesh_;
 };
 
-}  // namespace
-
-bool coulomb_includes_vdw(const ForcesConfig& forces, const System& system) {
-  // The type takes the lowest bits of the charge.
-  constexpr int32_t most_types = 128;
-  const std::optional<PairConfig>& vdw_table = forces.pair(PairStyle::lj);
-  if (!forces.coulomb || forces.coulomb->method == CoulombMethod::direct || !vdw_table ||
-      vdw_table->force_shift)
-    return false;
-  const PairTable table = resolve_pairs(*vdw_table, system);
-  return table.types <= most_types && !table.changes() && shared_cutoff(table);
-}
-
 TermPointer make_coulomb(const TermContext& context, const ForcesConfig& forces,
                          std::span<const System> replicas) {
   return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
@@ -215,5 +204,70 @@ TermPointer make_coulomb(const TermContext& context, const ForcesConfig& forces,
     return std::make_unique<CoulombTerm<Real>>(context, forces, replicas);
   });
 }
+
+/// For each particle: its charge, its copies for the sweep, the mesh and the check, and its share of the
+/// mesh.
+double coulomb_bytes(const CoulombConfig& coulomb, const System& system, Precision precision) {
+  return with_real(precision, [&]<class Real>(Real) {
+    const double near = 20 + sizeof(PackedPosition<Real>) +
+                        48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
+    if (coulomb.method != CoulombMethod::pme) return near;
+    const EwaldPlan plan =
+        plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
+    return near + sizeof(MeshPosition<Real>) + sizeof(MeshReading<Real>) + sizeof(MeshPosition<double>) +
+           sizeof(MeshReading<double>) + sizeof(Vec3d) +
+           4.0 * sizeof(Real) * plan.shape.points() / system.size();
+  });
+}
+
+class CoulombTermKind final : public MemberTermKind<&ForcesConfig::coulomb> {
+ public:
+  std::string key() const override { return "coulomb"; }
+  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override { return {"coulomb"}; }
+  std::vector<std::filesystem::path*> files(ForcesConfig& /*forces*/) const override { return {}; }
+  std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
+                                               const System& /*system*/) const override {
+    return {};
+  }
+  double bytes_per_particle(const MemoryQuery& query) const override {
+    return coulomb_bytes(*query.forces.coulomb, query.system, query.precision);
+  }
+
+  TermNeeds needs(const ForcesConfig& forces) const override {
+    const CoulombMethod method = forces.coulomb->method;
+    return {.family = TermFamily::molecular,
+            .lists = method == CoulombMethod::direct ? ListUse::none : ListUse::pairs,
+            .momentum = MomentumChange::none,
+            .order = EvaluationOrder::pair,
+            .obstacle_to_batching = "coulomb",
+            .obstacle_to_dividing = method == CoulombMethod::direct ? "coulomb with method: direct" : "",
+            .obstacle_to_two_dimensions = method == CoulombMethod::pme ? "pme needs three dimensions" : ""};
+  }
+
+  TermSummary describe(const ForcesConfig& forces, const System& system, const Units& units) const override {
+    return describe_coulomb(forces, system, units);
+  }
+
+  TermReach reach(const ForcesConfig& forces, const System& /*system*/) const override {
+    const std::optional<double> cutoff = forces.coulomb->cutoff;
+    return {
+        .cutoff = cutoff.value_or(0), .key = "forces.coulomb.cutoff", .has_dense_kernel = cutoff.has_value()};
+  }
+
+  /// It corrects the forces of those up to three bonds apart.
+  void list_partners(const ForcesConfig& /*forces*/, const System& system,
+                     const AddPartner& add) const override {
+    for_each_bonded_neighbor(system, 3, [&](int32_t tag, int32_t other, int /*apart*/) { add(tag, other); });
+  }
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    return make_coulomb(context, forces, replicas);
+  }
+};
+
+}  // namespace
+
+void add_coulomb_term(TermKinds& kinds) { kinds.push_back(std::make_unique<CoulombTermKind>()); }
 
 }  // namespace mote

@@ -3,7 +3,7 @@
 
 #include "sim/base/elements.hpp"
 #include "sim/base/precision.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/term/force_term.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
 #include "sim/parameters/cubic_fit.hpp"
 #include "sim/parameters/element_map.hpp"
@@ -191,15 +191,12 @@ class EamTerm final : public ShortRangeTerm<Real> {
   EamTables<Real> tables_;
 };
 
-}  // namespace
-
 TermSummary describe_eam(const EamConfig& config, const System& system) {
   const EamModel model(config, system);
   std::vector<std::string> names;
   for (const size_t place : model.map.used) names.push_back(model.file.elements[place]);
   return {fmt::format("EAM{}{}, cutoff {:g}", names.front().empty() ? "" : " for ", fmt::join(names, ", "),
-                      model.file.cutoff),
-          model.file.cutoff};
+                      model.file.cutoff)};
 }
 
 std::vector<std::optional<Element>> elements_under_eam(const EamConfig& config, const System& system) {
@@ -218,5 +215,56 @@ TermPointer make_eam(const TermContext& context, const EamConfig& config, const 
     return std::make_unique<EamTerm<Real>>(context, EamModel(config, system), config.extrapolate);
   });
 }
+
+class EamTermKind final : public MemberTermKind<&ForcesConfig::eam> {
+ public:
+  std::string key() const override { return "eam"; }
+  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override {
+    return {"many_body"};
+  }
+  void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
+                     const AddPartner& /*add*/) const override {}
+  double bytes_per_particle(const MemoryQuery& query) const override { return query.position_bytes; }
+
+  std::vector<std::filesystem::path*> files(ForcesConfig& forces) const override {
+    std::vector<std::filesystem::path*> paths;
+    if (forces.eam->file) paths.push_back(&forces.eam->file->path);
+    for (auto& [element, file] : forces.eam->files) paths.push_back(&file.path);
+    return paths;
+  }
+
+  TermNeeds needs(const ForcesConfig& /*forces*/) const override {
+    return {.family = TermFamily::molecular,
+            .lists = ListUse::many_body,
+            .momentum = MomentumChange::none,
+            .order = EvaluationOrder::embedding,
+            .obstacle_to_batching = "",
+            .obstacle_to_dividing = "",
+            .obstacle_to_two_dimensions = ""};
+  }
+
+  TermSummary describe(const ForcesConfig& forces, const System& system,
+                       const Units& /*units*/) const override {
+    return describe_eam(*forces.eam, system);
+  }
+
+  TermReach reach(const ForcesConfig& forces, const System& system) const override {
+    return {EamModel(*forces.eam, system).file.cutoff, "forces.eam"};
+  }
+
+  std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
+                                               const System& system) const override {
+    return elements_under_eam(*forces.eam, system);
+  }
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    return make_eam(context, *forces.eam, replicas.front());
+  }
+};
+
+}  // namespace
+
+void add_eam_term(TermKinds& kinds) { kinds.push_back(std::make_unique<EamTermKind>()); }
 
 }  // namespace mote

@@ -7,13 +7,15 @@
 #include "kernels/manybody/tersoff.hpp"
 #include "kernels/manybody/three_body.hpp"
 #include "sim/base/precision.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/term/force_term.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
 #include "sim/model/file_coefficients.hpp"
 #include "sim/parameters/element_map.hpp"
 
 namespace mote {
 namespace {
+
+enum class ThreeBodyStyle { sw, tersoff };
 
 /// Where a style's file has what, counted from the first number.
 struct TripletColumns {
@@ -174,15 +176,12 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
   PerParticle<Real> energies_;
 };
 
-}  // namespace
-
 TermSummary describe_three_body(ThreeBodyStyle style, const ThreeBodyConfig& config, const System& system) {
   const TripletModel model(style, config, system);
   std::vector<std::string> names;
   for (const size_t place : model.map.used) names.push_back(model.elements[place]);
   return {
-      fmt::format("{} for {}, cutoff {:g}", columns_of(style).title, fmt::join(names, ", "), model.cutoff),
-      model.cutoff};
+      fmt::format("{} for {}, cutoff {:g}", columns_of(style).title, fmt::join(names, ", "), model.cutoff)};
 }
 
 std::vector<std::optional<Element>> elements_under_three_body(ThreeBodyStyle style,
@@ -203,6 +202,61 @@ TermPointer make_three_body(const TermContext& context, ThreeBodyStyle style, co
       return std::make_unique<ThreeBodyTerm<StillingerWeber, Real>>(context, model);
     return std::make_unique<ThreeBodyTerm<Tersoff, Real>>(context, model);
   });
+}
+
+template <auto Member, ThreeBodyStyle Style>
+class ThreeBodyTermKind final : public MemberTermKind<Member> {
+ public:
+  std::string key() const override { return Style == ThreeBodyStyle::sw ? "sw" : "tersoff"; }
+  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override {
+    return {"many_body"};
+  }
+  void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
+                     const TermKind::AddPartner& /*add*/) const override {}
+  std::vector<std::filesystem::path*> files(ForcesConfig& forces) const override {
+    return {&(forces.*Member)->file.path};
+  }
+
+  TermNeeds needs(const ForcesConfig& /*forces*/) const override {
+    return {.family = TermFamily::molecular,
+            .lists = ListUse::many_body_with_ghosts,
+            .momentum = MomentumChange::none,
+            .order = EvaluationOrder::by_neighbor,
+            .obstacle_to_batching = "",
+            .obstacle_to_dividing = "",
+            .obstacle_to_two_dimensions = ""};
+  }
+
+  TermSummary describe(const ForcesConfig& forces, const System& system,
+                       const Units& /*units*/) const override {
+    return describe_three_body(Style, *(forces.*Member), system);
+  }
+
+  TermReach reach(const ForcesConfig& forces, const System& system) const override {
+    return {TripletModel(Style, *(forces.*Member), system).cutoff, "forces." + key()};
+  }
+
+  std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
+                                               const System& system) const override {
+    return elements_under_three_body(Style, *(forces.*Member), system);
+  }
+
+  /// It keeps each neighbour's offset and gradient.
+  double bytes_per_particle(const MemoryQuery& query) const override {
+    return 1.75 * query.list_entries * query.position_bytes;
+  }
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    return make_three_body(context, Style, *(forces.*Member), replicas.front());
+  }
+};
+
+}  // namespace
+
+void add_three_body_terms(TermKinds& kinds) {
+  kinds.push_back(std::make_unique<ThreeBodyTermKind<&ForcesConfig::sw, ThreeBodyStyle::sw>>());
+  kinds.push_back(std::make_unique<ThreeBodyTermKind<&ForcesConfig::tersoff, ThreeBodyStyle::tersoff>>());
 }
 
 }  // namespace mote

@@ -3,7 +3,7 @@
 
 #include "sim/base/precision.hpp"
 #include "sim/forces/pair/pair_term.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/pair/pair_terms.hpp"
 #include "sim/parameters/cubic_fit.hpp"
 
 namespace mote {

@@ -1,6 +1,6 @@
 #include "kernels/pair/dpd_friction.hpp"
 #include "sim/base/precision.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/pair/pair_terms.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
 #include "sim/state/step_table.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "sim/base/precision.hpp"
 #include "sim/forces/pair/pair_term.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/pair/pair_terms.hpp"
 #include "sim/formula/lowering.hpp"
 #include "sim/formula/parser.hpp"
 

@@ -2,8 +2,8 @@
 
 #include "sim/base/precision.hpp"
 #include "sim/forces/pair/pair_term.hpp"
+#include "sim/forces/pair/pair_terms.hpp"
 #include "sim/forces/pair/tail_correction.hpp"
-#include "sim/forces/term/terms.hpp"
 
 namespace mote {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "sim/config/pair_styles.hpp"
-#include "sim/forces/term/terms.hpp"
+#include "sim/forces/pair/pair_terms.hpp"
 #include "sim/parameters/pair_table.hpp"
 
 namespace mote {
@@ -52,8 +52,7 @@ TermSummary describe_pairs(const PairConfig& config, const System& system) {
                                             : "";
   return {fmt::format("{}, cutoff {:g}{}{}{}", info_of(config.style).title, table.cutoff, ending,
                       config.tail ? ", tail correction" : "",
-                      mixed > 0 ? fmt::format(", {} of the type pairs by {} mixing", mixed / 2, rule) : ""),
-          table.cutoff};
+                      mixed > 0 ? fmt::format(", {} of the type pairs by {} mixing", mixed / 2, rule) : "")};
 }
 
 }  // namespace mote

@@ -7,7 +7,7 @@
 #include "kernels/gravity/gravity_result.hpp"
 #include "kernels/integrate/verlet.hpp"
 #include "sim/base/units.hpp"
-#include "sim/config/forces_config.hpp"
+#include "sim/config/term_kind.hpp"
 #include "sim/state/particles.hpp"
 
 namespace mote {
@@ -132,5 +132,7 @@ class ForceTerm {
   /// Adds each particle's share, in the particles' present order.
   virtual void add_per_atom(std::span<EnergyVirial<double>> shares) const = 0;
 };
+
+using TermPointer = std::unique_ptr<ForceTerm>;
 
 }  // namespace mote

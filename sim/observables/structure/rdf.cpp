@@ -44,7 +44,7 @@ class Rdf final : public BinnedObservable {
         selection_(replica, roles.involved),
         roles_(replica.device(), roles.by_tag),
         list_(replica.device(), selection_.count()),
-        copies_(std::min(256, selection_.count() / CountPairs::packed_positions_per_turn + 1)),
+        copies_(std::min(256, selection_.count() / CountPairs::points_per_turn + 1)),
         counts_(replica.device(), static_cast<size_t>(copies_) * bins()),
         totals_(replica.device(), bins()) {}
 

@@ -314,3 +314,15 @@ DEVICE_TEST("torsions have LAMMPS's energies, with trans at 180 degrees") {
     CHECK_THAT(engine.measure().front().potential(), WithinAbs(energy, 1e-12));
   }
 }
+
+TEST_CASE("every term that a deck can name is in the registry") {
+  for (const std::string& key : term_keys()) {
+    CAPTURE(key);
+    // It only scales other terms.
+    if (key == "special") continue;
+    CHECK(std::ranges::any_of(term_kinds(), [&](const auto& kind) { return kind->key() == key; }));
+  }
+}
+
+// Each property of a term must be given.
+static_assert(!std::is_default_constructible_v<TermNeeds>);

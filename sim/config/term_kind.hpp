@@ -1,0 +1,138 @@
+// All that the program knows of a force term apart from its arithmetic. Each term implements TermKind beside
+// that arithmetic, and sim/forces/registry.cpp lists them. Other code loops over that list.
+#pragma once
+
+#include <memory>
+
+#include "kernels/core/device.hpp"
+#include "sim/base/elements.hpp"
+#include "sim/config/forces_config.hpp"
+#include "sim/model/system.hpp"
+
+namespace mote {
+
+class ForceTerm;
+struct TermContext;
+
+/// A member of this type has no default, so an initialiser that leaves it out does not compile.
+template <class T>
+struct Required {
+  Required(T given) : value(given) {}   // NOLINT(google-explicit-constructor)
+  operator T() const { return value; }  // NOLINT(google-explicit-constructor)
+
+  T value;
+};
+
+/// Gravity alone has its own integrators, checks and snapshots. One molecular term rules those out.
+enum class TermFamily { gravity, molecular, either };
+
+/// A many-body term may need the neighbours of its ghosts, which doubles the halo.
+enum class ListUse { none, pairs, many_body, many_body_with_ghosts };
+
+/// A push changes the momentum without limit. Walls and wells keep it bounded.
+enum class MomentumChange { none, pushed, confined };
+
+/// Terms are evaluated in this order. A pair term is last, so that its kernel can also move the particles.
+enum class EvaluationOrder { field, bonded, by_neighbor, embedding, pair };
+
+struct TermNeeds {
+  Required<TermFamily> family;
+  Required<ListUse> lists;
+  Required<MomentumChange> momentum;
+  Required<EvaluationOrder> order;
+  /// Each of these is empty, or says for the user's message what stands in the way.
+  Required<const char*> obstacle_to_batching, obstacle_to_dividing, obstacle_to_two_dimensions;
+};
+
+struct TermSummary {
+  std::string line;  ///< For `mote check`. It may be empty.
+  std::vector<std::string> warnings;
+};
+
+/// How far the neighbour lists must reach for a term.
+struct TermReach {
+  double cutoff = 0;
+  std::string key;          ///< The deck's key that sets the cutoff.
+  double least_radius = 0;  ///< Where wider lists than the usual skin gives would pay.
+  bool has_dense_kernel = false;
+};
+
+/// What a sort takes for each particle: keys and indices before and after, and its own scratch copy.
+constexpr double sort_bytes = 3 * (sizeof(uint64_t) + sizeof(int32_t));
+
+struct MemoryQuery {
+  const ForcesConfig& forces;
+  const System& system;
+  Precision precision;
+  double list_entries = 0;    ///< The room in each particle's neighbour list.
+  double position_bytes = 0;  ///< Of one packed position.
+};
+
+/// Every function but key(), is_in() and replace() is called only with forces that have the term.
+class TermKind {
+ public:
+  using AddPartner = std::function<void(int32_t tag, int32_t partner)>;
+
+  virtual ~TermKind() = default;
+
+  /// Its key under `forces`.
+  virtual std::string key() const = 0;
+  virtual bool is_in(const ForcesConfig& forces) const = 0;
+  /// Sets the term as a stage gives it, which may be not at all.
+  virtual void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const = 0;
+  /// The files that it reads, which a checkpoint must know by their contents.
+  virtual std::vector<std::filesystem::path*> files(ForcesConfig& forces) const = 0;
+  virtual TermNeeds needs(const ForcesConfig& forces) const = 0;
+  /// Its columns in the log. Terms that name the same column add up in it.
+  virtual std::vector<std::string> energy_names(const ForcesConfig& forces) const = 0;
+
+  /// Checks the term against the system, with no device. Throws KeyError.
+  virtual TermSummary describe(const ForcesConfig& forces, const System& system,
+                               const Units& units) const = 0;
+  /// Its cutoff is zero if it needs no lists.
+  virtual TermReach reach(const ForcesConfig& forces, const System& system) const = 0;
+  /// Names each particle whose position another reads by its tag, so that ranks keep it as a ghost.
+  virtual void list_partners(const ForcesConfig& forces, const System& system,
+                             const AddPartner& add) const = 0;
+  /// For a term that is for certain elements: each type's, if the term takes it in. Otherwise it is empty.
+  virtual std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
+                                                       const System& system) const = 0;
+  /// Its own arrays on the device, without one energy and virial for each of its columns.
+  virtual double bytes_per_particle(const MemoryQuery& query) const = 0;
+
+  /// Null if another term does its work. The replicas must outlive the term.
+  virtual std::unique_ptr<ForceTerm> make(const TermContext& context, const ForcesConfig& forces,
+                                          std::span<const System> replicas) const = 0;
+};
+
+/// The part of TermKind that is the same for every term that is one member of ForcesConfig.
+template <auto Member>
+class MemberTermKind : public TermKind {
+ public:
+  bool is_in(const ForcesConfig& forces) const final {
+    if constexpr (requires { (forces.*Member).has_value(); }) {
+      return (forces.*Member).has_value();
+    } else {
+      return !(forces.*Member).empty();
+    }
+  }
+  void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const final {
+    forces.*Member = of_stage.*Member;
+  }
+};
+
+using TermKinds = std::vector<std::unique_ptr<const TermKind>>;
+
+/// The registry. It is defined with the terms, above this layer.
+const TermKinds& term_kinds();
+
+/// Those that these forces have, in the registry's order.
+std::vector<const TermKind*> kinds_in(const ForcesConfig& forces);
+
+/// Whether the needs of any of these terms pass the test.
+bool any_term(const ForcesConfig& forces, const std::function<bool(const TermNeeds&)>& test);
+
+/// The first obstacle of this sort that a term has, or nothing.
+std::string obstacle_in(const ForcesConfig& forces, Required<const char*> TermNeeds::*obstacle);
+
+}  // namespace mote

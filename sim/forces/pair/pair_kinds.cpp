@@ -1,0 +1,139 @@
+#include "sim/config/pair_styles.hpp"
+#include "sim/forces/pair/pair_terms.hpp"
+
+namespace mote {
+namespace {
+
+/// A purely repulsive term reaches only the nearest neighbours. Its lists are short and its steps long, so
+/// they pay to be wider than the usual share of the cutoff.
+double least_radius_for(const PairConfig& config, const PairTable& table) {
+  if (info_of(config.style).is_soft) return 1.5 * table.cutoff;
+  double sigma = 0;
+  for (size_t pair = 0; pair < table.pairs.size() && info_of(config.style).mixes(); ++pair)
+    sigma = std::max(sigma, table.values_of(pair)[1].largest());
+  return 1.9 * std::min(sigma, table.cutoff);
+}
+
+class PairTermKind final : public TermKind {
+ public:
+  explicit PairTermKind(PairStyle style) : style_(style) {}
+
+  std::string key() const override { return info_of(style_).key; }
+  bool is_in(const ForcesConfig& forces) const override { return forces.pair(style_).has_value(); }
+  void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const override {
+    forces.pair(style_) = of_stage.pair(style_);
+  }
+  void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
+                     const AddPartner& /*add*/) const override {}
+  std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
+                                               const System& /*system*/) const override {
+    return {};
+  }
+  double bytes_per_particle(const MemoryQuery& /*query*/) const override { return 0; }
+
+  std::vector<std::filesystem::path*> files(ForcesConfig& forces) const override {
+    if (style_ != PairStyle::table) return {};
+    return {&forces.pair(style_)->file.path};
+  }
+
+  TermNeeds needs(const ForcesConfig& forces) const override {
+    return {.family = TermFamily::molecular,
+            .lists = ListUse::pairs,
+            .momentum = MomentumChange::none,
+            .order = EvaluationOrder::pair,
+            .obstacle_to_batching = "",
+            .obstacle_to_dividing = "",
+            .obstacle_to_two_dimensions =
+                forces.pair(style_)->tail ? "the `tail` correction is for three dimensions" : ""};
+  }
+
+  std::vector<std::string> energy_names(const ForcesConfig& forces) const override {
+    if (forces.pair(style_)->tail) return {energy_name(style_), "tail"};
+    return {energy_name(style_)};
+  }
+
+  TermSummary describe(const ForcesConfig& forces, const System& system,
+                       const Units& /*units*/) const override {
+    return describe_pairs(*forces.pair(style_), system);
+  }
+
+  TermReach reach(const ForcesConfig& forces, const System& system) const override {
+    const PairConfig& pair = *forces.pair(style_);
+    const PairTable table = resolve_pairs(pair, system);
+    return {table.cutoff, key_of(pair) + ".cutoff", least_radius_for(pair, table)};
+  }
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    const PairConfig& pair = *forces.pair(style_);
+    if (style_ == PairStyle::lj && coulomb_includes_vdw(forces, replicas.front())) return nullptr;
+    if (style_ == PairStyle::wca || (style_ == PairStyle::lj && !pair.force_shift && !pair.switch_from))
+      return make_lennard_jones(context, pair, replicas);
+    return style_ == PairStyle::formula ? make_formula(context, pair, replicas.front())
+                                        : make_any_potential(context, pair, replicas.front());
+  }
+
+ private:
+  PairStyle style_;
+};
+
+/// DPD's drag and noise. Its repulsion is a pair term, which has the key and the cutoff.
+class DpdFrictionKind final : public TermKind {
+ public:
+  std::string key() const override { return "dpd"; }
+  bool is_in(const ForcesConfig& forces) const override { return forces.has_friction(); }
+  void replace(ForcesConfig& /*forces*/, const ForcesConfig& /*of_stage*/) const override {}
+  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override { return {}; }
+  std::vector<std::filesystem::path*> files(ForcesConfig& /*forces*/) const override { return {}; }
+  TermReach reach(const ForcesConfig& /*forces*/, const System& /*system*/) const override { return {}; }
+  void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
+                     const AddPartner& /*add*/) const override {}
+  std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
+                                               const System& /*system*/) const override {
+    return {};
+  }
+  TermSummary describe(const ForcesConfig& /*forces*/, const System& /*system*/,
+                       const Units& /*units*/) const override {
+    return {};
+  }
+
+  TermNeeds needs(const ForcesConfig& /*forces*/) const override {
+    return {.family = TermFamily::molecular,
+            .lists = ListUse::pairs,
+            .momentum = MomentumChange::none,
+            .order = EvaluationOrder::by_neighbor,
+            .obstacle_to_batching = "",
+            .obstacle_to_dividing = "",
+            .obstacle_to_two_dimensions = ""};
+  }
+
+  /// It keeps each neighbour's offset.
+  double bytes_per_particle(const MemoryQuery& query) const override {
+    return query.list_entries * query.position_bytes;
+  }
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    return make_dpd_friction(context, *forces.pair(PairStyle::dpd), replicas.front());
+  }
+};
+
+}  // namespace
+
+bool coulomb_includes_vdw(const ForcesConfig& forces, const System& system) {
+  // The type takes the lowest bits of the charge.
+  constexpr int32_t most_types = 128;
+  const std::optional<PairConfig>& lj = forces.pair(PairStyle::lj);
+  if (!forces.coulomb || forces.coulomb->method == CoulombMethod::direct || !lj || lj->force_shift)
+    return false;
+  const PairTable table = resolve_pairs(*lj, system);
+  return table.types <= most_types && !table.changes() && shared_cutoff(table);
+}
+
+void add_pair_terms(TermKinds& kinds) {
+  for (size_t style = 0; style < pair_style_count(); ++style)
+    kinds.push_back(std::make_unique<PairTermKind>(static_cast<PairStyle>(style)));
+  kinds.push_back(std::make_unique<DpdFrictionKind>());
+}
+
+}  // namespace mote

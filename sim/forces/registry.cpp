@@ -1,0 +1,30 @@
+// The force terms. Each line calls a function in its term's folder, which adds one TermKind or several.
+#include "sim/config/term_kind.hpp"
+
+#define MOTE_TERMS(add) \
+  void add(TermKinds&); \
+  add(kinds)
+
+namespace mote {
+
+// A checkpoint lists the terms' files in this order, so a new term that has any goes at the end.
+static TermKinds register_terms() {
+  TermKinds kinds;
+  MOTE_TERMS(add_gravity_term);
+  MOTE_TERMS(add_external_term);
+  MOTE_TERMS(add_push_and_wall_terms);
+  MOTE_TERMS(add_pair_terms);
+  MOTE_TERMS(add_eam_term);
+  MOTE_TERMS(add_three_body_terms);
+  MOTE_TERMS(add_coulomb_term);
+  MOTE_TERMS(add_bond_and_angle_terms);
+  MOTE_TERMS(add_torsion_terms);
+  return kinds;
+}
+
+const TermKinds& term_kinds() {
+  static const TermKinds kinds = register_terms();
+  return kinds;
+}
+
+}  // namespace mote
