@@ -5,11 +5,13 @@
 #include <csignal>
 
 #include "app/commands/workloads.hpp"
-#include "app/jobs/followers.hpp"
-#include "app/terminal/shell_completion.hpp"
+#include "app/options/shell_completion.hpp"
+#include "app/viewing/viewing.hpp"
 #include "io/deck/sections/declarations.hpp"
 #include "io/deck/sections/reference.hpp"
 #include "io/formats/common/file_format.hpp"
+#include "io/run/followers.hpp"
+#include "io/run/run_deck.hpp"
 #include "io/support/text_input.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
@@ -203,7 +205,7 @@ void add_commands(CLI::App& app, Options& options) {
   run.add_flag("--quiet", options.run.quiet, "Print only warnings and errors");
   run.footer(
       "Example: mote new lj_melt && mote run lj_melt.yaml --set run.measure.steps=500 --out out/short");
-  run.callback([&] { options.status = run_command(options.run); });
+  run.callback([&] { options.status = run_deck(options.run, {open_run_window, make_run_pictures}); });
 
   CLI::App& check =
       *app.add_subcommand("check", "Validate a deck with no GPU, and print its plan, memory and disk");

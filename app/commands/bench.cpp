@@ -5,16 +5,16 @@
 
 #include "app/commands/workloads.hpp"
 #include "app/options/commands.hpp"
-#include "app/options/messages.hpp"
 #include "app/viewing/viewing.hpp"
 #include "io/deck/deck.hpp"
+#include "io/job/messages.hpp"
 #include "io/job/set_up.hpp"
 #include "io/output/summary.hpp"
 #include "io/support/text_input.hpp"
 #include "io/support/yaml.hpp"
 #include "sim/base/names.hpp"
 #include "sim/integrators/md/verlet.hpp"
-#include "sim/run/stage_loop.hpp"
+#include "sim/run/simulation.hpp"
 
 namespace mote {
 namespace {
@@ -43,36 +43,36 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   const auto started = std::chrono::steady_clock::now();
   std::istringstream text(workload.deck);
   const Deck deck(text, workload.name);
-  const Setup setup = set_up(deck);
-  const ChosenDevice chosen = choose_device(options, setup.system.size(), &deck.config());
-  Engine engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(), {chosen.precision});
-  StageLoop loop(engine, deck.config());
-  loop.prepare();
+  System system = set_up(deck).system;
+  const int32_t particles = system.size();
+  const ChosenDevice chosen = choose_device(options, particles, &deck.config());
+  Simulation simulation(*chosen.device, deck.config(), std::move(system), {chosen.precision});
+  Engine& engine = simulation.engine();
   // Log rows are computed as in any run, and dropped.
   RunListener no_output;
-  loop.run(no_output);
+  simulation.run(no_output);
   double start_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  for (const StageReport& stage : loop.progress().reports()) start_seconds -= stage.seconds;
+  for (const StageReport& stage : simulation.progress().reports()) start_seconds -= stage.seconds;
   std::optional<DrawingRate> drawing;
   if (const std::optional<RenderConfig>& render = deck.config().output.render) {
     constexpr int frames = 200;
     Verlet integrator(engine, deck.config().run.back().dt.value());
     drawing = time_drawing(engine, deck.config(), frames, [&] {
-      integrator.advance(loop.progress().now().step, render->every.count, true);
+      integrator.advance(simulation.progress().now().step, render->every.count, true);
     });
     fmt::print(stderr, "drawn by {}\n", drawing->driver);
   }
   std::optional<double> ns_per_day;
-  if (const StageReport& timed = loop.progress().reports().back(); is_atomic(deck.config().units)) {
+  if (const StageReport& timed = simulation.progress().reports().back(); is_atomic(deck.config().units)) {
     const double simulated =
         static_cast<double>(timed.steps) * deck.config().run.back().dt.value() * deck.units().si->time;
     ns_per_day = simulated * 1e9 * 86400 / timed.seconds;
   }
   return {chosen.device->info().name,
-          setup.system.size(),
-          loop.progress().reports().back(),
+          particles,
+          simulation.progress().reports().back(),
           start_seconds,
-          static_cast<double>(chosen.device->peak_bytes()) / setup.system.size(),
+          static_cast<double>(chosen.device->peak_bytes()) / particles,
           deck.config().forces.gravity && !engine.force_error(),
           drawing,
           engine.force_error(),

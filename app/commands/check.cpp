@@ -3,17 +3,17 @@
 
 #include <set>
 
-#include "app/jobs/followers.hpp"
 #include "app/options/commands.hpp"
-#include "app/options/messages.hpp"
 #include "io/deck/sections/batching.hpp"
 #include "io/deck/sections/declarations.hpp"
 #include "io/deck/sweep.hpp"
 #include "io/folder/snapshot_series.hpp"
 #include "io/formats/gadget/gadget.hpp"
+#include "io/job/messages.hpp"
 #include "io/job/set_up.hpp"
 #include "io/output/output_checks.hpp"
 #include "io/output/run_folder.hpp"
+#include "io/run/followers.hpp"
 #include "io/support/yaml.hpp"
 #include "sim/checks/memory_estimate.hpp"
 #include "sim/checks/sanity.hpp"

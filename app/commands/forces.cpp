@@ -1,13 +1,15 @@
 #include <fmt/format.h>
 
-#include "app/jobs/followers.hpp"
-#include "app/options/messages.hpp"
+#include "app/options/commands.hpp"
 #include "io/deck/sweep.hpp"
+#include "io/job/messages.hpp"
 #include "io/job/set_up.hpp"
 #include "io/output/summary.hpp"
+#include "io/run/followers.hpp"
 #include "io/support/output_file.hpp"
 #include "sim/domain/division.hpp"
 #include "sim/model/leader_output.hpp"
+#include "sim/run/simulation.hpp"
 
 namespace mote {
 namespace {
@@ -43,17 +45,17 @@ void forces_command(const ForcesOptions& options) {
   check_csv_target(options, deck.config());
   if (options.device.ranks != nullptr)
     deck.locating_errors([&] { check_divisible(Config{.forces = deck.config().forces}); });
-  const Setup setup = set_up_with_followers(deck, options.device, SetUpFor::forces);
+  Setup setup = set_up_with_followers(deck, options.device, SetUpFor::forces);
   print_warnings(setup.warnings);
   const ChosenDevice chosen = choose_device(options.device, setup.system.total(), &deck.config());
   fmt::print(stderr, "{} particles on {}\n", setup.system.total(), chosen.description);
   order_followers(Task::forces, chosen);
-  Engine engine = deck.locating_errors([&] {
-    return Engine(*chosen.device, {&setup.system, 1}, deck.config().forces, deck.units(),
-                  chosen.engine_options());
+  Simulation simulation = deck.locating_errors([&] {
+    return Simulation(*chosen.device, deck.config(), std::move(setup.system), chosen.engine_options());
   });
+  Engine& engine = simulation.engine();
   const auto write = [&](const State& forces) {
-    write_text_file(options.csv, [&](OutputFile& file) { write_forces(file, setup.system, forces); });
+    write_text_file(options.csv, [&](OutputFile& file) { write_forces(file, engine.system(), forces); });
   };
   const auto [result, warnings] = options.csv.empty() ? evaluate_once(engine) : evaluate_once(engine, write);
   print_warnings(warnings);
@@ -63,7 +65,7 @@ void forces_command(const ForcesOptions& options) {
   for (const char* name : {"xx", "yy", "zz", "xy", "xz", "yz"}) {
     virial.add(name, Document::number(result.forces.virial[virial.items.size()]));
   }
-  Document out = Document::map().add("particles", Document::integer(setup.system.total()));
+  Document out = Document::map().add("particles", Document::integer(engine.system().total()));
   out.add("energy", std::move(energy)).add("virial", std::move(virial));
   if (const std::optional<ForceError> error_check = engine.force_error())
     out.add("force_error", describe_force_error(*error_check));

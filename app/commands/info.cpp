@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "app/options/commands.hpp"
-#include "app/options/messages.hpp"
 #include "app/viewing/viewing.hpp"
 #include "io/folder/snapshot_series.hpp"
 #include "io/formats/checkpoint/checkpoint_file.hpp"
@@ -17,6 +16,7 @@
 #include "io/formats/h5md/h5md.hpp"
 #include "io/formats/lammps/lammps_data.hpp"
 #include "io/formats/read_structure.hpp"
+#include "io/job/messages.hpp"
 #include "io/job/run_identity.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"

@@ -6,30 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "app/options/device_choice.hpp"
-#include "app/options/messages.hpp"
+#include "io/job/messages.hpp"
+#include "io/job/run_options.hpp"
 #include "sim/base/units.hpp"
 
 namespace mote {
-
-struct DeckOptions {
-  std::string path;
-  std::vector<std::string> overrides;
-  std::optional<int64_t> job;
-};
-
-struct RunOptions {
-  DeckOptions deck;
-  DeviceOptions device;
-  std::string out;
-  std::string walltime;
-  int64_t batch = 256;
-  bool resume = false;
-  bool overwrite = false;
-  bool quiet = false;
-  bool view = false;
-  bool profile = false;
-};
 
 struct ForcesOptions {
   DeckOptions deck;
@@ -76,7 +57,6 @@ struct ConvertOptions {
   bool overwrite = false;
 };
 
-ExitStatus run_command(const RunOptions& options);
 void check_command(const DeckOptions& options);
 void forces_command(const ForcesOptions& options);
 void bench_command(const BenchOptions& options);

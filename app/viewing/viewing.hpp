@@ -2,38 +2,15 @@
 #pragma once
 
 #include "app/options/commands.hpp"
-#include "app/options/stop_requests.hpp"
-#include "sim/view/live_viewer.hpp"
+#include "io/run/viewers.hpp"
 
 namespace mote {
 
 /// For `mote info`.
 const char* viewer_support();
 
-/// The window of `mote run --view`.
-class RunWindow {
- public:
-  virtual ~RunWindow() = default;
-  virtual std::unique_ptr<LiveViewer> attach(Replica replica, const Config& config) = 0;
-  /// After a finished run, returns when the user closes the window.
-  virtual void linger(const StopRequests& stop, bool quiet) = 0;
-};
-
 /// Throws InputError if there is no display.
 std::unique_ptr<RunWindow> open_run_window(const std::string& name);
-
-/// The pictures of `output.render`.
-class RunPictures {
- public:
-  virtual ~RunPictures() = default;
-  /// Goes on from the checkpoint, if there is one, and removes any later pictures.
-  virtual void begin(const Archive* checkpoint) = 0;
-  virtual void take(int64_t step, double time) = 0;
-  /// Puts the pictures so far on the disk, and records how to go on from them.
-  virtual void save(Archive& checkpoint) = 0;
-  /// Returns a warning if the movie could not be made.
-  virtual std::optional<std::string> finish(bool with_movie) = 0;
-};
 
 /// Null if the deck renders nothing. Throws if this machine cannot draw, and leaves the folder as it is.
 std::unique_ptr<RunPictures> make_run_pictures(Replica replica, const Config& config,

@@ -52,6 +52,10 @@ struct FieldList {
     return add({reinterpret_cast<std::byte*>(values), sizeof(T) / sizeof(uint32_t)});
   }
   template <class T>
+  FieldList& add(std::span<T> values) {
+    return add(values.data());
+  }
+  template <class T>
   FieldList& add(Vec3Array<T> planes) {
     for (size_t axis = 0; axis < 3; ++axis) add(planes.data + axis * planes.stride);
     return *this;

@@ -1,6 +1,5 @@
 // How a device runs an operation that it does not know. An operation is a functor over an index. Naming it in
-// a folder's launches.inc compiles it for both back ends, and one that is not named there fails to bonded
-// interaction.
+// a folder's launches.inc compiles it for both back ends, and one that is not named there fails to link.
 #pragma once
 
 #include <array>

@@ -6,11 +6,21 @@
 
 namespace mote {
 
+/// How one of ParticleView's arrays is treated.
+struct Field {
+  const char* name;
+  /// It follows its particle through sorts, swaps and halos, and is in checkpoints. The others are computed
+  /// again.
+  bool travels;
+  /// A step changes it, so output needs a copy.
+  bool changes;
+};
+
 /// The device's particle arrays. Replicas are equally large and lie one after another; inside each the
 /// order changes with every sort, and `tag` says which particle is which. One of several ranks holds its own
 /// particles of a single replica, and then its ghosts.
 struct ParticleView {
-  Vec3Array<double> position;  ///< Wrapped, to within its lead, when the lists are rebuilt.
+  Vec3Array<double> position;  ///< A list build wraps each particle's reference point into the box.
   Vec3Array<double> velocity;
   Vec3Array<double> acceleration;  ///< Stored in place of the force, so that a body may be massless.
   Vec3Array<int32_t> image;
@@ -33,21 +43,34 @@ struct ParticleView {
     return is_divided ? i : replica_of(i) * per_replica + tag[i];
   }
 
+  /// The field table. Allocation, sorting, swapping, halos, views, frames and checkpoints all work from it.
+  template <class Visit>
+  MOTE_HOST_DEVICE static void for_each_field(const Visit& visit) {
+    visit(&ParticleView::position, Field{.name = "position", .travels = true, .changes = true});
+    visit(&ParticleView::velocity, Field{.name = "velocity", .travels = true, .changes = true});
+    visit(&ParticleView::acceleration, Field{.name = "acceleration", .travels = false, .changes = true});
+    visit(&ParticleView::image, Field{.name = "image", .travels = true, .changes = true});
+    visit(&ParticleView::mass, Field{.name = "mass", .travels = true, .changes = false});
+    visit(&ParticleView::type, Field{.name = "type", .travels = true, .changes = false});
+    visit(&ParticleView::tag, Field{.name = "tag", .travels = true, .changes = false});
+  }
+
   /// One replica, as if it were the only one.
   MOTE_HOST_DEVICE ParticleView only(int32_t replica) const {
     const int32_t first = replica * per_replica;
-    return {position.from(first),
-            velocity.from(first),
-            acceleration.from(first),
-            image.from(first),
-            mass.subspan(first, per_replica),
-            type.subspan(first, per_replica),
-            tag.subspan(first, per_replica),
-            boxes.subspan(replica, 1),
-            per_replica,
-            0,
-            false,
-            entry + first};
+    ParticleView one{.boxes = boxes.subspan(replica, 1), .per_replica = per_replica, .entry = entry + first};
+    for_each_field([&](auto array, Field /*field*/) { one.*array = replica_from(this->*array, first); });
+    return one;
+  }
+
+ private:
+  template <class T>
+  MOTE_HOST_DEVICE Vec3Array<T> replica_from(Vec3Array<T> array, int32_t first) const {
+    return array.from(first);
+  }
+  template <class T>
+  MOTE_HOST_DEVICE std::span<T> replica_from(std::span<T> array, int32_t first) const {
+    return array.subspan(first, per_replica);
   }
 };
 

@@ -19,24 +19,24 @@ struct SwapReplicas {
     const ReplicaSwap swap = swaps[k / particles.per_replica];
     const int32_t a = swap.first * particles.per_replica + k % particles.per_replica;
     const int32_t b = swap.second * particles.per_replica + k % particles.per_replica;
-    const auto alltoall_vectors = [&](auto planes) {
-      const auto of_a = planes.load(a);
-      planes.store(a, planes.load(b));
-      planes.store(b, of_a);
-    };
-    const auto alltoall = [&](auto values) {
-      const auto of_a = values[a];
-      values[a] = values[b];
-      values[b] = of_a;
-    };
-    const Vec3d velocity = particles.velocity.load(a);
-    particles.velocity.store(a, particles.velocity.load(b) * (1 / swap.speedup));
-    particles.velocity.store(b, velocity * swap.speedup);
-    alltoall_vectors(particles.position);
-    alltoall_vectors(particles.image);
-    alltoall(particles.mass);
-    alltoall(particles.type);
-    alltoall(particles.tag);
+    ParticleView::for_each_field([&](auto array, Field field) {
+      if (field.travels) exchange(particles.*array, a, b);
+    });
+    particles.velocity.store(a, particles.velocity.load(a) * (1 / swap.speedup));
+    particles.velocity.store(b, particles.velocity.load(b) * swap.speedup);
+  }
+
+  template <class T>
+  MOTE_HOST_DEVICE static void exchange(std::span<T> array, size_t a, size_t b) {
+    const T of_a = array[a];
+    array[a] = array[b];
+    array[b] = of_a;
+  }
+  template <class T>
+  MOTE_HOST_DEVICE static void exchange(Vec3Array<T> array, int32_t a, int32_t b) {
+    const Vec3<T> of_a = array.load(a);
+    array.store(a, array.load(b));
+    array.store(b, of_a);
   }
 };
 

@@ -16,6 +16,7 @@
 #include "sim/builders/parts/periodic_links.hpp"
 #include "sim/builders/parts/placement.hpp"
 #include "sim/builders/parts/room.hpp"
+#include "sim/config/observable_kind.hpp"
 #include "sim/domain/molecule_templates.hpp"
 #include "sim/parameters/find_constraints.hpp"
 #include "sim/structure/reordering.hpp"
@@ -260,7 +261,7 @@ void id_range_afresh(const Config& config, System& system, std::vector<int32_t>&
   if (id_range.is_whole()) return;
   if (id_range.allreduce_or(!system.radius.empty())) system.radius.resize(system.size());
   const bool measures_molecules = std::ranges::any_of(config.observe, [](const ObservableConfig& observable) {
-    return observable.kind == ObservableKind::chain_size || observable.molecules.value_or(false);
+    return observable.info().needs_molecules || observable.molecules.value_or(false);
   });
   // A file may well give all its atoms one molecule id.
   const int64_t largest_molecule =

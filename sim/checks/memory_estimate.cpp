@@ -1,16 +1,12 @@
 #include "sim/checks/memory_estimate.hpp"
 
-#include <set>
-
-#include "kernels/observe/cell_list.hpp"
-#include "kernels/observe/chains.hpp"
-#include "kernels/observe/waves.hpp"
 #include "sim/base/precision.hpp"
+#include "sim/config/observable_kind.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/config/schedule.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/neighbors/grid_layout.hpp"
-#include "sim/observables/common/selection.hpp"
+#include "sim/observables/common/cell_list.hpp"
 #include "sim/state/particles.hpp"
 
 namespace mote {
@@ -22,7 +18,7 @@ double engine_bytes(const ForcesConfig& forces, const System& system, Precision 
   query.position_bytes =
       with_real(precision, []<class Real>(Real) { return double{sizeof(PackedPosition<Real>)}; });
   double bytes = 0;
-  for (const FieldInfo& field : field_table)
+  for (const FieldLayout& field : field_layouts())
     bytes += static_cast<double>(field.bytes_per_particle()) * (has_lists && field.travels ? 2 : 1);
   if (has_lists) {
     const double neighbors = usual_neighbors(system, list_range_of(forces, system));
@@ -41,54 +37,14 @@ double engine_bytes(const ForcesConfig& forces, const System& system, Precision 
   return bytes * system.size();
 }
 
-double members_in(const ObservableConfig& observable, const System& system) {
-  return static_cast<double>(observable.group ? members_of(system, observable.group).size() : system.size());
-}
-
-/// With an even schedule a time correlation keeps one frame for each doubling of its samples.
-double correlation_frame_bytes(const ObservableConfig& observable, const Config& config,
-                               const System& system) {
-  if (!observable.is_time_correlation()) return 0;
-  int64_t samples = 1;
-  const std::vector<StageClock> clocks = stage_clocks(config);
-  for (size_t stage = 0; stage < clocks.size(); ++stage) {
-    const Schedule schedule = observable.every.value_or(log_schedule(config, stage));
-    const bool is_even = schedule.kind == Schedule::Kind::steps || schedule.kind == Schedule::Kind::time;
-    const bool is_watched =
-        !observable.stages || std::ranges::count(*observable.stages, config.run[stage].called(stage)) > 0;
-    if (is_even && is_watched) samples = std::max(samples, clocks[stage].count_due(schedule));
+double observables_bytes(Required<ObservableKind::Bytes> ObservableKind::*which, const Config& config,
+                         const System& system) {
+  double bytes = 0;
+  for (const ObservableConfig& observable : config.observe) {
+    if (const ObservableKind::Bytes count = (observable.info().*which).value)
+      bytes += count(observable, config, system);
   }
-  double followed = members_in(observable, system);
-  if (observable.molecules.value_or(false)) {
-    const std::set<int64_t> molecules(system.molecule.begin(), system.molecule.end());
-    followed *= static_cast<double>(molecules.size()) / system.size();
-  }
-  return (std::floor(std::log2(static_cast<double>(samples) + 1)) + 1) * sizeof(Vec3d) * followed;
-}
-
-constexpr double search_bytes = sort_bytes + sizeof(SearchPoint);
-
-double observable_bytes(const ObservableConfig& observable, const Config& config, const System& system) {
-  const double all = system.size();
-  if (observable.is_time_correlation()) {
-    const double weights = observable.molecules.value_or(false)
-                               ? (sizeof(Vec3d) + sizeof(double)) * members_in(observable, system)
-                               : 0;
-    return correlation_frame_bytes(observable, config, system) + weights +
-           (observable.group ? sizeof(int32_t) * all : 0);
-  }
-  switch (observable.kind) {
-    case ObservableKind::rdf:
-      return search_bytes * all;
-    case ObservableKind::structure_counts:
-      return (search_bytes + sizeof(double)) * all;
-    case ObservableKind::structure_factor:
-      return sizeof(BoxPhases) * members_in(observable, system);
-    case ObservableKind::chain_size:
-      return (sizeof(ChainBead) + 2 * sizeof(int32_t)) * all;
-    default:
-      return 0;
-  }
+  return bytes;
 }
 
 double system_bytes(const System& system) {
@@ -108,18 +64,15 @@ double device_bytes_needed(const Config& config, const System& system, Precision
   for (const StageConfig& stage : config.run) {
     if (stage.forces) bytes = std::max(bytes, engine_bytes(config.forces_of(stage), system, precision));
   }
-  for (const ObservableConfig& observable : config.observe)
-    bytes += observable_bytes(observable, config, system);
+  bytes += observables_bytes(&ObservableKind::device_bytes, config, system);
   const std::optional<SnapshotsConfig> contents = trajectory_of(config);
   if (contents && contents->has(SnapshotField::cna)) bytes += (search_bytes + sizeof(double)) * system.size();
   return bytes;
 }
 
 double checkpoint_bytes(const Config& config, const System& system) {
-  double bytes = system.size() * (config.forces.needs_lists() ? 108.0 : 84.0);
-  for (const ObservableConfig& observable : config.observe)
-    bytes += correlation_frame_bytes(observable, config, system);
-  return bytes;
+  const double bytes = system.size() * (config.forces.needs_lists() ? 108.0 : 84.0);
+  return bytes + observables_bytes(&ObservableKind::checkpoint_bytes, config, system);
 }
 
 double host_bytes_needed(const Config& config, const System& system, int64_t at_once) {

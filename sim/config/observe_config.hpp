@@ -12,48 +12,13 @@
 
 namespace mote {
 
-enum class ObservableKind {
-  conservation,
-  virial,
-  density_center,
-  lagrangian_radii,
-  bound_mass,
-  radial_profile,
-  orbital_elements,
-  pressure_tensor,
-  stress_strain,
-  structure_counts,
-  chain_size,
-  density,
-  rdf,
-  structure_factor,
-  profile,
-  msd,
-  self_scattering,
-  velocity_autocorrelation
-};
+struct ObservableKind;
 
-inline constexpr std::array observable_names = {"conservation",
-                                                "virial",
-                                                "density_center",
-                                                "lagrangian_radii",
-                                                "bound_mass",
-                                                "radial_profile",
-                                                "orbital_elements",
-                                                "pressure_tensor",
-                                                "stress_strain",
-                                                "structure_counts",
-                                                "chain_size",
-                                                "density",
-                                                "rdf",
-                                                "structure_factor",
-                                                "profile",
-                                                "msd",
-                                                "self_scattering",
-                                                "velocity_autocorrelation"};
+/// A place in observable_kinds().
+enum class ObservableIndex {};
 
 struct ObservableConfig {
-  ObservableKind kind = ObservableKind::conservation;
+  ObservableIndex kind{};
   std::optional<std::string> name, group;
   std::optional<Schedule> every;
   std::optional<std::vector<double>> fractions;
@@ -67,15 +32,13 @@ struct ObservableConfig {
   std::optional<bool> molecules;
 
   bool watches(const std::string& stage) const { return !stages || std::ranges::count(*stages, stage) > 0; }
-  /// These kinds are worked out on the host, and go on across stages.
-  bool is_for_gravity() const { return kind <= ObservableKind::orbital_elements; }
-  bool uses_volume() const {
-    return kind == ObservableKind::pressure_tensor || kind == ObservableKind::stress_strain ||
-           kind == ObservableKind::density || kind == ObservableKind::rdf || kind == ObservableKind::profile;
-  }
+  const ObservableKind& info() const;
+  /// Whether its kind has a use for this one of the optional keys.
+  bool takes(std::string_view key) const;
+  bool is_for_gravity() const;
   /// The others write their rows as a stage ends.
-  bool is_series() const { return kind < ObservableKind::rdf; }
-  bool is_time_correlation() const { return kind >= ObservableKind::msd; }
+  bool is_series() const;
+  bool is_time_correlation() const;
 };
 
 }  // namespace mote

@@ -6,6 +6,7 @@
 
 #include "kernels/core/device.hpp"
 #include "sim/base/elements.hpp"
+#include "sim/base/required.hpp"
 #include "sim/config/forces_config.hpp"
 #include "sim/model/system.hpp"
 
@@ -13,15 +14,6 @@ namespace mote {
 
 class ForceTerm;
 struct TermContext;
-
-/// A member of this type has no default, so an initialiser that leaves it out does not compile.
-template <class T>
-struct Required {
-  Required(T given) : value(given) {}   // NOLINT(google-explicit-constructor)
-  operator T() const { return value; }  // NOLINT(google-explicit-constructor)
-
-  T value;
-};
 
 /// Gravity alone has its own integrators, checks and snapshots. One molecular term rules those out.
 enum class TermFamily { gravity, molecular, either };

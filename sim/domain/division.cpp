@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/config/observable_kind.hpp"
 #include "sim/config/term_kind.hpp"
 
 namespace mote {
@@ -34,7 +35,7 @@ void check_divisible(const Config& config) {
     refuse_on_ranks("output.render", "the pictures of a short-range system");
   for (size_t index = 0; index < config.observe.size() && !is_gravity; ++index) {
     const ObservableConfig& observable = config.observe[index];
-    if (observable.is_for_gravity() && observable.kind != ObservableKind::conservation)
+    if (observable.is_for_gravity() && observable.kind != observable_named("conservation"))
       refuse_on_ranks(fmt::format("observe.{}.kind", index),
                       "an observable for gravity, in a short-range system,");
   }

@@ -29,8 +29,10 @@ void OutputCopy::gather(const Particles& divided, const Buffer<EnergyVirial<doub
   if (shares != nullptr) shares_->reserve(particles_.count());
   const auto field_list_of = [&](uint64_t* keys, const ParticleView& view,
                                  const Buffer<EnergyVirial<double>>* energy_virials) {
-    FieldList field_list =
-        FieldList().add(keys).add(view.position).add(view.velocity).add(view.acceleration).add(view.image);
+    FieldList field_list = FieldList().add(keys);
+    ParticleView::for_each_field([&](auto array, Field field) {
+      if (field.changes) field_list.add(view.*array);
+    });
     return shares != nullptr ? field_list.add(energy_virials->data()) : field_list;
   };
   migration_.send(sorted_keys_.first(count), sorted_indices_.data(), homes_.starts,

@@ -55,6 +55,19 @@ void Engine::swap_replicas(const std::vector<ReplicaSwap>& swaps) {
   if (lists_) lists_->renew(swaps);
 }
 
+void Engine::set_states(std::span<const State> states) {
+  const auto fits = [&](const State& state) {
+    return std::ssize(state.position) == system().size() && state.velocity.size() == state.position.size() &&
+           state.box.boundary == system().state.box.boundary;
+  };
+  if (ranks_ != nullptr) throw std::invalid_argument("a state cannot be set on several ranks");
+  if (states.size() != replicas_.size() || !std::ranges::all_of(states, fits))
+    throw std::invalid_argument(
+        "each replica needs a state with its own number of particles and periodic axes");
+  particles_->load([&](int32_t replica) -> const State& { return states[replica]; });
+  set_forces(ForcesConfig(forces_), ramps_);
+}
+
 void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   forces_ = forces;
   ramps_ = ramps;
@@ -128,24 +141,14 @@ void Engine::refresh_ghosts(const FieldList& field_list) const {
 }
 
 void Engine::queue_forces(ForceRequest request) const {
-  const AnyOpenStep* next_step = std::exchange(request.next_step, nullptr);
-  const bool fused =
-      next_step != nullptr && !request.energy_virials && !terms_.empty() && terms_.back()->can_open_step();
   request.lists = lists_.get();
   request.streams = streams_.data();
   const ParticleView particles = particles_->view();
   if (ranks_ != nullptr) ++ranks_->traffic.evaluations;
   if (!system().topology.empty()) refresh_ghosts(FieldList().add(particles.position));
-  for (const auto& term : terms_) term->queue_ahead(request);
-  for (const auto& term : terms_) {
-    const Activity activity(device_, term->key.c_str());
-    request.is_last = term == terms_.back();
-    if (fused && request.is_last) request.next_step = next_step;
-    term->queue(request);
-    request.adds = true;
-  }
+  const bool has_stepped = queue_terms(device_, terms_, request);
   if (clusters_) refresh_ghosts(FieldList().add(particles.velocity).add(particles.acceleration));
-  if (next_step != nullptr && !fused) queue_open_step(*next_step);
+  if (request.next_step != nullptr && !has_stepped) queue_open_step(*request.next_step);
 }
 
 bool Engine::can_record_forces() const {

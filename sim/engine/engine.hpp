@@ -68,6 +68,9 @@ class Engine {
   /// Leaves the forces to be evaluated again.
   void swap_replicas(const std::vector<ReplicaSwap>& swaps);
 
+  /// One for each replica. It also leaves the forces to be evaluated again. Throws std::invalid_argument.
+  void set_states(std::span<const State> states);
+
   /// Replaces the terms and the lists.
   void set_forces(const ForcesConfig& forces, RampSpan ramps);
   bool has_ramps() const;

@@ -82,4 +82,21 @@ std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConf
   return terms;
 }
 
+bool queue_terms(Device& device, std::span<const TermPointer> terms, ForceRequest request) {
+  const AnyOpenStep* next_step = std::exchange(request.next_step, nullptr);
+  const bool is_fused = next_step != nullptr && !request.energy_virials && !terms.empty() &&
+                        terms.back()->can_open_step() && std::ranges::none_of(terms, &ForceTerm::has_sites);
+  for (const TermPointer& term : terms) term->place_sites(request);
+  for (const TermPointer& term : terms) term->queue_ahead(request);
+  for (const TermPointer& term : terms) {
+    const Activity activity(device, term->key.c_str());
+    request.is_last = term == terms.back();
+    if (is_fused && request.is_last) request.next_step = next_step;
+    term->queue(request);
+    request.adds = true;
+  }
+  for (const TermPointer& term : terms) term->spread_site_forces(request);
+  return is_fused;
+}
+
 }  // namespace mote

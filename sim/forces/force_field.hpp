@@ -20,4 +20,7 @@ std::vector<std::string> energy_names(const ForcesConfig& config);
 std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConfig& config,
                                     std::span<const System> replicas);
 
+/// Queues one evaluation of the forces. Returns whether the last term also runs the request's next step.
+bool queue_terms(Device& device, std::span<const TermPointer> terms, ForceRequest request);
+
 }  // namespace mote

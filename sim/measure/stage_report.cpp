@@ -21,16 +21,14 @@ void StageReport::forget_averages() {
 void StageReport::persist(Archive& archive, const std::string& prefix) {
   archive.keep(prefix + "name", name);
   archive.keep(prefix + "steps", steps);
-  if (!archive.restoring() || archive.has(prefix + "end_time")) archive.keep(prefix + "end_time", end_time);
+  archive.keep(prefix + "end_time", end_time);
   archive.keep(prefix + "seconds", seconds);
   archive.keep(prefix + "list_rebuilds", list_rebuilds);
   archive.keep(prefix + "conserves_energy", conserves_energy);
   archive.keep(prefix + "first_energy", first_energy);
   archive.keep(prefix + "last_energy", last_energy);
-  if (!archive.restoring() || archive.has(prefix + "ended_by")) {
-    archive.keep(prefix + "ended_by", ended_by);
-    archive.keep(prefix + "energy_lost_in_mergers", energy_lost_in_mergers);
-  }
+  archive.keep(prefix + "ended_by", ended_by);
+  archive.keep(prefix + "energy_lost_in_mergers", energy_lost_in_mergers);
   if (archive.has(prefix + "walker") && archive.restoring()) exchanges.emplace();
   if (exchanges) {
     archive.keep(prefix + "walker", exchanges->walker);

@@ -124,9 +124,7 @@ void CellOrder::persist(const ReplicaArchives& archives) {
       archive.keep(name + "_low", occupied_[replica].low[axis]);
       archive.keep(name + "_high", occupied_[replica].high[axis]);
     }
-    if (!archive.restoring()) archive.put("cells/has_boxes", true);
-    // Before boxes could change, only the present one was kept.
-    if (archive.has("cells/has_boxes")) archive.keep("cells/boxes/0", host_built_boxes_[replica]);
+    archive.keep("cells/boxes/0", host_built_boxes_[replica]);
   }
   if (!archives.restoring()) return;
   built_boxes_.upload(host_built_boxes_);

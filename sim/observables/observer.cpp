@@ -2,32 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/observables/common/factories.hpp"
-
 namespace mote {
 namespace {
-
-std::unique_ptr<Observable> make_observable(const ObservableConfig& settings, Replica replica) {
-  switch (settings.kind) {
-    case ObservableKind::pressure_tensor:
-    case ObservableKind::stress_strain:
-      return make_stress(settings, replica);
-    case ObservableKind::structure_counts:
-      return make_structure_counts(settings, replica);
-    case ObservableKind::chain_size:
-      return make_chain_size(settings, replica);
-    case ObservableKind::density:
-      return make_density(settings, replica);
-    case ObservableKind::rdf:
-      return make_rdf(settings, replica);
-    case ObservableKind::structure_factor:
-      return make_structure_factor(settings, replica);
-    case ObservableKind::profile:
-      return make_profile(settings, replica);
-    default:
-      return make_time_correlation(settings, replica);
-  }
-}
 
 void persist_estimates(Archive& archive, const std::string& prefix, Named<Estimate>& estimates) {
   std::vector<std::string> names;
@@ -52,10 +28,10 @@ bool ObservableSampler::watches(size_t stage) const {
 
 Rows ObservableSampler::observe(const SampleContext& sampling) {
   const bool was_seen = std::exchange(last_seen_, sampling.now) == sampling.now;
-  if (settings_.is_for_gravity()) return was_seen ? Rows{} : gravity_.observe(replica_, sampling);
+  if (settings_.is_for_gravity()) return was_seen ? Rows{} : observable_->observe(sampling);
   if (!observable_) {
     finished_.resize(sampling.stage);
-    observable_ = make_observable(settings_, replica_);
+    observable_ = make();
   }
   Rows rows = observable_->observe(sampling);
   for (Named<double>& row : rows) row.emplace(row.begin(), "stage", static_cast<double>(sampling.stage));
@@ -69,7 +45,7 @@ Named<Estimate> ObservableSampler::estimates(size_t stage) const {
 }
 
 void ObservableSampler::persist(Archive& archive, const std::string& prefix) {
-  if (settings_.is_for_gravity()) return gravity_.persist(archive, prefix);
+  if (settings_.is_for_gravity()) return observable_->persist(archive, prefix);
   auto stages = static_cast<int64_t>(finished_.size());
   archive.keep(prefix + "finished_stages", stages);
   if (stages < 0 || stages > std::ssize(config_.run)) Archive::fail(prefix + "finished_stages");
@@ -79,7 +55,7 @@ void ObservableSampler::persist(Archive& archive, const std::string& prefix) {
   bool is_under_way = observable_ != nullptr;
   archive.keep(prefix + "is_under_way", is_under_way);
   if (!is_under_way) return;
-  if (archive.restoring()) observable_ = make_observable(settings_, replica_);
+  if (archive.restoring()) observable_ = make();
   observable_->persist(archive, prefix + "probe/");
 }
 

@@ -1,7 +1,7 @@
 // One item of the deck's `observe`, over the whole run.
 #pragma once
 
-#include "sim/observables/astro/gravity_observables.hpp"
+#include "sim/observables/common/observable.hpp"
 
 namespace mote {
 
@@ -9,7 +9,9 @@ class ObservableSampler {
  public:
   /// All three must outlive it.
   ObservableSampler(const ObservableConfig& settings, const Config& config, Replica replica)
-      : settings_(settings), config_(config), replica_(replica), gravity_(settings, config, replica) {}
+      : settings_(settings), config_(config), replica_(replica) {
+    if (settings.is_for_gravity()) observable_ = make();
+  }
 
   const std::string& name() const { return settings_.name.value(); }
   bool watches(size_t stage) const;
@@ -22,11 +24,14 @@ class ObservableSampler {
   void persist(Archive& archive, const std::string& prefix);
 
  private:
+  std::unique_ptr<Observable> make() const {
+    return settings_.info().make.value(settings_, config_, replica_);
+  }
+
   const ObservableConfig& settings_;
   const Config& config_;
   Replica replica_;
-  GravityObservables gravity_;
-  std::unique_ptr<Observable> observable_;  ///< While a stage is under way: the one after `finished_`.
+  std::unique_ptr<Observable> observable_;  ///< Of the stage after `finished_`, or under gravity of all.
   std::vector<Named<Estimate>> finished_;   ///< By stage.
   std::optional<TimePoint> last_seen_;  ///< Not saved, since a checkpoint comes before its moment's output.
 };

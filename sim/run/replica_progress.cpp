@@ -44,8 +44,7 @@ bool frames_need_energy_virials(const Config& config) {
 
 SavedProgress SavedProgress::in(const Archive& archive) {
   const auto step = archive.get<int64_t>("run/step");
-  return {archive.get<size_t>("run/stage"), step,
-          step - (archive.has("run/first_step") ? archive.get<int64_t>("run/first_step") : 0),
+  return {archive.get<size_t>("run/stage"), step, step - archive.get<int64_t>("run/first_step"),
           archive.has("run/is_waiting")};
 }
 
@@ -53,9 +52,6 @@ std::pair<StageClock, TimePoint> saved_clock(const Archive& archive, const Confi
   const size_t stage = SavedProgress::in(archive).stage;
   const int64_t step = SavedProgress::in(archive).step;
   if (stage >= config.run.size()) Archive::fail("run/stage");
-  // Before stages could end early or choose their steps, the deck alone said when each began.
-  if (!archive.has("run/time"))
-    return {stage_clocks(config)[stage], stage_clocks(config)[stage].time_point_at(step)};
   const TimePoint first{archive.get<int64_t>("run/first_step"), archive.get<double>("run/first_time")};
   const StageClock clock = stage_clock(config.run[stage], first);
   return {clock, clock.is_adaptive ? TimePoint{step, archive.get<double>("run/time"),
@@ -117,11 +113,7 @@ void ReplicaProgress::persist(Archive& archive) {
     archive.keep("run/escaped", escaped_);
   archive.keep("run/checkpoint_seconds", checkpoint_seconds);
   // A stage that is added on resuming cannot add to the log's header.
-  if (!archive.restoring() || archive.has("run/last_columns")) {
-    archive.keep("run/last_columns", last_columns_);
-  } else {
-    last_columns_ = energy_names(config_.forces);
-  }
+  archive.keep("run/last_columns", last_columns_);
   if (archive.has("run/is_waiting") && !stage_is_over())
     throw InputError(
         fmt::format("a copy has finished run.{}, so it cannot be lengthened; add a stage after it", stage()));

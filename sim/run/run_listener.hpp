@@ -11,8 +11,6 @@ namespace mote {
 /// What the world outside wants of the loop. It is granted within a step.
 enum class Request { none, look, checkpoint, stop };
 
-class StageLoop;
-
 /// At each of these calls but on_progress(), velocities are level with positions.
 class RunListener {
  public:
@@ -42,13 +40,12 @@ class RunListener {
   virtual Request on_progress(TimePoint /*now*/) { return Request::none; }
 
   /// For the replicas whose schedule or end calls for one, or for all on request.
-  virtual void on_checkpoint(StageLoop& /*loop*/, std::span<const int32_t> /*replicas*/,
-                             bool /*is_requested*/) {}
+  virtual void on_checkpoint(std::span<const int32_t> /*replicas*/, bool /*is_requested*/) {}
   /// These replicas leave the loop, with their output written. One that is not finished must be saved now, to
   /// go on in another engine.
-  virtual void on_retirement(StageLoop& /*loop*/, std::span<const int32_t> /*replicas*/) {}
+  virtual void on_retirement(std::span<const int32_t> /*replicas*/) {}
   /// This one leaves for good. If this returns, the others go on.
-  virtual void on_failure(StageLoop& /*loop*/, int32_t /*replica*/, const std::exception_ptr& error) {
+  virtual void on_failure(int32_t /*replica*/, const std::exception_ptr& error) {
     std::rethrow_exception(error);
   }
 };

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sim/config/error_check_schedule.hpp"
 #include "sim/engine/stage_rules.hpp"
+#include "sim/run/error_check_schedule.hpp"
 #include "sim/run/tempering.hpp"
 
 namespace mote {
@@ -24,12 +24,12 @@ double seconds_since(Clock::time_point& mark) {
 
 }  // namespace
 
-StageLoop::StageLoop(Engine& engine, const std::vector<const Config*>& configs)
+StageLoop::StageLoop(Engine& engine, std::span<const Config> configs)
     : engine_(engine), rebuilds_counted_(configs.size()) {
   progress_.reserve(configs.size());
-  for (const Config* config : configs) {
+  for (const Config& config : configs) {
     active_.push_back(static_cast<int32_t>(progress_.size()));
-    progress_.emplace_back(engine, active_.back(), *config);
+    progress_.emplace_back(engine, active_.back(), config);
   }
 }
 
@@ -51,6 +51,7 @@ void StageLoop::persist(const ReplicaArchives& archives) {
   if (archives.restoring()) take_forces_of(lead().stage(), lead().clock());
   engine_.persist(archives);
   if (archives.restoring()) initialize();
+  is_between_stages_ &= !archives.restoring();
   integrator_->persist(archives);
   for (const auto& [replica, archive] : archives) progress_[replica].persist_events(archive);
 }
@@ -64,13 +65,23 @@ void StageLoop::prepare() {
   if (is_start) engine_.error_check(0);
 }
 
-bool StageLoop::run(RunListener& listener, bool one_stage) {
+void StageLoop::set_states(std::span<const State> states) {
+  if (!is_between_stages_) throw std::invalid_argument("a state can be set only before a stage");
+  engine_.set_states(states);
+  if (lead().reports().empty()) return prepare();
+  initialize();
+  has_forces_ = false;
+  ensure_forces(true);
+  engine_.error_check(lead().now().step);
+}
+
+bool StageLoop::run(RunListener& listener, RunExtent extent) {
   listener_ = &listener;
   time_counted_ = Clock::now();
   for (const int32_t replica : active_) rebuilds_counted_[replica] = rebuilds_of(engine_, replica);
-  if (lead().config().run.empty()) return true;
+  if (active_.empty() || lead().config().run.empty()) return true;
   if (lead().reports().empty()) begin_stage();
-  for (drop_blown_up(); move_on(one_stage);) {
+  for (drop_blown_up(); move_on(extent);) {
     const Request request = advance();
     post_step();
     checkpoint(request);
@@ -81,22 +92,28 @@ bool StageLoop::run(RunListener& listener, bool one_stage) {
   return true;
 }
 
-bool StageLoop::move_on(bool one_stage) {
+bool StageLoop::move_on(RunExtent extent) {
   while (true) {
     report();
     const std::vector<int32_t> over = active_where(
         [](const ReplicaProgress& progress) { return progress.is_reported() && progress.stage_is_over(); });
     const bool is_sound = engine_.failures().empty();
-    if (over.size() < progress_.size() || !is_sound || one_stage || lead().is_finished()) {
+    if (over.size() < progress_.size() || !is_sound || extent == RunExtent::one_stage_and_retire ||
+        lead().is_finished()) {
       retire(over);
       if (!is_sound || 2 * active_.size() <= progress_.size()) retire(std::vector(active_));
       return !active_.empty();
+    }
+    if (extent == RunExtent::one_stage && !std::exchange(is_between_stages_, true)) {
+      count_time();
+      return false;
     }
     begin_stage();
   }
 }
 
 void StageLoop::begin_stage() {
+  is_between_stages_ = false;
   if (!lead().reports().empty()) count_time();
   for (ReplicaProgress& progress : progress_) progress.begin_stage();
   const size_t stage = lead().stage();
@@ -324,7 +341,7 @@ void StageLoop::checkpoint(Request request) {
   if (due.empty()) return;
   const Activity activity(engine_.device(), "checkpoints");
   count_time();
-  listener_->on_checkpoint(*this, due, is_requested);
+  listener_->on_checkpoint(due, is_requested);
   const double seconds = seconds_since(time_counted_) / static_cast<double>(due.size());
   for (const int32_t replica : due) progress_[replica].checkpoint_seconds += seconds;
 }
@@ -405,7 +422,7 @@ void StageLoop::retire(const std::vector<int32_t>& replicas) {
   if (progress_[replicas.front()].is_finished()) engine_.measure_force_error();
   const Engine::MeasurementCache cache(engine_);
   if (progress_[replicas.front()].config().output.final_state) engine_.gather(false);
-  listener_->on_retirement(*this, replicas);
+  listener_->on_retirement(replicas);
   std::erase_if(active_, [&](int32_t replica) {
     return std::binary_search(replicas.begin(), replicas.end(), replica);
   });
@@ -417,7 +434,7 @@ void StageLoop::for_each_active(const std::function<void(ReplicaProgress&)>& wor
     try {
       work(progress_[replica]);
     } catch (const std::exception&) {
-      listener_->on_failure(*this, replica, std::current_exception());
+      listener_->on_failure(replica, std::current_exception());
       std::erase(active_, replica);
     }
   }

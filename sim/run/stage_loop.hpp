@@ -1,12 +1,12 @@
 // The stage loop: the one place that decides when to step, report and checkpoint, for every device and
 // method, and for any number of replicas.
 //
-// A checkpoint is taken after a moment's physics and before its output. Resuming evaluates the forces again,
+// A checkpoint is taken after a step's physics and before its output. Resuming evaluates the forces again,
 // which gives the same bits, and carries on with that output. A finished run can therefore be lengthened,
 // and its files come out as if it had been that long from the start.
 //
-// A replica whose stage ends before the others' leaves the loop. Its particles ride along unheeded until half
-// have left or one blows up; then the rest leave too, for the caller to bring together in a smaller engine.
+// A replica whose stage ends before the others' retires. Its particles are stepped and ignored until half
+// have retired or one blows up. Then the rest retire too, and the caller restores them into a smaller engine.
 #pragma once
 
 #include <chrono>
@@ -15,19 +15,23 @@
 
 namespace mote {
 
+/// How far a run goes. After `one_stage` it can go on, and after `one_stage_and_retire` only its checkpoints
+/// can.
+enum class RunExtent { all_stages, one_stage, one_stage_and_retire };
+
 class StageLoop {
  public:
-  StageLoop(Engine& engine, const Config& config) : StageLoop(engine, std::vector{&config}) {}
   /// A config for each replica. They may differ only as io/deck/sections/batching.hpp allows.
-  StageLoop(Engine& engine, const std::vector<const Config*>& configs);
+  StageLoop(Engine& engine, std::span<const Config> configs);
 
   /// Everything that the rest of the run depends on. Restore before prepare().
   void persist(const ReplicaArchives& archives);
   /// Evaluates the first forces, and so takes the memory that they need.
   void prepare();
-  /// Returns false if it stopped early, at a checkpoint. With `one_stage`, the replicas leave after the
-  /// present one.
-  bool run(RunListener& listener, bool one_stage = false);
+  /// Returns false if it stopped early, at a checkpoint.
+  bool run(RunListener& listener, RunExtent extent);
+  /// Only between stages. Throws std::invalid_argument.
+  void set_states(std::span<const State> states);
 
   /// These stay valid if run() throws.
   const ReplicaProgress& progress(int32_t replica = 0) const { return progress_[replica]; }
@@ -47,8 +51,8 @@ class StageLoop {
   void initialize();
   void note_half_step();
   void error_check();
-  /// Returns whether any replica is left.
-  bool move_on(bool one_stage);
+  /// Returns whether there is more to step.
+  bool move_on(RunExtent extent);
 
   int64_t latest_step(const ReplicaProgress& progress) const;
   Request advance();
@@ -79,6 +83,7 @@ class StageLoop {
   std::unique_ptr<Integrator> integrator_;
   std::optional<std::vector<Integrator::Extras>> extras_;  ///< Of this moment.
   bool has_forces_ = false, has_energy_virials_ = false;
+  bool is_between_stages_ = true;
   bool look_due_ = true;
   bool single_step_ = false;
   std::vector<int64_t> rebuilds_counted_;

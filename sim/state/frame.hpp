@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/model/system.hpp"
-#include "sim/state/field_table.hpp"
+#include "sim/state/field_arrays.hpp"
 
 namespace mote {
 
@@ -22,6 +22,7 @@ class Frame {
  private:
   friend class Particles;
   FieldArrays fields_;
+  size_t count_;
   std::vector<Box> boxes_;
 };
 

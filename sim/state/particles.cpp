@@ -37,7 +37,7 @@ Particles::Particles(Device& device, std::span<const System> replicas, Communica
       count_(system_.size() * static_cast<int32_t>(replicas.size())),
       held_(count_),
       boxes_(device, replicas.size()),
-      unflips_(replicas.size(), UpperTriangular::identity()),
+
       index_of_tag_(device),
       entries_(device),
       spare_entries_(device),
@@ -46,35 +46,44 @@ Particles::Particles(Device& device, std::span<const System> replicas, Communica
       spare_(device, Memory::device) {
   for (const System& system : replicas) {
     if (system.size() != system_.size()) throw std::invalid_argument("replicas must be equally large");
-    host_boxes_.push_back(system.state.box);
   }
+  if (ranks != nullptr) entries_ = {device, system_.entry};
+  load([&](int32_t replica) -> const State& { return replicas[replica].state; });
+}
+
+void Particles::load(const std::function<const State&(int32_t)>& state_of) {
+  const auto replicas = static_cast<int32_t>(systems_.size());
+  host_boxes_.clear();
+  for (int32_t replica = 0; replica < replicas; ++replica) host_boxes_.push_back(state_of(replica).box);
   boxes_.upload(host_boxes_);
-  for_each_field([&](Field field, const FieldInfo& /*info*/) {
+  unflips_.assign(replicas, UpperTriangular::identity());
+  for (const FieldLayout& field : field_layouts()) {
     current_.allocate(field, count());
     current_[field].zero();
-  });
+  }
 
   const ParticleView target = view();
   const auto upload = [&]<class T>(T* to, const auto& value_of) {
     std::vector<T> values;
     values.reserve(count());
-    for (const System& system : replicas) {
-      for (int32_t tag = 0; tag < system.size(); ++tag) values.push_back(value_of(system, tag));
+    for (int32_t replica = 0; replica < replicas; ++replica) {
+      const State& state = state_of(replica);
+      for (int32_t tag = 0; tag < system_.size(); ++tag)
+        values.push_back(value_of(systems_[replica], state, tag));
     }
-    device.upload(to, values.data(), values.size() * sizeof(T));
+    device_.upload(to, values.data(), values.size() * sizeof(T));
   };
   for (int axis = 0; axis < 3; ++axis) {
     const size_t plane = axis * target.position.stride;
     upload(target.position.data + plane,
-           [&](const System& from, int32_t tag) { return from.state.position[tag][axis]; });
+           [&](const System&, const State& from, int32_t tag) { return from.position[tag][axis]; });
     upload(target.velocity.data + plane,
-           [&](const System& from, int32_t tag) { return from.state.velocity[tag][axis]; });
+           [&](const System&, const State& from, int32_t tag) { return from.velocity[tag][axis]; });
   }
-  upload(target.mass.data(), [](const System& from, int32_t tag) { return from.mass[tag]; });
-  upload(target.type.data(), [](const System& from, int32_t tag) { return from.type[tag]; });
-  const int32_t first_tag = ranks != nullptr ? static_cast<int32_t>(system_.id_range.first) : 0;
-  upload(target.tag.data(), [&](const System& /*from*/, int32_t tag) { return first_tag + tag; });
-  if (ranks != nullptr) entries_ = {device, system_.entry};
+  upload(target.mass.data(), [](const System& from, const State&, int32_t tag) { return from.mass[tag]; });
+  upload(target.type.data(), [](const System& from, const State&, int32_t tag) { return from.type[tag]; });
+  const int32_t first_tag = ranks_ != nullptr ? static_cast<int32_t>(system_.id_range.first) : 0;
+  upload(target.tag.data(), [&](const System&, const State&, int32_t tag) { return first_tag + tag; });
   queue_tag_search();
 }
 
@@ -91,11 +100,11 @@ void Particles::queue_tag_search() const {
 }
 
 FieldList Particles::field_list(FieldList first) const {
-  for_each_field([&](Field field, const FieldInfo& info) {
-    const auto words = static_cast<int32_t>(info.bytes_per_particle() / info.components / sizeof(uint32_t));
-    for (int plane = 0; plane < info.components && info.travels; ++plane)
-      first.add({current_[field].data() + plane * (current_[field].size() / info.components), words});
-  });
+  for (const FieldLayout& field : field_layouts()) {
+    const auto words = static_cast<int32_t>(field.word_bytes() / sizeof(uint32_t));
+    for (int plane = 0; plane < field.components && field.travels; ++plane)
+      first.add({current_[field].data() + plane * (current_[field].size() / field.components), words});
+  }
   first.add(entries_.data());
   for (const std::weak_ptr<MigratingData>& item : migrating_data_) {
     if (const std::shared_ptr<MigratingData> migrating_data = item.lock())
@@ -115,9 +124,9 @@ std::shared_ptr<const MigratingData> Particles::add_migrating_data(size_t bytes_
 }
 
 void Particles::set_aside() {
-  for_each_field([&](Field field, const FieldInfo& info) {
-    if (info.travels) std::swap(current_[field], spare_[field]);
-  });
+  for (const FieldLayout& field : field_layouts()) {
+    if (field.travels) std::swap(current_[field], spare_[field]);
+  }
   std::swap(entries_, spare_entries_);
   for (const std::weak_ptr<MigratingData>& item : migrating_data_) {
     if (const std::shared_ptr<MigratingData> migrating_data = item.lock())
@@ -133,11 +142,11 @@ void Particles::make_room(int32_t count, int32_t ghosts) {
     if (const std::shared_ptr<MigratingData> migrating_data = item.lock())
       migrating_data->bytes.make_room(sizeof(uint32_t) * migrating_data->words * held_);
   }
-  for_each_field([&](Field field, const FieldInfo& info) {
-    if (current_[field].size() >= held_ * info.bytes_per_particle()) return;
+  for (const FieldLayout& field : field_layouts()) {
+    if (current_[field].size() >= held_ * field.bytes_per_particle()) continue;
     current_.allocate(field, held_ + held_ / 16);
     current_[field].zero();
-  });
+  }
 }
 
 std::pair<AllToAllPlan, std::vector<int32_t>> Particles::tags_for_output() const {
@@ -208,39 +217,35 @@ void Particles::flip_box(int32_t replica) {
 }
 
 ParticleView Particles::view_of(const FieldArrays& arrays) const {
-  return {.position = arrays.vectors<double>(Field::position),
-          .velocity = arrays.vectors<double>(Field::velocity),
-          .acceleration = arrays.vectors<double>(Field::acceleration),
-          .image = arrays.vectors<int32_t>(Field::image),
-          .mass = arrays.scalars<double>(Field::mass).first(held_),
-          .type = arrays.scalars<int32_t>(Field::type).first(held_),
-          .tag = arrays.scalars<int32_t>(Field::tag).first(held_),
-          .boxes = boxes_.span(),
-          .per_replica = per_replica_,
-          .ghosts = held_ - count_,
-          .is_divided = ranks_ != nullptr,
-          .entry = ranks_ != nullptr ? entries_.data() : arrays.scalars<int32_t>(Field::tag).data()};
+  ParticleView view{.boxes = boxes_.span(),
+                    .per_replica = per_replica_,
+                    .ghosts = held_ - count_,
+                    .is_divided = ranks_ != nullptr};
+  arrays.point(view, held_);
+  view.entry = ranks_ != nullptr ? entries_.data() : view.tag.data();
+  return view;
 }
 
 void Particles::swap_arrays() {
-  for_each_field([&](Field field, const FieldInfo& info) {
-    if (!info.travels) return;
+  for (const FieldLayout& field : field_layouts()) {
+    if (!field.travels) continue;
     spare_.allocate(field, count());
     std::swap(current_[field], spare_[field]);
-  });
+  }
   array_set_ ^= 1;
 }
 
 Permute Particles::copies(const FieldArrays& from, const FieldArrays& to) const {
   Permute op{.target = {{}, per_replica_}};
-  for_each_field([&](Field field, const FieldInfo& info) {
-    if (!info.travels) return;
-    if (info.is_real) {
-      add_planes(op.reals, from.scalars<double>(field), to.scalars<double>(field), info.components);
+  for (const FieldLayout& field : field_layouts()) {
+    if (!field.travels) continue;
+    if (field.is_real) {
+      add_planes(op.reals, from.words<double>(field.index), to.words<double>(field.index), field.components);
     } else {
-      add_planes(op.integers, from.scalars<int32_t>(field), to.scalars<int32_t>(field), info.components);
+      add_planes(op.integers, from.words<int32_t>(field.index), to.words<int32_t>(field.index),
+                 field.components);
     }
-  });
+  }
   return op;
 }
 
@@ -274,17 +279,17 @@ void Particles::swap_replicas(const std::vector<ReplicaSwap>& swaps) {
 }
 
 void Particles::capture(Frame& frame, int32_t first_replica) const {
-  const size_t captured = frame.fields_.scalars<int32_t>(Field::tag).size();
-  for_each_field([&](Field field, const FieldInfo& info) {
+  const size_t captured = frame.count_;
+  for (const FieldLayout& field : field_layouts()) {
     const Buffer<std::byte>& target = frame.fields_[field];
-    const size_t word = info.bytes_per_particle() / info.components;
-    for (int plane = 0; plane < info.components && target.size() > 0; ++plane) {
+    const size_t word = field.word_bytes();
+    for (int plane = 0; plane < field.components && target.size() > 0; ++plane) {
       const size_t first =
           static_cast<size_t>(plane) * count() + static_cast<size_t>(first_replica) * per_replica_;
       device_.download(target.data() + plane * captured * word, current_[field].data() + first * word,
                        captured * word);
     }
-  });
+  }
   const auto boxes =
       std::span(host_boxes_).subspan(first_replica, per_replica_ > 0 ? captured / per_replica_ : 1);
   frame.boxes_.assign(boxes.begin(), boxes.end());
@@ -292,15 +297,15 @@ void Particles::capture(Frame& frame, int32_t first_replica) const {
 
 void Particles::persist(const ReplicaArchives& archives) {
   if (archives.restoring() && ranks_ != nullptr) make_room(system_.size(), 0);
-  for_each_field([&](Field field, const FieldInfo& info) {
-    if (!info.travels) return;
-    const std::string name = "particles/" + std::string(info.name);
-    if (info.is_real) {
-      keep<double>(archives, name, current_[field].span(), info.components);
+  for (const FieldLayout& field : field_layouts()) {
+    if (!field.travels) continue;
+    const std::string name = "particles/" + std::string(field.name);
+    if (field.is_real) {
+      keep<double>(archives, name, current_[field].span(), field.components);
     } else {
-      keep<int32_t>(archives, name, current_[field].span(), info.components);
+      keep<int32_t>(archives, name, current_[field].span(), field.components);
     }
-  });
+  }
   for (const auto& [replica, archive] : archives) {
     if (archive.restoring() && ranks_ == nullptr)
       check_saved_types(systems_[replica], archive.array<int32_t>("particles/tag", per_replica_),

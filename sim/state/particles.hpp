@@ -1,6 +1,7 @@
 // The particle arrays on the device.
 #pragma once
 
+#include <functional>
 #include "kernels/comm/halo.hpp"
 #include "kernels/math/upper_triangular.hpp"
 #include "kernels/neighbors/binning.hpp"
@@ -28,6 +29,9 @@ class Particles {
  public:
   /// The replicas must be equally large. With `ranks` there is one, and it is this rank's id range.
   Particles(Device& device, std::span<const System> replicas, Communicator* ranks = nullptr);
+
+  /// Puts each replica's particles in the order of their tags, with these positions, velocities and boxes.
+  void load(const std::function<const State&(int32_t replica)>& state_of);
 
   Device& device() const { return device_; }
   /// Null unless they are divided.

@@ -358,6 +358,18 @@ def test_a_run_stored_by_an_earlier_version_resumes(mote, stored):
     mote("forces", deck, sets=("system={file: stored/trajectory.h5md, frame: 1}",))
 
 
+def test_copies_that_an_earlier_version_stored_resume(mote):
+    subprocess.run(["tar", "-xf", Path(__file__).with_name("stored") / "copies/version_1.tar.gz"], check=True)
+    deck = Path("stored/deck.resolved.yaml").rename("stored.yaml")
+    assert "resuming" in mote("run", deck, "--resume", "--out", "stored", sets=("run.0.steps=40",)).stderr
+    mote("run", deck, "--out", "whole", sets=("run.0.steps=40",))
+    resumed, whole = (
+        np.loadtxt(f"{name}/log.copies.csv", delimiter=",", skiprows=1) for name in ("stored", "whole")
+    )
+    assert len(whole) == 10
+    np.testing.assert_allclose(resumed, whole, rtol=1e-12)
+
+
 def test_a_key_that_only_confirms_the_run_lets_it_resume(mote):
     Path("pair.csv").write_text("m,x,y,z,vx,vy,vz,t\n1,0,0,0,0,0,0,0\n0.001,1,0,0,0,6,0,0\n")
     Path("pair.yaml").write_text(

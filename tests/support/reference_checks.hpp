@@ -8,7 +8,7 @@
 namespace mote::test {
 
 /// The worst particle's force error is measured against the root-mean-square force.
-inline void check_against(Simulation& run, const Document& expected, const std::filesystem::path& forces_file,
+inline void check_against(DeckRun& run, const Document& expected, const std::filesystem::path& forces_file,
                           double mixed_force_error = 2e-5) {
   const bool mixed = run.engine.precision() == Precision::mixed;
   const std::vector<Vec3d> forces = Table(forces_file).vectors("f");

@@ -118,17 +118,15 @@ Deck parse_deck(const std::string& text, const std::vector<std::string>& overrid
   return {stream, "deck.yaml", overrides};
 }
 
-Simulation::Simulation(Device& device, const std::string& deck_text, const EngineOptions& options,
-                       const std::vector<std::string>& overrides)
+DeckRun::DeckRun(Device& device, const std::string& deck_text, const EngineOptions& options,
+                 const std::vector<std::string>& overrides)
     : deck(parse_deck(deck_text, overrides)),
-      system(set_up(deck).system),
-      engine(device, {&system, 1}, deck.config().forces, deck.units(), options),
-      loop(engine, deck.config()) {
-  loop.prepare();
+      simulation(device, deck.config(), set_up(deck).system, options) {
+  simulation.prepare();
 }
 
-State Simulation::run() {
-  loop.run(*this);
+State DeckRun::run() {
+  simulation.run(*this);
   return engine.state();
 }
 

@@ -5,7 +5,7 @@
 
 #include "io/deck/deck.hpp"
 #include "sim/engine/engine.hpp"
-#include "sim/run/stage_loop.hpp"
+#include "sim/run/simulation.hpp"
 #include "tests/support/catch.hpp"
 
 /// One body, registered once for each device, which it gets as `device`.
@@ -52,10 +52,10 @@ struct ScratchFile {
 
 Deck parse_deck(const std::string& text, const std::vector<std::string>& overrides = {});
 
-/// A deck on a device, with its forces evaluated.
-struct Simulation final : RunListener {
-  Simulation(Device& device, const std::string& deck_text, const EngineOptions& options = {},
-             const std::vector<std::string>& overrides = {});
+/// A deck's Simulation, with its forces evaluated. It keeps the log's rows and the snapshots.
+struct DeckRun final : RunListener {
+  DeckRun(Device& device, const std::string& deck_text, const EngineOptions& options = {},
+          const std::vector<std::string>& overrides = {});
 
   /// Runs the deck's stages, and returns the final state.
   State run();
@@ -67,9 +67,9 @@ struct Simulation final : RunListener {
   }
 
   Deck deck;
-  System system;
-  Engine engine;
-  StageLoop loop;
+  Simulation simulation;
+  Engine& engine = simulation.engine();
+  const System& system = engine.system();
   std::vector<Sample> samples;
   std::vector<State> frames;
 };

@@ -1,6 +1,7 @@
 // Which keys go with two dimensions.
 #include "io/deck/defaults/defaults.hpp"
 #include "io/deck/schema/item_errors.hpp"
+#include "sim/config/observable_kind.hpp"
 #include "sim/config/term_kind.hpp"
 
 namespace mote {
@@ -47,10 +48,7 @@ void check_dimensions(const Config& config, std::vector<KeyError>& errors) {
   for (size_t index = 0; index < config.observe.size(); ++index) {
     const ObservableConfig& given = config.observe[index];
     const ItemErrors item{fmt::format("observe.{}", index), errors};
-    const bool is_spherical = given.kind == ObservableKind::structure_counts ||
-                              given.kind == ObservableKind::radial_profile ||
-                              given.kind == ObservableKind::density_center;
-    item.add_if(is_spherical, "kind", "this is for three dimensions");
+    item.add_if(given.info().needs_three_dimensions, "kind", "this is for three dimensions");
     item.add_if(given.axis == Axis::z, "axis", "with dimensions: 2, give x or y");
   }
 }

@@ -1,4 +1,6 @@
 // Which keys go with which observable.
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "io/deck/defaults/defaults.hpp"
@@ -6,14 +8,14 @@
 #include "io/folder/run_files.hpp"
 #include "io/support/text_input.hpp"
 #include "sim/base/names.hpp"
+#include "sim/config/observable_kind.hpp"
 
 namespace mote {
 namespace {
 
 void name_observable(ObservableConfig& given, const ItemErrors& item, std::set<std::string>& files) {
   if (!given.name) {
-    given.name =
-        observable_names.at(static_cast<size_t>(given.kind)) + (given.group ? "_" + *given.group : "");
+    given.name = given.info().name.value + (given.group ? "_" + *given.group : "");
     if (given.between) *given.name += "_" + given.between->front() + "_" + given.between->back();
   }
   const std::string file = lowercase(*given.name + ".csv");
@@ -35,52 +37,42 @@ void check_observed_stages(const ObservableConfig& given, const Config& config, 
   }
 }
 
-void complete_observed_bins(ObservableConfig& given, const ItemErrors& item) {
-  using Kind = ObservableKind;
-  const Kind kind = given.kind;
-  const bool is_profile = kind == Kind::profile || kind == Kind::radial_profile;
-  const bool is_spectrum = kind == Kind::structure_factor;
-  const int64_t bins = kind == Kind::radial_profile ? 24
-                       : kind == Kind::profile      ? 50
-                       : is_spectrum                ? 100
-                                                    : 200;
-  item.only_for(is_profile || is_spectrum || kind == Kind::rdf,
-                "rdf, structure_factor, profile and radial_profile", "bins", given.bins, bins);
-  item.only_for(is_profile, "profile and radial_profile", "min", given.min, {});
-  item.only_for(is_profile || kind == Kind::rdf, "rdf, profile and radial_profile", "max", given.max, {});
-  item.add_if(kind != Kind::profile && given.min && *given.min <= 0, "min", "this must be above 0");
-  item.add_if(kind != Kind::profile && given.max && *given.max <= 0, "max", "this must be above 0");
+void check_observed_keys(const ObservableConfig& given, const ItemErrors& item) {
+  const auto check = [&](const char* key, bool is_given) {
+    if (!is_given || given.takes(key)) return;
+    std::vector<std::string> takers;
+    for (const ObservableKind& kind : observable_kinds()) {
+      if (kind.takes(key)) takers.emplace_back(kind.name.value);
+    }
+    const std::string last = takers.back();
+    takers.pop_back();
+    item.add_if(
+        true, key,
+        fmt::format("this is only for {}{}{}", fmt::join(takers, ", "), takers.empty() ? "" : " and ", last));
+  };
+  check("group", given.group.has_value());
+  check("bins", given.bins.has_value());
+  check("min", given.min.has_value());
+  check("max", given.max.has_value());
+  check("k_max", given.k_max.has_value());
+  check("vectors", given.vectors.has_value());
+  check("fractions", given.fractions.has_value());
+  check("around", given.around.has_value());
+  check("between", given.between.has_value());
+  check("axis", given.axis.has_value());
+  check("k", given.k.has_value());
+  check("molecules", given.molecules.has_value());
+  check("area", given.area.has_value());
+  check("volume", given.volume.has_value());
   item.add_if(given.min && given.max && *given.min >= *given.max, "min", "this must be below max");
-  item.only_for(is_spectrum, "structure_factor", "k_max", given.k_max, {});
-  item.only_for(is_spectrum, "structure_factor", "vectors", given.vectors, 64);
-  if (!is_spectrum) return;
-  item.add_if(given.bins > 1000, "bins", "structure_factor takes at most 1000 bins");
-  item.add_if(*given.bins * *given.vectors > 1'000'000, "vectors",
-              "bins times vectors must be at most 1000000");
+  item.add_if(given.area && given.volume, "area", "give either this or volume");
 }
 
 void complete_observed_kind(ObservableConfig& given, const Config& config, const ItemErrors& item) {
-  using Kind = ObservableKind;
-  const Kind kind = given.kind;
-  item.only_for(kind != Kind::conservation, "the other kinds: only the whole system conserves anything",
-                "group", given.group, {});
-  item.only_for(kind == Kind::lagrangian_radii, "lagrangian_radii", "fractions", given.fractions,
-                {{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9}});
-  item.only_for(kind == Kind::orbital_elements, "orbital_elements", "around", given.around, {});
-  item.only_for(kind == Kind::rdf, "rdf", "between", given.between, {});
-  item.add_if(given.between && given.group, "between", "give either this or group");
-  item.only_for(kind == Kind::profile, "profile", "axis", given.axis, Axis::z);
-  item.only_for(kind == Kind::self_scattering, "self_scattering", "k", given.k, {});
-  item.add_if(kind == Kind::self_scattering && !given.k, "",
-              "self_scattering needs k, a wave number such as that of the structure factor's peak");
-  item.only_for(given.is_time_correlation(), "msd, self_scattering and velocity_autocorrelation", "molecules",
-                given.molecules, {});
-  const char* const with_volume = "pressure_tensor, stress_strain, density, rdf and profile";
-  item.only_for(given.uses_volume(), with_volume, "area", given.area, {});
-  item.only_for(given.uses_volume(), with_volume, "volume", given.volume, {});
-  item.add_if(given.area && given.volume, "area", "give either this or volume");
-  item.add_if(!config.forces.gravity && (kind == Kind::bound_mass || kind == Kind::orbital_elements), "kind",
-              "this needs forces.gravity");
+  const auto refuse_if = [&](bool is_wrong, const char* key, const std::string& message) {
+    item.add_if(is_wrong, key, message);
+  };
+  if (const auto complete = given.info().complete.value) complete({given, config, refuse_if});
   item.add_if(!given.is_for_gravity() && config.merges(), "kind", "this cannot follow bodies that merge");
 }
 
@@ -93,7 +85,7 @@ void complete_observables(Config& config, std::vector<KeyError>& errors) {
     const ItemErrors item{fmt::format("observe.{}", index), errors};
     name_observable(given, item, files);
     check_observed_stages(given, config, item);
-    complete_observed_bins(given, item);
+    check_observed_keys(given, item);
     complete_observed_kind(given, config, item);
   }
 }

@@ -1,10 +1,15 @@
 // The keys of `observe`.
 #include "io/deck/schema/codecs.hpp"
 #include "io/deck/schema/sections.hpp"
+#include "sim/config/observable_kind.hpp"
 
 namespace mote {
 
-static Choices choices(ObservableKind /*tag*/) { return {observable_names.begin(), observable_names.end()}; }
+static Choices choices(ObservableIndex /*tag*/) {
+  Choices names;
+  for (const ObservableKind& kind : observable_kinds()) names.emplace_back(kind.name.value);
+  return names;
+}
 
 void declare(Section& s, ObservableConfig& c) {
   s.key("kind", c.kind, "observables.md and gravity.md define their columns.").required();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "io/formats/checkpoint/migration.hpp"
 #include "io/formats/checkpoint/packed_entries.hpp"
 #include "io/formats/common/hdf5.hpp"
 #include "io/support/checksum.hpp"
@@ -89,23 +90,30 @@ auto reading_checkpoint(const fs::path& path, const Work& work) {
   }
 }
 
+int64_t version_in(std::string_view preamble_text, const fs::path& path) {
+  const std::string_view number = preamble_text.substr(signature.size() + std::strlen("version "));
+  const std::optional<int64_t> version = parse_integer(number.substr(0, number.find('\n')));
+  if (!preamble_text.starts_with(signature) || !version)
+    throw DamagedCheckpoint(fmt::format("{} is damaged, or is not a checkpoint", path.string()));
+  return *version;
+}
+
+std::string read_preamble(std::istream& file) {
+  std::string text(preamble_bytes, '\0');
+  return file.read(text.data(), preamble_bytes) ? text : std::string(preamble_bytes, '\0');
+}
+
 void verify(const fs::path& path) {
   std::ifstream file = open_input(path);
-  std::string found(preamble_bytes, '\0');
-  file.read(found.data(), preamble_bytes);
-  const size_t number = signature.size() + std::strlen("version ");
-  const std::optional<int64_t> version =
-      parse_integer(found.substr(number, found.find('\n', number) - number));
-  if (!file || !found.starts_with(signature) || !version) {
-    throw DamagedCheckpoint(fmt::format("{} is damaged, or is not a checkpoint", path.string()));
-  }
-  if (found != preamble(*version, file)) {
+  const std::string found = read_preamble(file);
+  const int64_t version = version_in(found, path);
+  if (found != preamble(version, file)) {
     throw DamagedCheckpoint(fmt::format("{} is damaged: it does not match its checksum", path.string()));
   }
-  if (*version < 1 || *version > newest_checkpoint_version) {
+  if (version < 1 || version > newest_checkpoint_version) {
     throw InputError(
         fmt::format("{} has format version {}, and this mote reads up to version {}; use a newer one",
-                    path.string(), *version, newest_checkpoint_version));
+                    path.string(), version, newest_checkpoint_version));
   }
 }
 
@@ -150,6 +158,8 @@ Archive read_verified_checkpoint(const fs::path& path, bool in_parts) {
       if (waits) unread.sizes[name] = size;
     }
     unpack_entries(entries);
+    std::ifstream start = open_input(path);
+    migrate(entries, version_in(read_preamble(start), path));
     if (may_wait) {
       unread.read = [file, path](const std::string& name, size_t first, size_t count) {
         return reading_checkpoint(path, [&] { return read_entry(h5::open(*file, name), {first, count}); });

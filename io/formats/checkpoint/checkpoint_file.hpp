@@ -1,8 +1,8 @@
 // A checkpoint on disk: a 512-byte text preamble with the format version and a checksum of the rest, then
 // HDF5 with one dataset for each entry of the archive. The checksum is verified before HDF5 reads a byte.
 //
-// Each stage that has begun has some tens of small entries, and HDF5 is slow to make a dataset. Version 2
-// packs those into a few datasets. A checkpoint with few of them has no need to, and is written as version 1.
+// Each stage that has begun has some tens of small entries, and HDF5 is slow to make a dataset. They are
+// therefore packed into a few datasets.
 #pragma once
 
 #include <filesystem>

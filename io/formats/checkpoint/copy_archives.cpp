@@ -123,4 +123,24 @@ Archive first_sound_copy(const Archive& checkpoint) {
   throw InputError("every copy in the checkpoint has blown up");
 }
 
+void add_to_each_copy(Archive::Entries& entries, const std::string& name, const Archive::Entry& value) {
+  if (!entries.contains("copies/count")) return void(entries.emplace(name, value));
+  // A copy that has not begun, or is lost, has no step.
+  const auto steps = entries.find(lengths_prefix + "run/step");
+  const auto* has_step = steps != entries.end() ? std::get_if<std::vector<int64_t>>(&steps->second) : nullptr;
+  if (has_step == nullptr) return;
+  std::visit(
+      [&]<class Values>(const Values& one) {
+        Values all;
+        std::vector<int64_t> lengths;
+        for (const int64_t length : *has_step) {
+          lengths.push_back(length < 0 ? -1 : std::ssize(one));
+          if (length >= 0) all.insert(all.end(), one.begin(), one.end());
+        }
+        entries.emplace(values_prefix + name, std::move(all));
+        entries.emplace(lengths_prefix + name, std::move(lengths));
+      },
+      value);
+}
+
 }  // namespace mote

@@ -26,4 +26,7 @@ bool holds_copies(const Archive& checkpoint);
 std::vector<std::optional<Archive>> saved_copies(const Archive& checkpoint);
 Archive first_sound_copy(const Archive& checkpoint);
 
+/// Gives the checkpoint a new entry, or each of its copies if it has any.
+void add_to_each_copy(Archive::Entries& entries, const std::string& name, const Archive::Entry& value);
+
 }  // namespace mote

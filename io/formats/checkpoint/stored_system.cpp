@@ -129,9 +129,9 @@ Structure structure_in(Archive checkpoint, Communicator* ranks) {
   restore_if_there("system/charge", part.charge);
   keep_coefficients(checkpoint, "system/pairs/", 2, part.pair_coefficients);
   part.step = SavedProgress::in(checkpoint).step;
-  if (checkpoint.has("run/time")) part.time = checkpoint.get<double>("run/time");
+  part.time = checkpoint.get<double>("run/time");
   describe_own_structure(part, checkpoint.lines("system/type_names"), deck,
-                         checkpoint.has("system/note") ? checkpoint.get<std::string>("system/note") : "");
+                         checkpoint.get<std::string>("system/note"));
   return part;
 }
 

@@ -101,6 +101,11 @@ class ForceTerm {
   /// Before any term is queued, for work that can run beside them.
   virtual void queue_ahead(const ForceRequest& /*request*/) {}
   virtual void queue(const ForceRequest& request) = 0;
+  /// A term with massless sites places them before any force is computed, and passes the forces on them to
+  /// their parents after the last.
+  virtual bool has_sites() const { return false; }
+  virtual void place_sites(const ForceRequest& /*request*/) {}
+  virtual void spread_site_forces(const ForceRequest& /*request*/) {}
 
   /// Some of its launches are a library's, which heed no abort flag.
   virtual bool runs_past_halts() const { return false; }

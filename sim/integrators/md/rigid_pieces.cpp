@@ -220,7 +220,7 @@ void RigidPieces::queue(AbortFlag abort_flag, const BoxStep* steps) const {
 void RigidPieces::persist(const ReplicaArchives& archives) const {
   if (!offsets_) return;
   const std::string name = "rigid_pieces/offsets";
-  // A checkpoint of version 0.1.0 has none.
+  // Only the particles can give them to a checkpoint that has none, so its migration cannot.
   if (archives.restoring() && !archives.begin()->archive.has(name)) return measure();
   engine_.particles().keep(archives, name, *offsets_);
 }

@@ -90,7 +90,7 @@ StageAccuracy::Unresolved describe_unresolved(const StopEvent& seen, std::span<c
 void keep_crowding(Archive& archive, Crowding& crowding) {
   const std::string name = "whfast/crowding";
   if (!archive.restoring()) return archive.put(name, static_cast<int64_t>(crowding));
-  const int64_t saved = archive.has(name) ? archive.get<int64_t>(name) : 0;
+  const auto saved = archive.get<int64_t>(name);
   if (saved < 0 || saved > static_cast<int64_t>(Crowding::calm)) Archive::fail(name);
   crowding = static_cast<Crowding>(saved);
 }

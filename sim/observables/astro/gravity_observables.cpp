@@ -1,12 +1,16 @@
-#include "sim/observables/astro/gravity_observables.hpp"
+// The observables of star clusters and planets. docs/gravity.md defines each column.
+#include <fmt/format.h>
 
 #include <numbers>
 
 #include "kernels/observe/momenta.hpp"
 #include "sim/base/orbital_elements.hpp"
+#include "sim/events/energy_error.hpp"
 #include "sim/measure/density_center.hpp"
 #include "sim/measure/totals.hpp"
 #include "sim/observables/astro/bound_mass.hpp"
+#include "sim/observables/astro/primaries.hpp"
+#include "sim/observables/common/observable.hpp"
 #include "sim/observables/common/selection.hpp"
 
 namespace mote {
@@ -68,13 +72,46 @@ double wrapped_angle(double radians) {
   return std::max(0.0, angle - 360 * std::floor((angle + 1e-9) / 360));
 }
 
-}  // namespace
+enum class GravityMeasure {
+  conservation,
+  virial,
+  density_center,
+  lagrangian_radii,
+  bound_mass,
+  radial_profile,
+  orbital_elements
+};
+
+class GravityObservables final : public Observable {
+ public:
+  GravityObservables(const ObservableConfig& settings, const Config& config, Replica replica,
+                     GravityMeasure measure);
+
+  /// The first call fixes what later ones compare with.
+  Rows observe(const SampleContext& sampling) override;
+  Named<Estimate> estimates() const override { return {}; }
+  void persist(Archive& archive, const std::string& prefix) override;
+
+ private:
+  double energy_error(double energy, const SampleContext& sampling);
+  Rows conservation(Replica replica, const SampleContext& sampling);
+  Rows radial_profile(const System& bodies);
+  Rows orbital_elements(const System& all, std::span<const int32_t> members) const;
+
+  const ObservableConfig& settings_;
+  const Config& config_;
+  Replica replica_;
+  GravityMeasure measure_;
+  std::vector<double> reference_;
+  std::unique_ptr<EnergyReference> first_energies_;  ///< Null unless the forces are gravity alone.
+  std::vector<DeckOrbit> deck_orbits_;
+};
 
 GravityObservables::GravityObservables(const ObservableConfig& settings, const Config& config,
-                                       Replica replica)
-    : settings_(settings), config_(config) {
-  if (settings.kind == ObservableKind::orbital_elements) deck_orbits_ = deck_orbits(config, replica.system());
-  if (settings.kind == ObservableKind::conservation && EnergyReference::applies_to(config))
+                                       Replica replica, GravityMeasure measure)
+    : settings_(settings), config_(config), replica_(replica), measure_(measure) {
+  if (measure == GravityMeasure::orbital_elements) deck_orbits_ = deck_orbits(config, replica.system());
+  if (measure == GravityMeasure::conservation && EnergyReference::applies_to(config))
     first_energies_ = std::make_unique<EnergyReference>(config, replica);
 }
 
@@ -181,21 +218,125 @@ Rows GravityObservables::orbital_elements(const System& all, std::span<const int
   return rows;
 }
 
-Rows GravityObservables::observe(Replica replica, const SampleContext& sampling) {
-  const ObservableKind kind = settings_.kind;
-  if (kind == ObservableKind::conservation) return conservation(replica, sampling);
+Rows GravityObservables::observe(const SampleContext& sampling) {
+  const Replica replica = replica_;
+  const GravityMeasure kind = measure_;
+  if (kind == GravityMeasure::conservation) return conservation(replica, sampling);
   System bodies = replica.system();
-  bodies.state = replica.state(kind == ObservableKind::virial);
+  bodies.state = replica.state(kind == GravityMeasure::virial);
   const std::vector<int32_t> members = members_of(bodies, settings_.group);
-  if (kind == ObservableKind::orbital_elements) return orbital_elements(bodies, members);
+  if (kind == GravityMeasure::orbital_elements) return orbital_elements(bodies, members);
   if (members.empty()) return {};
   if (settings_.group) bodies = bodies.subset(members);
-  if (kind == ObservableKind::virial) return virial_of(bodies, replica.units().mv2_to_energy);
-  if (kind == ObservableKind::density_center) return density_center_of(bodies);
-  if (kind == ObservableKind::lagrangian_radii)
+  if (kind == GravityMeasure::virial) return virial_of(bodies, replica.units().mv2_to_energy);
+  if (kind == GravityMeasure::density_center) return density_center_of(bodies);
+  if (kind == GravityMeasure::lagrangian_radii)
     return lagrangian_radii_of(bodies, settings_.fractions.value());
-  return kind == ObservableKind::bound_mass ? bound_mass_of(bodies, config_.forces.gravity.value(), replica)
+  return kind == GravityMeasure::bound_mass ? bound_mass_of(bodies, config_.forces.gravity.value(), replica)
                                             : radial_profile(bodies);
+}
+
+template <GravityMeasure Measure>
+std::unique_ptr<Observable> make_gravity_observable(const ObservableConfig& settings, const Config& config,
+                                                    const Replica& replica) {
+  return std::make_unique<GravityObservables>(settings, config, replica, Measure);
+}
+
+void complete_lagrangian_radii(const ObservableDraft& draft) {
+  if (!draft.settings.fractions) draft.settings.fractions = {0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9};
+}
+
+void complete_radial_profile(const ObservableDraft& draft) {
+  ObservableConfig& settings = draft.settings;
+  settings.bins = settings.bins.value_or(24);
+  draft.refuse_if(settings.min && *settings.min <= 0, "min", "this must be above 0");
+  draft.refuse_if(settings.max && *settings.max <= 0, "max", "this must be above 0");
+}
+
+void require_gravity(const ObservableDraft& draft) {
+  draft.refuse_if(!draft.config.forces.gravity, "kind", "this needs forces.gravity");
+}
+
+void check_open_space(const ObservableCheck& check) {
+  const std::optional<int64_t> around = check.settings.around;
+  check.refuse_if(around && check.is_so_everywhere(!std::ranges::binary_search(check.system.id, *around)),
+                  "around", fmt::format("no body has the id {}", around.value_or(0)));
+  check.refuse_if(check.box.any_periodic(), "kind", "this needs open boundaries");
+}
+
+}  // namespace
+
+void add_gravity_observables(ObservableKinds& kinds) {
+  kinds.push_back({.name = "conservation",
+                   .output = ObservableOutput::gravity_series,
+                   .keys = "",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = nullptr,
+                   .check = nullptr,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_gravity_observable<GravityMeasure::conservation>});
+  kinds.push_back({.name = "virial",
+                   .output = ObservableOutput::gravity_series,
+                   .keys = "group",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = nullptr,
+                   .check = check_open_space,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_gravity_observable<GravityMeasure::virial>});
+  kinds.push_back({.name = "density_center",
+                   .output = ObservableOutput::gravity_series,
+                   .keys = "group",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = true,
+                   .complete = nullptr,
+                   .check = check_open_space,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_gravity_observable<GravityMeasure::density_center>});
+  kinds.push_back({.name = "lagrangian_radii",
+                   .output = ObservableOutput::gravity_series,
+                   .keys = "group fractions",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = complete_lagrangian_radii,
+                   .check = check_open_space,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_gravity_observable<GravityMeasure::lagrangian_radii>});
+  kinds.push_back({.name = "bound_mass",
+                   .output = ObservableOutput::gravity_series,
+                   .keys = "group",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = require_gravity,
+                   .check = check_open_space,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_gravity_observable<GravityMeasure::bound_mass>});
+  kinds.push_back({.name = "radial_profile",
+                   .output = ObservableOutput::gravity_series,
+                   .keys = "group bins min max",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = true,
+                   .complete = complete_radial_profile,
+                   .check = check_open_space,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_gravity_observable<GravityMeasure::radial_profile>});
+  kinds.push_back({.name = "orbital_elements",
+                   .output = ObservableOutput::gravity_series,
+                   .keys = "group around",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = require_gravity,
+                   .check = check_open_space,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_gravity_observable<GravityMeasure::orbital_elements>});
 }
 
 }  // namespace mote

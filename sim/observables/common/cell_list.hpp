@@ -5,6 +5,9 @@
 
 namespace mote {
 
+/// What a neighbour search takes for each particle.
+constexpr double search_bytes = sort_bytes + sizeof(SearchPoint);
+
 /// The memory of a neighbour search over `count` members.
 class CellList {
  public:

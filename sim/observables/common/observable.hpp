@@ -4,6 +4,7 @@
 #include "sim/config/schedule.hpp"
 #include "sim/engine/replica.hpp"
 #include "sim/measure/statistics.hpp"
+#include "sim/observables/common/observable_check.hpp"
 
 namespace mote {
 
@@ -31,6 +32,13 @@ class Observable {
   virtual Named<Estimate> estimates() const = 0;
   virtual void persist(Archive& archive, const std::string& prefix) = 0;
 };
+
+/// An ObservableKind's `make`, for a class that is made from the settings, the replica and these arguments.
+template <class Class, auto... Arguments>
+std::unique_ptr<Observable> make_observable(const ObservableConfig& settings, const Config& /*config*/,
+                                            const Replica& replica) {
+  return std::make_unique<Class>(settings, replica, Arguments...);
+}
 
 /// Adds the columns NAME and NAME_error.
 inline void add_with_error(Named<double>& row, const std::string& name, const Estimate& estimate) {

@@ -25,4 +25,9 @@ class Selection {
   Buffer<int32_t> slots_;
 };
 
+/// How many particles it watches, on this rank.
+inline double members_in(const ObservableConfig& observable, const System& system) {
+  return static_cast<double>(observable.group ? members_of(system, observable.group).size() : system.size());
+}
+
 }  // namespace mote

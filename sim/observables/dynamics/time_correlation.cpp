@@ -4,9 +4,11 @@
 // one origin.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "kernels/observe/tracks.hpp"
+#include "sim/config/output_plan.hpp"
 #include "sim/measure/totals.hpp"
-#include "sim/observables/common/factories.hpp"
 #include "sim/observables/common/geometry.hpp"
 #include "sim/observables/common/molecule_means.hpp"
 #include "sim/observables/common/selection.hpp"
@@ -179,13 +181,72 @@ class TimeCorrelation final : public Observable {
   std::vector<Buffer<double>> frames_;
 };
 
+void complete_self_scattering(const ObservableDraft& draft) {
+  draft.refuse_if(!draft.settings.k, "",
+                  "self_scattering needs k, a wave number such as that of the structure factor's peak");
+}
+
+/// With an even schedule a time correlation keeps one frame for each doubling of its samples.
+double correlation_frame_bytes(const ObservableConfig& observable, const Config& config,
+                               const System& system) {
+  int64_t samples = 1;
+  const std::vector<StageClock> clocks = stage_clocks(config);
+  for (size_t stage = 0; stage < clocks.size(); ++stage) {
+    const Schedule schedule = observable.every.value_or(log_schedule(config, stage));
+    const bool is_even = schedule.kind == Schedule::Kind::steps || schedule.kind == Schedule::Kind::time;
+    const bool is_watched =
+        !observable.stages || std::ranges::count(*observable.stages, config.run[stage].called(stage)) > 0;
+    if (is_even && is_watched) samples = std::max(samples, clocks[stage].count_due(schedule));
+  }
+  double followed = members_in(observable, system);
+  if (observable.molecules.value_or(false)) {
+    const std::set<int64_t> molecules(system.molecule.begin(), system.molecule.end());
+    followed *= static_cast<double>(molecules.size()) / system.size();
+  }
+  return (std::floor(std::log2(static_cast<double>(samples) + 1)) + 1) * sizeof(Vec3d) * followed;
+}
+
+double correlation_bytes(const ObservableConfig& observable, const Config& config, const System& system) {
+  const double weights = observable.molecules.value_or(false)
+                             ? (sizeof(Vec3d) + sizeof(double)) * members_in(observable, system)
+                             : 0;
+  return correlation_frame_bytes(observable, config, system) + weights +
+         (observable.group ? double{sizeof(int32_t)} * system.size() : 0);
+}
+
 }  // namespace
 
-std::unique_ptr<Observable> make_time_correlation(const ObservableConfig& settings, Replica replica) {
-  const Correlation kind = settings.kind == ObservableKind::msd               ? Correlation::displacement
-                           : settings.kind == ObservableKind::self_scattering ? Correlation::scattering
-                                                                              : Correlation::velocity;
-  return std::make_unique<TimeCorrelation>(settings, replica, kind);
+void add_time_correlations(ObservableKinds& kinds) {
+  kinds.push_back({.name = "msd",
+                   .output = ObservableOutput::time_correlation,
+                   .keys = "group molecules",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = nullptr,
+                   .check = nullptr,
+                   .device_bytes = correlation_bytes,
+                   .checkpoint_bytes = correlation_frame_bytes,
+                   .make = make_observable<TimeCorrelation, Correlation::displacement>});
+  kinds.push_back({.name = "self_scattering",
+                   .output = ObservableOutput::time_correlation,
+                   .keys = "group molecules k",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = complete_self_scattering,
+                   .check = nullptr,
+                   .device_bytes = correlation_bytes,
+                   .checkpoint_bytes = correlation_frame_bytes,
+                   .make = make_observable<TimeCorrelation, Correlation::scattering>});
+  kinds.push_back({.name = "velocity_autocorrelation",
+                   .output = ObservableOutput::time_correlation,
+                   .keys = "group molecules",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = nullptr,
+                   .check = nullptr,
+                   .device_bytes = correlation_bytes,
+                   .checkpoint_bytes = correlation_frame_bytes,
+                   .make = make_observable<TimeCorrelation, Correlation::velocity>});
 }
 
 }  // namespace mote

@@ -1,6 +1,5 @@
 #include "kernels/observe/chains.hpp"
 #include "sim/measure/totals.hpp"
-#include "sim/observables/common/factories.hpp"
 #include "sim/observables/common/selection.hpp"
 #include "sim/observables/common/series_observable.hpp"
 #include "sim/observables/structure/chain_layout.hpp"
@@ -39,11 +38,36 @@ class ChainSize final : public SeriesObservable {
   Buffer<ChainBead> beads_;
 };
 
-}  // namespace
-
-std::unique_ptr<Observable> make_chain_size(const ObservableConfig& settings, Replica replica) {
+std::unique_ptr<Observable> make_chain_size(const ObservableConfig& settings, const Config& /*config*/,
+                                            const Replica& replica) {
   const System& system = replica.system();
   return std::make_unique<ChainSize>(lay_out_chains(system, members_of(system, settings.group)), replica);
+}
+
+void check_chains(const ObservableCheck& check) {
+  const ChainLayout layout = lay_out_chains(check.system, members_of(check.system, check.settings.group));
+  check.refuse_if(check.is_so_everywhere(layout.chains.empty()), check.settings.group ? "group" : "kind",
+                  "chain_size needs a molecule of two or more particles, and there is none");
+}
+
+double chain_size_bytes(const ObservableConfig& /*settings*/, const Config& /*config*/,
+                        const System& system) {
+  return static_cast<double>(sizeof(ChainBead) + 2 * sizeof(int32_t)) * system.size();
+}
+
+}  // namespace
+
+void add_chain_size(ObservableKinds& kinds) {
+  kinds.push_back({.name = "chain_size",
+                   .output = ObservableOutput::series,
+                   .keys = "group",
+                   .needs_molecules = true,
+                   .needs_three_dimensions = false,
+                   .complete = nullptr,
+                   .check = check_chains,
+                   .device_bytes = chain_size_bytes,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_chain_size});
 }
 
 }  // namespace mote

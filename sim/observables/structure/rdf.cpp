@@ -1,9 +1,10 @@
 #include <numbers>
 
+#include <fmt/format.h>
+
 #include "kernels/observe/histograms.hpp"
 #include "sim/observables/common/binned_observable.hpp"
 #include "sim/observables/common/cell_list.hpp"
-#include "sim/observables/common/factories.hpp"
 #include "sim/observables/common/geometry.hpp"
 #include "sim/observables/common/selection.hpp"
 
@@ -99,10 +100,48 @@ class Rdf final : public BinnedObservable {
   Buffer<double> totals_;
 };
 
+std::unique_ptr<Observable> make_rdf(const ObservableConfig& settings, const Config& /*config*/,
+                                     const Replica& replica) {
+  return std::make_unique<Rdf>(settings, replica, PairRoles(settings, replica.system()));
+}
+
+void complete_rdf(const ObservableDraft& draft) {
+  ObservableConfig& settings = draft.settings;
+  settings.bins = settings.bins.value_or(200);
+  draft.refuse_if(settings.max && *settings.max <= 0, "max", "this must be above 0");
+  draft.refuse_if(settings.between && settings.group, "between", "give either this or group");
+}
+
+void check_rdf(const ObservableCheck& check) {
+  constexpr double most_spacings = 30;
+  constexpr double most_widths = 50;
+  const double range = rdf_range(check.settings, check.system);
+  double limit = most_spacings * mean_spacing(check.settings, check.system);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (check.box.periodic(axis)) limit = std::min(limit, most_widths * check.box.perpendicular_width(axis));
+  }
+  check.refuse_if(range > limit, "max",
+                  fmt::format("{:g} is beyond the limit of {:.3g}: {} mean spacings, or {} widths of the box",
+                              range, limit, most_spacings, most_widths));
+}
+
+double rdf_bytes(const ObservableConfig& /*settings*/, const Config& /*config*/, const System& system) {
+  return search_bytes * system.size();
+}
+
 }  // namespace
 
-std::unique_ptr<Observable> make_rdf(const ObservableConfig& settings, Replica replica) {
-  return std::make_unique<Rdf>(settings, replica, PairRoles(settings, replica.system()));
+void add_rdf(ObservableKinds& kinds) {
+  kinds.push_back({.name = "rdf",
+                   .output = ObservableOutput::bins,
+                   .keys = "group between bins max area volume",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = complete_rdf,
+                   .check = check_rdf,
+                   .device_bytes = rdf_bytes,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_rdf});
 }
 
 }  // namespace mote

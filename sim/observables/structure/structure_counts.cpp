@@ -1,7 +1,6 @@
 #include "kernels/observe/common_neighbors.hpp"
 #include "sim/measure/totals.hpp"
 #include "sim/observables/common/cell_list.hpp"
-#include "sim/observables/common/factories.hpp"
 #include "sim/observables/common/particle_fields.hpp"
 #include "sim/observables/common/selection.hpp"
 #include "sim/observables/common/series_observable.hpp"
@@ -34,10 +33,24 @@ class StructureCounts final : public SeriesObservable {
   Buffer<double> codes_;
 };
 
+double structure_counts_bytes(const ObservableConfig& /*settings*/, const Config& /*config*/,
+                              const System& system) {
+  return (search_bytes + sizeof(double)) * system.size();
+}
+
 }  // namespace
 
-std::unique_ptr<Observable> make_structure_counts(const ObservableConfig& settings, Replica replica) {
-  return std::make_unique<StructureCounts>(settings, replica);
+void add_structure_counts(ObservableKinds& kinds) {
+  kinds.push_back({.name = "structure_counts",
+                   .output = ObservableOutput::series,
+                   .keys = "group",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = true,
+                   .complete = nullptr,
+                   .check = nullptr,
+                   .device_bytes = structure_counts_bytes,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_observable<StructureCounts>});
 }
 
 }  // namespace mote

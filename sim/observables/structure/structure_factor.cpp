@@ -1,6 +1,7 @@
+#include <fmt/format.h>
+
 #include "kernels/observe/waves.hpp"
 #include "sim/observables/common/binned_observable.hpp"
-#include "sim/observables/common/factories.hpp"
 #include "sim/observables/common/geometry.hpp"
 #include "sim/observables/common/selection.hpp"
 #include "sim/observables/structure/wave_vectors.hpp"
@@ -96,10 +97,48 @@ class StructureFactor final : public BinnedObservable {
   Buffer<WaveAmplitude> amplitudes_;
 };
 
+void complete_structure_factor(const ObservableDraft& draft) {
+  ObservableConfig& settings = draft.settings;
+  settings.bins = settings.bins.value_or(100);
+  settings.vectors = settings.vectors.value_or(64);
+  draft.refuse_if(settings.bins > 1000, "bins", "structure_factor takes at most 1000 bins");
+  draft.refuse_if(*settings.bins * *settings.vectors > 1'000'000, "vectors",
+                  "bins times vectors must be at most 1000000");
+}
+
+void check_structure_factor(const ObservableCheck& check) {
+  constexpr double most_periods = 10000;
+  check.refuse_if(!check.system.is_fully_periodic(), "kind",
+                  "this needs a box that is periodic along every axis");
+  const double k_max = largest_wave_number(check.settings, check.system);
+  const double smallest =
+      2 * std::numbers::pi /
+      std::max({norm(check.box.edge(0)), norm(check.box.edge(1)), norm(check.box.edge(2))});
+  check.refuse_if(k_max < smallest, "k_max",
+                  fmt::format("the box has no wave number below {:.3g}", smallest));
+  check.refuse_if(k_max > most_periods * smallest, "k_max",
+                  fmt::format("{:g} is beyond the limit of {:.3g}: {} periods along the box", k_max,
+                              most_periods * smallest, most_periods));
+}
+
+double structure_factor_bytes(const ObservableConfig& settings, const Config& /*config*/,
+                              const System& system) {
+  return sizeof(BoxPhases) * members_in(settings, system);
+}
+
 }  // namespace
 
-std::unique_ptr<Observable> make_structure_factor(const ObservableConfig& settings, Replica replica) {
-  return std::make_unique<StructureFactor>(settings, replica);
+void add_structure_factor(ObservableKinds& kinds) {
+  kinds.push_back({.name = "structure_factor",
+                   .output = ObservableOutput::bins,
+                   .keys = "group bins k_max vectors",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = complete_structure_factor,
+                   .check = check_structure_factor,
+                   .device_bytes = structure_factor_bytes,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_observable<StructureFactor>});
 }
 
 }  // namespace mote

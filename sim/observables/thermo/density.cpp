@@ -1,4 +1,3 @@
-#include "sim/observables/common/factories.hpp"
 #include "sim/observables/common/geometry.hpp"
 #include "sim/observables/common/selection.hpp"
 #include "sim/observables/common/series_observable.hpp"
@@ -32,8 +31,17 @@ class DensityObservable final : public SeriesObservable {
 
 }  // namespace
 
-std::unique_ptr<Observable> make_density(const ObservableConfig& settings, Replica replica) {
-  return std::make_unique<DensityObservable>(settings, replica);
+void add_density(ObservableKinds& kinds) {
+  kinds.push_back({.name = "density",
+                   .output = ObservableOutput::series,
+                   .keys = "group area volume",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = nullptr,
+                   .check = nullptr,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_observable<DensityObservable>});
 }
 
 }  // namespace mote

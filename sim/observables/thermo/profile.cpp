@@ -1,8 +1,9 @@
+#include <fmt/format.h>
+
 #include "kernels/observe/histograms.hpp"
 #include "kernels/observe/slabs.hpp"
 #include "sim/engine/cluster_tables.hpp"
 #include "sim/observables/common/binned_observable.hpp"
-#include "sim/observables/common/factories.hpp"
 #include "sim/observables/common/geometry.hpp"
 #include "sim/observables/common/selection.hpp"
 
@@ -93,10 +94,31 @@ class AxisProfile final : public BinnedObservable {
   Buffer<uint64_t> words_;
 };
 
+void complete_profile(const ObservableDraft& draft) {
+  draft.settings.bins = draft.settings.bins.value_or(50);
+  draft.settings.axis = draft.settings.axis.value_or(Axis::z);
+}
+
+void check_profile(const ObservableCheck& check) {
+  check.refuse_if(!check.system.has_box, "kind", "this needs a box; give box.size");
+  const std::array<double, 2> range = profile_range(check.settings, check.box);
+  check.refuse_if(range[0] >= range[1], check.settings.min ? "min" : "max",
+                  fmt::format("the profile would run from {:g} down to {:g}", range[0], range[1]));
+}
+
 }  // namespace
 
-std::unique_ptr<Observable> make_profile(const ObservableConfig& settings, Replica replica) {
-  return std::make_unique<AxisProfile>(settings, replica);
+void add_profile(ObservableKinds& kinds) {
+  kinds.push_back({.name = "profile",
+                   .output = ObservableOutput::bins,
+                   .keys = "group axis bins min max area volume",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = complete_profile,
+                   .check = check_profile,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_observable<AxisProfile>});
 }
 
 }  // namespace mote

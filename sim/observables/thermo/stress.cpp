@@ -1,6 +1,5 @@
 #include "kernels/observe/stress.hpp"
 #include "sim/measure/totals.hpp"
-#include "sim/observables/common/factories.hpp"
 #include "sim/observables/common/geometry.hpp"
 #include "sim/observables/common/selection.hpp"
 #include "sim/observables/common/series_observable.hpp"
@@ -55,7 +54,7 @@ class StressObservable final : public SeriesObservable {
     if (!start_) start_ = material_box(replica_);
     Virial tensor = pressure_tensor();
     Named<double> row;
-    if (settings_.kind == ObservableKind::pressure_tensor) {
+    if (settings_.kind == observable_named("pressure_tensor")) {
       row.emplace_back("pressure", (tensor[0] + tensor[1] + tensor[2]) / replica_.system().dimensions);
       add_tensor(row, "pressure", tensor);
       return row;
@@ -74,8 +73,27 @@ class StressObservable final : public SeriesObservable {
 
 }  // namespace
 
-std::unique_ptr<Observable> make_stress(const ObservableConfig& settings, Replica replica) {
-  return std::make_unique<StressObservable>(settings, replica);
+void add_stress_observables(ObservableKinds& kinds) {
+  kinds.push_back({.name = "pressure_tensor",
+                   .output = ObservableOutput::series,
+                   .keys = "group area volume",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = nullptr,
+                   .check = nullptr,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_observable<StressObservable>});
+  kinds.push_back({.name = "stress_strain",
+                   .output = ObservableOutput::series,
+                   .keys = "group area volume",
+                   .needs_molecules = false,
+                   .needs_three_dimensions = false,
+                   .complete = nullptr,
+                   .check = nullptr,
+                   .device_bytes = nullptr,
+                   .checkpoint_bytes = nullptr,
+                   .make = make_observable<StressObservable>});
 }
 
 }  // namespace mote

@@ -72,7 +72,7 @@ TEST_CASE("drawn velocities have the exact temperature, no momentum and equipart
 
 TEST_CASE("a Plummer sphere has its half-mass radius and is in virial equilibrium") {
   const std::unique_ptr<Device> cpu = make_cpu_device();
-  Simulation run(
+  DeckRun run(
       *cpu,
       "units: galactic\nsystem: {plummer: {count: 20000, mass: 1e5, scale: 3 pc}}\nforces: {gravity: {}}");
   CHECK_THAT(sorted_distances(run.system, {})[10000], WithinRel(1.30477 * 0.003, 0.03));
@@ -99,7 +99,7 @@ TEST_CASE("replicating a tilted liquid multiplies its energy") {
       "units: lj\nsystem: {{file: \"{}\"}}\nforces: {{lj: {{cutoff: 3, tail: true, coefficients: [{{types: "
       "[1, 1], epsilon: 1, sigma: 1}}]}}}}",
       reference("md/nist-lj-triclinic/structure.data").string());
-  Simulation run(*cpu, deck, {Precision::full}, {"system.replicate=[2, 1, 3]"});
+  DeckRun run(*cpu, deck, {Precision::full}, {"system.replicate=[2, 1, 3]"});
   CHECK(run.system.id.back() == 1800);
   CHECK_THAT(run.engine.measure().front().potential(), WithinRel(6 * -535.1575437596587, 1e-12));
 }

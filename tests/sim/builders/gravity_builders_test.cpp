@@ -200,12 +200,12 @@ TEST_CASE("a thin disc pulls as Freeman's does in its plane, and as a sheet acro
 TEST_CASE("each component of a galaxy balances the softened forces on it") {
   const std::string kernel = GENERATE("plummer", "spline");
   const std::unique_ptr<Device> cpu = make_cpu_device();
-  Simulation run(*cpu, nbody_deck(R"(
+  DeckRun run(*cpu, nbody_deck(R"(
   galaxy:
     disc: {count: 10001, mass: 1, scale: 1, height: 0.2, toomre_q: 2}
     bulge: {count: 5000, mass: 0.3, scale: 0.2, cutoff: 2}
     halo: {kind: nfw, count: 8000, mass: 4, scale: 3, cutoff: 6})"),
-                 {}, {"forces.gravity={softening: 0.1, kernel: " + kernel + "}", "types.halo.softening=0.1"});
+              {}, {"forces.gravity={softening: 0.1, kernel: " + kernel + "}", "types.halo.softening=0.1"});
   const System& galaxy = run.system;
   REQUIRE(galaxy.type_names == std::vector<std::string>{"halo", "disc", "bulge"});
   const std::vector<Vec3d> forces = run.engine.forces();
@@ -255,8 +255,8 @@ TEST_CASE("a light disc in a halo has its profile, its Toomre Q and its asymmetr
 
 TEST_CASE("a softened cusp keeps its Lagrangian radii") {
   const std::unique_ptr<Device> cpu = make_cpu_device();
-  Simulation run(*cpu, nbody_deck("{hernquist: {count: 3000}}\nrun: {time: 3, dt: 0.05}"), {},
-                 {"forces.gravity.softening=0.2"});
+  DeckRun run(*cpu, nbody_deck("{hernquist: {count: 3000}}\nrun: {time: 3, dt: 0.05}"), {},
+              {"forces.gravity.softening=0.2"});
   const std::vector<double> before = radii_in_order(run.system.state.position);
   const std::vector<double> after = radii_in_order(run.run().position);
   for (const int rank : {600, 1500, 2400}) CHECK_THAT(after[rank], WithinRel(before[rank], 0.1));

@@ -15,7 +15,7 @@ const char* const one_body =
 
 std::pair<Steps, Steps> rows_and_frames(const std::vector<std::string>& changes) {
   const std::unique_ptr<Device> cpu = make_cpu_device(1);
-  Simulation run(*cpu, one_body, {}, changes);
+  DeckRun run(*cpu, one_body, {}, changes);
   run.run();
   std::pair<Steps, Steps> steps;
   for (const Sample& sample : run.samples) steps.first.push_back(sample.step);

@@ -67,7 +67,7 @@ DEVICE_TEST("PME is as accurate as it is asked to be, and measures that truly") 
   for (const double cutoff : {6.0, 11.0}) {
     for (const double accuracy : {1e-3, 1e-4, 1e-5, 1e-6}) {
       CAPTURE(cutoff, accuracy);
-      const Simulation run(
+      const DeckRun run(
           device,
           fmt::format("{}forces: {{coulomb: {{cutoff: {}, accuracy: {}}}}}", charged_brine, cutoff, accuracy),
           {accuracy < 1e-5 ? Precision::full : Precision::mixed});
@@ -83,7 +83,7 @@ DEVICE_TEST("PME is as accurate as it is asked to be, and measures that truly") 
 DEVICE_TEST("PME's energy and virial do not depend on the splitting, even with a net charge") {
   std::vector<Measurement> results;
   for (const double cutoff : {5.0, 9.0, 16.0}) {
-    Simulation run(
+    DeckRun run(
         device,
         fmt::format(
             "{}forces: {{coulomb: {{cutoff: {}, accuracy: 1e-7}}, special: {{coulomb: [0, 0.4, 0]}}}}",
@@ -102,7 +102,7 @@ DEVICE_TEST("a lone charge in its background has Wigner's energy and pressure") 
       "units: lj\ntypes: {1: {charge: 3}}\nsystem: {lattice: {kind: sc, cells: [1, 1, 1], constant: 5}, "
       "position: [0.3, 0.1, 0]}\n"
       "forces: {coulomb: {cutoff: 2, accuracy: 1e-7, dielectric: 2}}";
-  Simulation run(device, deck, {Precision::full});
+  DeckRun run(device, deck, {Precision::full});
   const double energy = -2.837297479 * 9 / 2 / (2 * 5);
   const Measurement result = run.engine.measure().front();
   CHECK_THAT(result.potential(), WithinRel(energy, 1e-6));
@@ -113,11 +113,10 @@ DEVICE_TEST("a lone charge in its background has Wigner's energy and pressure") 
 DEVICE_TEST("the reaction field and the direct sum have their closed forms") {
   const bool is_direct = GENERATE(false, true);
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
-  Simulation run(
-      device,
-      fmt::format("{}forces: {{coulomb: {{{}}}, special: {{coulomb: [0, 0.25, 0]}}}}", charged_brine,
-                  is_direct ? "method: direct" : "method: reaction_field, cutoff: 7, epsilon_rf: 50"),
-      {precision}, {"box.periodic=[]"});
+  DeckRun run(device,
+              fmt::format("{}forces: {{coulomb: {{{}}}, special: {{coulomb: [0, 0.25, 0]}}}}", charged_brine,
+                          is_direct ? "method: direct" : "method: reaction_field, cutoff: 7, epsilon_rf: 50"),
+              {precision}, {"box.periodic=[]"});
   const System& system = run.system;
   const double k = is_direct ? 0 : 49.0 / 101 / 343;
   const double c = is_direct ? 0 : 1.0 / 7 + k * 49;
@@ -143,13 +142,13 @@ DEVICE_TEST("Lennard-Jones and Coulomb in one sweep are the two apart") {
   const auto staging = GENERATE(std::optional<size_t>(), std::optional<size_t>(0));
   CAPTURE(cores);
   const auto evaluated = [&](const std::vector<std::string>& changes) {
-    Simulation run(device,
-                   fmt::format(R"(units: lj
+    DeckRun run(device,
+                fmt::format(R"(units: lj
 types: {{A: {{charge: 1}}, B: {{charge: -1}}, C: {{}}}}
 system: {{polymers: {{chains: 12, beads: 9, density: 0.6, conformation: folded, pattern: [{{type: A}}, {{type: B}}, {{type: C}}]}}}}
 forces: {{lj: {{epsilon: 1, sigma: 1, {}}}, coulomb: {{cutoff: 2.2}}, special: {{lj: [0, 0.3, 0.6], coulomb: [0.1, 0, 1]}}}})",
-                               cores),
-                   {Precision::full, {.staging_bytes = staging}}, changes);
+                            cores),
+                {Precision::full, {.staging_bytes = staging}}, changes);
     return std::pair(run.engine.measure().front(), run.engine.forces());
   };
   const auto both = evaluated({});
@@ -165,7 +164,7 @@ forces: {{lj: {{epsilon: 1, sigma: 1, {}}}, coulomb: {{cutoff: 2.2}}, special: {
 }
 
 DEVICE_TEST("PME keeps its accuracy while the box grows") {
-  Simulation run(device, R"(units: real
+  DeckRun run(device, R"(units: real
 system: {molecules: {model: spce, count: 27, density: 0.5 g/cm^3}, velocities: {temperature: 300}}
 forces: {lj: {cutoff: 5}, coulomb: {accuracy: 1e-4}}
 run: {steps: 1024, dt: 1, deform: {x: {engineering_rate: 1e-3}, xy: {engineering_rate: 1e-3}}})");

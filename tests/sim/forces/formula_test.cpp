@@ -73,11 +73,11 @@ TEST_CASE("random formulas have their values, and forces that are their slopes")
 DEVICE_TEST("Lennard-Jones typed as a formula follows the built-in one") {
   const EngineOptions options =
       GENERATE(EngineOptions{}, EngineOptions{Precision::full, {.staging_bytes = 0}});
-  Simulation typed(device,
-                   formula_deck("formula: {energy: 4*epsilon*((sigma/r)^12 - (sigma/r)^6), epsilon: 1, "
-                                "sigma: 1, cutoff: 2.5, shift: true}"),
-                   options);
-  Simulation built_in(device, formula_deck("lj: {epsilon: 1, sigma: 1, cutoff: 2.5, shift: true}"), options);
+  DeckRun typed(device,
+                formula_deck("formula: {energy: 4*epsilon*((sigma/r)^12 - (sigma/r)^6), epsilon: 1, "
+                             "sigma: 1, cutoff: 2.5, shift: true}"),
+                options);
+  DeckRun built_in(device, formula_deck("lj: {epsilon: 1, sigma: 1, cutoff: 2.5, shift: true}"), options);
   const double tolerance = options.precision == Precision::mixed ? 1e-4 : 1e-12;
   CHECK(max_distance(typed.run().position, built_in.run().position) < tolerance);
   CHECK_THAT(typed.samples.back().total_energy, WithinRel(built_in.samples.back().total_energy, tolerance));

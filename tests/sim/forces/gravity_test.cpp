@@ -59,7 +59,7 @@ DEVICE_TEST("plummer1024 has the reference accelerations and potentials") {
   const std::string kernel = GENERATE("none", "plummer", "spline");
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
   CAPTURE(kernel, precision);
-  Simulation run(device, gravity_deck("plummer1024", kernel), {precision});
+  DeckRun run(device, gravity_deck("plummer1024", kernel), {precision});
   const Table expected(reference("gravity/plummer1024_forces_" + kernel + ".csv"));
   CHECK(max_relative_error(run.engine.state(0, true).acceleration, expected.vectors("a")) <
         tolerance_for(precision));
@@ -119,8 +119,8 @@ DEVICE_TEST("plummer1024 ends where the reference does") {
   if (!has_reference()) return;
   const std::string kernel = GENERATE("plummer", "spline");
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
-  Simulation run(device, gravity_deck("plummer1024", kernel), {precision},
-                 {"run={steps: 256, dt: 0.0009765625}"});
+  DeckRun run(device, gravity_deck("plummer1024", kernel), {precision},
+              {"run={steps: 256, dt: 0.0009765625}"});
   CHECK(max_distance(run.run().position,
                      Table(reference("gravity/plummer1024_end_" + kernel + ".csv")).vectors("")) < 1e-5);
 }
@@ -128,9 +128,8 @@ DEVICE_TEST("plummer1024 ends where the reference does") {
 DEVICE_TEST("the figure eight closes after ten periods") {
   if (!has_reference()) return;
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
-  Simulation run(
-      device, gravity_deck("figure_eight", "none"), {precision},
-      {fmt::format("run={{time: 63.2591398, dt: {}}}", 63.2591398 / 64000), "output.log.every=8000"});
+  DeckRun run(device, gravity_deck("figure_eight", "none"), {precision},
+              {fmt::format("run={{time: 63.2591398, dt: {}}}", 63.2591398 / 64000), "output.log.every=8000"});
   CHECK(max_distance(run.run().position, Table(reference("gravity/figure_eight_end.csv")).vectors("")) <
         2e-4);
   CHECK(run.samples.back().step == 64000);
@@ -165,7 +164,7 @@ DEVICE_TEST("gravity stays accurate with distant clumps, a tight binary and an o
 DEVICE_TEST("the spline is applied to every close pair of a sorted system") {
   const char* deck =
       "units: nbody\nsystem: {plummer: {count: 17200}}\nforces: {gravity: {kernel: spline, softening: 0.2}}";
-  Simulation run(device, deck);
+  DeckRun run(device, deck);
   const Softening<double> spline{.spline_radius = 2.8 * 0.2};
   const std::vector<Vec3d> got = run.engine.state(0, true).acceleration;
   const std::vector<Vec3d>& at = run.system.state.position;
@@ -199,10 +198,10 @@ forces:
   gravity: {G: 0.2}
 run: {steps: 500, dt: 0.002}
 )";
-  Simulation both(device, deck, {Precision::full});
-  std::vector<Vec3d> sum = Simulation(device, deck, {Precision::full}, {"forces.lj=null"}).engine.forces();
+  DeckRun both(device, deck, {Precision::full});
+  std::vector<Vec3d> sum = DeckRun(device, deck, {Precision::full}, {"forces.lj=null"}).engine.forces();
   const std::vector<Vec3d> pair =
-      Simulation(device, deck, {Precision::full}, {"forces.gravity=null"}).engine.forces();
+      DeckRun(device, deck, {Precision::full}, {"forces.gravity=null"}).engine.forces();
   for (size_t i = 0; i < sum.size(); ++i) sum[i] += pair[i];
   CHECK(max_distance(both.engine.forces(), sum) < 1e-12);
   both.run();

@@ -45,13 +45,13 @@ DEVICE_TEST("NIST's Lennard-Jones configurations are met") {
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
   CAPTURE(name, cutoff, precision);
   const std::filesystem::path folder = reference("md/nist-lj-" + name);
-  Simulation run(device,
-                 fmt::format(R"(units: lj
+  DeckRun run(device,
+              fmt::format(R"(units: lj
 system: {{file: "{}"}}
 forces: {{lj: {{cutoff: {}, tail: true, coefficients: [{{types: [1, 1], epsilon: 1, sigma: 1}}]}}}}
 )",
-                             (folder / "structure.data").string(), cutoff),
-                 {precision});
+                          (folder / "structure.data").string(), cutoff),
+              {precision});
   const Document all = read_yaml(folder / "expected.yaml");
   const Document& expected = cutoff == 3 ? all : *all.find("variants")->find("rc4");
   check_against(run, expected, folder / (cutoff == 3 ? "forces.csv" : "forces_rc4.csv"));
@@ -67,7 +67,7 @@ DEVICE_TEST("the Kob-Andersen mixture has LAMMPS's forces and trajectory") {
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
   const auto staging = GENERATE(std::optional<size_t>(), std::optional<size_t>(0));
   CAPTURE(precision, staging.has_value());
-  Simulation run(device, kob_andersen(), {precision, {.staging_bytes = staging}});
+  DeckRun run(device, kob_andersen(), {precision, {.staging_bytes = staging}});
   CHECK(run.engine.lists()->tables().wide == staging.has_value());
   const Document expected = read_yaml(reference("md/kob-andersen/expected.yaml"));
   check_against(run, expected, reference("md/kob-andersen/forces.csv"));
@@ -82,7 +82,7 @@ DEVICE_TEST("the Kob-Andersen mixture has LAMMPS's forces and trajectory") {
 
 DEVICE_TEST("mixed precision is as accurate far from the origin") {
   if (!has_reference()) return;
-  Simulation run(device, kob_andersen(), {}, {"system.position=[1e6, -3e6, 7e5]"});
+  DeckRun run(device, kob_andersen(), {}, {"system.position=[1e6, -3e6, 7e5]"});
   const std::vector<Vec3d> forces = Table(reference("md/kob-andersen/forces.csv")).vectors("f");
   CHECK(max_distance(run.engine.forces(), forces) / root_mean_square(forces) < 2e-5);
 }
@@ -90,12 +90,12 @@ DEVICE_TEST("mixed precision is as accurate far from the origin") {
 DEVICE_TEST("the melt starts with the values of LAMMPS's benchmark log") {
   if (!has_reference()) return;
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
-  Simulation run(device, R"(units: lj
+  DeckRun run(device, R"(units: lj
 system: {lattice: {kind: fcc, cells: [20, 20, 20], density: 0.8442}, velocities: {temperature: 1.44}}
 forces: {lj: {cutoff: 2.5, coefficients: [{types: [1, 1], epsilon: 1, sigma: 1}]}}
 run: {steps: 100, dt: 0.005}
 )",
-                 {precision});
+              {precision});
   run.run();
   const Document log = *read_yaml(reference("md/ensembles.yaml")).find("lammps_bench_lj_melt");
   const auto check_row = [&](const Sample& row, const std::string& key, double tolerance) {
@@ -172,7 +172,7 @@ DEVICE_TEST("forces and virial are derivatives of the energy in a small tilted b
 
 DEVICE_TEST("an unlisted pair follows the mixing rule") {
   const auto energy = [&](const std::vector<std::string>& changes) {
-    return Simulation(device, small_mixture, {Precision::full}, changes).engine.measure().front().potential();
+    return DeckRun(device, small_mixture, {Precision::full}, changes).engine.measure().front().potential();
   };
   const auto listing = [](double sigma, double cutoff) {
     return fmt::format(

@@ -30,11 +30,11 @@ DEVICE_TEST("metals, silicon and chains have LAMMPS's forces and trajectories") 
   if (const size_t at = terms.find("ELEMENTS"); at != std::string::npos)
     terms.replace(at, 8,
                   to_inline_yaml(*expected.find("force_field")->find("pair")->find("type_to_element")));
-  Simulation run(device,
-                 fmt::format("units: {}\nsystem: {{file: '{}'}}\nforces: {{{}}}\nrun: {{steps: 100, dt: {}}}",
-                             expected.scalar_at({"units", "name"}), (folder / "structure.data").string(),
-                             terms, number_at(expected, "after100.dt")),
-                 {precision, {.staging_bytes = staging}});
+  DeckRun run(device,
+              fmt::format("units: {}\nsystem: {{file: '{}'}}\nforces: {{{}}}\nrun: {{steps: 100, dt: {}}}",
+                          expected.scalar_at({"units", "name"}), (folder / "structure.data").string(), terms,
+                          number_at(expected, "after100.dt")),
+              {precision, {.staging_bytes = staging}});
   check_against(run, expected, folder / "forces.csv", 1e-4);
   const State end = run.run();
   const Table after(folder / "after100.csv");
@@ -47,14 +47,14 @@ DEVICE_TEST("metals, silicon and chains have LAMMPS's forces and trajectories") 
 
 DEVICE_TEST("the copper benchmark starts with the energy and pressure of LAMMPS's log") {
   if (!has_reference()) return;
-  Simulation run(device,
-                 fmt::format(R"(units: metal
+  DeckRun run(device,
+              fmt::format(R"(units: metal
 types: {{1: {{mass: 63.55}}}}
 system: {{lattice: {{kind: fcc, constant: 3.615, cells: [20, 20, 20]}}, velocities: {{temperature: 1600}}}}
 forces: {{eam: {{file: '{}'}}}}
 run: {{steps: 0, dt: 0.005}})",
-                             reference("md/eam-cu/Cu_u3.eam").string()),
-                 {Precision::full});
+                          reference("md/eam-cu/Cu_u3.eam").string()),
+              {Precision::full});
   run.run();
   const Document log = read_yaml(reference("md/ensembles.yaml"));
   for (const std::string column : {"potential", "total", "pressure"})

@@ -45,7 +45,7 @@ DEVICE_TEST("water, ethanol, a peptide and rock salt have their reference energi
       MoleculeCase{"nacl-madelung", "structure.data", "", "metal"});
   const bool mixed = GENERATE(false, true);
   CAPTURE(which.name, mixed);
-  Simulation run(device, which.deck(mixed ? 1e-5 : 1e-7), {mixed ? Precision::mixed : Precision::full});
+  DeckRun run(device, which.deck(mixed ? 1e-5 : 1e-7), {mixed ? Precision::mixed : Precision::full});
   const Document expected = read_yaml(reference("md/" + which.name + "/expected.yaml"));
 
   // LAMMPS's erfc limits the reference, whose cross-check says by how much.
@@ -79,8 +79,8 @@ DEVICE_TEST("water, ethanol, a peptide and rock salt have their reference energi
 DEVICE_TEST("the flexible peptide ends where LAMMPS's does") {
   if (!has_reference()) return;
   const bool mixed = GENERATE(false, true);
-  Simulation run(device, peptide().deck(mixed ? 1e-5 : 1e-6) + "run: {steps: 100, dt: 0.5}",
-                 {mixed ? Precision::mixed : Precision::full});
+  DeckRun run(device, peptide().deck(mixed ? 1e-5 : 1e-6) + "run: {steps: 100, dt: 0.5}",
+              {mixed ? Precision::mixed : Precision::full});
   const State end = run.run();
   const Table after(reference("md/peptide-charmm/after100.csv"));
   CHECK(max_distance(end.position, after.vectors("")) < (mixed ? 1e-3 : 1e-4));

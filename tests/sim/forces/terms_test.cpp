@@ -239,7 +239,7 @@ DEVICE_TEST("funcfl files mix through their charges, and extrapolating past the 
                            27.2 * 0.529 * bump(1) * bump(2) / 0.8,
                        1e-9));
   CHECK(engine.warnings().empty());
-  Simulation squeezed(
+  DeckRun squeezed(
       device, files.with_paths(
                   "units: metal\ntypes: {A: {mass: 1}}\nsystem: {lattice: {kind: fcc, "
                   "cells: [3, 3, 3], constant: 0.7}}\nforces: {eam: {file: '@a.eam', extrapolate: true}}"));
@@ -254,7 +254,7 @@ DEVICE_TEST("special factors scale the nearest image of bonded pairs and nothing
   const auto factor = [&] { return random.chance(0.3) ? 0 : random.chance(0.3) ? 1 : random.between(0, 1); };
   const Vec3d factors{factor(), factor(), factor()};
   const double cutoff = random.between(1.5, 4);
-  Simulation run(
+  DeckRun run(
       device,
       fmt::format("units: lj\nbox: {{tilt: [0.5, 0.7, -0.3]}}\nsystem: {{polymers: {{chains: 12, beads: 10, "
                   "box: [6.5, 7, 9]}}}}\n"
@@ -283,12 +283,11 @@ DEVICE_TEST("a blow-up names a broken bond or a wall that was passed") {
   const std::string chain =
       "units: lj\nbox: {periodic: [x, y]}\nsystem: {polymers: {chains: 1, beads: 2, box: [9, 9, 9]}}\n";
   CHECK_THROWS_WITH(
-      Simulation(device, chain + "forces: {bonds: {style: fene, k: 1, r0: 0.9, epsilon: 0, sigma: 0}}"),
+      DeckRun(device, chain + "forces: {bonds: {style: fene, k: 1, r0: 0.9, epsilon: 0, sigma: 0}}"),
       contains("particle 1 ") && contains("FENE bond to particle 2 is 0.97 long"));
   CHECK_THROWS_WITH(
-      Simulation(
-          device,
-          chain + "forces: {walls: {axis: z, side: low, position: 20, epsilon: 1, sigma: 1, cutoff: 2}}"),
+      DeckRun(device,
+              chain + "forces: {walls: {axis: z, side: low, position: 20, epsilon: 1, sigma: 1, cutoff: 2}}"),
       contains("beyond the wall at z = 20"));
 }
 

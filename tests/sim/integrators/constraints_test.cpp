@@ -35,7 +35,7 @@ output: {{log: {{every: 10}}}}
 }
 
 /// Of one column, from step 260 on, where the last stage has begun.
-std::vector<double> last_stage_of(const Simulation& run, const std::string& column) {
+std::vector<double> last_stage_of(const DeckRun& run, const std::string& column) {
   std::vector<double> values;
   for (const Sample& row : run.samples) {
     if (row.step > 260) values.push_back(named(row.columns, column));
@@ -73,10 +73,10 @@ void check_distances(const System& system, const State& state) {
 DEVICE_TEST("constraints hold, at the right temperature, under every thermostat and the barostat") {
   const std::string kind = GENERATE("langevin", "bussi", "nose_hoover");
   CAPTURE(kind);
-  Simulation run(device, spirits(fmt::format(
-                             "steps: 2500, dt: 2, thermostat: {{kind: {}, temperature: 300, damping: 20}}, "
-                             "barostat: {{pressure: 1, damping: 1000}}",
-                             kind)));
+  DeckRun run(device, spirits(fmt::format(
+                          "steps: 2500, dt: 2, thermostat: {{kind: {}, temperature: 300, damping: 20}}, "
+                          "barostat: {{pressure: 1, damping: 1000}}",
+                          kind)));
   CHECK(run.system.constraints.waters.size() == 42);
   CHECK(run.system.constraints.shake_clusters.size() == 12);
   check_distances(run.system, run.system.state);
@@ -100,7 +100,7 @@ DEVICE_TEST("constrained molecules conserve their extended energy to second orde
   CAPTURE(coupling);
   std::vector<double> spreads;
   for (const double dt : {1.0, 0.25}) {
-    Simulation run(device, spirits(fmt::format("time: 200, dt: {}{}", dt, coupling)), {Precision::full});
+    DeckRun run(device, spirits(fmt::format("time: 200, dt: {}{}", dt, coupling)), {Precision::full});
     run.run();
     spreads.push_back(spread_of(last_stage_of(run, coupling.empty() ? "total" : "conserved")));
   }
@@ -109,11 +109,11 @@ DEVICE_TEST("constrained molecules conserve their extended energy to second orde
 }
 
 DEVICE_TEST("with the constraints' virial, the atoms' pressure is that of the molecules") {
-  Simulation run(device, R"(units: real
+  DeckRun run(device, R"(units: real
 system: {molecules: {model: tip3p, count: 64}, velocities: {temperature: 300}}
 forces: {lj: {cutoff: 6}, coulomb: {}}
 run: {steps: 30, dt: 1})",
-                 {Precision::full});
+              {Precision::full});
   const State end = run.run();
   CHECK_THAT(named(run.samples.front().columns, "temperature"), WithinRel(300.0, 1e-12));
   const std::vector<Vec3d> forces = run.engine.forces();
@@ -138,7 +138,7 @@ run: {steps: 30, dt: 1})",
 }
 
 DEVICE_TEST("the barostat gives a gas of rigid molecules the volume of as many atoms") {
-  Simulation run(device, R"(units: real
+  DeckRun run(device, R"(units: real
 types: {OW: {charge: 0}}
 system: {molecules: {model: spce, count: 6, box: [30, 30, 30]}, velocities: {temperature: 300}}
 forces: {soft: {cutoff: 1, a: 0}, ignore: charges}
@@ -151,17 +151,17 @@ output: {log: {every: 20}})");
 }
 
 DEVICE_TEST("held molecules stay, and a constraint that fails names its atoms") {
-  Simulation held(device, spirits("steps: 20, dt: 2, hold: spirit"), {}, {"run.0.steps=0", "run.1.steps=0"});
+  DeckRun held(device, spirits("steps: 20, dt: 2, hold: spirit"), {}, {"run.0.steps=0", "run.1.steps=0"});
   const State end = held.run();
   CHECK(norm(end.position[7] - held.system.state.position[7]) < 1e-12);
   CHECK(norm(end.position[50] - held.system.state.position[50]) > 1e-3);
-  CHECK_THROWS_WITH(Simulation(device, spirits("steps: 20, dt: 2, hold: oxygens")),
+  CHECK_THROWS_WITH(DeckRun(device, spirits("steps: 20, dt: 2, hold: oxygens")),
                     contains("particles 37, 38 and 39 are constrained together"));
 
-  Simulation spun(device,
-                  "units: real\nsystem: {molecules: {model: spce, count: 1, box: [30, 30, 30]}, velocities: "
-                  "{temperature: 1e4}}\n"
-                  "forces: {lj: {cutoff: 12}, ignore: [charges]}\nrun: {steps: 5, dt: 30}");
+  DeckRun spun(device,
+               "units: real\nsystem: {molecules: {model: spce, count: 1, box: [30, 30, 30]}, velocities: "
+               "{temperature: 1e4}}\n"
+               "forces: {lj: {cutoff: 12}, ignore: [charges]}\nrun: {steps: 5, dt: 30}");
   CHECK_THROWS_WITH(spun.run(),
                     contains("blow-up at step 0") && contains("constraints on particles 1, 2 and 3"));
 }

@@ -22,9 +22,9 @@ output: {log: {every: 20}}
 
 DEVICE_TEST("the shifted melt conserves energy and momentum") {
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
-  Simulation run(device, small_melt, {precision});
+  DeckRun run(device, small_melt, {precision});
   run.run();
-  const StageReport& liquid = run.loop.progress().reports().back();
+  const StageReport& liquid = run.simulation.progress().reports().back();
   CHECK(std::abs(liquid.energy_trend.slope().value()) / run.system.size() < 3e-5);
   CHECK(norm(run.engine.measure().front().momentum) / run.system.size() <
         (precision == Precision::mixed ? 1e-7 : 1e-14));
@@ -33,12 +33,12 @@ DEVICE_TEST("the shifted melt conserves energy and momentum") {
 DEVICE_TEST("the Langevin liquid has NIST's energy and pressure") {
   if (!has_reference()) return;
   const Deck example = Sweep::load(MOTE_SOURCE_DIR "/inputs/nist_lj_liquid.yaml").deck({});
-  Simulation run(device, example.resolved(), {}, {"run.measure.steps=40000"});
+  DeckRun run(device, example.resolved(), {}, {"run.measure.steps=40000"});
   run.run();
   const Document row =
       read_yaml(reference("md/ensembles.yaml")).find("lj_fluid_nvt")->find("rows")->items.at(8);
   REQUIRE(number_at(row, "1") == 0.82);
-  const Named<BlockAverage>& averages = run.loop.progress().reports().back().averages;
+  const Named<BlockAverage>& averages = run.simulation.progress().reports().back().averages;
   CHECK_THAT(named(averages, "temperature").mean(), WithinAbs(number_at(row, "0"), 0.01));
   CHECK_THAT(named(averages, "potential").mean() / 500, WithinAbs(number_at(row, "2"), 0.01));
   CHECK_THAT(named(averages, "pressure").mean(), WithinAbs(number_at(row, "4"), 0.05));
@@ -46,14 +46,14 @@ DEVICE_TEST("the Langevin liquid has NIST's energy and pressure") {
 
 DEVICE_TEST("free particles reach the bath's temperature at the rate that the damping sets") {
   const std::string units = GENERATE("lj", "metal", "real");
-  Simulation run(device, R"(units: lj
+  DeckRun run(device, R"(units: lj
 types: {light: {mass: 2}, heavy: {mass: 50}}
 system: {lattice: {kind: sc, cells: [25, 25, 25], constant: 100}, type: {light: 0.5, heavy: 0.5}}
 forces: {lj: {cutoff: 10, coefficients: [{types: [1, 1], epsilon: 0, sigma: 1}, {types: [2, 2], epsilon: 0, sigma: 1}]}}
 run: {steps: 100, dt: 0.01, thermostat: {kind: langevin, temperature: 300, damping: 0.4}}
 output: {log: {every: 20}}
 )",
-                 {GENERATE(Precision::mixed, Precision::full)}, {"units=" + units});
+              {GENERATE(Precision::mixed, Precision::full)}, {"units=" + units});
   run.run();
   for (const Sample& sample : run.samples) {
     CHECK_THAT(named(sample.columns, "temperature"),
@@ -65,7 +65,7 @@ TEST_CASE("the GPU draws the CPU's Langevin noise", "[gpu]") {
   const std::unique_ptr<Device> gpu = gpu_or_skip();
   if (!gpu) return;
   const auto end_on = [](Device& device) {
-    return Simulation(
+    return DeckRun(
                device, small_melt, {Precision::full},
                {"run={steps: 100, dt: 0.005, thermostat: {kind: langevin, temperature: 2, damping: 0.1}}"})
         .run();
@@ -76,17 +76,16 @@ TEST_CASE("the GPU draws the CPU's Langevin noise", "[gpu]") {
 DEVICE_TEST("argon moves alike in lj, metal and real units") {
   constexpr double sigma = 3.405;
   const double tau_in_fs = sigma * 1e5 * std::sqrt(39.948e-3 / 996);
-  const State reduced =
-      Simulation(device, small_melt, {Precision::full}, {"run={steps: 50, dt: 0.005}"}).run();
+  const State reduced = DeckRun(device, small_melt, {Precision::full}, {"run={steps: 50, dt: 0.005}"}).run();
   const std::string units = GENERATE("metal", "real");
   const State physical =
-      Simulation(device, small_melt, {Precision::full},
-                 {"units=" + units, "types.1.mass=39.948 g/mol",
-                  fmt::format("system.lattice.density={} nm^-3", 0.8442 / std::pow(sigma / 10, 3)),
-                  fmt::format("system.velocities.temperature={} K", 1.44 * 996 / 8.314462618),
-                  "forces.lj.cutoff=0.85125 nm", "forces.lj.coefficients.epsilon=0.996 kJ/mol",
-                  "forces.lj.coefficients.sigma=3.405 A",
-                  fmt::format("run={{steps: 50, dt: {} fs}}", 0.005 * tau_in_fs)})
+      DeckRun(device, small_melt, {Precision::full},
+              {"units=" + units, "types.1.mass=39.948 g/mol",
+               fmt::format("system.lattice.density={} nm^-3", 0.8442 / std::pow(sigma / 10, 3)),
+               fmt::format("system.velocities.temperature={} K", 1.44 * 996 / 8.314462618),
+               "forces.lj.cutoff=0.85125 nm", "forces.lj.coefficients.epsilon=0.996 kJ/mol",
+               "forces.lj.coefficients.sigma=3.405 A",
+               fmt::format("run={{steps: 50, dt: {} fs}}", 0.005 * tau_in_fs)})
           .run();
   std::vector<Vec3d> scaled = physical.position;
   for (Vec3d& position : scaled) position = position * (1 / sigma);
@@ -109,7 +108,7 @@ DEVICE_TEST("an orbit takes Kepler's period in solar and galactic units") {
 }
 
 DEVICE_TEST("a stage given a time ends exactly at it") {
-  Simulation run(device, R"(units: nbody
+  DeckRun run(device, R"(units: nbody
 system: {plummer: {count: 1}, velocity: [1, 0, 0]}
 forces: {gravity: {}}
 run: [{time: 0.3, dt: 0.1}, {time: 0.25, dt: 0.1}, {steps: 0, dt: 1}, {time: 0.01, dt: 5}]

@@ -22,7 +22,7 @@ struct Moments {
 };
 
 /// Without the first tenth.
-Moments moments_of(const Simulation& run, const std::string& column) {
+Moments moments_of(const DeckRun& run, const std::string& column) {
   const std::span<const Sample> rows = std::span(run.samples).subspan(run.samples.size() / 10);
   const auto count = static_cast<double>(rows.size());
   Moments moments;
@@ -32,14 +32,15 @@ Moments moments_of(const Simulation& run, const std::string& column) {
   return moments;
 }
 
-double last(const Simulation& run, const std::string& column) {
+double last(const DeckRun& run, const std::string& column) {
   return named(run.samples.back().columns, column);
 }
 
 struct Interruption final : RunListener {
-  void on_checkpoint(StageLoop& loop, std::span<const int32_t> /*replicas*/, bool /*is_requested*/) override {
-    loop.persist(checkpoints.emplace_back());
+  void on_checkpoint(std::span<const int32_t> /*replicas*/, bool /*is_requested*/) override {
+    simulation->persist(checkpoints.emplace_back());
   }
+  Simulation* simulation = nullptr;
   std::vector<Archive> checkpoints;
 };
 
@@ -48,7 +49,7 @@ struct Interruption final : RunListener {
 DEVICE_TEST("thermostats give the kinetic energy its canonical mean and variance") {
   const std::string kind = GENERATE("bussi", "nose_hoover", "langevin");
   CAPTURE(kind);
-  Simulation run(
+  DeckRun run(
       device, small_liquid, {},
       {"system.lattice.cells=[2, 2, 2]", "groups=null",
        fmt::format(
@@ -65,12 +66,12 @@ DEVICE_TEST("the barostat gives an ideal gas its gamma distribution of volumes")
   const std::string kind = GENERATE("bussi", "nose_hoover", "langevin");
   CAPTURE(kind);
   // With only eight particles, a miscounted degree of freedom would show as 12%.
-  Simulation run(device, fmt::format(R"(units: lj
+  DeckRun run(device, fmt::format(R"(units: lj
 system: {{lattice: {{kind: sc, cells: [2, 2, 2], density: 0.01}}, velocities: {{temperature: 2}}}}
 forces: {{soft: {{cutoff: 2, a: 0}}}}
 run: {{steps: 60000, dt: 0.04, thermostat: {{kind: {}, temperature: 2, damping: 0.5}}, barostat: {{pressure: 0.02, damping: 0.5}}}}
 output: {{log: {{every: 10}}}})",
-                                     kind));
+                                  kind));
   run.run();
   const double shape = kind == "langevin" ? 9 : 8;
   const Moments volume = moments_of(run, "volume");
@@ -80,11 +81,11 @@ output: {{log: {{every: 10}}}})",
 
 DEVICE_TEST("a liquid's volume fluctuates as much as its compressibility says") {
   const auto volume_at = [&](double pressure) {
-    Simulation run(device, small_liquid, {},
-                   {"system.lattice.cells=[2, 2, 2]", "groups=null",
-                    fmt::format("run={{steps: 50000, dt: 0.004, thermostat: {{kind: bussi, temperature: 2, "
-                                "damping: 0.1}}, barostat: {{pressure: {}, damping: 0.3}}}}",
-                                pressure)});
+    DeckRun run(device, small_liquid, {},
+                {"system.lattice.cells=[2, 2, 2]", "groups=null",
+                 fmt::format("run={{steps: 50000, dt: 0.004, thermostat: {{kind: bussi, temperature: 2, "
+                             "damping: 0.1}}, barostat: {{pressure: {}, damping: 0.3}}}}",
+                             pressure)});
     run.run();
     CHECK_THAT(moments_of(run, "pressure").mean, WithinRel(pressure, 0.02));
     return moments_of(run, "volume");
@@ -103,8 +104,8 @@ DEVICE_TEST("thermostats and barostats conserve their extended energy to second 
       bath + ", barostat: {pressure: 4, coupling: triclinic, damping: 1}");
   CAPTURE(coupling);
   const auto scatter = [&](double dt) {
-    Simulation run(device, small_liquid, {Precision::full},
-                   {"box.tilt=[0.2, 0.1, -0.1]", fmt::format("run={{time: 3, dt: {}, {}}}", dt, coupling)});
+    DeckRun run(device, small_liquid, {Precision::full},
+                {"box.tilt=[0.2, 0.1, -0.1]", fmt::format("run={{time: 3, dt: {}, {}}}", dt, coupling)});
     run.run();
     return std::sqrt(moments_of(run, "conserved").variance / moments_of(run, "total").variance);
   };
@@ -114,7 +115,7 @@ DEVICE_TEST("thermostats and barostats conserve their extended energy to second 
 }
 
 DEVICE_TEST("dissipative particle dynamics keeps momentum and has Groot and Warren's pressure") {
-  Simulation run(device, R"(units: lj
+  DeckRun run(device, R"(units: lj
 system: {random: {count: 375, density: 3, min_distance: 0.1}}
 forces: {dpd: {cutoff: 1, a: 25, gamma: 4.5, temperature: 1}}
 run: {steps: 4000, dt: 0.01}
@@ -128,10 +129,10 @@ output: {log: {every: 10}})");
 DEVICE_TEST("a deformed box has its strain, and the energy changes by the work done on it") {
   const std::string component = GENERATE("z", "xy", "yz");
   CAPTURE(component);
-  Simulation run(device, small_liquid, {Precision::full},
-                 {"output.log.every=1",
-                  fmt::format("run={{time: 2.0005, dt: 0.001, deform: {{{}: {{engineering_rate: {}}}}}}}",
-                              component, component == "z" ? -0.1 : 0.9)});
+  DeckRun run(device, small_liquid, {Precision::full},
+              {"output.log.every=1",
+               fmt::format("run={{time: 2.0005, dt: 0.001, deform: {{{}: {{engineering_rate: {}}}}}}}",
+                           component, component == "z" ? -0.1 : 0.9)});
   const Box before = run.system.state.box;
   const State end = run.run();
   const Box box = run.engine.particles().unflipped_box(0);
@@ -159,31 +160,31 @@ DEVICE_TEST("a deformed box has its strain, and the energy changes by the work d
 }
 
 DEVICE_TEST("held, moved and pushed groups do as they are told") {
-  Simulation run(device, small_liquid, {},
-                 {"run={steps: 200, dt: 0.005, hold: bottom, move: {group: top, velocity: [{from: 0, to: 1}, "
-                  "0, 0]}, thermostat: {kind: langevin, temperature: 1, damping: 1}}"});
+  DeckRun run(device, small_liquid, {},
+              {"run={steps: 200, dt: 0.005, hold: bottom, move: {group: top, velocity: [{from: 0, to: 1}, "
+               "0, 0]}, thermostat: {kind: langevin, temperature: 1, damping: 1}}"});
   const State end = run.run();
   for (const int32_t tag : named(run.system.groups, "bottom"))
     CHECK(norm(end.position[tag] - run.system.state.position[tag]) < 1e-12);
   for (const int32_t tag : named(run.system.groups, "top"))
     CHECK(norm(end.position[tag] - run.system.state.position[tag] - Vec3d{0.5, 0, 0}) < 1e-12);
 
-  Simulation pushed(device, small_liquid, {Precision::full},
-                    {"run=[{steps: 200, dt: 0.005, push: {group: top, force: [0, {from: 0, to: 3}, 0]}}, "
-                     "{steps: 50, dt: 0.005}]"});
+  DeckRun pushed(device, small_liquid, {Precision::full},
+                 {"run=[{steps: 200, dt: 0.005, push: {group: top, force: [0, {from: 0, to: 3}, 0]}}, "
+                  "{steps: 50, dt: 0.005}]"});
   pushed.run();
   CHECK(norm(pushed.engine.measure().front().momentum - Vec3d{0, 1.5 * 18, 0}) < 1e-9);
 
-  Simulation limited(device, small_liquid, {}, {"run={steps: 1, dt: 0.01, max_move: 0.002}"});
+  DeckRun limited(device, small_liquid, {}, {"run={steps: 1, dt: 0.01, max_move: 0.002}"});
   CHECK_THAT(max_distance(limited.run().position, limited.system.state.position), WithinRel(0.002, 1e-9));
 }
 
 DEVICE_TEST("a stage's own forces ramp, and leave with the stage") {
-  Simulation run(device, small_liquid, {Precision::full},
-                 {"groups=null",
-                  "run=[{steps: 100, dt: 0.005, hold: all, forces: {lj: null, soft: {cutoff: 1.5, a: {from: "
-                  "0, to: 10}}}}, {steps: 10, dt: 0.005, hold: all}]"});
-  const double lj = Simulation(device, small_liquid, {Precision::full}).engine.measure().front().potential();
+  DeckRun run(device, small_liquid, {Precision::full},
+              {"groups=null",
+               "run=[{steps: 100, dt: 0.005, hold: all, forces: {lj: null, soft: {cutoff: 1.5, a: {from: "
+               "0, to: 10}}}}, {steps: 10, dt: 0.005, hold: all}]"});
+  const double lj = DeckRun(device, small_liquid, {Precision::full}).engine.measure().front().potential();
   run.run();
   REQUIRE(run.samples.size() == 12);
   const double full = 108 * 6 * 10 * (1 + std::cos(half_turn * std::cbrt(4 / 0.8) / std::sqrt(2) / 1.5));
@@ -200,25 +201,25 @@ DEVICE_TEST("the minimiser finds copper's lattice constant, and keeps the veloci
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
   const std::string coupling = GENERATE("isotropic", "triclinic");
   CAPTURE(precision, coupling);
-  Simulation run(device,
-                 fmt::format(R"(units: metal
+  DeckRun run(device,
+              fmt::format(R"(units: metal
 types: {{Cu: {{mass: 63.546}}}}
 box: {{tilt: [{}, 0, 0]}}
 system: {{lattice: {{kind: fcc, constant: 3.55, cells: [4, 4, 4]}}, velocities: {{temperature: 600}}}}
 forces: {{eam: {{file: '{}/inputs/copper_nanowire.eam'}}}}
 run: [{{steps: 20, dt: 0.002}}, {{minimize: {{force: 1.0e-4, box: {{pressure: 0, coupling: {}}}}}}}]
 output: {{log: {{every: 20}}}})",
-                             coupling == "triclinic" ? 0.3 : 0, MOTE_SOURCE_DIR, coupling),
-                 {precision});
+                          coupling == "triclinic" ? 0.3 : 0, MOTE_SOURCE_DIR, coupling),
+              {precision});
   const State end = run.run();
-  CHECK_THAT(run.loop.progress().reports().back().ended_by, contains("convergence"));
-  CHECK(run.loop.progress().now().step < 1500);
+  CHECK_THAT(run.simulation.progress().reports().back().ended_by, contains("convergence"));
+  CHECK(run.simulation.progress().now().step < 1500);
   CHECK(max_distance(run.engine.forces(), std::vector<Vec3d>(256)) <= 1e-4);
   // The potential was fitted to these.
   CHECK(norm(end.box.size * 0.25 - Vec3d{3.615, 3.615, 3.615}) < 2e-3);
   CHECK(std::abs(end.box.xy) < 1e-2);
   CHECK_THAT(last(run, "potential") / 256, WithinAbs(-3.54, 1e-3));
-  CHECK(run.loop.progress().now().time == 0.04);
+  CHECK(run.simulation.progress().now().time == 0.04);
   CHECK_THAT(last(run, "kinetic"), WithinRel(named(run.samples[1].columns, "kinetic"), 1e-12));
 }
 
@@ -241,23 +242,21 @@ run:
   - {steps: 20, dt: 0.002, barostat: {pressure: 3, damping: 1}}
 output: {log: {every: never}}
 )";
-  const State expected = Simulation(device, deck).run();
+  const State expected = DeckRun(device, deck).run();
   const std::vector<std::string> busy = {"output.log.every=7", "output.checkpoint.every=15"};
-  Simulation first(device, deck, {}, busy);
+  DeckRun first(device, deck, {}, busy);
   Interruption interruption;
-  first.loop.prepare();
-  first.loop.run(interruption);
+  interruption.simulation = &first.simulation;
+  first.simulation.run(interruption);
   CHECK(first.engine.state().position == expected.position);
   REQUIRE(interruption.checkpoints.size() >= 29);
   for (const Archive& saved : interruption.checkpoints) {
     CAPTURE(SavedProgress::in(saved).step);
-    Engine engine(device, {&first.system, 1}, first.deck.config().forces, first.deck.units(), {});
-    StageLoop loop(engine, first.deck.config());
+    Simulation resumed(device, first.deck.config(), first.system);
     Archive restoring(saved.entries());
-    loop.persist(restoring);
-    loop.prepare();
+    resumed.persist(restoring);
     RunListener nobody;
-    loop.run(nobody);
-    CHECK((engine.state().position == expected.position && engine.state().velocity == expected.velocity));
+    resumed.run(nobody);
+    CHECK((resumed.state().position == expected.position && resumed.state().velocity == expected.velocity));
   }
 }

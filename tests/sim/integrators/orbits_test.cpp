@@ -29,7 +29,7 @@ std::string case_deck(const Case& test) {
 
 void check_case(Device& device, const Case& test) {
   CAPTURE(test.start, test.stage);
-  std::vector<Vec3d> got = Simulation(device, case_deck(test), {Precision::full}).run().position;
+  std::vector<Vec3d> got = DeckRun(device, case_deck(test), {Precision::full}).run().position;
   const std::vector<Vec3d> expected =
       Table(reference("gravity/" + test.start + test.end + ".csv")).vectors("");
   std::copy_n(expected.begin(), test.first_body, got.begin());
@@ -82,7 +82,7 @@ DEVICE_TEST("the Pythagorean problem ends in the known binary") {
       GENERATE("{time: 70, integrator: ias15}", "{time: 70, integrator: hermite, eta: 1e-5}");
   CAPTURE(stage);
   const State end =
-      Simulation(device, case_deck({"pythagorean", "", newtonian, stage}), {Precision::full}).run();
+      DeckRun(device, case_deck({"pythagorean", "", newtonian, stage}), {Precision::full}).run();
   const OrbitalElements binary =
       elements_of({end.position[2] - end.position[1], end.velocity[2] - end.velocity[1]}, 9);
   CHECK_THAT(binary.semi_major_axis(), WithinRel(0.55250, 0.02));
@@ -105,7 +105,7 @@ DEVICE_TEST("Hermite takes plummer1024 to where the reference does") {
 
 DEVICE_TEST("the galaxy's potential has the reference forces") {
   if (!has_reference()) return;
-  const Simulation run(device, case_deck({"galaxy_orbits", "", milky_way, "null"}));
+  const DeckRun run(device, case_deck({"galaxy_orbits", "", milky_way, "null"}));
   const Table expected(reference("gravity/galaxy_orbits_forces.csv"));
   CHECK(max_relative_error(run.engine.state(0, true).acceleration, expected.vectors("a")) < 1e-12);
 }
@@ -174,20 +174,20 @@ DEVICE_TEST("output falls on its times, is accurate there, and changes no bit of
       GENERATE("{time: 20, integrator: ias15}", "{time: 20, integrator: hermite, eta: 1e-3}",
                "{time: 20, integrator: whfast, dt: 0.03}", "{time: 20, dt: 0.3, blocks: {eta: 0.005}}");
   CAPTURE(stage);
-  Simulation quiet(device, three_planets, {Precision::full}, {"run=" + stage, "output.log.every=never"});
-  Simulation busy(device, three_planets, {Precision::full},
-                  {"run=" + stage, "output.log.every={time: 0.3}", "output.snapshots.every=7"});
+  DeckRun quiet(device, three_planets, {Precision::full}, {"run=" + stage, "output.log.every=never"});
+  DeckRun busy(device, three_planets, {Precision::full},
+               {"run=" + stage, "output.log.every={time: 0.3}", "output.snapshots.every=7"});
   CHECK(quiet.run().position == busy.run().position);
-  CHECK(quiet.loop.progress().now().step == busy.loop.progress().now().step);
+  CHECK(quiet.simulation.progress().now().step == busy.simulation.progress().now().step);
   REQUIRE(busy.samples.size() == 68);
   for (size_t row = 0; row < busy.samples.size(); ++row) {
     CHECK_THAT(busy.samples[row].time, WithinAbs(std::min(0.3 * static_cast<double>(row), 20.0), 1e-12));
     CHECK_THAT(busy.samples[row].total_energy,
                WithinRel(busy.samples[0].total_energy, stage.find("blocks") < stage.size() ? 1e-3 : 1e-6));
   }
-  const State exact = Simulation(device, three_planets, {Precision::full},
-                                 {"run={time: 20, integrator: ias15, epsilon: 1e-11}"})
-                          .run();
+  const State exact =
+      DeckRun(device, three_planets, {Precision::full}, {"run={time: 20, integrator: ias15, epsilon: 1e-11}"})
+          .run();
   CHECK(max_distance(quiet.engine.state().position, exact.position) <
         (stage.find("blocks") < stage.size() ? 2e-2 : 1e-4));
 }
@@ -199,11 +199,11 @@ DEVICE_TEST("block steps on one level are plain leapfrog, and on more they save 
       "{}, accuracy: 1e-4}}}}\n"
       "run: {{time: 0.5, dt: 0.125}}",
       method);
-  Simulation plain(device, deck);
-  CHECK(plain.run().position == Simulation(device, deck, {}, {"run.blocks.levels=1"}).run().position);
-  Simulation blocks(device, deck, {}, {"run.blocks.eta=0.05"});
+  DeckRun plain(device, deck);
+  CHECK(plain.run().position == DeckRun(device, deck, {}, {"run.blocks.levels=1"}).run().position);
+  DeckRun blocks(device, deck, {}, {"run.blocks.eta=0.05"});
   blocks.run();
-  const auto drift = [](const Simulation& run) {
+  const auto drift = [](const DeckRun& run) {
     return std::abs(run.samples.back().total_energy / run.samples.front().total_energy - 1);
   };
   CHECK(drift(blocks) < 1e-3);
@@ -212,21 +212,21 @@ DEVICE_TEST("block steps on one level are plain leapfrog, and on more they save 
 
 DEVICE_TEST("a comet that passes through the Sun within one step is absorbed, and one that misses is not") {
   const double pericentre = GENERATE(0.004, 0.0055);
-  Simulation run(device,
-                 fmt::format("units: solar\nforces: {{gravity: {{}}}}\nrun: {{time: 1, dt: 0.01, integrator: "
-                             "whfast, collisions: merge}}\n"
-                             "system: {{bodies: [{{mass: 1, radius: 0.00465}}, {{mass: 0, pericentre: {}, e: "
-                             "0.995, mean_anomaly: 181}}]}}",
-                             pericentre),
-                 {Precision::full});
+  DeckRun run(device,
+              fmt::format("units: solar\nforces: {{gravity: {{}}}}\nrun: {{time: 1, dt: 0.01, integrator: "
+                          "whfast, collisions: merge}}\n"
+                          "system: {{bodies: [{{mass: 1, radius: 0.00465}}, {{mass: 0, pericentre: {}, e: "
+                          "0.995, mean_anomaly: 181}}]}}",
+                          pericentre),
+              {Precision::full});
   CHECK(run.run().position.size() == (pericentre < 0.00465 ? 1 : 2));
 }
 
 DEVICE_TEST("a head-on fall is a blow-up that names both bodies") {
   const std::string method = GENERATE("ias15", "hermite");
-  Simulation run(device,
-                 "units: nbody\nforces: {gravity: {}}\nsystem: {bodies: [{mass: 1, position: [-1, 0, 0]}, "
-                 "{mass: 1, position: [1, 0, 0]}]}",
-                 {Precision::full}, {"run={time: 5, integrator: " + method + "}"});
+  DeckRun run(device,
+              "units: nbody\nforces: {gravity: {}}\nsystem: {bodies: [{mass: 1, position: [-1, 0, 0]}, "
+              "{mass: 1, position: [1, 0, 0]}]}",
+              {Precision::full}, {"run={time: 5, integrator: " + method + "}"});
   CHECK_THROWS_WITH(run.run(), contains("particle 1 ") && contains("particle 2 "));
 }

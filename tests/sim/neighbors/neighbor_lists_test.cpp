@@ -246,17 +246,16 @@ DEVICE_TEST("no pair is missed while the box shrinks, grows or shears") {
   std::string rates;
   for (const char* strain : strain_names)
     rates += fmt::format("{}: {{true_rate: {}}}, ", strain, random.between(-1, seed % 3 == 0 ? 1.5 : 0.3));
-  Simulation run(device,
-                 fmt::format("units: lj\nseed: {}\nsystem: {{random: {{count: 60, box: [5, 7, 9], "
-                             "min_distance: 0.1}}, velocities: {{temperature: {}}}}}\n"
-                             "forces: {{lj: {{cutoff: 1.5, epsilon: 1e-12, sigma: 0.01}}}}\n"
-                             "run: [{{steps: 90, dt: 0.01, deform: {{{}}}}}, {{steps: 10, dt: "
-                             "0.01}}]\noutput: {{snapshots: {{every: 2}}}}",
-                             seed, seed % 2, rates),
-                 random_options(random));
+  DeckRun run(device,
+              fmt::format("units: lj\nseed: {}\nsystem: {{random: {{count: 60, box: [5, 7, 9], "
+                          "min_distance: 0.1}}, velocities: {{temperature: {}}}}}\n"
+                          "forces: {{lj: {{cutoff: 1.5, epsilon: 1e-12, sigma: 0.01}}}}\n"
+                          "run: [{{steps: 90, dt: 0.01, deform: {{{}}}}}, {{steps: 10, dt: "
+                          "0.01}}]\noutput: {{snapshots: {{every: 2}}}}",
+                          seed, seed % 2, rates),
+              random_options(random));
   search.engine = &run.engine;
-  run.loop.prepare();
-  run.loop.run(search);
+  run.simulation.run(search);
   CHECK(run.engine.lists()->rebuilds() < 70);
 }
 

@@ -10,8 +10,6 @@ using namespace mote::test;
 
 namespace {
 
-using Kind = ObservableKind;
-
 struct Observed {
   Rows rows;
   Named<Estimate> estimates;
@@ -44,10 +42,10 @@ Observed observe_frames(Device& device, const ObservableConfig& settings, const 
 /// Runs a deck, keeping its tables and its frames.
 struct ObservedRun final : RunListener {
   ObservedRun(Device& device, const std::string& deck)
-      : simulation(device, deck, {Precision::full}), tables(simulation.deck.config().observe.size()) {
-    simulation.loop.run(*this);
-    const StageResult last = simulation.loop.progress().result().stages.back();
-    const std::vector<ObservableConfig>& settings = simulation.deck.config().observe;
+      : deck_run(device, deck, {Precision::full}), tables(deck_run.deck.config().observe.size()) {
+    deck_run.simulation.run(*this);
+    const StageResult last = deck_run.simulation.progress().result().stages.back();
+    const std::vector<ObservableConfig>& settings = deck_run.deck.config().observe;
     for (size_t index = 0; index < tables.size(); ++index) {
       for (const auto& [name, estimates] : last.observables) {
         if (name == settings[index].name) tables[index].estimates = estimates;
@@ -57,10 +55,10 @@ struct ObservedRun final : RunListener {
   void on_observation(Replica /*replica*/, size_t index, TimePoint /*now*/, const Rows& rows) override {
     tables[index].rows.insert(tables[index].rows.end(), rows.begin(), rows.end());
   }
-  void on_sample(Replica replica, const Sample& sample) override { simulation.on_sample(replica, sample); }
-  void on_snapshot(Replica replica, TimePoint now) override { simulation.on_snapshot(replica, now); }
+  void on_sample(Replica replica, const Sample& sample) override { deck_run.on_sample(replica, sample); }
+  void on_snapshot(Replica replica, TimePoint now) override { deck_run.on_snapshot(replica, now); }
 
-  Simulation simulation;
+  DeckRun deck_run;
   std::vector<Observed> tables;
 };
 
@@ -109,8 +107,8 @@ DEVICE_TEST("observe: the rdf counts every image of every pair in tilted, thin a
   System system = random_gas(box, 60, random);
   for (int32_t i = 0; i < 60; i += 2) system.state.position[i] -= box.edge(i % 3);
   system.groups = {{"first", {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}}};
-  const Observed found =
-      observe_frames(device, {.kind = Kind::rdf, .bins = 6, .max = 3, .between = {{"first", "B"}}}, {system});
+  const Observed found = observe_frames(
+      device, {.kind = observable_named("rdf"), .bins = 6, .max = 3, .between = {{"first", "B"}}}, {system});
 
   std::array<double, 6> counts{};
   for (const Vec3i image :
@@ -145,22 +143,25 @@ DEVICE_TEST("observe: an ideal gas in a changing box has g = S = 1, within hones
       chi2 += square((found.at(row, column) - 1) / found.at(row, column + "_error"));
     CHECK_THAT(chi2 / static_cast<double>(found.rows.size() - 4), WithinAbs(1.1, 0.75));
   };
-  check({.kind = Kind::rdf, .bins = 30, .max = 2}, "g");
-  check({.kind = Kind::structure_factor, .group = "A", .bins = 30, .k_max = 12, .vectors = 8}, "s");
+  check({.kind = observable_named("rdf"), .bins = 30, .max = 2}, "g");
+  check({.kind = observable_named("structure_factor"), .group = "A", .bins = 30, .k_max = 12, .vectors = 8},
+        "s");
 }
 
 DEVICE_TEST("observe: a crystal has its shells and its Bragg peak") {
   const std::vector frames = {fcc_crystal(2, {5, 5, 5})};
-  const Observed rdf = observe_frames(device, {.kind = Kind::rdf, .bins = 9, .max = 2.7}, frames);
+  const Observed rdf =
+      observe_frames(device, {.kind = observable_named("rdf"), .bins = 9, .max = 2.7}, frames);
   const std::array shells = {0, 0, 0, 0, 12, 12, 18, 18, 42};
   for (size_t bin = 0; bin < shells.size(); ++bin) CHECK(rdf.at(bin, "coordination") == shells.at(bin));
   const Observed spectrum = observe_frames(
-      device, {.kind = Kind::structure_factor, .bins = 300, .k_max = 6, .vectors = 100}, frames);
+      device, {.kind = observable_named("structure_factor"), .bins = 300, .k_max = 6, .vectors = 100},
+      frames);
   // 75 is 5^2 + 5^2 + 5^2 in 8 ways, which are the peak, and 1 + 5^2 + 7^2 in 48.
   CHECK_THAT(named(spectrum.estimates, "peak_k").mean, WithinRel(half_turn * std::sqrt(3), 1e-12));
   CHECK_THAT(named(spectrum.estimates, "peak_s").mean, WithinRel(500.0 * 8 / 56, 1e-6));
   CHECK(spectrum.at(0, "s") < 1e-8);
-  const Observed counts = observe_frames(device, {.kind = Kind::structure_counts}, frames);
+  const Observed counts = observe_frames(device, {.kind = observable_named("structure_counts")}, frames);
   CHECK(counts.at(0, "fcc") == 500);
   CHECK(counts.at(0, "other") == 0);
 }
@@ -170,7 +171,8 @@ DEVICE_TEST("observe: the structure factor is the sum over a tilted box's waves"
   Random random(6);
   const System system = random_gas(box, 400, random);
   const Observed found = observe_frames(
-      device, {.kind = Kind::structure_factor, .group = "A", .bins = 4, .k_max = 5, .vectors = 1000},
+      device,
+      {.kind = observable_named("structure_factor"), .group = "A", .bins = 4, .k_max = 5, .vectors = 1000},
       {system});
   std::array<double, 4> sums{};
   std::array<double, 4> counts{};
@@ -211,8 +213,8 @@ DEVICE_TEST("observe: a profile separates flow from heat, and leaves empty slabs
     system.state.velocity[i] = {5 * layer, 0, i % 2 == 0 ? layer : -layer};
     system.state.position[i].y += 4 * (i % 3 - 1);
   }
-  const Observed found =
-      observe_frames(device, {.kind = Kind::profile, .bins = 8, .axis = Axis::y}, {system, system});
+  const Observed found = observe_frames(
+      device, {.kind = observable_named("profile"), .bins = 8, .axis = Axis::y}, {system, system});
   for (size_t layer = 0; layer < 4; ++layer) {
     const auto height = static_cast<double>(layer);
     CHECK(found.at(2 * layer, "y") == 2.25 + height);
@@ -225,7 +227,8 @@ DEVICE_TEST("observe: a profile separates flow from heat, and leaves empty slabs
   }
   system.state.box.boundary.y = Boundary::open;
   const Observed open = observe_frames(
-      device, {.kind = Kind::profile, .bins = 1, .min = -2, .max = 6, .axis = Axis::y}, {system});
+      device, {.kind = observable_named("profile"), .bins = 1, .min = -2, .max = 6, .axis = Axis::y},
+      {system});
   CHECK_THAT(open.at(0, "number_density"), WithinRel(267.0 / 800, 1e-12));
 }
 
@@ -248,10 +251,11 @@ DEVICE_TEST("observe: chains are made whole across faces, whatever their images 
   bonds.type.resize(23);
   system.groups = {{"ring", {21}}};
 
-  const Observed both = observe_frames(device, {.kind = Kind::chain_size}, {system});
+  const Observed both = observe_frames(device, {.kind = observable_named("chain_size")}, {system});
   CHECK_THAT(both.at(0, "gyration_radius_squared"), WithinRel(((20.0 * 20 - 1) / 12 + 1) / 2, 1e-12));
   CHECK_THAT(both.at(0, "end_to_end"), WithinRel(19, 1e-12));
-  const Observed ring = observe_frames(device, {.kind = Kind::chain_size, .group = "ring"}, {system});
+  const Observed ring =
+      observe_frames(device, {.kind = observable_named("chain_size"), .group = "ring"}, {system});
   CHECK_THAT(ring.at(0, "gyration_radius"), WithinRel(1, 1e-12));
   CHECK(std::isnan(ring.at(0, "end_to_end")));
 }
@@ -265,15 +269,16 @@ DEVICE_TEST("observe: strain follows the box, and a wire's stress its area") {
   box.xy = 2.5;
   box.yz = -1;
   const std::vector frames = {system, deformed_to(system, box)};
-  const Observed found = observe_frames(device, {.kind = Kind::stress_strain, .area = 2}, frames);
+  const Observed found =
+      observe_frames(device, {.kind = observable_named("stress_strain"), .area = 2}, frames);
   CHECK(found.at(0, "strain_zz") == 0);
   CHECK_THAT(found.at(0, "stress_zz"), WithinRel(-8.0 / 20, 1e-12));
   CHECK_THAT(found.at(1, "strain_zz"), WithinRel(0.2, 1e-12));
   CHECK_THAT(found.at(1, "strain_xy"), WithinRel(0.3, 1e-12));
   CHECK_THAT(found.at(1, "strain_yz"), WithinRel(-0.1, 1e-12));
   CHECK(found.at(1, "strain_xx") == 0);
-  CHECK(observe_frames(device, {.kind = Kind::stress_strain, .volume = 8}, frames).at(1, "stress_xz") ==
-        -0.5);
+  CHECK(observe_frames(device, {.kind = observable_named("stress_strain"), .volume = 8}, frames)
+            .at(1, "stress_xz") == -0.5);
 }
 
 DEVICE_TEST("observe: a random walk diffuses at its own rate, whatever the drift and the box do") {
@@ -285,7 +290,7 @@ DEVICE_TEST("observe: a random walk diffuses at its own rate, whatever the drift
     frames.push_back(next);
   }
   // Each step adds 1 to the mean square, in half a unit of time.
-  const Observed even = observe_frames(device, {.kind = Kind::msd}, frames);
+  const Observed even = observe_frames(device, {.kind = observable_named("msd")}, frames);
   REQUIRE(even.rows.size() == 33 + 16 + 1);
   for (size_t row = 0; row < even.rows.size(); ++row) {
     const double steps = 2 * even.at(row, "lag");
@@ -300,7 +305,7 @@ DEVICE_TEST("observe: a random walk diffuses at its own rate, whatever the drift
   CHECK_THAT(even.at(1, "non_gaussian"), WithinAbs(0.6 * 19 / 15 - 1, 0.01));
 
   const Observed single =
-      observe_frames(device, {.kind = Kind::msd}, frames, {Schedule::Kind::logarithmic, 1000});
+      observe_frames(device, {.kind = observable_named("msd")}, frames, {Schedule::Kind::logarithmic, 1000});
   REQUIRE(single.rows.size() == 71);
   CHECK_THAT(single.at(70, "msd_error"), WithinRel(70 * std::sqrt(2.0 / 3 / 600), 0.2));
 }
@@ -352,17 +357,17 @@ output: {log: {every: 20}, snapshots: {every: 20}}
   - {kind: structure_counts}
   - {kind: profile}
 )");
-  const std::vector<State>& frames = run.simulation.frames;
-  CHECK(frames.back().position == Simulation(device, deck, {Precision::full}).run().position);
-  REQUIRE(run.simulation.loop.progress().reports().back().list_rebuilds > 0);
+  const std::vector<State>& frames = run.deck_run.frames;
+  CHECK(frames.back().position == DeckRun(device, deck, {Precision::full}).run().position);
+  REQUIRE(run.deck_run.simulation.progress().reports().back().list_rebuilds > 0);
   REQUIRE(run.tables[0].rows.size() == 3);
   for (size_t row = 0; row < 3; ++row) {
     CHECK_THAT(run.tables[0].at(row, "pressure"),
-               WithinRel(named(run.simulation.samples[row + 2].columns, "pressure"), 1e-12));
+               WithinRel(named(run.deck_run.samples[row + 2].columns, "pressure"), 1e-12));
     CHECK_THAT(run.tables[1].at(row, "pressure_xz") + run.tables[2].at(row, "pressure_xz"),
                WithinAbs(run.tables[0].at(row, "pressure_xz"), 1e-12));
   }
-  const System& system = run.simulation.system;
+  const System& system = run.deck_run.system;
   const auto msd_between = [&](size_t before, size_t after) {
     double sum = 0;
     for (int32_t i = 0; i < system.size(); ++i)

@@ -43,7 +43,7 @@ struct Ending {
 
 Ending ending(Device& device, const char* deck, const EngineOptions& options,
               const std::vector<std::string>& changes = {}) {
-  Simulation run(device, deck, options, changes);
+  DeckRun run(device, deck, options, changes);
   State state = run.run();
   return {std::move(state), run.samples.back().columns};
 }
@@ -71,12 +71,12 @@ DEVICE_TEST("tile sizes and capacities change no bit") {
 
 DEVICE_TEST("stopping and resuming at every chance changes no bit") {
   struct Interrupter final : RunListener {
+    Simulation* simulation = nullptr;
     Archive checkpoint;
     Named<double> last_row;
     void on_sample(Replica /*replica*/, const Sample& sample) override { last_row = sample.columns; }
-    void on_checkpoint(StageLoop& loop, std::span<const int32_t> /*replicas*/,
-                       bool /*is_requested*/) override {
-      loop.persist(checkpoint);
+    void on_checkpoint(std::span<const int32_t> /*replicas*/, bool /*is_requested*/) override {
+      simulation->persist(checkpoint);
     }
     Request on_progress(TimePoint now) override { return now.step % 3 == 0 ? Request::stop : Request::none; }
   };
@@ -86,14 +86,13 @@ DEVICE_TEST("stopping and resuming at every chance changes no bit") {
   const System system = set_up(deck).system;
   Interrupter listener;
   for (int stops = 0;; ++stops) {
-    Engine engine(device, {&system, 1}, deck.config().forces, deck.units(), options);
-    StageLoop loop(engine, deck.config());
+    Simulation simulation(device, deck.config(), system, options);
+    listener.simulation = &simulation;
     Archive restored(listener.checkpoint.entries());
-    if (stops > 0) loop.persist(restored);
-    loop.prepare();
-    if (!loop.run(listener)) continue;
+    if (stops > 0) simulation.persist(restored);
+    if (!simulation.run(listener)) continue;
     CHECK(stops > 0);
-    CHECK(Ending{engine.state(), listener.last_row} == ending(device, text, options));
+    CHECK(Ending{simulation.engine().state(), listener.last_row} == ending(device, text, options));
     break;
   }
 }

@@ -34,11 +34,11 @@ struct Restless final : RunListener {
 }  // namespace
 
 DEVICE_TEST("a look sees what the log would, and changes no bit") {
-  Simulation alone(device, small_melt, {}, {"output.log.every=1"});
+  DeckRun alone(device, small_melt, {}, {"output.log.every=1"});
   const State expected = alone.run();
-  Simulation watched(device, small_melt);
+  DeckRun watched(device, small_melt);
   Restless listener;
-  watched.loop.run(listener);
+  watched.simulation.run(listener);
   CHECK(max_distance(watched.engine.state().velocity, expected.velocity) == 0);
   CHECK(listener.looks.size() > 10);
   for (const Sample& look : listener.looks)
@@ -46,7 +46,7 @@ DEVICE_TEST("a look sees what the log would, and changes no bit") {
 }
 
 DEVICE_TEST("columns hold each particle's own values, in whole or thinned") {
-  Simulation simulation(device, small_melt);
+  DeckRun simulation(device, small_melt);
   const State state = simulation.run();
   const std::vector<Vec3d> forces = simulation.engine.forces();
   const std::vector<double> energies = simulation.engine.particle_energies();

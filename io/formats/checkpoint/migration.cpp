@@ -1,0 +1,15 @@
+#include "io/formats/checkpoint/migration.hpp"
+#include "io/formats/checkpoint/copy_archives.hpp"
+
+namespace mote {
+
+void migrate(Archive::Entries& entries, int64_t stored_version) {
+  if (stored_version < 2) {
+    // With no note, a reader takes what it needs from the stored deck.
+    add_to_each_copy(entries, "system/note", std::string());
+    // WHFast surveys the orbits at its next step.
+    add_to_each_copy(entries, "whfast/crowding", std::vector<int64_t>{0});
+  }
+}
+
+}  // namespace mote

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "io/job/starting_point.hpp"
+#include "io/output/summary.hpp"
+#include "io/run/run_outputs.hpp"
+#include "sim/run/replica_progress.hpp"
+
+namespace mote {
+
+/// What the jobs that run together have in common.
+struct RunSetting {
+  const RunOptions& options;
+  const StopRequests& stop;
+  const Viewers& viewers;
+  RunWindow* window;  ///< It may be null.
+};
+
+/// One deck in one folder, from claiming the folder to writing the summary. Batches step its members.
+class Job {
+ public:
+  /// Changes no file. `is_alone` says that its one member is all that the process has under way.
+  /// Throws InputError.
+  Job(JobPlan plan, const ChosenDevice& chosen, const RunSetting& setting, bool is_alone);
+
+  const JobPlan& plan() const { return plan_; }
+  std::span<JobReplica> members() { return plan_.members; }
+  const RunFolder& folder() const { return folder_; }
+  /// Set once it has ended, in whatever way.
+  std::optional<ExitStatus> status() const { return status_; }
+  /// How many members have yet to end.
+  int64_t pending() const { return pending_; }
+  bool is_open() const { return tables_ && !status_; }
+
+  /// Prints a warning that is new, and keeps it for the summary and the checkpoints.
+  void warn(std::string warning);
+
+  /// A member's forces have been evaluated in an engine, so nothing is left that could refuse the run.
+  void attach_replica(int64_t copy, Replica replica);
+  RunTables& tables() { return tables_.value(); }
+  ParticleFiles& files(int64_t copy) { return *files_[copy]; }
+  RunPictures* pictures() const { return pictures_.get(); }
+
+  /// Every member that is in an engine must just have been saved.
+  void checkpoint();
+  /// The last of these to end a member closes the job.
+  void finish(int64_t copy, const ReplicaProgress& progress, std::optional<ForceError> error_check);
+  void lose(int64_t copy, const BlowUp& error);
+  /// These two close it early. The first follows a checkpoint, and the second reports the error.
+  void stop(const std::string& reason, std::optional<ForceError> error_check);
+  void fail(const std::exception& error) noexcept;
+
+ private:
+  void take_checkpoint(Archive checkpoint);
+  void open();
+  std::filesystem::path folder_of(int64_t copy) const;
+  void end_member();
+  /// Puts everything on the disk, and returns the summary.
+  Document close(RunStatus status);
+  Document write_summary(RunStatus status, const std::string& error);
+
+  JobPlan plan_;
+  const ChosenDevice& chosen_;
+  const Viewers& viewers_;
+  bool quiet_, is_alone_;
+  RunIdentity identity_;
+  RunFolder folder_;
+  CheckpointStore checkpoints_{folder_};
+  std::vector<std::string> warnings_;
+  std::optional<StartingPoint> start_;
+  std::optional<RunTables> tables_;
+  std::vector<std::unique_ptr<ParticleFiles>> files_;
+  std::unique_ptr<RunPictures> pictures_;
+  int64_t pending_;
+  std::optional<ForceError> error_check_;
+  std::optional<ExitStatus> status_;
+};
+
+}  // namespace mote

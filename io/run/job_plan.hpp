@@ -1,0 +1,45 @@
+#pragma once
+
+#include "io/deck/deck.hpp"
+#include "io/job/device_choice.hpp"
+#include "sim/comm/archive.hpp"
+#include "sim/measure/run_result.hpp"
+
+namespace mote {
+
+/// One system of a job: the only one, or one of its copies.
+struct JobReplica {
+  enum class Status { waiting, in_engine, done, blown_up };
+
+  Deck deck;
+  std::shared_ptr<const System> system;
+  Status status = Status::waiting;
+  std::optional<Archive> saved;  ///< From where it goes on, once it has begun.
+  RunResult result;
+  std::string error;
+
+  bool is_pending() const { return status == Status::waiting || status == Status::in_engine; }
+};
+
+/// A deck with its systems built, before it has a device or has touched its folder.
+struct JobPlan {
+  /// `place` describes it in a sweep, for the summary, and `label` begins its messages. Throws InputError.
+  JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path folder, Document sweep_place = {},
+          std::string prefix = "");
+
+  const Config& config() const { return deck.config(); }
+  /// Of all its members.
+  int64_t particles() const { return std::ssize(members) * members.front().system->total(); }
+  bool can_share_launches_with(const JobPlan& other) const;
+
+  Deck deck;
+  std::filesystem::path out;
+  Document place;
+  std::string label;
+  std::vector<JobReplica> members;
+  std::vector<std::string> warnings;  ///< From building them.
+  std::string obstacle;               ///< To its members' sharing launches, if there is one.
+  std::string shared_settings;
+};
+
+}  // namespace mote

@@ -1,0 +1,121 @@
+#include "io/run/run_outputs.hpp"
+
+#include "io/formats/psf_writer.hpp"
+#include "io/formats/state_writer.hpp"
+#include "io/output/output_checks.hpp"
+#include "sim/config/output_plan.hpp"
+#include "sim/model/leader_output.hpp"
+
+namespace mote {
+namespace {
+
+/// Analysis tools take names, charges and bonds from a file of their own.
+void write_topology(const std::filesystem::path& folder, FolderRecord* record,
+                    const SnapshotsConfig& contents, const System& system) {
+  const std::filesystem::path path = folder / RunFolder::topology;
+  const auto write = [&](const System& written) {
+    with_pieces(written, {}, [&] {
+      // On resuming, one that the user has edited still describes the trajectory.
+      if (!record->is_foreign(path))
+        record->write_text(path, [&](OutputFile& file) { write_psf(file, written); });
+    });
+  };
+  const std::vector<int32_t>* tags = snapshot_group(contents, system);
+  tags != nullptr ? write(system.subset(*tags)) : write(system);
+}
+
+}  // namespace
+
+RunTables::RunTables(const RunFolder& folder, const Config& config, bool goes_on)
+    : has_copies_(config.copies.has_value()) {
+  std::vector<std::string> names = RunFolder::table_names(config);
+  names.insert(names.begin(), RunFolder::log);
+  for (const std::string& name : names)
+    files_.emplace_back(folder / (has_copies_ ? RunFolder::rows_of_copies(name) : name), folder.record(),
+                        goes_on);
+  if (config.tempers()) files_.emplace_back(folder / RunFolder::exchanges, folder.record(), goes_on);
+}
+
+void RunTables::write(size_t file, int64_t copy, const Sample& row) {
+  files_[file].write(row, has_copies_ ? std::optional(copy) : std::nullopt);
+}
+
+void RunTables::add_rows(int64_t copy, size_t observable, TimePoint now, const Rows& rows) {
+  for (const Named<double>& row : rows) write(1 + observable, copy, {now.step, now.time, 0, row});
+}
+
+void RunTables::add_mergers(int64_t copy, TimePoint now, std::span<const Merger> mergers) {
+  for (const Merger& merger : mergers) {
+    write(files_.size() - 1, copy,
+          {now.step,
+           now.time,
+           0,
+           {{"id", static_cast<double>(merger.survivor)},
+            {"absorbed", static_cast<double>(merger.absorbed)},
+            {"mass", merger.mass},
+            {"radius", merger.radius}}});
+  }
+  flush();
+}
+
+void RunTables::add_exchanges(TimePoint now, std::span<const int64_t> walkers) {
+  Sample row{now.step, now.time};
+  for (const int64_t walker : walkers)
+    row.columns.emplace_back("walker_in_" + std::to_string(row.columns.size()), walker);
+  files_.back().write(row);
+}
+
+void RunTables::flush() {
+  for (LogWriter& file : files_) file.flush();
+}
+
+void RunTables::save(Archive& checkpoint) {
+  for (LogWriter& file : files_) file.save(checkpoint);
+}
+
+void RunTables::close() {
+  for (LogWriter& file : files_) file.close();
+}
+
+bool ParticleFiles::has_topology(const System& system) {
+  return !system.topology.empty() || !system.molecule_templates().charge.empty();
+}
+
+ParticleFiles::ParticleFiles(std::filesystem::path folder, FolderRecord* record, Device& device,
+                             const System& system, const Config& config, const Archive* saved,
+                             std::string resolved_deck, bool in_background)
+    : folder_(std::move(folder)), record_(record), config_(config), resolved_deck_(std::move(resolved_deck)) {
+  const std::optional<SnapshotsConfig> contents = trajectory_of(config_);
+  if (!contents) return;
+  snapshots_.emplace(device, folder_ / RunFolder::trajectory_name(config_), record_,
+                     RunDescription{system, config_.units, resolved_deck_}, *contents, saved, in_background);
+  if (has_topology(system)) write_topology(folder_, record_, *contents, system);
+}
+
+void ParticleFiles::change_system(const System& system) {
+  if (snapshots_) snapshots_->change_system(system);
+}
+
+void ParticleFiles::save(Archive& checkpoint) {
+  if (snapshots_) snapshots_->save(checkpoint);
+}
+
+void ParticleFiles::close() {
+  if (snapshots_) snapshots_->finish();
+  snapshots_.reset();
+}
+
+void ParticleFiles::write_final_state(Replica replica, TimePoint now) const {
+  if (!config_.output.final_state) return;
+  State state = replica.state();
+  state.step = now.step;
+  state.time = now.time;
+  with_pieces(replica.system(), state, [&] {
+    const std::filesystem::path path = folder_ / *config_.output.final_state;
+    record_->write(path, [&] {
+      write_state(path, {replica.system(), config_.units, resolved_deck_}, state);
+    });
+  });
+}
+
+}  // namespace mote

@@ -1,0 +1,30 @@
+// The observables. Each line calls a function in its observable's file, which adds one ObservableKind or
+// several.
+#include "sim/config/observable_kind.hpp"
+
+#define MOTE_OBSERVABLES(add) \
+  void add(ObservableKinds&); \
+  add(kinds)
+
+namespace mote {
+
+static ObservableKinds register_observables() {
+  ObservableKinds kinds;
+  MOTE_OBSERVABLES(add_gravity_observables);
+  MOTE_OBSERVABLES(add_stress_observables);
+  MOTE_OBSERVABLES(add_structure_counts);
+  MOTE_OBSERVABLES(add_chain_size);
+  MOTE_OBSERVABLES(add_density);
+  MOTE_OBSERVABLES(add_rdf);
+  MOTE_OBSERVABLES(add_structure_factor);
+  MOTE_OBSERVABLES(add_profile);
+  MOTE_OBSERVABLES(add_time_correlations);
+  return kinds;
+}
+
+const ObservableKinds& observable_kinds() {
+  static const ObservableKinds kinds = register_observables();
+  return kinds;
+}
+
+}  // namespace mote

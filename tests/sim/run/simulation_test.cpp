@@ -1,0 +1,95 @@
+#include "io/job/set_up.hpp"
+#include "sim/forces/force_field.hpp"
+#include "tests/support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+constexpr const char* two_stages = R"(
+units: lj
+system: {lattice: {kind: fcc, density: 0.8, cells: [4, 4, 4]}, velocities: {temperature: 1}}
+forces: {lj: {cutoff: 2.5, epsilon: 1, sigma: 1}}
+run: [{steps: 30, dt: 0.004}, {steps: 30, dt: 0.004}]
+)";
+
+constexpr const char* two_stages_of_orbits = R"(
+units: nbody
+system: {bodies: [{mass: 1}, {mass: 0.1, position: [1, 0, 0], velocity: [0, 1, 0.2]}]}
+forces: {gravity: {}}
+run: [{time: 2, integrator: ias15}, {time: 2, integrator: ias15}]
+)";
+
+/// Notes the order of its calls.
+struct NotingTerm final : ForceTerm {
+  NotingTerm(std::string& calls, bool with_sites) : calls_(calls), with_sites_(with_sites) {}
+  bool can_open_step() const override { return true; }
+  bool has_sites() const override { return with_sites_; }
+  void place_sites(const ForceRequest& /*request*/) override { calls_ += with_sites_ ? "place " : ""; }
+  void queue(const ForceRequest& request) override {
+    calls_ += request.next_step != nullptr ? "force+step " : "force ";
+  }
+  void spread_site_forces(const ForceRequest& /*request*/) override { calls_ += with_sites_ ? "spread" : ""; }
+  void add_totals(std::span<ForceTotals> /*replicas*/) override {}
+  void add_per_atom(std::span<EnergyVirial<double>> /*shares*/) const override {}
+
+ private:
+  std::string& calls_;
+  bool with_sites_;
+};
+
+}  // namespace
+
+DEVICE_TEST("a simulation that runs one stage at a time gives the bits of one that runs them all") {
+  const char* deck = GENERATE(two_stages, two_stages_of_orbits);
+  DeckRun whole(device, deck, {Precision::full});
+  const State expected = whole.run();
+  DeckRun staged(device, deck, {Precision::full});
+  staged.simulation.run(staged, RunExtent::one_stage);
+  CHECK(staged.simulation.progress().reports().size() == 1);
+  CHECK_THAT(staged.simulation.state().time, WithinRel(whole.simulation.state().time / 2, 1e-14));
+  staged.simulation.run(staged, RunExtent::one_stage);
+  CHECK(staged.simulation.progress().is_finished());
+  CHECK(staged.simulation.state().position == expected.position);
+  CHECK(staged.samples.size() == whole.samples.size());
+}
+
+DEVICE_TEST("a simulation whose velocities are reversed between stages returns to its start") {
+  const char* deck = GENERATE(two_stages, two_stages_of_orbits);
+  DeckRun run(device, deck, {Precision::full});
+  const State first = run.simulation.state();
+  run.simulation.run(run, RunExtent::one_stage);
+  State reversed = run.simulation.state();
+  CHECK(max_distance(reversed.position, first.position) > 0.1);
+  for (Vec3d& velocity : reversed.velocity) velocity = velocity * -1.0;
+  run.simulation.set_states({&reversed, 1});
+  CHECK(max_distance(run.run().position, first.position) < 1e-12);
+}
+
+DEVICE_TEST("a state that is set before the first stage runs as a system that starts from it") {
+  const Deck deck = parse_deck(two_stages);
+  const System other = set_up(parse_deck(two_stages, {"seed=7", "system.lattice.density=0.9"})).system;
+  RunListener nobody;
+  Simulation expected(device, deck.config(), other);
+  expected.run(nobody);
+  Simulation simulation(device, deck.config(), set_up(deck).system);
+  State too_short = other.state;
+  too_short.velocity.pop_back();
+  CHECK_THROWS_AS(simulation.set_states({&too_short, 1}), std::invalid_argument);
+  simulation.set_states({&other.state, 1});
+  simulation.run(nobody);
+  CHECK(simulation.state().position == expected.state().position);
+  CHECK_THROWS_AS(simulation.set_states({&other.state, 1}), std::invalid_argument);
+}
+
+TEST_CASE("massless sites are placed before every force and spread after, and then no term takes the step") {
+  const bool with_sites = GENERATE(false, true);
+  std::string calls;
+  std::vector<TermPointer> terms;
+  terms.push_back(std::make_unique<NotingTerm>(calls, false));
+  terms.push_back(std::make_unique<NotingTerm>(calls, with_sites));
+  const AnyOpenStep step;
+  CHECK(queue_terms(*make_cpu_device(), terms, {.next_step = &step}) == !with_sites);
+  CHECK(calls == (with_sites ? "place force force spread" : "force force+step "));
+}
+
+}  // namespace mote::test
