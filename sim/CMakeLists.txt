@@ -1,6 +1,8 @@
+find_package(ZLIB REQUIRED)
+
 find_sources(sources *.cpp EXCEPT mpi_communicator)
 add_library(mote_sim STATIC ${sources})
-target_link_libraries(mote_sim PUBLIC mote_kernels)
+target_link_libraries(mote_sim PUBLIC mote_kernels PRIVATE ZLIB::ZLIB)
 
 # Only the program links one of these. The second is compiled in every build, so that it cannot rot unseen.
 if(MOTE_HAS_MPI)

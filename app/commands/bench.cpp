@@ -10,11 +10,11 @@
 #include "io/job/messages.hpp"
 #include "io/job/set_up.hpp"
 #include "io/output/summary.hpp"
-#include "io/support/text_input.hpp"
 #include "io/support/yaml.hpp"
 #include "sim/base/names.hpp"
 #include "sim/integrators/md/verlet.hpp"
 #include "sim/run/simulation.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

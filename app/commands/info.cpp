@@ -20,11 +20,11 @@
 #include "io/job/run_identity.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
-#include "io/support/text_input.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
 #include "sim/run/replica_progress.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {
@@ -58,10 +58,10 @@ void describe_molecules(const Structure& file) {
   if (!molecules.empty()) fmt::print("molecules   {}\n", molecules.size());
   if (!file.charge.empty())
     fmt::print("net charge  {:.6f}\n", std::accumulate(file.charge.begin(), file.charge.end(), 0.0));
-  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
+  for (size_t kind = 0; kind < file.topology.kind_count(); ++kind) {
     const BondedList& interactions = *file.topology.kinds()[kind];
     if (interactions.size() > 0)
-      fmt::print("{:<12}{}\n", lowercase(bonded_kind_names[kind]) + "s", interactions.size());
+      fmt::print("{:<12}{}\n", file.topology.name_of(kind) + "s", interactions.size());
   }
 }
 

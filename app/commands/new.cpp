@@ -4,9 +4,9 @@
 #include "app/commands/examples.hpp"
 #include "app/options/commands.hpp"
 #include "io/support/output_file.hpp"
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -4,8 +4,8 @@
 #include "io/output/run_folder.hpp"
 #include "io/report/report.hpp"
 #include "io/support/output_file.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

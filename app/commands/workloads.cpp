@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "io/support/text_input.hpp"
 #include "io/support/yaml.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/math/vec3.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "io/deck/deck.hpp"
-#include "io/deck/schema/key_path.hpp"
 #include "io/deck/sections/declarations.hpp"
-#include "io/support/text_input.hpp"
+#include "io/deck/sections/key_path.hpp"
 #include "sim/config/view_checks.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

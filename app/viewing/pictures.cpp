@@ -7,8 +7,8 @@
 #include "io/folder/picture_folder.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/support/output_file.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/config/output_plan.hpp"
+#include "sim/text/text_input.hpp"
 #include "viz/render/offscreen_renderer.hpp"
 
 namespace mote {

@@ -4,12 +4,12 @@
 #include <fmt/ranges.h>
 
 #include "io/deck/defaults/defaults.hpp"
-#include "io/deck/schema/key_path.hpp"
 #include "io/deck/sections/declarations.hpp"
-#include "io/support/text_input.hpp"
+#include "io/deck/sections/key_path.hpp"
 #include "io/support/yaml.hpp"
 #include "io/version.hpp"
 #include "sim/run/copies.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

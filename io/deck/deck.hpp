@@ -4,10 +4,10 @@
 #include <memory>
 #include <span>
 
-#include "io/support/document.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/config/config.hpp"
 #include "sim/model/system.hpp"
+#include "sim/text/document.hpp"
 
 namespace mote {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "io/deck/schema/key_path.hpp"
-#include "io/support/text_input.hpp"
+#include "io/deck/sections/key_path.hpp"
 #include "io/support/yaml.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

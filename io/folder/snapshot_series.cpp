@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "io/support/text_input.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

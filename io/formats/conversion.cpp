@@ -20,7 +20,6 @@ namespace {
 std::vector<std::string> what_is_left_out(const LoadedFrame& frame, FileFormat format,
                                           std::optional<UnitSystem> units) {
   const System& system = frame.system;
-  const std::array<const BondedList*, 4> kinds = system.topology.kinds();
   const bool is_data = format == FileFormat::lammps_data;
   const bool has_columns = format == FileFormat::xyz || format == FileFormat::lammps_dump;
   const bool is_hdf5 = format == FileFormat::h5md || format == FileFormat::gadget;
@@ -28,10 +27,7 @@ std::vector<std::string> what_is_left_out(const LoadedFrame& frame, FileFormat f
   const auto add_if = [&](bool is_lost, const char* what) {
     if (is_lost) lost.emplace_back(what);
   };
-  add_if(!is_data && format != FileFormat::h5md &&
-             std::any_of(kinds.begin(), kinds.end(),
-                         [](const BondedList* interactions) { return interactions->size() > 0; }),
-         "bonds");
+  add_if(!is_data && format != FileFormat::h5md && !system.topology.empty(), "bonds");
   add_if(!is_data && !system.pair_coefficients.rows.empty(), "coefficients");
   add_if((format == FileFormat::gadget || format == FileFormat::gro) && !system.charge.empty(), "charges");
   add_if(format == FileFormat::gadget && !system.molecule.empty(), "molecules");

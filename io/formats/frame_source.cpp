@@ -4,8 +4,8 @@
 
 #include "io/formats/h5md/h5md.hpp"
 #include "io/formats/read_structure.hpp"
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "io/formats/text_trajectory.hpp"
-#include "io/support/text_input.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "io/support/output_file.hpp"
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

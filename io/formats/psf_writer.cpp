@@ -46,8 +46,12 @@ void write_psf_atoms(OutputFile& file, const System& system) {
     const std::string name = as_one_word(system.type_names[system.type[tag]]);
     const int64_t molecule = system.molecule.empty() ? 0 : system.molecule[tag];
     const std::string residue = is_water[tag] ? "SOL" : molecule != 0 && sizes[molecule] == 1 ? name : "MOL";
+    const AtomNames& names = system.names;
     file.write(fmt::format("{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14.9f} {:14.8g} {:11}\n",
-                           system.id_range.first + tag + 1, "SYS", molecule, residue, name, name,
+                           system.id_range.first + tag + 1, AtomNames::text(names.chain, tag, "SYS"),
+                           names.has_residue(tag) ? names.residue_number[tag] : molecule,
+                           as_one_word(AtomNames::text(names.residue, tag, residue)),
+                           as_one_word(AtomNames::text(names.atom, tag, name)), name,
                            system.charge.empty() ? 0 : system.charge[tag], system.mass[tag], 0));
   }
 }

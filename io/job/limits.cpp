@@ -5,13 +5,10 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/gravity/gravity_pass.hpp"
 #include "sim/builders/parts/builders.hpp"
 #include "sim/builders/parts/room.hpp"
-#include "sim/forces/electrostatics/charges.hpp"
-#include "sim/forces/gravity/gravity_plan.hpp"
+#include "sim/config/term_kind.hpp"
 #include "sim/neighbors/grid_layout.hpp"
-#include "sim/parameters/pair_table.hpp"
 #include "sim/run/copies.hpp"
 
 namespace mote {
@@ -91,27 +88,21 @@ struct SystemOutline {
   }
 };
 
-/// A term's cutoff, unless a pair or a file may give another.
-std::optional<double> common_cutoff(const std::optional<PairConfig>& pair) {
-  const auto has_own = [](const PairEntryConfig& entry) { return entry.cutoff.has_value(); };
-  if (!pair || pair->partial || std::ranges::any_of(pair->coefficients, has_own)) return std::nullopt;
-  return pair->cutoff;
+/// The longest cutoff that the deck itself gives, and whether no term can have a longer one.
+std::pair<TermReach, bool> reach_in_deck(const ForcesConfig& forces) {
+  TermReach longest;
+  bool is_certain = true;
+  for (const TermKind* kind : kinds_in(forces)) {
+    const std::optional<TermReach> reach = kind->reach_in_deck(forces);
+    is_certain &= reach || kind->needs(forces).lists == ListUse::none;
+    if (reach && reach->cutoff > longest.cutoff) longest = *reach;
+  }
+  return {longest, is_certain};
 }
 
 void check_counts(const Config& config, const SystemOutline& system) {
-  const ForcesConfig& forces = config.forces;
-  if (forces.gravity && system.fewest > max_direct_bodies) {
-    const GravityMethod method = forces.gravity->method;
-    if (method == GravityMethod::direct ||
-        (method == GravityMethod::automatic && system.most_with_mass <= most_direct_sources)) {
-      throw KeyError(
-          "forces.gravity",
-          fmt::format("direct summation takes at most {} bodies; set method: fmm", max_direct_bodies));
-    }
-  }
-  if (forces.coulomb && forces.coulomb->method == CoulombMethod::direct &&
-      system.fewest > most_direct_charges)
-    throw KeyError("forces.coulomb", fmt::format("direct takes at most {} particles", most_direct_charges));
+  for (const TermKind* kind : kinds_in(config.forces))
+    kind->check_count(config.forces, system.fewest, system.most_with_mass);
   if (config.copies > 1 && static_cast<double>(*config.copies) * system.fewest > max_copied_particles) {
     throw KeyError("copies",
                    fmt::format("{} copies of {:.0f} particles are more than the {} that they may have "
@@ -127,21 +118,13 @@ void check_counts(const Config& config, const SystemOutline& system) {
 }
 
 void check_box(const ForcesConfig& forces, const Box& box) {
-  double longest = forces.coulomb ? forces.coulomb->cutoff.value_or(0) : 0;
-  bool knows_every_cutoff = !forces.has_many_body();
-  std::string key = "forces.coulomb.cutoff";
-  for (const std::optional<PairConfig>& pair : forces.pairs) {
-    const std::optional<double> cutoff = common_cutoff(pair);
-    knows_every_cutoff &= cutoff || !pair;
-    if (cutoff <= longest) continue;
-    longest = *cutoff;
-    key = key_of(*pair) + ".cutoff";
-  }
+  const std::pair<TermReach, bool> in_deck = reach_in_deck(forces);
+  const double longest = in_deck.first.cutoff;
   if (longest == 0) return;
-  with_key(key, [&] {
+  with_key(in_deck.first.key, [&] {
     const Vec3i reach = cell_reach(box, list_range_for(longest));
     // No term's skin is wider than this one.
-    if (knows_every_cutoff) lay_out_grid(box, {{}, {0.5, 0.5, 0.5}}, {longest, longest}, reach);
+    if (in_deck.second) lay_out_grid(box, {{}, {0.5, 0.5, 0.5}}, {longest, longest}, reach);
   });
 }
 
@@ -160,10 +143,7 @@ void check_limits(const Config& config, const Communicator* ranks) {
 void check_lists_fit(const Config& config, const Communicator* ranks) {
   const SystemOutline system(config);
   if (!system.box || !system.box->fully_periodic()) return;
-  double cutoff = 0;
-  const ForcesConfig forces = config.first_forces();
-  for (const std::optional<PairConfig>& pair : forces.pairs)
-    cutoff = std::max(cutoff, common_cutoff(pair).value_or(0));
+  const double cutoff = reach_in_deck(config.first_forces()).first.cutoff;
   const double neighbors = system.fewest / system.box->volume() * 4 / 3 * half_turn * std::pow(cutoff, 3);
   const double entries = system.fewest * (neighbors - 1) / (ranks != nullptr ? ranks->size() : 1);
   constexpr double most_entries = 0x1p35;

@@ -5,17 +5,17 @@
 #include <set>
 #include <sstream>
 
-#include "io/deck/schema/material_codecs.hpp"
-#include "io/deck/schema/sections.hpp"
 #include "io/deck/sections/declarations.hpp"
+#include "io/deck/sections/sections.hpp"
 #include "io/formats/common/file_format.hpp"
 #include "io/output/summary.hpp"
 #include "io/support/checksum.hpp"
-#include "io/support/text_input.hpp"
 #include "io/support/yaml.hpp"
 #include "io/version.hpp"
 #include "sim/config/output_plan.hpp"
+#include "sim/keys/force_codecs.hpp"
 #include "sim/run/replica_progress.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {
@@ -78,7 +78,7 @@ Config with_confirmations(Config before, const Config& now) {
   if (!before.dimensions && now.dimensions == 3) before.dimensions = 3;
   for (size_t index = 0; index < std::min(before.run.size(), now.run.size()); ++index) {
     if (before.run[index].forces && now.run[index].forces)
-      before.run[index].forces->terms.adopt_confirmations(now.run[index].forces->terms, now.units);
+      before.run[index].forces->given.adopt_confirmations(now.run[index].forces->given, now.units);
   }
   for (size_t index = 0; index < std::min(before.system.size(), now.system.size()); ++index) {
     std::optional<SplitMolecules>& split = before.system[index].split_molecules;

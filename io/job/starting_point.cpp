@@ -14,9 +14,9 @@
 #include "io/output/summary.hpp"
 #include "io/output/unrecorded_files.hpp"
 #include "io/report/report.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/run/replica_progress.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

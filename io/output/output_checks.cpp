@@ -5,10 +5,10 @@
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/state_writer.hpp"
 #include "io/output/run_folder.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/base/names.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/domain/division.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

@@ -5,9 +5,9 @@
 #include "io/folder/snapshot_series.hpp"
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/h5md/h5md.hpp"
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/config/output_plan.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 
 #include "io/output/run_folder.hpp"
-#include "io/support/text_input.hpp"
 #include "io/support/yaml.hpp"
 #include "io/version.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/support/document.hpp"
 #include "sim/measure/run_result.hpp"
+#include "sim/text/document.hpp"
 
 namespace mote {
 

@@ -13,11 +13,11 @@
 #include "io/report/stage_charts.hpp"
 #include "io/report/svg_chart.hpp"
 #include "io/report/sweep_charts.hpp"
-#include "io/support/text_input.hpp"
 #include "io/support/time_series.hpp"
 #include "io/support/yaml.hpp"
 #include "io/version.hpp"
 #include "sim/observables/common/column_units.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

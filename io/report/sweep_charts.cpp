@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "io/support/text_input.hpp"
 #include "io/support/yaml.hpp"
 #include "sim/measure/statistics.hpp"
 #include "sim/observables/common/column_units.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -6,10 +6,10 @@
 #include "io/output/output_checks.hpp"
 #include "io/output/results_table.hpp"
 #include "io/run/job_group.hpp"
-#include "io/support/quantity.hpp"
 #include "io/support/yaml.hpp"
 #include "sim/base/names.hpp"
 #include "sim/domain/division.hpp"
+#include "sim/text/quantity.hpp"
 
 namespace mote {
 namespace {

@@ -1,7 +1,7 @@
 // What every CSV reader and writer shares.
 #pragma once
 
-#include "io/support/text_input.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

@@ -1,8 +1,8 @@
 // Reads log.csv and the observables' files: tables of numbers whose columns start with step and time.
 #pragma once
 
-#include "io/support/text_input.hpp"
 #include "sim/config/config.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

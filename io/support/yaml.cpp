@@ -9,8 +9,8 @@
 #include <sstream>
 #include <utility>
 
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <istream>
 
-#include "io/support/document.hpp"
+#include "sim/text/document.hpp"
 
 namespace mote {
 

@@ -18,7 +18,7 @@
 #include "sim/builders/parts/room.hpp"
 #include "sim/config/observable_kind.hpp"
 #include "sim/domain/molecule_templates.hpp"
-#include "sim/parameters/find_constraints.hpp"
+#include "sim/forces/bonded/find_constraints.hpp"
 #include "sim/structure/reordering.hpp"
 #include "sim/structure/water_models.hpp"
 
@@ -193,6 +193,18 @@ void append_molecules(const Structure& part, size_t final_count, System& system)
   }
 }
 
+/// A part's residue numbers follow the largest so far.
+void append_names(Structure& part, size_t final_count, System& system) {
+  const int64_t largest = largest_id(system.names.residue_number, part.id_range);
+  for (int64_t& number : part.names.residue_number) number += largest;
+  AtomNames::for_each_array([&](const char* /*name*/, auto array) {
+    if (!part.has(part.names.*array)) return;
+    (system.names.*array).resize(final_count);
+    std::ranges::copy(part.names.*array,
+                      std::span(system.names.*array).subspan(system.id.size() - part.size()).begin());
+  });
+}
+
 void append_motion(Structure& part, const Config& config, size_t index, System& system) {
   const PartConfig& recipe = config.system[index];
   part.velocity.resize(part.size());
@@ -268,9 +280,10 @@ void id_range_afresh(const Config& config, System& system, std::vector<int32_t>&
       id_range.allreduce_sum(system.size()) / (measures_molecules ? 1 : id_range.share().ranks);
   const Reordering reordering(id_range.ranks, system.id, system.topology,
                               {system.molecule, largest_molecule});
-  const auto reorder = [&](auto&... arrays) { (reordering(arrays), ...); };
-  reorder(system.id, system.type, system.mass, system.radius, system.molecule, system.charge,
-          system.state.position, system.state.velocity, part_of);
+  System::for_each_constant_array(system, reordering);
+  reordering(system.state.position);
+  reordering(system.state.velocity);
+  reordering(part_of);
   system.id_range = reordering.id_range();
 }
 
@@ -346,7 +359,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   system.type.reserve(count);
   system.mass.reserve(count);
   PartPlacer placer(config);
-  TopologyJoiner joiner(parts);
+  TopologyJoiner joiner(parts, system);
   std::vector<int32_t> part_of;
   const bool is_constrained = constraints || config.hydrogen_mass;
   for (size_t index = 0; index < parts.size(); ++index) {
@@ -365,6 +378,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     append_radii(parts[index], types, count, system);
     append_charges(parts[index], types, count, system);
     append_molecules(parts[index], count, system);
+    append_names(parts[index], count, system);
     joiner.append(parts[index], index, types, system);
     append_motion(parts[index], config, index, system);
     with_key(part_key(index, "orbit"), [&] { placer.place_next(system); });

@@ -119,6 +119,8 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   carve(part, recipe, Carving::keep, part_key(index, "keep"));
   carve(part, recipe, Carving::remove, part_key(index, "remove"));
   if (recipe.type) part.pair_coefficients = {};
+  // Where a file's atom names are its types, the new types must be written in their place.
+  if (recipe.type || recipe.separate_types) part.names.atom = {};
   if (recipe.type && !part.has(part.mass) && !part.labels.empty() && !mean_mass) {
     // The file's masses belong to the types that are about to be replaced.
     for (const int32_t label : part.label) {

@@ -49,8 +49,8 @@ double observables_bytes(Required<ObservableKind::Bytes> ObservableKind::*which,
 
 double system_bytes(const System& system) {
   const auto bytes_of = [](const auto&... arrays) { return (std::span(arrays).size_bytes() + ...); };
-  size_t bytes = bytes_of(system.id, system.type, system.mass, system.state.position, system.state.velocity,
-                          system.radius, system.molecule, system.charge);
+  size_t bytes = bytes_of(system.state.position, system.state.velocity);
+  System::for_each_constant_array(system, [&](const auto& values) { bytes += bytes_of(values); });
   for (const BondedList* interactions : system.topology.kinds())
     bytes += bytes_of(interactions->members, interactions->type);
   for (const auto& [name, tags] : system.groups) bytes += bytes_of(tags);

@@ -89,7 +89,7 @@ void warn_of_flexible_hydrogens(const Config& config, const System& system, cons
     const StageConfig& stage = config.run[index];
     const double femtoseconds = stage.dt.value_or(0) * units_of(config.units).si->time / 1e-15;
     if (stage.minimize) continue;
-    const bool has_bond_forces = config.forces_of(stage).bonds.has_value();
+    const bool has_bond_forces = config.forces_of(stage).uses("bonds");
     const double longest = std::sqrt(lightest);
     if (femtoseconds <= 1.01 * longest) continue;
     const std::string key = fmt::format("run.{}.dt", index);

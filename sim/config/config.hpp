@@ -1,5 +1,5 @@
 // A deck as typed values, in the deck's units. Member initialisers are the defaults that users get;
-// io/deck/sections/*declarations.cpp give each member its key, range and help.
+// io/deck/sections, and each force term, give each member its key, range and help.
 #pragma once
 
 #include <algorithm>
@@ -83,7 +83,7 @@ struct Config {
     std::vector<std::filesystem::path*> paths = forces.files();
     for (StageConfig& stage : run) {
       if (!stage.forces) continue;
-      for (std::filesystem::path* path : stage.forces->terms.files()) paths.push_back(path);
+      for (std::filesystem::path* path : stage.forces->given.files()) paths.push_back(path);
     }
     return paths;
   }
@@ -104,13 +104,11 @@ struct Config {
   }
 
   bool wants_double() const {
-    const auto wants = [](const ForcesConfig& terms) {
-      return terms.coulomb && terms.coulomb->wants_double();
-    };
-    return is_high_accuracy() || wants(forces) ||
-           std::any_of(run.begin(), run.end(),
-                       [&](const StageConfig& stage) { return wants(forces_of(stage)); });
+    return is_high_accuracy() || forces.wants_double() ||
+           std::ranges::any_of(run,
+                               [&](const StageConfig& stage) { return forces_of(stage).wants_double(); });
   }
+
   bool merges() const {
     return std::any_of(run.begin(), run.end(),
                        [](const StageConfig& stage) { return stage.collisions == Collisions::merge; });

@@ -4,8 +4,8 @@
 #include <array>
 #include <optional>
 
-#include "kernels/external/wall.hpp"
-#include "kernels/gravity/external_potential.hpp"
+#include <any>
+#include <map>
 #include "sim/base/ramp.hpp"
 #include "sim/config/part_config.hpp"
 #include "sim/config/potential_files.hpp"
@@ -46,77 +46,18 @@ struct PairConfig {
   std::optional<TableColumn> trust;
 };
 
-struct EamConfig {
-  std::optional<PotentialFile<EamFile>> file;
-  Named<PotentialFile<EamFile>> files;
-  Named<std::string> elements;
-  std::optional<UnitSystem> units;
-  bool extrapolate = false;
-};
-
-struct ThreeBodyConfig {
-  PotentialFile<TripletFile> file;
-  Named<std::string> elements;
-  std::optional<UnitSystem> units;
-  std::optional<std::string> file_style;
-};
-
-/// In the order of a BondedStyles' parameters.
-struct BondedParameters {
-  std::optional<size_t> style;
-  std::array<std::optional<Ramp>, 8> values;
-};
-
-struct BondedEntryConfig : BondedParameters {
-  std::string type;
-};
-
-struct BondedConfig : BondedParameters {
-  std::vector<BondedEntryConfig> coefficients;
-};
-
 struct SpecialConfig {
   Vec3d lj, coulomb;
   bool has_lj = false, has_coulomb = false;  ///< Whether the deck gives them.
   bool count_twice = false;
 };
 
-/// What a system may bring that needs a term. The first four are in the order of Topology::kinds().
-enum class ForceSource { bonds, angles, dihedrals, impropers, charges, pair_coefficients };
-
-enum class CoulombMethod { pme, reaction_field, direct };
-
-/// Once complete, it has those of the optional values that its method takes.
-struct CoulombConfig {
-  CoulombMethod method = CoulombMethod::pme;
-  std::optional<double> cutoff, accuracy, epsilon_rf;
-  double dielectric = 1;
-
-  /// Single precision leaves too little room below this.
-  bool wants_double() const { return accuracy && *accuracy < 1e-5; }
-};
-
-enum class WallSide { low, high };
-
-struct WallConfig {
-  WallKind kind = WallKind::lj93;
-  Axis axis = Axis::z;
-  WallSide side = WallSide::low;
-  std::optional<Ramp> position;
-  Ramp epsilon;
-  std::optional<Ramp> sigma;
-  double cutoff = 0;
-};
+/// What a system may bring that needs a term. It is an index into force_sources().
+enum class ForceSource : size_t {};
 
 struct PushConfig {
   std::string group;
   Vec3<Ramp> force;
-};
-
-struct ExternalConfig {
-  ExternalKind kind = ExternalKind::point_mass;
-  std::optional<double> mass, scale, a, b, speed, flattening;
-  Vec3d center;
 };
 
 enum class GravityMethod { automatic, direct, fmm };
@@ -132,19 +73,28 @@ struct GravityConfig {
 
 struct StageForcesConfig;
 
+/// The members are what several terms, or the builders and integrators, need to know. Every other term has
+/// its config in `terms`.
 struct ForcesConfig {
   std::vector<std::optional<PairConfig>> pairs{pair_style_count()};
-  std::optional<EamConfig> eam;
-  std::optional<ThreeBodyConfig> sw, tersoff;
-  std::optional<CoulombConfig> coulomb;
-  std::optional<BondedConfig> bonds, angles, dihedrals, impropers;
   std::optional<SpecialConfig> special;
-  OneOrMore<WallConfig> walls;
   std::optional<GravityConfig> gravity;
-  OneOrMore<ExternalConfig> external;
+  std::map<std::string, std::any, std::less<>> terms;
   std::vector<PushConfig> pushes;  ///< These two are a stage's.
   bool in_double = false;
   OneOrMore<ForceSource> ignore;
+
+  /// T is an optional or a list, which is empty if the deck has no such term.
+  template <class T>
+  const T& term(std::string_view key) const {
+    static const T none;
+    const auto found = terms.find(key);
+    return found == terms.end() ? none : std::any_cast<const T&>(found->second);
+  }
+  template <class T>
+  T& edit_term(const std::string& key) {
+    return std::any_cast<T&>(terms.try_emplace(key, T{}).first->second);
+  }
 
   std::optional<PairConfig>& pair(PairStyle style) { return pairs.at(static_cast<size_t>(style)); }
   const std::optional<PairConfig>& pair(PairStyle style) const {
@@ -152,16 +102,14 @@ struct ForcesConfig {
   }
   Vec3d special_factors() const { return special ? special->lj : Vec3d{}; }
   bool has_friction() const { return pair(PairStyle::dpd) && pair(PairStyle::dpd)->temperature; }
-  bool ignores(ForceSource source) const;
+  bool ignores(std::string_view source) const;
+  /// Whether a term acts on this source, such as the charges.
+  bool uses(std::string_view source) const;
+  bool wants_double() const;
   bool has_pairs() const;
   bool needs_lists() const;
   bool has_many_body() const;
   bool only_gravity() const;
-  /// In the order of Topology::kinds().
-  std::array<const std::optional<BondedConfig>*, 4> interactions() const {
-    return {&bonds, &angles, &dihedrals, &impropers};
-  }
-
   void apply(const StageForcesConfig& stage);
   std::vector<std::filesystem::path*> files();
   /// Takes on those of a later deck's keys that only confirm what these terms did without them.
@@ -170,7 +118,7 @@ struct ForcesConfig {
 
 /// Terms that replace the deck's, and the keys of those that are left out.
 struct StageForcesConfig {
-  ForcesConfig terms;
+  ForcesConfig given;
   std::vector<std::string> removed;
 };
 

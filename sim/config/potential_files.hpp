@@ -1,4 +1,4 @@
-// What potential files hold. Energies are as in the file.
+// What all potential files share, and the tables of a pair term. Energies are as in the file.
 #pragma once
 
 #include <array>
@@ -30,30 +30,6 @@ struct PotentialUnits {
   double energy_unit(std::optional<UnitSystem> given) const;
 };
 
-struct EamFile {
-  PotentialUnits units;
-  double distance_step = 0, density_step = 0, cutoff = 0;
-  std::vector<std::string> elements;              ///< A funcfl file has one, which may have no name.
-  std::vector<double> masses;                     ///< For each element.
-  std::vector<std::vector<double>> embedding;     ///< For each element.
-  std::vector<std::vector<double>> density;       ///< At each element, from each.
-  std::vector<std::vector<double>> r_times_pair;  ///< For each two.
-  std::vector<double> charge;                     ///< A funcfl file's Z(r), in place of r_times_pair.
-};
-
-/// Stillinger-Weber or Tersoff.
-struct TripletFile {
-  struct Entry {
-    std::array<std::string, 3> elements;
-    std::vector<double> values;
-    std::string origin;
-  };
-
-  PotentialUnits units;
-  bool names_gao_weber = false;  ///< That potential's files are laid out as Tersoff's are.
-  std::vector<Entry> entries;
-};
-
 struct PairTableFile {
   struct Table {
     std::vector<double> distance, energy, force;
@@ -63,5 +39,8 @@ struct PairTableFile {
   PotentialUnits units;
   Named<Table> tables;
 };
+
+/// Throws InputError.
+void read_potential(std::istream& input, const std::string& name, UnitSystem units, PairTableFile& file);
 
 }  // namespace mote

@@ -1,4 +1,5 @@
 #include "sim/config/term_kind.hpp"
+#include <set>
 
 namespace mote {
 
@@ -20,6 +21,16 @@ std::string obstacle_in(const ForcesConfig& forces, Required<const char*> TermNe
     if (std::string text = (kind->needs(forces).*obstacle).value; !text.empty()) return text;
   }
   return "";
+}
+
+const std::vector<std::string>& force_sources() {
+  static const std::vector<std::string> sources = [] {
+    std::set<std::string> all;
+    for (const std::unique_ptr<const TermKind>& kind : term_kinds()) all.insert(kind->label.source);
+    all.erase("");
+    return std::vector(all.begin(), all.end());
+  }();
+  return sources;
 }
 
 }  // namespace mote

@@ -13,6 +13,8 @@
 namespace mote {
 
 class ForceTerm;
+class Section;
+struct ItemErrors;
 struct TermContext;
 
 /// Gravity alone has its own integrators, checks and snapshots. One molecular term rules those out.
@@ -27,11 +29,23 @@ enum class MomentumChange { none, pushed, confined };
 /// Terms are evaluated in this order. A pair term is last, so that its kernel can also move the particles.
 enum class EvaluationOrder { field, bonded, by_neighbor, embedding, pair };
 
+/// Where a deck may give a term's key. A term that is part of another, or comes from a stage's key, has none.
+enum class KeyPlace { none, deck, deck_and_stages };
+
+struct TermLabel {
+  Required<std::string> key;  ///< Under `forces`.
+  Required<KeyPlace> place;
+  /// What it uses of the system, as `forces.ignore` names that: "bonds", say. It may be empty.
+  Required<std::string> source;
+};
+
 struct TermNeeds {
   Required<TermFamily> family;
   Required<ListUse> lists;
   Required<MomentumChange> momentum;
   Required<EvaluationOrder> order;
+  /// Replicas that share launches must then have equal boxes.
+  Required<bool> reads_first_box;
   /// Each of these is empty, or says for the user's message what stands in the way.
   Required<const char*> obstacle_to_batching, obstacle_to_dividing, obstacle_to_two_dimensions;
 };
@@ -60,15 +74,17 @@ struct MemoryQuery {
   double position_bytes = 0;  ///< Of one packed position.
 };
 
-/// Every function but key(), is_in() and replace() is called only with forces that have the term.
+/// Every function but declare(), is_in() and replace() is called only with forces that have the term.
 class TermKind {
  public:
   using AddPartner = std::function<void(int32_t tag, int32_t partner)>;
 
+  explicit TermKind(TermLabel given) : label(std::move(given)) {}
   virtual ~TermKind() = default;
 
-  /// Its key under `forces`.
-  virtual std::string key() const = 0;
+  const TermLabel label;
+  const std::string& key() const { return label.key.value; }
+  virtual void declare(Section& section, ForcesConfig& forces) const = 0;
   virtual bool is_in(const ForcesConfig& forces) const = 0;
   /// Sets the term as a stage gives it, which may be not at all.
   virtual void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const = 0;
@@ -95,21 +111,24 @@ class TermKind {
   /// Null if another term does its work. The replicas must outlive the term.
   virtual std::unique_ptr<ForceTerm> make(const TermContext& context, const ForcesConfig& forces,
                                           std::span<const System> replicas) const = 0;
-};
 
-/// The part of TermKind that is the same for every term that is one member of ForcesConfig.
-template <auto Member>
-class MemberTermKind : public TermKind {
- public:
-  bool is_in(const ForcesConfig& forces) const final {
-    if constexpr (requires { (forces.*Member).has_value(); }) {
-      return (forces.*Member).has_value();
-    } else {
-      return !(forces.*Member).empty();
-    }
-  }
-  void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const final {
-    forces.*Member = of_stage.*Member;
+  // No result can be wrong for want of the rest, so they have defaults.
+
+  /// Fills the defaults that depend on other keys. For a stage's term, `in_effect` also has the deck's
+  /// others.
+  virtual void complete(ForcesConfig& /*forces*/, const ForcesConfig& /*in_effect*/, const Units& /*units*/,
+                        const ItemErrors& /*errors*/) const {}
+  /// Whether the default precision should be double.
+  virtual bool wants_double(const ForcesConfig& /*forces*/) const { return false; }
+  /// Takes those of a later deck's keys that only confirm what the term did without them, so that it can
+  /// resume.
+  virtual void adopt_confirmations(ForcesConfig& /*forces*/, const ForcesConfig& /*later*/,
+                                   UnitSystem /*units*/) const {}
+  /// These two let a limit refuse a deck before its system is built. The first throws KeyError.
+  virtual void check_count(const ForcesConfig& /*forces*/, double /*fewest*/,
+                           double /*most_with_mass*/) const {}
+  virtual std::optional<TermReach> reach_in_deck(const ForcesConfig& /*forces*/) const {
+    return std::nullopt;
   }
 };
 
@@ -118,6 +137,8 @@ using TermKinds = std::vector<std::unique_ptr<const TermKind>>;
 /// The registry. It is defined with the terms, above this layer.
 const TermKinds& term_kinds();
 
+/// Every term's source, once.
+const std::vector<std::string>& force_sources();
 /// Those that these forces have, in the registry's order.
 std::vector<const TermKind*> kinds_in(const ForcesConfig& forces);
 

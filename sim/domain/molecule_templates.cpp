@@ -20,11 +20,6 @@ std::vector<std::string> driven_groups(const Config& config) {
   return names;
 }
 
-std::array<const std::vector<bool>*, 4> held_interactions(const Constraints& constraints) {
-  static const std::vector<bool> none;
-  return {&constraints.holds_bond, &constraints.holds_angle, &none, &none};
-}
-
 /// Calls visit(value) for each of a shape's numbers but its tags.
 template <class Visit>
 void for_each_measure(Water& water, const Visit& visit) {
@@ -61,7 +56,7 @@ class MoleculeSigner {
     for (int32_t tag = end_++; tag < end_; ++tag) end_ = std::max(end_, last_partner_[tag] + 1);
     words_.assign(1, end_ - begin_);
     for (int32_t tag = begin_; tag < end_; ++tag) sign_atom(tag);
-    for (size_t kind = 0; kind < next_links_.size(); ++kind) sign_interactions(kind);
+    for (size_t kind = 0; kind < next_interactions_.size(); ++kind) sign_interactions(kind);
     sign_shapes(waters_);
     sign_shapes(shake_clusters_);
     return words_;
@@ -80,9 +75,12 @@ class MoleculeSigner {
   }
 
   void sign_interactions(size_t kind) {
-    const BondedList& interactions = *system_.topology.kinds().at(kind);
-    const std::vector<bool>& is_held = *held_interactions(system_.constraints).at(kind);
-    for (size_t& interaction = next_links_.at(kind);
+    static const std::vector<bool> none;
+    const BondedList& interactions = *kinds_[kind];
+    const std::vector<bool>& is_held = kind == 0   ? system_.constraints.holds_bond
+                                       : kind == 1 ? system_.constraints.holds_angle
+                                                   : none;
+    for (size_t& interaction = next_interactions_.at(kind);
          interaction < interactions.size() && interactions[interaction][0] < end_; ++interaction) {
       words_.insert(words_.end(),
                     {1, interactions.type[interaction], !is_held.empty() && is_held[interaction] ? 1 : 0});
@@ -107,7 +105,8 @@ class MoleculeSigner {
   std::vector<std::span<const int32_t>> groups_;
   std::span<const Water> waters_{system_.constraints.waters};
   std::span<const ShakeCluster> shake_clusters_{system_.constraints.shake_clusters};
-  std::array<size_t, 4> next_links_{};
+  std::vector<const BondedList*> kinds_ = system_.topology.kinds();
+  std::vector<size_t> next_interactions_ = std::vector<size_t>(kinds_.size());
   int32_t begin_ = 0, end_ = 0;
   Signature words_;
 };
@@ -129,8 +128,8 @@ void append_molecule(std::span<const int64_t> signature, System& molecule_templa
     while (next_integer() != 0) {
       interactions->type.push_back(next_integer());
       const bool is_held = next_integer() != 0;
-      if (interactions->arity < 4)
-        (interactions->arity == 2 ? constraints.holds_bond : constraints.holds_angle).push_back(is_held);
+      if (interactions == &molecule_templates.topology.bonds) constraints.holds_bond.push_back(is_held);
+      if (interactions == &molecule_templates.topology.angles) constraints.holds_angle.push_back(is_held);
       for (int32_t member = 0; member < interactions->arity; ++member)
         interactions->members.push_back(first + next_integer());
     }
@@ -152,11 +151,7 @@ System blank_templates(const Config& config, const System& system) {
   for (const auto& group : system.groups) {
     if (std::ranges::count(driven, group.first) > 0) blank.groups.emplace_back(group.first, 0);
   }
-  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
-    const BondedList& interactions = *system.topology.kinds().at(kind);
-    *blank.topology.kinds().at(kind) = {
-        interactions.arity, interactions.type_names, {}, {}, interactions.coefficients};
-  }
+  blank.topology = system.topology.without_interactions();
   return blank;
 }
 

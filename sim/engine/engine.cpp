@@ -78,7 +78,7 @@ void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   if (!forces_.needs_lists()) return;
   lists_ = std::make_unique<NeighborLists>(
       device_, *particles_, list_range_of(forces_, system()), precision_, list_budget_,
-      SpecialPairs(system().molecule_templates(), forces_.special_factors()),
+      SpecialPairs(system().molecule_templates(), forces_.special.value_or(SpecialConfig{})),
       ranks_ != nullptr ? ghost_needs(forces_, system().molecule_templates()) : GhostNeeds{});
   follow_boxes(boxes_change_, boxes_shear_);
 }

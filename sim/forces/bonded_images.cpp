@@ -9,13 +9,13 @@ namespace mote {
 namespace {
 
 /// The most bonds that lie between a pair that is special to any term.
-int special_depth(const ForcesConfig& forces) {
-  if (forces.dihedrals) return 3;
+int special_depth(const ForcesConfig& forces, const System& system) {
+  if (forces.uses("dihedrals") || system.topology.named(special_pair_kind).total() > 0) return 3;
   const SpecialConfig special = forces.special.value_or(SpecialConfig{});
   int depth = 3;
   const auto is_plain = [&](int apart) {
     return (!forces.needs_lists() || special.lj[apart - 1] == 1) &&
-           (!forces.coulomb || special.coulomb[apart - 1] == 1);
+           (!forces.uses("charges") || special.coulomb[apart - 1] == 1);
   };
   while (depth > 0 && is_plain(depth)) --depth;
   return depth;
@@ -31,9 +31,9 @@ struct BondPath {
 
 BondedImages::BondedImages(const ForcesConfig& forces, const System& system)
     : system_(&system),
-      depth_(special_depth(forces)),
+      depth_(special_depth(forces, system)),
       range_(system.topology.bonds.total() == 0 ? 0
-             : forces.coulomb                   ? HUGE_VAL
+             : forces.uses("charges")           ? HUGE_VAL
                                                 : list_range_of(forces, system).radius()) {
   const State& state = system.state;
   if (depth_ < 2 || range_ == 0 || !state.box.any_periodic()) return;

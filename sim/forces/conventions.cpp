@@ -5,9 +5,9 @@
 #include <set>
 
 #include "sim/config/pair_styles.hpp"
+#include "sim/forces/bonded/bonded_table.hpp"
 #include "sim/forces/term/force_term.hpp"
-#include "sim/model/file_coefficients.hpp"
-#include "sim/parameters/bonded_table.hpp"
+#include "sim/model/pair_hint.hpp"
 
 namespace mote {
 namespace {
@@ -15,8 +15,8 @@ namespace {
 /// Torsions with a phase are AMBER's and CHARMM's, which both mix arithmetically. OPLS can be written so too,
 /// and then shows in its halved 1-4 charges.
 bool is_amber_or_charmm(const ForcesConfig& forces) {
-  if (!forces.dihedrals || !forces.dihedrals->style) return false;
-  const std::string& style = dihedral_styles().names[*forces.dihedrals->style];
+  const std::optional<BondedConfig>& dihedrals = bonded_config(forces, "dihedral");
+  const std::string style = dihedrals ? dihedrals->style.value_or("") : "";
   const SpecialConfig special = forces.special.value_or(SpecialConfig{});
   return (style == "periodic" || style == "charmm") && special.coulomb.z != 0.5 && special.coulomb.z != 1;
 }
@@ -35,7 +35,7 @@ void check_mixing(const PairConfig& pair, const ForcesConfig& forces, const Syst
 void check_special_is_whole(const ForcesConfig& forces, const System& system) {
   if (system.topology.bonds.total() == 0 || !forces.special) return;
   const SpecialConfig& special = *forces.special;
-  if (forces.coulomb && !special.has_coulomb && special.lj != Vec3d{})
+  if (forces.uses("charges") && !special.has_coulomb && special.lj != Vec3d{})
     throw KeyError("forces.special",
                    "this scales the pair terms, so give coulomb's factors too, even if they are zeros");
   if (forces.has_pairs() && !special.has_lj && special.coulomb != Vec3d{})
@@ -45,6 +45,8 @@ void check_special_is_whole(const ForcesConfig& forces, const System& system) {
 
 /// A many-body term cannot scale a pair, only leave it out.
 void check_special_suits_many_body(const ForcesConfig& forces, const System& system) {
+  if (forces.has_many_body() && system.topology.named(special_pair_kind).total() > 0)
+    throw KeyError("forces", "a many-body term cannot go with the system's own list of special pairs");
   const BondedList& bonds = system.molecule_templates().topology.bonds;
   const Vec3d factors = forces.special_factors();
   const auto is_whole = [&](int apart) { return factors[apart] == 0 || factors[apart] == 1; };
@@ -69,14 +71,14 @@ void check_special_suits_many_body(const ForcesConfig& forces, const System& sys
 }
 
 /// The file's style speaks of its charges even where the deck has coefficients of its own.
-void check_charges_are_plain(const ForcesConfig& forces, const FileCoefficients& file) {
+void check_charges_are_plain(const ForcesConfig& forces, const Coefficients& file) {
   const auto names_style = [](const std::optional<PairConfig>& pair) { return pair && pair->file_style; };
   std::set<std::string> styles;
   for (const std::optional<PairConfig>& pair : forces.pairs) {
     if (names_style(pair)) styles.insert(*pair->file_style);
   }
   if (styles.empty()) {
-    for (const FileCoefficients::Row& row : file.rows) styles.insert(StyledRow(file, row).style);
+    for (const Coefficients::Row& row : file.rows) styles.insert(row.style);
   }
   for (const std::string& style : styles) {
     const PairHint hint(style);
@@ -95,7 +97,7 @@ void check_charges_are_plain(const ForcesConfig& forces, const FileCoefficients&
 }  // namespace
 
 void check_conventions(const ForcesConfig& forces, const System& system) {
-  if (forces.coulomb) check_charges_are_plain(forces, system.pair_coefficients);
+  if (forces.uses("charges")) check_charges_are_plain(forces, system.pair_coefficients);
   check_special_is_whole(forces, system);
   check_special_suits_many_body(forces, system);
   for (const std::optional<PairConfig>& pair : forces.pairs) {

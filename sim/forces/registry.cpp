@@ -12,13 +12,14 @@ static TermKinds register_terms() {
   TermKinds kinds;
   MOTE_TERMS(add_gravity_term);
   MOTE_TERMS(add_external_term);
-  MOTE_TERMS(add_push_and_wall_terms);
+
   MOTE_TERMS(add_pair_terms);
   MOTE_TERMS(add_eam_term);
   MOTE_TERMS(add_three_body_terms);
   MOTE_TERMS(add_coulomb_term);
   MOTE_TERMS(add_bond_and_angle_terms);
   MOTE_TERMS(add_torsion_terms);
+  MOTE_TERMS(add_push_and_wall_terms);
   return kinds;
 }
 

@@ -4,7 +4,7 @@
 
 #include "sim/config/pair_styles.hpp"
 #include "sim/forces/term/force_term.hpp"
-#include "sim/model/file_coefficients.hpp"
+#include "sim/model/pair_hint.hpp"
 #include "sim/parameters/element_map.hpp"
 #include "sim/structure/type_table.hpp"
 
@@ -12,11 +12,11 @@ namespace mote {
 namespace {
 
 /// A stage that removes a term has said what it means.
-bool lacks_bonded_term(const Config& config, size_t kind, const std::string& name) {
-  if (config.forces.interactions().at(kind)->has_value()) return false;
+bool lacks_bonded_term(const Config& config, const std::string& name) {
+  if (config.forces.uses(name)) return false;
   return config.run.empty() || std::ranges::any_of(config.run, [&](const StageConfig& stage) {
-           return !stage.forces || !(stage.forces->terms.interactions().at(kind)->has_value() ||
-                                     std::ranges::count(stage.forces->removed, name) > 0);
+           return !stage.forces ||
+                  !(stage.forces->given.uses(name) || std::ranges::count(stage.forces->removed, name) > 0);
          });
 }
 
@@ -30,15 +30,13 @@ void refuse_or_warn(const Config& config, const std::string& subject, const std:
 
 void check_interactions_are_used(const Config& config, const System& system,
                                  std::vector<std::string>& warnings) {
-  const BondedList bonds = system.flexible_bonds();
-  const BondedList angles = system.flexible_angles();
-  const std::array flexible = {&bonds, &angles, &system.topology.dihedrals, &system.topology.impropers};
-  for (size_t kind = 0; kind < flexible.size(); ++kind) {
-    const BondedList& interactions = *flexible.at(kind);
-    const std::string name = fmt::format("{}s", bonded_kind_names.at(kind));
-    if (interactions.total() == 0 || config.forces.ignores(static_cast<ForceSource>(kind)) ||
-        !lacks_bonded_term(config, kind, name))
+  for (size_t kind = 0; kind < system.topology.kind_count(); ++kind) {
+    const std::string noun = system.topology.name_of(kind);
+    const std::string name = noun + "s";
+    if (noun == special_pair_kind || config.forces.ignores(name) || !lacks_bonded_term(config, name))
       continue;
+    const BondedList interactions = system.flexible(noun);
+    if (interactions.total() == 0) continue;
     refuse_or_warn(
         config,
         fmt::format("{} {} exert no force, since no term is given for them", interactions.total(), name),
@@ -51,7 +49,7 @@ void check_interactions_are_used(const Config& config, const System& system,
 template <class Test>
 bool any_forces(const Config& config, const Test& test) {
   return test(config.forces) || std::ranges::any_of(config.run, [&](const StageConfig& stage) {
-           return stage.forces && test(stage.forces->terms);
+           return stage.forces && test(stage.forces->given);
          });
 }
 
@@ -59,19 +57,18 @@ void check_charges_and_pairs_are_used(const Config& config, const System& system
                                       std::vector<std::string>& warnings) {
   const int64_t charges =
       system.id_range.allreduce_sum(std::ssize(system.charge) - std::ranges::count(system.charge, 0.0));
-  if (charges > 0 && !config.forces.ignores(ForceSource::charges) &&
-      !any_forces(config, [](const ForcesConfig& forces) { return forces.coulomb.has_value(); })) {
+  if (charges > 0 && !config.forces.ignores("charges") &&
+      !any_forces(config, [](const ForcesConfig& forces) { return forces.uses("charges"); })) {
     refuse_or_warn(config, fmt::format("{} charges exert no force, since there is no coulomb term", charges),
                    "Add forces.coulomb, or forces.ignore: [charges]", warnings);
   }
-  const FileCoefficients& file = system.pair_coefficients;
+  const Coefficients& file = system.pair_coefficients;
   const bool has_values =
-      !file.disputes.empty() || std::ranges::any_of(file.rows, [](const FileCoefficients::Row& row) {
-        return !row.words.empty() && row.words.front().find_first_not_of("0.") != std::string::npos;
+      !file.disputes.empty() || std::ranges::any_of(file.rows, [](const Coefficients::Row& row) {
+        return row.values.empty() ? !row.rest.empty() : row.values.front() != 0;
       });
-  if (has_values && !config.forces.ignores(ForceSource::pair_coefficients) &&
-      !any_forces(config,
-                  [](const ForcesConfig& forces) { return forces.has_pairs() || forces.has_many_body(); })) {
+  if (has_values && !config.forces.ignores("pair_coefficients") &&
+      !any_forces(config, [](const ForcesConfig& forces) { return forces.uses("pair_coefficients"); })) {
     refuse_or_warn(config, "pair coefficients exert no force, since there is no pair term",
                    "Add one, such as forces.lj, or forces.ignore: [pair_coefficients]", warnings);
   }
@@ -80,10 +77,10 @@ void check_charges_and_pairs_are_used(const Config& config, const System& system
 /// A term that lists coefficients of its own has said what it means.
 void check_hybrid_rows_are_used(const Config& config, const System& system,
                                 std::vector<std::string>& warnings) {
-  const FileCoefficients& file = system.pair_coefficients;
-  if (!file.style.starts_with("hybrid") || config.forces.ignores(ForceSource::pair_coefficients)) return;
-  for (const FileCoefficients::Row& row : file.rows) {
-    const std::string style = StyledRow(file, row).style;
+  const Coefficients& file = system.pair_coefficients;
+  if (file.styles == Coefficients::Styles::one || config.forces.ignores("pair_coefficients")) return;
+  for (const Coefficients::Row& row : file.rows) {
+    const std::string& style = row.style;
     if (row.types.front() == row.types.back() || style.empty() || style == "none" || style == "zero" ||
         style.starts_with("coul/"))
       continue;
@@ -114,7 +111,7 @@ void check_masses_suit_elements(const Config& config, const System& system) {
   };
   check(config.forces, "forces");
   for (size_t index = 0; index < config.run.size(); ++index) {
-    if (config.run[index].forces) check(config.run[index].forces->terms, fmt::format("run.{}.forces", index));
+    if (config.run[index].forces) check(config.run[index].forces->given, fmt::format("run.{}.forces", index));
   }
 }
 

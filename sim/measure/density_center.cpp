@@ -7,7 +7,7 @@
 namespace mote {
 namespace {
 
-constexpr size_t neighbors = std::tuple_size_v<NearestBodies>;
+constexpr size_t nearest_count = std::tuple_size_v<NearestBodies>;
 
 struct DenseStar {
   Vec3d at, velocity;
@@ -26,7 +26,7 @@ void arrange(std::span<DenseStar> stars, int axis) {
 }
 
 /// Squared distances, masses and indices, nearest first.
-using Nearest = std::array<std::tuple<double, double, int32_t>, neighbors>;
+using Nearest = std::array<std::tuple<double, double, int32_t>, nearest_count>;
 
 double farthest2_of(const Nearest& nearest) { return std::get<0>(nearest.back()); }
 
@@ -58,7 +58,7 @@ std::vector<double> densities_of(std::span<const DenseStar> stars) {
   for (size_t i = 0; i < stars.size(); ++i) {
     const Nearest nearest = nearest_to(stars, stars[i]);
     double inside = 0;
-    for (size_t k = 0; k + 1 < neighbors; ++k) inside += std::get<1>(nearest.at(k));
+    for (size_t k = 0; k + 1 < nearest_count; ++k) inside += std::get<1>(nearest.at(k));
     const double volume = 4 * std::numbers::pi / 3 * std::pow(farthest2_of(nearest), 1.5);
     densities[i] = volume > 0 ? inside / volume : 0;
   }
@@ -76,7 +76,7 @@ std::vector<NearestBodies> nearest_bodies(std::span<const Vec3d> positions) {
 #pragma omp parallel for schedule(dynamic, 256) if (stars.size() > 2000)
   for (size_t i = 0; i < stars.size(); ++i) {  // NOLINT(modernize-loop-convert)
     const Nearest nearest = nearest_to(stars, stars[i]);
-    for (size_t k = 0; k < neighbors; ++k) found[stars[i].index].at(k) = std::get<2>(nearest.at(k));
+    for (size_t k = 0; k < nearest_count; ++k) found[stars[i].index].at(k) = std::get<2>(nearest.at(k));
   }
   return found;
 }
@@ -104,7 +104,7 @@ DensityCore find_core(const System& bodies) {
   }
   arrange(stars, 0);
   const std::vector<double> densities =
-      stars.size() > neighbors + 1 ? densities_of(stars) : std::vector<double>();
+      stars.size() > nearest_count + 1 ? densities_of(stars) : std::vector<double>();
   const double total = std::accumulate(densities.begin(), densities.end(), 0.0);
   if (total == 0) return {weighted_mean(state.position, weights), weighted_mean(state.velocity, weights)};
   DensityCore core;

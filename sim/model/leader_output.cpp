@@ -3,13 +3,13 @@
 namespace mote {
 namespace {
 
-constexpr const char* with_interactions = "links";
+constexpr const char* with_interactions = "interactions";
 
 template <class SystemType, class StateType, class Visit>
 void for_each_wanted_array(const std::string& wanted, SystemType& system, StateType& state,
                            const Visit& visit) {
   const auto each = [&](auto&... arrays) { (visit(arrays), ...); };
-  each(system.id, system.type, system.mass, system.radius, system.molecule, system.charge);
+  System::for_each_constant_array(system, visit);
   if (wanted == with_interactions) {
     for (auto* interactions : system.topology.kinds()) each(interactions->type, interactions->members);
     return;
@@ -38,6 +38,7 @@ void for_each_piece(const System& system, const State& state,
                .has_box = system.has_box,
                .note = system.note,
                .census = system.census};
+  if (with == PieceWith::interactions) piece.topology = system.topology.without_interactions();
   State piece_state{state.step, state.time, state.box};
   for (const auto& field : state.fields) piece_state.fields.emplace_back(field.first, 0);
   int64_t first = system.size();

@@ -13,13 +13,6 @@ void count_elsewhere(BondedList& interactions, const IdRange& id_range) {
   for (size_t type = 0; type < own.size(); ++type) interactions.elsewhere[type] -= own[type];
 }
 
-BondedList flexible_interactions(const BondedList& interactions, const std::vector<bool>& is_held,
-                                 const IdRange& id_range) {
-  BondedList flexible = interactions.without(is_held);
-  count_elsewhere(flexible, id_range);
-  return flexible;
-}
-
 }  // namespace
 
 std::vector<TypeCensus> System::type_census() const {
@@ -50,39 +43,31 @@ void System::recount() {
   for (BondedList* interactions : topology.kinds()) count_elsewhere(*interactions, id_range);
 }
 
-BondedList System::flexible_bonds() const {
-  return flexible_interactions(topology.bonds, constraints.holds_bond, id_range);
-}
-
-BondedList System::flexible_angles() const {
-  return flexible_interactions(topology.angles, constraints.holds_angle, id_range);
+BondedList System::flexible(std::string_view kind) const {
+  if (kind != "bond" && kind != "angle") return topology.named(kind);
+  BondedList kept =
+      topology.named(kind).without(kind == "bond" ? constraints.holds_bond : constraints.holds_angle);
+  count_elsewhere(kept, id_range);
+  return kept;
 }
 
 System System::subset(std::span<const int32_t> tags) const {
-  const auto pick = [&]<class T>(const std::vector<T>& values) {
-    std::vector<T> picked;
-    if (values.empty()) return picked;
-    picked.reserve(tags.size());
-    for (const int32_t tag : tags) picked.push_back(values[tag]);
-    return picked;
+  const auto pick = [&]<class T>(std::vector<T>& values) {
+    if (values.empty()) return;
+    for (size_t k = 0; k < tags.size(); ++k) values[k] = values[tags[k]];
+    values.resize(tags.size());
   };
-  System part{type_names,
-              pick(id),
-              pick(type),
-              pick(mass),
-              has_box,
-              {state.step, state.time, state.box, pick(state.position), pick(state.velocity),
-               pick(state.acceleration), pick(state.energy)},
-              numbered_by_chance,
-              pick(radius)};
-  part.type_softening = type_softening;
-  part.molecule = pick(molecule);
-  part.charge = pick(charge);
-  part.pair_coefficients = pair_coefficients;
-  part.dimensions = dimensions;
-  part.note = note;
-  part.earlier_seed = earlier_seed;
-  part.topology = topology;
+  System part = *this;
+  for_each_constant_array(part, pick);
+  for (std::vector<Vec3d>* values : {&part.state.position, &part.state.velocity, &part.state.acceleration})
+    pick(*values);
+  pick(part.state.energy);
+  part.state.fields = {};
+  part.groups = {};
+  part.constraints = {};
+  part.distinct_molecules = nullptr;
+  part.entry = {};
+  part.first_id_of_part = {};
   if (!topology.empty()) {
     std::vector<int32_t> new_tag(size(), -1);
     for (size_t i = 0; i < tags.size(); ++i) new_tag[tags[i]] = static_cast<int32_t>(i);
@@ -95,7 +80,7 @@ System System::subset(std::span<const int32_t> tags) const {
       if (found != tags.end() && *found == tag) kept.push_back(static_cast<int32_t>(found - tags.begin()));
     }
   }
-  part.id_range = id_range;
+
   part.recount();
   if (part.topology.empty()) part.note.constraints.reset();
   return part;

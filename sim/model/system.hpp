@@ -10,6 +10,7 @@
 #include "kernels/math/box.hpp"
 #include "sim/base/named.hpp"
 #include "sim/comm/id_range.hpp"
+#include "sim/model/atom_names.hpp"
 #include "sim/model/constraints.hpp"
 #include "sim/model/run_note.hpp"
 #include "sim/model/topology.hpp"
@@ -55,8 +56,9 @@ struct System {
 
   std::vector<int64_t> molecule;  ///< Empty if no part has molecules. Zero for a particle in none.
   std::vector<double> charge;     ///< Empty if no part has charges.
+  AtomNames names;
   Topology topology;
-  FileCoefficients pair_coefficients;
+  Coefficients pair_coefficients;
   Constraints constraints;  ///< A subset has none.
 
   int32_t dimensions = 3;
@@ -80,6 +82,14 @@ struct System {
   double spacing_in(double volume) const {
     return dimensions == 2 ? std::sqrt(volume / total()) : std::cbrt(volume / total());
   }
+  /// Visits each per-particle array that no step changes.
+  template <class Self, class Visit>
+  static void for_each_constant_array(Self& self, const Visit& visit) {
+    visit(self.type);
+    visit(self.mass);
+    for_each_label_array(self, [&](const std::string& /*name*/, auto& values) { visit(values); });
+  }
+
   /// These three take in all id ranges.
   int32_t total() const { return size() + static_cast<int32_t>(id_range.others); }
   std::vector<TypeCensus> type_census() const;
@@ -97,9 +107,8 @@ struct System {
   /// The particles with these tags, which must be in order, and the bonded interactions that lie wholly among
   /// them.
   System subset(std::span<const int32_t> tags) const;
-  /// Those that no constraint replaces.
-  BondedList flexible_bonds() const;
-  BondedList flexible_angles() const;
+  /// The interactions of this kind that no constraint replaces.
+  BondedList flexible(std::string_view kind) const;
 };
 
 }  // namespace mote

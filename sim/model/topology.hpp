@@ -1,47 +1,26 @@
-// What joins particles, and the coefficients that a file brings with it.
+// What joins particles.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numeric>
 #include <span>
 #include <string>
 #include <vector>
+#include "sim/base/named.hpp"
+#include "sim/model/coefficients.hpp"
 
 namespace mote {
 
-/// One section of a file's coefficients, kept as text, since only the style says what the words mean.
-struct FileCoefficients {
-  struct Row {
-    std::vector<std::string> types;  ///< By name, or else number. Two for a pair potential, or else one.
-    std::vector<std::string> words;
-
-    bool operator==(const Row&) const = default;
-  };
-
-  /// Types to which joined parts give different coefficients, and which therefore have no row.
-  struct Dispute {
-    std::vector<std::string> types;
-    std::string reason;
-
-    bool operator==(const Dispute&) const = default;
-  };
-
-  std::string
-      style;  ///< As the file names it; it may be empty. If it is hybrid, a row may start with its own.
-  std::vector<Row> rows;
-  std::vector<Dispute> disputes;
-
-  bool operator==(const FileCoefficients&) const = default;
-};
-
 /// All the bonds, or all the angles, and so on.
 struct BondedList {
+  static constexpr int32_t most_members = 16;
   int32_t arity = 2;
   std::vector<std::string> type_names;  ///< A type without a name goes by its number, from 1.
   std::vector<int32_t> type;            ///< From 0.
   std::vector<int32_t> members;         ///< `arity` for each: tags in a System, indices in a Structure.
-  FileCoefficients coefficients;
+  Coefficients coefficients;
   std::vector<int64_t> keys;       ///< In place of `members`, while those may be on other ranks.
   std::vector<int64_t> elsewhere;  ///< In an id range of a System: how many of each type the others have.
 
@@ -74,17 +53,50 @@ struct BondedList {
   }
 };
 
-/// The name of each of Topology::kinds().
-constexpr std::array<const char*, 4> bonded_kind_names = {"bond", "angle", "dihedral", "improper"};
+/// The kinds that every topology has, though they may be empty, and that most formats can hold.
+constexpr std::array<const char*, 4> usual_bonded_kinds = {"bond", "angle", "dihedral", "improper"};
+
+/// The kind of the pairs that have factors of their own, whatever bonds lie between them. A type's
+/// coefficients are the factors on the pair terms and on Coulomb's law, and zeros make an exclusion.
+constexpr const char* special_pair_kind = "special_pair";
 
 struct Topology {
   BondedList bonds{2}, angles{3}, dihedrals{4}, impropers{4};
+  /// Any further kinds, each under its name in the singular. A reader adds them, and a term of that name acts
+  /// on them.
+  Named<BondedList> others;
 
   bool operator==(const Topology&) const = default;
-  std::array<BondedList*, 4> kinds() { return {&bonds, &angles, &dihedrals, &impropers}; }
-  std::array<const BondedList*, 4> kinds() const { return {&bonds, &angles, &dihedrals, &impropers}; }
+  size_t kind_count() const { return usual_bonded_kinds.size() + others.size(); }
+  std::vector<BondedList*> kinds() { return kinds_of<BondedList>(*this); }
+  std::vector<const BondedList*> kinds() const { return kinds_of<const BondedList>(*this); }
+  std::string name_of(size_t kind) const {
+    return kind < usual_bonded_kinds.size() ? usual_bonded_kinds[kind]
+                                            : others.at(kind - usual_bonded_kinds.size()).first;
+  }
+  /// It is empty if there is no such kind.
+  const BondedList& named(std::string_view name) const {
+    static const BondedList none;
+    for (size_t kind = 0; kind < kind_count(); ++kind) {
+      if (name_of(kind) == name) return *kinds()[kind];
+    }
+    return none;
+  }
+  bool empty() const {
+    return bonds.total() + angles.total() + dihedrals.total() + impropers.total() == 0 &&
+           std::ranges::all_of(others, [](const auto& other) { return other.second.total() == 0; });
+  }
 
-  bool empty() const { return bonds.total() + angles.total() + dihedrals.total() + impropers.total() == 0; }
+  /// The same kinds, types and coefficients.
+  Topology without_interactions() const {
+    Topology blank;
+    for (const auto& other : others) blank.others.emplace_back(other.first, BondedList{});
+    for (size_t kind = 0; kind < kind_count(); ++kind) {
+      const BondedList& list = *kinds()[kind];
+      *blank.kinds()[kind] = {list.arity, list.type_names, {}, {}, list.coefficients};
+    }
+    return blank;
+  }
 
   /// Gives each member its new index, and drops the bonded interactions in which one of those is negative.
   void renumber(std::span<const int32_t> new_index) {
@@ -103,6 +115,14 @@ struct Topology {
       interactions->type.resize(kept);
       interactions->members.resize(kept * arity);
     }
+  }
+
+ private:
+  template <class List, class Self>
+  static std::vector<List*> kinds_of(Self& self) {
+    std::vector<List*> lists = {&self.bonds, &self.angles, &self.dihedrals, &self.impropers};
+    for (auto& other : self.others) lists.push_back(&other.second);
+    return lists;
   }
 };
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "sim/config/pair_styles.hpp"
-#include "sim/model/file_coefficients.hpp"
+#include "sim/model/pair_hint.hpp"
 #include "sim/parameters/pair_table.hpp"
 #include "sim/structure/water_models.hpp"
 
@@ -15,27 +15,24 @@ namespace {
 
 class FilePairReader {
  public:
-  FilePairReader(const PairConfig& config, const FileCoefficients& file)
+  FilePairReader(const PairConfig& config, const Coefficients& file)
       : config_(config), info_(info_of(config.style)), file_(file) {
     // Most of CHARMM's types are the same for 1-4 pairs, and no other style repeats its first two numbers.
-    repeats_vdw_ = std::ranges::any_of(file.rows, [](const FileCoefficients::Row& row) {
-      return row.words.size() == 4 && number_in(row.words[0]) == number_in(row.words[2]) &&
-             number_in(row.words[1]) == number_in(row.words[3]);
+    repeats_vdw_ = std::ranges::any_of(file.rows, [](const Coefficients::Row& row) {
+      return row.values.size() == 4 && row.values[0] == row.values[2] && row.values[1] == row.values[3];
     });
   }
 
-  FilePair read(const FileCoefficients::Row& row) {
-    const StyledRow styled(file_, row);
-    const bool is_built_in = styled.words.size() == 2 && row.types.front() == row.types.back() &&
-                             is_built_in_vdw(row.types.front(), number_in(styled.words[1]).value_or(-1));
-    const std::string style = is_built_in ? "lj/cut" : config_.file_style.value_or(styled.style);
+  FilePair read(const Coefficients::Row& row) {
+    const bool is_built_in = is_built_in_vdw(row);
+    const std::string style = is_built_in ? "lj/cut" : config_.file_style.value_or(row.style);
     const PairHint hint(style);
     if (!style.empty() && std::ranges::count(info_.lammps_names, hint.core) == 0) {
-      if (is_built_in || file_.style.starts_with("hybrid")) return {.is_for_another_term = true};
+      if (is_built_in || file_.styles != Coefficients::Styles::one) return {.is_for_another_term = true};
       throw InputError(fmt::format("none are given, and the data file's are for the style {}", style));
     }
     check_ending(hint, style);
-    const std::vector<double> numbers = numbers_in(styled.words);
+    const std::vector<double>& numbers = row.numbers();
     const size_t count = info_.parameters.size();
     const bool is_charmm = hint.is_charmm || (config_.style == PairStyle::lj && style.empty() &&
                                               repeats_vdw_ && numbers.size() == count + 2);
@@ -97,7 +94,7 @@ class FilePairReader {
                     problem, hint.core));
   }
 
-  double checked(size_t parameter, double value, const FileCoefficients::Row& row) const {
+  double checked(size_t parameter, double value, const Coefficients::Row& row) const {
     using Range = PairParameter::Range;
     const PairParameter& own = info_.parameters[parameter];
     if ((own.range == Range::not_negative && value < 0) || (own.range == Range::positive && value <= 0)) {
@@ -108,7 +105,7 @@ class FilePairReader {
     return value;
   }
 
-  std::optional<double> own_cutoff(double cutoff, bool is_unnamed, const FileCoefficients::Row& row) const {
+  std::optional<double> own_cutoff(double cutoff, bool is_unnamed, const Coefficients::Row& row) const {
     if (is_unnamed && cutoff != config_.cutoff) {
       throw KeyError(
           key_of(config_),
@@ -124,7 +121,7 @@ class FilePairReader {
 
   const PairConfig& config_;
   const PairStyleInfo& info_;
-  const FileCoefficients& file_;
+  const Coefficients& file_;
   bool repeats_vdw_ = false;
   double longest_cutoff_ = 0;
 };
@@ -135,16 +132,16 @@ void for_each_file_pair(const PairConfig& config, const System& system,
                         const std::function<bool(int32_t, int32_t)>& is_wanted,
                         const std::function<void(const FilePair&)>& visit) {
   if (info_of(config.style).lammps_names.empty()) return;
-  const FileCoefficients& file = system.pair_coefficients;
+  const Coefficients& file = system.pair_coefficients;
   std::map<std::string, int32_t> index_of;
   for (int32_t type = 0; type < std::ssize(system.type_names); ++type)
     index_of[system.type_names[type]] = type;
-  for (const FileCoefficients::Dispute& dispute : file.disputes) {
+  for (const Coefficients::Dispute& dispute : file.disputes) {
     if (is_wanted(index_of.at(dispute.types.front()), index_of.at(dispute.types.back())))
       throw InputError(dispute.reason);
   }
   FilePairReader reader(config, file);
-  for (const FileCoefficients::Row& row : file.rows) {
+  for (const Coefficients::Row& row : file.rows) {
     const int32_t first = index_of.at(row.types.front());
     const int32_t second = index_of.at(row.types.back());
     if (!is_wanted(first, second)) continue;

@@ -1,8 +1,30 @@
 #include "sim/parameters/special_pairs.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
+#include <map>
 
 namespace mote {
+
+/// Each pair is there in both orders.
+static std::map<std::pair<int32_t, int32_t>, PairFactors> listed_pairs(const BondedList& list) {
+  std::map<std::string_view, const Coefficients::Row*> rows;
+  for (const Coefficients::Row& row : list.coefficients.rows) rows[row.types.front()] = &row;
+  std::map<std::pair<int32_t, int32_t>, PairFactors> pairs;
+  for (size_t pair = 0; pair < list.size(); ++pair) {
+    const std::string& type = list.type_names[list.type[pair]];
+    const Coefficients::Row* row = rows[type];
+    if (row == nullptr || row->values.size() != 2)
+      throw KeyError(
+          "system",
+          fmt::format(
+              "special pairs of type {} have no factors; of a run's files, only checkpoint.h5 keeps them",
+              type));
+    pairs[{list[pair][0], list[pair][1]}] =
+        pairs[{list[pair][1], list[pair][0]}] = {row->values[0], row->values[1]};
+  }
+  return pairs;
+}
 
 std::vector<std::vector<int32_t>> bonded_neighbors(const System& system) {
   const BondedList& bonds = system.topology.bonds;
@@ -13,9 +35,11 @@ std::vector<std::vector<int32_t>> bonded_neighbors(const System& system) {
   return bonded;
 }
 
-void for_each_bonded_neighbor(const System& system, int deepest,
-                              const std::function<void(int32_t, int32_t, int)>& visit) {
-  if (system.topology.bonds.size() == 0) return;
+void for_each_special_pair(const System& system, const SpecialConfig& special, int deepest,
+                           const std::function<void(int32_t, int32_t, PairFactors)>& visit) {
+  const auto listed = listed_pairs(system.topology.named(special_pair_kind));
+  if (system.topology.bonds.size() == 0 && listed.empty()) return;
+  auto next_listed = listed.begin();
   const std::vector<std::vector<int32_t>> bonded = bonded_neighbors(system);
   std::vector<int32_t> seen_from(system.size(), -1);
   std::vector<int32_t> reached;
@@ -29,22 +53,27 @@ void for_each_bonded_neighbor(const System& system, int deepest,
           if (std::exchange(seen_from[other], tag) != tag) reached.push_back(other);
         }
       }
-      for (size_t k = end; k < reached.size(); ++k) visit(tag, reached[k], apart);
+      for (size_t k = end; k < reached.size(); ++k) {
+        if (!listed.contains({tag, reached[k]}))
+          visit(tag, reached[k], {special.lj[apart - 1], special.coulomb[apart - 1]});
+      }
     }
+    for (; next_listed != listed.end() && next_listed->first.first == tag; ++next_listed)
+      visit(tag, next_listed->first.second, next_listed->second);
   }
 }
 
-SpecialPairs::SpecialPairs(const System& system, Vec3d factors_by_bonds_apart) {
+SpecialPairs::SpecialPairs(const System& system, const SpecialConfig& special) {
   int deepest = 3;
-  while (deepest > 0 && factors_by_bonds_apart[deepest - 1] == 1) --deepest;
+  while (deepest > 0 && special.lj[deepest - 1] == 1) --deepest;
   const auto list_for = [&](double factor) {
     if (factor == 0) return -1;
     if (std::find(factors.begin(), factors.end(), factor) == factors.end()) factors.push_back(factor);
     return static_cast<int32_t>(std::find(factors.begin(), factors.end(), factor) - factors.begin());
   };
   int32_t scaled = 0;
-  for_each_bonded_neighbor(system, deepest, [&](int32_t tag, int32_t other, int apart) {
-    const double factor = factors_by_bonds_apart[apart - 1];
+  for_each_special_pair(system, special, deepest, [&](int32_t tag, int32_t other, PairFactors own) {
+    const double factor = own.lj;
     if (factor == 1) return;
     if (partners.empty() || partners.back().first != tag) scaled = 0;
     partners.push_back({tag, {other, list_for(factor)}});

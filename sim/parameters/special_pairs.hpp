@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "kernels/neighbors/special_pairs.hpp"
+#include "sim/config/forces_config.hpp"
 #include "sim/model/system.hpp"
 #include "sim/state/by_tag_table.hpp"
 
@@ -11,15 +12,20 @@ namespace mote {
 /// The tags that each is bonded to.
 std::vector<std::vector<int32_t>> bonded_neighbors(const System& system);
 
-/// Calls visit(tag, other, bonds apart) for the particles up to `deepest` bonds from each, in the order of
-/// the tags.
-void for_each_bonded_neighbor(const System& system, int deepest,
-                              const std::function<void(int32_t, int32_t, int)>& visit);
+struct PairFactors {
+  double lj = 1, coulomb = 1;
+};
 
-/// The pairs one, two and three bonds apart whose factor is not 1. The shortest path counts.
+/// Calls visit(tag, other, factors) in the order of the tags, for the pairs that the topology lists and those
+/// up to `deepest` bonds apart. A listed pair has its own factors, and otherwise the shortest path counts.
+/// Throws KeyError if a listed pair has none.
+void for_each_special_pair(const System& system, const SpecialConfig& special, int deepest,
+                           const std::function<void(int32_t, int32_t, PairFactors)>& visit);
+
+/// The pairs whose factor on the pair terms is not 1.
 struct SpecialPairs {
   SpecialPairs() = default;
-  SpecialPairs(const System& system, Vec3d factors_by_bonds_apart);
+  SpecialPairs(const System& system, const SpecialConfig& special);
 
   ByTagTable<SpecialPartner>::Entries partners;
   std::vector<double> factors;  ///< Of each scaled list.

@@ -89,7 +89,8 @@ void find_members(BondedList& interactions, std::span<const int64_t> sorted_keys
   for (const int64_t key : std::exchange(interactions.keys, {})) {
     const auto found = std::ranges::lower_bound(sorted_keys, key);
     if (found == sorted_keys.end() || *found != key)
-      throw InputError("a link names the particle " + std::to_string(key) + ", which is not there");
+      throw InputError("a bonded interaction names the particle " + std::to_string(key) +
+                       ", which is not there");
     interactions.members.push_back(static_cast<int32_t>(found - sorted_keys.begin()));
   }
 }

@@ -8,6 +8,7 @@
 #include "kernels/math/box.hpp"
 #include "sim/comm/id_range.hpp"
 #include "sim/config/config.hpp"
+#include "sim/model/atom_names.hpp"
 #include "sim/model/run_note.hpp"
 #include "sim/model/topology.hpp"
 
@@ -62,8 +63,9 @@ struct Structure {
   std::vector<Vec3i> image;       ///< Optional.
   std::vector<int64_t> molecule;  ///< Optional.
   std::vector<double> charge;     ///< Optional.
+  AtomNames names;
   Topology topology;
-  FileCoefficients pair_coefficients;
+  Coefficients pair_coefficients;
   bool has_own_bonded_types = false;  ///< Then they join other parts' by name alone, and never by number.
   std::vector<std::string> warnings;
 
@@ -110,7 +112,8 @@ struct Structure {
   template <class Visit>
   void for_each_array(const Visit& visit) {
     const auto each = [&](auto&... arrays) { (visit(arrays), ...); };
-    each(position, label, id, mass, radius, velocity, image, molecule, charge);
+    each(position, label, mass, velocity, image);
+    for_each_label_array(*this, [&](const std::string& /*name*/, auto& values) { visit(values); });
   }
 };
 

@@ -22,8 +22,7 @@ void add_atoms(Structure& molecule, const AtomKind& kind, std::initializer_list<
   }
   molecule.labels.push_back({.name = kind.name, .mass = kind.mass});
   const double epsilon = kind.epsilon * (units_of(UnitSystem::real).si->energy / units.si->energy);
-  molecule.pair_coefficients.rows.push_back(
-      {{kind.name}, {fmt::to_string(epsilon), fmt::to_string(kind.sigma)}});
+  molecule.pair_coefficients.rows.push_back({{kind.name}, "", {epsilon, kind.sigma}});
 }
 
 }  // namespace
@@ -59,9 +58,11 @@ Structure single_ion(Ion ion, WaterModel model, const Units& units) {
   return single;
 }
 
-bool is_built_in_vdw(std::string_view type, double sigma) {
-  static const std::vector<FileCoefficients::Row> rows = [] {
-    std::vector<FileCoefficients::Row> all;
+bool is_built_in_vdw(const Coefficients::Row& given) {
+  if (given.values.size() != 2 || !given.rest.empty() || given.types.front() != given.types.back())
+    return false;
+  static const std::vector<Coefficients::Row> rows = [] {
+    std::vector<Coefficients::Row> all;
     const Units& units = units_of(UnitSystem::real);
     for (const WaterModel model : {WaterModel::spce, WaterModel::tip3p}) {
       std::ranges::copy(water_molecule(model, units).pair_coefficients.rows, std::back_inserter(all));
@@ -70,8 +71,8 @@ bool is_built_in_vdw(std::string_view type, double sigma) {
     }
     return all;
   }();
-  return std::ranges::any_of(rows, [&](const FileCoefficients::Row& row) {
-    return row.types.front() == type && row.words.back() == fmt::to_string(sigma);
+  return std::ranges::any_of(rows, [&](const Coefficients::Row& row) {
+    return row.types.front() == given.types.front() && row.values.back() == given.values.back();
   });
 }
 

@@ -19,6 +19,6 @@ Structure single_ion(Ion ion, WaterModel model, const Units& units);
 std::vector<std::string> built_in_types(const Config& config);
 
 /// Whether a type's name and sigma are those of built-in water or of one of its ions.
-bool is_built_in_vdw(std::string_view type, double sigma);
+bool is_built_in_vdw(const Coefficients::Row& given);
 
 }  // namespace mote

@@ -171,7 +171,7 @@ def test_joined_files_keep_their_own_pair_coefficients_or_are_refused(mote):
     write_data("a.data", [5, 9.2], "Pair Coeffs # lj/cut\n\n1 0.0725 2.79", masses=(20.18,))
     write_data("b.data", [25, 29.2], "Pair Coeffs # lj/cut\n\n1 0.439 4.10", masses=(131.29,))
     write_deck("lj: {cutoff: 10, mixing: arithmetic}", TWO_FILES)
-    assert "are 0.0725 2.79 in system.0, but 0.439 4.10 in system.1" in refusal(mote)
+    assert "are 0.0725 2.79 in system.0, but 0.439 4.1 in system.1" in refusal(mote)
     assert energies(mote, APART)["vdw"] == close(lj(0.0725, 2.79, 4.2) + lj(0.439, 4.1, 4.2))
     listed = "forces.lj.coefficients=[{types: [1, 1], epsilon: 0.1, sigma: 3}]"
     assert energies(mote, listed)["vdw"] == close(lj(0.2, 3, 4.2))

@@ -128,6 +128,26 @@ def test_mdanalysis_opens_a_dump_and_a_gro_file(run):
     np.testing.assert_allclose(dump.trajectory[-1].triclinic_dimensions, CELL, atol=1e-3)
 
 
+def test_a_gro_files_residues_last_through_a_run_and_its_checkpoint(mote):
+    rows = [(7, "ARG", "Ar", 0.5), (8, "KRY", "Kr", 1.0), (8, "KRY", "Ar", 1.5)]
+    atoms = "".join(
+        f"{number:5}{residue:<5}{name:>5}{k + 1:5}{x:8.3f}{1:8.3f}{1:8.3f}\n"
+        for k, (number, residue, name, x) in enumerate(rows)
+    )
+    Path("in.gro").write_text(f"gas\n3\n{atoms}   2.0   2.0   2.0\n")
+    Path("gas.yaml").write_text(
+        "units: real\nsystem: {file: in.gro, replicate: [1, 2, 1]}\ntypes: {Ar: {mass: 40}, Kr: {mass: 84}}\n"
+        "forces: {lj: {cutoff: 8, epsilon: 0.2, sigma: 3.4}}\nrun: {steps: 2, dt: 1}\noutput: {final: end.gro}\n"
+    )
+    mote("run", "gas.yaml", "--out", "a")
+    mote("convert", "a/checkpoint.h5", "again.gro")
+    expected = [
+        f"{number + 8 * copy:5}{residue:<5}{name:>5}" for copy in (0, 1) for number, residue, name, _ in rows
+    ]
+    for name in ("a/end.gro", "again.gro"):
+        assert [line[:15] for line in Path(name).read_text().splitlines()[2:-1]] == expected
+
+
 def test_ases_masses_and_momenta_are_read_as_ase_means_them(mote):
     ase = pytest.importorskip("ase")
     atoms = ase.Atoms(numbers=range(1, 104), positions=np.arange(309).reshape(103, 3))

@@ -1,6 +1,6 @@
 // Each line is tried as a --set, a quantity and a --walltime.
 #include "io/deck/deck.hpp"
-#include "io/support/quantity.hpp"
+#include "sim/text/quantity.hpp"
 #include "tests/fuzz/target.hpp"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

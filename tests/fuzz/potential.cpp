@@ -1,4 +1,5 @@
-#include "io/formats/potentials/potential_readers.hpp"
+#include "sim/forces/manybody/eam_file.hpp"
+#include "sim/forces/manybody/triplet_file.hpp"
 #include "sim/formula/lowering.hpp"
 #include "sim/formula/parser.hpp"
 #include "tests/fuzz/target.hpp"

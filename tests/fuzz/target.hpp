@@ -5,9 +5,9 @@
 
 #include "io/formats/common/loaded_frame.hpp"
 #include "io/formats/text_trajectory.hpp"
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/structure/structure.hpp"
+#include "sim/text/text_input.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);

@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "io/job/set_up.hpp"
-#include "io/support/text_input.hpp"
 #include "io/support/yaml.hpp"
+#include "sim/text/text_input.hpp"
 #include "tests/support/skips.hpp"
 
 namespace mote::test {

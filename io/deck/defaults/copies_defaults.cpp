@@ -1,7 +1,7 @@
 #include "io/deck/defaults/defaults.hpp"
-#include "io/deck/schema/item_errors.hpp"
 #include "io/deck/sections/batching.hpp"
 #include "sim/config/output_plan.hpp"
+#include "sim/keys/item_errors.hpp"
 
 namespace mote {
 namespace {

@@ -4,13 +4,15 @@
 
 #include <set>
 
-#include "io/deck/schema/material_codecs.hpp"
-#include "io/deck/schema/sections.hpp"
+#include "io/deck/sections/sections.hpp"
 #include "io/folder/run_files.hpp"
 #include "io/formats/common/file_format.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/base/ticks.hpp"
 #include "sim/config/schedule.hpp"
+#include "sim/config/term_kind.hpp"
+#include "sim/keys/force_codecs.hpp"
+#include "sim/keys/item_errors.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {
@@ -29,22 +31,20 @@ void check_unique_names(const std::vector<Item>& items, std::string_view list, E
   }
 }
 
-void complete_forces(ForcesConfig& forces, const Units& units, Errors& errors) {
-  if (has_ramp(Codec<ForcesConfig>::write(forces)))
+void complete_forces(Config& config, Errors& errors) {
+  if (has_ramp(Codec<ForcesConfig>::write(config.forces)))
     errors.emplace_back("forces", "a ramp belongs in a stage's own forces");
-  if (forces.only_gravity() && !forces.gravity && forces.external.empty()) {
+  if (kinds_in(config.forces).empty())
     errors.emplace_back("forces", "give at least one term, such as lj, eam or gravity");
-  }
-  if (!forces.gravity) return;
-  GravityConfig& gravity = *forces.gravity;
-  if (!gravity.constant) gravity.constant = units.gravitational_constant;
-  if (!gravity.constant) {
-    errors.emplace_back(
-        "forces.gravity",
-        "these units have no gravitational constant: give G, or use nbody, solar or galactic");
-  }
-  if (gravity.kernel == SofteningKernel::none && gravity.softening > 0) {
-    errors.emplace_back("forces.gravity.softening", "a softening length needs the plummer or spline kernel");
+  const auto complete_terms = [&](ForcesConfig& forces, const ForcesConfig& in_effect,
+                                  const std::string& key) {
+    for (const TermKind* kind : kinds_in(forces))
+      kind->complete(forces, in_effect, units_of(config.units), {key + kind->key(), errors});
+  };
+  complete_terms(config.forces, config.forces, "forces.");
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    if (StageConfig& stage = config.run[index]; stage.forces)
+      complete_terms(stage.forces->given, config.forces_of(stage), fmt::format("run.{}.forces.", index));
   }
 }
 
@@ -72,11 +72,11 @@ void check_final_name(const std::string& name) {
 
 std::vector<KeyError> complete(Config& config) {
   Errors errors;
-  const Units& units = units_of(config.units);
+
   complete_parts(config, errors);
-  complete_forces(config.forces, units, errors);
+  complete_forces(config, errors);
   complete_molecules(config, errors);
-  complete_external(config, errors);
+
   complete_stages(config, errors);
   complete_observables(config, errors);
   check_copies(config, errors);

@@ -13,8 +13,7 @@ std::vector<KeyError> complete(Config& config);
 /// Its share for `system` and `groups`.
 void complete_parts(Config& config, std::vector<KeyError>& errors);
 
-/// Its shares for `forces.external`, `run` and `observe`.
-void complete_external(const Config& config, std::vector<KeyError>& errors);
+/// Its shares for `run` and `observe`.
 void complete_stages(Config& config, std::vector<KeyError>& errors);
 void complete_observables(Config& config, std::vector<KeyError>& errors);
 
@@ -24,7 +23,7 @@ void check_dimensions(const Config& config, std::vector<KeyError>& errors);
 /// Its share for `copies` and `tempering`.
 void check_copies(const Config& config, std::vector<KeyError>& errors);
 
-/// Its share for charges, constraints and the builder of molecules.
+/// Its share for constraints and the builder of molecules.
 void complete_molecules(Config& config, std::vector<KeyError>& errors);
 
 struct ItemErrors;

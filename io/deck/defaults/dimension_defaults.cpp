@@ -1,8 +1,8 @@
 // Which keys go with two dimensions.
 #include "io/deck/defaults/defaults.hpp"
-#include "io/deck/schema/item_errors.hpp"
 #include "sim/config/observable_kind.hpp"
 #include "sim/config/term_kind.hpp"
+#include "sim/keys/item_errors.hpp"
 
 namespace mote {
 namespace {
@@ -21,7 +21,7 @@ void check_flat_forces(const ForcesConfig& forces, const ItemErrors& errors) {
 void check_flat_stage(const StageConfig& stage, const ItemErrors& errors) {
   for (const MoveConfig& move : stage.move) errors.add_if(!is_zero(move.velocity.z), "move", leaves_plane);
   for (const PushConfig& push : stage.push) errors.add_if(!is_zero(push.force.z), "push", leaves_plane);
-  if (stage.forces) check_flat_forces(stage.forces->terms, {errors.item + ".forces", errors.errors});
+  if (stage.forces) check_flat_forces(stage.forces->given, {errors.item + ".forces", errors.errors});
 }
 
 void check_lattice_dimensions(const LatticeConfig& lattice, bool is_flat, const ItemErrors& errors) {

@@ -1,7 +1,7 @@
-// Which keys go with which external potential and integrator.
+// Which keys go with which integrator.
 #include "io/deck/defaults/defaults.hpp"
-#include "io/deck/schema/item_errors.hpp"
 #include "sim/config/output_plan.hpp"
+#include "sim/keys/item_errors.hpp"
 
 namespace mote {
 namespace {
@@ -43,29 +43,6 @@ void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& 
 }
 
 }  // namespace
-
-void complete_external(const Config& config, std::vector<KeyError>& errors) {
-  for (size_t index = 0; index < config.forces.external.size(); ++index) {
-    const ExternalConfig& given = config.forces.external[index];
-    const ItemErrors item{fmt::format("forces.external.{}", index), errors};
-    const bool is_disc = given.kind == ExternalKind::miyamoto_nagai;
-    const bool is_logarithmic = given.kind == ExternalKind::logarithmic;
-    const auto check = [&](const char* key, const std::optional<double>& value, bool applies,
-                           bool is_needed) {
-      item.add_if(value && !applies, key, "this kind of potential has no such key");
-      item.add_if(!value && applies && is_needed, "", fmt::format("this kind of potential needs '{}'", key));
-    };
-    check("mass", given.mass, !is_logarithmic, true);
-    check("scale", given.scale, !is_disc && given.kind != ExternalKind::point_mass, !is_logarithmic);
-    check("a", given.a, is_disc, true);
-    check("b", given.b, is_disc, true);
-    check("speed", given.speed, is_logarithmic, true);
-    check("q", given.flattening, is_logarithmic, false);
-    item.add_if(given.scale == 0 && given.kind == ExternalKind::nfw, "scale", "this must be above zero");
-    item.add_if(!config.forces.gravity && !config.gravitational_constant(), "",
-                "these units have no gravitational constant: give forces.gravity.G");
-  }
-}
 
 void complete_stages(Config& config, std::vector<KeyError>& errors) {
   for (size_t index = 0; index < config.run.size(); ++index) {

@@ -1,6 +1,6 @@
 // Which keys go with thermostats, barostats, the minimiser and a stage's own forces.
 #include "io/deck/defaults/defaults.hpp"
-#include "io/deck/schema/item_errors.hpp"
+#include "sim/keys/item_errors.hpp"
 
 namespace mote {
 namespace {

@@ -1,25 +1,14 @@
-// Which keys go with charges, constraints and the builder of molecules.
+// Which keys go with constraints and the builder of molecules.
 #include <fmt/format.h>
 
 #include "io/deck/defaults/defaults.hpp"
-#include "io/deck/schema/item_errors.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/base/names.hpp"
+#include "sim/keys/item_errors.hpp"
 #include "sim/structure/water_models.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {
-
-void complete_coulomb(CoulombConfig& coulomb, const std::optional<PairConfig>& lennard_jones,
-                      const ItemErrors& item) {
-  const bool has_cutoff = coulomb.method != CoulombMethod::direct;
-  item.only_for(has_cutoff, "pme and reaction_field", "cutoff", coulomb.cutoff,
-                lennard_jones ? lennard_jones->cutoff : std::nullopt);
-  item.add_if(has_cutoff && !coulomb.cutoff, "", "give a cutoff, since there is no lj term to take it from");
-  item.only_for(coulomb.method == CoulombMethod::pme, "pme", "accuracy", coulomb.accuracy, 1e-4);
-  item.only_for(coulomb.method == CoulombMethod::reaction_field, "reaction_field", "epsilon_rf",
-                coulomb.epsilon_rf, 78);
-}
 
 void check_solutes(const Config& config, size_t index, const ItemErrors& item) {
   const PartConfig& part = config.system[index];
@@ -64,14 +53,6 @@ void complete_molecules(Config& config, std::vector<KeyError>& errors) {
   for (size_t index = 0; index < config.system.size(); ++index) {
     if (config.system[index].molecules)
       complete_filling(config, index, {fmt::format("system.{}.molecules", index), errors});
-  }
-  if (config.forces.coulomb)
-    complete_coulomb(*config.forces.coulomb, config.forces.pair(PairStyle::lj), {"forces.coulomb", errors});
-  for (size_t index = 0; index < config.run.size(); ++index) {
-    StageConfig& stage = config.run[index];
-    if (!stage.forces || !stage.forces->terms.coulomb) continue;
-    complete_coulomb(*stage.forces->terms.coulomb, config.forces_of(stage).pair(PairStyle::lj),
-                     {fmt::format("run.{}.forces.coulomb", index), errors});
   }
   const bool knows_hydrogens = is_atomic(config.units) && !config.forces.only_gravity();
   constexpr const char* not_atomic =

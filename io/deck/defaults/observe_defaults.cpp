@@ -4,11 +4,11 @@
 #include <set>
 
 #include "io/deck/defaults/defaults.hpp"
-#include "io/deck/schema/item_errors.hpp"
 #include "io/folder/run_files.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/base/names.hpp"
 #include "sim/config/observable_kind.hpp"
+#include "sim/keys/item_errors.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "io/deck/defaults/defaults.hpp"
-#include "io/deck/schema/item_errors.hpp"
 #include "io/formats/common/file_format.hpp"
 #include "sim/base/names.hpp"
 #include "sim/builders/astro/mass_function.hpp"
+#include "sim/keys/item_errors.hpp"
 
 namespace mote {
 namespace {

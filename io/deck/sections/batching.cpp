@@ -58,7 +58,7 @@ std::string obstacle_to_sharing(const Config& config) {
   std::string obstacle = obstacle_in(config.forces, &TermNeeds::obstacle_to_batching);
   for (const StageConfig& stage : config.run) {
     if (obstacle.empty() && stage.forces)
-      obstacle = obstacle_in(stage.forces->terms, &TermNeeds::obstacle_to_batching);
+      obstacle = obstacle_in(stage.forces->given, &TermNeeds::obstacle_to_batching);
   }
   if (!obstacle.empty()) return obstacle;
   if (config.merges()) return "merging";
@@ -102,7 +102,8 @@ bool can_share_launches(const Config& config, const System& one, const System& o
   const auto suits = [&](const ForcesConfig& forces) {
     const Box& box = one.state.box;
     const bool has_same_faces = box.origin == other.state.box.origin && box.size == other.state.box.size;
-    return have_same_lists(forces, one, other) && (forces.walls.empty() || has_same_faces);
+    return have_same_lists(forces, one, other) &&
+           (has_same_faces || !any_term(forces, &TermNeeds::reads_first_box));
   };
   return suits(config.forces) && !any_stage(config, [&](const StageConfig& stage) {
            const bool drives = !stage.hold.empty() || !stage.move.empty() || !stage.push.empty();

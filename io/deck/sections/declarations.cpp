@@ -1,9 +1,9 @@
 // The deck's keys. Defaults are the member initialisers in sim's *config.hpp files.
 #include "io/deck/sections/declarations.hpp"
 
-#include "io/deck/schema/codecs.hpp"
-#include "io/deck/schema/sections.hpp"
+#include "io/deck/sections/sections.hpp"
 #include "io/formats/common/file_format.hpp"
+#include "sim/keys/codecs.hpp"
 #include "sim/model/hydrogens.hpp"
 #include "sim/run/copies.hpp"
 

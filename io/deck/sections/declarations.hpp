@@ -1,8 +1,8 @@
 // What the declarations of the deck's keys provide.
 #pragma once
 
-#include "io/deck/schema/keys.hpp"
 #include "sim/config/config.hpp"
+#include "sim/keys/keys.hpp"
 
 namespace mote {
 

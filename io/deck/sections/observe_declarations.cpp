@@ -1,7 +1,7 @@
 // The keys of `observe`.
-#include "io/deck/schema/codecs.hpp"
-#include "io/deck/schema/sections.hpp"
+#include "io/deck/sections/sections.hpp"
 #include "sim/config/observable_kind.hpp"
+#include "sim/keys/codecs.hpp"
 
 namespace mote {
 

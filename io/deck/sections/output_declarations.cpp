@@ -1,6 +1,6 @@
 // The keys of `output`.
-#include "io/deck/schema/codecs.hpp"
-#include "io/deck/schema/sections.hpp"
+#include "io/deck/sections/sections.hpp"
+#include "sim/keys/codecs.hpp"
 
 namespace mote {
 

@@ -1,8 +1,8 @@
 // The keys of `box`, `system` and `groups`.
-#include "io/deck/schema/codecs.hpp"
-#include "io/deck/schema/sections.hpp"
+#include "io/deck/sections/sections.hpp"
 #include "io/formats/common/stated_units.hpp"
 #include "sim/base/unit_names.hpp"
+#include "sim/keys/codecs.hpp"
 #include "sim/model/system.hpp"
 
 namespace mote {

@@ -1,7 +1,7 @@
 // The keys of `run`.
-#include "io/deck/schema/material_codecs.hpp"
-#include "io/deck/schema/sections.hpp"
+#include "io/deck/sections/sections.hpp"
 #include "sim/base/names.hpp"
+#include "sim/keys/force_codecs.hpp"
 
 namespace mote {
 
@@ -88,18 +88,18 @@ static void declare(Section& s, MinimizeConfig& c) {
 static void declare_stage_forces(Section& s, std::optional<StageForcesConfig>& own) {
   const auto section_of = [](ForcesConfig& terms) {
     Section section;
-    declare_short_range_terms(section, terms);
+    declare_stage_terms(section, terms);
     return section;
   };
   const auto read = [=, &own](const Document& value, DeckReader& reader) {
-    section_of(own.emplace().terms).read(value, reader);
+    section_of(own.emplace().given).read(value, reader);
     for (size_t k = 0; k < value.keys.size(); ++k) {
       if (value.items[k].is_null()) own->removed.push_back(lowercase(value.keys[k]));
     }
   };
   const auto write = [=, &own] {
     if (!own) return Document();
-    Document map = section_of(own->terms).write();
+    Document map = section_of(own->given).write();
     for (const std::string& key : own->removed) map.add(key, {});
     return map;
   };

@@ -9,7 +9,7 @@
 #include "io/formats/checkpoint/packed_entries.hpp"
 #include "io/formats/common/hdf5.hpp"
 #include "io/support/checksum.hpp"
-#include "io/support/text_input.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

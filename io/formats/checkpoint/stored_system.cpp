@@ -5,36 +5,52 @@
 
 #include "io/deck/stored_deck.hpp"
 #include "io/formats/checkpoint/copy_archives.hpp"
+#include "io/formats/common/coefficient_text.hpp"
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/run/replica_progress.hpp"
 #include "sim/structure/reordering.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {
 
-constexpr std::array bonded_entries = {"system/bonds/", "system/angles/", "system/dihedrals/",
-                                       "system/impropers/"};
+std::string prefix_of(const Topology& topology, size_t kind) {
+  return "system/" + topology.name_of(kind) + "s/";
+}
+
+/// The names and arities of the kinds that not every system has.
+void keep_other_kinds(Archive& archive, Topology& topology) {
+  if (archive.restoring() ? !archive.has("system/other_kinds") : topology.others.empty()) return;
+  std::vector<std::string> names;
+  for (const auto& other : topology.others) names.push_back(other.first);
+  archive.keep("system/other_kinds", names);
+  for (const std::string& name : names) {
+    int32_t& arity = entry_for(topology.others, name).arity;
+    archive.keep("system/" + name + "s/arity", arity);
+    if (arity < 1 || arity > BondedList::most_members) Archive::fail(name);
+  }
+}
 
 /// A row is a line for each of its types, then one of its words.
 void keep_coefficients(Archive& archive, const std::string& prefix, size_t types_in_row,
-                       FileCoefficients& table) {
+                       Coefficients& table) {
   if (archive.restoring() ? !archive.has(prefix + "style") : table.rows.empty()) return;
   std::vector<std::string> lines;
-  for (const FileCoefficients::Row& row : table.rows) {
+  for (const Coefficients::Row& row : table.rows) {
     lines.push_back(row.types.front());
     if (types_in_row > 1) lines.push_back(row.types.back());
-    lines.push_back(fmt::format("{}", fmt::join(row.words, " ")));
+    lines.push_back(words_of(table, row));
   }
-  archive.keep(prefix + "style", table.style);
+  std::string heading = heading_of(table);
+  archive.keep(prefix + "style", heading);
   archive.keep(prefix + "coefficients", lines);
   std::vector<std::string_view> words;
   for (size_t first = 0; archive.restoring() && first + types_in_row < lines.size();
        first += types_in_row + 1) {
     const std::span<const std::string> types = std::span(lines).subspan(first, types_in_row);
     split_words(lines[first + types_in_row], words);
-    table.rows.push_back({{types.begin(), types.end()}, {words.begin(), words.end()}});
+    add_coefficient_row(table, heading, {types.begin(), types.end()}, words);
   }
 }
 
@@ -93,19 +109,19 @@ void restore_particles(const Archive& checkpoint, size_t total, WorkShare share,
 void save_labels(Archive& archive, const System& system) {
   const auto save_if_there = [&](const std::string& name, const auto& values) {
     if (system.id_range.allreduce_or(!values.empty()))
-      archive.put_divided(name, values, system.id_range.ranks);
+      archive.put_divided("system/" + name, values, system.id_range.ranks);
   };
   archive.put_lines("system/type_names", system.type_names);
   archive.put("system/has_box", system.has_box);
   archive.put("system/note", note_text(note_beside_box(system)));
-  save_if_there("system/id", system.id);
-  save_if_there("system/radius", system.radius);
-  save_if_there("system/molecule", system.molecule);
-  save_if_there("system/charge", system.charge);
-  FileCoefficients pairs = system.pair_coefficients;
+  for_each_label_array(system, save_if_there);
+  Topology kinds = system.topology.without_interactions();
+  keep_other_kinds(archive, kinds);
+  Coefficients pairs = system.pair_coefficients;
   keep_coefficients(archive, "system/pairs/", 2, pairs);
-  for (size_t kind = 0; kind < bonded_entries.size(); ++kind)
-    save_interactions(archive, bonded_entries.at(kind), *system.topology.kinds().at(kind), system.id_range);
+  for (size_t kind = 0; kind < system.topology.kind_count(); ++kind)
+    save_interactions(archive, prefix_of(system.topology, kind), *system.topology.kinds().at(kind),
+                      system.id_range);
 }
 
 Structure structure_in(Archive checkpoint, Communicator* ranks) {
@@ -116,17 +132,17 @@ Structure structure_in(Archive checkpoint, Communicator* ranks) {
   Structure part;
   if (checkpoint.get<bool>("system/has_box")) checkpoint.keep("boxes/0", part.box.emplace());
   restore_particles(checkpoint, count, share, part);
-  for (size_t kind = 0; kind < bonded_entries.size(); ++kind)
-    restore_interactions(checkpoint, bonded_entries.at(kind), *part.topology.kinds().at(kind), count, share);
+  keep_other_kinds(checkpoint, part.topology);
+  for (size_t kind = 0; kind < part.topology.kind_count(); ++kind)
+    restore_interactions(checkpoint, prefix_of(part.topology, kind), *part.topology.kinds().at(kind), count,
+                         share);
   put_in_order(part, ranks);
 
   const auto restore_if_there = [&]<class T>(const std::string& name, std::vector<T>& by_tag) {
-    if (checkpoint.has(name)) by_tag = checkpoint.part_of<T>(name, count, part.id_range.first, part.size());
+    if (checkpoint.has("system/" + name))
+      by_tag = checkpoint.part_of<T>("system/" + name, count, part.id_range.first, part.size());
   };
-  restore_if_there("system/id", part.id);
-  restore_if_there("system/radius", part.radius);
-  restore_if_there("system/molecule", part.molecule);
-  restore_if_there("system/charge", part.charge);
+  for_each_label_array(part, restore_if_there);
   keep_coefficients(checkpoint, "system/pairs/", 2, part.pair_coefficients);
   part.step = SavedProgress::in(checkpoint).step;
   part.time = checkpoint.get<double>("run/time");

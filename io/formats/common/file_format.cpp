@@ -6,9 +6,9 @@
 #include <map>
 #include <numeric>
 
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

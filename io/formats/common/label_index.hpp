@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/model/system.hpp"
 #include "sim/structure/type_table.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

@@ -124,6 +124,8 @@ LoadedFrame::LoadedFrame(const Structure& file) {
   system.radius = in_order(file.radius, order);
   system.molecule = in_order(file.molecule, order);
   system.charge = in_order(file.charge, order);
+  AtomNames::for_each_array(
+      [&](const char* /*name*/, auto array) { system.names.*array = in_order(file.names.*array, order); });
   system.pair_coefficients = file.pair_coefficients;
   system.topology = file.topology;
   std::vector<int32_t> tag_of(order.size());

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
 #include "sim/base/unit_names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/formats/common/file_format.hpp"
-#include "io/support/text_input.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

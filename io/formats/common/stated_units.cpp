@@ -4,11 +4,11 @@
 
 #include <map>
 
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
 #include "sim/base/unit_names.hpp"
 #include "sim/structure/file_units.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -1,8 +1,8 @@
 // Units as other programs and people write them in files.
 #pragma once
 
-#include "io/support/quantity.hpp"
 #include "sim/structure/structure.hpp"
+#include "sim/text/quantity.hpp"
 
 namespace mote {
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <charconv>
 
-#include "io/support/text_input.hpp"
 #include "sim/base/elements.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "io/formats/gadget/gadget.hpp"
 #include "io/formats/gadget/gadget_file.hpp"
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "io/formats/common/text_frame.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/structure/structure.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

@@ -7,6 +7,7 @@
 #include "io/formats/common/particle_rows.hpp"
 #include "io/formats/gromacs/gro.hpp"
 #include "io/formats/gromacs/gro_masses.hpp"
+#include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
 
 namespace mote {
@@ -83,6 +84,11 @@ class GroReader {
       if (listed.empty()) masses_.weigh(frame_.labels);
       weigh_by_gro_title(listed, frame_.labels);
     }
+    std::vector<int64_t> elements;
+    elements.reserve(frame_.labels.size());
+    for (const TypeLabel& label : frame_.labels)
+      elements.push_back(packed_name(element_weighing(label.mass.value_or(0)).value_or(Element{}).symbol));
+    for (const int32_t label : frame_.label) frame_.names.element.push_back(elements[label]);
     sort_labels(frame_);
     return std::move(frame_);
   }
@@ -120,13 +126,22 @@ class GroReader {
     frame_.position.push_back(vector_at(row, 0, "a coordinate") * scales_.length);
     frame_.velocity.push_back(has_velocity ? vector_at(row, 3, "a velocity") * (scales_.length / scales_.time)
                                            : Vec3d{});
-    // Residue and atom numbers wrap after 99,999, so both are counted instead.
+    // Residue and atom numbers wrap after 99,999, so molecules and ids are counted instead.
     const bool is_new_residue = row.substr(0, 2 * gro_name_width) != residue_;
-    if (is_new_residue) residue_ = row.substr(0, 2 * gro_name_width);
+    if (is_new_residue) {
+      residue_ = row.substr(0, 2 * gro_name_width);
+      // A number that does not rise has wrapped, or begins another chain.
+      const int64_t written = parse_integer(trim(row.substr(0, gro_name_width))).value_or(0);
+      residue_number_ = std::max(std::clamp<int64_t>(written, 0, 99'999), residue_number_ + 1);
+    }
     frame_.molecule.push_back(residues_ += is_new_residue ? 1 : 0);
     const std::string_view name = trim(row.substr(2 * gro_name_width, gro_name_width));
     frame_.label.push_back(labels_(name, lines_));
-    masses_.add_atom(frame_.label.back(), trim(row.substr(gro_name_width, gro_name_width)), is_new_residue);
+    const std::string_view residue = trim(row.substr(gro_name_width, gro_name_width));
+    masses_.add_atom(frame_.label.back(), residue, is_new_residue);
+    frame_.names.atom.push_back(packed_name(name));
+    frame_.names.residue.push_back(packed_name(residue));
+    frame_.names.residue_number.push_back(residue_number_);
     sieve_.sift_last();
   }
 
@@ -149,7 +164,7 @@ class GroReader {
   Structure frame_;
   LabelIndex labels_{frame_};
   RowSieve sieve_{lines_, frame_};
-  int64_t residues_ = 0;
+  int64_t residues_ = 0, residue_number_ = 0;
   size_t width_ = 0;
   bool has_velocities_ = false;
   std::string residue_;

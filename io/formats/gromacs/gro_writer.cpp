@@ -60,11 +60,15 @@ void write_gro_frame(OutputFile& file, const TextFrame& frame) {
                            system.total()));
   }
   for (int32_t i = 0; i < system.size(); ++i) {
-    const std::string& name = system.type_names[system.type[i]];
+    const AtomNames& names = system.names;
+    const std::string name = AtomNames::text(names.atom, i, system.type_names[system.type[i]]);
     const int64_t number = system.id_range.first + i + 1;
     const bool is_alone = system.molecule.empty() || system.molecule[i] == 0;
-    file.write(fmt::format("{:5}{:<5}{:>5}{:5}", (is_alone ? number : system.molecule[i]) % wrap,
-                           is_alone ? name : "MOL", name, number % wrap));
+    const int64_t residue = names.has_residue(i) ? names.residue_number[i]
+                            : is_alone           ? number
+                                                 : system.molecule[i];
+    file.write(fmt::format("{:5}{:<5.5}{:>5.5}{:5}", residue % wrap,
+                           AtomNames::text(names.residue, i, is_alone ? name : "MOL"), name, number % wrap));
     file.write(gro_columns(state.position[i] * (1 / scales.length), 3, system.id[i]));
     if (!frame.velocity.empty())
       file.write(gro_columns(frame.velocity[i] * (scales.time / scales.length), 4, system.id[i]));

@@ -16,17 +16,20 @@ struct BondPaths {
   std::string members, types, type_names;
 };
 
+constexpr const char* other_kinds_path = "parameters/mote/other_kinds";
+
 }  // namespace
 
 void write_connectivity(const h5::Handle& file, const System& system, std::vector<Extent>& frozen) {
   if (system.topology.empty()) return;
   h5::create_group(file, "connectivity");
+  std::vector<std::string> others;
   hobj_ref_t particles = 0;
   h5::check(H5Rcreate(&particles, file.id(), "particles/trajectory", H5R_OBJECT, -1));
-  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
+  for (size_t kind = 0; kind < system.topology.kind_count(); ++kind) {
     const BondedList& interactions = *system.topology.kinds()[kind];
     if (interactions.total() == 0) continue;
-    const BondPaths paths(bonded_kind_names[kind]);
+    const BondPaths paths(system.topology.name_of(kind));
     const h5::Handle members = h5::create_dataset(
         file, paths.members, {interactions.total(), static_cast<hsize_t>(interactions.arity)},
         H5T_NATIVE_INT64);
@@ -44,13 +47,23 @@ void write_connectivity(const h5::Handle& file, const System& system, std::vecto
     frozen.push_back(h5::extent_of(members));
     frozen.push_back(h5::extent_of(types));
     h5::write_dataset(file, paths.type_names, interactions.type_names);
+    if (kind >= usual_bonded_kinds.size()) others.push_back(system.topology.name_of(kind));
   }
+  if (!others.empty()) h5::write_dataset(file, other_kinds_path, others);
 }
 
 void read_connectivity(const h5::Handle& file, Structure& part, WorkShare share) {
   if (!h5::exists(file, "connectivity")) return;
-  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
-    const BondPaths paths(bonded_kind_names[kind]);
+  if (h5::exists(file, other_kinds_path)) {
+    for (const std::string& name : h5::read_texts(h5::open(file, other_kinds_path))) {
+      const h5::Shape shape = h5::shape_of(h5::open(file, BondPaths(name).members));
+      if (shape.size() != 2 || shape[1] < 1 || shape[1] > BondedList::most_members)
+        throw h5::Error(BondPaths(name).members + " has the wrong shape");
+      entry_for(part.topology.others, name).arity = static_cast<int32_t>(shape[1]);
+    }
+  }
+  for (size_t kind = 0; kind < part.topology.kind_count(); ++kind) {
+    const BondPaths paths(part.topology.name_of(kind));
     if (!h5::exists(file, paths.members)) continue;
     BondedList& interactions = *part.topology.kinds()[kind];
     interactions.type_names = h5::read_texts(h5::open(file, paths.type_names));

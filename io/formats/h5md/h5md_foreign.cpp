@@ -9,10 +9,10 @@
 
 #include "io/formats/common/cell.hpp"
 #include "io/formats/common/stated_units.hpp"
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/structure/file_units.hpp"
 #include "sim/structure/type_table.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -9,9 +9,9 @@
 #include "io/formats/h5md/h5md.hpp"
 #include "io/formats/h5md/h5md_connectivity.hpp"
 #include "io/formats/h5md/h5md_foreign.hpp"
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "io/support/output_file.hpp"
-#include "io/support/text_input.hpp"
 #include "sim/model/system.hpp"
 #include "sim/structure/structure.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

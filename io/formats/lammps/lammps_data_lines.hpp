@@ -4,8 +4,8 @@
 #include <functional>
 #include <map>
 
-#include "io/support/text_input.hpp"
 #include "kernels/math/vec3.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 

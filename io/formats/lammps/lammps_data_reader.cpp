@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "io/formats/common/cell.hpp"
+#include "io/formats/common/coefficient_text.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/common/stated_units.hpp"
 #include "io/formats/lammps/lammps_data.hpp"
@@ -64,7 +65,7 @@ class DataHeader {
     if (keyword == "atoms") atoms = count(keyword, 1, max_particles);
     if (keyword == "atom types") atom_types = count(keyword, 1, max_types);
     for (size_t kind = 0; kind < interactions.size(); ++kind) {
-      const std::string name = bonded_kind_names[kind];
+      const std::string name = usual_bonded_kinds[kind];
       if (keyword == name + " types") bonded_types[kind] = count(keyword, 0, max_bonded_types);
       if (keyword != name + "s") continue;
       interactions[kind] = count(keyword, 0, max_particles);
@@ -114,7 +115,7 @@ class DataReader {
         header_(lines_),
         types_("atom", header_.atom_types) {
     for (size_t kind = 0; kind < bonded_headings.size(); ++kind) {
-      bonded_types_.emplace_back(bonded_kind_names[kind], header_.bonded_types[kind]);
+      bonded_types_.emplace_back(usual_bonded_kinds[kind], header_.bonded_types[kind]);
     }
     data_.labels.resize(header_.atom_types);
   }
@@ -210,8 +211,9 @@ class DataReader {
   /// Only that style has cross terms, so they are as good as its hint.
   void mark_class_two() {
     for (size_t kind = 0; kind < bonded_headings.size(); ++kind) {
-      std::string& style = data_.topology.kinds()[kind]->coefficients.style;
-      if (has_cross_terms_.at(kind) && style.empty()) style = "class2";
+      for (Coefficients::Row& row : data_.topology.kinds()[kind]->coefficients.rows) {
+        if (has_cross_terms_.at(kind) && row.style.empty()) row.style = "class2";
+      }
     }
   }
 
@@ -232,10 +234,10 @@ class DataReader {
   }
 
   /// Rows get their types' numbers here, and any labels at the end.
-  void read_coefficients(const std::string& section, const DataTypes& types, FileCoefficients& target) {
+  void read_coefficients(const std::string& section, const DataTypes& types, Coefficients& target) {
     const bool has_two_types = section == "PairIJ Coeffs";
     const int64_t rows = has_two_types ? types.size() * (types.size() + 1) / 2 : types.size();
-    target.style = lines_.hint();
+    const std::string heading(lines_.hint());
     std::set<std::pair<int32_t, int32_t>> given;
     lines_.read_rows(section, rows, [&] {
       const std::vector<std::string_view>& words = lines_.words();
@@ -245,10 +247,9 @@ class DataReader {
       if (!given.emplace(std::min(first, second), std::max(first, second)).second) {
         reader_.fail("an earlier row already gives these coefficients");
       }
-      FileCoefficients::Row& row = target.rows.emplace_back();
-      row.types = {std::to_string(first + 1)};
-      if (section.starts_with("Pair")) row.types.push_back(std::to_string(second + 1));
-      row.words.assign(words.begin() + (has_two_types ? 2 : 1), words.end());
+      std::vector<std::string> names = {std::to_string(first + 1)};
+      if (section.starts_with("Pair")) names.push_back(std::to_string(second + 1));
+      add_coefficient_row(target, heading, std::move(names), std::span(words).subspan(has_two_types ? 2 : 1));
     });
   }
 
@@ -286,7 +287,7 @@ class DataReader {
       if (header_.interactions[kind] == 0 || seen_.contains(std::string(bonded_headings[kind]) + "s"))
         continue;
       reader_.fail(fmt::format("the header counts {} {}s, but the file has no {}s section",
-                               header_.interactions[kind], bonded_kind_names[kind], bonded_headings[kind]));
+                               header_.interactions[kind], usual_bonded_kinds[kind], bonded_headings[kind]));
     }
   }
 
@@ -305,8 +306,8 @@ class DataReader {
     }
   }
 
-  static void name_rows(FileCoefficients& coefficients, const DataTypes& types) {
-    for (FileCoefficients::Row& row : coefficients.rows) {
+  static void name_rows(Coefficients& coefficients, const DataTypes& types) {
+    for (Coefficients::Row& row : coefficients.rows) {
       for (std::string& name : row.types) name = types.name(types.find(name).value());
     }
   }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "io/formats/common/cell.hpp"
+#include "io/formats/common/coefficient_text.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/lammps/lammps_data.hpp"
 #include "io/version.hpp"
@@ -48,7 +49,7 @@ void write_data_header(OutputFile& file, const System& system, const Box& box, i
   for (size_t kind = 0; kind < bonded_headings.size(); ++kind) {
     const BondedList& interactions = *system.topology.kinds()[kind];
     if (interactions.type_names.empty()) continue;
-    file.write(fmt::format("{1} {0}s\n{2} {0} types\n", bonded_kind_names[kind], interactions.total(),
+    file.write(fmt::format("{1} {0}s\n{2} {0} types\n", usual_bonded_kinds[kind], interactions.total(),
                            interactions.type_names.size()));
   }
   file.write("\n");
@@ -81,30 +82,30 @@ void write_data_masses(OutputFile& file, const System& system, std::vector<std::
   }
 }
 
-bool has_cross_pairs_in(const FileCoefficients& coefficients) {
+bool has_cross_pairs_in(const Coefficients& coefficients) {
   return std::any_of(coefficients.rows.begin(), coefficients.rows.end(),
                      [](const auto& row) { return row.types.front() != row.types.back(); });
 }
 
 /// A section needs a row for each type, and built-in water, for one, has none for its bonds.
-bool is_whole(const FileCoefficients& coefficients, size_t types) {
+bool is_whole(const Coefficients& coefficients, size_t types) {
   return coefficients.rows.size() == (has_cross_pairs_in(coefficients) ? types * (types + 1) / 2 : types);
 }
 
-void write_data_coefficients(OutputFile& file, std::string_view kind, const FileCoefficients& coefficients,
+void write_data_coefficients(OutputFile& file, std::string_view kind, const Coefficients& coefficients,
                              const std::vector<std::string>& names) {
-  const std::vector<FileCoefficients::Row>& rows = coefficients.rows;
+  const std::vector<Coefficients::Row>& rows = coefficients.rows;
   if (rows.empty() || !is_whole(coefficients, names.size())) return;
   std::map<std::string, size_t> numbers;
   for (size_t index = 0; index < names.size(); ++index) numbers[names[index]] = index + 1;
   const bool has_cross_pairs = has_cross_pairs_in(coefficients);
   file.write(fmt::format("\n{}{} Coeffs{}{}\n\n", kind, has_cross_pairs ? "IJ" : "",
-                         coefficients.style.empty() ? "" : " # ", coefficients.style));
-  for (const FileCoefficients::Row& row : rows) {
+                         heading_of(coefficients).empty() ? "" : " # ", heading_of(coefficients)));
+  for (const Coefficients::Row& row : rows) {
     const size_t first = numbers.at(row.types.front());
     const size_t second = numbers.at(row.types.back());
     if (has_cross_pairs) file.write(fmt::format("{} ", std::min(first, second)));
-    file.write(fmt::format("{} {}\n", std::max(first, second), fmt::join(row.words, " ")));
+    file.write(fmt::format("{} {}\n", std::max(first, second), words_of(coefficients, row)));
   }
 }
 
@@ -153,19 +154,22 @@ void write_data_interactions(OutputFile& file, size_t kind, const System& system
 
 std::vector<std::string> partial_coefficients(const System& system) {
   std::vector<std::string> kinds;
-  const auto check = [&](const char* kind, const FileCoefficients& coefficients, size_t types) {
+  const auto check = [&](const char* kind, const Coefficients& coefficients, size_t types) {
     if (!coefficients.rows.empty() && !is_whole(coefficients, types)) kinds.emplace_back(kind);
   };
   check("pair", system.pair_coefficients, system.type_names.size());
-  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
+  for (size_t kind = 0; kind < usual_bonded_kinds.size(); ++kind) {
     const BondedList& interactions = *system.topology.kinds()[kind];
-    check(bonded_kind_names.at(kind), interactions.coefficients, interactions.type_names.size());
+    check(usual_bonded_kinds.at(kind), interactions.coefficients, interactions.type_names.size());
   }
   return kinds;
 }
 
 void check_lammps_data_fits(const System& system) {
   masses_by_type(system);
+  if (!system.topology.others.empty())
+    throw InputError(fmt::format("a LAMMPS data file has no place for the {}s; use .h5md",
+                                 system.topology.others.front().first));
   if (system.total() == 0) throw InputError("a LAMMPS data file needs at least one atom");
   if (system.size() > 0 && system.id.front() < 1)
     throw InputError("a LAMMPS data file needs ids from 1; use .csv or .h5md");
@@ -175,7 +179,7 @@ void write_lammps_data(OutputFile& file, const System& system, const State& stat
                        const DataFileExtras& extras) {
   // LAMMPS wants every atom inside the bounds of an axis that is not periodic.
   const Box box = enclosing_box(system, state);
-  const std::array<const BondedList*, 4> kinds = system.topology.kinds();
+  const std::vector<const BondedList*> kinds = system.topology.kinds();
   write_data_header(file, system, box, state.step);
   write_data_labels(file, "Atom", system.type_names);
   for (size_t kind = 0; kind < kinds.size(); ++kind)

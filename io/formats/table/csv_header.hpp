@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/support/quantity.hpp"
+#include "sim/text/quantity.hpp"
 
 namespace mote {
 

@@ -67,7 +67,7 @@ void append_copies(const Structure& molecule, std::span<const Placement> placeme
   append(part.labels, molecule.labels);
   append(part.pair_coefficients.rows, molecule.pair_coefficients.rows);
   for (const Placement& placement : placements) {
-    for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
+    for (size_t kind = 0; kind < molecule.topology.kind_count(); ++kind) {
       const BondedList& from = *molecule.topology.kinds()[kind];
       BondedList& to = *part.topology.kinds()[kind];
       append(to.type, from.type);
@@ -126,7 +126,7 @@ Structure one_molecule(const Config& config, std::span<const Structure> earlier,
     number_types_after(earlier, molecule);
   const ForcesConfig& forces = config.forces;
   if (molecule.size() > 1 && molecule.topology.bonds.size() == 0 && !forces.has_many_body() &&
-      !forces.ignores(ForceSource::bonds)) {
+      !forces.ignores("bonds")) {
     throw InputError(fmt::format(
         "the file's {} atoms are copied as one molecule, but have no bonds to hold them together; "
         "a LAMMPS data file can give those. If they need none, set forces.ignore: [bonds]",
@@ -205,7 +205,7 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
 
   Structure part{.box = box,
                  .topology = molecule.topology,
-                 .pair_coefficients = {molecule.pair_coefficients.style},
+
                  .has_own_bonded_types = molecule.has_own_bonded_types,
                  .warnings = molecule.warnings,
                  .note = molecule.note};

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/model/file_coefficients.hpp"
+#include "sim/model/pair_hint.hpp"
 #include "sim/structure/water_models.hpp"
 
 namespace mote {
@@ -15,11 +15,6 @@ namespace {
 constexpr size_t no_number = std::numeric_limits<int32_t>::max();
 
 bool goes_by_number(size_t index, const std::string& name) { return name == std::to_string(index + 1); }
-
-/// 1.0 is the same as 1.
-bool same_word(const std::string& a, const std::string& b) {
-  return a == b || (number_in(a) && number_in(a) == number_in(b));
-}
 
 /// Of each type, on all ranks.
 std::vector<int64_t> count_uses(std::span<const int32_t> types, size_t count, const IdRange& id_range) {
@@ -41,8 +36,8 @@ void append_interactions(BondedList& from, std::span<const int32_t> type_index, 
   }
 }
 
-void shift_numbers(FileCoefficients& coefficients, size_t offset) {
-  for (FileCoefficients::Row& row : coefficients.rows) {
+void shift_numbers(Coefficients& coefficients, size_t offset) {
+  for (Coefficients::Row& row : coefficients.rows) {
     for (std::string& type : row.types) {
       if (type.find_first_not_of("0123456789") == std::string::npos)
         type = std::to_string(std::stoul(type) + offset);
@@ -60,13 +55,13 @@ void number_types_after(std::span<const Structure> earlier, Structure& part) {
   for (TypeLabel& label : part.labels) label.number += label.number > 0 ? atom_types : 0;
   shift_numbers(part.pair_coefficients, atom_types);
 
-  for (size_t kind = 0; kind < bonded_kind_names.size(); ++kind) {
+  for (size_t kind = 0; kind < part.topology.kind_count(); ++kind) {
     BondedList& interactions = *part.topology.kinds()[kind];
     if (interactions.type_names.empty()) continue;
     size_t offset = 0;
     for (const Structure& other : earlier) {
       if (!other.has_own_bonded_types)
-        offset = std::max(offset, other.topology.kinds()[kind]->type_names.size());
+        offset = std::max(offset, other.topology.named(part.topology.name_of(kind)).type_names.size());
     }
     std::vector<std::string> names;
     for (size_t type = 0; type < offset + interactions.type_names.size(); ++type) {
@@ -80,7 +75,16 @@ void number_types_after(std::span<const Structure> earlier, Structure& part) {
   }
 }
 
-TopologyJoiner::TopologyJoiner(std::span<const Structure> parts) {
+TopologyJoiner::TopologyJoiner(std::span<Structure> parts, System& system) {
+  for (const Structure& part : parts) {
+    for (const auto& [name, interactions] : part.topology.others)
+      entry_for(system.topology.others, name).arity = interactions.arity;
+  }
+  for (Structure& part : parts) {
+    Named<BondedList> own = std::exchange(part.topology.others, system.topology.others);
+    for (auto& [name, interactions] : own) entry_for(part.topology.others, name) = std::move(interactions);
+  }
+  bonded_types_.resize(system.topology.kind_count());
   // No name that needs a new number may take one that a later part uses.
   for (const Structure& part : parts) {
     for (size_t kind = 0; kind < bonded_types_.size(); ++kind) {
@@ -145,11 +149,10 @@ void TopologyJoiner::append_pairs(const Structure& part, size_t index, TypeTable
   add_rows(pair_rows_, part.pair_coefficients, own, index);
 }
 
-void TopologyJoiner::add_rows(std::vector<Row>& rows, const FileCoefficients& given, const PartTypes& own,
+void TopologyJoiner::add_rows(std::vector<Row>& rows, const Coefficients& given, const PartTypes& own,
                               size_t part) {
-  for (const FileCoefficients::Row& row : given.rows) {
-    const StyledRow styled(given, row);
-    Row added{part, {}, styled.style, {styled.words.begin(), styled.words.end()}};
+  for (const Coefficients::Row& row : given.rows) {
+    Row added{part, {}, row};
     for (const std::string& name : row.types) {
       const auto found = own.find(name);
       if (found == own.end()) continue;
@@ -157,8 +160,7 @@ void TopologyJoiner::add_rows(std::vector<Row>& rows, const FileCoefficients& gi
       added.is_used &= found->second.second;
     }
     if (added.types.size() < row.types.size()) continue;
-    added.is_built_in =
-        added.words.size() == 2 && is_built_in_vdw(row.types.front(), number_in(added.words[1]).value_or(-1));
+    added.is_built_in = is_built_in_vdw(row);
     std::ranges::sort(added.types);
     rows.push_back(std::move(added));
   }
@@ -174,18 +176,20 @@ std::string TopologyJoiner::disagreement(const Row& first, const Row& later) con
     return fmt::format("are given by system.{} alone, and the atoms of system.{} have other masses",
                        first.is_blank ? later.part : first.part, first.is_blank ? first.part : later.part);
   }
+  const Coefficients::Row& one = first.given;
+  const Coefficients::Row& other = later.given;
   const bool has_same_style =
-      first.style.empty() || later.style.empty() || PairHint(first.style).core == PairHint(later.style).core;
-  if (has_same_style && std::ranges::equal(first.words, later.words, same_word)) return "";
+      one.style.empty() || other.style.empty() || PairHint(one.style).core == PairHint(other.style).core;
+  if (has_same_style && one.values == other.values && one.rest == other.rest) return "";
   const auto text = [&](const Row& row) {
-    return fmt::format("{}{}{} in system.{}", has_same_style ? "" : row.style, has_same_style ? "" : " ",
-                       fmt::join(row.words, " "), row.part);
+    return fmt::format("{}{} in system.{}", has_same_style ? "" : row.given.style + " ", row.given.text(),
+                       row.part);
   };
   return fmt::format("are {}, but {}", text(first), text(later));
 }
 
-FileCoefficients TopologyJoiner::named_rows(const std::vector<Row>& rows, std::span<const std::string> names,
-                                            std::string_view kind) const {
+Coefficients TopologyJoiner::named_rows(const std::vector<Row>& rows, std::span<const std::string> names,
+                                        std::string_view kind) const {
   const auto names_in = [&](const Row& row) {
     std::vector<std::string> types;
     types.reserve(row.types.size());
@@ -195,7 +199,7 @@ FileCoefficients TopologyJoiner::named_rows(const std::vector<Row>& rows, std::s
   // Built-in rows name their type once.
   const auto key_of = [](const Row& row) { return std::pair(row.types.front(), row.types.back()); };
   const auto worth = [](const Row& row) { return row.is_blank ? 1 : row.is_used ? 2 : 0; };
-  FileCoefficients joined;
+  Coefficients joined;
   std::map<std::pair<int32_t, int32_t>, const Row*> chosen;
   std::set<std::pair<int32_t, int32_t>> disputed;
   for (const Row& row : rows) {
@@ -222,25 +226,24 @@ FileCoefficients TopologyJoiner::named_rows(const std::vector<Row>& rows, std::s
   for (const Row& row : rows) {
     if (!row.is_blank && chosen[key_of(row)] == &row && !disputed.contains(key_of(row))) kept.push_back(&row);
   }
-  joined.style = common_style(kept);
+  const std::optional<std::string> style = common_style(kept);
+  if (!style) joined.styles = Coefficients::Styles::by_type;
   for (const Row* row : kept) {
-    std::vector<std::string>& words =
-        joined.rows.emplace_back(FileCoefficients::Row{names_in(*row), row->words}).words;
-    const std::string style = row->is_built_in ? "lj/cut" : row->style;
-    if (joined.style == "hybrid" && !style.empty()) words.insert(words.begin(), style);
+    joined.rows.push_back({names_in(*row), style.value_or(row->is_built_in ? "lj/cut" : row->given.style),
+                           row->given.values, row->given.rest});
   }
   return joined;
 }
 
-std::string TopologyJoiner::common_style(std::span<const Row* const> rows) {
+std::optional<std::string> TopologyJoiner::common_style(std::span<const Row* const> rows) {
   std::set<std::string> styles;
   for (const Row* row : rows) {
-    if (!row->is_built_in) styles.insert(row->style);
+    if (!row->is_built_in) styles.insert(row->given.style);
   }
   const std::string only = styles.empty() ? "" : *styles.begin();
   const bool suits_built_in =
       only.empty() || PairHint(only).core == "lj/cut" || std::ranges::none_of(rows, &Row::is_built_in);
-  return styles.size() <= 1 && suits_built_in ? only : "hybrid";
+  return styles.size() <= 1 && suits_built_in ? std::optional(only) : std::nullopt;
 }
 
 void TopologyJoiner::finish(System& system, bool has_elements) {
@@ -251,7 +254,7 @@ void TopologyJoiner::finish(System& system, bool has_elements) {
       if (interactions.type_names[type].empty()) interactions.type_names[type] = std::to_string(type + 1);
     }
     interactions.coefficients =
-        named_rows(bonded_types_[kind].rows, interactions.type_names, bonded_kind_names[kind]);
+        named_rows(bonded_types_[kind].rows, interactions.type_names, system.topology.name_of(kind));
   }
   system.pair_coefficients = named_rows(pair_rows_, system.type_names, "pair");
   // Where there are coefficients, their disputes say more.

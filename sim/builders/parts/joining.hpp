@@ -15,7 +15,8 @@ void number_types_after(std::span<const Structure> earlier, Structure& part);
 /// type different coefficients, it gets none, and a term that wants them is refused.
 class TopologyJoiner {
  public:
-  explicit TopologyJoiner(std::span<const Structure> parts);
+  /// Gives the system and every part the same bonded kinds, in one order.
+  TopologyJoiner(std::span<Structure> parts, System& system);
 
   /// Call for each part in turn, when its ids and types have just been appended. Takes the part's bonded
   /// interactions.
@@ -28,8 +29,7 @@ class TopologyJoiner {
   struct Row {
     size_t part;
     std::vector<int32_t> types;
-    std::string style;
-    std::vector<std::string> words;
+    Coefficients::Row given;
     bool is_used = true;    ///< The part has particles or bonded interactions of these types.
     bool is_blank = false;  ///< The part has no coefficients for them.
     bool is_built_in = false;
@@ -45,16 +45,15 @@ class TopologyJoiner {
   using PartTypes = std::map<std::string, std::pair<int32_t, bool>>;
 
   void append_pairs(const Structure& part, size_t index, TypeTable& types);
-  static void add_rows(std::vector<Row>& rows, const FileCoefficients& given, const PartTypes& own,
-                       size_t part);
+  static void add_rows(std::vector<Row>& rows, const Coefficients& given, const PartTypes& own, size_t part);
   /// Of two rows for the same types, or nothing if either will do.
   std::string disagreement(const Row& first, const Row& later) const;
-  FileCoefficients named_rows(const std::vector<Row>& rows, std::span<const std::string> names,
-                              std::string_view kind) const;
-  /// hybrid, if each row must name its own.
-  static std::string common_style(std::span<const Row* const> rows);
+  Coefficients named_rows(const std::vector<Row>& rows, std::span<const std::string> names,
+                          std::string_view kind) const;
+  /// Nothing, if the rows differ in it.
+  static std::optional<std::string> common_style(std::span<const Row* const> rows);
 
-  std::array<BondedTypes, 4> bonded_types_;
+  std::vector<BondedTypes> bonded_types_;
   std::vector<Row> pair_rows_;
   std::map<int32_t, TypeLabel> first_labels_;  ///< Of the types that a part gives a mass.
   std::set<int32_t> unlike_types_;             ///< Those that join by number, though their masses differ.

@@ -94,7 +94,8 @@ void replicate(Structure& part, Vec3<int64_t> copies) {
   Tiling tiling{copies};
   const int64_t id_step = id_shift(largest_id(part.id, unit), part.id, unit);
   const int64_t molecule_step = largest_id(part.molecule, unit);
-  if (std::max(id_step, molecule_step) > std::numeric_limits<int64_t>::max() / tiling.all()) {
+  const int64_t residue_step = largest_id(part.names.residue_number, unit);
+  if (std::max({id_step, molecule_step, residue_step}) > std::numeric_limits<int64_t>::max() / tiling.all()) {
     throw InputError("the copies' ids would overflow");
   }
 
@@ -118,6 +119,7 @@ void replicate(Structure& part, Vec3<int64_t> copies) {
       part.position[i] += shift;
       if (!part.id.empty()) part.id[i] += copy * id_step;
       if (!part.molecule.empty() && part.molecule[i] > 0) part.molecule[i] += copy * molecule_step;
+      if (!part.names.residue_number.empty()) part.names.residue_number[i] += copy * residue_step;
       if (!shares_copies) part.row.push_back(copy * unit_size + unit.first + static_cast<int64_t>(k));
     }
   }

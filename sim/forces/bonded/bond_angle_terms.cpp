@@ -11,21 +11,21 @@ namespace mote {
 namespace {
 
 template <class Real>
-AnglePotential<Real> angle_potential(size_t style, const std::array<double, 4>& values) {
-  return {static_cast<AngleStyle>(style), static_cast<Real>(values[0]),
-          static_cast<Real>(radians_of(values[1])), static_cast<Real>(values[2]),
-          static_cast<Real>(values[3])};
+AnglePotential<Real> angle_potential(const BondedType& type) {
+  const AngleStyle style = type.style == "cosine"   ? AngleStyle::cosine
+                           : type.style == "charmm" ? AngleStyle::charmm
+                                                    : AngleStyle::harmonic;
+  return {style, value_of<Real>(type, "k"), static_cast<Real>(radians_of(type["theta0"].from)),
+          value_of<Real>(type, "k_ub"), value_of<Real>(type, "r_ub")};
 }
 
 double bond_length(const State& state, std::span<const int32_t> ends) {
   return norm(state.box.shortest(state.position[ends[0]] - state.position[ends[1]]));
 }
 
-bool is_fene(const BondedType& type) { return static_cast<BondStyle>(type.style) == BondStyle::fene; }
-
 void check_fene_cores(const ForcesConfig& forces, const std::vector<BondedType>& types) {
   const bool has_core = std::any_of(types.begin(), types.end(), [](const BondedType& type) {
-    return is_fene(type) && type.values[2].largest() > 0;
+    return type.style == "fene" && type["epsilon"].largest() > 0;
   });
   const bool has_repulsion = std::any_of(forces.pairs.begin(), forces.pairs.end(), [](const auto& pair) {
     return pair && !info_of(pair->style).is_soft;
@@ -58,9 +58,9 @@ class BondTerm final : public BondedTerm<ApplyBonds, BondPotential, BondEnd, Rea
     const BondedList& bonds = system_.topology.bonds;
     for (size_t bond = 0; bond < bonds.size(); ++bond) {
       const BondedType& type = types_[bonds.type[bond]];
-      if ((bonds[bond][0] != tag && bonds[bond][1] != tag) || !is_fene(type)) continue;
+      if ((bonds[bond][0] != tag && bonds[bond][1] != tag) || type.style != "fene") continue;
       const double length = bond_length(state, bonds[bond]);
-      const double limit = type.values[1].at(this->context().ramps.share(state.step));
+      const double limit = type["r0"].at(this->context().ramps.share(state.step));
       if (length > 0.98 * limit)
         return fmt::format("its FENE bond to particle {} is {:.6g} long, and r0 is {:g}",
                            system_.id[bonds[bond][0] + bonds[bond][1] - tag], length, limit);
@@ -73,87 +73,86 @@ class BondTerm final : public BondedTerm<ApplyBonds, BondPotential, BondEnd, Rea
   const System& system_;
 };
 
-TermSummary describe_bonds(const ForcesConfig& forces, const System& system) {
-  const BondedList bonds = system.flexible_bonds();
-  const std::vector<BondedType> types = resolve_interactions(forces.bonds.value(), bond_styles(), bonds);
-  check_values_are_used(*forces.bonds, types, bond_styles(), bonds);
-  check_fene_cores(forces, types);
+void check_bonds_fit_box(const Interactions& bonds, const System& system) {
   const Box& box = system.state.box;
-  for (size_t bond = 0; bond < bonds.size(); ++bond) {
+  std::vector<double> at_rest;
+  at_rest.reserve(bonds.types.size());
+  for (const BondedType& type : bonds.types) at_rest.push_back(type["r0"].largest());
+  for (size_t bond = 0; bond < bonds.list.size(); ++bond) {
+    const std::span<const int32_t> ends = bonds.list[bond];
+    const double length = std::max(bond_length(system.state, ends), at_rest[bonds.list.type[bond]]);
     for (int axis = 0; axis < 3; ++axis) {
-      const double length =
-          std::max(bond_length(system.state, bonds[bond]), types[bonds.type[bond]].values[1].largest());
-      if (box.periodic(axis) && length >= box.size[axis] / 2) {
-        throw KeyError("forces.bonds",
-                       fmt::format("the bond of particles {} and {} can be {:.4g} long, which is half the "
-                                   "box or more; replicate the system",
-                                   system.id[bonds[bond][0]], system.id[bonds[bond][1]], length));
-      }
+      if (!box.periodic(axis) || length < box.size[axis] / 2) continue;
+      throw KeyError("forces.bonds", fmt::format("the bond of particles {} and {} can be {:.4g} long, which "
+                                                 "is half the box or more; replicate the system",
+                                                 system.id[ends[0]], system.id[ends[1]], length));
     }
   }
-  return {describe_interactions(types, bond_styles(), bonds)};
 }
 
-TermPointer make_bonds(const TermContext& context, const BondedConfig& config, const System& system) {
-  const BondedList bonds = system.molecule_templates().flexible_bonds();
-  const std::vector<BondedType> types = resolve_interactions(config, bond_styles(), bonds);
-  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    return std::make_unique<BondTerm<Real>>(context, types, bonds, system);
-  });
-}
-
-TermSummary describe_angles(const BondedConfig& config, const System& system) {
-  const BondedList angles = system.flexible_angles();
-  const std::vector<BondedType> types = resolve_interactions(config, angle_styles(), angles);
-  check_values_are_used(config, types, angle_styles(), angles);
-  return {describe_interactions(types, angle_styles(), angles)};
-}
-
-TermPointer make_angles(const TermContext& context, const BondedConfig& config, const System& system) {
-  const BondedList angles = system.molecule_templates().flexible_angles();
-  const std::vector<BondedType> types = resolve_interactions(config, angle_styles(), angles);
-  ByTagTable<Angle>::Entries entries;
-  for (size_t angle = 0; angle < angles.size(); ++angle) {
-    for (const int32_t tag : angles[angle])
-      entries.push_back({tag, {angles[angle][0], angles[angle][1], angles[angle][2], angles.type[angle]}});
-  }
-  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    return std::make_unique<BondedTerm<ApplyAngles, AnglePotential, Angle, Real>>(
-        context, "angle", types, entries, angle_potential<Real>);
-  });
-}
-
-class BondTermKind final : public BondedKind<&ForcesConfig::bonds, &Topology::bonds> {
+class BondTermKind final : public BondedKind {
  public:
-  BondTermKind() : BondedKind("bond", 32) {}
-
-  TermPointer make(const TermContext& context, const ForcesConfig& forces,
-                   std::span<const System> replicas) const override {
-    return make_bonds(context, *forces.bonds, replicas.front());
-  }
+  BondTermKind() : BondedKind(bond_styles(), "Forces along the system's bonds.", 32, true) {}
 
  private:
-  TermSummary describe_parameters(const ForcesConfig& forces, const System& system) const override {
-    return describe_bonds(forces, system);
+  void check(const Interactions& bonds, const ForcesConfig& forces, const System& system) const override {
+    check_fene_cores(forces, bonds.types);
+    check_bonds_fit_box(bonds, system);
+  }
+
+  TermPointer make_term(const TermContext& context, const Interactions& bonds,
+                        const System& system) const override {
+    return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+      return std::make_unique<BondTerm<Real>>(context, bonds.types, bonds.list, system);
+    });
   }
 };
 
-class AngleTermKind final : public BondedKind<&ForcesConfig::angles, &Topology::angles> {
+class AngleTermKind final : public BondedKind {
  public:
-  AngleTermKind() : BondedKind("angle", 48) {}
-
-  TermPointer make(const TermContext& context, const ForcesConfig& forces,
-                   std::span<const System> replicas) const override {
-    return make_angles(context, *forces.angles, replicas.front());
-  }
+  AngleTermKind() : BondedKind(angle_styles(), "Forces that bend its angles.", 48, true) {}
 
  private:
-  TermSummary describe_parameters(const ForcesConfig& forces, const System& system) const override {
-    return describe_angles(*forces.angles, system);
+  void check(const Interactions& /*angles*/, const ForcesConfig& /*forces*/,
+             const System& /*system*/) const override {}
+
+  TermPointer make_term(const TermContext& context, const Interactions& angles,
+                        const System& /*system*/) const override {
+    ByTagTable<Angle>::Entries entries;
+    for (size_t angle = 0; angle < angles.list.size(); ++angle) {
+      const std::span<const int32_t> tags = angles.list[angle];
+      for (const int32_t tag : tags)
+        entries.push_back({tag, {tags[0], tags[1], tags[2], angles.list.type[angle]}});
+    }
+    return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+      return std::make_unique<BondedTerm<ApplyAngles, AnglePotential, Angle, Real>>(
+          context, "angle", angles.types, entries, angle_potential<Real>);
+    });
   }
 };
 
 }  // namespace
+
+const BondedStyles& bond_styles() {
+  static const BondedStyles styles{"bond",
+                                   {{"harmonic", {"k", "r0"}}, {"fene", {"k", "r0", "epsilon", "sigma"}}},
+                                   {{"k", "The stiffness. harmonic has no factor 1/2.", 1, -2, 0},
+                                    {"r0", "harmonic's length at rest, and fene's longest.", 0, 1, 0},
+                                    {"epsilon", "For fene: the strength of its repulsive core.", 1, 0, 0},
+                                    {"sigma", "For fene: the size of that core.", 0, 1, 0}}};
+  return styles;
+}
+
+const BondedStyles& angle_styles() {
+  static const BondedStyles styles{
+      "angle",
+      {{"harmonic", {"k", "theta0"}}, {"cosine", {"k"}}, {"charmm", {"k", "theta0", "k_ub", "r_ub"}}},
+      {{"k", "The stiffness, for each radian squared. There is no factor 1/2.", 1},
+       {"theta0", "For harmonic and charmm: the angle at rest, in degrees.", 0, 0, 0, 180},
+       {"k_ub", "For charmm: the stiffness of a spring between the ends.", 1, -2, 0},
+       {"r_ub", "For charmm: that spring's length at rest.", 0, 1, 0}}};
+  return styles;
+}
 
 void add_bond_and_angle_terms(TermKinds& kinds) {
   kinds.push_back(std::make_unique<BondTermKind>());

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "sim/forces/bonded/bonded_table.hpp"
 #include "sim/forces/term/short_range_term.hpp"
-#include "sim/parameters/bonded_table.hpp"
 #include "sim/state/by_tag_table.hpp"
 #include "sim/state/step_table.hpp"
 
@@ -11,8 +11,8 @@ namespace mote {
 template <template <class> class Apply, template <class> class Potential, class Item, class Real>
 class BondedTerm : public ShortRangeTerm<Real> {
  public:
-  /// From a type's style and its values at one moment.
-  using Make = Potential<Real> (*)(size_t style, const std::array<double, 4>& values);
+  /// From a type whose values do not ramp.
+  using Make = Potential<Real> (*)(const BondedType& type);
 
   BondedTerm(const TermContext& context, const std::string& name, const std::vector<BondedType>& types,
              const typename ByTagTable<Item>::Entries& entries, Make make)
@@ -20,11 +20,8 @@ class BondedTerm : public ShortRangeTerm<Real> {
         interactions_(context.device, context.particles.entries(), entries),
         potentials_(context.device, any_changes(types), [types, make, span = context.ramps](int64_t step) {
           std::vector<Potential<Real>> row;
-          for (const BondedType& type : types) {
-            std::array<double, 4> values{};
-            for (size_t k = 0; k < values.size(); ++k) values[k] = type.values[k].at(span.share(step));
-            row.push_back(make(type.style, values));
-          }
+          row.reserve(types.size());
+          for (const BondedType& type : types) row.push_back(make(type.at(span.share(step))));
           return row;
         }) {}
 
@@ -42,7 +39,7 @@ class BondedTerm : public ShortRangeTerm<Real> {
   static bool any_changes(const std::vector<BondedType>& types) {
     return std::any_of(types.begin(), types.end(), [](const BondedType& type) {
       return std::any_of(type.values.begin(), type.values.end(),
-                         [](const Ramp& value) { return value.changes(); });
+                         [](const auto& value) { return value.second.changes(); });
     });
   }
 
@@ -51,9 +48,17 @@ class BondedTerm : public ShortRangeTerm<Real> {
 };
 
 template <class Real>
-BondPotential<Real> bond_potential(size_t style, const std::array<double, 4>& values) {
-  const auto value = [&](size_t k) { return static_cast<Real>(values[k]); };
-  return {static_cast<BondStyle>(style), value(0), value(1), value(2), value(3)};
+Real value_of(const BondedType& type, std::string_view name) {
+  return static_cast<Real>(type[name].from);
+}
+
+template <class Real>
+BondPotential<Real> bond_potential(const BondedType& type) {
+  const BondStyle style = type.style == "fene"            ? BondStyle::fene
+                          : type.style == "one_four_pair" ? BondStyle::one_four_pair
+                                                          : BondStyle::harmonic;
+  return {style, value_of<Real>(type, "k"), value_of<Real>(type, "r0"), value_of<Real>(type, "epsilon"),
+          value_of<Real>(type, "sigma")};
 }
 
 inline ByTagTable<BondEnd>::Entries ends_of(const BondedList& bonds) {

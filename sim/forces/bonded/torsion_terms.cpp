@@ -9,62 +9,71 @@
 #include "sim/forces/bonded/bonded_kind.hpp"
 #include "sim/forces/bonded/bonded_term.hpp"
 #include "sim/forces/bonded/one_four_pairs.hpp"
+#include "sim/forces/term/kind_bases.hpp"
 #include "sim/parameters/pair_table.hpp"
 
 namespace mote {
 namespace {
 
-enum class TorsionKind { dihedral, improper };
+const BondedStyles::Parameter wave_height{"k", "The height, or for a harmonic improper the stiffness.", 1};
+const BondedStyles::Parameter wave_count{"n", "The number of waves in a turn.",    0, 0, 0,
+                                         100, BondedStyles::Parameter::Kind::count};
+const BondedStyles::Parameter wave_phase{"d",
+                                         "The phase in degrees; for the styles with d cos(n phi), 1 or -1."};
 
-// In the order of their BondedStyles.
-enum class DihedralStyle { opls, charmm, periodic, harmonic };
-enum class ImproperStyle { harmonic, periodic, cvff };
+const BondedStyles& dihedral_styles() {
+  static const BondedStyles styles{"dihedral",
+                                   {{"opls", {"k1", "k2", "k3", "k4"}},
+                                    {"charmm", {"k", "n", "d", "weight"}},
+                                    {"periodic", {"k", "n", "d"}},
+                                    {"harmonic", {"k", "d", "n"}}},
+                                   {wave_height,
+                                    wave_count,
+                                    wave_phase,
+                                    {"weight", "For charmm: the share of its ends' pair energy that it adds.",
+                                     0, 0, 0, 1, BondedStyles::Parameter::Kind::constant},
+                                    {"k1", "For opls.", 1},
+                                    {"k2", "For opls.", 1},
+                                    {"k3", "For opls.", 1},
+                                    {"k4", "For opls.", 1}}};
+  return styles;
+}
+
+const BondedStyles& improper_styles() {
+  static const BondedStyles styles{
+      "improper",
+      {{"harmonic", {"k", "chi0"}}, {"periodic", {"k", "n", "d"}}, {"cvff", {"k", "d", "n"}}},
+      {wave_height,
+       wave_count,
+       wave_phase,
+       {"chi0", "For harmonic: the angle at rest, in degrees.", 0, 0, 0, 180}}};
+  return styles;
+}
 
 template <class Real>
 typename TorsionPotential<Real>::Wave wave_of(double k, double n, double degrees) {
   return {static_cast<Real>(k), static_cast<Real>(n), static_cast<Real>(degrees / 180)};
 }
 
-/// k (1 + cos(n phi - d)), or if `is_signed` k (1 + d cos(n phi)), whose values come as k, d, n.
-template <class Real>
-TorsionPotential<Real> one_wave(const std::array<double, 4>& values, bool is_signed) {
-  return {1,
-          {is_signed ? wave_of<Real>(values[0], values[2], values[1] < 0 ? 180 : 0)
-                     : wave_of<Real>(values[0], values[1], values[2])}};
+/// Such a style is k (1 + d cos(n phi)), where the others with one wave are k (1 + cos(n phi - d)).
+bool has_sign(const BondedType& type) {
+  return type.style == "cvff" || (type.style == "harmonic" && type.values.size() == 3);
 }
 
 template <class Real>
-TorsionPotential<Real> dihedral_potential(size_t index, const std::array<double, 4>& values) {
-  const auto style = static_cast<DihedralStyle>(index);
-  if (style != DihedralStyle::opls) return one_wave<Real>(values, style == DihedralStyle::harmonic);
+TorsionPotential<Real> torsion_potential(const BondedType& type) {
+  const double d = type["d"].from;
+  if (has_sign(type)) return {1, {wave_of<Real>(type["k"].from, type["n"].from, d < 0 ? 180 : 0)}};
+  if (type.style == "harmonic")
+    return {0, {}, value_of<Real>(type, "k"), static_cast<Real>(radians_of(type["chi0"].from))};
+  if (type.style != "opls") return {1, {wave_of<Real>(type["k"].from, type["n"].from, d)}};
   TorsionPotential<Real> sum{};
   for (int n = 1; n <= 4; ++n) {
-    if (values[n - 1] != 0)
-      sum.waves[sum.wave_count++] = wave_of<Real>(values[n - 1] / 2, n, n % 2 == 0 ? 180 : 0);
+    const double k = type["k" + std::to_string(n)].from;
+    if (k != 0) sum.waves[sum.wave_count++] = wave_of<Real>(k / 2, n, n % 2 == 0 ? 180 : 0);
   }
   return sum;
 }
-
-template <class Real>
-TorsionPotential<Real> improper_potential(size_t index, const std::array<double, 4>& values) {
-  const auto style = static_cast<ImproperStyle>(index);
-  if (style != ImproperStyle::harmonic) return one_wave<Real>(values, style == ImproperStyle::cvff);
-  return {0, {}, static_cast<Real>(values[0]), static_cast<Real>(radians_of(values[1]))};
-}
-
-struct Torsions {
-  Torsions(TorsionKind kind, const ForcesConfig& forces, const System& system)
-      : is_proper(kind == TorsionKind::dihedral),
-        styles(is_proper ? dihedral_styles() : improper_styles()),
-        interactions(is_proper ? system.topology.dihedrals : system.topology.impropers),
-        types(resolve_interactions((is_proper ? forces.dihedrals : forces.impropers).value(), styles,
-                                   interactions)) {}
-
-  bool is_proper;
-  const BondedStyles& styles;
-  const BondedList& interactions;
-  std::vector<BondedType> types;
-};
 
 /// The epsilon and sigma of a CHARMM dihedral's ends cannot follow a ramp.
 bool ramps_one_four_pairs(const PairConfig& lennard_jones) {
@@ -80,7 +89,7 @@ bool ramps_one_four_pairs(const PairConfig& lennard_jones) {
 
 /// They come from CHARMM's weights or from `special`, and every force field has its own factors.
 void check_one_four_pairs(const ForcesConfig& forces, const System& system) {
-  if (!forces.has_pairs() && !forces.coulomb) return;
+  if (!forces.has_pairs() && !forces.uses("charges")) return;
   const bool has_weights = !one_four_pairs_of(forces, system).empty();
   if (has_weights && forces.pair(PairStyle::lj) && ramps_one_four_pairs(*forces.pair(PairStyle::lj))) {
     throw KeyError(
@@ -88,7 +97,8 @@ void check_one_four_pairs(const ForcesConfig& forces, const System& system) {
         "the ends of CHARMM dihedrals cannot follow a ramp; ramp only entries of coefficients that "
         "have epsilon14 and sigma14");
   }
-  if (!has_weights && !forces.special) {
+  const bool is_listed = system.topology.named(special_pair_kind).total() > 0;
+  if (!has_weights && !forces.special && !is_listed) {
     throw KeyError(
         "forces.special",
         "these dihedrals do not supply the 1-4 pairs, so say how those interact. AMBER has special: "
@@ -103,41 +113,6 @@ void check_one_four_pairs(const ForcesConfig& forces, const System& system) {
   }
 }
 
-TermSummary describe_torsions(TorsionKind kind, const ForcesConfig& forces, const System& system) {
-  const Torsions torsions(kind, forces, system);
-  const size_t with_sign = torsions.is_proper ? static_cast<size_t>(DihedralStyle::harmonic)
-                                              : static_cast<size_t>(ImproperStyle::cvff);
-  for (const int32_t type : torsions.interactions.used_types()) {
-    const Ramp sign = torsions.types[type].values[1];
-    if (torsions.types[type].style != with_sign || (std::abs(sign.from) == 1 && !sign.changes())) continue;
-    throw KeyError(
-        fmt::format("forces.{}s", torsions.styles.noun),
-        fmt::format("in the style {}, d is 1 or -1, but type {} has {:g}", torsions.styles.names[with_sign],
-                    torsions.interactions.type_names[type], sign.from));
-  }
-  check_values_are_used((torsions.is_proper ? forces.dihedrals : forces.impropers).value(), torsions.types,
-                        torsions.styles, torsions.interactions);
-  if (torsions.is_proper) check_one_four_pairs(forces, system);
-  return {describe_interactions(torsions.types, torsions.styles, torsions.interactions)};
-}
-
-TermPointer make_torsions(const TermContext& context, TorsionKind kind, const ForcesConfig& forces,
-                          const System& system) {
-  const Torsions torsions(kind, forces, system.molecule_templates());
-  ByTagTable<Torsion>::Entries entries;
-  for (size_t interaction = 0; interaction < torsions.interactions.size(); ++interaction) {
-    const std::span<const int32_t> tags = torsions.interactions[interaction];
-    for (const int32_t tag : tags)
-      entries.push_back(
-          {tag, {{tags[0], tags[1], tags[2], tags[3]}, torsions.interactions.type[interaction]}});
-  }
-  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    return std::make_unique<BondedTerm<ApplyTorsions, TorsionPotential, Torsion, Real>>(
-        context, torsions.styles.noun, torsions.types, entries,
-        torsions.is_proper ? dihedral_potential<Real> : improper_potential<Real>);
-  });
-}
-
 TermPointer make_one_four_pairs(const TermContext& context, std::span<const OneFourPair> pairs,
                                 const PairConfig& lennard_jones, const System& system) {
   const PairTable table = resolve_pairs(lennard_jones, system);
@@ -148,10 +123,9 @@ TermPointer make_one_four_pairs(const TermContext& context, std::span<const OneF
   for (const OneFourPair& pair : pairs) {
     const size_t index = table.index(type_of[pair.first], type_of[pair.last]);
     const auto [entry, is_new] = known.try_emplace({index, pair.weight}, types.size());
-    const PairTable::Pair& cores = table.pairs[index];
+    const PairTable::Pair& own = table.pairs[index];
     if (is_new)
-      types.push_back({static_cast<size_t>(BondStyle::one_four_pair),
-                       {0, 0, pair.weight * cores.epsilon14, cores.sigma14}});
+      types.push_back({"one_four_pair", {{"epsilon", pair.weight * own.epsilon14}, {"sigma", own.sigma14}}});
     ends.type.push_back(entry->second);
     ends.members.insert(ends.members.end(), {pair.first, pair.last});
   }
@@ -161,57 +135,43 @@ TermPointer make_one_four_pairs(const TermContext& context, std::span<const OneF
   });
 }
 
-class DihedralTermKind final : public BondedKind<&ForcesConfig::dihedrals, &Topology::dihedrals> {
+class TorsionTermKind final : public BondedKind {
  public:
-  DihedralTermKind() : BondedKind("dihedral", 80) {}
-
-  TermPointer make(const TermContext& context, const ForcesConfig& forces,
-                   std::span<const System> replicas) const override {
-    return make_torsions(context, TorsionKind::dihedral, forces, replicas.front());
-  }
+  TorsionTermKind(const BondedStyles& styles, const char* help) : BondedKind(styles, help, 80, false) {}
 
  private:
-  TermSummary describe_parameters(const ForcesConfig& forces, const System& system) const override {
-    return describe_torsions(TorsionKind::dihedral, forces, system);
+  void check(const Interactions& torsions, const ForcesConfig& forces, const System& system) const override {
+    for (const int32_t index : torsions.list.used_types()) {
+      const BondedType& type = torsions.types[index];
+      if (!has_sign(type) || (std::abs(type["d"].from) == 1 && !type["d"].changes())) continue;
+      throw KeyError("forces." + key(),
+                     fmt::format("in the style {}, d is 1 or -1, but type {} has {:g}", type.style,
+                                 torsions.list.type_names[index], type["d"].from));
+    }
+    if (&styles() == &dihedral_styles()) check_one_four_pairs(forces, system);
+  }
+
+  TermPointer make_term(const TermContext& context, const Interactions& torsions,
+                        const System& /*system*/) const override {
+    ByTagTable<Torsion>::Entries entries;
+    for (size_t torsion = 0; torsion < torsions.list.size(); ++torsion) {
+      const std::span<const int32_t> tags = torsions.list[torsion];
+      for (const int32_t tag : tags)
+        entries.push_back({tag, {{tags[0], tags[1], tags[2], tags[3]}, torsions.list.type[torsion]}});
+    }
+    return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+      return std::make_unique<BondedTerm<ApplyTorsions, TorsionPotential, Torsion, Real>>(
+          context, styles().noun, torsions.types, entries, torsion_potential<Real>);
+    });
   }
 };
 
-class ImproperTermKind final : public BondedKind<&ForcesConfig::impropers, &Topology::impropers> {
+/// The Lennard-Jones forces between the ends of CHARMM's dihedrals.
+class OneFourTermKind final : public DerivedKind {
  public:
-  ImproperTermKind() : BondedKind("improper", 80) {}
-
-  TermPointer make(const TermContext& context, const ForcesConfig& forces,
-                   std::span<const System> replicas) const override {
-    return make_torsions(context, TorsionKind::improper, forces, replicas.front());
-  }
-
- private:
-  TermSummary describe_parameters(const ForcesConfig& forces, const System& system) const override {
-    return describe_torsions(TorsionKind::improper, forces, system);
-  }
-};
-
-/// The Lennard-Jones forces between the ends of CHARMM's dihedrals. The dihedrals' own kind does the rest for
-/// them.
-class OneFourTermKind final : public TermKind {
- public:
-  std::string key() const override { return "dihedrals"; }
+  OneFourTermKind() : DerivedKind("dihedrals") {}
   bool is_in(const ForcesConfig& forces) const override {
-    return forces.dihedrals && forces.pair(PairStyle::lj);
-  }
-  void replace(ForcesConfig& /*forces*/, const ForcesConfig& /*of_stage*/) const override {}
-  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override { return {}; }
-  std::vector<std::filesystem::path*> files(ForcesConfig& /*forces*/) const override { return {}; }
-  TermReach reach(const ForcesConfig& /*forces*/, const System& /*system*/) const override { return {}; }
-  void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
-                     const AddPartner& /*add*/) const override {}
-  std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
-                                               const System& /*system*/) const override {
-    return {};
-  }
-  TermSummary describe(const ForcesConfig& /*forces*/, const System& /*system*/,
-                       const Units& /*units*/) const override {
-    return {};
+    return forces.pair(PairStyle::lj) && bonded_config(forces, "dihedral");
   }
   double bytes_per_particle(const MemoryQuery& /*query*/) const override { return 0; }
 
@@ -220,6 +180,7 @@ class OneFourTermKind final : public TermKind {
             .lists = ListUse::none,
             .momentum = MomentumChange::none,
             .order = EvaluationOrder::bonded,
+            .reads_first_box = false,
             .obstacle_to_batching = "",
             .obstacle_to_dividing = "",
             .obstacle_to_two_dimensions = ""};
@@ -236,21 +197,20 @@ class OneFourTermKind final : public TermKind {
 }  // namespace
 
 std::vector<OneFourPair> one_four_pairs_of(const ForcesConfig& forces, const System& system) {
-  if (!forces.dihedrals) return {};
-  const Torsions torsions(TorsionKind::dihedral, forces, system.molecule_templates());
+  if (!bonded_config(forces, "dihedral")) return {};
+  const Interactions dihedrals(dihedral_styles(), forces, system.molecule_templates());
   std::vector<OneFourPair> pairs;
-  for (size_t interaction = 0; interaction < torsions.interactions.size(); ++interaction) {
-    const BondedType& type = torsions.types[torsions.interactions.type[interaction]];
-    if (static_cast<DihedralStyle>(type.style) == DihedralStyle::charmm && type.values[3].from > 0)
-      pairs.push_back({torsions.interactions[interaction][0], torsions.interactions[interaction][3],
-                       type.values[3].from});
+  for (size_t dihedral = 0; dihedral < dihedrals.list.size(); ++dihedral) {
+    const double weight = dihedrals.types[dihedrals.list.type[dihedral]]["weight"].from;
+    if (weight > 0) pairs.push_back({dihedrals.list[dihedral][0], dihedrals.list[dihedral][3], weight});
   }
   return pairs;
 }
 
 void add_torsion_terms(TermKinds& kinds) {
-  kinds.push_back(std::make_unique<DihedralTermKind>());
-  kinds.push_back(std::make_unique<ImproperTermKind>());
+  kinds.push_back(std::make_unique<TorsionTermKind>(dihedral_styles(), "Forces that twist its dihedrals."));
+  kinds.push_back(std::make_unique<TorsionTermKind>(improper_styles(),
+                                                    "Forces that keep its impropers flat, or chiral."));
   kinds.push_back(std::make_unique<OneFourTermKind>());
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 ByTagTable<SpecialCharge>::Entries special_charges(const ForcesConfig& forces, const System& system) {
   const SpecialConfig special = forces.special.value_or(SpecialConfig{});
-  const bool lists_all = forces.coulomb->method == CoulombMethod::direct;
+  const bool lists_all = coulomb_in(forces)->method == CoulombMethod::direct;
   std::map<std::pair<int32_t, int32_t>, double> weights;
   for (const OneFourPair& pair : one_four_pairs_of(forces, system)) {
     weights[{pair.first, pair.last}] += pair.weight;
@@ -23,10 +23,9 @@ ByTagTable<SpecialCharge>::Entries special_charges(const ForcesConfig& forces, c
     if (system.charge[tag] * system.charge[partner.tag] != 0 && !(partner.is_listed && partner.factor == 1))
       entries.emplace_back(tag, partner);
   };
-  for_each_bonded_neighbor(system, 3, [&](int32_t tag, int32_t other, int apart) {
+  for_each_special_pair(system, special, 3, [&](int32_t tag, int32_t other, PairFactors factors) {
     const auto weight = weights.extract({tag, other});
-    add(tag, {other, lists_all || special.lj[apart - 1] == 1,
-              special.coulomb[apart - 1] + (weight ? weight.mapped() : 0)});
+    add(tag, {other, lists_all || factors.lj == 1, factors.coulomb + (weight ? weight.mapped() : 0)});
   });
   for (const auto& [ends, weight] : weights) add(ends.first, {ends.second, true, 1 + weight});
   return entries;
@@ -41,15 +40,21 @@ std::vector<double> scaled_charges(const CoulombConfig& config, const System& sy
 }
 
 Charges::Charges(const TermContext& context, const ForcesConfig& forces, const System& system)
-    : on_host(scaled_charges(forces.coulomb.value(), system.molecule_templates(), context.units)),
-      census(scaled_charges(forces.coulomb.value(), system, context.units), system.id_range),
+    : on_host(scaled_charges(coulomb_in(forces).value(), system.molecule_templates(), context.units)),
+      census(scaled_charges(coulomb_in(forces).value(), system, context.units), system.id_range),
       by_tag(context.device, on_host),
       partners(context.device, context.particles.entries(),
                special_charges(forces, system.molecule_templates())) {}
 
+void check_direct_charges(const CoulombConfig& config, double particles) {
+  constexpr int32_t most = 1'000'000;
+  if (config.method == CoulombMethod::direct && particles > most)
+    throw KeyError("forces.coulomb", fmt::format("direct takes at most {} particles", most));
+}
+
 TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, const Units& units) {
   constexpr const char* key = "forces.coulomb";
-  const CoulombConfig& config = forces.coulomb.value();
+  const CoulombConfig& config = coulomb_in(forces).value();
   const Box& box = system.state.box;
   const ChargeCensus given(system.charge, system.id_range);
   if (given.count == 0)
@@ -60,8 +65,7 @@ TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, c
   if (config.method == CoulombMethod::direct) {
     if (box.any_periodic())
       throw KeyError(key, "direct needs open boundaries: set box: {periodic: []}, or use pme");
-    if (system.size() > most_direct_charges)
-      throw KeyError(key, fmt::format("direct takes at most {} particles", most_direct_charges));
+    check_direct_charges(config, system.size());
     return {"Coulomb, by direct summation"};
   }
   const double cutoff = config.cutoff.value();

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "kernels/electrostatics/near_charges.hpp"
+#include "sim/forces/electrostatics/coulomb_config.hpp"
 #include "sim/forces/electrostatics/ewald_plan.hpp"
 #include "sim/forces/term/force_term.hpp"
 #include "sim/state/by_tag_table.hpp"
 
 namespace mote {
-
-constexpr int32_t most_direct_charges = 1'000'000;
 
 /// By tag, times the square root of Coulomb's constant in the medium.
 std::vector<double> scaled_charges(const CoulombConfig& config, const System& system, const Units& units);
@@ -22,7 +21,8 @@ struct Charges {
   ByTagTable<SpecialCharge> partners;
 };
 
-/// Throws KeyError.
+/// These two throw KeyError.
+void check_direct_charges(const CoulombConfig& config, double particles);
 TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, const Units& units);
 
 }  // namespace mote

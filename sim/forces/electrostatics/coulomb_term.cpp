@@ -7,10 +7,34 @@
 #include "sim/forces/electrostatics/screening_fit.hpp"
 #include "sim/forces/pair/pair_terms.hpp"
 #include "sim/forces/pair/tail_correction.hpp"
-#include "sim/forces/term/force_term.hpp"
+#include "sim/forces/term/kind_bases.hpp"
 #include "sim/parameters/special_pairs.hpp"
 
 namespace mote {
+
+static Choices choices(CoulombMethod /*tag*/) { return {"pme", "reaction_field", "direct"}; }
+
+static void declare(Section& s, CoulombConfig& c) {
+  s.key("method", c.method, "pme is smooth particle-mesh Ewald. direct sums every pair of an open system.");
+  s.key("cutoff", c.cutoff, "Of the pairs that are summed one by one. direct has none.")
+      .in(dim::length)
+      .positive()
+      .otherwise("lj's");
+  s.key("accuracy", c.accuracy,
+        "For pme: the relative RMS error of the Coulomb forces, which the run measures. Below 1e-5, the "
+        "default precision is double.")
+      .at_least(1e-9)
+      .at_most(1e-2)
+      .otherwise("1e-4");
+  s.key("epsilon_rf", c.epsilon_rf, "For reaction_field: the relative permittivity beyond the cutoff.")
+      .at_least(1)
+      .at_most(1e30)
+      .otherwise("78");
+  s.key("dielectric", c.dielectric, "The relative permittivity, which divides every Coulomb force.")
+      .at_least(1e-6)
+      .at_most(1e6);
+}
+
 namespace {
 
 /// The reaction field and the direct sum, and the near part of an Ewald sum.
@@ -19,7 +43,7 @@ class CoulombTerm : public ShortRangeTerm<Real> {
  public:
   CoulombTerm(const TermContext& context, const ForcesConfig& forces, std::span<const System> replicas)
       : ShortRangeTerm<Real>(context, "coulomb"), charges_(context, forces, replicas.front()) {
-    const CoulombConfig& config = forces.coulomb.value();
+    const CoulombConfig& config = coulomb_in(forces).value();
     if (config.method == CoulombMethod::direct) return;
     if (config.epsilon_rf)
       screening_ = reaction_field_screening<Real>(*config.epsilon_rf / config.dielectric, *config.cutoff);
@@ -81,9 +105,9 @@ class EwaldTerm final : public CoulombTerm<Real> {
  public:
   EwaldTerm(const TermContext& context, const ForcesConfig& forces, std::span<const System> replicas)
       : CoulombTerm<Real>(context, forces, replicas),
-        cutoff_(forces.coulomb->cutoff.value()),
+        cutoff_(coulomb_in(forces)->cutoff.value()),
         check_(context, this->charges(), replicas.front()),
-        error_check_{.wanted = forces.coulomb->accuracy.value(), .sample = check_.sample_size()},
+        error_check_{.wanted = coulomb_in(forces)->accuracy.value(), .sample = check_.sample_size()},
         planned_error_(error_check_.wanted) {
     follow(plan_for_now());
   }
@@ -199,7 +223,7 @@ class EwaldTerm final : public CoulombTerm<Real> {
 TermPointer make_coulomb(const TermContext& context, const ForcesConfig& forces,
                          std::span<const System> replicas) {
   return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    if (forces.coulomb->method == CoulombMethod::pme)
+    if (coulomb_in(forces)->method == CoulombMethod::pme)
       return std::make_unique<EwaldTerm<Real>>(context, forces, replicas);
     return std::make_unique<CoulombTerm<Real>>(context, forces, replicas);
   });
@@ -220,9 +244,12 @@ double coulomb_bytes(const CoulombConfig& coulomb, const System& system, Precisi
   });
 }
 
-class CoulombTermKind final : public MemberTermKind<&ForcesConfig::coulomb> {
+class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>> {
  public:
-  std::string key() const override { return "coulomb"; }
+  CoulombTermKind()
+      : ConfiguredKind({.key = "coulomb", .place = KeyPlace::deck_and_stages, .source = "charges"},
+                       "Forces between charges.") {}
+
   std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override { return {"coulomb"}; }
   std::vector<std::filesystem::path*> files(ForcesConfig& /*forces*/) const override { return {}; }
   std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
@@ -230,18 +257,46 @@ class CoulombTermKind final : public MemberTermKind<&ForcesConfig::coulomb> {
     return {};
   }
   double bytes_per_particle(const MemoryQuery& query) const override {
-    return coulomb_bytes(*query.forces.coulomb, query.system, query.precision);
+    return coulomb_bytes(*coulomb_in(query.forces), query.system, query.precision);
   }
 
   TermNeeds needs(const ForcesConfig& forces) const override {
-    const CoulombMethod method = forces.coulomb->method;
+    const CoulombMethod method = coulomb_in(forces)->method;
     return {.family = TermFamily::molecular,
             .lists = method == CoulombMethod::direct ? ListUse::none : ListUse::pairs,
             .momentum = MomentumChange::none,
             .order = EvaluationOrder::pair,
+            .reads_first_box = false,
             .obstacle_to_batching = "coulomb",
             .obstacle_to_dividing = method == CoulombMethod::direct ? "coulomb with method: direct" : "",
             .obstacle_to_two_dimensions = method == CoulombMethod::pme ? "pme needs three dimensions" : ""};
+  }
+
+  void complete(ForcesConfig& forces, const ForcesConfig& in_effect, const Units& /*units*/,
+                const ItemErrors& errors) const override {
+    CoulombConfig& coulomb = *edit(forces);
+    const std::optional<PairConfig>& lennard_jones = in_effect.pair(PairStyle::lj);
+    const bool has_cutoff = coulomb.method != CoulombMethod::direct;
+    errors.only_for(has_cutoff, "pme and reaction_field", "cutoff", coulomb.cutoff,
+                    lennard_jones ? lennard_jones->cutoff : std::nullopt);
+    errors.add_if(has_cutoff && !coulomb.cutoff, "",
+                  "give a cutoff, since there is no lj term to take it from");
+    errors.only_for(coulomb.method == CoulombMethod::pme, "pme", "accuracy", coulomb.accuracy, 1e-4);
+    errors.only_for(coulomb.method == CoulombMethod::reaction_field, "reaction_field", "epsilon_rf",
+                    coulomb.epsilon_rf, 78);
+  }
+
+  /// Single precision leaves too little room below this.
+  bool wants_double(const ForcesConfig& forces) const override {
+    return config(forces)->accuracy.value_or(1) < 1e-5;
+  }
+
+  void check_count(const ForcesConfig& forces, double fewest, double /*most_with_mass*/) const override {
+    check_direct_charges(*config(forces), fewest);
+  }
+
+  std::optional<TermReach> reach_in_deck(const ForcesConfig& forces) const override {
+    return reach(forces, {});
   }
 
   TermSummary describe(const ForcesConfig& forces, const System& system, const Units& units) const override {
@@ -249,15 +304,16 @@ class CoulombTermKind final : public MemberTermKind<&ForcesConfig::coulomb> {
   }
 
   TermReach reach(const ForcesConfig& forces, const System& /*system*/) const override {
-    const std::optional<double> cutoff = forces.coulomb->cutoff;
+    const std::optional<double> cutoff = coulomb_in(forces)->cutoff;
     return {
         .cutoff = cutoff.value_or(0), .key = "forces.coulomb.cutoff", .has_dense_kernel = cutoff.has_value()};
   }
 
-  /// It corrects the forces of those up to three bonds apart.
+  /// It corrects the forces of the special pairs.
   void list_partners(const ForcesConfig& /*forces*/, const System& system,
                      const AddPartner& add) const override {
-    for_each_bonded_neighbor(system, 3, [&](int32_t tag, int32_t other, int /*apart*/) { add(tag, other); });
+    for_each_special_pair(system, {}, 3,
+                          [&](int32_t tag, int32_t other, PairFactors /*factors*/) { add(tag, other); });
   }
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,

@@ -2,14 +2,39 @@
 #include "sim/forces/gravity/fmm_term.hpp"
 #include "sim/forces/gravity/gravity_plan.hpp"
 #include "sim/forces/gravity/gravity_term.hpp"
-#include "sim/forces/term/field_kind.hpp"
+#include "sim/forces/term/kind_bases.hpp"
 
 namespace mote {
+
+static Choices choices(GravityMethod /*tag*/) { return {"auto", "direct", "fmm"}; }
+static Choices choices(SofteningKernel /*tag*/) { return {"plummer", "spline", "none"}; }
+
+static void declare(Section& s, GravityConfig& c) {
+  s.key("method", c.method,
+        "direct sums every pair; fmm is the fast multipole method. auto takes fmm above 50,000 bodies with "
+        "mass.");
+  s.key("accuracy", c.accuracy,
+        "For fmm: the relative L2 error of the accelerations, which the run measures.")
+      .at_least(1e-6)
+      .at_most(0.1);
+  s.key("softening", c.softening, "eps: a body's potential at its centre is -G m / eps.")
+      .in(dim::length)
+      .at_least(0);
+  s.key("kernel", c.kernel, "The shape of the softening. The spline is exactly Newtonian beyond 2.8 eps.");
+  s.key("G", c.constant, "The gravitational constant.")
+      .in(dim::gravitational_constant)
+      .positive()
+      .otherwise("that of the units");
+}
+
 namespace {
 
-class GravityKind final : public FieldKind<&ForcesConfig::gravity> {
+class GravityKind final : public FieldKind<ConfiguredKind<std::optional<GravityConfig>>> {
  public:
-  std::string key() const override { return "gravity"; }
+  GravityKind()
+      : FieldKind({.key = "gravity", .place = KeyPlace::deck, .source = ""},
+                  "Newtonian gravity between all bodies, in open space.", &ForcesConfig::gravity) {}
+
   std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override { return {"gravity"}; }
 
   TermNeeds needs(const ForcesConfig& /*forces*/) const override {
@@ -17,9 +42,30 @@ class GravityKind final : public FieldKind<&ForcesConfig::gravity> {
             .lists = ListUse::none,
             .momentum = MomentumChange::none,
             .order = EvaluationOrder::field,
+            .reads_first_box = false,
             .obstacle_to_batching = "",
             .obstacle_to_dividing = "",
             .obstacle_to_two_dimensions = ""};
+  }
+
+  void complete(ForcesConfig& forces, const ForcesConfig& /*in_effect*/, const Units& units,
+                const ItemErrors& errors) const override {
+    GravityConfig& gravity = *forces.gravity;
+    if (!gravity.constant) gravity.constant = units.gravitational_constant;
+    errors.add_if(!gravity.constant, "",
+                  "these units have no gravitational constant: give G, or use nbody, solar or galactic");
+    errors.add_if(gravity.kernel == SofteningKernel::none && gravity.softening > 0, "softening",
+                  "a softening length needs the plummer or spline kernel");
+  }
+
+  void check_count(const ForcesConfig& forces, double fewest, double most_with_mass) const override {
+    const GravityMethod method = forces.gravity->method;
+    const bool is_direct = method == GravityMethod::direct ||
+                           (method == GravityMethod::automatic && most_with_mass <= most_direct_sources);
+    if (is_direct && fewest > max_direct_bodies)
+      throw KeyError(
+          "forces.gravity",
+          fmt::format("direct summation takes at most {} bodies; set method: fmm", max_direct_bodies));
   }
 
   TermSummary describe(const ForcesConfig& forces, const System& system,

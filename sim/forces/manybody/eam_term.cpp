@@ -3,7 +3,8 @@
 
 #include "sim/base/elements.hpp"
 #include "sim/base/precision.hpp"
-#include "sim/forces/term/force_term.hpp"
+#include "sim/forces/manybody/eam_file.hpp"
+#include "sim/forces/term/kind_bases.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
 #include "sim/parameters/cubic_fit.hpp"
 #include "sim/parameters/element_map.hpp"
@@ -11,6 +12,25 @@
 
 namespace mote {
 namespace {
+
+struct EamConfig {
+  std::optional<PotentialFile<EamFile>> file;
+  Named<PotentialFile<EamFile>> files;
+  Named<std::string> elements;
+  std::optional<UnitSystem> units;
+  bool extrapolate = false;
+};
+
+void declare(Section& s, EamConfig& c) {
+  s.key("file", c.file, "A funcfl, setfl or Finnis-Sinclair file.");
+  s.key("files", c.files, "A funcfl file for each type.");
+  declare_elements(s, c.elements);
+  declare_potential_units(s, c.units);
+  s.key("extrapolate", c.extrapolate,
+        "Past the table's last density, the embedding energy goes on in a straight line. Otherwise the run "
+        "stops.");
+  s.exactly_one_of({"file", "files"});
+}
 
 /// Puts funcfl files on one grid, which is the coarsest of theirs, as LAMMPS does. Unlike LAMMPS, it keeps
 /// each table's last point.
@@ -216,9 +236,12 @@ TermPointer make_eam(const TermContext& context, const EamConfig& config, const 
   });
 }
 
-class EamTermKind final : public MemberTermKind<&ForcesConfig::eam> {
+class EamTermKind final : public ConfiguredKind<std::optional<EamConfig>> {
  public:
-  std::string key() const override { return "eam"; }
+  EamTermKind()
+      : ConfiguredKind({.key = "eam", .place = KeyPlace::deck_and_stages, .source = "pair_coefficients"},
+                       "The embedded-atom method.") {}
+
   std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override {
     return {"many_body"};
   }
@@ -228,9 +251,15 @@ class EamTermKind final : public MemberTermKind<&ForcesConfig::eam> {
 
   std::vector<std::filesystem::path*> files(ForcesConfig& forces) const override {
     std::vector<std::filesystem::path*> paths;
-    if (forces.eam->file) paths.push_back(&forces.eam->file->path);
-    for (auto& [element, file] : forces.eam->files) paths.push_back(&file.path);
+    if (edit(forces)->file) paths.push_back(&edit(forces)->file->path);
+    for (auto& [element, file] : edit(forces)->files) paths.push_back(&file.path);
     return paths;
+  }
+
+  void adopt_confirmations(ForcesConfig& forces, const ForcesConfig& later,
+                           UnitSystem /*units*/) const override {
+    edit(forces)->extrapolate = config(later)->extrapolate;
+    adopt_units(edit(forces)->units, config(later)->units, UnitSystem::metal);
   }
 
   TermNeeds needs(const ForcesConfig& /*forces*/) const override {
@@ -238,6 +267,7 @@ class EamTermKind final : public MemberTermKind<&ForcesConfig::eam> {
             .lists = ListUse::many_body,
             .momentum = MomentumChange::none,
             .order = EvaluationOrder::embedding,
+            .reads_first_box = false,
             .obstacle_to_batching = "",
             .obstacle_to_dividing = "",
             .obstacle_to_two_dimensions = ""};
@@ -245,21 +275,21 @@ class EamTermKind final : public MemberTermKind<&ForcesConfig::eam> {
 
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
-    return describe_eam(*forces.eam, system);
+    return describe_eam(*config(forces), system);
   }
 
   TermReach reach(const ForcesConfig& forces, const System& system) const override {
-    return {EamModel(*forces.eam, system).file.cutoff, "forces.eam"};
+    return {EamModel(*config(forces), system).file.cutoff, "forces.eam"};
   }
 
   std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
                                                const System& system) const override {
-    return elements_under_eam(*forces.eam, system);
+    return elements_under_eam(*config(forces), system);
   }
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
-    return make_eam(context, *forces.eam, replicas.front());
+    return make_eam(context, *config(forces), replicas.front());
   }
 };
 

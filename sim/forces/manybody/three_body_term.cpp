@@ -7,13 +7,30 @@
 #include "kernels/manybody/tersoff.hpp"
 #include "kernels/manybody/three_body.hpp"
 #include "sim/base/precision.hpp"
-#include "sim/forces/term/force_term.hpp"
+#include "sim/forces/manybody/triplet_file.hpp"
+#include "sim/forces/term/kind_bases.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
-#include "sim/model/file_coefficients.hpp"
+#include "sim/model/pair_hint.hpp"
 #include "sim/parameters/element_map.hpp"
 
 namespace mote {
 namespace {
+
+struct ThreeBodyConfig {
+  PotentialFile<TripletFile> file;
+  Named<std::string> elements;
+  std::optional<UnitSystem> units;
+  std::optional<std::string> file_style;
+};
+
+void declare(Section& s, ThreeBodyConfig& c) {
+  s.key("file", c.file, "In LAMMPS's format.").required();
+  declare_elements(s, c.elements);
+  declare_potential_units(s, c.units);
+  s.key("file_style", c.file_style,
+        "The LAMMPS style that the file is for, if its name or comments suggest another.")
+      .otherwise("this term's");
+}
 
 enum class ThreeBodyStyle { sw, tersoff };
 
@@ -204,17 +221,24 @@ TermPointer make_three_body(const TermContext& context, ThreeBodyStyle style, co
   });
 }
 
-template <auto Member, ThreeBodyStyle Style>
-class ThreeBodyTermKind final : public MemberTermKind<Member> {
+class ThreeBodyTermKind final : public ConfiguredKind<std::optional<ThreeBodyConfig>> {
  public:
-  std::string key() const override { return Style == ThreeBodyStyle::sw ? "sw" : "tersoff"; }
+  ThreeBodyTermKind(ThreeBodyStyle style, const char* key, const char* help)
+      : ConfiguredKind({.key = key, .place = KeyPlace::deck_and_stages, .source = "pair_coefficients"}, help),
+        style_(style) {}
+
   std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override {
     return {"many_body"};
   }
   void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
                      const TermKind::AddPartner& /*add*/) const override {}
   std::vector<std::filesystem::path*> files(ForcesConfig& forces) const override {
-    return {&(forces.*Member)->file.path};
+    return {&edit(forces)->file.path};
+  }
+
+  void adopt_confirmations(ForcesConfig& forces, const ForcesConfig& later, UnitSystem units) const override {
+    edit(forces)->file_style = config(later)->file_style;
+    adopt_units(edit(forces)->units, config(later)->units, is_atomic(units) ? UnitSystem::metal : units);
   }
 
   TermNeeds needs(const ForcesConfig& /*forces*/) const override {
@@ -222,6 +246,7 @@ class ThreeBodyTermKind final : public MemberTermKind<Member> {
             .lists = ListUse::many_body_with_ghosts,
             .momentum = MomentumChange::none,
             .order = EvaluationOrder::by_neighbor,
+            .reads_first_box = false,
             .obstacle_to_batching = "",
             .obstacle_to_dividing = "",
             .obstacle_to_two_dimensions = ""};
@@ -229,16 +254,16 @@ class ThreeBodyTermKind final : public MemberTermKind<Member> {
 
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
-    return describe_three_body(Style, *(forces.*Member), system);
+    return describe_three_body(style_, *config(forces), system);
   }
 
   TermReach reach(const ForcesConfig& forces, const System& system) const override {
-    return {TripletModel(Style, *(forces.*Member), system).cutoff, "forces." + key()};
+    return {TripletModel(style_, *config(forces), system).cutoff, "forces." + key()};
   }
 
   std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
                                                const System& system) const override {
-    return elements_under_three_body(Style, *(forces.*Member), system);
+    return elements_under_three_body(style_, *config(forces), system);
   }
 
   /// It keeps each neighbour's offset and gradient.
@@ -248,15 +273,19 @@ class ThreeBodyTermKind final : public MemberTermKind<Member> {
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
-    return make_three_body(context, Style, *(forces.*Member), replicas.front());
+    return make_three_body(context, style_, *config(forces), replicas.front());
   }
+
+ private:
+  ThreeBodyStyle style_;
 };
 
 }  // namespace
 
 void add_three_body_terms(TermKinds& kinds) {
-  kinds.push_back(std::make_unique<ThreeBodyTermKind<&ForcesConfig::sw, ThreeBodyStyle::sw>>());
-  kinds.push_back(std::make_unique<ThreeBodyTermKind<&ForcesConfig::tersoff, ThreeBodyStyle::tersoff>>());
+  kinds.push_back(std::make_unique<ThreeBodyTermKind>(ThreeBodyStyle::sw, "sw", "Stillinger-Weber."));
+  kinds.push_back(std::make_unique<ThreeBodyTermKind>(ThreeBodyStyle::tersoff, "tersoff",
+                                                      "Tersoff's bond-order potential."));
 }
 
 }  // namespace mote

@@ -1,5 +1,6 @@
 #include "sim/config/pair_styles.hpp"
 #include "sim/forces/pair/pair_terms.hpp"
+#include "sim/forces/term/kind_bases.hpp"
 
 namespace mote {
 namespace {
@@ -16,9 +17,14 @@ double least_radius_for(const PairConfig& config, const PairTable& table) {
 
 class PairTermKind final : public TermKind {
  public:
-  explicit PairTermKind(PairStyle style) : style_(style) {}
+  explicit PairTermKind(PairStyle style)
+      : TermKind(
+            {.key = info_of(style).key, .place = KeyPlace::deck_and_stages, .source = "pair_coefficients"}),
+        style_(style) {}
 
-  std::string key() const override { return info_of(style_).key; }
+  void declare(Section& section, ForcesConfig& forces) const override {
+    declare_pair_term(section, style_, forces.pair(style_));
+  }
   bool is_in(const ForcesConfig& forces) const override { return forces.pair(style_).has_value(); }
   void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const override {
     forces.pair(style_) = of_stage.pair(style_);
@@ -41,6 +47,7 @@ class PairTermKind final : public TermKind {
             .lists = ListUse::pairs,
             .momentum = MomentumChange::none,
             .order = EvaluationOrder::pair,
+            .reads_first_box = false,
             .obstacle_to_batching = "",
             .obstacle_to_dividing = "",
             .obstacle_to_two_dimensions =
@@ -63,6 +70,25 @@ class PairTermKind final : public TermKind {
     return {table.cutoff, key_of(pair) + ".cutoff", least_radius_for(pair, table)};
   }
 
+  /// A pair or a file may give another cutoff than the term's.
+  std::optional<TermReach> reach_in_deck(const ForcesConfig& forces) const override {
+    const PairConfig& pair = *forces.pair(style_);
+    const auto has_own = [](const PairEntryConfig& entry) { return entry.cutoff.has_value(); };
+    if (!pair.cutoff || pair.partial || std::ranges::any_of(pair.coefficients, has_own)) return std::nullopt;
+    return TermReach{*pair.cutoff, key_of(pair) + ".cutoff"};
+  }
+
+  void adopt_confirmations(ForcesConfig& forces, const ForcesConfig& later, UnitSystem units) const override {
+    PairConfig& own = *forces.pair(style_);
+    const PairConfig& given = *later.pair(style_);
+    if (own.mixing.value_or(Mixing::arithmetic) == given.mixing.value_or(Mixing::arithmetic))
+      own.mixing = given.mixing;
+    if (!own.file_style) own.file_style = given.file_style;
+    if (own.file_cutoffs.value_or(true) == given.file_cutoffs.value_or(true))
+      own.file_cutoffs = given.file_cutoffs;
+    adopt_units(own.units, given.units, units);
+  }
+
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
     const PairConfig& pair = *forces.pair(style_);
@@ -78,30 +104,17 @@ class PairTermKind final : public TermKind {
 };
 
 /// DPD's drag and noise. Its repulsion is a pair term, which has the key and the cutoff.
-class DpdFrictionKind final : public TermKind {
+class DpdFrictionKind final : public DerivedKind {
  public:
-  std::string key() const override { return "dpd"; }
+  DpdFrictionKind() : DerivedKind("dpd") {}
   bool is_in(const ForcesConfig& forces) const override { return forces.has_friction(); }
-  void replace(ForcesConfig& /*forces*/, const ForcesConfig& /*of_stage*/) const override {}
-  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override { return {}; }
-  std::vector<std::filesystem::path*> files(ForcesConfig& /*forces*/) const override { return {}; }
-  TermReach reach(const ForcesConfig& /*forces*/, const System& /*system*/) const override { return {}; }
-  void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
-                     const AddPartner& /*add*/) const override {}
-  std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
-                                               const System& /*system*/) const override {
-    return {};
-  }
-  TermSummary describe(const ForcesConfig& /*forces*/, const System& /*system*/,
-                       const Units& /*units*/) const override {
-    return {};
-  }
 
   TermNeeds needs(const ForcesConfig& /*forces*/) const override {
     return {.family = TermFamily::molecular,
             .lists = ListUse::pairs,
             .momentum = MomentumChange::none,
             .order = EvaluationOrder::by_neighbor,
+            .reads_first_box = false,
             .obstacle_to_batching = "",
             .obstacle_to_dividing = "",
             .obstacle_to_two_dimensions = ""};
@@ -124,8 +137,10 @@ bool coulomb_includes_vdw(const ForcesConfig& forces, const System& system) {
   // The type takes the lowest bits of the charge.
   constexpr int32_t most_types = 128;
   const std::optional<PairConfig>& lj = forces.pair(PairStyle::lj);
-  if (!forces.coulomb || forces.coulomb->method == CoulombMethod::direct || !lj || lj->force_shift)
-    return false;
+  const auto sweeps_charges = [&](const TermKind* kind) {
+    return kind->label.source.value == "charges" && kind->needs(forces).lists != ListUse::none;
+  };
+  if (!lj || lj->force_shift || std::ranges::none_of(kinds_in(forces), sweeps_charges)) return false;
   const PairTable table = resolve_pairs(*lj, system);
   return table.types <= most_types && !table.changes() && shared_cutoff(table);
 }

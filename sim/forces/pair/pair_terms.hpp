@@ -6,6 +6,8 @@
 
 namespace mote {
 
+void declare_pair_term(Section& section, PairStyle style, std::optional<PairConfig>& term);
+
 /// For lj with a plain or shifted cutoff, and wca.
 TermPointer make_lennard_jones(const TermContext& context, const PairConfig& config,
                                std::span<const System> replicas);

@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "sim/forces/external/external_term.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {
@@ -62,9 +63,10 @@ std::vector<JacobiMass> jacobi_masses(const System& system, std::span<const int3
 
 ResolutionRules resolution_rules(const Config& config, const StageConfig& stage, const System& system) {
   const Softenings softenings(config.forces.gravity, system);
-  return {!stage.allow_unresolved.value_or(false),
-          softenings.distinct.back() > 0 || !config.forces.external.empty(),
-          square(softenings.distinct.front()), stage.until ? stage.until->encounter.value_or(0) : 0};
+  return {
+      !stage.allow_unresolved.value_or(false),
+      softenings.distinct.back() > 0 || !external_potentials(config.forces, units_of(config.units)).empty(),
+      square(softenings.distinct.front()), stage.until ? stage.until->encounter.value_or(0) : 0};
 }
 
 StageAccuracy::Unresolved describe_unresolved(const StopEvent& seen, std::span<const int32_t> order,

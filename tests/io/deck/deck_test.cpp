@@ -2,8 +2,8 @@
 
 #include "io/deck/sections/reference.hpp"
 #include "io/job/set_up.hpp"
-#include "io/support/quantity.hpp"
-#include "io/support/text_input.hpp"
+#include "sim/text/quantity.hpp"
+#include "sim/text/text_input.hpp"
 #include "tests/support/support.hpp"
 
 using namespace mote;

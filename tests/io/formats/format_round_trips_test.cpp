@@ -43,9 +43,8 @@ System random_atoms(Random& random) {
 void add_random_interactions(Random& random, BondedList& interactions) {
   interactions.type_names =
       random.chance(0.5) ? std::vector<std::string>{"1", "2"} : std::vector<std::string>{"a-b", "c"};
-  interactions.coefficients = {
-      "harmonic",
-      {{{interactions.type_names[1]}, {"1.5", "2"}}, {{interactions.type_names[0]}, {"3", "4e1"}}}};
+  interactions.coefficients.rows = {{{interactions.type_names[1]}, "harmonic", {1.5, 2}},
+                                    {{interactions.type_names[0]}, "harmonic", {3, 4e1}}};
   for (int32_t interaction = 0; interaction < 5; ++interaction) {
     interactions.type.push_back(interaction % 2);
     for (int32_t member = 0; member < interactions.arity; ++member)
@@ -73,12 +72,7 @@ void expect_same_interactions(const BondedList& got, const BondedList& expected)
   CHECK(got.type_names == expected.type_names);
   CHECK(got.type == expected.type);
   CHECK(got.members == expected.members);
-  CHECK(got.coefficients.style == expected.coefficients.style);
-  REQUIRE(got.coefficients.rows.size() == expected.coefficients.rows.size());
-  for (size_t row = 0; row < got.coefficients.rows.size(); ++row) {
-    CHECK(got.coefficients.rows[row].types == expected.coefficients.rows[row].types);
-    CHECK(got.coefficients.rows[row].words == expected.coefficients.rows[row].words);
-  }
+  CHECK(got.coefficients == expected.coefficients);
 }
 
 RunDescription in_metal_units(const System& system) {
@@ -116,7 +110,7 @@ TEST_CASE("round trip: a data file keeps links, and coefficients only when asked
     for (size_t first = 0; first < 3; ++first) {
       for (size_t second = first; second < (has_cross_pairs ? 3 : first + 1); ++second) {
         system.pair_coefficients.rows.push_back(
-            {{system.type_names[first], system.type_names[second]}, {"1", "2"}});
+            {{system.type_names[first], system.type_names[second]}, "", {1, 2}});
       }
     }
     const ScratchFile file("end.data");

@@ -151,9 +151,9 @@ TEST_CASE("a data file gives its links, their labels and their coefficients") {
   const BondedList& bonds = data.topology.bonds;
   CHECK(bonds.type_names == std::vector<std::string>{"O-H"});
   CHECK(bonds.members == std::vector<int32_t>{1, 0, 1, 2});
-  CHECK(bonds.coefficients.style == "harmonic");
+  CHECK(bonds.coefficients.rows.at(0).style == "harmonic");
   CHECK(bonds.coefficients.rows.at(0).types == std::vector<std::string>{"O-H"});
-  CHECK(bonds.coefficients.rows.at(0).words == std::vector<std::string>{"450", "1.0"});
+  CHECK(bonds.coefficients.rows.at(0).values == std::vector<double>{450, 1});
   CHECK(data.topology.angles.type_names == std::vector<std::string>{"1"});
   CHECK(data.topology.angles.members == std::vector<int32_t>{0, 1, 2});
   CHECK(data.pair_coefficients.rows.at(1).types == std::vector<std::string>{"OW", "HW"});

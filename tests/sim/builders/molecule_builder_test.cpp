@@ -79,7 +79,7 @@ TEST_CASE("copies of a molecule from a file keep their shape, links and coeffici
   REQUIRE(system.size() == 75 * 9);
   CHECK(system.molecule.back() == 75);
   CHECK(system.topology.dihedrals.size() == 75 * 12);
-  CHECK(system.topology.dihedrals.coefficients.style == "opls");
+  CHECK(system.topology.dihedrals.coefficients.rows.at(0).style == "opls");
   const BondedList& bonds = system.topology.bonds;
   for (size_t bond = 0; bond < bonds.size(); bond += 8)
     CHECK_THAT(norm(system.state.position[bonds[bond][0]] - system.state.position[bonds[bond][1]]),

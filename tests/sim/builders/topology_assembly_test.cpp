@@ -178,17 +178,17 @@ TEST_CASE("assembly: link types join by name or number, and molecule ids follow 
 
 TEST_CASE("assembly: coefficients take the system's names, and a conflict leaves a type with none") {
   Structure first = dimers({"1", "2"});
-  first.topology.bonds.coefficients = {"harmonic", {{{"1"}, {"100", "1.0"}}, {{"2"}, {"50", "1"}}}};
-  first.pair_coefficients = {"lj/cut", {{{"1", "1"}, {"1", "1"}}}};
+  first.topology.bonds.coefficients.rows = {{{"1"}, "harmonic", {100, 1}}, {{"2"}, "harmonic", {50, 1}}};
+  first.pair_coefficients.rows = {{{"1", "1"}, "lj/cut", {1, 1}}};
   first.charge = {1, 2, 3, 4};
   Structure second = dimers({"CC", "CH"});
   second.labels = {{1, "O"}};
-  second.topology.bonds.coefficients = {"", {{{"CC"}, {"1e2", "1"}}, {{"2"}, {"60", "1"}}}};
-  second.pair_coefficients = {"lj/cut", {{{"1", "O"}, {"0.2", "3"}}}};
+  second.topology.bonds.coefficients.rows = {{{"CC"}, "", {100, 1}}, {{"2"}, "", {60, 1}}};
+  second.pair_coefficients.rows = {{{"1", "O"}, "lj/cut", {0.2, 3}}};
   const std::string deck = "[{file: a.data}, {file: b.data}]\ntypes: {C: {}, O: {charge: -2}}";
   const Assembly joined = assembled(deck, {{"a", first}, {"b", second}});
-  const FileCoefficients& bonds = joined.system.topology.bonds.coefficients;
-  CHECK(bonds.style == "harmonic");
+  const Coefficients& bonds = joined.system.topology.bonds.coefficients;
+  CHECK(bonds.rows.at(0).style == "harmonic");
   REQUIRE(bonds.rows.size() == 1);
   CHECK(bonds.rows[0].types == Words{"CC"});
   REQUIRE(bonds.disputes.size() == 1);
@@ -198,9 +198,9 @@ TEST_CASE("assembly: coefficients take the system's names, and a conflict leaves
   CHECK(joined.system.pair_coefficients.rows[1].types == Words{"O", "O"});
   CHECK(joined.system.charge == std::vector<double>{1, 2, 3, 4, -2, -2, -2, -2});
 
-  second.topology.bonds.coefficients.style = "fene";
+  second.topology.bonds.coefficients.rows[0].style = "fene";
   CHECK_THAT(
       assembled(deck, {{"a", first}, {"b", second}}).system.topology.bonds.coefficients.disputes.at(0).reason,
-      contains("but fene 1e2 1"));
+      contains("but fene 100 1"));
   CHECK(assembled("{file: a.data, type: X}", {{"a", first}}).system.pair_coefficients.rows.empty());
 }

@@ -1,6 +1,6 @@
 #include "sim/config/schedule.hpp"
 
-#include "io/support/quantity.hpp"
+#include "sim/text/quantity.hpp"
 #include "tests/support/support.hpp"
 
 using namespace mote;

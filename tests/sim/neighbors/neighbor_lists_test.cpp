@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/forces/electrostatics/coulomb_config.hpp"
 #include "sim/integrators/md/verlet.hpp"
 #include "tests/support/support.hpp"
 
@@ -171,7 +172,8 @@ DEVICE_TEST("dense lists equal an all-pairs search, at the start and as the part
   system.charge.assign(positions.size(), 1e-5);
   const double cutoff = random.between(1.8, 2.1);
   ForcesConfig forces;
-  forces.coulomb = {.method = CoulombMethod::reaction_field, .cutoff = cutoff, .epsilon_rf = 1};
+  forces.edit_term<std::optional<CoulombConfig>>("coulomb") = {
+      .method = CoulombMethod::reaction_field, .cutoff = cutoff, .epsilon_rf = 1};
   Engine engine(device, {&system, 1}, forces, units_of(UnitSystem::lj), random_options(random));
   engine.evaluate();
   const ListRange range = engine.lists()->order().range();

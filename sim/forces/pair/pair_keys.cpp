@@ -1,10 +1,10 @@
 // The keys of the pair terms, which come from the table of styles or from a formula's own names.
 #include <fmt/format.h>
 
-#include "io/deck/schema/material_codecs.hpp"
-#include "io/deck/schema/sections.hpp"
 #include "sim/base/names.hpp"
 #include "sim/config/pair_styles.hpp"
+#include "sim/forces/pair/pair_terms.hpp"
+#include "sim/keys/force_codecs.hpp"
 
 namespace mote {
 
@@ -28,6 +28,7 @@ void declare_pair_values(Section& s, const std::vector<PairParameter>& parameter
 Section pair_entry_section(PairStyle style, const std::vector<PairParameter>& parameters,
                            PairEntryConfig& c) {
   Section s;
+  if (style == PairStyle::formula) s.allow_other_keys();
   s.key("types", c.types, "Two types, by number or name.").required();
   declare_pair_values(s, parameters, c.values, "the term's");
   if (style == PairStyle::lj) {
@@ -44,42 +45,12 @@ Section pair_entry_section(PairStyle style, const std::vector<PairParameter>& pa
   return s;
 }
 
-/// A formula's names are not known to a schema.
-Document pair_schema(PairStyle style, const Section& section) {
-  Document schema = section.schema();
-  if (style == PairStyle::formula) *schema.find("additionalProperties") = Document::boolean(true);
-  return schema;
-}
-
-void declare_pair_entries(Section& s, PairConfig& c, const std::vector<PairParameter>& parameters) {
-  const auto read = [&c, parameters](const Document& list, DeckReader& reader) {
-    if (!list.is_list()) expected("a list", list);
-    for (const Document& item : list.items) {
-      reader.within(std::to_string(c.coefficients.size()), item, [&] {
-        pair_entry_section(c.style, parameters, c.coefficients.emplace_back()).read(item, reader);
-      });
-    }
-  };
-  const auto write = [&c, parameters] {
-    Document list = Document::list();
-    for (PairEntryConfig entry : c.coefficients)
-      list.items.push_back(pair_entry_section(c.style, parameters, entry).write());
-    return list.items.empty() ? Document() : list;
-  };
-  const auto schema = [style = c.style, parameters] {
-    PairEntryConfig defaults;
-    return schema_of_list(pair_schema(style, pair_entry_section(style, parameters, defaults)));
-  };
-  s.custom_key("coefficients", "An entry for each pair of types that differs from the term's own values.",
-               read, write, schema)
-      .otherwise(info_of(c.style).lammps_names.empty() ? "none"
-                                                       : "the data file's, if the term has no values");
-}
-
 Section pair_section(PairConfig& c) {
   const std::vector<PairParameter> parameters = parameters_of(c);
   Section s;
   if (c.style == PairStyle::formula) {
+    // A formula's names are not known to a schema.
+    s.allow_other_keys();
     const auto read = [](const Document& /*value*/, DeckReader& /*reader*/) {};
     s.custom_key(
          "energy", "An expression in r. Its other names are keys, here or in coefficients.", read,
@@ -128,7 +99,13 @@ Section pair_section(PairConfig& c) {
   }
   s.key("partial", c.partial, "Pairs of types that are not listed do not interact.");
   declare_pair_values(s, parameters, c.values, "each pair's own");
-  declare_pair_entries(s, c, parameters);
+  declare_coefficients(s, c.coefficients,
+                       "An entry for each pair of types that differs from the term's own values.",
+                       [style = c.style, parameters](PairEntryConfig& entry) {
+                         return pair_entry_section(style, parameters, entry);
+                       })
+      .otherwise(info_of(c.style).lammps_names.empty() ? "none"
+                                                       : "the data file's, if the term has no values");
   return s;
 }
 
@@ -150,29 +127,25 @@ void read_formula_first(const Document& value, PairConfig& config) {
 
 }  // namespace
 
-void declare_pair_terms(Section& s, ForcesConfig& c) {
-  for (size_t index = 0; index < c.pairs.size(); ++index) {
-    const auto style = static_cast<PairStyle>(index);
-    std::optional<PairConfig>& term = c.pairs[index];
-    const auto read = [&term, style](const Document& value, DeckReader& reader) {
-      PairConfig& config = term.emplace(PairConfig{style});
-      const size_t errors = reader.errors().size();
-      if (const Document* energy = value.find("energy"); style == PairStyle::formula && energy != nullptr)
-        reader.within("energy", *energy, [&] { read_formula_first(value, config); });
-      if (reader.errors().size() == errors) pair_section(config).read(value, reader);
-      if ((config.shift && config.switch_from) || (config.force_shift && config.switch_from))
-        throw InputError("a switch already ends at zero, so it takes no shift");
-      if (config.tail && (config.force_shift || config.switch_from))
-        throw InputError("the tail correction is for a plain or shifted cutoff");
-    };
-    const auto schema = [style] {
-      PairConfig defaults{style};
-      return pair_schema(style, pair_section(defaults));
-    };
-    s.custom_key(
-        info_of(style).key, fmt::format("{}: {}", info_of(style).title, info_of(style).help), read,
-        [&term] { return term ? pair_section(*term).write() : Document(); }, schema);
-  }
+void declare_pair_term(Section& s, PairStyle style, std::optional<PairConfig>& term) {
+  const auto read = [&term, style](const Document& value, DeckReader& reader) {
+    PairConfig& config = term.emplace(PairConfig{style});
+    const size_t errors = reader.errors().size();
+    if (const Document* energy = value.find("energy"); style == PairStyle::formula && energy != nullptr)
+      reader.within("energy", *energy, [&] { read_formula_first(value, config); });
+    if (reader.errors().size() == errors) pair_section(config).read(value, reader);
+    if ((config.shift && config.switch_from) || (config.force_shift && config.switch_from))
+      throw InputError("a switch already ends at zero, so it takes no shift");
+    if (config.tail && (config.force_shift || config.switch_from))
+      throw InputError("the tail correction is for a plain or shifted cutoff");
+  };
+  const auto schema = [style] {
+    PairConfig defaults{style};
+    return pair_section(defaults).schema();
+  };
+  s.custom_key(
+      info_of(style).key, fmt::format("{}: {}", info_of(style).title, info_of(style).help), read,
+      [&term] { return term ? pair_section(*term).write() : Document(); }, schema);
 }
 
 }  // namespace mote

@@ -1,4 +1,4 @@
-#include "io/support/text_input.hpp"
+#include "sim/text/text_input.hpp"
 
 #include <fmt/format.h>
 #include <zlib.h>

@@ -7,8 +7,8 @@
 #include <functional>
 #include <limits>
 
-#include "io/support/document.hpp"
-#include "io/support/quantity.hpp"
+#include "sim/text/document.hpp"
+#include "sim/text/quantity.hpp"
 
 namespace mote {
 
@@ -98,6 +98,8 @@ class Section {
   Key& custom_key(std::string name, std::string help, std::function<void(const Document&, DeckReader&)> read,
                   std::function<Document()> write, std::function<Document()> schema);
 
+  /// The schema then allows keys beyond those declared.
+  void allow_other_keys() { has_other_keys_ = true; }
   void exactly_one_of(std::vector<std::string> names) { alternatives_ = std::move(names); }
 
   void read(const Document& map, DeckReader& reader) const;
@@ -111,6 +113,7 @@ class Section {
 
   std::deque<Key> keys_;
   std::vector<std::string> alternatives_;
+  bool has_other_keys_ = false;
 };
 
 /// Throws an InputError that says what was expected and what was found.

@@ -1,13 +1,13 @@
-#include "io/deck/schema/key_path.hpp"
+#include "io/deck/sections/key_path.hpp"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "io/support/text_input.hpp"
 #include "io/support/yaml.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/support/document.hpp"
+#include "sim/text/document.hpp"
 
 #include <fmt/format.h>
 

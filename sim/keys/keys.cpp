@@ -1,4 +1,4 @@
-#include "io/deck/schema/keys.hpp"
+#include "sim/keys/keys.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,9 +7,9 @@
 #include <cmath>
 #include <map>
 
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 
@@ -176,7 +176,7 @@ Document Section::schema() const {
   }
   Document schema = Document::map();
   schema.add("type", Document::text("object")).add("properties", std::move(properties));
-  schema.add("additionalProperties", Document::boolean(false));
+  schema.add("additionalProperties", Document::boolean(has_other_keys_));
   if (!required.items.empty()) schema.add("required", std::move(required));
   if (!alternatives_.empty()) {
     Document choices = Document::list();

@@ -1,10 +1,9 @@
-// Ramps and potential files.
+// What the keys of several force terms share.
 #pragma once
 
 #include <memory>
 
-#include "io/deck/schema/codecs.hpp"
-#include "io/formats/potentials/potential_readers.hpp"
+#include "sim/keys/codecs.hpp"
 
 namespace mote {
 
@@ -15,6 +14,7 @@ struct Codec<Ramp> {
   static Document schema(const Rules& rules);
 };
 
+/// The term that has such a file defines its read_potential().
 template <class Contents>
 struct Codec<PotentialFile<Contents>> {
   using Path = Codec<std::filesystem::path>;
@@ -39,8 +39,31 @@ struct Codec<PotentialFile<Contents>> {
   static Document schema(const Rules& rules) { return Path::schema(rules); }
 };
 
-/// The key `units` of a term that reads a potential file.
+/// The key `coefficients`, where section_of(entry) gives the keys of each entry.
+template <class Entry, class SectionOf>
+Key& declare_coefficients(Section& section, std::vector<Entry>& entries, const char* help,
+                          SectionOf section_of) {
+  const auto read = [&entries, section_of](const Document& list, DeckReader& reader) {
+    if (!list.is_list()) expected("a list", list);
+    for (const Document& item : list.items)
+      reader.within(std::to_string(entries.size()), item,
+                    [&] { section_of(entries.emplace_back()).read(item, reader); });
+  };
+  const auto write = [&entries, section_of] {
+    Document list = Document::list();
+    for (Entry entry : entries) list.items.push_back(section_of(entry).write());
+    return list.items.empty() ? Document() : list;
+  };
+  const auto schema = [section_of] {
+    Entry defaults;
+    return schema_of_list(section_of(defaults).schema());
+  };
+  return section.custom_key("coefficients", help, read, write, schema);
+}
+
+/// The keys `units` and `elements` of a term that reads a potential file.
 void declare_potential_units(Section& section, std::optional<UnitSystem>& units);
+void declare_elements(Section& section, Named<std::string>& elements);
 
 /// Whether a written part of a deck has a ramp anywhere in it.
 bool has_ramp(const Document& written);

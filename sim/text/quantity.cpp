@@ -1,4 +1,4 @@
-#include "io/support/quantity.hpp"
+#include "sim/text/quantity.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,9 +8,9 @@
 #include <cmath>
 #include <vector>
 
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {

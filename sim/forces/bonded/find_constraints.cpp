@@ -1,11 +1,11 @@
-#include "sim/parameters/find_constraints.hpp"
+#include "sim/forces/bonded/find_constraints.hpp"
 
 #include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/rotation.hpp"
+#include "sim/forces/bonded/bonded_table.hpp"
 #include "sim/model/hydrogens.hpp"
-#include "sim/parameters/bonded_table.hpp"
 
 namespace mote {
 namespace {
@@ -19,7 +19,7 @@ Vec3d arm(const System& system, int32_t from, int32_t to) {
 double degrees_between(Vec3d a, Vec3d b) { return std::atan2(norm(cross(a, b)), dot(a, b)) / radians_of(1); }
 
 /// For each type of bond or angle, its value at rest if the deck or the file has one, and else its mean.
-std::vector<double> rest_values(const std::optional<BondedConfig>& config, const BondedStyles& styles,
+std::vector<double> rest_values(const ForcesConfig& forces, const BondedStyles& styles,
                                 const BondedList& interactions, const System& system) {
   std::vector<double> values(interactions.type_names.size());
   const std::vector<double> sums =
@@ -33,12 +33,13 @@ std::vector<double> rest_values(const std::optional<BondedConfig>& config, const
           add(values.size() + interactions.type[interaction], 1);
         }
       });
-  const auto parameters = find_bonded_parameters(config.value_or(BondedConfig{}), styles, interactions);
+  const auto parameters = find_bonded_parameters(bonded_config(forces, styles.noun).value_or(BondedConfig{}),
+                                                 styles, interactions);
   for (int32_t type = 0; type < std::ssize(values); ++type) {
     const std::optional<BondedType>& given = parameters[type];
-    const bool has_rest =
-        given && (styles.names[given->style] == "harmonic" || styles.names[given->style] == "charmm");
-    values[type] = has_rest ? given->values[1].from : sums[type] / sums[values.size() + type];
+    const bool has_rest = given && (given->style == "harmonic" || given->style == "charmm");
+    values[type] = has_rest ? (*given)[interactions.arity == 2 ? "r0" : "theta0"].from
+                            : sums[type] / sums[values.size() + type];
   }
   return values;
 }
@@ -55,7 +56,7 @@ std::vector<double> water_angles(const Config& config, const Hydrogens& hydrogen
   });
   std::vector<double> degrees(system.size(), sums[0] / sums[1]);
   const BondedList& angles = system.topology.angles;
-  const std::vector<double> at_rest = rest_values(config.forces.angles, angle_styles(), angles, system);
+  const std::vector<double> at_rest = rest_values(config.forces, angle_styles(), angles, system);
   for (size_t angle = 0; angle < angles.size(); ++angle)
     degrees[angles[angle][1]] = at_rest[angles.type[angle]];
   return degrees;
@@ -86,7 +87,7 @@ void mark_held_interactions(System& system) {
 void find_clusters(const Config& config, const ConstraintsConfig& wanted, const Hydrogens& hydrogens,
                    System& system) {
   const BondedList& bonds = system.topology.bonds;
-  const std::vector<double> lengths = rest_values(config.forces.bonds, bond_styles(), bonds, system);
+  const std::vector<double> lengths = rest_values(config.forces, bond_styles(), bonds, system);
   const std::vector<double> angles = water_angles(config, hydrogens, system);
   for (const HydrogenGroup& one : hydrogens.hydrogen_groups()) {
     const auto length = [&](size_t k) { return lengths[bonds.type[one.hydrogens[k].bond]]; };

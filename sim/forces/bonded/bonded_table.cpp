@@ -1,4 +1,4 @@
-#include "sim/parameters/bonded_table.hpp"
+#include "sim/forces/bonded/bonded_table.hpp"
 
 #include <fmt/format.h>
 
@@ -8,63 +8,52 @@
 #include <set>
 
 #include "sim/base/names.hpp"
-#include "sim/model/file_coefficients.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {
 
-std::optional<size_t> find_style(const BondedStyles& styles, const std::string& name) {
-  const auto found = std::find(styles.names.begin(), styles.names.end(), lowercase(name));
-  return found == styles.names.end() ? std::nullopt : std::optional<size_t>(found - styles.names.begin());
-}
-
-BondedEntryConfig entry_in_file(const FileCoefficients& file, const FileCoefficients::Row& row,
+BondedEntryConfig entry_in_file(const Coefficients& file, const Coefficients::Row& row,
                                 const BondedConfig& config, const BondedStyles& styles) {
-  const StyledRow styled(file, row);
-  const std::optional<size_t> named = find_style(styles, styled.style);
   // Where rows name their own styles, the term's serves those that do not.
-  const bool is_own = styled.words.size() < row.words.size();
-  if ((!named && !styled.style.empty()) || (named && !is_own && config.style && config.style != named))
-    throw InputError(fmt::format("none are given, and the data file's are for the style {}", styled.style));
-  BondedEntryConfig entry{{named ? named : config.style}, row.types.front()};
+  const bool contradicts =
+      file.styles == Coefficients::Styles::one && config.style.value_or(row.style) != row.style;
+  if (!row.style.empty() && (styles.find(row.style) == nullptr || contradicts))
+    throw InputError(fmt::format("none are given, and the data file's are for the style {}", row.style));
+  BondedEntryConfig entry{{row.style.empty() ? config.style : row.style}, row.types.front()};
   if (!entry.style) throw InputError("give a style: the data file names none");
-  const std::vector<double> numbers = numbers_in(styled.words);
-  if (numbers.size() != styles.taken[*entry.style].size()) {
+  const std::vector<std::string>& names = styles.find(*entry.style)->parameters;
+  if (row.numbers().size() != names.size()) {
     throw InputError(fmt::format("the data file gives {} numbers for {} type {}, and {} takes {}",
-                                 numbers.size(), styles.noun, entry.type, styles.names[*entry.style],
-                                 styles.taken[*entry.style].size()));
+                                 row.values.size(), styles.noun, entry.type, *entry.style, names.size()));
   }
-  for (size_t k = 0; k < numbers.size(); ++k) entry.values.at(styles.taken[*entry.style][k]) = numbers[k];
+  for (size_t k = 0; k < names.size(); ++k) entry.values[names[k]] = row.values[k];
   return entry;
 }
 
 BondedType bonded_type_of(const BondedParameters& own, const BondedParameters& shared,
                           const BondedStyles& styles, const std::string& type) {
+  using Kind = BondedStyles::Parameter::Kind;
   if (!own.style && !shared.style)
     throw InputError(fmt::format("{} type {} has no style", styles.noun, type));
   BondedType result{own.style ? *own.style : *shared.style};
-  const std::vector<size_t>& taken = styles.taken[result.style];
-  for (size_t k = 0; k < styles.parameters.size(); ++k) {
-    const std::string& name = styles.parameters[k].name;
-    const auto place = std::find(taken.begin(), taken.end(), k);
-    if (place == taken.end()) {
-      if (own.values[k])
-        throw InputError(fmt::format("the style {} has no '{}'", styles.names[result.style], name));
+  for (const BondedStyles::Parameter& parameter : styles.parameters) {
+    const std::string& name = parameter.name;
+    if (!styles.find(result.style)->has(name)) {
+      if (own.value(name)) throw InputError(fmt::format("the style {} has no '{}'", result.style, name));
       continue;
     }
-    const std::optional<Ramp> value = own.values[k] ? own.values[k] : shared.values[k];
+    const std::optional<Ramp> value = own.value(name) ? own.value(name) : shared.value(name);
     if (!value) throw InputError(fmt::format("{} type {} needs '{}'", styles.noun, type, name));
-    if ((name == "n" || name == "weight") && value->changes())
+    if (parameter.kind != Kind::real && value->changes())
       throw InputError(fmt::format("'{}' cannot ramp", name));
-    if (name == "n" && value->from != std::round(value->from))
-      throw InputError(
-          fmt::format("{} type {} has n = {}, which is not a whole number", styles.noun, type, value->from));
-    if (name == "n" && value->from < 0) {
-      throw InputError(
-          fmt::format("{} type {} has n = {}, which is negative; its numbers may be for another style",
-                      styles.noun, type, value->from));
+    if (parameter.kind == Kind::count && value->from != std::abs(std::round(value->from))) {
+      throw InputError(fmt::format(
+          "{} type {} has {} = {}, which is {}", styles.noun, type, name, value->from,
+          value->from == std::round(value->from) ? "negative; its numbers may be for another style"
+                                                 : "not a whole number"));
     }
-    result.values.at(place - taken.begin()) = *value;
+    result.values.emplace_back(name, *value);
   }
   return result;
 }
@@ -87,10 +76,11 @@ class BondedResolver {
           throw InputError(fmt::format("{} type {} is given twice", styles.noun, name));
       });
     }
-    if (std::ranges::any_of(config.values, [](const auto& value) { return value.has_value(); })) return;
-    for (const FileCoefficients::Row& row : interactions.coefficients.rows)
+    if (std::ranges::any_of(config.values, [](const auto& value) { return value.second.has_value(); }))
+      return;
+    for (const Coefficients::Row& row : interactions.coefficients.rows)
       rows_.emplace(row.types.front(), &row);
-    for (const FileCoefficients::Dispute& dispute : interactions.coefficients.disputes)
+    for (const Coefficients::Dispute& dispute : interactions.coefficients.disputes)
       disputes_.emplace(dispute.types.front(), &dispute);
   }
 
@@ -122,7 +112,7 @@ class BondedResolver {
   std::string entry_key(size_t index) const { return fmt::format("{}.coefficients.{}", key_, index); }
 
   size_t find(const std::string& text) const {
-    const std::optional<double> number = number_in(text);
+    const std::optional<double> number = parse_real(text);
     const bool is_number = number && text.find_first_not_of("0123456789") == std::string::npos;
     if (is_number && *number >= 1 && *number <= static_cast<double>(entry_of_.size()))
       return static_cast<size_t>(*number) - 1;
@@ -138,66 +128,11 @@ class BondedResolver {
   std::string key_;
   std::vector<std::optional<size_t>> entry_of_;  ///< For each type, its place among the deck's coefficients.
   std::map<std::string_view, size_t> index_of_;
-  std::map<std::string_view, const FileCoefficients::Row*> rows_;
-  std::map<std::string_view, const FileCoefficients::Dispute*> disputes_;
+  std::map<std::string_view, const Coefficients::Row*> rows_;
+  std::map<std::string_view, const Coefficients::Dispute*> disputes_;
 };
 
-const BondedStyles::Parameter wave_height{"k", "The height, or for a harmonic improper the stiffness.", 1};
-const BondedStyles::Parameter wave_count{"n", "The number of waves in a turn.", 0, 0, 0, 100};
-const BondedStyles::Parameter wave_phase{"d",
-                                         "The phase in degrees; for the styles with d cos(n phi), 1 or -1."};
-
 }  // namespace
-
-const BondedStyles& bond_styles() {
-  static const BondedStyles styles{"bond",
-                                   {"harmonic", "fene"},
-                                   {{0, 1}, {0, 1, 2, 3}},
-                                   {{"k", "The stiffness. harmonic has no factor 1/2.", 1, -2, 0},
-                                    {"r0", "harmonic's length at rest, and fene's longest.", 0, 1, 0},
-                                    {"epsilon", "For fene: the strength of its repulsive core.", 1, 0, 0},
-                                    {"sigma", "For fene: the size of that core.", 0, 1, 0}}};
-  return styles;
-}
-
-const BondedStyles& angle_styles() {
-  static const BondedStyles styles{
-      "angle",
-      {"harmonic", "cosine", "charmm"},
-      {{0, 1}, {0}, {0, 1, 2, 3}},
-      {{"k", "The stiffness, for each radian squared. There is no factor 1/2.", 1},
-       {"theta0", "For harmonic and charmm: the angle at rest, in degrees.", 0, 0, 0, 180},
-       {"k_ub", "For charmm: the stiffness of a spring between the ends.", 1, -2, 0},
-       {"r_ub", "For charmm: that spring's length at rest.", 0, 1, 0}}};
-  return styles;
-}
-
-const BondedStyles& dihedral_styles() {
-  static const BondedStyles styles{
-      "dihedral",
-      {"opls", "charmm", "periodic", "harmonic"},
-      {{4, 5, 6, 7}, {0, 1, 2, 3}, {0, 1, 2}, {0, 2, 1}},
-      {wave_height,
-       wave_count,
-       wave_phase,
-       {"weight", "For charmm: the share of its ends' pair energy that it adds.", 0, 0, 0, 1},
-       {"k1", "For opls.", 1},
-       {"k2", "For opls.", 1},
-       {"k3", "For opls.", 1},
-       {"k4", "For opls.", 1}}};
-  return styles;
-}
-
-const BondedStyles& improper_styles() {
-  static const BondedStyles styles{"improper",
-                                   {"harmonic", "periodic", "cvff"},
-                                   {{0, 3}, {0, 1, 2}, {0, 2, 1}},
-                                   {wave_height,
-                                    wave_count,
-                                    wave_phase,
-                                    {"chi0", "For harmonic: the angle at rest, in degrees.", 0, 0, 0, 180}}};
-  return styles;
-}
 
 std::vector<BondedType> resolve_interactions(const BondedConfig& config, const BondedStyles& styles,
                                              const BondedList& interactions) {
@@ -231,21 +166,20 @@ std::vector<std::optional<BondedType>> find_bonded_parameters(const BondedConfig
 void check_values_are_used(const BondedConfig& config, const std::vector<BondedType>& types,
                            const BondedStyles& styles, const BondedList& interactions) {
   const std::vector<int32_t> used = interactions.used_types();
-  for (size_t k = 0; k < styles.parameters.size() && !used.empty(); ++k) {
-    const auto takes_it = [&](size_t style) { return std::ranges::count(styles.taken[style], k) > 0; };
-    if (!config.values.at(k) || (config.style && takes_it(*config.style)) ||
+  for (const BondedStyles::Parameter& parameter : styles.parameters) {
+    const auto takes_it = [&](const std::string& style) { return styles.find(style)->has(parameter.name); };
+    if (used.empty() || !config.value(parameter.name) || (config.style && takes_it(*config.style)) ||
         std::ranges::any_of(used, [&](int32_t type) { return takes_it(types[type].style); }))
       continue;
-    throw KeyError(fmt::format("forces.{}s.{}", styles.noun, styles.parameters[k].name),
-                   fmt::format("the style {} has no '{}'", styles.names[types[used.front()].style],
-                               styles.parameters[k].name));
+    throw KeyError(fmt::format("forces.{}s.{}", styles.noun, parameter.name),
+                   fmt::format("the style {} has no '{}'", types[used.front()].style, parameter.name));
   }
 }
 
 std::string describe_interactions(const std::vector<BondedType>& types, const BondedStyles& styles,
                                   const BondedList& interactions) {
   std::set<std::string> names;
-  for (const int32_t type : interactions.used_types()) names.insert(styles.names[types[type].style]);
+  for (const int32_t type : interactions.used_types()) names.insert(types[type].style);
   return fmt::format("{} {}s, {}", interactions.total(), styles.noun,
                      names.empty() ? "as all are constrained" : fmt::format("{}", fmt::join(names, " and ")));
 }

@@ -2,7 +2,7 @@
 // list of one item and that item alone are interchangeable.
 #pragma once
 
-#include "io/support/document.hpp"
+#include "sim/text/document.hpp"
 
 namespace mote {
 

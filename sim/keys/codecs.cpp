@@ -1,4 +1,4 @@
-#include "io/deck/schema/codecs.hpp"
+#include "sim/keys/codecs.hpp"
 
 #include <fmt/format.h>
 
@@ -288,6 +288,12 @@ Document ValueCodec<SweepConfig>::schema(const Rules& /*rules*/) {
       Document::list({schema_of_type("array"), schema_of_type("object").add("properties", range)});
   Document schema = schema_of_type("object").add("x-kind", Document::text("[variables](clusters.md#sweeps)"));
   return schema.add("additionalProperties", Document::map().add("anyOf", values));
+}
+
+Document schema_of_choices(const Choices& names) {
+  Document list = Document::list();
+  for (const std::string& name : names) list.items.push_back(Document::text(name));
+  return Document::map().add("enum", std::move(list));
 }
 
 }  // namespace mote

@@ -1,4 +1,4 @@
-#include "io/deck/schema/material_codecs.hpp"
+#include "sim/keys/force_codecs.hpp"
 
 namespace mote {
 namespace {
@@ -39,11 +39,7 @@ void declare_potential_units(Section& section, std::optional<UnitSystem>& units)
   const auto write = [&units] {
     return units ? Document::text(names[static_cast<size_t>(*units)]) : Document();
   };
-  const auto schema = [] {
-    Document list = Document::list();
-    for (const std::string& name : names) list.items.push_back(Document::text(name));
-    return Document::map().add("enum", std::move(list));
-  };
+  const auto schema = [] { return schema_of_choices(names); };
   section.custom_key("units", "The file's: metal for eV, and real for kcal/mol.", read, write, schema)
       .otherwise("those of its UNITS tag, or the deck's where nothing speaks against them");
 }
@@ -51,6 +47,11 @@ void declare_potential_units(Section& section, std::optional<UnitSystem>& units)
 bool has_ramp(const Document& written) {
   return written.keys == std::vector<std::string>{"from", "to"} ||
          std::any_of(written.items.begin(), written.items.end(), has_ramp);
+}
+
+void declare_elements(Section& section, Named<std::string>& elements) {
+  section.key("elements", elements, "Each type's element in the file, or none to leave it out.")
+      .otherwise("the type's name, or the file's only element");
 }
 
 }  // namespace mote

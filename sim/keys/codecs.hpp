@@ -3,14 +3,20 @@
 
 #include <set>
 
-#include "io/deck/schema/keys.hpp"
-#include "io/support/text_input.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/config/config.hpp"
+#include "sim/keys/keys.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 
+namespace dim = dimensions;
+using Choices = std::vector<std::string>;
+
+inline Choices choices(Axis /*tag*/) { return {"x", "y", "z"}; }
+
 Document schema_of_type(std::string_view type);
+Document schema_of_choices(const Choices& names);
 Document schema_of_list(Document item, std::optional<size_t> length = std::nullopt);
 size_t read_choice(const Document& value, const std::vector<std::string>& choices);
 
@@ -58,11 +64,7 @@ struct Codec<T> {
     target = static_cast<T>(read_choice(value, choices(T{})));
   }
   static Document write(T source) { return Document::text(choices(T{})[static_cast<size_t>(source)]); }
-  static Document schema(const Rules& /*rules*/) {
-    Document names = Document::list();
-    for (const std::string& name : choices(T{})) names.items.push_back(Document::text(name));
-    return Document::map().add("enum", std::move(names));
-  }
+  static Document schema(const Rules& /*rules*/) { return schema_of_choices(choices(T{})); }
 };
 
 template <class T>

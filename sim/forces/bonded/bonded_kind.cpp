@@ -1,0 +1,93 @@
+#include "sim/forces/bonded/bonded_kind.hpp"
+#include "sim/keys/force_codecs.hpp"
+
+namespace mote {
+
+namespace {
+
+void declare_bonded_parameters(Section& s, const BondedStyles& styles, BondedParameters& c,
+                               const char* otherwise) {
+  Choices names;
+  for (const BondedStyles::Style& style : styles.styles) names.push_back(style.name);
+  s.custom_key(
+       "style", "The formulas are in materials.md and molecules.md.",
+       [&c, names](const Document& value, DeckReader& /*reader*/) {
+         c.style = names[read_choice(value, names)];
+       },
+       [&c] { return c.style ? Document::text(*c.style) : Document(); },
+       [names] { return schema_of_choices(names); })
+      .otherwise(otherwise);
+  for (const BondedStyles::Parameter& parameter : styles.parameters) {
+    s.key(parameter.name, c.values[parameter.name], parameter.help)
+        .in(dimension_of(parameter.energy, parameter.length))
+        .at_least(parameter.least)
+        .at_most(parameter.most)
+        .otherwise(otherwise);
+  }
+}
+
+Section bonded_section(const BondedStyles& styles, BondedConfig& c) {
+  const auto entry_section = [&styles](BondedEntryConfig& entry) {
+    Section s;
+    s.key("type", entry.type, "By number or label.").required();
+    declare_bonded_parameters(s, styles, entry, "the term's");
+    return s;
+  };
+  Section s;
+  declare_bonded_parameters(s, styles, c, "each type's own");
+  declare_coefficients(s, c.coefficients, "An entry for each type that differs from the term's own values.",
+                       entry_section)
+      .otherwise("the data file's, if the term has no values");
+  return s;
+}
+
+}  // namespace
+
+void BondedKind::declare(Section& section, ForcesConfig& forces) const {
+  const auto read = [this, &forces](const Document& value, DeckReader& reader) {
+    bonded_section(styles_, forces.edit_term<std::optional<BondedConfig>>(key()).emplace())
+        .read(value, reader);
+  };
+  const auto write = [this, &forces] {
+    std::optional<BondedConfig> term = bonded_config(forces, styles_.noun);
+    return term ? bonded_section(styles_, *term).write() : Document();
+  };
+  const auto schema = [this] {
+    BondedConfig defaults;
+    return bonded_section(styles_, defaults).schema();
+  };
+  section.custom_key(key(), help_, read, write, schema);
+}
+
+TermNeeds BondedKind::needs(const ForcesConfig& /*forces*/) const {
+  return {.family = TermFamily::molecular,
+          .lists = ListUse::none,
+          .momentum = MomentumChange::none,
+          .order = EvaluationOrder::bonded,
+          .reads_first_box = false,
+          .obstacle_to_batching = "",
+          .obstacle_to_dividing = "",
+          .obstacle_to_two_dimensions = is_planar_ ? "" : "a torsion needs three dimensions"};
+}
+
+TermSummary BondedKind::describe(const ForcesConfig& forces, const System& system,
+                                 const Units& /*units*/) const {
+  if (system.topology.named(styles_.noun).total() == 0)
+    throw KeyError("forces." + key(), "the system has no " + key());
+  const Interactions interactions(styles_, forces, system);
+  check_values_are_used(*bonded_config(forces, styles_.noun), interactions.types, styles_, interactions.list);
+  check(interactions, forces, system);
+  return {describe_interactions(interactions.types, styles_, interactions.list)};
+}
+
+void BondedKind::list_partners(const ForcesConfig& /*forces*/, const System& system,
+                               const AddPartner& add) const {
+  const BondedList& list = system.topology.named(styles_.noun);
+  for (size_t interaction = 0; interaction < list.size(); ++interaction) {
+    for (const int32_t tag : list[interaction]) {
+      for (const int32_t partner : list[interaction]) add(tag, partner);
+    }
+  }
+}
+
+}  // namespace mote

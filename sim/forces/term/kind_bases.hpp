@@ -1,0 +1,85 @@
+// The parts of TermKind that several terms share.
+#pragma once
+
+#include "sim/forces/term/force_term.hpp"
+#include "sim/keys/force_codecs.hpp"
+#include "sim/keys/item_errors.hpp"
+
+namespace mote {
+
+/// T is the term's config, as an optional or a list. A function declare(Section&, ...) gives its keys.
+template <class T>
+class ConfiguredKind : public TermKind {
+ public:
+  /// Without a member, the config is in ForcesConfig::terms.
+  ConfiguredKind(TermLabel given, const char* help, T ForcesConfig::*member = nullptr)
+      : TermKind(std::move(given)), help_(help), member_(member) {}
+
+  void declare(Section& section, ForcesConfig& forces) const override {
+    section.custom_key(
+        key(), help_,
+        [this, &forces](const Document& value, DeckReader& reader) {
+          Codec<T>::read(value, {}, reader, edit(forces));
+        },
+        [this, &forces] { return Codec<T>::write(config(forces)); }, [] { return Codec<T>::schema({}); });
+  }
+  bool is_in(const ForcesConfig& forces) const final {
+    if constexpr (requires { config(forces).has_value(); }) {
+      return config(forces).has_value();
+    } else {
+      return !config(forces).empty();
+    }
+  }
+  void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const final {
+    edit(forces) = config(of_stage);
+  }
+
+ protected:
+  const T& config(const ForcesConfig& forces) const {
+    return member_ != nullptr ? forces.*member_ : forces.term<T>(key());
+  }
+  T& edit(ForcesConfig& forces) const {
+    return member_ != nullptr ? forces.*member_ : forces.edit_term<T>(key());
+  }
+
+ private:
+  const char* help_;
+  T ForcesConfig::*member_;
+};
+
+/// For a term that reads no file, no neighbour list and no bonded partner.
+template <class Base>
+class FieldKind : public Base {
+ public:
+  using Base::Base;
+  std::vector<std::filesystem::path*> files(ForcesConfig& /*forces*/) const final { return {}; }
+  TermReach reach(const ForcesConfig& /*forces*/, const System& /*system*/) const final { return {}; }
+  void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
+                     const TermKind::AddPartner& /*add*/) const final {}
+  std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
+                                               const System& /*system*/) const final {
+    return {};
+  }
+};
+
+/// For a term with no keys of its own. Whatever gives rise to it answers for its files, reach, partners and
+/// energy.
+class DerivedKind : public FieldKind<TermKind> {
+ public:
+  explicit DerivedKind(const char* key) : FieldKind({.key = key, .place = KeyPlace::none, .source = ""}) {}
+  void declare(Section& /*section*/, ForcesConfig& /*forces*/) const final {}
+  void replace(ForcesConfig& /*forces*/, const ForcesConfig& /*of_stage*/) const final {}
+  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const final { return {}; }
+  TermSummary describe(const ForcesConfig& /*forces*/, const System& /*system*/,
+                       const Units& /*units*/) const final {
+    return {};
+  }
+  std::optional<TermReach> reach_in_deck(const ForcesConfig& /*forces*/) const final { return TermReach{}; }
+};
+
+/// For adopt_confirmations(), where a term had `assumed` its file's units.
+inline void adopt_units(std::optional<UnitSystem>& own, std::optional<UnitSystem> later, UnitSystem assumed) {
+  if (!own && later == assumed) own = later;
+}
+
+}  // namespace mote
