@@ -138,7 +138,7 @@ void add_convert_command(CLI::App& app, ConvertOptions& options) {
   convert.add_option("in", options.input, "A file that a deck could read, or the folder of a run")
       ->required()
       ->type_name("PATH");
-  convert.add_option("out", options.output, "Ends in .csv, .data, .xyz, .dump, .gro, .h5md or .hdf5")
+  convert.add_option("out", options.output, "Ends in " + writable_extensions())
       ->required()
       ->type_name("FILE");
   add_whole_number(convert, "--frame", options.frame,

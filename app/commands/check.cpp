@@ -134,7 +134,7 @@ double print_outputs(const Config& config, const System& system) {
   }
   for (const std::string& name : RunFolder::table_names(config)) print_line("output", name);
   if (config.output.final_state) {
-    const bool is_gadget = format_of(*config.output.final_state) == FileFormat::gadget;
+    const bool is_gadget = writable_format(*config.output.final_state).is("gadget");
     disk += is_gadget ? gadget_snapshot_bytes({}, system, config.units) : system.size() * table_row;
     print_line("output", *config.output.final_state);
   }

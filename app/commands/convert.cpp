@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void check_conversion_target(const fs::path& target, const std::vector<fs::path>& inputs, bool overwrite) {
-  check_writable_format(target);
+  writable_format(target);
   std::error_code ignored;
   const auto is_target = [&](const fs::path& input) { return fs::equivalent(input, target, ignored); };
   if (std::any_of(inputs.begin(), inputs.end(), is_target)) {
@@ -37,7 +37,7 @@ void convert_command(const ConvertOptions& options) {
   check_conversion_target(options.output, inputs, options.overwrite);
   const FrameSource source(inputs);
   if (!options.frame) source.check_whole();
-  const bool takes_all = !options.frame && holds_many_frames(format_of(options.output));
+  const bool takes_all = !options.frame && writable_format(options.output).has_frames();
   const Conversion conversion{options.frame.value_or(takes_all ? 0 : -1), takes_all ? source.size() : 1,
                               options.units};
   print_warnings(convert_frames(source, options.output, conversion));

@@ -92,18 +92,13 @@ void describe_structure(const fs::path& path, std::string_view kind, const Struc
 }
 
 /// Describes the first frame, and reads them all, so that damage to any is found.
-void describe_text_frames(const fs::path& path, bool may_end_in_a_cut_frame) {
+void describe_frames(const fs::path& path, bool may_end_in_a_cut_frame) {
   const FrameSource source({path});
   if (!may_end_in_a_cut_frame) source.check_whole();
   const Structure first = source.read(0);
   Structure last;
   for (int64_t frame = 1; frame < source.size(); ++frame) last = source.read(frame);
-  const FileFormat format = source.format();
-  describe_structure(path,
-                     format == FileFormat::xyz   ? "XYZ file"
-                     : format == FileFormat::gro ? "GROMACS .gro file, in nm"
-                                                 : "LAMMPS dump",
-                     first);
+  describe_structure(path, source.format().title.value, first);
   fmt::print("frames      {}\n", source.size());
   if (first.step && last.step) fmt::print("steps       {} to {}\n", *first.step, *last.step);
   if (first.time && last.time) fmt::print("time        {:g} to {:g}\n", *first.time, *last.time);
@@ -186,9 +181,9 @@ RunState state_of_run(fs::path folder) {
 void describe_output(const fs::path& path, RunState state) {
   for (int tries = 3;; --tries) {
     try {
-      if (format_of(path) == FileFormat::checkpoint) return describe_checkpoint(path);
-      if (format_of(path) == FileFormat::h5md) return describe_trajectory(path);
-      return describe_text_frames(path, state != RunState::ended);
+      if (path.filename() == RunFolder::checkpoint) return describe_checkpoint(path);
+      if (path.filename() == RunFolder::trajectory) return describe_trajectory(path);
+      return describe_frames(path, state != RunState::ended);
     } catch (const InputError& error) {
       if (state == RunState::ended) throw;
       if (state == RunState::killed)
@@ -206,6 +201,16 @@ bool is_rewritten_by_runs(const fs::path& name) {
          name == RunFolder::xyz_trajectory || name == RunFolder::dump_trajectory;
 }
 
+/// Three formats have more to say of themselves than their particles do.
+void describe_file(const fs::path& path) {
+  const FileFormat& format = format_of_input(path);
+  if (format.is("gadget")) return describe_snapshot(path);
+  if (format.is("h5md")) return describe_trajectory(path);
+  if (format.is("checkpoint")) return describe_checkpoint(path);
+  if (format.has_frames()) return describe_frames(path, false);
+  describe_structure(path, format.title.value, read_structure(path));
+}
+
 void describe_folder(const fs::path& path) {
   if (fs::exists(path / manifest_name)) return describe_sweep(path);
   if (!fs::exists(path / RunFolder::resolved_deck)) {
@@ -216,7 +221,7 @@ void describe_folder(const fs::path& path) {
   for (const char* name : {RunFolder::checkpoint, RunFolder::trajectory, RunFolder::xyz_trajectory,
                            RunFolder::dump_trajectory}) {
     std::error_code missing;
-    const bool is_empty_text = has_text_frames(format_of(name)) && fs::is_empty(path / name, missing);
+    const bool is_empty_text = format_of(name)->text_frames && fs::is_empty(path / name, missing);
     if (fs::exists(path / name) && !is_empty_text) describe_output(path / name, state);
   }
   describe_snapshots(path);
@@ -242,19 +247,10 @@ void info_command(const fs::path& path) {
     describe_folder(path);
   } else if (is_rewritten_by_runs(path.filename()) && fs::exists(path, ignored)) {
     describe_output(path, state_of_run(fs::absolute(path).parent_path()));
-  } else if (format_of_input(path) == FileFormat::gadget) {
-    describe_snapshot(path);
-  } else if (has_text_frames(format_of_input(path))) {
-    describe_text_frames(path, false);
-  } else if (format_of_input(path) == FileFormat::h5md) {
-    describe_trajectory(path);
-  } else if (format_of(path) == FileFormat::checkpoint) {
-    describe_checkpoint(path);
-  } else if (format_of(path) == FileFormat::deck) {
+  } else if (is_named_as_deck(path)) {
     check_command({path.string()});
   } else {
-    describe_structure(path, format_of_input(path) == FileFormat::csv ? "particle table" : "LAMMPS data file",
-                       read_structure(path));
+    describe_file(path);
   }
 }
 

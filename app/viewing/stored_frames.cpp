@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 /// The deck's own bonds, if it still makes particles with these ids.
 std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64_t> ids) {
   const auto may_have_bonds = [](const PartConfig& part) {
-    return part.polymers || part.molecules || (part.file && format_of(*part.file) == FileFormat::lammps_data);
+    const FileFormat* format = part.file ? format_of(*part.file) : nullptr;
+    return part.polymers || part.molecules || (format != nullptr && format->holds.value.bonds);
   };
   if (std::none_of(config.system.begin(), config.system.end(), may_have_bonds)) return {};
   const auto read = [&](const fs::path& path, std::optional<int64_t> frame) {
@@ -61,19 +62,20 @@ void keep_type_order(Structure& frame, std::vector<TypeLabel>& known) {
 
 }  // namespace
 
-StoredFrames::StoredFrames(const fs::path& path) : source_(files_to_show(path)) {
+StoredFrames::StoredFrames(const fs::path& path) : path_(path) {
   std::error_code ignored;
+  if (!is_named_as_deck(path) || fs::is_directory(path, ignored)) source_.emplace(files_to_show(path));
   if (fs::is_directory(path, ignored)) config_ = read_resolved_deck(path).config();
 }
 
 ViewFrame StoredFrames::read(int64_t frame) {
-  if (source_.format() == FileFormat::deck) {
+  if (!source_) {
     const Sweep sweep = Sweep::load(file(), {});
     const Deck deck = sweep.deck(sweep.has_variables() ? std::optional<int64_t>(0) : std::nullopt);
     config_ = deck.config();
     return view_frame_of(set_up(deck).system, true);
   }
-  Structure structure = source_.read(frame);
+  Structure structure = source_->read(frame);
   if (structure.size() == 0) throw InputError(file().string() + " has no particles");
   if (!config_ && !structure.deck.empty()) {
     config_ = config_in_file(structure.deck);
@@ -83,8 +85,8 @@ ViewFrame StoredFrames::read(int64_t frame) {
   }
   keep_type_order(structure, labels_);
   ViewFrame view_frame = view_frame_of(structure);
-  // H5MD stores its bonds, but text frames do not. They are learnt from one frame.
-  if (config_ && view_frame.bonds.empty() && source_.format() != FileFormat::h5md &&
+  // The deck is asked for the bonds only once.
+  if (config_ && view_frame.bonds.empty() && !source_->format().holds.value.bonds &&
       !std::exchange(has_read_, true)) {
     view_frame.bonds = bonds_from_deck(*config_, structure.id);
   }

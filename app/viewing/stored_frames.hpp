@@ -11,16 +11,17 @@ class StoredFrames {
  public:
   explicit StoredFrames(const std::filesystem::path& path);
 
-  int64_t size() const { return source_.size(); }
-  const std::filesystem::path& file() const { return source_.file(); }
+  int64_t size() const { return source_ ? source_->size() : 1; }
+  const std::filesystem::path& file() const { return source_ ? source_->file() : path_; }
   ViewFrame read(int64_t frame);
   /// The deck of the run that wrote the frames, once one is read. For a file with none, it may only
   /// give the units and say whether the bodies gravitate.
   const Config* config() const { return config_ ? &*config_ : nullptr; }
 
  private:
-  FrameSource source_;
-  std::vector<TypeLabel> labels_;  ///< Of all frames read so far.
+  std::filesystem::path path_;
+  std::optional<FrameSource> source_;  ///< A deck has none.
+  std::vector<TypeLabel> labels_;      ///< Of all frames read so far.
   bool has_read_ = false;
   std::optional<Config> config_;
 };

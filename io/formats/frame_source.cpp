@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "io/formats/h5md/h5md.hpp"
 #include "io/formats/read_structure.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/text/text_input.hpp"
@@ -10,13 +9,13 @@
 namespace mote {
 
 FrameSource::FrameSource(std::vector<std::filesystem::path> files)
-    : files_(std::move(files)), format_(format_of_input(files_.at(0))), frames_(std::ssize(files_)) {
-  if (has_text_frames(format_)) {
+    : files_(std::move(files)), format_(&format_of_input(files_.at(0))), frames_(std::ssize(files_)) {
+  if (format_->text_frames) {
     input_ = std::make_unique<TextInput>(file());
-    text_ = std::make_unique<TextTrajectory>(*input_, file().string(), format_);
+    text_ = std::make_unique<TextTrajectory>(*input_, file().string(), *format_);
     frames_ = text_->size();
-  } else if (format_ == FileFormat::h5md) {
-    frames_ = count_h5md_frames(file());
+  } else if (format_->count_frames != nullptr) {
+    frames_ = format_->count_frames(file());
   }
   if (frames_ == 0) throw InputError(file().string() + " has no frames");
 }
@@ -28,7 +27,7 @@ void FrameSource::check_whole() const {
 Structure FrameSource::read(int64_t frame, std::optional<UnitSystem> units) const {
   if (text_) return text_->read(frame, units);
   const int64_t index = frame_index(file().string(), frame, frames_);
-  if (format_ == FileFormat::h5md) return read_structure(file(), index, units);
+  if (format_->count_frames != nullptr) return read_structure(file(), index, units);
   return read_structure(files_[index], std::nullopt, units);
 }
 

@@ -14,7 +14,7 @@ class FrameSource {
 
   /// There is at least one.
   int64_t size() const { return frames_; }
-  FileFormat format() const { return format_; }
+  const FileFormat& format() const { return *format_; }
   /// The first, in a series.
   const std::filesystem::path& file() const { return files_.front(); }
   /// Throws if a text file has anything but whole frames.
@@ -24,7 +24,7 @@ class FrameSource {
 
  private:
   std::vector<std::filesystem::path> files_;
-  FileFormat format_;
+  const FileFormat* format_;
   int64_t frames_;
   std::unique_ptr<TextInput> input_;  ///< These two are set for text frames.
   std::unique_ptr<TextTrajectory> text_;

@@ -4,14 +4,6 @@
 
 #include <algorithm>
 
-#include "io/formats/checkpoint/checkpoint_file.hpp"
-#include "io/formats/checkpoint/stored_system.hpp"
-#include "io/formats/common/hdf5.hpp"
-#include "io/formats/common/stated_units.hpp"
-#include "io/formats/gadget/gadget.hpp"
-#include "io/formats/h5md/h5md.hpp"
-#include "io/formats/lammps/lammps_data.hpp"
-#include "io/formats/table/csv_table.hpp"
 #include "io/formats/text_trajectory.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/elements.hpp"
@@ -44,14 +36,8 @@ std::string start_of_text(const fs::path& path) {
   return lowercase(start);
 }
 
-FileFormat format_by_text(const std::string& start) {
-  if (start.find("item: time") <= 3 || start.find("item: unit") <= 3) return FileFormat::lammps_dump;
-  const auto has = [&](std::string_view words) { return start.find(words) != std::string::npos; };
-  return has("atoms") && has("atom types") && has("xlo xhi") ? FileFormat::lammps_data : FileFormat::unknown;
-}
-
-Structure read_text_structure(std::istream& input, const std::string& name, FileFormat format, int64_t frame,
-                              std::optional<UnitSystem> units, WorkShare share) {
+Structure read_text_structure(std::istream& input, const std::string& name, const FileFormat& format,
+                              int64_t frame, std::optional<UnitSystem> units, WorkShare share) {
   // Looking at the next frame too shows whether this one has more rows than it counts.
   constexpr int64_t all = std::numeric_limits<int64_t>::max();
   return TextTrajectory(input, name, format, frame < 0 || frame > all - 2 ? all : frame + 2, share)
@@ -60,20 +46,32 @@ Structure read_text_structure(std::istream& input, const std::string& name, File
 
 }  // namespace
 
-FileFormat format_of_input(const fs::path& path) {
-  const FileFormat by_name = format_of(path);
-  if (is_gadget_binary(path)) return FileFormat::gadget;
-  if (h5::starts_as_hdf5(path))
-    return by_name == FileFormat::h5md || is_h5md(path) ? FileFormat::h5md : FileFormat::gadget;
+const FileFormat& format_of_input(const fs::path& path) {
+  const FileFormat* by_name = format_of(path);
   const std::string start = start_of_text(path);
-  if (start.starts_with("\x89hdf") ||
-      (same_name(path.extension().string(), ".gz") && by_name == FileFormat::checkpoint))
+  const bool is_compressed = same_name(path.extension().string(), ".gz");
+  const bool may_be_any_text = by_name == nullptr || !by_name->is("checkpoint");
+  for (const FileFormat& format : file_formats()) {
+    if (format.recognizes != nullptr && (!format.is_text() || may_be_any_text) &&
+        format.recognizes(path, start))
+      return format;
+  }
+  if (start.starts_with("\x89hdf") || (is_compressed && !may_be_any_text))
     throw InputError(fmt::format("cannot read {}: only text can be read while it is compressed; run gunzip",
                                  path.string()));
-  const FileFormat by_text = by_name == FileFormat::deck || by_name == FileFormat::checkpoint
-                                 ? FileFormat::unknown
-                                 : format_by_text(start);
-  return by_text == FileFormat::unknown ? by_name : by_text;
+  if (by_name != nullptr) return *by_name;
+  if (std::error_code ignored; !fs::exists(path, ignored)) open_input(path);
+  std::vector<std::string> names;
+  for (const FileFormat& format : file_formats()) {
+    std::vector<std::string> extensions = format.extensions;
+    extensions.insert(extensions.end(), format.read_only_extensions.begin(),
+                      format.read_only_extensions.end());
+    names.push_back(fmt::format("{} ({})", fmt::join(extensions, " "), format.title.value));
+  }
+  throw InputError(
+      fmt::format("cannot tell the format of {} by its contents or its name, which should be one of: {}. "
+                  "Text may be compressed with gzip; unpack anything else",
+                  path.string(), fmt::join(names, "; ")));
 }
 
 Structure read_structure(const fs::path& path, std::optional<int64_t> frame, std::optional<UnitSystem> units,
@@ -81,33 +79,15 @@ Structure read_structure(const fs::path& path, std::optional<int64_t> frame, std
   const WorkShare share = IdRange{ranks}.share();
   TextInput input(path);
   LineReader lines(input, path.string(), 0, share);
-  const FileFormat format = format_of_input(path);
-  if (frame && !holds_many_frames(format) && format != FileFormat::unknown)
+  const FileFormat& format = format_of_input(path);
+  if (frame && !format.has_frames())
     throw InputError(fmt::format("{}: {}", path.string(), only_some_have_frames));
-  if (format == FileFormat::gadget && ranks != nullptr)
-    refuse_on_ranks("", "a short-range system in a Gadget file");
-  if (format == FileFormat::gadget) return read_gadget(path, units).bodies;
-  if (format == FileFormat::csv) return with_element_masses(read_csv_table(lines, units), units);
-  if (format == FileFormat::lammps_data) {
-    Structure data = read_lammps_data(lines);
-    if (!data.units) doubt_mentioned_units(data, data.file_units.remarks, units, path.string());
-    convert_stated_units(data, units);
-    return with_element_masses(std::move(data), units);
-  }
-  if (has_text_frames(format)) {
-    Structure text = read_text_structure(input, path.string(), format, frame.value_or(-1), units, share);
-    return format == FileFormat::gro ? std::move(text) : with_element_masses(std::move(text), units);
-  }
-  if (format == FileFormat::h5md)
-    return with_element_masses(read_h5md_frame(path, frame.value_or(-1), share, units), units);
-  if (format == FileFormat::checkpoint) return structure_in(read_checkpoint(path, ranks != nullptr), ranks);
-  throw InputError(fmt::format(
-      "cannot tell the format of {}: a table ends in .csv, .tsv or .txt; a LAMMPS data file ends in "
-      ".data, .lmp or .lammps, or starts with 'data.'; others end in .xyz, .extxyz, .dump, .lammpstrj, .gro "
-      "or .h5md, and a checkpoint in .h5. "
-      "Nor does it start like a Gadget file, or one of LAMMPS's. Text may be compressed with gzip; unpack "
-      "anything else",
-      path.string()));
+  if (ranks != nullptr && !format.can_be_divided)
+    refuse_on_ranks("", "a short-range system in a " + format.title.value);
+  Structure file = format.text_frames
+                       ? read_text_structure(input, path.string(), format, frame.value_or(-1), units, share)
+                       : format.read({path, frame.value_or(-1), units, ranks, lines});
+  return format.names_elements ? with_element_masses(std::move(file), units) : std::move(file);
 }
 
 }  // namespace mote

@@ -5,8 +5,8 @@
 
 namespace mote {
 
-/// Also looks into the file, since those of Gadget and LAMMPS go by any name.
-FileFormat format_of_input(const std::filesystem::path& path);
+/// Also looks into the file, since those of Gadget and LAMMPS go by any name. Throws InputError.
+const FileFormat& format_of_input(const std::filesystem::path& path);
 
 /// By default the last frame. A file whose units are no system of ours is converted to `units`; in those of
 /// atoms, an element's name gives a mass where the file has none. With `ranks`, each gets a share of the rows

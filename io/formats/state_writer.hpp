@@ -6,7 +6,7 @@
 namespace mote {
 
 /// Throws InputError for a system that the format cannot hold.
-void check_format_fits(FileFormat format, const System& system, std::optional<UnitSystem> units);
+void check_format_fits(const FileFormat& format, const System& system, std::optional<UnitSystem> units);
 void write_state(const std::filesystem::path& path, const RunDescription& run, const State& state);
 
 }  // namespace mote

@@ -12,7 +12,7 @@ namespace mote {
 class TextTrajectory {
  public:
   /// `name` is how errors refer to the input, which must outlive this. Looks no further than `most_frames`.
-  TextTrajectory(std::istream& input, std::string name, FileFormat format,
+  TextTrajectory(std::istream& input, std::string name, const FileFormat& format,
                  int64_t most_frames = std::numeric_limits<int64_t>::max(), WorkShare share = {});
 
   /// The frames before any damage. There is at least one.
@@ -32,17 +32,16 @@ class TextTrajectory {
 
   std::istream& input_;
   std::string name_;
-  FileFormat format_;
+  const TextFrames& format_;
   WorkShare share_;
   std::vector<Start> starts_;
   std::optional<UnitSystem> units_;  ///< A dump gives them only in its first frame.
   std::string damage_;
 };
 
-/// The system must have passed check_format_fits().
-void write_text_frame(OutputFile& file, FileFormat format, const TextFrame& frame);
-/// The same for a run's state, piece by piece, with forces if it has accelerations.
-void write_text_state(OutputFile& file, FileFormat format, const System& system, const State& state,
+/// A run's state, piece by piece, with forces if it has accelerations. The system must have passed
+/// check_format_fits().
+void write_text_state(OutputFile& file, const FileFormat& format, const System& system, const State& state,
                       UnitSystem units, const SnapshotsConfig& contents);
 
 }  // namespace mote

@@ -108,8 +108,9 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
   config.run.resize(std::min(config.run.size(), stages_before));
   for (size_t index = 0; index < config.run.size(); ++index) {
     config.run[index].output.reset();
-    if (config.run[index].integrator == IntegratorKind::leapfrog)
-      config.run[index].integrator = IntegratorKind::verlet;
+    // The default method has two names.
+    if (config.run[index].method().make.value == integrator_kinds().front().make.value)
+      config.run[index].integrator = {};
     // These only say where a run stops.
     config.run[index].max_energy_error.reset();
     config.run[index].allow_unresolved.reset();

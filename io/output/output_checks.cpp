@@ -27,7 +27,7 @@ const std::vector<int32_t>* snapshot_group(const SnapshotsConfig& contents, cons
 void check_outputs_divisible(const Config& config) {
   if (config.forces.only_gravity()) return;
   constexpr const char* what = "a short-range system in a Gadget file";
-  if (config.output.final_state && format_of(*config.output.final_state) == FileFormat::gadget)
+  if (config.output.final_state && !writable_format(*config.output.final_state).can_be_divided)
     refuse_on_ranks("output.final", what);
   const std::optional<SnapshotsConfig> contents = trajectory_of(config);
   if (contents && contents->format == SnapshotFormat::gadget)
@@ -36,13 +36,14 @@ void check_outputs_divisible(const Config& config) {
 
 void check_outputs_fit(const Config& config, const System& system) {
   if (const std::optional<std::string>& name = config.output.final_state) {
-    with_key("output.final", [&] { check_format_fits(format_of(*name), system, config.units); });
+    with_key("output.final", [&] { check_format_fits(writable_format(*name), system, config.units); });
   }
   const std::optional<SnapshotsConfig> contents = trajectory_of(config);
   if (!contents) return;
   snapshot_group(*contents, system);
-  with_key("output.snapshots.format",
-           [&] { check_format_fits(format_of(RunFolder::trajectory_name(config)), system, config.units); });
+  with_key("output.snapshots.format", [&] {
+    check_format_fits(writable_format(RunFolder::trajectory_name(config)), system, config.units);
+  });
 }
 
 }  // namespace mote

@@ -4,7 +4,6 @@
 
 #include "io/folder/snapshot_series.hpp"
 #include "io/formats/common/file_format.hpp"
-#include "io/formats/h5md/h5md.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/text/text_input.hpp"
@@ -39,8 +38,9 @@ std::vector<fs::path> frame_files_in(const fs::path& folder) {
   const Config config = read_resolved_deck(folder).config();
   if (std::vector<fs::path> snapshots = SnapshotSeries(folder).files(); !snapshots.empty()) return snapshots;
   const fs::path trajectory = folder / RunFolder::trajectory_name(config);
-  const bool is_h5md = format_of(trajectory) == FileFormat::h5md;
-  if (fs::exists(trajectory) && (is_h5md ? count_h5md_frames(trajectory) > 0 : !fs::is_empty(trajectory)))
+  const auto count_frames = writable_format(trajectory).count_frames;
+  if (fs::exists(trajectory) &&
+      (count_frames != nullptr ? count_frames(trajectory) > 0 : !fs::is_empty(trajectory)))
     return {trajectory};
   for (const std::string& name :
        {std::string(RunFolder::checkpoint), config.output.final_state.value_or("")}) {

@@ -16,7 +16,7 @@ TextSnapshots::TextSnapshots(const std::filesystem::path& path, FolderRecord& re
 
 void TextSnapshots::append(const System& system, const State& state) {
   if (is_empty_) record_.begin(path_);
-  write_text_state(file_, format_of(path_), system, state, units_, contents_);
+  write_text_state(file_, writable_format(path_), system, state, units_, contents_);
   file_.flush();
   if (std::exchange(is_empty_, false)) record_.note_growing(path_);
   // Syncing as the file grows leaves little for a checkpoint to wait for.

@@ -4,7 +4,6 @@
 
 #include "io/folder/snapshot_series.hpp"
 #include "io/formats/common/file_format.hpp"
-#include "io/formats/gadget/gadget.hpp"
 #include "sim/config/output_plan.hpp"
 
 namespace mote {
@@ -27,26 +26,8 @@ bool begins_like_ours(const fs::path& file) {
   if (file.extension() == ".mp4")
     return text.find("ftyp") == 4 && has("moov") &&
            first_bytes(file, 4 << 20).find(" crf=18.0 ") != std::string::npos;
-  const bool is_hdf5 = text.starts_with("\x89HDF");
-  switch (format_of(file)) {
-    case FileFormat::checkpoint:
-      return text.starts_with("mote checkpoint\n");
-    case FileFormat::h5md:
-      return is_hdf5;
-    case FileFormat::gadget:
-      return is_hdf5 && !is_foreign_snapshot(file);
-    case FileFormat::lammps_data:
-      return text.starts_with("LAMMPS data file from mote");
-    case FileFormat::gro:
-      return text.starts_with("From mote");
-    case FileFormat::xyz:
-      return has(":S:1:pos:R:3:") && has(":id:I:1:masses:R:1");
-    case FileFormat::lammps_dump:
-      return text.starts_with("ITEM: ");
-    default:
-      return text.starts_with("step,time") || text.starts_with("copy,step,time") ||
-             text.starts_with("id,type,");
-  }
+  const FileFormat* format = format_of(file);
+  return format != nullptr && format->is_ours.value(file, text);
 }
 
 void adopt_if_ours(FolderRecord& record, const fs::path& file) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/config/forces_config.hpp"
+#include "sim/config/integrator_kind.hpp"
 #include "sim/config/schedule_config.hpp"
 
 namespace mote {
@@ -62,7 +63,6 @@ struct MinimizeConfig {
   std::optional<PressureConfig> box;
 };
 
-enum class IntegratorKind { verlet, leapfrog, hermite, ias15, whfast };
 enum class Collisions { none, merge };
 
 struct BlockStepsConfig {
@@ -91,7 +91,7 @@ struct StageConfig {
   std::optional<int64_t> steps;
   std::optional<double> time;
   std::optional<double> dt;
-  IntegratorKind integrator = IntegratorKind::verlet;
+  IntegratorIndex integrator{};
   std::optional<ThermostatConfig> thermostat;
   std::optional<StageOutputConfig> output;
   std::optional<BlockStepsConfig> blocks;
@@ -128,11 +128,9 @@ struct StageConfig {
     return (deform && deform->shears()) || (barostat && barostat->coupling == Coupling::triclinic);
   }
 
-  bool is_adaptive() const {
-    return integrator == IntegratorKind::hermite || integrator == IntegratorKind::ias15;
-  }
-  /// These need direct summation, in double.
-  bool is_high_accuracy() const { return is_adaptive() || integrator == IntegratorKind::whfast; }
+  const IntegratorKind& method() const { return integrator_kinds()[static_cast<size_t>(integrator)]; }
+  bool is_adaptive() const { return method().is_adaptive; }
+  bool is_high_accuracy() const { return method().is_high_accuracy; }
 };
 
 }  // namespace mote

@@ -43,7 +43,7 @@ void check_divisible(const Config& config) {
     const StageConfig& stage = config.run[index];
     const std::string key = fmt::format("run.{}.", index);
     check_divisible_terms(config.forces_of(stage), is_gravity, key + "forces");
-    if (stage.is_high_accuracy()) refuse_on_ranks(key + "integrator", "hermite, ias15 and whfast");
+    if (stage.is_high_accuracy()) refuse_on_ranks(key + "integrator", stage.method().name.value);
     if (!is_gravity && stage.until && (stage.until->escape || stage.until->encounter))
       refuse_on_ranks(key + "until", "escapes and encounters in a short-range system");
   }

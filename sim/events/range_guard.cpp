@@ -2,40 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 #include "sim/events/unresolved_orbits.hpp"
 
 namespace mote {
 namespace {
 
-/// A check costs up to one evaluation of all forces and a few waits for the device. These keep that below
-/// about 1% of the steps in between.
-EnergyChecks checks_of(const StageConfig& stage, int64_t first_step, int32_t bodies) {
-  if (stage.integrator == IntegratorKind::hermite) {
-    // Most of its steps move only a few bodies.
-    const auto longest = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(bodies)));
-    return {first_step, 256, std::max<int64_t>(4096, 4 * longest)};
-  }
-  if (stage.is_high_accuracy()) return {first_step, 256, 8192};
-  if (stage.blocks) return {first_step, 4, 16};
-  return {first_step, 32, bodies > 50'000 ? 128 : 1024};
-}
-
 bool ends_on_energy_error(const StageConfig& stage) { return stage.until && stage.until->energy_error; }
 
 std::string cure_for(const StageConfig& stage) {
-  switch (stage.integrator) {
-    case IntegratorKind::hermite:
-      return "a smaller eta, or integrator: ias15";
-    case IntegratorKind::ias15:
-      return "a smaller epsilon";
-    case IntegratorKind::whfast:
-      return "a shorter dt, or integrator: ias15";
-    default:
-      return stage.blocks ? "more blocks.levels, a smaller blocks.eta or a longer softening"
-                          : "a shorter dt, a longer softening, or integrator: hermite or ias15";
-  }
+  return stage.blocks ? "more blocks.levels, a smaller blocks.eta or a longer softening"
+                      : stage.method().cure.value;
 }
 
 }  // namespace
@@ -50,7 +26,8 @@ void RangeGuard::initialize(std::span<const StageReport> earlier, const StageClo
         config_.run[stage].limits_energy_error() ? 0 : earlier[stage].accuracy.energy_error.value_or(0);
   leapfrog_dt_ = EnergyReference::leapfrog_step(settings(), clock.dt);
   is_on_ = conserves_energy && !settings().thermostat && !settings().minimize;
-  checks_ = checks_of(settings(), clock.first_step, replica_.count());
+  const CheckIntervals intervals = settings().method().energy_checks.value(settings(), replica_.count());
+  checks_ = {clock.first_step, intervals.first, intervals.longest};
 }
 
 bool RangeGuard::is_due(TimePoint time_point, const StageReport& report) const {
@@ -86,7 +63,7 @@ EnergyError RangeGuard::energy_error(const StageReport& report) {
 
 std::optional<std::string> RangeGuard::foreseen_failure() const {
   const StageConfig& stage = settings();
-  const bool is_whfast = stage.integrator == IntegratorKind::whfast;
+  const bool is_whfast = stage.method().takes("allow_unresolved");
   if (is_whfast ? stage.allow_unresolved.value_or(false)
                 : stage.is_high_accuracy() || stage.limits_energy_error())
     return std::nullopt;

@@ -1,5 +1,5 @@
 #include "tests/fuzz/target.hpp"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  return mote::fuzz::read_frames(data, size, mote::FileFormat::gro);
+  return mote::fuzz::read_frames(data, size, *mote::format_of("a.gro"));
 }

@@ -56,7 +56,7 @@ inline int read_particles(const std::uint8_t* data, size_t size, Structure (*rea
   });
 }
 
-inline int read_frames(const std::uint8_t* data, size_t size, FileFormat format) {
+inline int read_frames(const std::uint8_t* data, size_t size, const FileFormat& format) {
   return accept_or_refuse(data, size, [&](std::istream& text) {
     const TextTrajectory frames(text, "input", format);
     for (int64_t index = 0; index < frames.size(); ++index) {

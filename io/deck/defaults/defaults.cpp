@@ -65,7 +65,7 @@ void check_final_name(const std::string& name) {
   if (RunFiles::is_reserved(name)) {
     throw InputError(fmt::format("{} is the name of another output", shown(name)));
   }
-  check_writable_format(name);
+  writable_format(name);
 }
 
 }  // namespace

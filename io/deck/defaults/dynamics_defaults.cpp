@@ -7,17 +7,16 @@ namespace mote {
 namespace {
 
 void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
+  const IntegratorKind& method = stage.method();
   complete_material_stage(config, stage, errors);
   errors.add_if(!stage.dt && !stage.is_adaptive(), "", "the key 'dt' is required. The time step.");
   errors.add_if(stage.thermostat && !units_of(config.units).thermal, "thermostat", no_temperature);
-  errors.only_for(stage.integrator == IntegratorKind::hermite, "hermite; block steps have blocks.eta", "eta",
-                  stage.eta, 0.01);
-  errors.only_for(stage.integrator == IntegratorKind::ias15, "ias15", "epsilon", stage.epsilon, 1e-9);
-  errors.only_for(stage.integrator == IntegratorKind::whfast, "whfast", "allow_unresolved",
-                  stage.allow_unresolved, {});
+  errors.only_for(method.takes("eta"), "hermite; block steps have blocks.eta", "eta", stage.eta, 0.01);
+  errors.only_for(method.takes("epsilon"), "ias15", "epsilon", stage.epsilon, 1e-9);
+  errors.only_for(method.takes("allow_unresolved"), "whfast", "allow_unresolved", stage.allow_unresolved, {});
   errors.only_for(config.forces.only_gravity(), "gravity alone", "max_energy_error", stage.max_energy_error,
                   {});
-  errors.only_for(!stage.is_high_accuracy(), "leapfrog", "blocks", stage.blocks, {});
+  errors.only_for(method.takes("blocks"), "leapfrog", "blocks", stage.blocks, {});
   errors.add_if(stage.thermostat && (stage.is_high_accuracy() || stage.blocks), "thermostat",
                 "a thermostat needs plain verlet");
   const UntilConfig until = stage.until.value_or(UntilConfig{});
@@ -29,8 +28,8 @@ void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& 
     errors.add_if(is_used && !config.forces.only_gravity(), key,
                   "this is for gravity alone, with no short-range term");
   }
-  errors.add_if(stage.integrator == IntegratorKind::whfast && !config.forces.gravity, "integrator",
-                "whfast needs forces.gravity");
+  errors.add_if(method.needs_central_mass && !config.forces.gravity, "integrator",
+                method.name.value + " needs forces.gravity");
   errors.add_if(stage.is_high_accuracy() && config.forces.gravity &&
                     config.forces.gravity->method == GravityMethod::fmm,
                 "integrator", "this method needs direct summation, and the deck asks for fmm");

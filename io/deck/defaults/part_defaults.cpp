@@ -192,11 +192,9 @@ void complete_part(PartConfig& part, const std::string& key, const Units& units,
   check_carving(part.keep, key + ".keep", errors);
   check_carving(part.remove, key + ".remove", errors);
   if (part.orbit) check_orbit(part, key + ".orbit", errors);
-  const FileFormat format = part.file ? format_of(*part.file) : FileFormat::deck;
-  // Only their contents tell what these are.
-  const bool may_be_any =
-      format == FileFormat::unknown || format == FileFormat::checkpoint || format == FileFormat::gadget;
-  if (part.frame && !holds_many_frames(format) && !may_be_any) {
+  // Only the contents of a binary file tell what it is.
+  const FileFormat* format = part.file ? format_of(*part.file) : nullptr;
+  if (part.frame && (!part.file || (format != nullptr && format->is_text() && !format->has_frames()))) {
     errors.emplace_back(key + ".frame", only_some_have_frames);
   }
   const bool has_file = part.file || (part.molecules && part.molecules->file);

@@ -64,7 +64,7 @@ std::string obstacle_to_sharing(const Config& config) {
   if (config.merges()) return "merging";
   if (movie_of(config)) return "output.render";
   const auto is_for_planets = [](const StageConfig& stage) {
-    return stage.integrator == IntegratorKind::ias15 || stage.integrator == IntegratorKind::whfast;
+    return stage.method().make_ensemble.value != nullptr;
   };
   const bool suits =
       !config.forces.gravity || std::all_of(config.run.begin(), config.run.end(), is_for_planets);

@@ -1,5 +1,6 @@
 // The keys of `output`.
 #include "io/deck/sections/sections.hpp"
+#include "io/formats/common/file_format.hpp"
 #include "sim/keys/codecs.hpp"
 
 namespace mote {
@@ -44,8 +45,7 @@ void declare(Section& s, OutputConfig& c) {
   s.key("snapshots", c.snapshots, "Frames of the particles.").otherwise("none");
   s.key("checkpoint", c.checkpoint,
         "What --resume goes on from. A run that is told to stop always writes one.");
-  s.key("final", c.final_state,
-        "A file name for the end state, ending in .csv, .data, .xyz, .dump, .gro, .h5md or .hdf5.")
+  s.key("final", c.final_state, "A file name for the end state, ending in " + writable_extensions() + ".")
       .otherwise("none");
   s.key("render", c.render, "Pictures in frames/, drawn as `view` says, with no display.").otherwise("none");
 }

@@ -7,8 +7,10 @@ namespace mote {
 
 static Choices choices(ThermostatKind /*tag*/) { return {"langevin", "bussi", "nose_hoover"}; }
 static Choices choices(Coupling /*tag*/) { return {"isotropic", "axes", "triclinic"}; }
-static Choices choices(IntegratorKind /*tag*/) {
-  return {"verlet", "leapfrog", "hermite", "ias15", "whfast"};
+static Choices choices(IntegratorIndex /*tag*/) {
+  Choices names;
+  for (const IntegratorKind& kind : integrator_kinds()) names.push_back(kind.name);
+  return names;
 }
 static Choices choices(Collisions /*tag*/) { return {"none", "merge"}; }
 
@@ -148,7 +150,7 @@ static void declare(Section& s, UntilConfig& c) {
 }
 
 static void declare_integrator(Section& s, StageConfig& c) {
-  using Kind = Codec<IntegratorKind>;
+  using Kind = Codec<IntegratorIndex>;
   const auto read = [&c](const Document& value, DeckReader& reader) {
     Kind::read(value, {}, reader, c.integrator);
     c.names_integrator = true;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "io/deck/stored_deck.hpp"
+#include "io/formats/checkpoint/checkpoint_file.hpp"
 #include "io/formats/checkpoint/copy_archives.hpp"
 #include "io/formats/common/coefficient_text.hpp"
 #include "io/formats/common/file_format.hpp"
@@ -149,6 +150,29 @@ Structure structure_in(Archive checkpoint, Communicator* ranks) {
   describe_own_structure(part, checkpoint.lines("system/type_names"), deck,
                          checkpoint.get<std::string>("system/note"));
   return part;
+}
+
+void add_checkpoint_format(FileFormats& formats) {
+  formats.push_back({.name = "checkpoint",
+                     .title = "checkpoint",
+                     .extensions = std::vector<std::string>{".h5"},
+                     .holds = FileFormat::Holds{.bonds = true,
+                                                .coefficients = true,
+                                                .charges = true,
+                                                .molecules = true,
+                                                .radii = true,
+                                                .box = true,
+                                                .extra_columns = false},
+                     .can_be_divided = true,
+                     .names_elements = false,
+                     .is_in_nanometres = false,
+                     .is_ours = [](const std::filesystem::path& /*path*/,
+                                   std::string_view start) { return start.starts_with("mote checkpoint\n"); },
+                     .read =
+                         [](const ReadRequest& request) {
+                           return structure_in(read_checkpoint(request.path, request.ranks != nullptr),
+                                               request.ranks);
+                         }});
 }
 
 }  // namespace mote

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 #include "kernels/core/errors.hpp"
@@ -20,43 +19,49 @@ int64_t frame_index(const std::string& file, int64_t wanted, int64_t frames) {
   return wanted < 0 ? frames + wanted : wanted;
 }
 
-FileFormat format_of(const fs::path& path) {
-  static const std::map<std::string, FileFormat> by_extension = {{".csv", FileFormat::csv},
-                                                                 {".tsv", FileFormat::csv},
-                                                                 {".txt", FileFormat::csv},
-                                                                 {".data", FileFormat::lammps_data},
-                                                                 {".lmp", FileFormat::lammps_data},
-                                                                 {".lammps", FileFormat::lammps_data},
-                                                                 {".h5md", FileFormat::h5md},
-                                                                 {".h5", FileFormat::checkpoint},
-                                                                 {".yaml", FileFormat::deck},
-                                                                 {".yml", FileFormat::deck},
-                                                                 {".json", FileFormat::deck},
-                                                                 {".xyz", FileFormat::xyz},
-                                                                 {".extxyz", FileFormat::xyz},
-                                                                 {".gro", FileFormat::gro},
-                                                                 {".dump", FileFormat::lammps_dump},
-                                                                 {".lammpstrj", FileFormat::lammps_dump},
-                                                                 {".lammpsdump", FileFormat::lammps_dump},
-                                                                 {".hdf5", FileFormat::gadget}};
-  if (same_name(path.extension().string(), ".gz")) return format_of(path.stem());
-  const auto found = by_extension.find(lowercase(path.extension().string()));
-  if (found != by_extension.end()) return found->second;
-  const std::string name = lowercase(path.filename().string()) + '.';
-  if (name.starts_with("dump.")) return FileFormat::lammps_dump;
-  return name.starts_with("data.") ? FileFormat::lammps_data : FileFormat::unknown;
+static std::string extension_of(const fs::path& path) {
+  const std::string extension = lowercase(path.extension().string());
+  return extension == ".gz" ? extension_of(path.stem()) : extension;
 }
 
-void check_writable_format(const fs::path& path) {
-  const std::string extension = lowercase(path.extension().string());
-  const FileFormat format = format_of(path);
-  const bool is_known = extension == ".csv" || format == FileFormat::lammps_data ||
-                        holds_many_frames(format) || format == FileFormat::gadget;
-  if (!is_known || extension == ".gz") {
-    throw InputError(
-        fmt::format("cannot write {}: end the name in .csv, .data, .xyz, .dump, .gro, .h5md or .hdf5",
-                    shown(path.string())));
+bool is_named_as_deck(const fs::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".yaml" || extension == ".yml" || extension == ".json";
+}
+
+const FileFormat* format_of(const fs::path& path) {
+  if (is_named_as_deck(path)) return nullptr;
+  const std::string name = lowercase(path.filename().string());
+  for (const std::string& pattern : {extension_of(path), name.substr(0, name.find('.')) + ".*"}) {
+    for (const FileFormat& format : file_formats()) {
+      if (std::ranges::count(format.extensions.value, pattern) +
+              std::ranges::count(format.read_only_extensions, pattern) >
+          0)
+        return &format;
+    }
   }
+  return nullptr;
+}
+
+static bool is_writable(const FileFormat& format) {
+  return format.is_text() || format.write_binary != nullptr;
+}
+
+const FileFormat& writable_format(const fs::path& path) {
+  const FileFormat* format = format_of(path);
+  if (format == nullptr || !is_writable(*format) || same_name(path.extension().string(), ".gz") ||
+      std::ranges::count(format->read_only_extensions, extension_of(path)) > 0)
+    throw InputError(
+        fmt::format("cannot write {}: end the name in {}", shown(path.string()), writable_extensions()));
+  return *format;
+}
+
+std::string writable_extensions() {
+  std::vector<std::string> usual;
+  for (const FileFormat& format : file_formats()) {
+    if (is_writable(format)) usual.push_back(format.extensions.value.front());
+  }
+  return fmt::format("{} or {}", fmt::join(usual.begin(), usual.end() - 1, ", "), usual.back());
 }
 
 void check_unique_ids(const std::vector<int64_t>& ids, const std::vector<int64_t>& lines,

@@ -1,33 +1,18 @@
-// Picks a file's format by its name.
+// All that the program knows of a file format. Each describes itself beside its reader, and
+// io/formats/registry.cpp lists them.
 #pragma once
 
 #include <filesystem>
 
+#include "io/formats/common/text_frame.hpp"
+#include "io/support/output_file.hpp"
+#include "sim/base/required.hpp"
 #include "sim/base/unit_names.hpp"
 #include "sim/model/system.hpp"
 #include "sim/structure/structure.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
-
-enum class FileFormat { unknown, csv, lammps_data, xyz, lammps_dump, gro, h5md, gadget, checkpoint, deck };
-
-/// Counts a negative frame from the end. Throws InputError if the file has no such frame.
-int64_t frame_index(const std::string& file, int64_t wanted, int64_t frames);
-
-constexpr bool has_text_frames(FileFormat format) {
-  return format == FileFormat::xyz || format == FileFormat::lammps_dump || format == FileFormat::gro;
-}
-constexpr bool holds_many_frames(FileFormat format) {
-  return has_text_frames(format) || format == FileFormat::h5md;
-}
-
-constexpr const char* only_some_have_frames =
-    "only an H5MD trajectory, an XYZ or .gro file or a LAMMPS dump has frames";
-
-FileFormat format_of(const std::filesystem::path& path);
-
-/// Throws InputError unless write_state() knows this file's format.
-void check_writable_format(const std::filesystem::path& path);
 
 /// What a writer needs to know beyond the state.
 struct RunDescription {
@@ -35,6 +20,90 @@ struct RunDescription {
   UnitSystem units;
   std::string resolved_deck;
 };
+
+struct ReadRequest {
+  const std::filesystem::path& path;
+  int64_t frame;                    ///< A negative one counts from the end.
+  std::optional<UnitSystem> units;  ///< For a file whose units are no system of ours.
+  Communicator* ranks;
+  LineReader& lines;  ///< At the file's start, with this rank's share of the rows.
+};
+
+/// For a file of one text frame after another. The first two start on a frame's first line.
+struct TextFrames {
+  FrameOutline (*skip)(LineReader&);
+  Structure (*read)(LineReader&, std::optional<UnitSystem>);
+  void (*write)(OutputFile&, const TextFrame&);
+  bool needs_bounds;  ///< Even for a system with no box.
+};
+
+/// What a conversion passes on and a run does not, since its deck may have replaced the file's values.
+struct ConvertedExtras {
+  bool has_coefficients = false;
+  std::vector<std::optional<double>> type_masses;  ///< For the types that have no particles.
+};
+
+/// Gives the states after the first, and then null.
+using NextState = std::function<const State*()>;
+
+/// The functions throw InputError, or RunError if writing fails. One that does not apply is left null.
+struct FileFormat {
+  struct Holds {
+    Required<bool> bonds, coefficients, charges, molecules, radii, box, extra_columns;
+  };
+
+  Required<std::string> name, title;
+  /// In small letters, and the first is the usual one. "data.*" stands for any name that begins so.
+  Required<std::vector<std::string>> extensions;
+  Required<Holds> holds;
+  Required<bool> can_be_divided;
+  /// Then a type with an element's name, and no mass, gets that element's.
+  Required<bool> names_elements;
+  /// Its numbers do not pass through a conversion unchanged, as other text formats' do.
+  Required<bool> is_in_nanometres;
+  /// Whether a file that begins so is one that Mote wrote.
+  Required<bool (*)(const std::filesystem::path&, std::string_view start)> is_ours;
+
+  /// A format has `text_frames`, or else `read` and at most one of the two writers.
+  std::optional<TextFrames> text_frames;
+  Structure (*read)(const ReadRequest&) = nullptr;
+  void (*write_text)(OutputFile&, const System&, const State&, const ConvertedExtras&) = nullptr;
+  /// The file is whole or absent.
+  void (*write_binary)(const std::filesystem::path&, const RunDescription&, const SnapshotsConfig&,
+                       const State& first, const NextState&) = nullptr;
+  /// For a binary trajectory.
+  int64_t (*count_frames)(const std::filesystem::path&) = nullptr;
+  /// For a format whose files may go by any name. `start` is some kilobytes, in small letters.
+  bool (*recognizes)(const std::filesystem::path&, std::string_view start) = nullptr;
+  /// Refuses a system that the format cannot hold.
+  void (*check_fits)(const System&, std::optional<UnitSystem>) = nullptr;
+  /// What a conversion changes beyond `holds`. Each follows the file's name in a warning.
+  std::vector<std::string> (*caveats)(const System&, std::optional<UnitSystem>) = nullptr;
+  std::vector<std::string> read_only_extensions;
+
+  bool is(std::string_view other) const { return name.value == other; }
+  bool is_text() const { return text_frames || write_text != nullptr; }
+  bool has_frames() const { return text_frames || count_frames != nullptr; }
+};
+
+using FileFormats = std::vector<FileFormat>;
+
+/// The registry. It is defined with the formats, above this layer.
+const FileFormats& file_formats();
+
+/// By the file's name alone. It is null if that tells nothing.
+const FileFormat* format_of(const std::filesystem::path& path);
+bool is_named_as_deck(const std::filesystem::path& path);
+/// Throws InputError unless Mote can write a file of this name.
+const FileFormat& writable_format(const std::filesystem::path& path);
+/// For messages: ".csv, .data or .xyz", say.
+std::string writable_extensions();
+
+/// Counts a negative frame from the end. Throws InputError if the file has no such frame.
+int64_t frame_index(const std::string& file, int64_t wanted, int64_t frames);
+
+constexpr const char* only_some_have_frames =
+    "only a trajectory, such as an H5MD, XYZ or .gro file or a LAMMPS dump, has frames";
 
 /// Throws InputError, with `name` and both lines, if an id is used twice.
 void check_unique_ids(const std::vector<int64_t>& ids, const std::vector<int64_t>& lines,

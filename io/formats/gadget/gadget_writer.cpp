@@ -3,6 +3,7 @@
 #include <map>
 
 #include "io/deck/stored_deck.hpp"
+#include "io/formats/common/file_format.hpp"
 #include "io/formats/common/hdf5.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/gadget/gadget.hpp"
@@ -207,6 +208,36 @@ double gadget_snapshot_bytes(const SnapshotsConfig& contents, const System& syst
   const int reals = 4 + contents.reals_beside_position() + (keeps_exact_masses(contents, units) ? 1 : 0) +
                     (system.radius.empty() ? 0 : 1);
   return metadata + system.size() * (reals * real + sizeof(int64_t) + sizeof(int32_t));
+}
+
+void add_gadget_format(FileFormats& formats) {
+  formats.push_back(
+      {.name = "gadget",
+       .title = "Gadget file",
+       .extensions = std::vector<std::string>{".hdf5"},
+       .holds = FileFormat::Holds{.bonds = false,
+                                  .coefficients = false,
+                                  .charges = false,
+                                  .molecules = false,
+                                  .radii = true,
+                                  .box = true,
+                                  .extra_columns = true},
+       .can_be_divided = false,
+       .names_elements = false,
+       .is_in_nanometres = false,
+       .is_ours =
+           [](const std::filesystem::path& path, std::string_view start) {
+             return start.starts_with("\x89HDF") && !is_foreign_snapshot(path);
+           },
+       .read = [](const ReadRequest& request) { return read_gadget(request.path, request.units).bodies; },
+       .write_binary = [](const std::filesystem::path& path, const RunDescription& run,
+                          const SnapshotsConfig& contents, const State& state,
+                          const NextState& /*next*/) { GadgetWriter(run, contents).write(path, state); },
+       // It takes any HDF5 file that an earlier format has not.
+       .recognizes =
+           [](const std::filesystem::path& path, std::string_view /*start*/) {
+             return is_gadget_binary(path) || h5::starts_as_hdf5(path);
+           }});
 }
 
 }  // namespace mote

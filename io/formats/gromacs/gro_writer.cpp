@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/gromacs/gro.hpp"
 #include "io/version.hpp"
@@ -81,6 +82,26 @@ void write_gro_frame(OutputFile& file, const TextFrame& frame) {
   for (const double value : values)
     file.write(fmt::format(" {:9.5f}", system.has_box ? value / scales.length : 0));
   file.write("\n");
+}
+
+void add_gro_format(FileFormats& formats) {
+  formats.push_back({.name = "gro",
+                     .title = "GROMACS .gro file, in nm",
+                     .extensions = std::vector<std::string>{".gro"},
+                     .holds = FileFormat::Holds{.bonds = false,
+                                                .coefficients = false,
+                                                .charges = false,
+                                                .molecules = true,
+                                                .radii = false,
+                                                .box = true,
+                                                .extra_columns = false},
+                     .can_be_divided = true,
+                     .names_elements = false,
+                     .is_in_nanometres = true,
+                     .is_ours = [](const std::filesystem::path& /*path*/,
+                                   std::string_view start) { return start.starts_with("From mote"); },
+                     .text_frames = {{skip_gro_frame, read_gro_frame, write_gro_frame, false}},
+                     .check_fits = check_gro_fits});
 }
 
 }  // namespace mote

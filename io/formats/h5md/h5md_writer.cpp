@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "io/formats/common/file_format.hpp"
 #include "io/formats/common/hdf5.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/h5md/h5md.hpp"
@@ -9,6 +10,7 @@
 #include "io/support/output_file.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/base/names.hpp"
 #include "sim/model/leader_output.hpp"
 
 namespace mote {
@@ -249,6 +251,45 @@ void H5mdWriter::append(const State& state) {
 void H5mdWriter::close() {
   writing(path_, [&] { h5::flush(file_->handle); });
   file_.reset();
+}
+
+static void write_h5md_file(const std::filesystem::path& path, const RunDescription& run,
+                            const SnapshotsConfig& contents, const State& first, const NextState& next) {
+  replace_file(path, [&](const std::filesystem::path& partial) {
+    H5mdWriter writer(partial, run, contents);
+    for (const State* state = &first; state != nullptr; state = next()) writer.append(*state);
+    writer.close();
+  });
+}
+
+void add_h5md_format(FileFormats& formats) {
+  formats.push_back({.name = "h5md",
+                     .title = "H5MD trajectory",
+                     .extensions = std::vector<std::string>{".h5md"},
+                     .holds = FileFormat::Holds{.bonds = true,
+                                                .coefficients = false,
+                                                .charges = true,
+                                                .molecules = true,
+                                                .radii = false,
+                                                .box = true,
+                                                .extra_columns = true},
+                     .can_be_divided = true,
+                     .names_elements = true,
+                     .is_in_nanometres = false,
+                     .is_ours = [](const std::filesystem::path& /*path*/,
+                                   std::string_view start) { return start.starts_with("\x89HDF"); },
+                     .read =
+                         [](const ReadRequest& request) {
+                           return read_h5md_frame(request.path, request.frame, request.lines.share(),
+                                                  request.units);
+                         },
+                     .write_binary = write_h5md_file,
+                     .count_frames = count_h5md_frames,
+                     .recognizes =
+                         [](const std::filesystem::path& path, std::string_view /*start*/) {
+                           return h5::starts_as_hdf5(path) &&
+                                  (same_name(path.extension().string(), ".h5md") || is_h5md(path));
+                         }});
 }
 
 }  // namespace mote

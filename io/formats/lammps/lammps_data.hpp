@@ -1,6 +1,7 @@
 // LAMMPS data files, in the atom styles atomic, charge, bond, angle, molecular and full.
 #pragma once
 
+#include "io/formats/common/file_format.hpp"
 #include "io/support/output_file.hpp"
 #include "sim/model/system.hpp"
 #include "sim/structure/structure.hpp"
@@ -17,18 +18,8 @@ constexpr std::array<std::string_view, 4> bonded_headings = {"Bond", "Angle", "D
 
 Structure read_lammps_data(LineReader& lines);
 
-/// What a conversion passes on and a run does not, since its deck may have replaced the file's values.
-struct DataFileExtras {
-  bool has_coefficients = false;
-  std::vector<std::optional<double>> type_masses;  ///< For the types that have no particles.
-};
-
-/// The kinds of coefficients that only some types have. The format cannot hold those.
-std::vector<std::string> partial_coefficients(const System& system);
-/// Throws InputError for a system that the format cannot hold.
-void check_lammps_data_fits(const System& system);
 /// In the simplest style that holds the system. Masses and velocities may be empty.
 void write_lammps_data(OutputFile& file, const System& system, const State& state,
-                       const DataFileExtras& extras = {});
+                       const ConvertedExtras& extras = {});
 
 }  // namespace mote

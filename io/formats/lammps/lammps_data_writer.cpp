@@ -6,7 +6,9 @@
 
 #include "io/formats/common/cell.hpp"
 #include "io/formats/common/coefficient_text.hpp"
+#include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
+#include "io/formats/common/stated_units.hpp"
 #include "io/formats/lammps/lammps_data.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
@@ -150,9 +152,13 @@ void write_data_interactions(OutputFile& file, size_t kind, const System& system
       });
 }
 
-}  // namespace
-
-std::vector<std::string> partial_coefficients(const System& system) {
+std::vector<std::string> data_file_caveats(const System& system, std::optional<UnitSystem> /*units*/) {
+  std::vector<std::string> caveats;
+  if (!system.state.box.fully_periodic()) {
+    caveats.emplace_back(
+        "gets a box that encloses the particles, and only its title says that it is not periodic, so LAMMPS "
+        "needs a boundary command");
+  }
   std::vector<std::string> kinds;
   const auto check = [&](const char* kind, const Coefficients& coefficients, size_t types) {
     if (!coefficients.rows.empty() && !is_whole(coefficients, types)) kinds.emplace_back(kind);
@@ -162,10 +168,13 @@ std::vector<std::string> partial_coefficients(const System& system) {
     const BondedList& interactions = *system.topology.kinds()[kind];
     check(usual_bonded_kinds.at(kind), interactions.coefficients, interactions.type_names.size());
   }
-  return kinds;
+  if (!kinds.empty())
+    caveats.push_back(
+        fmt::format("gets no {} coefficients, since some types have none", fmt::join(kinds, " or ")));
+  return caveats;
 }
 
-void check_lammps_data_fits(const System& system) {
+void check_lammps_data_fits(const System& system, std::optional<UnitSystem> /*units*/) {
   masses_by_type(system);
   if (!system.topology.others.empty())
     throw InputError(fmt::format("a LAMMPS data file has no place for the {}s; use .h5md",
@@ -175,8 +184,22 @@ void check_lammps_data_fits(const System& system) {
     throw InputError("a LAMMPS data file needs ids from 1; use .csv or .h5md");
 }
 
+Structure read_data_in_units(const ReadRequest& request) {
+  Structure data = read_lammps_data(request.lines);
+  if (!data.units) doubt_mentioned_units(data, data.file_units.remarks, request.units, request.path.string());
+  convert_stated_units(data, request.units);
+  return data;
+}
+
+bool starts_as_data_file(const std::filesystem::path& /*path*/, std::string_view start) {
+  const auto has = [&](std::string_view words) { return start.find(words) != std::string_view::npos; };
+  return has("atoms") && has("atom types") && has("xlo xhi");
+}
+
+}  // namespace
+
 void write_lammps_data(OutputFile& file, const System& system, const State& state,
-                       const DataFileExtras& extras) {
+                       const ConvertedExtras& extras) {
   // LAMMPS wants every atom inside the bounds of an axis that is not periodic.
   const Box box = enclosing_box(system, state);
   const std::vector<const BondedList*> kinds = system.topology.kinds();
@@ -195,6 +218,30 @@ void write_lammps_data(OutputFile& file, const System& system, const State& stat
   write_data_atoms(file, system, state, box);
   write_data_velocities(file, system, state);
   for (size_t kind = 0; kind < kinds.size(); ++kind) write_data_interactions(file, kind, system);
+}
+
+void add_lammps_data_format(FileFormats& formats) {
+  formats.push_back(
+      {.name = "lammps_data",
+       .title = "LAMMPS data file",
+       .extensions = std::vector<std::string>{".data", ".lmp", ".lammps", "data.*"},
+       .holds = FileFormat::Holds{.bonds = true,
+                                  .coefficients = true,
+                                  .charges = true,
+                                  .molecules = true,
+                                  .radii = false,
+                                  .box = true,
+                                  .extra_columns = false},
+       .can_be_divided = true,
+       .names_elements = true,
+       .is_in_nanometres = false,
+       .is_ours = [](const std::filesystem::path& /*path*/,
+                     std::string_view start) { return start.starts_with("LAMMPS data file from mote"); },
+       .read = read_data_in_units,
+       .write_text = write_lammps_data,
+       .recognizes = starts_as_data_file,
+       .check_fits = check_lammps_data_fits,
+       .caveats = data_file_caveats});
 }
 
 }  // namespace mote

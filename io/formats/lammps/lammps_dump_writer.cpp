@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "io/formats/common/cell.hpp"
+#include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/lammps/lammps_dump.hpp"
 
@@ -62,6 +63,36 @@ void write_dump_frame(OutputFile& file, const TextFrame& frame) {
   write_dump_bounds(file, box);
   file.write(fmt::format("ITEM: ATOMS {}\n", fmt::join(rows.headings(), " ")));
   rows.write(file);
+}
+
+static std::vector<std::string> dump_caveats(const System& system, std::optional<UnitSystem> units) {
+  const auto is_number = [](const std::string& name) { return parse_integer(name).has_value(); };
+  if (names_are_elements(system, units) || std::ranges::all_of(system.type_names, is_number)) return {};
+  return {"has no place for the types' names"};
+}
+
+void add_lammps_dump_format(FileFormats& formats) {
+  formats.push_back({.name = "lammps_dump",
+                     .title = "LAMMPS dump",
+                     .extensions = std::vector<std::string>{".dump", ".lammpstrj", ".lammpsdump", "dump.*"},
+                     .holds = FileFormat::Holds{.bonds = false,
+                                                .coefficients = false,
+                                                .charges = true,
+                                                .molecules = true,
+                                                .radii = true,
+                                                .box = true,
+                                                .extra_columns = true},
+                     .can_be_divided = true,
+                     .names_elements = true,
+                     .is_in_nanometres = false,
+                     .is_ours = [](const std::filesystem::path& /*path*/,
+                                   std::string_view start) { return start.starts_with("ITEM: "); },
+                     .text_frames = {{skip_dump_frame, read_dump_frame, write_dump_frame, true}},
+                     .recognizes =
+                         [](const std::filesystem::path& /*path*/, std::string_view start) {
+                           return start.find("item: time") <= 3 || start.find("item: unit") <= 3;
+                         },
+                     .caveats = dump_caveats});
 }
 
 }  // namespace mote

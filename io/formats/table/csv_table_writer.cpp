@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/table/csv_table.hpp"
 #include "io/support/csv_fields.hpp"
@@ -40,6 +41,32 @@ void write_csv_table(OutputFile& file, const System& system, const State& state)
                              cell(piece.charge), cell(piece.molecule)));
     }
   });
+}
+
+void add_csv_format(FileFormats& formats) {
+  formats.push_back(
+      {.name = "csv",
+       .title = "particle table",
+       .extensions = std::vector<std::string>{".csv"},
+       .holds = FileFormat::Holds{.bonds = false,
+                                  .coefficients = false,
+                                  .charges = true,
+                                  .molecules = true,
+                                  .radii = true,
+                                  .box = false,
+                                  .extra_columns = false},
+       .can_be_divided = true,
+       .names_elements = true,
+       .is_in_nanometres = false,
+       .is_ours =
+           [](const std::filesystem::path& /*path*/, std::string_view start) {
+             return start.starts_with("step,time") || start.starts_with("copy,step,time") ||
+                    start.starts_with("id,type,");
+           },
+       .read = [](const ReadRequest& request) { return read_csv_table(request.lines, request.units); },
+       .write_text = [](OutputFile& file, const System& system, const State& state,
+                        const ConvertedExtras& /*extras*/) { write_csv_table(file, system, state); },
+       .read_only_extensions = {".tsv", ".txt"}});
 }
 
 }  // namespace mote

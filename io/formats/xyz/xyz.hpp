@@ -18,7 +18,7 @@ FrameOutline skip_xyz_frame(LineReader& lines);
 Structure read_xyz_frame(LineReader& lines, std::optional<UnitSystem> units);
 
 /// Throws InputError for a system that the format cannot hold.
-void check_xyz_fits(const System& system);
+void check_xyz_fits(const System& system, std::optional<UnitSystem> units);
 void write_xyz_frame(OutputFile& file, const TextFrame& frame);
 
 }  // namespace mote

@@ -37,7 +37,7 @@ std::string xyz_note_keys(const TextFrame& frame) {
 
 }  // namespace
 
-void check_xyz_fits(const System& system) {
+void check_xyz_fits(const System& system, std::optional<UnitSystem> /*units*/) {
   for (const std::string& name : system.type_names) {
     if (name.find_first_of(" \"\\") == std::string::npos) continue;
     throw InputError(
@@ -74,6 +74,29 @@ void write_xyz_frame(OutputFile& file, const TextFrame& frame) {
                          xyz_cell_keys(system, state.box), fmt::join(rows.headings(), ":"), state.time,
                          state.step, fmt::join(system.type_names, " "), xyz_note_keys(frame)));
   rows.write(file);
+}
+
+void add_xyz_format(FileFormats& formats) {
+  formats.push_back({.name = "xyz",
+                     .title = "XYZ file",
+                     .extensions = std::vector<std::string>{".xyz", ".extxyz"},
+                     .holds = FileFormat::Holds{.bonds = false,
+                                                .coefficients = false,
+                                                .charges = true,
+                                                .molecules = true,
+                                                .radii = true,
+                                                .box = true,
+                                                .extra_columns = true},
+                     .can_be_divided = true,
+                     .names_elements = true,
+                     .is_in_nanometres = false,
+                     .is_ours =
+                         [](const std::filesystem::path& /*path*/, std::string_view start) {
+                           return start.find(":S:1:pos:R:3:") != std::string_view::npos &&
+                                  start.find(":id:I:1:masses:R:1") != std::string_view::npos;
+                         },
+                     .text_frames = {{skip_xyz_frame, read_xyz_frame, write_xyz_frame, false}},
+                     .check_fits = check_xyz_fits});
 }
 
 }  // namespace mote

@@ -4,15 +4,14 @@
 
 #include "sim/engine/stage_rules.hpp"
 #include "sim/events/unresolved_orbits.hpp"
-#include "sim/integrators/common/methods.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {
 namespace {
 
 void check_stage(const StageConfig& stage, const System& system) {
-  if (stage.integrator == IntegratorKind::whfast && std::ranges::max(system.mass) == 0)
-    throw InputError("whfast needs a central mass, but every body is massless");
+  if (stage.method().needs_central_mass && std::ranges::max(system.mass) == 0)
+    throw InputError(stage.method().name.value + " needs a central mass, but every body is massless");
   if (stage.collisions == Collisions::merge &&
       std::none_of(system.radius.begin(), system.radius.end(), [](double r) { return r > 0; })) {
     throw InputError(
@@ -48,12 +47,9 @@ bool leaves_integrator_open(const StageConfig& stage) {
 
 std::unique_ptr<Integrator> make_integrator(const StageContext& context) {
   const StageConfig& stage = context.stage;
-  if (goes_apart(stage, context.replicas.size())) return make_orbit_ensemble(context);
-  if (stage.integrator == IntegratorKind::hermite) return make_hermite(context);
-  if (stage.integrator == IntegratorKind::ias15) return make_ias15(context);
-  if (stage.integrator == IntegratorKind::whfast) return make_whfast(context);
-  if (stage.minimize) return make_minimizer(context);
-  return stage.blocks ? make_block_leapfrog(context) : make_verlet_stage(context);
+  const IntegratorKind::Make make =
+      goes_apart(stage, context.replicas.size()) ? stage.method().make_ensemble : stage.method().make;
+  return make(context);
 }
 
 void check_integrators(const Config& config, const System& system) {

@@ -318,8 +318,29 @@ class VerletStage final : public Integrator {
 
 }  // namespace
 
-std::unique_ptr<Integrator> make_verlet_stage(const StageContext& context) {
+static std::unique_ptr<Integrator> make_verlet_stage(const StageContext& context) {
   return std::make_unique<VerletStage>(context);
+}
+
+void add_verlet(IntegratorKinds& kinds) {
+  const auto make = [](const StageContext& context) {
+    if (context.stage.minimize) return make_minimizer(context);
+    return context.stage.blocks ? make_block_leapfrog(context) : make_verlet_stage(context);
+  };
+  const auto checks = [](const StageConfig& stage, int32_t bodies) {
+    return stage.blocks ? CheckIntervals{4, 16} : CheckIntervals{32, bodies > 50'000 ? 128 : 1024};
+  };
+  for (const char* name : {"verlet", "leapfrog"}) {
+    kinds.push_back({.name = name,
+                     .keys = std::vector<std::string>{"blocks"},
+                     .is_adaptive = false,
+                     .is_high_accuracy = false,
+                     .needs_central_mass = false,
+                     .energy_checks = checks,
+                     .cure = "a shorter dt, a longer softening, or integrator: hermite or ias15",
+                     .make = make,
+                     .make_ensemble = nullptr});
+  }
 }
 
 }  // namespace mote

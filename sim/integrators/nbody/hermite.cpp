@@ -1,5 +1,6 @@
 // The host's side of kernels/gravity/hermite.hpp.
 #include "kernels/gravity/hermite.hpp"
+#include <bit>
 #include "kernels/core/replay_cache.hpp"
 #include "sim/forces/external/external_term.hpp"
 #include "sim/forces/gravity/one_sided_sums.hpp"
@@ -151,8 +152,25 @@ class Hermite final : public Integrator {
 
 }  // namespace
 
-std::unique_ptr<Integrator> make_hermite(const StageContext& context) {
+static std::unique_ptr<Integrator> make_hermite(const StageContext& context) {
   return std::make_unique<Hermite>(context);
+}
+
+void add_hermite(IntegratorKinds& kinds) {
+  // Most of its steps move only a few bodies.
+  const auto checks = [](const StageConfig& /*stage*/, int32_t bodies) {
+    return CheckIntervals{
+        256, std::max<int64_t>(4096, 4 * static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(bodies))))};
+  };
+  kinds.push_back({.name = "hermite",
+                   .keys = std::vector<std::string>{"eta"},
+                   .is_adaptive = true,
+                   .is_high_accuracy = true,
+                   .needs_central_mass = false,
+                   .energy_checks = checks,
+                   .cure = "a smaller eta, or integrator: ias15",
+                   .make = make_hermite,
+                   .make_ensemble = nullptr});
 }
 
 }  // namespace mote

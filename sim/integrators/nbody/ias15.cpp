@@ -68,8 +68,23 @@ class Ias15Stage final : public Integrator {
 
 }  // namespace
 
-std::unique_ptr<Integrator> make_ias15(const StageContext& context) {
+static std::unique_ptr<Integrator> make_ias15(const StageContext& context) {
   return std::make_unique<Ias15Stage>(context);
+}
+
+void add_ias15(IntegratorKinds& kinds) {
+  kinds.push_back({.name = "ias15",
+                   .keys = std::vector<std::string>{"epsilon"},
+                   .is_adaptive = true,
+                   .is_high_accuracy = true,
+                   .needs_central_mass = false,
+                   .energy_checks =
+                       [](const StageConfig& /*stage*/, int32_t /*bodies*/) {
+                         return CheckIntervals{256, 8192};
+                       },
+                   .cure = "a smaller epsilon",
+                   .make = make_ias15,
+                   .make_ensemble = make_orbit_ensemble});
 }
 
 }  // namespace mote

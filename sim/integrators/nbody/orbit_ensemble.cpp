@@ -18,7 +18,7 @@ class OrbitEnsemble final : public Integrator {
   explicit OrbitEnsemble(const StageContext& context)
       : context_(context),
         device_(context.engine.device()),
-        is_ias15_(context.stage.integrator == IntegratorKind::ias15),
+        is_ias15_(context.stage.is_adaptive()),
         per_array_(size_t{3} * context.engine.particles().count()),
         bodies_(context.engine.particles().per_replica()),
         arrays_(device_, per_array_ * (is_ias15_ ? Orbits<Coordinates>::arrays : 2)),

@@ -84,8 +84,23 @@ class WisdomHolmanStage final : public Integrator {
 
 }  // namespace
 
-std::unique_ptr<Integrator> make_whfast(const StageContext& context) {
+static std::unique_ptr<Integrator> make_whfast(const StageContext& context) {
   return std::make_unique<WisdomHolmanStage>(context);
+}
+
+void add_whfast(IntegratorKinds& kinds) {
+  kinds.push_back({.name = "whfast",
+                   .keys = std::vector<std::string>{"allow_unresolved"},
+                   .is_adaptive = false,
+                   .is_high_accuracy = true,
+                   .needs_central_mass = true,
+                   .energy_checks =
+                       [](const StageConfig& /*stage*/, int32_t /*bodies*/) {
+                         return CheckIntervals{256, 8192};
+                       },
+                   .cure = "a shorter dt, or integrator: ias15",
+                   .make = make_whfast,
+                   .make_ensemble = make_orbit_ensemble});
 }
 
 }  // namespace mote

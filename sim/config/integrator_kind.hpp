@@ -1,0 +1,53 @@
+// All that the program knows of an integrator apart from its arithmetic. Each describes itself beside that
+// arithmetic, and sim/integrators/registry.cpp lists them.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <vector>
+#include "sim/base/required.hpp"
+
+namespace mote {
+
+class Integrator;
+struct StageConfig;
+struct StageContext;
+
+/// A check of the energy error costs up to one evaluation of all forces. Intervals that grow from `first` to
+/// `longest` steps should keep that below about 1% of a run.
+struct CheckIntervals {
+  int64_t first, longest;
+};
+
+struct IntegratorKind {
+  using Make = std::unique_ptr<Integrator> (*)(const StageContext&);
+
+  Required<std::string> name;
+  /// Those of a stage's keys that not every method takes.
+  Required<std::vector<std::string>> keys;
+  /// It picks its own steps, so it needs no dt.
+  Required<bool> is_adaptive;
+  /// It is for gravity alone, by direct summation in double, on one rank, and keeps a state of its own.
+  Required<bool> is_high_accuracy;
+  /// It cannot go without forces.gravity and a body with mass.
+  Required<bool> needs_central_mass;
+  Required<CheckIntervals (*)(const StageConfig&, int32_t bodies)> energy_checks;
+  /// What to take for a smaller energy error.
+  Required<std::string> cure;
+  Required<Make> make;
+  /// For replicas under gravity that each take their own steps. It may be null.
+  Required<Make> make_ensemble;
+
+  bool takes(std::string_view key) const { return std::ranges::count(keys.value, key) > 0; }
+};
+
+using IntegratorKinds = std::vector<IntegratorKind>;
+
+/// A place in the registry, whose first entry is the default.
+enum class IntegratorIndex : size_t {};
+
+/// The registry. It is defined with the integrators, above this layer.
+const IntegratorKinds& integrator_kinds();
+
+}  // namespace mote
