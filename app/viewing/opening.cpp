@@ -6,7 +6,7 @@
 #include "io/deck/deck.hpp"
 #include "io/deck/sections/declarations.hpp"
 #include "io/deck/sections/key_path.hpp"
-#include "sim/config/view_checks.hpp"
+#include "sim/keys/view_checks.hpp"
 #include "sim/text/text_input.hpp"
 
 namespace mote {

@@ -1,5 +1,6 @@
 """The check that keeps the source's folders in layers."""
 
+import re
 import subprocess
 import sys
 
@@ -37,3 +38,21 @@ def test_an_include_of_an_earlier_layer_passes(tmp_path):
 )
 def test_a_breach_is_named(tmp_path, files, words):
     assert words in faults(tmp_path, files)
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "extending.md"])
+def test_the_paths_and_names_that_a_page_gives_are_in_the_source(page):
+    folders = ("app", "io", "sim", "kernels", "viz")
+    source = "".join(path.read_text() for folder in folders for path in (ROOT / folder).rglob("*.*"))
+    quoted = re.findall(r"`([^`\n]+)`", (ROOT / "docs" / page).read_text())
+    paths = [
+        text for text in quoted if text.startswith(tuple(f"{top}/" for top in (*folders, "tests", "tools")))
+    ]
+    names = [
+        text.removesuffix("()")
+        for text in quoted
+        if re.fullmatch(r"\w+\(\)|[A-Z]\w+|MOTE_\w+\(\w+\);?", text)
+    ]
+    assert len(paths) > 10
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+    assert [name for name in names if name not in source] == []

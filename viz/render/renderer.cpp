@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "sim/config/view_checks.hpp"
+#include "sim/keys/view_checks.hpp"
 #include "viz/render/glow_pass.hpp"
 #include "viz/render/legend.hpp"
 #include "viz/render/painter.hpp"

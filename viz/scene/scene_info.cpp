@@ -6,7 +6,7 @@
 
 #include "sim/base/names.hpp"
 #include "sim/config/pair_styles.hpp"
-#include "sim/config/view_checks.hpp"
+#include "sim/keys/view_checks.hpp"
 
 namespace mote {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/config/view_checks.hpp"
+#include "sim/keys/view_checks.hpp"
 #include "viz/window/window.hpp"
 
 namespace mote {

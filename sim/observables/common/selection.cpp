@@ -7,7 +7,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
-#include "sim/config/view_checks.hpp"
+#include "sim/keys/view_checks.hpp"
 #include "sim/model/group_members.hpp"
 #include "sim/structure/type_table.hpp"
 

@@ -1,4 +1,4 @@
-#include "sim/config/view_checks.hpp"
+#include "sim/keys/view_checks.hpp"
 
 #include <algorithm>
 
