@@ -1,4 +1,4 @@
-// Bonds and angles, in LAMMPS's forms.
+// Bonds and angles have LAMMPS's forms.
 #pragma once
 
 #include "kernels/forces/pair_result.hpp"
@@ -22,14 +22,14 @@ struct BondPotential {
     const Real inverse2 = reciprocal(r2);
     const Real ratio2 = sigma * sigma * inverse2;
     const Real ratio6 = ratio2 * ratio2 * ratio2;
-    const PairResult<Real> core{4 * epsilon * ratio6 * (ratio6 - 1),
-                                24 * epsilon * ratio6 * (2 * ratio6 - 1) * inverse2};
-    if (style == BondStyle::one_four_pair) return core;
+    const PairResult<Real> lj{4 * epsilon * ratio6 * (ratio6 - 1),
+                              24 * epsilon * ratio6 * (2 * ratio6 - 1) * inverse2};
+    if (style == BondStyle::one_four_pair) return lj;
     const Real slack = 1 - r2 * reciprocal(r0 * r0);
     if (!(slack > 0)) return {not_a_number<Real>(), not_a_number<Real>()};
     const PairResult<Real> bond{with_energy ? -k * r0 * r0 * std::log(slack) / 2 : 0, -k * reciprocal(slack)};
     if (2 * ratio6 > 1 && epsilon > 0)
-      return {bond.energy + core.energy + epsilon, bond.force_over_r + core.force_over_r};
+      return {bond.energy + lj.energy + epsilon, bond.force_over_r + lj.force_over_r};
     return bond;
   }
 };

@@ -1,4 +1,4 @@
-// Bonds, angles and torsions. Each particle works out all that it belongs to, so nothing is scattered.
+// Each particle computes every bond, angle and torsion that it belongs to, so no force is scattered.
 #pragma once
 
 #include "kernels/bonded/bond_angle.hpp"

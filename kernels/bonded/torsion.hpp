@@ -1,4 +1,4 @@
-// Dihedrals and impropers. The angle is IUPAC's, so trans is 180 degrees.
+// Dihedrals and impropers use IUPAC's angle, so trans is 180 degrees.
 #pragma once
 
 #include <array>
@@ -10,21 +10,21 @@ namespace mote {
 template <class Real>
 struct TorsionResult {
   Real energy;
-  Vec3<Real> on_first, on_second, on_last;  ///< The third takes what is left.
+  Vec3<Real> on_first, on_second, on_last;  ///< The third atom takes minus their sum.
 };
 
-/// The sum of k (1 + cos(n phi - phase)) over the waves, plus stiffness (|phi| - rest)^2.
+/// The energy is the sum of k (1 + cos(n phi - phase)) over the waves, plus stiffness (|phi| - rest)^2.
 template <class Real>
 struct TorsionPotential {
   struct Wave {
-    Real k, n, phase;  ///< The phase is in half turns.
+    Real k, n, phase;  ///< The phase is in units of pi.
   };
   int32_t wave_count;
   std::array<Wave, 4> waves;
   Real stiffness, rest;
 
-  /// Each bond runs on from the one before. Blondel & Karplus's gradient (1996) has no pole at 0 or 180
-  /// degrees.
+  /// The arguments are the three bond vectors, head to tail. Blondel & Karplus's gradient (1996) has no pole
+  /// at 0 or 180 degrees.
   MOTE_HOST_DEVICE TorsionResult<Real> operator()(Vec3<Real> first, Vec3<Real> axis, Vec3<Real> last) const {
     const Vec3<Real> near = cross(first, axis);
     const Vec3<Real> far = cross(axis, last);

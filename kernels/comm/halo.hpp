@@ -1,4 +1,4 @@
-// The operations that divide a system among ranks. Each rank owns the cells of one range of keys, and holds
+// These operations divide a system among ranks. Each rank owns the cells of one range of keys, and holds
 // after its own particles the ghosts: copies, at their true positions, of those in the cells nearby.
 #pragma once
 
@@ -26,7 +26,7 @@ MOTE_HOST_DEVICE void copy_words(uint32_t* to, const uint32_t* from, int32_t wor
 #endif
 }
 
-/// Per-particle arrays that travel together, as one record of 32-bit words for each particle.
+/// These per-particle arrays are sent together, as one record of 32-bit words for each particle.
 struct FieldList {
   struct Array {
     std::byte* data;
@@ -56,8 +56,8 @@ struct FieldList {
     return add(values.data());
   }
   template <class T>
-  FieldList& add(Vec3Array<T> planes) {
-    for (size_t axis = 0; axis < 3; ++axis) add(planes.data + axis * planes.stride);
+  FieldList& add(Vec3Array<T> vectors) {
+    for (size_t axis = 0; axis < 3; ++axis) add(vectors.data + axis * vectors.stride);
     return *this;
   }
 
@@ -96,9 +96,9 @@ struct UnpackRecords {
   MOTE_HOST_DEVICE void operator()(int32_t k) const { field_list.unpack(records, k, first_particle + k); }
 };
 
-/// The keys that a rank will own, in the order of the ranks that they come from. The source of a particle
-/// that stays is its index, and that of an arrival is the complement of its record's, which begins with the
-/// key.
+/// Lists the keys that a rank will own, in the order of the ranks that they come from. The source of a
+/// particle that stays is its index, and that of an arrival is the complement of its record's index. A record
+/// begins with its key.
 struct ListSources {
   std::span<const uint64_t> staying_keys;
   const int32_t* staying;
@@ -148,7 +148,7 @@ struct KeyByTag {
   MOTE_HOST_DEVICE void operator()(int32_t i) const { keys[i] = tags[i]; }
 };
 
-/// How many of the sorted keys are below each bound.
+/// Counts the sorted keys below each bound.
 struct CountKeysBelow {
   std::span<const uint64_t> keys;
   const uint64_t* bounds;
@@ -178,7 +178,7 @@ struct FindReaders {
     return first_not_below(cuts, grid.key_of(cell) + 1, 0, static_cast<int32_t>(cuts.size()));
   }
 
-  /// The lowest other rank above `last` that owns a cell within reach.
+  /// Returns the lowest other rank above `last` that owns a cell within reach.
   MOTE_HOST_DEVICE int32_t next_reader(Vec3i home, int32_t last) const {
     Vec3i low = home - reach;
     Vec3i high = home + reach;
@@ -233,7 +233,7 @@ struct FindReaders {
   }
 };
 
-/// Over a rank's own particles: whether any is bonded to one that is not among the ghosts.
+/// Checks whether any of a rank's own particles is bonded to one that the rank does not hold.
 struct FindMissingPartners {
   ByTag<int32_t> partners;
   ParticleView particles;

@@ -1,4 +1,4 @@
-// This folder's operations, which CMake compiles for both back ends. See kernels/core/launch.hpp.
+// CMake compiles these operations for both back ends. See kernels/core/launch.hpp.
 #include "kernels/comm/halo.hpp"
 
 namespace mote {

@@ -1,4 +1,4 @@
-// The steps of a system with constraints. Each element takes one cluster, and every particle is in one.
+// These operations step a constrained system. Each element takes one cluster, and every particle is in one.
 #pragma once
 
 #include "kernels/constraints/rigid.hpp"
@@ -9,21 +9,21 @@
 
 namespace mote {
 
-/// One cluster, and where its atoms are stored.
+/// A Cluster adds to Rigid where its atoms are stored.
 template <class Shape>
 struct Cluster : Rigid<Shape> {
   using PerAtom = typename Rigid<Shape>::PerAtom;
   int32_t replica = 0;
   std::array<int32_t, Shape::most_atoms> index{};
-  std::array<Vec3i, Shape::most_atoms> image{};  ///< Of each stored position, from the first atom's.
+  std::array<Vec3i, Shape::most_atoms> image{};  ///< Of each stored position, relative to the first atom's.
 
-  MOTE_HOST_DEVICE PerAtom load(Vec3Array<double> planes) const {
+  MOTE_HOST_DEVICE PerAtom load(Vec3Array<double> vectors) const {
     PerAtom values{};
-    this->for_each_atom([&](int atom) { values[atom] = planes.load(index[atom]); });
+    this->for_each_atom([&](int atom) { values[atom] = vectors.load(index[atom]); });
     return values;
   }
-  MOTE_HOST_DEVICE void store(Vec3Array<double> planes, const PerAtom& values) const {
-    this->for_each_atom([&](int atom) { planes.store(index[atom], values[atom]); });
+  MOTE_HOST_DEVICE void store(Vec3Array<double> vectors, const PerAtom& values) const {
+    this->for_each_atom([&](int atom) { vectors.store(index[atom], values[atom]); });
   }
 
   MOTE_HOST_DEVICE void kick_all(PerAtom& velocities, const PerAtom& accelerations, double duration) const {
@@ -31,7 +31,7 @@ struct Cluster : Rigid<Shape> {
         [&](int atom) { velocities[atom] = kick(velocities[atom], accelerations[atom], duration); });
   }
 
-  /// Of the constraints' forces, in mass times velocity squared.
+  /// Returns the virial of the constraint forces, in mass times velocity squared.
   MOTE_HOST_DEVICE EnergyVirial<double> virial(const ParticleView& particles, const MotionRules& rules,
                                                const PerAtom& accelerations,
                                                const PerAtom& velocities) const {
@@ -68,7 +68,7 @@ struct Clusters {
   std::span<const Shape> shapes;
   TagIndex index_of_tag;
   ParticleView particles;
-  const int32_t* shape_of_entry;  ///< Negative unless that is the first atom of one of these.
+  const int32_t* shape_of_entry;  ///< The shape of which an entry is the first atom, or else negative.
 
   /// Every rank that owns one of a cluster's atoms works out all of it.
   MOTE_HOST_DEVICE bool is_elsewhere(int32_t element) const {
@@ -107,8 +107,8 @@ struct Clusters {
   }
 };
 
-/// CoupledStep, with RATTLE. Scaling every atom with the box and then restoring the distances moves each
-/// cluster's centre of mass, so a barostat samples the ensemble of rigid molecules.
+/// This is CoupledStep with RATTLE. Scaling every atom with the box and then restoring the distances moves
+/// each cluster's centre of mass, so a barostat samples the ensemble of rigid molecules.
 template <class Shape, class Real>
 struct ConstrainedStep {
   using PerAtom = typename Rigid<Shape>::PerAtom;
@@ -181,7 +181,7 @@ struct ConstrainedStep {
   }
 };
 
-/// Stores the motion that the step will close with, and adds the constraints' virial to the terms'.
+/// Stores the m v (x) v that the step will close with, and adds the constraints' virial to the terms'.
 template <class Shape, class Real>
 struct StoreConstrainedStress {
   Clusters<Shape> clusters;
@@ -220,7 +220,7 @@ struct StoreConstrainedStress {
   }
 };
 
-/// Gives each atom its correction, and an equal share of its cluster's virial.
+/// Gives each atom its half-step correction, and an equal part of its cluster's virial.
 template <class Shape>
 struct ConstraintVirial {
   Clusters<Shape> clusters;
@@ -262,7 +262,7 @@ struct ProjectRates {
   }
 };
 
-/// MoveFire, for accelerations that have been projected.
+/// This is MoveFire with constraints. The accelerations must have been projected already.
 template <class Shape, class Real>
 struct ConstrainedFire {
   Clusters<Shape> clusters;

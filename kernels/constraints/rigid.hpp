@@ -1,4 +1,4 @@
-// Small sets of atoms with fixed distances between some of them: SETTLE, SHAKE and RATTLE.
+// SETTLE, SHAKE and RATTLE keep fixed distances within small clusters of atoms.
 #pragma once
 
 #include <array>
@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// An oxygen and two hydrogens of equal mass.
+/// A water is an oxygen and two hydrogens of equal mass.
 struct Water {
   static constexpr int most_atoms = 3, most_constraints = 3;
   std::array<int32_t, most_atoms> tags;
@@ -20,7 +20,7 @@ struct Water {
   MOTE_HOST_DEVICE static constexpr int to(int constraint) { return constraint == 0 ? 1 : 2; }
 };
 
-/// An atom and the hydrogens that are bonded to it. An atom that is free has none.
+/// A SHAKE cluster is an atom and the hydrogens that are bonded to it. A free atom is a cluster with none.
 struct ShakeCluster {
   static constexpr int most_atoms = 5, most_constraints = 4;
   std::array<int32_t, most_atoms> tags;
@@ -34,7 +34,7 @@ struct ShakeCluster {
   MOTE_HOST_DEVICE static constexpr int to(int constraint) { return constraint + 1; }
 };
 
-/// A cluster at one moment. Its constraints act along the constraints as they are then.
+/// Holds a cluster at one instant. The constraint forces act along its bonds as they are then.
 template <class Shape>
 struct Rigid {
   using PerAtom = std::array<Vec3d, Shape::most_atoms>;
@@ -74,8 +74,8 @@ struct Rigid {
     });
   }
 
-  /// The multipliers whose push adds `wanted` to each constraint's change across it, dotted with that
-  /// constraint in `probe`.
+  /// Returns the multipliers for which push() adds `wanted` to across(values) . across(probe), for each
+  /// constraint.
   MOTE_HOST_DEVICE PerConstraint solve(const PerAtom& probe, PerConstraint wanted) const {
     std::array<PerConstraint, Shape::most_constraints> matrix{};
     for_each_constraint([&](int row) {
@@ -91,7 +91,7 @@ struct Rigid {
         matrix[row][constraint] = coupling * dot(across(probe, row), across(at, constraint));
       });
     });
-    // Gauss-Jordan. The matrix is near one that is positive definite, so it needs no pivoting.
+    // Gauss-Jordan elimination needs no pivoting here, since the matrix is near a positive definite one.
     for_each_constraint([&](int pivot) {
       const double inverse = 1 / matrix[pivot][pivot];
       wanted[pivot] *= inverse;
@@ -122,8 +122,8 @@ struct Rigid {
     return rates;
   }
 
-  /// Each constraint's force over its length, which keeps that length under these accelerations, for the mean
-  /// of the velocities a half kick before and after these.
+  /// Returns each constraint's force over its length. These forces keep the lengths under these
+  /// accelerations, averaged over the velocities a half kick before and after `velocities`.
   MOTE_HOST_DEVICE PerConstraint reactions(const PerAtom& accelerations, const PerAtom& velocities,
                                            const PerAtom& half_kicks) const {
     PerConstraint wanted{};
@@ -135,10 +135,10 @@ struct Rigid {
   }
 };
 
-/// SHAKE, by Newton's method: gives atoms that have moved their distances back. Returns false if it cannot.
+/// SHAKE restores the distances of atoms that have moved, by Newton's method. It returns false if it cannot.
 MOTE_HOST_DEVICE bool restore(const Rigid<ShakeCluster>& shake_cluster, Rigid<ShakeCluster>::PerAtom& moved) {
   constexpr int most_rounds = 12;
-  // The last round squares this.
+  // One more iteration follows this test, and squares the error.
   constexpr double nearly_there = 1e-6;
   for (int round = 0; round < most_rounds; ++round) {
     Rigid<ShakeCluster>::PerConstraint wanted{};
@@ -154,8 +154,8 @@ MOTE_HOST_DEVICE bool restore(const Rigid<ShakeCluster>& shake_cluster, Rigid<Sh
   return false;
 }
 
-/// SETTLE (Miyamoto & Kollman 1992): the same in closed form. In axes whose z is normal to the old triangle,
-/// the heights fix two turns of the rigid one, and the angular momentum about z the third.
+/// SETTLE (Miyamoto & Kollman 1992) does so in closed form. In axes whose z is normal to the old triangle,
+/// the heights fix two rotations of the rigid one, and the angular momentum about z fixes the third.
 MOTE_HOST_DEVICE bool restore(const Rigid<Water>& water, Rigid<Water>::PerAtom& moved) {
   const double hydrogen_share = water.inverse_mass[0] / (water.inverse_mass[1] + 2 * water.inverse_mass[0]);
   const double half_base = water.shape.hh / 2;
@@ -195,7 +195,7 @@ MOTE_HOST_DEVICE bool restore(const Rigid<Water>& water, Rigid<Water>::PerAtom& 
     return center + scale_add(v.x * cosine - v.y * sine, x, scale_add(v.x * sine + v.y * cosine, y, z * v.z));
   };
   moved = {global({0, above * cos_pitch, above * sin_pitch}), global(left), global(right)};
-  // Every impossible root ends up here.
+  // The square root of any negative number above has made the cosine NaN.
   return !std::isnan(cosine);
 }
 

@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// An array that a device owns. It must not outlive the device.
+/// A buffer owns an array on a device, and must not outlive that device.
 template <class T>
 class Buffer {
  public:
@@ -36,7 +36,7 @@ class Buffer {
     items_ = {static_cast<T*>(device_->allocate(size * sizeof(T), memory_)), size};
   }
 
-  /// The same, with room to spare, for a size that creeps up.
+  /// Reserves a sixteenth more than `size`, so that a size that creeps up seldom reallocates.
   std::span<T> make_room(size_t size) {
     if (size > items_.size()) reserve(size + size / 16);
     return first(size);

@@ -1,6 +1,6 @@
-// The host queues many steps without waiting. Each launch carries a launch index, rising along the queue.
-// A launch that needs the host (stale lists, a full buffer, a blow-up) records its launch index and finishes;
-// every launch with a later launch index then returns at once. The host learns exactly where work stopped.
+// The host queues many steps without waiting, and each launch carries an index that rises along the queue. A
+// launch that needs the host (stale lists, a full buffer, a blow-up) sets the abort flag to its index and
+// finishes. Every later launch then returns at once, so the host learns exactly where work stopped.
 #pragma once
 
 #include <limits>
@@ -14,15 +14,15 @@ enum class Halt : uint32_t { stale_lists = 1, overflow = 2, blow_up = 4, goal = 
 struct Control {
   static constexpr int32_t none = std::numeric_limits<int32_t>::max();
 
-  int64_t first_step = 0;  ///< Launches give their step relative to this, so a recorded queue can be reused.
+  int64_t first_step = 0;  ///< Launches count steps from here, so a launch graph can be reused.
   int32_t halt_index = none;
   uint32_t reasons = 0;
-  int32_t culprit = none;  ///< Of the particles that blew up, the lowest (replica, tag), flattened.
+  int32_t culprit = none;  ///< The lowest replica * per_replica + tag of the particles that blew up.
 
   bool halted_for(Halt reason) const { return (reasons & static_cast<uint32_t>(reason)) != 0; }
 };
 
-/// A launch's place in the queue. The default flag is never set.
+/// This is the abort flag as one launch sees it. A default-constructed flag is never set.
 struct AbortFlag {
   Control* control = nullptr;
   int32_t launch_index = 0;

@@ -1,5 +1,5 @@
-// All that the simulation asks of a CPU or GPU. Calls queue work in order; those that touch the host's memory
-// wait.
+// Device is all that the simulation asks of a CPU or GPU. Its calls queue work in order, and those that touch
+// the host's memory wait for it.
 #pragma once
 
 #include <array>
@@ -35,7 +35,7 @@ struct DeviceInfo {
 /// Pinned memory is quicker to copy to and from, but slow to allocate.
 enum class Memory { device, pinned_host, host };
 
-/// Launches captured once, to be queued again at less cost.
+/// A launch graph holds launches that were captured once, so that they can be queued again at less cost.
 class LaunchGraph {
  public:
   virtual ~LaunchGraph() = default;
@@ -50,7 +50,7 @@ struct SortJob {
   int key_bits = 64;
 };
 
-/// Real meshes of even size, one after another, and their modes with no negative wave number along x.
+/// Describes FFTs of real meshes of even size, one after another. Only the modes with kx >= 0 are stored.
 struct TransformJob {
   Vec3i size;
   int32_t meshes = 1;
@@ -59,7 +59,7 @@ struct TransformJob {
   void* modes = nullptr;
 };
 
-/// Fourier transforms that do not normalise, and that may spoil their input.
+/// These Fourier transforms do not normalise, and may overwrite their input.
 class Transform {
  public:
   virtual ~Transform() = default;
@@ -76,13 +76,13 @@ class Device {
   void* allocate(size_t bytes, Memory memory);
   void release(void* data, size_t bytes, Memory memory) noexcept;
   size_t peak_bytes() const { return peak_bytes_; }
-  /// Changes whenever a device address may have changed, which voids every launch graph.
+  /// The epoch changes whenever a device address may have changed, which voids every launch graph.
   uint64_t allocation_epoch() const { return allocation_epoch_; }
 
-  /// From now on nothing is recorded or overlapped, so that each activity can be timed. No bit changes.
+  /// Turns off launch graphs and overlap, so that each activity can be timed. No result changes.
   void start_profile() { profile_ = std::make_unique<Profile>(make_timeline()); }
   Profile* profile() const { return profile_.get(); }
-  /// For outside profilers.
+  /// These ranges label the work for outside profilers (NVTX).
   virtual void open_range(const char* /*name*/) noexcept {}
   virtual void close_range() noexcept {}
 
@@ -91,7 +91,7 @@ class Device {
   virtual void zero(void* target, size_t bytes) = 0;
   virtual void wait() = 0;
 
-  /// Captures what `launches` queues, without running it. Null on a device with nothing to gain.
+  /// Captures what `launches` queues, without running it. Returns null on a device with nothing to gain.
   virtual std::unique_ptr<LaunchGraph> record(const std::function<void()>& launches) = 0;
 
   /// What `launches` queues follows all earlier work, and may run beside any later work up to join().
@@ -124,25 +124,25 @@ class Device {
   }
 
   virtual std::unique_ptr<Transform> plan_transform(const TransformJob& job) = 0;
-  /// Stable.
+  /// The sort is stable.
   virtual void sort(const SortJob& job) = 0;
   virtual void exclusive_scan(std::span<uint32_t> values) = 0;
 
-  // These are the hot loops, which each back end has its own of.
+  // Each back end has its own version of these hot loops.
   virtual void build_lists(AbortFlag abort_flag, const ListBuild& build) = 0;
   virtual void pair_forces(AbortFlag abort_flag, const AnyPairPass& pass) = 0;
   virtual void direct_gravity(AbortFlag abort_flag, const AnyGravityPass& pass) = 0;
   virtual void one_sided_sum(AbortFlag abort_flag, const OneSidedSum& query) = 0;
-  /// One stage of the fast multipole method, over `count` bodies or cells.
+  /// Runs one operation of the fast multipole method over `count` bodies or cells.
   virtual void run_fmm(AbortFlag abort_flag, int32_t count, const FmmOp& op) = 0;
   virtual void advance_orbits(const OrbitPass& pass) = 0;
 
  private:
-  /// Null on a CPU.
+  /// Returns null on a CPU.
   virtual const gpu::Queue* gpu_queue() const = 0;
-  /// Room on the device for one result.
+  /// Returns room on the device for one reduction's result.
   virtual Totals* spare_totals() = 0;
-  /// Null when there is no room.
+  /// Returns null when there is no room.
   virtual void* try_allocate(size_t bytes, Memory memory) = 0;
   virtual void deallocate(void* data, Memory memory) noexcept = 0;
   virtual std::unique_ptr<Timeline> make_timeline() = 0;
@@ -153,7 +153,7 @@ class Device {
   uint64_t allocation_epoch_ = 0;
 };
 
-/// With zero threads, as many as the affinity mask and OMP_NUM_THREADS allow.
+/// If `threads` is zero, the device takes as many as the affinity mask and OMP_NUM_THREADS allow.
 std::unique_ptr<Device> make_cpu_device(int threads = 0);
 
 struct GpuStatus {
@@ -162,12 +162,12 @@ struct GpuStatus {
   std::string detail;  ///< The card, or the reason there is none to use.
 };
 
-/// Of the visible GPUs, counting round. Otherwise the calls below take the first.
+/// Selects GPU number `turn` modulo the number visible. Without this, the calls below take the first.
 void select_gpu(int turn);
 GpuStatus probe_gpu();
 /// Throws RunError unless probe_gpu() says it is ready.
 std::unique_ptr<Device> make_gpu_device();
-/// The CUDA version and architectures of this build.
+/// Returns the CUDA version and architectures of this build.
 std::string gpu_support();
 
 }  // namespace mote

@@ -13,7 +13,7 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Wrong input that one deck key is to blame for. The deck reader adds the file and line.
+/// One deck key is to blame for this error. The deck reader adds the file and line.
 class KeyError : public InputError {
  public:
   KeyError(std::string key, const std::string& message) : InputError(message), key_(std::move(key)) {}
@@ -41,7 +41,7 @@ class RunError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// One system's own numbers have run away, which says nothing of any other.
+/// One replica's dynamics have diverged, which says nothing of the other replicas.
 class BlowUp : public RunError {
  public:
   BlowUp(int64_t step, const std::string& message) : RunError(message), step_(step) {}

@@ -1,5 +1,5 @@
-// How a device runs an operation that it does not know. An operation is a functor over an index. Naming it in
-// a folder's launches.inc compiles it for both back ends, and one that is not named there fails to link.
+// An operation is a functor over an index, which a device can run without knowing it. Naming it in a folder's
+// launches.inc compiles it for both back ends, and one that is not named there fails to link.
 #pragma once
 
 #include <array>
@@ -9,7 +9,7 @@
 
 namespace mote {
 
-/// The result of a reduction: up to eight quantities taken in one sweep.
+/// A reduction gives up to eight quantities in one sweep.
 using Totals = std::array<double, 8>;
 
 /// How many elements go in one block of GPU threads, and in one task for a CPU thread.
@@ -18,7 +18,7 @@ struct LaunchSize {
   int32_t cpu_task;
 };
 
-/// The sizes that suit an operation, by the work that one element takes.
+/// An operation's launch size is chosen by the work that one element takes.
 namespace work_per_element {
 constexpr LaunchSize least{256, 2048};
 constexpr LaunchSize light{128, 2048};

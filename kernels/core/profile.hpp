@@ -1,5 +1,5 @@
-// Where a device's time goes. Every moment belongs to the innermost Activity that was alive when the work
-// was queued, so the parts add up to the whole.
+// A profile says where a device's time goes. Each interval is charged to the innermost Activity that was
+// alive when its work was queued, so the parts add up to the whole.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@ namespace mote {
 
 class Device;
 
-/// Moments in a device's queue.
+/// A timeline records time stamps in a device's queue.
 class Timeline {
  public:
   virtual ~Timeline() = default;
@@ -26,7 +26,7 @@ class Profile {
 
   explicit Profile(std::unique_ptr<Timeline> timeline);
 
-  /// The seconds of each activity so far, longest first.
+  /// Returns the seconds of each activity so far, longest first.
   Totals totals();
 
  private:

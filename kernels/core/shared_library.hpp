@@ -4,8 +4,8 @@
 
 namespace mote {
 
-/// A library that is opened only when it is needed, so that the program starts on a machine without it.
-/// It is never closed: drivers leave threads and exit handlers behind.
+/// This library is opened only when it is needed, so that the program starts on a machine without it. It is
+/// never closed, since drivers leave threads and exit handlers behind.
 class SharedLibrary {
  public:
   /// Looks in `folder` last. Throws RunError, naming the package that holds it.

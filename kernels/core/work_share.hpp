@@ -4,11 +4,11 @@
 
 namespace mote {
 
-/// One rank's part of some work that all ranks could do.
+/// A WorkShare picks one rank's part of some work that any rank could do.
 struct WorkShare {
   int32_t rank = 0, ranks = 1;
 
-  /// Of `count` items, each rank takes a run.
+  /// Each rank takes one contiguous range of the `count` items.
   MOTE_HOST_DEVICE int32_t begin(int32_t count) const {
     return static_cast<int32_t>(int64_t{count} * rank / ranks);
   }
@@ -17,10 +17,10 @@ struct WorkShare {
     return ranks == 1 || (item >= begin(count) && item < end(count));
   }
 
-  /// Or they take turns, where the items' costs change steadily.
+  /// Deals the items round-robin, which balances costs that change steadily.
   MOTE_HOST_DEVICE int32_t item_at(int32_t turn) const { return turn * ranks + rank; }
 
-  /// Or an item goes by its key, which is scrambled in case the keys have a pattern.
+  /// Assigns an item by its key, which is hashed in case the keys have a pattern.
   MOTE_HOST_DEVICE int32_t rank_of(int64_t key) const {
     return static_cast<int32_t>((static_cast<uint64_t>(key) * 0x9E3779B97F4A7C15 >> 32) * ranks >> 32);
   }

@@ -1,6 +1,5 @@
-// Lennard-Jones and the short-range part of Coulomb's law in one sweep. A packed position's type word is then
-// its charge as an integer, whose lowest bits are given over to the type, so the sweep stages no more than
-// any other.
+// One sweep gives Lennard-Jones and the short-range part of Coulomb's law. A packed position's type word is
+// then its charge as an integer, whose lowest bits hold the type, so the sweep stages no more than any other.
 #pragma once
 
 #include "kernels/electrostatics/screening.hpp"
@@ -14,7 +13,7 @@ struct alignas(2 * sizeof(Real)) VdwPair : LennardJones<Real> {};
 
 template <class Real>
 struct ChargedSum : PairSum<Real> {
-  Real vdw = 0;  ///< The energy and virial's energy is Coulomb's alone.
+  Real vdw = 0;  ///< The Lennard-Jones energy. That in `energy_virial` is Coulomb's alone.
 };
 
 template <class Real>
@@ -23,7 +22,7 @@ struct ChargedPair {
   Real vdw;
 };
 
-/// The brief loop gives the bits of the plain one, where the screening is brief and both cutoffs are equal.
+/// The brief loop gives the plain one's bits faster, if the screening has few terms and both cutoffs match.
 enum class ChargedLoop { plain, switched, brief };
 
 template <class Real, ChargedLoop Loop>

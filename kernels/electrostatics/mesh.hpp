@@ -21,7 +21,7 @@ struct MeshShape {
   bool operator==(const MeshShape&) const = default;
   MOTE_HOST_DEVICE int32_t points() const { return size.x * size.y * size.z; }
   MOTE_HOST_DEVICE int32_t modes() const { return (size.x / 2 + 1) * size.y * size.z; }
-  /// For an index below twice the size.
+  /// The index must be below twice the size.
   MOTE_HOST_DEVICE int32_t wrapped(int32_t index, int axis) const {
     return index < size[axis] ? index : index - size[axis];
   }
@@ -69,8 +69,8 @@ struct PlaceOnMesh {
   }
 };
 
-/// What spreading and gathering share. Both take a run of `Columns` of a particle's points along x, so that a
-/// GPU can give each column a thread and touch memory in rows.
+/// Spreading and gathering share this base. Both take a run of `Columns` of a particle's points along x, so
+/// that a GPU can give each column a thread and touch memory in rows.
 template <class Real>
 struct MeshPositions {
   MeshShape shape;
@@ -107,7 +107,7 @@ struct SpreadCharges : MeshPositions<Real> {
                               wanted, add);
   }
 
-  /// The same, on any mesh.
+  /// This is spread() on any mesh, such as a patch in shared memory.
   template <int Order, int Columns, class Wanted, class Add>
   MOTE_HOST_DEVICE void spread_on(const MeshShape& grid, Word* words, const MeshPosition<Real>& packed,
                                   int first_column, Wanted wanted, Add add) const {
@@ -138,7 +138,7 @@ struct SpreadCharges : MeshPositions<Real> {
   }
 };
 
-/// Over pairs of points. It leaves the integers zero for the next step.
+/// Converts the integer mesh to reals, two points at a time, and zeroes the integers for the next step.
 template <class Real>
 struct ReadMesh {
   using Word = MeshWord<Real>;
@@ -166,14 +166,14 @@ struct alignas(2 * sizeof(Real)) Mode {
   Real real, imaginary;
 };
 
-/// Turns a mode of the charge into that of the potential, and returns its energy and virial. The mode of no
-/// wave number holds the net charge, and takes the uniform background that cancels it.
+/// Turns a mode of the charge into that of the potential, and returns its energy and virial. The k = 0 mode
+/// holds the net charge, and takes the uniform background that cancels it.
 template <class Real>
 struct SolveModes {
   using Rule = Summed;
   MeshShape shape;
   const UpperTriangular* to_edges;
-  const Real* sharpening;  ///< Undoes the splines' smoothing: for each index along x, then y, then z.
+  const Real* sharpening;  ///< The inverse B-spline moduli, for each index along x, then y, then z.
   Real width2;             ///< (pi / alpha)^2
   Mode<Real>* modes;
 
@@ -195,7 +195,7 @@ struct SolveModes {
     const Mode<Real> charge = modes[index];
     modes[index] = {charge.real * factor, charge.imaginary * factor};
 
-    // The others each stand for their opposite too.
+    // A mode with kx > 0 also stands for its conjugate.
     const Real energy = factor * (square(charge.real) + square(charge.imaginary)) / (at.x == 0 ? 2 : 1);
     EnergyVirial<Real> energy_virial{energy, {energy, energy, energy}};
     energy_virial.add_virial(m, m * (-2 * energy * (inverse2 + width2)));
@@ -206,7 +206,7 @@ struct SolveModes {
 template <class Real>
 struct alignas(16) MeshReading {
   Real potential = 0;
-  Vec3<Real> slope;  ///< For each step along the mesh's axes.
+  Vec3<Real> slope;  ///< Per mesh spacing, along the mesh's axes.
 };
 
 /// The gradient is that of the splines, so energy is conserved, but momentum only to the mesh's accuracy.
@@ -248,7 +248,7 @@ struct GatherPotential : MeshPositions<Real> {
   }
 };
 
-/// Apart from the gathering, which can then run while the pairs write the accelerations.
+/// This is separate from the gathering, which can then run while the pair kernel writes the accelerations.
 template <class Real>
 struct AddMeshForces : MeshPositions<Real> {
   const MeshReading<Real>* readings;

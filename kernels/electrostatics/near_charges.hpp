@@ -1,4 +1,4 @@
-// The per-particle operations of Coulomb's law, apart from the mesh's. Charges are stored by tag, times the
+// These are the per-particle Coulomb operations, apart from the mesh's. Charges are stored by tag, times the
 // square root of Coulomb's constant.
 #pragma once
 
@@ -22,14 +22,14 @@ struct PackCharges {
   }
 };
 
-/// A bonded neighbour that the other passes get wrong.
+/// The Coulomb interaction with this bonded neighbour is excluded or scaled, and so needs a correction.
 struct alignas(16) SpecialCharge {
   int32_t tag;
-  bool is_listed;  ///< Then the pair sweep has counted it in full.
+  bool is_listed;  ///< Whether the pair sweep has counted it in full.
   double factor;
 };
 
-/// Takes (1 - factor) q q / r off each special pair, and each charge's energy in its own screening cloud.
+/// Subtracts (1 - factor) q q / r for each special pair, and each charge's self-energy.
 template <class Real>
 struct CorrectCharges {
   ByTag<SpecialCharge> partners;
@@ -62,7 +62,7 @@ struct CorrectCharges {
   }
 };
 
-/// Every pair of an open system.
+/// Sums Coulomb's law directly over every pair of an open system.
 template <class Real>
 struct SumAllCharges {
   const double* charge_of_tag;

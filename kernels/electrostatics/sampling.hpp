@@ -1,4 +1,4 @@
-// The operations that measure an Ewald sum's error on a sample of the charges.
+// These operations measure an Ewald sum's error on a sample of the charges.
 #pragma once
 
 #include "kernels/electrostatics/near_charges.hpp"
@@ -10,8 +10,8 @@ struct SampledCharge {
   int32_t tag, entry;
 };
 
-/// The real-space part of an Ewald sum for a sample of the charges, with no list and the library's erfc. Each
-/// element takes one share of the particles for one of the sample.
+/// Sums the real-space part of an Ewald sum for a sample of the charges, with no list and the library's erfc.
+/// Each element takes every 128th particle for one sampled charge.
 struct SampleEwald {
   static constexpr int32_t shares = 128;
   ParticleView particles;
@@ -48,7 +48,7 @@ struct SampleEwald {
   }
 };
 
-/// For a sample, its positions, or mass times acceleration. Zero for a particle that another rank owns.
+/// Gathers the sample's positions, or mass times acceleration. A particle that another rank owns gives zero.
 struct PickSample {
   ParticleView particles;
   std::span<const SampledCharge> sample;

@@ -1,7 +1,7 @@
-// What acts on a whole replica between the two half kicks at one moment: Bussi's and Nose and Hoover's
-// thermostats, the barostat of Martyna, Tobias & Klein in the splitting of Tuckerman et al. 2006, and an
-// imposed strain rate. One thread works out maps, which a second operation applies to every particle. The
-// motion tensor is carried through each map, so one sum a step is enough.
+// Between one step's closing half kick and the next one's opening, a whole replica is acted on by the Bussi
+// or Nose-Hoover thermostat, the barostat of Martyna, Tobias & Klein in the splitting of Tuckerman et al.
+// 2006, and an imposed strain rate. One thread works out maps, which a second operation applies to every
+// particle. The tensor m v (x) v ("motion") is carried through each map, so one sum a step is enough.
 #pragma once
 
 #include "kernels/ensembles/step_sums.hpp"
@@ -14,12 +14,12 @@ enum class Rescaling { none, bussi, nose_hoover };
 
 /// Which components of the strain a barostat or a minimiser controls.
 struct FreeStrains {
-  UpperTriangular mask;  ///< 1 for each.
+  UpperTriangular mask;  ///< 1 for each free component, and otherwise 0.
   bool together = false;
 
   MOTE_HOST_DEVICE double degrees() const { return together ? 1 : mask.dot_with(mask); }
 
-  /// `stress` is the pressure tensor times the volume, and the result what pushes each component.
+  /// Returns the force on each free component. `stress` is the pressure tensor times the volume.
   MOTE_HOST_DEVICE UpperTriangular excess(UpperTriangular stress, Vec3d pressure, double volume) const {
     stress.diagonal -= pressure * volume;
     if (together) return mask * (stress.dot_with(mask) / mask.dot_with(mask));
@@ -28,7 +28,7 @@ struct FreeStrains {
   }
 };
 
-/// What may differ from one moment to the next. Energies and pressures are in the deck's energy unit.
+/// Targets may differ from one step to the next. Energies and pressures are in the deck's energy unit.
 struct CouplingTargets {
   double kt = 0;
   Vec3d pressure;
@@ -36,12 +36,12 @@ struct CouplingTargets {
   UpperTriangular rate_before, rate_after;  ///< Imposed in the steps on either side.
 };
 
-/// All doubles, so that a checkpoint can hold it as an array.
+/// Every member is a double, so that a checkpoint can hold the state as an array.
 struct CouplingState {
   NoseHooverChain chain, box_chain;
   UpperTriangular rate;  ///< The barostat's strain rate.
   UpperTriangular motion, virial;
-  double given_away = 0;  ///< To Bussi's bath, and as work against the pressure.
+  double given_away = 0;  ///< Energy lost to Bussi's bath, and as work against the pressure.
 };
 
 struct CouplingRules {
@@ -53,7 +53,7 @@ struct CouplingRules {
   FreeStrains free;
   double box_mass = 0;  ///< Zero without a barostat.
 
-  /// What, added to the particles' energy, is conserved.
+  /// Adding this energy to the particles' gives the conserved quantity.
   double energy_of(const CouplingState& state, double kt) const {
     return state.given_away + state.chain.energy(kt, load) + state.box_chain.energy(kt, box_load) +
            box_mass * state.rate.dot_with(state.rate) / 2;
@@ -64,11 +64,11 @@ struct VelocityMaps {
   UpperTriangular closing = UpperTriangular::identity(), opening = UpperTriangular::identity();
 };
 
-/// For the replica whose rules and targets it has.
+/// Advances one replica's thermostat and barostat, and makes its maps.
 struct Couple {
   CouplingRules rules;
   const CouplingTargets* targets;
-  StressSums sums;  ///< None where the last moment's are still good, or nothing needs them.
+  StressSums sums;  ///< Null where the last sums are still good, or nothing needs them.
   bool closes, opens;
   const Control* control;
   int32_t step_offset;
@@ -166,7 +166,7 @@ struct CoupleReplicas {
   }
 };
 
-/// OpenStep and CloseStep with all that the plain ones leave out for speed.
+/// This is OpenStep and CloseStep plus velocity maps, a changing box, a speed limit and driven groups.
 template <class Real>
 struct CoupledStep {
   OpenStep<Real> plain;
@@ -174,8 +174,8 @@ struct CoupledStep {
   const VelocityMaps* maps;
   const BoxStep* box_steps;
   double max_speed;
-  std::span<const std::uint8_t>
-      driven_groups;  ///< By tag: 0, or one more than a place in `driven_velocities`.
+  /// By template entry, this is 0, or one more than an index into `driven_velocities`.
+  std::span<const std::uint8_t> driven_groups;
   const Vec3d* driven_velocities;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {

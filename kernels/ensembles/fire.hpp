@@ -1,18 +1,18 @@
-// FIRE (Bitzek et al. 2006, with the retreat of Guenole et al. 2020). The box's strain is one more
-// coordinate.
+// The minimiser is FIRE (Bitzek et al. 2006), with the half step back of Guenole et al. (2020). The box's
+// strain is one more coordinate.
 #pragma once
 
 #include "kernels/ensembles/coupling.hpp"
 
 namespace mote {
 
-/// All doubles, so that a checkpoint can hold it as an array.
+/// Every member is a double, so that a checkpoint can hold the state as an array.
 struct FireState {
   static constexpr double first_steering = 0.25;
 
   double dt = 0, steering = first_steering, steps_downhill = 0;
   UpperTriangular rate;
-  /// This step's move: x += retreat v; v = keep v + pull a; x += dt v.
+  /// This step's move is x += retreat v; v = keep v + pull a; x += dt v.
   double retreat = 0, keep = 0, pull = 0;
 };
 
@@ -24,7 +24,7 @@ struct FireRules {
   double box_lever = 1;  ///< N times the spacing, which turns a push on the box into a force.
 };
 
-/// What the sums say of each replica's descent.
+/// FIRE decides each replica's next move from these sums.
 struct FireSums {
   const FireRules* rules;
   double tail_virial;
@@ -42,7 +42,7 @@ struct FireSums {
   }
 };
 
-/// Over the replicas. Halts when one first reaches its minimum.
+/// Runs over the replicas, and sets the abort flag when one first reaches its minimum.
 struct TestFireConvergence {
   AbortFlag abort_flag;
   FireSums sums;
@@ -59,7 +59,7 @@ struct TestFireConvergence {
   }
 };
 
-/// Over the replicas. Plans the move.
+/// Plans each replica's next move.
 struct AdaptFire {
   FireSums sums;
   FireState* states;
@@ -115,7 +115,7 @@ struct MoveFire {
   double max_move;
   DisplacementTest<Real> lists;
 
-  /// Also gives the particle's next velocity.
+  /// Returns the particle's next position, and sets `velocity` to its next velocity.
   MOTE_HOST_DEVICE Vec3d moved(int32_t i, Vec3d position, Vec3d& velocity) const {
     const int32_t replica = descent.particles.replica_of(i);
     const FireState& plan = states[replica];

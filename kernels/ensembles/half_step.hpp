@@ -8,13 +8,13 @@
 
 namespace mote {
 
-/// What a stage adds to each particle's m v (x) v and virial.
+/// These rules give a stage's corrections to each particle's m v (x) v and virial.
 struct MotionRules {
   double half_step = 0;
   double max_speed = 0;
-  std::span<const std::uint8_t>
-      driven_groups;  ///< By entry, or empty: not zero for one that is held or moved.
-  /// At data_index_of(), or null: where a driven particle is, from the point that follows the box for it.
+  /// The group is not zero for a held or moved particle. The array is indexed by template entry, or is empty.
+  std::span<const std::uint8_t> driven_groups;
+  /// A driven particle keeps this offset from a point that follows the box. Null, or at data_index_of().
   const Vec3d* offsets = nullptr;
 
   MOTE_HOST_DEVICE bool is_driven(const ParticleView& particles, int32_t i) const {
@@ -25,8 +25,8 @@ struct MotionRules {
     return limited(acceleration * half_step, max_speed);
   }
 
-  /// In mass times velocity squared. A free particle has the half kick's tensor and kinetic energy. A driven
-  /// one gives back the virial of a strain that it does not undergo.
+  /// The correction is in mass times velocity squared. A free particle has the half kick's tensor and kinetic
+  /// energy. A driven one gives back the virial of a strain that it does not undergo.
   MOTE_HOST_DEVICE EnergyVirial<double> correction(const ParticleView& particles, int32_t i,
                                                    Vec3d acceleration) const {
     EnergyVirial<double> energy_virial;
@@ -42,7 +42,7 @@ struct MotionRules {
   }
 };
 
-/// For a system with no constraints, in the order of SumEnergyVirial.
+/// Sums the corrections of a system with no constraints, in the order of SumEnergyVirial.
 struct SumCorrections {
   using Rule = Summed;
   ParticleView particles;
@@ -56,7 +56,7 @@ struct SumCorrections {
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const { return totals_of(of(i)); }
 };
 
-/// Adds them to the particles' shares, whose energies are potential ones.
+/// Adds the corrections to the per-atom virials. The per-atom energies stay purely potential.
 struct AddCorrections {
   SumCorrections corrections;
   std::span<EnergyVirial<double>> shares;

@@ -1,4 +1,4 @@
-// What a stage does to held and moved particles, and to a system at rest.
+// These operations act on held and moved ("driven") particles, and on a system at rest.
 #pragma once
 
 #include "kernels/ensembles/fire.hpp"
@@ -18,7 +18,7 @@ struct SetDrivenVelocities {
   }
 };
 
-/// Gives free particles velocities from their replica's bath, less a drift.
+/// Gives free particles velocities from their replica's bath, less the replica's entry in `drifts`.
 struct ThermalizeAll {
   ParticleView particles;
   MotionRules rules;
@@ -35,7 +35,7 @@ struct ThermalizeAll {
   }
 };
 
-/// Shifts each particle so that the box's coming strain leaves its offset as it is.
+/// Shifts each particle so that the box's coming strain keeps its offset, and so the shape of its group.
 struct KeepShapes {
   ParticleView particles;
   const Vec3d* offsets;

@@ -1,4 +1,4 @@
-// The sums that a thermostat, a barostat or the minimiser needs at every step.
+// A thermostat, a barostat or the minimiser needs these sums at every step.
 #pragma once
 
 #include "kernels/forces/force_output.hpp"
@@ -25,7 +25,7 @@ struct SumArrays {
   }
 };
 
-/// The results of SumArrays over PerAtomStress.
+/// Reads the results of SumArrays over PerAtomStress as tensors.
 struct StressSums {
   const Totals* sums = nullptr;  ///< Every replica's first arrays_per_sum, then every replica's others.
   int32_t replicas = 1, components = 1;
@@ -41,7 +41,7 @@ struct StressSums {
   }
 };
 
-/// For when the last term could not do it.
+/// Stores m v (x) v on the steps when the last force term could not.
 template <class Real>
 struct StoreMotionStress {
   ParticleView particles;
@@ -52,10 +52,10 @@ struct StoreMotionStress {
   }
 };
 
-/// The particles as the minimiser sees them.
+/// The minimiser sees the particles through this view.
 struct Descent {
   ParticleView particles;
-  Vec3d* velocities = nullptr;  ///< Its own, as migrating data, so that the particles keep theirs.
+  Vec3d* velocities = nullptr;  ///< The minimiser's own, so that the particles keep theirs.
   std::span<const std::uint8_t> driven_groups;
 
   MOTE_HOST_DEVICE bool is_held(int32_t i) const {
@@ -67,7 +67,7 @@ struct Descent {
   MOTE_HOST_DEVICE Vec3d& velocity(int32_t i) const { return velocities[particles.data_index_of(i)]; }
 };
 
-/// m a . v, m v^2 and m a^2.
+/// Sums m a . v, m v^2 and m a^2.
 struct SumDescent {
   using Rule = Summed;
   Descent descent;
@@ -80,7 +80,7 @@ struct SumDescent {
   }
 };
 
-/// Squared, and in mass times acceleration. One that is not finite counts as infinite.
+/// Finds the largest (m a)^2. A force that is not finite counts as infinite.
 struct FindLargestForce {
   using Rule = Largest;
   Descent descent;

@@ -1,4 +1,4 @@
-// Thermostats that act on all velocities by one factor. `twice_kinetic` and `kt` are energies.
+// These thermostats scale all velocities by one factor. `twice_kinetic` and `kt` are energies.
 #pragma once
 
 #include "kernels/math/random.hpp"
@@ -6,15 +6,14 @@
 
 namespace mote {
 
-/// Martyna, Klein & Tuckerman 1992.
+/// The chain follows Martyna, Klein & Tuckerman (1992).
 struct NoseHooverChain {
   static constexpr int length = 3;
   std::array<double, length> position{}, velocity{};
 
   struct Load {
     double degrees = 0;
-    double inertia = 0;  ///< kT damping^2: the mass of each link but the first, which has
-                         ///< `degrees` times it.
+    double inertia = 0;  ///< kT damping^2, the mass of each thermostat. The first has `degrees` times it.
   };
 
   /// Returns the factor for the velocities.
@@ -26,17 +25,14 @@ struct NoseHooverChain {
     };
     std::array<double, length> drag{};
     for (int link = length - 1; link >= 0; --link) {
-      drag[link] =
-          link == length - 1 ? 1 : exp_of_small(-duration / 4 * velocity[link + 1]);
-      velocity[link] =
-          (velocity[link] * drag[link] + pull(link) * duration / 2) * drag[link];
+      drag[link] = link == length - 1 ? 1 : exp_of_small(-duration / 4 * velocity[link + 1]);
+      velocity[link] = (velocity[link] * drag[link] + pull(link) * duration / 2) * drag[link];
     }
     const double factor = exp_of_small(-duration * velocity[0]);
     twice_kinetic *= factor * factor;
     for (int link = 0; link < length; ++link) {
       position[link] += duration * velocity[link];
-      velocity[link] =
-          (velocity[link] * drag[link] + pull(link) * duration / 2) * drag[link];
+      velocity[link] = (velocity[link] * drag[link] + pull(link) * duration / 2) * drag[link];
     }
     return factor;
   }
@@ -44,14 +40,14 @@ struct NoseHooverChain {
   MOTE_HOST_DEVICE double energy(double kt, Load load) const {
     double sum = 0;
     for (int link = 0; link < length; ++link) {
-      sum += (link == 0 ? load.degrees : 1) *
-             (load.inertia * square(velocity[link]) / 2 + kt * position[link]);
+      sum +=
+          (link == 0 ? load.degrees : 1) * (load.inertia * square(velocity[link]) / 2 + kt * position[link]);
     }
     return sum;
   }
 };
 
-/// The sum of the squares of this many normal deviates (Marsaglia & Tsang 2000). `draw()` gives fresh words.
+/// Draws the sum of `degrees` squared normal deviates (Marsaglia & Tsang 2000). `draw()` gives fresh words.
 template <class Draw>
 MOTE_HOST_DEVICE double chi_squared(double degrees, Draw draw) {
   if (degrees < 2) return degrees < 1 ? 0 : square(normal_vector<double>(draw()).x);
@@ -66,7 +62,7 @@ MOTE_HOST_DEVICE double chi_squared(double degrees, Draw draw) {
   }
 }
 
-/// Bussi, Donadio & Parrinello 2007. `retained` is exp(-dt / damping). Returns the factor for the velocities.
+/// Returns the velocities' factor of Bussi, Donadio & Parrinello (2007). `retained` is exp(-dt / damping).
 MOTE_HOST_DEVICE double bussi_factor(double twice_kinetic, double kt, double degrees, double retained,
                                      uint64_t seed, int64_t step) {
   if (!(twice_kinetic > 0)) return 1;

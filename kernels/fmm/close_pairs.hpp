@@ -9,12 +9,12 @@ namespace mote::fmm {
 
 template <class Real>
 struct ClosePairs {
-  /// A pair is close within this share of a leaf's radius.
+  /// A pair is close within this fraction of a leaf's radius.
   float closeness = 0;
   float mean_mass = 0;
 
-  /// The near sum's pull gives a close partner away, so most bodies need no search. A partner is taken to be
-  /// no lighter than the body: if it is, it counts for little here, and has its own turn.
+  /// A close partner shows in the near field's acceleration, so most bodies need no search. A partner is
+  /// taken to be no lighter than the body: a lighter one counts for little here, and is tested itself.
   MOTE_HOST_DEVICE bool is_suspected(const Tree<Real>& tree, const Cell& leaf, int32_t slot) const {
     const float reach = closeness * leaf.radius;
     if (sizeof(Real) == sizeof(double) || reach <= (tree.is_spline ? leaf.softening / 2 : leaf.softening))
@@ -40,7 +40,7 @@ struct ClosePairs {
     return found;
   }
 
-  /// From the particles' own positions. Lengths are the tree's.
+  /// Sums the near field from the particles' own positions, in the tree's unit of length.
   MOTE_HOST_DEVICE static Point<double> sum_in_double(const Tree<Real>& tree, int32_t leaf, int32_t slot,
                                                       Vec3Array<double> position,
                                                       std::span<const int32_t> order, double per_length) {

@@ -1,4 +1,4 @@
-// The upward pass, the downward pass, and the way back to the particles.
+// These are the upward pass (P2M, M2M), the downward pass (L2L), and the evaluation at the bodies (L2P).
 #pragma once
 
 #include <variant>
@@ -9,7 +9,7 @@
 
 namespace mote::fmm {
 
-/// A little more than the exact length, so that rounding never leaves a body outside its cell.
+/// Rounds a length up a little, so that rounding never leaves a body outside its cell.
 MOTE_HOST_DEVICE float bounding(double length) { return static_cast<float>(length * 1.000001); }
 
 template <class Real>
@@ -62,7 +62,7 @@ struct P2M {
   }
 };
 
-/// Over one level above the leaves.
+/// Runs over the cells of one level above the leaves.
 template <class Real>
 struct M2M {
   Tree<Real> tree;
@@ -73,7 +73,7 @@ struct M2M {
     return cell.mass > 0 ? static_cast<double>(tree.moments[child].of[0]) : cell.end_body - cell.first_body;
   }
 
-  /// From what lies two levels down, which bounds it much more tightly than its children do.
+  /// The radius comes from two levels down, which bounds a cell much more tightly than its children do.
   MOTE_HOST_DEVICE float radius_about(Vec3d center, const Cell& child) const {
     float farthest = 0;
     const Vec3<Real> offset = (child.center - center).as<Real>();
@@ -112,7 +112,7 @@ struct M2M {
       if (below.active != 0) cell.active = 1;
       tree.cells[child].parent = index;
     }
-    // A neighbour is reading first_child, so the cell is not written whole.
+    // Another thread is reading first_child, so the cell is not written whole.
     cell.center = center;
     cell.mass = eldest.mass > 0 ? static_cast<float>(weight) : 0;
     cell.radius = bounding(static_cast<double>(radius));
@@ -132,7 +132,7 @@ struct M2M {
   }
 };
 
-/// Over the highest level, all of whose cells are the root's leftovers.
+/// Puts every cell of the highest level in the root's near list, where the walk starts.
 template <class Real>
 struct PlantRoot {
   Tree<Real> tree;
@@ -150,7 +150,7 @@ struct PlantRoot {
   }
 };
 
-/// Over one level below the highest: adds the parent's expansion to each cell's.
+/// Adds the parent's local expansion to each cell's, on one level below the highest.
 template <class Real>
 struct L2L {
   Tree<Real> tree;
@@ -169,7 +169,7 @@ struct L2L {
   }
 };
 
-/// The field at each body of a tree that has been walked, in the deck's units.
+/// Gives the field at each body of a tree that has been walked, in the deck's units.
 template <class Real>
 struct BodyFields {
   Tree<Real> tree;
@@ -178,7 +178,7 @@ struct BodyFields {
   ClosePairs<Real> close_pairs;
   double depth_unit = 1, per_length = 1;
 
-  /// The acceleration, and the depth in place of a mass.
+  /// Returns the acceleration, and minus the potential in place of a mass.
   MOTE_HOST_DEVICE Point<double> at_slot(int32_t slot, Vec3Array<double> position) const {
     const auto leaf = static_cast<int32_t>(leaves_before[slot + 1] - 1);
     const Cell& cell = tree.cells[leaf];
@@ -201,12 +201,12 @@ struct BodyFields {
   }
 };
 
-/// Over the bodies, in the tree's order.
+/// Runs over the bodies in the tree's order.
 template <class Real>
 struct FinishBodies {
   BodyFields<Real> fields;
   GravityResult result;
-  /// The accelerations of the bodies whose tags the stride divides, for measuring the error.
+  /// This takes the accelerations of the bodies whose tags the stride divides, for measuring the error.
   std::span<Vec3d> sample;
   int32_t sample_stride = 1;
 
@@ -226,8 +226,8 @@ struct PulledBody {
   Vec3d acceleration;
 };
 
-/// Over the bodies, in the tree's order: counts those that are pulled harder than a limit, and lists as many
-/// as fit, in any order.
+/// Counts the bodies whose acceleration is above a limit, and lists as many as fit, in any order. It runs
+/// over the bodies in the tree's order.
 template <class Real>
 struct ListHardPulled {
   BodyFields<Real> fields;
@@ -246,7 +246,7 @@ struct ListHardPulled {
   }
 };
 
-/// Over the bodies. The sample is those whose tags the stride divides, and then those with some more tags.
+/// Finds the sample: the bodies whose tags the stride divides, and then those in `more_tags`.
 struct FindSample {
   ParticleView particles;
   int32_t stride = 1;
@@ -269,7 +269,7 @@ struct FindSample {
   }
 };
 
-/// The direct sum, in double, for each body of the sample and each slice of the sources.
+/// Each element sums one slice of the sources directly, in double, for one body of the sample.
 struct SumSampleExactly {
   ParticleView particles;
   std::span<const int32_t> members;
@@ -303,7 +303,7 @@ struct SumSampleExactly {
 
 namespace mote {
 
-/// Walk and P2P have a kernel of their own on each device. The rest run once for each index.
+/// M2L and P2P have a kernel of their own on each device. The rest run once for each index.
 struct FmmOp
     : std::variant<fmm::MakeKeys, fmm::ScaleBodies, fmm::MarkCells, fmm::ListLeaves, fmm::FindLevelStarts,
                    fmm::LinkCells, fmm::P2M<float>, fmm::P2M<double>, fmm::M2M<float>, fmm::M2M<double>,

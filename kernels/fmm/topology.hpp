@@ -1,4 +1,4 @@
-// From positions to the cells' ranges of bodies and children. tree.hpp describes the tree.
+// These operations find the cells' ranges of bodies and children. tree.hpp describes the tree.
 #pragma once
 
 #include "kernels/fmm/tree.hpp"
@@ -38,7 +38,7 @@ struct MakeKeys {
   }
 };
 
-/// One record for each body, since the leaves fetch them in another order.
+/// Packs each body into one record, since the leaves fetch them in another order.
 struct ScaleBodies {
   ParticleView particles;
   double per_length = 1, per_mass = 1;
@@ -55,10 +55,10 @@ struct MarkCells {
   Kinds kinds;
   int levels = 1;
   std::span<std::uint8_t> ranks;
-  std::span<uint32_t>
-      starts_leaf;  ///< After the bodies' flags: a zero for the scan, and whether fine keys are needed.
+  /// The bodies' flags are followed by a zero for the scan, and by whether fine keys are needed.
+  std::span<uint32_t> starts_leaf;
 
-  /// Ties are broken by place in the array.
+  /// Ties are broken by index in the array.
   MOTE_HOST_DEVICE int shared_bits(int32_t i, int32_t j) const {
     if (keys[i] != keys[j]) return leading_zeros(keys[i] ^ keys[j]);
     if (!fine_keys.empty() && fine_keys[i] != fine_keys[j])
@@ -93,21 +93,21 @@ struct MarkCells {
   }
 };
 
-/// The numbering of the cells above the leaves: a flag for each leaf on each level, then scanned.
+/// The cells above the leaves are numbered by scanning a flag for each leaf on each level.
 struct Numbering {
   int levels = 1;
   int32_t leaves = 0;
   std::span<int32_t> first_bodies;  ///< Of each leaf, and then the number of bodies.
   std::span<uint32_t> upper;
 
-  /// The cell of this level that starts with this leaf. The level above the last is the root's.
+  /// Returns the cell of this level that starts with this leaf. The level above the last is the root's.
   MOTE_HOST_DEVICE int32_t cell(int level, int32_t leaf) const {
     return level == 0 ? leaf
                       : leaves + static_cast<int32_t>(upper[static_cast<size_t>(level - 1) * leaves + leaf]);
   }
 };
 
-/// Over the bodies, and one more.
+/// Runs over the bodies, and one more.
 struct ListLeaves {
   std::span<const std::uint8_t> ranks;
   std::span<const uint32_t> leaves_before;
@@ -125,7 +125,7 @@ struct ListLeaves {
   }
 };
 
-/// Over the levels, and the root's.
+/// Runs over the levels, the root's included.
 struct FindLevelStarts {
   Numbering numbering;
   std::span<int32_t> starts;
@@ -133,7 +133,7 @@ struct FindLevelStarts {
   MOTE_HOST_DEVICE void operator()(int32_t level) const { starts[level] = numbering.cell(level, 0); }
 };
 
-/// Over the leaves.
+/// Runs over the leaves, and writes each cell that starts with one.
 struct LinkCells {
   std::span<const std::uint8_t> ranks;
   Numbering numbering;

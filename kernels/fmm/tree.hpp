@@ -1,4 +1,4 @@
-// The fast multipole method's tree, and the rule by which two cells interact.
+// This is the fast multipole method's tree, and the acceptance criterion by which two cells interact.
 //
 // Bodies are sorted by kind (a softening, and having mass or not), then in Morton order. Each level cuts that
 // array into the largest nodes of its binary radix tree that hold at most 32 * 8^level bodies. So the tree is
@@ -32,24 +32,24 @@ struct alignas(16) Cell {
   int32_t first_child = 0, end_child = 0;
   int32_t parent = 0;
   std::int16_t level = 0;
-  std::int16_t active = 0;  ///< Whether any of its bodies wants its force.
+  std::int16_t active = 0;  ///< Whether any of its bodies needs a force.
 
-  /// Of length, for its expansions.
+  /// Returns the unit of length of the cell's expansions.
   MOTE_HOST_DEVICE float unit() const { return radius > 1e-7F ? radius : 1e-7F; }
   MOTE_HOST_DEVICE bool overlaps(const Cell& other) const {
     return first_body < other.end_body && other.first_body < end_body;
   }
 };
 
-/// A body, relative to its leaf's centre. The same layout holds a sum of accelerations and depths.
+/// A point is a body relative to its leaf's centre, or a sum of accelerations and of minus the potential.
 template <class Real>
 struct alignas(16) Point {
   Vec3<Real> at;
   Real mass = 0;
 };
 
-/// Cells, in a chain of chunks. Where a chunk lies in the pool varies from run to run; what it holds does
-/// not.
+/// A list of cells is a chain of chunks. Where a chunk lies in the pool varies from run to run, but what it
+/// holds does not.
 struct List {
   int32_t first_chunk = 0;
   int32_t count = 0;
@@ -80,12 +80,12 @@ struct ListPool {
   }
 };
 
-/// What the walk leaves with each cell.
+/// The tree walk leaves these lists with each cell.
 struct InteractionLists {
   List near;  ///< Sources for its children to deal with, or for a leaf, those to sum directly.
-  List
-      far_for_bodies;  ///< Sources too near for a wide leaf's own expansion, but far from each of its bodies.
-  float far_pull = 0;  ///< The sum of the sizes of the accelerations in its expansion.
+  /// These sources are too near for a wide leaf's own expansion, but far from each of its bodies (M2P).
+  List far_for_bodies;
+  float far_pull = 0;  ///< The sum of the magnitudes of the accelerations in its expansion.
 };
 
 template <class Real>
@@ -121,9 +121,9 @@ struct Tree {
 
 enum class Acceptance { skip, expand, expand_for_bodies, open, pass_on };
 
-/// Judges the sources of one target. A pair's error is estimated from its mass, sizes and distance, and must
-/// be a small share of the pull that the target feels from everything (Dehnen 2014). That pull is itself
-/// estimated on the way down, so the forces depend on nothing but the positions.
+/// Decides how each source acts on one target. A pair's error is estimated from its mass, sizes and distance,
+/// and must be a small fraction of the target's whole acceleration (Dehnen 2014). That is itself estimated on
+/// the way down, so the forces depend on nothing but the positions.
 struct AcceptanceCriterion {
   Cell target;
   bool is_spline;
@@ -133,7 +133,7 @@ struct AcceptanceCriterion {
     return is_spline ? 0 : square(Tree<float>::softening_between(target, source));
   }
 
-  /// No more than the source gives any part of the target. No body pulls itself.
+  /// Estimates from below the source's pull on any part of the target. No body pulls itself.
   MOTE_HOST_DEVICE float pull_of(const Cell& source) const {
     const float reach2 =
         square(target.radius + source.radius) + square(Tree<float>::softening_between(target, source));
@@ -171,8 +171,8 @@ struct AcceptanceCriterion {
   }
 };
 
-/// One level of the dual walk. Each cell takes its parent's leftovers, and gets an expansion of its own
-/// sources.
+/// M2L is one level of the dual tree walk. Each cell takes its parent's near list, and makes a local
+/// expansion of the sources that it accepts.
 template <class Real>
 struct M2L {
   Tree<Real> tree;

@@ -1,11 +1,11 @@
-// Functions given at evenly spaced points, with one cubic between each two.
+// A table gives a function at evenly spaced points, with one cubic between each two.
 #pragma once
 
 #include "kernels/forces/pair_result.hpp"
 
 namespace mote {
 
-/// Over one interval, in the share p of it that has passed. It is one load on a GPU.
+/// The cubic is c0 + c1 p + c2 p^2 + c3 p^3, with p from 0 to 1 over an interval. It is one load on a GPU.
 template <class Real>
 struct alignas(16) Cubic {
   Real c0, c1, c2, c3;
@@ -25,7 +25,7 @@ struct TableAxis {
   Real per_step;
   int32_t intervals;
 
-  /// Past the end, it stays at the end.
+  /// An x past the end of the table is clamped to that end.
   MOTE_HOST_DEVICE TablePlace<Real> locate(Real x) const {
     const Real steps = x * per_step;
     const Real last = static_cast<Real>(intervals - 1);
@@ -35,7 +35,7 @@ struct TableAxis {
   }
 };
 
-/// A pair energy from a table. A pair closer than its first point is a blow-up.
+/// Interpolates a pair energy in a table. A pair closer than its first point is a blow-up.
 template <class Real>
 struct Tabulated {
   const Cubic<Real>* cubics;

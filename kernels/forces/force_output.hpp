@@ -1,21 +1,21 @@
-// Where a short-range term puts its results.
+// A short-range term puts its results in these arrays.
 #pragma once
 
 #include "kernels/integrate/verlet.hpp"
 
 namespace mote {
 
-/// Each particle's share of the virial and of m v (x) v, for a thermostat or barostat to sum every step.
+/// Holds each particle's virial and m v (x) v, for a thermostat or barostat to sum every step.
 template <class Real>
 struct PerAtomStress {
-  Real* data = nullptr;  ///< Planes: the components of the motion, then those of the virial.
+  Real* data = nullptr;  ///< One array for each component of m v (x) v, then of the virial.
   size_t stride = 0;
   int32_t components = 1;  ///< The trace, the diagonal, or all six.
   bool with_virial = false, with_motion = false;
-  double kick_duration = 0;  ///< The motion is that after the kick which closes the step.
-  double half_step = 0;      ///< And is the mean of those this long before and after.
-  std::span<const std::uint8_t>
-      driven_groups;  ///< By tag, or empty: particles that are held or moved have none.
+  double kick_duration = 0;  ///< The half kick that closes the step, applied before taking m v (x) v.
+  double half_step = 0;      ///< m v (x) v is the mean of its values this long before and after.
+  /// Held and moved particles have no m v (x) v. The array is indexed by template entry, or is empty.
+  std::span<const std::uint8_t> driven_groups;
 
   MOTE_HOST_DEVICE void store(int32_t i, int32_t first_plane, const EnergyVirial<Real>& tensor,
                               bool adds) const {
@@ -47,7 +47,7 @@ template <class Real>
 struct ForceOutput {
   ParticleView particles;
   double acceleration_unit = 1;                  ///< Of a unit force on a unit mass.
-  bool adds = false;                             ///< To what an earlier pass gave.
+  bool adds = false;                             ///< Whether to add to what an earlier pass gave.
   std::span<EnergyVirial<Real>> energy_virials;  ///< Empty unless energy and virial are wanted.
   bool adds_energy_virials = false;
   Real weight = 1;  ///< For the energies and virials of scaled pairs. The acceleration unit has it already.

@@ -4,14 +4,14 @@
 
 namespace mote {
 
-/// What a pair potential returns. The force on i is force_over_r * (r_i - r_j).
+/// A pair potential returns this. The force on i is force_over_r * (r_i - r_j).
 template <class Real>
 struct PairResult {
   Real energy;
   Real force_over_r;
 };
 
-/// A potential as applied between two types: zero beyond the cutoff, and lowered by `shift` inside it.
+/// Between two types, the potential is zero beyond the cutoff, and lowered by `shift` inside it.
 template <class Potential, class Real>
 struct alignas(16) Truncated {
   static constexpr bool is_cheap = true;  ///< Too cheap to branch around.
@@ -30,8 +30,8 @@ struct alignas(16) Truncated {
   }
 };
 
-/// The same, with two ways to bring the force to zero at the cutoff: adding slope * r to the energy, or
-/// multiplying it by CHARMM's switching function from `inner2` outward.
+/// This is Truncated with two ways to bring the force to zero at the cutoff: adding slope * r to the energy,
+/// or multiplying it by CHARMM's switching function from `inner2` outward.
 template <class Potential, class Real>
 struct alignas(16) Smoothed {
   static constexpr bool is_cheap = false;

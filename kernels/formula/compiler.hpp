@@ -21,8 +21,8 @@ struct CompiledFormula {
 /// Needs NVRTC, but no GPU. Throws RunError.
 CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKernelSpec& spec);
 
-/// NVRTC's option for this card: its own machine code if NVRTC knows it, and otherwise the newest PTX that
-/// the card can run. Throws RunError if there is none.
+/// Returns NVRTC's option for this card: its own machine code if NVRTC knows it, and otherwise the newest PTX
+/// that the card can run. Throws RunError if there is none.
 std::string architecture_option(int card, std::span<const int> known);
 
 struct EmbeddedHeader {

@@ -8,8 +8,8 @@ struct FormulaProgram;
 
 constexpr int max_formula_constants = 30;
 
-/// The parts of a user's formula that do not depend on r, for one pair of types. On a GPU, operator() is
-/// generated from the program and compiled at run time; the CPU interprets the program instead.
+/// Holds the parts of a user's formula that do not depend on r, for one pair of types. On a GPU, operator()
+/// is generated from the program and compiled at run time. The CPU interprets the program instead.
 template <class Real>
 struct Formula {
   std::array<Real, max_formula_constants> constants;

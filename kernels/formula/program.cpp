@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-/// In the order of Operation.
+/// The patterns are in the order of Operation.
 constexpr std::array cuda_patterns = {"r2",
                                       "constants[{0}]",
                                       "v{0} + v{1}",
@@ -87,7 +87,7 @@ bool needs_scaling(const FormulaProgram& program, std::span<const Real> constant
     run_plainly(program, constants, r2, values);
     if (std::ranges::all_of(values, is_finite)) continue;
     const FormulaValue right = scaled_value_of(program, constants, r2);
-    // No particle gets to where the force is this large, so a steep core alone is no reason.
+    // No particle gets to where the force is this large, so a steep repulsion alone needs no scaling.
     constexpr double unreachable = 1e20;
     if (!(std::abs(right.energy) + std::abs(right.force_over_r) < unreachable)) continue;
     if (is_off(values[program.energy], right.energy) ||

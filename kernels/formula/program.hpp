@@ -1,4 +1,4 @@
-// A formula as straight-line arithmetic. It holds numbers and operations, and none of the user's text.
+// A program is a formula as straight-line arithmetic. It holds operations, and none of the user's text.
 #pragma once
 
 #include <cmath>
@@ -10,7 +10,7 @@
 
 namespace mote {
 
-/// Its operands are the results of earlier instructions.
+/// The operands a, b and c index earlier instructions.
 struct Instruction {
   Operation operation = Operation::r2;
   int a = 0, b = 0, c = 0;
@@ -81,7 +81,7 @@ struct FormulaValue {
   double energy, force_over_r;
 };
 
-/// For one pair, in ScaledNumber.
+/// Evaluates the program for one pair, in ScaledNumber.
 template <class Real>
 FormulaValue scaled_value_of(const FormulaProgram& program, std::span<const Real> constants, Real r2);
 
@@ -90,7 +90,7 @@ FormulaValue scaled_value_of(const FormulaProgram& program, std::span<const Real
 template <class Real>
 bool needs_scaling(const FormulaProgram& program, std::span<const Real> constants, double cutoff);
 
-/// The definition of Formula::operator() in CUDA C++.
+/// Returns the definition of Formula::operator() in CUDA C++.
 std::string cuda_source_of(const FormulaProgram& program);
 
 }  // namespace mote

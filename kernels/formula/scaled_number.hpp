@@ -1,4 +1,4 @@
-// Arithmetic that neither overflows nor underflows, for a formula like exp(x) / (1 + exp(x)), whose parts
+// This arithmetic neither overflows nor underflows, for a formula like exp(x) / (1 + exp(x)), whose parts
 // leave the range of a float or a double where the whole does not. NVRTC compiles this file too, and makes
 // device functions of all of it.
 #pragma once
@@ -9,7 +9,7 @@
 
 namespace mote {
 
-/// mantissa * exp(scale). The scale stays zero for numbers of ordinary size, which so keep their bits.
+/// The value is mantissa * exp(scale). Numbers of ordinary size have a scale of zero, and so keep their bits.
 struct ScaledNumber {
   double mantissa = 0;
   double scale = 0;

@@ -1,11 +1,11 @@
-// What the stop conditions and merging ask of the device.
+// Stop conditions and mergers use these tests for close approaches and escapes.
 #pragma once
 
 #include "kernels/particles/reductions.hpp"
 
 namespace mote {
 
-/// The least distance from the origin to a segment, squared.
+/// Returns the squared least distance from the origin to a segment.
 MOTE_HOST_DEVICE double closest_approach2(Vec3d from, Vec3d to) {
   const Vec3d along = to - from;
   const double share = -dot(from, along) / norm2(along);
@@ -77,7 +77,7 @@ struct FindContacts {
   double constant = 0;  ///< G, or zero where softening makes orbits no conics.
   std::span<const double> radius;
   std::span<const int32_t> obstacles;
-  std::span<int32_t> partners;  ///< Or -1. One more entry counts those that have one.
+  std::span<int32_t> partners;  ///< -1 for none. One more entry counts the bodies that have a partner.
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const Vec3d from = trail.position.load(i);
@@ -98,13 +98,13 @@ struct FindContacts {
   }
 };
 
-/// The mass and its first moment, then the same with every mass one.
+/// Sums the mass and its first moment, then the same with every mass set to one.
 struct SumMassMoment {
   using Rule = Summed;
   ParticleView particles;
   std::span<const std::uint8_t> left_out;  ///< Empty for none.
 
-  /// Where all are massless, each counts as one.
+  /// If all bodies are massless, each counts equally.
   MOTE_HOST_DEVICE static Vec3d center_of(const Totals& sums) {
     const int first = sums[0] > 0 ? 0 : 4;
     return Vec3d{sums[first + 1], sums[first + 2], sums[first + 3]} * (1 / sums[first]);

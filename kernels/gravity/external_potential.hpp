@@ -20,12 +20,12 @@ struct GravityAtBody {
 
 enum class ExternalKind { point_mass, plummer, hernquist, nfw, miyamoto_nagai, logarithmic };
 
-/// Each is a function of one length s, with s^2 = x^2 + y^2 + w(z)^2 + core^2.
+/// Each potential is a function of one length s, with s^2 = x^2 + y^2 + w(z)^2 + core^2.
 struct ExternalPotential {
   ExternalKind kind = ExternalKind::point_mass;
   Vec3d center;
   double strength = 0;  ///< G M, or the logarithmic potential's speed squared.
-  double scale = 0;     ///< Or Miyamoto and Nagai's a.
+  double scale = 0;     ///< The scale radius, or Miyamoto and Nagai's a.
   double shape = 1;     ///< Their b, or the logarithmic potential's q.
 
   struct Profile {

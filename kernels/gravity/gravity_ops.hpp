@@ -1,4 +1,4 @@
-// The per-body operations around the direct sum.
+// These per-body operations come before and after the direct sum.
 #pragma once
 
 #include "kernels/gravity/gravity_pass.hpp"
@@ -21,12 +21,12 @@ struct KeyBodies {
   }
 };
 
-/// The particle in a slot of the scene. An empty order leaves the particles as they are.
+/// Returns the particle in a slot of the scene. An empty order leaves the particles as they are.
 MOTE_HOST_DEVICE int32_t particle_in(std::span<const int32_t> order, int32_t slot) {
   return order.empty() ? slot : order[slot];
 }
 
-/// Over every slot, padding included.
+/// Runs over every slot, padding included.
 struct GatherBodies {
   GravityScene scene;
   std::span<const int32_t> order;

@@ -1,4 +1,4 @@
-// Direct summation with each pair evaluated once: all but the loops, which each device has its own.
+// This direct sum evaluates each pair once. The loops belong to the back ends, and all else is here.
 //
 // Bodies are put in Morton order and cut into groups of 256, and these into chunks of 32. A group meets
 // every chunk from its own onwards, with coordinates taken relative to the group's centre. A far chunk
@@ -15,13 +15,13 @@
 
 namespace mote {
 
-/// Set by the rows of a CUDA grid.
+/// The number of rows in a CUDA grid sets this limit.
 constexpr int32_t max_direct_bodies = 60'000'000;
 constexpr int chunk_bodies = 32;
 constexpr int group_bodies = 256;
 constexpr int chunks_per_group = group_bodies / chunk_bodies;
 
-/// Scaled by powers of two so that the system's extent and total mass are near one, whatever the units.
+/// Bodies are scaled by powers of two, so that the system's extent and total mass are near one in any units.
 struct alignas(16) Body {
   Vec3d at;
   double mass = 0;
@@ -36,7 +36,7 @@ MOTE_HOST_DEVICE uint64_t spread_bits(uint64_t bits) {
   return (bits | bits << 2) & 0x1249249249249249;
 }
 
-/// Three accelerations and the depth of the potential.
+/// The sums are the acceleration's three components and minus the potential.
 constexpr int gravity_sums_per_body = 4;
 
 struct GravityScene {
@@ -48,7 +48,7 @@ struct GravityScene {
   std::span<Bounds> chunk_bounds;
   std::span<Bounds> group_bounds;
   FixedPointSums sums;
-  WorkShare share;  ///< Of the groups, in turns.
+  WorkShare share;  ///< The ranks take groups round-robin.
 
   MOTE_HOST_DEVICE double per_length() const {
     const Bounds box = Bounds::from(*bounds);
@@ -75,7 +75,7 @@ struct GravityScene {
   }
 };
 
-/// A body relative to a group's centre. In float, `rest` is what rounding took from `at`.
+/// The position is relative to a group's centre. In float, `rest` is what rounding took from `at`.
 template <class Real>
 struct LocalBody {
   Vec3<Real> at;
@@ -83,7 +83,7 @@ struct LocalBody {
   Vec3<Real> rest;
 };
 
-/// How a group sees the chunks that it meets.
+/// A group's frame gives bodies their local coordinates, and tells near chunks from far ones.
 template <class Real>
 class GroupFrame {
  public:
@@ -114,7 +114,7 @@ class GroupFrame {
 
 enum class Encounter { far, near, near_with_spline };
 
-/// The field between two bodies, and the vector from `own` to `other`. Only a near pair can be unwanted.
+/// Returns the field between two bodies, and sets d from `own` to `other`. Only a near pair can be unwanted.
 template <Encounter Kind, class Real>
 MOTE_HOST_DEVICE PointField<Real> field_between(const LocalBody<Real>& own, const LocalBody<Real>& other,
                                                 Softening<Real> softening, bool wanted, Vec3<Real>& d) {

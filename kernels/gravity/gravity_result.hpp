@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// The bodies whose forces are wanted: those on this level of the block steps or a deeper one.
+/// Forces are wanted for the bodies on level `least` of the block steps, or on a deeper one.
 struct ActiveSet {
   std::span<const std::uint8_t> levels;  ///< Empty for all.
   int least = 0;
@@ -15,14 +15,14 @@ struct ActiveSet {
   MOTE_HOST_DEVICE bool has(int32_t i) const { return is_all() || levels[i] >= least; }
 };
 
-/// Where each way of summing gravity puts what it found.
+/// Every gravity solver stores its results through this.
 struct GravityResult {
   ParticleView particles;
   bool adds = false;
   std::span<EnergyVirial<double>> energy_virials;
   double energy_unit = 1;  ///< Of a unit mass times a unit velocity squared.
   Vec3d origin;  ///< With no images, the sum of r (x) f over bodies equals that over pairs, about any point.
-  double share = 0.5;  ///< Of a body's potential energy that is its own.
+  double share = 0.5;  ///< The fraction of a body's potential energy that is counted as its own.
 
   MOTE_HOST_DEVICE void store(int32_t i, Vec3d acceleration, double depth) const {
     particles.acceleration.store(i, adds ? particles.acceleration.load(i) + acceleration : acceleration);
@@ -38,7 +38,7 @@ struct GravityResult {
 /// Clears the results outside a rank's share, so that a sum over the ranks gives each body its own.
 struct KeepShare {
   WorkShare share;
-  std::span<const int32_t> order;  ///< In which the bodies were shared out. Empty for their own.
+  std::span<const int32_t> order;  ///< The order in which bodies were shared out. Empty for the identity.
   GravityResult result;
 
   MOTE_HOST_DEVICE void operator()(int32_t slot) const {
@@ -49,10 +49,10 @@ struct KeepShare {
   }
 };
 
-/// The most bodies of a system that one warp can hold.
+/// One warp can hold a system of at most this many bodies.
 constexpr int32_t max_few_bodies = 32;
 
-/// Unsoftened gravity within each of many small replicas.
+/// Sums unsoftened gravity within each of many small replicas.
 struct SumFewBodies {
   double constant;
   ActiveSet active;

@@ -1,5 +1,5 @@
-// The fourth-order Hermite scheme with block steps (Makino & Aarseth 1992). The clock lives on the device, so
-// the host queues block steps without knowing their times or which bodies they move.
+// This is the fourth-order Hermite scheme with block steps (Makino & Aarseth 1992). The clock lives on the
+// device, so the host queues block steps without knowing their times or which bodies they move.
 #pragma once
 
 #include "kernels/core/control.hpp"
@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// A body on level l takes 2^l steps in a cycle, at whose end all are level.
+/// A body on level l takes 2^l steps in a cycle, at whose end all bodies are synchronised.
 constexpr int hermite_levels = 60;
 constexpr int64_t ticks_per_cycle = int64_t{1} << hermite_levels;
 
@@ -30,11 +30,11 @@ struct HermiteClock {
   }
 };
 
-/// Bodies are in the query's order, each at the end of its own last step.
+/// Bodies are in the one-sided sum's order, each at the end of its own last step.
 struct HermiteState {
   static constexpr int derivatives = 7;
-  double* data =
-      nullptr;  ///< Position, velocity, acceleration, jerk, snap, crackle; then the position's lost digits.
+  /// The arrays are position, velocity, acceleration, jerk, snap, crackle, and the position's rounding error.
+  double* data = nullptr;
   std::span<int64_t> ticks;
   std::span<int32_t> levels;
   HermiteClock* clock = nullptr;
@@ -45,7 +45,7 @@ struct HermiteState {
     return {data + 3 * n * ticks.size(), ticks.size()};
   }
 
-  /// Taylor series that use the derivatives up to this one.
+  /// Predicts by Taylor series that use the derivatives up to `Highest`.
   template <int Highest>
   MOTE_HOST_DEVICE void predict(int32_t body, double dt, Vec3d& position, Vec3d& velocity) const {
     position = velocity = derivative(Highest).load(body);
@@ -65,7 +65,7 @@ struct HermiteState {
   }
 };
 
-/// After a query for every body.
+/// Sets the first derivatives, after a one-sided sum with every body as a target.
 struct StartHermite {
   HermiteState state;
 
@@ -85,7 +85,7 @@ struct StartHermite {
   }
 };
 
-/// Once for each step. It halts instead of passing the goal.
+/// Advances the clock by one block step, or sets the abort flag if that would pass the goal.
 struct PlanHermiteStep {
   AbortFlag abort_flag;
   HermiteState state;
@@ -106,7 +106,7 @@ struct PlanHermiteStep {
   }
 };
 
-/// A stage ends with one step for all, `beyond` the clock's tick.
+/// Predicts every body and lists the active ones. A stage ends with one step for all, `beyond` the tick.
 struct PredictHermite {
   HermiteState state;
   double beyond = 0;
@@ -118,7 +118,7 @@ struct PredictHermite {
   }
 };
 
-/// Over as many places as the list of targets can have.
+/// Runs over the capacity of the list of targets, since only the device knows its length.
 struct CorrectHermite {
   AbortFlag abort_flag;
   HermiteState state;
@@ -161,12 +161,12 @@ struct CorrectHermite {
     state.levels[body] = level;
   }
 
-  /// Aarseth's criterion. A step may at most double, and only where the longer one can begin.
+  /// This is Aarseth's criterion. A step may at most double, and only where the longer one can begin.
   MOTE_HOST_DEVICE int next_level(int level, const GravityAtBody& now, Vec3d snap, Vec3d crackle) const {
     const double pull = norm(now.acceleration);
     const double step2 =
         eta * (pull * norm(snap) + norm2(now.jerk)) / (norm(now.jerk) * norm(crackle) + norm2(snap));
-    // What is left where pulls cancel exactly is rounding, whose derivatives would shorten the step without
+    // Where forces cancel exactly only rounding is left, whose derivatives would shorten the step without
     // end.
     const double dt = state.clock->duration(ticks_per_cycle >> level);
     const bool is_noise = norm(snap) * dt * dt * dt < 1e-16 * std::sqrt(std::abs(now.potential));
@@ -178,7 +178,7 @@ struct CorrectHermite {
   }
 };
 
-/// Over the particles: predicts a copy of each body, `beyond` the clock's tick, for output.
+/// Predicts each body to `beyond` the clock's tick, and writes that to the particles for output.
 struct PresentHermite {
   HermiteState state;
   ParticleView particles;

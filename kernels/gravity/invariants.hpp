@@ -1,4 +1,4 @@
-// What gravity conserves, and the sizes against which a change in it is an error.
+// These are the quantities that gravity conserves, and the scales against which their errors are measured.
 #pragma once
 
 #include "kernels/math/vec3.hpp"
@@ -15,10 +15,10 @@ MOTE_HOST_DEVICE double relative_change(double change, double scale) {
   return change == 0 ? 0 : change / scale;
 }
 
-/// A difference of large terms has no meaning below this share of them.
+/// A difference of large terms has no meaning below this fraction of them.
 constexpr double energy_resolution = 1e-10;
 
-/// One mass, or two on a circular orbit, whose field is steady in a frame that moves and turns with them.
+/// The field of one mass, or of two on a circular orbit, is steady in a frame that moves and turns with them.
 struct RestrictedProblem {
   struct Constant {
     double value;  ///< The energy of a unit mass in that frame: with two masses, -1/2 of Jacobi's constant.
@@ -30,7 +30,7 @@ struct RestrictedProblem {
   double gm[2] = {};
   Vec3d spin;
 
-  /// `depth_of(k, r2)` is that of a unit mass in the kth source's place.
+  /// `depth_of(k, r2)` is minus the potential of a unit mass in the kth source's place.
   template <class Vectors, class Depth>
   MOTE_HOST_DEVICE Constant constant_of(int32_t body, const Vectors& at, const Vectors& moving,
                                         const Depth& depth_of) const {
@@ -47,8 +47,8 @@ struct RestrictedProblem {
   }
 };
 
-/// The steps at which a stage's energy is checked. The gaps double from `shortest` to `longest`, so that a
-/// stage that goes wrong at once stops soon, and a long one pays little. Both are powers of two.
+/// A stage's energy is checked at these steps. The gaps double from `shortest` to `longest`, so that a stage
+/// that goes wrong at once stops soon, and a long one pays little. Both are powers of two.
 struct EnergyChecks {
   int64_t first_step = 0, shortest = 1, longest = 1;
 

@@ -1,4 +1,4 @@
-// Two-body motion in universal variables (Danby 1992), for any conic.
+// Two-body motion is solved in universal variables (Danby 1992), which serve for any conic.
 #pragma once
 
 #include <array>
@@ -50,7 +50,7 @@ struct KeplerFunctions {
     g3 = s * s * s * c3;
   }
 
-  /// The same at s + step, for a step so small that its cube is lost in rounding.
+  /// Moves g1 to g3 on to s + step, for a step so small that its cube is lost in rounding.
   MOTE_HOST_DEVICE void nudge(double beta, double step) {
     const double half = step / 2;
     g3 = std::fma(step, std::fma(half, g1, g2), g3);

@@ -1,4 +1,4 @@
-// This folder's operations, which CMake compiles for both back ends. See kernels/core/launch.hpp.
+// CMake compiles these operations for both back ends. See kernels/core/launch.hpp.
 #include "kernels/gravity/collisions.hpp"
 #include "kernels/gravity/gravity_ops.hpp"
 #include "kernels/gravity/gravity_result.hpp"

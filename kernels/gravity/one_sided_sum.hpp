@@ -1,5 +1,5 @@
-// One-sided direct summation in double, for a list of targets: what integrators with predictors and block
-// steps ask for, and what serves tracers and mixed softenings. The list's length stays on the device.
+// This direct sum in double acts on a list of targets, with no reaction on the sources. It serves integrators
+// with predictors and block steps, tracers and mixed softenings. The list's length stays on the device.
 #pragma once
 
 #include "kernels/gravity/gravity_result.hpp"
@@ -47,7 +47,7 @@ struct OneSidedSum {
   int32_t sources = 0;
   bool is_spline = false;
   bool with_jerk = false;
-  std::span<int32_t> targets;  ///< In any order, since no target's sum depends on its place.
+  std::span<int32_t> targets;  ///< In any order, since no target's sum depends on its index.
   int32_t* target_count = nullptr;
   std::span<GravityAtBody> partial_sums;
   int32_t threads_wanted = 0;  ///< To fill the device, the sources are cut into slices when targets are few.
@@ -62,7 +62,7 @@ struct OneSidedSum {
 
   MOTE_HOST_DEVICE void add_target(int32_t body) const { targets[atomic_fetch_add(*target_count, 1)] = body; }
 
-  /// For the target at this place in the list.
+  /// Returns the field on the target at this index in the list.
   MOTE_HOST_DEVICE GravityAtBody total(int32_t place) const {
     GravityAtBody sum;
     const int32_t count = slices();
@@ -72,7 +72,7 @@ struct OneSidedSum {
   }
 };
 
-/// Over the particles. The list of targets must be empty.
+/// Copies the particles to the bodies and lists the targets. That list must start empty.
 struct PrepareOneSidedSum {
   OneSidedSum query;
   ParticleView particles;
@@ -90,7 +90,7 @@ struct PrepareOneSidedSum {
   }
 };
 
-/// Over as many places as the list can have.
+/// Runs over the capacity of the list of targets, since only the device knows its length.
 struct StoreOneSidedSum {
   OneSidedSum query;
   std::span<const int32_t> particle_of_body;

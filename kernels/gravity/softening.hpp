@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// The field of a unit mass with G = 1, at distance r. Callers drop the members they do not use.
+/// Holds the field of a unit mass with G = 1, at distance r. Callers drop the members they do not use.
 template <class Real>
 struct PointField {
   Real depth;  ///< Minus the potential: 1 / r without softening.
@@ -20,7 +20,7 @@ MOTE_HOST_DEVICE PointField<Real> newton_field(Real r2) {
   return {inverse, inverse * inverse2, -3 * inverse * inverse2 * inverse2};
 }
 
-/// The mass spread over radius h by the cubic spline of Monaghan & Lattanzio (1985), for r < h.
+/// Returns the field at r < h of a mass spread over radius h by the spline of Monaghan & Lattanzio (1985).
 template <class Real>
 MOTE_HOST_DEVICE PointField<Real> spline_field(Real r2, Real inverse_h) {
   const Real u = std::sqrt(r2) * inverse_h;
@@ -45,7 +45,7 @@ struct Softening {
   Real plummer = 0;        ///< eps
   Real spline_radius = 0;  ///< h = 2.8 eps, which gives both kernels the same central potential
 
-  /// Added to r^2 before it is passed to field().
+  /// Callers add this to r^2 before they pass it to field().
   MOTE_HOST_DEVICE Real floor() const { return plummer * plummer; }
 
   MOTE_HOST_DEVICE PointField<Real> field(Real floored_r2) const {

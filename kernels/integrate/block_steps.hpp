@@ -1,4 +1,4 @@
-// Leapfrog in which a body on level l takes steps of dt / 2^l. Time within dt is counted in ticks.
+// In leapfrog with block steps, a body on level l takes steps of dt / 2^l.
 #pragma once
 
 #include "kernels/integrate/verlet.hpp"
@@ -14,11 +14,11 @@ struct DriftAll {
   }
 };
 
-/// What a BlockKick found.
+/// A BlockKick reports the levels that it found here.
 struct BlockCensus {
-  int32_t deepest = 0;         ///< Of the steps that it opened.
-  int32_t stuck = 0;           ///< As dt ends: the bodies that want a shorter step than any that is allowed,
-  int32_t deepest_wanted = 0;  ///< and the level that would do for them.
+  int32_t deepest = 0;         ///< The deepest level of the steps that it opened.
+  int32_t stuck = 0;           ///< As dt ends, how many bodies want a shorter step than is allowed.
+  int32_t deepest_wanted = 0;  ///< The level that would do for those bodies.
 };
 
 /// Closes the steps that end now, chooses each such body's next, and opens it. A step is eta times the time

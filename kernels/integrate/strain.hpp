@@ -1,4 +1,4 @@
-// A box that changes on the device, and what that means for positions and lists.
+// The box changes on the device, and the positions and the lists' displacement test follow it.
 #pragma once
 
 #include "kernels/integrate/verlet.hpp"
@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// One step's change of one box, about its middle.
+/// Holds one step's change of one box, about its middle.
 struct BoxStep {
   bool moves = false;
   UpperTriangular half;  ///< Applied before and after the particles' own drift.

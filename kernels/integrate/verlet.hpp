@@ -1,4 +1,4 @@
-// Kick, drift and thermalise, and their composition into velocity Verlet and BAOAB Langevin dynamics.
+// Velocity Verlet and BAOAB Langevin dynamics are composed of kicks (B), drifts (A) and thermalisation (O).
 #pragma once
 
 #include "kernels/core/control.hpp"
@@ -16,12 +16,12 @@ MOTE_HOST_DEVICE Vec3d drift(Vec3d position, Vec3d velocity, double duration) {
   return scale_add(duration, velocity, position);
 }
 
-/// One replica's Langevin thermostat over one step.
+/// A bath is one replica's Langevin thermostat over one step.
 struct Bath {
   RandomStream stream;
   double retained = 1;          ///< exp(-dt / damping)
   double variance_by_mass = 0;  ///< (1 - retained^2) kT, in mass times velocity squared
-  bool is_flat = false;         ///< Then it has no noise along z.
+  bool is_flat = false;         ///< In two dimensions there is no noise along z.
 
   template <class Real>
   MOTE_HOST_DEVICE Vec3d thermalize(Vec3d velocity, double mass, int64_t step, int32_t tag) const {
@@ -41,14 +41,14 @@ MOTE_HOST_DEVICE void report_blow_up(AbortFlag abort_flag, const ParticleView& p
   abort_flag.halt(Halt::blow_up);
 }
 
-/// Publishes a moved particle to the pair kernels and tests how far it is from the point its list was built
-/// for.
+/// Updates a moved particle's packed position, and sets the abort flag if the particle is too far from its
+/// reference point.
 template <class Real>
 struct DisplacementTest {
   std::span<const CellGrid> grids;  ///< Empty when no term uses lists.
   std::span<const QuantizedPosition> reference;
-  std::span<PackedPosition<Real>>
-      next_packed_positions;  ///< Not the packed positions being read: this may run inside the pair kernel.
+  /// This is a second buffer, since the test may run inside the pair kernel that reads the first.
+  std::span<PackedPosition<Real>> next_packed_positions;
   std::span<uint32_t> stale;
 
   MOTE_HOST_DEVICE void moved(AbortFlag abort_flag, int32_t i, int32_t replica, Vec3d position) const {
@@ -69,8 +69,8 @@ struct DisplacementTest {
   }
 };
 
-/// All of a step that comes before its forces: B A, or B A O A with a bath. It can first finish the step
-/// before it; the two half kicks stay separate, so stopping between steps for output changes no bit.
+/// Does all of a step that comes before its forces: B A, or B A O A with a bath. It can first finish the step
+/// before it. The two half kicks stay separate, so stopping between steps for output changes no bit.
 template <class Real>
 struct OpenStep {
   AbortFlag abort_flag;
@@ -116,7 +116,7 @@ struct OpenStep {
   }
 };
 
-/// The half kick that brings velocities level with positions.
+/// The closing half kick synchronises the velocities with the positions.
 struct CloseStep {
   AbortFlag abort_flag;
   ParticleView particles;
@@ -132,7 +132,7 @@ struct CloseStep {
   }
 };
 
-/// Once, at the head of each batch of steps.
+/// Clears the abort flag, once at the head of each queue of steps.
 struct ResetControl {
   Control* control;
   int64_t first_step;

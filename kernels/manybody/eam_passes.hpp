@@ -1,5 +1,5 @@
-// The embedded-atom method in two sweeps. The first sums each atom's density and publishes the slope of its
-// embedding energy in a copy of its packed position, in place of the type. The second then stages no more
+// The embedded-atom method takes two sweeps. The first sums each atom's density and publishes the slope of
+// its embedding energy in a copy of its packed position, in place of the type. The second then stages no more
 // than any pair potential does.
 #pragma once
 
@@ -19,7 +19,7 @@ struct EamTables {
   int32_t element_mask;             ///< The lowest bits of a published slope, which hold the element.
   const Cubic<Real>* embedding;     ///< For each element.
   const Cubic<Real>* density;       ///< At each element, from each.
-  const Cubic<Real>* r_times_pair;  ///< For each two.
+  const Cubic<Real>* r_times_pair;  ///< For each pair of elements.
 
   MOTE_HOST_DEVICE int32_t table_of(int32_t at, int32_t from) const {
     return (at * elements + from) * distances.intervals;
@@ -108,7 +108,7 @@ struct EamForcePass : ForcePass<Real> {
     const int32_t here = eam.table_of(own, other) + place.interval;
     const Cubic<Real> pair = eam.r_times_pair[here];
     const Real felt = Cubic<Real>(eam.density[here]).slope(place.share);
-    // Written so that both ends of a pair get the same bits.
+    // This form gives both ends of a pair the same bits.
     const Real embedding =
         Mixture
             ? own_slope * felt +

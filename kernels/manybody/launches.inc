@@ -1,4 +1,4 @@
-// This folder's operations, which CMake compiles for both back ends. See kernels/core/launch.hpp.
+// CMake compiles these operations for both back ends. See kernels/core/launch.hpp.
 #include "kernels/manybody/stillinger_weber.hpp"
 #include "kernels/manybody/tersoff.hpp"
 #include "kernels/manybody/three_body.hpp"

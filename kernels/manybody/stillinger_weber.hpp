@@ -1,15 +1,15 @@
-// Stillinger & Weber 1985, with LAMMPS's parameters for mixtures.
+// This is the potential of Stillinger & Weber (1985), with LAMMPS's parameters for mixtures.
 #pragma once
 
 #include "kernels/math/vec3.hpp"
 
 namespace mote {
 
-/// For a centre and two neighbours. Those of a pair (i, j) are in the entry (i, j, j).
+/// The parameters are for a centre and two neighbours. Those of a pair (i, j) are in the entry (i, j, j).
 template <class Real>
 struct StillingerWeber {
   Real epsilon, sigma, a, lambda, gamma, cosine0, big_a, big_b, p, q;
-  Real margin;  ///< By which a file's `tol` brings the cutoff in from where the potential vanishes.
+  Real margin;  ///< How far the file's `tol` moves the cutoff in from a * sigma.
 
   MOTE_HOST_DEVICE Real range() const { return a * sigma; }
   MOTE_HOST_DEVICE Real cutoff() const { return range() - margin; }
@@ -41,7 +41,7 @@ struct StillingerWeber {
         if (k == j || !(s < other.cutoff())) continue;
         const Real decays = decay * std::exp(other.gamma * other.sigma / (s - other.range()));
         const Real cosine = dot(to_j, to_k) / (r * s);
-        // The mean of the two orders, so that the order of a list never matters.
+        // Both orders of j and k are averaged, so that the order of a list never matters.
         const StillingerWeber& one = around.parameters(j, k);
         const StillingerWeber& two = around.parameters(k, j);
         const Real first = one.lambda * one.epsilon * (cosine - one.cosine0) * decays;

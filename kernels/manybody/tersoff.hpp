@@ -1,12 +1,12 @@
-// Tersoff 1988, with LAMMPS's parameters for mixtures.
+// This is the potential of Tersoff (1988), with LAMMPS's parameters for mixtures.
 #pragma once
 
 #include "kernels/math/vec3.hpp"
 
 namespace mote {
 
-/// For a centre, the neighbour it is bonded to, and one that weakens that bond. Those of a pair (i, j) are
-/// in the entry (i, j, j).
+/// The parameters are for a centre i, its bonded neighbour j, and an atom k that weakens that bond. Those of
+/// a pair (i, j) are in the entry (i, j, j).
 template <class Real>
 struct Tersoff {
   Real m, gamma, lambda3, c, d, cosine0, n, beta, lambda2, big_b, big_r, big_d, lambda1, big_a;
@@ -23,7 +23,7 @@ struct Tersoff {
     return {(1 - turned.y) / 2, -static_cast<Real>(half_turn) * turned.x / (4 * big_d)};
   }
 
-  /// Not as 1 + c^2 / d^2 - c^2 / (d^2 + x^2), whose terms cancel to six digits for carbon.
+  /// The usual form, 1 + c^2 / d^2 - c^2 / (d^2 + x^2), would cancel to six digits for carbon.
   MOTE_HOST_DEVICE Sloped angular(Real cosine) const {
     const Real x = cosine - cosine0;
     const Real below = d * d + x * x;
@@ -39,7 +39,7 @@ struct Tersoff {
     return {value, value * lambda3 * (m == 3 ? 3 * x * x : 1)};
   }
 
-  /// (1 + (beta zeta)^n)^(-1 / 2n), in logarithms, since n may be 23.
+  /// The bond order (1 + (beta zeta)^n)^(-1 / 2n) is taken in logarithms, since n may be 23.
   MOTE_HOST_DEVICE Sloped bond_order(Real zeta) const {
     if (!(beta * zeta > Real(1e-30))) return {1, 0};
     const Real power = n * std::log(beta * zeta);
@@ -68,8 +68,8 @@ struct Tersoff {
     }
   }
 
-  /// Returns the centre's energy, and adds its gradient with respect to each neighbour's offset. If
-  /// `around` wants them, it is also given each bond's term, and the gradients that its rivals bring.
+  /// Returns the centre's energy, and adds its gradient with respect to each neighbour's offset. If `around`
+  /// wants them, it is also given each bond's term, and the gradients from each third atom.
   template <class Around>
   MOTE_HOST_DEVICE static Real energy_of(const Around& around) {
     Real energy = 0;

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// What a potential reads of a centre's neighbours.
+/// A potential reads each centre's neighbours through this.
 template <template <class> class Potential, class Real>
 struct Centers {
   NearLists<Real> near;
@@ -32,8 +32,8 @@ struct Centers {
   MOTE_HOST_DEVICE Around around(int32_t i) const { return {*this, i, element_of(i), near.counts[i]}; }
 };
 
-/// Where a particle is in its neighbour's list, or -1. The offset tells images of one particle apart. A pair
-/// right at the cutoff may be in one list only.
+/// Returns particle i's slot in its neighbour's list, or -1. The offset tells images of one particle apart. A
+/// pair right at the cutoff may be in one list only.
 template <class Real>
 MOTE_HOST_DEVICE int32_t slot_back(const NearLists<Real>& near, int32_t i, const Near<Real>& neighbor) {
   for (int32_t slot = 0; slot < near.counts[neighbor.index]; ++slot) {
@@ -66,8 +66,8 @@ struct DifferentiateCenters {
   }
 };
 
-/// Each particle's energy and virial as LAMMPS has them: half of each pair's, and a third of each triplet's.
-/// A particle goes through its neighbours' terms again to find its own part, so this is only for output.
+/// As in LAMMPS, a particle gets half of each pair's energy and virial, and a third of each triplet's. It
+/// goes through its neighbours' terms again to find its own part, so this is only for output.
 template <template <class> class Potential, class Real>
 struct ShareOutCenters {
   Centers<Potential, Real> centers;

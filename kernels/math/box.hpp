@@ -4,7 +4,6 @@
 
 namespace mote {
 
-/// What lies beyond the box along one edge.
 enum class Boundary : std::uint8_t { open, periodic };
 
 /// A triclinic cell with edges (lx, 0, 0), (xy, ly, 0) and (xz, yz, lz). Along an axis that is not
@@ -25,12 +24,12 @@ struct Box {
     return axis == 0 ? Vec3d{size.x, 0, 0} : axis == 1 ? Vec3d{xy, size.y, 0} : Vec3d{xz, yz, size.z};
   }
 
-  /// The distance between the two faces that this edge joins.
+  /// Returns the distance between the two faces that this edge joins.
   MOTE_HOST_DEVICE double perpendicular_width(int axis) const {
     return volume() / norm(cross(edge((axis + 1) % 3), edge((axis + 2) % 3)));
   }
 
-  /// A displacement given in units of the edges.
+  /// Converts a displacement from fractional to Cartesian coordinates. in_edges() is the inverse.
   MOTE_HOST_DEVICE Vec3d along_edges(Vec3d s) const {
     return {s.x * size.x + s.y * xy + s.z * xz, s.y * size.y + s.z * yz, s.z * size.z};
   }
@@ -55,7 +54,7 @@ struct Box {
 
   MOTE_HOST_DEVICE Vec3d shift(Vec3i image) const { return along_edges(image.as<double>()); }
 
-  /// Which image of a separation is the shortest, for one well under half the box.
+  /// Returns the shift to subtract for the minimum image of a separation that is well under half the box.
   MOTE_HOST_DEVICE Vec3i nearest_image(Vec3d separation) const {
     const double twice2 = 4 * norm2(separation);
     if (twice2 < square(size.x) && twice2 < square(size.y) && twice2 < square(size.z)) return {};

@@ -1,4 +1,4 @@
-// Sums to which many threads add, in integers so that the order of arrival cannot change a bit.
+// Many threads add to these sums, which are integers so that the order of arrival cannot change a bit.
 #pragma once
 
 #include <limits>
@@ -7,12 +7,12 @@
 
 namespace mote {
 
-/// `count` sums, each held in 64-bit words worth 2^40, 1, 2^-40 and 2^-80. One word cannot serve both a
-/// tight binary and a distant outlier. A term puts at most 40 bits in a word, which leaves room for 2^23
-/// terms, and touches only the one or two words that its own bits reach.
+/// Each of the `count` sums is held in 64-bit words worth 2^40, 1, 2^-40 and 2^-80, since one word cannot
+/// serve both a tight binary and a distant outlier. A term puts at most 40 bits in a word, which leaves room
+/// for 2^23 terms, and touches only the words that its own bits reach.
 struct FixedPointSums {
   static constexpr int words = 4;
-  static constexpr int planes = words + 1;  ///< The last plane counts the terms that did not fit.
+  static constexpr int planes = words + 1;  ///< The last array counts the terms that did not fit.
   static constexpr double radix = 0x1p40;
 
   uint64_t* data = nullptr;  ///< planes * count words, zeroed before the first term.
@@ -37,7 +37,7 @@ struct FixedPointSums {
     }
   }
 
-  /// The same words, without a GPU's slow conversions of doubles.
+  /// This overload gives the same words, and avoids a GPU's slow conversions of doubles.
   MOTE_HOST_DEVICE void add(size_t index, float term) const {
     if (!(std::abs(term) < static_cast<float>(radix))) return add(index, static_cast<double>(term));
     uint64_t* target = data + index;
@@ -50,7 +50,7 @@ struct FixedPointSums {
     }
   }
 
-  /// NaN if any term was out of range or not finite.
+  /// Returns NaN if any term was out of range or not finite.
   MOTE_HOST_DEVICE double total(size_t index) const {
     if (data[words * count + index] != 0) return std::numeric_limits<double>::quiet_NaN();
     double sum = 0;

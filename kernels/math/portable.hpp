@@ -1,4 +1,4 @@
-// What lets one function compile for both the CPU and the GPU.
+// These definitions let one function compile for both the CPU and the GPU.
 #pragma once
 
 #include <atomic>
@@ -13,15 +13,15 @@
 #define MOTE_HOST_DEVICE inline
 #endif
 
-/// Before a loop in code that one thread runs once, where fetching the instructions takes longer than running
-/// them.
+/// MOTE_ROLLED keeps a loop rolled. It is for code that one thread runs once, where fetching the instructions
+/// takes longer than running them.
 #ifdef __CUDA_ARCH__
 #define MOTE_ROLLED _Pragma("unroll 1")
 #else
 #define MOTE_ROLLED
 #endif
 
-/// Before a loop of fixed length, whose arrays can then live in registers.
+/// MOTE_UNROLL unrolls a loop of fixed length, so that its arrays can live in registers.
 #if defined(__CUDA_ARCH__)
 #define MOTE_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
@@ -39,7 +39,7 @@ using std::uint16_t;
 using std::uint32_t;
 using std::uint64_t;
 
-inline constexpr double half_turn = 3.141592653589793;  ///< NVRTC has no <numbers>.
+inline constexpr double half_turn = 3.141592653589793;  ///< Pi, since NVRTC has no <numbers>.
 
 template <class Real>
 MOTE_HOST_DEVICE Real not_a_number() {
@@ -75,7 +75,7 @@ MOTE_HOST_DEVICE double reciprocal_sqrt(double x) {
 #endif
 }
 
-/// As accurate as reciprocal_sqrt() for a normal number, but with no branch for the others, which give NaN.
+/// This is as accurate as reciprocal_sqrt() for a normal number. To save a branch, others may give NaN.
 MOTE_HOST_DEVICE double quick_reciprocal_sqrt(double x) {
 #ifdef __CUDA_ARCH__
   double guess;
@@ -132,7 +132,7 @@ MOTE_HOST_DEVICE void atomic_add(uint32_t& target, uint32_t value) {
 #endif
 }
 
-/// What this returns does depend on it, and must decide only where something is stored.
+/// The result does depend on the order of arrival, so it must decide only where something is stored.
 MOTE_HOST_DEVICE int32_t atomic_fetch_add(int32_t& target, int32_t value) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&target, value);
@@ -141,7 +141,7 @@ MOTE_HOST_DEVICE int32_t atomic_fetch_add(int32_t& target, int32_t value) {
 #endif
 }
 
-/// Sets a word that is still zero, and returns whether it did. The same holds for this.
+/// Sets a word that is still zero, and returns whether it did, which must likewise decide only storage.
 MOTE_HOST_DEVICE bool atomic_claim(int32_t& target, int32_t value) {
 #ifdef __CUDA_ARCH__
   return atomicCAS(&target, 0, value) == 0;

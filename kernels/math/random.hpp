@@ -26,10 +26,10 @@ enum class RandomPurpose : uint32_t {
   exchange
 };
 
-/// What keys one replica's noise. Replicas that share launches may have reached different step numbers.
+/// A stream keys one replica's noise. Replicas that share launches may have reached different step numbers.
 struct RandomStream {
   uint64_t seed = 0;
-  int64_t steps_ahead = 0;  ///< Of the step that a launch names.
+  int64_t steps_ahead = 0;  ///< The replica's step minus the step that a launch names.
 };
 
 using RandomWords = std::array<uint32_t, 4>;
@@ -60,7 +60,7 @@ MOTE_HOST_DEVICE RandomWords random_words(uint64_t seed, RandomPurpose purpose, 
       seed);
 }
 
-/// For a pair, whose two tags leave the purpose only the top of the step's word.
+/// A pair's two tags take two counter words, so the purpose goes in the top byte of the step.
 MOTE_HOST_DEVICE RandomWords random_pair_words(uint64_t seed, uint64_t step, uint32_t low_tag,
                                                uint32_t high_tag) {
   constexpr uint32_t purpose = static_cast<uint32_t>(RandomPurpose::dpd) << 24;
@@ -68,13 +68,13 @@ MOTE_HOST_DEVICE RandomWords random_pair_words(uint64_t seed, uint64_t step, uin
                 seed);
 }
 
-/// Never zero. Below one in double; a float may round up to one.
+/// The result is never zero. A double is below one, but a float may round up to one.
 template <class Real>
 MOTE_HOST_DEVICE Real uniform(uint32_t word) {
   return (static_cast<Real>(word) + Real(0.5)) * Real(0x1p-32);
 }
 
-/// Three independent standard normal deviates, by Box and Muller's transform.
+/// Returns three independent standard normal deviates, by the Box-Muller transform.
 template <class Real>
 MOTE_HOST_DEVICE Vec3d normal_vector(const RandomWords& words) {
   const auto radius = [](uint32_t word) { return std::sqrt(-2 * std::log(uniform<Real>(word))); };

@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// For the factors of one step, whose exponents are nearly always small.
+/// Returns exp(x), by its series if x is small, as the exponents of one step's factors nearly always are.
 MOTE_HOST_DEVICE double exp_of_small(double x) {
   if (!(std::abs(x) < 0x1p-7)) return std::exp(x);
   const double high = std::fma(std::fma(x, 1.0 / 720, 1.0 / 120), x, 1.0 / 24);

@@ -2,7 +2,7 @@
 // hold for Plummer softening too, which is never quite Newtonian.
 //
 // With w a source's offset from its cell's centre of mass and u a target's, each in its cell's own unit of
-// length, the moments are M_m = sum mass (-w)^m / m! and the depth of the potential is sum L_n u^n / n!.
+// length, the moments are M_m = sum mass (-w)^m / m! and minus the potential (the depth) is sum L_n u^n / n!.
 // The units keep every coefficient near the first in size, so floats never overflow.
 #pragma once
 
@@ -13,7 +13,7 @@
 
 namespace mote::taylor {
 
-/// Of the local expansion. Moments of this order would add nothing to a force, so they stop one short.
+/// This is the local expansion's order. Moments of this order add nothing to a force, so they stop one short.
 constexpr int order = 5;
 
 /// Terms are numbered by order, so those up to any order come first.
@@ -29,7 +29,7 @@ struct Powers {
     return {x + (axis == 0 ? more : 0), y + (axis == 1 ? more : 0), z + (axis == 2 ? more : 0)};
   }
   constexpr Powers operator+(Powers other) const { return {x + other.x, y + other.y, z + other.z}; }
-  /// The axis with the smallest power above zero, along which a recurrence is cheapest.
+  /// Returns the axis with the smallest power above zero, along which a recurrence is cheapest.
   constexpr int shortest_axis() const {
     int best = x > 0 ? 0 : y > 0 ? 1 : 2;
     for (int axis = 1; axis < 3; ++axis) best = along(axis) > 0 && along(axis) < along(best) ? axis : best;
@@ -51,7 +51,7 @@ MOTE_HOST_DEVICE void unroll_over(const Body& body, std::integer_sequence<int, O
   (body(std::integral_constant<int, First + Offsets>{}), ...);
 }
 
-/// A loop whose index is a constant, so that every coefficient can stay in a register.
+/// Runs a loop whose index is a compile-time constant, so that every coefficient can stay in a register.
 template <int First, int End, class Body>
 MOTE_HOST_DEVICE void unroll(const Body& body) {
   unroll_over<First>(body, std::make_integer_sequence<int, (End > First ? End - First : 0)>{});
@@ -66,7 +66,7 @@ struct alignas(16) Series {
     unroll<0, terms>([&](auto term) { of[term] += other.of[term]; });
   }
 
-  /// For a unit of length this many times as long.
+  /// Multiplies each term of degree n by factor^n, which changes the unit of length.
   MOTE_HOST_DEVICE void rescale(Real factor) {
     Real power = 1;
     unroll<1, Degree + 1>([&](auto degree) {
@@ -81,11 +81,11 @@ template <class Real>
 using Moments = Series<Real, order - 1>;
 template <class Real>
 using Local = Series<Real, order>;
-/// The depth, then the acceleration.
+/// A field holds minus the potential, then the acceleration.
 template <class Real>
 using Field = Series<Real, 1>;
 
-/// first * u^n / n!
+/// Returns first * u^n / n! for each multi-index n.
 template <int Degree, class Real>
 MOTE_HOST_DEVICE Series<Real, Degree> monomials(Real first, Vec3<Real> u) {
   Series<Real, Degree> values;
@@ -100,8 +100,8 @@ MOTE_HOST_DEVICE Series<Real, Degree> monomials(Real first, Vec3<Real> u) {
   return values;
 }
 
-/// Moves moments to a centre that lies at `step` from theirs, or a local expansion. Along one axis at a time,
-/// this is Horner's rule in place.
+/// Moves moments (M2M) or a local expansion (L2L) to a centre at `step` from the present one. Along one axis
+/// at a time, this is Horner's rule in place.
 template <bool IsLocal, class Real, int Degree>
 MOTE_HOST_DEVICE void shift(Series<Real, Degree>& series, Vec3<Real> step) {
   constexpr int terms = terms_up_to(Degree);
@@ -120,7 +120,7 @@ MOTE_HOST_DEVICE void shift(Series<Real, Degree>& series, Vec3<Real> step) {
   });
 }
 
-/// The derivatives at a softened distance of one, by the recurrence of McMurchie & Davidson (1978).
+/// Returns the derivatives of 1 / r at a softened distance of one (McMurchie & Davidson 1978).
 template <class Real>
 MOTE_HOST_DEVICE Local<Real> derivatives(Vec3<Real> direction) {
   Local<Real> values;
@@ -174,7 +174,7 @@ MOTE_HOST_DEVICE void add_source(Series<Real, Degree>& local, Real local_unit, c
   });
 }
 
-/// At `u`, in the expansion's unit of length.
+/// Evaluates a local expansion (L2P) at `u`, which is in the expansion's unit of length.
 template <class Real>
 MOTE_HOST_DEVICE Field<Real> evaluate(const Local<Real>& local, Vec3<Real> u) {
   const Local<Real> powers = monomials<order>(Real(1), u);

@@ -5,8 +5,8 @@
 
 namespace mote {
 
-/// An upper triangular matrix: a box's edges as columns, or a map that keeps a box in that form. It also
-/// holds the six components of a symmetric tensor.
+/// This matrix holds a box's edges as columns (the cell matrix), or a map that keeps a box in that form. It
+/// also serves for the six components of a symmetric tensor.
 struct UpperTriangular {
   Vec3d diagonal;
   Vec3d above;  ///< xy, xz, yz
@@ -54,7 +54,7 @@ struct UpperTriangular {
     return {d, {-above.x * d.x * d.y, (above.x * above.z * d.y - above.y) * d.x * d.z, -above.z * d.y * d.z}};
   }
 
-  /// By its series, since one step's strain is small. Halving first makes that so for any.
+  /// Sums the Taylor series, since one step's strain is small. Scaling and squaring handles larger ones.
   MOTE_HOST_DEVICE UpperTriangular exponential() const {
     if (above == Vec3d{})
       return {{exp_of_small(diagonal.x), exp_of_small(diagonal.y), exp_of_small(diagonal.z)}, {}};
@@ -69,7 +69,7 @@ struct UpperTriangular {
     return sum;
   }
 
-  /// M S M^T, for a symmetric S.
+  /// Returns M S M^T, for a symmetric S.
   MOTE_HOST_DEVICE UpperTriangular transform(const UpperTriangular& s) const {
     const Vec3d x = *this * Vec3d{s.diagonal.x, s.above.x, s.above.y};
     const Vec3d y = *this * Vec3d{s.above.x, s.diagonal.y, s.above.z};

@@ -28,7 +28,7 @@ using Vec3d = Vec3<double>;
 using Vec3f = Vec3<float>;
 using Vec3i = Vec3<int32_t>;
 
-/// a . b + start. Contraction is off in every build, so each fused multiply-add is written out.
+/// Returns a . b + start. Contraction is off in every build, so each fused multiply-add is written out.
 template <class T>
 MOTE_HOST_DEVICE T dot_plus(Vec3<T> a, Vec3<T> b, T start) {
   return std::fma(a.x, b.x, std::fma(a.y, b.y, std::fma(a.z, b.z, start)));
@@ -46,7 +46,7 @@ MOTE_HOST_DEVICE T norm2(Vec3<T> a) {
 
 MOTE_HOST_DEVICE double norm(Vec3d a) { return std::sqrt(norm2(a)); }
 
-/// factor * a + b
+/// Returns factor * a + b.
 template <class T>
 MOTE_HOST_DEVICE Vec3<T> scale_add(T factor, Vec3<T> a, Vec3<T> b) {
   return {std::fma(factor, a.x, b.x), std::fma(factor, a.y, b.y), std::fma(factor, a.z, b.z)};
@@ -57,7 +57,7 @@ MOTE_HOST_DEVICE Vec3<T> cross(Vec3<T> a, Vec3<T> b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-/// The cosine in x and the sine in y.
+/// Returns (cos, sin, 0) of the angle pi * half_turns.
 template <class Real>
 MOTE_HOST_DEVICE Vec3<Real> on_unit_circle(Real half_turns) {
   Vec3<Real> point;
@@ -83,7 +83,7 @@ MOTE_HOST_DEVICE Vec3d upper(Vec3d a, Vec3d b) {
   return {a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z};
 }
 
-/// One vector per particle, stored as all x, then all y, then all z, so that accesses coalesce.
+/// One vector per particle is stored as all x, then all y, then all z, so that accesses coalesce.
 template <class T>
 struct Vec3Array {
   T* data = nullptr;
@@ -95,7 +95,7 @@ struct Vec3Array {
     data[stride + i] = value.y;
     data[2 * stride + i] = value.z;
   }
-  /// The same planes, with particle `first` renumbered to 0.
+  /// Returns a view of the same arrays, with particle `first` renumbered to 0.
   MOTE_HOST_DEVICE Vec3Array from(int32_t first) const { return {data + first, stride}; }
 };
 

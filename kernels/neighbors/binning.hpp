@@ -1,5 +1,5 @@
-// The operations that put particles in cell order. A replica whose lists are still good keeps its order,
-// its images and its reference positions, so its bits do not depend on the replicas beside it.
+// These operations put particles in cell order. A replica whose lists are still good keeps its order, its
+// images and its reference positions, so its bits do not depend on the replicas beside it.
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@
 
 namespace mote {
 
-/// The particles of some replicas, in order.
+/// Enumerates the particles of some replicas, in order.
 struct ChosenReplicas {
   std::span<const int32_t> replicas;  ///< Empty for all.
   int32_t per_replica = 0;
@@ -70,7 +70,7 @@ struct WrapAndKey {
   }
 };
 
-/// For a box that has taken other edges of the same lattice, so that unwrapped positions stay as they were.
+/// Updates the image counts when a box flips to other edges of the same lattice, to keep unwrapped positions.
 struct RecountImages {
   Vec3Array<int32_t> image;
   UpperTriangular recount;
@@ -80,7 +80,7 @@ struct RecountImages {
   }
 };
 
-/// Arrays of one word size, each copied from its old order to the new.
+/// Copies several arrays of one word size from the old particle order to the new.
 template <class Word>
 struct ArrayCopies {
   static constexpr int capacity = 12;
@@ -101,7 +101,7 @@ struct ArrayCopies {
 };
 
 struct Permute {
-  std::span<const int32_t> source;  ///< Empty for the same place.
+  std::span<const int32_t> source;  ///< Empty for the identity.
   ChosenReplicas target;
   ArrayCopies<double> reals;
   ArrayCopies<int32_t> integers;
@@ -117,7 +117,7 @@ struct Permute {
 template <class Real>
 struct RepackPositions {
   ChosenReplicas chosen;
-  std::span<const uint64_t> chosen_keys;  ///< To store, unless all are chosen.
+  std::span<const uint64_t> chosen_keys;  ///< Copied into `keys`. Empty if all replicas are chosen.
   std::span<uint64_t> keys;
   ParticleView particles;
   std::span<const CellGrid> grids;

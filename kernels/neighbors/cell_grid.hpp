@@ -1,6 +1,6 @@
-// Cells and their sort keys. From the top, a key holds the replica, the 8x8x8 block of cells (row by row)
-// and the cell's Morton code in that block. Dropping the lowest `level` bits therefore names a compact
-// tile of cells whose particles are consecutive, for any level up to 9, with no new sort.
+// Particles are sorted by cell. From the top, a key holds the replica, the 8x8x8 block of cells (row by row)
+// and the cell's Morton code in that block. Dropping the lowest `level` bits therefore names a compact tile
+// of cells whose particles are consecutive, for any level up to 9, with no new sort.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@ namespace mote {
 constexpr int block_edge = 8;
 constexpr int max_tile_level = 9;
 
-/// A cell's place in its block, from its Morton code.
+/// Returns a cell's coordinates in its block, from its Morton code.
 MOTE_HOST_DEVICE Vec3i place_in_block(uint32_t code) {
   const auto gather = [](uint32_t bits) {
     return static_cast<int32_t>((bits & 1) | (bits >> 2 & 2) | (bits >> 4 & 4));
@@ -21,7 +21,7 @@ MOTE_HOST_DEVICE Vec3i place_in_block(uint32_t code) {
   return {gather(code), gather(code >> 1), gather(code >> 2)};
 }
 
-/// One replica's cells. No table of them exists, so empty space costs nothing.
+/// Describes one replica's cells. No table of them exists, so empty space costs nothing.
 struct CellGrid {
   Vec3d cells_per_edge;
   Vec3d lowest;  ///< On an open axis, the first cell: a multiple of 8, so that the order ignores the extent.
@@ -32,8 +32,8 @@ struct CellGrid {
 
   bool operator==(const CellGrid&) const = default;
 
-  /// An allowed displacement, less a margin for the rounding of packed positions, of the test itself, and of
-  /// distances near the cutoff.
+  /// Converts an allowed displacement to quanta, less a margin for the rounding of packed positions, of the
+  /// test itself, and of distances near the cutoff.
   MOTE_HOST_DEVICE double in_quanta(double displacement, double list_radius) const {
     return (displacement - 1e-6 * list_radius) * quanta_per_length - 4;
   }
@@ -42,8 +42,8 @@ struct CellGrid {
     Vec3i cell;
     for (int axis = 0; axis < 3; ++axis) {
       const double index = std::floor(fractional[axis] * cells_per_edge[axis]) - lowest[axis];
-      // Rounding can leave a wrapped particle on the far side of a face, and a lead can pass an open axis's
-      // bounds.
+      // Rounding can leave a wrapped particle on the far side of a face, and a reference point can lie
+      // outside an open axis's bounds.
       cell[axis] = std::max(0, std::min(static_cast<int32_t>(index), count[axis] - 1));
     }
     return cell;
@@ -68,7 +68,7 @@ struct CellGrid {
 
 MOTE_HOST_DEVICE uint64_t low_bits(uint64_t value, int bits) { return value & ((uint64_t{1} << bits) - 1); }
 
-/// Among the sorted keys from `begin` to `end`.
+/// This is std::lower_bound on the sorted keys from `begin` to `end`, for device code.
 MOTE_HOST_DEVICE int32_t first_not_below(std::span<const uint64_t> keys, uint64_t key, int32_t begin,
                                          int32_t end) {
   while (begin < end) {

@@ -1,4 +1,4 @@
-// This folder's operations, which CMake compiles for both back ends. See kernels/core/launch.hpp.
+// CMake compiles these operations for both back ends. See kernels/core/launch.hpp.
 #include "kernels/neighbors/binning.hpp"
 #include "kernels/neighbors/special_pairs.hpp"
 #include "kernels/neighbors/tiling.hpp"

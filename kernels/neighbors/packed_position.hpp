@@ -7,9 +7,9 @@
 
 namespace mote {
 
-/// Coordinates in quanta, modulo 2^32. The difference of two nearby packed positions is exact wherever they
-/// are, so accuracy depends on neither the size nor the offset of the box, and Newton's third law holds
-/// exactly.
+/// Coordinates are integer multiples of a quantum, modulo 2^32. The difference of two nearby positions is
+/// exact wherever they are, so accuracy depends on neither the size nor the offset of the box, and Newton's
+/// third law holds exactly.
 struct alignas(16) QuantizedPosition {
   Vec3<uint32_t> at;
   int32_t type = 0;
@@ -29,7 +29,7 @@ struct alignas(16) QuantizedPosition {
     return sum;
   }
 
-  /// The length in which separation() is measured.
+  /// Returns the unit of length of separation().
   MOTE_HOST_DEVICE static float unit(const CellGrid& grid) { return static_cast<float>(grid.quantum); }
 
   MOTE_HOST_DEVICE Vec3f separation(const QuantizedPosition& from) const {

@@ -23,7 +23,7 @@ struct SeparateSpecialPairs {
   int32_t* scaled_counts;
   StaleReplicas stale;
 
-  /// Where the nearest image of j is staged, or -1 if it is too far away.
+  /// Returns where the nearest image of j is staged, or -1 if it is too far away.
   MOTE_HOST_DEVICE int32_t slot_of(const Tile& tile, int32_t i, int32_t j) const {
     if (j < 0) return -1;
     const CellGrid& grid = tables.grids[tile.replica];

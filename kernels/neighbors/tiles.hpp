@@ -23,7 +23,7 @@ struct TileShape {
   MOTE_HOST_DEVICE int32_t halo_index(Vec3i place) const {
     return (place.z * halo.y + place.y) * halo.x + place.x;
   }
-  /// The halo cell of one of the tile's own particles.
+  /// Returns the halo cell of one of the tile's own particles.
   MOTE_HOST_DEVICE int32_t home_cell(uint64_t key) const {
     return halo_index(place_in_block(static_cast<uint32_t>(low_bits(key, level))) + reach);
   }
@@ -44,7 +44,7 @@ struct alignas(16) ListChunk {
   std::array<Entry, chunk_entries> entries;
 };
 
-/// What a build found, and so what capacities it needs.
+/// A census records what a list build found, and so what capacities it needs.
 struct TileCensus {
   int32_t tiles = 0;
   int32_t most_staged = 0;
@@ -62,7 +62,7 @@ struct TileCapacity {
   uint64_t chunks = 0;
 };
 
-/// One tile's part of the tables.
+/// A Tile is a view of one tile's part of the tables.
 struct Tile {
   int32_t first;
   int32_t owned;
@@ -72,7 +72,7 @@ struct Tile {
   uint32_t staged_offset;
   uint32_t list_offset;
 
-  /// Where a halo cell begins in the staged copy. The cell past the last gives the total.
+  /// Returns where a halo cell begins in the staged copy. The cell past the last gives the total.
   MOTE_HOST_DEVICE int32_t staged_at(int32_t cell) const {
     return static_cast<int32_t>(cell_offsets[cell] - staged_offset);
   }
@@ -82,7 +82,7 @@ struct Tile {
   }
 };
 
-/// A rank's inner tiles have no ghost in their halos.
+/// Inner tiles have no ghost in their halos, border tiles have some, and ghost tiles hold only ghosts.
 using TileKinds = std::uint8_t;
 constexpr TileKinds inner_tiles = 1, border_tiles = 2, ghost_tiles = 4;
 
@@ -91,16 +91,16 @@ struct TileTables {
   TileCapacity capacity;
   bool wide = false;      ///< 32-bit entries, with the halos staged in `wide_staging`.
   bool is_dense = false;  ///< Cells are half as wide, and lists have hundreds of entries.
-  int32_t usual_owned =
-      0;  ///< In the tile of an average particle. It guides the block size, and bounds nothing.
+  /// An average particle's tile has this many particles. It guides the block size, and bounds nothing.
+  int32_t usual_owned = 0;
   int32_t per_replica = 0;
-  int32_t first_chunk =
-      0;  ///< Where each particle's list begins. Lists of scaled pairs come before the main one.
+  /// Each particle's main list begins at this chunk, after its lists of scaled pairs.
+  int32_t first_chunk = 0;
   TileCensus* census = nullptr;
   std::span<const Box> boxes;
   std::span<const CellGrid> grids;
   std::span<const uint64_t> keys;  ///< Of a rank's own particles, and then of its ghosts, each in order.
-  int32_t owned = 0, tiled = 0;    ///< How many of the keys are the first kind, and how many are in tiles.
+  int32_t owned = 0, tiled = 0;    ///< How many of the keys are the rank's own, and how many are in tiles.
   TileKinds* kinds = nullptr;      ///< Of each tile. Null on a single rank.
   TileKinds swept = inner_tiles | border_tiles;
   std::span<int32_t> tile_first;
@@ -141,7 +141,7 @@ struct TileTables {
   }
 };
 
-/// Those whose lists are to be built. The others' stay where they are.
+/// Only stale replicas have their lists built. The others' lists stay where they are.
 struct StaleReplicas {
   const uint32_t* flags = nullptr;  ///< Null for all.
 
@@ -155,7 +155,7 @@ struct ListBuild {
   int cell_bits = 0;
   StaleReplicas stale;
 
-  /// The middle of the tile's block of cells: a nearby point that is the same for tiles of any size.
+  /// Returns the middle of the tile's block of cells, a nearby point that is the same for tiles of any size.
   MOTE_HOST_DEVICE QuantizedPosition origin_of(const Tile& tile) const {
     const CellGrid& grid = tables.grids[tile.replica];
     const Box& box = tables.boxes[tile.replica];

@@ -1,12 +1,12 @@
-// The operations that derive the tile tables from sorted keys. Each writes sizes, and a scan between two
-// of them turns those into offsets. One that finds a capacity too small halts the queue.
+// These operations derive the tile tables from sorted keys. Each writes sizes, and a scan between two of them
+// turns those into offsets. One that finds a capacity too small sets the abort flag.
 #pragma once
 
 #include "kernels/neighbors/tiles.hpp"
 
 namespace mote {
 
-/// Over every particle and one more.
+/// Flags each tile's first particle. It runs over every particle and one more, for the scan's total.
 struct MarkTileStarts {
   TileTables tables;
   std::span<uint32_t> marks;
@@ -19,7 +19,7 @@ struct MarkTileStarts {
   }
 };
 
-/// Over every particle and one more. Only occupied tiles get a number.
+/// Runs over every particle and one more. Only occupied tiles get a number.
 struct NumberTiles {
   AbortFlag abort_flag;
   TileTables tables;
@@ -37,7 +37,7 @@ struct NumberTiles {
   }
 };
 
-/// Over every halo cell that there is room for, and one more.
+/// Runs over every halo cell that there is room for, and one more for the scan's total.
 struct FindHaloCells {
   TileTables tables;
   int cell_bits;
@@ -80,7 +80,7 @@ struct FindHaloCells {
   }
 };
 
-/// Over every tile that there is room for, and one more.
+/// Runs over every tile that there is room for, and one more for the scan's total.
 struct SizeTileLists {
   TileTables tables;
 
@@ -110,7 +110,7 @@ struct SizeTileLists {
   }
 };
 
-/// Once.
+/// Runs on a single element.
 struct CheckTileCapacity {
   AbortFlag abort_flag;
   TileTables tables;

@@ -1,4 +1,4 @@
-// A neighbour search on a sorted copy of the positions, which leaves the engine's particles alone.
+// This neighbour search works on a sorted copy of the positions, and leaves the engine's particles alone.
 //
 // Cells are found by binary search in the sorted keys, so vacuum is free. Along an open axis the cells'
 // numbers wrap round with no shift: far particles may then share a cell, and their distance tells them apart.
@@ -20,7 +20,7 @@ struct SearchGrid {
     return position - box.shift(box.image_of(position));
   }
 
-  /// Of a wrapped position, in cells.
+  /// Returns a wrapped position in units of cells.
   MOTE_HOST_DEVICE Vec3d place_of(Vec3d position) const {
     Vec3d place = box.fractional(position);
     for (int axis = 0; axis < 3; ++axis) {
@@ -40,7 +40,7 @@ struct SearchGrid {
     return row_key(cell.y, cell.z) + cell.x;
   }
 
-  /// Which copy of the grid holds a cell whose number may lie outside it.
+  /// Returns which periodic image of the grid holds a cell whose number may lie outside it.
   MOTE_HOST_DEVICE int32_t copy_of(int32_t cell, int axis) const {
     return cell >= 0 ? cell / cells[axis] : (cell + 1) / cells[axis] - 1;
   }
@@ -67,7 +67,7 @@ struct CellListView {
 
   MOTE_HOST_DEVICE int32_t count() const { return static_cast<int32_t>(keys.size()); }
 
-  /// The first point from `first` on whose key is at least this.
+  /// Returns the first point from `first` on whose key is at least `key`.
   MOTE_HOST_DEVICE int32_t find(uint64_t key, int32_t first) const {
     return first_not_below(keys, key, first, count());
   }
@@ -100,9 +100,9 @@ struct CellListView {
     }
   }
 
-  /// Consecutive cells of one copy of the grid.
+  /// A run is consecutive cells in one periodic image of the grid.
   struct Run {
-    int32_t first_packed;
+    int32_t first_point;
     uint64_t last_key;
     Vec3d shift;
   };
@@ -111,7 +111,7 @@ struct CellListView {
   MOTE_HOST_DEVICE void visit_run(int32_t i, const Run& run, double range, const Visit& visit) const {
     const Vec3d from = points[i].position - run.shift;
     const int32_t itself = run.shift == Vec3d{} ? i : -1;
-    for (int32_t j = run.first_packed; j < count() && keys[j] <= run.last_key; ++j) {
+    for (int32_t j = run.first_point; j < count() && keys[j] <= run.last_key; ++j) {
       const Vec3d offset = points[j].position - from;
       const double distance2 = norm2(offset);
       if (distance2 < range * range && j != itself) visit(j, offset, distance2);
@@ -148,7 +148,7 @@ struct GatherSearchPoints {
   }
 };
 
-/// The sum over the centres of how many share their cell.
+/// Sums, over the centres, the number of points in each one's cell.
 struct SumCrowding {
   using Rule = Summed;
   CellListView list;

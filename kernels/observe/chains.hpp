@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// One molecule's slots.
+/// A span gives one molecule's slots.
 struct ChainSpan {
   int32_t first = 0, end = 0;
   int32_t head = -1, tail = -1;  ///< Negative if it has no ends.
@@ -44,7 +44,7 @@ struct JoinChains {
   }
 };
 
-/// The squares of the radius of gyration and of the end-to-end distance, and whether there are ends.
+/// Sums the squared radius of gyration and end-to-end distance, and counts the chains that have ends.
 struct SumChainSizes {
   using Rule = Summed;
   std::span<const ChainSpan> chains;

@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// An atom's nearest neighbours, nearest first.
+/// A shell holds an atom's nearest neighbours, nearest first.
 class NeighborShell {
  public:
   static constexpr int capacity = 14;
@@ -38,7 +38,7 @@ class NeighborShell {
   }
 
  private:
-  /// For each neighbour, a bit for each other that it is bonded to.
+  /// Each neighbour has a bit for each other neighbour that it is bonded to.
   using Bonds = std::array<uint32_t, capacity>;
 
   /// How many neighbours have each signature.
@@ -55,7 +55,7 @@ class NeighborShell {
   }
   MOTE_HOST_DEVICE static int lowest_bit(uint32_t mask) { return bits_in(~mask & (mask - 1)); }
 
-  /// As three digits: the common neighbours, the bonds among them, and the most of those that hang together.
+  /// The three digits count the common neighbours, the bonds among them, and the longest chain of bonds.
   MOTE_HOST_DEVICE static int signature(const Bonds& bonds, uint32_t common) {
     if (bits_in(common) < 4 || bits_in(common) > 6) return 0;
     int total = 0;
@@ -126,7 +126,7 @@ struct ClassifyPoints {
   }
 };
 
-/// Over tags: how many members have each structure.
+/// Counts the members with each structure. It runs over tags.
 struct CountStructures {
   using Rule = Summed;
   Members members;

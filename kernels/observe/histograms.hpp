@@ -8,7 +8,7 @@ namespace mote {
 
 /// Counts the ordered pairs of a centre and a partner by their distance. Each pair is met once.
 struct CountPairs {
-  static constexpr int32_t points_per_turn = 256;  ///< So many in a row share a copy.
+  static constexpr int32_t points_per_turn = 256;  ///< This many consecutive points share a copy.
 
   CellListView list;
   double range = 0;

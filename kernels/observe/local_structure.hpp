@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// With OVITO's numbers.
+/// The structures are numbered as in OVITO.
 enum class LocalStructure { other, fcc, hcp, bcc, icosahedral };
 inline constexpr std::array local_structure_names = {"other", "fcc", "hcp", "bcc", "icosahedral"};
 

@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// A set of particles, each with a slot that stays the same however the particles are sorted.
+/// Each member of a set of particles has a slot that stays the same however the particles are sorted.
 struct Members {
   std::span<const int32_t> slot_of_tag;  ///< Negative outside the set. Empty if the set is everything.
 

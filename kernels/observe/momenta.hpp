@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// The angular momentum, then the sums of the sizes of each particle's angular and linear momentum.
+/// Sums the angular momentum, then the magnitudes of each particle's angular and linear momentum.
 struct SumSpins {
   using Rule = Summed;
   ParticleView particles;

@@ -1,4 +1,4 @@
-// The sums behind the energy error of bodies in an external potential, and of those that pull on nothing.
+// These sums give the energy error of bodies in an external potential, and of test bodies.
 #pragma once
 
 #include "kernels/gravity/external_potential.hpp"
@@ -8,8 +8,8 @@
 
 namespace mote {
 
-/// The size of a unit mass's orbital energy. The potential's own value will not do, since its zero is
-/// arbitrary, and it may be far deeper than the orbit ever explores.
+/// Returns the scale of a unit mass's orbital energy. The potential's own value will not do, since its zero
+/// is arbitrary, and it may be far deeper than the orbit ever explores.
 MOTE_HOST_DEVICE double orbit_energy_scale(std::span<const ExternalPotential> potentials, Vec3d at,
                                            Vec3d velocity) {
   double virial = 0;
@@ -18,8 +18,8 @@ MOTE_HOST_DEVICE double orbit_energy_scale(std::span<const ExternalPotential> po
   return std::fmax(norm2(velocity), virial) / 2;
 }
 
-/// The scale of the orbits' energy; then the term in dt^2 by which the energy that leapfrog conserves in
-/// these potentials exceeds the true one; then the size of the tides' energy about `center`.
+/// Sums the scale of the orbits' energy, then the term in dt^2 by which the energy that leapfrog conserves in
+/// these potentials exceeds the true one, then the size of the tidal energy about `center`.
 struct SumExternalOrbits {
   using Rule = Summed;
   ParticleView particles;
@@ -38,7 +38,7 @@ struct SumExternalOrbits {
   }
 };
 
-/// The steady field in which test bodies move. With no sources, every body is one.
+/// Test bodies move in this steady field. With no sources, every body is a test body.
 struct SteadyField {
   struct Invariant {
     double value, least_scale;
@@ -93,7 +93,7 @@ struct StoreInvariants {
   }
 };
 
-/// The largest error, minus the smallest, and a body whose error is as large as `sought`.
+/// Finds the largest error, minus the smallest, and a body whose error is as large as `sought`.
 struct CompareInvariants {
   using Rule = Largest;
   ParticleView particles;

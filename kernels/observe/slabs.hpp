@@ -1,4 +1,4 @@
-// The sums of a profile. Each is kept in many copies, so that few threads add to one word at a time.
+// Each of a profile's sums is kept in many copies, so that few threads add to one word at a time.
 #pragma once
 
 #include "kernels/constraints/clusters.hpp"
@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// One replica's slabs.
+/// Holds the slabs of one replica.
 struct Slabs {
   /// The first three are of all particles, and the others of those that are not held or moved. The flow's
   /// degrees of freedom are weighted by mass.
@@ -29,11 +29,11 @@ struct Slabs {
   MotionRules rules;
   int dimensions = 3;
   int axis = 0;
-  double low = 0, high = 1;  ///< In edges of the box.
+  double low = 0, high = 1;  ///< In fractional coordinates.
   int32_t bins = 0, copies = 0;
   FixedPointSums sums;
 
-  /// Negative for a particle in none.
+  /// Returns -1 for a particle that is in no slab.
   MOTE_HOST_DEVICE int32_t slab_of(int32_t i) const {
     if (members.slot(particles.tag[i]) < 0) return -1;
     const Box& box = particles.boxes[replica];
@@ -61,7 +61,7 @@ struct Slabs {
   }
 };
 
-/// For a system with no constraints.
+/// Fills the slabs of a system with no constraints.
 struct SumSlabs {
   Slabs slabs;
 

@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// m v (x) v, plus the particle's share of the virial if there are shares: an energy.
+/// Sums m v (x) v, plus the per-atom virials if they are given, in units of energy.
 struct SumMomentumFlux {
   using Rule = Summed;
   ParticleView particles;

@@ -1,4 +1,4 @@
-// What time correlations keep of each particle, and how two moments are compared.
+// A time correlation stores a track of each particle, and compares the tracks at two times.
 #pragma once
 
 #include "kernels/observe/members.hpp"
@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// A velocity, or an unwrapped position in edges of the box, which a deformation of the box leaves unchanged.
+/// A track is a velocity, or an unwrapped fractional position, which deforming the box leaves unchanged.
 struct Track {
   ParticleView particles;
   Box box;
@@ -17,7 +17,7 @@ struct Track {
   }
 };
 
-/// The mass, then the tracks weighted by it.
+/// Sums the mass, then the tracks weighted by it.
 struct WeighTracks {
   using Rule = Summed;
   Track track;
@@ -41,7 +41,7 @@ struct StoreTracks {
   }
 };
 
-/// The mass-weighted mean of each run of slots.
+/// Takes the mass-weighted mean over each molecule's slots.
 struct AverageTracks {
   const int32_t* first_slot;
   const double* weights;
@@ -57,7 +57,7 @@ struct AverageTracks {
 
 enum class Correlation { displacement, scattering, velocity };
 
-/// The correlation and its square; for displacements, then its three components.
+/// Sums the correlation and its square, and for displacements the squares of the three components.
 struct CompareTracks {
   using Rule = Summed;
   Correlation kind = Correlation::displacement;
@@ -74,11 +74,9 @@ struct CompareTracks {
     const Vec3d moved = box.along_edges(now.load(slot) - before.load(slot));
     if (kind == Correlation::displacement)
       return {norm2(moved), square(norm2(moved)), square(moved.x), square(moved.y), square(moved.z)};
-    // The mean of exp(i k . r) over all directions of k.
+    // This is the mean of exp(i k . r) over all directions of k.
     const double phase = wave_number * norm(moved);
-    const double scattered = dimensions == 2   ? j0(phase)
-                             : phase > 0 ? std::sin(phase) / phase
-                                               : 1;
+    const double scattered = dimensions == 2 ? j0(phase) : phase > 0 ? std::sin(phase) / phase : 1;
     return {scattered, square(scattered)};
   }
 };

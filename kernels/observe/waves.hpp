@@ -1,5 +1,5 @@
-// Fourier components of the density. Coordinates are 32-bit fractions of the box, so that a phase wraps
-// exactly, however large the box or the wave vector.
+// These operations give Fourier components of the density. Coordinates are 32-bit fractions of the box, so
+// that a phase wraps exactly, however large the box or the wave vector.
 #pragma once
 
 #include "kernels/observe/members.hpp"
@@ -35,8 +35,8 @@ struct GatherPhases {
   }
 };
 
-/// One wave over one chunk of particles. Neighbouring threads take different waves and read the same
-/// particle.
+/// Each element sums one wave over one chunk of particles. Neighbouring threads take different waves and read
+/// the same particle.
 struct SumWaves {
   std::span<const BoxPhases> phases;
   std::span<const Vec3i> waves;  ///< Periods along each edge.

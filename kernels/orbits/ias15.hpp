@@ -31,14 +31,14 @@ struct OrbitClock {
   MOTE_HOST_DEVICE double time_until(double then) const { return (then - time) - time_lost; }
 };
 
-/// All that the next step depends on.
+/// The next step depends on nothing but this state.
 template <class Coordinates>
 struct Orbits {
   static constexpr int arrays = 4 + 2 * radau_stages;
 
   Coordinates position, velocity, position_lost, velocity_lost;
   std::array<Coordinates, radau_stages> b;
-  /// What b was foreseen to be, before its correction for the last such forecast's error.
+  /// This is the prediction of b, before its correction for the last prediction's error.
   std::array<Coordinates, radau_stages> extrapolated;
   OrbitClock clock;
 
@@ -81,7 +81,7 @@ class Ias15 {
     g_ = orbits.b;
   }
 
-  /// From the position and the velocity.
+  /// Guesses the first step. The caller must have set the positions and velocities.
   MOTE_HOST_DEVICE void start(int64_t step, double time) {
     group_.evaluate(orbits.position, acceleration_);
     double extent = 0;
@@ -97,8 +97,8 @@ class Ias15 {
         .time = time, .dt = std::min(is_usable ? guess : 1e-3, settings_.longest_step), .step = step};
   }
 
-  /// One step, unless that would pass `time`. Then it has the keeper keep() the orbits, and lands on that
-  /// time with shorter ones, after which the caller has it take_back() the orbits, unless the stage ends
+  /// Takes one step, unless that would pass `time`. In that case the keeper must keep() the orbits, and
+  /// shorter steps land on that time. The caller then has it take_back() the orbits, unless the stage ends
   /// there.
   template <class Keeper>
   MOTE_HOST_DEVICE Ias15Move move_towards(double time, Keeper& keeper) {
@@ -123,7 +123,7 @@ class Ias15 {
  private:
   static constexpr int stages = radau_stages;
 
-  /// Of a vector, from its first two derivatives.
+  /// Returns a vector's squared time scale, from its first two derivatives.
   MOTE_HOST_DEVICE static double time_scale2(Vec3d value, Vec3d rate, Vec3d bend) {
     return 2 * norm2(value) / (norm2(rate) + std::sqrt(norm2(bend) * norm2(value)));
   }
@@ -143,7 +143,7 @@ class Ias15 {
     for (double& value : values) value = 0;
   }
 
-  /// Returns its length, which is less than was planned if that proved too long, or zero for a blow-up.
+  /// Returns the step taken, which is less than was planned if that proved too long, or zero for a blow-up.
   MOTE_HOST_DEVICE double take_step() {
     constexpr double greatest_change = 4;
     OrbitClock& clock = orbits.clock;
@@ -240,7 +240,7 @@ class Ias15 {
     }
   }
 
-  /// From the shortest time over which any acceleration changes, at the step's end. NaN if the step blew up.
+  /// Returns the step that suits the fastest-changing acceleration at this step's end, or NaN for a blow-up.
   MOTE_HOST_DEVICE double fitting_step() const {
     // A body in balance feels only rounding, which has no time scale.
     const double noise2 = square(1e-13 * largest_size(start_acceleration_));
@@ -291,7 +291,7 @@ class Ias15 {
     ++orbits.clock.step;
   }
 
-  /// Carries the polynomial on into the next step, and adds what the last such forecast missed by.
+  /// Extrapolates the polynomial into the next step, and adds the last prediction's error.
   MOTE_HOST_DEVICE void foresee(double next_dt) {
     double scale = 1;
     MOTE_UNROLLED_FOR_LANES

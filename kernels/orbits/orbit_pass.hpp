@@ -1,5 +1,5 @@
-// Many small planetary systems in one launch, each with a thread group that steps it to its own goal or stop
-// condition.
+// One launch steps many small planetary systems. Each has a thread group that takes it to its own goal or
+// stop condition.
 #pragma once
 
 #include "kernels/gravity/gravity_result.hpp"
@@ -9,7 +9,7 @@
 
 namespace mote {
 
-/// One system's way to its goal.
+/// Holds one system's progress towards its goal.
 struct SystemState {
   enum class State : int32_t { at_rest, under_way, blew_up };
 
@@ -17,7 +17,7 @@ struct SystemState {
   bool between_steps = false;
   int64_t step = 0, goal_step = 0;
   double time = 0, goal_time = 0, end_time = 0;  ///< Only ias15 keeps these.
-  double dt = 0, owed_drift = 0;                 ///< whfast's.
+  double dt = 0, owed_drift = 0;                 ///< Only whfast keeps these.
   Ias15Settings settings;
   OrbitClock clock;
   StopConditions until;
@@ -25,7 +25,7 @@ struct SystemState {
   Crowding crowding = Crowding::unknown;
 };
 
-/// The rest of an advance, which its thread group does not keep in registers.
+/// A thread group leaves this part of a system's state in memory, to save registers.
 struct SystemNotes {
   StopTestNotes stop_tests;
   ResolutionRules resolution;
@@ -40,11 +40,11 @@ struct OrbitPass {
   ParticleView particles;  ///< Where a system starts from, and is left after each launch.
   std::span<SystemState> system_states;
   SystemNotes* notes = nullptr;
-  const int32_t* order =
-      nullptr;  ///< For each system, the tag of the body in each place of its thread group.
+  /// For each system, this gives the tag of the body in each place of its thread group.
+  const int32_t* order = nullptr;
   const JacobiMass* jacobi_masses = nullptr;
-  double* arrays =
-      nullptr;  ///< The steppers', one after another, each with x, y and z of every body in turn.
+  /// The steppers' arrays lie one after another, each with x, y and z of every body in turn.
+  double* arrays = nullptr;
   Radau radau;
 
   MOTE_HOST_DEVICE int32_t particle(int32_t system, size_t place) const {
@@ -53,7 +53,7 @@ struct OrbitPass {
   }
 };
 
-/// A thread group's way to and from the pass's memory.
+/// A thread group loads and stores its system through this.
 template <class ThreadGroup>
 struct SystemStore {
   using Coordinates = typename ThreadGroup::Coordinates;
@@ -76,13 +76,13 @@ struct SystemStore {
   MOTE_HOST_DEVICE void store(int index, const Coordinates& values) const {
     for (size_t i = 0; i < values.size(); ++i) array(index)[i] = values[i];
   }
-  MOTE_HOST_DEVICE void load(Vec3Array<double> planes, Coordinates& values) const {
+  MOTE_HOST_DEVICE void load(Vec3Array<double> vectors, Coordinates& values) const {
     for (size_t local = 0; local < group.owned(); ++local)
-      set_vector(values, local, planes.load(particle(local)));
+      set_vector(values, local, vectors.load(particle(local)));
   }
-  MOTE_HOST_DEVICE void store(Vec3Array<double> planes, const Coordinates& values) const {
+  MOTE_HOST_DEVICE void store(Vec3Array<double> vectors, const Coordinates& values) const {
     for (size_t local = 0; local < group.owned(); ++local)
-      planes.store(particle(local), vector_in(values, local));
+      vectors.store(particle(local), vector_in(values, local));
   }
   MOTE_HOST_DEVICE void present(const Coordinates& position, const Coordinates& velocity) const {
     store(pass.particles.position, position);
@@ -109,8 +109,8 @@ struct SystemStore {
   }
 };
 
-// A method takes a system that is under way. After each move() that returns true it wants another, and after
-// the last, finish().
+// A method steps a system that is under way. Call start(), then move() until it returns false, and then
+// finish().
 
 template <class ThreadGroup>
 class WhfastMethod {
@@ -162,7 +162,7 @@ class WhfastMethod {
   }
 
  private:
-  /// What it finds makes this step the goal.
+  /// An encounter or pericentre that the step does not resolve makes this step the goal.
   MOTE_HOST_DEVICE void test_resolution(int64_t step) {
     const StopEvent found =
         ResolutionTest<ThreadGroup>(store_.group, stepper_, store_.notes().resolution, system_state_.dt)

@@ -1,5 +1,5 @@
-// Whether the Wisdom-Holman map's step resolves a system. The map samples all but the central pull once in a
-// step, so it fails where two bodies meet, or one passes its pericentre, in less than a few steps.
+// The Wisdom-Holman map samples all but the central force once in a step. These tests find where that fails:
+// where two bodies meet, or one passes its pericentre, in less than a few steps.
 //
 // Testing every pair costs nearly as much as a step. So the orbits are surveyed now and then, and the steps
 // in between are tested only if some orbits come near each other or near the centre.
@@ -20,7 +20,7 @@ struct ResolutionRules {
 
 enum class Crowding : int32_t { unknown, crowded, calm };
 
-/// Looks at a stepper between the drift and the kick of a step.
+/// Examines a stepper between the drift and the kick of a step.
 template <class ThreadGroup>
 class ResolutionTest {
  public:
@@ -41,7 +41,7 @@ class ResolutionTest {
     if (!rules_.is_on || (crowding == Crowding::calm && !is_first)) return {};
     const StopEvent own = find_own(is_first);
     if (!group_.any(own.is_made())) return {};
-    // The member with the last such body tells the others.
+    // The thread with the last such body tells the others.
     const double body = group_.largest(own.is_made() ? own.body : -1);
     const bool tells = own.is_made() && own.body == body;
     const auto kind = static_cast<int32_t>(group_.largest(tells ? static_cast<int32_t>(own.kind) : 0));
@@ -59,11 +59,11 @@ class ResolutionTest {
   MOTE_HOST_DEVICE static double cube(double x) { return x * x * x; }
 
   MOTE_HOST_DEVICE double gm(size_t body) const { return masses_[body].interior * masses_[body].share; }
-  /// The cube of a pair's Hill radius, at this distance from the centre.
+  /// Returns the cube of a pair's Hill radius, at this distance from the centre.
   MOTE_HOST_DEVICE double hill3(double pair_gm, double distance) const {
     return cube(distance) * pair_gm / (3 * masses_[0].interior);
   }
-  /// A stage that ends when a pair is a quarter of its Hill radius apart has said what an encounter is.
+  /// If until.encounter is at least a quarter of a pair's Hill radius, that condition deals with the pair.
   MOTE_HOST_DEVICE bool is_left_to_until(double pair_hill3) const {
     return cube(4 * rules_.encounter) >= pair_hill3;
   }
@@ -135,11 +135,11 @@ class ResolutionTest {
     const double pair_hill3 = hill3(pair_gm, distance);
     const bool is_moon = speed2 * miss < 2 * pair_gm && cube(2 * miss) < pair_hill3;
     if (is_left_to_until(pair_hill3) && !(is_first && is_moon)) return {};
-    // A slow pair is pulled round, by this angle in a step.
+    // A slow pair is deflected too much if it turns by more than `most_radians` in a step.
     const bool swings = speed2 * miss < 8 * pair_gm && cube(miss) < pair_hill3 &&
                         pair_gm * dt_ * dt_ > square(most_radians) * cube(miss);
-    // A fast one gets an impulse 2 G m / (b v). The kicks miss all of it if b is much less than v dt, and a
-    // share near 8 exp(-2 pi b / (v dt)) beyond, which this fraction follows as far as it matters.
+    // A fast one gets an impulse 2 G m / (b v). The kicks miss all of it if b is much less than v dt, and
+    // about 8 exp(-2 pi b / (v dt)) of it beyond, which `missed` follows as far as it matters.
     const double travel4 = square(speed2 * dt_ * dt_);
     const double missed = travel4 / (travel4 + 80 * miss2 * miss2);
     const bool flies_by = square(2 * pair_gm * missed) * distance >
@@ -148,7 +148,7 @@ class ResolutionTest {
     return {is_moon ? StopEvent::Kind::moon : StopEvent::Kind::close_pass, 0, 0, miss};
   }
 
-  /// Among this member's bodies.
+  /// Searches the bodies that this thread owns.
   MOTE_HOST_DEVICE StopEvent find_own(bool is_first) const {
     Coordinates velocity = stepper_.velocity;
     stepper_.from_jacobi(velocity);

@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// What a thread group of one thread needs, but for its masses and its forces.
+/// This is the base of a thread group of one thread. A subclass adds the masses and the forces.
 class SingleThread {
  public:
   using Coordinates = std::vector<double>;

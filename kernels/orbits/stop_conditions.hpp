@@ -1,4 +1,4 @@
-// A stage's `until`, and the checks of its energy, made by the thread group that steps the system.
+// The thread group that steps a system also tests the stage's `until`, and checks the energy.
 #pragma once
 
 #include "kernels/gravity/collisions.hpp"
@@ -15,8 +15,8 @@ struct StopConditions {
   uint32_t escaped = 0;  ///< A bit for each place whose body left in an earlier stage.
 };
 
-/// What a thread group reads only now and then, and so leaves in memory. Bodies go by their places in the
-/// thread group.
+/// A thread group reads these only now and then, and so leaves them in memory. Bodies are indexed by their
+/// places in the thread group.
 struct StopTestNotes {
   const int32_t* tags = nullptr;
   bool has_reference = false;
@@ -52,7 +52,7 @@ class StopTests {
     return (until_.escape > 0 || until_.energy_error > 0) && is_round(step);
   }
 
-  /// `dt` is the time since the last look. A check may raise the worst error.
+  /// `dt` is the time since the last call. An energy check may raise `worst_error`.
   MOTE_HOST_DEVICE StopEvent look(int64_t step, double dt, const Coordinates& position,
                                   const Coordinates& velocity, double& worst_error) {
     const auto at = group_.share(position, 0);
@@ -75,7 +75,7 @@ class StopTests {
   }
 
  private:
-  /// Spares most steps a 64-bit division.
+  /// Tests whether `every` divides the step, and spares most steps a 64-bit division.
   MOTE_HOST_DEVICE bool is_round(int64_t step) {
     if (step > next_round_)
       next_round_ = step - next_round_ <= until_.every
@@ -128,7 +128,7 @@ class StopTests {
     return {farthest.kind, notes_.tags[farthest.body], 0, std::sqrt(farthest.value)};
   }
 
-  /// The size of what sim/events/energy_error.hpp measures.
+  /// Returns the magnitude of the error that sim/events/energy_error.hpp measures.
   template <class Vectors>
   MOTE_HOST_DEVICE double energy_error(const Vectors& at, const Vectors& moving) const {
     double mass = 0;

@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// What has halted a planetary system before its goal.
+/// A stop event says what has halted a planetary system before its goal.
 struct StopEvent {
   enum class Kind : int32_t {
     none,

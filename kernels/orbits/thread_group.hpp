@@ -1,10 +1,10 @@
 // A thread group steps one planetary system: either one thread that holds every body, or a lane of a warp for
 // each.
 //
-// Its Coordinates hold x, y and z of each body that this member owns. It offers size(), mass(body) times G,
+// Its Coordinates hold x, y and z of each body that this thread owns. It offers size(), mass(body) times G,
 // owned() and body_at(local); share(values, slot), whose result gives any body's vector until that slot's
 // next use; set(values, body, vector), which passes over others' bodies; largest() and any() over the
-// members; and evaluate(position, acceleration). All members must make the same calls.
+// threads; and evaluate(position, acceleration). All its threads must make the same calls.
 #pragma once
 
 #include "kernels/math/vec3.hpp"
@@ -32,7 +32,7 @@ MOTE_HOST_DEVICE void set_vector(Coordinates& values, size_t local, Vec3d value)
   values[3 * local + 2] = value.z;
 }
 
-/// Bit for bit what summing each pair once, in the order of the bodies, gives this one.
+/// Returns a body's acceleration, with the same bits as summing each pair once in the order of the bodies.
 template <class ThreadGroup, class Positions>
 MOTE_HOST_DEVICE Vec3d pull_on(const ThreadGroup& group, size_t body, const Positions& position_of) {
   const Vec3d at = position_of(body);

@@ -11,7 +11,7 @@ namespace mote {
 
 struct JacobiMass {
   double interior;  ///< G times the mass of this body and those before it.
-  double share;     ///< This body's, of that.
+  double share;     ///< This body's fraction of that mass.
 };
 
 template <class ThreadGroup>
@@ -27,13 +27,13 @@ class WisdomHolman {
         masses_(masses),
         pull_(position) {}
 
-  /// From a position and a velocity that are inertial.
+  /// Converts the inertial positions and velocities to Jacobi coordinates.
   MOTE_HOST_DEVICE void start() {
     to_jacobi(position);
     to_jacobi(velocity);
   }
 
-  /// A step is this, and then the kick.
+  /// A step is this drift, and then kick().
   MOTE_HOST_DEVICE void drift_to_kick(double dt) {
     drift(owed_drift + dt / 2, position, velocity);
     owed_drift = dt / 2;
@@ -58,7 +58,7 @@ class WisdomHolman {
     return !group_.any(!std::isfinite(speeds2));
   }
 
-  /// The inertial state at the last step's end.
+  /// Gives the inertial state at the last step's end.
   MOTE_HOST_DEVICE void present(Coordinates& at, Coordinates& moving) const {
     at = position;
     moving = velocity;
@@ -82,10 +82,10 @@ class WisdomHolman {
 
   Coordinates position, velocity;
   double owed_drift = 0;  ///< Zero until the first step.
-  Coordinates inertial;   ///< Where the last kick was.
+  Coordinates inertial;   ///< The inertial positions at the last kick.
 
  private:
-  /// Each body relative to the centre of mass of those before it, and in the first place that of all.
+  /// Makes each body relative to the centre of mass of those before it. The first gets that of all bodies.
   MOTE_HOST_DEVICE void to_jacobi(Coordinates& values) const {
     const auto value_of = group_.share(values);
     Vec3d center = value_of(0);

@@ -1,5 +1,5 @@
-// The drag and noise of dissipative particle dynamics (Groot & Warren 1997). They depend on the velocities
-// in mid-step, so they are kept by tag, and evaluating the forces again between steps gives the same bits.
+// The drag and noise of dissipative particle dynamics (Groot & Warren 1997) depend on the velocities in
+// mid-step. They are therefore kept, so that evaluating the forces again between steps gives the same bits.
 #pragma once
 
 #include "kernels/pair/near_lists.hpp"

@@ -1,4 +1,4 @@
-// For terms that need to know who a neighbour is: those within the cutoff at this step, by index.
+// Near lists give the indices of the neighbours within the cutoff at this step, for many-body terms and DPD.
 #pragma once
 
 #include "kernels/pair/pair_pass.hpp"

@@ -1,7 +1,7 @@
-// One sweep over the tile lists: all but the loops, which each device has its own.
+// A pass is one sweep over the neighbour lists. The loops belong to the back ends, and all else is here.
 //
 // A pass has `tables`, `packed_positions`, a Sum that add() gathers from each entry of a particle's list, and
-// deliver(). Where it is no mixture, or wants no energy and virial, the loop is compiled without those.
+// deliver(). Separate loops are compiled for a single type, and for steps that need no energy and virial.
 #pragma once
 
 #include "kernels/forces/force_output.hpp"
@@ -10,12 +10,12 @@
 
 namespace mote {
 
-/// What one particle gathers from its list, in the length unit of its packed positions.
+/// One particle gathers these sums from its list, in the length unit of its packed positions.
 template <class Real>
 struct PairSum {
   Vec3<Real> force;
   EnergyVirial<Real> energy_virial;
-  /// Of the virial, summed apart so that a loop for an isotropic barostat can drop the rest.
+  /// The virial's trace is summed apart, so that a loop for an isotropic barostat can drop the rest.
   Real trace = 0;
 
   template <bool WithEnergyVirial>
@@ -29,7 +29,7 @@ struct PairSum {
   }
 };
 
-/// One entry of a particle's list. The spare ones that fill a chunk are not `listed`, and must change no bit.
+/// The entries that pad a list's last chunk are not `listed`, and must change no bit of a sum.
 template <class Real>
 struct ListEntry {
   int32_t i;
@@ -39,7 +39,7 @@ struct ListEntry {
   bool listed;
 };
 
-/// The part of a pass that ends in forces.
+/// This is the base of every pass that gives forces.
 template <class Real_>
 struct ForcePass {
   using Real = Real_;
@@ -78,7 +78,7 @@ struct PairPass : ForcePass<Real> {
 
   const Coefficients* coefficients = nullptr;  ///< types x types
   int32_t types = 1;
-  Coefficients only_coefficients{};  ///< For what is no mixture, so that the loop reads no table.
+  Coefficients only_coefficients{};  ///< For a single type, so that the loop reads no table.
 
   template <bool Mixture, bool WithEnergyVirial>
   MOTE_HOST_DEVICE void add(PairSum<Real>& sum, const ListEntry<Real>& entry) const {

@@ -1,4 +1,4 @@
-// The pair potentials that are no more than a header in kernels/potentials, all of which CMake includes here.
+// Each of these pair potentials is just a header in kernels/potentials, all of which CMake includes here.
 #pragma once
 
 #include "kernels/potential_headers.hpp"

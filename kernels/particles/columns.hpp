@@ -1,4 +1,4 @@
-// One float for each particle, for those who look at a run.
+// These operations give the viewer one float for each particle.
 #pragma once
 
 #include "kernels/particles/particle_view.hpp"
@@ -13,10 +13,10 @@ struct ReadColumn {
   Vec3d origin;
   double force_unit = 1;
   std::span<const float> given;  ///< By tag.
-  /// Above 1, only tags that it divides are read, so that every frame has the same particles.
+  /// If this is above 1, only tags that it divides are read, so that every frame has the same particles.
   int32_t stride = 1;
   std::span<float> values;
-  bool by_tag = false;  ///< Even with a stride of 1. Bonds need a fixed order, but the present one is faster.
+  bool by_tag = false;  ///< Tag order even with a stride of 1. Bonds need it, but it is slower.
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     if (stride == 1 && !by_tag) {

@@ -6,13 +6,13 @@
 
 namespace mote {
 
-/// How one of ParticleView's arrays is treated.
+/// A Field says how one of ParticleView's arrays is treated.
 struct Field {
   const char* name;
-  /// It follows its particle through sorts, swaps and halos, and is in checkpoints. The others are computed
-  /// again.
+  /// The array follows its particle through sorts, swaps and halos, and is in checkpoints. The other arrays
+  /// are computed again.
   bool travels;
-  /// A step changes it, so output needs a copy.
+  /// A step changes the array, so output needs a copy.
   bool changes;
 };
 
@@ -31,19 +31,19 @@ struct ParticleView {
   int32_t per_replica = 0;     ///< On all ranks together.
   int32_t ghosts = 0;
   bool is_divided = false;
-  const int32_t* entry =
-      nullptr;  ///< Where tables by tag describe each particle. Its tag, unless they are divided.
+  /// Gives each particle's entry in the molecule templates. On a single rank that is its tag.
+  const int32_t* entry = nullptr;
 
   MOTE_HOST_DEVICE int32_t held() const { return static_cast<int32_t>(tag.size()); }
   MOTE_HOST_DEVICE int32_t count() const { return held() - ghosts; }
   MOTE_HOST_DEVICE bool owns(int32_t i) const { return i >= 0 && i < count(); }
   MOTE_HOST_DEVICE int32_t replica_of(int32_t i) const { return boxes.size() == 1 ? 0 : i / per_replica; }
-  /// Its place in an array that no sort moves. Among several ranks there is none, and the array travels.
+  /// Indexes extra per-particle data, which stay in tag order on one rank, and migrate on several.
   MOTE_HOST_DEVICE int32_t data_index_of(int32_t i) const {
     return is_divided ? i : replica_of(i) * per_replica + tag[i];
   }
 
-  /// The field table. Allocation, sorting, swapping, halos, views, frames and checkpoints all work from it.
+  /// Allocation, sorting, swapping, halos, views, frames and checkpoints all work from this one table.
   template <class Visit>
   MOTE_HOST_DEVICE static void for_each_field(const Visit& visit) {
     visit(&ParticleView::position, Field{.name = "position", .travels = true, .changes = true});
@@ -55,7 +55,7 @@ struct ParticleView {
     visit(&ParticleView::tag, Field{.name = "tag", .travels = true, .changes = false});
   }
 
-  /// One replica, as if it were the only one.
+  /// Returns a view of one replica, as if it were the only one.
   MOTE_HOST_DEVICE ParticleView only(int32_t replica) const {
     const int32_t first = replica * per_replica;
     ParticleView one{.boxes = boxes.subspan(replica, 1), .per_replica = per_replica, .entry = entry + first};
@@ -74,7 +74,7 @@ struct ParticleView {
   }
 };
 
-/// One particle's share of a term's energy and virial (xx, yy, zz, xy, xz, yz).
+/// Holds one particle's part of a term's energy and virial (xx, yy, zz, xy, xz, yz).
 template <class Real>
 struct EnergyVirial {
   Real energy = 0;

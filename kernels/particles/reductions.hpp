@@ -30,7 +30,7 @@ MOTE_HOST_DEVICE Totals combined(Totals a, const Totals& b) {
   return a;
 }
 
-/// m v^2, then the momentum.
+/// Sums m v^2, then the momentum.
 struct SumMotion {
   using Rule = Summed;
   ParticleView particles;
@@ -42,7 +42,7 @@ struct SumMotion {
   }
 };
 
-/// The energy, then the six components of the virial.
+/// The totals are the energy, then the six components of the virial.
 MOTE_HOST_DEVICE Totals totals_of(const EnergyVirial<double>& energy_virial) {
   const Vec3d off = energy_virial.off_diagonal;
   return {energy_virial.energy,
@@ -82,7 +82,7 @@ struct AddPerAtom {
 struct Bounds {
   Vec3d low, high;
 
-  /// From the result of FindBounds.
+  /// Unpacks the result of FindBounds.
   MOTE_HOST_DEVICE static Bounds from(const Totals& t) { return {{-t[0], -t[1], -t[2]}, {t[3], t[4], t[5]}}; }
   MOTE_HOST_DEVICE Vec3d center() const { return (low + high) * 0.5; }
 };

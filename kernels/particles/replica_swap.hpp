@@ -4,13 +4,13 @@
 
 namespace mote {
 
-/// Two replicas that trade their particles.
+/// Names two replicas that exchange their particles.
 struct ReplicaSwap {
   int32_t first = 0, second = 0;
-  double speedup = 1;  ///< Of what goes from the first to the second. The rest slows by as much.
+  double speedup = 1;  ///< Scales the velocities that go to the second, and divides the others.
 };
 
-/// Over the particles of each swap's first replica.
+/// Runs over the particles of each swap's first replica.
 struct SwapReplicas {
   ParticleView particles;
   std::span<const ReplicaSwap> swaps;

@@ -1,11 +1,11 @@
-// Finds particles, and what tables say of them, by their tags.
+// These types find particles, and their rows in tables, by their tags.
 #pragma once
 
 #include "kernels/particles/particle_view.hpp"
 
 namespace mote {
 
-/// For each tag, a run of items.
+/// This table has a run of items for each tag, in compressed sparse row form.
 template <class Item>
 struct ByTag {
   const int32_t* first = nullptr;
@@ -16,7 +16,7 @@ struct ByTag {
   }
 };
 
-/// Where each replica's tags are stored. One of several ranks has a hash table of those that it holds.
+/// Maps each replica's tags to particle indices. With several ranks it is a hash table of the tags held.
 struct TagIndex {
   int32_t* slots = nullptr;
   const int32_t* tags = nullptr;
@@ -27,7 +27,7 @@ struct TagIndex {
     return scrambled ^ scrambled >> 15;
   }
 
-  /// Negative for a particle that this rank does not hold.
+  /// The index is negative for a particle that this rank does not hold.
   MOTE_HOST_DEVICE int32_t operator[](int32_t tag) const {
     if (mask == 0) return slots[tag];
     for (uint32_t slot = hash(tag);; ++slot) {
@@ -51,7 +51,7 @@ struct FindTags {
   }
 };
 
-/// One particle's partners, by the tags that its entry in a table gives them.
+/// Finds one particle's bonded partners from their tags in a molecule template, by adding `offset`.
 struct PartnerPositions {
   Vec3Array<double> position;
   TagIndex index_of_tag;

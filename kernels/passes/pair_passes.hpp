@@ -1,4 +1,4 @@
-// Every sweep over the tile lists.
+// AnyPairPass names every sweep over the neighbour lists.
 #pragma once
 
 #include <variant>
@@ -28,7 +28,7 @@ struct AnyPairPass : PairPasses<float, double> {
   using variant::variant;
 };
 
-/// Calls run(Entry{}, mixture, tallied), the last two as constants, for the loop that this pass needs.
+/// Calls run(Entry{}, mixture, with_energy_virial), the last two as constants, for the loop this pass needs.
 template <class Pass, class Run>
 void with_loop_for(const Pass& pass, const Run& run) {
   const auto with_energy_virial = [&](auto entry, auto mixture) {

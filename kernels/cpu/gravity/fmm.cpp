@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <vector>
 
 #include "kernels/cpu/runtime/hot_loops.hpp"
@@ -40,21 +39,21 @@ void walk_for(const fmm::M2L<Real>& walk, int32_t index, std::vector<int32_t>& w
     const int32_t source = waiting.back();
     waiting.pop_back();
     const fmm::Cell& cell = tree.cells[source];
-    const fmm::Acceptance verdict = criterion.on(cell);
-    if (verdict == fmm::Acceptance::expand) {
+    const fmm::Acceptance acceptance = criterion.on(cell);
+    if (acceptance == fmm::Acceptance::expand) {
       tree.add_source(local, Real(criterion.target.unit()), criterion.target, {}, source);
       far_pull += criterion.pull_of(cell);
-    } else if (verdict == fmm::Acceptance::open) {
+    } else if (acceptance == fmm::Acceptance::open) {
       for (int32_t child = cell.first_child; child < cell.end_child; ++child) waiting.push_back(child);
-    } else if (verdict != fmm::Acceptance::skip) {
-      (verdict == fmm::Acceptance::pass_on ? near : far_for_bodies).add(tree.pool, source);
+    } else if (acceptance != fmm::Acceptance::skip) {
+      (acceptance == fmm::Acceptance::pass_on ? near : far_for_bodies).add(tree.pool, source);
     }
   }
   tree.locals[index] = local;
   tree.interaction_lists[index] = {near.list, far_for_bodies.list, far_pull};
 }
 
-/// The targets of a leaf lie along the lanes, and each source is met by all of them.
+/// The targets of a leaf lie along the lanes, and each source acts on all of them.
 template <bool IsSpline, class Real>
 void sum_near(const fmm::Tree<Real>& tree, int32_t leaf) {
   const fmm::Cell& cell = tree.cells[leaf];

@@ -7,10 +7,10 @@
 namespace mote::cpu {
 namespace {
 
-/// Targets lie along the lanes, and each sums its sources in order, so its neighbours change none of its
+/// Targets lie along the lanes, and each sums its sources in order, so the other lanes change none of its
 /// bits.
 template <bool WithJerk, bool IsSpline>
-void answer(int threads, const OneSidedSum& query) {
+void sum_one_sided(int threads, const OneSidedSum& query) {
   constexpr int width = 4;
   constexpr int32_t pairs_per_task = 1 << 13;
   const int32_t count = *query.target_count;
@@ -51,8 +51,9 @@ void answer(int threads, const OneSidedSum& query) {
 }  // namespace
 
 void one_sided_sum(int threads, const OneSidedSum& query) {
-  const auto run = query.with_jerk ? (query.is_spline ? answer<true, true> : answer<true, false>)
-                                   : (query.is_spline ? answer<false, true> : answer<false, false>);
+  const auto run = query.with_jerk
+                       ? (query.is_spline ? sum_one_sided<true, true> : sum_one_sided<true, false>)
+                       : (query.is_spline ? sum_one_sided<false, true> : sum_one_sided<false, false>);
   run(threads, query);
 }
 

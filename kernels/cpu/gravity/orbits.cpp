@@ -25,7 +25,7 @@ class SystemThread : public SingleThread {
 };
 
 template <class Method>
-void sail_systems(int threads, const OrbitPass& pass) {
+void advance_systems(int threads, const OrbitPass& pass) {
   run_tasks(threads, static_cast<int32_t>(pass.system_states.size()), [&](int32_t system, int /*thread*/) {
     SystemState system_state = pass.system_states[system];
     if (system_state.state != SystemState::State::under_way) return;
@@ -42,8 +42,8 @@ void sail_systems(int threads, const OrbitPass& pass) {
 }  // namespace
 
 void advance_orbits(int threads, const OrbitPass& pass) {
-  if (pass.is_ias15) return sail_systems<Ias15Method<SystemThread>>(threads, pass);
-  sail_systems<WhfastMethod<SystemThread>>(threads, pass);
+  if (pass.is_ias15) return advance_systems<Ias15Method<SystemThread>>(threads, pass);
+  advance_systems<WhfastMethod<SystemThread>>(threads, pass);
 }
 
 }  // namespace mote::cpu

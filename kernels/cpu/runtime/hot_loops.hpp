@@ -1,4 +1,4 @@
-// The CPU's counterparts of the tuned GPU kernels.
+// These are the CPU's counterparts of the tuned GPU kernels.
 #pragma once
 
 #include "kernels/core/device.hpp"

@@ -19,7 +19,7 @@ T lane_sum(const Lanes<T>& a) {
   return ((a[0] + a[4]) + (a[2] + a[6])) + ((a[1] + a[5]) + (a[3] + a[7]));
 }
 
-/// Vectors laid out so that a loop over them vectorises.
+/// The vectors are stored by component, so that a loop over them vectorises.
 template <class T, int Count = lanes>
 struct Vec3Lanes {
   Lanes<T, Count> x{}, y{}, z{};
@@ -33,7 +33,7 @@ struct Vec3Lanes {
   Vec3<T> sum() const { return {lane_sum(x), lane_sum(y), lane_sum(z)}; }
 };
 
-/// One record for each lane, stored word by word, so that a loop over the lanes vectorises. The words are
+/// Each lane's record is stored word by word, so that a loop over the lanes vectorises. The words are
 /// transposed in registers: gather instructions are slow, and so is reloading what scalar stores wrote.
 template <class Record, class Word>
 class RecordLanes {

@@ -8,7 +8,7 @@
 
 namespace mote::cpu {
 
-/// Fixed, so that sums do not depend on the number of threads.
+/// This size is fixed, so that sums do not depend on the number of threads.
 constexpr int32_t elements_per_partial = 2048;
 
 template <class Op>

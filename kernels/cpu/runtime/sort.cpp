@@ -1,4 +1,4 @@
-// A radix sort from the lowest digit up. It is stable, so the order is the same however the work is split.
+// This radix sort goes from the lowest digit up. It is stable, so how the work is split changes no order.
 #include <array>
 #include <utility>
 #include <vector>
@@ -28,7 +28,7 @@ void sort_by(int threads, Digit digit, const SortJob& job) {
         visit(i, places[task][digit.of(job.keys[i])]);
     });
   };
-  for_each_item([](size_t /*i*/, uint32_t& energy_virial) { ++energy_virial; });
+  for_each_item([](size_t /*i*/, uint32_t& seen) { ++seen; });
   uint32_t before = 0;
   for (size_t value = 0; value < size_t{1} << digit.bits; ++value) {
     for (auto& of_task : places) before += std::exchange(of_task[value], before);

@@ -11,7 +11,7 @@ namespace {
 /// Candidates are tested this many at a time, into the bits of one word.
 constexpr int32_t candidates_at_once = 32;
 
-/// One thread's copy of a halo, one array per axis, and the list that it is collecting.
+/// Holds one thread's copy of a halo, with one array per axis, and the list that it is collecting.
 class Search {
  public:
   explicit Search(int32_t capacity)
@@ -37,7 +37,7 @@ class Search {
         uint32_t hits = within(own, base, radius2);
         if (end - base < candidates_at_once) hits &= (1U << (end - base)) - 1;
         if (self >= base && self < base + candidates_at_once) hits &= ~(1U << (self - base));
-        // Four at a time, past the end if need be: fewer branches to mispredict.
+        // Writing four at a time, past the end if need be, leaves fewer branches to mispredict.
         int32_t* const last = next + std::popcount(hits);
         for (; next < last; next += 4) {
           for (int k = 0; k < 4; ++k, hits &= hits - 1) next[k] = base + std::countr_zero(hits);

@@ -1,5 +1,5 @@
-// The two sweeps of the embedded-atom method, vectorised. Each finds a chunk's places in the tables, gathers
-// the cubics there, and then evaluates them.
+// The two sweeps of the embedded-atom method are vectorised here. Each finds a chunk's places in the tables,
+// gathers the cubics there, and then evaluates them.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// One particle's neighbour list as the CPU's loops see it: a chunk at a time, with an entry in each lane.
+// The CPU's loops read a particle's neighbour list a chunk at a time, with an entry in each SIMD lane.
 #pragma once
 
 #include "kernels/cpu/runtime/lanes.hpp"
@@ -62,8 +62,8 @@ struct OwnList {
   void for_each_chunk(const Visit& visit) const {
     const ListChunk<Entry>* chunk = chunks;
     for (int32_t left = count; left > 0; left -= lanes, chunk += stride) {
-      // The chunks of one list lie too far apart for the hardware to foresee. A short list is soon over, so
-      // it fetches for the particle two cache lines on.
+      // The chunks of one list lie too far apart for the hardware prefetcher. A short list is soon over, so
+      // it prefetches for the particle two cache lines on.
       __builtin_prefetch(chunk + (Length == ListLength::tens ? 8 : 4 * stride));
       PositionLanes<Real> packed_positions;
       packed_positions.gather([&](int lane) { return staged + chunk->entries[lane]; });

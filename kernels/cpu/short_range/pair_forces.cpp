@@ -64,7 +64,7 @@ ChargedSum<Real> sum_list(const ChargedPass<Real, Loop>& given, const OwnList<En
   return {sums.total(), lane_sum(vdw)};
 }
 
-/// The pairs of one list that a formula takes at once.
+/// The interpreter takes this many pairs of one list at once.
 template <class Real>
 struct FormulaBatch {
   static constexpr int32_t capacity = 64;
@@ -96,7 +96,7 @@ template <class Real>
   });
 }
 
-/// The same, one pair at a time, and filling only the rows of the results.
+/// This is interpret() in ScaledNumber, one pair at a time. It fills only the rows of the results.
 template <class Real>
 [[gnu::noinline]] void interpret_scaled(const FormulaProgram& program, const FormulaBatch<Real>& batch,
                                         Real* values) {
@@ -135,7 +135,7 @@ PairSum<Real> sum_list(const FormulaPass<Real>& pass, const OwnList<Entry, Real>
   return sum;
 }
 
-/// Only the vectorised loops do.
+/// Only the vectorised loops gain from a version for a single type.
 template <class Pass, class Real = typename Pass::Real>
 constexpr bool gains_from_one_type =
     std::is_same_v<Pass, LennardJonesPass<Real>> || std::is_same_v<Pass, EamDensityPass<Real>> ||

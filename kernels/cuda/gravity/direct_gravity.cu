@@ -62,8 +62,8 @@ struct LaneBodies {
     scene.add<WithPotential>(chunk * chunk_bodies + lane, reaction, reaction_depth);
   }
 
-  /// A far chunk, with each of its bodies' lengths stretched by 1 / sqrt(mass). The field in those lengths
-  /// already holds that mass, which saves one of a pair's seventeen instructions.
+  /// Meets a far chunk, with each of its bodies' lengths stretched by 1 / sqrt(mass). The field in those
+  /// lengths already holds that mass, which saves one of a pair's seventeen instructions.
   __device__ __forceinline__ void meet_stretched(const GravityScene& scene, const WarpMemory<Real>& memory,
                                                  int32_t chunk) {
     const int lane = threadIdx.x % warp_size;
@@ -149,7 +149,7 @@ template <class Real, bool WithPotential, Encounter Near>
 __global__ void __launch_bounds__(warps_per_block* warp_size, sizeof(Real) == sizeof(float) ? 4 : 2)
     sum_pairs(AbortFlag abort_flag, const __grid_constant__ GravityScene scene, int32_t chunks_per_run) {
   __shared__ __align__(16) std::byte storage[warps_per_block * sizeof(WarpMemory<Real>)];
-  // Through a shuffle, so that the compiler knows that the whole warp takes the same branches.
+  // The shuffle tells the compiler that the whole warp takes the same branches.
   const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
   const int32_t group = scene.share.item_at(blockIdx.y * warps_per_block + warp);
   const int32_t run_start = blockIdx.x * chunks_per_run;
@@ -166,7 +166,7 @@ template <class Real, Encounter Near>
 void launch_pairs(const Queue& queue, AbortFlag abort_flag, const GravityPass<Real>& pass) {
   const int64_t chunks = divide_up(pass.scene.count, chunk_bodies);
   const int64_t groups = divide_up(pass.scene.count, group_bodies);
-  // Short runs spread a small system over the card, and long ones spare atomics. A lane judges each chunk.
+  // Short runs spread a small system over the card, and long ones spare atomics. One lane tests each chunk.
   constexpr int64_t warps_wanted_per_multiprocessor = 64;
   const int64_t even_share = groups * chunks / 2 / (queue.multiprocessors * warps_wanted_per_multiprocessor);
   const int64_t run = std::clamp<int64_t>(even_share, 1, warp_size);

@@ -1,6 +1,6 @@
-// A warp walks for one cell. Its lanes judge 32 sources at a time, queue those that are accepted, and expand
-// them 32 at a time. Opened cells wait as ranges of children, on a stack for each level. The lowest level is
-// always served first, so no stack ever holds more than one round's 32 ranges.
+// A warp walks the tree for one cell. Its lanes test 32 sources at a time, queue the accepted ones, and
+// expand them 32 at a time. Opened cells wait as ranges of children, on a stack for each level. The lowest
+// level is always served first, so no stack ever holds more than one round's 32 ranges.
 #pragma once
 
 #include "kernels/cuda/runtime/launch.cuh"
@@ -27,7 +27,7 @@ class WarpListReader {
   __device__ WarpListReader(const fmm::ListPool& pool, fmm::List list) : pool_(pool), rest_(list) {}
 
   __device__ bool is_done() const { return rest_.count <= 0; }
-  /// This lane's entry of the next chunk, or -1.
+  /// Returns this lane's entry of the next chunk, or -1.
   __device__ int32_t next() {
     const int32_t entry = lane_index() < rest_.count ? pool_.entry(rest_.first_chunk, lane_index()) : -1;
     rest_.count -= warp_size;
@@ -86,12 +86,12 @@ class RangeStacks {
     __syncwarp();
   }
 
-  /// This lane's cell, or -1.
+  /// Returns this lane's cell, or -1.
   __device__ int32_t pop() {
     const int lane = lane_index();
     const int level = __ffs(__ballot_sync(whole_warp, held_ > 0)) - 1;
     const int held = __shfl_sync(whole_warp, held_, level);
-    // From the top down, so that what is left stays where it is.
+    // Ranges are taken from the top down, so that what is left stays where it is.
     const int2 range = lane < held ? memory_.ranges[level][held - 1 - lane] : int2{0, 0};
     int through = range.y - range.x;
     for (int distance = 1; distance < warp_size; distance *= 2) {
@@ -150,12 +150,12 @@ __global__ void __launch_bounds__(walk_warps* warp_size, sizeof(Real) == sizeof(
       if (!has_opened && input.is_done()) break;
       const int32_t source = has_opened ? stacks.pop() : input.next();
       const fmm::Cell cell = tree.cells[source >= 0 ? source : index];
-      const Acceptance verdict = source >= 0 ? criterion.on(cell) : Acceptance::skip;
-      stacks.push(verdict == Acceptance::open, cell);
-      near.add(tree.pool, verdict == Acceptance::pass_on, source);
-      far_for_bodies.add(tree.pool, verdict == Acceptance::expand_for_bodies, source);
-      const unsigned accepted = __ballot_sync(whole_warp, verdict == Acceptance::expand);
-      if (verdict == Acceptance::expand) {
+      const Acceptance acceptance = source >= 0 ? criterion.on(cell) : Acceptance::skip;
+      stacks.push(acceptance == Acceptance::open, cell);
+      near.add(tree.pool, acceptance == Acceptance::pass_on, source);
+      far_for_bodies.add(tree.pool, acceptance == Acceptance::expand_for_bodies, source);
+      const unsigned accepted = __ballot_sync(whole_warp, acceptance == Acceptance::expand);
+      if (acceptance == Acceptance::expand) {
         queue[queued + lanes_before(accepted)] = source;
         far_pull += criterion.pull_of(cell);
       }

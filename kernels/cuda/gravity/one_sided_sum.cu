@@ -8,7 +8,7 @@ namespace {
 
 constexpr int query_warps = 4;
 constexpr int query_blocks_per_multiprocessor = 3;
-/// With one, loading the sources would take as long as the arithmetic.
+/// With one target, loading the sources would take as long as the arithmetic.
 constexpr int query_targets_per_lane = 2;
 
 template <bool WithJerk, bool IsSpline>

@@ -8,7 +8,7 @@ namespace {
 
 static_assert(max_few_bodies <= warp_size);
 
-/// Where the lanes of a warp show each other their values.
+/// The lanes of a warp exchange their values through this shared memory.
 struct SharedBodies {
   double vectors[4][3][warp_size];
   double scalars[warp_size];
@@ -70,24 +70,24 @@ class LaneGroup {
 };
 
 template <class Method, int Warps>
-__global__ void __launch_bounds__(warp_size, Warps) sail(const __grid_constant__ OrbitPass pass) {
+__global__ void __launch_bounds__(warp_size, Warps) advance_systems(const __grid_constant__ OrbitPass pass) {
   __shared__ SharedBodies shared;
   const int32_t bodies = pass.particles.per_replica;
   const int32_t per_warp = warp_size / bodies;
   const int32_t place = threadIdx.x / bodies;
   const int32_t system = blockIdx.x * per_warp + place;
-  const bool sails = place < per_warp && system < static_cast<int32_t>(pass.system_states.size()) &&
-                     pass.system_states[system].state == SystemState::State::under_way;
-  const unsigned sailing = __ballot_sync(whole_warp, sails);
-  if (!sails) return;
+  const bool is_active = place < per_warp && system < static_cast<int32_t>(pass.system_states.size()) &&
+                         pass.system_states[system].state == SystemState::State::under_way;
+  const unsigned active_lanes = __ballot_sync(whole_warp, is_active);
+  if (!is_active) return;
   LaneGroup group(shared, bodies);
   shared.masses[threadIdx.x] = pass.constant * pass.particles.mass[pass.particle(system, group.body_at(0))];
   SystemState system_state = pass.system_states[system];
-  __syncwarp(sailing);
+  __syncwarp(active_lanes);
   Method method(pass, group, system, system_state);
   method.start();
   // The vote brings the thread groups back together after each move, however they parted within it.
-  for (bool goes_on = true; __any_sync(sailing, goes_on);) {
+  for (bool goes_on = true; __any_sync(active_lanes, goes_on);) {
     if (goes_on) goes_on = method.move();
   }
   method.finish();
@@ -99,7 +99,8 @@ __global__ void __launch_bounds__(warp_size, Warps) sail(const __grid_constant__
 void advance_orbits(const Queue& queue, const OrbitPass& pass) {
   const auto warps = divide_up<unsigned>(pass.system_states.size(), warp_size / pass.particles.per_replica);
   launch(queue, "stepping planetary systems",
-         pass.is_ias15 ? sail<Ias15Method<LaneGroup>, 8> : sail<WhfastMethod<LaneGroup>, 16>,
+         pass.is_ias15 ? advance_systems<Ias15Method<LaneGroup>, 8>
+                       : advance_systems<WhfastMethod<LaneGroup>, 16>,
          {warps, warp_size}, pass);
 }
 

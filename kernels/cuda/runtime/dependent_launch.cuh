@@ -1,11 +1,11 @@
-// From Hopper on, a kernel can take its place on the card while the one before it is still ending.
+// From Hopper on, programmatic dependent launch lets a kernel start while the one before it is still ending.
 #pragma once
 
 #include "kernels/core/control.hpp"
 
 namespace mote::gpu {
 
-/// Waits for all earlier launches, lets the next one take its place, and then reads the abort flag.
+/// Waits for all earlier launches, lets the next one start, and then reads the abort flag.
 __device__ __forceinline__ bool is_aborted_once_due(AbortFlag abort_flag) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

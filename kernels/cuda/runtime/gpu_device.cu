@@ -1,4 +1,4 @@
-// The GPU's memory, streams and graphs.
+// GpuDevice owns the GPU's memory, streams and graphs.
 #include <nvtx3/nvToolsExt.h>
 
 #include <cstring>
@@ -9,7 +9,7 @@
 
 namespace mote::gpu {
 
-/// Its attributes stand for those of every kernel in this build.
+/// This kernel's attributes stand for those of every kernel in this build.
 __global__ void empty_kernel() {}
 
 cudaError_t check_kernel_image() {
@@ -142,7 +142,7 @@ class GpuDevice final : public Device {
   }
 
   void download(void* target, const void* source, size_t bytes) override {
-    // Small reads end every batch of steps, and are quicker into pinned memory.
+    // A small read ends every queue of steps, and is quicker into pinned memory.
     const bool small = bytes <= mailbox_bytes;
     copy_and_wait(small ? mailbox_.data() : target, source, bytes, cudaMemcpyDeviceToHost);
     if (small && bytes > 0) std::memcpy(target, mailbox_.data(), bytes);

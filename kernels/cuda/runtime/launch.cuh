@@ -1,4 +1,4 @@
-// What the CUDA back end's files share.
+// The CUDA back end's files share these declarations.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -38,7 +38,7 @@ template <class... Parameters, class... Arguments>
 void launch(const Queue& queue, const char* action, void (*kernel)(Parameters...), LaunchShape shape,
             const Arguments&... arguments) {
   if (shape.shared_bytes > queue.shared_bytes) check(cudaErrorLaunchOutOfResources, action);
-  // Up to 48 KiB need no leave, less what the kernel declares itself.
+  // A kernel must opt in to more than 48 KiB of shared memory, its static arrays included.
   if (shape.shared_bytes > 32 << 10) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(shape.shared_bytes)),
@@ -55,11 +55,11 @@ void launch(const Queue& queue, const char* action, void (*kernel)(Parameters...
   check(cudaLaunchKernelEx(&config, kernel, arguments...), action);
 }
 
-/// Of the current GPU.
+/// Returns the properties of the current GPU.
 cudaDeviceProp properties();
 /// Whether this build holds code that the current GPU can run.
 cudaError_t check_kernel_image();
-/// What that code was compiled for, which may be older than the card.
+/// Returns the architecture that this code was compiled for, which may be older than the card.
 int compiled_architecture();
 
 /// The transform runs on whichever stream `queue` has at the time.

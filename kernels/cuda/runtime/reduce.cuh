@@ -8,8 +8,8 @@ namespace mote::gpu {
 constexpr int reduce_threads = 256;
 constexpr int32_t elements_per_partial = 8 * reduce_threads;
 
-/// Each block combines one share of one segment, always in the same order. Static, since several files
-/// make the same instance.
+/// Each block combines one part of one segment, always in the same order. The kernel is static, since several
+/// files make the same instance.
 template <class Op>
 static __global__ void __launch_bounds__(reduce_threads)
     reduce_shares(AbortFlag abort_flag, int32_t length, int32_t share, const __grid_constant__ Op op,

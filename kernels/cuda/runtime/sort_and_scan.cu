@@ -1,4 +1,4 @@
-// The only file that includes CUB, which is slow to compile.
+// This is the only file that includes CUB, which is slow to compile.
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 

@@ -12,10 +12,10 @@ constexpr size_t overread_bytes = warp_size * sizeof(Candidate);
 constexpr size_t bytes_beside_halo = overread_bytes + block_threads * sizeof(uint4);
 static_assert(bytes_beside_halo <= build_bytes_beside_halo);
 
-/// So many warps' worth of candidates are tested between two checks for room. It covers a row of water.
+/// This many warps' worth of candidates are tested between two checks for room. That covers a row of water.
 constexpr int rounds = 3;
 
-/// Collects a list in shared memory, where each lane has one chunk to carry out.
+/// Collects a list in shared memory, from which each lane copies one chunk to global memory.
 class WarpWriter {
  public:
   __device__ WarpWriter(uint4* chunks, ListChunk<uint16_t>* list, int32_t stride, int32_t room)

@@ -10,7 +10,7 @@ namespace {
 constexpr int32_t mask_bits = 32;
 constexpr int32_t unrolled = staging_overread;
 
-/// Which of 32 consecutive staged packed positions are neighbours. The top bit stands for packed position
+/// The mask says which of 32 consecutive staged positions are neighbours. Its top bit stands for the one at
 /// `first`.
 struct alignas(8) Hits {
   uint32_t mask;
@@ -20,7 +20,7 @@ struct alignas(8) Hits {
 template <class Entry>
 class ListWriter {
  public:
-  /// Longer than a chunk, so that writing the whole chunks always makes room.
+  /// The queue is longer than a chunk, so that writing the whole chunks always makes room.
   static constexpr int32_t queue_length = build_bytes_per_thread / sizeof(Hits);
   static_assert(queue_length > chunk_entries);
 
@@ -90,7 +90,7 @@ __device__ __forceinline__ uint32_t test_candidates(const Candidate* candidates,
   return mask >> (tested - count) << (mask_bits - count);
 }
 
-/// A block's share of a tile: every second run of `piece_threads` particles.
+/// A piece is one block's part of a tile: every second run of as many particles as the block has threads.
 struct Piece {
   int32_t tile, first_local;
 };

@@ -1,12 +1,12 @@
-// What the two list builds share: a tile's halo as candidates, and the test of one.
+// Both list builds stage a tile's halo as candidates, and test them in the same way.
 #pragma once
 
 #include "kernels/cuda/short_range/staging.cuh"
 
 namespace mote::gpu {
 
-/// A staged packed position relative to a nearby origin, with its squared length, so that a test takes few
-/// operations.
+/// A candidate is a staged position relative to a nearby origin, with its squared length, so that a test
+/// takes few operations.
 struct alignas(16) Candidate {
   Vec3f at;
   float length2;
@@ -42,7 +42,7 @@ class Sphere {
       : minus_2a_(center.at * -2.0f),
         threshold_(radius2 - center.length2 + 0x1p-19f * (radius2 + center.length2)) {}
 
-  /// Negative for a neighbour.
+  /// The excess is negative for a neighbour.
   __device__ float excess(Candidate q) const { return dot_plus(minus_2a_, q.at, q.length2 - threshold_); }
 
  private:

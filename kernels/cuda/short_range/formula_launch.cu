@@ -10,7 +10,7 @@
 namespace mote::gpu {
 namespace {
 
-/// The runtime of CUDA 12.4 cannot load a kernel from memory.
+/// The driver API is needed because the runtime of CUDA 12.4 cannot load a kernel from memory.
 struct Driver {
   SharedLibrary library{"libcuda.so.1", "the NVIDIA driver"};
   MOTE_IMPORT(cuModuleLoadData);

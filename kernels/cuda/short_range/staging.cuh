@@ -7,7 +7,7 @@
 
 namespace mote::gpu {
 
-/// Enough whole warps to cover a well-filled tile in as few equal rounds as possible.
+/// Returns enough threads, in whole warps, to cover a well-filled tile in as few equal rounds as possible.
 inline int tile_threads(const TileTables& tables, int lanes_per_particle = 1) {
   // Dense matter varies less than a gas would.
   const double spread = (tables.is_dense ? 1.5 : 3) * std::sqrt(static_cast<double>(tables.usual_owned));
@@ -21,7 +21,7 @@ __host__ __device__ inline size_t staging_bytes(const TileTables& tables, size_t
   return tables.wide ? 0 : position_bytes * (tables.capacity.staged_per_tile + staging_overread);
 }
 
-/// The lowest `count` bits, or all.
+/// Returns a mask of the lowest `count` lanes, or of all.
 __device__ __forceinline__ unsigned first_lanes(int32_t count) {
   return count >= warp_size ? whole_warp : (1U << count) - 1;
 }

@@ -8,8 +8,8 @@
 
 namespace mote::gpu {
 
-/// A chunk as the words it is loaded in. Lists are read once a step, so they should not displace packed
-/// positions.
+/// Holds a chunk as the words it is loaded in. Lists are read once a step, so their loads are streaming ones,
+/// which do not displace packed positions from the cache.
 template <class Entry>
 struct LoadedChunk {
   static constexpr int loads = sizeof(ListChunk<Entry>) / sizeof(uint4);
@@ -41,7 +41,7 @@ struct LoadedChunk {
   }
 };
 
-/// One 16-byte load for each part of a packed position, even when the type goes unused.
+/// Takes one 16-byte load for each part of a packed position, even when the type goes unused.
 template <class PackedType>
 __device__ __forceinline__ PackedType load_position(const PackedType* packed) {
   uint4 parts[sizeof(PackedType) / sizeof(uint4)];
@@ -57,7 +57,7 @@ __device__ __forceinline__ void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-/// These start a particle's state on its way from memory, so that it is near when the loop ends.
+/// These prefetch a particle's state, so that it is in the cache when the loop over its list ends.
 __device__ __forceinline__ void prefetch_motion(const ParticleView& particles, int32_t i) {
   for (int axis = 0; axis < 3; ++axis)
     prefetch(particles.velocity.data + axis * particles.velocity.stride + i);
@@ -152,13 +152,13 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
       const LoadedChunk<Entry> chunk = ahead;
       ahead.load(next += stride);
       if (left > 3 * round) prefetch(next + 2 * stride);
-      // Keeps the compiler from putting the load off until the end of this round.
+      // This barrier keeps the compiler from putting the load off until the end of this round.
       __syncwarp(__activemask());
       add_chunk(chunk, chunk_entries);
     }
     if (left > 0) add_chunk(ahead, left);
     if constexpr (OnlyTrace) {
-      // What is not kept, the compiler takes out of the loop.
+      // Dropping the other sums lets the compiler take them out of the loop.
       typename Pass::Sum kept{};
       kept.force = sum.force;
       kept.trace = sum.trace;
