@@ -16,7 +16,7 @@ class FolderLock {
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
 
-  /// Whether a process has the folder now. Changes nothing in it.
+  /// Returns whether a process holds the folder now, and changes nothing in it.
   static bool is_held(const std::filesystem::path& folder);
 
  private:

@@ -37,10 +37,6 @@ int64_t modification_time(const fs::path& file) {
   return fs::last_write_time(file, ignored).time_since_epoch().count();
 }
 
-bool stays_inside(const fs::path& name) {
-  return name.is_relative() && std::find(name.begin(), name.end(), "..") == name.end();
-}
-
 }  // namespace
 
 std::string first_bytes(const fs::path& file, size_t count) {
@@ -106,7 +102,9 @@ void FolderRecord::read_line(const std::string& line) {
   fields >> kind >> mark.extent.offset >> mark.extent.bytes >> mark.modified;
   std::getline(std::getline(fields.ignore(), mark.checksum, '\t'), name);
   const auto* const known = std::find(mark_kinds.begin(), mark_kinds.end(), kind);
-  if (!fields || known == mark_kinds.end() || !stays_inside(name)) return;
+  const fs::path path = name;
+  const bool stays_inside = path.is_relative() && std::find(path.begin(), path.end(), "..") == path.end();
+  if (!fields || known == mark_kinds.end() || !stays_inside) return;
   mark.kind = static_cast<Mark::Kind>(known - mark_kinds.begin());
   marks_[name] = std::move(mark);
 }

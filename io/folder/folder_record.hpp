@@ -19,20 +19,20 @@
 
 namespace mote {
 
-/// Paths are the folder's own with more added. What changes a file throws RunError. Threads may share it.
+/// Every path must start with the folder's. A change that fails throws RunError. The class is thread-safe.
 class FolderRecord {
  public:
   /// Reads the record of this name, if there is one, and changes nothing.
   FolderRecord(std::filesystem::path folder, const char* name);
 
   bool was_found() const { return was_found_; }
-  /// Whether Mote wrote the file, and no one has changed it since.
+  /// Mote owns a file if it wrote it and no one has changed it since.
   bool owns(const std::filesystem::path& file) const;
-  /// Whether a file is there that Mote does not own.
+  /// A foreign file is one that exists and that Mote does not own.
   bool is_foreign(const std::filesystem::path& file) const;
-  /// Throws InputError if it is foreign.
+  /// Throws InputError if the file is foreign.
   void check_not_foreign(const std::filesystem::path& file) const;
-  /// Those that it owns.
+  /// Returns the files that Mote owns.
   std::vector<std::filesystem::path> files() const;
 
   /// Takes a file as Mote's on other evidence, by all of it or by some bytes that will not change. This
@@ -47,15 +47,15 @@ class FolderRecord {
   void write_text(const std::filesystem::path& file, std::string_view text);
   void write_text(const std::filesystem::path& file, const std::function<void(OutputFile&)>& fill);
 
-  /// For a file that is made in steps. From now until the next note, whatever has this name is Mote's.
+  /// Starts a file that is made in steps. Until the next note, any file of this name is Mote's.
   void begin(const std::filesystem::path& file);
   /// The file will grow, but these bytes of it will stay. An empty one needs begin() before it grows.
   void note_growing(const std::filesystem::path& file, Extent witness = {0, 4096});
   void note_whole(const std::filesystem::path& file);
-  /// Notes those that were growing as whole.
+  /// Notes every growing file as whole.
   void note_all_closed();
 
-  /// Removes those of them that it owns, in order.
+  /// Removes, in order, those of the files that Mote owns.
   void remove(std::span<const std::filesystem::path> files);
   /// Says that all the files are to go, so that after a kill the rest are not taken for results.
   void set_discarded(bool is_discarded);
@@ -86,14 +86,14 @@ class FolderRecord {
   mutable std::recursive_mutex mutex_;
   std::map<std::string, Mark> marks_;
   std::set<std::filesystem::path> growing_;
-  std::optional<size_t> lines_;  ///< On the disk, while that agrees with the marks.
+  std::optional<size_t> lines_;  ///< The saved record's lines, while it agrees with the marks.
   bool was_found_ = false, is_discarded_ = false;
 };
 
-/// A text file that will be added to: a new one, or with `goes_on` one that has been rolled back.
+/// Opens a new text file to add to, or with `goes_on` one that has been rolled back.
 OutputFile open_growing(const std::filesystem::path& path, FolderRecord& record, bool goes_on);
 
-/// Up to this many of a file's first bytes, or none if it cannot be read.
+/// Returns up to `count` of a file's first bytes, or none if it cannot be read.
 std::string first_bytes(const std::filesystem::path& file, size_t count);
 
 }  // namespace mote

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// With no shell, and inside the folder, so that nothing in its name can be taken for a pattern or an option.
+/// The program runs inside the folder with no shell, so the folder's name is never a pattern or an option.
 std::optional<int> run_program(std::vector<std::string> words, const fs::path& folder) {
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
@@ -87,31 +87,14 @@ void PictureFolder::note_finished_pictures() {
 bool PictureFolder::make_movie(std::int64_t pictures, double fps) {
   const fs::path partial = partial_path(movie());
   // Players want H.264 in yuv420p, whose sides must be even, and assume BT.709 colours.
-  const std::optional<int> status = run_program({"ffmpeg",
-                                                 "-nostdin",
-                                                 "-y",
-                                                 "-loglevel",
-                                                 "error",
-                                                 "-framerate",
-                                                 fmt::format("{}", fps),
-                                                 "-i",
-                                                 "frame_%06d.png",
-                                                 "-frames:v",
-                                                 std::to_string(pictures),
-                                                 "-vf",
-                                                 "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709",
-                                                 "-colorspace",
-                                                 "bt709",
-                                                 "-pix_fmt",
-                                                 "yuv420p",
-                                                 "-crf",
-                                                 "18",
-                                                 "-movflags",
-                                                 "+faststart",
-                                                 "-f",
-                                                 "mp4",
-                                                 partial.filename().string()},
-                                                path_);
+  const std::string command = fmt::format(
+      "ffmpeg -nostdin -y -loglevel error -framerate {} -i frame_%06d.png -frames:v {} "
+      "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -colorspace bt709 -pix_fmt yuv420p "
+      "-crf 18 -movflags +faststart -f mp4 {}",
+      fps, pictures, partial.filename().string());
+  std::vector<std::string_view> words;
+  split_words(command, words);
+  const std::optional<int> status = run_program({words.begin(), words.end()}, path_);
   if (!status) return false;
   if (*status != 0) {
     fs::remove(partial);

@@ -17,19 +17,19 @@ class PictureFolder {
   std::filesystem::path movie() const { return path_ / "movie.mp4"; }
   FolderRecord& record() { return record_; }
 
-  /// The pictures from this one on, and the movie, whoever wrote them.
+  /// Returns the pictures from `first` on, and the movie, whether or not Mote wrote them.
   std::vector<std::filesystem::path> files_from(std::int64_t first) const;
   bool holds_own_files() const { return !record_.files().empty(); }
   /// Throws InputError if one of these pictures, or their movie, would replace someone else's file.
   void check_room(std::int64_t first, std::int64_t end = std::numeric_limits<std::int64_t>::max()) const;
   /// Removes Mote's pictures from this one on, and its movie.
   void remove_from(std::int64_t first);
-  /// Also makes the folder. Throws InputError.
+  /// Makes the folder and then calls remove_from(). Throws InputError.
   void prepare(std::int64_t first);
 
-  /// The path of a picture that is about to be drawn, perhaps by another thread.
+  /// Returns the path of a picture that is about to be drawn, perhaps by another thread.
   std::filesystem::path begin_picture(std::int64_t index);
-  /// Records the contents of those that have been written since.
+  /// Records the checksums of the begun pictures that have now been written.
   void note_finished_pictures();
 
   /// Has ffmpeg join the pictures. Returns false if it is not installed, and throws RunError if it fails.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <fstream>
 
@@ -16,16 +17,16 @@ namespace fs = std::filesystem;
 
 constexpr const char* snapshot_lengths_entry = "snapshots/lengths";
 constexpr const char* snapshot_fingerprint_entry = "snapshots/fingerprint";
-/// The newest snapshot's start, which holds its header and its first positions.
+/// The newest snapshot is known by its start, which holds its header and its first positions.
 constexpr Extent snapshot_witness{0, 1 << 16};
 
 std::string entry(const fs::path& path, std::string_view name) {
   return fmt::format("outputs/{}/{}", path.filename().string(), name);
 }
 
-/// What lies between the frozen stretches.
+/// Returns the stretches that lie between the frozen ones.
 std::vector<Extent> gaps(std::vector<Extent> frozen, int64_t length) {
-  std::sort(frozen.begin(), frozen.end(), [](Extent a, Extent b) { return a.offset < b.offset; });
+  std::ranges::sort(frozen, {}, &Extent::offset);
   frozen.push_back({length, 0});
   std::vector<Extent> result;
   int64_t end = 0;
@@ -51,36 +52,17 @@ std::vector<fs::path> known_files(const Archive& checkpoint, const fs::path& fol
                   path.string(), problem));
 }
 
-void check_snapshots_intact(const Archive& checkpoint, const SnapshotSeries& series) {
-  const std::vector<int64_t> lengths = SnapshotRecord::in(checkpoint).lengths;
-  for (int64_t index = 0; index < std::ssize(lengths); ++index) {
-    const fs::path path = series.file(index);
-    std::error_code missing;
-    const auto length = static_cast<int64_t>(fs::file_size(path, missing));
-    if (missing) refuse_to_resume(path, "is missing");
-    if (length < lengths[index]) refuse_to_resume(path, "is shorter than it was at the checkpoint");
-    if (index + 1 == std::ssize(lengths) &&
-        fingerprint_of(path, snapshot_witness) != checkpoint.get<std::string>(snapshot_fingerprint_entry)) {
-      refuse_to_resume(path, "has been changed or replaced since the checkpoint");
-    }
-  }
-}
-
-void check_intact(const Archive& checkpoint, const fs::path& path) {
-  const Rollback rollback = Rollback::in(checkpoint, path);
+void check_not_cut(const fs::path& path, std::span<const Extent> needed) {
   std::error_code missing;
   const auto length = static_cast<int64_t>(fs::file_size(path, missing));
-  const auto is_cut = [&](Extent extent) { return extent.offset + extent.bytes > length; };
-  const char* problem = nullptr;
-  if (missing) {
-    problem = "is missing";
-  } else if (std::any_of(rollback.frozen.begin(), rollback.frozen.end(), is_cut)) {
-    problem = "is shorter than it was at the checkpoint";
-  } else if (fingerprint_of(path, rollback.witness) !=
-             checkpoint.get<std::string>(entry(path, "fingerprint"))) {
-    problem = "has been changed or replaced since the checkpoint";
-  }
-  if (problem != nullptr) refuse_to_resume(path, problem);
+  if (missing) refuse_to_resume(path, "is missing");
+  if (std::ranges::any_of(needed, [&](Extent extent) { return extent.offset + extent.bytes > length; }))
+    refuse_to_resume(path, "is shorter than it was at the checkpoint");
+}
+
+void check_not_changed(const fs::path& path, Extent witness, const std::string& fingerprint) {
+  if (fingerprint_of(path, witness) != fingerprint)
+    refuse_to_resume(path, "has been changed or replaced since the checkpoint");
 }
 
 void roll_back(const Archive& checkpoint, const fs::path& path) {
@@ -160,15 +142,21 @@ Archive rollbacks_in(const Archive& checkpoint) {
 
 void check_outputs_intact(const Archive& checkpoint, const fs::path& folder, FolderRecord& record) {
   for (const fs::path& file : known_files(checkpoint, folder)) {
-    check_intact(checkpoint, file);
-    if (const Extent witness = Rollback::in(checkpoint, file).witness; witness.bytes > 0)
-      record.adopt(file, witness);
+    const Rollback rollback = Rollback::in(checkpoint, file);
+    check_not_cut(file, rollback.frozen);
+    check_not_changed(file, rollback.witness, checkpoint.get<std::string>(entry(file, "fingerprint")));
+    if (rollback.witness.bytes > 0) record.adopt(file, rollback.witness);
   }
   if (!SnapshotRecord::is_in(checkpoint)) return;
   const SnapshotSeries series(folder);
-  check_snapshots_intact(checkpoint, series);
-  for (const fs::path& file : series.files_from(std::ssize(SnapshotRecord::in(checkpoint).lengths)))
-    record.check_not_foreign(file);
+  const std::vector<int64_t> lengths = SnapshotRecord::in(checkpoint).lengths;
+  const int64_t count = std::ssize(lengths);
+  for (int64_t index = 0; index < count; ++index)
+    check_not_cut(series.file(index), std::array{Extent{0, lengths[index]}});
+  if (count > 0)
+    check_not_changed(series.file(count - 1), snapshot_witness,
+                      checkpoint.get<std::string>(snapshot_fingerprint_entry));
+  for (const fs::path& file : series.files_from(count)) record.check_not_foreign(file);
 }
 
 void roll_back_outputs(const Archive& checkpoint, const fs::path& folder, FolderRecord& record) {

@@ -16,7 +16,7 @@ namespace mote {
 
 class FolderRecord;
 
-/// All that will not change of a trajectory that has no frame yet.
+/// In a trajectory with no frame yet, only the signature is sure not to change.
 constexpr Extent hdf5_signature{0, 8};
 
 /// Archive entries go by the file's name, so a run's folder may be moved.
@@ -26,7 +26,7 @@ struct Rollback {
 
   /// Syncs the file first. Throws RunError.
   void save(Archive& checkpoint, const std::filesystem::path& path) const;
-  /// For a file that is only ever appended to, as it is now.
+  /// Freezes all that a file holds now, for one that is only ever appended to.
   static Rollback of_text(const std::filesystem::path& path);
   static Rollback in(const Archive& checkpoint, const std::filesystem::path& path);
 };
@@ -41,9 +41,9 @@ struct SnapshotRecord {
   static SnapshotRecord in(const Archive& checkpoint);
 };
 
-/// Only what the two below need.
+/// Returns only the entries that check_outputs_intact() and roll_back_outputs() need.
 Archive rollbacks_in(const Archive& checkpoint);
-/// Whether an entry of this name is among those.
+/// Returns whether rollbacks_in() keeps an entry of this name.
 bool describes_outputs(const std::string& entry);
 /// Throws InputError if a file that the checkpoint knows has lost data from before it. The record adopts
 /// those that the checkpoint so shows to be this run's.

@@ -2,21 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "io/folder/snapshot_series.hpp"
 #include "sim/base/names.hpp"
 #include "sim/config/output_plan.hpp"
 
 namespace mote {
-namespace {
-
-constexpr std::array fixed_names = {
-    RunFiles::summary,      RunFiles::previous_checkpoint, RunFiles::checkpoint, RunFiles::damaged_checkpoint,
-    RunFiles::log,          RunFiles::trajectory,          RunFiles::topology,   RunFiles::report,
-    RunFiles::resolved_deck};
-
-}  // namespace
 
 const char* RunFiles::trajectory_name(const Config& config) {
   const std::optional<SnapshotFormat> format = trajectory_of(config).value_or(SnapshotsConfig{}).format;
@@ -25,12 +15,12 @@ const char* RunFiles::trajectory_name(const Config& config) {
 }
 
 bool RunFiles::is_reserved(const std::string& name) {
-  for (const char* own : {xyz_trajectory, dump_trajectory, mergers, outcomes, exchanges}) {
+  for (const char* own :
+       {log, summary, resolved_deck, trajectory, xyz_trajectory, dump_trajectory, topology, checkpoint,
+        previous_checkpoint, damaged_checkpoint, report, mergers, outcomes, exchanges}) {
     if (same_name(name, own)) return true;
   }
-  if (SnapshotSeries::index_of(lowercase(name)) || lowercase(name).ends_with(".copies.csv")) return true;
-  return std::any_of(fixed_names.begin(), fixed_names.end(),
-                     [&](const char* own) { return same_name(own, name); });
+  return SnapshotSeries::index_of(lowercase(name)) || lowercase(name).ends_with(".copies.csv");
 }
 
 std::vector<std::string> RunFiles::table_names(const Config& config) {
@@ -41,7 +31,7 @@ std::vector<std::string> RunFiles::table_names(const Config& config) {
 }
 
 std::string RunFiles::rows_of_copies(const std::string& table) {
-  return fs::path(table).replace_extension(".copies.csv").string();
+  return std::filesystem::path(table).replace_extension(".copies.csv").string();
 }
 
 std::string RunFiles::copy_folder(int64_t copy) { return fmt::format("copy_{:04}", copy); }

@@ -26,13 +26,13 @@ struct RunFiles {
   static constexpr const char* live_frame = ".live";
 
   static bool is_reserved(const std::string& name);
-  /// In the deck's text format, or else in H5MD.
+  /// The trajectory is in the deck's text format, or else in H5MD.
   static const char* trajectory_name(const Config& config);
-  /// The files of a deck's observables, then that of its mergers.
+  /// Returns the files of a deck's observables, then that of its mergers.
   static std::vector<std::string> table_names(const Config& config);
-  /// Where a table has each copy's rows, while the name itself has their means.
+  /// Names the file with each copy's rows, since `table` itself holds their means.
   static std::string rows_of_copies(const std::string& table);
-  /// For a copy's snapshots and final state.
+  /// This subfolder holds a copy's snapshots and final state.
   static std::string copy_folder(int64_t copy);
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "sim/text/text_input.hpp"
 
@@ -21,22 +20,21 @@ std::optional<std::int64_t> SnapshotSeries::index_of(const std::string& name) {
 }
 
 std::vector<fs::path> SnapshotSeries::files_from(std::int64_t first) const {
-  std::multimap<std::int64_t, fs::path, std::greater<>> numbered;
+  std::vector<std::int64_t> indices;
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
-    const fs::path& path = entry.path();
-    const std::optional<std::int64_t> index = index_of(path.filename().string());
-    if (index && *index >= first && !entry.is_directory(ignored)) numbered.emplace(*index, path);
+    const std::optional<std::int64_t> index = index_of(entry.path().filename().string());
+    if (index && *index >= first && !entry.is_directory(ignored)) indices.push_back(*index);
   }
-  std::vector<fs::path> found;
-  found.reserve(numbered.size());
-  for (const auto& [index, path] : numbered) found.push_back(path);
+  std::ranges::sort(indices, std::greater());
+  std::vector<fs::path> found(indices.size());
+  std::ranges::transform(indices, found.begin(), [&](std::int64_t index) { return file(index); });
   return found;
 }
 
 std::vector<fs::path> SnapshotSeries::files() const {
   std::vector<fs::path> found = files_from(0);
-  std::reverse(found.begin(), found.end());
+  std::ranges::reverse(found);
   return found;
 }
 

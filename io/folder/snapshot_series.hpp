@@ -15,11 +15,11 @@ class SnapshotSeries {
   static std::optional<std::int64_t> index_of(const std::string& name);
 
   std::filesystem::path file(std::int64_t index) const { return folder_ / name_of(index); }
-  /// Those that are there, in order.
+  /// Returns the snapshots that exist, oldest first.
   std::vector<std::filesystem::path> files() const;
-  /// Those from this one on. The newest is first, so that removing them never leaves a gap.
+  /// Returns the snapshots from `first` on, newest first, so that removing them never leaves a gap.
   std::vector<std::filesystem::path> files_from(std::int64_t first) const;
-  /// The lowest number that has no file.
+  /// Returns the lowest index that has no file.
   std::int64_t first_missing() const;
 
  private:

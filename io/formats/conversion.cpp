@@ -40,14 +40,12 @@ SnapshotsConfig contents_of(const State& state) {
 }
 
 bool can_follow(const System& first, const System& next) {
-  const auto same_field = [](const auto& a, const auto& b) { return a.first == b.first; };
-  const Named<std::vector<double>>& fields = first.state.fields;
+  const auto field_name = &Named<std::vector<double>>::value_type::first;
   return first.id == next.id && first.type == next.type && first.type_names == next.type_names &&
          first.mass == next.mass && first.has_box == next.has_box &&
          first.state.box.boundary == next.state.box.boundary &&
          contents_of(first.state).fields == contents_of(next.state).fields &&
-         std::equal(fields.begin(), fields.end(), next.state.fields.begin(), next.state.fields.end(),
-                    same_field);
+         std::ranges::equal(first.state.fields, next.state.fields, {}, field_name, field_name);
 }
 
 class FileConverter {
@@ -113,8 +111,7 @@ class FileConverter {
     }
   }
 
-  /// Those of a .gro file do, and so do those of other programs' XYZ, where other files' numbers pass
-  /// through.
+  /// The velocities of .gro files and of other programs' XYZ files are rescaled, unlike those of the rest.
   bool velocities_depend_on_units(const LoadedFrame& frame) const {
     const bool may_depend = !conversion_.units && units_ == UnitSystem::metal && source_.format().text_frames;
     return may_depend && !format_.is_in_nanometres && !frame.system.state.velocity.empty() &&

@@ -1,7 +1,5 @@
 #include "io/formats/frame_source.hpp"
 
-#include <fmt/format.h>
-
 #include "io/formats/read_structure.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/text/text_input.hpp"

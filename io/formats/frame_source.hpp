@@ -12,10 +12,10 @@ class FrameSource {
  public:
   explicit FrameSource(std::vector<std::filesystem::path> files);
 
-  /// There is at least one.
+  /// There is at least one frame.
   int64_t size() const { return frames_; }
   const FileFormat& format() const { return *format_; }
-  /// The first, in a series.
+  /// For a series, this is its first file.
   const std::filesystem::path& file() const { return files_.front(); }
   /// Throws if a text file has anything but whole frames.
   void check_whole() const;

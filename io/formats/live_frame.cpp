@@ -39,8 +39,7 @@ std::vector<int32_t> read_bond_ends(std::istream& input, size_t file_bytes, size
   std::vector<int32_t> ends(2 * std::min(count, file_bytes / (2 * sizeof(int32_t))));
   input.read(reinterpret_cast<char*>(ends.data()),
              static_cast<std::streamsize>(ends.size() * sizeof(int32_t)));
-  if (std::any_of(ends.begin(), ends.end(),
-                  [&](int32_t end) { return static_cast<size_t>(end) >= particles; })) {
+  if (std::ranges::any_of(ends, [&](int32_t end) { return static_cast<size_t>(end) >= particles; })) {
     input.setstate(std::ios::failbit);
   }
   return ends;
@@ -49,25 +48,24 @@ std::vector<int32_t> read_bond_ends(std::istream& input, size_t file_bytes, size
 }  // namespace
 
 void write_live_frame(const std::filesystem::path& path, const LiveFrame& frame) {
-  const ViewFrame& view_frame = frame.view_frame;
-  const Box box = view_frame.box.value_or(Box{});
+  const ViewFrame& view = frame.view_frame;
+  const Box box = view.box.value_or(Box{});
   OutputFile file(partial_path(path));
-  file.write(fmt::format("{}\n{} {} {} {} {}\n{} {} {}\n", live_signature, view_frame.step.value_or(0),
-                         view_frame.time.value_or(0), frame.steps_per_second, view_frame.size(),
-                         view_frame.stride, view_frame.origin.x, view_frame.origin.y, view_frame.origin.z));
-  file.write(fmt::format("{:d} {} {} {} {} {} {} {} {} {} {:d} {:d} {:d}\n", view_frame.box.has_value(),
+  file.write(fmt::format("{}\n{} {} {} {} {}\n{} {} {}\n", live_signature, view.step.value_or(0),
+                         view.time.value_or(0), frame.steps_per_second, view.size(), view.stride,
+                         view.origin.x, view.origin.y, view.origin.z));
+  file.write(fmt::format("{:d} {} {} {} {} {} {} {} {} {} {:d} {:d} {:d}\n", view.box.has_value(),
                          box.origin.x, box.origin.y, box.origin.z, box.size.x, box.size.y, box.size.z, box.xy,
                          box.xz, box.yz, box.periodic(0), box.periodic(1), box.periodic(2)));
-  for (const std::vector<std::string>& names : {view_frame.type_names, view_frame.column_names()}) {
+  for (const std::vector<std::string>& names : {view.type_names, view.column_names()}) {
     file.write(fmt::format("{}\n{}\n", names.size(), fmt::join(names, "\n")));
   }
-  for (const auto& [name, values] : view_frame.columns) {
+  for (const auto& [name, values] : view.columns) {
     file.write({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)});
   }
-  file.write(fmt::format("{}\n", view_frame.bonds.size() / 2));
-  if (!view_frame.bonds.empty())
-    file.write(
-        {reinterpret_cast<const char*>(view_frame.bonds.data()), view_frame.bonds.size() * sizeof(int32_t)});
+  file.write(fmt::format("{}\n", view.bonds.size() / 2));
+  if (!view.bonds.empty())
+    file.write({reinterpret_cast<const char*>(view.bonds.data()), view.bonds.size() * sizeof(int32_t)});
   // Closing is what shows a file to other machines. A frame need not outlive a crash, so nothing is synced.
   file.close();
   rename_file(partial_path(path), path);
@@ -81,21 +79,20 @@ LiveFrame read_live_frame(const std::filesystem::path& path) {
     throw InputError(path.string() + " is not a live frame that this version of Mote can read");
   }
   LiveFrame frame;
-  ViewFrame& view_frame = frame.view_frame;
+  ViewFrame& view = frame.view_frame;
   size_t count = 0;
-  input >> view_frame.step.emplace() >> view_frame.time.emplace() >> frame.steps_per_second >> count >>
-      view_frame.stride >> view_frame.origin.x >> view_frame.origin.y >> view_frame.origin.z;
-  view_frame.box = read_box(input);
-  view_frame.type_names = read_names(input);
+  input >> view.step.emplace() >> view.time.emplace() >> frame.steps_per_second >> count >> view.stride >>
+      view.origin.x >> view.origin.y >> view.origin.z;
+  view.box = read_box(input);
+  view.type_names = read_names(input);
   for (std::string& name : read_names(input)) {
     if (!input || count > file_bytes / sizeof(float)) break;
-    std::vector<float>& values = view_frame.columns.emplace_back(std::move(name), count).second;
+    std::vector<float>& values = view.columns.emplace_back(std::move(name), count).second;
     input.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(count * sizeof(float)));
   }
-  view_frame.bonds = read_bond_ends(input, file_bytes, count);
-  const auto is_missing = [&](const char* name) { return view_frame.column(name).empty(); };
-  if (!input || view_frame.type_names.empty() ||
-      std::any_of(basic_columns.begin(), basic_columns.end(), is_missing)) {
+  view.bonds = read_bond_ends(input, file_bytes, count);
+  const auto is_missing = [&](const char* name) { return view.column(name).empty(); };
+  if (!input || view.type_names.empty() || std::ranges::any_of(basic_columns, is_missing)) {
     throw InputError(path.string() + " is damaged");
   }
   return frame;

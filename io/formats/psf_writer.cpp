@@ -11,8 +11,8 @@ namespace mote {
 namespace {
 
 std::string as_one_word(std::string name) {
-  std::replace_if(
-      name.begin(), name.end(), [](unsigned char letter) { return letter <= ' '; }, '_');
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return letter <= ' '; }, '_');
   return name;
 }
 
@@ -34,10 +34,9 @@ void write_psf_interactions(OutputFile& file, const System& system, size_t kind,
 void write_psf_atoms(OutputFile& file, const System& system) {
   std::vector<bool> is_water(system.size());
   const Hydrogens hydrogens(system);
-  for (const HydrogenGroup& hydrogen_group : hydrogens.hydrogen_groups()) {
-    is_water[hydrogen_group.parent()] = hydrogen_group.is_water;
-    for (const Hydrogen& hydrogen : hydrogen_group.hydrogens)
-      is_water[hydrogen.tag] = hydrogen_group.is_water;
+  for (const HydrogenGroup& group : hydrogens.hydrogen_groups()) {
+    is_water[group.parent()] = group.is_water;
+    for (const Hydrogen& hydrogen : group.hydrogens) is_water[hydrogen.tag] = group.is_water;
   }
   std::map<int64_t, int64_t> sizes;
   for (const int64_t molecule : system.molecule) ++sizes[molecule];

@@ -5,8 +5,8 @@
 
 namespace mote {
 
-/// Names, charges, masses, molecules and bonded interactions, in the form of PSF that has spaces between its
-/// fields. The atoms are in the order of a trajectory's.
+/// Writes names, charges, masses, molecules and bonded interactions, in the form of PSF that has spaces
+/// between its fields. The atoms are in the order of a trajectory's.
 void write_psf(OutputFile& file, const System& system);
 
 }  // namespace mote

@@ -27,7 +27,7 @@ Structure with_element_masses(Structure structure, std::optional<UnitSystem> uni
   return structure;
 }
 
-/// Some kilobytes in lower case, or nothing from a pipe, where looking would use them up.
+/// Returns the first kilobytes in lower case, or nothing for a pipe, where looking would use them up.
 std::string start_of_text(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return "";

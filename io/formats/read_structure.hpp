@@ -5,12 +5,13 @@
 
 namespace mote {
 
-/// Also looks into the file, since those of Gadget and LAMMPS go by any name. Throws InputError.
+/// Looks into the file as well as at its name, since those of Gadget and LAMMPS go by any name. Throws
+/// InputError.
 const FileFormat& format_of_input(const std::filesystem::path& path);
 
-/// By default the last frame. A file whose units are no system of ours is converted to `units`; in those of
-/// atoms, an element's name gives a mass where the file has none. With `ranks`, each gets a share of the rows
-/// for put_in_order(). Throws InputError.
+/// Reads the last frame by default. A file whose units are no system of ours is converted to `units`; in
+/// those of atoms, an element's name gives a mass where the file has none. With `ranks`, each gets a share of
+/// the rows for put_in_order(). Throws InputError.
 Structure read_structure(const std::filesystem::path& path, std::optional<int64_t> frame = std::nullopt,
                          std::optional<UnitSystem> units = std::nullopt, Communicator* ranks = nullptr);
 

@@ -7,6 +7,7 @@
 #include "sim/model/leader_output.hpp"
 
 namespace mote {
+
 TextTrajectory::TextTrajectory(std::istream& input, std::string name, const FileFormat& format,
                                int64_t most_frames, WorkShare share)
     : input_(input), name_(std::move(name)), format_(format.text_frames.value()), share_(share) {
@@ -17,8 +18,7 @@ TextTrajectory::TextTrajectory(std::istream& input, std::string name, const File
     while (size() < most_frames) {
       const Start start{input.tellg(), lines.number()};
       if (!next_filled_line(lines)) break;
-      const FrameOutline outline = format_.skip(lines);
-      if (outline.units) units_ = outline.units;
+      if (const std::optional<UnitSystem> stated = format_.skip(lines)) units_ = stated;
       starts_.push_back(start);
     }
   } catch (const InputError& error) {
@@ -52,13 +52,13 @@ void write_text_state(OutputFile& file, const FileFormat& format, const System& 
                       UnitSystem units, const SnapshotsConfig& contents) {
   const bool needs_bounds = format.text_frames->needs_bounds && !system.has_box;
   const std::optional<Box> bounds = needs_bounds ? std::optional(enclosing_box(system, state)) : std::nullopt;
-  for_each_piece(system, state, [&](const System& piece, const State& moment) {
-    std::vector<Vec3d> forces = moment.acceleration;
+  for_each_piece(system, state, [&](const System& piece, const State& piece_state) {
+    std::vector<Vec3d> forces = piece_state.acceleration;
     for (size_t i = 0; i < forces.size(); ++i)
       forces[i] = forces[i] * (piece.mass[i] * units_of(units).mv2_to_energy);
-    TextFrame frame{piece, moment, units, {}, forces, contents.precision == SnapshotPrecision::float32,
+    TextFrame frame{piece, piece_state, units, {}, forces, contents.precision == SnapshotPrecision::float32,
                     bounds};
-    if (contents.has(SnapshotField::velocity)) frame.velocity = moment.velocity;
+    if (contents.has(SnapshotField::velocity)) frame.velocity = piece_state.velocity;
     format.text_frames->write(file, frame);
   });
 }

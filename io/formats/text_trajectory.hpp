@@ -15,9 +15,9 @@ class TextTrajectory {
   TextTrajectory(std::istream& input, std::string name, const FileFormat& format,
                  int64_t most_frames = std::numeric_limits<int64_t>::max(), WorkShare share = {});
 
-  /// The frames before any damage. There is at least one.
+  /// Counts the frames before any damage, of which there is at least one.
   int64_t size() const { return std::ssize(starts_); }
-  /// What is wrong after them, as in a file that is still being written. Empty if nothing is.
+  /// Says what is wrong after the whole frames, if anything, as in a file that is still being written.
   const std::string& damage() const { return damage_; }
   /// A negative frame counts from the end, which a damaged file does not have.
   Structure read(int64_t frame, std::optional<UnitSystem> units) const;
@@ -39,7 +39,7 @@ class TextTrajectory {
   std::string damage_;
 };
 
-/// A run's state, piece by piece, with forces if it has accelerations. The system must have passed
+/// Writes a run's state piece by piece, with forces if it has accelerations. The system must have passed
 /// check_format_fits().
 void write_text_state(OutputFile& file, const FileFormat& format, const System& system, const State& state,
                       UnitSystem units, const SnapshotsConfig& contents);

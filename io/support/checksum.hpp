@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// The length and CRC-32 of what the stream holds from here on, up to `limit` bytes, as text.
+/// Returns, as text, the length and CRC-32 of the rest of the stream, up to `limit` bytes.
 std::string fingerprint(std::istream& input, std::int64_t limit = std::numeric_limits<std::int64_t>::max());
 
 struct Extent {
@@ -16,7 +16,7 @@ struct Extent {
   std::int64_t bytes = 0;
 };
 
-/// The same, of as much of this stretch as the file has.
+/// Returns the fingerprint of as much of this stretch as the file has.
 std::string fingerprint_of(const std::filesystem::path& path, Extent extent);
 
 }  // namespace mote

@@ -8,7 +8,7 @@ namespace mote {
 /// A delimiter of ' ' stands for any run of blanks. Returns false if a quote is left open.
 bool split_fields(std::string_view line, char delimiter, std::vector<std::string>& fields);
 
-/// A comment, or a row of empty fields.
+/// A comment, or a row of empty fields, counts as blank.
 bool is_blank_row(std::string_view line);
 
 /// Where commas do not separate fields, a spreadsheet may use one for the decimal point. Between commas,
@@ -23,7 +23,7 @@ class DecimalMark {
   bool points_ = false;
 };
 
-/// A user's text as one field that a spreadsheet will not take for a formula, and back again.
+/// These turn a user's text into one field that a spreadsheet will not take for a formula, and back.
 std::string csv_text(std::string_view text);
 std::string_view text_of_field(std::string_view field);
 

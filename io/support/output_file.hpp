@@ -35,12 +35,12 @@ class OutputFile {
 void sync_to_disk(const std::filesystem::path& path);
 void rename_file(const std::filesystem::path& from, const std::filesystem::path& to);
 
-/// Whether writing here would replace any bytes. It would not in an empty file, a pipe or a terminal.
+/// Writing would lose nothing in an empty file, a pipe or a terminal.
 bool would_lose_data(const std::filesystem::path& path);
 
-/// The name under which replace_file() writes. It has Mote's name in it, so that it is no one else's.
+/// replace_file() writes under this name, which has "mote" in it so that it is no one else's.
 std::filesystem::path partial_path(const std::filesystem::path& path);
-/// Those that a kill has left in a folder.
+/// Removes the partial files that a kill has left in a folder.
 void remove_partial_files(const std::filesystem::path& folder);
 
 /// Has `write` make the file under another name, then renames it, so that it is whole or not there.

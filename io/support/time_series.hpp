@@ -8,7 +8,7 @@ namespace mote {
 
 using TimeSeries = Named<std::vector<double>>;
 
-/// Nothing if the file has no such header. A last row that is cut short is dropped, since a job may be
+/// Returns nothing if there is no such header. A last row that is cut short is dropped, since a job may be
 /// writing it. An empty field, nan or inf gives NaN. Throws InputError.
 std::optional<TimeSeries> read_time_series(const std::filesystem::path& path);
 

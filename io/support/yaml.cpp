@@ -96,7 +96,7 @@ class Converter final : public YAML::EventHandler {
     throw InputError(fmt::format("{}: {}", origin(mark), message));
   }
 
-  void charge(const Document& value, size_t depth, const YAML::Mark& mark) {
+  void count_against_limits(const Document& value, size_t depth, const YAML::Mark& mark) {
     if (depth > max_deck_depth) {
       fail(mark, fmt::format("values are nested more than {} deep", max_deck_depth));
     }
@@ -106,16 +106,16 @@ class Converter final : public YAML::EventHandler {
       fail(mark, fmt::format("with its aliases expanded, the deck has more than {} values or {} bytes",
                              max_deck_values, max_deck_bytes));
     }
-    for (const Document& item : value.items) charge(item, depth + 1, mark);
+    for (const Document& item : value.items) count_against_limits(item, depth + 1, mark);
   }
 
   void add(const Document& value, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    charge(value, open_.size(), mark);
+    count_against_limits(value, open_.size(), mark);
     attach(value, mark, anchor);
   }
 
   void begin(Document empty, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    charge(empty, open_.size(), mark);
+    count_against_limits(empty, open_.size(), mark);
     open_.push_back({std::move(empty), mark, anchor});
   }
 
@@ -139,7 +139,7 @@ class Converter final : public YAML::EventHandler {
   void attach(Document value, const YAML::Mark& mark, YAML::anchor_t anchor) {
     value.origin = origin(mark);
     if (anchor != YAML::NullAnchor) {
-      charge(value, 0, mark);
+      count_against_limits(value, 0, mark);
       anchors_[anchor] = value;
     }
     if (!open_.empty()) return attach_to(open_.back(), std::move(value), mark);
@@ -208,8 +208,7 @@ std::string with_spaces_for_tabs(LineReader& lines) {
 
 bool fits_one_line(const Document& value) {
   constexpr size_t most_items = 6;
-  return value.items.size() <= most_items &&
-         std::all_of(value.items.begin(), value.items.end(), [](const auto& item) {
+  return value.items.size() <= most_items && std::ranges::all_of(value.items, [](const auto& item) {
            return item.is_scalar() ||
                   (item.is_list() && (item.items.empty() || item.items.front().is_scalar()));
          });

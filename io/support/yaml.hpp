@@ -1,4 +1,4 @@
-// Between YAML text and Documents. No other file knows yaml-cpp.
+// Conversions between YAML text and Documents. No other file knows yaml-cpp.
 #pragma once
 
 #include <istream>
@@ -14,11 +14,11 @@ constexpr int max_deck_depth = 32;
 /// Each value's origin is "name:line". Throws InputError.
 Document parse_yaml(std::istream& input, const std::string& name);
 
-/// A value typed on the command line; all of it has this origin.
+/// Parses a value typed on the command line, and gives all of it this origin.
 Document parse_yaml_value(const std::string& text, const std::string& origin);
 
 std::string to_yaml(const Document& document);
-/// A scalar as it is, and anything else on one line.
+/// Returns a scalar as it is, and anything else on one line.
 std::string to_inline_yaml(const Document& document);
 
 }  // namespace mote

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
-#include "io/formats/checkpoint/migration.hpp"
-#include "io/formats/checkpoint/packed_entries.hpp"
 #include "io/formats/common/hdf5.hpp"
 #include "io/support/checksum.hpp"
 #include "sim/text/text_input.hpp"
@@ -18,6 +17,67 @@ namespace fs = std::filesystem;
 
 constexpr size_t preamble_bytes = 512;
 constexpr std::string_view signature = "mote checkpoint\n";
+
+constexpr const char* packed_names = "packed/names";
+constexpr const char* packed_types = "packed/types";
+constexpr const char* packed_lengths = "packed/lengths";
+/// These names are in the order of Archive::Entry's types.
+constexpr std::array packed_values = {"packed/float64", "packed/int64", "packed/int32", "packed/text"};
+static_assert(packed_values.size() == std::variant_size_v<Archive::Entry>);
+
+bool describes_a_stage(const std::string& name) { return name.find("/stages/") != std::string::npos; }
+
+bool is_packed(const std::string& name) { return name.starts_with("packed/"); }
+
+/// Returns the stages' entries as a few long ones: their names, types and lengths, and each type's values.
+Archive::Entries packed_stage_entries(const Archive::Entries& entries) {
+  Archive::Entries packed;
+  std::string names;
+  std::vector<int32_t> types;
+  std::vector<int64_t> lengths;
+  for (const auto& entry : entries) {
+    if (!describes_a_stage(entry.first)) continue;
+    (names += entry.first) += '\n';
+    types.push_back(static_cast<int32_t>(entry.second.index()));
+    std::visit(
+        [&]<class Values>(const Values& own) {
+          auto& all =
+              std::get<Values>(packed.try_emplace(packed_values.at(types.back()), Values()).first->second);
+          all.insert(all.end(), own.begin(), own.end());
+          lengths.push_back(std::ssize(own));
+        },
+        entry.second);
+  }
+  packed[packed_names] = std::move(names);
+  packed[packed_types] = std::move(types);
+  packed[packed_lengths] = std::move(lengths);
+  return packed;
+}
+
+void unpack_entries(Archive::Entries& entries) {
+  Archive::Entries taken;
+  for (auto next = entries.lower_bound("packed/"); next != entries.end() && is_packed(next->first);)
+    taken.insert(entries.extract(next++));
+  if (taken.empty()) return;
+  const Archive packed(std::move(taken));
+  const std::vector<std::string> names = packed.lines(packed_names);
+  const std::vector<int32_t>& types = packed.array<int32_t>(packed_types, names.size());
+  const std::vector<int64_t>& lengths = packed.array<int64_t>(packed_lengths, names.size());
+  std::array<int64_t, packed_values.size()> used{};
+  for (size_t index = 0; index < names.size(); ++index) {
+    const auto type = static_cast<size_t>(types[index]);
+    if (type >= used.size() || !packed.has(packed_values.at(type))) Archive::fail(packed_types);
+    std::visit(
+        [&]<class Values>(const Values& all) {
+          if (lengths[index] < 0 || lengths[index] > std::ssize(all) - used.at(type))
+            Archive::fail(packed_lengths);
+          const auto first = all.begin() + used.at(type);
+          entries[names[index]] = Values(first, first + lengths[index]);
+        },
+        packed.entries().at(packed_values.at(type)));
+    used.at(type) += lengths[index];
+  }
+}
 
 std::string preamble(int64_t version, std::istream& file) {
   file.seekg(preamble_bytes);
@@ -103,28 +163,10 @@ std::string read_preamble(std::istream& file) {
   return file.read(text.data(), preamble_bytes) ? text : std::string(preamble_bytes, '\0');
 }
 
-void verify(const fs::path& path) {
-  std::ifstream file = open_input(path);
-  const std::string found = read_preamble(file);
-  const int64_t version = version_in(found, path);
-  if (found != preamble(version, file)) {
-    throw DamagedCheckpoint(fmt::format("{} is damaged: it does not match its checksum", path.string()));
-  }
-  if (version < 1 || version > newest_checkpoint_version) {
-    throw InputError(
-        fmt::format("{} has format version {}, and this mote reads up to version {}; use a newer one",
-                    path.string(), version, newest_checkpoint_version));
-  }
-}
-
 }  // namespace
 
 void write_checkpoint(const fs::path& path, const Archive& archive) {
-  try {
-    archive.with_divided_entries([&] { write_entries(path, archive); });
-  } catch (const h5::Error& error) {
-    throw RunError(fmt::format("cannot write {}: {}", path.string(), error.what()));
-  }
+  h5::writing(path, [&] { archive.with_divided_entries([&] { write_entries(path, archive); }); });
   std::fstream file(path, std::ios::binary | std::ios::in | std::ios::out);
   const std::string text = preamble(newest_checkpoint_version, file);
   const bool read_whole = file.eof() && !file.bad();
@@ -137,7 +179,17 @@ void write_checkpoint(const fs::path& path, const Archive& archive) {
 }
 
 Archive read_checkpoint(const fs::path& path, bool in_parts) {
-  verify(path);
+  std::ifstream file = open_input(path);
+  const std::string found = read_preamble(file);
+  const int64_t version = version_in(found, path);
+  if (found != preamble(version, file)) {
+    throw DamagedCheckpoint(fmt::format("{} is damaged: it does not match its checksum", path.string()));
+  }
+  if (version < 1 || version > newest_checkpoint_version) {
+    throw InputError(
+        fmt::format("{} has format version {}, and this mote reads up to version {}; use a newer one",
+                    path.string(), version, newest_checkpoint_version));
+  }
   return read_verified_checkpoint(path, in_parts);
 }
 

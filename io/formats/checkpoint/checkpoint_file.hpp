@@ -23,7 +23,10 @@ class DamagedCheckpoint : public InputError {
 void write_checkpoint(const std::filesystem::path& path, const Archive& archive);
 /// `in_parts` leaves the long arrays in the file until they are wanted. Throws InputError.
 Archive read_checkpoint(const std::filesystem::path& path, bool in_parts = false);
-/// The same, for a file whose checksum another rank has verified.
+/// Skips the checksum, for a file that another rank has verified.
 Archive read_verified_checkpoint(const std::filesystem::path& path, bool in_parts);
+
+/// Brings the entries of any released version up to the newest, which is all that other code reads.
+void migrate(Archive::Entries& entries, int64_t stored_version);
 
 }  // namespace mote

@@ -22,10 +22,10 @@ void save_farthest_position(Archive& checkpoint, std::span<const Archive* const>
         (farthest == nullptr || position(*copy) > position(*farthest)))
       farthest = copy;
   }
+  if (farthest == nullptr) return;
   for (const char* name :
-       {"run/stage", "run/step", "run/time", "run/between_steps", "run/first_step", "run/first_time"}) {
-    if (farthest != nullptr) checkpoint.put(name, farthest->entries().at(name));
-  }
+       {"run/stage", "run/step", "run/time", "run/between_steps", "run/first_step", "run/first_time"})
+    checkpoint.put(name, farthest->entries().at(name));
 }
 
 }  // namespace

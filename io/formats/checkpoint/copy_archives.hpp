@@ -22,7 +22,7 @@ struct LostCopy {
 /// A copy that has not begun is null. The checkpoint's own position is that of the farthest.
 void save_copies(Archive& checkpoint, std::span<const Archive* const> copies);
 bool holds_copies(const Archive& checkpoint);
-/// These throw InputError.
+/// These two functions throw InputError.
 std::vector<std::optional<Archive>> saved_copies(const Archive& checkpoint);
 Archive first_sound_copy(const Archive& checkpoint);
 

@@ -1,4 +1,4 @@
-#include "io/formats/checkpoint/migration.hpp"
+#include "io/formats/checkpoint/checkpoint_file.hpp"
 #include "io/formats/checkpoint/copy_archives.hpp"
 
 namespace mote {

@@ -1,8 +1,5 @@
 #include "io/formats/checkpoint/stored_system.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "io/deck/stored_deck.hpp"
 #include "io/formats/checkpoint/checkpoint_file.hpp"
 #include "io/formats/checkpoint/copy_archives.hpp"
@@ -20,7 +17,7 @@ std::string prefix_of(const Topology& topology, size_t kind) {
   return "system/" + topology.name_of(kind) + "s/";
 }
 
-/// The names and arities of the kinds that not every system has.
+/// Saves or restores the names and arities of the bonded kinds that not every system has.
 void keep_other_kinds(Archive& archive, Topology& topology) {
   if (archive.restoring() ? !archive.has("system/other_kinds") : topology.others.empty()) return;
   std::vector<std::string> names;
@@ -69,7 +66,7 @@ bool all_below(const std::vector<int32_t>& values, size_t limit) {
   return std::ranges::all_of(values, [&](int32_t value) { return static_cast<size_t>(value) < limit; });
 }
 
-/// A share of them, with tags for keys.
+/// Restores this rank's part of the interactions, with their members' tags as keys.
 void restore_interactions(Archive& archive, const std::string& prefix, BondedList& interactions,
                           size_t particles, WorkShare share) {
   if (!archive.has(prefix + "type")) return;
@@ -87,7 +84,7 @@ void restore_interactions(Archive& archive, const std::string& prefix, BondedLis
     Archive::fail(prefix);
 }
 
-/// A share of what is stored in the engine's order, with tags for rows.
+/// Restores this rank's part of the particles, which are stored in the engine's order, with tags as rows.
 void restore_particles(const Archive& checkpoint, size_t total, WorkShare share, Structure& part) {
   const size_t first = share.begin(static_cast<int32_t>(total));
   const size_t own = share.end(static_cast<int32_t>(total)) - first;

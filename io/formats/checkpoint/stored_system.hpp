@@ -7,12 +7,11 @@
 
 namespace mote {
 
-/// Ids, names, charges, bonded interactions, a file's coefficients and the run's note. With id ranges, every
-/// rank calls it.
+/// Saves the ids, names, charges, bonded interactions, a file's coefficients and the run's note. With id
+/// ranges, every rank must call it.
 void save_labels(Archive& archive, const System& system);
 
-/// The particles, as a part of another run; of copies, the first that is sound. With `ranks` each gets a
-/// id range.
+/// Returns the particles, or those of the first sound copy. With `ranks`, each rank gets an id range.
 Structure structure_in(Archive checkpoint, Communicator* ranks = nullptr);
 
 }  // namespace mote

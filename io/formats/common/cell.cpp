@@ -8,8 +8,6 @@
 namespace mote {
 namespace {
 
-using CellEdges = std::array<Vec3d, 3>;
-
 Vec3d direction_of(Vec3d vector) { return vector * (1 / norm(vector)); }
 
 /// A slab or a wire may leave out its open edges, which then stand at right angles to the others.
@@ -44,23 +42,19 @@ void rotate_onto_axes(Structure& structure, GeneralCell& cell) {
     vector = {dot(first, vector), dot(second, vector), dot(third, vector)};
   };
   for (std::vector<Vec3d>* vectors : {&structure.position, &structure.velocity, &structure.force}) {
-    std::for_each(vectors->begin(), vectors->end(), rotate);
+    std::ranges::for_each(*vectors, rotate);
   }
-  std::for_each(cell.edges.begin(), cell.edges.end(), rotate);
+  std::ranges::for_each(cell.edges, rotate);
   rotate(cell.origin);
-}
-
-bool lies_on_axes(const CellEdges& edges) {
-  return edges[0].x > 0 && edges[0].y == 0 && edges[0].z == 0 && edges[1].y > 0 && edges[1].z == 0;
 }
 
 void check_cell_range(const Structure& structure, const GeneralCell& cell, const std::string& where) {
   // Keeps the volume, and every rotated value, finite.
   const auto is_huge = [](Vec3d vector) { return !(norm2(vector) < 1e200); };
-  if (is_huge(cell.origin) || std::any_of(cell.edges.begin(), cell.edges.end(), is_huge)) {
+  if (is_huge(cell.origin) || std::ranges::any_of(cell.edges, is_huge)) {
     throw InputError(where + ": the box is too large");
   }
-  if (std::any_of(structure.position.begin(), structure.position.end(), is_huge)) {
+  if (std::ranges::any_of(structure.position, is_huge)) {
     throw InputError(where + ": a particle is too far from this box");
   }
 }
@@ -70,7 +64,7 @@ void check_cell_range(const Structure& structure, const GeneralCell& cell, const
 void adopt_cell(Structure& structure, GeneralCell cell, const std::string& where) {
   check_cell_range(structure, cell, where);
   complete_open_edges(cell);
-  const CellEdges& edges = cell.edges;
+  const std::array<Vec3d, 3>& edges = cell.edges;
   const double volume = dot(cross(edges[0], edges[1]), edges[2]);
   constexpr double flattest = 1e-12;
   if (!std::isnormal(volume) || !(std::abs(dot(cross(direction_of(edges[0]), direction_of(edges[1])),
@@ -78,7 +72,9 @@ void adopt_cell(Structure& structure, GeneralCell cell, const std::string& where
     throw InputError(where + ": the box has no volume");
   }
   if (volume < 0) reverse_third_edge(structure, cell);
-  if (!lies_on_axes(edges)) {
+  const bool lies_on_axes =
+      edges[0].x > 0 && edges[0].y == 0 && edges[0].z == 0 && edges[1].y > 0 && edges[1].z == 0;
+  if (!lies_on_axes) {
     rotate_onto_axes(structure, cell);
     structure.warnings.push_back(where +
                                  ": the cell and its particles are rotated, to put its first edge along x "
@@ -104,8 +100,8 @@ Box enclosing_box(const System& system, const State& state) {
       high[axis] = std::max(high[axis], at[axis] + margin);
     }
   };
-  for_each_piece(system, state, [&](const System& /*piece*/, const State& moment) {
-    std::ranges::for_each(moment.position, take_in);
+  for_each_piece(system, state, [&](const System& /*piece*/, const State& piece_state) {
+    std::ranges::for_each(piece_state.position, take_in);
   });
   Box box = state.box;
   box.origin += box.along_edges(low);

@@ -1,4 +1,4 @@
-// Between the cells that files hold and our boxes.
+// Conversions between the cells that files hold and Mote's boxes.
 #pragma once
 
 #include <array>
@@ -20,7 +20,7 @@ struct GeneralCell {
 /// `where` starts the messages. Throws InputError.
 void adopt_cell(Structure& structure, GeneralCell cell, const std::string& where);
 
-/// The state's box, stretched over every particle along the axes that are not periodic.
+/// Returns the state's box, stretched over every particle along the axes that are not periodic.
 Box enclosing_box(const System& system, const State& state);
 
 }  // namespace mote

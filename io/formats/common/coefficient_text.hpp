@@ -12,7 +12,7 @@ void add_coefficient_row(Coefficients& coefficients, std::string_view heading, s
                          std::span<const std::string_view> words);
 
 std::string heading_of(const Coefficients& coefficients);
-/// All that follows the row's types.
+/// Returns the text that follows the row's types.
 std::string words_of(const Coefficients& coefficients, const Coefficients::Row& row);
 
 }  // namespace mote

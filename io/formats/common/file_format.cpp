@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
@@ -34,9 +33,8 @@ const FileFormat* format_of(const fs::path& path) {
   const std::string name = lowercase(path.filename().string());
   for (const std::string& pattern : {extension_of(path), name.substr(0, name.find('.')) + ".*"}) {
     for (const FileFormat& format : file_formats()) {
-      if (std::ranges::count(format.extensions.value, pattern) +
-              std::ranges::count(format.read_only_extensions, pattern) >
-          0)
+      if (std::ranges::count(format.extensions.value, pattern) > 0 ||
+          std::ranges::count(format.read_only_extensions, pattern) > 0)
         return &format;
     }
   }
@@ -62,18 +60,6 @@ std::string writable_extensions() {
     if (is_writable(format)) usual.push_back(format.extensions.value.front());
   }
   return fmt::format("{} or {}", fmt::join(usual.begin(), usual.end() - 1, ", "), usual.back());
-}
-
-void check_unique_ids(const std::vector<int64_t>& ids, const std::vector<int64_t>& lines,
-                      const std::string& name) {
-  std::vector<size_t> order(ids.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) { return ids[a] < ids[b]; });
-  const auto twin =
-      std::adjacent_find(order.begin(), order.end(), [&](size_t a, size_t b) { return ids[a] == ids[b]; });
-  if (twin == order.end()) return;
-  throw InputError(fmt::format("{}:{}: the id {} is already used on line {}", name, lines[twin[1]],
-                               ids[*twin], lines[*twin]));
 }
 
 }  // namespace mote

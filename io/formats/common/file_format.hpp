@@ -29,9 +29,9 @@ struct ReadRequest {
   LineReader& lines;  ///< At the file's start, with this rank's share of the rows.
 };
 
-/// For a file of one text frame after another. The first two start on a frame's first line.
+/// A format of one text frame after another has these. `skip` and `read` start on a frame's first line.
 struct TextFrames {
-  FrameOutline (*skip)(LineReader&);
+  std::optional<UnitSystem> (*skip)(LineReader&);  ///< Returns any units that the frame states.
   Structure (*read)(LineReader&, std::optional<UnitSystem>);
   void (*write)(OutputFile&, const TextFrame&);
   bool needs_bounds;  ///< Even for a system with no box.
@@ -53,31 +53,31 @@ struct FileFormat {
   };
 
   Required<std::string> name, title;
-  /// In small letters, and the first is the usual one. "data.*" stands for any name that begins so.
+  /// Extensions are in lower case, with the usual one first. "data.*" stands for any name that begins so.
   Required<std::vector<std::string>> extensions;
   Required<Holds> holds;
   Required<bool> can_be_divided;
-  /// Then a type with an element's name, and no mass, gets that element's.
+  /// If this is true, a type with an element's name and no mass gets that element's mass.
   Required<bool> names_elements;
-  /// Its numbers do not pass through a conversion unchanged, as other text formats' do.
+  /// A conversion rescales such a format's numbers, where it leaves those of other text formats unchanged.
   Required<bool> is_in_nanometres;
-  /// Whether a file that begins so is one that Mote wrote.
+  /// Tells from a file's first bytes whether Mote wrote it.
   Required<bool (*)(const std::filesystem::path&, std::string_view start)> is_ours;
 
   /// A format has `text_frames`, or else `read` and at most one of the two writers.
   std::optional<TextFrames> text_frames;
   Structure (*read)(const ReadRequest&) = nullptr;
   void (*write_text)(OutputFile&, const System&, const State&, const ConvertedExtras&) = nullptr;
-  /// The file is whole or absent.
+  /// A failure leaves no part of the file.
   void (*write_binary)(const std::filesystem::path&, const RunDescription&, const SnapshotsConfig&,
                        const State& first, const NextState&) = nullptr;
-  /// For a binary trajectory.
+  /// Only a binary trajectory has this.
   int64_t (*count_frames)(const std::filesystem::path&) = nullptr;
-  /// For a format whose files may go by any name. `start` is some kilobytes, in small letters.
+  /// A format whose files may have any name needs this. `start` is the first kilobytes, in lower case.
   bool (*recognizes)(const std::filesystem::path&, std::string_view start) = nullptr;
   /// Refuses a system that the format cannot hold.
   void (*check_fits)(const System&, std::optional<UnitSystem>) = nullptr;
-  /// What a conversion changes beyond `holds`. Each follows the file's name in a warning.
+  /// Lists what a conversion changes beyond `holds`. Each item follows the file's name in a warning.
   std::vector<std::string> (*caveats)(const System&, std::optional<UnitSystem>) = nullptr;
   std::vector<std::string> read_only_extensions;
 
@@ -88,15 +88,15 @@ struct FileFormat {
 
 using FileFormats = std::vector<FileFormat>;
 
-/// The registry. It is defined with the formats, above this layer.
+/// The registry is defined with the formats, above this layer.
 const FileFormats& file_formats();
 
-/// By the file's name alone. It is null if that tells nothing.
+/// Goes by the file's name alone, and returns null if that tells nothing.
 const FileFormat* format_of(const std::filesystem::path& path);
 bool is_named_as_deck(const std::filesystem::path& path);
 /// Throws InputError unless Mote can write a file of this name.
 const FileFormat& writable_format(const std::filesystem::path& path);
-/// For messages: ".csv, .data or .xyz", say.
+/// Returns a list for messages, like ".csv, .data or .xyz".
 std::string writable_extensions();
 
 /// Counts a negative frame from the end. Throws InputError if the file has no such frame.
@@ -104,9 +104,5 @@ int64_t frame_index(const std::string& file, int64_t wanted, int64_t frames);
 
 constexpr const char* only_some_have_frames =
     "only a trajectory, such as an H5MD, XYZ or .gro file or a LAMMPS dump, has frames";
-
-/// Throws InputError, with `name` and both lines, if an id is used twice.
-void check_unique_ids(const std::vector<int64_t>& ids, const std::vector<int64_t>& lines,
-                      const std::string& name);
 
 }  // namespace mote

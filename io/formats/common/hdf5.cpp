@@ -1,8 +1,10 @@
 #include "io/formats/common/hdf5.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <numeric>
+
+#include "io/folder/folder_record.hpp"
+#include "kernels/core/errors.hpp"
 
 namespace mote::h5 {
 namespace {
@@ -86,14 +88,7 @@ Handle text_type() {
   return type;
 }
 
-std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers;
-  pointers.reserve(texts.size());
-  for (const std::string& text : texts) pointers.push_back(text.c_str());
-  return pointers;
-}
-
-/// Runs along the first axes and all of the others: in the file, and their layout in memory.
+/// Selects `runs` along the first axes and all of the others. Returns the file's and memory's dataspaces.
 std::pair<Handle, Handle> select_block(const Handle& dataset, const std::vector<Run>& runs) {
   Shape count = shape_of(dataset);
   Shape start(count.size());
@@ -119,14 +114,17 @@ void check(herr_t status) {
   if (status < 0) fail();
 }
 
+void writing(const std::filesystem::path& path, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    throw RunError("cannot write " + path.string() + ": " + error.what());
+  }
+}
+
 bool starts_as_hdf5(const std::filesystem::path& path) {
   constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
-  std::string start(signature.size(), '\0');
-  std::error_code ignored;
-  if (std::filesystem::is_regular_file(path, ignored)) {
-    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  }
-  return start == signature;
+  return first_bytes(path, signature.size()) == signature;
 }
 
 Handle create_file(const std::filesystem::path& path, hsize_t preamble_bytes) {
@@ -254,7 +252,9 @@ void write_dataset(const Handle& parent, const std::string& name, const std::str
 }
 
 void write_dataset(const Handle& parent, const std::string& name, const std::vector<std::string>& texts) {
-  write_dataset(parent, name, {texts.size()}, text_type().id(), pointers_to(texts).data());
+  std::vector<const char*> pointers(texts.size());
+  std::ranges::transform(texts, pointers.begin(), [](const std::string& text) { return text.c_str(); });
+  write_dataset(parent, name, {texts.size()}, text_type().id(), pointers.data());
 }
 
 Handle create_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type) {
@@ -366,13 +366,9 @@ size_t Series::values_per_row() const {
   return std::accumulate(shape_.begin() + 1, shape_.end(), size_t{1}, std::multiplies());
 }
 
-std::pair<Handle, Handle> Series::select(hsize_t row, std::optional<Run> part) const {
-  return part ? select_block(dataset_, {{row, 1}, *part}) : select_block(dataset_, {{row, 1}});
-}
-
 void Series::append(hid_t type, const void* values) {
   add_row();
-  write(type, values, std::nullopt);
+  write_rows(dataset_, {rows() - 1, 1}, type, values);
 }
 
 void Series::add_row() {
@@ -380,8 +376,8 @@ void Series::add_row() {
   check(H5Dset_extent(dataset_.id(), shape_.data()));
 }
 
-void Series::write(hid_t type, const void* values, std::optional<Run> part) {
-  const auto [in_file, in_memory] = select(rows() - 1, part);
+void Series::write(hid_t type, const void* values, Run part) {
+  const auto [in_file, in_memory] = select_block(dataset_, {{rows() - 1, 1}, part});
   check(H5Dwrite(dataset_.id(), type, in_memory.id(), in_file.id(), H5P_DEFAULT, values));
 }
 
@@ -404,7 +400,8 @@ std::vector<Extent> Series::new_chunks() const {
 
 void Series::read(hsize_t row, hid_t type, void* values, std::optional<Run> part) const {
   if (part && part->count == 0) return;
-  const auto [in_file, in_memory] = select(row, part);
+  const auto [in_file, in_memory] =
+      part ? select_block(dataset_, {{row, 1}, *part}) : select_block(dataset_, {{row, 1}});
   check(H5Dread(dataset_.id(), type, in_memory.id(), in_file.id(), H5P_DEFAULT, values));
 }
 

@@ -5,9 +5,9 @@
 #include <hdf5.h>
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -23,6 +23,9 @@ class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Runs `work`, which writes to `path`, and turns an Error into a RunError that names the file.
+void writing(const std::filesystem::path& path, const std::function<void()>& work);
 
 using Shape = std::vector<hsize_t>;
 
@@ -68,7 +71,7 @@ hid_t native_type() {
   return H5I_INVALID_HID;
 }
 
-/// Whether the file begins with HDF5's signature, as one with a preamble does not.
+/// A file with a preamble, such as a checkpoint, does not start with HDF5's signature.
 bool starts_as_hdf5(const std::filesystem::path& path);
 
 enum class Access { read, write };
@@ -88,7 +91,7 @@ void link(const Handle& target, const Handle& parent, const std::string& name);
 void set_attribute(const Handle& object, const std::string& name, const std::string& text);
 void set_attribute(const Handle& object, const std::string& name, const Shape& shape, hid_t type,
                    const void* values);
-/// For readers that know only fixed-length text.
+/// Some readers know only fixed-length text.
 void set_fixed_text_attribute(const Handle& object, const std::string& name, const std::string& text);
 void set_fixed_text_attribute(const Handle& object, const std::string& name,
                               const std::vector<std::string>& texts);
@@ -96,7 +99,7 @@ bool has_attribute(const Handle& object, const std::string& name);
 bool is_text_attribute(const Handle& object, const std::string& name);
 std::string text_attribute(const Handle& object, const std::string& name);
 std::vector<double> real_attribute(const Handle& object, const std::string& name);
-/// Throws unless it has this many values.
+/// These two throw unless the attribute has `count` values.
 std::vector<double> real_attribute(const Handle& object, const std::string& name, size_t count);
 std::vector<std::string> texts_attribute(const Handle& object, const std::string& name, size_t count);
 
@@ -111,7 +114,7 @@ Handle write_dataset(const Handle& parent, const std::string& name, const std::v
   return write_dataset(parent, name, {values.size()}, native_type<T>(), values.data());
 }
 
-/// For a dataset that is written, or read, some rows at a time.
+/// These three handle a dataset some rows at a time.
 Handle create_dataset(const Handle& parent, const std::string& name, const Shape& shape, hid_t type);
 void write_rows(const Handle& dataset, Run rows, hid_t type, const void* values);
 void read_rows(const Handle& dataset, Run rows, hid_t type, void* values);
@@ -126,7 +129,7 @@ std::vector<T> read_dataset(const Handle& dataset) {
   check(H5Dread(dataset.id(), native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   return values;
 }
-/// One rank's share of the rows.
+/// Reads only one rank's part of the rows.
 template <class T>
 std::vector<T> read_dataset(const Handle& dataset, WorkShare share) {
   const size_t size = checked_size(dataset);
@@ -139,15 +142,15 @@ std::vector<T> read_dataset(const Handle& dataset, WorkShare share) {
 }
 std::vector<std::string> read_texts(const Handle& dataset);
 
-/// The names of a dataset's values, if its type is an enumeration.
+/// Returns the names of a dataset's values, if its type is an enumeration.
 std::map<std::int64_t, std::string> enumerated_names(const Handle& dataset);
 
-/// The names of what a group holds itself.
+/// Returns the names of a group's direct members.
 std::vector<std::string> list_members(const Handle& group);
-/// The path of every dataset below a group.
+/// Returns the path of every dataset below a group.
 std::vector<std::string> list_datasets(const Handle& group);
 
-/// Where a dataset that was written whole lies in the file.
+/// Returns where a contiguous dataset lies in the file.
 Extent extent_of(const Handle& dataset);
 
 /// A dataset that grows by one row at a time along its first axis.
@@ -155,7 +158,6 @@ class Series {
  public:
   Series() = default;
   Series(const Handle& parent, const std::string& name, const Shape& row, hid_t type);
-  /// An existing one.
   explicit Series(Handle dataset);
 
   const Handle& dataset() const { return dataset_; }
@@ -164,17 +166,14 @@ class Series {
 
   /// `type` is that of the values in memory.
   void append(hid_t type, const void* values);
-  /// Or the row is added first, and then written in parts along its own first axis.
+  /// A large row is added first, and then written in parts along its own first axis.
   void add_row();
-  void write(hid_t type, const void* values, std::optional<Run> part);
+  void write(hid_t type, const void* values, Run part);
   void read(hsize_t row, hid_t type, void* values, std::optional<Run> part = std::nullopt) const;
-  /// The chunks that the last row began, if it began any. They are unfiltered, and never move.
+  /// Returns any chunks that the last row began. They are unfiltered, and never move.
   std::vector<Extent> new_chunks() const;
 
  private:
-  /// The row in the file, and its layout in memory.
-  std::pair<Handle, Handle> select(hsize_t row, std::optional<Run> part) const;
-
   Handle dataset_;
   Shape shape_;
 };

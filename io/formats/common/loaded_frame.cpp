@@ -21,7 +21,7 @@ std::vector<T> in_order(const std::vector<T>& values, const std::vector<int32_t>
 /// Every format can hold a name of letters, digits and underscores.
 std::string portable_field_name(std::string name) {
   const auto is_odd = [](unsigned char letter) { return letter > 0x7f || std::isalnum(letter) == 0; };
-  std::replace_if(name.begin(), name.end(), is_odd, '_');
+  std::ranges::replace_if(name, is_odd, '_');
   name.erase(name.find_last_not_of('_') + 1);
   return name.empty() ? "field" : name;
 }
@@ -50,8 +50,7 @@ void load_fields(const Structure& file, const std::vector<int32_t>& order, State
   }
   for (const auto& [given, values] : file.other_fields) {
     if (given == "radius" && !file.radius.empty()) continue;
-    const bool is_finite =
-        std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
+    const bool is_finite = std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
     if (same_name(given, "energy") && state.energy.empty() && is_finite) {
       state.energy = in_order(values, order);
       continue;
@@ -68,9 +67,9 @@ void load_types(const Structure& file, const std::vector<int32_t>& order, Loaded
       file.label.empty() ? std::vector<TypeLabel>{{.number = 1}} : file.labels;
   TypeTable types({});
   types.reserve_numbers(labels);
-  std::vector<int32_t> index_of;
-  index_of.reserve(labels.size());
-  for (const TypeLabel& label : labels) index_of.push_back(types.index_of(label));
+  std::vector<int32_t> index_of(labels.size());
+  std::ranges::transform(labels, index_of.begin(),
+                         [&](const TypeLabel& label) { return types.index_of(label); });
   system.type_names = types.names();
   frame.type_masses.resize(system.type_names.size());
   for (size_t label = 0; label < labels.size(); ++label)
@@ -79,7 +78,7 @@ void load_types(const Structure& file, const std::vector<int32_t>& order, Loaded
 
   system.mass = in_order(file.mass, order);
   const auto is_weighed = [&](int32_t index) { return frame.type_masses[index].has_value(); };
-  if (!system.mass.empty() || !std::all_of(system.type.begin(), system.type.end(), is_weighed)) return;
+  if (!system.mass.empty() || !std::ranges::all_of(system.type, is_weighed)) return;
   for (const int32_t index : system.type) system.mass.push_back(frame.type_masses[index].value());
 }
 
@@ -113,7 +112,7 @@ LoadedFrame::LoadedFrame(const Structure& file) {
     system.id.resize(file.size());
     std::iota(system.id.begin(), system.id.end(), 1);
   } else {
-    std::sort(order.begin(), order.end(), [&](int32_t a, int32_t b) { return file.id[a] < file.id[b]; });
+    std::ranges::sort(order, [&](int32_t a, int32_t b) { return file.id[a] < file.id[b]; });
     system.id = in_order(file.id, order);
   }
   system.note = file.note;

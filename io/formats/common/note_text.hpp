@@ -8,17 +8,17 @@
 
 namespace mote {
 
-/// For a format that says by itself which axes of its box are periodic.
+/// Leaves out the periodic axes, for a format whose box already states them.
 RunNote note_beside_box(const System& system);
 
 Named<std::string> note_entries(const RunNote& note);
-/// As in "units = real, seed = 1".
+/// Returns text like "units = real, seed = 1".
 std::string note_text(const RunNote& note, std::string_view equals = " = ", std::string_view between = ", ");
 
-/// The word after this key and its equals sign, or nothing.
+/// Returns the word after this key and its equals sign, or nothing.
 std::string value_in_note(std::string_view text, std::string_view key);
 
-/// For a file that Mote wrote, once it has its box. `value_of` gives nothing for a key that is not there.
+/// Reads the note of a file that Mote wrote, after its box. `value_of` is empty for a missing key.
 /// Throws an InputError that starts with `where`.
 void read_note(Structure& file, const std::function<std::string(const std::string&)>& value_of,
                const std::string& where);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/formats/common/file_format.hpp"
 #include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
 
@@ -46,7 +45,7 @@ class ColumnPlaces {
     std::vector<size_t> places;
     places.reserve(left_.size());
     for (const auto& entry : left_) places.push_back(entry.second);
-    std::sort(places.begin(), places.end());
+    std::ranges::sort(places);
     return places;
   }
 
@@ -92,15 +91,26 @@ void sort_labels(Structure& structure) {
   const std::vector<TypeLabel> before = structure.labels;
   std::vector<int32_t> order(before.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](int32_t a, int32_t b) {
-    return std::tie(before[a].number, before[a].name) < std::tie(before[b].number, before[b].name);
-  });
+  std::ranges::sort(order, {},
+                    [&](int32_t index) { return std::tie(before[index].number, before[index].name); });
   std::vector<int32_t> new_index(before.size());
   for (size_t index = 0; index < order.size(); ++index) {
     structure.labels[index] = before[order[index]];
     new_index[order[index]] = static_cast<int32_t>(index);
   }
   for (int32_t& label : structure.label) label = new_index[label];
+}
+
+void RankRows::check_ids() const {
+  const std::vector<int64_t>& ids = structure_.id;
+  const auto id_of = [&](size_t row) { return ids[row]; };
+  std::vector<size_t> order(ids.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, id_of);
+  const auto twin = std::ranges::adjacent_find(order, {}, id_of);
+  if (twin == order.end()) return;
+  throw InputError(fmt::format("{}:{}: the id {} is already used on line {}", lines_.name(),
+                               id_lines_[twin[1]], ids[*twin], id_lines_[*twin]));
 }
 
 ParticleRows::ParticleRows(LineReader& lines, const std::vector<std::string>& names, bool allows_more_values)
@@ -135,7 +145,7 @@ ParticleRows::ParticleRows(LineReader& lines, const std::vector<std::string>& na
 
 Structure ParticleRows::read(RowCount count, bool weighs_elements) {
   for_each_row(lines_, count, [&] { read_row(); });
-  sieve_.check_ids();
+  rank_rows_.check_ids();
   std::erase_if(frame_.other_fields, [&](const auto& other) { return other.second.size() != frame_.size(); });
   name_types(weighs_elements && !mass_);
   sort_labels(frame_);
@@ -168,7 +178,7 @@ void ParticleRows::read_row() {
   read_type();
   read_scalars();
   read_other_fields();
-  sieve_.sift_last();
+  rank_rows_.keep_if_own();
 }
 
 void ParticleRows::read_type() {
@@ -226,9 +236,8 @@ std::optional<Element> ParticleRows::element_of(const std::string& name, bool al
 }
 
 void ParticleRows::name_types(bool weighs_elements) {
-  const bool all_are_elements = std::all_of(aliases_.begin(), aliases_.end(), [](const Aliases& aliases) {
-    return element_in_any_case(aliases.element).has_value();
-  });
+  const bool all_are_elements = std::ranges::all_of(
+      aliases_, [](const Aliases& aliases) { return element_in_any_case(aliases.element).has_value(); });
   // LAMMPS calls every type C until it is told their elements.
   const bool are_placeholders = type_ && aliases_.size() > 1 &&
                                 std::ranges::count(aliases_, "C", &Aliases::element) == std::ssize(aliases_);
@@ -242,8 +251,7 @@ void ParticleRows::name_types(bool weighs_elements) {
     };
     if (name_ && !parse_real(aliases.name)) label.name = aliases.name;
     if (name_ || !element) continue;
-    if (!type_ ||
-        (label.name.empty() && std::count_if(aliases_.begin(), aliases_.end(), shares_element) == 1)) {
+    if (!type_ || (label.name.empty() && std::ranges::count_if(aliases_, shares_element) == 1)) {
       label.name = element->symbol;
     }
   }

@@ -20,7 +20,7 @@ struct LammpsUnits {
   double charge = 1;  ///< In elementary charges.
 };
 
-/// From the manual's page on the units command.
+/// These sizes are from the LAMMPS manual's page on the units command.
 const std::map<std::string, LammpsUnits>& other_lammps_units() {
   constexpr double coulomb = 1 / si::electron_volt;
   static const std::map<std::string, LammpsUnits> all = {
@@ -48,7 +48,7 @@ std::string in_decks_spelling(const std::string& word) {
   return found == spellings.end() ? word : found->second;
 }
 
-/// In lower case. A mark that opens brackets counts as the word "in", and a comma is a word.
+/// The words are in lower case. An opening bracket counts as the word "in", and a comma is a word.
 std::vector<std::string> words_of_title(std::string_view title) {
   std::string text;
   for (const char letter : lowercase(with_plain_spaces(title))) {
@@ -57,11 +57,8 @@ std::vector<std::string> words_of_title(std::string_view title) {
   }
   std::vector<std::string_view> views;
   split_words(text, views);
-  std::vector<std::string> words;
-  words.reserve(views.size());
-  for (const std::string_view word : views)
-    words.emplace_back(word.substr(0, word.find_last_not_of('.') + 1));
-  return words;
+  for (std::string_view& word : views) word = word.substr(0, word.find_last_not_of('.') + 1);
+  return {views.begin(), views.end()};
 }
 
 }  // namespace
@@ -78,7 +75,7 @@ double parse_unit(std::string_view text, Dimension dimension) {
 std::optional<double> unit_in_file(std::string_view text, Dimension dimension) {
   std::string spelled(trim(text));
   if (same_name(spelled, "bohr") && dimension == dimensions::length) return bohr;
-  // A leading power of ten, as in 10^10 Msun or H5MD's 10+3 m.
+  // A unit may begin with a power of ten, as in 10^10 Msun or H5MD's 10+3 m.
   if (spelled.starts_with("10^")) spelled.replace(0, 3, "1e");
   if (spelled.starts_with("10+") || spelled.starts_with("10-")) spelled.replace(0, 2, "1e");
   std::string unit;

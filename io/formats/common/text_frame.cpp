@@ -9,7 +9,7 @@
 namespace mote {
 namespace {
 
-/// The shortest digits that read back exactly, and a blank.
+/// Appends the shortest digits that read back exactly, and a blank.
 template <class Number>
 void append_row_value(std::string& row, Number value) {
   std::array<char, 32> digits{};
@@ -23,24 +23,6 @@ void append_row_real(std::string& row, double value, bool is_single) {
 }
 
 }  // namespace
-
-std::vector<std::string> elements_of_types(const TextFrame& frame) {
-  const System& system = frame.system;
-  std::vector<std::string> symbols(system.type_names.size(), "X");
-  if (frame.units && !is_atomic(*frame.units)) return symbols;
-  const std::vector<TypeCensus> types = system.type_census();
-  for (size_t index = 0; index < symbols.size(); ++index) {
-    // A mass of exactly 1 is a reduced one, and no hydrogen.
-    std::optional<Element> element = element_named(system.type_names[index]);
-    const double mass = types[index].heaviest;
-    // After repartitioning, a hydrogen may weigh as much as helium, and an oxygen as much as nitrogen.
-    const std::optional<double> shifted = system.note.hydrogen_mass;
-    if (!element && mass != 1 && (!shifted || mass < *shifted)) element = element_weighing(mass);
-    if (!element && mass == shifted) element = element_named("H");
-    if (element) symbols[index] = element->symbol;
-  }
-  return symbols;
-}
 
 bool names_are_elements(const System& system, std::optional<UnitSystem> units) {
   const std::vector<int64_t> counts = system.type_counts();

@@ -10,11 +10,6 @@
 
 namespace mote {
 
-/// What skipping over a frame learns of it.
-struct FrameOutline {
-  std::optional<UnitSystem> units;
-};
-
 /// A frame to write. Whatever is empty here, in the state or in the system gets no column. The system may
 /// be one piece of a larger one, and then only the first has a header.
 struct TextFrame {
@@ -28,9 +23,7 @@ struct TextFrame {
   bool is_first() const { return system.id_range.first == 0; }
 };
 
-/// Each type's element, by its name or else its mass, or X.
-std::vector<std::string> elements_of_types(const TextFrame& frame);
-/// Of every type that has particles.
+/// Types that have no particles do not count.
 bool names_are_elements(const System& system, std::optional<UnitSystem> units);
 
 /// Collects columns, whose values must outlive it, and writes them row by row.

@@ -2,17 +2,41 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "io/formats/common/file_format.hpp"
-#include "io/formats/gadget/gadget_units.hpp"
+#include "sim/base/units.hpp"
 #include "sim/config/config.hpp"
 
 namespace mote {
 
 constexpr int32_t gadget_layout_version = 1;
 
-/// Starts the name of the dataset for each of State::fields.
+/// This prefix starts the name of the dataset for each of State::fields.
 constexpr std::string_view gadget_field_prefix = "MoteField_";
+
+/// What one stored unit is worth in cgs.
+struct GadgetUnits {
+  double length = 0, mass = 0, velocity = 0;
+
+  double time() const { return length / velocity; }
+};
+
+/// Returns a stored unit of mass in the deck's units. Galactic files use Gadget's 1e10 Msun, as yt assumes.
+constexpr double gadget_mass_unit(UnitSystem system) { return system == UnitSystem::galactic ? 1e10 : 1; }
+
+/// Returns the units of Mote's files, of which the galactic ones are Gadget's defaults. Readers insist on
+/// physical units, so reduced ones are labelled as kpc, 1e10 Msun and the speed that gives G the run's value.
+inline GadgetUnits gadget_units_of(UnitSystem system, double reduced_gravitational_constant = 1) {
+  if (const std::optional<SiScales>& scales = units_of(system).si) {
+    return {100 * scales->length, 1000 * scales->mass * gadget_mass_unit(system),
+            100 * (scales->length / scales->time)};
+  }
+  GadgetUnits units = gadget_units_of(UnitSystem::galactic);
+  units.velocity = std::sqrt(1000 * si::gravitational_constant * units.mass / units.length /
+                             reduced_gravitational_constant);
+  return units;
+}
 
 struct GadgetSnapshot {
   std::string dialect;
@@ -20,16 +44,15 @@ struct GadgetSnapshot {
   Structure bodies;  ///< With `units` set. Only Mote's own may have a box.
 };
 
-/// By its first bytes.
 bool is_gadget_binary(const std::filesystem::path& path);
-/// Whether this is a readable HDF5 file with no sign that Mote wrote it.
+/// A foreign snapshot is a readable HDF5 file with no sign that Mote wrote it.
 bool is_foreign_snapshot(const std::filesystem::path& path);
 
-/// A file, or the whole set that it is a member of. With no units asked for, Mote's own files keep theirs
+/// Reads a file, or the whole set that it is in. With no units asked for, Mote's own files keep theirs
 /// and others get galactic ones. Throws InputError.
 GadgetSnapshot read_gadget(const std::filesystem::path& path, std::optional<UnitSystem> units = std::nullopt);
 
-/// Keeps its own copy of what it needs of the system.
+/// The writer copies what it needs of the system, which need not outlive it.
 class GadgetWriter {
  public:
   GadgetWriter(const RunDescription& run, SnapshotsConfig contents);
@@ -57,7 +80,7 @@ class GadgetWriter {
   std::array<Family, part_types> families_;
 };
 
-/// What a snapshot takes on disk, roughly.
+/// Estimates a snapshot's size on disk.
 double gadget_snapshot_bytes(const SnapshotsConfig& contents, const System& system, UnitSystem units);
 
 }  // namespace mote

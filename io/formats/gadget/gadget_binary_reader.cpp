@@ -23,7 +23,7 @@ template <class T>
 T decode_gadget_word(const char* bytes, bool swapped) {
   std::array<char, sizeof(T)> word{};
   std::memcpy(word.data(), bytes, sizeof(T));
-  if (swapped) std::reverse(word.begin(), word.end());
+  if (swapped) std::ranges::reverse(word);
   return std::bit_cast<T>(word);
 }
 
@@ -75,8 +75,7 @@ class GadgetBlocks {
   GadgetEncoding encoding() const { return encoding_; }
 
   const Block& find(std::string_view name, std::string_view what) const {
-    const auto found =
-        std::find_if(blocks_.begin(), blocks_.end(), [&](const Block& block) { return block.name == name; });
+    const auto found = std::ranges::find(blocks_, name, &Block::name);
     if (found == blocks_.end()) throw InputError(fmt::format("it is cut short, or has no block of {}", what));
     return *found;
   }

@@ -6,7 +6,7 @@
 #include <istream>
 #include <span>
 
-#include "io/formats/gadget/gadget_units.hpp"
+#include "io/formats/gadget/gadget.hpp"
 #include "sim/structure/structure.hpp"
 
 namespace mote {
@@ -45,7 +45,7 @@ void append_gadget_binary(std::istream& file, const GadgetHeader& header, Stored
 GadgetHeader read_gadget_hdf5_header(const std::filesystem::path& path);
 void append_gadget_hdf5(const std::filesystem::path& path, const GadgetHeader& header, StoredBodies& bodies);
 
-/// The name of the type that another program's PartType becomes.
+/// Names the type that another program's PartType becomes.
 std::string name_of_part_type(size_t part_type);
 
 /// Checks the headers of a whole set against each other, and that a run could hold its bodies.

@@ -16,21 +16,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-double read_gadget_setting(const h5::Handle& group, const char* place, const char* name) {
-  if (h5::is_text_attribute(group, name)) {
-    throw InputError(
-        fmt::format("the attribute '{}' of /{} is stored as text, and must be a number", name, place));
-  }
-  return h5::real_attribute(group, name, 1).front();
-}
-
 /// The dialects keep the same facts under different names, and in different groups.
 std::optional<double> find_gadget_setting(const h5::Handle& file, std::initializer_list<const char*> names) {
   for (const char* place : {"Units", "Header", "Parameters", "Cosmology"}) {
     if (!h5::exists(file, place)) continue;
     const h5::Handle group = h5::open(file, place);
     for (const char* name : names) {
-      if (h5::has_attribute(group, name)) return read_gadget_setting(group, place, name);
+      if (!h5::has_attribute(group, name)) continue;
+      if (!h5::is_text_attribute(group, name)) return h5::real_attribute(group, name, 1).front();
+      throw InputError(
+          fmt::format("the attribute '{}' of /{} is stored as text, and must be a number", name, place));
     }
   }
   return std::nullopt;
@@ -87,14 +82,14 @@ std::optional<double> attribute_of_dataset(const h5::Handle& dataset,
   return std::nullopt;
 }
 
-/// In cgs, from an attribute like units = "Mpc", or zero.
+/// Returns the size in cgs from an attribute like units = "Mpc", or zero.
 double unit_named_by_dataset(const h5::Handle& dataset, Dimension dimension, GadgetHeader& header) {
   for (const char* name : {"units", "unit", "Units"}) {
     if (!h5::has_attribute(dataset, name) || !h5::is_text_attribute(dataset, name)) continue;
     const std::string text = h5::text_attribute(dataset, name);
     if (const std::optional<double> size = unit_in_file(text, dimension))
       return *size * (dimension == dimensions::mass ? 1000 : 100);
-    // By this, yt means the header's.
+    // By "code" units, yt means the header's.
     if (!text.starts_with("code")) header.unknown_unit = text;
   }
   return 0;
@@ -183,10 +178,9 @@ class PartTypeReader {
     group_ = h5::open(file, name_);
   }
 
-  /// The first of these that is there, or else the first.
+  /// Returns the first of these datasets that exists, or else the first name.
   const char* pick(std::initializer_list<const char*> names) const {
-    const auto* const found =
-        std::find_if(names.begin(), names.end(), [&](const char* name) { return has(name); });
+    const auto* const found = std::ranges::find_if(names, [&](const char* name) { return has(name); });
     return found == names.end() ? *names.begin() : *found;
   }
 
@@ -256,7 +250,7 @@ void append_part_type(const PartTypeReader& group, double table_mass, const std:
   if (group.has_one_each(masses)) group.append(masses, listed);
   constexpr double float_rounding = 1e-6;
   const auto differs = [&](double value) { return !(std::abs(value / table_mass - 1) < float_rounding); };
-  if (std::none_of(listed.begin(), listed.end(), differs)) return;
+  if (std::ranges::none_of(listed, differs)) return;
   bodies.add_doubt(
       {Doubt::Answer::ignore,
        fmt::format("{}/{} disagrees with the header's MassTable, whose {:g} would count, as in Gadget; "
@@ -265,7 +259,7 @@ void append_part_type(const PartTypeReader& group, double table_mass, const std:
        masses});
 }
 
-/// A PartType that someone has added by hand has none of these, and gets a type of the usual name.
+/// A PartType that someone has added by hand has none of Mote's datasets, and gets a type of the usual name.
 void append_own_datasets(const PartTypeReader& group, const std::string& usual_name,
                          std::vector<std::string>& names, StoredBodies& bodies) {
   const size_t before = bodies.label.size();
@@ -287,13 +281,9 @@ void append_own_datasets(const PartTypeReader& group, const std::string& usual_n
   group.append_if_there("Acceleration", bodies.acceleration);
   group.append_if_there("Energy", bodies.energy);
   for (const std::string& dataset : group.datasets()) {
-    if (!dataset.starts_with(gadget_field_prefix)) continue;
-    const std::string name = dataset.substr(gadget_field_prefix.size());
-    Named<std::vector<double>>& fields = bodies.other_fields;
-    const auto known =
-        std::find_if(fields.begin(), fields.end(), [&](const auto& field) { return field.first == name; });
-    group.append(dataset.c_str(),
-                 known == fields.end() ? fields.emplace_back(name, 0).second : known->second);
+    if (dataset.starts_with(gadget_field_prefix))
+      group.append(dataset.c_str(),
+                   entry_for(bodies.other_fields, dataset.substr(gadget_field_prefix.size())));
   }
 }
 
@@ -317,7 +307,7 @@ void read_own_gadget_group(const h5::Handle& own, const std::vector<std::string>
   if (h5::has_attribute(own, "box_edges")) read_own_gadget_box(own, bodies);
   describe_own_structure(bodies, names, deck.front(),
                          h5::has_attribute(own, "note") ? h5::text_attribute(own, "note") : "");
-  // These are only for looking at, so they go if some bodies lack them.
+  // These fields are only for viewing, so they are dropped if some bodies lack them.
   if (bodies.acceleration.size() != bodies.size()) bodies.acceleration.clear();
   if (bodies.energy.size() != bodies.size()) bodies.energy.clear();
   std::erase_if(bodies.other_fields, [&](const auto& field) { return field.second.size() != bodies.size(); });

@@ -26,15 +26,15 @@ void check_gadget_lengths(const StoredBodies& bodies) {
 }
 
 void check_gadget_ids(std::vector<int64_t> ids) {
-  std::sort(ids.begin(), ids.end());
+  std::ranges::sort(ids);
   if (ids.front() < 0) throw InputError("an id is negative, or is 2^63 or more");
-  const auto twin = std::adjacent_find(ids.begin(), ids.end());
+  const auto twin = std::ranges::adjacent_find(ids);
   if (twin != ids.end()) throw InputError(fmt::format("the id {} is used twice", *twin));
 }
 
 void check_gadget_values(const Structure& bodies) {
   const auto check = [&](const auto& values, const char* problem, const auto& is_good) {
-    const auto bad = std::find_if_not(values.begin(), values.end(), is_good);
+    const auto bad = std::ranges::find_if_not(values, is_good);
     if (bad == values.end()) return;
     throw InputError(fmt::format("body {} has {}", bodies.id[bad - values.begin()], problem));
   };
@@ -71,7 +71,7 @@ void name_gadget_types(Structure& bodies, const GadgetHeader& header, const std:
 }
 
 bool is_comoving_gadget(const GadgetHeader& header) {
-  // Without a flag, a redshift gives it away; or, at redshift zero, a scale factor of one in a universe.
+  // A file with no flag is comoving if it has a redshift, or else Omega0 and a scale factor of one.
   constexpr double rounding = 1e-6;
   return header.comoving.value_or(std::abs(header.redshift) > rounding ||
                                   (header.omega_matter > 0 && std::abs(header.time - 1) < rounding));
@@ -83,7 +83,7 @@ bool may_be_cosmological_start(const GadgetHeader& header) {
          header.time < 1;
 }
 
-/// Whether the file leaves it open if its lengths and masses are to be divided by h.
+/// A file may leave it open whether its lengths and masses are to be divided by h.
 bool has_unclear_hubble_factor(const GadgetHeader& header) {
   return !is_comoving_gadget(header) && header.hubble > 0 && header.hubble != 1 && !header.length_powers.h;
 }
@@ -100,10 +100,8 @@ GadgetFactors gadget_cosmology_factors(const GadgetHeader& header, bool is_reduc
     bodies.add_doubt(
         {Doubt::Answer::nothing,
          fmt::format("{} is cosmological, at redshift {:g}{}, and cannot be run, since Mote's space neither "
-                     "expands nor "
-                     "repeats. To follow a bound object in it, use mote convert, which gives physical "
-                     "lengths, masses "
-                     "and peculiar velocities, with no Hubble flow{}",
+                     "expands nor repeats. To follow a bound object in it, use mote convert, which gives "
+                     "physical lengths, masses and peculiar velocities, with no Hubble flow{}",
                      name, goes_by_time ? 1 / a - 1 : header.redshift,
                      goes_by_time ? " by its Time, though its Redshift is 0 or missing" : "",
                      is_reduced ? "; in reduced units it takes the comoving numbers as they are" : "")});
@@ -158,8 +156,7 @@ void describe_gadget_units(Structure& bodies, const GadgetHeader& header, UnitSy
     bodies.add_doubt(
         {Doubt::Answer::units,
          fmt::format("{} is not cosmological, but has HubbleParam {:g}, so its units may be {:.7g} kpc and "
-                     "{:.7g} Msun, as is "
-                     "assumed, or else {:.7g} kpc and {:.7g} Msun",
+                     "{:.7g} Msun, as is assumed, or else {:.7g} kpc and {:.7g} Msun",
                      name, header.hubble, length, mass, length / header.hubble, mass / header.hubble)});
   } else if (!header.units && target != UnitSystem::galactic) {
     bodies.add_doubt({Doubt::Answer::units, name + " states no units, and those of Gadget's custom, kpc, "

@@ -1,8 +1,6 @@
 // Finds the files of a snapshot, and checks that they belong together.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "io/formats/gadget/gadget.hpp"
 #include "io/formats/gadget/gadget_file.hpp"
 #include "kernels/core/errors.hpp"

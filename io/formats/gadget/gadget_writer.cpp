@@ -7,7 +7,6 @@
 #include "io/formats/common/hdf5.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/gadget/gadget.hpp"
-#include "io/formats/gadget/gadget_units.hpp"
 #include "io/support/output_file.hpp"
 #include "io/version.hpp"
 #include "sim/base/names.hpp"
@@ -161,7 +160,7 @@ GadgetWriter::GadgetWriter(const RunDescription& run, SnapshotsConfig contents)
 void GadgetWriter::change_system(const System& system) {
   type_names_ = system.type_names;
   std::vector<size_t> part_type(type_names_.size());
-  std::transform(type_names_.begin(), type_names_.end(), part_type.begin(), part_type_by_name);
+  std::ranges::transform(type_names_, part_type.begin(), part_type_by_name);
   for (const auto& [name, type] : declared_types_) {
     if (type.gadget) part_type[find_type(system, name)] = *type.gadget;
   }
@@ -195,11 +194,7 @@ void GadgetWriter::write(const std::filesystem::path& path, const State& state) 
     }
     h5::flush(file);
   };
-  try {
-    replace_file(path, fill);
-  } catch (const h5::Error& error) {
-    throw RunError(fmt::format("cannot write {}: {}", path.string(), error.what()));
-  }
+  h5::writing(path, [&] { replace_file(path, fill); });
 }
 
 double gadget_snapshot_bytes(const SnapshotsConfig& contents, const System& system, UnitSystem units) {
@@ -233,7 +228,7 @@ void add_gadget_format(FileFormats& formats) {
        .write_binary = [](const std::filesystem::path& path, const RunDescription& run,
                           const SnapshotsConfig& contents, const State& state,
                           const NextState& /*next*/) { GadgetWriter(run, contents).write(path, state); },
-       // It takes any HDF5 file that an earlier format has not.
+       // Any HDF5 file that no earlier format has recognized is taken for a snapshot.
        .recognizes =
            [](const std::filesystem::path& path, std::string_view /*start*/) {
              return is_gadget_binary(path) || h5::starts_as_hdf5(path);

@@ -9,13 +9,9 @@ namespace mote {
 
 constexpr std::string_view gro_title_start = "From mote ";
 
-FrameOutline skip_gro_frame(LineReader& lines);
-/// Converted to `units`, if they are given.
+std::optional<UnitSystem> skip_gro_frame(LineReader& lines);
+/// The frame is converted to `units`, if they are given.
 Structure read_gro_frame(LineReader& lines, std::optional<UnitSystem> units);
-
-/// Throws InputError for a system that the format cannot hold.
-void check_gro_fits(const System& system, std::optional<UnitSystem> units);
-void write_gro_frame(OutputFile& file, const TextFrame& frame);
 
 /// A nanometre and a picosecond in other units.
 struct GroScales {

@@ -7,7 +7,6 @@
 #include "io/formats/gromacs/gro.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/base/elements.hpp"
 
 namespace mote {
 namespace {
@@ -35,14 +34,12 @@ std::string masses_for_gro_title(const System& system) {
   return ", masses = " + (listed.empty() ? "none" : listed);
 }
 
-}  // namespace
-
 void check_gro_fits(const System& system, std::optional<UnitSystem> units) {
   if (!is_atomic(units.value_or(UnitSystem::metal)))
     throw InputError("a .gro file is in nm, so it needs metal or real units");
   const auto is_wide = [](unsigned char letter) { return letter > 0x7f; };
   for (const std::string& name : system.type_names) {
-    if (name.size() <= 5 && std::none_of(name.begin(), name.end(), is_wide)) continue;
+    if (name.size() <= 5 && std::ranges::none_of(name, is_wide)) continue;
     throw InputError("a .gro file's names have at most 5 ASCII characters, which rules out the type " +
                      shown(name));
   }
@@ -83,6 +80,8 @@ void write_gro_frame(OutputFile& file, const TextFrame& frame) {
     file.write(fmt::format(" {:9.5f}", system.has_box ? value / scales.length : 0));
   file.write("\n");
 }
+
+}  // namespace
 
 void add_gro_format(FileFormats& formats) {
   formats.push_back({.name = "gro",

@@ -16,7 +16,19 @@ constexpr double h5md_force_factor(UnitSystem units) {
   return units == UnitSystem::metal ? si::electron_volt * si::avogadro / 1000 : 1;
 }
 
-/// Throws RunError.
+/// The members of bonded interactions are ids under /connectivity. H5MD has no place for their types.
+struct BondPaths {
+  explicit BondPaths(const std::string& kind)
+      : members("connectivity/" + kind + "s"),
+        types("parameters/mote/" + kind + "_types"),
+        type_names("parameters/mote/" + kind + "_type_names") {}
+
+  std::string members, types, type_names;
+};
+
+constexpr const char* other_kinds_path = "parameters/mote/other_kinds";
+
+/// Its functions throw RunError.
 class H5mdWriter {
  public:
   /// Starts a file, or with a checkpoint goes on with one that has been rolled back to it.
@@ -26,7 +38,7 @@ class H5mdWriter {
 
   /// The file is whole after each frame, though not while one is being written.
   void append(const State& state);
-  /// Syncs the file, and records how to roll it back to this moment.
+  /// Syncs the file, and records how to roll it back to its present state.
   void save(Archive& checkpoint) const;
   void close();
 
@@ -44,15 +56,13 @@ struct TrajectorySummary {
   double first_time = 0, last_time = 0;
 };
 
-/// Whether this is a readable HDF5 file that says it is H5MD.
+/// Returns whether this is a readable HDF5 file that says it is H5MD.
 bool is_h5md(const std::filesystem::path& path);
 
-/// A negative frame counts from the end. Another program's file is converted to `units` if it states its own.
-/// Throws InputError.
-Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame, WorkShare share = {},
-                          std::optional<UnitSystem> units = std::nullopt);
+/// Throws InputError. Another program's file that states its units is converted to the request's.
+Structure read_h5md_frame(const ReadRequest& request);
 
-/// Those that every series has, since a run that is going on, or was killed, may be partway through one.
+/// Counts the frames that every series has, since a running or killed job may be partway through one.
 int64_t count_h5md_frames(const std::filesystem::path& path);
 
 /// Reads every frame, and throws InputError if the file is damaged.

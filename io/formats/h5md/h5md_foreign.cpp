@@ -38,14 +38,13 @@ class H5mdElement {
 
   const std::string& name() const { return name_; }
   int64_t rows() const { return rows_; }
-  /// Of one row.
+  /// The shape leaves out the time axis.
   const h5::Shape& shape() const { return shape_; }
   const h5::Handle& values() const { return values_; }
-  std::string unit() const {
-    return h5::has_attribute(values_, "unit") ? h5::text_attribute(values_, "unit") : "";
-  }
+  std::string unit() const { return unit_of(values_); }
+  std::string time_unit() const { return unit_of(h5::open(node_, "time")); }
 
-  /// The step or the time of a row. A single number is the interval between rows.
+  /// Returns the step or the time of a row. A scalar dataset gives the interval between rows.
   std::optional<double> clock(const char* which, int64_t row) const {
     if (!is_series_ || !h5::exists(node_, which)) return std::nullopt;
     const h5::Handle dataset = h5::open(node_, which);
@@ -61,12 +60,7 @@ class H5mdElement {
     return value;
   }
 
-  std::string time_unit() const {
-    const h5::Handle time = h5::open(node_, "time");
-    return h5::has_attribute(time, "unit") ? h5::text_attribute(time, "unit") : "";
-  }
-
-  /// The row for a frame of the positions, since each element may have an interval of its own.
+  /// Finds the row for a frame of the positions, since each element may have an interval of its own.
   std::optional<int64_t> row_for(int64_t frame, std::optional<double> step) const {
     if (!is_series_) return 0;
     if (frame < rows_ && (!step || clock("step", frame).value_or(*step) == *step)) return frame;
@@ -94,12 +88,33 @@ class H5mdElement {
   }
 
  private:
+  static std::string unit_of(const h5::Handle& dataset) {
+    return h5::has_attribute(dataset, "unit") ? h5::text_attribute(dataset, "unit") : "";
+  }
+
   std::string name_;
   h5::Handle node_, values_;
   bool is_series_ = false;
   int64_t rows_ = 1;
   h5::Shape shape_;
 };
+
+/// Returns the group whose particles are read.
+h5::Handle foreign_particles_in(const h5::Handle& file, const std::string& name) {
+  if (!h5::exists(file, "h5md")) throw h5::Error("it has no /h5md");
+  std::vector<std::string> groups;
+  if (h5::exists(file, "particles")) groups = h5::list_members(h5::open(file, "particles"));
+  std::erase_if(groups, [&](const std::string& group) {
+    return !h5::exists(file, "particles/" + group + "/position");
+  });
+  if (groups.empty()) throw InputError(name + " holds no positions");
+  if (groups.size() == 1) return h5::open(file, "particles/" + groups.front());
+  if (std::ranges::count(groups, "all") > 0) return h5::open(file, "particles/all");
+  throw InputError(
+      fmt::format("{} has the groups of particles {}, which may or may not overlap; Mote needs a single "
+                  "one, or one named 'all'",
+                  name, shown(fmt::format("{}", fmt::join(groups, ", ")))));
+}
 
 class ForeignFrameReader {
  public:
@@ -147,7 +162,7 @@ class ForeignFrameReader {
     throw InputError(fmt::format("cannot read {}: {}", name_, reason));
   }
 
-  /// The element and its row, if it has one for this frame.
+  /// Returns the element and its row, if it has one for this frame.
   Found at_this_step(const std::string& name) const {
     if (!h5::exists(group_, name)) return {};
     H5mdElement element(group_, name);
@@ -155,7 +170,7 @@ class ForeignFrameReader {
     return row ? Found(std::move(element), *row) : Found();
   }
 
-  /// What seldom changes is often stored less often than the positions.
+  /// Also accepts an element that never changes, since those are often stored less often than positions.
   Found lasting(const std::string& name) const {
     if (Found found = at_this_step(name); found.first || !h5::exists(group_, name)) return found;
     H5mdElement element(group_, name);
@@ -321,24 +336,8 @@ class ForeignFrameReader {
 
 }  // namespace
 
-h5::Handle foreign_particles_in(const h5::Handle& file, const std::string& name) {
-  if (!h5::exists(file, "h5md")) throw h5::Error("it has no /h5md");
-  std::vector<std::string> groups;
-  if (h5::exists(file, "particles")) groups = h5::list_members(h5::open(file, "particles"));
-  std::erase_if(groups, [&](const std::string& group) {
-    return !h5::exists(file, "particles/" + group + "/position");
-  });
-  if (groups.empty()) throw InputError(name + " holds no positions");
-  if (groups.size() == 1) return h5::open(file, "particles/" + groups.front());
-  if (std::ranges::count(groups, "all") > 0) return h5::open(file, "particles/all");
-  throw InputError(
-      fmt::format("{} has the groups of particles {}, which may or may not overlap; Mote needs a single "
-                  "one, or one named 'all'",
-                  name, shown(fmt::format("{}", fmt::join(groups, ", ")))));
-}
-
-int64_t count_foreign_frames(const h5::Handle& particles) {
-  return H5mdElement(particles, "position").rows();
+int64_t count_foreign_frames(const h5::Handle& file, const std::string& name) {
+  return H5mdElement(foreign_particles_in(file, name), "position").rows();
 }
 
 Structure read_foreign_frame(const h5::Handle& file, const std::string& name, int64_t frame,

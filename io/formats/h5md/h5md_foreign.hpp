@@ -7,10 +7,8 @@
 
 namespace mote {
 
-/// The group whose particles are read.
-h5::Handle foreign_particles_in(const h5::Handle& file, const std::string& name);
-int64_t count_foreign_frames(const h5::Handle& particles);
-/// Converted to `units` if it states its own. `name` is the file's.
+int64_t count_foreign_frames(const h5::Handle& file, const std::string& name);
+/// The frame is converted to `units` if the file states its own. `name` is the file's, for messages.
 Structure read_foreign_frame(const h5::Handle& file, const std::string& name, int64_t frame,
                              std::optional<UnitSystem> units);
 

@@ -7,7 +7,6 @@
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/common/hdf5.hpp"
 #include "io/formats/h5md/h5md.hpp"
-#include "io/formats/h5md/h5md_connectivity.hpp"
 #include "io/formats/h5md/h5md_foreign.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
@@ -43,7 +42,7 @@ std::string creator_of(const h5::Handle& file) {
 }
 
 TrajectorySummary inspect_foreign(const h5::Handle& file, const std::string& name) {
-  TrajectorySummary summary{creator_of(file), 0, count_foreign_frames(foreign_particles_in(file, name))};
+  TrajectorySummary summary{creator_of(file), 0, count_foreign_frames(file, name)};
   for (int64_t index = 0; index < summary.frames; ++index) {
     const Structure frame = read_foreign_frame(file, name, index, std::nullopt);
     summary.particles = std::ssize(frame.position);
@@ -60,7 +59,7 @@ void check_values(const h5::Series& series, const std::string& name, hsize_t fra
   std::vector<double> values(frames > 0 ? series.values_per_row() : 0);
   for (hsize_t frame = 0; frame < frames; ++frame) {
     series.read(frame, H5T_NATIVE_DOUBLE, values.data());
-    if (!std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); })) {
+    if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
       throw h5::Error(fmt::format("{} is not finite in frame {}", name, frame));
     }
   }
@@ -144,6 +143,41 @@ void read_fields_to_show(const h5::Handle& group, hsize_t frame, Structure& part
   }
 }
 
+/// The part must have its ids, in order. With several ranks, each gets some of the interactions, by key.
+void read_connectivity(const h5::Handle& file, Structure& part, WorkShare share) {
+  if (!h5::exists(file, "connectivity")) return;
+  if (h5::exists(file, other_kinds_path)) {
+    for (const std::string& name : h5::read_texts(h5::open(file, other_kinds_path))) {
+      const h5::Shape shape = h5::shape_of(h5::open(file, BondPaths(name).members));
+      if (shape.size() != 2 || shape[1] < 1 || shape[1] > BondedList::most_members)
+        throw h5::Error(BondPaths(name).members + " has the wrong shape");
+      entry_for(part.topology.others, name).arity = static_cast<int32_t>(shape[1]);
+    }
+  }
+  for (size_t kind = 0; kind < part.topology.kind_count(); ++kind) {
+    const BondPaths paths(part.topology.name_of(kind));
+    if (!h5::exists(file, paths.members)) continue;
+    BondedList& interactions = *part.topology.kinds()[kind];
+    interactions.type_names = h5::read_texts(h5::open(file, paths.type_names));
+    interactions.type = h5::read_dataset<int32_t>(h5::open(file, paths.types), share);
+    for (int32_t& number : interactions.type) {
+      if (number < 1 || number > std::ssize(interactions.type_names))
+        throw h5::Error(paths.types + " has an unknown type");
+      --number;
+    }
+    std::vector<int64_t> ids = h5::read_dataset<int64_t>(h5::open(file, paths.members), share);
+    if (ids.size() != interactions.size() * interactions.arity)
+      throw h5::Error(paths.members + " has the wrong shape");
+    if (share.ranks > 1) interactions.keys = std::exchange(ids, {});
+    interactions.members.reserve(ids.size());
+    for (const int64_t id : ids) {
+      const auto found = std::lower_bound(part.id.begin(), part.id.end(), id);
+      if (found == part.id.end() || *found != id) throw h5::Error(paths.members + " has an unknown id");
+      interactions.members.push_back(static_cast<int32_t>(found - part.id.begin()));
+    }
+  }
+}
+
 /// Every rank reads the whole frame, and keeps a run of its rows.
 Structure share_of_foreign_frame(Structure part, WorkShare share) {
   if (share.ranks == 1) return part;
@@ -191,8 +225,8 @@ Structure read_frame(const std::filesystem::path& path, int64_t wanted, WorkShar
   const std::vector<std::string> deck = h5::read_texts(h5::open(own, "deck"));
   const auto is_mass = [](double mass) { return mass >= 0 && std::isfinite(mass); };
   if (deck.size() != 1 || (!part.id.empty() && part.id.front() < 0) ||
-      !std::all_of(part.mass.begin(), part.mass.end(), is_mass) ||
-      std::adjacent_find(part.id.begin(), part.id.end(), std::greater_equal()) != part.id.end()) {
+      !std::ranges::all_of(part.mass, is_mass) ||
+      std::ranges::adjacent_find(part.id, std::greater_equal()) != part.id.end()) {
     throw h5::Error("its ids, species, masses or deck are not as Mote writes them");
   }
   if (!h5::exists(group, "velocity")) part.warnings.push_back(path.string() + " holds no velocities");
@@ -242,16 +276,17 @@ bool is_h5md(const std::filesystem::path& path) {
   }
 }
 
-Structure read_h5md_frame(const std::filesystem::path& path, int64_t frame, WorkShare share,
-                          std::optional<UnitSystem> units) {
-  return reading(path, [&] { return read_frame(path, frame, share, units); });
+Structure read_h5md_frame(const ReadRequest& request) {
+  return reading(request.path, [&] {
+    return read_frame(request.path, request.frame, request.lines.share(), request.units);
+  });
 }
 
 int64_t count_h5md_frames(const std::filesystem::path& path) {
   return reading(path, [&] {
     const h5::Handle file = h5::open_file(path);
     return is_own_h5md(file) ? static_cast<int64_t>(count_own_frames(h5::open(file, "particles/trajectory")))
-                             : count_foreign_frames(foreign_particles_in(file, path.string()));
+                             : count_foreign_frames(file, path.string());
   });
 }
 

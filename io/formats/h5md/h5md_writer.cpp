@@ -1,15 +1,13 @@
-#include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/common/hdf5.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/h5md/h5md.hpp"
-#include "io/formats/h5md/h5md_connectivity.hpp"
 #include "io/support/output_file.hpp"
 #include "io/version.hpp"
-#include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
 #include "sim/model/leader_output.hpp"
 
@@ -17,15 +15,6 @@ namespace mote {
 namespace {
 
 static_assert(sizeof(Vec3d) == 3 * sizeof(double) && sizeof(Vec3i) == 3 * sizeof(int32_t));
-
-template <class Work>
-void writing(const std::filesystem::path& path, const Work& work) {
-  try {
-    work();
-  } catch (const h5::Error& error) {
-    throw RunError(fmt::format("cannot write {}: {}", path.string(), error.what()));
-  }
-}
 
 void set_version(const h5::Handle& object, int32_t major, int32_t minor) {
   const std::array<int32_t, 2> numbers = {major, minor};
@@ -80,6 +69,39 @@ void write_constants(const h5::Handle& group, const System& system) {
   const auto boundary = [&](int axis) { return system.state.box.periodic(axis) ? "periodic" : "none"; };
   h5::set_fixed_text_attribute(box, "boundary",
                                std::vector<std::string>{boundary(0), boundary(1), boundary(2)});
+}
+
+/// The group of particles must exist. The extents of the new datasets are added to `frozen`.
+void write_connectivity(const h5::Handle& file, const System& system, std::vector<Extent>& frozen) {
+  if (system.topology.empty()) return;
+  h5::create_group(file, "connectivity");
+  std::vector<std::string> others;
+  hobj_ref_t particles = 0;
+  h5::check(H5Rcreate(&particles, file.id(), "particles/trajectory", H5R_OBJECT, -1));
+  for (size_t kind = 0; kind < system.topology.kind_count(); ++kind) {
+    const BondedList& interactions = *system.topology.kinds()[kind];
+    if (interactions.total() == 0) continue;
+    const BondPaths paths(system.topology.name_of(kind));
+    const h5::Handle members = h5::create_dataset(
+        file, paths.members, {interactions.total(), static_cast<hsize_t>(interactions.arity)},
+        H5T_NATIVE_INT64);
+    h5::set_attribute(members, "particles_group", {}, H5T_STD_REF_OBJ, &particles);
+    const h5::Handle types = h5::create_dataset(file, paths.types, {interactions.total()}, H5T_NATIVE_INT32);
+    for_interactions_of_each_piece(
+        system, kind, [&](const System& piece, const BondedList& own, size_t before) {
+          std::vector<int64_t> ids(own.members.size());
+          std::ranges::transform(own.members, ids.begin(), [&](int32_t tag) { return piece.id[tag]; });
+          std::vector<int32_t> numbers = own.type;
+          for (int32_t& number : numbers) ++number;
+          h5::write_rows(members, {before, own.size()}, H5T_NATIVE_INT64, ids.data());
+          h5::write_rows(types, {before, own.size()}, H5T_NATIVE_INT32, numbers.data());
+        });
+    frozen.push_back(h5::extent_of(members));
+    frozen.push_back(h5::extent_of(types));
+    h5::write_dataset(file, paths.type_names, interactions.type_names);
+    if (kind >= usual_bonded_kinds.size()) others.push_back(system.topology.name_of(kind));
+  }
+  if (!others.empty()) h5::write_dataset(file, other_kinds_path, others);
 }
 
 /// A lengthened run has a new deck, and may have a new note.
@@ -217,8 +239,7 @@ struct H5mdWriter::File {
   }
 
   void append(const State& state) {
-    for_each_piece(system, state,
-                   [&](const System& piece, const State& moment) { write_piece(piece, moment); });
+    for_each_piece(system, state, [&](const System& piece, const State& own) { write_piece(piece, own); });
     if (offset) offset->append(H5T_NATIVE_DOUBLE, &state.box.origin);
     const std::array<Vec3d, 3> rows = {state.box.edge(0), state.box.edge(1), state.box.edge(2)};
     if (edges) edges->append(H5T_NATIVE_DOUBLE, rows.data());
@@ -231,7 +252,7 @@ struct H5mdWriter::File {
 H5mdWriter::H5mdWriter(std::filesystem::path path, const RunDescription& run, const SnapshotsConfig& contents,
                        const Archive* checkpoint)
     : path_(std::move(path)) {
-  writing(path_, [&] { file_ = std::make_unique<File>(path_, run, contents, checkpoint); });
+  h5::writing(path_, [&] { file_ = std::make_unique<File>(path_, run, contents, checkpoint); });
 }
 
 void H5mdWriter::save(Archive& checkpoint) const { file_->rollback.save(checkpoint, path_); }
@@ -239,7 +260,7 @@ void H5mdWriter::save(Archive& checkpoint) const { file_->rollback.save(checkpoi
 H5mdWriter::~H5mdWriter() = default;
 
 void H5mdWriter::append(const State& state) {
-  writing(path_, [&] { file_->append(state); });
+  h5::writing(path_, [&] { file_->append(state); });
   // Syncing as the file grows, on the writer's own thread, leaves little for a checkpoint to wait for.
   constexpr size_t particles_between_syncs = 1 << 20;
   file_->unsynced_particles += file_->system.total();
@@ -249,7 +270,7 @@ void H5mdWriter::append(const State& state) {
 }
 
 void H5mdWriter::close() {
-  writing(path_, [&] { h5::flush(file_->handle); });
+  h5::writing(path_, [&] { h5::flush(file_->handle); });
   file_.reset();
 }
 
@@ -278,11 +299,7 @@ void add_h5md_format(FileFormats& formats) {
                      .is_in_nanometres = false,
                      .is_ours = [](const std::filesystem::path& /*path*/,
                                    std::string_view start) { return start.starts_with("\x89HDF"); },
-                     .read =
-                         [](const ReadRequest& request) {
-                           return read_h5md_frame(request.path, request.frame, request.lines.share(),
-                                                  request.units);
-                         },
+                     .read = read_h5md_frame,
                      .write_binary = write_h5md_file,
                      .count_frames = count_h5md_frames,
                      .recognizes =

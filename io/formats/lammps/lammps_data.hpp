@@ -9,16 +9,14 @@
 
 namespace mote {
 
-constexpr int64_t max_bonded_types = 100'000;
-
 constexpr std::string_view data_title_start = "LAMMPS data file from mote ";
 
-/// In the order of Topology::kinds(), as a section's name spells them.
+/// The sections' names spell the kinds so, in the order of Topology::kinds().
 constexpr std::array<std::string_view, 4> bonded_headings = {"Bond", "Angle", "Dihedral", "Improper"};
 
 Structure read_lammps_data(LineReader& lines);
 
-/// In the simplest style that holds the system. Masses and velocities may be empty.
+/// Writes the simplest atom style that holds the system. Masses and velocities may be empty.
 void write_lammps_data(OutputFile& file, const System& system, const State& state,
                        const ConvertedExtras& extras = {});
 

@@ -1,10 +1,10 @@
-#include "io/formats/lammps/lammps_data_atoms.hpp"
-
+// The Atoms section of a LAMMPS data file, whose columns depend on a style that the file need not name.
 #include <fmt/format.h>
 
 #include <set>
 
 #include "io/formats/common/particle_rows.hpp"
+#include "io/formats/lammps/lammps_data_lines.hpp"
 #include "sim/base/names.hpp"
 
 namespace mote {
@@ -31,7 +31,7 @@ class AtomsReader {
     read_hint();
     lines_.read_rows("Atoms", section_.rows, [&] { read_row(); });
     if (is_undecided_) decide();
-    sieve_.check_ids();
+    rank_rows_.check_ids();
   }
 
  private:
@@ -44,18 +44,14 @@ class AtomsReader {
         "ellipsoid", "hybrid", "line", "mdpd",       "oxdna",    "peri", "rheo",      "smd",
         "sph",       "sphere", "spin", "tdpd",       "template", "tri",  "wavepacket"};
     const std::string hint = lines_.hint().substr(0, lines_.hint().find('/'));
-    if (others.contains(hint)) {
-      reader_.fail(fmt::format(
-          "the atom style is {}, but only atomic, charge, bond, angle, molecular and full can be read",
-          hint));
-    }
+    const auto refuse_if_other = [&](const std::string& style, const char* lead) {
+      if (!others.contains(style)) return;
+      reader_.fail(fmt::format("{} {}, but only atomic, charge, bond, angle, molecular and full can be read",
+                               lead, style));
+    };
+    refuse_if_other(hint, "the atom style is");
     if (styles.contains(hint)) style_ = styles.at(hint);
-    if (const std::string titled = style_in_title(); !style_ && others.contains(titled)) {
-      reader_.fail(
-          fmt::format("the title gives the atom style as {}, but only atomic, charge, bond, angle, molecular "
-                      "and full can be read",
-                      titled));
-    }
+    if (!style_) refuse_if_other(style_in_title(), "the title gives the atom style as");
   }
 
   std::string style_in_title() const {
@@ -85,7 +81,7 @@ class AtomsReader {
                                  problem, choices));
   }
 
-  /// Stricter than reading a type, since 1.0 is a charge or a diameter.
+  /// This test is stricter than reading a type, since 1.0 is a charge or a diameter.
   bool looks_like_type(std::string_view word) const {
     return types_.find(word) &&
            (!parse_real(word) || word.find_first_not_of("0123456789") == std::string::npos);
@@ -115,7 +111,7 @@ class AtomsReader {
   }
 
   void read_row() {
-    if (sieve_.rows() == 0) measure_first_row();
+    if (rank_rows_.count() == 0) measure_first_row();
     const AtomStyle style = style_.value();
     const std::vector<std::string_view>& words = lines_.words();
     const size_t at = style.position_word();
@@ -135,7 +131,7 @@ class AtomsReader {
     if (is_undecided_) {
       fits_charge_ &= looks_like_type(words[1]) && parse_real(words[2]);
       fits_molecular_ &= parse_integer(words[1]).value_or(-1) >= 0 && looks_like_type(words[2]);
-      if (sieve_.sift_last()) undecided_.push_back({std::string(words[1]), std::string(words[2])});
+      if (rank_rows_.keep_if_own()) undecided_.push_back({std::string(words[1]), std::string(words[2])});
       return;
     }
     if (style.has_molecule) {
@@ -144,10 +140,10 @@ class AtomsReader {
     }
     data_.label.push_back(types_.at(lines_, style.has_molecule ? 2 : 1));
     if (style.has_charge) data_.charge.push_back(reader_.real(words[at - 1], "the charge"));
-    sieve_.sift_last();
+    rank_rows_.keep_if_own();
   }
 
-  /// Between 'type charge' and 'molecule type', by which of them every row fits.
+  /// Chooses between 'type charge' and 'molecule type', by which of them every row fits.
   void decide() {
     if (fits_charge_ == fits_molecular_) {
       ask_for_style(fits_charge_
@@ -173,7 +169,7 @@ class AtomsReader {
   bool is_undecided_ = false;
   std::vector<std::array<std::string, 2>> undecided_;
   bool fits_charge_ = true, fits_molecular_ = true;
-  RowSieve sieve_{reader_, data_};
+  RankRows rank_rows_{reader_, data_};
 };
 
 }  // namespace

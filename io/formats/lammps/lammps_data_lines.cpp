@@ -11,24 +11,20 @@
 namespace mote {
 
 bool DataLines::next() {
+  constexpr size_t most_remarks = 10'000;
   words_.clear();
   while (words_.empty() && lines_.next()) {
     const size_t comment = lines_.line().find('#');
     comment_ = comment == std::string::npos ? "" : trim(lines_.line().substr(comment + 1));
     split_words(lines_.line().substr(0, comment), words_);
     if (words_.empty() && unit_system_.empty()) unit_system_ = unit_system_in(comment_);
-    note_remark();
+    if (comment_.empty() || remarks_.size() > most_remarks) continue;
+    // Beside the box or the velocities' heading, a comment is usually a bare unit. Beside a row it is a name.
+    const bool labels_numbers =
+        !words_.empty() && (words_.back().ends_with("hi") || same_name(words_.back(), "velocities"));
+    remarks_ += fmt::format(", {}{}", labels_numbers ? "in " : "", comment_);
   }
   return !words_.empty();
-}
-
-// Beside the box or the velocities' heading, a comment is usually a bare unit. Beside a row it is a name.
-void DataLines::note_remark() {
-  constexpr size_t most_remarks = 10'000;
-  if (comment_.empty() || remarks_.size() > most_remarks) return;
-  const bool labels_numbers =
-      !words_.empty() && (words_.back().ends_with("hi") || same_name(words_.back(), "velocities"));
-  remarks_ += fmt::format(", {}{}", labels_numbers ? "in " : "", comment_);
 }
 
 std::string DataLines::words_from(size_t first) const {
@@ -90,8 +86,8 @@ const std::vector<std::string>& DataLines::section_names() {
 std::optional<std::string> DataLines::section() const {
   if (parse_real(words_.front()) || parse_real(words_.back())) return std::nullopt;
   const std::string typed = words_from(0);
-  const auto found = std::find_if(section_names().begin(), section_names().end(),
-                                  [&](const std::string& known) { return same_name(known, typed); });
+  const auto found = std::ranges::find_if(section_names(),
+                                          [&](const std::string& known) { return same_name(known, typed); });
   return found == section_names().end() ? std::nullopt : std::optional(*found);
 }
 

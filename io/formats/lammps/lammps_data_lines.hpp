@@ -5,6 +5,7 @@
 #include <map>
 
 #include "kernels/math/vec3.hpp"
+#include "sim/structure/structure.hpp"
 #include "sim/text/text_input.hpp"
 
 namespace mote {
@@ -18,12 +19,12 @@ class DataLines {
   bool next();
   const LineReader& reader() const { return lines_; }
   const std::vector<std::string_view>& words() const { return words_; }
-  /// In lower case, with single spaces.
+  /// Joins the words in lower case, with single spaces.
   std::string words_from(size_t first) const;
-  /// The first word of the line's comment.
+  /// A hint is the first word of the line's comment, as in "Atoms # full".
   std::string hint() const;
 
-  /// The first unit system that a line of nothing but a comment has named, if any.
+  /// Returns the first unit system that a line of nothing but a comment has named, if any.
   const std::string& unit_system() const { return unit_system_; }
 
   void expect_words(size_t count, std::string_view form) const;
@@ -33,16 +34,14 @@ class DataLines {
   void read_rows(std::string_view name, int64_t rows, const std::function<void()>& read_row);
 
   static const std::vector<std::string>& section_names();
-  /// As section_names() spells it, if the line starts a section.
+  /// Returns the section that the line starts, if any, as section_names() spells it.
   std::optional<std::string> section() const;
 
   std::string_view comment() const { return comment_; }
-  /// The first of the comments that have been read.
+  /// Returns the comments so far, up to a limit, since they may mention units.
   const std::string& remarks() const { return remarks_; }
 
  private:
-  void note_remark();
-
   std::string remarks_;
   LineReader& lines_;
   std::vector<std::string_view> words_;
@@ -56,13 +55,13 @@ class DataTypes {
   DataTypes(std::string kind, int64_t count) : kind_(std::move(kind)), labels_(count) {}
 
   int64_t size() const { return std::ssize(labels_); }
-  /// From 0.
+  /// Indices count from 0, where the file's numbers count from 1.
   std::optional<int32_t> find(std::string_view word) const;
   int32_t at(const DataLines& lines, size_t word) const;
   void read_labels(DataLines& lines, std::string_view section);
 
   const std::string& label(size_t index) const { return labels_[index]; }
-  /// Its label, or else its number.
+  /// A type's name is its label, or else its number.
   std::string name(size_t index) const {
     return labels_[index].empty() ? std::to_string(index + 1) : labels_[index];
   }
@@ -72,5 +71,14 @@ class DataTypes {
   std::vector<std::string> labels_;
   std::map<std::string, int32_t, std::less<>> index_;
 };
+
+struct AtomsSection {
+  int64_t rows = 0;
+  bool has_bonded = false;  ///< Whether the header counts any bonds, angles and so on.
+  std::string_view title;   ///< The file's, which may name the style.
+};
+
+/// Reads the Atoms section, starting on its first line. Throws InputError.
+void read_data_atoms(DataLines& lines, const AtomsSection& section, const DataTypes& types, Structure& data);
 
 }  // namespace mote

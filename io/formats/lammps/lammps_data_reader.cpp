@@ -10,12 +10,14 @@
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/common/stated_units.hpp"
 #include "io/formats/lammps/lammps_data.hpp"
-#include "io/formats/lammps/lammps_data_atoms.hpp"
+#include "io/formats/lammps/lammps_data_lines.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
 
 namespace mote {
 namespace {
+
+constexpr int64_t max_bonded_types = 100'000;
 
 /// The lines before the first section.
 class DataHeader {
@@ -107,7 +109,7 @@ class DataHeader {
 
 class DataReader {
  public:
-  /// Starts after the title.
+  /// `lines` must have read the title.
   DataReader(LineReader& lines, std::string title)
       : title_(std::move(title)),
         reader_(lines),
@@ -208,7 +210,7 @@ class DataReader {
     has_cross_terms_.at(kind) = true;
   }
 
-  /// Only that style has cross terms, so they are as good as its hint.
+  /// Only the class2 style has cross terms, so they name the style where a section does not.
   void mark_class_two() {
     for (size_t kind = 0; kind < bonded_headings.size(); ++kind) {
       for (Coefficients::Row& row : data_.topology.kinds()[kind]->coefficients.rows) {
@@ -226,11 +228,11 @@ class DataReader {
 
   void read_mass() {
     lines_.expect_words(2, "type mass");
-    std::optional<double>& value = data_.labels[types_.at(lines_, 0)].mass;
-    if (value) reader_.fail(fmt::format("type {} already has a mass", shown(lines_.words()[0])));
-    value = reader_.real(lines_.words()[1], "the mass");
-    if (*value < 0) reader_.fail("the mass must not be negative");
-    data_.labels[types_.at(lines_, 0)].remark = lines_.comment();
+    TypeLabel& label = data_.labels[types_.at(lines_, 0)];
+    if (label.mass) reader_.fail(fmt::format("type {} already has a mass", shown(lines_.words()[0])));
+    label.mass = reader_.real(lines_.words()[1], "the mass");
+    if (*label.mass < 0) reader_.fail("the mass must not be negative");
+    label.remark = lines_.comment();
   }
 
   /// Rows get their types' numbers here, and any labels at the end.

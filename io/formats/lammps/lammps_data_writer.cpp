@@ -12,7 +12,6 @@
 #include "io/formats/lammps/lammps_data.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/base/names.hpp"
 #include "sim/model/leader_output.hpp"
 
 namespace mote {
@@ -35,12 +34,12 @@ std::vector<std::optional<double>> masses_by_type(const System& system) {
 std::string_view atom_style_of(const System& system) {
   const Topology& topology = system.topology;
   const auto has = [](const BondedList& interactions) { return !interactions.type_names.empty(); };
-  const std::string_view partners_at = has(topology.dihedrals) || has(topology.impropers) ? "molecular"
-                                       : has(topology.angles)                             ? "angle"
-                                       : has(topology.bonds) || !system.molecule.empty()  ? "bond"
-                                                                                          : "";
-  if (!system.charge.empty()) return partners_at.empty() ? "charge" : "full";
-  return partners_at.empty() ? "atomic" : partners_at;
+  const std::string_view bonded_style = has(topology.dihedrals) || has(topology.impropers) ? "molecular"
+                                        : has(topology.angles)                             ? "angle"
+                                        : has(topology.bonds) || !system.molecule.empty()  ? "bond"
+                                                                                           : "";
+  if (!system.charge.empty()) return bonded_style.empty() ? "charge" : "full";
+  return bonded_style.empty() ? "atomic" : bonded_style;
 }
 
 void write_data_header(OutputFile& file, const System& system, const Box& box, int64_t step) {
@@ -68,7 +67,7 @@ void write_data_labels(OutputFile& file, std::string_view kind, const std::vecto
     return name.find_first_of("0123456789*") != 0 && name.find_first_of(" #") == std::string::npos &&
            !parse_real(name);
   };
-  if (names.empty() || !std::all_of(names.begin(), names.end(), can_label)) return;
+  if (names.empty() || !std::ranges::all_of(names, can_label)) return;
   file.write(fmt::format("\n{} Type Labels\n\n", kind));
   for (size_t index = 0; index < names.size(); ++index)
     file.write(fmt::format("{} {}\n", index + 1, names[index]));
@@ -85,8 +84,8 @@ void write_data_masses(OutputFile& file, const System& system, std::vector<std::
 }
 
 bool has_cross_pairs_in(const Coefficients& coefficients) {
-  return std::any_of(coefficients.rows.begin(), coefficients.rows.end(),
-                     [](const auto& row) { return row.types.front() != row.types.back(); });
+  return std::ranges::any_of(coefficients.rows,
+                             [](const auto& row) { return row.types.front() != row.types.back(); });
 }
 
 /// A section needs a row for each type, and built-in water, for one, has none for its bonds.
@@ -115,10 +114,10 @@ void write_data_atoms(OutputFile& file, const System& system, const State& state
   const std::string_view style = atom_style_of(system);
   const bool has_molecules = style != "atomic" && style != "charge";
   file.write(fmt::format("\nAtoms # {}\n\n", style));
-  for_each_piece(system, state, [&](const System& piece, const State& moment) {
+  for_each_piece(system, state, [&](const System& piece, const State& piece_state) {
     for (int32_t i = 0; i < piece.size(); ++i) {
-      const Vec3i image = box.image_of(moment.position[i]);
-      const Vec3d r = moment.position[i] - box.shift(image);
+      const Vec3i image = box.image_of(piece_state.position[i]);
+      const Vec3d r = piece_state.position[i] - box.shift(image);
       const std::string molecule =
           has_molecules ? fmt::format(" {}", piece.molecule.empty() ? 0 : piece.molecule[i]) : "";
       const std::string charge = piece.charge.empty() ? "" : fmt::format(" {}", piece.charge[i]);
@@ -131,9 +130,9 @@ void write_data_atoms(OutputFile& file, const System& system, const State& state
 void write_data_velocities(OutputFile& file, const System& system, const State& state) {
   if (state.velocity.empty()) return;
   file.write("\nVelocities\n\n");
-  for_each_piece(system, state, [&](const System& piece, const State& moment) {
+  for_each_piece(system, state, [&](const System& piece, const State& piece_state) {
     for (int32_t i = 0; i < piece.size(); ++i) {
-      const Vec3d v = moment.velocity[i];
+      const Vec3d v = piece_state.velocity[i];
       file.write(fmt::format("{} {} {} {}\n", piece.id[i], v.x, v.y, v.z));
     }
   });

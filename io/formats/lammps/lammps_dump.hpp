@@ -7,10 +7,8 @@
 
 namespace mote {
 
-FrameOutline skip_dump_frame(LineReader& lines);
+std::optional<UnitSystem> skip_dump_frame(LineReader& lines);
 Structure read_dump_frame(LineReader& lines, std::optional<UnitSystem> units);
-
-void write_dump_frame(OutputFile& file, const TextFrame& frame);
 
 /// How far a tilted box's corners reach past its edges' lengths. A dump gives the bounds with these added.
 struct TiltOverhang {

@@ -4,12 +4,11 @@
 #include <algorithm>
 
 #include "io/formats/common/cell.hpp"
-#include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/common/particle_rows.hpp"
 #include "io/formats/lammps/lammps_dump.hpp"
-#include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
+#include "sim/base/unit_names.hpp"
 
 namespace mote {
 namespace {
@@ -37,7 +36,7 @@ class DumpHeader {
     return trim(lines_.line());
   }
 
-  /// Returns whether it was the last.
+  /// Returns whether the item was the header's last.
   bool read_item() {
     const std::string_view line = trim(lines_.line());
     if (!same_name(line.substr(0, 5), "ITEM:"))
@@ -121,8 +120,7 @@ class DumpHeader {
 bool choose_dump_coordinates(const LineReader& lines, std::vector<std::string>& columns) {
   const auto column = [&](char axis, const std::string& prefix, const std::string& suffix) {
     const std::string name = prefix + axis + suffix;
-    return std::find_if(columns.begin(), columns.end(),
-                        [&](const std::string& other) { return same_name(other, name); });
+    return std::ranges::find_if(columns, [&](const std::string& other) { return same_name(other, name); });
   };
   const auto has = [&](const std::string& prefix, const std::string& suffix) {
     return column('x', prefix, suffix) != columns.end() && column('y', prefix, suffix) != columns.end() &&
@@ -130,8 +128,7 @@ bool choose_dump_coordinates(const LineReader& lines, std::vector<std::string>& 
   };
   const std::vector<std::string> kinds = has("i", "") ? std::vector<std::string>{"", "u", "s", "su"}
                                                       : std::vector<std::string>{"u", "su", "", "s"};
-  const auto best =
-      std::find_if(kinds.begin(), kinds.end(), [&](const std::string& kind) { return has("", kind); });
+  const auto best = std::ranges::find_if(kinds, [&](const std::string& kind) { return has("", kind); });
   if (best == kinds.end()) lines.fail("the columns must include x y z, xs ys zs, xu yu zu or xsu ysu zsu");
   for (const char axis : {'x', 'y', 'z'}) {
     const auto chosen = column(axis, "", *best);
@@ -147,10 +144,10 @@ bool choose_dump_coordinates(const LineReader& lines, std::vector<std::string>& 
 
 }  // namespace
 
-FrameOutline skip_dump_frame(LineReader& lines) {
+std::optional<UnitSystem> skip_dump_frame(LineReader& lines) {
   const DumpHeader header(lines);
   for_each_row(lines, {header.count.value()}, [] {});
-  return {header.units};
+  return header.units;
 }
 
 Structure read_dump_frame(LineReader& lines, std::optional<UnitSystem> units) {

@@ -23,8 +23,6 @@ void write_dump_bounds(OutputFile& file, const Box& box) {
   }
 }
 
-}  // namespace
-
 void write_dump_frame(OutputFile& file, const TextFrame& frame) {
   const System& system = frame.system;
   const State& state = frame.state;
@@ -54,8 +52,8 @@ void write_dump_frame(OutputFile& file, const TextFrame& frame) {
   rows.add("energy", state.energy);
   for (const auto& [name, values] : state.fields) rows.add(name, values);
   if (!frame.is_first()) return rows.write(file);
-  // No TIME or UNITS item, since MDAnalysis counts on exactly nine lines. The rest of the count's heading is
-  // the one place that LAMMPS and the other readers all pass over.
+  // MDAnalysis counts on exactly nine lines, so there is no TIME or UNITS item. The note goes in the count's
+  // heading, the one place that LAMMPS and the other readers all pass over.
   RunNote note = note_beside_box(system);
   note.units = frame.units;
   file.write(fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS (mote {})\n{}\n", state.step,
@@ -65,11 +63,13 @@ void write_dump_frame(OutputFile& file, const TextFrame& frame) {
   rows.write(file);
 }
 
-static std::vector<std::string> dump_caveats(const System& system, std::optional<UnitSystem> units) {
+std::vector<std::string> dump_caveats(const System& system, std::optional<UnitSystem> units) {
   const auto is_number = [](const std::string& name) { return parse_integer(name).has_value(); };
   if (names_are_elements(system, units) || std::ranges::all_of(system.type_names, is_number)) return {};
   return {"has no place for the types' names"};
 }
+
+}  // namespace
 
 void add_lammps_dump_format(FileFormats& formats) {
   formats.push_back({.name = "lammps_dump",

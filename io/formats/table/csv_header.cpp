@@ -27,7 +27,7 @@ struct Heading {
   std::string unit;
 };
 
-/// Like "x" or "x (au)".
+/// Parses a heading like "x" or "x (au)".
 std::optional<Heading> plain_heading(std::string_view text) {
   const size_t bracket = std::min(text.find_first_of("(["), text.size());
   const std::optional<TableHeader::Column> column = table_column_named(text.substr(0, bracket));
@@ -35,7 +35,7 @@ std::optional<Heading> plain_heading(std::string_view text) {
   return Heading{*column, std::string(without_brackets(text.substr(bracket)))};
 }
 
-/// Like "x/au", "x in au" or "vx_km_s". Only a known unit tells these from columns like x_error.
+/// Parses "x/au", "x in au" or "vx_km_s". Only a known unit tells these from columns like x_error.
 std::optional<Heading> heading_with_suffix(std::string_view text) {
   constexpr std::string_view joints = "_/ ";
   const size_t end = text.find_first_of(joints, same_name(text.substr(0, 2), "v_") ? 2 : 0);

@@ -13,12 +13,12 @@ namespace mote {
 struct TableHeader {
   enum Column { id, type, mass, x, y, z, vx, vy, vz, radius, charge, molecule, column_count };
   static const std::array<std::string, column_count>& column_names();
-  /// Of the columns that may have a unit.
+  /// A column that cannot have a unit has no dimension.
   static std::optional<Dimension> dimension_of(Column column);
 
-  /// If this line names the columns x and y.
+  /// A line is a header if it names the columns x and y.
   static std::optional<TableHeader> in(std::string_view line);
-  /// Why a line that is no header comes close to being one, if it does.
+  /// Returns advice for a line that comes close to being a header, or nothing.
   static std::string near_miss_in(std::string_view line);
 
   bool has(Column column) const { return place[column].has_value(); }
@@ -29,11 +29,11 @@ struct TableHeader {
   std::array<std::string, column_count> unit;  ///< As written, or empty.
   std::vector<size_t> unknown_places;
   std::string repeated;
-  std::string note;  ///< The heading of the column in which Mote keeps its own.
+  std::string note;  ///< The heading that holds Mote's run note.
   bool is_comment = false;
 };
 
-/// "au" for "(au)" or "[au]".
+/// Returns "au" for "(au)" or "[au]".
 std::string_view without_brackets(std::string_view text);
 
 }  // namespace mote

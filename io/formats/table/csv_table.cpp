@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "io/formats/common/label_index.hpp"
 #include "io/formats/common/note_text.hpp"
-#include "io/formats/common/rank_rows.hpp"
+#include "io/formats/common/particle_rows.hpp"
 #include "io/formats/common/stated_units.hpp"
 #include "io/formats/table/csv_header.hpp"
 #include "io/support/csv_fields.hpp"
@@ -20,7 +19,7 @@ namespace {
 constexpr int64_t max_lines_before_header = 100;
 constexpr size_t most_remarks = 10'000;
 
-/// In lower case, with neither a unit nor anything but letters and digits.
+/// Drops the unit, and keeps only letters and digits, in lower case.
 std::string bare_column_name(std::string_view heading) {
   std::string name = lowercase(heading.substr(0, heading.find_first_of("([")));
   std::erase_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; });
@@ -41,7 +40,7 @@ bool may_name_a_mass(const std::string& name) {
   return whole.contains(name) || name.find("mass") != std::string::npos;
 }
 
-bool may_name_a_moment(const std::string& name) {
+bool may_name_a_time(const std::string& name) {
   static const std::set<std::string> whole = {"jdtdb", "jd",   "mjd",      "epoch",
                                               "time",  "step", "timestep", "frame"};
   return whole.contains(name);
@@ -58,13 +57,13 @@ class TableReader {
         (titles_ += lines_.line()) += '\n';
       if (is_blank()) continue;
       split_row();
-      if (sieve_.rows() == 0 && take_row_of_units()) continue;
-      if (sieve_.rows() == 0) measure_units();
+      if (rank_rows_.count() == 0 && take_row_of_units()) continue;
+      if (rank_rows_.count() == 0) measure_units();
       read_row();
-      sieve_.sift_last();
+      rank_rows_.keep_if_own();
     }
-    if (sieve_.rows() == 0) lines_.fail("the table has no rows");
-    sieve_.check_ids();
+    if (rank_rows_.count() == 0) lines_.fail("the table has no rows");
+    rank_rows_.check_ids();
     account_for_other_columns();
     std::erase_if(table_.other_fields,
                   [&](const auto& other) { return other.second.size() != table_.size(); });
@@ -127,9 +126,8 @@ class TableReader {
     }
     if (!header_.repeated.empty()) fail("the column '" + header_.repeated + "' is repeated");
     if (!has(z)) fail("the column 'z' is missing");
-    if (has(vx) != has(vy) || has(vx) != has(vz)) {
+    if (has(vx) != has(vy) || has(vx) != has(vz))
       fail("give all three of the columns vx, vy and vz, or none");
-    }
     for (const size_t place : header_.unknown_places)
       table_.other_fields.emplace_back(header_.names[place], 0);
     others_.resize(header_.unknown_places.size());
@@ -157,7 +155,7 @@ class TableReader {
     return true;
   }
 
-  /// The unit that these columns state, to which their values are brought if they differ.
+  /// Returns the first unit that these columns state, and sets the factors that bring the others to it.
   std::optional<double> measure(std::initializer_list<Column> columns, Doubt::Answer answer) {
     std::optional<double> shared;
     for (const Column column : columns) {
@@ -267,7 +265,7 @@ class TableReader {
         doubt(Doubt::Answer::ignore, "may hold charges, whose column is charge");
       } else if (!has(type) && (name == "species" || name == "element" || name == "symbol")) {
         doubt(Doubt::Answer::ignore, "may hold types, whose column is type");
-      } else if (others_[index].varies && may_name_a_moment(name)) {
+      } else if (others_[index].varies && may_name_a_time(name)) {
         doubt(Doubt::Answer::ignore, "shows that the rows are not all of one moment");
       } else {
         table_.warnings.push_back(fmt::format("{}: the column {} is ignored; {}", where_, shown(heading),
@@ -287,9 +285,9 @@ class TableReader {
   void read_other_fields() {
     for (size_t index = 0; index < others_.size(); ++index) {
       std::string& text = fields_[header_.unknown_places[index]];
-      if (sieve_.rows() == 0) others_[index].first_text = text;
+      if (rank_rows_.count() == 0) others_[index].first_text = text;
       others_[index].varies |= text != others_[index].first_text;
-      if (header_.delimiter != ',') std::replace(text.begin(), text.end(), ',', '.');
+      if (header_.delimiter != ',') std::ranges::replace(text, ',', '.');
       const bool is_gap = text.empty() || same_name(text, "nan");
       if (const std::optional<double> value = is_gap ? std::nan("") : parse_real(text))
         table_.other_fields[index].second.push_back(*value);
@@ -317,12 +315,12 @@ class TableReader {
   TableHeader header_;
   std::string header_text_, titles_, where_;
   std::array<double, column_count> factor_{};
-  std::optional<double> radius_unit_;  ///< Where the positions have none.
+  std::optional<double> radius_unit_;  ///< Set only if the positions have no unit.
   std::vector<Other> others_;
   Structure table_;
   LabelIndex labels_{table_};
   std::vector<std::string> fields_;
-  RowSieve sieve_{lines_, table_};
+  RankRows rank_rows_{lines_, table_};
   DecimalMark mark_;
 };
 

@@ -23,25 +23,26 @@ std::string table_header_for(const System& piece, const State& state) {
                      note_text(piece.note, "=", " "));
 }
 
-}  // namespace
-
-void write_csv_table(OutputFile& file, const System& system, const State& state) {
+void write_csv_table(OutputFile& file, const System& system, const State& state,
+                     const ConvertedExtras& /*extras*/) {
   std::vector<std::string> types;
-  std::transform(system.type_names.begin(), system.type_names.end(), std::back_inserter(types), csv_text);
+  std::ranges::transform(system.type_names, std::back_inserter(types), csv_text);
   const auto cells = [](Vec3d v) { return fmt::format(",{},{},{}", v.x, v.y, v.z); };
-  for_each_piece(system, state, [&](const System& piece, const State& moment) {
-    if (piece.id_range.first == 0) file.write(table_header_for(piece, moment));
+  for_each_piece(system, state, [&](const System& piece, const State& piece_state) {
+    if (piece.id_range.first == 0) file.write(table_header_for(piece, piece_state));
     for (int32_t i = 0; i < piece.size(); ++i) {
       const auto cell = [i](const auto& values) {
         return values.empty() ? "" : fmt::format(",{}", values[i]);
       };
       file.write(fmt::format("{},{}{}{}{}{}{}{},0\n", piece.id[i], types[piece.type[i]], cell(piece.mass),
-                             cells(moment.position[i]),
-                             moment.velocity.empty() ? "" : cells(moment.velocity[i]), cell(piece.radius),
-                             cell(piece.charge), cell(piece.molecule)));
+                             cells(piece_state.position[i]),
+                             piece_state.velocity.empty() ? "" : cells(piece_state.velocity[i]),
+                             cell(piece.radius), cell(piece.charge), cell(piece.molecule)));
     }
   });
 }
+
+}  // namespace
 
 void add_csv_format(FileFormats& formats) {
   formats.push_back(
@@ -64,8 +65,7 @@ void add_csv_format(FileFormats& formats) {
                     start.starts_with("id,type,");
            },
        .read = [](const ReadRequest& request) { return read_csv_table(request.lines, request.units); },
-       .write_text = [](OutputFile& file, const System& system, const State& state,
-                        const ConvertedExtras& /*extras*/) { write_csv_table(file, system, state); },
+       .write_text = write_csv_table,
        .read_only_extensions = {".tsv", ".txt"}});
 }
 

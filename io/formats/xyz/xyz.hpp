@@ -14,11 +14,7 @@ inline double ase_speed_in(UnitSystem units) {
   return std::sqrt(si::electron_volt / si::dalton) * scales.time / scales.length;
 }
 
-FrameOutline skip_xyz_frame(LineReader& lines);
+std::optional<UnitSystem> skip_xyz_frame(LineReader& lines);
 Structure read_xyz_frame(LineReader& lines, std::optional<UnitSystem> units);
-
-/// Throws InputError for a system that the format cannot hold.
-void check_xyz_fits(const System& system, std::optional<UnitSystem> units);
-void write_xyz_frame(OutputFile& file, const TextFrame& frame);
 
 }  // namespace mote

@@ -4,13 +4,13 @@
 #include <set>
 
 #include "io/formats/common/cell.hpp"
-#include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/common/particle_rows.hpp"
 #include "io/formats/common/stated_units.hpp"
 #include "io/formats/xyz/xyz.hpp"
 #include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
+#include "sim/base/unit_names.hpp"
 #include "sim/structure/file_units.hpp"
 
 namespace mote {
@@ -37,12 +37,12 @@ class XyzKeys {
   bool has(const std::string& key) const { return values_.contains(key); }
   std::string text(const std::string& key) const { return has(key) ? values_.at(key) : ""; }
 
-  /// The items of an array, in any of its spellings.
+  /// Returns the items of an array, in any of its spellings.
   std::vector<std::string> items(const std::string& key) const {
     std::string value = text(key);
-    std::replace_if(
-        value.begin(), value.end(),
-        [](char letter) { return std::string_view("[]{},").find(letter) != std::string_view::npos; }, ' ');
+    std::ranges::replace_if(
+        value, [](char letter) { return std::string_view("[]{},").find(letter) != std::string_view::npos; },
+        ' ');
     std::vector<std::string_view> words;
     split_words(value, words);
     return {words.begin(), words.end()};
@@ -91,12 +91,12 @@ constexpr std::array spare_momenta_columns = {"momenta:x", "momenta:y", "momenta
 struct XyzColumns {
   std::vector<std::string> names;
   std::string motion;                   ///< The property that gives the velocities, in lower case.
-  std::vector<std::string> properties;  ///< All of them, likewise.
+  std::vector<std::string> properties;  ///< Every property's name, in lower case.
   bool has_spare_momenta = false;       ///< Whether Mote's own velocities come with them.
   Named<std::string> rivals;            ///< Second spellings of the masses or charges, each with its column.
 };
 
-/// The columns of a property that a run uses, or none.
+/// Returns the columns of a property that a run uses, or none.
 std::vector<std::string> known_xyz_columns(const std::string& property) {
   using Names = std::vector<std::string>;
   static const std::vector<std::pair<Names, Names>> known = {
@@ -113,7 +113,7 @@ std::vector<std::string> known_xyz_columns(const std::string& property) {
       {{"mol", "molecule", "mol-id"}, {"mol"}},
       {{"energy", "energies"}, {"energy"}}};
   for (const auto& [spellings, columns] : known) {
-    if (std::count(spellings.begin(), spellings.end(), property) > 0) return columns;
+    if (std::ranges::count(spellings, property) > 0) return columns;
   }
   return {};
 }
@@ -154,7 +154,7 @@ void add_xyz_property(const LineReader& lines, const std::string& name, size_t w
 XyzColumns read_xyz_columns(const LineReader& lines, const XyzKeys& keys) {
   if (!keys.has("properties")) return {{"element", "x", "y", "z"}};
   std::string text = keys.text("properties");
-  std::replace(text.begin(), text.end(), ':', ' ');
+  std::ranges::replace(text, ':', ' ');
   std::vector<std::string_view> words;
   split_words(text, words);
   if (words.size() % 3 != 0)
@@ -218,7 +218,7 @@ void momenta_to_velocities(Structure& frame, bool has_masses, UnitSystem units, 
   };
   if (!is_atomic(units)) return doubt(" except in metal or real units");
   const auto is_weighed = [](const TypeLabel& label) { return label.mass.value_or(0) > 0; };
-  // By the types, which every rank knows, and not by its own rows.
+  // The test goes by the types and not by this rank's rows, so that all ranks agree.
   if (!has_masses && (frame.labels.empty() || !std::ranges::all_of(frame.labels, is_weighed)))
     return doubt(", since the file does not give every mass");
   for (size_t i = 0; i < values.size(); ++i) {
@@ -261,7 +261,7 @@ void reconcile_momenta(Structure& frame, const std::string& motion, const std::s
        motion});
 }
 
-/// For the atoms of another program, where the file does not state the unit.
+/// Guesses the unit of velocity in another program's file of atoms that does not state it.
 void interpret_xyz_velocities(Structure& frame, const std::string& property, double mean_speed,
                               UnitSystem units, const std::string& where) {
   constexpr double angstroms_per_femtosecond = 1e5;
@@ -282,7 +282,7 @@ void interpret_xyz_velocities(Structure& frame, const std::string& property, dou
                : ", and may be A/ps, A/fs or ASE's")});
 }
 
-/// From keys like velocity_unit="m/s", or a comment like "in metal units".
+/// Takes units from keys like velocity_unit="m/s", or from a comment like "in metal units".
 void state_xyz_units(Structure& frame, const XyzHeader& header, const std::string& where) {
   state_unit_system(frame, unit_system_in(header.comment));
   const auto read = [&](std::initializer_list<std::string> stems, Dimension dimension,
@@ -352,7 +352,7 @@ void number_xyz_types(Structure& frame, const std::string& listed) {
 
 }  // namespace
 
-FrameOutline skip_xyz_frame(LineReader& lines) {
+std::optional<UnitSystem> skip_xyz_frame(LineReader& lines) {
   for_each_row(lines, read_xyz_header(lines).count, [] {});
   return {};
 }

@@ -5,6 +5,7 @@
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/xyz/xyz.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/base/elements.hpp"
 
 namespace mote {
 namespace {
@@ -17,7 +18,26 @@ std::string xyz_cell_keys(const System& system, const Box& box) {
                      flag(0), flag(1), flag(2));
 }
 
-/// ASE takes its velocities from nothing else.
+/// Returns each type's element, by its name or else its mass, or X.
+std::vector<std::string> elements_of_types(const TextFrame& frame) {
+  const System& system = frame.system;
+  std::vector<std::string> symbols(system.type_names.size(), "X");
+  if (frame.units && !is_atomic(*frame.units)) return symbols;
+  const std::vector<TypeCensus> types = system.type_census();
+  for (size_t index = 0; index < symbols.size(); ++index) {
+    // A mass of exactly 1 is a reduced one, and no hydrogen.
+    std::optional<Element> element = element_named(system.type_names[index]);
+    const double mass = types[index].heaviest;
+    // After repartitioning, a hydrogen may weigh as much as helium, and an oxygen as much as nitrogen.
+    const std::optional<double> shifted = system.note.hydrogen_mass;
+    if (!element && mass != 1 && (!shifted || mass < *shifted)) element = element_weighing(mass);
+    if (!element && mass == shifted) element = element_named("H");
+    if (element) symbols[index] = element->symbol;
+  }
+  return symbols;
+}
+
+/// ASE takes its velocities only from momenta.
 std::vector<Vec3d> momenta_for_ase(const TextFrame& frame) {
   if (!frame.units || !is_atomic(*frame.units) || frame.system.mass.empty()) return {};
   const double speed = ase_speed_in(*frame.units);
@@ -34,8 +54,6 @@ std::string xyz_note_keys(const TextFrame& frame) {
   for (const auto& [key, value] : note_entries(note)) keys += fmt::format(" mote_{}={}", key, value);
   return keys;
 }
-
-}  // namespace
 
 void check_xyz_fits(const System& system, std::optional<UnitSystem> /*units*/) {
   for (const std::string& name : system.type_names) {
@@ -75,6 +93,8 @@ void write_xyz_frame(OutputFile& file, const TextFrame& frame) {
                          state.step, fmt::join(system.type_names, " "), xyz_note_keys(frame)));
   rows.write(file);
 }
+
+}  // namespace
 
 void add_xyz_format(FileFormats& formats) {
   formats.push_back({.name = "xyz",
