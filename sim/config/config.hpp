@@ -48,7 +48,7 @@ struct Config {
                                                       : units_of(units).gravitational_constant;
   }
 
-  /// The same, if it is not that of the units.
+  /// Returns G only if the deck overrides that of its units.
   std::optional<double> own_gravitational_constant() const {
     return gravitational_constant() != units_of(units).gravitational_constant ? gravitational_constant()
                                                                               : std::nullopt;
@@ -78,7 +78,7 @@ struct Config {
 
   ForcesConfig first_forces() const { return run.empty() ? forces : forces_of(run.front()); }
 
-  /// Those of the deck's terms, then those of each stage's.
+  /// Lists the files of the deck's terms, and then those of each stage's.
   std::vector<std::filesystem::path*> potential_files() {
     std::vector<std::filesystem::path*> paths = forces.files();
     for (StageConfig& stage : run) {
@@ -88,7 +88,7 @@ struct Config {
     return paths;
   }
 
-  /// One for each part, which is empty if it is built, and then the potential files.
+  /// Lists a path for each part, which is empty for a built one, and then the potential files.
   std::vector<std::filesystem::path> input_files() const {
     std::vector<std::filesystem::path> paths;
     for (const PartConfig& part : system)
@@ -98,10 +98,7 @@ struct Config {
     return paths;
   }
 
-  bool is_high_accuracy() const {
-    return std::any_of(run.begin(), run.end(),
-                       [](const StageConfig& stage) { return stage.is_high_accuracy(); });
-  }
+  bool is_high_accuracy() const { return std::ranges::any_of(run, &StageConfig::is_high_accuracy); }
 
   bool wants_double() const {
     return is_high_accuracy() || forces.wants_double() ||
@@ -110,18 +107,17 @@ struct Config {
   }
 
   bool merges() const {
-    return std::any_of(run.begin(), run.end(),
-                       [](const StageConfig& stage) { return stage.collisions == Collisions::merge; });
+    return std::ranges::any_of(
+        run, [](const StageConfig& stage) { return stage.collisions == Collisions::merge; });
   }
 
   bool tempers() const {
-    return std::any_of(run.begin(), run.end(),
-                       [](const StageConfig& stage) { return stage.tempering.has_value(); });
+    return std::ranges::any_of(run, [](const StageConfig& stage) { return stage.tempering.has_value(); });
   }
 
   /// Whether any stage draws random numbers as it goes.
   bool has_noise() const {
-    return std::any_of(run.begin(), run.end(), [&](const StageConfig& stage) {
+    return std::ranges::any_of(run, [&](const StageConfig& stage) {
       return stage.has_thermostat(ThermostatKind::langevin) || stage.has_thermostat(ThermostatKind::bussi) ||
              stage.tempering || forces_of(stage).has_friction();
     });

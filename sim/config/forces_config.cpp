@@ -21,7 +21,7 @@ bool ForcesConfig::wants_double() const {
 }
 
 bool ForcesConfig::has_pairs() const {
-  return std::any_of(pairs.begin(), pairs.end(), [](const auto& pair) { return pair.has_value(); });
+  return std::ranges::any_of(pairs, [](const auto& pair) { return pair.has_value(); });
 }
 
 bool ForcesConfig::needs_lists() const {

@@ -1,11 +1,11 @@
 // The deck's `forces`, as typed values.
 #pragma once
 
+#include <any>
 #include <array>
+#include <map>
 #include <optional>
 
-#include <any>
-#include <map>
 #include "sim/base/ramp.hpp"
 #include "sim/config/part_config.hpp"
 #include "sim/config/potential_files.hpp"
@@ -14,7 +14,7 @@ namespace mote {
 
 enum class Mixing { arithmetic, geometric, none };
 
-/// Those that need code of their own. The registry's potentials follow them.
+/// The named styles have code of their own. The registry's potentials follow them.
 enum class PairStyle { lj, wca, dpd, table, formula, first_registered };
 size_t pair_style_count();
 
@@ -40,9 +40,9 @@ struct PairConfig {
   PotentialFile<PairTableFile> file;
   std::optional<std::string> keyword;
   std::optional<Ramp> temperature;        ///< DPD has no drag or noise without it.
-  std::optional<std::string> file_style;  ///< These two are about a data file's coefficients.
+  std::optional<std::string> file_style;  ///< This and the next say how to read a data file.
   std::optional<bool> file_cutoffs;
-  std::optional<UnitSystem> units;  ///< These two are about `file`.
+  std::optional<UnitSystem> units;  ///< This and the next say how to read `file`.
   std::optional<TableColumn> trust;
 };
 
@@ -80,7 +80,7 @@ struct ForcesConfig {
   std::optional<SpecialConfig> special;
   std::optional<GravityConfig> gravity;
   std::map<std::string, std::any, std::less<>> terms;
-  std::vector<PushConfig> pushes;  ///< These two are a stage's.
+  std::vector<PushConfig> pushes;  ///< This and the next come from a stage.
   bool in_double = false;
   OneOrMore<ForceSource> ignore;
 
@@ -100,7 +100,6 @@ struct ForcesConfig {
   const std::optional<PairConfig>& pair(PairStyle style) const {
     return pairs.at(static_cast<size_t>(style));
   }
-  Vec3d special_factors() const { return special ? special->lj : Vec3d{}; }
   bool has_friction() const { return pair(PairStyle::dpd) && pair(PairStyle::dpd)->temperature; }
   bool ignores(std::string_view source) const;
   /// Whether a term acts on this source, such as the charges.
@@ -112,7 +111,7 @@ struct ForcesConfig {
   bool only_gravity() const;
   void apply(const StageForcesConfig& stage);
   std::vector<std::filesystem::path*> files();
-  /// Takes on those of a later deck's keys that only confirm what these terms did without them.
+  /// Copies a later deck's keys where they only confirm what these terms assumed, so that a run can resume.
   void adopt_confirmations(const ForcesConfig& later, UnitSystem deck);
 };
 

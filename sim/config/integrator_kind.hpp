@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+
 #include "sim/base/required.hpp"
 
 namespace mote {
@@ -24,7 +25,7 @@ struct IntegratorKind {
   using Make = std::unique_ptr<Integrator> (*)(const StageContext&);
 
   Required<std::string> name;
-  /// Those of a stage's keys that not every method takes.
+  /// These are the stage's optional keys that this method takes.
   Required<std::vector<std::string>> keys;
   /// It picks its own steps, so it needs no dt.
   Required<bool> is_adaptive;
@@ -33,10 +34,10 @@ struct IntegratorKind {
   /// It cannot go without forces.gravity and a body with mass.
   Required<bool> needs_central_mass;
   Required<CheckIntervals (*)(const StageConfig&, int32_t bodies)> energy_checks;
-  /// What to take for a smaller energy error.
+  /// This advice tells the user how to get a smaller energy error.
   Required<std::string> cure;
   Required<Make> make;
-  /// For replicas under gravity that each take their own steps. It may be null.
+  /// This makes an integrator whose replicas each take their own steps under gravity. It may be null.
   Required<Make> make_ensemble;
 
   bool takes(std::string_view key) const { return std::ranges::count(keys.value, key) > 0; }

@@ -32,15 +32,16 @@ struct ObservableDraft {
 
 /// Every function but `make` may be null, where there is nothing to do or to count.
 struct ObservableKind {
+  using Complete = void (*)(const ObservableDraft&);
   using Bytes = double (*)(const ObservableConfig&, const Config&, const System&);
 
   Required<const char*> name;
   Required<ObservableOutput> output;
-  /// Those of ObservableConfig's keys that it takes, between spaces. All take `name`, `every` and `stages`.
+  /// This lists the optional keys that it takes, separated by spaces. All take `name`, `every` and `stages`.
   Required<const char*> keys;
   Required<bool> needs_molecules, needs_three_dimensions;
   /// Fills in its defaults, and checks it against the rest of the deck.
-  Required<void (*)(const ObservableDraft&)> complete;
+  Required<Complete> complete;
   /// Checks it against the system, with no device.
   Required<void (*)(const ObservableCheck&)> check;
   Required<Bytes> device_bytes, checkpoint_bytes;

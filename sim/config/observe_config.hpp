@@ -36,7 +36,7 @@ struct ObservableConfig {
   /// Whether its kind has a use for this one of the optional keys.
   bool takes(std::string_view key) const;
   bool is_for_gravity() const;
-  /// The others write their rows as a stage ends.
+  /// A series writes rows at each sample. Other observables write theirs as a stage ends.
   bool is_series() const;
   bool is_time_correlation() const;
 };

@@ -26,9 +26,7 @@ struct SnapshotsConfig {
   SnapshotPrecision precision = SnapshotPrecision::float64;
   std::optional<std::string> group;
 
-  bool has(SnapshotField field) const {
-    return std::find(fields.begin(), fields.end(), field) != fields.end();
-  }
+  bool has(SnapshotField field) const { return std::ranges::count(fields, field) > 0; }
   int reals_beside_position() const {
     return (has(SnapshotField::velocity) ? 3 : 0) + (has(SnapshotField::force) ? 3 : 0) +
            (has(SnapshotField::energy) ? 1 : 0) + (has(SnapshotField::stress) ? 6 : 0) +

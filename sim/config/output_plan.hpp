@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// A stage's own schedule, or else the deck's.
+/// These return a stage's own schedule, or else the deck's.
 Schedule log_schedule(const Config& config, size_t stage);
 Schedule snapshot_schedule(const Config& config, size_t stage);
 Schedule render_schedule(const Config& config, size_t stage);

@@ -6,13 +6,13 @@
 namespace mote {
 namespace {
 
-/// In the order of PairStyle.
+/// The styles must be in the order of PairStyle.
 template <template <class> class... Registered>
 std::vector<PairStyleInfo> styles_with(PotentialList<Registered...> /*registry*/) {
-  const std::vector core = {PairParameter::well_depth(), PairParameter::diameter()};
+  const std::vector lennard_jones = {PairParameter::well_depth(), PairParameter::diameter()};
   return {
-      {"lj", "Lennard-Jones", "4 epsilon ((sigma / r)^12 - (sigma / r)^6).", core, {"lj/cut"}},
-      {"wca", "WCA", "Lennard-Jones up to its minimum at 2^(1/6) sigma, raised by epsilon.", core},
+      {"lj", "Lennard-Jones", "4 epsilon ((sigma / r)^12 - (sigma / r)^6).", lennard_jones, {"lj/cut"}},
+      {"wca", "WCA", "Lennard-Jones up to its minimum at 2^(1/6) sigma, raised by epsilon.", lennard_jones},
       {.key = "dpd",
        .title = "DPD",
        .help = "a repulsion a (1 - r / cutoff), with drag and noise that hold a temperature.",

@@ -7,11 +7,11 @@
 namespace mote {
 
 const PairStyleInfo& info_of(PairStyle style);
-/// A formula's are the names in it. Throws InputError for one that cannot be read.
+/// A formula's parameters are the names in it. Throws InputError if it cannot be parsed.
 std::vector<PairParameter> parameters_of(const PairConfig& config);
-/// Its column in the log.
+/// Returns the style's column in the log.
 std::string energy_name(PairStyle style);
-/// The first term with an epsilon and a sigma, which set a system's scales; or null.
+/// Returns the first term with an epsilon and a sigma, which set a system's scales, or else null.
 const PairConfig* vdw_term_of(const ForcesConfig& forces);
 
 }  // namespace mote

@@ -155,7 +155,7 @@ struct OrbitAngles {
   std::optional<double> inclination, node, argument;
 };
 
-/// How far each may be drawn from its value, either way.
+/// Each value is the most by which a random draw may change that element, either way.
 struct PerturbConfig {
   std::optional<double> mass, a, e, inclination, node, argument, anomaly;
 };
@@ -204,7 +204,7 @@ struct VelocitiesConfig {
   double temperature = 0;
 };
 
-/// Types by number or name, each with its share of the particles.
+/// Each type, by number or name, has a fraction of the particles.
 struct TypeMixture {
   Named<double> shares;
 };

@@ -12,8 +12,8 @@ std::string_view energy_unit_name(UnitSystem units) {
   return units == UnitSystem::metal ? "eV" : units == UnitSystem::real ? "kcal/mol" : "reduced units";
 }
 
-/// Of a file that states none. LAMMPS takes them to be the script's, which is safe unless something says
-/// otherwise.
+/// Picks the units of a file that states none. LAMMPS assumes the script's, which is safe unless something
+/// suggests others.
 UnitSystem unstated_units(const PotentialUnits& file) {
   const bool is_mentioned = file.mentioned == std::vector{std::string(energy_unit_name(file.deck))};
   std::string doubt;

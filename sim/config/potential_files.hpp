@@ -11,7 +11,7 @@
 
 namespace mote {
 
-/// It is read when first needed and then kept, so that a stored deck can be understood without its files.
+/// A file is read when first needed and then kept, so that a stored deck can be read without its files.
 template <class Contents>
 struct PotentialFile {
   std::filesystem::path path;
@@ -23,17 +23,18 @@ struct PotentialUnits {
   std::string name;  ///< The file's.
   UnitSystem deck = UnitSystem::lj;
   std::optional<UnitSystem> stated;    ///< By a UNITS tag, or by the format itself.
-  std::optional<UnitSystem> usual;     ///< Of such files, where LAMMPS would take them to be in the deck's.
+  std::optional<UnitSystem> usual;     ///< The usual units of this format.
   std::vector<std::string> mentioned;  ///< The units of energy in its comments.
 
-  /// The file's unit in the deck's. `given` is the term's key `units`. Throws InputError if it is in doubt.
+  /// Returns the file's unit of energy in the deck's units. `given` is the term's key `units`. Throws
+  /// InputError if the unit is in doubt.
   double energy_unit(std::optional<UnitSystem> given) const;
 };
 
 struct PairTableFile {
   struct Table {
     std::vector<double> distance, energy, force;
-    std::string fault;  ///< Why it cannot be used, which does not keep the file's other tables from use.
+    std::string fault;  ///< Why this table is unusable. The file's other tables may still be used.
   };
 
   PotentialUnits units;

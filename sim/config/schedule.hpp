@@ -42,14 +42,14 @@ struct StageClock {
   bool is_over(TimePoint time_point) const {
     return time_point.step >= last_step || (is_adaptive && time_point.time >= end_time());
   }
-  /// The stage's end, or before that the start of a shortened step.
+  /// Returns the start of a shortened last step if that is still ahead, and otherwise the stage's end.
   TimePoint next_break(TimePoint now) const;
 
-  /// Whether the schedule picks this moment of the stage, which may be its first.
+  /// Whether the schedule picks this time point, which may be the stage's first.
   bool is_due(const Schedule& schedule, TimePoint time_point) const;
-  /// Brings the goal forward to the next moment that the schedule picks.
+  /// Brings the goal forward to the next time point that the schedule picks.
   void stop_for(const Schedule& schedule, TimePoint now, TimePoint& goal) const;
-  /// The same two, with fixed steps.
+  /// These two are for a stage with fixed steps.
   bool is_due(const Schedule& schedule, int64_t step) const;
   int64_t next_due(const Schedule& schedule, int64_t step) const;
   /// About how many of the stage's steps the schedule picks.
@@ -64,7 +64,7 @@ StageClock stage_clock(const StageConfig& stage, TimePoint first);
 std::vector<StageClock> stage_clocks(const Config& config);
 /// Moves a stage and those after it to where it really began.
 void begin_stage_at(std::vector<StageClock>& clocks, size_t stage, TimePoint first);
-/// At most. Unknown if a stage chooses its steps.
+/// Returns the most steps that the run can take, or nothing if a stage chooses its own.
 std::optional<int64_t> total_steps(const std::vector<StageClock>& clocks);
 /// How much of the run is done, from 0 to 1.
 double share_done(const std::vector<StageClock>& clocks, TimePoint now);

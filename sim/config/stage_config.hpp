@@ -30,7 +30,7 @@ struct PressureConfig {
 
   bool changes() const {
     return pressure.value_or(0).changes() ||
-           std::any_of(along.begin(), along.end(), [](const auto& own) { return own && own->changes(); });
+           std::ranges::any_of(along, [](const auto& own) { return own && own->changes(); });
   }
 };
 
@@ -120,7 +120,7 @@ struct StageConfig {
   bool has_thermostat(ThermostatKind kind) const { return thermostat && thermostat->kind == kind; }
   bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }
   bool changes_box() const { return barostat || deform || (minimize && minimize->box); }
-  /// Its steps need more than the pair kernel can do by itself.
+  /// Whether the stage's steps need more than the pair kernel can do by itself.
   bool is_coupled() const {
     return rescales() || barostat || deform || max_move || !hold.empty() || !move.empty();
   }

@@ -1,4 +1,5 @@
 #include "sim/config/term_kind.hpp"
+
 #include <set>
 
 namespace mote {

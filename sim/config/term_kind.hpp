@@ -35,7 +35,8 @@ enum class KeyPlace { none, deck, deck_and_stages };
 struct TermLabel {
   Required<std::string> key;  ///< Under `forces`.
   Required<KeyPlace> place;
-  /// What it uses of the system, as `forces.ignore` names that: "bonds", say. It may be empty.
+  /// The source is what the term uses of the system, as `forces.ignore` names it: "bonds", say. It may be
+  /// empty.
   Required<std::string> source;
 };
 
@@ -44,7 +45,7 @@ struct TermNeeds {
   Required<ListUse> lists;
   Required<MomentumChange> momentum;
   Required<EvaluationOrder> order;
-  /// Replicas that share launches must then have equal boxes.
+  /// If a term reads only the first replica's box, replicas in one batch must have equal boxes.
   Required<bool> reads_first_box;
   /// Each of these is empty, or says for the user's message what stands in the way.
   Required<const char*> obstacle_to_batching, obstacle_to_dividing, obstacle_to_two_dimensions;
@@ -59,11 +60,11 @@ struct TermSummary {
 struct TermReach {
   double cutoff = 0;
   std::string key;          ///< The deck's key that sets the cutoff.
-  double least_radius = 0;  ///< Where wider lists than the usual skin gives would pay.
+  double least_radius = 0;  ///< Lists of at least this radius pay, whatever the usual skin.
   bool has_dense_kernel = false;
 };
 
-/// What a sort takes for each particle: keys and indices before and after, and its own scratch copy.
+/// For each particle, a sort holds a key and an index in its input, its output and its scratch copy.
 constexpr double sort_bytes = 3 * (sizeof(uint64_t) + sizeof(int32_t));
 
 struct MemoryQuery {
@@ -88,40 +89,38 @@ class TermKind {
   virtual bool is_in(const ForcesConfig& forces) const = 0;
   /// Sets the term as a stage gives it, which may be not at all.
   virtual void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const = 0;
-  /// The files that it reads, which a checkpoint must know by their contents.
+  /// Lists the term's files, since a checkpoint must know them by their contents.
   virtual std::vector<std::filesystem::path*> files(ForcesConfig& forces) const = 0;
   virtual TermNeeds needs(const ForcesConfig& forces) const = 0;
-  /// Its columns in the log. Terms that name the same column add up in it.
+  /// Lists the term's columns in the log. Terms that name the same column add up in it.
   virtual std::vector<std::string> energy_names(const ForcesConfig& forces) const = 0;
 
   /// Checks the term against the system, with no device. Throws KeyError.
   virtual TermSummary describe(const ForcesConfig& forces, const System& system,
                                const Units& units) const = 0;
-  /// Its cutoff is zero if it needs no lists.
+  /// The cutoff is zero if the term needs no lists.
   virtual TermReach reach(const ForcesConfig& forces, const System& system) const = 0;
   /// Names each particle whose position another reads by its tag, so that ranks keep it as a ghost.
   virtual void list_partners(const ForcesConfig& forces, const System& system,
                              const AddPartner& add) const = 0;
-  /// For a term that is for certain elements: each type's, if the term takes it in. Otherwise it is empty.
+  /// Returns the element of each type that the term acts on. It is empty if the term has no elements.
   virtual std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
                                                        const System& system) const = 0;
-  /// Its own arrays on the device, without one energy and virial for each of its columns.
+  /// Counts the term's device arrays, apart from the energy and virial of each of its columns.
   virtual double bytes_per_particle(const MemoryQuery& query) const = 0;
 
-  /// Null if another term does its work. The replicas must outlive the term.
+  /// Returns null if another term does this one's work. The replicas must outlive the term.
   virtual std::unique_ptr<ForceTerm> make(const TermContext& context, const ForcesConfig& forces,
                                           std::span<const System> replicas) const = 0;
 
-  // No result can be wrong for want of the rest, so they have defaults.
+  // The other functions have defaults, since leaving one out cannot make a result wrong.
 
-  /// Fills the defaults that depend on other keys. For a stage's term, `in_effect` also has the deck's
-  /// others.
+  /// Fills defaults that depend on other keys. For a stage's term, `in_effect` includes the deck's terms.
   virtual void complete(ForcesConfig& /*forces*/, const ForcesConfig& /*in_effect*/, const Units& /*units*/,
                         const ItemErrors& /*errors*/) const {}
   /// Whether the default precision should be double.
   virtual bool wants_double(const ForcesConfig& /*forces*/) const { return false; }
-  /// Takes those of a later deck's keys that only confirm what the term did without them, so that it can
-  /// resume.
+  /// Copies a later deck's keys where they only confirm what the term assumed, so that a run can resume.
   virtual void adopt_confirmations(ForcesConfig& /*forces*/, const ForcesConfig& /*later*/,
                                    UnitSystem /*units*/) const {}
   /// These two let a limit refuse a deck before its system is built. The first throws KeyError.
@@ -137,15 +136,15 @@ using TermKinds = std::vector<std::unique_ptr<const TermKind>>;
 /// The registry. It is defined with the terms, above this layer.
 const TermKinds& term_kinds();
 
-/// Every term's source, once.
+/// Lists every term's source once.
 const std::vector<std::string>& force_sources();
-/// Those that these forces have, in the registry's order.
+/// Lists the kinds of these forces' terms, in the registry's order.
 std::vector<const TermKind*> kinds_in(const ForcesConfig& forces);
 
 /// Whether the needs of any of these terms pass the test.
 bool any_term(const ForcesConfig& forces, const std::function<bool(const TermNeeds&)>& test);
 
-/// The first obstacle of this sort that a term has, or nothing.
+/// Returns the first obstacle of this sort among the terms, or an empty string.
 std::string obstacle_in(const ForcesConfig& forces, Required<const char*> TermNeeds::*obstacle);
 
 }  // namespace mote

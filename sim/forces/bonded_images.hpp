@@ -14,16 +14,16 @@ class BondedImages {
 
   /// Whether any pair has a special factor in a periodic box.
   bool matter() const { return reach_ > 0; }
-  /// Whether a molecule could stretch so far in this box.
+  /// Whether a special pair could span half of this box.
   bool are_at_risk(const Box& box) const;
-  /// Describes a pair that does, if there is one.
+  /// Describes a special pair that spans half the box, if there is one.
   std::optional<std::string> find_too_wide(const State& state) const;
 
  private:
   const System* system_;
   int depth_;
   double reach_ = 0;
-  double range_;  ///< Of the terms. Charges have no limit.
+  double range_;  ///< The terms' range, which with charges is infinite.
 };
 
 }  // namespace mote

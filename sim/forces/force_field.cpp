@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
-#include "sim/forces/conventions.hpp"
+#include "sim/config/pair_styles.hpp"
+#include "sim/forces/bonded/bonded_table.hpp"
+#include "sim/model/pair_hint.hpp"
+#include "sim/parameters/pair_table.hpp"
 
 namespace mote {
 namespace {
@@ -13,6 +17,99 @@ void check_no_massless_particles(const System& system) {
   if (const auto massless = std::ranges::find(system.mass, 0.0); massless != system.mass.end()) {
     throw KeyError("forces", fmt::format("particle {} is massless, which only gravity allows",
                                          system.id[massless - system.mass.begin()]));
+  }
+}
+
+/// Torsions with a phase are AMBER's and CHARMM's, which both mix arithmetically. OPLS can be written so too,
+/// and then shows in its halved 1-4 charges.
+bool is_amber_or_charmm(const ForcesConfig& forces) {
+  const std::optional<BondedConfig>& dihedrals = bonded_config(forces, "dihedral");
+  const std::string style = dihedrals ? dihedrals->style.value_or("") : "";
+  const SpecialConfig special = forces.special.value_or(SpecialConfig{});
+  return (style == "periodic" || style == "charmm") && special.coulomb.z != 0.5 && special.coulomb.z != 1;
+}
+
+void check_mixing(const PairConfig& pair, const ForcesConfig& forces, const System& system) {
+  if (pair.mixing || !info_of(pair.style).mixes() || system.pair_coefficients.rows.empty()) return;
+  const PairOrigin origin = resolve_pairs(pair, system).mixed_origin;
+  if (origin == PairOrigin::settled || (origin == PairOrigin::unnamed_style && is_amber_or_charmm(forces)))
+    return;
+  throw KeyError(
+      key_of(pair),
+      "the data file's types differ in size, and it does not say how they mix. Give mixing: geometric, "
+      "which is LAMMPS's default and OPLS's rule, or mixing: arithmetic, which is AMBER's and CHARMM's");
+}
+
+void check_special_is_whole(const ForcesConfig& forces, const System& system) {
+  if (system.topology.bonds.total() == 0 || !forces.special) return;
+  const SpecialConfig& special = *forces.special;
+  if (forces.uses("charges") && !special.has_coulomb && special.lj != Vec3d{})
+    throw KeyError("forces.special",
+                   "this scales the pair terms, so give coulomb's factors too, even if they are zeros");
+  if (forces.has_pairs() && !special.has_lj && special.coulomb != Vec3d{})
+    throw KeyError("forces.special",
+                   "this scales the charges, so give lj's factors too, even if they are zeros");
+}
+
+/// A many-body term cannot scale a pair, only leave it out.
+void check_special_suits_many_body(const ForcesConfig& forces, const System& system) {
+  if (forces.has_many_body() && system.topology.named(special_pair_kind).total() > 0)
+    throw KeyError("forces", "a many-body term cannot go with the system's own list of special pairs");
+  const BondedList& bonds = system.molecule_templates().topology.bonds;
+  const Vec3d factors = forces.special.value_or(SpecialConfig{}).lj;
+  const auto is_whole = [&](int apart) { return factors[apart] == 0 || factors[apart] == 1; };
+  if (bonds.size() == 0 ||
+      (forces.special && forces.special->has_lj && is_whole(0) && is_whole(1) && is_whole(2)))
+    return;
+  const auto check = [&](const std::vector<std::optional<Element>>& elements) {
+    const auto is_in_term = [&](int32_t tag) {
+      return elements[system.molecule_templates().type[tag]].has_value();
+    };
+    for (size_t bond = 0; bond < bonds.size(); ++bond) {
+      if (!std::ranges::all_of(bonds[bond], is_in_term)) continue;
+      throw KeyError(
+          "forces.special",
+          "bonds join atoms of the many-body term, so give lj's factors, each 0 or 1: [1, 1, 1] lets "
+          "such atoms interact, and [0, 0, 0] hides them from each other");
+    }
+  };
+  for (const TermKind* kind : kinds_in(forces)) {
+    if (const auto elements = kind->elements(forces, system); !elements.empty()) check(elements);
+  }
+}
+
+/// The file's style speaks of its charges even where the deck has coefficients of its own.
+void check_charges_are_plain(const ForcesConfig& forces, const Coefficients& file) {
+  const auto names_style = [](const std::optional<PairConfig>& pair) { return pair && pair->file_style; };
+  std::set<std::string> styles;
+  for (const std::optional<PairConfig>& pair : forces.pairs) {
+    if (names_style(pair)) styles.insert(*pair->file_style);
+  }
+  if (styles.empty()) {
+    for (const Coefficients::Row& row : file.rows) styles.insert(row.style);
+  }
+  for (const std::string& style : styles) {
+    const PairHint hint(style);
+    if (!hint.has_other_charges) continue;
+    throw KeyError(
+        "forces.coulomb",
+        fmt::format("the data file is for the style {}, whose charges {}, which is not supported. To "
+                    "take them for plain charges on the atoms, give the pair term file_style: {}",
+                    style,
+                    style.find("tip4p") != std::string::npos ? "sit partly on a fourth site of each water"
+                                                             : "do not follow Coulomb's law",
+                    hint.core));
+  }
+}
+
+/// Force fields differ in their mixing rules, special factors and laws for charges, and no coefficient shows
+/// which is meant. Throws KeyError where one is in doubt.
+void check_conventions(const ForcesConfig& forces, const System& system) {
+  if (forces.uses("charges")) check_charges_are_plain(forces, system.pair_coefficients);
+  check_special_is_whole(forces, system);
+  check_special_suits_many_body(forces, system);
+  for (const std::optional<PairConfig>& pair : forces.pairs) {
+    if (pair) check_mixing(*pair, forces, system);
   }
 }
 

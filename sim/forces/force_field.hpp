@@ -10,7 +10,7 @@ namespace mote {
 std::vector<std::string> check_forces(const ForcesConfig& config, const System& system, const Units& units,
                                       std::vector<std::string>& warnings);
 
-/// Its cutoff is zero if no term needs lists.
+/// The range's cutoff is zero if no term needs lists.
 ListRange list_range_of(const ForcesConfig& config, const System& system);
 
 /// The terms' columns in the log.

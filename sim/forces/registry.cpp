@@ -12,8 +12,8 @@ static TermKinds register_terms() {
   TermKinds kinds;
   MOTE_TERMS(add_gravity_term);
   MOTE_TERMS(add_external_term);
-
   MOTE_TERMS(add_pair_terms);
+  MOTE_TERMS(add_dpd_friction);
   MOTE_TERMS(add_eam_term);
   MOTE_TERMS(add_three_body_terms);
   MOTE_TERMS(add_coulomb_term);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/config/pair_styles.hpp"
-#include "sim/forces/term/force_term.hpp"
+#include "sim/config/term_kind.hpp"
 #include "sim/model/pair_hint.hpp"
 #include "sim/parameters/element_map.hpp"
 #include "sim/structure/type_table.hpp"

@@ -22,14 +22,14 @@ Expressions::Shape Expressions::shape_of(const Node& node) const {
 Expressions::Id Expressions::intern(const Node& node) {
   constexpr size_t max_nodes = 20000;
   const auto is_finite = [](const auto& part) { return std::isfinite(part.second); };
-  if (!std::isfinite(node.number) || !std::all_of(node.parts.begin(), node.parts.end(), is_finite))
+  if (!std::isfinite(node.number) || !std::ranges::all_of(node.parts, is_finite))
     throw InputError("the formula divides by zero, or holds a number that is too large");
   const auto [found, is_new] = known_.emplace(node, static_cast<Id>(nodes_.size()));
   if (!is_new) return found->second;
   if (nodes_.size() == max_nodes) throw InputError("the formula is too complicated; use a table");
-  varies_.push_back(node.kind == Kind::distance ||
-                    std::any_of(node.parts.begin(), node.parts.end(),
-                                [&](const auto& part) { return depends_on_r(part.first); }));
+  varies_.push_back(node.kind == Kind::distance || std::ranges::any_of(node.parts, [&](const auto& part) {
+                      return depends_on_r(part.first);
+                    }));
   shapes_.push_back(shape_of(node));
   nodes_.push_back(node);
   return found->second;

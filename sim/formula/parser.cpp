@@ -147,7 +147,7 @@ class FormulaParser {
         {"min", Operation::min},   {"max", Operation::max}};
     std::vector<std::string> known = {"tan", "sinh", "cosh"};
     for (const auto& entry : plain) known.push_back(entry.first);
-    if (std::find(known.begin(), known.end(), word) == known.end())
+    if (std::ranges::find(known, word) == known.end())
       fail(fmt::format("unknown function '{}'; {}", word, suggestion(word, known)));
     const Id first = sum();
     Id second = first;

@@ -46,7 +46,7 @@ void declare_potential_units(Section& section, std::optional<UnitSystem>& units)
 
 bool has_ramp(const Document& written) {
   return written.keys == std::vector<std::string>{"from", "to"} ||
-         std::any_of(written.items.begin(), written.items.end(), has_ramp);
+         std::ranges::any_of(written.items, has_ramp);
 }
 
 void declare_elements(Section& section, Named<std::string>& elements) {

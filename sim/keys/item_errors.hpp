@@ -19,7 +19,7 @@ struct ItemErrors {
     if (is_wrong) errors.emplace_back(key.empty() ? item : item + "." + key, message);
   }
 
-  /// For a key that only some kinds have. Without a default, they need it.
+  /// Refuses a key where it does not apply, and gives it its default where it does.
   template <class T>
   void only_for(bool applies, const char* kinds, const char* key, std::optional<T>& value,
                 const std::type_identity_t<std::optional<T>>& fallback) const {

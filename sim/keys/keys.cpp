@@ -44,46 +44,6 @@ void DeckReader::add_error(const Document& value, std::string_view message) {
   errors_.push_back(fmt::format("{}: {}{}{}", value.origin, path_, path_.empty() ? "" : ": ", message));
 }
 
-Key& Key::in(Dimension dimension) {
-  rules_.dimension = dimension;
-  return *this;
-}
-
-Key& Key::at_least(double minimum) {
-  rules_.minimum = minimum;
-  return *this;
-}
-
-Key& Key::positive() {
-  rules_.minimum_excluded = true;
-  return at_least(0);
-}
-
-Key& Key::at_most(double maximum) {
-  rules_.maximum = maximum;
-  return *this;
-}
-
-Key& Key::obeys(const Rules& rules) {
-  rules_ = rules;
-  return *this;
-}
-
-Key& Key::required() {
-  required_ = true;
-  return *this;
-}
-
-Key& Key::otherwise(std::string meaning) {
-  otherwise_ = std::move(meaning);
-  return *this;
-}
-
-Key& Key::if_null(std::function<void()> action) {
-  if_null_ = std::move(action);
-  return *this;
-}
-
 Key& Section::custom_key(std::string name, std::string help,
                          std::function<void(const Document&, DeckReader&)> read,
                          std::function<Document()> write, std::function<Document()> schema) {
@@ -105,7 +65,7 @@ std::vector<std::string> Section::check_names(const Document& map, DeckReader& r
   std::map<std::string, const Document*> seen;
   for (size_t i = 0; i < map.keys.size(); ++i) {
     const std::string& name = map.keys[i];
-    if (std::none_of(names.begin(), names.end(), [&](const auto& known) { return same_name(known, name); })) {
+    if (std::ranges::none_of(names, [&](const auto& known) { return same_name(known, name); })) {
       // In {dt: 0,005}, YAML takes what follows the comma for a key.
       const bool is_decimals = map.items[i].is_null() && name.find_first_of("0123456789") == 0;
       reader.add_error(map.items[i],
@@ -125,9 +85,7 @@ void Section::read(const Document& map, DeckReader& reader) const {
   if (!map.is_map()) expected("keys and values, like {key: value}", map);
   // A key that is only misspelt is not reported as missing too.
   const std::vector<std::string> meant = check_names(map, reader);
-  const auto is_meant = [&](const std::string& name) {
-    return std::count(meant.begin(), meant.end(), name) > 0;
-  };
+  const auto is_meant = [&](const std::string& name) { return std::ranges::count(meant, name) > 0; };
   const auto is_given = [&](const std::string& name) {
     const Document* value = map.find(name);
     return value != nullptr && !value->is_null();
@@ -142,9 +100,8 @@ void Section::read(const Document& map, DeckReader& reader) const {
       reader.add_error(map, fmt::format("the key '{}' is required. {}", key.name_, key.help_));
     }
   }
-  const auto given = std::count_if(alternatives_.begin(), alternatives_.end(), is_given);
-  if (given > 1 || (given == 0 && !alternatives_.empty() &&
-                    std::none_of(alternatives_.begin(), alternatives_.end(), is_meant))) {
+  const auto given = std::ranges::count_if(alternatives_, is_given);
+  if (given > 1 || (given == 0 && !alternatives_.empty() && std::ranges::none_of(alternatives_, is_meant))) {
     reader.add_error(map, fmt::format("give exactly one of: {}", fmt::join(alternatives_, ", ")));
   }
 }

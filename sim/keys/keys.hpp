@@ -54,17 +54,41 @@ struct Codec;
 
 class Key {
  public:
-  Key& in(Dimension dimension);
-  Key& at_least(double minimum);
-  Key& positive();
-  Key& at_most(double maximum);
-  Key& obeys(const Rules& rules);
-  Key& required();
-  /// For the reference: what leaving out an optional key means.
-  Key& otherwise(std::string meaning);
+  Key& in(Dimension dimension) {
+    rules_.dimension = dimension;
+    return *this;
+  }
+  Key& at_least(double minimum) {
+    rules_.minimum = minimum;
+    return *this;
+  }
+  Key& positive() {
+    rules_.minimum_excluded = true;
+    return at_least(0);
+  }
+  Key& at_most(double maximum) {
+    rules_.maximum = maximum;
+    return *this;
+  }
+  Key& obeys(const Rules& rules) {
+    rules_ = rules;
+    return *this;
+  }
+  Key& required() {
+    required_ = true;
+    return *this;
+  }
+  /// Says in the reference what leaving out an optional key means.
+  Key& otherwise(std::string meaning) {
+    otherwise_ = std::move(meaning);
+    return *this;
+  }
 
-  /// For a key where an explicit null means something other than leaving it out.
-  Key& if_null(std::function<void()> action);
+  /// The action runs for an explicit null, where that differs from leaving the key out.
+  Key& if_null(std::function<void()> action) {
+    if_null_ = std::move(action);
+    return *this;
+  }
 
  private:
   friend class Section;
@@ -94,7 +118,7 @@ class Section {
     return key;
   }
 
-  /// For a key whose own keys depend on more than its type.
+  /// Declares a key whose own keys depend on more than its type.
   Key& custom_key(std::string name, std::string help, std::function<void(const Document&, DeckReader&)> read,
                   std::function<Document()> write, std::function<Document()> schema);
 

@@ -8,7 +8,7 @@
 namespace mote {
 
 std::optional<size_t> type_index(std::span<const std::string> type_names, std::string_view text) {
-  const auto named = std::find(type_names.begin(), type_names.end(), text);
+  const auto named = std::ranges::find(type_names, text);
   if (named != type_names.end()) return named - type_names.begin();
   for (size_t index = 0; index < type_names.size(); ++index) {
     if (text == std::to_string(index + 1) || same_name(text, type_names[index])) return index;
@@ -25,8 +25,7 @@ void check_view(const ViewConfig& view, std::span<const std::string> type_names,
   }
   columns.emplace_back(surface_density);
   const std::string color = view.color.value_or("type");
-  if (std::none_of(columns.begin(), columns.end(),
-                   [&](const auto& name) { return same_name(name, color); })) {
+  if (std::ranges::none_of(columns, [&](const auto& name) { return same_name(name, color); })) {
     throw KeyError("view.color", "there is no field '" + color + "'; " + suggestion(color, columns));
   }
   if (same_name(color, surface_density) && view.look == Look::spheres) {

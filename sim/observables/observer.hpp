@@ -7,7 +7,7 @@ namespace mote {
 
 class ObservableSampler {
  public:
-  /// All three must outlive it.
+  /// The settings, the config and the replica's engine must outlive the sampler.
   ObservableSampler(const ObservableConfig& settings, const Config& config, Replica replica)
       : settings_(settings), config_(config), replica_(replica) {
     if (settings.is_for_gravity()) observable_ = make();
@@ -31,9 +31,9 @@ class ObservableSampler {
   const ObservableConfig& settings_;
   const Config& config_;
   Replica replica_;
-  std::unique_ptr<Observable> observable_;  ///< Of the stage after `finished_`, or under gravity of all.
+  std::unique_ptr<Observable> observable_;  ///< The present stage's, or under gravity the run's.
   std::vector<Named<Estimate>> finished_;   ///< By stage.
-  std::optional<TimePoint> last_seen_;  ///< Not saved, since a checkpoint comes before its moment's output.
+  std::optional<TimePoint> last_seen_;      ///< Not saved, as a checkpoint comes before its step's output.
 };
 
 /// Needs no device. Throws KeyError for an observable that does not suit the system.

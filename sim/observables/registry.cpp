@@ -1,5 +1,4 @@
-// The observables. Each line calls a function in its observable's file, which adds one ObservableKind or
-// several.
+// The observables. Each line calls a function in its observable's file, which adds one kind or several.
 #include "sim/config/observable_kind.hpp"
 
 #define MOTE_OBSERVABLES(add) \

@@ -14,10 +14,10 @@ using Cubics = std::vector<Cubic<double>>;
 /// As LAMMPS does for EAM: slopes by five-point differences, three-point beside the ends, one-sided at them.
 Cubics cubics_by_differences(std::span<const double> values, double scale);
 
-/// Through the table's energies, with its forces as slopes, on even steps from its first point to its last.
+/// The cubics pass through the energies, with the forces as slopes, on even steps over the table's range.
 Cubics cubics_of(const PairTableFile::Table& table, double scale);
 
-/// With its other column worked out from this one. Energies keep their last value.
+/// Returns the table with its other column worked out from this one. Energies keep their last value.
 PairTableFile::Table rebuilt_from(TableColumn column, PairTableFile::Table table);
 
 /// Evenly spaced values on another step, by four-point Lagrange interpolation.

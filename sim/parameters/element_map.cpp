@@ -14,10 +14,10 @@ namespace mote {
 namespace {
 
 std::optional<size_t> find_element(const std::string& name, const std::vector<std::string>& in_file) {
-  auto found = std::find(in_file.begin(), in_file.end(), name);
+  auto found = std::ranges::find(in_file, name);
   if (found == in_file.end())
-    found = std::find_if(in_file.begin(), in_file.end(),
-                         [&](const auto& own) { return own.empty() || same_name(own, name); });
+    found =
+        std::ranges::find_if(in_file, [&](const auto& own) { return own.empty() || same_name(own, name); });
   return found == in_file.end() ? std::nullopt : std::optional<size_t>(found - in_file.begin());
 }
 
@@ -59,7 +59,7 @@ ElementMap map_elements(const Named<std::string>& listed, const std::vector<std:
                       "none leaves a type out",
                       name, in_file.front(), fmt::join(in_file, ", ")));
     }
-    const auto known = std::find(map.used.begin(), map.used.end(), *place);
+    const auto known = std::ranges::find(map.used, *place);
     map.of_type.back() = static_cast<int32_t>(known - map.used.begin());
     if (known == map.used.end()) map.used.push_back(*place);
   }

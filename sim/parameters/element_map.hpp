@@ -11,10 +11,10 @@ struct ElementMap {
   std::vector<int32_t> of_type;  ///< Places in `used`. One past its end for a type that the term leaves out.
   bool leaves_some_out = false;
 
-  /// Counting one that does not interact, if there is need.
+  /// The count includes one element that does not interact, if any type is left out.
   int32_t count() const { return static_cast<int32_t>(used.size()) + (leaves_some_out ? 1 : 0); }
 
-  /// For each type, from a list in the file's order.
+  /// Returns each type's element, given a list in the file's order.
   std::vector<std::optional<Element>> spread(std::span<const Element> in_file) const;
 };
 

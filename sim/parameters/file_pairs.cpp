@@ -1,7 +1,6 @@
 #include "sim/parameters/file_pairs.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <map>
 

@@ -57,7 +57,7 @@ class PairResolver {
     set(a, b, pair, values);
   }
 
-  /// For the types that the deck has not given coefficients with themselves.
+  /// The data file supplies the types whose own coefficients the deck does not list.
   void add_from_file() {
     const std::vector<int64_t> counts = system_.type_counts();
     std::vector<bool> is_listed(counts.size());
@@ -75,12 +75,12 @@ class PairResolver {
     });
   }
 
-  /// From the term's own values, or else by mixing.
+  /// A pair that is not listed takes the term's own values, or else is mixed.
   void fill_in(int32_t a, int32_t b) {
-    const bool has_own = config_.style == PairStyle::table
-                             ? config_.keyword.has_value()
-                             : std::all_of(config_.values.begin(), config_.values.end(),
-                                           [](const auto& value) { return value.has_value(); });
+    const bool has_own =
+        config_.style == PairStyle::table
+            ? config_.keyword.has_value()
+            : std::ranges::all_of(config_.values, [](const auto& value) { return value.has_value(); });
     if (config_.partial || (a != b && left_out_.contains(std::minmax(a, b)))) return;
     if (has_own) return add(a, b, {{system_.type_names[a], system_.type_names[b]}, config_.values});
     if (a == b || config_.mixing == Mixing::none || !info_of(config_.style).mixes()) {
@@ -176,9 +176,7 @@ std::vector<double> PairTable::values_at(size_t pair, double share) const {
   return now;
 }
 
-bool PairTable::changes() const {
-  return std::any_of(values.begin(), values.end(), [](const Ramp& value) { return value.changes(); });
-}
+bool PairTable::changes() const { return std::ranges::any_of(values, &Ramp::changes); }
 
 std::string key_of(const PairConfig& config) { return "forces." + info_of(config.style).key; }
 
@@ -194,8 +192,7 @@ PairTable resolve_pairs(const PairConfig& config, const System& system) {
   }
   with_key(key + ".coefficients", [&] {
     if ((config.coefficients.empty() || !config.partial) &&
-        std::none_of(config.values.begin(), config.values.end(),
-                     [](const auto& value) { return value.has_value(); }))
+        std::ranges::none_of(config.values, [](const auto& value) { return value.has_value(); }))
       resolver.add_from_file();
     const std::vector<int64_t> counts = system.type_counts();
     for (int32_t a = 0; a < table.types; ++a) {

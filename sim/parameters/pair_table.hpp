@@ -18,7 +18,7 @@ struct PairTable {
   std::vector<Pair> pairs;   ///< types x types
   std::vector<Ramp> values;  ///< `parameters` for each.
   double cutoff = 0;         ///< The longest in use.
-  /// The most doubtful among the types that are mixed, where the rule makes a difference.
+  /// This is the most doubtful origin among the mixed types for which the mixing rule matters.
   PairOrigin mixed_origin = PairOrigin::settled;
 
   size_t index(int32_t a, int32_t b) const { return static_cast<size_t>(a) * types + b; }
@@ -41,7 +41,7 @@ PairTable resolve_pairs(const PairConfig& config, const System& system);
 
 inline constexpr double wca_cutoff_in_sigmas = 1.122462048309373;
 
-/// The cutoff that all of a Lennard-Jones table's cores share, if they do.
+/// Returns the cutoff of a Lennard-Jones table's interacting pairs, if they all have the same.
 inline std::optional<double> shared_cutoff(const PairTable& table) {
   std::optional<double> shared;
   for (size_t pair = 0; pair < table.pairs.size(); ++pair) {

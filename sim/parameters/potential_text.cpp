@@ -4,7 +4,6 @@
 #include "sim/base/names.hpp"
 
 namespace mote {
-
 namespace {
 
 /// The runs of letters in a comment.
@@ -47,7 +46,7 @@ void PotentialText::note_comment(std::string_view comment) {
   }
 }
 
-/// In small letters it may be mere prose, where Si is silicon.
+/// A tag in lower case may be mere prose, where "si" is silicon.
 void PotentialText::note_tag(const std::string& rest, bool is_in_capitals) {
   static const std::map<std::string, std::optional<UnitSystem>> systems = {{"metal", UnitSystem::metal},
                                                                            {"ev", UnitSystem::metal},

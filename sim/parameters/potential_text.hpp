@@ -57,7 +57,7 @@ class PotentialText {
     return count;
   }
 
-  /// Those of the present line that numbers() has not reached.
+  /// Counts the words of the present line that numbers() has not read.
   size_t words_left() const { return words.size() - taken_; }
   bool starts_with_number() const { return !words.empty() && parse_real(words.front()); }
   bool has_number_from(size_t first) const {

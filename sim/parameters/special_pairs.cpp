@@ -1,12 +1,13 @@
 #include "sim/parameters/special_pairs.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 namespace mote {
 
-/// Each pair is there in both orders.
+/// The map has each pair in both orders.
 static std::map<std::pair<int32_t, int32_t>, PairFactors> listed_pairs(const BondedList& list) {
   std::map<std::string_view, const Coefficients::Row*> rows;
   for (const Coefficients::Row& row : list.coefficients.rows) rows[row.types.front()] = &row;
@@ -68,8 +69,8 @@ SpecialPairs::SpecialPairs(const System& system, const SpecialConfig& special) {
   while (deepest > 0 && special.lj[deepest - 1] == 1) --deepest;
   const auto list_for = [&](double factor) {
     if (factor == 0) return -1;
-    if (std::find(factors.begin(), factors.end(), factor) == factors.end()) factors.push_back(factor);
-    return static_cast<int32_t>(std::find(factors.begin(), factors.end(), factor) - factors.begin());
+    if (std::ranges::find(factors, factor) == factors.end()) factors.push_back(factor);
+    return static_cast<int32_t>(std::ranges::find(factors, factor) - factors.begin());
   };
   int32_t scaled = 0;
   for_each_special_pair(system, special, deepest, [&](int32_t tag, int32_t other, PairFactors own) {

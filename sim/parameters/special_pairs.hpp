@@ -9,7 +9,7 @@
 
 namespace mote {
 
-/// The tags that each is bonded to.
+/// Lists the tags that each particle is bonded to.
 std::vector<std::vector<int32_t>> bonded_neighbors(const System& system);
 
 struct PairFactors {

@@ -23,14 +23,12 @@ double bond_length(const State& state, std::span<const int32_t> ends) {
   return norm(state.box.shortest(state.position[ends[0]] - state.position[ends[1]]));
 }
 
-void check_fene_cores(const ForcesConfig& forces, const std::vector<BondedType>& types) {
-  const bool has_core = std::any_of(types.begin(), types.end(), [](const BondedType& type) {
-    return type.style == "fene" && type["epsilon"].largest() > 0;
-  });
-  const bool has_repulsion = std::any_of(forces.pairs.begin(), forces.pairs.end(), [](const auto& pair) {
-    return pair && !info_of(pair->style).is_soft;
-  });
-  if (!has_core || !has_repulsion) return;
+void check_fene_repulsion(const ForcesConfig& forces, const std::vector<BondedType>& types) {
+  const bool includes_wca = std::ranges::any_of(
+      types, [](const BondedType& type) { return type.style == "fene" && type["epsilon"].largest() > 0; });
+  const bool has_hard_pairs = std::ranges::any_of(
+      forces.pairs, [](const auto& pair) { return pair && !info_of(pair->style).is_soft; });
+  if (!includes_wca || !has_hard_pairs) return;
   if (!forces.special || !forces.special->has_lj) {
     throw KeyError("forces.special",
                    "say whether the 1-3 and 1-4 pairs of these FENE chains repel: Kremer and Grest's need "
@@ -73,38 +71,33 @@ class BondTerm final : public BondedTerm<ApplyBonds, BondPotential, BondEnd, Rea
   const System& system_;
 };
 
-void check_bonds_fit_box(const Interactions& bonds, const System& system) {
-  const Box& box = system.state.box;
-  std::vector<double> at_rest;
-  at_rest.reserve(bonds.types.size());
-  for (const BondedType& type : bonds.types) at_rest.push_back(type["r0"].largest());
-  for (size_t bond = 0; bond < bonds.list.size(); ++bond) {
-    const std::span<const int32_t> ends = bonds.list[bond];
-    const double length = std::max(bond_length(system.state, ends), at_rest[bonds.list.type[bond]]);
-    for (int axis = 0; axis < 3; ++axis) {
-      if (!box.periodic(axis) || length < box.size[axis] / 2) continue;
-      throw KeyError("forces.bonds", fmt::format("the bond of particles {} and {} can be {:.4g} long, which "
-                                                 "is half the box or more; replicate the system",
-                                                 system.id[ends[0]], system.id[ends[1]], length));
-    }
-  }
-}
-
 class BondTermKind final : public BondedKind {
  public:
   BondTermKind() : BondedKind(bond_styles(), "Forces along the system's bonds.", 32, true) {}
 
  private:
   void check(const Interactions& bonds, const ForcesConfig& forces, const System& system) const override {
-    check_fene_cores(forces, bonds.types);
-    check_bonds_fit_box(bonds, system);
+    check_fene_repulsion(forces, bonds.types);
+    const Box& box = system.state.box;
+    std::vector<double> at_rest;
+    at_rest.reserve(bonds.types.size());
+    for (const BondedType& type : bonds.types) at_rest.push_back(type["r0"].largest());
+    for (size_t bond = 0; bond < bonds.list.size(); ++bond) {
+      const std::span<const int32_t> ends = bonds.list[bond];
+      const double length = std::max(bond_length(system.state, ends), at_rest[bonds.list.type[bond]]);
+      for (int axis = 0; axis < 3; ++axis) {
+        if (!box.periodic(axis) || length < box.size[axis] / 2) continue;
+        throw KeyError("forces.bonds",
+                       fmt::format("the bond of particles {} and {} can be {:.4g} long, which "
+                                   "is half the box or more; replicate the system",
+                                   system.id[ends[0]], system.id[ends[1]], length));
+      }
+    }
   }
 
   TermPointer make_term(const TermContext& context, const Interactions& bonds,
                         const System& system) const override {
-    return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-      return std::make_unique<BondTerm<Real>>(context, bonds.types, bonds.list, system);
-    });
+    return make_in_precision<BondTerm>(context, bonds.types, bonds.list, system);
   }
 };
 

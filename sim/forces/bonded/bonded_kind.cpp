@@ -1,8 +1,13 @@
 #include "sim/forces/bonded/bonded_kind.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
 #include "sim/keys/force_codecs.hpp"
 
 namespace mote {
-
 namespace {
 
 void declare_bonded_parameters(Section& s, const BondedStyles& styles, BondedParameters& c,
@@ -41,6 +46,21 @@ Section bonded_section(const BondedStyles& styles, BondedConfig& c) {
   return s;
 }
 
+/// Throws KeyError for a value of the term that no style in use has.
+void check_values_are_used(const BondedConfig& config, const BondedStyles& styles,
+                           const Interactions& interactions) {
+  const std::vector<int32_t> used = interactions.list.used_types();
+  for (const BondedStyles::Parameter& parameter : styles.parameters) {
+    const auto takes_it = [&](const std::string& style) { return styles.find(style)->has(parameter.name); };
+    if (used.empty() || !config.value(parameter.name) || (config.style && takes_it(*config.style)) ||
+        std::ranges::any_of(used, [&](int32_t type) { return takes_it(interactions.types[type].style); }))
+      continue;
+    throw KeyError(
+        fmt::format("forces.{}s.{}", styles.noun, parameter.name),
+        fmt::format("the style {} has no '{}'", interactions.types[used.front()].style, parameter.name));
+  }
+}
+
 }  // namespace
 
 void BondedKind::declare(Section& section, ForcesConfig& forces) const {
@@ -75,9 +95,13 @@ TermSummary BondedKind::describe(const ForcesConfig& forces, const System& syste
   if (system.topology.named(styles_.noun).total() == 0)
     throw KeyError("forces." + key(), "the system has no " + key());
   const Interactions interactions(styles_, forces, system);
-  check_values_are_used(*bonded_config(forces, styles_.noun), interactions.types, styles_, interactions.list);
+  check_values_are_used(*bonded_config(forces, styles_.noun), styles_, interactions);
   check(interactions, forces, system);
-  return {describe_interactions(interactions.types, styles_, interactions.list)};
+  std::set<std::string> names;
+  for (const int32_t type : interactions.list.used_types()) names.insert(interactions.types[type].style);
+  return {
+      fmt::format("{} {}, {}", interactions.list.total(), key(),
+                  names.empty() ? "as all are constrained" : fmt::format("{}", fmt::join(names, " and ")))};
 }
 
 void BondedKind::list_partners(const ForcesConfig& /*forces*/, const System& system,

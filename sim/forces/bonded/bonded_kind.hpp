@@ -57,7 +57,7 @@ class BondedKind : public TermKind {
   const BondedStyles& styles() const { return styles_; }
 
  private:
-  /// Whatever else would make the term wrong. Throws KeyError.
+  /// Checks what the styles alone cannot. Throws KeyError.
   virtual void check(const Interactions& interactions, const ForcesConfig& forces,
                      const System& system) const = 0;
   virtual TermPointer make_term(const TermContext& context, const Interactions& interactions,

@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <fmt/ranges.h>
-
 #include <map>
-#include <set>
 
 #include "sim/base/names.hpp"
 #include "sim/text/text_input.hpp"
@@ -161,27 +158,6 @@ std::vector<std::optional<BondedType>> find_bonded_parameters(const BondedConfig
     }
   }
   return table;
-}
-
-void check_values_are_used(const BondedConfig& config, const std::vector<BondedType>& types,
-                           const BondedStyles& styles, const BondedList& interactions) {
-  const std::vector<int32_t> used = interactions.used_types();
-  for (const BondedStyles::Parameter& parameter : styles.parameters) {
-    const auto takes_it = [&](const std::string& style) { return styles.find(style)->has(parameter.name); };
-    if (used.empty() || !config.value(parameter.name) || (config.style && takes_it(*config.style)) ||
-        std::ranges::any_of(used, [&](int32_t type) { return takes_it(types[type].style); }))
-      continue;
-    throw KeyError(fmt::format("forces.{}s.{}", styles.noun, parameter.name),
-                   fmt::format("the style {} has no '{}'", types[used.front()].style, parameter.name));
-  }
-}
-
-std::string describe_interactions(const std::vector<BondedType>& types, const BondedStyles& styles,
-                                  const BondedList& interactions) {
-  std::set<std::string> names;
-  for (const int32_t type : interactions.used_types()) names.insert(types[type].style);
-  return fmt::format("{} {}s, {}", interactions.total(), styles.noun,
-                     names.empty() ? "as all are constrained" : fmt::format("{}", fmt::join(names, " and ")));
 }
 
 }  // namespace mote

@@ -1,10 +1,10 @@
 // The parameters of each type of bond, angle or torsion, however the deck or its data file gave them.
 #pragma once
 
-#include <limits>
-
 #include <algorithm>
+#include <limits>
 #include <map>
+
 #include "sim/config/forces_config.hpp"
 #include "sim/model/topology.hpp"
 
@@ -37,12 +37,12 @@ struct BondedType {
   std::string style;
   Named<Ramp> values;
 
-  /// Zero for a parameter that the style does not have.
+  /// A parameter that the style does not have is zero.
   Ramp operator[](std::string_view name) const {
     const auto found = std::ranges::find(values, name, &Named<Ramp>::value_type::first);
     return found == values.end() ? Ramp() : found->second;
   }
-  /// As it is when this share of a stage has passed.
+  /// Returns the type with its ramps evaluated at this fraction of the stage.
   BondedType at(double share) const {
     BondedType now = *this;
     for (auto& entry : now.values) entry.second = entry.second.at(share);
@@ -72,7 +72,7 @@ struct BondedStyles {
   std::vector<Style> styles;
   std::vector<Parameter> parameters;
 
-  /// Null if there is none.
+  /// Returns null if no style has this name.
   const Style* find(std::string_view name) const {
     const auto found = std::ranges::find(styles, name, &Style::name);
     return found == styles.end() ? nullptr : &*found;
@@ -87,18 +87,10 @@ const BondedStyles& angle_styles();
 std::vector<BondedType> resolve_interactions(const BondedConfig& config, const BondedStyles& styles,
                                              const BondedList& interactions);
 
-/// For each type; nothing where neither the deck nor the data file says enough. Throws KeyError where they
+/// A type has no entry where neither the deck nor the data file says enough. Throws KeyError where they
 /// contradict themselves.
 std::vector<std::optional<BondedType>> find_bonded_parameters(const BondedConfig& config,
                                                               const BondedStyles& styles,
                                                               const BondedList& interactions);
-
-/// Throws KeyError for a value of the term that no style in use has.
-void check_values_are_used(const BondedConfig& config, const std::vector<BondedType>& types,
-                           const BondedStyles& styles, const BondedList& interactions);
-
-/// "12 bonds, harmonic", say.
-std::string describe_interactions(const std::vector<BondedType>& types, const BondedStyles& styles,
-                                  const BondedList& interactions);
 
 }  // namespace mote

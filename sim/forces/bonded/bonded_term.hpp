@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/forces/bonded/bonded_table.hpp"
-#include "sim/forces/term/short_range_term.hpp"
+#include "sim/forces/term/term_bases.hpp"
 #include "sim/state/by_tag_table.hpp"
 #include "sim/state/step_table.hpp"
 
@@ -11,7 +11,7 @@ namespace mote {
 template <template <class> class Apply, template <class> class Potential, class Item, class Real>
 class BondedTerm : public ShortRangeTerm<Real> {
  public:
-  /// From a type whose values do not ramp.
+  /// This is given a type whose ramps have been evaluated.
   using Make = Potential<Real> (*)(const BondedType& type);
 
   BondedTerm(const TermContext& context, const std::string& name, const std::vector<BondedType>& types,
@@ -37,9 +37,8 @@ class BondedTerm : public ShortRangeTerm<Real> {
 
  private:
   static bool any_changes(const std::vector<BondedType>& types) {
-    return std::any_of(types.begin(), types.end(), [](const BondedType& type) {
-      return std::any_of(type.values.begin(), type.values.end(),
-                         [](const auto& value) { return value.second.changes(); });
+    return std::ranges::any_of(types, [](const BondedType& type) {
+      return std::ranges::any_of(type.values, [](const auto& value) { return value.second.changes(); });
     });
   }
 

@@ -18,7 +18,7 @@ Vec3d arm(const System& system, int32_t from, int32_t to) {
 
 double degrees_between(Vec3d a, Vec3d b) { return std::atan2(norm(cross(a, b)), dot(a, b)) / radians_of(1); }
 
-/// For each type of bond or angle, its value at rest if the deck or the file has one, and else its mean.
+/// Returns each bond or angle type's rest value from the deck or the file, or else its mean in the system.
 std::vector<double> rest_values(const ForcesConfig& forces, const BondedStyles& styles,
                                 const BondedList& interactions, const System& system) {
   std::vector<double> values(interactions.type_names.size());
@@ -44,7 +44,7 @@ std::vector<double> rest_values(const ForcesConfig& forces, const BondedStyles& 
   return values;
 }
 
-/// For each particle, that of any angle at it.
+/// Returns, for each particle, the rest value of an angle centred on it, or else water's mean angle.
 std::vector<double> water_angles(const Config& config, const Hydrogens& hydrogens, const System& system) {
   const std::vector<double> sums = system.id_range.allreduce_exact_sums(2, [&](const auto& add) {
     for (const HydrogenGroup& one : hydrogens.hydrogen_groups()) {
@@ -64,7 +64,7 @@ std::vector<double> water_angles(const Config& config, const Hydrogens& hydrogen
 
 void mark_held_interactions(System& system) {
   Constraints& held = system.constraints;
-  // Twice the first tag of each atom's cluster, plus one in water.
+  // Each atom's entry is twice its cluster's first tag, plus one in water.
   std::vector<int64_t> cluster(system.size(), -1);
   held.for_each([&](const auto& shape) {
     for (const int32_t tag : tags_of(shape))

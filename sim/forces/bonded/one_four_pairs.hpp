@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// The ends of a CHARMM dihedral, which feel this share of plain Lennard-Jones and Coulomb forces.
+/// The ends of a CHARMM dihedral feel the plain Lennard-Jones and Coulomb forces times this weight.
 struct OneFourPair {
   int32_t first, last;
   double weight;

@@ -55,7 +55,7 @@ typename TorsionPotential<Real>::Wave wave_of(double k, double n, double degrees
   return {static_cast<Real>(k), static_cast<Real>(n), static_cast<Real>(degrees / 180)};
 }
 
-/// Such a style is k (1 + d cos(n phi)), where the others with one wave are k (1 + cos(n phi - d)).
+/// A signed style is k (1 + d cos(n phi)). The other styles with one wave are k (1 + cos(n phi - d)).
 bool has_sign(const BondedType& type) {
   return type.style == "cvff" || (type.style == "harmonic" && type.values.size() == 3);
 }
@@ -87,7 +87,7 @@ bool ramps_one_four_pairs(const PairConfig& lennard_jones) {
          });
 }
 
-/// They come from CHARMM's weights or from `special`, and every force field has its own factors.
+/// 1-4 forces come from CHARMM's weights or from `special`, and every force field has its own factors.
 void check_one_four_pairs(const ForcesConfig& forces, const System& system) {
   if (!forces.has_pairs() && !forces.uses("charges")) return;
   const bool has_weights = !one_four_pairs_of(forces, system).empty();

@@ -33,7 +33,7 @@ class ChargeMesh {
 
   const MeshShape& shape() const { return shape_; }
 
-  /// It reads only the positions and the boxes.
+  /// This reads only the positions and the boxes, so it can run beside the other terms.
   void queue_potential(AbortFlag abort_flag, double alpha, bool with_virial,
                        const TileTables& tiles = {}) const {
     // One point holds 64 of the largest charges, or in double 4096. A cell is narrower than a third of the

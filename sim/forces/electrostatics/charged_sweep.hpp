@@ -14,13 +14,13 @@ template <class Real>
 class ChargedSweep {
  public:
   ChargedSweep(const TermContext& context, const Charges& charges, const System& system,
-               const PairConfig* vdw_table)
+               const PairConfig* lennard_jones)
       : device_(context.device),
         packed_positions_(context.particles),
         words_(device_, charges.on_host.size()),
         vdw_table_(device_) {
     std::vector<VdwPair<Real>> table(1);
-    if (vdw_table != nullptr) table = take_vdw(*vdw_table, resolve_pairs(*vdw_table, system));
+    if (lennard_jones != nullptr) table = take_vdw(*lennard_jones, resolve_pairs(*lennard_jones, system));
     vdw_table_ = {device_, table};
     blank_.vdw_table = vdw_table_.data();
 

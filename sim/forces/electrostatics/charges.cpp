@@ -1,7 +1,5 @@
 #include "sim/forces/electrostatics/charges.hpp"
 
-#include <fmt/format.h>
-
 #include <map>
 
 #include "sim/forces/bonded/one_four_pairs.hpp"
@@ -45,53 +43,5 @@ Charges::Charges(const TermContext& context, const ForcesConfig& forces, const S
       by_tag(context.device, on_host),
       partners(context.device, context.particles.entries(),
                special_charges(forces, system.molecule_templates())) {}
-
-void check_direct_charges(const CoulombConfig& config, double particles) {
-  constexpr int32_t most = 1'000'000;
-  if (config.method == CoulombMethod::direct && particles > most)
-    throw KeyError("forces.coulomb", fmt::format("direct takes at most {} particles", most));
-}
-
-TermSummary describe_coulomb(const ForcesConfig& forces, const System& system, const Units& units) {
-  constexpr const char* key = "forces.coulomb";
-  const CoulombConfig& config = coulomb_in(forces).value();
-  const Box& box = system.state.box;
-  const ChargeCensus given(system.charge, system.id_range);
-  if (given.count == 0)
-    throw KeyError(key, "no particle has a charge: give one under types, or use a file that has charges");
-  if (given.largest > 1e6 || given.largest < 1e-6)
-    throw KeyError(key,
-                   fmt::format("the largest charge is {:g}, and must be from 1e-6 to 1e6", given.largest));
-  if (config.method == CoulombMethod::direct) {
-    if (box.any_periodic())
-      throw KeyError(key, "direct needs open boundaries: set box: {periodic: []}, or use pme");
-    check_direct_charges(config, system.size());
-    return {"Coulomb, by direct summation"};
-  }
-  const double cutoff = config.cutoff.value();
-  if (config.method == CoulombMethod::reaction_field)
-    return {fmt::format("Coulomb, cutoff {:g}, with a reaction field of {:g}", cutoff,
-                        config.epsilon_rf.value())};
-
-  if (!box.fully_periodic())
-    throw KeyError(key,
-                   "pme needs a box that is periodic along x, y and z; an open system takes method: direct");
-  const EwaldPlan plan = with_key(key, [&] {
-    return plan_ewald(ChargeCensus(scaled_charges(config, system, units), system.id_range), box, cutoff,
-                      config.accuracy.value());
-  });
-  const Vec3i size = plan.shape.size;
-  TermSummary summary{
-      fmt::format("Coulomb by PME to an accuracy of {:g}, cutoff {:g}, at first with alpha {:.4g} and "
-                  "{} x {} x {} points of order {}",
-                  *config.accuracy, cutoff, plan.alpha, size.x, size.y, size.z, plan.shape.order)};
-  if (std::abs(given.net) > 1e-3 * given.largest) {
-    summary.warnings.push_back(fmt::format(
-        "the charges add up to {:.6g}; PME cancels that with a uniform background, which is in the energy "
-        "and the pressure. Counter-ions are more realistic",
-        given.net));
-  }
-  return summary;
-}
 
 }  // namespace mote

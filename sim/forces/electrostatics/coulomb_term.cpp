@@ -48,12 +48,12 @@ class CoulombTerm : public ShortRangeTerm<Real> {
     if (config.epsilon_rf)
       screening_ = reaction_field_screening<Real>(*config.epsilon_rf / config.dielectric, *config.cutoff);
     const System& system = replicas.front();
-    const PairConfig* vdw_table =
+    const PairConfig* lennard_jones =
         coulomb_includes_vdw(forces, system) ? &*forces.pair(PairStyle::lj) : nullptr;
-    sweep_.emplace(context, charges_, system, vdw_table);
-    if (vdw_table == nullptr) return;
+    sweep_.emplace(context, charges_, system, lennard_jones);
+    if (lennard_jones == nullptr) return;
     vdw_.emplace(context);
-    tail_.emplace(context.particles, *vdw_table, resolve_pairs(*vdw_table, system), replicas);
+    tail_.emplace(context.particles, *lennard_jones, resolve_pairs(*lennard_jones, system), replicas);
   }
 
   void queue(const ForceRequest& request) override { queue_forces(request, this->output_for(request), true); }
@@ -66,9 +66,9 @@ class CoulombTerm : public ShortRangeTerm<Real> {
     ShortRangeTerm<Real>::add_totals(replicas);
   }
 
-  void add_per_atom(std::span<EnergyVirial<double>> shares) const override {
-    if (vdw_) vdw_->add_per_atom(shares, Buffer<double>(this->device(), tail_->energies_by_type()).span());
-    ShortRangeTerm<Real>::add_per_atom(shares);
+  void add_per_atom(std::span<EnergyVirial<double>> per_atom) const override {
+    if (vdw_) vdw_->add_per_atom(per_atom, Buffer<double>(this->device(), tail_->energies_by_type()).span());
+    ShortRangeTerm<Real>::add_per_atom(per_atom);
   }
 
  protected:
@@ -107,8 +107,8 @@ class EwaldTerm final : public CoulombTerm<Real> {
       : CoulombTerm<Real>(context, forces, replicas),
         cutoff_(coulomb_in(forces)->cutoff.value()),
         check_(context, this->charges(), replicas.front()),
-        error_check_{.wanted = coulomb_in(forces)->accuracy.value(), .sample = check_.sample_size()},
-        planned_error_(error_check_.wanted) {
+        error_{.wanted = coulomb_in(forces)->accuracy.value(), .sample = check_.sample_size()},
+        planned_error_(error_.wanted) {
     follow(plan_for_now());
   }
 
@@ -124,22 +124,22 @@ class EwaldTerm final : public CoulombTerm<Real> {
 
   bool error_check(const ForceRequest& request, bool may_adjust) override {
     const EwaldPlan first = plan_;
-    check_.take_reference(error_check_.wanted);
+    check_.take_reference(error_.wanted);
     double error = measure(request);
     // A crystalline start, or one of repeated cells, needs a finer mesh than the liquid that it becomes.
-    if (may_adjust && error < 0.6 * error_check_.wanted && planned_error_ < error_check_.wanted) {
-      planned_error_ = std::min(error_check_.wanted, planned_error_ * aim() / error);
+    if (may_adjust && error < 0.6 * error_.wanted && planned_error_ < error_.wanted) {
+      planned_error_ = std::min(error_.wanted, planned_error_ * aim() / error);
       if (plan_for_now() != plan_) follow(plan_for_now());
       error = measure(request);
     }
     if (may_adjust) error = tighten(request, error);
     needs_double_ = may_adjust && std::is_same_v<Real, float> && error > alarm();
-    error_check_.latest = error;
-    error_check_.worst = std::max(error_check_.worst, error);
+    error_.latest = error;
+    error_.worst = std::max(error_.worst, error);
     return plan_ != first;
   }
 
-  std::optional<ForceError> last_error() const override { return error_check_; }
+  std::optional<ForceError> last_error() const override { return error_; }
   bool needs_double() const override { return needs_double_; }
 
   void persist(const ReplicaArchives& archives) override {
@@ -149,8 +149,8 @@ class EwaldTerm final : public CoulombTerm<Real> {
     archive.keep("pme/alpha", plan.alpha);
     archive.keep("pme/shape", shape);
     archive.keep("pme/planned_error", planned_error_);
-    archive.keep("pme/latest_error", error_check_.latest);
-    archive.keep("pme/worst_error", error_check_.worst);
+    archive.keep("pme/latest_error", error_.latest);
+    archive.keep("pme/worst_error", error_.worst);
     if (!archive.restoring()) return;
     if (shape.size() != 4) Archive::fail("pme/shape");
     plan.shape = {Vec3<int64_t>{shape[0], shape[1], shape[2]}.as<int32_t>(), static_cast<int32_t>(shape[3])};
@@ -161,8 +161,8 @@ class EwaldTerm final : public CoulombTerm<Real> {
   static constexpr const char* mesh_activity = "forces.coulomb: the mesh";
 
   /// The margin is for the sample's own scatter.
-  double alarm() const { return 0.87 * error_check_.wanted; }
-  double aim() const { return 0.7 * error_check_.wanted; }
+  double alarm() const { return 0.87 * error_.wanted; }
+  double aim() const { return 0.7 * error_.wanted; }
 
   /// Returns the least error that it finds, and keeps those settings. Past some point, tighter ones only add
   /// to the errors of rounding and of the screening's polynomial.
@@ -170,8 +170,7 @@ class EwaldTerm final : public CoulombTerm<Real> {
     constexpr int patience = std::is_same_v<Real, float> ? 3 : 6;
     constexpr double largest_step = 30;
     std::tuple best(error, planned_error_, plan_);
-    for (int idle = 0; error > alarm() && idle < patience && planned_error_ > 1e-6 * error_check_.wanted;
-         ++idle) {
+    for (int idle = 0; error > alarm() && idle < patience && planned_error_ > 1e-6 * error_.wanted; ++idle) {
       // A box that has grown may need no more than a mesh to match.
       if (plan_for_now() == plan_) planned_error_ *= std::max(aim() / error, 1 / largest_step);
       follow(plan_for_now());
@@ -213,36 +212,12 @@ class EwaldTerm final : public CoulombTerm<Real> {
 
   double cutoff_;
   EwaldCheck check_;
-  ForceError error_check_;
+  ForceError error_;
   double planned_error_;
   bool needs_double_ = false;
   EwaldPlan plan_;
   std::optional<ChargeMesh<Real>> mesh_;
 };
-
-TermPointer make_coulomb(const TermContext& context, const ForcesConfig& forces,
-                         std::span<const System> replicas) {
-  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    if (coulomb_in(forces)->method == CoulombMethod::pme)
-      return std::make_unique<EwaldTerm<Real>>(context, forces, replicas);
-    return std::make_unique<CoulombTerm<Real>>(context, forces, replicas);
-  });
-}
-
-/// For each particle: its charge, its copies for the sweep, the mesh and the check, and its share of the
-/// mesh.
-double coulomb_bytes(const CoulombConfig& coulomb, const System& system, Precision precision) {
-  return with_real(precision, [&]<class Real>(Real) {
-    const double near = 20 + sizeof(PackedPosition<Real>) +
-                        48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
-    if (coulomb.method != CoulombMethod::pme) return near;
-    const EwaldPlan plan =
-        plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
-    return near + sizeof(MeshPosition<Real>) + sizeof(MeshReading<Real>) + sizeof(MeshPosition<double>) +
-           sizeof(MeshReading<double>) + sizeof(Vec3d) +
-           4.0 * sizeof(Real) * plan.shape.points() / system.size();
-  });
-}
 
 class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>> {
  public:
@@ -256,8 +231,21 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
                                                const System& /*system*/) const override {
     return {};
   }
+
+  /// A particle has its charge, copies of that for the sweep, the mesh and the check, and a part of the mesh.
   double bytes_per_particle(const MemoryQuery& query) const override {
-    return coulomb_bytes(*coulomb_in(query.forces), query.system, query.precision);
+    const CoulombConfig& coulomb = *config(query.forces);
+    const System& system = query.system;
+    return with_real(query.precision, [&]<class Real>(Real) {
+      const double near = 20 + sizeof(PackedPosition<Real>) +
+                          48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
+      if (coulomb.method != CoulombMethod::pme) return near;
+      const EwaldPlan plan =
+          plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
+      return near + sizeof(MeshPosition<Real>) + sizeof(MeshReading<Real>) + sizeof(MeshPosition<double>) +
+             sizeof(MeshReading<double>) + sizeof(Vec3d) +
+             4.0 * sizeof(Real) * plan.shape.points() / system.size();
+    });
   }
 
   TermNeeds needs(const ForcesConfig& forces) const override {
@@ -286,13 +274,15 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
                     coulomb.epsilon_rf, 78);
   }
 
-  /// Single precision leaves too little room below this.
+  /// Rounding in single precision is too close to an accuracy below 1e-5.
   bool wants_double(const ForcesConfig& forces) const override {
     return config(forces)->accuracy.value_or(1) < 1e-5;
   }
 
   void check_count(const ForcesConfig& forces, double fewest, double /*most_with_mass*/) const override {
-    check_direct_charges(*config(forces), fewest);
+    constexpr int32_t most = 1'000'000;
+    if (config(forces)->method == CoulombMethod::direct && fewest > most)
+      throw KeyError("forces.coulomb", fmt::format("direct takes at most {} particles", most));
   }
 
   std::optional<TermReach> reach_in_deck(const ForcesConfig& forces) const override {
@@ -300,7 +290,45 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
   }
 
   TermSummary describe(const ForcesConfig& forces, const System& system, const Units& units) const override {
-    return describe_coulomb(forces, system, units);
+    constexpr const char* key = "forces.coulomb";
+    const CoulombConfig& coulomb = *config(forces);
+    const Box& box = system.state.box;
+    const ChargeCensus given(system.charge, system.id_range);
+    if (given.count == 0)
+      throw KeyError(key, "no particle has a charge: give one under types, or use a file that has charges");
+    if (given.largest > 1e6 || given.largest < 1e-6)
+      throw KeyError(key,
+                     fmt::format("the largest charge is {:g}, and must be from 1e-6 to 1e6", given.largest));
+    if (coulomb.method == CoulombMethod::direct) {
+      if (box.any_periodic())
+        throw KeyError(key, "direct needs open boundaries: set box: {periodic: []}, or use pme");
+      check_count(forces, system.size(), system.size());
+      return {"Coulomb, by direct summation"};
+    }
+    const double cutoff = coulomb.cutoff.value();
+    if (coulomb.method == CoulombMethod::reaction_field)
+      return {fmt::format("Coulomb, cutoff {:g}, with a reaction field of {:g}", cutoff,
+                          coulomb.epsilon_rf.value())};
+
+    if (!box.fully_periodic())
+      throw KeyError(
+          key, "pme needs a box that is periodic along x, y and z; an open system takes method: direct");
+    const EwaldPlan plan = with_key(key, [&] {
+      return plan_ewald(ChargeCensus(scaled_charges(coulomb, system, units), system.id_range), box, cutoff,
+                        coulomb.accuracy.value());
+    });
+    const Vec3i size = plan.shape.size;
+    TermSummary summary{
+        fmt::format("Coulomb by PME to an accuracy of {:g}, cutoff {:g}, at first with alpha {:.4g} and "
+                    "{} x {} x {} points of order {}",
+                    *coulomb.accuracy, cutoff, plan.alpha, size.x, size.y, size.z, plan.shape.order)};
+    if (std::abs(given.net) > 1e-3 * given.largest) {
+      summary.warnings.push_back(fmt::format(
+          "the charges add up to {:.6g}; PME cancels that with a uniform background, which is in the energy "
+          "and the pressure. Counter-ions are more realistic",
+          given.net));
+    }
+    return summary;
   }
 
   TermReach reach(const ForcesConfig& forces, const System& /*system*/) const override {
@@ -309,7 +337,7 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
         .cutoff = cutoff.value_or(0), .key = "forces.coulomb.cutoff", .has_dense_kernel = cutoff.has_value()};
   }
 
-  /// It corrects the forces of the special pairs.
+  /// The term reads the partners of special pairs to correct their forces.
   void list_partners(const ForcesConfig& /*forces*/, const System& system,
                      const AddPartner& add) const override {
     for_each_special_pair(system, {}, 3,
@@ -318,7 +346,9 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
-    return make_coulomb(context, forces, replicas);
+    if (config(forces)->method == CoulombMethod::pme)
+      return make_in_precision<EwaldTerm>(context, forces, replicas);
+    return make_in_precision<CoulombTerm>(context, forces, replicas);
   }
 };
 

@@ -6,7 +6,7 @@
 namespace mote {
 namespace {
 
-/// One from each of equal runs of the charged tags, since an even stride could pick the same atom of every
+/// Draws one charge from each of equal runs of tags, since an even stride could pick the same atom of every
 /// molecule.
 void add_sample_of(const std::vector<int32_t>& charged, int64_t most, const System& system,
                    ChargeSample& all) {
@@ -63,7 +63,7 @@ EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const
       has_large_charges_(sample.has_large_charges),
       accelerations_(context.particles, 3),
       picked_(context.device, sample_.size()),
-      shares_(context.device, sample_.size() * SampleEwald::shares) {}
+      partial_sums_(context.device, sample_.size() * SampleEwald::shares) {}
 
 ParticleView EwaldCheck::scratch() const {
   ParticleView view = context_.particles.view();
@@ -91,14 +91,13 @@ void EwaldCheck::take_reference(double error) {
   mesh_->queue_forces({}, {scratch()});
   // A new buffer would void every launch graph.
   picked_.upload(id_range_.allreduce_sums(pick(false)));
-  context_.device.for_each(
-      {}, static_cast<int32_t>(shares_.size()),
-      SampleEwald{scratch(), sample_.span(), picked_.data(), context_.particles.index_of_tag(),
-                  charges_.by_tag.data(), charges_.partners.view(), plan.alpha, cutoff, shares_.data()});
+  context_.device.for_each({}, static_cast<int32_t>(partial_sums_.size()),
+                           SampleEwald{scratch(), sample_.span(), picked_.data(),
+                                       context_.particles.index_of_tag(), charges_.by_tag.data(),
+                                       charges_.partners.view(), plan.alpha, cutoff, partial_sums_.data()});
   reference_ = pick(true);
-  const std::vector<Vec3d> shares = shares_.download();
-  for (size_t share = 0; share < shares.size(); ++share)
-    reference_[share / SampleEwald::shares] += shares[share];
+  const std::vector<Vec3d> partial_sums = partial_sums_.download();
+  for (size_t k = 0; k < partial_sums.size(); ++k) reference_[k / SampleEwald::shares] += partial_sums[k];
   reference_ = id_range_.allreduce_sums(std::move(reference_));
 }
 

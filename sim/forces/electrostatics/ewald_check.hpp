@@ -18,11 +18,11 @@ class EwaldCheck {
   EwaldCheck(const TermContext& context, const Charges& charges, const System& system);
 
   int32_t sample_size() const { return static_cast<int32_t>(sample_.size()); }
-  /// The particles, with accelerations of their own, in which the forces to be checked should be put.
+  /// Returns the particles with separate accelerations, which receive the forces to be checked.
   ParticleView scratch() const;
   /// Works out the sample's forces to well within this error.
   void take_reference(double error);
-  /// Relative to the root-mean-square force, or in a crystal to a twentieth of the typical one.
+  /// The error is relative to the RMS force, or in a crystal to a twentieth of the typical force.
   double error_in_scratch() const;
 
  private:
@@ -36,7 +36,7 @@ class EwaldCheck {
   std::vector<double> weights_;
   bool has_large_charges_;
   PerParticle<double> accelerations_;
-  Buffer<Vec3d> picked_, shares_;
+  Buffer<Vec3d> picked_, partial_sums_;
   std::optional<ChargeMesh<double>> mesh_;
   std::vector<Vec3d> reference_;
 };

@@ -49,7 +49,7 @@ double coarseness_for(double error2, int order) {
   return fine;
 }
 
-/// Even, with no prime factor above 7.
+/// FFTs are quickest for an even size with no prime factor above 7.
 int32_t quick_size(double least) {
   for (auto size = 2 * static_cast<int32_t>(std::ceil(least / 2));; size += 2) {
     int32_t rest = size;

@@ -6,13 +6,13 @@
 
 namespace mote {
 
-/// Of charges that have been multiplied by the square root of Coulomb's constant.
+/// These are sums over charges that have been multiplied by the square root of Coulomb's constant.
 struct ChargeCensus {
   double count = 0;  ///< Of those that are not zero.
   double squares = 0, net = 0, largest = 0;
 
   explicit ChargeCensus(std::span<const double> charges, const IdRange& id_range = {});
-  /// Between two typical charges at their mean spacing.
+  /// Returns the force between two typical charges at their mean spacing.
   double typical_force(const Box& box) const;
 };
 
@@ -23,8 +23,8 @@ struct EwaldPlan {
   bool operator==(const EwaldPlan&) const = default;
 };
 
-/// The cheapest of these orders. The error is relative to the typical force. Throws InputError for a mesh too
-/// large.
+/// Picks the cheapest of these orders. The error is relative to the typical force. Throws InputError if the
+/// mesh would be too large.
 EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error,
                      std::span<const int> orders = mesh_orders);
 

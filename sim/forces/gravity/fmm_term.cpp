@@ -1,10 +1,9 @@
-#include "sim/forces/gravity/fmm_term.hpp"
-
+// Newtonian gravity by the fast multipole method.
 #include "kernels/fmm/passes.hpp"
-#include "sim/base/precision.hpp"
 #include "sim/forces/gravity/fmm_topology.hpp"
 #include "sim/forces/gravity/gravity_sharing.hpp"
-#include "sim/forces/term/field_term.hpp"
+#include "sim/forces/gravity/gravity_term.hpp"
+#include "sim/forces/term/term_bases.hpp"
 
 namespace mote {
 namespace {
@@ -13,8 +12,7 @@ static_assert(2 * max_fmm_softenings == fmm::max_kinds);
 
 constexpr int32_t sample_size = 2048;
 
-/// What a Plummer sphere needs to come a little under this error. An error check tightens it for a harder
-/// system.
+/// This tolerance brings a Plummer sphere a little under the error. Checks tighten it for harder systems.
 double first_tolerance(double accuracy) { return 0.3 * accuracy; }
 
 /// A float's error in the pull of a pair is up to 3e-7 of its leaf's radius over its distance.
@@ -33,7 +31,7 @@ double usual_sum_of_squares(const std::vector<Vec3d>& sample, int32_t stride) {
 struct SampledBodies {
   int32_t stride = 1;
   std::vector<int32_t> hard_pulled;  ///< Tags, in order.
-  std::vector<Vec3d> exact;          ///< For the regular sample, and then those.
+  std::vector<Vec3d> exact;          ///< For the regular sample, and then the hard-pulled.
 
   double error_of(const std::vector<Vec3d>& got) const {
     const size_t regular = exact.size() - hard_pulled.size();
@@ -62,10 +60,10 @@ class FmmTerm final : public FieldTerm {
         softenings_(config, system),
         topology_(context.device, softenings_, system),
         tolerance_(first_tolerance(config.accuracy)),
-        error_check_{.wanted = config.accuracy},
+        error_{.wanted = config.accuracy},
         sample_stride_(divide_up(count_, sample_size) | 1) {
-    error_check_.sample = divide_up(count_, sample_stride_);
-    sample_.reserve(error_check_.sample);
+    error_.sample = divide_up(count_, sample_stride_);
+    sample_.reserve(error_.sample);
   }
 
   bool waits_for_device() const override { return true; }
@@ -86,7 +84,7 @@ class FmmTerm final : public FieldTerm {
     fields_ = {tree,
                topology_.leaves_before(),
                topology_.order(),
-               {closeness_for(error_check_.wanted), mean_mass_},
+               {closeness_for(error_.wanted), mean_mass_},
                constant_ * topology_.per_length() / per_mass_,
                topology_.per_length()};
     device_.run_fmm(
@@ -104,9 +102,9 @@ class FmmTerm final : public FieldTerm {
     SampledBodies sampled{sample_stride_};
     double error = measure_error(sampled);
     bool changed = false;
-    while (may_adjust && error > alarm * error_check_.wanted) {
+    while (may_adjust && error > alarm * error_.wanted) {
       const double before =
-          std::exchange(tolerance_, tolerance_ * std::pow(aim * error_check_.wanted / error, 1.2));
+          std::exchange(tolerance_, tolerance_ * std::pow(aim * error_.wanted / error, 1.2));
       queue({});
       changed = true;
       const double earlier = std::exchange(error, measure_error(sampled));
@@ -116,20 +114,20 @@ class FmmTerm final : public FieldTerm {
         error = earlier;
         break;
       }
-      if (tolerance_ < 1e-4 * first_tolerance(error_check_.wanted)) break;
+      if (tolerance_ < 1e-4 * first_tolerance(error_.wanted)) break;
     }
-    error_check_.latest = error;
-    error_check_.worst = std::max(error_check_.worst, error);
+    error_.latest = error;
+    error_.worst = std::max(error_.worst, error);
     return changed;
   }
 
-  std::optional<ForceError> last_error() const override { return error_check_; }
+  std::optional<ForceError> last_error() const override { return error_; }
 
   void persist(const ReplicaArchives& archives) override {
     Archive& archive = archives.only();
     archive.keep("fmm/tolerance", tolerance_);
-    archive.keep("fmm/latest_error", error_check_.latest);
-    archive.keep("fmm/worst_error", error_check_.worst);
+    archive.keep("fmm/latest_error", error_.latest);
+    archive.keep("fmm/worst_error", error_.worst);
   }
 
  private:
@@ -174,8 +172,7 @@ class FmmTerm final : public FieldTerm {
     return static_cast<size_t>(chunks_used_.download(0)) < next_chunk_.size();
   }
 
-  /// Those of the last evaluation that each have a thousandth of the sum of squares, or the strongest of
-  /// them.
+  /// Lists the bodies that each have a thousandth of the squared accelerations, or the strongest of them.
   std::vector<fmm::PulledBody> hard_pulled_bodies(const std::vector<Vec3d>& sample) {
     if (sample_stride_ == 1) return {};
     Buffer<fmm::PulledBody> list(device_, sample_size);
@@ -238,7 +235,7 @@ class FmmTerm final : public FieldTerm {
   Softenings softenings_;
   FmmTopology topology_;
   double tolerance_;
-  ForceError error_check_;
+  ForceError error_;
   int32_t sample_stride_;
   Buffer<Body> bodies_{device_, static_cast<size_t>(count_)};
   Buffer<fmm::Point<Real>> points_{device_, static_cast<size_t>(count_)};
@@ -254,11 +251,8 @@ class FmmTerm final : public FieldTerm {
 
 }  // namespace
 
-std::unique_ptr<ForceTerm> make_fmm(const TermContext& context, const GravityConfig& config,
-                                    const System& system) {
-  return with_real(context.precision, [&]<class Real>(Real) -> std::unique_ptr<ForceTerm> {
-    return std::make_unique<FmmTerm<Real>>(context, config, system);
-  });
+TermPointer make_fmm(const TermContext& context, const GravityConfig& config, const System& system) {
+  return make_in_precision<FmmTerm>(context, config, system);
 }
 
 }  // namespace mote

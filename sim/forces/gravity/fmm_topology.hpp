@@ -7,15 +7,14 @@
 
 namespace mote {
 
-/// Sorts the bodies and lays out the cells, afresh for each evaluation. It waits for the device to learn
-/// their number.
+/// Sorts the bodies and lays out the cells for each evaluation. It waits for the device to count the cells.
 class FmmTopology {
  public:
   FmmTopology(Device& device, const Softenings& softenings, const System& system);
 
   void build(const ParticleView& particles);
 
-  /// A power of two, by which the tree's lengths are the deck's.
+  /// The tree's lengths are the deck's times this power of two.
   double per_length() const { return per_length_; }
   Vec3d middle() const { return middle_; }
   int levels() const { return levels_; }

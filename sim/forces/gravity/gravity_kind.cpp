@@ -1,8 +1,10 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "kernels/gravity/gravity_pass.hpp"
-#include "sim/forces/gravity/fmm_term.hpp"
-#include "sim/forces/gravity/gravity_plan.hpp"
 #include "sim/forces/gravity/gravity_term.hpp"
 #include "sim/forces/term/kind_bases.hpp"
+#include "sim/parameters/softenings.hpp"
 
 namespace mote {
 
@@ -28,6 +30,43 @@ static void declare(Section& s, GravityConfig& c) {
 }
 
 namespace {
+
+/// Direct sums and multipoles take about equally long on a GPU at this size. The CPU uses the same rule, so
+/// that the results of the two can be compared.
+constexpr int64_t most_direct_sources = 50'000;
+
+bool uses_fmm(const GravityConfig& gravity, const System& system) {
+  if (gravity.method != GravityMethod::automatic) return gravity.method == GravityMethod::fmm;
+  return std::ranges::count_if(system.mass, [](double mass) { return mass > 0; }) > most_direct_sources;
+}
+
+/// Returns a line that describes the term. Throws KeyError.
+std::string check_gravity(const GravityConfig& gravity, const System& system) {
+  const Softenings softenings(gravity, system);
+  const bool by_fmm = uses_fmm(gravity, system);
+  if (!by_fmm && system.size() > max_direct_bodies) {
+    throw KeyError("forces.gravity",
+                   fmt::format("direct summation takes at most {} bodies", max_direct_bodies));
+  }
+  if (system.state.box.any_periodic())
+    throw KeyError("forces.gravity", "gravity needs open boundaries: set box: {periodic: []}");
+  if (by_fmm && softenings.distinct.size() > max_fmm_softenings) {
+    throw KeyError("forces.gravity",
+                   fmt::format("fmm takes at most {} different softenings, and the types have {}",
+                               max_fmm_softenings, softenings.distinct.size()));
+  }
+  const bool is_softened = softenings.distinct.back() > 0;
+  if (is_softened && gravity.kernel == SofteningKernel::none) {
+    throw KeyError("forces.gravity.kernel", "a type's softening needs the plummer or spline kernel");
+  }
+  return fmt::format(
+      "gravity by {}, G = {:.7g}, {}",
+      by_fmm ? fmt::format("fast multipoles to an accuracy of {:g}", gravity.accuracy) : "direct summation",
+      gravity.constant.value(),
+      is_softened ? fmt::format("{} softening {:g}", softenings.is_spline ? "spline" : "Plummer",
+                                fmt::join(softenings.distinct, ", "))
+                  : "no softening");
+}
 
 class GravityKind final : public FieldKind<ConfiguredKind<std::optional<GravityConfig>>> {
  public:
@@ -87,7 +126,7 @@ class GravityKind final : public FieldKind<ConfiguredKind<std::optional<GravityC
                    std::span<const System> replicas) const override {
     for (const System& system : replicas) check_gravity(*forces.gravity, system);
     if (!uses_fmm(*forces.gravity, replicas.front()))
-      return std::make_unique<GravityTerm>(context, *forces.gravity, replicas);
+      return make_direct_gravity(context, *forces.gravity, replicas);
     if (replicas.size() > 1) throw std::invalid_argument("fmm takes one replica");
     return make_fmm(context, *forces.gravity, replicas.front());
   }

@@ -27,7 +27,7 @@ OneSidedSums::OneSidedSums(Device& device, const OneSidedBodies& bodies)
     : device_(device),
       sources_(bodies.sources),
       is_spline_(bodies.is_spline),
-      // Eight turns for the targets that a processor holds at once, so that the last turn wastes little.
+      // There are threads for eight full waves of the GPU, so that the last wave wastes little.
       threads_wanted_(device.info().is_gpu ? device.info().processors * 768 * 8 : 0),
       bodies_(device, bodies.bodies),
       body_of_tag_(device, bodies.body_of_tag),

@@ -7,7 +7,7 @@ namespace mote {
 
 /// A system's bodies for one-sided summation, with their masses and softenings, and where each tag's is.
 struct OneSidedBodies {
-  /// With no gravity, no body is a source. With an order of the tags, places in it stand for them.
+  /// With no gravity, no body is a source. Given an order of the tags, body_of_tag is indexed by place in it.
   OneSidedBodies(const std::optional<GravityConfig>& gravity, const System& system,
                  std::span<const int32_t> order = {});
 
@@ -17,7 +17,7 @@ struct OneSidedBodies {
   bool is_spline = false;
 };
 
-/// The same on a device, with room for the answers.
+/// Holds OneSidedBodies on a device, with room for their sums.
 class OneSidedSums {
  public:
   OneSidedSums(Device& device, const OneSidedBodies& bodies);

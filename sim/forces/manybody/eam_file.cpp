@@ -3,11 +3,9 @@
 #include <sstream>
 #include "kernels/core/errors.hpp"
 #include "sim/base/elements.hpp"
-#include "sim/base/names.hpp"
 #include "sim/parameters/potential_text.hpp"
 
 namespace mote {
-
 namespace {
 
 bool is_grid_line(const std::vector<std::string_view>& words) {

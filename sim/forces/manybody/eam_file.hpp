@@ -11,7 +11,7 @@ struct EamFile {
   std::vector<double> masses;                     ///< For each element.
   std::vector<std::vector<double>> embedding;     ///< For each element.
   std::vector<std::vector<double>> density;       ///< At each element, from each.
-  std::vector<std::vector<double>> r_times_pair;  ///< For each two.
+  std::vector<std::vector<double>> r_times_pair;  ///< For each pair of elements.
   std::vector<double> charge;                     ///< A funcfl file's Z(r), in place of r_times_pair.
 };
 

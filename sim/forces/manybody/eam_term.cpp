@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include "sim/base/elements.hpp"
-#include "sim/base/precision.hpp"
 #include "sim/forces/manybody/eam_file.hpp"
 #include "sim/forces/term/kind_bases.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
@@ -211,31 +210,6 @@ class EamTerm final : public ShortRangeTerm<Real> {
   EamTables<Real> tables_;
 };
 
-TermSummary describe_eam(const EamConfig& config, const System& system) {
-  const EamModel model(config, system);
-  std::vector<std::string> names;
-  for (const size_t place : model.map.used) names.push_back(model.file.elements[place]);
-  return {fmt::format("EAM{}{}, cutoff {:g}", names.front().empty() ? "" : " for ", fmt::join(names, ", "),
-                      model.file.cutoff)};
-}
-
-std::vector<std::optional<Element>> elements_under_eam(const EamConfig& config, const System& system) {
-  const EamModel model(config, system);
-  std::vector<Element> elements;
-  for (size_t place = 0; place < model.file.elements.size(); ++place) {
-    const std::string& name = (config.file ? config.file->contents() : config.files[place].second.contents())
-                                  .elements[config.file ? place : 0];
-    elements.push_back({name, model.file.masses[place]});
-  }
-  return model.map.spread(elements);
-}
-
-TermPointer make_eam(const TermContext& context, const EamConfig& config, const System& system) {
-  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    return std::make_unique<EamTerm<Real>>(context, EamModel(config, system), config.extrapolate);
-  });
-}
-
 class EamTermKind final : public ConfiguredKind<std::optional<EamConfig>> {
  public:
   EamTermKind()
@@ -275,7 +249,11 @@ class EamTermKind final : public ConfiguredKind<std::optional<EamConfig>> {
 
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
-    return describe_eam(*config(forces), system);
+    const EamModel model(*config(forces), system);
+    std::vector<std::string> names;
+    for (const size_t place : model.map.used) names.push_back(model.file.elements[place]);
+    return {fmt::format("EAM{}{}, cutoff {:g}", names.front().empty() ? "" : " for ", fmt::join(names, ", "),
+                        model.file.cutoff)};
   }
 
   TermReach reach(const ForcesConfig& forces, const System& system) const override {
@@ -284,12 +262,21 @@ class EamTermKind final : public ConfiguredKind<std::optional<EamConfig>> {
 
   std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
                                                const System& system) const override {
-    return elements_under_eam(*config(forces), system);
+    const EamConfig& eam = *config(forces);
+    const EamModel model(eam, system);
+    std::vector<Element> elements;
+    for (size_t place = 0; place < model.file.elements.size(); ++place) {
+      const std::string& name = (eam.file ? eam.file->contents() : eam.files[place].second.contents())
+                                    .elements[eam.file ? place : 0];
+      elements.push_back({name, model.file.masses[place]});
+    }
+    return model.map.spread(elements);
   }
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
-    return make_eam(context, *config(forces), replicas.front());
+    const EamConfig& eam = *config(forces);
+    return make_in_precision<EamTerm>(context, EamModel(eam, replicas.front()), eam.extrapolate);
   }
 };
 

@@ -34,9 +34,9 @@ void declare(Section& s, ThreeBodyConfig& c) {
 
 enum class ThreeBodyStyle { sw, tersoff };
 
-/// Where a style's file has what, counted from the first number.
+/// This gives the meaning of an entry's columns, counted from its first number.
 struct TripletColumns {
-  const char* key;
+  std::string key;
   const char* title;
   size_t count;
   std::vector<size_t> energies, signed_values;
@@ -63,7 +63,7 @@ double margin_for_tolerance(const std::vector<double>& values) {
 }
 
 void check_file_style(ThreeBodyStyle style, const ThreeBodyConfig& config) {
-  const std::string key = columns_of(style).key;
+  const std::string& key = columns_of(style).key;
   const std::string own = key.substr(key.find('.') + 1);
   if (config.file_style && bare_style(*config.file_style) != own)
     throw KeyError(key + ".file_style", fmt::format("this term takes only files for the style {}", own));
@@ -71,8 +71,7 @@ void check_file_style(ThreeBodyStyle style, const ThreeBodyConfig& config) {
     return;
   throw InputError(
       "by its name or comments this file is for Gao and Weber's potential, gw, which has other formulas and "
-      "is "
-      "not supported. If it is for Tersoff's, set file_style: tersoff");
+      "is not supported. If it is for Tersoff's, set file_style: tersoff");
 }
 
 struct TripletModel {
@@ -83,12 +82,12 @@ struct TripletModel {
 
   TripletModel(ThreeBodyStyle style, const ThreeBodyConfig& config, const System& system) {
     const TripletColumns& columns = columns_of(style);
-    with_key(columns.key + std::string(".file"), [&] {
+    with_key(columns.key + ".file", [&] {
       const TripletFile& file = config.file.contents();
       for (const TripletFile::Entry& entry : file.entries) check(style, entry);
       check_file_style(style, config);
       const double energy_unit =
-          with_key(columns.key + std::string(".units"), [&] { return file.units.energy_unit(config.units); });
+          with_key(columns.key + ".units", [&] { return file.units.energy_unit(config.units); });
       std::map<std::array<std::string, 3>, std::vector<double>> entries;
       for (const TripletFile::Entry& entry : file.entries) {
         const auto [own, is_new] = entries.emplace(entry.elements, entry.values);
@@ -97,10 +96,9 @@ struct TripletModel {
               fmt::format("{}: {} is given twice", entry.origin, fmt::join(entry.elements, " ")));
         for (const size_t column : columns.energies) own->second[column] *= energy_unit;
         if (style == ThreeBodyStyle::sw) own->second.back() = margin_for_tolerance(entry.values);
-        if (std::find(elements.begin(), elements.end(), entry.elements[0]) == elements.end())
-          elements.push_back(entry.elements[0]);
+        if (std::ranges::count(elements, entry.elements[0]) == 0) elements.push_back(entry.elements[0]);
       }
-      map = with_key(columns.key + std::string(".elements"),
+      map = with_key(columns.key + ".elements",
                      [&] { return map_elements(config.elements, elements, system); });
       const auto count = static_cast<size_t>(map.count());
       for (size_t index = 0; index < count * count * count; ++index) {
@@ -131,8 +129,7 @@ struct TripletModel {
           "this entry has {} numbers, and {} takes {}; variants such as zbl and mod are not supported",
           entry.values.size(), columns.title, columns.count));
     for (size_t k = 0; k < columns.count; ++k) {
-      if (entry.values[k] < 0 &&
-          std::count(columns.signed_values.begin(), columns.signed_values.end(), k) == 0)
+      if (entry.values[k] < 0 && std::ranges::count(columns.signed_values, k) == 0)
         refuse(fmt::format("number {} of this entry must not be negative", k + 1));
     }
     if (style != ThreeBodyStyle::tersoff) return;
@@ -173,9 +170,9 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
   }
 
   /// The energies and virials give all of a centre's terms to the centre, which is enough for the totals.
-  void add_per_atom(std::span<EnergyVirial<double>> shares) const override {
+  void add_per_atom(std::span<EnergyVirial<double>> per_atom) const override {
     this->device().for_each({}, this->count(),
-                            ShareOutCenters<Potential, Real>{centers(), energies_.data(), shares});
+                            ShareOutCenters<Potential, Real>{centers(), energies_.data(), per_atom});
   }
 
  private:
@@ -193,34 +190,6 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
   PerParticle<Real> energies_;
 };
 
-TermSummary describe_three_body(ThreeBodyStyle style, const ThreeBodyConfig& config, const System& system) {
-  const TripletModel model(style, config, system);
-  std::vector<std::string> names;
-  for (const size_t place : model.map.used) names.push_back(model.elements[place]);
-  return {
-      fmt::format("{} for {}, cutoff {:g}", columns_of(style).title, fmt::join(names, ", "), model.cutoff)};
-}
-
-std::vector<std::optional<Element>> elements_under_three_body(ThreeBodyStyle style,
-                                                              const ThreeBodyConfig& config,
-                                                              const System& system) {
-  const TripletModel model(style, config, system);
-  std::vector<Element> elements;
-  elements.reserve(model.elements.size());
-  for (const std::string& name : model.elements) elements.push_back(element_named(name).value_or(Element{}));
-  return model.map.spread(elements);
-}
-
-TermPointer make_three_body(const TermContext& context, ThreeBodyStyle style, const ThreeBodyConfig& config,
-                            const System& system) {
-  const TripletModel model(style, config, system);
-  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    if (style == ThreeBodyStyle::sw)
-      return std::make_unique<ThreeBodyTerm<StillingerWeber, Real>>(context, model);
-    return std::make_unique<ThreeBodyTerm<Tersoff, Real>>(context, model);
-  });
-}
-
 class ThreeBodyTermKind final : public ConfiguredKind<std::optional<ThreeBodyConfig>> {
  public:
   ThreeBodyTermKind(ThreeBodyStyle style, const char* key, const char* help)
@@ -231,7 +200,7 @@ class ThreeBodyTermKind final : public ConfiguredKind<std::optional<ThreeBodyCon
     return {"many_body"};
   }
   void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
-                     const TermKind::AddPartner& /*add*/) const override {}
+                     const AddPartner& /*add*/) const override {}
   std::vector<std::filesystem::path*> files(ForcesConfig& forces) const override {
     return {&edit(forces)->file.path};
   }
@@ -254,7 +223,11 @@ class ThreeBodyTermKind final : public ConfiguredKind<std::optional<ThreeBodyCon
 
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
-    return describe_three_body(style_, *config(forces), system);
+    const TripletModel model(style_, *config(forces), system);
+    std::vector<std::string> names;
+    for (const size_t place : model.map.used) names.push_back(model.elements[place]);
+    return {fmt::format("{} for {}, cutoff {:g}", columns_of(style_).title, fmt::join(names, ", "),
+                        model.cutoff)};
   }
 
   TermReach reach(const ForcesConfig& forces, const System& system) const override {
@@ -263,17 +236,27 @@ class ThreeBodyTermKind final : public ConfiguredKind<std::optional<ThreeBodyCon
 
   std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
                                                const System& system) const override {
-    return elements_under_three_body(style_, *config(forces), system);
+    const TripletModel model(style_, *config(forces), system);
+    std::vector<Element> elements;
+    elements.reserve(model.elements.size());
+    for (const std::string& name : model.elements)
+      elements.push_back(element_named(name).value_or(Element{}));
+    return model.map.spread(elements);
   }
 
-  /// It keeps each neighbour's offset and gradient.
+  /// The term keeps each neighbour's offset and gradient.
   double bytes_per_particle(const MemoryQuery& query) const override {
     return 1.75 * query.list_entries * query.position_bytes;
   }
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
-    return make_three_body(context, style_, *config(forces), replicas.front());
+    const TripletModel model(style_, *config(forces), replicas.front());
+    return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
+      if (style_ == ThreeBodyStyle::sw)
+        return std::make_unique<ThreeBodyTerm<StillingerWeber, Real>>(context, model);
+      return std::make_unique<ThreeBodyTerm<Tersoff, Real>>(context, model);
+    });
   }
 
  private:

@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// Stillinger-Weber or Tersoff.
+/// A file of Stillinger-Weber or Tersoff parameters.
 struct TripletFile {
   struct Entry {
     std::array<std::string, 3> elements;

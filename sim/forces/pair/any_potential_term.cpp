@@ -35,7 +35,7 @@ struct FittedTables {
   }
 };
 
-/// Its members are its parameters, in order, unless it has a with().
+/// A potential's members are its parameters, in order, unless it has a with().
 template <template <class> class Potential, class Real>
 AnyPotential<Real> from_values(std::span<const double> values, double cutoff) {
   if constexpr (requires { Potential<Real>::with(values, cutoff); }) {

@@ -1,7 +1,7 @@
 #include "kernels/pair/dpd_friction.hpp"
-#include "sim/base/precision.hpp"
-#include "sim/forces/pair/pair_terms.hpp"
+#include "sim/forces/term/kind_bases.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
+#include "sim/parameters/pair_table.hpp"
 #include "sim/state/step_table.hpp"
 
 namespace mote {
@@ -54,13 +54,38 @@ class DpdFriction final : public ShortRangeTerm<Real> {
   StepTable<DpdPair<Real>> pairs_;
 };
 
+/// DPD's drag and noise. Its repulsion is a pair term, which has the key and the cutoff.
+class DpdFrictionKind final : public DerivedKind {
+ public:
+  DpdFrictionKind() : DerivedKind("dpd") {}
+  bool is_in(const ForcesConfig& forces) const override { return forces.has_friction(); }
+
+  TermNeeds needs(const ForcesConfig& /*forces*/) const override {
+    return {.family = TermFamily::molecular,
+            .lists = ListUse::pairs,
+            .momentum = MomentumChange::none,
+            .order = EvaluationOrder::by_neighbor,
+            .reads_first_box = false,
+            .obstacle_to_batching = "",
+            .obstacle_to_dividing = "",
+            .obstacle_to_two_dimensions = ""};
+  }
+
+  /// The term keeps each neighbour's offset.
+  double bytes_per_particle(const MemoryQuery& query) const override {
+    return query.list_entries * query.position_bytes;
+  }
+
+  TermPointer make(const TermContext& context, const ForcesConfig& forces,
+                   std::span<const System> replicas) const override {
+    const PairConfig& dpd = *forces.pair(PairStyle::dpd);
+    return make_in_precision<DpdFriction>(context, resolve_pairs(dpd, replicas.front()),
+                                          dpd.temperature.value());
+  }
+};
+
 }  // namespace
 
-TermPointer make_dpd_friction(const TermContext& context, const PairConfig& config, const System& system) {
-  return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    return std::make_unique<DpdFriction<Real>>(context, resolve_pairs(config, system),
-                                               config.temperature.value());
-  });
-}
+void add_dpd_friction(TermKinds& kinds) { kinds.push_back(std::make_unique<DpdFrictionKind>()); }
 
 }  // namespace mote

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "sim/base/precision.hpp"
 #include "sim/forces/pair/pair_term.hpp"
 #include "sim/forces/pair/pair_terms.hpp"
 #include "sim/forces/pair/tail_correction.hpp"
@@ -52,8 +51,8 @@ class LennardJonesTerm final : public PairTerm<LennardJonesPass<Real>> {
     tail_.add_totals(replicas);
   }
 
-  void add_per_atom(std::span<EnergyVirial<double>> shares) const override {
-    this->energy_virials().add_per_atom(shares,
+  void add_per_atom(std::span<EnergyVirial<double>> per_atom) const override {
+    this->energy_virials().add_per_atom(per_atom,
                                         Buffer<double>(this->device(), tail_.energies_by_type()).span());
   }
 
@@ -66,11 +65,8 @@ class LennardJonesTerm final : public PairTerm<LennardJonesPass<Real>> {
 TermPointer make_lennard_jones(const TermContext& context, const PairConfig& config,
                                std::span<const System> replicas) {
   const PairTable table = resolve_pairs(config, replicas.front());
-  return with_key(key_of(config) + ".coefficients", [&] {
-    return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-      return std::make_unique<LennardJonesTerm<Real>>(context, config, table, replicas);
-    });
-  });
+  return with_key(key_of(config) + ".coefficients",
+                  [&] { return make_in_precision<LennardJonesTerm>(context, config, table, replicas); });
 }
 
 }  // namespace mote

@@ -109,7 +109,7 @@ Section pair_section(PairConfig& c) {
   return s;
 }
 
-/// Its names must be known before its other keys can be.
+/// The formula is read first, because its names become keys.
 void read_formula_first(const Document& value, PairConfig& config) {
   const Document& energy = *value.find("energy");
   if (!energy.is_scalar() || trim(energy.scalar).empty())
@@ -134,7 +134,7 @@ void declare_pair_term(Section& s, PairStyle style, std::optional<PairConfig>& t
     if (const Document* energy = value.find("energy"); style == PairStyle::formula && energy != nullptr)
       reader.within("energy", *energy, [&] { read_formula_first(value, config); });
     if (reader.errors().size() == errors) pair_section(config).read(value, reader);
-    if ((config.shift && config.switch_from) || (config.force_shift && config.switch_from))
+    if (config.switch_from && (config.shift || config.force_shift))
       throw InputError("a switch already ends at zero, so it takes no shift");
     if (config.tail && (config.force_shift || config.switch_from))
       throw InputError("the tail correction is for a plain or shifted cutoff");

@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <set>
+
 #include "sim/config/pair_styles.hpp"
 #include "sim/forces/pair/pair_terms.hpp"
 #include "sim/forces/term/kind_bases.hpp"
@@ -5,14 +9,41 @@
 namespace mote {
 namespace {
 
-/// A purely repulsive term reaches only the nearest neighbours. Its lists are short and its steps long, so
-/// they pay to be wider than the usual share of the cutoff.
+/// A purely repulsive term reaches only the nearest neighbours. Its lists are short and its steps long, so a
+/// skin wider than usual pays.
 double least_radius_for(const PairConfig& config, const PairTable& table) {
   if (info_of(config.style).is_soft) return 1.5 * table.cutoff;
   double sigma = 0;
   for (size_t pair = 0; pair < table.pairs.size() && info_of(config.style).mixes(); ++pair)
     sigma = std::max(sigma, table.values_of(pair)[1].largest());
   return 1.9 * std::min(sigma, table.cutoff);
+}
+
+/// Forces must contradict energies over most of the table, since a steep repulsion may be sampled coarsely.
+bool contradicts_itself(const PairTableFile::Table& table) {
+  int64_t balance = 0;
+  for (size_t k = 1; k < table.distance.size(); ++k) {
+    const double fall = table.energy[k - 1] - table.energy[k];
+    const double work =
+        (table.force[k - 1] + table.force[k]) / 2 * (table.distance[k] - table.distance[k - 1]);
+    if (fall != 0) balance += std::abs(fall - work) > 0.25 * (std::abs(fall) + std::abs(work)) ? 1 : -1;
+  }
+  return balance > 0;
+}
+
+void check_tables(const PairConfig& config, const PairTable& used) {
+  const PairTableFile& file = config.file.contents();
+  with_key("forces.table.units", [&] { file.units.energy_unit(config.units); });
+  std::set<const PairTableFile::Table*> in_use;
+  for (const PairTable::Pair& pair : used.pairs) in_use.insert(pair.table);
+  for (const auto& [keyword, table] : file.tables) {
+    if (config.trust || !in_use.contains(&table) || !contradicts_itself(table)) continue;
+    throw KeyError(
+        "forces.table",
+        fmt::format("the forces of {} are not -dE/dr of its energies; check their sign and unit, or "
+                    "say which column to go by, with trust: energy or trust: force",
+                    keyword));
+  }
 }
 
 class PairTermKind final : public TermKind {
@@ -61,7 +92,20 @@ class PairTermKind final : public TermKind {
 
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
-    return describe_pairs(*forces.pair(style_), system);
+    const PairConfig& config = *forces.pair(style_);
+    const PairTable table = resolve_pairs(config, system);
+    if (config.style == PairStyle::formula) check_formula(config, table);
+    if (config.style == PairStyle::table) check_tables(config, table);
+    const auto mixed = std::ranges::count_if(table.pairs, &PairTable::Pair::mixed);
+    const char* rule = config.mixing == Mixing::geometric ? "geometric" : "arithmetic";
+    const char* ending = config.force_shift   ? ", force-shifted"
+                         : config.switch_from ? ", switched"
+                         : config.shift       ? ", shifted"
+                                              : "";
+    return {
+        fmt::format("{}, cutoff {:g}{}{}{}", info_of(config.style).title, table.cutoff, ending,
+                    config.tail ? ", tail correction" : "",
+                    mixed > 0 ? fmt::format(", {} of the type pairs by {} mixing", mixed / 2, rule) : "")};
   }
 
   TermReach reach(const ForcesConfig& forces, const System& system) const override {
@@ -103,34 +147,6 @@ class PairTermKind final : public TermKind {
   PairStyle style_;
 };
 
-/// DPD's drag and noise. Its repulsion is a pair term, which has the key and the cutoff.
-class DpdFrictionKind final : public DerivedKind {
- public:
-  DpdFrictionKind() : DerivedKind("dpd") {}
-  bool is_in(const ForcesConfig& forces) const override { return forces.has_friction(); }
-
-  TermNeeds needs(const ForcesConfig& /*forces*/) const override {
-    return {.family = TermFamily::molecular,
-            .lists = ListUse::pairs,
-            .momentum = MomentumChange::none,
-            .order = EvaluationOrder::by_neighbor,
-            .reads_first_box = false,
-            .obstacle_to_batching = "",
-            .obstacle_to_dividing = "",
-            .obstacle_to_two_dimensions = ""};
-  }
-
-  /// It keeps each neighbour's offset.
-  double bytes_per_particle(const MemoryQuery& query) const override {
-    return query.list_entries * query.position_bytes;
-  }
-
-  TermPointer make(const TermContext& context, const ForcesConfig& forces,
-                   std::span<const System> replicas) const override {
-    return make_dpd_friction(context, *forces.pair(PairStyle::dpd), replicas.front());
-  }
-};
-
 }  // namespace
 
 bool coulomb_includes_vdw(const ForcesConfig& forces, const System& system) {
@@ -148,7 +164,6 @@ bool coulomb_includes_vdw(const ForcesConfig& forces, const System& system) {
 void add_pair_terms(TermKinds& kinds) {
   for (size_t style = 0; style < pair_style_count(); ++style)
     kinds.push_back(std::make_unique<PairTermKind>(static_cast<PairStyle>(style)));
-  kinds.push_back(std::make_unique<DpdFrictionKind>());
 }
 
 }  // namespace mote

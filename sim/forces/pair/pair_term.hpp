@@ -13,7 +13,7 @@ class PairTerm : public ShortRangeTerm<typename Pass::Real> {
  public:
   using Real = typename Pass::Real;
   using Coefficients = typename Pass::Coefficients;
-  /// For a pair that interacts, from its index in the table and its parameters.
+  /// This is called for each pair that interacts, with its index in the table and its parameters.
   using Make = std::function<Coefficients(size_t pair, std::span<const double> values)>;
 
   PairTerm(const TermContext& context, PairStyle style, const PairTable& table, Make make, Pass blank = {})

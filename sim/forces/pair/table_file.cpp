@@ -6,7 +6,6 @@
 #include "sim/parameters/potential_text.hpp"
 
 namespace mote {
-
 namespace {
 
 void read_table_points(PotentialText& text, const std::string& keyword, PairTableFile::Table& table) {
@@ -51,7 +50,7 @@ void read_table_points(PotentialText& text, const std::string& keyword, PairTabl
 
 bool is_table_row(const PotentialText& text) { return text.starts_with_number() && text.has_number_from(1); }
 
-/// Starts at its keyword, and ends at the next one or at the end of the file.
+/// Reading starts at the table's keyword, and ends at the next keyword or at the end of the file.
 PairTableFile::Table read_table(PotentialText& text, const std::string& keyword) {
   PairTableFile::Table table;
   try {

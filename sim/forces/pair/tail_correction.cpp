@@ -18,8 +18,7 @@ TailCorrection::Tail TailCorrection::tail_of(const PairTable& table, const Syste
     for (int32_t b = 0; b < table.types; ++b) {
       const double cutoff = table.pairs[table.index(a, b)].cutoff;
       if (cutoff == 0) continue;
-      const double epsilon = table.values_of(table.index(a, b))[0].from;
-      const double sigma = table.values_of(table.index(a, b))[1].from;
+      const auto [epsilon, sigma] = table.first_vdw(a, b);
       const double s3 = std::pow(sigma / cutoff, 3);
       const double s9 = s3 * s3 * s3;
       const double weight = std::numbers::pi * static_cast<double>(counts[b]) * epsilon * std::pow(sigma, 3);

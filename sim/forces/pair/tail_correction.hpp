@@ -12,14 +12,14 @@ class TailCorrection {
   TailCorrection(const Particles& particles, const PairConfig& config, const PairTable& table,
                  std::span<const System> replicas);
 
-  /// The trace, times the volume.
+  /// Returns the virial's trace times the volume.
   double virial() const { return tails_.empty() ? 0 : tails_.front().virial; }
   void add_totals(std::span<ForceTotals> replicas) const;
-  /// Of one particle, for each replica and type.
+  /// Returns the energy of one particle, for each replica and type.
   std::vector<double> energies_by_type() const;
 
  private:
-  /// All times the volume.
+  /// Each value is multiplied by the volume, so that it holds as the box changes.
   struct Tail {
     std::vector<double> energy_by_type;
     double energy = 0;

@@ -25,17 +25,16 @@ struct ForceTotals {
 
   Virial motion_virial{};  ///< Of the constraints, with the corrections of MotionRules.
 
-  /// All that a pressure counts.
+  /// Returns the virial with every correction that the pressure includes.
   Virial whole_virial() const {
     Virial whole = virial;
     for (size_t k = 0; k < whole.size(); ++k) whole[k] += motion_virial[k] + (k < 3 ? tail_virial / 3 : 0);
     return whole;
   }
 
-  /// From the result of SumEnergyVirial. Terms of one name add up, and one with none has no energy.
+  /// Adds a result of SumEnergyVirial. Terms with one name add up, and a term with none has no energy.
   void add(const std::string& name, const Totals& energy_virials) {
-    const auto own = std::find_if(energies.begin(), energies.end(),
-                                  [&](const auto& entry) { return entry.first == name; });
+    const auto own = std::ranges::find(energies, name, &Named<double>::value_type::first);
     if (own != energies.end()) {
       own->second += energy_virials[0];
     } else if (!name.empty()) {
@@ -50,11 +49,11 @@ using AnyPerAtomStress = std::variant<PerAtomStress<float>, PerAtomStress<double
 
 struct ForceRequest {
   AbortFlag abort_flag;
-  int32_t queued_step = 0;  ///< Steps since the batch began.
+  int32_t queued_step = 0;  ///< Steps since the host began to queue them.
   int position_buffer = 0;
   bool energy_virials = false;  ///< Energy and virial are wanted too. This changes no bit of the forces.
-  const AnyOpenStep* next_step =
-      nullptr;  ///< To run with the result, in the last term if it can_open_step().
+  /// The last term runs this step with the new forces, if it can_open_step().
+  const AnyOpenStep* next_step = nullptr;
   const AnyPerAtomStress* stress = nullptr;
   ActiveSet active;  ///< Only gravity heeds it.
   double dt = 0;     ///< Of the step that led here, or zero between steps. It is for noise.
@@ -75,7 +74,7 @@ struct ForceError {
 /// A particle that has left the range in which a term holds.
 struct RangeExcess {
   int32_t tag = 0;    ///< Among all id ranges.
-  std::string cause;  ///< To follow the particle's name.
+  std::string cause;  ///< The message, which follows the particle's name.
 };
 
 struct TermContext {
@@ -96,9 +95,9 @@ class ForceTerm {
   virtual bool can_open_step() const { return false; }
   virtual bool stores_stress() const { return false; }
   virtual bool ramps() const { return false; }
-  /// Before a batch is queued.
+  /// This is called before a run of steps is queued.
   virtual void plan(int64_t /*first_step*/, int32_t /*queued_steps*/) {}
-  /// Before any term is queued, for work that can run beside them.
+  /// This is called before any term is queued, for work that can run beside them.
   virtual void queue_ahead(const ForceRequest& /*request*/) {}
   virtual void queue(const ForceRequest& request) = 0;
   /// A term with massless sites places them before any force is computed, and passes the forces on them to
@@ -107,9 +106,9 @@ class ForceTerm {
   virtual void place_sites(const ForceRequest& /*request*/) {}
   virtual void spread_site_forces(const ForceRequest& /*request*/) {}
 
-  /// Some of its launches are a library's, which heed no abort flag.
+  /// Whether some of the term's launches are a library's, which ignore the abort flag.
   virtual bool runs_past_halts() const { return false; }
-  /// Then its launches cannot be recorded.
+  /// A term that waits for the device cannot be captured in a CUDA graph.
   virtual bool waits_for_device() const { return false; }
 
   /// For an approximate term: measures the error of the last evaluation. Returns true if it
@@ -121,21 +120,21 @@ class ForceTerm {
 
   /// What a correction for the cutoff adds to the virial's trace, times the volume.
   virtual double tail_virial() const { return 0; }
-  /// Something that the user should hear of, or nothing.
+  /// Returns a warning for the user, or an empty string.
   virtual std::string warning() const { return ""; }
-  /// Why this term may have given this particle a force that is too large, or nothing.
+  /// Says why this term may have given the particle too large a force, or returns an empty string.
   virtual std::string explain_blow_up(const State& /*state*/, int32_t /*tag*/) const { return ""; }
 
-  /// Whether a blow-up is this term's way to stop the run. Every rank must ask.
+  /// Returns the particle for which this term stopped the run, if it did. Every rank must call it.
   virtual std::optional<RangeExcess> range_excess(int32_t /*replica*/) const { return std::nullopt; }
 
-  /// For a term that remembers anything from one step to the next.
+  /// A term that keeps state from one step to the next must override this.
   virtual void persist(const ReplicaArchives& /*archives*/) {}
 
   /// These two report on the last evaluation that asked for energies and virials.
   virtual void add_totals(std::span<ForceTotals> replicas) = 0;
-  /// Adds each particle's share, in the particles' present order.
-  virtual void add_per_atom(std::span<EnergyVirial<double>> shares) const = 0;
+  /// Adds each particle's energy and virial, in the particles' present order.
+  virtual void add_per_atom(std::span<EnergyVirial<double>> per_atom) const = 0;
 };
 
 using TermPointer = std::unique_ptr<ForceTerm>;

@@ -47,7 +47,7 @@ class ConfiguredKind : public TermKind {
   T ForcesConfig::*member_;
 };
 
-/// For a term that reads no file, no neighbour list and no bonded partner.
+/// This is the base of a term that reads no file, no neighbour list and no bonded partner.
 template <class Base>
 class FieldKind : public Base {
  public:
@@ -62,8 +62,8 @@ class FieldKind : public Base {
   }
 };
 
-/// For a term with no keys of its own. Whatever gives rise to it answers for its files, reach, partners and
-/// energy.
+/// This is the base of a term with no keys of its own. The term or key that gives rise to it declares its
+/// files, reach, partners and energy.
 class DerivedKind : public FieldKind<TermKind> {
  public:
   explicit DerivedKind(const char* key) : FieldKind({.key = key, .place = KeyPlace::none, .source = ""}) {}
@@ -77,7 +77,7 @@ class DerivedKind : public FieldKind<TermKind> {
   std::optional<TermReach> reach_in_deck(const ForcesConfig& /*forces*/) const final { return TermReach{}; }
 };
 
-/// For adopt_confirmations(), where a term had `assumed` its file's units.
+/// Takes a later deck's `units` if they only confirm those that the term had assumed.
 inline void adopt_units(std::optional<UnitSystem>& own, std::optional<UnitSystem> later, UnitSystem assumed) {
   if (!own && later == assumed) own = later;
 }

@@ -25,10 +25,10 @@ class TermEnergies {
   }
 
   /// `by_type` is more energy for each replica and type, or nothing.
-  void add_per_atom(std::span<EnergyVirial<double>> shares, std::span<const double> by_type = {}) const {
+  void add_per_atom(std::span<EnergyVirial<double>> per_atom, std::span<const double> by_type = {}) const {
     context_.device.for_each(
         {}, context_.particles.count(),
-        AddPerAtom<Real>{context_.particles.view(), energy_virials_.span(), by_type, shares});
+        AddPerAtom<Real>{context_.particles.view(), energy_virials_.span(), by_type, per_atom});
   }
 
  private:

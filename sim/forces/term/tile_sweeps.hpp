@@ -4,7 +4,7 @@
 #include "kernels/integrate/verlet.hpp"
 #include "kernels/pair/near_lists.hpp"
 #include "kernels/passes/pair_passes.hpp"
-#include "sim/forces/term/short_range_term.hpp"
+#include "sim/forces/term/term_bases.hpp"
 #include "sim/neighbors/neighbor_lists.hpp"
 
 namespace mote {
@@ -32,7 +32,7 @@ class NearListSpace {
       : particles_(context.particles), numbered_(particles_), counts_(particles_), entries_(context.device) {}
 
   size_t capacity() const { return entries_.size(); }
-  /// Of the last evaluation.
+  /// Returns the lists of the last evaluation.
   NearLists<Real> lists() const { return {entries_.data(), counts_.data(), stride_}; }
 
   /// `field_list` is the packed positions, and whatever else the term reads of a neighbour.

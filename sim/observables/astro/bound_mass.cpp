@@ -22,8 +22,8 @@ struct Multiples {
 
 double mass_of(const System& bodies) { return std::accumulate(bodies.mass.begin(), bodies.mass.end(), 0.0); }
 
-/// For each body, the depth that a partner's well must have to matter: a twentieth of all the others' there.
-/// Both are without G.
+/// A partner's potential well matters if it is a twentieth as deep as all the other bodies' there. Returns
+/// that depth for each body, without G.
 std::vector<double> depths_that_matter(const System& bodies, Vec3d center) {
   std::vector<double> distances;
   for (const Vec3d at : bodies.state.position) distances.push_back(norm(at - center));
@@ -35,7 +35,7 @@ std::vector<double> depths_that_matter(const System& bodies, Vec3d center) {
   return depths;
 }
 
-/// For each body, the near neighbour that pulls it hardest, if that is no lighter and holds it. Otherwise -1.
+/// A body's host is the neighbour that pulls it hardest, if that is no lighter and binds it. -1 means none.
 std::vector<int32_t> hosts_of(const System& bodies, const GravityConfig& gravity, Vec3d center) {
   const Softenings softenings(gravity, bodies);
   const std::vector<double> least_depth = depths_that_matter(bodies, center);
@@ -81,7 +81,7 @@ bool join_hosts(Multiples& multiples, std::span<const int32_t> hosts) {
   return true;
 }
 
-/// Those that are bound in their own frame, which is found first, since bodies passing through would bias it.
+/// Lists the bodies that are bound in their own frame. That is found first, as passing bodies would bias it.
 std::vector<int32_t> held_among(const System& bodies, const std::vector<double>& half_energies,
                                 double energy_unit, Vec3d& drift) {
   constexpr int most_sweeps = 20;
@@ -114,8 +114,7 @@ std::vector<int32_t> heaviest_multiple(const Multiples& multiples) {
   return found;
 }
 
-/// Drops the bodies that the rest do not hold, until none is left to drop. `drift` is a first guess at their
-/// frame.
+/// Drops unbound bodies until all that are left are bound. `drift` is a first guess at their velocity.
 Multiples bound_among(Multiples bound, Vec3d drift, const GravityConfig& gravity, Replica replica) {
   for (int32_t before = 0;
        bound.bodies.size() > 0 && std::exchange(before, bound.bodies.size()) != bound.bodies.size();) {

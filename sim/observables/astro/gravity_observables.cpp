@@ -20,7 +20,7 @@ namespace {
 std::vector<std::pair<double, size_t>> by_distance(const System& bodies, Vec3d center) {
   std::vector<std::pair<double, size_t>> sorted;
   for (const Vec3d at : bodies.state.position) sorted.emplace_back(norm(at - center), sorted.size());
-  std::sort(sorted.begin(), sorted.end());
+  std::ranges::sort(sorted);
   return sorted;
 }
 
@@ -66,7 +66,7 @@ Rows lagrangian_radii_of(const System& bodies, const std::vector<double>& fracti
   return rows;
 }
 
-/// In degrees. Rounding must not turn a zero into 360.
+/// Returns degrees from 0 to 360. Rounding must not turn a zero into 360.
 double wrapped_angle(double radians) {
   const double angle = radians * (180 / std::numbers::pi);
   return std::max(0.0, angle - 360 * std::floor((angle + 1e-9) / 360));
@@ -85,18 +85,141 @@ enum class GravityMeasure {
 class GravityObservables final : public Observable {
  public:
   GravityObservables(const ObservableConfig& settings, const Config& config, Replica replica,
-                     GravityMeasure measure);
+                     GravityMeasure measure)
+      : settings_(settings), config_(config), replica_(replica), measure_(measure) {
+    if (measure == GravityMeasure::orbital_elements) deck_orbits_ = deck_orbits(config, replica.system());
+    if (measure == GravityMeasure::conservation && EnergyReference::applies_to(config))
+      first_energies_ = std::make_unique<EnergyReference>(config, replica);
+  }
 
   /// The first call fixes what later ones compare with.
-  Rows observe(const SampleContext& sampling) override;
+  Rows observe(const SampleContext& sampling) override {
+    if (measure_ == GravityMeasure::conservation) return conservation(sampling);
+    System bodies = replica_.system();
+    bodies.state = replica_.state(measure_ == GravityMeasure::virial);
+    const std::vector<int32_t> members = members_of(bodies, settings_.group);
+    if (measure_ == GravityMeasure::orbital_elements) return orbital_elements(bodies, members);
+    if (members.empty()) return {};
+    if (settings_.group) bodies = bodies.subset(members);
+    if (measure_ == GravityMeasure::virial) return virial_of(bodies, replica_.units().mv2_to_energy);
+    if (measure_ == GravityMeasure::density_center) return density_center_of(bodies);
+    if (measure_ == GravityMeasure::lagrangian_radii)
+      return lagrangian_radii_of(bodies, settings_.fractions.value());
+    return measure_ == GravityMeasure::bound_mass
+               ? bound_mass_of(bodies, config_.forces.gravity.value(), replica_)
+               : radial_profile(bodies);
+  }
+
   Named<Estimate> estimates() const override { return {}; }
-  void persist(Archive& archive, const std::string& prefix) override;
+
+  void persist(Archive& archive, const std::string& prefix) override {
+    archive.keep(prefix + "reference", reference_);
+    if (first_energies_) first_energies_->persist(archive, prefix);
+  }
 
  private:
-  double energy_error(double energy, const SampleContext& sampling);
-  Rows conservation(Replica replica, const SampleContext& sampling);
-  Rows radial_profile(const System& bodies);
-  Rows orbital_elements(const System& all, std::span<const int32_t> members) const;
+  double energy_error(double energy, const SampleContext& sampling) {
+    const double gained = energy + sampling.energy_lost_in_mergers - reference_.at(0);
+    if (!first_energies_) return relative_change(gained, std::abs(reference_.at(0)));
+    const double dt = EnergyReference::leapfrog_step(config_.run[sampling.stage], sampling.clock.dt);
+    if (!first_energies_->is_taken()) first_energies_->take(dt, gained - sampling.energy_lost_in_mergers);
+    return first_energies_->error(dt, sampling.energy_lost_in_mergers).value;
+  }
+
+  Rows conservation(const SampleContext& sampling) {
+    const Measurement totals = replica_.measure();
+    const double energy = totals.kinetic + totals.potential();
+    const Totals sums = observed_totals(replica_, replica_.count(), SumSpins{replica_.view()});
+    const Vec3d spin{sums[0], sums[1], sums[2]};
+    const double spins = sums[3];
+    const double momenta = sums[4];
+    const Vec3d momentum = totals.momentum;
+    if (reference_.empty())
+      reference_ = {energy + sampling.energy_lost_in_mergers,
+                    momentum.x,
+                    momentum.y,
+                    momentum.z,
+                    spin.x,
+                    spin.y,
+                    spin.z};
+    const auto first = [&](size_t index) {
+      return Vec3d{reference_.at(index), reference_.at(index + 1), reference_.at(index + 2)};
+    };
+    return {{{"energy_error", energy_error(energy, sampling)},
+             {"momentum_error", relative_change(norm(momentum - first(1)), momenta)},
+             {"angular_momentum_error", relative_change(norm(spin - first(4)), spins)}}};
+  }
+
+  Rows radial_profile(const System& bodies) {
+    const DensityCore core = find_core(bodies);
+    const std::vector<double> weights = weights_of(bodies);
+    const std::vector<std::pair<double, size_t>> sorted = by_distance(bodies, core.center);
+    if (reference_.empty()) {
+      const double outer = settings_.max.value_or(sorted[sorted.size() * 99 / 100].first);
+      const double inner = settings_.min.value_or(sorted[sorted.size() / 200].first);
+      reference_ = {inner > 0 && inner < outer ? inner : outer / 100,
+                    std::max(outer, 1.01 * settings_.min.value_or(0))};
+    }
+    const auto bins = static_cast<double>(settings_.bins.value());
+    const auto edge = [&](double index) {
+      return reference_.at(0) * std::pow(reference_.at(1) / reference_.at(0), index / bins);
+    };
+    Rows rows;
+    size_t next = 0;
+    double enclosed = 0;
+    for (; next < sorted.size() && sorted[next].first < edge(0); ++next)
+      enclosed += weights[sorted[next].second];
+    for (int64_t index = 0; index < settings_.bins; ++index) {
+      const auto bin = static_cast<double>(index);
+      const size_t first = next;
+      double mass = 0;
+      double outward = 0, outward2 = 0, speed2 = 0, around = 0;  // NOLINT(readability-isolate-declaration)
+      for (const double end = edge(bin + 1); next < sorted.size() && sorted[next].first < end; ++next) {
+        const size_t i = sorted[next].second;
+        const Vec3d r = bodies.state.position[i] - core.center;
+        const Vec3d v = bodies.state.velocity[i] - core.velocity;
+        const double radial = dot(r, v) / sorted[next].first;
+        mass += weights[i];
+        outward += weights[i] * radial;
+        outward2 += weights[i] * radial * radial;
+        speed2 += weights[i] * norm2(v);
+        around += r.x != 0 || r.y != 0 ? weights[i] * cross(r, v).z / std::hypot(r.x, r.y) : 0;
+      }
+      enclosed += mass;
+      const double volume = 4 * std::numbers::pi / 3 * (std::pow(edge(bin + 1), 3) - std::pow(edge(bin), 3));
+      rows.push_back({{"radius", edge(bin + 0.5)},
+                      {"outer_radius", edge(bin + 1)},
+                      {"count", static_cast<double>(next - first)},
+                      {"density", mass / volume},
+                      {"enclosed_mass", enclosed},
+                      {"radial_dispersion", std::sqrt(std::abs(outward2 / mass - square(outward / mass)))},
+                      {"tangential_speed", std::sqrt(std::abs(speed2 - outward2) / (2 * mass))},
+                      {"rotation", around / mass}});
+    }
+    return rows;
+  }
+
+  Rows orbital_elements(const System& all, std::span<const int32_t> members) const {
+    constexpr double degrees = 180 / std::numbers::pi;
+    const std::vector<std::optional<RelativeOrbit>> orbits =
+        relative_orbits(all, deck_orbits_, settings_.around, config_.gravitational_constant().value());
+    Rows rows;
+    for (const int32_t tag : members) {
+      const std::optional<RelativeOrbit>& own = orbits[tag];
+      if (!own) continue;
+      const OrbitalElements orbit =
+          elements_of(own->state, config_.gravitational_constant().value() * own->mass);
+      const double mean_anomaly = mean_anomaly_of(orbit.true_anomaly, orbit.e);
+      rows.push_back({{"id", static_cast<double>(all.id[tag])},
+                      {"a", orbit.semi_major_axis()},
+                      {"e", orbit.e},
+                      {"inclination", orbit.inclination * degrees},
+                      {"node", wrapped_angle(orbit.node)},
+                      {"argument", wrapped_angle(orbit.argument)},
+                      {"mean_anomaly", orbit.e < 1 ? wrapped_angle(mean_anomaly) : mean_anomaly * degrees}});
+    }
+    return rows;
+  }
 
   const ObservableConfig& settings_;
   const Config& config_;
@@ -106,135 +229,6 @@ class GravityObservables final : public Observable {
   std::unique_ptr<EnergyReference> first_energies_;  ///< Null unless the forces are gravity alone.
   std::vector<DeckOrbit> deck_orbits_;
 };
-
-GravityObservables::GravityObservables(const ObservableConfig& settings, const Config& config,
-                                       Replica replica, GravityMeasure measure)
-    : settings_(settings), config_(config), replica_(replica), measure_(measure) {
-  if (measure == GravityMeasure::orbital_elements) deck_orbits_ = deck_orbits(config, replica.system());
-  if (measure == GravityMeasure::conservation && EnergyReference::applies_to(config))
-    first_energies_ = std::make_unique<EnergyReference>(config, replica);
-}
-
-void GravityObservables::persist(Archive& archive, const std::string& prefix) {
-  archive.keep(prefix + "reference", reference_);
-  if (first_energies_) first_energies_->persist(archive, prefix);
-}
-
-double GravityObservables::energy_error(double energy, const SampleContext& sampling) {
-  const double gained = energy + sampling.energy_lost_in_mergers - reference_.at(0);
-  if (!first_energies_) return relative_change(gained, std::abs(reference_.at(0)));
-  const double dt = EnergyReference::leapfrog_step(config_.run[sampling.stage], sampling.clock.dt);
-  if (!first_energies_->is_taken()) first_energies_->take(dt, gained - sampling.energy_lost_in_mergers);
-  return first_energies_->error(dt, sampling.energy_lost_in_mergers).value;
-}
-
-Rows GravityObservables::conservation(Replica replica, const SampleContext& sampling) {
-  const Measurement totals = replica.measure();
-  const double energy = totals.kinetic + totals.potential();
-  const Totals sums = observed_totals(replica, replica.count(), SumSpins{replica.view()});
-  const Vec3d spin{sums[0], sums[1], sums[2]};
-  const double spins = sums[3];
-  const double momenta = sums[4];
-  const Vec3d momentum = totals.momentum;
-  if (reference_.empty())
-    reference_ = {
-        energy + sampling.energy_lost_in_mergers, momentum.x, momentum.y, momentum.z, spin.x, spin.y, spin.z};
-  const auto first = [&](size_t index) {
-    return Vec3d{reference_.at(index), reference_.at(index + 1), reference_.at(index + 2)};
-  };
-  return {{{"energy_error", energy_error(energy, sampling)},
-           {"momentum_error", relative_change(norm(momentum - first(1)), momenta)},
-           {"angular_momentum_error", relative_change(norm(spin - first(4)), spins)}}};
-}
-
-Rows GravityObservables::radial_profile(const System& bodies) {
-  const DensityCore core = find_core(bodies);
-  const std::vector<double> weights = weights_of(bodies);
-  const std::vector<std::pair<double, size_t>> sorted = by_distance(bodies, core.center);
-  if (reference_.empty()) {
-    const double outer = settings_.max.value_or(sorted[sorted.size() * 99 / 100].first);
-    const double inner = settings_.min.value_or(sorted[sorted.size() / 200].first);
-    reference_ = {inner > 0 && inner < outer ? inner : outer / 100,
-                  std::max(outer, 1.01 * settings_.min.value_or(0))};
-  }
-  const auto bins = static_cast<double>(settings_.bins.value());
-  const auto edge = [&](double index) {
-    return reference_.at(0) * std::pow(reference_.at(1) / reference_.at(0), index / bins);
-  };
-  Rows rows;
-  size_t next = 0;
-  double enclosed = 0;
-  for (; next < sorted.size() && sorted[next].first < edge(0); ++next)
-    enclosed += weights[sorted[next].second];
-  for (int64_t index = 0; index < settings_.bins; ++index) {
-    const auto bin = static_cast<double>(index);
-    const size_t first = next;
-    double mass = 0;
-    double outward = 0, outward2 = 0, speed2 = 0, around = 0;  // NOLINT(readability-isolate-declaration)
-    for (const double end = edge(bin + 1); next < sorted.size() && sorted[next].first < end; ++next) {
-      const size_t i = sorted[next].second;
-      const Vec3d r = bodies.state.position[i] - core.center;
-      const Vec3d v = bodies.state.velocity[i] - core.velocity;
-      const double radial = dot(r, v) / sorted[next].first;
-      mass += weights[i];
-      outward += weights[i] * radial;
-      outward2 += weights[i] * radial * radial;
-      speed2 += weights[i] * norm2(v);
-      around += r.x != 0 || r.y != 0 ? weights[i] * cross(r, v).z / std::hypot(r.x, r.y) : 0;
-    }
-    enclosed += mass;
-    const double volume = 4 * std::numbers::pi / 3 * (std::pow(edge(bin + 1), 3) - std::pow(edge(bin), 3));
-    rows.push_back({{"radius", edge(bin + 0.5)},
-                    {"outer_radius", edge(bin + 1)},
-                    {"count", static_cast<double>(next - first)},
-                    {"density", mass / volume},
-                    {"enclosed_mass", enclosed},
-                    {"radial_dispersion", std::sqrt(std::abs(outward2 / mass - square(outward / mass)))},
-                    {"tangential_speed", std::sqrt(std::abs(speed2 - outward2) / (2 * mass))},
-                    {"rotation", around / mass}});
-  }
-  return rows;
-}
-
-Rows GravityObservables::orbital_elements(const System& all, std::span<const int32_t> members) const {
-  constexpr double degrees = 180 / std::numbers::pi;
-  const std::vector<std::optional<RelativeOrbit>> orbits =
-      relative_orbits(all, deck_orbits_, settings_.around, config_.gravitational_constant().value());
-  Rows rows;
-  for (const int32_t tag : members) {
-    const std::optional<RelativeOrbit>& own = orbits[tag];
-    if (!own) continue;
-    const OrbitalElements orbit =
-        elements_of(own->state, config_.gravitational_constant().value() * own->mass);
-    const double mean_anomaly = mean_anomaly_of(orbit.true_anomaly, orbit.e);
-    rows.push_back({{"id", static_cast<double>(all.id[tag])},
-                    {"a", orbit.semi_major_axis()},
-                    {"e", orbit.e},
-                    {"inclination", orbit.inclination * degrees},
-                    {"node", wrapped_angle(orbit.node)},
-                    {"argument", wrapped_angle(orbit.argument)},
-                    {"mean_anomaly", orbit.e < 1 ? wrapped_angle(mean_anomaly) : mean_anomaly * degrees}});
-  }
-  return rows;
-}
-
-Rows GravityObservables::observe(const SampleContext& sampling) {
-  const Replica replica = replica_;
-  const GravityMeasure kind = measure_;
-  if (kind == GravityMeasure::conservation) return conservation(replica, sampling);
-  System bodies = replica.system();
-  bodies.state = replica.state(kind == GravityMeasure::virial);
-  const std::vector<int32_t> members = members_of(bodies, settings_.group);
-  if (kind == GravityMeasure::orbital_elements) return orbital_elements(bodies, members);
-  if (members.empty()) return {};
-  if (settings_.group) bodies = bodies.subset(members);
-  if (kind == GravityMeasure::virial) return virial_of(bodies, replica.units().mv2_to_energy);
-  if (kind == GravityMeasure::density_center) return density_center_of(bodies);
-  if (kind == GravityMeasure::lagrangian_radii)
-    return lagrangian_radii_of(bodies, settings_.fractions.value());
-  return kind == GravityMeasure::bound_mass ? bound_mass_of(bodies, config_.forces.gravity.value(), replica)
-                                            : radial_profile(bodies);
-}
 
 template <GravityMeasure Measure>
 std::unique_ptr<Observable> make_gravity_observable(const ObservableConfig& settings, const Config& config,
@@ -264,79 +258,37 @@ void check_open_space(const ObservableCheck& check) {
   check.refuse_if(check.box.any_periodic(), "kind", "this needs open boundaries");
 }
 
+template <GravityMeasure Measure>
+ObservableKind gravity_observable(const char* name, const char* keys, bool needs_three_dimensions,
+                                  ObservableKind::Complete complete) {
+  return {.name = name,
+          .output = ObservableOutput::gravity_series,
+          .keys = keys,
+          .needs_molecules = false,
+          .needs_three_dimensions = needs_three_dimensions,
+          .complete = complete,
+          .check = Measure == GravityMeasure::conservation ? nullptr : check_open_space,
+          .device_bytes = nullptr,
+          .checkpoint_bytes = nullptr,
+          .make = make_gravity_observable<Measure>};
+}
+
 }  // namespace
 
 void add_gravity_observables(ObservableKinds& kinds) {
-  kinds.push_back({.name = "conservation",
-                   .output = ObservableOutput::gravity_series,
-                   .keys = "",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = nullptr,
-                   .check = nullptr,
-                   .device_bytes = nullptr,
-                   .checkpoint_bytes = nullptr,
-                   .make = make_gravity_observable<GravityMeasure::conservation>});
-  kinds.push_back({.name = "virial",
-                   .output = ObservableOutput::gravity_series,
-                   .keys = "group",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = nullptr,
-                   .check = check_open_space,
-                   .device_bytes = nullptr,
-                   .checkpoint_bytes = nullptr,
-                   .make = make_gravity_observable<GravityMeasure::virial>});
-  kinds.push_back({.name = "density_center",
-                   .output = ObservableOutput::gravity_series,
-                   .keys = "group",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = true,
-                   .complete = nullptr,
-                   .check = check_open_space,
-                   .device_bytes = nullptr,
-                   .checkpoint_bytes = nullptr,
-                   .make = make_gravity_observable<GravityMeasure::density_center>});
-  kinds.push_back({.name = "lagrangian_radii",
-                   .output = ObservableOutput::gravity_series,
-                   .keys = "group fractions",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = complete_lagrangian_radii,
-                   .check = check_open_space,
-                   .device_bytes = nullptr,
-                   .checkpoint_bytes = nullptr,
-                   .make = make_gravity_observable<GravityMeasure::lagrangian_radii>});
-  kinds.push_back({.name = "bound_mass",
-                   .output = ObservableOutput::gravity_series,
-                   .keys = "group",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = require_gravity,
-                   .check = check_open_space,
-                   .device_bytes = nullptr,
-                   .checkpoint_bytes = nullptr,
-                   .make = make_gravity_observable<GravityMeasure::bound_mass>});
-  kinds.push_back({.name = "radial_profile",
-                   .output = ObservableOutput::gravity_series,
-                   .keys = "group bins min max",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = true,
-                   .complete = complete_radial_profile,
-                   .check = check_open_space,
-                   .device_bytes = nullptr,
-                   .checkpoint_bytes = nullptr,
-                   .make = make_gravity_observable<GravityMeasure::radial_profile>});
-  kinds.push_back({.name = "orbital_elements",
-                   .output = ObservableOutput::gravity_series,
-                   .keys = "group around",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = require_gravity,
-                   .check = check_open_space,
-                   .device_bytes = nullptr,
-                   .checkpoint_bytes = nullptr,
-                   .make = make_gravity_observable<GravityMeasure::orbital_elements>});
+  using enum GravityMeasure;
+  constexpr bool only_3d = true;
+  constexpr bool also_2d = false;
+  kinds.push_back(gravity_observable<conservation>("conservation", "", also_2d, nullptr));
+  kinds.push_back(gravity_observable<virial>("virial", "group", also_2d, nullptr));
+  kinds.push_back(gravity_observable<density_center>("density_center", "group", only_3d, nullptr));
+  kinds.push_back(gravity_observable<lagrangian_radii>("lagrangian_radii", "group fractions", also_2d,
+                                                       complete_lagrangian_radii));
+  kinds.push_back(gravity_observable<bound_mass>("bound_mass", "group", also_2d, require_gravity));
+  kinds.push_back(gravity_observable<radial_profile>("radial_profile", "group bins min max", only_3d,
+                                                     complete_radial_profile));
+  kinds.push_back(
+      gravity_observable<orbital_elements>("orbital_elements", "group around", also_2d, require_gravity));
 }
 
 }  // namespace mote

@@ -13,7 +13,7 @@ struct DeckOrbit {
   int64_t first_primary = 0, last_primary = 0;
 };
 
-/// In the order of their ids. The system must be as it was built.
+/// Lists the orbits in the order of their ids. The system must be as it was built.
 std::vector<DeckOrbit> deck_orbits(const Config& config, const System& system);
 
 struct RelativeOrbit {
@@ -21,9 +21,10 @@ struct RelativeOrbit {
   double mass = 0;  ///< Of the body and its primary.
 };
 
-/// By tag, and nothing for a body that has no primary. The body with the id `around` is everyone's. Otherwise
-/// each has the one that the deck gave it, or the one whose moon it is, or else the heaviest body, together
-/// with those companions that are nearer to that and have over 1% of its mass.
+/// Returns each body's orbit by tag, or nothing if it has no primary. The body with the id `around` is the
+/// primary of all. Otherwise a body's primary is the one that the deck gave it, or the planet whose moon it
+/// is, or else the heaviest body together with the companions that are nearer to it and have over 1% of its
+/// mass.
 std::vector<std::optional<RelativeOrbit>> relative_orbits(const System& bodies,
                                                           std::span<const DeckOrbit> given,
                                                           std::optional<int64_t> around, double constant);

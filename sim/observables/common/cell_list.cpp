@@ -1,8 +1,8 @@
 #include "sim/observables/common/cell_list.hpp"
 
-#include "kernels/observe/cell_list.hpp"
-
 #include <algorithm>
+
+#include "kernels/observe/cell_list.hpp"
 
 namespace mote {
 namespace {

@@ -13,8 +13,8 @@ class CellList {
  public:
   CellList(Device& device, int32_t count);
 
-  /// With cells at least this wide, or one across a box that is thinner. The view lasts until the next call.
-  /// On several ranks it has one slab of the members, and copies of those within `range` of that.
+  /// Cells are at least this wide, unless the box is thinner. The view lasts until the next call. On several
+  /// ranks it holds one slab of the members, and copies of those within `range` of it.
   CellListView build(Replica replica, double width, double range, Members members = {},
                      std::span<const std::uint8_t> roles = {});
 

@@ -1,5 +1,6 @@
 #include "sim/observables/common/column_units.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "sim/config/pair_styles.hpp"
@@ -38,7 +39,7 @@ constexpr std::array<ColumnKind, 18> kinds = {{
     {" number_density ", {"1/σ³", "1/Å³", "1/Å³", henon, "1/au³", "1/kpc³"}},
     {" diffusion ", {"σ²/τ", "Å²/ps", "Å²/fs", henon, "au²/yr", "kpc km/s"}},
     {" vacf ", {"σ²/τ²", "Å²/ps²", "Å²/fs²", henon, "au²/yr²", "(km/s)²"}},
-    // Those of one particle. A table's are pressures.
+    // These stresses are per particle. In a table, the same names are pressures.
     {" stress_xx stress_yy stress_zz stress_xy stress_xz stress_yz ", {"ε", "bar Å³", "atm Å³", "", "", ""}},
 }};
 
@@ -57,7 +58,7 @@ std::string unit_of(std::string_view column, UnitSystem system) {
 
 std::string label_of(std::string_view column, std::optional<UnitSystem> system) {
   std::string label(column);
-  for (char& letter : label) letter = letter == '_' ? ' ' : letter;
+  std::ranges::replace(label, '_', ' ');
   const std::string unit = system ? unit_of(column, *system) : "";
   return unit.empty() ? label : label + " (" + unit + ")";
 }

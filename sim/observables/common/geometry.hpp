@@ -1,23 +1,27 @@
-// The box, the volume and the ranges that observables go by.
+// The volume and the length scale that observables use.
 #pragma once
 
 #include "sim/engine/replica.hpp"
 
 namespace mote {
 
-/// The box whose edges have followed the material, for strains and displacements.
-inline Box material_box(Replica replica) { return replica.unflipped_box(); }
+/// Returns the volume that the key `volume` or `area` gives, or else the box's.
+inline double observed_volume(const ObservableConfig& settings, const Box& box) {
+  for (int axis = 0; axis < 3 && settings.area; ++axis) {
+    if (box.periodic(axis)) return *settings.area * norm(box.edge(axis));
+  }
+  return settings.volume.value_or(box.volume());
+}
 
-/// What `volume` or `area` says, or else the box's.
-double observed_volume(const ObservableConfig& settings, const Box& box);
+/// Returns the mean distance between particles in the starting volume.
+inline double mean_spacing(const ObservableConfig& settings, const System& system) {
+  return system.spacing_in(observed_volume(settings, system.state.box));
+}
 
-/// The cube root of the starting volume for each particle.
-double mean_spacing(const ObservableConfig& settings, const System& system);
-/// `max` and `k_max`, or their defaults.
-double rdf_range(const ObservableConfig& settings, const System& system);
-double largest_wave_number(const ObservableConfig& settings, const System& system);
-
-/// A profile's two ends: `min` and `max`, or else the box's faces.
-std::array<double, 2> profile_range(const ObservableConfig& settings, const Box& box);
+/// Default ranges are rounded, so that their bins have round edges.
+inline double to_two_digits(double value) {
+  const double unit = std::pow(10, std::floor(std::log10(value)) - 1);
+  return std::round(value / unit) * unit;
+}
 
 }  // namespace mote

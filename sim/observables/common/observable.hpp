@@ -1,14 +1,29 @@
 // One observable during one stage. docs/observables.md defines each column.
 #pragma once
 
+#include "kernels/core/errors.hpp"
+#include "sim/config/observable_kind.hpp"
 #include "sim/config/schedule.hpp"
 #include "sim/engine/replica.hpp"
 #include "sim/measure/statistics.hpp"
-#include "sim/observables/common/observable_check.hpp"
 
 namespace mote {
 
 using Rows = std::vector<Named<double>>;
+
+/// One item of `observe` and the system that it is to watch. Every rank must make the same checks.
+struct ObservableCheck {
+  const ObservableConfig& settings;
+  const System& system;
+  std::string item;  ///< Its place in the deck.
+  const Box& box = system.state.box;
+
+  void refuse_if(bool is_wrong, const char* key, const std::string& message) const {
+    if (is_wrong) throw KeyError(item + "." + key, message);
+  }
+
+  bool is_so_everywhere(bool here) const { return !system.id_range.allreduce_or(!here); }
+};
 
 /// When an observable is taken: at a stage's start, on its schedule, or at the stage's end.
 struct SampleContext {

@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-/// Of the box along its periodic axes, and of the particles along the others.
+/// The volume spans the box along its periodic axes, and the particles along the others.
 double occupied_volume(Replica replica) {
   const Box& box = replica.box();
   if (box.fully_periodic()) return box.volume();
@@ -27,9 +27,9 @@ double occupied_volume(Replica replica) {
 
 }  // namespace
 
-void queue_stress(Replica replica, std::span<const EnergyVirial<double>> shares, int component,
+void queue_stress(Replica replica, std::span<const EnergyVirial<double>> per_atom, int component,
                   std::span<double> by_tag) {
-  const SumMomentumFlux flux{replica.view(), {}, shares, replica.units().mv2_to_energy};
+  const SumMomentumFlux flux{replica.view(), {}, per_atom, replica.units().mv2_to_energy};
   replica.device().for_each({}, replica.count(),
                             StoreStress{flux, component, replica.units().energy_density_to_pressure, by_tag});
 }
@@ -55,17 +55,15 @@ void queue_structures(Replica replica, CellList& list, std::span<double> by_tag)
 }
 
 Named<std::vector<double>> particle_fields(Replica replica, std::span<const SnapshotField> fields) {
-  const auto wants = [&](SnapshotField field) {
-    return std::find(fields.begin(), fields.end(), field) != fields.end();
-  };
+  const auto wants = [&](SnapshotField field) { return std::ranges::count(fields, field) > 0; };
   Named<std::vector<double>> found;
   if (!wants(SnapshotField::stress) && !wants(SnapshotField::cna)) return found;
   const int32_t count = replica.count();
   const Buffer<double> values(replica.device(), count);
   if (wants(SnapshotField::stress)) {
-    const Replica::Shares shares = replica.particle_shares();
+    const Replica::Shares per_atom = replica.particle_shares();
     for (int component = 0; component < std::ssize(stress_names); ++component) {
-      queue_stress(replica, shares.values, component, values.span());
+      queue_stress(replica, per_atom.values, component, values.span());
       found.emplace_back(stress_names.at(component), values.download());
     }
   }

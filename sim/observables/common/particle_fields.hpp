@@ -11,13 +11,12 @@ inline constexpr std::array stress_names = {"stress_xx", "stress_yy", "stress_zz
                                             "stress_xy", "stress_xz", "stress_yz"};
 inline constexpr const char* cna_name = "cna";
 
-/// By tag: stress_names for SnapshotField::stress, and cna_name for SnapshotField::cna; nothing for the
-/// others. The stress needs forces that were evaluated with energies and virials, and velocities level with
-/// positions.
+/// Returns, by tag, the columns of SnapshotField::stress and SnapshotField::cna. The stress needs forces that
+/// were evaluated with energies and virials, and velocities at the same time as the positions.
 Named<std::vector<double>> particle_fields(Replica replica, std::span<const SnapshotField> fields);
 
 /// One component of minus (m v v + virial), a pressure times a volume, as LAMMPS's stress/atom has it.
-void queue_stress(Replica replica, std::span<const EnergyVirial<double>> shares, int component,
+void queue_stress(Replica replica, std::span<const EnergyVirial<double>> per_atom, int component,
                   std::span<double> by_tag);
 
 /// Each particle's LocalStructure. The list must have room for all of them.

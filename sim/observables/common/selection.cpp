@@ -37,7 +37,7 @@ Selection::Selection(Replica replica, std::span<const int32_t> tags)
       total_(static_cast<double>(replica.id_range().allreduce_sum(count_))),
       slots_(replica.device()) {
   const int32_t particles = replica.count();
-  if (count_ == particles && std::is_sorted(tags.begin(), tags.end())) return;
+  if (count_ == particles && std::ranges::is_sorted(tags)) return;
   std::vector<int32_t> slots(particles, -1);
   for (int32_t slot = 0; slot < count_; ++slot) slots[tags[slot]] = slot;
   slots_.reserve(slots.size());

@@ -15,7 +15,7 @@ class Selection {
   Selection(Replica replica, std::span<const int32_t> tags);
 
   int32_t count() const { return count_; }
-  /// In all id ranges.
+  /// Counts the members on all ranks.
   double total() const { return total_; }
   Members members() const { return {slots_.span()}; }
 
@@ -25,7 +25,7 @@ class Selection {
   Buffer<int32_t> slots_;
 };
 
-/// How many particles it watches, on this rank.
+/// Counts the particles on this rank that the observable watches.
 inline double members_in(const ObservableConfig& observable, const System& system) {
   return static_cast<double>(observable.group ? members_of(system, observable.group).size() : system.size());
 }

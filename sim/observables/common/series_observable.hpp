@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// Writes one row at each occasion, and averages its columns.
+/// Writes one row at each sample, and averages its columns.
 class SeriesObservable : public Observable {
  public:
   Rows observe(const SampleContext& /*sampling*/) final {

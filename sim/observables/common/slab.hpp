@@ -8,20 +8,20 @@
 
 namespace mote {
 
-/// An id range's particles may be anywhere, so for a neighbour search each rank takes a slab of space
-/// instead.
+/// An id range's particles may be anywhere, so for a neighbour search each rank takes a slab of space.
 class Slab {
  public:
   /// Every rank gives its own points, on its device.
   Slab(Device& device, Communicator& ranks, const Box& box, std::span<const SearchPoint> points,
        double range);
 
-  /// Only positions, and tags that count up. Those within `range` of the slab come too, but not as centres.
+  /// The view has only positions and consecutive tags. It includes neighbours of the slab, but not as
+  /// centres.
   ParticleView particles() const {
     return {.position = {positions_.data(), tags_.size()}, .tag = tags_.span()};
   }
   std::span<const std::uint8_t> roles() const { return roles_.span(); }
-  /// Takes a value for each of those, and returns the centres' by the tags that they were given with.
+  /// Takes a value for each of particles(), and returns the centres' values by their original tags.
   std::vector<double> send_to_output_copy(std::vector<double> values, size_t tags) const;
 
  private:

@@ -4,13 +4,13 @@
 // one origin.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
+#include <unordered_map>
 
 #include "kernels/observe/tracks.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/measure/totals.hpp"
-#include "sim/observables/common/geometry.hpp"
-#include "sim/observables/common/molecule_means.hpp"
 #include "sim/observables/common/selection.hpp"
 #include "sim/observables/dynamics/correlation_table.hpp"
 #include "sim/parameters/special_pairs.hpp"
@@ -18,16 +18,63 @@
 namespace mote {
 namespace {
 
-/// Every lag up to 32 samples, then 16 in each octave.
+/// Every lag up to 32 samples is kept, and then 16 in each octave.
 bool is_kept_lag(uint64_t lag) { return lag == 0 || (lag >> std::countr_zero(lag)) < 32; }
 
-/// Counted in steps where that is possible, so that equal lags are equal to the last bit.
+/// A lag is counted in steps where possible, so that equal lags are equal to the last bit.
 double time_since(TimePoint origin, const SampleContext& sampling) {
   const StageClock& clock = sampling.clock;
   if (clock.is_adaptive || sampling.now.step > clock.last_whole_step())
     return sampling.now.time - origin.time;
   return static_cast<double>(sampling.now.step - origin.step) * clock.dt;
 }
+
+/// Groups each molecule's tags where the first of them was, so that id ranges keep that order.
+std::vector<int32_t> sorted_by_molecule(const System& system, std::vector<int32_t> tags) {
+  std::unordered_map<int64_t, int32_t> first_tags;
+  for (const int32_t tag : tags) first_tags.try_emplace(system.molecule[tag], tag);
+  std::ranges::stable_sort(tags, {}, [&](int32_t tag) {
+    return system.molecule[tag] == 0 ? tag : first_tags[system.molecule[tag]];
+  });
+  return tags;
+}
+
+/// Averages a per-particle vector over each molecule by mass. A particle in no molecule counts as one.
+class MoleculeMeans {
+ public:
+  /// The tags are sorted by molecule.
+  MoleculeMeans(Device& device, const System& system, std::span<const int32_t> tags)
+      : device_(device),
+        first_slots_(device),
+        weights_(device, tags.size()),
+        of_particles_(device, 3 * tags.size()) {
+    std::vector<int32_t> first_slots = {0};
+    std::vector<double> weights(tags.size());
+    double mass = 0;
+    for (int32_t slot = 0; slot < std::ssize(tags); ++slot) {
+      const int64_t molecule = system.molecule[tags[slot]];
+      mass += system.mass[tags[slot]];
+      if (molecule != 0 && slot + 1 < std::ssize(tags) && system.molecule[tags[slot + 1]] == molecule)
+        continue;
+      for (int32_t own = first_slots.back(); own <= slot; ++own) weights[own] = system.mass[tags[own]] / mass;
+      first_slots.push_back(slot + 1);
+      mass = 0;
+    }
+    first_slots_ = {device, first_slots};
+    weights_.upload(weights);
+  }
+
+  int32_t count() const { return static_cast<int32_t>(first_slots_.size()) - 1; }
+  Vec3Array<double> input() const { return {of_particles_.data(), weights_.size()}; }
+  void average_into(Vec3Array<double> target) const {
+    device_.for_each({}, count(), AverageTracks{first_slots_.data(), weights_.data(), input(), target});
+  }
+
+ private:
+  Device& device_;
+  Buffer<int32_t> first_slots_;
+  Buffer<double> weights_, of_particles_;
+};
 
 std::vector<int32_t> followed_tags(const ObservableConfig& settings, const System& system) {
   const std::vector<int32_t> tags = members_of(system, settings.group);
@@ -46,7 +93,7 @@ bool is_connected(const System& system) {
   return std::ranges::count(is_reached, false) == 0;
 }
 
-/// Whether it is a lone particle or a lone molecule that is held together by bonds.
+/// Whether the system is a lone particle, or a lone molecule that is held together by bonds.
 bool is_one_body(const System& system) {
   int64_t lowest = std::numeric_limits<int64_t>::max();
   int64_t highest = 0;
@@ -121,16 +168,16 @@ class TimeCorrelation final : public Observable {
   int32_t count() const { return molecules_ ? molecules_->count() : selection_.count(); }
   size_t frame_size() const { return 3 * static_cast<size_t>(count()); }
 
-  /// That of the origin with this index.
+  /// Returns the frame of the origin with this index, which it allocates if need be.
   Vec3Array<double> frame(size_t index) {
     while (frames_.size() <= index) frames_.emplace_back(replica_.device(), frame_size());
     return {frames_[index].data(), frame_size() / 3};
   }
 
-  /// Less the motion of the whole system's centre of mass, unless driven groups fix the frame, or that motion
-  /// is the only body's own.
+  /// The motion of the system's centre of mass is subtracted, unless driven groups fix the frame, or the
+  /// system is one body.
   void store(Vec3Array<double> target) const {
-    const Track track{replica_.view(), material_box(replica_), kind_ == Correlation::velocity};
+    const Track track{replica_.view(), replica_.unflipped_box(), kind_ == Correlation::velocity};
     const Totals sums = observed_totals(replica_, replica_.count(), WeighTracks{track});
     const bool drifts = sums[0] > 0 && !is_one_body_ && !replica_.motion().drives();
     const Vec3d drift = drifts ? Vec3d{sums[1], sums[2], sums[3]} * (1 / sums[0]) : Vec3d{};
@@ -149,16 +196,17 @@ class TimeCorrelation final : public Observable {
     for (size_t index = 0; index < origins_.size(); ++index) {
       Origin& origin = origins_[index];
       if (is_even && !is_kept_lag(number - origin.sample)) continue;
-      Totals means = observed_totals(replica_, count(),
-                                     CompareTracks{kind_, frame(index), frame(newest), material_box(replica_),
-                                                   wave_number_, replica_.system().dimensions});
+      Totals means =
+          observed_totals(replica_, count(),
+                          CompareTracks{kind_, frame(index), frame(newest), replica_.unflipped_box(),
+                                        wave_number_, replica_.system().dimensions});
       for (double& mean : means) mean /= total;
       table_.add(origin.history, time_since(origin.time_point, sampling), means, total);
     }
     if (is_even) drop_spent_origins(number);
   }
 
-  /// They always lie just before the newest.
+  /// Origins that have given all their lags always lie just before the newest.
   void drop_spent_origins(int64_t number) {
     for (size_t newest = origins_.size() - 1; newest > 1; --newest) {
       const int64_t earlier = origins_[newest - 1].sample;
@@ -194,9 +242,8 @@ double correlation_frame_bytes(const ObservableConfig& observable, const Config&
   for (size_t stage = 0; stage < clocks.size(); ++stage) {
     const Schedule schedule = observable.every.value_or(log_schedule(config, stage));
     const bool is_even = schedule.kind == Schedule::Kind::steps || schedule.kind == Schedule::Kind::time;
-    const bool is_watched =
-        !observable.stages || std::ranges::count(*observable.stages, config.run[stage].called(stage)) > 0;
-    if (is_even && is_watched) samples = std::max(samples, clocks[stage].count_due(schedule));
+    if (is_even && observable.watches(config.run[stage].called(stage)))
+      samples = std::max(samples, clocks[stage].count_due(schedule));
   }
   double followed = members_in(observable, system);
   if (observable.molecules.value_or(false)) {
@@ -214,39 +261,28 @@ double correlation_bytes(const ObservableConfig& observable, const Config& confi
          (observable.group ? double{sizeof(int32_t)} * system.size() : 0);
 }
 
+template <Correlation Kind>
+ObservableKind correlation_kind(const char* name, const char* keys, ObservableKind::Complete complete) {
+  return {.name = name,
+          .output = ObservableOutput::time_correlation,
+          .keys = keys,
+          .needs_molecules = false,
+          .needs_three_dimensions = false,
+          .complete = complete,
+          .check = nullptr,
+          .device_bytes = correlation_bytes,
+          .checkpoint_bytes = correlation_frame_bytes,
+          .make = make_observable<TimeCorrelation, Kind>};
+}
+
 }  // namespace
 
 void add_time_correlations(ObservableKinds& kinds) {
-  kinds.push_back({.name = "msd",
-                   .output = ObservableOutput::time_correlation,
-                   .keys = "group molecules",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = nullptr,
-                   .check = nullptr,
-                   .device_bytes = correlation_bytes,
-                   .checkpoint_bytes = correlation_frame_bytes,
-                   .make = make_observable<TimeCorrelation, Correlation::displacement>});
-  kinds.push_back({.name = "self_scattering",
-                   .output = ObservableOutput::time_correlation,
-                   .keys = "group molecules k",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = complete_self_scattering,
-                   .check = nullptr,
-                   .device_bytes = correlation_bytes,
-                   .checkpoint_bytes = correlation_frame_bytes,
-                   .make = make_observable<TimeCorrelation, Correlation::scattering>});
-  kinds.push_back({.name = "velocity_autocorrelation",
-                   .output = ObservableOutput::time_correlation,
-                   .keys = "group molecules",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = nullptr,
-                   .check = nullptr,
-                   .device_bytes = correlation_bytes,
-                   .checkpoint_bytes = correlation_frame_bytes,
-                   .make = make_observable<TimeCorrelation, Correlation::velocity>});
+  kinds.push_back(correlation_kind<Correlation::displacement>("msd", "group molecules", nullptr));
+  kinds.push_back(correlation_kind<Correlation::scattering>("self_scattering", "group molecules k",
+                                                            complete_self_scattering));
+  kinds.push_back(
+      correlation_kind<Correlation::velocity>("velocity_autocorrelation", "group molecules", nullptr));
 }
 
 }  // namespace mote

@@ -1,6 +1,6 @@
-#include <numbers>
-
 #include <fmt/format.h>
+
+#include <numbers>
 
 #include "kernels/observe/histograms.hpp"
 #include "sim/observables/common/binned_observable.hpp"
@@ -10,6 +10,10 @@
 
 namespace mote {
 namespace {
+
+double rdf_range(const ObservableConfig& settings, const System& system) {
+  return settings.max.value_or(to_two_digits(4 * mean_spacing(settings, system)));
+}
 
 struct PairRoles {
   std::vector<std::uint8_t> by_tag;

@@ -9,6 +9,10 @@
 namespace mote {
 namespace {
 
+double largest_wave_number(const ObservableConfig& settings, const System& system) {
+  return settings.k_max.value_or(to_two_digits(16 / mean_spacing(settings, system)));
+}
+
 class StructureFactor final : public BinnedObservable {
  public:
   StructureFactor(const ObservableConfig& settings, Replica replica)
@@ -93,8 +97,7 @@ class StructureFactor final : public BinnedObservable {
   Selection selection_;
   Buffer<BoxPhases> phases_;
   Buffer<Vec3i> waves_;
-  Buffer<WaveAmplitude> partials_;
-  Buffer<WaveAmplitude> amplitudes_;
+  Buffer<WaveAmplitude> partials_, amplitudes_;
 };
 
 void complete_structure_factor(const ObservableDraft& draft) {

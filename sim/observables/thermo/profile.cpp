@@ -13,9 +13,15 @@ namespace {
 constexpr std::array slab_columns = {"position", "number_density", "density", "vx", "vy",
                                      "vz",       "temperature"};
 
-/// Enough that a copy never takes more terms than FixedPointSums has room for.
+/// There must be enough copies that none takes more terms than FixedPointSums has room for.
 int32_t copies_of_slabs(int32_t particles, int32_t bins) {
   return std::max(divide_up(particles, 1 << 22), std::min({128, divide_up(particles, 256), 32768 / bins}));
+}
+
+/// A profile runs from `min` to `max`, or else between the box's faces.
+std::array<double, 2> profile_range(const ObservableConfig& settings, const Box& box) {
+  const auto axis = static_cast<int>(settings.axis.value());
+  return {settings.min.value_or(box.origin[axis]), settings.max.value_or(box.origin[axis] + box.size[axis])};
 }
 
 class AxisProfile final : public BinnedObservable {

@@ -38,10 +38,10 @@ class StressObservable final : public SeriesObservable {
 
  private:
   Virial pressure_tensor() {
-    const Replica::Shares shares = settings_.group ? replica_.particle_shares() : Replica::Shares{};
+    const Replica::Shares per_atom = settings_.group ? replica_.particle_shares() : Replica::Shares{};
     const Totals flux = observed_totals(replica_, replica_.count(),
-                                        SumMomentumFlux{replica_.view(), selection_.members(), shares.values,
-                                                        replica_.units().mv2_to_energy});
+                                        SumMomentumFlux{replica_.view(), selection_.members(),
+                                                        per_atom.values, replica_.units().mv2_to_energy});
     const Virial whole = settings_.group ? Virial{} : replica_.measure().forces.whole_virial();
     const double scale =
         replica_.units().energy_density_to_pressure / observed_volume(settings_, replica_.box());
@@ -51,7 +51,7 @@ class StressObservable final : public SeriesObservable {
   }
 
   Named<double> measure() override {
-    if (!start_) start_ = material_box(replica_);
+    if (!start_) start_ = replica_.unflipped_box();
     Virial tensor = pressure_tensor();
     Named<double> row;
     if (settings_.kind == observable_named("pressure_tensor")) {
@@ -60,7 +60,7 @@ class StressObservable final : public SeriesObservable {
       return row;
     }
     for (double& component : tensor) component = 0 - component;  // Never a negative zero.
-    add_tensor(row, "strain", strain_between(*start_, material_box(replica_)));
+    add_tensor(row, "strain", strain_between(*start_, replica_.unflipped_box()));
     add_tensor(row, "stress", tensor);
     return row;
   }
@@ -74,26 +74,18 @@ class StressObservable final : public SeriesObservable {
 }  // namespace
 
 void add_stress_observables(ObservableKinds& kinds) {
-  kinds.push_back({.name = "pressure_tensor",
-                   .output = ObservableOutput::series,
-                   .keys = "group area volume",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = nullptr,
-                   .check = nullptr,
-                   .device_bytes = nullptr,
-                   .checkpoint_bytes = nullptr,
-                   .make = make_observable<StressObservable>});
-  kinds.push_back({.name = "stress_strain",
-                   .output = ObservableOutput::series,
-                   .keys = "group area volume",
-                   .needs_molecules = false,
-                   .needs_three_dimensions = false,
-                   .complete = nullptr,
-                   .check = nullptr,
-                   .device_bytes = nullptr,
-                   .checkpoint_bytes = nullptr,
-                   .make = make_observable<StressObservable>});
+  for (const char* name : {"pressure_tensor", "stress_strain"}) {
+    kinds.push_back({.name = name,
+                     .output = ObservableOutput::series,
+                     .keys = "group area volume",
+                     .needs_molecules = false,
+                     .needs_three_dimensions = false,
+                     .complete = nullptr,
+                     .check = nullptr,
+                     .device_bytes = nullptr,
+                     .checkpoint_bytes = nullptr,
+                     .make = make_observable<StressObservable>});
+  }
 }
 
 }  // namespace mote
