@@ -1,7 +1,7 @@
 // The command line. No other file includes CLI11, which is slow to compile.
 #include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
+
 #include <csignal>
 
 #include "app/commands/workloads.hpp"
@@ -12,6 +12,7 @@
 #include "io/formats/common/file_format.hpp"
 #include "io/run/followers.hpp"
 #include "io/run/run_deck.hpp"
+#include "io/support/csv_fields.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
@@ -24,7 +25,7 @@ template <class Enum, class Target>
 void add_choice(CLI::App& command, const std::string& flag, Target& target,
                 const std::vector<std::string>& names, const std::string& help) {
   const auto set = [&target, names](const std::string& name) {
-    target = static_cast<Enum>(std::find(names.begin(), names.end(), lowercase(name)) - names.begin());
+    target = static_cast<Enum>(std::ranges::find(names, lowercase(name)) - names.begin());
   };
   command.add_option_function<std::string>(flag, set, help)
       ->check(CLI::IsMember(names, CLI::ignore_case))
@@ -33,7 +34,7 @@ void add_choice(CLI::App& command, const std::string& flag, Target& target,
 }
 
 void add_overrides(CLI::App& command, std::vector<std::string>& overrides, const std::string& examples) {
-  // One callback for each, since CLI11 would take a value in brackets for a list of its own.
+  // Each value has a callback, since CLI11 would take a value in brackets for a list of its own.
   command.add_option("--set")
       ->description("Change one key, as in " + examples + "; null removes it")
       ->each([&overrides](const std::string& assignment) { overrides.push_back(assignment); })
@@ -44,7 +45,7 @@ void add_overrides(CLI::App& command, std::vector<std::string>& overrides, const
 void add_whole_number(CLI::App& command, const std::string& flag, std::optional<int64_t>& target,
                       const std::string& help) {
   const auto set = [&target, flag](const std::string& text) {
-    // Not CLI11's conversion, which takes 010 for octal.
+    // CLI11's own conversion would take 010 for octal.
     target = parse_integer(text);
     if (!target) throw InputError(flag + ": expected a whole number, not " + shown(text));
   };
@@ -160,14 +161,8 @@ std::vector<std::string> choices_of(const CLI::Option& option) {
   const std::string type = option.get_type_name();
   const size_t open = type.find('{');
   if (open == std::string::npos) return {};
-  std::vector<std::string> choices(1);
-  for (const char letter : type.substr(open + 1, type.find('}') - open - 1)) {
-    if (letter == ',') {
-      choices.emplace_back();
-    } else {
-      choices.back() += letter;
-    }
-  }
+  std::vector<std::string> choices;
+  split_fields(type.substr(open + 1, type.find('}') - open - 1), ',', choices);
   return choices;
 }
 
@@ -257,7 +252,7 @@ void add_commands(CLI::App& app, Options& options) {
 void check_command_name(CLI::App& app, std::string_view typed) {
   std::vector<std::string> names;
   for (const CLI::App* command : app.get_subcommands(nullptr)) names.push_back(command->get_name());
-  if (typed.starts_with('-') || std::find(names.begin(), names.end(), typed) != names.end()) return;
+  if (typed.starts_with('-') || std::ranges::find(names, typed) != names.end()) return;
   throw InputError(fmt::format("unknown command {}; {}", shown(typed), suggestion(typed, names)));
 }
 

@@ -10,11 +10,8 @@
 #include "io/job/messages.hpp"
 #include "io/job/set_up.hpp"
 #include "io/output/summary.hpp"
-#include "io/support/yaml.hpp"
-#include "sim/base/names.hpp"
 #include "sim/integrators/md/verlet.hpp"
 #include "sim/run/simulation.hpp"
-#include "sim/text/text_input.hpp"
 
 namespace mote {
 namespace {
@@ -27,7 +24,7 @@ struct Result {
   double bytes_per_particle = 0;
   bool all_pairs = false;
   std::optional<DrawingRate> drawing;
-  std::optional<ForceError> error_check;
+  std::optional<ForceError> force_error;
   Precision precision = Precision::mixed;
   std::optional<double> ns_per_day;
 
@@ -43,41 +40,38 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   const auto started = std::chrono::steady_clock::now();
   std::istringstream text(workload.deck);
   const Deck deck(text, workload.name);
+  const Config& config = deck.config();
   System system = set_up(deck).system;
-  const int32_t particles = system.size();
-  const ChosenDevice chosen = choose_device(options, particles, &deck.config());
-  Simulation simulation(*chosen.device, deck.config(), std::move(system), {chosen.precision});
+  Result result{.particles = system.size()};
+  const ChosenDevice chosen = choose_device(options, result.particles, &config);
+  Simulation simulation(*chosen.device, config, std::move(system), {chosen.precision});
   Engine& engine = simulation.engine();
   // Log rows are computed as in any run, and dropped.
   RunListener no_output;
   simulation.run(no_output);
-  double start_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
-  for (const StageReport& stage : simulation.progress().reports()) start_seconds -= stage.seconds;
-  std::optional<DrawingRate> drawing;
-  if (const std::optional<RenderConfig>& render = deck.config().output.render) {
+  result.start_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
+  for (const StageReport& stage : simulation.progress().reports()) result.start_seconds -= stage.seconds;
+  if (const std::optional<RenderConfig>& render = config.output.render) {
     constexpr int frames = 200;
-    Verlet integrator(engine, deck.config().run.back().dt.value());
-    drawing = time_drawing(engine, deck.config(), frames, [&] {
+    Verlet integrator(engine, config.run.back().dt.value());
+    result.drawing = time_drawing(engine, config, frames, [&] {
       integrator.advance(simulation.progress().now().step, render->every.count, true);
     });
-    fmt::print(stderr, "drawn by {}\n", drawing->driver);
+    fmt::print(stderr, "drawn by {}\n", result.drawing->driver);
   }
-  std::optional<double> ns_per_day;
-  if (const StageReport& timed = simulation.progress().reports().back(); is_atomic(deck.config().units)) {
+  result.stage = simulation.progress().reports().back();
+  if (is_atomic(config.units)) {
     const double simulated =
-        static_cast<double>(timed.steps) * deck.config().run.back().dt.value() * deck.units().si->time;
-    ns_per_day = simulated * 1e9 * 86400 / timed.seconds;
+        static_cast<double>(result.stage.steps) * config.run.back().dt.value() * deck.units().si->time;
+    result.ns_per_day = simulated * 1e9 * 86400 / result.stage.seconds;
   }
-  return {chosen.device->info().name,
-          particles,
-          simulation.progress().reports().back(),
-          start_seconds,
-          static_cast<double>(chosen.device->peak_bytes()) / particles,
-          deck.config().forces.gravity && !engine.force_error(),
-          drawing,
-          engine.force_error(),
-          chosen.precision,
-          ns_per_day};
+  result.device = chosen.device->info().name;
+  result.precision = chosen.precision;
+  result.bytes_per_particle =
+      static_cast<double>(chosen.device->peak_bytes()) / static_cast<double>(result.particles);
+  result.force_error = engine.force_error();
+  result.all_pairs = config.forces.gravity && !result.force_error;
+  return result;
 }
 
 Document to_document(const Workload& workload, const Result& result) {
@@ -92,7 +86,7 @@ Document to_document(const Workload& workload, const Result& result) {
     row.add("interactions_per_second", Document::number(result.interactions_per_second()));
   }
   if (result.ns_per_day) row.add("ns_per_day", Document::number(*result.ns_per_day));
-  if (result.error_check) row.add("force_error", describe_force_error(*result.error_check));
+  if (result.force_error) row.add("force_error", describe_force_error(*result.force_error));
   if (result.drawing) {
     row.add("frames_per_second", Document::number(result.drawing->frames_per_second));
     row.add("interop", Document::boolean(result.drawing->used_interop));
@@ -111,7 +105,7 @@ void print_row(const Workload& workload, const Result& result) {
              result.particles, result.stage.steps, describe_duration(result.stage.seconds), rate, unit,
              result.stage.list_rebuilds, describe_duration(result.start_seconds), result.bytes_per_particle);
   if (result.ns_per_day) fmt::print("{:<12} {:.4g} ns/day\n", "", *result.ns_per_day);
-  if (result.error_check) fmt::print("{:<12} force error {:.3g}\n", "", result.error_check->worst);
+  if (result.force_error) fmt::print("{:<12} force error {:.3g}\n", "", result.force_error->worst);
   static_cast<void>(std::fflush(stdout));
 }
 

@@ -16,7 +16,6 @@
 #include "io/run/followers.hpp"
 #include "io/support/yaml.hpp"
 #include "sim/checks/memory_estimate.hpp"
-#include "sim/checks/sanity.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/config/schedule.hpp"
 
@@ -92,7 +91,7 @@ double frame_bytes_per_particle(const SnapshotsConfig& contents, const System& s
   return reals * real + (system.state.box.any_periodic() ? sizeof(Vec3i) : 0) + (is_text ? 8 : 0);
 }
 
-/// How many frames of the whole system these are worth.
+/// Scales a number of frames by the fraction of the system that each holds.
 double whole_frames(int64_t frames, const SnapshotsConfig& contents, const System& system) {
   const std::vector<int32_t>* group = snapshot_group(contents, system);
   return static_cast<double>(frames) *
@@ -163,19 +162,16 @@ void print_plan(const Config& config, const Setup& setup, int64_t jobs) {
                                                    describe_bytes(disk * static_cast<double>(jobs)))
                                      : ""));
   }
-  print_line(
-      "memory",
-      fmt::format("about {} on the device in mixed precision, {} in double",
-                  describe_bytes(at_once * device_bytes_needed(config, setup.system, Precision::mixed)),
-                  describe_bytes(at_once * device_bytes_needed(config, setup.system, Precision::full))));
+  const double mixed = at_once * device_bytes_needed(config, setup.system, Precision::mixed);
+  const double full = at_once * device_bytes_needed(config, setup.system, Precision::full);
+  print_line("memory", fmt::format("about {} on the device in mixed precision, {} in double",
+                                   describe_bytes(mixed), describe_bytes(full)));
   const double host = host_bytes_needed(config, setup.system, std::llround(at_once));
-  print_line("host",
-             fmt::format("about {} of memory beside a GPU; {} in all on the CPU", describe_bytes(host),
-                         describe_bytes(
-                             host + at_once * device_bytes_needed(config, setup.system, Precision::mixed))));
+  print_line("host", fmt::format("about {} of memory beside a GPU; {} in all on the CPU",
+                                 describe_bytes(host), describe_bytes(host + mixed)));
 }
 
-/// Jobs that agree in this would get the same verdict from building their systems.
+/// Jobs with the same text build alike, so only the first of them needs checking.
 std::string what_is_built(Config config) {
   config.seed = 0;
   for (StageConfig& stage : config.run) {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "app/options/commands.hpp"
+#include "io/formats/common/file_format.hpp"
 #include "io/formats/conversion.hpp"
-#include "io/formats/state_writer.hpp"
 #include "io/output/run_folder.hpp"
 
 namespace mote {
@@ -14,7 +14,7 @@ void check_conversion_target(const fs::path& target, const std::vector<fs::path>
   writable_format(target);
   std::error_code ignored;
   const auto is_target = [&](const fs::path& input) { return fs::equivalent(input, target, ignored); };
-  if (std::any_of(inputs.begin(), inputs.end(), is_target)) {
+  if (std::ranges::any_of(inputs, is_target)) {
     throw InputError(target.string() + " is the input; choose another name");
   }
   if (fs::is_directory(target, ignored)) throw InputError(target.string() + " is a folder");

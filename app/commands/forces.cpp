@@ -67,8 +67,8 @@ void forces_command(const ForcesOptions& options) {
   }
   Document out = Document::map().add("particles", Document::integer(engine.system().total()));
   out.add("energy", std::move(energy)).add("virial", std::move(virial));
-  if (const std::optional<ForceError> error_check = engine.force_error())
-    out.add("force_error", describe_force_error(*error_check));
+  if (const std::optional<ForceError> force_error = engine.force_error())
+    out.add("force_error", describe_force_error(*force_error));
   fmt::print("{}", to_json(out));
 }
 

@@ -14,7 +14,6 @@
 #include "io/formats/frame_source.hpp"
 #include "io/formats/gadget/gadget.hpp"
 #include "io/formats/h5md/h5md.hpp"
-#include "io/formats/lammps/lammps_data.hpp"
 #include "io/formats/read_structure.hpp"
 #include "io/job/messages.hpp"
 #include "io/job/run_identity.hpp"
@@ -22,7 +21,6 @@
 #include "io/output/sweep_folder.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/base/names.hpp"
 #include "sim/run/replica_progress.hpp"
 #include "sim/text/text_input.hpp"
 
@@ -30,6 +28,9 @@ namespace mote {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::array rewritten_by_runs = {RunFolder::checkpoint, RunFolder::trajectory,
+                                          RunFolder::xyz_trajectory, RunFolder::dump_trajectory};
 
 void describe_build() {
   const GpuStatus gpu = probe_gpu();
@@ -118,7 +119,7 @@ void describe_snapshot(const fs::path& path) {
   if (bodies.time) fmt::print("time        {:g}\n", *bodies.time);
 }
 
-/// Reads them all, so that damage to any is found.
+/// Reads every snapshot, so that damage to any is found.
 void describe_snapshots(const fs::path& folder) {
   const SnapshotSeries series(folder);
   const std::vector<fs::path> files = series.files();
@@ -168,7 +169,7 @@ bool is_folder_of_copy(const fs::path& folder) {
 
 enum class RunState { ended, going, killed };
 
-/// Of the run whose files are in this folder, which may be that of one copy.
+/// The folder may be that of one copy, whose run is in the folder above.
 RunState state_of_run(fs::path folder) {
   std::error_code ignored;
   if (!fs::exists(folder / RunFolder::resolved_deck, ignored)) return RunState::ended;
@@ -196,11 +197,6 @@ void describe_output(const fs::path& path, RunState state) {
   }
 }
 
-bool is_rewritten_by_runs(const fs::path& name) {
-  return name == RunFolder::checkpoint || name == RunFolder::trajectory ||
-         name == RunFolder::xyz_trajectory || name == RunFolder::dump_trajectory;
-}
-
 /// Three formats have more to say of themselves than their particles do.
 void describe_file(const fs::path& path) {
   const FileFormat& format = format_of_input(path);
@@ -218,8 +214,7 @@ void describe_folder(const fs::path& path) {
     throw InputError(path.string() + " is not the folder of a run");
   }
   const RunState state = state_of_run(path);
-  for (const char* name : {RunFolder::checkpoint, RunFolder::trajectory, RunFolder::xyz_trajectory,
-                           RunFolder::dump_trajectory}) {
+  for (const char* name : rewritten_by_runs) {
     std::error_code missing;
     const bool is_empty_text = format_of(name)->text_frames && fs::is_empty(path / name, missing);
     if (fs::exists(path / name) && !is_empty_text) describe_output(path / name, state);
@@ -245,7 +240,8 @@ void info_command(const fs::path& path) {
     describe_build();
   } else if (fs::is_directory(path, ignored)) {
     describe_folder(path);
-  } else if (is_rewritten_by_runs(path.filename()) && fs::exists(path, ignored)) {
+  } else if (std::ranges::count(rewritten_by_runs, path.filename().string()) > 0 &&
+             fs::exists(path, ignored)) {
     describe_output(path, state_of_run(fs::absolute(path).parent_path()));
   } else if (is_named_as_deck(path)) {
     check_command({path.string()});

@@ -10,9 +10,8 @@
 namespace mote {
 
 void plot_command(const PlotOptions& options) {
-  const std::filesystem::path out = options.out.empty()
-                                        ? std::filesystem::path(options.folder) / RunFolder::report
-                                        : std::filesystem::path(options.out);
+  using std::filesystem::path;
+  const path out = options.out.empty() ? path(options.folder) / RunFolder::report : path(options.out);
   // This also keeps a slip from replacing a log or a deck.
   if (!same_name(out.extension().string(), ".html"))
     throw InputError("--out: the name must end in .html, not " + shown(options.out));

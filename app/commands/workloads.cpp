@@ -17,7 +17,7 @@ namespace {
 constexpr const char* built_in_lennard_jones = "lj: {cutoff: 2.5, epsilon: 1, sigma: 1}";
 constexpr const char* typed_lennard_jones =
     "formula: {energy: 4*epsilon*((sigma/r)^12 - (sigma/r)^6), cutoff: 2.5, epsilon: 1, sigma: 1}";
-/// At the temperature and pressure where the plain melt settles.
+/// The targets are the temperature and pressure at which the plain melt settles.
 constexpr const char* constant_pressure =
     ", thermostat: {kind: nose_hoover, temperature: 0.7, damping: 0.5}, barostat: {pressure: 0.72, damping: "
     "5}";
@@ -79,7 +79,7 @@ run:
                      count, steps);
 }
 
-/// A cube of 512 molecules, repeated. The accuracy is the error that OpenMM has at its tolerance of 5e-4.
+/// Repeats a cube of 512 molecules. The accuracy is the error that OpenMM has at its tolerance of 5e-4.
 std::string water(Vec3i copies, int steps) {
   return fmt::format(R"(units: real
 system:
@@ -176,13 +176,11 @@ std::vector<Workload> select_workloads(const std::vector<std::string>& names, bo
   const std::vector<Workload> all = workloads(on_gpu);
   std::vector<Workload> chosen;
   for (const Workload& workload : all) {
-    if (names.empty() && (on_gpu ? workload.by_default_on_gpu : workload.by_default_on_cpu)) {
+    if (names.empty() && (on_gpu ? workload.by_default_on_gpu : workload.by_default_on_cpu))
       chosen.push_back(workload);
-    }
   }
   for (const std::string& name : names) {
-    const auto found =
-        std::find_if(all.begin(), all.end(), [&](const auto& one) { return same_name(one.name, name); });
+    const auto found = std::ranges::find_if(all, [&](const auto& one) { return same_name(one.name, name); });
     if (found == all.end()) {
       throw InputError(
           fmt::format("unknown workload {}; {}", shown(name), suggestion(name, workload_names())));

@@ -14,7 +14,7 @@ struct Workload {
 };
 
 std::vector<std::string> workload_names();
-/// With no names, the usual ones for that device. Throws InputError.
+/// With no names, returns the workloads that suit the device. Throws InputError.
 std::vector<Workload> select_workloads(const std::vector<std::string>& names, bool on_gpu);
 
 }  // namespace mote

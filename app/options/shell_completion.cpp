@@ -6,7 +6,7 @@
 namespace mote {
 namespace {
 
-/// Bash and zsh share it. It sets `offers`, or leaves that empty for file names.
+/// Bash and zsh share this code. It sets `offers`, or leaves that empty for file names.
 std::string choice_of_offers(const std::vector<CommandCompletions>& commands) {
   std::string names;
   std::string values;

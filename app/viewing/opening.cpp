@@ -20,7 +20,7 @@ Opening opening_for(const ViewFrame& first, const Config* config, const ViewOpti
   const bool is_stored = !view.color || *view.color == surface_density || !first.column(*view.color).empty();
   if (!is_stored)
     fmt::print(stderr, "warning: the deck colours by {}, which is not stored here\n", *view.color);
-  if (!is_stored || std::any_of(options.overrides.begin(), options.overrides.end(), is_about_color)) {
+  if (!is_stored || std::ranges::any_of(options.overrides, is_about_color)) {
     view.color.reset();
     view.range.reset();
     view.logarithmic.reset();
@@ -49,7 +49,7 @@ Opening opening_for(const ViewFrame& first, const Config* config, const ViewOpti
     throw InputError(fmt::format("{}: {}", error.key(), error.what()));
   }
   for (const auto& [name, values] : first.columns) {
-    if (std::none_of(values.begin(), values.end(), [](float value) { return std::isinf(value); })) continue;
+    if (std::ranges::none_of(values, [](float value) { return std::isinf(value); })) continue;
     fmt::print(stderr, "warning: {} has values above 3e38, which cannot be shown truly; use other units\n",
                name);
   }

@@ -123,7 +123,7 @@ MovieConfig movie_from(const RenderOptions& options, const Config* config) {
   return movie;
 }
 
-/// One index, or START:STOP:STEP as in Python.
+/// The text is one index, or START:STOP:STEP as in Python.
 std::vector<int64_t> frames_in(const std::string& text, int64_t available) {
   std::vector<std::optional<int64_t>> parts;
   for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
@@ -152,15 +152,15 @@ std::vector<int64_t> frames_in(const std::string& text, int64_t available) {
   return frames;
 }
 
-/// A range that suits the beginning, the middle and the end, and so need not change in between.
+/// Picks a colour range that suits the first, middle and last frames, so that it need never change.
 void fix_range(ViewConfig& view, StoredFrames& stored, const std::vector<int64_t>& frames) {
   if (view.range || !view.color || frames.size() < 2) return;
   std::vector<float> values;
   for (const int64_t frame : {frames.front(), frames[frames.size() / 2], frames.back()}) {
     const ViewFrame view_frame = stored.read(frame);
-    const RenderInput render_input = render_input_of(view_frame, *view.color);
-    if (render_input.field == "type" || view_frame.offset_of(render_input.field) != 0) return;
-    values.insert(values.end(), render_input.columns.back().begin(), render_input.columns.back().end());
+    const RenderInput input = render_input_of(view_frame, *view.color);
+    if (input.field == "type" || view_frame.offset_of(input.field) != 0) return;
+    values.insert(values.end(), input.columns.back().begin(), input.columns.back().end());
   }
   ColorRange range;
   range.follow(values, 0, view.logarithmic);
@@ -204,7 +204,7 @@ void render_command(const RenderOptions& options) {
         "{} already holds pictures; pass --overwrite to replace them, or choose another --out", options.out));
   }
   fix_range(opening.view, stored, frames);
-  OffscreenRenderer offscreen(std::move(opening.scene_info), opening.view, picture_size(movie));
+  OffscreenRenderer offscreen(std::move(opening.scene), opening.view, picture_size(movie));
   if (!options.quiet)
     fmt::print(stderr, "drawing {} of {} frames of {} with {}\n", frames.size(), stored.size(),
                stored.file().string(), offscreen.describe());

@@ -14,13 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The deck's own bonds, if it still makes particles with these ids.
+/// Returns the deck's own bonds, if it still makes particles with these ids.
 std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64_t> ids) {
   const auto may_have_bonds = [](const PartConfig& part) {
     const FileFormat* format = part.file ? format_of(*part.file) : nullptr;
     return part.polymers || part.molecules || (format != nullptr && format->holds.value.bonds);
   };
-  if (std::none_of(config.system.begin(), config.system.end(), may_have_bonds)) return {};
+  if (std::ranges::none_of(config.system, may_have_bonds)) return {};
   const auto read = [&](const fs::path& path, std::optional<int64_t> frame) {
     return read_structure(path, frame, config.units);
   };
@@ -52,8 +52,7 @@ void keep_type_order(Structure& frame, std::vector<TypeLabel>& known) {
     const auto is_same = [&](const TypeLabel& other) {
       return other.number == label.number && other.name == label.name;
     };
-    new_index.push_back(
-        static_cast<int32_t>(std::find_if(known.begin(), known.end(), is_same) - known.begin()));
+    new_index.push_back(static_cast<int32_t>(std::ranges::find_if(known, is_same) - known.begin()));
     if (new_index.back() == std::ssize(known)) known.push_back(label);
   }
   for (int32_t& label : frame.label) label = new_index[label];
@@ -87,7 +86,7 @@ ViewFrame StoredFrames::read(int64_t frame) {
   ViewFrame view_frame = view_frame_of(structure);
   // The deck is asked for the bonds only once.
   if (config_ && view_frame.bonds.empty() && !source_->format().holds.value.bonds &&
-      !std::exchange(has_read_, true)) {
+      !std::exchange(has_sought_bonds_, true)) {
     view_frame.bonds = bonds_from_deck(*config_, structure.id);
   }
   return view_frame;

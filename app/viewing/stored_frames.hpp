@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/formats/frame_source.hpp"
-#include "viz/window/source.hpp"
+#include "sim/view/view_frame.hpp"
 
 namespace mote {
 
@@ -22,7 +22,7 @@ class StoredFrames {
   std::filesystem::path path_;
   std::optional<FrameSource> source_;  ///< A deck has none.
   std::vector<TypeLabel> labels_;      ///< Of all frames read so far.
-  bool has_read_ = false;
+  bool has_sought_bonds_ = false;
   std::optional<Config> config_;
 };
 

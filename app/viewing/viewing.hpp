@@ -6,13 +6,13 @@
 
 namespace mote {
 
-/// For `mote info`.
+/// Names the graphics interfaces, for `mote info`.
 const char* viewer_support();
 
 /// Throws InputError if there is no display.
 std::unique_ptr<RunWindow> open_run_window(const std::string& name);
 
-/// Null if the deck renders nothing. Throws if this machine cannot draw, and leaves the folder as it is.
+/// Returns null if the deck renders nothing. Throws if this machine cannot draw, and changes no file.
 std::unique_ptr<RunPictures> make_run_pictures(Replica replica, const Config& config,
                                                const std::filesystem::path& folder, bool quiet);
 

@@ -9,7 +9,6 @@
 #include "io/support/yaml.hpp"
 #include "io/version.hpp"
 #include "sim/run/copies.hpp"
-#include "sim/text/text_input.hpp"
 
 namespace mote {
 

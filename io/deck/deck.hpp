@@ -26,12 +26,12 @@ class Deck {
   const Config& config() const { return config_; }
   const Units& units() const { return units_of(config_.units); }
 
-  /// With every default filled in and every quantity in the deck's units. It runs as it is.
+  /// Returns a deck that runs as it is, with every default filled in and every quantity in the deck's units.
   std::string resolved() const;
-  /// The same for a copy, which alone can exchange with no other.
+  /// Does the same for a copy, without tempering, since a copy alone has no other to exchange with.
   std::string resolved_alone() const;
 
-  /// One of its `copies`.
+  /// Returns the deck of one of the `copies`.
   Deck copy(int64_t index) const;
 
   /// Returns work(), adding the file and line to a KeyError from it.

@@ -6,9 +6,9 @@
 #include <sstream>
 
 #include "io/deck/deck.hpp"
-#include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/base/unit_names.hpp"
 #include "sim/structure/type_table.hpp"
 
 namespace mote {
@@ -21,7 +21,7 @@ void describe_own_structure(Structure& structure, const std::vector<std::string>
     label.number = static_cast<int32_t>(structure.labels.size());
   }
   const auto is_unnamed = [&](int32_t label) { return label < 0 || label >= std::ssize(type_names); };
-  if (std::any_of(structure.label.begin(), structure.label.end(), is_unnamed)) {
+  if (std::ranges::any_of(structure.label, is_unnamed)) {
     throw InputError("a particle in the file has a type that the file does not name");
   }
   const Config config = config_in_file(deck);

@@ -6,14 +6,14 @@
 
 namespace mote {
 
-/// For a file that Mote wrote: its types, from names that may be numbers, and its units, from its deck.
+/// Fills in the types and units of a file that Mote wrote, from its type names and its deck.
 /// The deck also stands in for a note that is empty. Call it once the structure has its box and its step.
 void describe_own_structure(Structure& structure, const std::vector<std::string>& type_names,
                             const std::string& deck, const std::string& note);
 
-/// What stands for the deck in a file that was converted, and not written by a run.
+/// This text stands for the deck in a file that was converted, and not written by a run.
 std::string deck_of_units_alone(UnitSystem units);
-/// From the deck that a file holds.
+/// Parses the deck that a file holds, which may give only the units.
 Config config_in_file(const std::string& deck);
 
 }  // namespace mote

@@ -19,7 +19,7 @@ constexpr size_t max_variables = 64;
   throw InputError(fmt::format("{}: {}", where.origin, message));
 }
 
-/// How many there are, and each by its index.
+/// Returns the number of values, and a function that makes each from its index.
 std::pair<int64_t, std::function<Document(int64_t)>> values_of_range(const Document& range,
                                                                      const std::string& key) {
   std::vector<double> numbers;
@@ -81,12 +81,11 @@ class Substitution {
   const Document& take_variable(std::string_view& rest, const Document& node) {
     const bool braced = rest.starts_with('{');
     const auto ends_name = [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; };
-    const size_t end =
-        braced ? rest.find('}') : std::find_if(rest.begin(), rest.end(), ends_name) - rest.begin();
+    const size_t end = braced ? rest.find('}') : std::ranges::find_if(rest, ends_name) - rest.begin();
     if (end == std::string_view::npos) fail(node, "'${' is not closed");
     const std::string name(braced ? rest.substr(1, end - 1) : rest.substr(0, end));
     rest.remove_prefix(braced ? end + 1 : end);
-    const auto found = std::find(parameters_.keys.begin(), parameters_.keys.end(), name);
+    const auto found = std::ranges::find(parameters_.keys, name);
     if (found == parameters_.keys.end()) {
       fail(node,
            fmt::format("the sweep has no variable {}; {}", shown(name), suggestion(name, parameters_.keys)));
@@ -157,7 +156,7 @@ void Sweep::read_variables(const Document& sweep) {
   for (size_t index = 0; index < sweep.items.size(); ++index) {
     const std::string& name = sweep.keys[index];
     const Document& given = sweep.items[index];
-    if (!is_plain_text(name) || std::count(sweep.keys.begin(), sweep.keys.end(), name) > 1) {
+    if (!is_plain_text(name) || std::ranges::count(sweep.keys, name) > 1) {
       fail(given, fmt::format("sweep: the name {} is repeated, or is not plain text", shown(name)));
     }
     const Document* range = given.items.size() == 1 ? given.find("range") : nullptr;

@@ -15,15 +15,14 @@ class Sweep {
   Sweep(std::istream& text, const std::filesystem::path& path, std::span<const std::string> overrides = {});
   static Sweep load(const std::filesystem::path& path, std::span<const std::string> overrides = {});
 
-  /// False for a plain deck.
   bool has_variables() const { return !variables_.empty(); }
   int64_t jobs() const { return jobs_; }
 
   /// A job's value of each variable, by name. The last variable changes fastest.
   Document parameters(int64_t job) const;
-  /// The deck as written, but for its sweep and output. Jobs that share this belong in one table.
+  /// Returns the deck without its sweep and output. Jobs that share this text belong in one table.
   std::string physics() const;
-  /// Its `sweep` as written. Sweeps that share this have the same jobs.
+  /// Returns the `sweep` as written. Sweeps that share this text have the same jobs.
   const std::string& variables() const { return written_variables_; }
   /// A plain deck has no job number, and a sweep needs one.
   Deck deck(std::optional<int64_t> job) const;
@@ -32,9 +31,8 @@ class Sweep {
   struct Variable {
     std::string name;
     int64_t count = 0;
-    std::function<Document(int64_t)>
-        value;              ///< A range's are made when asked for, as one job needs only one.
-    bool sets_key = false;  ///< It is never mentioned as $name, and its name is a key's path.
+    std::function<Document(int64_t)> value;  ///< Made on demand, since one job needs only one.
+    bool sets_key = false;                   ///< The name is a key's path, and never used as $name.
   };
 
   void read_variables(const Document& sweep);

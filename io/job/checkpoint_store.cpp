@@ -47,7 +47,7 @@ void CheckpointStore::set_aside_damaged() const {
   if (!newest_is_damaged_) return;
   const fs::path newest = folder_ / RunFolder::checkpoint;
   const fs::path damaged = folder_ / RunFolder::damaged_checkpoint;
-  // One that the record does not know may be no checkpoint at all, and stays out of it.
+  // A file that the record does not know may be no checkpoint at all, so it stays unrecorded.
   folder_.record().owns(newest) ? rename_checkpoint(folder_.record(), newest, damaged)
                                 : rename_file(newest, damaged);
 }

@@ -10,7 +10,7 @@ class CheckpointStore {
  public:
   explicit CheckpointStore(const RunFolder& folder) : folder_(folder) {}
 
-  /// The newest whole one, with a warning if that means passing over a damaged one. Changes no file.
+  /// Returns the newest whole checkpoint, and warns if it passes over a damaged one. Changes no file.
   /// Throws InputError if there are only damaged ones.
   std::optional<Archive> load(std::vector<std::string>& warnings, bool in_parts = false);
   /// Once what load() gave is known to be this run's, the record adopts its file. Throws InputError if a

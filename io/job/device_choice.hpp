@@ -25,7 +25,7 @@ struct ChosenDevice {
 /// Throws RunError if a GPU is wanted, or is present, but cannot be used.
 ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, const Config* config = nullptr);
 
-/// Also bounds the threads that build the system.
+/// The limit also applies to the threads that build the system.
 void limit_threads(const DeviceOptions& options);
 
 }  // namespace mote

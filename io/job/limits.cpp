@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "kernels/core/errors.hpp"
 #include "sim/builders/parts/builders.hpp"
 #include "sim/builders/parts/room.hpp"
@@ -14,7 +12,7 @@
 namespace mote {
 namespace {
 
-/// What a part will come to.
+/// Bounds a part's number of particles before it is built.
 struct PartOutline {
   double fewest = 0;
   double most = INFINITY;
@@ -88,7 +86,7 @@ struct SystemOutline {
   }
 };
 
-/// The longest cutoff that the deck itself gives, and whether no term can have a longer one.
+/// Returns the longest cutoff that the deck itself gives, and whether no term can have a longer one.
 std::pair<TermReach, bool> reach_in_deck(const ForcesConfig& forces) {
   TermReach longest;
   bool is_certain = true;

@@ -10,7 +10,7 @@ namespace mote {
 /// Throws KeyError.
 void check_limits(const Config& config, const Communicator* ranks);
 
-/// For a command that will evaluate the forces on these ranks. Throws RunError, as building the lists would.
+/// Throws RunError if the neighbour lists would be too large for these ranks, as building them would.
 void check_lists_fit(const Config& config, const Communicator* ranks);
 
 }  // namespace mote

@@ -20,10 +20,6 @@ ExitStatus report_error(const std::exception& error, const std::string& context)
   return dynamic_cast<const InputError*>(&error) != nullptr ? ExitStatus::bad_input : ExitStatus::failed;
 }
 
-void report_warning(const std::exception& error) noexcept {
-  static_cast<void>(std::fprintf(stderr, "warning: %s\n", error.what()));
-}
-
 void print_warnings(std::span<const std::string> warnings, const std::string& context) {
   for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}{}\n", context, warning);
 }

@@ -7,7 +7,6 @@
 
 #include "io/deck/sections/declarations.hpp"
 #include "io/deck/sections/sections.hpp"
-#include "io/formats/common/file_format.hpp"
 #include "io/output/summary.hpp"
 #include "io/support/checksum.hpp"
 #include "io/support/yaml.hpp"
@@ -81,14 +80,12 @@ Config with_confirmations(Config before, const Config& now) {
       before.run[index].forces->given.adopt_confirmations(now.run[index].forces->given, now.units);
   }
   for (size_t index = 0; index < std::min(before.system.size(), now.system.size()); ++index) {
-    std::optional<SplitMolecules>& split = before.system[index].split_molecules;
-    if (!split && now.system[index].split_molecules == SplitMolecules::cut) split = SplitMolecules::cut;
-    const std::optional<FileUnitsConfig>& units = now.system[index].units;
-    if (!before.system[index].units && units && units->system == now.units)
-      before.system[index].units = units;
-    if (before.system[index].ignore.empty() &&
-        std::ranges::count(now.system[index].ignore, "coefficients") == 0)
-      before.system[index].ignore = now.system[index].ignore;
+    PartConfig& old = before.system[index];
+    const PartConfig& part = now.system[index];
+    if (!old.split_molecules && part.split_molecules == SplitMolecules::cut)
+      old.split_molecules = SplitMolecules::cut;
+    if (!old.units && part.units && part.units->system == now.units) old.units = part.units;
+    if (old.ignore.empty() && std::ranges::count(part.ignore, "coefficients") == 0) old.ignore = part.ignore;
   }
   return before;
 }
@@ -107,17 +104,17 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
   config.view.reset();
   config.run.resize(std::min(config.run.size(), stages_before));
   for (size_t index = 0; index < config.run.size(); ++index) {
-    config.run[index].output.reset();
+    StageConfig& settings = config.run[index];
+    settings.output.reset();
     // The default method has two names.
-    if (config.run[index].method().make.value == integrator_kinds().front().make.value)
-      config.run[index].integrator = {};
+    if (settings.method().make.value == integrator_kinds().front().make.value) settings.integrator = {};
     // These only say where a run stops.
-    config.run[index].max_energy_error.reset();
-    config.run[index].allow_unresolved.reset();
+    settings.max_energy_error.reset();
+    settings.allow_unresolved.reset();
     // A ramp's values depend on the length of its stage.
-    if (index < stage || (index == stage && has_ramp(Codec<StageConfig>::write(config.run[index])))) continue;
-    config.run[index].steps.reset();
-    config.run[index].time.reset();
+    if (index < stage || (index == stage && has_ramp(Codec<StageConfig>::write(settings)))) continue;
+    settings.steps.reset();
+    settings.time.reset();
   }
   // Files are compared by their contents, so they may move.
   for (PartConfig& part : config.system) (part.molecules ? part.molecules->file : part.file).reset();

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "io/job/device_choice.hpp"
 
 namespace mote {

@@ -28,7 +28,7 @@ void check_stage_forces(const Config& config, Setup& setup) {
       throw KeyError(fmt::format("run.{}.{}", index, error.key()), error.what());
     }
     for (const std::string& warning : warnings) {
-      if (std::find(setup.warnings.begin(), setup.warnings.end(), warning) == setup.warnings.end())
+      if (std::ranges::find(setup.warnings, warning) == setup.warnings.end())
         setup.warnings.push_back(fmt::format("run.{}: {}", index, warning));
     }
   }

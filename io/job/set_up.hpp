@@ -7,7 +7,7 @@ namespace mote {
 /// A deck's system, checked against its forces with no device.
 struct Setup {
   System system;
-  std::vector<std::string> terms;  ///< A line about each.
+  std::vector<std::string> terms;  ///< A line about each force term.
   std::vector<std::string> warnings;
 };
 

@@ -9,10 +9,10 @@
 
 #include "io/folder/rollback.hpp"
 #include "io/folder/snapshot_series.hpp"
+#include "io/formats/common/file_format.hpp"
 #include "io/job/messages.hpp"
 #include "io/output/live_channel.hpp"
 #include "io/output/summary.hpp"
-#include "io/output/unrecorded_files.hpp"
 #include "io/report/report.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/run/replica_progress.hpp"
@@ -23,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Apart from the first line, which names the version.
+/// The first line is ignored, since it names the version.
 bool is_same_deck(const std::string& text, const std::string& resolved) {
   return text.ends_with(resolved.substr(resolved.find('\n')));
 }
@@ -73,6 +73,56 @@ bool holds_frames(const RunFolder& folder, const Config& config, const std::opti
   const int64_t recorded = checkpoint ? std::ssize(SnapshotRecord::in(*checkpoint).lengths) : 0;
   const int64_t step = checkpoint ? SavedProgress::in(*checkpoint).step : 0;
   return has_snapshots_from(step, config, SnapshotSeries(folder.path()).first_missing() - recorded);
+}
+
+bool begins_like_ours(const fs::path& file) {
+  const std::string text = first_bytes(file, 512);
+  const auto has = [&](std::string_view words) { return text.find(words) != std::string::npos; };
+  const std::string name = file.filename().string();
+  if (text.empty()) return fs::is_regular_file(file) && fs::is_empty(file);
+  if (name == RunFolder::resolved_deck) return text.starts_with("# Resolved by mote");
+  if (name == RunFolder::summary) return text.starts_with("{") && has("\"status\"");
+  if (name == RunFolder::topology) return text.starts_with("PSF") && has("written by Mote");
+  if (name == RunFolder::outcomes) return text.starts_with("copy,seed,outcome");
+  // The library that writes the pictures puts this chunk straight after the header.
+  if (file.extension() == ".png") return text.starts_with("\x89PNG") && text.find("sRGB") == 37;
+  // Mote's movies have their index first, and the encoder notes the quality that it was asked for.
+  if (file.extension() == ".mp4")
+    return text.find("ftyp") == 4 && has("moov") &&
+           first_bytes(file, 4 << 20).find(" crf=18.0 ") != std::string::npos;
+  const FileFormat* format = format_of(file);
+  return format != nullptr && format->is_ours.value(file, text);
+}
+
+void adopt_if_ours(FolderRecord& record, const fs::path& file) {
+  if (!begins_like_ours(file)) return;
+  // A long series of large snapshots should not be read whole for this.
+  constexpr int64_t most_read = 1 << 20;
+  record.adopt(file, fs::file_size(file) > most_read ? std::optional(Extent{0, most_read}) : std::nullopt);
+}
+
+/// Has the records adopt the files that a run of `deck` left, before a run of `next`. Changes no file.
+/// A folder from version 0.1.0 has no record, nor has one that was copied without its hidden files. There a
+/// file is Mote's only if the folder's deck accounts for its name, and it begins as Mote's would.
+void adopt_files_of(const Config& deck, const Config& next, const RunFolder& folder,
+                    PictureFolder& pictures) {
+  // People edit or replace these, and nothing in them shows it. So they go only to make room.
+  std::set<fs::path> doubtful{folder / RunFolder::xyz_trajectory, folder / RunFolder::dump_trajectory};
+  for (const fs::path& file : folder.final_files_of(deck)) doubtful.insert(file);
+  for (const fs::path& file : folder.files_of(next, true)) doubtful.erase(file);
+  std::map<fs::path, int64_t> snapshots_in;
+  for (const fs::path& file : folder.files_of(deck, true)) {
+    // A run leaves no gap in its series.
+    if (const std::optional<int64_t> index = SnapshotSeries::index_of(file.filename().string())) {
+      const auto [count, is_new] = snapshots_in.try_emplace(file.parent_path());
+      if (is_new) count->second = SnapshotSeries(file.parent_path()).first_missing();
+      if (*index >= count->second) continue;
+    }
+    if (!doubtful.contains(file)) adopt_if_ours(folder.record(), file);
+  }
+  adopt_if_ours(folder.record(), folder / RunFolder::damaged_checkpoint);
+  if (!movie_of(deck) || pictures.record().was_found()) return;
+  for (const fs::path& file : pictures.files_from(0)) adopt_if_ours(pictures.record(), file);
 }
 
 }  // namespace
@@ -199,14 +249,14 @@ void StartingPoint::plan_fresh_start() {
   std::erase(to_remove_, folder_ / RunFolder::resolved_deck);
 }
 
-void StartingPoint::check_inputs_stay(std::span<const fs::path> doomed) const {
+void StartingPoint::check_inputs_stay(std::span<const fs::path> replaced) const {
   const auto refuse = [](const fs::path& file, const char* role) {
     throw InputError(
         fmt::format("this run would remove {}, which {}; copy it elsewhere, or choose another --out",
                     file.string(), role));
   };
   for (const fs::path& input : config_.input_files()) {
-    for (const fs::path& file : doomed) {
+    for (const fs::path& file : replaced) {
       if (!input.empty() && is_same_file(input, file)) refuse(file, "this deck reads");
     }
   }
@@ -220,16 +270,16 @@ void StartingPoint::check_room(bool has_topology) {
   // A resolved deck that the user has edited loses nothing if the same text takes its place.
   if (const fs::path deck = folder_ / RunFolder::resolved_deck; text_of_file(deck) == identity_.deck)
     record.adopt(deck);
-  std::vector<fs::path> doomed = folder_.files_of(config_, has_topology && !checkpoint_);
+  std::vector<fs::path> replaced = folder_.files_of(config_, has_topology && !checkpoint_);
   if (checkpoint_) {
     // The snapshots were checked with the checkpoint, and a damaged one is only renamed.
-    std::erase_if(doomed, [&](const fs::path& file) {
+    std::erase_if(replaced, [&](const fs::path& file) {
       return SnapshotSeries::index_of(file.filename().string()) || file == folder_ / RunFolder::checkpoint;
     });
   }
   check_inputs_stay(to_remove_);
-  check_inputs_stay(doomed);
-  for (const fs::path& file : doomed) record.check_not_foreign(file);
+  check_inputs_stay(replaced);
+  for (const fs::path& file : replaced) record.check_not_foreign(file);
   LivePublisher::check_room(folder_.path());
   if (!movie_of(config_)) return;
   pictures_.check_room(kept_pictures_);

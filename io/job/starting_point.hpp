@@ -1,7 +1,6 @@
 #pragma once
 
 #include "io/job/checkpoint_store.hpp"
-#include "io/job/messages.hpp"
 #include "io/job/run_identity.hpp"
 #include "io/job/run_options.hpp"
 
@@ -19,7 +18,7 @@ class StartingPoint {
   bool is_finished() const { return finished_; }
   bool resumes() const { return checkpoint_.has_value(); }
   const std::vector<std::string>& warnings() const { return warnings_; }
-  /// Once. It keeps only what it needs to roll the outputs back.
+  /// Hands the checkpoint over, once, and keeps only what is needed to roll the outputs back.
   Archive take_checkpoint();
 
   /// Throws InputError if the run would replace a file that is not Mote's, or lose one of its own inputs.
@@ -33,7 +32,7 @@ class StartingPoint {
   void check_may_start_afresh(const Document& summary) const;
   void check_earlier_finals_stay() const;
   void plan_fresh_start();
-  void check_inputs_stay(std::span<const std::filesystem::path> doomed) const;
+  void check_inputs_stay(std::span<const std::filesystem::path> replaced) const;
   bool holds_this_deck() const;
   bool drew_pictures() const;
   void remove_earlier_results();

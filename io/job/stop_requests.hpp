@@ -11,7 +11,7 @@ class StopRequests {
   /// Takes over SIGTERM, SIGINT and SIGUSR1, and starts the clock. `walltime` is in seconds.
   explicit StopRequests(double walltime);
 
-  /// Empty while the run may go on. Stops early enough to leave `reserve` seconds for the checkpoint.
+  /// The reason is empty while the run may go on. It leaves `reserve` seconds for a checkpoint.
   std::string reason(double reserve = 0) const;
 
  private:

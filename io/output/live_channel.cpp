@@ -60,7 +60,7 @@ LivePublisher::LivePublisher(Replica replica, fs::path folder)
   remove_frames(folder_);
   // The job makes both files, since a network file system remembers for up to a minute that one is missing.
   for (const char* name : {RunFolder::knock, RunFolder::live_frame}) std::ofstream(folder_ / name).flush();
-  thread_ = std::thread([this] { answer_knocks(); });
+  thread_ = std::thread([this] { answer_requests(); });
 }
 
 LivePublisher::~LivePublisher() {
@@ -92,22 +92,22 @@ void LivePublisher::look(const Sample& sample) {
   changed_.notify_all();
 }
 
-void LivePublisher::answer_knocks() {
-  constexpr int steps_share = 50;  // A watched job gives the viewer one part in this many of its time.
+void LivePublisher::answer_requests() {
+  constexpr int time_ratio = 50;  // A watched job gives the viewer one part in this many of its time.
   std::string answered;
-  Clock::time_point last_knock;
+  Clock::time_point last_request;
   Clock::duration pause = 1s;
   std::unique_lock lock(mutex_);
   while (!changed_.wait_for(lock, pause, [&] { return stopping_; })) {
-    const std::string knock = start_of(folder_ / RunFolder::knock);
-    pause = Clock::now() - last_knock < 5s ? 100ms : 1000ms;
-    if (std::exchange(answered, knock) == knock) continue;
+    const std::string request = start_of(folder_ / RunFolder::knock);
+    pause = Clock::now() - last_request < 5s ? 100ms : 1000ms;
+    if (std::exchange(answered, request) == request) continue;
     wanted_ = true;
     changed_.wait(lock, [&] { return stopping_ || frame_; });
     if (!frame_) return;
     const LiveFrame frame = *std::exchange(frame_, std::nullopt);
-    pause = std::max<Clock::duration>(100ms, steps_share * cost_);
-    last_knock = Clock::now();
+    pause = std::max<Clock::duration>(100ms, time_ratio * cost_);
+    last_request = Clock::now();
     lock.unlock();
     try {
       write_live_frame(folder_ / RunFolder::live_frame, frame);
@@ -124,7 +124,7 @@ LiveSubscriber::LiveSubscriber(fs::path folder)
 
 bool LiveSubscriber::may_be_running() const { return std::ifstream(folder_ / RunFolder::knock).is_open(); }
 
-bool LiveSubscriber::knock() const {
+bool LiveSubscriber::request_frame() const {
   // This mode never creates the file, so a finished run's folder stays as it is.
   std::fstream file(folder_ / RunFolder::knock, std::ios::in | std::ios::out);
   file << std::chrono::steady_clock::now().time_since_epoch().count() << std::flush;

@@ -1,4 +1,4 @@
-// How a viewer follows a job through nothing but its folder. The viewer knocks, by writing a new number in
+// How a viewer follows a job through nothing but its folder. The viewer asks by writing a new number in
 // one file, and the job answers by replacing another. No two machines' clocks are ever compared.
 #pragma once
 
@@ -13,11 +13,11 @@
 
 namespace mote {
 
-/// What a viewer gets of a running job. With id ranges, every rank takes part.
+/// Makes the frame that a viewer gets of a running job. With id ranges, every rank must call it.
 ViewFrame live_view_frame(ColumnReader& reader, const System& system, const Sample& sample);
 
-/// The job's end. Until someone knocks, the step pays for reading one flag; a thread does the rest.
-/// Trouble with a frame is a warning, and ends the publishing but not the run.
+/// The job's side of the channel. Until a viewer asks, the step pays for reading one flag; a thread does the
+/// rest. Trouble with a frame is a warning, and ends the publishing but not the run.
 class LivePublisher final : public LiveViewer {
  public:
   static constexpr int32_t most_particles = 1 << 22;
@@ -36,7 +36,7 @@ class LivePublisher final : public LiveViewer {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void answer_knocks();
+  void answer_requests();
 
   std::filesystem::path folder_;
   Replica replica_;
@@ -46,13 +46,13 @@ class LivePublisher final : public LiveViewer {
   std::condition_variable changed_;
   bool stopping_ = false;
   std::optional<LiveFrame> frame_;
-  Clock::duration cost_{};  ///< Of the last frame, to the step.
+  Clock::duration cost_{};  ///< How long the last frame held up the run.
   Clock::time_point last_look_;
   std::optional<int64_t> last_step_;
   std::thread thread_;
 };
 
-/// The viewer's end.
+/// The viewer's side of the channel.
 class LiveSubscriber {
  public:
   /// A frame that is there already may be a killed job's, and is passed over.
@@ -60,9 +60,9 @@ class LiveSubscriber {
 
   /// Whether a job has the folder, or had it until it was killed.
   bool may_be_running() const;
-  /// Asks for a frame. False if the folder does not let this user ask.
-  bool knock() const;
-  /// A frame that is newer than the last one returned, if there is one. Throws InputError.
+  /// Returns false if the folder does not let this user ask.
+  bool request_frame() const;
+  /// Returns a frame only if it is newer than the last one returned. Throws InputError.
   std::optional<LiveFrame> receive();
 
  private:

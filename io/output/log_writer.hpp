@@ -8,8 +8,8 @@
 
 namespace mote {
 
-/// log.csv, or an observable's table. Its owner flushes it after each moment, so that a job can be watched
-/// and a failed one keeps its rows.
+/// log.csv, or an observable's table. Its owner flushes it after each output step, so that a job can be
+/// watched and a failed one keeps its rows.
 class LogWriter {
  public:
   /// With `goes_on`, appends to a file that has been rolled back to a checkpoint.
@@ -41,7 +41,7 @@ class LogWriter {
 
   void flush() { file_.flush(); }
 
-  /// Syncs the file, and records how to roll it back to this moment.
+  /// Syncs the file, and records how to roll it back to this point.
   void save(Archive& checkpoint) {
     flush();
     Rollback::of_text(path_).save(checkpoint, path_);

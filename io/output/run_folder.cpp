@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Where snapshots and final states go.
+/// Returns the folders in which snapshots and final states go.
 std::vector<fs::path> particle_folders(const fs::path& folder, const Config& config) {
   if (!config.copies) return {folder};
   std::vector<fs::path> folders;

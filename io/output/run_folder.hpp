@@ -1,8 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -23,13 +21,13 @@ class RunFolder : public RunFiles {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
 
-  /// Of all its files but the pictures.
+  /// The record covers all of the folder's files but the pictures.
   FolderRecord& record() const { return record_; }
 
-  /// What a run of this deck writes, apart from pictures. Of numbered snapshots, and in the folders of
+  /// Lists what a run of this deck writes, apart from pictures. Of numbered snapshots, and in the folders of
   /// copies, it lists only what is there already.
   std::vector<std::filesystem::path> files_of(const Config& config, bool with_topology) const;
-  /// Those of them that hold a final state.
+  /// Lists only the files that hold a final state.
   std::vector<std::filesystem::path> final_files_of(const Config& config) const;
 
  private:
@@ -41,7 +39,7 @@ class RunFolder : public RunFiles {
 /// The deck that a folder's run ran. Throws InputError.
 Deck read_resolved_deck(const std::filesystem::path& folder);
 
-/// The best that a run's folder has: its snapshots, or else its trajectory, checkpoint or final state.
+/// Returns a run's snapshots, or else its trajectory, checkpoint or final state.
 /// Throws InputError.
 std::vector<std::filesystem::path> frame_files_in(const std::filesystem::path& folder);
 

@@ -1,13 +1,13 @@
 #include "io/output/snapshot_writer.hpp"
 
 #include "io/folder/snapshot_series.hpp"
+#include "io/formats/common/file_format.hpp"
+#include "io/formats/text_trajectory.hpp"
 #include "io/output/output_checks.hpp"
-#include "io/support/output_file.hpp"
 #include "sim/model/leader_output.hpp"
 #include "sim/observables/common/particle_fields.hpp"
 
 namespace mote {
-
 namespace {
 
 void keep_group(State& state, const std::vector<int32_t>& tags) {
@@ -29,7 +29,7 @@ void keep_group(State& state, const std::vector<int32_t>& tags) {
 SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path, FolderRecord* record,
                                const RunDescription& run, const SnapshotsConfig& contents,
                                const Archive* checkpoint, bool in_background)
-    : device_(device), path_(path), record_(record), contents_(contents) {
+    : device_(device), path_(path), record_(record), units_(run.units), contents_(contents) {
   const RunDescription written{choose_particles(run.system), run.units, run.resolved_deck};
   with_pieces(written.system, {}, [&] {
     if (contents.format == SnapshotFormat::gadget) {
@@ -40,7 +40,8 @@ SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path
       trajectory_.emplace(path, written, contents, checkpoint);
       if (checkpoint == nullptr) record->note_growing(path, hdf5_signature);
     } else {
-      text_.emplace(path, *record, run.units, contents, checkpoint != nullptr);
+      text_ = open_growing(path, *record, checkpoint != nullptr);
+      has_noted_a_frame_ = !std::filesystem::is_empty(path);
     }
   });
   // Only the main thread may ask the other ranks for their pieces.
@@ -110,7 +111,7 @@ void SnapshotWriter::submit(Replica replica, int64_t step, double time) {
 void SnapshotWriter::save(Archive& checkpoint) {
   drain();
   if (trajectory_) return trajectory_->save(checkpoint);
-  if (text_) return text_->save(checkpoint);
+  if (text_) return Rollback::of_text(path_).save(checkpoint, path_);
   snapshots_.save(checkpoint, path_.parent_path());
 }
 
@@ -145,9 +146,23 @@ void SnapshotWriter::append_to_trajectory(const State& state) {
   record_->note_growing(path_, Rollback::in(saved, path_).witness);
 }
 
+/// Each frame is flushed, so that a job can be watched.
+void SnapshotWriter::append_text(const State& state) {
+  if (!has_noted_a_frame_) record_->begin(path_);
+  write_text_state(*text_, writable_format(path_), *system_, state, units_, contents_);
+  text_->flush();
+  if (!std::exchange(has_noted_a_frame_, true)) record_->note_growing(path_);
+  // Syncing as the file grows leaves little for a checkpoint to wait for.
+  constexpr size_t particles_between_syncs = 1 << 19;
+  unsynced_particles_ += system_->total();
+  if (unsynced_particles_ < particles_between_syncs) return;
+  sync_to_disk(path_);
+  unsynced_particles_ = 0;
+}
+
 void SnapshotWriter::append(const State& state) {
   if (trajectory_) return append_to_trajectory(state);
-  if (text_) return text_->append(*system_, state);
+  if (text_) return append_text(state);
   const std::filesystem::path file = SnapshotSeries(path_.parent_path()).file(std::ssize(snapshots_.lengths));
   record_->write(file, [&] { gadget_.value().write(file, state); });
   snapshots_.lengths.push_back(static_cast<int64_t>(std::filesystem::file_size(file)));

@@ -4,10 +4,11 @@
 #include <mutex>
 #include <thread>
 
+#include "io/folder/folder_record.hpp"
 #include "io/folder/rollback.hpp"
 #include "io/formats/gadget/gadget.hpp"
 #include "io/formats/h5md/h5md.hpp"
-#include "io/output/text_snapshots.hpp"
+#include "io/support/output_file.hpp"
 #include "sim/engine/replica.hpp"
 
 namespace mote {
@@ -46,19 +47,22 @@ class SnapshotWriter {
   void write(State& state);
   void append(const State& state);
   void append_to_trajectory(const State& state);
+  void append_text(const State& state);
 
   Device& device_;
   std::filesystem::path path_;
   FolderRecord* record_;
+  UnitSystem units_;
   SnapshotsConfig contents_;
   std::optional<std::vector<int32_t>> group_;
   System chosen_;  ///< A copy, for a group or for text, since the engine's may change while frames wait.
   const System* system_ = nullptr;        ///< That copy, or the engine's.
   std::optional<H5mdWriter> trajectory_;  ///< One of these three is set, except on a follower.
-  std::optional<TextSnapshots> text_;
+  std::optional<OutputFile> text_;
   std::optional<GadgetWriter> gadget_;
   SnapshotRecord snapshots_;
   bool has_noted_a_frame_ = false;
+  size_t unsynced_particles_ = 0;
   std::array<std::unique_ptr<Frame>, 2> ring_;
   std::array<Named<std::vector<double>>, 2> ring_fields_;
   std::mutex mutex_;

@@ -94,10 +94,10 @@ Document peak_memory(const Device& device) {
 
 const char* precision_name(Precision precision) { return precision == Precision::mixed ? "mixed" : "double"; }
 
-Document describe_force_error(const ForceError& error_check) {
-  Document out = Document::map().add("requested", Document::number(error_check.wanted));
-  out.add("measured", Document::number(error_check.latest)).add("worst", Document::number(error_check.worst));
-  return out.add("sample", Document::integer(error_check.sample));
+Document describe_force_error(const ForceError& force_error) {
+  Document out = Document::map().add("requested", Document::number(force_error.wanted));
+  out.add("measured", Document::number(force_error.latest)).add("worst", Document::number(force_error.worst));
+  return out.add("sample", Document::integer(force_error.sample));
 }
 
 Document read_summary(const std::filesystem::path& folder) {
@@ -141,7 +141,7 @@ Document summarize(const RunResult& result, const RunFacts& facts, RunStatus sta
     all.particle_steps += stage.particle_steps;
   }
   add_timing(out, all);
-  if (facts.error_check) out.add("force_error", describe_force_error(*facts.error_check));
+  if (facts.force_error) out.add("force_error", describe_force_error(*facts.force_error));
   out.add("checkpoint_seconds", Document::number(result.checkpoint_seconds));
   if (facts.ranks != nullptr) out.add("traffic", describe_traffic(*facts.ranks));
   if (Profile* profile = facts.device.profile()) {

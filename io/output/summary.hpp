@@ -16,17 +16,17 @@ struct RunFacts {
   std::string input_files;
   const Device& device;
   Precision precision;
-  std::optional<ForceError> error_check;
+  std::optional<ForceError> force_error;
   const Communicator* ranks = nullptr;
   Named<int64_t> outcomes;  ///< How many copies came to each. Empty without copies.
   std::vector<std::string> warnings;
 };
 
-/// summary.json. `error` is for a run that failed.
+/// Returns the contents of summary.json. `error` is for a run that failed.
 Document summarize(const RunResult& result, const RunFacts& facts, RunStatus status,
                    const std::string& error = "");
 
-Document describe_force_error(const ForceError& error_check);
+Document describe_force_error(const ForceError& force_error);
 
 /// A folder's summary, or null if it has none that can be read.
 Document read_summary(const std::filesystem::path& folder);

@@ -1,8 +1,11 @@
 // The folder of a sweep: a manifest, a subfolder for each job, and a table of results across them.
+//
+// Keeping the table current costs each job a time that does not grow with the sweep: a job notes in a list
+// that it has begun and ended, and only the summaries of listed jobs are read again. Many jobs may do so at
+// once.
 #pragma once
 
 #include "io/deck/sweep.hpp"
-#include "io/folder/folder_record.hpp"
 
 namespace mote {
 
@@ -13,25 +16,10 @@ std::string job_folder_name(int64_t job);
 /// A job's number and parameters, as its summary records them.
 Document describe_job(const Sweep& sweep, int64_t job);
 
-/// Unless `overwrite`, throws InputError if that would give an earlier sweep's jobs other parameters.
-void write_manifest(const std::filesystem::path& folder, FolderRecord& record, const Sweep& sweep,
-                    bool overwrite);
-
 struct FinishedJob {
   Document parameters;
   Named<std::string> figures;  ///< By their columns in the table.
 };
-
-/// What one job's folder says.
-struct JobResult {
-  std::string status;
-  std::string deck;  ///< This and the rest are for a job that is done.
-  FinishedJob finished;
-};
-
-JobResult read_job(const std::filesystem::path& folder, int64_t job, std::string_view row_of_manifest);
-/// As a field of the tables.
-std::string csv_value(const Document& value);
 
 struct SweepResults {
   std::string table;  ///< CSV, with a row for every job of the manifest.
@@ -40,11 +28,22 @@ struct SweepResults {
   Named<std::vector<int64_t>> unfinished;     ///< By status.
   Named<std::vector<int64_t>> deck_variants;  ///< The finished jobs, by the deck that they ran.
 
-  /// Such as "125 of 128 jobs are done; failed: 7; missing: 3-4".
+  /// Returns a line such as "125 of 128 jobs are done; failed: 7; missing: 3-4".
   std::string outline() const;
 };
 
 /// Reads the manifest and each job's summary.
 SweepResults collect_results(const std::filesystem::path& folder);
+
+/// Call it before one job runs, or with no number all. Writes the manifest if need be. Throws InputError if
+/// the tables are someone else's files, or unless `overwrite` if an earlier sweep's jobs would get other
+/// parameters.
+void begin_jobs(const std::filesystem::path& folder, const Sweep& sweep, std::optional<int64_t> job,
+                bool overwrite);
+
+/// Renews the table, and returns all of the results but the figures of finished jobs. In a long sweep a job
+/// may leave that to one that will end later, and returns none.
+std::optional<SweepResults> end_jobs(const std::filesystem::path& folder, const Sweep& sweep,
+                                     std::optional<int64_t> job);
 
 }  // namespace mote

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <set>
 #include <sstream>
@@ -10,12 +11,11 @@
 #include "io/output/run_folder.hpp"
 #include "io/output/summary.hpp"
 #include "io/output/sweep_folder.hpp"
-#include "io/report/stage_charts.hpp"
 #include "io/report/svg_chart.hpp"
-#include "io/report/sweep_charts.hpp"
 #include "io/support/time_series.hpp"
 #include "io/support/yaml.hpp"
 #include "io/version.hpp"
+#include "sim/measure/statistics.hpp"
 #include "sim/observables/common/column_units.hpp"
 #include "sim/text/text_input.hpp"
 
@@ -42,6 +42,156 @@ pre { overflow-x: auto; } svg text { font-size: 12.5px; fill: var(--text); }
 .grid { stroke: var(--faint); } .frame { stroke: var(--text); fill: none; stroke-width: .7; }
 .line { fill: none; stroke-linejoin: round; stroke-linecap: round; } .error { opacity: .5; }
 )";
+
+/// Curves with one title share a chart. The axes are named as columns are.
+struct StageCurve {
+  std::string title, x, y;
+  ChartLine line;
+  bool logarithmic_x = false;
+};
+
+constexpr size_t time_column = 1, stage_column = 2, first_value_column = 3;
+
+/// The rows of one stage, in a table whose columns start with step, time and stage.
+struct StageRows {
+  const TimeSeries& table;
+  size_t first, end;
+
+  std::vector<double> of(size_t column) const {
+    return {table[column].second.data() + first, table[column].second.data() + end};
+  }
+
+  /// The strain that grew most, or else time.
+  size_t driving_column() const {
+    size_t driving = time_column;
+    double largest = 0;
+    for (size_t column = first_value_column; column < table.size(); ++column) {
+      if (!table[column].first.starts_with("strain_")) continue;
+      for (const double strain : of(column)) {
+        // The threshold lies below any real deformation, and above rounding.
+        if (std::abs(strain) > std::max(largest, 1e-12)) {
+          largest = std::abs(strain);
+          driving = column;
+        }
+      }
+    }
+    return driving;
+  }
+
+  void add_curves(const std::string& stage, std::vector<StageCurve>& curves) const {
+    const bool has_abscissa =
+        std::set<std::string>{"r", "k", "lag", "x", "y", "z"}.contains(table[first_value_column].first);
+    const size_t driving = has_abscissa ? first_value_column : driving_column();
+    for (size_t column = first_value_column + (has_abscissa ? 1 : 0); column < table.size(); ++column) {
+      const std::string& name = table[column].first;
+      if (name.ends_with("_error") || name == "origins" || name == "vectors") continue;
+      const bool is_stress = name.starts_with("stress_");
+      const size_t x = has_abscissa || is_stress ? driving : time_column;
+      StageCurve curve{name, table[x].first, is_stress ? "stress" : name, {stage, of(x), of(column)}};
+      if (is_stress && x != time_column) curve.title += " against " + curve.x;
+      if (column + 1 < table.size() && table[column + 1].first == name + "_error")
+        curve.line.error = of(column + 1);
+      curve.logarithmic_x = curve.x == "lag" && end - first > 2;
+      // The lag zero has no place on that axis.
+      if (curve.logarithmic_x && curve.line.x.front() == 0) curve.line.y.front() = std::nan("");
+      curves.push_back(std::move(curve));
+    }
+  }
+};
+
+/// Gives each quantity a curve for each stage: against the distance, wave number, lag or strain if the table
+/// has one, and otherwise against time. A stage with an empty name goes by its number.
+std::vector<StageCurve> stage_curves(const TimeSeries& table, std::span<const std::string> stage_names) {
+  const std::vector<double>& stages = table[stage_column].second;
+  std::vector<StageCurve> curves;
+  for (size_t first = 0, end = 1; first < stages.size(); first = end++) {
+    while (end < stages.size() && stages[end] == stages[first]) ++end;
+    const double stage = stages[first];
+    const bool is_known = stage >= 0 && stage < static_cast<double>(stage_names.size());
+    const std::string name = is_known ? stage_names[static_cast<size_t>(stage)] : "";
+    StageRows{table, first, end}.add_curves(name.empty() ? fmt::format("stage {}", stage) : name, curves);
+  }
+  return curves;
+}
+
+constexpr std::string_view mean_suffix = "_mean";
+
+/// A number, and its unit if it has one.
+std::pair<std::optional<double>, std::string> amount_of(const FinishedJob& job, size_t variable) {
+  const std::string& text = job.parameters.items.at(variable).scalar;
+  const size_t space = std::min(text.find(' '), text.size());
+  return {parse_real(text.substr(0, space)), text.substr(std::min(space + 1, text.size()))};
+}
+
+bool suits_an_axis(std::span<const FinishedJob> jobs, size_t variable) {
+  std::set<double> values;
+  for (const FinishedJob& job : jobs) {
+    const auto [value, unit] = amount_of(job, variable);
+    if (!value || !std::isfinite(*value) || unit != amount_of(jobs.front(), variable).second) return false;
+    values.insert(*value);
+  }
+  return values.size() > 1;
+}
+
+std::string line_name_of(const FinishedJob& job, size_t axis) {
+  Document others = Document::map();
+  for (size_t variable = 0; variable < job.parameters.keys.size(); ++variable) {
+    if (variable != axis && job.parameters.keys[variable] != "seed")
+      others.add(job.parameters.keys[variable], job.parameters.items[variable]);
+  }
+  return others.keys.empty() ? "" : to_inline_yaml(others);
+}
+
+struct SweepPoint {
+  Spread seeds;
+  double own_error = NAN;  ///< For a lone job.
+};
+
+ChartLine line_through(const std::string& name, const std::map<double, SweepPoint>& points) {
+  ChartLine line{name};
+  for (const auto& [x, point] : points) {
+    const Estimate estimate = point.seeds.estimate();
+    line.x.push_back(x);
+    line.y.push_back(estimate.mean);
+    line.error.push_back(estimate.samples > 1 ? estimate.error : point.own_error);
+  }
+  return line;
+}
+
+/// Charts each mean against the first variable that takes several numbers, apart from the seed. Jobs that
+/// differ only in their seeds are averaged, and each combination of the other variables has a line.
+Named<Chart> sweep_charts(std::span<const FinishedJob> jobs, std::optional<UnitSystem> units) {
+  if (jobs.empty()) return {};
+  const std::vector<std::string>& variables = jobs.front().parameters.keys;
+  size_t axis = 0;
+  while (axis < variables.size() && (variables[axis] == "seed" || !suits_an_axis(jobs, axis))) ++axis;
+  if (axis == variables.size()) return {};
+
+  Named<Named<std::map<double, SweepPoint>>> figures;
+  for (const FinishedJob& job : jobs) {
+    const std::string line = line_name_of(job, axis);
+    for (size_t index = 0; index + 1 < job.figures.size(); ++index) {
+      const auto& [column, text] = job.figures[index];
+      const std::optional<double> mean = parse_real(text);
+      if (!mean || !column.ends_with(mean_suffix)) continue;
+      auto& lines = entry_for(figures, column.substr(0, column.size() - mean_suffix.size()));
+      SweepPoint& point = entry_for(lines, line)[amount_of(job, axis).first.value_or(0)];
+      point.seeds.add(*mean);
+      point.own_error = parse_real(job.figures[index + 1].second).value_or(NAN);
+      if (lines.size() > most_chart_lines) lines.pop_back();
+    }
+  }
+
+  const std::string unit = amount_of(jobs.front(), axis).second;
+  Named<Chart> charts;
+  for (const auto& [figure, lines] : figures) {
+    Chart chart{label_of(figure, std::nullopt) + " against " + variables[axis],
+                variables[axis] + (unit.empty() ? "" : " (" + unit + ")"), label_of(figure, units)};
+    for (const auto& [name, points] : lines) chart.lines.push_back(line_through(name, points));
+    charts.emplace_back(chart.title, chart);
+  }
+  return charts;
+}
 
 bool is_error_bar(const TimeSeries& table, size_t column) {
   return table[column].first == table[column - 1].first + "_error";
@@ -76,7 +226,7 @@ class Charts {
     }
   }
 
-  /// They come first, in the units of the last run that was added.
+  /// A sweep's charts come first, in the units of the last run that was added.
   void add_results(const SweepResults& results) {
     Named<Chart> charts = sweep_charts(results.finished, units_);
     if (!charts.empty()) files_.emplace(files_.begin(), results_name, std::move(charts));
@@ -106,7 +256,7 @@ class Charts {
     return chart;
   }
 
-  /// One line for each value of the key's column, of which at most this many are taken, evenly spread.
+  /// Adds a line for each value of the key's column, or for `most` of them, evenly spread.
   void add_families(const TimeSeries& table, size_t key, size_t x, size_t most) {
     std::map<double, std::vector<size_t>> rows;
     for (size_t row = 0; row < table[key].second.size(); ++row) {
@@ -114,12 +264,12 @@ class Charts {
     }
     const size_t count = std::min(most, rows.size());
     for (size_t pick = 0; pick < count; ++pick) {
-      const auto& [value, members] =
+      const auto& [value, family] =
           *std::next(rows.begin(), pick * (rows.size() - 1) / std::max<size_t>(count - 1, 1));
       for (size_t column = 3; column < table.size(); ++column) {
         if (is_error_bar(table, column)) continue;
         ChartLine line{fmt::format("{} {:.9g}", table[key].first, value)};
-        for (const size_t row : members) {
+        for (const size_t row : family) {
           line.x.push_back(table[x].second[row]);
           line.y.push_back(table[column].second[row]);
         }

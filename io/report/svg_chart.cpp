@@ -31,25 +31,25 @@ struct Scale {
     }
   }
 
-  /// Gives room to a constant, and leaves this share free at each end.
-  void pad(double share) {
+  /// Gives room to a constant, and leaves this fraction free at each end.
+  void pad(double fraction) {
     if (low > high) low = high = 1;
     if (logarithmic) {
-      const double factor = high > low ? std::pow(high / low, share) : 2;
+      const double factor = high > low ? std::pow(high / low, fraction) : 2;
       low /= factor;
       high *= factor;
       return;
     }
     const double size = std::max(std::abs(low), std::abs(high));
-    const double margin = high - low > 1e-14 * size ? share * (high - low) : size > 0 ? 0.05 * size : 1;
+    const double margin = high - low > 1e-14 * size ? fraction * (high - low) : size > 0 ? 0.05 * size : 1;
     low -= margin;
     high += margin;
   }
 
   double place(double value) const {
-    const double share =
+    const double fraction =
         logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
-    return start + share * (end - start);
+    return start + fraction * (end - start);
   }
 };
 
@@ -78,7 +78,7 @@ std::string path_of(const ChartLine& line, const Scale& x, const Scale& y) {
   return path;
 }
 
-/// At most about a hundred, cut off at the frame.
+/// Draws at most about a hundred error bars, cut off at the frame.
 std::string error_bars_of(const ChartLine& line, const Scale& x, const Scale& y) {
   std::string path;
   for (size_t i = 0; i < line.error.size(); i += line.error.size() / 100 + 1) {

@@ -22,7 +22,7 @@ class Batch final : public RunListener {
     try {
       if (ranks() != nullptr) ranks()->traffic = {};
       assemble(chosen);
-      attach_replica();
+      attach_replicas();
       if (simulation_->run(*this, one_stage ? RunExtent::one_stage_and_retire : RunExtent::all_stages))
         return true;
       progress_.reset();
@@ -46,7 +46,7 @@ class Batch final : public RunListener {
 
   void on_sample(Replica replica, const Sample& sample) override {
     job_of(replica).tables().add_sample(copy_of(replica), sample);
-    for (const auto& live_viewer : live_viewers_of(replica.index())) live_viewer->on_log_row(sample);
+    for (const auto& viewer : live_viewers_of(replica.index())) viewer->on_log_row(sample);
   }
   void on_snapshot(Replica replica, TimePoint now) override {
     job_of(replica).files(copy_of(replica)).add_snapshot(replica, now);
@@ -79,17 +79,17 @@ class Batch final : public RunListener {
   }
 
   bool wants_look(int32_t replica) override {
-    return std::ranges::any_of(live_viewers_of(replica), [](const std::unique_ptr<LiveViewer>& live_viewer) {
-      return live_viewer->wants_look() || live_viewer->pace() != LiveViewer::Pace::run;
+    return std::ranges::any_of(live_viewers_of(replica), [](const std::unique_ptr<LiveViewer>& viewer) {
+      return viewer->wants_look() || viewer->pace() != LiveViewer::Pace::run;
     });
   }
 
   bool on_look(Replica replica, const Sample& sample) override {
     while (true) {
       LiveViewer::Pace pace = LiveViewer::Pace::run;
-      for (const auto& live_viewer : live_viewers_of(replica.index())) {
-        if (live_viewer->wants_look()) live_viewer->look(sample);
-        pace = std::max(pace, live_viewer->pace());
+      for (const auto& viewer : live_viewers_of(replica.index())) {
+        if (viewer->wants_look()) viewer->look(sample);
+        pace = std::max(pace, viewer->pace());
       }
       // A paused run still obeys signals and its wall time.
       if (pace != LiveViewer::Pace::hold || !setting_.stop.reason(2 * times_.seconds).empty())
@@ -109,8 +109,8 @@ class Batch final : public RunListener {
     if (std::chrono::duration<double>(now - times_.last).count() >= checkpoint_interval_)
       return Request::checkpoint;
     for (const auto& [replica, live_viewers] : live_viewers_) {
-      for (const auto& live_viewer : live_viewers) {
-        if (live_viewer->wants_look()) return Request::look;
+      for (const auto& viewer : live_viewers) {
+        if (viewer->wants_look()) return Request::look;
       }
     }
     return Request::none;
@@ -123,7 +123,7 @@ class Batch final : public RunListener {
     std::erase_if(saved, [&](int32_t replica) { return !jobs.contains(slots_[replica].job); });
     save(saved);
     for (Job* job : jobs) job->checkpoint();
-    for (const int32_t replica : saved) slots_[replica].member().saved.reset();
+    for (const int32_t replica : saved) slots_[replica].replica().saved.reset();
     last_progress_ = Clock::now();
     if (jobs.size() < open_jobs().size()) return;
     times_ = {last_progress_, std::chrono::duration<double>(last_progress_ - started).count()};
@@ -140,7 +140,7 @@ class Batch final : public RunListener {
     std::vector<int32_t> to_save(replicas.begin(), replicas.end());
     std::erase_if(to_save, [&](int32_t replica) { return staying[slots_[replica].job] == 0; });
     save(to_save);
-    for (const int32_t replica : replicas) leave(simulation_->progress(replica));
+    for (const int32_t replica : replicas) retire(simulation_->progress(replica));
   }
 
   void on_failure(int32_t replica, const std::exception_ptr& error) override {
@@ -153,9 +153,9 @@ class Batch final : public RunListener {
     } catch (const std::exception& caught) {
       const auto* blow_up = dynamic_cast<const BlowUp*>(&caught);
       if (blow_up != nullptr && can_lose_a_copy(*slot.job)) return lose(replica, *blow_up);
-      if (blow_up != nullptr && slot.job->members().size() > 1)
+      if (blow_up != nullptr && slot.job->replicas().size() > 1)
         throw BlowUp(blow_up->step(), "copy " + std::to_string(slot.copy) + ": " + blow_up->what());
-      if (slot.job->members().size() > 1) throw;
+      if (slot.job->replicas().size() > 1) throw;
       slot.job->fail(caught);
     }
   }
@@ -182,15 +182,15 @@ class Batch final : public RunListener {
     std::vector<std::shared_ptr<const System>> systems;
     std::vector<ReplicaArchives::Item> archives;
     for (const ReplicaSlot slot : slots_) {
-      JobReplica& member = slot.member();
-      member.status = JobReplica::Status::in_engine;
-      if (member.saved) archives.push_back({static_cast<int32_t>(configs.size()), *member.saved});
-      configs.push_back(member.deck.config());
-      systems.push_back(member.system);
+      JobReplica& replica = slot.replica();
+      replica.status = JobReplica::Status::in_engine;
+      if (replica.saved) archives.push_back({static_cast<int32_t>(configs.size()), *replica.saved});
+      configs.push_back(replica.deck.config());
+      systems.push_back(replica.system);
       checkpoint_interval_ =
           std::min(checkpoint_interval_, configs.back().output.checkpoint.every_wall.seconds);
     }
-    const JobReplica& first = slots_.front().member();
+    const JobReplica& first = slots_.front().replica();
     order_followers(Task::run, chosen, first.saved ? &*first.saved : nullptr);
     first.deck.locating_errors(
         [&] { simulation_.emplace(*chosen.device, std::move(configs), systems, chosen.engine_options()); });
@@ -201,7 +201,7 @@ class Batch final : public RunListener {
                       setting_.options.quiet);
   }
 
-  void attach_replica() {
+  void attach_replicas() {
     for (const int32_t index : simulation_->active()) {
       const ReplicaSlot slot = slots_[index];
       const Replica replica(simulation_->engine(), index);
@@ -211,7 +211,7 @@ class Batch final : public RunListener {
       LiveViewers& live_viewers = live_viewers_[index];
       live_viewers.push_back(std::make_unique<LivePublisher>(replica, slot.job->folder().path()));
       if (setting_.window != nullptr)
-        live_viewers.push_back(setting_.window->attach(replica, slot.member().deck.config()));
+        live_viewers.push_back(setting_.window->attach(replica, slot.replica().deck.config()));
     }
   }
 
@@ -243,7 +243,7 @@ class Batch final : public RunListener {
     if (replicas.empty()) return;
     std::vector<ReplicaArchives::Item> archives;
     for (const int32_t replica : replicas) {
-      archives.push_back({replica, slots_[replica].member().saved.emplace()});
+      archives.push_back({replica, slots_[replica].replica().saved.emplace()});
       save_labels(archives.back().archive, simulation_->engine().system(replica));
     }
     simulation_->persist({static_cast<int32_t>(slots_.size()), archives});
@@ -252,23 +252,23 @@ class Batch final : public RunListener {
 
   void note_results(std::span<const int32_t> replicas) {
     for (const int32_t replica : replicas)
-      slots_[replica].member().result = simulation_->progress(replica).result();
+      slots_[replica].replica().result = simulation_->progress(replica).result();
   }
 
-  void leave(const ReplicaProgress& progress) {
+  void retire(const ReplicaProgress& progress) {
     const int32_t replica = progress.replica().index();
     const ReplicaSlot slot = slots_[replica];
-    for (const auto& live_viewer : live_viewers_of(replica)) {
-      if (progress.is_finished()) live_viewer->on_end(progress.now().step, progress.now().time);
+    for (const auto& viewer : live_viewers_of(replica)) {
+      if (progress.is_finished()) viewer->on_end(progress.now().step, progress.now().time);
     }
     live_viewers_.erase(replica);
-    slot.member().status = JobReplica::Status::waiting;
+    slot.replica().status = JobReplica::Status::waiting;
     if (!progress.is_finished()) return;
     if (slot.job->pending() == 1) progress_->clear();
     try {
       slot.job->finish(slot.copy, progress, simulation_->engine().force_error());
     } catch (const std::exception& error) {
-      if (slot.job->members().size() > 1 || ranks() != nullptr) throw;
+      if (slot.job->replicas().size() > 1 || ranks() != nullptr) throw;
       slot.job->fail(error);
     }
   }
@@ -276,7 +276,7 @@ class Batch final : public RunListener {
   /// A replica's progress knows only where its last advance ended, which depends on the rest of the batch.
   void lose(int32_t replica, const BlowUp& error) {
     const ReplicaSlot slot = slots_[replica];
-    RunResult& result = slot.member().result;
+    RunResult& result = slot.replica().result;
     result.step = error.step();
     const StageClock& clock = simulation_->progress(replica).clock();
     if (!clock.is_adaptive) result.time = clock.time_at(error.step());
@@ -296,7 +296,7 @@ class Batch final : public RunListener {
     progress_.reset();
     if (simulation_) note_results(simulation_->active());
     for (const ReplicaSlot slot : slots_) {
-      if (slot.member().status == JobReplica::Status::in_engine || slot.job->members().size() > 1 ||
+      if (slot.replica().status == JobReplica::Status::in_engine || slot.job->replicas().size() > 1 ||
           ranks() != nullptr)
         slot.job->fail(error);
     }

@@ -8,16 +8,16 @@ struct ReplicaSlot {
   Job* job;
   int64_t copy;
 
-  JobReplica& member() const { return job->members()[copy]; }
+  JobReplica& replica() const { return job->replicas()[copy]; }
 };
 
-/// Kept from one batch to the next.
+/// The times of checkpoints are kept from one batch to the next.
 struct CheckpointTimes {
   std::chrono::steady_clock::time_point last = std::chrono::steady_clock::now();
-  double seconds = 0;  ///< That one takes.
+  double seconds = 0;  ///< How long a checkpoint takes.
 };
 
-/// Steps members that stand at the same point as the replicas of one engine, until each has finished, has
+/// Steps replicas in one engine, from a point that they have all reached, until each has finished, has
 /// failed, or has been saved to go on in another batch. With `one_stage`, none goes past the present stage. A
 /// checkpoint by the clock or a stop is for all of `jobs`. Returns false after a stop. Errors go to the jobs.
 bool run_batch(std::span<const ReplicaSlot> slots, bool one_stage, std::span<const std::unique_ptr<Job>> jobs,

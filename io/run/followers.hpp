@@ -2,8 +2,8 @@
 #pragma once
 
 #include "io/deck/deck.hpp"
+#include "io/job/device_choice.hpp"
 #include "io/job/messages.hpp"
-#include "io/job/run_options.hpp"
 #include "io/job/set_up.hpp"
 #include "sim/engine/engine.hpp"
 
@@ -20,12 +20,12 @@ Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, SetU
 
 enum class Task { run, forces };
 
-/// Has them build the same engine for it. `saved` may be null.
+/// Has the followers build the same engine as the leader, and restore it from `saved` if that is given.
 void order_followers(Task task, const ChosenDevice& chosen, const Archive* saved = nullptr);
-/// Ends them, and after an error this process too.
+/// Ends the followers, and after an error this process too.
 void dismiss_followers(Communicator& ranks, ExitStatus status);
 
-/// All that a rank other than the leader does.
+/// Carries out the leader's orders until there are no more. Every other rank does only this.
 void follow(Communicator& ranks);
 
 struct Evaluation {
@@ -33,7 +33,7 @@ struct Evaluation {
   std::vector<std::string> warnings;
 };
 
-/// Every rank's part in `mote forces`. The leader may pass `write`, which gets forces in place of
+/// Every rank calls this for `mote forces`. The leader may pass `write`, which gets forces in place of
 /// accelerations, and the energies.
 Evaluation evaluate_once(Engine& engine, const std::function<void(const State&)>& write = {});
 

@@ -34,25 +34,25 @@ JobPlan::JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path 
   warnings = std::move(setup.warnings);
   print_warnings(warnings, label);
   const int64_t copies = config().copies.value_or(1);
-  members.reserve(copies);
-  members.push_back(
+  replicas.reserve(copies);
+  replicas.push_back(
       {config().copies ? deck.copy(0) : deck, std::make_shared<const System>(std::move(setup.system))});
-  for (int64_t copy = 1; copy < copies; ++copy) members.push_back(copy_of(deck, copy, members.front()));
+  for (int64_t copy = 1; copy < copies; ++copy) replicas.push_back(copy_of(deck, copy, replicas.front()));
 
-  const System& first = *members.front().system;
+  const System& first = *replicas.front().system;
   obstacle = obstacle_to_sharing(config(), first);
-  const auto suits = [&](const JobReplica& member) {
-    return can_share_launches(config(), first, *member.system);
+  const auto suits = [&](const JobReplica& replica) {
+    return can_share_launches(config(), first, *replica.system);
   };
-  if (obstacle.empty() && !std::all_of(members.begin() + 1, members.end(), suits))
+  if (obstacle.empty() && !std::all_of(replicas.begin() + 1, replicas.end(), suits))
     obstacle = "systems with different counts, groups or topologies";
   if (obstacle.empty()) shared_settings = mote::shared_settings(config());
 }
 
 bool JobPlan::can_share_launches_with(const JobPlan& other) const {
   return obstacle.empty() && other.obstacle.empty() && !config().tempers() &&
-         members.size() == other.members.size() && shared_settings == other.shared_settings &&
-         can_share_launches(config(), *members.front().system, *other.members.front().system);
+         replicas.size() == other.replicas.size() && shared_settings == other.shared_settings &&
+         can_share_launches(config(), *replicas.front().system, *other.replicas.front().system);
 }
 
 }  // namespace mote

@@ -14,7 +14,7 @@ struct JobReplica {
   Deck deck;
   std::shared_ptr<const System> system;
   Status status = Status::waiting;
-  std::optional<Archive> saved;  ///< From where it goes on, once it has begun.
+  std::optional<Archive> saved;  ///< The state to go on from, once it has begun.
   RunResult result;
   std::string error;
 
@@ -23,22 +23,22 @@ struct JobReplica {
 
 /// A deck with its systems built, before it has a device or has touched its folder.
 struct JobPlan {
-  /// `place` describes it in a sweep, for the summary, and `label` begins its messages. Throws InputError.
+  /// `sweep_place` describes the job in its summary, and `prefix` begins its messages. Throws InputError.
   JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path folder, Document sweep_place = {},
           std::string prefix = "");
 
   const Config& config() const { return deck.config(); }
-  /// Of all its members.
-  int64_t particles() const { return std::ssize(members) * members.front().system->total(); }
+  /// Counts the particles of all replicas.
+  int64_t particles() const { return std::ssize(replicas) * replicas.front().system->total(); }
   bool can_share_launches_with(const JobPlan& other) const;
 
   Deck deck;
   std::filesystem::path out;
   Document place;
   std::string label;
-  std::vector<JobReplica> members;
-  std::vector<std::string> warnings;  ///< From building them.
-  std::string obstacle;               ///< To its members' sharing launches, if there is one.
+  std::vector<JobReplica> replicas;
+  std::vector<std::string> warnings;  ///< From building the systems.
+  std::string obstacle;               ///< What keeps the replicas from sharing launches.
   std::string shared_settings;
 };
 

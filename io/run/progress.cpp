@@ -38,31 +38,31 @@ void Progress::update(const ReplicaProgress& progress, TimePoint time_point) {
   begin_stage_at(clocks_, progress.stage(), {progress.clock().first_step, progress.clock().first_time});
   const std::optional<int64_t> steps = total_steps(clocks_);
   const std::string& stage = progress.reports().back().name;
-  const double share = share_done(clocks_, time_point);
+  const double done = share_done(clocks_, time_point);
   const auto smooth = [&](double& rate, double change) {
     rate += (has_drawn_ ? 0.2 : 1) * (change / elapsed.count() - rate);
   };
   smooth(steps_per_second_, static_cast<double>(time_point.step - last_.step));
-  smooth(share_per_second_, share - share_done(clocks_, last_));
+  smooth(done_per_second_, done - share_done(clocks_, last_));
   last_shown_ = now;
   last_ = time_point;
 
   const std::string left =
-      share_per_second_ > 0 ? describe_duration((1 - share) / share_per_second_) : "some time";
+      done_per_second_ > 0 ? describe_duration((1 - done) / done_per_second_) : "some time";
   const std::string figures =
       steps ? fmt::format("{:.3g} particle-steps/s, {} left",
                           steps_per_second_ * static_cast<double>(particles_), left)
             : fmt::format("time {:.6g}, {:.3g} steps/s, {} left", time_point.time, steps_per_second_, left);
   if (!on_terminal_) {
     fmt::print(stderr, "stage {}: step {}{} ({:.0f}%), {}\n", stage, time_point.step,
-               steps ? fmt::format(" of {}", *steps) : "", 100 * share, figures);
+               steps ? fmt::format(" of {}", *steps) : "", 100 * done, figures);
     interval_ = std::min<std::chrono::duration<double>>(2 * interval_, std::chrono::minutes(1));
     return;
   }
   constexpr size_t width = 20;
-  std::string bar(static_cast<size_t>(share * width), '#');
+  std::string bar(static_cast<size_t>(done * width), '#');
   bar.resize(width, '-');
-  const std::string line = fmt::format("[{}] {:3.0f}%  {}, stage {}", bar, 100 * share, figures, stage);
+  const std::string line = fmt::format("[{}] {:3.0f}%  {}, stage {}", bar, 100 * done, figures, stage);
   fmt::print(stderr, "\r{}\033[K", line.substr(0, terminal_columns() - 1));
   has_drawn_ = true;
 }

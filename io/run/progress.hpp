@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <string>
 
 #include "sim/run/replica_progress.hpp"
 
@@ -29,7 +28,7 @@ class Progress {
   std::chrono::duration<double> interval_;
   Clock::time_point last_shown_ = Clock::now();
   TimePoint last_;
-  double share_per_second_ = 0;
+  double done_per_second_ = 0;  ///< As a fraction of the run.
   double steps_per_second_ = 0;
 };
 

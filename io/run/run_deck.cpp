@@ -1,10 +1,11 @@
 #include "io/run/run_deck.hpp"
+
 #include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "io/job/messages.hpp"
 #include "io/output/output_checks.hpp"
-#include "io/output/results_table.hpp"
+#include "io/output/sweep_folder.hpp"
 #include "io/run/job_group.hpp"
 #include "io/support/yaml.hpp"
 #include "sim/base/names.hpp"
@@ -34,7 +35,7 @@ double walltime_of(const RunOptions& options) {
     // These are what squeue prints for a job with no limit.
     if (options.walltime.empty() || same_name(options.walltime, "unlimited") ||
         same_name(options.walltime, "infinite"))
-      return std::numeric_limits<double>::infinity();
+      return INFINITY;
     // To Slurm a bare whole number is minutes.
     const bool is_bare = options.walltime.find_first_not_of("0123456789") == std::string::npos;
     return parse_wall_time(options.walltime + (is_bare ? " min" : ""));
@@ -92,9 +93,8 @@ class JobQueue {
     constexpr int64_t enough_particles = 1 << 20;
     const bool runs_alone = !plan.obstacle.empty() || plan.config().tempers() || ranks() != nullptr;
     particles_ += plan.particles();
-    const auto group = std::find_if(groups_.begin(), groups_.end(), [&](const Group& held) {
-      return held.plans.front().can_share_launches_with(plan);
-    });
+    const auto group = std::ranges::find_if(
+        groups_, [&](const Group& held) { return held.plans.front().can_share_launches_with(plan); });
     (group != groups_.end() ? *group : groups_.emplace_back(Group{job})).plans.push_back(std::move(plan));
     if (++jobs_ >= setting_.options.batch || particles_ >= enough_particles || runs_alone) run_all();
   }

@@ -46,14 +46,11 @@ void RunTables::add_rows(int64_t copy, size_t observable, TimePoint now, const R
 
 void RunTables::add_mergers(int64_t copy, TimePoint now, std::span<const Merger> mergers) {
   for (const Merger& merger : mergers) {
-    write(files_.size() - 1, copy,
-          {now.step,
-           now.time,
-           0,
-           {{"id", static_cast<double>(merger.survivor)},
-            {"absorbed", static_cast<double>(merger.absorbed)},
-            {"mass", merger.mass},
-            {"radius", merger.radius}}});
+    const Named<double> row = {{"id", static_cast<double>(merger.survivor)},
+                               {"absorbed", static_cast<double>(merger.absorbed)},
+                               {"mass", merger.mass},
+                               {"radius", merger.radius}};
+    write(files_.size() - 1, copy, {now.step, now.time, 0, row});
   }
   flush();
 }

@@ -3,8 +3,6 @@
 #include "io/output/log_writer.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/snapshot_writer.hpp"
-#include "io/run/job_plan.hpp"
-#include "io/run/viewers.hpp"
 #include "sim/run/run_listener.hpp"
 
 namespace mote {
@@ -23,7 +21,7 @@ class RunTables {
 
   void flush();
   void save(Archive& checkpoint);
-  /// Puts them on the disk.
+  /// Puts the tables on the disk.
   void close();
 
  private:

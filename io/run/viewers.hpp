@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+
 #include "io/job/stop_requests.hpp"
 #include "sim/view/live_viewer.hpp"
 
@@ -30,10 +31,10 @@ class RunPictures {
   virtual std::optional<std::string> finish(bool with_movie) = 0;
 };
 
-/// What makes them. It lies above this layer, with the renderer.
+/// The command line supplies these functions, since `io` may not include the renderer.
 struct Viewers {
   std::unique_ptr<RunWindow> (*open_window)(const std::string& name);
-  /// It gives null if the deck renders nothing.
+  /// This function returns null if the deck renders nothing.
   std::unique_ptr<RunPictures> (*make_pictures)(Replica replica, const Config& config,
                                                 const std::filesystem::path& folder, bool quiet);
 };

@@ -12,12 +12,12 @@ class CudaTransfer {
 
   /// Whether the buffer is on the same GPU, so that the bytes need not pass through the host.
   virtual bool is_direct() const = 0;
-  /// Only if direct. Returns once the source may be reused.
+  /// The transfer must be direct. Returns once the source may be reused.
   virtual void copy_to_buffer(std::span<const float> source) = 0;
   virtual void copy_to_host(std::span<const float> source, float* target) = 0;
 };
 
-/// For a buffer of the current context, which must keep its size while the transfer lives. Throws RunError.
+/// The buffer is the current context's, and must keep its size while the transfer lives. Throws RunError.
 std::unique_ptr<CudaTransfer> make_cuda_transfer(unsigned buffer);
 
 }  // namespace mote

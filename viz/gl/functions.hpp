@@ -29,7 +29,7 @@ MOTE_GL_FUNCTIONS(MOTE_GL_DECLARE)
 
 using AnyFunction = void (*)();
 
-/// For the context that is current on this thread.
+/// Loads the functions of the context that is current on this thread.
 void load_functions(const std::function<AnyFunction(const char*)>& find);
 
 /// Throws RunError if any call has failed since the last check.

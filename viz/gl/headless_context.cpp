@@ -25,7 +25,7 @@ struct Egl {
   MOTE_IMPORT(eglMakeCurrent);
   MOTE_IMPORT(eglReleaseThread);
 
-  /// Null if no driver has it.
+  /// Returns null if no driver has the extension.
   template <class Pointer>
   Pointer extension(const char* name) const {
     return reinterpret_cast<Pointer>(eglGetProcAddress(name));
@@ -55,7 +55,7 @@ std::vector<EGLDeviceEXT> devices_best_first() {
     // A card that CUDA_VISIBLE_DEVICES hides may be another job's, so it is the last resort.
     return attribute(device, EGL_CUDA_DEVICE_NV, &ordinal) == EGL_FALSE ? 3 : ordinal == 0 ? 0 : 1;
   };
-  std::stable_sort(devices.begin(), devices.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
+  std::ranges::stable_sort(devices, [&](auto a, auto b) { return rank(a) < rank(b); });
   return devices;
 }
 

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <string>
-#include <vector>
 
 #include "viz/gl/objects.hpp"
 
@@ -22,7 +21,7 @@ class Program {
   Program& operator=(const Program&) = delete;
   ~Program() { DeleteProgram(id_); }
 
-  /// Comes before the uniforms.
+  /// This call must come before the uniforms are set.
   Program& use();
   Program& set(const char* name, int value);
   Program& set(const char* name, double value);

@@ -9,9 +9,9 @@
 namespace mote {
 
 struct FrameContext {
-  const SceneInfo& scene_info;
+  const SceneInfo& scene;
   const ViewConfig& view;
-  const ViewFrame& moment;  ///< Without its columns.
+  const ViewFrame& view_frame;  ///< Without its columns.
   const ParticleBuffer& particles;
   const gl::Texture& palette;
   const gl::Texture& style_table;
@@ -26,7 +26,7 @@ struct FrameContext {
   bool has_sticks = false;
 
   bool shows_structures() const { return coloring == "cna"; }
-  bool shows_box() const { return view.box && moment.box; }
+  bool shows_box() const { return view.box && view_frame.box; }
   /// Starts to use a program, with the uniforms of common.glsl for a target of this size.
   gl::Program& use(gl::Program& program, PictureSize size) const;
 };

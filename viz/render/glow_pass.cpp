@@ -6,7 +6,7 @@
 
 namespace mote {
 
-void GlowPass::draw(const FrameContext& frame_context, const gl::Target& picture) {
+void GlowPass::draw(const FrameContext& context, const gl::Target& picture) {
   constexpr int coarsest_pixels = 12;
   size_t depth = 0;
   for (PictureSize size = picture.size(); depth < 2 || size.shorter() >= coarsest_pixels; ++depth) {
@@ -17,30 +17,29 @@ void GlowPass::draw(const FrameContext& frame_context, const gl::Target& picture
   }
 
   const PictureSize size = picture.size();
-  const bool shows_density = frame_context.coloring == surface_density;
-  const double pixel_area = square(2 / (frame_context.camera.scale * size.shorter()));
-  const double light_unit = shows_density
-                                ? frame_context.scene_info.mean_mass
-                                : std::exp2(frame_context.view.exposure) / frame_context.ordinary_light;
+  const bool shows_density = context.coloring == surface_density;
+  const double pixel_area = square(2 / (context.camera.scale * size.shorter()));
+  const double light_unit =
+      shows_density ? context.scene.mean_mass : std::exp2(context.view.exposure) / context.ordinary_light;
   levels_.front().light.clear();
   {
     const gl::Enabled blending(GL_BLEND);
     const gl::Enabled sizes(GL_PROGRAM_POINT_SIZE);
     gl::BlendFunc(GL_ONE, GL_ONE);
-    frame_context.use(stars_, size).set("blur_pixels", std::max(0.6, size.shorter() / 1600.0));
-    stars_.set("light_per_pixel", light_unit / pixel_area * frame_context.moment.stride)
+    context.use(stars_, size).set("blur_pixels", std::max(0.6, size.shorter() / 1600.0));
+    stars_.set("light_per_pixel", light_unit / pixel_area * context.view_frame.stride)
         .set("is_white", shows_density ? 1 : 0);
-    frame_context.particles.draw();
+    context.particles.draw();
   }
   for (size_t level = 1; level < depth; ++level) {
     halving_.use().set("finer", levels_[level - 1].light.texture()).fill(levels_[level].light);
   }
 
-  const double by_count = std::clamp(0.15 * std::log10(frame_context.scene_info.count) - 0.2, 0.2, 0.8);
-  const double smoothing = frame_context.view.smoothing.value_or(shows_density ? 1 : by_count);
+  const double by_count = std::clamp(0.15 * std::log10(context.scene.count) - 0.2, 0.2, 0.8);
+  const double smoothing = context.view.smoothing.value_or(shows_density ? 1 : by_count);
   for (size_t level = depth - 1; level-- > 0;) {
     const Level& coarser = levels_[level + 1];
-    frame_context.use(joining_, size).set("level", levels_[level].light.texture());
+    context.use(joining_, size).set("level", levels_[level].light.texture());
     joining_.set("coarser", level + 2 == depth ? coarser.light.texture() : coarser.joined.texture());
     joining_.set("pixels_in_texel", std::pow(4.0, level)).set("is_finest", level == 0 ? 1 : 0);
     // Most of a lone body's light is either in its point or spread far: a middling blur would look like fog.

@@ -8,7 +8,7 @@ namespace mote {
 
 class GlowPass {
  public:
-  void draw(const FrameContext& frame_context, const gl::Target& picture);
+  void draw(const FrameContext& context, const gl::Target& picture);
 
  private:
   struct Level {

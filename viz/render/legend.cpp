@@ -12,34 +12,34 @@ namespace {
 /// Lengths in here are in heights of a line of text.
 class Annotations {
  public:
-  explicit Annotations(const FrameContext& frame_context)
-      : frame_context_(frame_context),
+  explicit Annotations(const FrameContext& context)
+      : context_(context),
         width_(ImGui::GetIO().DisplaySize.x / em_),
         height_(ImGui::GetIO().DisplaySize.y / em_) {}
 
   void add_box() {
     const double unit = std::min(width_, height_) / 2;
-    for (const auto& [from, to] : frame_context_.camera.visible_edges(frame_context_.moment.box.value())) {
+    for (const auto& [from, to] : context_.camera.visible_edges(context_.view_frame.box.value())) {
       line(width_ / 2 + from.x * unit, height_ / 2 - from.y * unit, width_ / 2 + to.x * unit,
            height_ / 2 - to.y * unit, paint_of(ink_, 90));
     }
   }
 
   void add_time() {
-    const ViewFrame& moment = frame_context_.moment;
-    if (moment.time) {
-      const bool in_myr = frame_context_.scene_info.units == UnitSystem::galactic;
+    const ViewFrame& view_frame = context_.view_frame;
+    if (view_frame.time) {
+      const bool in_myr = context_.scene.units == UnitSystem::galactic;
       const double myr = si::parsec / (1e6 * si::year);
       text(margin, margin,
-           in_myr ? fmt::format("t = {:.4g} Myr", *moment.time * myr)
-                  : fmt::format("t = {:.6g}{}", *moment.time, unit("time")));
+           in_myr ? fmt::format("t = {:.4g} Myr", *view_frame.time * myr)
+                  : fmt::format("t = {:.6g}{}", *view_frame.time, unit("time")));
     }
-    if (moment.step)
-      text(margin, margin + (moment.time ? 1.25 : 0), fmt::format("step {}", *moment.step), 0, 150);
+    if (view_frame.step)
+      text(margin, margin + (view_frame.time ? 1.25 : 0), fmt::format("step {}", *view_frame.step), 0, 150);
   }
 
   void add_scale() {
-    const double per_length = frame_context_.camera.scale * std::min(width_, height_) / 2;
+    const double per_length = context_.camera.scale * std::min(width_, height_) / 2;
     const double length = round_step(8 / per_length);
     const double right = width_ - margin;
     const double bottom = height_ - margin;
@@ -51,8 +51,8 @@ class Annotations {
     const double x = margin + 1.9;
     const double y = height_ - margin - 1.9;
     for (int axis = 0; axis < 3; ++axis) {
-      const double right = frame_context_.camera.right[axis];
-      const double down = -frame_context_.camera.up[axis];
+      const double right = context_.camera.right[axis];
+      const double down = -context_.camera.up[axis];
       if (std::hypot(right, down) < 0.2) continue;
       const double reach = 1.5 + 0.6 / std::hypot(right, down);
       line(x, y, x + 1.5 * right, y + 1.5 * down, paint_of(ink_, 170));
@@ -65,18 +65,16 @@ class Annotations {
     std::vector<size_t> listed;
     size_t present = 0;
     double widest = 0;
-    for (size_t type = 0; type < frame_context_.styles.size(); ++type) {
-      if (frame_context_.scene_info.types[type].count == 0 || !frame_context_.styles[type].visible) continue;
+    for (size_t type = 0; type < context_.styles.size(); ++type) {
+      if (context_.scene.types[type].count == 0 || !context_.styles[type].visible) continue;
       if (++present > most_listed) continue;
       listed.push_back(type);
       widest = std::max(widest, width_of(type_label(type)));
     }
-    if (frame_context_.styles.size() == 1 && frame_context_.scene_info.types.front().name == "1") return;
+    if (context_.styles.size() == 1 && context_.scene.types.front().name == "1") return;
     double y = margin;
     for (const size_t type : listed) {
-      canvas_.AddCircleFilled(at(width_ - margin - widest - 0.8, y + 0.52), 0.38F * em_,
-                              paint_of(frame_context_.styles[type].color.value()), 24);
-      text(width_ - margin - widest, y, type_label(type));
+      swatch(width_ - margin - widest, y, context_.styles[type].color.value(), type_label(type));
       y += 1.3;
     }
     if (present > most_listed) text(width_ - margin, y, fmt::format("and {} more", present - most_listed), 1);
@@ -86,8 +84,7 @@ class Annotations {
     const double left = width_ - margin - width_of(local_structure_names.back());
     double y = margin;
     for (size_t code = 0; code < structure_colors.size(); ++code) {
-      canvas_.AddCircleFilled(at(left - 0.8, y + 0.52), 0.38F * em_, paint_of(structure_colors.at(code)), 24);
-      text(left, y, local_structure_names.at(code));
+      swatch(left, y, structure_colors.at(code), local_structure_names.at(code));
       y += 1.3;
     }
   }
@@ -97,18 +94,18 @@ class Annotations {
     const double right = width_ - margin;
     const double top = margin + 1.9;
     const double length = std::min(12.0, height_ / 2);
-    const std::string label = legible(label_of(frame_context_.coloring, frame_context_.scene_info.units));
+    const std::string label = legible(label_of(context_.coloring, context_.scene.units));
     text(right, margin, label.substr(0, label.find(" (N-body")), 1);
     for (int band = 0; band < bands; ++band) {
-      const ImU32 above = paint_of(map_color(frame_context_.map, 1 - 1.0 * band / bands));
-      const ImU32 below = paint_of(map_color(frame_context_.map, 1 - (band + 1.0) / bands));
+      const ImU32 above = paint_of(map_color(context_.map, 1 - 1.0 * band / bands));
+      const ImU32 below = paint_of(map_color(context_.map, 1 - (band + 1.0) / bands));
       canvas_.AddRectFilledMultiColor(at(right - 0.8, top + length * band / bands),
                                       at(right, top + length * (band + 1) / bands), above, above, below,
                                       below);
     }
-    for (const Tick& tick : ticks_between(frame_context_.range.low, frame_context_.range.high, 5,
-                                          frame_context_.range.logarithmic)) {
-      const double y = top + length * (1 - frame_context_.range.place_of(tick.value));
+    for (const Tick& tick :
+         ticks_between(context_.range.low, context_.range.high, 5, context_.range.logarithmic)) {
+      const double y = top + length * (1 - context_.range.place_of(tick.value));
       line(right - 1.1, y, right - 0.8, y, paint_of(ink_));
       text(right - 1.35, y - 0.52, tick.label, 1);
     }
@@ -123,48 +120,53 @@ class Annotations {
     canvas_.AddLine(at(x0, y0), at(x1, y1), paint, std::max(1.0F, em_ / 16));
   }
 
-  /// `align` is the share of the text that lies left of x. An edge in the background's colour keeps it
+  /// `align` is the fraction of the text that lies left of x. An edge in the background's colour keeps it
   /// readable.
   void text(double x, double y, const std::string& words, double align = 0, uint32_t opacity = 255) {
     x -= align * width_of(words);
     for (const int corner : {0, 1, 2, 3}) {
       canvas_.AddText(at(x + ((corner & 1) - 0.5) / 8, y + ((corner >> 1) - 0.5) / 8),
-                      paint_of(frame_context_.background, 130), words.c_str());
+                      paint_of(context_.background, 130), words.c_str());
     }
     canvas_.AddText(at(x, y), paint_of(ink_, opacity), words.c_str());
   }
 
+  void swatch(double x, double y, Color color, const std::string& label) {
+    canvas_.AddCircleFilled(at(x - 0.8, y + 0.52), 0.38F * em_, paint_of(color), 24);
+    text(x, y, label);
+  }
+
   std::string unit(const char* quantity) const {
-    const std::optional<UnitSystem> units = frame_context_.scene_info.units;
+    const std::optional<UnitSystem> units = context_.scene.units;
     return units && units != UnitSystem::nbody ? " " + legible(unit_of(quantity, *units)) : "";
   }
 
   std::string type_label(size_t type) const {
-    const std::string& name = frame_context_.scene_info.types[type].name;
+    const std::string& name = context_.scene.types[type].name;
     constexpr size_t longest = 28;
     if (name.size() > longest) return name.substr(0, longest - 3) + "...";
     return name == std::to_string(type + 1) ? "type " + name : name;
   }
 
-  const FrameContext& frame_context_;
+  const FrameContext& context_;
   ImDrawList& canvas_ = *ImGui::GetBackgroundDrawList();
   float em_ = ImGui::GetFontSize();
-  Color ink_ = ink_on(frame_context_.background);
+  Color ink_ = ink_on(context_.background);
   double width_, height_;
 };
 
 }  // namespace
 
-void add_annotations(const FrameContext& frame_context) {
-  Annotations annotations(frame_context);
-  if (frame_context.view.look == Look::glow && frame_context.shows_box()) annotations.add_box();
-  if (!frame_context.view.legend) return;
+void add_annotations(const FrameContext& context) {
+  Annotations annotations(context);
+  if (context.view.look == Look::glow && context.shows_box()) annotations.add_box();
+  if (!context.view.legend) return;
   annotations.add_time();
   annotations.add_scale();
   annotations.add_axes();
-  if (frame_context.coloring == "type") {
+  if (context.coloring == "type") {
     annotations.add_types();
-  } else if (frame_context.shows_structures()) {
+  } else if (context.shows_structures()) {
     annotations.add_structures();
   } else {
     annotations.add_color_bar();

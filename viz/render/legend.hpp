@@ -6,6 +6,6 @@ namespace mote {
 
 /// Adds to ImGui's frame what is drawn over the particles: the legend, the time, a scale bar and the axes;
 /// and the box, for a glow, which has no depth to hide it behind.
-void add_annotations(const FrameContext& frame_context);
+void add_annotations(const FrameContext& context);
 
 }  // namespace mote

@@ -6,12 +6,10 @@
 
 namespace mote {
 
-OffscreenRenderer::OffscreenRenderer(SceneInfo scene_info, const ViewConfig& view, PictureSize size)
-    : scene_info_(std::move(scene_info)),
-      view_(scene_info_.completed(view)),
-      size_(size),
-      task_([] {}),
-      thread_([this] { serve(); }) {
+OffscreenRenderer::OffscreenRenderer(SceneInfo scene, const ViewConfig& view, PictureSize size)
+    : scene_(std::move(scene)), view_(scene_.completed(view)), size_(size), task_([] {}), thread_([this] {
+        serve();
+      }) {
   try {
     wait_until_idle();
   } catch (...) {
@@ -62,12 +60,12 @@ void OffscreenRenderer::start(std::function<void()> task) {
   changed_.notify_all();
 }
 
-void OffscreenRenderer::submit(const RenderInput& render_input, int64_t frame, std::filesystem::path path) {
-  start([&] { renderer_->load(render_input, view_); });
+void OffscreenRenderer::submit(const RenderInput& input, int64_t frame, std::filesystem::path path) {
+  start([&] { renderer_->load(input, view_); });
   start([this, frame, path = std::move(path)] {
     ViewConfig view = view_;
     view.camera.azimuth += view.camera.spin * static_cast<double>(frame);
-    renderer_->draw(scene_info_, view, size_);
+    renderer_->draw(scene_, view, size_);
     renderer_->read(image_);
     if (!path.empty()) save(path);
   });
@@ -85,10 +83,6 @@ void OffscreenRenderer::finish() {
     for (; !files_.empty(); files_.pop_front()) files_.front().get();
   });
   wait_until_idle();
-}
-
-std::string OffscreenRenderer::describe() const {
-  return renderer_->driver() + (used_interop() ? ", through CUDA-OpenGL interop" : "");
 }
 
 }  // namespace mote

@@ -14,7 +14,7 @@ namespace mote {
 class OffscreenRenderer {
  public:
   /// Throws RunError if this machine cannot draw.
-  OffscreenRenderer(SceneInfo scene_info, const ViewConfig& view, PictureSize size);
+  OffscreenRenderer(SceneInfo scene, const ViewConfig& view, PictureSize size);
   OffscreenRenderer(const OffscreenRenderer&) = delete;
   OffscreenRenderer& operator=(const OffscreenRenderer&) = delete;
   /// Finishes the pictures under way, so that a failed run keeps them.
@@ -25,13 +25,12 @@ class OffscreenRenderer {
 
   /// Returns as soon as the render input is copied. `frame` turns the camera; with no path, the picture is
   /// drawn and read but not saved. This and finish() throw what an earlier picture met.
-  void submit(const RenderInput& render_input, int64_t frame, std::filesystem::path path);
+  void submit(const RenderInput& input, int64_t frame, std::filesystem::path path);
   void finish();
 
   /// These are for between finish() and the next submit().
   ColorRange& range() { return renderer_->range(); }
-  /// The driver, and how the last render input reached it.
-  std::string describe() const;
+  std::string describe() const { return renderer_->describe(); }
   bool used_interop() const { return renderer_->came_by_interop(); }
 
  private:
@@ -40,7 +39,7 @@ class OffscreenRenderer {
   void wait_until_idle();
   void save(const std::filesystem::path& path);
 
-  SceneInfo scene_info_;
+  SceneInfo scene_;
   ViewConfig view_;
   PictureSize size_;
   Renderer* renderer_ = nullptr;

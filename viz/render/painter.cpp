@@ -9,7 +9,7 @@ namespace {
 /// ImGui's current context is one global, and the window and a movie paint from different threads.
 std::mutex imgui_in_use;
 
-/// Empty if there is none, and ImGui's own font must do.
+/// Returns an empty path if no font is installed, and then ImGui's own must do.
 std::string system_font() {
   const char* conda = std::getenv("CONDA_PREFIX");
   for (const std::string& path : std::initializer_list<std::string>{

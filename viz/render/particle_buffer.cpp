@@ -2,9 +2,9 @@
 
 namespace mote {
 
-void ParticleBuffer::load(const RenderInput& render_input) {
+void ParticleBuffer::load(const RenderInput& input) {
   vertices_.bind();
-  const size_t count = render_input.columns.front().size();
+  const size_t count = input.columns.front().size();
   const auto bytes = static_cast<GLsizeiptr>(count * sizeof(float));
   if (std::exchange(count_, count) != count) {
     transfer_.reset();
@@ -13,13 +13,13 @@ void ParticleBuffer::load(const RenderInput& render_input) {
     for (GLuint index = 0; index < render_input_columns; ++index)
       gl::Vertices::describe(index, 1, GL_FLOAT, 0, index * bytes);
   }
-  if (render_input.on_gpu && !transfer_) transfer_ = make_cuda_transfer(vertices_.buffer.id());
-  by_interop_ = render_input.on_gpu && transfer_->is_direct();
+  if (input.on_gpu && !transfer_) transfer_ = make_cuda_transfer(vertices_.buffer.id());
+  by_interop_ = input.on_gpu && transfer_->is_direct();
   if (by_interop_)
-    return transfer_->copy_to_buffer({render_input.columns.front().data(), render_input_columns * count});
+    return transfer_->copy_to_buffer({input.columns.front().data(), render_input_columns * count});
   GLintptr offset = 0;
-  for (std::span<const float> column : render_input.columns) {
-    if (render_input.on_gpu) {
+  for (std::span<const float> column : input.columns) {
+    if (input.on_gpu) {
       staged_.resize(count);
       transfer_->copy_to_host(column, staged_.data());
       column = staged_;

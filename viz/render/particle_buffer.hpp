@@ -9,11 +9,11 @@ namespace mote {
 /// A render input's columns, where OpenGL can draw them.
 class ParticleBuffer {
  public:
-  void load(const RenderInput& render_input);
+  void load(const RenderInput& input);
   void draw() const;
-  /// Copies them unless it has them already.
+  /// Copies the bonds, unless they are the ones already loaded.
   void load_bonds(const std::shared_ptr<const std::vector<int32_t>>& bonds);
-  /// A line for each.
+  /// Draws each bond as a line.
   void draw_bonds() const;
 
   size_t count() const { return count_; }

@@ -12,9 +12,9 @@
 namespace mote {
 namespace {
 
-std::vector<TypeStyleConfig> styles_of(const SceneInfo& scene_info, const ViewConfig& view) {
+std::vector<TypeStyleConfig> styles_of(const SceneInfo& scene, const ViewConfig& view) {
   std::vector<std::string> names;
-  for (const SceneInfo::Type& type : scene_info.types) names.push_back(type.name);
+  for (const SceneInfo::Type& type : scene.types) names.push_back(type.name);
   std::vector<TypeStyleConfig> styles(names.size());
   for (const auto& [name, style] : view.types) {
     if (const std::optional<size_t> type = type_index(names, name)) styles[*type] = style;
@@ -23,63 +23,62 @@ std::vector<TypeStyleConfig> styles_of(const SceneInfo& scene_info, const ViewCo
   for (size_t type = 0; type < styles.size(); ++type) {
     styles[type].color =
         styles[type].color.value_or(type_color(view.look == Look::glow ? present : type, view.look.value()));
-    const SceneInfo::Type& found = scene_info.types[type];
+    const SceneInfo::Type& found = scene.types[type];
     styles[type].radius =
-        styles[type].radius.value_or(scene_info.shows_bonds(view) ? found.ball_radius : found.radius);
+        styles[type].radius.value_or(scene.shows_bonds(view) ? found.ball_radius : found.radius);
     present += found.count > 0 ? 1 : 0;
   }
   return styles;
 }
 
-/// Half of the light, over the disc that holds half of the bodies.
-double ordinary_light_of(const FrameContext& frame_context) {
+/// Ordinary light is half of all the light, spread over the disc that holds half of the bodies.
+double ordinary_light_of(const FrameContext& context) {
   double light = 0;
-  for (size_t type = 0; type < frame_context.styles.size(); ++type) {
-    if (frame_context.styles[type].visible)
-      light += frame_context.scene_info.types[type].light * frame_context.styles[type].brightness;
+  for (size_t type = 0; type < context.styles.size(); ++type) {
+    if (context.styles[type].visible)
+      light += context.scene.types[type].light * context.styles[type].brightness;
   }
-  return std::max(light, 1e-9) / (2 * std::numbers::pi * square(frame_context.scene_info.half_radius));
+  return std::max(light, 1e-9) / (2 * std::numbers::pi * square(context.scene.half_radius));
 }
 
-void choose_colors(FrameContext& frame_context) {
-  const ViewConfig& view = frame_context.view;
+void choose_colors(FrameContext& context) {
+  const ViewConfig& view = context.view;
   const bool glows = view.look == Look::glow;
-  const bool shows_density = frame_context.coloring == surface_density;
-  frame_context.map = view.map.value_or(shows_density ? ColorMap::inferno
-                                        : glows       ? ColorMap::plasma
-                                                      : ColorMap::viridis);
-  frame_context.background = glows ? Color{} : view.background.value_or(Color{0x14171d});
+  const bool shows_density = context.coloring == surface_density;
+  context.map = view.map.value_or(shows_density ? ColorMap::inferno
+                                  : glows       ? ColorMap::plasma
+                                                : ColorMap::viridis);
+  context.background = glows ? Color{} : view.background.value_or(Color{0x14171d});
   if (shows_density) {
-    const double ordinary =
-        frame_context.ordinary_light * frame_context.scene_info.mean_mass * std::exp2(-view.exposure);
+    const double ordinary = context.ordinary_light * context.scene.mean_mass * std::exp2(-view.exposure);
     const bool logarithmic = view.logarithmic.value_or(true);
-    frame_context.range = {logarithmic ? ordinary / 1000 : 0, ordinary * (logarithmic ? 10 : 4), logarithmic};
+    context.range = {logarithmic ? ordinary / 1000 : 0, ordinary * (logarithmic ? 10 : 4), logarithmic};
   }
   if (view.range) {
     const auto [low, high] = *view.range;
-    frame_context.range = {low, high, low > 0 && view.logarithmic.value_or(high > 100 * low)};
+    context.range = {low, high, low > 0 && view.logarithmic.value_or(high > 100 * low)};
   }
-  if (frame_context.shows_structures()) frame_context.range = {-0.5, structure_colors.size() - 0.5};
+  if (context.shows_structures()) context.range = {-0.5, structure_colors.size() - 0.5};
 }
 
-void fill_tables(const FrameContext& frame_context, gl::Texture& palette, gl::Texture& style_table) {
+void fill_tables(const FrameContext& context, gl::Texture& palette, gl::Texture& style_table) {
   constexpr int map_colors = 256;
   std::vector<std::array<float, 4>> rows;
   const auto add = [&](Vec3d values) {
     rows.push_back({values.as<float>().x, values.as<float>().y, values.as<float>().z});
   };
   for (int index = 0; index < map_colors; ++index) {
-    add(linear_light(frame_context.shows_structures()
+    add(linear_light(context.shows_structures()
                          ? structure_colors.at(index * structure_colors.size() / map_colors)
-                         : map_color(frame_context.map, index / (map_colors - 1.0))));
+                         : map_color(context.map, index / (map_colors - 1.0))));
   }
-  add(linear_light(ink_on(frame_context.background)) * 0.6);
-  for (const TypeStyleConfig& style : frame_context.styles) add(linear_light(style.color.value()));
+  add(linear_light(ink_on(context.background)) * 0.6);
+  for (const TypeStyleConfig& style : context.styles) add(linear_light(style.color.value()));
   palette.assign({static_cast<int>(rows.size()), 1}, rows.data());
   rows.clear();
-  for (const TypeStyleConfig& style : frame_context.styles) {
-    add({style.radius.value() * frame_context.view.sphere_scale * frame_context.camera.scale,
-         style.brightness, style.visible ? 1.0 : 0});
+  for (const TypeStyleConfig& style : context.styles) {
+    add({style.radius.value() * context.view.sphere_scale * context.camera.scale, style.brightness,
+         style.visible ? 1.0 : 0});
   }
   style_table.assign({static_cast<int>(rows.size()), 1}, rows.data());
 }
@@ -89,7 +88,7 @@ void fill_tables(const FrameContext& frame_context, gl::Texture& palette, gl::Te
 struct Renderer::Parts {
   std::string driver = reinterpret_cast<const char*>(gl::GetString(GL_RENDERER));
   ParticleBuffer particles;
-  ViewFrame moment;
+  ViewFrame view_frame;
   std::string field;
   ColorRange range;
   gl::Texture palette{gl::Format::floats};
@@ -104,55 +103,50 @@ struct Renderer::Parts {
 Renderer::Renderer() : parts_(std::make_unique<Parts>()) {}
 Renderer::~Renderer() = default;
 
-void Renderer::load(const RenderInput& render_input, const ViewConfig& view) {
+void Renderer::load(const RenderInput& input, const ViewConfig& view) {
   Parts& parts = *parts_;
-  const ViewFrame& view_frame = *render_input.view_frame;
-  parts.particles.load(render_input);
-  const bool is_whole = render_input.columns.front().size() != view_frame.size();
-  parts.moment = {view_frame.step,
-                  view_frame.time,
-                  view_frame.box,
-                  view_frame.origin,
-                  {},
-                  is_whole ? 1 : view_frame.stride};
-  if (const std::string before = std::exchange(parts.field, render_input.field);
-      !before.empty() && before != render_input.field)
+  const ViewFrame& view_frame = *input.view_frame;
+  parts.particles.load(input);
+  const bool is_whole = input.columns.front().size() != view_frame.size();
+  const auto stride = is_whole ? 1 : view_frame.stride;
+  parts.view_frame = {view_frame.step, view_frame.time, view_frame.box, view_frame.origin, {}, stride};
+  if (const std::string before = std::exchange(parts.field, input.field);
+      !before.empty() && before != input.field)
     parts.range = {};
-  parts.range.follow(view_frame.column(render_input.field), view_frame.offset_of(render_input.field),
-                     view.logarithmic);
+  parts.range.follow(view_frame.column(input.field), view_frame.offset_of(input.field), view.logarithmic);
 }
 
-void Renderer::draw(const SceneInfo& scene_info, const ViewConfig& view, PictureSize size) {
+void Renderer::draw(const SceneInfo& scene, const ViewConfig& view, PictureSize size) {
   Parts& parts = *parts_;
   parts.picture.resize(size);
   // Bonds name rows, which mean other particles once some have gone.
   const bool has_sticks =
-      scene_info.shows_bonds(view) && static_cast<int64_t>(parts.particles.count()) == scene_info.count;
-  if (has_sticks) parts.particles.load_bonds(scene_info.bonds);
-  FrameContext frame_context{scene_info,
-                             view,
-                             parts.moment,
-                             parts.particles,
-                             parts.palette,
-                             parts.style_table,
-                             Camera(view.camera),
-                             styles_of(scene_info, view),
-                             coloring_of(view, {&parts.field, 1})};
-  frame_context.range = parts.range;
-  frame_context.has_sticks = has_sticks;
-  frame_context.ordinary_light = ordinary_light_of(frame_context);
-  choose_colors(frame_context);
-  fill_tables(frame_context, parts.palette, parts.style_table);
+      scene.shows_bonds(view) && static_cast<int64_t>(parts.particles.count()) == scene.count;
+  if (has_sticks) parts.particles.load_bonds(scene.bonds);
+  FrameContext context{scene,
+                       view,
+                       parts.view_frame,
+                       parts.particles,
+                       parts.palette,
+                       parts.style_table,
+                       Camera(view.camera),
+                       styles_of(scene, view),
+                       coloring_of(view, {&parts.field, 1})};
+  context.range = parts.range;
+  context.has_sticks = has_sticks;
+  context.ordinary_light = ordinary_light_of(context);
+  choose_colors(context);
+  fill_tables(context, parts.palette, parts.style_table);
   if (view.look == Look::glow) {
-    (parts.glow ? *parts.glow : parts.glow.emplace()).draw(frame_context, parts.picture);
+    (parts.glow ? *parts.glow : parts.glow.emplace()).draw(context, parts.picture);
   } else {
     (parts.spheres ? *parts.spheres : parts.spheres.emplace())
-        .draw(frame_context, view.antialias.value_or(true) ? 2 : 1, parts.picture);
+        .draw(context, view.antialias.value_or(true) ? 2 : 1, parts.picture);
   }
   const auto text_height = static_cast<float>(std::clamp(size.shorter() / 40, 11, 160));
   if (!parts.painter || parts.painter->text_height() != text_height) parts.painter.emplace(text_height);
   parts.picture.bind();
-  parts.painter->paint(size, [&] { add_annotations(frame_context); });
+  parts.painter->paint(size, [&] { add_annotations(context); });
   gl::check("drawing");
 }
 
@@ -175,8 +169,10 @@ ColorRange& Renderer::range() { return parts_->range; }
 
 bool Renderer::came_by_interop() const { return parts_->particles.came_by_interop(); }
 
-std::string Renderer::driver() const { return parts_->driver; }
+std::string Renderer::describe() const {
+  return parts_->driver + (came_by_interop() ? ", through CUDA-OpenGL interop" : "");
+}
 
-bool Renderer::is_software() const { return driver().find("pipe") != std::string::npos; }
+bool Renderer::is_software() const { return parts_->driver.find("pipe") != std::string::npos; }
 
 }  // namespace mote

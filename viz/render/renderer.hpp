@@ -15,17 +15,18 @@ class Renderer {
 
   /// Copies the render input, whose memory is free again afterwards. `view` says how to find its range of
   /// values.
-  void load(const RenderInput& render_input, const ViewConfig& view);
+  void load(const RenderInput& input, const ViewConfig& view);
   /// Draws the loaded render input. The view must be completed.
-  void draw(const SceneInfo& scene_info, const ViewConfig& view, PictureSize size);
+  void draw(const SceneInfo& scene, const ViewConfig& view, PictureSize size);
   void read(Image& image) const;
   /// Copies the picture into the window, this far from its left edge.
   void present(int left) const;
 
-  /// Of the loaded field, unless the view gives one.
+  /// This range follows the loaded field. A range in the view takes its place.
   ColorRange& range();
   bool came_by_interop() const;
-  std::string driver() const;
+  /// Names the driver, and how the last render input reached it.
+  std::string describe() const;
   bool is_software() const;
 
  private:

@@ -8,45 +8,44 @@ namespace {
 
 constexpr size_t fewest_to_cull = 2000;
 
-/// In view units.
-double mean_radius(const FrameContext& frame_context) {
+/// Returns the mean radius of the visible spheres, in view units.
+double mean_radius(const FrameContext& context) {
   double sum = 0;
   double count = 0;
-  for (size_t type = 0; type < frame_context.styles.size(); ++type) {
-    const double members = frame_context.styles[type].visible
-                               ? static_cast<double>(frame_context.scene_info.types[type].count)
-                               : 0;
-    sum += members * frame_context.styles[type].radius.value();
-    count += members;
+  for (size_t type = 0; type < context.styles.size(); ++type) {
+    const double shown =
+        context.styles[type].visible ? static_cast<double>(context.scene.types[type].count) : 0;
+    sum += shown * context.styles[type].radius.value();
+    count += shown;
   }
-  return sum / std::max(count, 1.0) * frame_context.view.sphere_scale * frame_context.camera.scale;
+  return sum / std::max(count, 1.0) * context.view.sphere_scale * context.camera.scale;
 }
 
 }  // namespace
 
-void SpherePass::draw(const FrameContext& frame_context, int samples_across, const gl::Target& picture) {
+void SpherePass::draw(const FrameContext& context, int samples_across, const gl::Target& picture) {
   constexpr double occlusion_radii = 9;
   const PictureSize size = picture.size();
   surfaces_.resize({size.width * samples_across, size.height * samples_across});
   occlusion_.resize(size);
   surfaces_.clear(1);
-  const double radius = mean_radius(frame_context);
-  draw_spheres(frame_context, radius);
-  if (frame_context.has_sticks) draw_sticks(frame_context);
-  if (frame_context.shows_box()) draw_outline(frame_context);
+  const double radius = mean_radius(context);
+  draw_spheres(context, radius);
+  if (context.has_sticks) draw_sticks(context);
+  if (context.shows_box()) draw_outline(context);
   const auto reading_surfaces = [&](gl::Program& program) -> gl::Program& {
-    frame_context.use(program, surfaces_.size()).set("samples_across", samples_across);
+    context.use(program, surfaces_.size()).set("samples_across", samples_across);
     return program.set("depths", surfaces_.depth()).set("surfaces", surfaces_.texture());
   };
   reading_surfaces(occluding_).set("reach", occlusion_radii * radius).fill(occlusion_);
   reading_surfaces(shading_)
       .set("occlusion", occlusion_.texture())
-      .set("background", linear_light(frame_context.background))
+      .set("background", linear_light(context.background))
       .fill(picture);
 }
 
-void SpherePass::draw_spheres(const FrameContext& frame_context, double typical_radius) {
-  if (frame_context.particles.count() < fewest_to_cull) return sweep(frame_context, 0);
+void SpherePass::draw_spheres(const FrameContext& context, double typical_radius) {
+  if (context.particles.count() < fewest_to_cull) return sweep(context, 0);
   const PictureSize size = surfaces_.size();
   const double diameter = typical_radius * size.shorter();
   const auto block =
@@ -55,48 +54,48 @@ void SpherePass::draw_spheres(const FrameContext& frame_context, double typical_
   cover_.resize(blocks);
   if (earlier_cover_.resize(blocks)) earlier_cover_.clear(1);
   block_pixels_ = block;
-  sweep(frame_context, 1);
+  sweep(context, 1);
   find_cover(cover_);
-  sweep(frame_context, 2);
+  sweep(context, 2);
   find_cover(earlier_cover_);
 }
 
-void SpherePass::sweep(const FrameContext& frame_context, int number) {
+void SpherePass::sweep(const FrameContext& context, int number) {
   const gl::Enabled depth_test(GL_DEPTH_TEST);
   surfaces_.bind();
-  frame_context.use(spheres_, surfaces_.size()).set("sweep", number).set("block_pixels", 1.0 * block_pixels_);
+  context.use(spheres_, surfaces_.size()).set("sweep", number).set("block_pixels", 1.0 * block_pixels_);
   spheres_.set("earlier_cover", earlier_cover_.texture()).set("cover", cover_.texture());
-  spheres_.set("sized_by_mass", frame_context.scene_info.gravitates ? 1 : 0);
-  frame_context.particles.draw();
+  spheres_.set("sized_by_mass", context.scene.gravitates ? 1 : 0);
+  context.particles.draw();
 }
 
 void SpherePass::find_cover(gl::Target& cover) {
   covering_.use().set("depths", surfaces_.depth()).set("block_pixels", block_pixels_).fill(cover);
 }
 
-void SpherePass::draw_sticks(const FrameContext& frame_context) {
+void SpherePass::draw_sticks(const FrameContext& context) {
   gl::Program& sticks = sticks_ ? *sticks_ : sticks_.emplace("sticks.glsl", "#define PARTICLES");
   const gl::Enabled depth_test(GL_DEPTH_TEST);
   surfaces_.bind();
-  frame_context.use(sticks, surfaces_.size())
-      .set("stick_radius", frame_context.view.bonds.radius.value_or(frame_context.scene_info.stick_radius) *
-                               frame_context.camera.scale);
-  sticks.set("culls", frame_context.particles.count() >= fewest_to_cull ? 1 : 0)
+  context.use(sticks, surfaces_.size())
+      .set("stick_radius",
+           context.view.bonds.radius.value_or(context.scene.stick_radius) * context.camera.scale);
+  sticks.set("culls", context.particles.count() >= fewest_to_cull ? 1 : 0)
       .set("block_pixels", 1.0 * block_pixels_);
   sticks.set("cover", earlier_cover_.texture());
-  const Box box = frame_context.moment.box.value_or(Box{});
+  const Box box = context.view_frame.box.value_or(Box{});
   for (int axis = 0; axis < 3; ++axis) {
     const Vec3d dual = cross(box.edge((axis + 1) % 3), box.edge((axis + 2) % 3)) * (1 / box.volume());
     sticks.set(std::array{"edges[0]", "edges[1]", "edges[2]"}.at(axis), box.edge(axis));
     sticks.set(std::array{"duals[0]", "duals[1]", "duals[2]"}.at(axis), box.periodic(axis) ? dual : Vec3d{});
   }
-  frame_context.particles.draw_bonds();
+  context.particles.draw_bonds();
 }
 
-void SpherePass::draw_outline(const FrameContext& frame_context) {
+void SpherePass::draw_outline(const FrameContext& context) {
   const double half_width = std::max(0.0016, 1.2 / surfaces_.size().shorter());
   std::vector<Vec3f> corners;
-  for (const auto& [from, to] : frame_context.camera.visible_edges(frame_context.moment.box.value())) {
+  for (const auto& [from, to] : context.camera.visible_edges(context.view_frame.box.value())) {
     const Vec3d along{to.x - from.x, to.y - from.y, 0};
     const Vec3d forward = norm(along) > 0 ? along * (half_width / norm(along)) : Vec3d{half_width, 0, 0};
     const Vec3d side{-forward.y, forward.x, 0};
@@ -106,7 +105,7 @@ void SpherePass::draw_outline(const FrameContext& frame_context) {
   }
   const gl::Enabled depth_test(GL_DEPTH_TEST);
   surfaces_.bind();
-  frame_context.use(outline_, surfaces_.size());
+  context.use(outline_, surfaces_.size());
   ribbons_.bind();
   gl::BufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(corners.size() * sizeof(Vec3f)), corners.data(),
                  GL_STREAM_DRAW);

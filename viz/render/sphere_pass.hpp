@@ -11,14 +11,14 @@ namespace mote {
 
 class SpherePass {
  public:
-  void draw(const FrameContext& frame_context, int samples_across, const gl::Target& picture);
+  void draw(const FrameContext& context, int samples_across, const gl::Target& picture);
 
  private:
-  void draw_spheres(const FrameContext& frame_context, double typical_radius);
-  void sweep(const FrameContext& frame_context, int number);
+  void draw_spheres(const FrameContext& context, double typical_radius);
+  void sweep(const FrameContext& context, int number);
   void find_cover(gl::Target& cover);
-  void draw_sticks(const FrameContext& frame_context);
-  void draw_outline(const FrameContext& frame_context);
+  void draw_sticks(const FrameContext& context);
+  void draw_outline(const FrameContext& context);
 
   gl::Program spheres_{"spheres.glsl", "#define PARTICLES"};
   std::optional<gl::Program> sticks_;

@@ -10,7 +10,7 @@ struct PictureSize {
   int width = 0, height = 0;
 
   int shorter() const { return width < height ? width : height; }
-  bool operator==(const PictureSize& other) const { return width == other.width && height == other.height; }
+  bool operator==(const PictureSize& other) const = default;
 };
 
 struct Camera {

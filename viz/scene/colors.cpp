@@ -60,7 +60,7 @@ void ColorRange::follow(std::span<const float> values, double offset,
     if (std::isfinite(value) && (value > 0 || wanted_logarithmic != true)) sample.push_back(value);
   }
   if (sample.empty()) sample = {1};
-  std::sort(sample.begin(), sample.end());
+  std::ranges::sort(sample);
   const double least = sample[sample.size() / 100];
   const double most = sample[sample.size() - 1 - sample.size() / 100];
   const bool has_range =

@@ -1,4 +1,4 @@
-// One moment's particles, on their way to the renderer.
+// One frame's particles, on their way to the renderer.
 #pragma once
 
 #include "sim/view/column_reader.hpp"
@@ -8,9 +8,9 @@ namespace mote {
 /// The basic columns and the one that is coloured by.
 constexpr size_t render_input_columns = basic_columns.size() + 1;
 
-/// It points into memory that its maker keeps.
+/// A render input points into memory that its maker keeps.
 struct RenderInput {
-  /// The moment and box; and the coloured column, in whole or as a sample.
+  /// The view frame gives the step, time and box, and the coloured column in whole or as a sample.
   const ViewFrame* view_frame = nullptr;
   std::vector<std::string> fields;  ///< All that could be coloured by.
   std::string field;

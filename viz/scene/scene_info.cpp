@@ -38,44 +38,43 @@ double typical_spacing(const Positions& positions) {
     }
     if (std::isfinite(least)) nearest.push_back(std::sqrt(least));
   }
-  std::sort(nearest.begin(), nearest.end());
+  std::ranges::sort(nearest);
   return nearest.empty() ? 1 : nearest[nearest.size() / 2];
 }
 
-void find_extent(SceneInfo& scene_info, const ViewFrame& view_frame, const Positions& positions) {
+void find_extent(SceneInfo& scene, const ViewFrame& view_frame, const Positions& positions) {
   std::vector<Vec3d> sample;
   for (size_t i = 0; i < positions.size(); i += positions.size() / 20000 + 1)
     sample.push_back(view_frame.origin + positions[i]);
   // Halfway between the outer tenths is the middle of a pair of clumps, where a median would be in one.
   for (int axis = 0; axis < 3; ++axis) {
-    std::sort(sample.begin(), sample.end(), [&](Vec3d a, Vec3d b) { return a[axis] < b[axis]; });
+    std::ranges::sort(sample, [&](Vec3d a, Vec3d b) { return a[axis] < b[axis]; });
     const size_t tenth = sample.size() < fewest_for_glow ? 0 : sample.size() / 10;
-    scene_info.center[axis] = (sample[tenth][axis] + sample[sample.size() - 1 - tenth][axis]) / 2;
+    scene.center[axis] = (sample[tenth][axis] + sample[sample.size() - 1 - tenth][axis]) / 2;
   }
   if (const std::span<const float> masses = view_frame.column("mass");
-      scene_info.gravitates && scene_info.count < fewest_for_glow) {
-    Vec3d moment;
-    for (size_t i = 0; i < masses.size(); ++i) moment += positions[i] * masses[i];
+      scene.gravitates && scene.count < fewest_for_glow) {
+    Vec3d weighted;
+    for (size_t i = 0; i < masses.size(); ++i) weighted += positions[i] * masses[i];
     const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
-    scene_info.center = total > 0 ? view_frame.origin + moment * (1 / total) : Vec3d{};
+    scene.center = total > 0 ? view_frame.origin + weighted * (1 / total) : Vec3d{};
   }
-  const bool by_box = view_frame.box && view_frame.box->any_periodic() && !scene_info.gravitates;
-  if (by_box) scene_info.center = middle_of(view_frame.box, {});
+  const bool by_box = view_frame.box && view_frame.box->any_periodic() && !scene.gravitates;
+  if (by_box) scene.center = middle_of(view_frame.box, {});
   std::vector<double> distances(sample.size());
-  std::transform(sample.begin(), sample.end(), distances.begin(),
-                 [&](Vec3d at) { return norm(at - scene_info.center); });
-  std::sort(distances.begin(), distances.end());
+  std::ranges::transform(sample, distances.begin(), [&](Vec3d at) { return norm(at - scene.center); });
+  std::ranges::sort(distances);
   const size_t outliers =
-      distances.size() < fewest_for_glow ? 0 : distances.size() / (scene_info.gravitates ? 7 : 200);
-  scene_info.radius = distances[distances.size() - 1 - outliers] * (scene_info.gravitates ? 1.3 : 1);
-  scene_info.half_radius = distances[distances.size() / 2];
+      distances.size() < fewest_for_glow ? 0 : distances.size() / (scene.gravitates ? 7 : 200);
+  scene.radius = distances[distances.size() - 1 - outliers] * (scene.gravitates ? 1.3 : 1);
+  scene.half_radius = distances[distances.size() / 2];
   for (int corner = 0; by_box && corner < 4; ++corner) {
     const Vec3d signs = Vec3i{corner & 1, corner >> 1, 0}.as<double>() - Vec3d{0.5, 0.5, 0.5};
-    scene_info.radius = std::max(scene_info.radius, norm(view_frame.box->along_edges(signs)));
+    scene.radius = std::max(scene.radius, norm(view_frame.box->along_edges(signs)));
   }
 }
 
-void count_types(SceneInfo& scene_info, const ViewFrame& view_frame) {
+void count_types(SceneInfo& scene, const ViewFrame& view_frame) {
   const std::span<const float> types = view_frame.column("type");
   const std::span<const float> masses = view_frame.column("mass");
   double total = 0;
@@ -84,36 +83,35 @@ void count_types(SceneInfo& scene_info, const ViewFrame& view_frame) {
     total += mass;
     massive += mass > 0 ? 1 : 0;
   }
-  if (total > 0) scene_info.mean_mass = total / static_cast<double>(massive);
-  scene_info.has_central_mass = massive > 1 && std::ranges::max(masses) > 0.75 * total;
-  for (const std::string& name : view_frame.type_names) scene_info.types.push_back({name});
+  if (total > 0) scene.mean_mass = total / static_cast<double>(massive);
+  scene.has_central_mass = massive > 1 && std::ranges::max(masses) > 0.75 * total;
+  for (const std::string& name : view_frame.type_names) scene.types.push_back({name});
   for (size_t i = 0; i < types.size(); ++i) {
     SceneInfo::Type& type =
-        scene_info
-            .types[std::min(static_cast<size_t>(std::max(0.0F, types[i])), scene_info.types.size() - 1)];
+        scene.types[std::min(static_cast<size_t>(std::max(0.0F, types[i])), scene.types.size() - 1)];
     ++type.count;
-    type.light += masses[i] > 0 ? masses[i] / scene_info.mean_mass : 1;
+    type.light += masses[i] > 0 ? masses[i] / scene.mean_mass : 1;
   }
 }
 
-void size_by_sigma(SceneInfo& scene_info, const ViewFrame& first, const ForcesConfig& forces) {
-  // Backwards, so that the first term has the last word.
+void size_by_sigma(SceneInfo& scene, const ViewFrame& first, const ForcesConfig& forces) {
+  // The loop runs backwards, so that the first term's sizes win.
   for (size_t left = forces.pairs.size(); left > 0; --left) {
     const std::optional<PairConfig>& term = forces.pairs[left - 1];
     if (!term || !info_of(term->style).mixes()) continue;
     const auto resize = [](SceneInfo::Type& type, const std::optional<Ramp>& sigma) {
       if (sigma && sigma->from > 0) type.radius = sigma->from / 2;
     };
-    for (SceneInfo::Type& type : scene_info.types) resize(type, term->values.at(1));
+    for (SceneInfo::Type& type : scene.types) resize(type, term->values.at(1));
     for (const PairEntryConfig& pair : term->coefficients) {
       const std::optional<size_t> type = type_index(first.type_names, pair.types[0]);
       if (type && type == type_index(first.type_names, pair.types[1]))
-        resize(scene_info.types[*type], pair.values.at(1));
+        resize(scene.types[*type], pair.values.at(1));
     }
   }
 }
 
-/// The median of a sample, between nearest images.
+/// Returns the median of a sample of bond lengths, between nearest images.
 double typical_bond_length(const ViewFrame& view_frame, const Positions& positions) {
   const Box box = view_frame.box.value_or(Box{});
   const size_t count = view_frame.bonds.size() / 2;
@@ -124,18 +122,18 @@ double typical_bond_length(const ViewFrame& view_frame, const Positions& positio
     for (int axis = 0; axis < 3; ++axis) edges[axis] -= box.periodic(axis) ? std::round(edges[axis]) : 0;
     if (const double length = norm(box.along_edges(edges)); length > 0) lengths.push_back(length);
   }
-  std::sort(lengths.begin(), lengths.end());
+  std::ranges::sort(lengths);
   return lengths.empty() ? 1 : lengths[lengths.size() / 2];
 }
 
 /// Balls keep their order of size, and all stay thicker than the sticks unless they were thinner already.
-void size_balls_and_sticks(SceneInfo& scene_info, double bond_length) {
+void size_balls_and_sticks(SceneInfo& scene, double bond_length) {
   double largest = 0;
-  for (const SceneInfo::Type& type : scene_info.types)
+  for (const SceneInfo::Type& type : scene.types)
     largest = std::max(largest, type.count > 0 ? type.radius : 0);
   const double ball = std::min(largest, 0.3 * bond_length);
-  scene_info.stick_radius = 0.45 * ball;
-  for (SceneInfo::Type& type : scene_info.types) {
+  scene.stick_radius = 0.45 * ball;
+  for (SceneInfo::Type& type : scene.types) {
     type.ball_radius = std::min(type.radius, ball * std::max(type.radius / largest, 0.65));
   }
 }

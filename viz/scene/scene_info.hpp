@@ -9,7 +9,7 @@
 namespace mote {
 
 struct SceneInfo {
-  /// With the deck of the run, if there is one.
+  /// `config` is the run's deck, or null if there is none.
   SceneInfo(const ViewFrame& first, const Config* config);
 
   /// The deck's view, with the camera's centre and span and the look filled in.

@@ -10,8 +10,7 @@ namespace {
 
 void next_coloring(ViewerState& state, int /*which*/) {
   const std::vector<std::string> all = state.colorings();
-  const size_t present =
-      std::find(all.begin(), all.end(), coloring_of(state.view, state.fields)) - all.begin();
+  const size_t present = std::ranges::find(all, coloring_of(state.view, state.fields)) - all.begin();
   state.color_by(all[(present + 1) % all.size()]);
 }
 
@@ -34,10 +33,8 @@ void change_size(ViewerState& state, int which) {
 std::vector<std::string> ViewerState::colorings() const {
   std::vector<std::string> all = {"type"};
   if (view.look == Look::glow) all.emplace_back(surface_density);
-  const auto is_basic = [](const std::string& name) {
-    return std::count(basic_columns.begin(), basic_columns.end(), name) > 0;
-  };
-  std::remove_copy_if(fields.begin(), fields.end(), std::back_inserter(all), is_basic);
+  const auto is_basic = [](const std::string& name) { return std::ranges::count(basic_columns, name) > 0; };
+  std::ranges::remove_copy_if(fields, std::back_inserter(all), is_basic);
   all.insert(all.end(), {"mass", "x", "y", "z"});
   return all;
 }
@@ -56,7 +53,7 @@ void ViewerState::set_look(Look look) {
 
 void ViewerState::toggle_slice() {
   if (view.slice) return view.slice.reset();
-  // Across the axis that faces the eye most, so that the cut can be seen.
+  // The cut is across the axis that faces the eye most, so that it can be seen.
   const Vec3d eye = Camera(view.camera).toward_eye;
   int axis = 0;
   for (const int other : {1, 2}) axis = std::abs(eye[other]) > std::abs(eye[axis]) ? other : axis;
@@ -66,13 +63,13 @@ void ViewerState::toggle_slice() {
 
 double ViewerState::slice_place() const {
   const SliceConfig& slice = view.slice.value();
-  return dot(slice.normal, slice.point.value_or(scene_info.center) - scene_info.center) /
-         (norm(slice.normal) * scene_info.radius);
+  return dot(slice.normal, slice.point.value_or(scene.center) - scene.center) /
+         (norm(slice.normal) * scene.radius);
 }
 
 void ViewerState::place_slice(double place) {
   SliceConfig& slice = view.slice.value();
-  slice.point = scene_info.center + slice.normal * (place * scene_info.radius / norm(slice.normal));
+  slice.point = scene.center + slice.normal * (place * scene.radius / norm(slice.normal));
 }
 
 const std::vector<KeyCommand>& key_commands() {

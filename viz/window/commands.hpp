@@ -7,21 +7,18 @@ namespace mote {
 
 struct ViewerState {
   ViewerState(Source& shown, const Opening& opening)
-      : source(shown),
-        scene_info(opening.scene_info),
-        first_view(scene_info.completed(opening.view)),
-        view(first_view) {}
+      : source(shown), scene(opening.scene), first_view(scene.completed(opening.view)), view(first_view) {}
 
   std::vector<std::string> colorings() const;
   void color_by(const std::string& coloring);
   void set_look(Look look);
   void toggle_slice();
-  /// Along its normal, from the middle of the system, in the system's radii.
+  /// A slice's place is along its normal, from the middle of the system, in the system's radii.
   double slice_place() const;
   void place_slice(double place);
 
   Source& source;
-  const SceneInfo& scene_info;
+  const SceneInfo& scene;
   const ViewConfig first_view;
   ViewConfig view;
   std::vector<std::string> fields;

@@ -8,7 +8,7 @@
 namespace mote {
 
 /// What the two threads share. As a Source, it is the window's end.
-class LiveView::Link final : public Source {
+class LiveView::Channel final : public Source {
  public:
   std::shared_ptr<const Opening> opening() override { return has_opening ? first : nullptr; }
 
@@ -19,7 +19,7 @@ class LiveView::Link final : public Source {
       return;
     }
     std::unique_lock lock(mutex);
-    const std::optional<RenderInput> taken = std::exchange(render_input, std::nullopt);
+    const std::optional<RenderInput> taken = std::exchange(input, std::nullopt);
     lock.unlock();
     if (taken) show(*taken);
     lock.lock();
@@ -29,12 +29,8 @@ class LiveView::Link final : public Source {
 
   Playback playback() override {
     if (ended) return {"The run is done."};
-    return {has_opening ? paused ? "Paused." : "Running." : "Starting.",
-            true,
-            paused,
-            0,
-            0,
-            paused ? 0 : steps_per_second.load()};
+    const char* status = !has_opening ? "Starting." : paused ? "Paused." : "Running.";
+    return {status, true, paused, 0, 0, paused ? 0 : steps_per_second.load()};
   }
 
   const Named<std::vector<double>>& curves() override {
@@ -72,8 +68,8 @@ class LiveView::Link final : public Source {
   std::shared_ptr<const Opening> first;  ///< Written before has_opening.
   ViewFrame last;                        ///< Written before ended.
   std::mutex render_input_memory;        ///< Held while the window copies a render input.
-  std::mutex mutex;                      ///< Held for an instant, around the rest.
-  std::optional<RenderInput> render_input;
+  std::mutex mutex;                      ///< Guards the three members below.
+  std::optional<RenderInput> input;
   std::string wanted_field;
   std::vector<Sample> samples;
 
@@ -84,23 +80,23 @@ class LiveView::Link final : public Source {
 
 class LiveView::EngineEnd final : public LiveViewer {
  public:
-  EngineEnd(Link& link, Replica replica, const Config& config)
-      : link_(link), replica_(replica), config_(config), render_inputs_(replica) {
-    const std::lock_guard lock(link_.mutex);
-    link_.wanted_field = config.view.value_or(ViewConfig{}).color.value_or("type");
+  EngineEnd(Channel& channel, Replica replica, const Config& config)
+      : channel_(channel), replica_(replica), config_(config), render_inputs_(replica) {
+    const std::lock_guard lock(channel_.mutex);
+    channel_.wanted_field = config.view.value_or(ViewConfig{}).color.value_or("type");
   }
   EngineEnd(const EngineEnd&) = delete;
   EngineEnd& operator=(const EngineEnd&) = delete;
   ~EngineEnd() override {
     // A thread that has lost its display never lets go.
-    while (!link_.lost && !link_.render_input_memory.try_lock()) std::this_thread::yield();
-    if (link_.lost) return;
-    const std::lock_guard copying(link_.render_input_memory, std::adopt_lock);
-    link_.render_input.reset();
+    while (!channel_.lost && !channel_.render_input_memory.try_lock()) std::this_thread::yield();
+    if (channel_.lost) return;
+    const std::lock_guard copying(channel_.render_input_memory, std::adopt_lock);
+    channel_.input.reset();
   }
 
   bool wants_look() override {
-    return link_.open && (link_.paused || (link_.wants_render_input && Clock::now() >= next_look_));
+    return channel_.open && (channel_.paused || (channel_.wants_render_input && Clock::now() >= next_look_));
   }
 
   void look(const Sample& sample) override {
@@ -109,26 +105,26 @@ class LiveView::EngineEnd final : public LiveViewer {
 
   void on_log_row(const Sample& sample) override {
     constexpr size_t most_waiting = 256;
-    if (!link_.open || std::exchange(last_point_, sample.step) == sample.step) return;
-    const std::lock_guard lock(link_.mutex);
-    if (link_.samples.size() < most_waiting) link_.samples.push_back(sample);
+    if (!channel_.open || std::exchange(last_point_, sample.step) == sample.step) return;
+    const std::lock_guard lock(channel_.mutex);
+    if (channel_.samples.size() < most_waiting) channel_.samples.push_back(sample);
   }
 
   void on_end(int64_t step, double time) override {
-    if (!link_.open) return;
+    if (!channel_.open) return;
     guarded([&] {
       ColumnReader reader(replica_);
-      link_.last = reader.view_frame(step, time, reader.useful_names(), most_copied);
-      link_.ended = true;
+      channel_.last = reader.view_frame(step, time, reader.useful_names(), most_copied);
+      channel_.ended = true;
     });
   }
 
   Pace pace() override {
-    if (!link_.open || !link_.paused) return Pace::run;
+    if (!channel_.open || !channel_.paused) return Pace::run;
     rate_mark_.reset();
     // Each single step is shown before the next is taken.
-    if (link_.steps_owed <= 0 || !is_shown_) return Pace::hold;
-    --link_.steps_owed;
+    if (channel_.steps_owed <= 0 || !is_shown_) return Pace::hold;
+    --channel_.steps_owed;
     return Pace::one_step;
   }
 
@@ -143,45 +139,45 @@ class LiveView::EngineEnd final : public LiveViewer {
       work();
     } catch (const std::exception& error) {
       fmt::print(stderr, "warning: the window must close: {}\n", error.what());
-      link_.open = false;
-      link_.closing = true;
+      channel_.open = false;
+      channel_.closing = true;
     }
   }
 
   void answer(const Sample& sample) {
-    constexpr int steps_share = 10;  // The window gets at most one part in this many of the run's time.
-    if (!link_.has_opening) {
+    constexpr int time_ratio = 10;  // The window gets at most one part in this many of the run's time.
+    if (!channel_.has_opening) {
       const std::vector<std::string> columns(basic_columns.begin(), basic_columns.end());
       ViewFrame whole = ColumnReader(replica_).view_frame(sample.step, sample.time, columns, most_copied);
       if (whole.stride == 1) whole.bonds = replica_.system().topology.bonds.members;
-      link_.first =
+      channel_.first =
           std::make_shared<Opening>(Opening{SceneInfo(whole, &config_), config_.view.value_or(ViewConfig{})});
-      link_.has_opening = true;
+      channel_.has_opening = true;
     }
     on_log_row(sample);
     const Clock::time_point started = Clock::now();
     note_rate(sample.step, started);
-    std::unique_lock lock(link_.mutex);
-    const std::pair wanted(sample.step, link_.wanted_field);
+    std::unique_lock lock(channel_.mutex);
+    const std::pair wanted(sample.step, channel_.wanted_field);
     lock.unlock();
     is_shown_ = wanted == shown_;
-    if (is_shown_ || !link_.wants_render_input.exchange(false)) return;
-    RenderInput render_input = render_inputs_.take(sample.step, sample.time, wanted.second);
+    if (is_shown_ || !channel_.wants_render_input.exchange(false)) return;
+    RenderInput input = render_inputs_.take(sample.step, sample.time, wanted.second);
     shown_ = wanted;
-    next_look_ = started + steps_share * (Clock::now() - started);
+    next_look_ = started + time_ratio * (Clock::now() - started);
     lock.lock();
-    link_.render_input = std::move(render_input);
+    channel_.input = std::move(input);
   }
 
   void note_rate(int64_t step, Clock::time_point now) {
     if (!rate_mark_) rate_mark_ = {step, now};
     const std::chrono::duration<double> elapsed = now - rate_mark_->second;
     if (elapsed.count() < 0.5) return;
-    link_.steps_per_second = static_cast<double>(step - rate_mark_->first) / elapsed.count();
+    channel_.steps_per_second = static_cast<double>(step - rate_mark_->first) / elapsed.count();
     rate_mark_ = {step, now};
   }
 
-  Link& link_;
+  Channel& channel_;
   Replica replica_;
   const Config& config_;
   ReplicaRenderInputs render_inputs_;
@@ -192,28 +188,28 @@ class LiveView::EngineEnd final : public LiveViewer {
   std::optional<std::pair<int64_t, Clock::time_point>> rate_mark_;
 };
 
-LiveView::LiveView(ViewerOptions options, const std::string& advice) : link_(std::make_shared<Link>()) {
-  options.should_close = [link = link_] { return link->closing.load(); };
+LiveView::LiveView(ViewerOptions options, const std::string& advice) : channel_(std::make_shared<Channel>()) {
+  options.should_close = [channel = channel_] { return channel->closing.load(); };
   std::promise<void> opened;
   std::future<void> outcome = opened.get_future();
-  thread_ =
-      std::thread([link = link_, options = std::move(options), advice, opened = std::move(opened)]() mutable {
+  thread_ = std::thread(
+      [channel = channel_, options = std::move(options), advice, opened = std::move(opened)]() mutable {
         std::optional<Window> window;
         try {
-          window.emplace(advice, [link] {
+          window.emplace(advice, [channel] {
             fmt::print(stderr, "warning: the display is gone; the run goes on\n");
-            link->lost = true;
-            link->open = false;
+            channel->lost = true;
+            channel->open = false;
           });
           opened.set_value();
-          run_viewer(*window, *link, options);
+          run_viewer(*window, *channel, options);
         } catch (const std::exception& error) {
           if (!window) return opened.set_exception(std::current_exception());
           fmt::print(stderr, "warning: the window must close: {}\n", error.what());
         }
         window.reset();
-        link->open = false;
-        link->finished = true;
+        channel->open = false;
+        channel->finished = true;
       });
   try {
     outcome.get();
@@ -225,11 +221,11 @@ LiveView::LiveView(ViewerOptions options, const std::string& advice) : link_(std
 
 LiveView::~LiveView() {
   using namespace std::chrono_literals;
-  link_->closing = true;
+  channel_->closing = true;
   // A display that hangs must not keep a finished job from ending.
-  for (int tries = 0; tries < 1000 && !link_->finished && !link_->lost; ++tries)
+  for (int tries = 0; tries < 1000 && !channel_->finished && !channel_->lost; ++tries)
     std::this_thread::sleep_for(10ms);
-  if (link_->finished) {
+  if (channel_->finished) {
     thread_.join();
   } else {
     thread_.detach();
@@ -244,9 +240,9 @@ LiveView::~LiveView() {
 }
 
 std::unique_ptr<LiveViewer> LiveView::attach(Replica replica, const Config& config) {
-  return std::make_unique<EngineEnd>(*link_, replica, config);
+  return std::make_unique<EngineEnd>(*channel_, replica, config);
 }
 
-bool LiveView::is_showing() const { return link_->open && link_->ended; }
+bool LiveView::is_showing() const { return channel_->open && channel_->ended; }
 
 }  // namespace mote

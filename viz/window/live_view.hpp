@@ -26,10 +26,10 @@ class LiveView {
   bool is_showing() const;
 
  private:
-  class Link;
+  class Channel;
   class EngineEnd;
 
-  std::shared_ptr<Link> link_;
+  std::shared_ptr<Channel> channel_;
   std::thread thread_;
 };
 

@@ -54,10 +54,9 @@ void add_playback(ViewerState& state, const Playback& playback) {
 void add_curve(const ViewerState& state, const std::string& name, std::span<const double> times,
                std::span<const double> values) {
   const float em = ImGui::GetFontSize();
-  const size_t reached =
-      std::upper_bound(times.begin(), times.end(), state.time.value_or(INFINITY)) - times.begin();
+  const size_t reached = std::ranges::upper_bound(times, state.time.value_or(INFINITY)) - times.begin();
   const size_t now = std::max<size_t>(reached, 1) - 1;
-  text(fmt::format("{}: {:.7g}", legible(label_of(name, state.scene_info.units)), values[now]));
+  text(fmt::format("{}: {:.7g}", legible(label_of(name, state.scene.units)), values[now]));
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size{ImGui::GetContentRegionAvail().x, 3 * em};
   ImGui::Dummy(size);
@@ -82,7 +81,7 @@ void add_curve(const ViewerState& state, const std::string& name, std::span<cons
 }
 
 void add_curves(const ViewerState& state) {
-  // Once, since asking again may add samples and move the rest.
+  // The curves are fetched once, since asking again may add samples and move the rest.
   const auto& curves = state.source.curves();
   const auto column = [&](std::string_view name) {
     for (const auto& [key, values] : curves) {
@@ -111,9 +110,9 @@ bool add_slice_settings(ViewerState& state) {
     state.place_slice(place);
     changed = true;
   }
-  if (double share = slice.thickness.value_or(0) / state.scene_info.radius;
-      slider("thickness", share, 0, 1)) {
-    slice.thickness = share > 0 ? std::optional(share * state.scene_info.radius) : std::nullopt;
+  if (double fraction = slice.thickness.value_or(0) / state.scene.radius;
+      slider("thickness", fraction, 0, 1)) {
+    slice.thickness = fraction > 0 ? std::optional(fraction * state.scene.radius) : std::nullopt;
     changed = true;
   }
   return changed;
@@ -123,7 +122,7 @@ bool add_structure_switches(std::vector<LocalStructure>& hidden) {
   bool changed = false;
   for (size_t index = 0; index < local_structure_names.size(); ++index) {
     const auto structure = static_cast<LocalStructure>(index);
-    bool shown = std::count(hidden.begin(), hidden.end(), structure) == 0;
+    bool shown = std::ranges::count(hidden, structure) == 0;
     if (index % 3 != 0) ImGui::SameLine();
     if (!ImGui::Checkbox(local_structure_names.at(index), &shown)) continue;
     std::erase(hidden, structure);
@@ -148,7 +147,7 @@ bool add_settings(ViewerState& state) {
   changed |= ImGui::Checkbox("box", &view.box);
   ImGui::SameLine();
   changed |= ImGui::Checkbox("legend", &view.legend);
-  if (state.scene_info.bonds && view.look == Look::spheres) {
+  if (state.scene.bonds && view.look == Look::spheres) {
     ImGui::SameLine();
     changed |= ImGui::Checkbox("bonds", &view.bonds.visible);
   }

@@ -8,8 +8,9 @@
 
 namespace mote {
 
+/// What a window starts from: the facts about the system, and the first settings of the view.
 struct Opening {
-  SceneInfo scene_info;
+  SceneInfo scene;
   ViewConfig view;
 };
 
@@ -17,7 +18,7 @@ struct Playback {
   std::string status;
   bool can_pause = false;
   bool paused = false;
-  int64_t frames = 0;  ///< That can be sought.
+  int64_t frames = 0;  ///< How many frames seek() can reach.
   int64_t frame = 0;
   double steps_per_second = 0;
 };
@@ -27,9 +28,9 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  /// Null until there is something to show. A new one starts the view afresh.
+  /// Returns null until there is something to show. A new opening starts the view afresh.
   virtual std::shared_ptr<const Opening> opening() = 0;
-  /// Calls `show` if there is a new moment, or if the last was given with another field.
+  /// Calls `show` if there is a new frame, or if the last was given with another field.
   virtual void poll(const std::string& field, const std::function<void(const RenderInput&)>& show) = 0;
   virtual Playback playback() = 0;
   /// Columns of the log, "time" among them.

@@ -39,8 +39,7 @@ class Viewer {
       for (const InputEvent& event : events) handle(event);
       if (!events.empty() || !for_panel_.empty()) last_input_ = frame_started_;
       if (state_ && frame_started_ >= next_poll_)
-        source_.poll(state_->view.color.value_or("type"),
-                     [&](const RenderInput& render_input) { load(render_input); });
+        source_.poll(state_->view.color.value_or("type"), [&](const RenderInput& input) { load(input); });
       // An idle window redraws only now and then, which matters where drawing takes the run's own cores.
       using namespace std::chrono_literals;
       if ((state_ && state_->needs_drawing) || frame_started_ - last_input_ < 200ms ||
@@ -54,13 +53,13 @@ class Viewer {
     return !state_ || state_->shows_panel ? static_cast<int>(20 * painter_.text_height()) : 0;
   }
 
-  void load(const RenderInput& render_input) {
-    renderer_.load(render_input, state_->view);
-    state_->fields = render_input.fields;
-    state_->step = render_input.view_frame->step;
-    state_->time = render_input.view_frame->time;
+  void load(const RenderInput& input) {
+    renderer_.load(input, state_->view);
+    state_->fields = input.fields;
+    state_->step = input.view_frame->step;
+    state_->time = input.view_frame->time;
     state_->needs_drawing = true;
-    loaded_ = render_input.field;
+    loaded_ = input.field;
   }
 
   void handle(const InputEvent& event) {
@@ -97,7 +96,7 @@ class Viewer {
     }
   }
 
-  /// One event for each frame, so that ImGui sees a quick click however slowly frames come.
+  /// ImGui gets one event a frame, so that it sees a quick click however slowly frames come.
   void feed(ImGuiIO& io) {
     io.DeltaTime = std::max(std::chrono::duration<float>(frame_started_ - last_drawn_).count(), 1e-4F);
     if (for_panel_.empty()) return;
@@ -114,12 +113,12 @@ class Viewer {
       ViewConfig view = state.view;
       view.antialias = view.antialias.value_or(!renderer_.is_software());
       const Clock::time_point started = Clock::now();
-      renderer_.draw(state.scene_info, view, size);
+      renderer_.draw(state.scene, view, size);
       if (renderer_.came_by_interop()) {
-        // A GPU either draws or computes, so new moments wait until the run has had most of it.
-        constexpr int runs_share = 10;
+        // A GPU either draws or computes, so new frames wait until the run has had most of it.
+        constexpr int time_ratio = 10;
         gl::Finish();
-        next_poll_ = started + std::min<Clock::duration>(runs_share * (Clock::now() - started),
+        next_poll_ = started + std::min<Clock::duration>(time_ratio * (Clock::now() - started),
                                                          std::chrono::seconds(1));
       }
       picture_size_ = size;
@@ -161,8 +160,7 @@ class Viewer {
     if (!loaded_.empty()) draw_picture(*state_, picture);
     gl::BindFramebuffer(GL_FRAMEBUFFER, 0);
     gl::Viewport(0, 0, size.width, size.height);
-    const std::string drawn_by =
-        renderer_.driver() + (renderer_.came_by_interop() ? ", through CUDA-OpenGL interop" : "");
+    const std::string drawn_by = renderer_.describe();
     const auto build = [&] {
       if (panel_width() > 0)
         add_panel(source_, state_ ? &*state_ : nullptr, static_cast<float>(panel_width()), drawn_by);

@@ -36,7 +36,7 @@ class Window {
   Window& operator=(const Window&) = delete;
   ~Window();
 
-  /// Waits at most this long for the first.
+  /// Waits at most this long for the first event.
   std::vector<InputEvent> wait_for_events(double seconds);
   bool is_closing() const;
   PictureSize size() const;

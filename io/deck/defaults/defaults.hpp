@@ -10,24 +10,12 @@ namespace mote {
 /// Fills the defaults that depend on other keys, and returns what is wrong between keys.
 std::vector<KeyError> complete(Config& config);
 
-/// Its share for `system` and `groups`.
+// These are steps of complete(), in the order in which it takes them.
 void complete_parts(Config& config, std::vector<KeyError>& errors);
-
-/// Its shares for `run` and `observe`.
+void complete_molecules(Config& config, std::vector<KeyError>& errors);
 void complete_stages(Config& config, std::vector<KeyError>& errors);
 void complete_observables(Config& config, std::vector<KeyError>& errors);
-
-/// Its share for `dimensions`.
-void check_dimensions(const Config& config, std::vector<KeyError>& errors);
-
-/// Its share for `copies` and `tempering`.
 void check_copies(const Config& config, std::vector<KeyError>& errors);
-
-/// Its share for constraints and the builder of molecules.
-void complete_molecules(Config& config, std::vector<KeyError>& errors);
-
-struct ItemErrors;
-void complete_material_stage(const Config& config, StageConfig& stage, const ItemErrors& errors);
 
 constexpr const char* no_temperature = "these units have no temperature: use lj, metal or real";
 

@@ -15,7 +15,7 @@ void check_solutes(const Config& config, size_t index, const ItemErrors& item) {
   std::vector<std::string> earlier;
   for (size_t k = 0; k < index; ++k) earlier.push_back(config.system[k].name.value_or(std::to_string(k)));
   for (const std::string& name : part.molecules->around) {
-    const auto found = std::find(earlier.begin(), earlier.end(), name);
+    const auto found = std::ranges::find(earlier, name);
     if (found == earlier.end()) {
       item.add_if(true, "around",
                   fmt::format("no earlier part is named {}; {}", shown(name), suggestion(name, earlier)));

@@ -1,6 +1,7 @@
 // Which keys go with which observable.
 #include <fmt/ranges.h>
 
+#include <functional>
 #include <set>
 
 #include "io/deck/defaults/defaults.hpp"
@@ -31,7 +32,7 @@ void check_observed_stages(const ObservableConfig& given, const Config& config, 
   std::vector<std::string> names;
   for (const StageConfig& stage : config.run) names.push_back(stage.called(names.size()));
   for (const std::string& name : *given.stages) {
-    if (names.empty() || std::find(names.begin(), names.end(), name) != names.end()) continue;
+    if (names.empty() || std::ranges::count(names, name) > 0) continue;
     item.add_if(true, "stages",
                 fmt::format("there is no stage {}; {}", shown(name), suggestion(name, names)));
   }
@@ -68,14 +69,6 @@ void check_observed_keys(const ObservableConfig& given, const ItemErrors& item) 
   item.add_if(given.area && given.volume, "area", "give either this or volume");
 }
 
-void complete_observed_kind(ObservableConfig& given, const Config& config, const ItemErrors& item) {
-  const auto refuse_if = [&](bool is_wrong, const char* key, const std::string& message) {
-    item.add_if(is_wrong, key, message);
-  };
-  if (const auto complete = given.info().complete.value) complete({given, config, refuse_if});
-  item.add_if(!given.is_for_gravity() && config.merges(), "kind", "this cannot follow bodies that merge");
-}
-
 }  // namespace
 
 void complete_observables(Config& config, std::vector<KeyError>& errors) {
@@ -86,7 +79,9 @@ void complete_observables(Config& config, std::vector<KeyError>& errors) {
     name_observable(given, item, files);
     check_observed_stages(given, config, item);
     check_observed_keys(given, item);
-    complete_observed_kind(given, config, item);
+    if (const auto complete = given.info().complete.value)
+      complete({given, config, std::bind_front(&ItemErrors::add_if, item)});
+    item.add_if(!given.is_for_gravity() && config.merges(), "kind", "this cannot follow bodies that merge");
   }
 }
 

@@ -9,11 +9,6 @@
 namespace mote {
 namespace {
 
-template <class Test>
-bool any_stage(const Config& config, const Test& test) {
-  return std::any_of(config.run.begin(), config.run.end(), test);
-}
-
 void clear_own_numbers(StageConfig& stage, bool minimizes_in_double) {
   stage.name.reset();
   stage.output.reset();
@@ -66,8 +61,7 @@ std::string obstacle_to_sharing(const Config& config) {
   const auto is_for_planets = [](const StageConfig& stage) {
     return stage.method().make_ensemble.value != nullptr;
   };
-  const bool suits =
-      !config.forces.gravity || std::all_of(config.run.begin(), config.run.end(), is_for_planets);
+  const bool suits = !config.forces.gravity || std::ranges::all_of(config.run, is_for_planets);
   return suits ? "" : "gravity by a method other than ias15 or whfast";
 }
 
@@ -105,7 +99,7 @@ bool can_share_launches(const Config& config, const System& one, const System& o
     return have_same_lists(forces, one, other) &&
            (has_same_faces || !any_term(forces, &TermNeeds::reads_first_box));
   };
-  return suits(config.forces) && !any_stage(config, [&](const StageConfig& stage) {
+  return suits(config.forces) && std::ranges::none_of(config.run, [&](const StageConfig& stage) {
            const bool drives = !stage.hold.empty() || !stage.move.empty() || !stage.push.empty();
            return (stage.forces && !suits(config.forces_of(stage))) ||
                   (drives && one.groups != other.groups) || (!stage.move.empty() && one.mass != other.mass);

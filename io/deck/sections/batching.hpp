@@ -6,19 +6,19 @@
 
 namespace mote {
 
-/// What keeps any two runs of this deck from sharing launches, or nothing.
+/// Names what keeps any two runs of this deck from sharing launches, or is empty.
 std::string obstacle_to_sharing(const Config& config);
-/// The same, knowing the system too.
+/// This overload also finds the obstacles that depend on the system.
 std::string obstacle_to_sharing(const Config& config, const System& system);
 
-/// How many replicas of this system one engine takes.
+/// Returns how many replicas of this system one engine takes.
 int64_t most_in_a_batch(const Config& config, const System& system);
 
-/// All of a deck in which replicas must agree. They may differ in their seeds, systems and output, in the
+/// Returns the keys in which replicas must agree. They may differ in their seeds, systems and output, in the
 /// numbers of their thermostats, barostats and strain rates, and in when they stop.
 std::string shared_settings(Config config);
 
-/// For two systems whose decks have the same shared settings.
+/// The two systems' decks must have the same shared settings.
 bool can_share_launches(const Config& config, const System& one, const System& other);
 
 }  // namespace mote

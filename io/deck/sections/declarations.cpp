@@ -2,7 +2,7 @@
 #include "io/deck/sections/declarations.hpp"
 
 #include "io/deck/sections/sections.hpp"
-#include "io/formats/common/file_format.hpp"
+#include "sim/base/unit_names.hpp"
 #include "sim/keys/codecs.hpp"
 #include "sim/model/hydrogens.hpp"
 #include "sim/run/copies.hpp"

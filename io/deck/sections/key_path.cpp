@@ -24,7 +24,7 @@ bool is_named(const Document& item, std::string_view name) {
   return own != nullptr && own->scalar == name;
 }
 
-/// Null if the path leaves the document here.
+/// Returns null if the parent has no such child.
 template <class Node>
 Node* child_of(Node& parent, std::string_view name) {
   if (parent.is_map()) {

@@ -8,10 +8,10 @@ namespace mote {
 
 /// Makes any maps that are missing. Throws InputError.
 void set_key(Document& deck, std::string_view path, Document value);
-/// The same, from KEY.PATH=VALUE.
+/// Calls set_key() for an assignment of the form KEY.PATH=VALUE.
 void apply_override(Document& deck, const std::string& assignment);
 
-/// "origin: path", for as much of the path as the deck has.
+/// Returns "origin: path", with the origin of the deepest key on the path that the deck has.
 std::string locate(const Document& deck, std::string_view path);
 
 }  // namespace mote

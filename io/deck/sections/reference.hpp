@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// docs/deck-reference.md, from the declarations.
+/// Generates docs/deck-reference.md from the declarations.
 std::string deck_reference();
 
 }  // namespace mote

@@ -12,7 +12,7 @@ void declare(Section& s, PartConfig& c);
 void declare(Section& s, GroupConfig& c);
 void declare(Section& s, ForcesConfig& c);
 
-/// Those that a stage can change.
+/// Declares the force terms that a stage can change.
 void declare_stage_terms(Section& s, ForcesConfig& c);
 void declare(Section& s, StageConfig& c);
 void declare(Section& s, OutputConfig& c);

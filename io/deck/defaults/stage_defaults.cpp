@@ -1,0 +1,136 @@
+// Which keys of a stage go with which integrator, thermostat, barostat or minimiser.
+#include "io/deck/defaults/defaults.hpp"
+#include "io/deck/sections/batching.hpp"
+#include "sim/config/output_plan.hpp"
+#include "sim/keys/item_errors.hpp"
+
+namespace mote {
+namespace {
+
+void complete_pressure(PressureConfig& config, const ItemErrors& errors, const char* key) {
+  const bool by_axis = config.along[0] || config.along[1] || config.along[2];
+  errors.add_if(!config.pressure && !by_axis, key,
+                "give a pressure, or one for each axis that may change: x, y, z");
+  if (!config.coupling) config.coupling = by_axis ? Coupling::axes : Coupling::isotropic;
+}
+
+void complete_minimization(StageConfig& stage, UnitSystem units, const ItemErrors& errors) {
+  errors.add_if(
+      stage.time || stage.thermostat || stage.barostat || stage.deform || !stage.move.empty() || stage.until,
+      "minimize", "no time passes here, so this takes no time, thermostat, barostat, deform, move or until");
+  if (!stage.steps) stage.steps = 10000;
+  if (!stage.dt) stage.dt = units == UnitSystem::metal ? 0.001 : units == UnitSystem::real ? 1 : 0.005;
+  if (!stage.max_move) stage.max_move = 0.1;
+  if (!stage.minimize->box) return;
+  complete_pressure(*stage.minimize->box, errors, "minimize.box");
+  errors.add_if(stage.minimize->box->changes(), "minimize.box",
+                "a minimum needs a pressure that does not ramp");
+}
+
+/// Completes a stage's length, and the keys that only short-range forces can use.
+void complete_material_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
+  if (stage.minimize) complete_minimization(stage, config.units, errors);
+  errors.add_if(!stage.minimize && stage.steps.has_value() == stage.time.has_value(), "",
+                "give exactly one of: steps, time");
+  if (stage.barostat) complete_pressure(*stage.barostat, errors, "barostat");
+  const bool is_special = stage.is_coupled() || stage.minimize || !stage.push.empty();
+  errors.add_if(is_special && (stage.is_high_accuracy() || stage.blocks), "integrator",
+                "barostat, deform, hold, move, push, max_move and minimize need plain verlet");
+  errors.add_if((is_special || stage.forces) && config.forces.only_gravity(), "",
+                "forces, barostat, deform, hold, move, push, max_move, minimize and the bussi and "
+                "nose_hoover thermostats need a short-range term in the deck's forces");
+  errors.add_if(stage.forces && !config.forces.only_gravity() && config.forces_of(stage).only_gravity(),
+                "forces", "this leaves no short-range term");
+  const bool needs_mass =
+      stage.has_thermostat(ThermostatKind::nose_hoover) || (stage.barostat && stage.thermostat);
+  errors.add_if(needs_mass && stage.thermostat->temperature.largest() == 0, "thermostat.temperature",
+                "nose_hoover and the barostat take their masses from this, so it must be above zero");
+  const auto rates = stage.deform.value_or(DeformConfig{}).rates;
+  errors.add_if(
+      stage.deform && std::ranges::none_of(rates, [](const auto& rate) { return rate.has_value(); }),
+      "deform", "give a rate for x, y, z, xy, xz or yz");
+  constexpr size_t most_groups = 32;
+  errors.add_if(stage.hold.size() + stage.move.size() > most_groups || stage.push.size() > most_groups, "",
+                fmt::format("a stage can hold or move {0} groups, and push {0}", most_groups));
+}
+
+void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
+  const IntegratorKind& method = stage.method();
+  complete_material_stage(config, stage, errors);
+  errors.add_if(!stage.dt && !stage.is_adaptive(), "", "the key 'dt' is required. The time step.");
+  errors.add_if(stage.thermostat && !units_of(config.units).thermal, "thermostat", no_temperature);
+  errors.only_for(method.takes("eta"), "hermite; block steps have blocks.eta", "eta", stage.eta, 0.01);
+  errors.only_for(method.takes("epsilon"), "ias15", "epsilon", stage.epsilon, 1e-9);
+  errors.only_for(method.takes("allow_unresolved"), "whfast", "allow_unresolved", stage.allow_unresolved, {});
+  errors.only_for(config.forces.only_gravity(), "gravity alone", "max_energy_error", stage.max_energy_error,
+                  {});
+  errors.only_for(method.takes("blocks"), "leapfrog", "blocks", stage.blocks, {});
+  errors.add_if(stage.thermostat && (stage.is_high_accuracy() || stage.blocks), "thermostat",
+                "a thermostat needs plain verlet");
+  const UntilConfig until = stage.until.value_or(UntilConfig{});
+  const bool merges = stage.collisions == Collisions::merge;
+  for (const auto& [key, is_used] : {std::pair{"integrator", stage.is_high_accuracy()},
+                                     {"blocks", stage.blocks.has_value()},
+                                     {"collisions", merges},
+                                     {"until", until.escape || until.encounter}}) {
+    errors.add_if(is_used && !config.forces.only_gravity(), key,
+                  "this is for gravity alone, with no short-range term");
+  }
+  errors.add_if(method.needs_central_mass && !config.forces.gravity, "integrator",
+                method.name.value + " needs forces.gravity");
+  errors.add_if(stage.is_high_accuracy() && config.forces.gravity &&
+                    config.forces.gravity->method == GravityMethod::fmm,
+                "integrator", "this method needs direct summation, and the deck asks for fmm");
+  errors.add_if(until.bodies && !merges, "until.bodies", "bodies become fewer only with collisions: merge");
+  errors.add_if(stage.until && !until.escape && !until.encounter && !until.bodies && !until.energy_error,
+                "until", "give a condition: escape, encounter, bodies or energy_error");
+  const std::optional<SnapshotsConfig> trajectory = trajectory_of(config);
+  errors.add_if(merges && trajectory && trajectory->format == SnapshotFormat::h5md, "collisions",
+                "an H5MD trajectory cannot lose particles; use output.snapshots.format: gadget");
+}
+
+void check_tempering(const Config& config, const StageConfig& stage, const ItemErrors& errors) {
+  const TemperingConfig& ladder = *stage.tempering;
+  const int64_t copies = config.copies.value_or(1);
+  errors.add_if(copies < 2, "", "this needs `copies`, one for each temperature");
+  const std::string obstacle = obstacle_to_sharing(config);
+  errors.add_if(!obstacle.empty(), "", "the copies must share their launches, which " + obstacle + " cannot");
+  errors.add_if(stage.deform || stage.until || !stage.move.empty(), "",
+                "this cannot go with deform, move or until");
+  if (const std::optional<BarostatConfig>& barostat = stage.barostat) {
+    errors.add_if(barostat->changes() || barostat->along[0] || barostat->along[1] || barostat->along[2], "",
+                  "a barostat must then hold one steady pressure along every axis");
+  }
+  if (!stage.thermostat || stage.thermostat->temperature.changes() || stage.thermostat->temperature.from == 0)
+    return errors.add_if(true, "", "this needs a thermostat with a steady temperature above zero");
+  std::vector<double> rungs = ladder.between.value_or(std::vector<double>());
+  errors.add_if(
+      ladder.between && copies >= 2 && std::ssize(rungs) != copies - 2, "between",
+      fmt::format("{} copies need {} temperatures between the first and the last", copies, copies - 2));
+  rungs.insert(rungs.begin(), stage.thermostat->temperature.from);
+  rungs.push_back(ladder.highest);
+  errors.add_if(std::ranges::adjacent_find(rungs, std::greater_equal()) != rungs.end(), "",
+                "the temperatures must rise from the thermostat's to the highest");
+}
+
+}  // namespace
+
+void complete_stages(Config& config, std::vector<KeyError>& errors) {
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    complete_stage(config, config.run[index], {fmt::format("run.{}", index), errors});
+  }
+  if (config.is_high_accuracy() && config.forces.gravity)
+    config.forces.gravity->method = GravityMethod::direct;
+}
+
+void check_copies(const Config& config, std::vector<KeyError>& errors) {
+  if (config.copies && movie_of(config))
+    errors.emplace_back(
+        "copies", "output.render draws one system; keep snapshots, and use mote render on a copy's folder");
+  for (size_t index = 0; index < config.run.size(); ++index) {
+    if (config.run[index].tempering)
+      check_tempering(config, config.run[index], {fmt::format("run.{}.tempering", index), errors});
+  }
+}
+
+}  // namespace mote
