@@ -55,9 +55,7 @@ bool is_plain_text(std::string_view text) {
 }
 
 const std::string& nearest_name(std::string_view typed, std::span<const std::string> valid) {
-  return *std::min_element(valid.begin(), valid.end(), [&](const auto& a, const auto& b) {
-    return edit_distance(typed, a) < edit_distance(typed, b);
-  });
+  return *std::ranges::min_element(valid, {}, [&](const auto& name) { return edit_distance(typed, name); });
 }
 
 std::string suggestion(std::string_view typed, std::span<const std::string> valid) {

@@ -1,12 +1,11 @@
-// Between a two-body orbit's elements and its relative position and velocity. `mu` is G (m1 + m2).
+// Converts between a two-body orbit's elements and its relative position and velocity. `mu` is G (m1 + m2).
 #pragma once
 
 #include "kernels/math/vec3.hpp"
 
 namespace mote {
 
-/// Angles are in radians, from the xy plane and the x axis. The pericentre serves every conic, the parabola
-/// too.
+/// Angles are in radians, from the xy plane and the x axis. The pericentre serves even for a parabola.
 struct OrbitalElements {
   double pericentre = 0;
   double e = 0;
@@ -15,7 +14,7 @@ struct OrbitalElements {
   double argument = 0;  ///< Of the pericentre; zero for a circle.
   double true_anomaly = 0;
 
-  /// Negative for a hyperbola.
+  /// The axis is negative for a hyperbola.
   double semi_major_axis() const { return pericentre / (1 - e); }
 };
 
@@ -26,7 +25,7 @@ struct RelativeState {
 RelativeState state_of(const OrbitalElements& orbit, double mu);
 OrbitalElements elements_of(const RelativeState& state, double mu);
 
-/// For an ellipse or a hyperbola.
+/// The orbit must be an ellipse or a hyperbola.
 double true_anomaly_of(double mean_anomaly, double e);
 double mean_anomaly_of(double true_anomaly, double e);
 

@@ -15,12 +15,12 @@ struct Ramp {
   Ramp(double first, double last) : from(first), to(last) {}
 
   bool changes() const { return from != to; }
-  double at(double share) const { return from + (to - from) * share; }
+  double at(double fraction) const { return from + (to - from) * fraction; }
   double largest() const { return std::max(from, to); }
 };
 
-inline Vec3d vector_at(const Vec3<Ramp>& ramps, double share) {
-  return {ramps.x.at(share), ramps.y.at(share), ramps.z.at(share)};
+inline Vec3d vector_at(const Vec3<Ramp>& ramps, double fraction) {
+  return {ramps.x.at(fraction), ramps.y.at(fraction), ramps.z.at(fraction)};
 }
 inline bool changes(const Vec3<Ramp>& ramps) {
   return ramps.x.changes() || ramps.y.changes() || ramps.z.changes();

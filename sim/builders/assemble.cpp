@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
@@ -13,7 +12,7 @@
 #include "sim/builders/parts/builders.hpp"
 #include "sim/builders/parts/flatten.hpp"
 #include "sim/builders/parts/joining.hpp"
-#include "sim/builders/parts/periodic_links.hpp"
+#include "sim/builders/parts/periodic_bonds.hpp"
 #include "sim/builders/parts/placement.hpp"
 #include "sim/builders/parts/room.hpp"
 #include "sim/config/observable_kind.hpp"
@@ -49,37 +48,6 @@ std::optional<Box> box_around(std::span<const Structure> parts) {
     box->size = high - box->origin;
   }
   return box;
-}
-
-void choose_box(const BoxConfig& wanted, std::span<const Structure> parts, System& system) {
-  const auto first_box = std::find_if(parts.begin(), parts.end(), [](const auto& part) { return part.box; });
-  std::optional<Box> box;
-  if (wanted.size) {
-    box = first_box == parts.end() ? Box{} : *first_box->box;
-    box->size = *wanted.size;
-  } else {
-    box = box_around(parts);
-  }
-  const std::optional<Vec3<Boundary>> of_parts =
-      wanted.periodic ? std::nullopt : boundaries_of_parts(parts, box.has_value());
-  if (!box) {
-    if (wanted.tilt || wanted.origin || (wanted.periodic && !wanted.periodic->empty())) {
-      throw KeyError("box", "no part brings a box, so box.size is needed");
-    }
-    return;
-  }
-  if (wanted.origin) box->origin = *wanted.origin;
-  if (wanted.tilt) {
-    std::tie(box->xy, box->xz, box->yz) = std::tuple(wanted.tilt->x, wanted.tilt->y, wanted.tilt->z);
-  }
-  box->boundary = of_parts.value_or(boundaries_of(wanted));
-  system.has_box = true;
-  system.state.box = *box;
-}
-
-/// Image flags count the part's own box, so they hold only along its edges that are still periodic.
-void unwrap(Structure& part, const Box& box) {
-  if (!part.image.empty() && same_edges(part.box.value(), box)) apply_images(part, box);
 }
 
 /// A bond across a face of the part's box would be torn apart in another box.
@@ -152,12 +120,10 @@ std::optional<double> fallback_mass(const Config& config, size_t index) {
 
 /// The system's radii stay empty until a body has one.
 void append_radii(const Structure& part, const TypeTable& types, size_t final_count, System& system) {
-  std::vector<std::optional<double>> declared;
-  declared.reserve(part.labels.size());
-  for (const TypeLabel& label : part.labels) declared.push_back(types.declared(label).radius);
+  const std::vector<TypeConfig> declared = types.declared_for_each(part.labels);
   const size_t first = system.id.size() - part.size();
   for (size_t i = 0; i < part.size(); ++i) {
-    const double radius = declared[part.label[i]].value_or(part.radius.empty() ? 0 : part.radius[i]);
+    const double radius = declared[part.label[i]].radius.value_or(part.radius.empty() ? 0 : part.radius[i]);
     if (radius == 0) continue;
     system.radius.resize(final_count);
     system.radius[first + i] = radius;
@@ -166,16 +132,13 @@ void append_radii(const Structure& part, const TypeTable& types, size_t final_co
 
 /// The system's charges stay empty until a part or one of its types has any.
 void append_charges(const Structure& part, const TypeTable& types, size_t final_count, System& system) {
-  std::vector<std::optional<double>> declared;
-  declared.reserve(part.labels.size());
-  for (const TypeLabel& label : part.labels) declared.push_back(types.declared(label).charge);
-  if (!part.has(part.charge) &&
-      std::none_of(declared.begin(), declared.end(), [](auto charge) { return charge.has_value(); }))
-    return;
+  const std::vector<TypeConfig> declared = types.declared_for_each(part.labels);
+  const auto has_charge = [](const TypeConfig& type) { return type.charge.has_value(); };
+  if (!part.has(part.charge) && std::ranges::none_of(declared, has_charge)) return;
   system.charge.resize(final_count);
   const size_t first = system.id.size() - part.size();
   for (size_t i = 0; i < part.size(); ++i) {
-    system.charge[first + i] = part.charge_of(i, declared[part.label[i]]);
+    system.charge[first + i] = part.charge_of(i, declared[part.label[i]].charge);
   }
 }
 
@@ -211,8 +174,7 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
   if (recipe.velocities) {
     with_key(part_key(index, "velocities"), [&] {
       draw_velocities(part.velocity, std::span(system.mass).last(part.size()), recipe.velocities->temperature,
-                      units_of(config.units),
-                      {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, part.id_range,
+                      units_of(config.units), PartRandom::of(config, index), part.id_range,
                       system.dimensions);
     });
   }
@@ -222,19 +184,12 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
   }
   rotate_part(part, std::span(system.mass).last(part.size()), recipe.rotate);
   for (Vec3d& velocity : part.velocity) velocity += recipe.velocity;
-  const auto append = [](std::vector<Vec3d>& to, std::vector<Vec3d>& from) {
-    if (to.empty()) {
-      to = std::move(from);
-    } else {
-      to.insert(to.end(), from.begin(), from.end());
-    }
-  };
-  append(system.state.velocity, part.velocity);
-  append(system.state.position, part.position);
+  move_to_end(system.state.velocity, part.velocity);
+  move_to_end(system.state.position, part.position);
 }
 
-/// For the final masses, and with exactly the temperature that was asked for in the motions that constraints
-/// allow.
+/// Draws a part's velocities again for its final masses. The motions that constraints allow get exactly the
+/// temperature that was asked for.
 void redraw_velocities(const Config& config, size_t index, std::span<const int32_t> part_of, System& system) {
   const PartConfig& recipe = config.system[index];
   const auto is_own = [&](int32_t tag) { return part_of[tag] == static_cast<int32_t>(index); };
@@ -248,8 +203,7 @@ void redraw_velocities(const Config& config, size_t index, std::span<const int32
   const IdRange id_range = IdRange::of(system.id_range.ranks, tags.size());
   std::vector<Vec3d> drawn(tags.size());
   draw_velocities(drawn, masses, recipe.velocities->temperature, units_of(config.units),
-                  {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)}, id_range,
-                  system.dimensions);
+                  PartRandom::of(config, index), id_range, system.dimensions);
   std::vector<Vec3d>& velocity = system.state.velocity;
   for (size_t k = 0; k < tags.size(); ++k) velocity[tags[k]] = drawn[k];
   project_velocities(system);
@@ -267,8 +221,8 @@ void redraw_velocities(const Config& config, size_t index, std::span<const int32
   for (const int32_t tag : tags) velocity[tag] = velocity[tag] * factor + recipe.velocity;
 }
 
-/// Each rank has an id range of every part, and needs one of the whole.
-void id_range_afresh(const Config& config, System& system, std::vector<int32_t>& part_of) {
+/// Each rank has an id range of every part, and needs one range of the whole system.
+void join_id_ranges(const Config& config, System& system, std::vector<int32_t>& part_of) {
   const IdRange& id_range = system.id_range;
   if (id_range.is_whole()) return;
   if (id_range.allreduce_or(!system.radius.empty())) system.radius.resize(system.size());
@@ -330,9 +284,28 @@ void check_ranges(const System& system) {
 }  // namespace
 
 std::optional<Box> box_of_parts(const BoxConfig& wanted, std::span<const Structure> parts) {
-  System system;
-  choose_box(wanted, parts, system);
-  return system.has_box ? std::optional(system.state.box) : std::nullopt;
+  const auto first_box = std::find_if(parts.begin(), parts.end(), [](const auto& part) { return part.box; });
+  std::optional<Box> box;
+  if (wanted.size) {
+    box = first_box == parts.end() ? Box{} : *first_box->box;
+    box->size = *wanted.size;
+  } else {
+    box = box_around(parts);
+  }
+  const std::optional<Vec3<Boundary>> of_parts =
+      wanted.periodic ? std::nullopt : boundaries_of_parts(parts, box.has_value());
+  if (!box) {
+    if (wanted.tilt || wanted.origin || (wanted.periodic && !wanted.periodic->empty())) {
+      throw KeyError("box", "no part brings a box, so box.size is needed");
+    }
+    return std::nullopt;
+  }
+  if (wanted.origin) box->origin = *wanted.origin;
+  if (wanted.tilt) {
+    std::tie(box->xy, box->xz, box->yz) = std::tuple(wanted.tilt->x, wanted.tilt->y, wanted.tilt->z);
+  }
+  box->boundary = of_parts.value_or(boundaries_of(wanted));
+  return box;
 }
 
 System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings,
@@ -352,7 +325,9 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   if (total == 0) throw KeyError("system", "there are no particles");
 
   System system{.dimensions = config.is_flat() ? 2 : 3, .id_range = {ranks}};
-  choose_box(config.box, parts, system);
+  const std::optional<Box> box = box_of_parts(config.box, parts);
+  system.has_box = box.has_value();
+  if (box) system.state.box = *box;
   write_note(config, parts, system);
   const std::optional<ConstraintsConfig> constraints = constraints_for(config, parts);
   system.id.reserve(count);
@@ -363,34 +338,36 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   std::vector<int32_t> part_of;
   const bool is_constrained = constraints || config.hydrogen_mass;
   for (size_t index = 0; index < parts.size(); ++index) {
-    unwrap(parts[index], system.state.box);
-    keep_bonds_short(parts[index], system.state.box, index, warnings);
-    append_ids(parts[index], system.id);
-    const size_t added = parts[index].size();
-    system.first_id_of_part.push_back(added > 0 ? system.id[system.id.size() - added] : 0);
+    Structure& part = parts[index];
+    // Image flags count the part's own box, so they hold only along its edges that are still periodic.
+    if (!part.image.empty() && same_edges(part.box.value(), system.state.box))
+      apply_images(part, system.state.box);
+    keep_bonds_short(part, system.state.box, index, warnings);
+    append_ids(part, system.id);
+    system.first_id_of_part.push_back(part.size() > 0 ? system.id[system.id.size() - part.size()] : 0);
     const size_t known_types = types.names().size();
     with_key(fmt::format("system.{}", index),
-             [&] { append_types_and_masses(parts[index], fallback_mass(config, index), types, system); });
+             [&] { append_types_and_masses(part, fallback_mass(config, index), types, system); });
     const size_t all_types = types.names().size();
     if (config.system[index].file && !config.system[index].type && all_types > known_types + 1) {
       for (size_t type = known_types; type < all_types; ++type) system.numbered_by_chance.push_back(type);
     }
-    append_radii(parts[index], types, count, system);
-    append_charges(parts[index], types, count, system);
-    append_molecules(parts[index], count, system);
-    append_names(parts[index], count, system);
-    joiner.append(parts[index], index, types, system);
-    append_motion(parts[index], config, index, system);
+    append_radii(part, types, count, system);
+    append_charges(part, types, count, system);
+    append_molecules(part, count, system);
+    append_names(part, count, system);
+    joiner.append(part, index, types, system);
+    append_motion(part, config, index, system);
     with_key(part_key(index, "orbit"), [&] { placer.place_next(system); });
     if (!config.groups.empty() || is_constrained)
       part_of.resize(system.id.size(), static_cast<int32_t>(index));
-    parts[index] = {};
+    part = {};
   }
   // A built-in type that no part has brought still needs its place.
   for (const auto& [name, type] : config.types) types.index_of(parse_type_label(name));
   system.type_names = types.names();
   joiner.finish(system, is_atomic(config.units));
-  id_range_afresh(config, system, part_of);
+  join_id_ranges(config, system, part_of);
   sort_interactions(system.topology);
   if (config.is_flat()) flatten(system);
   check_ranges(system);

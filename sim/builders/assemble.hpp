@@ -1,14 +1,12 @@
 #pragma once
 
-#include <functional>
-
 #include "sim/config/config.hpp"
 #include "sim/model/system.hpp"
 #include "sim/structure/structure.hpp"
 
 namespace mote {
 
-/// That of a system of these parts, if it has one. Throws KeyError.
+/// Returns the box of a system of these parts, if it has one. Throws KeyError.
 std::optional<Box> box_of_parts(const BoxConfig& wanted, std::span<const Structure> parts);
 
 /// Builds or reads each part, applies its modifiers and joins them. With `ranks` each gets its id range, and

@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// The deck's own, or else those that the parts were last run with. Every rank calls it.
+/// Returns the deck's constraints, or else those that the parts were last run with. Every rank calls it.
 std::optional<ConstraintsConfig> constraints_for(const Config& config, std::span<const Structure> parts);
 
 /// The periodic axes that the parts or their notes agree on, if the deck leaves them open.

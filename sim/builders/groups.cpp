@@ -6,8 +6,8 @@
 #include <set>
 
 #include "kernels/core/errors.hpp"
+#include "sim/builders/parts/builders.hpp"
 #include "sim/builders/parts/placement.hpp"
-#include "sim/builders/parts/region.hpp"
 #include "sim/structure/type_table.hpp"
 
 namespace mote {
@@ -22,12 +22,13 @@ void check_all_present(std::span<const int64_t> ids, const char* noun, const IdR
     throw InputError(fmt::format("no {} has the id {}", noun, ids[missing - holders.begin()]));
 }
 
+/// `values` gives each tag's id, or its molecule's.
+void keep_range(std::vector<int32_t>& tags, std::span<const int64_t> values, int64_t low, int64_t high) {
+  std::erase_if(tags, [&](int32_t tag) { return values[tag] < low || values[tag] > high; });
+}
+
 void keep_ids(std::vector<int32_t>& tags, const IdSelection& ids, const System& system) {
-  if (const auto& range = ids.range) {
-    std::erase_if(
-        tags, [&](int32_t tag) { return system.id[tag] < range->front() || system.id[tag] > range->back(); });
-    return;
-  }
+  if (ids.range) return keep_range(tags, system.id, ids.range->front(), ids.range->back());
   std::vector<bool> listed(system.size());
   check_all_present(ids.listed, "particle", system.id_range, [&](int64_t id) {
     const auto found = std::ranges::lower_bound(system.id, id);
@@ -41,12 +42,8 @@ void keep_ids(std::vector<int32_t>& tags, const IdSelection& ids, const System& 
 void keep_molecules(std::vector<int32_t>& tags, const IdSelection& molecules, const System& system) {
   if (!system.id_range.allreduce_or(!system.molecule.empty()))
     throw InputError("the system has no molecules");
-  if (const auto& range = molecules.range) {
-    std::erase_if(tags, [&](int32_t tag) {
-      return system.molecule[tag] < range->front() || system.molecule[tag] > range->back();
-    });
-    return;
-  }
+  if (const auto& range = molecules.range)
+    return keep_range(tags, system.molecule, range->front(), range->back());
   const std::set<int64_t> listed(molecules.listed.begin(), molecules.listed.end());
   std::set<int64_t> missing = listed;
   for (const int64_t molecule : system.molecule) missing.erase(molecule);

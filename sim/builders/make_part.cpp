@@ -4,9 +4,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/astro/mass_function.hpp"
-#include "sim/builders/matter/molecules.hpp"
 #include "sim/builders/parts/builders.hpp"
-#include "sim/builders/parts/file_part.hpp"
 #include "sim/builders/parts/joining.hpp"
 #include "sim/builders/parts/room.hpp"
 #include "sim/structure/reordering.hpp"
@@ -60,7 +58,7 @@ void check_masses_undeclared(const Structure& part, const TypeTable& types, size
     if (!types.declared(label).mass) continue;
     throw KeyError(fmt::format("system.{}", index),
                    fmt::format("the builder sets its bodies' masses, so their type {} must not have one",
-                               label.name.empty() ? std::to_string(label.number) : label.name));
+                               label.name_or_number()));
   }
 }
 
@@ -81,11 +79,6 @@ Structure build_material(const PartConfig& recipe, size_t index, std::optional<d
   return with_key(part_key(index, "lattice"), [&] { return build_lattice(lattice, mean_mass, ranks); });
 }
 
-/// Replicating and carving need to know which faces wrap.
-void resolve_boundaries(Structure& part, const BoxConfig& wanted) {
-  if (part.box && (wanted.periodic || !part.knows_boundaries)) part.box->boundary = boundaries_of(wanted);
-}
-
 }  // namespace
 
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
@@ -94,7 +87,7 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
                     const StructureReader& read, Communicator* ranks) {
   const size_t index = earlier.size();
   const PartConfig& recipe = config.system[index];
-  const PartRandom random{static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
+  const PartRandom random = PartRandom::of(config, index);
   const TypeMixture mixture = intended_types(recipe);
   const auto mean_mass = with_key(part_key(index, recipe.type ? "type" : "polymers.pattern"),
                                   [&] { return mean_declared_mass(mixture, types); });
@@ -114,7 +107,9 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
     part = build_gravitating(config, index, types, random);
     keep_own_id_range(part, ranks);
   }
-  resolve_boundaries(part, config.box);
+  // Replicating and carving need to know which faces wrap.
+  if (part.box && (config.box.periodic || !part.knows_boundaries))
+    part.box->boundary = boundaries_of(config.box);
   with_key(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
   carve(part, recipe, Carving::keep, part_key(index, "keep"));
   carve(part, recipe, Carving::remove, part_key(index, "remove"));

@@ -116,20 +116,15 @@ void check_drift(size_t index, const System& system) {
   }
 }
 
-void check_bonded_images(const ForcesConfig& forces, const System& system) {
-  if (const std::optional<std::string> fault = BondedImages(forces, system).find_too_wide(system.state))
-    throw KeyError("system", *fault);
-}
-
 }  // namespace
 
-std::optional<std::string> drift_taken_for_heat(double share, int64_t particles) {
-  // By chance, the drift has one particle's share.
-  if (!(share > std::max(0.01, 15.0 / static_cast<double>(particles)))) return std::nullopt;
+std::optional<std::string> drift_taken_for_heat(double fraction, int64_t particles) {
+  // By chance, the drift has one particle's fraction of the energy.
+  if (!(fraction > std::max(0.01, 15.0 / static_cast<double>(particles)))) return std::nullopt;
   return fmt::format(
       "{:.0f}% of the kinetic energy is a drift of the whole system, which this thermostat would take for "
       "heat",
-      100 * share);
+      100 * fraction);
 }
 
 void check_combinations(const Config& config) {
@@ -146,7 +141,8 @@ void check_combinations(const Config& config) {
 }
 
 void check_first_motion(const Config& config, const System& system) {
-  check_bonded_images(config.forces, system);
+  if (const auto fault = BondedImages(config.forces, system).find_too_wide(system.state))
+    throw KeyError("system", *fault);
   if (config.forces.only_gravity()) return;
   const auto first = std::ranges::find_if(
       config.run, [](const StageConfig& stage) { return !stage.minimize && !stage.is_empty(); });

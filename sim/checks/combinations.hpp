@@ -12,7 +12,7 @@ void check_combinations(const Config& config);
 void check_first_motion(const Config& config, const System& system);
 
 /// A thermostat that conserves momentum takes the whole system's drift for heat. This describes a drift whose
-/// share of the kinetic energy is enough to matter.
-std::optional<std::string> drift_taken_for_heat(double share, int64_t particles);
+/// fraction of the kinetic energy is enough to matter.
+std::optional<std::string> drift_taken_for_heat(double fraction, int64_t particles);
 
 }  // namespace mote

@@ -3,7 +3,6 @@
 #include "sim/base/precision.hpp"
 #include "sim/config/observable_kind.hpp"
 #include "sim/config/output_plan.hpp"
-#include "sim/config/schedule.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/neighbors/grid_layout.hpp"
 #include "sim/observables/common/cell_list.hpp"

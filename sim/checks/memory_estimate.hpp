@@ -10,10 +10,10 @@ namespace mote {
 
 /// A run's peak memory on its device, for one copy.
 double device_bytes_needed(const Config& config, const System& system, Precision precision);
-/// Its peak memory on the host, for all its copies, of which `at_once` share an engine. This leaves out the
-/// device's arrays even on the CPU, and the memory of a GPU's driver.
+/// A run's peak memory on the host, for all its copies, of which `at_once` share an engine. This leaves out
+/// the device's arrays even on the CPU, and the memory of a GPU's driver.
 double host_bytes_needed(const Config& config, const System& system, int64_t at_once);
-/// For one copy.
+/// The size of one copy's checkpoint.
 double checkpoint_bytes(const Config& config, const System& system);
 
 }  // namespace mote

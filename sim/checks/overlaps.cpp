@@ -14,7 +14,7 @@
 namespace mote {
 namespace {
 
-/// Here the energy is about 250 epsilon, which no liquid reaches.
+/// At this distance the energy is about 250 epsilon, which no liquid reaches.
 constexpr double overlap_in_sigmas = 0.7;
 
 /// A potential that reaches only as far as an overlap: exactly the particles with an energy have one.
@@ -49,11 +49,9 @@ std::optional<std::string> vdw_overlaps(const ForcesConfig& forces, const System
   } catch (const InputError&) {
     return "the system is too wide to search for overlapping particles";
   }
-  const auto count =
-      std::count_if(energies.begin(), energies.end(), [](double energy) { return energy != 0; });
+  const auto count = std::ranges::count_if(energies, [](double energy) { return energy != 0; });
   if (count == 0) return std::nullopt;
-  const auto worst =
-      static_cast<int32_t>(std::max_element(energies.begin(), energies.end()) - energies.begin());
+  const auto worst = static_cast<int32_t>(std::ranges::max_element(energies) - energies.begin());
   const auto [partner, distance] = nearest_partner(system.state, worst);
   return fmt::format(
       "{} particles overlap another, closer than {} sigma, and the run will probably blow up; "
@@ -80,7 +78,7 @@ std::optional<std::string> coincident_bodies(const System& system) {
 
 std::vector<std::string> overlaps(const Config& config, const System& system) {
   std::optional<std::string> warning;
-  // A first stage that limits its moves is there to part them.
+  // A first stage that limits its moves is there to remove overlaps.
   const ForcesConfig forces = config.first_forces();
   if (vdw_term_of(forces) != nullptr && (config.run.empty() || !config.run.front().max_move))
     warning = vdw_overlaps(forces, system);

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "sim/config/pair_styles.hpp"
-#include "sim/engine/engine.hpp"
 #include "sim/forces/unused_input.hpp"
 #include "sim/model/hydrogens.hpp"
 #include "sim/parameters/pair_table.hpp"
@@ -25,8 +24,8 @@ struct TimeScale {
   double longest_step;
 };
 
-TimeScale collision_time(const PairConfig& cores, const System& system, const Units& units) {
-  const PairTable table = resolve_pairs(cores, system);
+TimeScale collision_time(const PairConfig& vdw, const System& system, const Units& units) {
+  const PairTable table = resolve_pairs(vdw, system);
   const std::vector<TypeCensus> types = system.type_census();
   double shortest = infinity;
   for (int32_t a = 0; a < table.types; ++a) {
@@ -102,13 +101,13 @@ void warn_of_flexible_hydrogens(const Config& config, const System& system, cons
   }
 }
 
-void warn_of_short_cutoff(const PairConfig& cores, const System& system, std::vector<std::string>& warnings) {
-  const PairTable table = resolve_pairs(cores, system);
+void warn_of_short_cutoff(const PairConfig& vdw, const System& system, std::vector<std::string>& warnings) {
+  const PairTable table = resolve_pairs(vdw, system);
   for (int32_t type = 0; type < table.types; ++type) {
     const auto [epsilon, sigma] = table.first_vdw(type, type);
     const double cutoff = table.pairs[table.index(type, type)].cutoff;
     if (epsilon == 0 || cutoff >= sigma) continue;
-    const std::string key = key_of(cores) + ".cutoff";
+    const std::string key = key_of(vdw) + ".cutoff";
     const std::string message = fmt::format("{:g} is less than type {}'s sigma of {:g}. Check the units",
                                             cutoff, system.type_names[type], sigma);
     // Particles would pass through each other until they met a wall of hundreds of epsilon.
@@ -139,8 +138,8 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
   // The fastest vibrations of solids take 50 to 200 fs.
   if (config.forces.has_many_body() && units.si)
     scale = {1e-13 / units.si->time, "of vibration", 1e-4, 0.02, 0.2};
-  if (const PairConfig* cores = vdw_term_of(config.forces)) {
-    const TimeScale collisions = collision_time(*cores, system, units);
+  if (const PairConfig* vdw = vdw_term_of(config.forces)) {
+    const TimeScale collisions = collision_time(*vdw, system, units);
     if (collisions.value < scale.value) scale = collisions;
   }
   std::vector<std::string> warnings;
@@ -172,7 +171,7 @@ std::vector<std::string> doubtful_settings(const Config& config, const System& s
   check_input_is_used(config, system, warnings);
   for (size_t index = 0; index < config.run.size(); ++index)
     warn_of_fast_strain(config.run[index], index, warnings);
-  if (const PairConfig* cores = vdw_term_of(config.forces)) warn_of_short_cutoff(*cores, system, warnings);
+  if (const PairConfig* vdw = vdw_term_of(config.forces)) warn_of_short_cutoff(*vdw, system, warnings);
   const double density = system.total() / system.state.box.volume();
   if (is_atomic(config.units) && system.state.box.fully_periodic() && density > 2) {
     warnings.push_back(fmt::format(

@@ -18,15 +18,15 @@ AllToAllPlan::AllToAllPlan(Communicator& ranks, std::span<const int32_t> destina
 void AllToAllPlan::exchange(std::span<std::byte> given, std::span<const int32_t> given_rows,
                             std::span<std::byte> taken, std::span<const int32_t> taken_rows,
                             size_t row_bytes) const {
-  const auto parcels_of = [&](std::span<std::byte> bytes, std::span<const int32_t> rows) {
-    std::vector<Communicator::Message> parcels;
+  const auto messages_of = [&](std::span<std::byte> bytes, std::span<const int32_t> rows) {
+    std::vector<Communicator::Message> messages;
     for (int32_t rank = 0; rank < ranks_.size(); ++rank) {
-      parcels.push_back({rank, bytes.first(rows[rank] * row_bytes)});
+      messages.push_back({rank, bytes.first(rows[rank] * row_bytes)});
       bytes = bytes.subspan(rows[rank] * row_bytes);
     }
-    return parcels;
+    return messages;
   };
-  ranks_.post(parcels_of(given, given_rows), parcels_of(taken, taken_rows));
+  ranks_.post(messages_of(given, given_rows), messages_of(taken, taken_rows));
   ranks_.complete();
 }
 

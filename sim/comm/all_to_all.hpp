@@ -10,7 +10,7 @@ class AllToAllPlan {
  public:
   AllToAllPlan(Communicator& ranks, std::span<const int32_t> destinations);
 
-  /// Rows of `width` values.
+  /// Sends rows of `width` values, and returns those that arrive.
   template <class T>
   std::vector<T> operator()(std::vector<T> values, size_t width = 1) const {
     std::vector<T> sorted(values.size());
@@ -43,13 +43,13 @@ class AllToAllPlan {
   size_t arrivals_ = 0;
 };
 
-/// Shares out keys from 0 to 2^63 in runs.
+/// Divides the keys from 0 to 2^63 into one run for each rank.
 struct Cuts {
   std::vector<uint64_t> starts;  ///< Of each rank but the first.
 
-  /// With equally many of all ranks' keys in each run.
+  /// Each run gets equally many of all ranks' keys.
   static Cuts even(Communicator& ranks, std::vector<int64_t> keys);
-  /// With each rank's own rows in its run.
+  /// Each run holds its rank's own rows.
   static Cuts between(const IdRange& id_range) {
     const std::vector<uint64_t> firsts = id_range.allgather<uint64_t>(id_range.first);
     return {{firsts.begin() + 1, firsts.end()}};
@@ -60,7 +60,7 @@ struct Cuts {
   }
 };
 
-/// A Deal in which rank_of(k) names each row's rank.
+/// Makes the plan in which rank_of(k) names each row's rank.
 template <class RankOf>
 AllToAllPlan distribute_rows(Communicator& ranks, size_t rows, const RankOf& rank_of) {
   std::vector<int32_t> destinations(rows);

@@ -32,11 +32,8 @@ std::vector<std::string> Archive::lines(const std::string& name) const {
 }
 
 void Archive::keep(const std::string& name, std::vector<std::string>& lines) {
-  if (restoring_) {
-    lines = this->lines(name);
-  } else {
-    put_lines(name, lines);
-  }
+  if (!restoring_) return put_lines(name, lines);
+  lines = this->lines(name);
 }
 
 void Archive::with_divided_entries(const std::function<void()>& work) const {

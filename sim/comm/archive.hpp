@@ -16,13 +16,13 @@ namespace mote {
 
 class Archive {
  public:
-  /// Plain arrays only, so that a file never depends on the layout of a struct.
+  /// Entries are plain arrays, so that a file never depends on the layout of a struct.
   using Entry = std::variant<std::vector<double>, std::vector<int64_t>, std::vector<int32_t>, std::string>;
   using Entries = std::map<std::string, Entry>;
 
-  /// For saving.
+  /// An archive that starts empty is for saving.
   Archive() = default;
-  /// For restoring. What is missing or has the wrong size is an InputError.
+  /// An archive with entries is for restoring. One that is missing or has the wrong size is an InputError.
   explicit Archive(Entries entries) : entries_(std::move(entries)), restoring_(true) {}
 
   /// Long arrays that stay in their file until some part of them is wanted. Their entries are empty.
@@ -42,14 +42,13 @@ class Archive {
 
   bool restoring() const { return restoring_; }
   const Entries& entries() const { return entries_; }
-  /// For restoring what has just been saved.
+  /// Turns an archive that has just been saved into one for restoring.
   Archive reopened() && {
     restoring_ = true;
     return std::move(*this);
   }
   const std::map<std::string, Divided>& divided() const { return divided_; }
-  /// Every rank calls it, and the leader alone does the work, in which it may ask for each divided entry by
-  /// name.
+  /// Every rank calls this. The leader alone does the work, in which it may ask for divided entries by name.
   void with_divided_entries(const std::function<void()>& work) const;
   /// The file that any unread arrays are in.
   const std::string& path() const { return unread_.path; }
@@ -57,15 +56,12 @@ class Archive {
 
   template <class T>
   void keep(const std::string& name, T& value) {
-    if (restoring_) {
-      value = get<T>(name);
-    } else {
-      put(name, value);
-    }
+    if (!restoring_) return put(name, value);
+    value = get<T>(name);
   }
 
   void keep(const std::string& name, Box& box);
-  /// Lines of text.
+  /// These three store lines of text as one entry.
   void keep(const std::string& name, std::vector<std::string>& lines);
   void put_lines(const std::string& name, const std::vector<std::string>& lines);
   std::vector<std::string> lines(const std::string& name) const;
@@ -105,7 +101,7 @@ class Archive {
     return unread != unread_.sizes.end() ? unread->second : get<std::vector<Word>>(name).size();
   }
 
-  /// Some words from each plane of an array, which must have this many in each.
+  /// Returns `count` words from each plane of an array, whose planes must have `in_plane` words.
   template <class Word>
   std::vector<Word> part_of(const std::string& name, size_t in_plane, size_t first, size_t count,
                             size_t planes = 1) const {

@@ -11,7 +11,7 @@
 namespace mote {
 namespace {
 
-/// For an entry of an archive.
+/// A heading precedes each entry of an archive that is broadcast.
 struct Heading {
   size_t name_length, kind, length;
 };
@@ -24,7 +24,7 @@ Archive::Entry empty_entry(size_t kind) {
 
 template <class T>
 std::span<std::byte> bytes_of(const T* values, size_t count = 1) {
-  // A sender's are only read.
+  // The cast is safe, since a sender's values are only read.
   return std::as_writable_bytes(std::span(const_cast<T*>(values), count));
 }
 

@@ -57,10 +57,10 @@ class Communicator {
   virtual void complete() = 0;
   /// Takes a number for each rank, and returns each one's for this one.
   virtual std::vector<int32_t> alltoall(std::span<const int32_t> numbers) = 0;
-  /// Of unsigned integers with 4 or 8 bytes, so the order cannot matter.
+  /// Sums unsigned integers of 4 or 8 bytes, so the order cannot matter.
   virtual void allreduce_words(std::span<std::byte> words, size_t word_bytes) = 0;
 
-  /// Equally many values from each rank, in the ranks' order.
+  /// Returns equally many values from each rank, in the ranks' order.
   template <class T>
   std::vector<T> allgather(std::span<const T> own) {
     std::vector<T> all(own.size() * size());
@@ -77,7 +77,7 @@ class Communicator {
   void broadcast_archive(const Archive& archive);
   Archive receive_archive();
 
-  /// A vector or a string, from one rank to one other.
+  /// These two pass a vector or a string from one rank to one other.
   template <class Values>
   void send_to(int32_t to, const Values& values) {
     const size_t size = values.size();
@@ -91,14 +91,13 @@ class Communicator {
     values.resize(size);
     pass(from, {}, std::as_writable_bytes(std::span(values)));
   }
-  /// The leader does `work`, in which it may send_to() any follower the name of something and receive_from()
-  /// the answer.
+  /// The leader does `work`, in which it may send_to() a follower a name and receive_from() it the answer.
   void serve_leader(const std::function<void()>& work, const std::function<void(const std::string&)>& answer);
 
-  /// For the leader, after an error that leaves the ranks out of step. Nothing but finish() may follow.
+  /// The leader calls this after an error that leaves the ranks out of step. Only finish() may follow.
   void abandon() { is_sound_ = false; }
   bool is_sound() const { return is_sound_; }
-  /// For a follower that has failed: tells the leader of any error, and waits to be ended.
+  /// A follower that has failed calls this. It tells the leader of any error, and waits to be ended.
   [[noreturn]] virtual void give_up(const std::exception* error) = 0;
   /// After abandon(), this ends every process with that status.
   virtual void finish(int status) = 0;
@@ -114,7 +113,7 @@ class Communicator {
   bool is_sound_ = true;
 };
 
-/// Of each rank's value, where there may be only one rank.
+/// Returns the largest of the ranks' values. `ranks` is null if there is only one.
 inline int64_t allreduce_max_on(Communicator* ranks, int64_t value) {
   return ranks != nullptr ? ranks->allreduce_max(value) : value;
 }
@@ -123,7 +122,7 @@ inline int64_t allreduce_max_on(Communicator* ranks, int64_t value) {
 WorkShare launched_as();
 /// Whether the launcher has also said how MPI can reach the others.
 bool has_process_manager();
-/// For a process that was launched with others. Throws InputError if they cannot reach each other.
+/// Connects a process to those launched with it. Throws InputError if they cannot reach each other.
 std::unique_ptr<Communicator> join_ranks();
 /// The library of this build, or "none".
 std::string mpi_support();

@@ -1,10 +1,10 @@
-// On several ranks, each builds, reads and describes one run of a short-range system's particles: its id
-// range. No bonded interaction joins two id ranges, so each is a system in itself, and only totals need the
-// others.
+// Each of several ranks builds, reads and describes one run of a short-range system's particles: its id
+// range. No bonded interaction joins two ranges, so each is a system in itself and only totals need others.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "sim/comm/communicator.hpp"
 
@@ -16,7 +16,7 @@ struct IdRange {
   int64_t first = 0;
   int64_t others = 0;  ///< How many rows the other ranks have.
 
-  /// For rows that are in the order of the ranks.
+  /// The rows must be in the order of the ranks.
   static IdRange of(Communicator* ranks, size_t own) {
     IdRange id_range{ranks};
     const std::vector<int64_t> sizes = id_range.allgather(static_cast<int64_t>(own));
@@ -30,7 +30,7 @@ struct IdRange {
   bool is_whole() const { return ranks == nullptr; }
   WorkShare share() const { return is_whole() ? WorkShare{} : ranks->share(); }
 
-  /// Each rank's value.
+  /// Returns each rank's value.
   template <class T>
   std::vector<T> allgather(const T& own) const {
     return is_whole() ? std::vector<T>{own} : ranks->allgather<T>({&own, 1});
@@ -49,7 +49,7 @@ struct IdRange {
     return allreduce_sums(std::vector{static_cast<int64_t>(own)}).front();
   }
 
-  /// Of equally long vectors, element by element.
+  /// Sums equally long vectors, element by element.
   template <class T>
   std::vector<T> allreduce_sums(std::vector<T> own) const {
     return allreduce(std::move(own), std::plus());
@@ -68,10 +68,8 @@ struct IdRange {
   Values allgatherv(Values own) const {
     if (is_whole()) return own;
     const std::vector<size_t> sizes = allgather(own.size());
-    size_t total = 0;
-    for (const size_t size : sizes) total += size;
     Values all;
-    all.resize(total);
+    all.resize(std::reduce(sizes.begin(), sizes.end()));
     std::vector<Communicator::Message> outgoing;
     std::vector<Communicator::Message> incoming;
     std::span rest(all);
@@ -108,6 +106,9 @@ struct IdRange {
       for (size_t k = 0; k < count; ++k) add(0, term(k));
     };
     return allreduce_exact_sums(1, produce).front();
+  }
+  double allreduce_exact_sum(std::span<const double> terms) const {
+    return allreduce_exact_sum(terms.size(), [&](size_t k) { return terms[k]; });
   }
 };
 

@@ -26,7 +26,7 @@ using namespace std::chrono_literals;
 constexpr int message_tag = 1;
 constexpr int notice_tag = 2;
 
-/// MPI counts in int.
+/// MPI counts in int, so a long message goes in pieces.
 template <class Visit>
 void for_each_piece(std::span<std::byte> bytes, const Visit& visit) {
   constexpr size_t longest = size_t{1} << 28;
@@ -63,7 +63,7 @@ Communicator::Place find_place() {
   return place;
 }
 
-/// To the leader, why a follower has failed. To a follower, the status to end with.
+/// A notice tells the leader why a follower has failed, or tells a follower the status to end with.
 struct Notice {
   int status = 0;
   bool blames_input = false;
@@ -246,7 +246,7 @@ std::unique_ptr<Communicator> join_ranks() {
         launched_as().ranks, mpi_support()));
   };
 #ifdef OPEN_MPI
-  // It would end the process before Mote could say any of that.
+  // Open MPI would end the process before Mote could explain.
   if (!has_process_manager()) throw refusal();
 #endif
   int threading = 0;

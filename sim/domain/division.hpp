@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// With an empty key, the caller's caller names one.
+/// With an empty key this throws InputError, to which a caller further up adds the key.
 [[noreturn]] void refuse_on_ranks(const std::string& key, std::string_view what);
 
 /// Throws a KeyError that names whatever cannot be divided among ranks.

@@ -1,10 +1,10 @@
 #include "sim/domain/domain.hpp"
 
-#include "kernels/comm/halo.hpp"
-
 #include <fmt/format.h>
 
 #include <bit>
+
+#include "kernels/comm/halo.hpp"
 
 namespace mote {
 
@@ -13,15 +13,7 @@ Domain::Domain(Device& device, Particles& particles, const GhostNeeds& needs)
       particles_(particles),
       ranks_(*particles.ranks()),
       ghosts_have_lists_(needs.own_lists),
-      migrants_(device, ranks_),
-      ghosts_(device, ranks_),
-      cuts_(device, ranks_.size() - 1),
-      unsorted_readers_(device),
-      readers_(device),
-      is_missing_(device, 1),
-      offsets_(device),
-      unsorted_exports_(device),
-      exported_(device) {
+      cuts_(device, ranks_.size() - 1) {
   if (!needs.partners.empty()) partners_.emplace(device, particles.entries(), needs.partners);
 }
 

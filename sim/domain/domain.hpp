@@ -12,8 +12,7 @@ namespace mote {
 
 /// What the terms need of the ghosts, beyond the neighbours of a rank's own particles.
 struct GhostNeeds {
-  ByTagTable<int32_t>::Entries
-      partners;            ///< Whose positions each tag's bonded interactions and constraints read.
+  ByTagTable<int32_t>::Entries partners;  ///< Whose positions each tag's bonded terms and constraints read.
   bool own_lists = false;  ///< For a many-body term, which then needs its neighbours' neighbours.
 };
 
@@ -48,12 +47,12 @@ class Domain {
   bool ghosts_have_lists_;
   std::optional<ByTagTable<int32_t>> partners_;
   int32_t extra_reach_ = 0;  ///< In cells, for long bonded interactions. It changes no bit.
-  Migration migrants_;
-  HaloExchange ghosts_;
+  Migration migrants_{device_, ranks_};
+  HaloExchange ghosts_{device_, ranks_};
   TransferCounts halo_;
-  Buffer<uint64_t> cuts_, unsorted_readers_, readers_;
-  Buffer<uint32_t> is_missing_, offsets_;
-  Buffer<int32_t> unsorted_exports_, exported_;
+  Buffer<uint64_t> cuts_, unsorted_readers_{device_}, readers_{device_};
+  Buffer<uint32_t> is_missing_{device_, 1}, offsets_{device_};
+  Buffer<int32_t> unsorted_exports_{device_}, exported_{device_};
 };
 
 }  // namespace mote

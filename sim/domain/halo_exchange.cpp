@@ -1,30 +1,26 @@
 #include "sim/domain/halo_exchange.hpp"
 
+#include <chrono>
+
 namespace mote {
 namespace {
 
-/// One for each other rank that has any records, which lie in the ranks' order.
-std::vector<Communicator::Message> parcels_in(std::span<uint32_t> records, size_t words,
-                                              std::span<const int32_t> counts, int32_t own_rank) {
-  std::vector<Communicator::Message> parcels;
+/// Makes a message for each other rank that has any records. The records lie in the ranks' order.
+std::vector<Communicator::Message> messages_in(std::span<uint32_t> records, size_t words,
+                                               std::span<const int32_t> counts, int32_t own_rank) {
+  std::vector<Communicator::Message> messages;
   for (int32_t rank = 0; rank < std::ssize(counts); ++rank) {
     const size_t length = rank != own_rank ? counts[rank] * words : 0;
-    if (length > 0) parcels.push_back({rank, std::as_writable_bytes(records.first(length))});
+    if (length > 0) messages.push_back({rank, std::as_writable_bytes(records.first(length))});
     records = records.subspan(length);
   }
-  return parcels;
+  return messages;
 }
 
 }  // namespace
 
 HaloExchange::HaloExchange(Device& device, Communicator& ranks)
-    : device_(device),
-      ranks_(ranks),
-      is_staged_(device.info().is_gpu && !ranks.place().takes_gpu_memory),
-      outgoing_(device),
-      incoming_(device),
-      staged_out_(device, 0, Memory::pinned_host),
-      staged_in_(device, 0, Memory::pinned_host) {}
+    : device_(device), ranks_(ranks), is_staged_(device.info().is_gpu && !ranks.place().takes_gpu_memory) {}
 
 template <class Work>
 void HaloExchange::timed(Traffic::Flow& flow, const Work& work) {
@@ -63,12 +59,12 @@ void HaloExchange::dispatch(const TransferCounts& transfer, const FieldList& fie
     incoming = staged_in_.make_room(incoming.size());
     device_.download(outgoing.data(), outgoing_.data(), outgoing.size_bytes());
   });
-  const std::vector<Communicator::Message> parcels = parcels_in(outgoing, words, transfer.leaving, rank);
-  ranks_.post(parcels, parcels_in(incoming, words, transfer.arriving, rank));
+  const std::vector<Communicator::Message> messages = messages_in(outgoing, words, transfer.leaving, rank);
+  ranks_.post(messages, messages_in(incoming, words, transfer.arriving, rank));
   flow.bytes += static_cast<int64_t>(outgoing.size_bytes());
-  flow.messages += std::ssize(parcels);
-  // CPUs on one node do the copying themselves, so nothing can overlap it. They have only just met, and
-  // finishing now spares them waiting for each other again.
+  flow.messages += std::ssize(messages);
+  // CPUs on one node do the copying themselves, so nothing can overlap it. The ranks have just synchronised,
+  // so finishing now spares them a second wait.
   if (!device_.info().is_gpu && ranks_.place().ranks_on_node == ranks_.size()) ranks_.complete();
 }
 

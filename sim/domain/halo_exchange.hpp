@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <numeric>
 
 #include "kernels/comm/halo.hpp"
@@ -22,8 +21,7 @@ struct TransferCounts {
   }
 };
 
-/// Carries a device's data to other ranks: directly if MPI can read that memory, or else through pinned
-/// memory.
+/// Sends a device's data to other ranks: directly if MPI can read that memory, or else via pinned memory.
 class HaloExchange {
  public:
   HaloExchange(Device& device, Communicator& ranks);
@@ -33,7 +31,7 @@ class HaloExchange {
                 Traffic::Flow& flow);
   /// Waits for the records, in the order of their ranks. They last until the next dispatch.
   const uint32_t* collect();
-  /// The same, and puts them in place from this particle on.
+  /// Waits for the records, and unpacks them from this particle on.
   void deliver(int32_t first_particle);
 
   /// Sums integers over the ranks. Any other type serves where all ranks but one have zero.
@@ -52,9 +50,10 @@ class HaloExchange {
   Device& device_;
   Communicator& ranks_;
   bool is_staged_;
-  Buffer<uint32_t> outgoing_, incoming_, staged_out_, staged_in_;
+  Buffer<uint32_t> outgoing_{device_}, incoming_{device_};
+  Buffer<uint32_t> staged_out_{device_, 0, Memory::pinned_host}, staged_in_{device_, 0, Memory::pinned_host};
 
-  // Of the dispatch under way.
+  // These describe the dispatch under way.
   FieldList field_list_;
   Traffic::Flow* flow_ = nullptr;
   int32_t arrivals_ = 0;

@@ -4,17 +4,6 @@
 
 namespace mote {
 
-Migration::Migration(Device& device, Communicator& ranks)
-    : device_(device),
-      ranks_(ranks),
-      exchange_(device, ranks),
-      bounds_(device),
-      keys_(device),
-      sorted_keys_(device),
-      counts_(device),
-      sources_(device),
-      sorted_sources_(device) {}
-
 std::vector<uint32_t> Migration::count_below(std::span<const uint64_t> keys,
                                              std::span<const uint64_t> bounds) {
   bounds_.reserve(bounds.size());

@@ -7,11 +7,11 @@ namespace mote {
 /// Sends particles on a device to the ranks that own their keys, and puts those that arrive in order.
 class Migration {
  public:
-  Migration(Device& device, Communicator& ranks);
+  Migration(Device& device, Communicator& ranks) : device_(device), ranks_(ranks) {}
 
-  /// For sorted keys.
+  /// Counts the keys below each bound. The keys must be sorted.
   std::vector<uint32_t> count_below(std::span<const uint64_t> keys, std::span<const uint64_t> bounds);
-  /// For sorted keys, and the first key of each rank but the first.
+  /// The keys must be sorted. `cuts` has the first key of each rank but the first.
   TransferCounts transfer_by(std::span<const uint64_t> keys, std::span<const uint64_t> cuts);
 
   /// `particles` have these sorted keys, and the field list begins with each particle's key. Returns the keys
@@ -25,13 +25,13 @@ class Migration {
  private:
   Device& device_;
   Communicator& ranks_;
-  HaloExchange exchange_;
+  HaloExchange exchange_{device_, ranks_};
   FieldList sent_;
   const uint32_t* records_ = nullptr;
   int32_t owned_ = 0;
-  Buffer<uint64_t> bounds_, keys_, sorted_keys_;
-  Buffer<uint32_t> counts_;
-  Buffer<int32_t> sources_, sorted_sources_;
+  Buffer<uint64_t> bounds_{device_}, keys_{device_}, sorted_keys_{device_};
+  Buffer<uint32_t> counts_{device_};
+  Buffer<int32_t> sources_{device_}, sorted_sources_{device_};
 };
 
 }  // namespace mote

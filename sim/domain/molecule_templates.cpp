@@ -34,8 +34,7 @@ void for_each_measure(ShakeCluster& shake_cluster, const Visit& visit) {
   for (double& length : shake_cluster.lengths) visit(length);
 }
 
-/// Goes through an id range's molecules in order. Its bonded interactions, clusters and groups are sorted by
-/// their first tags.
+/// Visits an id range's molecules in order. Its interactions, clusters and groups are sorted by first tag.
 class MoleculeSigner {
  public:
   MoleculeSigner(const System& system, const System& blank) : system_(system), last_partner_(system.size()) {
@@ -50,7 +49,7 @@ class MoleculeSigner {
           std::ranges::find(system.groups, group.first, [](const auto& own) { return own.first; })->second);
   }
 
-  /// The next molecule's, which begins with its size.
+  /// Returns the next molecule's signature, which begins with its size.
   const Signature& next() {
     begin_ = end_;
     for (int32_t tag = end_++; tag < end_; ++tag) end_ = std::max(end_, last_partner_[tag] + 1);
@@ -111,25 +110,25 @@ class MoleculeSigner {
   Signature words_;
 };
 
-void append_molecule(std::span<const int64_t> signature, System& molecule_templates) {
-  const int32_t first = molecule_templates.size();
+void append_molecule(std::span<const int64_t> signature, System& templates) {
+  const int32_t first = templates.size();
   auto word = signature.begin();
   const auto next_integer = [&] { return static_cast<int32_t>(*word++); };
-  for (const int32_t end = first + next_integer(); molecule_templates.size() < end;) {
-    molecule_templates.type.push_back(next_integer());
-    molecule_templates.charge.push_back(std::bit_cast<double>(*word++));
-    for (auto& group : molecule_templates.groups) {
-      if (next_integer() != 0) group.second.push_back(molecule_templates.size());
+  for (const int32_t end = first + next_integer(); templates.size() < end;) {
+    templates.type.push_back(next_integer());
+    templates.charge.push_back(std::bit_cast<double>(*word++));
+    for (auto& group : templates.groups) {
+      if (next_integer() != 0) group.second.push_back(templates.size());
     }
-    molecule_templates.id.push_back(molecule_templates.size() + 1);
+    templates.id.push_back(templates.size() + 1);
   }
-  Constraints& constraints = molecule_templates.constraints;
-  for (BondedList* interactions : molecule_templates.topology.kinds()) {
+  Constraints& constraints = templates.constraints;
+  for (BondedList* interactions : templates.topology.kinds()) {
     while (next_integer() != 0) {
       interactions->type.push_back(next_integer());
       const bool is_held = next_integer() != 0;
-      if (interactions == &molecule_templates.topology.bonds) constraints.holds_bond.push_back(is_held);
-      if (interactions == &molecule_templates.topology.angles) constraints.holds_angle.push_back(is_held);
+      if (interactions == &templates.topology.bonds) constraints.holds_bond.push_back(is_held);
+      if (interactions == &templates.topology.angles) constraints.holds_angle.push_back(is_held);
       for (int32_t member = 0; member < interactions->arity; ++member)
         interactions->members.push_back(first + next_integer());
     }
@@ -160,11 +159,11 @@ System blank_templates(const Config& config, const System& system) {
 void make_molecule_templates(const Config& config, System& system) {
   const IdRange& id_range = system.id_range;
   if (id_range.is_whole()) return;
-  System molecule_templates = blank_templates(config, system);
+  System templates = blank_templates(config, system);
   std::map<Signature, int32_t> first_entries;
   std::vector<const int32_t*> molecules;
   std::vector<int32_t> sizes;
-  MoleculeSigner signer(system, molecule_templates);
+  MoleculeSigner signer(system, templates);
   for (int32_t tag = 0; tag < system.size(); tag += sizes.back()) {
     const Signature& signature = signer.next();
     molecules.push_back(&first_entries[signature]);
@@ -181,16 +180,16 @@ void make_molecule_templates(const Config& config, System& system) {
   for (auto word = distinct.begin(); word != distinct.end(); word += *word + 1) {
     const auto [signature, is_new] = known.emplace(word + 1, word + 1 + *word);
     if (!is_new) continue;
-    first_entries[*signature] = molecule_templates.size();
-    append_molecule(*signature, molecule_templates);
+    first_entries[*signature] = templates.size();
+    append_molecule(*signature, templates);
   }
-  if (!id_range.allreduce_or(!system.charge.empty())) molecule_templates.charge.clear();
+  if (!id_range.allreduce_or(!system.charge.empty())) templates.charge.clear();
 
   for (size_t molecule = 0; molecule < molecules.size(); ++molecule) {
     for (int32_t atom = 0; atom < sizes[molecule]; ++atom)
       system.entry.push_back(*molecules[molecule] + atom);
   }
-  system.distinct_molecules = std::make_shared<const System>(std::move(molecule_templates));
+  system.distinct_molecules = std::make_shared<const System>(std::move(templates));
 }
 
 }  // namespace mote

@@ -6,26 +6,26 @@
 
 namespace mote {
 
-/// A copy of an id range's particles, wherever they have wandered, which output reads as a system of its own.
+/// A copy of an id range's particles, whichever ranks own them, which output reads as a system of its own.
 class OutputCopy {
  public:
-  OutputCopy(Device& device, const System& id_range);
+  OutputCopy(Device& device, const System& system);
 
-  /// Every rank calls it. `shares` has one for each of this rank's own particles, or is null.
-  void gather(const Particles& divided, const Buffer<EnergyVirial<double>>* shares);
+  /// Every rank calls it. `per_atom` has one for each of this rank's own particles, or is null.
+  void gather(const Particles& divided, const Buffer<EnergyVirial<double>>* per_atom);
 
   const Particles& particles() const { return particles_; }
-  std::shared_ptr<const Buffer<EnergyVirial<double>>> shares() const { return shares_; }
+  std::shared_ptr<const Buffer<EnergyVirial<double>>> per_atom() const { return per_atom_; }
 
  private:
   Device& device_;
   Communicator& ranks_;
-  Cuts homes_;
+  Cuts cuts_;
   Particles particles_;
-  std::shared_ptr<Buffer<EnergyVirial<double>>> shares_;
-  Migration migration_;
-  Buffer<uint64_t> keys_, sorted_keys_;
-  Buffer<int32_t> indices_, sorted_indices_;
+  std::shared_ptr<Buffer<EnergyVirial<double>>> per_atom_;
+  Migration migration_{device_, ranks_};
+  Buffer<uint64_t> keys_{device_}, sorted_keys_{device_};
+  Buffer<int32_t> indices_{device_}, sorted_indices_{device_};
 };
 
 }  // namespace mote

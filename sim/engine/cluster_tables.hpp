@@ -45,16 +45,16 @@ class ClusterTables {
     });
   }
 
-  /// The constraints' virial and the stage's corrections. These two need the accelerations, and velocities
-  /// that are level with the positions.
+  /// These two give the constraints' virial and the stage's corrections. They need the accelerations, and
+  /// velocities that are level with the positions.
   void sum_corrections(const MotionRules& rules, std::span<Totals> sums) const {
     energy_virial(rules, true);
     context_.particles.reduce(
         {}, SumEnergyVirial<double>{energy_virials_.wanted_by({.energy_virials = true})}, sums);
   }
-  void add_per_atom(const MotionRules& rules, std::span<EnergyVirial<double>> shares) const {
+  void add_per_atom(const MotionRules& rules, std::span<EnergyVirial<double>> per_atom) const {
     energy_virial(rules, false);
-    energy_virials_.add_per_atom(shares);
+    energy_virials_.add_per_atom(per_atom);
   }
 
  private:

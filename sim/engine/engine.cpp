@@ -32,8 +32,6 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
       ranks_(options.ranks),
       particles_(std::in_place, device, replicas, system().id_range.ranks),
       output_copy_(system().id_range.is_whole() ? nullptr : std::make_unique<OutputCopy>(device, system())),
-      stage_motion_(device),
-      control_(device, 1),
       motion_(device, replicas.size()),
       host_streams_(replicas.size()),
       streams_(device, host_streams_) {
@@ -89,9 +87,7 @@ void Engine::follow_boxes(bool change, bool shear) {
   if (lists_) lists_->follow_boxes(change, shear);
 }
 
-bool Engine::has_ramps() const {
-  return std::any_of(terms_.begin(), terms_.end(), [](const auto& term) { return term->ramps(); });
-}
+bool Engine::has_ramps() const { return std::ranges::any_of(terms_, &ForceTerm::ramps); }
 
 double Engine::tail_virial() const {
   double sum = 0;
@@ -111,7 +107,7 @@ std::vector<std::string> Engine::warnings() const {
 }
 
 AbortFlag Engine::begin_batch(int64_t first_step, int32_t queued_steps, double dt) {
-  if (kept_) kept_.emplace();
+  if (cache_) cache_.emplace();
   for (const auto& term : terms_) term->plan(first_step, queued_steps);
   const AbortFlag abort_flag{control_.data(), 0};
   device_.for_each({}, 1, ResetControl{control_.data(), first_step});
@@ -152,13 +148,10 @@ void Engine::queue_forces(ForceRequest request) const {
 }
 
 bool Engine::can_record_forces() const {
-  return ranks_ == nullptr && std::none_of(terms_.begin(), terms_.end(),
-                                           [](const auto& term) { return term->waits_for_device(); });
+  return ranks_ == nullptr && std::ranges::none_of(terms_, &ForceTerm::waits_for_device);
 }
 
-bool Engine::runs_past_halts() const {
-  return std::any_of(terms_.begin(), terms_.end(), [](const auto& term) { return term->runs_past_halts(); });
-}
+bool Engine::runs_past_halts() const { return std::ranges::any_of(terms_, &ForceTerm::runs_past_halts); }
 
 void Engine::queue_open_step(const AnyOpenStep& step) const {
   std::visit([&](const auto& op) { device_.for_each(op.abort_flag, particles_->count(), op); }, step);
@@ -187,8 +180,7 @@ void Engine::note_blow_up(int64_t step, double moved_for) {
   for (int32_t replica = 0; replica < particles_->replicas(); ++replica) {
     frame.step = step + stream(replica).steps_ahead;
     frame.unpack(state, replica);
-    const auto marked =
-        std::find_if(state.velocity.begin(), state.velocity.end(), [](Vec3d v) { return std::isnan(v.x); });
+    const auto marked = std::ranges::find_if(state.velocity, [](Vec3d v) { return std::isnan(v.x); });
     const int64_t culprit = id_range.allreduce_min(
         marked != state.velocity.end() ? id_range.first + (marked - state.velocity.begin()) : max_particles);
     if (culprit < max_particles && !failures_.contains(replica))
@@ -248,12 +240,11 @@ bool Engine::error_check(int64_t step) {
       error_check(step);
       return true;
     }
-    if (const std::optional<ForceError> error_check = term->last_error();
-        error_check && error_check->latest > error_check->wanted) {
+    if (const auto error = term->last_error(); error && error->latest > error->wanted) {
       throw RunError(
           fmt::format("at step {}, the error of {} is {:.2g} at its tightest settings, and its accuracy is "
                       "{:g}; raise that",
-                      step, term->key, error_check->latest, error_check->wanted));
+                      step, term->key, error->latest, error->wanted));
     }
   }
   return false;
@@ -278,7 +269,7 @@ void Engine::measure_force_error() {
 
 std::optional<ForceError> Engine::force_error() const {
   for (const auto& term : terms_) {
-    if (std::optional<ForceError> error_check = term->last_error()) return error_check;
+    if (std::optional<ForceError> error = term->last_error()) return error;
   }
   return std::nullopt;
 }
@@ -308,9 +299,9 @@ std::vector<double> Engine::kinetic_energies() const {
 }
 
 Measurement Engine::measure(int32_t replica) const {
-  if (!kept_) return measure()[replica];
-  if (kept_->measurements.empty()) kept_->measurements = measure();
-  return kept_->measurements[replica];
+  if (!cache_) return measure()[replica];
+  if (cache_->measurements.empty()) cache_->measurements = measure();
+  return cache_->measurements[replica];
 }
 
 std::vector<Measurement> Engine::measure() const {
@@ -357,47 +348,43 @@ const ClusterTables* Engine::clusters_for_output() const {
 }
 
 void Engine::gather(bool with_energy_virials) const {
-  if (output_copy_) output_copy_->gather(*particles_, with_energy_virials ? own_shares().get() : nullptr);
+  if (output_copy_) output_copy_->gather(*particles_, with_energy_virials ? own_per_atom().get() : nullptr);
 }
 
-std::shared_ptr<const Buffer<EnergyVirial<double>>> Engine::own_shares() const {
-  if (kept_ && kept_->shares) return kept_->shares;
-  const auto shares = std::make_shared<Buffer<EnergyVirial<double>>>(device_, particles_->count());
-  shares->zero();
-  for (const auto& term : terms_) term->add_per_atom(shares->span());
+std::shared_ptr<const Buffer<EnergyVirial<double>>> Engine::own_per_atom() const {
+  if (cache_ && cache_->per_atom) return cache_->per_atom;
+  const auto per_atom = std::make_shared<Buffer<EnergyVirial<double>>>(device_, particles_->count());
+  per_atom->zero();
+  for (const auto& term : terms_) term->add_per_atom(per_atom->span());
   if (clusters_) {
-    clusters_->add_per_atom(stage_motion_.rules(), shares->span());
+    clusters_->add_per_atom(stage_motion_.rules(), per_atom->span());
   } else if (stage_motion_.corrects()) {
     const SumCorrections corrections{particles_->view(), stage_motion_.rules(), units_.mv2_to_energy};
-    device_.for_each({}, particles_->count(), AddCorrections{corrections, shares->span()});
+    device_.for_each({}, particles_->count(), AddCorrections{corrections, per_atom->span()});
   }
-  if (kept_) kept_->shares = shares;
-  return shares;
+  if (cache_) cache_->per_atom = per_atom;
+  return per_atom;
 }
 
 std::shared_ptr<const Buffer<EnergyVirial<double>>> Engine::particle_shares() const {
-  return output_copy_ ? output_copy_->shares() : own_shares();
+  return output_copy_ ? output_copy_->per_atom() : own_per_atom();
 }
 
 std::vector<double> Engine::particle_energies(int32_t replica) const {
   const size_t count = in_output_copy().per_replica();
-  std::vector<EnergyVirial<double>> shares(count);
-  std::vector<int32_t> tags(count);
-  device_.download(shares.data(), particle_shares()->data() + replica * count,
-                   std::span(shares).size_bytes());
-  device_.download(tags.data(), in_output_copy().view().only(replica).tag.data(),
-                   std::span(tags).size_bytes());
+  const auto per_atom = download_array(device_, particle_shares()->data() + replica * count, count);
+  const auto tags = download_array(device_, in_output_copy().view().only(replica).tag.data(), count);
   std::vector<double> energies(count);
-  for (size_t i = 0; i < count; ++i) energies[tags[i]] = shares[i].energy;
+  for (size_t i = 0; i < count; ++i) energies[tags[i]] = per_atom[i].energy;
   return energies;
 }
 
 State Engine::state(int32_t replica, bool with_accelerations) const {
   State result;
-  if (kept_ && replicas_.size() > 1) {
-    if (!kept_->frame)
-      particles_->capture(kept_->frame.emplace(device_, particles_->count(), true, Memory::host));
-    kept_->frame->unpack(result, replica);
+  if (cache_ && replicas_.size() > 1) {
+    if (!cache_->frame)
+      particles_->capture(cache_->frame.emplace(device_, particles_->count(), true, Memory::host));
+    cache_->frame->unpack(result, replica);
     if (!with_accelerations) result.acceleration.clear();
   } else {
     Frame frame(device_, in_output_copy().per_replica(), with_accelerations, Memory::host);

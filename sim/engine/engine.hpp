@@ -18,17 +18,15 @@ class OutputCopy;
 struct EngineOptions {
   Precision precision = Precision::mixed;
   ListBudget list_budget;
-  /// With several, every rank must make the same calls. Each has an id range, or under gravity all the
-  /// bodies.
+  /// Several ranks must all make the same calls. Each has an id range, or under gravity all the bodies.
   Communicator* ranks = nullptr;
 };
 
-/// One replica's totals at a moment when velocities are level with positions.
+/// One replica's totals, taken when velocities are level with positions.
 struct Measurement {
   double kinetic = 0;
   double half_kick_kinetic = 0;  ///< What the mean of the half steps on either side has beyond that.
   Vec3d momentum;
-
   ForceTotals forces;
 
   double potential() const;
@@ -55,20 +53,20 @@ class Engine {
   bool has_part_in_output() const { return ranks_ == nullptr || ranks_->leads() || output_copy_ != nullptr; }
   NeighborLists* lists() const { return lists_.get(); }
 
-  /// Null without constraints.
+  /// The tables are null without constraints.
   const ClusterTables* clusters() const { return clusters_.get(); }
   StageMotion& motion() { return stage_motion_; }
   const StageMotion& motion() const { return stage_motion_; }
   int position_buffer() const { return lists_ ? lists_->position_buffer() : 0; }
   const ForcesConfig& forces_config() const { return forces_; }
 
-  /// One for each replica.
+  /// Takes a stream for each replica.
   void set_streams(std::vector<RandomStream> streams);
   const RandomStream& stream(int32_t replica) const { return host_streams_[replica]; }
-  /// Leaves the forces to be evaluated again.
+  /// The forces must be evaluated again afterwards.
   void swap_replicas(const std::vector<ReplicaSwap>& swaps);
 
-  /// One for each replica. It also leaves the forces to be evaluated again. Throws std::invalid_argument.
+  /// Takes a state for each replica. The forces must then be evaluated again. Throws std::invalid_argument.
   void set_states(std::span<const State> states);
 
   /// Replaces the terms and the lists.
@@ -76,7 +74,7 @@ class Engine {
   bool has_ramps() const;
   /// Tells the lists, now and whenever they are replaced, what the stage does to the boxes.
   void follow_boxes(bool change, bool shear);
-  /// After a stage has changed the boxes on the device.
+  /// Call this after a stage has changed the boxes on the device.
   void read_boxes() { particles_->read_boxes(); }
 
   /// Queues any repair of the lists, and returns the abort flag for the integrator's first launch.
@@ -95,23 +93,23 @@ class Engine {
   /// particles have advanced since the forces of `step`. With one replica it throws BlowUp. Of several,
   /// the sound ones can close their step, and then need an engine without the others.
   void note_blow_up(int64_t step, double moved_for);
-  /// The same for one replica, whose culprit the caller knows.
+  /// Records a blow-up of one replica, whose culprit the caller knows.
   void note_blow_up(int32_t replica, State state, int32_t culprit, double moved_for);
-  /// The same for an engine with no others.
+  /// Throws the BlowUp of an engine's only replica.
   [[noreturn]] void fail(int32_t culprit, int64_t step);
   /// Each replica that has blown up, and how.
   const std::map<int32_t, BlowUp>& failures() const { return failures_; }
 
-  /// Accelerations, energies and virial at the present positions.
+  /// Computes the accelerations, energies and virial at the present positions.
   void evaluate(int64_t step = 0);
 
   /// Measures an approximate term's error in the last evaluation, and evaluates again if it had to be
   /// tightened. Where mixed precision cannot give the accuracy, it replaces the terms and the lists with ones
   /// in double, and returns true. Where nothing can, it throws RunError.
   bool error_check(int64_t step);
-  /// Whether the box has changed enough since then to call for another.
+  /// Whether the box has changed enough since the last error check to call for another.
   bool has_strained_since_error_check() const;
-  /// The same, changing nothing.
+  /// Measures the error as error_check() does, but changes no setting.
   void measure_force_error();
   std::optional<ForceError> force_error() const;
 
@@ -121,14 +119,14 @@ class Engine {
   std::vector<double> kinetic_energies() const;
   std::vector<std::string> warnings() const;
 
-  /// While one lives, nothing may change the particles but evaluate(). What is then asked for one replica is
+  /// While a cache lives, only evaluate() may change the particles. What is asked for one replica is then
   /// worked out for all, and kept.
   class MeasurementCache {
    public:
-    explicit MeasurementCache(const Engine& engine) : engine_(engine) { engine_.kept_.emplace(); }
+    explicit MeasurementCache(const Engine& engine) : engine_(engine) { engine_.cache_.emplace(); }
     MeasurementCache(const MeasurementCache&) = delete;
     MeasurementCache& operator=(const MeasurementCache&) = delete;
-    ~MeasurementCache() { engine_.kept_.reset(); }
+    ~MeasurementCache() { engine_.cache_.reset(); }
 
    private:
     const Engine& engine_;
@@ -144,7 +142,7 @@ class Engine {
   const Particles& in_output_copy() const;
   const ClusterTables* clusters_for_output() const;
   std::vector<Vec3d> forces(int32_t replica = 0) const;
-  /// Each particle's share of the energy and the virial, in their present order.
+  /// Each particle's energy and virial, in the particles' present order.
   std::shared_ptr<const Buffer<EnergyVirial<double>>> particle_shares() const;
   std::vector<double> particle_energies(int32_t replica = 0) const;
 
@@ -154,15 +152,15 @@ class Engine {
   void persist(const ReplicaArchives& archives);
 
  private:
-  struct Kept {
+  struct Cache {
     std::vector<Measurement> measurements;
-    std::shared_ptr<const Buffer<EnergyVirial<double>>> shares;
+    std::shared_ptr<const Buffer<EnergyVirial<double>>> per_atom;
     std::optional<Frame> frame;
   };
 
   void repair_lists(AbortFlag abort_flag, int64_t first_step, double dt);
   void refresh_ghosts(const FieldList& field_list) const;
-  std::shared_ptr<const Buffer<EnergyVirial<double>>> own_shares() const;
+  std::shared_ptr<const Buffer<EnergyVirial<double>>> own_per_atom() const;
   TermContext context(RampSpan ramps = {}) const {
     return {device_, *particles_, units_, precision_, ramps, ranks_};
   }
@@ -191,13 +189,13 @@ class Engine {
   std::unique_ptr<NeighborLists> lists_;
   std::unique_ptr<ClusterTables> clusters_;
   mutable std::unique_ptr<ClusterTables> output_clusters_;
-  StageMotion stage_motion_;
-  Buffer<Control> control_;
+  StageMotion stage_motion_{device_};
+  Buffer<Control> control_{device_, 1};
   Buffer<Totals> motion_;
   std::vector<RandomStream> host_streams_;
   Buffer<RandomStream> streams_;
   std::map<int32_t, BlowUp> failures_;
-  mutable std::optional<Kept> kept_;
+  mutable std::optional<Cache> cache_;
 };
 
 }  // namespace mote

@@ -8,7 +8,7 @@ namespace mote {
 /// Where the particles are divided among ranks, it shows those of this rank's id range.
 class Replica {
  public:
-  /// Each particle's share of the energy and the virial, in their present order.
+  /// Each particle's energy and virial, in the particles' present order.
   struct Shares {
     std::shared_ptr<const Buffer<EnergyVirial<double>>> storage;
     std::span<const EnergyVirial<double>> values;
@@ -27,7 +27,7 @@ class Replica {
 
   int32_t count() const { return system().size(); }
   ParticleView view() const { return engine_->in_output_copy().view().only(index_); }
-  /// These three take in every replica.
+  /// These three cover every replica of the engine.
   ParticleView whole_view() const { return engine_->in_output_copy().view(); }
   const ClusterTables* clusters() const { return engine_->clusters_for_output(); }
   const StageMotion& motion() const { return engine_->motion(); }

@@ -8,7 +8,7 @@
 namespace mote {
 namespace {
 
-/// The two axes of each component of a Triangle.
+/// The two axes of each component of an UpperTriangular.
 constexpr std::array<std::array<int, 2>, 6> component_axes = {
     {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}};
 
@@ -58,8 +58,7 @@ DrivenGroups::DrivenGroups(const StageConfig& stage, const System& system) {
       if (!system.mass.empty()) own_masses.push_back(system.mass[tag]);
       ++particles;
     }
-    masses.push_back(
-        system.id_range.allreduce_exact_sum(own_masses.size(), [&](size_t k) { return own_masses[k]; }));
+    masses.push_back(system.id_range.allreduce_exact_sum(own_masses));
   }
   system.constraints.for_each([&](const auto& shape) {
     for (const int32_t tag : tags_of(shape)) {
@@ -75,16 +74,16 @@ DrivenGroups::DrivenGroups(const StageConfig& stage, const System& system) {
   if (!system.id_range.is_whole()) by_tag = DrivenGroups(stage, system.molecule_templates()).by_tag;
 }
 
-std::vector<Vec3d> DrivenGroups::velocities_at(double share) const {
+std::vector<Vec3d> DrivenGroups::velocities_at(double fraction) const {
   std::vector<Vec3d> now;
   now.reserve(velocities.size());
-  for (const Vec3<Ramp>& velocity : velocities) now.push_back(vector_at(velocity, share));
+  for (const Vec3<Ramp>& velocity : velocities) now.push_back(vector_at(velocity, fraction));
   return now;
 }
 
-double DrivenGroups::motion_at(double share) const {
+double DrivenGroups::motion_at(double fraction) const {
   double sum = 0;
-  for (size_t k = 0; k < masses.size(); ++k) sum += masses[k] * norm2(vector_at(velocities[k], share));
+  for (size_t k = 0; k < masses.size(); ++k) sum += masses[k] * norm2(vector_at(velocities[k], fraction));
   return sum;
 }
 
@@ -140,10 +139,10 @@ FreeStrains free_strains(const PressureConfig& config, const std::optional<Defor
   return free;
 }
 
-Vec3d pressure_at(const PressureConfig& config, double share, const Units& units) {
+Vec3d pressure_at(const PressureConfig& config, double fraction, const Units& units) {
   Vec3d pressure;
   for (int axis = 0; axis < 3; ++axis)
-    pressure[axis] = config.along.at(axis).value_or(config.pressure.value_or(0)).at(share) /
+    pressure[axis] = config.along.at(axis).value_or(config.pressure.value_or(0)).at(fraction) /
                      units.energy_density_to_pressure;
   return pressure;
 }

@@ -12,9 +12,9 @@ struct DrivenGroups {
   /// Throws InputError.
   DrivenGroups(const StageConfig& stage, const System& system);
 
-  std::vector<Vec3d> velocities_at(double share) const;
+  std::vector<Vec3d> velocities_at(double fraction) const;
   /// The sum of m v^2.
-  double motion_at(double share) const;
+  double motion_at(double fraction) const;
 
   std::vector<std::uint8_t> by_tag;  ///< In the table of molecule templates. Empty if there are none.
   int64_t constraints = 0;           ///< Among the driven particles.
@@ -26,20 +26,19 @@ struct DrivenGroups {
 /// Whether nothing but a push changes the whole momentum.
 bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces);
 bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces);
-/// One along each axis for each free particle, less the constraints, and less one along each axis where
-/// momentum is conserved.
+/// Counts one for each axis of each free particle, less the constraints and any conserved momentum.
 double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system);
 
 /// Half of dt where temperatures and pressures use the velocities at half steps, and otherwise zero.
 double half_step_of(const StageConfig& stage, const ForcesConfig& forces);
-/// The same for the step that led to a stage's start, if any did.
+/// The half step of the step that led to a stage's start, or zero if none did.
 double half_step_before(const Config& config, size_t stage);
 
 /// Throws InputError.
 FreeStrains free_strains(const PressureConfig& config, const std::optional<DeformConfig>& deform,
                          const Box& box);
-/// As an energy density.
-Vec3d pressure_at(const PressureConfig& config, double share, const Units& units);
+/// Returns the pressure as an energy density.
+Vec3d pressure_at(const PressureConfig& config, double fraction, const Units& units);
 
 /// The strain rate over a step from `begin` to `end`, both timed from the start of a stage of this duration.
 UpperTriangular imposed_rate(const DeformConfig& deform, double begin, double end, double duration);

@@ -14,12 +14,13 @@ bool is_driven(const StageConfig& stage) {
 
 double larger_in_size(double one, double other) { return std::abs(other) > std::abs(one) ? other : one; }
 
-/// The host's counterpart of VectorsIn.
-struct ListedVectors {
-  const std::vector<Vec3d>& values;
-
-  Vec3d operator()(int32_t body) const { return values[body]; }
-};
+/// Works out a body's invariant on the host.
+auto invariant_in(const SteadyField& field, const System& system, const State& state, int32_t tag) {
+  const auto listed = [](const std::vector<Vec3d>& values) {
+    return [&values](int32_t body) { return values[body]; };
+  };
+  return field.invariant_of(tag, system.type[tag], listed(state.position), listed(state.velocity));
+}
 
 }  // namespace
 
@@ -34,10 +35,7 @@ EnergyReference::EnergyReference(const Config& config, Replica replica)
       replica_(replica),
       potentials_(external_potentials(config.forces, replica.units())),
       has_test_bodies_(!config.forces.gravity),
-      is_isolated_(potentials_.empty() && std::ranges::none_of(config.run, is_driven)),
-      device_potentials_(replica.device()),
-      device_reaches_(replica.device()),
-      device_invariants_(replica.device()) {
+      is_isolated_(potentials_.empty() && std::ranges::none_of(config.run, is_driven)) {
   for (const double mass : replica.system().mass) {
     mass_ += mass;
     has_test_bodies_ |= mass == 0;
@@ -176,12 +174,9 @@ void EnergyReference::take_invariants() {
   }
   const State state = replica_.state();
   const SteadyField field = field_on_host();
-  const ListedVectors at{state.position};
-  const ListedVectors moving{state.velocity};
   for (int32_t tag = 0; tag < system.size(); ++tag) {
-    first_invariants_.push_back(field.is_test_body(system.mass[tag])
-                                    ? field.invariant_of(tag, system.type[tag], at, moving).value
-                                    : 0);
+    first_invariants_.push_back(
+        field.is_test_body(system.mass[tag]) ? invariant_in(field, system, state, tag).value : 0);
   }
 }
 
@@ -216,19 +211,16 @@ EnergyError EnergyReference::error_of_test_bodies() {
   }
   const State state = replica_.state();
   const SteadyField field = field_on_host();
-  const ListedVectors at{state.position};
-  const ListedVectors moving{state.velocity};
   EnergyError worst;
   for (int32_t tag = 0; tag < system.size(); ++tag) {
     if (!field.is_test_body(system.mass[tag])) continue;
-    const double error =
-        field.error_of(field.invariant_of(tag, system.type[tag], at, moving), first_invariants_[tag]);
+    const double error = field.error_of(invariant_in(field, system, state, tag), first_invariants_[tag]);
     if (std::abs(error) > std::abs(worst.value)) worst = {error, system.id[tag]};
   }
   return worst;
 }
 
-// It is restored before the engine, while that still has the bodies that have since been absorbed.
+// The reference is restored before the engine, which then still has the bodies that were later absorbed.
 void EnergyReference::persist(Archive& archive, const std::string& prefix) {
   const std::string name = prefix + "energy_reference";
   if (archive.restoring()) is_taken_ = archive.has(name);

@@ -11,16 +11,16 @@ struct EnergyError {
   std::optional<int64_t> body;  ///< The id of the test body whose own error it is, if it is one's.
 };
 
-/// What a system had at one moment, for later ones to be compared with. Taking and measuring need forces that
-/// were evaluated with energies and virials.
+/// A system's energies at one time, against which later ones are compared. Taking and measuring need forces
+/// that were evaluated with energies and virials.
 class EnergyReference {
  public:
   /// Whether every stage is under gravity alone.
   static bool applies_to(const Config& config);
-  /// The config must outlive it.
+  /// The config must outlive the reference.
   EnergyReference(const Config& config, Replica replica);
 
-  /// For a stage whose steps are `dt` long at most.
+  /// Returns the leapfrog step of a stage whose steps are at most `dt`, or zero for another method.
   static double leapfrog_step(const StageConfig& stage, double dt) {
     return stage.is_high_accuracy() ? 0 : dt;
   }
@@ -36,10 +36,10 @@ class EnergyReference {
 
   /// Catches up with mergers, or with a checkpoint.
   void follow_system();
-  /// After that, these three are for a device that measures an isolated system by itself.
+  /// These three are for a device that measures an isolated system by itself. Call follow_system() first.
   double first_energy() const { return first_energy_; }
   const RestrictedProblem& problem() const { return field_.problem; }
-  /// By tag. Empty if no body has an invariant of its own.
+  /// The invariants are by tag, and empty if no body has one of its own.
   const std::vector<double>& first_invariants() const { return first_invariants_; }
 
  private:
@@ -53,7 +53,7 @@ class EnergyReference {
 
   /// Sets the sources as the system has them now. Returns false if there are more than two.
   bool find_sources();
-  /// Sets the spin too.
+  /// This also sets the spin of the field.
   bool is_field_steady();
   SteadyField field_on_host() const;
   SteadyField field_on_device();
@@ -78,8 +78,8 @@ class EnergyReference {
   std::vector<double> reach_of_type_;
   std::vector<int64_t> ids_;  ///< That go with the invariants.
   std::vector<double> first_invariants_;
-  Buffer<ExternalPotential> device_potentials_;
-  Buffer<double> device_reaches_, device_invariants_;
+  Buffer<ExternalPotential> device_potentials_{replica_.device()};
+  Buffer<double> device_reaches_{replica_.device()}, device_invariants_{replica_.device()};
 };
 
 }  // namespace mote

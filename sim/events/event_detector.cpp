@@ -43,12 +43,7 @@ std::vector<int64_t> escaped_bodies(const System& system, const State& state, do
 }
 
 EventDetector::EventDetector(Engine& engine, const StageConfig& stage, std::span<const int64_t> escaped)
-    : engine_(engine),
-      until_(stage.until.value_or(UntilConfig{})),
-      trail_(engine.device()),
-      partners_(engine.device()),
-      totals_(engine.device()),
-      escaped_(engine.device()) {
+    : engine_(engine), until_(stage.until.value_or(UntilConfig{})) {
   const System& system = engine.system();
   if (stage.collisions == Collisions::merge) bodies_ = make_spheres(system.radius, system.radius);
   if (until_.encounter)
@@ -123,8 +118,8 @@ std::string EventDetector::find_escape(double distance) {
   std::vector<Vec3d> at = engine_.state().position;
   const std::vector<std::uint8_t> has_escaped = escaped_.download();
   for (size_t tag = 0; tag < has_escaped.size(); ++tag) at[tag] = has_escaped[tag] != 0 ? center : at[tag];
-  const auto farthest = std::max_element(
-      at.begin(), at.end(), [&](Vec3d a, Vec3d b) { return norm2(a - center) < norm2(b - center); });
+  const auto farthest =
+      std::ranges::max_element(at, {}, [&](Vec3d position) { return norm2(position - center); });
   return describe_escape(engine_.system().id[farthest - at.begin()], norm(*farthest - center));
 }
 
@@ -139,7 +134,7 @@ std::string EventDetector::reason_to_end(TimePoint now, const std::function<doub
 }
 
 void EventDetector::persist(Archive& archive) {
-  // Without one, the trail begins at the checkpoint's own positions.
+  // If the checkpoint has no trail, it begins at the checkpoint's own positions.
   if (trail_.size() == 0 || (archive.restoring() && !archive.has("watch/trail"))) return;
   ReplicaArchives(archive).keep_on<double>(engine_.device(), "watch/trail", trail_.span());
   archive.keep("watch/trail_time", trail_time_);

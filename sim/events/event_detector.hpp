@@ -2,7 +2,6 @@
 
 #include "sim/config/schedule.hpp"
 #include "sim/engine/engine.hpp"
-#include "sim/events/merging.hpp"
 
 namespace mote {
 
@@ -15,23 +14,23 @@ std::string describe_energy_error(double error);
 std::vector<int64_t> escaped_bodies(const System& system, const State& state, double distance,
                                     std::span<const int64_t> before);
 
-/// Looks out for contacts, and for a stage's `until` conditions. It belongs to one system of the engine.
+/// Detects contacts, and a stage's `until` conditions, in one system of the engine.
 class EventDetector {
  public:
   /// until.escape leaves out the bodies with these ids.
   EventDetector(Engine& engine, const StageConfig& stage, std::span<const int64_t> escaped);
 
-  /// The next step at which it must be asked.
+  /// The next step at which the detector must run.
   int64_t next_due(int64_t step) const;
   /// Contacts are sought along each body's path since this was last called, or `contacts()` was.
   void start_trail(double time);
-  /// Pairs of tags that are to merge.
+  /// Returns the pairs of tags that are to merge.
   std::vector<std::pair<int32_t, int32_t>> contacts(double time);
-  /// Which condition is met, and by what; empty if none. `energy_error` is called only if need be.
+  /// Says which condition is met and by what, or nothing. `energy_error` is called only if need be.
   std::string reason_to_end(TimePoint now, const std::function<double()>& energy_error);
 
   void persist(Archive& archive);
-  /// For a method that keeps the trail itself, as x, y and z of each body in turn.
+  /// Saves the trail of a method that keeps its own, as x, y and z of each body in turn.
   static void save_trail(Archive& archive, double time, std::span<const double> position,
                          std::span<const double> velocity);
 
@@ -48,12 +47,12 @@ class EventDetector {
   Engine& engine_;
   UntilConfig until_;
   std::optional<Spheres> bodies_, encounters_;
-  Buffer<double> trail_;
+  Buffer<double> trail_{engine_.device()};
   double trail_time_ = 0;
   double constant_ = 0;
-  Buffer<int32_t> partners_;
-  Buffer<Totals> totals_;
-  Buffer<std::uint8_t> escaped_;  ///< By tag. Empty if none has.
+  Buffer<int32_t> partners_{engine_.device()};
+  Buffer<Totals> totals_{engine_.device()};
+  Buffer<std::uint8_t> escaped_{engine_.device()};  ///< By tag. Empty if none has.
   std::string encounter_;
 };
 

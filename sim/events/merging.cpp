@@ -18,10 +18,10 @@ System merged(System system, State state, std::span<const std::pair<int32_t, int
     if (kept == lost) continue;
     if (system.mass[lost] > system.mass[kept]) std::swap(kept, lost);
     system.mass[kept] += system.mass[lost];
-    const double share = system.mass[lost] / system.mass[kept];
-    state.position[kept] += (state.position[lost] - state.position[kept]) * share;
-    state.velocity[kept] += (state.velocity[lost] - state.velocity[kept]) * share;
-    if (share > 0)
+    const double fraction = system.mass[lost] / system.mass[kept];
+    state.position[kept] += (state.position[lost] - state.position[kept]) * fraction;
+    state.velocity[kept] += (state.velocity[lost] - state.velocity[kept]) * fraction;
+    if (fraction > 0)
       system.radius[kept] = std::cbrt(std::pow(system.radius[kept], 3) + std::pow(system.radius[lost], 3));
     part_of[lost] = kept;
     mergers.push_back({system.id[kept], system.id[lost], system.mass[kept], system.radius[kept]});

@@ -48,7 +48,7 @@ double RangeGuard::limit() const {
   return ends_on_energy_error(settings()) ? std::max(given, *settings().until->energy_error) : given;
 }
 
-// A stage that is to end on its energy error gets the chance to.
+// A stage with until.energy_error must be able to reach that error, so it has no limit before its end.
 double RangeGuard::limit_before_end() const { return ends_on_energy_error(settings()) ? INFINITY : limit(); }
 
 EnergyError RangeGuard::energy_error(const StageReport& report) {
@@ -73,8 +73,7 @@ std::optional<std::string> RangeGuard::foreseen_failure() const {
     if (!moon) return std::nullopt;
     return fmt::format(
         "whfast is no better than leapfrog for a moon and its primary, which orbit each other: {}. Take "
-        "integrator: ias15 or that dt; "
-        "run.{}.allow_unresolved: true goes on regardless",
+        "integrator: ias15 or that dt; run.{}.allow_unresolved: true goes on regardless",
         *moon, stage_);
   }
   const std::optional<std::string> missed = orbits.pericentre_missed_by_leapfrog(

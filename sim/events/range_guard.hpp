@@ -1,7 +1,7 @@
 // Stops a run under gravity that has left its method's range.
 //
 // The energy is checked at steps that the stage alone fixes, and at its end. A check counts as output, which
-// follows its moment's checkpoint. So a resumed run makes it again, against whatever the deck now allows.
+// follows its step's checkpoint. So a resumed run makes it again, against whatever the deck now allows.
 #pragma once
 
 #include "sim/config/schedule.hpp"
@@ -10,15 +10,15 @@
 
 namespace mote {
 
-/// It belongs to one replica, whose forces are gravity alone.
+/// A guard belongs to one replica, whose forces are gravity alone.
 class RangeGuard {
  public:
-  /// The config must outlive it.
+  /// The config must outlive the guard.
   RangeGuard(const Config& config, Replica replica)
       : config_(config), replica_(replica), reference_(config, replica) {}
 
   void begin_stage() { reference_.forget(); }
-  /// At a stage's start, and on resuming it. The reports are those of the stages before.
+  /// Call this at a stage's start, and on resuming it. The reports are those of the stages before.
   void initialize(std::span<const StageReport> earlier, const StageClock& clock, bool conserves_energy);
   void persist(Archive& archive) { reference_.persist(archive, "run/"); }
 
@@ -29,14 +29,14 @@ class RangeGuard {
   /// Forgets an unresolved step that has ended in a merger, or in the encounter that `until` waits for.
   void excuse_unresolved(StageReport& report) const;
 
-  /// These two need forces with energies and virials. The first is since the stage began.
+  /// These two need forces with energies and virials. The error counts from the stage's start.
   EnergyError energy_error(const StageReport& report);
   /// Brings the report up to date. Returns why the run must stop, or nothing.
   std::string check(TimePoint now, bool ends_stage, StageReport& report);
-  /// Those that the report calls for, and that this has not given before.
+  /// Returns the warnings that the report calls for, and that the guard has not given before.
   std::vector<std::string> new_warnings(const StageAccuracy& accuracy);
 
-  /// For a method that makes the checks by itself. The limit is infinite if no check is to stop it.
+  /// These serve a method that makes the checks by itself. The limit is infinite if no check is to stop it.
   const EnergyChecks& checks() const { return checks_; }
   double limit_before_end() const;
   EnergyReference& reference() { return reference_; }

@@ -85,8 +85,7 @@ std::optional<std::string> StageOrbits::pericentre_missed_by_leapfrog(
   if (worst == nullptr) return std::nullopt;
   return fmt::format(
       "the orbit of {} has a pericentre of {:.3g}, where it would turn by {:.2g} radians in one step, and "
-      "the "
-      "energy error would not show the harm. Take integrator: ias15, or a dt below {:.2g}",
+      "the energy error would not show the harm. Take integrator: ias15, or a dt below {:.2g}",
       name_of_pair(*worst), worst->pericentre, radians, 0.95 * stage_.dt.value() * most_radians / radians);
 }
 

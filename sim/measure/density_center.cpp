@@ -82,8 +82,7 @@ std::vector<NearestBodies> nearest_bodies(std::span<const Vec3d> positions) {
 }
 
 std::vector<double> weights_of(const System& bodies) {
-  const bool has_mass =
-      std::any_of(bodies.mass.begin(), bodies.mass.end(), [](double mass) { return mass > 0; });
+  const bool has_mass = std::ranges::any_of(bodies.mass, [](double mass) { return mass > 0; });
   return has_mass ? bodies.mass : std::vector(bodies.mass.size(), 1.0);
 }
 

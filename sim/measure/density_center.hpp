@@ -17,7 +17,7 @@ struct DensityCore {
 /// count as one each; with fewer than eight, it is their centre of mass.
 DensityCore find_core(const System& bodies);
 
-/// Indices, nearest first, and -1 where there are too few bodies.
+/// Holds indices, nearest first, and -1 where there are too few bodies.
 using NearestBodies = std::array<int32_t, 6>;
 std::vector<NearestBodies> nearest_bodies(std::span<const Vec3d> positions);
 

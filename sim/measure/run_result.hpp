@@ -19,8 +19,7 @@ struct StageResult {
   std::optional<Drift> energy_drift;
   Named<Estimate> averages;
   Named<Named<Estimate>> observables;
-  std::optional<double>
-      exchange_rate;  ///< The share of the exchanges with the next hotter copy that were made.
+  std::optional<double> exchange_rate;  ///< The fraction of swaps with the next hotter copy that were made.
   double particle_steps = 0;
   StageAccuracy accuracy;
 
@@ -36,8 +35,8 @@ struct RunResult {
   std::vector<TimePoint> stage_ends;  ///< The last is as far as the run has got. Copies have none in common.
 };
 
-/// Of independent copies: the sum of their work, the farthest of their steps and times, the worst of their
-/// drifts, and the mean of each result with its standard error.
+/// Pools independent copies. It sums their work, and takes the farthest of their steps and times, the worst
+/// of their drifts, and the mean of each result with its standard error.
 RunResult pooled(std::span<const RunResult* const> copies);
 
 }  // namespace mote

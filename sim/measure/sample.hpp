@@ -16,7 +16,7 @@ struct Sample {
 struct SampleRules {
   double degrees_of_freedom = 0;
   double extended_energy = 0, driven_kinetic = 0;
-  /// Those after the totals: `conserved`, and the terms of every stage. If empty, the engine's own terms.
+  /// These columns follow the totals: `conserved`, and every stage's terms. If empty, the engine's own terms.
   std::span<const std::string> last_columns;
 };
 

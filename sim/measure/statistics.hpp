@@ -22,7 +22,7 @@ class BlockAverage {
   std::optional<double> error() const;
 
   void persist(Archive& archive, const std::string& name);
-  /// Many of them in one entry. They may be empty.
+  /// Saves or restores many averages together. They may be empty.
   static void persist_all(Archive& archive, const std::string& name, std::vector<BlockAverage>& averages);
 
  private:

@@ -14,7 +14,7 @@ double distance_to_nearest_image(const Box& box, Vec3d separation) {
   return norm(separation - box.along_edges(whole));
 }
 
-/// Its tag, or -1, and its distance.
+/// Returns the nearest particle's tag, or -1, and its distance.
 std::pair<int32_t, double> nearest_to(Vec3d at, const State& state, std::span<const int32_t> ignored) {
   std::pair nearest(-1, std::numeric_limits<double>::infinity());
   for (int32_t other = 0; other < std::ssize(state.position); ++other) {

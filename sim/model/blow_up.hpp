@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// Its tag and distance; the particle itself if it is alone.
+/// Returns the partner's tag and distance. A particle that is alone is its own partner.
 std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag);
 
 /// Names the step, the culprit, its nearest neighbour and their distance. Particles that blew up have a NaN
@@ -15,7 +15,7 @@ std::pair<int32_t, double> nearest_partner(const State& state, int32_t tag);
 std::string describe_blow_up(const System& system, State state, int32_t culprit, double moved_for,
                              bool short_range, const std::function<std::string(const State&)>& explain = {});
 
-/// For a particle that has left a term's range. The tag counts all id ranges, and every rank must call.
+/// Describes a particle that has left a term's range. The tag counts all id ranges. Every rank must call.
 std::string describe_excess(const System& system, int64_t step, int32_t tag, const std::string& cause);
 
 }  // namespace mote

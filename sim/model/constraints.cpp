@@ -9,8 +9,7 @@ namespace mote {
 std::span<const int32_t> Constraints::cluster_of(int32_t tag) const {
   std::span<const int32_t> found;
   for_each([&](const auto& shape) {
-    const std::span<const int32_t> tags = tags_of(shape);
-    if (std::find(tags.begin(), tags.end(), tag) != tags.end()) found = tags;
+    if (std::ranges::count(tags_of(shape), tag) > 0) found = tags_of(shape);
   });
   return found;
 }

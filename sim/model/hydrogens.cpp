@@ -41,15 +41,14 @@ Hydrogens::Hydrogens(const System& system) {
     }
   }
   std::erase_if(all_, [&](const Hydrogen& hydrogen) { return partners[hydrogen.tag] > 1; });
-  std::stable_sort(all_.begin(), all_.end(),
-                   [](const Hydrogen& a, const Hydrogen& b) { return a.parent < b.parent; });
+  std::ranges::stable_sort(all_, {}, &Hydrogen::parent);
 
   for (auto first = all_.begin(); first != all_.end();) {
     const auto last =
         std::find_if(first, all_.end(), [&](const Hydrogen& next) { return next.parent != first->parent; });
     const bool is_bare = last - first == 2 && partners[first->parent] == 2 &&
                          system.mass[first[0].tag] == system.mass[first[1].tag];
-    // From light water to heavy, however its mass has been shared out.
+    // The limits span light and heavy water, however its mass has been repartitioned.
     const double mass = system.mass[first->parent] + 2 * system.mass[first->tag];
     hydrogen_groups_.push_back({{first, last}, is_bare && mass > 17.5 && mass < 22.5});
     first = last;

@@ -1,5 +1,4 @@
-// The leader writes every file. It asks for one id range at a time, so it never holds more than that and its
-// own.
+// The leader writes every file. It asks for one id range at a time, so it holds only that and its own.
 #pragma once
 
 #include "sim/model/system.hpp"
@@ -17,7 +16,7 @@ void for_each_piece(const System& system, const State& state,
                     const std::function<void(const System&, const State&)>& visit,
                     PieceWith with = PieceWith::state);
 
-/// The same, for each piece's bonded interactions of one kind and the number of them that come before.
+/// Visits each piece's bonded interactions of one kind, with the number of them that come before.
 void for_interactions_of_each_piece(
     const System& system, size_t kind,
     const std::function<void(const System&, const BondedList&, size_t)>& visit);

@@ -1,8 +1,8 @@
 #include "sim/model/pair_hint.hpp"
 
 #include <algorithm>
-
 #include <array>
+
 #include "sim/base/names.hpp"
 
 namespace mote {

@@ -6,7 +6,7 @@
 
 namespace mote {
 
-/// In small letters, and without the ending of an accelerator package, which changes no formula.
+/// Returns the style in lower case, without an accelerator package's ending, which changes no formula.
 std::string bare_style(std::string_view style);
 
 /// The name of a LAMMPS pair style, taken apart.

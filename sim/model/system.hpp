@@ -49,10 +49,9 @@ struct System {
   State state;
   std::vector<int32_t> numbered_by_chance;  ///< Types whose numbers only follow the order of a file's rows.
 
-  std::vector<double> radius;          ///< At which bodies touch. Empty if none has one.
-  Named<std::vector<int32_t>> groups;  ///< Each one's tags, in order.
-  std::vector<std::optional<double>>
-      type_softening;  ///< What `types` gives each; it may be shorter than they.
+  std::vector<double> radius;                         ///< At which bodies touch. Empty if none has one.
+  Named<std::vector<int32_t>> groups;                 ///< Each one's tags, in order.
+  std::vector<std::optional<double>> type_softening;  ///< From `types`. It may have fewer entries than types.
 
   std::vector<int64_t> molecule;  ///< Empty if no part has molecules. Zero for a particle in none.
   std::vector<double> charge;     ///< Empty if no part has charges.
@@ -71,8 +70,7 @@ struct System {
   std::shared_ptr<const System> distinct_molecules;
   std::vector<int32_t> entry;  ///< Each particle's tag in the table of molecule templates.
 
-  std::vector<int64_t>
-      first_id_of_part;  ///< For each part of the deck, in a whole system. Zero for an empty one.
+  std::vector<int64_t> first_id_of_part;  ///< In a whole system only. Zero for an empty part.
 
   int32_t size() const { return static_cast<int32_t>(id.size()); }
   bool is_fully_periodic() const {
@@ -90,22 +88,21 @@ struct System {
     for_each_label_array(self, [&](const std::string& /*name*/, auto& values) { visit(values); });
   }
 
-  /// These three take in all id ranges.
+  /// These three cover all id ranges.
   int32_t total() const { return size() + static_cast<int32_t>(id_range.others); }
   std::vector<TypeCensus> type_census() const;
   std::vector<int64_t> type_counts() const;
 
-  /// What a device's tables are made from: the system itself, or for an id range one of each distinct
-  /// molecule on any rank. That has charges, bonded interactions, constraints and driven groups, but no
-  /// masses or positions.
+  /// A device's tables are made from this: the system itself, or for an id range one of each distinct
+  /// molecule on any rank. That has charges, bonded lists, constraints and driven groups, but no masses or
+  /// positions.
   const System& molecule_templates() const { return distinct_molecules ? *distinct_molecules : *this; }
 
   // For an id range, every rank must call the rest.
 
   /// Brings an id range's place and totals up to date.
   void recount();
-  /// The particles with these tags, which must be in order, and the bonded interactions that lie wholly among
-  /// them.
+  /// Returns the particles with these sorted tags, and the bonded interactions that lie wholly among them.
   System subset(std::span<const int32_t> tags) const;
   /// The interactions of this kind that no constraint replaces.
   BondedList flexible(std::string_view kind) const;

@@ -26,7 +26,7 @@ struct BondedList {
 
   bool operator==(const BondedList&) const = default;
   size_t size() const { return type.size(); }
-  /// These two take in all id ranges.
+  /// These two cover all id ranges.
   size_t total() const { return size() + std::accumulate(elsewhere.begin(), elsewhere.end(), int64_t{0}); }
   std::vector<int32_t> used_types() const {
     std::vector<int64_t> counts = elsewhere;
@@ -62,8 +62,7 @@ constexpr const char* special_pair_kind = "special_pair";
 
 struct Topology {
   BondedList bonds{2}, angles{3}, dihedrals{4}, impropers{4};
-  /// Any further kinds, each under its name in the singular. A reader adds them, and a term of that name acts
-  /// on them.
+  /// A reader may add further kinds, each under its name in the singular. The term of that name acts on them.
   Named<BondedList> others;
 
   bool operator==(const Topology&) const = default;
@@ -74,7 +73,7 @@ struct Topology {
     return kind < usual_bonded_kinds.size() ? usual_bonded_kinds[kind]
                                             : others.at(kind - usual_bonded_kinds.size()).first;
   }
-  /// It is empty if there is no such kind.
+  /// The list is empty if there is no such kind.
   const BondedList& named(std::string_view name) const {
     static const BondedList none;
     for (size_t kind = 0; kind < kind_count(); ++kind) {
@@ -87,7 +86,7 @@ struct Topology {
            std::ranges::all_of(others, [](const auto& other) { return other.second.total() == 0; });
   }
 
-  /// The same kinds, types and coefficients.
+  /// Returns a topology with the same kinds, types and coefficients.
   Topology without_interactions() const {
     Topology blank;
     for (const auto& other : others) blank.others.emplace_back(other.first, BondedList{});

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
 
 namespace mote {
 namespace {
@@ -13,7 +12,7 @@ struct Attractor {
   Vec3d position, velocity;
 };
 
-/// The heaviest first, without their positions if they are bodies. Empty unless they dominate.
+/// Returns the heaviest masses in falling order, or none unless they dominate. Bodies get no positions here.
 std::vector<Attractor> attractors_of(const System& system, double constant,
                                      std::span<const ExternalPotential> potentials) {
   // The limit keeps the search linear in the number of bodies.

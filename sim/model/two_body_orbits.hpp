@@ -16,7 +16,7 @@ struct TwoBodyOrbit {
   double time_to_pericentre = 0;
 
   double mean_motion() const { return std::sqrt(gm / (a * a * a)); }
-  /// In radians for each unit of time.
+  /// The rate is in radians for each unit of time.
   double turning_rate_at_pericentre() const { return std::sqrt(gm * (1 + e) / pericentre) / pericentre; }
   /// How fast leapfrog turns the pericentre backwards, to second order in its step.
   double leapfrog_precession(double dt) const;
@@ -26,7 +26,7 @@ struct TwoBodyOrbit {
 bool has_dominant_masses(const System& system, double constant,
                          std::span<const ExternalPotential> potentials);
 
-/// Those that are bound. The bodies pull with the gravitational `constant`, which may be zero.
+/// Returns the bound orbits. The bodies pull with the gravitational `constant`, which may be zero.
 std::vector<TwoBodyOrbit> two_body_orbits(const System& system, const State& state, double constant,
                                           std::span<const ExternalPotential> potentials = {});
 

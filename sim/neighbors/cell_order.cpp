@@ -30,11 +30,6 @@ CellOrder::CellOrder(Device& device, Particles& particles, ListRange range, Prec
       grids_(device, particles.replicas()),
       stale_(device, std::vector<uint32_t>(particles.replicas(), 1)),
       bounds_(device, particles.replicas()),
-      keys_(particles),
-      sorted_keys_(particles),
-      indices_(particles),
-      sorted_indices_(particles),
-      reference_(particles),
       packed_positions_(particles, 2 * with_real(precision, [](auto real) {
                                      return sizeof(PackedPosition<decltype(real)>);
                                    })) {
@@ -135,7 +130,6 @@ void CellOrder::persist(const ReplicaArchives& archives) {
 
 void CellOrder::fit_grids(std::span<const uint32_t> stale) {
   if (boxes_change_) particles_.read_boxes();
-  std::vector<Totals> bounds;
   for (int32_t replica = 0; replica < particles_.replicas(); ++replica) {
     if (stale[replica] == 0) continue;
     if (flips_) particles_.flip_box(replica);
@@ -143,10 +137,10 @@ void CellOrder::fit_grids(std::span<const uint32_t> stale) {
   }
   if (has_open_axis_) {
     particles_.reduce({}, FindBounds{particles_.view(), true}, bounds_.span());
-    bounds = bounds_.download();
-  }
-  for (size_t replica = 0; replica < bounds.size(); ++replica) {
-    if (stale[replica] != 0) occupied_[replica] = Bounds::from(bounds[replica]);
+    const std::vector<Totals> bounds = bounds_.download();
+    for (size_t replica = 0; replica < bounds.size(); ++replica) {
+      if (stale[replica] != 0) occupied_[replica] = Bounds::from(bounds[replica]);
+    }
   }
   lay_out();
 }
@@ -154,7 +148,7 @@ void CellOrder::fit_grids(std::span<const uint32_t> stale) {
 /// Among many replicas a few are stale at nearly every step, and sorting only those saves most of the work.
 void CellOrder::choose_replicas(std::span<const uint32_t> stale) {
   const int32_t replicas = particles_.replicas();
-  // Fresh ones make up a round number, so that few launch graphs serve.
+  // Fresh replicas are added to make a round number, so that few launch graphs serve.
   const int32_t round = divide_up(replicas, 64);
   const auto needed = static_cast<int32_t>(replicas - std::count(stale.begin(), stale.end(), 0));
   chosen_count_ = divide_up(needed, round) * round;

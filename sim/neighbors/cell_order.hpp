@@ -14,7 +14,7 @@ class CellOrder {
   CellOrder(Device& device, Particles& particles, ListRange range, Precision precision,
             const GhostNeeds& needs);
 
-  /// Null unless the particles are divided among ranks.
+  /// The domain is null unless the particles are divided among ranks.
   Domain* domain() const { return domain_.get(); }
 
   /// Whether the device may change the boxes, and whether to keep them from leaning far.
@@ -25,7 +25,7 @@ class CellOrder {
   /// Marks the replicas whose boxes are not those of their lists. Returns whether there are any.
   bool mark_deformed();
 
-  /// For replicas that have been given other particles.
+  /// Marks replicas that have been given other particles.
   void mark_stale(std::span<const ReplicaSwap> swaps);
 
   /// The host's part of a sort: fits the grids to the boxes and to the particles along open axes, and picks
@@ -100,9 +100,9 @@ class CellOrder {
   Buffer<CellGrid> grids_;
   Buffer<uint32_t> stale_;
   Buffer<Totals> bounds_;
-  PerParticle<uint64_t> keys_, sorted_keys_;
-  PerParticle<int32_t> indices_, sorted_indices_;
-  PerParticle<QuantizedPosition> reference_;
+  PerParticle<uint64_t> keys_{particles_}, sorted_keys_{particles_};
+  PerParticle<int32_t> indices_{particles_}, sorted_indices_{particles_};
+  PerParticle<QuantizedPosition> reference_{particles_};
   PerParticle<std::byte> packed_positions_;
   std::unique_ptr<Domain> domain_;
 };

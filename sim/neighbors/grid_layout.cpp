@@ -16,8 +16,6 @@ constexpr double max_cells_per_axis = 1 << 20;
 /// Keeps a position in quanta inside 64 bits.
 constexpr double max_radii_from_origin = 1 << 30;
 
-char axis_name(int axis) { return static_cast<char>('x' + axis); }
-
 /// The smallest power of two at which any separation inside a halo fits a signed 32-bit integer.
 double quantum_for(const Box& box, const CellGrid& grid, ListRange range, Vec3i reach) {
   Vec3d extent{range.radius(), range.radius(), range.radius()};
@@ -42,7 +40,7 @@ Vec3i cell_reach(const Box& box, ListRange range) {
       throw InputError(
           fmt::format("the box is {:.4g} wide along {}, so a cutoff of {:.4g} would reach through more "
                       "than {} of its images; replicate it",
-                      box.perpendicular_width(axis), axis_name(axis), range.cutoff, max_reach));
+                      box.perpendicular_width(axis), "xyz"[axis], range.cutoff, max_reach));
     }
     reach[axis] = std::max(reach[axis], static_cast<int32_t>(images));
   }
@@ -63,11 +61,11 @@ CellGrid lay_out_grid(const Box& box, const Bounds& occupied, ListRange range, V
     if (!(cells <= max_cells_per_axis)) {
       throw InputError(
           fmt::format("the particles span {:.4g} along {}, and the limit for this cutoff is {:.4g}",
-                      cells * range.cell_width(), axis_name(axis), max_cells_per_axis * range.cell_width()));
+                      cells * range.cell_width(), "xyz"[axis], max_cells_per_axis * range.cell_width()));
     }
     if (std::abs(grid.lowest[axis]) + std::abs(box.origin[axis]) / range.radius() > max_radii_from_origin) {
       throw InputError(fmt::format("the particles are more than {:.4g} from the origin along {}",
-                                   max_radii_from_origin * range.radius(), axis_name(axis)));
+                                   max_radii_from_origin * range.radius(), "xyz"[axis]));
     }
     grid.count[axis] = static_cast<int32_t>(cells);
   }
@@ -109,9 +107,9 @@ double usual_neighbors(const System& system, ListRange range) {
   for (const int64_t key : keys) ++occupancy[key];
   int64_t squares = 0;
   for (const auto& [key, count] : occupancy) squares += count * count;
-  const auto company = static_cast<double>(system.id_range.allreduce_sum(squares));
+  const auto sum_of_squares = static_cast<double>(system.id_range.allreduce_sum(squares));
   const Vec3d cells = grid.cells_per_edge;
-  const double density = company / system.total() / (box.volume() / (cells.x * cells.y * cells.z));
+  const double density = sum_of_squares / system.total() / (box.volume() / (cells.x * cells.y * cells.z));
   return density * 4 / 3 * half_turn * std::pow(range.radius(), 3);
 }
 

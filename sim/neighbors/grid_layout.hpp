@@ -11,8 +11,8 @@ struct ListRange {
   double cutoff = 0;
   double skin = 0;
   bool is_dense = false;  ///< Lists of hundreds are quicker to build from cells of half the width.
-  /// Of the particles, for the lists' reference points. Users choose a step to suit the time between
-  /// collisions, over which a velocity still points the way.
+  /// The lists' reference points lie this many steps ahead of the particles. Users choose a step to suit the
+  /// time between collisions, over which a velocity still points the way.
   int32_t steps_ahead = 6;
 
   double radius() const { return cutoff + skin; }
@@ -35,8 +35,7 @@ CellGrid lay_out_grid(const Box& box, const Bounds& occupied, ListRange range, V
 /// The grid that this system would start with.
 CellGrid lay_out_grid(const System& system, ListRange range);
 
-/// The length of a usual list at the start, which in a droplet is far above what the box's mean density
-/// gives.
+/// The length of a usual list at the start. In a droplet it is far above what the mean density gives.
 double usual_neighbors(const System& system, ListRange range);
 
 /// The bits that a cell's key takes.

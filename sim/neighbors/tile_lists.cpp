@@ -17,8 +17,7 @@ constexpr int64_t max_halo_cells_per_particle = 32;
 
 constexpr int32_t small_tile = 160;
 
-/// Large tiles stage fewer packed positions per particle, but every processor needs several tiles to stay
-/// busy.
+/// Large tiles stage fewer positions per particle, but every processor needs several tiles to stay busy.
 int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles, bool is_dense) {
   // Four lanes share a dense list, so fewer particles fill a block.
   const int32_t tiles_per_processor = is_dense ? 4 : 6;
@@ -51,16 +50,7 @@ TileLists::TileLists(Device& device, const Particles& particles, const CellOrder
       order_(order),
       position_bytes_(with_real(precision, [](auto real) { return sizeof(PackedPosition<decltype(real)>); })),
       budget_(budget),
-      census_(device, 1),
       tile_marks_(device, particles.count() + 1),
-      kinds_(device),
-      tile_first_(device, 1),
-      halo_cells_(device),
-      cell_offsets_(device, 1),
-      list_offsets_(device, 1),
-      neighbor_counts_(particles),
-      lists_(device),
-      wide_staging_(device),
       factors_(special.factors),
       chunks_per_scaled_list_(divide_up(special.longest_scaled_list, chunk_entries)),
       scaled_counts_(particles, factors_.size()) {

@@ -28,8 +28,7 @@ class TileLists {
   TileLists(Device& device, const Particles& particles, const CellOrder& order, Precision precision,
             ListBudget budget, const SpecialPairs& special);
 
-  /// Takes `launches` launch indices from `abort_flag` on, and halts with Halt::overflow if anything does not
-  /// fit.
+  /// Takes `launches` launch indices from `abort_flag` on. It halts with Halt::overflow if a buffer is full.
   void queue_build(AbortFlag abort_flag, StaleReplicas stale = {}) const;
   /// After an overflow: picks the tile size anew, and makes room for what the particles now need.
   void refit();
@@ -59,14 +58,14 @@ class TileLists {
   TileCapacity capacity_;
   bool wide_ = false;
   int32_t usual_owned_ = 0;
-  Buffer<TileCensus> census_;
+  Buffer<TileCensus> census_{device_, 1};
   mutable Buffer<uint32_t> tile_marks_;
-  Buffer<TileKinds> kinds_;
-  Buffer<int32_t> tile_first_;
-  Buffer<HaloCell> halo_cells_;
-  Buffer<uint32_t> cell_offsets_, list_offsets_;
-  PerParticle<int32_t> neighbor_counts_;
-  Buffer<std::byte> lists_, wide_staging_;
+  Buffer<TileKinds> kinds_{device_};
+  Buffer<int32_t> tile_first_{device_, 1};
+  Buffer<HaloCell> halo_cells_{device_};
+  Buffer<uint32_t> cell_offsets_{device_, 1}, list_offsets_{device_, 1};
+  PerParticle<int32_t> neighbor_counts_{particles_};
+  Buffer<std::byte> lists_{device_}, wide_staging_{device_};
   std::optional<ByTagTable<SpecialPartner>> partners_;
   std::vector<double> factors_;
   int32_t chunks_per_scaled_list_;

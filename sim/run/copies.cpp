@@ -2,9 +2,24 @@
 
 #include <fmt/format.h>
 
-#include "sim/run/tempering.hpp"
+#include <algorithm>
+
+#include "kernels/core/errors.hpp"
 
 namespace mote {
+namespace {
+
+/// The thermostat's temperature in this copy of a tempering ladder.
+double rung_temperature(const StageConfig& stage, int64_t copy, int64_t copies) {
+  const TemperingConfig& ladder = stage.tempering.value();
+  const double lowest = stage.thermostat.value().temperature.from;
+  if (copy == 0 || copy == copies - 1) return copy == 0 ? lowest : ladder.highest;
+  if (ladder.between) return ladder.between->at(copy - 1);
+  return lowest *
+         std::pow(ladder.highest / lowest, static_cast<double>(copy) / static_cast<double>(copies - 1));
+}
+
+}  // namespace
 
 void check_copied_size(const Config& config, const System& system) {
   if (!config.copies || *config.copies == 1 || *config.copies * system.size() <= max_copied_particles) return;

@@ -9,10 +9,10 @@
 namespace mote {
 
 constexpr int64_t max_copies = 100'000;
-/// Of all the copies together, since the host holds each.
+/// This limits all the copies together, since the host holds each.
 constexpr int64_t max_copied_particles = 500'000'000;
 
-/// Far apart, so that no copy of a sweep over seeds repeats another's.
+/// The seeds are far apart, so that no copy in a sweep over seeds repeats another's.
 constexpr int64_t seed_of_copy(int64_t seed, int64_t copy) {
   return static_cast<int64_t>((static_cast<uint64_t>(seed) + (static_cast<uint64_t>(copy) << 32)) &
                               INT64_MAX);
@@ -25,7 +25,7 @@ void check_copied_size(const Config& config, const System& system);
 void check_copies_differ(const Config& config, const System& first,
                          const std::function<System()>& build_second);
 
-/// With its own seed and its rung of any tempering ladder.
+/// Gives the copy its own seed, and its rung of any tempering ladder.
 Config config_of_copy(Config config, int64_t copy);
 
 }  // namespace mote

@@ -12,7 +12,7 @@ int64_t steps_between_error_checks(const Config& config, const StageConfig& stag
   return stage.blocks ? 16 : config.forces.gravity ? 128 : stage.minimize ? 64 : 1024;
 }
 
-/// In which the box strains by about half a per cent at most.
+/// The box strains by about half a per cent at most in this many steps.
 int64_t steps_between_box_looks(const StageConfig& stage, int64_t most) {
   auto steps = static_cast<double>(most);
   if (stage.minimize && stage.minimize->box) steps = 4;

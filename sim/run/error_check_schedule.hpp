@@ -14,7 +14,7 @@ class ErrorCheckSchedule {
   /// The next step at which either of the two below is true.
   int64_t next_after(int64_t step) const;
   bool checks_at(int64_t step) const;
-  /// There an error check is due only if the box has strained since the last one.
+  /// At these steps an error check is due only if the box has strained since the last one.
   bool looks_at_box(int64_t step) const { return step % box_interval_ == 0; }
 
  private:

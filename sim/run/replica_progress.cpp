@@ -27,17 +27,13 @@ std::vector<std::string> last_columns_of(const Config& config) {
   return columns;
 }
 
-/// Apart from what `max_move` takes.
+/// This ignores the energy that `max_move` takes.
 bool conserves_energy(const StageConfig& stage, const Engine& engine) {
   const bool is_driven = stage.deform || !stage.move.empty() || !stage.push.empty();
   const bool ramps = engine.has_ramps() || (stage.thermostat && stage.thermostat->temperature.changes()) ||
                      (stage.barostat && stage.barostat->changes());
   return !is_driven && !ramps && !stage.tempering && !stage.has_thermostat(ThermostatKind::langevin) &&
          !engine.forces_config().has_friction();
-}
-
-bool frames_need_energy_virials(const Config& config) {
-  return config.output.snapshots && config.output.snapshots->needs_energy_virials();
 }
 
 }  // namespace
@@ -147,9 +143,7 @@ void ReplicaProgress::initialize(bool integrator_tests_until) {
   drifting_mass_.reset();
   if (settings().rescales() && !settings().is_empty() &&
       is_free_to_drift(settings(), engine_.forces_config())) {
-    const System& system = replica().system();
-    drifting_mass_ =
-        system.id_range.allreduce_exact_sum(system.mass.size(), [&](size_t tag) { return system.mass[tag]; });
+    drifting_mass_ = replica().id_range().allreduce_exact_sum(replica().system().mass);
   }
   static const StageConfig unwatched;
   events_ =
@@ -200,8 +194,10 @@ AdvanceRequest ReplicaProgress::next_request(int64_t latest_step) const {
 
 bool ReplicaProgress::wants_energy_virials(TimePoint goal) const {
   if (guard_ && guard_->is_due(goal, reports_.back())) return true;
+  const bool snapshots_need_them =
+      config_.output.snapshots && config_.output.snapshots->needs_energy_virials();
   for (size_t output = 0; output < schedules_.size(); ++output) {
-    if ((output != snapshots || frames_need_energy_virials(config_)) && is_due(output, goal)) return true;
+    if ((output != snapshots || snapshots_need_them) && is_due(output, goal)) return true;
   }
   return false;
 }
@@ -241,9 +237,9 @@ Sample ReplicaProgress::sample(const Integrator::Extras& extras) const {
 void ReplicaProgress::check_drift() const {
   if (!drifting_mass_) return;
   const Measurement now = replica().measure();
-  const double share =
+  const double fraction =
       replica().units().mv2_to_energy * norm2(now.momentum) / (2 * *drifting_mass_ * now.kinetic);
-  if (const std::optional<std::string> drift = drift_taken_for_heat(share, replica().system().total())) {
+  if (const std::optional<std::string> drift = drift_taken_for_heat(fraction, replica().system().total())) {
     throw BlowUp(
         now_.step,
         fmt::format("{} at step {}: in run.{}, {}. Take a langevin thermostat, here or in a stage before",

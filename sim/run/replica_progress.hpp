@@ -21,12 +21,12 @@ struct SavedProgress {
   static SavedProgress in(const Archive& archive);
 };
 
-/// That stage's clock under this deck, and the moment.
+/// Returns the saved stage's clock under this deck, and the saved time point.
 std::pair<StageClock, TimePoint> saved_clock(const Archive& archive, const Config& config);
 
 class ReplicaProgress {
  public:
-  /// The engine and the config must outlive it.
+  /// The engine and the config must outlive this object.
   ReplicaProgress(Engine& engine, int32_t replica, const Config& config);
 
   Replica replica() const { return {engine_, replica_}; }
@@ -40,13 +40,13 @@ class ReplicaProgress {
   RunResult result() const;
 
   bool stage_is_over() const { return clock_.is_over(now_) || !reports_.back().ended_by.empty(); }
-  /// Apart from stages of no length.
+  /// Stages of no length may remain.
   bool run_is_over() const;
   bool is_finished() const {
     return reports_.size() == config_.run.size() && stage_is_over() && is_reported_;
   }
 
-  /// The clock, the reports and the observers. Restore before the engine.
+  /// Saves or restores the clock, the reports and the observables. Restore this before the engine.
   void persist(Archive& archive);
   /// Saves or restores the event detector, which initialize() made.
   void persist_events(Archive& archive) { events_->persist(archive); }
@@ -56,11 +56,11 @@ class ReplicaProgress {
   void initialize(bool integrator_tests_until);
 
   TimePoint next_goal(int64_t latest_step) const;
-  /// For an integrator that takes each replica to its own goal.
+  /// The request is for an integrator that takes each replica to its own goal.
   AdvanceRequest next_request(int64_t latest_step) const;
   bool wants_energy_virials(TimePoint goal) const;
   void arrive(TimePoint time_point, bool is_short_of_goal);
-  /// Whether an advance was interrupted before this one had reached its own goal.
+  /// Whether an advance was interrupted before this replica had reached its own goal.
   bool is_under_way() const { return is_under_way_; }
   bool is_reported() const { return is_reported_; }
 
@@ -72,8 +72,8 @@ class ReplicaProgress {
 
   /// These two need forces with energies and virials, the second only if wants_energy_virials() says so.
   Sample sample(const Integrator::Extras& extras) const;
-  /// A moment where two stages meet is reported by both, and written once. Throws BlowUp, once its rows are
-  /// written, if the stage has left its method's range.
+  /// A time point where two stages meet is reported by both, and written once. Throws BlowUp, once its rows
+  /// are written, if the stage has left its method's range.
   void write_output(RunListener& listener, const Integrator::Extras& extras);
   bool has_output_due() const;
   bool logs_now() const { return is_due(log, now_); }
@@ -85,7 +85,7 @@ class ReplicaProgress {
   enum Output : size_t { log, snapshots, pictures, observables };
 
   bool is_due(size_t output, TimePoint time_point) const;
-  /// Zero if there is no need.
+  /// Returns zero if no checks are needed.
   int64_t steps_between_image_checks() const;
   /// Throws BlowUp if a thermostat is taking a drift for heat.
   void check_drift() const;
@@ -106,7 +106,7 @@ class ReplicaProgress {
   std::unique_ptr<RangeGuard> guard_;  ///< Null unless the forces are gravity alone.
   std::optional<BondedImages> bonded_images_;
   TimePoint now_;
-  std::vector<int32_t> written_;  ///< For this moment, which two stages may share.
+  std::vector<int32_t> written_;  ///< For this time point, which two stages may share.
   bool is_reported_ = false, is_under_way_ = false;
   bool integrator_tests_until_ = false, is_out_of_range_ = false;
 };

@@ -21,30 +21,29 @@ class RunListener {
   /// `index` is the observable's place in the deck.
   virtual void on_observation(Replica /*replica*/, size_t /*index*/, TimePoint /*now*/,
                               const Rows& /*rows*/) {}
-  /// After every replica has had its turn at the four above.
+  /// This is called after every replica has had its turn at the four above.
   virtual void on_output_done() {}
   /// The engine has a new system. Its last one lives until this returns.
   virtual void on_mergers(Replica /*replica*/, TimePoint /*now*/, std::span<const Merger> /*mergers*/) {}
-  /// For each replica, the one in which its particles began the stage.
+  /// `walkers` gives, for each replica, the one in which its particles began the stage.
   virtual void on_exchanges(TimePoint /*now*/, std::span<const int64_t> /*walkers*/) {}
 
-  /// At the start, and after Request::look, these say which replicas someone is watching,
+  /// Says whether someone is watching a replica. The loop asks at the start, and after Request::look.
   virtual bool wants_look(int32_t /*replica*/) { return false; }
-  /// and show one. Time spent in here is not the stage's. Returns whether to call again after exactly one
-  /// step.
+  /// Shows a replica, in time that is not the stage's. Returns whether to call again after exactly one step.
   virtual bool on_look(Replica /*replica*/, const Sample& /*sample*/) { return false; }
-  /// Once for each thing that a term warns of.
+  /// This is called once for each thing that a term warns of.
   virtual void on_warning(const std::string& /*warning*/) {}
-  /// About one replica alone. It may be given many times.
+  /// This warning is about one replica alone, and may be given many times.
   virtual void on_replica_warning(Replica /*replica*/, const std::string& /*warning*/) {}
   virtual Request on_progress(TimePoint /*now*/) { return Request::none; }
 
-  /// For the replicas whose schedule or end calls for one, or for all on request.
+  /// A checkpoint is due for the replicas whose schedule or end calls for one, or for all on request.
   virtual void on_checkpoint(std::span<const int32_t> /*replicas*/, bool /*is_requested*/) {}
   /// These replicas leave the loop, with their output written. One that is not finished must be saved now, to
   /// go on in another engine.
   virtual void on_retirement(std::span<const int32_t> /*replicas*/) {}
-  /// This one leaves for good. If this returns, the others go on.
+  /// A failed replica leaves for good. If the call returns, the others go on.
   virtual void on_failure(int32_t /*replica*/, const std::exception_ptr& error) {
     std::rethrow_exception(error);
   }

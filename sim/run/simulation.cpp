@@ -1,7 +1,6 @@
 #include "sim/run/simulation.hpp"
 
 namespace mote {
-
 namespace {
 
 std::vector<System> copies_of_several(const std::vector<std::shared_ptr<const System>>& systems) {

@@ -5,16 +5,14 @@
 
 namespace mote {
 
-/// A deck's systems on one device, from their first forces to the end of the last stage. Commands, benchmarks
-/// and tests all run this.
+/// Runs a deck's systems on one device, from their first forces to the end of the last stage.
 class Simulation {
  public:
-  /// The device must outlive it. The config must be complete, as a Deck's is, and the system comes from
-  /// set_up().
+  /// The device must outlive the simulation. The config is complete, and the system comes from set_up().
   Simulation(Device& device, const Config& config, System system, const EngineOptions& options = {})
       : Simulation(device, std::vector{config}, {std::make_shared<const System>(std::move(system))},
                    options) {}
-  /// Several replicas, which may differ only as io/deck/sections/batching.hpp allows.
+  /// Takes several replicas, which may differ only as io/deck/sections/batching.hpp allows.
   Simulation(Device& device, std::vector<Config> configs,
              const std::vector<std::shared_ptr<const System>>& systems, const EngineOptions& options);
 
@@ -26,7 +24,7 @@ class Simulation {
   /// The listener gets the output. Returns false if it asked for a stop.
   bool run(RunListener& listener, RunExtent extent = RunExtent::all_stages);
 
-  /// By tag, with unwrapped positions.
+  /// The state is by tag, with unwrapped positions.
   State state(int32_t replica = 0) const;
   /// Replaces each replica's positions, velocities and box, before a stage begins. The positions must keep
   /// any constraints. Throws std::invalid_argument.
@@ -41,8 +39,7 @@ class Simulation {
 
  private:
   std::vector<Config> configs_;
-  /// A lone system may be large, so it is shared. Several are copied, since an engine needs them side by
-  /// side.
+  /// A lone system may be large, so it is shared. Several are copied into the one array that an engine needs.
   std::shared_ptr<const System> lone_system_;
   std::vector<System> systems_;
   Engine engine_;

@@ -6,7 +6,6 @@
 
 #include "sim/engine/stage_rules.hpp"
 #include "sim/run/error_check_schedule.hpp"
-#include "sim/run/tempering.hpp"
 
 namespace mote {
 namespace {
@@ -20,6 +19,36 @@ int64_t rebuilds_of(const Engine& engine, int32_t replica) {
 double seconds_since(Clock::time_point& mark) {
   const Clock::time_point earlier = std::exchange(mark, Clock::now());
   return std::chrono::duration<double>(mark - earlier).count();
+}
+
+/// One round of parallel tempering (Sugita & Okamoto 1999), between the even neighbours or the odd ones. Each
+/// replica keeps its temperature and swaps its particles. The forces must have energies and virials.
+std::vector<ReplicaSwap> choose_swaps(const Engine& engine, std::span<ReplicaProgress> all_progress,
+                                      int64_t round) {
+  const std::vector<Measurement> measured = engine.measure();
+  const StageConfig& stage = all_progress.front().settings();
+  const double pressure = stage.barostat ? pressure_at(*stage.barostat, 0, engine.units()).x : 0;
+  const auto enthalpy = [&](int32_t k) {
+    return measured[k].potential() + pressure * engine.particles().box(k).volume();
+  };
+  const auto kt = [&](int32_t k) {
+    return engine.units().boltzmann * all_progress[k].settings().thermostat->temperature.from;
+  };
+  // Steps number on across stages, and rounds do not.
+  const auto step = static_cast<uint64_t>(all_progress.front().now().step);
+  std::vector<ReplicaSwap> swaps;
+  for (auto cold = static_cast<int32_t>(round % 2); cold + 1 < std::ssize(all_progress); cold += 2) {
+    const int32_t hot = cold + 1;
+    const double log_odds = (1 / kt(cold) - 1 / kt(hot)) * (enthalpy(cold) - enthalpy(hot));
+    const RandomWords words = random_words(engine.stream(0).seed, RandomPurpose::exchange, step, cold);
+    Exchanges& own = all_progress[cold].report().exchanges.value();
+    ++own.tried;
+    if (!(std::log(uniform<double>(words[0])) < log_odds)) continue;
+    ++own.made;
+    std::swap(own.walker, all_progress[hot].report().exchanges.value().walker);
+    swaps.push_back({cold, hot, std::sqrt(kt(hot) / kt(cold))});
+  }
+  return swaps;
 }
 
 }  // namespace
@@ -181,18 +210,16 @@ void StageLoop::error_check() {
   if (engine_.error_check(lead().now().step)) std::ranges::fill(rebuilds_counted_, 0);
 }
 
-/// The step by which the loop itself needs a pause.
+/// Returns the step at which the loop must next pause, for a viewer, an error check or tempering.
 int64_t StageLoop::latest_step(const ReplicaProgress& progress) const {
   const int64_t step = progress.now().step;
   int64_t latest = single_step_ ? step + 1 : max_steps;
-  const auto stop_every = [&](int64_t steps, int64_t from) {
-    latest = std::min(latest, step + steps - (step - from) % steps);
-  };
   if (engine_.force_error())
     latest = std::min(
         latest, ErrorCheckSchedule(progress.config(), progress.stage(), progress.clock()).next_after(step));
   if (const std::optional<TemperingConfig>& tempering = progress.settings().tempering)
-    stop_every(tempering->every, progress.clock().first_step);
+    latest =
+        std::min(latest, step + tempering->every - (step - progress.clock().first_step) % tempering->every);
   return latest;
 }
 
@@ -232,8 +259,8 @@ void StageLoop::advance_together(const Reached& reached) {
     return progress_[replica].wants_energy_virials(as_seen_by(replica, goal));
   };
   const bool energy_virials =
-      integrator_->leaves_forces() && (single_step_ || lead().settings().tempering ||
-                                       std::any_of(active_.begin(), active_.end(), wants_energy_virials));
+      integrator_->leaves_forces() &&
+      (single_step_ || lead().settings().tempering || std::ranges::any_of(active_, wants_energy_virials));
   TimePoint now = is_alone ? lead().now() : progress_.front().clock().time_point_at(engine_step());
   const Reached note = [&](TimePoint time_point) {
     now = time_point;
@@ -256,8 +283,7 @@ void StageLoop::advance_together(const Reached& reached) {
   has_energy_virials_ = has_forces_ && (energy_virials || now.step < goal.step);
 }
 
-// Those that have arrived wait for the others, so that the order of the output never depends on an
-// interruption.
+// Replicas that have arrived wait for the others, so that an interruption never changes the order of output.
 void StageLoop::advance_apart(const Reached& reached) {
   const std::vector<int32_t> late = active_where(&ReplicaProgress::is_under_way);
   std::vector<AdvanceRequest> requests;
@@ -356,7 +382,7 @@ void StageLoop::report() {
     const auto wants_energy_virials = [&](int32_t replica) {
       return progress_[replica].wants_energy_virials(progress_[replica].now());
     };
-    if (!due.empty()) ensure_forces(std::any_of(due.begin(), due.end(), wants_energy_virials));
+    if (!due.empty()) ensure_forces(std::ranges::any_of(due, wants_energy_virials));
     drop_blown_up();
     const bool logs = !active_.empty() && lead().logs_now();
     const Engine::MeasurementCache cache(engine_);
@@ -367,7 +393,7 @@ void StageLoop::report() {
     });
     if (!due.empty()) listener_->on_output_done();
     for (const std::string& warning : logs ? engine_.warnings() : std::vector<std::string>()) {
-      if (!active_.empty() && std::find(warnings_.begin(), warnings_.end(), warning) == warnings_.end())
+      if (!active_.empty() && std::ranges::count(warnings_, warning) == 0)
         listener_->on_warning(
             fmt::format("by step {}, {}", lead().now().step, warnings_.emplace_back(warning)));
     }
@@ -423,9 +449,7 @@ void StageLoop::retire(const std::vector<int32_t>& replicas) {
   const Engine::MeasurementCache cache(engine_);
   if (progress_[replicas.front()].config().output.final_state) engine_.gather(false);
   listener_->on_retirement(replicas);
-  std::erase_if(active_, [&](int32_t replica) {
-    return std::binary_search(replicas.begin(), replicas.end(), replica);
-  });
+  std::erase_if(active_, [&](int32_t replica) { return std::ranges::binary_search(replicas, replica); });
   time_counted_ = Clock::now();
 }
 

@@ -15,22 +15,21 @@
 
 namespace mote {
 
-/// How far a run goes. After `one_stage` it can go on, and after `one_stage_and_retire` only its checkpoints
-/// can.
+/// A run can go on after `one_stage`. After `one_stage_and_retire`, it can go on only from its checkpoints.
 enum class RunExtent { all_stages, one_stage, one_stage_and_retire };
 
 class StageLoop {
  public:
-  /// A config for each replica. They may differ only as io/deck/sections/batching.hpp allows.
+  /// Takes a config for each replica. They may differ only as io/deck/sections/batching.hpp allows.
   StageLoop(Engine& engine, std::span<const Config> configs);
 
-  /// Everything that the rest of the run depends on. Restore before prepare().
+  /// Saves or restores everything that the rest of the run depends on. Restore before prepare().
   void persist(const ReplicaArchives& archives);
   /// Evaluates the first forces, and so takes the memory that they need.
   void prepare();
   /// Returns false if it stopped early, at a checkpoint.
   bool run(RunListener& listener, RunExtent extent);
-  /// Only between stages. Throws std::invalid_argument.
+  /// States can be set only between stages. Throws std::invalid_argument.
   void set_states(std::span<const State> states);
 
   /// These stay valid if run() throws.
@@ -41,7 +40,7 @@ class StageLoop {
  private:
   ReplicaProgress& lead() { return progress_[active_.front()]; }
   bool goes_apart() const { return mote::goes_apart(progress_.front().settings(), progress_.size()); }
-  /// In the steps of the first replica, which the engine counts in.
+  /// The engine counts in the steps of the first replica.
   int64_t engine_step() const;
   template <class Test>
   std::vector<int32_t> active_where(const Test& test) const;
@@ -81,7 +80,7 @@ class StageLoop {
   std::vector<std::string> warnings_;
   std::optional<size_t> own_forces_;  ///< The stage whose terms the engine has, in place of the deck's.
   std::unique_ptr<Integrator> integrator_;
-  std::optional<std::vector<Integrator::Extras>> extras_;  ///< Of this moment.
+  std::optional<std::vector<Integrator::Extras>> extras_;  ///< Of this time point.
   bool has_forces_ = false, has_energy_virials_ = false;
   bool is_between_stages_ = true;
   bool look_due_ = true;

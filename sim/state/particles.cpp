@@ -1,9 +1,9 @@
 #include "sim/state/particles.hpp"
 
-#include "kernels/bonded/bonded_forces.hpp"
-
 #include <bit>
 #include <stdexcept>
+
+#include "kernels/bonded/bonded_forces.hpp"
 
 namespace mote {
 namespace {
@@ -36,14 +36,7 @@ Particles::Particles(Device& device, std::span<const System> replicas, Communica
       per_replica_(ranks != nullptr ? system_.total() : system_.size()),
       count_(system_.size() * static_cast<int32_t>(replicas.size())),
       held_(count_),
-      boxes_(device, replicas.size()),
-
-      index_of_tag_(device),
-      entries_(device),
-      spare_entries_(device),
-      swaps_(device),
-      current_(device, Memory::device),
-      spare_(device, Memory::device) {
+      boxes_(device, replicas.size()) {
   for (const System& system : replicas) {
     if (system.size() != system_.size()) throw std::invalid_argument("replicas must be equally large");
   }
@@ -106,9 +99,8 @@ FieldList Particles::field_list(FieldList first) const {
       first.add({current_[field].data() + plane * (current_[field].size() / field.components), words});
   }
   first.add(entries_.data());
-  for (const std::weak_ptr<MigratingData>& item : migrating_data_) {
-    if (const std::shared_ptr<MigratingData> migrating_data = item.lock())
-      first.add({migrating_data->bytes.data(), migrating_data->words});
+  for (const auto& item : migrating_data_) {
+    if (const auto data = item.lock()) first.add({data->bytes.data(), data->words});
   }
   return first;
 }
@@ -128,9 +120,8 @@ void Particles::set_aside() {
     if (field.travels) std::swap(current_[field], spare_[field]);
   }
   std::swap(entries_, spare_entries_);
-  for (const std::weak_ptr<MigratingData>& item : migrating_data_) {
-    if (const std::shared_ptr<MigratingData> migrating_data = item.lock())
-      std::swap(migrating_data->bytes, migrating_data->spare);
+  for (const auto& item : migrating_data_) {
+    if (const auto data = item.lock()) std::swap(data->bytes, data->spare);
   }
 }
 
@@ -138,9 +129,8 @@ void Particles::make_room(int32_t count, int32_t ghosts) {
   count_ = count;
   held_ = count + ghosts;
   entries_.make_room(held_);
-  for (const std::weak_ptr<MigratingData>& item : migrating_data_) {
-    if (const std::shared_ptr<MigratingData> migrating_data = item.lock())
-      migrating_data->bytes.make_room(sizeof(uint32_t) * migrating_data->words * held_);
+  for (const auto& item : migrating_data_) {
+    if (const auto data = item.lock()) data->bytes.make_room(sizeof(uint32_t) * data->words * held_);
   }
   for (const FieldLayout& field : field_layouts()) {
     if (current_[field].size() >= held_ * field.bytes_per_particle()) continue;
@@ -150,11 +140,10 @@ void Particles::make_room(int32_t count, int32_t ghosts) {
 }
 
 std::pair<AllToAllPlan, std::vector<int32_t>> Particles::tags_for_output() const {
-  std::vector<int32_t> tags(count_);
-  device_.download(tags.data(), view().tag.data(), std::span(tags).size_bytes());
-  const Cuts homes = Cuts::between(system_.id_range);
+  std::vector<int32_t> tags = download_array(device_, view().tag.data(), count_);
+  const Cuts cuts = Cuts::between(system_.id_range);
   AllToAllPlan all_to_all =
-      distribute_rows(*ranks_, tags.size(), [&](size_t i) { return homes.rank_of(tags[i]); });
+      distribute_rows(*ranks_, tags.size(), [&](size_t i) { return cuts.rank_of(tags[i]); });
   tags = all_to_all(std::move(tags));
   for (int32_t& tag : tags) {
     tag -= static_cast<int32_t>(system_.id_range.first);
@@ -165,9 +154,7 @@ std::pair<AllToAllPlan, std::vector<int32_t>> Particles::tags_for_output() const
 
 void Particles::fetch_entries() {
   auto [all_to_all, answers] = tags_for_output();
-  std::vector<int32_t> types(count_);
-  device_.download(types.data(), view().type.data(), std::span(types).size_bytes());
-  check_saved_types(system_, answers, all_to_all(std::move(types)));
+  check_saved_types(system_, answers, all_to_all(download_array(device_, view().type.data(), count_)));
   for (int32_t& tag : answers) tag = system_.entry[tag];
   entries_.upload(all_to_all.back(std::move(answers)));
 }

@@ -14,6 +14,14 @@
 
 namespace mote {
 
+/// Copies values from a device to the host.
+template <class T>
+std::vector<T> download_array(Device& device, const T* values, size_t count) {
+  std::vector<T> copy(count);
+  device.download(copy.data(), values, count * sizeof(T));
+  return copy;
+}
+
 /// State that a term or an integrator keeps for each particle, at ParticleView::data_index_of().
 struct MigratingData {
   Buffer<std::byte> bytes, spare;
@@ -34,15 +42,15 @@ class Particles {
   void load(const std::function<const State&(int32_t replica)>& state_of);
 
   Device& device() const { return device_; }
-  /// Null unless they are divided.
+  /// The ranks are null unless the particles are divided.
   Communicator* ranks() const { return ranks_; }
-  /// This rank's own. Its ghosts follow them.
+  /// count() is this rank's own particles, and held() adds the ghosts that follow them.
   int32_t count() const { return count_; }
   int32_t held() const { return held_; }
-  /// On all ranks together.
+  /// This counts the particles on all ranks together.
   int32_t per_replica() const { return per_replica_; }
   int32_t replicas() const { return static_cast<int32_t>(host_boxes_.size()); }
-  /// As of the last read_boxes(), which a stage that changes them calls whenever it stops.
+  /// The box is as of the last read_boxes(), which a stage that changes it calls whenever it stops.
   const Box& box(int32_t replica) const { return host_boxes_[replica]; }
   /// The same lattice with the edges that it began with, however far it has been sheared.
   Box unflipped_box(int32_t replica) const;
@@ -53,7 +61,7 @@ class Particles {
 
   /// How many tags a table needs.
   int32_t entries() const { return system_.molecule_templates().size(); }
-  /// Only a system with bonded interactions or charges has it.
+  /// Only a system with bonded interactions or charges has this index.
   TagIndex index_of_tag() const;
 
   ParticleView view() const { return view_of(current_); }
@@ -64,7 +72,7 @@ class Particles {
   int array_set() const { return array_set_; }
   ParticleView spare_view() const { return view_of(spare_); }
   void queue_permutation(std::span<const int32_t> source) const;
-  /// The same for some replicas, with no swap of the arrays.
+  /// Permutes only some replicas, with no swap of the arrays.
   void queue_permutation(std::span<const int32_t> source, ChosenReplicas chosen) const;
   void swap_replicas(const std::vector<ReplicaSwap>& swaps);
 
@@ -81,7 +89,7 @@ class Particles {
 
   /// The fields that travel, and the migrating data.
   FieldList field_list(FieldList first) const;
-  /// It starts at zero, and follows its particles from rank to rank for as long as it lives.
+  /// The data starts at zero, and follows its particles from rank to rank for as long as it lives.
   std::shared_ptr<const MigratingData> add_migrating_data(size_t bytes_each) const;
   /// Leaves the field list where it is, to be read while make_room() gives other arrays.
   void set_aside();
@@ -90,11 +98,11 @@ class Particles {
   void queue_tag_search() const;
   void copy_boxes(const Particles& other) { boxes_.upload(host_boxes_ = other.host_boxes_); }
 
-  /// As many replicas as the frame has room for, from this one on.
+  /// Copies as many replicas as the frame has room for, from this one on.
   void capture(Frame& frame, int32_t first_replica = 0) const;
   void persist(const ReplicaArchives& archives);
 
-  /// An array in the particles' order.
+  /// Saves or restores an array that is in the particles' order.
   template <class Word, class T>
   void keep(const ReplicaArchives& archives, const std::string& name, std::span<T> values,
             size_t planes = 1) const {
@@ -108,7 +116,7 @@ class Particles {
     for (size_t plane = 0; plane < planes && archives.restoring(); ++plane)
       device_.upload(on_device(plane), own.data() + plane * words, words * sizeof(Word));
   }
-  /// It is stored by tag.
+  /// Migrating data is stored by tag.
   void keep(const ReplicaArchives& archives, const std::string& name,
             const MigratingData& migrating_data) const;
 
@@ -128,11 +136,11 @@ class Particles {
   std::vector<Box> host_boxes_;
   Buffer<Box> boxes_;
   std::vector<UpperTriangular> unflips_;
-  mutable Buffer<int32_t> index_of_tag_;
-  Buffer<int32_t> entries_, spare_entries_;
-  Buffer<ReplicaSwap> swaps_;
-  FieldArrays current_;
-  FieldArrays spare_;
+  mutable Buffer<int32_t> index_of_tag_{device_};
+  Buffer<int32_t> entries_{device_}, spare_entries_{device_};
+  Buffer<ReplicaSwap> swaps_{device_};
+  FieldArrays current_{device_, Memory::device};
+  FieldArrays spare_{device_, Memory::device};
   int array_set_ = 0;
   mutable std::vector<std::weak_ptr<MigratingData>> migrating_data_;
 };

@@ -29,10 +29,10 @@ class StageMotion {
     return {half_step, max_speed_, driven_groups_.span(),
             migrating_data ? migrating_data->as<Vec3d>() : nullptr};
   }
-  /// For the particles that output reads. It has no offsets.
+  /// These rules are for the particles that output reads, and have no offsets.
   MotionRules rules_for_output() const { return {half_step, max_speed_, driven_in_range_.span()}; }
 
-  double half_step = 0;  ///< Of the step that led to this moment.
+  double half_step = 0;  ///< Of the step that led to this time point.
   std::weak_ptr<const MigratingData> offsets;
 
  private:

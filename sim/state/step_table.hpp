@@ -38,7 +38,7 @@ class StepTable {
   std::span<const T> row(int32_t queued_step) const {
     return rows_.span().subspan(changes_ ? queued_step * first_.size() : 0, first_.size());
   }
-  /// On the host, for a table that does not change.
+  /// Returns the host's copy of the first value, for a table that does not change.
   const T& front() const { return first_.front(); }
 
  private:

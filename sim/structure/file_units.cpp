@@ -49,8 +49,7 @@ void scale_numbers(Structure& file, const UnitSizes& factors) {
 
 [[noreturn]] void refuse_coefficients(std::optional<UnitSystem> system, const Config& config) {
   throw InputError(fmt::format(
-      "the file is in other units{} than this deck's ({}), and its coefficients cannot be "
-      "converted. Change "
+      "the file is in other units{} than this deck's ({}), and its coefficients cannot be converted. Change "
       "the deck's units, or give the coefficients there and this part ignore: coefficients",
       system && system != config.units ? fmt::format(" ({})", name_of(*system)) : "", name_of(config.units)));
 }
@@ -58,18 +57,10 @@ void scale_numbers(Structure& file, const UnitSizes& factors) {
 void check_gravitational_constant(const Structure& file, const Config& config) {
   const std::optional<double> own = file.note.gravitational_constant;
   if (!own || is_same_unit(*own, config.gravitational_constant().value_or(*own))) return;
-  throw InputError(
-      fmt::format("for the file's numbers, G is {:.6g}. Give that as forces.gravity.G, or to keep the deck's "
-                  "G, give this "
-                  "part units: {}",
-                  *own, name_of(config.units)));
-}
-
-void resolve_reduced_units(const Structure& file, const Config& config) {
-  const bool is_physical =
-      file.file_units.stated != UnitSizes{} || (file.units && units_of(*file.units).si.has_value());
-  if (is_physical) refuse_other_units(file, config.units);
-  check_gravitational_constant(file, config);
+  throw InputError(fmt::format(
+      "for the file's numbers, G is {:.6g}. Give that as forces.gravity.G, or to keep the deck's G, give "
+      "this part units: {}",
+      *own, name_of(config.units)));
 }
 
 }  // namespace
@@ -115,8 +106,10 @@ void resolve_units(Structure& file, const std::optional<FileUnitsConfig>& given,
     if (wanted != UnitSizes{})
       throw InputError(
           "the deck's reduced units have no scale to convert to, so this part's cannot be physical");
-    if (!given) resolve_reduced_units(file, config);
-    return;
+    if (given) return;
+    if (file.file_units.stated != UnitSizes{} || (file.units && units_of(*file.units).si))
+      refuse_other_units(file, config.units);
+    return check_gravitational_constant(file, config);
   }
   if (file.units && !units_of(*file.units).si) {
     if (!given) refuse_other_units(file, config.units);

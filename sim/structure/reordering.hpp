@@ -15,8 +15,7 @@ class Reordering {
     int64_t largest_molecule;  ///< One with more particles may be cut.
   };
 
-  /// The keys are distinct and not negative. Moves the bonded interactions to their members. Throws
-  /// InputError.
+  /// The keys are distinct and not negative. Bonded interactions move with their members. Throws InputError.
   Reordering(Communicator* ranks, std::vector<int64_t> keys, Topology& topology, const Ties& ties = {});
 
   /// An array that no rank has stays empty.
@@ -37,14 +36,14 @@ class Reordering {
   std::vector<int32_t> order_;  ///< Empty if they arrive in order.
 };
 
-/// For a part that has been read: by its `row`, or else by id.
+/// Orders a part that has been read by its `row`, or else by id.
 void put_in_order(Structure& part, Communicator* ranks);
-/// For a part with no bonded interactions, which every rank has built whole.
+/// Keeps this rank's rows of a part with no bonded interactions, which every rank has built whole.
 void keep_own_id_range(Structure& part, Communicator* ranks);
 /// Gives every rank all of a small part.
 void gather_whole(Structure& part);
 
-/// By their first members, so that their order is the same however they are sliced.
+/// Sorts interactions by their first members, so that their order does not depend on the id ranges.
 void sort_interactions(Topology& topology);
 
 }  // namespace mote

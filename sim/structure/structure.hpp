@@ -20,6 +20,8 @@ struct TypeLabel {
   std::string name;
   std::optional<double> mass;
   std::string remark;  ///< A data file's comment on the mass, which often names the element.
+
+  std::string name_or_number() const { return name.empty() ? std::to_string(number) : name; }
 };
 
 /// The sizes of units in SI, as far as they are known.
@@ -92,7 +94,7 @@ struct Structure {
     return id_range.allreduce_or(!values.empty());
   }
 
-  /// It is a warning too, for the commands that have no deck.
+  /// A doubt is a warning too, for the commands that have no deck.
   void add_doubt(Doubt doubt) {
     warnings.push_back(doubt.message);
     doubts.push_back(std::move(doubt));
@@ -123,6 +125,10 @@ using StructureReader = std::function<Structure(const std::filesystem::path&, st
 struct PartRandom {
   uint64_t seed = 0;
   uint32_t part = 0;
+
+  static PartRandom of(const Config& config, size_t index) {
+    return {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
+  }
 };
 
 }  // namespace mote

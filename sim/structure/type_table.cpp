@@ -27,7 +27,7 @@ TypeLabel parse_type_label(std::string_view text) {
 int32_t find_type(const System& system, std::string_view text) {
   const std::vector<std::string>& names = system.type_names;
   const TypeLabel label = parse_type_label(text);
-  if (std::count(system.numbered_by_chance.begin(), system.numbered_by_chance.end(), label.number - 1) > 0) {
+  if (std::ranges::count(system.numbered_by_chance, label.number - 1) > 0) {
     throw InputError(fmt::format(
         "type {} would be '{}' only because of the order of a file's rows; use the types' names, or "
         "list them in order under 'types'",
@@ -79,9 +79,8 @@ void TypeTable::reserve_numbers(std::span<const TypeLabel> labels) {
 }
 
 std::optional<int32_t> TypeTable::known_index(const TypeLabel& label) const {
-  const auto named = std::find_if(types_.begin(), types_.end(), [&](const TypeLabel& type) {
-    return !label.name.empty() && type.name == label.name;
-  });
+  const auto named =
+      label.name.empty() ? types_.end() : std::ranges::find(types_, label.name, &TypeLabel::name);
   if (named != types_.end()) return named - types_.begin();
   if (label.number == 0 || static_cast<size_t>(label.number) > types_.size()) return std::nullopt;
   // A number that already goes by another name is another type.
@@ -102,6 +101,12 @@ TypeConfig TypeTable::declared(const TypeLabel& label) const {
   }
   const std::optional<int32_t> index = known_index(label);
   return index ? declared_[*index] : TypeConfig{};
+}
+
+std::vector<TypeConfig> TypeTable::declared_for_each(const std::vector<TypeLabel>& labels) const {
+  std::vector<TypeConfig> all(labels.size());
+  std::ranges::transform(labels, all.begin(), [&](const TypeLabel& label) { return declared(label); });
+  return all;
 }
 
 std::vector<std::string> TypeTable::names() const {

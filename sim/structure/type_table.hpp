@@ -31,6 +31,7 @@ class TypeTable {
 
   /// What the deck says of this type, which may be nothing.
   TypeConfig declared(const TypeLabel& label) const;
+  std::vector<TypeConfig> declared_for_each(const std::vector<TypeLabel>& labels) const;
   std::vector<std::string> names() const;
 
  private:

@@ -1,13 +1,11 @@
 #include "sim/structure/water_models.hpp"
 
-#include <fmt/format.h>
-
 #include "sim/base/rotation.hpp"
 
 namespace mote {
 namespace {
 
-/// In g/mol, e, kcal/mol and angstrom.
+/// The values are in g/mol, e, kcal/mol and angstrom.
 struct AtomKind {
   const char* name;
   double mass, charge, epsilon, sigma;

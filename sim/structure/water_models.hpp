@@ -12,7 +12,7 @@ Structure water_molecule(WaterModel model, const Units& units);
 
 enum class Ion { sodium, potassium, chloride };
 
-/// With the coefficients that Joung & Cheatham (2008) fitted to this water.
+/// The ion has the coefficients that Joung & Cheatham (2008) fitted to this water.
 Structure single_ion(Ion ion, WaterModel model, const Units& units);
 
 /// The names of the built-in types that this deck's parts may bring.

@@ -31,9 +31,7 @@ void write_json(const Document& value, size_t depth, std::string& out) {
     return;
   }
   const bool one_line =
-      value.items.empty() ||
-      (value.is_list() && std::all_of(value.items.begin(), value.items.end(),
-                                      [](const Document& item) { return item.is_scalar(); }));
+      value.items.empty() || (value.is_list() && std::ranges::all_of(value.items, &Document::is_scalar));
   const auto new_line = [&](size_t indent) { return one_line ? "" : "\n" + std::string(2 * indent, ' '); };
   out += value.is_map() ? '{' : '[';
   for (size_t i = 0; i < value.items.size(); ++i) {
@@ -68,8 +66,7 @@ Document& Document::add(std::string key, Document value) {
 const Document* Document::find(std::string_view key) const {
   auto found = std::find(keys.begin(), keys.end(), key);
   if (found == keys.end()) {
-    found =
-        std::find_if(keys.begin(), keys.end(), [&](const std::string& name) { return same_name(name, key); });
+    found = std::ranges::find_if(keys, [&](const std::string& name) { return same_name(name, key); });
   }
   return found == keys.end() ? nullptr : &items[found - keys.begin()];
 }

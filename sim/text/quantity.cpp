@@ -80,7 +80,7 @@ const std::vector<Unit>& known_units() {
   return units;
 }
 
-std::vector<std::string> names() {
+std::vector<std::string> known_unit_names() {
   std::vector<std::string> result;
   for (const Unit& unit : known_units()) result.emplace_back(unit.name);
   return result;
@@ -92,7 +92,7 @@ const Unit& find_unit(std::string_view name) {
   for (const Unit& unit : known_units()) {
     if (exact ? unit.name == name : same_name(unit.name, name)) return unit;
   }
-  throw InputError(fmt::format("unknown unit {}; {}", shown(name), suggestion(name, names())));
+  throw InputError(fmt::format("unknown unit {}; {}", shown(name), suggestion(name, known_unit_names())));
 }
 
 /// Multiplies by one factor such as "cm^3", raised to `sign`.
@@ -228,6 +228,6 @@ double parse_wall_time(std::string_view text) {
   return seconds;
 }
 
-std::string unit_names() { return fmt::format("{}", fmt::join(names(), ", ")); }
+std::string unit_names() { return fmt::format("{}", fmt::join(known_unit_names(), ", ")); }
 
 }  // namespace mote

@@ -181,8 +181,8 @@ std::string with_plain_spaces(std::string_view text) {
 std::string shown(std::string_view text) {
   constexpr size_t longest = 60;
   std::string result(text.substr(0, longest));
-  std::replace_if(
-      result.begin(), result.end(), [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
+  std::ranges::replace_if(
+      result, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
   return fmt::format("'{}{}'", result, text.size() > longest ? "..." : "");
 }
 

@@ -36,12 +36,12 @@ class LineReader {
   LineReader(std::istream& input, std::string name, std::int64_t lines_before = 0, WorkShare share = {})
       : input_(input), name_(std::move(name)), number_(lines_before), share_(share) {}
 
-  /// False at the end of the input.
+  /// Returns false at the end of the input.
   bool next();
   std::string_view line() const { return line_; }
   std::int64_t number() const { return number_; }
   const std::string& name() const { return name_; }
-  /// Of the rows, where several ranks each read every line.
+  /// This rank's part of the rows, where several ranks each read every line.
   WorkShare share() const { return share_; }
 
   /// Throws an InputError that names the present line.
@@ -62,14 +62,14 @@ class LineReader {
 std::string_view trim(std::string_view text);
 void split_words(std::string_view text, std::vector<std::string_view>& words);
 
-/// Finite numbers only, whatever the locale. Takes a leading + and Fortran's D exponent.
+/// Reads only finite numbers, whatever the locale. It takes a leading + and Fortran's D exponent.
 std::optional<double> parse_real(std::string_view text);
 /// Also takes a whole number written like 1e6 or 3.0.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
 /// A number's text times a power of ten, which moves its exponent and so rounds nothing.
 std::string times_power_of_ten(std::string_view number, int power);
-/// With ordinary spaces for the no-break ones of word processors.
+/// Replaces the no-break spaces of word processors with ordinary ones.
 std::string with_plain_spaces(std::string_view text);
 
 /// The user's text, quoted, shortened and made safe to show in a message.

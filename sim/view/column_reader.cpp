@@ -14,13 +14,10 @@ std::optional<Box> box_of(Replica replica) {
 }  // namespace
 
 ColumnReader::ColumnReader(Replica replica)
-    : replica_(replica),
-      origin_(middle_of(box_of(replica), replica.system().state.position)),
-      given_(replica.device()),
-      column_(replica.device()) {}
+    : replica_(replica), origin_(middle_of(box_of(replica), replica.system().state.position)) {}
 
 std::vector<std::string> ColumnReader::names() {
-  // In the order of ParticleColumn. From the energy on, they are given by tag.
+  // The names are in the order of ParticleColumn. From the energy on, the columns are given by tag.
   std::vector<std::string> names = {"x",  "y",     "z",  "type", "mass", "speed",  "vx", "vy",
                                     "vz", "force", "fx", "fy",   "fz",   "energy", "id"};
   names.insert(names.end(), stress_names.begin(), stress_names.end());
@@ -37,12 +34,12 @@ std::vector<std::string> ColumnReader::useful_names() const {
 void ColumnReader::prepare(const std::string& name) {
   const int32_t count = replica_.count();
   given_.reserve(count);
-  const auto send_to = [&](const auto& by_tag) {
+  const auto upload = [&](const auto& by_tag) {
     given_.upload(std::vector<float>(by_tag.begin(), by_tag.end()));
   };
   const auto* const stress = std::find(stress_names.begin(), stress_names.end(), name);
-  if (name == "energy") return send_to(replica_.particle_energies());
-  if (name != cna_name && stress == stress_names.end()) return send_to(replica_.system().id);
+  if (name == "energy") return upload(replica_.particle_energies());
+  if (name != cna_name && stress == stress_names.end()) return upload(replica_.system().id);
   const Buffer<double> by_tag(replica_.device(), count);
   if (name == cna_name) {
     CellList list(replica_.device(), count);

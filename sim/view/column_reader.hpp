@@ -12,12 +12,12 @@ class ColumnReader {
   explicit ColumnReader(Replica replica);
 
   static std::vector<std::string> names();
-  /// For a copy of every column: gravity has no use for the stress and the crystal structure.
+  /// Returns the columns worth copying. Gravity has no use for the stress and the crystal structure.
   std::vector<std::string> useful_names() const;
 
   /// Queues a column of every particle into the device's memory.
   void queue(const std::string& name, std::span<float> values) { queue(name, 1, values); }
-  /// These columns on the host, for at most this many particles.
+  /// Downloads these columns, for at most this many particles.
   ViewFrame view_frame(int64_t step, double time, std::span<const std::string> columns,
                        int32_t most_particles);
 
@@ -28,8 +28,8 @@ class ColumnReader {
 
   Replica replica_;
   Vec3d origin_;
-  Buffer<float> given_;
-  Buffer<float> column_;
+  Buffer<float> given_{replica_.device()};
+  Buffer<float> column_{replica_.device()};
 };
 
 }  // namespace mote

@@ -4,12 +4,12 @@
 
 namespace mote {
 
-/// Someone who looks at a run when they like. The stage loop calls these on its own thread.
+/// A viewer that watches a run as it goes. The stage loop calls these functions on its own thread.
 class LiveViewer {
  public:
   virtual ~LiveViewer() = default;
 
-  /// Asked very often. If so, look() follows within a step.
+  /// The loop asks this very often. If it is true, look() follows within a step.
   virtual bool wants_look() = 0;
   /// The engine is as it is for a row of the log.
   virtual void look(const Sample& sample) = 0;
@@ -18,7 +18,7 @@ class LiveViewer {
   virtual void on_end(int64_t /*step*/, double /*time*/) {}
 
   enum class Pace { run, hold, one_step };
-  /// Asked after each look, and again and again while it is `hold`.
+  /// The loop asks this after each look, and again and again while it is `hold`.
   virtual Pace pace() { return Pace::run; }
 };
 

@@ -70,7 +70,7 @@ ViewFrame view_frame_of(const Structure& structure) {
     view_frame.box->boundary = {Boundary::periodic, Boundary::periodic, Boundary::periodic};
   }
   for (const TypeLabel& label : structure.labels) {
-    view_frame.type_names.push_back(label.name.empty() ? std::to_string(label.number) : label.name);
+    view_frame.type_names.push_back(label.name_or_number());
   }
   if (view_frame.type_names.empty()) view_frame.type_names = {"1"};
   view_frame.bonds = structure.topology.bonds.members;
@@ -78,10 +78,8 @@ ViewFrame view_frame_of(const Structure& structure) {
   add_positions(view_frame, structure.position);
   add_column(view_frame, "type", count,
              [&](size_t i) { return structure.label.empty() ? 0 : structure.label[i]; });
-  add_column(view_frame, "mass", count, [&](size_t i) {
-    if (!structure.mass.empty()) return structure.mass[i];
-    return structure.label.empty() ? 1 : structure.labels[structure.label[i]].mass.value_or(1);
-  });
+  add_column(view_frame, "mass", count,
+             [&](size_t i) { return structure.mass_of(i, std::nullopt).value_or(1); });
   add_vectors(view_frame, "speed", 'v', structure.velocity);
   add_vectors(view_frame, "force", 'f', structure.force);
   if (!structure.charge.empty())

@@ -1,4 +1,4 @@
-// The particles at one moment, as named columns of floats: all that a picture is made from.
+// The particles at one time, as named columns of floats: all that a picture is made from.
 #pragma once
 
 #include <array>
@@ -24,16 +24,16 @@ struct ViewFrame {
   std::vector<int32_t> bonds;  ///< Two rows of the columns for each.
 
   size_t size() const { return columns.front().second.size(); }
-  /// Empty if there is none of this name.
+  /// The column is empty if there is none of this name.
   std::span<const float> column(std::string_view name) const;
   std::vector<std::string> column_names() const;
   /// What to add to a column to get its true values.
   double offset_of(std::string_view name) const;
 };
 
-/// With every field that the structure has.
+/// The frame has every field that the structure has.
 ViewFrame view_frame_of(const Structure& structure);
-/// With the basic columns, and perhaps the velocities and ids.
+/// The frame has the basic columns, and `with_fields` adds the velocities and ids.
 ViewFrame view_frame_of(const System& system, bool with_fields = false);
 
 /// A point among the particles, whatever their outliers.

@@ -10,7 +10,7 @@ class CuspProfile {
  public:
   explicit CuspProfile(const CuspConfig& cusp);
 
-  /// Those that a grid must resolve.
+  /// The lengths that a grid must resolve.
   std::vector<double> lengths() const;
 
   /// The mass within each radius, for this value of the deck's `mass`.
@@ -23,7 +23,7 @@ class CuspProfile {
   SphereSampler sampler(const RadialGrid& grid, std::span<const double> pull, ComponentRandom random) const;
 
  private:
-  // These take the radius over the scale.
+  // In these two functions, x is the radius over the scale.
   double density(double x) const;
   /// -dln(density)/dln(x)
   double steepness(double x) const;

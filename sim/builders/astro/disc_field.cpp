@@ -51,7 +51,7 @@ DiscField disc_self_gravity(const DiscConfig& disc, double softening, const Grav
   constexpr double highest = 80;
   DiscField field(DiscGrid::rings);
   for (int i = 0; i < wavenumbers; ++i) {
-    // They crowd towards zero, for the far field. The window keeps the highest from ringing.
+    // The wavenumbers crowd towards zero, for the far field. The window keeps the highest from ringing.
     const double root = (i + 0.5) / wavenumbers;
     const double k = highest * root * root;
     const double window = std::exp(-8 * std::pow(k / highest, 4));
@@ -70,17 +70,17 @@ DiscField disc_self_gravity(const DiscConfig& disc, double softening, const Grav
 }
 
 std::vector<double> disc_mass_in_spheres(const DiscConfig& disc, const RadialGrid& grid) {
-  constexpr int id_ranges = 64;  // Of equal surface density.
+  constexpr int slabs = 64;  // Of equal surface density.
   std::vector<double> enclosed;
   for (const double r : grid.radius) {
-    const double id_range_share = std::tanh(r / disc.height) / id_ranges;
+    const double slab_fraction = std::tanh(r / disc.height) / slabs;
     double sum = 0;
-    for (int id_range = 0; id_range < id_ranges; ++id_range) {
-      const double z = disc.height * std::atanh((id_range + 0.5) * id_range_share);
+    for (int slab = 0; slab < slabs; ++slab) {
+      const double z = disc.height * std::atanh((slab + 0.5) * slab_fraction);
       const double x = std::sqrt(r * r - z * z) / disc.scale;
       sum -= std::expm1(-x) + x * std::exp(-x);
     }
-    enclosed.push_back(disc.mass * id_range_share * sum);
+    enclosed.push_back(disc.mass * slab_fraction * sum);
   }
   return enclosed;
 }

@@ -20,7 +20,7 @@ struct DiscPull {
   double inward = 0, downward = 0;
 };
 
-/// By ring, then layer.
+/// The field is indexed by ring, then by layer.
 using DiscField = std::vector<std::array<DiscPull, DiscGrid::layers>>;
 
 /// The disc's pull on its own bodies.

@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-/// In any unit, where the potential lies `depth` below its tidal value.
+/// The density, in any unit, where the potential lies `depth` below its tidal value.
 double king_density(double depth) {
   if (depth <= 0) return 0;
   return std::max(0.0, std::exp(depth) * std::erf(std::sqrt(depth)) -

@@ -21,7 +21,7 @@ double speed_fraction(PartRandom random, uint32_t body) {
 
 Structure build_plummer(const PlummerConfig& plummer, const GravitySetting& setting) {
   check_particle_count(static_cast<double>(plummer.count));
-  const PartRandom random = setting.random;
+  const ComponentRandom draws{setting.random};
   Structure part;
   part.mass = draw_masses(plummer, setting);
   const double total_mass = scale_masses(part.mass, plummer.mass);
@@ -33,16 +33,13 @@ Structure build_plummer(const PlummerConfig& plummer, const GravitySetting& sett
 #pragma omp parallel for if (plummer.count > 10000)
   for (int64_t i = 0; i < plummer.count; ++i) {
     const auto body = static_cast<uint32_t>(i);
-    const auto draw = [&](RandomPurpose purpose) {
-      return random_words(random.seed, purpose, random.part, body);
-    };
-    const double enclosed = sampled_mass_share * uniform<double>(draw(RandomPurpose::radii)[0]);
+    const double enclosed = sampled_mass_share * uniform<double>(draws.words(RandomPurpose::radii, body)[0]);
     const double radius = 1 / std::sqrt(std::pow(enclosed, -2.0 / 3) - 1);
     const double escape_speed = std::numbers::sqrt2 * std::pow(1 + radius * radius, -0.25);
-    const RandomWords angles = draw(RandomPurpose::directions);
+    const RandomWords angles = draws.words(RandomPurpose::directions, body);
     part.position[i] = random_direction(angles[0], angles[1]) * (radius * scale);
-    part.velocity[i] =
-        random_direction(angles[2], angles[3]) * (speed_fraction(random, body) * escape_speed * speed_unit);
+    part.velocity[i] = random_direction(angles[2], angles[3]) *
+                       (speed_fraction(setting.random, body) * escape_speed * speed_unit);
   }
   remove_mean(part.position, part.mass);
   remove_mean(part.velocity, part.mass);

@@ -7,7 +7,7 @@
 namespace mote {
 namespace {
 
-/// At r, of a unit mass on a sphere of radius s. Its potential is -2 / (farthest + nearest).
+/// The pull at r of a unit mass on a sphere of radius s. Its potential is -2 / (farthest + nearest).
 double shell_pull(double r, double s, double softening) {
   const double farthest = std::sqrt(square(r + s) + square(softening));
   const double nearest = std::sqrt(square(r - s) + square(softening));

@@ -14,7 +14,7 @@ struct RadialGrid {
   /// Throws InputError if the lengths are too far apart.
   explicit RadialGrid(std::span<const double> lengths);
 
-  /// Between the values given at each radius.
+  /// `values` has one entry for each radius of the grid.
   double interpolate(std::span<const double> values, double at) const;
 
   std::vector<double> radius;

@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-/// In fractions of the conventional cell. That of hcp is the orthogonal one, a by sqrt(3) a by c.
+/// The sites, in fractions of the conventional cell. For hcp that cell is orthogonal: a by sqrt(3) a by c.
 std::vector<Vec3d> basis_of(LatticeKind kind) {
   std::vector<Vec3d> fcc = {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}};
   switch (kind) {
@@ -32,7 +32,7 @@ std::vector<Vec3d> basis_of(LatticeKind kind) {
   return fcc;
 }
 
-/// In units of the lattice constant.
+/// The conventional cell's edges, in units of the lattice constant.
 Vec3d conventional_shape(const LatticeConfig& lattice) {
   const bool is_hexagonal = lattice.kind == LatticeKind::hcp || lattice.kind == LatticeKind::hexagonal;
   return {1, is_hexagonal ? std::numbers::sqrt3 : 1, lattice.c_over_a.value_or(1)};

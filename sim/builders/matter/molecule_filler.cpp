@@ -54,7 +54,7 @@ MoleculeFiller::MoleculeFiller(const Box& box, std::vector<AtomSphere> molecule,
   for (const AtomSphere& atom : solute) solute_->add(atom.at, atom.radius);
 }
 
-/// It stops looking once past `enough`.
+/// The search stops once the overlap is deeper than `enough`.
 double MoleculeFiller::overlap_of(const Placement& trial, const PlacedAtoms& atoms, double enough) const {
   double deepest = 0;
   for (size_t i = 0; i < molecule_.size() && deepest <= enough; ++i)

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-// In angstrom: about as close as atoms come in a hydrogen bond.
+// These radii, in angstrom, let atoms come about as close as in a hydrogen bond.
 constexpr double heavy_radius = 1.3;
 constexpr double hydrogen_radius = 0.7;
 

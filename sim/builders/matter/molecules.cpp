@@ -1,16 +1,15 @@
-#include "sim/builders/matter/molecules.hpp"
 
 #include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/matter/molecule_filler.hpp"
 #include "sim/builders/parts/builders.hpp"
-#include "sim/builders/parts/file_part.hpp"
 #include "sim/builders/parts/joining.hpp"
-#include "sim/builders/parts/periodic_links.hpp"
+#include "sim/builders/parts/periodic_bonds.hpp"
 #include "sim/builders/parts/room.hpp"
 #include "sim/model/hydrogens.hpp"
 #include "sim/structure/reordering.hpp"
+#include "sim/structure/type_table.hpp"
 #include "sim/structure/water_models.hpp"
 
 namespace mote {
@@ -28,14 +27,14 @@ struct Atoms {
       const TypeLabel label = part.label.empty() ? TypeLabel{1} : part.labels[part.label[i]];
       const TypeConfig declared = types.declared(label);
       const std::optional<double> weight = part.mass_of(i, declared.mass);
-      if (!weight) refuse_massless_type(label.name.empty() ? std::to_string(label.number) : label.name);
+      if (!weight) refuse_massless_type(label.name_or_number());
       own.push_back({part.position[i], *weight <= heaviest_hydrogen ? hydrogen_radius : heavy_radius});
       masses.push_back(*weight);
       charges.push_back(part.charge_of(i, declared.charge));
     }
     std::ranges::copy(part.id_range.allgatherv(std::move(own)), std::back_inserter(spheres));
-    mass += part.id_range.allreduce_exact_sum(part.size(), [&](size_t i) { return masses[i]; });
-    charge += part.id_range.allreduce_exact_sum(part.size(), [&](size_t i) { return charges[i]; });
+    mass += part.id_range.allreduce_exact_sum(masses);
+    charge += part.id_range.allreduce_exact_sum(charges);
   }
 
   /// The lowest and the highest corner.
@@ -85,7 +84,7 @@ void append_copies(const Structure& molecule, std::span<const Placement> placeme
   }
 }
 
-/// In the order of Ion. `volume` is the solvent's, and the charges are of the solute and of one molecule.
+/// Returns the counts in the order of Ion. `volume` is that of the solvent.
 std::array<int64_t, 3> count_ions(const MoleculesConfig& config, double volume, double solute_charge,
                                   double molecule_charge) {
   constexpr double litres_per_cubic_angstrom = 1e-27;
@@ -106,7 +105,7 @@ std::array<int64_t, 3> count_ions(const MoleculesConfig& config, double volume, 
   return counts;
 }
 
-/// Whole, and about the middle of its extent.
+/// Returns the molecule to copy, made whole and centred on the middle of its extent.
 Structure one_molecule(const Config& config, std::span<const Structure> earlier, const TypeTable& types,
                        const StructureReader& read, Communicator* ranks) {
   const MoleculesConfig& wanted = config.system[earlier.size()].molecules.value();
@@ -114,8 +113,7 @@ Structure one_molecule(const Config& config, std::span<const Structure> earlier,
                                     : read_part(config, config.system[earlier.size()], read, ranks);
   gather_whole(molecule);
   if (molecule.size() == 0) throw InputError("the file has no atoms");
-  if (std::adjacent_find(molecule.molecule.begin(), molecule.molecule.end(), std::not_equal_to()) !=
-      molecule.molecule.end())
+  if (std::ranges::adjacent_find(molecule.molecule, std::not_equal_to()) != molecule.molecule.end())
     throw InputError(
         "the file holds more than one molecule; to tile a whole box, use a part with file and replicate");
   if (molecule.label.empty()) assign_types(molecule, {{{"1", 1}}}, {});
@@ -139,7 +137,7 @@ Structure one_molecule(const Config& config, std::span<const Structure> earlier,
   return molecule;
 }
 
-/// Gathers the solutes' atoms too.
+/// This also adds the solutes' atoms to `solute`.
 Box box_around_solutes(const Config& config, std::span<Structure> earlier, const TypeTable& types,
                        Atoms& solute) {
   const MoleculesConfig& wanted = config.system[earlier.size()].molecules.value();
@@ -181,7 +179,7 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
   const double sites = wanted.count ? static_cast<double>(*wanted.count)
                                     : std::round(number_density(*wanted.density, atoms.mass) * box.volume());
   check_particle_count(sites * static_cast<double>(molecule.size()), ranks);
-  // Diamond has 0.18.
+  // Even diamond has only 0.18 atoms in a cubic angstrom.
   constexpr double most_atoms_per_volume = 0.3;
   if (sites * static_cast<double>(molecule.size()) > most_atoms_per_volume * box.volume()) {
     throw InputError(fmt::format(
@@ -189,8 +187,7 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
         "angstrom, so give its unit",
         sites, sites * atoms.mass / box.volume() / liquid_water_density));
   }
-  const MoleculeFiller filler(box, atoms.spheres, solute.spheres,
-                              {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(earlier.size())},
+  const MoleculeFiller filler(box, atoms.spheres, solute.spheres, PartRandom::of(config, earlier.size()),
                               ranks);
   std::vector<Placement> places =
       wanted.count ? filler.fill_exactly(*wanted.count) : filler.fill(std::llround(sites));
@@ -205,7 +202,6 @@ Structure build_molecules(const Config& config, std::span<Structure> earlier, co
 
   Structure part{.box = box,
                  .topology = molecule.topology,
-
                  .has_own_bonded_types = molecule.has_own_bonded_types,
                  .warnings = molecule.warnings,
                  .note = molecule.note};

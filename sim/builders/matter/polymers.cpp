@@ -11,10 +11,6 @@
 namespace mote {
 namespace {
 
-int64_t chains_in(const Structure& part, const PolymersConfig& polymers) {
-  return std::ssize(part.position) / polymers.beads;
-}
-
 /// A unit vector at this angle to another, at any azimuth about it.
 Vec3d bent(Vec3d direction, double cosine, double azimuth) {
   const Vec3d across = cross(direction, std::abs(direction.x) < 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0});
@@ -32,7 +28,7 @@ void lay_random_walks(Structure& part, const PolymersConfig& polymers, PartRando
   const double widest_bend = 4 / (polymers.characteristic_ratio.value() + 1);  // Of 1 - cos.
   const ComponentRandom draws{random};
 #pragma omp parallel for if (part.size() > 10000)
-  for (int64_t chain = 0; chain < chains_in(part, polymers); ++chain) {
+  for (int64_t chain = 0; chain < std::ssize(part.position) / polymers.beads; ++chain) {
     const auto first = static_cast<uint32_t>(chain * polymers.beads);
     const RandomWords start = draws.words(RandomPurpose::radii, part.id_range.first + first);
     part.position[first] =
@@ -81,7 +77,7 @@ void lay_folded_chains(Structure& part, const PolymersConfig& polymers, double s
   }
   part.box = Box{.size = sites.as<double>() * spacing};
 #pragma omp parallel for if (part.size() > 10000)
-  for (int64_t own = 0; own < chains_in(part, polymers); ++own) {
+  for (int64_t own = 0; own < std::ssize(part.position) / polymers.beads; ++own) {
     const int64_t chain = part.id_range.first / polymers.beads + own;
     const Vec3<int64_t> corner{chain / (grid.y * grid.z) * block.x, chain / grid.z % grid.y * block.y,
                                chain % grid.z * block.z};

@@ -26,14 +26,22 @@ struct GravitySetting {
 
 /// `mean_mass` turns a mass density into a number density. With `ranks`, each builds its id range.
 Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean_mass, Communicator* ranks);
-/// The deck's next part, which keeps clear of the earlier ones.
+/// Builds the deck's next part, which keeps clear of the earlier ones.
 Structure build_packing(const Config& config, std::span<const Structure> earlier, const TypeTable& types,
                         std::optional<double> mean_mass, Communicator* ranks);
 /// The config must be complete. Positions are unwrapped.
 Structure build_polymers(const PolymersConfig& polymers, std::optional<double> mean_mass, PartRandom random,
                          Communicator* ranks);
 
-/// Each type's share of a chain that has a pattern.
+/// Builds a part with `molecules`. If it sets a box of its own, its solutes among the earlier parts are made
+/// whole and give up theirs.
+Structure build_molecules(const Config& config, std::span<Structure> earlier, const TypeTable& types,
+                          const StructureReader& read, Communicator* ranks);
+/// Reads the recipe's file, or that of its `molecules`. Every rank calls it.
+Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read,
+                    Communicator* ranks);
+
+/// Each type's fraction of a chain that has a pattern.
 TypeMixture bead_shares(const PolymersConfig& polymers);
 
 /// Throws unless the directions are at right angles and right-handed, as build_lattice() needs.
@@ -55,7 +63,7 @@ void check_particle_count(double count, const Communicator* ranks = nullptr);
 /// Gives each type its exact share of the particles, at random.
 void assign_types(Structure& part, const TypeMixture& mixture, PartRandom random);
 
-/// On any rank. Zero if there is none above that.
+/// Returns the largest id on any rank, or zero if none is positive.
 int64_t largest_id(std::span<const int64_t> ids, const IdRange& id_range);
 
 /// What must be added to these ids for all of them to follow `largest`.
@@ -63,6 +71,9 @@ int64_t id_shift(int64_t largest, std::span<const int64_t> ids, const IdRange& i
 
 /// Tiles the box with copies. Each copy's ids and molecule ids follow the largest of the copy before.
 void replicate(Structure& part, Vec3<int64_t> copies);
+
+/// Surfaces count as inside. A sphere or cylinder with no centre of its own has `middle`.
+bool region_contains(const RegionConfig& region, Vec3d middle, Vec3d point);
 
 enum class Carving { keep, remove };
 

@@ -5,7 +5,6 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/parts/builders.hpp"
-#include "sim/builders/parts/region.hpp"
 
 namespace mote {
 namespace {
@@ -78,6 +77,23 @@ void warn_of_removed_charge(Structure& part, const std::vector<bool>& stays, con
 
 }  // namespace
 
+bool region_contains(const RegionConfig& region, Vec3d middle, Vec3d point) {
+  if (const auto& sphere = region.sphere) {
+    if (norm2(point - sphere->center.value_or(middle)) > square(sphere->radius)) return false;
+  }
+  if (const auto& slab = region.slab) {
+    const double along = point[static_cast<int>(slab->axis)];
+    if (along < slab->min.value_or(along) || along > slab->max.value_or(along)) return false;
+  }
+  if (const auto& cylinder = region.cylinder) {
+    Vec3d across = point - cylinder->center.value_or(middle);
+    across[static_cast<int>(cylinder->axis)] = 0;
+    if (norm2(across) > square(cylinder->radius)) return false;
+  }
+  return !region.block ||
+         (upper(point, region.block->min) == point && lower(point, region.block->max) == point);
+}
+
 void carve(Structure& part, const PartConfig& recipe, Carving carving, const std::string& key) {
   const std::span<const RegionConfig> regions = carving == Carving::keep ? recipe.keep : recipe.remove;
   if (regions.empty()) return;
@@ -86,9 +102,8 @@ void carve(Structure& part, const PartConfig& recipe, Carving carving, const std
   std::vector<bool> stays(part.size());
   for (size_t i = 0; i < part.size(); ++i) {
     const Vec3d point = part.position[i] - box.shift(box.image_of(part.position[i]));
-    const bool is_inside = std::any_of(regions.begin(), regions.end(), [&](const RegionConfig& region) {
-      return region_contains(region, middle, point);
-    });
+    const bool is_inside = std::ranges::any_of(
+        regions, [&](const RegionConfig& region) { return region_contains(region, middle, point); });
     stays[i] = is_inside == (carving == Carving::keep);
   }
   resolve_split_molecules(part, recipe.split_molecules, key, stays);

@@ -1,10 +1,10 @@
-#include "sim/builders/parts/file_part.hpp"
-
+// A part that comes from a file: in the deck's units, and with every doubt about it settled.
 #include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
+#include "sim/builders/parts/builders.hpp"
 #include "sim/structure/file_units.hpp"
 #include "sim/structure/reordering.hpp"
 
@@ -64,9 +64,9 @@ void check_no_placeholder_masses(const Structure& file, const Config& config) {
     const std::string& symbol = label.name.empty() ? label.remark : label.name;
     if (label.mass != 1 || symbol == "H" || !is_unmistakable_symbol(symbol) || declared_mass(label, config))
       continue;
-    throw InputError(fmt::format(
-        "the file's mass of 1 for {} must be a placeholder: add types: {{{}: {{mass: {}}}}}", symbol,
-        label.name.empty() ? std::to_string(label.number) : label.name, element_named(symbol).value().mass));
+    throw InputError(
+        fmt::format("the file's mass of 1 for {} must be a placeholder: add types: {{{}: {{mass: {}}}}}",
+                    symbol, label.name_or_number(), element_named(symbol).value().mass));
   }
 }
 
@@ -86,8 +86,7 @@ void check_repartitioned_mass_stays(const Structure& file, const Config& config)
   if (sums[0] == 0 || is_same_unit(sums[0], sums[1])) return;
   throw InputError(
       fmt::format("the file's masses were repartitioned by hydrogen_mass, and those under types would change "
-                  "their sum by "
-                  "{:.2g}%; give masses for all of its types, or for none",
+                  "their sum by {:.2g}%; give masses for all of its types, or for none",
                   100 * (sums[1] / sums[0] - 1)));
 }
 

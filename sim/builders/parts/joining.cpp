@@ -16,7 +16,7 @@ constexpr size_t no_number = std::numeric_limits<int32_t>::max();
 
 bool goes_by_number(size_t index, const std::string& name) { return name == std::to_string(index + 1); }
 
-/// Of each type, on all ranks.
+/// Counts the uses of each type on all ranks.
 std::vector<int64_t> count_uses(std::span<const int32_t> types, size_t count, const IdRange& id_range) {
   std::vector<int64_t> uses(count);
   for (const int32_t type : types) ++uses[type];
@@ -27,13 +27,8 @@ void append_interactions(BondedList& from, std::span<const int32_t> type_index, 
                          BondedList& to) {
   for (int32_t& type : from.type) type = type_index[type];
   for (int32_t& member : from.members) member += first_particle;
-  if (to.size() == 0) {
-    to.type = std::move(from.type);
-    to.members = std::move(from.members);
-  } else {
-    to.type.insert(to.type.end(), from.type.begin(), from.type.end());
-    to.members.insert(to.members.end(), from.members.begin(), from.members.end());
-  }
+  move_to_end(to.type, from.type);
+  move_to_end(to.members, from.members);
 }
 
 void shift_numbers(Coefficients& coefficients, size_t offset) {
@@ -142,8 +137,8 @@ void TopologyJoiner::append_pairs(const Structure& part, size_t index, TypeTable
       pair_rows_.push_back({.part = index, .types = {type, type}, .is_blank = true});
     if (!label.mass || types.declared(label).mass) continue;
     const auto [first, is_new] = first_labels_.try_emplace(type, label);
-    const bool share_name = !label.name.empty() && label.name == first->second.name;
-    if (!is_new && !share_name && std::abs(*label.mass - first->second.mass.value()) > 0.01 * *label.mass)
+    const bool has_same_name = !label.name.empty() && label.name == first->second.name;
+    if (!is_new && !has_same_name && std::abs(*label.mass - first->second.mass.value()) > 0.01 * *label.mass)
       unlike_types_.insert(type);
   }
   add_rows(pair_rows_, part.pair_coefficients, own, index);

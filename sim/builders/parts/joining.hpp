@@ -8,18 +8,27 @@
 
 namespace mote {
 
+/// Appends the values. An empty array takes over their memory, so that a lone part is never copied.
+template <class T>
+void move_to_end(std::vector<T>& to, std::vector<T>& from) {
+  if (to.empty()) {
+    to = std::move(from);
+  } else {
+    to.insert(to.end(), from.begin(), from.end());
+  }
+}
+
 /// Numbers the part's types, of atoms and of bonded interactions, after those of the earlier parts.
 void number_types_after(std::span<const Structure> earlier, Structure& part);
 
-/// Bonded interaction types join as particle types do: by name, or else by number. Where two parts give one
-/// type different coefficients, it gets none, and a term that wants them is refused.
+/// Bonded types join as particle types do: by name, or else by number. Where two parts give one type
+/// different coefficients, it gets none, and a term that wants them is refused.
 class TopologyJoiner {
  public:
   /// Gives the system and every part the same bonded kinds, in one order.
   TopologyJoiner(std::span<Structure> parts, System& system);
 
-  /// Call for each part in turn, when its ids and types have just been appended. Takes the part's bonded
-  /// interactions.
+  /// Call this for each part once its ids and types are appended. It moves the part's bonded interactions.
   void append(Structure& part, size_t index, TypeTable& types, System& system);
   /// Call once the system's type names are final.
   void finish(System& system, bool has_elements);
@@ -46,11 +55,11 @@ class TopologyJoiner {
 
   void append_pairs(const Structure& part, size_t index, TypeTable& types);
   static void add_rows(std::vector<Row>& rows, const Coefficients& given, const PartTypes& own, size_t part);
-  /// Of two rows for the same types, or nothing if either will do.
+  /// Says how two rows for the same types differ. The text is empty if either will do.
   std::string disagreement(const Row& first, const Row& later) const;
   Coefficients named_rows(const std::vector<Row>& rows, std::span<const std::string> names,
                           std::string_view kind) const;
-  /// Nothing, if the rows differ in it.
+  /// Returns nothing if the rows differ in style.
   static std::optional<std::string> common_style(std::span<const Row* const> rows);
 
   std::vector<BondedTypes> bonded_types_;

@@ -60,10 +60,7 @@ void draw_velocities(std::span<Vec3d> velocity, std::span<const double> mass, do
                      const Units& units, PartRandom random, const IdRange& id_range, int dimensions) {
   const size_t count = velocity.size();
   const size_t total = count + id_range.others;
-  if (temperature == 0) {
-    std::fill(velocity.begin(), velocity.end(), Vec3d{});
-    return;
-  }
+  if (temperature == 0) return std::fill(velocity.begin(), velocity.end(), Vec3d{});
   if (total < 2) throw InputError("one particle with no net momentum cannot have a temperature");
   if (std::find(mass.begin(), mass.end(), 0.0) != mass.end()) {
     throw InputError("a massless particle cannot have a temperature");

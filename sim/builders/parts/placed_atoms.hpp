@@ -28,10 +28,10 @@ class PlacedAtoms {
   /// How deep a sphere here would go into the others, at worst; zero if it is clear of them.
   double overlap(Vec3d at, double radius) const {
     at -= box_.shift(box_.image_of(at));
-    const Vec3i home = cell_of(at);
+    const Vec3i own_cell = cell_of(at);
     double deepest = 0;
     for (int step = 0; step < 27; ++step) {
-      Vec3i cell = home + Vec3i{step % 3 - 1, step / 3 % 3 - 1, step / 9 - 1};
+      Vec3i cell = own_cell + Vec3i{step % 3 - 1, step / 3 % 3 - 1, step / 9 - 1};
       Vec3i image;
       for (int axis = 0; axis < 3; ++axis) {
         image[axis] = cell[axis] < 0 ? -1 : cell[axis] / cells_[axis];

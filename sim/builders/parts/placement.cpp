@@ -13,21 +13,21 @@ namespace {
 /// Bodies that are all massless count equally.
 Barycentre barycentre_of(std::span<const Vec3d> position, std::span<const Vec3d> velocity,
                          std::span<const double> mass, const IdRange& id_range) {
-  const double total = id_range.allreduce_exact_sum(mass.size(), [&](size_t i) { return mass[i]; });
+  const double total = id_range.allreduce_exact_sum(mass);
   const auto count = static_cast<double>(id_range.allreduce_sum(mass.size()));
   const std::vector<double> sums = id_range.allreduce_exact_sums(6, [&](const auto& add) {
     for (size_t i = 0; i < mass.size(); ++i) {
-      const double share = total > 0 ? mass[i] / total : 1 / count;
+      const double fraction = total > 0 ? mass[i] / total : 1 / count;
       for (int axis = 0; axis < 3; ++axis) {
-        add(axis, position[i][axis] * share);
-        add(3 + axis, velocity[i][axis] * share);
+        add(axis, position[i][axis] * fraction);
+        add(3 + axis, velocity[i][axis] * fraction);
       }
     }
   });
   return {total, {sums[0], sums[1], sums[2]}, {sums[3], sums[4], sums[5]}};
 }
 
-/// Negative, because the parts approach each other.
+/// The anomaly is negative, because the parts approach each other.
 double starting_anomaly(const OrbitConfig& orbit) {
   if (orbit.e == 0) return 0;
   if (!orbit.separation) return -std::numbers::pi;
@@ -39,9 +39,9 @@ double starting_anomaly(const OrbitConfig& orbit) {
 
 Barycentre joined(const Barycentre& first, const Barycentre& second) {
   const double mass = first.mass + second.mass;
-  const double share = mass > 0 ? second.mass / mass : 1;
-  return {mass, first.position + (second.position - first.position) * share,
-          first.velocity + (second.velocity - first.velocity) * share};
+  const double fraction = mass > 0 ? second.mass / mass : 1;
+  return {mass, first.position + (second.position - first.position) * fraction,
+          first.velocity + (second.velocity - first.velocity) * fraction};
 }
 
 OrbitalElements oriented_orbit(double pericentre, double e, const OrbitAngles& angles, double anomaly) {

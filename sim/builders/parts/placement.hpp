@@ -14,7 +14,7 @@ struct Barycentre {
   Vec3d position, velocity;
 };
 
-/// Two massless ones give the second.
+/// If both are massless, the result is the second.
 Barycentre joined(const Barycentre& first, const Barycentre& second);
 
 /// The anomaly is the true one, in radians.

@@ -3,7 +3,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/parts/builders.hpp"
-#include "sim/builders/parts/periodic_links.hpp"
+#include "sim/builders/parts/periodic_bonds.hpp"
 #include "sim/structure/reordering.hpp"
 
 namespace mote {
@@ -27,19 +27,13 @@ struct Tiling {
     copy += first();
     return {copy % copies.x, copy / copies.x % copies.y, copy / (copies.x * copies.y)};
   }
-  /// Any place, wrapped.
+  /// The place may lie outside the tiling, and is wrapped into it.
   int64_t copy_at(Vec3<int64_t> place) const {
     for (int axis = 0; axis < 3; ++axis)
       place[axis] = (place[axis] % copies[axis] + copies[axis]) % copies[axis];
     return place.x + copies.x * (place.y + copies.y * place.z) - first();
   }
 };
-
-/// A molecule must lie in one copy to keep one id.
-void gather_molecules(Structure& part) {
-  apply_images(part, part.box.value());
-  make_molecules_whole(part);
-}
 
 /// Call while the part is still one copy. A bonded interaction across a face joins neighbouring copies.
 void repeat_interactions(BondedList& interactions, const Structure& part, Tiling tiling) {
@@ -99,7 +93,11 @@ void replicate(Structure& part, Vec3<int64_t> copies) {
     throw InputError("the copies' ids would overflow");
   }
 
-  if (unit.allreduce_or(!part.molecule.empty() || !part.topology.empty())) gather_molecules(part);
+  if (unit.allreduce_or(!part.molecule.empty() || !part.topology.empty())) {
+    // A molecule must lie in one copy to keep one id.
+    apply_images(part, *part.box);
+    make_molecules_whole(part);
+  }
   // Image flags count the old box, and mean nothing in the new one.
   part.image.clear();
   // Each rank makes some copies of all of it, or if they are too few, all copies of its own id range.

@@ -33,9 +33,8 @@ struct MirroredSets {
   bool is_triple(int64_t set) const { return bodies % 2 == 1 && set == size() - 1; }
 };
 
-/// Adds the positions and velocities of sets that each balance about the origin. Shifting a noisy sample to
-/// its centre of mass would instead let a few far bodies pull a cusp off centre. A lone body rests at the
-/// origin.
+/// Appends sets of bodies that each balance about the origin. Shifting a noisy sample to its centre of mass
+/// would instead let a few far bodies pull a cusp off centre. A lone body rests at the origin.
 void append_mirrored(Structure& part, MirroredSets sets,
                      const std::function<RelativeState(uint32_t set)>& draw);
 

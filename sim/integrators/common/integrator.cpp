@@ -13,7 +13,7 @@ void check_stage(const StageConfig& stage, const System& system) {
   if (stage.method().needs_central_mass && std::ranges::max(system.mass) == 0)
     throw InputError(stage.method().name.value + " needs a central mass, but every body is massless");
   if (stage.collisions == Collisions::merge &&
-      std::none_of(system.radius.begin(), system.radius.end(), [](double r) { return r > 0; })) {
+      std::ranges::none_of(system.radius, [](double r) { return r > 0; })) {
     throw InputError(
         "no body has a radius, so none could merge: give one under types, in bodies, or in a table's radius "
         "column");
@@ -37,7 +37,7 @@ bool is_collisional(const ForcesConfig& forces, const System& system) {
   return masses > 1 && points > 1 && point_masses > 0;
 }
 
-/// The keys that only leapfrog has settle it too, and a stage with no steps needs none.
+/// A key that only leapfrog has also chooses the integrator, and a stage with no steps needs none.
 bool leaves_integrator_open(const StageConfig& stage) {
   return !stage.names_integrator && !stage.blocks && !stage.thermostat && !stage.minimize &&
          !stage.is_coupled() && !stage.is_empty();

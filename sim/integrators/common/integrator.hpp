@@ -11,7 +11,7 @@ namespace mote {
 
 class RangeGuard;
 
-/// Told of a moment now and then. If it returns false, the integrator stops at the next chance.
+/// An integrator calls this now and then with its time point. If it returns false, the integrator stops soon.
 using Reached = std::function<bool(TimePoint)>;
 
 /// A stage as one replica has it. io/deck/sections/batching.hpp says in what these may differ.
@@ -22,14 +22,14 @@ struct ReplicaStage {
 
 struct StageContext {
   Engine& engine;
-  /// These three are the first replica's, whose steps a method with one step for all counts in.
+  /// These three are the first replica's. A method with one step for all replicas counts in its steps.
   const Config& config;
   const StageConfig& stage;
   StageClock clock;
   std::vector<ReplicaStage> replicas;
 };
 
-/// One replica's part in an advance in which each goes its own way.
+/// One replica's part in an advance in which each replica takes its own steps.
 struct AdvanceRequest {
   int32_t replica;
   TimePoint now, goal;
@@ -49,39 +49,51 @@ class Integrator {
     double driven_kinetic = 0;  ///< Of particles that are moved, which is no heat.
   };
 
-  /// At the stage's start, but not on resuming.
+  /// The loop calls this at the stage's start, but not on resuming.
   virtual void begin() {}
-  /// One for each replica, or none.
+  /// Returns the extras of each replica, or none.
   virtual std::vector<Extras> extras(int64_t /*step*/) const { return {}; }
   /// Why an advance has ended the stage, if one has.
   virtual std::string reason_to_end(int32_t /*replica*/) const { return ""; }
   /// Adds what the method itself has seen of its range.
   virtual void note_accuracy(int32_t /*replica*/, StageAccuracy& /*accuracy*/) const {}
-  /// After replicas have traded their particles.
+  /// The loop calls this after replicas have swapped their particles.
   virtual void note_swaps() {}
 
-  /// Goes on to the goal's step or its time, whichever is first, and leaves that moment's particles in the
+  /// Goes on to the goal's step or its time, whichever is first, and leaves the particles there in the
   /// engine, with velocities level with positions. A time between two steps is reached on a copy.
   /// `energy_virials` says that the energy will be wanted there.
   virtual TimePoint advance(TimePoint from, TimePoint goal, bool energy_virials, const Reached& reached) = 0;
-  /// The same for a method whose replicas each take steps of their own, and test their own `until`.
+  /// Advances replicas that each take steps of their own, and test their own `until`.
   virtual void advance_apart(std::span<AdvanceRequest> /*requests*/, const Reached& /*reached*/) {}
-  /// Whether the engine then has that moment's forces, with any energies and virials that were asked for.
+  /// Whether an advance leaves the forces current, with any energies and virials that were asked for.
   virtual bool leaves_forces() const { return false; }
-  /// For a method whose state is more than the engine's. A new one starts from the engine's.
+  /// Saves or restores any state beyond the engine's. A new integrator starts from the engine's state.
   virtual void persist(const ReplicaArchives& /*archives*/) {}
 };
 
+/// Serves as the `make` of an IntegratorKind.
+template <class Method>
+std::unique_ptr<Integrator> make_method(const StageContext& context) {
+  return std::make_unique<Method>(context);
+}
+
 /// The engine's accelerations must be current before the first advance.
 std::unique_ptr<Integrator> make_integrator(const StageContext& context);
-/// Whether that one is to be driven by advance_apart().
+/// Whether a stage's integrator is to be driven by advance_apart().
 inline bool goes_apart(const StageConfig& stage, size_t replicas) {
   return replicas > 1 && stage.is_high_accuracy();
 }
 
-/// Needs no device. Throws KeyError if a stage's method does not suit the system.
+// One IntegratorKind takes these variants from another file.
+std::unique_ptr<Integrator> make_minimizer(const StageContext& context);
+std::unique_ptr<Integrator> make_block_leapfrog(const StageContext& context);
+/// An ensemble runs ias15 or whfast for many replicas at once.
+std::unique_ptr<Integrator> make_orbit_ensemble(const StageContext& context);
+
+/// Throws KeyError if a stage's method does not suit the system. This needs no device.
 void check_integrators(const Config& config, const System& system);
-/// The same for a stage that names none where no default is safe. Only a deck that is to be run needs this.
+/// Throws KeyError if a stage names no method and no default is safe. Only a deck that is to run needs this.
 void check_integrators_are_named(const Config& config, const System& system);
 
 }  // namespace mote

@@ -7,7 +7,7 @@
 namespace mote {
 namespace {
 
-/// One for the forces and one for the move.
+/// A step has one launch index for the forces and one for the move.
 constexpr int32_t launches_per_step = 2;
 
 }  // namespace

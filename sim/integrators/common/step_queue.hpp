@@ -1,8 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <compare>
 #include <functional>
-#include <tuple>
 
 #include "kernels/core/replay_cache.hpp"
 #include "sim/engine/engine.hpp"
@@ -10,7 +10,7 @@
 namespace mote {
 
 /// Queues fixed steps in batches, and takes up again where a halt stopped one. A queued step is all that
-/// happens at one moment: the forces, the close of the step before, and the opening of the next.
+/// happens at one time point: the forces, the close of the step before, and the opening of the next.
 class StepQueue {
  public:
   StepQueue(const StepQueue&) = delete;
@@ -29,22 +29,21 @@ class StepQueue {
   StepQueue(Engine& engine, double dt) : engine_(engine), dt_(dt), replays_(engine.device()) {}
 
   struct QueuedStep {
-    ForceRequest forces;  ///< With this queued step's abort flag, index, packed position buffer and energies
-                          ///< and virials.
+    ForceRequest forces;  ///< With the abort flag, index and buffer of this step.
     AbortFlag move;
     bool closes;  ///< The first of an advance has no step to close,
     bool opens;   ///< and the last none to open.
   };
 
-  /// Before each batch, for what the host supplies.
+  /// This runs before each batch, to upload what the host supplies.
   virtual void plan(int64_t /*first_step*/, int32_t /*queued_steps*/) {}
-  /// It must depend on nothing but the queued step, since it may be recorded.
+  /// The launches must depend on nothing but the queued step, since they may be recorded.
   virtual void queue_step(const QueuedStep& queued_step) = 0;
 
   Engine& engine() const { return engine_; }
   double dt() const { return dt_; }
 
-  /// Where a queued step's move publishes the particles.
+  /// The test that a step's move applies. It also writes the next step's packed positions.
   template <class Real>
   DisplacementTest<Real> displacement_test_after(const QueuedStep& queued_step) const {
     const NeighborLists* lists = engine_.lists();
@@ -61,10 +60,7 @@ class StepQueue {
     int position_buffer;
     int array_set;
 
-    auto key() const {
-      return std::tie(queued_steps, is_first, is_last, energy_virials, position_buffer, array_set);
-    }
-    bool operator<(const Batch& other) const { return key() < other.key(); }
+    auto operator<=>(const Batch&) const = default;
   };
 
   void queue(AbortFlag abort_flag, const Batch& batch);

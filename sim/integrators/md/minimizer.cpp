@@ -6,7 +6,7 @@
 #include "sim/base/precision.hpp"
 #include "sim/engine/cluster_tables.hpp"
 #include "sim/engine/stage_rules.hpp"
-#include "sim/integrators/common/methods.hpp"
+#include "sim/integrators/common/integrator.hpp"
 #include "sim/integrators/common/step_queue.hpp"
 #include "sim/integrators/md/rigid_pieces.hpp"
 #include "sim/integrators/md/stress_sums.hpp"
@@ -21,9 +21,7 @@ FireRules fire_rules(const StageConfig& stage, const System& system, const Units
     const double spacing = system.spacing_in(system.state.box.volume());
     rules.free = free_strains(*box, {}, system.state.box);
     rules.pressure = pressure_at(*box, 0, units);
-    rules.box_mass = system.id_range.allreduce_exact_sum(system.mass.size(), [&](size_t i) {
-      return system.mass[i];
-    }) * square(spacing);
+    rules.box_mass = system.id_range.allreduce_exact_sum(system.mass) * square(spacing);
     rules.box_lever = system.total() * spacing;
   }
   return rules;
@@ -31,9 +29,8 @@ FireRules fire_rules(const StageConfig& stage, const System& system, const Units
 
 std::vector<FireRules> fire_rules(const StageContext& context) {
   std::vector<FireRules> all;
-  for (const ReplicaStage& own : context.replicas)
-    all.push_back(fire_rules(*own.stage, context.engine.system(static_cast<int32_t>(all.size())),
-                             context.engine.units()));
+  for (int32_t k = 0; k < std::ssize(context.replicas); ++k)
+    all.push_back(fire_rules(*context.replicas[k].stage, context.engine.system(k), context.engine.units()));
   return all;
 }
 

@@ -30,11 +30,12 @@ class PointGrid {
   /// Calls visit(other, its image) for each within reach.
   template <class Visit>
   void for_each_near(int32_t k, const Visit& visit) const {
-    const Vec3i home = cell_of(k);
+    const Vec3i own_cell = cell_of(k);
     const Vec3i side = span_ + span_ + Vec3i{1, 1, 1};
     for (int32_t step = 0; step < side.x * side.y * side.z; ++step) {
       Vec3i image;
-      const Vec3i cell = home - span_ + Vec3i{step % side.x, step / side.x % side.y, step / side.x / side.y};
+      const Vec3i cell =
+          own_cell - span_ + Vec3i{step % side.x, step / side.x % side.y, step / side.x / side.y};
       const auto found = members_.find(wrapped(cell, image));
       if (found == members_.end()) continue;
       const Vec3d seen = points_[k] - box_.shift(image);
@@ -98,23 +99,16 @@ struct DrivenParticle {
   Vec3d position;
 };
 
-template <class T>
-std::vector<T> downloaded(Device& device, const T* values, size_t count) {
-  std::vector<T> copy(count);
-  device.download(copy.data(), values, count * sizeof(T));
-  return copy;
-}
-
-/// Those of each replica, from all ranks, in the order of their tags.
+/// Returns each replica's driven particles from all ranks, in the order of their tags.
 std::vector<std::vector<DrivenParticle>> driven_particles(const Engine& engine, const StageConfig& stage) {
   const ParticleView view = engine.particles().view();
   const std::vector<std::uint8_t> groups = DrivenGroups(stage, engine.system()).by_tag;
-  const std::vector<int32_t> tags = downloaded(engine.device(), view.tag.data(), view.count());
-  const std::vector<int32_t> entries = downloaded(engine.device(), view.entry, view.count());
+  const std::vector<int32_t> tags = download_array(engine.device(), view.tag.data(), view.count());
+  const std::vector<int32_t> entries = download_array(engine.device(), view.entry, view.count());
   std::array<std::vector<double>, 3> planes;
   for (int axis = 0; axis < 3; ++axis)
     planes.at(axis) =
-        downloaded<double>(engine.device(), view.position.data + axis * view.position.stride, view.count());
+        download_array(engine.device(), view.position.data + axis * view.position.stride, view.count());
   std::vector<std::vector<DrivenParticle>> replicas(view.boxes.size());
   for (int32_t i = 0; i < view.count(); ++i) {
     if (const std::uint8_t group = groups[entries[i]]; group != 0)
@@ -145,8 +139,8 @@ Vec3d less_deformed_axes(Vec3d offset, const std::optional<DeformConfig>& deform
   return offset;
 }
 
-}  // namespace
-
+/// Each point's offset from the centre of its piece, less the part along which the piece is endless. Points
+/// of one group that are nearer than `reach` are in one piece.
 std::vector<Vec3d> offsets_in_pieces(const Box& box, std::span<const Vec3d> points,
                                      std::span<const std::uint8_t> groups, double reach) {
   const PointGrid grid(box, points, reach);
@@ -175,6 +169,8 @@ std::vector<Vec3d> offsets_in_pieces(const Box& box, std::span<const Vec3d> poin
   return offsets;
 }
 
+}  // namespace
+
 RigidPieces::RigidPieces(const StageContext& context) : engine_(context.engine), stage_(context.stage) {
   const bool has_pressure = stage_.barostat || (stage_.minimize && stage_.minimize->box);
   if (!has_pressure || (stage_.hold.empty() && stage_.move.empty())) return;
@@ -187,7 +183,7 @@ void RigidPieces::measure() const {
   const ParticleView view = engine_.particles().view();
   const std::vector<std::vector<DrivenParticle>> replicas = driven_particles(engine_, stage_);
   std::vector<Vec3d> migrating_data(view.held());
-  const std::vector<int32_t> tags = downloaded(engine_.device(), view.tag.data(), view.held());
+  const std::vector<int32_t> tags = download_array(engine_.device(), view.tag.data(), view.held());
   for (int32_t replica = 0; replica < std::ssize(replicas); ++replica) {
     const std::vector<DrivenParticle>& driven = replicas[replica];
     std::vector<Vec3d> points;
@@ -220,7 +216,7 @@ void RigidPieces::queue(AbortFlag abort_flag, const BoxStep* steps) const {
 void RigidPieces::persist(const ReplicaArchives& archives) const {
   if (!offsets_) return;
   const std::string name = "rigid_pieces/offsets";
-  // Only the particles can give them to a checkpoint that has none, so its migration cannot.
+  // Only the particles can give offsets to a checkpoint that has none, so its migration cannot add them.
   if (archives.restoring() && !archives.begin()->archive.has(name)) return measure();
   engine_.particles().keep(archives, name, *offsets_);
 }

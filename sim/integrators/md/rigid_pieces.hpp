@@ -7,19 +7,14 @@
 
 namespace mote {
 
-/// Each point's offset from the centre of its piece, less the part along which the piece is endless. Points
-/// of one group that are nearer than `reach` are in one piece.
-std::vector<Vec3d> offsets_in_pieces(const Box& box, std::span<const Vec3d> points,
-                                     std::span<const std::uint8_t> groups, double reach);
-
 class RigidPieces {
  public:
-  /// It does nothing unless the stage drives a group and a pressure changes its box.
+  /// The class does nothing unless the stage drives a group and a pressure changes its box.
   explicit RigidPieces(const StageContext& context);
 
   /// Takes the shapes that the pieces have now.
   void measure() const;
-  /// Before the particles take a step with these boxes.
+  /// Queue this before the particles take a step with these boxes.
   void queue(AbortFlag abort_flag, const BoxStep* steps) const;
   void persist(const ReplicaArchives& archives) const;
 

@@ -23,15 +23,15 @@ StressSums StressGatherer::queue(ForceRequest request, double kick_duration, boo
   const Particles& particles = engine_.particles();
   Device& device = engine_.device();
   with_real(engine_.precision(), [&]<class Real>(Real) {
-    const PerAtomStress<Real> shares{reinterpret_cast<Real*>(planes_.data()),
-                                     static_cast<size_t>(particles.held()),
-                                     components_,
-                                     with_virial_,
-                                     engine_.clusters() == nullptr,
-                                     kick_duration,
-                                     half_step_,
-                                     engine_.motion().rules().driven_groups};
-    const AnyPerAtomStress any = shares;
+    const PerAtomStress<Real> per_atom{reinterpret_cast<Real*>(planes_.data()),
+                                       static_cast<size_t>(particles.held()),
+                                       components_,
+                                       with_virial_,
+                                       engine_.clusters() == nullptr,
+                                       kick_duration,
+                                       half_step_,
+                                       engine_.motion().rules().driven_groups};
+    const AnyPerAtomStress any = per_atom;
     request.stress = &any;
     engine_.queue_forces(request);
     MotionRules rules = engine_.motion().rules();
@@ -39,20 +39,20 @@ StressSums StressGatherer::queue(ForceRequest request, double kick_duration, boo
     const double mv2_to_energy = engine_.units().mv2_to_energy;
     if (const ClusterTables* tables = engine_.clusters()) {
       tables->apply(request.abort_flag, [&]<class Shape>(const Clusters<Shape>& clusters) {
-        return StoreConstrainedStress<Shape, Real>{clusters, shares, rules, mv2_to_energy, is_at_rest};
+        return StoreConstrainedStress<Shape, Real>{clusters, per_atom, rules, mv2_to_energy, is_at_rest};
       });
     } else {
       if (!engine_.stores_stress())
         device.for_each(request.abort_flag, particles.count(),
-                        StoreMotionStress<Real>{particles.view(), shares});
+                        StoreMotionStress<Real>{particles.view(), per_atom});
       if (rules.offsets != nullptr)
         device.for_each(request.abort_flag, particles.count(),
-                        StoreDrivenStress<Real>{{particles.view(), rules, mv2_to_energy}, shares});
+                        StoreDrivenStress<Real>{{particles.view(), rules, mv2_to_energy}, per_atom});
     }
     const int32_t planes = components_ * (with_virial_ ? 2 : 1);
     for (int32_t first = 0; first < planes; first += arrays_per_sum) {
       particles.reduce(request.abort_flag,
-                       SumArrays<Real>{shares.data + first * shares.stride, shares.stride,
+                       SumArrays<Real>{per_atom.data + first * per_atom.stride, per_atom.stride,
                                        std::min(planes - first, arrays_per_sum)},
                        sums_.span().subspan(first == 0 ? 0 : particles.replicas(), particles.replicas()));
     }

@@ -27,7 +27,7 @@ class StressGatherer {
 /// What the device needs to change the boxes, of which `steps` has one each.
 ChangingBoxes changing_boxes(const Engine& engine, std::span<BoxStep> steps);
 
-/// A buffer of structs of doubles.
+/// Saves or restores a buffer of structs that hold only doubles.
 template <class T>
 void keep_doubles(const ReplicaArchives& archives, Device& device, const std::string& name,
                   const Buffer<T>& values) {

@@ -10,8 +10,7 @@ namespace mote {
 Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats, RampSpan ramps)
     : StepQueue(engine, dt),
       baths_(engine.device(),
-             std::any_of(thermostats.begin(), thermostats.end(),
-                         [](const Langevin& one) { return one.temperature.changes(); }),
+             std::ranges::any_of(thermostats, [](const Langevin& one) { return one.temperature.changes(); }),
              [given = std::vector(thermostats.begin(), thermostats.end()), &units = engine.units(), dt, ramps,
               is_flat = engine.system().dimensions == 2](int64_t step) {
                std::vector<Bath> baths;

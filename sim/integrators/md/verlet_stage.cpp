@@ -1,14 +1,14 @@
-// Verlet's steps laid on a stage, with whatever the stage couples them to.
+// A stage of Verlet steps, with any thermostat, barostat, constraints and driven groups.
 #include "kernels/constraints/clusters.hpp"
 #include "kernels/ensembles/coupling.hpp"
 #include "kernels/ensembles/stage_operations.hpp"
+#include "kernels/particles/reductions.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/engine/cluster_tables.hpp"
 #include "sim/engine/stage_rules.hpp"
-#include "sim/integrators/common/methods.hpp"
+#include "sim/integrators/common/integrator.hpp"
 #include "sim/integrators/md/rigid_pieces.hpp"
 #include "sim/integrators/md/stress_sums.hpp"
-#include "sim/integrators/md/thermal_start.hpp"
 #include "sim/integrators/md/verlet.hpp"
 
 namespace mote {
@@ -28,6 +28,46 @@ bool has_changing_targets(const ReplicaStage& own) {
   const StageConfig& stage = *own.stage;
   return stage.deform || (stage.thermostat && stage.thermostat->temperature.changes()) ||
          (stage.barostat && stage.barostat->changes());
+}
+
+/// A thermostat that scales velocities has nothing to scale in a replica at rest. This gives each such
+/// replica Maxwell's velocities at its kT, with no momentum unless a group is driven, and leaves the others
+/// as they are.
+void thermalize_if_at_rest(Engine& engine, std::span<const double> kt, double degrees, double driven_kinetic,
+                           int64_t step) {
+  constexpr double at_rest = 1e-6;
+  const std::vector<double> kinetic = engine.kinetic_energies();
+  std::vector<Bath> baths(kt.size());
+  bool is_any_at_rest = false;
+  for (int32_t replica = 0; replica < std::ssize(kt); ++replica) {
+    if (2 * (kinetic[replica] - driven_kinetic) >= at_rest * degrees * kt[replica]) continue;
+    baths[replica] = {engine.stream(replica), 0, kt[replica] / engine.units().mv2_to_energy,
+                      engine.system().dimensions == 2};
+    is_any_at_rest = true;
+  }
+  if (!is_any_at_rest) return;
+
+  const Particles& particles = engine.particles();
+  std::vector<Vec3d> drifts(kt.size());
+  const auto apply = [&](const std::vector<Bath>& own_baths) {
+    const Buffer<Bath> on_device(engine.device(), own_baths);
+    const Buffer<Vec3d> drifts_on_device(engine.device(), drifts);
+    engine.device().for_each({}, particles.held(),
+                             ThermalizeAll{particles.view(), engine.motion().rules(), on_device.data(),
+                                           drifts_on_device.data(), step});
+  };
+  apply(baths);
+  if (engine.motion().drives()) return;
+  const Buffer<Totals> sums(engine.device(), kt.size());
+  particles.reduce({}, SumMotion{particles.view()}, sums.span());
+  const std::vector<Totals> motion = sums.download();
+  for (int32_t replica = 0; replica < std::ssize(kt); ++replica) {
+    if (baths[replica].retained != 0) continue;
+    const System& system = engine.system(replica);
+    const double mass = system.id_range.allreduce_exact_sum(system.mass);
+    drifts[replica] = Vec3d{motion[replica][1], motion[replica][2], motion[replica][3]} * (1 / mass);
+  }
+  apply(std::vector<Bath>(kt.size()));
 }
 
 /// What a coupled stage keeps from step to step, whatever their length.
@@ -114,14 +154,11 @@ class CoupledVerlet final : public Verlet {
       : Verlet(couplings.context.engine, dt, langevin_of(couplings.context), couplings.context.clock.ramps()),
         couplings_(couplings),
         rules_(engine().device(), couplings.rules_for(dt)),
-        targets_(engine().device(),
-                 std::any_of(couplings.context.replicas.begin(), couplings.context.replicas.end(),
-                             has_changing_targets),
+        targets_(engine().device(), std::ranges::any_of(couplings.context.replicas, has_changing_targets),
                  [&couplings](int64_t step) { return couplings.targets_at(step); }),
         velocities_(
             engine().device(),
-            std::any_of(stage().move.begin(), stage().move.end(),
-                        [](const MoveConfig& move) { return changes(move.velocity); }),
+            std::ranges::any_of(stage().move, [](const MoveConfig& move) { return changes(move.velocity); }),
             [&couplings](int64_t step) {
               return couplings.driven_groups.velocities_at(couplings.context.clock.ramps().share(step, 0.5));
             }),
@@ -221,7 +258,7 @@ class VerletStage final : public Integrator {
     couplings_->pieces.measure();
     if (couplings_->driven_groups.particles > 0) {
       const Buffer<Vec3d> velocities(engine.device(),
-                                     couplings_->driven_groups.velocities_at(share_before(step)));
+                                     couplings_->driven_groups.velocities_at(fraction_before(step)));
       engine.device().for_each(
           {}, engine.particles().held(),
           SetDrivenVelocities{engine.particles().view(), couplings_->driven_group_of_tag.span(),
@@ -283,10 +320,10 @@ class VerletStage final : public Integrator {
   }
 
  private:
-  double share_before(int64_t step) const { return context_.clock.ramps().share(step, -0.5); }
+  double fraction_before(int64_t step) const { return context_.clock.ramps().share(step, -0.5); }
   double driven_kinetic(int64_t step) const {
-    return couplings_->driven_groups.motion_at(share_before(step)) * context_.engine.units().mv2_to_energy /
-           2;
+    return couplings_->driven_groups.motion_at(fraction_before(step)) *
+           context_.engine.units().mv2_to_energy / 2;
   }
 
   void initialize(double dt, int64_t step) {
@@ -318,14 +355,11 @@ class VerletStage final : public Integrator {
 
 }  // namespace
 
-static std::unique_ptr<Integrator> make_verlet_stage(const StageContext& context) {
-  return std::make_unique<VerletStage>(context);
-}
-
 void add_verlet(IntegratorKinds& kinds) {
-  const auto make = [](const StageContext& context) {
+  const auto make = [](const StageContext& context) -> std::unique_ptr<Integrator> {
     if (context.stage.minimize) return make_minimizer(context);
-    return context.stage.blocks ? make_block_leapfrog(context) : make_verlet_stage(context);
+    if (context.stage.blocks) return make_block_leapfrog(context);
+    return std::make_unique<VerletStage>(context);
   };
   const auto checks = [](const StageConfig& stage, int32_t bodies) {
     return stage.blocks ? CheckIntervals{4, 16} : CheckIntervals{32, bodies > 50'000 ? 128 : 1024};

@@ -1,7 +1,7 @@
 // Kick-drift-kick with hierarchical steps. All bodies drift, and only those whose step ends
 // get a force. A step of the run is the longest one, at whose end all bodies are level.
 #include "kernels/integrate/block_steps.hpp"
-#include "sim/integrators/common/methods.hpp"
+#include "sim/integrators/common/integrator.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {
@@ -32,7 +32,9 @@ class BlockLeapfrog final : public Integrator {
     return from;
   }
 
-  void note_accuracy(int32_t /*replica*/, StageAccuracy& accuracy) const override { accuracy.pool(floor_); }
+  void note_accuracy(int32_t /*replica*/, StageAccuracy& accuracy) const override {
+    accuracy.pool(accuracy_);
+  }
 
   void persist(const ReplicaArchives& archives) override {
     Archive& archive = archives.only();
@@ -80,7 +82,7 @@ class BlockLeapfrog final : public Integrator {
       const BlockCensus census = census_.download(0);
       length = ticks >> census.deepest;
       if (census.stuck > 0)
-        floor_.pool({.stuck_bodies = census.stuck, .levels_wanted = census.deepest_wanted + 1});
+        accuracy_.pool({.stuck_bodies = census.stuck, .levels_wanted = census.deepest_wanted + 1});
     }
   }
 
@@ -92,7 +94,7 @@ class BlockLeapfrog final : public Integrator {
   Buffer<float> opening_, rates_;
   Buffer<double> softenings_;
   Buffer<BlockCensus> census_;
-  StageAccuracy floor_;
+  StageAccuracy accuracy_;
 };
 
 }  // namespace

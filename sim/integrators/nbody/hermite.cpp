@@ -1,10 +1,12 @@
 // The host's side of kernels/gravity/hermite.hpp.
 #include "kernels/gravity/hermite.hpp"
+
 #include <bit>
+
 #include "kernels/core/replay_cache.hpp"
 #include "sim/forces/external/external_term.hpp"
 #include "sim/forces/gravity/one_sided_sums.hpp"
-#include "sim/integrators/common/methods.hpp"
+#include "sim/integrators/common/integrator.hpp"
 
 namespace mote {
 namespace {
@@ -92,7 +94,7 @@ class Hermite final : public Integrator {
 
   /// Returns whether it reached the goal.
   bool run_batch() {
-    // Few enough steps that the host hears from the device several times a second.
+    // A batch is short enough that the host hears from the device several times a second.
     const double pairs = static_cast<double>(count_) * state().query.sources;
     const auto most =
         static_cast<int64_t>(std::clamp((device_.info().is_gpu ? 2e11 : 1e8) / (pairs + 1), 1.0, 64.0));
@@ -118,15 +120,12 @@ class Hermite final : public Integrator {
   }
 
   Control end_batch() {
-    Control control = engine_.end_batch();
+    const Control control = engine_.end_batch();
     clock_ = device_clock_.download(0);
     if (!control.halted_for(Halt::blow_up)) return control;
     present(0);
-    std::vector<int32_t> body_of_tag(count_);
-    device_.download(body_of_tag.data(), queries_.body_of_tag().data(), queries_.body_of_tag().size_bytes());
-    control.culprit =
-        std::find(body_of_tag.begin(), body_of_tag.end(), control.culprit) - body_of_tag.begin();
-    engine_.fail(control.culprit, clock_.step);
+    const auto body_of_tag = download_array(device_, queries_.body_of_tag().data(), count_);
+    engine_.fail(std::ranges::find(body_of_tag, control.culprit) - body_of_tag.begin(), clock_.step);
   }
 
   void present(double beyond) {
@@ -152,12 +151,8 @@ class Hermite final : public Integrator {
 
 }  // namespace
 
-static std::unique_ptr<Integrator> make_hermite(const StageContext& context) {
-  return std::make_unique<Hermite>(context);
-}
-
 void add_hermite(IntegratorKinds& kinds) {
-  // Most of its steps move only a few bodies.
+  // Most Hermite steps move only a few bodies, so checks can be many steps apart.
   const auto checks = [](const StageConfig& /*stage*/, int32_t bodies) {
     return CheckIntervals{
         256, std::max<int64_t>(4096, 4 * static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(bodies))))};
@@ -169,7 +164,7 @@ void add_hermite(IntegratorKinds& kinds) {
                    .needs_central_mass = false,
                    .energy_checks = checks,
                    .cure = "a smaller eta, or integrator: ias15",
-                   .make = make_hermite,
+                   .make = make_method<Hermite>,
                    .make_ensemble = nullptr});
 }
 

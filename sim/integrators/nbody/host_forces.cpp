@@ -21,8 +21,7 @@ HostForces::HostForces(const StageContext& context, std::span<const int32_t> ord
       engine_(context.engine),
       order_(order),
       bodies_(context.config.forces.gravity, engine_.system(), order),
-      is_softened_(std::any_of(bodies_.bodies.begin(), bodies_.bodies.end(),
-                               [](const auto& body) { return body.softening > 0; })),
+      is_softened_(std::ranges::any_of(bodies_.bodies, [](const auto& body) { return body.softening > 0; })),
       external_(external_potentials(context.config.forces, engine_.units())),
       sums_(size()),
       planes_(3 * size()) {
@@ -70,8 +69,7 @@ void HostForces::sum_on_device() {
   device.one_sided_sum({}, query);
   auto count = static_cast<int32_t>(size());
   query.target_count = &count;
-  std::vector<GravityAtBody> partial_sums(size() * query.slices());
-  device.download(partial_sums.data(), query.partial_sums.data(), std::span(partial_sums).size_bytes());
+  auto partial_sums = download_array(device, query.partial_sums.data(), size() * query.slices());
   query.partial_sums = partial_sums;
   for (int32_t body = 0; body < count; ++body) sums_[body] = query.total(body).acceleration;
 }

@@ -2,12 +2,11 @@
 
 #include "kernels/orbits/single_thread.hpp"
 #include "sim/forces/gravity/one_sided_sums.hpp"
-#include "sim/integrators/common/methods.hpp"
+#include "sim/integrators/common/integrator.hpp"
 
 namespace mote {
 
-/// Vectors by place in the thread group, as x, y and z of each in turn, so that a method can treat them as
-/// one long array.
+/// Holds x, y and z of each body in turn, so that a method can treat its vectors as one long array.
 using Coordinates = SingleThread::Coordinates;
 
 /// The first body whose acceleration is not finite, or else the one with the largest.
@@ -17,8 +16,7 @@ int32_t hardest_pulled(std::span<const Vec3d> accelerations);
 /// pair once. More are sent to the device.
 class HostForces : public SingleThread {
  public:
-  /// The thread group's bodies are those with these tags, or else all in their own order. It must outlive the
-  /// thread group.
+  /// `order` gives the bodies' tags, and must outlive this object. If it is empty, they go by tag.
   explicit HostForces(const StageContext& context, std::span<const int32_t> order = {});
 
   /// How many steps of this many evaluations take about a millisecond, and at least one.

@@ -68,22 +68,15 @@ class Ias15Stage final : public Integrator {
 
 }  // namespace
 
-static std::unique_ptr<Integrator> make_ias15(const StageContext& context) {
-  return std::make_unique<Ias15Stage>(context);
-}
-
 void add_ias15(IntegratorKinds& kinds) {
   kinds.push_back({.name = "ias15",
                    .keys = std::vector<std::string>{"epsilon"},
                    .is_adaptive = true,
                    .is_high_accuracy = true,
                    .needs_central_mass = false,
-                   .energy_checks =
-                       [](const StageConfig& /*stage*/, int32_t /*bodies*/) {
-                         return CheckIntervals{256, 8192};
-                       },
+                   .energy_checks = few_body_energy_checks,
                    .cure = "a smaller epsilon",
-                   .make = make_ias15,
+                   .make = make_method<Ias15Stage>,
                    .make_ensemble = make_orbit_ensemble});
 }
 

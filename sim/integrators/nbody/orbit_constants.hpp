@@ -11,12 +11,20 @@ namespace mote {
 
 Radau make_radau();
 Ias15Settings ias15_settings(const StageConfig& stage);
+inline CheckIntervals few_body_energy_checks(const StageConfig& /*stage*/, int32_t /*bodies*/) {
+  return {256, 8192};
+}
+
+/// The tags in the order of WHFast's Jacobi coordinates: the heaviest body, then the others outward.
+std::vector<int32_t> jacobi_order(std::span<const double> masses, const State& state, double constant);
 /// `order` gives the tag in each place.
 std::vector<JacobiMass> jacobi_masses(const System& system, std::span<const int32_t> order, double constant);
 ResolutionRules resolution_rules(const Config& config, const StageConfig& stage, const System& system);
 StageAccuracy::Unresolved describe_unresolved(const StopEvent& seen, std::span<const int32_t> order,
                                               const System& system, double constant);
 
+/// A checkpoint that holds no order was in the order of the tags.
+void keep_jacobi_order(Archive& archive, std::span<int32_t> order);
 void keep_crowding(Archive& archive, Crowding& crowding);
 
 /// The checkpoint's name for one of the arrays of Orbits::for_each_array().

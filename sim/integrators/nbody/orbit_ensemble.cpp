@@ -1,5 +1,4 @@
-// IAS15 and WHFast for many small systems, stepped on the device. Each has the checkpoint that it would
-// alone.
+// IAS15 and WHFast for many small systems, stepped on the device. Each saves the checkpoint of a lone run.
 #include <chrono>
 #include <numeric>
 
@@ -7,7 +6,6 @@
 #include "sim/events/event_detector.hpp"
 #include "sim/events/range_guard.hpp"
 #include "sim/integrators/nbody/host_forces.hpp"
-#include "sim/integrators/nbody/jacobi_order.hpp"
 #include "sim/integrators/nbody/orbit_constants.hpp"
 
 namespace mote {
@@ -51,7 +49,7 @@ class OrbitEnsemble final : public Integrator {
   }
 
   void advance_apart(std::span<AdvanceRequest> requests, const Reached& reached) override {
-    for (const AdvanceRequest& request : requests) set_out(request);
+    for (const AdvanceRequest& request : requests) start_advance(request);
     on_device_.upload(system_states_);
     device_notes_.upload(notes_);
     device_invariants_.upload(invariants_);
@@ -60,16 +58,16 @@ class OrbitEnsemble final : public Integrator {
     };
     for (bool goes_on = true; goes_on;) {
       launch();
-      for (AdvanceRequest& request : requests) request.now = moment_of(request.replica);
+      for (AdvanceRequest& request : requests) request.now = time_point_of(request.replica);
       const auto first = std::find_if(requests.begin(), requests.end(), is_under_way);
       goes_on = reached((first != requests.end() ? *first : requests.front()).now) && first != requests.end();
     }
     notes_ = device_notes_.download();
     for (AdvanceRequest& request : requests) {
-      SystemState& system_state = system_states_[request.replica];
-      request.is_halted = system_state.stop_event.kind == StopEvent::Kind::energy_limit ||
+      SystemState& state = system_states_[request.replica];
+      request.is_halted = state.stop_event.kind == StopEvent::Kind::energy_limit ||
                           notes_[request.replica].unresolved.is_made();
-      if (std::exchange(system_state.state, SystemState::State::at_rest) == SystemState::State::blew_up)
+      if (std::exchange(state.state, SystemState::State::at_rest) == SystemState::State::blew_up)
         fail(request);
     }
   }
@@ -83,11 +81,11 @@ class OrbitEnsemble final : public Integrator {
   }
 
   std::string reason_to_end(int32_t replica) const override {
-    const SystemState& system_state = system_states_[replica];
-    const StopEvent& seen = system_state.stop_event;
+    const SystemState& state = system_states_[replica];
+    const StopEvent& seen = state.stop_event;
     const std::vector<int64_t>& ids = context_.engine.system(replica).id;
     if (seen.kind == StopEvent::Kind::encounter)
-      return describe_encounter(ids[seen.body], ids[seen.other], system_state.until.encounter);
+      return describe_encounter(ids[seen.body], ids[seen.other], state.until.encounter);
     if (seen.kind == StopEvent::Kind::escape) return describe_escape(ids[seen.body], seen.value);
     return seen.kind == StopEvent::Kind::energy_error ? describe_energy_error(seen.value) : "";
   }
@@ -100,17 +98,16 @@ class OrbitEnsemble final : public Integrator {
       archives.keep_on<double>(device_, name, arrays_.span().subspan(index * per_array_, per_array_));
     }
     for (const auto& [replica, archive] : archives) {
-      SystemState& system_state = system_states_[replica];
+      SystemState& state = system_states_[replica];
       if (!is_ias15_) {
-        archive.keep("whfast/owed_drift", system_state.owed_drift);
+        archive.keep("whfast/owed_drift", state.owed_drift);
         keep_jacobi_order(archive, order_of(replica));
-        keep_crowding(archive, system_state.crowding);
+        keep_crowding(archive, state.crowding);
         continue;
       }
-      keep_clock(archive, system_state.clock);
-      if (!archive.restoring() && system_state.until.encounter > 0 && system_state.clock.dt > 0) {
-        EventDetector::save_trail(archive, system_state.clock.time,
-                                  archive.get<Coordinates>(ias15_array_name(0)),
+      keep_clock(archive, state.clock);
+      if (!archive.restoring() && state.until.encounter > 0 && state.clock.dt > 0) {
+        EventDetector::save_trail(archive, state.clock.time, archive.get<Coordinates>(ias15_array_name(0)),
                                   archive.get<Coordinates>(ias15_array_name(1)));
       }
     }
@@ -153,32 +150,31 @@ class OrbitEnsemble final : public Integrator {
     notes.first_invariants = device_invariants_.data() + request.replica * bodies_;
   }
 
-  void set_out(const AdvanceRequest& request) {
+  void start_advance(const AdvanceRequest& request) {
     const StageClock& clock = context_.replicas[request.replica].clock;
-    SystemState& system_state = system_states_[request.replica];
-    system_state.state = SystemState::State::under_way;
-    system_state.step = request.now.step;
-    system_state.time = request.now.time;
-    system_state.goal_step = request.goal.step;
-    system_state.goal_time = request.goal.time;
-    system_state.dt = clock.dt_from(request.now.step);
-    system_state.stop_event = {};
+    SystemState& state = system_states_[request.replica];
+    state.state = SystemState::State::under_way;
+    state.step = request.now.step;
+    state.time = request.now.time;
+    state.goal_step = request.goal.step;
+    state.goal_time = request.goal.time;
+    state.dt = clock.dt_from(request.now.step);
+    state.stop_event = {};
     const std::vector<int64_t>& ids = context_.engine.system(request.replica).id;
     for (const int64_t id : request.escaped)
-      system_state.until.escaped |=
-          1U << place_of(request.replica, std::ranges::lower_bound(ids, id) - ids.begin());
+      state.until.escaped |= 1U << place_of(request.replica, std::ranges::lower_bound(ids, id) - ids.begin());
     hand_over_checks(request);
   }
 
   double constant() const { return context_.config.gravitational_constant().value(); }
 
-  TimePoint moment_of(int32_t replica) const {
-    const SystemState& system_state = system_states_[replica];
-    return is_ias15_ ? TimePoint{system_state.step, system_state.time, system_state.between_steps}
-                     : context_.replicas[replica].clock.time_point_at(system_state.step);
+  TimePoint time_point_of(int32_t replica) const {
+    const SystemState& state = system_states_[replica];
+    return is_ias15_ ? TimePoint{state.step, state.time, state.between_steps}
+                     : context_.replicas[replica].clock.time_point_at(state.step);
   }
 
-  /// Its length changes no bit, so it follows the clock.
+  /// The length of a launch changes no bit, so it may follow the wall clock.
   void launch() {
     constexpr std::chrono::milliseconds responsive(100);
     const auto started = std::chrono::steady_clock::now();
@@ -187,9 +183,8 @@ class OrbitEnsemble final : public Integrator {
                             arrays_.data(), radau_});
     system_states_ = on_device_.download();
     const auto elapsed = std::chrono::steady_clock::now() - started;
-    const bool was_cut_short = std::any_of(
-        system_states_.begin(), system_states_.end(),
-        [](const SystemState& system_state) { return system_state.state == SystemState::State::under_way; });
+    const bool was_cut_short =
+        std::ranges::count(system_states_, SystemState::State::under_way, &SystemState::state) > 0;
     if (was_cut_short && elapsed < responsive) most_steps_ = std::min(2 * most_steps_, 1 << 24);
     if (elapsed > 5 * responsive) most_steps_ = divide_up(most_steps_, 2);
   }

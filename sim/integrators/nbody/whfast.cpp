@@ -1,7 +1,6 @@
 // The Wisdom-Holman map for one system, stepped on the host.
 #include "kernels/cpu/runtime/parallel.hpp"
 #include "sim/integrators/nbody/host_forces.hpp"
-#include "sim/integrators/nbody/jacobi_order.hpp"
 #include "sim/integrators/nbody/orbit_constants.hpp"
 
 namespace mote {
@@ -84,22 +83,15 @@ class WisdomHolmanStage final : public Integrator {
 
 }  // namespace
 
-static std::unique_ptr<Integrator> make_whfast(const StageContext& context) {
-  return std::make_unique<WisdomHolmanStage>(context);
-}
-
 void add_whfast(IntegratorKinds& kinds) {
   kinds.push_back({.name = "whfast",
                    .keys = std::vector<std::string>{"allow_unresolved"},
                    .is_adaptive = false,
                    .is_high_accuracy = true,
                    .needs_central_mass = true,
-                   .energy_checks =
-                       [](const StageConfig& /*stage*/, int32_t /*bodies*/) {
-                         return CheckIntervals{256, 8192};
-                       },
+                   .energy_checks = few_body_energy_checks,
                    .cure = "a shorter dt, or integrator: ias15",
-                   .make = make_whfast,
+                   .make = make_method<WisdomHolmanStage>,
                    .make_ensemble = make_orbit_ensemble});
 }
 

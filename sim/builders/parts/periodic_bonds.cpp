@@ -1,4 +1,4 @@
-#include "sim/builders/parts/periodic_links.hpp"
+#include "sim/builders/parts/periodic_bonds.hpp"
 
 #include <numeric>
 
@@ -7,7 +7,7 @@
 namespace mote {
 namespace {
 
-/// Who is next to whom in any bonded interaction.
+/// Each particle's neighbours along any bonded interaction.
 struct BondedPartners {
   explicit BondedPartners(const Structure& part) : start(part.size() + 1) {
     const auto for_each_pair = [&](const auto& visit) {

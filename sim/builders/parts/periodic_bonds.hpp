@@ -1,5 +1,5 @@
-// Bonded interactions across the periodic faces of a part's box. Each member is linked to the nearest image
-// of the next, so image flags need be neither present nor consistent. The part must have a box.
+// A bonded interaction may cross the periodic faces of a part's box. Each member is bonded to the nearest
+// image of the next, so image flags need be neither present nor consistent. The part must have a box.
 #pragma once
 
 #include "sim/structure/structure.hpp"
