@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64_t> ids) {
   const auto may_have_bonds = [](const PartConfig& part) {
     const FileFormat* format = part.file ? format_of(*part.file) : nullptr;
-    return part.polymers || part.molecules || (format != nullptr && format->holds.value.bonds);
+    return part.polymers || part.molecules || (format != nullptr && format->holds(FileFormat::bonds));
   };
   if (std::ranges::none_of(config.system, may_have_bonds)) return {};
   const auto read = [&](const fs::path& path, std::optional<int64_t> frame) {
@@ -85,7 +85,7 @@ ViewFrame StoredFrames::read(int64_t frame) {
   keep_type_order(structure, labels_);
   ViewFrame view_frame = view_frame_of(structure);
   // The deck is asked for the bonds only once.
-  if (config_ && view_frame.bonds.empty() && !source_->format().holds.value.bonds &&
+  if (config_ && view_frame.bonds.empty() && !source_->format().holds(FileFormat::bonds) &&
       !std::exchange(has_sought_bonds_, true)) {
     view_frame.bonds = bonds_from_deck(*config_, structure.id);
   }

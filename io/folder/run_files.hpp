@@ -22,7 +22,7 @@ struct RunFiles {
   static constexpr const char* mergers = "mergers.csv";
   static constexpr const char* outcomes = "outcomes.csv";
   static constexpr const char* exchanges = "tempering.csv";
-  static constexpr const char* knock = ".watch";
+  static constexpr const char* watch_request = ".watch";
   static constexpr const char* live_frame = ".live";
 
   static bool is_reserved(const std::string& name);

@@ -13,19 +13,20 @@
 namespace mote {
 namespace {
 
-std::vector<std::string> what_is_left_out(const LoadedFrame& frame, const FileFormat::Holds& holds) {
+std::vector<std::string> what_is_left_out(const LoadedFrame& frame, const FileFormat& format) {
   const System& system = frame.system;
   std::vector<std::string> lost;
   const auto add_if = [&](bool is_lost, const char* what) {
     if (is_lost) lost.emplace_back(what);
   };
-  add_if(!holds.bonds && !system.topology.empty(), "bonds");
-  add_if(!holds.coefficients && !system.pair_coefficients.rows.empty(), "coefficients");
-  add_if(!holds.charges && !system.charge.empty(), "charges");
-  add_if(!holds.molecules && !system.molecule.empty(), "molecules");
-  add_if(!holds.radii && !system.radius.empty(), "radii");
-  add_if(!holds.box && system.has_box, "box");
-  add_if(!holds.extra_columns &&
+  add_if(!format.holds(FileFormat::bonds) && !system.topology.empty(), "bonds");
+  add_if(!format.holds(FileFormat::coefficients) && !system.pair_coefficients.rows.empty(), "coefficients");
+  add_if(!format.holds(FileFormat::charges) && !system.charge.empty(), "charges");
+  add_if(!format.holds(FileFormat::molecules) && !system.molecule.empty(), "molecules");
+  add_if(!format.holds(FileFormat::residues) && !system.names.residue.empty(), "residues' names");
+  add_if(!format.holds(FileFormat::radii) && !system.radius.empty(), "radii");
+  add_if(!format.holds(FileFormat::box) && system.has_box, "box");
+  add_if(!format.holds(FileFormat::extra_columns) &&
              (!frame.force.empty() || !system.state.energy.empty() || !system.state.fields.empty()),
          "extra columns");
   return lost;
@@ -99,7 +100,7 @@ class FileConverter {
   }
 
   void warn_of_changes(const LoadedFrame& frame) {
-    if (const std::vector<std::string> lost = what_is_left_out(frame, format_.holds); !lost.empty()) {
+    if (const std::vector<std::string> lost = what_is_left_out(frame, format_); !lost.empty()) {
       warnings_.push_back(fmt::format("{} has no place for the {}", target_.string(), fmt::join(lost, ", ")));
     }
     if (format_.caveats != nullptr) {

@@ -49,8 +49,8 @@ void LivePublisher::check_room(const fs::path& folder) {
                     (folder / name).string()));
   };
   // A job that was killed leaves both behind.
-  check(RunFolder::knock,
-        start_of(folder / RunFolder::knock).find_first_not_of("0123456789") == std::string::npos);
+  check(RunFolder::watch_request,
+        start_of(folder / RunFolder::watch_request).find_first_not_of("0123456789") == std::string::npos);
   const std::string frame = start_of(folder / RunFolder::live_frame);
   check(RunFolder::live_frame, frame.empty() || frame.starts_with("mote live frame"));
 }
@@ -59,7 +59,8 @@ LivePublisher::LivePublisher(Replica replica, fs::path folder)
     : folder_(std::move(folder)), replica_(replica), reader_(replica) {
   remove_frames(folder_);
   // The job makes both files, since a network file system remembers for up to a minute that one is missing.
-  for (const char* name : {RunFolder::knock, RunFolder::live_frame}) std::ofstream(folder_ / name).flush();
+  for (const char* name : {RunFolder::watch_request, RunFolder::live_frame})
+    std::ofstream(folder_ / name).flush();
   thread_ = std::thread([this] { answer_requests(); });
 }
 
@@ -72,7 +73,7 @@ LivePublisher::~LivePublisher() {
   thread_.join();
   remove_frames(folder_);
   std::error_code ignored;
-  fs::remove(folder_ / RunFolder::knock, ignored);
+  fs::remove(folder_ / RunFolder::watch_request, ignored);
 }
 
 void LivePublisher::look(const Sample& sample) {
@@ -99,7 +100,7 @@ void LivePublisher::answer_requests() {
   Clock::duration pause = 1s;
   std::unique_lock lock(mutex_);
   while (!changed_.wait_for(lock, pause, [&] { return stopping_; })) {
-    const std::string request = start_of(folder_ / RunFolder::knock);
+    const std::string request = start_of(folder_ / RunFolder::watch_request);
     pause = Clock::now() - last_request < 5s ? 100ms : 1000ms;
     if (std::exchange(answered, request) == request) continue;
     wanted_ = true;
@@ -122,11 +123,13 @@ void LivePublisher::answer_requests() {
 LiveSubscriber::LiveSubscriber(fs::path folder)
     : folder_(std::move(folder)), last_heading_(start_of(folder_ / RunFolder::live_frame)) {}
 
-bool LiveSubscriber::may_be_running() const { return std::ifstream(folder_ / RunFolder::knock).is_open(); }
+bool LiveSubscriber::may_be_running() const {
+  return std::ifstream(folder_ / RunFolder::watch_request).is_open();
+}
 
 bool LiveSubscriber::request_frame() const {
   // This mode never creates the file, so a finished run's folder stays as it is.
-  std::fstream file(folder_ / RunFolder::knock, std::ios::in | std::ios::out);
+  std::fstream file(folder_ / RunFolder::watch_request, std::ios::in | std::ios::out);
   file << std::chrono::steady_clock::now().time_since_epoch().count() << std::flush;
   return file.good();
 }

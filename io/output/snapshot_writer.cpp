@@ -62,7 +62,7 @@ SnapshotWriter::~SnapshotWriter() {
 const System& SnapshotWriter::choose_particles(const System& system) {
   if (const std::vector<int32_t>* tags = snapshot_group(contents_, system)) {
     group_ = *tags;
-    chosen_ = system.subset(*tags);
+    chosen_ = system.collective_subset(*tags);
   } else if (writable_format(path_).text_frames && system.id_range.is_whole()) {
     chosen_ = system;
   } else {

@@ -21,7 +21,7 @@ void write_topology(const std::filesystem::path& folder, FolderRecord* record,
     });
   };
   const std::vector<int32_t>* tags = snapshot_group(contents, system);
-  tags != nullptr ? write(system.subset(*tags)) : write(system);
+  tags != nullptr ? write(system.collective_subset(*tags)) : write(system);
 }
 
 }  // namespace

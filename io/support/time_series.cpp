@@ -12,8 +12,8 @@ namespace {
 
 /// Returns the delimiter.
 std::optional<char> find_header(LineReader& lines, std::vector<std::string>& names) {
-  constexpr int64_t max_lines_before_header = 20;
-  while (lines.number() < max_lines_before_header && lines.next()) {
+  constexpr int64_t most_title_lines = 20;
+  while (lines.number() < most_title_lines && lines.next()) {
     for (const char delimiter : {',', ';', '\t', '|', ' '}) {
       split_fields(lines.line(), delimiter, names);
       while (names.size() > 2 && names.back().empty()) names.pop_back();

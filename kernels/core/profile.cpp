@@ -18,7 +18,7 @@ double* Profile::turn_to(double* total) noexcept {
   return open_[open_.size() - 2];
 }
 
-void Profile::settle() {
+void Profile::read_finished() {
   const std::vector<double> intervals = timeline_->take_intervals();
   for (size_t k = 0; k < intervals.size(); ++k) *open_[k] += intervals[k];
   open_.erase(open_.begin(), open_.end() - 1);
@@ -26,7 +26,7 @@ void Profile::settle() {
 
 Profile::Totals Profile::totals() {
   turn_to(open_.back());
-  settle();
+  read_finished();
   Totals totals(seconds_.begin(), seconds_.end());
   std::sort(totals.begin(), totals.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
   return totals;
@@ -34,7 +34,7 @@ Profile::Totals Profile::totals() {
 
 Activity::Activity(Device& device, const char* name) : device_(device) {
   if (Profile* profile = device.profile()) {
-    if (profile->open_.size() > Profile::most_marks) profile->settle();
+    if (profile->open_.size() > Profile::most_marks) profile->read_finished();
     outer_ = profile->turn_to(&profile->seconds_[name]);
   }
   device.open_range(name);

@@ -35,7 +35,7 @@ class Profile {
 
   /// Charges what follows to this total, and returns the one before.
   double* turn_to(double* total) noexcept;
-  void settle();
+  void read_finished();
 
   std::unique_ptr<Timeline> timeline_;
   std::map<std::string, double> seconds_;

@@ -306,7 +306,7 @@ namespace mote {
 /// M2L and P2P have a kernel of their own on each device. The rest run once for each index.
 struct FmmOp
     : std::variant<fmm::MakeKeys, fmm::ScaleBodies, fmm::MarkCells, fmm::ListLeaves, fmm::FindLevelStarts,
-                   fmm::LinkCells, fmm::P2M<float>, fmm::P2M<double>, fmm::M2M<float>, fmm::M2M<double>,
+                   fmm::ConnectCells, fmm::P2M<float>, fmm::P2M<double>, fmm::M2M<float>, fmm::M2M<double>,
                    fmm::PlantRoot<float>, fmm::PlantRoot<double>, fmm::M2L<float>, fmm::M2L<double>,
                    fmm::L2L<float>, fmm::L2L<double>, fmm::P2P<float>, fmm::P2P<double>,
                    fmm::FinishBodies<float>, fmm::FinishBodies<double>, fmm::ListHardPulled<float>,

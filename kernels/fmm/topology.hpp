@@ -134,7 +134,7 @@ struct FindLevelStarts {
 };
 
 /// Runs over the leaves, and writes each cell that starts with one.
-struct LinkCells {
+struct ConnectCells {
   std::span<const std::uint8_t> ranks;
   Numbering numbering;
   std::span<Cell> cells;

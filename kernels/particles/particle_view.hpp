@@ -8,12 +8,16 @@ namespace mote {
 
 /// A Field says how one of ParticleView's arrays is treated.
 struct Field {
+  /// A step changes a `moving` array, and leaves a `constant` one. A `derived` one is computed again after a
+  /// sort.
+  enum class Role { moving, constant, derived };
+
+  MOTE_HOST_DEVICE Field(const char* given, Role role)
+      : name(given), travels(role != Role::derived), changes(role != Role::constant) {}
+
   const char* name;
-  /// The array follows its particle through sorts, swaps and halos, and is in checkpoints. The other arrays
-  /// are computed again.
-  bool travels;
-  /// A step changes the array, so output needs a copy.
-  bool changes;
+  bool travels;  ///< It follows its particle through sorts, swaps and halos, and is in checkpoints.
+  bool changes;  ///< Output needs a copy of it.
 };
 
 /// The device's particle arrays. Replicas are equally large and lie one after another; inside each the
@@ -46,13 +50,13 @@ struct ParticleView {
   /// Allocation, sorting, swapping, halos, views, frames and checkpoints all work from this one table.
   template <class Visit>
   MOTE_HOST_DEVICE static void for_each_field(const Visit& visit) {
-    visit(&ParticleView::position, Field{.name = "position", .travels = true, .changes = true});
-    visit(&ParticleView::velocity, Field{.name = "velocity", .travels = true, .changes = true});
-    visit(&ParticleView::acceleration, Field{.name = "acceleration", .travels = false, .changes = true});
-    visit(&ParticleView::image, Field{.name = "image", .travels = true, .changes = true});
-    visit(&ParticleView::mass, Field{.name = "mass", .travels = true, .changes = false});
-    visit(&ParticleView::type, Field{.name = "type", .travels = true, .changes = false});
-    visit(&ParticleView::tag, Field{.name = "tag", .travels = true, .changes = false});
+    visit(&ParticleView::position, Field("position", Field::Role::moving));
+    visit(&ParticleView::velocity, Field("velocity", Field::Role::moving));
+    visit(&ParticleView::acceleration, Field("acceleration", Field::Role::derived));
+    visit(&ParticleView::image, Field("image", Field::Role::moving));
+    visit(&ParticleView::mass, Field("mass", Field::Role::constant));
+    visit(&ParticleView::type, Field("type", Field::Role::constant));
+    visit(&ParticleView::tag, Field("tag", Field::Role::constant));
   }
 
   /// Returns a view of one replica, as if it were the only one.

@@ -83,7 +83,7 @@ void keep_bonds_short(Structure& part, const Box& box, size_t index, std::vector
 void append_ids(const Structure& part, std::vector<int64_t>& ids) {
   const int64_t largest = largest_id(ids, part.id_range);
   const bool overlaps =
-      part.has(ids) && part.id_range.allreduce_or(!part.id.empty() && part.id.front() <= largest);
+      part.collective_has(ids) && part.id_range.allreduce_or(!part.id.empty() && part.id.front() <= largest);
   const int64_t shift = id_shift(largest, part.id, part.id_range);
   for (size_t i = 0; i < part.size(); ++i) {
     const bool renumbered = part.id.empty();
@@ -134,7 +134,7 @@ void append_radii(const Structure& part, const TypeTable& types, size_t final_co
 void append_charges(const Structure& part, const TypeTable& types, size_t final_count, System& system) {
   const std::vector<TypeConfig> declared = types.declared_for_each(part.labels);
   const auto has_charge = [](const TypeConfig& type) { return type.charge.has_value(); };
-  if (!part.has(part.charge) && std::ranges::none_of(declared, has_charge)) return;
+  if (!part.collective_has(part.charge) && std::ranges::none_of(declared, has_charge)) return;
   system.charge.resize(final_count);
   const size_t first = system.id.size() - part.size();
   for (size_t i = 0; i < part.size(); ++i) {
@@ -144,7 +144,7 @@ void append_charges(const Structure& part, const TypeTable& types, size_t final_
 
 /// A part's molecule ids follow the largest so far.
 void append_molecules(const Structure& part, size_t final_count, System& system) {
-  if (!part.has(part.molecule)) return;
+  if (!part.collective_has(part.molecule)) return;
   const int64_t largest = largest_id(system.molecule, part.id_range);
   if (largest_id(part.molecule, part.id_range) > std::numeric_limits<int64_t>::max() - largest) {
     throw KeyError("system", "the parts' molecule ids overflow when they are joined");
@@ -156,12 +156,25 @@ void append_molecules(const Structure& part, size_t final_count, System& system)
   }
 }
 
+/// If any part has residues, all do. Each molecule of the others is one, and so is each atom that is in none.
+void number_residues(Structure& part) {
+  if (part.collective_has(part.names.residue_number)) return;
+  const int64_t molecules = largest_id(part.molecule, part.id_range);
+  if (molecules > max_particles)
+    throw KeyError("system", "a molecule's id is too large to be a residue's number");
+  for (int64_t i = 0; i < std::ssize(part.position); ++i) {
+    const bool is_alone = part.molecule.empty() || part.molecule[i] == 0;
+    part.names.residue_number.push_back(is_alone ? molecules + part.id_range.first + i + 1
+                                                 : part.molecule[i]);
+  }
+}
+
 /// A part's residue numbers follow the largest so far.
 void append_names(Structure& part, size_t final_count, System& system) {
   const int64_t largest = largest_id(system.names.residue_number, part.id_range);
   for (int64_t& number : part.names.residue_number) number += largest;
   AtomNames::for_each_array([&](const char* /*name*/, auto array) {
-    if (!part.has(part.names.*array)) return;
+    if (!part.collective_has(part.names.*array)) return;
     (system.names.*array).resize(final_count);
     std::ranges::copy(part.names.*array,
                       std::span(system.names.*array).subspan(system.id.size() - part.size()).begin());
@@ -335,6 +348,8 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   system.mass.reserve(count);
   PartPlacer placer(config);
   TopologyJoiner joiner(parts, system);
+  const bool has_residues = std::ranges::any_of(
+      parts, [](const Structure& part) { return part.collective_has(part.names.residue_number); });
   std::vector<int32_t> part_of;
   const bool is_constrained = constraints || config.hydrogen_mass;
   for (size_t index = 0; index < parts.size(); ++index) {
@@ -355,6 +370,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     append_radii(part, types, count, system);
     append_charges(part, types, count, system);
     append_molecules(part, count, system);
+    if (has_residues) number_residues(part);
     append_names(part, count, system);
     joiner.append(part, index, types, system);
     append_motion(part, config, index, system);
@@ -378,7 +394,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     }
   }
   system.groups = select_groups(config, system, part_of);
-  system.recount();
+  system.allreduce_counts();
   warn_of_unused_types(config, system, warnings);
   make_molecule_templates(config, system);
   return system;

@@ -50,7 +50,7 @@ std::optional<ConstraintsConfig> constraints_for(const Config& config, std::span
   if (config.constraints) return config.constraints;
   std::optional<size_t> first;
   for (size_t index = 0; index < parts.size(); ++index) {
-    if (!parts[index].has(parts[index].topology.bonds.type)) continue;
+    if (!parts[index].collective_has(parts[index].topology.bonds.type)) continue;
     if (!first) first = index;
     if (parts[index].note.constraints == parts[*first].note.constraints) continue;
     throw KeyError("system", fmt::format("parts {} and {} were not run with the same constraints; give "

@@ -116,14 +116,14 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   if (recipe.type) part.pair_coefficients = {};
   // Where a file's atom names are its types, the new types must be written in their place.
   if (recipe.type || recipe.separate_types) part.names.atom = {};
-  if (recipe.type && !part.has(part.mass) && !part.labels.empty() && !mean_mass) {
+  if (recipe.type && !part.collective_has(part.mass) && !part.labels.empty() && !mean_mass) {
     // The file's masses belong to the types that are about to be replaced.
     for (const int32_t label : part.label) {
       if (part.labels[label].mass) part.mass.push_back(*part.labels[label].mass);
     }
     if (part.id_range.allreduce_or(part.mass.size() != part.size())) part.mass.clear();
   }
-  if (recipe.type || !part.has(part.label)) {
+  if (recipe.type || !part.collective_has(part.label)) {
     with_key(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
   }
   if (!is_material && !recipe.molecules && !recipe.file) check_masses_undeclared(part, types, index);

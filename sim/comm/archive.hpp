@@ -120,13 +120,15 @@ class Archive {
   /// An array that the ranks hold in turn, plane by plane, and that is stored as one rank would store it.
   /// Every rank must call these, and to restore it must have the right size.
   template <class Word>
-  void put_divided(const std::string& name, std::vector<Word> own, Communicator* ranks, size_t planes = 1) {
+  void collective_put(const std::string& name, std::vector<Word> own, Communicator* ranks,
+                      size_t planes = 1) {
     if (ranks != nullptr) divided_[name] = {IdRange::of(ranks, own.size() / planes), planes};
     put(name, std::move(own));
   }
   template <class Word>
-  void keep_divided(const std::string& name, std::vector<Word>& own, Communicator* ranks, size_t planes = 1) {
-    if (!restoring_) return put_divided(name, own, ranks, planes);
+  void collective_keep(const std::string& name, std::vector<Word>& own, Communicator* ranks,
+                       size_t planes = 1) {
+    if (!restoring_) return collective_put(name, own, ranks, planes);
     const size_t count = own.size() / planes;
     const IdRange id_range = IdRange::of(ranks, count);
     own = part_of<Word>(name, count + id_range.others, id_range.first, count, planes);

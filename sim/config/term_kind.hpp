@@ -38,6 +38,8 @@ struct TermLabel {
   /// The source is what the term uses of the system, as `forces.ignore` names it: "bonds", say. It may be
   /// empty.
   Required<std::string> source;
+  /// Its energy's column in the log, or empty. Terms that name the same column add up in it.
+  Required<std::string> column;
 };
 
 struct TermNeeds {
@@ -92,8 +94,6 @@ class TermKind {
   /// Lists the term's files, since a checkpoint must know them by their contents.
   virtual std::vector<std::filesystem::path*> files(ForcesConfig& forces) const = 0;
   virtual TermNeeds needs(const ForcesConfig& forces) const = 0;
-  /// Lists the term's columns in the log. Terms that name the same column add up in it.
-  virtual std::vector<std::string> energy_names(const ForcesConfig& forces) const = 0;
 
   /// Checks the term against the system, with no device. Throws KeyError.
   virtual TermSummary describe(const ForcesConfig& forces, const System& system,
@@ -118,6 +118,8 @@ class TermKind {
   /// Fills defaults that depend on other keys. For a stage's term, `in_effect` includes the deck's terms.
   virtual void complete(ForcesConfig& /*forces*/, const ForcesConfig& /*in_effect*/, const Units& /*units*/,
                         const ItemErrors& /*errors*/) const {}
+  /// Whether the log gets a column for a correction beyond the cutoff.
+  virtual bool has_tail(const ForcesConfig& /*forces*/) const { return false; }
   /// Whether the default precision should be double.
   virtual bool wants_double(const ForcesConfig& /*forces*/) const { return false; }
   /// Copies a later deck's keys where they only confirm what the term assumed, so that a run can resume.

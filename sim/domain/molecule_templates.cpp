@@ -37,7 +37,8 @@ void for_each_measure(ShakeCluster& shake_cluster, const Visit& visit) {
 /// Visits an id range's molecules in order. Its interactions, clusters and groups are sorted by first tag.
 class MoleculeSigner {
  public:
-  MoleculeSigner(const System& system, const System& blank) : system_(system), last_partner_(system.size()) {
+  MoleculeSigner(const System& system, const System& blank, bool with_types)
+      : system_(system), with_types_(with_types), last_partner_(system.size()) {
     for (const BondedList* interactions : system.topology.kinds()) {
       for (size_t interaction = 0; interaction < interactions->size(); ++interaction) {
         const auto [low, high] = std::ranges::minmax((*interactions)[interaction]);
@@ -63,10 +64,8 @@ class MoleculeSigner {
 
  private:
   void sign_atom(int32_t tag) {
-    // Only charges and torsions make tables of the types, and without them random copolymers can be alike.
-    const bool has_charges = !system_.charge.empty();
-    words_.push_back(has_charges || system_.topology.dihedrals.total() > 0 ? system_.type[tag] : 0);
-    words_.push_back(std::bit_cast<int64_t>(has_charges ? system_.charge[tag] : 0.0));
+    words_.push_back(with_types_ ? system_.type[tag] : 0);
+    words_.push_back(std::bit_cast<int64_t>(system_.charge.empty() ? 0.0 : system_.charge[tag]));
     for (std::span<const int32_t>& members : groups_) {
       words_.push_back(!members.empty() && members.front() == tag ? 1 : 0);
       members = members.subspan(words_.back());
@@ -100,6 +99,7 @@ class MoleculeSigner {
   }
 
   const System& system_;
+  bool with_types_;
   std::vector<int32_t> last_partner_;
   std::vector<std::span<const int32_t>> groups_;
   std::span<const Water> waters_{system_.constraints.waters};
@@ -163,7 +163,14 @@ void make_molecule_templates(const Config& config, System& system) {
   std::map<Signature, int32_t> first_entries;
   std::vector<const int32_t*> molecules;
   std::vector<int32_t> sizes;
-  MoleculeSigner signer(system, templates);
+  // Where no table by tag can depend on the types, they are left out, so that random copolymers can be alike.
+  const auto has_many_body = [&](const StageConfig& stage) {
+    return config.forces_of(stage).has_many_body();
+  };
+  const bool with_types = id_range.allreduce_or(!system.charge.empty()) ||
+                          system.topology.dihedrals.total() > 0 || !system.topology.others.empty() ||
+                          config.forces.has_many_body() || std::ranges::any_of(config.run, has_many_body);
+  MoleculeSigner signer(system, templates, with_types);
   for (int32_t tag = 0; tag < system.size(); tag += sizes.back()) {
     const Signature& signature = signer.next();
     molecules.push_back(&first_entries[signature]);

@@ -62,6 +62,15 @@ void Engine::set_states(std::span<const State> states) {
   if (states.size() != replicas_.size() || !std::ranges::all_of(states, fits))
     throw std::invalid_argument(
         "each replica needs a state with its own number of particles and periodic axes");
+  for (int32_t replica = 0; replica < std::ssize(states); ++replica) {
+    const Box& box = states[replica].box;
+    const Box& now = particles_->box(replica);
+    const bool is_same =
+        box.origin == now.origin && UpperTriangular::edges_of(box) == UpperTriangular::edges_of(now);
+    if (!is_same && any_term(forces_, &TermNeeds::reads_first_box))
+      throw std::invalid_argument("a term is tied to the box, so the box cannot be replaced");
+  }
+  failures_.clear();
   particles_->load([&](int32_t replica) -> const State& { return states[replica]; });
   set_forces(ForcesConfig(forces_), ramps_);
 }
@@ -366,13 +375,13 @@ std::shared_ptr<const Buffer<EnergyVirial<double>>> Engine::own_per_atom() const
   return per_atom;
 }
 
-std::shared_ptr<const Buffer<EnergyVirial<double>>> Engine::particle_shares() const {
+std::shared_ptr<const Buffer<EnergyVirial<double>>> Engine::per_atom_energy_virials() const {
   return output_copy_ ? output_copy_->per_atom() : own_per_atom();
 }
 
 std::vector<double> Engine::particle_energies(int32_t replica) const {
   const size_t count = in_output_copy().per_replica();
-  const auto per_atom = download_array(device_, particle_shares()->data() + replica * count, count);
+  const auto per_atom = download_array(device_, per_atom_energy_virials()->data() + replica * count, count);
   const auto tags = download_array(device_, in_output_copy().view().only(replica).tag.data(), count);
   std::vector<double> energies(count);
   for (size_t i = 0; i < count; ++i) energies[tags[i]] = per_atom[i].energy;
@@ -402,7 +411,7 @@ void Engine::persist_survivors(Archive& archive) {
       if (found == system().id.end() || *found != id) Archive::fail("survivors/id");
       tags.push_back(static_cast<int32_t>(found - system().id.begin()));
     }
-    System survivors = system().subset(tags);
+    System survivors = system().collective_subset(tags);
     survivors.mass = archive.array<double>("survivors/mass", tags.size());
     survivors.radius = archive.array<double>("survivors/radius", tags.size());
     replace_system(std::move(survivors));

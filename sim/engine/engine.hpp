@@ -143,7 +143,7 @@ class Engine {
   const ClusterTables* clusters_for_output() const;
   std::vector<Vec3d> forces(int32_t replica = 0) const;
   /// Each particle's energy and virial, in the particles' present order.
-  std::shared_ptr<const Buffer<EnergyVirial<double>>> particle_shares() const;
+  std::shared_ptr<const Buffer<EnergyVirial<double>>> per_atom_energy_virials() const;
   std::vector<double> particle_energies(int32_t replica = 0) const;
 
   State state(int32_t replica = 0, bool with_accelerations = false) const;

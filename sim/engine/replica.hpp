@@ -9,7 +9,7 @@ namespace mote {
 class Replica {
  public:
   /// Each particle's energy and virial, in the particles' present order.
-  struct Shares {
+  struct EnergyVirials {
     std::shared_ptr<const Buffer<EnergyVirial<double>>> storage;
     std::span<const EnergyVirial<double>> values;
   };
@@ -39,8 +39,8 @@ class Replica {
   /// These need forces that were evaluated with energies and virials.
   Measurement measure() const { return engine_->measure(index_); }
   std::vector<double> particle_energies() const { return engine_->particle_energies(index_); }
-  Shares particle_shares() const {
-    const auto all = engine_->particle_shares();
+  EnergyVirials per_atom_energy_virials() const {
+    const auto all = engine_->per_atom_energy_virials();
     return {all, all->span().subspan(static_cast<size_t>(index_) * count(), count())};
   }
 

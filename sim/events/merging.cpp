@@ -31,7 +31,7 @@ System merged(System system, State state, std::span<const std::pair<int32_t, int
     if (part_of[tag] == tag) survivors.push_back(tag);
   }
   system.state = std::move(state);
-  return system.subset(survivors);
+  return system.collective_subset(survivors);
 }
 
 }  // namespace mote

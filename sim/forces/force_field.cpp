@@ -160,8 +160,9 @@ ListRange list_range_of(const ForcesConfig& config, const System& system) {
 std::vector<std::string> energy_names(const ForcesConfig& config) {
   std::vector<std::string> names;
   for (const TermKind* kind : kinds_in_evaluation_order(config)) {
-    for (std::string& name : kind->energy_names(config)) {
-      if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+    for (const std::string& name :
+         {kind->label.column.value, std::string(kind->has_tail(config) ? "tail" : "")}) {
+      if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
     }
   }
   return names;

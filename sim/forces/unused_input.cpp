@@ -35,8 +35,11 @@ void check_interactions_are_used(const Config& config, const System& system,
     const std::string name = noun + "s";
     if (noun == special_pair_kind || config.forces.ignores(name) || !lacks_bonded_term(config, name))
       continue;
-    const BondedList interactions = system.flexible(noun);
+    const BondedList interactions = system.collective_flexible(noun);
     if (interactions.total() == 0) continue;
+    if (std::ranges::count(force_sources(), name) == 0)
+      throw KeyError("system", fmt::format("the system has {} {}, for which Mote has no term",
+                                           interactions.total(), name));
     refuse_or_warn(
         config,
         fmt::format("{} {} exert no force, since no term is given for them", interactions.total(), name),

@@ -27,7 +27,6 @@ struct AtomNames {
       name += static_cast<char>(bytes & 0xff);
     return name.empty() ? std::string(otherwise) : name;
   }
-  bool has_residue(size_t index) const { return !residue.empty() && residue[index] != 0; }
 
   /// Calls visit(name, member).
   template <class Visit>

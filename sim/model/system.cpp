@@ -33,7 +33,7 @@ std::vector<int64_t> System::type_counts() const {
   return counts;
 }
 
-void System::recount() {
+void System::allreduce_counts() {
   if (id_range.is_whole()) return;
   id_range = IdRange::of(id_range.ranks, id.size());
   census.clear();
@@ -43,7 +43,7 @@ void System::recount() {
   for (BondedList* interactions : topology.kinds()) count_elsewhere(*interactions, id_range);
 }
 
-BondedList System::flexible(std::string_view kind) const {
+BondedList System::collective_flexible(std::string_view kind) const {
   if (kind != "bond" && kind != "angle") return topology.named(kind);
   BondedList kept =
       topology.named(kind).without(kind == "bond" ? constraints.holds_bond : constraints.holds_angle);
@@ -51,7 +51,7 @@ BondedList System::flexible(std::string_view kind) const {
   return kept;
 }
 
-System System::subset(std::span<const int32_t> tags) const {
+System System::collective_subset(std::span<const int32_t> tags) const {
   const auto pick = [&]<class T>(std::vector<T>& values) {
     if (values.empty()) return;
     for (size_t k = 0; k < tags.size(); ++k) values[k] = values[tags[k]];
@@ -81,7 +81,7 @@ System System::subset(std::span<const int32_t> tags) const {
     }
   }
 
-  part.recount();
+  part.allreduce_counts();
   if (part.topology.empty()) part.note.constraints.reset();
   return part;
 }

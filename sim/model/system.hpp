@@ -101,11 +101,11 @@ struct System {
   // For an id range, every rank must call the rest.
 
   /// Brings an id range's place and totals up to date.
-  void recount();
+  void allreduce_counts();
   /// Returns the particles with these sorted tags, and the bonded interactions that lie wholly among them.
-  System subset(std::span<const int32_t> tags) const;
+  System collective_subset(std::span<const int32_t> tags) const;
   /// The interactions of this kind that no constraint replaces.
-  BondedList flexible(std::string_view kind) const;
+  BondedList collective_flexible(std::string_view kind) const;
 };
 
 }  // namespace mote

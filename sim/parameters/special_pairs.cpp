@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 namespace mote {
 
-/// The map has each pair in both orders.
-static std::map<std::pair<int32_t, int32_t>, PairFactors> listed_pairs(const BondedList& list) {
+std::map<std::pair<int32_t, int32_t>, PairFactors> listed_pairs(const BondedList& list) {
   std::map<std::string_view, const Coefficients::Row*> rows;
   for (const Coefficients::Row& row : list.coefficients.rows) rows[row.types.front()] = &row;
   std::map<std::pair<int32_t, int32_t>, PairFactors> pairs;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include <map>
 #include "kernels/neighbors/special_pairs.hpp"
 #include "sim/config/forces_config.hpp"
 #include "sim/model/system.hpp"
@@ -15,6 +16,9 @@ std::vector<std::vector<int32_t>> bonded_neighbors(const System& system);
 struct PairFactors {
   double lj = 1, coulomb = 1;
 };
+
+/// The result has each pair in both orders. Throws KeyError if one has no factors.
+std::map<std::pair<int32_t, int32_t>, PairFactors> listed_pairs(const BondedList& list);
 
 /// Calls visit(tag, other, factors) in the order of the tags, for the pairs that the topology lists and those
 /// up to `deepest` bonds apart. A listed pair has its own factors, and otherwise the shortest path counts.

@@ -76,6 +76,8 @@ int64_t StageLoop::engine_step() const {
 }
 
 void StageLoop::persist(const ReplicaArchives& archives) {
+  if (!archives.restoring() && !integrator_)
+    throw std::invalid_argument("there is nothing to save before the first stage");
   for (const auto& [replica, archive] : archives) progress_[replica].persist(archive);
   if (archives.restoring()) take_forces_of(lead().stage(), lead().clock());
   engine_.persist(archives);

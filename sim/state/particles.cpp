@@ -167,7 +167,7 @@ void Particles::keep(const ReplicaArchives& archives, const std::string& name,
   std::vector<int32_t> by_tag(words * system_.size());
   std::vector<int32_t> rows(words * (archives.restoring() ? tags.size() : count_));
   if (archives.restoring()) {
-    archives.only().keep_divided(name, by_tag, ranks_);
+    archives.only().collective_keep(name, by_tag, ranks_);
     for (size_t k = 0; k < tags.size(); ++k) std::copy_n(&by_tag[words * tags[k]], words, &rows[words * k]);
     rows = all_to_all.back(std::move(rows), words);
     return device_.upload(migrating_data.bytes.data(), rows.data(), std::span(rows).size_bytes());
@@ -175,7 +175,7 @@ void Particles::keep(const ReplicaArchives& archives, const std::string& name,
   device_.download(rows.data(), migrating_data.bytes.data(), std::span(rows).size_bytes());
   rows = all_to_all(std::move(rows), words);
   for (size_t k = 0; k < tags.size(); ++k) std::copy_n(&rows[words * k], words, &by_tag[words * tags[k]]);
-  archives.only().put_divided(name, std::move(by_tag), ranks_);
+  archives.only().collective_put(name, std::move(by_tag), ranks_);
 }
 
 Box Particles::unflipped_box(int32_t replica) const {

@@ -112,7 +112,7 @@ class Particles {
     std::vector<Word> own(planes * words);
     for (size_t plane = 0; plane < planes && !archives.restoring(); ++plane)
       device_.download(own.data() + plane * words, on_device(plane), words * sizeof(Word));
-    archives.only().keep_divided(name, own, ranks_, planes);
+    archives.only().collective_keep(name, own, ranks_, planes);
     for (size_t plane = 0; plane < planes && archives.restoring(); ++plane)
       device_.upload(on_device(plane), own.data() + plane * words, words * sizeof(Word));
   }

@@ -90,7 +90,7 @@ struct Structure {
   int64_t total() const { return std::ssize(position) + id_range.others; }
   /// Whether an optional array is there, which a rank with no particles cannot tell by itself.
   template <class T>
-  bool has(const std::vector<T>& values) const {
+  bool collective_has(const std::vector<T>& values) const {
     return id_range.allreduce_or(!values.empty());
   }
 

@@ -45,8 +45,8 @@ void ColumnReader::prepare(const std::string& name) {
     CellList list(replica_.device(), count);
     queue_structures(replica_, list, by_tag.span());
   } else {
-    queue_stress(replica_, replica_.particle_shares().values, static_cast<int>(stress - stress_names.begin()),
-                 by_tag.span());
+    queue_stress(replica_, replica_.per_atom_energy_virials().values,
+                 static_cast<int>(stress - stress_names.begin()), by_tag.span());
   }
   replica_.device().for_each({}, count, NarrowToFloat{by_tag.span(), given_.span()});
 }

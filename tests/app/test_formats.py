@@ -148,6 +148,33 @@ def test_a_gro_files_residues_last_through_a_run_and_its_checkpoint(mote):
         assert [line[:15] for line in Path(name).read_text().splitlines()[2:-1]] == expected
 
 
+@pytest.mark.parametrize(
+    ("residue", "name", "kind"), [("MOL", "Ar", "Ar"), ("ÅB", "Ar", "Ar"), ("", "1", "A")]
+)
+def test_a_solvated_gro_file_reads_back_with_each_molecule_apart(mote, residue, name, kind):
+    row = b"    2" + residue.encode().ljust(5) + f"{name:>5}    1   0.500   0.500   0.500".encode()
+    Path("in.gro").write_bytes(b"one\n1\n" + row + b"\n   2.0   2.0   2.0\n")
+    Path("wet.yaml").write_text(
+        f"units: real\ntypes: {{{kind}: {{mass: 40}}}}\n"
+        "system: [{name: one, file: in.gro}, {molecules: {model: spce, count: 2, around: one}}]\n"
+        "forces: {soft: {cutoff: 2, a: 1}, ignore: charges}\nrun: {steps: 1, dt: 1}\noutput: {final: end.gro}\n"
+    )
+    mote("run", "wet.yaml", "--out", "a")
+    assert [int(line[:5]) for line in Path("a/end.gro").read_bytes().splitlines()[2:-1]] == [
+        2,
+        3,
+        3,
+        3,
+        4,
+        4,
+        4,
+    ]
+    described = mote("info", "a/end.gro").stdout
+    assert "molecules   3" in described
+    assert f"type        {kind}: 1, mass 40" in described
+    assert "no place for the residues' names" in mote("convert", "a/end.gro", "end.xyz").stderr
+
+
 def test_ases_masses_and_momenta_are_read_as_ase_means_them(mote):
     ase = pytest.importorskip("ase")
     atoms = ase.Atoms(numbers=range(1, 104), positions=np.arange(309).reshape(103, 3))

@@ -108,7 +108,26 @@ def shuffled_data_file(mote, spoil=lambda sections: None):
     return write_deck(SHORT_RANGE["chains"], system={"file": "mixed.data", "replicate": [2, 1, 1]})
 
 
-def test_rows_and_links_in_any_order_find_their_ranks(mote, mpi):
+@pytest.mark.parametrize(("bonded", "status"), [(1, 0), (2, 2)])
+def test_bonds_among_a_many_body_terms_atoms_are_seen_as_on_one_rank(mote, mpi, bonded, status):
+    atoms = [(bonded, 1, 1), (bonded, 3.4, 1), (3 - bonded, 10, 10)]
+    rows = "".join(f"{k + 1} 0 {kind} {x} {y} 1\n" for k, (kind, x, y) in enumerate(atoms))
+    box = "".join(f"0 20 {axis}lo {axis}hi\n" for axis in "xyz")
+    Path("m.data").write_text(
+        f"t\n\n3 atoms\n2 atom types\n1 bonds\n1 bond types\n{box}\nMasses\n\n1 28.0855\n2 28.0855\n"
+        f"\nAtoms # bond\n\n{rows}\nBonds\n\n1 1 1 2\n"
+    )
+    Path("si.sw").write_text("# UNITS: metal\nSi Si Si 2 2 1.8 21 1.2 -0.33 7 0.6 4 0 0\n")
+    Path("m.yaml").write_text(
+        "units: metal\nsystem: {file: m.data}\nrun: {steps: 2, dt: 0.001}\n"
+        "forces: {sw: {file: si.sw, elements: {1: none, 2: Si}}, bonds: {style: harmonic, k: 1, r0: 2.4}}\n"
+    )
+    for ranks in (1, 2):
+        result = mote("run", "m.yaml", "--device", "cpu", "--out", ranks, ranks=ranks, status=status)
+        assert ("bonds join atoms of the many-body term" in result.stderr) == (status == 2)
+
+
+def test_rows_and_bonds_in_any_order_find_their_ranks(mote, mpi):
     compare_ranks(mote, shuffled_data_file(mote), "output.final=end.data")
 
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "io/deck/defaults/defaults.hpp"
+#include "io/deck/sections/sections.hpp"
 #include "io/folder/run_files.hpp"
 #include "sim/base/names.hpp"
 #include "sim/config/observable_kind.hpp"
@@ -39,32 +40,18 @@ void check_observed_stages(const ObservableConfig& given, const Config& config, 
 }
 
 void check_observed_keys(const ObservableConfig& given, const ItemErrors& item) {
-  const auto check = [&](const char* key, bool is_given) {
-    if (!is_given || given.takes(key)) return;
+  const Document written = Codec<ObservableConfig>::write(given);
+  for (const std::string& key : written.keys) {
     std::vector<std::string> takers;
     for (const ObservableKind& kind : observable_kinds()) {
       if (kind.takes(key)) takers.emplace_back(kind.name.value);
     }
-    const std::string last = takers.back();
-    takers.pop_back();
-    item.add_if(
-        true, key,
-        fmt::format("this is only for {}{}{}", fmt::join(takers, ", "), takers.empty() ? "" : " and ", last));
-  };
-  check("group", given.group.has_value());
-  check("bins", given.bins.has_value());
-  check("min", given.min.has_value());
-  check("max", given.max.has_value());
-  check("k_max", given.k_max.has_value());
-  check("vectors", given.vectors.has_value());
-  check("fractions", given.fractions.has_value());
-  check("around", given.around.has_value());
-  check("between", given.between.has_value());
-  check("axis", given.axis.has_value());
-  check("k", given.k.has_value());
-  check("molecules", given.molecules.has_value());
-  check("area", given.area.has_value());
-  check("volume", given.volume.has_value());
+    // A key that no kind lists is for them all.
+    if (takers.empty() || given.takes(key)) continue;
+    item.add_if(true, key,
+                fmt::format("this is only for {}{}{}", fmt::join(takers.begin(), takers.end() - 1, ", "),
+                            takers.size() > 1 ? " and " : "", takers.back()));
+  }
   item.add_if(given.min && given.max && *given.min >= *given.max, "min", "this must be below max");
   item.add_if(given.area && given.volume, "area", "give either this or volume");
 }

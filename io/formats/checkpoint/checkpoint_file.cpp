@@ -79,9 +79,9 @@ void unpack_entries(Archive::Entries& entries) {
   }
 }
 
-std::string preamble(int64_t version, std::istream& file) {
+std::string preamble(int64_t stored_version, std::istream& file) {
   file.seekg(preamble_bytes);
-  std::string text = fmt::format("{}version {}\n{}\n", signature, version, fingerprint(file));
+  std::string text = fmt::format("{}version {}\n{}\n", signature, stored_version, fingerprint(file));
   text.resize(preamble_bytes);
   return text;
 }
@@ -152,10 +152,10 @@ auto reading_checkpoint(const fs::path& path, const Work& work) {
 
 int64_t version_in(std::string_view preamble_text, const fs::path& path) {
   const std::string_view number = preamble_text.substr(signature.size() + std::strlen("version "));
-  const std::optional<int64_t> version = parse_integer(number.substr(0, number.find('\n')));
-  if (!preamble_text.starts_with(signature) || !version)
+  const std::optional<int64_t> stored_version = parse_integer(number.substr(0, number.find('\n')));
+  if (!preamble_text.starts_with(signature) || !stored_version)
     throw DamagedCheckpoint(fmt::format("{} is damaged, or is not a checkpoint", path.string()));
-  return *version;
+  return *stored_version;
 }
 
 std::string read_preamble(std::istream& file) {
@@ -181,14 +181,14 @@ void write_checkpoint(const fs::path& path, const Archive& archive) {
 Archive read_checkpoint(const fs::path& path, bool in_parts) {
   std::ifstream file = open_input(path);
   const std::string found = read_preamble(file);
-  const int64_t version = version_in(found, path);
-  if (found != preamble(version, file)) {
+  const int64_t stored_version = version_in(found, path);
+  if (found != preamble(stored_version, file)) {
     throw DamagedCheckpoint(fmt::format("{} is damaged: it does not match its checksum", path.string()));
   }
-  if (version < 1 || version > newest_checkpoint_version) {
+  if (stored_version < 1 || stored_version > newest_checkpoint_version) {
     throw InputError(
         fmt::format("{} has format version {}, and this mote reads up to version {}; use a newer one",
-                    path.string(), version, newest_checkpoint_version));
+                    path.string(), stored_version, newest_checkpoint_version));
   }
   return read_verified_checkpoint(path, in_parts);
 }

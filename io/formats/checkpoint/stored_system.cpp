@@ -56,8 +56,8 @@ void save_interactions(Archive& archive, const std::string& prefix, BondedList i
                        const IdRange& id_range) {
   if (interactions.total() == 0) return;
   for (int32_t& tag : interactions.members) tag += static_cast<int32_t>(id_range.first);
-  archive.put_divided(prefix + "type", std::move(interactions.type), id_range.ranks);
-  archive.put_divided(prefix + "members", std::move(interactions.members), id_range.ranks);
+  archive.collective_put(prefix + "type", std::move(interactions.type), id_range.ranks);
+  archive.collective_put(prefix + "members", std::move(interactions.members), id_range.ranks);
   archive.keep(prefix + "type_names", interactions.type_names);
   keep_coefficients(archive, prefix, 1, interactions.coefficients);
 }
@@ -107,7 +107,7 @@ void restore_particles(const Archive& checkpoint, size_t total, WorkShare share,
 void save_labels(Archive& archive, const System& system) {
   const auto save_if_there = [&](const std::string& name, const auto& values) {
     if (system.id_range.allreduce_or(!values.empty()))
-      archive.put_divided("system/" + name, values, system.id_range.ranks);
+      archive.collective_put("system/" + name, values, system.id_range.ranks);
   };
   archive.put_lines("system/type_names", system.type_names);
   archive.put("system/has_box", system.has_box);
@@ -153,13 +153,9 @@ void add_checkpoint_format(FileFormats& formats) {
   formats.push_back({.name = "checkpoint",
                      .title = "checkpoint",
                      .extensions = std::vector<std::string>{".h5"},
-                     .holds = FileFormat::Holds{.bonds = true,
-                                                .coefficients = true,
-                                                .charges = true,
-                                                .molecules = true,
-                                                .radii = true,
-                                                .box = true,
-                                                .extra_columns = false},
+                     .contents = std::vector{FileFormat::bonds, FileFormat::coefficients, FileFormat::charges,
+                                             FileFormat::molecules, FileFormat::residues, FileFormat::radii,
+                                             FileFormat::box},
                      .can_be_divided = true,
                      .names_elements = false,
                      .is_in_nanometres = false,

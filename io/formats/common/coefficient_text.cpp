@@ -27,8 +27,9 @@ std::string heading_of(const Coefficients& coefficients) {
 }
 
 std::string words_of(const Coefficients& coefficients, const Coefficients::Row& row) {
-  return coefficients.styles == Coefficients::Styles::one || row.style.empty() ? row.text()
-                                                                               : row.style + " " + row.text();
+  return coefficients.styles == Coefficients::Styles::one || row.style.empty()
+             ? row.text()
+             : std::string(trim(row.style + " " + row.text()));
 }
 
 }  // namespace mote

@@ -48,14 +48,13 @@ using NextState = std::function<const State*()>;
 
 /// The functions throw InputError, or RunError if writing fails. One that does not apply is left null.
 struct FileFormat {
-  struct Holds {
-    Required<bool> bonds, coefficients, charges, molecules, radii, box, extra_columns;
-  };
+  /// What a file may hold beyond positions, types and velocities. A conversion warns of what it loses.
+  enum Content { bonds, coefficients, charges, molecules, residues, radii, box, extra_columns };
 
   Required<std::string> name, title;
   /// Extensions are in lower case, with the usual one first. "data.*" stands for any name that begins so.
   Required<std::vector<std::string>> extensions;
-  Required<Holds> holds;
+  Required<std::vector<Content>> contents;
   Required<bool> can_be_divided;
   /// If this is true, a type with an element's name and no mass gets that element's mass.
   Required<bool> names_elements;
@@ -77,11 +76,12 @@ struct FileFormat {
   bool (*recognizes)(const std::filesystem::path&, std::string_view start) = nullptr;
   /// Refuses a system that the format cannot hold.
   void (*check_fits)(const System&, std::optional<UnitSystem>) = nullptr;
-  /// Lists what a conversion changes beyond `holds`. Each item follows the file's name in a warning.
+  /// Lists what a conversion changes beyond `contents`. Each item follows the file's name in a warning.
   std::vector<std::string> (*caveats)(const System&, std::optional<UnitSystem>) = nullptr;
   std::vector<std::string> read_only_extensions;
 
   bool is(std::string_view other) const { return name.value == other; }
+  bool holds(Content content) const { return std::ranges::count(contents.value, content) > 0; }
   bool is_text() const { return text_frames || write_text != nullptr; }
   bool has_frames() const { return text_frames || count_frames != nullptr; }
 };

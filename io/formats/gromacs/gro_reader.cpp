@@ -224,7 +224,8 @@ class GroReader {
     frame_.label.push_back(labels_(name, lines_));
     const std::string_view residue = trim(row.substr(gro_name_width, gro_name_width));
     masses_.add_atom(frame_.label.back(), residue, is_new_residue);
-    frame_.names.atom.push_back(packed_name(name));
+    // A number is only a type's, which a deck may name.
+    frame_.names.atom.push_back(parse_integer(name) ? 0 : packed_name(name));
     frame_.names.residue.push_back(packed_name(residue));
     frame_.names.residue_number.push_back(residue_number_);
     rank_rows_.keep_if_own();

@@ -62,11 +62,13 @@ void write_gro_frame(OutputFile& file, const TextFrame& frame) {
     const std::string name = AtomNames::text(names.atom, i, system.type_names[system.type[i]]);
     const int64_t number = system.id_range.first + i + 1;
     const bool is_alone = system.molecule.empty() || system.molecule[i] == 0;
-    const int64_t residue = names.has_residue(i) ? names.residue_number[i]
-                            : is_alone           ? number
-                                                 : system.molecule[i];
-    file.write(fmt::format("{:5}{:<5.5}{:>5.5}{:5}", residue % wrap,
-                           AtomNames::text(names.residue, i, is_alone ? name : "MOL"), name, number % wrap));
+    const int64_t residue = !names.residue_number.empty() ? names.residue_number[i]
+                            : is_alone                    ? number
+                                                          : system.molecule[i];
+    // Columns count bytes, where fmt counts characters.
+    const std::string residue_name =
+        (AtomNames::text(names.residue, i, is_alone ? name : "MOL") + "     ").substr(0, 5);
+    file.write(fmt::format("{:5}{}{:>5.5}{:5}", residue % wrap, residue_name, name, number % wrap));
     file.write(gro_columns(state.position[i] * (1 / scales.length), 3, system.id[i]));
     if (!frame.velocity.empty())
       file.write(gro_columns(frame.velocity[i] * (scales.time / scales.length), 4, system.id[i]));
@@ -87,13 +89,7 @@ void add_gro_format(FileFormats& formats) {
   formats.push_back({.name = "gro",
                      .title = "GROMACS .gro file, in nm",
                      .extensions = std::vector<std::string>{".gro"},
-                     .holds = FileFormat::Holds{.bonds = false,
-                                                .coefficients = false,
-                                                .charges = false,
-                                                .molecules = true,
-                                                .radii = false,
-                                                .box = true,
-                                                .extra_columns = false},
+                     .contents = std::vector{FileFormat::molecules, FileFormat::residues, FileFormat::box},
                      .can_be_divided = true,
                      .names_elements = false,
                      .is_in_nanometres = true,

@@ -39,7 +39,7 @@ std::vector<int64_t> distinct_in_order(std::vector<int64_t> values) {
 void resolve_split_molecules(const Structure& part, std::optional<SplitMolecules> wanted,
                              const std::string& key, std::vector<bool>& stays) {
   const bool has_bonded = part.id_range.allreduce_or(!part.topology.empty());
-  if (wanted == SplitMolecules::cut || !(has_bonded || part.has(part.molecule))) return;
+  if (wanted == SplitMolecules::cut || !(has_bonded || part.collective_has(part.molecule))) return;
   const std::vector<int64_t> molecule = has_bonded ? connected_sets(part) : part.molecule;
   std::array<std::vector<int64_t>, 2> sides;
   for (size_t i = 0; i < part.size(); ++i) {
@@ -67,7 +67,7 @@ void resolve_split_molecules(const Structure& part, std::optional<SplitMolecules
 }
 
 void warn_of_removed_charge(Structure& part, const std::vector<bool>& stays, const std::string& key) {
-  if (!part.has(part.charge)) return;
+  if (!part.collective_has(part.charge)) return;
   const double removed =
       part.id_range.allreduce_exact_sum(part.size(), [&](size_t i) { return stays[i] ? 0 : part.charge[i]; });
   if (std::abs(removed) > 0.01)

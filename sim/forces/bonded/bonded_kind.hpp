@@ -8,7 +8,7 @@ namespace mote {
 /// One kind's interactions that no constraint replaces, with the parameters of their types. Throws KeyError.
 struct Interactions {
   Interactions(const BondedStyles& styles, const ForcesConfig& forces, const System& system)
-      : list(system.flexible(styles.noun)),
+      : list(system.collective_flexible(styles.noun)),
         types(resolve_interactions(bonded_config(forces, styles.noun).value(), styles, list)) {}
 
   BondedList list;
@@ -21,7 +21,10 @@ class BondedKind : public TermKind {
  public:
   /// Each interaction takes `bytes` on the device. `is_planar` says that it has a meaning in two dimensions.
   BondedKind(const BondedStyles& styles, const char* help, double bytes, bool is_planar)
-      : TermKind({.key = styles.noun + "s", .place = KeyPlace::deck_and_stages, .source = styles.noun + "s"}),
+      : TermKind({.key = styles.noun + "s",
+                  .place = KeyPlace::deck_and_stages,
+                  .source = styles.noun + "s",
+                  .column = styles.noun}),
         styles_(styles),
         help_(help),
         bytes_(bytes),
@@ -34,7 +37,7 @@ class BondedKind : public TermKind {
   void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const final {
     forces.terms[key()] = bonded_config(of_stage, styles_.noun);
   }
-  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const final { return {styles_.noun}; }
+
   std::vector<std::filesystem::path*> files(ForcesConfig& /*forces*/) const final { return {}; }
   TermReach reach(const ForcesConfig& /*forces*/, const System& /*system*/) const final { return {}; }
   std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,

@@ -20,20 +20,24 @@ BondedEntryConfig entry_in_file(const Coefficients& file, const Coefficients::Ro
   BondedEntryConfig entry{{row.style.empty() ? config.style : row.style}, row.types.front()};
   if (!entry.style) throw InputError("give a style: the data file names none");
   const std::vector<std::string>& names = styles.find(*entry.style)->parameters;
-  if (row.numbers().size() != names.size()) {
+  if (row.numbers().size() < names.size() ||
+      (row.values.size() > names.size()) != styles.find(*entry.style)->has_table) {
     throw InputError(fmt::format("the data file gives {} numbers for {} type {}, and {} takes {}",
                                  row.values.size(), styles.noun, entry.type, *entry.style, names.size()));
   }
   for (size_t k = 0; k < names.size(); ++k) entry.values[names[k]] = row.values[k];
+  entry.table.assign(row.values.begin() + std::ssize(names), row.values.end());
   return entry;
 }
 
-BondedType bonded_type_of(const BondedParameters& own, const BondedParameters& shared,
+BondedType bonded_type_of(const BondedEntryConfig& own, const BondedParameters& shared,
                           const BondedStyles& styles, const std::string& type) {
   using Kind = BondedStyles::Parameter::Kind;
   if (!own.style && !shared.style)
     throw InputError(fmt::format("{} type {} has no style", styles.noun, type));
-  BondedType result{own.style ? *own.style : *shared.style};
+  BondedType result{own.style ? *own.style : *shared.style, {}, own.table};
+  if (styles.find(result.style)->has_table && own.table.empty())
+    throw InputError(fmt::format("{} type {} needs a table from the system's file", styles.noun, type));
   for (const BondedStyles::Parameter& parameter : styles.parameters) {
     const std::string& name = parameter.name;
     if (!styles.find(result.style)->has(name)) {

@@ -22,6 +22,7 @@ struct BondedParameters {
 
 struct BondedEntryConfig : BondedParameters {
   std::string type;
+  std::vector<double> table;  ///< Only a file can give one.
 };
 
 struct BondedConfig : BondedParameters {
@@ -36,11 +37,15 @@ inline const std::optional<BondedConfig>& bonded_config(const ForcesConfig& forc
 struct BondedType {
   std::string style;
   Named<Ramp> values;
+  std::vector<double> table;
 
   /// A parameter that the style does not have is zero.
   Ramp operator[](std::string_view name) const {
     const auto found = std::ranges::find(values, name, &Named<Ramp>::value_type::first);
     return found == values.end() ? Ramp() : found->second;
+  }
+  bool changes() const {
+    return std::ranges::any_of(values, [](const auto& value) { return value.second.changes(); });
   }
   /// Returns the type with its ramps evaluated at this fraction of the stage.
   BondedType at(double share) const {
@@ -64,6 +69,7 @@ struct BondedStyles {
   struct Style {
     std::string name;
     std::vector<std::string> parameters;  ///< In the order of a row of Coefficients.
+    bool has_table = false;  ///< Then any numbers after those are a table, such as the grid of a CMAP.
 
     bool has(const std::string& parameter) const { return std::ranges::count(parameters, parameter) > 0; }
   };

@@ -18,12 +18,14 @@ class BondedTerm : public ShortRangeTerm<Real> {
              const typename ByTagTable<Item>::Entries& entries, Make make)
       : ShortRangeTerm<Real>(context, name),
         interactions_(context.device, context.particles.entries(), entries),
-        potentials_(context.device, any_changes(types), [types, make, span = context.ramps](int64_t step) {
-          std::vector<Potential<Real>> row;
-          row.reserve(types.size());
-          for (const BondedType& type : types) row.push_back(make(type.at(span.share(step))));
-          return row;
-        }) {}
+        potentials_(context.device, std::ranges::any_of(types, &BondedType::changes),
+                    [types, make, span = context.ramps](int64_t step) {
+                      std::vector<Potential<Real>> row;
+                      row.reserve(types.size());
+                      for (const BondedType& type : types)
+                        row.push_back(type.changes() ? make(type.at(span.share(step))) : make(type));
+                      return row;
+                    }) {}
 
   bool ramps() const override { return potentials_.changes(); }
   void plan(int64_t first_step, int32_t queued_steps) override { potentials_.plan(first_step, queued_steps); }
@@ -36,12 +38,6 @@ class BondedTerm : public ShortRangeTerm<Real> {
   }
 
  private:
-  static bool any_changes(const std::vector<BondedType>& types) {
-    return std::ranges::any_of(types, [](const BondedType& type) {
-      return std::ranges::any_of(type.values, [](const auto& value) { return value.second.changes(); });
-    });
-  }
-
   ByTagTable<Item> interactions_;
   StepTable<Potential<Real>> potentials_;
 };

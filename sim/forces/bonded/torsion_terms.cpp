@@ -11,6 +11,7 @@
 #include "sim/forces/bonded/one_four_pairs.hpp"
 #include "sim/forces/term/kind_bases.hpp"
 #include "sim/parameters/pair_table.hpp"
+#include "sim/parameters/special_pairs.hpp"
 
 namespace mote {
 namespace {
@@ -90,15 +91,25 @@ bool ramps_one_four_pairs(const PairConfig& lennard_jones) {
 /// 1-4 forces come from CHARMM's weights or from `special`, and every force field has its own factors.
 void check_one_four_pairs(const ForcesConfig& forces, const System& system) {
   if (!forces.has_pairs() && !forces.uses("charges")) return;
-  const bool has_weights = !one_four_pairs_of(forces, system).empty();
+  const std::vector<OneFourPair> weighted = one_four_pairs_of(forces, system);
+  const bool has_weights = !weighted.empty();
   if (has_weights && forces.pair(PairStyle::lj) && ramps_one_four_pairs(*forces.pair(PairStyle::lj))) {
     throw KeyError(
         "forces.lj",
         "the ends of CHARMM dihedrals cannot follow a ramp; ramp only entries of coefficients that "
         "have epsilon14 and sigma14");
   }
-  const bool is_listed = system.topology.named(special_pair_kind).total() > 0;
-  if (!has_weights && !forces.special && !is_listed) {
+  const Topology& topology = system.molecule_templates().topology;
+  const auto listed = listed_pairs(topology.named(special_pair_kind));
+  const auto is_listed = [&](const OneFourPair& pair) { return listed.contains({pair.first, pair.last}); };
+  if (std::ranges::any_of(weighted, is_listed))
+    throw KeyError("forces.dihedrals",
+                   "the ends of a dihedral with a weight are also a special pair of the system, so they "
+                   "would count twice");
+  bool are_all_listed = true;
+  for (size_t k = 0; k < topology.dihedrals.size(); ++k)
+    are_all_listed &= is_listed({topology.dihedrals[k][0], topology.dihedrals[k][3], 0});
+  if (!has_weights && !forces.special && !are_all_listed) {
     throw KeyError(
         "forces.special",
         "these dihedrals do not supply the 1-4 pairs, so say how those interact. AMBER has special: "

@@ -222,10 +222,10 @@ class EwaldTerm final : public CoulombTerm<Real> {
 class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>> {
  public:
   CoulombTermKind()
-      : ConfiguredKind({.key = "coulomb", .place = KeyPlace::deck_and_stages, .source = "charges"},
-                       "Forces between charges.") {}
+      : ConfiguredKind(
+            {.key = "coulomb", .place = KeyPlace::deck_and_stages, .source = "charges", .column = "coulomb"},
+            "Forces between charges.") {}
 
-  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override { return {"coulomb"}; }
   std::vector<std::filesystem::path*> files(ForcesConfig& /*forces*/) const override { return {}; }
   std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
                                                const System& /*system*/) const override {

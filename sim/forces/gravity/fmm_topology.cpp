@@ -91,7 +91,7 @@ void FmmTopology::build(const ParticleView& particles) {
   device_.run_fmm({}, levels_ + 1, fmm::FindLevelStarts{numbering, starts_.span()});
   level_starts_ = starts_.download();
   device_.run_fmm({}, leaves,
-                  fmm::LinkCells{ranks_.span(), numbering, cells_.make_room(first_cell(levels_) + 1)});
+                  fmm::ConnectCells{ranks_.span(), numbering, cells_.make_room(first_cell(levels_) + 1)});
 }
 
 }  // namespace mote

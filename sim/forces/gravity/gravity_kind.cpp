@@ -71,10 +71,8 @@ std::string check_gravity(const GravityConfig& gravity, const System& system) {
 class GravityKind final : public FieldKind<ConfiguredKind<std::optional<GravityConfig>>> {
  public:
   GravityKind()
-      : FieldKind({.key = "gravity", .place = KeyPlace::deck, .source = ""},
+      : FieldKind({.key = "gravity", .place = KeyPlace::deck, .source = "", .column = "gravity"},
                   "Newtonian gravity between all bodies, in open space.", &ForcesConfig::gravity) {}
-
-  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override { return {"gravity"}; }
 
   TermNeeds needs(const ForcesConfig& /*forces*/) const override {
     return {.family = TermFamily::gravity,

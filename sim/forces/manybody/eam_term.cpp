@@ -213,12 +213,12 @@ class EamTerm final : public ShortRangeTerm<Real> {
 class EamTermKind final : public ConfiguredKind<std::optional<EamConfig>> {
  public:
   EamTermKind()
-      : ConfiguredKind({.key = "eam", .place = KeyPlace::deck_and_stages, .source = "pair_coefficients"},
+      : ConfiguredKind({.key = "eam",
+                        .place = KeyPlace::deck_and_stages,
+                        .source = "pair_coefficients",
+                        .column = "many_body"},
                        "The embedded-atom method.") {}
 
-  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override {
-    return {"many_body"};
-  }
   void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
                      const AddPartner& /*add*/) const override {}
   double bytes_per_particle(const MemoryQuery& query) const override { return query.position_bytes; }

@@ -193,12 +193,13 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
 class ThreeBodyTermKind final : public ConfiguredKind<std::optional<ThreeBodyConfig>> {
  public:
   ThreeBodyTermKind(ThreeBodyStyle style, const char* key, const char* help)
-      : ConfiguredKind({.key = key, .place = KeyPlace::deck_and_stages, .source = "pair_coefficients"}, help),
+      : ConfiguredKind({.key = key,
+                        .place = KeyPlace::deck_and_stages,
+                        .source = "pair_coefficients",
+                        .column = "many_body"},
+                       help),
         style_(style) {}
 
-  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const override {
-    return {"many_body"};
-  }
   void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
                      const AddPartner& /*add*/) const override {}
   std::vector<std::filesystem::path*> files(ForcesConfig& forces) const override {

@@ -49,8 +49,10 @@ void check_tables(const PairConfig& config, const PairTable& used) {
 class PairTermKind final : public TermKind {
  public:
   explicit PairTermKind(PairStyle style)
-      : TermKind(
-            {.key = info_of(style).key, .place = KeyPlace::deck_and_stages, .source = "pair_coefficients"}),
+      : TermKind({.key = info_of(style).key,
+                  .place = KeyPlace::deck_and_stages,
+                  .source = "pair_coefficients",
+                  .column = energy_name(style)}),
         style_(style) {}
 
   void declare(Section& section, ForcesConfig& forces) const override {
@@ -85,10 +87,7 @@ class PairTermKind final : public TermKind {
                 forces.pair(style_)->tail ? "the `tail` correction is for three dimensions" : ""};
   }
 
-  std::vector<std::string> energy_names(const ForcesConfig& forces) const override {
-    if (forces.pair(style_)->tail) return {energy_name(style_), "tail"};
-    return {energy_name(style_)};
-  }
+  bool has_tail(const ForcesConfig& forces) const override { return forces.pair(style_)->tail; }
 
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {

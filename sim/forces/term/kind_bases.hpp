@@ -66,10 +66,11 @@ class FieldKind : public Base {
 /// files, reach, partners and energy.
 class DerivedKind : public FieldKind<TermKind> {
  public:
-  explicit DerivedKind(const char* key) : FieldKind({.key = key, .place = KeyPlace::none, .source = ""}) {}
+  explicit DerivedKind(const char* key)
+      : FieldKind({.key = key, .place = KeyPlace::none, .source = "", .column = ""}) {}
   void declare(Section& /*section*/, ForcesConfig& /*forces*/) const final {}
   void replace(ForcesConfig& /*forces*/, const ForcesConfig& /*of_stage*/) const final {}
-  std::vector<std::string> energy_names(const ForcesConfig& /*forces*/) const final { return {}; }
+
   TermSummary describe(const ForcesConfig& /*forces*/, const System& /*system*/,
                        const Units& /*units*/) const final {
     return {};

@@ -14,7 +14,7 @@ struct Multiples {
   std::vector<int64_t> members;
 
   void keep(std::span<const int32_t> tags) {
-    bodies = bodies.subset(tags);
+    bodies = bodies.collective_subset(tags);
     for (size_t kept = 0; kept < tags.size(); ++kept) members[kept] = members[tags[kept]];
     members.resize(tags.size());
   }

@@ -100,7 +100,7 @@ class GravityObservables final : public Observable {
     const std::vector<int32_t> members = members_of(bodies, settings_.group);
     if (measure_ == GravityMeasure::orbital_elements) return orbital_elements(bodies, members);
     if (members.empty()) return {};
-    if (settings_.group) bodies = bodies.subset(members);
+    if (settings_.group) bodies = bodies.collective_subset(members);
     if (measure_ == GravityMeasure::virial) return virial_of(bodies, replica_.units().mv2_to_energy);
     if (measure_ == GravityMeasure::density_center) return density_center_of(bodies);
     if (measure_ == GravityMeasure::lagrangian_radii)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/config/pair_styles.hpp"
+#include "sim/config/term_kind.hpp"
 
 namespace mote {
 namespace {
@@ -23,8 +23,7 @@ constexpr std::array<ColumnKind, 18> kinds = {{
     {" speed vx vy vz radial_dispersion tangential_speed rotation ",
      {"σ/τ", "Å/ps", "Å/fs", henon, "au/yr", "km/s"}},
     {" force fx fy fz ", {"ε/σ", "eV/Å", "kcal/mol/Å", henon, "Msun au/yr²", "Msun (km/s)²/kpc"}},
-    {" energy kinetic potential total conserved vdw tail gravity external virial wall bond angle many_body "
-     "dihedral improper coulomb ",
+    {" energy kinetic potential total conserved tail virial ",
      {"ε", "eV", "kcal/mol", henon, "Msun au²/yr²", "Msun (km/s)²"}},
     {" temperature ", {"ε/k", "K", "K", "", "", ""}},
     {" pressure pressure_xx pressure_yy pressure_zz pressure_xy pressure_xz pressure_yz stress ",
@@ -46,9 +45,8 @@ constexpr std::array<ColumnKind, 18> kinds = {{
 }  // namespace
 
 std::string unit_of(std::string_view column, UnitSystem system) {
-  for (size_t style = 0; style < pair_style_count(); ++style) {
-    if (column == energy_name(static_cast<PairStyle>(style))) column = "energy";
-  }
+  const auto has_column = [&](const auto& term) { return term->label.column.value == column; };
+  if (!column.empty() && std::ranges::any_of(term_kinds(), has_column)) column = "energy";
   const std::string word = " " + std::string(column) + " ";
   for (const ColumnKind& kind : kinds) {
     if (kind.columns.find(word) != std::string::npos) return kind.units.at(static_cast<size_t>(system));

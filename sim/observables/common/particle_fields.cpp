@@ -61,7 +61,7 @@ Named<std::vector<double>> particle_fields(Replica replica, std::span<const Snap
   const int32_t count = replica.count();
   const Buffer<double> values(replica.device(), count);
   if (wants(SnapshotField::stress)) {
-    const Replica::Shares per_atom = replica.particle_shares();
+    const Replica::EnergyVirials per_atom = replica.per_atom_energy_virials();
     for (int component = 0; component < std::ssize(stress_names); ++component) {
       queue_stress(replica, per_atom.values, component, values.span());
       found.emplace_back(stress_names.at(component), values.download());

@@ -153,7 +153,7 @@ class TimeCorrelation final : public Observable {
       archive.keep(name + "scatters", origin.history.scatters);
       frame(index);
       std::vector<double> values = frames_[index].download();
-      archive.keep_divided(name + "frame", values, replica_.id_range().ranks, 3);
+      archive.collective_keep(name + "frame", values, replica_.id_range().ranks, 3);
       if (archive.restoring()) frames_[index].upload(values);
     }
   }

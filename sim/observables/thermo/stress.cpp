@@ -38,7 +38,8 @@ class StressObservable final : public SeriesObservable {
 
  private:
   Virial pressure_tensor() {
-    const Replica::Shares per_atom = settings_.group ? replica_.particle_shares() : Replica::Shares{};
+    const Replica::EnergyVirials per_atom =
+        settings_.group ? replica_.per_atom_energy_virials() : Replica::EnergyVirials{};
     const Totals flux = observed_totals(replica_, replica_.count(),
                                         SumMomentumFlux{replica_.view(), selection_.members(),
                                                         per_atom.values, replica_.units().mv2_to_energy});

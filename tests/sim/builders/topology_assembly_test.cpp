@@ -154,7 +154,7 @@ TEST_CASE("assembly: carving and subsets keep just the links that stay whole") {
       tags.push_back(tag);
       beads.emplace(whole.molecule[tag], whole.charge[tag]);
     }
-    const System part = whole.subset(tags);
+    const System part = whole.collective_subset(tags);
     CHECK(interactions_follow_chains(part));
     CHECK(std::ssize(part.topology.bonds) == std::count_if(beads.begin(), beads.end(), [&](const auto& bead) {
             return beads.contains({bead.first, bead.second + 1});

@@ -1,6 +1,7 @@
 #include "io/formats/checkpoint/stored_system.hpp"
 #include "io/formats/read_structure.hpp"
 #include "io/formats/state_writer.hpp"
+#include "sim/forces/bonded/bonded_table.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/forces/unused_input.hpp"
 #include "tests/support/assembly.hpp"
@@ -77,7 +78,8 @@ TEST_CASE("further bonded kinds and atom names are joined, replicated and stored
       "units: lj\nsystem: {file: a.data}\nforces: {lj: {cutoff: 2, epsilon: 1, sigma: 1}, ignore: [bonds, "
       "charges]}\nrun: {steps: 1, dt: 0.001}");
   std::vector<std::string> warnings;
-  CHECK_THROWS_WITH(check_input_is_used(deck.config(), system, warnings), contains("2 cmaps exert no force"));
+  CHECK_THROWS_WITH(check_input_is_used(deck.config(), system, warnings),
+                    contains("2 cmaps, for which Mote has no term"));
   CHECK_THROWS_WITH(check_format_fits(writable_format("end.data"), system, {}),
                     contains("no place for the special_pairs"));
 
@@ -97,6 +99,35 @@ TEST_CASE("further bonded kinds and atom names are joined, replicated and stored
   const ScratchFile file("end.h5md");
   write_state(file.path, {system, UnitSystem::lj, deck.resolved()}, system.state);
   CHECK(read_structure(file.path).topology.named("cmap").members == system.topology.named("cmap").members);
+}
+
+TEST_CASE("a bonded style may take a table after its named parameters") {
+  const BondedStyles styles{"cmap", {{"grid", {"scale"}, true}}, {{"scale", "A factor."}}};
+  BondedList list{5, {"a"}, {0}, {0, 1, 2, 3, 4}};
+  list.coefficients.rows = {{{"a"}, "grid", {2, 0.1, 0.2, 0.3}}};
+  const BondedType type = resolve_interactions({}, styles, list).at(0);
+  CHECK(type["scale"].from == 2);
+  CHECK(type.table == std::vector{0.1, 0.2, 0.3});
+  CHECK_THROWS_WITH(resolve_interactions({{"grid", {{"scale", Ramp(1)}}}}, styles, list),
+                    contains("needs a table"));
+}
+
+TEST_CASE("listed pairs settle the 1-4 pairs of only those dihedrals whose ends they are") {
+  const Deck deck = parse_deck(
+      "units: lj\nsystem: {file: a.data}\nforces: {lj: {cutoff: 5, epsilon: 1, sigma: 1}, dihedrals: {style: "
+      "periodic, k: 1, n: 1, d: 0}}");
+  System system = assembled("{file: a.data}", {{"a", four_charges()}}).system;
+  std::vector<std::string> warnings;
+  system.topology.dihedrals = {4, {"1"}, {0}, {0, 1, 2, 3}};
+  CHECK_NOTHROW(check_forces(deck.config().forces, system, deck.units(), warnings));
+  system.topology.dihedrals = {4, {"1"}, {0, 0}, {0, 1, 2, 3, 1, 0, 2, 3}};
+  CHECK_THROWS_WITH(check_forces(deck.config().forces, system, deck.units(), warnings),
+                    contains("do not supply the 1-4 pairs"));
+}
+
+TEST_CASE("every format can be read") {
+  for (const FileFormat& format : file_formats())
+    CHECK(format.text_frames.has_value() != (format.read != nullptr));
 }
 
 }  // namespace mote::test

@@ -76,9 +76,22 @@ DEVICE_TEST("a state that is set before the first stage runs as a system that st
   too_short.velocity.pop_back();
   CHECK_THROWS_AS(simulation.set_states({&too_short, 1}), std::invalid_argument);
   simulation.set_states({&other.state, 1});
+  Archive too_early;
+  CHECK_THROWS_AS(simulation.persist(too_early), std::invalid_argument);
   simulation.run(nobody);
   CHECK(simulation.state().position == expected.state().position);
   CHECK_THROWS_AS(simulation.set_states({&other.state, 1}), std::invalid_argument);
+}
+
+TEST_CASE("a box that walls stand on cannot be replaced") {
+  const std::unique_ptr<Device> cpu = make_cpu_device();
+  DeckRun run(
+      *cpu, two_stages, {},
+      {"box.periodic=[x, y]", "forces.walls={kind: harmonic, axis: z, side: high, epsilon: 1, cutoff: 1}"});
+  State state = run.simulation.state();
+  run.simulation.set_states({&state, 1});
+  state.box.size.z += 1;
+  CHECK_THROWS_AS(run.simulation.set_states({&state, 1}), std::invalid_argument);
 }
 
 TEST_CASE("massless sites are placed before every force and spread after, and then no term takes the step") {
