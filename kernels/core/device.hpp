@@ -2,7 +2,6 @@
 // the host's memory wait for it.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <memory>
 #include <span>
@@ -71,7 +70,7 @@ class Device {
  public:
   virtual ~Device() = default;
 
-  virtual const DeviceInfo& info() const = 0;
+  const DeviceInfo& info() const { return info_; }
 
   void* allocate(size_t bytes, Memory memory);
   void release(void* data, size_t bytes, Memory memory) noexcept;
@@ -136,6 +135,9 @@ class Device {
   /// Runs one operation of the fast multipole method over `count` bodies or cells.
   virtual void run_fmm(AbortFlag abort_flag, int32_t count, const FmmOp& op) = 0;
   virtual void advance_orbits(const OrbitPass& pass) = 0;
+
+ protected:
+  DeviceInfo info_;
 
  private:
   /// Returns null on a CPU.

@@ -20,11 +20,8 @@ class ReplayCache {
     // The first run is direct: it may size scratch space, and many sequences never come back.
     const auto [entry, is_new] = graphs_.try_emplace(key);
     if (!is_new && !entry->second) entry->second = device_.record(launches);
-    if (entry->second) {
-      entry->second->replay();
-    } else {
-      launches();
-    }
+    if (entry->second) return entry->second->replay();
+    launches();
   }
 
   void clear() {

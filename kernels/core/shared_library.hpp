@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 namespace mote {
 
 /// This library is opened only when it is needed, so that the program starts on a machine without it. It is

@@ -3,7 +3,6 @@
 // than any pair potential does.
 #pragma once
 
-#include <bit>
 #include <cstring>
 
 #include "kernels/forces/cubic_table.hpp"

@@ -46,54 +46,39 @@ MOTE_HOST_DEVICE Real not_a_number() {
   return std::numeric_limits<Real>::quiet_NaN();
 }
 
+MOTE_HOST_DEVICE double reciprocal(double x) { return 1 / x; }
+
+#ifdef __CUDA_ARCH__
 /// On the GPU the float versions are single instructions, good to about one unit in the last place.
 MOTE_HOST_DEVICE float reciprocal(float x) {
-#ifdef __CUDA_ARCH__
   float result;
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
   return result;
-#else
-  return 1 / x;
-#endif
 }
-MOTE_HOST_DEVICE double reciprocal(double x) { return 1 / x; }
 
 MOTE_HOST_DEVICE float reciprocal_sqrt(float x) {
-#ifdef __CUDA_ARCH__
   float result;
   asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
   return result;
-#else
-  return 1 / std::sqrt(x);
-#endif
 }
-MOTE_HOST_DEVICE double reciprocal_sqrt(double x) {
-#ifdef __CUDA_ARCH__
-  return rsqrt(x);
-#else
-  return 1 / std::sqrt(x);
-#endif
-}
+MOTE_HOST_DEVICE double reciprocal_sqrt(double x) { return rsqrt(x); }
 
 /// This is as accurate as reciprocal_sqrt() for a normal number. To save a branch, others may give NaN.
 MOTE_HOST_DEVICE double quick_reciprocal_sqrt(double x) {
-#ifdef __CUDA_ARCH__
   double guess;
   asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
   const double error = std::fma(-x, guess * guess, 1.0);
   return std::fma(guess * error, std::fma(0.375, error, 0.5), guess);
-#else
-  return 1 / std::sqrt(x);
-#endif
 }
 
-MOTE_HOST_DEVICE int leading_zeros(uint64_t bits) {
-#ifdef __CUDA_ARCH__
-  return __clzll(static_cast<long long>(bits));
+MOTE_HOST_DEVICE int leading_zeros(uint64_t bits) { return __clzll(static_cast<long long>(bits)); }
 #else
-  return std::countl_zero(bits);
+MOTE_HOST_DEVICE float reciprocal(float x) { return 1 / x; }
+MOTE_HOST_DEVICE float reciprocal_sqrt(float x) { return 1 / std::sqrt(x); }
+MOTE_HOST_DEVICE double reciprocal_sqrt(double x) { return 1 / std::sqrt(x); }
+MOTE_HOST_DEVICE double quick_reciprocal_sqrt(double x) { return 1 / std::sqrt(x); }
+MOTE_HOST_DEVICE int leading_zeros(uint64_t bits) { return std::countl_zero(bits); }
 #endif
-}
 
 template <class T>
 MOTE_HOST_DEVICE T square(T x) {
@@ -116,75 +101,62 @@ constexpr T divide_up(T value, T divisor) {
 
 // Only integer atomics exist here: their results do not depend on the order of arrival.
 
+#ifdef __CUDA_ARCH__
 MOTE_HOST_DEVICE void atomic_add(uint64_t& target, uint64_t value) {
-#ifdef __CUDA_ARCH__
   atomicAdd(reinterpret_cast<unsigned long long*>(&target), value);
-#else
-  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
-#endif
 }
-
-MOTE_HOST_DEVICE void atomic_add(uint32_t& target, uint32_t value) {
-#ifdef __CUDA_ARCH__
-  atomicAdd(&target, value);
-#else
-  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
-#endif
-}
+MOTE_HOST_DEVICE void atomic_add(uint32_t& target, uint32_t value) { atomicAdd(&target, value); }
 
 /// The result does depend on the order of arrival, so it must decide only where something is stored.
 MOTE_HOST_DEVICE int32_t atomic_fetch_add(int32_t& target, int32_t value) {
-#ifdef __CUDA_ARCH__
   return atomicAdd(&target, value);
-#else
-  return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
-#endif
 }
 
 /// Sets a word that is still zero, and returns whether it did, which must likewise decide only storage.
 MOTE_HOST_DEVICE bool atomic_claim(int32_t& target, int32_t value) {
-#ifdef __CUDA_ARCH__
   return atomicCAS(&target, 0, value) == 0;
+}
+
+MOTE_HOST_DEVICE int32_t atomic_load(int32_t& target) { return target; }
+MOTE_HOST_DEVICE void atomic_or(uint32_t& target, uint32_t bits) { atomicOr(&target, bits); }
+MOTE_HOST_DEVICE void atomic_min(int32_t& target, int32_t value) { atomicMin(&target, value); }
+MOTE_HOST_DEVICE void atomic_max(int32_t& target, int32_t value) { atomicMax(&target, value); }
 #else
+MOTE_HOST_DEVICE void atomic_add(uint64_t& target, uint64_t value) {
+  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+}
+MOTE_HOST_DEVICE void atomic_add(uint32_t& target, uint32_t value) {
+  std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+}
+
+MOTE_HOST_DEVICE int32_t atomic_fetch_add(int32_t& target, int32_t value) {
+  return std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
+}
+
+MOTE_HOST_DEVICE bool atomic_claim(int32_t& target, int32_t value) {
   int32_t expected = 0;
   return std::atomic_ref(target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
-#endif
 }
 
 MOTE_HOST_DEVICE int32_t atomic_load(int32_t& target) {
-#ifdef __CUDA_ARCH__
-  return target;
-#else
   return std::atomic_ref(target).load(std::memory_order_relaxed);
-#endif
 }
 
 MOTE_HOST_DEVICE void atomic_or(uint32_t& target, uint32_t bits) {
-#ifdef __CUDA_ARCH__
-  atomicOr(&target, bits);
-#else
   std::atomic_ref(target).fetch_or(bits, std::memory_order_relaxed);
-#endif
 }
 
 MOTE_HOST_DEVICE void atomic_min(int32_t& target, int32_t value) {
-#ifdef __CUDA_ARCH__
-  atomicMin(&target, value);
-#else
   const std::atomic_ref shared(target);
   for (int32_t seen = shared.load(); value < seen && !shared.compare_exchange_weak(seen, value);) {
   }
-#endif
 }
 
 MOTE_HOST_DEVICE void atomic_max(int32_t& target, int32_t value) {
-#ifdef __CUDA_ARCH__
-  atomicMax(&target, value);
-#else
   const std::atomic_ref shared(target);
   for (int32_t seen = shared.load(); value > seen && !shared.compare_exchange_weak(seen, value);) {
   }
-#endif
 }
+#endif
 
 }  // namespace mote

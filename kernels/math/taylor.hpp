@@ -6,7 +6,6 @@
 // The units keep every coefficient near the first in size, so floats never overflow.
 #pragma once
 
-#include <array>
 #include <utility>
 
 #include "kernels/math/vec3.hpp"

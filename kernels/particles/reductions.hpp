@@ -44,14 +44,9 @@ struct SumMotion {
 
 /// The totals are the energy, then the six components of the virial.
 MOTE_HOST_DEVICE Totals totals_of(const EnergyVirial<double>& energy_virial) {
+  const Vec3d on = energy_virial.diagonal;
   const Vec3d off = energy_virial.off_diagonal;
-  return {energy_virial.energy,
-          energy_virial.diagonal.x,
-          energy_virial.diagonal.y,
-          energy_virial.diagonal.z,
-          off.x,
-          off.y,
-          off.z};
+  return {energy_virial.energy, on.x, on.y, on.z, off.x, off.y, off.z};
 }
 
 template <class Real>

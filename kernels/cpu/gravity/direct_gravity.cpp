@@ -103,11 +103,8 @@ void sum_pairs(int threads, const GravityScene& scene) {
 void direct_gravity(int threads, const AnyGravityPass& pass) {
   std::visit(
       [&]<class Real>(const GravityPass<Real>& typed) {
-        if (typed.with_potential) {
-          sum_pairs<Real, true>(threads, typed.scene);
-        } else {
-          sum_pairs<Real, false>(threads, typed.scene);
-        }
+        const auto run = typed.with_potential ? sum_pairs<Real, true> : sum_pairs<Real, false>;
+        run(threads, typed.scene);
       },
       pass);
 }

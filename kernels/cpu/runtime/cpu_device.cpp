@@ -40,8 +40,6 @@ class CpuDevice final : public Device {
              .max_staging_bytes = sizeof(QuantizedPosition) << 16};
   }
 
-  const DeviceInfo& info() const override { return info_; }
-
   void upload(void* target, const void* source, size_t bytes) override {
     if (bytes > 0) std::memcpy(target, source, bytes);
   }
@@ -96,7 +94,6 @@ class CpuDevice final : public Device {
   void deallocate(void* data, Memory /*memory*/) noexcept override { std::free(data); }
 
   int threads_;
-  DeviceInfo info_;
   Totals spare_totals_{};
 };
 

@@ -19,10 +19,8 @@ template <class Work>
 template <class Work>
 void vectorized(const Work& work) {
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
-    run_with_avx2(work);
-    return;
-  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+    return run_with_avx2(work);
 #endif
   work();
 }

@@ -4,6 +4,7 @@
 #include <fftw3.h>
 
 #include <mutex>
+#include <utility>
 
 #include "kernels/cpu/runtime/hot_loops.hpp"
 #include "kernels/cpu/runtime/parallel.hpp"
@@ -11,39 +12,27 @@
 namespace mote::cpu {
 namespace {
 
+/// FFTW has a function of its own for each precision.
 template <class Real>
-struct Fftw;
-
-template <>
-struct Fftw<float> {
-  using Complex = fftwf_complex;
-  using Plan = fftwf_plan;
-  static constexpr auto plan_forward = fftwf_plan_dft_r2c_2d;
-  static constexpr auto plan_backward = fftwf_plan_dft_c2r_2d;
-  static constexpr auto plan_lines = fftwf_plan_many_dft;
-  static constexpr auto forward = fftwf_execute_dft_r2c;
-  static constexpr auto backward = fftwf_execute_dft_c2r;
-  static constexpr auto lines = fftwf_execute_dft;
-  static constexpr auto destroy = fftwf_destroy_plan;
-};
-
-template <>
-struct Fftw<double> {
-  using Complex = fftw_complex;
-  using Plan = fftw_plan;
-  static constexpr auto plan_forward = fftw_plan_dft_r2c_2d;
-  static constexpr auto plan_backward = fftw_plan_dft_c2r_2d;
-  static constexpr auto plan_lines = fftw_plan_many_dft;
-  static constexpr auto forward = fftw_execute_dft_r2c;
-  static constexpr auto backward = fftw_execute_dft_c2r;
-  static constexpr auto lines = fftw_execute_dft;
-  static constexpr auto destroy = fftw_destroy_plan;
-};
-
-std::mutex& planner_mutex() {
-  static std::mutex mutex;
-  return mutex;
+constexpr auto in_precision(auto for_float, auto for_double) {
+  constexpr size_t index = std::is_same_v<Real, float> ? 0 : 1;
+  return std::get<index>(std::pair(for_float, for_double));
 }
+
+template <class Real>
+struct Fftw {
+  using Complex = Real[2];
+  using Plan = std::conditional_t<std::is_same_v<Real, float>, fftwf_plan, fftw_plan>;
+  static constexpr auto plan_forward = in_precision<Real>(fftwf_plan_dft_r2c_2d, fftw_plan_dft_r2c_2d);
+  static constexpr auto plan_backward = in_precision<Real>(fftwf_plan_dft_c2r_2d, fftw_plan_dft_c2r_2d);
+  static constexpr auto plan_lines = in_precision<Real>(fftwf_plan_many_dft, fftw_plan_many_dft);
+  static constexpr auto forward = in_precision<Real>(fftwf_execute_dft_r2c, fftw_execute_dft_r2c);
+  static constexpr auto backward = in_precision<Real>(fftwf_execute_dft_c2r, fftw_execute_dft_c2r);
+  static constexpr auto lines = in_precision<Real>(fftwf_execute_dft, fftw_execute_dft);
+  static constexpr auto destroy = in_precision<Real>(fftwf_destroy_plan, fftw_destroy_plan);
+};
+
+std::mutex planner_mutex;
 
 template <class Real>
 class FftwTransform final : public Transform {
@@ -51,7 +40,7 @@ class FftwTransform final : public Transform {
   using Complex = typename Library::Complex;
   struct Destroy {
     void operator()(typename Library::Plan plan) const {
-      const std::lock_guard lock(planner_mutex());
+      const std::lock_guard lock(planner_mutex);
       Library::destroy(plan);
     }
   };
@@ -65,7 +54,7 @@ class FftwTransform final : public Transform {
         row_(size_.x / 2 + 1),
         values_(static_cast<Real*>(job.values)),
         modes_(static_cast<Complex*>(job.modes)) {
-    const std::lock_guard lock(planner_mutex());
+    const std::lock_guard lock(planner_mutex);
     const auto plan_lines = [&](int sign) {
       return Library::plan_lines(1, &size_.z, 2 * row_, modes_, nullptr, row_ * size_.y, 1, modes_, nullptr,
                                  row_ * size_.y, 1, sign, FFTW_ESTIMATE);

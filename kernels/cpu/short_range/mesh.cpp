@@ -1,5 +1,4 @@
 #include "kernels/electrostatics/mesh.hpp"
-#include "kernels/cpu/runtime/hot_loops.hpp"
 #include "kernels/cpu/runtime/parallel.hpp"
 
 namespace mote::cpu {

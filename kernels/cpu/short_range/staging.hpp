@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "kernels/neighbors/tiles.hpp"
 
 namespace mote::cpu {

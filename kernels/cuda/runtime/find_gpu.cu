@@ -5,6 +5,9 @@
 namespace mote {
 namespace {
 
+/// This kernel's attributes stand for those of every kernel in this build.
+__global__ void empty_kernel() {}
+
 bool has_gpu_device_file() {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/dev", ignored)) {
@@ -22,6 +25,12 @@ cudaDeviceProp gpu::properties() {
   check(cudaGetDevice(&index), "describing itself");
   check(cudaGetDeviceProperties(&result, index), "describing itself");
   return result;
+}
+
+int gpu::compiled_architecture() {
+  cudaFuncAttributes attributes;
+  check(cudaFuncGetAttributes(&attributes, empty_kernel), "starting");
+  return attributes.ptxVersion;
 }
 
 void select_gpu(int turn) {
@@ -44,7 +53,9 @@ GpuStatus probe_gpu() {
   const std::string description = std::string(card.name) + ", compute capability " +
                                   std::to_string(card.major) + "." + std::to_string(card.minor) + ", " +
                                   std::to_string(card.totalGlobalMem >> 20) + " MiB";
-  if (const cudaError_t status = gpu::check_kernel_image(); status != cudaSuccess) {
+  // This fails unless the build holds code that the card can run.
+  cudaFuncAttributes attributes;
+  if (const cudaError_t status = cudaFuncGetAttributes(&attributes, empty_kernel); status != cudaSuccess) {
     return {State::unusable,
             description + ": " + cudaGetErrorString(status) + " (this build has " + gpu_support() + ")"};
   }

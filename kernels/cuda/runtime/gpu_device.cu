@@ -7,24 +7,6 @@
 
 #include "kernels/cuda/runtime/launch.cuh"
 
-namespace mote::gpu {
-
-/// This kernel's attributes stand for those of every kernel in this build.
-__global__ void empty_kernel() {}
-
-cudaError_t check_kernel_image() {
-  cudaFuncAttributes attributes;
-  return cudaFuncGetAttributes(&attributes, empty_kernel);
-}
-
-int compiled_architecture() {
-  cudaFuncAttributes attributes;
-  check(cudaFuncGetAttributes(&attributes, empty_kernel), "starting");
-  return attributes.ptxVersion;
-}
-
-}  // namespace mote::gpu
-
 namespace mote {
 namespace {
 
@@ -131,8 +113,6 @@ class GpuDevice final : public Device {
               &scratch_};
     mailbox_.reserve(mailbox_bytes);
   }
-
-  const DeviceInfo& info() const override { return info_; }
 
   void open_range(const char* name) noexcept override { nvtxRangePushA(name); }
   void close_range() noexcept override { nvtxRangePop(); }
@@ -242,11 +222,7 @@ class GpuDevice final : public Device {
 
   void deallocate(void* data, Memory memory) noexcept override {
     cudaStreamSynchronize(queue_.stream);
-    if (memory == Memory::device) {
-      cudaFree(data);
-    } else {
-      cudaFreeHost(data);
-    }
+    memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
   }
 
   void follow(cudaStream_t leader, cudaStream_t follower) {
@@ -259,7 +235,6 @@ class GpuDevice final : public Device {
     wait();
   }
 
-  DeviceInfo info_;
   bool can_launch_early_ = gpu::compiled_architecture() >= 90;
   Owned<cudaStream_t, cudaStreamDestroy> stream_, side_stream_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;

@@ -57,8 +57,6 @@ void launch(const Queue& queue, const char* action, void (*kernel)(Parameters...
 
 /// Returns the properties of the current GPU.
 cudaDeviceProp properties();
-/// Whether this build holds code that the current GPU can run.
-cudaError_t check_kernel_image();
 /// Returns the architecture that this code was compiled for, which may be older than the card.
 int compiled_architecture();
 

@@ -62,30 +62,23 @@ class CufftTransform final : public Transform {
   }
 
   void forward() override {
-    const cufftHandle plan = on_queue(forward_);
-    check_cufft(is_float() ? cufft().cufftExecR2C(plan, values<float>(), modes<float2>())
-                           : cufft().cufftExecD2Z(plan, values<double>(), modes<double2>()));
+    is_float() ? run(cufft().cufftExecR2C, forward_, job_.values, job_.modes)
+               : run(cufft().cufftExecD2Z, forward_, job_.values, job_.modes);
   }
 
   void backward() override {
-    const cufftHandle plan = on_queue(backward_);
-    check_cufft(is_float() ? cufft().cufftExecC2R(plan, modes<float2>(), values<float>())
-                           : cufft().cufftExecZ2D(plan, modes<double2>(), values<double>()));
+    is_float() ? run(cufft().cufftExecC2R, backward_, job_.modes, job_.values)
+               : run(cufft().cufftExecZ2D, backward_, job_.modes, job_.values);
   }
 
  private:
   bool is_float() const { return job_.precision == Precision::mixed; }
-  template <class T>
-  T* values() const {
-    return static_cast<T*>(job_.values);
-  }
-  template <class T>
-  T* modes() const {
-    return static_cast<T*>(job_.modes);
-  }
-  cufftHandle on_queue(const CufftPlan& plan) const {
+
+  template <class From, class To>
+  void run(cufftResult (*execute)(cufftHandle, From*, To*), const CufftPlan& plan, void* from,
+           void* to) const {
     check_cufft(cufft().cufftSetStream(plan.handle, queue_.stream));
-    return plan.handle;
+    check_cufft(execute(plan.handle, static_cast<From*>(from), static_cast<To*>(to)));
   }
 
   const Queue& queue_;
