@@ -1,8 +1,6 @@
 // Times the standard workloads in the ordinary stage loop.
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "app/commands/workloads.hpp"
 #include "app/options/commands.hpp"
 #include "app/viewing/viewing.hpp"
@@ -38,8 +36,7 @@ struct Result {
 
 Result measure(const Workload& workload, const DeviceOptions& options) {
   const auto started = std::chrono::steady_clock::now();
-  std::istringstream text(workload.deck);
-  const Deck deck(text, workload.name);
+  const Deck deck = Deck::from_text(workload.deck, workload.name);
   const Config& config = deck.config();
   System system = set_up(deck).system;
   Result result{.particles = system.size()};

@@ -12,11 +12,10 @@ namespace fs = std::filesystem;
 
 void check_conversion_target(const fs::path& target, const std::vector<fs::path>& inputs, bool overwrite) {
   writable_format(target);
-  std::error_code ignored;
-  const auto is_target = [&](const fs::path& input) { return fs::equivalent(input, target, ignored); };
-  if (std::ranges::any_of(inputs, is_target)) {
-    throw InputError(target.string() + " is the input; choose another name");
+  for (const fs::path& input : inputs) {
+    if (is_same_file(input, target)) throw InputError(target.string() + " is the input; choose another name");
   }
+  std::error_code ignored;
   if (fs::is_directory(target, ignored)) throw InputError(target.string() + " is a folder");
   if (fs::exists(fs::symlink_status(target, ignored)) && !overwrite) {
     throw InputError(target.string() + " already exists; pass --overwrite to replace it");

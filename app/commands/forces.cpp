@@ -28,10 +28,8 @@ void check_csv_target(const ForcesOptions& options, const Config& config) {
   std::vector<std::filesystem::path> inputs = config.input_files();
   inputs.emplace_back(options.deck.path);
   for (const std::filesystem::path& input : inputs) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(input, options.csv, ignored)) {
+    if (is_same_file(input, options.csv))
       throw InputError(fmt::format("--csv would replace {}, which is an input", options.csv));
-    }
   }
   if (!options.overwrite && would_lose_data(options.csv))
     throw InputError(fmt::format("--csv: {} already exists; pass --overwrite to replace it", options.csv));

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <sstream>
+
 #include "io/deck/defaults/defaults.hpp"
 #include "io/deck/sections/declarations.hpp"
 #include "io/deck/sections/key_path.hpp"
@@ -37,6 +39,11 @@ Deck::Deck(Document source, const std::filesystem::path& folder)
     errors.resize(most_shown + 1);
   }
   if (!errors.empty()) throw InputError(fmt::format("{}", fmt::join(errors, "\n")));
+}
+
+Deck Deck::from_text(const std::string& text, const std::string& name) {
+  std::istringstream stream(text);
+  return {stream, name};
 }
 
 std::string Deck::describe(const KeyError& error) const {

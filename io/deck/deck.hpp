@@ -22,6 +22,8 @@ class Deck {
   Deck(Document source, const std::filesystem::path& folder);
   /// A deck that is not a sweep. `path` names it in errors.
   Deck(std::istream& text, const std::filesystem::path& path, std::span<const std::string> overrides = {});
+  /// The same for a deck that is held in memory.
+  static Deck from_text(const std::string& text, const std::string& name);
 
   const Config& config() const { return config_; }
   const Units& units() const { return units_of(config_.units); }

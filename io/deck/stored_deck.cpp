@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "io/deck/deck.hpp"
 #include "io/formats/common/note_text.hpp"
@@ -49,8 +48,7 @@ Config config_in_file(const std::string& deck) {
     const UnitSystem units = unit_system_named(name).value();
     if (deck == deck_of_units_alone(units)) return {.units = units};
   }
-  std::istringstream text(deck);
-  return Deck(text, "the file's own deck").config();
+  return Deck::from_text(deck, "the file's own deck").config();
 }
 
 }  // namespace mote

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <sstream>
 
 #include "io/deck/sections/declarations.hpp"
 #include "io/deck/sections/sections.hpp"
@@ -20,12 +19,6 @@ namespace mote {
 namespace {
 
 using Lines = std::vector<std::string>;
-
-/// Reading the text again fills in the defaults of any key that is newer than the checkpoint.
-Config config_of(const RunIdentity& identity) {
-  std::istringstream text(identity.deck);
-  return Deck(text, "the checkpoint's deck").config();
-}
 
 void list_differences(const Document* before, const Document* now, const std::string& path, Lines& out) {
   const auto below = [&](const std::string& name) { return path.empty() ? name : path + "." + name; };
@@ -158,8 +151,8 @@ std::string RunIdentity::all_inputs() const {
 
 std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const RunIdentity& now) {
   const RunIdentity before = RunIdentity::in(checkpoint);
-  const Config config = config_of(now);
-  const Config old_config = with_confirmations(config_of(before), config);
+  const Config config = now.read_deck().config();
+  const Config old_config = with_confirmations(before.read_deck().config(), config);
   const size_t stage = SavedProgress::in(checkpoint).stage;
   if (trajectory_of(old_config).has_value() != trajectory_of(config).has_value()) {
     return {"output.snapshots: a trajectory cannot be started or dropped partway through a run"};

@@ -16,6 +16,8 @@ struct RunIdentity {
   static RunIdentity of(const Deck& deck, Precision precision, const DeviceInfo& device);
   void save(Archive& archive) const;
   static RunIdentity in(const Archive& archive);
+  /// Reading the text again fills in the defaults of any key that is newer than the checkpoint.
+  Deck read_deck() const { return Deck::from_text(deck, "the checkpoint's deck"); }
   /// Joins the fingerprints on one line.
   std::string all_inputs() const;
 };

@@ -5,7 +5,6 @@
 
 #include <fstream>
 #include <set>
-#include <sstream>
 
 #include "io/folder/rollback.hpp"
 #include "io/folder/snapshot_series.hpp"
@@ -39,11 +38,6 @@ std::optional<Deck> deck_left_in(const RunFolder& folder) {
   } catch (const InputError&) {
     return std::nullopt;
   }
-}
-
-bool is_same_file(const fs::path& one, const fs::path& other) {
-  std::error_code ignored;
-  return fs::equivalent(one, other, ignored);
 }
 
 bool writes_gadget_snapshots(const Config& config) {
@@ -180,8 +174,7 @@ void StartingPoint::try_to_resume() {
   if (finished_) return print_warnings(warnings_);
   if (!checkpoint_) return check_may_start_afresh(summary);
   if (!earlier_deck_) {
-    std::istringstream text(RunIdentity::in(*checkpoint_).deck);
-    earlier_deck_.emplace(text, "the checkpoint's deck");
+    earlier_deck_ = RunIdentity::in(*checkpoint_).read_deck();
     if (!folder_.record().was_found()) adopt_files_of(earlier_deck_->config(), config_, folder_, pictures_);
   }
   check_earlier_finals_stay();

@@ -1,7 +1,5 @@
 #include "io/run/followers.hpp"
 
-#include <sstream>
-
 #include "io/formats/checkpoint/checkpoint_file.hpp"
 #include "io/formats/checkpoint/stored_system.hpp"
 #include "io/job/limits.hpp"
@@ -78,8 +76,7 @@ void carry_out(const Archive& order, const Deck& deck, System system, DeviceOpti
 Archive work_on_deck(const Archive& order, Communicator& ranks, const StopRequests& stop) {
   const DeviceOptions options{.threads = order.get<int>("threads"), .ranks = &ranks};
   limit_threads(options);
-  std::istringstream text(order.get<std::string>("deck"));
-  const Deck deck(text, "the leader's deck");
+  const Deck deck = Deck::from_text(order.get<std::string>("deck"), "the leader's deck");
   System system = set_up_among(deck, &ranks).system;
   Archive next = ranks.receive_archive();
   if (!next.has("task")) return next;

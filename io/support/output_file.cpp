@@ -52,6 +52,11 @@ bool would_lose_data(const fs::path& path) {
   return fs::is_regular_file(path, ignored) && !fs::is_empty(path, ignored);
 }
 
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code ignored;
+  return fs::equivalent(one, other, ignored);
+}
+
 fs::path partial_path(const fs::path& path) { return fs::path(path) += partial_extension; }
 
 void remove_partial_files(const fs::path& folder) {

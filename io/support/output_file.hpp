@@ -37,6 +37,8 @@ void rename_file(const std::filesystem::path& from, const std::filesystem::path&
 
 /// Writing would lose nothing in an empty file, a pipe or a terminal.
 bool would_lose_data(const std::filesystem::path& path);
+/// Follows links, and is false if either file is missing.
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
 
 /// replace_file() writes under this name, which has "mote" in it so that it is no one else's.
 std::filesystem::path partial_path(const std::filesystem::path& path);

@@ -38,10 +38,7 @@ static void declare(Section& s, TypeConfig& c) {
 static void declare(Section& s, ConstraintsConfig& c) {
   s.key("water", c.water, "Keeps every water molecule rigid, by SETTLE.");
   s.key("bonds", c.bonds, "Which other bonds keep their lengths, by SHAKE and RATTLE.");
-  s.key("oh", c.oh, "The length of water's bonds.")
-      .in(dim::length)
-      .positive()
-      .otherwise("their r0, or else as they are");
+  declare_length(s, "oh", c.oh, "The length of water's bonds.").otherwise("their r0, or else as they are");
   s.key("hoh", c.hoh, "The angle between them, in degrees.")
       .at_least(10)
       .at_most(170)

@@ -118,9 +118,7 @@ struct Codec<FileUnitsConfig> {
 void declare(Section& s, BoxConfig& c) {
   s.key("periodic", c.periodic, "The periodic axes. Along the others, particles may go anywhere.")
       .otherwise("all three if there is a box");
-  s.key("size", c.size, "lx, ly and lz. Particles are not moved or scaled to fit.")
-      .in(dim::length)
-      .positive()
+  declare_length(s, "size", c.size, "lx, ly and lz. Particles are not moved or scaled to fit.")
       .otherwise("the parts' box");
   s.key("tilt", c.tilt, "xy, xz and yz: the edges are (lx, 0, 0), (xy, ly, 0) and (xz, yz, lz).")
       .in(dim::length)
@@ -149,7 +147,7 @@ static void declare(Section& s, LatticeConfig& c) {
   s.key("density", c.density, "The number density, or a mass density with its unit.")
       .in(dim::number_density)
       .positive();
-  s.key("constant", c.constant, "The lattice constant a.").in(dim::length).positive();
+  declare_length(s, "constant", c.constant, "The lattice constant a.");
   s.key("c_over_a", c.c_over_a, "For hcp, the ratio of the cell's height to a.")
       .positive()
       .otherwise("sqrt(8/3)");
@@ -161,7 +159,7 @@ static void declare_room(Section& s, RoomConfig& c) {
   s.key("density", c.density, "The number density of particles, or a mass density with its unit.")
       .in(dim::number_density)
       .positive();
-  s.key("box", c.box, "In place of density: the lengths of the box.").in(dim::length).positive();
+  declare_length(s, "box", c.box, "In place of density: the lengths of the box.");
   s.exactly_one_of({"density", "box"});
 }
 
@@ -185,10 +183,7 @@ static void declare(Section& s, PolymersConfig& c) {
   declare_room(s, c.room);
   s.key("conformation", c.conformation,
         "Random walks overlap. Folded chains each fill a block of a simple cubic lattice, and do not.");
-  s.key("bond_length", c.bond_length, "The step of a random walk.")
-      .in(dim::length)
-      .positive()
-      .otherwise("0.97 in lj units");
+  declare_length(s, "bond_length", c.bond_length, "The step of a random walk.").otherwise("0.97 in lj units");
   s.key("characteristic_ratio", c.characteristic_ratio,
         "The stiffness of a random walk: <R^2> / (n l^2) for many bonds. 1 is freely jointed.")
       .at_least(1)
@@ -221,16 +216,11 @@ static void declare(Section& s, MoleculesConfig& c) {
       .in(dim::number_density)
       .positive()
       .otherwise("1 g/cm^3 for water, if it is needed");
-  s.key("box", c.box, "The lengths of the box.")
-      .in(dim::length)
-      .positive()
-      .otherwise("a cube, or the solute's box");
+  declare_length(s, "box", c.box, "The lengths of the box.").otherwise("a cube, or the solute's box");
   s.key("around", c.around,
         "The names of earlier parts, which stay where they are while the molecules fill the rest.");
-  s.key("padding", c.padding,
-        "In place of box: a cube that leaves at least this much on each side of the solute.")
-      .in(dim::length)
-      .positive();
+  declare_length(s, "padding", c.padding,
+                 "In place of box: a cube that leaves at least this much on each side of the solute.");
   s.key("ions", c.ions, "Ions that each take the place of one molecule.");
   s.key("salt", c.salt, "Sodium chloride, in moles for each litre of solvent.").at_least(0).at_most(10);
   s.key("neutralize", c.neutralize,
@@ -269,28 +259,21 @@ static void declare_sphere(Section& s, SphereConfig& c, const char* mass_help) {
 
 static void declare(Section& s, PlummerConfig& c) {
   declare_sphere(s, c, "The total mass.");
-  s.key("scale", c.scale, "The Plummer radius.")
-      .in(dim::length)
-      .positive()
+  declare_length(s, "scale", c.scale, "The Plummer radius.")
       .otherwise("3 pi / 16 in reduced units, for E = -1/4");
 }
 
 static void declare(Section& s, KingConfig& c) {
   declare_sphere(s, c, "The total mass.");
   s.key("w0", c.w0, "The central potential's depth over sigma^2.").at_least(0.1).at_most(20).required();
-  s.key("half_mass_radius", c.half_mass_radius, "The radius that holds half the mass.")
-      .in(dim::length)
-      .positive()
+  declare_length(s, "half_mass_radius", c.half_mass_radius, "The radius that holds half the mass.")
       .otherwise("that of E = -1/4 in reduced units, else 3 pc with `masses`");
-  s.key("tidal_radius", c.tidal_radius, "In place of half_mass_radius: where the density ends.")
-      .in(dim::length)
-      .positive();
+  declare_length(s, "tidal_radius", c.tidal_radius, "In place of half_mass_radius: where the density ends.");
 }
 
 static void declare_cutoff(Section& s, CuspConfig& c) {
-  s.key("cutoff", c.cutoff, "Beyond this radius the density tapers off. Within it, nothing changes.")
-      .in(dim::length)
-      .positive();
+  declare_length(s, "cutoff", c.cutoff,
+                 "Beyond this radius the density tapers off. Within it, nothing changes.");
 }
 
 static void declare_concentration(Section& s, CuspConfig& c) {
@@ -299,19 +282,14 @@ static void declare_concentration(Section& s, CuspConfig& c) {
 
 static void declare(Section& s, HernquistConfig& c) {
   declare_sphere(s, c, "The total mass, of which a cutoff removes some.");
-  s.key("scale", c.scale, "a in rho ~ 1 / (r (r + a)^3).")
-      .in(dim::length)
-      .positive()
+  declare_length(s, "scale", c.scale, "a in rho ~ 1 / (r (r + a)^3).")
       .otherwise("1/3 in reduced units, for E = -1/4");
   declare_cutoff(s, c);
 }
 
 static void declare(Section& s, NfwConfig& c) {
   declare_sphere(s, c, "4 pi rho0 scale^3, which is not the total.");
-  s.key("scale", c.scale, "rs in rho ~ 1 / (r (r + rs)^2).")
-      .in(dim::length)
-      .positive()
-      .otherwise("1 in reduced units");
+  declare_length(s, "scale", c.scale, "rs in rho ~ 1 / (r (r + rs)^2).").otherwise("1 in reduced units");
   declare_cutoff(s, c);
   declare_concentration(s, c);
   s.exactly_one_of({"cutoff", "concentration"});
@@ -320,18 +298,15 @@ static void declare(Section& s, NfwConfig& c) {
 static void declare(Section& s, DiscConfig& c) {
   declare_count(s, c.count).at_least(2);
   s.key("mass", c.mass, "The total mass.").in(dim::mass).positive().required();
-  s.key("scale", c.scale, "The surface density falls as exp(-R / scale).")
-      .in(dim::length)
-      .positive()
-      .required();
-  s.key("height", c.height, "The density falls as sech^2(z / height).").in(dim::length).positive().required();
+  declare_length(s, "scale", c.scale, "The surface density falls as exp(-R / scale).").required();
+  declare_length(s, "height", c.height, "The density falls as sech^2(z / height).").required();
   s.key("toomre_q", c.toomre_q, "Toomre's Q, which sets the radial dispersion.").at_least(0).at_most(10);
 }
 
 static void declare_spheroid(Section& s, CuspConfig& c, const char* mass_help) {
   declare_count(s, c.count).at_least(2);
   s.key("mass", c.mass, mass_help).in(dim::mass).positive().required();
-  s.key("scale", c.scale, "The profile's scale radius.").in(dim::length).positive().required();
+  declare_length(s, "scale", c.scale, "The profile's scale radius.").required();
   declare_cutoff(s, c);
 }
 
@@ -379,7 +354,7 @@ static void declare(Section& s, BodyConfig& c) {
   s.key("around", c.around, "The name of the earlier body that it orbits.")
       .otherwise("the centre of mass of all earlier bodies");
   s.key("a", c.a, "The semi-major axis, negative for a hyperbola.").in(dim::length);
-  s.key("pericentre", c.pericentre, "In place of a: the closest distance.").in(dim::length).positive();
+  declare_length(s, "pericentre", c.pericentre, "In place of a: the closest distance.");
   s.key("e", c.e, "The eccentricity.").at_least(0).otherwise("0");
   declare_angles(s, c.angles);
   s.key("mean_anomaly", c.mean_anomaly, "In place of true_anomaly, in degrees.");
@@ -391,14 +366,9 @@ static void declare(Section& s, OrbitConfig& c) {
   s.key("around", c.around,
         "The name of an earlier part. The pair's centre of mass takes that part's place and velocity.")
       .required();
-  s.key("pericentre", c.pericentre, "The closest distance, were both parts points.")
-      .in(dim::length)
-      .positive()
-      .required();
+  declare_length(s, "pericentre", c.pericentre, "The closest distance, were both parts points.").required();
   s.key("e", c.e, "The eccentricity: 1 for a parabola.").at_least(0).required();
-  s.key("separation", c.separation, "The distance at the start, on the way in.")
-      .in(dim::length)
-      .positive()
+  declare_length(s, "separation", c.separation, "The distance at the start, on the way in.")
       .otherwise("the apocentre, if e < 1");
   declare_angles(s, c.angles);
 }
@@ -413,7 +383,7 @@ static void declare(Section& s, VelocitiesConfig& c) {
 
 static void declare(Section& s, BallConfig& c) {
   s.key("center", c.center, "Its centre.").in(dim::length).otherwise("the box's, or the origin");
-  s.key("radius", c.radius, "Its radius.").in(dim::length).positive().required();
+  declare_length(s, "radius", c.radius, "Its radius.").required();
 }
 
 static void declare(Section& s, SlabConfig& c) {
@@ -424,7 +394,7 @@ static void declare(Section& s, SlabConfig& c) {
 
 static void declare(Section& s, CylinderConfig& c) {
   s.key("axis", c.axis, "The direction in which it has no end.").required();
-  s.key("radius", c.radius, "Its radius.").in(dim::length).positive().required();
+  declare_length(s, "radius", c.radius, "Its radius.").required();
   s.key("center", c.center, "A point on its axis.")
       .in(dim::length)
       .otherwise("the box's centre, or the origin");

@@ -7,6 +7,12 @@
 
 namespace mote {
 
+/// Declares a key for a length that must be positive, such as a radius.
+template <class T>
+Key& declare_length(Section& s, const char* name, T& target, const char* help) {
+  return s.key(name, target, help).in(dimensions::length).positive();
+}
+
 void declare(Section& s, BoxConfig& c);
 void declare(Section& s, PartConfig& c);
 void declare(Section& s, GroupConfig& c);

@@ -140,10 +140,8 @@ static void declare(Section& s, BlockStepsConfig& c) {
 }
 
 static void declare(Section& s, UntilConfig& c) {
-  s.key("escape", c.escape, "A body is this far from the centre of mass.").in(dim::length).positive();
-  s.key("encounter", c.encounter, "Two bodies come this close, between steps too.")
-      .in(dim::length)
-      .positive();
+  declare_length(s, "escape", c.escape, "A body is this far from the centre of mass.");
+  declare_length(s, "encounter", c.encounter, "Two bodies come this close, between steps too.");
   s.key("bodies", c.bodies, "Merging leaves this many bodies or fewer.").at_least(1);
   s.key("energy_error", c.energy_error, "The energy error since the stage began has passed this.").positive();
   s.key("every", c.every, "Steps between tests of escape and energy_error.").at_least(1).at_most(1e15);
@@ -202,9 +200,7 @@ void declare(Section& s, StageConfig& c) {
   s.key("barostat", c.barostat, "Holds the pressure.").otherwise("a fixed box");
   s.key("deform", c.deform, "Strains the box and all in it at a given rate.");
   s.key("minimize", c.minimize, "Makes this stage a descent to the nearest minimum, by FIRE.");
-  s.key("max_move", c.max_move, "Slows any particle that would move farther in one step.")
-      .in(dim::length)
-      .positive()
+  declare_length(s, "max_move", c.max_move, "Slows any particle that would move farther in one step.")
       .otherwise("none, or 0.1 for minimize");
   s.key("hold", c.hold, "Groups that stand still.");
   s.key("move", c.move, "Groups that move at a given velocity.");

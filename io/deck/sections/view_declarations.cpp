@@ -12,9 +12,7 @@ static Choices choices(LocalStructure /*tag*/) {
 
 static void declare(Section& s, TypeStyleConfig& c) {
   s.key("color", c.color, "This type's colour.").otherwise("the next of the palette");
-  s.key("radius", c.radius, "Of its spheres.")
-      .in(dim::length)
-      .positive()
+  declare_length(s, "radius", c.radius, "Of its spheres.")
       .otherwise("sigma / 2, or from the spacing; less among bonds");
   s.key("brightness", c.brightness, "Its light for each unit of mass, in the glow.")
       .at_least(0)
@@ -24,14 +22,12 @@ static void declare(Section& s, TypeStyleConfig& c) {
 
 static void declare(Section& s, BondStyleConfig& c) {
   s.key("visible", c.visible, "Whether they are drawn. If so, spheres with no radius of their own shrink.");
-  s.key("radius", c.radius, "Of the sticks.").in(dim::length).positive().otherwise("from the bonds' length");
+  declare_length(s, "radius", c.radius, "Of the sticks.").otherwise("from the bonds' length");
 }
 
 static void declare(Section& s, CameraConfig& c) {
   s.key("center", c.center, "The point looked at.").in(dim::length).otherwise("the middle of the system");
-  s.key("span", c.span, "The length that fills the picture's shorter side, at the centre.")
-      .in(dim::length)
-      .positive()
+  declare_length(s, "span", c.span, "The length that fills the picture's shorter side, at the centre.")
       .otherwise("enough for the system");
   s.key("azimuth", c.azimuth, "Where the eye is: degrees from +x toward +y.");
   s.key("elevation", c.elevation, "Degrees above the xy plane; z is up.").at_least(-90).at_most(90);
@@ -46,9 +42,7 @@ static void declare(Section& s, CameraConfig& c) {
 static void declare(Section& s, SliceConfig& c) {
   s.key("normal", c.normal, "Particles on this side of the plane are hidden.");
   s.key("point", c.point, "A point of the plane.").in(dim::length).otherwise("the middle of the system");
-  s.key("thickness", c.thickness, "Shows only a slab this thick, centred on the plane.")
-      .in(dim::length)
-      .positive()
+  declare_length(s, "thickness", c.thickness, "Shows only a slab this thick, centred on the plane.")
       .otherwise("a half space");
 }
 

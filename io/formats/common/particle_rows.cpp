@@ -56,6 +56,14 @@ class ColumnPlaces {
 
 }  // namespace
 
+std::vector<std::string> words_in(std::string_view text, std::string_view separators) {
+  std::string spaced(text);
+  for (const char separator : separators) std::ranges::replace(spaced, separator, ' ');
+  std::vector<std::string_view> words;
+  split_words(spaced, words);
+  return {words.begin(), words.end()};
+}
+
 bool next_filled_line(LineReader& lines) {
   while (lines.next()) {
     if (!trim(lines.line()).empty()) return true;

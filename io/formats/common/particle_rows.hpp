@@ -15,6 +15,9 @@ namespace mote {
 
 constexpr size_t max_row_values = 4096;
 
+/// Splits text at blanks and at any of the `separators`. Rows use split_words(), which copies nothing.
+std::vector<std::string> words_in(std::string_view text, std::string_view separators = "");
+
 /// Moves to the next line that is not blank, and returns false at the end of the input.
 bool next_filled_line(LineReader& lines);
 /// The count must be all that the present line holds.

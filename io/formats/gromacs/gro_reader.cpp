@@ -38,9 +38,8 @@ void move_to_gro_box(LineReader& lines) {
   if (!next_filled_line(lines)) lines.fail("the file ends before the box");
 }
 
-std::string_view value_in_gro_title(std::string_view title, std::string_view key) {
-  std::vector<std::string_view> words;
-  split_words(title, words);
+std::string value_in_gro_title(std::string_view title, std::string_view key) {
+  const std::vector<std::string> words = words_in(title);
   for (size_t i = 0; i < words.size(); ++i) {
     if (!words[i].starts_with(key)) continue;
     return words[i] == key && i + 1 < words.size() ? words[i + 1] : words[i].substr(key.size());
@@ -49,10 +48,8 @@ std::string_view value_in_gro_title(std::string_view title, std::string_view key
 }
 
 /// The title lists masses as in "OW:15.9994/HW:1.008".
-void weigh_by_gro_title(std::string listed, std::vector<TypeLabel>& labels) {
-  std::ranges::replace(listed, '/', ' ');
-  std::vector<std::string_view> entries;
-  split_words(listed, entries);
+void weigh_by_gro_title(std::string_view listed, std::vector<TypeLabel>& labels) {
+  const std::vector<std::string> entries = words_in(listed, "/");
   for (TypeLabel& label : labels) {
     const std::string start = (label.name.empty() ? std::to_string(label.number) : label.name) + ':';
     for (const std::string_view entry : entries) {
@@ -232,8 +229,7 @@ class GroReader {
   }
 
   void read_box() {
-    std::vector<std::string_view> words;
-    split_words(lines_.line(), words);
+    const std::vector<std::string> words = words_in(lines_.line());
     if (words.size() != 3 && words.size() != 9) {
       lines_.fail(fmt::format("expected the box, as 3 or 9 numbers, after {} atoms", rank_rows_.count()));
     }

@@ -58,10 +58,9 @@ class AtomsReader {
     std::string title = lowercase(section_.title);
     std::ranges::replace_if(
         title, [](unsigned char letter) { return std::isalpha(letter) == 0; }, ' ');
-    std::vector<std::string_view> words;
-    split_words(title, words);
+    const std::vector<std::string> words = words_in(title);
     for (size_t at = 2; at < words.size(); ++at) {
-      if (words[at - 2] == "atom" && words[at - 1] == "style") return std::string(words[at]);
+      if (words[at - 2] == "atom" && words[at - 1] == "style") return words[at];
     }
     return "";
   }

@@ -41,8 +41,7 @@ class DumpHeader {
     const std::string_view line = trim(lines_.line());
     if (!same_name(line.substr(0, 5), "ITEM:"))
       lines_.fail("expected a line that starts with 'ITEM:', not " + shown(line));
-    std::vector<std::string_view> words;
-    split_words(line.substr(5), words);
+    const std::vector<std::string> words = words_in(line.substr(5));
     const std::string item = lowercase(fmt::format("{}", fmt::join(words, " ")));
     if (item == "timestep") {
       step = lines_.integer(next_line(), "the step");
@@ -67,8 +66,7 @@ class DumpHeader {
   }
 
   std::optional<Vec3<bool>> boundaries_in(const std::string& item) const {
-    std::vector<std::string_view> words;
-    split_words(item, words);
+    const std::vector<std::string> words = words_in(item);
     if (words.size() == 2 || words.back() == "yz" || words.back() == "origin") return std::nullopt;
     Vec3<bool> periodic;
     for (int axis = 0; axis < 3; ++axis) {
@@ -82,8 +80,7 @@ class DumpHeader {
   }
 
   std::vector<double> next_bounds(size_t values) {
-    std::vector<std::string_view> words;
-    split_words(next_line(), words);
+    const std::vector<std::string> words = words_in(next_line());
     if (words.size() != values) {
       lines_.fail(fmt::format("this line of the box needs {} numbers, but has {}", values, words.size()));
     }

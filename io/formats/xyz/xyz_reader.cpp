@@ -38,15 +38,7 @@ class XyzKeys {
   std::string text(const std::string& key) const { return has(key) ? values_.at(key) : ""; }
 
   /// Returns the items of an array, in any of its spellings.
-  std::vector<std::string> items(const std::string& key) const {
-    std::string value = text(key);
-    std::ranges::replace_if(
-        value, [](char letter) { return std::string_view("[]{},").find(letter) != std::string_view::npos; },
-        ' ');
-    std::vector<std::string_view> words;
-    split_words(value, words);
-    return {words.begin(), words.end()};
-  }
+  std::vector<std::string> items(const std::string& key) const { return words_in(text(key), "[]{},"); }
 
  private:
   static size_t value_length(std::string_view rest) {
@@ -153,10 +145,7 @@ void add_xyz_property(const LineReader& lines, const std::string& name, size_t w
 
 XyzColumns read_xyz_columns(const LineReader& lines, const XyzKeys& keys) {
   if (!keys.has("properties")) return {{"element", "x", "y", "z"}};
-  std::string text = keys.text("properties");
-  std::ranges::replace(text, ':', ' ');
-  std::vector<std::string_view> words;
-  split_words(text, words);
+  const std::vector<std::string> words = words_in(keys.text("properties"), ":");
   if (words.size() % 3 != 0)
     lines.fail("Properties must be NAME:KIND:COLUMNS for each, as in species:S:1:pos:R:3");
   XyzColumns columns;
@@ -166,7 +155,7 @@ XyzColumns read_xyz_columns(const LineReader& lines, const XyzKeys& keys) {
       lines.fail(
           fmt::format("each property needs at least 1 column, and all of them at most {}", max_row_values));
     }
-    add_xyz_property(lines, std::string(words[first]), width, keys.has("mote_types"), columns);
+    add_xyz_property(lines, words[first], width, keys.has("mote_types"), columns);
   }
   return columns;
 }
@@ -337,8 +326,7 @@ void account_for_xyz_properties(Structure& frame, const XyzColumns& columns, con
 
 /// Mote lists its types in order, so that they keep their numbers.
 void number_xyz_types(Structure& frame, const std::string& listed) {
-  std::vector<std::string_view> names;
-  split_words(listed, names);
+  const std::vector<std::string> names = words_in(listed);
   if (names.size() > max_types) return;
   for (TypeLabel& label : frame.labels) {
     const auto place = [&](std::string_view name) { return std::find(names.begin(), names.end(), name); };
