@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
 #include <set>
 
 #include "kernels/core/errors.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/builders/parts/builders.hpp"
 #include "sim/builders/parts/placement.hpp"
 #include "sim/structure/type_table.hpp"
@@ -15,9 +15,7 @@ namespace {
 
 void check_all_present(std::span<const int64_t> ids, const char* noun, const IdRange& id_range,
                        const std::function<bool(int64_t)>& is_here) {
-  std::vector<int32_t> holders;
-  for (const int64_t id : ids) holders.push_back(is_here(id) ? 1 : 0);
-  holders = id_range.allreduce_sums(std::move(holders));
+  const auto holders = id_range.allreduce_sums(mapped(ids, [&](int64_t id) { return is_here(id) ? 1 : 0; }));
   if (const auto missing = std::ranges::find(holders, 0); missing != holders.end())
     throw InputError(fmt::format("no {} has the id {}", noun, ids[missing - holders.begin()]));
 }
@@ -69,8 +67,7 @@ Named<std::vector<int32_t>> select_groups(const Config& config, const System& sy
   for (const auto& entry : config.groups) {
     const std::string key = "groups." + entry.first;
     const GroupConfig& group = entry.second;
-    std::vector<int32_t> tags(system.size());
-    std::iota(tags.begin(), tags.end(), 0);
+    std::vector<int32_t> tags = indices_below(system.size());
     if (group.part) {
       const auto part = static_cast<int32_t>(
           with_key(key + ".part", [&] { return find_part(config.system, *group.part, "part"); }));

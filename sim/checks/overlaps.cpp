@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "sim/base/vectors.hpp"
 #include "sim/config/pair_styles.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/model/blow_up.hpp"
@@ -61,8 +61,7 @@ std::optional<std::string> vdw_overlaps(const ForcesConfig& forces, const System
 
 std::optional<std::string> coincident_bodies(const System& system) {
   const std::vector<Vec3d>& at = system.state.position;
-  std::vector<int32_t> order(system.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int32_t> order = indices_below(system.size());
   std::stable_sort(order.begin(), order.end(), [&](int32_t a, int32_t b) {
     return std::tie(at[a].x, at[a].y, at[a].z) < std::tie(at[b].x, at[b].y, at[b].z);
   });

@@ -53,6 +53,8 @@ class Archive {
   /// The file that any unread arrays are in.
   const std::string& path() const { return unread_.path; }
   bool has(const std::string& name) const { return entries_.contains(name); }
+  /// Whether an optional entry is to be saved, or is there to be restored.
+  bool is_kept(const std::string& name, bool has_value) const { return restoring_ ? has(name) : has_value; }
 
   template <class T>
   void keep(const std::string& name, T& value) {

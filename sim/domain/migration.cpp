@@ -1,6 +1,7 @@
 #include "sim/domain/migration.hpp"
 
 #include "kernels/comm/halo.hpp"
+#include "sim/state/particles.hpp"
 
 namespace mote {
 
@@ -11,9 +12,7 @@ std::vector<uint32_t> Migration::count_below(std::span<const uint64_t> keys,
   bounds_.upload(bounds);
   device_.for_each({}, static_cast<int32_t>(bounds.size()),
                    CountKeysBelow{keys, bounds_.data(), counts_.data()});
-  std::vector<uint32_t> counts(bounds.size());
-  device_.download(counts.data(), counts_.data(), std::span(counts).size_bytes());
-  return counts;
+  return download_array(device_, counts_.data(), bounds.size());
 }
 
 TransferCounts Migration::transfer_by(std::span<const uint64_t> keys, std::span<const uint64_t> cuts) {

@@ -6,6 +6,7 @@
 #include "kernels/ensembles/half_step.hpp"
 #include "kernels/integrate/verlet.hpp"
 #include "kernels/particles/reductions.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/domain/division.hpp"
 #include "sim/domain/output_copy.hpp"
 #include "sim/engine/cluster_tables.hpp"
@@ -302,9 +303,7 @@ std::unique_ptr<const System> Engine::replace_system(System system) {
 
 std::vector<double> Engine::kinetic_energies() const {
   particles_->reduce({}, SumMotion{particles_->view()}, motion_.span());
-  std::vector<double> energies;
-  for (const Totals& motion : motion_.download()) energies.push_back(motion[0] * units_.mv2_to_energy / 2);
-  return energies;
+  return mapped(motion_.download(), [&](const Totals& sums) { return sums[0] * units_.mv2_to_energy / 2; });
 }
 
 Measurement Engine::measure(int32_t replica) const {
@@ -425,7 +424,7 @@ void Engine::persist_survivors(Archive& archive) {
 void Engine::persist_error_checks(Archive& archive) {
   if (archive.restoring() && archive.has("audits/in_double")) change_to_double();
   if (!archive.restoring() && error_check_needs_double_) archive.put("audits/in_double", true);
-  if (!archive.restoring() || archive.has("audits/box/xy")) archive.keep("audits/box", checked_box_);
+  if (archive.is_kept("audits/box/xy", true)) archive.keep("audits/box", checked_box_);
 }
 
 void Engine::persist(const ReplicaArchives& archives) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/base/vectors.hpp"
 #include "sim/config/term_kind.hpp"
 #include "sim/model/group_members.hpp"
 
@@ -75,10 +76,7 @@ DrivenGroups::DrivenGroups(const StageConfig& stage, const System& system) {
 }
 
 std::vector<Vec3d> DrivenGroups::velocities_at(double fraction) const {
-  std::vector<Vec3d> now;
-  now.reserve(velocities.size());
-  for (const Vec3<Ramp>& velocity : velocities) now.push_back(vector_at(velocity, fraction));
-  return now;
+  return mapped(velocities, [&](const Vec3<Ramp>& velocity) { return vector_at(velocity, fraction); });
 }
 
 double DrivenGroups::motion_at(double fraction) const {

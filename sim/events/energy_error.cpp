@@ -107,9 +107,7 @@ bool EnergyReference::shows_loss_of(int32_t tag, double binding_energy) const {
 bool EnergyReference::find_sources() {
   const System& system = replica_.system();
   const Softenings softenings(config_.forces.gravity, system);
-  reach_of_type_.clear();
-  for (int32_t type = 0; type < std::ssize(softenings.eps); ++type)
-    reach_of_type_.push_back(softenings.reach(type));
+  reach_of_type_ = softenings.reaches();
   field_ = {.problem = {.spin = field_.problem.spin}, .is_spline = softenings.is_spline};
   RestrictedProblem& problem = field_.problem;
   for (int32_t tag = 0; tag < system.size() && config_.forces.gravity; ++tag) {
@@ -223,23 +221,21 @@ EnergyError EnergyReference::error_of_test_bodies() {
 // The reference is restored before the engine, which then still has the bodies that were later absorbed.
 void EnergyReference::persist(Archive& archive, const std::string& prefix) {
   const std::string name = prefix + "energy_reference";
-  if (archive.restoring()) is_taken_ = archive.has(name);
+  is_taken_ = archive.is_kept(name, is_taken_);
   if (!is_taken_) return;
   Vec3d& spin = field_.problem.spin;
-  if (archive.restoring()) {
-    const std::vector<double>& values = archive.array<double>(name, 8);
-    first_energy_ = values[0];
-    first_internal_ = values[1];
-    first_excess_ = values[2];
-    is_self_gravitating_ = values[3] != 0;
-    spin = {values[4], values[5], values[6]};
-    field_.problem.sources = static_cast<int32_t>(values[7]);
-  } else {
-    archive.put(name,
-                std::vector{first_energy_, first_internal_, first_excess_, is_self_gravitating_ ? 1.0 : 0.0,
-                            spin.x, spin.y, spin.z, static_cast<double>(field_.problem.sources)});
-  }
-  if (archive.restoring() ? !archive.has(prefix + "invariants") : first_invariants_.empty()) return;
+  std::vector values{
+      first_energy_, first_internal_, first_excess_, is_self_gravitating_ ? 1.0 : 0.0,
+      spin.x,        spin.y,          spin.z,        static_cast<double>(field_.problem.sources)};
+  archive.keep(name, values);
+  if (values.size() != 8) Archive::fail(name);
+  first_energy_ = values[0];
+  first_internal_ = values[1];
+  first_excess_ = values[2];
+  is_self_gravitating_ = values[3] != 0;
+  spin = {values[4], values[5], values[6]};
+  field_.problem.sources = static_cast<int32_t>(values[7]);
+  if (!archive.is_kept(prefix + "invariants", !first_invariants_.empty())) return;
   archive.keep(prefix + "invariants", first_invariants_);
   archive.keep(prefix + "invariant_ids", ids_);
   if (ids_.size() != first_invariants_.size()) Archive::fail(prefix + "invariants");

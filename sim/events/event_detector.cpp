@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/gravity/collisions.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/measure/density_center.hpp"
 #include "sim/parameters/softenings.hpp"
 
@@ -63,10 +64,7 @@ EventDetector::EventDetector(Engine& engine, const StageConfig& stage, std::span
 
 EventDetector::Spheres EventDetector::make_spheres(const std::vector<double>& radius,
                                                    const std::vector<double>& is_obstacle) const {
-  std::vector<int32_t> obstacles;
-  for (int32_t tag = 0; tag < std::ssize(is_obstacle); ++tag) {
-    if (is_obstacle[tag] > 0) obstacles.push_back(tag);
-  }
+  const auto obstacles = indices_where(is_obstacle.size(), [&](int32_t tag) { return is_obstacle[tag] > 0; });
   return {{engine_.device(), radius}, {engine_.device(), obstacles}};
 }
 

@@ -1,13 +1,12 @@
 #include "sim/events/merging.hpp"
 
-#include <numeric>
+#include "sim/base/vectors.hpp"
 
 namespace mote {
 
 System merged(System system, State state, std::span<const std::pair<int32_t, int32_t>> pairs,
               std::vector<Merger>& mergers) {
-  std::vector<int32_t> part_of(system.size());
-  std::iota(part_of.begin(), part_of.end(), 0);
+  std::vector<int32_t> part_of = indices_below(system.size());
   const auto owner = [&](int32_t tag) {
     while (part_of[tag] != tag) tag = part_of[tag];
     return tag;
@@ -26,10 +25,7 @@ System merged(System system, State state, std::span<const std::pair<int32_t, int
     part_of[lost] = kept;
     mergers.push_back({system.id[kept], system.id[lost], system.mass[kept], system.radius[kept]});
   }
-  std::vector<int32_t> survivors;
-  for (int32_t tag = 0; tag < system.size(); ++tag) {
-    if (part_of[tag] == tag) survivors.push_back(tag);
-  }
+  const auto survivors = indices_where(system.size(), [&](int32_t tag) { return part_of[tag] == tag; });
   system.state = std::move(state);
   return system.collective_subset(survivors);
 }

@@ -61,7 +61,9 @@ void check_special_suits_many_body(const ForcesConfig& forces, const System& sys
   if (bonds.size() == 0 ||
       (forces.special && forces.special->has_lj && is_whole(0) && is_whole(1) && is_whole(2)))
     return;
-  const auto check = [&](const std::vector<std::optional<Element>>& elements) {
+  for (const TermKind* kind : kinds_in(forces)) {
+    const std::vector<std::optional<Element>> elements = kind->elements(forces, system);
+    if (elements.empty()) continue;
     const auto is_in_term = [&](int32_t tag) {
       return elements[system.molecule_templates().type[tag]].has_value();
     };
@@ -72,9 +74,6 @@ void check_special_suits_many_body(const ForcesConfig& forces, const System& sys
           "bonds join atoms of the many-body term, so give lj's factors, each 0 or 1: [1, 1, 1] lets "
           "such atoms interact, and [0, 0, 0] hides them from each other");
     }
-  };
-  for (const TermKind* kind : kinds_in(forces)) {
-    if (const auto elements = kind->elements(forces, system); !elements.empty()) check(elements);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "sim/base/names.hpp"
+#include "sim/base/vectors.hpp"
 
 namespace mote {
 namespace {
@@ -291,9 +292,7 @@ Document ValueCodec<SweepConfig>::schema(const Rules& /*rules*/) {
 }
 
 Document schema_of_choices(const Choices& names) {
-  Document list = Document::list();
-  for (const std::string& name : names) list.items.push_back(Document::text(name));
-  return Document::map().add("enum", std::move(list));
+  return Document::map().add("enum", Document::list(mapped(names, &Document::text)));
 }
 
 }  // namespace mote

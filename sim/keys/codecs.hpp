@@ -4,6 +4,7 @@
 #include <set>
 
 #include "kernels/core/errors.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/config/config.hpp"
 #include "sim/keys/keys.hpp"
 #include "sim/text/text_input.hpp"
@@ -89,9 +90,7 @@ struct Codec<std::vector<T>> {
     }
   }
   static Document write(const std::vector<T>& source) {
-    Document list = Document::list();
-    for (const T& item : source) list.items.push_back(Codec<T>::write(item));
-    return list;
+    return Document::list(mapped(source, &Codec<T>::write));
   }
   static Document schema(const Rules& rules) { return schema_of_list(Codec<T>::schema(rules)); }
 };

@@ -11,21 +11,18 @@ void StageAccuracy::pool(const StageAccuracy& other) {
 }
 
 void StageAccuracy::persist(Archive& archive, const std::string& prefix) {
-  const auto is_kept = [&](const char* name, bool has_value) {
-    return archive.restoring() ? archive.has(prefix + name) : has_value;
-  };
-  if (is_kept("energy_errors", energy_error.has_value())) {
+  if (archive.is_kept(prefix + "energy_errors", energy_error.has_value())) {
     std::vector errors{energy_error.value_or(0), worst_energy_error};
     archive.keep(prefix + "energy_errors", errors);
     if (errors.size() != 2) Archive::fail(prefix + "energy_errors");
     energy_error = errors[0];
     worst_energy_error = errors[1];
   }
-  if (is_kept("stuck_bodies", stuck_bodies > 0)) {
+  if (archive.is_kept(prefix + "stuck_bodies", stuck_bodies > 0)) {
     archive.keep(prefix + "stuck_bodies", stuck_bodies);
     archive.keep(prefix + "levels_wanted", levels_wanted);
   }
-  if (is_kept("unresolved", unresolved.has_value())) {
+  if (archive.is_kept(prefix + "unresolved", unresolved.has_value())) {
     Unresolved& own = unresolved ? *unresolved : unresolved.emplace(Unresolved{});
     archive.keep(prefix + "unresolved", own.description);
     archive.keep(prefix + "unresolved_body", own.ids[0]);

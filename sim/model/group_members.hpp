@@ -1,9 +1,8 @@
 #pragma once
 
-#include <numeric>
-
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/model/system.hpp"
 
 namespace mote {
@@ -16,9 +15,7 @@ inline std::vector<int32_t> group_members(const System& system, const std::strin
     names.push_back(known);
   }
   if (name != "all") throw InputError("there is no group '" + name + "'; " + suggestion(name, names));
-  std::vector<int32_t> everyone(system.size());
-  std::iota(everyone.begin(), everyone.end(), 0);
-  return everyone;
+  return indices_below(system.size());
 }
 
 }  // namespace mote

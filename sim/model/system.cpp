@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/base/vectors.hpp"
+
 namespace mote {
 namespace {
 
@@ -27,11 +29,7 @@ std::vector<TypeCensus> System::type_census() const {
   return types;
 }
 
-std::vector<int64_t> System::type_counts() const {
-  std::vector<int64_t> counts;
-  for (const TypeCensus& own : type_census()) counts.push_back(own.count);
-  return counts;
-}
+std::vector<int64_t> System::type_counts() const { return mapped(type_census(), &TypeCensus::count); }
 
 void System::allreduce_counts() {
   if (id_range.is_whole()) return;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 #include "sim/base/named.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/model/coefficients.hpp"
 
 namespace mote {
@@ -32,11 +33,7 @@ struct BondedList {
     std::vector<int64_t> counts = elsewhere;
     counts.resize(type_names.size());
     for (const int32_t index : type) ++counts[index];
-    std::vector<int32_t> used;
-    for (int32_t index = 0; index < std::ssize(counts); ++index) {
-      if (counts[index] > 0) used.push_back(index);
-    }
-    return used;
+    return indices_where(counts.size(), [&](int32_t index) { return counts[index] > 0; });
   }
   std::span<const int32_t> operator[](size_t interaction) const {
     return std::span(members).subspan(interaction * arity, arity);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/forces/cubic_table.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/config/forces_config.hpp"
 
 namespace mote {
@@ -25,12 +26,10 @@ std::vector<double> resampled(std::span<const double> values, double old_step, d
 
 template <class Real>
 std::vector<Cubic<Real>> cubics_in(const Cubics& cubics) {
-  std::vector<Cubic<Real>> rounded;
-  rounded.reserve(cubics.size());
-  for (const Cubic<double>& c : cubics)
-    rounded.push_back(
-        {static_cast<Real>(c.c0), static_cast<Real>(c.c1), static_cast<Real>(c.c2), static_cast<Real>(c.c3)});
-  return rounded;
+  return mapped(cubics, [](const Cubic<double>& c) -> Cubic<Real> {
+    return {static_cast<Real>(c.c0), static_cast<Real>(c.c1), static_cast<Real>(c.c2),
+            static_cast<Real>(c.c3)};
+  });
 }
 
 }  // namespace mote

@@ -8,6 +8,7 @@
 #include "kernels/core/errors.hpp"
 #include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/structure/type_table.hpp"
 
 namespace mote {
@@ -24,11 +25,9 @@ std::optional<size_t> find_element(const std::string& name, const std::vector<st
 }  // namespace
 
 std::vector<std::optional<Element>> ElementMap::spread(std::span<const Element> in_file) const {
-  std::vector<std::optional<Element>> elements;
-  elements.reserve(of_type.size());
-  for (const size_t place : of_type)
-    elements.push_back(place < used.size() ? std::optional(in_file[used[place]]) : std::nullopt);
-  return elements;
+  return mapped(of_type, [&](size_t place) {
+    return place < used.size() ? std::optional(in_file[used[place]]) : std::nullopt;
+  });
 }
 
 ElementMap map_elements(const Named<std::string>& listed, const std::vector<std::string>& in_file,

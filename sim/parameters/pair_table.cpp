@@ -7,6 +7,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/config/pair_styles.hpp"
 #include "sim/structure/type_table.hpp"
 
@@ -16,9 +17,7 @@ namespace {
 void check_together(const PairStyleInfo& style, std::span<const Ramp> ramps) {
   if (style.objection == nullptr) return;
   for (const auto end : {&Ramp::from, &Ramp::to}) {
-    std::vector<double> values;
-    for (const Ramp& ramp : ramps) values.push_back(ramp.*end);
-    if (const char* objection = style.objection(values)) throw InputError(objection);
+    if (const char* objection = style.objection(mapped(ramps, end))) throw InputError(objection);
   }
 }
 
@@ -171,9 +170,7 @@ class PairResolver {
 }  // namespace
 
 std::vector<double> PairTable::values_at(size_t pair, double share) const {
-  std::vector<double> now;
-  for (const Ramp& value : values_of(pair)) now.push_back(value.at(share));
-  return now;
+  return mapped(values_of(pair), [&](const Ramp& value) { return value.at(share); });
 }
 
 bool PairTable::changes() const { return std::ranges::any_of(values, &Ramp::changes); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/gravity/softening.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/config/config.hpp"
 #include "sim/model/system.hpp"
 
@@ -19,6 +20,9 @@ struct Softenings {
 
   /// eps, or the spline's radius.
   double reach(int32_t type) const { return (is_spline ? spline_radius_in_eps : 1) * eps[type]; }
+  std::vector<double> reaches() const {
+    return mapped(indices_below(eps.size()), [&](int32_t type) { return reach(type); });
+  }
 
   bool is_spline = false;
   std::vector<double> eps;       ///< By type.

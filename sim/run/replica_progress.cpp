@@ -105,8 +105,7 @@ void ReplicaProgress::persist(Archive& archive) {
   for (size_t index = 0; index < samplers_.size() && engine_.has_part_in_output(); ++index)
     samplers_[index].persist(archive, fmt::format("run/observables/{}/", index));
   if (guard_) guard_->persist(archive);
-  if (archive.restoring() ? archive.has("run/escaped") : !escaped_.empty())
-    archive.keep("run/escaped", escaped_);
+  if (archive.is_kept("run/escaped", !escaped_.empty())) archive.keep("run/escaped", escaped_);
   archive.keep("run/checkpoint_seconds", checkpoint_seconds);
   // A stage that is added on resuming cannot add to the log's header.
   archive.keep("run/last_columns", last_columns_);

@@ -299,8 +299,7 @@ void Particles::persist(const ReplicaArchives& archives) {
                         archive.array<int32_t>("particles/type", per_replica_));
     archive.keep("boxes/0", host_boxes_[replica]);
     const std::string unflip = "unflips/0";
-    if (archive.restoring() ? !archive.has(unflip + "x") : unflips_[replica] == UpperTriangular::identity())
-      continue;
+    if (!archive.is_kept(unflip + "x", unflips_[replica] != UpperTriangular::identity())) continue;
     for (int axis = 0; axis < 3; ++axis) archive.keep(unflip + "xyz"[axis], unflips_[replica].above[axis]);
   }
   if (!archives.restoring()) return;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/math/box.hpp"
+#include "kernels/math/random.hpp"
 #include "sim/comm/id_range.hpp"
 #include "sim/config/config.hpp"
 #include "sim/model/atom_names.hpp"
@@ -125,9 +126,14 @@ using StructureReader = std::function<Structure(const std::filesystem::path&, st
 struct PartRandom {
   uint64_t seed = 0;
   uint32_t part = 0;
+  uint32_t component = 0;  ///< Such as a galaxy's halo, or a further attempt.
 
   static PartRandom of(const Config& config, size_t index) {
     return {static_cast<uint64_t>(config.seed), static_cast<uint32_t>(index)};
+  }
+  PartRandom for_component(uint32_t index) const { return {seed, part, index}; }
+  RandomWords words(RandomPurpose purpose, uint32_t body) const {
+    return random_words(seed, purpose, uint64_t{component} << 32 | part, body);
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/model/system.hpp"
 
 namespace mote {
@@ -104,9 +105,7 @@ TypeConfig TypeTable::declared(const TypeLabel& label) const {
 }
 
 std::vector<TypeConfig> TypeTable::declared_for_each(const std::vector<TypeLabel>& labels) const {
-  std::vector<TypeConfig> all(labels.size());
-  std::ranges::transform(labels, all.begin(), [&](const TypeLabel& label) { return declared(label); });
-  return all;
+  return mapped(labels, [&](const TypeLabel& label) { return declared(label); });
 }
 
 std::vector<std::string> TypeTable::names() const {

@@ -74,9 +74,8 @@ ViewFrame ColumnReader::view_frame(int64_t step, double time, std::span<const st
   column_.reserve(count);
   for (const std::string& name : columns) {
     queue(name, stride, column_.span());
-    std::vector<float>& values = view_frame.columns.emplace_back(name, count).second;
-    replica_.device().download(values.data(), column_.data(), count * sizeof(float));
-    values = id_range.allgatherv(std::move(values));
+    view_frame.columns.emplace_back(
+        name, id_range.allgatherv(download_array(replica_.device(), column_.data(), count)));
   }
   return view_frame;
 }

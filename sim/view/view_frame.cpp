@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/base/names.hpp"
+#include "sim/base/vectors.hpp"
 
 namespace mote {
 namespace {
@@ -41,9 +42,7 @@ std::span<const float> ViewFrame::column(std::string_view name) const {
 }
 
 std::vector<std::string> ViewFrame::column_names() const {
-  std::vector<std::string> names;
-  for (const auto& [name, values] : columns) names.push_back(name);
-  return names;
+  return mapped(columns, [](const auto& column) { return column.first; });
 }
 
 double ViewFrame::offset_of(std::string_view name) const {
@@ -69,9 +68,7 @@ ViewFrame view_frame_of(const Structure& structure) {
   if (view_frame.box && !structure.knows_boundaries) {
     view_frame.box->boundary = {Boundary::periodic, Boundary::periodic, Boundary::periodic};
   }
-  for (const TypeLabel& label : structure.labels) {
-    view_frame.type_names.push_back(label.name_or_number());
-  }
+  view_frame.type_names = mapped(structure.labels, &TypeLabel::name_or_number);
   if (view_frame.type_names.empty()) view_frame.type_names = {"1"};
   view_frame.bonds = structure.topology.bonds.members;
   const size_t count = structure.size();

@@ -44,7 +44,7 @@ double CuspProfile::total_share(const RadialGrid& grid) const {
 }
 
 SphereSampler CuspProfile::sampler(const RadialGrid& grid, std::span<const double> pull,
-                                   ComponentRandom random) const {
+                                   PartRandom random) const {
   SphereTable table{grid.radius, enclosed(grid, 1)};
   std::vector<double> density_gradient;
   for (size_t i = 0; i < grid.radius.size(); ++i) {
@@ -73,7 +73,7 @@ Structure build_cusp(const CuspConfig& cusp, const GravitySetting& setting) {
 
   const RadialSource self{profile.enclosed(grid, total_mass / share), setting.softening_of("1")};
   const SphereSampler sampler =
-      profile.sampler(grid, radial_pull(grid, {&self, 1}, self.softening, setting), {setting.random});
+      profile.sampler(grid, radial_pull(grid, {&self, 1}, self.softening, setting), setting.random);
   append_mirrored(part, sets, std::cref(sampler));
   return part;
 }

@@ -20,7 +20,7 @@ class CuspProfile {
   double total_share(const RadialGrid& grid) const;
 
   /// Isotropic bodies that keep this profile under a pull given at each radius.
-  SphereSampler sampler(const RadialGrid& grid, std::span<const double> pull, ComponentRandom random) const;
+  SphereSampler sampler(const RadialGrid& grid, std::span<const double> pull, PartRandom random) const;
 
  private:
   // In these two functions, x is the radius over the scale.

@@ -1,6 +1,7 @@
 // The spheroids feel the disc as if its mass were spread over spheres. The disc feels everything as it is.
 #include <algorithm>
 
+#include "sim/base/vectors.hpp"
 #include "sim/builders/astro/cusp.hpp"
 #include "sim/builders/astro/disc_field.hpp"
 
@@ -44,7 +45,7 @@ class DiscSampler {
  public:
   /// The field is that of the whole galaxy.
   DiscSampler(const DiscConfig& disc, const DiscField& field, double gravitational_constant,
-              ComponentRandom random);
+              PartRandom random);
 
   RelativeState operator()(uint32_t body) const;
 
@@ -58,12 +59,12 @@ class DiscSampler {
   Moments moments_at(double radius, double altitude) const;
 
   DiscConfig disc_;
-  ComponentRandom random_;
+  PartRandom random_;
   std::vector<std::array<Moments, DiscGrid::layers>> moments_;
 };
 
 DiscSampler::DiscSampler(const DiscConfig& disc, const DiscField& field, double gravitational_constant,
-                         ComponentRandom random)
+                         PartRandom random)
     : disc_(disc), random_(random), moments_(DiscGrid::rings) {
   ByRing omega2{};
   for (int ring = 0; ring < DiscGrid::rings; ++ring) {
@@ -166,7 +167,7 @@ void append_disc(Structure& galaxy, const DiscConfig& disc, const RadialGrid& gr
       field[ring][layer].downward += pull_over_r * z;
     }
   }
-  const DiscSampler sampler(disc, field, setting.constant, {setting.random});
+  const DiscSampler sampler(disc, field, setting.constant, setting.random);
   append_mirrored(galaxy, {disc.count}, std::cref(sampler));
   label_component(galaxy, "disc", disc.count, disc.mass);
 }
@@ -188,12 +189,10 @@ Structure build_galaxy(const GalaxyConfig& galaxy, const GravitySetting& setting
   check_particle_count(static_cast<double>(count));
   const RadialGrid grid(lengths);
 
-  std::vector<RadialSource> sources;
-  sources.reserve(spheroids.size() + 1);
-  for (const Spheroid& spheroid : spheroids) {
-    sources.push_back({spheroid.profile.enclosed(grid, spheroid.config->mass.value()),
-                       setting.softening_of(spheroid.type)});
-  }
+  std::vector<RadialSource> sources = mapped(spheroids, [&](const Spheroid& spheroid) {
+    return RadialSource{spheroid.profile.enclosed(grid, spheroid.config->mass.value()),
+                        setting.softening_of(spheroid.type)};
+  });
   Structure part;
   if (galaxy.disc) {
     append_disc(part, *galaxy.disc, grid, sources, setting);
@@ -202,7 +201,8 @@ Structure build_galaxy(const GalaxyConfig& galaxy, const GravitySetting& setting
   for (const Spheroid& spheroid : spheroids) {
     const CuspConfig& cusp = *spheroid.config;
     const std::vector<double> pull = radial_pull(grid, sources, setting.softening_of(spheroid.type), setting);
-    const SphereSampler sampler = spheroid.profile.sampler(grid, pull, {setting.random, spheroid.stream});
+    const SphereSampler sampler =
+        spheroid.profile.sampler(grid, pull, setting.random.for_component(spheroid.stream));
     append_mirrored(part, {cusp.count}, std::cref(sampler));
     label_component(part, spheroid.type, cusp.count, cusp.mass.value() * spheroid.profile.total_share(grid));
   }

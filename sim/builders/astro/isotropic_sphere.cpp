@@ -5,12 +5,12 @@
 namespace mote {
 namespace {
 
-struct TablePlace {
+struct PlaceInTable {
   size_t interval;
   double fraction;
 };
 
-TablePlace place_in(std::span<const double> rising, double value) {
+PlaceInTable place_in(std::span<const double> rising, double value) {
   const size_t interval = std::upper_bound(rising.begin() + 1, rising.end() - 1, value) - rising.begin() - 1;
   const double width = rising[interval + 1] - rising[interval];
   return {interval, width > 0 ? std::clamp((value - rising[interval]) / width, 0.0, 1.0) : 0};
@@ -36,7 +36,7 @@ std::vector<double> eddington_inversion(std::span<const double> climb,
   return distribution;
 }
 
-SphereSampler::SphereSampler(SphereTable table, double mass_share, ComponentRandom random)
+SphereSampler::SphereSampler(SphereTable table, double mass_share, PartRandom random)
     : table_(std::move(table)), sampled_mass_(mass_share * table_.enclosed.back()), random_(random) {
   const std::vector<double>& f = table_.distribution;
   for (size_t i = 0; i + 1 < f.size(); ++i) {

@@ -24,7 +24,7 @@ std::vector<double> eddington_inversion(std::span<const double> climb,
 class SphereSampler {
  public:
   /// Only the innermost `mass_share` of the mass is drawn.
-  SphereSampler(SphereTable table, double mass_share, ComponentRandom random);
+  SphereSampler(SphereTable table, double mass_share, PartRandom random);
 
   RelativeState operator()(uint32_t body) const;
 
@@ -35,7 +35,7 @@ class SphereSampler {
 
   SphereTable table_;
   double sampled_mass_;
-  ComponentRandom random_;
+  PartRandom random_;
   /// [i][j] is the integral of f d(v^3) at radius i, up to the speed that reaches radius i + j.
   std::vector<std::vector<double>> slower_;
 };

@@ -70,7 +70,7 @@ Structure build_king(const KingConfig& king, const GravitySetting& setting) {
   SphereTable table = king_table(king.w0);
   const double length_unit = king_length_unit(king, table);
   const double speed_unit = std::sqrt(setting.constant * total_mass / (table.enclosed.back() * length_unit));
-  const SphereSampler sampler(std::move(table), 1, {setting.random});
+  const SphereSampler sampler(std::move(table), 1, setting.random);
 
   part.position.resize(king.count);
   part.velocity.resize(king.count);

@@ -49,8 +49,7 @@ std::vector<double> draw_masses(const SphereConfig& sphere, const GravitySetting
   const std::vector<PowerLawPiece> pieces = power_law_pieces(*sphere.masses, setting.solar_mass);
 #pragma omp parallel for if (sphere.count > 10000)
   for (int64_t i = 0; i < sphere.count; ++i) {
-    const RandomWords words = random_words(setting.random.seed, RandomPurpose::masses, setting.random.part,
-                                           static_cast<uint32_t>(i));
+    const RandomWords words = setting.random.words(RandomPurpose::masses, static_cast<uint32_t>(i));
     const double rank = uniform<double>(words[1]) * pieces.back().stars_up_to_high;
     size_t piece = 0;
     while (pieces[piece].stars_up_to_high < rank) ++piece;

@@ -26,7 +26,7 @@ BodyConfig perturbed(BodyConfig body, uint32_t index, PartRandom random, Named<d
   check_ranges(body, by);
   uint32_t element = 0;
   const auto draw = [&](const char* name, std::optional<double>& value, std::optional<double> reach) {
-    const RandomWords words = ComponentRandom{random, element++}.words(RandomPurpose::elements, index);
+    const RandomWords words = random.for_component(element++).words(RandomPurpose::elements, index);
     if (!reach) return;
     value = value.value_or(0) + *reach * (2 * uniform<double>(words[0]) - 1);
     if (&value == &body.e) value = std::abs(*value);

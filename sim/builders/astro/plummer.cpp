@@ -9,9 +9,8 @@ namespace {
 
 /// A speed over the escape speed, by rejection from q^2 (1 - q^2)^(7/2), whose peak is below 0.1.
 double speed_fraction(PartRandom random, uint32_t body) {
-  for (uint64_t attempt = 0;; ++attempt) {
-    const RandomWords words =
-        random_words(random.seed, RandomPurpose::speeds, attempt << 32 | random.part, body);
+  for (uint32_t attempt = 0;; ++attempt) {
+    const RandomWords words = random.for_component(attempt).words(RandomPurpose::speeds, body);
     const auto q = uniform<double>(words[0]);
     if (0.1 * uniform<double>(words[1]) < q * q * std::pow(1 - q * q, 3.5)) return q;
   }
@@ -21,7 +20,7 @@ double speed_fraction(PartRandom random, uint32_t body) {
 
 Structure build_plummer(const PlummerConfig& plummer, const GravitySetting& setting) {
   check_particle_count(static_cast<double>(plummer.count));
-  const ComponentRandom draws{setting.random};
+  const PartRandom random = setting.random;
   Structure part;
   part.mass = draw_masses(plummer, setting);
   const double total_mass = scale_masses(part.mass, plummer.mass);
@@ -33,13 +32,13 @@ Structure build_plummer(const PlummerConfig& plummer, const GravitySetting& sett
 #pragma omp parallel for if (plummer.count > 10000)
   for (int64_t i = 0; i < plummer.count; ++i) {
     const auto body = static_cast<uint32_t>(i);
-    const double enclosed = sampled_mass_share * uniform<double>(draws.words(RandomPurpose::radii, body)[0]);
+    const double enclosed = sampled_mass_share * uniform<double>(random.words(RandomPurpose::radii, body)[0]);
     const double radius = 1 / std::sqrt(std::pow(enclosed, -2.0 / 3) - 1);
     const double escape_speed = std::numbers::sqrt2 * std::pow(1 + radius * radius, -0.25);
-    const RandomWords angles = draws.words(RandomPurpose::directions, body);
+    const RandomWords angles = random.words(RandomPurpose::directions, body);
     part.position[i] = random_direction(angles[0], angles[1]) * (radius * scale);
-    part.velocity[i] = random_direction(angles[2], angles[3]) *
-                       (speed_fraction(setting.random, body) * escape_speed * speed_unit);
+    part.velocity[i] =
+        random_direction(angles[2], angles[3]) * (speed_fraction(random, body) * escape_speed * speed_unit);
   }
   remove_mean(part.position, part.mass);
   remove_mean(part.velocity, part.mass);

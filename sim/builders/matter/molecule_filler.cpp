@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "kernels/core/errors.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/builders/parts/builders.hpp"
 #include "sim/builders/parts/shuffle.hpp"
 
@@ -30,8 +29,7 @@ std::vector<int32_t> layers_to_fill(int32_t layers, int32_t apart, WorkShare sha
   const auto round_of = [&](int32_t z) {
     return z < in_whole_periods ? z % apart : apart + z - in_whole_periods;
   };
-  std::vector<int32_t> order(layers);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int32_t> order = indices_below(layers);
   std::ranges::stable_sort(order, {}, round_of);
   std::vector<bool> is_needed(layers);
   for (const int32_t z : std::vector(order.rbegin(), order.rend())) {

@@ -26,16 +26,15 @@ void lay_random_walks(Structure& part, const PolymersConfig& polymers, PartRando
   const Box& box = part.box.value();
   const double length = polymers.bond_length.value();
   const double widest_bend = 4 / (polymers.characteristic_ratio.value() + 1);  // Of 1 - cos.
-  const ComponentRandom draws{random};
 #pragma omp parallel for if (part.size() > 10000)
   for (int64_t chain = 0; chain < std::ssize(part.position) / polymers.beads; ++chain) {
     const auto first = static_cast<uint32_t>(chain * polymers.beads);
-    const RandomWords start = draws.words(RandomPurpose::radii, part.id_range.first + first);
+    const RandomWords start = random.words(RandomPurpose::radii, part.id_range.first + first);
     part.position[first] =
         box.along_edges({uniform<double>(start[0]), uniform<double>(start[1]), uniform<double>(start[2])});
     Vec3d direction;
     for (uint32_t i = first + 1; i < first + polymers.beads; ++i) {
-      const RandomWords words = draws.words(RandomPurpose::directions, part.id_range.first + i);
+      const RandomWords words = random.words(RandomPurpose::directions, part.id_range.first + i);
       direction = i == first + 1 ? random_direction(words[0], words[1])
                                  : bent(direction, 1 - widest_bend * uniform<double>(words[0]),
                                         2 * std::numbers::pi * uniform<double>(words[1]));

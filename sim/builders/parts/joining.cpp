@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/base/vectors.hpp"
 #include "sim/model/pair_hint.hpp"
 #include "sim/structure/water_models.hpp"
 
@@ -186,10 +187,7 @@ std::string TopologyJoiner::disagreement(const Row& first, const Row& later) con
 Coefficients TopologyJoiner::named_rows(const std::vector<Row>& rows, std::span<const std::string> names,
                                         std::string_view kind) const {
   const auto names_in = [&](const Row& row) {
-    std::vector<std::string> types;
-    types.reserve(row.types.size());
-    for (const int32_t type : row.types) types.push_back(names[type]);
-    return types;
+    return mapped(row.types, [&](int32_t type) { return names[type]; });
   };
   // Built-in rows name their type once.
   const auto key_of = [](const Row& row) { return std::pair(row.types.front(), row.types.back()); };

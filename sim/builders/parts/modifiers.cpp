@@ -67,8 +67,8 @@ void draw_velocities(std::span<Vec3d> velocity, std::span<const double> mass, do
   }
 #pragma omp parallel for if (count > 10000)
   for (size_t i = 0; i < count; ++i) {
-    const RandomWords words = random_words(random.seed, RandomPurpose::velocities, random.part,
-                                           static_cast<uint32_t>(id_range.first + i));
+    const RandomWords words =
+        random.words(RandomPurpose::velocities, static_cast<uint32_t>(id_range.first + i));
     velocity[i] = normal_vector<double>(words) * (1 / std::sqrt(mass[i]));
     if (dimensions == 2) velocity[i].z = 0;
   }

@@ -12,16 +12,6 @@ namespace mote {
 /// The outermost thousandth of an endless profile's mass would only make stray bodies.
 constexpr double sampled_mass_share = 0.999;
 
-/// The random numbers of one component of a part.
-struct ComponentRandom {
-  PartRandom part;
-  uint32_t component = 0;
-
-  RandomWords words(RandomPurpose purpose, uint32_t body) const {
-    return random_words(part.seed, purpose, uint64_t{component} << 32 | part.part, body);
-  }
-};
-
 Vec3d random_direction(uint32_t polar, uint32_t azimuthal);
 
 /// Mirrored bodies come in sets that share one draw: pairs, but the last is a triple if the count is odd.

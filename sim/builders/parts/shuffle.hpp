@@ -18,15 +18,13 @@ class Shuffle {
         random_(random) {}
 
   int64_t operator()(int64_t index) const {
-    constexpr uint64_t rounds = 6;
+    constexpr uint32_t rounds = 6;
     const uint32_t mask = (1U << half_bits_) - 1;
     do {
       auto left = static_cast<uint32_t>(index >> half_bits_);
       uint32_t right = static_cast<uint32_t>(index) & mask;
-      for (uint64_t round = 0; round < rounds; ++round)
-        left = std::exchange(
-            right,
-            (left + random_words(random_.seed, purpose_, round << 32 | random_.part, right)[0]) & mask);
+      for (uint32_t round = 0; round < rounds; ++round)
+        left = std::exchange(right, (left + random_.for_component(round).words(purpose_, right)[0]) & mask);
       index = int64_t{left} << half_bits_ | right;
     } while (index >= count_);
     return index;

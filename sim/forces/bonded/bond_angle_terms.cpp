@@ -3,6 +3,7 @@
 #include "kernels/bonded/bonded_forces.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/base/rotation.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/config/pair_styles.hpp"
 #include "sim/forces/bonded/bonded_kind.hpp"
 #include "sim/forces/bonded/bonded_term.hpp"
@@ -79,9 +80,7 @@ class BondTermKind final : public BondedKind {
   void check(const Interactions& bonds, const ForcesConfig& forces, const System& system) const override {
     check_fene_repulsion(forces, bonds.types);
     const Box& box = system.state.box;
-    std::vector<double> at_rest;
-    at_rest.reserve(bonds.types.size());
-    for (const BondedType& type : bonds.types) at_rest.push_back(type["r0"].largest());
+    const auto at_rest = mapped(bonds.types, [](const BondedType& type) { return type["r0"].largest(); });
     for (size_t bond = 0; bond < bonds.list.size(); ++bond) {
       const std::span<const int32_t> ends = bonds.list[bond];
       const double length = std::max(bond_length(system.state, ends), at_rest[bonds.list.type[bond]]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/base/vectors.hpp"
 #include "sim/forces/bonded/bonded_table.hpp"
 #include "sim/forces/term/term_bases.hpp"
 #include "sim/state/by_tag_table.hpp"
@@ -20,11 +21,9 @@ class BondedTerm : public ShortRangeTerm<Real> {
         interactions_(context.device, context.particles.entries(), entries),
         potentials_(context.device, std::ranges::any_of(types, &BondedType::changes),
                     [types, make, span = context.ramps](int64_t step) {
-                      std::vector<Potential<Real>> row;
-                      row.reserve(types.size());
-                      for (const BondedType& type : types)
-                        row.push_back(type.changes() ? make(type.at(span.share(step))) : make(type));
-                      return row;
+                      return mapped(types, [&](const BondedType& type) {
+                        return type.changes() ? make(type.at(span.share(step))) : make(type);
+                      });
                     }) {}
 
   bool ramps() const override { return potentials_.changes(); }

@@ -15,14 +15,6 @@ class ChargeMesh {
         particles_(context.particles),
         charges_(charges),
         shape_(shape),
-        packed_positions_(particles_),
-        readings_(particles_),
-        to_edges_(device_, particles_.replicas()),
-        words_(device_, to_edges_.size() * shape.points()),
-        values_(device_, words_.size()),
-        modes_(device_, to_edges_.size() * shape.modes()),
-        sharpening_(device_, sharpening_of(shape)),
-        sums_(device_, to_edges_.size()),
         transform_(device_.plan_transform({shape.size, particles_.replicas(),
                                            std::is_same_v<Real, float> ? Precision::mixed : Precision::full,
                                            values_.data(), modes_.data()})) {
@@ -97,14 +89,14 @@ class ChargeMesh {
   const Particles& particles_;
   const Charges& charges_;
   MeshShape shape_;
-  PerParticle<MeshPosition<Real>> packed_positions_;
-  PerParticle<MeshReading<Real>> readings_;
-  Buffer<UpperTriangular> to_edges_;
-  Buffer<MeshWord<Real>> words_;
-  Buffer<Real> values_;
-  Buffer<Mode<Real>> modes_;
-  Buffer<Real> sharpening_;
-  Buffer<Totals> sums_;
+  PerParticle<MeshPosition<Real>> packed_positions_{particles_};
+  PerParticle<MeshReading<Real>> readings_{particles_};
+  Buffer<UpperTriangular> to_edges_{device_, static_cast<size_t>(particles_.replicas())};
+  Buffer<MeshWord<Real>> words_{device_, to_edges_.size() * shape_.points()};
+  Buffer<Real> values_{device_, words_.size()};
+  Buffer<Mode<Real>> modes_{device_, to_edges_.size() * shape_.modes()};
+  Buffer<Real> sharpening_{device_, sharpening_of(shape_)};
+  Buffer<Totals> sums_{device_, to_edges_.size()};
   std::unique_ptr<Transform> transform_;
   std::unique_ptr<HaloExchange> exchange_;
 };

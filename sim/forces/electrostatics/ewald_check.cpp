@@ -51,16 +51,11 @@ ChargeSample sample_of_charges(const System& system) {
 }  // namespace
 
 EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const System& system)
-    : EwaldCheck(context, charges, system, sample_of_charges(system)) {}
-
-EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const System& system,
-                       ChargeSample sample)
     : context_(context),
       id_range_(system.id_range),
       charges_(charges),
-      sample_(context.device, sample.charges),
-      weights_(std::move(sample.weights)),
-      has_large_charges_(sample.has_large_charges),
+      host_sample_(sample_of_charges(system)),
+      sample_(context.device, host_sample_.charges),
       accelerations_(context.particles, 3),
       picked_(context.device, sample_.size()),
       partial_sums_(context.device, sample_.size() * SampleEwald::shares) {}
@@ -83,7 +78,7 @@ void EwaldCheck::take_reference(double error) {
   const double cutoff =
       0.499 * std::min({box.perpendicular_width(0), box.perpendicular_width(1), box.perpendicular_width(2)});
   // The plan assumes many like charges. A few large ones add the error of their forces on themselves.
-  const double margin = has_large_charges_ ? 5000 : 50;
+  const double margin = host_sample_.has_large_charges ? 5000 : 50;
   const EwaldPlan plan =
       plan_ewald(charges_.census, box, cutoff, error / margin, std::span(mesh_orders).last(1));
   if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_, plan.shape);
@@ -107,9 +102,9 @@ double EwaldCheck::error_in_scratch() const {
   double sizes = 0;
   double count = 0;
   for (size_t k = 0; k < forces.size(); ++k) {
-    errors += weights_[k] * norm2(forces[k] - reference_[k]);
-    sizes += weights_[k] * norm2(reference_[k]);
-    count += weights_[k];
+    errors += host_sample_.weights[k] * norm2(forces[k] - reference_[k]);
+    sizes += host_sample_.weights[k] * norm2(reference_[k]);
+    count += host_sample_.weights[k];
   }
   const double floor = charges_.census.typical_force(context_.particles.box(0)) / 20;
   return std::sqrt(errors / std::max(sizes, count * square(floor)));

@@ -26,15 +26,13 @@ class EwaldCheck {
   double error_in_scratch() const;
 
  private:
-  EwaldCheck(const TermContext& context, const Charges& charges, const System& system, ChargeSample sample);
   std::vector<Vec3d> pick(bool picks_forces) const;
 
   TermContext context_;
   IdRange id_range_;
   const Charges& charges_;
+  ChargeSample host_sample_;
   Buffer<SampledCharge> sample_;
-  std::vector<double> weights_;
-  bool has_large_charges_;
   PerParticle<double> accelerations_;
   Buffer<Vec3d> picked_, partial_sums_;
   std::optional<ChargeMesh<double>> mesh_;

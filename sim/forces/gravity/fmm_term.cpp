@@ -1,5 +1,6 @@
 // Newtonian gravity by the fast multipole method.
 #include "kernels/fmm/passes.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/forces/gravity/fmm_topology.hpp"
 #include "sim/forces/gravity/gravity_sharing.hpp"
 #include "sim/forces/gravity/gravity_term.hpp"
@@ -20,8 +21,7 @@ float closeness_for(double accuracy) { return static_cast<float>(std::min(3e-7 /
 
 /// The sum of the squared accelerations of all bodies, but for the few that are pulled hardest.
 double usual_sum_of_squares(const std::vector<Vec3d>& sample, int32_t stride) {
-  std::vector<double> squares(sample.size());
-  std::ranges::transform(sample, squares.begin(), [](Vec3d pull) { return norm2(pull); });
+  std::vector<double> squares = mapped(sample, [](Vec3d pull) { return norm2(pull); });
   std::ranges::sort(squares);
   return stride * std::accumulate(squares.begin(), squares.end() - std::ssize(squares) / 256, 0.0);
 }
@@ -211,9 +211,7 @@ class FmmTerm final : public FieldTerm {
   std::vector<Vec3d> sum_sample_exactly(const std::vector<int32_t>& more_tags) {
     const int32_t slices = std::min(divide_up(count_, 256), 256);
     const ParticleView particles = context().particles.view();
-    std::vector<double> reaches(softenings_.eps.size());
-    for (int32_t type = 0; type < std::ssize(reaches); ++type) reaches[type] = softenings_.reach(type);
-    const Buffer<double> reach_of_type(device_, reaches);
+    const Buffer<double> reach_of_type(device_, softenings_.reaches());
     const Buffer<int32_t> members(device_, sample_.size() + more_tags.size());
     const Buffer<int32_t> more(device_, more_tags);
     const Buffer<Vec3d> sums(device_, members.size() * slices);

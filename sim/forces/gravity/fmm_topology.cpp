@@ -9,18 +9,8 @@ FmmTopology::FmmTopology(Device& device, const Softenings& softenings, const Sys
     : device_(device),
       count_(system.size()),
       reaches_(fmm::max_kinds),
-      bounds_(device, 1),
       keys_(device, count_),
-      sorted_keys_(device, count_),
-      softening_of_type_(device, softenings.eps.size()),
-      indices_(device, count_),
-      order_(device, count_),
-      first_bodies_(device),
-      starts_(device, fmm::max_levels + 1),
-      ranks_(device, count_),
-      leaves_before_(device, count_ + 2),
-      upper_(device),
-      cells_(device) {
+      softening_of_type_(device, softenings.eps.size()) {
   const std::vector<double>& distinct = softenings.distinct;
   std::vector<int32_t> indices;
   for (const double eps : softenings.eps)

@@ -39,12 +39,13 @@ class FmmTopology {
   double per_length_ = 1;
   Vec3d middle_;
   std::vector<int32_t> level_starts_;
-  Buffer<Totals> bounds_;
-  Buffer<uint64_t> keys_, sorted_keys_;
-  Buffer<int32_t> softening_of_type_, indices_, order_, first_bodies_, starts_;
-  Buffer<std::uint8_t> ranks_;
-  Buffer<uint32_t> leaves_before_, upper_;
-  Buffer<fmm::Cell> cells_;
+  Buffer<Totals> bounds_{device_, 1};
+  Buffer<uint64_t> keys_, sorted_keys_{device_, keys_.size()};
+  Buffer<int32_t> softening_of_type_, indices_{device_, keys_.size()}, order_{device_, keys_.size()};
+  Buffer<int32_t> first_bodies_{device_}, starts_{device_, fmm::max_levels + 1};
+  Buffer<std::uint8_t> ranks_{device_, keys_.size()};
+  Buffer<uint32_t> leaves_before_{device_, keys_.size() + 2}, upper_{device_};
+  Buffer<fmm::Cell> cells_{device_};
 };
 
 }  // namespace mote

@@ -46,12 +46,6 @@ class GravityTerm final : public FieldTerm {
         softening_(common_softening(Softenings(config, system_))),
         bounds_(context.device, replicas.size()),
         keys_(context.device, paired_ >= fewest_sorted ? paired_ : 0),
-        sorted_keys_(context.device, keys_.size()),
-        indices_(context.device, keys_.size()),
-        order_(context.device, keys_.size()),
-        bodies_(context.device, divide_up<size_t>(paired_, group_bodies) * group_bodies),
-        chunk_bounds_(context.device, bodies_.size() / chunk_bodies),
-        group_bounds_(context.device, bodies_.size() / group_bodies),
         sums_(context.device, bodies_.size() * gravity_sums_per_body * FixedPointSums::planes) {
     for (const System& system : replicas) per_mass_.push_back(per_mass_of(system));
   }
@@ -119,10 +113,11 @@ class GravityTerm final : public FieldTerm {
   Softening<double> softening_;
   std::vector<double> per_mass_;
   Buffer<Totals> bounds_;
-  Buffer<uint64_t> keys_, sorted_keys_;
-  Buffer<int32_t> indices_, order_;
-  Buffer<Body> bodies_;
-  Buffer<Bounds> chunk_bounds_, group_bounds_;
+  Buffer<uint64_t> keys_, sorted_keys_{device(), keys_.size()};
+  Buffer<int32_t> indices_{device(), keys_.size()}, order_{device(), keys_.size()};
+  Buffer<Body> bodies_{device(), divide_up<size_t>(paired_, group_bodies) * group_bodies};
+  Buffer<Bounds> chunk_bounds_{device(), bodies_.size() / chunk_bodies};
+  Buffer<Bounds> group_bounds_{device(), bodies_.size() / group_bodies};
   Buffer<uint64_t> sums_;
   std::optional<OneSidedSums> one_sided_;
   GravitySharing sharing_{context()};

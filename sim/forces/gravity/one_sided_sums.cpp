@@ -31,9 +31,6 @@ OneSidedSums::OneSidedSums(Device& device, const OneSidedBodies& bodies)
       threads_wanted_(device.info().is_gpu ? device.info().processors * 768 * 8 : 0),
       bodies_(device, bodies.bodies),
       body_of_tag_(device, bodies.body_of_tag),
-      particle_of_body_(device, bodies_.size()),
-      targets_(device, bodies_.size()),
-      target_count_(device, 1),
       partial_sums_(device, std::clamp<size_t>(threads_wanted_, bodies_.size(),
                                                bodies_.size() * OneSidedSum::max_slices)) {}
 

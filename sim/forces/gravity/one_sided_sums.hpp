@@ -36,7 +36,8 @@ class OneSidedSums {
   bool is_spline_;
   int32_t threads_wanted_;
   Buffer<MovingBody> bodies_;
-  Buffer<int32_t> body_of_tag_, particle_of_body_, targets_, target_count_;
+  Buffer<int32_t> body_of_tag_, particle_of_body_{device_, bodies_.size()};
+  Buffer<int32_t> targets_{device_, bodies_.size()}, target_count_{device_, 1};
   Buffer<GravityAtBody> partial_sums_;
 };
 

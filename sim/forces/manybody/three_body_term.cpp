@@ -7,6 +7,7 @@
 #include "kernels/manybody/tersoff.hpp"
 #include "kernels/manybody/three_body.hpp"
 #include "sim/base/precision.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/forces/manybody/triplet_file.hpp"
 #include "sim/forces/term/kind_bases.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
@@ -147,16 +148,10 @@ class ThreeBodyTerm final : public ShortRangeTerm<Real> {
         cutoff_(model.cutoff),
         elements_(model.map.count()),
         element_of_type_(context.device, model.map.of_type),
-        triplets_(context.device, model.triplets.size()),
+        triplets_(context.device, mapped(model.triplets, potential_from<Potential<Real>, Real>)),
         near_(context),
         gradients_(context.device),
-        energies_(context.particles) {
-    std::vector<Potential<Real>> triplets;
-    triplets.reserve(model.triplets.size());
-    for (const std::vector<double>& values : model.triplets)
-      triplets.push_back(potential_from<Potential<Real>, Real>(values));
-    triplets_.upload(triplets);
-  }
+        energies_(context.particles) {}
 
   void queue(const ForceRequest& request) override {
     const NearLists<Real> lists = near_.queue(request, cutoff_, packed_positions_as_fields<Real>(request));
@@ -225,8 +220,7 @@ class ThreeBodyTermKind final : public ConfiguredKind<std::optional<ThreeBodyCon
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
     const TripletModel model(style_, *config(forces), system);
-    std::vector<std::string> names;
-    for (const size_t place : model.map.used) names.push_back(model.elements[place]);
+    const auto names = mapped(model.map.used, [&](size_t place) { return model.elements[place]; });
     return {fmt::format("{} for {}, cutoff {:g}", columns_of(style_).title, fmt::join(names, ", "),
                         model.cutoff)};
   }
@@ -238,11 +232,8 @@ class ThreeBodyTermKind final : public ConfiguredKind<std::optional<ThreeBodyCon
   std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
                                                const System& system) const override {
     const TripletModel model(style_, *config(forces), system);
-    std::vector<Element> elements;
-    elements.reserve(model.elements.size());
-    for (const std::string& name : model.elements)
-      elements.push_back(element_named(name).value_or(Element{}));
-    return model.map.spread(elements);
+    const auto element_of = [](const std::string& name) { return element_named(name).value_or(Element{}); };
+    return model.map.spread(mapped(model.elements, element_of));
   }
 
   /// The term keeps each neighbour's offset and gradient.

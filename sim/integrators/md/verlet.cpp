@@ -4,6 +4,7 @@
 
 #include "kernels/integrate/verlet.hpp"
 #include "sim/base/precision.hpp"
+#include "sim/base/vectors.hpp"
 
 namespace mote {
 
@@ -13,14 +14,12 @@ Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats,
              std::ranges::any_of(thermostats, [](const Langevin& one) { return one.temperature.changes(); }),
              [given = std::vector(thermostats.begin(), thermostats.end()), &units = engine.units(), dt, ramps,
               is_flat = engine.system().dimensions == 2](int64_t step) {
-               std::vector<Bath> baths;
-               for (const Langevin& one : given) {
+               return mapped(given, [&](const Langevin& one) {
                  const double thermal_mv2 =
                      units.boltzmann * one.temperature.at(ramps.share(step, 0.5)) / units.mv2_to_energy;
-                 baths.push_back({one.stream, std::exp(-dt / one.damping),
-                                  -std::expm1(-2 * dt / one.damping) * thermal_mv2, is_flat});
-               }
-               return baths;
+                 return Bath{one.stream, std::exp(-dt / one.damping),
+                             -std::expm1(-2 * dt / one.damping) * thermal_mv2, is_flat};
+               });
              }) {}
 
 ForceRequest Verlet::forces_of(const QueuedStep& queued_step) const {

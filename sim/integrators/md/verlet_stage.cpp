@@ -4,6 +4,7 @@
 #include "kernels/ensembles/stage_operations.hpp"
 #include "kernels/particles/reductions.hpp"
 #include "sim/base/precision.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/engine/cluster_tables.hpp"
 #include "sim/engine/stage_rules.hpp"
 #include "sim/integrators/common/integrator.hpp"
@@ -97,8 +98,7 @@ struct Couplings {
       return clock.time_into(std::clamp(at, clock.first_step, clock.last_step));
     };
     const double tail_virial = context.engine.tail_virial() / 3;
-    std::vector<CouplingTargets> all;
-    for (const ReplicaStage& own : context.replicas) {
+    return mapped(context.replicas, [&](const ReplicaStage& own) {
       const StageConfig& stage = *own.stage;
       CouplingTargets targets{.kt = kt_at(stage, step), .tail_virial = tail_virial};
       if (stage.barostat)
@@ -107,9 +107,8 @@ struct Couplings {
         targets.rate_before = imposed_rate(*stage.deform, time(step - 1), time(step), clock.duration);
         targets.rate_after = imposed_rate(*stage.deform, time(step), time(step + 1), clock.duration);
       }
-      all.push_back(targets);
-    }
-    return all;
+      return targets;
+    });
   }
 
   std::vector<CouplingRules> rules_for(double dt) const {
@@ -265,9 +264,9 @@ class VerletStage final : public Integrator {
                               velocities.data()});
     }
     if (context_.stage.rescales() && context_.clock.steps() > 0) {
-      std::vector<double> kt;
-      for (const ReplicaStage& own : context_.replicas) kt.push_back(couplings_->kt_at(*own.stage, step + 1));
-      thermalize_if_at_rest(engine, kt, couplings_->degrees, driven_kinetic(step), step);
+      const auto kt_of = [&](const ReplicaStage& own) { return couplings_->kt_at(*own.stage, step + 1); };
+      thermalize_if_at_rest(engine, mapped(context_.replicas, kt_of), couplings_->degrees,
+                            driven_kinetic(step), step);
     }
     // A minimisation turns the clusters, but not their velocities.
     if (engine.clusters() != nullptr) engine.clusters()->project({}, engine.particles().view().velocity);

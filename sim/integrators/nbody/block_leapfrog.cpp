@@ -15,10 +15,7 @@ class BlockLeapfrog final : public Integrator {
         deepest_allowed_(static_cast<int>(context.stage.blocks->levels) - 1),
         eta_(context.stage.blocks->eta),
         levels_(engine_.device(), engine_.particles().count()),
-        opening_(engine_.device(), 3 * levels_.size()),
-        rates_(engine_.device(), std::vector<float>(levels_.size(), INFINITY)),
-        softenings_(engine_.device(), Softenings(context.config.forces.gravity, engine_.system()).eps),
-        census_(engine_.device(), 1) {}
+        softenings_(engine_.device(), Softenings(context.config.forces.gravity, engine_.system()).eps) {}
 
   bool leaves_forces() const override { return true; }
 
@@ -91,9 +88,10 @@ class BlockLeapfrog final : public Integrator {
   int deepest_allowed_;
   double eta_;
   Buffer<std::uint8_t> levels_;
-  Buffer<float> opening_, rates_;
+  Buffer<float> opening_{engine_.device(), 3 * levels_.size()};
+  Buffer<float> rates_{engine_.device(), std::vector<float>(levels_.size(), INFINITY)};
   Buffer<double> softenings_;
-  Buffer<BlockCensus> census_;
+  Buffer<BlockCensus> census_{engine_.device(), 1};
   StageAccuracy accuracy_;
 };
 

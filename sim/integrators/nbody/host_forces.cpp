@@ -1,8 +1,7 @@
 #include "sim/integrators/nbody/host_forces.hpp"
 
-#include <numeric>
-
 #include "kernels/cpu/runtime/parallel.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/forces/external/external_term.hpp"
 
 namespace mote {
@@ -29,8 +28,7 @@ HostForces::HostForces(const StageContext& context, std::span<const int32_t> ord
   const bool may_stay = !engine_.device().info().is_gpu || size() <= max_few_bodies;
   if (may_stay && size() * bodies_.sources < fewest_pairs_for_threads) return;
   const OneSidedSum query = queries_.emplace(engine_.device(), bodies_).query(false);
-  std::vector<int32_t> all(size());
-  std::iota(all.begin(), all.end(), 0);
+  const std::vector<int32_t> all = indices_below(size());
   const auto count = static_cast<int32_t>(size());
   engine_.device().upload(query.targets.data(), all.data(), query.targets.size_bytes());
   engine_.device().upload(query.target_count, &count, sizeof(count));

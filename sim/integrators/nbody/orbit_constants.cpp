@@ -82,9 +82,7 @@ std::vector<int32_t> jacobi_order(std::span<const double> masses, const State& s
     drift = scale_add(masses[tag] / mass, moving, drift);
   }
   std::ranges::sort(others);
-  std::vector<int32_t> order;
-  order.reserve(masses.size());
-  order.push_back(central);
+  std::vector<int32_t> order = {central};
   for (const auto& [size, tag] : others) order.push_back(tag);
   return order;
 }

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "sim/base/vectors.hpp"
 #include "sim/measure/density_center.hpp"
 #include "sim/parameters/softenings.hpp"
 
@@ -25,8 +26,7 @@ double mass_of(const System& bodies) { return std::accumulate(bodies.mass.begin(
 /// A partner's potential well matters if it is a twentieth as deep as all the other bodies' there. Returns
 /// that depth for each body, without G.
 std::vector<double> depths_that_matter(const System& bodies, Vec3d center) {
-  std::vector<double> distances;
-  for (const Vec3d at : bodies.state.position) distances.push_back(norm(at - center));
+  auto distances = mapped(bodies.state.position, [&](Vec3d at) { return norm(at - center); });
   std::vector<double> depths = distances;
   const auto median = distances.begin() + bodies.size() / 2;
   std::nth_element(distances.begin(), median, distances.end());
@@ -133,11 +133,10 @@ Multiples bound_among(Multiples bound, Vec3d drift, const GravityConfig& gravity
 }
 
 Multiples without(Multiples all, const Multiples& some) {
-  std::vector<int32_t> others;
-  for (int32_t i = 0; i < all.bodies.size(); ++i) {
-    if (!std::ranges::binary_search(some.bodies.id, all.bodies.id[i])) others.push_back(i);
-  }
-  all.keep(others);
+  const auto is_other = [&](int32_t i) {
+    return !std::ranges::binary_search(some.bodies.id, all.bodies.id[i]);
+  };
+  all.keep(indices_where(all.bodies.size(), is_other));
   return all;
 }
 
@@ -149,11 +148,7 @@ Rows bound_mass_of(const System& bodies, const GravityConfig& gravity, Replica r
   constexpr int deepest_hierarchy = 6;
   const DensityCore core = find_core(bodies);
   Multiples all{bodies, std::vector<int64_t>(bodies.size(), 1)};
-  std::vector<int32_t> with_mass;
-  for (int32_t i = 0; i < bodies.size(); ++i) {
-    if (bodies.mass[i] > 0) with_mass.push_back(i);
-  }
-  all.keep(with_mass);
+  all.keep(indices_where(bodies.size(), [&](int32_t i) { return bodies.mass[i] > 0; }));
   for (int level = 0; level < deepest_hierarchy && all.bodies.size() > 1; ++level) {
     if (!join_hosts(all, hosts_of(all.bodies, gravity, core.center))) break;
   }

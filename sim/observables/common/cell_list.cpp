@@ -24,15 +24,6 @@ SearchGrid search_grid(const Box& box, double width) {
 
 }  // namespace
 
-CellList::CellList(Device& device, int32_t count)
-    : device_(device),
-      count_(count),
-      keys_(device),
-      sorted_keys_(device),
-      sources_(device),
-      sorted_sources_(device),
-      points_(device) {}
-
 CellListView CellList::sort(const ParticleView& particles, int32_t count, const SearchGrid& grid,
                             Members members, std::span<const std::uint8_t> roles) {
   device_.for_each(

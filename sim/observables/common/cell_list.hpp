@@ -11,7 +11,7 @@ constexpr double search_bytes = sort_bytes + sizeof(SearchPoint);
 /// The memory of a neighbour search over `count` members.
 class CellList {
  public:
-  CellList(Device& device, int32_t count);
+  CellList(Device& device, int32_t count) : device_(device), count_(count) {}
 
   /// Cells are at least this wide, unless the box is thinner. The view lasts until the next call. On several
   /// ranks it holds one slab of the members, and copies of those within `range` of it.
@@ -27,9 +27,9 @@ class CellList {
 
   Device& device_;
   int32_t count_;
-  Buffer<uint64_t> keys_, sorted_keys_;
-  Buffer<int32_t> sources_, sorted_sources_;
-  Buffer<SearchPoint> points_;
+  Buffer<uint64_t> keys_{device_}, sorted_keys_{device_};
+  Buffer<int32_t> sources_{device_}, sorted_sources_{device_};
+  Buffer<SearchPoint> points_{device_};
   std::optional<Slab> slab_;
 };
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/keys/view_checks.hpp"
 #include "sim/model/group_members.hpp"
 #include "sim/structure/type_table.hpp"
@@ -26,10 +26,7 @@ std::vector<int32_t> members_of(const System& system, const std::optional<std::s
   }
   // A number is refused where a file's row order chose it.
   if (!same_name(*name, system.type_names[*type])) find_type(system, *name);
-  std::vector<int32_t> tags(system.size());
-  std::iota(tags.begin(), tags.end(), 0);
-  std::erase_if(tags, [&](int32_t tag) { return system.type[tag] != static_cast<int32_t>(*type); });
-  return tags;
+  return indices_where(system.size(), [&](int32_t tag) { return std::cmp_equal(system.type[tag], *type); });
 }
 
 Selection::Selection(Replica replica, std::span<const int32_t> tags)
@@ -40,8 +37,7 @@ Selection::Selection(Replica replica, std::span<const int32_t> tags)
   if (count_ == particles && std::ranges::is_sorted(tags)) return;
   std::vector<int32_t> slots(particles, -1);
   for (int32_t slot = 0; slot < count_; ++slot) slots[tags[slot]] = slot;
-  slots_.reserve(slots.size());
-  slots_.upload(slots);
+  slots_ = {replica.device(), slots};
 }
 
 }  // namespace mote

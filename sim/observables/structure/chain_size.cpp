@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "kernels/observe/chains.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/measure/totals.hpp"
 #include "sim/observables/common/selection.hpp"
 #include "sim/observables/common/series_observable.hpp"
@@ -82,10 +83,8 @@ ChainLayout lay_out_chains(const System& system, std::span<const int32_t> member
   std::unordered_set<int64_t> wanted;
   for (const int32_t tag : members) wanted.insert(system.molecule[tag]);
   wanted.erase(0);
-  std::vector<int32_t> tags;
-  for (int32_t tag = 0; tag < system.size(); ++tag) {
-    if (wanted.contains(system.molecule[tag])) tags.push_back(tag);
-  }
+  auto tags =
+      indices_where(system.size(), [&](int32_t tag) { return wanted.contains(system.molecule[tag]); });
   const auto by_molecule = [&](int32_t a, int32_t b) { return system.molecule[a] < system.molecule[b]; };
   std::stable_sort(tags.begin(), tags.end(), by_molecule);
   MoleculeWalker walker(system);

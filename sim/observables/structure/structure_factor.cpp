@@ -21,10 +21,7 @@ class StructureFactor final : public BinnedObservable {
         k_max_(largest_wave_number(settings, replica.system())),
         most_in_shell_(settings.vectors.value()),
         selection_(replica, members_of(replica.system(), settings.group)),
-        phases_(replica.device(), selection_.count()),
-        waves_(replica.device()),
-        partials_(replica.device()),
-        amplitudes_(replica.device()) {}
+        phases_(replica.device(), selection_.count()) {}
 
   Named<Estimate> estimates() const override {
     const int32_t peak = peak_of(s);
@@ -96,8 +93,8 @@ class StructureFactor final : public BinnedObservable {
   size_t most_in_shell_;
   Selection selection_;
   Buffer<BoxPhases> phases_;
-  Buffer<Vec3i> waves_;
-  Buffer<WaveAmplitude> partials_, amplitudes_;
+  Buffer<Vec3i> waves_{replica_.device()};
+  Buffer<WaveAmplitude> partials_{replica_.device()}, amplitudes_{replica_.device()};
 };
 
 void complete_structure_factor(const ObservableDraft& draft) {

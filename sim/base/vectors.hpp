@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <vector>
+
+namespace mote {
+
+/// Returns function(item) for each item, in order. The function may be a pointer to a member.
+template <class Items, class Function>
+auto mapped(const Items& items, const Function& function) {
+  std::vector<std::decay_t<decltype(std::invoke(function, *std::begin(items)))>> results;
+  results.reserve(std::size(items));
+  for (const auto& item : items) results.push_back(std::invoke(function, item));
+  return results;
+}
+
+inline std::vector<int32_t> indices_below(size_t count) {
+  std::vector<int32_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+/// Returns the indices below `count` that pass the test, in order.
+template <class Test>
+std::vector<int32_t> indices_where(size_t count, const Test& test) {
+  std::vector<int32_t> indices;
+  for (int32_t index = 0; index < static_cast<int32_t>(count); ++index) {
+    if (test(index)) indices.push_back(index);
+  }
+  return indices;
+}
+
+}  // namespace mote
