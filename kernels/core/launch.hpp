@@ -46,7 +46,9 @@ void reduce(const Queue& queue, AbortFlag abort_flag, int32_t length, const Op& 
 
 // Each back end defines MOTE_FOR_EACH(work, Op) and MOTE_REDUCE(Op). These two name a template over Real in
 // both precisions.
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot be in parentheses.
 #define MOTE_FOR_EACH_REAL(work, Op) \
   MOTE_FOR_EACH(work, Op<float>)     \
   MOTE_FOR_EACH(work, Op<double>)
 #define MOTE_REDUCE_REAL(Op) MOTE_REDUCE(Op<float>) MOTE_REDUCE(Op<double>)
+// NOLINTEND(bugprone-macro-parentheses)

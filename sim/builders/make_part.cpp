@@ -79,6 +79,14 @@ Structure build_material(const PartConfig& recipe, size_t index, std::optional<d
   return with_key(part_key(index, "lattice"), [&] { return build_lattice(lattice, mean_mass, ranks); });
 }
 
+/// A file's masses may belong to types that are about to be replaced.
+void keep_masses_by_atom(Structure& part) {
+  for (const int32_t label : part.label) {
+    if (part.labels[label].mass) part.mass.push_back(*part.labels[label].mass);
+  }
+  if (part.id_range.allreduce_or(part.mass.size() != part.size())) part.mass.clear();
+}
+
 }  // namespace
 
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
@@ -116,13 +124,8 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   if (recipe.type) part.pair_coefficients = {};
   // Where a file's atom names are its types, the new types must be written in their place.
   if (recipe.type || recipe.separate_types) part.names.atom = {};
-  if (recipe.type && !part.collective_has(part.mass) && !part.labels.empty() && !mean_mass) {
-    // The file's masses belong to the types that are about to be replaced.
-    for (const int32_t label : part.label) {
-      if (part.labels[label].mass) part.mass.push_back(*part.labels[label].mass);
-    }
-    if (part.id_range.allreduce_or(part.mass.size() != part.size())) part.mass.clear();
-  }
+  if (recipe.type && !part.collective_has(part.mass) && !part.labels.empty() && !mean_mass)
+    keep_masses_by_atom(part);
   if (recipe.type || !part.collective_has(part.label)) {
     with_key(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
   }

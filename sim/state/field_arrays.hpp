@@ -54,16 +54,17 @@ class FieldArrays {
   /// Points the view's arrays at the first `count` particles. A field with no memory is left empty.
   void point(ParticleView& view, size_t count) const {
     size_t index = 0;
-    ParticleView::for_each_field([&](auto array, Field /*field*/) { point(view.*array, index++, count); });
+    ParticleView::for_each_field(
+        [&](auto array, Field /*field*/) { this->point_at(view.*array, index++, count); });
   }
 
  private:
   template <class T>
-  void point(std::span<T>& array, size_t index, size_t count) const {
+  void point_at(std::span<T>& array, size_t index, size_t count) const {
     array = words<T>(index).first(std::min(count, words<T>(index).size()));
   }
   template <class T>
-  void point(Vec3Array<T>& array, size_t index, size_t /*count*/) const {
+  void point_at(Vec3Array<T>& array, size_t index, size_t /*count*/) const {
     array = {words<T>(index).data(), words<T>(index).size() / 3};
   }
 

@@ -96,21 +96,24 @@ void convert_units(Structure& file, const UnitSizes& from, UnitSystem to) {
   file.units = to;
 }
 
+static void check_units_are_reduced(const Structure& file, const std::optional<FileUnitsConfig>& given,
+                                    const Config& config) {
+  if (given && sizes_given(*given) != UnitSizes{})
+    throw InputError(
+        "the deck's reduced units have no scale to convert to, so this part's cannot be physical");
+  if (given) return;
+  if (file.file_units.stated != UnitSizes{} || (file.units && units_of(*file.units).si))
+    refuse_other_units(file, config.units);
+  check_gravitational_constant(file, config);
+}
+
 void resolve_units(Structure& file, const std::optional<FileUnitsConfig>& given, const Config& config) {
   const UnitSizes deck = sizes_of(config.units);
   const UnitSizes wanted = given ? sizes_given(*given) : UnitSizes{};
   if (given && wanted == UnitSizes{} && deck.length) {
     throw InputError("reduced units have no scale to convert by, so this part's units must be physical too");
   }
-  if (!deck.length) {
-    if (wanted != UnitSizes{})
-      throw InputError(
-          "the deck's reduced units have no scale to convert to, so this part's cannot be physical");
-    if (given) return;
-    if (file.file_units.stated != UnitSizes{} || (file.units && units_of(*file.units).si))
-      refuse_other_units(file, config.units);
-    return check_gravitational_constant(file, config);
-  }
+  if (!deck.length) return check_units_are_reduced(file, given, config);
   if (file.units && !units_of(*file.units).si) {
     if (!given) refuse_other_units(file, config.units);
     file.units.reset();

@@ -137,7 +137,8 @@ def test_a_gro_files_residues_last_through_a_run_and_its_checkpoint(mote):
     Path("in.gro").write_text(f"gas\n3\n{atoms}   2.0   2.0   2.0\n")
     Path("gas.yaml").write_text(
         "units: real\nsystem: {file: in.gro, replicate: [1, 2, 1]}\ntypes: {Ar: {mass: 40}, Kr: {mass: 84}}\n"
-        "forces: {lj: {cutoff: 8, epsilon: 0.2, sigma: 3.4}}\nrun: {steps: 2, dt: 1}\noutput: {final: end.gro}\n"
+        "forces: {lj: {cutoff: 8, epsilon: 0.2, sigma: 3.4}}\n"
+        "run: {steps: 2, dt: 1}\noutput: {final: end.gro}\n"
     )
     mote("run", "gas.yaml", "--out", "a")
     mote("convert", "a/checkpoint.h5", "again.gro")
@@ -157,7 +158,8 @@ def test_a_solvated_gro_file_reads_back_with_each_molecule_apart(mote, residue, 
     Path("wet.yaml").write_text(
         f"units: real\ntypes: {{{kind}: {{mass: 40}}}}\n"
         "system: [{name: one, file: in.gro}, {molecules: {model: spce, count: 2, around: one}}]\n"
-        "forces: {soft: {cutoff: 2, a: 1}, ignore: charges}\nrun: {steps: 1, dt: 1}\noutput: {final: end.gro}\n"
+        "forces: {soft: {cutoff: 2, a: 1}, ignore: charges}\n"
+        "run: {steps: 1, dt: 1}\noutput: {final: end.gro}\n"
     )
     mote("run", "wet.yaml", "--out", "a")
     assert [int(line[:5]) for line in Path("a/end.gro").read_bytes().splitlines()[2:-1]] == [

@@ -60,6 +60,8 @@ class StepQueue {
     int position_buffer;
     int array_set;
 
+    // clang-tidy 14 finds fault with the code that the compiler writes for this.
+    // NOLINTNEXTLINE(modernize-use-nullptr,readability-implicit-bool-conversion)
     auto operator<=>(const Batch&) const = default;
   };
 

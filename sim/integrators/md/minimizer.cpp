@@ -4,6 +4,7 @@
 #include "kernels/ensembles/fire.hpp"
 #include "kernels/ensembles/step_sums.hpp"
 #include "sim/base/precision.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/engine/cluster_tables.hpp"
 #include "sim/engine/stage_rules.hpp"
 #include "sim/integrators/common/integrator.hpp"
@@ -28,10 +29,9 @@ FireRules fire_rules(const StageConfig& stage, const System& system, const Units
 }
 
 std::vector<FireRules> fire_rules(const StageContext& context) {
-  std::vector<FireRules> all;
-  for (int32_t k = 0; k < std::ssize(context.replicas); ++k)
-    all.push_back(fire_rules(*context.replicas[k].stage, context.engine.system(k), context.engine.units()));
-  return all;
+  return mapped(indices_below(context.replicas.size()), [&](int32_t k) {
+    return fire_rules(*context.replicas[k].stage, context.engine.system(k), context.engine.units());
+  });
 }
 
 class Minimizer final : public Integrator, StepQueue {
