@@ -12,6 +12,8 @@ target_compile_options(mote_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wdouble-p
 
 # Its files are slow for their loops, not their headers, so larger batches would only leave cores idle.
 set_target_properties(mote_kernels PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
+# Every term with a pair pass is compiled here, so an edit to one should rebuild nothing else with it.
+set_source_files_properties(cpu/short_range/pair_forces.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB potentials CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} potentials/*.hpp)
 list(TRANSFORM potentials REPLACE ".+" "#include \"\\0\"\n")

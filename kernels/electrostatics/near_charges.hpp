@@ -2,9 +2,10 @@
 // square root of Coulomb's constant.
 #pragma once
 
-#include "kernels/bonded/bonded_forces.hpp"
 #include "kernels/electrostatics/screening.hpp"
+#include "kernels/forces/force_output.hpp"
 #include "kernels/neighbors/packed_position.hpp"
+#include "kernels/particles/tag_index.hpp"
 
 namespace mote {
 

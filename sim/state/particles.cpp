@@ -3,7 +3,7 @@
 #include <bit>
 #include <stdexcept>
 
-#include "kernels/bonded/bonded_forces.hpp"
+#include "kernels/particles/tag_index.hpp"
 
 namespace mote {
 namespace {
