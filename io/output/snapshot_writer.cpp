@@ -4,6 +4,7 @@
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/text_trajectory.hpp"
 #include "io/output/output_checks.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/model/leader_output.hpp"
 #include "sim/observables/common/particle_fields.hpp"
 
@@ -11,17 +12,11 @@ namespace mote {
 namespace {
 
 void keep_group(State& state, const std::vector<int32_t>& tags) {
-  // The tags are in order, so no value is overwritten before it is moved.
-  const auto keep = [&](auto& values) {
-    if (values.empty()) return;
-    for (size_t i = 0; i < tags.size(); ++i) values[i] = values[tags[i]];
-    values.resize(tags.size());
-  };
-  keep(state.position);
-  keep(state.velocity);
-  keep(state.acceleration);
-  keep(state.energy);
-  for (auto& field : state.fields) keep(field.second);
+  keep_only(state.position, tags);
+  keep_only(state.velocity, tags);
+  keep_only(state.acceleration, tags);
+  keep_only(state.energy, tags);
+  for (auto& field : state.fields) keep_only(field.second, tags);
 }
 
 }  // namespace

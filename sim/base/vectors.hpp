@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <vector>
 
 namespace mote {
@@ -30,6 +31,14 @@ std::vector<int32_t> indices_where(size_t count, const Test& test) {
     if (test(index)) indices.push_back(index);
   }
   return indices;
+}
+
+/// Keeps the values at these indices, which must be in order. An empty array stays empty.
+template <class T>
+void keep_only(std::vector<T>& values, std::span<const int32_t> indices) {
+  if (values.empty()) return;
+  for (size_t k = 0; k < indices.size(); ++k) values[k] = values[indices[k]];
+  values.resize(indices.size());
 }
 
 }  // namespace mote

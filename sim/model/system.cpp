@@ -51,9 +51,9 @@ BondedList System::collective_flexible(std::string_view kind) const {
 
 System System::collective_subset(std::span<const int32_t> tags) const {
   const auto pick = [&]<class T>(std::vector<T>& values) {
-    if (values.empty()) return;
-    for (size_t k = 0; k < tags.size(); ++k) values[k] = values[tags[k]];
-    values.resize(tags.size());
+    keep_only(values, tags);
+    // A small group must not hold the memory of the whole system.
+    values.shrink_to_fit();
   };
   System part = *this;
   for_each_constant_array(part, pick);
@@ -64,7 +64,7 @@ System System::collective_subset(std::span<const int32_t> tags) const {
   part.groups = {};
   part.constraints = {};
   part.distinct_molecules = nullptr;
-  part.entry = {};
+  part.entry = std::vector<int32_t>();
   part.first_id_of_part = {};
   if (!topology.empty()) {
     std::vector<int32_t> new_tag(size(), -1);

@@ -6,6 +6,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/structure/type_table.hpp"
 
 namespace mote {
@@ -106,8 +107,7 @@ void load_motion(const Structure& file, const std::vector<int32_t>& order, Syste
 }  // namespace
 
 LoadedFrame::LoadedFrame(const Structure& file) {
-  std::vector<int32_t> order(file.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int32_t> order = indices_below(file.size());
   if (file.id.empty()) {
     system.id.resize(file.size());
     std::iota(system.id.begin(), system.id.end(), 1);

@@ -65,10 +65,12 @@ void append_copies(const Structure& molecule, std::span<const Placement> placeme
   const auto append = [](auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); };
   append(part.labels, molecule.labels);
   append(part.pair_coefficients.rows, molecule.pair_coefficients.rows);
+  const std::vector<const BondedList*> own_lists = molecule.topology.kinds();
+  const std::vector<BondedList*> lists = part.topology.kinds();
   for (const Placement& placement : placements) {
-    for (size_t kind = 0; kind < molecule.topology.kind_count(); ++kind) {
-      const BondedList& from = *molecule.topology.kinds()[kind];
-      BondedList& to = *part.topology.kinds()[kind];
+    for (size_t kind = 0; kind < own_lists.size(); ++kind) {
+      const BondedList& from = *own_lists[kind];
+      BondedList& to = *lists[kind];
       append(to.type, from.type);
       for (const int32_t member : from.members)
         to.members.push_back(member + static_cast<int32_t>(part.size()));

@@ -1,7 +1,6 @@
 // The two terms for Newtonian gravity.
 #pragma once
 
-#include "sim/forces/gravity/one_sided_sums.hpp"
 #include "sim/forces/term/force_term.hpp"
 
 namespace mote {

@@ -2,6 +2,7 @@
 
 #include "io/job/set_up.hpp"
 #include "sim/forces/gravity/gravity_term.hpp"
+#include "sim/forces/gravity/one_sided_sums.hpp"
 #include "tests/support/support.hpp"
 
 using namespace mote;
