@@ -12,8 +12,9 @@ target_compile_options(mote_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wdouble-p
 
 # Its files are slow for their loops, not their headers, so larger batches would only leave cores idle.
 set_target_properties(mote_kernels PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
-# Every term with a pair pass is compiled here, so an edit to one should rebuild nothing else with it.
-set_source_files_properties(cpu/short_range/pair_forces.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The sweeps are the slowest, so an edit to one pass should rebuild no other.
+find_sources(cpu_sweeps *_sweeps.cpp)
+set_source_files_properties(${cpu_sweeps} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB potentials CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} potentials/*.hpp)
 list(TRANSFORM potentials REPLACE ".+" "#include \"\\0\"\n")
@@ -22,7 +23,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/kernels/potential_headers.
 target_include_directories(mote_options INTERFACE ${PROJECT_BINARY_DIR}/generated)
 
 # Compiled in every build, so that it cannot rot unseen.
-find_sources(all_launches *launches.inc)
+find_sources(all_launches *.inc)
 wrap_launches(no_launches kernels/cuda/runtime/no_operations.hpp _none.cpp ${all_launches})
 add_library(mote_without_cuda OBJECT cuda/runtime/unavailable.cpp ${no_launches})
 target_link_libraries(mote_without_cuda PRIVATE mote_options)
@@ -30,7 +31,9 @@ target_link_libraries(mote_without_cuda PRIVATE mote_options)
 if(MOTE_HAS_CUDA)
   find_sources(cuda_sources *.cu)
   wrap_launches(gpu_launches kernels/cuda/runtime/operations.cuh _gpu.cu ${launches})
-  target_sources(mote_kernels PRIVATE ${cuda_sources} ${gpu_launches} formula/compiler.cpp
+  find_sources(sweeps *sweeps.inc EXCEPT "^formula")
+  wrap_launches(gpu_sweeps kernels/cuda/short_range/sweeps.cuh _gpu.cu ${sweeps})
+  target_sources(mote_kernels PRIVATE ${cuda_sources} ${gpu_launches} ${gpu_sweeps} formula/compiler.cpp
     ${PROJECT_BINARY_DIR}/generated/kernel_headers.cpp)
   # All that the tile kernel includes, for NVRTC.
   set(headers core/control.hpp cuda/runtime/dependent_launch.cuh cuda/runtime/limits.cuh

@@ -2,7 +2,6 @@
 
 #include "io/formats/read_structure.hpp"
 #include "kernels/core/errors.hpp"
-#include "sim/text/text_input.hpp"
 
 namespace mote {
 

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "io/formats/common/file_format.hpp"
-#include "io/formats/common/text_frame.hpp"
 
 namespace mote {
 

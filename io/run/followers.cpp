@@ -3,7 +3,6 @@
 #include "io/formats/checkpoint/checkpoint_file.hpp"
 #include "io/formats/checkpoint/stored_system.hpp"
 #include "io/job/limits.hpp"
-#include "io/job/set_up.hpp"
 #include "io/job/stop_requests.hpp"
 #include "io/output/live_channel.hpp"
 #include "io/run/run_outputs.hpp"

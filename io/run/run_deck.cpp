@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
-#include "io/job/messages.hpp"
 #include "io/output/output_checks.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "io/run/job_group.hpp"

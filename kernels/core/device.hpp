@@ -15,7 +15,6 @@
 namespace mote {
 
 struct ListBuild;
-struct AnyPairPass;
 struct AnyGravityPass;
 struct OneSidedSum;
 struct FmmOp;
@@ -112,6 +111,12 @@ class Device {
       results[segment] = cpu::reduce(info().processors, static_cast<int32_t>(segment) * length, length, op);
   }
 
+  /// Runs one pass over the neighbour lists.
+  template <class Pass>
+  void sweep(AbortFlag abort_flag, const Pass& pass) {
+    if (const gpu::Queue* queue = gpu_queue()) return gpu::sweep(*queue, abort_flag, pass);
+    if (!abort_flag.is_set()) cpu::sweep(info().processors, pass);
+  }
   /// Reduces one segment, which must not be empty, and waits for the result.
   template <class Op>
   Totals reduce_to_host(int32_t count, const Op& op) {
@@ -129,7 +134,6 @@ class Device {
 
   // Each back end has its own version of these hot loops.
   virtual void build_lists(AbortFlag abort_flag, const ListBuild& build) = 0;
-  virtual void pair_forces(AbortFlag abort_flag, const AnyPairPass& pass) = 0;
   virtual void direct_gravity(AbortFlag abort_flag, const AnyGravityPass& pass) = 0;
   virtual void one_sided_sum(AbortFlag abort_flag, const OneSidedSum& query) = 0;
   /// Runs one operation of the fast multipole method over `count` bodies or cells.

@@ -6,8 +6,6 @@
 // The units keep every coefficient near the first in size, so floats never overflow.
 #pragma once
 
-#include <utility>
-
 #include "kernels/math/vec3.hpp"
 
 namespace mote::taylor {

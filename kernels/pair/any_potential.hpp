@@ -61,4 +61,7 @@ struct AnyPotential {
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const { return choice.evaluate(place, r2); }
 };
 
+template <class Real>
+using AnyPotentialPass = PairPass<Smoothed<AnyPotential<Real>, Real>, Real>;
+
 }  // namespace mote

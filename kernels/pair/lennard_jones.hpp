@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/forces/pair_result.hpp"
-#include "kernels/math/portable.hpp"
+#include "kernels/pair/pair_pass.hpp"
 
 namespace mote {
 
@@ -27,5 +26,9 @@ struct LennardJones {
             .force_over_r = inverse6 * inverse2 * std::fma(repulsion, inverse6, -attraction)};
   }
 };
+
+/// Plain Lennard-Jones is common and cheap enough to deserve loops of its own.
+template <class Real>
+using LennardJonesPass = PairPass<Truncated<LennardJones<Real>, Real>, Real>;
 
 }  // namespace mote

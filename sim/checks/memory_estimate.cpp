@@ -6,7 +6,6 @@
 #include "sim/forces/force_field.hpp"
 #include "sim/neighbors/grid_layout.hpp"
 #include "sim/observables/common/cell_list.hpp"
-#include "sim/state/particles.hpp"
 
 namespace mote {
 namespace {

@@ -1,7 +1,6 @@
 // What all potential files share, and the tables of a pair term. Energies are as in the file.
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <functional>
 #include <optional>

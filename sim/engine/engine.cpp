@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "kernels/core/errors.hpp"
 #include "kernels/ensembles/half_step.hpp"
 #include "kernels/integrate/verlet.hpp"
 #include "kernels/particles/reductions.hpp"

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "sim/base/names.hpp"
-#include "sim/base/vectors.hpp"
 
 namespace mote {
 namespace {

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
 #include "sim/base/vectors.hpp"
 #include "sim/structure/type_table.hpp"

@@ -8,7 +8,6 @@
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
 #include "sim/base/vectors.hpp"
-#include "sim/model/system.hpp"
 
 namespace mote {
 

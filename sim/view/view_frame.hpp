@@ -4,7 +4,6 @@
 #include <array>
 #include <span>
 
-#include "sim/config/config.hpp"
 #include "sim/model/system.hpp"
 #include "sim/structure/structure.hpp"
 

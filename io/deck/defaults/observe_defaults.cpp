@@ -1,7 +1,6 @@
 // Which keys go with which observable.
 #include <fmt/ranges.h>
 
-#include <functional>
 #include <set>
 
 #include "io/deck/defaults/defaults.hpp"

@@ -2,7 +2,6 @@
 // members of the namespace, not of an unnamed one, so that the codecs' look-up finds them.
 #pragma once
 
-#include "sim/config/config.hpp"
 #include "sim/keys/codecs.hpp"
 
 namespace mote {

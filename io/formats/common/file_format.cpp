@@ -6,7 +6,6 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
-#include "sim/text/text_input.hpp"
 
 namespace mote {
 

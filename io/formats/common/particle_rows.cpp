@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
 
 namespace mote {

@@ -5,7 +5,6 @@
 
 #include "io/formats/common/file_format.hpp"
 #include "sim/comm/archive.hpp"
-#include "sim/config/config.hpp"
 
 namespace mote {
 

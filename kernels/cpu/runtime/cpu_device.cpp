@@ -68,9 +68,6 @@ class CpuDevice final : public Device {
   void build_lists(AbortFlag abort_flag, const ListBuild& build) override {
     if (!abort_flag.is_set()) cpu::build_lists(threads_, abort_flag, build);
   }
-  void pair_forces(AbortFlag abort_flag, const AnyPairPass& pass) override {
-    if (!abort_flag.is_set()) cpu::pair_forces(threads_, pass);
-  }
   void direct_gravity(AbortFlag abort_flag, const AnyGravityPass& pass) override {
     if (!abort_flag.is_set()) cpu::direct_gravity(threads_, pass);
   }

@@ -8,7 +8,6 @@ namespace mote::cpu {
 std::unique_ptr<Transform> plan_transform(int threads, const TransformJob& job);
 void sort(int threads, const SortJob& job);
 void build_lists(int threads, AbortFlag abort_flag, const ListBuild& build);
-void pair_forces(int threads, const AnyPairPass& pass);
 void direct_gravity(int threads, const AnyGravityPass& pass);
 void one_sided_sum(int threads, const OneSidedSum& query);
 void run_fmm(int threads, int32_t count, const FmmOp& op);

@@ -180,9 +180,6 @@ class GpuDevice final : public Device {
   void build_lists(AbortFlag abort_flag, const ListBuild& build) override {
     gpu::build_lists(queue_, abort_flag, build);
   }
-  void pair_forces(AbortFlag abort_flag, const AnyPairPass& pass) override {
-    gpu::pair_forces(queue_, abort_flag, pass);
-  }
   void direct_gravity(AbortFlag abort_flag, const AnyGravityPass& pass) override {
     gpu::direct_gravity(queue_, abort_flag, pass);
   }

@@ -66,7 +66,6 @@ void sort(const Queue& queue, const SortJob& job);
 void exclusive_scan(const Queue& queue, std::span<uint32_t> values);
 void build_lists(const Queue& queue, AbortFlag abort_flag, const ListBuild& build);
 void build_dense_lists(const Queue& queue, AbortFlag abort_flag, const ListBuild& build);
-void pair_forces(const Queue& queue, AbortFlag abort_flag, const AnyPairPass& pass);
 void direct_gravity(const Queue& queue, AbortFlag abort_flag, const AnyGravityPass& pass);
 void one_sided_sum(const Queue& queue, AbortFlag abort_flag, const OneSidedSum& query);
 void run_fmm(const Queue& queue, AbortFlag abort_flag, int32_t count, const FmmOp& op);

@@ -17,3 +17,8 @@
   void gpu::reduce(const Queue&, AbortFlag, int32_t, const __VA_ARGS__&, std::span<Totals>) { \
     std::abort();                                                                             \
   }
+#define MOTE_SWEEP(...)                                          \
+  template <>                                                    \
+  void gpu::sweep(const Queue&, AbortFlag, const __VA_ARGS__&) { \
+    std::abort();                                                \
+  }

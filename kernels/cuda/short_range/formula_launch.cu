@@ -5,7 +5,9 @@
 #include <tuple>
 
 #include "kernels/core/shared_library.hpp"
-#include "kernels/cuda/short_range/formula_launch.cuh"
+#include "kernels/cuda/short_range/sweeps.cuh"
+#include "kernels/formula/compiler.hpp"
+#include "kernels/formula/formula_pass.hpp"
 
 namespace mote::gpu {
 namespace {
@@ -48,8 +50,10 @@ Kernels kernels_for(const Driver& driver, const FormulaProgram& program, const F
 
 }  // namespace
 
-void launch_formula(const Queue& queue, const FormulaProgram& program, const FormulaKernelSpec& spec,
-                    bool with_energy_virial, LaunchShape shape, AbortFlag abort_flag, const void* pass) {
+/// Compiles the kernel the first time that the process needs it. `pass` points to a FormulaPass.
+static void launch_formula(const Queue& queue, const FormulaProgram& program, const FormulaKernelSpec& spec,
+                           bool with_energy_virial, LaunchShape shape, AbortFlag abort_flag,
+                           const void* pass) {
   static const Driver driver;
   const CUfunction kernel = kernels_for(driver, program, spec)[with_energy_virial ? 1 : 0];
   const auto bytes = static_cast<int>(shape.shared_bytes);
@@ -70,4 +74,14 @@ void launch_formula(const Queue& queue, const FormulaProgram& program, const For
   driver.check(driver.cuLaunchKernelEx(&config, kernel, arguments.data(), nullptr));
 }
 
+template <class Real>
+void launch_sweep(const Queue& queue, AbortFlag abort_flag, const FormulaPass<Real>& pass) {
+  const FormulaKernelSpec spec{queue.architecture, std::is_same_v<Real, double>, pass.tables.wide,
+                               pass.is_mixture};
+  launch_formula(queue, *pass.program, spec, pass.output.wants_energy_virial(), shape_for(pass), abort_flag,
+                 &pass);
+}
+
 }  // namespace mote::gpu
+
+#include "kernels/formula/sweeps.inc"

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 
 #include "sim/base/vectors.hpp"
 #include "sim/model/pair_hint.hpp"

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "sim/base/names.hpp"
 #include "sim/text/text_input.hpp"
 

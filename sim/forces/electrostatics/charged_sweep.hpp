@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "kernels/electrostatics/charged_pass.hpp"
 #include "kernels/electrostatics/near_charges.hpp"
 #include "sim/forces/electrostatics/charges.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
@@ -60,12 +61,12 @@ class ChargedSweep {
 
   void queue_best_loop(AbortFlag abort_flag, const Pass& pass) const {
     if (pass.switch2 > 0)
-      return device_.pair_forces(abort_flag, std::bit_cast<ChargedPass<Real, ChargedLoop::switched>>(pass));
+      return device_.sweep(abort_flag, std::bit_cast<ChargedPass<Real, ChargedLoop::switched>>(pass));
     if constexpr (std::is_same_v<Real, float>) {
       if (pass.vdw_cutoff2 == pass.screening.cutoff2 && pass.screening.is_brief())
-        return device_.pair_forces(abort_flag, std::bit_cast<ChargedPass<Real, ChargedLoop::brief>>(pass));
+        return device_.sweep(abort_flag, std::bit_cast<ChargedPass<Real, ChargedLoop::brief>>(pass));
     }
-    device_.pair_forces(abort_flag, pass);
+    device_.sweep(abort_flag, pass);
   }
 
   void sweep(const ForceRequest& request, Pass pass, const Screening<Real>& screening,

@@ -1,6 +1,5 @@
 #include "sim/forces/electrostatics/ewald_check.hpp"
 
-#include "kernels/electrostatics/sampling.hpp"
 #include "kernels/math/random.hpp"
 
 namespace mote {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kernels/fmm/topology.hpp"
-#include "kernels/gravity/gravity_result.hpp"
 #include "sim/forces/term/force_term.hpp"
 #include "sim/parameters/softenings.hpp"
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "kernels/manybody/eam_passes.hpp"
 #include "sim/base/elements.hpp"
 #include "sim/forces/manybody/eam_file.hpp"
 #include "sim/forces/term/kind_bases.hpp"
@@ -163,7 +164,7 @@ class EamTerm final : public ShortRangeTerm<Real> {
     forces.is_mixture = tables_.elements > 1;
     request.lists->sweep_with(packed_positions_as_fields<Real>(request), [&](TileKinds kinds) {
       forces.tables.swept = kinds;
-      this->device().pair_forces(
+      this->device().sweep(
           request.abort_flag,
           EamDensityPass<Real>{forces.tables, forces.packed_positions, forces.is_mixture, tables_,
                                element_of_type_.data(), published_.data(), energies_.data(),
@@ -172,7 +173,7 @@ class EamTerm final : public ShortRangeTerm<Real> {
     forces.packed_positions = published_.span();
     request.lists->sweep_with(FieldList().add(published_.data()), [&](TileKinds kinds) {
       forces.tables.swept = kinds;
-      this->device().pair_forces(request.abort_flag, EamForcePass<Real>{forces, tables_, energies_.data()});
+      this->device().sweep(request.abort_flag, EamForcePass<Real>{forces, tables_, energies_.data()});
     });
   }
 

@@ -1,6 +1,7 @@
 #include <bit>
 #include <map>
 
+#include "kernels/pair/any_potential.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/forces/pair/pair_term.hpp"
 #include "sim/forces/pair/pair_terms.hpp"

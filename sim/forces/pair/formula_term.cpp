@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "kernels/formula/formula_pass.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/forces/pair/pair_term.hpp"
 #include "sim/forces/pair/pair_terms.hpp"

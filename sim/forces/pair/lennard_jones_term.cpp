@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "kernels/pair/lennard_jones.hpp"
 #include "sim/forces/pair/pair_term.hpp"
 #include "sim/forces/pair/pair_terms.hpp"
 #include "sim/forces/pair/tail_correction.hpp"

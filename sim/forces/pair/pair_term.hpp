@@ -54,11 +54,11 @@ class PairTerm : public ShortRangeTerm<typename Pass::Real> {
       scaled.opens_next_step = scaled.output.stress.with_motion = false;
       scaled.output.acceleration_unit *= list.factor;
       scaled.output.weight = static_cast<Real>(list.factor);
-      this->device().pair_forces(request.abort_flag, scaled);
+      this->device().sweep(request.abort_flag, scaled);
       pass.output.adds = pass.output.adds_energy_virials = true;
     }
     pass.tables.swept = kinds;
-    this->device().pair_forces(request.abort_flag, pass);
+    this->device().sweep(request.abort_flag, pass);
   }
 
   Pass blank_;

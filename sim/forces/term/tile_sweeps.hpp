@@ -3,7 +3,6 @@
 
 #include "kernels/integrate/verlet.hpp"
 #include "kernels/pair/near_lists.hpp"
-#include "kernels/passes/pair_passes.hpp"
 #include "sim/forces/term/term_bases.hpp"
 #include "sim/neighbors/neighbor_lists.hpp"
 
@@ -48,9 +47,8 @@ class NearListSpace {
           request.abort_flag, particles_.held(),
           NumberPositions<Real>{request.lists->order().packed_positions<Real>(request.position_buffer),
                                 numbered_.data()});
-      particles_.device().pair_forces(
-          request.abort_flag,
-          NearPass<Real>{tables, numbered_.span(), static_cast<Real>(square(cutoff)), near});
+      particles_.device().sweep(request.abort_flag, NearPass<Real>{tables, numbered_.span(),
+                                                                   static_cast<Real>(square(cutoff)), near});
     });
     return near;
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/integrate/verlet.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/base/vectors.hpp"
 

@@ -1,9 +1,11 @@
-#include "kernels/cuda/short_range/formula_launch.cuh"
+// Compiles the passes of a sweeps.inc for the GPU.
+#pragma once
+
+#include "kernels/cuda/runtime/launch.cuh"
 #include "kernels/cuda/short_range/tile_sweep.cuh"
-#include "kernels/passes/pair_passes.hpp"
+#include "kernels/pair/loop_choice.hpp"
 
 namespace mote::gpu {
-namespace {
 
 template <class Pass>
 LaunchShape shape_for(const Pass& pass) {
@@ -29,22 +31,10 @@ void launch_sweep(const Queue& queue, AbortFlag abort_flag, const Pass& pass) {
   });
 }
 
-template <class Real>
-void launch_sweep(const Queue& queue, AbortFlag abort_flag, const FormulaPass<Real>& pass) {
-  const FormulaKernelSpec spec{queue.architecture, std::is_same_v<Real, double>, pass.tables.wide,
-                               pass.is_mixture};
-  launch_formula(queue, *pass.program, spec, pass.output.wants_energy_virial(), shape_for(pass), abort_flag,
-                 &pass);
-}
-
-}  // namespace
-
-void pair_forces(const Queue& queue, AbortFlag abort_flag, const AnyPairPass& pass) {
-  std::visit(
-      [&](const auto& typed) {
-        if (typed.tables.capacity.tiles > 0) launch_sweep(queue, abort_flag, typed);
-      },
-      pass);
-}
-
 }  // namespace mote::gpu
+
+#define MOTE_SWEEP(...)                                                                \
+  template <>                                                                          \
+  void gpu::sweep(const Queue& queue, AbortFlag abort_flag, const __VA_ARGS__& pass) { \
+    if (pass.tables.capacity.tiles > 0) launch_sweep(queue, abort_flag, pass);         \
+  }

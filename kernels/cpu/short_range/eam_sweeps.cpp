@@ -1,13 +1,16 @@
 // The two sweeps of the embedded-atom method are vectorised here. Each finds a chunk's places in the tables,
 // gathers the cubics there, and then evaluates them.
-#pragma once
 
-#include <vector>
-
-#include "kernels/cpu/short_range/own_list.hpp"
+#include "kernels/cpu/short_range/sweeps.hpp"
 #include "kernels/manybody/eam_passes.hpp"
 
 namespace mote::cpu {
+
+template <class Real>
+constexpr bool gains_from_one_type<EamDensityPass<Real>> = true;
+
+template <class Real>
+constexpr bool gains_from_one_type<EamForcePass<Real>> = true;
 
 template <class Real>
 RecordLanes<Cubic<Real>, Real> cubics_at(const Cubic<Real>* table, const Lanes<int32_t>& intervals) {
@@ -93,3 +96,5 @@ PairSum<Real> sum_list(const EamForcePass<Real>& given, const OwnList<Entry, Rea
 }
 
 }  // namespace mote::cpu
+
+#include "kernels/manybody/sweeps.inc"
