@@ -9,6 +9,8 @@ dependencies:
   - ccache
   - hdf5=*=nompi*
   - zlib
+  - libnetcdf=*=nompi*
+  - pugixml
   - fftw
   - yaml-cpp
   - fmt

@@ -225,6 +225,8 @@ void add_commands(CLI::App& app, Options& options) {
   bench.add_flag("--json", options.bench.json, "Print JSON instead of a table");
   bench.add_flag("--list", options.bench.list, "List the workloads");
   bench.add_flag("--deck", options.bench.print_deck, "Print a workload's deck instead of running it");
+  bench.add_option("--proteins", options.bench.proteins,
+                   "The folder with the files of the dhfr and apoa1 workloads");
   bench.callback([&] { bench_command(options.bench); });
 
   CLI::App& copy = *app.add_subcommand("new", "Copy an example deck and its files here");

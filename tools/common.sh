@@ -24,7 +24,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build ccache libhdf5-dev zlib1g-dev libfftw3-dev libyaml-cpp-dev libcli11-dev libfmt-dev catch2 \
-    libopenmpi-dev openmpi-bin \
+    libnetcdf-dev libpugixml-dev libopenmpi-dev openmpi-bin \
     libgl-dev libegl-dev libglfw3-dev libimgui-dev libstb-dev libpng-dev libegl-mesa0 libgl1-mesa-dri fonts-dejavu-core
 }
 

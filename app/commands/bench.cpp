@@ -117,7 +117,8 @@ void bench_command(const BenchOptions& options) {
   }
   limit_threads(options.device);
   const ChosenDevice probe = choose_device(options.device, max_particles);
-  const std::vector<Workload> chosen = select_workloads(options.names, probe.device->info().is_gpu);
+  const std::vector<Workload> chosen =
+      select_workloads(options.names, probe.device->info().is_gpu, options.proteins);
   if (options.print_deck) {
     if (chosen.size() != 1) throw InputError("--deck needs the name of one workload");
     fmt::print("{}", chosen.front().deck);

@@ -84,6 +84,9 @@ void print_stages(const Config& config) {
 }
 
 double frame_bytes_per_particle(const SnapshotsConfig& contents, const System& system) {
+  // An XTC file takes about four bytes for each position.
+  if (contents.format == SnapshotFormat::xtc) return 4;
+  if (contents.is_for_molecules()) return sizeof(float) * (3.0 + contents.reals_beside_position());
   const bool is_text = contents.format != SnapshotFormat::h5md;
   // A number in text takes about 2.4 times its binary size, and each row repeats the id, type and mass.
   const double real = (contents.precision == SnapshotPrecision::float32 ? 4 : 8) * (is_text ? 2.4 : 1);

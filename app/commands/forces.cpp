@@ -59,6 +59,12 @@ void forces_command(const ForcesOptions& options) {
   print_warnings(warnings);
   Document energy = Document::map().add("potential", Document::number(result.potential()));
   for (const auto& [name, value] : result.forces.energies) energy.add(name, Document::number(value));
+  // A script can then read the same names from any topology.
+  for (const char* name :
+       {"bond", "angle", "dihedral", "improper", "cmap", "vdw", "coulomb", "tail", "restraint"}) {
+    if (deck.config().has_topology_file() && energy.find(name) == nullptr)
+      energy.add(name, Document::number(0));
+  }
   Document virial = Document::map();
   for (const char* name : {"xx", "yy", "zz", "xy", "xz", "yz"}) {
     virial.add(name, Document::number(result.forces.virial[virial.items.size()]));

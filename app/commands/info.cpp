@@ -29,8 +29,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array rewritten_by_runs = {RunFolder::checkpoint, RunFolder::trajectory,
-                                          RunFolder::xyz_trajectory, RunFolder::dump_trajectory};
+std::set<std::string> rewritten_by_runs() {
+  std::set<std::string> names(RunFolder::trajectories.begin(), RunFolder::trajectories.end());
+  names.insert(RunFolder::checkpoint);
+  return names;
+}
 
 void describe_build() {
   const GpuStatus gpu = probe_gpu();
@@ -214,7 +217,7 @@ void describe_folder(const fs::path& path) {
     throw InputError(path.string() + " is not the folder of a run");
   }
   const RunState state = state_of_run(path);
-  for (const char* name : rewritten_by_runs) {
+  for (const std::string& name : rewritten_by_runs()) {
     std::error_code missing;
     const bool is_empty_text = format_of(name)->text_frames && fs::is_empty(path / name, missing);
     if (fs::exists(path / name) && !is_empty_text) describe_output(path / name, state);
@@ -240,8 +243,7 @@ void info_command(const fs::path& path) {
     describe_build();
   } else if (fs::is_directory(path, ignored)) {
     describe_folder(path);
-  } else if (std::ranges::count(rewritten_by_runs, path.filename().string()) > 0 &&
-             fs::exists(path, ignored)) {
+  } else if (rewritten_by_runs().contains(path.filename().string()) && fs::exists(path, ignored)) {
     describe_output(path, state_of_run(fs::absolute(path).parent_path()));
   } else if (is_named_as_deck(path)) {
     check_command({path.string()});

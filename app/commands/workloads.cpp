@@ -135,7 +135,45 @@ run:
 output: {log: {every: never}}
 )";
 
-std::vector<Workload> workloads(bool on_gpu) {
+struct ProteinRun {
+  const char* name;
+  const char* coordinates;
+  int steps;
+  int femtoseconds = 2;
+  bool has_barostat = false;
+  const char* vdw = "cutoff: 9";
+};
+
+/// The files are AMBER's, and are not part of Mote.
+std::string protein(const std::filesystem::path& folder, const ProteinRun& run) {
+  const auto file = [&](const std::string& name) {
+    const std::filesystem::path nested = folder / run.name / name;
+    return to_inline_yaml(Document::text(
+        std::filesystem::absolute(std::filesystem::exists(nested) ? nested : folder / name).string()));
+  };
+  const std::string ensemble = fmt::format(
+      "dt: {}, thermostat: {{kind: bussi, temperature: 300, damping: 1 ps}}{}", run.femtoseconds,
+      run.has_barostat ? ", barostat: {kind: cell_rescaling, pressure: 1 bar, damping: 5 ps}" : "");
+  return fmt::format(R"(units: real
+system:
+  topology: {0}
+  coordinates: {1}
+  velocities: {{temperature: 300}}
+forces:
+  lj: {{{2}}}
+  coulomb: {{method: pme, accuracy: 6.3e-4}}
+constraints: {{bonds: hydrogen}}
+{3}run:
+  - {{name: warm, steps: {4}, {5}}}
+  - {{name: measure, steps: {6}, {5}}}
+output: {{log: {{every: 1000}}}}
+)",
+                     file(run.name + std::string(".prmtop")), file(run.coordinates), run.vdw,
+                     run.femtoseconds > 2 ? "hydrogen_mass: 3.024\n" : "", run.steps / 10, ensemble,
+                     run.steps);
+}
+
+std::vector<Workload> workloads(bool on_gpu, const std::filesystem::path& proteins) {
   return {{"melt-32k", melt(20, on_gpu ? 50000 : 2000), true, true},
           {"melt-256k", melt(40, on_gpu ? 20000 : 500), true, false},
           {"melt-2m", melt(80, 4000), true, false},
@@ -152,6 +190,14 @@ std::vector<Workload> workloads(bool on_gpu) {
           {"water-25k", water({4, 2, 2}, on_gpu ? 15000 : 100), false, false},
           {"water-98k", water({4, 4, 4}, 7000), true, false},
           {"water-786k", water({8, 8, 8}, 1500), false, false},
+          {"dhfr", protein(proteins, {"dhfr", "dhfr.inpcrd", on_gpu ? 10000 : 100}), false, false},
+          {"dhfr-npt-4fs", protein(proteins, {"dhfr", "dhfr.inpcrd", on_gpu ? 10000 : 100, 4, true}), false,
+           false},
+          {"apoa1", protein(proteins, {"apoa1", "apoa1-filled.inpcrd", on_gpu ? 5000 : 30}), false, false},
+          {"apoa1-npt-12",
+           protein(proteins, {"apoa1", "apoa1-filled.inpcrd", on_gpu ? 5000 : 30, 2, true,
+                              "cutoff: 12, switch: 10, switch_style: gromacs_force"}),
+           false, false},
           {"gravity-16k", cluster(1 << 14, on_gpu ? 2000 : 20), false, true},
           {"gravity-1m", cluster(1 << 20, 10), true, false},
           {"fmm-128k", big_cluster(1 << 17, on_gpu ? 100 : 10), false, true},
@@ -168,12 +214,13 @@ std::vector<Workload> workloads(bool on_gpu) {
 
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;
-  for (const Workload& workload : workloads(true)) names.push_back(workload.name);
+  for (const Workload& workload : workloads(true, ".")) names.push_back(workload.name);
   return names;
 }
 
-std::vector<Workload> select_workloads(const std::vector<std::string>& names, bool on_gpu) {
-  const std::vector<Workload> all = workloads(on_gpu);
+std::vector<Workload> select_workloads(const std::vector<std::string>& names, bool on_gpu,
+                                       const std::string& proteins) {
+  const std::vector<Workload> all = workloads(on_gpu, proteins);
   std::vector<Workload> chosen;
   for (const Workload& workload : all) {
     if (names.empty() && (on_gpu ? workload.by_default_on_gpu : workload.by_default_on_cpu))

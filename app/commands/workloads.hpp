@@ -14,7 +14,9 @@ struct Workload {
 };
 
 std::vector<std::string> workload_names();
-/// With no names, returns the workloads that suit the device. Throws InputError.
-std::vector<Workload> select_workloads(const std::vector<std::string>& names, bool on_gpu);
+/// With no names, returns the workloads that suit the device. `proteins` is the folder of those workloads'
+/// files. Throws InputError.
+std::vector<Workload> select_workloads(const std::vector<std::string>& names, bool on_gpu,
+                                       const std::string& proteins);
 
 }  // namespace mote

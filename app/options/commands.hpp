@@ -25,6 +25,7 @@ struct BenchOptions {
   bool json = false;
   bool list = false;
   bool print_deck = false;
+  std::string proteins = ".";
 };
 
 struct ViewOptions {

@@ -4,6 +4,7 @@
 
 #include "io/deck/stored_deck.hpp"
 #include "io/formats/read_structure.hpp"
+#include "io/formats/read_topology.hpp"
 #include "io/job/set_up.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
@@ -18,15 +19,13 @@ namespace fs = std::filesystem;
 std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64_t> ids) {
   const auto may_have_bonds = [](const PartConfig& part) {
     const FileFormat* format = part.file ? format_of(*part.file) : nullptr;
-    return part.polymers || part.molecules || (format != nullptr && format->holds(FileFormat::bonds));
+    return part.topology || part.polymers || part.molecules ||
+           (format != nullptr && format->holds(FileFormat::bonds));
   };
   if (std::ranges::none_of(config.system, may_have_bonds)) return {};
-  const auto read = [&](const fs::path& path, std::optional<int64_t> frame) {
-    return read_structure(path, frame, config.units);
-  };
   try {
     std::vector<std::string> warnings;
-    System system = assemble_system(config, read, warnings);
+    System system = assemble_system(config, reader_for(config), warnings);
     if (!std::equal(ids.begin(), ids.end(), system.id.begin(), system.id.end())) return {};
     return std::move(system.topology.bonds.members);
   } catch (const InputError& error) {

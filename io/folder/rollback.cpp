@@ -100,10 +100,10 @@ void Rollback::save(Archive& checkpoint, const fs::path& path) const {
   checkpoint.put(entry(path, "fingerprint"), fingerprint_of(path, witness));
 }
 
-Rollback Rollback::of_text(const fs::path& path) {
+Rollback Rollback::of_appended(const fs::path& path, int64_t changing_bytes) {
   const auto length = static_cast<int64_t>(fs::file_size(path));
-  const int64_t tail = std::min<int64_t>(length, 4096);
-  return {{{0, length}}, {length - tail, tail}};
+  const int64_t tail = std::min<int64_t>(length - changing_bytes, 4096);
+  return {{{changing_bytes, length - changing_bytes}}, {length - tail, tail}};
 }
 
 Rollback Rollback::in(const Archive& checkpoint, const fs::path& path) {

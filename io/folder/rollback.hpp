@@ -26,8 +26,8 @@ struct Rollback {
 
   /// Syncs the file first. Throws RunError.
   void save(Archive& checkpoint, const std::filesystem::path& path) const;
-  /// Freezes all that a file holds now, for one that is only ever appended to.
-  static Rollback of_text(const std::filesystem::path& path);
+  /// Freezes all that a file holds now, for one that is only appended to, but for a header at its start.
+  static Rollback of_appended(const std::filesystem::path& path, std::int64_t changing_bytes = 0);
   static Rollback in(const Archive& checkpoint, const std::filesystem::path& path);
 };
 

@@ -10,17 +10,16 @@ namespace mote {
 
 const char* RunFiles::trajectory_name(const Config& config) {
   const std::optional<SnapshotFormat> format = trajectory_of(config).value_or(SnapshotsConfig{}).format;
-  if (format == SnapshotFormat::extxyz) return xyz_trajectory;
-  return format == SnapshotFormat::lammps_dump ? dump_trajectory : trajectory;
+  return trajectories.at(static_cast<size_t>(format.value_or(SnapshotFormat::h5md)));
 }
 
 bool RunFiles::is_reserved(const std::string& name) {
-  for (const char* own :
-       {log, summary, resolved_deck, trajectory, xyz_trajectory, dump_trajectory, topology, checkpoint,
-        previous_checkpoint, damaged_checkpoint, report, mergers, outcomes, exchanges}) {
+  for (const char* own : {log, summary, resolved_deck, topology, checkpoint, previous_checkpoint,
+                          damaged_checkpoint, report, mergers, outcomes, exchanges}) {
     if (same_name(name, own)) return true;
   }
-  return SnapshotSeries::index_of(lowercase(name)) || lowercase(name).ends_with(".copies.csv");
+  return std::ranges::count(trajectories, lowercase(name)) > 0 || SnapshotSeries::index_of(lowercase(name)) ||
+         lowercase(name).ends_with(".copies.csv");
 }
 
 std::vector<std::string> RunFiles::table_names(const Config& config) {

@@ -12,6 +12,10 @@ struct RunFiles {
   static constexpr const char* trajectory = "trajectory.h5md";
   static constexpr const char* xyz_trajectory = "trajectory.xyz";
   static constexpr const char* dump_trajectory = "trajectory.dump";
+  /// These are in the order of SnapshotFormat. Gadget's snapshots go beside the first.
+  static constexpr std::array trajectories = {trajectory,      trajectory,       xyz_trajectory,
+                                              dump_trajectory, "trajectory.xtc", "trajectory.dcd",
+                                              "trajectory.nc"};
   static constexpr const char* topology = "topology.psf";
   static constexpr const char* checkpoint = "checkpoint.h5";
   static constexpr const char* previous_checkpoint = "checkpoint.previous.h5";
@@ -26,7 +30,7 @@ struct RunFiles {
   static constexpr const char* live_frame = ".live";
 
   static bool is_reserved(const std::string& name);
-  /// The trajectory is in the deck's text format, or else in H5MD.
+
   static const char* trajectory_name(const Config& config);
   /// Returns the files of a deck's observables, then that of its mergers.
   static std::vector<std::string> table_names(const Config& config);

@@ -127,7 +127,7 @@ class FileConverter {
   void write_text(OutputFile& file, const LoadedFrame& frame) const {
     const System& system = frame.system;
     if (!format_.text_frames)
-      return format_.write_text(file, system, system.state, {true, frame.type_masses});
+      return format_.write_text(file, system, system.state, {units_, true, frame.type_masses});
     if (format_.is_in_nanometres && !units_ && !system.state.velocity.empty()) ask_for_units();
     format_.text_frames->write(file, {system, system.state, units_, system.state.velocity, frame.force});
   }
@@ -138,7 +138,7 @@ class FileConverter {
     System& system = frame.system;
     if (!units_) ask_for_units();
     if (system.size() == 0) throw InputError(name() + " has a frame with no particles");
-    if (system.mass.empty() && units_ != UnitSystem::lj) {
+    if (system.mass.empty() && units_ != UnitSystem::lj && format_.open_appender == nullptr) {
       throw InputError(
           fmt::format("{} needs masses, and {} does not give them all", target_.string(), name()));
     }
@@ -161,8 +161,8 @@ class FileConverter {
     const System first = load_for_binary(0);
     System next;
     int64_t index = 0;
-    format_.write_binary(
-        target_, describe(first), contents_of(first.state), first.state, [&]() -> const State* {
+    write_binary_file(
+        format_, target_, describe(first), contents_of(first.state), first.state, [&]() -> const State* {
           if (++index == conversion_.frames) return nullptr;
           next = load_for_binary(index);
           if (can_follow(first, next)) return &next.state;

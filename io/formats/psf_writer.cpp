@@ -48,7 +48,7 @@ void write_psf_atoms(OutputFile& file, const System& system) {
     const AtomNames& names = system.names;
     file.write(fmt::format("{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14.9f} {:14.8g} {:11}\n",
                            system.id_range.first + tag + 1, AtomNames::text(names.chain, tag, "SYS"),
-                           !names.residue_number.empty() ? names.residue_number[tag] : molecule,
+                           !names.residue_number.empty() ? names.shown_residue(tag) : molecule,
                            as_one_word(AtomNames::text(names.residue, tag, residue)),
                            as_one_word(AtomNames::text(names.atom, tag, name)), name,
                            system.charge.empty() ? 0 : system.charge[tag], system.mass[tag], 0));

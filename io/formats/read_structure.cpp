@@ -27,15 +27,6 @@ Structure with_element_masses(Structure structure, std::optional<UnitSystem> uni
   return structure;
 }
 
-/// Returns the first kilobytes in lower case, or nothing for a pipe, where looking would use them up.
-std::string start_of_text(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return "";
-  std::string start(4096, '\0');
-  start.resize(TextInput(path).rdbuf()->sgetn(start.data(), std::ssize(start)));
-  return lowercase(start);
-}
-
 Structure read_text_structure(std::istream& input, const std::string& name, const FileFormat& format,
                               int64_t frame, std::optional<UnitSystem> units, WorkShare share) {
   // Looking at the next frame too shows whether this one has more rows than it counts.
@@ -45,6 +36,14 @@ Structure read_text_structure(std::istream& input, const std::string& name, cons
 }
 
 }  // namespace
+
+std::string start_of_text(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return "";
+  std::string start(4096, '\0');
+  start.resize(TextInput(path).rdbuf()->sgetn(start.data(), std::ssize(start)));
+  return lowercase(start);
+}
 
 const FileFormat& format_of_input(const fs::path& path) {
   const FileFormat* by_name = format_of(path);

@@ -5,6 +5,9 @@
 
 namespace mote {
 
+/// Returns the first kilobytes in lower case, or nothing for a pipe, where looking would use them up.
+std::string start_of_text(const std::filesystem::path& path);
+
 /// Looks into the file as well as at its name, since those of Gadget and LAMMPS go by any name. Throws
 /// InputError.
 const FileFormat& format_of_input(const std::filesystem::path& path);

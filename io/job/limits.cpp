@@ -50,7 +50,7 @@ PartOutline outline_of_builder(const PartConfig& part) {
                                !part.molecules->neutralize;
     return {static_cast<double>(part.molecules->count.value_or(0)) * (is_pure_water ? 3 : 1)};
   }
-  if (part.file) return {};
+  if (part.file || part.topology) return {};
   return exactly(count_of(part.plummer) + count_of(part.king) + count_of(part.hernquist) +
                  count_of(part.nfw));
 }

@@ -4,8 +4,10 @@
 
 #include <set>
 
+#include <sstream>
 #include "io/deck/sections/declarations.hpp"
 #include "io/deck/sections/sections.hpp"
+#include "io/formats/read_topology.hpp"
 #include "io/output/summary.hpp"
 #include "io/support/checksum.hpp"
 #include "io/support/yaml.hpp"
@@ -110,7 +112,15 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
     settings.time.reset();
   }
   // Files are compared by their contents, so they may move.
-  for (PartConfig& part : config.system) (part.molecules ? part.molecules->file : part.file).reset();
+  for (PartConfig& part : config.system) {
+    (part.molecules ? part.molecules->file : part.topology ? part.topology : part.file).reset();
+    TopologyInputs& inputs = part.inputs;
+    for (auto* path : {&inputs.coordinates, &inputs.restraint_reference, &inputs.names}) {
+      if (*path) **path = "a file";
+    }
+    std::ranges::fill(inputs.parameters, "a file");
+    inputs.include = {};
+  }
   for (std::filesystem::path* path : config.potential_files()) path->clear();
   return write_config(config);
 }
@@ -127,6 +137,11 @@ RunIdentity RunIdentity::of(const Deck& deck, Precision precision, const DeviceI
     if (path.empty()) continue;
     std::ifstream file = open_input(path);
     identity.inputs.back() = fingerprint(file);
+  }
+  for (size_t index = 0; index < deck.config().system.size(); ++index) {
+    const PartConfig& part = deck.config().system[index];
+    std::istringstream expanded(part.topology ? expanded_topology(part) : "");
+    if (!expanded.view().empty()) identity.inputs[index] = fingerprint(expanded) + " with its includes";
   }
   return identity;
 }

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "io/formats/read_structure.hpp"
+#include "io/formats/read_topology.hpp"
 #include "io/output/output_checks.hpp"
-#include "sim/builders/assemble.hpp"
 #include "sim/checks/combinations.hpp"
 #include "sim/checks/sanity.hpp"
+#include "sim/domain/division.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/integrators/common/integrator.hpp"
 #include "sim/keys/view_checks.hpp"
@@ -36,19 +36,18 @@ void check_stage_forces(const Config& config, Setup& setup) {
 
 }  // namespace
 
-Setup set_up(const Deck& deck) {
-  return deck.locating_errors([&] { return set_up_among(deck, nullptr); });
+Setup set_up(const Deck& deck, StartFor start) {
+  return deck.locating_errors([&] { return set_up_among(deck, nullptr, start); });
 }
 
-Setup set_up_among(const Deck& deck, Communicator* ranks) {
+Setup set_up_among(const Deck& deck, Communicator* ranks, StartFor start) {
   const Config& config = deck.config();
   Communicator* const dividing_ranks = config.forces.only_gravity() ? nullptr : ranks;
   check_combinations(config);
   Setup setup;
-  const auto read = [&](const std::filesystem::path& path, std::optional<int64_t> frame) {
-    return read_structure(path, frame, config.units, dividing_ranks);
-  };
-  setup.system = assemble_system(config, read, setup.warnings, dividing_ranks);
+  setup.system =
+      assemble_system(config, reader_for(config, dividing_ranks), setup.warnings, dividing_ranks, start);
+  if (dividing_ranks != nullptr) check_networks_divisible(setup.system);
   check_copied_size(config, setup.system);
   setup.system.type_softening.resize(setup.system.type_names.size());
   for (const auto& [name, type] : config.types)

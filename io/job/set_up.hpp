@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/deck/deck.hpp"
+#include "sim/builders/assemble.hpp"
 
 namespace mote {
 
@@ -12,8 +13,8 @@ struct Setup {
 };
 
 /// Builds or reads the system, and checks the whole deck against it. Throws InputError.
-Setup set_up(const Deck& deck);
+Setup set_up(const Deck& deck, StartFor start = StartFor::run);
 /// Every rank calls this, and gets its part of a short-range system. Throws KeyError.
-Setup set_up_among(const Deck& deck, Communicator* ranks);
+Setup set_up_among(const Deck& deck, Communicator* ranks, StartFor start);
 
 }  // namespace mote

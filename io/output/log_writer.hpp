@@ -44,7 +44,7 @@ class LogWriter {
   /// Syncs the file, and records how to roll it back to this point.
   void save(Archive& checkpoint) {
     flush();
-    Rollback::of_text(path_).save(checkpoint, path_);
+    Rollback::of_appended(path_).save(checkpoint, path_);
   }
 
   void close() {

@@ -26,6 +26,7 @@ SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path
                                const Archive* checkpoint, bool in_background)
     : device_(device), path_(path), record_(record), units_(run.units), contents_(contents) {
   const RunDescription written{choose_particles(run.system), run.units, run.resolved_deck};
+  if (contents.is_for_molecules()) molecules_.emplace(run.system.topology, run.system.size());
   with_pieces(written.system, {}, [&] {
     if (contents.format == SnapshotFormat::gadget) {
       gadget_.emplace(written, contents);
@@ -34,6 +35,12 @@ SnapshotWriter::SnapshotWriter(Device& device, const std::filesystem::path& path
       if (checkpoint == nullptr) record->begin(path);
       trajectory_.emplace(path, written, contents, checkpoint);
       if (checkpoint == nullptr) record->note_growing(path, hdf5_signature);
+    } else if (contents.is_for_molecules()) {
+      if (checkpoint == nullptr) record->begin(path);
+      appender_ = writable_format(path).open_appender(
+          path, {written.system.total(), run.system.has_box, contents.has(SnapshotField::velocity),
+                 checkpoint != nullptr});
+      record->note_growing(path, Rollback::of_appended(path, appender_->changing_bytes()).witness);
     } else {
       text_ = open_growing(path, *record, checkpoint != nullptr);
       has_noted_a_frame_ = !std::filesystem::is_empty(path);
@@ -106,7 +113,8 @@ void SnapshotWriter::submit(Replica replica, int64_t step, double time) {
 void SnapshotWriter::save(Archive& checkpoint) {
   drain();
   if (trajectory_) return trajectory_->save(checkpoint);
-  if (text_) return Rollback::of_text(path_).save(checkpoint, path_);
+  if (text_) return Rollback::of_appended(path_).save(checkpoint, path_);
+  if (appender_) return Rollback::of_appended(path_, appender_->changing_bytes()).save(checkpoint, path_);
   snapshots_.save(checkpoint, path_.parent_path());
 }
 
@@ -124,10 +132,12 @@ void SnapshotWriter::finish() {
   drain();
   if (trajectory_) trajectory_->close();
   if (text_) text_->close();
+  appender_.reset();
   sync_to_disk(gadget_ ? path_.parent_path() : path_);
 }
 
 void SnapshotWriter::write(State& state) {
+  if (molecules_) molecules_->wrap(state);
   if (group_) keep_group(state, *group_);
   with_pieces(*system_, state, [&] { append(state); });
 }
@@ -155,9 +165,17 @@ void SnapshotWriter::append_text(const State& state) {
   unsynced_particles_ = 0;
 }
 
+void SnapshotWriter::append_molecules(const State& state) {
+  if (!has_noted_a_frame_) record_->begin(path_);
+  appender_->append(MolecularFrame::of(*system_, state, units_));
+  if (!std::exchange(has_noted_a_frame_, true))
+    record_->note_growing(path_, Rollback::of_appended(path_, appender_->changing_bytes()).witness);
+}
+
 void SnapshotWriter::append(const State& state) {
   if (trajectory_) return append_to_trajectory(state);
   if (text_) return append_text(state);
+  if (appender_) return append_molecules(state);
   const std::filesystem::path file = SnapshotSeries(path_.parent_path()).file(std::ssize(snapshots_.lengths));
   record_->write(file, [&] { gadget_.value().write(file, state); });
   snapshots_.lengths.push_back(static_cast<int64_t>(std::filesystem::file_size(file)));

@@ -10,6 +10,7 @@
 #include "io/formats/h5md/h5md.hpp"
 #include "io/support/output_file.hpp"
 #include "sim/engine/replica.hpp"
+#include "sim/molecules/whole_molecules.hpp"
 
 namespace mote {
 
@@ -48,6 +49,7 @@ class SnapshotWriter {
   void append(const State& state);
   void append_to_trajectory(const State& state);
   void append_text(const State& state);
+  void append_molecules(const State& state);
 
   Device& device_;
   std::filesystem::path path_;
@@ -57,9 +59,11 @@ class SnapshotWriter {
   std::optional<std::vector<int32_t>> group_;
   System chosen_;  ///< A copy, for a group or for text, since the engine's may change while frames wait.
   const System* system_ = nullptr;        ///< That copy, or the engine's.
-  std::optional<H5mdWriter> trajectory_;  ///< One of these three is set, except on a follower.
+  std::optional<H5mdWriter> trajectory_;  ///< One of these four is set, except on a follower.
   std::optional<OutputFile> text_;
   std::optional<GadgetWriter> gadget_;
+  std::unique_ptr<FrameAppender> appender_;
+  std::optional<WholeMolecules> molecules_;  ///< Of the whole system, since a group may lack some bonds.
   SnapshotRecord snapshots_;
   bool has_noted_a_frame_ = false;
   size_t unsynced_particles_ = 0;

@@ -76,20 +76,21 @@ Archive work_on_deck(const Archive& order, Communicator& ranks, const StopReques
   const DeviceOptions options{.threads = order.get<int>("threads"), .ranks = &ranks};
   limit_threads(options);
   const Deck deck = Deck::from_text(order.get<std::string>("deck"), "the leader's deck");
-  System system = set_up_among(deck, &ranks).system;
+  System system = set_up_among(deck, &ranks, static_cast<StartFor>(order.get<int>("start"))).system;
   Archive next = ranks.receive_archive();
   if (!next.has("task")) return next;
   carry_out(next, deck, std::move(system), options, stop);
   return ranks.receive_archive();
 }
 
-Setup set_up_on_ranks(const Deck& deck, const DeviceOptions& options) {
+Setup set_up_on_ranks(const Deck& deck, const DeviceOptions& options, StartFor start) {
   Archive order;
   order.put("deck", deck.resolved());
   order.put("threads", options.threads);
+  order.put("start", static_cast<int>(start));
   try {
     options.ranks->broadcast_archive(order);
-    return deck.locating_errors([&] { return set_up_among(deck, options.ranks); });
+    return deck.locating_errors([&] { return set_up_among(deck, options.ranks, start); });
   } catch (const std::exception&) {
     options.ranks->abandon();
     throw;
@@ -121,7 +122,8 @@ void check_same_arguments(Communicator& ranks, std::span<char* const> arguments)
 Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, SetUpFor purpose) {
   deck.locating_errors([&] { check_limits(deck.config(), options.ranks); });
   if (purpose != SetUpFor::check) check_lists_fit(deck.config(), options.ranks);
-  Setup setup = options.ranks == nullptr ? set_up(deck) : set_up_on_ranks(deck, options);
+  const StartFor start = purpose == SetUpFor::forces ? StartFor::forces : StartFor::run;
+  Setup setup = options.ranks == nullptr ? set_up(deck, start) : set_up_on_ranks(deck, options, start);
   deck.locating_errors([&] {
     if (purpose == SetUpFor::forces) return;
     check_integrators_are_named(deck.config(), setup.system);

@@ -107,6 +107,9 @@ void ParticleFiles::write_final_state(Replica replica, TimePoint now) const {
   State state = replica.state();
   state.step = now.step;
   state.time = now.time;
+  if (const System& system = replica.system();
+      system.has_force_field && writable_format(*config_.output.final_state).is_for_molecules)
+    WholeMolecules(system.topology, system.size()).wrap(state);
   with_pieces(replica.system(), state, [&] {
     const std::filesystem::path path = folder_ / *config_.output.final_state;
     record_->write(path, [&] {

@@ -15,7 +15,10 @@ namespace fs = std::filesystem;
 constexpr const char* partial_extension = ".mote-partial";
 
 OutputFile::OutputFile(fs::path path, Mode mode)
-    : path_(std::move(path)), file_(std::fopen(path_.c_str(), mode == Mode::append ? "ab" : "wb")) {
+    : path_(std::move(path)),
+      file_(std::fopen(path_.c_str(), mode == Mode::append    ? "ab"
+                                      : mode == Mode::replace ? "wb"
+                                                              : "r+b")) {
   check(file_ != nullptr);
 }
 

@@ -11,7 +11,7 @@ namespace mote {
 
 class OutputFile {
  public:
-  enum class Mode { replace, append };
+  enum class Mode { replace, append, overwrite_start };
 
   explicit OutputFile(std::filesystem::path path, Mode mode = Mode::replace);
 

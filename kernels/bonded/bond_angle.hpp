@@ -5,10 +5,11 @@
 
 namespace mote {
 
-enum class BondStyle : int32_t { harmonic, fene, one_four_pair };
+enum class BondStyle : int32_t { harmonic, fene, one_four_pair, gromos };
 
 /// harmonic: k (r - r0)^2. fene: -k r0^2 ln(1 - (r / r0)^2) / 2, plus the repulsive part of Lennard-Jones.
-/// one_four_pair: the whole of Lennard-Jones, between the ends of a CHARMM dihedral.
+/// one_four_pair: the whole of Lennard-Jones, between the ends of a dihedral, less k. gromos: k (r^2 -
+/// r0^2)^2.
 template <class Real>
 struct BondPotential {
   BondStyle style;
@@ -19,12 +20,13 @@ struct BondPotential {
       const Real r = std::sqrt(r2);
       return {k * square(r - r0), r > 0 ? -2 * k * (r - r0) * reciprocal(r) : 0};
     }
+    if (style == BondStyle::gromos) return {k * square(r2 - r0 * r0), -4 * k * (r2 - r0 * r0)};
     const Real inverse2 = reciprocal(r2);
     const Real ratio2 = sigma * sigma * inverse2;
     const Real ratio6 = ratio2 * ratio2 * ratio2;
     const PairResult<Real> lj{4 * epsilon * ratio6 * (ratio6 - 1),
                               24 * epsilon * ratio6 * (2 * ratio6 - 1) * inverse2};
-    if (style == BondStyle::one_four_pair) return lj;
+    if (style == BondStyle::one_four_pair) return {lj.energy - k, lj.force_over_r};
     const Real slack = 1 - r2 * reciprocal(r0 * r0);
     if (!(slack > 0)) return {not_a_number<Real>(), not_a_number<Real>()};
     const PairResult<Real> bond{with_energy ? -k * r0 * r0 * std::log(slack) / 2 : 0, -k * reciprocal(slack)};
@@ -34,7 +36,7 @@ struct BondPotential {
   }
 };
 
-enum class AngleStyle : int32_t { harmonic, cosine, charmm };
+enum class AngleStyle : int32_t { harmonic, cosine, charmm, cosine_squared, restricted };
 
 template <class Real>
 struct AngleResult {
@@ -43,11 +45,14 @@ struct AngleResult {
 };
 
 /// harmonic: k (theta - theta0)^2. cosine: k (1 + cos theta). charmm adds Urey and Bradley's
-/// k_ub (r - r_ub)^2 between the ends to harmonic.
+/// k_ub (r - r_ub)^2 between the ends to harmonic. cosine_squared: k (cos theta - cos theta0)^2, which
+/// restricted divides by sin^2 theta.
 template <class Real>
 struct AnglePotential {
   AngleStyle style;
-  Real k, theta0, k_ub, r_ub;
+  Real k;
+  Real rest;  ///< theta0, or for the styles that compare cosines, its cosine.
+  Real k_ub, r_ub;
 
   /// The arms run from the vertex. The cross product keeps a nearly straight angle accurate.
   MOTE_HOST_DEVICE AngleResult<Real> operator()(Vec3<Real> first, Vec3<Real> last) const {
@@ -56,8 +61,14 @@ struct AnglePotential {
     const Real lengths = std::sqrt(norm2(first) * norm2(last));
     Real energy = k * (1 + dot(first, last) / lengths);
     Real torque_by_area = k / lengths;
-    if (style != AngleStyle::cosine) {
-      const Real bend = std::atan2(area, dot(first, last)) - theta0;
+    if (style == AngleStyle::cosine_squared || style == AngleStyle::restricted) {
+      const Real cosine = dot(first, last) / lengths;
+      const Real weight = style == AngleStyle::restricted ? square(lengths / area) : 1;
+      const Real lever = style == AngleStyle::restricted ? (1 - cosine * rest) * weight : 1;
+      energy = k * square(cosine - rest) * weight;
+      torque_by_area = 2 * k * (cosine - rest) * weight * lever / lengths;
+    } else if (style != AngleStyle::cosine) {
+      const Real bend = std::atan2(area, dot(first, last)) - rest;
       energy = k * bend * bend;
       torque_by_area = area > 0 ? -2 * k * bend / area : 0;
     }

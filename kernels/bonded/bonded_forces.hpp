@@ -97,10 +97,10 @@ struct ApplyTorsions {
       const Vec3<Real> last =
           partners_at.box.shortest(partners_at.of(torsion.tags[3]) - third).template as<Real>();
       const TorsionResult<Real> result = potentials[torsion.type](first, axis, last);
-      force += tag == torsion.tags[0]   ? result.on_first
-               : tag == torsion.tags[1] ? result.on_second
-               : tag == torsion.tags[3] ? result.on_last
-                                        : (result.on_first + result.on_second + result.on_last) * -1;
+      force += result.on(tag == torsion.tags[0]   ? 0
+                         : tag == torsion.tags[1] ? 1
+                         : tag == torsion.tags[3] ? 3
+                                                  : 2);
       energy_virial.energy += result.energy * quarter;
       energy_virial.add_virial((first + axis) * -quarter, result.on_first);
       energy_virial.add_virial(axis * -quarter, result.on_second);

@@ -11,7 +11,39 @@ template <class Real>
 struct TorsionResult {
   Real energy;
   Vec3<Real> on_first, on_second, on_last;  ///< The third atom takes minus their sum.
+
+  /// Returns the force on one of the four atoms, and zero for any other place.
+  MOTE_HOST_DEVICE Vec3<Real> on(int place) const {
+    if (place < 0 || place > 3) return {};
+    return place == 0   ? on_first
+           : place == 1 ? on_second
+           : place == 3 ? on_last
+                        : (on_first + on_second + on_last) * -1;
+  }
 };
+
+/// A torsion's angle and its gradient, which in Blondel & Karplus's form (1996) has no pole at 0 or 180
+/// degrees.
+template <class Real>
+struct TorsionAngle {
+  Vec3<Real> first, axis, last;  ///< The three bond vectors, head to tail.
+  Vec3<Real> near = cross(first, axis), far = cross(axis, last);
+  Real length = std::sqrt(norm2(axis));
+  Real phi = std::atan2(length * dot(first, far), dot(near, far));
+
+  /// The torque is minus the energy's slope in phi.
+  MOTE_HOST_DEVICE TorsionResult<Real> result(Real energy, Real torque) const {
+    // Three atoms in a line define no plane.
+    if (norm2(near) == 0 || norm2(far) == 0) return {energy};
+    const Vec3<Real> on_first = near * (-torque * length / norm2(near));
+    const Vec3<Real> on_last = far * (torque * length / norm2(far));
+    return {energy, on_first,
+            on_last * (dot(last, axis) / norm2(axis)) - on_first * (1 + dot(first, axis) / norm2(axis)),
+            on_last};
+  }
+};
+
+constexpr int32_t most_torsion_waves = 6;
 
 /// The energy is the sum of k (1 + cos(n phi - phase)) over the waves, plus stiffness (|phi| - rest)^2.
 template <class Real>
@@ -20,32 +52,24 @@ struct TorsionPotential {
     Real k, n, phase;  ///< The phase is in units of pi.
   };
   int32_t wave_count;
-  std::array<Wave, 4> waves;
+  std::array<Wave, most_torsion_waves> waves;
   Real stiffness, rest;
+  bool is_signed;  ///< Then phi - rest, taken the short way round, stands in place of |phi| - rest.
 
-  /// The arguments are the three bond vectors, head to tail. Blondel & Karplus's gradient (1996) has no pole
-  /// at 0 or 180 degrees.
   MOTE_HOST_DEVICE TorsionResult<Real> operator()(Vec3<Real> first, Vec3<Real> axis, Vec3<Real> last) const {
-    const Vec3<Real> near = cross(first, axis);
-    const Vec3<Real> far = cross(axis, last);
-    const Real length = std::sqrt(norm2(axis));
-    const Real phi = std::atan2(length * dot(first, far), dot(near, far));
-    const Real bend = std::abs(phi) - rest;
+    constexpr auto turn = static_cast<Real>(2 * half_turn);
+    const TorsionAngle<Real> angle{first, axis, last};
+    const Real phi = angle.phi;
+    const Real bend = is_signed ? phi - rest - turn * std::rint((phi - rest) / turn) : std::abs(phi) - rest;
     Real energy = stiffness * bend * bend;
-    Real torque = stiffness * bend * (phi < 0 ? 2 : -2);
+    Real torque = stiffness * bend * (phi < 0 && !is_signed ? 2 : -2);
     for (int32_t index = 0; index < wave_count; ++index) {
       const Wave wave = waves[index];
       const Vec3<Real> point = on_unit_circle(wave.n * phi * static_cast<Real>(1 / half_turn) - wave.phase);
       energy += wave.k * (1 + point.x);
       torque += wave.k * wave.n * point.y;
     }
-    // Three atoms in a line define no plane.
-    if (norm2(near) == 0 || norm2(far) == 0) return {energy};
-    const Vec3<Real> on_first = near * (-torque * length / norm2(near));
-    const Vec3<Real> on_last = far * (torque * length / norm2(far));
-    return {energy, on_first,
-            on_last * (dot(last, axis) / norm2(axis)) - on_first * (1 + dot(first, axis) / norm2(axis)),
-            on_last};
+    return angle.result(energy, torque);
   }
 };
 

@@ -31,6 +31,9 @@ struct Cluster : Rigid<Shape> {
         [&](int atom) { velocities[atom] = kick(velocities[atom], accelerations[atom], duration); });
   }
 
+  /// A virtual site is a cluster by itself, which no step moves.
+  MOTE_HOST_DEVICE bool is_site() const { return this->inverse_mass[0] == 1 / site_mass; }
+
   /// Returns the virial of the constraint forces, in mass times velocity squared.
   MOTE_HOST_DEVICE EnergyVirial<double> virial(const ParticleView& particles, const MotionRules& rules,
                                                const PerAtom& accelerations,
@@ -69,6 +72,8 @@ struct Clusters {
   TagIndex index_of_tag;
   ParticleView particles;
   const int32_t* shape_of_entry;  ///< The shape of which an entry is the first atom, or else negative.
+
+  static constexpr int32_t team_size = 1;  ///< The threads for each element.
 
   /// Every rank that owns one of a cluster's atoms works out all of it.
   MOTE_HOST_DEVICE bool is_elsewhere(int32_t element) const {
@@ -119,6 +124,7 @@ struct ConstrainedStep {
     if (clusters.is_elsewhere(element)) return;
     const OpenStep<Real>& plain = step.plain;
     const Cluster<Shape> cluster = clusters(element, step.opens ? step.box_steps : nullptr);
+    if (cluster.is_site()) return;
     const int driven_group = step.driven_groups.empty() ? 0 : step.driven_groups[cluster.shape.tags[0]];
     PerAtom velocities = cluster.load(plain.particles.velocity);
     if (driven_group == 0) {
@@ -271,6 +277,7 @@ struct ConstrainedFire {
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
     if (clusters.is_elsewhere(element)) return;
     const Cluster<Shape> cluster = clusters(element, fire.boxes);
+    if (cluster.is_site()) return;
     const BoxStep& box = fire.boxes[cluster.replica];
     typename Rigid<Shape>::PerAtom moved{};
     typename Rigid<Shape>::PerAtom velocities{};

@@ -1,6 +1,5 @@
 // CMake compiles these operations for both back ends. See kernels/core/launch.hpp.
-#include "kernels/constraints/clusters.hpp"
-#include "kernels/constraints/rigid.hpp"
+#include "kernels/constraints/network_operations.hpp"
 
 namespace mote {
 
@@ -20,5 +19,14 @@ MOTE_FOR_EACH(most, ConstrainedFire<Water, float>)
 MOTE_FOR_EACH(most, ConstrainedFire<ShakeCluster, float>)
 MOTE_FOR_EACH(most, ConstrainedFire<Water, double>)
 MOTE_FOR_EACH(most, ConstrainedFire<ShakeCluster, double>)
+
+MOTE_FOR_EACH(in_teams, ConstrainedStep<Network, float>)
+MOTE_FOR_EACH(in_teams, ConstrainedStep<Network, double>)
+MOTE_FOR_EACH(in_teams, StoreConstrainedStress<Network, float>)
+MOTE_FOR_EACH(in_teams, StoreConstrainedStress<Network, double>)
+MOTE_FOR_EACH(in_teams, ConstrainedFire<Network, float>)
+MOTE_FOR_EACH(in_teams, ConstrainedFire<Network, double>)
+MOTE_FOR_EACH(in_teams, ConstraintVirial<Network>)
+MOTE_FOR_EACH(in_teams, ProjectRates<Network>)
 
 }  // namespace mote

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "kernels/electrostatics/screening.hpp"
-#include "kernels/pair/lennard_jones.hpp"
-#include "kernels/pair/pair_pass.hpp"
+#include "kernels/pair/vdw_switch.hpp"
 
 namespace mote {
 
@@ -23,7 +22,8 @@ struct ChargedPair {
 };
 
 /// The brief loop gives the plain one's bits faster, if the screening has few terms and both cutoffs match.
-enum class ChargedLoop { plain, switched, brief };
+/// `switched` has CHARMM's switch of the energy, and `any_switch` a VdwSwitch.
+enum class ChargedLoop { plain, switched, any_switch, brief };
 
 template <class Real, ChargedLoop Loop>
 struct ChargedPass : ForcePass<Real> {
@@ -39,6 +39,7 @@ struct ChargedPass : ForcePass<Real> {
   Real vdw_cutoff2 = 0, switch2 = 0, per_switch_width = 0;
   Real shift6 = 0;  ///< cutoff^-6 if the energy is shifted, or else zero.
   std::span<EnergyVirial<Real>> vdw_energy_virials;
+  VdwSwitch<Real> vdw_switch;
 
   MOTE_HOST_DEVICE const VdwPair<Real>& vdw_of(const PackedPosition<Real>& own,
                                                const PackedPosition<Real>& other) const {
@@ -60,6 +61,11 @@ struct ChargedPass : ForcePass<Real> {
       push =
           std::fma(push, factor, vdw_pair.energy_at(inverse6) * left * (1 - left) * (12 * per_switch_width));
       vdw *= factor;
+    }
+    if constexpr (Loop == ChargedLoop::any_switch) {
+      const PairResult<Real> switched = vdw_switch(vdw_pair, r2, inverse);
+      vdw = switched.energy;
+      push = switched.force_over_r;
     }
     constexpr bool is_brief = Loop == ChargedLoop::brief;
     const bool has_charge = listed & (r2 < screening.cutoff2);

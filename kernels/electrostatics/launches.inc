@@ -7,6 +7,7 @@ namespace mote {
 
 MOTE_FOR_EACH_REAL(heavy, PackCharges)
 MOTE_FOR_EACH_REAL(heavy, CorrectCharges)
+MOTE_FOR_EACH_REAL(heavy, CorrectDispersion)
 MOTE_FOR_EACH_REAL(heavy, SumAllCharges)
 MOTE_FOR_EACH(heavy, SampleEwald)
 MOTE_FOR_EACH(heavy, PickSample)

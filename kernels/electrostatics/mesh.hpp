@@ -176,6 +176,7 @@ struct SolveModes {
   const Real* sharpening;  ///< The inverse B-spline moduli, for each index along x, then y, then z.
   Real width2;             ///< (pi / alpha)^2
   Mode<Real>* modes;
+  bool is_dispersion = false;  ///< Then the law is -1 / r^6 in place of 1 / r.
 
   MOTE_HOST_DEVICE Totals operator()(int32_t index) const {
     const Vec3i size = shape.size;
@@ -189,16 +190,25 @@ struct SolveModes {
     const auto scale = static_cast<Real>(to_edges[replica].determinant() * (1 / half_turn));
     const Real m2 = norm2(m);
     const Real inverse2 = m2 > 0 ? reciprocal(m2) : 0;
-    const Real factor = m2 > 0 ? scale * inverse2 * std::exp(-width2 * m2) * sharpening[at.x] *
-                                     sharpening[size.x + at.y] * sharpening[size.x + size.y + at.z]
-                               : -scale * width2;
+    Real factor = m2 > 0 ? scale * inverse2 * std::exp(-width2 * m2) * sharpening[at.x] *
+                               sharpening[size.x + at.y] * sharpening[size.x + size.y + at.z]
+                         : -scale * width2;
+    Real decay = inverse2 + width2;  // Minus the slope of the factor's logarithm in m^2.
+    if (is_dispersion) {
+      const Real b = std::sqrt(width2 * m2);
+      const Real half_slope = static_cast<Real>(std::sqrt(half_turn)) * b * std::erfc(b) - std::exp(-b * b);
+      const Real shape_of_b = (std::exp(-b * b) + 2 * b * b * half_slope) / 3;
+      factor = -scale * static_cast<Real>(std::pow(half_turn, 5.5)) / (width2 * std::sqrt(width2)) *
+               shape_of_b * sharpening[at.x] * sharpening[size.x + at.y] * sharpening[size.x + size.y + at.z];
+      decay = shape_of_b > std::numeric_limits<Real>::min() ? -width2 * half_slope / shape_of_b : 0;
+    }
     const Mode<Real> charge = modes[index];
     modes[index] = {charge.real * factor, charge.imaginary * factor};
 
     // A mode with kx > 0 also stands for its conjugate.
     const Real energy = factor * (square(charge.real) + square(charge.imaginary)) / (at.x == 0 ? 2 : 1);
     EnergyVirial<Real> energy_virial{energy, {energy, energy, energy}};
-    energy_virial.add_virial(m, m * (-2 * energy * (inverse2 + width2)));
+    energy_virial.add_virial(m, m * (-2 * energy * decay));
     return SumEnergyVirial<Real>{{&energy_virial, 1}}(0);
   }
 };

@@ -5,6 +5,7 @@
 #include "kernels/electrostatics/screening.hpp"
 #include "kernels/forces/force_output.hpp"
 #include "kernels/neighbors/packed_position.hpp"
+#include "kernels/pair/smooth_dispersion.hpp"
 #include "kernels/particles/tag_index.hpp"
 
 namespace mote {
@@ -88,6 +89,37 @@ struct SumAllCharges {
       energy_virial.add_virial(d * 0.5, push);
     }
     output.store(i, force.as<Real>(), energy_virial.as<Real>());
+  }
+};
+
+/// Takes LJ-PME's mesh away from each special pair, as far as the sweep has not, and from each particle
+/// itself.
+template <class Real>
+struct CorrectDispersion {
+  ByTag<SpecialCharge> partners;
+  TagIndex index_of_tag;
+  const double* root_of_tag;  ///< The square root of each particle's own coefficient of r^-6.
+  double beta2;
+  ForceOutput<Real> output;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const PartnerPositions partners_at = partners_of(i, output.particles, index_of_tag);
+    const int32_t tag = output.particles.entry[i];
+    const double own = root_of_tag[tag] * beta2 * beta2 * beta2;
+    Vec3<Real> force;
+    EnergyVirial<Real> energy_virial{static_cast<Real>(own * root_of_tag[tag] / 12)};
+    for (const SpecialCharge partner : partners.of(tag)) {
+      const Vec3<Real> d =
+          partners_at.box.shortest(partners_at.position.load(i) - partners_at.of(partner.tag))
+              .template as<Real>();
+      const PairResult<Real> pair =
+          SmoothDispersion<Real>{static_cast<Real>(own * root_of_tag[partner.tag] * (1 - partner.factor)),
+                                 static_cast<Real>(beta2)}(norm2(d));
+      force = scale_add(pair.force_over_r, d, force);
+      energy_virial.energy += pair.energy / 2;
+      energy_virial.add_virial(d, d * (pair.force_over_r / 2));
+    }
+    output.store(i, force, energy_virial);
   }
 };
 

@@ -3,8 +3,6 @@
 
 namespace mote {
 MOTE_SWEEP(ChargedPass<float, ChargedLoop::plain>)
-MOTE_SWEEP(ChargedPass<float, ChargedLoop::switched>)
 MOTE_SWEEP(ChargedPass<float, ChargedLoop::brief>)
 MOTE_SWEEP(ChargedPass<double, ChargedLoop::plain>)
-MOTE_SWEEP(ChargedPass<double, ChargedLoop::switched>)
 }  // namespace mote

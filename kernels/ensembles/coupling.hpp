@@ -1,7 +1,8 @@
 // Between one step's closing half kick and the next one's opening, a whole replica is acted on by the Bussi
 // or Nose-Hoover thermostat, the barostat of Martyna, Tobias & Klein in the splitting of Tuckerman et al.
-// 2006, and an imposed strain rate. One thread works out maps, which a second operation applies to every
-// particle. The tensor m v (x) v ("motion") is carried through each map, so one sum a step is enough.
+// 2006 or else stochastic cell rescaling (Bernetti & Bussi 2020), and an imposed strain rate. One thread
+// works out maps, which a second operation applies to every particle. The tensor m v (x) v ("motion") is
+// carried through each map, so one sum a step is enough.
 #pragma once
 
 #include "kernels/ensembles/step_sums.hpp"
@@ -16,13 +17,17 @@ enum class Rescaling { none, bussi, nose_hoover };
 struct FreeStrains {
   UpperTriangular mask;  ///< 1 for each free component, and otherwise 0.
   bool together = false;
+  bool xy_together = false;
 
-  MOTE_HOST_DEVICE double degrees() const { return together ? 1 : mask.dot_with(mask); }
+  MOTE_HOST_DEVICE double degrees() const {
+    return together ? 1 : mask.dot_with(mask) - (xy_together ? 1 : 0);
+  }
 
   /// Returns the force on each free component. `stress` is the pressure tensor times the volume.
   MOTE_HOST_DEVICE UpperTriangular excess(UpperTriangular stress, Vec3d pressure, double volume) const {
     stress.diagonal -= pressure * volume;
     if (together) return mask * (stress.dot_with(mask) / mask.dot_with(mask));
+    if (xy_together) stress.diagonal.x = stress.diagonal.y = (stress.diagonal.x + stress.diagonal.y) / 2;
     for (int k = 0; k < 6; ++k) stress[k] *= mask[k];
     return stress;
   }
@@ -51,7 +56,8 @@ struct CouplingRules {
   double retained = 1;                   ///< Bussi's exp(-dt / damping).
   NoseHooverChain::Load load, box_load;  ///< The box has no thermostat if its inertia is zero.
   FreeStrains free;
-  double box_mass = 0;  ///< Zero without a barostat.
+  double box_mass = 0;  ///< Zero without the barostat of Martyna, Tobias & Klein.
+  double mobility = 0;  ///< Of cell rescaling: the compressibility over three times the damping.
 
   /// Adding this energy to the particles' gives the conserved quantity.
   double energy_of(const CouplingState& state, double kt) const {
@@ -89,6 +95,7 @@ struct Couple {
       const bool is_closing = turn < 4;
       const int part = is_closing ? turn : 7 - turn;
       if (part == 0) slowing = slow_with_box(state, is_closing ? targets->rate_before : targets->rate_after);
+      if (part == 1 && rules.mobility > 0) rescale_box(state, now, volume, is_closing);
       if (part == 1) push_box(state, now, volume);
       if (part == 2)
         factor =
@@ -102,13 +109,14 @@ struct Couple {
 
   MOTE_HOST_DEVICE void take_sums(CouplingState& state, double tail_virial, int32_t replica) const {
     state.motion = sums.motion(replica) * rules.mv2_to_energy;
-    if (rules.box_mass > 0) state.virial = sums.virial(replica) + UpperTriangular::identity() * tail_virial;
+    if (rules.box_mass > 0 || rules.mobility > 0)
+      state.virial = sums.virial(replica) + UpperTriangular::identity() * tail_virial;
   }
 
   MOTE_HOST_DEVICE UpperTriangular slow_with_box(CouplingState& state, UpperTriangular imposed) const {
     if (boxes.steps.empty()) return UpperTriangular::identity();
-    const UpperTriangular rate =
-        state.rate + imposed + UpperTriangular::identity() * (state.rate.trace() / rules.load.degrees);
+    const double jacobian = rules.mobility > 0 ? 0 : state.rate.trace() / rules.load.degrees;
+    const UpperTriangular rate = state.rate + imposed + UpperTriangular::identity() * jacobian;
     const UpperTriangular map = (rate * (-rules.dt / 2)).exponential();
     state.motion = map.transform(state.motion);
     return map;
@@ -120,6 +128,26 @@ struct Couple {
                                    UpperTriangular::identity() * (state.motion.trace() / rules.load.degrees);
     state.rate =
         state.rate + rules.free.excess(stress, now.pressure, volume) * (rules.dt / 2 / rules.box_mass);
+  }
+
+  /// Draws the next step's strain rate. The work that the particles do on the box is counted by the trapezium
+  /// rule.
+  MOTE_HOST_DEVICE void rescale_box(CouplingState& state, const CouplingTargets& now, double volume,
+                                    bool is_closing) const {
+    // A clash can give any pressure, and the box must not follow that at once.
+    constexpr double most_strain = 1e-3;
+    const UpperTriangular stress = state.motion + state.virial;
+    if (!is_closing) {
+      const Vec3d noise = normal_vector<double>(
+          random_words(rules.stream.seed, RandomPurpose::cell_rescaling,
+                       control->first_step + step_offset + rules.stream.steps_ahead, 0));
+      const double spread = std::sqrt(2 * now.kt * volume / (rules.mobility * rules.dt));
+      state.rate = rules.free.excess(stress + UpperTriangular{noise * spread}, now.pressure, volume) *
+                   (rules.mobility / volume);
+      for (int k = 0; k < 3; ++k)
+        state.rate[k] = std::fmax(-most_strain / rules.dt, std::fmin(state.rate[k], most_strain / rules.dt));
+    }
+    state.given_away += stress.dot_with(state.rate) * rules.dt / 2;
   }
 
   MOTE_HOST_DEVICE double run_chain(CouplingState& state, const CouplingTargets& now) const {
@@ -149,7 +177,8 @@ struct Couple {
     const UpperTriangular strain = (state.rate + now.rate_after) * rules.dt;
     const double growth = strain.trace();
     const double mean_volume = volume * (1 + growth / 2 * (1 + growth / 3 * (1 + growth / 4)));
-    state.given_away += dot(now.pressure, state.rate.diagonal) * rules.dt * mean_volume;
+    if (rules.mobility == 0)
+      state.given_away += dot(now.pressure, state.rate.diagonal) * rules.dt * mean_volume;
     boxes.strain(replica, strain);
   }
 };

@@ -13,7 +13,7 @@ struct SetDrivenVelocities {
   const Vec3d* velocities;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    if (const int driven_group = driven_groups[particles.entry[i]]; driven_group > 0)
+    if (const int driven_group = driven_groups[particles.entry[i]]; driven_group > 0 && !particles.is_site(i))
       particles.velocity.store(i, velocities[driven_group - 1]);
   }
 };
@@ -27,7 +27,7 @@ struct ThermalizeAll {
   int64_t step;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    if (rules.is_driven(particles, i)) return;
+    if (rules.is_driven(particles, i) || particles.is_site(i)) return;
     const int32_t replica = particles.replica_of(i);
     const Vec3d velocity = baths[replica].thermalize<double>(particles.velocity.load(i), particles.mass[i],
                                                              step, particles.tag[i]);

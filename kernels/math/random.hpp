@@ -23,7 +23,8 @@ enum class RandomPurpose : uint32_t {
   elements,
   bussi = 64,
   dpd,
-  exchange
+  exchange,
+  cell_rescaling
 };
 
 /// A stream keys one replica's noise. Replicas that share launches may have reached different step numbers.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/constraints/clusters.hpp"
+#include "kernels/constraints/network_operations.hpp"
 #include "kernels/math/fixed_point.hpp"
 #include "kernels/observe/members.hpp"
 
@@ -89,7 +90,7 @@ struct SumClusterSlabs {
     cluster.for_each_atom([&](int atom) { slab[atom] = slabs.slab_of(cluster.index[atom]); });
     MOTE_ROLLED
     for (int atom = 0; atom < cluster.shape.atoms(); ++atom) {
-      if (slab[atom] < 0) continue;
+      if (slab[atom] < 0 || cluster.is_site()) continue;
       double degrees = 0;
       double flow_degrees = 0;
       MOTE_ROLLED
@@ -104,6 +105,30 @@ struct SumClusterSlabs {
       }
       slabs.add(cluster.index[atom], slab[atom], accelerations[atom], degrees, flow_degrees);
     }
+  }
+};
+
+/// In a network, the two atoms of each constraint share its degree of freedom by their inverse masses. That
+/// is exact for the sum over a slab that holds the whole network.
+template <>
+struct SumClusterSlabs<Network> {
+  Slabs slabs;
+  Clusters<Network> clusters;
+
+  MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    const ParticleView& particles = slabs.particles;
+    const NetworkSolver network =
+        clusters(slabs.replica * static_cast<int32_t>(clusters.shapes.size()) * clusters.team_size + element);
+    network.load_projected(&NetworkAtom::other, particles.acceleration);
+    network.for_each_atom([&](int32_t i, const NetworkAtom& atom) {
+      const int32_t slab = slabs.slab_of(i);
+      if (slab < 0) return;
+      double degrees = slabs.dimensions;
+      network.for_each_arm(atom, [&](const LinkState& link, double /*sign*/) {
+        degrees -= link.weight * norm2(link.along) / particles.mass[i];
+      });
+      slabs.add(i, slab, atom.other, degrees, slabs.dimensions * particles.mass[i]);
+    });
   }
 };
 

@@ -5,8 +5,9 @@
 
 #include "kernels/forces/cubic_table.hpp"
 #include "kernels/pair/dpd_repulsion.hpp"
-#include "kernels/pair/lennard_jones.hpp"
 #include "kernels/pair/potential_registry.hpp"
+#include "kernels/pair/smooth_dispersion.hpp"
+#include "kernels/pair/vdw_switch.hpp"
 
 namespace mote {
 
@@ -43,7 +44,8 @@ struct ChoiceAmong;
 
 template <class Real, template <class> class... Registered>
 struct ChoiceAmong<Real, PotentialList<Registered...>> {
-  using Type = PotentialChoice<Real, LennardJones, Tabulated, DpdRepulsion, Registered...>;
+  using Type = PotentialChoice<Real, LennardJones, Tabulated, DpdRepulsion, Registered...,
+                               SwitchedLennardJones, SmoothDispersion>;
 };
 
 template <class Real>

@@ -6,6 +6,10 @@
 
 namespace mote {
 
+/// Accelerations are stored in place of forces, so on a device a virtual site has this mass. It is too small
+/// to show in any sum, and as a power of two it gives the force back exactly.
+inline constexpr double site_mass = 0x1p-100;
+
 /// A Field says how one of ParticleView's arrays is treated.
 struct Field {
   /// A step changes a `moving` array, and leaves a `constant` one. A `derived` one is computed again after a
@@ -41,6 +45,7 @@ struct ParticleView {
   MOTE_HOST_DEVICE int32_t held() const { return static_cast<int32_t>(tag.size()); }
   MOTE_HOST_DEVICE int32_t count() const { return held() - ghosts; }
   MOTE_HOST_DEVICE bool owns(int32_t i) const { return i >= 0 && i < count(); }
+  MOTE_HOST_DEVICE bool is_site(int32_t i) const { return mass[i] == site_mass; }
   MOTE_HOST_DEVICE int32_t replica_of(int32_t i) const { return boxes.size() == 1 ? 0 : i / per_replica; }
   /// Indexes extra per-particle data, which stay in tag order on one rank, and migrate on several.
   MOTE_HOST_DEVICE int32_t data_index_of(int32_t i) const {

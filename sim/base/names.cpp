@@ -38,6 +38,13 @@ std::string lowercase(std::string_view text) {
   return result;
 }
 
+std::string uppercase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result)
+    letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  return result;
+}
+
 bool same_name(std::string_view a, std::string_view b) {
   return a.size() == b.size() && lowercase(a) == lowercase(b);
 }

@@ -8,6 +8,7 @@
 namespace mote {
 
 std::string lowercase(std::string_view text);
+std::string uppercase(std::string_view text);
 bool same_name(std::string_view a, std::string_view b);
 /// Whether this can serve as a name: not empty, well-formed UTF-8, and free of control characters.
 bool is_plain_text(std::string_view text);

@@ -6,6 +6,7 @@
 
 namespace mote {
 
+inline double degrees_of(double radians) { return radians * (180 / std::numbers::pi); }
 inline double radians_of(double degrees) { return degrees * (std::numbers::pi / 180); }
 
 /// A right-handed turn about an axis through the origin, by Rodrigues's formula.

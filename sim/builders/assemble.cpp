@@ -7,6 +7,7 @@
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
 #include "sim/builders/earlier_runs.hpp"
+#include "sim/builders/finish_molecules.hpp"
 #include "sim/builders/groups.hpp"
 #include "sim/builders/make_part.hpp"
 #include "sim/builders/parts/builders.hpp"
@@ -17,7 +18,7 @@
 #include "sim/builders/parts/room.hpp"
 #include "sim/config/observable_kind.hpp"
 #include "sim/domain/molecule_templates.hpp"
-#include "sim/forces/bonded/find_constraints.hpp"
+#include "sim/molecules/residues.hpp"
 #include "sim/structure/reordering.hpp"
 #include "sim/structure/water_models.hpp"
 
@@ -169,6 +170,11 @@ void number_residues(Structure& part) {
   }
 }
 
+void number_resids_on(Structure& part, const System& system) {
+  const int64_t largest = largest_id(system.names.resid, part.id_range);
+  part.names.resid = mapped(part.names.residue_number, [&](int64_t number) { return largest + number; });
+}
+
 /// A part's residue numbers follow the largest so far.
 void append_names(Structure& part, size_t final_count, System& system) {
   const int64_t largest = largest_id(system.names.residue_number, part.id_range);
@@ -181,10 +187,10 @@ void append_names(Structure& part, size_t final_count, System& system) {
   });
 }
 
-void append_motion(Structure& part, const Config& config, size_t index, System& system) {
+void append_motion(Structure& part, const Config& config, size_t index, bool draws_later, System& system) {
   const PartConfig& recipe = config.system[index];
   part.velocity.resize(part.size());
-  if (recipe.velocities) {
+  if (recipe.velocities && !draws_later) {
     with_key(part_key(index, "velocities"), [&] {
       draw_velocities(part.velocity, std::span(system.mass).last(part.size()), recipe.velocities->temperature,
                       units_of(config.units), PartRandom::of(config, index), part.id_range,
@@ -199,39 +205,6 @@ void append_motion(Structure& part, const Config& config, size_t index, System& 
   for (Vec3d& velocity : part.velocity) velocity += recipe.velocity;
   move_to_end(system.state.velocity, part.velocity);
   move_to_end(system.state.position, part.position);
-}
-
-/// Draws a part's velocities again for its final masses. The motions that constraints allow get exactly the
-/// temperature that was asked for.
-void redraw_velocities(const Config& config, size_t index, std::span<const int32_t> part_of, System& system) {
-  const PartConfig& recipe = config.system[index];
-  const auto is_own = [&](int32_t tag) { return part_of[tag] == static_cast<int32_t>(index); };
-  std::vector<int32_t> tags;
-  std::vector<double> masses;
-  for (int32_t tag = 0; tag < system.size(); ++tag) {
-    if (!is_own(tag)) continue;
-    tags.push_back(tag);
-    masses.push_back(system.mass[tag]);
-  }
-  const IdRange id_range = IdRange::of(system.id_range.ranks, tags.size());
-  std::vector<Vec3d> drawn(tags.size());
-  draw_velocities(drawn, masses, recipe.velocities->temperature, units_of(config.units),
-                  PartRandom::of(config, index), id_range, system.dimensions);
-  std::vector<Vec3d>& velocity = system.state.velocity;
-  for (size_t k = 0; k < tags.size(); ++k) velocity[tags[k]] = drawn[k];
-  project_velocities(system);
-
-  const double before =
-      id_range.allreduce_exact_sum(tags.size(), [&](size_t k) { return masses[k] * norm2(drawn[k]); });
-  const double after = id_range.allreduce_exact_sum(
-      tags.size(), [&](size_t k) { return masses[k] * norm2(velocity[tags[k]]); });
-  int64_t constraints = 0;
-  system.constraints.for_each(
-      [&](const auto& shape) { constraints += is_own(shape.tags[0]) ? shape.constraints() : 0; });
-  const double all_degrees = system.dimensions * static_cast<double>(std::ssize(tags) + id_range.others - 1);
-  const double degrees = all_degrees - static_cast<double>(id_range.allreduce_sum(constraints));
-  const double factor = after > 0 ? std::sqrt(before / after * degrees / all_degrees) : 0;
-  for (const int32_t tag : tags) velocity[tag] = velocity[tag] * factor + recipe.velocity;
 }
 
 /// Each rank has an id range of every part, and needs one range of the whole system.
@@ -322,7 +295,7 @@ std::optional<Box> box_of_parts(const BoxConfig& wanted, std::span<const Structu
 }
 
 System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings,
-                       Communicator* ranks) {
+                       Communicator* ranks, StartFor start) {
   TypeTable types = with_key("types", [&] { return TypeTable(config.types, built_in_types(config)); });
   std::vector<Structure> parts;
   size_t count = 0;
@@ -337,7 +310,9 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   }
   if (total == 0) throw KeyError("system", "there are no particles");
 
-  System system{.dimensions = config.is_flat() ? 2 : 3, .id_range = {ranks}};
+  System system{.has_force_field = config.has_topology_file(),
+                .dimensions = config.is_flat() ? 2 : 3,
+                .id_range = {ranks}};
   const std::optional<Box> box = box_of_parts(config.box, parts);
   system.has_box = box.has_value();
   if (box) system.state.box = *box;
@@ -350,8 +325,13 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   TopologyJoiner joiner(parts, system);
   const bool has_residues = std::ranges::any_of(
       parts, [](const Structure& part) { return part.collective_has(part.names.residue_number); });
+  const bool has_resids =
+      std::ranges::any_of(parts, [](const Structure& part) { return part.collective_has(part.names.resid); });
   std::vector<int32_t> part_of;
-  const bool is_constrained = constraints || config.hydrogen_mass;
+  const bool is_constrained =
+      constraints || config.hydrogen_mass || std::ranges::any_of(parts, [](const Structure& part) {
+        return part.collective_has(part.topology.named(virtual_site_kind).type);
+      });
   for (size_t index = 0; index < parts.size(); ++index) {
     Structure& part = parts[index];
     // Image flags count the part's own box, so they hold only along its edges that are still periodic.
@@ -371,9 +351,10 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     append_charges(part, types, count, system);
     append_molecules(part, count, system);
     if (has_residues) number_residues(part);
+    if (has_resids && !part.collective_has(part.names.resid)) number_resids_on(part, system);
     append_names(part, count, system);
     joiner.append(part, index, types, system);
-    append_motion(part, config, index, system);
+    append_motion(part, config, index, is_constrained, system);
     with_key(part_key(index, "orbit"), [&] { placer.place_next(system); });
     if (!config.groups.empty() || is_constrained)
       part_of.resize(system.id.size(), static_cast<int32_t>(index));
@@ -387,12 +368,10 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   sort_interactions(system.topology);
   if (config.is_flat()) flatten(system);
   check_ranges(system);
-  if (is_constrained) {
-    constrain_system(config, constraints, system);
-    for (size_t index = 0; index < parts.size(); ++index) {
-      if (config.system[index].velocities) redraw_velocities(config, index, part_of, system);
-    }
-  }
+  take_position_restraints(system);
+  if (system.has_force_field) system.names = completed_names(system);
+  if (is_constrained)
+    start_molecules(config, constraints, part_of, start == StartFor::run || !system.has_force_field, system);
   system.groups = select_groups(config, system, part_of);
   system.allreduce_counts();
   warn_of_unused_types(config, system, warnings);

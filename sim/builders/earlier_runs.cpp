@@ -25,7 +25,7 @@ void check_constraints_can_hold(const Config& config, const Structure& part, siz
   }
   // Built-in water writes a `constraints` of its own into the deck, which must not pass for the user's.
   if (has_built_in_water(config) && config.constraints == ConstraintsConfig{} &&
-      part.note.constraints->bonds == HeldBonds::hydrogen) {
+      part.note.constraints->bonds != HeldBonds::none) {
     throw KeyError(key,
                    "the file comes from a run with constraints on its bonds to hydrogen, and built-in water "
                    "alone would drop them; give constraints: {bonds: hydrogen}");

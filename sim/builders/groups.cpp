@@ -6,6 +6,7 @@
 
 #include "kernels/core/errors.hpp"
 #include "sim/base/vectors.hpp"
+#include "sim/builders/atom_selection.hpp"
 #include "sim/builders/parts/builders.hpp"
 #include "sim/builders/parts/placement.hpp"
 #include "sim/structure/type_table.hpp"
@@ -80,6 +81,11 @@ Named<std::vector<int32_t>> select_groups(const Config& config, const System& sy
     if (group.ids) with_key(key + ".ids", [&] { keep_ids(tags, *group.ids, system); });
     if (group.molecules)
       with_key(key + ".molecules", [&] { keep_molecules(tags, *group.molecules, system); });
+    if (group.select) {
+      const std::vector<bool> is_selected =
+          with_key(key + ".select", [&] { return select_atoms(system, *group.select); });
+      std::erase_if(tags, [&](int32_t tag) { return !is_selected[tag]; });
+    }
     keep_region(tags, group.region, system);
     if (!system.id_range.allreduce_or(!tags.empty()))
       throw KeyError(key, "no particle meets all of this group's conditions");

@@ -6,6 +6,7 @@
 #include "sim/builders/astro/mass_function.hpp"
 #include "sim/builders/parts/builders.hpp"
 #include "sim/builders/parts/joining.hpp"
+#include "sim/builders/parts/periodic_bonds.hpp"
 #include "sim/builders/parts/room.hpp"
 #include "sim/structure/reordering.hpp"
 
@@ -109,8 +110,9 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   } else if (recipe.molecules) {
     part = with_key(part_key(index, "molecules"),
                     [&] { return build_molecules(config, earlier, types, read, ranks); });
-  } else if (recipe.file) {
-    part = with_key(part_key(index, "file"), [&] { return read_part(config, recipe, read, ranks); });
+  } else if (recipe.file || recipe.topology) {
+    part = with_key(part_key(index, recipe.file ? "file" : "topology"),
+                    [&] { return read_part(config, recipe, read, ranks); });
   } else {
     part = build_gravitating(config, index, types, random);
     keep_own_id_range(part, ranks);
@@ -118,6 +120,17 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   // Replicating and carving need to know which faces wrap.
   if (part.box && (config.box.periodic || !part.knows_boundaries))
     part.box->boundary = boundaries_of(config.box);
+  if (recipe.topology && part.box) {
+    apply_images(part, *part.box);
+    part.image.clear();
+    make_molecules_whole(part);
+  }
+  if (!recipe.topology && config.has_topology_file() && part.collective_has(part.topology.dihedrals.type))
+    throw KeyError(
+        fmt::format("system.{}", index),
+        "beside a topology, a part with dihedrals must be one too, so that its 1-4 pairs are known");
+  if (recipe.tip4p)
+    with_key(part_key(index, "tip4p"), [&] { add_tip4p_sites(part, *recipe.tip4p, config, types); });
   with_key(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
   carve(part, recipe, Carving::keep, part_key(index, "keep"));
   carve(part, recipe, Carving::remove, part_key(index, "remove"));
@@ -129,7 +142,8 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   if (recipe.type || !part.collective_has(part.label)) {
     with_key(part_key(index, "type"), [&] { assign_types(part, mixture, random); });
   }
-  if (!is_material && !recipe.molecules && !recipe.file) check_masses_undeclared(part, types, index);
+  if (!is_material && !recipe.molecules && !recipe.file && !recipe.topology)
+    check_masses_undeclared(part, types, index);
   if (recipe.separate_types && !recipe.molecules) number_types_after(earlier, part);
   if (recipe.position != Vec3d{}) {
     for (Vec3d& position : part.position) position += recipe.position;

@@ -152,7 +152,8 @@ void check_first_motion(const Config& config, const System& system) {
   // Stages at constant energy pass a drift, or a flat motion, on to the first thermostat.
   for (auto stage = first; stage != config.run.end(); ++stage) {
     if (stage->is_empty()) continue;
-    if (!conserves_momentum(*stage, config.forces_of(*stage)) || config.forces_of(*stage).has_friction())
+    if (!conserves_momentum(*stage, config.forces_of(*stage), system) ||
+        config.forces_of(*stage).has_friction())
       return;
     if (stage->rescales()) {
       check_flat_start(config, *stage, system);

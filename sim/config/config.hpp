@@ -54,6 +54,9 @@ struct Config {
                                                                               : std::nullopt;
   }
 
+  bool has_topology_file() const {
+    return std::ranges::any_of(system, [](const PartConfig& part) { return part.topology.has_value(); });
+  }
   bool is_flat() const { return dimensions == 2; }
 
   /// Rounding in mixed precision leaves forces of up to about 1e-4 eV/A, or as much in reduced units.
@@ -88,13 +91,14 @@ struct Config {
     return paths;
   }
 
-  /// Lists a path for each part, which is empty for a built one, and then the potential files.
+  /// Lists a path for each part, which is empty for a built one, then the potential files, and last those
+  /// that go with topologies.
   std::vector<std::filesystem::path> input_files() const {
     std::vector<std::filesystem::path> paths;
-    for (const PartConfig& part : system)
-      paths.push_back((part.molecules ? part.molecules->file : part.file).value_or(""));
+    for (const PartConfig& part : system) paths.push_back(part.main_file());
     Config copy{.forces = forces, .run = run};
     for (const std::filesystem::path* path : copy.potential_files()) paths.push_back(*path);
+    for (const PartConfig& part : system) std::ranges::copy(part.further_files(), std::back_inserter(paths));
     return paths;
   }
 
@@ -119,7 +123,8 @@ struct Config {
   bool has_noise() const {
     return std::ranges::any_of(run, [&](const StageConfig& stage) {
       return stage.has_thermostat(ThermostatKind::langevin) || stage.has_thermostat(ThermostatKind::bussi) ||
-             stage.tempering || forces_of(stage).has_friction();
+             stage.tempering || forces_of(stage).has_friction() ||
+             (stage.barostat && stage.barostat->kind == BarostatKind::cell_rescaling);
     });
   }
 };

@@ -28,6 +28,9 @@ struct PairEntryConfig {
 
 enum class TableColumn { energy, force };
 
+enum class SwitchStyle { charmm, charmm_force, gromacs_force, openmm };
+enum class VdwMethod { cutoff, pme };
+
 struct PairConfig {
   PairStyle style = PairStyle::lj;
   std::optional<double> cutoff;
@@ -44,6 +47,12 @@ struct PairConfig {
   std::optional<bool> file_cutoffs;
   std::optional<UnitSystem> units;  ///< This and the next say how to read `file`.
   std::optional<TableColumn> trust;
+  std::optional<SwitchStyle> switch_style;  ///< This and the next two are for lj.
+  std::optional<VdwMethod> method;
+  std::optional<double> accuracy;
+
+  /// Whether it has a switch that only Lennard-Jones can have.
+  bool has_vdw_switch() const { return switch_style.value_or(SwitchStyle::charmm) != SwitchStyle::charmm; }
 };
 
 struct SpecialConfig {

@@ -19,14 +19,15 @@ enum class ObservableIndex {};
 
 struct ObservableConfig {
   ObservableIndex kind{};
-  std::optional<std::string> name, group;
+  std::optional<std::string> name, group, fit;
   std::optional<Schedule> every;
   std::optional<std::vector<double>> fractions;
   std::optional<int64_t> bins, around;
   std::optional<double> min, max;
-  std::optional<std::vector<std::string>> stages;
+  std::optional<std::vector<std::string>> stages, groups;
   std::optional<std::array<std::string, 2>> between;
   std::optional<Axis> axis;
+  std::optional<std::vector<Axis>> axes;
   std::optional<double> k, k_max, area, volume;
   std::optional<int64_t> vectors;
   std::optional<bool> molecules;

@@ -15,7 +15,7 @@ struct LogConfig {
   std::optional<Schedule> every;
 };
 
-enum class SnapshotFormat { h5md, gadget, extxyz, lammps_dump };
+enum class SnapshotFormat { h5md, gadget, extxyz, lammps_dump, xtc, dcd, netcdf };
 enum class SnapshotField { position, velocity, force, energy, stress, cna };
 enum class SnapshotPrecision { float64, float32 };
 
@@ -25,7 +25,10 @@ struct SnapshotsConfig {
   std::vector<SnapshotField> fields = {SnapshotField::position, SnapshotField::velocity};
   SnapshotPrecision precision = SnapshotPrecision::float64;
   std::optional<std::string> group;
+  bool names_fields = false;
 
+  /// These formats hold whole molecules, in single precision, with no names.
+  bool is_for_molecules() const { return format >= SnapshotFormat::xtc; }
   bool has(SnapshotField field) const { return std::ranges::count(fields, field) > 0; }
   int reals_beside_position() const {
     return (has(SnapshotField::velocity) ? 3 : 0) + (has(SnapshotField::force) ? 3 : 0) +

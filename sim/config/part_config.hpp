@@ -13,6 +13,14 @@ namespace mote {
 
 enum class Axis { x, y, z };
 
+/// Returns 1 along each listed axis, or along all if there is no list, and elsewhere 0.
+inline Vec3d mask_of(const std::optional<std::vector<Axis>>& axes) {
+  Vec3d mask;
+  for (const Axis axis : axes.value_or(std::vector{Axis::x, Axis::y, Axis::z}))
+    mask[static_cast<int>(axis)] = 1;
+  return mask;
+}
+
 struct BoxConfig {
   std::optional<std::vector<Axis>> periodic;
   std::optional<Vec3d> size;
@@ -74,7 +82,7 @@ struct PolymersConfig {
   std::optional<std::vector<BeadRunConfig>> pattern;
 };
 
-enum class WaterModel { spce, tip3p };
+enum class WaterModel { spce, tip3p, opc, tip4p2005 };
 
 struct IonsConfig {
   int64_t sodium = 0, potassium = 0, chloride = 0;
@@ -252,6 +260,13 @@ struct FileUnitsConfig {
   std::optional<WrittenUnit> length, velocity, mass;
 };
 
+/// What goes with a part's `topology`.
+struct TopologyInputs {
+  std::optional<std::filesystem::path> coordinates, restraint_reference, names;
+  OneOrMore<std::filesystem::path> parameters, include;
+  OneOrMore<std::string> define;
+};
+
 struct PartConfig {
   std::optional<std::string> name;
   std::optional<LatticeConfig> lattice;
@@ -264,7 +279,9 @@ struct PartConfig {
   std::optional<NfwConfig> nfw;
   std::optional<GalaxyConfig> galaxy;
   std::optional<std::vector<BodyConfig>> bodies;
-  std::optional<std::filesystem::path> file;
+  std::optional<std::filesystem::path> file, topology;
+  TopologyInputs inputs;
+  std::optional<double> tip4p;
   std::optional<int64_t> frame;
   std::optional<FileUnitsConfig> units;
   OneOrMore<std::string> ignore;
@@ -279,6 +296,20 @@ struct PartConfig {
   std::optional<OrbitConfig> orbit;
   std::optional<SplitMolecules> split_molecules;
   bool separate_types = false;
+
+  /// Returns the one file that the part is made from, which for a builder is empty.
+  std::filesystem::path main_file() const {
+    return (molecules ? molecules->file : topology ? topology : file).value_or("");
+  }
+
+  /// Lists the other files that the deck names for a topology.
+  std::vector<std::filesystem::path> further_files() const {
+    std::vector<std::filesystem::path> paths = inputs.parameters;
+    for (const auto& path : {inputs.coordinates, inputs.restraint_reference, inputs.names}) {
+      if (path) paths.push_back(*path);
+    }
+    return paths;
+  }
 };
 
 /// A range, with both its ends, or else a list.
@@ -292,6 +323,7 @@ struct GroupConfig {
   std::optional<std::string> type;
   RegionConfig region;
   std::optional<IdSelection> ids, molecules;
+  std::optional<std::string> select;
 };
 
 }  // namespace mote

@@ -21,7 +21,7 @@ struct TemperingConfig {
   int64_t every = 100;
 };
 
-enum class Coupling { isotropic, axes, triclinic };
+enum class Coupling { isotropic, axes, triclinic, semi_isotropic };
 
 struct PressureConfig {
   std::optional<Ramp> pressure;
@@ -34,8 +34,12 @@ struct PressureConfig {
   }
 };
 
+enum class BarostatKind { mtk, cell_rescaling };
+
 struct BarostatConfig : PressureConfig {
   double damping = 0;
+  std::optional<BarostatKind> kind;
+  std::optional<double> bulk_modulus;
 };
 
 struct StrainRateConfig {

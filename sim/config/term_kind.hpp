@@ -118,6 +118,12 @@ class TermKind {
   /// Fills defaults that depend on other keys. For a stage's term, `in_effect` includes the deck's terms.
   virtual void complete(ForcesConfig& /*forces*/, const ForcesConfig& /*in_effect*/, const Units& /*units*/,
                         const ItemErrors& /*errors*/) const {}
+  /// Adds the term with no keys, if it is one that topology files bring and the deck has not named it.
+  virtual void add_for_topology(ForcesConfig& /*forces*/) const {}
+  /// A term that was added for a topology may find nothing in it to act on.
+  virtual bool acts_on(const System& /*system*/) const { return true; }
+  /// Names the columns of the log that the term fills with something other than an energy.
+  virtual std::vector<std::string> value_names(const ForcesConfig& /*forces*/) const { return {}; }
   /// Whether the log gets a column for a correction beyond the cutoff.
   virtual bool has_tail(const ForcesConfig& /*forces*/) const { return false; }
   /// Whether the default precision should be double.

@@ -4,6 +4,7 @@
 
 #include "sim/config/observable_kind.hpp"
 #include "sim/config/term_kind.hpp"
+#include "sim/molecules/networks.hpp"
 
 namespace mote {
 namespace {
@@ -49,6 +50,15 @@ void check_divisible(const Config& config) {
   }
 }
 
+void check_networks_divisible(const System& system) {
+  for (const Network& network : Networks(system.molecule_templates()).all) {
+    if (network.links > most_links_of_small_network)
+      refuse_on_ranks("constraints",
+                      fmt::format("a network of {} coupled constraints, which is more than {},",
+                                  network.links, most_links_of_small_network));
+  }
+}
+
 GhostNeeds ghost_needs(const ForcesConfig& forces, const System& system) {
   GhostNeeds needs{.own_lists = any_term(forces, [](const TermNeeds& own) {
                      return own.lists == ListUse::many_body_with_ghosts;
@@ -57,11 +67,16 @@ GhostNeeds ghost_needs(const ForcesConfig& forces, const System& system) {
     if (partner != tag) needs.partners.emplace_back(tag, partner);
   };
   for (const TermKind* kind : kinds_in(forces)) kind->list_partners(forces, system, add);
-  system.constraints.for_each([&](const auto& shape) {
-    for (const int32_t tag : tags_of(shape)) {
-      for (const int32_t partner : tags_of(shape)) add(tag, partner);
+  const auto add_all = [&](std::span<const int32_t> tags) {
+    for (const int32_t tag : tags) {
+      for (const int32_t partner : tags) add(tag, partner);
     }
-  });
+  };
+  system.constraints.for_each_cluster([&](const auto& shape) { add_all(tags_of(shape)); });
+  const Networks networks(system);
+  for (const Network& network : networks.all) add_all(networks.tags_in(network));
+  const BondedList& sites = system.topology.named(virtual_site_kind);
+  for (size_t site = 0; site < sites.size(); ++site) add_all(sites[site]);
   std::ranges::sort(needs.partners);
   needs.partners.erase(std::unique(needs.partners.begin(), needs.partners.end()), needs.partners.end());
   return needs;

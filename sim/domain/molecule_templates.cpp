@@ -34,6 +34,11 @@ void for_each_measure(ShakeCluster& shake_cluster, const Visit& visit) {
   for (double& length : shake_cluster.lengths) visit(length);
 }
 
+template <class Visit>
+void for_each_measure(FixedDistance& link, const Visit& visit) {
+  visit(link.length);
+}
+
 /// Visits an id range's molecules in order. Its interactions, clusters and groups are sorted by first tag.
 class MoleculeSigner {
  public:
@@ -59,6 +64,7 @@ class MoleculeSigner {
     for (size_t kind = 0; kind < next_interactions_.size(); ++kind) sign_interactions(kind);
     sign_shapes(waters_);
     sign_shapes(shake_clusters_);
+    sign_shapes(coupled_);
     return words_;
   }
 
@@ -104,6 +110,7 @@ class MoleculeSigner {
   std::vector<std::span<const int32_t>> groups_;
   std::span<const Water> waters_{system_.constraints.waters};
   std::span<const ShakeCluster> shake_clusters_{system_.constraints.shake_clusters};
+  std::span<const FixedDistance> coupled_{system_.constraints.coupled};
   std::vector<const BondedList*> kinds_ = system_.topology.kinds();
   std::vector<size_t> next_interactions_ = std::vector<size_t>(kinds_.size());
   int32_t begin_ = 0, end_ = 0;
@@ -142,6 +149,16 @@ void append_molecule(std::span<const int64_t> signature, System& templates) {
   };
   append_shapes(constraints.waters);
   append_shapes(constraints.shake_clusters);
+  append_shapes(constraints.coupled);
+}
+
+bool has_mesh_by_type(const Config& config) {
+  const auto has_mesh = [](const ForcesConfig& forces) {
+    return forces.pair(PairStyle::lj) && forces.pair(PairStyle::lj)->method == VdwMethod::pme;
+  };
+  return has_mesh(config.forces) || std::ranges::any_of(config.run, [&](const StageConfig& stage) {
+           return has_mesh(config.forces_of(stage));
+         });
 }
 
 System blank_templates(const Config& config, const System& system) {
@@ -169,7 +186,8 @@ void make_molecule_templates(const Config& config, System& system) {
   };
   const bool with_types = id_range.allreduce_or(!system.charge.empty()) ||
                           system.topology.dihedrals.total() > 0 || !system.topology.others.empty() ||
-                          config.forces.has_many_body() || std::ranges::any_of(config.run, has_many_body);
+                          has_mesh_by_type(config) || config.forces.has_many_body() ||
+                          std::ranges::any_of(config.run, has_many_body);
   MoleculeSigner signer(system, templates, with_types);
   for (int32_t tag = 0; tag < system.size(); tag += sizes.back()) {
     const Signature& signature = signer.next();

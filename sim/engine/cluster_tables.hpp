@@ -1,19 +1,22 @@
 #pragma once
 
-#include "kernels/constraints/clusters.hpp"
+#include "kernels/constraints/network_operations.hpp"
 #include "kernels/particles/reductions.hpp"
 #include "sim/forces/term/term_energies.hpp"
+#include "sim/molecules/networks.hpp"
 
 namespace mote {
 
-/// A system's constraints on a device, where each free atom is a cluster too.
+/// A system's constraints on a device, where each free atom and each virtual site is a cluster too.
 class ClusterTables {
  public:
   ClusterTables(const TermContext& context, const System& system)
       : context_(context),
         waters_(context, system.constraints.waters),
         shake_clusters_(context, shake_clusters_and_free_atoms(system)),
-        energy_virials_(context) {}
+        energy_virials_(context) {
+    if (!system.constraints.coupled.empty()) networks_.emplace(context, Networks(system));
+  }
 
   /// Queues the operation that make(clusters) returns, for each shape.
   template <class Make>
@@ -22,7 +25,9 @@ class ClusterTables {
       const Particles& particles = context_.particles;
       const auto shapes = static_cast<int32_t>(clusters.shapes.size());
       context_.device.for_each(
-          abort_flag, particles.ranks() != nullptr ? particles.held() : shapes * particles.replicas(),
+          abort_flag,
+          (particles.ranks() != nullptr ? particles.held() : shapes * particles.replicas()) *
+              clusters.team_size,
           make(clusters));
     });
   }
@@ -37,6 +42,16 @@ class ClusterTables {
     };
     visit_table(waters_);
     visit_table(shake_clusters_);
+    if (!networks_) return;
+    for (const Table<Network>* table : {&networks_->small, &networks_->large}) {
+      if (table->shapes.size() == 0) continue;
+      const int32_t team_size = !context_.device.info().is_gpu ? 1
+                                : table == &networks_->small   ? Team::warp
+                                                               : Team::block;
+      visit(Clusters<Network>{table->shapes.span(), context_.particles.index_of_tag(),
+                              context_.particles.view(), table->shape_of_entry.data(), networks_->view(),
+                              team_size});
+    }
   }
 
   void project(AbortFlag abort_flag, Vec3Array<double> rates) const {
@@ -61,15 +76,51 @@ class ClusterTables {
   template <class Shape>
   struct Table {
     Table(const TermContext& context, const std::vector<Shape>& given)
+        : Table(context, given, [](const Shape& shape) { return shape.tags[0]; }) {}
+    Table(const TermContext& context, const std::vector<Shape>& given,
+          const std::function<int32_t(const Shape&)>& first_tag)
         : shapes(context.device, given), shape_of_entry(context.device) {
       if (context.particles.ranks() == nullptr) return;
       std::vector<int32_t> indices(context.particles.entries(), -1);
-      for (int32_t index = 0; index < std::ssize(given); ++index) indices[given[index].tags[0]] = index;
+      for (int32_t index = 0; index < std::ssize(given); ++index) indices[first_tag(given[index])] = index;
       shape_of_entry = {context.device, indices};
     }
 
     Buffer<Shape> shapes;
     Buffer<int32_t> shape_of_entry;
+  };
+
+  struct DeviceNetworks {
+    DeviceNetworks(const TermContext& context, const Networks& given)
+        : small(table_of(context, given, true)),
+          large(table_of(context, given, false)),
+          tags(context.device, given.tags),
+          first_arm(context.device, given.first_arm),
+          links(context.device, given.links),
+          arms(context.device, given.arms),
+          slots(given.slots),
+          atoms(context.particles),
+          link_states(context.particles, slots) {}
+
+    static Table<Network> table_of(const TermContext& context, const Networks& given, bool is_small) {
+      std::vector<Network> own = given.all;
+      std::erase_if(own, [&](const Network& network) {
+        return (network.links <= most_links_of_small_network) != is_small;
+      });
+      return {context, own, [&](const Network& network) { return given.tags[network.first_atom]; }};
+    }
+    NetworkTables view() const {
+      return {tags.data(), links.data(), {first_arm.data(), arms.data()},
+              slots,       atoms.data(), link_states.data()};
+    }
+
+    Table<Network> small, large;
+    Buffer<int32_t> tags, first_arm;
+    Buffer<NetworkLink> links;
+    Buffer<NetworkArm> arms;
+    int32_t slots;
+    PerParticle<NetworkAtom> atoms;
+    PerParticle<LinkState> link_states;
   };
 
   static std::vector<ShakeCluster> shake_clusters_and_free_atoms(const System& system) {
@@ -94,6 +145,7 @@ class ClusterTables {
   TermContext context_;
   Table<Water> waters_;
   Table<ShakeCluster> shake_clusters_;
+  std::optional<DeviceNetworks> networks_;
   TermEnergies<double> energy_virials_;
 };
 

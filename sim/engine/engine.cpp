@@ -11,6 +11,7 @@
 #include "sim/engine/cluster_tables.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/model/blow_up.hpp"
+#include "sim/molecules/site_table.hpp"
 
 namespace mote {
 
@@ -37,7 +38,7 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
       streams_(device, host_streams_) {
   set_forces(forces, {});
   const System& molecule_templates = system().molecule_templates();
-  if (!molecule_templates.constraints.empty())
+  if (!molecule_templates.constraints.empty() || system().topology.has_sites())
     clusters_ = std::make_unique<ClusterTables>(context(), molecule_templates);
 }
 
@@ -71,7 +72,11 @@ void Engine::set_states(std::span<const State> states) {
       throw std::invalid_argument("a term is tied to the box, so the box cannot be replaced");
   }
   failures_.clear();
-  particles_->load([&](int32_t replica) -> const State& { return states[replica]; });
+  std::vector<State> placed;
+  if (system().topology.has_sites()) placed.assign(states.begin(), states.end());
+  for (State& state : placed) SiteTable(system()).place(state);
+  particles_->load(
+      [&](int32_t replica) -> const State& { return placed.empty() ? states[replica] : placed[replica]; });
   set_forces(ForcesConfig(forces_), ramps_);
 }
 
@@ -154,6 +159,13 @@ void Engine::queue_forces(ForceRequest request) const {
   const bool has_stepped = queue_terms(device_, terms_, request);
   if (clusters_) refresh_ghosts(FieldList().add(particles.velocity).add(particles.acceleration));
   if (request.next_step != nullptr && !has_stepped) queue_open_step(*request.next_step);
+}
+
+void Engine::place_sites(AbortFlag abort_flag, const AnyDisplacementTest& lists,
+                         const BoxStep* box_steps) const {
+  if (!has_sites_) return;
+  refresh_ghosts(FieldList().add(particles_->view().position));
+  terms_.back()->place_sites(abort_flag, lists, box_steps);
 }
 
 bool Engine::can_record_forces() const {

@@ -53,7 +53,7 @@ class Engine {
   bool has_part_in_output() const { return ranks_ == nullptr || ranks_->leads() || output_copy_ != nullptr; }
   NeighborLists* lists() const { return lists_.get(); }
 
-  /// The tables are null without constraints.
+  /// The tables are null without constraints or virtual sites.
   const ClusterTables* clusters() const { return clusters_.get(); }
   StageMotion& motion() { return stage_motion_; }
   const StageMotion& motion() const { return stage_motion_; }
@@ -81,6 +81,8 @@ class Engine {
   AbortFlag begin_batch(int64_t first_step, int32_t queued_steps = 1, double dt = 0);
   /// Sets the accelerations. With a next step, runs that too, under its own abort flag, fused where possible.
   void queue_forces(ForceRequest request) const;
+  /// Queue this after each move of the clusters, under the same abort flag.
+  void place_sites(AbortFlag abort_flag, const AnyDisplacementTest& lists, const BoxStep* box_steps) const;
   /// Whether the last term stores the motion that a request's `stress` asks for.
   bool stores_stress() const { return terms_.back()->stores_stress(); }
   double tail_virial() const;
@@ -178,6 +180,7 @@ class Engine {
   const Units& units_;
   RampSpan ramps_;
   Precision first_precision_, precision_;
+  bool has_sites_ = system().topology.has_sites();
   bool error_check_needs_double_ = false;
   Box checked_box_;
   bool boxes_change_ = false, boxes_shear_ = false;

@@ -5,6 +5,7 @@
 #include "sim/base/vectors.hpp"
 #include "sim/config/term_kind.hpp"
 #include "sim/model/group_members.hpp"
+#include "sim/molecules/site_table.hpp"
 
 namespace mote {
 namespace {
@@ -57,7 +58,7 @@ DrivenGroups::DrivenGroups(const StageConfig& stage, const System& system) {
       }
       by_tag[tag] = static_cast<std::uint8_t>(velocities.size());
       if (!system.mass.empty()) own_masses.push_back(system.mass[tag]);
-      ++particles;
+      particles += system.mass.empty() || system.mass[tag] > 0 ? 1 : 0;
     }
     masses.push_back(system.id_range.allreduce_exact_sum(own_masses));
   }
@@ -85,14 +86,19 @@ double DrivenGroups::motion_at(double fraction) const {
   return sum;
 }
 
-bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces) {
-  return !stage.has_thermostat(ThermostatKind::langevin) && stage.hold.empty() && stage.move.empty() &&
-         !any_term(forces, [](const TermNeeds& needs) { return needs.momentum == MomentumChange::confined; });
+static bool changes_momentum(const ForcesConfig& forces, const System& system, MomentumChange how) {
+  return std::ranges::any_of(kinds_in(forces), [&](const TermKind* kind) {
+    return kind->needs(forces).momentum == how && kind->acts_on(system);
+  });
 }
 
-bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces) {
-  return is_free_to_drift(stage, forces) &&
-         !any_term(forces, [](const TermNeeds& needs) { return needs.momentum == MomentumChange::pushed; });
+bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces, const System& system) {
+  return !stage.has_thermostat(ThermostatKind::langevin) && stage.hold.empty() && stage.move.empty() &&
+         !changes_momentum(forces, system, MomentumChange::confined);
+}
+
+bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces, const System& system) {
+  return is_free_to_drift(stage, forces, system) && !changes_momentum(forces, system, MomentumChange::pushed);
 }
 
 double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system) {
@@ -101,7 +107,8 @@ double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, 
   int64_t constraints = 0;
   system.constraints.for_each([&](const auto& shape) { constraints += shape.constraints(); });
   constraints = system.id_range.allreduce_sum(constraints) - driven_groups.constraints;
-  const int64_t free = system.total() - driven - (conserves_momentum(stage, forces) ? 1 : 0);
+  const int64_t free = system.total() - driven - collective_count_sites(system) -
+                       (conserves_momentum(stage, forces, system) ? 1 : 0);
   return static_cast<double>(system.dimensions * free - constraints);
 }
 
@@ -123,7 +130,8 @@ FreeStrains free_strains(const PressureConfig& config, const std::optional<Defor
                          const Box& box) {
   const Coupling coupling = config.coupling.value();
   const auto is_imposed = [&](int k) { return deform && deform->rates.at(k); };
-  FreeStrains free{.together = coupling == Coupling::isotropic};
+  FreeStrains free{.together = coupling == Coupling::isotropic,
+                   .xy_together = coupling == Coupling::semi_isotropic};
   for (int axis = 0; axis < 3; ++axis) {
     const bool is_available = box.periodic(axis) && !is_imposed(axis);
     if (config.along.at(axis) && !is_available)
@@ -133,6 +141,9 @@ FreeStrains free_strains(const PressureConfig& config, const std::optional<Defor
   }
   for (int k = 3; k < 6 && coupling == Coupling::triclinic; ++k)
     free.mask[k] = repeats_along(box, k) && !is_imposed(k) ? 1 : 0;
+  if (free.xy_together && free.mask[0] * free.mask[1] == 0)
+    throw InputError(
+        "semi_isotropic needs a pressure along both x and y, which must be periodic and not deformed");
   if (free.mask.trace() == 0) throw InputError("a pressure needs an axis that is periodic and not deformed");
   return free;
 }
@@ -165,6 +176,11 @@ void check_stage_rules(const StageConfig& stage, const ForcesConfig& forces, con
   for (const PushConfig& push : stage.push) group_members(system, push.group);
   if (degrees_of_freedom(stage, forces, system) < 1 && (stage.rescales() || stage.changes_box()))
     throw InputError("no particle is free to move, so there is no temperature to work with");
+  const auto is_tied_to_edges = [&](const TermKind* kind) {
+    return kind->label.column.value == "restraint" && kind->acts_on(system);
+  };
+  if (stage.shears() && std::ranges::any_of(kinds_in(forces), is_tied_to_edges))
+    throw InputError("restraints cannot follow a box that is sheared, or whose tilts are free");
   if (stage.deform) check_deformation(*stage.deform, box, duration);
   if (stage.barostat) free_strains(*stage.barostat, stage.deform, box);
   if (stage.minimize && stage.minimize->box) free_strains(*stage.minimize->box, {}, box);

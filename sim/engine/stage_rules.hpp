@@ -24,8 +24,8 @@ struct DrivenGroups {
 };
 
 /// Whether nothing but a push changes the whole momentum.
-bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces);
-bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces);
+bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces, const System& system);
+bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces, const System& system);
 /// Counts one for each axis of each free particle, less the constraints and any conserved momentum.
 double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, const System& system);
 

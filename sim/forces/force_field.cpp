@@ -7,16 +7,21 @@
 
 #include "sim/config/pair_styles.hpp"
 #include "sim/forces/bonded/bonded_table.hpp"
+#include "sim/forces/bonded/site_term.hpp"
 #include "sim/model/pair_hint.hpp"
+#include "sim/molecules/site_table.hpp"
 #include "sim/parameters/pair_table.hpp"
 
 namespace mote {
 namespace {
 
-void check_no_massless_particles(const System& system) {
-  if (const auto massless = std::ranges::find(system.mass, 0.0); massless != system.mass.end()) {
-    throw KeyError("forces", fmt::format("particle {} is massless, which only gravity allows",
-                                         system.id[massless - system.mass.begin()]));
+void check_only_sites_are_massless(const System& system) {
+  const std::vector<bool> is_site = SiteTable(system).is_site;
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    if ((system.mass[tag] == 0) == is_site[tag]) continue;
+    throw KeyError("forces", fmt::format("particle {} is {}", system.id[tag],
+                                         is_site[tag] ? "a virtual site, and so must have no mass"
+                                                      : "massless, which only gravity allows"));
   }
 }
 
@@ -78,33 +83,34 @@ void check_special_suits_many_body(const ForcesConfig& forces, const System& sys
 }
 
 /// The file's style speaks of its charges even where the deck has coefficients of its own.
-void check_charges_are_plain(const ForcesConfig& forces, const Coefficients& file) {
+void check_charges_are_plain(const ForcesConfig& forces, const System& system) {
   const auto names_style = [](const std::optional<PairConfig>& pair) { return pair && pair->file_style; };
   std::set<std::string> styles;
   for (const std::optional<PairConfig>& pair : forces.pairs) {
     if (names_style(pair)) styles.insert(*pair->file_style);
   }
   if (styles.empty()) {
-    for (const Coefficients::Row& row : file.rows) styles.insert(row.style);
+    for (const Coefficients::Row& row : system.pair_coefficients.rows) styles.insert(row.style);
   }
   for (const std::string& style : styles) {
     const PairHint hint(style);
-    if (!hint.has_other_charges) continue;
-    throw KeyError(
-        "forces.coulomb",
-        fmt::format("the data file is for the style {}, whose charges {}, which is not supported. To "
-                    "take them for plain charges on the atoms, give the pair term file_style: {}",
-                    style,
-                    style.find("tip4p") != std::string::npos ? "sit partly on a fourth site of each water"
-                                                             : "do not follow Coulomb's law",
-                    hint.core));
+    const bool is_tip4p = style.find("tip4p") != std::string::npos && !style.ends_with("/soft");
+    if (!hint.has_other_charges || (is_tip4p && system.topology.has_sites())) continue;
+    throw KeyError("forces.coulomb",
+                   fmt::format("the data file is for the style {}, whose charges {}. To take them for plain "
+                               "charges on the atoms, give the pair term file_style: {}",
+                               style,
+                               is_tip4p ? "sit partly on a fourth site of each water; give the part tip4p, "
+                                          "that site's distance from the oxygen"
+                                        : "do not follow Coulomb's law, which is not supported",
+                               hint.core));
   }
 }
 
 /// Force fields differ in their mixing rules, special factors and laws for charges, and no coefficient shows
 /// which is meant. Throws KeyError where one is in doubt.
 void check_conventions(const ForcesConfig& forces, const System& system) {
-  if (forces.uses("charges")) check_charges_are_plain(forces, system.pair_coefficients);
+  if (forces.uses("charges")) check_charges_are_plain(forces, system);
   check_special_is_whole(forces, system);
   check_special_suits_many_body(forces, system);
   for (const std::optional<PairConfig>& pair : forces.pairs) {
@@ -122,7 +128,7 @@ std::vector<const TermKind*> kinds_in_evaluation_order(const ForcesConfig& confi
 
 std::vector<std::string> check_forces(const ForcesConfig& config, const System& system, const Units& units,
                                       std::vector<std::string>& warnings) {
-  if (!config.only_gravity()) check_no_massless_particles(system);
+  if (!config.only_gravity()) check_only_sites_are_massless(system);
   std::vector<std::string> lines;
   for (const TermKind* kind : kinds_in(config)) {
     const TermSummary summary = kind->describe(config, system, units);
@@ -134,6 +140,8 @@ std::vector<std::string> check_forces(const ForcesConfig& config, const System& 
   if (config.only_gravity()) return lines;
   check_conventions(config, system);
   if (!system.constraints.empty()) lines.push_back(system.constraints.describe());
+  if (const int64_t sites = collective_count_sites(system); sites > 0)
+    lines.push_back(fmt::format("{} virtual sites", sites));
   return lines;
 }
 
@@ -167,23 +175,30 @@ std::vector<std::string> energy_names(const ForcesConfig& config) {
   return names;
 }
 
+std::vector<std::string> value_names(const ForcesConfig& config) {
+  std::vector<std::string> names;
+  for (const TermKind* kind : kinds_in(config))
+    std::ranges::copy(kind->value_names(config), std::back_inserter(names));
+  return names;
+}
+
 std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConfig& config,
                                     std::span<const System> replicas) {
   std::vector<TermPointer> terms;
   for (const TermKind* kind : kinds_in_evaluation_order(config)) {
-    TermPointer term = kind->make(context, config, replicas);
+    TermPointer term = kind->acts_on(replicas.front()) ? kind->make(context, config, replicas) : nullptr;
     if (!term) continue;
     if (term->key.empty()) term->key = "forces." + kind->key();
     terms.push_back(std::move(term));
   }
+  if (replicas.front().topology.has_sites()) terms.push_back(make_site_term(context, replicas.front()));
   return terms;
 }
 
 bool queue_terms(Device& device, std::span<const TermPointer> terms, ForceRequest request) {
   const AnyOpenStep* next_step = std::exchange(request.next_step, nullptr);
-  const bool is_fused = next_step != nullptr && !request.energy_virials && !terms.empty() &&
-                        terms.back()->can_open_step() && std::ranges::none_of(terms, &ForceTerm::has_sites);
-  for (const TermPointer& term : terms) term->place_sites(request);
+  const bool is_fused =
+      next_step != nullptr && !request.energy_virials && !terms.empty() && terms.back()->can_open_step();
   for (const TermPointer& term : terms) term->queue_ahead(request);
   for (const TermPointer& term : terms) {
     const Activity activity(device, term->key.c_str());
@@ -192,7 +207,6 @@ bool queue_terms(Device& device, std::span<const TermPointer> terms, ForceReques
     term->queue(request);
     request.adds = true;
   }
-  for (const TermPointer& term : terms) term->spread_site_forces(request);
   return is_fused;
 }
 

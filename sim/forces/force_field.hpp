@@ -15,6 +15,8 @@ ListRange list_range_of(const ForcesConfig& config, const System& system);
 
 /// The terms' columns in the log.
 std::vector<std::string> energy_names(const ForcesConfig& config);
+/// Their columns that are no energies.
+std::vector<std::string> value_names(const ForcesConfig& config);
 
 /// The replicas must outlive the terms, and share their topology and groups.
 std::vector<TermPointer> make_terms(const TermContext& context, const ForcesConfig& config,

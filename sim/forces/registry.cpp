@@ -19,7 +19,11 @@ static TermKinds register_terms() {
   MOTE_TERMS(add_coulomb_term);
   MOTE_TERMS(add_bond_and_angle_terms);
   MOTE_TERMS(add_torsion_terms);
+  MOTE_TERMS(add_cmap_term);
+  MOTE_TERMS(add_one_four_pair_term);
+  MOTE_TERMS(add_dispersion_mesh);
   MOTE_TERMS(add_push_and_wall_terms);
+  MOTE_TERMS(add_restraint_terms);
   return kinds;
 }
 

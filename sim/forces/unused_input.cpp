@@ -33,7 +33,8 @@ void check_interactions_are_used(const Config& config, const System& system,
   for (size_t kind = 0; kind < system.topology.kind_count(); ++kind) {
     const std::string noun = system.topology.name_of(kind);
     const std::string name = noun + "s";
-    if (noun == special_pair_kind || config.forces.ignores(name) || !lacks_bonded_term(config, name))
+    if (noun == special_pair_kind || noun == virtual_site_kind || config.forces.ignores(name) ||
+        !lacks_bonded_term(config, name))
       continue;
     const BondedList interactions = system.collective_flexible(noun);
     if (interactions.total() == 0) continue;

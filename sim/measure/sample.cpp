@@ -35,6 +35,7 @@ Sample take_sample(Replica replica, int64_t step, double time, const SampleRules
     double& value =
         sample.columns.emplace_back(column, column == "conserved" ? sample.total_energy : 0).second;
     for (const auto& [name, energy] : now.forces.energies) value += name == column ? energy : 0;
+    for (const auto& [name, own] : now.forces.values) value += name == column ? own : 0;
   }
   for (const auto& [name, value] : sample.columns) {
     if (!std::isfinite(value)) {

@@ -19,6 +19,10 @@ constexpr int64_t packed_name(std::string_view name) {
 struct AtomNames {
   std::vector<int64_t> atom, residue, chain, element;  ///< As packed_name() makes them.
   std::vector<int64_t> residue_number;                 ///< From 1. No two residues share one.
+  std::vector<int64_t> resid;  ///< The residue's number in its file, if that may repeat.
+
+  /// The number by which users know an atom's residue. There must be residues.
+  int64_t shown_residue(size_t index) const { return (resid.empty() ? residue_number : resid)[index]; }
 
   /// One atom's entry in one of the arrays of names.
   static std::string text(const std::vector<int64_t>& names, size_t index, std::string_view otherwise) {
@@ -36,6 +40,7 @@ struct AtomNames {
     visit("chain_name", &AtomNames::chain);
     visit("element", &AtomNames::element);
     visit("residue_number", &AtomNames::residue_number);
+    visit("resid", &AtomNames::resid);
   }
 };
 

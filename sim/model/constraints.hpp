@@ -4,20 +4,27 @@
 #include <string>
 #include <vector>
 
+#include "kernels/constraints/network.hpp"
 #include "kernels/constraints/rigid.hpp"
 
 namespace mote {
 
-/// A system's clusters of atoms with fixed distances. No two share an atom.
+/// A system's fixed distances. No two clusters share an atom, and none shares one with the networks.
 struct Constraints {
   std::vector<Water> waters;
   std::vector<ShakeCluster> shake_clusters;
+  std::vector<FixedDistance> coupled;         ///< The links of all the networks.
   std::vector<bool> holds_bond, holds_angle;  ///< Empty if there are no clusters.
 
-  bool empty() const { return waters.empty() && shake_clusters.empty(); }
-  /// Calls visit(shape) for each cluster.
+  bool empty() const { return waters.empty() && shake_clusters.empty() && coupled.empty(); }
+  /// Calls visit(shape) for each cluster, and then for each link.
   template <class Visit>
   void for_each(const Visit& visit) const {
+    for_each_cluster(visit);
+    for (const FixedDistance& link : coupled) visit(link);
+  }
+  template <class Visit>
+  void for_each_cluster(const Visit& visit) const {
     for (const Water& water : waters) visit(water);
     for (const ShakeCluster& shake_cluster : shake_clusters) visit(shake_cluster);
   }

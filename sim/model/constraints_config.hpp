@@ -5,7 +5,7 @@
 
 namespace mote {
 
-enum class HeldBonds { none, hydrogen };
+enum class HeldBonds { none, hydrogen, all };
 
 struct ConstraintsConfig {
   bool water = true;

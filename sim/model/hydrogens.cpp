@@ -5,12 +5,18 @@
 namespace mote {
 namespace {
 
+bool has_site(const System& system, size_t bond) {
+  return std::ranges::any_of(system.topology.bonds[bond], [&](int32_t tag) { return system.mass[tag] == 0; });
+}
+
 /// Repartitioning can leave a carbon lighter than its own hydrogens, but it keeps the sum of their masses.
 std::vector<bool> light_atoms_of(const System& system) {
   constexpr double lightest_group = 10;
   const BondedList& bonds = system.topology.bonds;
   std::vector<int32_t> partners(system.size());
-  for (const int32_t tag : bonds.members) ++partners[tag];
+  for (size_t bond = 0; bond < bonds.size(); ++bond) {
+    for (const int32_t tag : bonds[bond]) partners[tag] += has_site(system, bond) ? 0 : 1;
+  }
   std::vector<double> with_hydrogens = system.mass;
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
     for (const int end : {0, 1}) {
@@ -34,7 +40,7 @@ Hydrogens::Hydrogens(const System& system) {
   std::vector<int32_t> partners(system.size());
   for (size_t bond = 0; bond < bonds.size(); ++bond) {
     // CHARMM's water has a bond between its hydrogens.
-    if (is_light[bonds[bond][0]] && is_light[bonds[bond][1]]) continue;
+    if ((is_light[bonds[bond][0]] && is_light[bonds[bond][1]]) || has_site(system, bond)) continue;
     for (const int end : {0, 1}) {
       ++partners[bonds[bond][end]];
       if (is_light[bonds[bond][end]]) all_.push_back({bonds[bond][end], bonds[bond][1 - end], bond});

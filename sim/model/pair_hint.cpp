@@ -34,10 +34,11 @@ PairHint::PairHint(std::string_view style) : core(bare_style(style)) {
   }
   if (core == "lj/sf") ending = Ending::force_shifted;
   if (core == "lj/charmm") ending = Ending::switched;
-  for (const std::string_view other : {"lj/charmmfsw", "lj/gromacs", "lj/long", "lj/smooth"}) {
-    if (core == other) ending = Ending::unsupported;
-  }
-  if (core == "lj" || (core.starts_with("lj/") && ending != Ending::plain)) core = "lj/cut";
+  if (core == "lj/charmmfsw") ending = Ending::charmm_force;
+  if (core == "lj/gromacs") ending = Ending::gromacs_force;
+  if (core == "lj/long" || core == "lj/smooth") ending = Ending::unsupported;
+  states_mixing = core == arithmetic_lj_style || core == geometric_lj_style;
+  if (core == "lj" || states_mixing || (core.starts_with("lj/") && ending != Ending::plain)) core = "lj/cut";
 }
 
 }  // namespace mote

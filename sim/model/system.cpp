@@ -63,6 +63,7 @@ System System::collective_subset(std::span<const int32_t> tags) const {
   part.state.fields = {};
   part.groups = {};
   part.constraints = {};
+  part.restraints = {};
   part.distinct_molecules = nullptr;
   part.entry = std::vector<int32_t>();
   part.first_id_of_part = {};

@@ -38,6 +38,14 @@ struct TypeCensus {
   double lightest = INFINITY, heaviest = 0;
 };
 
+/// A restraint that a topology file brings.
+struct PositionRestraint {
+  int32_t tag;       ///< Among all id ranges.
+  int64_t molecule;  ///< Zero for an atom in none.
+  Vec3d reference, stiffness;
+  double radius;  ///< Of a flat bottom.
+};
+
 /// Particles are sorted by id, and a particle's tag is its index here. An id range's tags start at 0 too; the
 /// engine adds `id_range.first` to them.
 struct System {
@@ -59,6 +67,9 @@ struct System {
   Topology topology;
   Coefficients pair_coefficients;
   Constraints constraints;  ///< A subset has none.
+  bool has_force_field =
+      false;  ///< A part comes from a topology file, which says all about its bonded terms.
+  std::vector<PositionRestraint> restraints;  ///< Of all id ranges, in the order of their tags.
 
   int32_t dimensions = 3;
   RunNote note;

@@ -57,6 +57,14 @@ constexpr std::array<const char*, 4> usual_bonded_kinds = {"bond", "angle", "dih
 /// coefficients are the factors on the pair terms and on Coulomb's law, and zeros make an exclusion.
 constexpr const char* special_pair_kind = "special_pair";
 
+/// Each of this kind is a virtual site and four parents, as in SiteConstruction.
+constexpr const char* virtual_site_kind = "virtual_site";
+
+/// Each of this kind is one atom. A type's coefficients are the stiffness along each axis, the radius of a
+/// flat bottom, and the vector from the atom to its reference. Only a part has these, and a System has
+/// `restraints`.
+constexpr const char* position_restraint_kind = "position_restraint";
+
 struct Topology {
   BondedList bonds{2}, angles{3}, dihedrals{4}, impropers{4};
   /// A reader may add further kinds, each under its name in the singular. The term of that name acts on them.
@@ -78,6 +86,8 @@ struct Topology {
     }
     return none;
   }
+  bool has_sites() const { return named(virtual_site_kind).total() > 0; }
+
   bool empty() const {
     return bonds.total() + angles.total() + dihedrals.total() + impropers.total() == 0 &&
            std::ranges::all_of(others, [](const auto& other) { return other.second.total() == 0; });

@@ -41,6 +41,9 @@ void check_volume(const ObservableCheck& check) {
 void check_observable(const ObservableCheck& check) {
   const ObservableConfig& settings = check.settings;
   if (settings.group) check_members(check, "group", *settings.group);
+  if (settings.fit) check_members(check, "fit", *settings.fit);
+  for (const std::string& name : settings.groups.value_or(std::vector<std::string>()))
+    check_members(check, "groups", name);
   if (settings.between) {
     for (const std::string& name : *settings.between) check_members(check, "between", name);
   }

@@ -18,6 +18,8 @@ static ObservableKinds register_observables() {
   MOTE_OBSERVABLES(add_structure_factor);
   MOTE_OBSERVABLES(add_profile);
   MOTE_OBSERVABLES(add_time_correlations);
+  MOTE_OBSERVABLES(add_group_shapes);
+  MOTE_OBSERVABLES(add_group_geometry);
   return kinds;
 }
 

@@ -59,7 +59,7 @@ class FilePairReader {
     }
     if (has_cutoff) pair.entry.cutoff = own_cutoff(numbers.back(), style.empty(), row);
     longest_cutoff_ = std::max(longest_cutoff_, pair.entry.cutoff.value_or(config_.cutoff.value()));
-    if (!is_built_in && !is_charmm && !has_one_four_values)
+    if (!is_built_in && !is_charmm && !has_one_four_values && !hint.states_mixing)
       pair.origin = style.empty() ? PairOrigin::unnamed_style : PairOrigin::geometric_style;
     return pair;
   }
@@ -81,7 +81,11 @@ class FilePairReader {
     const char* problem =
         hint.ending == Ending::unsupported
             ? "treats long distances in a way that is not supported; to end them as this term says,"
-        : hint.ending == Ending::switched && !config_.switch_from
+        : hint.ending == Ending::charmm_force && config_.switch_style != SwitchStyle::charmm_force
+            ? "switches the force off: give this term a switch with switch_style: charmm_force, or else"
+        : hint.ending == Ending::gromacs_force && config_.switch_style != SwitchStyle::gromacs_force
+            ? "switches the force off: give this term a switch with switch_style: gromacs_force, or else"
+        : hint.ending == Ending::switched && (!config_.switch_from || config_.has_vdw_switch())
             ? "switches the energy off: give this term a switch, or else"
         : hint.ending == Ending::force_shifted && !config_.force_shift
             ? "shifts the force: give this term force_shift: true, or else"

@@ -9,6 +9,7 @@
 #include "sim/base/names.hpp"
 #include "sim/base/vectors.hpp"
 #include "sim/config/pair_styles.hpp"
+#include "sim/model/pair_hint.hpp"
 #include "sim/structure/type_table.hpp"
 
 namespace mote {
@@ -21,11 +22,28 @@ void check_together(const PairStyleInfo& style, std::span<const Ramp> ramps) {
   }
 }
 
+/// A topology's pairs of types are listed only where they differ from its own rule, so no other rule will do.
+Mixing mixing_rule(const PairConfig& config, const Coefficients& file) {
+  std::optional<Mixing> rule = config.mixing;
+  for (const Coefficients::Row& row : file.rows) {
+    if (config.style != PairStyle::lj ||
+        (row.style != arithmetic_lj_style && row.style != geometric_lj_style))
+      continue;
+    const Mixing stated = row.style == arithmetic_lj_style ? Mixing::arithmetic : Mixing::geometric;
+    if (rule.value_or(stated) != stated)
+      throw KeyError(key_of(config), config.mixing ? "the topology has another mixing rule; leave out mixing"
+                                                   : "the parts' topologies have different mixing rules");
+    rule = stated;
+  }
+  return rule.value_or(Mixing::arithmetic);
+}
+
 class PairResolver {
  public:
   PairResolver(const PairConfig& config, const System& system)
       : config_(config), system_(system), parameters_(parameters_of(config)) {
     table.types = static_cast<int32_t>(system.type_names.size());
+    table.mixing = mixing_rule(config, system.pair_coefficients);
     table.parameters = parameters_.size();
     table.pairs.resize(table.index(table.types, 0));
     table.values.resize(table.pairs.size() * table.parameters);
@@ -90,7 +108,7 @@ class PairResolver {
                                    system_.type_names[a], advice));
     }
     const auto mean = [&](double x, double y, bool by_rule) {
-      return by_rule && config_.mixing != Mixing::geometric ? (x + y) / 2 : std::sqrt(x * y);
+      return by_rule && table.mixing != Mixing::geometric ? (x + y) / 2 : std::sqrt(x * y);
     };
     std::vector<Ramp> values;
     for (size_t k = 0; k < parameters_.size(); ++k) {

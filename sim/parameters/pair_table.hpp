@@ -20,6 +20,7 @@ struct PairTable {
   double cutoff = 0;         ///< The longest in use.
   /// This is the most doubtful origin among the mixed types for which the mixing rule matters.
   PairOrigin mixed_origin = PairOrigin::settled;
+  Mixing mixing = Mixing::arithmetic;
 
   size_t index(int32_t a, int32_t b) const { return static_cast<size_t>(a) * types + b; }
   std::span<const Ramp> values_of(size_t pair) const {

@@ -3,26 +3,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 namespace mote {
 
-std::map<std::pair<int32_t, int32_t>, PairFactors> listed_pairs(const BondedList& list) {
+ListedPairs::ListedPairs(const Topology& topology) {
+  const BondedList& list = topology.named(special_pair_kind);
   std::map<std::string_view, const Coefficients::Row*> rows;
   for (const Coefficients::Row& row : list.coefficients.rows) rows[row.types.front()] = &row;
-  std::map<std::pair<int32_t, int32_t>, PairFactors> pairs;
-  for (size_t pair = 0; pair < list.size(); ++pair) {
-    const std::string& type = list.type_names[list.type[pair]];
-    const Coefficients::Row* row = rows[type];
+  const auto row_of_type = mapped(list.type_names, [&](const std::string& type) { return rows[type]; });
+  // Of a pair that is listed twice, the later entry counts.
+  for (size_t pair = list.size(); pair-- > 0;) {
+    const Coefficients::Row* row = row_of_type[list.type[pair]];
     if (row == nullptr || row->values.size() != 2)
       throw KeyError(
           "system",
           fmt::format(
               "special pairs of type {} have no factors; of a run's files, only checkpoint.h5 keeps them",
-              type));
-    pairs[{list[pair][0], list[pair][1]}] =
-        pairs[{list[pair][1], list[pair][0]}] = {row->values[0], row->values[1]};
+              list.type_names[list.type[pair]]));
+    for (const int end : {0, 1})
+      entries.push_back({{list[pair][end], list[pair][1 - end]}, {row->values[0], row->values[1]}});
   }
-  return pairs;
+  std::ranges::stable_sort(entries, {}, &Entry::first);
+  entries.erase(std::ranges::unique(entries, {}, &Entry::first).begin(), entries.end());
 }
 
 std::vector<std::vector<int32_t>> bonded_neighbors(const System& system) {
@@ -36,7 +39,7 @@ std::vector<std::vector<int32_t>> bonded_neighbors(const System& system) {
 
 void for_each_special_pair(const System& system, const SpecialConfig& special, int deepest,
                            const std::function<void(int32_t, int32_t, PairFactors)>& visit) {
-  const auto listed = listed_pairs(system.topology.named(special_pair_kind));
+  const std::vector<ListedPairs::Entry> listed = ListedPairs(system.topology).entries;
   if (system.topology.bonds.size() == 0 && listed.empty()) return;
   auto next_listed = listed.begin();
   const std::vector<std::vector<int32_t>> bonded = bonded_neighbors(system);
@@ -44,6 +47,9 @@ void for_each_special_pair(const System& system, const SpecialConfig& special, i
   std::vector<int32_t> reached;
   for (int32_t tag = 0; tag < system.size(); ++tag) {
     reached = {seen_from[tag] = tag};
+    const std::ranges::subrange own(
+        next_listed,
+        std::find_if(next_listed, listed.end(), [&](const auto& entry) { return entry.first.first != tag; }));
     size_t next = 0;
     for (int apart = 1; apart <= deepest; ++apart) {
       const size_t end = reached.size();
@@ -53,11 +59,11 @@ void for_each_special_pair(const System& system, const SpecialConfig& special, i
         }
       }
       for (size_t k = end; k < reached.size(); ++k) {
-        if (!listed.contains({tag, reached[k]}))
+        if (!std::ranges::binary_search(own, std::pair(tag, reached[k]), {}, &ListedPairs::Entry::first))
           visit(tag, reached[k], {special.lj[apart - 1], special.coulomb[apart - 1]});
       }
     }
-    for (; next_listed != listed.end() && next_listed->first.first == tag; ++next_listed)
+    for (; next_listed != own.end(); ++next_listed)
       visit(tag, next_listed->first.second, next_listed->second);
   }
 }

@@ -2,7 +2,6 @@
 
 #include <functional>
 
-#include <map>
 #include "kernels/neighbors/special_pairs.hpp"
 #include "sim/config/forces_config.hpp"
 #include "sim/model/system.hpp"
@@ -17,8 +16,16 @@ struct PairFactors {
   double lj = 1, coulomb = 1;
 };
 
-/// The result has each pair in both orders. Throws KeyError if one has no factors.
-std::map<std::pair<int32_t, int32_t>, PairFactors> listed_pairs(const BondedList& list);
+/// The pairs that a topology lists with factors of their own. Throws KeyError if one has none.
+struct ListedPairs {
+  using Entry = std::pair<std::pair<int32_t, int32_t>, PairFactors>;
+  explicit ListedPairs(const Topology& topology);
+  bool contains(int32_t tag, int32_t other) const {
+    return std::ranges::binary_search(entries, std::pair(tag, other), {}, &Entry::first);
+  }
+
+  std::vector<Entry> entries;  ///< Each pair in both orders, sorted.
+};
 
 /// Calls visit(tag, other, factors) in the order of the tags, for the pairs that the topology lists and those
 /// up to `deepest` bonds apart. A listed pair has its own factors, and otherwise the shortest path counts.

@@ -18,8 +18,10 @@ std::vector<std::string> last_columns_of(const Config& config) {
   const auto is_extended = [](const StageConfig& stage) { return stage.rescales() || stage.barostat; };
   if (std::any_of(config.run.begin(), config.run.end(), is_extended)) columns.emplace_back("conserved");
   const auto add = [&](const ForcesConfig& forces) {
-    for (const std::string& name : energy_names(forces)) {
-      if (std::find(columns.begin(), columns.end(), name) == columns.end()) columns.push_back(name);
+    for (const auto& names : {energy_names(forces), value_names(forces)}) {
+      for (const std::string& name : names) {
+        if (std::find(columns.begin(), columns.end(), name) == columns.end()) columns.push_back(name);
+      }
     }
   };
   add(config.forces);
@@ -141,7 +143,7 @@ void ReplicaProgress::initialize(bool integrator_tests_until) {
   degrees_of_freedom_ = degrees_of_freedom(settings(), engine_.forces_config(), replica().system());
   drifting_mass_.reset();
   if (settings().rescales() && !settings().is_empty() &&
-      is_free_to_drift(settings(), engine_.forces_config())) {
+      is_free_to_drift(settings(), engine_.forces_config(), replica().system())) {
     drifting_mass_ = replica().id_range().allreduce_exact_sum(replica().system().mass);
   }
   static const StageConfig unwatched;

@@ -73,7 +73,10 @@ void Particles::load(const std::function<const State&(int32_t)>& state_of) {
     upload(target.velocity.data + plane,
            [&](const System&, const State& from, int32_t tag) { return from.velocity[tag][axis]; });
   }
-  upload(target.mass.data(), [](const System& from, const State&, int32_t tag) { return from.mass[tag]; });
+  const double least_mass = system_.topology.has_sites() ? site_mass : 0;
+  upload(target.mass.data(), [&](const System& from, const State&, int32_t tag) {
+    return from.mass[tag] == 0 ? least_mass : from.mass[tag];
+  });
   upload(target.type.data(), [](const System& from, const State&, int32_t tag) { return from.type[tag]; });
   const int32_t first_tag = ranks_ != nullptr ? static_cast<int32_t>(system_.id_range.first) : 0;
   upload(target.tag.data(), [&](const System&, const State&, int32_t tag) { return first_tag + tag; });

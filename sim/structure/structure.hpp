@@ -120,7 +120,8 @@ struct Structure {
   }
 };
 
-using StructureReader = std::function<Structure(const std::filesystem::path&, std::optional<int64_t> frame)>;
+/// Reads the file or the topology that a part names.
+using StructureReader = std::function<Structure(const PartConfig&)>;
 
 /// Where a part's random numbers come from. Each part of a deck has its own stream.
 struct PartRandom {

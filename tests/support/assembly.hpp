@@ -17,9 +17,7 @@ struct Assembly {
 inline Assembly assembled(const std::string& system, const std::map<std::string, Structure>& files = {},
                           const std::string& units = "lj") {
   const Deck deck = parse_deck("units: " + units + "\nforces: {gravity: {G: 1}}\nsystem: " + system);
-  const auto read = [&](const std::filesystem::path& path, std::optional<int64_t> /*frame*/) {
-    return files.at(path.stem().string());
-  };
+  const auto read = [&](const PartConfig& part) { return files.at(part.main_file().stem().string()); };
   std::vector<std::string> warnings;
   Assembly assembly{deck.locating_errors([&] { return assemble_system(deck.config(), read, warnings); })};
   for (const std::string& warning : warnings)

@@ -37,6 +37,9 @@ void complete_forces(Config& config, Errors& errors) {
     errors.emplace_back("forces", "a ramp belongs in a stage's own forces");
   if (kinds_in(config.forces).empty())
     errors.emplace_back("forces", "give at least one term, such as lj, eam or gravity");
+  for (const auto& kind : term_kinds()) {
+    if (config.has_topology_file()) kind->add_for_topology(config.forces);
+  }
   const auto complete_terms = [&](ForcesConfig& forces, const ForcesConfig& in_effect,
                                   const std::string& key) {
     for (const TermKind* kind : kinds_in(forces))
@@ -57,6 +60,15 @@ void complete_log(Config& config) {
   config.output.log.every =
       by_time ? Schedule{.kind = Schedule::Kind::time, .period = round_step(clocks.back().end_time() / 200)}
               : Schedule{Schedule::Kind::steps, 100};
+}
+
+void complete_snapshots(SnapshotsConfig& snapshots, const ItemErrors& errors) {
+  if (!snapshots.is_for_molecules()) return;
+  if (!snapshots.names_fields) snapshots.fields = {SnapshotField::position};
+  const bool has_velocities =
+      snapshots.format == SnapshotFormat::netcdf && snapshots.has(SnapshotField::velocity);
+  errors.add_if(snapshots.reals_beside_position() > (has_velocities ? 3 : 0), "fields",
+                "xtc and dcd hold only positions, and netcdf velocities too; h5md holds all");
 }
 
 void check_final_name(const std::string& name) {
@@ -124,6 +136,7 @@ std::vector<KeyError> complete(Config& config) {
 
   complete_stages(config, errors);
   complete_observables(config, errors);
+  if (config.output.snapshots) complete_snapshots(*config.output.snapshots, {"output.snapshots", errors});
   check_copies(config, errors);
   check_dimensions(config, errors);
   check_unique_names(config.system, "system", errors);

@@ -47,10 +47,30 @@ void complete_filling(Config& config, size_t index, const ItemErrors& item) {
   if (molecules.model && !config.constraints) config.constraints.emplace();
 }
 
+void complete_topology(Config& config, const PartConfig& part, const ItemErrors& item) {
+  const TopologyInputs& inputs = part.inputs;
+  item.add_if(part.tip4p && (!part.file || !is_atomic(config.units)), "tip4p",
+              "this is only for a file, in real or metal units");
+  if (!part.topology) {
+    return item.add_if(
+        !part.further_files().empty() || !inputs.define.empty() || !inputs.include.empty(), "",
+        "coordinates, parameters, define, include, restraint_reference and names are only for a topology");
+  }
+  item.add_if(!inputs.coordinates, "", "a topology needs 'coordinates'");
+  item.add_if(config.units != UnitSystem::real, "topology", "a topology needs units: real");
+  item.add_if(part.type.has_value(), "type", "this would replace the topology's own types");
+  item.add_if(part.split_molecules == SplitMolecules::cut, "split_molecules",
+              "a topology's molecules cannot be cut");
+  item.add_if(config.forces.special.has_value(), "topology",
+              "a topology has its own exclusions and 1-4 pairs; leave out forces.special");
+  if (!config.constraints && config.units == UnitSystem::real) config.constraints.emplace();
+}
+
 }  // namespace
 
 void complete_molecules(Config& config, std::vector<KeyError>& errors) {
   for (size_t index = 0; index < config.system.size(); ++index) {
+    complete_topology(config, config.system[index], {fmt::format("system.{}", index), errors});
     if (config.system[index].molecules)
       complete_filling(config, index, {fmt::format("system.{}.molecules", index), errors});
   }

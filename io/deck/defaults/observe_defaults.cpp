@@ -17,6 +17,8 @@ namespace {
 void name_observable(ObservableConfig& given, const ItemErrors& item, std::set<std::string>& files) {
   if (!given.name) {
     given.name = given.info().name.value + (given.group ? "_" + *given.group : "");
+    for (const std::string& group : given.groups.value_or(std::vector<std::string>()))
+      *given.name += "_" + group;
     if (given.between) *given.name += "_" + given.between->front() + "_" + given.between->back();
   }
   const std::string file = lowercase(*given.name + ".csv");

@@ -174,11 +174,13 @@ void complete_part(PartConfig& part, const Units& units, const ItemErrors& item)
   if (part.orbit) check_orbit(part, inside_of(item, "orbit"));
   // Only the contents of a binary file tell what it is.
   const FileFormat* format = part.file ? format_of(*part.file) : nullptr;
-  item.add_if(part.frame && (!part.file || (format != nullptr && format->is_text() && !format->has_frames())),
+  item.add_if(part.frame && !part.topology &&
+                  (!part.file || (format != nullptr && format->is_text() && !format->has_frames())),
               "frame", only_some_have_frames);
   const bool has_file = part.file || (part.molecules && part.molecules->file);
   item.add_if(part.units && !has_file, "units", "only a file has units of its own");
-  item.add_if(!part.ignore.empty() && !has_file, "ignore", "only a file has anything to ignore");
+  item.add_if(!part.ignore.empty() && !has_file && !part.topology, "ignore",
+              "only a file has anything to ignore");
   item.add_if(part.velocities && !units.thermal, "velocities", no_temperature);
 }
 

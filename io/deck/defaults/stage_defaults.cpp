@@ -8,10 +8,33 @@ namespace mote {
 namespace {
 
 void complete_pressure(PressureConfig& config, const ItemErrors& errors, const char* key) {
+  const auto ends_along = [&](size_t axis) {
+    const Ramp pressure = config.along.at(axis).value_or(config.pressure.value_or(Ramp{}));
+    return std::pair(pressure.from, pressure.to);
+  };
   const bool by_axis = config.along[0] || config.along[1] || config.along[2];
   errors.add_if(!config.pressure && !by_axis, key,
                 "give a pressure, or one for each axis that may change: x, y, z");
+  errors.add_if(config.coupling == Coupling::semi_isotropic && ends_along(0) != ends_along(1), key,
+                "semi_isotropic needs the same pressure along x and y");
   if (!config.coupling) config.coupling = by_axis ? Coupling::axes : Coupling::isotropic;
+}
+
+void complete_barostat(StageConfig& stage, UnitSystem units, const ItemErrors& errors) {
+  BarostatConfig& barostat = stage.barostat.value();
+  complete_pressure(barostat, errors, "barostat");
+  const bool rescales = barostat.kind == BarostatKind::cell_rescaling;
+  // This is water's compressibility of 4.5e-5 for each bar.
+  const std::optional<double> of_water =
+      is_atomic(units) ? std::optional(1e5 / 4.5e-5 / units_of(units).si.value().pressure.value())
+                       : std::nullopt;
+  errors.only_for(rescales, "cell_rescaling", "barostat.bulk_modulus", barostat.bulk_modulus, of_water);
+  if (!rescales) return;
+  errors.add_if(!barostat.bulk_modulus, "barostat", "in these units, cell_rescaling needs a bulk_modulus");
+  errors.add_if(!stage.thermostat, "barostat.kind",
+                "cell_rescaling needs a thermostat, whose temperature sets its noise");
+  errors.add_if(barostat.coupling == Coupling::triclinic, "barostat.coupling",
+                "cell_rescaling cannot free the tilts; use mtk");
 }
 
 void complete_minimization(StageConfig& stage, UnitSystem units, const ItemErrors& errors) {
@@ -32,7 +55,7 @@ void complete_material_stage(const Config& config, StageConfig& stage, const Ite
   if (stage.minimize) complete_minimization(stage, config.units, errors);
   errors.add_if(!stage.minimize && stage.steps.has_value() == stage.time.has_value(), "",
                 "give exactly one of: steps, time");
-  if (stage.barostat) complete_pressure(*stage.barostat, errors, "barostat");
+  if (stage.barostat) complete_barostat(stage, config.units, errors);
   const bool is_special = stage.is_coupled() || stage.minimize || !stage.push.empty();
   errors.add_if(is_special && (stage.is_high_accuracy() || stage.blocks), "integrator",
                 "barostat, deform, hold, move, push, max_move and minimize need plain verlet");
@@ -85,8 +108,9 @@ void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& 
   errors.add_if(stage.until && !until.escape && !until.encounter && !until.bodies && !until.energy_error,
                 "until", "give a condition: escape, encounter, bodies or energy_error");
   const std::optional<SnapshotsConfig> trajectory = trajectory_of(config);
-  errors.add_if(merges && trajectory && trajectory->format == SnapshotFormat::h5md, "collisions",
-                "an H5MD trajectory cannot lose particles; use output.snapshots.format: gadget");
+  errors.add_if(
+      merges && trajectory && (trajectory->format == SnapshotFormat::h5md || trajectory->is_for_molecules()),
+      "collisions", "a binary trajectory cannot lose particles; use output.snapshots.format: gadget");
 }
 
 void check_tempering(const Config& config, const StageConfig& stage, const ItemErrors& errors) {

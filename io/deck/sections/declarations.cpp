@@ -11,7 +11,7 @@ namespace mote {
 
 static Choices choices(UnitSystem /*tag*/) { return unit_system_names(); }
 
-static Choices choices(HeldBonds /*tag*/) { return {"none", "hydrogen"}; }
+static Choices choices(HeldBonds /*tag*/) { return {"none", "hydrogen", "all"}; }
 
 static void declare(Section& s, TypeConfig& c) {
   s.key("mass", c.mass, "The mass of every particle of this type. It overrides a file's masses.")
@@ -60,7 +60,7 @@ static void declare(Section& s, Config& c) {
   s.key("groups", c.groups, "Named selections, made once at the start.");
   s.key("forces", c.forces, "The terms, which add up.").required();
   s.key("constraints", c.constraints, "Distances that never change.")
-      .otherwise("none, but built-in water is rigid");
+      .otherwise("none, but built-in water and a topology's are rigid");
   s.key("hydrogen_mass", c.hydrogen_mass,
         "Each bonded hydrogen takes mass from its atom to weigh this much. Rigid water is left alone.")
       .in(dim::mass)

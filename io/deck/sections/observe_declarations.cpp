@@ -33,6 +33,11 @@ void declare(Section& s, ObservableConfig& c) {
       .otherwise("four mean spacings; the box's face; around 99% of the bodies");
   s.key("between", c.between, "For rdf: the groups or types of the centres and of their neighbours.")
       .otherwise("the group, twice");
+  s.key(
+      "groups", c.groups,
+      "For distance, angle and torsion, which need it: the two, three or four groups whose centres make it.");
+  s.key("axes", c.axes, "For distance: the axes along which it is measured.").otherwise("all");
+  s.key("fit", c.fit, "For rmsd: the group that is laid over its first positions.").otherwise("the group");
   s.key("axis", c.axis, "For profile: the slabs are stacked along it.").otherwise("z");
   s.key("k", c.k, "For self_scattering, which needs it: the wave number.").in({.length = -1}).positive();
   s.key("k_max", c.k_max, "For structure_factor: the largest wave number.")

@@ -5,7 +5,9 @@
 
 namespace mote {
 
-static Choices choices(SnapshotFormat /*tag*/) { return {"h5md", "gadget", "extxyz", "lammps_dump"}; }
+static Choices choices(SnapshotFormat /*tag*/) {
+  return {"h5md", "gadget", "extxyz", "lammps_dump", "xtc", "dcd", "netcdf"};
+}
 static Choices choices(SnapshotField /*tag*/) {
   return {"position", "velocity", "force", "energy", "stress", "cna"};
 }
@@ -19,10 +21,19 @@ static void declare(Section& s, LogConfig& c) {
 static void declare(Section& s, SnapshotsConfig& c) {
   s.key("every", c.every, "When to write a frame.").required();
   s.key("format", c.format,
-        "These write trajectory.h5md; snapshot_0000.hdf5 and so on; trajectory.xyz; and trajectory.dump.")
+        "These write trajectory.h5md; snapshot_0000.hdf5 and so on; and trajectory.xyz, .dump, .xtc, .dcd "
+        "and .nc.")
       .otherwise("gadget for gravity alone, else h5md");
   s.key("group", c.group, "Only these particles.").otherwise("all");
-  s.key("fields", c.fields, "What a frame holds. Positions are always written.");
+  using Fields = Codec<std::vector<SnapshotField>>;
+  const auto read_fields = [&c](const Document& value, DeckReader& reader) {
+    Fields::read(value, {}, reader, c.fields = {});
+    c.names_fields = true;
+  };
+  s.custom_key(
+      "fields",
+      "What a frame holds. Positions are always written, and for xtc, dcd and netcdf are the default alone.",
+      read_fields, [&c] { return Fields::write(c.fields); }, [] { return Fields::schema({}); });
   s.key("precision", c.precision, "float32 halves the file.");
 }
 

@@ -11,7 +11,7 @@ static Choices choices(LatticeKind /*tag*/) {
   return {"sc", "bcc", "fcc", "hcp", "diamond", "square", "hexagonal"};
 }
 static Choices choices(Conformation /*tag*/) { return {"random_walk", "folded"}; }
-static Choices choices(WaterModel /*tag*/) { return {"spce", "tip3p"}; }
+static Choices choices(WaterModel /*tag*/) { return {"spce", "tip3p", "opc", "tip4p2005"}; }
 static Choices choices(MassFunctionKind /*tag*/) { return {"salpeter", "kroupa"}; }
 static Choices choices(CuspKind /*tag*/) { return {"hernquist", "nfw"}; }
 
@@ -205,7 +205,8 @@ static void declare(Section& s, IonsConfig& c) {
 
 static void declare(Section& s, MoleculesConfig& c) {
   s.key("model", c.model,
-        "Rigid water, of the types OW and HW, with its charges and Lennard-Jones coefficients.");
+        "Rigid water, of the types OW, HW and for a fourth site MW, with its charges and Lennard-Jones "
+        "coefficients.");
   s.key("file", c.file, "In place of model: a file that holds one molecule.");
   s.exactly_one_of({"model", "file"});
   s.key("count", c.count, "The number of molecules, of which ions replace some.")
@@ -412,6 +413,19 @@ static void declare(Section& s, RegionConfig& c) {
   s.key("block", c.block, "The particles between two corners.");
 }
 
+static void declare_topology_inputs(Section& s, TopologyInputs& c) {
+  s.key("coordinates", c.coordinates,
+        "For a topology, which needs it: a file of its positions, and any velocities and box.");
+  s.key("parameters", c.parameters,
+        "For a psf file: CHARMM's prm, rtf and str files, in the order of reading.");
+  s.key("define", c.define, "For a GROMACS topology: macros, like POSRES or POSRES_FC=400.");
+  s.key("include", c.include, "For a GROMACS topology: folders to look in, after its own and before GMXLIB.");
+  s.key("restraint_reference", c.restraint_reference, "The positions for a GROMACS topology's restraints.")
+      .otherwise("the coordinates");
+  s.key("names", c.names, "A pdb or gro file that names a topology's atoms and residues.")
+      .otherwise("the topology's, or else the coordinates'");
+}
+
 void declare(Section& s, PartConfig& c) {
   s.key("name", c.name, "A name by which groups, orbits and --set can reach this part.");
   s.key("lattice", c.lattice, "A crystal that fills its own box.");
@@ -426,6 +440,11 @@ void declare(Section& s, PartConfig& c) {
   s.key("bodies", c.bodies, "Single bodies, each by its position and velocity or by its orbital elements.");
   s.key("file", c.file,
         "A structure, trajectory or checkpoint in a format of files.md, relative to the deck.");
+  s.key("topology", c.topology,
+        "In place of file: an AMBER prmtop, GROMACS top, CHARMM psf or OpenMM System, with its force field.");
+  declare_topology_inputs(s, c.inputs);
+  declare_length(s, "tip4p", c.tip4p,
+                 "Moves the charge of each water's oxygen to a new site this far along its bisector.");
   s.key("frame", c.frame, "The trajectory's frame, from 0; negative numbers count from the end.")
       .otherwise("the last");
   s.key("units", c.units, "The units of the file's numbers, which are converted to the deck's.")
@@ -450,7 +469,7 @@ void declare(Section& s, PartConfig& c) {
   s.key("tracers", c.tracers, "Makes the bodies massless, once their velocities are drawn.");
   s.key("orbit", c.orbit, "In place of position and velocity: puts it and another part on a two-body orbit.");
   s.exactly_one_of({"lattice", "random", "polymers", "molecules", "plummer", "king", "hernquist", "nfw",
-                    "galaxy", "bodies", "file"});
+                    "galaxy", "bodies", "file", "topology"});
 }
 
 void declare(Section& s, GroupConfig& c) {
@@ -459,6 +478,8 @@ void declare(Section& s, GroupConfig& c) {
   declare(s, c.region);
   s.key("ids", c.ids, "The particles with these ids.");
   s.key("molecules", c.molecules, "The particles of the molecules with these ids.");
+  s.key("select", c.select,
+        "The atoms of a selection in MDAnalysis's words, like protein and not element H.");
 }
 
 }  // namespace mote

@@ -6,7 +6,8 @@
 namespace mote {
 
 static Choices choices(ThermostatKind /*tag*/) { return {"langevin", "bussi", "nose_hoover"}; }
-static Choices choices(Coupling /*tag*/) { return {"isotropic", "axes", "triclinic"}; }
+static Choices choices(Coupling /*tag*/) { return {"isotropic", "axes", "triclinic", "semi_isotropic"}; }
+static Choices choices(BarostatKind /*tag*/) { return {"mtk", "cell_rescaling"}; }
 static Choices choices(IntegratorIndex /*tag*/) {
   Choices names;
   for (const IntegratorKind& kind : integrator_kinds()) names.push_back(kind.name);
@@ -44,12 +45,22 @@ static void declare(Section& s, PressureConfig& c) {
       .otherwise("only x, y or z change");
   for (size_t axis = 0; axis < 3; ++axis)
     s.key(strain_names.at(axis), c.along.at(axis), "The pressure along this axis.").in(dim::pressure);
-  s.key("coupling", c.coupling, "Whether the axes change together, each alone, or with the tilts free too.")
+  s.key("coupling", c.coupling,
+        "Whether the axes change together, each alone, with the tilts free too, or x and y together and z "
+        "alone.")
       .otherwise("isotropic, or axes with x, y or z");
 }
 
 static void declare(Section& s, BarostatConfig& c) {
+  s.key("kind", c.kind,
+        "mtk is a piston with inertia. cell_rescaling is stochastic, and is safe far from equilibrium.")
+      .otherwise("mtk");
   declare(s, static_cast<PressureConfig&>(c));
+  s.key("bulk_modulus", c.bulk_modulus,
+        "For cell_rescaling: a rough value, which with damping sets only how fast the box responds.")
+      .in(dim::pressure)
+      .positive()
+      .otherwise("water's, in real and metal units");
   s.key("damping", c.damping, "The time in which it acts, as in LAMMPS: about 1000 steps.")
       .in(dim::time)
       .positive()

@@ -6,6 +6,7 @@
 #include "io/formats/common/coefficient_text.hpp"
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
+#include "kernels/particles/particle_view.hpp"
 #include "sim/run/replica_progress.hpp"
 #include "sim/structure/reordering.hpp"
 #include "sim/text/text_input.hpp"
@@ -97,6 +98,7 @@ void restore_particles(const Archive& checkpoint, size_t total, WorkShare share,
   part.row.assign(tags.begin(), tags.end());
   part.label = checkpoint.part_of<int32_t>("particles/type", total, first, own);
   part.mass = checkpoint.part_of<double>("particles/mass", total, first, own);
+  std::ranges::replace(part.mass, site_mass, 0.0);
   read_vectors(part.position, "particles/position");
   read_vectors(part.velocity, "particles/velocity");
   if (part.box) read_vectors(part.image, "particles/image");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
+#include "sim/base/rotation.hpp"
 #include "sim/model/leader_output.hpp"
 
 namespace mote {
@@ -107,6 +108,31 @@ Box enclosing_box(const System& system, const State& state) {
   box.origin += box.along_edges(low);
   box.stretch(high - low);
   return box;
+}
+
+CellShape CellShape::of(const Box& box) {
+  CellShape shape;
+  for (int axis = 0; axis < 3; ++axis) {
+    shape.lengths[axis] = norm(box.edge(axis));
+    shape.angles[axis] = 90 - degrees_of(std::asin(dot(direction_of(box.edge((axis + 1) % 3)),
+                                                       direction_of(box.edge((axis + 2) % 3)))));
+  }
+  return shape;
+}
+
+void CellShape::give_to(Structure& structure, const std::string& where) const {
+  if (lengths == Vec3d{}) return;
+  // This cosine is exactly zero for a right angle.
+  const auto cosine = [&](int axis) { return std::sin(radians_of(90 - angles[axis])); };
+  const double sine = std::sqrt(1 - square(cosine(2)));
+  const double y = (cosine(0) - cosine(1) * cosine(2)) / sine;
+  const double z2 = 1 - square(cosine(1)) - y * y;
+  if (!(z2 > 0) || !(std::min({lengths.x, lengths.y, lengths.z}) > 0))
+    throw InputError(where + ": these lengths and angles make no box");
+  adopt_cell(structure,
+             {{Vec3d{lengths.x, 0, 0}, Vec3d{cosine(2), sine, 0} * lengths.y,
+               Vec3d{cosine(1), y, std::sqrt(z2)} * lengths.z}},
+             where);
 }
 
 }  // namespace mote

@@ -23,4 +23,13 @@ void adopt_cell(Structure& structure, GeneralCell cell, const std::string& where
 /// Returns the state's box, stretched over every particle along the axes that are not periodic.
 Box enclosing_box(const System& system, const State& state);
 
+/// A cell as crystallographers give it. The angles are alpha, beta and gamma, in degrees.
+struct CellShape {
+  Vec3d lengths, angles{90, 90, 90};
+
+  static CellShape of(const Box& box);
+  /// Gives the structure this box, unless the lengths are all zero. Throws InputError.
+  void give_to(Structure& structure, const std::string& where) const;
+};
+
 }  // namespace mote

@@ -17,7 +17,7 @@ int64_t frame_index(const std::string& file, int64_t wanted, int64_t frames) {
   return wanted < 0 ? frames + wanted : wanted;
 }
 
-static std::string extension_of(const fs::path& path) {
+std::string extension_of(const fs::path& path) {
   const std::string extension = lowercase(path.extension().string());
   return extension == ".gz" ? extension_of(path.stem()) : extension;
 }
@@ -41,7 +41,7 @@ const FileFormat* format_of(const fs::path& path) {
 }
 
 static bool is_writable(const FileFormat& format) {
-  return format.is_text() || format.write_binary != nullptr;
+  return format.is_text() || format.write_binary != nullptr || format.open_appender != nullptr;
 }
 
 const FileFormat& writable_format(const fs::path& path) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "io/formats/common/molecular_frame.hpp"
 #include "io/formats/common/text_frame.hpp"
 #include "io/support/output_file.hpp"
 #include "sim/base/required.hpp"
@@ -37,8 +38,9 @@ struct TextFrames {
   bool needs_bounds;  ///< Even for a system with no box.
 };
 
-/// What a conversion passes on and a run does not, since its deck may have replaced the file's values.
-struct ConvertedExtras {
+struct TextExtras {
+  std::optional<UnitSystem> units;
+  /// A conversion passes these two on and a run does not, since its deck may have replaced the file's values.
   bool has_coefficients = false;
   std::vector<std::optional<double>> type_masses;  ///< For the types that have no particles.
 };
@@ -66,11 +68,11 @@ struct FileFormat {
   /// A format has `text_frames`, or else `read` and at most one of the two writers.
   std::optional<TextFrames> text_frames;
   Structure (*read)(const ReadRequest&) = nullptr;
-  void (*write_text)(OutputFile&, const System&, const State&, const ConvertedExtras&) = nullptr;
+  void (*write_text)(OutputFile&, const System&, const State&, const TextExtras&) = nullptr;
   /// A failure leaves no part of the file.
   void (*write_binary)(const std::filesystem::path&, const RunDescription&, const SnapshotsConfig&,
                        const State& first, const NextState&) = nullptr;
-  /// Only a binary trajectory has this.
+  /// Only a trajectory with no `text_frames` has this.
   int64_t (*count_frames)(const std::filesystem::path&) = nullptr;
   /// A format whose files may have any name needs this. `start` is the first kilobytes, in lower case.
   bool (*recognizes)(const std::filesystem::path&, std::string_view start) = nullptr;
@@ -79,6 +81,10 @@ struct FileFormat {
   /// Lists what a conversion changes beyond `contents`. Each item follows the file's name in a warning.
   std::vector<std::string> (*caveats)(const System&, std::optional<UnitSystem>) = nullptr;
   std::vector<std::string> read_only_extensions;
+  /// A binary trajectory with no names may have this in place of `write_binary`.
+  OpenAppender open_appender = nullptr;
+  /// A run of a topology writes each molecule whole, with its centre in the box.
+  bool is_for_molecules = false;
 
   bool is(std::string_view other) const { return name.value == other; }
   bool holds(Content content) const { return std::ranges::count(contents.value, content) > 0; }
@@ -91,6 +97,8 @@ using FileFormats = std::vector<FileFormat>;
 /// The registry is defined with the formats, above this layer.
 const FileFormats& file_formats();
 
+/// The extension is in lower case, and comes before any .gz.
+std::string extension_of(const std::filesystem::path& path);
 /// Goes by the file's name alone, and returns null if that tells nothing.
 const FileFormat* format_of(const std::filesystem::path& path);
 bool is_named_as_deck(const std::filesystem::path& path);

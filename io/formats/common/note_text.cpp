@@ -25,12 +25,14 @@ std::optional<Vec3<bool>> axes_in_word(const std::string& word) {
 }
 
 std::string word_for_constraints(const ConstraintsConfig& held) {
-  return held.bonds == HeldBonds::none ? "water" : held.water ? "water+hydrogen" : "hydrogen";
+  const std::string bonds = held.bonds == HeldBonds::all ? "all" : "hydrogen";
+  return held.bonds == HeldBonds::none ? "water" : held.water ? "water+" + bonds : bonds;
 }
 
 std::optional<ConstraintsConfig> constraints_in_word(const std::string& word) {
-  const ConstraintsConfig held{word.starts_with("water"),
-                               word.ends_with("hydrogen") ? HeldBonds::hydrogen : HeldBonds::none};
+  const ConstraintsConfig held{word.starts_with("water"), word.ends_with("hydrogen") ? HeldBonds::hydrogen
+                                                          : word.ends_with("all")    ? HeldBonds::all
+                                                                                     : HeldBonds::none};
   return word == word_for_constraints(held) && held.holds_any() ? std::optional(held) : std::nullopt;
 }
 

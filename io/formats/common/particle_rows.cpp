@@ -264,4 +264,15 @@ void ParticleRows::name_types(bool weighs_elements) {
   }
 }
 
+Structure share_of_rows(Structure frame, WorkShare share) {
+  if (share.ranks == 1) return frame;
+  const int32_t first = share.begin(static_cast<int32_t>(frame.size()));
+  const int32_t end = share.end(static_cast<int32_t>(frame.size()));
+  for (int32_t row = first; row < end && frame.id.empty(); ++row) frame.row.push_back(row);
+  frame.for_each_array([&]<class T>(std::vector<T>& values) {
+    if (!values.empty()) values = std::vector<T>(values.begin() + first, values.begin() + end);
+  });
+  return frame;
+}
+
 }  // namespace mote

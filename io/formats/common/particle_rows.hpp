@@ -151,4 +151,7 @@ class ParticleRows {
   RankRows rank_rows_{lines_, frame_};
 };
 
+/// Returns this rank's run of the rows of a frame that every rank has read whole.
+Structure share_of_rows(Structure frame, WorkShare share);
+
 }  // namespace mote

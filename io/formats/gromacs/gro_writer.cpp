@@ -22,7 +22,7 @@ std::string gro_columns(Vec3d vector, int decimals, int64_t particle) {
 /// The format has no masses, so the title lists as many as its readers have room for.
 std::string masses_for_gro_title(const System& system) {
   constexpr size_t longest = 200;
-  if (system.mass.empty()) return "";
+  if (system.mass.empty() || system.has_force_field) return "";
   const std::vector<TypeCensus> types = system.type_census();
   std::string listed;
   for (size_t type = 0; type < types.size() && listed.size() < longest; ++type) {
@@ -38,6 +38,7 @@ void check_gro_fits(const System& system, std::optional<UnitSystem> units) {
   if (!is_atomic(units.value_or(UnitSystem::metal)))
     throw InputError("a .gro file is in nm, so it needs metal or real units");
   const auto is_wide = [](unsigned char letter) { return letter > 0x7f; };
+  if (system.has_force_field) return;
   for (const std::string& name : system.type_names) {
     if (name.size() <= 5 && std::ranges::none_of(name, is_wide)) continue;
     throw InputError("a .gro file's names have at most 5 ASCII characters, which rules out the type " +
@@ -62,7 +63,7 @@ void write_gro_frame(OutputFile& file, const TextFrame& frame) {
     const std::string name = AtomNames::text(names.atom, i, system.type_names[system.type[i]]);
     const int64_t number = system.id_range.first + i + 1;
     const bool is_alone = system.molecule.empty() || system.molecule[i] == 0;
-    const int64_t residue = !names.residue_number.empty() ? names.residue_number[i]
+    const int64_t residue = !names.residue_number.empty() ? std::max<int64_t>(names.shown_residue(i), -9999)
                             : is_alone                    ? number
                                                           : system.molecule[i];
     // Columns count bytes, where fmt counts characters.
@@ -96,7 +97,8 @@ void add_gro_format(FileFormats& formats) {
                      .is_ours = [](const std::filesystem::path& /*path*/,
                                    std::string_view start) { return start.starts_with("From mote"); },
                      .text_frames = {{skip_gro_frame, read_gro_frame, write_gro_frame, false}},
-                     .check_fits = check_gro_fits});
+                     .check_fits = check_gro_fits,
+                     .is_for_molecules = true});
 }
 
 }  // namespace mote

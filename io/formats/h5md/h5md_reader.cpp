@@ -6,8 +6,10 @@
 #include "io/deck/stored_deck.hpp"
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/common/hdf5.hpp"
+#include "io/formats/common/particle_rows.hpp"
 #include "io/formats/h5md/h5md.hpp"
 #include "io/formats/h5md/h5md_foreign.hpp"
+#include "io/formats/h5md/h5md_names.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
 #include "sim/text/text_input.hpp"
@@ -178,24 +180,10 @@ void read_connectivity(const h5::Handle& file, Structure& part, WorkShare share)
   }
 }
 
-/// Every rank reads the whole frame, and keeps a run of its rows.
-Structure share_of_foreign_frame(Structure part, WorkShare share) {
-  if (share.ranks == 1) return part;
-  const h5::Run own = h5::Run::of(share, part.size());
-  for (hsize_t row = 0; row < own.count && part.id.empty(); ++row)
-    part.row.push_back(static_cast<int64_t>(own.first + row));
-  part.for_each_array([&]<class T>(std::vector<T>& values) {
-    if (!values.empty())
-      values = std::vector<T>(values.begin() + own.first, values.begin() + own.first + own.count);
-  });
-  return part;
-}
-
 Structure read_frame(const std::filesystem::path& path, int64_t wanted, WorkShare share,
                      std::optional<UnitSystem> units) {
   const h5::Handle file = h5::open_file(path);
-  if (!is_own_h5md(file))
-    return share_of_foreign_frame(read_foreign_frame(file, path.string(), wanted, units), share);
+  if (!is_own_h5md(file)) return share_of_rows(read_foreign_frame(file, path.string(), wanted, units), share);
   const h5::Handle own = h5::open(file, "parameters/mote");
   if (h5::real_attribute(own, "layout_version", 1).front() > h5md_layout_version) {
     throw InputError(path.string() + " was written by a newer version of Mote");
@@ -219,6 +207,14 @@ Structure read_frame(const std::filesystem::path& path, int64_t wanted, WorkShar
   for (int32_t& number : part.label) number = std::max(number, 0) - 1;
   if (h5::exists(group, "charge")) read_constant(part.charge, "charge");
   if (h5::exists(group, "molecule")) read_constant(part.molecule, "molecule");
+  AtomNames::for_each_array([&](const char* name, auto array) {
+    if (!h5::exists(group, name)) return;
+    const h5::Handle dataset = h5::open(group, name);
+    if (h5::shape_of(dataset) != h5::Shape{count})
+      throw h5::Error(std::string(name) + " is not as Mote writes it");
+    (part.names.*array).resize(part.id.size());
+    h5::read_rows(dataset, h5::Run::of(share, count), type_for_names(name).id(), (part.names.*array).data());
+  });
   part.position = read_vectors<double>(group, "position", frame, count, share);
   part.velocity = read_vectors<double>(group, "velocity", frame, count, share);
   if (part.box) part.image = read_vectors<int32_t>(group, "image", frame, count, share);

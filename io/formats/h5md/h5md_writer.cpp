@@ -6,6 +6,7 @@
 #include "io/formats/common/hdf5.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/h5md/h5md.hpp"
+#include "io/formats/h5md/h5md_names.hpp"
 #include "io/support/output_file.hpp"
 #include "io/version.hpp"
 #include "sim/base/names.hpp"
@@ -49,11 +50,13 @@ h5::Run rows_of(const System& piece) { return {static_cast<hsize_t>(piece.id_ran
 
 void write_constants(const h5::Handle& group, const System& system) {
   for_each_piece(system, {}, [&](const System& piece, const State& /*state*/) {
-    const auto write = [&]<class T>(const std::string& name, const std::vector<T>& values) {
+    const auto write = [&]<class T>(const std::string& name, const std::vector<T>& values,
+                                    hid_t type = H5I_INVALID_HID) {
       if (values.empty()) return;
+      if (type == H5I_INVALID_HID) type = h5::native_type<T>();
       if (piece.id_range.first == 0)
-        h5::create_dataset(group, name, {static_cast<hsize_t>(system.total())}, h5::native_type<T>());
-      h5::write_rows(h5::open(group, name), rows_of(piece), h5::native_type<T>(), values.data());
+        h5::create_dataset(group, name, {static_cast<hsize_t>(system.total())}, type);
+      h5::write_rows(h5::open(group, name), rows_of(piece), type, values.data());
     };
     std::vector<int32_t> species = piece.type;
     for (int32_t& number : species) ++number;
@@ -62,6 +65,8 @@ void write_constants(const h5::Handle& group, const System& system) {
     write("mass", piece.mass);
     write("charge", piece.charge);
     write("molecule", piece.molecule);
+    AtomNames::for_each_array(
+        [&](const char* name, auto array) { write(name, piece.names.*array, type_for_names(name).id()); });
   });
   const h5::Handle box = h5::create_group(group, "box");
   constexpr int32_t dimension = 3;
@@ -140,9 +145,8 @@ struct H5mdWriter::File {
       write_metadata(handle, run);
       group = h5::create_group(handle, "particles/trajectory");
       write_constants(group, system);
-      for (const char* name : {"id", "species", "mass", "charge", "molecule"}) {
-        if (h5::exists(group, name)) rollback.frozen.push_back(h5::extent_of(h5::open(group, name)));
-      }
+      for (const std::string& name : h5::list_datasets(group))
+        rollback.frozen.push_back(h5::extent_of(h5::open(group, name)));
       write_connectivity(handle, system, rollback.frozen);
       h5::create_group(group, "position");
     } else {
@@ -259,6 +263,14 @@ void H5mdWriter::save(Archive& checkpoint) const { file_->rollback.save(checkpoi
 
 H5mdWriter::~H5mdWriter() = default;
 
+h5::Handle type_for_names(std::string_view array) {
+  if (array == "residue_number" || array == "resid") return h5::Handle(H5Tcopy(H5T_NATIVE_INT64));
+  h5::Handle text(H5Tcopy(H5T_C_S1));
+  h5::check(H5Tset_size(text.id(), sizeof(int64_t)));
+  h5::check(H5Tset_strpad(text.id(), H5T_STR_NULLPAD));
+  return text;
+}
+
 void H5mdWriter::append(const State& state) {
   h5::writing(path_, [&] { file_->append(state); });
   // Syncing as the file grows, on the writer's own thread, leaves little for a checkpoint to wait for.
@@ -284,24 +296,25 @@ static void write_h5md_file(const std::filesystem::path& path, const RunDescript
 }
 
 void add_h5md_format(FileFormats& formats) {
-  formats.push_back({.name = "h5md",
-                     .title = "H5MD trajectory",
-                     .extensions = std::vector<std::string>{".h5md"},
-                     .contents = std::vector{FileFormat::bonds, FileFormat::charges, FileFormat::molecules,
-                                             FileFormat::box, FileFormat::extra_columns},
-                     .can_be_divided = true,
-                     .names_elements = true,
-                     .is_in_nanometres = false,
-                     .is_ours = [](const std::filesystem::path& /*path*/,
-                                   std::string_view start) { return start.starts_with("\x89HDF"); },
-                     .read = read_h5md_frame,
-                     .write_binary = write_h5md_file,
-                     .count_frames = count_h5md_frames,
-                     .recognizes =
-                         [](const std::filesystem::path& path, std::string_view /*start*/) {
-                           return h5::starts_as_hdf5(path) &&
-                                  (same_name(path.extension().string(), ".h5md") || is_h5md(path));
-                         }});
+  formats.push_back(
+      {.name = "h5md",
+       .title = "H5MD trajectory",
+       .extensions = std::vector<std::string>{".h5md"},
+       .contents = std::vector{FileFormat::bonds, FileFormat::charges, FileFormat::molecules,
+                               FileFormat::residues, FileFormat::box, FileFormat::extra_columns},
+       .can_be_divided = true,
+       .names_elements = true,
+       .is_in_nanometres = false,
+       .is_ours = [](const std::filesystem::path& /*path*/,
+                     std::string_view start) { return start.starts_with("\x89HDF"); },
+       .read = read_h5md_frame,
+       .write_binary = write_h5md_file,
+       .count_frames = count_h5md_frames,
+       .recognizes =
+           [](const std::filesystem::path& path, std::string_view /*start*/) {
+             return h5::starts_as_hdf5(path) &&
+                    (same_name(path.extension().string(), ".h5md") || is_h5md(path));
+           }});
 }
 
 }  // namespace mote

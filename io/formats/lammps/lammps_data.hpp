@@ -18,6 +18,6 @@ Structure read_lammps_data(LineReader& lines);
 
 /// Writes the simplest atom style that holds the system. Masses and velocities may be empty.
 void write_lammps_data(OutputFile& file, const System& system, const State& state,
-                       const ConvertedExtras& extras = {});
+                       const TextExtras& extras = {});
 
 }  // namespace mote

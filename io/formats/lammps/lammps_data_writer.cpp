@@ -197,8 +197,7 @@ bool starts_as_data_file(const std::filesystem::path& /*path*/, std::string_view
 
 }  // namespace
 
-void write_lammps_data(OutputFile& file, const System& system, const State& state,
-                       const ConvertedExtras& extras) {
+void write_lammps_data(OutputFile& file, const System& system, const State& state, const TextExtras& extras) {
   // LAMMPS wants every atom inside the bounds of an axis that is not periodic.
   const Box box = enclosing_box(system, state);
   const std::vector<const BondedList*> kinds = system.topology.kinds();

@@ -24,7 +24,7 @@ std::string table_header_for(const System& piece, const State& state) {
 }
 
 void write_csv_table(OutputFile& file, const System& system, const State& state,
-                     const ConvertedExtras& /*extras*/) {
+                     const TextExtras& /*extras*/) {
   std::vector<std::string> types;
   std::ranges::transform(system.type_names, std::back_inserter(types), csv_text);
   const auto cells = [](Vec3d v) { return fmt::format(",{},{},{}", v.x, v.y, v.z); };

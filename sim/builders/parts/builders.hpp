@@ -37,7 +37,7 @@ Structure build_polymers(const PolymersConfig& polymers, std::optional<double> m
 /// whole and give up theirs.
 Structure build_molecules(const Config& config, std::span<Structure> earlier, const TypeTable& types,
                           const StructureReader& read, Communicator* ranks);
-/// Reads the recipe's file, or that of its `molecules`. Every rank calls it.
+/// Reads the recipe's file or topology, or the file of its `molecules`. Every rank calls it.
 Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read,
                     Communicator* ranks);
 
@@ -68,6 +68,9 @@ int64_t largest_id(std::span<const int64_t> ids, const IdRange& id_range);
 
 /// What must be added to these ids for all of them to follow `largest`.
 int64_t id_shift(int64_t largest, std::span<const int64_t> ids, const IdRange& id_range);
+
+/// Gives each water a site on its bisector, with the oxygen's charge. The sites' ids follow the part's.
+void add_tip4p_sites(Structure& part, double distance, const Config& config, const TypeTable& types);
 
 /// Tiles the box with copies. Each copy's ids and molecule ids follow the largest of the copy before.
 void replicate(Structure& part, Vec3<int64_t> copies);

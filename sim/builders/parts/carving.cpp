@@ -1,31 +1,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/core/errors.hpp"
 #include "sim/builders/parts/builders.hpp"
+#include "sim/molecules/connected_sets.hpp"
 
 namespace mote {
 namespace {
 
 /// For each particle, the lowest index among those that bonded interactions join it to.
 std::vector<int64_t> connected_sets(const Structure& part) {
-  std::vector<int64_t> lowest(part.size());
-  std::iota(lowest.begin(), lowest.end(), 0);
-  const auto root_of = [&](int64_t i) {
-    while (lowest[i] != i) i = lowest[i] = lowest[lowest[i]];
-    return i;
-  };
+  ConnectedSets sets(part.size());
   for (const BondedList* interactions : part.topology.kinds()) {
-    for (size_t k = 0; k < interactions->members.size(); ++k) {
-      const int64_t one = root_of(interactions->members[k]);
-      const int64_t other = root_of(interactions->members[k - k % interactions->arity]);
-      lowest[std::max(one, other)] = std::min(one, other);
-    }
+    for (size_t k = 0; k < interactions->members.size(); ++k)
+      sets.join(interactions->members[k], interactions->members[k - k % interactions->arity]);
   }
-  for (size_t i = 0; i < lowest.size(); ++i) lowest[i] = lowest[lowest[i]];
-  return lowest;
+  return mapped(indices_below(part.size()), [&](int32_t i) { return int64_t{sets.lowest(i)}; });
 }
 
 std::vector<int64_t> distinct_in_order(std::vector<int64_t> values) {

@@ -94,13 +94,13 @@ void check_repartitioned_mass_stays(const Structure& file, const Config& config)
 
 Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read,
                     Communicator* ranks) {
-  Structure file = read((recipe.molecules ? recipe.molecules->file : recipe.file).value(), recipe.frame);
+  Structure file = read(recipe);
   put_in_order(file, ranks);
   for (const Doubt& doubt : std::exchange(file.doubts, {})) {
     if (!is_settled(doubt, recipe, file)) throw InputError(doubt.message + remedy_for(doubt));
     std::erase(file.warnings, doubt.message);
   }
-  if (ignores(recipe, "coefficients")) {
+  if (ignores(recipe, "coefficients") && !recipe.topology) {
     file.pair_coefficients = {};
     for (BondedList* interactions : file.topology.kinds()) interactions->coefficients = {};
   }

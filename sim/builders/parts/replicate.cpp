@@ -88,6 +88,7 @@ void replicate(Structure& part, Vec3<int64_t> copies) {
   Tiling tiling{copies};
   const int64_t id_step = id_shift(largest_id(part.id, unit), part.id, unit);
   const int64_t molecule_step = largest_id(part.molecule, unit);
+  const int64_t resid_step = std::min(largest_id(part.names.resid, unit), max_particles);
   const int64_t residue_step = largest_id(part.names.residue_number, unit);
   if (std::max({id_step, molecule_step, residue_step}) > std::numeric_limits<int64_t>::max() / tiling.all()) {
     throw InputError("the copies' ids would overflow");
@@ -118,6 +119,7 @@ void replicate(Structure& part, Vec3<int64_t> copies) {
       if (!part.id.empty()) part.id[i] += copy * id_step;
       if (!part.molecule.empty() && part.molecule[i] > 0) part.molecule[i] += copy * molecule_step;
       if (!part.names.residue_number.empty()) part.names.residue_number[i] += copy * residue_step;
+      if (!part.names.resid.empty()) part.names.resid[i] += copy * resid_step;
       if (!shares_copies) part.row.push_back(copy * unit_size + unit.first + static_cast<int64_t>(k));
     }
   }

@@ -13,10 +13,12 @@ namespace {
 
 template <class Real>
 AnglePotential<Real> angle_potential(const BondedType& type) {
-  const AngleStyle style = type.style == "cosine"   ? AngleStyle::cosine
-                           : type.style == "charmm" ? AngleStyle::charmm
-                                                    : AngleStyle::harmonic;
-  return {style, value_of<Real>(type, "k"), static_cast<Real>(radians_of(type["theta0"].from)),
+  // A type that nothing uses has no style.
+  if (type.style.empty()) return {};
+  const auto style = static_cast<AngleStyle>(angle_styles().find(type.style) - angle_styles().styles.data());
+  const double rest = radians_of(type["theta0"].from);
+  return {style, value_of<Real>(type, "k"),
+          static_cast<Real>(style >= AngleStyle::cosine_squared ? std::cos(rest) : rest),
           value_of<Real>(type, "k_ub"), value_of<Real>(type, "r_ub")};
 }
 
@@ -79,6 +81,12 @@ class BondTermKind final : public BondedKind {
  private:
   void check(const Interactions& bonds, const ForcesConfig& forces, const System& system) const override {
     check_fene_repulsion(forces, bonds.types);
+    for (const int32_t type : bonds.list.used_types()) {
+      if (bonds.types[type].style == "constraint")
+        throw KeyError("forces.bonds",
+                       "bonds of the style constraint need the deck's `constraints`, and cannot change from "
+                       "stage to stage");
+    }
     const Box& box = system.state.box;
     const auto at_rest = mapped(bonds.types, [](const BondedType& type) { return type["r0"].largest(); });
     for (size_t bond = 0; bond < bonds.list.size(); ++bond) {
@@ -127,20 +135,30 @@ class AngleTermKind final : public BondedKind {
 
 const BondedStyles& bond_styles() {
   static const BondedStyles styles{"bond",
-                                   {{"harmonic", {"k", "r0"}}, {"fene", {"k", "r0", "epsilon", "sigma"}}},
+                                   {{"harmonic", {"k", "r0"}},
+                                    {"fene", {"k", "r0", "epsilon", "sigma"}},
+                                    {"gromos", {"k", "r0"}},
+                                    {"spring", {"k", "r0"}},
+                                    {"constraint", {"r0"}},
+                                    {"none", {}}},
                                    {{"k", "The stiffness. harmonic has no factor 1/2.", 1, -2, 0},
-                                    {"r0", "harmonic's length at rest, and fene's longest.", 0, 1, 0},
+                                    {"r0", "The length at rest, or for fene the longest.", 0, 1, 0},
                                     {"epsilon", "For fene: the strength of its repulsive core.", 1, 0, 0},
                                     {"sigma", "For fene: the size of that core.", 0, 1, 0}}};
   return styles;
 }
 
+// These are in the order of AngleStyle.
 const BondedStyles& angle_styles() {
   static const BondedStyles styles{
       "angle",
-      {{"harmonic", {"k", "theta0"}}, {"cosine", {"k"}}, {"charmm", {"k", "theta0", "k_ub", "r_ub"}}},
+      {{"harmonic", {"k", "theta0"}},
+       {"cosine", {"k"}},
+       {"charmm", {"k", "theta0", "k_ub", "r_ub"}},
+       {"cosine/squared", {"k", "theta0"}},
+       {"cosine/squared/restricted", {"k", "theta0"}}},
       {{"k", "The stiffness, for each radian squared. There is no factor 1/2.", 1},
-       {"theta0", "For harmonic and charmm: the angle at rest, in degrees.", 0, 0, 0, 180},
+       {"theta0", "For all but cosine: the angle at rest, in degrees.", 0, 0, 0, 180},
        {"k_ub", "For charmm: the stiffness of a spring between the ends.", 1, -2, 0},
        {"r_ub", "For charmm: that spring's length at rest.", 0, 1, 0}}};
   return styles;

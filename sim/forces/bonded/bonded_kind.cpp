@@ -92,8 +92,8 @@ TermNeeds BondedKind::needs(const ForcesConfig& /*forces*/) const {
 
 TermSummary BondedKind::describe(const ForcesConfig& forces, const System& system,
                                  const Units& /*units*/) const {
-  if (system.topology.named(styles_.noun).total() == 0)
-    throw KeyError("forces." + key(), "the system has no " + key());
+  if (!acts_on(system) && system.has_force_field) return {};
+  if (!acts_on(system)) throw KeyError("forces." + key(), "the system has no " + key());
   const Interactions interactions(styles_, forces, system);
   check_values_are_used(*bonded_config(forces, styles_.noun), styles_, interactions);
   check(interactions, forces, system);

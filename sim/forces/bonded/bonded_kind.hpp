@@ -24,7 +24,7 @@ class BondedKind : public TermKind {
       : TermKind({.key = styles.noun + "s",
                   .place = KeyPlace::deck_and_stages,
                   .source = styles.noun + "s",
-                  .column = styles.noun}),
+                  .column = styles.column}),
         styles_(styles),
         help_(help),
         bytes_(bytes),
@@ -44,6 +44,10 @@ class BondedKind : public TermKind {
                                                const System& /*system*/) const final {
     return {};
   }
+  void add_for_topology(ForcesConfig& forces) const final {
+    if (!is_in(forces) && !forces.ignores(key())) forces.terms[key()] = std::optional(BondedConfig{});
+  }
+  bool acts_on(const System& system) const final { return system.topology.named(styles_.noun).total() > 0; }
   TermNeeds needs(const ForcesConfig& forces) const final;
   TermSummary describe(const ForcesConfig& forces, const System& system, const Units& units) const final;
   void list_partners(const ForcesConfig& forces, const System& system, const AddPartner& add) const final;

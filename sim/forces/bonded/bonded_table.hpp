@@ -77,6 +77,7 @@ struct BondedStyles {
   std::string noun;  ///< The kind's name in a Topology.
   std::vector<Style> styles;
   std::vector<Parameter> parameters;
+  std::string column = noun;  ///< Of its energy in the log.
 
   /// Returns null if no style has this name.
   const Style* find(std::string_view name) const {

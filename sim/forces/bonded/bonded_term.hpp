@@ -50,6 +50,7 @@ template <class Real>
 BondPotential<Real> bond_potential(const BondedType& type) {
   const BondStyle style = type.style == "fene"            ? BondStyle::fene
                           : type.style == "one_four_pair" ? BondStyle::one_four_pair
+                          : type.style == "gromos"        ? BondStyle::gromos
                                                           : BondStyle::harmonic;
   return {style, value_of<Real>(type, "k"), value_of<Real>(type, "r0"), value_of<Real>(type, "epsilon"),
           value_of<Real>(type, "sigma")};

@@ -2,18 +2,25 @@
 
 #include "kernels/electrostatics/mesh.hpp"
 #include "sim/domain/halo_exchange.hpp"
-#include "sim/forces/electrostatics/charges.hpp"
+#include "sim/forces/term/force_term.hpp"
 
 namespace mote {
+
+/// What a mesh spreads: charges, or for dispersion the square roots of the coefficients of r^-6.
+struct MeshSources {
+  const double* by_tag;
+  double largest;
+  bool is_dispersion = false;
+};
 
 /// The long-range part of an Ewald sum. Every rank has the whole mesh, and transforms it.
 template <class Real>
 class ChargeMesh {
  public:
-  ChargeMesh(const TermContext& context, const Charges& charges, MeshShape shape)
+  ChargeMesh(const TermContext& context, MeshSources sources, MeshShape shape)
       : device_(context.device),
         particles_(context.particles),
-        charges_(charges),
+        sources_(sources),
         shape_(shape),
         transform_(device_.plan_transform({shape.size, particles_.replicas(),
                                            std::is_same_v<Real, float> ? Precision::mixed : Precision::full,
@@ -31,10 +38,10 @@ class ChargeMesh {
     // One point holds 64 of the largest charges, or in double 4096. A cell is narrower than a third of the
     // cutoff.
     const double words_per_charge =
-        std::ldexp(1, (std::is_same_v<Real, float> ? 24 : 50) - std::ilogb(charges_.census.largest));
+        std::ldexp(1, (std::is_same_v<Real, float> ? 24 : 50) - std::ilogb(sources_.largest));
     device_.for_each(abort_flag, particles_.count(),
-                     PlaceOnMesh<Real>{particles_.view(), charges_.by_tag.data(), shape_,
-                                       packed_positions_.data(), to_edges_.data()});
+                     PlaceOnMesh<Real>{particles_.view(), sources_.by_tag, shape_, packed_positions_.data(),
+                                       to_edges_.data()});
     device_.for_each(
         abort_flag, particles_.count(),
         SpreadCharges<Real>{packed_positions(), static_cast<Real>(words_per_charge), words_.data(), tiles});
@@ -42,8 +49,12 @@ class ChargeMesh {
     device_.for_each(abort_flag, static_cast<int32_t>(words_.size() / 2),
                      ReadMesh<Real>{words_.data(), values_.data(), static_cast<Real>(1 / words_per_charge)});
     transform_->forward();
-    const SolveModes<Real> solve{shape_, to_edges_.data(), sharpening_.data(),
-                                 static_cast<Real>(square(half_turn / alpha)), modes_.data()};
+    const SolveModes<Real> solve{shape_,
+                                 to_edges_.data(),
+                                 sharpening_.data(),
+                                 static_cast<Real>(square(half_turn / alpha)),
+                                 modes_.data(),
+                                 sources_.is_dispersion};
     if (with_virial) {
       device_.reduce(abort_flag, shape_.modes(), solve, sums_.span());
     } else {
@@ -87,7 +98,7 @@ class ChargeMesh {
 
   Device& device_;
   const Particles& particles_;
-  const Charges& charges_;
+  MeshSources sources_;
   MeshShape shape_;
   PerParticle<MeshPosition<Real>> packed_positions_{particles_};
   PerParticle<MeshReading<Real>> readings_{particles_};

@@ -5,6 +5,7 @@
 #include "kernels/electrostatics/charged_pass.hpp"
 #include "kernels/electrostatics/near_charges.hpp"
 #include "sim/forces/electrostatics/charges.hpp"
+#include "sim/forces/pair/vdw_switches.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
 #include "sim/parameters/pair_table.hpp"
 
@@ -60,6 +61,8 @@ class ChargedSweep {
   using Word = typename PackCharges<Real>::Word;
 
   void queue_best_loop(AbortFlag abort_flag, const Pass& pass) const {
+    if (pass.vdw_switch.from > 0)
+      return device_.sweep(abort_flag, std::bit_cast<ChargedPass<Real, ChargedLoop::any_switch>>(pass));
     if (pass.switch2 > 0)
       return device_.sweep(abort_flag, std::bit_cast<ChargedPass<Real, ChargedLoop::switched>>(pass));
     if constexpr (std::is_same_v<Real, float>) {
@@ -94,7 +97,9 @@ class ChargedSweep {
     blank_.type_mask = types - 1;
     blank_.vdw_cutoff2 = static_cast<Real>(cutoff2);
     blank_.shift6 = static_cast<Real>(config.shift ? std::pow(cutoff2, -3) : 0);
-    if (config.switch_from) {
+    if (config.has_vdw_switch()) {
+      blank_.vdw_switch = vdw_switch_of<Real>(config, shared_cutoff(table).value());
+    } else if (config.switch_from) {
       blank_.switch2 = static_cast<Real>(square(*config.switch_from));
       blank_.per_switch_width = static_cast<Real>(1 / (cutoff2 - square(*config.switch_from)));
     }

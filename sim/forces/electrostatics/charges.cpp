@@ -1,29 +1,45 @@
 #include "sim/forces/electrostatics/charges.hpp"
 
-#include <map>
-
 #include "sim/forces/bonded/one_four_pairs.hpp"
 #include "sim/parameters/special_pairs.hpp"
 
 namespace mote {
 namespace {
 
+using PairWeight = std::pair<std::pair<int32_t, int32_t>, double>;
+
+/// Returns each 1-4 pair in both orders, sorted, with the sum of its weights.
+std::vector<PairWeight> one_four_weights(const ForcesConfig& forces, const System& system) {
+  std::vector<PairWeight> all;
+  for (const auto list : {one_four_pairs_of, listed_one_four_pairs}) {
+    for (const OneFourPair& pair : list(forces, system)) {
+      all.push_back({{pair.first, pair.last}, pair.weight});
+      all.push_back({{pair.last, pair.first}, pair.weight});
+    }
+  }
+  std::ranges::stable_sort(all, {}, &PairWeight::first);
+  std::vector<PairWeight> sums;
+  for (const auto& [ends, weight] : all) {
+    if (sums.empty() || sums.back().first != ends) sums.emplace_back(ends, 0);
+    sums.back().second += weight;
+  }
+  return sums;
+}
+
 ByTagTable<SpecialCharge>::Entries special_charges(const ForcesConfig& forces, const System& system) {
   const SpecialConfig special = forces.special.value_or(SpecialConfig{});
   const bool lists_all = coulomb_in(forces)->method == CoulombMethod::direct;
-  std::map<std::pair<int32_t, int32_t>, double> weights;
-  for (const OneFourPair& pair : one_four_pairs_of(forces, system)) {
-    weights[{pair.first, pair.last}] += pair.weight;
-    weights[{pair.last, pair.first}] += pair.weight;
-  }
+  std::vector<PairWeight> weights = one_four_weights(forces, system);
   ByTagTable<SpecialCharge>::Entries entries;
   const auto add = [&](int32_t tag, const SpecialCharge& partner) {
     if (system.charge[tag] * system.charge[partner.tag] != 0 && !(partner.is_listed && partner.factor == 1))
       entries.emplace_back(tag, partner);
   };
   for_each_special_pair(system, special, 3, [&](int32_t tag, int32_t other, PairFactors factors) {
-    const auto weight = weights.extract({tag, other});
-    add(tag, {other, lists_all || factors.lj == 1, factors.coulomb + (weight ? weight.mapped() : 0)});
+    const auto found = std::ranges::lower_bound(weights, std::pair(tag, other), {}, &PairWeight::first);
+    const bool has_weight = found != weights.end() && found->first == std::pair(tag, other);
+    add(tag, {other, lists_all || factors.lj == 1,
+              factors.coulomb + (has_weight ? std::exchange(found->second, 0) : 0)});
   });
   for (const auto& [ends, weight] : weights) add(ends.first, {ends.second, true, 1 + weight});
   return entries;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "kernels/electrostatics/near_charges.hpp"
+#include "sim/forces/electrostatics/charge_mesh.hpp"
 #include "sim/forces/electrostatics/coulomb_config.hpp"
 #include "sim/forces/electrostatics/ewald_plan.hpp"
-#include "sim/forces/term/force_term.hpp"
 #include "sim/state/by_tag_table.hpp"
 
 namespace mote {
@@ -14,6 +14,8 @@ std::vector<double> scaled_charges(const CoulombConfig& config, const System& sy
 /// A system's charges on a device, and the bonded neighbours whose forces are scaled.
 struct Charges {
   Charges(const TermContext& context, const ForcesConfig& forces, const System& system);
+
+  MeshSources sources() const { return {by_tag.data(), census.largest}; }
 
   std::vector<double> on_host;  ///< Indexed by molecule template, as the tables are.
   ChargeCensus census;

@@ -145,16 +145,13 @@ class EwaldTerm final : public CoulombTerm<Real> {
   void persist(const ReplicaArchives& archives) override {
     Archive& archive = archives.only();
     EwaldPlan plan = plan_;
-    std::vector<int64_t> shape = {plan.shape.size.x, plan.shape.size.y, plan.shape.size.z, plan.shape.order};
+
     archive.keep("pme/alpha", plan.alpha);
-    archive.keep("pme/shape", shape);
+    keep_shape(archive, "pme/shape", plan.shape);
     archive.keep("pme/planned_error", planned_error_);
     archive.keep("pme/latest_error", error_.latest);
     archive.keep("pme/worst_error", error_.worst);
-    if (!archive.restoring()) return;
-    if (shape.size() != 4) Archive::fail("pme/shape");
-    plan.shape = {Vec3<int64_t>{shape[0], shape[1], shape[2]}.as<int32_t>(), static_cast<int32_t>(shape[3])};
-    follow(plan);
+    if (archive.restoring()) follow(plan);
   }
 
  private:
@@ -190,7 +187,7 @@ class EwaldTerm final : public CoulombTerm<Real> {
   /// A new mesh has new addresses, which voids the launch graphs that hold the old plan.
   void follow(const EwaldPlan& plan) {
     plan_ = plan;
-    mesh_.emplace(this->context(), this->charges(), plan.shape);
+    mesh_.emplace(this->context(), this->charges().sources(), plan.shape);
     this->set_screening(ewald_screening<Real>(plan.alpha, cutoff_));
   }
 

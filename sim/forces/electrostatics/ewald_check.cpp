@@ -80,7 +80,7 @@ void EwaldCheck::take_reference(double error) {
   const double margin = host_sample_.has_large_charges ? 5000 : 50;
   const EwaldPlan plan =
       plan_ewald(charges_.census, box, cutoff, error / margin, std::span(mesh_orders).last(1));
-  if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_, plan.shape);
+  if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_.sources(), plan.shape);
   mesh_->queue_potential({}, plan.alpha, false);
   mesh_->queue_forces({}, {scratch()});
   // A new buffer would void every launch graph.

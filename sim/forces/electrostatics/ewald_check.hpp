@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/electrostatics/sampling.hpp"
-#include "sim/forces/electrostatics/charge_mesh.hpp"
+#include "sim/forces/electrostatics/charges.hpp"
 
 namespace mote {
 

@@ -110,4 +110,28 @@ EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff,
   return best;
 }
 
+EwaldPlan plan_dispersion(const Box& box, double cutoff, double accuracy) {
+  double x = 1;
+  for (int round = 0; round < 40; ++round) x = std::log((1 + x + x * x / 2) / accuracy);
+  EwaldPlan plan{std::sqrt(x) / cutoff, {.order = accuracy >= 1e-3 ? 4 : accuracy >= 1e-5 ? 6 : 8}};
+  // The aliases of a spline fall as its order's power of the spacing.
+  const double spacing = 2.2 * std::pow(accuracy, 1.0 / plan.shape.order) / plan.alpha;
+  Vec3d size;
+  for (int axis = 0; axis < 3; ++axis)
+    size[axis] = quick_size(std::clamp<double>(norm(box.edge(axis)) / spacing, plan.shape.order, 1 << 20));
+  if (size.x * size.y * size.z > most_mesh_points)
+    throw KeyError(
+        "forces.lj",
+        fmt::format("the mesh would need more than {:.0f} points; lengthen the cutoff", most_mesh_points));
+  plan.shape.size = size.as<int32_t>();
+  return plan;
+}
+
+void keep_shape(Archive& archive, const std::string& name, MeshShape& shape) {
+  std::vector<int64_t> numbers = {shape.size.x, shape.size.y, shape.size.z, shape.order};
+  archive.keep(name, numbers);
+  if (numbers.size() != 4) Archive::fail(name);
+  shape = {Vec3<int64_t>{numbers[0], numbers[1], numbers[2]}.as<int32_t>(), static_cast<int32_t>(numbers[3])};
+}
+
 }  // namespace mote

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/electrostatics/mesh.hpp"
-#include "sim/comm/id_range.hpp"
+#include "sim/comm/archive.hpp"
 
 namespace mote {
 
@@ -27,5 +27,11 @@ struct EwaldPlan {
 /// mesh would be too large.
 EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error,
                      std::span<const int> orders = mesh_orders);
+
+/// Plans LJ-PME by a rule alone. `accuracy` is the share of the attraction at the cutoff that the mesh leaves
+/// out.
+EwaldPlan plan_dispersion(const Box& box, double cutoff, double accuracy);
+
+void keep_shape(Archive& archive, const std::string& name, MeshShape& shape);
 
 }  // namespace mote

@@ -5,6 +5,7 @@
 #include "sim/base/precision.hpp"
 #include "sim/forces/pair/pair_term.hpp"
 #include "sim/forces/pair/pair_terms.hpp"
+#include "sim/forces/pair/vdw_switches.hpp"
 #include "sim/parameters/cubic_fit.hpp"
 
 namespace mote {
@@ -70,7 +71,8 @@ AnyPotential<Real> potential_of(PairStyle style, std::span<const double> values,
 }
 
 template <class Real>
-TermPointer any_potential_term(const TermContext& context, const PairConfig& config, const PairTable& table) {
+TermPointer any_potential_term(const TermContext& context, const PairConfig& config, const PairTable& table,
+                               std::span<const System> replicas) {
   const auto tables = std::make_shared<const FittedTables>(config, table);
   const auto on_device =
       std::make_shared<Buffer<Cubic<Real>>>(context.device, cubics_in<Real>(tables->cubics));
@@ -78,6 +80,12 @@ TermPointer any_potential_term(const TermContext& context, const PairConfig& con
                         size_t index, std::span<const double> values) -> Smoothed<AnyPotential<Real>, Real> {
     const PairTable::Pair& pair = pairs[index];
     if (info_of(config.style).mixes() && (values[0] == 0 || values[1] == 0)) return {};
+    if (config.has_vdw_switch()) {
+      const auto cutoff2 = static_cast<Real>(square(pair.cutoff));
+      return {cutoff2, 0, 0, cutoff2,
+              AnyPotential<Real>::of(SwitchedLennardJones<Real>{
+                  LennardJones<Real>::with(values[0], values[1]), vdw_switch_of<Real>(config, pair.cutoff)})};
+    }
     const PairResult<double> end =
         potential_of(config.style, values, pair, *tables, tables->cubics.data())(square(pair.cutoff));
     const double slope = config.force_shift ? end.force_over_r * pair.cutoff : 0;
@@ -86,15 +94,19 @@ TermPointer any_potential_term(const TermContext& context, const PairConfig& con
             static_cast<Real>(square(config.switch_from.value_or(pair.cutoff))),
             potential_of<Real>(config.style, values, pair, *tables, on_device->data())};
   };
-  return std::make_unique<PairTerm<AnyPotentialPass<Real>>>(context, config.style, table, make);
+  auto term = std::make_unique<PairTerm<AnyPotentialPass<Real>>>(context, config.style, table, make);
+  term->set_tail({context.particles, config, table, replicas});
+  return term;
 }
 
 }  // namespace
 
-TermPointer make_any_potential(const TermContext& context, const PairConfig& config, const System& system) {
-  const PairTable table = resolve_pairs(config, system);
-  return with_real(context.precision,
-                   [&]<class Real>(Real) { return any_potential_term<Real>(context, config, table); });
+TermPointer make_any_potential(const TermContext& context, const PairConfig& config,
+                               std::span<const System> replicas) {
+  const PairTable table = resolve_pairs(config, replicas.front());
+  return with_real(context.precision, [&]<class Real>(Real) {
+    return any_potential_term<Real>(context, config, table, replicas);
+  });
 }
 
 }  // namespace mote

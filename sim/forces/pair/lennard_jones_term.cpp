@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "kernels/pair/lennard_jones.hpp"
+#include "sim/base/precision.hpp"
 #include "sim/forces/pair/pair_term.hpp"
 #include "sim/forces/pair/pair_terms.hpp"
-#include "sim/forces/pair/tail_correction.hpp"
 
 namespace mote {
 namespace {
@@ -30,44 +30,29 @@ Truncated<LennardJones<Real>, Real> truncated_lennard_jones(double epsilon, doub
 }
 
 template <class Real>
-class LennardJonesTerm final : public PairTerm<LennardJonesPass<Real>> {
-  using Base = PairTerm<LennardJonesPass<Real>>;
-
- public:
-  LennardJonesTerm(const TermContext& context, const PairConfig& config, const PairTable& table,
-                   std::span<const System> replicas)
-      : Base(context, config.style, table,
-             [pairs = table.pairs, is_wca = config.style == PairStyle::wca, shift = config.shift](
-                 size_t pair, std::span<const double> values) {
-               return truncated_lennard_jones<Real>(
-                   values[0], values[1], is_wca ? wca_cutoff_in_sigmas * values[1] : pairs[pair].cutoff,
-                   shift || is_wca);
-             }),
-        tail_(context.particles, config, table, replicas) {}
-
-  double tail_virial() const override { return tail_.virial(); }
-
-  void add_totals(std::span<ForceTotals> replicas) override {
-    Base::add_totals(replicas);
-    tail_.add_totals(replicas);
-  }
-
-  void add_per_atom(std::span<EnergyVirial<double>> per_atom) const override {
-    this->energy_virials().add_per_atom(per_atom,
-                                        Buffer<double>(this->device(), tail_.energies_by_type()).span());
-  }
-
- private:
-  TailCorrection tail_;
-};
+TermPointer lennard_jones_term(const TermContext& context, const PairConfig& config, const PairTable& table,
+                               std::span<const System> replicas) {
+  const auto make = [pairs = table.pairs, is_wca = config.style == PairStyle::wca, shift = config.shift](
+                        size_t pair, std::span<const double> values) {
+    return truncated_lennard_jones<Real>(values[0], values[1],
+                                         is_wca ? wca_cutoff_in_sigmas * values[1] : pairs[pair].cutoff,
+                                         shift || is_wca);
+  };
+  auto term = std::make_unique<PairTerm<LennardJonesPass<Real>>>(context, config.style, table, make);
+  term->set_tail({context.particles, config, table, replicas});
+  return term;
+}
 
 }  // namespace
 
 TermPointer make_lennard_jones(const TermContext& context, const PairConfig& config,
                                std::span<const System> replicas) {
   const PairTable table = resolve_pairs(config, replicas.front());
-  return with_key(key_of(config) + ".coefficients",
-                  [&] { return make_in_precision<LennardJonesTerm>(context, config, table, replicas); });
+  return with_key(key_of(config) + ".coefficients", [&] {
+    return with_real(context.precision, [&]<class Real>(Real) {
+      return lennard_jones_term<Real>(context, config, table, replicas);
+    });
+  });
 }
 
 }  // namespace mote

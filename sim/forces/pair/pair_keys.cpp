@@ -9,6 +9,8 @@
 namespace mote {
 
 static Choices choices(Mixing /*tag*/) { return {"arithmetic", "geometric", "none"}; }
+static Choices choices(SwitchStyle /*tag*/) { return {"charmm", "charmm_force", "gromacs_force", "openmm"}; }
+static Choices choices(VdwMethod /*tag*/) { return {"cutoff", "pme"}; }
 static Choices choices(TableColumn /*tag*/) { return {"energy", "force"}; }
 
 namespace {
@@ -45,6 +47,34 @@ Section pair_entry_section(PairStyle style, const std::vector<PairParameter>& pa
   return s;
 }
 
+void declare_vdw_keys(Section& s, PairConfig& c) {
+  s.key("switch_style", c.switch_style, "Which program's switch it is. The formulas are in biomolecules.md.")
+      .otherwise("charmm");
+  s.key("tail", c.tail,
+        "Adds the energy and pressure that the cutoff and any switch take from a uniform fluid.");
+  s.key("method", c.method, "pme adds the attraction beyond the cutoff on a mesh.").otherwise("cutoff");
+  s.key("accuracy", c.accuracy,
+        "For pme: the share of a pair's attraction at the cutoff that the mesh leaves out.")
+      .at_least(1e-9)
+      .at_most(1e-2)
+      .otherwise("coulomb's, or 1e-4");
+}
+
+void check_endings(const PairConfig& config) {
+  if (config.switch_from && (config.shift || config.force_shift))
+    throw InputError("a switch already ends at zero, so it takes no shift");
+  if (config.switch_style && !config.switch_from)
+    throw InputError("a switch_style needs `switch`, the distance at which it begins");
+  if (config.tail && config.force_shift)
+    throw InputError("the tail correction is for a plain, shifted or switched cutoff");
+  if (config.method == VdwMethod::pme &&
+      (config.tail || config.force_shift || config.switch_from || config.partial))
+    throw InputError(
+        "pme sums the whole attraction of every pair, so it takes no tail, switch, force_shift or partial");
+  if (config.accuracy && config.method != VdwMethod::pme)
+    throw InputError("only method: pme has an accuracy");
+}
+
 Section pair_section(PairConfig& c) {
   const std::vector<PairParameter> parameters = parameters_of(c);
   Section s;
@@ -73,13 +103,12 @@ Section pair_section(PairConfig& c) {
   if (c.style != PairStyle::wca && !info_of(c.style).is_soft) {
     s.key("shift", c.shift, "Subtracts each pair's energy at its cutoff. Forces do not change.");
     s.key("force_shift", c.force_shift, "Subtracts its force there too.");
-    s.key("switch", c.switch_from, "From here, CHARMM's switching function takes energy and force to zero.")
+    s.key("switch", c.switch_from, "From here, a switching function takes energy and force to zero.")
         .in(dim::length)
         .positive()
         .otherwise("none");
   }
-  if (c.style == PairStyle::lj)
-    s.key("tail", c.tail, "Adds the energy and pressure of a uniform fluid beyond the cutoff.");
+  if (c.style == PairStyle::lj) declare_vdw_keys(s, c);
   if (c.style == PairStyle::dpd)
     s.key("temperature", c.temperature, "That the noise and the drag hold.")
         .in(dim::temperature)
@@ -134,10 +163,7 @@ void declare_pair_term(Section& s, PairStyle style, std::optional<PairConfig>& t
     if (const Document* energy = value.find("energy"); style == PairStyle::formula && energy != nullptr)
       reader.within("energy", *energy, [&] { read_formula_first(value, config); });
     if (reader.errors().size() == errors) pair_section(config).read(value, reader);
-    if (config.switch_from && (config.shift || config.force_shift))
-      throw InputError("a switch already ends at zero, so it takes no shift");
-    if (config.tail && (config.force_shift || config.switch_from))
-      throw InputError("the tail correction is for a plain or shifted cutoff");
+    check_endings(config);
   };
   const auto schema = [style] {
     PairConfig defaults{style};

@@ -5,6 +5,7 @@
 #include "sim/config/pair_styles.hpp"
 #include "sim/forces/pair/pair_terms.hpp"
 #include "sim/forces/term/kind_bases.hpp"
+#include "sim/parameters/special_pairs.hpp"
 
 namespace mote {
 namespace {
@@ -62,8 +63,12 @@ class PairTermKind final : public TermKind {
   void replace(ForcesConfig& forces, const ForcesConfig& of_stage) const override {
     forces.pair(style_) = of_stage.pair(style_);
   }
-  void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
-                     const AddPartner& /*add*/) const override {}
+  /// LJ-PME reads the partners of special pairs to correct their forces.
+  void list_partners(const ForcesConfig& forces, const System& system, const AddPartner& add) const override {
+    if (forces.pair(style_)->method != VdwMethod::pme) return;
+    for_each_special_pair(system, {}, 3,
+                          [&](int32_t tag, int32_t other, PairFactors /*factors*/) { add(tag, other); });
+  }
   std::vector<std::optional<Element>> elements(const ForcesConfig& /*forces*/,
                                                const System& /*system*/) const override {
     return {};
@@ -95,15 +100,22 @@ class PairTermKind final : public TermKind {
     const PairTable table = resolve_pairs(config, system);
     if (config.style == PairStyle::formula) check_formula(config, table);
     if (config.style == PairStyle::table) check_tables(config, table);
+    if (config.method == VdwMethod::pme &&
+        (!system.state.box.fully_periodic() || table.changes() || !shared_cutoff(table)))
+      throw KeyError(
+          key_of(config) + ".method",
+          "pme needs a box that is periodic along x, y and z, one cutoff for all pairs, and no ramp");
     const auto mixed = std::ranges::count_if(table.pairs, &PairTable::Pair::mixed);
-    const char* rule = config.mixing == Mixing::geometric ? "geometric" : "arithmetic";
+    const char* rule = table.mixing == Mixing::geometric ? "geometric" : "arithmetic";
     const char* ending = config.force_shift   ? ", force-shifted"
                          : config.switch_from ? ", switched"
                          : config.shift       ? ", shifted"
                                               : "";
     return {
         fmt::format("{}, cutoff {:g}{}{}{}", info_of(config.style).title, table.cutoff, ending,
-                    config.tail ? ", tail correction" : "",
+                    config.tail                       ? ", tail correction"
+                    : config.method == VdwMethod::pme ? ", and PME beyond"
+                                                      : "",
                     mixed > 0 ? fmt::format(", {} of the type pairs by {} mixing", mixed / 2, rule) : "")};
   }
 
@@ -139,7 +151,7 @@ class PairTermKind final : public TermKind {
     if (style_ == PairStyle::wca || (style_ == PairStyle::lj && !pair.force_shift && !pair.switch_from))
       return make_lennard_jones(context, pair, replicas);
     return style_ == PairStyle::formula ? make_formula(context, pair, replicas.front())
-                                        : make_any_potential(context, pair, replicas.front());
+                                        : make_any_potential(context, pair, replicas);
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/config/pair_styles.hpp"
+#include "sim/forces/pair/tail_correction.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
 #include "sim/parameters/pair_table.hpp"
 #include "sim/state/step_table.hpp"
@@ -27,6 +28,18 @@ class PairTerm : public ShortRangeTerm<typename Pass::Real> {
           }
           return row;
         }) {}
+
+  void set_tail(TailCorrection tail) { tail_.emplace(std::move(tail)); }
+  double tail_virial() const override { return tail_ ? tail_->virial() : 0; }
+  void add_totals(std::span<ForceTotals> replicas) override {
+    ShortRangeTerm<Real>::add_totals(replicas);
+    if (tail_) tail_->add_totals(replicas);
+  }
+  void add_per_atom(std::span<EnergyVirial<double>> per_atom) const override {
+    this->energy_virials().add_per_atom(
+        per_atom,
+        Buffer<double>(this->device(), tail_ ? tail_->energies_by_type() : std::vector<double>()).span());
+  }
 
   bool can_open_step() const override { return true; }
   bool ramps() const override { return coefficients_.changes(); }
@@ -64,6 +77,7 @@ class PairTerm : public ShortRangeTerm<typename Pass::Real> {
   Pass blank_;
   int32_t types_;
   StepTable<Coefficients> coefficients_;
+  std::optional<TailCorrection> tail_;
 };
 
 }  // namespace mote

@@ -11,7 +11,8 @@ void declare_pair_term(Section& section, PairStyle style, std::optional<PairConf
 /// This makes wca, and lj with a plain or shifted cutoff.
 TermPointer make_lennard_jones(const TermContext& context, const PairConfig& config,
                                std::span<const System> replicas);
-TermPointer make_any_potential(const TermContext& context, const PairConfig& config, const System& system);
+TermPointer make_any_potential(const TermContext& context, const PairConfig& config,
+                               std::span<const System> replicas);
 TermPointer make_formula(const TermContext& context, const PairConfig& config, const System& system);
 /// Throws KeyError where the energy or the force at a cutoff is not finite.
 void check_formula(const PairConfig& config, const PairTable& table);

@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// The Lennard-Jones energy and pressure from beyond the cutoff, if the density is uniform there.
+/// The Lennard-Jones energy and pressure that a cutoff and any switch leave out, if the density is uniform.
 class TailCorrection {
  public:
   /// It adds nothing unless the term asks for it.
@@ -26,7 +26,7 @@ class TailCorrection {
     double virial = 0;
   };
 
-  static Tail tail_of(const PairTable& table, const System& system);
+  static Tail tail_of(const PairConfig& config, const PairTable& table, const System& system);
   double volume(size_t replica) const { return particles_.box(static_cast<int32_t>(replica)).volume(); }
 
   const Particles& particles_;

@@ -13,6 +13,7 @@
 namespace mote {
 
 class NeighborLists;
+struct BoxStep;
 
 /// xx, yy, zz, xy, xz, yz: the sum of r_ij (x) f_ij, positive when repulsive.
 using Virial = std::array<double, 6>;
@@ -20,6 +21,7 @@ using Virial = std::array<double, 6>;
 /// One replica's energies and virial, which each term adds to.
 struct ForceTotals {
   Named<double> energies;
+  Named<double> values;  ///< What a term logs besides, under its kind's value_names().
   Virial virial{};
   double tail_virial = 0;  ///< What corrections for a cutoff add to the trace.
 
@@ -45,6 +47,7 @@ struct ForceTotals {
 };
 
 using AnyOpenStep = std::variant<OpenStep<float>, OpenStep<double>>;
+using AnyDisplacementTest = std::variant<DisplacementTest<float>, DisplacementTest<double>>;
 using AnyPerAtomStress = std::variant<PerAtomStress<float>, PerAtomStress<double>>;
 
 struct ForceRequest {
@@ -100,12 +103,9 @@ class ForceTerm {
   /// This is called before any term is queued, for work that can run beside them.
   virtual void queue_ahead(const ForceRequest& /*request*/) {}
   virtual void queue(const ForceRequest& request) = 0;
-  /// A term with massless sites places them before any force is computed, and passes the forces on them to
-  /// their parents after the last.
-  virtual bool has_sites() const { return false; }
-  virtual void place_sites(const ForceRequest& /*request*/) {}
-  virtual void spread_site_forces(const ForceRequest& /*request*/) {}
-
+  /// The term of the virtual sites places them after each move. `box_steps` has the change of each box.
+  virtual void place_sites(AbortFlag /*abort_flag*/, const AnyDisplacementTest& /*lists*/,
+                           const BoxStep* /*box_steps*/) const {}
   /// Whether some of the term's launches are a library's, which ignore the abort flag.
   virtual bool runs_past_halts() const { return false; }
   /// A term that waits for the device cannot be captured in a CUDA graph.

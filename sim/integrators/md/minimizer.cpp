@@ -105,6 +105,7 @@ class Minimizer final : public Integrator, StepQueue {
       tables->apply(queued_step.move, [&]<class Shape>(const Clusters<Shape>& clusters) {
         return ConstrainedFire<Shape, Real>{clusters, move};
       });
+      engine().place_sites(queued_step.move, move.lists, box_steps_.data());
     });
   }
 

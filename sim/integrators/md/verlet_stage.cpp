@@ -127,6 +127,11 @@ struct Couplings {
       }
       if (stage.barostat) {
         rules.free = free_strains(*stage.barostat, stage.deform, context.engine.particles().box(replica));
+      }
+      if (stage.barostat && stage.barostat->kind == BarostatKind::cell_rescaling) {
+        rules.mobility = context.engine.units().energy_density_to_pressure /
+                         (3 * stage.barostat->bulk_modulus.value() * stage.barostat->damping);
+      } else if (stage.barostat) {
         const double inertia = scale_kt[replica] * square(stage.barostat->damping);
         rules.box_mass = (degrees / 3 + 1) * inertia;
         rules.box_load = {rules.free.degrees(), stage.thermostat ? inertia : 0};
@@ -230,6 +235,7 @@ class CoupledVerlet final : public Verlet {
       tables->apply(queued_step.move, [&]<class Shape>(const Clusters<Shape>& clusters) {
         return ConstrainedStep<Shape, Real>{clusters, step};
       });
+      if (queued_step.opens) engine().place_sites(queued_step.move, step.plain.lists, box_steps_.data());
     });
   }
 

@@ -64,7 +64,7 @@ class AxisProfile final : public BinnedObservable {
     const ClusterTables* tables = replica_.clusters();
     if (tables == nullptr) return replica_.device().for_each({}, replica_.count(), SumSlabs{slabs});
     tables->for_each_shape([&]<class Shape>(const Clusters<Shape>& clusters) {
-      replica_.device().for_each({}, static_cast<int32_t>(clusters.shapes.size()),
+      replica_.device().for_each({}, static_cast<int32_t>(clusters.shapes.size()) * clusters.team_size,
                                  SumClusterSlabs<Shape>{slabs, clusters});
     });
   }

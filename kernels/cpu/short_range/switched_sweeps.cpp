@@ -1,0 +1,3 @@
+#include "kernels/cpu/short_range/charged_loop.hpp"
+// The loop must come first.
+#include "kernels/electrostatics/switched_sweeps.inc"

@@ -1,0 +1,79 @@
+// Distances, angles and torsions between groups' centres of mass.
+#include "kernels/bonded/torsion.hpp"
+#include "sim/base/rotation.hpp"
+#include "sim/molecules/group_atoms.hpp"
+#include "sim/observables/common/selection.hpp"
+#include "sim/observables/common/series_observable.hpp"
+
+namespace mote {
+
+namespace {
+
+/// Box::shortest() holds only well within half of a tilted box.
+Vec3d nearest_of_all_images(const Box& box, Vec3d separation) {
+  const Vec3d near = box.shortest(separation);
+  Vec3d best = near;
+  for (int k = 0; k < 27; ++k) {
+    Vec3i image{k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
+    for (int axis = 0; axis < 3; ++axis) image[axis] *= box.periodic(axis) ? 1 : 0;
+    if (norm2(near + box.shift(image)) < norm2(best)) best = near + box.shift(image);
+  }
+  return best;
+}
+
+class GroupGeometry final : public SeriesObservable {
+ public:
+  GroupGeometry(const ObservableConfig& settings, Replica replica)
+      : replica_(replica), mask_(mask_of(settings.axes)) {
+    for (const std::string& name : settings.groups.value())
+      groups_.emplace_back(replica.system(), members_of(replica.system(), name));
+  }
+
+ private:
+  Named<double> measure() override {
+    const State state = replica_.state();
+    const auto centers =
+        mapped(groups_, [&](const GroupAtoms& group) { return group.collective_center(state); });
+    const auto arm = [&](size_t k) { return nearest_of_all_images(state.box, centers[k + 1] - centers[k]); };
+    if (centers.size() == 2)
+      return {{"distance", norm(Vec3d{arm(0).x * mask_.x, arm(0).y * mask_.y, arm(0).z * mask_.z})}};
+    if (centers.size() == 3)
+      return {{"angle", degrees_of(std::atan2(norm(cross(arm(0), arm(1))), -dot(arm(0), arm(1))))}};
+    const double phi = TorsionAngle<double>{arm(0), arm(1), arm(2)}.phi;
+    // Only the means of the last two make sense for a torsion that passes 180 degrees.
+    return {{"torsion", degrees_of(phi)}, {"cosine", std::cos(phi)}, {"sine", std::sin(phi)}};
+  }
+
+  Replica replica_;
+  Vec3d mask_;
+  std::vector<GroupAtoms> groups_;
+};
+
+template <size_t Count>
+void require_groups(const ObservableDraft& draft) {
+  draft.refuse_if(!draft.settings.groups || draft.settings.groups->size() != Count, "",
+                  "'groups' must name " + std::to_string(Count) + " groups");
+  draft.refuse_if(draft.settings.axes && draft.settings.axes->empty(), "axes", "give at least one axis");
+}
+
+}  // namespace
+
+void add_group_geometry(ObservableKinds& kinds) {
+  const auto add = [&](const char* name, const char* keys, ObservableKind::Complete complete) {
+    kinds.push_back({.name = name,
+                     .output = ObservableOutput::series,
+                     .keys = keys,
+                     .needs_molecules = false,
+                     .needs_three_dimensions = true,
+                     .complete = complete,
+                     .check = nullptr,
+                     .device_bytes = nullptr,
+                     .checkpoint_bytes = nullptr,
+                     .make = make_observable<GroupGeometry>});
+  };
+  add("distance", "groups axes", require_groups<2>);
+  add("angle", "groups", require_groups<3>);
+  add("torsion", "groups", require_groups<4>);
+}
+
+}  // namespace mote
