@@ -72,6 +72,8 @@ class Case:
         coulomb = {"method": settings["coulomb"], "dielectric": settings["dielectric"]}
         if settings["coulomb"] == "pme":
             coulomb["accuracy"] = accuracy
+        if settings["epsilon_rf"] == "infinity":
+            coulomb["epsilon_rf"] = 1e30
         deck = {"units": "real", "system": system, "forces": {"lj": lj, "coulomb": coulomb}}
         if box and not box["in_coordinates"]:
             deck["box"] = {"size": [10 * box["vectors"][axis][axis] for axis in range(3)]}

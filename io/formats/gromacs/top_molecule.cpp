@@ -245,7 +245,8 @@ class TopMoleculeReader {
     const std::vector<double>& v = bond.values;
     const bool is_constraint = bond.directive == "constraints";
     if (is_constraint && (bond.function == 1 || bond.function == 2)) {
-      bond.expect_values(1);
+      // Martini's files leave a stiffness after the length, for when these lines serve as bonds.
+if (v.size() != 2) bond.expect_values(1);
       builder_.add("bond", bond.members, "constraint", {v[0] * nanometre});
     } else if (!is_constraint && bond.function == 5) {
       builder_.add("bond", bond.members, "none", {});
