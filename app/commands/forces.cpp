@@ -57,6 +57,11 @@ void forces_command(const ForcesOptions& options) {
   };
   const auto [result, warnings] = options.csv.empty() ? evaluate_once(engine) : evaluate_once(engine, write);
   print_warnings(warnings);
+  if (!std::isfinite(
+          std::accumulate(result.forces.virial.begin(), result.forces.virial.end(), result.potential())))
+    throw RunError(
+        "the energy or the virial is too large to represent; atoms may nearly coincide, or try --precision "
+        "double");
   Document energy = Document::map().add("potential", Document::number(result.potential()));
   for (const auto& [name, value] : result.forces.energies) energy.add(name, Document::number(value));
   // A script can then read the same names from any topology.

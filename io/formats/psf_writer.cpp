@@ -38,6 +38,8 @@ void write_psf_atoms(OutputFile& file, const System& system) {
     is_water[group.parent()] = group.is_water;
     for (const Hydrogen& hydrogen : group.hydrogens) is_water[hydrogen.tag] = group.is_water;
   }
+  const BondedList& sites = system.topology.named(virtual_site_kind);
+  for (size_t site = 0; site < sites.size(); ++site) is_water[sites[site][0]] = is_water[sites[site][1]];
   std::map<int64_t, int64_t> sizes;
   for (const int64_t molecule : system.molecule) ++sizes[molecule];
 

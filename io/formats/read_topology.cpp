@@ -4,6 +4,7 @@
 #include "io/formats/read_structure.hpp"
 #include "sim/base/names.hpp"
 #include "sim/builders/parts/room.hpp"
+#include "sim/model/pair_hint.hpp"
 #include "sim/structure/file_units.hpp"
 #include "sim/structure/reordering.hpp"
 
@@ -47,6 +48,22 @@ Structure read_coordinates(const fs::path& path, std::optional<int64_t> frame, c
   file.note.gravitational_constant.reset();
   resolve_units(file, std::nullopt, config);
   return file;
+}
+
+bool has_force_field(const Structure& file) {
+  return std::ranges::any_of(file.pair_coefficients.rows,
+                             [](const Coefficients::Row& row) { return PairHint(row.style).states_mixing; });
+}
+
+TopologyFile read_checkpoint_as_topology(const TopologyRequest& request) {
+  Structure file = read_structure(request.path);
+  if (!has_force_field(file))
+    throw InputError(request.path.string() + " is not from a run of a topology; give it as the part's file");
+  put_in_order(file, nullptr);
+  const bool has_box = file.box.has_value();
+  file.image.clear();
+  file.note.constraints.reset();
+  return {std::move(file), {}, has_box};
 }
 
 void check_same_count(const Structure& file, const fs::path& path, size_t atoms) {
@@ -125,6 +142,14 @@ void keep_rows_on_leader(Structure& part, Communicator& ranks) {
 
 }  // namespace
 
+void add_checkpoint_topology_format(TopologyFormats& formats) {
+  formats.push_back({.title = "Mote",
+                     .extensions = std::vector<std::string>{".h5"},
+                     .keys = std::vector<std::string>{},
+                     .read = read_checkpoint_as_topology,
+                     .expand = nullptr});
+}
+
 const TopologyFormat* topology_format_of(const fs::path& path) {
   for (const TopologyFormat& format : topology_formats()) {
     if (std::ranges::count(format.extensions.value, extension_of(path)) > 0) return &format;
@@ -135,7 +160,9 @@ const TopologyFormat* topology_format_of(const fs::path& path) {
 Structure read_topology(const PartConfig& recipe, const Config& config, Communicator* ranks) {
   const TopologyInputs& inputs = recipe.inputs;
   const TopologyFormat& format = format_of_topology(recipe);
-  Structure coordinates = read_coordinates(inputs.coordinates.value(), recipe.frame, config);
+  Structure coordinates = with_key(fmt::format("system.{}.coordinates", &recipe - config.system.data()), [&] {
+    return read_coordinates(inputs.coordinates.value(), recipe.frame, config);
+  });
   TopologyFile topology = format.read.value({*recipe.topology, inputs, coordinates.size()});
   Structure part = std::move(topology.structure);
   check_same_count(coordinates, *inputs.coordinates, part.mass.size());
@@ -156,6 +183,10 @@ Structure read_topology(const PartConfig& recipe, const Config& config, Communic
   }
   if (part.names.atom.empty()) part.names = std::move(coordinates.names);
   if (std::ranges::all_of(part.names.chain, [](int64_t name) { return name == 0; })) part.names.chain.clear();
+  if (config.constraints.value().water &&
+      std::ranges::any_of(inputs.define, [](const std::string& name) { return name.ends_with("FLEXIBLE"); }))
+    part.warnings.emplace_back(
+        "FLEXIBLE is defined, but water stays rigid unless the deck has constraints: {water: false}");
   add_restraints(topology, recipe, config, part);
   if (ranks != nullptr) keep_rows_on_leader(part, *ranks);
   return part;
@@ -173,7 +204,12 @@ StructureReader reader_for(const Config& config, Communicator* ranks) {
     if (topology_format_of(path) != nullptr && format_of(path) == nullptr)
       throw InputError(
           fmt::format("{} is a topology; give it as the part's topology, with coordinates", path.string()));
-    return read_structure(path, recipe.frame, config.units, ranks);
+    Structure file = read_structure(path, recipe.frame, config.units, ranks);
+    if (has_force_field(file))
+      throw InputError(fmt::format(
+          "{} is from a run of a topology; give it as both the part's topology and its coordinates",
+          path.string()));
+    return file;
   };
 }
 

@@ -40,6 +40,7 @@ static TopologyFormats register_topology_formats() {
   MOTE_FORMAT(add_top_format);
   MOTE_FORMAT(add_psf_format);
   MOTE_FORMAT(add_openmm_system_format);
+  MOTE_FORMAT(add_checkpoint_topology_format);
   return formats;
 }
 

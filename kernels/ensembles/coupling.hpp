@@ -134,8 +134,6 @@ struct Couple {
   /// rule.
   MOTE_HOST_DEVICE void rescale_box(CouplingState& state, const CouplingTargets& now, double volume,
                                     bool is_closing) const {
-    // A clash can give any pressure, and the box must not follow that at once.
-    constexpr double most_strain = 1e-3;
     const UpperTriangular stress = state.motion + state.virial;
     if (!is_closing) {
       const Vec3d noise = normal_vector<double>(
@@ -144,8 +142,11 @@ struct Couple {
       const double spread = std::sqrt(2 * now.kt * volume / (rules.mobility * rules.dt));
       state.rate = rules.free.excess(stress + UpperTriangular{noise * spread}, now.pressure, volume) *
                    (rules.mobility / volume);
-      for (int k = 0; k < 3; ++k)
-        state.rate[k] = std::fmax(-most_strain / rules.dt, std::fmin(state.rate[k], most_strain / rules.dt));
+      // A clash can give any pressure, and the box must not follow that at once. Noise never reaches the
+      // limit.
+      constexpr double most_strain = 1e-3;
+      const double fastest = std::fmax(most_strain / rules.dt, 10 * spread * rules.mobility / volume);
+      for (int k = 0; k < 3; ++k) state.rate[k] = std::fmax(-fastest, std::fmin(state.rate[k], fastest));
     }
     state.given_away += stress.dot_with(state.rate) * rules.dt / 2;
   }

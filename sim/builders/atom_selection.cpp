@@ -15,9 +15,9 @@ using AtomMask = std::vector<bool>;
 
 const std::vector<std::string>& selection_keywords() {
   static const std::vector<std::string> words = {
-      "all",     "protein", "backbone", "nucleic", "water", "name",  "resname",
-      "element", "type",    "segid",    "chainID", "resid", "index", "id",
-      "around",  "byres",   "not",      "and",     "or",    "(",     ")"};
+      "all",   "protein", "backbone", "nucleic", "water", "name", "resname", "element",
+      "type",  "segid",   "chainID",  "resid",   "index", "id",   "bynum",   "around",
+      "byres", "not",     "and",      "or",      "(",     ")"};
   return words;
 }
 
@@ -115,7 +115,8 @@ class AtomSelector {
       });
       return where([&](int32_t tag) { return protein[tag] && chain[tag]; });
     }
-    return word == "resid" || word == "index" || word == "id" ? by_number(word) : by_name(word);
+    return word == "resid" || word == "index" || word == "id" || word == "bynum" ? by_number(word)
+                                                                                 : by_name(word);
   }
 
   std::vector<std::string> values_of(const std::string& keyword) {
@@ -130,6 +131,9 @@ class AtomSelector {
     const std::map<std::string, const std::vector<int64_t>*> arrays = {
         {"name", &names_.atom},   {"resname", &names_.residue}, {"element", &names_.element},
         {"segid", &names_.chain}, {"chainID", &names_.chain},   {"type", nullptr}};
+    if (keyword.find_first_of(":@") == 0)
+      throw InputError(
+          "selections are in MDAnalysis's words, where AMBER's :1-3@CA is resid 1:3 and name CA");
     if (!arrays.contains(keyword))
       throw InputError(fmt::format("a selection cannot have {} here; {}", shown(keyword),
                                    suggestion(keyword, selection_keywords())));
@@ -163,7 +167,7 @@ class AtomSelector {
     return where([&](int32_t tag) {
       const int64_t number = keyword == "resid" ? names_.shown_residue(tag)
                              : keyword == "id"  ? system_.id[tag]
-                                                : system_.id_range.first + tag;
+                                                : system_.id_range.first + tag + (keyword == "bynum" ? 1 : 0);
       return std::ranges::any_of(ranges,
                                  [&](auto range) { return range.first <= number && number <= range.second; });
     });

@@ -104,6 +104,7 @@ struct StageConfig {
   std::optional<UntilConfig> until;
   std::optional<double> max_energy_error;
   std::optional<bool> allow_unresolved;
+  std::optional<bool> remove_momentum;
   bool names_integrator = false;  ///< Otherwise `integrator` is only the default.
 
   std::optional<StageForcesConfig> forces;

@@ -84,6 +84,7 @@ void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   forces_ = forces;
   ramps_ = ramps;
   precision_ = forces.in_double || error_check_needs_double_ ? Precision::full : first_precision_;
+  if (replicas_.size() == 1) failures_.clear();
   terms_.clear();
   lists_.reset();
   terms_ = make_terms(context(ramps), forces_, replicas_);
@@ -287,6 +288,8 @@ void Engine::measure_force_error() {
   const Activity activity(device_, "measuring the force error");
   for (const auto& term : terms_) term->error_check(error_check_request(), false);
 }
+
+bool Engine::has_error_checks() const { return std::ranges::any_of(terms_, &ForceTerm::has_error_check); }
 
 std::optional<ForceError> Engine::force_error() const {
   for (const auto& term : terms_) {

@@ -114,6 +114,7 @@ class Engine {
   /// Measures the error as error_check() does, but changes no setting.
   void measure_force_error();
   std::optional<ForceError> force_error() const;
+  bool has_error_checks() const;
 
   /// Goes on with a system of fewer bodies, which it keeps. Returns the one that it kept before, if any.
   std::unique_ptr<const System> replace_system(System system);

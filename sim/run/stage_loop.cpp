@@ -51,6 +51,17 @@ std::vector<ReplicaSwap> choose_swaps(const Engine& engine, std::span<ReplicaPro
   return swaps;
 }
 
+/// Atoms that nearly coincide give forces and virials beyond the range of a float.
+bool overflows_mixed_precision(Engine& engine) {
+  constexpr double most_energy = 1e18;
+  try {
+    engine.evaluate();
+  } catch (const BlowUp&) {
+    return true;
+  }
+  return !(std::abs(engine.measure(0).potential()) < most_energy);
+}
+
 }  // namespace
 
 StageLoop::StageLoop(Engine& engine, std::span<const Config> configs)
@@ -79,6 +90,8 @@ void StageLoop::persist(const ReplicaArchives& archives) {
   if (!archives.restoring() && !integrator_)
     throw std::invalid_argument("there is nothing to save before the first stage");
   for (const auto& [replica, archive] : archives) progress_[replica].persist(archive);
+  if (progress_.size() == 1 && archives.only().is_kept("run/starts_with_clashes", starts_with_clashes_))
+    archives.only().keep("run/starts_with_clashes", starts_with_clashes_);
   if (archives.restoring()) take_forces_of(lead().stage(), lead().clock());
   engine_.persist(archives);
   if (archives.restoring()) initialize();
@@ -91,6 +104,11 @@ void StageLoop::prepare() {
   const Config& config = lead().config();
   const bool is_start = lead().reports().empty();
   if (is_start && !config.run.empty()) take_forces_of(0, stage_clock(config.run.front(), {}));
+  if (is_start && progress_.size() == 1 && !config.run.empty() && config.run.front().minimize &&
+      engine_.precision() != Precision::full) {
+    starts_with_clashes_ = overflows_mixed_precision(engine_);
+    take_forces_of(0, stage_clock(config.run.front(), {}));
+  }
   engine_.evaluate(engine_step());
   has_forces_ = has_energy_virials_ = true;
   if (is_start) engine_.error_check(0);
@@ -154,7 +172,7 @@ void StageLoop::begin_stage() {
     engine_.lists()->renew_if_deformed();
     has_forces_ = false;
   }
-  if (own_forces_ != forces_before && engine_.force_error()) {
+  if (own_forces_ != forces_before && engine_.has_error_checks()) {
     ensure_forces(true);
     error_check();
   }
@@ -168,10 +186,15 @@ void StageLoop::begin_stage() {
 void StageLoop::take_forces_of(size_t stage, const StageClock& clock) {
   const Config& config = lead().config();
   const StageConfig& settings = config.run[stage];
-  const std::optional<size_t> wanted = config.has_own_forces(settings) ? std::optional(stage) : std::nullopt;
-  if (std::exchange(own_forces_, wanted) != wanted) {
+  const bool parts_clashes = starts_with_clashes_ && stage == 0;
+  const std::optional<size_t> wanted =
+      config.has_own_forces(settings) || parts_clashes ? std::optional(stage) : std::nullopt;
+  if (std::exchange(own_forces_, wanted) != wanted ||
+      (parts_clashes && engine_.precision() != Precision::full)) {
     integrator_.reset();
-    engine_.set_forces(config.forces_of(settings), clock.ramps());
+    ForcesConfig forces = config.forces_of(settings);
+    forces.in_double |= parts_clashes;
+    engine_.set_forces(forces, clock.ramps());
     has_forces_ = false;
     std::fill(rebuilds_counted_.begin(), rebuilds_counted_.end(), 0);
   }
@@ -216,7 +239,7 @@ void StageLoop::error_check() {
 int64_t StageLoop::latest_step(const ReplicaProgress& progress) const {
   const int64_t step = progress.now().step;
   int64_t latest = single_step_ ? step + 1 : max_steps;
-  if (engine_.force_error())
+  if (engine_.has_error_checks())
     latest = std::min(
         latest, ErrorCheckSchedule(progress.config(), progress.stage(), progress.clock()).next_after(step));
   if (const std::optional<TemperingConfig>& tempering = progress.settings().tempering)
@@ -323,7 +346,7 @@ void StageLoop::post_step() {
     look_for_end(lead());
   }
   if (lead().settings().tempering) temper();
-  if (!is_at_step || !engine_.force_error()) return;
+  if (!is_at_step || !engine_.has_error_checks()) return;
   const int64_t step = lead().now().step;
   const ErrorCheckSchedule error_checks(lead().config(), lead().stage(), lead().clock());
   if (error_checks.checks_at(step) ||

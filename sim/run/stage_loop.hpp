@@ -78,6 +78,7 @@ class StageLoop {
   std::vector<int32_t> active_;
   RunListener* listener_ = nullptr;
   std::vector<std::string> warnings_;
+  bool starts_with_clashes_ = false;  ///< Then the first stage, a minimisation, is in double precision.
   std::optional<size_t> own_forces_;  ///< The stage whose terms the engine has, in place of the deck's.
   std::unique_ptr<Integrator> integrator_;
   std::optional<std::vector<Integrator::Extras>> extras_;  ///< Of this time point.

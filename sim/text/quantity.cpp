@@ -76,6 +76,7 @@ const std::vector<Unit>& known_units() {
       {"atm", 101325, dim::pressure},
       {"K", 1, dim::temperature},
       {"mol", si::avogadro, {}},
+      {"rad", 1, {}},
   };
   return units;
 }

@@ -3,7 +3,9 @@
 import functools
 import json
 import os
+import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import h5py
@@ -111,6 +113,20 @@ def viewer() -> None:
     if "viewer       none" in subprocess.run([PROGRAM, "info"], capture_output=True, text=True).stdout:
         assert os.environ.get("MOTE_REQUIRE_VIEWER") != "1", "this mote was built without the viewer"
         pytest.skip("this mote was built without the viewer")
+
+
+@pytest.fixture
+def gromacs() -> Callable[..., str]:
+    """Runs a command of GROMACS in double precision, and returns all that it prints."""
+    if shutil.which("gmx_d") is None:
+        pytest.skip("GROMACS is not installed")
+
+    def run(command: str, typed: str = "") -> str:
+        result = subprocess.run(["gmx_d", *command.split()], input=typed, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return result.stdout + result.stderr
+
+    return run
 
 
 @pytest.fixture

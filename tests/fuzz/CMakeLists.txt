@@ -1,5 +1,5 @@
 # With libFuzzer these search for crashes. Without it, they replay the seeds, which include past findings.
-foreach(parser IN ITEMS command_line csv_table deck gadget_binary gro lammps_data lammps_dump potential xyz)
+foreach(parser IN ITEMS command_line csv_table deck gadget_binary gro lammps_data lammps_dump molecular potential xyz)
   add_executable(fuzz_${parser} ${parser}.cpp)
   target_link_libraries(fuzz_${parser} PRIVATE mote_io)
   if(MOTE_FUZZ)

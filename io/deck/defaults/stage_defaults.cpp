@@ -72,6 +72,10 @@ void complete_material_stage(const Config& config, StageConfig& stage, const Ite
   errors.add_if(
       stage.deform && std::ranges::none_of(rates, [](const auto& rate) { return rate.has_value(); }),
       "deform", "give a rate for x, y, z, xy, xz or yz");
+  errors.add_if(
+      stage.remove_momentum.value_or(false) &&
+          (stage.minimize || !stage.hold.empty() || !stage.move.empty() || config.forces.only_gravity()),
+      "remove_momentum", "this needs a short-range term, and cannot go with minimize, hold or move");
   constexpr size_t most_groups = 32;
   errors.add_if(stage.hold.size() + stage.move.size() > most_groups || stage.push.size() > most_groups, "",
                 fmt::format("a stage can hold or move {0} groups, and push {0}", most_groups));

@@ -213,6 +213,9 @@ void declare(Section& s, StageConfig& c) {
   s.key("minimize", c.minimize, "Makes this stage a descent to the nearest minimum, by FIRE.");
   declare_length(s, "max_move", c.max_move, "Slows any particle that would move farther in one step.")
       .otherwise("none, or 0.1 for minimize");
+  s.key("remove_momentum", c.remove_momentum,
+        "Stops the centre of mass as the stage begins. A langevin stage leaves it drifting.")
+      .otherwise("false");
   s.key("hold", c.hold, "Groups that stand still.");
   s.key("move", c.move, "Groups that move at a given velocity.");
   s.key("push", c.push, "Groups that feel an added force.");

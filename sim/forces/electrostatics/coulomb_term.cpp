@@ -26,7 +26,8 @@ static void declare(Section& s, CoulombConfig& c) {
       .at_least(1e-9)
       .at_most(1e-2)
       .otherwise("1e-4");
-  s.key("epsilon_rf", c.epsilon_rf, "For reaction_field: the relative permittivity beyond the cutoff.")
+  s.key("epsilon_rf", c.epsilon_rf,
+        "For reaction_field: the relative permittivity beyond the cutoff. 1e30 stands for GROMACS's 0.")
       .at_least(1)
       .at_most(1e30)
       .otherwise("78");

@@ -78,6 +78,8 @@ class DispersionTerm final : public ShortRangeTerm<Real> {
     mesh_->queue_forces(request.abort_flag, output);
   }
 
+  bool has_error_check() const override { return true; }
+
   /// A box that has grown gets a finer mesh.
   bool error_check(const ForceRequest& /*request*/, bool may_adjust) override {
     const Vec3i wanted = plan_for_now().shape.size;

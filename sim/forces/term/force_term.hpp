@@ -117,6 +117,8 @@ class ForceTerm {
   virtual std::optional<ForceError> last_error() const { return std::nullopt; }
   /// Whether the last error check found that rounding, and not its settings, limits the error.
   virtual bool needs_double() const { return false; }
+  /// A term may adjust itself in error_check() though it measures no error.
+  virtual bool has_error_check() const { return last_error().has_value(); }
 
   /// What a correction for the cutoff adds to the virial's trace, times the volume.
   virtual double tail_virial() const { return 0; }

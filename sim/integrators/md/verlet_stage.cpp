@@ -31,6 +31,29 @@ bool has_changing_targets(const ReplicaStage& own) {
          (stage.barostat && stage.barostat->changes());
 }
 
+void thermalize_all(Engine& engine, const std::vector<Bath>& baths, const std::vector<Vec3d>& drifts,
+                    int64_t step) {
+  const Buffer<Bath> on_device(engine.device(), baths);
+  const Buffer<Vec3d> drifts_on_device(engine.device(), drifts);
+  engine.device().for_each({}, engine.particles().held(),
+                           ThermalizeAll{engine.particles().view(), engine.motion().rules(), on_device.data(),
+                                         drifts_on_device.data(), step});
+}
+
+void remove_momentum(Engine& engine, const std::vector<bool>& from_replica) {
+  const Buffer<Totals> sums(engine.device(), from_replica.size());
+  engine.particles().reduce({}, SumMotion{engine.particles().view()}, sums.span());
+  const std::vector<Totals> motion = sums.download();
+  std::vector<Vec3d> drifts(motion.size());
+  for (int32_t replica = 0; replica < std::ssize(motion); ++replica) {
+    if (!from_replica[replica]) continue;
+    const System& system = engine.system(replica);
+    drifts[replica] = Vec3d{motion[replica][1], motion[replica][2], motion[replica][3]} *
+                      (1 / system.id_range.allreduce_exact_sum(system.mass));
+  }
+  thermalize_all(engine, std::vector<Bath>(drifts.size()), drifts, 0);
+}
+
 /// A thermostat that scales velocities has nothing to scale in a replica at rest. This gives each such
 /// replica Maxwell's velocities at its kT, with no momentum unless a group is driven, and leaves the others
 /// as they are.
@@ -48,27 +71,9 @@ void thermalize_if_at_rest(Engine& engine, std::span<const double> kt, double de
   }
   if (!is_any_at_rest) return;
 
-  const Particles& particles = engine.particles();
-  std::vector<Vec3d> drifts(kt.size());
-  const auto apply = [&](const std::vector<Bath>& own_baths) {
-    const Buffer<Bath> on_device(engine.device(), own_baths);
-    const Buffer<Vec3d> drifts_on_device(engine.device(), drifts);
-    engine.device().for_each({}, particles.held(),
-                             ThermalizeAll{particles.view(), engine.motion().rules(), on_device.data(),
-                                           drifts_on_device.data(), step});
-  };
-  apply(baths);
-  if (engine.motion().drives()) return;
-  const Buffer<Totals> sums(engine.device(), kt.size());
-  particles.reduce({}, SumMotion{particles.view()}, sums.span());
-  const std::vector<Totals> motion = sums.download();
-  for (int32_t replica = 0; replica < std::ssize(kt); ++replica) {
-    if (baths[replica].retained != 0) continue;
-    const System& system = engine.system(replica);
-    const double mass = system.id_range.allreduce_exact_sum(system.mass);
-    drifts[replica] = Vec3d{motion[replica][1], motion[replica][2], motion[replica][3]} * (1 / mass);
-  }
-  apply(std::vector<Bath>(kt.size()));
+  thermalize_all(engine, baths, std::vector<Vec3d>(kt.size()), step);
+  if (!engine.motion().drives())
+    remove_momentum(engine, mapped(baths, [](const Bath& bath) { return bath.retained == 0; }));
 }
 
 /// What a coupled stage keeps from step to step, whatever their length.
@@ -257,6 +262,10 @@ class VerletStage final : public Integrator {
   bool leaves_forces() const override { return true; }
 
   void begin() override {
+    const auto removes = mapped(context_.replicas, [](const ReplicaStage& own) {
+      return own.stage->remove_momentum.value_or(false);
+    });
+    if (std::ranges::count(removes, true) > 0) remove_momentum(context_.engine, removes);
     if (!couplings_) return;
     Engine& engine = context_.engine;
     const int64_t step = context_.clock.first_step;

@@ -5,6 +5,7 @@
 #include "io/deck/sections/declarations.hpp"
 #include "kernels/math/upper_triangular.hpp"
 #include "sim/builders/assemble.hpp"
+#include "sim/molecules/site_table.hpp"
 #include "tests/support/potential_files.hpp"
 
 using namespace mote;
@@ -15,6 +16,7 @@ namespace {
 const char* const short_chains = R"(units: metal
 types: {A: {mass: 1, charge: 0.2}, B: {mass: 2, charge: -0.5}}
 box: {tilt: [0.6, -0.5, 0.4]}
+groups: {a: {ids: [1, 2, 3]}, b: {ids: [3, 5, 6]}, c: {ids: [7, 8]}, d: {ids: [9, 10]}}
 system:
   polymers: {chains: 8, beads: 8, density: 0.7, conformation: folded, angles: true,
              pattern: [{type: A, count: 2}, {type: B, count: 1}]}
@@ -24,7 +26,20 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
   static const std::map<std::string, std::vector<std::string>> examples = {
       {"lj",
        {"{cutoff: 2.4, epsilon: 1, sigma: 0.9}", "{cutoff: 2.4, epsilon: 1, sigma: 0.9, force_shift: true}",
-        "{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5}"}},
+        "{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5}",
+        "{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5, switch_style: charmm_force}",
+        "{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5, switch_style: gromacs_force}, coulomb: "
+        "{accuracy: 1e-8}",
+        "{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5, switch_style: openmm}",
+        "{cutoff: 2.1, epsilon: 1, sigma: 0.9, shift: true, method: pme, accuracy: 1e-8}"}},
+      {"cmaps", {"{}"}},
+      {"sites", {"{cutoff: 2.1, accuracy: 1e-8}, soft: {cutoff: 1.7, a: 30}"}},
+      {"one_four_pairs", {"{}, coulomb: {accuracy: 1e-8}"}},
+      {"topology_restraints", {"{scale: 2}"}},
+      {"restraints",
+       {"[{group: a, k: 5}, {group: b, k: 3, axes: [x, z], within: 0.05}]",
+        "[{distance: [a, b], k: 40, at: 0.3}, {distance: [a, c], k: 30, at: -1, axes: [y], within: 0.1}]",
+        "{angle: [a, b, c], k: 50, at: 100}", "{torsion: [a, b, c, d], k: 50, at: 170, within: 5}"}},
       {"wca",
        {"{coefficients: [{types: [A, A], epsilon: 1, sigma: 1.1}, {types: [B, B], epsilon: 2, sigma: 1}]}"}},
       {"mie", {"{cutoff: 2.4, epsilon: 1, sigma: 0.9, n: 10.5, m: 5}"}},
@@ -44,18 +59,23 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
        {"{file: '@fs'}", "{files: {A: '@a.eam', B: '@b.eam'}}", "{file: '@fs', elements: {A: B, B: none}}"}},
       {"sw", {"{file: '@sw'}", "{file: '@sw', elements: {B: none}}"}},
       {"tersoff", {"{file: '@tersoff'}"}},
-      {"bonds", {"{style: harmonic, k: 30, r0: 1}", "{style: fene, k: 3, r0: 1.9, epsilon: 1, sigma: 1.05}"}},
+      {"bonds",
+       {"{style: harmonic, k: 30, r0: 1}", "{style: fene, k: 3, r0: 1.9, epsilon: 1, sigma: 1.05}",
+        "{style: gromos, k: 9, r0: 1}"}},
       {"angles",
        {"{style: harmonic, k: 5, theta0: 110}", "{style: cosine, k: 2}",
-        "{style: charmm, k: 5, theta0: 110, k_ub: 4, r_ub: 1.7}"}},
+        "{style: charmm, k: 5, theta0: 110, k_ub: 4, r_ub: 1.7}",
+        "{style: cosine/squared, k: 5, theta0: 110}",
+        "{style: cosine/squared/restricted, k: 0.001, theta0: 110}"}},
       {"dihedrals",
        {"{style: opls, k1: 1, k2: -2, k3: 3, k4: 0.5}", "{style: periodic, k: 2, n: 3, d: 40}",
         "{style: harmonic, k: 2, n: 2, d: -1}",
+        "{style: ryckaert_bellemans, c0: 1, c1: 2, c2: -3, c3: 1, c4: 2, c5: -1}",
         "{style: charmm, k: 1, n: 2, d: 180, weight: 0.5}, coulomb: {accuracy: 1e-8}, lj: {cutoff: 2.4, "
         "switch: 2, epsilon: 1, sigma: 0.9}"}},
       {"impropers",
        {"{style: harmonic, k: 2, chi0: 35}", "{style: periodic, k: 2, n: 2, d: 180}",
-        "{style: cvff, k: 2, n: 3, d: 1}"}},
+        "{style: cvff, k: 2, n: 3, d: 1}", "{style: signed, k: 2, chi0: -35}"}},
       {"coulomb",
        {"{cutoff: 2.1, accuracy: 1e-8}",
         "{method: reaction_field, cutoff: 2.1, epsilon_rf: 20, dielectric: 2}", "{method: direct}",
@@ -87,6 +107,41 @@ System with_torsions(const Deck& deck) {
   return system;
 }
 
+/// Gives the chains what only a topology can bring for this term.
+void add_topology_entries(const std::string& key, System& system) {
+  const auto add = [&](const char* kind, int32_t arity, const char* style,
+                       const std::vector<double>& values) -> BondedList& {
+    return entry_for(system.topology.others, kind) = {
+               arity, {"1"}, std::vector<int32_t>(2), {}, {{{{"1"}, style, values}}}};
+  };
+  Random random(9);
+  std::vector<double> grid = {6};
+  while (grid.size() < 37) grid.push_back(random.vector(-1, 1).x);
+  if (key == "cmaps") add("cmap", 5, "grid", grid).members = {0, 1, 2, 3, 4, 10, 11, 12, 13, 14};
+  if (key == "one_four_pairs")
+    add("one_four_pair", 2, "one_four_pair", {0.5, 1.1, 0.8}).members = {0, 3, 10, 13};
+  for (int32_t tag = 0; tag < 12 && key == "topology_restraints"; ++tag)
+    system.restraints.push_back({tag, system.molecule[tag], system.state.position[tag], {1, 2, 3}, 0});
+}
+
+/// Makes the second bead of each of four chains a virtual site, each in another style.
+void add_sites(System& system) {
+  const std::vector<std::pair<const char*, std::vector<double>>> rules = {
+      {"linear", {0.3, 0.2, -0.1}},
+      {"out_of_plane", {0.3, 0.1, 0.2}},
+      {"fixed_distance", {1, -0.4, 0.2, 0.8}},
+      {"local_frame", {1, 0.1, 0, 0, 1, 0.3, 0.7, 0.3, 0.2}}};
+  BondedList& sites = entry_for(system.topology.others, virtual_site_kind) = {5};
+  for (const auto& [style, values] : rules) {
+    const auto first = static_cast<int32_t>(8 * sites.size());
+    sites.type.push_back(first / 8);
+    sites.type_names.emplace_back(style);
+    sites.coefficients.rows.push_back({{style}, style, values});
+    sites.members.insert(sites.members.end(), {first + 1, first, first + 2, first + 3, first + 4});
+    system.mass[first + 1] = 0;
+  }
+}
+
 System strained(System system, int component, double strain) {
   UpperTriangular map = UpperTriangular::identity();
   map[component] += strain;
@@ -109,6 +164,7 @@ const std::vector<std::string>& term_keys() {
   static const std::vector<std::string> keys = [] {
     std::vector<std::string> all = deck_schema().find("properties")->find("forces")->find("properties")->keys;
     std::erase(all, "ignore");
+    all.emplace_back("sites");
     return all;
   }();
   return keys;
@@ -117,9 +173,13 @@ const std::vector<std::string>& term_keys() {
 /// Shaken chains, with one term.
 struct TermCase {
   TermCase(const std::string& key, const std::string& example)
-      : deck(parse_deck(fmt::format("{}forces: {{{}: {}}}", short_chains, key, files.with_paths(example)),
+      : deck(parse_deck(fmt::format("{}forces: {{{}: {}}}", short_chains, key == "sites" ? "coulomb" : key,
+                                    files.with_paths(example)),
                         {fmt::format("box.periodic={}", periodic_axes(key, example))})),
         system(with_torsions(deck)) {
+    add_topology_entries(key, system);
+    if (key == "sites") add_sites(system);
+    start = system;
     Random random(7);
     for (Vec3d& position : system.state.position) position += random.vector(-0.12, 0.12);
   }
@@ -130,14 +190,25 @@ struct TermCase {
   }
 
   auto evaluated(Device& device, const System& at, Precision precision = Precision::full) const {
-    Engine engine(device, {&at, 1}, deck.config().forces, deck.units(), {precision});
+    System placed = at;
+    SiteTable(placed).place(placed.state);
+    // A restraint takes its references from the system that the engine is made with.
+    Engine engine(device, {has_references ? &start : &placed, 1}, deck.config().forces, deck.units(),
+                  {precision});
+    if (has_references) {
+      Archive saved;
+      Engine(device, {&placed, 1}, deck.config().forces, deck.units(), {precision}).persist(saved);
+      Archive restoring = std::move(saved).reopened();
+      engine.persist(restoring);
+    }
     engine.evaluate();
     return std::pair(engine.measure().front(), engine.forces());
   }
 
   PotentialFiles files;
   Deck deck;
-  System system;
+  System system, start;
+  bool has_references = deck.resolved().find("restraints") != std::string::npos;
 };
 
 }  // namespace

@@ -19,24 +19,6 @@ forces: {gravity: {}}
 run: [{time: 2, integrator: ias15}, {time: 2, integrator: ias15}]
 )";
 
-/// Notes the order of its calls.
-struct NotingTerm final : ForceTerm {
-  NotingTerm(std::string& calls, bool with_sites) : calls_(calls), with_sites_(with_sites) {}
-  bool can_open_step() const override { return true; }
-  bool has_sites() const override { return with_sites_; }
-  void place_sites(const ForceRequest& /*request*/) override { calls_ += with_sites_ ? "place " : ""; }
-  void queue(const ForceRequest& request) override {
-    calls_ += request.next_step != nullptr ? "force+step " : "force ";
-  }
-  void spread_site_forces(const ForceRequest& /*request*/) override { calls_ += with_sites_ ? "spread" : ""; }
-  void add_totals(std::span<ForceTotals> /*replicas*/) override {}
-  void add_per_atom(std::span<EnergyVirial<double>> /*shares*/) const override {}
-
- private:
-  std::string& calls_;
-  bool with_sites_;
-};
-
 }  // namespace
 
 DEVICE_TEST("a simulation that runs one stage at a time gives the bits of one that runs them all") {
@@ -92,17 +74,6 @@ TEST_CASE("a box that walls stand on cannot be replaced") {
   run.simulation.set_states({&state, 1});
   state.box.size.z += 1;
   CHECK_THROWS_AS(run.simulation.set_states({&state, 1}), std::invalid_argument);
-}
-
-TEST_CASE("massless sites are placed before every force and spread after, and then no term takes the step") {
-  const bool with_sites = GENERATE(false, true);
-  std::string calls;
-  std::vector<TermPointer> terms;
-  terms.push_back(std::make_unique<NotingTerm>(calls, false));
-  terms.push_back(std::make_unique<NotingTerm>(calls, with_sites));
-  const AnyOpenStep step;
-  CHECK(queue_terms(*make_cpu_device(), terms, {.next_step = &step}) == !with_sites);
-  CHECK(calls == (with_sites ? "place force force spread" : "force force+step "));
 }
 
 }  // namespace mote::test
