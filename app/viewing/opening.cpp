@@ -17,7 +17,8 @@ Opening opening_for(const ViewFrame& first, const Config* config, const ViewOpti
     return change.starts_with("view.color=") && change != "view.color=" + view.color.value_or("");
   };
   // The deck's range is for the deck's field, and its field may not have been stored.
-  const bool is_stored = !view.color || *view.color == surface_density || !first.column(*view.color).empty();
+  const bool is_stored = !view.color || *view.color == surface_density || color_scheme_named(*view.color) ||
+                         !first.column(*view.color).empty();
   if (!is_stored)
     fmt::print(stderr, "warning: the deck colours by {}, which is not stored here\n", *view.color);
   if (!is_stored || std::ranges::any_of(options.overrides, is_about_color)) {
@@ -43,8 +44,10 @@ Opening opening_for(const ViewFrame& first, const Config* config, const ViewOpti
   if (const Document* given = deck.find("view"); given != nullptr && !given->is_null())
     read_view(*given, reader, view);
   if (!reader.errors().empty()) throw InputError(fmt::format("{}", fmt::join(reader.errors(), "\n")));
+  std::optional<SceneInfo> scene;
   try {
     check_view(view, first.type_names, first.column_names());
+    scene.emplace(first, config, view);
   } catch (const KeyError& error) {
     throw InputError(fmt::format("{}: {}", error.key(), error.what()));
   }
@@ -53,7 +56,10 @@ Opening opening_for(const ViewFrame& first, const Config* config, const ViewOpti
     fmt::print(stderr, "warning: {} has values above 3e38, which cannot be shown truly; use other units\n",
                name);
   }
-  return {SceneInfo(first, config), view};
+  if (scene->styled) {
+    for (const std::string& warning : scene->styled->warnings) fmt::print(stderr, "warning: {}\n", warning);
+  }
+  return {std::move(*scene), view};
 }
 
 }  // namespace mote

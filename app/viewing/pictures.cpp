@@ -37,8 +37,10 @@ void make_movie(PictureFolder& folder, int64_t pictures, double fps, bool quiet)
 struct ReplicaRenderer {
   ReplicaRenderer(Replica replica, const Config& config, const MovieConfig& movie)
       : render_inputs(replica),
-        offscreen(SceneInfo(view_frame_of(replica.system()), &config), config.view.value_or(ViewConfig{}),
-                  picture_size(movie)) {}
+        offscreen(SceneInfo(view_frame_of(replica.system()), &config, config.view.value_or(ViewConfig{})),
+                  config.view.value_or(ViewConfig{}), picture_size(movie)) {
+    if (offscreen.scene().styled) render_inputs.keep_on_host();
+  }
 
   void draw(int64_t step, double time, int64_t frame, const fs::path& path) {
     offscreen.submit(render_inputs.take(step, time, offscreen.field()), frame, path);

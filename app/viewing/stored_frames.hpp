@@ -24,6 +24,9 @@ class StoredFrames {
   std::vector<TypeLabel> labels_;      ///< Of all frames read so far.
   bool has_sought_bonds_ = false;
   std::optional<Config> config_;
+  std::optional<System> atoms_;  ///< From the deck, for a trajectory that has only coordinates.
+  bool is_in_picoseconds_ = false;
+  std::optional<UnitSystem> read_in_;
 };
 
 }  // namespace mote

@@ -10,7 +10,7 @@
 namespace mote {
 namespace {
 
-constexpr std::string_view live_signature = "mote live frame 2";
+constexpr std::string_view live_signature = "mote live frame 3";
 
 std::optional<Box> read_box(std::istream& input) {
   bool present = false;
@@ -45,6 +45,13 @@ std::vector<int32_t> read_bond_ends(std::istream& input, size_t file_bytes, size
   return ends;
 }
 
+/// Visits the arrays that selections read, in the file's order.
+template <class Frame, class Visit>
+void for_each_row_label(Frame& view, const Visit& visit) {
+  AtomNames::for_each_array([&](const char* /*name*/, auto member) { visit(view.names.*member); });
+  visit(view.molecule);
+}
+
 }  // namespace
 
 void write_live_frame(const std::filesystem::path& path, const LiveFrame& frame) {
@@ -66,6 +73,12 @@ void write_live_frame(const std::filesystem::path& path, const LiveFrame& frame)
   file.write(fmt::format("{}\n", view.bonds.size() / 2));
   if (!view.bonds.empty())
     file.write({reinterpret_cast<const char*>(view.bonds.data()), view.bonds.size() * sizeof(int32_t)});
+  for_each_row_label(view, [&](const std::vector<int64_t>& labels) {
+    const bool is_present = labels.size() == view.size();
+    file.write(is_present ? "1" : "0");
+    if (is_present)
+      file.write({reinterpret_cast<const char*>(labels.data()), labels.size() * sizeof(int64_t)});
+  });
   // Closing is what shows a file to other machines. A frame need not outlive a crash, so nothing is synced.
   file.close();
   rename_file(partial_path(path), path);
@@ -91,6 +104,12 @@ LiveFrame read_live_frame(const std::filesystem::path& path) {
     input.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(count * sizeof(float)));
   }
   view.bonds = read_bond_ends(input, file_bytes, count);
+  for_each_row_label(view, [&](std::vector<int64_t>& labels) {
+    if (input.get() != '1') return;
+    labels.resize(std::min(count, file_bytes));
+    input.read(reinterpret_cast<char*>(labels.data()),
+               static_cast<std::streamsize>(labels.size() * sizeof(int64_t)));
+  });
   const auto is_missing = [&](const char* name) { return view.column(name).empty(); };
   if (!input || view.type_names.empty() || std::ranges::any_of(basic_columns, is_missing)) {
     throw InputError(path.string() + " is damaged");

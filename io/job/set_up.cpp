@@ -14,6 +14,7 @@
 #include "sim/run/copies.hpp"
 #include "sim/structure/type_table.hpp"
 #include "sim/view/column_reader.hpp"
+#include "sim/view/view_selections.hpp"
 
 namespace mote {
 namespace {
@@ -60,7 +61,10 @@ Setup set_up_among(const Deck& deck, Communicator* ranks, StartFor start) {
   for (const auto& doubts : {doubtful_settings, doubtful_time_steps}) {
     for (std::string& warning : doubts(config, setup.system)) setup.warnings.push_back(std::move(warning));
   }
-  if (config.view) check_view(*config.view, setup.system.type_names, ColumnReader::names());
+  if (config.view) {
+    check_view(*config.view, setup.system.type_names, ColumnReader::names());
+    check_view_selections(*config.view, setup.system);
+  }
   check_outputs_fit(config, setup.system);
   // The leader waits here, so that it hears of a mistake that only another rank has seen.
   IdRange{ranks}.allreduce_or(false);

@@ -36,6 +36,10 @@ ViewFrame live_view_frame(ColumnReader& reader, const System& system, const Samp
   view_frame.bonds = system.topology.bonds.members;
   for (int32_t& tag : view_frame.bonds) tag += static_cast<int32_t>(system.id_range.first);
   view_frame.bonds = system.id_range.allgatherv(std::move(view_frame.bonds));
+  AtomNames::for_each_array([&](const char* /*name*/, auto member) {
+    view_frame.names.*member = system.id_range.allgatherv(system.names.*member);
+  });
+  view_frame.molecule = system.id_range.allgatherv(system.molecule);
   return view_frame;
 }
 

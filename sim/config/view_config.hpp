@@ -21,6 +21,7 @@ struct Color {
 
 enum class Look { spheres, glow };
 enum class ColorMap { viridis, plasma, inferno, magma, stars };
+enum class Representation { spheres, sticks, ball_and_stick, ribbon, hidden };
 
 struct TypeStyleConfig {
   std::optional<Color> color;
@@ -31,6 +32,13 @@ struct TypeStyleConfig {
 
 struct BondStyleConfig {
   bool visible = true;
+  std::optional<double> radius;
+};
+
+struct SelectionStyleConfig {
+  std::string select = "all";
+  std::optional<Representation> draw;
+  std::optional<std::string> color;
   std::optional<double> radius;
 };
 
@@ -56,13 +64,17 @@ struct ViewConfig {
   std::optional<std::array<double, 2>> range;
   std::optional<bool> logarithmic;
   Named<TypeStyleConfig> types;
+  std::vector<SelectionStyleConfig> styles;
+  std::optional<bool> molecular;
+  std::optional<bool> water;
+  std::optional<std::string> center;
   std::vector<LocalStructure> hide_structures;
   double sphere_scale = 1;
   BondStyleConfig bonds;
   double exposure = 0;
   std::optional<double> smoothing;
   std::optional<Color> background;
-  bool box = true;
+  std::optional<bool> box;
   bool legend = true;
   std::optional<bool> antialias;
   CameraConfig camera;

@@ -51,16 +51,15 @@ void ColumnReader::prepare(const std::string& name) {
   replica_.device().for_each({}, count, NarrowToFloat{by_tag.span(), given_.span()});
 }
 
-void ColumnReader::queue(const std::string& name, int32_t stride, std::span<float> values) {
+void ColumnReader::queue(const std::string& name, int32_t stride, bool by_tag, std::span<float> values) {
   const std::vector<std::string> known = names();
   const auto column =
       std::min(static_cast<ParticleColumn>(std::find(known.begin(), known.end(), name) - known.begin()),
                ParticleColumn::given);
   if (column == ParticleColumn::given) prepare(name);
-  replica_.device().for_each(
-      {}, replica_.count(),
-      ReadColumn{replica_.view(), column, origin_, replica_.units().mv2_to_energy, given_.span(), stride,
-                 values, replica_.system().topology.bonds.size() > 0});
+  replica_.device().for_each({}, replica_.count(),
+                             ReadColumn{replica_.view(), column, origin_, replica_.units().mv2_to_energy,
+                                        given_.span(), stride, values, by_tag});
 }
 
 ViewFrame ColumnReader::view_frame(int64_t step, double time, std::span<const std::string> columns,
@@ -73,7 +72,7 @@ ViewFrame ColumnReader::view_frame(int64_t step, double time, std::span<const st
   const size_t count = divide_up<int64_t>(replica_.count(), stride);
   column_.reserve(count);
   for (const std::string& name : columns) {
-    queue(name, stride, column_.span());
+    queue(name, stride, true, column_.span());
     view_frame.columns.emplace_back(
         name, id_range.allgatherv(download_array(replica_.device(), column_.data(), count)));
   }

@@ -16,13 +16,15 @@ class ColumnReader {
   std::vector<std::string> useful_names() const;
 
   /// Queues a column of every particle into the device's memory.
-  void queue(const std::string& name, std::span<float> values) { queue(name, 1, values); }
-  /// Downloads these columns, for at most this many particles.
+  void queue(const std::string& name, std::span<float> values) {
+    queue(name, 1, replica_.system().topology.bonds.size() > 0, values);
+  }
+  /// Downloads these columns, for at most this many particles, in the order of their tags.
   ViewFrame view_frame(int64_t step, double time, std::span<const std::string> columns,
                        int32_t most_particles);
 
  private:
-  void queue(const std::string& name, int32_t stride, std::span<float> values);
+  void queue(const std::string& name, int32_t stride, bool by_tag, std::span<float> values);
   /// Fills given_.
   void prepare(const std::string& name);
 

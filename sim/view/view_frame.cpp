@@ -71,6 +71,9 @@ ViewFrame view_frame_of(const Structure& structure) {
   view_frame.type_names = mapped(structure.labels, &TypeLabel::name_or_number);
   if (view_frame.type_names.empty()) view_frame.type_names = {"1"};
   view_frame.bonds = structure.topology.bonds.members;
+  view_frame.names = structure.names;
+  view_frame.id = structure.id;
+  view_frame.molecule = structure.molecule;
   const size_t count = structure.size();
   add_positions(view_frame, structure.position);
   add_column(view_frame, "type", count,
@@ -91,8 +94,16 @@ ViewFrame view_frame_of(const Structure& structure) {
   return view_frame;
 }
 
+void label_rows(ViewFrame& view_frame, const System& system) {
+  view_frame.bonds = system.topology.bonds.members;
+  view_frame.names = system.names;
+  view_frame.id = system.id;
+  view_frame.molecule = system.molecule;
+}
+
 ViewFrame view_frame_of(const System& system, bool with_fields) {
-  ViewFrame view_frame{.type_names = system.type_names, .bonds = system.topology.bonds.members};
+  ViewFrame view_frame{.type_names = system.type_names};
+  label_rows(view_frame, system);
   if (system.has_box) view_frame.box = system.state.box;
   add_positions(view_frame, system.state.position);
   add_column(view_frame, "type", system.size(), [&](size_t i) { return system.type[i]; });

@@ -21,6 +21,9 @@ struct ViewFrame {
   int32_t stride = 1;  ///< The columns hold one particle in this many.
   Named<std::vector<float>> columns;
   std::vector<int32_t> bonds;  ///< Two rows of the columns for each.
+  // Selections read these three, by row. Each may be empty.
+  AtomNames names;
+  std::vector<int64_t> id, molecule;
 
   size_t size() const { return columns.front().second.size(); }
   /// The column is empty if there is none of this name.
@@ -34,6 +37,9 @@ struct ViewFrame {
 ViewFrame view_frame_of(const Structure& structure);
 /// The frame has the basic columns, and `with_fields` adds the velocities and ids.
 ViewFrame view_frame_of(const System& system, bool with_fields = false);
+
+/// Gives a frame that has a row for each tag the system's bonds, names, ids and molecules.
+void label_rows(ViewFrame& view_frame, const System& system);
 
 /// A point among the particles, whatever their outliers.
 Vec3d middle_of(const std::optional<Box>& box, std::span<const Vec3d> positions);

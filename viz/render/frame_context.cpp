@@ -10,7 +10,7 @@ gl::Program& FrameContext::use(gl::Program& program, PictureSize size) const {
   program.set("view_z", camera.toward_eye * camera.scale)
       .set("view_center", camera.center - view_frame.origin);
   program.set("palette", palette).set("styles", style_table).set("per_mean_mass", 1 / scene.mean_mass);
-  program.set("by_type", coloring == "type" ? 1 : 0).set("map_is_logarithmic", range.logarithmic ? 1 : 0);
+  program.set("by_type", shows_field ? 0 : 1).set("map_is_logarithmic", range.logarithmic ? 1 : 0);
   const double offset = view_frame.offset_of(coloring);
   program.set("map_offset", range.logarithmic ? offset : 0);
   if (range.logarithmic) {

@@ -61,23 +61,27 @@ class Annotations {
   }
 
   void add_types() {
-    constexpr size_t most_listed = 16;
-    std::vector<size_t> listed;
-    size_t present = 0;
-    double widest = 0;
-    for (size_t type = 0; type < context_.styles.size(); ++type) {
-      if (context_.scene.types[type].count == 0 || !context_.styles[type].visible) continue;
-      if (++present > most_listed) continue;
-      listed.push_back(type);
-      widest = std::max(widest, width_of(type_label(type)));
-    }
     if (context_.styles.size() == 1 && context_.scene.types.front().name == "1") return;
+    Named<Color> entries;
+    for (size_t type = 0; type < context_.styles.size(); ++type) {
+      if (context_.scene.types[type].count > 0 && context_.styles[type].visible)
+        entries.emplace_back(type_label(type), context_.styles[type].color.value());
+    }
+    add_swatches(entries);
+  }
+
+  void add_swatches(const Named<Color>& entries) {
+    constexpr size_t most_listed = 16;
+    const auto listed = std::span(entries).first(std::min(entries.size(), most_listed));
+    double widest = 0;
+    for (const auto& [label, color] : listed) widest = std::max(widest, width_of(label));
     double y = margin;
-    for (const size_t type : listed) {
-      swatch(width_ - margin - widest, y, context_.styles[type].color.value(), type_label(type));
+    for (const auto& [label, color] : listed) {
+      swatch(width_ - margin - widest, y, color, label);
       y += 1.3;
     }
-    if (present > most_listed) text(width_ - margin, y, fmt::format("and {} more", present - most_listed), 1);
+    if (entries.size() > most_listed)
+      text(width_ - margin, y, fmt::format("and {} more", entries.size() - most_listed), 1);
   }
 
   void add_structures() {
@@ -164,7 +168,9 @@ void add_annotations(const FrameContext& context) {
   annotations.add_time();
   annotations.add_scale();
   annotations.add_axes();
-  if (context.coloring == "type") {
+  if (!context.shows_field && context.styled != nullptr) {
+    annotations.add_swatches(context.styled->shapes().legend);
+  } else if (!context.shows_field) {
     annotations.add_types();
   } else if (context.shows_structures()) {
     annotations.add_structures();

@@ -61,7 +61,7 @@ void OffscreenRenderer::start(std::function<void()> task) {
 }
 
 void OffscreenRenderer::submit(const RenderInput& input, int64_t frame, std::filesystem::path path) {
-  start([&] { renderer_->load(input, view_); });
+  start([&] { renderer_->load(input, scene_, view_); });
   start([this, frame, path = std::move(path)] {
     ViewConfig view = view_;
     view.camera.azimuth += view.camera.spin * static_cast<double>(frame);

@@ -20,6 +20,7 @@ class OffscreenRenderer {
   /// Finishes the pictures under way, so that a failed run keeps them.
   ~OffscreenRenderer();
 
+  const SceneInfo& scene() const { return scene_; }
   /// The field that render inputs should hold.
   std::string field() const { return view_.color.value_or("type"); }
 

@@ -12,13 +12,18 @@
 namespace mote {
 namespace {
 
-std::vector<TypeStyleConfig> styles_of(const SceneInfo& scene, const ViewConfig& view) {
+std::vector<TypeStyleConfig> given_styles_of(const SceneInfo& scene, const ViewConfig& view) {
   std::vector<std::string> names;
   for (const SceneInfo::Type& type : scene.types) names.push_back(type.name);
   std::vector<TypeStyleConfig> styles(names.size());
   for (const auto& [name, style] : view.types) {
     if (const std::optional<size_t> type = type_index(names, name)) styles[*type] = style;
   }
+  return styles;
+}
+
+std::vector<TypeStyleConfig> styles_of(const SceneInfo& scene, const ViewConfig& view) {
+  std::vector<TypeStyleConfig> styles = given_styles_of(scene, view);
   size_t present = 0;
   for (size_t type = 0; type < styles.size(); ++type) {
     styles[type].color =
@@ -62,7 +67,6 @@ void choose_colors(FrameContext& context) {
 }
 
 void fill_tables(const FrameContext& context, gl::Texture& palette, gl::Texture& style_table) {
-  constexpr int map_colors = 256;
   std::vector<std::array<float, 4>> rows;
   const auto add = [&](Vec3d values) {
     rows.push_back({values.as<float>().x, values.as<float>().y, values.as<float>().z});
@@ -73,7 +77,11 @@ void fill_tables(const FrameContext& context, gl::Texture& palette, gl::Texture&
                          : map_color(context.map, index / (map_colors - 1.0))));
   }
   add(linear_light(ink_on(context.background)) * 0.6);
-  for (const TypeStyleConfig& style : context.styles) add(linear_light(style.color.value()));
+  if (context.styled != nullptr) {
+    for (const Color color : context.styled->shapes().colors) add(linear_light(color));
+  } else {
+    for (const TypeStyleConfig& style : context.styles) add(linear_light(style.color.value()));
+  }
   palette.assign({static_cast<int>(rows.size()), 1}, rows.data());
   rows.clear();
   for (const TypeStyleConfig& style : context.styles) {
@@ -88,7 +96,8 @@ void fill_tables(const FrameContext& context, gl::Texture& palette, gl::Texture&
 struct Renderer::Parts {
   std::string driver = reinterpret_cast<const char*>(gl::GetString(GL_RENDERER));
   ParticleBuffer particles;
-  ViewFrame view_frame;
+  ViewFrame view_frame;  ///< It has columns only for a styled system.
+  ShapeBuffer shapes;
   std::string field;
   ColorRange range;
   gl::Texture palette{gl::Format::floats};
@@ -103,13 +112,20 @@ struct Renderer::Parts {
 Renderer::Renderer() : parts_(std::make_unique<Parts>()) {}
 Renderer::~Renderer() = default;
 
-void Renderer::load(const RenderInput& input, const ViewConfig& view) {
+void Renderer::load(const RenderInput& input, const SceneInfo& scene, const ViewConfig& view) {
   Parts& parts = *parts_;
   const ViewFrame& view_frame = *input.view_frame;
   parts.particles.load(input);
   const bool is_whole = input.columns.front().size() != view_frame.size();
   const auto stride = is_whole ? 1 : view_frame.stride;
   parts.view_frame = {view_frame.step, view_frame.time, view_frame.box, view_frame.origin, {}, stride};
+  // Styles belong to rows, which mean other particles once some have gone.
+  if (scene.styled && !input.on_gpu && std::ssize(input.columns.front()) == scene.count) {
+    for (const std::string& name : {std::string("x"), std::string("y"), std::string("z"), input.field}) {
+      const std::span<const float> column = view_frame.column(name);
+      parts.view_frame.columns.emplace_back(name, std::vector(column.begin(), column.end()));
+    }
+  }
   if (const std::string before = std::exchange(parts.field, input.field);
       !before.empty() && before != input.field)
     parts.range = {};
@@ -135,7 +151,15 @@ void Renderer::draw(const SceneInfo& scene, const ViewConfig& view, PictureSize 
   context.range = parts.range;
   context.has_sticks = has_sticks;
   context.ordinary_light = ordinary_light_of(context);
+  context.shows_field =
+      context.coloring == surface_density || (context.coloring == parts.field && parts.field != "type");
   choose_colors(context);
+  if (scene.styled && view.look == Look::spheres && !parts.view_frame.columns.empty()) {
+    parts.shapes.load(shapes_of(scene, view, given_styles_of(scene, view), parts.view_frame, context.coloring,
+                                context.range));
+    context.styled = &parts.shapes;
+    context.has_sticks = !parts.shapes.shapes().sticks.empty();
+  }
   fill_tables(context, parts.palette, parts.style_table);
   if (view.look == Look::glow) {
     (parts.glow ? *parts.glow : parts.glow.emplace()).draw(context, parts.picture);

@@ -15,7 +15,7 @@ class Renderer {
 
   /// Copies the render input, whose memory is free again afterwards. `view` says how to find its range of
   /// values.
-  void load(const RenderInput& input, const ViewConfig& view);
+  void load(const RenderInput& input, const SceneInfo& scene, const ViewConfig& view);
   /// Draws the loaded render input. The view must be completed.
   void draw(const SceneInfo& scene, const ViewConfig& view, PictureSize size);
   void read(Image& image) const;

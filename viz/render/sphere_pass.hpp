@@ -18,10 +18,12 @@ class SpherePass {
   void sweep(const FrameContext& context, int number);
   void find_cover(gl::Target& cover);
   void draw_sticks(const FrameContext& context);
+  void draw_ribbons(const FrameContext& context);
   void draw_outline(const FrameContext& context);
 
-  gl::Program spheres_{"spheres.glsl", "#define PARTICLES"};
-  std::optional<gl::Program> sticks_;
+  /// Each is compiled when first needed, for particles by type and for a styled system.
+  std::array<std::optional<gl::Program>, 2> spheres_, sticks_;
+  std::optional<gl::Program> ribbons_;
   gl::Program covering_{"cover.glsl"};
   gl::Program outline_{"outline.glsl"};
   gl::Program occluding_{"occlusion.glsl"};
@@ -30,7 +32,7 @@ class SpherePass {
   gl::Target earlier_cover_{gl::Format::one_float};
   gl::Target cover_{gl::Format::one_float};
   gl::Target occlusion_{gl::Format::halves};
-  gl::Vertices ribbons_;
+  gl::Vertices edges_;
   int block_pixels_ = 0;
 };
 

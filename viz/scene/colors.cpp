@@ -11,6 +11,17 @@ Vec3d channels_of(Color color) {
   return Vec3<uint32_t>{color.rgb >> 16, color.rgb >> 8 & 255, color.rgb & 255}.as<double>();
 }
 
+/// The hue is in turns from red.
+Color color_of_hue(double hue, double saturation, double value) {
+  Color color;
+  for (const double sector : {5, 3, 1}) {
+    const double along = std::fmod(sector + 6 * hue, 6);
+    const double channel = value * (1 - saturation * std::clamp(std::min(along, 4 - along), 0.0, 1.0));
+    color.rgb = color.rgb << 8 | static_cast<uint32_t>(std::lround(255 * channel));
+  }
+  return color;
+}
+
 }  // namespace
 
 Color map_color(ColorMap map, double place) {
@@ -38,6 +49,16 @@ Color type_color(size_t type, Look look) {
   constexpr std::array<uint32_t, 6> lights = {0xffd2a0, 0x88b4ff, 0xff8f86, 0x96f0c8, 0xcfa2ff, 0xfff08c};
   return {look == Look::glow ? lights.at(type % lights.size()) : paints.at(type % paints.size())};
 }
+
+Color distinct_color(size_t index) {
+  constexpr size_t palette_size = 10;
+  constexpr double golden_turn = 0.381966;
+  if (index < palette_size) return type_color(index, Look::spheres);
+  const bool is_pale = index % 2 == 0;
+  return color_of_hue(golden_turn * static_cast<double>(index), is_pale ? 0.3 : 0.8, is_pale ? 0.97 : 0.66);
+}
+
+Color rainbow_color(double place) { return color_of_hue(0.64 * (1 - place), 0.7, 0.93); }
 
 Color ink_on(Color background) {
   return {dot(linear_light(background), Vec3d{0.2126, 0.7152, 0.0722}) > 0.18 ? 0x20242aU : 0xe4e8eeU};

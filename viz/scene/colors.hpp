@@ -7,9 +7,18 @@
 
 namespace mote {
 
+/// The renderer's palette has the colour map, the outline, and then a list. A pixel has 12 bits to index it.
+constexpr int map_colors = 256;
+constexpr int first_listed_color = map_colors + 1;
+constexpr size_t most_listed_colors = 4096 - first_listed_color;
+
 /// The colour at a place between 0 and 1. Lightness rises evenly along each map but the stars'.
 Color map_color(ColorMap map, double place);
 Color type_color(size_t type, Look look);
+/// Continues the types' palette without repeating it.
+Color distinct_color(size_t index);
+/// From blue at 0 to red at 1.
+Color rainbow_color(double place);
 /// Black or white, whichever can be read on this background.
 Color ink_on(Color background);
 Vec3d linear_light(Color color);

@@ -1,5 +1,8 @@
 #include "viz/scene/render_input.hpp"
 
+#include <algorithm>
+#include <limits>
+
 #include "sim/base/names.hpp"
 
 namespace mote {
@@ -30,6 +33,14 @@ RenderInput render_input_of(const ViewFrame& view_frame, std::string_view field)
 RenderInput ReplicaRenderInputs::take(int64_t step, double time, std::string_view field) {
   constexpr int32_t sample_size = 8192;
   RenderInput input = choosing(ColumnReader::names(), field);
+  if (is_on_host_) {
+    std::vector<std::string> names(basic_columns.begin(), basic_columns.end());
+    if (std::ranges::count(names, input.field) == 0) names.push_back(input.field);
+    sample_ = reader_.view_frame(step, time, names, std::numeric_limits<int32_t>::max());
+    input.view_frame = &sample_;
+    input.columns = render_input_of(sample_, input.field).columns;
+    return input;
+  }
   const size_t count = replica_.count();
   columns_.reserve(render_input_columns * count);
   for (size_t index = 0; index < render_input_columns; ++index) {

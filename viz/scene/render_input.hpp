@@ -27,6 +27,8 @@ class ReplicaRenderInputs {
   explicit ReplicaRenderInputs(Replica replica)
       : replica_(replica), reader_(replica), columns_(replica.device()) {}
 
+  /// Later inputs are on the host and in the order of the tags, as a styled system needs them.
+  void keep_on_host() { is_on_host_ = true; }
   /// Returns once the columns are written, so that another thread may read them.
   RenderInput take(int64_t step, double time, std::string_view field);
 
@@ -35,6 +37,7 @@ class ReplicaRenderInputs {
   ColumnReader reader_;
   Buffer<float> columns_;
   ViewFrame sample_;
+  bool is_on_host_ = false;
 };
 
 }  // namespace mote

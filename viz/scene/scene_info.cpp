@@ -140,7 +140,7 @@ void size_balls_and_sticks(SceneInfo& scene, double bond_length) {
 
 }  // namespace
 
-SceneInfo::SceneInfo(const ViewFrame& first, const Config* config)
+SceneInfo::SceneInfo(const ViewFrame& first, const Config* config, const ViewConfig& view)
     : count(static_cast<int64_t>(first.size())) {
   const Positions positions(first);
   if (config != nullptr) units = config->units;
@@ -161,6 +161,8 @@ SceneInfo::SceneInfo(const ViewFrame& first, const Config* config)
     bonds = std::make_shared<const std::vector<int32_t>>(first.bonds);
     size_balls_and_sticks(*this, typical_bond_length(first, positions));
   }
+  styled = StyledSystem::of(first, view, units && is_atomic(*units), spacing);
+  if (styled && styled->is_molecular) gravitates = false;
   radius += types.front().radius;
   half_radius = std::max(half_radius, 0.01 * radius);
 }
@@ -171,9 +173,18 @@ ViewConfig SceneInfo::completed(ViewConfig view) const {
     view.look = wants_density || (gravitates && count >= fewest_for_glow && !has_central_mass)
                     ? Look::glow
                     : Look::spheres;
+  const bool is_molecular = styled && styled->is_molecular && view.look == Look::spheres;
+  if (!view.color && is_molecular && styled->atoms.has_elements) view.color = "element";
+  // The margin is for the atoms' own size, and for a solute that changes its shape.
+  const std::optional<double> solute = is_molecular ? styled->solute_radius : std::nullopt;
+  const double solute_with_margin = solute.value_or(0) + 3 * types.front().radius;
+  const bool frames_solute = solute && !(styled->shows_water(view) && styled->atoms.has(AtomRole::water)) &&
+                             !view.box.value_or(false);
+  if (!view.box) view.box = !frames_solute;
   if (!view.camera.center) view.camera.center = center;
   if (!view.camera.span)
-    view.camera.span = 2.06 * radius / std::cos(view.camera.field_of_view * std::numbers::pi / 360);
+    view.camera.span = 2.06 * (frames_solute ? solute_with_margin : radius) /
+                       std::cos(view.camera.field_of_view * std::numbers::pi / 360);
   return view;
 }
 
@@ -183,7 +194,9 @@ std::string coloring_of(const ViewConfig& view, std::span<const std::string> col
   for (const std::string& column : columns) {
     if (same_name(column, wanted)) return column;
   }
-  return "type";
+  const std::optional<ColorScheme> scheme =
+      view.look == Look::glow ? std::nullopt : color_scheme_named(wanted);
+  return color_scheme_names.at(static_cast<size_t>(scheme.value_or(ColorScheme::type)));
 }
 
 }  // namespace mote

@@ -5,14 +5,15 @@
 #include <memory>
 
 #include "sim/view/view_frame.hpp"
+#include "viz/molecules/styled_system.hpp"
 
 namespace mote {
 
 struct SceneInfo {
-  /// `config` is the run's deck, or null if there is none.
-  SceneInfo(const ViewFrame& first, const Config* config);
+  /// `config` is the run's deck, or null if there is none. Throws KeyError for a bad selection in the view.
+  SceneInfo(const ViewFrame& first, const Config* config, const ViewConfig& view);
 
-  /// The deck's view, with the camera's centre and span and the look filled in.
+  /// The deck's view, with the camera's centre and span, the look and the box filled in.
   ViewConfig completed(ViewConfig view) const;
 
   bool shows_bonds(const ViewConfig& view) const {
@@ -38,9 +39,11 @@ struct SceneInfo {
   double mean_mass = 1;
   std::shared_ptr<const std::vector<int32_t>> bonds;  ///< As in a view frame; null if there are none.
   double stick_radius = 0;
+  std::shared_ptr<const StyledSystem> styled;  ///< Null if particles are drawn by type.
 };
 
-/// What the view colours by, for these columns: "type", surface_density, or a column's own name.
+/// What the view colours by, for these columns: a scheme such as "type", surface_density, or a column's own
+/// name.
 std::string coloring_of(const ViewConfig& view, std::span<const std::string> columns);
 
 }  // namespace mote

@@ -54,6 +54,9 @@ float place_in_map(float value) {
   return clamp((value - map_range.x) / (map_range.y - map_range.x), 0., 1.);
 }
 
+uniform vec3 slice_normal;
+uniform vec2 slice_bounds;
+
 const vec3 key_light = vec3(-0.47, 0.60, 0.647);
 
 #if defined(PARTICLES) && !defined(FRAGMENT)
@@ -74,10 +77,26 @@ bool is_covered(sampler2D blocks, vec4 rectangle, float depth, int widest) {
 vec3 in_view(vec3 offset) { return vec3(dot(view_x, offset), dot(view_y, offset), dot(view_z, offset)); }
 #endif
 
-#if defined(VERTEX) && defined(PARTICLES)
+#if defined(VERTEX) && defined(PARTICLES) && !defined(RIBBONS)
 layout(location = 0) in float x;
 layout(location = 1) in float y;
 layout(location = 2) in float z;
+
+vec3 particle_center() { return in_view(vec3(x, y, z) - view_center); }
+bool particle_is_in_slice() {
+  float height = dot(slice_normal, vec3(x, y, z));
+  return height >= slice_bounds.x && height <= slice_bounds.y;
+}
+
+#ifdef STYLED
+// The host has chosen each atom's sizes and colour, and left out the hidden ones.
+layout(location = 3) in float own_sphere_radius;
+layout(location = 4) in float own_stick_radius;
+layout(location = 5) in float own_color;
+
+bool particle_is_shown() { return particle_is_in_slice(); }
+int particle_color() { return int(own_color); }
+#else
 layout(location = 3) in float type;
 layout(location = 4) in float mass;
 layout(location = 5) in float value;
@@ -85,19 +104,16 @@ layout(location = 5) in float value;
 uniform sampler2D styles;  // For each type: radius in view units, light per mass, and whether it is drawn.
 uniform bool by_type;
 uniform int hidden_values;  // A bit for each small whole number.
-uniform vec3 slice_normal;
-uniform vec2 slice_bounds;
 uniform float per_mean_mass;
 
-vec3 particle_center() { return in_view(vec3(x, y, z) - view_center); }
 int particle_type() { return clamp(int(type), 0, textureSize(styles, 0).x - 1); }
 vec3 particle_style() { return texelFetch(styles, ivec2(particle_type(), 0), 0).xyz; }
 bool particle_is_shown() {
   if ((hidden_values >> clamp(int(value), 0, 30) & 1) != 0) return false;
-  float height = dot(slice_normal, vec3(x, y, z));
-  return particle_style().z > 0. && height >= slice_bounds.x && height <= slice_bounds.y;
+  return particle_style().z > 0. && particle_is_in_slice();
 }
 int particle_color() {
   return by_type ? outline_color + 1 + particle_type() : int(place_in_map(value) * float(map_colors - 1) + 0.5);
 }
+#endif
 #endif

@@ -3,6 +3,7 @@ uniform sampler2D depths, occlusion;
 uniform usampler2D surfaces;
 uniform int samples_across;
 uniform vec3 background;
+uniform vec2 fog;  // The z at which surfaces begin to fade, and how much they do in each unit behind it.
 out vec4 pixel;
 
 vec2 light_let_through() {
@@ -37,7 +38,9 @@ void main() {
   for (int row = 0; row < samples_across; ++row) {
     for (int column = 0; column < samples_across; ++column) {
       ivec2 at = first + ivec2(column, row);
-      sum += texelFetch(depths, at, 0).x == 1. ? background : min(lit(texelFetch(surfaces, at, 0).x, open), 1.);
+      float depth = texelFetch(depths, at, 0).x;
+      float faded = clamp((fog.x - z_of(depth)) * fog.y, 0., 0.75);
+      sum += depth == 1. ? background : mix(min(lit(texelFetch(surfaces, at, 0).x, open), 1.), background, faded);
     }
   }
   pixel = vec4(to_srgb(sum / float(samples_across * samples_across)), 1.);

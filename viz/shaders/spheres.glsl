@@ -10,15 +10,21 @@ out Bounds { vec4 ball; vec4 rectangle; flat int color; } sphere;
 void main() {
   vec3 center = particle_center();
   float divisor = divisor_at(center.z);
+#ifdef STYLED
+  float radius = own_sphere_radius * length(view_x);
+  bool is_shown = own_sphere_radius > 0. && particle_is_shown();
+#else
   float radius = particle_style().x;
+  bool is_shown = particle_is_shown();
   if (sized_by_mass) radius *= clamp(pow(mass * per_mean_mass + 1e-9, 1. / 3.), 0.4, 2.5);
+#endif
   // Smaller than this, a sphere could fall between the pixels.
   radius = max(radius, 0.72 * divisor / pixels_per_unit());
   float nearest = divisor - convergence * radius;
   vec2 screen = center.xy / divisor;
   vec2 reach = radius * sqrt(1. + convergence * convergence * screen * screen) / nearest;
   vec4 rectangle = vec4(max(pixel_of_screen(screen - reach), 0.), min(pixel_of_screen(screen + reach), 2. * half_size - 0.25));
-  bool drawn = nearest > nearest_divisor && all(lessThan(rectangle.xy, rectangle.zw)) && particle_is_shown();
+  bool drawn = nearest > nearest_divisor && all(lessThan(rectangle.xy, rectangle.zw)) && is_shown;
   float depth = depth_of(center.z + radius);
   if (drawn && sweep == 1) drawn = !is_covered(earlier_cover, rectangle, depth, 3);
   if (drawn && sweep == 2) drawn = is_covered(earlier_cover, rectangle, depth, 3) && !is_covered(cover, rectangle, depth, 3);

@@ -2,10 +2,16 @@
 // that crosses a periodic face is two capsules, each half as long.
 
 #ifdef VERTEX
-out End { vec3 position; flat int color; flat int is_shown; } bond;
+uniform float stick_radius;  // In view units.
+out End { vec3 position; float radius; flat int color; flat int is_shown; } bond;
 
 void main() {
   bond.position = vec3(x, y, z);
+#ifdef STYLED
+  bond.radius = own_stick_radius * length(view_x);
+#else
+  bond.radius = stick_radius;
+#endif
   bond.color = particle_color();
   bond.is_shown = particle_is_shown() ? 1 : 0;
 }
@@ -14,9 +20,8 @@ void main() {
 #ifdef GEOMETRY
 layout(lines) in;
 layout(triangle_strip, max_vertices = 8) out;
-in End { vec3 position; flat int color; flat int is_shown; } bond[];
+in End { vec3 position; float radius; flat int color; flat int is_shown; } bond[];
 
-uniform float stick_radius;       // In view units.
 uniform vec3 edges[3], duals[3];  // Of the box. A dual counts edges, and is zero along an open axis.
 uniform bool culls;
 uniform sampler2D cover;
@@ -34,7 +39,7 @@ void emit_capsule(vec3 position, vec3 offset, ivec2 end_colors) {
   vec3 along = in_view(offset);
   vec3 to = from + along;
   // Thinner than this, a stick could fall between the pixels.
-  float radius = max(stick_radius, 0.5 * divisor_at(min(from.z, to.z)) / pixels_per_unit());
+  float radius = max(min(bond[0].radius, bond[1].radius), 0.5 * divisor_at(min(from.z, to.z)) / pixels_per_unit());
   float front = max(from.z, to.z) + radius;
   if (divisor_at(front) <= nearest_divisor || length(along) == 0.) return;
   vec2 first = from.xy / divisor_at(from.z);

@@ -32,6 +32,8 @@ void change_size(ViewerState& state, int which) {
 
 std::vector<std::string> ViewerState::colorings() const {
   std::vector<std::string> all = {"type"};
+  if (view.look == Look::spheres && scene.styled)
+    all.assign(color_scheme_names.begin(), color_scheme_names.end());
   if (view.look == Look::glow) all.emplace_back(surface_density);
   const auto is_basic = [](const std::string& name) { return std::ranges::count(basic_columns, name) > 0; };
   std::ranges::remove_copy_if(fields, std::back_inserter(all), is_basic);
@@ -49,6 +51,10 @@ void ViewerState::color_by(const std::string& coloring) {
 void ViewerState::set_look(Look look) {
   if (coloring_of(view, fields) == surface_density) color_by("type");
   view.look = look;
+}
+
+void ViewerState::toggle_water() {
+  if (has_water()) view.water = !scene.styled->shows_water(view);
 }
 
 void ViewerState::toggle_slice() {
@@ -89,6 +95,7 @@ const std::vector<KeyCommand>& key_commands() {
       {"c", "C", "next colouring", next_coloring},
       {"-+=", "- +", "size or exposure", change_size},
       {"b", "B", "bonds", [](ViewerState& s, int) { s.view.bonds.visible = !s.view.bonds.visible; }},
+      {"w", "W", "water", [](ViewerState& s, int) { s.toggle_water(); }},
       {"s", "S", "slice", [](ViewerState& s, int) { s.toggle_slice(); }},
       {"[]", "[ ]", "move the slice",
        [](ViewerState& s, int which) {

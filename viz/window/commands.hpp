@@ -12,6 +12,8 @@ struct ViewerState {
   std::vector<std::string> colorings() const;
   void color_by(const std::string& coloring);
   void set_look(Look look);
+  bool has_water() const { return scene.styled && scene.styled->atoms.has(AtomRole::water); }
+  void toggle_water();
   void toggle_slice();
   /// A slice's place is along its normal, from the middle of the system, in the system's radii.
   double slice_place() const;

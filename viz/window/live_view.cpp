@@ -149,9 +149,10 @@ class LiveView::EngineEnd final : public LiveViewer {
     if (!channel_.has_opening) {
       const std::vector<std::string> columns(basic_columns.begin(), basic_columns.end());
       ViewFrame whole = ColumnReader(replica_).view_frame(sample.step, sample.time, columns, most_copied);
-      if (whole.stride == 1) whole.bonds = replica_.system().topology.bonds.members;
-      channel_.first =
-          std::make_shared<Opening>(Opening{SceneInfo(whole, &config_), config_.view.value_or(ViewConfig{})});
+      if (whole.stride == 1) label_rows(whole, replica_.system());
+      const ViewConfig view = config_.view.value_or(ViewConfig{});
+      channel_.first = std::make_shared<Opening>(Opening{SceneInfo(whole, &config_, view), view});
+      if (channel_.first->scene.styled) render_inputs_.keep_on_host();
       channel_.has_opening = true;
     }
     on_log_row(sample);

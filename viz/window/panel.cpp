@@ -144,12 +144,19 @@ bool add_settings(ViewerState& state) {
   changed |= view.look == Look::glow
                  ? slider("exposure", view.exposure, -8, 8)
                  : slider("size", view.sphere_scale, 0.1, 10, ImGuiSliderFlags_Logarithmic);
-  changed |= ImGui::Checkbox("box", &view.box);
+  changed |= ImGui::Checkbox("box", &view.box.value());
   ImGui::SameLine();
   changed |= ImGui::Checkbox("legend", &view.legend);
-  if (state.scene.bonds && view.look == Look::spheres) {
+  if ((state.scene.bonds || state.scene.styled) && view.look == Look::spheres) {
     ImGui::SameLine();
     changed |= ImGui::Checkbox("bonds", &view.bonds.visible);
+  }
+  if (state.has_water()) {
+    bool shown = state.scene.styled->shows_water(view);
+    if (ImGui::Checkbox("water", &shown)) {
+      state.toggle_water();
+      changed = true;
+    }
   }
   if (bool sliced = view.slice.has_value(); ImGui::Checkbox("slice", &sliced)) {
     state.toggle_slice();

@@ -54,7 +54,7 @@ class Viewer {
   }
 
   void load(const RenderInput& input) {
-    renderer_.load(input, state_->view);
+    renderer_.load(input, state_->scene, state_->view);
     state_->fields = input.fields;
     state_->step = input.view_frame->step;
     state_->time = input.view_frame->time;

@@ -6,6 +6,9 @@ namespace mote {
 
 static Choices choices(Look /*tag*/) { return {"spheres", "glow"}; }
 static Choices choices(ColorMap /*tag*/) { return {"viridis", "plasma", "inferno", "magma", "stars"}; }
+static Choices choices(Representation /*tag*/) {
+  return {"spheres", "sticks", "ball_and_stick", "ribbon", "hidden"};
+}
 static Choices choices(LocalStructure /*tag*/) {
   return {local_structure_names.begin(), local_structure_names.end()};
 }
@@ -23,6 +26,17 @@ static void declare(Section& s, TypeStyleConfig& c) {
 static void declare(Section& s, BondStyleConfig& c) {
   s.key("visible", c.visible, "Whether they are drawn. If so, spheres with no radius of their own shrink.");
   declare_length(s, "radius", c.radius, "Of the sticks.").otherwise("from the bonds' length");
+}
+
+static void declare(Section& s, SelectionStyleConfig& c) {
+  s.key("select", c.select, "The atoms, in the words of a group's `select`, as they are in the first frame.");
+  s.key("draw", c.draw,
+        "A ribbon takes the place of its atoms. The others but hidden leave a ribbon as it is.")
+      .otherwise("unchanged");
+  s.key("color", c.color, "A colour, or type, element, resname, chain, sequence or secondary_structure.")
+      .otherwise("unchanged");
+  declare_length(s, "radius", c.radius, "Of the spheres, the balls, the sticks or a ribbon's coil.")
+      .otherwise("from the element, or the bonds' length");
 }
 
 static void declare(Section& s, CameraConfig& c) {
@@ -49,7 +63,10 @@ static void declare(Section& s, SliceConfig& c) {
 void declare(Section& s, ViewConfig& c) {
   s.key("look", c.look, "Shaded spheres, or light that adds up.")
       .otherwise("glow for gravity with 100 bodies or more");
-  s.key("color", c.color, "type, a field such as speed, or in the glow surface_density.").otherwise("type");
+  s.key("color", c.color,
+        "type, element, resname, chain, sequence, secondary_structure, a field such as speed, or in the glow "
+        "surface_density.")
+      .otherwise("element in a molecular view of atoms, else type");
   s.key("map", c.map,
         "The colour map. All are perceptually uniform but stars, which runs from cool orange to hot blue.")
       .otherwise("inferno for surface density, plasma for other glows, else viridis");
@@ -57,6 +74,13 @@ void declare(Section& s, ViewConfig& c) {
   s.key("log", c.logarithmic, "Whether the map is logarithmic.")
       .otherwise("for a range of more than two decades");
   s.key("types", c.types, "How to draw each type, by number or name.");
+  s.key("molecular", c.molecular, "Starts from ribbons, sticks and element colours, about a centred solute.")
+      .otherwise("if named residues show a solute");
+  s.key("styles", c.styles, "How to draw selections of atoms. Later ones override earlier ones.");
+  s.key("water", c.water, "Draws the water that no style has drawn or hidden.")
+      .otherwise("unless a molecular view has a solute");
+  s.key("center", c.center, "A selection that is kept whole and in the middle of the periodic box.")
+      .otherwise("in a molecular view the proteins and nucleic acids, or else the solute");
   s.key("hide_structures", c.hide_structures, "While the colour is cna, atoms of these are not drawn.");
   s.key("sphere_scale", c.sphere_scale, "Multiplies every radius.").positive().at_most(1e6);
   s.key("bonds", c.bonds, "Sticks between bonded spheres, in the colours of their two ends.");
@@ -66,7 +90,7 @@ void declare(Section& s, ViewConfig& c) {
       .at_most(1)
       .otherwise("more for more bodies");
   s.key("background", c.background, "The colour behind the spheres.").otherwise("dark slate");
-  s.key("box", c.box, "Draws the box's outline.");
+  s.key("box", c.box, "Draws the box's outline.").otherwise("unless the camera frames a solute");
   s.key("legend", c.legend, "Draws the legend, the time and a scale bar.");
   s.key("antialias", c.antialias, "Draws spheres with four samples a pixel.")
       .otherwise("on, except in a window with no GPU");
