@@ -13,6 +13,7 @@ void style_solute(const ShownAtoms& atoms, AtomRole role, std::span<AtomStyle> s
     if (atoms.roles[atom] != role) continue;
     styles[atom].draw = has_balls ? Representation::ball_and_stick : Representation::sticks;
     if (!atoms.has_elements || !is_crowded) continue;
+    if (role == AtomRole::other_solute) styles[atom].has_thick_sticks = true;
     if (atoms.is_element(atom, "H")) styles[atom].draw = Representation::hidden;
     // Phosphorus marks the two faces of a membrane.
     if (role == AtomRole::other_solute && atoms.is_element(atom, "P"))
@@ -21,14 +22,16 @@ void style_solute(const ShownAtoms& atoms, AtomRole role, std::span<AtomStyle> s
 }
 
 /// A peptide keeps its sticks beside the ribbon, and so do nucleotides, whose bases the ribbon does not show.
-void style_chain(const ShownAtoms& atoms, std::span<const BackboneResidue> chain,
+void style_chain(const ShownAtoms& atoms, std::span<const BackboneResidue> chain, bool is_peptide,
                  std::span<AtomStyle> styles) {
   constexpr size_t fewest_for_ribbon = 4;
-  constexpr size_t longest_peptide = 25;
   if (chain.size() < fewest_for_ribbon) return;
   for (const BackboneResidue& residue : chain) styles[residue.guide].has_ribbon = true;
-  const bool is_among_many = std::ranges::count(atoms.roles, AtomRole::biopolymer) > 4 * most_in_detail;
-  if (chain.front().is_nucleotide || (chain.size() <= longest_peptide && !is_among_many)) return;
+  if (chain.front().is_nucleotide) return;
+  if (is_peptide) {
+    for (const BackboneResidue& residue : chain) styles[residue.guide].has_slim_ribbon = true;
+    return;
+  }
   const std::vector<int32_t>& starts = atoms.residue_starts;
   auto first = std::ranges::upper_bound(starts, chain.front().guide) - 1;
   auto end = std::ranges::upper_bound(starts, chain.back().guide);
@@ -55,8 +58,10 @@ std::vector<AtomStyle> default_styles(const ShownAtoms& atoms, std::span<const B
     for (const AtomRole role : {AtomRole::biopolymer, AtomRole::other_solute})
       style_solute(atoms, role, styles);
   }
+  constexpr size_t longest_peptide = 25;
+  const bool is_peptide = backbone.size() <= longest_peptide;
   for_each_chain(backbone, [&](size_t first, size_t end) {
-    style_chain(atoms, backbone.subspan(first, end - first), styles);
+    style_chain(atoms, backbone.subspan(first, end - first), is_peptide, styles);
   });
   return styles;
 }
@@ -76,8 +81,11 @@ void apply_style(const SelectionStyleConfig& style, const std::vector<bool>& is_
     if (style.draw) {
       own.draw = is_ribbon ? Representation::hidden : *style.draw;
       own.obeys_water_key = false;
+      own.has_thick_sticks = false;
       own.radius.reset();
-      if (own.draw == Representation::hidden) own.has_ribbon = is_ribbon;
+      if (is_ribbon) own.has_slim_ribbon = false;
+      if (own.draw == Representation::hidden || own.draw == Representation::spheres)
+        own.has_ribbon = is_ribbon;
     }
     if (style.color && !is_ribbon) own.color = color;
     if (style.color && (is_ribbon || !style.draw)) own.ribbon_color = color;

@@ -15,6 +15,7 @@ struct AtomStyle {
   Representation draw = Representation::spheres;  ///< This is never the ribbon.
   bool obeys_water_key = false;
   bool has_ribbon = false;  ///< The ribbon's members count only for a residue's guide atom.
+  bool has_thick_sticks = false, has_slim_ribbon = false;
   StyleColor color, ribbon_color;
   std::optional<float> radius, ribbon_radius;
 };

@@ -1,5 +1,6 @@
 #include "viz/molecules/centering.hpp"
 
+#include <complex>
 #include <numbers>
 
 namespace mote {
@@ -42,44 +43,80 @@ Vec3d shift_to_nearest(Vec3d offset, const Box& box) {
   return best;
 }
 
+struct PeriodicMiddle {
+  double place;
+  double order;  ///< The length of the circular mean: 1 for a point, and 0 for an even spread.
+  bool has_gap;
+
+  /// Points that are spread evenly have no middle, and following one would shake the picture.
+  bool is_clear() const { return has_gap || order > 0.2; }
+};
+
+/// The middle of fractional coordinates is opposite their widest gap. With no gap it is their circular mean,
+/// which alone would mistake the outside of a large ring for its inside.
+PeriodicMiddle middle_along(std::span<const Vec3d> points, int axis) {
+  constexpr int bins = 128;
+  constexpr int narrowest_gap = 3;
+  std::array<double, bins> counts{};
+  for (const Vec3d point : points) {
+    const double place = point[axis] - std::floor(point[axis]);
+    ++counts.at(place > 0 ? static_cast<int>(place * bins) % bins : 0);
+  }
+  int widest = 0;
+  int widest_end = 0;
+  for (int bin = 0, gap = 0; bin < 2 * bins; ++bin) {
+    gap = counts.at(bin % bins) > 0 ? 0 : gap + 1;
+    if (gap > widest) widest_end = bin + 1;
+    widest = std::max(widest, gap);
+  }
+  std::complex<double> sum;
+  for (int bin = 0; bin < bins; ++bin)
+    sum += std::polar(counts.at(bin), 2 * std::numbers::pi * (bin + 0.5) / bins);
+  const double place =
+      widest > 0 ? (widest_end - widest / 2.0) / bins - 0.5 : std::arg(sum) / (2 * std::numbers::pi);
+  return {place, std::abs(sum) / static_cast<double>(points.size()), widest >= narrowest_gap};
+}
+
 }  // namespace
 
 Centering::Centering(const ShownAtoms& atoms, std::span<const BackboneResidue> backbone,
-                     std::vector<bool> is_member)
+                     std::vector<bool> is_member, bool may_be_scattered)
     : molecules_(links_between(atoms, backbone), atoms.size()), is_member_(std::move(is_member)) {
   size_t member_molecules = 0;
   for (size_t molecule = 0; molecule < molecules_.size(); ++molecule)
     member_molecules +=
         std::ranges::any_of(molecules_[molecule], [&](int32_t atom) { return is_member_[atom]; }) ? 1 : 0;
   if (member_molecules == 1) return;
-  // Molecules that are spread evenly along an edge have no middle there, and following one would shake the
-  // picture.
-  constexpr double least_order = 0.2;
   const State& state = atoms.system.state;
-  const auto means = circular_means(state.position, state.box);
-  for (int axis = 0; axis < 3; ++axis)
-    holds_axis_.at(axis) = !state.box.periodic(axis) || std::abs(means.at(axis)) > least_order;
+  const std::vector<Vec3d> members = members_in_edges(state.position, state.box);
+  const std::array middles = {middle_along(members, 0), middle_along(members, 1), middle_along(members, 2)};
+  // Scattered molecules leave gaps by chance. They count only as a slab, or where chance cannot explain their
+  // order.
+  constexpr size_t fewest_in_slab = 300;
+  const bool is_slab =
+      std::ranges::count_if(middles, &PeriodicMiddle::is_clear) == 1 && members.size() >= fewest_in_slab;
+  const double by_chance = 2.5 / std::sqrt(member_molecules);
+  for (int axis = 0; axis < 3; ++axis) {
+    const PeriodicMiddle& middle = middles.at(axis);
+    holds_axis_.at(axis) = !state.box.periodic(axis) ||
+                           (middle.is_clear() && (!may_be_scattered || is_slab || middle.order > by_chance));
+  }
 }
 
-std::array<std::complex<double>, 3> Centering::circular_means(std::span<const Vec3d> positions,
-                                                              const Box& box) const {
-  std::array<std::complex<double>, 3> means;
-  const auto members = static_cast<double>(std::count(is_member_.begin(), is_member_.end(), true));
+std::vector<Vec3d> Centering::members_in_edges(std::span<const Vec3d> positions, const Box& box) const {
+  std::vector<Vec3d> members;
   for (size_t atom = 0; atom < positions.size(); ++atom) {
-    if (!is_member_[atom]) continue;
-    const Vec3d edges = box.fractional(positions[atom]);
-    for (int axis = 0; axis < 3; ++axis)
-      means.at(axis) += std::polar(1 / members, 2 * std::numbers::pi * edges[axis]);
+    if (is_member_[atom]) members.push_back(box.fractional(positions[atom]));
   }
-  return means;
+  return members;
 }
 
 /// Brings the members' molecules to their images nearest the group, and returns the members' mean position.
 Vec3d Centering::gather_members(std::span<Vec3d> positions, const Box& box) const {
-  const auto means = circular_means(positions, box);
+  const std::vector<Vec3d> in_edges = members_in_edges(positions, box);
   const Vec3d middle =
-      box.origin + box.along_edges(Vec3d{std::arg(means[0]), std::arg(means[1]), std::arg(means[2])} *
-                                   (0.5 / std::numbers::pi));
+      box.origin + box.along_edges({middle_along(in_edges, 0).place, middle_along(in_edges, 1).place,
+                                    middle_along(in_edges, 2).place});
   Vec3d total;
   double members = 0;
   for (size_t molecule = 0; molecule < molecules_.size(); ++molecule) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <complex>
-
 #include "sim/molecules/whole_molecules.hpp"
 #include "viz/molecules/backbone.hpp"
 
@@ -11,8 +9,10 @@ namespace mote {
 /// not depend on the frames before it.
 class Centering {
  public:
-  /// The group must not be empty.
-  Centering(const ShownAtoms& atoms, std::span<const BackboneResidue> backbone, std::vector<bool> is_member);
+  /// The group must not be empty. If it `may_be_scattered`, it is centred only where its molecules keep
+  /// together.
+  Centering(const ShownAtoms& atoms, std::span<const BackboneResidue> backbone, std::vector<bool> is_member,
+            bool may_be_scattered);
 
   /// Returns positions from the middle of the box. With `is_compact`, molecules go to their images nearest
   /// the middle, in place of those inside a tilted box.
@@ -21,8 +21,7 @@ class Centering {
   bool holds_every_axis() const { return holds_axis_[0] && holds_axis_[1] && holds_axis_[2]; }
 
  private:
-  /// For each edge, the mean of the members' fractional coordinates taken as points on a circle.
-  std::array<std::complex<double>, 3> circular_means(std::span<const Vec3d> positions, const Box& box) const;
+  std::vector<Vec3d> members_in_edges(std::span<const Vec3d> positions, const Box& box) const;
   Vec3d gather_members(std::span<Vec3d> positions, const Box& box) const;
 
   WholeMolecules molecules_;

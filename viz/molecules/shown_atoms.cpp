@@ -36,6 +36,8 @@ System system_of(const ViewFrame& frame) {
   System system;
   system.type_names = frame.type_names;
   system.id = frame.id;
+  if (system.id.empty())
+    system.id = mapped(frame.column("id"), [](float id) { return int64_t{std::llround(id)}; });
   for (size_t row = system.id.size(); row < frame.size(); ++row)
     system.id.push_back(static_cast<int64_t>(row) + 1);
   system.type = mapped(frame.column("type"), [&](float type) {

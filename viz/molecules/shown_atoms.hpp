@@ -13,7 +13,7 @@ struct ShownAtoms {
   ShownAtoms(const ViewFrame& first, bool is_in_angstrom, double spacing);
 
   int32_t size() const { return system.size(); }
-  bool has(AtomRole role) const { return std::ranges::count(roles, role) > 0; }
+  bool has(AtomRole role) const { return std::ranges::find(roles, role) != roles.end(); }
   bool is_solute(int32_t atom) const { return roles[atom] <= AtomRole::other_solute; }
   bool is_element(int32_t atom, std::string_view symbol) const {
     return system.names.element[atom] == packed_name(symbol);

@@ -8,6 +8,8 @@
 namespace mote {
 namespace {
 
+constexpr double atom_radius = 1.5;
+
 bool asks_for_styles(const ViewConfig& view, const ViewFrame& first) {
   const std::string color = view.color.value_or("type");
   return view.molecular.value_or(false) || !view.styles.empty() || view.center || view.water.has_value() ||
@@ -82,9 +84,10 @@ std::shared_ptr<const StyledSystem> StyledSystem::of(const ViewFrame& first, con
   styled.styles = default_styles(atoms, styled.backbone, styled.is_molecular);
   apply_styles(styled, view);
   if (std::vector<bool> members = atoms_to_center(styled, view); selects_any(members)) {
-    styled.centering.emplace(atoms, styled.backbone, std::move(members));
+    styled.centering.emplace(atoms, styled.backbone, std::move(members),
+                             !view.center && !atoms.has(AtomRole::biopolymer));
     if (styled.is_molecular && styled.has_solute && styled.centering->holds_every_axis())
-      styled.solute_radius = radius_of_solute(styled);
+      styled.solute_radius = radius_of_solute(styled) + (atoms.has_elements ? atom_radius : spacing);
   }
   return std::make_shared<const StyledSystem>(std::move(styled));
 }

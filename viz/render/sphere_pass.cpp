@@ -42,7 +42,7 @@ void set_fog(const FrameContext& context, gl::Program& program) {
   const double radius =
       has_fog ? context.scene.styled->solute_radius.value_or(context.scene.radius) * context.camera.scale : 0;
   program.set("fog", context.camera.to_view(context.scene.center).z + 0.3 * radius,
-              radius > 0 ? 0.55 / radius : 0);
+              radius > 0 ? 0.36 / radius : 0);
 }
 
 }  // namespace

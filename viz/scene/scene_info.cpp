@@ -145,7 +145,9 @@ SceneInfo::SceneInfo(const ViewFrame& first, const Config* config, const ViewCon
   const Positions positions(first);
   if (config != nullptr) units = config->units;
   const double spacing = typical_spacing(positions) / std::cbrt(first.stride);
-  gravitates = config != nullptr && config->forces.only_gravity();
+  // A file of atoms states its units but no forces, and that is not gravity alone.
+  gravitates = config != nullptr && config->forces.only_gravity() &&
+               (config->forces.gravity || !is_atomic(config->units));
   find_extent(*this, first, positions);
   // With no deck to say so, a thin halo far around a dense core gives stars away.
   if (config == nullptr && !first.box && count >= fewest_for_glow && radius > 4 * half_radius) {
@@ -162,7 +164,6 @@ SceneInfo::SceneInfo(const ViewFrame& first, const Config* config, const ViewCon
     size_balls_and_sticks(*this, typical_bond_length(first, positions));
   }
   styled = StyledSystem::of(first, view, units && is_atomic(*units), spacing);
-  if (styled && styled->is_molecular) gravitates = false;
   radius += types.front().radius;
   half_radius = std::max(half_radius, 0.01 * radius);
 }
@@ -175,15 +176,13 @@ ViewConfig SceneInfo::completed(ViewConfig view) const {
                     : Look::spheres;
   const bool is_molecular = styled && styled->is_molecular && view.look == Look::spheres;
   if (!view.color && is_molecular && styled->atoms.has_elements) view.color = "element";
-  // The margin is for the atoms' own size, and for a solute that changes its shape.
   const std::optional<double> solute = is_molecular ? styled->solute_radius : std::nullopt;
-  const double solute_with_margin = solute.value_or(0) + 3 * types.front().radius;
   const bool frames_solute = solute && !(styled->shows_water(view) && styled->atoms.has(AtomRole::water)) &&
                              !view.box.value_or(false);
   if (!view.box) view.box = !frames_solute;
   if (!view.camera.center) view.camera.center = center;
   if (!view.camera.span)
-    view.camera.span = 2.06 * (frames_solute ? solute_with_margin : radius) /
+    view.camera.span = 2.06 * (frames_solute ? *solute : radius) /
                        std::cos(view.camera.field_of_view * std::numbers::pi / 360);
   return view;
 }

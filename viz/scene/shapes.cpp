@@ -16,6 +16,7 @@ class ShapeMaker {
         types_(types),
         values_(coloring == "type" ? std::span<const float>() : frame.column(coloring)),
         value_offset_(frame.offset_of(coloring)),
+        axis_(static_cast<int>(std::ranges::find(basic_columns, coloring) - basic_columns.begin())),
         range_(range),
         scheme_(color_scheme_named(coloring).value_or(ColorScheme::type)),
         shows_structures_(coloring == "cna"),
@@ -49,7 +50,9 @@ class ShapeMaker {
     if (const Color* color = std::get_if<Color>(&own)) return first_listed_color + colors_.index_of(*color);
     const ColorScheme* own_scheme = std::get_if<ColorScheme>(&own);
     if (own_scheme == nullptr && !values_.empty()) {
-      const double place = range_.place_of(values_[atom] + value_offset_);
+      // A coordinate is that of the image that is drawn.
+      const double value = axis_ < 3 ? positions_[atom][axis_] : values_[atom];
+      const double place = range_.place_of(value + value_offset_);
       return place > 0 ? static_cast<int>(std::lround(std::min(place, 1.0) * (map_colors - 1))) : 0;
     }
     const ColorScheme scheme = own_scheme != nullptr ? *own_scheme : scheme_;
@@ -71,7 +74,9 @@ class ShapeMaker {
       const bool is_thick = residue.is_nucleotide || !styled_.atoms.has_elements;
       run.push_back({.position = positions_[residue.guide],
                      .structure = structure_[index],
-                     .radius = style.ribbon_radius.value_or(is_thick ? 0.8F : 0.3F),
+                     .radius = style.ribbon_radius.value_or(is_thick                ? 0.8F
+                                                            : style.has_slim_ribbon ? 0.21F
+                                                                                    : 0.3F),
                      .color = color_of(style.ribbon_color, residue.guide, true)});
       if (residue.has_peptide_atoms()) run.back().carbonyl = positions_[residue.o] - positions_[residue.c];
     }
@@ -89,30 +94,40 @@ class ShapeMaker {
     return is_hidden ? Representation::hidden : view_.bonds.visible ? style.draw : Representation::spheres;
   }
 
+  /// An atom's radii as a full sphere, a ball and a stick, and that of the sticks between balls.
+  struct Radii {
+    double sphere, ball, stick, between_balls;
+  };
+
+  Radii usual_radii_of(int32_t atom) const {
+    const ShownAtoms& atoms = styled_.atoms;
+    const SceneInfo::Type& type = scene_.types[atoms.system.type[atom]];
+    if (styled_.is_molecular && atoms.has_elements) {
+      const double sphere = element_style(atoms.system.names.element[atom]).van_der_waals_radius;
+      // Thin water lets the solute show through it.
+      const double stick = atoms.roles[atom] == AtomRole::water    ? 0.08
+                           : styled_.styles[atom].has_thick_sticks ? 0.36
+                                                                   : 0.2;
+      // An ion is far from the size of its neutral atom, and only needs to be seen.
+      const double ion = std::clamp(styled_.solute_radius.value_or(scene_.radius) / 25, 0.55, 1.3);
+      return {sphere, atoms.roles[atom] == AtomRole::ion ? ion : 0.24 * sphere, stick, 0.14};
+    }
+    if (!scene_.bonds) return {type.radius, 0.5 * type.radius, 0.4 * type.radius, 0.2 * type.radius};
+    return {type.radius, type.ball_radius, 1.7 * scene_.stick_radius, scene_.stick_radius};
+  }
+
   /// Returns the radii of an atom's sphere and of its sticks.
   std::pair<double, double> radii_of(int32_t atom, Representation draw) const {
-    const int32_t type = styled_.atoms.system.type[atom];
-    const bool by_element = styled_.is_molecular && styled_.atoms.has_elements;
-    const AtomRole role = styled_.atoms.roles[atom];
-    const double full = by_element
-                            ? element_style(styled_.atoms.system.names.element[atom]).van_der_waals_radius
-                            : scene_.types[type].radius;
-    const double thin = view_.bonds.radius.value_or(by_element ? 0.14 : scene_.stick_radius);
+    const Radii usual = usual_radii_of(atom);
     const std::optional<double> own = styled_.styles[atom].radius;
     if (draw == Representation::sticks) {
-      // Thin water lets the solute show through it.
-      const double usual = by_element     ? (role == AtomRole::water ? 0.08 : 0.22)
-                           : scene_.bonds ? 1.7 * scene_.stick_radius
-                                          : 0.4 * full;
-      const double radius = own.value_or(view_.bonds.radius.value_or(usual));
+      const double radius = own.value_or(view_.bonds.radius.value_or(usual.stick));
       return {radius, radius};
     }
-    const double ball = by_element     ? (role == AtomRole::ion ? 0.5 : 0.24) * full
-                        : scene_.bonds ? scene_.types[type].ball_radius
-                                       : 0.5 * full;
-    return {own.value_or(types_[type].radius.value_or(draw == Representation::spheres ? full : ball)) *
-                view_.sphere_scale,
-            thin};
+    const std::optional<double> by_type = types_[styled_.atoms.system.type[atom]].radius;
+    const bool is_full = draw == Representation::spheres;
+    return {own.value_or(by_type.value_or(is_full ? usual.sphere : usual.ball)) * view_.sphere_scale,
+            view_.bonds.radius.value_or(is_full ? usual.stick : usual.between_balls)};
   }
 
   void add_atoms() {
@@ -162,6 +177,7 @@ class ShapeMaker {
   std::span<const TypeStyleConfig> types_;
   std::span<const float> values_;
   double value_offset_;
+  int axis_;  ///< This is below 3 when the colour is a coordinate.
   ColorRange range_;
   ColorScheme scheme_;
   bool shows_structures_;

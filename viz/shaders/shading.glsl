@@ -31,6 +31,13 @@ vec3 lit(uint surface, vec2 open) {
   return albedo * (sky + key + fill) + gloss;
 }
 
+// Square roots of light fade about evenly to the eye, on a light background as on a dark one.
+vec3 fogged(vec3 light, float depth) {
+  float share = clamp((fog.x - z_of(depth)) * fog.y, 0., 0.55);
+  vec3 root = mix(sqrt(light), sqrt(background), share);
+  return share > 0. ? root * root : light;
+}
+
 void main() {
   ivec2 first = ivec2(gl_FragCoord.xy) * samples_across;
   vec2 open = light_let_through();
@@ -39,8 +46,7 @@ void main() {
     for (int column = 0; column < samples_across; ++column) {
       ivec2 at = first + ivec2(column, row);
       float depth = texelFetch(depths, at, 0).x;
-      float faded = clamp((fog.x - z_of(depth)) * fog.y, 0., 0.75);
-      sum += depth == 1. ? background : mix(min(lit(texelFetch(surfaces, at, 0).x, open), 1.), background, faded);
+      sum += depth == 1. ? background : fogged(min(lit(texelFetch(surfaces, at, 0).x, open), 1.), depth);
     }
   }
   pixel = vec4(to_srgb(sum / float(samples_across * samples_across)), 1.);

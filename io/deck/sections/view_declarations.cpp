@@ -30,8 +30,7 @@ static void declare(Section& s, BondStyleConfig& c) {
 
 static void declare(Section& s, SelectionStyleConfig& c) {
   s.key("select", c.select, "The atoms, in the words of a group's `select`, as they are in the first frame.");
-  s.key("draw", c.draw,
-        "A ribbon takes the place of its atoms. The others but hidden leave a ribbon as it is.")
+  s.key("draw", c.draw, "A ribbon takes the place of its atoms. Sticks and balls are added to a ribbon.")
       .otherwise("unchanged");
   s.key("color", c.color, "A colour, or type, element, resname, chain, sequence or secondary_structure.")
       .otherwise("unchanged");
