@@ -67,9 +67,6 @@ void check_view(const ViewConfig& view, std::span<const std::string> type_names,
   if (same_name(color, surface_density) && view.look == Look::spheres) {
     throw KeyError("view.color", "only the glow shows surface density");
   }
-  if (view.look == Look::glow && (!view.styles.empty() || view.center)) {
-    throw KeyError(view.center ? "view.center" : "view.styles", "this does not apply to the glow");
-  }
   if (view.range && !((*view.range)[0] < (*view.range)[1])) {
     throw KeyError("view.range", "the first value must be below the second");
   }

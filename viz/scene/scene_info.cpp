@@ -171,7 +171,7 @@ SceneInfo::SceneInfo(const ViewFrame& first, const Config* config, const ViewCon
 ViewConfig SceneInfo::completed(ViewConfig view) const {
   const bool wants_density = same_name(view.color.value_or(""), surface_density);
   if (!view.look)
-    view.look = wants_density || (gravitates && count >= fewest_for_glow && !has_central_mass)
+    view.look = wants_density || (gravitates && !styled && count >= fewest_for_glow && !has_central_mass)
                     ? Look::glow
                     : Look::spheres;
   const bool is_molecular = styled && styled->is_molecular && view.look == Look::spheres;
