@@ -140,12 +140,14 @@ void size_balls_and_sticks(SceneInfo& scene, double bond_length) {
 
 }  // namespace
 
-SceneInfo::SceneInfo(const ViewFrame& first, const Config* config)
+SceneInfo::SceneInfo(const ViewFrame& first, const Config* config, const ViewConfig& view)
     : count(static_cast<int64_t>(first.size())) {
   const Positions positions(first);
   if (config != nullptr) units = config->units;
   const double spacing = typical_spacing(positions) / std::cbrt(first.stride);
-  gravitates = config != nullptr && config->forces.only_gravity();
+  // A file of atoms states its units but no forces, and that is not gravity alone.
+  gravitates = config != nullptr && config->forces.only_gravity() &&
+               (config->forces.gravity || !is_atomic(config->units));
   find_extent(*this, first, positions);
   // With no deck to say so, a thin halo far around a dense core gives stars away.
   if (config == nullptr && !first.box && count >= fewest_for_glow && radius > 4 * half_radius) {
@@ -161,6 +163,7 @@ SceneInfo::SceneInfo(const ViewFrame& first, const Config* config)
     bonds = std::make_shared<const std::vector<int32_t>>(first.bonds);
     size_balls_and_sticks(*this, typical_bond_length(first, positions));
   }
+  styled = StyledSystem::of(first, view, units && is_atomic(*units), spacing);
   radius += types.front().radius;
   half_radius = std::max(half_radius, 0.01 * radius);
 }
@@ -168,12 +171,19 @@ SceneInfo::SceneInfo(const ViewFrame& first, const Config* config)
 ViewConfig SceneInfo::completed(ViewConfig view) const {
   const bool wants_density = same_name(view.color.value_or(""), surface_density);
   if (!view.look)
-    view.look = wants_density || (gravitates && count >= fewest_for_glow && !has_central_mass)
+    view.look = wants_density || (gravitates && !styled && count >= fewest_for_glow && !has_central_mass)
                     ? Look::glow
                     : Look::spheres;
+  const bool is_molecular = styled && styled->is_molecular && view.look == Look::spheres;
+  if (!view.color && is_molecular && styled->atoms.has_elements) view.color = "element";
+  const std::optional<double> solute = is_molecular ? styled->solute_radius : std::nullopt;
+  const bool frames_solute = solute && !(styled->shows_water(view) && styled->atoms.has(AtomRole::water)) &&
+                             !view.box.value_or(false);
+  if (!view.box) view.box = !frames_solute;
   if (!view.camera.center) view.camera.center = center;
   if (!view.camera.span)
-    view.camera.span = 2.06 * radius / std::cos(view.camera.field_of_view * std::numbers::pi / 360);
+    view.camera.span = 2.06 * (frames_solute ? *solute : radius) /
+                       std::cos(view.camera.field_of_view * std::numbers::pi / 360);
   return view;
 }
 
@@ -183,7 +193,9 @@ std::string coloring_of(const ViewConfig& view, std::span<const std::string> col
   for (const std::string& column : columns) {
     if (same_name(column, wanted)) return column;
   }
-  return "type";
+  const std::optional<ColorScheme> scheme =
+      view.look == Look::glow ? std::nullopt : color_scheme_named(wanted);
+  return color_scheme_names.at(static_cast<size_t>(scheme.value_or(ColorScheme::type)));
 }
 
 }  // namespace mote

@@ -3,6 +3,7 @@ uniform sampler2D depths, occlusion;
 uniform usampler2D surfaces;
 uniform int samples_across;
 uniform vec3 background;
+uniform vec2 fog;  // The z at which surfaces begin to fade, and how much they do in each unit behind it.
 out vec4 pixel;
 
 vec2 light_let_through() {
@@ -30,6 +31,13 @@ vec3 lit(uint surface, vec2 open) {
   return albedo * (sky + key + fill) + gloss;
 }
 
+// Square roots of light fade about evenly to the eye, on a light background as on a dark one.
+vec3 fogged(vec3 light, float depth) {
+  float share = clamp((fog.x - z_of(depth)) * fog.y, 0., 0.55);
+  vec3 root = mix(sqrt(light), sqrt(background), share);
+  return share > 0. ? root * root : light;
+}
+
 void main() {
   ivec2 first = ivec2(gl_FragCoord.xy) * samples_across;
   vec2 open = light_let_through();
@@ -37,7 +45,8 @@ void main() {
   for (int row = 0; row < samples_across; ++row) {
     for (int column = 0; column < samples_across; ++column) {
       ivec2 at = first + ivec2(column, row);
-      sum += texelFetch(depths, at, 0).x == 1. ? background : min(lit(texelFetch(surfaces, at, 0).x, open), 1.);
+      float depth = texelFetch(depths, at, 0).x;
+      sum += depth == 1. ? background : fogged(min(lit(texelFetch(surfaces, at, 0).x, open), 1.), depth);
     }
   }
   pixel = vec4(to_srgb(sum / float(samples_across * samples_across)), 1.);
