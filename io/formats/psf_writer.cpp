@@ -48,12 +48,14 @@ void write_psf_atoms(OutputFile& file, const System& system) {
     const int64_t molecule = system.molecule.empty() ? 0 : system.molecule[tag];
     const std::string residue = is_water[tag] ? "SOL" : molecule != 0 && sizes[molecule] == 1 ? name : "MOL";
     const AtomNames& names = system.names;
-    file.write(fmt::format("{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14.9f} {:14.8g} {:11}\n",
-                           system.id_range.first + tag + 1, AtomNames::text(names.chain, tag, "SYS"),
-                           !names.residue_number.empty() ? names.shown_residue(tag) : molecule,
-                           as_one_word(AtomNames::text(names.residue, tag, residue)),
-                           as_one_word(AtomNames::text(names.atom, tag, name)), name,
-                           system.charge.empty() ? 0 : system.charge[tag], system.mass[tag], 0));
+    file.write(
+        fmt::format("{:10} {:<8} {:<8} {:<8} {:<8} {:<6} {:14.9f} {:14.8g} {:11}\n",
+                    system.id_range.first + tag + 1, AtomNames::text(names.chain, tag, "SYS"),
+                    std::to_string(!names.residue_number.empty() ? names.shown_residue(tag) : molecule) +
+                        AtomNames::text(names.insertion_code, tag, ""),
+                    as_one_word(AtomNames::text(names.residue, tag, residue)),
+                    as_one_word(AtomNames::text(names.atom, tag, name)), name,
+                    system.charge.empty() ? 0 : system.charge[tag], system.mass[tag], 0));
   }
 }
 

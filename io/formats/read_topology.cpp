@@ -50,14 +50,14 @@ Structure read_coordinates(const fs::path& path, std::optional<int64_t> frame, c
   return file;
 }
 
-bool has_force_field(const Structure& file) {
+bool is_from_topology(const Structure& file) {
   return std::ranges::any_of(file.pair_coefficients.rows,
                              [](const Coefficients::Row& row) { return PairHint(row.style).states_mixing; });
 }
 
 TopologyFile read_checkpoint_as_topology(const TopologyRequest& request) {
   Structure file = read_structure(request.path);
-  if (!has_force_field(file))
+  if (!is_from_topology(file))
     throw InputError(request.path.string() + " is not from a run of a topology; give it as the part's file");
   put_in_order(file, nullptr);
   const bool has_box = file.box.has_value();
@@ -121,6 +121,11 @@ void add_restraints(const TopologyFile& topology, const PartConfig& recipe, cons
   for (const AtomRestraint& one : topology.restraints) {
     const Vec3d arm =
         box.shortest(one.reference.value_or(reference.position[one.atom]) - part.position[one.atom]);
+    if (!one.is_periodic && arm != one.reference.value() - part.position[one.atom])
+      throw InputError(
+          fmt::format("atom {} is over half the box from its reference, where only a restraint with "
+                      "periodicdistance is supported",
+                      one.atom + 1));
     list.members.push_back(one.atom);
     list.type.push_back(static_cast<int32_t>(list.size()));
     list.type_names.push_back(fmt::format("part{}_{}", &recipe - config.system.data(), list.size()));
@@ -129,6 +134,39 @@ void add_restraints(const TopologyFile& topology, const PartConfig& recipe, cons
          "",
          {one.stiffness.x, one.stiffness.y, one.stiffness.z, one.radius, arm.x, arm.y, arm.z}});
   }
+}
+
+/// The topology does not say what the deck of an earlier run added to it.
+void doubt_dropped_settings(const RunNote& earlier, const Config& config, Structure& part) {
+  if (config.run.empty()) return;
+  if (earlier.constraints && earlier.constraints->bonds > config.constraints.value().bonds)
+    part.add_doubt(
+        {Doubt::Answer::ignore,
+         "the coordinates are from a run that constrained more bonds than the deck's constraints do",
+         "constraints"});
+  if (earlier.hydrogen_mass && !config.hydrogen_mass && !part.note.hydrogen_mass)
+    part.add_doubt({Doubt::Answer::ignore,
+                    fmt::format("the coordinates are from a run with hydrogen_mass: {}, which the deck lacks",
+                                *earlier.hydrogen_mass),
+                    "hydrogen_mass"});
+}
+
+void warn_of_other_cutoff(const TopologyFile& topology, const Config& config, Structure& part) {
+  const std::optional<PairConfig>& own = config.forces.pair(PairStyle::lj);
+  if (!topology.vdw || !own) return;
+  const auto describe = [](const StatedVdw& vdw) {
+    return fmt::format("cutoff {:.5g}{}{}", vdw.cutoff,
+                       vdw.switch_from ? fmt::format(", switch {:.5g}", *vdw.switch_from) : "",
+                       vdw.has_mesh   ? ", method pme"
+                       : vdw.has_tail ? ", tail"
+                                      : "");
+  };
+  const std::string taken =
+      describe({own->cutoff.value_or(0), own->switch_from, own->tail, own->method == VdwMethod::pme});
+  if (taken != describe(*topology.vdw))
+    part.warnings.push_back(
+        fmt::format("the topology's Lennard-Jones has {}, but the deck's, which counts, has {}",
+                    describe(*topology.vdw), taken));
 }
 
 void keep_rows_on_leader(Structure& part, Communicator& ranks) {
@@ -168,6 +206,10 @@ Structure read_topology(const PartConfig& recipe, const Config& config, Communic
   check_same_count(coordinates, *inputs.coordinates, part.mass.size());
   doubt_other_order(coordinates.names, *inputs.coordinates, part);
   part.box = box_for_topology(topology, coordinates, config.box);
+  if (topology.needs_tilt && part.box && !part.box->tilted() && !config.box.tilt)
+    throw InputError(
+        "the topology is for a box with oblique angles, and this one has none; give the coordinates their "
+        "angles, or box.tilt");
   part.knows_boundaries = coordinates.knows_boundaries && coordinates.box && !topology.forbids_box;
   part.position = std::move(coordinates.position);
   part.velocity = std::move(coordinates.velocity);
@@ -182,11 +224,15 @@ Structure read_topology(const PartConfig& recipe, const Config& config, Communic
     part.names = std::move(named.names);
   }
   if (part.names.atom.empty()) part.names = std::move(coordinates.names);
-  if (std::ranges::all_of(part.names.chain, [](int64_t name) { return name == 0; })) part.names.chain.clear();
+  for (std::vector<int64_t>* names : {&part.names.chain, &part.names.insertion_code}) {
+    if (std::ranges::count(*names, 0) == std::ssize(*names)) names->clear();
+  }
+  doubt_dropped_settings(coordinates.note, config, part);
   if (config.constraints.value().water &&
       std::ranges::any_of(inputs.define, [](const std::string& name) { return name.ends_with("FLEXIBLE"); }))
     part.warnings.emplace_back(
         "FLEXIBLE is defined, but water stays rigid unless the deck has constraints: {water: false}");
+  warn_of_other_cutoff(topology, config, part);
   add_restraints(topology, recipe, config, part);
   if (ranks != nullptr) keep_rows_on_leader(part, *ranks);
   return part;
@@ -205,7 +251,7 @@ StructureReader reader_for(const Config& config, Communicator* ranks) {
       throw InputError(
           fmt::format("{} is a topology; give it as the part's topology, with coordinates", path.string()));
     Structure file = read_structure(path, recipe.frame, config.units, ranks);
-    if (has_force_field(file))
+    if (is_from_topology(file))
       throw InputError(fmt::format(
           "{} is from a run of a topology; give it as both the part's topology and its coordinates",
           path.string()));

@@ -9,6 +9,11 @@
 namespace mote {
 namespace {
 
+/// Without a topology, a .gro file keeps the unwrapped positions that the other text frames have.
+bool wraps_molecules(const FileFormat& format, const System& system) {
+  return format.is_for_molecules && (system.has_force_field || !format.text_frames);
+}
+
 /// Analysis tools take names, charges and bonds from a file of their own.
 void write_topology(const std::filesystem::path& folder, FolderRecord* record,
                     const SnapshotsConfig& contents, const System& system) {
@@ -108,7 +113,7 @@ void ParticleFiles::write_final_state(Replica replica, TimePoint now) const {
   state.step = now.step;
   state.time = now.time;
   if (const System& system = replica.system();
-      system.has_force_field && writable_format(*config_.output.final_state).is_for_molecules)
+      wraps_molecules(writable_format(*config_.output.final_state), system))
     WholeMolecules(system.topology, system.size()).wrap(state);
   with_pieces(replica.system(), state, [&] {
     const std::filesystem::path path = folder_ / *config_.output.final_state;

@@ -1,4 +1,4 @@
-// A network is a connected set of constraints that is neither a water nor a SHAKE cluster: a ring, a chain or
+// A network is a connected set of constraints that is neither a water nor a SHAKE cluster, such as a ring or
 // a whole protein.
 #pragma once
 

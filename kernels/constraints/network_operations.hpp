@@ -58,18 +58,19 @@ MOTE_HOST_DEVICE bool holds_throughout(const NetworkSolver& network, const Test&
   return network.team.sum(failures) == 0;
 }
 
-/// Blames the fastest atom, since in a large network most have nothing to do with the failure.
+/// Blames the atom with the largest acceleration, since in a large network most have nothing to do with the
+/// failure.
 MOTE_HOST_DEVICE void report_network(AbortFlag abort_flag, const ParticleView& particles,
                                      const NetworkSolver& network) {
   if (network.team.member != 0) return;
   int32_t culprit = -1;
-  double fastest = -1;
-  for (int32_t k = 0; k < network.network.atoms && !std::isnan(fastest); ++k) {
+  double largest = -1;
+  for (int32_t k = 0; k < network.network.atoms && !std::isnan(largest); ++k) {
     const int32_t i = network.index_of(network.tables.tags[network.network.first_atom + k]);
     const double pull = norm2(particles.acceleration.load(i));
-    if (pull <= fastest) continue;
+    if (pull <= largest) continue;
     culprit = i;
-    fastest = pull;
+    largest = pull;
   }
   report_blow_up(abort_flag, particles, culprit, network.replica);
 }

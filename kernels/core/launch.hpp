@@ -26,7 +26,7 @@ constexpr LaunchSize light{128, 2048};
 constexpr LaunchSize heavy{128, 256};
 constexpr LaunchSize most{64, 128};
 /// This is for an operation whose threads work in a Team.
-constexpr LaunchSize in_teams{256, 16};
+constexpr LaunchSize in_teams{256, 2};
 }  // namespace work_per_element
 
 namespace cpu {

@@ -38,6 +38,17 @@ struct CenterCoordinate {
       for (int k = 0; k < 4; ++k) gradient[k] = angle.result(0, 1).on(k);
     }
   }
+
+  /// A signed distance goes to the image that is nearest this target, so that it does not jump at half the
+  /// box.
+  MOTE_HOST_DEVICE void take_image_near(double target, Vec3d axes, const Box& box) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (norm2(axes) != 1 || axes[axis] == 0 || !box.periodic(axis)) continue;
+      const double images = std::rint((value - target) / box.size[axis]);
+      value -= images * box.size[axis];
+      from_first[1] -= box.edge(axis) * images;
+    }
+  }
 };
 
 }  // namespace mote

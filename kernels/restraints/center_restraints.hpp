@@ -52,7 +52,8 @@ struct ApplyCenterRestraint {
     if (weights[0] + weights[1] + weights[2] + weights[3] == 0) return output.store(i, {}, {});
     std::array<Vec3d, 4> at{};
     for (int32_t k = 0; k < count; ++k) at[k] = {centers[k][0], centers[k][1], centers[k][2]};
-    const CenterCoordinate coordinate(at, count, axes, output.particles.boxes[0]);
+    CenterCoordinate coordinate(at, count, axes, output.particles.boxes[0]);
+    coordinate.take_image_near(target->at, axes, output.particles.boxes[0]);
     double excess = coordinate.value - target->at;
     if (count == 4) excess -= 2 * half_turn * std::rint(excess / (2 * half_turn));
     excess = std::copysign(std::fmax(0.0, std::abs(excess) - target->within), excess);

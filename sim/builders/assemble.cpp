@@ -16,6 +16,7 @@
 #include "sim/builders/parts/periodic_bonds.hpp"
 #include "sim/builders/parts/placement.hpp"
 #include "sim/builders/parts/room.hpp"
+#include "sim/builders/parts/topology_types.hpp"
 #include "sim/config/observable_kind.hpp"
 #include "sim/domain/molecule_templates.hpp"
 #include "sim/molecules/residues.hpp"
@@ -309,6 +310,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     with_key("system", [&] { check_particle_count(static_cast<double>(total), ranks); });
   }
   if (total == 0) throw KeyError("system", "there are no particles");
+  if (config.has_topology_file()) check_pairs_survive_joining(parts);
 
   System system{.has_force_field = config.has_topology_file(),
                 .dimensions = config.is_flat() ? 2 : 3,

@@ -21,6 +21,11 @@ const std::vector<std::string>& selection_keywords() {
   return words;
 }
 
+[[noreturn]] void refuse_word(const std::string& word) {
+  throw InputError(fmt::format("a selection cannot have {} here; {}", shown(word),
+                               suggestion(word, selection_keywords())));
+}
+
 /// Returns a periodic box in which no image along an open axis comes within reach.
 Box box_to_search(const System& system, double reach) {
   double farthest = 0;
@@ -123,6 +128,15 @@ class AtomSelector {
     std::vector<std::string> values;
     while (!peek().empty() && std::ranges::count(selection_keywords(), peek()) == 0)
       values.emplace_back(take());
+    // Taken for names, these would select other atoms than were meant.
+    constexpr std::string_view unknown =
+        " AND OR NOT within of same as prop point sphzone sphlayer cyzone cylayer isolayer bonded resnum "
+        "resindex "
+        "atom group global moltype molnum mass charge altloc icode smarts nucleicbackbone nucleicbase "
+        "nucleicsugar ";
+    for (const std::string& value : values) {
+      if (unknown.find(" " + value + " ") != std::string_view::npos) refuse_word(value);
+    }
     if (values.empty()) throw InputError(fmt::format("'{}' needs at least one value", keyword));
     return values;
   }
@@ -134,9 +148,7 @@ class AtomSelector {
     if (keyword.find_first_of(":@") == 0)
       throw InputError(
           "selections are in MDAnalysis's words, where AMBER's :1-3@CA is resid 1:3 and name CA");
-    if (!arrays.contains(keyword))
-      throw InputError(fmt::format("a selection cannot have {} here; {}", shown(keyword),
-                                   suggestion(keyword, selection_keywords())));
+    if (!arrays.contains(keyword)) refuse_word(keyword);
     const std::vector<std::string> patterns = values_of(keyword);
     const auto matches = [&](const std::string& name) {
       return std::ranges::any_of(patterns, [&](const std::string& pattern) {
@@ -151,15 +163,23 @@ class AtomSelector {
   /// A range like 3:7, 3-7 or 3 to 7 has both its ends.
   AtomMask by_number(const std::string& keyword) {
     if (keyword == "resid") check_has_residues();
-    std::vector<std::pair<int64_t, int64_t>> ranges;
+    // A residue's number may be followed by an insertion code.
+    using Place = std::pair<int64_t, int64_t>;
+    const auto place_in = [&](const std::string& text) -> std::optional<Place> {
+      const bool has_code =
+          keyword == "resid" && !text.empty() && std::isalpha(static_cast<unsigned char>(text.back())) != 0;
+      const std::optional<int64_t> number = parse_integer(text.substr(0, text.size() - (has_code ? 1 : 0)));
+      return number ? std::optional(Place(*number, has_code ? text.back() : 0)) : std::nullopt;
+    };
+    std::vector<std::pair<Place, Place>> ranges;
     const std::vector<std::string> values = values_of(keyword);
     for (size_t k = 0; k < values.size(); ++k) {
       const std::string text =
           k + 2 < values.size() && values[k + 1] == "to" ? values[k] + ":" + values[k + 2] : values[k];
       k += text == values[k] ? 0 : 2;
       const size_t mark = text.find_first_of(":-", 1);
-      const std::optional<int64_t> first = parse_integer(text.substr(0, mark));
-      const std::optional<int64_t> last = parse_integer(text.substr(mark + 1));
+      const std::optional<Place> first = place_in(text.substr(0, mark));
+      const std::optional<Place> last = place_in(text.substr(mark + 1));
       if (!first || !last || first > last)
         throw InputError(fmt::format("expected a number or a range like 3:7, and not {}", shown(text)));
       ranges.emplace_back(*first, *last);
@@ -168,8 +188,10 @@ class AtomSelector {
       const int64_t number = keyword == "resid" ? names_.shown_residue(tag)
                              : keyword == "id"  ? system_.id[tag]
                                                 : system_.id_range.first + tag + (keyword == "bynum" ? 1 : 0);
+      const Place place(
+          number, keyword == "resid" && !names_.insertion_code.empty() ? names_.insertion_code[tag] : 0);
       return std::ranges::any_of(ranges,
-                                 [&](auto range) { return range.first <= number && number <= range.second; });
+                                 [&](auto range) { return range.first <= place && place <= range.second; });
     });
   }
 

@@ -8,6 +8,7 @@
 #include "sim/builders/parts/joining.hpp"
 #include "sim/builders/parts/periodic_bonds.hpp"
 #include "sim/builders/parts/room.hpp"
+#include "sim/builders/parts/topology_types.hpp"
 #include "sim/structure/reordering.hpp"
 
 namespace mote {
@@ -136,7 +137,7 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   carve(part, recipe, Carving::remove, part_key(index, "remove"));
   if (recipe.type) part.pair_coefficients = {};
   // Where a file's atom names are its types, the new types must be written in their place.
-  if (recipe.type || recipe.separate_types) part.names.atom = {};
+  if (recipe.type || (recipe.separate_types && !recipe.topology)) part.names.atom = {};
   if (recipe.type && !part.collective_has(part.mass) && !part.labels.empty() && !mean_mass)
     keep_masses_by_atom(part);
   if (recipe.type || !part.collective_has(part.label)) {
@@ -144,7 +145,8 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   }
   if (!is_material && !recipe.molecules && !recipe.file && !recipe.topology)
     check_masses_undeclared(part, types, index);
-  if (recipe.separate_types && !recipe.molecules) number_types_after(earlier, part);
+  if (recipe.separate_types && recipe.topology) rename_types(part, fmt::format(".{}", index));
+  if (recipe.separate_types && !recipe.molecules && !recipe.topology) number_types_after(earlier, part);
   if (recipe.position != Vec3d{}) {
     for (Vec3d& position : part.position) position += recipe.position;
     if (part.box) part.box->origin += recipe.position;

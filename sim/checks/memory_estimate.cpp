@@ -32,6 +32,8 @@ double engine_bytes(const ForcesConfig& forces, const System& system, Precision 
                                energy_names(forces).size());
   for (const TermKind* kind : kinds_in(forces)) bytes += kind->bytes_per_particle(query);
   if (!system.constraints.empty()) bytes += sizeof(EnergyVirial<double>) + sizeof(ShakeCluster) / 3.0;
+  // Each particle has room for a network's work, with about two links.
+  if (!system.constraints.links.empty()) bytes += sizeof(NetworkAtom) + 2 * sizeof(LinkState);
   return bytes * system.size();
 }
 

@@ -18,13 +18,19 @@ namespace {
 constexpr double overlap_in_sigmas = 0.7;
 
 /// A potential that reaches only as far as an overlap: exactly the particles with an energy have one.
-PairConfig overlap_detector(const PairTable& table, const std::vector<std::string>& types) {
+PairConfig overlap_detector(const PairTable& table, const System& system) {
+  const std::vector<std::string>& types = system.type_names;
   PairConfig detector{.partial = true, .values = {{}, {}}};
   for (int32_t a = 0; a < table.types; ++a) {
     for (int32_t b = 0; b <= a; ++b) {
       const auto [epsilon, sigma] = table.first_vdw(a, b);
+      // Some force fields give a hydrogen bond a wide but very shallow well, whose 250 epsilon are harmless.
+      constexpr double usual_epsilon = 0.1;
+      const double weakness =
+          system.has_force_field ? std::pow(std::min(epsilon / usual_epsilon, 1.0), 1.0 / 12) : 1;
       if (epsilon * sigma > 0)
-        detector.coefficients.push_back({{types[a], types[b]}, {epsilon, sigma}, overlap_in_sigmas * sigma});
+        detector.coefficients.push_back(
+            {{types[a], types[b]}, {epsilon, sigma}, overlap_in_sigmas * sigma * weakness});
     }
   }
   return detector;
@@ -35,8 +41,7 @@ std::optional<std::string> vdw_overlaps(const ForcesConfig& forces, const System
   constexpr int32_t most_searched = 5'000'000;
   if (system.size() > most_searched) return "the system is too large to search for overlapping particles";
   ForcesConfig detector{.special = forces.special};
-  detector.pair(PairStyle::lj) =
-      overlap_detector(resolve_pairs(*vdw_term_of(forces), system), system.type_names);
+  detector.pair(PairStyle::lj) = overlap_detector(resolve_pairs(*vdw_term_of(forces), system), system);
   if (detector.pair(PairStyle::lj)->coefficients.empty()) return std::nullopt;
   const std::unique_ptr<Device> cpu = make_cpu_device();
   std::vector<double> energies;
@@ -52,7 +57,13 @@ std::optional<std::string> vdw_overlaps(const ForcesConfig& forces, const System
   const auto count = std::ranges::count_if(energies, [](double energy) { return energy != 0; });
   if (count == 0) return std::nullopt;
   const auto worst = static_cast<int32_t>(std::ranges::max_element(energies) - energies.begin());
-  const auto [partner, distance] = nearest_partner(system.state, worst);
+  // The nearest particle of all may be bonded to this one, and so be no cause.
+  State overlapping{.box = system.state.box};
+  std::vector<int32_t> tags = indices_where(energies.size(), [&](int32_t tag) { return energies[tag] != 0; });
+  overlapping.position = mapped(tags, [&](int32_t tag) { return system.state.position[tag]; });
+  const auto [nearest, distance] =
+      nearest_partner(overlapping, static_cast<int32_t>(std::ranges::find(tags, worst) - tags.begin()));
+  const int32_t partner = nearest >= 0 ? tags[nearest] : worst;
   return fmt::format(
       "{} particles overlap another, closer than {} sigma, and the run will probably blow up; "
       "particles {} and {} are {:.4g} apart",

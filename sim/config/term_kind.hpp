@@ -51,6 +51,8 @@ struct TermNeeds {
   Required<bool> reads_first_box;
   /// Each of these is empty, or says for the user's message what stands in the way.
   Required<const char*> obstacle_to_batching, obstacle_to_dividing, obstacle_to_two_dimensions;
+  /// A term that keeps places as fractions of the edges cannot follow a box whose tilts change.
+  bool follows_shear = true;
 };
 
 struct TermSummary {

@@ -110,7 +110,7 @@ class MoleculeSigner {
   std::vector<std::span<const int32_t>> groups_;
   std::span<const Water> waters_{system_.constraints.waters};
   std::span<const ShakeCluster> shake_clusters_{system_.constraints.shake_clusters};
-  std::span<const FixedDistance> coupled_{system_.constraints.coupled};
+  std::span<const FixedDistance> coupled_{system_.constraints.links};
   std::vector<const BondedList*> kinds_ = system_.topology.kinds();
   std::vector<size_t> next_interactions_ = std::vector<size_t>(kinds_.size());
   int32_t begin_ = 0, end_ = 0;
@@ -149,7 +149,7 @@ void append_molecule(std::span<const int64_t> signature, System& templates) {
   };
   append_shapes(constraints.waters);
   append_shapes(constraints.shake_clusters);
-  append_shapes(constraints.coupled);
+  append_shapes(constraints.links);
 }
 
 bool has_mesh_by_type(const Config& config) {

@@ -15,7 +15,7 @@ class ClusterTables {
         waters_(context, system.constraints.waters),
         shake_clusters_(context, shake_clusters_and_free_atoms(system)),
         energy_virials_(context) {
-    if (!system.constraints.coupled.empty()) networks_.emplace(context, Networks(system));
+    if (!system.constraints.links.empty()) networks_.emplace(context, Networks(system));
   }
 
   /// Queues the operation that make(clusters) returns, for each shape.

@@ -84,7 +84,7 @@ void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   forces_ = forces;
   ramps_ = ramps;
   precision_ = forces.in_double || error_check_needs_double_ ? Precision::full : first_precision_;
-  if (replicas_.size() == 1) failures_.clear();
+
   terms_.clear();
   lists_.reset();
   terms_ = make_terms(context(ramps), forces_, replicas_);
@@ -249,6 +249,16 @@ void Engine::evaluate(int64_t step) {
     control = end_batch();
   } while (control.halted_for(Halt::overflow));
   if (control.halted_for(Halt::blow_up)) note_blow_up(step, 0);
+}
+
+bool Engine::overflows_mixed_precision() {
+  constexpr double most_energy = 1e18;
+  do {
+    const AbortFlag abort_flag = begin_batch(0);
+    queue_forces({.abort_flag = abort_flag, .position_buffer = position_buffer(), .energy_virials = true});
+  } while (end_batch().halted_for(Halt::overflow));
+  return std::ranges::any_of(
+      measure(), [&](const Measurement& own) { return !(std::abs(own.potential()) < most_energy); });
 }
 
 bool Engine::error_check(int64_t step) {

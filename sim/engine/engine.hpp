@@ -115,6 +115,8 @@ class Engine {
   void measure_force_error();
   std::optional<ForceError> force_error() const;
   bool has_error_checks() const;
+  /// Whether atoms so nearly coincide that a float cannot hold their forces or virials.
+  bool overflows_mixed_precision();
 
   /// Goes on with a system of fewer bodies, which it keeps. Returns the one that it kept before, if any.
   std::unique_ptr<const System> replace_system(System system);

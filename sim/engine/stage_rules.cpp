@@ -71,6 +71,15 @@ DrivenGroups::DrivenGroups(const StageConfig& stage, const System& system) {
     }
     if (by_tag[shape.tags[0]] != 0) constraints += shape.constraints();
   });
+  const BondedList& sites = system.topology.named(virtual_site_kind);
+  for (size_t k = 0; k < sites.size() && !system.mass.empty(); ++k) {
+    const int32_t site = sites[k][0];
+    if (by_tag[site] != 0 &&
+        std::ranges::any_of(sites[k], [&](int32_t tag) { return by_tag[tag] != by_tag[site]; }))
+      throw InputError(
+          fmt::format("particle {} is a virtual site, so it can be held or moved only with all its parents",
+                      system.id[site]));
+  }
   particles = system.id_range.allreduce_sum(particles);
   constraints = system.id_range.allreduce_sum(constraints);
   if (!system.id_range.is_whole()) by_tag = DrivenGroups(stage, system.molecule_templates()).by_tag;
@@ -177,7 +186,7 @@ void check_stage_rules(const StageConfig& stage, const ForcesConfig& forces, con
   if (degrees_of_freedom(stage, forces, system) < 1 && (stage.rescales() || stage.changes_box()))
     throw InputError("no particle is free to move, so there is no temperature to work with");
   const auto is_tied_to_edges = [&](const TermKind* kind) {
-    return kind->label.column.value == "restraint" && kind->acts_on(system);
+    return !kind->needs(forces).follows_shear && kind->acts_on(system);
   };
   if (stage.shears() && std::ranges::any_of(kinds_in(forces), is_tied_to_edges))
     throw InputError("restraints cannot follow a box that is sheared, or whose tilts are free");

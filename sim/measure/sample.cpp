@@ -42,6 +42,11 @@ Sample take_sample(Replica replica, int64_t step, double time, const SampleRules
       throw BlowUp(step, fmt::format("blow-up at step {}: '{}' is too large to represent", step, name));
     }
   }
+  for (auto& [name, value] : sample.columns) {
+    const bool is_measured =
+        std::ranges::count(now.forces.values, name, &Named<double>::value_type::first) > 0;
+    if (!is_measured && std::ranges::count(rules.value_columns, name) > 0) value = NAN;
+  }
   return sample;
 }
 

@@ -18,6 +18,8 @@ struct SampleRules {
   double extended_energy = 0, driven_kinetic = 0;
   /// These columns follow the totals: `conserved`, and every stage's terms. If empty, the engine's own terms.
   std::span<const std::string> last_columns;
+  /// These of them are no energies, and so are not a number in a stage that does not measure them.
+  std::span<const std::string> value_columns;
 };
 
 /// Throws RunError rather than report a value that is not finite.

@@ -8,7 +8,8 @@ void StageReport::add(const Sample& sample) {
     for (const auto& [column, value] : sample.columns) averages.emplace_back(column, BlockAverage());
   }
   for (size_t column = 0; column < averages.size(); ++column) {
-    averages[column].second.add(sample.columns.at(column).second);
+    if (const double value = sample.columns.at(column).second; !std::isnan(value))
+      averages[column].second.add(value);
   }
   last_energy = sample.total_energy + energy_lost_in_mergers;
   energy_trend.add(sample.time, last_energy);

@@ -17,8 +17,8 @@ constexpr int64_t packed_name(std::string_view name) {
 
 /// What a molecular file calls each atom. An array is empty if no file gives it.
 struct AtomNames {
-  std::vector<int64_t> atom, residue, chain, element;  ///< As packed_name() makes them.
-  std::vector<int64_t> residue_number;                 ///< From 1. No two residues share one.
+  std::vector<int64_t> atom, residue, chain, element, insertion_code;  ///< As packed_name() makes them.
+  std::vector<int64_t> residue_number;                                 ///< From 1. No two residues share one.
   std::vector<int64_t> resid;  ///< The residue's number in its file, if that may repeat.
 
   /// The number by which users know an atom's residue. There must be residues.
@@ -41,6 +41,7 @@ struct AtomNames {
     visit("element", &AtomNames::element);
     visit("residue_number", &AtomNames::residue_number);
     visit("resid", &AtomNames::resid);
+    visit("insertion_code", &AtomNames::insertion_code);
   }
 };
 

@@ -15,11 +15,10 @@ std::span<const int32_t> Constraints::cluster_of(int32_t tag) const {
 }
 
 std::string Constraints::describe() const {
-  int64_t bonds = std::ssize(coupled);
+  int64_t bonds = std::ssize(links);
   for (const ShakeCluster& shake_cluster : shake_clusters) bonds += shake_cluster.arms;
-  std::string shaken =
-      fmt::format("{} bonds of fixed length{}", bonds,
-                  coupled.empty() ? "" : fmt::format(", {} of them coupled", coupled.size()));
+  std::string shaken = fmt::format("{} bonds of fixed length{}", bonds,
+                                   links.empty() ? "" : fmt::format(", {} of them coupled", links.size()));
   if (waters.empty()) return shaken;
   return fmt::format("{} rigid waters with bonds of {:.6g} at {:.6g} degrees{}", waters.size(),
                      waters.front().oh,

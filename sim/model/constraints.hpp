@@ -13,15 +13,15 @@ namespace mote {
 struct Constraints {
   std::vector<Water> waters;
   std::vector<ShakeCluster> shake_clusters;
-  std::vector<FixedDistance> coupled;         ///< The links of all the networks.
+  std::vector<FixedDistance> links;           ///< Of all the networks.
   std::vector<bool> holds_bond, holds_angle;  ///< Empty if there are no clusters.
 
-  bool empty() const { return waters.empty() && shake_clusters.empty() && coupled.empty(); }
+  bool empty() const { return waters.empty() && shake_clusters.empty() && links.empty(); }
   /// Calls visit(shape) for each cluster, and then for each link.
   template <class Visit>
   void for_each(const Visit& visit) const {
     for_each_cluster(visit);
-    for (const FixedDistance& link : coupled) visit(link);
+    for (const FixedDistance& link : links) visit(link);
   }
   template <class Visit>
   void for_each_cluster(const Visit& visit) const {

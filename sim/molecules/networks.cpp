@@ -4,7 +4,7 @@
 namespace mote {
 
 Networks::Networks(const System& system) {
-  std::vector<FixedDistance> distances = system.constraints.coupled;
+  std::vector<FixedDistance> distances = system.constraints.links;
   if (distances.empty()) return;
   ConnectedSets sets(system.size());
   for (const FixedDistance& distance : distances) sets.join(distance.tags[0], distance.tags[1]);

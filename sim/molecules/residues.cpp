@@ -63,6 +63,13 @@ AtomNames completed_names(const System& system) {
     array->resize(system.size());
   const Hydrogens hydrogens(system);
   complete_elements(system, hydrogens, names.element);
+  // Some programs drop an atom whose name is not the only one in its residue.
+  for (const HydrogenGroup& group : hydrogens.hydrogen_groups()) {
+    for (size_t k = 0; k < 2 && group.is_water && system.has_force_field; ++k) {
+      if (int64_t& name = names.atom[group.hydrogens[k].tag]; name == 0)
+        name = packed_name(k == 0 ? "HW1" : "HW2");
+    }
+  }
   std::vector<bool> is_water(system.size());
   for (const HydrogenGroup& group : hydrogens.hydrogen_groups()) is_water[group.parent()] = group.is_water;
   const WholeMolecules molecules(system.topology, system.size());

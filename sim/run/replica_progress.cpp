@@ -63,6 +63,8 @@ ReplicaProgress::ReplicaProgress(Engine& engine, int32_t replica, const Config& 
       config_(config),
       last_columns_(last_columns_of(config)),
       written_(observables) {
+  for (const StageConfig& stage : config.run)
+    std::ranges::copy(value_names(config.forces_of(stage)), std::back_inserter(value_columns_));
   for (const ObservableConfig& settings : config.observe)
     samplers_.emplace_back(settings, config, this->replica());
   if (EnergyReference::applies_to(config)) guard_ = std::make_unique<RangeGuard>(config, this->replica());
@@ -231,8 +233,9 @@ void ReplicaProgress::look_for_end(const Integrator& integrator, const std::func
 }
 
 Sample ReplicaProgress::sample(const Integrator::Extras& extras) const {
-  return take_sample(replica(), now_.step, now_.time,
-                     {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_});
+  return take_sample(
+      replica(), now_.step, now_.time,
+      {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_, value_columns_});
 }
 
 void ReplicaProgress::check_drift() const {

@@ -51,17 +51,6 @@ std::vector<ReplicaSwap> choose_swaps(const Engine& engine, std::span<ReplicaPro
   return swaps;
 }
 
-/// Atoms that nearly coincide give forces and virials beyond the range of a float.
-bool overflows_mixed_precision(Engine& engine) {
-  constexpr double most_energy = 1e18;
-  try {
-    engine.evaluate();
-  } catch (const BlowUp&) {
-    return true;
-  }
-  return !(std::abs(engine.measure(0).potential()) < most_energy);
-}
-
 }  // namespace
 
 StageLoop::StageLoop(Engine& engine, std::span<const Config> configs)
@@ -106,7 +95,7 @@ void StageLoop::prepare() {
   if (is_start && !config.run.empty()) take_forces_of(0, stage_clock(config.run.front(), {}));
   if (is_start && progress_.size() == 1 && !config.run.empty() && config.run.front().minimize &&
       engine_.precision() != Precision::full) {
-    starts_with_clashes_ = overflows_mixed_precision(engine_);
+    starts_with_clashes_ = engine_.overflows_mixed_precision();
     take_forces_of(0, stage_clock(config.run.front(), {}));
   }
   engine_.evaluate(engine_step());
@@ -417,7 +406,10 @@ void StageLoop::report() {
             *listener_, progress.logs_now() ? extras_of(progress.replica().index()) : Integrator::Extras{});
     });
     if (!due.empty()) listener_->on_output_done();
-    for (const std::string& warning : logs ? engine_.warnings() : std::vector<std::string>()) {
+    std::vector<std::string> warnings = logs ? engine_.warnings() : std::vector<std::string>();
+    if (logs && starts_with_clashes_ && !active_.empty() && lead().stage() == 0)
+      warnings.emplace_back("atoms nearly coincide, so this minimisation is in double precision");
+    for (const std::string& warning : warnings) {
       if (!active_.empty() && std::ranges::count(warnings_, warning) == 0)
         listener_->on_warning(
             fmt::format("by step {}, {}", lead().now().step, warnings_.emplace_back(warning)));

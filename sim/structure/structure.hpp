@@ -70,6 +70,9 @@ struct Structure {
   Topology topology;
   Coefficients pair_coefficients;
   bool has_own_bonded_types = false;  ///< Then they join other parts' by name alone, and never by number.
+  /// The force field has pairs of its own between these types, which the part does not use, and those that it
+  /// does.
+  std::vector<std::string> types_with_unlisted_pairs;
   std::vector<std::string> warnings;
 
   // Only files have these.

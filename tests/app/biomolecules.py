@@ -60,11 +60,18 @@ class Case:
     def deck(self, accuracy=1e-8):
         settings, box = self.known["settings"], self.known["box"]
         system = {key: self.path(self.inputs[key]) for key in ("topology", "coordinates")}
-        system |= {"parameters": [self.path(name) for name in self.inputs["parameters"]], "define": settings["defines"]}
+        system |= {
+            "parameters": [self.path(name) for name in self.inputs["parameters"]],
+            "define": settings["defines"],
+        }
         if "POSRES" in settings["defines"]:
             system["restraint_reference"] = self.path(self.inputs["restraint_reference"])
         cutoff = 10 * (settings["cutoff"] or 20)
-        lj = {"cutoff": cutoff, "tail": settings["tail"], "shift": settings["vdw_modifier"] == "potential_shift"}
+        lj = {
+            "cutoff": cutoff,
+            "tail": settings["tail"],
+            "shift": settings["vdw_modifier"] == "potential_shift",
+        }
         if settings["switch_from"]:
             lj |= {"switch": 10 * settings["switch_from"], "switch_style": SWITCHES[settings["vdw_modifier"]]}
         if settings["vdw"] == "pme":

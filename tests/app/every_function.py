@@ -127,7 +127,9 @@ def write_files(rule=2, seed=1):
     for word, value in words.items():
         text = text.replace(word, value)
     Path("zoo.top").write_text(text)
-    helix = np.array([[0.11 * k, 0.07 * np.cos(2.2 * k), 0.07 * np.sin(2.2 * k)] for k in range(8)] + [[0.3, 0, 0]] * 10)
+    helix = np.array(
+        [[0.11 * k, 0.07 * np.cos(2.2 * k), 0.07 * np.sin(2.2 * k)] for k in range(8)] + [[0.3, 0, 0]] * 10
+    )
     positions = np.concatenate([helix + start for start in ([5.6, 1, 1], [0.1, 1.5, 1.1], [5.9, 1.2, 0.5])])
     positions += random.normal(0, 0.008, positions.shape)
     write_gro("zoo.gro", positions % 6)

@@ -71,8 +71,8 @@ def test_unhinted_rows_serve_only_a_term_that_takes_just_that_many(mote):
 @pytest.mark.parametrize(
     ("hint", "row", "message"),
     [
-        ("# lj/charmmfsw/coul/long", "0.2 3.4 0.2 3.4", "not supported"),
-        ("# lj/gromacs", "0.2 3.4", "not supported"),
+        ("# lj/charmmfsw/coul/long", "0.2 3.4 0.2 3.4", "switch_style: charmm_force"),
+        ("# lj/gromacs", "0.2 3.4", "switch_style: gromacs_force"),
         ("# lj/long/coul/long", "0.2 3.4", "not supported"),
         ("# lj/charmm/coul/long", "0.2 3.4", "give this term a switch"),
         ("# lj/smooth/linear", "0.2 3.4", "force_shift: true"),

@@ -314,7 +314,7 @@ def test_convert_picks_frames_and_replaces_nothing_unasked(mote, run):
     Path("middle.dump").write_text(Path("middle.dump").read_text().replace("units=metal", ""))
     assert "give --units" in mote("convert", "middle.dump", "middle.h5md", status=2).stderr
     assert "is in metal units" in mote("convert", source, "real.xyz", "--units", "real", status=2).stderr
-    assert "end the name in" in mote("convert", source, "end.pdb", status=2).stderr
+    assert "end the name in" in mote("convert", source, "end.mol2", status=2).stderr
     assert sorted(path.name for path in Path().glob("*.*") if path.suffix != ".yaml") == [
         "last.csv",
         "middle.dump",

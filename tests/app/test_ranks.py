@@ -202,8 +202,8 @@ def test_a_viewer_gets_every_ranks_particles_and_bonds(mote, mpi):
     size = live.stat().st_size
     os.kill(follower_of(run), signal.SIGUSR1)
     run.communicate(timeout=60)
-    # 22 columns of floats for 600 beads, and 570 bonds.
-    assert run.returncode == 75 and 0 < size - 4 * (22 * 600 + 2 * 570) < 1000
+    # 22 columns of floats for 600 beads, and 570 bonds, and each bead's molecule.
+    assert run.returncode == 75 and 0 < size - 4 * (22 * 600 + 2 * 570) - 8 * 600 < 1000
 
 
 def test_a_blow_up_ends_all_ranks_with_one_ranks_message(mote, mpi, device):

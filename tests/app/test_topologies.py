@@ -17,7 +17,9 @@ DOUBLE = ("--precision", "double")
 SMALL = [name for name in CASES if not name.startswith("benchmarks")]
 
 
-@pytest.mark.parametrize(("name", "variant"), [(name, one) for name, more in CASES.items() for one in ["", *more]])
+@pytest.mark.parametrize(
+    ("name", "variant"), [(name, one) for name, more in CASES.items() for one in ["", *more]]
+)
 def test_every_reference_case_agrees_term_by_term_and_force_by_force(mote, reference, device, name, variant):
     case = Case(name, variant)
     deck = case.deck() | {"constraints": {"water": False}}
@@ -41,11 +43,17 @@ def test_constraints_and_sites_are_counted_and_mixed_precision_is_close(mote, re
     for bonds, key in (("none", "constraints_rigid_water"), ("hydrogen", "constraints_hydrogen_bonds")):
         deck = case.deck(1e-5) | {"constraints": {"bonds": bonds}}
         deck["system"]["velocities"] = {"temperature": 300}
-        deck["run"] = {"steps": 0, "dt": 0.01, "thermostat": {"kind": "langevin", "temperature": 300, "damping": 1e9}}
+        deck["run"] = {
+            "steps": 0,
+            "dt": 0.01,
+            "thermostat": {"kind": "langevin", "temperature": 300, "damping": 1e9},
+        }
         mote("run", write_deck(deck), "--out", bonds, "--device", device)
         row = np.genfromtxt(f"{bonds}/log.csv", delimiter=",", names=True, ndmin=1)[0]
         freedom = 2 * row["kinetic"] / (0.0019872042586 * row["temperature"])
-        assert freedom == pytest.approx(3 * (counts["atoms"] - counts["virtual_sites"]) - counts[key], abs=0.05)
+        assert freedom == pytest.approx(
+            3 * (counts["atoms"] - counts["virtual_sites"]) - counts[key], abs=0.05
+        )
     energy, _ = evaluate(mote, deck, "--device", device)
     for term, known in case.known["energy_constrained"].items():
         assert energy[term] == pytest.approx(known, abs=0.02), term
@@ -53,7 +61,9 @@ def test_constraints_and_sites_are_counted_and_mixed_precision_is_close(mote, re
     assert relative_error(forces, case.forces()[1]) < 1e-4
 
 
-@pytest.mark.parametrize("name", [name for name in SMALL if "vacuum" not in name and "14" != name[-2:] and "lone" not in name])
+@pytest.mark.parametrize(
+    "name", [name for name in SMALL if "vacuum" not in name and name[-2:] != "14" and "lone" not in name]
+)
 def test_two_ranks_give_the_same_forces(mote, reference, mpi, name):
     case = Case(name)
     deck = case.deck(1e-6)
@@ -65,12 +75,21 @@ def test_two_ranks_give_the_same_forces(mote, reference, mpi, name):
 
 @pytest.mark.parametrize(
     ("name", "coordinates"),
-    [("amber-ff14sb-octahedron", "system.rst7"), ("amber-ff14sb-octahedron", "system.ncrst"),
-     ("gromacs-oplsaa-tip4p", "conf.gro"), ("openmm-xml-tip5p", "state.xml")],
+    [
+        ("amber-ff14sb-octahedron", "system.rst7"),
+        ("amber-ff14sb-octahedron", "system.ncrst"),
+        ("gromacs-oplsaa-tip4p", "conf.gro"),
+        ("openmm-xml-tip5p", "state.xml"),
+    ],
 )
 def test_velocities_are_read_in_their_units(mote, reference, name, coordinates):
     case = Case(name)
-    mote("run", write_deck(case.deck(1e-3) | {"run": {"steps": 0, "dt": 1}, "output": {"final": "final.h5md"}}), "--out", "a")
+    mote(
+        "run",
+        write_deck(case.deck(1e-3) | {"run": {"steps": 0, "dt": 1}, "output": {"final": "final.h5md"}}),
+        "--out",
+        "a",
+    )
     mote("convert", case.path(coordinates), "state.csv")
     with h5py.File("a/final.h5md") as file:
         masses = file["particles/trajectory/mass"][:]
@@ -95,7 +114,9 @@ def test_every_gromacs_function_gives_gromacss_forces(mote, gromacs, rule):
         known = file.read().f / (10 * KILOCALORIE)
     energy, forces = evaluate(mote, deck, *DOUBLE)
     assert relative_error(forces, known) < 2e-7
-    listed = gromacs("energy -dp -o energy.xvg", "Potential\n") and np.loadtxt("energy.xvg", comments=("#", "@"))
+    listed = gromacs("energy -dp -o energy.xvg", "Potential\n") and np.loadtxt(
+        "energy.xvg", comments=("#", "@")
+    )
     assert energy["potential"] == pytest.approx(listed[1], abs=1e-4)
 
 
@@ -107,9 +128,16 @@ def test_openmms_other_forces_and_sites_give_its_forces(mote):
         system.addParticle(12 if index < 7 else 0)
         pairs.addParticle(0.2 * (-1) ** index, 0.1 + 0.01 * index, 0.3 if index < 7 else 0)
     for site, rule in enumerate(
-        [openmm.TwoParticleAverageSite(0, 1, 0.3, 0.7), openmm.ThreeParticleAverageSite(2, 3, 4, 0.5, 0.2, 0.3),
-         openmm.LocalCoordinatesSite([3, 4, 5, 6], [0.4, 0.3, 0.2, 0.1], [-1, 0.5, 0.5, 0], [0, -1, 0.3, 0.7], [0.03, 0.04, 0.05]),
-         openmm.LocalCoordinatesSite([6, 5], [1, 0], [1, -1], [0, 0], [0.08, 0, 0])], 7):
+        [
+            openmm.TwoParticleAverageSite(0, 1, 0.3, 0.7),
+            openmm.ThreeParticleAverageSite(2, 3, 4, 0.5, 0.2, 0.3),
+            openmm.LocalCoordinatesSite(
+                [3, 4, 5, 6], [0.4, 0.3, 0.2, 0.1], [-1, 0.5, 0.5, 0], [0, -1, 0.3, 0.7], [0.03, 0.04, 0.05]
+            ),
+            openmm.LocalCoordinatesSite([6, 5], [1, 0], [1, -1], [0, 0], [0.08, 0, 0]),
+        ],
+        7,
+    ):
         system.setVirtualSite(site, rule)
     chain = [(k, k + 1) for k in range(6)]
     pairs.createExceptionsFromBonds(chain, 0.8, 0.4)
@@ -127,14 +155,21 @@ def test_openmms_other_forces_and_sites_give_its_forces(mote):
     restraint.addParticle(3, [700, 0.1, 0.2, 0.3])
     for force in (pairs, bonds, angles, torsions, maps, restraint):
         system.addForce(force)
-    context = openmm.Context(system, openmm.VerletIntegrator(1), openmm.Platform.getPlatformByName("Reference"))
-    context.setPositions(np.array([[0.12 * k, 0.07 * np.cos(2 * k), 0.07 * np.sin(2 * k)] for k in range(11)]))
+    context = openmm.Context(
+        system, openmm.VerletIntegrator(1), openmm.Platform.getPlatformByName("Reference")
+    )
+    context.setPositions(
+        np.array([[0.12 * k, 0.07 * np.cos(2 * k), 0.07 * np.sin(2 * k)] for k in range(11)])
+    )
     context.computeVirtualSites()
     state = context.getState(getPositions=True, getForces=True, getEnergy=True)
     Path("system.xml").write_text(openmm.XmlSerializer.serialize(system))
     Path("state.xml").write_text(openmm.XmlSerializer.serialize(state))
-    deck = {"units": "real", "system": {"topology": "system.xml", "coordinates": "state.xml"},
-            "forces": {"lj": {"cutoff": 50}, "coulomb": {"method": "direct"}}}
+    deck = {
+        "units": "real",
+        "system": {"topology": "system.xml", "coordinates": "state.xml"},
+        "forces": {"lj": {"cutoff": 50}, "coulomb": {"method": "direct"}},
+    }
     energy, forces = evaluate(mote, deck, *DOUBLE)
     assert energy["potential"] == pytest.approx(state.getPotentialEnergy()._value, abs=1e-4)
     assert relative_error(forces[:7], state.getForces(asNumpy=True)._value[:7] / (10 * KILOCALORIE)) < 1e-7
@@ -153,7 +188,9 @@ def test_charmms_other_lone_pairs_lie_where_openmm_puts_them(mote, reference, di
     deck["system"]["topology"] = "own.psf"
     mote("run", write_deck(deck), "--out", "a")
     system = app.CharmmPsfFile("own.psf").createSystem(app.CharmmParameterSet(*deck["system"]["parameters"]))
-    context = openmm.Context(system, openmm.VerletIntegrator(1), openmm.Platform.getPlatformByName("Reference"))
+    context = openmm.Context(
+        system, openmm.VerletIntegrator(1), openmm.Platform.getPlatformByName("Reference")
+    )
     context.setPositions(app.CharmmCrdFile(deck["system"]["coordinates"]).positions)
     context.computeVirtualSites()
     known = 10 * context.getState(getPositions=True).getPositions(asNumpy=True)._value[12]
@@ -175,28 +212,59 @@ def test_molecules_may_be_broken_across_the_faces_of_a_tilted_box(mote, referenc
     assert relative_error(forces, case.forces()[1]) < 1e-6
 
 
-@pytest.mark.parametrize("name", ["amber-gaff-vacuum", "charmm-cgenff-lone-pair", "gromacs-martini-bilayer", "charmm36-popc-ljpme", "openmm-xml-tip5p"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "amber-gaff-vacuum",
+        "charmm-cgenff-lone-pair",
+        "gromacs-martini-bilayer",
+        "charmm36-popc-ljpme",
+        "openmm-xml-tip5p",
+    ],
+)
 def test_files_as_people_save_them_read_like_clean_ones(mote, reference, name):
     case = Case(name)
     clean, _ = evaluate(mote, case.deck(1e-3))
     case.folder = Path(shutil.copytree(case.folder, "saved"))
     for path in case.folder.iterdir():
         path.chmod(0o644)
-        path.write_bytes(gzip.compress(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"  \r\n") + b"\r\n\r\n"))
+        path.write_bytes(
+            gzip.compress(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"  \r\n") + b"\r\n\r\n")
+        )
     assert evaluate(mote, case.deck(1e-3))[0] == clean
 
 
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("amber-gaff-vacuum", "%FLAG SCREEN", "%FLAG LENNARD_JONES_CCOEF", r":\d+: the section 'LENNARD_JONES_CCOEF', for 12-6-4 ions"),
+        (
+            "amber-gaff-vacuum",
+            "%FLAG SCREEN",
+            "%FLAG LENNARD_JONES_CCOEF",
+            r":\d+: the section 'LENNARD_JONES_CCOEF', for 12-6-4 ions",
+        ),
         ("amber-gaff-vacuum", "%FLAG TITLE", "%FLAG CTITLE", r":2: the section 'CTITLE'"),
         ("amber-gaff-vacuum", "%FLAG MASS", "%FLAG ATOM_NUMBER", "the section MASS is missing"),
         ("charmm-cgenff-lone-pair", "PSF EXT", "PSF EXT DRUDE", ":1: Drude particles are not supported"),
-        ("charmm-cgenff-lone-pair", "HGR62    0.15", "NONE     0.15", ":10: the parameters have no NONBONDED line for the type 'NONE'"),
+        (
+            "charmm-cgenff-lone-pair",
+            "HGR62    0.15",
+            "NONE     0.15",
+            ":10: the parameters have no NONBONDED line for the type 'NONE'",
+        ),
         ("charmm-cgenff-lone-pair", "13 !NBOND", "12 !NBOND", "more rows than the section's heading counts"),
-        ("openmm-xml-tip5p", 'type="HarmonicAngleForce"', 'type="CustomAngleForce"', r":\d+: the force 'CustomAngleForce' is not supported"),
-        ("openmm-xml-tip5p", "z0)^2", "z0)^4", r":\d+: a CustomExternalForce is supported only as a restraint"),
+        (
+            "openmm-xml-tip5p",
+            'type="HarmonicAngleForce"',
+            'type="CustomAngleForce"',
+            r":\d+: the force 'CustomAngleForce' is not supported",
+        ),
+        (
+            "openmm-xml-tip5p",
+            "z0)^2",
+            "z0)^4",
+            r":\d+: a CustomExternalForce is supported only as a restraint",
+        ),
     ],
 )
 def test_what_is_not_implemented_is_refused_by_name_and_line(mote, reference, name, old, new, message):
@@ -221,7 +289,11 @@ def test_what_is_not_implemented_is_refused_by_name_and_line(mote, reference, na
         ("#define", '#include "missing.itp"\n#define', "zoo.top:1: cannot find 'missing.itp'"),
         ("#define", '#include "zoo.top"\n#define', "without end"),
         ("#define", "#ifdef A\n#define", "ends before an #endif"),
-        ("[ molecules ]\nZOO 3", "[ molecules ]\nZOO 3000000000", "54000000000 atoms, but the coordinates have 54"),
+        (
+            "[ molecules ]\nZOO 3",
+            "[ molecules ]\nZOO 3000000000",
+            "54000000000 atoms, but the coordinates have 54",
+        ),
         ("ONE C1", "ONE O1", "atom 1 is 'O1' in the topology but 'C1'"),
         ("11 1 2 3 1", "11 1 2 9 1", "built on another"),
     ],
@@ -243,19 +315,29 @@ def test_includes_are_found_in_order_and_a_resumed_run_notices_their_changes(mot
         Path(folder).mkdir()
         Path(folder, "stiff.itp").write_text(text)
     monkeypatch.setenv("GMXLIB", str(Path("library").resolve()))
-    assert evaluate(mote, deck | {"system": deck["system"] | {"define": "LOOSE=1e5"}})[0]["bond"] < plain["bond"]
+    assert (
+        evaluate(mote, deck | {"system": deck["system"] | {"define": "LOOSE=1e5"}})[0]["bond"] < plain["bond"]
+    )
     deck["system"]["include"] = "listed"
     assert evaluate(mote, deck)[0] == plain
     mote("run", write_deck(deck), "--out", "a")
     Path("listed/stiff.itp").write_text(first.replace("2.0e5", "2.1e5"))
-    assert "zoo.top has changed" in mote("run", "deck.yaml", "--out", "a", "--resume", sets=("run.0.steps=4",), status=2).stderr
+    assert (
+        "zoo.top has changed"
+        in mote("run", "deck.yaml", "--out", "a", "--resume", sets=("run.0.steps=4",), status=2).stderr
+    )
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [("units=metal", "needs units: real"), ("system.0.coordinates=null", "needs 'coordinates'"), ("forces.special={lj: [0, 0, 1]}", "leave out forces.special"),
-     ("forces.lj.mixing=geometric", "another mixing rule"), ("system.0.parameters=zoo.top", "no use for the key 'parameters'"),
-     ("system={file: zoo.top}", "is a topology")],
+    [
+        ("units=metal", "needs units: real"),
+        ("system.0.coordinates=null", "needs 'coordinates'"),
+        ("forces.special={lj: [0, 0, 1]}", "leave out forces.special"),
+        ("forces.lj.mixing=geometric", "another mixing rule"),
+        ("system.0.parameters=zoo.top", "no use for the key 'parameters'"),
+        ("system={file: zoo.top}", "is a topology"),
+    ],
 )
 def test_a_deck_cannot_contradict_its_topology(mote, change, message):
     assert message in mote("check", write_deck(every_function.write_files()), sets=(change,), status=2).stderr
@@ -275,11 +357,20 @@ def test_lammpss_four_site_water_and_force_switch_give_its_forces(mote, style):
     Path("in").write_text(
         f"units real\natom_style full\npair_style {style}\nbond_style harmonic\nangle_style harmonic\nread_data water.data\n"
         "pair_coeff 1 1 0.1852 3.1589\npair_coeff 2 2 0 1\nbond_coeff 1 0 0.9572\nangle_coeff 1 0 104.52\npair_modify table 0\n"
-        f"kspace_style {'pppm/tip4p' if 'tip4p' in style else 'pppm'} 1e-8\nrun 0\nwrite_data known.data\n"
+        f"kspace_style {'pppm/tip4p' if 'tip4p' in style else 'pppm'} 1e-8\nrun 0\nprint $(pe:%.10f) file energy\nwrite_data known.data\n"
         "write_dump all custom known.dump id fx fy fz modify sort id format float %.12g\n"
     )
     subprocess.run(["lmp", "-in", "in"], check=True, capture_output=True)
-    deck = {"units": "real", "system": {"file": "known.data"}, "forces": {"lj": {"cutoff": 7, "mixing": "arithmetic"}, "coulomb": {"accuracy": 1e-7}, "bonds": {}, "angles": {}}}
+    deck = {
+        "units": "real",
+        "system": {"file": "known.data"},
+        "forces": {
+            "lj": {"cutoff": 7, "mixing": "arithmetic"},
+            "coulomb": {"accuracy": 1e-7},
+            "bonds": {},
+            "angles": {},
+        },
+    }
     assert "tip4p" in style or "charmm_force" in mote("check", write_deck(deck), status=2).stderr
     if "tip4p" in style:
         assert "give the part tip4p" in mote("check", write_deck(deck), status=2).stderr
@@ -288,5 +379,44 @@ def test_lammpss_four_site_water_and_force_switch_give_its_forces(mote, style):
         deck["forces"]["lj"] |= {"switch": 5, "switch_style": "charmm_force"}
         # With this style, LAMMPS takes CHARMM's value of Coulomb's constant.
         deck["forces"]["coulomb"]["dielectric"] = 332.06371 / 332.0716
-    _, forces = evaluate(mote, deck, *DOUBLE)
-    assert relative_error(forces[:648], np.loadtxt("known.dump", skiprows=9)[:, 1:]) < 2e-6
+    energy, forces = evaluate(mote, deck, *DOUBLE)
+    assert energy["potential"] / KILOCALORIE == pytest.approx(float(Path("energy").read_text()), abs=0.02)
+    # Within the switch, LAMMPS's forces are not the derivative of its energy.
+    limit = 2e-6 if "tip4p" in style else 1e-4
+    assert relative_error(forces[:648], np.loadtxt("known.dump", skiprows=9)[:, 1:]) < limit
+
+
+def test_parts_are_refused_where_joining_would_lose_or_spread_a_pair_of_their_own(mote):
+    deck = every_function.write_files()
+    deck["forces"]["lj"]["cutoff"] = 9
+    del deck["system"]["restraint_reference"]
+    text = Path("zoo.top").read_text()
+    Path("plain.top").write_text(text.replace("[ nonbond_params ]", "[ pairtypes ]"))
+    parts = [deck["system"], deck["system"] | {"topology": "plain.top", "position": [0, 20, 20]}]
+    assert "but not in part 1" in mote("check", write_deck(deck | {"system": parts}), status=2).stderr
+    parts[1]["separate_types"] = True
+    apart = sum(evaluate(mote, deck | {"system": part}, *DOUBLE)[0]["vdw"] for part in parts)
+    assert evaluate(mote, deck | {"system": parts}, *DOUBLE)[0]["vdw"] == pytest.approx(apart, rel=1e-12)
+    Path("zoo.top").write_text(text.replace("[ pairtypes ]", "A OW 1 0.3 0.5\n[ pairtypes ]"))
+    parts[1] = {"molecules": {"model": "spce", "around": "0", "count": 10}}
+    assert "pairs with the type OW" in mote("check", write_deck(deck | {"system": parts}), status=2).stderr
+
+
+def test_an_insertion_code_tells_residues_apart(mote):
+    deck = every_function.write_files() | {
+        "run": {"steps": 0, "dt": 1},
+        "groups": {"some": {"select": "resid 1A"}},
+    }
+    Path("zoo.top").write_text(Path("zoo.top").read_text().replace(" 2 TWO", " 1A TWO"))
+    deck["output"] = {"final": "end.pdb", "snapshots": {"every": 1, "group": "some"}}
+    mote("run", write_deck(deck), "--out", "a")
+    assert "42 !NATOM" in Path("a/topology.psf").read_text()
+    assert [line[22:27] for line in Path("a/end.pdb").read_text().splitlines()[5:7]] == ["   1 ", "   1A"]
+
+
+def test_an_octahedral_topology_is_refused_in_a_box_that_lost_its_angles(mote, reference):
+    deck = Case("amber-ff14sb-octahedron").deck()
+    Path("cut.rst7").write_text(Path(deck["system"]["coordinates"]).read_text().rstrip()[:-36])
+    assert (
+        "oblique" in mote("check", write_deck(deck), sets=("system.0.coordinates=cut.rst7",), status=2).stderr
+    )

@@ -23,13 +23,13 @@ void complete_pressure(PressureConfig& config, const ItemErrors& errors, const c
 void complete_barostat(StageConfig& stage, UnitSystem units, const ItemErrors& errors) {
   BarostatConfig& barostat = stage.barostat.value();
   complete_pressure(barostat, errors, "barostat");
-  const bool rescales = barostat.kind == BarostatKind::cell_rescaling;
+  const bool rescales_cell = barostat.kind == BarostatKind::cell_rescaling;
   // This is water's compressibility of 4.5e-5 for each bar.
   const std::optional<double> of_water =
       is_atomic(units) ? std::optional(1e5 / 4.5e-5 / units_of(units).si.value().pressure.value())
                        : std::nullopt;
-  errors.only_for(rescales, "cell_rescaling", "barostat.bulk_modulus", barostat.bulk_modulus, of_water);
-  if (!rescales) return;
+  errors.only_for(rescales_cell, "cell_rescaling", "barostat.bulk_modulus", barostat.bulk_modulus, of_water);
+  if (!rescales_cell) return;
   errors.add_if(!barostat.bulk_modulus, "barostat", "in these units, cell_rescaling needs a bulk_modulus");
   errors.add_if(!stage.thermostat, "barostat.kind",
                 "cell_rescaling needs a thermostat, whose temperature sets its noise");

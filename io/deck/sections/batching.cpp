@@ -44,8 +44,7 @@ bool have_same_lists(const ForcesConfig& forces, const System& one, const System
 bool have_same_molecules(const System& one, const System& other) {
   return one.topology == other.topology && one.constraints.waters == other.constraints.waters &&
          one.constraints.shake_clusters == other.constraints.shake_clusters &&
-         one.constraints.coupled == other.constraints.coupled &&
-         (one.topology.empty() || one.type == other.type);
+         one.constraints.links == other.constraints.links && (one.topology.empty() || one.type == other.type);
 }
 
 }  // namespace

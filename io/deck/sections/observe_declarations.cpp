@@ -36,7 +36,7 @@ void declare(Section& s, ObservableConfig& c) {
   s.key(
       "groups", c.groups,
       "For distance, angle and torsion, which need it: the two, three or four groups whose centres make it.");
-  s.key("axes", c.axes, "For distance: the axes along which it is measured.").otherwise("all");
+  s.key("axes", c.axes, "For distance: the axes that count. Along one axis, it has a sign.").otherwise("all");
   s.key("fit", c.fit, "For rmsd: the group that is laid over its first positions.").otherwise("the group");
   s.key("axis", c.axis, "For profile: the slabs are stacked along it.").otherwise("z");
   s.key("k", c.k, "For self_scattering, which needs it: the wave number.").in({.length = -1}).positive();

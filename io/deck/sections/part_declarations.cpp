@@ -461,7 +461,8 @@ void declare(Section& s, PartConfig& c) {
         "For a molecule on both sides of those regions' surface: keep or remove all of it, or cut it there.")
       .otherwise("such a molecule is an error");
   s.key("separate_types", c.separate_types,
-        "Numbers the part's types, of atoms and of bonded interactions, after those of the earlier parts.");
+        "Numbers the part's types, of atoms and of bonded interactions, after those of the earlier parts. A "
+        "topology's get new names.");
   s.key("velocities", c.velocities, "Replaces the velocities with Gaussian ones.");
   s.key("position", c.position, "Added to every position, and to the part's box.").in(dim::length);
   s.key("velocity", c.velocity, "Added to every velocity.").in(dim::velocity);

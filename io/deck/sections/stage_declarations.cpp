@@ -107,7 +107,8 @@ static void declare_stage_forces(Section& s, std::optional<StageForcesConfig>& o
   const auto read = [=, &own](const Document& value, DeckReader& reader) {
     section_of(own.emplace().given).read(value, reader);
     for (size_t k = 0; k < value.keys.size(); ++k) {
-      if (value.items[k].is_null()) own->removed.push_back(lowercase(value.keys[k]));
+      if (value.items[k].is_null())
+        own->given.terms.erase(own->removed.emplace_back(lowercase(value.keys[k])));
     }
   };
   const auto write = [=, &own] {

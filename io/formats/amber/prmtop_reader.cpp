@@ -22,6 +22,7 @@ class PrmtopReader {
     add_water_sites();
     TopologyFile topology = at_place([&] { return name_; }, [&] { return std::move(builder_).finish(); });
     topology.needs_box = pointer(box_kind) > 0;
+    topology.needs_tilt = pointer(box_kind) == 2;
     return topology;
   }
 
@@ -107,7 +108,7 @@ class PrmtopReader {
     size_t next = 0;
     for (size_t atom = 0; atom < atoms_; ++atom) {
       if (next < residues && starts[next] == static_cast<double>(atom + 1)) {
-        builder_.begin_residue({labels[next], chain_of(next), static_cast<int64_t>(next) + 1});
+        builder_.begin_residue({labels[next], chain_of(next), std::to_string(next + 1)});
         ++next;
       }
       type_.push_back(type_for(type_names[atom], index_from("ATOM_TYPE_INDEX", indices[atom], types)));

@@ -97,6 +97,8 @@ void CharmmParameters::add_row(Table table, const Names& words, const LineReader
   const bool adds_up = std::exchange(entry.block, block_) == block_ && table == Table::dihedral;
   std::erase_if(entry.terms, [&](const Values& term) { return !adds_up || term[1] == values[1]; });
   entry.terms.push_back(values);
+  for (size_t end = 0; end < 2 && table == Table::nbfix; ++end)
+    partners_[words[end]].push_back(words[1 - end]);
 }
 
 void CharmmParameters::read_cmap(const Names& words, LineReader& lines) {

@@ -20,6 +20,10 @@ class CharmmParameters {
   std::string type_name(const std::string& given) const;
   /// Returns each term's numbers as the file has them. There are none if nothing matches, even by wildcards.
   std::span<const Values> find(Table table, const Names& types) const;
+  /// Lists the types that NBFIX pairs with this one.
+  Names partners_of(const std::string& type) const {
+    return partners_.contains(type) ? partners_.at(type) : Names();
+  }
   double one_four_coulomb_factor() const { return one_four_coulomb_factor_; }
 
  private:
@@ -34,6 +38,7 @@ class CharmmParameters {
 
   std::map<std::pair<Table, Names>, Entry> entries_;
   std::map<int64_t, std::string> numbered_types_;
+  std::map<std::string, Names> partners_;
   std::optional<Table> table_;
   int64_t block_ = 0;  ///< Counts the tables so far.
   double one_four_coulomb_factor_ = 1;

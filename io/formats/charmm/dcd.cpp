@@ -82,8 +82,8 @@ CellShape read_dcd_cell(BinaryInput& file) {
 Structure read_dcd(const ReadRequest& request) {
   BinaryInput file(request.path, dcd_order);
   const DcdHeader header = DcdHeader::read(file);
-  file.seek(header.bytes +
-            header.frame_bytes() * frame_index(file.name(), request.frame, count_dcd_frames(request.path)));
+  const int64_t index = frame_index(file.name(), request.frame, count_dcd_frames(request.path));
+  file.seek(header.bytes + header.frame_bytes() * index);
   const CellShape cell = header.values[DcdHeader::has_cell] != 0 ? read_dcd_cell(file) : CellShape{};
   Structure frame{.units = UnitSystem::metal, .position = std::vector<Vec3d>(header.atoms)};
   for (int axis = 0; axis < 3; ++axis) {
@@ -93,6 +93,9 @@ Structure read_dcd(const ReadRequest& request) {
     for (size_t atom = 0; atom < values.size(); ++atom) frame.position[atom][axis] = values[atom];
   }
   cell.give_to(frame, file.name());
+  frame.step = header.values[DcdHeader::first_step] + index * header.values[DcdHeader::interval];
+  if (const auto dt = std::bit_cast<float>(header.values[DcdHeader::time_step]); std::isnormal(dt))
+    frame.time = static_cast<double>(*frame.step) * dt * akma_time_in_picoseconds;
   return share_of_rows(std::move(frame), request.lines.share());
 }
 

@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 #include <set>
 #include "io/formats/charmm/charmm_parameters.hpp"
-#include "io/formats/common/named_rows.hpp"
+#include "io/formats/common/particle_rows.hpp"
 #include "io/formats/topology/topology_builder.hpp"
 #include "sim/base/names.hpp"
 #include "sim/base/rotation.hpp"
@@ -129,6 +129,7 @@ class PsfReader {
     const auto known = std::ranges::find(type_names_, name);
     if (known != type_names_.end()) return static_cast<int32_t>(known - type_names_.begin());
     type_names_.push_back(name);
+    builder_.note_own_pairs(parameters_.partners_of(name));
     const auto between = [&](const std::string& other) {
       if (const auto fix = parameters_.find(Table::nbfix, {name, other}); !fix.empty())
         return vdw_of(fix[0][0], fix[0][1]);
@@ -152,7 +153,7 @@ class PsfReader {
       lines_.fail("fixed atoms are not supported in a psf file; a stage can hold a group");
     if (const std::string residue = words[1] + " " + words[2] + " " + words[3];
         std::exchange(residue_, residue) != residue)
-      builder_.begin_residue({words[3], words[1], leading_integer(words[2])});
+      builder_.begin_residue({words[3], words[1], words[2]});
     const double charge = lines_.real(words[6], "the charge");
     const double mass = lines_.real(words[7], "the mass");
     at_line([&] { type_.push_back(type_for(parameters_.type_name(words[5]))); });

@@ -83,7 +83,7 @@ struct FileFormat {
   std::vector<std::string> read_only_extensions;
   /// A binary trajectory with no names may have this in place of `write_binary`.
   OpenAppender open_appender = nullptr;
-  /// A run of a topology writes each molecule whole, with its centre in the box.
+  /// A run writes each molecule whole, with its centre in the box.
   bool is_for_molecules = false;
 
   bool is(std::string_view other) const { return name.value == other; }

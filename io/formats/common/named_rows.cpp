@@ -3,8 +3,10 @@
 
 namespace mote {
 
-int64_t leading_integer(std::string_view text) {
-  return parse_integer(text.substr(0, text.find_first_not_of("-0123456789"))).value_or(0);
+ResidueId::ResidueId(std::string_view text) {
+  const size_t end = std::min(text.find_first_not_of("-0123456789"), text.size());
+  number = parse_integer(text.substr(0, end)).value_or(0);
+  insertion_code = packed_name(trim(text.substr(end)));
 }
 
 std::string_view columns_of(std::string_view line, size_t first, size_t count) {
@@ -25,7 +27,9 @@ void NamedRows::add(const Row& row) {
   names.chain.push_back(packed_name(row.chain));
   names.element.push_back(packed_name(symbol));
   names.residue_number.push_back(residues_);
-  names.resid.push_back(leading_integer(row.resid));
+  const ResidueId id(row.resid);
+  names.resid.push_back(id.number);
+  names.insertion_code.push_back(id.insertion_code);
 }
 
 }  // namespace mote

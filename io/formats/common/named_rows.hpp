@@ -4,8 +4,12 @@
 
 namespace mote {
 
-/// Returns the number that a residue's id starts with, which may go on with an insertion code, or else zero.
-int64_t leading_integer(std::string_view text);
+/// A residue's number, or else zero, and any insertion code after it, as in 52A.
+struct ResidueId {
+  explicit ResidueId(std::string_view text);
+
+  int64_t number, insertion_code;
+};
 
 /// Returns the text in these columns of a line, with no blanks around it. The line may be shorter.
 std::string_view columns_of(std::string_view line, size_t first, size_t count);

@@ -152,7 +152,11 @@ std::vector<std::string> TopLine::words(size_t least) const {
 }
 
 double top_real(const std::string& word) {
-  if (const std::optional<double> value = parse_real(word)) return *value;
+  // martinize writes products, of which GROMACS reads only the first number.
+  const size_t times = word.find('*');
+  const bool is_times_one = times != std::string::npos && parse_real(word.substr(times + 1)) == 1;
+  if (const std::optional<double> value = parse_real(is_times_one ? word.substr(0, times) : word))
+    return *value;
   throw InputError(fmt::format("expected a number, or a macro that is defined, and not {}", shown(word)));
 }
 

@@ -1,8 +1,8 @@
 #include "io/formats/gromacs/top_molecule.hpp"
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include "io/formats/common/named_rows.hpp"
 #include "sim/base/rotation.hpp"
+#include "sim/text/text_input.hpp"
 
 namespace mote {
 
@@ -152,6 +152,7 @@ class TopMoleculeReader {
           index, other,
           parameters_.vdw_of(listed(name).empty() ? mixed(type.vdw, parameters_.atom_type(name).vdw)
                                                   : listed(name)[0]));
+    builder_.note_own_pairs(parameters_.partners_of(type.name));
     return types_[type.name] = index;
   }
 
@@ -180,7 +181,7 @@ class TopMoleculeReader {
       const size_t chain = molecule_.name.find("_chain_");
       builder_.begin_residue(
           {words[3], std::string_view(molecule_.name).substr(chain == std::string::npos ? 0 : chain + 7),
-           leading_integer(words[2])});
+           words[2]});
     }
     builder_.add_atom(words[4], index_of(*own.type), own.mass, own.charge, own.type->atomic_number);
   }
@@ -246,7 +247,8 @@ class TopMoleculeReader {
     const bool is_constraint = bond.directive == "constraints";
     if (is_constraint && (bond.function == 1 || bond.function == 2)) {
       // Martini's files leave a stiffness after the length, for when these lines serve as bonds.
-if (v.size() != 2) bond.expect_values(1);
+      constexpr double longest_length = 10;
+      if (v.size() != 2 || v[1] < longest_length) bond.expect_values(1);
       builder_.add("bond", bond.members, "constraint", {v[0] * nanometre});
     } else if (!is_constraint && bond.function == 5) {
       builder_.add("bond", bond.members, "none", {});

@@ -76,6 +76,8 @@ void TopParameters::add_terms(const std::string& directive, const TopLine& line,
   for (size_t k = arity + 1; k < words.size() && parse_real(words[k]); ++k)
     values.push_back(top_real(words[k]));
   words.resize(arity);
+  for (size_t end = 0; end < 2 && directive == "nonbond_params"; ++end)
+    partners_[words[end]].push_back(words[1 - end]);
   Entry& entry =
       entries_.try_emplace(key_for(directive, function, words), Entry{entries_.size()}).first->second;
   const bool adds_up = arity == 4 && function == 9;
@@ -129,6 +131,10 @@ std::span<const TopParameters::Values> TopParameters::find(const std::string& di
     best_rank = {std::popcount(wild), found->second.order};
   }
   return best;
+}
+
+TopParameters::Names TopParameters::partners_of(const std::string& type) const {
+  return partners_.contains(type) ? partners_.at(type) : Names();
 }
 
 }  // namespace mote

@@ -35,6 +35,9 @@ class TopParameters {
   /// Returns the terms that a directive like bondtypes gives these types, of which there may be none.
   std::span<const Values> find(const std::string& directive, int64_t function, const Names& types) const;
 
+  /// Lists the types that [ nonbond_params ] pairs with this one.
+  Names partners_of(const std::string& type) const;
+
  private:
   using Key = std::tuple<std::string, int64_t, Names>;
   struct Entry {
@@ -50,6 +53,7 @@ class TopParameters {
   std::optional<Defaults> defaults_;
   std::map<std::string, AtomType> atom_types_;
   std::map<Key, Entry> entries_;
+  std::map<std::string, Names> partners_;
   const Entry* latest_ = nullptr;
 };
 

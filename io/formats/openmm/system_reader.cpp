@@ -37,6 +37,14 @@ class OpenmmSystemReader {
     Structure with_box;
     if (!topology.forbids_box) file_.read_box(with_box);
     topology.box = with_box.box;
+    const auto has = [&](const char* option) { return nonbonded.attribute(option).as_bool(); };
+    constexpr double lj_pme = 5;
+    if (!topology.forbids_box)
+      topology.vdw = {file_.real(nonbonded, "cutoff") * nanometre,
+                      has("useSwitchingFunction")
+                          ? std::optional(file_.real(nonbonded, "switchingDistance") * nanometre)
+                          : std::nullopt,
+                      has("dispersionCorrection"), file_.real(nonbonded, "method") == lj_pme};
     return topology;
   }
 
@@ -97,10 +105,15 @@ class OpenmmSystemReader {
     std::map<std::pair<double, double>, int32_t> known;
     std::vector<int32_t> types;
     for_each(nonbonded, "Particles", [&](Node node) {
-      const double epsilon = file_.real(node, "eps") * kilojoule;
-      const double sigma = epsilon == 0 ? 0 : file_.real(node, "sig") * nanometre;
+      // Rounding gives a type the same name and values in every System, so that two can be joined.
+      const auto rounded = [](double value) {
+        return parse_real(fmt::format("{:.11g}", value)).value_or(value);
+      };
+      const double epsilon = rounded(file_.real(node, "eps") * kilojoule);
+      const double sigma = epsilon == 0 ? 0 : rounded(file_.real(node, "sig") * nanometre);
       const auto [entry, is_new] = known.try_emplace({epsilon, sigma});
-      if (is_new) entry->second = builder_.add_type(std::to_string(known.size()), {epsilon, sigma});
+      if (is_new)
+        entry->second = builder_.add_type(fmt::format("s{:.5g}e{:.5g}", sigma, epsilon), {epsilon, sigma});
       types.push_back(entry->second);
       charges_.push_back(file_.real(node, "q"));
     });
@@ -263,6 +276,7 @@ class OpenmmSystemReader {
       const size_t at = energy.find(square);
       if (at == std::string::npos) continue;
       const std::string rest = energy.substr(0, at) + energy.substr(at + square.size());
+      if (rest.starts_with("(") && rest.ends_with("/2)")) return {rest.substr(1, rest.size() - 4), 1};
       if (rest.starts_with("0.5*")) return {rest.substr(4), 1};
       return rest.ends_with("/2") ? std::pair(rest.substr(0, rest.size() - 2), 1.0) : std::pair(rest, 2.0);
     }
@@ -284,10 +298,12 @@ class OpenmmSystemReader {
     for_each(force, "Particles", [&](Node node) {
       for (size_t k = 0; k < names.size(); ++k)
         values[names[k]] = file_.real(node, fmt::format("param{}", k + 1));
-      builder_.add_restraint({file_.index(node, "index", charges_.size()),
-                              Vec3d{1, 1, 1} * (values[stiffness.first] * stiffness.second * kilojoule /
-                                                (nanometre * nanometre)),
-                              0, Vec3d{values["x0"], values["y0"], values["z0"]} * nanometre});
+      builder_.add_restraint(
+          {file_.index(node, "index", charges_.size()),
+           Vec3d{1, 1, 1} *
+               (values[stiffness.first] * stiffness.second * kilojoule / (nanometre * nanometre)),
+           0, Vec3d{values["x0"], values["y0"], values["z0"]} * nanometre,
+           std::string_view(force.attribute("energy").value()).find("periodic") != std::string_view::npos});
     });
   }
 

@@ -80,11 +80,11 @@ std::string pdb_atom_line(const System& system, int32_t tag, Vec3d at) {
   if (place.size() != 24)
     throw InputError(
         fmt::format("particle {} is too far away for the columns of a .pdb file", system.id[tag]));
-  return fmt::format("ATOM  {:5} {:<4.4} {:<4.4}{:1}{:4}    {}  1.00  0.00      {:<4.4}{:>2.2}\n",
+  return fmt::format("ATOM  {:5} {:<4.4} {:<4.4}{:1}{:4}{:1.1}   {}  1.00  0.00      {:<4.4}{:>2.2}\n",
                      (system.id_range.first + tag + 1) % 100'000, name,
                      fmt::format("{:>3}", AtomNames::text(names.residue, tag, "MOL")),
-                     chain.size() == 1 ? chain : "", std::max<int64_t>(resid, -999) % 10'000, place, chain,
-                     element);
+                     chain.size() == 1 ? chain : "", std::max<int64_t>(resid, -999) % 10'000,
+                     AtomNames::text(names.insertion_code, tag, ""), place, chain, element);
 }
 
 void write_pdb(OutputFile& file, const System& system, const State& state, const TextExtras& /*extras*/) {

@@ -1,6 +1,7 @@
 #include "io/formats/topology/topology_builder.hpp"
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include "io/formats/common/named_rows.hpp"
 #include "kernels/bonded/torsion.hpp"
 #include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
@@ -107,7 +108,9 @@ void TopologyBuilder::set_pair(int32_t type, int32_t other, VdwParameters given)
 void TopologyBuilder::begin_residue(const Residue& residue) {
   residue_name_ = packed_name(residue.name);
   chain_ = packed_name(residue.chain);
-  resid_ = residue.resid;
+  const ResidueId id(residue.id);
+  resid_ = std::clamp(id.number, -max_particles, max_particles);
+  insertion_code_ = id.insertion_code;
   ++residues_;
 }
 
@@ -124,6 +127,7 @@ void TopologyBuilder::add_atom(std::string_view name, int32_t type, double mass,
   names.element.push_back(packed_name(element_numbered(atomic_number).value_or(Element{}).symbol));
   names.residue_number.push_back(residues_);
   names.resid.push_back(resid_);
+  names.insertion_code.push_back(insertion_code_);
 }
 
 void TopologyBuilder::add(const std::string& kind, const Members& members, const std::string& style,
@@ -191,7 +195,7 @@ void TopologyBuilder::add_molecules(int64_t count, const std::function<void()>& 
   repeat(part_.label, first_atom, 0);
   repeat(part_.mass, first_atom, 0);
   repeat(part_.charge, first_atom, 0);
-  for (auto* array : {&names.atom, &names.residue, &names.chain, &names.element})
+  for (auto* array : {&names.atom, &names.residue, &names.chain, &names.element, &names.insertion_code})
     repeat(*array, first_atom, 0);
   repeat(names.residue_number, first_atom, residues);
   repeat(names.resid, first_atom, residues == 1 ? 1 : 0);
@@ -257,6 +261,8 @@ TopologyFile TopologyBuilder::finish() && {
   add_merged_waves(graph);
   add_special_pairs(graph);
   add_pair_rows();
+  for (const TypeLabel& label : part_.labels) paired_types_.erase(label.name);
+  part_.types_with_unlisted_pairs.assign(paired_types_.begin(), paired_types_.end());
   check_sites_and_masses(part_);
   part_.molecule = molecule_ids(part_.topology, atoms());
   return {std::move(part_), std::move(restraints_)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include "io/formats/topology/bond_graph.hpp"
 #include "io/formats/topology/topology_format.hpp"
 #include "kernels/bonded/virtual_sites.hpp"
@@ -29,9 +30,13 @@ class TopologyBuilder {
   VdwParameters pair(int32_t type, int32_t other) const;
   void set_pair(int32_t type, int32_t other, VdwParameters given);
 
+  /// The force field pairs a type in use with these by no rule. That matters if another part brings one.
+  void note_own_pairs(const std::vector<std::string>& types) {
+    paired_types_.insert(types.begin(), types.end());
+  }
+
   struct Residue {
-    std::string_view name, chain;
-    int64_t resid;
+    std::string_view name, chain, id;
   };
   void begin_residue(const Residue& residue);
   void add_atom(std::string_view name, int32_t type, double mass, double charge, int64_t atomic_number = 0);
@@ -69,9 +74,10 @@ class TopologyBuilder {
   Mixing mixing_;
   Structure part_{.units = UnitSystem::real, .has_own_bonded_types = true};
   std::map<std::string, int> name_uses_;
+  std::set<std::string> paired_types_;
   std::map<Pair, VdwParameters> pairs_;
   std::map<std::tuple<std::string, std::string, Values>, int32_t> bonded_types_;
-  int64_t residue_name_ = 0, chain_ = 0, resid_ = 0, residues_ = 0;
+  int64_t residue_name_ = 0, chain_ = 0, resid_ = 0, insertion_code_ = 0, residues_ = 0;
   std::vector<Wave> waves_;
   std::vector<Pair> exclusions_;
   std::vector<AtomRestraint> restraints_;

@@ -23,14 +23,23 @@ struct AtomRestraint {
   Vec3d stiffness;
   double radius = 0;
   std::optional<Vec3d> reference;  ///< If the topology itself gives it.
+  bool is_periodic = true;
+};
+
+/// How a topology ends its Lennard-Jones term.
+struct StatedVdw {
+  double cutoff;
+  std::optional<double> switch_from;
+  bool has_tail, has_mesh;
 };
 
 /// All that a topology file says, in real units. Its structure has no positions yet.
 struct TopologyFile {
   Structure structure;
   std::vector<AtomRestraint> restraints;
-  bool needs_box = false, forbids_box = false;
+  bool needs_box = false, forbids_box = false, needs_tilt = false;
   std::optional<Box> box;  ///< For coordinates that have none.
+  std::optional<StatedVdw> vdw;
 };
 
 /// Each format describes itself beside its reader, and io/formats/registry.cpp lists them.

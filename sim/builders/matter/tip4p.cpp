@@ -57,6 +57,12 @@ void add_tip4p_sites(Structure& part, double distance, const Config& config, con
   std::erase_if(waters, [](const HydrogenGroup& group) { return !group.is_water; });
   const std::vector<double> weights = part.id_range.allgatherv(std::vector<double>(
       waters.empty() ? 0 : 1, waters.empty() ? 0 : tip4p_weight(part, waters[0], distance, config)));
+  const auto bond_type = [&](const HydrogenGroup& water) {
+    return part.topology.bonds.type[water.hydrogens[0].bond];
+  };
+  if (std::ranges::any_of(
+          waters, [&](const HydrogenGroup& water) { return bond_type(water) != bond_type(waters[0]); }))
+    throw InputError("the waters' bonds must all have one type");
   if (weights.empty()) throw InputError("the file has no bonded water");
   if (!part.collective_has(part.charge) || !part.collective_has(part.id))
     throw InputError("the file must give its atoms ids and charges");

@@ -201,7 +201,8 @@ Coefficients TopologyJoiner::named_rows(const std::vector<Row>& rows, std::span<
       const std::vector<std::string> types = names_in(row);
       joined.disputes.push_back(
           {types,
-           fmt::format("the {} coefficients of type {} {}. To keep numbered types apart, give system.{} "
+           fmt::format("the {} coefficients of type {} {}. To keep them apart, give system.{}, or the one "
+                       "that is a topology, "
                        "separate_types: true; if they are one type, list its coefficients in the term",
                        kind,
                        fmt::join(types.begin(),

@@ -177,18 +177,18 @@ class ConstraintFinder {
     for (const FixedDistance& distance : distances) {
       for (const int32_t tag : distance.tags) ++degree[tag];
     }
-    std::vector<bool> is_coupled(system_.size());
+    std::vector<bool> is_in_network(system_.size());
     for (FixedDistance& distance : distances) {
       auto& [center, end] = distance.tags;
       if (degree[end] > degree[center]) std::swap(center, end);
       if (degree[end] > 1 || degree[center] > ShakeCluster::most_constraints)
-        is_coupled[center] = is_coupled[end] = true;
+        is_in_network[center] = is_in_network[end] = true;
     }
     std::ranges::stable_sort(distances, {}, [](const FixedDistance& distance) { return distance.tags[0]; });
     std::vector<ShakeCluster>& clusters = system_.constraints.shake_clusters;
     for (const FixedDistance& distance : distances) {
-      if (is_coupled[distance.tags[0]]) {
-        system_.constraints.coupled.push_back(distance);
+      if (is_in_network[distance.tags[0]]) {
+        system_.constraints.links.push_back(distance);
         continue;
       }
       if (clusters.empty() || clusters.back().tags[0] != distance.tags[0])

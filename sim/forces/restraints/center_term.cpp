@@ -71,8 +71,10 @@ class CenterRestraintTerm final : public ShortRangeTerm<Real> {
     for (const RestraintConfig& given : restraints_) {
       std::array<Vec3d, 4> at{};
       for (size_t k = 0; k < given.centers().size(); ++k, ++sum) at.at(k) = {(*sum)[0], (*sum)[1], (*sum)[2]};
-      const CenterCoordinate coordinate(at, static_cast<int32_t>(given.centers().size()), mask_of(given.axes),
-                                        this->context().particles.box(0));
+      CenterCoordinate coordinate(at, static_cast<int32_t>(given.centers().size()), mask_of(given.axes),
+                                  this->context().particles.box(0));
+      coordinate.take_image_near(given.at.value().at(0.5), mask_of(given.axes),
+                                 this->context().particles.box(0));
       replicas.front().values.emplace_back(given.name.value(),
                                            coordinate.value / (given.is_angular() ? radians_of(1) : 1));
     }

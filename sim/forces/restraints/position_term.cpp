@@ -73,7 +73,6 @@ TermPointer make_position_restraints(const TermContext& context,
     if (!given.group) continue;
     std::vector<PositionRestraint> own;
     for (const int32_t tag : group_members(system, *given.group)) {
-      if (system.mass[tag] == 0) continue;
       const bool is_in_molecule = !system.molecule.empty() && system.topology.bonds.total() > 0;
       own.push_back({static_cast<int32_t>(system.id_range.first) + tag,
                      is_in_molecule ? system.molecule[tag] : 0, whole[tag], mask_of(given.axes),

@@ -61,7 +61,8 @@ TermNeeds restraint_needs(MomentumChange momentum, const char* obstacle_to_batch
           .reads_first_box = true,
           .obstacle_to_batching = obstacle_to_batching,
           .obstacle_to_dividing = "",
-          .obstacle_to_two_dimensions = ""};
+          .obstacle_to_two_dimensions = "",
+          .follows_shear = false};
 }
 
 bool holds_positions(const RestraintConfig& given) { return given.group.has_value(); }
@@ -93,6 +94,20 @@ void check_distance_fits(const RestraintConfig& given, const Box& box) {
         fmt::format("{:g} is half the box or more along {}, where the distance would be to another image; "
                     "use a wider box, or leave that axis out of axes",
                     longest, "xyz"[axis]));
+  }
+}
+
+/// A move by an edge along a free axis would otherwise count along a restrained one.
+void check_axes_suit_box(Vec3d restrained, const Box& box) {
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int other = 0; other < axis; ++other) {
+      if (!box.periodic(axis) || restrained[axis] != 0 || restrained[other] == 0 ||
+          box.edge(axis)[other] == 0)
+        continue;
+      throw InputError(fmt::format(
+          "this box's edge along {0} leans along {1}, so a restraint along {1} must act along {0} too",
+          "xyz"[axis], "xyz"[other]));
+    }
   }
 }
 
@@ -142,6 +157,7 @@ class RestraintKind final : public FieldKind<ConfiguredKind<Restraints>> {
         const RestraintConfig& given = all[index];
         for (const std::string& name : given.group ? std::vector{*given.group} : given.centers())
           group_members(system, name);
+        check_axes_suit_box(mask_of(given.axes), system.state.box);
         if (given.distance) check_distance_fits(given, system.state.box);
       });
     }
@@ -183,6 +199,10 @@ class TopologyRestraintKind final
                    .column = "restraint"},
                   "The position restraints that a topology brings.") {}
 
+  /// A topology adds the term where it is missing, so null must leave something in its place.
+  void declare(Section& section, ForcesConfig& forces) const override {
+    declare_key(section, forces).if_null([this, &forces] { edit(forces).emplace().scale = 0; });
+  }
   void add_for_topology(ForcesConfig& forces) const override {
     if (!is_in(forces)) edit(forces).emplace();
   }
@@ -190,16 +210,22 @@ class TopologyRestraintKind final
   double bytes_per_particle(const MemoryQuery& query) const override {
     return static_cast<double>(sizeof(Anchor) * query.system.restraints.size()) / query.system.size();
   }
-  TermNeeds needs(const ForcesConfig& /*forces*/) const override {
-    return restraint_needs(MomentumChange::confined, "a topology file");
+  TermNeeds needs(const ForcesConfig& forces) const override {
+    return restraint_needs(
+        config(forces)->scale.largest() > 0 ? MomentumChange::confined : MomentumChange::none,
+        "a topology file");
   }
 
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
+    with_key("forces.topology_restraints", [&] {
+      for (const PositionRestraint& given : system.restraints)
+        check_axes_suit_box(given.stiffness, system.state.box);
+    });
     if (acts_on(system))
       return {fmt::format("{} position restraints from the topology", system.restraints.size())};
     if (const Ramp scale = config(forces)->scale;
-        !system.has_force_field || scale.from != 1 || scale.changes())
+        !system.has_force_field || (scale.from != 1 && scale.from != 0) || scale.changes())
       throw KeyError("forces.topology_restraints",
                      "no topology brings any restraints; GROMACS's need define: [POSRES]");
     return {};

@@ -15,8 +15,9 @@ class ConfiguredKind : public TermKind {
   ConfiguredKind(TermLabel given, const char* help, T ForcesConfig::*member = nullptr)
       : TermKind(std::move(given)), help_(help), member_(member) {}
 
-  void declare(Section& section, ForcesConfig& forces) const override {
-    section.custom_key(
+  void declare(Section& section, ForcesConfig& forces) const override { declare_key(section, forces); }
+  Key& declare_key(Section& section, ForcesConfig& forces) const {
+    return section.custom_key(
         key(), help_,
         [this, &forces](const Document& value, DeckReader& reader) {
           Codec<T>::read(value, {}, reader, edit(forces));

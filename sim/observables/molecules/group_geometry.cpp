@@ -1,5 +1,5 @@
 // Distances, angles and torsions between groups' centres of mass.
-#include "kernels/bonded/torsion.hpp"
+#include "kernels/restraints/center_coordinate.hpp"
 #include "sim/base/rotation.hpp"
 #include "sim/molecules/group_atoms.hpp"
 #include "sim/observables/common/selection.hpp"
@@ -34,14 +34,14 @@ class GroupGeometry final : public SeriesObservable {
     const State state = replica_.state();
     const auto centers =
         mapped(groups_, [&](const GroupAtoms& group) { return group.collective_center(state); });
-    const auto arm = [&](size_t k) { return nearest_of_all_images(state.box, centers[k + 1] - centers[k]); };
-    if (centers.size() == 2)
-      return {{"distance", norm(Vec3d{arm(0).x * mask_.x, arm(0).y * mask_.y, arm(0).z * mask_.z})}};
-    if (centers.size() == 3)
-      return {{"angle", degrees_of(std::atan2(norm(cross(arm(0), arm(1))), -dot(arm(0), arm(1))))}};
-    const double phi = TorsionAngle<double>{arm(0), arm(1), arm(2)}.phi;
+    std::array<Vec3d, 4> gathered{};
+    for (size_t k = 1; k < centers.size(); ++k)
+      gathered.at(k) = gathered.at(k - 1) + nearest_of_all_images(state.box, centers[k] - centers[k - 1]);
+    const double value = CenterCoordinate(gathered, static_cast<int32_t>(centers.size()), mask_, Box{}).value;
+    if (centers.size() == 2) return {{"distance", value}};
+    if (centers.size() == 3) return {{"angle", degrees_of(value)}};
     // Only the means of the last two make sense for a torsion that passes 180 degrees.
-    return {{"torsion", degrees_of(phi)}, {"cosine", std::cos(phi)}, {"sine", std::sin(phi)}};
+    return {{"torsion", degrees_of(value)}, {"cosine", std::cos(value)}, {"sine", std::sin(value)}};
   }
 
   Replica replica_;

@@ -134,7 +134,7 @@ TEST_CASE("each mistake is refused by name") {
       {"forces.gravity.G=1", "gravity needs open boundaries"},
       {"output.final=../final.csv", "file name alone"},
       {"output.final=log.csv", "another output"},
-      {"output.final=final.pdb", "end the name in"},
+      {"output.final=final.mol2", "end the name in"},
   }));
   CHECK_THAT(error_of(melt, {change}), contains(message));
   CHECK_THAT(error_of(melt, {"forces.lj.tail=true", "box.periodic=[x]"}),

@@ -34,7 +34,7 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
         "{cutoff: 2.1, epsilon: 1, sigma: 0.9, shift: true, method: pme, accuracy: 1e-8}"}},
       {"cmaps", {"{}"}},
       {"sites", {"{cutoff: 2.1, accuracy: 1e-8}, soft: {cutoff: 1.7, a: 30}"}},
-      {"one_four_pairs", {"{}, coulomb: {accuracy: 1e-8}"}},
+      {"one_four_pairs", {"{}, coulomb: {cutoff: 2.1, accuracy: 1e-8}"}},
       {"topology_restraints", {"{scale: 2}"}},
       {"restraints",
        {"[{group: a, k: 5}, {group: b, k: 3, axes: [x, z], within: 0.05}]",
@@ -66,7 +66,7 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
        {"{style: harmonic, k: 5, theta0: 110}", "{style: cosine, k: 2}",
         "{style: charmm, k: 5, theta0: 110, k_ub: 4, r_ub: 1.7}",
         "{style: cosine/squared, k: 5, theta0: 110}",
-        "{style: cosine/squared/restricted, k: 0.001, theta0: 110}"}},
+        "{style: cosine/squared/restricted, k: 0.1, theta0: 110}"}},
       {"dihedrals",
        {"{style: opls, k1: 1, k2: -2, k3: 3, k4: 0.5}", "{style: periodic, k: 2, n: 3, d: 40}",
         "{style: harmonic, k: 2, n: 2, d: -1}",
@@ -164,9 +164,15 @@ const std::vector<std::string>& term_keys() {
   static const std::vector<std::string> keys = [] {
     std::vector<std::string> all = deck_schema().find("properties")->find("forces")->find("properties")->keys;
     std::erase(all, "ignore");
-    all.emplace_back("sites");
     return all;
   }();
+  return keys;
+}
+
+/// Virtual sites have no key of their own.
+std::vector<std::string> term_keys_and_sites() {
+  std::vector<std::string> keys = term_keys();
+  keys.emplace_back("sites");
   return keys;
 }
 
@@ -214,7 +220,7 @@ struct TermCase {
 }  // namespace
 
 DEVICE_TEST("every term gives the same forces in mixed precision as in double") {
-  const std::string key = GENERATE(from_range(term_keys()));
+  const std::string key = GENERATE(from_range(term_keys_and_sites()));
   REQUIRE(term_examples().contains(key));
   for (const std::string& example : term_examples().at(key)) {
     CAPTURE(key, example);
@@ -229,7 +235,7 @@ DEVICE_TEST("every term gives the same forces in mixed precision as in double") 
 }
 
 DEVICE_TEST("every term's forces and virial are the derivatives of its energy") {
-  const std::string key = GENERATE(from_range(term_keys()));
+  const std::string key = GENERATE(from_range(term_keys_and_sites()));
   for (const std::string& example : term_examples().at(key)) {
     CAPTURE(key, example);
     const TermCase term(key, example);

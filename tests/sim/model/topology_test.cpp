@@ -78,8 +78,7 @@ TEST_CASE("further bonded kinds and atom names are joined, replicated and stored
       "units: lj\nsystem: {file: a.data}\nforces: {lj: {cutoff: 2, epsilon: 1, sigma: 1}, ignore: [bonds, "
       "charges]}\nrun: {steps: 1, dt: 0.001}");
   std::vector<std::string> warnings;
-  CHECK_THROWS_WITH(check_input_is_used(deck.config(), system, warnings),
-                    contains("2 cmaps, for which Mote has no term"));
+  CHECK_THROWS_WITH(check_input_is_used(deck.config(), system, warnings), contains("2 cmaps exert no force"));
   CHECK_THROWS_WITH(check_format_fits(writable_format("end.data"), system, {}),
                     contains("no place for the special_pairs"));
 
