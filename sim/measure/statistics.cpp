@@ -40,7 +40,7 @@ void BlockAverage::persist(Archive& archive, const std::string& name) {
     flat.insert(flat.end(), {static_cast<double>(level.count), level.mean, level.squares, level.unpaired});
   }
   archive.keep(name, flat);
-  if (flat.empty()) Archive::fail(name);
+  if (flat.size() % 4 != 0) Archive::fail(name);
   levels_.clear();
   for (size_t i = 0; i + 3 < flat.size(); i += 4) {
     levels_.push_back({std::llround(flat[i]), flat[i + 1], flat[i + 2], flat[i + 3]});

@@ -4,10 +4,15 @@ import json
 import lzma
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import references
 import yaml
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from conftest import Mote
 
 FOLDER = references.FOLDER / "bio"
 KILOCALORIE = 4.184
@@ -39,7 +44,7 @@ class Case:
     name: str
     variant: str = ""
 
-    def __post_init__(self):
+    def __post_init__(self) -> None:
         self.folder = FOLDER / self.name
         self.known = yaml.safe_load((self.folder / "expected.yaml").read_text())
         self.inputs = self.known["inputs"]
@@ -50,16 +55,16 @@ class Case:
             self.inputs["coordinates"] = own["coordinates"]
             self.forces_file = own["forces"]
 
-    def path(self, name):
+    def path(self, name: str) -> str:
         """Unpacks a compressed input into the present folder."""
         if not name.endswith(".xz"):
             return str(self.folder / name)
         Path(name[:-3]).write_bytes(lzma.decompress((self.folder / name).read_bytes()))
         return name[:-3]
 
-    def deck(self, accuracy=1e-8):
+    def deck(self, accuracy: float = 1e-8) -> dict[str, Any]:
         settings, box = self.known["settings"], self.known["box"]
-        system = {key: self.path(self.inputs[key]) for key in ("topology", "coordinates")}
+        system: dict[str, Any] = {key: self.path(self.inputs[key]) for key in ("topology", "coordinates")}
         system |= {
             "parameters": [self.path(name) for name in self.inputs["parameters"]],
             "define": settings["defines"],
@@ -81,28 +86,30 @@ class Case:
             coulomb["accuracy"] = accuracy
         if settings["epsilon_rf"] == "infinity":
             coulomb["epsilon_rf"] = 1e30
-        deck = {"units": "real", "system": system, "forces": {"lj": lj, "coulomb": coulomb}}
+        deck: dict[str, Any] = {"units": "real", "system": system, "forces": {"lj": lj, "coulomb": coulomb}}
         if box and not box["in_coordinates"]:
             deck["box"] = {"size": [10 * box["vectors"][axis][axis] for axis in range(3)]}
         return deck
 
-    def forces(self):
+    def forces(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """Returns the rows' indices, and their forces in real units."""
         rows = np.loadtxt(self.folder / self.forces_file, delimiter=",", skiprows=1)
         return rows[:, 0].astype(int) - 1, rows[:, 1:] / (10 * KILOCALORIE)
 
 
-def write_deck(deck, name="deck.yaml"):
+def write_deck(deck: dict[str, Any], name: str = "deck.yaml") -> str:
     Path(name).write_text(yaml.safe_dump(deck))
     return name
 
 
-def evaluate(mote, deck, *options, ranks=1):
+def evaluate(
+    mote: "Mote", deck: dict[str, Any], *options: str, ranks: int = 1
+) -> tuple[dict[str, float], NDArray[Any]]:
     """Returns the energies in kJ/mol, and the forces in real units."""
     result = mote("forces", write_deck(deck), "--csv", "forces.csv", "--overwrite", *options, ranks=ranks)
     energy = {name: KILOCALORIE * value for name, value in json.loads(result.stdout)["energy"].items()}
     return energy, np.loadtxt("forces.csv", delimiter=",", skiprows=1, ndmin=2)[:, 1:4]
 
 
-def relative_error(forces, known):
-    return np.sqrt(np.mean((forces - known) ** 2) / np.mean(known**2))
+def relative_error(forces: NDArray[Any], known: NDArray[Any]) -> float:
+    return float(np.sqrt(np.mean((forces - known) ** 2) / np.mean(known**2)))

@@ -1,8 +1,10 @@
 """A made-up GROMACS topology with every function that Mote reads, and positions for it."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 TOPOLOGY = """\
 #define STIFF 0.15 2.0e5
@@ -100,7 +102,7 @@ ZOO 3
 SITES = range(9, 19)
 
 
-def write_gro(name, positions):
+def write_gro(name: str, positions: NDArray[Any]) -> None:
     names = [f"{'CN'[k % 2]}{k + 1}" for k in range(8)] + [f"M{site}" for site in SITES]
     rows = [
         f"{k // 18 + 1:5}ZOO  {names[k % 18]:>5}{k + 1:5}" + "".join(f"{value:12.7f}" for value in row)
@@ -109,7 +111,7 @@ def write_gro(name, positions):
     Path(name).write_text("\n".join(["made up", str(len(rows)), *rows, "6 6 6", ""]))
 
 
-def write_files(rule=2, seed=1):
+def write_files(rule: int = 2, seed: int = 1) -> dict[str, Any]:
     """Writes zoo.top, zoo.gro and reference.gro, with a molecule across a face of the box."""
     random = np.random.default_rng(seed)
     turns = np.linspace(-np.pi, np.pi, 24, endpoint=False)

@@ -440,7 +440,7 @@ def test_a_solvated_topology_goes_on_from_its_checkpoint_and_can_lose_its_drift(
 
 
 def test_a_signed_distance_is_held_across_half_the_box(mote, device):
-    Path("two.csv").write_text("x,y,z,vz\n0,0,20,0\n0,0,1,-1\n")
+    Path("two.csv").write_text("x,y,z,vx,vy,vz\n0,0,20,0,0,0\n0,0,1,0,0,-1\n")
     deck = {
         "units": "lj",
         "system": {"file": "two.csv"},

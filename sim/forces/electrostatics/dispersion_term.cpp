@@ -20,6 +20,14 @@ std::vector<double> dispersion_roots(const PairTable& table) {
   });
 }
 
+/// The type that attracts most sets the mesh's error.
+double strongest_sigma(const PairTable& table) {
+  const std::vector<double> roots = dispersion_roots(table);
+  const auto type = static_cast<int32_t>(std::ranges::max_element(roots) - roots.begin());
+  const auto [epsilon, sigma] = table.first_vdw(type, type);
+  return sigma;
+}
+
 ByTagTable<SpecialCharge>::Entries special_dispersion(const ForcesConfig& forces, const System& system) {
   ByTagTable<SpecialCharge>::Entries entries;
   for_each_special_pair(system, forces.special.value_or(SpecialConfig{}), 3,
@@ -41,6 +49,7 @@ class DispersionTerm final : public ShortRangeTerm<Real> {
                  const System& system)
       : ShortRangeTerm<Real>(context, "vdw"),
         cutoff_(table.cutoff),
+        sigma_(strongest_sigma(table)),
         accuracy_(dispersion_accuracy(forces)),
         roots_(dispersion_roots(table)),
         root_of_tag_(context.device,
@@ -106,7 +115,7 @@ class DispersionTerm final : public ShortRangeTerm<Real> {
 
  private:
   EwaldPlan plan_for_now() const {
-    return plan_dispersion(this->context().particles.box(0), cutoff_, accuracy_);
+    return plan_dispersion(this->context().particles.box(0), cutoff_, sigma_, accuracy_);
   }
   void make_mesh(MeshShape shape) {
     mesh_.emplace(this->context(), MeshSources{root_of_tag_.data(), std::ranges::max(roots_), true}, shape);
@@ -123,7 +132,7 @@ class DispersionTerm final : public ShortRangeTerm<Real> {
                 SmoothDispersion<Real>{static_cast<Real>(strength), static_cast<Real>(square(plan_.alpha))})};
   }
 
-  double cutoff_, accuracy_;
+  double cutoff_, sigma_, accuracy_;
   EwaldPlan plan_ = plan_for_now();
   std::vector<double> roots_;
   Buffer<double> root_of_tag_;
@@ -142,10 +151,10 @@ class DispersionKind final : public DerivedKind {
   bool wants_double(const ForcesConfig& forces) const override { return dispersion_accuracy(forces) < 1e-5; }
 
   double bytes_per_particle(const MemoryQuery& query) const override {
-    const MeshShape shape =
-        plan_dispersion(query.system.state.box, query.forces.pair(PairStyle::lj)->cutoff.value(),
-                        dispersion_accuracy(query.forces))
-            .shape;
+    const PairTable table = resolve_pairs(*query.forces.pair(PairStyle::lj), query.system);
+    const MeshShape shape = plan_dispersion(query.system.state.box, table.cutoff, strongest_sigma(table),
+                                            dispersion_accuracy(query.forces))
+                                .shape;
     return with_real(query.precision, [&]<class Real>(Real) {
       return sizeof(MeshPosition<Real>) + sizeof(MeshReading<Real>) + 2.0 * sizeof(EnergyVirial<Real>) +
              4.0 * sizeof(Real) * shape.points() / query.system.size();

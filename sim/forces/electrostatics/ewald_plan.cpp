@@ -110,10 +110,13 @@ EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff,
   return best;
 }
 
-EwaldPlan plan_dispersion(const Box& box, double cutoff, double accuracy) {
+EwaldPlan plan_dispersion(const Box& box, double cutoff, double sigma, double accuracy) {
   double x = 1;
   for (int round = 0; round < 40; ++round) x = std::log((1 + x + x * x / 2) / accuracy);
-  EwaldPlan plan{std::sqrt(x) / cutoff, {.order = accuracy >= 1e-3 ? 4 : accuracy >= 1e-5 ? 6 : 8}};
+  const double beta = std::sqrt(x) / cutoff;
+  // The mesh's forces are of the order of epsilon sigma^6 beta^7, and a pair's own of epsilon / sigma.
+  accuracy /= std::max(1.0, std::pow(sigma * beta, 7));
+  EwaldPlan plan{beta, {.order = accuracy >= 1e-3 ? 4 : accuracy >= 1e-5 ? 6 : 8}};
   // The aliases of a spline fall as its order's power of the spacing.
   const double spacing = 2.2 * std::pow(accuracy, 1.0 / plan.shape.order) / plan.alpha;
   Vec3d size;

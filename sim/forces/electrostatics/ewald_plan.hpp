@@ -30,7 +30,7 @@ EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff,
 
 /// Plans LJ-PME by a rule alone. `accuracy` is the share of the attraction at the cutoff that the mesh leaves
 /// out.
-EwaldPlan plan_dispersion(const Box& box, double cutoff, double accuracy);
+EwaldPlan plan_dispersion(const Box& box, double cutoff, double sigma, double accuracy);
 
 void keep_shape(Archive& archive, const std::string& name, MeshShape& shape);
 
