@@ -1,5 +1,5 @@
 # A bilayer of 288 DPPC lipids in Martini 2 water, at 323 K and no tension, grown from a patch of 18.
-# The area per lipid in the summary is about 64 angstrom^2, and profile_phosphates.csv has a peak for each leaflet.
+# The area per lipid in the summary is about 63 angstrom^2, and profile_phosphates.csv has a peak for each leaflet.
 units: real
 system:
   topology: bilayer.top

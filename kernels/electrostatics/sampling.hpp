@@ -11,9 +11,9 @@ struct SampledCharge {
 };
 
 /// Sums the real-space part of an Ewald sum for a sample of the charges, with no list and the library's erfc.
-/// Each element takes every 128th particle for one sampled charge.
+/// Each element takes one of `shares` interleaved sets of particles, for one sampled charge.
 struct SampleEwald {
-  static constexpr int32_t shares = 128;
+  int32_t shares;
   ParticleView particles;
   std::span<const SampledCharge> sample;
   const Vec3d* sample_positions;

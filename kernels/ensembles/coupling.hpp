@@ -95,8 +95,7 @@ struct Couple {
       const bool is_closing = turn < 4;
       const int part = is_closing ? turn : 7 - turn;
       if (part == 0) slowing = slow_with_box(state, is_closing ? targets->rate_before : targets->rate_after);
-      if (part == 1 && rules.mobility > 0) rescale_box(state, now, volume, is_closing);
-      if (part == 1) push_box(state, now, volume);
+      if (part == 1) push_box(state, now, volume, is_closing);
       if (part == 2)
         factor =
             is_closing && rules.rescaling == Rescaling::bussi ? rescale(state, now) : run_chain(state, now);
@@ -122,7 +121,9 @@ struct Couple {
     return map;
   }
 
-  MOTE_HOST_DEVICE void push_box(CouplingState& state, const CouplingTargets& now, double volume) const {
+  MOTE_HOST_DEVICE void push_box(CouplingState& state, const CouplingTargets& now, double volume,
+                                 bool is_closing) const {
+    if (rules.mobility > 0) return rescale_box(state, now, volume, is_closing);
     if (rules.box_mass == 0) return;
     const UpperTriangular stress = state.motion + state.virial +
                                    UpperTriangular::identity() * (state.motion.trace() / rules.load.degrees);

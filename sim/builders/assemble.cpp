@@ -171,7 +171,22 @@ void number_residues(Structure& part) {
   }
 }
 
-void number_resids_on(Structure& part, const System& system) {
+struct ResidueNumbers {
+  bool has_residues = false, has_resids = false;
+};
+
+ResidueNumbers residue_numbers_in(std::span<const Structure> parts) {
+  ResidueNumbers numbers;
+  for (const Structure& part : parts) {
+    numbers.has_residues |= part.collective_has(part.names.residue_number);
+    numbers.has_resids |= part.collective_has(part.names.resid);
+  }
+  return numbers;
+}
+
+void complete_residue_numbers(ResidueNumbers wanted, Structure& part, const System& system) {
+  if (wanted.has_residues) number_residues(part);
+  if (!wanted.has_resids || part.collective_has(part.names.resid)) return;
   const int64_t largest = largest_id(system.names.resid, part.id_range);
   part.names.resid = mapped(part.names.residue_number, [&](int64_t number) { return largest + number; });
 }
@@ -325,10 +340,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
   system.mass.reserve(count);
   PartPlacer placer(config);
   TopologyJoiner joiner(parts, system);
-  const bool has_residues = std::ranges::any_of(
-      parts, [](const Structure& part) { return part.collective_has(part.names.residue_number); });
-  const bool has_resids =
-      std::ranges::any_of(parts, [](const Structure& part) { return part.collective_has(part.names.resid); });
+  const ResidueNumbers numbers = residue_numbers_in(parts);
   std::vector<int32_t> part_of;
   const bool is_constrained =
       constraints || config.hydrogen_mass || std::ranges::any_of(parts, [](const Structure& part) {
@@ -352,8 +364,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     append_radii(part, types, count, system);
     append_charges(part, types, count, system);
     append_molecules(part, count, system);
-    if (has_residues) number_residues(part);
-    if (has_resids && !part.collective_has(part.names.resid)) number_resids_on(part, system);
+    complete_residue_numbers(numbers, part, system);
     append_names(part, count, system);
     joiner.append(part, index, types, system);
     append_motion(part, config, index, is_constrained, system);

@@ -109,7 +109,7 @@ class AtomSelector {
     }
     if (word == "around") return around();
     if (word == "byres") return whole_residues(expression());
-    if (word == "all") return AtomMask(system_.size(), true);
+    if (word == "all") return where([](int32_t /*tag*/) { return true; });
     if (word == "protein") return named(names_.residue, is_protein_residue);
     if (word == "nucleic") return named(names_.residue, is_nucleic_residue);
     if (word == "water") return named(names_.residue, is_water_residue);
@@ -160,17 +160,18 @@ class AtomSelector {
     return where([&](int32_t tag) { return types[system_.type[tag]]; });
   }
 
+  /// A residue's number may be followed by an insertion code.
+  using Place = std::pair<int64_t, int64_t>;
+  static std::optional<Place> place_in(const std::string& text, const std::string& keyword) {
+    const bool has_code =
+        keyword == "resid" && !text.empty() && std::isalpha(static_cast<unsigned char>(text.back())) != 0;
+    const std::optional<int64_t> number = parse_integer(text.substr(0, text.size() - (has_code ? 1 : 0)));
+    return number ? std::optional(Place(*number, has_code ? text.back() : 0)) : std::nullopt;
+  }
+
   /// A range like 3:7, 3-7 or 3 to 7 has both its ends.
   AtomMask by_number(const std::string& keyword) {
     if (keyword == "resid") check_has_residues();
-    // A residue's number may be followed by an insertion code.
-    using Place = std::pair<int64_t, int64_t>;
-    const auto place_in = [&](const std::string& text) -> std::optional<Place> {
-      const bool has_code =
-          keyword == "resid" && !text.empty() && std::isalpha(static_cast<unsigned char>(text.back())) != 0;
-      const std::optional<int64_t> number = parse_integer(text.substr(0, text.size() - (has_code ? 1 : 0)));
-      return number ? std::optional(Place(*number, has_code ? text.back() : 0)) : std::nullopt;
-    };
     std::vector<std::pair<Place, Place>> ranges;
     const std::vector<std::string> values = values_of(keyword);
     for (size_t k = 0; k < values.size(); ++k) {
@@ -178,8 +179,8 @@ class AtomSelector {
           k + 2 < values.size() && values[k + 1] == "to" ? values[k] + ":" + values[k + 2] : values[k];
       k += text == values[k] ? 0 : 2;
       const size_t mark = text.find_first_of(":-", 1);
-      const std::optional<Place> first = place_in(text.substr(0, mark));
-      const std::optional<Place> last = place_in(text.substr(mark + 1));
+      const std::optional<Place> first = place_in(text.substr(0, mark), keyword);
+      const std::optional<Place> last = place_in(text.substr(mark + 1), keyword);
       if (!first || !last || first > last)
         throw InputError(fmt::format("expected a number or a range like 3:7, and not {}", shown(text)));
       ranges.emplace_back(*first, *last);

@@ -89,6 +89,22 @@ void keep_masses_by_atom(Structure& part) {
   if (part.id_range.allreduce_or(part.mass.size() != part.size())) part.mass.clear();
 }
 
+void complete_molecules_of(Structure& part, const Config& config, size_t index, const TypeTable& types) {
+  const PartConfig& recipe = config.system[index];
+  if (recipe.topology && part.box) {
+    apply_images(part, *part.box);
+    part.image.clear();
+    make_molecules_whole(part);
+  }
+  if (!recipe.topology && config.has_topology_file() && part.collective_has(part.topology.dihedrals.type))
+    throw KeyError(
+        fmt::format("system.{}", index),
+        "beside a topology, a part with dihedrals must be one too, so that its 1-4 pairs are known");
+  if (recipe.tip4p)
+    with_key(part_key(index, "tip4p"), [&] { add_tip4p_sites(part, *recipe.tip4p, config, types); });
+  if (recipe.separate_types && recipe.topology) rename_types(part, fmt::format(".{}", index));
+}
+
 }  // namespace
 
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
@@ -121,17 +137,7 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   // Replicating and carving need to know which faces wrap.
   if (part.box && (config.box.periodic || !part.knows_boundaries))
     part.box->boundary = boundaries_of(config.box);
-  if (recipe.topology && part.box) {
-    apply_images(part, *part.box);
-    part.image.clear();
-    make_molecules_whole(part);
-  }
-  if (!recipe.topology && config.has_topology_file() && part.collective_has(part.topology.dihedrals.type))
-    throw KeyError(
-        fmt::format("system.{}", index),
-        "beside a topology, a part with dihedrals must be one too, so that its 1-4 pairs are known");
-  if (recipe.tip4p)
-    with_key(part_key(index, "tip4p"), [&] { add_tip4p_sites(part, *recipe.tip4p, config, types); });
+  complete_molecules_of(part, config, index, types);
   with_key(part_key(index, "replicate"), [&] { replicate(part, recipe.replicate); });
   carve(part, recipe, Carving::keep, part_key(index, "keep"));
   carve(part, recipe, Carving::remove, part_key(index, "remove"));
@@ -145,7 +151,6 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   }
   if (!is_material && !recipe.molecules && !recipe.file && !recipe.topology)
     check_masses_undeclared(part, types, index);
-  if (recipe.separate_types && recipe.topology) rename_types(part, fmt::format(".{}", index));
   if (recipe.separate_types && !recipe.molecules && !recipe.topology) number_types_after(earlier, part);
   if (recipe.position != Vec3d{}) {
     for (Vec3d& position : part.position) position += recipe.position;

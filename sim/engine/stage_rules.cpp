@@ -38,6 +38,20 @@ void check_deformation(const DeformConfig& deform, const Box& box, double durati
   }
 }
 
+void check_sites_follow(const System& system, std::span<const std::uint8_t> by_tag) {
+  // The templates of molecules have no ids, and each rank checks its own sites.
+  if (system.mass.empty()) return;
+  const BondedList& sites = system.topology.named(virtual_site_kind);
+  for (size_t k = 0; k < sites.size(); ++k) {
+    const int32_t site = sites[k][0];
+    if (by_tag[site] != 0 &&
+        std::ranges::any_of(sites[k], [&](int32_t tag) { return by_tag[tag] != by_tag[site]; }))
+      throw InputError(
+          fmt::format("particle {} is a virtual site, so it can be held or moved only with all its parents",
+                      system.id[site]));
+  }
+}
+
 }  // namespace
 
 DrivenGroups::DrivenGroups(const StageConfig& stage, const System& system) {
@@ -71,15 +85,7 @@ DrivenGroups::DrivenGroups(const StageConfig& stage, const System& system) {
     }
     if (by_tag[shape.tags[0]] != 0) constraints += shape.constraints();
   });
-  const BondedList& sites = system.topology.named(virtual_site_kind);
-  for (size_t k = 0; k < sites.size() && !system.mass.empty(); ++k) {
-    const int32_t site = sites[k][0];
-    if (by_tag[site] != 0 &&
-        std::ranges::any_of(sites[k], [&](int32_t tag) { return by_tag[tag] != by_tag[site]; }))
-      throw InputError(
-          fmt::format("particle {} is a virtual site, so it can be held or moved only with all its parents",
-                      system.id[site]));
-  }
+  check_sites_follow(system, by_tag);
   particles = system.id_range.allreduce_sum(particles);
   constraints = system.id_range.allreduce_sum(constraints);
   if (!system.id_range.is_whole()) by_tag = DrivenGroups(stage, system.molecule_templates()).by_tag;

@@ -35,6 +35,16 @@ void complete_elements(const System& system, const Hydrogens& hydrogens, std::ve
   }
 }
 
+/// Some programs drop an atom whose name is not the only one in its residue.
+void name_hydrogens_of_water(const Hydrogens& hydrogens, std::vector<int64_t>& names) {
+  for (const HydrogenGroup& group : hydrogens.hydrogen_groups()) {
+    for (size_t k = 0; k < 2 && group.is_water; ++k) {
+      if (int64_t& name = names[group.hydrogens[k].tag]; name == 0)
+        name = packed_name(k == 0 ? "HW1" : "HW2");
+    }
+  }
+}
+
 }  // namespace
 
 bool is_protein_residue(std::string_view name) {
@@ -63,13 +73,7 @@ AtomNames completed_names(const System& system) {
     array->resize(system.size());
   const Hydrogens hydrogens(system);
   complete_elements(system, hydrogens, names.element);
-  // Some programs drop an atom whose name is not the only one in its residue.
-  for (const HydrogenGroup& group : hydrogens.hydrogen_groups()) {
-    for (size_t k = 0; k < 2 && group.is_water && system.has_force_field; ++k) {
-      if (int64_t& name = names.atom[group.hydrogens[k].tag]; name == 0)
-        name = packed_name(k == 0 ? "HW1" : "HW2");
-    }
-  }
+  if (system.has_force_field) name_hydrogens_of_water(hydrogens, names.atom);
   std::vector<bool> is_water(system.size());
   for (const HydrogenGroup& group : hydrogens.hydrogen_groups()) is_water[group.parent()] = group.is_water;
   const WholeMolecules molecules(system.topology, system.size());

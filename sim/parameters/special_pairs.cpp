@@ -25,7 +25,9 @@ ListedPairs::ListedPairs(const Topology& topology) {
       entries.push_back({{list[pair][end], list[pair][1 - end]}, {row->values[0], row->values[1]}});
   }
   std::ranges::stable_sort(entries, {}, &Entry::first);
-  entries.erase(std::ranges::unique(entries, {}, &Entry::first).begin(), entries.end());
+  entries.erase(std::unique(entries.begin(), entries.end(),
+                            [](const Entry& a, const Entry& b) { return a.first == b.first; }),
+                entries.end());
 }
 
 std::vector<std::vector<int32_t>> bonded_neighbors(const System& system) {
@@ -47,7 +49,7 @@ void for_each_special_pair(const System& system, const SpecialConfig& special, i
   std::vector<int32_t> reached;
   for (int32_t tag = 0; tag < system.size(); ++tag) {
     reached = {seen_from[tag] = tag};
-    const std::ranges::subrange own(
+    const std::span<const ListedPairs::Entry> own(
         next_listed,
         std::find_if(next_listed, listed.end(), [&](const auto& entry) { return entry.first.first != tag; }));
     size_t next = 0;
@@ -63,8 +65,8 @@ void for_each_special_pair(const System& system, const SpecialConfig& special, i
           visit(tag, reached[k], {special.lj[apart - 1], special.coulomb[apart - 1]});
       }
     }
-    for (; next_listed != own.end(); ++next_listed)
-      visit(tag, next_listed->first.second, next_listed->second);
+    for (const auto& [pair, factors] : own) visit(tag, pair.second, factors);
+    next_listed += std::ssize(own);
   }
 }
 

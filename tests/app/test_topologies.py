@@ -347,7 +347,8 @@ def test_a_deck_cannot_contradict_its_topology(mote, change, message):
 @pytest.mark.parametrize("style", ["lj/cut/tip4p/long 1 2 1 1 0.1546 7", "lj/charmmfsw/coul/long 5 7"])
 def test_lammpss_four_site_water_and_force_switch_give_its_forces(mote, style):
     Path("make.yaml").write_text(
-        "units: real\nsystem: {molecules: {model: tip3p, count: 216}}\nforces: {lj: {cutoff: 7}, coulomb: {}}\n"
+        "units: real\nsystem: {molecules: {model: tip3p, count: 216}}\n"
+        "forces: {lj: {cutoff: 7}, coulomb: {}}\n"
         "run: {minimize: {force: 9}}\noutput: {final: water.data}\n"
     )
     mote("run", "make.yaml", "--out", "a")
@@ -355,9 +356,12 @@ def test_lammpss_four_site_water_and_force_switch_give_its_forces(mote, style):
     text = re.sub(r"\n(Atom|Bond|Angle) Type Labels\n\n(.+\n)+", "", text)
     Path("water.data").write_text(text)
     Path("in").write_text(
-        f"units real\natom_style full\npair_style {style}\nbond_style harmonic\nangle_style harmonic\nread_data water.data\n"
-        "pair_coeff 1 1 0.1852 3.1589\npair_coeff 2 2 0 1\nbond_coeff 1 0 0.9572\nangle_coeff 1 0 104.52\npair_modify table 0\n"
-        f"kspace_style {'pppm/tip4p' if 'tip4p' in style else 'pppm'} 1e-8\nrun 0\nprint $(pe:%.10f) file energy\nwrite_data known.data\n"
+        f"units real\natom_style full\npair_style {style}\n"
+        "bond_style harmonic\nangle_style harmonic\nread_data water.data\n"
+        "pair_coeff 1 1 0.1852 3.1589\npair_coeff 2 2 0 1\n"
+        "bond_coeff 1 0 0.9572\nangle_coeff 1 0 104.52\npair_modify table 0\n"
+        f"kspace_style {'pppm/tip4p' if 'tip4p' in style else 'pppm'} 1e-8\n"
+        "run 0\nprint $(pe:%.10f) file energy\nwrite_data known.data\n"
         "write_dump all custom known.dump id fx fy fz modify sort id format float %.12g\n"
     )
     subprocess.run(["lmp", "-in", "in"], check=True, capture_output=True)

@@ -268,7 +268,7 @@ class OpenmmSystemReader {
   }
 
   /// Returns the name of a harmonic restraint's constant, and what that is multiplied by to make a stiffness.
-  std::pair<std::string, double> stiffness_in(Node force) const {
+  static std::pair<std::string, double> stiffness_in(Node force) {
     std::string energy = force.attribute("energy").value();
     std::erase_if(energy, [](unsigned char letter) { return std::isspace(letter) != 0 || letter == ';'; });
     for (const std::string_view square :

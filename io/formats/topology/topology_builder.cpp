@@ -235,12 +235,13 @@ void TopologyBuilder::add_merged_waves(const BondGraph& graph) {
 /// Pairs up to three bonds apart are excluded by default, so only the exceptions to that are listed.
 void TopologyBuilder::add_special_pairs(const BondGraph& graph) {
   std::ranges::sort(exclusions_);
-  exclusions_.erase(std::ranges::unique(exclusions_).begin(), exclusions_.end());
+  exclusions_.erase(std::unique(exclusions_.begin(), exclusions_.end()), exclusions_.end());
   std::vector<bool> is_near(exclusions_.size());
   graph.for_each_pair_within(3, [&](int32_t atom, int32_t other, int64_t /*apart*/) {
-    const auto found = std::ranges::equal_range(exclusions_, Pair(atom, other));
-    if (found.empty()) return add(special_pair_kind, {atom, other}, "factors", {1, 1});
-    is_near[found.begin() - exclusions_.begin()] = true;
+    const auto found = std::ranges::lower_bound(exclusions_, Pair(atom, other));
+    if (found == exclusions_.end() || *found != Pair(atom, other))
+      return add(special_pair_kind, {atom, other}, "factors", {1, 1});
+    is_near[found - exclusions_.begin()] = true;
   });
   for (size_t k = 0; k < exclusions_.size(); ++k) {
     if (!is_near[k]) add(special_pair_kind, {exclusions_[k].first, exclusions_[k].second}, "factors", {0, 0});

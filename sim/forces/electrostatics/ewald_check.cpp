@@ -47,6 +47,9 @@ ChargeSample sample_of_charges(const System& system) {
   return sample;
 }
 
+/// A GPU's threads read neighbouring particles together, and a CPU's thread must read them in a row.
+int32_t shares_on(const Device& device) { return device.info().is_gpu ? 128 : 1; }
+
 }  // namespace
 
 EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const System& system)
@@ -57,7 +60,7 @@ EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const
       sample_(context.device, host_sample_.charges),
       accelerations_(context.particles, 3),
       picked_(context.device, sample_.size()),
-      partial_sums_(context.device, sample_.size() * SampleEwald::shares) {}
+      partial_sums_(context.device, sample_.size() * shares_on(context.device)) {}
 
 ParticleView EwaldCheck::scratch() const {
   ParticleView view = context_.particles.view();
@@ -86,12 +89,13 @@ void EwaldCheck::take_reference(double error) {
   // A new buffer would void every launch graph.
   picked_.upload(id_range_.allreduce_sums(pick(false)));
   context_.device.for_each({}, static_cast<int32_t>(partial_sums_.size()),
-                           SampleEwald{scratch(), sample_.span(), picked_.data(),
+                           SampleEwald{shares_on(context_.device), scratch(), sample_.span(), picked_.data(),
                                        context_.particles.index_of_tag(), charges_.by_tag.data(),
                                        charges_.partners.view(), plan.alpha, cutoff, partial_sums_.data()});
   reference_ = pick(true);
   const std::vector<Vec3d> partial_sums = partial_sums_.download();
-  for (size_t k = 0; k < partial_sums.size(); ++k) reference_[k / SampleEwald::shares] += partial_sums[k];
+  for (size_t k = 0; k < partial_sums.size(); ++k)
+    reference_[k / shares_on(context_.device)] += partial_sums[k];
   reference_ = id_range_.allreduce_sums(std::move(reference_));
 }
 

@@ -24,7 +24,8 @@ static std::array<double, 4> leading_eigenvector(Matrix4 matrix) {
       turn(vectors[p][j], vectors[q][j]);
     }
   }
-  return vectors.at(std::ranges::max({0, 1, 2, 3}, {}, [&](int k) { return matrix.at(k).at(k); }));
+  const std::array<double, 4> values = {matrix[0][0], matrix[1][1], matrix[2][2], matrix[3][3]};
+  return vectors.at(std::ranges::max_element(values) - values.begin());
 }
 
 /// This is Horn's method of quaternions (1987).

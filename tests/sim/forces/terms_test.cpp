@@ -28,8 +28,8 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
        {"{cutoff: 2.4, epsilon: 1, sigma: 0.9}", "{cutoff: 2.4, epsilon: 1, sigma: 0.9, force_shift: true}",
         "{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5}",
         "{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5, switch_style: charmm_force}",
-        "{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5, switch_style: gromacs_force}, coulomb: "
-        "{accuracy: 1e-8}",
+        ("{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5, switch_style: gromacs_force}, coulomb: "
+         "{accuracy: 1e-8}"),
         "{cutoff: 2.4, epsilon: 1, sigma: 0.9, switch: 1.5, switch_style: openmm}",
         "{cutoff: 2.1, epsilon: 1, sigma: 0.9, shift: true, method: pme, accuracy: 1e-8}"}},
       {"cmaps", {"{}"}},
@@ -71,8 +71,8 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
        {"{style: opls, k1: 1, k2: -2, k3: 3, k4: 0.5}", "{style: periodic, k: 2, n: 3, d: 40}",
         "{style: harmonic, k: 2, n: 2, d: -1}",
         "{style: ryckaert_bellemans, c0: 1, c1: 2, c2: -3, c3: 1, c4: 2, c5: -1}",
-        "{style: charmm, k: 1, n: 2, d: 180, weight: 0.5}, coulomb: {accuracy: 1e-8}, lj: {cutoff: 2.4, "
-        "switch: 2, epsilon: 1, sigma: 0.9}"}},
+        ("{style: charmm, k: 1, n: 2, d: 180, weight: 0.5}, coulomb: {accuracy: 1e-8}, lj: {cutoff: 2.4, "
+         "switch: 2, epsilon: 1, sigma: 0.9}")}},
       {"impropers",
        {"{style: harmonic, k: 2, chi0: 35}", "{style: periodic, k: 2, n: 2, d: 180}",
         "{style: cvff, k: 2, n: 3, d: 1}", "{style: signed, k: 2, chi0: -35}"}},
