@@ -1,5 +1,5 @@
 # A helix of ten alanines in water, with AMBER's ff99SB, from minimisation to production with steps of 4 fs.
-# rmsd_backbone.csv shows how far the helix frays, and psi.csv stays near -40 degrees while its middle holds.
+# rmsd_backbone.csv shows how far the helix frays, and psi.csv stays near -35 degrees while its middle holds.
 units: real
 system:
   - {name: helix, topology: peptide.top, coordinates: peptide.gro}
