@@ -61,7 +61,7 @@ def test_all_bonds_keep_their_lengths_through_a_run(mote, reference, device):
 
 
 @pytest.mark.parametrize("name", ["gromacs-martini-bilayer", "gromacs-charmm27-posres", "amber-ff19sb-opc"])
-def test_two_ranks_follow_the_same_path_and_write_the_same_frames(mote, reference, mpi, name):
+def test_two_ranks_follow_the_same_path_and_write_the_same_frames(mote, reference, mpi, device, name):
     deck = Case(name).deck(1e-6) | {"constraints": {"bonds": "hydrogen"}}
     deck["groups"] = {
         "first": {"select": "resid 2"},
@@ -81,7 +81,7 @@ def test_two_ranks_follow_the_same_path_and_write_the_same_frames(mote, referenc
     deck["observe"] = [{"kind": "rmsd", "group": "near", "name": "rmsd"}]
     deck["output"] = {"final": "final.csv", "snapshots": {"every": 10, "format": "dcd", "group": "near"}}
     for folder, ranks in (("one", 1), ("two", 2)):
-        mote("run", write_deck(deck), "--out", folder, "--device", "cpu", ranks=ranks)
+        mote("run", write_deck(deck), "--out", folder, "--device", device, ranks=ranks)
     assert vectors("two/final.csv") == pytest.approx(vectors("one/final.csv"), abs=1e-5)
     assert table("two/rmsd.csv")["rmsd"] == pytest.approx(table("one/rmsd.csv")["rmsd"], abs=1e-6)
     assert Path("two/topology.psf").read_text() == Path("one/topology.psf").read_text()

@@ -64,11 +64,11 @@ def test_constraints_and_sites_are_counted_and_mixed_precision_is_close(mote, re
 @pytest.mark.parametrize(
     "name", [name for name in SMALL if "vacuum" not in name and name[-2:] != "14" and "lone" not in name]
 )
-def test_two_ranks_give_the_same_forces(mote, reference, mpi, name):
+def test_two_ranks_give_the_same_forces(mote, reference, mpi, device, name):
     case = Case(name)
     deck = case.deck(1e-6)
     energy, forces = evaluate(mote, deck, *DOUBLE)
-    divided_energy, divided = evaluate(mote, deck, *DOUBLE, "--device", "cpu", ranks=2)
+    divided_energy, divided = evaluate(mote, deck, *DOUBLE, "--device", device, ranks=2)
     assert divided_energy == pytest.approx(energy, abs=0.05)
     assert relative_error(divided, forces) < 3e-6
 
@@ -100,7 +100,7 @@ def test_velocities_are_read_in_their_units(mote, reference, name, coordinates):
 
 
 @pytest.mark.parametrize("rule", [1, 2, 3])
-def test_every_gromacs_function_gives_gromacss_forces(mote, gromacs, rule):
+def test_every_gromacs_function_gives_gromacss_forces(mote, gromacs, device, rule):
     from MDAnalysis.lib.formats.libmdaxdr import TRRFile
 
     deck = every_function.write_files(rule, seed=rule)
@@ -112,7 +112,7 @@ def test_every_gromacs_function_gives_gromacss_forces(mote, gromacs, rule):
     gromacs("mdrun -s zoo.tpr -o zoo.trr -c end.gro -nt 1")
     with TRRFile("zoo.trr") as file:
         known = file.read().f / (10 * KILOCALORIE)
-    energy, forces = evaluate(mote, deck, *DOUBLE)
+    energy, forces = evaluate(mote, deck, *DOUBLE, "--device", device)
     assert relative_error(forces, known) < 2e-7
     listed = gromacs("energy -dp -o energy.xvg", "Potential\n") and np.loadtxt(
         "energy.xvg", comments=("#", "@")
@@ -120,7 +120,7 @@ def test_every_gromacs_function_gives_gromacss_forces(mote, gromacs, rule):
     assert energy["potential"] == pytest.approx(listed[1], abs=1e-4)
 
 
-def test_openmms_other_forces_and_sites_give_its_forces(mote):
+def test_openmms_other_forces_and_sites_give_its_forces(mote, device):
     openmm = pytest.importorskip("openmm")
     random = np.random.default_rng(4)
     system, pairs = openmm.System(), openmm.NonbondedForce()
@@ -170,7 +170,7 @@ def test_openmms_other_forces_and_sites_give_its_forces(mote):
         "system": {"topology": "system.xml", "coordinates": "state.xml"},
         "forces": {"lj": {"cutoff": 50}, "coulomb": {"method": "direct"}},
     }
-    energy, forces = evaluate(mote, deck, *DOUBLE)
+    energy, forces = evaluate(mote, deck, *DOUBLE, "--device", device)
     assert energy["potential"] == pytest.approx(state.getPotentialEnergy()._value, abs=1e-4)
     assert relative_error(forces[:7], state.getForces(asNumpy=True)._value[:7] / (10 * KILOCALORIE)) < 1e-7
 
@@ -345,7 +345,7 @@ def test_a_deck_cannot_contradict_its_topology(mote, change, message):
 
 @pytest.mark.skipif(shutil.which("lmp") is None, reason="LAMMPS is not installed")
 @pytest.mark.parametrize("style", ["lj/cut/tip4p/long 1 2 1 1 0.1546 7", "lj/charmmfsw/coul/long 5 7"])
-def test_lammpss_four_site_water_and_force_switch_give_its_forces(mote, style):
+def test_lammpss_four_site_water_and_force_switch_give_its_forces(mote, device, style):
     Path("make.yaml").write_text(
         "units: real\nsystem: {molecules: {model: tip3p, count: 216}}\n"
         "forces: {lj: {cutoff: 7}, coulomb: {}}\n"
@@ -383,7 +383,7 @@ def test_lammpss_four_site_water_and_force_switch_give_its_forces(mote, style):
         deck["forces"]["lj"] |= {"switch": 5, "switch_style": "charmm_force"}
         # With this style, LAMMPS takes CHARMM's value of Coulomb's constant.
         deck["forces"]["coulomb"]["dielectric"] = 332.06371 / 332.0716
-    energy, forces = evaluate(mote, deck, *DOUBLE)
+    energy, forces = evaluate(mote, deck, *DOUBLE, "--device", device)
     assert energy["potential"] / KILOCALORIE == pytest.approx(float(Path("energy").read_text()), abs=0.02)
     # Within the switch, LAMMPS's forces are not the derivative of its energy.
     limit = 2e-6 if "tip4p" in style else 1e-4
