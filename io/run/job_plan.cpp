@@ -45,12 +45,12 @@ JobPlan::JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path 
     return can_share_launches(config(), first, *replica.system);
   };
   if (obstacle.empty() && !std::all_of(replicas.begin() + 1, replicas.end(), suits))
-    obstacle = "systems with different counts, groups or topologies";
+    obstacle = "systems with different counts, groups, charges or topologies";
   if (obstacle.empty()) shared_settings = mote::shared_settings(config());
 }
 
 bool JobPlan::can_share_launches_with(const JobPlan& other) const {
-  return obstacle.empty() && other.obstacle.empty() && !config().tempers() &&
+  return obstacle.empty() && other.obstacle.empty() && !shares_only_among_copies(config()) &&
          replicas.size() == other.replicas.size() && shared_settings == other.shared_settings &&
          can_share_launches(config(), *replicas.front().system, *other.replicas.front().system);
 }

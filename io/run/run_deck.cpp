@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include "io/deck/sections/batching.hpp"
 #include "io/output/output_checks.hpp"
 #include "io/output/sweep_folder.hpp"
 #include "io/run/job_group.hpp"
@@ -90,7 +91,8 @@ class JobQueue {
   void hold(int64_t job, JobPlan plan) {
     // More would fill a GPU no better, and only put off the first results.
     constexpr int64_t enough_particles = 1 << 20;
-    const bool runs_alone = !plan.obstacle.empty() || plan.config().tempers() || ranks() != nullptr;
+    const bool runs_alone =
+        !plan.obstacle.empty() || shares_only_among_copies(plan.config()) || ranks() != nullptr;
     particles_ += plan.particles();
     const auto group = std::ranges::find_if(
         groups_, [&](const Group& held) { return held.plans.front().can_share_launches_with(plan); });

@@ -57,23 +57,25 @@ struct AnglePotential {
   /// The arms run from the vertex. The cross product keeps a nearly straight angle accurate.
   MOTE_HOST_DEVICE AngleResult<Real> operator()(Vec3<Real> first, Vec3<Real> last) const {
     const Vec3<Real> normal = cross(first, last);
-    const Real area = std::sqrt(norm2(normal));
-    const Real lengths = std::sqrt(norm2(first) * norm2(last));
-    Real energy = k * (1 + dot(first, last) / lengths);
-    Real torque_by_area = k / lengths;
-    if (style == AngleStyle::cosine_squared || style == AngleStyle::restricted) {
-      const Real cosine = dot(first, last) / lengths;
-      const Real weight = style == AngleStyle::restricted ? square(lengths / area) : 1;
-      const Real lever = style == AngleStyle::restricted ? (1 - cosine * rest) * weight : 1;
-      energy = k * square(cosine - rest) * weight;
-      torque_by_area = 2 * k * (cosine - rest) * weight * lever / lengths;
-    } else if (style != AngleStyle::cosine) {
+    const Real per_area = norm2(normal) > 0 ? reciprocal_sqrt(norm2(normal)) : 0;
+    const Real area = norm2(normal) * per_area;
+    Real energy = 0;
+    Real torque_by_area = 0;
+    if (style == AngleStyle::harmonic || style == AngleStyle::charmm) {
       const Real bend = std::atan2(area, dot(first, last)) - rest;
       energy = k * bend * bend;
-      torque_by_area = area > 0 ? -2 * k * bend / area : 0;
+      torque_by_area = -2 * k * bend * per_area;
+    } else {
+      const Real per_lengths = reciprocal_sqrt(norm2(first) * norm2(last));
+      const Real cosine = dot(first, last) * per_lengths;
+      const Real weight = style == AngleStyle::restricted ? reciprocal(square(area * per_lengths)) : 1;
+      const Real lever = style == AngleStyle::restricted ? (1 - cosine * rest) * weight : 1;
+      energy = k * (style == AngleStyle::cosine ? 1 + cosine : square(cosine - rest) * weight);
+      torque_by_area =
+          k * per_lengths * (style == AngleStyle::cosine ? 1 : 2 * (cosine - rest) * weight * lever);
     }
-    const AngleResult<Real> bent{energy, cross(first, normal) * (torque_by_area / norm2(first)),
-                                 cross(normal, last) * (torque_by_area / norm2(last))};
+    const AngleResult<Real> bent{energy, cross(first, normal) * (torque_by_area * reciprocal(norm2(first))),
+                                 cross(normal, last) * (torque_by_area * reciprocal(norm2(last)))};
     if (k_ub == 0) return bent;
     const PairResult<Real> spring =
         BondPotential<Real>{BondStyle::harmonic, k_ub, r_ub}(norm2(first - last), true);

@@ -1,9 +1,8 @@
 // CMAP (MacKerell et al. 2004) is an energy of two consecutive torsions, interpolated by bicubic patches.
 #pragma once
 
+#include "kernels/bonded/apply_bonded.hpp"
 #include "kernels/bonded/torsion.hpp"
-#include "kernels/forces/force_output.hpp"
-#include "kernels/particles/tag_index.hpp"
 
 namespace mote {
 
@@ -66,42 +65,34 @@ struct Cmap {
   CmapGrid grid;
 };
 
-template <class Real>
-struct ApplyCmaps {
-  ByTag<Cmap> cmaps;
-  TagIndex index_of_tag;
+template <class Real_>
+struct CmapForces {
+  using Real = Real_;
+  using Item = Cmap;
+  static constexpr int lanes = 2;
   const CmapPoint<Real>* points;
-  ForceOutput<Real> output;
 
-  MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const PartnerPositions partners_at = partners_of(i, output.particles, index_of_tag);
-    const int32_t tag = output.particles.entry[i];
-    Vec3<Real> force;
-    EnergyVirial<Real> energy_virial;
-    for (const Cmap& cmap : cmaps.of(tag)) {
-      std::array<Vec3<Real>, 4> bonds;
-      int place = 0;
-      Vec3<Real> from_first;
-      MOTE_UNROLL
-      for (int k = 0; k < 4; ++k) {
-        bonds[k] = partners_at.box.shortest(partners_at.of(cmap.tags[k + 1]) - partners_at.of(cmap.tags[k]))
-                       .template as<Real>();
-        if (cmap.tags[k + 1] == tag) place = k + 1;
-      }
-      MOTE_UNROLL
-      for (int k = 0; k < 4; ++k) {
-        if (k < place) from_first += bonds[k];
-      }
-      const TorsionAngle<Real> phi{bonds[0], bonds[1], bonds[2]};
-      const TorsionAngle<Real> psi{bonds[1], bonds[2], bonds[3]};
-      const CmapValue<Real> value = interpolate_cmap(points, cmap.grid, phi.phi, psi.phi);
-      const Vec3<Real> own =
-          phi.result(0, -value.by_phi).on(place) + psi.result(0, -value.by_psi).on(place - 1);
-      force += own;
-      energy_virial.energy += value.energy / 5;
-      energy_virial.add_virial(from_first, own);
+  MOTE_HOST_DEVICE void add(const Cmap& cmap, BondedShare<Real>& share) const {
+    std::array<Vec3<Real>, 4> bonds;
+    int place = 0;
+    Vec3<Real> from_first;
+    MOTE_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      bonds[k] = share.between(share.partners_at.of(cmap.tags[k]), share.partners_at.of(cmap.tags[k + 1]));
+      if (cmap.tags[k + 1] == share.tag) place = k + 1;
     }
-    output.store(i, force, energy_virial);
+    MOTE_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      if (k < place) from_first += bonds[k];
+    }
+    const TorsionAngle<Real> phi{bonds[0], bonds[1], bonds[2]};
+    const TorsionAngle<Real> psi{bonds[1], bonds[2], bonds[3]};
+    const CmapValue<Real> value = interpolate_cmap(points, cmap.grid, phi.phi(), psi.phi());
+    const Vec3<Real> own =
+        phi.result(0, -value.by_phi).on(place) + psi.result(0, -value.by_psi).on(place - 1);
+    share.force += own;
+    share.energy_virial.energy += value.energy / 5;
+    share.energy_virial.add_virial(from_first, own);
   }
 };
 

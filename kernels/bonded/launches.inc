@@ -5,10 +5,11 @@
 
 namespace mote {
 
-MOTE_FOR_EACH_REAL(heavy, ApplyBonds)
-MOTE_FOR_EACH_REAL(heavy, ApplyAngles)
-MOTE_FOR_EACH_REAL(heavy, ApplyTorsions)
-MOTE_FOR_EACH_REAL(heavy, ApplyCmaps)
+MOTE_BONDED(BondForces)
+MOTE_BONDED(OneFourForces)
+MOTE_BONDED(AngleForces)
+MOTE_BONDED(TorsionForces)
+MOTE_BONDED(CmapForces)
 MOTE_FOR_EACH_REAL(heavy, PlaceSites)
 MOTE_FOR_EACH_REAL(heavy, SpreadSiteForces)
 MOTE_FOR_EACH_REAL(least, ClearSiteForces)

@@ -28,17 +28,21 @@ template <class Real>
 struct TorsionAngle {
   Vec3<Real> first, axis, last;  ///< The three bond vectors, head to tail.
   Vec3<Real> near = cross(first, axis), far = cross(axis, last);
-  Real length = std::sqrt(norm2(axis));
-  Real phi = std::atan2(length * dot(first, far), dot(near, far));
+  Real per_length = norm2(axis) > 0 ? reciprocal_sqrt(norm2(axis)) : 0;
+  Real length = norm2(axis) * per_length;
+  Real cosine = dot(near, far), sine = length * dot(first, far);  ///< Both times the same factor.
+
+  MOTE_HOST_DEVICE Real phi() const { return std::atan2(sine, cosine); }
 
   /// The torque is minus the energy's slope in phi.
   MOTE_HOST_DEVICE TorsionResult<Real> result(Real energy, Real torque) const {
     // Three atoms in a line define no plane.
     if (norm2(near) == 0 || norm2(far) == 0) return {energy};
-    const Vec3<Real> on_first = near * (-torque * length / norm2(near));
-    const Vec3<Real> on_last = far * (torque * length / norm2(far));
+    const Vec3<Real> on_first = near * (-torque * length * reciprocal(norm2(near)));
+    const Vec3<Real> on_last = far * (torque * length * reciprocal(norm2(far)));
     return {energy, on_first,
-            on_last * (dot(last, axis) / norm2(axis)) - on_first * (1 + dot(first, axis) / norm2(axis)),
+            on_last * (dot(last, axis) * square(per_length)) -
+                on_first * (1 + dot(first, axis) * square(per_length)),
             on_last};
   }
 };
@@ -48,26 +52,46 @@ constexpr int32_t most_torsion_waves = 6;
 /// The energy is the sum of k (1 + cos(n phi - phase)) over the waves, plus stiffness (|phi| - rest)^2.
 template <class Real>
 struct TorsionPotential {
-  struct Wave {
-    Real k, n, phase;  ///< The phase is in units of pi.
+  struct alignas(16) Wave {
+    Real k, cos_phase, sin_phase;
+    int32_t n;  ///< Not negative.
   };
   int32_t wave_count;
   std::array<Wave, most_torsion_waves> waves;
   Real stiffness, rest;
   bool is_signed;  ///< Then phi - rest, taken the short way round, stands in place of |phi| - rest.
 
+  struct Turn {
+    Real x, y;
+    MOTE_HOST_DEVICE Turn operator*(Turn b) const {
+      return {std::fma(x, b.x, -y * b.y), std::fma(x, b.y, y * b.x)};
+    }
+  };
+
   MOTE_HOST_DEVICE TorsionResult<Real> operator()(Vec3<Real> first, Vec3<Real> axis, Vec3<Real> last) const {
     constexpr auto turn = static_cast<Real>(2 * half_turn);
     const TorsionAngle<Real> angle{first, axis, last};
-    const Real phi = angle.phi;
-    const Real bend = is_signed ? phi - rest - turn * std::rint((phi - rest) / turn) : std::abs(phi) - rest;
-    Real energy = stiffness * bend * bend;
-    Real torque = stiffness * bend * (phi < 0 && !is_signed ? 2 : -2);
+    Real energy = 0;
+    Real torque = 0;
+    if (stiffness != 0) {
+      const Real phi = angle.phi();
+      const Real bend = is_signed ? phi - rest - turn * std::rint((phi - rest) / turn) : std::abs(phi) - rest;
+      energy = stiffness * bend * bend;
+      torque = stiffness * bend * (phi < 0 && !is_signed ? 2 : -2);
+    }
+    // The waves are powers of exp(i phi), so they need neither the angle nor any cosine.
+    const Real size = std::abs(angle.cosine) + std::abs(angle.sine);
+    Turn once = size > 0 ? Turn{angle.cosine * reciprocal(size), angle.sine * reciprocal(size)} : Turn{1, 0};
+    once = once * Turn{reciprocal_sqrt(square(once.x) + square(once.y)), 0};
     for (int32_t index = 0; index < wave_count; ++index) {
       const Wave wave = waves[index];
-      const Vec3<Real> point = on_unit_circle(wave.n * phi * static_cast<Real>(1 / half_turn) - wave.phase);
+      Turn point{wave.cos_phase, -wave.sin_phase};
+      Turn power = once;
+      for (int32_t n = wave.n; n > 0; n /= 2, power = power * power) {
+        if (n % 2 == 1) point = point * power;
+      }
       energy += wave.k * (1 + point.x);
-      torque += wave.k * wave.n * point.y;
+      torque += wave.k * static_cast<Real>(wave.n) * point.y;
     }
     return angle.result(energy, torque);
   }

@@ -87,15 +87,24 @@ struct Clusters {
     return true;
   }
 
+  MOTE_HOST_DEVICE int32_t replica_of(int32_t element) const {
+    return particles.boxes.size() == 1 ? 0 : element / static_cast<int32_t>(shapes.size());
+  }
+  MOTE_HOST_DEVICE const Shape& shape_of(int32_t element) const {
+    return shapes[particles.is_divided ? shape_of_entry[particles.entry[element]]
+                                       : element - replica_of(element) * static_cast<int32_t>(shapes.size())];
+  }
+
   /// `steps` is for a box that has already changed, while the positions have not.
   MOTE_HOST_DEVICE Cluster<Shape> operator()(int32_t element, const BoxStep* steps = nullptr) const {
-    const auto count = static_cast<int32_t>(shapes.size());
-    const int32_t replica = particles.boxes.size() == 1 ? 0 : element / count;
-    const int32_t index =
-        particles.is_divided ? shape_of_entry[particles.entry[element]] : element - replica * count;
+    return load(element, shape_of(element), steps);
+  }
+
+  MOTE_HOST_DEVICE Cluster<Shape> load(int32_t element, const Shape& shape, const BoxStep* steps) const {
+    const int32_t replica = replica_of(element);
     const int32_t offset = particles.is_divided ? particles.tag[element] - particles.entry[element]
                                                 : replica * particles.per_replica;
-    Cluster<Shape> cluster{{shapes[index]}, replica};
+    Cluster<Shape> cluster{{shape}, replica};
     Box box = particles.boxes[replica];
     if (steps != nullptr && steps[replica].moves) steps[replica].edges_before.become_edges_of(box);
     cluster.for_each_atom([&](int atom) {
@@ -104,6 +113,11 @@ struct Clusters {
       cluster.inverse_mass[atom] = 1 / particles.mass[i];
       cluster.at[atom] = particles.position.load(i);
     });
+    // One test for the whole cluster lets a GPU skip all of the rare work at once.
+    double spread2 = 0;
+    cluster.for_each_atom(
+        [&](int atom) { spread2 += atom > 0 ? norm2(cluster.at[atom] - cluster.at[0]) : 0; });
+    if (4 * spread2 < square(std::fmin(box.size.x, std::fmin(box.size.y, box.size.z)))) return cluster;
     cluster.for_each_atom([&](int atom) {
       if (atom > 0) cluster.image[atom] = box.nearest_image(cluster.at[atom] - cluster.at[0]);
       if (!(cluster.image[atom] == Vec3i{})) cluster.at[atom] -= box.shift(cluster.image[atom]);
@@ -112,18 +126,26 @@ struct Clusters {
   }
 };
 
+/// A thread runs a cluster's step once, so fetching its instructions takes longer than running them. Most
+/// steps are plain: they close and open, with no maps, no change of the box, and nothing else that is
+/// optional. Those have versions with far fewer instructions, which give the same bits.
+enum class StepVersion { any, plain, plain_with_bath };
+
 /// This is CoupledStep with RATTLE. Scaling every atom with the box and then restoring the distances moves
 /// each cluster's centre of mass, so a barostat samples the ensemble of rigid molecules.
-template <class Shape, class Real>
+template <class Shape, class Real, StepVersion Version = StepVersion::any>
 struct ConstrainedStep {
+  static constexpr bool is_plain = Version != StepVersion::any;
   using PerAtom = typename Rigid<Shape>::PerAtom;
   Clusters<Shape> clusters;
   CoupledStep<Real> step;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
-    if (clusters.is_elsewhere(element)) return;
+    if (!clusters.is_elsewhere(element)) advance(clusters(element, step.opens ? step.box_steps : nullptr));
+  }
+
+  MOTE_HOST_DEVICE void advance(const Cluster<Shape>& cluster) const {
     const OpenStep<Real>& plain = step.plain;
-    const Cluster<Shape> cluster = clusters(element, step.opens ? step.box_steps : nullptr);
     if (cluster.is_site()) return;
     const int driven_group = step.driven_groups.empty() ? 0 : step.driven_groups[cluster.shape.tags[0]];
     PerAtom velocities = cluster.load(plain.particles.velocity);
@@ -144,6 +166,10 @@ struct ConstrainedStep {
     });
   }
 
+  MOTE_HOST_DEVICE static Vec3d through(const UpperTriangular& map, Vec3d velocity) {
+    return is_plain ? velocity : map * velocity;
+  }
+
   MOTE_HOST_DEVICE void kick_twice(const Cluster<Shape>& cluster, PerAtom& velocities) const {
     const PerAtom accelerations = cluster.load(step.plain.particles.acceleration);
     const VelocityMaps& maps = step.maps[cluster.replica];
@@ -151,20 +177,23 @@ struct ConstrainedStep {
     if (step.plain.closes_previous) {
       cluster.kick_all(velocities, accelerations, half);
       cluster.project(velocities);
-      cluster.for_each_atom(
-          [&](int atom) { velocities[atom] = limited(maps.closing * velocities[atom], step.max_speed); });
+      cluster.for_each_atom([&](int atom) {
+        velocities[atom] = limited(through(maps.closing, velocities[atom]), step.max_speed);
+      });
     }
     if (!step.opens) return;
     cluster.for_each_atom([&](int atom) {
       velocities[atom] =
-          limited(kick(maps.opening * velocities[atom], accelerations[atom], half), step.max_speed);
+          limited(kick(through(maps.opening, velocities[atom]), accelerations[atom], half), step.max_speed);
     });
   }
 
   MOTE_HOST_DEVICE bool move(const Cluster<Shape>& cluster, PerAtom& velocities, bool is_driven) const {
     const OpenStep<Real>& plain = step.plain;
-    const BoxStep& box = step.box_steps[cluster.replica];
-    const bool has_bath = !is_driven && !plain.baths.empty();
+    const BoxStep still;
+    const BoxStep& box = is_plain ? still : step.box_steps[cluster.replica];
+    const bool has_bath =
+        is_plain ? Version == StepVersion::plain_with_bath : !is_driven && !plain.baths.empty();
     if (has_bath) cluster.project(velocities);
     PerAtom drifted{};
     cluster.for_each_atom([&](int atom) {
@@ -292,6 +321,55 @@ struct ConstrainedFire {
     cluster.place_all(fire.abort_flag, clusters.particles, fire.lists, box, moved);
     Rigid<Shape>{cluster.shape, moved, cluster.inverse_mass}.project(velocities);
     cluster.for_each_atom([&](int atom) { fire.descent.velocity(cluster.index[atom]) = velocities[atom]; });
+  }
+};
+
+/// Steps the SHAKE clusters and the waters in one launch, since each alone leaves a GPU mostly idle.
+template <class Real, StepVersion Version>
+struct StepSmallClusters {
+  Clusters<ShakeCluster> shake_clusters;
+  Clusters<Water> waters;
+  CoupledStep<Real> step;
+  int32_t shake_count;
+
+  /// The waters begin with a warp of their own.
+  MOTE_HOST_DEVICE int32_t first_water() const { return divide_up(shake_count, 32) * 32; }
+
+  MOTE_HOST_DEVICE void operator()(int32_t element) const {
+    if (element < shake_count) run(shake_clusters, element);
+    if (element >= first_water()) run(waters, element - first_water());
+  }
+
+  template <class Shape>
+  MOTE_HOST_DEVICE void run(const Clusters<Shape>& clusters, int32_t element) const {
+    if constexpr (Version == StepVersion::any) {
+      ConstrainedStep<Shape, Real>{clusters, step}(element);
+    } else {
+      // These values are what the host has found. As constants, they let the compiler drop code.
+      ConstrainedStep<Shape, Real, Version> own{clusters, step};
+      own.clusters.particles.is_divided = false;
+      own.clusters.index_of_tag.mask = 0;
+      own.step.opens = own.step.plain.closes_previous = true;
+      own.step.max_speed = std::numeric_limits<double>::infinity();
+      own.step.driven_groups = {};
+      own.step.plain.lists = {};
+      run_plain(own, own.clusters.shape_of(element), element);
+    }
+  }
+
+  MOTE_HOST_DEVICE static void run_plain(const ConstrainedStep<Water, Real, Version>& own, Water shape,
+                                         int32_t element) {
+    own.advance(own.clusters.load(element, shape, nullptr));
+  }
+
+  template <int Arms = 0>
+  MOTE_HOST_DEVICE static void run_plain(const ConstrainedStep<ShakeCluster, Real, Version>& own,
+                                         ShakeCluster shape, int32_t element) {
+    if constexpr (Arms < ShakeCluster::most_constraints) {
+      if (shape.arms > Arms) return run_plain<Arms + 1>(own, shape, element);
+    }
+    shape.arms = Arms;
+    own.advance(own.clusters.load(element, shape, nullptr));
   }
 };
 

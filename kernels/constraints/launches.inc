@@ -3,10 +3,10 @@
 
 namespace mote {
 
-MOTE_FOR_EACH(most, ConstrainedStep<Water, float>)
-MOTE_FOR_EACH(most, ConstrainedStep<ShakeCluster, float>)
-MOTE_FOR_EACH(most, ConstrainedStep<Water, double>)
-MOTE_FOR_EACH(most, ConstrainedStep<ShakeCluster, double>)
+MOTE_FOR_EACH(most, StepSmallClusters<float, StepVersion::any>)
+MOTE_FOR_EACH(most, StepSmallClusters<double, StepVersion::any>)
+MOTE_FOR_EACH(most, StepSmallClusters<float, StepVersion::plain>)
+MOTE_FOR_EACH(most, StepSmallClusters<float, StepVersion::plain_with_bath>)
 MOTE_FOR_EACH(most, StoreConstrainedStress<Water, float>)
 MOTE_FOR_EACH(most, StoreConstrainedStress<ShakeCluster, float>)
 MOTE_FOR_EACH(most, StoreConstrainedStress<Water, double>)

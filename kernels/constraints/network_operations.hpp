@@ -76,7 +76,7 @@ MOTE_HOST_DEVICE void report_network(AbortFlag abort_flag, const ParticleView& p
 }
 
 template <class Real>
-struct ConstrainedStep<Network, Real> {
+struct ConstrainedStep<Network, Real, StepVersion::any> {
   Clusters<Network> clusters;
   CoupledStep<Real> step;
 

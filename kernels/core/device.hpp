@@ -33,6 +33,9 @@ struct DeviceInfo {
 /// Pinned memory is quicker to copy to and from, but slow to allocate.
 enum class Memory { device, pinned_host, host };
 
+/// A chain of short kernels should go before other work, and one long kernel after it.
+enum class Urgency { high, low };
+
 /// A launch graph holds launches that were captured once, so that they can be queued again at less cost.
 class LaunchGraph {
  public:
@@ -92,8 +95,9 @@ class Device {
   /// Captures what `launches` queues, without running it. Returns null on a device with nothing to gain.
   virtual std::unique_ptr<LaunchGraph> record(const std::function<void()>& launches) = 0;
 
-  /// What `launches` queues follows all earlier work, and may run beside any later work up to join().
-  virtual void overlap(const std::function<void()>& launches) = 0;
+  /// What `launches` queues follows all earlier work, and may run beside any later work up to join(). Work of
+  /// one urgency runs in order.
+  virtual void overlap(Urgency urgency, const std::function<void()>& launches) = 0;
   virtual void join() = 0;
 
   /// Calls op(i) for each i below count, in any order.

@@ -34,4 +34,16 @@ struct Team {
   }
 };
 
+/// Sums a value over `Lanes` consecutive threads of a GPU's warp, which must all make the call. A CPU gives
+/// each item one thread.
+template <int Lanes, class Real>
+MOTE_HOST_DEVICE Real sum_over_lanes(Real own) {
+#ifdef __CUDA_ARCH__
+  const unsigned members = ~0U >> (Team::warp - Lanes) << (threadIdx.x % Team::warp / Lanes * Lanes);
+  MOTE_UNROLL
+  for (int distance = Lanes / 2; distance > 0; distance /= 2) own += __shfl_xor_sync(members, own, distance);
+#endif
+  return own;
+}
+
 }  // namespace mote

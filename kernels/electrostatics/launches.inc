@@ -2,6 +2,7 @@
 #include "kernels/electrostatics/mesh.hpp"
 #include "kernels/electrostatics/near_charges.hpp"
 #include "kernels/electrostatics/sampling.hpp"
+#include "kernels/electrostatics/triad_forces.hpp"
 
 namespace mote {
 
@@ -11,7 +12,8 @@ MOTE_FOR_EACH_REAL(heavy, CorrectDispersion)
 MOTE_FOR_EACH_REAL(heavy, SumAllCharges)
 MOTE_FOR_EACH(heavy, SampleEwald)
 MOTE_FOR_EACH(heavy, PickSample)
-MOTE_FOR_EACH_REAL(heavy, PlaceOnMesh)
+MOTE_FOR_EACH(heavy, AddShares)
+MOTE_FOR_EACH_REAL(heavy, AddTriadForces)
 MOTE_FOR_EACH_REAL(heavy, ReadMesh)
 MOTE_FOR_EACH_REAL(heavy, SolveModes)
 MOTE_FOR_EACH_REAL(heavy, AddMeshForces)

@@ -3,10 +3,10 @@
 // replica has a mesh, in which x runs fastest.
 #pragma once
 
+#include "kernels/forces/cubic_table.hpp"
 #include "kernels/forces/force_output.hpp"
 #include "kernels/math/spline.hpp"
 #include "kernels/math/upper_triangular.hpp"
-#include "kernels/neighbors/tiles.hpp"
 #include "kernels/particles/reductions.hpp"
 
 namespace mote {
@@ -41,98 +41,97 @@ void with_order(int32_t order, const Run& run) {
 template <class Real>
 struct alignas(16) MeshPosition {
   Vec3<Real> offset;
-  Real charge;
+  Real charge = 0;
   Vec3i corner;
+  int32_t particle = -1;
 };
 
-template <class Real>
-struct PlaceOnMesh {
-  ParticleView particles;
-  const double* charge_of_tag;
+template <class Real, int Order>
+struct Splines {
+  Spline<Real, Order> x, y, z;
+
+  MOTE_HOST_DEVICE explicit Splines(Vec3<Real> offset) : x(offset.x), y(offset.y), z(offset.z) {}
+};
+
+/// Gives the words of a mesh near a corner, which may wrap around its faces.
+struct WrappedPoints {
   MeshShape shape;
-  MeshPosition<Real>* packed_positions;
-  UpperTriangular* to_edges;  ///< Of each replica's box, for the operations that follow.
+  Vec3i corner;
 
-  MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const int32_t replica = particles.replica_of(i);
-    const Box& box = particles.boxes[replica];
-    if (i == replica * particles.per_replica) to_edges[replica] = UpperTriangular::edges_of(box).inverse();
-    const Vec3d edges = box.fractional(particles.position.load(i));
-    MeshPosition<Real> packed{.charge = static_cast<Real>(charge_of_tag[particles.entry[i]])};
-    MOTE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const double at = (edges[axis] - std::floor(edges[axis])) * shape.size[axis];
-      packed.offset[axis] = static_cast<Real>(at - std::floor(at));
-      packed.corner[axis] = shape.wrapped(static_cast<int32_t>(at), axis);
-    }
-    packed_positions[i] = packed;
+  MOTE_HOST_DEVICE int32_t plane(int c) const { return shape.wrapped(corner.z + c, 2); }
+  MOTE_HOST_DEVICE int32_t row(int b, int c) const {
+    return (plane(c) * shape.size.y + shape.wrapped(corner.y + b, 1)) * shape.size.x;
   }
+  MOTE_HOST_DEVICE int32_t column(int a) const { return shape.wrapped(corner.x + a, 0); }
 };
 
-/// Spreading and gathering share this base. Both take a run of `Columns` of a particle's points along x, so
-/// that a GPU can give each column a thread and touch memory in rows.
+/// Spreading and gathering share this base. Both have an element for each place in a sequence that keeps
+/// nearby particles together.
 template <class Real>
 struct MeshPositions {
   MeshShape shape;
-  const MeshPosition<Real>* packed_positions;
-  int32_t per_replica, replicas;
+  MeshPosition<Real>* placed;
+  int32_t per_replica, replicas;  ///< The first counts places.
 
-  MOTE_HOST_DEVICE int32_t replica_of(int32_t i) const { return replicas == 1 ? 0 : i / per_replica; }
-  MOTE_HOST_DEVICE size_t mesh_of(int32_t i) const {
-    return static_cast<size_t>(replica_of(i)) * shape.points();
-  }
-
-  /// An array cannot stay in registers if it is indexed by a variable.
-  template <size_t Order>
-  MOTE_HOST_DEVICE static Real pick(const std::array<Real, Order>& values, int index) {
-    Real picked = values[0];
-    MOTE_UNROLL
-    for (int k = 1; k < static_cast<int>(Order); ++k) picked = k == index ? values[k] : picked;
-    return picked;
+  MOTE_HOST_DEVICE int32_t replica_of(int32_t k) const { return replicas == 1 ? 0 : k / per_replica; }
+  MOTE_HOST_DEVICE size_t mesh_of(int32_t k) const {
+    return static_cast<size_t>(replica_of(k)) * shape.points();
   }
 };
 
 template <class Real>
 struct SpreadCharges : MeshPositions<Real> {
   using Word = MeshWord<Real>;
+  /// The largest charge is between this power of two and the next.
+  static constexpr int charge_bits = std::is_same_v<Real, float> ? 22 : 50;
+
+  ParticleView particles;
+  const int32_t* sequence;  ///< Null for the particles' own. A negative index stands for none.
+  const double* charge_of_tag;
+  UpperTriangular* to_edges;  ///< Of each replica's box, for the operations that follow.
   Real words_per_charge;
   Word* mesh;
 
-  TileTables tiles;  ///< If they are dense, a GPU adds up each tile's charges before it touches the mesh.
-
-  /// Calls add(word, amount) for the points whose plane along z is `wanted`.
-  template <int Order, int Columns, class Wanted, class Add>
-  MOTE_HOST_DEVICE void spread(int32_t i, int first_column, Wanted wanted, Add add) const {
-    spread_on<Order, Columns>(this->shape, mesh + this->mesh_of(i), this->packed_positions[i], first_column,
-                              wanted, add);
+  MOTE_HOST_DEVICE MeshPosition<Real> place(int32_t k) const {
+    const int32_t replica = this->replica_of(k);
+    const Box& box = particles.boxes[replica];
+    const UpperTriangular inverse = UpperTriangular::edges_of(box).inverse();
+    if (k == replica * this->per_replica) to_edges[replica] = inverse;
+    MeshPosition<Real> packed{.particle = sequence == nullptr ? k : sequence[k]};
+    if (packed.particle >= 0) {
+      const Vec3d edges = inverse * (particles.position.load(packed.particle) - box.origin);
+      packed.charge = static_cast<Real>(charge_of_tag[particles.entry[packed.particle]]);
+      MOTE_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        const double at = (edges[axis] - std::floor(edges[axis])) * this->shape.size[axis];
+        packed.offset[axis] = static_cast<Real>(at - std::floor(at));
+        packed.corner[axis] = this->shape.wrapped(static_cast<int32_t>(at), axis);
+      }
+    }
+    return this->placed[k] = packed;
   }
 
-  /// This is spread() on any mesh, such as a patch in shared memory.
-  template <int Order, int Columns, class Wanted, class Add>
-  MOTE_HOST_DEVICE void spread_on(const MeshShape& grid, Word* words, const MeshPosition<Real>& packed,
-                                  int first_column, Wanted wanted, Add add) const {
-    if (packed.charge == 0) return;
-    const Spline<Real, Order> x(packed.offset.x);
-    const Spline<Real, Order> y(packed.offset.y);
-    const Spline<Real, Order> z(packed.offset.z);
-    std::array<Real, Columns> amounts;
-    std::array<Word*, Columns> columns;
-    MOTE_UNROLL
-    for (int a = 0; a < Columns; ++a) {
-      amounts[a] = packed.charge * words_per_charge * this->pick(x.weight, first_column + a);
-      columns[a] = words + grid.wrapped(packed.corner.x + first_column + a, 0);
-    }
+  /// Rounds a product to a word. Adding a large number does so without a conversion, which is slow on a GPU.
+  MOTE_HOST_DEVICE static Word rounded(Real a, Real b) {
+    constexpr Real large = 3 * static_cast<Real>(Word{1} << (std::numeric_limits<Real>::digits - 2));
+    return std::bit_cast<Word>(std::fma(a, b, large)) - std::bit_cast<Word>(large);
+  }
+
+  /// Calls add(word, amount) for the points in each plane c that is wanted(c).
+  template <int Order, class Points, class Wanted, class Add>
+  MOTE_HOST_DEVICE void spread(const MeshPosition<Real>& packed, const Points& points, Word* words,
+                               Wanted wanted, Add add) const {
+    const Splines<Real, Order> splines(packed.offset);
+    const Real charge = packed.charge * words_per_charge;
     MOTE_UNROLL
     for (int c = 0; c < Order; ++c) {
-      const int32_t plane = grid.wrapped(packed.corner.z + c, 2);
-      if (!wanted(plane)) continue;
+      if (!wanted(c)) continue;
       MOTE_UNROLL
       for (int b = 0; b < Order; ++b) {
-        const int32_t row = (plane * grid.size.y + grid.wrapped(packed.corner.y + b, 1)) * grid.size.x;
-        for (int a = 0; a < Columns; ++a) {
-          const Real amount = std::rint(amounts[a] * (y.weight[b] * z.weight[c]));
-          add(columns[a][row], static_cast<Word>(static_cast<std::make_signed_t<Word>>(amount)));
-        }
+        Word* const row = words + points.row(b, c);
+        const Real amount = charge * splines.z.weight[c] * splines.y.weight[b];
+        MOTE_UNROLL
+        for (int a = 0; a < Order; ++a) add(row[points.column(a)], rounded(amount, splines.x.weight[a]));
       }
     }
   }
@@ -166,6 +165,37 @@ struct alignas(2 * sizeof(Real)) Mode {
   Real real, imaginary;
 };
 
+/// The law whose long-range part a mesh gives, and how that part is smoothed.
+template <class Real>
+struct MeshKernel {
+  /// Without a cloud, charges are Gaussians. A cloud's transform is near 1 - width2 m^2 too.
+  Real width2 = 0;                     ///< (pi / alpha)^2
+  const Cubic<Real>* cloud = nullptr;  ///< Its transform, by waves per length.
+  TableAxis<Real> axis{};
+  bool is_dispersion = false;  ///< Then the law is -1 / r^6 in place of 1 / r.
+
+  /// Returns the kernel at m^2 waves per length squared, times pi and the volume, and minus its slope in m^2.
+  MOTE_HOST_DEVICE std::array<Real, 2> at(Real m2) const {
+    if (is_dispersion) {
+      const Real b = std::sqrt(width2 * m2);
+      const Real half_slope = static_cast<Real>(std::sqrt(half_turn)) * b * std::erfc(b) - std::exp(-b * b);
+      const Real size = static_cast<Real>(std::pow(half_turn, 5.5)) / (width2 * std::sqrt(width2));
+      return {-size * (std::exp(-b * b) + 2 * b * b * half_slope) / 3, size * width2 * half_slope};
+    }
+    if (m2 == 0) return {-width2, 0};
+    const Real inverse2 = reciprocal(m2);
+    if (cloud == nullptr) {
+      const Real value = inverse2 * std::exp(-width2 * m2);
+      return {value, value * (inverse2 + width2)};
+    }
+    const Real m = std::sqrt(m2);
+    const TablePlace<Real> place = axis.locate(m);
+    const Cubic<Real> cubic = cloud[place.interval];
+    const Real value = inverse2 * cubic.value(place.share);
+    return {value, (value - cubic.slope(place.share) * axis.per_step * m * inverse2 / 2) * inverse2};
+  }
+};
+
 /// Turns a mode of the charge into that of the potential, and returns its energy and virial. The k = 0 mode
 /// holds the net charge, and takes the uniform background that cancels it.
 template <class Real>
@@ -174,9 +204,8 @@ struct SolveModes {
   MeshShape shape;
   const UpperTriangular* to_edges;
   const Real* sharpening;  ///< The inverse B-spline moduli, for each index along x, then y, then z.
-  Real width2;             ///< (pi / alpha)^2
+  MeshKernel<Real> kernel;
   Mode<Real>* modes;
-  bool is_dispersion = false;  ///< Then the law is -1 / r^6 in place of 1 / r.
 
   MOTE_HOST_DEVICE Totals operator()(int32_t index) const {
     const Vec3i size = shape.size;
@@ -187,104 +216,107 @@ struct SolveModes {
     const Vec3i turns{at.x, 2 * at.y > size.y ? at.y - size.y : at.y,
                       2 * at.z > size.z ? at.z - size.z : at.z};
     const Vec3<Real> m = to_edges[replica].transposed_times(turns.as<double>()).template as<Real>();
-    const auto scale = static_cast<Real>(to_edges[replica].determinant() * (1 / half_turn));
-    const Real m2 = norm2(m);
-    const Real inverse2 = m2 > 0 ? reciprocal(m2) : 0;
-    Real factor = m2 > 0 ? scale * inverse2 * std::exp(-width2 * m2) * sharpening[at.x] *
-                               sharpening[size.x + at.y] * sharpening[size.x + size.y + at.z]
-                         : -scale * width2;
-    Real decay = inverse2 + width2;  // Minus the slope of the factor's logarithm in m^2.
-    if (is_dispersion) {
-      const Real b = std::sqrt(width2 * m2);
-      const Real half_slope = static_cast<Real>(std::sqrt(half_turn)) * b * std::erfc(b) - std::exp(-b * b);
-      const Real shape_of_b = (std::exp(-b * b) + 2 * b * b * half_slope) / 3;
-      factor = -scale * static_cast<Real>(std::pow(half_turn, 5.5)) / (width2 * std::sqrt(width2)) *
-               shape_of_b * sharpening[at.x] * sharpening[size.x + at.y] * sharpening[size.x + size.y + at.z];
-      decay = shape_of_b > std::numeric_limits<Real>::min() ? -width2 * half_slope / shape_of_b : 0;
-    }
+    const Real scale = static_cast<Real>(to_edges[replica].determinant() * (1 / half_turn)) *
+                       sharpening[at.x] * sharpening[size.x + at.y] * sharpening[size.x + size.y + at.z];
+    const auto [value, decay] = kernel.at(norm2(m));
+    const Real factor = scale * value;
     const Mode<Real> charge = modes[index];
     modes[index] = {charge.real * factor, charge.imaginary * factor};
 
     // A mode with kx > 0 also stands for its conjugate.
-    const Real energy = factor * (square(charge.real) + square(charge.imaginary)) / (at.x == 0 ? 2 : 1);
+    const Real power = scale * (square(charge.real) + square(charge.imaginary)) / (at.x == 0 ? 2 : 1);
+    const Real energy = power * value;
     EnergyVirial<Real> energy_virial{energy, {energy, energy, energy}};
-    energy_virial.add_virial(m, m * (-2 * energy * decay));
+    energy_virial.add_virial(m, m * (-2 * power * decay));
     return SumEnergyVirial<Real>{{&energy_virial, 1}}(0);
   }
 };
 
 template <class Real>
 struct alignas(16) MeshReading {
-  Real potential = 0;
-  Vec3<Real> slope;  ///< Per mesh spacing, along the mesh's axes.
+  Real energy = 0;
+  Vec3<Real> force;  ///< Per edge of the box, along each.
 };
 
 /// The gradient is that of the splines, so energy is conserved, but momentum only to the mesh's accuracy.
 template <class Real>
 struct GatherPotential : MeshPositions<Real> {
   const Real* mesh;
-  MeshReading<Real>* readings;
+  MeshReading<Real>* readings;  ///< By particle.
 
-  template <int Order, int Columns>
-  MOTE_HOST_DEVICE MeshReading<Real> read(int32_t i, int first_column) const {
-    const MeshShape& grid = this->shape;
-    const MeshPosition<Real> packed = this->packed_positions[i];
+  template <int Order, class Points>
+  MOTE_HOST_DEVICE void gather(const MeshPosition<Real>& packed, const Points& points,
+                               const Real* values) const {
     MeshReading<Real> sum;
-    if (packed.charge == 0) return sum;
-    const Spline<Real, Order> x(packed.offset.x);
-    const Spline<Real, Order> y(packed.offset.y);
-    const Spline<Real, Order> z(packed.offset.z);
-    for (int a = first_column; a < first_column + Columns; ++a) {
-      const Real* column = mesh + this->mesh_of(i) + grid.wrapped(packed.corner.x + a, 0);
-      Vec3<Real> plain_y_z;
+    if (packed.charge != 0) {
+      const Splines<Real, Order> splines(packed.offset);
+      std::array<Real, Order> plain{}, along_y{}, along_z{};
       MOTE_UNROLL
-      for (int c = 0; c < Order; ++c) {
-        const int32_t plane = grid.wrapped(packed.corner.z + c, 2) * grid.size.y;
-        Real plain = 0;
-        Real along_y = 0;
+      for (int b = 0; b < Order; ++b) {
+        std::array<Real, Order> value{}, slope{};
         MOTE_UNROLL
-        for (int b = 0; b < Order; ++b) {
-          const Real value = column[(plane + grid.wrapped(packed.corner.y + b, 1)) * grid.size.x];
-          plain = std::fma(y.weight[b], value, plain);
-          along_y = std::fma(y.slope[b], value, along_y);
+        for (int c = 0; c < Order; ++c) {
+          const Real* const row = values + points.row(b, c);
+          MOTE_UNROLL
+          for (int a = 0; a < Order; ++a) {
+            value[a] = std::fma(splines.z.weight[c], row[points.column(a)], value[a]);
+            slope[a] = std::fma(splines.z.slope[c], row[points.column(a)], slope[a]);
+          }
         }
-        plain_y_z += {plain * z.weight[c], along_y * z.weight[c], plain * z.slope[c]};
+        MOTE_UNROLL
+        for (int a = 0; a < Order; ++a) {
+          plain[a] = std::fma(splines.y.weight[b], value[a], plain[a]);
+          along_y[a] = std::fma(splines.y.slope[b], value[a], along_y[a]);
+          along_z[a] = std::fma(splines.y.weight[b], slope[a], along_z[a]);
+        }
       }
-      const Real weight = this->pick(x.weight, a);
-      sum.potential += weight * plain_y_z.x;
-      sum.slope += {this->pick(x.slope, a) * plain_y_z.x, weight * plain_y_z.y, weight * plain_y_z.z};
+      MOTE_UNROLL
+      for (int a = 0; a < Order; ++a) {
+        sum.energy = std::fma(splines.x.weight[a], plain[a], sum.energy);
+        sum.force += {splines.x.slope[a] * plain[a], splines.x.weight[a] * along_y[a],
+                      splines.x.weight[a] * along_z[a]};
+      }
+      sum.energy *= packed.charge / 2;
+      MOTE_UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+        sum.force[axis] *= -packed.charge * static_cast<Real>(this->shape.size[axis]);
     }
-    return sum;
+    if (packed.particle >= 0) readings[packed.particle] = sum;
+  }
+};
+
+/// Holds what a mesh has left for the particles.
+template <class Real>
+struct MeshResults {
+  const MeshReading<Real>* readings = nullptr;
+  const UpperTriangular* to_edges = nullptr;
+  const Totals* mode_sums = nullptr;  ///< The virial belongs to no particle, so all get equal shares.
+
+  /// Adds to a particle's sums, and stores them.
+  MOTE_HOST_DEVICE void store(const ForceOutput<Real>& output, int32_t i, Vec3<Real> force = {},
+                              EnergyVirial<Real> energy_virial = {}) const {
+    if (readings != nullptr) {
+      const int32_t replica = output.particles.replica_of(i);
+      const MeshReading<Real> reading = readings[i];
+      force += to_edges[replica].transposed_times(reading.force.template as<double>()).template as<Real>();
+      if (output.wants_energy_virial()) {
+        const Totals& sums = mode_sums[replica];
+        const double share = 1.0 / output.particles.per_replica;
+        energy_virial += {reading.energy, (Vec3d{sums[1], sums[2], sums[3]} * share).as<Real>(),
+                          (Vec3d{sums[4], sums[5], sums[6]} * share).as<Real>()};
+      }
+    }
+    output.store(i, force, energy_virial);
   }
 };
 
 /// This is separate from the gathering, which can then run while the pair kernel writes the accelerations.
 template <class Real>
-struct AddMeshForces : MeshPositions<Real> {
-  const MeshReading<Real>* readings;
-  const UpperTriangular* to_edges;
-  const Totals* mode_sums;  ///< The virial belongs to no particle, so all get equal shares.
+struct AddMeshForces {
+  MeshResults<Real> results;
   ForceOutput<Real> output;
 
-  MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const MeshReading<Real> reading = readings[i];
-    const int32_t replica = this->replica_of(i);
-    const Real charge = this->packed_positions[i].charge;
-    const Vec3d slope = (reading.slope * -charge).template as<double>();
-    const Vec3i size = this->shape.size;
-    EnergyVirial<Real> energy_virial{charge * reading.potential / 2};
-    if (output.wants_energy_virial()) {
-      const Totals& sums = mode_sums[replica];
-      const double share = 1.0 / this->per_replica;
-      energy_virial.diagonal = (Vec3d{sums[1], sums[2], sums[3]} * share).as<Real>();
-      energy_virial.off_diagonal = (Vec3d{sums[4], sums[5], sums[6]} * share).as<Real>();
-    }
-    output.store(i,
-                 to_edges[replica]
-                     .transposed_times({slope.x * size.x, slope.y * size.y, slope.z * size.z})
-                     .template as<Real>(),
-                 energy_virial);
-  }
+  MOTE_HOST_DEVICE void operator()(int32_t i) const { results.store(output, i); }
 };
 
 }  // namespace mote

@@ -8,10 +8,19 @@ namespace mote {
 
 struct SampledCharge {
   int32_t tag, entry;
+
+  /// Each replica has the whole sample. Returns the replica, and the charge with its tag among all replicas.
+  MOTE_HOST_DEVICE static std::pair<int32_t, SampledCharge> at(int32_t k,
+                                                               std::span<const SampledCharge> sample,
+                                                               const ParticleView& particles) {
+    const int32_t replica = k / static_cast<int32_t>(sample.size());
+    const SampledCharge own = sample[k % sample.size()];
+    return {replica, {replica * particles.per_replica + own.tag, own.entry}};
+  }
 };
 
 /// Sums the real-space part of an Ewald sum for a sample of the charges, with no list and the library's erfc.
-/// Each element takes one of `shares` interleaved sets of particles, for one sampled charge.
+/// Each element takes one of `shares` interleaved sets of particles, for one sampled charge of one replica.
 struct SampleEwald {
   int32_t shares;
   ParticleView particles;
@@ -20,17 +29,19 @@ struct SampleEwald {
   TagIndex index_of_tag;
   const double* charge_of_tag;
   ByTag<SpecialCharge> partners;
-  double alpha, cutoff;  ///< Under half the box's least width.
+  double alpha, cutoff;  ///< Under half the least width of any box that counts.
   Vec3d* forces;
 
   MOTE_HOST_DEVICE void operator()(int32_t element) const {
-    const int32_t tag = sample[element / shares].entry;
-    const int32_t i = index_of_tag[sample[element / shares].tag];
-    const Box box = particles.boxes[0];
+    const auto [replica, charge] = SampledCharge::at(element / shares, sample, particles);
+    const int32_t tag = charge.entry;
+    const int32_t i = index_of_tag[charge.tag];
+    const Box box = particles.boxes[replica];
+    const int32_t count = particles.count() / static_cast<int32_t>(particles.boxes.size());
     const UpperTriangular to_edges = UpperTriangular::edges_of(box).inverse();
     const Vec3d own = sample_positions[element / shares];
     Vec3d field;
-    for (int32_t j = element % shares; j < particles.count(); j += shares) {
+    for (int32_t j = replica * count + element % shares; j < (replica + 1) * count; j += shares) {
       const Vec3d edges = to_edges * (own - particles.position.load(j));
       const Vec3d d =
           box.along_edges(edges - Vec3d{std::rint(edges.x), std::rint(edges.y), std::rint(edges.z)});
@@ -57,10 +68,23 @@ struct PickSample {
   Vec3d* picked;
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const {
-    const int32_t i = index_of_tag[sample[k].tag];
+    const int32_t i = index_of_tag[SampledCharge::at(k, sample, particles).second.tag];
     picked[k] = !particles.owns(i) ? Vec3d{}
                 : picks_forces     ? particles.acceleration.load(i) * particles.mass[i]
                                    : particles.position.load(i);
+  }
+};
+
+/// Adds each sampled charge's shares to its force.
+struct AddShares {
+  int32_t shares;
+  const Vec3d* parts;
+  Vec3d* forces;
+
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    Vec3d sum = forces[k];
+    for (int32_t share = 0; share < shares; ++share) sum += parts[k * shares + share];
+    forces[k] = sum;
   }
 };
 

@@ -1,6 +1,5 @@
-// The Coulomb energy within the cutoff is q q (1 / r - S), where S is smooth: erf(alpha r) / r for Ewald's
-// sum, and a parabola for the reaction field. As a polynomial in r^2 it needs no table, exponential or
-// branch.
+// The Coulomb energy within the cutoff is q q (1 / r - S), where S is the potential of a smooth cloud of
+// charge. As a polynomial in r^2 it needs no table, exponential or branch.
 #pragma once
 
 #include <algorithm>
@@ -13,8 +12,8 @@ namespace mote {
 
 template <class Real>
 struct Screening {
-  static constexpr int terms = sizeof(Real) == sizeof(float) ? 14 : 22;
-  static constexpr int brief_terms = 11;   ///< Enough for the force at the usual accuracies.
+  static constexpr int terms = sizeof(Real) == sizeof(float) ? 12 : 24;
+  static constexpr int brief_terms = 6;    ///< Enough for the force at the usual accuracies.
   using Series = std::array<Real, terms>;  ///< In 2 r^2 / cutoff^2 - 1, highest power first.
 
   Real cutoff2 = 0, per_r2 = 0;

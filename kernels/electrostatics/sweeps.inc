@@ -2,7 +2,7 @@
 #include "kernels/electrostatics/charged_pass.hpp"
 
 namespace mote {
-MOTE_SWEEP(ChargedPass<float, ChargedLoop::plain>)
-MOTE_SWEEP(ChargedPass<float, ChargedLoop::brief>)
-MOTE_SWEEP(ChargedPass<double, ChargedLoop::plain>)
+MOTE_SWEEP(ChargedPass<float, VdwEnding::energy_switch>)
+MOTE_SWEEP(ChargedPass<float, VdwEnding::cut>)
+MOTE_SWEEP(ChargedPass<double, VdwEnding::energy_switch>)
 }  // namespace mote

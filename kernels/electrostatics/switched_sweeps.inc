@@ -2,8 +2,6 @@
 #include "kernels/electrostatics/charged_pass.hpp"
 
 namespace mote {
-MOTE_SWEEP(ChargedPass<float, ChargedLoop::switched>)
-MOTE_SWEEP(ChargedPass<double, ChargedLoop::switched>)
-MOTE_SWEEP(ChargedPass<float, ChargedLoop::any_switch>)
-MOTE_SWEEP(ChargedPass<double, ChargedLoop::any_switch>)
+MOTE_SWEEP(ChargedPass<float, VdwEnding::any_switch>)
+MOTE_SWEEP(ChargedPass<double, VdwEnding::any_switch>)
 }  // namespace mote

@@ -53,11 +53,12 @@ struct CouplingRules {
   double dt = 0, mv2_to_energy = 1;
   RandomStream stream;
   Rescaling rescaling = Rescaling::none;
-  double retained = 1;                   ///< Bussi's exp(-dt / damping).
+  double retained = 1;                   ///< Bussi's exp(-interval / damping).
   NoseHooverChain::Load load, box_load;  ///< The box has no thermostat if its inertia is zero.
   FreeStrains free;
   double box_mass = 0;  ///< Zero without the barostat of Martyna, Tobias & Klein.
-  double mobility = 0;  ///< Of cell rescaling: the compressibility over three times the damping.
+  /// Of cell rescaling: the steps in an interval, times the compressibility over three times the damping.
+  double mobility = 0;
 
   /// Adding this energy to the particles' gives the conserved quantity.
   double energy_of(const CouplingState& state, double kt) const {
@@ -76,6 +77,7 @@ struct Couple {
   const CouplingTargets* targets;
   StressSums sums;  ///< Null where the last sums are still good, or nothing needs them.
   bool closes, opens;
+  bool is_due;  ///< Between intervals, only the box's last change is brought to its end.
   const Control* control;
   int32_t step_offset;
   CouplingState* states;
@@ -97,8 +99,8 @@ struct Couple {
       if (part == 0) slowing = slow_with_box(state, is_closing ? targets->rate_before : targets->rate_after);
       if (part == 1) push_box(state, now, volume, is_closing);
       if (part == 2)
-        factor =
-            is_closing && rules.rescaling == Rescaling::bussi ? rescale(state, now) : run_chain(state, now);
+        factor = is_closing && is_due && rules.rescaling == Rescaling::bussi ? rescale(state, now)
+                                                                             : run_chain(state, now);
       if (part == 3) run_box_chain(state, now);
       if (turn % 4 == 3) (is_closing ? maps[replica].closing : maps[replica].opening) = slowing * factor;
     }
@@ -136,7 +138,8 @@ struct Couple {
   MOTE_HOST_DEVICE void rescale_box(CouplingState& state, const CouplingTargets& now, double volume,
                                     bool is_closing) const {
     const UpperTriangular stress = state.motion + state.virial;
-    if (!is_closing) {
+    if (!is_closing && !is_due) state.rate = {};
+    if (!is_closing && is_due) {
       const Vec3d noise = normal_vector<double>(
           random_words(rules.stream.seed, RandomPurpose::cell_rescaling,
                        control->first_step + step_offset + rules.stream.steps_ahead, 0));
@@ -185,6 +188,9 @@ struct Couple {
   }
 };
 
+/// One thread runs this, at the pace at which it can fetch instructions, so each barostat has its own
+/// version.
+template <bool RescalesCell>
 struct CoupleReplicas {
   Couple shared;  ///< Its targets are the first replica's.
   const CouplingRules* rules;
@@ -192,6 +198,8 @@ struct CoupleReplicas {
   MOTE_HOST_DEVICE void operator()(int32_t replica) const {
     Couple own = shared;
     own.rules = rules[replica];
+    (RescalesCell ? own.rules.box_mass : own.rules.mobility) = 0;
+    if (RescalesCell) own.rules.box_load.inertia = 0;
     own.targets += replica;
     own(replica);
   }

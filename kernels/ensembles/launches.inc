@@ -8,7 +8,8 @@
 namespace mote {
 
 MOTE_FOR_EACH(least, AddCorrections)
-MOTE_FOR_EACH(light, CoupleReplicas)
+MOTE_FOR_EACH(light, CoupleReplicas<false>)
+MOTE_FOR_EACH(light, CoupleReplicas<true>)
 MOTE_FOR_EACH_REAL(light, CoupledStep)
 MOTE_FOR_EACH_REAL(light, StoreMotionStress)
 MOTE_FOR_EACH_REAL(light, StoreDrivenStress)

@@ -99,6 +99,12 @@ constexpr T divide_up(T value, T divisor) {
   return (value + divisor - 1) / divisor;
 }
 
+/// Divides small numbers, for which a float is exact enough and far quicker.
+MOTE_HOST_DEVICE int32_t floor_quotient(int32_t value, int32_t divisor) {
+  return static_cast<int32_t>(
+      std::floor((static_cast<float>(value) + 0.5F) * reciprocal(static_cast<float>(divisor))));
+}
+
 // Only integer atomics exist here: their results do not depend on the order of arrival.
 
 #ifdef __CUDA_ARCH__
@@ -121,6 +127,16 @@ MOTE_HOST_DEVICE int32_t atomic_load(int32_t& target) { return target; }
 MOTE_HOST_DEVICE void atomic_or(uint32_t& target, uint32_t bits) { atomicOr(&target, bits); }
 MOTE_HOST_DEVICE void atomic_min(int32_t& target, int32_t value) { atomicMin(&target, value); }
 MOTE_HOST_DEVICE void atomic_max(int32_t& target, int32_t value) { atomicMax(&target, value); }
+
+/// This is for a target that most threads of a launch share. Each warp then makes one atomic operation.
+MOTE_HOST_DEVICE void atomic_max_together(int32_t& target, int32_t value) {
+#if __CUDA_ARCH__ >= 800
+  const unsigned alike = __match_any_sync(__activemask(), reinterpret_cast<uint64_t>(&target));
+  value = __reduce_max_sync(alike, value);
+  if (alike >> threadIdx.x % 32 != 1) return;
+#endif
+  atomicMax(&target, value);
+}
 #else
 MOTE_HOST_DEVICE void atomic_add(uint64_t& target, uint64_t value) {
   std::atomic_ref(target).fetch_add(value, std::memory_order_relaxed);
@@ -157,6 +173,8 @@ MOTE_HOST_DEVICE void atomic_max(int32_t& target, int32_t value) {
   for (int32_t seen = shared.load(); value > seen && !shared.compare_exchange_weak(seen, value);) {
   }
 }
+
+MOTE_HOST_DEVICE void atomic_max_together(int32_t& target, int32_t value) { atomic_max(target, value); }
 #endif
 
 }  // namespace mote

@@ -34,7 +34,7 @@ struct CenterCoordinate {
       gradient[1] = (gradient[0] + gradient[2]) * -1;
     } else {
       const TorsionAngle<double> angle{arms[0], arms[1], arms[2]};
-      value = angle.phi;
+      value = angle.phi();
       for (int k = 0; k < 4; ++k) gradient[k] = angle.result(0, 1).on(k);
     }
   }

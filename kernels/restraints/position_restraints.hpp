@@ -6,7 +6,7 @@ namespace mote {
 
 /// An atom is held to a point at a fixed offset from a centre, which follows the box.
 struct Anchor {
-  int32_t tag;
+  int32_t tag;       ///< Among all replicas.
   int32_t strength;  ///< Which of the step's strengths multiplies the stiffness.
   Vec3d center;      ///< In fractional coordinates.
   Vec3d offset;
@@ -39,10 +39,12 @@ struct ApplyPositionRestraints {
   ForceOutput<Real> output;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const Box& box = output.particles.boxes[0];
+    const int32_t replica = output.particles.replica_of(i);
+    const int32_t tag = replica * output.particles.per_replica + output.particles.tag[i];
+    const Box& box = output.particles.boxes[replica];
     Vec3d force;
     EnergyVirial<double> energy_virial;
-    for (const Anchor& anchor : with_tag(anchors, output.particles.tag[i])) {
+    for (const Anchor& anchor : with_tag(anchors, tag)) {
       const Vec3d whole = box.shortest(output.particles.position.load(i) -
                                        (box.origin + box.along_edges(anchor.center) + anchor.offset));
       const Vec3d k = anchor.stiffness * strengths[anchor.strength];

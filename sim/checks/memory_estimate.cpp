@@ -11,7 +11,10 @@ namespace mote {
 namespace {
 
 double engine_bytes(const ForcesConfig& forces, const System& system, Precision precision) {
-  const bool has_lists = forces.needs_lists();
+  const bool has_lists =
+      forces.needs_lists() && std::ranges::none_of(kinds_in(forces), [&](const TermKind* kind) {
+        return kind->has_own_lists(forces, system);
+      });
   MemoryQuery query{forces, system, precision};
   query.position_bytes =
       with_real(precision, []<class Real>(Real) { return double{sizeof(PackedPosition<Real>)}; });

@@ -67,7 +67,7 @@ struct Config {
   /// Whether a stage's terms differ from the deck's.
   bool has_own_forces(const StageConfig& stage) const {
     return stage.forces || !stage.push.empty() || (stage.minimize && forces.has_friction()) ||
-           minimizes_in_double(stage);
+           minimizes_in_double(stage) || (stage.shears() && forces.uses("charges"));
   }
 
   ForcesConfig forces_of(const StageConfig& stage) const {
@@ -75,6 +75,7 @@ struct Config {
     if (stage.forces) own.apply(*stage.forces);
     own.pushes = stage.push;
     own.in_double = minimizes_in_double(stage);
+    own.shears = stage.shears();
     if (stage.minimize && own.has_friction()) own.pair(PairStyle::dpd)->temperature.reset();
     return own;
   }

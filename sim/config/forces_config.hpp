@@ -89,8 +89,9 @@ struct ForcesConfig {
   std::optional<SpecialConfig> special;
   std::optional<GravityConfig> gravity;
   std::map<std::string, std::any, std::less<>> terms;
-  std::vector<PushConfig> pushes;  ///< This and the next come from a stage.
+  std::vector<PushConfig> pushes;  ///< This and the next two come from a stage.
   bool in_double = false;
+  bool shears = false;  ///< The box may lean without limit, which only tile lists follow.
   OneOrMore<ForceSource> ignore;
 
   /// T is an optional or a list, which is empty if the deck has no such term.

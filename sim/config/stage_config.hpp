@@ -133,6 +133,18 @@ struct StageConfig {
     return (deform && deform->shears()) || (barostat && barostat->coupling == Coupling::triclinic);
   }
 
+  /// Bussi's thermostat and cell rescaling may act once in this many steps, which saves most of their sums.
+  int32_t longest_coupling_interval() const {
+    const bool has_piston = barostat && barostat->kind != BarostatKind::cell_rescaling;
+    if (!dt || deform || has_piston || has_thermostat(ThermostatKind::nose_hoover)) return 1;
+    double longest = barostat ? barostat->damping / 50 : INFINITY;
+    if (rescales()) longest = std::min(longest, thermostat->damping / 10);
+    for (const int32_t interval : {50, 25, 10, 5}) {
+      if (std::isfinite(longest) && interval * *dt < 1.001 * longest) return interval;
+    }
+    return 1;
+  }
+
   const IntegratorKind& method() const { return integrator_kinds()[static_cast<size_t>(integrator)]; }
   bool is_adaptive() const { return method().is_adaptive; }
   bool is_high_accuracy() const { return method().is_high_accuracy; }

@@ -21,37 +21,38 @@ class ClusterTables {
   /// Queues the operation that make(clusters) returns, for each shape.
   template <class Make>
   void apply(AbortFlag abort_flag, const Make& make) const {
-    for_each_shape([&](const auto& clusters) {
-      const Particles& particles = context_.particles;
-      const auto shapes = static_cast<int32_t>(clusters.shapes.size());
-      context_.device.for_each(
-          abort_flag,
-          (particles.ranks() != nullptr ? particles.held() : shapes * particles.replicas()) *
-              clusters.team_size,
-          make(clusters));
+    for_each_shape([&](const auto& clusters) { launch(abort_flag, clusters, make(clusters)); });
+  }
+
+  /// An idle step's maps and box steps change nothing.
+  template <class Real>
+  void queue_step(AbortFlag abort_flag, const CoupledStep<Real>& step, bool is_idle) const {
+    const auto queue_small = [&]<StepVersion Version>(std::integral_constant<StepVersion, Version>) {
+      const StepSmallClusters<Real, std::is_same_v<Real, float> ? Version : StepVersion::any> small{
+          view_of(shake_clusters_), view_of(waters_), step, elements_of(view_of(shake_clusters_))};
+      context_.device.for_each(abort_flag, small.first_water() + elements_of(small.waters), small);
+    };
+    const bool is_plain = is_idle && step.opens && step.plain.closes_previous && std::isinf(step.max_speed) &&
+                          step.driven_groups.empty() && step.plain.lists.grids.empty() &&
+                          context_.particles.ranks() == nullptr;
+    if (!is_plain) {
+      queue_small(std::integral_constant<StepVersion, StepVersion::any>{});
+    } else if (step.plain.baths.empty()) {
+      queue_small(std::integral_constant<StepVersion, StepVersion::plain>{});
+    } else {
+      queue_small(std::integral_constant<StepVersion, StepVersion::plain_with_bath>{});
+    }
+    for_each_network_size([&](const Clusters<Network>& networks) {
+      launch(abort_flag, networks, ConstrainedStep<Network, Real>{networks, step});
     });
   }
 
   /// Calls visit(clusters) for each shape that there is.
   template <class Visit>
   void for_each_shape(const Visit& visit) const {
-    const auto visit_table = [&]<class Shape>(const Table<Shape>& table) {
-      if (table.shapes.size() == 0) return;
-      visit(Clusters<Shape>{table.shapes.span(), context_.particles.index_of_tag(), context_.particles.view(),
-                            table.shape_of_entry.data()});
-    };
-    visit_table(waters_);
-    visit_table(shake_clusters_);
-    if (!networks_) return;
-    for (const Table<Network>* table : {&networks_->small, &networks_->large}) {
-      if (table->shapes.size() == 0) continue;
-      const int32_t team_size = !context_.device.info().is_gpu ? 1
-                                : table == &networks_->small   ? Team::warp
-                                                               : Team::block;
-      visit(Clusters<Network>{table->shapes.span(), context_.particles.index_of_tag(),
-                              context_.particles.view(), table->shape_of_entry.data(), networks_->view(),
-                              team_size});
-    }
+    if (waters_.shapes.size() > 0) visit(view_of(waters_));
+    if (shake_clusters_.shapes.size() > 0) visit(view_of(shake_clusters_));
+    for_each_network_size(visit);
   }
 
   void project(AbortFlag abort_flag, Vec3Array<double> rates) const {
@@ -123,6 +124,39 @@ class ClusterTables {
     PerParticle<LinkState> link_states;
   };
 
+  template <class Shape>
+  Clusters<Shape> view_of(const Table<Shape>& table) const {
+    return {table.shapes.span(), context_.particles.index_of_tag(), context_.particles.view(),
+            table.shape_of_entry.data()};
+  }
+
+  template <class Shape>
+  int32_t elements_of(const Clusters<Shape>& clusters) const {
+    const Particles& particles = context_.particles;
+    const auto shapes = static_cast<int32_t>(clusters.shapes.size());
+    return (particles.ranks() != nullptr && shapes > 0 ? particles.held() : shapes * particles.replicas()) *
+           clusters.team_size;
+  }
+
+  template <class Shape, class Op>
+  void launch(AbortFlag abort_flag, const Clusters<Shape>& clusters, const Op& op) const {
+    context_.device.for_each(abort_flag, elements_of(clusters), op);
+  }
+
+  template <class Visit>
+  void for_each_network_size(const Visit& visit) const {
+    if (!networks_) return;
+    for (const Table<Network>* table : {&networks_->small, &networks_->large}) {
+      if (table->shapes.size() == 0) continue;
+      const int32_t team_size = !context_.device.info().is_gpu ? 1
+                                : table == &networks_->small   ? Team::warp
+                                                               : Team::block;
+      visit(Clusters<Network>{table->shapes.span(), context_.particles.index_of_tag(),
+                              context_.particles.view(), table->shape_of_entry.data(), networks_->view(),
+                              team_size});
+    }
+  }
+
   static std::vector<ShakeCluster> shake_clusters_and_free_atoms(const System& system) {
     std::vector<bool> is_held(system.size());
     system.constraints.for_each([&](const auto& shape) {
@@ -132,6 +166,8 @@ class ClusterTables {
     for (int32_t tag = 0; tag < system.size(); ++tag) {
       if (!is_held[tag]) shake_clusters.push_back({{tag}});
     }
+    // A warp is quickest when its clusters are alike.
+    std::ranges::stable_sort(shake_clusters, std::greater{}, &ShakeCluster::arms);
     return shake_clusters;
   }
 

@@ -12,6 +12,7 @@
 #include "sim/forces/force_field.hpp"
 #include "sim/model/blow_up.hpp"
 #include "sim/molecules/site_table.hpp"
+#include "sim/neighbors/triad_lists.hpp"
 
 namespace mote {
 
@@ -28,7 +29,8 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
       units_(units),
       first_precision_(options.precision),
       precision_(options.precision),
-      checked_box_(system().state.box),
+      checked_replicas_(indices_below(replicas.size())),
+      checked_boxes_(mapped(replicas, [](const System& own) { return own.state.box; })),
       list_budget_(options.list_budget),
       ranks_(options.ranks),
       particles_(std::in_place, device, replicas, system().id_range.ranks),
@@ -52,6 +54,7 @@ void Engine::set_streams(std::vector<RandomStream> streams) {
 void Engine::swap_replicas(const std::vector<ReplicaSwap>& swaps) {
   particles_->swap_replicas(swaps);
   if (lists_) lists_->renew(swaps);
+  if (triad_lists_ != nullptr) triad_lists_->renew(swaps);
 }
 
 void Engine::set_states(std::span<const State> states) {
@@ -87,13 +90,29 @@ void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
 
   terms_.clear();
   lists_.reset();
+  triad_lists_ = nullptr;
   terms_ = make_terms(context(ramps), forces_, replicas_);
-  if (!forces_.needs_lists()) return;
+  for (const auto& term : terms_) {
+    if (term->triad_lists() != nullptr) triad_lists_ = term->triad_lists();
+  }
+  if (!forces_.needs_lists() || triad_lists_ != nullptr) return;
   lists_ = std::make_unique<NeighborLists>(
       device_, *particles_, list_range_of(forces_, system()), precision_, list_budget_,
       SpecialPairs(system().molecule_templates(), forces_.special.value_or(SpecialConfig{})),
       ranks_ != nullptr ? ghost_needs(forces_, system().molecule_templates()) : GhostNeeds{});
   follow_boxes(boxes_change_, boxes_shear_);
+}
+
+double Engine::list_cutoff() const {
+  return lists_                    ? lists_->order().range().cutoff
+         : triad_lists_ != nullptr ? triad_lists_->cutoff()
+                                   : INFINITY;
+}
+
+std::vector<int64_t> Engine::list_rebuilds() const {
+  if (triad_lists_ != nullptr) return triad_lists_->rebuilds();
+  return mapped(indices_below(replicas_.size()),
+                [&](int32_t replica) { return lists_ ? lists_->rebuilds(replica) : 0; });
 }
 
 void Engine::follow_boxes(bool change, bool shear) {
@@ -189,6 +208,8 @@ Control Engine::end_batch() {
     }
   }
   if (lists_) lists_->note_halt(control);
+  if (triad_lists_ != nullptr && control.halted_for(Halt::overflow))
+    std::ranges::for_each(terms_, &ForceTerm::recover_from_overflow);
   return control;
 }
 
@@ -263,7 +284,7 @@ bool Engine::overflows_mixed_precision() {
 
 bool Engine::error_check(int64_t step) {
   const Activity activity(device_, "measuring the force error");
-  checked_box_ = particles_->box(0);
+  for (const int32_t replica : checked_replicas_) checked_boxes_[replica] = particles_->box(replica);
   for (const auto& term : terms_) {
     if (term->error_check(error_check_request(), true)) evaluate(step);
     if (term->needs_double()) {
@@ -289,9 +310,11 @@ void Engine::change_to_double() {
 
 // A mesh's error grows as its spacing to the fourth power or more, and falls when the box shrinks.
 bool Engine::has_strained_since_error_check() const {
-  const UpperTriangular strain =
-      UpperTriangular::edges_of(particles_->box(0)) * UpperTriangular::edges_of(checked_box_).inverse();
-  return strain.most_stretch() > 1.01 || strain.inverse().most_stretch() > 1.05;
+  return std::ranges::any_of(checked_replicas_, [&](int32_t replica) {
+    const UpperTriangular strain = UpperTriangular::edges_of(particles_->box(replica)) *
+                                   UpperTriangular::edges_of(checked_boxes_[replica]).inverse();
+    return strain.most_stretch() > 1.01 || strain.inverse().most_stretch() > 1.05;
+  });
 }
 
 void Engine::measure_force_error() {
@@ -309,7 +332,8 @@ std::optional<ForceError> Engine::force_error() const {
 }
 
 std::unique_ptr<const System> Engine::replace_system(System system) {
-  if (lists_ || replicas_.size() > 1) throw std::invalid_argument("only gravity alone can change its system");
+  if (forces_.needs_lists() || replicas_.size() > 1)
+    throw std::invalid_argument("only gravity alone can change its system");
   // What `auto` chose stays chosen, and the terms keep what they have learnt.
   if (forces_.gravity) forces_.gravity->method = force_error() ? GravityMethod::fmm : GravityMethod::direct;
   Archive learnt;
@@ -445,17 +469,21 @@ void Engine::persist_survivors(Archive& archive) {
   }
 }
 
-void Engine::persist_error_checks(Archive& archive) {
-  if (archive.restoring() && archive.has("audits/in_double")) change_to_double();
-  if (!archive.restoring() && error_check_needs_double_) archive.put("audits/in_double", true);
-  if (archive.is_kept("audits/box/xy", true)) archive.keep("audits/box", checked_box_);
+void Engine::persist_error_checks(const ReplicaArchives& archives) {
+  for (const auto& [replica, archive] : archives) {
+    if (archive.restoring() && archive.has("audits/in_double") && !error_check_needs_double_)
+      change_to_double();
+    if (!archive.restoring() && error_check_needs_double_) archive.put("audits/in_double", true);
+    if (archive.is_kept("audits/box/xy", true)) archive.keep("audits/box", checked_boxes_[replica]);
+  }
 }
 
 void Engine::persist(const ReplicaArchives& archives) {
   if (replicas_.size() == 1) persist_survivors(archives.only());
-  if (replicas_.size() == 1) persist_error_checks(archives.only());
+  if (replicas_.size() == 1 || has_error_checks()) persist_error_checks(archives);
   particles_->persist(archives);
   if (lists_) lists_->persist(archives);
+  if (triad_lists_ != nullptr) triad_lists_->persist(archives);
   for (const auto& term : terms_) term->persist(archives);
 }
 

@@ -51,7 +51,15 @@ class Engine {
   Communicator* ranks() const { return ranks_; }
   /// Whether output needs this rank. Under gravity the leader has all that it takes.
   bool has_part_in_output() const { return ranks_ == nullptr || ranks_->leads() || output_copy_ != nullptr; }
+  /// An engine has tile lists, triad lists or neither.
   NeighborLists* lists() const { return lists_.get(); }
+  const TriadLists* triad_lists() const { return triad_lists_; }
+  /// Returns the longest cutoff, or infinity without lists.
+  double list_cutoff() const;
+  /// Counts each replica's builds since the lists were made.
+  std::vector<int64_t> list_rebuilds() const;
+  /// Leaves a replica out of the error checks from now on.
+  void stop_checking(int32_t replica) { std::erase(checked_replicas_, replica); }
 
   /// The tables are null without constraints or virtual sites.
   const ClusterTables* clusters() const { return clusters_.get(); }
@@ -167,13 +175,14 @@ class Engine {
   void refresh_ghosts(const FieldList& field_list) const;
   std::shared_ptr<const Buffer<EnergyVirial<double>>> own_per_atom() const;
   TermContext context(RampSpan ramps = {}) const {
-    return {device_, *particles_, units_, precision_, ramps, ranks_};
+    return {device_, *particles_, units_, precision_, ramps, ranks_, list_budget_.headroom};
   }
   void persist_survivors(Archive& archive);
-  void persist_error_checks(Archive& archive);
+  void persist_error_checks(const ReplicaArchives& archives);
   void change_to_double();
   ForceRequest error_check_request() const {
-    return {.position_buffer = position_buffer(), .lists = lists_.get()};
+    return {
+        .position_buffer = position_buffer(), .lists = lists_.get(), .checked_replicas = checked_replicas_};
   }
 
   Device& device_;
@@ -185,7 +194,8 @@ class Engine {
   Precision first_precision_, precision_;
   bool has_sites_ = system().topology.has_sites();
   bool error_check_needs_double_ = false;
-  Box checked_box_;
+  std::vector<int32_t> checked_replicas_;
+  std::vector<Box> checked_boxes_;
   bool boxes_change_ = false, boxes_shear_ = false;
   ListBudget list_budget_;
   Communicator* ranks_;
@@ -193,6 +203,7 @@ class Engine {
   std::unique_ptr<OutputCopy> output_copy_;  ///< Null unless the particles are divided.
   std::vector<std::unique_ptr<ForceTerm>> terms_;
   std::unique_ptr<NeighborLists> lists_;
+  TriadLists* triad_lists_ = nullptr;  ///< A term owns them.
   std::unique_ptr<ClusterTables> clusters_;
   mutable std::unique_ptr<ClusterTables> output_clusters_;
   StageMotion stage_motion_{device_};

@@ -106,6 +106,8 @@ void CellOrder::persist_keys(const ReplicaArchives& archives) {
 
 void CellOrder::persist(const ReplicaArchives& archives) {
   for (const auto& item : archives) {
+    // A run on one rank may have kept triad lists instead.
+    if (!item.archive.is_kept("cells/radius", true)) return;
     double radius = range_.radius();
     item.archive.keep("cells/radius", radius);
     // Another version may use another skin. Its cells then mean nothing here, and the run sorts afresh.

@@ -14,6 +14,15 @@ std::vector<std::vector<int32_t>> bonded_neighbors(const System& system);
 
 struct PairFactors {
   double lj = 1, coulomb = 1;
+
+  bool operator<(const PairFactors& other) const {
+    return std::pair(lj, coulomb) < std::pair(other.lj, other.coulomb);
+  }
+};
+
+struct SpecialPair {
+  int32_t tag, other;
+  PairFactors factors;
 };
 
 /// The pairs that a topology lists with factors of their own. Throws KeyError if one has none.

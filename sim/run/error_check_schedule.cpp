@@ -9,7 +9,7 @@ constexpr int64_t first_early_error_check = 16;
 
 /// A block step is many small ones, and a minimisation soon takes away the forces that errors are judged by.
 int64_t steps_between_error_checks(const Config& config, const StageConfig& stage) {
-  return stage.blocks ? 16 : config.forces.gravity ? 128 : stage.minimize ? 64 : 1024;
+  return stage.blocks ? 16 : config.forces.gravity ? 128 : stage.minimize ? 64 : 1000;
 }
 
 /// The box strains by about half a per cent at most in this many steps.
@@ -21,7 +21,9 @@ int64_t steps_between_box_looks(const StageConfig& stage, int64_t most) {
     const std::optional<StrainRateConfig>& given = stage.deform->rates.at(k);
     if (given) steps = std::min(steps, 0.005 / (given->fastest() * stage.dt.value()));
   }
-  return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::max(steps, 1.0))));
+  auto divisor = static_cast<int64_t>(std::max(steps, 1.0));
+  while (most % divisor != 0) --divisor;
+  return divisor;
 }
 
 /// Whether the structure may change quickly at first.

@@ -12,10 +12,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-int64_t rebuilds_of(const Engine& engine, int32_t replica) {
-  return engine.lists() != nullptr ? engine.lists()->rebuilds(replica) : 0;
-}
-
 double seconds_since(Clock::time_point& mark) {
   const Clock::time_point earlier = std::exchange(mark, Clock::now());
   return std::chrono::duration<double>(mark - earlier).count();
@@ -116,7 +112,7 @@ void StageLoop::set_states(std::span<const State> states) {
 bool StageLoop::run(RunListener& listener, RunExtent extent) {
   listener_ = &listener;
   time_counted_ = Clock::now();
-  for (const int32_t replica : active_) rebuilds_counted_[replica] = rebuilds_of(engine_, replica);
+  rebuilds_counted_ = engine_.list_rebuilds();
   if (active_.empty() || lead().config().run.empty()) return true;
   if (lead().reports().empty()) begin_stage();
   for (drop_blown_up(); move_on(extent);) {
@@ -451,11 +447,11 @@ Sample StageLoop::sample(int32_t replica) {
 
 void StageLoop::count_time() {
   const double seconds = seconds_since(time_counted_);
+  const std::vector<int64_t> rebuilds = engine_.list_rebuilds();
   for (const int32_t replica : active_) {
     StageReport& report = progress_[replica].report();
     report.seconds += seconds / static_cast<double>(active_.size());
-    const int64_t rebuilds = rebuilds_of(engine_, replica);
-    report.list_rebuilds += rebuilds - std::exchange(rebuilds_counted_[replica], rebuilds);
+    report.list_rebuilds += rebuilds[replica] - std::exchange(rebuilds_counted_[replica], rebuilds[replica]);
   }
 }
 
@@ -466,6 +462,7 @@ void StageLoop::retire(const std::vector<int32_t>& replicas) {
   const Engine::MeasurementCache cache(engine_);
   if (progress_[replicas.front()].config().output.final_state) engine_.gather(false);
   listener_->on_retirement(replicas);
+  for (const int32_t replica : replicas) engine_.stop_checking(replica);
   std::erase_if(active_, [&](int32_t replica) { return std::ranges::binary_search(replicas, replica); });
   time_counted_ = Clock::now();
 }
@@ -477,6 +474,7 @@ void StageLoop::for_each_active(const std::function<void(ReplicaProgress&)>& wor
     } catch (const std::exception&) {
       listener_->on_failure(replica, std::current_exception());
       std::erase(active_, replica);
+      engine_.stop_checking(replica);
     }
   }
 }

@@ -332,6 +332,59 @@ def test_a_barostat_gives_an_ideal_gas_its_volume_and_fluctuations(mote, device,
     assert volume.std() == pytest.approx(np.sqrt(count + 1), rel=0.1)
 
 
+def gas_of_water(mote, device, count, **couplings):
+    deck = {
+        "units": "real",
+        "system": {
+            "molecules": {"model": "spce", "count": count, "box": [58, 58, 58]},
+            "velocities": {"temperature": 300},
+        },
+        "forces": {
+            "coulomb": {"method": "reaction_field", "cutoff": 2, "dielectric": 1e6},
+            "ignore": "pair_coefficients",
+        },
+        "output": {"log": {"every": 99}},
+        "run": {"steps": 150000, "dt": 2, **couplings},
+    }
+    mote("run", write_deck(deck), "--out", "a", "--device", device, "--threads", 1)
+    return table("a/log.csv")
+
+
+def test_bussis_thermostat_at_intervals_gives_the_canonical_temperature(mote, device):
+    log = gas_of_water(mote, device, 8, thermostat={"kind": "bussi", "temperature": 300, "damping": 100})
+    assert log["temperature"].mean() == pytest.approx(300, rel=0.015)
+    assert log["temperature"].std() == pytest.approx(300 * np.sqrt(2 / (6 * 8 - 3)), rel=0.06)
+
+
+def test_cell_rescaling_at_intervals_gives_a_gas_its_volume_and_fluctuations(mote, device):
+    count, pressure = 24, 5.0
+    # Molecules that never collide need Langevin's bath to share energy between turning and travelling.
+    log = gas_of_water(
+        mote,
+        device,
+        count,
+        thermostat={"kind": "langevin", "temperature": 300, "damping": 100},
+        barostat={"kind": "cell_rescaling", "pressure": pressure, "damping": 500, "bulk_modulus": pressure},
+    )
+    volume = log["volume"] * 1e-30 * pressure * 101325 / (1.380649e-23 * 300)
+    assert volume.mean() == pytest.approx(count + 1, rel=0.03)
+    assert volume.std() == pytest.approx(np.sqrt(count + 1), rel=0.1)
+    # The volume forgets itself in the damping time, whatever the interval.
+    assert np.corrcoef(volume[:-2], volume[2:])[0, 1] == pytest.approx(np.exp(-2 * 99 * 2 / 500), abs=0.12)
+
+
+def test_coupling_at_intervals_conserves_its_energy_at_any_output_rate(mote, reference, device):
+    bath = {"kind": "bussi", "temperature": 300, "damping": 500}
+    piston = {"kind": "cell_rescaling", "pressure": 1, "damping": 1000}
+    deck = peptide(run={"steps": 400, "dt": 0.5, "thermostat": bath, "barostat": piston})
+    for every in (50, 13):
+        deck["output"] = {"log": {"every": every}, "final": "final.csv"}
+        mote("run", write_deck(deck), "--out", every, "--device", device)
+    assert Path("13/final.csv").read_text() == Path("50/final.csv").read_text()
+    log = table("13/log.csv")[1:]
+    assert np.ptp(log["conserved"]) < 0.02 * np.ptp(log["total"])
+
+
 def test_a_bilayer_keeps_its_square_and_logs_its_area_per_lipid(mote, reference, device):
     deck = Case("gromacs-martini-bilayer").deck() | {"groups": {"lipids": {"select": "resname DPPC CHOL"}}}
     deck["run"] = {

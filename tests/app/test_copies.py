@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
+from biomolecules import Case
 from decks import SHORT_RANGE, write_deck
 
 PLANETS = """
@@ -200,6 +202,73 @@ def test_copies_that_cannot_share_launches_run_in_turn(mote):
     deck = write_deck(cluster, copies=3, run=[{"steps": 20, "dt": 0.01}])
     assert "the copies run in turn" in mote("run", deck).stderr
     assert_each_copy_is_as_if_alone(mote, "cpu", (2,))
+
+
+BRINE = """
+units: real
+system:
+  molecules: {model: tip3p, count: 300, ions: {Na: 3, Cl: 3}}
+  velocities: {temperature: 300}
+forces: {lj: {cutoff: 8}, coulomb: {accuracy: 1.0e-3}}
+"""
+SETTLE = {"steps": 40, "minimize": {"force": 0.01}}
+PISTON = {"kind": "cell_rescaling", "pressure": 1, "damping": 500}
+
+
+# The shorter cutoff takes tile lists.
+@pytest.mark.parametrize(
+    ("coulomb", "cutoff"),
+    [("{accuracy: 1.0e-3}", 8), ("{method: reaction_field}", 8), ("{method: reaction_field}", 6)],
+)
+def test_charged_copies_share_launches_and_follow_their_own_paths(mote, device, coulomb, cutoff):
+    bath = {"kind": "bussi", "temperature": 300, "damping": 100}
+    stages = [SETTLE, {"steps": 60, "dt": 1, "thermostat": bath, "barostat": PISTON}]
+    text = BRINE.replace("{accuracy: 1.0e-3}", coulomb).replace("cutoff: 8", f"cutoff: {cutoff}")
+    deck = write_deck(text, copies=3, run=stages)
+    assert "in turn" not in mote("run", deck, "--device", device).stderr
+    assert_each_copy_is_as_if_alone(mote, device, (0, 2))
+
+
+def test_the_copy_that_needs_the_finest_mesh_sets_it_for_all(mote, device):
+    deck = write_deck(BRINE.replace("cutoff: 8", "cutoff: 6"), copies=3, run=[{"steps": 1, "dt": 0.01}])
+    mote("run", deck, "--device", device)
+    assert json.loads(Path("out/case/summary.json").read_text())["force_error"]["worst"] < 1e-3
+    alone = []
+    for copy in range(3):
+        mote("run", f"out/case/copy_000{copy}/deck.resolved.yaml", "--out", copy, "--device", device)
+        alone.append(column(f"{copy}/log.csv", "coulomb")[0])
+    shared = column("out/case/log.copies.csv", "coulomb")[column("out/case/log.copies.csv", "step") == 0]
+    assert shared == pytest.approx(alone, rel=1e-4)
+    assert 0 < np.count_nonzero(shared == alone) < 3
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["gromacs-charmm27-posres", "amber-ff19sb-opc", "gromacs-martini-bilayer", "charmm-cgenff-lone-pair"],
+)
+def test_copies_of_a_topology_share_launches_with_its_sites_and_restraints(mote, reference, device, name):
+    deck = Case(name).deck(1e-3)
+    deck["system"]["velocities"] = {"temperature": 300}
+    stage = {"steps": 12, "dt": 1, "thermostat": {"kind": "langevin", "temperature": 300, "damping": 100}}
+    stage["forces"] = {"restraints": {"group": "first", "k": 2}}
+    stage |= {"barostat": PISTON} if Case(name).known["box"] else {}
+    keys = {"groups": {"first": {"select": "resid 1"}}, "constraints": {"bonds": "hydrogen"}}
+    result = mote("run", write_deck(yaml.safe_dump(deck), copies=2, run=[stage], **keys), "--device", device)
+    assert "in turn" not in result.stderr
+    assert_each_copy_is_as_if_alone(mote, device, (1,))
+
+
+def test_solvated_copies_can_be_tempered_and_resumed(mote, device):
+    bath = {"kind": "bussi", "temperature": 300, "damping": 100}
+    tempering = {"highest": 304, "every": 10}
+    stages = [SETTLE, {"steps": 100, "dt": 1, "thermostat": bath, "barostat": PISTON, "tempering": tempering}]
+    deck = write_deck(BRINE, copies=3, run=stages)
+    mote("run", deck, "--out", "whole", "--device", device)
+    assert column("whole/tempering.csv", "walker_in_0").max() > 0
+    mote("run", deck, "--out", "broken", "--device", device, sets=("run.1.steps=46",))
+    mote("run", deck, "--out", "broken", "--device", device, "--resume")
+    for name in ("tempering.csv", "copy_0001/final.csv"):
+        assert Path("broken", name).read_text() == Path("whole", name).read_text()
 
 
 def test_overwriting_copies_leaves_none_of_the_earlier_ones(mote):

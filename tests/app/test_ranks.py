@@ -115,6 +115,9 @@ def test_the_reference_cases_have_one_ranks_forces_and_trajectories(mote, mpi, d
     start = molecular_deck(case, 1e-5) if case in TERMS else gravity_deck(case)
     if case.startswith("nist-spce"):
         start["forces"]["ignore"] = ["bonds", "angles"]
+    if case == "nacl-madelung":
+        # The ions feel no force, so rounding alone would take those on a face to one side or the other.
+        start["system"]["velocity"] = [0.01, 0.01, 0.01]
     deck = write_deck(
         yaml.safe_dump(start),
         run=[{"steps": 10, "dt": 0.2 if start["units"] == "real" else 0.001, "integrator": "verlet"}],

@@ -5,6 +5,7 @@
 #include "sim/config/term_kind.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/forces/gravity/gravity_term.hpp"
+#include "sim/neighbors/triad_layout.hpp"
 
 namespace mote {
 namespace {
@@ -41,8 +42,17 @@ bool have_same_lists(const ForcesConfig& forces, const System& one, const System
   return cell_reach(one.state.box, range) == cell_reach(other.state.box, range);
 }
 
+/// Charged replicas share their tables by tag, their triads and the shape of the mesh.
+bool have_same_charges(const ForcesConfig& forces, const System& one, const System& other) {
+  return !forces.uses("charges") ||
+         (one.charge == other.charge && one.type == other.type &&
+          UpperTriangular::edges_of(one.state.box) == UpperTriangular::edges_of(other.state.box) &&
+          (!forces.needs_lists() || have_same_triads(one, other, list_range_of(forces, one).cutoff)));
+}
+
 bool have_same_molecules(const System& one, const System& other) {
-  return one.topology == other.topology && one.constraints.waters == other.constraints.waters &&
+  return one.topology == other.topology && one.restraints.empty() == other.restraints.empty() &&
+         one.constraints.waters == other.constraints.waters &&
          one.constraints.shake_clusters == other.constraints.shake_clusters &&
          one.constraints.links == other.constraints.links && (one.topology.empty() || one.type == other.type);
 }
@@ -74,6 +84,11 @@ std::string obstacle_to_sharing(const Config& config, const System& system) {
              : "softened gravity";
 }
 
+bool shares_only_among_copies(const Config& config) {
+  const auto has_charges = [&](const StageConfig& stage) { return config.forces_of(stage).uses("charges"); };
+  return config.tempers() || std::ranges::any_of(config.run, has_charges);
+}
+
 int64_t most_in_a_batch(const Config& config, const System& system) {
   // A GPU gains nothing from more, and this many fit a small one.
   constexpr int64_t most_particles = 1 << 22;
@@ -96,7 +111,7 @@ bool can_share_launches(const Config& config, const System& one, const System& o
   const auto suits = [&](const ForcesConfig& forces) {
     const Box& box = one.state.box;
     const bool has_same_faces = box.origin == other.state.box.origin && box.size == other.state.box.size;
-    return have_same_lists(forces, one, other) &&
+    return have_same_lists(forces, one, other) && have_same_charges(forces, one, other) &&
            (has_same_faces || !any_term(forces, &TermNeeds::reads_first_box));
   };
   return suits(config.forces) && std::ranges::none_of(config.run, [&](const StageConfig& stage) {

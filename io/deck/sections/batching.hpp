@@ -11,6 +11,10 @@ std::string obstacle_to_sharing(const Config& config);
 /// This overload also finds the obstacles that depend on the system.
 std::string obstacle_to_sharing(const Config& config, const System& system);
 
+/// Whether a job's replicas affect each other, so that it must not share launches with another job. Charged
+/// ones do, since the one that needs the finest mesh sets it for all.
+bool shares_only_among_copies(const Config& config);
+
 /// Returns how many replicas of this system one engine takes.
 int64_t most_in_a_batch(const Config& config, const System& system);
 

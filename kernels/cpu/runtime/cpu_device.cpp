@@ -54,7 +54,7 @@ class CpuDevice final : public Device {
     return cpu::plan_transform(threads_, job);
   }
 
-  void overlap(const std::function<void()>& launches) override { launches(); }
+  void overlap(Urgency /*urgency*/, const std::function<void()>& launches) override { launches(); }
   void join() override {}
 
   void sort(const SortJob& job) override { cpu::sort(threads_, job); }

@@ -5,7 +5,7 @@
 
 namespace mote::cpu {
 
-template <bool Mixture, bool WithEnergyVirial, class Entry, class Real, ChargedLoop Loop>
+template <bool Mixture, bool WithEnergyVirial, class Entry, class Real, VdwEnding Loop>
 ChargedSum<Real> sum_list(const ChargedPass<Real, Loop>& given, const OwnList<Entry, Real>& list,
                           std::vector<Real>& /*scratch*/) {
   const ChargedPass<Real, Loop>& __restrict pass = given;

@@ -96,12 +96,12 @@ class GpuDevice final : public Device {
              .preferred_staging_bytes = card.sharedMemPerMultiprocessor / 3 - card.reservedSharedMemPerBlock,
              .max_staging_bytes =
                  card.sharedMemPerBlockOptin - gpu::build_fixed_bytes - gpu::build_bytes_beside_halo};
-    // The side stream runs a chain of short kernels, which should not each wait behind a long one.
     int lowest = 0;
     int highest = 0;
     check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "starting");
-    stream_.reset(make_stream(lowest));
-    side_stream_.reset(make_stream(highest));
+    stream_.reset(make_stream((lowest + highest) / 2));
+    sides_[static_cast<int>(Urgency::high)].stream.reset(make_stream(highest));
+    sides_[static_cast<int>(Urgency::low)].stream.reset(make_stream(lowest));
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "starting");
     event_.reset(event);
@@ -149,12 +149,14 @@ class GpuDevice final : public Device {
     return std::make_unique<Graph>(graph, queue_.stream);
   }
 
-  void overlap(const std::function<void()>& launches) override {
+  void overlap(Urgency urgency, const std::function<void()>& launches) override {
     if (profile() != nullptr) return launches();
-    follow(stream_.get(), side_stream_.get());
+    SideStream& side = sides_[static_cast<int>(urgency)];
+    follow(stream_.get(), side.stream.get());
+    side.is_open = queue_.has_overlapped = true;
     const gpu::Queue main = queue_;
-    queue_.stream = side_stream_.get();
-    queue_.scratch = &side_scratch_;
+    queue_.stream = side.stream.get();
+    queue_.scratch = &side.scratch;
     queue_.launches_early = can_launch_early_;
     try {
       launches();
@@ -168,7 +170,9 @@ class GpuDevice final : public Device {
   }
 
   void join() override {
-    follow(side_stream_.get(), stream_.get());
+    for (SideStream& side : sides_) {
+      if (std::exchange(side.is_open, false)) follow(side.stream.get(), stream_.get());
+    }
     queue_.launches_early = can_launch_early_;
   }
 
@@ -193,6 +197,12 @@ class GpuDevice final : public Device {
 
  private:
   static constexpr size_t mailbox_bytes = 4096;
+
+  struct SideStream {
+    Buffer<std::byte> scratch;
+    Owned<cudaStream_t, cudaStreamDestroy> stream;
+    bool is_open = false;
+  };
 
   const gpu::Queue* gpu_queue() const override { return &queue_; }
 
@@ -233,10 +243,12 @@ class GpuDevice final : public Device {
   }
 
   bool can_launch_early_ = gpu::compiled_architecture() >= 90;
-  Owned<cudaStream_t, cudaStreamDestroy> stream_, side_stream_;
+  Owned<cudaStream_t, cudaStreamDestroy> stream_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;
   gpu::Queue queue_{};
-  Buffer<std::byte> scratch_{*this}, side_scratch_{*this};
+  Buffer<std::byte> scratch_{*this};
+  std::array<SideStream, 2> sides_{SideStream{Buffer<std::byte>(*this)},
+                                   SideStream{Buffer<std::byte>(*this)}};
   Buffer<Totals> spare_totals_{*this};
   Buffer<std::byte> mailbox_{*this, 0, Memory::pinned_host};
 };

@@ -24,7 +24,8 @@ struct Queue {
   int architecture;
   size_t shared_bytes;  ///< The most that one block may have.
   bool launches_early;
-  Buffer<std::byte>* scratch;  ///< Free again once the call that reserved it has queued its launches.
+  Buffer<std::byte>* scratch;   ///< Free again once the call that reserved it has queued its launches.
+  bool has_overlapped = false;  ///< Kernels have run side by side, and will again.
 };
 
 struct LaunchShape {
@@ -32,6 +33,7 @@ struct LaunchShape {
   int threads;
   size_t shared_bytes = 0;
   bool may_start_early = false;  ///< The kernel touches no memory before it calls is_aborted_once_due().
+  bool is_for_overlap = false;   ///< Its shared memory is to fit beside that of other kernels.
 };
 
 template <class... Parameters, class... Arguments>
@@ -42,6 +44,12 @@ void launch(const Queue& queue, const char* action, void (*kernel)(Parameters...
   if (shape.shared_bytes > 32 << 10) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(shape.shared_bytes)),
+          action);
+  }
+  // Kernels share a multiprocessor only if they divide its memory alike between the cache and shared memory.
+  if (queue.has_overlapped && (shape.shared_bytes == 0 || shape.is_for_overlap)) {
+    constexpr int percent_shared = 40;
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, percent_shared),
           action);
   }
   cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};

@@ -1,4 +1,6 @@
-// To spread and gather, each particle takes one lane for each of its columns along x.
+// Each thread spreads or gathers one charge. A block's charges lie close together, so they touch only a small
+// patch of the mesh, which the block keeps in shared memory. The integers of a mesh come out the same either
+// way.
 #include "kernels/cuda/runtime/dependent_launch.cuh"
 #include "kernels/cuda/runtime/launch.cuh"
 #include "kernels/electrostatics/mesh.hpp"
@@ -6,152 +8,155 @@
 namespace mote::gpu {
 namespace {
 
-constexpr int mesh_threads = 128;
-constexpr int patch_threads = 256;
-constexpr int32_t patch_words = 5120;
+/// A block takes a whole number of triads.
+constexpr int mesh_threads = 96;
 
-template <int Order>
-struct ColumnLanes {
-  static constexpr int per_warp = warp_size / Order;
-  static constexpr int per_block = mesh_threads / warp_size * per_warp;
+extern __shared__ uint64_t patch_memory[];
 
-  int in_warp = threadIdx.x % warp_size / Order;
-  int column = threadIdx.x % warp_size % Order;
-  int in_block = threadIdx.x / warp_size * per_warp + in_warp;
+/// Gives the words of a patch near a corner.
+struct PatchPoints {
+  int32_t first, per_row, per_plane;
 
-  __device__ bool is_used() const { return in_warp < per_warp; }
+  __device__ int32_t row(int b, int c) const { return first + b * per_row + c * per_plane; }
+  __device__ static int32_t column(int a) { return a; }
 };
 
-template <int Order, class Real>
-__global__ void __launch_bounds__(mesh_threads)
-    spread_charges(AbortFlag abort_flag, int32_t count, const __grid_constant__ SpreadCharges<Real> op) {
-  const ColumnLanes<Order> lane;
-  const int32_t i = blockIdx.x * lane.per_block + lane.in_block;
-  if (is_aborted_once_due(abort_flag) || !lane.is_used() || i >= count) return;
-  op.template spread<Order, 1>(
-      i, lane.column, [](int32_t) { return true; },
-      [](auto& word, auto amount) { atomic_add(word, amount); });
-}
-
-/// A tile's charges fall on a small patch of the mesh. Summing that in shared memory leaves several times
-/// fewer atomic operations on the mesh itself, and integers come out the same either way.
-template <int Order>
-__global__ void __launch_bounds__(patch_threads)
-    spread_tiles(AbortFlag abort_flag, const __grid_constant__ SpreadCharges<float> op) {
-  __shared__ uint32_t patch[patch_words];
-  __shared__ int32_t lowest[3], highest[3];
-  if (is_aborted_once_due(abort_flag) || !op.tiles.sweeps(blockIdx.x)) return;
-  const int32_t first = op.tiles.tile_first[blockIdx.x];
-  const int32_t end = op.tiles.tile_first[blockIdx.x + 1];
-  const Vec3i size = op.shape.size;
-  const Vec3i anchor = op.packed_positions[first].corner;
-  const auto from_anchor = [&](Vec3i corner) {
-    Vec3i offset = corner - anchor;
-    MOTE_UNROLL
-    for (int axis = 0; axis < 3; ++axis)
-      offset[axis] += 2 * offset[axis] > size[axis]    ? -size[axis]
-                      : 2 * offset[axis] < -size[axis] ? size[axis]
-                                                       : 0;
-    return offset;
-  };
-
-  if (threadIdx.x < 3) lowest[threadIdx.x] = highest[threadIdx.x] = 0;
-  for (int32_t word = threadIdx.x; word < patch_words; word += patch_threads) patch[word] = 0;
-  __syncthreads();
-  for (int32_t i = first + threadIdx.x; i < end; i += patch_threads) {
-    const Vec3i offset = from_anchor(op.packed_positions[i].corner);
+/// A patch is the smallest brick that holds all points of a block's charges. It may be wider than the mesh.
+class Patch {
+ public:
+  /// Every thread of the block must call this.
+  __device__ Patch(const MeshShape& shape, Vec3i corner, bool is_charged) : size_(shape.size) {
+    __shared__ int32_t anchor[3], lowest[3], highest[3];
+    if (threadIdx.x < 3) lowest[threadIdx.x] = highest[threadIdx.x] = 0;
+    // Any corner would do, and that of a particle keeps the patch from spanning a face.
+    if (threadIdx.x == 0) anchor[0] = corner.x, anchor[1] = corner.y, anchor[2] = corner.z;
+    __syncthreads();
     MOTE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      atomicMin(&lowest[axis], offset[axis]);
-      atomicMax(&highest[axis], offset[axis]);
+      const int32_t offset = is_charged ? corner[axis] - anchor[axis] : 0;
+      own_[axis] = offset + (2 * offset > size_[axis]    ? -size_[axis]
+                             : 2 * offset < -size_[axis] ? size_[axis]
+                                                         : 0);
+      raise(lowest[axis], -own_[axis]);
+      raise(highest[axis], own_[axis]);
+    }
+    __syncthreads();
+    MOTE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      own_[axis] += lowest[axis];
+      start_[axis] = shape.wrapped(anchor[axis] - lowest[axis] + size_[axis], axis);
+      span_[axis] = lowest[axis] + highest[axis] + shape.order;
     }
   }
-  __syncthreads();
-  const Vec3i low{lowest[0], lowest[1], lowest[2]};
-  const Vec3i span = Vec3i{highest[0] + Order, highest[1] + Order, highest[2] + Order} - low;
-  const bool fits = int64_t{span.x} * span.y * span.z <= patch_words;
 
-  const ColumnLanes<Order> lane;
-  const auto every_plane = [](int32_t) { return true; };
-  const auto add = [](uint32_t& word, uint32_t amount) { atomic_add(word, amount); };
-  for (int32_t i = first + lane.in_block; lane.is_used() && i < end;
-       i += patch_threads / warp_size * lane.per_warp) {
-    if (fits) {
-      MeshPosition<float> packed = op.packed_positions[i];
-      packed.corner = from_anchor(packed.corner) - low;
-      op.template spread_on<Order, 1>({span}, patch, packed, lane.column, every_plane, add);
-    } else {
-      op.template spread<Order, 1>(i, lane.column, every_plane, add);
-    }
+  __device__ int64_t words() const { return int64_t{span_.x} * span_.y * span_.z; }
+  __device__ PatchPoints points() const {
+    return {(own_.z * span_.y + own_.y) * span_.x + own_.x, span_.x, span_.x * span_.y};
   }
-  if (!fits) return;
-  __syncthreads();
 
-  constexpr int32_t row_lanes = 16;
-  uint32_t* const mesh = op.mesh + op.mesh_of(first);
-  const Vec3i start = anchor + low + size;
-  for (int32_t y = threadIdx.x / row_lanes; y < span.y; y += patch_threads / row_lanes) {
-    for (int32_t x = threadIdx.x % row_lanes; x < span.x; x += row_lanes) {
-      uint32_t* const column = mesh + (start.y + y) % size.y * size.x + (start.x + x) % size.x;
-      for (int32_t z = 0, plane = start.z % size.z; z < span.z; ++z, plane = op.shape.wrapped(plane + 1, 2)) {
-        if (const uint32_t amount = patch[(z * span.y + y) * span.x + x])
-          add(column[plane * size.y * size.x], amount);
-      }
+  /// Shares the calls visit(word of the patch, word of the mesh) among the block's threads.
+  template <class Visit>
+  __device__ void for_each_word(const Visit& visit) const {
+    const int32_t in_plane = span_.x * span_.y;
+    for (int32_t k = threadIdx.x; k < in_plane; k += mesh_threads) {
+      const int32_t y = floor_quotient(k, span_.x);
+      const int32_t column =
+          wrapped(start_.y + y, size_.y) * size_.x + wrapped(start_.x + k - y * span_.x, size_.x);
+      int32_t plane = start_.z;
+#pragma unroll 4
+      for (int32_t z = 0; z < span_.z; ++z, plane = plane + 1 < size_.z ? plane + 1 : 0)
+        visit(z * in_plane + k, plane * size_.y * size_.x + column);
     }
   }
+
+ private:
+  __device__ static void raise(int32_t& shared, int32_t own) {
+#if __CUDA_ARCH__ >= 800
+    own = __reduce_max_sync(whole_warp, own);
+    if (threadIdx.x % warp_size != 0) return;
+#endif
+    atomicMax(&shared, own);
+  }
+
+  /// The index must be below three times the size.
+  __device__ static int32_t wrapped(int32_t index, int32_t size) {
+    return index - (index >= 2 * size ? 2 * size : index >= size ? size : 0);
+  }
+
+  Vec3i size_, own_, start_, span_;
+};
+
+/// Blocks do not straddle replicas.
+template <class Real>
+__host__ __device__ int32_t blocks_per_replica(const MeshPositions<Real>& op) {
+  return divide_up(op.per_replica, mesh_threads);
 }
 
-/// The readings meet in shared memory, so that the lanes which store them are side by side.
+/// Returns the place of the block's kth charge, or -1 if it has none.
+template <class Real>
+__device__ int32_t place_in_block(const MeshPositions<Real>& op, int32_t k) {
+  const int32_t replica = blockIdx.x / blocks_per_replica(op);
+  const int32_t place = blockIdx.x % blocks_per_replica(op) * mesh_threads + k;
+  return place < op.per_replica ? replica * op.per_replica + place : -1;
+}
+
 template <int Order, class Real>
 __global__ void __launch_bounds__(mesh_threads)
-    gather_potential(AbortFlag abort_flag, int32_t count, const __grid_constant__ GatherPotential<Real> op) {
-  using Lanes = ColumnLanes<Order>;
-  __shared__ Real parts[4][Order][Lanes::per_block];
-  if (is_aborted_once_due(abort_flag)) return;
-  const Lanes lane;
-  const int32_t first = blockIdx.x * Lanes::per_block;
-  if (lane.is_used() && first + lane.in_block < count) {
-    const MeshReading<Real> own = op.template read<Order, 1>(first + lane.in_block, lane.column);
-    for (int axis = 0; axis < 3; ++axis) parts[axis][lane.column][lane.in_block] = own.slope[axis];
-    parts[3][lane.column][lane.in_block] = own.potential;
+    mesh_kernel(AbortFlag abort_flag, int32_t patch_words, const __grid_constant__ SpreadCharges<Real> op) {
+  using Word = MeshWord<Real>;
+  Word* const words = reinterpret_cast<Word*>(patch_memory);
+  // The flag may be set meanwhile, and the block must go on or stop as one.
+  if (__syncthreads_or(is_aborted_once_due(abort_flag))) return;
+  // Neighbouring places often share their points, so they go to different warps.
+  const int32_t k =
+      place_in_block(op, threadIdx.x % warp_size * (mesh_threads / warp_size) + threadIdx.x / warp_size);
+  const MeshPosition<Real> packed = k < 0 ? MeshPosition<Real>{} : op.place(k);
+  const Patch patch(op.shape, packed.corner, packed.charge != 0);
+  Word* const mesh = op.mesh + op.mesh_of(place_in_block(op, 0));
+  const auto every_plane = [](int) { return true; };
+  const auto add = [](Word& word, Word amount) { atomic_add(word, amount); };
+  if (patch.words() > patch_words) {
+    if (packed.charge != 0)
+      op.template spread<Order>(packed, WrappedPoints{op.shape, packed.corner}, mesh, every_plane, add);
+    return;
   }
+  for (int32_t word = threadIdx.x; word < patch.words(); word += mesh_threads) words[word] = 0;
   __syncthreads();
-  const int32_t k = threadIdx.x;
-  if (k >= Lanes::per_block || first + k >= count) return;
-  MeshReading<Real> sum;
-  for (int column = 0; column < Order; ++column) {
-    sum.slope += {parts[0][column][k], parts[1][column][k], parts[2][column][k]};
-    sum.potential += parts[3][column][k];
-  }
-  op.readings[first + k] = sum;
-}
-
-template <int Order>
-LaunchShape shape_for_columns(int32_t count) {
-  return {divide_up<unsigned>(count, ColumnLanes<Order>::per_block), mesh_threads, 0, true};
-}
-
-template <class Real>
-void launch_mesh_op(const Queue& queue, AbortFlag abort_flag, int32_t count, const SpreadCharges<Real>& op) {
-  with_order(op.shape.order, [&]<int Order>(std::integral_constant<int, Order>) {
-    if constexpr (std::is_same_v<Real, float>) {
-      if (op.tiles.is_dense && op.tiles.capacity.tiles > 0) {
-        return launch(queue, "spreading charges", spread_tiles<Order>,
-                      {static_cast<unsigned>(op.tiles.capacity.tiles), patch_threads, 0, true}, abort_flag,
-                      op);
-      }
-    }
-    launch(queue, "spreading charges", spread_charges<Order, Real>, shape_for_columns<Order>(count),
-           abort_flag, count, op);
+  if (packed.charge != 0) op.template spread<Order>(packed, patch.points(), words, every_plane, add);
+  __syncthreads();
+  patch.for_each_word([&](int32_t in_patch, int32_t in_mesh) {
+    if (const Word amount = words[in_patch]) add(mesh[in_mesh], amount);
   });
 }
 
-template <class Real>
-void launch_mesh_op(const Queue& queue, AbortFlag abort_flag, int32_t count,
-                    const GatherPotential<Real>& op) {
+template <int Order, class Real>
+__global__ void __launch_bounds__(mesh_threads)
+    mesh_kernel(AbortFlag abort_flag, int32_t patch_words, const __grid_constant__ GatherPotential<Real> op) {
+  Real* const values = reinterpret_cast<Real*>(patch_memory);
+  if (__syncthreads_or(is_aborted_once_due(abort_flag))) return;
+  const int32_t k = place_in_block(op, threadIdx.x);
+  const MeshPosition<Real> packed = k < 0 ? MeshPosition<Real>{} : op.placed[k];
+  const Patch patch(op.shape, packed.corner, packed.charge != 0);
+  const Real* const mesh = op.mesh + op.mesh_of(place_in_block(op, 0));
+  if (patch.words() > patch_words)
+    return op.template gather<Order>(packed, WrappedPoints{op.shape, packed.corner}, mesh);
+  patch.for_each_word([&](int32_t in_patch, int32_t in_mesh) { values[in_patch] = __ldg(mesh + in_mesh); });
+  __syncthreads();
+  op.template gather<Order>(packed, patch.points(), values);
+}
+
+template <template <class> class Op, class Real>
+void launch_mesh_op(const Queue& queue, AbortFlag abort_flag, const Op<Real>& op) {
+  // A block's charges, as they drift between builds, span about this many mean spacings.
+  constexpr double spacings = 8.5;
+  const double edge =
+      spacings * std::cbrt(static_cast<double>(op.shape.points()) / op.per_replica) + op.shape.order;
+  const auto words = static_cast<int32_t>(std::clamp(edge * edge * edge, 4608.0, 40960.0 / sizeof(Real)));
+  const unsigned blocks = blocks_per_replica(op) * op.replicas;
   with_order(op.shape.order, [&]<int Order>(std::integral_constant<int, Order>) {
-    launch(queue, "reading the mesh", gather_potential<Order, Real>, shape_for_columns<Order>(count),
-           abort_flag, count, op);
+    void (*const kernel)(AbortFlag, int32_t, Op<Real>) = mesh_kernel<Order, Real>;
+    launch(queue, "working on the mesh", kernel, {blocks, mesh_threads, words * sizeof(Real), true, true},
+           abort_flag, words, op);
   });
 }
 
@@ -161,6 +166,6 @@ void launch_mesh_op(const Queue& queue, AbortFlag abort_flag, int32_t count,
 #define MOTE_FOR_EACH(work, ...)                                                                       \
   template <>                                                                                          \
   void gpu::for_each(const Queue& queue, AbortFlag abort_flag, int32_t count, const __VA_ARGS__& op) { \
-    if (count > 0) launch_mesh_op(queue, abort_flag, count, op);                                       \
+    if (count > 0) launch_mesh_op(queue, abort_flag, op);                                              \
   }
-#include "kernels/electrostatics/tuned_launches.inc"
+#include "kernels/electrostatics/mesh_launches.inc"

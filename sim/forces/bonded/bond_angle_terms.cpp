@@ -46,12 +46,11 @@ void check_fene_repulsion(const ForcesConfig& forces, const std::vector<BondedTy
 }
 
 template <class Real>
-class BondTerm final : public BondedTerm<ApplyBonds, BondPotential, BondEnd, Real> {
+class BondTerm final : public BondedTerm<BondForces<Real>> {
  public:
   BondTerm(const TermContext& context, const std::vector<BondedType>& types, const BondedList& flexible,
            const System& system)
-      : BondedTerm<ApplyBonds, BondPotential, BondEnd, Real>(context, "bond", types, ends_of(flexible),
-                                                             bond_potential<Real>),
+      : BondedTerm<BondForces<Real>>(context, "bond", types, ends_of(flexible), bond_potential<Real>),
         types_(types),
         system_(system) {}
 
@@ -125,8 +124,8 @@ class AngleTermKind final : public BondedKind {
         entries.push_back({tag, {tags[0], tags[1], tags[2], angles.list.type[angle]}});
     }
     return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-      return std::make_unique<BondedTerm<ApplyAngles, AnglePotential, Angle, Real>>(
-          context, "angle", angles.types, entries, angle_potential<Real>);
+      return std::make_unique<BondedTerm<AngleForces<Real>>>(context, "angle", angles.types, entries,
+                                                             angle_potential<Real>);
     });
   }
 };

@@ -1,5 +1,6 @@
 #include "kernels/bonded/cmap.hpp"
 #include "sim/forces/bonded/bonded_kind.hpp"
+#include "sim/forces/bonded/bonded_term.hpp"
 #include "sim/forces/term/term_bases.hpp"
 #include "sim/state/by_tag_table.hpp"
 
@@ -36,12 +37,10 @@ class CmapTerm final : public ShortRangeTerm<Real> {
   CmapTerm(const TermContext& context, const Interactions& cmaps)
       : ShortRangeTerm<Real>(context, "cmap"),
         points_(context.device, points_of(cmaps.types)),
-        cmaps_(context.device, context.particles.entries(), entries_of(cmaps)) {}
+        cmaps_(context, entries_of(cmaps)) {}
 
   void queue(const ForceRequest& request) override {
-    this->device().for_each(request.abort_flag, this->count(),
-                            ApplyCmaps<Real>{cmaps_.view(), this->context().particles.index_of_tag(),
-                                             points_.data(), this->output_for(request)});
+    cmaps_.queue(request.abort_flag, {points_.data()}, this->output_for(request));
   }
 
  private:
@@ -74,7 +73,7 @@ class CmapTerm final : public ShortRangeTerm<Real> {
   }
 
   Buffer<CmapPoint<Real>> points_;
-  ByTagTable<Cmap> cmaps_;
+  BondedItems<CmapForces<Real>> cmaps_;
 };
 
 class CmapKind final : public BondedKind {

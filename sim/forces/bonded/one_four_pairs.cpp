@@ -32,8 +32,8 @@ class OneFourPairKind final : public BondedKind {
   TermPointer make_term(const TermContext& context, const Interactions& pairs,
                         const System& /*system*/) const override {
     return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-      return std::make_unique<BondedTerm<ApplyBonds, BondPotential, BondEnd, Real>>(
-          context, styles().column, pairs.types, ends_of(pairs.list), bond_potential<Real>);
+      return std::make_unique<BondedTerm<OneFourForces<Real>>>(context, styles().column, pairs.types,
+                                                               ends_of(pairs.list), bond_potential<Real>);
     });
   }
 };

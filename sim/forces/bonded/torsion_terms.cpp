@@ -78,7 +78,9 @@ const BondedStyles& improper_styles() {
 
 template <class Real>
 typename TorsionPotential<Real>::Wave wave_of(double k, double n, double degrees) {
-  return {static_cast<Real>(k), static_cast<Real>(n), static_cast<Real>(degrees / 180)};
+  const double phase = radians_of(n < 0 ? -degrees : degrees);
+  return {static_cast<Real>(k), static_cast<Real>(std::cos(phase)), static_cast<Real>(std::sin(phase)),
+          static_cast<int32_t>(std::abs(n))};
 }
 
 /// A signed style is k (1 + d cos(n phi)). The other styles with one wave are k (1 + cos(n phi - d)).
@@ -208,8 +210,8 @@ TermPointer make_one_four_pairs(const TermContext& context, std::span<const OneF
     ends.members.insert(ends.members.end(), {pair.first, pair.last});
   }
   return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-    return std::make_unique<BondedTerm<ApplyBonds, BondPotential, BondEnd, Real>>(
-        context, "vdw", types, ends_of(ends), bond_potential<Real>);
+    return std::make_unique<BondedTerm<OneFourForces<Real>>>(context, "vdw", types, ends_of(ends),
+                                                             bond_potential<Real>);
   });
 }
 
@@ -223,6 +225,7 @@ std::string fault_of(const BondedType& type) {
                        most_torsion_waves);
   for (size_t k = 1; k < type.table.size(); k += 3) {
     if (type.table[k] != std::round(type.table[k])) return "has an n that is not a whole number";
+    if (std::abs(type.table[k]) > wave_count.most) return fmt::format("has an n beyond {}", wave_count.most);
   }
   return "";
 }
@@ -254,8 +257,8 @@ class TorsionTermKind final : public BondedKind {
         entries.push_back({tag, {{tags[0], tags[1], tags[2], tags[3]}, torsions.list.type[torsion]}});
     }
     return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-      return std::make_unique<BondedTerm<ApplyTorsions, TorsionPotential, Torsion, Real>>(
-          context, styles().noun, torsions.types, entries, torsion_potential<Real>);
+      return std::make_unique<BondedTerm<TorsionForces<Real>>>(context, styles().noun, torsions.types,
+                                                               entries, torsion_potential<Real>);
     });
   }
 };

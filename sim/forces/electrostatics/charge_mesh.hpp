@@ -10,18 +10,25 @@ namespace mote {
 struct MeshSources {
   const double* by_tag;
   double largest;
-  bool is_dispersion = false;
 };
+
+template <class Real>
+MeshKernel<Real> gaussian_kernel(double alpha, bool is_dispersion = false) {
+  return {.width2 = static_cast<Real>(square(half_turn / alpha)), .is_dispersion = is_dispersion};
+}
 
 /// The long-range part of an Ewald sum. Every rank has the whole mesh, and transforms it.
 template <class Real>
 class ChargeMesh {
  public:
-  ChargeMesh(const TermContext& context, MeshSources sources, MeshShape shape)
+  /// `sequence` is that of SpreadCharges, and empty for the particles' own.
+  ChargeMesh(const TermContext& context, MeshSources sources, MeshShape shape,
+             std::span<const int32_t> sequence = {})
       : device_(context.device),
         particles_(context.particles),
         sources_(sources),
         shape_(shape),
+        sequence_(sequence),
         transform_(device_.plan_transform({shape.size, particles_.replicas(),
                                            std::is_same_v<Real, float> ? Precision::mixed : Precision::full,
                                            values_.data(), modes_.data()})) {
@@ -33,49 +40,41 @@ class ChargeMesh {
   const MeshShape& shape() const { return shape_; }
 
   /// This reads only the positions and the boxes, so it can run beside the other terms.
-  void queue_potential(AbortFlag abort_flag, double alpha, bool with_virial,
-                       const TileTables& tiles = {}) const {
-    // One point holds 64 of the largest charges, or in double 4096. A cell is narrower than a third of the
-    // cutoff.
+  void queue_potential(AbortFlag abort_flag, const MeshKernel<Real>& kernel, bool with_virial) const {
+    // One point holds 256 of the largest charges, or in double 4096.
     const double words_per_charge =
-        std::ldexp(1, (std::is_same_v<Real, float> ? 24 : 50) - std::ilogb(sources_.largest));
-    device_.for_each(abort_flag, particles_.count(),
-                     PlaceOnMesh<Real>{particles_.view(), sources_.by_tag, shape_, packed_positions_.data(),
-                                       to_edges_.data()});
+        std::ldexp(1, SpreadCharges<Real>::charge_bits - std::ilogb(sources_.largest));
+    const auto places = sequence_.empty() ? particles_.count() : static_cast<int32_t>(sequence_.size());
+    const MeshPositions<Real> positions{shape_, placed_.make_room(places).data(),
+                                        places / particles_.replicas(), particles_.replicas()};
     device_.for_each(
-        abort_flag, particles_.count(),
-        SpreadCharges<Real>{packed_positions(), static_cast<Real>(words_per_charge), words_.data(), tiles});
+        abort_flag, places,
+        SpreadCharges<Real>{positions, particles_.view(), sequence_.data(), sources_.by_tag, to_edges_.data(),
+                            static_cast<Real>(words_per_charge), words_.data()});
     if (exchange_) exchange_->allreduce_words(words_.span());
     device_.for_each(abort_flag, static_cast<int32_t>(words_.size() / 2),
                      ReadMesh<Real>{words_.data(), values_.data(), static_cast<Real>(1 / words_per_charge)});
     transform_->forward();
-    const SolveModes<Real> solve{shape_,
-                                 to_edges_.data(),
-                                 sharpening_.data(),
-                                 static_cast<Real>(square(half_turn / alpha)),
-                                 modes_.data(),
-                                 sources_.is_dispersion};
+    const SolveModes<Real> solve{shape_, to_edges_.data(), sharpening_.data(), kernel, modes_.data()};
     if (with_virial) {
       device_.reduce(abort_flag, shape_.modes(), solve, sums_.span());
     } else {
       device_.for_each(abort_flag, static_cast<int32_t>(modes_.size()), solve);
     }
     transform_->backward();
-    device_.for_each(abort_flag, particles_.count(),
-                     GatherPotential<Real>{packed_positions(), values_.data(), readings_.data()});
+    device_.for_each(abort_flag, places, GatherPotential<Real>{positions, values_.data(), readings_.data()});
   }
+
+  MeshResults<Real> results() const { return {readings_.data(), to_edges_.data(), sums_.data()}; }
 
   void queue_forces(AbortFlag abort_flag, const ForceOutput<Real>& output) const {
-    device_.for_each(
-        abort_flag, particles_.count(),
-        AddMeshForces<Real>{packed_positions(), readings_.data(), to_edges_.data(), sums_.data(), output});
+    device_.for_each(abort_flag, particles_.count(), AddMeshForces<Real>{results(), output});
   }
+
+  /// A halt in the middle of a step may leave some charges spread.
+  void clear() { words_.zero(); }
 
  private:
-  MeshPositions<Real> packed_positions() const {
-    return {shape_, packed_positions_.data(), particles_.per_replica(), particles_.replicas()};
-  }
-
   /// Hockney and Eastwood's least-squares choice. The shortest wave has no direction, and is left out.
   static std::vector<Real> sharpening_of(const MeshShape& shape) {
     constexpr int aliases = 8;
@@ -100,7 +99,8 @@ class ChargeMesh {
   const Particles& particles_;
   MeshSources sources_;
   MeshShape shape_;
-  PerParticle<MeshPosition<Real>> packed_positions_{particles_};
+  std::span<const int32_t> sequence_;
+  mutable Buffer<MeshPosition<Real>> placed_{device_, std::max<size_t>(sequence_.size(), particles_.held())};
   PerParticle<MeshReading<Real>> readings_{particles_};
   Buffer<UpperTriangular> to_edges_{device_, static_cast<size_t>(particles_.replicas())};
   Buffer<MeshWord<Real>> words_{device_, to_edges_.size() * shape_.points()};

@@ -5,69 +5,83 @@
 #include "kernels/electrostatics/charged_pass.hpp"
 #include "kernels/electrostatics/near_charges.hpp"
 #include "sim/forces/electrostatics/charges.hpp"
-#include "sim/forces/pair/vdw_switches.hpp"
+#include "sim/forces/electrostatics/near_sweep.hpp"
+#include "sim/forces/electrostatics/vdw_table.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
-#include "sim/parameters/pair_table.hpp"
 
 namespace mote {
 
-/// The listed pairs' Coulomb forces, and with them any Lennard-Jones forces.
+/// Adds the corrections of the special pairs, and each charge's energy with itself.
 template <class Real>
-class ChargedSweep {
+void queue_corrections(const Particles& particles, const Charges& charges, AbortFlag abort_flag,
+                       const Screening<Real>& screening, ForceOutput<Real> output) {
+  output.adds = output.adds_energy_virials = true;
+  particles.device().for_each(abort_flag, particles.count(),
+                              CorrectCharges<Real>{charges.partners.view(), particles.index_of_tag(),
+                                                   charges.by_tag.data(), screening, output});
+}
+
+/// Sweeps the engine's tile lists.
+template <class Real>
+class ChargedSweep final : public NearSweep<Real> {
  public:
   ChargedSweep(const TermContext& context, const Charges& charges, const System& system,
                const PairConfig* lennard_jones)
       : device_(context.device),
+        particles_(context.particles),
+        charges_(charges),
         packed_positions_(context.particles),
         words_(device_, charges.on_host.size()),
-        vdw_table_(device_) {
-    std::vector<VdwPair<Real>> table(1);
-    if (lennard_jones != nullptr) table = take_vdw(*lennard_jones, resolve_pairs(*lennard_jones, system));
-    vdw_table_ = {device_, table};
-    blank_.vdw_table = vdw_table_.data();
-
+        vdw_(device_, system, lennard_jones, VdwTable<Real>::Size::power_of_two) {
     const double unit =
         std::ldexp(1, std::ilogb(charges.census.largest) + 3 - 8 * static_cast<int>(sizeof(Word)));
-    const Word types = blank_.type_mask + 1;
+    const Word types = vdw_.law().types;
     std::vector<Word> words(words_.size());
     for (size_t tag = 0; tag < words.size(); ++tag) {
-      const Word type = system.molecule_templates().type[tag] & blank_.type_mask;
+      const Word type = system.molecule_templates().type[tag] & (types - 1);
       words[tag] = static_cast<Word>(std::llround((charges.on_host[tag] / unit - static_cast<double>(type)) /
                                                   static_cast<double>(types))) *
                        types +
                    type;
     }
     words_.upload(words);
-    blank_.charge_unit2 = static_cast<Real>(square(unit));
+    charge_unit2_ = static_cast<Real>(square(unit));
   }
 
-  /// Leaves `output` ready for a later pass to add to.
-  void queue(const ForceRequest& request, const Screening<Real>& screening, ForceOutput<Real>& output,
-             bool with_vdw, std::span<EnergyVirial<Real>> vdw_energy_virials) const {
-    device_.for_each(request.abort_flag, output.particles.count(),
+  void queue(const ForceRequest& request, const NearRequest<Real>& near) const override {
+    device_.for_each(request.abort_flag, particles_.count(),
                      PackCharges<Real>{request.lists->order().packed_positions<Real>(request.position_buffer),
-                                       output.particles.entry, words_.data(), packed_positions_.data()});
-    Pass pass = blank_;
+                                       particles_.view().entry, words_.data(), packed_positions_.data()});
+    Pass pass;
     pass.packed_positions = packed_positions_.span();
-    pass.vdw_energy_virials = vdw_energy_virials;
-    if (!with_vdw) pass.vdw_cutoff2 = 0;
+    pass.charge_unit2 = charge_unit2_;
+    pass.vdw = near.with_vdw ? vdw_.law() : vdw_.no_law();
+    pass.vdw_energy_virials = near.vdw_energy_virials;
+    ForceOutput<Real> output = near.output;
+    output.stress.with_motion = false;
     request.lists->sweep_with(FieldList().add(packed_positions_.data()),
-                              [&](TileKinds kinds) { sweep(request, pass, screening, output, kinds); });
+                              [&](TileKinds kinds) { sweep(request, pass, near.screening, output, kinds); });
+    queue_corrections(particles_, charges_, request.abort_flag, near.screening,
+                      near.mesh != nullptr ? output : near.output);
+    if (near.mesh == nullptr) return;
+    const Activity activity(device_, mesh_activity);
+    device_.join();
+    output = near.output;
     output.adds = output.adds_energy_virials = true;
+    near.mesh->queue_forces(request.abort_flag, output);
   }
 
  private:
-  using Pass = ChargedPass<Real, ChargedLoop::plain>;
+  using Pass = ChargedPass<Real, VdwEnding::energy_switch>;
   using Word = typename PackCharges<Real>::Word;
 
   void queue_best_loop(AbortFlag abort_flag, const Pass& pass) const {
-    if (pass.vdw_switch.from > 0)
-      return device_.sweep(abort_flag, std::bit_cast<ChargedPass<Real, ChargedLoop::any_switch>>(pass));
-    if (pass.switch2 > 0)
-      return device_.sweep(abort_flag, std::bit_cast<ChargedPass<Real, ChargedLoop::switched>>(pass));
+    const VdwEnding ending = pass.vdw.quickest_ending(pass.screening);
+    if (ending == VdwEnding::force_switch || ending == VdwEnding::any_switch)
+      return device_.sweep(abort_flag, std::bit_cast<ChargedPass<Real, VdwEnding::any_switch>>(pass));
     if constexpr (std::is_same_v<Real, float>) {
-      if (pass.vdw_cutoff2 == pass.screening.cutoff2 && pass.screening.is_brief())
-        return device_.sweep(abort_flag, std::bit_cast<ChargedPass<Real, ChargedLoop::brief>>(pass));
+      if (ending == VdwEnding::cut)
+        return device_.sweep(abort_flag, std::bit_cast<ChargedPass<Real, VdwEnding::cut>>(pass));
     }
     device_.sweep(abort_flag, pass);
   }
@@ -85,39 +99,19 @@ class ChargedSweep {
     };
     // The charges of scaled pairs have factors of their own, and are left to CorrectCharges.
     for (const ScaledList& list : request.lists->scaled_lists()) {
-      if (pass.vdw_cutoff2 > 0) sweep_list(list);
+      if (pass.vdw.cutoff2 > 0) sweep_list(list);
     }
     pass.screening = screening;
     sweep_list({1, request.lists->tables()});
   }
 
-  std::vector<VdwPair<Real>> take_vdw(const PairConfig& config, const PairTable& table) {
-    const auto types = static_cast<int32_t>(std::bit_ceil<uint32_t>(table.types));
-    const double cutoff2 = square(shared_cutoff(table).value());
-    blank_.type_mask = types - 1;
-    blank_.vdw_cutoff2 = static_cast<Real>(cutoff2);
-    blank_.shift6 = static_cast<Real>(config.shift ? std::pow(cutoff2, -3) : 0);
-    if (config.has_vdw_switch()) {
-      blank_.vdw_switch = vdw_switch_of<Real>(config, shared_cutoff(table).value());
-    } else if (config.switch_from) {
-      blank_.switch2 = static_cast<Real>(square(*config.switch_from));
-      blank_.per_switch_width = static_cast<Real>(1 / (cutoff2 - square(*config.switch_from)));
-    }
-    std::vector<VdwPair<Real>> vdw_table(static_cast<size_t>(types) * types);
-    for (int32_t a = 0; a < table.types; ++a) {
-      for (int32_t b = 0; b < table.types; ++b) {
-        const std::vector<double> values = table.values_at(table.index(a, b), 0);
-        vdw_table[a * types + b] = {LennardJones<Real>::with(values[0], values[1])};
-      }
-    }
-    return vdw_table;
-  }
-
   Device& device_;
+  const Particles& particles_;
+  const Charges& charges_;
   PerParticle<PackedPosition<Real>> packed_positions_;
   Buffer<Word> words_;
-  Buffer<VdwPair<Real>> vdw_table_;
-  Pass blank_;
+  VdwTable<Real> vdw_;
+  Real charge_unit2_;
 };
 
 }  // namespace mote

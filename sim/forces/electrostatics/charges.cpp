@@ -27,25 +27,35 @@ std::vector<PairWeight> one_four_weights(const ForcesConfig& forces, const Syste
 }
 
 ByTagTable<SpecialCharge>::Entries special_charges(const ForcesConfig& forces, const System& system) {
-  const SpecialConfig special = forces.special.value_or(SpecialConfig{});
   const bool lists_all = coulomb_in(forces)->method == CoulombMethod::direct;
-  std::vector<PairWeight> weights = one_four_weights(forces, system);
   ByTagTable<SpecialCharge>::Entries entries;
-  const auto add = [&](int32_t tag, const SpecialCharge& partner) {
-    if (system.charge[tag] * system.charge[partner.tag] != 0 && !(partner.is_listed && partner.factor == 1))
-      entries.emplace_back(tag, partner);
-  };
-  for_each_special_pair(system, special, 3, [&](int32_t tag, int32_t other, PairFactors factors) {
-    const auto found = std::ranges::lower_bound(weights, std::pair(tag, other), {}, &PairWeight::first);
-    const bool has_weight = found != weights.end() && found->first == std::pair(tag, other);
-    add(tag, {other, lists_all || factors.lj == 1,
-              factors.coulomb + (has_weight ? std::exchange(found->second, 0) : 0)});
-  });
-  for (const auto& [ends, weight] : weights) add(ends.first, {ends.second, true, 1 + weight});
+  for (const auto& [tag, other, factors] : charged_special_pairs(forces, system)) {
+    const bool is_listed = lists_all || factors.lj == 1;
+    if (system.charge[tag] * system.charge[other] != 0 && !(is_listed && factors.coulomb == 1))
+      entries.push_back({tag, {other, is_listed, factors.coulomb}});
+  }
   return entries;
 }
 
 }  // namespace
+
+std::vector<SpecialPair> charged_special_pairs(const ForcesConfig& forces, const System& system) {
+  std::vector<PairWeight> weights = one_four_weights(forces, system);
+  std::vector<SpecialPair> pairs;
+  const auto add = [&](int32_t tag, int32_t other, PairFactors factors) {
+    if (factors.lj != 1 || factors.coulomb != 1) pairs.push_back({tag, other, factors});
+  };
+  for_each_special_pair(system, forces.special.value_or(SpecialConfig{}), 3,
+                        [&](int32_t tag, int32_t other, PairFactors factors) {
+                          const auto found = std::ranges::lower_bound(weights, std::pair(tag, other), {},
+                                                                      &PairWeight::first);
+                          if (found != weights.end() && found->first == std::pair(tag, other))
+                            factors.coulomb += std::exchange(found->second, 0);
+                          add(tag, other, factors);
+                        });
+  for (const auto& [ends, weight] : weights) add(ends.first, ends.second, {1, 1 + weight});
+  return pairs;
+}
 
 std::vector<double> scaled_charges(const CoulombConfig& config, const System& system, const Units& units) {
   std::vector<double> charges = system.charge;

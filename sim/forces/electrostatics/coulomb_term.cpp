@@ -5,6 +5,7 @@
 #include "sim/forces/electrostatics/charged_sweep.hpp"
 #include "sim/forces/electrostatics/ewald_check.hpp"
 #include "sim/forces/electrostatics/screening_fit.hpp"
+#include "sim/forces/electrostatics/triad_sweep.hpp"
 #include "sim/forces/pair/pair_terms.hpp"
 #include "sim/forces/pair/tail_correction.hpp"
 #include "sim/forces/term/kind_bases.hpp"
@@ -38,26 +39,72 @@ static void declare(Section& s, CoulombConfig& c) {
 
 namespace {
 
-/// The reaction field and the direct sum, and the near part of an Ewald sum.
+double longest_cutoff(const ForcesConfig& forces, const System& system) {
+  double longest = 0;
+  for (const TermKind* kind : kinds_in(forces))
+    longest = std::max(longest, kind->reach(forces, system).cutoff);
+  return longest;
+}
+
+/// Whether these forces are all worked out over triad lists.
+bool uses_triad_lists(const ForcesConfig& forces, const System& system) {
+  if (coulomb_in(forces)->method == CoulombMethod::direct || forces.shears || !system.id_range.is_whole())
+    return false;
+  const int64_t terms_with_lists = std::ranges::count_if(
+      kinds_in(forces), [&](const TermKind* kind) { return kind->needs(forces).lists != ListUse::none; });
+  return terms_with_lists == (coulomb_includes_vdw(forces, system) ? 2 : 1) &&
+         suits_triad_lists(system, longest_cutoff(forces, system));
+}
+
+template <class Real>
+class DirectTerm final : public ShortRangeTerm<Real> {
+ public:
+  DirectTerm(const TermContext& context, const ForcesConfig& forces, const System& system)
+      : ShortRangeTerm<Real>(context, "coulomb"), charges_(context, forces, system) {}
+
+  void queue(const ForceRequest& request) override {
+    ForceOutput<Real> output = this->output_for(request);
+    output.stress.with_motion = false;
+    this->device().for_each(request.abort_flag, this->count(),
+                            SumAllCharges<Real>{charges_.by_tag.data(), output});
+    queue_corrections(this->context().particles, charges_, request.abort_flag, {}, this->output_for(request));
+  }
+
+ private:
+  Charges charges_;
+};
+
+/// The reaction field, and the near part of an Ewald sum.
 template <class Real>
 class CoulombTerm : public ShortRangeTerm<Real> {
  public:
   CoulombTerm(const TermContext& context, const ForcesConfig& forces, std::span<const System> replicas)
       : ShortRangeTerm<Real>(context, "coulomb"), charges_(context, forces, replicas.front()) {
     const CoulombConfig& config = coulomb_in(forces).value();
-    if (config.method == CoulombMethod::direct) return;
     if (config.epsilon_rf)
       screening_ = reaction_field_screening<Real>(*config.epsilon_rf / config.dielectric, *config.cutoff);
     const System& system = replicas.front();
     const PairConfig* lennard_jones =
         coulomb_includes_vdw(forces, system) ? &*forces.pair(PairStyle::lj) : nullptr;
-    sweep_.emplace(context, charges_, system, lennard_jones);
+    if (uses_triad_lists(forces, system)) {
+      sweep_ = std::make_unique<TriadSweep<Real>>(context, charges_, forces, replicas, lennard_jones,
+                                                  longest_cutoff(forces, system));
+    } else {
+      sweep_ = std::make_unique<ChargedSweep<Real>>(context, charges_, system, lennard_jones);
+    }
     if (lennard_jones == nullptr) return;
     vdw_.emplace(context);
     tail_.emplace(context.particles, *lennard_jones, resolve_pairs(*lennard_jones, system), replicas);
   }
 
-  void queue(const ForceRequest& request) override { queue_forces(request, this->output_for(request), true); }
+  TriadLists* triad_lists() override { return sweep_->triad_lists(); }
+  void recover_from_overflow() override {
+    if (triad_lists() != nullptr) triad_lists()->make_room();
+    if (mesh_) mesh_->clear();
+  }
+
+  void queue_ahead(const ForceRequest& request) override { queue_beside(request, near_request_for(request)); }
+  void queue(const ForceRequest& request) override { sweep_->queue(request, near_request_for(request)); }
 
   double tail_virial() const override { return tail_ ? tail_->virial() : 0; }
 
@@ -74,33 +121,51 @@ class CoulombTerm : public ShortRangeTerm<Real> {
 
  protected:
   const Charges& charges() const { return charges_; }
-  void set_screening(const Screening<Real>& screening) { screening_ = screening; }
 
-  virtual void queue_forces(const ForceRequest& request, ForceOutput<Real> output, bool with_vdw) const {
-    const bool with_motion = std::exchange(output.stress.with_motion, false);
-    if (sweep_) {
-      sweep_->queue(request, screening_, output, with_vdw,
-                    vdw_ ? vdw_->wanted_by(request) : std::span<EnergyVirial<Real>>());
-    } else {
-      this->device().for_each(request.abort_flag, this->count(),
-                              SumAllCharges<Real>{charges_.by_tag.data(), output});
-    }
-    output.adds = output.adds_energy_virials = true;
-    output.stress.with_motion = with_motion;
-    this->device().for_each(
-        request.abort_flag, this->count(),
-        CorrectCharges<Real>{charges_.partners.view(), this->context().particles.index_of_tag(),
-                             charges_.by_tag.data(), screening_, output});
+  /// A new mesh has new addresses, which voids the launch graphs that hold the old plan.
+  void use_mesh(const MeshPlan& plan) {
+    screening_ = plan.cloud.screening<Real>();
+    mesh_.emplace(this->context(), charges_.sources(), plan.shape, sweep_->mesh_sequence());
+    // The cloud has next to nothing in waves that are much shorter than the spacing that it was made for.
+    auto [cubics, axis] = plan.cloud.transform<Real>(1.5 / plan.spacing);
+    cloud_ = {this->device(), cubics};
+    kernel_ = {static_cast<Real>(plan.cloud.width2()), cloud_.data(), axis};
+  }
+
+  /// Queues the forces of the charges alone.
+  void queue_charges(const ForceRequest& request, const ForceOutput<Real>& output) const {
+    const NearRequest<Real> near{screening_, output, false, {}, mesh_ ? &*mesh_ : nullptr};
+    queue_beside(request, near);
+    sweep_->queue(request, near);
   }
 
  private:
+  NearRequest<Real> near_request_for(const ForceRequest& request) const {
+    return {screening_, this->output_for(request), true,
+            vdw_ ? vdw_->wanted_by(request) : std::span<EnergyVirial<Real>>(), mesh_ ? &*mesh_ : nullptr};
+  }
+
+  void queue_beside(const ForceRequest& request, const NearRequest<Real>& near) const {
+    if (mesh_) {
+      const Activity activity(this->device(), mesh_activity);
+      this->device().overlap(Urgency::high, [&] {
+        mesh_->queue_potential(request.abort_flag, kernel_, near.output.wants_energy_virial());
+      });
+    }
+    sweep_->queue_ahead(request, near);
+  }
+
   Charges charges_;
   Screening<Real> screening_;
-  std::optional<ChargedSweep<Real>> sweep_;
+  std::unique_ptr<NearSweep<Real>> sweep_;
   std::optional<TermEnergies<Real>> vdw_;
   std::optional<TailCorrection> tail_;
+  std::optional<ChargeMesh<Real>> mesh_;
+  Buffer<Cubic<Real>> cloud_{this->device()};
+  MeshKernel<Real> kernel_;
 };
 
+/// The replicas share one plan, which serves the one that needs most.
 template <class Real>
 class EwaldTerm final : public CoulombTerm<Real> {
  public:
@@ -110,27 +175,19 @@ class EwaldTerm final : public CoulombTerm<Real> {
         check_(context, this->charges(), replicas.front()),
         error_{.wanted = coulomb_in(forces)->accuracy.value(), .sample = check_.sample_size()},
         planned_error_(error_.wanted) {
-    follow(plan_for_now());
+    follow(plan_for(indices_below(replicas.size()), planned_error_));
   }
 
   bool runs_past_halts() const override { return true; }
 
-  void queue_ahead(const ForceRequest& request) override {
-    const Activity activity(this->device(), mesh_activity);
-    const bool with_virial = this->output_for(request).wants_energy_virial();
-    this->device().overlap([&] {
-      mesh_->queue_potential(request.abort_flag, plan_.alpha, with_virial, request.lists->tables());
-    });
-  }
-
   bool error_check(const ForceRequest& request, bool may_adjust) override {
-    const EwaldPlan first = plan_;
-    check_.take_reference(error_.wanted);
+    const MeshPlan first = plan_;
+    check_.take_reference(error_.wanted, request.checked_replicas);
     double error = measure(request);
     // A crystalline start, or one of repeated cells, needs a finer mesh than the liquid that it becomes.
     if (may_adjust && error < 0.6 * error_.wanted && planned_error_ < error_.wanted) {
       planned_error_ = std::min(error_.wanted, planned_error_ * aim() / error);
-      if (plan_for_now() != plan_) follow(plan_for_now());
+      follow(plan_for(request.checked_replicas, planned_error_));
       error = measure(request);
     }
     if (may_adjust) error = tighten(request, error);
@@ -144,68 +201,72 @@ class EwaldTerm final : public CoulombTerm<Real> {
   bool needs_double() const override { return needs_double_; }
 
   void persist(const ReplicaArchives& archives) override {
-    Archive& archive = archives.only();
-    EwaldPlan plan = plan_;
-
-    archive.keep("pme/alpha", plan.alpha);
-    keep_shape(archive, "pme/shape", plan.shape);
-    archive.keep("pme/planned_error", planned_error_);
-    archive.keep("pme/latest_error", error_.latest);
-    archive.keep("pme/worst_error", error_.worst);
-    if (archive.restoring()) follow(plan);
+    // Replicas that were saved from different engines may have different plans.
+    std::vector<std::tuple<double, MeshPlan>> plans;
+    const ForceError saved = error_;
+    if (archives.restoring()) error_.latest = error_.worst = 0;
+    for (const auto& [replica, archive] : archives) {
+      auto& [planned_error, plan] = plans.emplace_back(planned_error_, plan_);
+      ForceError own = saved;
+      archive.keep("pme/planned_error", planned_error);
+      archive.keep("pme/latest_error", own.latest);
+      archive.keep("pme/worst_error", own.worst);
+      error_.latest = std::max(error_.latest, own.latest);
+      error_.worst = std::max(error_.worst, own.worst);
+      // A checkpoint whose charges were Gaussians has no cloud, and a run in double may have a longer one.
+      if (!archive.is_kept("pme/cloud", true) ||
+          (archive.restoring() && archive.template size_of<double>("pme/cloud") >= Screening<Real>::terms)) {
+        plan = plan_for(std::array{replica}, planned_error);
+        continue;
+      }
+      archive.keep("pme/cloud", plan.cloud.weights);
+      archive.keep("pme/spacing", plan.spacing);
+      keep_shape(archive, "pme/shape", plan.shape);
+    }
+    const auto [planned_error, plan] = std::ranges::max(plans, {}, [](const auto& one) {
+      return std::pair(std::get<1>(one).shape.points(), -std::get<0>(one));
+    });
+    planned_error_ = planned_error;
+    follow(plan);
   }
 
  private:
-  static constexpr const char* mesh_activity = "forces.coulomb: the mesh";
-
   /// The margin is for the sample's own scatter.
   double alarm() const { return 0.87 * error_.wanted; }
   double aim() const { return 0.7 * error_.wanted; }
 
   /// Returns the least error that it finds, and keeps those settings. Past some point, tighter ones only add
-  /// to the errors of rounding and of the screening's polynomial.
+  /// to the errors of rounding.
   double tighten(const ForceRequest& request, double error) {
     constexpr int patience = std::is_same_v<Real, float> ? 3 : 6;
     constexpr double largest_step = 30;
     std::tuple best(error, planned_error_, plan_);
     for (int idle = 0; error > alarm() && idle < patience && planned_error_ > 1e-6 * error_.wanted; ++idle) {
       // A box that has grown may need no more than a mesh to match.
-      if (plan_for_now() == plan_) planned_error_ *= std::max(aim() / error, 1 / largest_step);
-      follow(plan_for_now());
+      if (plan_for(request.checked_replicas, planned_error_).shape == plan_.shape)
+        planned_error_ *= std::max(aim() / error, 1 / largest_step);
+      follow(plan_for(request.checked_replicas, planned_error_));
       error = measure(request);
       if (error < 0.9 * std::get<0>(best)) idle = -1;
       if (error < std::get<0>(best)) best = {error, planned_error_, plan_};
     }
-    if (std::get<2>(best) != plan_) follow(std::get<2>(best));
+    follow(std::get<2>(best));
     planned_error_ = std::get<1>(best);
     return std::get<0>(best);
   }
 
-  EwaldPlan plan_for_now() const {
-    return plan_ewald(this->charges().census, this->context().particles.box(0), cutoff_, planned_error_);
+  MeshPlan plan_for(std::span<const int32_t> replicas, double error) const {
+    return plan_mesh(this->charges().census, largest_box(this->context().particles, replicas), cutoff_, error,
+                     this->context().precision);
   }
 
-  /// A new mesh has new addresses, which voids the launch graphs that hold the old plan.
-  void follow(const EwaldPlan& plan) {
-    plan_ = plan;
-    mesh_.emplace(this->context(), this->charges().sources(), plan.shape);
-    this->set_screening(ewald_screening<Real>(plan.alpha, cutoff_));
-  }
-
-  void queue_forces(const ForceRequest& request, ForceOutput<Real> output, bool with_vdw) const override {
-    ForceOutput<Real> near = output;
-    near.stress.with_motion = false;
-    CoulombTerm<Real>::queue_forces(request, near, with_vdw);
-    const Activity activity(this->device(), mesh_activity);
-    this->device().join();
-    output.adds = output.adds_energy_virials = true;
-    mesh_->queue_forces(request.abort_flag, output);
+  void follow(const MeshPlan& plan) {
+    if (std::exchange(plan_, plan) != plan) this->use_mesh(plan);
   }
 
   double measure(const ForceRequest& request) {
-    queue_ahead(request);
-    queue_forces(request, {check_.scratch()}, false);
-    return check_.error_in_scratch();
+    this->queue_charges(request, {check_.scratch()});
+    return check_.error_in_scratch(request.checked_replicas);
   }
 
   double cutoff_;
@@ -213,8 +274,7 @@ class EwaldTerm final : public CoulombTerm<Real> {
   ForceError error_;
   double planned_error_;
   bool needs_double_ = false;
-  EwaldPlan plan_;
-  std::optional<ChargeMesh<Real>> mesh_;
+  MeshPlan plan_;
 };
 
 class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>> {
@@ -230,16 +290,23 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
     return {};
   }
 
+  bool has_own_lists(const ForcesConfig& forces, const System& system) const override {
+    return uses_triad_lists(forces, system);
+  }
+
   /// A particle has its charge, copies of that for the sweep, the mesh and the check, and a part of the mesh.
   double bytes_per_particle(const MemoryQuery& query) const override {
     const CoulombConfig& coulomb = *config(query.forces);
     const System& system = query.system;
     return with_real(query.precision, [&]<class Real>(Real) {
-      const double near = 20 + sizeof(PackedPosition<Real>) +
-                          48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
+      double near = 20 + sizeof(PackedPosition<Real>) +
+                    48.0 * static_cast<double>(system.topology.bonds.size()) / system.size();
+      if (has_own_lists(query.forces, system))
+        near += TriadLists::bytes_per_particle(system, longest_cutoff(query.forces, system)) +
+                sizeof(PairForce<Real>) + sizeof(EnergyVirial<Real>);
       if (coulomb.method != CoulombMethod::pme) return near;
-      const EwaldPlan plan =
-          plan_ewald(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff, *coulomb.accuracy);
+      const MeshPlan plan = plan_mesh(ChargeCensus(system.charge), system.state.box, *coulomb.cutoff,
+                                      *coulomb.accuracy, query.precision);
       return near + sizeof(MeshPosition<Real>) + sizeof(MeshReading<Real>) + sizeof(MeshPosition<double>) +
              sizeof(MeshReading<double>) + sizeof(Vec3d) +
              4.0 * sizeof(Real) * plan.shape.points() / system.size();
@@ -253,7 +320,7 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
             .momentum = MomentumChange::none,
             .order = EvaluationOrder::pair,
             .reads_first_box = false,
-            .obstacle_to_batching = "coulomb",
+            .obstacle_to_batching = "",
             .obstacle_to_dividing = method == CoulombMethod::direct ? "coulomb with method: direct" : "",
             .obstacle_to_two_dimensions = method == CoulombMethod::pme ? "pme needs three dimensions" : ""};
   }
@@ -311,15 +378,15 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
     if (!box.fully_periodic())
       throw KeyError(
           key, "pme needs a box that is periodic along x, y and z; an open system takes method: direct");
-    const EwaldPlan plan = with_key(key, [&] {
-      return plan_ewald(ChargeCensus(scaled_charges(coulomb, system, units), system.id_range), box, cutoff,
-                        coulomb.accuracy.value());
+    const MeshPlan plan = with_key(key, [&] {
+      return plan_mesh(ChargeCensus(scaled_charges(coulomb, system, units), system.id_range), box, cutoff,
+                       coulomb.accuracy.value(), wants_double(forces) ? Precision::full : Precision::mixed);
     });
     const Vec3i size = plan.shape.size;
     TermSummary summary{
-        fmt::format("Coulomb by PME to an accuracy of {:g}, cutoff {:g}, at first with alpha {:.4g} and "
+        fmt::format("Coulomb by PME to an accuracy of {:g}, cutoff {:g}, at first with "
                     "{} x {} x {} points of order {}",
-                    *coulomb.accuracy, cutoff, plan.alpha, size.x, size.y, size.z, plan.shape.order)};
+                    *coulomb.accuracy, cutoff, size.x, size.y, size.z, plan.shape.order)};
     if (std::abs(given.net) > 1e-3 * given.largest) {
       summary.warnings.push_back(fmt::format(
           "the charges add up to {:.6g}; PME cancels that with a uniform background, which is in the energy "
@@ -346,6 +413,8 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
                    std::span<const System> replicas) const override {
     if (config(forces)->method == CoulombMethod::pme)
       return make_in_precision<EwaldTerm>(context, forces, replicas);
+    if (config(forces)->method == CoulombMethod::direct)
+      return make_in_precision<DirectTerm>(context, forces, replicas.front());
     return make_in_precision<CoulombTerm>(context, forces, replicas);
   }
 };

@@ -67,8 +67,8 @@ class DispersionTerm final : public ShortRangeTerm<Real> {
 
   void queue_ahead(const ForceRequest& request) override {
     const bool with_virial = this->output_for(request).wants_energy_virial();
-    this->device().overlap([&] {
-      mesh_->queue_potential(request.abort_flag, plan_.alpha, with_virial, request.lists->tables());
+    this->device().overlap(Urgency::high, [&] {
+      mesh_->queue_potential(request.abort_flag, gaussian_kernel<Real>(plan_.alpha, true), with_virial);
     });
   }
 
@@ -118,7 +118,7 @@ class DispersionTerm final : public ShortRangeTerm<Real> {
     return plan_dispersion(this->context().particles.box(0), cutoff_, sigma_, accuracy_);
   }
   void make_mesh(MeshShape shape) {
-    mesh_.emplace(this->context(), MeshSources{root_of_tag_.data(), std::ranges::max(roots_), true}, shape);
+    mesh_.emplace(this->context(), MeshSources{root_of_tag_.data(), std::ranges::max(roots_)}, shape);
   }
 
   Smoothed<AnyPotential<Real>, Real> near_pair(size_t pair, bool shift) const {

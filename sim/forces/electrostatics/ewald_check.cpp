@@ -52,6 +52,11 @@ int32_t shares_on(const Device& device) { return device.info().is_gpu ? 128 : 1;
 
 }  // namespace
 
+const Box& largest_box(const Particles& particles, std::span<const int32_t> replicas) {
+  return particles.box(
+      std::ranges::max(replicas, {}, [&](int32_t replica) { return particles.box(replica).volume(); }));
+}
+
 EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const System& system)
     : context_(context),
       id_range_(system.id_range),
@@ -59,8 +64,8 @@ EwaldCheck::EwaldCheck(const TermContext& context, const Charges& charges, const
       host_sample_(sample_of_charges(system)),
       sample_(context.device, host_sample_.charges),
       accelerations_(context.particles, 3),
-      picked_(context.device, sample_.size()),
-      partial_sums_(context.device, sample_.size() * shares_on(context.device)) {}
+      picked_(context.device, sample_.size() * context.particles.replicas()),
+      partial_sums_(context.device, picked_.size() * shares_on(context.device)) {}
 
 ParticleView EwaldCheck::scratch() const {
   ParticleView view = context_.particles.view();
@@ -68,23 +73,29 @@ ParticleView EwaldCheck::scratch() const {
   return view;
 }
 
-std::vector<Vec3d> EwaldCheck::pick(bool picks_forces) const {
+void EwaldCheck::queue_pick(bool picks_forces) const {
   context_.device.for_each(
-      {}, sample_size(),
+      {}, static_cast<int32_t>(picked_.size()),
       PickSample{scratch(), sample_.span(), context_.particles.index_of_tag(), picks_forces, picked_.data()});
+}
+
+std::vector<Vec3d> EwaldCheck::pick(bool picks_forces) const {
+  queue_pick(picks_forces);
   return picked_.download();
 }
 
-void EwaldCheck::take_reference(double error) {
-  const Box& box = context_.particles.box(0);
-  const double cutoff =
-      0.499 * std::min({box.perpendicular_width(0), box.perpendicular_width(1), box.perpendicular_width(2)});
+void EwaldCheck::take_reference(double error, std::span<const int32_t> replicas) {
+  const Box& box = largest_box(context_.particles, replicas);
+  double cutoff = INFINITY;
+  for (const int32_t replica : replicas) {
+    for (int axis = 0; axis < 3; ++axis)
+      cutoff = std::min(cutoff, 0.499 * context_.particles.box(replica).perpendicular_width(axis));
+  }
   // The plan assumes many like charges. A few large ones add the error of their forces on themselves.
   const double margin = host_sample_.has_large_charges ? 5000 : 50;
-  const EwaldPlan plan =
-      plan_ewald(charges_.census, box, cutoff, error / margin, std::span(mesh_orders).last(1));
+  const EwaldPlan plan = plan_ewald(charges_.census, box, cutoff, error / margin);
   if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_.sources(), plan.shape);
-  mesh_->queue_potential({}, plan.alpha, false);
+  mesh_->queue_potential({}, gaussian_kernel<double>(plan.alpha), false);
   mesh_->queue_forces({}, {scratch()});
   // A new buffer would void every launch graph.
   picked_.upload(id_range_.allreduce_sums(pick(false)));
@@ -92,25 +103,29 @@ void EwaldCheck::take_reference(double error) {
                            SampleEwald{shares_on(context_.device), scratch(), sample_.span(), picked_.data(),
                                        context_.particles.index_of_tag(), charges_.by_tag.data(),
                                        charges_.partners.view(), plan.alpha, cutoff, partial_sums_.data()});
-  reference_ = pick(true);
-  const std::vector<Vec3d> partial_sums = partial_sums_.download();
-  for (size_t k = 0; k < partial_sums.size(); ++k)
-    reference_[k / shares_on(context_.device)] += partial_sums[k];
+  queue_pick(true);
+  context_.device.for_each({}, static_cast<int32_t>(picked_.size()),
+                           AddShares{shares_on(context_.device), partial_sums_.data(), picked_.data()});
+  reference_ = picked_.download();
   reference_ = id_range_.allreduce_sums(std::move(reference_));
 }
 
-double EwaldCheck::error_in_scratch() const {
+double EwaldCheck::error_in_scratch(std::span<const int32_t> replicas) const {
   const std::vector<Vec3d> forces = id_range_.allreduce_sums(pick(true));
-  double errors = 0;
-  double sizes = 0;
-  double count = 0;
-  for (size_t k = 0; k < forces.size(); ++k) {
-    errors += host_sample_.weights[k] * norm2(forces[k] - reference_[k]);
-    sizes += host_sample_.weights[k] * norm2(reference_[k]);
-    count += host_sample_.weights[k];
-  }
-  const double floor = charges_.census.typical_force(context_.particles.box(0)) / 20;
-  return std::sqrt(errors / std::max(sizes, count * square(floor)));
+  const auto error_of = [&](int32_t replica) {
+    double errors = 0;
+    double sizes = 0;
+    double count = 0;
+    size_t k = replica * sample_.size();
+    for (const double weight : host_sample_.weights) {
+      errors += weight * norm2(forces[k] - reference_[k]);
+      sizes += weight * norm2(reference_[k++]);
+      count += weight;
+    }
+    const double floor = charges_.census.typical_force(context_.particles.box(replica)) / 20;
+    return std::sqrt(errors / std::max(sizes, count * square(floor)));
+  };
+  return std::ranges::max(mapped(replicas, error_of));
 }
 
 }  // namespace mote

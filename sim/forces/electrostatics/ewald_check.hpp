@@ -11,7 +11,9 @@ struct ChargeSample {
   bool has_large_charges = false;
 };
 
-/// Measures the error of Coulomb forces in the first replica. It compares a sample of the charges with an
+const Box& largest_box(const Particles& particles, std::span<const int32_t> replicas);
+
+/// Measures the error of Coulomb forces. It compares a sample of the charges with an
 /// Ewald sum in double whose cutoff is half the box, so that its own mesh does little of the work.
 class EwaldCheck {
  public:
@@ -21,11 +23,13 @@ class EwaldCheck {
   /// Returns the particles with separate accelerations, which receive the forces to be checked.
   ParticleView scratch() const;
   /// Works out the sample's forces to well within this error.
-  void take_reference(double error);
-  /// The error is relative to the RMS force, or in a crystal to a twentieth of the typical force.
-  double error_in_scratch() const;
+  void take_reference(double error, std::span<const int32_t> replicas);
+  /// The error is relative to the RMS force, or in a crystal to a twentieth of the typical force. It is the
+  /// largest among these replicas.
+  double error_in_scratch(std::span<const int32_t> replicas) const;
 
  private:
+  void queue_pick(bool picks_forces) const;
   std::vector<Vec3d> pick(bool picks_forces) const;
 
   TermContext context_;

@@ -39,12 +39,12 @@ double mesh_error2(double coarseness, int order) {
   return 3 * 2 * sum * square(step) / std::pow(2 * half_turn, 3) + beyond_zone;
 }
 
-double coarseness_for(double error2, int order) {
-  double fine = 1e-4;
-  double coarse = 1;
-  for (int round = 0; round < 16; ++round) {
+/// Returns the largest spacing from `fine` to `coarse` that is good enough.
+template <class Test>
+double coarsest(double fine, double coarse, const Test& is_good) {
+  while (coarse > 1.005 * fine) {
     const double middle = std::sqrt(fine * coarse);
-    (mesh_error2(middle, order) < error2 ? fine : coarse) = middle;
+    (is_good(middle) ? fine : coarse) = middle;
   }
   return fine;
 }
@@ -58,6 +58,27 @@ int32_t quick_size(double least) {
     }
     if (rest == 1) return size;
   }
+}
+
+double points_of(Vec3i size) { return static_cast<double>(size.x) * size.y * size.z; }
+
+MeshShape shape_for(const Box& box, double spacing, int order) {
+  MeshShape shape{.order = order};
+  for (int axis = 0; axis < 3; ++axis)
+    shape.size[axis] = quick_size(std::clamp<double>(norm(box.edge(axis)) / spacing, order, 1 << 20));
+  return shape;
+}
+
+void check_size(const MeshShape& shape, double cutoff) {
+  if (points_of(shape.size) > most_mesh_points) {
+    throw InputError(
+        fmt::format("the mesh would need more than {:.0f} points; lengthen the cutoff, which is {:g}",
+                    most_mesh_points, cutoff));
+  }
+}
+
+double allowed_chi2(const ChargeCensus& charges, const Box& box, double error) {
+  return square(error * charges.typical_force(box) / charges.squares) * charges.count * box.volume();
 }
 
 }  // namespace
@@ -79,35 +100,44 @@ double ChargeCensus::typical_force(const Box& box) const {
   return squares / count * square(std::cbrt(count / box.volume()));
 }
 
-EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error,
-                     std::span<const int> orders) {
-  // The cutoff's error falls so fast with alpha that the coarsest mesh comes of leaving it a small share.
-  constexpr double cutoff_share = 0.2;
+MeshPlan plan_mesh(const ChargeCensus& charges, const Box& box, double cutoff, double error,
+                   Precision precision) {
   // One point of the mesh takes about as long as this many points of a particle's spline.
   constexpr double point_cost = 18;
-  const double chi2 =
-      square(error * charges.typical_force(box) / charges.squares) * charges.count * box.volume();
-  // Kolafa & Perram 1992.
-  const double reach2 = std::log(4 / (cutoff * cutoff_share * chi2)) / 2;
-  EwaldPlan best{std::sqrt(std::max(reach2, 4.0)) / cutoff};
+  const int most_terms =
+      (precision == Precision::mixed ? Screening<float>::terms : Screening<double>::terms) - 1;
+  const double chi2 = allowed_chi2(charges, box, error) * cutoff;
+  MeshPlan best;
   double least_cost = INFINITY;
-  for (const int order : orders) {
-    const double spacing = coarseness_for((1 - cutoff_share) * chi2 / best.alpha, order) / best.alpha;
-    Vec3d size;
-    for (int axis = 0; axis < 3; ++axis)
-      size[axis] = quick_size(std::clamp<double>(norm(box.edge(axis)) / spacing, order, 1 << 20));
-    const double points = size.x * size.y * size.z;
-    const double cost = charges.count * std::pow(order, 3) + point_cost * points;
-    if (points > most_mesh_points || cost >= least_cost) continue;
-    least_cost = cost;
-    best.shape = {size.as<int32_t>(), order};
+  for (const int order : mesh_orders) {
+    if (charges.count * std::pow(order, 3) > least_cost) break;
+    const auto cloud_for = [&](double spacing) { return ChargeCloud::best_for(spacing, order, most_terms); };
+    const double spacing = coarsest(0.01, 0.4, [&](double tried) { return cloud_for(tried).second < chi2; });
+    const MeshShape shape = shape_for(box, spacing * cutoff, order);
+    const auto [cloud, reached] = cloud_for(spacing);
+    // An order that cannot reach the error even with the finest mesh is a last resort.
+    const double cost = (charges.count * std::pow(order, 3) + point_cost * points_of(shape.size)) *
+                        std::max(reached / chi2, 1.0);
+    if (cost < least_cost)
+      std::tie(least_cost, best) =
+          std::pair(cost, MeshPlan{{cutoff, cloud.weights}, spacing * cutoff, shape});
   }
-  if (std::isinf(least_cost)) {
-    throw InputError(
-        fmt::format("the mesh would need more than {:.0f} points; lengthen the cutoff, which is {:g}",
-                    most_mesh_points, cutoff));
-  }
+  check_size(best.shape, cutoff);
   return best;
+}
+
+EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error) {
+  // The cutoff's error falls so fast with alpha that the coarsest mesh comes of leaving it a small share.
+  constexpr double cutoff_share = 0.2;
+  constexpr int order = mesh_orders.back();
+  const double chi2 = allowed_chi2(charges, box, error);
+  // Kolafa & Perram 1992.
+  const double alpha = std::sqrt(std::max(std::log(4 / (cutoff * cutoff_share * chi2)) / 2, 4.0)) / cutoff;
+  const double coarseness = coarsest(
+      1e-4, 1, [&](double tried) { return mesh_error2(tried, order) < (1 - cutoff_share) * chi2 / alpha; });
+  const EwaldPlan plan{alpha, shape_for(box, coarseness / alpha, order)};
+  check_size(plan.shape, cutoff);
+  return plan;
 }
 
 EwaldPlan plan_dispersion(const Box& box, double cutoff, double sigma, double accuracy) {
@@ -119,14 +149,8 @@ EwaldPlan plan_dispersion(const Box& box, double cutoff, double sigma, double ac
   EwaldPlan plan{beta, {.order = accuracy >= 1e-3 ? 4 : accuracy >= 1e-5 ? 6 : 8}};
   // The aliases of a spline fall as its order's power of the spacing.
   const double spacing = 2.2 * std::pow(accuracy, 1.0 / plan.shape.order) / plan.alpha;
-  Vec3d size;
-  for (int axis = 0; axis < 3; ++axis)
-    size[axis] = quick_size(std::clamp<double>(norm(box.edge(axis)) / spacing, plan.shape.order, 1 << 20));
-  if (size.x * size.y * size.z > most_mesh_points)
-    throw KeyError(
-        "forces.lj",
-        fmt::format("the mesh would need more than {:.0f} points; lengthen the cutoff", most_mesh_points));
-  plan.shape.size = size.as<int32_t>();
+  plan.shape = shape_for(box, spacing, plan.shape.order);
+  with_key("forces.lj", [&] { check_size(plan.shape, cutoff); });
   return plan;
 }
 

@@ -3,6 +3,7 @@
 
 #include "kernels/electrostatics/mesh.hpp"
 #include "sim/comm/archive.hpp"
+#include "sim/forces/electrostatics/charge_cloud.hpp"
 
 namespace mote {
 
@@ -23,10 +24,21 @@ struct EwaldPlan {
   bool operator==(const EwaldPlan&) const = default;
 };
 
-/// Picks the cheapest of these orders. The error is relative to the typical force. Throws InputError if the
-/// mesh would be too large.
-EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error,
-                     std::span<const int> orders = mesh_orders);
+struct MeshPlan {
+  ChargeCloud cloud;
+  double spacing = 0;  ///< That for which the cloud is best.
+  MeshShape shape;
+
+  bool operator==(const MeshPlan&) const = default;
+};
+
+/// Picks the cheapest mesh for Coulomb's law. The error is relative to the typical force. Throws InputError
+/// if the mesh would be too large.
+MeshPlan plan_mesh(const ChargeCensus& charges, const Box& box, double cutoff, double error,
+                   Precision precision);
+
+/// Plans a sum with Gaussians and the highest order, against which that mesh is checked.
+EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error);
 
 /// Plans LJ-PME by a rule alone. `accuracy` is the share of the attraction at the cutoff that the mesh leaves
 /// out.

@@ -31,26 +31,6 @@ typename Screening<Real>::Series chebyshev_fit(const Function& function, int ter
   return series;
 }
 
-template <class Real>
-Screening<Real> ewald_screening(double alpha, double cutoff) {
-  const auto distance = [&](long double x) { return cutoff * std::sqrt((x + 1) / 2); };
-  const auto energy = [&](long double x) { return std::erf(alpha * distance(x)) / distance(x); };
-  const auto force_over_r = [&](long double x) {
-    const long double r2 = square(distance(x));
-    return (energy(x) - 2 * alpha * std::numbers::inv_sqrtpi_v<long double> * std::exp(-r2 * alpha * alpha)) /
-           r2;
-  };
-  Screening<Real> screening{static_cast<Real>(square(cutoff)), static_cast<Real>(2 / square(cutoff)),
-                            chebyshev_fit<Real>(energy),
-                            chebyshev_fit<Real>(force_over_r, Screening<Real>::brief_terms)};
-  // The fit's error ripples evenly, so as a force it is largest at the cutoff. Up to this size, its square
-  // summed over the pairs is below that of the force beyond the cutoff.
-  const long double error = std::abs(screening.at(screening.cutoff2).force_over_r - force_over_r(1));
-  if (error * std::pow(cutoff, 3) > 1.8 * std::exp(-square(alpha * cutoff)))
-    screening.force_over_r = chebyshev_fit<Real>(force_over_r);
-  return screening;
-}
-
 /// The energy is q q (1 / r + k r^2 - c), and zero at the cutoff. `contrast` is epsilon_rf over the
 /// dielectric.
 template <class Real>

@@ -60,15 +60,13 @@ class PositionRestraintTerm final : public ShortRangeTerm<Real> {
   StepTable<double> strengths_;
 };
 
-}  // namespace
-
-TermPointer make_position_restraints(const TermContext& context,
-                                     const std::vector<RestraintConfig>& restraints, const System& system) {
+/// Returns the anchors of the restraints that have a group, each of which has the next strength.
+std::vector<Anchor> anchors_of_groups(const std::vector<RestraintConfig>& restraints, const System& system) {
   std::vector<Vec3d> whole = system.state.position;
   WholeMolecules(system.topology, system.size()).join(whole, system.state.box);
   std::vector<PositionRestraint> all;
   std::vector<int32_t> strength_of;
-  std::vector<Ramp> strengths;
+  int32_t strength = 0;
   for (const RestraintConfig& given : restraints) {
     if (!given.group) continue;
     std::vector<PositionRestraint> own;
@@ -79,18 +77,40 @@ TermPointer make_position_restraints(const TermContext& context,
                      given.within});
     }
     std::ranges::copy(system.id_range.allgatherv(std::move(own)), std::back_inserter(all));
-    strength_of.resize(all.size(), static_cast<int32_t>(strengths.size()));
-    strengths.push_back(given.k);
+    strength_of.resize(all.size(), strength++);
   }
-  return make_in_precision<PositionRestraintTerm>(context, anchors_for(all, strength_of, system.state.box),
-                                                  strengths);
+  return anchors_for(all, strength_of, system.state.box);
 }
 
-TermPointer make_topology_restraints(const TermContext& context, Ramp scale, const System& system) {
-  return make_in_precision<PositionRestraintTerm>(
-      context,
-      anchors_for(system.restraints, std::vector<int32_t>(system.restraints.size()), system.state.box),
-      std::vector{scale});
+template <class AnchorsOf>
+TermPointer make_for_replicas(const TermContext& context, std::span<const System> replicas,
+                              const std::vector<Ramp>& strengths, const AnchorsOf& anchors_of) {
+  std::vector<Anchor> all;
+  for (int32_t replica = 0; replica < std::ssize(replicas); ++replica) {
+    for (const Anchor& anchor : anchors_of(replicas[replica]))
+      all.emplace_back(anchor).tag += replica * replicas[replica].size();
+  }
+  return make_in_precision<PositionRestraintTerm>(context, all, strengths);
+}
+
+}  // namespace
+
+TermPointer make_position_restraints(const TermContext& context,
+                                     const std::vector<RestraintConfig>& restraints,
+                                     std::span<const System> replicas) {
+  std::vector<Ramp> strengths;
+  for (const RestraintConfig& given : restraints) {
+    if (given.group) strengths.push_back(given.k);
+  }
+  return make_for_replicas(context, replicas, strengths,
+                           [&](const System& system) { return anchors_of_groups(restraints, system); });
+}
+
+TermPointer make_topology_restraints(const TermContext& context, Ramp scale,
+                                     std::span<const System> replicas) {
+  return make_for_replicas(context, replicas, {scale}, [](const System& system) {
+    return anchors_for(system.restraints, std::vector<int32_t>(system.restraints.size()), system.state.box);
+  });
 }
 
 }  // namespace mote

@@ -20,10 +20,12 @@ struct RestraintConfig {
   const char* coordinate() const { return distance ? "distance" : angle ? "angle" : "torsion"; }
 };
 
-/// The system must outlive these terms. Every rank must call them.
+/// The systems must outlive these terms. Every rank must call them.
 TermPointer make_position_restraints(const TermContext& context,
-                                     const std::vector<RestraintConfig>& restraints, const System& system);
-TermPointer make_topology_restraints(const TermContext& context, Ramp scale, const System& system);
+                                     const std::vector<RestraintConfig>& restraints,
+                                     std::span<const System> replicas);
+TermPointer make_topology_restraints(const TermContext& context, Ramp scale,
+                                     std::span<const System> replicas);
 TermPointer make_center_restraints(const TermContext& context, const std::vector<RestraintConfig>& restraints,
                                    const System& system);
 

@@ -53,12 +53,12 @@ void declare(Section& s, TopologyRestraintsConfig& c) {
   s.key("scale", c.scale, "A factor on their stiffness.").at_least(0);
 }
 
-TermNeeds restraint_needs(MomentumChange momentum, const char* obstacle_to_batching) {
+TermNeeds restraint_needs(MomentumChange momentum, const char* obstacle_to_batching = "") {
   return {.family = TermFamily::molecular,
           .lists = ListUse::none,
           .momentum = momentum,
           .order = EvaluationOrder::field,
-          .reads_first_box = true,
+          .reads_first_box = false,
           .obstacle_to_batching = obstacle_to_batching,
           .obstacle_to_dividing = "",
           .obstacle_to_two_dimensions = "",
@@ -122,8 +122,7 @@ class RestraintKind final : public FieldKind<ConfiguredKind<Restraints>> {
   double bytes_per_particle(const MemoryQuery& /*query*/) const override { return 0; }
   TermNeeds needs(const ForcesConfig& forces) const override {
     return restraint_needs(std::ranges::any_of(config(forces), holds_positions) ? MomentumChange::confined
-                                                                                : MomentumChange::none,
-                           "restraints");
+                                                                                : MomentumChange::none);
   }
 
   void complete(ForcesConfig& forces, const ForcesConfig& /*in_effect*/, const Units& /*units*/,
@@ -167,7 +166,7 @@ class RestraintKind final : public FieldKind<ConfiguredKind<Restraints>> {
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
     return std::ranges::any_of(config(forces), holds_positions)
-               ? make_position_restraints(context, config(forces), replicas.front())
+               ? make_position_restraints(context, config(forces), replicas)
                : nullptr;
   }
 };
@@ -181,7 +180,7 @@ class CenterRestraintKind final : public DerivedKind {
   }
   double bytes_per_particle(const MemoryQuery& /*query*/) const override { return 0; }
   TermNeeds needs(const ForcesConfig& /*forces*/) const override {
-    return restraint_needs(MomentumChange::none, "restraints");
+    return restraint_needs(MomentumChange::none, "a restraint among groups");
   }
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
@@ -211,9 +210,8 @@ class TopologyRestraintKind final
     return static_cast<double>(sizeof(Anchor) * query.system.restraints.size()) / query.system.size();
   }
   TermNeeds needs(const ForcesConfig& forces) const override {
-    return restraint_needs(
-        config(forces)->scale.largest() > 0 ? MomentumChange::confined : MomentumChange::none,
-        "a topology file");
+    return restraint_needs(config(forces)->scale.largest() > 0 ? MomentumChange::confined
+                                                               : MomentumChange::none);
   }
 
   TermSummary describe(const ForcesConfig& forces, const System& system,
@@ -233,7 +231,7 @@ class TopologyRestraintKind final
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
-    return make_topology_restraints(context, config(forces)->scale, replicas.front());
+    return make_topology_restraints(context, config(forces)->scale, replicas);
   }
 };
 

@@ -12,6 +12,7 @@
 
 namespace mote {
 
+class TriadLists;
 class NeighborLists;
 struct BoxStep;
 
@@ -64,7 +65,8 @@ struct ForceRequest {
   // The engine sets these.
   const NeighborLists* lists = nullptr;
   const RandomStream* streams = nullptr;
-  bool adds = false;  ///< An earlier term has set the accelerations.
+  std::span<const int32_t> checked_replicas;  ///< Those that an error check measures.
+  bool adds = false;                          ///< An earlier term has set the accelerations.
   bool is_last = false;
 };
 
@@ -87,6 +89,7 @@ struct TermContext {
   Precision precision;
   RampSpan ramps;
   Communicator* ranks = nullptr;
+  double list_headroom = 0;  ///< As in ListBudget.
 };
 
 class ForceTerm {
@@ -96,6 +99,10 @@ class ForceTerm {
   std::string key;  ///< In the deck.
 
   virtual bool can_open_step() const { return false; }
+  /// A term that has triad lists serves every pair, and the engine then keeps no tile lists.
+  virtual TriadLists* triad_lists() { return nullptr; }
+  /// This is called after those lists have halted a step for want of room. The step is then queued again.
+  virtual void recover_from_overflow() {}
   virtual bool stores_stress() const { return false; }
   virtual bool ramps() const { return false; }
   /// This is called before a run of steps is queued.

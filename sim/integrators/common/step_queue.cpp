@@ -22,14 +22,19 @@ void StepQueue::queue(AbortFlag abort_flag, const Batch& batch) {
                  .energy_virials = batch.energy_virials && !opens},
                 abort_flag.later(1),
                 !batch.is_first || queued_step > 0,
-                opens});
+                opens,
+                (batch.phase + queued_step) % cycle_.period});
   }
 }
 
 // The length of a batch decides how often the host waits and how many launches fall through a closed
 // abort flag. It has no say in when lists are rebuilt, so it may follow the clock.
-int64_t StepQueue::batch_length() const {
+int64_t StepQueue::batch_length(int64_t step) const {
   if (!engine_.can_record_forces()) return 1;
+  // Batches that end on round steps recur, and so need few launch graphs.
+  constexpr int64_t round_steps = 50;
+  if (engine_.triad_lists() != nullptr)
+    return std::min(longest_batch_, round_steps - (step - cycle_.first_step) % round_steps);
   if (engine_.lists() == nullptr) return longest_batch_;
   const int64_t expected = std::max(rebuild_interval_ - since_rebuild_, since_rebuild_ - rebuild_interval_);
   // Among many replicas, one or another halts nearly every step.
@@ -52,7 +57,8 @@ bool StepQueue::advance(int64_t first_step, int64_t steps, bool energy_virials,
   int64_t queued_steps = steps > 0 ? steps + 1 : 0;
   for (int64_t queued_step = 0; queued_step < queued_steps;) {
     const auto started = std::chrono::steady_clock::now();
-    const auto length = static_cast<int32_t>(std::min(queued_steps - queued_step, batch_length()));
+    const auto length =
+        static_cast<int32_t>(std::min(queued_steps - queued_step, batch_length(first_step + queued_step)));
     plan(first_step + queued_step, length);
     const AbortFlag abort_flag = engine_.begin_batch(first_step + queued_step, length, dt_);
     const bool closes = queued_step + length == queued_steps;
@@ -61,7 +67,8 @@ bool StepQueue::advance(int64_t first_step, int64_t steps, bool energy_virials,
                       closes,
                       closes && energy_virials,
                       lists != nullptr ? lists->position_buffer() : 0,
-                      engine_.particles().array_set()};
+                      engine_.particles().array_set(),
+                      static_cast<int32_t>((first_step + queued_step - cycle_.first_step) % cycle_.period)};
     if (engine_.can_record_forces()) {
       replays_.run(batch, [&] { queue(abort_flag, batch); });
     } else {
@@ -69,7 +76,8 @@ bool StepQueue::advance(int64_t first_step, int64_t steps, bool energy_virials,
     }
     const Control control = engine_.end_batch();
     if (control.halted_for(Halt::overflow)) {
-      // No queued step ran, and the repair will change what the launch graphs hold.
+      // The step that found no room has not moved, and the repair will change what the launch graphs hold.
+      queued_step += std::max(control.halt_index + 1 - abort_flag.launch_index, 0) / launches_per_step;
       replays_.clear();
       continue;
     }

@@ -9,6 +9,12 @@
 
 namespace mote {
 
+/// Steps whose launches differ recur with this period, counted from a stage's first.
+struct Cycle {
+  int64_t first_step = 0;
+  int32_t period = 1;
+};
+
 /// Queues fixed steps in batches, and takes up again where a halt stopped one. A queued step is all that
 /// happens at one time point: the forces, the close of the step before, and the opening of the next.
 class StepQueue {
@@ -26,13 +32,15 @@ class StepQueue {
 
  protected:
   /// `dt` is how far a queued step moves the particles along their velocities.
-  StepQueue(Engine& engine, double dt) : engine_(engine), dt_(dt), replays_(engine.device()) {}
+  StepQueue(Engine& engine, double dt, Cycle cycle = {})
+      : engine_(engine), dt_(dt), cycle_(cycle), replays_(engine.device()) {}
 
   struct QueuedStep {
     ForceRequest forces;  ///< With the abort flag, index and buffer of this step.
     AbortFlag move;
-    bool closes;  ///< The first of an advance has no step to close,
-    bool opens;   ///< and the last none to open.
+    bool closes;    ///< The first of an advance has no step to close,
+    bool opens;     ///< and the last none to open.
+    int32_t phase;  ///< In the cycle.
   };
 
   /// This runs before each batch, to upload what the host supplies.
@@ -59,6 +67,7 @@ class StepQueue {
     bool energy_virials;
     int position_buffer;
     int array_set;
+    int32_t phase;
 
     // clang-tidy 14 finds fault with the code that the compiler writes for this.
     // NOLINTNEXTLINE(modernize-use-nullptr,readability-implicit-bool-conversion)
@@ -66,11 +75,12 @@ class StepQueue {
   };
 
   void queue(AbortFlag abort_flag, const Batch& batch);
-  int64_t batch_length() const;
+  int64_t batch_length(int64_t step) const;
   void pace(int64_t steps_done, bool stale, std::chrono::duration<double> elapsed);
 
   Engine& engine_;
   double dt_;
+  Cycle cycle_;
   ReplayCache<Batch> replays_;
   int64_t longest_batch_ = 1;
   int64_t since_rebuild_ = 0;

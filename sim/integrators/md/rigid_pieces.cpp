@@ -126,8 +126,7 @@ std::vector<std::vector<DrivenParticle>> driven_particles(const Engine& engine, 
 /// Two mean spacings take in a particle's nearest neighbours in any solid or molecule.
 double reach_of_contact(const Engine& engine, const Box& box) {
   const double spacing = engine.system().spacing_in(box.volume());
-  const NeighborLists* lists = engine.lists();
-  return lists != nullptr ? std::min(2 * spacing, lists->order().range().cutoff) : 2 * spacing;
+  return std::min(2 * spacing, engine.list_cutoff());
 }
 
 /// An imposed strain carries every particle along.

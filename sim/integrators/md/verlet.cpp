@@ -7,8 +7,8 @@
 
 namespace mote {
 
-Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats, RampSpan ramps)
-    : StepQueue(engine, dt),
+Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats, RampSpan ramps, Cycle cycle)
+    : StepQueue(engine, dt, cycle),
       baths_(engine.device(),
              std::ranges::any_of(thermostats, [](const Langevin& one) { return one.temperature.changes(); }),
              [given = std::vector(thermostats.begin(), thermostats.end()), &units = engine.units(), dt, ramps,

@@ -17,7 +17,8 @@ struct Langevin {
 class Verlet : public StepQueue {
  public:
   /// Takes one thermostat per replica, or none. The engine's accelerations must be current.
-  Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats = {}, RampSpan ramps = {});
+  Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats = {}, RampSpan ramps = {},
+         Cycle cycle = {});
 
  protected:
   void plan(int64_t first_step, int32_t queued_steps) override { baths_.plan(first_step, queued_steps); }
@@ -27,12 +28,10 @@ class Verlet : public StepQueue {
 
   template <class Real>
   OpenStep<Real> open_step(const QueuedStep& queued_step) const {
-    const NeighborLists* lists = engine().lists();
     return {.abort_flag = queued_step.move,
             .particles = engine().particles().view(),
             .dt = dt(),
-            .max_travel2 =
-                lists != nullptr ? square(lists->order().range().cutoff) : std::numeric_limits<double>::max(),
+            .max_travel2 = std::min(square(engine().list_cutoff()), std::numeric_limits<double>::max()),
             .step_offset = queued_step.forces.queued_step,
             .closes_previous = queued_step.closes,
             .baths = baths_.row(queued_step.forces.queued_step),

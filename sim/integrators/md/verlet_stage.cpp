@@ -76,6 +76,16 @@ void thermalize_if_at_rest(Engine& engine, std::span<const double> kt, double de
     remove_momentum(engine, mapped(baths, [](const Bath& bath) { return bath.retained == 0; }));
 }
 
+/// Only molecular systems, whose steps are short beside their dampings, gain from an interval. A rough bulk
+/// modulus could make a stiff solid's box overshoot in one, so a barostat needs constraints as a sign of soft
+/// matter.
+int32_t coupling_interval(const StageContext& context) {
+  const bool is_soft =
+      !context.stage.barostat || !context.engine.system().molecule_templates().constraints.empty();
+  return is_soft && context.engine.forces_config().uses("charges") ? context.stage.longest_coupling_interval()
+                                                                   : 1;
+}
+
 /// What a coupled stage keeps from step to step, whatever their length.
 struct Couplings {
   explicit Couplings(StageContext stage_context)
@@ -127,14 +137,14 @@ struct Couplings {
       if (stage.rescales()) {
         rules.rescaling =
             stage.has_thermostat(ThermostatKind::bussi) ? Rescaling::bussi : Rescaling::nose_hoover;
-        rules.retained = std::exp(-dt / stage.thermostat->damping);
+        rules.retained = std::exp(-interval * dt / stage.thermostat->damping);
         rules.load.inertia = scale_kt[replica] * square(stage.thermostat->damping);
       }
       if (stage.barostat) {
         rules.free = free_strains(*stage.barostat, stage.deform, context.engine.particles().box(replica));
       }
       if (stage.barostat && stage.barostat->kind == BarostatKind::cell_rescaling) {
-        rules.mobility = context.engine.units().energy_density_to_pressure /
+        rules.mobility = interval * context.engine.units().energy_density_to_pressure /
                          (3 * stage.barostat->bulk_modulus.value() * stage.barostat->damping);
       } else if (stage.barostat) {
         const double inertia = scale_kt[replica] * square(stage.barostat->damping);
@@ -147,6 +157,7 @@ struct Couplings {
   }
 
   StageContext context;
+  int32_t interval = coupling_interval(context);
   DrivenGroups driven_groups;
   Buffer<std::uint8_t> driven_group_of_tag;
   RigidPieces pieces;
@@ -160,7 +171,8 @@ struct Couplings {
 class CoupledVerlet final : public Verlet {
  public:
   CoupledVerlet(Couplings& couplings, double dt)
-      : Verlet(couplings.context.engine, dt, langevin_of(couplings.context), couplings.context.clock.ramps()),
+      : Verlet(couplings.context.engine, dt, langevin_of(couplings.context), couplings.context.clock.ramps(),
+               {couplings.context.clock.first_step, couplings.interval}),
         couplings_(couplings),
         rules_(engine().device(), couplings.rules_for(dt)),
         targets_(engine().device(), std::ranges::any_of(couplings.context.replicas, has_changing_targets),
@@ -172,7 +184,9 @@ class CoupledVerlet final : public Verlet {
               return couplings.driven_groups.velocities_at(couplings.context.clock.ramps().share(step, 0.5));
             }),
         maps_(engine().device(), std::vector<VelocityMaps>(engine().particles().replicas())),
-        box_steps_(engine().device(), std::vector<BoxStep>(maps_.size())) {
+        box_steps_(engine().device(), std::vector<BoxStep>(maps_.size())),
+        idle_maps_(engine().device(), std::vector<VelocityMaps>(maps_.size())),
+        idle_box_steps_(engine().device(), std::vector<BoxStep>(maps_.size())) {
     if (!stage().rescales() && !stage().barostat) return;
     const FreeStrains free = rules_.download(0).free;
     UpperTriangular strains = free.mask;
@@ -189,7 +203,7 @@ class CoupledVerlet final : public Verlet {
     plan(step, 1);
     const AbortFlag abort_flag = engine().begin_batch(step);
     const ForceRequest request{.abort_flag = abort_flag, .position_buffer = engine().position_buffer()};
-    couple({request, abort_flag, false, false}, stress_->queue(request, 0));
+    couple({request, abort_flag, false, false, 0}, stress_->queue(request, 0));
     engine().end_batch();
   }
 
@@ -204,43 +218,50 @@ class CoupledVerlet final : public Verlet {
 
   void couple(const QueuedStep& queued_step, StressSums sums) {
     const int32_t index = queued_step.forces.queued_step;
-    engine().device().for_each(
-        queued_step.forces.abort_flag, engine().particles().replicas(),
-        CoupleReplicas{
-            {{},
-             targets_.row(index).data(),
-             sums,
-             queued_step.closes,
-             queued_step.opens,
-             queued_step.move.control,
-             index,
-             couplings_.states.data(),
-             maps_.data(),
-             changing_boxes(engine(), box_steps_.first(stage().changes_box() ? box_steps_.size() : 0))},
-            rules_.data()});
+    const Couple shared{
+        {},
+        targets_.row(index).data(),
+        sums,
+        queued_step.closes,
+        queued_step.opens,
+        queued_step.phase == 0,
+        queued_step.move.control,
+        index,
+        couplings_.states.data(),
+        maps_.data(),
+        changing_boxes(engine(), box_steps_.first(stage().changes_box() ? box_steps_.size() : 0))};
+    const auto queue = [&](const auto& op) {
+      engine().device().for_each(queued_step.forces.abort_flag, engine().particles().replicas(), op);
+    };
+    if (stage().barostat && stage().barostat->kind == BarostatKind::cell_rescaling)
+      return queue(CoupleReplicas<true>{shared, rules_.data()});
+    queue(CoupleReplicas<false>{shared, rules_.data()});
   }
 
   void queue_step(const QueuedStep& queued_step) override {
-    if (queued_step.closes && !stress_) engine().queue_forces(forces_of(queued_step));
-    if (stress_ || stage().deform)
+    // The work that a change of the box has done follows from the stress before and after it.
+    const bool sums = stress_ && queued_step.phase <= (stage().barostat ? 1 : 0);
+    // Tile lists measure displacements through the box's steps.
+    const bool couples = sums || (stage().changes_box() && (stage().deform || engine().lists() != nullptr));
+    if (queued_step.closes && !sums) engine().queue_forces(forces_of(queued_step));
+    if (couples)
       couple(queued_step,
-             queued_step.closes && stress_ ? stress_->queue(forces_of(queued_step), dt() / 2) : StressSums{});
-    if (queued_step.opens) couplings_.pieces.queue(queued_step.move, box_steps_.data());
+             queued_step.closes && sums ? stress_->queue(forces_of(queued_step), dt() / 2) : StressSums{});
+    const BoxStep* const box_steps = (couples ? box_steps_ : idle_box_steps_).data();
+    if (queued_step.opens && couples) couplings_.pieces.queue(queued_step.move, box_steps);
     with_real(engine().precision(), [&]<class Real>(Real) {
       const CoupledStep<Real> step{open_step<Real>(queued_step),
                                    queued_step.opens,
-                                   maps_.data(),
-                                   box_steps_.data(),
+                                   (couples ? maps_ : idle_maps_).data(),
+                                   box_steps,
                                    stage().max_move.value_or(INFINITY) / dt(),
                                    couplings_.driven_group_of_tag.span(),
                                    velocities_.row(queued_step.forces.queued_step).data()};
       const ClusterTables* tables = engine().clusters();
       if (tables == nullptr)
         return engine().device().for_each(queued_step.move, engine().particles().count(), step);
-      tables->apply(queued_step.move, [&]<class Shape>(const Clusters<Shape>& clusters) {
-        return ConstrainedStep<Shape, Real>{clusters, step};
-      });
-      if (queued_step.opens) engine().place_sites(queued_step.move, step.plain.lists, box_steps_.data());
+      tables->queue_step(queued_step.move, step, !couples);
+      if (queued_step.opens) engine().place_sites(queued_step.move, step.plain.lists, box_steps);
     });
   }
 
@@ -250,6 +271,8 @@ class CoupledVerlet final : public Verlet {
   StepTable<Vec3d> velocities_;
   Buffer<VelocityMaps> maps_;
   Buffer<BoxStep> box_steps_;
+  Buffer<VelocityMaps> idle_maps_;  ///< This and the next change nothing.
+  Buffer<BoxStep> idle_box_steps_;
   std::optional<StressGatherer> stress_;
 };
 

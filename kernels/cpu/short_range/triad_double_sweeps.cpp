@@ -1,0 +1,10 @@
+#include "kernels/cpu/short_range/triad_pairs.hpp"
+
+namespace mote {
+
+template <>
+void cpu::for_each(int threads, int32_t count, const TriadPairs<double>& op) {
+  sum_triad_pairs(threads, count, op);
+}
+
+}  // namespace mote
