@@ -51,7 +51,10 @@ struct CorrectCharges {
       const Vec3<Real> d = partners_at.box.shortest(own - partners_at.of(partner.tag)).template as<Real>();
       const Real r2 = norm2(d);
       const bool was_skipped = !partner.is_listed && r2 < screening.cutoff2;
-      const auto bare = static_cast<Real>(was_skipped ? partner.factor : partner.factor - 1);
+      const auto factor = static_cast<Real>(partner.factor);
+      const Real bare = was_skipped              ? factor
+                        : r2 < screening.cutoff2 ? factor - 1
+                                                 : screening.share_beyond(factor);
       const Real inverse = bare == 0 ? 0 : 1 / std::sqrt(r2);
       const PairResult<Real> screened = was_skipped ? screening.at(r2) : PairResult<Real>{};
       const Real product = charge * static_cast<Real>(charge_of_tag[partner.tag]);

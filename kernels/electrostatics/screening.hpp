@@ -18,6 +18,14 @@ struct Screening {
 
   Real cutoff2 = 0, per_r2 = 0;
   Series energy{}, force_over_r{};
+  bool ends_at_cutoff =
+      false;  ///< As the reaction field does. Otherwise distant pairs are counted elsewhere.
+
+  /// Returns the share of q q / r to add for a special pair beyond the cutoff. As in GROMACS, a scaled pair
+  /// keeps its share at any distance. A factor above 1 is a pair of its own on top of an ordinary one.
+  MOTE_HOST_DEVICE Real share_beyond(Real factor) const {
+    return ends_at_cutoff && factor < 1 ? factor : factor - 1;
+  }
 
   bool is_brief() const {
     return std::all_of(force_over_r.begin(), force_over_r.end() - brief_terms,

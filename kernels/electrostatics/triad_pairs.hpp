@@ -97,9 +97,9 @@ struct TriadLoop {
     PairResult<Real> screened = op.screening.template at<is_brief>(r2);
     Real bare = inverse;
     if constexpr (IsSpecial) {
-      // Excluded atoms may coincide. Beyond the cutoff, only what the factor changes is left.
+      // Excluded atoms may coincide.
       inverse = has_charge & (pair.factors.vdw == 0) & (pair.factors.coulomb == 0) ? 0 : inverse;
-      bare = inverse * (has_charge ? pair.factors.coulomb : pair.factors.coulomb - 1);
+      bare = inverse * (has_charge ? pair.factors.coulomb : op.screening.share_beyond(pair.factors.coulomb));
       screened = {has_charge ? screened.energy : 0, has_charge ? screened.force_over_r : 0};
       pair.vdw = {{pair.vdw.repulsion * pair.factors.vdw, pair.vdw.attraction * pair.factors.vdw}};
     }

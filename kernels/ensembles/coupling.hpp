@@ -5,6 +5,7 @@
 // carried through each map, so one sum a step is enough.
 #pragma once
 
+#include "kernels/ensembles/overshoot_limit.hpp"
 #include "kernels/ensembles/step_sums.hpp"
 #include "kernels/ensembles/thermostats.hpp"
 #include "kernels/integrate/strain.hpp"
@@ -21,6 +22,11 @@ struct FreeStrains {
 
   MOTE_HOST_DEVICE double degrees() const {
     return together ? 1 : mask.dot_with(mask) - (xy_together ? 1 : 0);
+  }
+
+  /// Counts the axes that have this one's strain.
+  MOTE_HOST_DEVICE double tied_with(int axis) const {
+    return together ? mask.dot_with(mask) : xy_together && axis < 2 ? 2 : 1;
   }
 
   /// Returns the force on each free component. `stress` is the pressure tensor times the volume.
@@ -81,6 +87,7 @@ struct Couple {
   const Control* control;
   int32_t step_offset;
   CouplingState* states;
+  OvershootLimit* limits;
   VelocityMaps* maps;
   ChangingBoxes boxes;
 
@@ -97,7 +104,7 @@ struct Couple {
       const bool is_closing = turn < 4;
       const int part = is_closing ? turn : 7 - turn;
       if (part == 0) slowing = slow_with_box(state, is_closing ? targets->rate_before : targets->rate_after);
-      if (part == 1) push_box(state, now, volume, is_closing);
+      if (part == 1) push_box(state, limits[replica], now, volume, is_closing);
       if (part == 2)
         factor = is_closing && is_due && rules.rescaling == Rescaling::bussi ? rescale(state, now)
                                                                              : run_chain(state, now);
@@ -123,9 +130,9 @@ struct Couple {
     return map;
   }
 
-  MOTE_HOST_DEVICE void push_box(CouplingState& state, const CouplingTargets& now, double volume,
-                                 bool is_closing) const {
-    if (rules.mobility > 0) return rescale_box(state, now, volume, is_closing);
+  MOTE_HOST_DEVICE void push_box(CouplingState& state, OvershootLimit& limit, const CouplingTargets& now,
+                                 double volume, bool is_closing) const {
+    if (rules.mobility > 0) return rescale_box(state, limit, now, volume, is_closing);
     if (rules.box_mass == 0) return;
     const UpperTriangular stress = state.motion + state.virial +
                                    UpperTriangular::identity() * (state.motion.trace() / rules.load.degrees);
@@ -133,25 +140,35 @@ struct Couple {
         state.rate + rules.free.excess(stress, now.pressure, volume) * (rules.dt / 2 / rules.box_mass);
   }
 
-  /// Draws the next step's strain rate. The work that the particles do on the box is counted by the trapezium
-  /// rule.
-  MOTE_HOST_DEVICE void rescale_box(CouplingState& state, const CouplingTargets& now, double volume,
-                                    bool is_closing) const {
-    const UpperTriangular stress = state.motion + state.virial;
-    if (!is_closing && !is_due) state.rate = {};
-    if (!is_closing && is_due) {
-      const Vec3d noise = normal_vector<double>(
-          random_words(rules.stream.seed, RandomPurpose::cell_rescaling,
-                       control->first_step + step_offset + rules.stream.steps_ahead, 0));
-      const double spread = std::sqrt(2 * now.kt * volume / (rules.mobility * rules.dt));
-      state.rate = rules.free.excess(stress + UpperTriangular{noise * spread}, now.pressure, volume) *
-                   (rules.mobility / volume);
-      // A clash can give any pressure, and the box must not follow that at once. Noise never reaches the
-      // limit.
-      constexpr double most_strain = 1e-3;
-      const double fastest = std::fmax(most_strain / rules.dt, 10 * spread * rules.mobility / volume);
-      for (int k = 0; k < 3; ++k) state.rate[k] = std::fmax(-fastest, std::fmin(state.rate[k], fastest));
+  MOTE_HOST_DEVICE UpperTriangular drawn_rate(const UpperTriangular& stress, OvershootLimit& limit,
+                                              const CouplingTargets& now, double volume) const {
+    limit.adapt(rules.free.excess(stress, now.pressure, volume).diagonal * (1 / volume),
+                rules.mobility * rules.dt);
+    const double mobility = limit.share * rules.mobility;
+    const Vec3d noise =
+        normal_vector<double>(random_words(rules.stream.seed, RandomPurpose::cell_rescaling,
+                                           control->first_step + step_offset + rules.stream.steps_ahead, 0));
+    const double spread = std::sqrt(2 * now.kt * volume / (mobility * rules.dt));
+    UpperTriangular rate = rules.free.excess(stress + UpperTriangular{noise * spread}, now.pressure, volume) *
+                           (mobility / volume);
+    // A clash can give any pressure, and the box must not follow that at once. Noise never reaches the limit.
+    constexpr double most_strain = 1e-3;
+    const double fastest = std::fmax(most_strain / rules.dt, 10 * spread * mobility / volume);
+    const double variance = 2 * now.kt * mobility * rules.dt / volume;
+    MOTE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      rate[axis] = std::fmax(-fastest, std::fmin(rate[axis], fastest));
+      limit.note_strain(axis, rate[axis] * rules.dt, variance / rules.free.tied_with(axis));
     }
+    return rate;
+  }
+
+  /// Sets the next step's strain rate. The work that the particles do on the box is counted by the trapezium
+  /// rule.
+  MOTE_HOST_DEVICE void rescale_box(CouplingState& state, OvershootLimit& limit, const CouplingTargets& now,
+                                    double volume, bool is_closing) const {
+    const UpperTriangular stress = state.motion + state.virial;
+    if (!is_closing) state.rate = is_due ? drawn_rate(stress, limit, now, volume) : UpperTriangular{};
     state.given_away += stress.dot_with(state.rate) * rules.dt / 2;
   }
 

@@ -129,13 +129,14 @@ struct StageConfig {
   bool is_coupled() const {
     return rescales() || barostat || deform || max_move || !hold.empty() || !move.empty();
   }
+  bool rescales_cell() const { return barostat && barostat->kind == BarostatKind::cell_rescaling; }
   bool shears() const {
     return (deform && deform->shears()) || (barostat && barostat->coupling == Coupling::triclinic);
   }
 
   /// Bussi's thermostat and cell rescaling may act once in this many steps, which saves most of their sums.
   int32_t longest_coupling_interval() const {
-    const bool has_piston = barostat && barostat->kind != BarostatKind::cell_rescaling;
+    const bool has_piston = barostat && !rescales_cell();
     if (!dt || deform || has_piston || has_thermostat(ThermostatKind::nose_hoover)) return 1;
     double longest = barostat ? barostat->damping / 50 : INFINITY;
     if (rescales()) longest = std::min(longest, thermostat->damping / 10);

@@ -373,6 +373,43 @@ def test_cell_rescaling_at_intervals_gives_a_gas_its_volume_and_fluctuations(mot
     assert np.corrcoef(volume[:-2], volume[2:])[0, 1] == pytest.approx(np.exp(-2 * 99 * 2 / 500), abs=0.12)
 
 
+def drop_of_water(mote, device, *stages):
+    """Settles 100 waters, and returns the log of the stages that follow."""
+    deck = {
+        "units": "real",
+        "system": {"molecules": {"model": "spce", "count": 100}, "velocities": {"temperature": 300}},
+        "forces": {"lj": {"cutoff": 6.5, "shift": True}, "coulomb": {"accuracy": 1e-3}},
+        "output": {"log": {"every": 10}},
+        "run": [
+            {"steps": 600, "dt": 2, "thermostat": BATH},
+            {"steps": 0, "dt": 2, "remove_momentum": True},
+            *stages,
+        ],
+    }
+    mote("run", write_deck(deck), "--out", "a", "--overwrite", "--device", device, "--threads", 1)
+    log = table("a/log.csv")
+    return log[log["step"] > 600]
+
+
+def test_cell_rescaling_keeps_its_ensemble_with_a_modulus_that_is_far_too_small(mote, device):
+    piston = {"kind": "cell_rescaling", "pressure": 1, "damping": 5000, "bulk_modulus": 200}
+    bath = {"kind": "bussi", "temperature": 300, "damping": 500}
+    log = drop_of_water(mote, device, {"steps": 12000, "dt": 2, "thermostat": bath, "barostat": piston})[400:]
+    assert log["temperature"].mean() == pytest.approx(300, rel=0.04)
+    # The fluctuations give water's own bulk modulus, which is about 22,000 atm.
+    modulus = 1.380649e-23 * 300 * log["volume"].mean() / log["volume"].var() / 1e-30 / 101325
+    assert 10000 < modulus < 45000
+
+
+def test_stages_that_are_shorter_than_an_interval_are_coupled_as_one_long_one(mote, device):
+    stage = {"dt": 2, "thermostat": {"kind": "bussi", "temperature": 600, "damping": 1000}}
+    stage["barostat"] = {"kind": "cell_rescaling", "pressure": 5000, "damping": 5000}
+    whole = drop_of_water(mote, device, stage | {"steps": 120})
+    pieces = drop_of_water(mote, device, *[stage | {"steps": 15}] * 8)
+    for name in ("temperature", "volume"):
+        assert pieces[name][-1] == pytest.approx(whole[name][-1], rel=1e-3)
+
+
 def test_coupling_at_intervals_conserves_its_energy_at_any_output_rate(mote, reference, device):
     bath = {"kind": "bussi", "temperature": 300, "damping": 500}
     piston = {"kind": "cell_rescaling", "pressure": 1, "damping": 1000}

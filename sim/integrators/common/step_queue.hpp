@@ -9,7 +9,7 @@
 
 namespace mote {
 
-/// Steps whose launches differ recur with this period, counted from a stage's first.
+/// Steps whose launches differ recur with this period, counted from a step no later than the stage's first.
 struct Cycle {
   int64_t first_step = 0;
   int32_t period = 1;

@@ -86,6 +86,18 @@ int32_t coupling_interval(const StageContext& context) {
                                                                    : 1;
 }
 
+/// Intervals run on from stage to stage, so that stages shorter than one are coupled as a long one would be.
+/// The deck's lengths are counted, since replicas may have ended a minimisation or a stage at different
+/// steps.
+int64_t steps_before(const StageContext& context) {
+  int64_t steps = 0;
+  for (const StageConfig& earlier : std::span(context.config.run.data(), &context.stage)) {
+    if (!earlier.minimize && earlier.dt)
+      steps += earlier.steps ? *earlier.steps : std::llround(earlier.time.value() / *earlier.dt);
+  }
+  return steps;
+}
+
 /// What a coupled stage keeps from step to step, whatever their length.
 struct Couplings {
   explicit Couplings(StageContext stage_context)
@@ -143,7 +155,7 @@ struct Couplings {
       if (stage.barostat) {
         rules.free = free_strains(*stage.barostat, stage.deform, context.engine.particles().box(replica));
       }
-      if (stage.barostat && stage.barostat->kind == BarostatKind::cell_rescaling) {
+      if (stage.rescales_cell()) {
         rules.mobility = interval * context.engine.units().energy_density_to_pressure /
                          (3 * stage.barostat->bulk_modulus.value() * stage.barostat->damping);
       } else if (stage.barostat) {
@@ -166,13 +178,14 @@ struct Couplings {
   std::vector<double> scale_kt;
   bool has_sums = false;
   Buffer<CouplingState> states;
+  Buffer<OvershootLimit> limits{context.engine.device(), std::vector<OvershootLimit>(states.size())};
 };
 
 class CoupledVerlet final : public Verlet {
  public:
   CoupledVerlet(Couplings& couplings, double dt)
       : Verlet(couplings.context.engine, dt, langevin_of(couplings.context), couplings.context.clock.ramps(),
-               {couplings.context.clock.first_step, couplings.interval}),
+               {couplings.context.clock.first_step - steps_before(couplings.context), couplings.interval}),
         couplings_(couplings),
         rules_(engine().device(), couplings.rules_for(dt)),
         targets_(engine().device(), std::ranges::any_of(couplings.context.replicas, has_changing_targets),
@@ -228,13 +241,13 @@ class CoupledVerlet final : public Verlet {
         queued_step.move.control,
         index,
         couplings_.states.data(),
+        couplings_.limits.data(),
         maps_.data(),
         changing_boxes(engine(), box_steps_.first(stage().changes_box() ? box_steps_.size() : 0))};
     const auto queue = [&](const auto& op) {
       engine().device().for_each(queued_step.forces.abort_flag, engine().particles().replicas(), op);
     };
-    if (stage().barostat && stage().barostat->kind == BarostatKind::cell_rescaling)
-      return queue(CoupleReplicas<true>{shared, rules_.data()});
+    if (stage().rescales_cell()) return queue(CoupleReplicas<true>{shared, rules_.data()});
     queue(CoupleReplicas<false>{shared, rules_.data()});
   }
 
@@ -353,6 +366,8 @@ class VerletStage final : public Integrator {
     }
     couplings_->has_sums = all_have_sums;
     keep_doubles(archives, context_.engine.device(), "coupling/states", couplings_->states);
+    if (context_.stage.rescales_cell())
+      keep_doubles(archives, context_.engine.device(), "coupling/limits", couplings_->limits);
     couplings_->pieces.persist(archives);
   }
 

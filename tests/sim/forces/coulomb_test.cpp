@@ -113,13 +113,16 @@ DEVICE_TEST("a lone charge in its background has Wigner's energy and pressure") 
 DEVICE_TEST("the reaction field and the direct sum have their closed forms") {
   const bool is_direct = GENERATE(false, true);
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
+  // The shorter cutoff leaves out a water's own pairs.
+  const double cutoff = GENERATE(7.0, 0.9);
+  const std::string field = fmt::format("method: reaction_field, cutoff: {}, epsilon_rf: 50", cutoff);
   DeckRun run(device,
               fmt::format("{}forces: {{coulomb: {{{}}}, special: {{coulomb: [0, 0.25, 0]}}}}", charged_brine,
-                          is_direct ? "method: direct" : "method: reaction_field, cutoff: 7, epsilon_rf: 50"),
+                          is_direct ? "method: direct" : field),
               {precision}, {"box.periodic=[]"});
   const System& system = run.system;
-  const double k = is_direct ? 0 : 49.0 / 101 / 343;
-  const double c = is_direct ? 0 : 1.0 / 7 + k * 49;
+  const double k = is_direct ? 0 : 49.0 / 101 / std::pow(cutoff, 3);
+  const double c = is_direct ? 0 : 1 / cutoff + k * square(cutoff);
   double energy = 0;
   for (int32_t i = 0; i < system.size(); ++i) {
     energy -= square(system.charge[i]) * c / 2;
@@ -128,7 +131,9 @@ DEVICE_TEST("the reaction field and the direct sum have their closed forms") {
       const double factor = system.molecule[i] != system.molecule[j] ? 1
                             : system.type[i] == system.type[j]       ? 0.25
                                                                      : 0;
-      if (is_direct || r < 7) energy += system.charge[i] * system.charge[j] * (factor / r + k * r * r - c);
+      const double far = factor < 1 ? factor / r : 0;
+      energy +=
+          system.charge[i] * system.charge[j] * (is_direct || r < cutoff ? factor / r + k * r * r - c : far);
     }
   }
   CHECK_THAT(run.engine.measure().front().potential(),

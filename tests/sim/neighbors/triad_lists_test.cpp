@@ -121,6 +121,24 @@ DEVICE_TEST("triad lists hold a pair of atoms that coincide") {
   CHECK_THROWS_WITH(engine.evaluate(), contains("at distance 0"));
 }
 
+DEVICE_TEST("triad lists give a scaled pair beyond the reaction field's cutoff its share of Coulomb's law") {
+  Random random(2);
+  System system = loose_molecules(random, 4);
+  const std::span<const int32_t> ends = system.topology.bonds[system.topology.bonds.size() - 1];
+  system.state.position[ends[1]] = system.state.position[ends[0]] + Vec3d{0, 0, 4.2};
+  const auto force_with = [&](double factor) {
+    ForcesConfig forces{.special = SpecialConfig{{1, 1, 1}, {factor, 1, 1}}};
+    forces.edit_term<std::optional<CoulombConfig>>("coulomb") = {
+        .method = CoulombMethod::reaction_field, .cutoff = 4, .epsilon_rf = 1};
+    Engine engine(device, {&system, 1}, forces, units_of(UnitSystem::lj), {Precision::full});
+    REQUIRE(engine.triad_lists() != nullptr);
+    engine.evaluate();
+    return engine.forces()[ends[1]].z / square(faint_charge);
+  };
+  CHECK_THAT(force_with(0) - force_with(1), WithinAbs(0, 1e-9));
+  CHECK_THAT(force_with(0.3) - force_with(1), WithinAbs(0.3 / square(4.2), 1e-9));
+}
+
 DEVICE_TEST("triad lists miss no pair while a tilted box shrinks below two cutoffs, or grows") {
   const int seed = GENERATE(range(0, 6));
   CAPTURE(seed);

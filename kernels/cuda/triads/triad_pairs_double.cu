@@ -1,4 +1,4 @@
-#include "kernels/cuda/short_range/triad_pairs.cuh"
+#include "kernels/cuda/triads/triad_pairs.cuh"
 
 namespace mote {
 

@@ -1,4 +1,4 @@
-#include "kernels/cpu/short_range/triad_pairs.hpp"
+#include "kernels/cpu/triads/triad_pairs.hpp"
 
 namespace mote {
 
