@@ -250,10 +250,14 @@ struct GatherPotential : MeshPositions<Real> {
     MeshReading<Real> sum;
     if (packed.charge != 0) {
       const Splines<Real, Order> splines(packed.offset);
-      std::array<Real, Order> plain{}, along_y{}, along_z{};
+      using Row = std::array<Real, Order>;
+      Row plain{};
+      Row along_y{};
+      Row along_z{};
       MOTE_UNROLL
       for (int b = 0; b < Order; ++b) {
-        std::array<Real, Order> value{}, slope{};
+        Row value{};
+        Row slope{};
         MOTE_UNROLL
         for (int c = 0; c < Order; ++c) {
           const Real* const row = values + points.row(b, c);

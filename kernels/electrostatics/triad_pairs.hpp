@@ -40,8 +40,9 @@ struct TriadPairs {
   EnergyVirial<Real>* energy_virials;
 
   MOTE_HOST_DEVICE FractionEdges<Real> edges_of(const TriadState& state) const {
-    constexpr auto unit = static_cast<double>(Fractions<double>::edge / Fractions<Real>::edge);
-    return {(state.edges.diagonal * unit).as<Real>(), (state.edges.above * unit).as<Real>()};
+    constexpr auto unit = static_cast<double>(Fractions<double>::edge) / Fractions<Real>::edge;
+    return {(state.edges.diagonal * unit).template as<Real>(),
+            (state.edges.above * unit).template as<Real>()};
   }
 };
 
@@ -86,6 +87,16 @@ struct TriadLoop {
     SpecialFactors<Real> factors;
   };
 
+  /// Applies a special pair's factors, and returns what is left of 1 / r in its Coulomb energy.
+  MOTE_HOST_DEVICE static Real scale_special(const TriadPairs<Real>& op, bool is_near, Pair& pair,
+                                             Real& inverse, PairResult<Real>& screened) {
+    // Excluded atoms may coincide.
+    inverse = is_near & (pair.factors.vdw == 0) & (pair.factors.coulomb == 0) ? 0 : inverse;
+    screened = {is_near ? screened.energy : 0, is_near ? screened.force_over_r : 0};
+    pair.vdw = {{pair.vdw.repulsion * pair.factors.vdw, pair.vdw.attraction * pair.factors.vdw}};
+    return inverse * (is_near ? pair.factors.coulomb : op.screening.share_beyond(pair.factors.coulomb));
+  }
+
   /// In a row with no Lennard-Jones, the force is summed per unit of the atom's own charge.
   template <bool RowHasVdw, bool HasVdw, bool IsSpecial>
   MOTE_HOST_DEVICE static void add(const TriadPairs<Real>& op, Pair pair, bool is_listed, Vec3<Real>& force,
@@ -96,13 +107,7 @@ struct TriadLoop {
     Real inverse = reciprocal_sqrt(r2);
     PairResult<Real> screened = op.screening.template at<is_brief>(r2);
     Real bare = inverse;
-    if constexpr (IsSpecial) {
-      // Excluded atoms may coincide.
-      inverse = has_charge & (pair.factors.vdw == 0) & (pair.factors.coulomb == 0) ? 0 : inverse;
-      bare = inverse * (has_charge ? pair.factors.coulomb : op.screening.share_beyond(pair.factors.coulomb));
-      screened = {has_charge ? screened.energy : 0, has_charge ? screened.force_over_r : 0};
-      pair.vdw = {{pair.vdw.repulsion * pair.factors.vdw, pair.vdw.attraction * pair.factors.vdw}};
-    }
+    if constexpr (IsSpecial) bare = scale_special(op, has_charge, pair, inverse, screened);
     const bool counts = IsSpecial ? is_listed : has_charge;
     const Real product = pair.own_charge * pair.charge;
     Real push =

@@ -6,12 +6,12 @@ namespace mote {
 
 namespace {
 
-using Atoms = std::vector<int32_t>;
+using TagList = std::vector<int32_t>;
 
 /// Lists the atoms that may share a triad with each: its bonded neighbours and virtual sites, if they are
 /// close.
-std::vector<Atoms> joinable_atoms(const System& system, double cutoff, const SiteTable& sites) {
-  std::vector<Atoms> joined = bonded_neighbors(system);
+std::vector<TagList> joinable_atoms(const System& system, double cutoff, const SiteTable& sites) {
+  std::vector<TagList> joined = bonded_neighbors(system);
   for (const SiteConstruction& construction : sites.constructions) {
     joined[construction.site].push_back(construction.parents.front());
     joined[construction.parents.front()].push_back(construction.site);
@@ -27,19 +27,19 @@ std::vector<Atoms> joinable_atoms(const System& system, double cutoff, const Sit
 
 /// Cuts each molecule's spanning tree into triads, from its leaves inward. An atom takes what its branches
 /// have left over, and hands on to its parent what does not yet make three.
-std::vector<Atoms> cut_into_triads(const std::vector<Atoms>& joined) {
-  std::vector<Atoms> triads;
+std::vector<TagList> cut_into_triads(const std::vector<TagList>& joined) {
+  std::vector<TagList> triads;
   std::vector<int32_t> parent(joined.size(), -1);
-  std::vector<Atoms> singles(joined.size());
-  std::vector<Atoms> pairs(joined.size());
-  const auto take = [](Atoms& from, size_t count, Atoms to = {}) {
+  std::vector<TagList> singles(joined.size());
+  std::vector<TagList> pairs(joined.size());
+  const auto take = [](TagList& from, size_t count, TagList to = {}) {
     to.insert(to.end(), from.begin(), from.begin() + static_cast<int64_t>(count));
     from.erase(from.begin(), from.begin() + static_cast<int64_t>(count));
     return to;
   };
   for (int32_t root = 0; root < std::ssize(joined); ++root) {
     if (parent[root] >= 0) continue;
-    Atoms tree = {parent[root] = root};
+    TagList tree = {parent[root] = root};
     for (size_t k = 0; k < tree.size(); ++k) {
       for (const int32_t other : joined[tree[k]]) {
         if (parent[other] < 0) parent[tree.emplace_back(other)] = tree[k];
@@ -47,13 +47,13 @@ std::vector<Atoms> cut_into_triads(const std::vector<Atoms>& joined) {
     }
     for (size_t k = tree.size(); k-- > 0;) {
       const int32_t atom = tree[k];
-      Atoms ones = std::move(singles[atom]);
-      Atoms twos = std::move(pairs[atom]);
+      TagList ones = std::move(singles[atom]);
+      TagList twos = std::move(pairs[atom]);
       while (!ones.empty() && !twos.empty() && ones.size() + twos.size() > 2)
         triads.push_back(take(ones, 1, take(twos, 2)));
       while (ones.size() > 2) triads.push_back(take(ones, 3));
       while (twos.size() > 2) triads.push_back(take(twos, 2));
-      const Atoms own = take(twos, twos.size(), take(ones, ones.size(), {atom}));
+      const TagList own = take(twos, twos.size(), take(ones, ones.size(), {atom}));
       if (own.size() == triad_atoms || atom == root) {
         triads.push_back(own);
       } else {
@@ -96,7 +96,7 @@ bool have_same_triads(const System& one, const System& other, double cutoff) {
 TriadLayout::TriadLayout(const System& system, double cutoff, std::span<const AtomTraits> atoms,
                          int32_t blank_type, std::span<const SpecialPair> special_pairs) {
   const SiteTable sites(system);
-  for (Atoms& tags : cut_into_triads(joinable_atoms(system, cutoff, sites))) {
+  for (TagList& tags : cut_into_triads(joinable_atoms(system, cutoff, sites))) {
     const auto has_vdw = [&](int32_t tag) { return atoms[tag].has_vdw; };
     const int64_t with_vdw = std::ranges::count_if(tags, has_vdw);
     // Four-site water's own site is the middle of its three charges.

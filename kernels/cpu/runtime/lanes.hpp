@@ -55,6 +55,7 @@ class RecordLanes {
   }
 
  private:
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a record may be a single word.
   static constexpr size_t words = sizeof(Record) / sizeof(Word);
   using Quad [[gnu::vector_size(4 * sizeof(Word))]] = Word;
   using Octet [[gnu::vector_size(32)]] = uint32_t;

@@ -20,7 +20,7 @@ std::vector<Vec3d> forces_of_all_pairs(const State& state, double cutoff) {
   const Box& box = state.box;
   Vec3i reach;
   for (int axis = 0; axis < 3; ++axis)
-    reach[axis] = static_cast<int32_t>(cutoff / box.perpendicular_width(axis) + 0.5);
+    reach[axis] = static_cast<int32_t>(std::lround(cutoff / box.perpendicular_width(axis)));
   const Vec3i images = reach * 2 + Vec3i{1, 1, 1};
   std::vector<Vec3d> forces(state.position.size());
   for (size_t i = 0; i < forces.size(); ++i) {
