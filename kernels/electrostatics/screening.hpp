@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "kernels/forces/pair_result.hpp"
 #include "kernels/math/portable.hpp"
@@ -18,13 +19,13 @@ struct Screening {
 
   Real cutoff2 = 0, per_r2 = 0;
   Series energy{}, force_over_r{};
-  bool ends_at_cutoff =
-      false;  ///< As the reaction field does. Otherwise distant pairs are counted elsewhere.
+  /// A reaction field ends at the cutoff, and sets this to 1. Otherwise distant pairs are counted elsewhere.
+  Real scaled_below = -std::numeric_limits<Real>::infinity();
 
   /// Returns the share of q q / r to add for a special pair beyond the cutoff. As in GROMACS, a scaled pair
   /// keeps its share at any distance. A factor above 1 is a pair of its own on top of an ordinary one.
   MOTE_HOST_DEVICE Real share_beyond(Real factor) const {
-    return ends_at_cutoff && factor < 1 ? factor : factor - 1;
+    return factor - (factor < scaled_below ? Real{0} : Real{1});
   }
 
   bool is_brief() const {

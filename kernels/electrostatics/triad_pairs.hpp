@@ -90,11 +90,13 @@ struct TriadLoop {
   /// Applies a special pair's factors, and returns what is left of 1 / r in its Coulomb energy.
   MOTE_HOST_DEVICE static Real scale_special(const TriadPairs<Real>& op, bool is_near, Pair& pair,
                                              Real& inverse, PairResult<Real>& screened) {
+    const Real beyond = op.screening.share_beyond(pair.factors.coulomb);
+    const Real share = is_near ? pair.factors.coulomb : beyond;
     // Excluded atoms may coincide.
-    inverse = is_near & (pair.factors.vdw == 0) & (pair.factors.coulomb == 0) ? 0 : inverse;
+    inverse = std::abs(pair.factors.vdw) + std::abs(share) == 0 ? 0 : inverse;
     screened = {is_near ? screened.energy : 0, is_near ? screened.force_over_r : 0};
     pair.vdw = {{pair.vdw.repulsion * pair.factors.vdw, pair.vdw.attraction * pair.factors.vdw}};
-    return inverse * (is_near ? pair.factors.coulomb : op.screening.share_beyond(pair.factors.coulomb));
+    return inverse * share;
   }
 
   /// In a row with no Lennard-Jones, the force is summed per unit of the atom's own charge.
@@ -118,10 +120,15 @@ struct TriadLoop {
       push = has_vdw | (is_brief && !IsSpecial) ? both.force_over_r : push;
       if constexpr (Yield == PairYield::everything) vdw_energy += has_vdw ? both.energy : 0;
     }
-    const Vec3<Real> pushed = scale_add(push, pair.d, force);
-    // A GPU skips the three sums at no cost, where choosing the push would take an instruction.
-    if (counts || !is_brief) force = pushed;
+    [[maybe_unused]] const Real given = push;
     if constexpr (is_brief) push = counts ? push : 0;
+#ifdef __CUDA_ARCH__
+    // A GPU skips the three sums at no cost, where choosing the push would take an instruction.
+    const Vec3<Real> pushed = scale_add(given, pair.d, force);
+    if (counts || !is_brief) force = pushed;
+#else
+    force = scale_add(push, pair.d, force);
+#endif
     if constexpr (Yield != PairYield::forces)
       energy_virial.add_virial(pair.d, pair.d * (RowHasVdw ? push : push * pair.own_charge));
     if constexpr (Yield == PairYield::everything)

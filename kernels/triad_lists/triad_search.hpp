@@ -84,8 +84,8 @@ class TriadSearch {
     const Interval shear = y * edges_.above.x + z * edges_.above.y;
     const float per_length = to_edges_.diagonal.x;
     const float most = Fractions<float>::most_images;
-    const float low = fraction(0) + std::fmax(-most, (-std::sqrt(chord2) - shear.high) * per_length);
-    const float high = fraction(0) + std::fmin(most - 0.005F, (std::sqrt(chord2) - shear.low) * per_length);
+    const float low = fraction(0) - least(most, (std::sqrt(chord2) + shear.high) * per_length);
+    const float high = fraction(0) + least(most - 0.005F, (std::sqrt(chord2) - shear.low) * per_length);
     const Vec3i image{static_cast<int32_t>(std::floor(low)), across.y, across.z};
     const int32_t* starts = tables_.row_starts + replica_ * (tables_.most_rows + 1) + row;
     RowStretch found{starts[0], starts[1] - starts[0], 0, 0, TriadEntry::make(0, image)};

@@ -210,7 +210,8 @@ struct TriadTables {
   /// Returns the shell of a pair at this distance, which must be within the radius. NaN stands for none.
   MOTE_HOST_DEVICE int shell_of(float distance) const {
     const float shell = (distance - cutoff) * reciprocal(radius - cutoff) * list_shells;
-    return static_cast<int>(std::fmin(std::fmax(shell, 0.F), list_shells - 1.F));
+    const float positive = shell > 0 ? shell : 0;
+    return static_cast<int>(positive < list_shells - 1 ? positive : list_shells - 1);
   }
 
   /// Returns the last shell that a triad must read.

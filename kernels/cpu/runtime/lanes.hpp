@@ -68,6 +68,13 @@ class RecordLanes {
       std::memcpy(&value, reinterpret_cast<const char*>(record_of(lane)) + word * sizeof(Word), sizeof(Word));
       return value;
     };
+    // A load that spans two recent stores would stall.
+    if constexpr (sizeof(Word) == sizeof(uint32_t)) {
+      const auto bits = [&](int lane) { return std::bit_cast<uint32_t>(at(lane)); };
+      *reinterpret_cast<Aliased*>(words_[word].data()) =
+          Octet{bits(0), bits(1), bits(2), bits(3), bits(4), bits(5), bits(6), bits(7)};
+      return;
+    }
     for (int lane = 0; lane < lanes; lane += 4) {
       const Quad quad = {at(lane), at(lane + 1), at(lane + 2), at(lane + 3)};
       std::memcpy(&words_[word][lane], &quad, sizeof(quad));

@@ -9,7 +9,7 @@
 namespace mote::cpu {
 
 template <class Real>
-struct AtomLanes {
+struct alignas(32) AtomLanes {
   Vec3Lanes<Real> force, diagonal, off_diagonal;
   Lanes<Real> vdw{}, energy{};
 
@@ -20,7 +20,7 @@ struct AtomLanes {
 
 /// Holds one atom of each lane's triad.
 template <class Real>
-struct ColumnLanes {
+struct alignas(32) ColumnLanes {
   Vec3Lanes<Real> to;
   Lanes<Real> charge;
   Lanes<uint32_t> type;
@@ -51,7 +51,7 @@ class ListSum {
     const int32_t end = tables.shell_ends[static_cast<size_t>(list) * list_shells +
                                           tables.last_shell(state, tables.moves[slot])];
     for (int32_t k = 0; k < end; k += lanes) {
-      gather(edges, tables.list(list) + k, end - k);
+      gather(edges, tables.list(list) + k);
       k < head_.partners ? add_rows<true>(k, end - k) : add_rows<false>(k, end - k);
     }
   }
@@ -63,9 +63,7 @@ class ListSum {
   }
 
  private:
-  void gather(const FractionEdges<Real> edges, const uint32_t* given, int32_t left) {
-    Lanes<uint32_t> entries;
-    for (int lane = 0; lane < lanes; ++lane) entries[lane] = given[lane < left ? lane : 0];
+  void gather(const FractionEdges<Real> edges, const uint32_t* __restrict entries) {
     const auto slot_of = [&](int lane) { return first_ + TriadEntry::slot(entries[lane]); };
     RecordLanes<TriadAnchor<Real>, Word> anchors;
     anchors.gather([&](int lane) { return op_.packed.anchors + slot_of(lane); });

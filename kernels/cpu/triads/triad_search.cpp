@@ -13,6 +13,7 @@ namespace {
 struct Candidates {
   std::vector<uint32_t> entries;
   std::vector<float> gaps2;
+  std::vector<int32_t> shells;
   size_t count = 0;
 
   void collect(const TriadSearch& search) {
@@ -20,15 +21,23 @@ struct Candidates {
     for (int32_t k = 0; k < search.stretches(); ++k) {
       const RowStretch stretch = search.stretch(k);
       entries.resize(std::max(entries.size(), count + stretch.length + lanes));
-      for (int32_t place = 0; place < stretch.length; ++place) entries[count++] = stretch.entry(place);
+      // The entries count upward until the row goes on in its next image.
+      for (int32_t place = 0; place < stretch.length;) {
+        const uint32_t first = stretch.entry(place);
+        const int32_t run = std::min<int32_t>(stretch.length - place,
+                                              stretch.first_slot + stretch.slots - TriadEntry::slot(first));
+        std::iota(&entries[count], &entries[count + run], first);
+        count += run;
+        place += run;
+      }
     }
     gaps2.resize(entries.size());
+    if (count > 0) std::fill_n(&entries[count], lanes, 0);
     for (size_t first = 0; first < count; first += lanes) measure(search, first);
   }
 
   void measure(const TriadSearch& search, size_t first) {
-    Lanes<uint32_t> own;
-    for (int lane = 0; lane < lanes; ++lane) own[lane] = first + lane < count ? entries[first + lane] : 0;
+    const uint32_t* const own = &entries[first];
     RecordLanes<TriadAnchor<float>, uint32_t> anchors;
     std::array<RecordLanes<TriadArm<float>, float>, 2> arms;
     anchors.gather([&](int lane) { return &search.anchor_of(own[lane]); });
@@ -53,21 +62,30 @@ void build_list(const SearchTriads& op, int32_t index, Candidates& candidates) {
   candidates.collect(search);
   size_t count = 0;
   for (size_t k = 0; k < candidates.count; ++k) {
-    const uint32_t entry = candidates.entries[count] = candidates.entries[k];
-    const float gap2 = candidates.gaps2[count] = candidates.gaps2[k];
-    bool is_near = gap2 < square(tables.radius);
-    for (int32_t partner = 0; partner < search.partners(); ++partner) is_near &= list[partner] != entry;
-    count += is_near ? 1 : 0;
+    candidates.entries[count] = candidates.entries[k];
+    candidates.gaps2[count] = candidates.gaps2[k];
+    count += candidates.gaps2[k] < square(tables.radius) ? 1 : 0;
+  }
+  for (const uint32_t partner : std::span(list, search.partners())) {
+    const size_t k = std::find(candidates.entries.data(), candidates.entries.data() + count, partner) -
+                     candidates.entries.data();
+    if (k == count) continue;
+    --count;
+    candidates.entries[k] = candidates.entries[count];
+    candidates.gaps2[k] = candidates.gaps2[count];
   }
   if (const auto length = static_cast<int32_t>(search.partners() + count); length > capacity)
     return report_unfit_list(op, search, length);
 
-  const auto shell_of = [&](size_t k) { return tables.shell_of(std::sqrt(candidates.gaps2[k])); };
+  std::vector<int32_t>& shells = candidates.shells;
+  shells.resize(candidates.entries.size());
+  std::transform(candidates.gaps2.data(), candidates.gaps2.data() + count, shells.data(),
+                 [own = tables](float gap2) { return own.shell_of(std::sqrt(gap2)); });
   std::array<int32_t, list_shells> in_shell{};
-  for (size_t k = 0; k < count; ++k) ++in_shell[shell_of(k)];
+  for (size_t k = 0; k < count; ++k) ++in_shell[shells[k]];
   int32_t* const ends = tables.shell_ends + static_cast<size_t>(index) * list_shells;
   std::exclusive_scan(in_shell.begin(), in_shell.end(), ends, search.partners());
-  for (size_t k = 0; k < count; ++k) list[ends[shell_of(k)]++] = candidates.entries[k];
+  for (size_t k = 0; k < count; ++k) list[ends[shells[k]]++] = candidates.entries[k];
 }
 
 }  // namespace

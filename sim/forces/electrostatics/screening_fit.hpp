@@ -37,7 +37,7 @@ template <class Real>
 Screening<Real> reaction_field_screening(double contrast, double cutoff) {
   const double k = (contrast - 1) / (2 * contrast + 1) / std::pow(cutoff, 3);
   Screening<Real> screening{static_cast<Real>(square(cutoff)), static_cast<Real>(2 / square(cutoff))};
-  screening.ends_at_cutoff = true;
+  screening.scaled_below = 1;
   screening.energy.back() = static_cast<Real>(1 / cutoff + k * square(cutoff) / 2);
   screening.energy.rbegin()[1] = static_cast<Real>(-k * square(cutoff) / 2);
   screening.force_over_r.back() = static_cast<Real>(2 * k);
