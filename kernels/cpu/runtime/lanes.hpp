@@ -43,6 +43,8 @@ class RecordLanes {
   void gather(RecordOf record_of) {
     if constexpr (sizeof(Word) == sizeof(uint32_t) && words == 4) {
       transpose_quads(record_of);
+    } else if constexpr (sizeof(Word) == sizeof(uint32_t) && words == 2) {
+      transpose_pairs(record_of);
     } else {
       for (size_t word = 0; word < words; ++word) gather_word(record_of, word);
     }
@@ -79,6 +81,16 @@ class RecordLanes {
       const Quad quad = {at(lane), at(lane + 1), at(lane + 2), at(lane + 3)};
       std::memcpy(&words_[word][lane], &quad, sizeof(quad));
     }
+  }
+
+  template <class RecordOf>
+  void transpose_pairs(RecordOf record_of) {
+    using Pairs [[gnu::vector_size(32)]] = uint64_t;
+    const auto at = [&](int lane) { return std::bit_cast<uint64_t>(*record_of(lane)); };
+    const auto low = reinterpret_cast<Octet>(Pairs{at(0), at(1), at(4), at(5)});
+    const auto high = reinterpret_cast<Octet>(Pairs{at(2), at(3), at(6), at(7)});
+    *reinterpret_cast<Aliased*>(words_[0].data()) = __builtin_shufflevector(low, high, 0, 2, 8, 10, 4, 6, 12, 14);
+    *reinterpret_cast<Aliased*>(words_[1].data()) = __builtin_shufflevector(low, high, 1, 3, 9, 11, 5, 7, 13, 15);
   }
 
   template <class RecordOf>

@@ -48,9 +48,14 @@ class ListSum {
     });
     const TriadState& state = tables.states[tables.replica_of(list)];
     const FractionEdges<Real> edges = op.edges_of(state);
-    const int32_t end = tables.shell_ends[static_cast<size_t>(list) * list_shells +
-                                          tables.last_shell(state, tables.moves[slot])];
+    const int32_t* const shell_ends = tables.shell_ends + static_cast<size_t>(list) * list_shells;
+    const int32_t end = shell_ends[tables.last_shell(state, tables.moves[slot])];
+    const float reach = state.stretched_cutoff + tables.moves[slot] + tables.margin();
+    const int32_t always_read = shell_ends[tables.shell_of(reach)];
     for (int32_t k = 0; k < end; k += lanes) {
+      // These few neighbours have seldom moved as far as the fastest triad of all.
+      if (k >= always_read && k >= shell_ends[tables.shell_of(reach + largest_move(tables.list(list) + k))])
+        continue;
       gather(edges, tables.list(list) + k);
       k < head_.partners ? add_rows<true>(k, end - k) : add_rows<false>(k, end - k);
     }
@@ -63,6 +68,13 @@ class ListSum {
   }
 
  private:
+  float largest_move(const uint32_t* entries) const {
+    float largest = 0;
+    for (int lane = 0; lane < lanes; ++lane)
+      largest = std::max(largest, op_.tables.moves[first_ + TriadEntry::slot(entries[lane])]);
+    return largest;
+  }
+
   void gather(const FractionEdges<Real> edges, const uint32_t* __restrict entries) {
     const auto slot_of = [&](int lane) { return first_ + TriadEntry::slot(entries[lane]); };
     RecordLanes<TriadAnchor<Real>, Word> anchors;
