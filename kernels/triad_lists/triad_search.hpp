@@ -151,12 +151,18 @@ class TriadSearch {
     const auto limit = static_cast<uint32_t>((x - std::floor(x)) * edge);
     const TriadAnchor<float>* anchors = tables_.sorted_references.anchors + first_ + row.first_slot;
     int32_t begin = 0;
+#ifdef __CUDA_ARCH__
     for (int32_t end = row.slots; begin < end;) {
       const int32_t middle = (begin + end) / 2;
       const bool is_before = anchors[middle].at.x < limit;
       begin = is_before ? middle + 1 : begin;
       end = is_before ? end : middle;
     }
+#else
+    // No branch depends on a position, since a CPU would mispredict half of those.
+    for (int32_t left = row.slots; left > 0; left /= 2)
+      begin += (left + 1) / 2 & -static_cast<int32_t>(anchors[begin + (left - 1) / 2].at.x < limit);
+#endif
     return begin;
   }
 

@@ -11,6 +11,7 @@ namespace mote::cpu {
 namespace {
 
 struct Candidates {
+  std::vector<RowStretch> stretches;
   std::vector<uint32_t> entries;
   std::vector<float> gaps2;
   std::vector<int32_t> shells;
@@ -18,8 +19,10 @@ struct Candidates {
 
   void collect(const TriadSearch& search) {
     count = 0;
-    for (int32_t k = 0; k < search.stretches(); ++k) {
-      const RowStretch stretch = search.stretch(k);
+    // In a loop of their own, the searches of several rows overlap.
+    stretches.resize(search.stretches());
+    for (int32_t k = 0; k < search.stretches(); ++k) stretches[k] = search.stretch(k);
+    for (const RowStretch& stretch : stretches) {
       entries.resize(std::max(entries.size(), count + stretch.length + lanes));
       // The entries count upward until the row goes on in its next image.
       for (int32_t place = 0; place < stretch.length;) {
