@@ -1,16 +1,15 @@
-"""Draws docs/pictures/speed.svg from the first table of docs/performance.md."""
+"""Draws docs/pictures/speed.svg from the tables of docs/performance.md that have a Ratio column."""
 
 from html import escape
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 WIDTH, ROW, TOP, LEFT, LONGEST = 760, 24, 58, 230, 360
-TITLE = "Mote’s speed over its peer’s, on one H100"
+TITLE = "Mote’s speed over its peer’s, on the same kind of GPU"
 AHEAD, BEHIND = "#2a78c8", "#d9822b"
 
 
-def first_table(text: str) -> list[dict[str, str]]:
-    block = next(part for part in text.split("\n\n") if part.startswith("|"))
+def table_rows(block: str) -> list[dict[str, str]]:
     header, _, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in block.splitlines())
     return [dict(zip(header, row, strict=True)) for row in rows]
 
@@ -43,7 +42,8 @@ def chart(rows: list[dict[str, str]]) -> str:
 
 
 def main() -> None:
-    rows = [row for row in first_table((DOCS / "performance.md").read_text()) if row["Ratio"]]
+    tables = [part for part in (DOCS / "performance.md").read_text().split("\n\n") if part.startswith("|")]
+    rows = [row for table in tables for row in table_rows(table) if row.get("Ratio")]
     (DOCS / "pictures/speed.svg").write_text(chart(rows))
 
 
