@@ -83,8 +83,9 @@ def test_any_density_cutoff_and_accuracy_is_met(mote, device, seed):
 
 
 def test_a_run_that_changes_to_double_says_so_and_resumes_exactly(mote, device):
+    # The forces fade as the crystal cools. With so short a cutoff, rounding then spoils even 2e-5.
     forces = {
-        "coulomb": {"cutoff": 5, "accuracy": 1e-5},
+        "coulomb": {"cutoff": 2, "accuracy": 1e-5},
         "born": {"cutoff": 6, "A": 7, "rho": 0.32, "sigma": 2.7, "C": 0, "D": 0},
     }
     cooling = {"steps": 300, "dt": 4, "thermostat": {"kind": "langevin", "temperature": 1, "damping": 60}}
