@@ -89,8 +89,10 @@ class RecordLanes {
     const auto at = [&](int lane) { return std::bit_cast<uint64_t>(*record_of(lane)); };
     const auto low = reinterpret_cast<Octet>(Pairs{at(0), at(1), at(4), at(5)});
     const auto high = reinterpret_cast<Octet>(Pairs{at(2), at(3), at(6), at(7)});
-    *reinterpret_cast<Aliased*>(words_[0].data()) = __builtin_shufflevector(low, high, 0, 2, 8, 10, 4, 6, 12, 14);
-    *reinterpret_cast<Aliased*>(words_[1].data()) = __builtin_shufflevector(low, high, 1, 3, 9, 11, 5, 7, 13, 15);
+    *reinterpret_cast<Aliased*>(words_[0].data()) =
+        __builtin_shufflevector(low, high, 0, 2, 8, 10, 4, 6, 12, 14);
+    *reinterpret_cast<Aliased*>(words_[1].data()) =
+        __builtin_shufflevector(low, high, 1, 3, 9, 11, 5, 7, 13, 15);
   }
 
   template <class RecordOf>

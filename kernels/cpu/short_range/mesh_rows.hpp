@@ -101,7 +101,8 @@ class ChargeBatch {
     const Real charge = charges_[k].charge;
     MeshReading<Real> reading{lane_sum(potential) * charge / 2, gradient.sum()};
     MOTE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) reading.force[axis] *= -charge * static_cast<Real>(shape_.size[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      reading.force[axis] *= -charge * static_cast<Real>(shape_.size[axis]);
     return reading;
   }
 
