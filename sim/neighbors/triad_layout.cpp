@@ -25,6 +25,19 @@ std::vector<TagList> joinable_atoms(const System& system, double cutoff, const S
   return joined;
 }
 
+/// Lists the atoms joined to a root, breadth first, and records the parent of each.
+TagList spanning_tree(const std::vector<TagList>& joined, int32_t root, std::vector<int32_t>& parent) {
+  TagList tree = {parent[root] = root};
+  for (size_t k = 0; k < tree.size(); ++k) {
+    for (const int32_t other : joined[tree[k]]) {
+      if (parent[other] >= 0) continue;
+      parent[other] = tree[k];
+      tree.push_back(other);
+    }
+  }
+  return tree;
+}
+
 /// Cuts each molecule's spanning tree into triads, from its leaves inward. An atom takes what its branches
 /// have left over, and hands on to its parent what does not yet make three.
 std::vector<TagList> cut_into_triads(const std::vector<TagList>& joined) {
@@ -39,12 +52,7 @@ std::vector<TagList> cut_into_triads(const std::vector<TagList>& joined) {
   };
   for (int32_t root = 0; root < std::ssize(joined); ++root) {
     if (parent[root] >= 0) continue;
-    TagList tree = {parent[root] = root};
-    for (size_t k = 0; k < tree.size(); ++k) {
-      for (const int32_t other : joined[tree[k]]) {
-        if (parent[other] < 0) parent[tree.emplace_back(other)] = tree[k];
-      }
-    }
+    const TagList tree = spanning_tree(joined, root, parent);
     for (size_t k = tree.size(); k-- > 0;) {
       const int32_t atom = tree[k];
       TagList ones = std::move(singles[atom]);
@@ -101,8 +109,8 @@ TriadLayout::TriadLayout(const System& system, double cutoff, std::span<const At
     const int64_t with_vdw = std::ranges::count_if(tags, has_vdw);
     // Four-site water's own site is the middle of its three charges.
     if (with_vdw < 2)
-      std::ranges::stable_partition(
-          tags, [&](int32_t tag) { return with_vdw == 0 ? sites.is_site[tag] : has_vdw(tag); });
+      std::stable_partition(tags.begin(), tags.end(),
+                            [&](int32_t tag) { return with_vdw == 0 ? sites.is_site[tag] : has_vdw(tag); });
     shapes.push_back(tags.size() == 1 ? TriadShape::single
                      : with_vdw < 2   ? TriadShape::vdw_on_first
                                       : TriadShape::any);
