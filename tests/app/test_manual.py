@@ -1,9 +1,8 @@
 """The manual's links lead somewhere."""
 
 import re
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from conftest import ROOT
 
 
 def prose(page):
