@@ -116,7 +116,9 @@ class Engine {
   /// Measures an approximate term's error in the last evaluation, and evaluates again if it had to be
   /// tightened. Where mixed precision cannot give the accuracy, it replaces the terms and the lists with ones
   /// in double, and returns true. Where nothing can, it throws RunError.
-  bool error_check(int64_t step);
+  bool error_check(int64_t step, CheckPurpose purpose = CheckPurpose::before_steps);
+  /// Says how far the steps before an error check had passed their accuracy, if they had.
+  const std::optional<std::string>& error_excess() const { return error_excess_; }
   /// Whether the box has changed enough since the last error check to call for another.
   bool has_strained_since_error_check() const;
   /// Measures the error as error_check() does, but changes no setting.
@@ -195,6 +197,7 @@ class Engine {
   bool has_sites_ = system().topology.has_sites();
   bool error_check_needs_double_ = false;
   ForceError earlier_error_;  ///< The worst for its accuracy, of the terms that have been replaced.
+  std::optional<std::string> error_excess_;
   std::vector<int32_t> checked_replicas_;
   std::vector<Box> checked_boxes_;
   bool boxes_change_ = false, boxes_shear_ = false;

@@ -5,22 +5,27 @@
 
 namespace mote {
 
-bool Engine::error_check(int64_t step) {
+bool Engine::error_check(int64_t step, CheckPurpose purpose) {
   const Activity activity(device_, "measuring the force error");
   for (const int32_t replica : checked_replicas_) checked_boxes_[replica] = particles_->box(replica);
   for (const auto& term : terms_) {
-    if (term->error_check(error_check_request(), true)) evaluate(step);
+    if (term->error_check(error_check_request(), purpose)) evaluate(step);
+    const ForceError error = term->last_error().value_or(ForceError{});
+    if (purpose == CheckPurpose::after_steps && error.before_check > error.wanted) {
+      error_excess_ = fmt::format("by step {}, the error of {} had reached {:.3g}, and its accuracy is {:g}",
+                                  step, term->key, error.before_check, error.wanted);
+    }
     if (term->needs_double()) {
       change_to_double();
       evaluate(step);
       error_check(step);
       return true;
     }
-    if (const auto error = term->last_error(); error && error->latest > error->wanted) {
+    if (error.latest > error.wanted) {
       throw RunError(
           fmt::format("at step {}, the error of {} is {:.2g} at its tightest settings, and its accuracy is "
                       "{:g}; raise that",
-                      step, term->key, error->latest, error->wanted));
+                      step, term->key, error.latest, error.wanted));
     }
   }
   return false;
@@ -42,7 +47,7 @@ bool Engine::has_strained_since_error_check() const {
 
 void Engine::measure_force_error() {
   const Activity activity(device_, "measuring the force error");
-  for (const auto& term : terms_) term->error_check(error_check_request(), false);
+  for (const auto& term : terms_) term->error_check(error_check_request(), CheckPurpose::measure);
 }
 
 bool Engine::has_error_checks() const { return std::ranges::any_of(terms_, &ForceTerm::has_error_check); }

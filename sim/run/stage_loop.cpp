@@ -95,6 +95,7 @@ bool StageLoop::run(RunListener& listener, RunExtent extent) {
   for (drop_blown_up(); move_on(extent);) {
     const Request request = advance();
     post_step();
+    stop_if_inaccurate();
     checkpoint(request);
     if (request == Request::stop && active_where(&ReplicaProgress::run_is_over).size() < active_.size())
       return false;
@@ -134,7 +135,8 @@ void StageLoop::begin_stage() {
     engine_.lists()->renew_if_deformed();
     has_forces_ = false;
   }
-  if (own_forces_ != forces_before && engine_.has_error_checks()) {
+  const bool follows_minimum = stage > 0 && lead().config().run[stage - 1].minimize;
+  if ((own_forces_ != forces_before || follows_minimum) && engine_.has_error_checks()) {
     ensure_forces(true);
     count_time();
     error_check();
@@ -194,10 +196,20 @@ void StageLoop::note_half_step() {
   engine_.motion().half_step = engine_.units().thermal ? half_step : 0;
 }
 
-void StageLoop::error_check() {
-  if (engine_.error_check(lead().now().step)) std::ranges::fill(rebuilds_counted_, 0);
+void StageLoop::error_check(CheckPurpose purpose) {
+  if (engine_.error_check(lead().now().step, purpose)) std::ranges::fill(rebuilds_counted_, 0);
   if (const std::optional<ForceError> error = engine_.force_error())
     error_forecast_.note(engine_step(), *error);
+}
+
+/// The checkpoint has the tighter settings, so a user who accepts those steps can go on.
+void StageLoop::stop_if_inaccurate() {
+  const std::optional<std::string>& excess = engine_.error_excess();
+  if (!excess) return;
+  checkpoint(Request::checkpoint);
+  throw RunError(*excess +
+                 ". The forces fell too suddenly for the settings to follow. Minimise first or shorten dt; "
+                 "or keep these steps, and go on more tightly, with --resume");
 }
 
 /// Returns the step at which the loop must next pause, for a viewer, an error check or tempering.
@@ -321,7 +333,7 @@ void StageLoop::post_step() {
   if (error_checks.checks_at(step) || engine_step() >= error_forecast_.due_step() ||
       (error_checks.looks_at_box(step) && engine_.has_strained_since_error_check())) {
     count_time();
-    error_check();
+    error_check(lead().settings().minimize ? CheckPurpose::before_steps : CheckPurpose::after_steps);
   }
 }
 
@@ -444,8 +456,12 @@ void StageLoop::count_time() {
 void StageLoop::retire(const std::vector<int32_t>& replicas) {
   if (replicas.empty()) return;
   count_time();
-  if (progress_[replicas.front()].is_finished() && !error_forecast_.was_checked_at(engine_step()))
+  if (progress_[replicas.front()].is_finished() && !error_forecast_.was_checked_at(engine_step())) {
     engine_.measure_force_error();
+    if (const ForceError error = engine_.force_error().value_or(ForceError{}); error.latest > error.wanted)
+      error_check(CheckPurpose::after_steps);
+    stop_if_inaccurate();
+  }
   const Engine::MeasurementCache cache(engine_);
   if (progress_[replicas.front()].config().output.final_state) engine_.gather(false);
   listener_->on_retirement(replicas);

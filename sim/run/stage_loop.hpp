@@ -50,7 +50,8 @@ class StageLoop {
   void take_forces_of(size_t stage, const StageClock& clock);
   void initialize();
   void note_half_step();
-  void error_check();
+  void error_check(CheckPurpose purpose = CheckPurpose::before_steps);
+  void stop_if_inaccurate();
   /// Returns whether there is more to step.
   bool move_on(RunExtent extent);
 

@@ -89,7 +89,7 @@ def test_a_run_that_changes_to_double_says_so_and_resumes_exactly(mote, device):
     forces = {"coulomb": {"cutoff": 2, "accuracy": 1e-5}, "born": REPULSION}
     cooling = {"steps": 300, "dt": 4, "thermostat": {"kind": "langevin", "temperature": 1, "damping": 60}}
     cooling["barostat"] = {"pressure": 1, "damping": 5000}
-    deck = write_deck("{}", forces=forces, run=cooling, **write_salt(0.3))
+    deck = write_deck("{}", forces=forces, run=cooling, **write_salt(0.33))
     common = ("--device", device)
     assert "changed to double" in mote("run", deck, "--out", "a", *common).stderr
     assert "by step 0," not in json.dumps(summary())
@@ -136,14 +136,36 @@ def test_the_accuracy_holds_while_a_crystal_vibrates_in_phase(mote, device, jitt
         assert true_error(force - repulsion, position, charge, np.arange(len(charge)), edges) < accuracy
 
 
-def test_a_stage_that_passed_its_accuracy_is_reported_after_one_with_another(mote):
-    # Two of these ions start almost on each other, and their forces fall fivefold in one step.
-    forces = {"coulomb": {"cutoff": 2, "accuracy": 1e-5}, "born": REPULSION}
-    burst = {"steps": 1, "dt": 4, "barostat": {"pressure": 1, "damping": 5000}}
-    burst["thermostat"] = {"kind": "langevin", "temperature": 1, "damping": 60}
-    later = {"steps": 1, "dt": 0.01, "forces": {"coulomb": {"cutoff": 2, "accuracy": 1e-3}}}
-    mote("run", write_deck("{}", forces=forces, run=[burst, later], **write_salt(0.5)), "--out", "a")
-    assert "an earlier stage's force error reached" in json.dumps(summary()["warnings"])
+@pytest.mark.parametrize("accuracy", [1e-5, 1e-3])
+def test_the_accuracy_holds_while_two_ions_that_nearly_touch_fly_apart(mote, device, accuracy):
+    # Their forces fall fivefold in one step.
+    forces = {"coulomb": {"cutoff": 2, "accuracy": accuracy}, "born": REPULSION}
+    burst = {"steps": 20, "dt": 4, "thermostat": {"kind": "langevin", "temperature": 1, "damping": 4}}
+    mote(
+        "run", write_deck("{}", forces=forces, run=burst, **write_salt(0.5)), "--out", "a", "--device", device
+    )
+    assert summary()["force_error"]["worst"] < accuracy
+
+
+@pytest.mark.parametrize("steps", [1, 3])
+def test_a_run_whose_error_passes_its_accuracy_stops_and_can_be_resumed(mote, device, steps):
+    # Every cation is dragged from beside an anion to its site, where the forces all but cancel. The third step
+    # has no regular check, so only the one at the run's end sees it.
+    system = write_salt(0.05, across=6)
+    header, *rows = (row.split(",") for row in Path("salt.csv").read_text().splitlines())
+    for row in rows:
+        row[1] = str(float(row[1]) - (row[0] == "Na") * 4.5 * steps)
+    Path("salt.csv").write_text("\n".join(map(",".join, [header, *rows])))
+    run = [{"steps": steps, "dt": 1, "hold": "cl", "move": {"group": "na", "velocity": [4.5, 0, 0]}}]
+    if steps == 1:
+        run.append({"steps": 1, "dt": 0.1, "forces": {"coulomb": {"cutoff": 5, "accuracy": 1e-3}}})
+    groups = {"na": {"type": "Na"}, "cl": {"type": "Cl"}}
+    deck = write_deck("{}", forces={"coulomb": {"cutoff": 5}}, groups=groups, run=run, **system)
+    stopped = mote("run", deck, "--out", "a", "--device", device, status=1)
+    assert f"by step {steps}, the error of forces.coulomb had reached" in stopped.stderr
+    mote("run", deck, "--out", "a", "--device", device, "--resume")
+    assert "0.0001 was asked for" in json.dumps(summary()["warnings"])
+    assert summary()["force_error"]["measured"] < summary()["force_error"]["requested"]
 
 
 @pytest.mark.parametrize(("across", "damping"), [(4, 30), (4, 200), (8, 30)])

@@ -180,7 +180,8 @@ class EwaldTerm final : public CoulombTerm<Real> {
 
   bool runs_past_halts() const override { return true; }
 
-  bool error_check(const ForceRequest& request, bool may_adjust) override {
+  bool error_check(const ForceRequest& request, CheckPurpose purpose) override {
+    const bool may_adjust = purpose != CheckPurpose::measure;
     const MeshPlan first = plan_;
     check_.take_reference(error_.wanted, cutoff_, request.checked_replicas);
     const MeshError found = measure(request);
@@ -190,7 +191,7 @@ class EwaldTerm final : public CoulombTerm<Real> {
     needs_double_ = may_adjust && std::is_same_v<Real, float> &&
                     (error.faded > alarm() || error_.wanted * error.faded_force < rounding);
     // No step is taken with settings that are about to be replaced.
-    error_.note(found.now, needs_double_ ? 0 : error.now);
+    error_.note(found.now, needs_double_ ? 0 : error.now, purpose);
     return plan_ != first;
   }
 

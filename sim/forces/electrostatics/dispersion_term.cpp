@@ -90,10 +90,11 @@ class DispersionTerm final : public ShortRangeTerm<Real> {
   bool has_error_check() const override { return true; }
 
   /// A box that has grown gets a finer mesh.
-  bool error_check(const ForceRequest& /*request*/, bool may_adjust) override {
+  bool error_check(const ForceRequest& /*request*/, CheckPurpose purpose) override {
     const Vec3i wanted = plan_for_now().shape.size;
     const Vec3i size = mesh_->shape().size;
-    if (!may_adjust || (wanted.x <= size.x && wanted.y <= size.y && wanted.z <= size.z)) return false;
+    if (purpose == CheckPurpose::measure || (wanted.x <= size.x && wanted.y <= size.y && wanted.z <= size.z))
+      return false;
     make_mesh(plan_for_now().shape);
     return true;
   }

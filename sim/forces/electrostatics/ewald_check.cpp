@@ -1,6 +1,9 @@
 #include "sim/forces/electrostatics/ewald_check.hpp"
 
+#include <numeric>
+
 #include "kernels/math/random.hpp"
+#include "sim/base/vectors.hpp"
 
 namespace mote {
 namespace {
@@ -49,6 +52,17 @@ ChargeSample sample_of_charges(const System& system) {
 
 /// A GPU's threads read neighbouring particles together, and a CPU's thread must read them in a row.
 int32_t shares_on(const Device& device) { return device.info().is_gpu ? 128 : 1; }
+
+/// Two charges that nearly touch can outweigh all others, and then part within a step. This is the root mean
+/// square with each force limited to a few times the median, which leaves a liquid's nearly as it is.
+double lasting_force(std::span<const Vec3d> forces, std::span<const double> weights) {
+  std::vector<double> squares = mapped(forces, [](Vec3d force) { return norm2(force); });
+  std::ranges::sort(squares);
+  const double most = square(4.0) * squares[squares.size() / 2];
+  double sum = 0;
+  for (size_t k = 0; k < forces.size(); ++k) sum += weights[k] * std::min(norm2(forces[k]), most);
+  return std::sqrt(sum / std::accumulate(weights.begin(), weights.end(), 0.0));
+}
 
 }  // namespace
 
@@ -129,9 +143,11 @@ MeshError EwaldCheck::error_in_scratch(std::span<const int32_t> replicas) const 
     const double typical = charges_.census.typical_force(context_.particles.box(replica));
     const double error = std::sqrt(errors / count) / typical;
     const double force = std::max(std::sqrt(sizes / count) / typical, least_force);
-    const double faded = std::clamp(force * square(force / cancels_below), least_force, force);
+    const auto own = std::span(reference_).subspan(replica * sample_.size(), sample_.size());
+    const double lasting = std::max(lasting_force(own, host_sample_.weights) / typical, least_force);
+    const double faded = std::clamp(lasting * square(lasting / cancels_below), least_force, lasting);
     worst = {std::max(error / force, worst.now), std::max(error / faded, worst.faded),
-             std::min(force < cancels_below ? faded : 1, worst.faded_force)};
+             std::min(lasting < cancels_below ? faded : 1, worst.faded_force)};
   }
   return worst;
 }

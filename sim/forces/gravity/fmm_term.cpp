@@ -26,6 +26,11 @@ double usual_sum_of_squares(const std::vector<Vec3d>& sample, int32_t stride) {
   return stride * std::accumulate(squares.begin(), squares.end() - std::ssize(squares) / 256, 0.0);
 }
 
+/// A tight pair can outweigh all other bodies and then part, so the settings must suit those others too.
+struct TreeError {
+  double now = 0, most = 0;
+};
+
 /// The bodies that were compared with a direct sum. Each of the regular sample stands for `stride` of them,
 /// and each that is pulled hard, which it would seldom catch, for itself alone.
 struct SampledBodies {
@@ -33,17 +38,24 @@ struct SampledBodies {
   std::vector<int32_t> hard_pulled;  ///< Tags, in order.
   std::vector<Vec3d> exact;          ///< For the regular sample, and then the hard-pulled.
 
-  double error_of(const std::vector<Vec3d>& got) const {
+  TreeError error_of(const std::vector<Vec3d>& got) const {
     const size_t regular = exact.size() - hard_pulled.size();
     double error2 = 0;
     double size2 = 0;
+    double usual_error2 = 0;
+    double usual_size2 = 0;
     for (size_t i = 0; i < got.size(); ++i) {
       if (i < regular && std::ranges::binary_search(hard_pulled, static_cast<int32_t>(i) * stride)) continue;
       const double weight = i < regular ? stride : 1;
       error2 += weight * norm2(got[i] - exact[i]);
       size2 += weight * norm2(exact[i]);
+      if (i < regular) {
+        usual_error2 += norm2(got[i] - exact[i]);
+        usual_size2 += norm2(exact[i]);
+      }
     }
-    return size2 > 0 ? std::sqrt(error2 / size2) : 0;
+    const double now = size2 > 0 ? std::sqrt(error2 / size2) : 0;
+    return {now, std::max(now, usual_size2 > 0 ? std::sqrt(usual_error2 / usual_size2) : 0)};
   }
 };
 
@@ -95,29 +107,30 @@ class FmmTerm final : public FieldTerm {
     if (request.active.is_all()) sharing_.allreduce_words(sample_.span());
   }
 
-  bool error_check(const ForceRequest& /*request*/, bool may_adjust) override {
+  bool error_check(const ForceRequest& /*request*/, CheckPurpose purpose) override {
+    const bool may_adjust = purpose != CheckPurpose::measure;
     // The margin is for the sample's own scatter.
     constexpr double alarm = 0.85;
     constexpr double aim = 0.65;
     SampledBodies sampled{sample_stride_};
-    const double found = measure_error(sampled);
-    double error = found;
+    const TreeError found = measure_error(sampled);
+    TreeError error = found;
     bool changed = false;
-    while (may_adjust && error > alarm * error_.wanted) {
+    while (may_adjust && error.most > alarm * error_.wanted) {
       const double before =
-          std::exchange(tolerance_, tolerance_ * std::pow(aim * error_.wanted / error, 1.2));
+          std::exchange(tolerance_, tolerance_ * std::pow(aim * error_.wanted / error.most, 1.2));
       queue({});
       changed = true;
-      const double earlier = std::exchange(error, measure_error(sampled));
+      const TreeError earlier = std::exchange(error, measure_error(sampled));
       // What is left is rounding, which no amount of work would cure.
-      if (error > 0.99 * earlier && error < 1e-5) {
+      if (error.most > 0.99 * earlier.most && error.most < 1e-5) {
         tolerance_ = before;
         error = earlier;
         break;
       }
       if (tolerance_ < 1e-4 * first_tolerance(error_.wanted)) break;
     }
-    error_.note(found, error);
+    error_.note(found.now, error.now, purpose);
     return changed;
   }
 
@@ -196,7 +209,7 @@ class FmmTerm final : public FieldTerm {
   }
 
   /// Sums directly again only if other bodies are now pulled hard.
-  double measure_error(SampledBodies& sampled) {
+  TreeError measure_error(SampledBodies& sampled) {
     std::vector<Vec3d> got = sample_.download();
     std::vector<int32_t> tags;
     for (const fmm::PulledBody& body : hard_pulled_bodies(got)) {

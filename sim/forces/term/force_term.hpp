@@ -70,6 +70,12 @@ struct ForceRequest {
   bool is_last = false;
 };
 
+enum class CheckPurpose {
+  measure,      ///< No setting may change.
+  after_steps,  ///< The forces since the last check are part of the results.
+  before_steps  ///< They are not, as on the way to a minimum, or for a state that has just been set.
+};
+
 /// An approximate term's relative L2 error, against a far closer sum for a sample of the particles.
 struct ForceError {
   double wanted = 0, latest = 0, worst = 0;  ///< The last two are zero before the first check.
@@ -78,10 +84,10 @@ struct ForceError {
   double before_check = 0;
 
   /// Takes what a check found, and what is left of that with its new settings.
-  void note(double found, double left) {
+  void note(double found, double left, CheckPurpose purpose) {
     before_check = latest > 0 ? found : 0;
     latest = left;
-    worst = std::max({worst, before_check, left});
+    worst = std::max({worst, purpose == CheckPurpose::after_steps ? before_check : 0, left});
   }
 };
 
@@ -129,7 +135,7 @@ class ForceTerm {
 
   /// For an approximate term: measures the error of the last evaluation. Returns true if it
   /// has changed its settings to suit, after which the forces must be evaluated again.
-  virtual bool error_check(const ForceRequest& /*request*/, bool /*may_adjust*/) { return false; }
+  virtual bool error_check(const ForceRequest& /*request*/, CheckPurpose /*purpose*/) { return false; }
   virtual std::optional<ForceError> last_error() const { return std::nullopt; }
   /// Whether the last error check found that rounding, and not its settings, limits the error.
   virtual bool needs_double() const { return false; }
