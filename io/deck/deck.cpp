@@ -27,7 +27,7 @@ Deck::Deck(std::istream& text, const std::filesystem::path& path, std::span<cons
 
 Deck::Deck(Document source, const std::filesystem::path& folder)
     : source_(std::make_shared<Document>(std::move(source))) {
-  DeckReader reader(config_.units, folder);
+  DeckReader reader(config_.units, folder, parse_yaml_model);
   read_config(*source_, reader, config_);
   std::vector<std::string> errors = reader.errors();
   if (errors.empty()) {

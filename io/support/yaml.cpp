@@ -15,6 +15,12 @@
 namespace mote {
 namespace {
 
+struct YamlLimits {
+  const char* noun = "deck";
+  size_t bytes = max_deck_bytes, values = max_deck_values;
+  bool has_lists_as_keys = false;
+};
+
 std::string likely_cause(const std::string& text, const YAML::Mark& mark) {
   std::istringstream stream(text);
   bool is_first = true;
@@ -34,7 +40,8 @@ std::string likely_cause(const std::string& text, const YAML::Mark& mark) {
 /// Builds the document from the parser's events, so that a limit is met before the memory is spent.
 class Converter final : public YAML::EventHandler {
  public:
-  Converter(std::string name, bool has_lines) : name_(std::move(name)), has_lines_(has_lines) {}
+  Converter(std::string name, bool has_lines, YamlLimits limits = {})
+      : name_(std::move(name)), has_lines_(has_lines), limits_(limits) {}
 
   Document parse(const std::string& text) {
     std::istringstream stream(text);
@@ -102,9 +109,9 @@ class Converter final : public YAML::EventHandler {
     }
     text_bytes_ += value.scalar.size();
     for (const std::string& key : value.keys) text_bytes_ += key.size();
-    if (++values_ > max_deck_values || text_bytes_ > max_deck_bytes) {
-      fail(mark, fmt::format("with its aliases expanded, the deck has more than {} values or {} bytes",
-                             max_deck_values, max_deck_bytes));
+    if (++values_ > limits_.values || text_bytes_ > limits_.bytes) {
+      fail(mark, fmt::format("with its aliases expanded, the {} has more than {} values or {} bytes",
+                             limits_.noun, limits_.values, limits_.bytes));
     }
     for (const Document& item : value.items) count_against_limits(item, depth + 1, mark);
   }
@@ -144,13 +151,16 @@ class Converter final : public YAML::EventHandler {
     }
     if (!open_.empty()) return attach_to(open_.back(), std::move(value), mark);
     if (value.is_null()) return;
-    if (!result_.is_null()) fail(mark, "a deck is one YAML document, and a second starts here");
+    if (!result_.is_null())
+      fail(mark, fmt::format("a {} is one YAML document, and a second starts here", limits_.noun));
     result_ = std::move(value);
   }
 
   void attach_to(Open& parent, Document value, const YAML::Mark& mark) const {
     if (parent.value.is_list()) return parent.value.items.push_back(std::move(value));
     if (!parent.key) {
+      if (value.is_list() && limits_.has_lists_as_keys)
+        value = {.kind = Document::Kind::text, .scalar = to_inline_yaml(value), .origin = value.origin};
       if (!value.is_scalar()) fail(mark, "a key must be a name or a number");
       parent.key = std::move(value);
       return;
@@ -170,6 +180,7 @@ class Converter final : public YAML::EventHandler {
 
   std::string name_;
   bool has_lines_;
+  YamlLimits limits_;
   Document result_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Document> anchors_;
@@ -179,7 +190,7 @@ class Converter final : public YAML::EventHandler {
 };
 
 /// YAML forbids tabs in indentation. They are unambiguous unless other lines start with a space.
-std::string with_spaces_for_tabs(LineReader& lines) {
+std::string with_spaces_for_tabs(LineReader& lines, const YamlLimits& limits = {}) {
   std::string text;
   bool tab_indented = false;
   bool space_indented = false;
@@ -196,11 +207,11 @@ std::string with_spaces_for_tabs(LineReader& lines) {
     space_indented |= line.starts_with(' ');
     if ((tab_indented && space_indented) ||
         line.substr(tabs, indent - tabs).find('\t') != std::string::npos) {
-      lines.fail("the deck is indented with both tabs and spaces; use spaces");
+      lines.fail(fmt::format("the {} is indented with both tabs and spaces; use spaces", limits.noun));
     }
     text.append(2 * tabs, ' ').append(line.substr(tabs)).push_back('\n');
-    if (text.size() > max_deck_bytes) {
-      lines.fail(fmt::format("a deck may have at most {} bytes", max_deck_bytes));
+    if (text.size() > limits.bytes) {
+      lines.fail(fmt::format("a {} may have at most {} bytes", limits.noun, limits.bytes));
     }
   }
   return text;
@@ -235,6 +246,13 @@ void emit(const Document& value, int depth, YAML::Emitter& out) {
 Document parse_yaml(std::istream& input, const std::string& name) {
   LineReader lines(input, name);
   return Converter(name, true).parse(with_spaces_for_tabs(lines));
+}
+
+Document parse_yaml_model(std::istream& input, const std::string& name) {
+  constexpr YamlLimits limits{
+      .noun = "model", .bytes = 64 << 20, .values = 8'000'000, .has_lists_as_keys = true};
+  LineReader lines(input, name);
+  return Converter(name, true, limits).parse(with_spaces_for_tabs(lines, limits));
 }
 
 Document parse_yaml_value(const std::string& text, const std::string& origin) {

@@ -14,6 +14,10 @@ constexpr int max_deck_depth = 32;
 /// Each value's origin is "name:line". Throws InputError.
 Document parse_yaml(std::istream& input, const std::string& name);
 
+/// Parses the file of a potential, which may be far larger than a deck. A key that is a list is kept as its
+/// text, such as "[0, 1]".
+Document parse_yaml_model(std::istream& input, const std::string& name);
+
 /// Parses a value typed on the command line, and gives all of it this origin.
 Document parse_yaml_value(const std::string& text, const std::string& origin);
 

@@ -2,17 +2,20 @@
 #include "kernels/manybody/stillinger_weber.hpp"
 #include "kernels/manybody/tersoff.hpp"
 #include "kernels/manybody/three_body.hpp"
+#include "kernels/manybody/vashishta.hpp"
+
+#define MOTE_THREE_BODY(Potential)                              \
+  MOTE_FOR_EACH(heavy, DifferentiateCenters<Potential, float>)  \
+  MOTE_FOR_EACH(heavy, DifferentiateCenters<Potential, double>) \
+  MOTE_FOR_EACH(heavy, ShareOutCenters<Potential, float>)       \
+  MOTE_FOR_EACH(heavy, ShareOutCenters<Potential, double>)
 
 namespace mote {
 
-MOTE_FOR_EACH(heavy, DifferentiateCenters<StillingerWeber, float>)
-MOTE_FOR_EACH(heavy, DifferentiateCenters<StillingerWeber, double>)
-MOTE_FOR_EACH(heavy, DifferentiateCenters<Tersoff, float>)
-MOTE_FOR_EACH(heavy, DifferentiateCenters<Tersoff, double>)
+MOTE_THREE_BODY(StillingerWeber)
+MOTE_THREE_BODY(Tersoff)
+MOTE_THREE_BODY(TersoffZbl)
+MOTE_THREE_BODY(VashishtaTriplet)
 MOTE_FOR_EACH_REAL(heavy, GatherGradients)
-MOTE_FOR_EACH(heavy, ShareOutCenters<StillingerWeber, float>)
-MOTE_FOR_EACH(heavy, ShareOutCenters<StillingerWeber, double>)
-MOTE_FOR_EACH(heavy, ShareOutCenters<Tersoff, float>)
-MOTE_FOR_EACH(heavy, ShareOutCenters<Tersoff, double>)
 
 }  // namespace mote

@@ -4,4 +4,5 @@
 namespace mote {
 MOTE_SWEEP_REAL(EamDensityPass)
 MOTE_SWEEP_REAL(EamForcePass)
+MOTE_SWEEP_REAL(EamHeatPass)
 }  // namespace mote

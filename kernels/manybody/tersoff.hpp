@@ -1,7 +1,7 @@
 // This is the potential of Tersoff (1988), with LAMMPS's parameters for mixtures.
 #pragma once
 
-#include "kernels/math/vec3.hpp"
+#include "kernels/manybody/zbl.hpp"
 
 namespace mote {
 
@@ -11,9 +11,7 @@ template <class Real>
 struct Tersoff {
   Real m, gamma, lambda3, c, d, cosine0, n, beta, lambda2, big_b, big_r, big_d, lambda1, big_a;
 
-  struct Sloped {
-    Real value, slope;
-  };
+  using Sloped = ValueAndSlope<Real>;
 
   MOTE_HOST_DEVICE Real cutoff() const { return big_r + big_d; }
 
@@ -48,6 +46,9 @@ struct Tersoff {
     return {order, -order * (power > 0 ? 1 : small) / (2 * zeta * (1 + small))};
   }
 
+  /// Returns the share of half a bond's energy that is kept, which here is all.
+  MOTE_HOST_DEVICE static Real blend_with_core(Real /*r*/, Sloped& /*half_bond*/) { return 1; }
+
   /// Calls visit(k, term, its gradient for j, its gradient for k) for each term of the bond j's zeta.
   template <class Around, class Visit>
   MOTE_HOST_DEVICE static void for_each_rival(const Around& around, int32_t j, Real r, Visit visit) {
@@ -74,7 +75,7 @@ struct Tersoff {
   MOTE_HOST_DEVICE static Real energy_of(const Around& around) {
     Real energy = 0;
     for (int32_t j = 0; j < around.count; ++j) {
-      const Tersoff& pair = around.parameters(j, j);
+      const auto& pair = around.parameters(j, j);
       const Real r = std::sqrt(norm2(around.offset(j)));
       if (!(r < pair.cutoff())) continue;
       Real zeta = 0;
@@ -88,12 +89,12 @@ struct Tersoff {
       const Real repulsion = pair.big_a * std::exp(-pair.lambda1 * r) / 2;
       const Real attraction = pair.big_b * std::exp(-pair.lambda2 * r) / 2;
       const Real bond = repulsion - order.value * attraction;
-      energy += f.value * bond;
-      const Real slope =
-          f.slope * bond + f.value * (pair.lambda2 * order.value * attraction - pair.lambda1 * repulsion);
-      const Real by_zeta = -f.value * attraction * order.slope;
-      around.add_gradient(j, around.offset(j) * (slope / r) + zeta_gradient * by_zeta);
-      if constexpr (Around::wants_terms) around.add_pair(j, f.value * bond, slope / r);
+      Sloped own{f.value * bond, f.slope * bond + f.value * (pair.lambda2 * order.value * attraction -
+                                                             pair.lambda1 * repulsion)};
+      const Real by_zeta = -f.value * attraction * order.slope * pair.blend_with_core(r, own);
+      energy += own.value;
+      around.add_gradient(j, around.offset(j) * (own.slope / r) + zeta_gradient * by_zeta);
+      if constexpr (Around::wants_terms) around.add_pair(j, own.value, own.slope / r);
       for_each_rival(around, j, r,
                      [&](int32_t k, Real /*term*/, [[maybe_unused]] Vec3<Real> for_j, Vec3<Real> for_k) {
                        around.add_gradient(k, for_k * by_zeta);
@@ -102,6 +103,21 @@ struct Tersoff {
                      });
     }
     return energy;
+  }
+};
+
+/// A Fermi function hands each bond over to the repulsion of its nuclei (Devanathan et al. 1998).
+template <class Real>
+struct TersoffZbl : Tersoff<Real> {
+  Real middle, sharpness;
+  ScreenedNuclei<Real> nuclei;
+
+  MOTE_HOST_DEVICE Real blend_with_core(Real r, ValueAndSlope<Real>& half_bond) const {
+    const Real core = 1 / (1 + std::exp(sharpness * (r - middle)));
+    const Real rise = sharpness * core * (1 - core);
+    half_bond = half_bond * ValueAndSlope<Real>{1 - core, rise};
+    half_bond.add(Real{0.5}, nuclei(r) * ValueAndSlope<Real>{core, -rise});
+    return 1 - core;
   }
 };
 

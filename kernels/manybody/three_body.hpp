@@ -1,9 +1,8 @@
-// A many-body energy is a sum over centres. One operation stores the gradient of each centre's energy for
-// each of its neighbours, and a second gathers both ends of every pair (Fan et al. 2015), so nothing is
-// scattered.
+// Three-body terms have few neighbours, so each particle gathers the gradients of both ends of every pair
+// (Fan et al. 2015), and nothing is scattered.
 #pragma once
 
-#include "kernels/pair/near_lists.hpp"
+#include "kernels/manybody/centers.hpp"
 
 namespace mote {
 
@@ -11,9 +10,6 @@ namespace mote {
 template <template <class> class Potential, class Real>
 struct Centers {
   NearLists<Real> near;
-  std::span<const int32_t> type;
-  const int32_t* element_of_type;
-  int32_t elements;
   const Potential<Real>* triplets;
 
   struct Around {
@@ -22,22 +18,22 @@ struct Centers {
 
     MOTE_HOST_DEVICE Vec3<Real> offset(int32_t slot) const { return all.near.at(i, slot).offset; }
     MOTE_HOST_DEVICE const Potential<Real>& parameters(int32_t j, int32_t k) const {
-      if (all.elements == 1) return all.triplets[0];
-      return all.triplets[(element * all.elements + all.element_of(all.near.at(i, j).index)) * all.elements +
-                          all.element_of(all.near.at(i, k).index)];
+      const int32_t elements = all.near.elements;
+      if (elements == 1) return all.triplets[0];
+      return all
+          .triplets[(element * elements + all.near.at(i, j).element) * elements + all.near.at(i, k).element];
     }
   };
 
-  MOTE_HOST_DEVICE int32_t element_of(int32_t i) const { return element_of_type[type[i]]; }
-  MOTE_HOST_DEVICE Around around(int32_t i) const { return {*this, i, element_of(i), near.counts[i]}; }
+  MOTE_HOST_DEVICE Around around(int32_t i) const { return {*this, i, near.element_of(i), near.counts[i]}; }
 };
 
 /// Returns particle i's slot in its neighbour's list, or -1. The offset tells images of one particle apart. A
 /// pair right at the cutoff may be in one list only.
 template <class Real>
-MOTE_HOST_DEVICE int32_t slot_back(const NearLists<Real>& near, int32_t i, const Near<Real>& neighbor) {
+MOTE_HOST_DEVICE int32_t slot_back(const NearLists<Real>& near, int32_t i, const Neighbor<Real>& neighbor) {
   for (int32_t slot = 0; slot < near.counts[neighbor.index]; ++slot) {
-    const Near<Real> back = near.at(neighbor.index, slot);
+    const Neighbor<Real> back = near.at(neighbor.index, slot);
     if (back.index == i && norm2(back.offset + neighbor.offset) < Real(1e-6) * norm2(back.offset))
       return slot;
   }
@@ -47,8 +43,7 @@ MOTE_HOST_DEVICE int32_t slot_back(const NearLists<Real>& near, int32_t i, const
 template <template <class> class Potential, class Real>
 struct DifferentiateCenters {
   Centers<Potential, Real> centers;
-  Vec3<Real>* gradients;  ///< Laid out as the lists are.
-  Real* energies;
+  CenterGradients<Real> results;
 
   struct Around : Centers<Potential, Real>::Around {
     static constexpr bool wants_terms = false;
@@ -60,9 +55,8 @@ struct DifferentiateCenters {
   };
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const Around around{centers.around(i), gradients};
-    for (int32_t slot = 0; slot < around.count; ++slot) gradients[centers.near.place(i, slot)] = {};
-    energies[i] = Potential<Real>::energy_of(around);
+    results.clear(i);
+    results.energies[i] = Potential<Real>::energy_of(Around{centers.around(i), results.gradients});
   }
 };
 
@@ -105,7 +99,7 @@ struct ShareOutCenters {
       int32_t center = i;
       int32_t receiver = the_center;
       if (slot != the_center) {
-        const Near<Real> neighbor = centers.near.at(i, slot);
+        const Neighbor<Real> neighbor = centers.near.at(i, slot);
         center = neighbor.index;
         receiver = slot_back(centers.near, i, neighbor);
         if (receiver < 0) continue;
@@ -119,22 +113,20 @@ struct ShareOutCenters {
 
 template <class Real>
 struct GatherGradients {
-  NearLists<Real> near;
-  const Vec3<Real>* gradients;
-  const Real* energies;
+  CenterGradients<Real> centers;
   ForceOutput<Real> output;
 
-  MOTE_HOST_DEVICE Vec3<Real> gradient_back(int32_t i, const Near<Real>& neighbor) const {
-    const int32_t slot = slot_back(near, i, neighbor);
-    return slot < 0 ? Vec3<Real>{} : gradients[near.place(neighbor.index, slot)];
+  MOTE_HOST_DEVICE Vec3<Real> gradient_back(int32_t i, const Neighbor<Real>& neighbor) const {
+    const int32_t slot = slot_back(centers.near, i, neighbor);
+    return slot < 0 ? Vec3<Real>{} : centers.at(neighbor.index, slot);
   }
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     Vec3<Real> force;
-    EnergyVirial<Real> energy_virial{energies[i]};
-    for (int32_t slot = 0; slot < near.counts[i]; ++slot) {
-      const Near<Real> neighbor = near.at(i, slot);
-      const Vec3<Real> gradient = gradients[near.place(i, slot)];
+    EnergyVirial<Real> energy_virial{centers.energies[i]};
+    for (int32_t slot = 0; slot < centers.near.counts[i]; ++slot) {
+      const Neighbor<Real> neighbor = centers.near.at(i, slot);
+      const Vec3<Real> gradient = centers.at(i, slot);
       force += gradient - gradient_back(i, neighbor);
       energy_virial.add_virial(neighbor.offset, gradient * -1);
     }

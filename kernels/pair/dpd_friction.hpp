@@ -38,7 +38,7 @@ struct ApplyDpdFriction {
     const Vec3d velocity = particles.velocity.load(i);
     KeptForce<Real> sum;
     for (int32_t slot = 0; slot < near.counts[i]; ++slot) {
-      const Near<Real> other = near.at(i, slot);
+      const Neighbor<Real> other = near.at(i, slot);
       const DpdPair<Real> pair = pairs[particles.type[i] * types + particles.type[other.index]];
       const Real r = std::sqrt(norm2(other.offset));
       if (!(r > 0 && r < pair.range) || other.index == i) continue;

@@ -4,7 +4,7 @@
 
 namespace mote {
 
-MOTE_FOR_EACH_REAL(heavy, NumberPositions)
+MOTE_FOR_EACH_REAL(heavy, LabelPositions)
 MOTE_FOR_EACH_REAL(heavy, ApplyDpdFriction)
 
 }  // namespace mote

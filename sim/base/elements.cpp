@@ -55,6 +55,12 @@ bool is_unmistakable_symbol(std::string_view symbol) {
   return symbol.size() == 2 && symbol.find_first_of("HCNO") != 0 && element_named(symbol).has_value();
 }
 
+int atomic_number(std::string_view symbol) {
+  return static_cast<int>(std::ranges::find(periodic_table, symbol, &Element::symbol) -
+                          periodic_table.begin()) +
+         1;
+}
+
 std::optional<Element> element_numbered(std::int64_t atomic_number) {
   if (atomic_number < 1 || atomic_number > std::ssize(periodic_table)) return std::nullopt;
   return periodic_table[atomic_number - 1];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -15,6 +16,13 @@ auto mapped(const Items& items, const Function& function) {
   results.reserve(std::size(items));
   for (const auto& item : items) results.push_back(std::invoke(function, item));
   return results;
+}
+
+template <class Real, size_t Count>
+std::array<Real, Count> rounded_to(const std::array<double, Count>& values) {
+  std::array<Real, Count> rounded{};
+  for (size_t k = 0; k < Count; ++k) rounded.at(k) = static_cast<Real>(values.at(k));
+  return rounded;
 }
 
 inline std::vector<int32_t> indices_below(size_t count) {

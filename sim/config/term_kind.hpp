@@ -130,6 +130,8 @@ class TermKind {
   virtual bool has_tail(const ForcesConfig& /*forces*/) const { return false; }
   /// Whether the term keeps lists that serve every pair, and counts their memory as its own.
   virtual bool has_own_lists(const ForcesConfig& /*forces*/, const System& /*system*/) const { return false; }
+  /// Whether its term gives the right shares of the heat current. Otherwise that is refused.
+  virtual bool has_heat_current() const { return false; }
   /// Whether the default precision should be double.
   virtual bool wants_double(const ForcesConfig& /*forces*/) const { return false; }
   /// Copies a later deck's keys where they only confirm what the term assumed, so that a run can resume.

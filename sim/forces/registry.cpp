@@ -25,6 +25,11 @@ static TermKinds register_terms() {
   MOTE_TERMS(add_push_and_wall_terms);
   MOTE_TERMS(add_restraint_terms);
   MOTE_TERMS(add_nep_term);
+  MOTE_TERMS(add_ace_term);
+  MOTE_TERMS(add_meam_term);
+  MOTE_TERMS(add_adp_term);
+  MOTE_TERMS(add_vashishta_terms);
+  MOTE_TERMS(add_zbl_term);
   return kinds;
 }
 

@@ -22,12 +22,16 @@ struct Codec<PotentialFile<Contents>> {
   static void read(const Document& value, const Rules& rules, DeckReader& reader,
                    PotentialFile<Contents>& target) {
     Path::read(value, rules, reader, target.path);
-    target.contents = [path = target.path, units = reader.unit_system(),
+    target.contents = [path = target.path, units = reader.unit_system(), parse = reader.parse_model(),
                        kept = std::make_shared<std::optional<Contents>>()]() -> const Contents& {
       if (!*kept) {
         TextInput input(path);
         Contents contents;
-        read_potential(input, path.string(), units, contents);
+        if constexpr (requires { Contents::is_yaml; }) {
+          read_potential(input, path.string(), units, contents, parse);
+        } else {
+          read_potential(input, path.string(), units, contents);
+        }
         *kept = std::move(contents);
       }
       return **kept;

@@ -28,12 +28,13 @@ struct Rules {
 /// The state of one pass over a deck. It collects errors, so that all are reported together.
 class DeckReader {
  public:
-  DeckReader(const UnitSystem& units, std::filesystem::path folder)
-      : units_(units), folder_(std::move(folder)) {}
+  DeckReader(const UnitSystem& units, std::filesystem::path folder, ParseYaml parse = nullptr)
+      : units_(units), folder_(std::move(folder)), parse_model_(parse) {}
 
   const Units& units() const { return units_of(units_); }
   UnitSystem unit_system() const { return units_; }
   const std::filesystem::path& folder() const { return folder_; }
+  ParseYaml parse_model() const { return parse_model_; }
   const std::vector<std::string>& errors() const { return errors_; }
 
   /// Runs `read` with `name` added to the path, and records an InputError from it against `value`.
@@ -43,6 +44,7 @@ class DeckReader {
  private:
   const UnitSystem& units_;
   std::filesystem::path folder_;
+  ParseYaml parse_model_;
   std::string path_;
   std::vector<std::string> errors_;
 };

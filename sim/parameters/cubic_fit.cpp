@@ -3,14 +3,11 @@
 #include <algorithm>
 
 namespace mote {
-namespace {
 
 Cubic<double> hermite_cubic(double first, double first_slope, double last, double last_slope) {
   const double rise = last - first;
   return {first, first_slope, 3 * rise - 2 * first_slope - last_slope, first_slope + last_slope - 2 * rise};
 }
-
-}  // namespace
 
 Cubics cubics_by_differences(std::span<const double> values, double scale) {
   const size_t last = values.size() - 1;

@@ -12,6 +12,9 @@ namespace mote {
 
 using Cubics = std::vector<Cubic<double>>;
 
+/// The slopes are for an interval of length one.
+Cubic<double> hermite_cubic(double first, double first_slope, double last, double last_slope);
+
 /// As LAMMPS does for EAM: slopes by five-point differences, three-point beside the ends, one-sided at them.
 Cubics cubics_by_differences(std::span<const double> values, double scale);
 

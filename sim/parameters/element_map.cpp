@@ -29,6 +29,15 @@ std::vector<std::optional<Element>> ElementMap::spread(std::span<const Element> 
   });
 }
 
+std::vector<std::optional<Element>> ElementMap::spread(std::span<const std::string> in_file) const {
+  return spread(
+      mapped(in_file, [](const std::string& name) { return element_named(name).value_or(Element{}); }));
+}
+
+std::string ElementMap::names_in(std::span<const std::string> in_file) const {
+  return fmt::format("{}", fmt::join(mapped(used, [&](size_t place) { return in_file[place]; }), ", "));
+}
+
 ElementMap map_elements(const Named<std::string>& listed, const std::vector<std::string>& in_file,
                         const System& system) {
   std::vector<std::optional<std::string>> wanted(system.type_names.size());

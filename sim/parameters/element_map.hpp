@@ -16,6 +16,10 @@ struct ElementMap {
 
   /// Returns each type's element, given a list in the file's order.
   std::vector<std::optional<Element>> spread(std::span<const Element> in_file) const;
+  /// A name that is no element's symbol gives an element with no mass.
+  std::vector<std::optional<Element>> spread(std::span<const std::string> in_file) const;
+  /// Lists the elements that are used, for a message.
+  std::string names_in(std::span<const std::string> in_file) const;
 };
 
 /// A type that the deck does not list is the element of its own name, or else the file's only one.

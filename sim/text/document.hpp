@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,10 @@ struct Document {
   /// The scalar below these nested keys, or nothing.
   std::string scalar_at(std::initializer_list<std::string_view> path) const;
 };
+
+/// The deck's reader lends this to terms whose files are YAML. It takes the file's name, and throws
+/// InputError.
+using ParseYaml = Document (*)(std::istream&, const std::string&);
 
 std::string to_json(const Document& document);
 

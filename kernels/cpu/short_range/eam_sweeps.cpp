@@ -87,7 +87,7 @@ PairSum<Real> sum_list(const EamForcePass<Real>& given, const OwnList<Entry, Rea
           const Real rise = felt.load(lane).slope(share);
           const Real embedding = Mixture ? own_slope * rise + slopes[lane] * sent.load(lane).slope(share)
                                          : (own_slope + slopes[lane]) * rise;
-          const PairResult<Real> pair = pass.result(pairs.load(lane), share, inverses[lane], embedding);
+          const PairResult<Real> pair = pass.eam.result(pairs.load(lane), share, inverses[lane], embedding);
           const bool inside = (lane < left) & (norm2(d) * area < pass.eam.cutoff2);
           sums.add(lane, d, {inside ? pair.energy : 0, inside ? pair.force_over_r : 0});
         }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/runtime/launch.cuh"
-#include "kernels/cuda/short_range/tile_sweep.cuh"
+#include "kernels/cuda/short_range/row_sweep.cuh"
 #include "kernels/pair/loop_choice.hpp"
 
 namespace mote::gpu {
@@ -15,10 +15,14 @@ LaunchShape shape_for(const Pass& pass) {
 
 template <class Pass, class Entry, bool Mixture, bool WithEnergyVirial>
 auto kernel_for(const Pass& pass) {
-  if constexpr (WithEnergyVirial && !is_wide<Entry> && std::is_same_v<typename Pass::Real, float>) {
-    if (pass.output.wants_only_trace()) return &sweep_tile<Pass, Entry, Mixture, true, true>;
+  if constexpr (requires { Pass::writes_rows; }) {
+    return &sweep_in_rows<Pass, Entry>;
+  } else {
+    if constexpr (WithEnergyVirial && !is_wide<Entry> && std::is_same_v<typename Pass::Real, float>) {
+      if (pass.output.wants_only_trace()) return &sweep_tile<Pass, Entry, Mixture, true, true>;
+    }
+    return &sweep_tile<Pass, Entry, Mixture, WithEnergyVirial>;
   }
-  return &sweep_tile<Pass, Entry, Mixture, WithEnergyVirial>;
 }
 
 template <class Pass>

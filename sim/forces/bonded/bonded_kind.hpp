@@ -48,6 +48,7 @@ class BondedKind : public TermKind {
     if (!is_in(forces) && !forces.ignores(key())) forces.terms[key()] = std::optional(BondedConfig{});
   }
   bool acts_on(const System& system) const final { return system.topology.named(styles_.noun).total() > 0; }
+  bool has_heat_current() const final { return styles_.noun == "bond"; }
   TermNeeds needs(const ForcesConfig& forces) const final;
   TermSummary describe(const ForcesConfig& forces, const System& system, const Units& units) const final;
   void list_partners(const ForcesConfig& forces, const System& system, const AddPartner& add) const final;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/core/errors.hpp"
-#include "kernels/learned/nep_functions.hpp"
+#include "kernels/learned/nep/nep_functions.hpp"
 #include "sim/base/elements.hpp"
 #include "sim/base/names.hpp"
 #include "sim/parameters/potential_text.hpp"

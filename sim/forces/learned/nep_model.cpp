@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
+#include "sim/forces/manybody/screened_nuclei.hpp"
 
 namespace mote {
 namespace {
@@ -36,12 +37,6 @@ void NepModel::for_each_pair(const Visit& visit) const {
   }
 }
 
-int NepModel::number_of(size_t element) const {
-  int number = 1;
-  while (element_numbered(number).value().symbol != file_.elements[element]) ++number;
-  return number;
-}
-
 double NepModel::within_radii(double cutoff, double factor, size_t first, size_t second) const {
   if (factor == 0) return cutoff;
   const auto radius = [&](size_t element) {
@@ -61,19 +56,18 @@ std::vector<double> NepModel::cutoffs(const NepFile::Basis& basis) const {
   return all;
 }
 
-std::vector<NepCoefficients<double>> NepModel::series(const NepFile::Basis& basis) const {
+std::vector<std::array<double, nep_group>> NepModel::series(const NepFile::Basis& basis) const {
   const size_t elements = file_.elements.size();
-  std::vector<NepCoefficients<double>> all(pairs() * groups_of(basis) * basis.terms);
+  std::vector<std::array<double, nep_group>> all(pairs() * groups_of(basis) * basis.terms);
   for_each_pair([&](size_t pair, size_t center, size_t other) {
     for (size_t function = 0; function < static_cast<size_t>(basis.functions); ++function) {
-      NepCoefficients<double>* const own =
-          &all[(pair * groups_of(basis) + function / nep_group) * basis.terms];
+      std::array<double, nep_group>* const own = &all[function / nep_group * basis.terms * pairs() + pair];
       for (int term = 0; term < basis.terms; ++term) {
         // The file's terms are (T + 1) / 2, and the kernels' are Chebyshev's T alone.
         const double half =
             basis.coefficients[((function * basis.terms + term) * elements + center) * elements + other] / 2;
-        own[term].of.at(function % nep_group) += half;
-        own[0].of.at(function % nep_group) += half;
+        own[term * pairs()].at(function % nep_group) += half;
+        own[0].at(function % nep_group) += half;
       }
     }
   });
@@ -86,30 +80,20 @@ std::vector<NepRepulsion<double>> NepModel::repulsions() const {
   const NepFile::Repulsion& given = *file_.repulsion;
   for_each_pair([&](size_t pair, size_t center, size_t other) {
     const double outer = within_radii(given.outer, given.radius_factor, center, other);
-    // The two radii come first, and then Ziegler, Biersack and Littmark's strengths and decays.
-    std::array constants{given.radius_factor > 0 ? given.inner_share * outer : given.inner,
-                         outer,
-                         0.18175,
-                         3.1998,
-                         0.50986,
-                         0.94229,
-                         0.28022,
-                         0.4029,
-                         0.02817,
-                         0.20162};
+    all[pair] = {given.radius_factor > 0 ? given.inner_share * outer : given.inner, outer};
+    ZblConstants constants{.length = 1 / 2.134563};
     if (!given.by_pair.empty()) {
+      // The two radii come first, and then each term's strength and decay.
       const auto [low, high] = std::minmax(center, other);
-      const size_t place = low * file_.elements.size() - low * (low + 1) / 2 + high;
-      std::copy_n(&given.by_pair[place * constants.size()], constants.size(), constants.begin());
+      const double* const own =
+          &given.by_pair[10 * (low * file_.elements.size() - low * (low + 1) / 2 + high)];
+      all[pair] = {own[0], own[1]};
+      for (size_t k = 0; k < 4; ++k) {
+        constants.strengths.at(k) = own[2 + 2 * k];
+        constants.decays.at(k) = own[3 + 2 * k];
+      }
     }
-    const int first = number_of(center);
-    const int second = number_of(other);
-    all[pair] = {constants[0], constants[1]};
-    for (size_t k = 0; k < 4; ++k) {
-      all[pair].strengths.at(k) = constants.at(2 + 2 * k) * 14.399645 * first * second * energy_unit_;
-      all[pair].decays.at(k) =
-          constants.at(3 + 2 * k) * 2.134563 * (std::pow(first, 0.23) + std::pow(second, 0.23));
-    }
+    all[pair].nuclei = constants.between(number_of(center), number_of(other), energy_unit_);
   });
   return all;
 }
@@ -122,10 +106,11 @@ std::vector<NepQuad<double>> NepModel::weights() const {
   for (size_t element = 0; element < map_.used.size(); ++element) {
     const NepFile::Network& network = network_of(map_.used[element]);
     for (size_t neuron = 0; neuron < neurons; ++neuron) {
-      NepQuad<double>* const own = &all[(element * neurons + neuron) * quads];
+      NepQuad<double>* const own = &all[neuron * quads * map_.count() + element];
       for (size_t row = 0; row < descriptors; ++row)
-        own[row / 4].of.at(row % 4) = network.weights[neuron * descriptors + row] * file_.scales[row];
-      own[quads - 1] = {{network.biases[neuron], network.outputs[neuron] * energy_unit_}};
+        own[row / 4 * map_.count()].of.at(row % 4) =
+            network.weights[neuron * descriptors + row] * file_.scales[row];
+      own[(quads - 1) * map_.count()] = {{network.biases[neuron], network.outputs[neuron] * energy_unit_}};
     }
   }
   return all;

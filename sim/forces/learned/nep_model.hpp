@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/learned/nep_centers.hpp"
+#include "kernels/learned/nep/nep_centers.hpp"
 #include "sim/forces/learned/nep_file.hpp"
 #include "sim/parameters/element_map.hpp"
 
@@ -28,7 +28,7 @@ class NepModel {
   }
 
   std::vector<double> cutoffs(const NepFile::Basis& basis) const;
-  std::vector<NepCoefficients<double>> series(const NepFile::Basis& basis) const;
+  std::vector<std::array<double, nep_group>> series(const NepFile::Basis& basis) const;
   std::vector<NepRepulsion<double>> repulsions() const;
   std::vector<NepQuad<double>> weights() const;
   std::vector<double> energy_offsets() const;
@@ -38,7 +38,7 @@ class NepModel {
   template <class Visit>
   void for_each_pair(const Visit& visit) const;
   size_t pairs() const { return square<size_t>(map_.count()); }
-  int number_of(size_t element) const;
+  int number_of(size_t element) const { return atomic_number(file_.elements[element]); }
   double within_radii(double cutoff, double factor, size_t first, size_t second) const;
   const NepFile::Network& network_of(size_t element) const {
     return file_.networks[file_.networks.size() == 1 ? 0 : element];

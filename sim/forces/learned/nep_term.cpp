@@ -1,12 +1,12 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "kernels/learned/nep_angular.hpp"
-#include "kernels/learned/nep_network.hpp"
-#include "kernels/learned/nep_radial.hpp"
+#include "kernels/learned/nep/nep_angular.hpp"
+#include "kernels/learned/nep/nep_network.hpp"
+#include "kernels/learned/nep/nep_radial.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/base/vectors.hpp"
 #include "sim/forces/learned/nep_model.hpp"
+#include "sim/forces/manybody/center_term.hpp"
 #include "sim/forces/term/kind_bases.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
 
@@ -23,13 +23,6 @@ void declare(Section& s, NepConfig& c) {
   declare_elements(s, c.elements);
 }
 
-template <class Real, size_t Count>
-std::array<Real, Count> rounded_to(const std::array<double, Count>& values) {
-  std::array<Real, Count> rounded{};
-  std::ranges::transform(values, rounded.begin(), [](double value) { return static_cast<Real>(value); });
-  return rounded;
-}
-
 template <class Real>
 class NepBasisTables {
  public:
@@ -39,18 +32,25 @@ class NepBasisTables {
                                       return cutoff > 0 ? static_cast<Real>(1 / cutoff)
                                                         : std::numeric_limits<Real>::infinity();
                                     })),
-        series_(device, mapped(model.series(basis),
-                               [](const NepCoefficients<double>& own) {
-                                 return NepCoefficients<Real>{rounded_to<Real>(own.of)};
+        firsts_(device, mapped(model.series(basis),
+                               [](const std::array<double, nep_group>& own) {
+                                 return NepQuad<Real>{rounded_to<Real, 4>({own[0], own[1], own[2], own[3]})};
                                })),
-        view_{basis.functions, NepModel::groups_of(basis), basis.terms, per_cutoffs_.data(), series_.data()} {
-  }
+        lasts_(device,
+               mapped(model.series(basis),
+                      [](const std::array<double, nep_group>& own) { return static_cast<Real>(own[4]); })),
+        view_{basis.functions,
+              NepModel::groups_of(basis),
+              basis.terms,
+              per_cutoffs_.data(),
+              {firsts_.data(), lasts_.data(), square(model.map().count())}} {}
 
   const NepBasis<Real>& view() const { return view_; }
 
  private:
   Buffer<Real> per_cutoffs_;
-  Buffer<NepCoefficients<Real>> series_;
+  Buffer<NepQuad<Real>> firsts_;
+  Buffer<Real> lasts_;
   NepBasis<Real> view_;
 };
 
@@ -63,30 +63,26 @@ class NepTerm final : public ShortRangeTerm<Real> {
         degrees_(model.padded_degrees()),
         quads_(model.padded_quads()),
         neurons_(model.file().neurons),
-        element_of_type_(context.device, model.map().of_type),
         radial_(context.device, model, model.file().radial),
         angular_(context.device, model, model.file().angular),
         repulsions_(context.device, mapped(model.repulsions(),
                                            [](const NepRepulsion<double>& own) {
                                              return NepRepulsion<Real>{static_cast<Real>(own.inner),
                                                                        static_cast<Real>(own.outer),
-                                                                       rounded_to<Real>(own.strengths),
-                                                                       rounded_to<Real>(own.decays)};
+                                                                       own.nuclei.as<Real>()};
                                            })),
         weights_(context.device,
                  mapped(model.weights(),
                         [](const NepQuad<double>& own) { return NepQuad<Real>{rounded_to<Real>(own.of)}; })),
         energy_offsets_(context.device,
                         mapped(model.energy_offsets(), [](double own) { return static_cast<Real>(own); })),
-        near_(context),
+        near_(context, model.map().of_type, model.map().count()),
         contracted_(context.particles, static_cast<size_t>(model.map().count()) * radial_.view().quads()),
-        energy_virials_(context.particles),
-        forces_(context.particles),
-        centers_{.element_of_type = element_of_type_.data(),
-                 .elements = model.map().count(),
-                 .radial = radial_.view(),
+        centers_{.radial = radial_.view(),
                  .angular = angular_.view(),
                  .repulsions = repulsions_.data(),
+                 .repulsion_reach = static_cast<Real>(
+                     std::ranges::max(model.repulsions(), {}, &NepRepulsion<double>::outer).outer),
                  .degrees = model.file().degrees,
                  .has_four_body = model.file().has_four_body,
                  .has_five_body = model.file().has_five_body,
@@ -94,18 +90,17 @@ class NepTerm final : public ShortRangeTerm<Real> {
                  .moment_rows = model.moments()} {}
 
   void queue(const ForceRequest& request) override {
-    NepCenters<Real> centers = centers_;
+    NepCenters<Real>& centers = centers_;
     centers.near = near_.queue(request, cutoff_, packed_positions_as_fields<Real>(request));
-    centers.type = this->context().particles.view().type;
     const int32_t count = request.lists->tables().tiled;
     centers.descriptors = descriptors_.make_room(room_for_rows(count, centers.descriptor_rows)).data();
     centers.moments = moments_.make_room(room_for_rows(count, centers.moment_rows)).data();
     centers.contracted = contracted_.data();
-    angular_picks_.reserve(near_.capacity());
-    centers.angular_picks = angular_picks_.data();
+    centers.held = this->context().particles.held();
+    angular_slots_.reserve(near_.capacity());
+    centers.angular_slots = angular_slots_.data();
     centers.angular_counts = angular_counts_.data();
-    centers.energy_virials = energy_virials_.data();
-    centers.forces = forces_.data();
+    centers.scattered = scattered_.view();
     const auto launch = [&](const char* name, const auto& op) {
       const Activity activity(this->device(), name);
       this->device().for_each(request.abort_flag, count, op);
@@ -130,10 +125,19 @@ class NepTerm final : public ShortRangeTerm<Real> {
                             GatherNepForces<Real>{centers, this->output_for(request)});
   }
 
+  bool scatters_heat_shares() const override { return true; }
+  void queue_heat_shares(const ForceRequest& request, const HeatShares& shares) const override {
+    const auto scatter = [&](const auto& op) {
+      this->device().for_each(request.abort_flag, request.lists->tables().tiled, op);
+    };
+    degrees_ == 4 ? scatter(DifferentiateAngular<Real, 4>{centers_, shares})
+                  : scatter(DifferentiateAngular<Real, 8>{centers_, shares});
+    this->device().for_each(request.abort_flag, this->count(), GatherNepHeatShares<Real>{centers_, shares});
+  }
+
  private:
   double cutoff_;
   int32_t degrees_, quads_, neurons_;
-  Buffer<int32_t> element_of_type_;
   NepBasisTables<Real> radial_, angular_;
   Buffer<NepRepulsion<Real>> repulsions_;
   Buffer<NepQuad<Real>> weights_;
@@ -141,11 +145,10 @@ class NepTerm final : public ShortRangeTerm<Real> {
   NearListSpace<Real> near_;
   Buffer<Real> descriptors_{this->device()}, moments_{this->device()};
   PerParticle<NepQuad<Real>> contracted_;
-  PerParticle<EnergyVirial<Real>> energy_virials_;
-  PerParticle<FixedForce> forces_;
-  Buffer<AngularPick> angular_picks_{this->device()};
+  ScatteredForceSpace<Real> scattered_{this->context().particles};
+  Buffer<uint16_t> angular_slots_{this->device()};
   PerParticle<int32_t> angular_counts_{this->context().particles};
-  NepCenters<Real> centers_;  ///< It lacks the particles' arrays, which may move.
+  NepCenters<Real> centers_;  ///< Each evaluation sets the particles' arrays, which may move.
 };
 
 class NepTermKind final : public ManyBodyKind<NepConfig> {
@@ -161,9 +164,8 @@ class NepTermKind final : public ManyBodyKind<NepConfig> {
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
     const NepModel model = model_for(forces, system);
-    const auto names = mapped(model.map().used, [&](size_t place) { return model.file().elements[place]; });
     return {fmt::format("NEP{} for {}, with {} descriptors and {} neurons, cutoff {:g}",
-                        model.file().repulsion ? " and ZBL" : "", fmt::join(names, ", "),
+                        model.file().repulsion ? " and ZBL" : "", model.map().names_in(model.file().elements),
                         model.file().descriptors(), model.file().neurons, model.cutoff())};
   }
 
@@ -174,8 +176,7 @@ class NepTermKind final : public ManyBodyKind<NepConfig> {
   std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
                                                const System& system) const override {
     const NepModel model = model_for(forces, system);
-    return model.map().spread(
-        mapped(model.file().elements, [](const std::string& name) { return element_named(name).value(); }));
+    return model.map().spread(model.file().elements);
   }
 
   /// The term keeps each neighbour's offset, and each centre's descriptors and moments.
@@ -183,8 +184,8 @@ class NepTermKind final : public ManyBodyKind<NepConfig> {
     const NepModel model = model_for(query.forces, query.system);
     const double reals = model.file().descriptors() + model.moments() + 8 +
                          model.map().count() * (model.file().radial.terms + 3);
-    return (query.list_entries + reals / 4) * query.position_bytes +
-           query.list_entries * sizeof(AngularPick) + sizeof(FixedForce);
+    return (query.list_entries + reals / 4) * query.position_bytes + query.list_entries * sizeof(uint16_t) +
+           sizeof(ScatteredForces<float>::Force);
   }
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,

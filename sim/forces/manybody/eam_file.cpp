@@ -33,10 +33,22 @@ void refuse_rest_of_line(const PotentialText& text) {
     text.lines.fail("a table ends before this line does; check Nrho and Nr");
 }
 
+std::vector<std::vector<double>> read_by_pair(PotentialText& text, const EamFile& file, int64_t distances,
+                                              const char* what) {
+  const size_t count = file.elements.size();
+  std::vector<std::vector<double>> tables(count * count);
+  for (size_t a = 0; a < count; ++a) {
+    for (size_t b = 0; b <= a; ++b) {
+      tables[b * count + a] = tables[a * count + b] = text.numbers(
+          distances, fmt::format("the {} of {} and {}", what, file.elements[a], file.elements[b]));
+    }
+  }
+  return tables;
+}
+
 void read_setfl_body(PotentialText& text, EamFile& file, int64_t densities, int64_t distances, bool is_fs) {
   const size_t count = file.elements.size();
   file.density.resize(count * count);
-  file.r_times_pair.resize(count * count);
   for (size_t from = 0; from < count; ++from) {
     const std::string& name = file.elements[from];
     refuse_rest_of_line(text);
@@ -50,12 +62,7 @@ void read_setfl_body(PotentialText& text, EamFile& file, int64_t densities, int6
                                             ? text.numbers(distances, fmt::format("the density of {}", name))
                                             : file.density[from];
   }
-  for (size_t a = 0; a < count; ++a) {
-    for (size_t b = 0; b <= a; ++b) {
-      file.r_times_pair[b * count + a] = file.r_times_pair[a * count + b] = text.numbers(
-          distances, fmt::format("the pair energy of {} and {}", file.elements[a], file.elements[b]));
-    }
-  }
+  file.r_times_pair = read_by_pair(text, file, distances, "pair energy");
 }
 
 /// How many numbers follow the first lines, leaving out any lines of text.
@@ -72,15 +79,15 @@ int64_t count_numbers_after(int64_t first_lines, const std::string& contents, co
 }
 
 [[noreturn]] void refuse_leftover_numbers(const std::string& name, int64_t count) {
-  throw InputError(
-      fmt::format("{} has numbers that its header does not account for, {} or more; check Nrho and Nr. ADP, "
-                  "eam/cd and other extensions of EAM are not supported",
-                  name, count));
+  throw InputError(fmt::format(
+      "{} has numbers that its header does not account for, {} or more; check Nrho and Nr. A file for ADP "
+      "needs the term adp, and eam/cd and other extensions of EAM are not supported",
+      name, count));
 }
 
 /// `heading` is the line that names the elements, and `numbers` how many numbers are still to come.
-void read_setfl(PotentialText& text, const std::vector<std::string>& heading, int64_t numbers,
-                EamFile& file) {
+void read_setfl(PotentialText& text, const std::vector<std::string>& heading, int64_t numbers, EamFile& file,
+                AdpFile* adp) {
   const auto [densities, distances] = read_eam_grid(text, file);
   file.elements.assign(heading.begin() + 1, heading.end());
   const int64_t count = std::ssize(file.elements);
@@ -89,6 +96,12 @@ void read_setfl(PotentialText& text, const std::vector<std::string>& heading, in
     text.lines.fail("the line above must give the number of elements, then that many names");
   if (count * count * distances > max_values)
     text.lines.fail(fmt::format("a file may have {} values for its pairs of elements", max_values));
+  if (adp != nullptr) {
+    read_setfl_body(text, file, densities, distances, false);
+    adp->dipole = read_by_pair(text, file, distances, "dipole function");
+    adp->quadrupole = read_by_pair(text, file, distances, "quadrupole function");
+    return;
+  }
   // An element's own line has from two to four numbers.
   const int64_t beyond_setfl =
       numbers - count * (4 + densities + distances) - count * (count + 1) / 2 * distances;
@@ -122,9 +135,8 @@ void check_tables_reach_cutoff(const EamFile& file, const std::string& name) {
   }
 }
 
-}  // namespace
-
-void read_potential(std::istream& input, const std::string& name, UnitSystem units, EamFile& file) {
+/// `adp` is null, or else the same file.
+void read_eam(std::istream& input, const std::string& name, UnitSystem units, EamFile& file, AdpFile* adp) {
   const std::string contents = read_rest(input);
   std::istringstream copy(contents);
   PotentialText text(copy, name, units);
@@ -139,9 +151,10 @@ void read_potential(std::istream& input, const std::string& name, UnitSystem uni
     if (!text.words.empty()) before.assign(text.words.begin(), text.words.end());
   }
   if (before.size() > 1 && parse_real(before[1])) {
+    if (adp != nullptr) throw InputError(name + " is a funcfl file, which is for the term eam");
     read_funcfl(text, before, file);
   } else {
-    read_setfl(text, before, count_numbers_after(text.lines.number(), contents, name), file);
+    read_setfl(text, before, count_numbers_after(text.lines.number(), contents, name), file, adp);
   }
   refuse_rest_of_line(text);
   while (text.next()) {
@@ -150,6 +163,16 @@ void read_potential(std::istream& input, const std::string& name, UnitSystem uni
   check_tables_reach_cutoff(file, name);
   file.units = text.units;
   file.units.usual = UnitSystem::metal;
+}
+
+}  // namespace
+
+void read_potential(std::istream& input, const std::string& name, UnitSystem units, EamFile& file) {
+  read_eam(input, name, units, file, nullptr);
+}
+
+void read_potential(std::istream& input, const std::string& name, UnitSystem units, AdpFile& file) {
+  read_eam(input, name, units, file, &file);
 }
 
 }  // namespace mote

@@ -15,7 +15,13 @@ struct EamFile {
   std::vector<double> charge;                     ///< A funcfl file's Z(r), in place of r_times_pair.
 };
 
+/// A file for the angular-dependent potential has two more tables for each pair of elements.
+struct AdpFile : EamFile {
+  std::vector<std::vector<double>> dipole, quadrupole;
+};
+
 /// Tells funcfl, setfl and Finnis-Sinclair files apart by their contents. Throws InputError.
 void read_potential(std::istream& input, const std::string& name, UnitSystem units, EamFile& file);
+void read_potential(std::istream& input, const std::string& name, UnitSystem units, AdpFile& file);
 
 }  // namespace mote

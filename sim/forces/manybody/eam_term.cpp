@@ -1,9 +1,8 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "kernels/manybody/eam_passes.hpp"
 #include "sim/base/elements.hpp"
-#include "sim/forces/manybody/eam_file.hpp"
+#include "sim/forces/manybody/eam_tables.hpp"
 #include "sim/forces/term/kind_bases.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
 #include "sim/parameters/cubic_fit.hpp"
@@ -26,9 +25,7 @@ void declare(Section& s, EamConfig& c) {
   s.key("files", c.files, "A funcfl file for each type.");
   declare_elements(s, c.elements);
   declare_potential_units(s, c.units);
-  s.key("extrapolate", c.extrapolate,
-        "Past the table's last density, the embedding energy goes on in a straight line. Otherwise the run "
-        "stops.");
+  s.key("extrapolate", c.extrapolate, extrapolate_help);
   s.exactly_one_of({"file", "files"});
 }
 
@@ -112,25 +109,6 @@ struct EamModel {
     if (map.count() > max_elements)
       throw KeyError("forces.eam", fmt::format("a run may use {} elements", max_elements));
   }
-
-  Cubics embedding_cubics() const { return cubics(file.embedding, false, energy_unit); }
-  Cubics density_cubics() const { return cubics(file.density, true, 1); }
-  Cubics pair_cubics() const { return cubics(file.r_times_pair, true, energy_unit); }
-
- private:
-  Cubics cubics(const std::vector<std::vector<double>>& tables, bool by_pair, double scale) const {
-    Cubics all;
-    for (size_t a = 0; a < static_cast<size_t>(map.count()); ++a) {
-      for (size_t b = 0; b < static_cast<size_t>(by_pair ? map.count() : 1); ++b) {
-        Cubics own(tables[0].size() - 1);
-        if (std::max(a, b) < map.used.size())
-          own = cubics_by_differences(
-              tables[by_pair ? map.used[a] * file.elements.size() + map.used[b] : map.used[a]], scale);
-        all.insert(all.end(), own.begin(), own.end());
-      }
-    }
-    return all;
-  }
 };
 
 template <class Real>
@@ -138,77 +116,48 @@ class EamTerm final : public ShortRangeTerm<Real> {
  public:
   EamTerm(const TermContext& context, const EamModel& model, bool extrapolates)
       : ShortRangeTerm<Real>(context, "many_body"),
-        extrapolates_(extrapolates),
-        embedding_(context.device, cubics_in<Real>(model.embedding_cubics())),
-        density_(context.device, cubics_in<Real>(model.density_cubics())),
-        pair_(context.device, cubics_in<Real>(model.pair_cubics())),
+        tables_(context, model.file, model.map, model.energy_unit, extrapolates, "eam"),
         element_of_type_(context.device, model.map.of_type),
         published_(context.particles),
-        energies_(context.particles),
-        outside_(context.device, std::vector<int32_t>(context.particles.replicas(), Control::none)),
-        tables_{{static_cast<Real>(1 / model.file.distance_step),
-                 static_cast<int32_t>(model.file.density[0].size()) - 1},
-                {static_cast<Real>(1 / model.file.density_step),
-                 static_cast<int32_t>(model.file.embedding[0].size()) - 1},
-                static_cast<Real>(square(model.file.cutoff)),
-                model.map.count(),
-                static_cast<int32_t>(std::bit_ceil(static_cast<uint32_t>(model.map.count()))) - 1,
-                embedding_.data(),
-                density_.data(),
-                pair_.data()} {}
+        energies_(context.particles) {}
 
   bool can_open_step() const override { return true; }
 
   void queue(const ForceRequest& request) override {
     ForcePass<Real> forces = force_pass_for(request, this->output_for(request));
-    forces.is_mixture = tables_.elements > 1;
+    forces.is_mixture = tables_.tables().elements > 1;
     request.lists->sweep_with(packed_positions_as_fields<Real>(request), [&](TileKinds kinds) {
       forces.tables.swept = kinds;
-      this->device().sweep(
-          request.abort_flag,
-          EamDensityPass<Real>{forces.tables, forces.packed_positions, forces.is_mixture, tables_,
-                               element_of_type_.data(), published_.data(), energies_.data(),
-                               this->context().particles.view().tag.data(), outside_.data(), extrapolates_});
+      this->device().sweep(request.abort_flag,
+                           EamDensityPass<Real>{forces.tables, forces.packed_positions, forces.is_mixture,
+                                                tables_.tables(), element_of_type_.data(), published_.data(),
+                                                energies_.data(), tables_.range()});
     });
     forces.packed_positions = published_.span();
     request.lists->sweep_with(FieldList().add(published_.data()), [&](TileKinds kinds) {
       forces.tables.swept = kinds;
-      this->device().sweep(request.abort_flag, EamForcePass<Real>{forces, tables_, energies_.data()});
+      this->device().sweep(request.abort_flag,
+                           EamForcePass<Real>{forces, tables_.tables(), energies_.data()});
     });
   }
 
-  std::optional<RangeExcess> range_excess(int32_t replica) const override {
-    const int32_t tag = extrapolates_ ? Control::none : lowest_outside(outside_.download(replica));
-    if (tag == Control::none) return std::nullopt;
-    return RangeExcess{
-        tag,
-        fmt::format("has a density outside the EAM table, which runs from 0 to {:g}. Look for overlapping "
-                    "atoms or a wrong lattice constant; forces.eam.extrapolate: true continues the "
-                    "embedding energy in a straight line, as LAMMPS does",
-                    last_density())};
+  void queue_heat_shares(const ForceRequest& request, const HeatShares& shares) const override {
+    TileTables tiles = request.lists->tables();
+    tiles.swept = inner_tiles | border_tiles;
+    this->device().sweep(request.abort_flag, EamHeatPass<Real>{tiles, published_.span(), tables_.tables(),
+                                                               energies_.data(), shares.gathered});
   }
 
-  std::string warning() const override {
-    if (!extrapolates_ || lowest_outside(std::ranges::min(outside_.download())) == Control::none) return "";
-    return fmt::format(
-        "an atom's density has left the EAM table, which runs from 0 to {:g}, so its embedding energy is "
-        "extrapolated",
-        last_density());
+  std::optional<RangeExcess> range_excess(int32_t replica) const override {
+    return tables_.range_excess(replica);
   }
+  std::string warning() const override { return tables_.warning(); }
 
  private:
-  int32_t lowest_outside(int32_t own) const { return IdRange{this->context().ranks}.allreduce_min(own); }
-  double last_density() const {
-    return tables_.densities.intervals / static_cast<double>(tables_.densities.per_step);
-  }
-
-  bool extrapolates_;
-  Buffer<Cubic<Real>> embedding_, density_, pair_;
+  EamTableSpace<Real> tables_;
   Buffer<int32_t> element_of_type_;
   PerParticle<PackedPosition<Real>> published_;
   PerParticle<Real> energies_;
-  Buffer<int32_t> outside_;
-  EamTables<Real> tables_;
 };
 
 class EamTermKind final : public ManyBodyKind<EamConfig> {
@@ -234,10 +183,8 @@ class EamTermKind final : public ManyBodyKind<EamConfig> {
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
     const EamModel model(*config(forces), system);
-    std::vector<std::string> names;
-    for (const size_t place : model.map.used) names.push_back(model.file.elements[place]);
-    return {fmt::format("EAM{}{}, cutoff {:g}", names.front().empty() ? "" : " for ", fmt::join(names, ", "),
-                        model.file.cutoff)};
+    const std::string names = model.map.names_in(model.file.elements);
+    return {fmt::format("EAM{}{}, cutoff {:g}", names.empty() ? "" : " for ", names, model.file.cutoff)};
   }
 
   TermReach reach(const ForcesConfig& forces, const System& system) const override {

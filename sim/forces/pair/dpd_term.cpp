@@ -61,14 +61,7 @@ class DpdFrictionKind final : public DerivedKind {
   bool is_in(const ForcesConfig& forces) const override { return forces.has_friction(); }
 
   TermNeeds needs(const ForcesConfig& /*forces*/) const override {
-    return {.family = TermFamily::molecular,
-            .lists = ListUse::pairs,
-            .momentum = MomentumChange::none,
-            .order = EvaluationOrder::by_neighbor,
-            .reads_first_box = false,
-            .obstacle_to_batching = "",
-            .obstacle_to_dividing = "",
-            .obstacle_to_two_dimensions = ""};
+    return short_range_needs(ListUse::pairs, EvaluationOrder::by_neighbor);
   }
 
   /// The term keeps each neighbour's offset.

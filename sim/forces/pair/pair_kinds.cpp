@@ -80,6 +80,8 @@ class PairTermKind final : public TermKind {
     return {&forces.pair(style_)->file.path};
   }
 
+  bool has_heat_current() const override { return true; }
+
   TermNeeds needs(const ForcesConfig& forces) const override {
     return {.family = TermFamily::molecular,
             .lists = ListUse::pairs,

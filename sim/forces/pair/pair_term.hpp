@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/base/vectors.hpp"
 #include "sim/config/pair_styles.hpp"
 #include "sim/forces/pair/tail_correction.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
@@ -29,6 +30,16 @@ class PairTerm : public ShortRangeTerm<typename Pass::Real> {
           return row;
         }) {}
 
+  /// This form is for coefficients that never change. make() takes two types.
+  PairTerm(const TermContext& context, const char* name, size_t types,
+           const std::function<Coefficients(size_t, size_t)>& make)
+      : ShortRangeTerm<Real>(context, name),
+        types_(static_cast<int32_t>(types)),
+        coefficients_(context.device, false, [&](int64_t /*step*/) {
+          return mapped(indices_below(types * types),
+                        [&](size_t pair) { return make(pair / types, pair % types); });
+        }) {}
+
   void set_tail(TailCorrection tail) { tail_.emplace(std::move(tail)); }
   double tail_virial() const override { return tail_ ? tail_->virial() : 0; }
   void add_totals(std::span<ForceTotals> replicas) override {
@@ -39,6 +50,11 @@ class PairTerm : public ShortRangeTerm<typename Pass::Real> {
     this->energy_virials().add_per_atom(
         per_atom,
         Buffer<double>(this->device(), tail_ ? tail_->energies_by_type() : std::vector<double>()).span());
+  }
+
+  /// The tail's energy is the same for all of a type, so it carries no heat.
+  void queue_heat_shares(const ForceRequest& /*request*/, const HeatShares& shares) const override {
+    this->energy_virials().add_per_atom(shares.gathered);
   }
 
   bool can_open_step() const override { return true; }
@@ -74,7 +90,7 @@ class PairTerm : public ShortRangeTerm<typename Pass::Real> {
     this->device().sweep(request.abort_flag, pass);
   }
 
-  Pass blank_;
+  Pass blank_{};
   int32_t types_;
   StepTable<Coefficients> coefficients_;
   std::optional<TailCorrection> tail_;

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "kernels/forces/force_output.hpp"
+#include "kernels/forces/heat_shares.hpp"
 #include "kernels/gravity/gravity_result.hpp"
 #include "kernels/integrate/verlet.hpp"
 #include "sim/base/units.hpp"
@@ -159,6 +160,12 @@ class ForceTerm {
   virtual void add_totals(std::span<ForceTotals> replicas) = 0;
   /// Adds each particle's energy and virial, in the particles' present order.
   virtual void add_per_atom(std::span<EnergyVirial<double>> per_atom) const = 0;
+  /// Adds that evaluation's shares of the heat current, in launches that can be recorded. For a sum over
+  /// pairs they are each particle's energy and virial.
+  virtual void queue_heat_shares(const ForceRequest& /*request*/, const HeatShares& shares) const {
+    add_per_atom(shares.gathered);
+  }
+  virtual bool scatters_heat_shares() const { return false; }
 };
 
 using TermPointer = std::unique_ptr<ForceTerm>;

@@ -48,6 +48,18 @@ class ConfiguredKind : public TermKind {
   T ForcesConfig::*member_;
 };
 
+/// These are the needs of a term that reads only its lists.
+inline TermNeeds short_range_needs(ListUse lists, EvaluationOrder order) {
+  return {.family = TermFamily::molecular,
+          .lists = lists,
+          .momentum = MomentumChange::none,
+          .order = order,
+          .reads_first_box = false,
+          .obstacle_to_batching = "",
+          .obstacle_to_dividing = "",
+          .obstacle_to_two_dimensions = ""};
+}
+
 /// This is the base of a many-body term, which takes the place of a file's pair coefficients.
 template <class Config>
 class ManyBodyKind : public ConfiguredKind<std::optional<Config>> {
@@ -64,16 +76,8 @@ class ManyBodyKind : public ConfiguredKind<std::optional<Config>> {
   void list_partners(const ForcesConfig& /*forces*/, const System& /*system*/,
                      const TermKind::AddPartner& /*add*/) const final {}
 
-  TermNeeds needs(const ForcesConfig& /*forces*/) const final {
-    return {.family = TermFamily::molecular,
-            .lists = lists_,
-            .momentum = MomentumChange::none,
-            .order = order_,
-            .reads_first_box = false,
-            .obstacle_to_batching = "",
-            .obstacle_to_dividing = "",
-            .obstacle_to_two_dimensions = ""};
-  }
+  TermNeeds needs(const ForcesConfig& /*forces*/) const final { return short_range_needs(lists_, order_); }
+  bool has_heat_current() const final { return true; }
 
  private:
   ListUse lists_;

@@ -1,6 +1,8 @@
 // What the terms that sweep the tile lists share.
 #pragma once
 
+#include <fmt/format.h>
+
 #include "kernels/integrate/verlet.hpp"
 #include "kernels/pair/near_lists.hpp"
 #include "sim/forces/term/term_bases.hpp"
@@ -27,12 +29,27 @@ FieldList packed_positions_as_fields(const ForceRequest& request) {
 template <class Real>
 class NearListSpace {
  public:
-  explicit NearListSpace(const TermContext& context)
-      : particles_(context.particles), numbered_(particles_), counts_(particles_), entries_(context.device) {}
+  /// The lists give each neighbour's element, if there are several.
+  explicit NearListSpace(const TermContext& context, const std::vector<int32_t>& element_of_type = {},
+                         int32_t elements = 1)
+      : particles_(context.particles),
+        element_of_type_(context.device, element_of_type),
+        elements_(elements),
+        labelled_(particles_),
+        counts_(particles_),
+        entries_(context.device) {}
 
   size_t capacity() const { return entries_.size(); }
   /// Returns the lists of the last evaluation.
-  NearLists<Real> lists() const { return {entries_.data(), counts_.data(), slots_}; }
+  NearLists<Real> lists() const {
+    return {entries_.data(),
+            counts_.data(),
+            slots_,
+            particles_.view().type.data(),
+            element_of_type_.data(),
+            elements_,
+            static_cast<int32_t>(std::bit_width(static_cast<uint32_t>(elements_ - 1)))};
+  }
 
   /// `field_list` is the packed positions, and whatever else the term reads of a neighbour.
   NearLists<Real> queue(const ForceRequest& request, double cutoff, const FieldList& field_list) {
@@ -40,14 +57,17 @@ class NearListSpace {
     slots_ = tables.capacity.chunks_per_particle * chunk_entries;
     const size_t entries = room_for_rows(tables.tiled, slots_);
     if (particles_.ranks() == nullptr) entries_.reserve(entries);
-    const NearLists<Real> near{entries_.make_room(entries).data(), counts_.data(), slots_};
+    entries_.make_room(entries);
+    const NearLists<Real> near = lists();
+    if (const int64_t most = int64_t{1} << (32 - near.element_bits); particles_.held() > most)
+      throw RunError(fmt::format("with {} elements, a rank can hold {} particles", elements_, most));
     request.lists->sweep_with(field_list, [&](TileKinds kinds) {
       tables.swept = kinds == border_tiles ? border_tiles | ghost_tiles : kinds;
       particles_.device().for_each(
           request.abort_flag, particles_.held(),
-          NumberPositions<Real>{request.lists->order().packed_positions<Real>(request.position_buffer),
-                                numbered_.data()});
-      particles_.device().sweep(request.abort_flag, NearPass<Real>{tables, numbered_.span(),
+          LabelPositions<Real>{request.lists->order().packed_positions<Real>(request.position_buffer), near,
+                               labelled_.data()});
+      particles_.device().sweep(request.abort_flag, NearPass<Real>{tables, labelled_.span(),
                                                                    static_cast<Real>(square(cutoff)), near});
     });
     return near;
@@ -55,9 +75,11 @@ class NearListSpace {
 
  private:
   const Particles& particles_;
-  PerParticle<PackedPosition<Real>> numbered_;
+  Buffer<int32_t> element_of_type_;
+  int32_t elements_;
+  PerParticle<PackedPosition<Real>> labelled_;
   PerParticle<int32_t> counts_;
-  Buffer<Near<Real>> entries_;
+  Buffer<NearEntry<Real>> entries_;
   int32_t slots_ = 0;
 };
 

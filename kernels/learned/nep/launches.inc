@@ -1,12 +1,13 @@
 // CMake compiles these operations for both back ends. See kernels/core/launch.hpp.
-#include "kernels/learned/nep_angular.hpp"
-#include "kernels/learned/nep_network.hpp"
-#include "kernels/learned/nep_radial.hpp"
+#include "kernels/learned/nep/nep_angular.hpp"
+#include "kernels/learned/nep/nep_network.hpp"
+#include "kernels/learned/nep/nep_radial.hpp"
 
 namespace mote {
 
 MOTE_FOR_EACH_REAL(most, DescribeRadial)
 MOTE_FOR_EACH_REAL(most, GatherNepForces)
+MOTE_FOR_EACH_REAL(most, GatherNepHeatShares)
 MOTE_FOR_EACH_REAL(light, ContractRadial)
 MOTE_FOR_EACH(most, DescribeAngular<float, 4>)
 MOTE_FOR_EACH(most, DescribeAngular<double, 4>)

@@ -17,16 +17,28 @@ class Harmonics {
   /// For m above zero, the imaginary part follows the real one.
   MOTE_HOST_DEVICE static constexpr int place(int l, int m) { return l * l - 1 + (m == 0 ? 0 : 2 * m - 1); }
 
-  /// The square of a harmonic, times this, is that of an orthonormal one.
-  MOTE_HOST_DEVICE static constexpr Real squared_norm(int l, int m) {
-    double norm = (2 * l + 1) / (4 * half_turn) * (m == 0 ? 1 : 2);
+  /// Summed over m, this times the harmonics of two directions is Legendre's polynomial in their cosine.
+  MOTE_HOST_DEVICE static constexpr Real legendre_weight(int l, int m) {
+    double weight = m == 0 ? 1 : 2;
     // With a fixed length, this loop unrolls to a constant.
     MOTE_UNROLL
-    for (int k = 1; k <= 2 * L; ++k) norm /= k > l - m && k <= l + m ? k : 1;
-    return static_cast<Real>(norm);
+    for (int k = 1; k <= 2 * L; ++k) weight /= k > l - m && k <= l + m ? k : 1;
+    return static_cast<Real>(weight);
   }
 
-  MOTE_HOST_DEVICE explicit Harmonics(Vec3<Real> unit) {
+  /// Calls visit(l, m, place) for each harmonic.
+  template <class Visit>
+  MOTE_HOST_DEVICE static void for_each(const Visit& visit) {
+    MOTE_UNROLL
+    for (int l = 1; l <= L; ++l) {
+      MOTE_UNROLL
+      for (int k = 0; k <= 2 * L; ++k) {
+        if (k <= 2 * l) visit(l, (k + 1) / 2, place(l, 0) + k);
+      }
+    }
+  }
+
+  MOTE_HOST_DEVICE explicit Harmonics(Vec3<Real> unit) : unit_(unit) {
     double first = 1;
     MOTE_UNROLL
     for (int m = 0; m <= L; ++m) {
@@ -59,18 +71,19 @@ class Harmonics {
     return all;
   }
 
-  /// Returns the gradient of a weighted sum, as a polynomial in x, y and z. Only its part across the unit
-  /// vector has a meaning.
-  MOTE_HOST_DEVICE Vec3<Real> gradient(const Values& weights) const {
+  /// Returns the gradient of a weighted sum at the distance 1 / per_r, where its slope outward is `along`.
+  /// The degrees below Lowest are left out.
+  template <int Lowest = 1>
+  MOTE_HOST_DEVICE Vec3<Real> gradient(const Values& weights, Real along, Real per_r) const {
     Vec3<Real> sum;
     MOTE_UNROLL
-    for (int l = 1; l <= L; ++l) sum.z = std::fma(weights[place(l, 0)], legendre_[l][1], sum.z);
+    for (int l = Lowest; l <= L; ++l) sum.z = std::fma(weights[place(l, 0)], legendre_[l][1], sum.z);
     MOTE_UNROLL
     for (int m = 1; m <= L; ++m) {
       std::array<Real, 2> parts{};
       std::array<Real, 2> slopes{};
       MOTE_UNROLL
-      for (int l = m; l <= L; ++l) {
+      for (int l = m < Lowest ? Lowest : m; l <= L; ++l) {
         MOTE_UNROLL
         for (int part = 0; part < 2; ++part) {
           parts[part] = std::fma(weights[place(l, m) + part], legendre_[l][m], parts[part]);
@@ -82,10 +95,13 @@ class Harmonics {
              std::fma(order, std::fma(parts[1], real_[m - 1], -parts[0] * imaginary_[m - 1]), sum.y),
              std::fma(slopes[0], real_[m], std::fma(slopes[1], imaginary_[m], sum.z))};
     }
-    return sum;
+    // The sum is the gradient of a polynomial in x, y and z, whose part along the unit vector has no meaning.
+    const Vec3<Real> across = sum * per_r;
+    return scale_add(along - dot(across, unit_), unit_, across);
   }
 
  private:
+  Vec3<Real> unit_;
   std::array<Real, L + 1> real_{}, imaginary_{};
   std::array<std::array<Real, L + 1>, L + 1> legendre_{};
 };

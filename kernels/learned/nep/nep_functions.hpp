@@ -1,46 +1,39 @@
 // The formulas of the neuroevolution potential, NEP (Fan et al., J. Chem. Phys. 157, 114801, 2022).
 #pragma once
 
-#include "kernels/learned/harmonics.hpp"
+#include "kernels/learned/moments.hpp"
+#include "kernels/manybody/zbl.hpp"
+#include "kernels/math/harmonics.hpp"
 
 namespace mote {
-
-template <class Real>
-struct ValueAndSlope {
-  Real value = 0, slope = 0;
-
-  MOTE_HOST_DEVICE void add(Real weight, ValueAndSlope term) {
-    value = std::fma(weight, term.value, value);
-    slope = std::fma(weight, term.slope, slope);
-  }
-};
 
 /// Returns (1 + cos(pi s)) / 2, and its slope in s.
 template <class Real>
 MOTE_HOST_DEVICE ValueAndSlope<Real> cosine_cutoff(Real s) {
-  constexpr auto pi = static_cast<Real>(half_turn);
-#ifdef __CUDA_ARCH__
-  Real sine;
-  Real cosine;
-  if constexpr (sizeof(Real) == sizeof(float)) {
-    sincospif(s, &sine, &cosine);
-  } else {
-    sincospi(s, &sine, &cosine);
-  }
-#else
-  const Real sine = std::sin(pi * s);
-  const Real cosine = std::cos(pi * s);
-#endif
-  return {(1 + cosine) / 2, -pi / 2 * sine};
+  const Vec3<Real> turned = on_unit_circle(s);
+  return {(1 + turned.x) / 2, static_cast<Real>(-half_turn / 2) * turned.y};
 }
 
 /// A pass over the neighbours takes this many radial functions, which is all that most models have.
 constexpr int nep_group = 5;
 
-/// Holds one Chebyshev coefficient of each function in a group.
 template <class Real>
-struct alignas(16) NepCoefficients {
-  std::array<Real, nep_group> of;
+struct alignas(16) NepQuad {
+  std::array<Real, 4> of;
+};
+
+/// Gives the Chebyshev coefficients of a group's functions, by term. One load brings those of the first four.
+template <class Real>
+struct NepSeries {
+  const NepQuad<Real>* firsts = nullptr;
+  const Real* lasts = nullptr;
+  int32_t pairs = 1;
+
+  MOTE_HOST_DEVICE NepSeries from(int32_t place) const { return {firsts + place, lasts + place, pairs}; }
+  MOTE_HOST_DEVICE std::array<Real, nep_group> operator[](int32_t term) const {
+    const NepQuad<Real> first = firsts[term * pairs];
+    return {first.of[0], first.of[1], first.of[2], first.of[3], lasts[term * pairs]};
+  }
 };
 
 constexpr int nep_most_terms = 20;
@@ -81,16 +74,16 @@ class ChebyshevTerms {
 };
 
 template <class Real>
-MOTE_HOST_DEVICE std::array<ValueAndSlope<Real>, nep_group> nep_functions(const NepCoefficients<Real>* series,
+MOTE_HOST_DEVICE std::array<ValueAndSlope<Real>, nep_group> nep_functions(NepSeries<Real> series,
                                                                           int32_t count, Real r,
                                                                           Real per_cutoff) {
   ChebyshevTerms<Real> terms(r, per_cutoff);
   std::array<ValueAndSlope<Real>, nep_group> sums{};
   for (int32_t k = 0; k < count; ++k) {
-    const NepCoefficients<Real> own = series[k];
+    const std::array<Real, nep_group> own = series[k];
     const ValueAndSlope<Real> term = terms.next();
     MOTE_UNROLL
-    for (int n = 0; n < nep_group; ++n) sums[n].add(own.of[n], term);
+    for (int n = 0; n < nep_group; ++n) sums[n].add(own[n], term);
   }
   MOTE_UNROLL
   for (int n = 0; n < nep_group; ++n) sums[n] = terms.function_of(sums[n]);
@@ -101,18 +94,13 @@ MOTE_HOST_DEVICE std::array<ValueAndSlope<Real>, nep_group> nep_functions(const 
 template <class Real>
 struct NepRepulsion {
   Real inner = 0, outer = 0;
-  std::array<Real, 4> strengths{}, decays{};
+  ScreenedNuclei<Real> nuclei;
 
   MOTE_HOST_DEVICE ValueAndSlope<Real> operator()(Real r) const {
-    ValueAndSlope<Real> bare;
-    for (int k = 0; k < 4; ++k) {
-      const Real term = strengths[k] * std::exp(-decays[k] * r) / r;
-      bare = {bare.value + term, bare.slope - term * (decays[k] + 1 / r)};
-    }
-    if (r <= inner) return bare;
+    if (r >= outer) return {};
+    if (r <= inner) return nuclei(r);
     const ValueAndSlope<Real> cutoff = cosine_cutoff((r - inner) / (outer - inner));
-    return {bare.value * cutoff.value,
-            bare.slope * cutoff.value + bare.value * cutoff.slope / (outer - inner)};
+    return nuclei(r) * ValueAndSlope<Real>{cutoff.value, cutoff.slope / (outer - inner)};
   }
 };
 
@@ -178,15 +166,12 @@ struct NepMoments {
   }
   MOTE_HOST_DEVICE Real dipole2() const { return norm2(Vec3<Real>{sums[0], sums[1], sums[2]}); }
 
+  /// The square of a harmonic, times its norm, is that of an orthonormal one.
   template <class Visit>
   MOTE_HOST_DEVICE static void for_each_harmonic(const Visit& visit) {
-    MOTE_UNROLL
-    for (int l = 1; l <= L; ++l) {
-      MOTE_UNROLL
-      for (int k = 0; k <= 2 * L; ++k) {
-        if (k <= 2 * l) visit(l, Y::place(l, 0) + k, Y::squared_norm(l, (k + 1) / 2));
-      }
-    }
+    Y::for_each([&](int l, int m, int place) {
+      visit(l, place, static_cast<Real>((2 * l + 1) / (4 * half_turn)) * Y::legendre_weight(l, m));
+    });
   }
 };
 

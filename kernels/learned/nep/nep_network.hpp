@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/learned/nep_centers.hpp"
+#include "kernels/learned/nep/nep_centers.hpp"
 
 namespace mote {
 
@@ -19,13 +19,13 @@ struct EvaluateNetwork {
     std::array<Real, 4 * Quads> slopes{};
     for_each_input(
         [&](int row) { inputs[row] = row < centers.descriptor_rows ? centers.descriptor(i, row) : 0; });
-    const int32_t element = centers.element_of(i);
+    const int32_t element = centers.near.element_of(i);
     Real energy = energy_offsets[element];
     MOTE_ROLLED
     for (int32_t neuron = 0; neuron < neurons; ++neuron) {
-      const NepQuad<Real>* const own = weights + (element * neurons + neuron) * (Quads + 1);
+      const NepQuad<Real>* const own = weights + (neuron * (Quads + 1) * centers.near.elements + element);
       std::array<NepQuad<Real>, Quads + 1> loaded;
-      repeat<Quads + 1, fits_registers>([&](int quad) { loaded[quad] = own[quad]; });
+      repeat<Quads + 1, fits_registers>([&](int quad) { loaded[quad] = own[quad * centers.near.elements]; });
       std::array<Real, 4> sums{-loaded[Quads].of[0]};
       for_each_input([&](int row) {
         sums[row % 4] = std::fma(loaded[row / 4].of[row % 4], inputs[row], sums[row % 4]);
@@ -39,7 +39,7 @@ struct EvaluateNetwork {
     for_each_input([&](int row) {
       if (row < centers.descriptor_rows) centers.descriptor(i, row) = slopes[row];
     });
-    centers.energy_virials[i] = {energy};
+    centers.scattered.energy_virials[i].energy = energy;
   }
 
   template <class Visit>

@@ -1,0 +1,3 @@
+#include "kernels/cpu/short_range/sweeps.hpp"
+
+#include "kernels/manybody/pair_sweeps.inc"
