@@ -43,20 +43,25 @@ void print_system(const System& system) {
 }
 
 std::string describe_ensemble(const StageConfig& stage) {
-  std::string text = stage.minimize                   ? "minimising"
-                     : stage.barostat || stage.deform ? "no thermostat"
-                                                      : "constant energy";
+  std::string text = stage.minimize                     ? "minimising"
+                     : !stage.group_thermostats.empty() ? "thermostats on groups"
+                     : stage.barostat || stage.deform   ? "no thermostat"
+                                                        : "constant energy";
   if (stage.thermostat) {
     constexpr std::array names = {"Langevin", "Bussi", "Nose-Hoover"};
     const Ramp temperature = stage.thermostat->temperature;
     text =
-        fmt::format("{} at {:g}{}", names.at(static_cast<size_t>(stage.thermostat->kind)), temperature.from,
-                    temperature.changes() ? fmt::format(" to {:g}", temperature.to) : "");
+        fmt::format("{} at {:g}{}",
+                    stage.is_brownian() ? "Brownian" : names.at(static_cast<size_t>(stage.thermostat->kind)),
+                    temperature.from, temperature.changes() ? fmt::format(" to {:g}", temperature.to) : "");
   }
   for (const auto& [is_there, words] :
        {std::pair(stage.barostat.has_value(), ", a barostat"),
         {stage.deform.has_value(), ", deforming"},
         {!stage.hold.empty() || !stage.move.empty() || !stage.push.empty(), ", driving groups"},
+        {stage.strain.has_value(), ", strained"},
+        {stage.heat_drive.has_value(), ", driving a heat current"},
+        {stage.adaptive.has_value(), ", in substeps as needed"},
         {stage.forces.has_value(), ", its own forces"}}) {
     text += is_there ? words : "";
   }

@@ -26,8 +26,10 @@ PartOutline outline_of_lattice(LatticeConfig lattice) {
   if (lattice.orient) check_orientation(lattice);
   const Structure cell = build_lattice(lattice, 1.0, nullptr);
   const bool needs_mass = lattice.density && lattice.density->by_mass;
+  Box box = cell.box.value();
+  box.stretch(cells);
   return exactly(cells.x * cells.y * cells.z * static_cast<double>(cell.size()),
-                 needs_mass ? std::nullopt : std::optional(Box{.size = cell.box.value().along_edges(cells)}));
+                 needs_mass ? std::nullopt : std::optional(box));
 }
 
 PartOutline outline_in_room(const RoomConfig& room, double count) {

@@ -3,6 +3,7 @@
 // replica has a mesh, in which x runs fastest.
 #pragma once
 
+#include "kernels/electrostatics/slab.hpp"
 #include "kernels/forces/cubic_table.hpp"
 #include "kernels/forces/force_output.hpp"
 #include "kernels/math/spline.hpp"
@@ -91,16 +92,20 @@ struct SpreadCharges : MeshPositions<Real> {
   UpperTriangular* to_edges;  ///< Of each replica's box, for the operations that follow.
   Real words_per_charge;
   Word* mesh;
+  OpenAxis open;
 
   MOTE_HOST_DEVICE MeshPosition<Real> place(int32_t k) const {
     const int32_t replica = this->replica_of(k);
     const Box& box = particles.boxes[replica];
-    const UpperTriangular inverse = UpperTriangular::edges_of(box).inverse();
+    const UpperTriangular inverse = UpperTriangular::edges_of(open.mesh_box(box)).inverse();
     if (k == replica * this->per_replica) to_edges[replica] = inverse;
     MeshPosition<Real> packed{.particle = sequence == nullptr ? k : sequence[k]};
     if (packed.particle >= 0) {
-      const Vec3d edges = inverse * (particles.position.load(packed.particle) - box.origin);
+      const Vec3d position = particles.position.load(packed.particle);
+      const Vec3d edges = inverse * (position - box.origin);
       packed.charge = static_cast<Real>(charge_of_tag[particles.entry[packed.particle]]);
+      // Its force then stops the run at this very step.
+      if (!open.holds(box, position) && packed.charge != 0) packed.charge = not_a_number<Real>();
       MOTE_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         const double at = (edges[axis] - std::floor(edges[axis])) * this->shape.size[axis];
@@ -206,6 +211,7 @@ struct SolveModes {
   const Real* sharpening;  ///< The inverse B-spline moduli, for each index along x, then y, then z.
   MeshKernel<Real> kernel;
   Mode<Real>* modes;
+  int32_t open_axis;
 
   MOTE_HOST_DEVICE Totals operator()(int32_t index) const {
     const Vec3i size = shape.size;
@@ -218,7 +224,9 @@ struct SolveModes {
     const Vec3<Real> m = to_edges[replica].transposed_times(turns.as<double>()).template as<Real>();
     const Real scale = static_cast<Real>(to_edges[replica].determinant() * (1 / half_turn)) *
                        sharpening[at.x] * sharpening[size.x + at.y] * sharpening[size.x + size.y + at.z];
-    const auto [value, decay] = kernel.at(norm2(m));
+    auto [value, decay] = kernel.at(norm2(m));
+    EnergyVirial<Real> of_truncation;
+    if (open_axis >= 0) of_truncation = truncate(m, turns[open_axis], replica, value, decay);
     const Real factor = scale * value;
     const Mode<Real> charge = modes[index];
     modes[index] = {charge.real * factor, charge.imaginary * factor};
@@ -228,7 +236,28 @@ struct SolveModes {
     const Real energy = power * value;
     EnergyVirial<Real> energy_virial{energy, {energy, energy, energy}};
     energy_virial.add_virial(m, m * (-2 * power * decay));
+    if (open_axis >= 0) energy_virial += of_truncation * power;
     return SumEnergyVirial<Real>{{&energy_virial, 1}}(0);
+  }
+
+  /// Cuts a slab's kernel off. Returns the virial of that cut's own change with strain, for a unit of power.
+  MOTE_HOST_DEVICE EnergyVirial<Real> truncate(Vec3<Real> m, int32_t turns, int32_t replica, Real& value,
+                                               Real& decay) const {
+    const auto thickness = static_cast<Real>(1 / to_edges[replica].diagonal[open_axis]);
+    EnergyVirial<Real> found;
+    if (norm2(m) == 0) {
+      value = -square(static_cast<Real>(half_turn) * thickness) / 2;
+      found.diagonal[open_axis] = -2 * value;
+      return found;
+    }
+    Vec3<Real> in_plane = m;
+    in_plane[open_axis] = 0;
+    const ValueAndSlope<Real> factor = OpenAxis::truncation(std::sqrt(norm2(in_plane)), turns, thickness);
+    if (norm2(in_plane) > 0) found.add_virial(m, m * (value * factor.slope / norm2(in_plane)));
+    found.diagonal[open_axis] = -value * factor.slope;
+    value *= factor.value;
+    decay *= factor.value;
+    return found;
   }
 };
 

@@ -42,9 +42,10 @@ struct SampleEwald {
     const Vec3d own = sample_positions[element / shares];
     Vec3d field;
     for (int32_t j = replica * count + element % shares; j < (replica + 1) * count; j += shares) {
-      const Vec3d edges = to_edges * (own - particles.position.load(j));
-      const Vec3d d =
-          box.along_edges(edges - Vec3d{std::rint(edges.x), std::rint(edges.y), std::rint(edges.z)});
+      Vec3d edges = to_edges * (own - particles.position.load(j));
+      MOTE_UNROLL
+      for (int axis = 0; axis < 3; ++axis) edges[axis] -= box.periodic(axis) ? std::rint(edges[axis]) : 0;
+      const Vec3d d = box.along_edges(edges);
       if (j == i || norm2(d) >= cutoff * cutoff) continue;
       const double x = alpha * norm(d);
       const double left = std::erfc(x) + 2 / std::sqrt(half_turn) * x * std::exp(-x * x);

@@ -23,5 +23,9 @@ MOTE_REDUCE(SumCorrections)
 MOTE_REDUCE_REAL(SumArrays)
 MOTE_REDUCE(SumDescent)
 MOTE_REDUCE(FindLargestForce)
+MOTE_FOR_EACH(light, Recoil)
+MOTE_REDUCE(FindFastest)
+MOTE_FOR_EACH(light, StrainParticles)
+MOTE_FOR_EACH(light, StrainBoxes)
 
 }  // namespace mote

@@ -24,6 +24,19 @@ struct SumMomentumFlux {
   }
 };
 
+struct SumForces {
+  using Rule = Summed;
+  ParticleView particles;
+  Members members;
+  double mv2_to_energy = 1;
+
+  MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
+    if (members.slot(particles.tag[i]) < 0) return {};
+    const Vec3d force = particles.acceleration.load(i) * (particles.mass[i] * mv2_to_energy);
+    return {force.x, force.y, force.z};
+  }
+};
+
 struct StoreStress {
   SumMomentumFlux flux;
   int component = 0;

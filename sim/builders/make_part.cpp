@@ -67,6 +67,12 @@ void check_masses_undeclared(const Structure& part, const TypeTable& types, size
 /// The types that the part will have, if the deck names them.
 TypeMixture intended_types(const PartConfig& recipe) {
   if (recipe.polymers && recipe.polymers->pattern) return bead_shares(*recipe.polymers);
+  if (recipe.lattice && recipe.lattice->has_types()) {
+    TypeMixture mixture;
+    for (const LatticeSiteConfig& site : *recipe.lattice->basis)
+      entry_for(mixture.shares, site.type.value()) += 1;
+    return mixture;
+  }
   return recipe.type.value_or(TypeMixture{{{"1", 1}}});
 }
 
@@ -115,7 +121,9 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   const PartConfig& recipe = config.system[index];
   const PartRandom random = PartRandom::of(config, index);
   const TypeMixture mixture = intended_types(recipe);
-  const auto mean_mass = with_key(part_key(index, recipe.type ? "type" : "polymers.pattern"),
+  const auto mean_mass = with_key(part_key(index, recipe.type      ? "type"
+                                                  : recipe.lattice ? "lattice.basis"
+                                                                   : "polymers.pattern"),
                                   [&] { return mean_declared_mass(mixture, types); });
   const bool is_material = recipe.lattice || recipe.random || recipe.polymers;
   Structure part;

@@ -151,8 +151,11 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
     }
   }
   for (size_t index = 0; index < config.run.size() && std::isnormal(scale.value); ++index) {
-    // An adaptive stage's dt, and that of block steps, is only the longest.
-    if (config.run[index].is_adaptive() || config.run[index].blocks || config.run[index].minimize) continue;
+    // An adaptive stage's dt, and that of block steps, is only the longest. Brownian dynamics has another
+    // scale.
+    if (config.run[index].is_brownian() || config.run[index].adaptive || config.run[index].is_adaptive() ||
+        config.run[index].blocks || config.run[index].minimize)
+      continue;
     const double dt = config.run[index].dt.value();
     if (dt >= scale.shortest_step * scale.value && dt <= scale.longest_step * scale.value) continue;
     const std::string unit = units.time_name.empty() ? "" : fmt::format(" {}", units.time_name);

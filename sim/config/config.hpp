@@ -124,7 +124,7 @@ struct Config {
   bool has_noise() const {
     return std::ranges::any_of(run, [&](const StageConfig& stage) {
       return stage.has_thermostat(ThermostatKind::langevin) || stage.has_thermostat(ThermostatKind::bussi) ||
-             stage.tempering || forces_of(stage).has_friction() ||
+             stage.tempering || forces_of(stage).has_friction() || !stage.group_thermostats.empty() ||
              (stage.barostat && stage.barostat->kind == BarostatKind::cell_rescaling);
     });
   }

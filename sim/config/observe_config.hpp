@@ -28,7 +28,7 @@ struct ObservableConfig {
   std::optional<std::array<std::string, 2>> between;
   std::optional<Axis> axis;
   std::optional<std::vector<Axis>> axes;
-  std::optional<double> k, k_max, area, volume;
+  std::optional<double> k, k_max, area, volume, max_lag;
   std::optional<int64_t> vectors;
   std::optional<bool> molecules;
 

@@ -34,11 +34,16 @@ struct Density {
   std::string written;
 };
 
-enum class LatticeKind { sc, bcc, fcc, hcp, diamond, square, hexagonal };
+enum class LatticeKind { sc, bcc, fcc, hcp, diamond, square, hexagonal, custom };
 
 /// The crystal's directions along the box's axes, in edges of the conventional cell.
 struct OrientConfig {
   Vec3<int64_t> x, y, z;
+};
+
+struct LatticeSiteConfig {
+  Vec3d at;
+  std::optional<std::string> type;
 };
 
 struct LatticeConfig {
@@ -48,7 +53,10 @@ struct LatticeConfig {
   std::optional<double> constant;
   std::optional<double> c_over_a;
   std::optional<OrientConfig> orient;
+  std::optional<Vec3<Vec3d>> vectors;
+  std::optional<std::vector<LatticeSiteConfig>> basis;
 
+  bool has_types() const { return basis && !basis->empty() && basis->front().type; }
   bool is_flat() const { return kind == LatticeKind::square || kind == LatticeKind::hexagonal; }
 };
 

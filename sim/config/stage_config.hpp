@@ -15,6 +15,23 @@ struct ThermostatConfig {
   double damping = 0;
 };
 
+struct GroupThermostatConfig : ThermostatConfig {
+  std::string group;
+
+  /// The log has the energy that it has added under this name.
+  std::string column() const { return "heat_" + group; }
+};
+
+struct AdaptiveConfig {
+  double max_distance = 0;
+};
+
+struct RecoilConfig {
+  std::string group;
+  double energy = 0;
+  Vec3d direction;
+};
+
 struct TemperingConfig {
   double highest = 0;
   std::optional<std::vector<double>> between;
@@ -55,6 +72,12 @@ struct DeformConfig {
   std::array<std::optional<StrainRateConfig>, 6> rates;
 
   bool shears() const { return rates[3] || rates[4] || rates[5]; }
+};
+
+struct StrainConfig {
+  std::array<std::optional<double>, 6> components;
+
+  bool shears() const { return components[3] || components[4] || components[5]; }
 };
 
 struct MoveConfig {
@@ -116,6 +139,11 @@ struct StageConfig {
   OneOrMore<MoveConfig> move;
   OneOrMore<PushConfig> push;
   std::optional<TemperingConfig> tempering;
+  OneOrMore<GroupThermostatConfig> group_thermostats;
+  std::optional<Vec3d> heat_drive;
+  std::optional<AdaptiveConfig> adaptive;
+  std::optional<RecoilConfig> recoil;
+  std::optional<StrainConfig> strain;
 
   /// A stage with no name goes by its place in the run.
   std::string called(size_t index) const { return name.value_or(std::to_string(index)); }
@@ -127,7 +155,36 @@ struct StageConfig {
   bool changes_box() const { return barostat || deform || (minimize && minimize->box); }
   /// Whether the stage's steps need more than the pair kernel can do by itself.
   bool is_coupled() const {
-    return rescales() || barostat || deform || max_move || !hold.empty() || !move.empty();
+    return rescales() || barostat || deform || max_move || !hold.empty() || !move.empty() ||
+           !group_thermostats.empty() || heat_drive;
+  }
+  bool has_group_thermostat(ThermostatKind kind) const {
+    return std::ranges::count(group_thermostats, kind, &ThermostatConfig::kind) > 0;
+  }
+
+  /// Lists the groups whose members its steps must know.
+  std::vector<std::string> groups() const {
+    std::vector<std::string> names(hold.begin(), hold.end());
+    for (const MoveConfig& own : move) names.push_back(own.group);
+    for (const PushConfig& own : push) names.push_back(own.group);
+    for (const GroupThermostatConfig& own : group_thermostats) names.push_back(own.group);
+    if (recoil) names.push_back(recoil->group);
+    return names;
+  }
+
+  /// Lists the columns that its method adds to the log.
+  std::vector<std::string> value_names() const {
+    std::vector<std::string> names;
+    if (adaptive) names.emplace_back("dt");
+    for (const GroupThermostatConfig& own : group_thermostats) names.push_back(own.column());
+    return names;
+  }
+
+  bool is_brownian() const { return method().name.value == "brownian"; }
+  /// BAOAB with no memory of the velocities is Leimkuhler and Matthews's method for Brownian dynamics, if it
+  /// takes this step in place of one of the given length.
+  double verlet_step(double length) const {
+    return is_brownian() && thermostat ? std::sqrt(2 * thermostat->damping * length) : length;
   }
   bool rescales_cell() const { return barostat && barostat->kind == BarostatKind::cell_rescaling; }
   bool shears() const {
@@ -137,7 +194,7 @@ struct StageConfig {
   /// Bussi's thermostat and cell rescaling may act once in this many steps, which saves most of their sums.
   int32_t longest_coupling_interval() const {
     const bool has_piston = barostat && !rescales_cell();
-    if (!dt || deform || has_piston || has_thermostat(ThermostatKind::nose_hoover)) return 1;
+    if (!dt || deform || adaptive || has_piston || has_thermostat(ThermostatKind::nose_hoover)) return 1;
     double longest = barostat ? barostat->damping / 50 : INFINITY;
     if (rescales()) longest = std::min(longest, thermostat->damping / 10);
     for (const int32_t interval : {50, 25, 10, 5}) {

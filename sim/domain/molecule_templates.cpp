@@ -12,11 +12,7 @@ using Signature = std::vector<int64_t>;
 
 std::vector<std::string> driven_groups(const Config& config) {
   std::vector<std::string> names;
-  for (const StageConfig& stage : config.run) {
-    names.insert(names.end(), stage.hold.begin(), stage.hold.end());
-    for (const MoveConfig& move : stage.move) names.push_back(move.group);
-    for (const PushConfig& push : stage.push) names.push_back(push.group);
-  }
+  for (const StageConfig& stage : config.run) std::ranges::copy(stage.groups(), std::back_inserter(names));
   return names;
 }
 

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "kernels/ensembles/half_step.hpp"
+#include "kernels/ensembles/stage_operations.hpp"
 #include "kernels/integrate/verlet.hpp"
 #include "kernels/particles/reductions.hpp"
 #include "sim/base/vectors.hpp"
 #include "sim/domain/division.hpp"
 #include "sim/domain/output_copy.hpp"
 #include "sim/engine/cluster_tables.hpp"
+#include "sim/engine/heat_current.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/model/blow_up.hpp"
 #include "sim/molecules/site_table.hpp"
@@ -83,6 +84,13 @@ void Engine::set_states(std::span<const State> states) {
   set_forces(ForcesConfig(forces_), ramps_);
 }
 
+void Engine::strain(const UpperTriangular& map) {
+  device_.for_each({}, particles_->count(), StrainParticles{particles_->view(), map});
+  device_.for_each({}, particles_->replicas(), StrainBoxes{particles_->device_boxes(), map});
+  read_boxes();
+  set_forces(ForcesConfig(forces_), ramps_);
+}
+
 void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   if (const std::optional<ForceError> error = force_error();
       error && error->worst * earlier_error_.wanted >= earlier_error_.worst * error->wanted)
@@ -91,6 +99,7 @@ void Engine::set_forces(const ForcesConfig& forces, RampSpan ramps) {
   ramps_ = ramps;
   precision_ = forces.in_double || error_check_needs_double_ ? Precision::full : first_precision_;
 
+  heat_current_.reset();
   terms_.clear();
   lists_.reset();
   triad_lists_ = nullptr;
@@ -194,6 +203,15 @@ void Engine::place_sites(AbortFlag abort_flag, const AnyDisplacementTest& lists,
   if (!has_sites_) return;
   refresh_ghosts(FieldList().add(particles_->view().position));
   terms_.back()->place_sites(abort_flag, lists, box_steps);
+}
+
+void Engine::queue_heat_shares(AbortFlag abort_flag, const HeatShares& shares) const {
+  for (const auto& term : terms_)
+    term->queue_heat_shares({.abort_flag = abort_flag, .lists = lists_.get()}, shares);
+}
+
+bool Engine::scatters_heat_shares() const {
+  return std::ranges::any_of(terms_, &ForceTerm::scatters_heat_shares);
 }
 
 bool Engine::can_record_forces() const {
@@ -317,6 +335,13 @@ Measurement Engine::measure(int32_t replica) const {
   if (!cache_) return measure()[replica];
   if (cache_->measurements.empty()) cache_->measurements = measure();
   return cache_->measurements[replica];
+}
+
+Vec3d Engine::heat_current(int32_t replica) const {
+  if (!heat_current_) heat_current_ = std::make_unique<HeatCurrent>(*this);
+  if (!cache_) return heat_current_->measure()[replica];
+  if (cache_->heat_currents.empty()) cache_->heat_currents = heat_current_->measure();
+  return cache_->heat_currents[replica];
 }
 
 std::vector<Measurement> Engine::measure() const {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/math/upper_triangular.hpp"
 #include "sim/config/config.hpp"
 #include "sim/forces/term/force_term.hpp"
 #include "sim/neighbors/neighbor_lists.hpp"
@@ -13,6 +14,7 @@
 namespace mote {
 
 class ClusterTables;
+class HeatCurrent;
 class OutputCopy;
 
 struct EngineOptions {
@@ -77,6 +79,10 @@ class Engine {
   /// Takes a state for each replica. The forces must then be evaluated again. Throws std::invalid_argument.
   void set_states(std::span<const State> states);
 
+  /// Applies this map to each box and all in it, about the box's middle. The forces must then be evaluated
+  /// again.
+  void strain(const UpperTriangular& map);
+
   /// Replaces the terms and the lists.
   void set_forces(const ForcesConfig& forces, RampSpan ramps);
   bool has_ramps() const;
@@ -93,6 +99,9 @@ class Engine {
   void place_sites(AbortFlag abort_flag, const AnyDisplacementTest& lists, const BoxStep* box_steps) const;
   /// Whether the last term stores the motion that a request's `stress` asks for.
   bool stores_stress() const { return terms_.back()->stores_stress(); }
+  /// Adds the terms' shares of the heat current, after an evaluation with energies and virials.
+  void queue_heat_shares(AbortFlag abort_flag, const HeatShares& shares) const;
+  bool scatters_heat_shares() const;
   double tail_virial() const;
   bool can_record_forces() const;
   bool runs_past_halts() const;
@@ -150,6 +159,7 @@ class Engine {
   /// These need forces that were evaluated with energies and virials.
   std::vector<Measurement> measure() const;
   Measurement measure(int32_t replica) const;
+  Vec3d heat_current(int32_t replica) const;
 
   /// Where the particles are divided, sends a copy of each to the rank whose id range has it. The rest of
   /// these calls are about that id range.
@@ -171,6 +181,7 @@ class Engine {
     std::vector<Measurement> measurements;
     std::shared_ptr<const Buffer<EnergyVirial<double>>> per_atom;
     std::optional<Frame> frame;
+    std::vector<Vec3d> heat_currents;
   };
 
   void repair_lists(AbortFlag abort_flag, int64_t first_step, double dt);
@@ -210,6 +221,7 @@ class Engine {
   TriadLists* triad_lists_ = nullptr;  ///< A term owns them.
   std::unique_ptr<ClusterTables> clusters_;
   mutable std::unique_ptr<ClusterTables> output_clusters_;
+  mutable std::unique_ptr<HeatCurrent> heat_current_;  ///< It is made when first needed.
   StageMotion stage_motion_{device_};
   Buffer<Control> control_{device_, 1};
   Buffer<Totals> motion_;

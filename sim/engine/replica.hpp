@@ -38,6 +38,7 @@ class Replica {
 
   /// These need forces that were evaluated with energies and virials.
   Measurement measure() const { return engine_->measure(index_); }
+  Vec3d heat_current() const { return engine_->heat_current(index_); }
   std::vector<double> particle_energies() const { return engine_->particle_energies(index_); }
   EnergyVirials per_atom_energy_virials() const {
     const auto all = engine_->per_atom_energy_virials();

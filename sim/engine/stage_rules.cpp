@@ -4,6 +4,7 @@
 
 #include "sim/base/vectors.hpp"
 #include "sim/config/term_kind.hpp"
+#include "sim/engine/heat_current.hpp"
 #include "sim/model/group_members.hpp"
 #include "sim/molecules/site_table.hpp"
 
@@ -34,6 +35,31 @@ void check_deformation(const DeformConfig& deform, const Box& box, double durati
       if (strain_by(*rate, duration * sample / samples, duration) <= -1)
         throw InputError(
             fmt::format("deform.{} would squeeze the box to nothing before the stage ends", strain_names[k]));
+    }
+  }
+}
+
+bool has_rigid_parts(const System& system) {
+  return !system.molecule_templates().constraints.empty() || system.topology.has_sites();
+}
+
+void check_strain(const StrainConfig& strain, const System& system) {
+  for (int k = 0; k < 6; ++k) {
+    if (strain.components.at(k) && !repeats_along(system.state.box, k))
+      throw InputError(fmt::format("strain.{} needs a box that is periodic there", strain_names.at(k)));
+  }
+  if (has_rigid_parts(system))
+    throw InputError("strain cannot go with constraints or virtual sites; use deform");
+}
+
+void check_recoil(const StageConfig& stage, const System& system) {
+  if (has_rigid_parts(system)) throw InputError("recoil cannot go with constraints or virtual sites");
+  const std::vector<std::uint8_t> recoils = recoiling_particles(stage.recoil.value(), system);
+  for (const std::vector<std::uint8_t>& taken :
+       {DrivenGroups(stage, system).by_tag, BathGroups(stage, system).by_tag}) {
+    for (size_t entry = 0; entry < taken.size(); ++entry) {
+      if (recoils[entry] != 0 && taken[entry] != 0)
+        throw InputError("a particle that recoils cannot be held, moved or in a thermostat's group");
     }
   }
 }
@@ -101,6 +127,56 @@ double DrivenGroups::motion_at(double fraction) const {
   return sum;
 }
 
+BathGroups::BathGroups(const StageConfig& stage, const System& system) : by_tag(system.size()) {
+  const DrivenGroups driven(stage, system);
+  const std::vector<bool> is_site = SiteTable(system).is_site;
+  for (const GroupThermostatConfig& bath : stage.group_thermostats) {
+    const auto number = static_cast<std::uint8_t>(degrees.size() + 1);
+    int64_t count = 0;
+    for (const int32_t tag : group_members(system, bath.group)) {
+      const int32_t entry = system.id_range.is_whole() ? tag : system.entry[tag];
+      if (std::exchange(by_tag[tag], number) != 0 || (!driven.by_tag.empty() && driven.by_tag[entry] != 0))
+        throw InputError(
+            fmt::format("particle {} is in the thermostat's group '{}', and is also held, moved or in "
+                        "another thermostat's",
+                        system.id[tag], bath.group));
+      count += is_site[tag] ? 0 : system.dimensions;
+    }
+    system.constraints.for_each([&](const auto& shape) {
+      const auto members =
+          std::ranges::count(tags_of(shape), number, [&](int32_t tag) { return by_tag[tag]; });
+      if (members == 0) return;
+      if (members < shape.atoms() || bath.kind != ThermostatKind::bussi)
+        throw InputError(
+            fmt::format("{} are constrained together, so their thermostat must be bussi, and have them all",
+                        name_particles(tags_of(shape), system.id)));
+      count -= shape.constraints();
+    });
+    degrees.push_back(static_cast<double>(system.id_range.allreduce_sum(count) - system.dimensions));
+    if (bath.kind == ThermostatKind::bussi && degrees.back() < 1)
+      throw InputError(fmt::format("the group '{}' has too few particles for bussi", bath.group));
+  }
+  if (system.id_range.is_whole()) return;
+  by_tag.assign(system.molecule_templates().size(), 0);
+  for (size_t group = 0; group < degrees.size(); ++group) {
+    for (const int32_t entry :
+         group_members(system.molecule_templates(), stage.group_thermostats[group].group))
+      by_tag[entry] = static_cast<std::uint8_t>(group + 1);
+  }
+}
+
+std::vector<std::uint8_t> recoiling_particles(const RecoilConfig& recoil, const System& system) {
+  std::vector<std::uint8_t> is_member(system.molecule_templates().size());
+  for (const int32_t entry : group_members(system.molecule_templates(), recoil.group)) is_member[entry] = 1;
+  return is_member;
+}
+
+UpperTriangular strain_map(const StrainConfig& strain) {
+  UpperTriangular map = UpperTriangular::identity();
+  for (int k = 0; k < 6; ++k) map[k] += strain.components.at(k).value_or(0);
+  return map;
+}
+
 static bool changes_momentum(const ForcesConfig& forces, const System& system, MomentumChange how) {
   return std::ranges::any_of(kinds_in(forces), [&](const TermKind* kind) {
     return kind->needs(forces).momentum == how && kind->acts_on(system);
@@ -108,7 +184,8 @@ static bool changes_momentum(const ForcesConfig& forces, const System& system, M
 }
 
 bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces, const System& system) {
-  return !stage.has_thermostat(ThermostatKind::langevin) && stage.hold.empty() && stage.move.empty() &&
+  return !stage.has_thermostat(ThermostatKind::langevin) &&
+         !stage.has_group_thermostat(ThermostatKind::langevin) && stage.hold.empty() && stage.move.empty() &&
          !changes_momentum(forces, system, MomentumChange::confined);
 }
 
@@ -129,8 +206,8 @@ double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, 
 
 // DPD's noise is in the accelerations, and there it is the whole steps' velocities that have no bias.
 double half_step_of(const StageConfig& stage, const ForcesConfig& forces) {
-  const bool is_verlet = !stage.minimize && !stage.is_high_accuracy() && !stage.blocks;
-  return is_verlet && !forces.has_friction() ? stage.dt.value() / 2 : 0;
+  const bool is_verlet = !stage.minimize && !stage.adaptive && !stage.is_high_accuracy() && !stage.blocks;
+  return is_verlet && !forces.has_friction() ? stage.verlet_step(stage.dt.value()) / 2 : 0;
 }
 
 double half_step_before(const Config& config, size_t stage) {
@@ -194,8 +271,15 @@ void check_stage_rules(const StageConfig& stage, const ForcesConfig& forces, con
   const auto is_tied_to_edges = [&](const TermKind* kind) {
     return !kind->needs(forces).follows_shear && kind->acts_on(system);
   };
-  if (stage.shears() && std::ranges::any_of(kinds_in(forces), is_tied_to_edges))
+  if ((stage.shears() || (stage.strain && stage.strain->shears())) &&
+      std::ranges::any_of(kinds_in(forces), is_tied_to_edges))
     throw InputError("restraints cannot follow a box that is sheared, or whose tilts are free");
+  if (stage.strain) check_strain(*stage.strain, system);
+  if (!stage.group_thermostats.empty()) std::ignore = BathGroups(stage, system);
+  if (stage.recoil) check_recoil(stage, system);
+  if (const std::string obstacle = stage.heat_drive ? obstacle_to_heat_current(forces, system) : "";
+      !obstacle.empty())
+    throw InputError("heat_drive: " + obstacle);
   if (stage.deform) check_deformation(*stage.deform, box, duration);
   if (stage.barostat) free_strains(*stage.barostat, stage.deform, box);
   if (stage.minimize && stage.minimize->box) free_strains(*stage.minimize->box, {}, box);

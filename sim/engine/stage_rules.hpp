@@ -23,6 +23,22 @@ struct DrivenGroups {
   int64_t particles = 0;
 };
 
+/// The particles that have a thermostat of their group's.
+struct BathGroups {
+  /// Throws InputError.
+  BathGroups(const StageConfig& stage, const System& system);
+
+  std::vector<std::uint8_t>
+      by_tag;  ///< In the table of molecule templates: zero, or one more than the group's number.
+  std::vector<double> degrees;  ///< Of freedom, about each group's centre of mass.
+};
+
+/// Marks the particles that recoil, in the table of molecule templates.
+std::vector<std::uint8_t> recoiling_particles(const RecoilConfig& recoil, const System& system);
+
+/// Returns the map from old positions to new.
+UpperTriangular strain_map(const StrainConfig& strain);
+
 /// Whether nothing but a push changes the whole momentum.
 bool is_free_to_drift(const StageConfig& stage, const ForcesConfig& forces, const System& system);
 bool conserves_momentum(const StageConfig& stage, const ForcesConfig& forces, const System& system);

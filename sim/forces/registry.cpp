@@ -30,6 +30,7 @@ static TermKinds register_terms() {
   MOTE_TERMS(add_adp_term);
   MOTE_TERMS(add_vashishta_terms);
   MOTE_TERMS(add_zbl_term);
+  MOTE_TERMS(add_indenter_term);
   return kinds;
 }
 

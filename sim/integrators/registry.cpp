@@ -13,6 +13,7 @@ static IntegratorKinds register_integrators() {
   MOTE_INTEGRATORS(add_hermite);
   MOTE_INTEGRATORS(add_ias15);
   MOTE_INTEGRATORS(add_whfast);
+  MOTE_INTEGRATORS(add_brownian);
   return kinds;
 }
 

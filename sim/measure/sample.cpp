@@ -7,7 +7,8 @@
 namespace mote {
 
 Sample take_sample(Replica replica, int64_t step, double time, const SampleRules& rules) {
-  const Measurement now = replica.measure();
+  Measurement now = replica.measure();
+  std::ranges::copy(rules.values, std::back_inserter(now.forces.values));
   const Units& units = replica.units();
   const Box& box = replica.box();
   const double total = now.kinetic + now.potential();

@@ -20,6 +20,7 @@ struct SampleRules {
   std::span<const std::string> last_columns;
   /// These of them are no energies, and so are not a number in a stage that does not measure them.
   std::span<const std::string> value_columns;
+  Named<double> values;  ///< The integrator gives these.
 };
 
 /// Throws RunError rather than report a value that is not finite.

@@ -57,7 +57,7 @@ void check_observable(const ObservableCheck& check) {
 
 void check_observables(const Config& config, const System& system) {
   for (size_t index = 0; index < config.observe.size(); ++index)
-    check_observable({config.observe[index], system, fmt::format("observe.{}", index)});
+    check_observable({config.observe[index], config, system, fmt::format("observe.{}", index)});
 }
 
 bool ObservableSampler::watches(size_t stage) const {

@@ -20,6 +20,10 @@ static ObservableKinds register_observables() {
   MOTE_OBSERVABLES(add_time_correlations);
   MOTE_OBSERVABLES(add_group_shapes);
   MOTE_OBSERVABLES(add_group_geometry);
+  MOTE_OBSERVABLES(add_group_force);
+  MOTE_OBSERVABLES(add_defects);
+  MOTE_OBSERVABLES(add_heat_current);
+  MOTE_OBSERVABLES(add_green_kubo);
   return kinds;
 }
 

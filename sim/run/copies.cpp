@@ -34,7 +34,7 @@ void check_copies_differ(const Config& config, const System& first,
     const bool is_random =
         stage.has_thermostat(ThermostatKind::langevin) || stage.has_thermostat(ThermostatKind::bussi);
     return (is_random && stage.thermostat->temperature.largest() > 0) || stage.tempering ||
-           config.forces_of(stage).has_friction();
+           !stage.group_thermostats.empty() || config.forces_of(stage).has_friction();
   };
   if (config.copies.value_or(1) == 1 || std::ranges::any_of(config.run, has_noise)) return;
   const auto is_at_rest = [](Vec3d velocity) { return velocity == Vec3d{}; };

@@ -15,23 +15,28 @@ namespace {
 /// Every row of the log has the same columns, whichever terms its stage has.
 std::vector<std::string> last_columns_of(const Config& config) {
   std::vector<std::string> columns;
-  const auto is_extended = [](const StageConfig& stage) { return stage.rescales() || stage.barostat; };
+  const auto is_extended = [](const StageConfig& stage) {
+    return stage.rescales() || stage.barostat || !stage.group_thermostats.empty();
+  };
   if (std::any_of(config.run.begin(), config.run.end(), is_extended)) columns.emplace_back("conserved");
-  const auto add = [&](const ForcesConfig& forces) {
-    for (const auto& names : {energy_names(forces), value_names(forces)}) {
-      for (const std::string& name : names) {
-        if (std::find(columns.begin(), columns.end(), name) == columns.end()) columns.push_back(name);
-      }
+  const auto add = [&](const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      if (std::ranges::count(columns, name) == 0) columns.push_back(name);
     }
   };
-  add(config.forces);
-  for (const StageConfig& stage : config.run) add(config.forces_of(stage));
+  const auto add_terms = [&](const ForcesConfig& forces) {
+    add(energy_names(forces));
+    add(value_names(forces));
+  };
+  add_terms(config.forces);
+  for (const StageConfig& stage : config.run) add_terms(config.forces_of(stage));
+  for (const StageConfig& stage : config.run) add(stage.value_names());
   return columns;
 }
 
 /// This ignores the energy that `max_move` takes.
 bool conserves_energy(const StageConfig& stage, const Engine& engine) {
-  const bool is_driven = stage.deform || !stage.move.empty() || !stage.push.empty();
+  const bool is_driven = stage.deform || !stage.move.empty() || !stage.push.empty() || stage.heat_drive;
   const bool ramps = engine.has_ramps() || (stage.thermostat && stage.thermostat->temperature.changes()) ||
                      (stage.barostat && stage.barostat->changes());
   return !is_driven && !ramps && !stage.tempering && !stage.has_thermostat(ThermostatKind::langevin) &&
@@ -63,8 +68,10 @@ ReplicaProgress::ReplicaProgress(Engine& engine, int32_t replica, const Config& 
       config_(config),
       last_columns_(last_columns_of(config)),
       written_(observables) {
-  for (const StageConfig& stage : config.run)
+  for (const StageConfig& stage : config.run) {
     std::ranges::copy(value_names(config.forces_of(stage)), std::back_inserter(value_columns_));
+    std::ranges::copy(stage.value_names(), std::back_inserter(value_columns_));
+  }
   for (const ObservableConfig& settings : config.observe)
     samplers_.emplace_back(settings, config, this->replica());
   if (EnergyReference::applies_to(config)) guard_ = std::make_unique<RangeGuard>(config, this->replica());
@@ -248,9 +255,9 @@ void ReplicaProgress::look_for_end(const Integrator& integrator, const std::func
 }
 
 Sample ReplicaProgress::sample(const Integrator::Extras& extras) const {
-  return take_sample(
-      replica(), now_.step, now_.time,
-      {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_, value_columns_});
+  return take_sample(replica(), now_.step, now_.time,
+                     {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_,
+                      value_columns_, extras.values});
 }
 
 void ReplicaProgress::check_drift() const {

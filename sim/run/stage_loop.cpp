@@ -135,8 +135,14 @@ void StageLoop::begin_stage() {
     engine_.lists()->renew_if_deformed();
     has_forces_ = false;
   }
+  const std::optional<StrainConfig>& strain = lead().settings().strain;
+  if (strain) {
+    integrator_.reset();
+    engine_.strain(strain_map(*strain));
+    note_new_terms();
+  }
   const bool follows_minimum = stage > 0 && lead().config().run[stage - 1].minimize;
-  if ((own_forces_ != forces_before || follows_minimum) && engine_.has_error_checks()) {
+  if ((own_forces_ != forces_before || follows_minimum || strain) && engine_.has_error_checks()) {
     ensure_forces(true);
     count_time();
     error_check();
@@ -160,11 +166,15 @@ void StageLoop::take_forces_of(size_t stage, const StageClock& clock) {
     ForcesConfig forces = config.forces_of(settings);
     forces.in_double |= parts_clashes;
     engine_.set_forces(forces, clock.ramps());
-    error_forecast_ = {};
-    has_forces_ = false;
-    std::fill(rebuilds_counted_.begin(), rebuilds_counted_.end(), 0);
+    note_new_terms();
   }
   engine_.follow_boxes(settings.changes_box(), settings.shears());
+}
+
+void StageLoop::note_new_terms() {
+  error_forecast_ = {};
+  has_forces_ = false;
+  std::ranges::fill(rebuilds_counted_, 0);
 }
 
 /// Makes the integrator, and all else that belongs to the present stage and system.
@@ -181,7 +191,7 @@ void StageLoop::initialize() {
   engine_.set_streams(std::move(streams));
   const StageConfig& stage = first.settings();
   engine_.motion().follow(engine_.system(), DrivenGroups(stage, engine_.system()).by_tag,
-                          stage.max_move ? *stage.max_move / stage.dt.value() : INFINITY);
+                          stage.max_move ? *stage.max_move / stage.verlet_step(stage.dt.value()) : INFINITY);
   note_half_step();
   integrator_.reset();
   integrator_ = make_integrator(context);

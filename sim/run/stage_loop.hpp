@@ -48,6 +48,7 @@ class StageLoop {
 
   void begin_stage();
   void take_forces_of(size_t stage, const StageClock& clock);
+  void note_new_terms();
   void initialize();
   void note_half_step();
   void error_check(CheckPurpose purpose = CheckPurpose::before_steps);

@@ -163,11 +163,29 @@ void complete_builder(PartConfig& part, const Units& units, const ItemErrors& it
   if (part.bodies) check_bodies(*part.bodies, inside_of(item, "bodies"));
 }
 
+void check_basis(const PartConfig& part, const ItemErrors& item) {
+  const LatticeConfig& lattice = part.lattice.value();
+  if (lattice.kind != LatticeKind::custom)
+    return item.add_if(lattice.basis || lattice.vectors, "lattice.kind",
+                       "basis and vectors need kind: custom");
+  const std::vector<LatticeSiteConfig> basis = lattice.basis.value_or(std::vector<LatticeSiteConfig>());
+  item.add_if(basis.empty() || basis.size() > 10'000, "lattice",
+              "a custom lattice needs a basis of 1 to 10000 sites");
+  item.add_if(lattice.orient.has_value(), "lattice.orient",
+              "a custom lattice is turned by its vectors and basis");
+  const auto differs = [&](const LatticeSiteConfig& site) {
+    return site.type.has_value() != lattice.has_types();
+  };
+  item.add_if(std::ranges::any_of(basis, differs), "lattice.basis", "give every site a type, or none");
+  item.add_if(lattice.has_types() && part.type, "type", "the lattice's basis gives the types already");
+}
+
 void complete_part(PartConfig& part, const Units& units, const ItemErrors& item) {
   const bool is_hcp = part.lattice && part.lattice->kind == LatticeKind::hcp;
   if (is_hcp) part.lattice->c_over_a = part.lattice->c_over_a.value_or(std::sqrt(8.0 / 3));
   item.add_if(!is_hcp && part.lattice && part.lattice->c_over_a, "lattice.c_over_a",
               "only hcp has this ratio");
+  if (part.lattice) check_basis(part, item);
   complete_builder(part, units, item);
   check_carving(part.keep, inside_of(item, "keep"));
   check_carving(part.remove, inside_of(item, "remove"));

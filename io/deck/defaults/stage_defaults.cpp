@@ -1,7 +1,9 @@
 // Which keys of a stage go with which integrator, thermostat, barostat or minimiser.
 #include "io/deck/defaults/defaults.hpp"
 #include "io/deck/sections/batching.hpp"
+#include "io/deck/sections/sections.hpp"
 #include "sim/config/output_plan.hpp"
+#include "sim/keys/force_codecs.hpp"
 #include "sim/keys/item_errors.hpp"
 
 namespace mote {
@@ -81,9 +83,57 @@ void complete_material_stage(const Config& config, StageConfig& stage, const Ite
                 fmt::format("a stage can hold or move {0} groups, and push {0}", most_groups));
 }
 
+/// Checks the keys for transport, cascades and elastic constants.
+void check_studies(const Config& config, const StageConfig& stage, const ItemErrors& errors) {
+  const bool has_baths = !stage.group_thermostats.empty();
+  for (const auto& [key, is_used] : {std::pair{"group_thermostats", has_baths},
+                                     {"heat_drive", stage.heat_drive.has_value()},
+                                     {"adaptive", stage.adaptive.has_value()},
+                                     {"integrator", stage.is_brownian()}}) {
+    errors.add_if(
+        is_used && (stage.minimize || stage.tempering || stage.blocks || config.forces.only_gravity()), key,
+        "this needs a short-range term, and cannot go with minimize, tempering or blocks");
+  }
+  errors.add_if(has_baths && stage.thermostat, "group_thermostats", "give either these or thermostat");
+  errors.add_if(
+      stage.has_group_thermostat(ThermostatKind::nose_hoover) || stage.group_thermostats.size() > 32,
+      "group_thermostats", "there can be 32, each langevin or bussi");
+  if (stage.heat_drive) {
+    errors.add_if(*stage.heat_drive == Vec3d{}, "heat_drive", "this must not be zero");
+    errors.add_if(!stage.rescales() ||
+                      std::min(stage.thermostat->temperature.from, stage.thermostat->temperature.to) == 0 ||
+                      stage.deform || !stage.groups().empty(),
+                  "heat_drive",
+                  "this needs a bussi or nose_hoover thermostat above zero, and cannot go with deform, hold, "
+                  "move or push");
+  }
+  errors.add_if(
+      stage.adaptive && (stage.deform || stage.max_move || has_ramp(Codec<StageConfig>::write(stage))),
+      "adaptive", "this cannot go with deform, max_move or a ramp");
+  errors.add_if(stage.recoil && !stage.adaptive, "recoil",
+                "this needs adaptive, as in adaptive: {max_distance: 0.02}");
+  errors.add_if(stage.recoil && !std::isnormal(norm2(stage.recoil->direction)), "recoil.direction",
+                "this is no direction");
+  errors.add_if(stage.recoil && config.is_flat() && stage.recoil->direction.z != 0, "recoil.direction",
+                "with dimensions: 2, nothing may move along z");
+  errors.add_if(
+      stage.recoil && stage.thermostat, "recoil",
+      "a thermostat on the whole system would slow the recoil; use group_thermostats, away from it");
+  errors.add_if(stage.is_brownian() &&
+                    (!stage.has_thermostat(ThermostatKind::langevin) || stage.changes_box() ||
+                     stage.adaptive || !stage.move.empty() || config.forces_of(stage).has_friction()),
+                "integrator",
+                "brownian needs a langevin thermostat, and cannot go with barostat, deform, adaptive, move "
+                "or dpd's drag");
+  errors.add_if(
+      stage.strain && (config.forces.only_gravity() || stage.strain->components == StrainConfig{}.components),
+      "strain", "this needs a short-range term, and a value for x, y, z, xy, xz or yz");
+}
+
 void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
   const IntegratorKind& method = stage.method();
   complete_material_stage(config, stage, errors);
+  check_studies(config, stage, errors);
   errors.add_if(!stage.dt && !stage.is_adaptive(), "", "the key 'dt' is required. The time step.");
   errors.add_if(stage.thermostat && !units_of(config.units).thermal, "thermostat", no_temperature);
   errors.only_for(method.takes("eta"), "hermite; block steps have blocks.eta", "eta", stage.eta, 0.01);

@@ -18,7 +18,9 @@ void clear_own_numbers(StageConfig& stage, bool minimizes_in_double) {
     stage = {.integrator = stage.integrator};
     return;
   }
-  if (stage.thermostat) stage.thermostat = {stage.thermostat->kind};
+  // Brownian dynamics takes its step from the damping.
+  if (stage.thermostat)
+    stage.thermostat = {stage.thermostat->kind, 0, stage.is_brownian() ? stage.thermostat->damping : 0};
   const auto clear_pressures = [](PressureConfig& target) {
     if (target.pressure) target.pressure = 0;
     for (std::optional<Ramp>& along : target.along) along = along ? std::optional<Ramp>(0) : std::nullopt;
@@ -66,6 +68,8 @@ std::string obstacle_to_sharing(const Config& config) {
       obstacle = obstacle_in(stage.forces->given, &TermNeeds::obstacle_to_batching);
   }
   if (!obstacle.empty()) return obstacle;
+  if (std::ranges::any_of(config.run, [](const StageConfig& stage) { return stage.adaptive.has_value(); }))
+    return "adaptive steps";
   if (config.merges()) return "merging";
   if (movie_of(config)) return "output.render";
   const auto is_for_planets = [](const StageConfig& stage) {
@@ -115,7 +119,7 @@ bool can_share_launches(const Config& config, const System& one, const System& o
            (has_same_faces || !any_term(forces, &TermNeeds::reads_first_box));
   };
   return suits(config.forces) && std::ranges::none_of(config.run, [&](const StageConfig& stage) {
-           const bool drives = !stage.hold.empty() || !stage.move.empty() || !stage.push.empty();
+           const bool drives = !stage.groups().empty();
            return (stage.forces && !suits(config.forces_of(stage))) ||
                   (drives && one.groups != other.groups) || (!stage.move.empty() && one.mass != other.mass);
          });

@@ -15,7 +15,8 @@ void declare(Section& s, ObservableConfig& c) {
   s.key("kind", c.kind, "observables.md and gravity.md define their columns.").required();
   s.key("name", c.name, "It is written to NAME.csv.").otherwise("the kind, then _ and any group");
   s.key("group", c.group, "Only the particles of this group, or else of this type.").otherwise("all");
-  s.key("every", c.every, "When. The start and each stage's end count too.").otherwise("with the log");
+  s.key("every", c.every, "When. The start and each stage's end count too.")
+      .otherwise("with the log; every 10 steps for conductivity and viscosity");
   s.key("stages", c.stages, "Only in the stages with these names.").otherwise("all");
   s.key("fractions", c.fractions, "For lagrangian_radii: shares of the mass.")
       .positive()
@@ -49,12 +50,17 @@ void declare(Section& s, ObservableConfig& c) {
       .at_most(1e6)
       .otherwise("64");
   s.key("volume", c.volume,
-        "For pressure_tensor, stress_strain, density, rdf and profile: the volume that the matter fills.")
+        "For what depends on a volume, such as a pressure, a density or a conductivity: that which the "
+        "matter fills.")
       .in({.length = 3})
       .positive()
       .otherwise("the box's");
   s.key("area", c.area, "In place of volume: a wire's cross-section, which its periodic length multiplies.")
       .in({.length = 2})
+      .positive();
+  s.key("max_lag", c.max_lag,
+        "For conductivity and viscosity, which need it: the integral ends at this time.")
+      .in(dim::time)
       .positive();
   s.key("molecules", c.molecules,
         "For msd, self_scattering and velocity_autocorrelation: follows each molecule's centre of mass.")

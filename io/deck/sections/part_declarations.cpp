@@ -8,7 +8,7 @@
 namespace mote {
 
 static Choices choices(LatticeKind /*tag*/) {
-  return {"sc", "bcc", "fcc", "hcp", "diamond", "square", "hexagonal"};
+  return {"sc", "bcc", "fcc", "hcp", "diamond", "square", "hexagonal", "custom"};
 }
 static Choices choices(Conformation /*tag*/) { return {"random_walk", "folded"}; }
 static Choices choices(WaterModel /*tag*/) { return {"spce", "tip3p", "opc", "tip4p2005"}; }
@@ -136,10 +136,15 @@ static void declare(Section& s, OrientConfig& c) {
   direction("z", c.z, "Likewise, along the cross product of x and y.");
 }
 
+static void declare(Section& s, LatticeSiteConfig& c) {
+  s.key("at", c.at, "In fractions of the cell's vectors.").at_least(-1000).at_most(1000).required();
+  s.key("type", c.type, "By number or name.").otherwise("the part's");
+}
+
 static void declare(Section& s, LatticeConfig& c) {
   s.key("kind", c.kind,
         "The crystal. The hcp cell is a by sqrt(3) a by c, with four atoms. The square and hexagonal ones "
-        "are for two dimensions.")
+        "are for two dimensions. A custom one has a basis.")
       .required();
   s.key("cells", c.cells, "Conventional cells along x, y and z, or with `orient` the shortest repeats.")
       .at_least(1)
@@ -152,6 +157,11 @@ static void declare(Section& s, LatticeConfig& c) {
       .positive()
       .otherwise("sqrt(8/3)");
   s.key("orient", c.orient, "Turns the crystal within its box.").otherwise("the cell's own axes");
+  s.key("basis", c.basis, "For custom, which needs it: the sites of one cell.");
+  s.key("vectors", c.vectors, "For custom: the cell's three edges, in units of the lattice constant.")
+      .at_least(-1e6)
+      .at_most(1e6)
+      .otherwise("a cube");
   s.exactly_one_of({"density", "constant"});
 }
 

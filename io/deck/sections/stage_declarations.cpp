@@ -27,6 +27,36 @@ static void declare(Section& s, ThermostatConfig& c) {
       .required();
 }
 
+static void declare(Section& s, GroupThermostatConfig& c) {
+  s.key("group", c.group, "The log's column heat_GROUP has the energy that it has been given in this stage.")
+      .required();
+  declare(s, static_cast<ThermostatConfig&>(c));
+}
+
+static void declare(Section& s, AdaptiveConfig& c) {
+  s.key("max_distance", c.max_distance, "No particle should move farther in one substep.")
+      .in(dim::length)
+      .positive()
+      .required();
+}
+
+static void declare(Section& s, RecoilConfig& c) {
+  s.key("group", c.group, "Usually of one atom.").required();
+  s.key("energy", c.energy, "The kinetic energy that each of its particles then has.")
+      .in(dim::energy)
+      .positive()
+      .required();
+  s.key("direction", c.direction, "Its length does not matter.").required();
+}
+
+static void declare(Section& s, StrainConfig& c) {
+  for (size_t k = 0; k < c.components.size(); ++k)
+    s.key(strain_names.at(k), c.components.at(k),
+          k < 3 ? "This axis grows by this share." : "The first axis slides by this share of the second.")
+        .at_least(-0.9)
+        .at_most(10);
+}
+
 static void declare(Section& s, TemperingConfig& c) {
   s.key("highest", c.highest, "The last copy's temperature. The first has the thermostat's.")
       .in(dim::temperature)
@@ -167,7 +197,8 @@ static void declare_integrator(Section& s, StageConfig& c) {
   };
   s.custom_key(
       "integrator",
-      "verlet and leapfrog are two names for one method. The others are for gravity alone. Masses that pull "
+      "verlet and leapfrog are two names for one method. brownian has no inertia, and takes its friction "
+      "from a langevin thermostat. The others are for gravity alone. Masses that pull "
       "each other with no softening have no default.",
       read, [&c] { return Kind::write(c.integrator); }, [] { return Kind::schema({}); });
 }
@@ -181,13 +212,15 @@ void declare(Section& s, StageConfig& c) {
   s.key("time", c.time, "The duration. The last step is shortened if dt does not divide it.")
       .in(dim::time)
       .at_least(0);
-  s.key("dt", c.dt, "The time step. With blocks, hermite or ias15, the longest.")
+  s.key("dt", c.dt, "The time step. With adaptive, blocks, hermite or ias15, the longest.")
       .in(dim::time)
       .positive()
       .otherwise("required, except for hermite, ias15 and minimize");
   declare_integrator(s, c);
   s.key("blocks", c.blocks, "Gives each body of a leapfrog stage a step of its own.")
       .otherwise("one step for all");
+  s.key("adaptive", c.adaptive, "Divides each step as finely as the fastest particle needs.")
+      .otherwise("whole steps");
   s.key("eta", c.eta, "For hermite: a step is sqrt(eta times Aarseth's ratio).")
       .positive()
       .at_most(1)
@@ -207,10 +240,15 @@ void declare(Section& s, StageConfig& c) {
         "wrong.")
       .otherwise("false");
   s.key("thermostat", c.thermostat, "Holds the temperature.").otherwise("constant energy");
+  s.key("group_thermostats", c.group_thermostats,
+        "In place of thermostat: langevin or bussi, each on one group.");
+  s.key("heat_drive", c.heat_drive, "Drives a heat current, for the conductivity. It is an inverse length.")
+      .in({.length = -1});
   s.key("tempering", c.tempering,
         "Parallel tempering: the copies have rising temperatures, and neighbours trade particles.");
   s.key("barostat", c.barostat, "Holds the pressure.").otherwise("a fixed box");
   s.key("deform", c.deform, "Strains the box and all in it at a given rate.");
+  s.key("strain", c.strain, "Strains the box and all in it once, as the stage begins.");
   s.key("minimize", c.minimize, "Makes this stage a descent to the nearest minimum, by FIRE.");
   declare_length(s, "max_move", c.max_move, "Slows any particle that would move farther in one step.")
       .otherwise("none, or 0.1 for minimize");
@@ -220,6 +258,7 @@ void declare(Section& s, StageConfig& c) {
   s.key("hold", c.hold, "Groups that stand still.");
   s.key("move", c.move, "Groups that move at a given velocity.");
   s.key("push", c.push, "Groups that feel an added force.");
+  s.key("recoil", c.recoil, "Starts a cascade as the stage begins. It needs adaptive.");
   declare_stage_forces(s, c.forces);
   s.key("output", c.output, "This stage's own schedules.");
 }

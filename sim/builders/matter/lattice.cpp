@@ -6,6 +6,7 @@
 #include "kernels/core/errors.hpp"
 #include "sim/builders/parts/builders.hpp"
 #include "sim/builders/parts/room.hpp"
+#include "sim/structure/type_table.hpp"
 
 namespace mote {
 namespace {
@@ -27,6 +28,7 @@ std::vector<Vec3d> basis_of(LatticeKind kind) {
       for (size_t k = 0; k < 4; ++k) fcc.push_back(fcc[k] + Vec3d{0.25, 0.25, 0.25});
       break;
     case LatticeKind::fcc:
+    case LatticeKind::custom:
       break;
   }
   return fcc;
@@ -57,7 +59,7 @@ Vec3d shortest_repeat(LatticeKind kind, Vec3<int64_t> direction) {
 }
 
 struct RepeatingCell {
-  Vec3d shape;               ///< In units of the lattice constant.
+  Box shape;                 ///< In units of the lattice constant.
   std::vector<Vec3d> basis;  ///< In fractions of the cell.
 };
 
@@ -73,7 +75,7 @@ RepeatingCell oriented_cell(const LatticeConfig& lattice, const OrientConfig& or
   Vec3d low;
   Vec3d high;
   for (int axis = 0; axis < 3; ++axis) {
-    cell.shape[axis] = norm(conventional.along_edges(edges[axis])) / twelfths;
+    cell.shape.size[axis] = norm(conventional.along_edges(edges[axis])) / twelfths;
     low += lower(edges[axis], {});
     high += upper(edges[axis], {});
   }
@@ -95,6 +97,41 @@ RepeatingCell oriented_cell(const LatticeConfig& lattice, const OrientConfig& or
     }
   }
   return cell;
+}
+
+/// The cell is turned so that its first edge lies along x, and its second in the xy plane.
+RepeatingCell custom_cell(const LatticeConfig& lattice) {
+  const auto [a, b, c] = lattice.vectors.value_or(Vec3<Vec3d>{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}});
+  if (!(dot(cross(a, b), c) > 1e-6 * norm(a) * norm(b) * norm(c)))
+    throw InputError("the vectors must span a volume, and be right-handed");
+  const Vec3d x = a * (1 / norm(a));
+  const Vec3d z = cross(a, b) * (1 / norm(cross(a, b)));
+  const Vec3d y = cross(z, x);
+  RepeatingCell cell{
+      {.size = {norm(a), dot(b, y), dot(c, z)}, .xy = dot(b, x), .xz = dot(c, x), .yz = dot(c, y)}};
+  for (const LatticeSiteConfig& site : lattice.basis.value()) {
+    const auto is_there = [&](Vec3d other) {
+      const Vec3d apart = other - site.at;
+      return norm2(apart - Vec3d{std::round(apart.x), std::round(apart.y), std::round(apart.z)}) < 1e-8;
+    };
+    if (const auto same = std::ranges::find_if(cell.basis, is_there); same != cell.basis.end())
+      throw InputError(fmt::format("sites {} and {} of the basis are the same place in the crystal",
+                                   same - cell.basis.begin(), cell.basis.size()));
+    cell.basis.push_back(site.at -
+                         Vec3d{std::floor(site.at.x), std::floor(site.at.y), std::floor(site.at.z)});
+  }
+  return cell;
+}
+
+void label_sites(const std::vector<LatticeSiteConfig>& basis, Structure& part) {
+  std::vector<std::string> names;
+  std::vector<int32_t> of_site;
+  for (const LatticeSiteConfig& site : basis) {
+    of_site.push_back(static_cast<int32_t>(std::ranges::find(names, site.type.value()) - names.begin()));
+    if (of_site.back() == std::ssize(names))
+      part.labels.push_back(parse_type_label(names.emplace_back(*site.type)));
+  }
+  for (size_t k = 0; k < part.size(); ++k) part.label.push_back(of_site[k % basis.size()]);
 }
 
 }  // namespace
@@ -123,7 +160,10 @@ void check_orientation(const LatticeConfig& lattice) {
 }
 
 Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean_mass, Communicator* ranks) {
-  const RepeatingCell conventional{conventional_shape(lattice), basis_of(lattice.kind)};
+  const RepeatingCell conventional =
+      lattice.kind == LatticeKind::custom
+          ? custom_cell(lattice)
+          : RepeatingCell{{.size = conventional_shape(lattice)}, basis_of(lattice.kind)};
   const RepeatingCell repeating = lattice.orient ? oriented_cell(lattice, *lattice.orient) : conventional;
   const std::vector<Vec3d>& basis = repeating.basis;
   const Vec3d cells = lattice.cells.as<double>();
@@ -131,15 +171,17 @@ Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean
   check_particle_count(count, ranks);
 
   const double sites_per_volume =
-      static_cast<double>(conventional.basis.size()) / (conventional.shape.y * conventional.shape.z);
+      static_cast<double>(conventional.basis.size()) / conventional.shape.volume();
   const auto root = [&](double volume) { return lattice.is_flat() ? std::sqrt(volume) : std::cbrt(volume); };
   const double constant = lattice.constant
                               ? *lattice.constant
                               : root(sites_per_volume / number_density(lattice.density.value(), mean_mass));
-  const Box cell{.size = repeating.shape * constant};
+  Box cell = repeating.shape;
+  cell.stretch({constant, constant, constant});
 
   Structure part;
-  part.box = Box{.size = cell.along_edges(cells)};
+  part.box = cell;
+  part.box->stretch(cells);
   const WorkShare share = IdRange{ranks}.share();
   const auto all_cells = static_cast<int32_t>(cells.x * cells.y * cells.z);
   part.position.reserve(basis.size() * (share.end(all_cells) - share.begin(all_cells)));
@@ -149,6 +191,7 @@ Structure build_lattice(const LatticeConfig& lattice, std::optional<double> mean
         Vec3<int64_t>{index % lattice.cells.x, row % lattice.cells.y, row / lattice.cells.y}.as<double>();
     for (const Vec3d site : basis) part.position.push_back(cell.along_edges(corner + site));
   }
+  if (lattice.has_types()) label_sites(*lattice.basis, part);
   part.id_range = IdRange::of(ranks, part.size());
   return part;
 }

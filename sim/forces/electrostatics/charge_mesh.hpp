@@ -22,12 +22,13 @@ template <class Real>
 class ChargeMesh {
  public:
   /// `sequence` is that of SpreadCharges, and empty for the particles' own.
-  ChargeMesh(const TermContext& context, MeshSources sources, MeshShape shape,
+  ChargeMesh(const TermContext& context, MeshSources sources, MeshShape shape, OpenAxis open = {},
              std::span<const int32_t> sequence = {})
       : device_(context.device),
         particles_(context.particles),
         sources_(sources),
         shape_(shape),
+        open_(open),
         sequence_(sequence),
         transform_(device_.plan_transform({shape.size, particles_.replicas(),
                                            std::is_same_v<Real, float> ? Precision::mixed : Precision::full,
@@ -50,12 +51,13 @@ class ChargeMesh {
     device_.for_each(
         abort_flag, places,
         SpreadCharges<Real>{positions, particles_.view(), sequence_.data(), sources_.by_tag, to_edges_.data(),
-                            static_cast<Real>(words_per_charge), words_.data()});
+                            static_cast<Real>(words_per_charge), words_.data(), open_});
     if (exchange_) exchange_->allreduce_words(words_.span());
     device_.for_each(abort_flag, static_cast<int32_t>(words_.size() / 2),
                      ReadMesh<Real>{words_.data(), values_.data(), static_cast<Real>(1 / words_per_charge)});
     transform_->forward();
-    const SolveModes<Real> solve{shape_, to_edges_.data(), sharpening_.data(), kernel, modes_.data()};
+    const SolveModes<Real> solve{shape_, to_edges_.data(), sharpening_.data(),
+                                 kernel, modes_.data(),    open_.axis};
     if (with_virial) {
       device_.reduce(abort_flag, shape_.modes(), solve, sums_.span());
     } else {
@@ -99,6 +101,7 @@ class ChargeMesh {
   const Particles& particles_;
   MeshSources sources_;
   MeshShape shape_;
+  OpenAxis open_;
   std::span<const int32_t> sequence_;
   mutable Buffer<MeshPosition<Real>> placed_{device_, std::max<size_t>(sequence_.size(), particles_.held())};
   PerParticle<MeshReading<Real>> readings_{particles_};

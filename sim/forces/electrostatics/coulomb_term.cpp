@@ -125,7 +125,8 @@ class CoulombTerm : public ShortRangeTerm<Real> {
   /// A new mesh has new addresses, which voids the launch graphs that hold the old plan.
   void use_mesh(const MeshPlan& plan) {
     screening_ = plan.cloud.screening<Real>();
-    mesh_.emplace(this->context(), charges_.sources(), plan.shape, sweep_->mesh_sequence());
+    mesh_.emplace(this->context(), charges_.sources(), plan.shape,
+                  OpenAxis::of(this->context().particles.box(0), plan.cloud.radius), sweep_->mesh_sequence());
     // The cloud has next to nothing in waves that are much shorter than the spacing that it was made for.
     auto [cubics, axis] = plan.cloud.transform<Real>(1.5 / plan.spacing);
     cloud_ = {this->device(), cubics};
@@ -193,6 +194,15 @@ class EwaldTerm final : public CoulombTerm<Real> {
     // No step is taken with settings that are about to be replaced.
     error_.note(found.now, needs_double_ ? 0 : error.now, purpose);
     return plan_ != first;
+  }
+
+  std::string explain_blow_up(const State& state, int32_t tag) const override {
+    const OpenAxis open = OpenAxis::of(state.box, cutoff_);
+    if (open.holds(state.box, state.position[tag])) return "";
+    return fmt::format(
+        "it has left the box along {}, and PME for a slab reaches only half a cutoff beyond that. Keep it in "
+        "with forces.walls, or make the box thicker",
+        "xyz"[open.axis]);
   }
 
   std::optional<ForceError> last_error() const override { return error_; }
@@ -290,6 +300,18 @@ class EwaldTerm final : public CoulombTerm<Real> {
   bool needs_double_ = false;
   MeshPlan plan_;
 };
+
+void check_box_suits_mesh(const Box& box) {
+  const std::vector<int32_t> open = indices_where(3, [&](int32_t axis) { return !box.periodic(axis); });
+  if (open.size() > 1)
+    throw InputError(
+        "pme needs a box that is periodic along two or three axes; an open system takes method: direct");
+  for (const int32_t axis : open) {
+    if ((axis != 2 && box.xy != 0) || (axis != 1 && box.xz != 0) || (axis != 0 && box.yz != 0))
+      throw InputError(fmt::format(
+          "for a slab, the box's open edge must lie along {}, at right angles to the others", "xyz"[axis]));
+  }
+}
 
 class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>> {
  public:
@@ -389,23 +411,23 @@ class CoulombTermKind final : public ConfiguredKind<std::optional<CoulombConfig>
       return {fmt::format("Coulomb, cutoff {:g}, with a reaction field of {:g}", cutoff,
                           coulomb.epsilon_rf.value())};
 
-    if (!box.fully_periodic())
-      throw KeyError(
-          key, "pme needs a box that is periodic along x, y and z; an open system takes method: direct");
+    with_key(key, [&] { check_box_suits_mesh(box); });
     const MeshPlan plan = with_key(key, [&] {
       return plan_mesh(ChargeCensus(scaled_charges(coulomb, system, units), system.id_range), box, cutoff,
                        coulomb.accuracy.value(), wants_double(forces) ? Precision::full : Precision::mixed);
     });
     const Vec3i size = plan.shape.size;
     TermSummary summary{
-        fmt::format("Coulomb by PME to an accuracy of {:g}, cutoff {:g}, at first with "
+        fmt::format("Coulomb by PME{} to an accuracy of {:g}, cutoff {:g}, at first with "
                     "{} x {} x {} points of order {}",
-                    *coulomb.accuracy, cutoff, size.x, size.y, size.z, plan.shape.order)};
+                    box.fully_periodic() ? "" : " for a slab,", *coulomb.accuracy, cutoff, size.x, size.y,
+                    size.z, plan.shape.order)};
     if (std::abs(given.net) > 1e-3 * given.largest) {
       summary.warnings.push_back(fmt::format(
-          "the charges add up to {:.6g}; PME cancels that with a uniform background, which is in the energy "
-          "and the pressure. Counter-ions are more realistic",
-          given.net));
+          "the charges add up to {:.6g}; {}. Counter-ions are more realistic", given.net,
+          box.fully_periodic()
+              ? "PME cancels that with a uniform background, which is in the energy and the pressure"
+              : "a charged slab's energy is taken against sheets of zero potential at their own planes"));
     }
     return summary;
   }

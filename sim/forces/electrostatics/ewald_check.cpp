@@ -102,13 +102,16 @@ void EwaldCheck::take_reference(double error, double checked_cutoff, std::span<c
   const Box& box = largest_box(context_.particles, replicas);
   double cutoff = 2.5 * checked_cutoff;
   for (const int32_t replica : replicas) {
-    for (int axis = 0; axis < 3; ++axis)
-      cutoff = std::min(cutoff, 0.499 * context_.particles.box(replica).perpendicular_width(axis));
+    for (int axis = 0; axis < 3; ++axis) {
+      if (box.periodic(axis))
+        cutoff = std::min(cutoff, 0.499 * context_.particles.box(replica).perpendicular_width(axis));
+    }
   }
   // The plan assumes many like charges. A few large ones add the error of their forces on themselves.
   const double margin = host_sample_.has_large_charges ? 5000 : 50;
-  const EwaldPlan plan = plan_ewald(charges_.census, box, cutoff, error / margin);
-  if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_.sources(), plan.shape);
+  const OpenAxis open = OpenAxis::of(box, 2.5 * checked_cutoff);
+  const EwaldPlan plan = plan_ewald(charges_.census, box, open, cutoff, error / margin);
+  if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_.sources(), plan.shape, open);
   mesh_->queue_potential({}, gaussian_kernel<double>(plan.alpha), false);
   mesh_->queue_forces({}, {scratch()});
   // A new buffer would void every launch graph.

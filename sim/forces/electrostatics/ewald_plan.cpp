@@ -113,7 +113,7 @@ MeshPlan plan_mesh(const ChargeCensus& charges, const Box& box, double cutoff, d
     if (charges.count * std::pow(order, 3) > least_cost) break;
     const auto cloud_for = [&](double spacing) { return ChargeCloud::best_for(spacing, order, most_terms); };
     const double spacing = coarsest(0.01, 0.4, [&](double tried) { return cloud_for(tried).second < chi2; });
-    const MeshShape shape = shape_for(box, spacing * cutoff, order);
+    const MeshShape shape = shape_for(OpenAxis::of(box, cutoff).mesh_box(box), spacing * cutoff, order);
     const auto [cloud, reached] = cloud_for(spacing);
     // An order that cannot reach the error even with the finest mesh is a last resort.
     const double cost = (charges.count * std::pow(order, 3) + point_cost * points_of(shape.size)) *
@@ -126,7 +126,8 @@ MeshPlan plan_mesh(const ChargeCensus& charges, const Box& box, double cutoff, d
   return best;
 }
 
-EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error) {
+EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, OpenAxis open, double cutoff,
+                     double error) {
   // The cutoff's error falls so fast with alpha that the coarsest mesh comes of leaving it a small share.
   constexpr double cutoff_share = 0.2;
   constexpr int order = mesh_orders.back();
@@ -135,7 +136,7 @@ EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff,
   const double alpha = std::sqrt(std::max(std::log(4 / (cutoff * cutoff_share * chi2)) / 2, 4.0)) / cutoff;
   const double coarseness = coarsest(
       1e-4, 1, [&](double tried) { return mesh_error2(tried, order) < (1 - cutoff_share) * chi2 / alpha; });
-  const EwaldPlan plan{alpha, shape_for(box, coarseness / alpha, order)};
+  const EwaldPlan plan{alpha, shape_for(open.mesh_box(box), coarseness / alpha, order)};
   check_size(plan.shape, cutoff);
   return plan;
 }

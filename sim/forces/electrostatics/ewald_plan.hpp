@@ -38,7 +38,7 @@ MeshPlan plan_mesh(const ChargeCensus& charges, const Box& box, double cutoff, d
                    Precision precision);
 
 /// Plans a sum with Gaussians and the highest order, against which that mesh is checked.
-EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, double cutoff, double error);
+EwaldPlan plan_ewald(const ChargeCensus& charges, const Box& box, OpenAxis open, double cutoff, double error);
 
 /// Plans LJ-PME by a rule alone. `accuracy` is the share of the attraction at the cutoff that the mesh leaves
 /// out.

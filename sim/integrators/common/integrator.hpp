@@ -47,6 +47,7 @@ class Integrator {
   struct Extras {
     double extended = 0;        ///< Of thermostats and barostats, with what they have given away.
     double driven_kinetic = 0;  ///< Of particles that are moved, which is no heat.
+    Named<double> values;       ///< For the columns of StageConfig::value_names().
   };
 
   /// The loop calls this at the stage's start, but not on resuming.

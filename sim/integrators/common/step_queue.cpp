@@ -88,7 +88,7 @@ bool StepQueue::advance(int64_t first_step, int64_t steps, bool energy_virials,
     const bool at_goal = control.halted_for(Halt::goal);
     const bool closed = queued_step == queued_steps || at_goal;
     const bool blew_up = control.halted_for(Halt::blow_up);
-    if (blew_up) engine_.note_blow_up(first_step + queued_step - 1, closed ? 0 : dt_);
+    if (blew_up) engine_.note_blow_up(divided_step_.value_or(first_step + queued_step - 1), closed ? 0 : dt_);
     if (lists != nullptr) lists->note_moves(closed ? done - 1 : done);
     pace(done, control.halted_for(Halt::stale_lists), std::chrono::steady_clock::now() - started);
     const bool goes_on = !reached || reached(first_step + queued_step - 1);
@@ -99,6 +99,14 @@ bool StepQueue::advance(int64_t first_step, int64_t steps, bool energy_virials,
     }
   }
   return false;
+}
+
+void StepQueue::advance_in_substeps(int64_t step, int32_t count) {
+  // Noise is keyed by the step, so substeps have numbers that no whole step can have.
+  constexpr int64_t first_substep = int64_t{1} << 55;
+  divided_step_ = step + 1;
+  advance(first_substep + step * most_substeps, count, true);
+  divided_step_.reset();
 }
 
 }  // namespace mote

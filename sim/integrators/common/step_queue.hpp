@@ -30,6 +30,10 @@ class StepQueue {
   bool advance(int64_t first_step, int64_t steps, bool energy_virials,
                const std::function<bool(int64_t)>& reached = {});
 
+  static constexpr int32_t most_substeps = 1 << 16;
+  /// Takes the one step after `step` as this many of its own, and leaves the energies and virials.
+  void advance_in_substeps(int64_t step, int32_t count);
+
  protected:
   /// `dt` is how far a queued step moves the particles along their velocities.
   StepQueue(Engine& engine, double dt, Cycle cycle = {})
@@ -82,6 +86,7 @@ class StepQueue {
   double dt_;
   Cycle cycle_;
   ReplayCache<Batch> replays_;
+  std::optional<int64_t> divided_step_;  ///< A blow-up in a substep is reported under this.
   int64_t longest_batch_ = 1;
   int64_t since_rebuild_ = 0;
   int64_t rebuild_interval_ = 0;

@@ -7,17 +7,20 @@
 
 namespace mote {
 
+Bath bath_for(const Engine& engine, RandomStream stream, double temperature, double dampings) {
+  const double thermal_mv2 = engine.units().boltzmann * temperature / engine.units().mv2_to_energy;
+  return {stream, std::exp(-dampings), -std::expm1(-2 * dampings) * thermal_mv2,
+          engine.system().dimensions == 2};
+}
+
 Verlet::Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats, RampSpan ramps, Cycle cycle)
     : StepQueue(engine, dt, cycle),
       baths_(engine.device(),
              std::ranges::any_of(thermostats, [](const Langevin& one) { return one.temperature.changes(); }),
-             [given = std::vector(thermostats.begin(), thermostats.end()), &units = engine.units(), dt, ramps,
-              is_flat = engine.system().dimensions == 2](int64_t step) {
+             [given = std::vector(thermostats.begin(), thermostats.end()), &engine, dt, ramps](int64_t step) {
                return mapped(given, [&](const Langevin& one) {
-                 const double thermal_mv2 =
-                     units.boltzmann * one.temperature.at(ramps.share(step, 0.5)) / units.mv2_to_energy;
-                 return Bath{one.stream, std::exp(-dt / one.damping),
-                             -std::expm1(-2 * dt / one.damping) * thermal_mv2, is_flat};
+                 return bath_for(engine, one.stream, one.temperature.at(ramps.share(step, 0.5)),
+                                 dt / one.damping);
                });
              }) {}
 

@@ -10,8 +10,11 @@ namespace mote {
 struct Langevin {
   RandomStream stream;
   Ramp temperature;
-  double damping = 0;
+  double damping = 0;  ///< With zero, no velocity outlasts a step.
 };
+
+/// Returns a bath over one step, which lasts for this many times its damping.
+Bath bath_for(const Engine& engine, RandomStream stream, double temperature, double dampings);
 
 /// Velocity Verlet (kick-drift-kick leapfrog), and with a thermostat BAOAB (Leimkuhler & Matthews 2013).
 class Verlet : public StepQueue {

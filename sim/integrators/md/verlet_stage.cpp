@@ -6,10 +6,13 @@
 #include "sim/base/precision.hpp"
 #include "sim/base/vectors.hpp"
 #include "sim/engine/cluster_tables.hpp"
+#include "sim/engine/heat_current.hpp"
 #include "sim/engine/stage_rules.hpp"
 #include "sim/integrators/common/integrator.hpp"
+#include "sim/integrators/md/group_thermostats.hpp"
 #include "sim/integrators/md/rigid_pieces.hpp"
 #include "sim/integrators/md/stress_sums.hpp"
+#include "sim/integrators/md/substeps.hpp"
 #include "sim/integrators/md/verlet.hpp"
 
 namespace mote {
@@ -20,7 +23,8 @@ std::vector<Langevin> langevin_of(const StageContext& context) {
   for (const ReplicaStage& own : context.replicas) {
     if (!own.stage->has_thermostat(ThermostatKind::langevin)) break;
     baths.push_back({context.engine.stream(static_cast<int32_t>(baths.size())),
-                     own.stage->thermostat->temperature, own.stage->thermostat->damping});
+                     own.stage->thermostat->temperature,
+                     own.stage->is_brownian() ? 0 : own.stage->thermostat->damping});
   }
   return baths;
 }
@@ -76,6 +80,14 @@ void thermalize_if_at_rest(Engine& engine, std::span<const double> kt, double de
     remove_momentum(engine, mapped(baths, [](const Bath& bath) { return bath.retained == 0; }));
 }
 
+void recoil(Engine& engine, const RecoilConfig& config) {
+  const Buffer<std::uint8_t> is_member(engine.device(), recoiling_particles(config, engine.system()));
+  engine.device().for_each(
+      {}, engine.particles().count(),
+      Recoil{engine.particles().view(), is_member.data(), config.direction * (1 / norm(config.direction)),
+             2 * config.energy / engine.units().mv2_to_energy});
+}
+
 /// Only molecular systems, whose steps are short beside their dampings, gain from an interval. A rough bulk
 /// modulus could make a stiff solid's box overshoot in one, so a barostat needs constraints as a sign of soft
 /// matter.
@@ -111,6 +123,8 @@ struct Couplings {
       const std::optional<ThermostatConfig>& bath = own.stage->thermostat;
       scale_kt.push_back(bath ? context.engine.units().boltzmann * bath->temperature.largest() : 0);
     }
+    if (!context.stage.group_thermostats.empty()) group_thermostats.emplace(context);
+    if (context.stage.heat_drive) heat_current.emplace(context.engine);
   }
 
   double kt_at(const StageConfig& stage, int64_t step) const {
@@ -176,6 +190,8 @@ struct Couplings {
   double degrees;
   /// Sets the masses of each replica's chains and box, which stay as they are through a ramp.
   std::vector<double> scale_kt;
+  std::optional<GroupThermostats> group_thermostats;
+  std::optional<HeatCurrent> heat_current;
   bool has_sums = false;
   Buffer<CouplingState> states;
   Buffer<OvershootLimit> limits{context.engine.device(), std::vector<OvershootLimit>(states.size())};
@@ -200,6 +216,7 @@ class CoupledVerlet final : public Verlet {
         box_steps_(engine().device(), std::vector<BoxStep>(maps_.size())),
         idle_maps_(engine().device(), std::vector<VelocityMaps>(maps_.size())),
         idle_box_steps_(engine().device(), std::vector<BoxStep>(maps_.size())) {
+    if (couplings.group_thermostats) group_baths_.emplace(couplings.group_thermostats->baths_for(dt));
     if (!stage().rescales() && !stage().barostat) return;
     const FreeStrains free = rules_.download(0).free;
     UpperTriangular strains = free.mask;
@@ -227,6 +244,7 @@ class CoupledVerlet final : public Verlet {
     Verlet::plan(first_step, queued_steps);
     targets_.plan(first_step, queued_steps);
     velocities_.plan(first_step, queued_steps);
+    if (group_baths_) group_baths_->plan(first_step, queued_steps);
   }
 
   void couple(const QueuedStep& queued_step, StressSums sums) {
@@ -256,10 +274,13 @@ class CoupledVerlet final : public Verlet {
     const bool sums = stress_ && queued_step.phase <= (stage().barostat ? 1 : 0);
     // Tile lists measure displacements through the box's steps.
     const bool couples = sums || (stage().changes_box() && (stage().deform || engine().lists() != nullptr));
-    if (queued_step.closes && !sums) engine().queue_forces(forces_of(queued_step));
+    ForceRequest request = forces_of(queued_step);
+    request.energy_virials |= stage().heat_drive.has_value();
+    if (queued_step.closes && !sums) engine().queue_forces(request);
     if (couples)
-      couple(queued_step,
-             queued_step.closes && sums ? stress_->queue(forces_of(queued_step), dt() / 2) : StressSums{});
+      couple(queued_step, queued_step.closes && sums ? stress_->queue(request, dt() / 2) : StressSums{});
+    if (queued_step.closes && couplings_.heat_current)
+      couplings_.heat_current->queue_drive(queued_step.move, stage().heat_drive.value(), dt());
     const BoxStep* const box_steps = (couples ? box_steps_ : idle_box_steps_).data();
     if (queued_step.opens && couples) couplings_.pieces.queue(queued_step.move, box_steps);
     with_real(engine().precision(), [&]<class Real>(Real) {
@@ -276,6 +297,8 @@ class CoupledVerlet final : public Verlet {
       tables->queue_step(queued_step.move, step, !couples);
       if (queued_step.opens) engine().place_sites(queued_step.move, step.plain.lists, box_steps);
     });
+    if (queued_step.opens && group_baths_)
+      couplings_.group_thermostats->queue(queued_step.move, queued_step.forces.queued_step, *group_baths_);
   }
 
   Couplings& couplings_;
@@ -287,12 +310,14 @@ class CoupledVerlet final : public Verlet {
   Buffer<VelocityMaps> idle_maps_;  ///< This and the next change nothing.
   Buffer<BoxStep> idle_box_steps_;
   std::optional<StressGatherer> stress_;
+  std::optional<StepTable<GroupBath>> group_baths_;
 };
 
 class VerletStage final : public Integrator {
  public:
   explicit VerletStage(const StageContext& context) : context_(context) {
     if (context.stage.is_coupled() || context.engine.clusters() != nullptr) couplings_.emplace(context);
+    if (context.stage.adaptive) substeps_.emplace(context.engine, context.stage.adaptive->max_distance);
   }
 
   bool leaves_forces() const override { return true; }
@@ -302,6 +327,7 @@ class VerletStage final : public Integrator {
       return own.stage->remove_momentum.value_or(false);
     });
     if (std::ranges::count(removes, true) > 0) remove_momentum(context_.engine, removes);
+    if (context_.stage.recoil) recoil(context_.engine, *context_.stage.recoil);
     if (!couplings_) return;
     Engine& engine = context_.engine;
     const int64_t step = context_.clock.first_step;
@@ -325,14 +351,24 @@ class VerletStage final : public Integrator {
 
   TimePoint advance(TimePoint from, TimePoint goal, bool energy_virials, const Reached& reached) override {
     const StageClock& clock = context_.clock;
-    const bool is_shortened = from.step == clock.last_whole_step();
-    if (!verlet_ || is_shortened) initialize(clock.dt_from(from.step), from.step);
-    if (couplings_ && !std::exchange(couplings_->has_sums, true))
-      static_cast<CoupledVerlet&>(*verlet_).take_first_sums(from.step);
-    verlet_->advance(from.step, goal.step - from.step, energy_virials, [&](int64_t step) {
+    bool goes_on = true;
+    const auto arrive = [&](int64_t step) {
       from = clock.time_point_at(step);
-      return reached(from);
-    });
+      return goes_on = reached(from);
+    };
+    while (goes_on && from.step < goal.step) {
+      const int64_t last = substeps_ ? std::min(substeps_->choose(from.step, clock), goal.step) : goal.step;
+      const int32_t count = substeps_ ? substeps_->count() : 1;
+      Verlet& verlet = verlet_for(context_.stage.verlet_step(clock.dt_from(from.step)) / count, from.step);
+      if (count > 1) {
+        verlet.advance_in_substeps(from.step, count);
+        arrive(last);
+      } else {
+        verlet.advance(from.step, last - from.step, energy_virials || substeps_, arrive);
+      }
+      // A replica that has blown up must be dropped before the others go on.
+      goes_on &= context_.engine.failures().empty();
+    }
     if (context_.stage.changes_box()) context_.engine.read_boxes();
     return from;
   }
@@ -344,20 +380,24 @@ class VerletStage final : public Integrator {
   }
 
   std::vector<Extras> extras(int64_t step) const override {
-    if (!couplings_) return {};
+    std::vector<Extras> all(context_.replicas.size());
+    if (substeps_) all.front().values.emplace_back("dt", context_.clock.dt / substeps_->count());
+    if (!couplings_) return all;
     const std::vector<CouplingRules> rules = couplings_->rules_for(0);
-    std::vector<Extras> all;
-    for (const CouplingState& state : couplings_->states.download()) {
-      const size_t replica = all.size();
-      all.push_back(
-          {rules[replica].energy_of(state, couplings_->kt_at(*context_.replicas[replica].stage, step)),
-           driven_kinetic(step)});
+    const std::vector<CouplingState> states = couplings_->states.download();
+    for (size_t replica = 0; replica < all.size(); ++replica) {
+      all[replica].extended = rules[replica].energy_of(
+          states[replica], couplings_->kt_at(*context_.replicas[replica].stage, step));
+      all[replica].driven_kinetic = driven_kinetic(step);
     }
+    if (couplings_->group_thermostats) couplings_->group_thermostats->add_extras(all);
     return all;
   }
 
   void persist(const ReplicaArchives& archives) override {
+    if (substeps_) substeps_->persist(archives.only());
     if (!couplings_) return;
+    if (couplings_->group_thermostats) couplings_->group_thermostats->persist(archives);
     bool all_have_sums = true;
     for (const auto& [replica, archive] : archives) {
       archive.keep("coupling/scale_kt", couplings_->scale_kt[replica]);
@@ -378,14 +418,17 @@ class VerletStage final : public Integrator {
            context_.engine.units().mv2_to_energy / 2;
   }
 
-  void initialize(double dt, int64_t step) {
-    Engine& engine = context_.engine;
-    if (!couplings_) {
-      verlet_ = std::make_unique<Verlet>(engine, dt, langevin_of(context_), context_.clock.ramps());
-      return;
+  Verlet& verlet_for(double dt, int64_t step) {
+    std::unique_ptr<Verlet>& verlet = verlets_[dt];
+    if (!verlet && !couplings_) {
+      verlet = std::make_unique<Verlet>(context_.engine, dt, langevin_of(context_), context_.clock.ramps());
+    } else if (!verlet) {
+      if (context_.stage.barostat) weigh_boxes(step);
+      verlet = std::make_unique<CoupledVerlet>(*couplings_, dt);
     }
-    if (context_.stage.barostat) weigh_boxes(step);
-    verlet_ = std::make_unique<CoupledVerlet>(*couplings_, dt);
+    if (couplings_ && !std::exchange(couplings_->has_sums, true))
+      static_cast<CoupledVerlet&>(*verlet).take_first_sums(step);
+    return *verlet;
   }
 
   void weigh_boxes(int64_t step) {
@@ -402,7 +445,8 @@ class VerletStage final : public Integrator {
 
   StageContext context_;
   std::optional<Couplings> couplings_;
-  std::unique_ptr<Verlet> verlet_;
+  std::optional<Substeps> substeps_;
+  std::map<double, std::unique_ptr<Verlet>> verlets_;  ///< By the length of their steps.
 };
 
 }  // namespace
@@ -427,6 +471,18 @@ void add_verlet(IntegratorKinds& kinds) {
                      .make = make,
                      .make_ensemble = nullptr});
   }
+}
+
+void add_brownian(IntegratorKinds& kinds) {
+  kinds.push_back({.name = "brownian",
+                   .keys = std::vector<std::string>(),
+                   .is_adaptive = false,
+                   .is_high_accuracy = false,
+                   .needs_central_mass = false,
+                   .energy_checks = kinds.front().energy_checks,
+                   .cure = "a shorter dt",
+                   .make = make_method<VerletStage>,
+                   .make_ensemble = nullptr});
 }
 
 }  // namespace mote

@@ -15,14 +15,15 @@ struct ColumnKind {
 
 constexpr const char* henon = "N-body units";
 
-constexpr std::array<ColumnKind, 18> kinds = {{
-    {" time lag diffusion_lag relaxation_time ", {"τ", "ps", "fs", henon, "yr", "kpc/(km/s)"}},
+constexpr std::array<ColumnKind, 21> kinds = {{
+    {" time dt lag diffusion_lag relaxation_time ", {"τ", "ps", "fs", henon, "yr", "kpc/(km/s)"}},
     {" x y z length a radius outer_radius core_radius r peak_r gyration_radius end_to_end ",
      {"σ", "Å", "Å", henon, "au", "kpc"}},
     {" mass bound_mass enclosed_mass ", {"m", "g/mol", "g/mol", henon, "Msun", "Msun"}},
     {" speed vx vy vz radial_dispersion tangential_speed rotation ",
      {"σ/τ", "Å/ps", "Å/fs", henon, "au/yr", "km/s"}},
-    {" force fx fy fz ", {"ε/σ", "eV/Å", "kcal/mol/Å", henon, "Msun au/yr²", "Msun (km/s)²/kpc"}},
+    {" force fx fy fz indenter_fx indenter_fy indenter_fz ",
+     {"ε/σ", "eV/Å", "kcal/mol/Å", henon, "Msun au/yr²", "Msun (km/s)²/kpc"}},
     {" energy kinetic potential total conserved tail virial ",
      {"ε", "eV", "kcal/mol", henon, "Msun au²/yr²", "Msun (km/s)²"}},
     {" temperature ", {"ε/k", "K", "K", "", "", ""}},
@@ -38,6 +39,10 @@ constexpr std::array<ColumnKind, 18> kinds = {{
     {" number_density ", {"1/σ³", "1/Å³", "1/Å³", henon, "1/au³", "1/kpc³"}},
     {" diffusion ", {"σ²/τ", "Å²/ps", "Å²/fs", henon, "au²/yr", "kpc km/s"}},
     {" vacf ", {"σ²/τ²", "Å²/ps²", "Å²/fs²", henon, "au²/yr²", "(km/s)²"}},
+    {" heat_current_x heat_current_y heat_current_z ", {"ε σ/τ", "eV Å/ps", "kcal/mol Å/fs", "", "", ""}},
+    {" conductivity conductivity_x conductivity_y conductivity_z ",
+     {"k/(σ τ)", "W/(m K)", "W/(m K)", "", "", ""}},
+    {" viscosity viscosity_xy viscosity_xz viscosity_yz ", {"ε τ/σ³", "mPa s", "mPa s", "", "", ""}},
     // These stresses are per particle. In a table, the same names are pressures.
     {" stress_xx stress_yy stress_zz stress_xy stress_xz stress_yz ", {"ε", "bar Å³", "atm Å³", "", "", ""}},
 }};

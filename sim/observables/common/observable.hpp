@@ -14,6 +14,7 @@ using Rows = std::vector<Named<double>>;
 /// One item of `observe` and the system that it is to watch. Every rank must make the same checks.
 struct ObservableCheck {
   const ObservableConfig& settings;
+  const Config& config;
   const System& system;
   std::string item;  ///< Its place in the deck.
   const Box& box = system.state.box;
@@ -48,11 +49,16 @@ class Observable {
   virtual void persist(Archive& archive, const std::string& prefix) = 0;
 };
 
-/// An ObservableKind's `make`, for a class that is made from the settings, the replica and these arguments.
+/// An ObservableKind's `make`, for a class that is made from the settings, the config if it needs that, the
+/// replica and these arguments.
 template <class Class, auto... Arguments>
-std::unique_ptr<Observable> make_observable(const ObservableConfig& settings, const Config& /*config*/,
+std::unique_ptr<Observable> make_observable(const ObservableConfig& settings, const Config& config,
                                             const Replica& replica) {
-  return std::make_unique<Class>(settings, replica, Arguments...);
+  if constexpr (std::is_constructible_v<Class, ObservableConfig, Config, Replica, decltype(Arguments)...>) {
+    return std::make_unique<Class>(settings, config, replica, Arguments...);
+  } else {
+    return std::make_unique<Class>(settings, replica, Arguments...);
+  }
 }
 
 /// Adds the columns NAME and NAME_error.

@@ -7,8 +7,8 @@ namespace mote {
 /// Writes one row at each sample, and averages its columns.
 class SeriesObservable : public Observable {
  public:
-  Rows observe(const SampleContext& /*sampling*/) final {
-    const Named<double> row = measure();
+  Rows observe(const SampleContext& sampling) final {
+    const Named<double> row = measure(sampling);
     names_.resize(row.size());
     averages_.resize(row.size());
     for (size_t column = 0; column < row.size(); ++column) {
@@ -30,7 +30,7 @@ class SeriesObservable : public Observable {
   }
 
  private:
-  virtual Named<double> measure() = 0;
+  virtual Named<double> measure(const SampleContext& sampling) = 0;
 
   std::vector<std::string> names_;
   std::vector<BlockAverage> averages_;

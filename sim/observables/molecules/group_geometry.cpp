@@ -30,7 +30,7 @@ class GroupGeometry final : public SeriesObservable {
   }
 
  private:
-  Named<double> measure() override {
+  Named<double> measure(const SampleContext& /*sampling*/) override {
     const State state = replica_.state();
     const auto centers =
         mapped(groups_, [&](const GroupAtoms& group) { return group.collective_center(state); });

@@ -27,7 +27,7 @@ class Rmsd final : public SeriesObservable {
     return mapped(measured_.collective_positions(state), [&](Vec3d position) { return position - shift; });
   }
 
-  Named<double> measure() override {
+  Named<double> measure(const SampleContext& /*sampling*/) override {
     const State state = replica_.state();
     const Superposition fit(fitted_.collective_positions(state), fitted_at_start_, fitted_.members());
     const std::vector<Vec3d> positions = measured_in(state);
@@ -52,7 +52,7 @@ class GyrationRadius final : public SeriesObservable {
       : replica_(replica), atoms_(replica.system(), members_of(replica.system(), settings.group)) {}
 
  private:
-  Named<double> measure() override {
+  Named<double> measure(const SampleContext& /*sampling*/) override {
     const State state = replica_.state();
     const Vec3d center = atoms_.collective_center(state);
     const std::vector<Vec3d> positions = atoms_.collective_positions(state);
@@ -81,7 +81,7 @@ class AreaPerLipid final : public SeriesObservable {
       : replica_(replica), lipids_(static_cast<double>(count_lipids(settings, replica.system()))) {}
 
  private:
-  Named<double> measure() override {
+  Named<double> measure(const SampleContext& /*sampling*/) override {
     return {{"area_per_lipid", 2 * replica_.box().size.x * replica_.box().size.y / lipids_}};
   }
 

@@ -106,7 +106,7 @@ class ChainSize final : public SeriesObservable {
         beads_(replica.device(), layout.tags.size()) {}
 
  private:
-  Named<double> measure() override {
+  Named<double> measure(const SampleContext& /*sampling*/) override {
     Device& device = replica_.device();
     const auto chains = static_cast<int32_t>(chains_.size());
     device.for_each({}, replica_.count(), GatherBeads{replica_.view(), selection_.members(), beads_.span()});

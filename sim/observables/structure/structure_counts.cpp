@@ -17,7 +17,7 @@ class StructureCounts final : public SeriesObservable {
         codes_(replica.device(), replica.system().size()) {}
 
  private:
-  Named<double> measure() override {
+  Named<double> measure(const SampleContext& /*sampling*/) override {
     queue_structures(replica_, list_, codes_.span());
     const Totals counts = observed_totals(replica_, replica_.system().size(),
                                           CountStructures{selection_.members(), codes_.span()});

@@ -16,7 +16,7 @@ class DensityObservable final : public SeriesObservable {
   }
 
  private:
-  Named<double> measure() override {
+  Named<double> measure(const SampleContext& /*sampling*/) override {
     const double volume = observed_volume(settings_, replica_.box());
     Named<double> row = {{"density", mass_ / volume}, {"number_density", count_ / volume}};
     if (const std::optional<SiScales>& si = replica_.units().si)

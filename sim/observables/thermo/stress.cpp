@@ -1,6 +1,5 @@
-#include "kernels/observe/stress.hpp"
-#include "sim/measure/totals.hpp"
 #include "sim/observables/common/geometry.hpp"
+#include "sim/observables/common/momentum_flux.hpp"
 #include "sim/observables/common/selection.hpp"
 #include "sim/observables/common/series_observable.hpp"
 
@@ -38,20 +37,14 @@ class StressObservable final : public SeriesObservable {
 
  private:
   Virial pressure_tensor() {
-    const Replica::EnergyVirials per_atom =
-        settings_.group ? replica_.per_atom_energy_virials() : Replica::EnergyVirials{};
-    const Totals flux = observed_totals(replica_, replica_.count(),
-                                        SumMomentumFlux{replica_.view(), selection_.members(),
-                                                        per_atom.values, replica_.units().mv2_to_energy});
-    const Virial whole = settings_.group ? Virial{} : replica_.measure().forces.whole_virial();
-    const double scale =
-        replica_.units().energy_density_to_pressure / observed_volume(settings_, replica_.box());
-    Virial pressure{};
-    for (size_t k = 0; k < pressure.size(); ++k) pressure.at(k) = (flux.at(k) + whole.at(k)) * scale;
+    Virial pressure =
+        momentum_flux(replica_, settings_.group ? std::optional(selection_.members()) : std::nullopt);
+    for (double& component : pressure)
+      component *= replica_.units().energy_density_to_pressure / observed_volume(settings_, replica_.box());
     return pressure;
   }
 
-  Named<double> measure() override {
+  Named<double> measure(const SampleContext& /*sampling*/) override {
     if (!start_) start_ = replica_.unflipped_box();
     Virial tensor = pressure_tensor();
     Named<double> row;

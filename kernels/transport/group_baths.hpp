@@ -1,0 +1,99 @@
+// A thermostat on a group acts once a step, on the velocities of the half step, and counts the energy that it
+// adds.
+#pragma once
+
+#include "kernels/ensembles/thermostats.hpp"
+#include "kernels/integrate/verlet.hpp"
+#include "kernels/particles/reductions.hpp"
+
+namespace mote {
+
+/// Holds one group's thermostat in one replica, for one step.
+struct GroupBath {
+  Bath bath;
+  bool rescales =
+      false;  ///< It is Bussi's, about the group's own centre of mass. Otherwise it is Langevin's.
+  double kt = 0, degrees = 0;
+};
+
+struct GroupScaling {
+  Vec3d drift;
+  double factor = 1;
+};
+
+/// Its arrays go by group and replica.
+struct GroupBaths {
+  ParticleView particles;
+  const std::uint8_t* groups;  ///< By template entry: zero, or one more than the group's number.
+  const GroupBath* baths;
+  const Control* control;
+  int32_t step_offset;
+
+  MOTE_HOST_DEVICE int32_t group_of(int32_t i) const {
+    return particles.is_site(i) ? -1 : groups[particles.entry[i]] - 1;
+  }
+  MOTE_HOST_DEVICE size_t place_of(int32_t i) const {
+    return group_of(i) * particles.boxes.size() + particles.replica_of(i);
+  }
+  MOTE_HOST_DEVICE int64_t step() const { return control->first_step + step_offset; }
+  MOTE_HOST_DEVICE Vec3d thermalized(int32_t i) const {
+    return baths[place_of(i)].bath.thermalize<double>(particles.velocity.load(i), particles.mass[i], step(),
+                                                      particles.tag[i]);
+  }
+};
+
+/// For one group, sums m v^2, the momentum and the mass, and what Langevin's thermostat will add to the
+/// first.
+struct SumGroupMotion {
+  using Rule = Summed;
+  GroupBaths all;
+  int32_t group;
+
+  MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
+    if (all.group_of(i) != group) return {};
+    Totals sums = SumMotion{all.particles}(i);
+    sums[4] = all.particles.mass[i];
+    if (!all.baths[all.place_of(i)].rescales) sums[5] = sums[4] * norm2(all.thermalized(i)) - sums[0];
+    return sums;
+  }
+};
+
+struct AdvanceGroupBaths {
+  GroupBaths all;
+  const Totals* sums;
+  double mv2_to_energy;
+  GroupScaling* scalings;
+  double* added;
+
+  MOTE_HOST_DEVICE void operator()(int32_t place) const {
+    const GroupBath own = all.baths[place];
+    const Totals motion = sums[place];
+    scalings[place] = {};
+    // A particle that has blown up must stay the only one.
+    if (!std::isfinite(motion[0])) return;
+    added[place] += motion[5] * mv2_to_energy / 2;
+    if (!own.rescales) return;
+    const Vec3d drift = Vec3d{motion[1], motion[2], motion[3]} * (1 / motion[4]);
+    const double twice_kinetic = (motion[0] - motion[4] * norm2(drift)) * mv2_to_energy;
+    const double factor = bussi_factor(twice_kinetic, own.kt, own.degrees, own.bath.retained,
+                                       own.bath.stream.seed, all.step() + own.bath.stream.steps_ahead);
+    scalings[place] = {drift, factor};
+    added[place] += twice_kinetic * (factor * factor - 1) / 2;
+  }
+};
+
+struct ApplyGroupBaths {
+  GroupBaths all;
+  const GroupScaling* scalings;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    if (all.group_of(i) < 0) return;
+    const GroupScaling own = scalings[all.place_of(i)];
+    all.particles.velocity.store(
+        i, all.baths[all.place_of(i)].rescales
+               ? scale_add(own.factor, all.particles.velocity.load(i) - own.drift, own.drift)
+               : all.thermalized(i));
+  }
+};
+
+}  // namespace mote
