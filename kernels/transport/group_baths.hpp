@@ -1,5 +1,5 @@
-// A thermostat on a group acts once a step, on the velocities of the half step, and counts the energy that it
-// adds.
+// A thermostat on a group acts once a step, on the velocities that the step ends with, and counts the energy
+// that it adds. A change at the half step would also do work through the kick that follows.
 #pragma once
 
 #include "kernels/ensembles/thermostats.hpp"
@@ -11,8 +11,8 @@ namespace mote {
 /// Holds one group's thermostat in one replica, for one step.
 struct GroupBath {
   Bath bath;
-  bool rescales =
-      false;  ///< It is Bussi's, about the group's own centre of mass. Otherwise it is Langevin's.
+  /// It is Bussi's, about the group's own centre of mass. Otherwise it is Langevin's.
+  bool rescales = false;
   double kt = 0, degrees = 0;
 };
 
@@ -28,6 +28,7 @@ struct GroupBaths {
   const GroupBath* baths;
   const Control* control;
   int32_t step_offset;
+  double kick_duration;  ///< Of the half kick that the velocities still lack.
 
   MOTE_HOST_DEVICE int32_t group_of(int32_t i) const {
     return particles.is_site(i) ? -1 : groups[particles.entry[i]] - 1;
@@ -36,8 +37,11 @@ struct GroupBaths {
     return group_of(i) * particles.boxes.size() + particles.replica_of(i);
   }
   MOTE_HOST_DEVICE int64_t step() const { return control->first_step + step_offset; }
+  MOTE_HOST_DEVICE Vec3d velocity(int32_t i) const {
+    return kick(particles.velocity.load(i), particles.acceleration.load(i), kick_duration);
+  }
   MOTE_HOST_DEVICE Vec3d thermalized(int32_t i) const {
-    return baths[place_of(i)].bath.thermalize<double>(particles.velocity.load(i), particles.mass[i], step(),
+    return baths[place_of(i)].bath.thermalize<double>(velocity(i), particles.mass[i], step(),
                                                       particles.tag[i]);
   }
 };
@@ -51,9 +55,10 @@ struct SumGroupMotion {
 
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
     if (all.group_of(i) != group) return {};
-    Totals sums = SumMotion{all.particles}(i);
-    sums[4] = all.particles.mass[i];
-    if (!all.baths[all.place_of(i)].rescales) sums[5] = sums[4] * norm2(all.thermalized(i)) - sums[0];
+    const double mass = all.particles.mass[i];
+    const Vec3d v = all.velocity(i);
+    Totals sums{mass * norm2(v), mass * v.x, mass * v.y, mass * v.z, mass};
+    if (!all.baths[all.place_of(i)].rescales) sums[5] = mass * norm2(all.thermalized(i)) - sums[0];
     return sums;
   }
 };
@@ -89,10 +94,10 @@ struct ApplyGroupBaths {
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     if (all.group_of(i) < 0) return;
     const GroupScaling own = scalings[all.place_of(i)];
-    all.particles.velocity.store(
-        i, all.baths[all.place_of(i)].rescales
-               ? scale_add(own.factor, all.particles.velocity.load(i) - own.drift, own.drift)
-               : all.thermalized(i));
+    const Vec3d velocity = all.baths[all.place_of(i)].rescales
+                               ? scale_add(own.factor, all.velocity(i) - own.drift, own.drift)
+                               : all.thermalized(i);
+    all.particles.velocity.store(i, kick(velocity, all.particles.acceleration.load(i), -all.kick_duration));
   }
 };
 

@@ -40,6 +40,7 @@ struct SumHeatCurrent {
   using Rule = Summed;
   HeatTensors tensors;
   int32_t type;
+  bool is_flat;
 
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
     if (tensors.particles.type[i] != type) return {};
@@ -51,7 +52,7 @@ struct SumHeatCurrent {
             v.x,
             v.y,
             v.z,
-            rows[0].x + rows[1].y + rows[2].z,
+            rows[0].x + rows[1].y + (is_flat ? 0 : rows[2].z),
             1};
   }
 };

@@ -31,13 +31,14 @@ std::span<Totals> HeatCurrent::sums_of(int32_t type) const {
 std::vector<Vec3d> HeatCurrent::measure() const {
   const HeatTensors tensors = queue_tensors({}, 0);
   for (const int32_t type : types_)
-    engine_.particles().reduce({}, SumHeatCurrent{tensors, type}, sums_of(type));
+    engine_.particles().reduce({}, SumHeatCurrent{tensors, type, engine_.system().dimensions == 2},
+                               sums_of(type));
   const std::vector<Totals> sums = sums_.download();
   std::vector<Vec3d> currents(engine_.particles().replicas());
   for (size_t replica = 0; replica < currents.size(); ++replica) {
     for (const int32_t type : types_) {
       const Totals& own = sums[type * currents.size() + replica];
-      const double enthalpy = own[6] / (3 * own[7]);
+      const double enthalpy = own[6] / (engine_.system().dimensions * own[7]);
       currents[replica] += Vec3d{own[0], own[1], own[2]} - Vec3d{own[3], own[4], own[5]} * enthalpy;
     }
   }
@@ -54,7 +55,6 @@ void HeatCurrent::queue_drive(AbortFlag abort_flag, Vec3d drive, double dt) cons
 }
 
 std::string obstacle_to_heat_current(const ForcesConfig& forces, const System& system) {
-  if (system.dimensions != 3) return "the heat current needs three dimensions";
   if (!system.molecule_templates().constraints.empty() || system.topology.has_sites())
     return "the heat current is not supported with constraints or virtual sites";
   if (forces.has_friction()) return "the heat current is not supported with dpd's temperature";

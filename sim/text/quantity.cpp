@@ -61,6 +61,8 @@ const std::vector<Unit>& known_units() {
       {"Gyr", 1e9 * si::year, dim::time},
       {"meV", 1e-3 * si::electron_volt, dim::energy},
       {"eV", si::electron_volt, dim::energy},
+      {"keV", 1e3 * si::electron_volt, dim::energy},
+      {"MeV", 1e6 * si::electron_volt, dim::energy},
       {"erg", 1e-7, dim::energy},
       {"J", 1, dim::energy},
       {"kJ", 1e3, dim::energy},

@@ -199,6 +199,8 @@ def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
     for index, stage in enumerate(config["run"]):
         # A stage that limits its moves needs time to part the overlaps.
         changes += [f"run.{index}.time=null", f"run.{index}.steps={400 if 'max_move' in stage else 40}"]
+    for index in (index for index, item in enumerate(config.get("observe", [])) if "max_lag" in item):
+        changes += [f"observe.{index}.every=1", f"observe.{index}.max_lag=30 fs"]
     changes += [f"sweep.{variable}=1" for variable in config.get("sweep", {})]
     changes += ["copies=3"] if "copies" in config else []
     return request.param, tuple(changes)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import h5py
+import pytest
 
 PATTERN = [{"type": "A", "count": 2}, {"type": "B"}]
 ORIENT = {"x": [1, -1, 0], "y": [1, 1, -2], "z": [1, 1, 1]}
@@ -45,3 +46,41 @@ def test_bonds_outlast_resuming_and_start_another_run(mote):
     with h5py.File("next/trajectory.h5md") as file:
         assert file["connectivity/bonds"].shape == (9900, 2)
         assert file["connectivity/angles"][0].tolist() == [11001, 11002, 11003]
+
+
+ROCK_SALT = """
+units: lj
+types: {Na: {mass: 23, charge: 1}, Cl: {mass: 35, charge: -1}}
+system:
+  lattice:
+    kind: custom
+    constant: 2
+    cells: [3, 4, 5]
+    vectors: [[0, 0.5, 0.5], [0.5, 0, 0.5], [0.5, 0.5, 0]]
+    basis: [{at: [0, 0, 0], type: Na}, {at: [-0.5, 0.5, 1.5], type: Cl}]
+forces: {coulomb: {cutoff: 1.5, accuracy: 1.0e-8}}
+"""
+
+
+@pytest.mark.parametrize("size", ["constant=2", "density=1"])
+def test_rock_salt_from_its_primitive_cell_has_madelungs_energy(mote, size):
+    Path("salt.yaml").write_text(ROCK_SALT)
+    found = json.loads(
+        mote("forces", "salt.yaml", sets=("system.lattice.constant=null", f"system.lattice.{size}")).stdout
+    )
+    assert found["energy"]["coulomb"] / 60 == pytest.approx(-1.7475646, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("lattice.basis.1.at=[1, 0, -1]", "the same place"),
+        ("lattice.basis.1.type=null", "every site a type"),
+        ("lattice.vectors.2=[0.5, 0.5, 1]", "span a volume"),
+        ("lattice.kind=fcc", "need kind: custom"),
+        ("type=Na", "gives the types already"),
+    ],
+)
+def test_a_faulty_basis_is_refused(mote, change, message):
+    Path("salt.yaml").write_text(ROCK_SALT)
+    assert message in mote("check", "salt.yaml", sets=(f"system.{change}",), status=2).stderr

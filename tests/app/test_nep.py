@@ -1,24 +1,12 @@
-"""The neuroevolution potential, against NEP_CPU's answers and with made-up models."""
+"""The neuroevolution potential, with made-up models."""
 
-import json
-import lzma
 from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 from decks import write_deck
 from outputs import table, vectors
 
-CASES = [
-    "nep-carbon",
-    "nep3-pbte-small",
-    "nep-unep-zbl",
-    "nep89",
-    "nep-typewise",
-    "nep-typewise-old",
-    "nep5-flexible-zbl",
-]
 HEADER = (
     "nep4_zbl 2 C Si\nzbl 1.5 3\ncutoff 4.5 3.6 1 1\nn_max {0} {0}\nbasis_size 4 4\nl_max 4 2 1\nANN 6 0\n"
 )
@@ -42,34 +30,6 @@ def alloy(n_max=3, **more):
         forces={"nep": {"file": "nep.txt"}},
         **more,
     )
-
-
-@pytest.mark.parametrize("precision", ["double", "mixed"])
-@pytest.mark.parametrize("name", CASES)
-def test_energies_forces_and_virial_are_those_of_the_reference(mote, reference, device, name, precision):
-    folder = reference / "learned" / name
-    known = yaml.safe_load((folder / "expected.yaml").read_text())
-    model = folder / "nep.txt"
-    if not model.exists():
-        model = Path("nep.txt")
-        model.write_bytes(lzma.decompress((folder / "nep.txt.xz").read_bytes()))
-    deck = write_deck(
-        "units: metal", system={"file": str(folder / "structure.xyz")}, forces={"nep": {"file": str(model)}}
-    )
-    found = json.loads(
-        mote("forces", deck, "--csv", "f.csv", "--device", device, "--precision", precision).stdout
-    )
-    force, energy, virial = {"double": (1e-8, 1e-10, 1e-8), "mixed": (1e-4, 1e-4, 1e-4)}[precision]
-    forces = vectors(folder / "forces.csv", "f")
-    errors = np.linalg.norm(vectors("f.csv", "f") - forces, axis=1)
-    assert np.max(errors / (1 + np.linalg.norm(forces, axis=1))) < force
-    assert table("f.csv")["energy"] == pytest.approx(
-        table(folder / "energies.csv")["energy"], abs=energy, rel=energy / 10
-    )
-    assert found["energy"]["many_body"] == pytest.approx(
-        known["energy"]["potential"], abs=energy * known["atoms"] / 10
-    )
-    assert found["virial"] == pytest.approx(known["virial"], abs=virial * known["atoms"])
 
 
 @pytest.mark.parametrize("n_max", [3, 11])

@@ -37,14 +37,36 @@ struct PotentialFiles {
     }
     for (const double height : {4, 5, 7}) bumps(fs, height);
 
+    std::ofstream adp(path("adp"));
+    adp << "\n\n\n2 A B\n500 0.04 500 0.005 2.2\n";
+    for (const int element : {0, 1}) {
+      adp << "1 1.0 1.0 sc\n";
+      table(adp, 0.04, [&](double rho) { return embedding(element, rho); });
+      bumps(adp, 2 + element);
+    }
+    for (const double height : {4, 5, 7, 3, -2, 6, -5, 8, 9}) bumps(adp, height);
+    write_meam();
+    write_ace("distance", "ChebPow");
+    write_ace("zbl", "SBessel");
+    write_ace("density", "ChebExpCos");
+
     std::ofstream sw(path("sw"));
     std::ofstream tersoff(path("tersoff"));
+    std::ofstream tersoff_zbl(path("tersoff.zbl"));
+    std::ofstream vashishta(path("vashishta"));
     for (int k = 0; k < 8; ++k) {
       const std::string names = fmt::format("{} {} {}", "AB"[k / 4], "AB"[k / 2 % 2], "AB"[k % 2]);
       const double own = 1 + 0.03 * k;
       sw << fmt::format("{} {} {} 1.8 21 1.2 {} 7.05 0.6 4 {} 0\n", names, own, 0.9 * own, -0.3 * own, k % 2);
-      tersoff << fmt::format("{} {} 0.5 {} 4.8 2 {} {}\n  0.33 1.3 {} {} 0.2 3.2 60\n", names,
-                             k % 2 == 0 ? 3 : 1, own, -0.2 * own, 0.8 + 3 * k, 9 * own, 1.5 * own);
+      const std::string entry =
+          fmt::format("{} {} 0.5 {} 4.8 2 {} {}\n  0.33 1.3 {} {} 0.2 3.2 60", names, k % 2 == 0 ? 3 : 1, own,
+                      -0.2 * own, 0.8 + 3 * k, 9 * own, 1.5 * own);
+      tersoff << entry << '\n';
+      tersoff_zbl << fmt::format("{} {} 2 {} 8\n", entry, 1 + k / 4, 0.9 * own);
+      // Both ends of a pair must agree on it.
+      const int pair = k / 4 + k % 2;
+      vashishta << fmt::format("{} {} 7 0.3 {} 2 0.4 1.5 0.2 {} {} 0.8 {} 2 {}\n", names, 1 + pair,
+                               0.2 - 0.3 * pair, 2 + 0.1 * pair, 9 * own, 1.6 * own, -0.3 * own);
     }
 
     std::ofstream nep(path("nep"));
@@ -63,6 +85,58 @@ struct PotentialFiles {
         tables << fmt::format("{} {} {} {}\n", k + 1, is_squared ? 0 : r, tabulated(r),
                               6 * std::exp(-2 * r) - std::exp(-r));
       }
+    }
+  }
+
+  void write_meam() const {
+    std::ofstream(path("library")) << "A fcc 12 1 1  4.5 4 2.2 6 2.5 1.6 3 1.0  1 3 2.5 4 1.0 0\n"
+                                      "B dia 4 2 2  5.0 4.5 5 5.5 4 2.4 4 0.9  1 3.5 4 -1.5 1.2 3\n";
+    for (const int mixing : {0, 1, 2}) {
+      std::ofstream(path(fmt::format("{}.meam", mixing))) << fmt::format(
+          "rc = 1.9\ndelr = 0.3\nialloy = {}\nlattce(1,2) = {}\nnn2(1,2) = 1\nCmin(1,1,2) = 0.5\nCmin(2,2,2) "
+          "= 0.4\n",
+          mixing, mixing == 1 ? "l12" : "b2");
+    }
+  }
+
+  void write_ace(const std::string& core, const char* basis) const {
+    std::ofstream out(path(core + ".yace"));
+    int drawn = 0;
+    const auto numbers = [&](int count) {
+      std::string list;
+      for (int k = 0; k < count; ++k, ++drawn)
+        list += fmt::format("{}{}", k == 0 ? "[" : ", ", 0.5 * std::sin(drawn * drawn));
+      return list + "]";
+    };
+    out << "elements: [H, He]\nE0: [1, 2]\nembeddings:\n";
+    for (const int center : {0, 1})
+      out << fmt::format(
+          "  {}: {{ndensity: 4, FS_parameters: [1, 1, 2, 0.5, 0.1, 2, 0.3, 1], rho_core_cutoff: 90, "
+          "drho_core_cutoff: 90, npoti: FinnisSinclairShiftedScaled}}\n",
+          center);
+    out << "bonds:\n";
+    for (int pair = 0; pair < 4; ++pair) {
+      out << fmt::format(
+                 "  [{}, {}]: {{nradmax: 1, lmax: 2, nradbasemax: 3, radbasename: {}, radparameters: [3], "
+                 "prehc: 2, "
+                 "lambdahc: 1, rcut: {}, dcut: 0.2, rcut_in: 1.1, dcut_in: 0.5, inner_cutoff_type: {}, ",
+                 pair / 2, pair % 2, basis, 2 + 0.1 * pair, core)
+          << "radcoefficients: [[" << numbers(3) << ", " << numbers(3) << ", " << numbers(3) << "]]}\n";
+    }
+    out << "functions:\n";
+    for (const int center : {0, 1}) {
+      out << "  " << center << ":\n";
+      for (const char* function : {"rank: 1, mus: [0], ns: [2], ls: [0], ms_combs: [0]",
+                                   "rank: 2, mus: [0, 1], ns: [1, 1], ls: [0, 0], ms_combs: [0, 0]"})
+        out << fmt::format("    - {{mu0: {}, ndensity: 4, num_ms_combs: 1, {}, ctildes: {}}}\n", center,
+                           function, numbers(4));
+      // These weights keep the sum as it is when the neighbours turn, without which the virial is not
+      // symmetric.
+      out << fmt::format(
+          "    - {{mu0: {}, ndensity: 4, num_ms_combs: 2, rank: 3, mus: [0, 0, 1], ns: [1, 1, 1], ls: [0, 1, "
+          "1], "
+          "ms_combs: [0, 0, 0, 0, 1, -1], ctildes: [0.1, 0.2, -0.3, 0.4, -0.2, -0.4, 0.6, -0.8]}}\n",
+          center);
     }
   }
 

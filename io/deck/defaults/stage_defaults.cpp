@@ -99,7 +99,8 @@ void check_studies(const Config& config, const StageConfig& stage, const ItemErr
       stage.has_group_thermostat(ThermostatKind::nose_hoover) || stage.group_thermostats.size() > 32,
       "group_thermostats", "there can be 32, each langevin or bussi");
   if (stage.heat_drive) {
-    errors.add_if(*stage.heat_drive == Vec3d{}, "heat_drive", "this must not be zero");
+    errors.add_if(*stage.heat_drive == Vec3d{} || (config.is_flat() && stage.heat_drive->z != 0),
+                  "heat_drive", "this must not be zero, nor leave the plane of a flat system");
     errors.add_if(!stage.rescales() ||
                       std::min(stage.thermostat->temperature.from, stage.thermostat->temperature.to) == 0 ||
                       stage.deform || !stage.groups().empty(),

@@ -85,7 +85,7 @@ struct DifferentiateMeam {
   const Cubic<Real>* pairs;
   TableAxis<Real> distances;
   int32_t interacting;  ///< A later element is left out.
-  Real cutoff, per_taper;
+  Real cutoff, per_taper, widest_ellipse;
   MeamMixing mixing;
 
   /// Holds a centre's sums over its neighbours, or the slopes of its energy in those.
@@ -111,10 +111,12 @@ struct DifferentiateMeam {
     });
     const Sums slopes = embed(elements[element], sums, energy);
     centers.energies[i] = energy;
-    centers.near.for_each(i, [&](int32_t slot, const Neighbor<Real>& neighbor) {
-      const Real screening = screenings[centers.near.place(i, slot)];
-      if (screening != 0) differentiate(i, slot, neighbor, screening, slopes);
-    });
+    // Each thread skips its own screened neighbours, so that a warp works on the others together.
+    for (int32_t slot = 0, count = centers.near.counts[i];; ++slot) {
+      while (slot < count && screenings[centers.near.place(i, slot)] == 0) ++slot;
+      if (slot == count) return;
+      differentiate(i, slot, centers.near.at(i, slot), screenings[centers.near.place(i, slot)], slopes);
+    }
   }
 
   MOTE_HOST_DEVICE ValueAndSlope<Real> taper(Real r) const {
@@ -143,12 +145,26 @@ struct DifferentiateMeam {
     const MeamScreen<Real>* const row =
         screens + (centers.near.element_of(i) * interacting + neighbor.element) * interacting;
     const Real r2 = norm2(neighbor.offset);
-    for (int32_t slot = 0, count = centers.near.counts[i]; slot < count; ++slot) {
-      const Neighbor<Real> third = centers.near.at(i, slot);
-      const Real along = dot(neighbor.offset, third.offset);
-      if (slot == own_slot || third.element >= interacting || along <= 0 || along >= r2) continue;
-      const Real ellipse = (r2 * norm2(third.offset) - along * along) / (along * (r2 - along));
-      if (!visit(slot, third.offset, ellipse, row[third.element](ellipse))) return;
+    // The waits for these loads would set the pace, so several are under way at once.
+    constexpr int together = 8;
+    for (int32_t first = 0, count = centers.near.counts[i]; first < count; first += together) {
+      uint32_t inside = 0;
+      MOTE_UNROLL
+      for (int k = 0; k < together; ++k) {
+        const Vec3<Real> third = centers.near.at(i, std::min(first + k, count - 1)).offset;
+        const Real along = dot(neighbor.offset, third);
+        const bool is_inside =
+            std::fma(r2, norm2(third), -along * along) < widest_ellipse * along * (r2 - along);
+        inside |= is_inside && first + k < count && first + k != own_slot ? 1U << k : 0;
+      }
+      for (; inside != 0; inside &= inside - 1) {
+        const int32_t slot = first + 63 - leading_zeros(inside & (0 - inside));
+        const Neighbor<Real> third = centers.near.at(i, slot);
+        const Real along = dot(neighbor.offset, third.offset);
+        if (third.element >= interacting || along <= 0 || along >= r2) continue;
+        const Real ellipse = std::fma(r2, norm2(third.offset), -along * along) / (along * (r2 - along));
+        if (!visit(slot, third.offset, ellipse, row[third.element](ellipse))) return;
+      }
     }
   }
 

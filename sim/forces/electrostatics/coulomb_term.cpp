@@ -187,8 +187,9 @@ class EwaldTerm final : public CoulombTerm<Real> {
     check_.take_reference(error_.wanted, cutoff_, request.checked_replicas);
     const MeshError found = measure(request);
     const MeshError error = may_adjust ? tighten(request, replan(request, found)) : found;
-    // Floats round to about this share of the typical force, though a perfect lattice does not show it.
-    constexpr double rounding = 3e-6;
+    // Floats round to about this share of the typical force, though a perfect lattice does not show it. A
+    // slab's potential has long waves that are larger.
+    const double rounding = this->context().particles.box(0).fully_periodic() ? 3e-6 : 3e-5;
     needs_double_ = may_adjust && std::is_same_v<Real, float> &&
                     (error.faded > alarm() || error_.wanted * error.faded_force < rounding);
     // No step is taken with settings that are about to be replaced.

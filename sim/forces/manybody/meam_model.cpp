@@ -154,10 +154,13 @@ void MeamModel::set_background(size_t element, bool is_fixed, bool scales) {
   own.per_background = 1 / (background * (is_fixed && scales ? own.angular_factor(gamma).value : 1));
 }
 
+double MeamModel::widest_ellipse() const {
+  return std::ranges::max(
+      mapped(screens_, [](const MeamScreen<double>& own) { return own.least + 1 / own.per_width; }));
+}
+
 double MeamModel::reach() const {
-  double most = 2;
-  for (const MeamScreen<double>& screen : screens_)
-    most = std::max(most, screen.least + 1 / screen.per_width);
+  const double most = std::max(widest_ellipse(), 2.0);
   return cutoff_ * most / (2 * std::sqrt(most - 1));
 }
 

@@ -22,6 +22,7 @@ class MeamModel {
   MeamMixing mixing() const { return mixing_; }
   double cutoff() const { return cutoff_; }
   double taper() const { return taper_; }
+  double widest_ellipse() const;
   /// An atom can screen a pair from somewhat beyond the cutoff.
   double reach() const;
 

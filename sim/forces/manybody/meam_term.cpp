@@ -88,6 +88,7 @@ class MeamTerm final : public ScatteringTerm<Real> {
                .interacting = static_cast<int32_t>(choice.map.used.size()),
                .cutoff = static_cast<Real>(choice.model.cutoff()),
                .per_taper = static_cast<Real>(1 / choice.model.taper()),
+               .widest_ellipse = static_cast<Real>(choice.model.widest_ellipse()),
                .mixing = choice.model.mixing()} {}
 
  private:

@@ -18,7 +18,7 @@ StepTable<GroupBath> GroupThermostats::baths_for(double dt) const {
     const Engine& engine = context_.engine;
     std::vector<GroupBath> baths;
     for (size_t group = 0; group < given.size(); ++group) {
-      const double temperature = given[group].temperature.at(context_.clock.ramps().share(step, 0.5));
+      const double temperature = given[group].temperature.at(context_.clock.ramps().share(step));
       for (int32_t replica = 0; replica < std::ssize(context_.replicas); ++replica) {
         // Each group has noise of its own.
         RandomStream stream = engine.stream(replica);
@@ -35,11 +35,16 @@ StepTable<GroupBath> GroupThermostats::baths_for(double dt) const {
           baths_at};
 }
 
-void GroupThermostats::queue(AbortFlag abort_flag, int32_t queued_step,
+void GroupThermostats::queue(AbortFlag abort_flag, int32_t queued_step, double dt,
                              const StepTable<GroupBath>& baths) const {
   const Engine& engine = context_.engine;
-  const GroupBaths all{engine.particles().view(), group_of_entry_.data(), baths.row(queued_step).data(),
-                       abort_flag.control, queued_step};
+  // Constraints take back part of a kick, so their velocities are right only at the half step.
+  const GroupBaths all{engine.particles().view(),
+                       group_of_entry_.data(),
+                       baths.row(queued_step).data(),
+                       abort_flag.control,
+                       queued_step,
+                       engine.clusters() == nullptr ? dt / 2 : 0};
   const size_t replicas = context_.replicas.size();
   for (int32_t group = 0; group < std::ssize(groups_.degrees); ++group)
     engine.particles().reduce(abort_flag, SumGroupMotion{all, group},

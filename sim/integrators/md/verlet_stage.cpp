@@ -281,6 +281,8 @@ class CoupledVerlet final : public Verlet {
       couple(queued_step, queued_step.closes && sums ? stress_->queue(request, dt() / 2) : StressSums{});
     if (queued_step.closes && couplings_.heat_current)
       couplings_.heat_current->queue_drive(queued_step.move, stage().heat_drive.value(), dt());
+    if (queued_step.closes && group_baths_)
+      couplings_.group_thermostats->queue(queued_step.move, request.queued_step, dt(), *group_baths_);
     const BoxStep* const box_steps = (couples ? box_steps_ : idle_box_steps_).data();
     if (queued_step.opens && couples) couplings_.pieces.queue(queued_step.move, box_steps);
     with_real(engine().precision(), [&]<class Real>(Real) {
@@ -297,8 +299,6 @@ class CoupledVerlet final : public Verlet {
       tables->queue_step(queued_step.move, step, !couples);
       if (queued_step.opens) engine().place_sites(queued_step.move, step.plain.lists, box_steps);
     });
-    if (queued_step.opens && group_baths_)
-      couplings_.group_thermostats->queue(queued_step.move, queued_step.forces.queued_step, *group_baths_);
   }
 
   Couplings& couplings_;

@@ -74,6 +74,8 @@ class GreenKubo final : public Observable {
   enum Quantity : size_t { correlation = 3, integral, quantities };
 
   std::string name() const { return flux_ == Flux::heat ? "conductivity" : "viscosity"; }
+  /// In two dimensions, the others are zero.
+  int components() const { return replica_.system().dimensions == 3 ? 3 : flux_ == Flux::heat ? 2 : 1; }
   size_t lags() const { return recent_.size() / 3 - 1; }
 
   void begin(const StageConfig& stage) {
@@ -118,8 +120,9 @@ class GreenKubo final : public Observable {
                         (1 / static_cast<double>(lags()));
       if (lag > 0) sums += (before + own) * (interval_ / 2);
       before = own;
-      const double mean = (sums.x + sums.y + sums.z) / 3;
-      const std::array<double, quantities> found{sums.x, sums.y, sums.z, (own.x + own.y + own.z) / 3, mean};
+      const double mean = (sums.x + sums.y + sums.z) / components();
+      const std::array<double, quantities> found{sums.x, sums.y, sums.z,
+                                                 (own.x + own.y + own.z) / components(), mean};
       for (size_t quantity = 0; quantity < quantities; ++quantity)
         averages_[lag * quantities + quantity].add(found.at(quantity));
       if (lag >= half) plateau += mean / static_cast<double>(lags() - half + 1);
@@ -148,7 +151,7 @@ class GreenKubo final : public Observable {
     add_with_error(columns, name(), average(lag, integral));
     const auto suffixes =
         flux_ == Flux::heat ? std::array{"_x", "_y", "_z"} : std::array{"_xy", "_xz", "_yz"};
-    for (size_t axis = 0; axis < 3; ++axis)
+    for (int axis = 0; axis < components(); ++axis)
       add_with_error(columns, name() + suffixes.at(axis), average(lag, axis));
     add_with_error(columns, "correlation", average(lag, correlation));
     return columns;
@@ -213,7 +216,7 @@ void add_green_kubo(ObservableKinds& kinds) {
                       .output = ObservableOutput::time_correlation,
                       .keys = "max_lag area volume",
                       .needs_molecules = false,
-                      .needs_three_dimensions = true,
+                      .needs_three_dimensions = false,
                       .complete = complete_green_kubo,
                       .check = check_heat_current,
                       .device_bytes = heat_current_bytes,

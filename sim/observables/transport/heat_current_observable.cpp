@@ -43,7 +43,7 @@ void add_heat_current(ObservableKinds& kinds) {
                    .output = ObservableOutput::series,
                    .keys = "area volume",
                    .needs_molecules = false,
-                   .needs_three_dimensions = true,
+                   .needs_three_dimensions = false,
                    .complete = nullptr,
                    .check = check_heat_current,
                    .device_bytes = heat_current_bytes,

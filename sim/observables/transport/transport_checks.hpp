@@ -7,7 +7,7 @@ namespace mote {
 
 /// A box with vacuum in it would make a coefficient too small.
 inline void check_filled_volume(const ObservableCheck& check) {
-  check.refuse_if(!check.box.fully_periodic() && !check.settings.volume && !check.settings.area, "kind",
+  check.refuse_if(!check.system.is_fully_periodic() && !check.settings.volume && !check.settings.area, "kind",
                   "the box has an open axis, so give the volume that the matter fills, or a wire's area");
 }
 

@@ -15,7 +15,6 @@ namespace {
 
 const char* const short_chains = R"(units: metal
 types: {A: {mass: 1, charge: 0.2}, B: {mass: 2, charge: -0.5}}
-box: {tilt: [0.6, -0.5, 0.4]}
 groups: {a: {ids: [1, 2, 3]}, b: {ids: [3, 5, 6]}, c: {ids: [7, 8]}, d: {ids: [9, 10]}}
 system:
   polymers: {chains: 8, beads: 8, density: 0.7, conformation: folded, angles: true,
@@ -58,7 +57,18 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
       {"eam",
        {"{file: '@fs'}", "{files: {A: '@a.eam', B: '@b.eam'}}", "{file: '@fs', elements: {A: B, B: none}}"}},
       {"sw", {"{file: '@sw'}", "{file: '@sw', elements: {B: none}}"}},
-      {"tersoff", {"{file: '@tersoff'}"}},
+      {"tersoff", {"{file: '@tersoff'}", "{file: '@tersoff.zbl'}"}},
+      {"vashishta", {"{file: '@vashishta'}", "{file: '@vashishta', elements: {A: none}}"}},
+      {"zbl", {"{inner: 1.2, cutoff: 2.2, elements: {A: H, B: He}}"}},
+      {"adp", {"{file: '@adp'}", "{file: '@adp', elements: {A: none}}"}},
+      {"meam",
+       {"{library: '@library', file: '@0.meam', library_elements: [A, B]}",
+        "{library: '@library', file: '@1.meam', library_elements: [B, A]}",
+        "{library: '@library', file: '@2.meam', library_elements: [A, B], elements: {A: none}}"}},
+      {"ace",
+       {"{file: '@distance.yace', elements: {A: He, B: H}}", "{file: '@zbl.yace', elements: {A: He, B: H}}",
+        "{file: '@density.yace', elements: {A: H, B: none}}"}},
+      {"indenter", {"{center: [0, 0, 0], radius: 2, k: 3}"}},
       {"nep", {"{file: '@nep', elements: {A: He, B: H}}", "{file: '@nep', elements: {A: H, B: none}}"}},
       {"bonds",
        {"{style: harmonic, k: 30, r0: 1}", "{style: fene, k: 3, r0: 1.9, epsilon: 1, sigma: 1.05}",
@@ -80,6 +90,7 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
       {"coulomb",
        {"{cutoff: 2.1, accuracy: 1e-8}",
         "{method: reaction_field, cutoff: 2.1, epsilon_rf: 20, dielectric: 2}", "{method: direct}",
+        "{cutoff: 2.3, accuracy: 1e-8}",
         "{cutoff: 2.2, accuracy: 1e-8}, special: {lj: [0, 0.3, 1], coulomb: [0.2, 1, 0.5]}, lj: {cutoff: 2, "
         "shift: true, epsilon: 1, sigma: 0.9}"}},
       {"special", {"{lj: [0, 0.3, 0.5]}, morse: {cutoff: 2.4, depth: 1, alpha: 2, r0: 1.1}"}},
@@ -182,7 +193,7 @@ struct TermCase {
   TermCase(const std::string& key, const std::string& example)
       : deck(parse_deck(fmt::format("{}forces: {{{}: {}}}", short_chains, key == "sites" ? "coulomb" : key,
                                     files.with_paths(example)),
-                        {fmt::format("box.periodic={}", periodic_axes(key, example))})),
+                        {fmt::format("box={}", box_for(key, example))})),
         system(with_torsions(deck)) {
     add_topology_entries(key, system);
     if (key == "sites") add_sites(system);
@@ -191,9 +202,13 @@ struct TermCase {
     for (Vec3d& position : system.state.position) position += random.vector(-0.12, 0.12);
   }
 
-  static const char* periodic_axes(const std::string& key, const std::string& example) {
-    if (key == "gravity" || key == "external" || example == "{method: direct}") return "[]";
-    return key == "walls" ? "[x, y]" : "[x, y, z]";
+  /// PME with a cutoff of 2.3 stands for a slab.
+  static std::string box_for(const std::string& key, const std::string& example) {
+    if (example.starts_with("{cutoff: 2.3")) return "{tilt: [0.6, 0, 0], periodic: [x, y]}";
+    const bool is_open = key == "gravity" || key == "external" || example == "{method: direct}";
+    return fmt::format("{{tilt: [0.6, -0.5, 0.4], periodic: [{}]}}", is_open          ? ""
+                                                                     : key == "walls" ? "x, y"
+                                                                                      : "x, y, z");
   }
 
   auto evaluated(Device& device, const System& at, Precision precision = Precision::full) const {
