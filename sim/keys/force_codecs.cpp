@@ -1,5 +1,7 @@
 #include "sim/keys/force_codecs.hpp"
 
+#include "sim/base/names.hpp"
+
 namespace mote {
 namespace {
 
@@ -11,6 +13,45 @@ Section ramp_section(Ramp& ramp, const Rules& rules) {
 }
 
 }  // namespace
+
+std::string remark_on_unsupported_style(const std::filesystem::path& path) {
+  // Each is a part of the file's name, and LAMMPS's style for such files.
+  constexpr std::pair<const char*, const char*> styles[] = {{".mliap", "mliap"},
+                                                            {".snap", "snap"},
+                                                            {".airebo", "airebo"},
+                                                            {".rebo", "rebo"},
+                                                            {".bop", "bop"},
+                                                            {".agni", "agni"},
+                                                            {"reax", "reaxff"},
+                                                            {".comb", "comb"},
+                                                            {".eim", "eim"},
+                                                            {".smtbq", "smtbq"},
+                                                            {".edip", "edip"},
+                                                            {".sw.spline", "meam/sw/spline"},
+                                                            {".spline", "meam/spline"},
+                                                            {".mgpt", "mgpt"},
+                                                            {".rann", "rann"},
+                                                            {".poly", "polymorphic"},
+                                                            {".ilp", "ilp"},
+                                                            {".kc", "kolmogorov/crespi"},
+                                                            {".lebedeva", "lebedeva/z"},
+                                                            {".drip", "drip"},
+                                                            {".lcbop", "lcbop"},
+                                                            {".extep", "extep"},
+                                                            {".streitz", "coul/streitz"},
+                                                            {".cdeam", "eam/cd"},
+                                                            {".eam.he", "eam/he"},
+                                                            {".tersoff.mod", "tersoff/mod"},
+                                                            {".gw", "gw"},
+                                                            {".quip", "quip"},
+                                                            {".nb3b", "nb3b"}};
+  const std::string name = lowercase(path.filename().string());
+  for (const auto& [part, style] : styles) {
+    if (name.find(part) != std::string::npos)
+      return std::string(". By its name, this file is for the style ") + style + ", which is not supported";
+  }
+  return "";
+}
 
 void Codec<Ramp>::read(const Document& value, const Rules& rules, DeckReader& reader, Ramp& target) {
   if (value.is_map()) return ramp_section(target, rules).read(value, reader);

@@ -14,6 +14,9 @@ struct Codec<Ramp> {
   static Document schema(const Rules& rules);
 };
 
+/// Returns a sentence to follow an error, if the file is named as those of a style that Mote lacks are.
+std::string remark_on_unsupported_style(const std::filesystem::path& path);
+
 /// The term that has such a file defines its read_potential().
 template <class Contents>
 struct Codec<PotentialFile<Contents>> {
@@ -27,10 +30,14 @@ struct Codec<PotentialFile<Contents>> {
       if (!*kept) {
         TextInput input(path);
         Contents contents;
-        if constexpr (requires { Contents::is_yaml; }) {
-          read_potential(input, path.string(), units, contents, parse);
-        } else {
-          read_potential(input, path.string(), units, contents);
+        try {
+          if constexpr (requires { Contents::is_yaml; }) {
+            read_potential(input, path.string(), units, contents, parse);
+          } else {
+            read_potential(input, path.string(), units, contents);
+          }
+        } catch (const InputError& error) {
+          throw InputError(error.what() + remark_on_unsupported_style(path));
         }
         *kept = std::move(contents);
       }

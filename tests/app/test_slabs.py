@@ -97,5 +97,5 @@ def test_a_film_of_water_keeps_its_energy_and_resumes_and_runs_on_ranks(mote, mp
 def test_a_charge_that_leaves_the_slab_stops_the_run(mote, device):
     sets = ("run={steps: 400, dt: 1, push: {group: all, force: [0, 0, 3]}}", "forces.coulomb.accuracy=1e-5")
     stopped = mote("run", film(), "--out", "a", "--device", device, sets=sets, status=1)
-    assert "it has left the box along z" in stopped.stderr
+    assert "has left the box along z" in stopped.stderr
     assert Path("a/log.csv").exists()

@@ -5,11 +5,14 @@
 
 namespace mote::gpu {
 
-/// Waits for all earlier launches, lets the next one start, and then reads the abort flag.
+/// Waits for all earlier launches, lets the next one start, and then reads the abort flag. A multiprocessor
+/// divides its memory between the cache and shared memory only while it is idle. So a kernel with much shared
+/// memory must end first if those that follow need the cache.
+template <bool LetsNextStart = true>
 __device__ __forceinline__ bool is_aborted_once_due(AbortFlag abort_flag) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
+  if constexpr (LetsNextStart) asm volatile("griddepcontrol.launch_dependents;");
 #endif
   return abort_flag.is_set();
 }

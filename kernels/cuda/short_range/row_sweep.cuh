@@ -12,7 +12,7 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
     sweep_in_rows(AbortFlag abort_flag, const __grid_constant__ Pass pass) {
   using Real = typename Pass::Real;
   const TileTables& tables = pass.tables;
-  if (is_aborted_once_due(abort_flag) || !tables.sweeps(blockIdx.x)) return;
+  if (is_aborted_once_due<false>(abort_flag) || !tables.sweeps(blockIdx.x)) return;
   const Tile tile = tables.tile(blockIdx.x);
   const PackedPosition<Real>* staged = stage_halo<Entry>(tables, tile, pass.packed_positions.data());
   const Real unit = PackedPosition<Real>::unit(tables.grids[tile.replica]);

@@ -197,11 +197,13 @@ class EwaldTerm final : public CoulombTerm<Real> {
     return plan_ != first;
   }
 
-  std::string explain_blow_up(const State& state, int32_t tag) const override {
+  /// A charge that has left a slab may spoil every force, so any particle may be the one that is named.
+  std::string explain_blow_up(const State& state, int32_t /*tag*/) const override {
     const OpenAxis open = OpenAxis::of(state.box, cutoff_);
-    if (open.holds(state.box, state.position[tag])) return "";
+    if (std::ranges::all_of(state.position, [&](Vec3d at) { return open.holds(state.box, at); })) return "";
     return fmt::format(
-        "it has left the box along {}, and PME for a slab reaches only half a cutoff beyond that. Keep it in "
+        "a particle has left the box along {}, and PME for a slab reaches only half a cutoff beyond that. "
+        "Keep charges in "
         "with forces.walls, or make the box thicker",
         "xyz"[open.axis]);
   }

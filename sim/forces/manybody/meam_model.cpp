@@ -79,6 +79,12 @@ MeamModel::MeamModel(std::span<const MeamLibrary::Entry* const> listed, const Me
       if (used[first] < used[second]) add_alloy(settings, first, second, used);
     }
   }
+  for (const Pair& pair : pairs_) {
+    if (!std::isfinite(pair_energy(pair, pair.distance) + pair_energy(pair, cutoff_)))
+      throw InputError(
+          fmt::format("these parameters give {} and {} no finite pair energy in the structure {}",
+                      listed[used[pair.first]]->name, listed[used[pair.second]]->name, pair.lattice->name));
+  }
 }
 
 void MeamModel::add_element(const MeamLibrary::Entry& entry, const MeamSettings& settings, size_t index) {
