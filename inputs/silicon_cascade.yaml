@@ -1,6 +1,7 @@
 # A collision cascade: one atom of cold silicon recoils with 2 keV, and a thermostat at the box's faces takes up
 # the heat. defects.csv counts the vacancies and interstitials, and the log's dt shows how the steps were divided.
-# Norgett, Robinson and Torrens's rule, with a threshold of 24 eV, expects 33 pairs. Cascades scatter widely about that.
+# Tersoff's silicon has thresholds of 10 to 20 eV (Miller et al., Radiat. Eff. Defects Solids 129, 127, 1994), for
+# which Norgett, Robinson and Torrens's rule expects 40 to 80 pairs.
 units: metal
 types: {Si: {mass: 28.0855}}
 system:

@@ -61,7 +61,7 @@ std::string describe_ensemble(const StageConfig& stage) {
         {!stage.hold.empty() || !stage.move.empty() || !stage.push.empty(), ", driving groups"},
         {stage.strain.has_value(), ", strained"},
         {stage.heat_drive.has_value(), ", driving a heat current"},
-        {stage.adaptive.has_value(), ", in substeps as needed"},
+        {stage.substeps.has_value(), ", in substeps as needed"},
         {stage.forces.has_value(), ", its own forces"}}) {
     text += is_there ? words : "";
   }

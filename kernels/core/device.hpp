@@ -79,6 +79,8 @@ class Device {
   size_t peak_bytes() const { return peak_bytes_; }
   /// The epoch changes whenever a device address may have changed, which voids every launch graph.
   uint64_t allocation_epoch() const { return allocation_epoch_; }
+  /// Call this when launches change their shapes or arguments, though no memory has moved.
+  void void_launch_graphs() { ++allocation_epoch_; }
 
   /// Turns off launch graphs and overlap, so that each activity can be timed. No result changes.
   void start_profile() { profile_ = std::make_unique<Profile>(make_timeline()); }

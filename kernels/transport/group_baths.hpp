@@ -19,6 +19,7 @@ struct GroupBath {
 struct GroupScaling {
   Vec3d drift;
   double factor = 1;
+  bool rescales = false;
 };
 
 /// Its arrays go by group and replica.
@@ -46,7 +47,7 @@ struct GroupBaths {
   }
 };
 
-/// For one group, sums m v^2, the momentum and the mass, and what Langevin's thermostat will add to the
+/// For one group, sums m v^2, the momentum and the mass, and what Langevin's thermostat would add to the
 /// first.
 struct SumGroupMotion {
   using Rule = Summed;
@@ -57,9 +58,8 @@ struct SumGroupMotion {
     if (all.group_of(i) != group) return {};
     const double mass = all.particles.mass[i];
     const Vec3d v = all.velocity(i);
-    Totals sums{mass * norm2(v), mass * v.x, mass * v.y, mass * v.z, mass};
-    if (!all.baths[all.place_of(i)].rescales) sums[5] = mass * norm2(all.thermalized(i)) - sums[0];
-    return sums;
+    return {mass * norm2(v), mass * v.x, mass * v.y,
+            mass * v.z,      mass,       mass * (norm2(all.thermalized(i)) - norm2(v))};
   }
 };
 
@@ -76,13 +76,16 @@ struct AdvanceGroupBaths {
     scalings[place] = {};
     // A particle that has blown up must stay the only one.
     if (!std::isfinite(motion[0])) return;
-    added[place] += motion[5] * mv2_to_energy / 2;
-    if (!own.rescales) return;
     const Vec3d drift = Vec3d{motion[1], motion[2], motion[3]} * (1 / motion[4]);
     const double twice_kinetic = (motion[0] - motion[4] * norm2(drift)) * mv2_to_energy;
+    // A group at rest has nothing to scale, so it takes a step of Langevin's.
+    if (!own.rescales || twice_kinetic < 1e-6 * own.degrees * own.kt) {
+      added[place] += motion[5] * mv2_to_energy / 2;
+      return;
+    }
     const double factor = bussi_factor(twice_kinetic, own.kt, own.degrees, own.bath.retained,
                                        own.bath.stream.seed, all.step() + own.bath.stream.steps_ahead);
-    scalings[place] = {drift, factor};
+    scalings[place] = {drift, factor, true};
     added[place] += twice_kinetic * (factor * factor - 1) / 2;
   }
 };
@@ -94,9 +97,8 @@ struct ApplyGroupBaths {
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     if (all.group_of(i) < 0) return;
     const GroupScaling own = scalings[all.place_of(i)];
-    const Vec3d velocity = all.baths[all.place_of(i)].rescales
-                               ? scale_add(own.factor, all.velocity(i) - own.drift, own.drift)
-                               : all.thermalized(i);
+    const Vec3d velocity =
+        own.rescales ? scale_add(own.factor, all.velocity(i) - own.drift, own.drift) : all.thermalized(i);
     all.particles.velocity.store(i, kick(velocity, all.particles.acceleration.load(i), -all.kick_duration));
   }
 };

@@ -1,6 +1,7 @@
 // The heat current, and the force that drives one in homogeneous non-equilibrium dynamics (Evans 1982; Fan et
-// al., Phys. Rev. B 99, 064308, 2019). Both take each particle's tensor e I + W from the mean for its type.
-// Neither then depends on the zero of an element's energy, or on a drift.
+// al., Phys. Rev. B 99, 064308, 2019). Both take each particle's tensor e I + W from the mean for its type,
+// and its velocity from the centre of mass's. Neither then depends on the zero of an element's energy, or on
+// a drift.
 #pragma once
 
 #include "kernels/forces/heat_shares.hpp"
@@ -18,15 +19,31 @@ struct ClearHeatShares {
   }
 };
 
+struct SumMomentumAndMass {
+  using Rule = Summed;
+  ParticleView particles;
+
+  MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
+    const Vec3d momentum = particles.velocity.load(i) * particles.mass[i];
+    return {momentum.x, momentum.y, momentum.z, particles.mass[i]};
+  }
+};
+
 struct HeatTensors {
   ParticleView particles;
   HeatShares shares;
+  const Totals* motion;  ///< Each replica's, from SumMomentumAndMass.
   double mv2_to_energy = 1;
   double kick_duration = 0;  ///< Of the half kick that the velocities still lack.
 
+  MOTE_HOST_DEVICE Vec3d velocity(int32_t i) const {
+    const Totals& all = motion[particles.replica_of(i)];
+    return kick(particles.velocity.load(i), particles.acceleration.load(i), kick_duration) -
+           Vec3d{all[0], all[1], all[2]} * (1 / all[3]);
+  }
+
   MOTE_HOST_DEVICE std::array<Vec3d, 3> of(int32_t i) const {
-    const Vec3d velocity = kick(particles.velocity.load(i), particles.acceleration.load(i), kick_duration);
-    return shares.tensor_of(i, particles.mass[i] * norm2(velocity) * mv2_to_energy / 2);
+    return shares.tensor_of(i, particles.mass[i] * norm2(velocity(i)) * mv2_to_energy / 2);
   }
 
   MOTE_HOST_DEVICE Vec3d force_on(int32_t i, Vec3d drive) const {
@@ -45,7 +62,7 @@ struct SumHeatCurrent {
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
     if (tensors.particles.type[i] != type) return {};
     const std::array<Vec3d, 3> rows = tensors.of(i);
-    const Vec3d v = tensors.particles.velocity.load(i);
+    const Vec3d v = tensors.velocity(i);
     return {dot(rows[0], v),
             dot(rows[1], v),
             dot(rows[2], v),

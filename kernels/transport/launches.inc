@@ -5,6 +5,7 @@
 namespace mote {
 
 MOTE_FOR_EACH(least, ClearHeatShares)
+MOTE_REDUCE(SumMomentumAndMass)
 MOTE_REDUCE(SumHeatCurrent)
 MOTE_REDUCE(SumHeatDrive)
 MOTE_FOR_EACH(light, ApplyHeatDrive)

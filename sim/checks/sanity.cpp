@@ -153,7 +153,7 @@ std::vector<std::string> doubtful_time_steps(const Config& config, const System&
   for (size_t index = 0; index < config.run.size() && std::isnormal(scale.value); ++index) {
     // An adaptive stage's dt, and that of block steps, is only the longest. Brownian dynamics has another
     // scale.
-    if (config.run[index].is_brownian() || config.run[index].adaptive || config.run[index].is_adaptive() ||
+    if (config.run[index].is_brownian() || config.run[index].substeps || config.run[index].is_adaptive() ||
         config.run[index].blocks || config.run[index].minimize)
       continue;
     const double dt = config.run[index].dt.value();

@@ -22,7 +22,7 @@ struct GroupThermostatConfig : ThermostatConfig {
   std::string column() const { return "heat_" + group; }
 };
 
-struct AdaptiveConfig {
+struct SubstepConfig {
   double max_distance = 0;
 };
 
@@ -141,7 +141,7 @@ struct StageConfig {
   std::optional<TemperingConfig> tempering;
   OneOrMore<GroupThermostatConfig> group_thermostats;
   std::optional<Vec3d> heat_drive;
-  std::optional<AdaptiveConfig> adaptive;
+  std::optional<SubstepConfig> substeps;
   std::optional<RecoilConfig> recoil;
   std::optional<StrainConfig> strain;
 
@@ -175,7 +175,7 @@ struct StageConfig {
   /// Lists the columns that its method adds to the log.
   std::vector<std::string> value_names() const {
     std::vector<std::string> names;
-    if (adaptive) names.emplace_back("dt");
+    if (substeps) names.emplace_back("dt");
     for (const GroupThermostatConfig& own : group_thermostats) names.push_back(own.column());
     return names;
   }
@@ -194,7 +194,7 @@ struct StageConfig {
   /// Bussi's thermostat and cell rescaling may act once in this many steps, which saves most of their sums.
   int32_t longest_coupling_interval() const {
     const bool has_piston = barostat && !rescales_cell();
-    if (!dt || deform || adaptive || has_piston || has_thermostat(ThermostatKind::nose_hoover)) return 1;
+    if (!dt || deform || substeps || has_piston || has_thermostat(ThermostatKind::nose_hoover)) return 1;
     double longest = barostat ? barostat->damping / 50 : INFINITY;
     if (rescales()) longest = std::min(longest, thermostat->damping / 10);
     for (const int32_t interval : {50, 25, 10, 5}) {

@@ -10,6 +10,7 @@ HeatCurrent::HeatCurrent(const Engine& engine)
     : engine_(engine),
       gathered_(engine.particles()),
       scattered_(engine.particles(), engine.scatters_heat_shares() ? 1 : 0),
+      motion_(engine.device(), engine.particles().replicas()),
       sums_(engine.device(), engine.system().type_names.size() * engine.particles().replicas()) {
   const std::vector<int64_t> counts = engine.system().type_counts();
   types_ = indices_where(counts.size(), [&](int32_t type) { return counts[type] > 0; });
@@ -20,7 +21,8 @@ HeatTensors HeatCurrent::queue_tensors(AbortFlag abort_flag, double kick_duratio
   const HeatShares shares{gathered_.span().first(particles.count()), scattered_.span()};
   engine_.device().for_each(abort_flag, particles.count(), ClearHeatShares{shares});
   engine_.queue_heat_shares(abort_flag, shares);
-  return {particles.view(), shares, engine_.units().mv2_to_energy, kick_duration};
+  particles.reduce(abort_flag, SumMomentumAndMass{particles.view()}, motion_.span());
+  return {particles.view(), shares, motion_.data(), engine_.units().mv2_to_energy, kick_duration};
 }
 
 std::span<Totals> HeatCurrent::sums_of(int32_t type) const {
@@ -55,8 +57,7 @@ void HeatCurrent::queue_drive(AbortFlag abort_flag, Vec3d drive, double dt) cons
 }
 
 std::string obstacle_to_heat_current(const ForcesConfig& forces, const System& system) {
-  if (!system.molecule_templates().constraints.empty() || system.topology.has_sites())
-    return "the heat current is not supported with constraints or virtual sites";
+  if (system.has_rigid_parts()) return "the heat current is not supported with constraints or virtual sites";
   if (forces.has_friction()) return "the heat current is not supported with dpd's temperature";
   for (const TermKind* kind : kinds_in(forces)) {
     if (!kind->has_heat_current() && kind->acts_on(system))

@@ -25,7 +25,7 @@ class HeatCurrent {
   std::vector<int32_t> types_;  ///< Those that any particle has.
   PerParticle<EnergyVirial<double>> gathered_;
   PerParticle<HeatShares::Tensor> scattered_;
-  Buffer<Totals> sums_;
+  Buffer<Totals> motion_, sums_;
 };
 
 /// Returns what keeps a stage from having a heat current, or an empty string.

@@ -39,21 +39,17 @@ void check_deformation(const DeformConfig& deform, const Box& box, double durati
   }
 }
 
-bool has_rigid_parts(const System& system) {
-  return !system.molecule_templates().constraints.empty() || system.topology.has_sites();
-}
-
 void check_strain(const StrainConfig& strain, const System& system) {
   for (int k = 0; k < 6; ++k) {
     if (strain.components.at(k) && !repeats_along(system.state.box, k))
       throw InputError(fmt::format("strain.{} needs a box that is periodic there", strain_names.at(k)));
   }
-  if (has_rigid_parts(system))
+  if (system.has_rigid_parts())
     throw InputError("strain cannot go with constraints or virtual sites; use deform");
 }
 
 void check_recoil(const StageConfig& stage, const System& system) {
-  if (has_rigid_parts(system)) throw InputError("recoil cannot go with constraints or virtual sites");
+  if (system.has_rigid_parts()) throw InputError("recoil cannot go with constraints or virtual sites");
   const std::vector<std::uint8_t> recoils = recoiling_particles(stage.recoil.value(), system);
   for (const std::vector<std::uint8_t>& taken :
        {DrivenGroups(stage, system).by_tag, BathGroups(stage, system).by_tag}) {
@@ -206,7 +202,7 @@ double degrees_of_freedom(const StageConfig& stage, const ForcesConfig& forces, 
 
 // DPD's noise is in the accelerations, and there it is the whole steps' velocities that have no bias.
 double half_step_of(const StageConfig& stage, const ForcesConfig& forces) {
-  const bool is_verlet = !stage.minimize && !stage.adaptive && !stage.is_high_accuracy() && !stage.blocks;
+  const bool is_verlet = !stage.minimize && !stage.substeps && !stage.is_high_accuracy() && !stage.blocks;
   return is_verlet && !forces.has_friction() ? stage.verlet_step(stage.dt.value()) / 2 : 0;
 }
 

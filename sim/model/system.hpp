@@ -84,6 +84,7 @@ struct System {
   std::vector<int64_t> first_id_of_part;  ///< In a whole system only. Zero for an empty part.
 
   int32_t size() const { return static_cast<int32_t>(id.size()); }
+  bool has_rigid_parts() const { return !molecule_templates().constraints.empty() || topology.has_sites(); }
   bool is_fully_periodic() const {
     return dimensions == 2 ? state.box.periodic(0) && state.box.periodic(1) : state.box.fully_periodic();
   }

@@ -156,6 +156,7 @@ TileCensus TileLists::measure_halos() {
 }
 
 void TileLists::refit() {
+  device_.void_launch_graphs();
   const auto longest_list = static_cast<int32_t>(with_headroom(census_.download(0).most_neighbors));
   capacity_.chunks_per_particle =
       std::max({1, capacity_.chunks_per_particle, divide_up(longest_list, chunk_entries)});

@@ -58,6 +58,12 @@ class PotentialText {
     return count;
   }
 
+  [[noreturn]] void fail_as_cut(std::string_view number) const {
+    lines.fail(
+        fmt::format("the file seems to be cut inside its last number, {}. If that is whole, end its line",
+                    shown(number)));
+  }
+
   /// Counts the words of the present line that numbers() has not read.
   size_t words_left() const { return words.size() - taken_; }
   bool starts_with_number() const { return !words.empty() && parse_real(words.front()); }
@@ -77,9 +83,7 @@ class PotentialText {
     const size_t width = number.size() - (number.starts_with('-') ? 1 : 0);
     if (!lines.is_ended() && taken_ + 1 == words.size() && width < width_ && numbers_read_ > 30 &&
         !has_varied_)
-      lines.fail(
-          fmt::format("the file seems to be cut inside its last number, {}. If that is whole, end its line",
-                      shown(number)));
+      fail_as_cut(number);
     has_varied_ |= numbers_read_++ > 0 && width != width_;
     width_ = width;
   }

@@ -90,9 +90,8 @@ def test_a_cascade_keeps_its_energy_and_its_defects_are_those_of_a_plain_count(m
     nearest = np.argmin(np.linalg.norm(apart - edges * np.round(apart / edges), axis=2), axis=1)
     found = table("a/defects.csv")[-1]
     assert found["vacancies"] == found["interstitials"] > 3
-    # The two ways of taking out the drift differ a little.
-    assert found["vacancies"] == pytest.approx(len(sites) - len(set(nearest)), abs=1)
-    assert found["displaced"] == pytest.approx(np.sum(nearest != np.arange(len(sites))), abs=1)
+    assert found["vacancies"] == len(sites) - len(set(nearest))
+    assert found["displaced"] == np.sum(nearest != np.arange(len(sites)))
 
 
 def test_a_cascade_repeats_with_other_output_on_resuming_on_ranks_and_among_copies(mote, mpi, device):
@@ -120,14 +119,14 @@ def test_a_cascade_repeats_with_other_output_on_resuming_on_ranks_and_among_copi
 def test_defects_are_counted_in_a_strained_crystal_whose_atoms_are_carried_to_other_sites(mote):
     basis = [{"at": [0, 0, 0], "type": "A"}, {"at": [0.5, 0.5, 0.5], "type": "B"}]
     # The first A trades places with the first B, the second A joins the third, and the last B leaves the slab.
-    ways = {1: [0.5, 0.5, 0.5], 2: [-0.5, -0.5, -0.5], 3: [0.9, 0, 0], 128: [0, 0, 9]}
+    ways = {1: [0.5, 0.5, 0.5], 2: [-0.5, -0.5, -0.5], 3: [0.9, 0, 0], 128: [0, 0, 9000]}
     moves = [{"group": f"g{atom}", "velocity": way} for atom, way in ways.items()]
     deck = write_deck(
         "{units: lj, box: {periodic: [x, y]}, forces: {soft: {cutoff: 1, a: 0}}, observe: [{kind: defects}]}",
         system={"lattice": {"kind": "custom", "constant": 1, "cells": [4, 4, 4], "basis": basis}},
         groups={f"g{atom}": {"ids": [atom]} for atom in ways},
         run=[
-            {"steps": 99, "dt": 1 / 99, "move": moves},
+            {"steps": 9999, "dt": 1 / 9999, "move": moves},
             {"steps": 0, "dt": 1, "strain": {"x": 0.3, "xy": 0.7}},
         ],
     )
@@ -205,7 +204,7 @@ def test_a_strain_gives_the_system_that_is_built_strained(mote, mpi, device):
     ("change", "message"),
     [
         ("run.adaptive=null", "this needs adaptive"),
-        ("run.group_thermostats.temperature={from: 1, to: 2}", "or a ramp"),
+        ("run.group_thermostats.temperature={from: 1, to: 2}", "cannot go with a ramp"),
         ("run.group_thermostats.group=all", "a particle that recoils cannot"),
         ("run.hold=floor", "is also held"),
         ("run.thermostat={kind: bussi, temperature: 1, damping: 1}", "would slow the recoil"),
@@ -213,3 +212,29 @@ def test_a_strain_gives_the_system_that_is_built_strained(mote, mpi, device):
 )
 def test_a_cascade_that_would_be_wrong_is_refused(mote, change, message):
     assert message in mote("check", cascade(), sets=(change,), status=2).stderr
+
+
+def test_no_substep_of_an_atom_that_speeds_up_from_rest_is_too_long(mote, device):
+    Path("pair.csv").write_text("type,x,y,z\nHe,0,0,0\nHe,0,9,0\n")
+    deck = write_deck(
+        "{units: metal, system: {file: pair.csv}, types: {He: {mass: 4}}, forces: {zbl: {inner: 1, cutoff: 2}}}",
+        run={
+            "steps": 12,
+            "dt": 0.001,
+            "adaptive": {"max_distance": 0.02},
+            "push": {"group": "all", "force": [10, 0, 0]},
+        },
+        output={"log": {"every": 1}},
+    )
+    mote("run", deck, "--out", "a", "--device", device)
+    log = table("a/log.csv")[1:]
+    acceleration = 10 / 4 / 1.0364269e-4
+    assert np.all(acceleration * (log["time"] - 0.001) * log["dt"] < 0.02)
+
+
+def test_a_box_that_shrinks_round_an_indenter_stops_the_run(mote):
+    run = [{"steps": 1, "dt": 0.001}, {"steps": 1, "dt": 0.001, "strain": {"x": -0.1}}]
+    deck = silicon(
+        [3, 3, 3], forces=SILICON | {"indenter": {"center": [0, 0, 0], "radius": 8, "k": 1e-3}}, run=run
+    )
+    assert "overlap its own image along x" in mote("run", deck, "--out", "a", status=1).stderr

@@ -60,9 +60,6 @@ def test_energies_forces_and_virial_are_those_of_the_reference(mote, reference, 
     force, energy, virial = {"double": (1e-8, 1e-10, 1e-8), "mixed": (1e-4, 1e-4, 1e-4)}[precision]
     if name == "ace-inp-small" and precision == "double":
         force, energy, virial = 2e-7, 1e-9, 1e-7
-    # This model's large coefficients cancel.
-    if name == "ace-cu" and precision == "mixed":
-        force, energy, virial = 3e-4, 3e-3, 5e-4
     forces = vectors(folder / "forces.csv", "f")
     errors = np.linalg.norm(vectors("f.csv", "f") - forces, axis=1)
     assert np.max(errors / (1 + np.linalg.norm(forces, axis=1))) < force
@@ -131,6 +128,10 @@ def test_a_model_as_windows_saves_it_reads_like_a_clean_one_and_a_cut_one_is_ref
         ("ace-core-switch", r"(?s)  1:\n    - .*", "", "functions has no '1'"),
         ("ace-core-switch", "elements:", "species:", "has the B basis"),
         ("ace-core-switch", "type: distance", "type: zbl", "all must be"),
+        ("ace-core-switch", "inner_cutoff_type", "inner_cutof_type", "has the key 'inner_cutof_type'"),
+        ("meam-sic", r"re\(1,2\) = ", "re(1,2) = -", "re must be above zero"),
+        ("meam-sic", "UNITS: metal", "UNITS: real", "other units than the library"),
+        ("tersoff-zbl-sic", r"4\s*\Z", "", "cut inside its last number"),
         ("meam-sic", "'dia'", "'c11'", "'c11' is not supported"),
         ("meam-sic", r"Ec\(1,2\)", "Ec(2,1)", "LAMMPS passes over this line"),
         ("meam-sic", r"Ec\(1,2\)", "Ec(1,3)", "library_elements lists 2"),
@@ -168,3 +169,16 @@ def test_meam_needs_the_order_of_its_elements(mote, reference):
         "numbers its elements"
         in mote("forces", deck, sets=("forces.meam.library_elements=null",), status=2).stderr
     )
+
+
+def test_an_ace_whose_terms_cancel_has_its_elastic_constant_in_mixed_precision(mote, reference, device):
+    run = [{"steps": 0, "dt": 0.001}, {"steps": 0, "dt": 0.001, "strain": {"x": 0.002}}]
+    deck, _ = case_deck(reference, "ace-cu", run=run, observe=[{"kind": "pressure_tensor"}])
+    sets = (
+        "system={lattice: {kind: fcc, constant: 3.63, cells: [2, 2, 2]}, type: Cu}",
+        "types={Cu: {mass: 63.546}}",
+    )
+    mote("run", deck, "--out", "a", "--device", device, sets=sets)
+    pressure = table("a/pressure_tensor.csv")["pressure_xx"]
+    # LAMMPS gives this, in GPa.
+    assert (pressure[0] - pressure[-1]) / 0.002 / 1e4 == pytest.approx(173.4, abs=0.2)

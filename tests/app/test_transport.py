@@ -175,9 +175,7 @@ def test_coefficients_in_real_units_are_the_reduced_ones_in_si(mote):
         ("conductivity", 1.380649e-23 / (meters * seconds)),
         ("viscosity", 1e3 * joules * seconds / meters**3),
     ):
-        assert result(kind, kind, folder="b")["mean"] == pytest.approx(
-            unit * result(kind, kind)["mean"], rel=1e-4
-        )
+        assert table(f"b/{kind}.csv")[kind] == pytest.approx(unit * table(f"a/{kind}.csv")[kind], rel=1e-4)
 
 
 ENDS = {"hot": {"slab": {"axis": "z", "max": 2}}, "cold": {"slab": {"axis": "z", "min": 7, "max": 9}}}
@@ -264,6 +262,8 @@ def test_a_study_repeats_with_other_output_on_resuming_on_ranks_and_among_copies
         ("run.heat_drive=[0.1, 0, 0]", "needs a bussi or nose_hoover"),
         ("observe.0.every={time: 0.0123}", "whole number of its steps"),
         ("observe.0.max_lag=null", "needs max_lag"),
+        ("run.forces={lj: {cutoff: 2, sigma: 1, epsilon: {from: 1, to: 2}}}", "driven from equilibrium"),
+        ("box.periodic=[]", "needs a periodic axis"),
         ("box.periodic=[x, y]", "give the volume"),
         ("forces.indenter={center: [0, 0, 0], radius: 1, k: 1}", "not supported with indenter"),
     ],
@@ -302,3 +302,49 @@ def test_a_brownian_fluid_has_the_energy_and_pressure_of_a_newtonian_one(mote, d
     mote("run", fluid(run=run, output={"log": {"every": 20}}), "--out", "a", "--device", device)
     for column, bound in (("potential", 15), ("pressure", 0.08), ("temperature", 0.02)):
         assert averages(stage=2)[column] == pytest.approx(averages(stage=1)[column], abs=bound)
+
+
+def test_brownian_particles_have_no_velocities_to_correlate_or_limit(mote):
+    deck = fluid(run={"steps": 9} | STUDIES["brownian"], observe=[{"kind": "velocity_autocorrelation"}])
+    assert "use msd" in mote("check", deck, status=2).stderr
+    assert "cut its noise" in mote("check", deck, sets=("observe=null", "run.max_move=0.1"), status=2).stderr
+
+
+def test_a_drift_of_the_whole_system_changes_no_flux(mote, device):
+    observe = [{"kind": kind, "every": 2, "max_lag": 0.04} for kind in ("conductivity", "viscosity")]
+    deck = fluid(run={"steps": 60, "dt": 0.005}, observe=observe)
+    for folder, drift in (("a", "[0, 0, 0]"), ("b", "[0.5, 0.3, -0.4]")):
+        sets = (f"system.velocity={drift}",)
+        mote("run", deck, "--out", folder, "--device", device, "--precision", "double", sets=sets)
+    for kind in ("conductivity", "viscosity"):
+        assert table(f"b/{kind}.csv")[kind] == pytest.approx(table(f"a/{kind}.csv")[kind], rel=1e-7)
+
+
+def test_an_integral_that_is_still_rising_gives_no_coefficient(mote):
+    observe = [{"kind": "conductivity", "every": 1, "max_lag": 0.04}]
+    mote("run", fluid(run={"steps": 3000, "dt": 0.005}, observe=observe), "--out", "a")
+    assert result("conductivity", "conductivity")["mean"] is None
+    assert result("conductivity", "conductivity_rise")["mean"] > 0.3
+
+
+def test_bussis_thermostat_warms_a_group_that_is_at_rest(mote, device):
+    run = {"steps": 300, "dt": 0.005, "group_thermostats": bath("bussi", 0.5, 0.05, group="all")}
+    deck = fluid(temperature=0, forces={"soft": {"cutoff": 1, "a": 0}}, run=run)
+    mote("run", deck, "--out", "a", "--device", device)
+    last = table("a/log.csv")[-1]
+    assert last["temperature"] == pytest.approx(0.5, abs=0.06)
+    assert last["heat_all"] == pytest.approx(last["kinetic"])
+
+
+def test_a_wires_conductivity_is_that_along_it(mote):
+    observe = [{"kind": "conductivity", "every": 2, "max_lag": 0.04, "area": 9}]
+    mote("run", fluid(box={"periodic": ["y"]}, run={"steps": 60, "dt": 0.005}, observe=observe), "--out", "a")
+    found = table("a/conductivity.csv")
+    assert found["conductivity"][-1] == found["conductivity_y"][-1] != 0
+
+
+def test_samples_that_are_too_far_apart_stop_the_run(mote):
+    deck = fluid(
+        run={"steps": 40000, "dt": 0.005}, observe=[{"kind": "viscosity", "every": 60, "max_lag": 1}]
+    )
+    assert "too far apart" in mote("run", deck, "--out", "a", status=1).stderr

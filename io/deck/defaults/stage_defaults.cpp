@@ -83,58 +83,78 @@ void complete_material_stage(const Config& config, StageConfig& stage, const Ite
                 fmt::format("a stage can hold or move {0} groups, and push {0}", most_groups));
 }
 
-/// Checks the keys for transport, cascades and elastic constants.
-void check_studies(const Config& config, const StageConfig& stage, const ItemErrors& errors) {
-  const bool has_baths = !stage.group_thermostats.empty();
-  for (const auto& [key, is_used] : {std::pair{"group_thermostats", has_baths},
-                                     {"heat_drive", stage.heat_drive.has_value()},
-                                     {"adaptive", stage.adaptive.has_value()},
-                                     {"integrator", stage.is_brownian()}}) {
-    errors.add_if(
-        is_used && (stage.minimize || stage.tempering || stage.blocks || config.forces.only_gravity()), key,
-        "this needs a short-range term, and cannot go with minimize, tempering or blocks");
+void refuse_beside(const ItemErrors& errors, const char* key,
+                   std::initializer_list<std::pair<const char*, bool>> others) {
+  for (const auto& [other, is_there] : others)
+    errors.add_if(is_there, key, fmt::format("this cannot go with {}", other));
+}
+
+void check_is_plain_dynamics(const Config& config, const StageConfig& stage, const ItemErrors& errors,
+                             const char* key) {
+  errors.add_if(config.forces.only_gravity(), key, "this needs a short-range term");
+  refuse_beside(errors, key,
+                {{"minimize", stage.minimize.has_value()},
+                 {"tempering", stage.tempering.has_value()},
+                 {"blocks", stage.blocks.has_value()}});
+}
+
+void check_transport(const Config& config, const StageConfig& stage, const ItemErrors& errors) {
+  if (!stage.group_thermostats.empty()) {
+    check_is_plain_dynamics(config, stage, errors, "group_thermostats");
+    errors.add_if(stage.thermostat.has_value(), "group_thermostats", "give either these or thermostat");
+    errors.add_if(stage.has_group_thermostat(ThermostatKind::nose_hoover), "group_thermostats",
+                  "each must be langevin or bussi");
+    errors.add_if(stage.group_thermostats.size() > 32, "group_thermostats", "there can be at most 32");
   }
-  errors.add_if(has_baths && stage.thermostat, "group_thermostats", "give either these or thermostat");
-  errors.add_if(
-      stage.has_group_thermostat(ThermostatKind::nose_hoover) || stage.group_thermostats.size() > 32,
-      "group_thermostats", "there can be 32, each langevin or bussi");
-  if (stage.heat_drive) {
-    errors.add_if(*stage.heat_drive == Vec3d{} || (config.is_flat() && stage.heat_drive->z != 0),
-                  "heat_drive", "this must not be zero, nor leave the plane of a flat system");
-    errors.add_if(!stage.rescales() ||
-                      std::min(stage.thermostat->temperature.from, stage.thermostat->temperature.to) == 0 ||
-                      stage.deform || !stage.groups().empty(),
-                  "heat_drive",
-                  "this needs a bussi or nose_hoover thermostat above zero, and cannot go with deform, hold, "
-                  "move or push");
+  if (!stage.heat_drive) return;
+  check_is_plain_dynamics(config, stage, errors, "heat_drive");
+  errors.add_if(*stage.heat_drive == Vec3d{}, "heat_drive", "this must not be zero");
+  errors.add_if(!stage.rescales() ||
+                    std::min(stage.thermostat->temperature.from, stage.thermostat->temperature.to) == 0,
+                "heat_drive", "this needs a bussi or nose_hoover thermostat above zero");
+  refuse_beside(errors, "heat_drive",
+                {{"deform", stage.deform.has_value()}, {"hold, move or push", !stage.groups().empty()}});
+}
+
+void check_cascade(const Config& config, const StageConfig& stage, const ItemErrors& errors) {
+  if (stage.substeps) {
+    check_is_plain_dynamics(config, stage, errors, "adaptive");
+    refuse_beside(errors, "adaptive",
+                  {{"deform", stage.deform.has_value()},
+                   {"max_move", stage.max_move.has_value()},
+                   {"a ramp", has_ramp(Codec<StageConfig>::write(stage))}});
   }
-  errors.add_if(
-      stage.adaptive && (stage.deform || stage.max_move || has_ramp(Codec<StageConfig>::write(stage))),
-      "adaptive", "this cannot go with deform, max_move or a ramp");
-  errors.add_if(stage.recoil && !stage.adaptive, "recoil",
-                "this needs adaptive, as in adaptive: {max_distance: 0.02}");
-  errors.add_if(stage.recoil && !std::isnormal(norm2(stage.recoil->direction)), "recoil.direction",
-                "this is no direction");
-  errors.add_if(stage.recoil && config.is_flat() && stage.recoil->direction.z != 0, "recoil.direction",
+  if (!stage.recoil) return;
+  errors.add_if(!stage.substeps, "recoil", "this needs adaptive, as in adaptive: {max_distance: 0.02}");
+  errors.add_if(!std::isnormal(norm2(stage.recoil->direction)), "recoil.direction", "this is no direction");
+  errors.add_if(config.is_flat() && stage.recoil->direction.z != 0, "recoil.direction",
                 "with dimensions: 2, nothing may move along z");
   errors.add_if(
-      stage.recoil && stage.thermostat, "recoil",
+      stage.thermostat.has_value(), "recoil",
       "a thermostat on the whole system would slow the recoil; use group_thermostats, away from it");
-  errors.add_if(stage.is_brownian() &&
-                    (!stage.has_thermostat(ThermostatKind::langevin) || stage.changes_box() ||
-                     stage.adaptive || !stage.move.empty() || config.forces_of(stage).has_friction()),
-                "integrator",
-                "brownian needs a langevin thermostat, and cannot go with barostat, deform, adaptive, move "
-                "or dpd's drag");
-  errors.add_if(
-      stage.strain && (config.forces.only_gravity() || stage.strain->components == StrainConfig{}.components),
-      "strain", "this needs a short-range term, and a value for x, y, z, xy, xz or yz");
+}
+
+void check_brownian(const Config& config, const StageConfig& stage, const ItemErrors& errors) {
+  check_is_plain_dynamics(config, stage, errors, "integrator");
+  errors.add_if(!stage.has_thermostat(ThermostatKind::langevin), "integrator",
+                "brownian needs a langevin thermostat");
+  refuse_beside(errors, "integrator",
+                {{"a barostat or deform", stage.changes_box()},
+                 {"adaptive", stage.substeps.has_value()},
+                 {"move", !stage.move.empty()},
+                 {"max_move, which would cut its noise short", stage.max_move.has_value()},
+                 {"dpd's drag", config.forces_of(stage).has_friction()}});
 }
 
 void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
   const IntegratorKind& method = stage.method();
   complete_material_stage(config, stage, errors);
-  check_studies(config, stage, errors);
+  check_transport(config, stage, errors);
+  check_cascade(config, stage, errors);
+  if (stage.is_brownian()) check_brownian(config, stage, errors);
+  errors.add_if(stage.strain && config.forces.only_gravity(), "strain", "this needs a short-range term");
+  errors.add_if(stage.strain && stage.strain->components == StrainConfig{}.components, "strain",
+                "give a value for x, y, z, xy, xz or yz");
   errors.add_if(!stage.dt && !stage.is_adaptive(), "", "the key 'dt' is required. The time step.");
   errors.add_if(stage.thermostat && !units_of(config.units).thermal, "thermostat", no_temperature);
   errors.only_for(method.takes("eta"), "hermite; block steps have blocks.eta", "eta", stage.eta, 0.01);

@@ -68,7 +68,7 @@ std::string obstacle_to_sharing(const Config& config) {
       obstacle = obstacle_in(stage.forces->given, &TermNeeds::obstacle_to_batching);
   }
   if (!obstacle.empty()) return obstacle;
-  if (std::ranges::any_of(config.run, [](const StageConfig& stage) { return stage.adaptive.has_value(); }))
+  if (std::ranges::any_of(config.run, [](const StageConfig& stage) { return stage.substeps.has_value(); }))
     return "adaptive steps";
   if (config.merges()) return "merging";
   if (movie_of(config)) return "output.render";

@@ -17,7 +17,8 @@ static Choices choices(Collisions /*tag*/) { return {"none", "merge"}; }
 
 static void declare(Section& s, ThermostatConfig& c) {
   s.key("kind", c.kind,
-        "langevin is the BAOAB scheme, bussi stochastic rescaling, and nose_hoover a chain of three.")
+        "langevin is the BAOAB scheme, bussi stochastic rescaling, and nose_hoover a chain of three, which a "
+        "group cannot have.")
       .required();
   s.key("temperature", c.temperature, "The bath's temperature.").in(dim::temperature).at_least(0).required();
   s.key("damping", c.damping,
@@ -33,7 +34,7 @@ static void declare(Section& s, GroupThermostatConfig& c) {
   declare(s, static_cast<ThermostatConfig&>(c));
 }
 
-static void declare(Section& s, AdaptiveConfig& c) {
+static void declare(Section& s, SubstepConfig& c) {
   s.key("max_distance", c.max_distance, "No particle should move farther in one substep.")
       .in(dim::length)
       .positive()
@@ -219,7 +220,7 @@ void declare(Section& s, StageConfig& c) {
   declare_integrator(s, c);
   s.key("blocks", c.blocks, "Gives each body of a leapfrog stage a step of its own.")
       .otherwise("one step for all");
-  s.key("adaptive", c.adaptive, "Divides each step as finely as the fastest particle needs.")
+  s.key("adaptive", c.substeps, "Divides each step as finely as the fastest particle needs.")
       .otherwise("whole steps");
   s.key("eta", c.eta, "For hermite: a step is sqrt(eta times Aarseth's ratio).")
       .positive()

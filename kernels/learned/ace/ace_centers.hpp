@@ -4,6 +4,8 @@
 //
 // The host turns the radial functions into tables, and folds the functions of rank 1 and the core's repulsion
 // into more of them. It stores the polynomials as one tree, in which products share their first factors.
+//
+// A fitted model's terms cancel to many digits, so all but the offsets and the results are in double.
 #pragma once
 
 #include "kernels/forces/cubic_table.hpp"
@@ -27,9 +29,8 @@ MOTE_HOST_DEVICE ValueAndSlope<double> ace_switch(double x, double end, double w
   return {1 - t * t * t * (10 - t * (15 - 6 * t)), -30 * square(t * (1 - t)) / width};
 }
 
-template <class Real>
-struct alignas(2 * sizeof(Real)) Complex {
-  Real real = 0, imaginary = 0;
+struct alignas(16) Complex {
+  double real = 0, imaginary = 0;
 
   MOTE_HOST_DEVICE Complex operator*(Complex b) const {
     return {std::fma(real, b.real, -imaginary * b.imaginary),
@@ -44,13 +45,12 @@ struct AceGroup {
   int32_t element, degree, functions, first_column, first_row;
 };
 
-template <class Real>
 struct AceBond {
-  Real cutoff = 0;
-  TableAxis<Real> distances{};
+  double cutoff = 0;
+  TableAxis<double> distances{};
   int32_t columns = 0;
   size_t first_cubic = 0;  ///< Each interval has a cubic for each column.
-  Real core_end = 0, core_width = 0;
+  double core_end = 0, core_width = 0;
 };
 
 /// A node multiplies its parent's product by one moment. Nodes lie in the order of a walk that goes depth
@@ -93,31 +93,33 @@ template <class Real>
 struct AceCenters {
   CenterGradients<Real> centers;
   std::span<const AceGroup> groups;
-  const AceBond<Real>* bonds;
-  const Cubic<Real>* cubics;
+  const AceBond* bonds;
+  const Cubic<double>* cubics;
   int32_t rows = 0, first = 0;
-  Complex<Real>* moments = nullptr;
-  Complex<Real>* slopes = nullptr;  ///< Of the energy, in each moment's two parts.
+  Complex* moments = nullptr;
+  Complex* slopes = nullptr;  ///< Of the energy, in each moment's two parts.
 
-  using Functions = std::array<ValueAndSlope<Real>, ace_group>;
+  using Functions = std::array<ValueAndSlope<double>, ace_group>;
 
-  MOTE_HOST_DEVICE const AceBond<Real>& bond(int32_t i, int32_t element) const {
+  MOTE_HOST_DEVICE const AceBond& bond(int32_t i, int32_t element) const {
     return bonds[centers.near.element_of(i) * centers.near.elements + element];
   }
 
   /// Calls visit(slot, neighbour, functions) for the group's neighbours.
   template <class Visit>
   MOTE_HOST_DEVICE void for_each_neighbor(int32_t i, const AceGroup& group, const Visit& visit) const {
-    const AceBond<Real> own = bond(i, group.element);
-    centers.near.for_each(i, [&](int32_t slot, const Neighbor<Real>& neighbor) {
-      if (neighbor.element != group.element || !(neighbor.r < own.cutoff)) return;
-      const TablePlace<Real> place = own.distances.locate(neighbor.r);
-      const Cubic<Real>* const row =
+    const AceBond own = bond(i, group.element);
+    centers.near.for_each(i, [&](int32_t slot, const Neighbor<Real>& found) {
+      if (found.element != group.element) return;
+      const Neighbor<double> neighbor = NearLists<double>{}.unpack({found.offset.template as<double>(), 0});
+      if (!(neighbor.r < own.cutoff)) return;
+      const TablePlace<double> place = own.distances.locate(neighbor.r);
+      const Cubic<double>* const row =
           cubics + own.first_cubic + (place.interval * own.columns + group.first_column);
       Functions functions{};
       repeat<ace_group, true>([&](int n) {
         if (n >= group.functions) return;
-        const Cubic<Real> cubic = row[n];
+        const Cubic<double> cubic = row[n];
         functions[n] = {cubic.value(place.share), cubic.slope(place.share) * own.distances.per_step};
       });
       visit(slot, neighbor, functions);
@@ -139,7 +141,7 @@ struct AceCenters {
     repeat<ace_group, true>([&](int n) {
       repeat<L + 1, true>([&](int m) {
         if (n >= group.functions) return;
-        const Real weight = Harmonics<Real, (L > 0 ? L : 1)>::legendre_weight(L, m) / (m == 0 ? 1 : 2);
+        const double weight = Harmonics<double, (L > 0 ? L : 1)>::legendre_weight(L, m) / (m == 0 ? 1 : 2);
         visit(n, m, place_in_rows(index, group.first_row + n * (L + 1) + m, rows),
               std::sqrt((2 * L + 1) * weight));
       });

@@ -6,10 +6,10 @@
 namespace mote {
 
 /// Holds the harmonics of one degree alone. For m above zero, the imaginary part follows the real one.
-template <class Real, int L>
+template <int L>
 struct HarmonicsOfDegree {
-  using All = Harmonics<Real, (L > 0 ? L : 1)>;
-  using Values = std::array<Real, 2 * L + 1>;
+  using All = Harmonics<double, (L > 0 ? L : 1)>;
+  using Values = std::array<double, 2 * L + 1>;
   All all;
 
   MOTE_HOST_DEVICE Values values() const {
@@ -21,7 +21,7 @@ struct HarmonicsOfDegree {
     return own;
   }
 
-  MOTE_HOST_DEVICE Vec3<Real> gradient(const Values& weights, Real along, Real per_r) const {
+  MOTE_HOST_DEVICE Vec3d gradient(const Values& weights, double along, double per_r) const {
     typename All::Values every{};
     if constexpr (L > 0) repeat<2 * L + 1, true>([&](int k) { every[All::place(L, 0) + k] = weights[k]; });
     return all.template gradient<(L > 0 ? L : 2)>(every, along, per_r);
@@ -38,10 +38,10 @@ struct SumAceMoments {
 
   template <int L>
   MOTE_HOST_DEVICE void sum(int32_t index, const AceGroup& group) const {
-    using Y = HarmonicsOfDegree<Real, L>;
+    using Y = HarmonicsOfDegree<L>;
     std::array<typename Y::Values, ace_group> sums{};
     ace.for_each_neighbor(ace.first + index, group,
-                          [&](int32_t /*slot*/, const Neighbor<Real>& neighbor, const auto& functions) {
+                          [&](int32_t /*slot*/, const Neighbor<double>& neighbor, const auto& functions) {
                             const typename Y::Values values = Y{typename Y::All(neighbor.unit())}.values();
                             repeat<ace_group, true>([&](int n) {
                               repeat<2 * L + 1, true>([&](int k) {
@@ -49,7 +49,7 @@ struct SumAceMoments {
                               });
                             });
                           });
-    ace.template for_each_moment<L>(index, group, [&](int n, int m, size_t place, Real norm) {
+    ace.template for_each_moment<L>(index, group, [&](int n, int m, size_t place, double norm) {
       ace.moments[place] = {norm * sums[n][m == 0 ? 0 : 2 * m - 1], m == 0 ? 0 : norm * sums[n][2 * m]};
       ace.slopes[place] = {};
     });
@@ -67,19 +67,21 @@ struct DifferentiateAce {
 
   template <int L>
   MOTE_HOST_DEVICE void add_gradients(int32_t index, const AceGroup& group) const {
-    using Y = HarmonicsOfDegree<Real, L>;
+    using Y = HarmonicsOfDegree<L>;
     std::array<typename Y::Values, ace_group> slopes{};
-    ace.template for_each_moment<L>(index, group, [&](int n, int m, size_t place, Real norm) {
-      const Complex<Real> slope = ace.slopes[place];
+    ace.template for_each_moment<L>(index, group, [&](int n, int m, size_t place, double norm) {
+      const Complex slope = ace.slopes[place];
       slopes[n][m == 0 ? 0 : 2 * m - 1] = norm * slope.real;
       if (m > 0) slopes[n][2 * m] = norm * slope.imaginary;
     });
     const int32_t i = ace.first + index;
-    ace.for_each_neighbor(i, group, [&](int32_t slot, const Neighbor<Real>& neighbor, const auto& functions) {
-      const Vec3<Real> before = ace.centers.at(i, slot);
-      ace.centers.at(i, slot) = before + gradient_of_moments<true>(Y{typename Y::All(neighbor.unit())},
-                                                                   functions, slopes, neighbor.per_r);
-    });
+    ace.for_each_neighbor(i, group,
+                          [&](int32_t slot, const Neighbor<double>& neighbor, const auto& functions) {
+                            const Vec3d before = ace.centers.at(i, slot).template as<double>();
+                            const Vec3d own = gradient_of_moments<true>(Y{typename Y::All(neighbor.unit())},
+                                                                        functions, slopes, neighbor.per_r);
+                            ace.centers.at(i, slot) = (before + own).template as<Real>();
+                          });
   }
 };
 

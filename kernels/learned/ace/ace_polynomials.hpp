@@ -8,7 +8,7 @@ namespace mote {
 template <class Real, int Densities>
 struct EvaluateAce {
   struct alignas(16) Coefficients {
-    std::array<Real, Densities> of;
+    std::array<double, Densities> of;
   };
 
   AceCenters<Real> ace;
@@ -22,11 +22,11 @@ struct EvaluateAce {
     const AceNode* node;
     const Coefficients* coefficients;
     int32_t elements;
-    const Complex<Real>* moments;
-    Complex<Real>* slopes;
-    std::array<Real, Densities> densities{};  ///< The second walk has the energy's slope in each.
+    const Complex* moments;
+    Complex* slopes;
+    std::array<double, Densities> densities{};  ///< The second walk has the energy's slope in each.
 
-    MOTE_HOST_DEVICE AceNode next(Coefficients& own, Complex<Real>& moment) {
+    MOTE_HOST_DEVICE AceNode next(Coefficients& own, Complex& moment) {
       const AceNode present = *node++;
       own = *coefficients;
       coefficients += elements;
@@ -36,13 +36,13 @@ struct EvaluateAce {
     }
 
     template <int Rank>
-    MOTE_HOST_DEVICE void sum_densities(int32_t siblings, Complex<Real> before) {
+    MOTE_HOST_DEVICE void sum_densities(int32_t siblings, Complex before) {
       MOTE_ROLLED
       for (; siblings > 0; --siblings) {
         Coefficients own;
-        Complex<Real> moment;
+        Complex moment;
         const int32_t children = next(own, moment).children;
-        const Complex<Real> product = before * moment;
+        const Complex product = before * moment;
         repeat<Densities, true>(
             [&](int p) { densities[p] = std::fma(own.of[p], product.real, densities[p]); });
         if constexpr (Rank < ace_most_rank) sum_densities<Rank + 1>(children, product);
@@ -51,19 +51,19 @@ struct EvaluateAce {
 
     /// Returns the polynomial that `before` multiplies.
     template <int Rank>
-    MOTE_HOST_DEVICE Complex<Real> add_slopes(int32_t siblings, Complex<Real> before) {
-      Complex<Real> sum;
+    MOTE_HOST_DEVICE Complex add_slopes(int32_t siblings, Complex before) {
+      Complex sum;
       MOTE_ROLLED
       for (; siblings > 0; --siblings) {
         Coefficients own;
-        Complex<Real> moment;
+        Complex moment;
         const AceNode present = next(own, moment);
-        Complex<Real> after;
+        Complex after;
         if constexpr (Rank < ace_most_rank) after = add_slopes<Rank + 1>(present.children, before * moment);
         repeat<Densities, true>([&](int p) { after.real = std::fma(own.of[p], densities[p], after.real); });
-        const Complex<Real> slope = before * after;
+        const Complex slope = before * after;
         slopes[present.place()] +=
-            Complex<Real>{slope.real, present.is_conjugate() ? slope.imaginary : -slope.imaginary};
+            Complex{slope.real, present.is_conjugate() ? slope.imaginary : -slope.imaginary};
         sum += moment * after;
       }
       return sum;
@@ -86,16 +86,16 @@ struct EvaluateAce {
 
   /// Returns the centre's energy, and sets its slope in each density.
   MOTE_HOST_DEVICE double embed(int32_t i, const AceEmbedding& own,
-                                const std::array<Real, Densities>& densities,
-                                std::array<Real, Densities>& slopes) const {
+                                const std::array<double, Densities>& densities,
+                                std::array<double, Densities>& slopes) const {
     double embedded = 0;
     repeat<Densities, true>([&](int p) {
       if (p == 0 || p > own.densities) return;
-      const ValueAndSlope<double> root = own.root(std::abs(static_cast<double>(densities[p])), own.powers[p]);
+      const ValueAndSlope<double> root = own.root(std::abs(densities[p]), own.powers[p]);
       embedded += own.weights[p] * (densities[p] < 0 ? -root.value : root.value);
-      slopes[p] = static_cast<Real>(own.weights[p] * root.slope);
+      slopes[p] = own.weights[p] * root.slope;
     });
-    const auto core = static_cast<double>(densities[0]);
+    const double core = densities[0];
     const Closest closest = closest_to(i);
     ValueAndSlope<double> kept = ace_switch(core, own.core_end, own.core_width);
     double of_core = 1;
@@ -108,8 +108,8 @@ struct EvaluateAce {
             static_cast<Real>(closest.share.slope * (core - embedded) * own.energy_unit);
       }
     }
-    repeat<Densities, true>([&](int p) { slopes[p] *= static_cast<Real>(kept.value * own.energy_unit); });
-    slopes[0] = static_cast<Real>((of_core + embedded * kept.slope) * own.energy_unit);
+    repeat<Densities, true>([&](int p) { slopes[p] *= kept.value * own.energy_unit; });
+    slopes[0] = (of_core + embedded * kept.slope) * own.energy_unit;
     if (closest.coincides) return not_a_number<double>();
     return (own.offset + embedded * kept.value + core * of_core) * own.energy_unit;
   }
@@ -123,17 +123,16 @@ struct EvaluateAce {
 
   MOTE_HOST_DEVICE Closest closest_to(int32_t i) const {
     Closest closest;
-    Real least = std::numeric_limits<Real>::infinity();
+    double least = std::numeric_limits<double>::infinity();
     ace.centers.near.for_each(i, [&](int32_t slot, const Neighbor<Real>& neighbor) {
-      const AceBond<Real>& bond = ace.bond(i, neighbor.element);
-      if (neighbor.r >= bond.cutoff || bond.cutoff == 0) return;
-      closest.coincides |= !(neighbor.r > static_cast<Real>(0.05));
-      if (const Real depth = neighbor.r - bond.core_end + bond.core_width;
-          switches_by_distance && depth < least) {
+      const AceBond& bond = ace.bond(i, neighbor.element);
+      const auto r = static_cast<double>(neighbor.r);
+      if (r >= bond.cutoff || bond.cutoff == 0) return;
+      closest.coincides |= !(r > 0.05);
+      if (const double depth = r - bond.core_end + bond.core_width; switches_by_distance && depth < least) {
         least = depth;
         closest.slot = slot;
-        closest.share = ace_switch(static_cast<double>(neighbor.r), static_cast<double>(bond.core_end),
-                                   static_cast<double>(bond.core_width));
+        closest.share = ace_switch(r, bond.core_end, bond.core_width);
       }
     });
     return closest;

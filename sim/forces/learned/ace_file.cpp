@@ -28,6 +28,13 @@ class AceValue {
     if (!has(key)) fail(fmt::format("has no '{}'; is the file cut short?", key));
     return {*value_.find(key), key};
   }
+  /// A key that Mote does not know might change the energy.
+  void allow_only(std::initializer_list<std::string_view> known) const {
+    for (const std::string& key : value_.keys) {
+      if (std::ranges::count(known, key) == 0)
+        fail(fmt::format("has the key {}, which is not supported", shown(key)));
+    }
+  }
   /// Returns a map's entry for an element, or for a pair of them.
   AceValue entry(const std::string& key) const { return {(*this)[key].value_, name_}; }
 
@@ -110,6 +117,8 @@ AceFile::Bond read_bond(const AceValue& given) {
   if (bond.basis != AceFile::Basis::bessel && (parameters.empty() || parameters[0] <= 0))
     given["radparameters"].fail("must begin with a number above zero");
   bond.lambda = parameters.empty() ? 0 : parameters[0];
+  given.allow_only({"radbasename", "nradbasemax", "rcut", "dcut", "prehc", "lambdahc", "rcut_in", "dcut_in",
+                    "radparameters", "inner_cutoff_type", "lmax", "nradmax", "radcoefficients"});
   if (given.has("inner_cutoff_type"))
     bond.core = given["inner_cutoff_type"].choice<AceFile::Core>({"density", "distance", "zbl"});
   const int32_t degrees = given["lmax"].integer(0, ace_most_degree) + 1;

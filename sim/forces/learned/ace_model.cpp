@@ -123,18 +123,18 @@ std::vector<std::vector<double>> AceModel::columns_of(size_t center, size_t othe
   return columns;
 }
 
-AceBond<double> AceModel::tabulate(size_t center, size_t other, double step, Cubics& cubics) const {
+AceBond AceModel::tabulate(size_t center, size_t other, double step, Cubics& cubics) const {
   if (std::max(center, other) >= map_.used.size()) return {};
   const AceFile::Bond& bond = file_.bond(map_.used[center], map_.used[other]);
   if (bond.cutoff == 0) return {};
   const std::vector<std::vector<double>> columns = columns_of(center, other);
   const int32_t intervals = std::max(static_cast<int32_t>(bond.cutoff / step), 1);
-  const AceBond<double> table{bond.cutoff,
-                              {intervals / bond.cutoff, intervals},
-                              static_cast<int32_t>(columns.size()),
-                              cubics.size(),
-                              bond.core_end,
-                              bond.core_width};
+  const AceBond table{bond.cutoff,
+                      {intervals / bond.cutoff, intervals},
+                      static_cast<int32_t>(columns.size()),
+                      cubics.size(),
+                      bond.core_end,
+                      bond.core_width};
   constexpr size_t most_cubics = size_t{1} << 27;
   if (cubics.size() + intervals * columns.size() > most_cubics)
     throw InputError(

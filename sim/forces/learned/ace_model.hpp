@@ -26,7 +26,7 @@ class AceModel {
   }
 
   /// Appends a pair's table to `cubics`, with about this step, and says where it is. Throws InputError.
-  AceBond<double> tabulate(size_t center, size_t other, double step, Cubics& cubics) const;
+  AceBond tabulate(size_t center, size_t other, double step, Cubics& cubics) const;
 
  private:
   /// Names a radial function, by the element of its neighbours, l and n. A negative n stands for the part of

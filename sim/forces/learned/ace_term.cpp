@@ -56,23 +56,16 @@ class AceTerm final : public ScatteringTerm<Real> {
         nodes_(context.device, model.nodes()),
         coefficients_(context.device, coefficients_of(model, choice.map.count())),
         embeddings_(context.device, embeddings_of(choice)) {
-    // In double these are LAMMPS's points. A float's rounding hides the error of a table that is five times
-    // coarser.
+    // In double these are LAMMPS's points. A table that is five times coarser is as close as a float's
+    // offset, and fits the cache.
     constexpr double step = std::is_same_v<Real, double> ? 0.001 : 0.005;
     Cubics cubics;
-    std::vector<AceBond<Real>> bonds;
+    std::vector<AceBond> bonds;
     for (int32_t pair = 0; pair < square(choice.map.count()); ++pair) {
-      const AceBond<double> own =
-          model.tabulate(pair / choice.map.count(), pair % choice.map.count(), step, cubics);
-      bonds.push_back({static_cast<Real>(own.cutoff),
-                       {static_cast<Real>(own.distances.per_step), own.distances.intervals},
-                       own.columns,
-                       own.first_cubic,
-                       static_cast<Real>(own.core_end),
-                       static_cast<Real>(own.core_width)});
+      bonds.push_back(model.tabulate(pair / choice.map.count(), pair % choice.map.count(), step, cubics));
     }
     bonds_ = {context.device, bonds};
-    cubics_ = {context.device, cubics_in<Real>(cubics)};
+    cubics_ = {context.device, cubics};
   }
 
  private:
@@ -81,7 +74,7 @@ class AceTerm final : public ScatteringTerm<Real> {
     std::vector<typename Evaluate::Coefficients> all(model.nodes().size() * elements);
     for (size_t k = 0; k < all.size(); ++k) {
       for (int32_t p = 0; p < model.densities(); ++p)
-        all[k].of.at(p) = static_cast<Real>(model.coefficient(k / elements, k % elements, p));
+        all[k].of.at(p) = model.coefficient(k / elements, k % elements, p);
     }
     return all;
   }
@@ -95,7 +88,7 @@ class AceTerm final : public ScatteringTerm<Real> {
   }
 
   void differentiate(const ForceRequest& request, int32_t count) override {
-    const size_t most = std::max<size_t>(ace_working_bytes / (2 * sizeof(Complex<Real>) * rows_), 1);
+    const size_t most = std::max<size_t>(ace_working_bytes / (2 * sizeof(Complex) * rows_), 1);
     const int32_t turns = std::max(static_cast<int32_t>(divide_up<size_t>(count, most)), 1);
     const int32_t in_turn = divide_up(count, turns);
     AceCenters<Real> ace{this->centers(), groups_.span(), bonds_.data(), cubics_.data(), rows_};
@@ -119,9 +112,9 @@ class AceTerm final : public ScatteringTerm<Real> {
   Buffer<AceNode> nodes_;
   Buffer<typename Evaluate::Coefficients> coefficients_;
   Buffer<AceEmbedding> embeddings_;
-  Buffer<AceBond<Real>> bonds_{this->device()};
-  Buffer<Cubic<Real>> cubics_{this->device()};
-  Buffer<Complex<Real>> moments_{this->device()}, slopes_{this->device()};
+  Buffer<AceBond> bonds_{this->device()};
+  Buffer<Cubic<double>> cubics_{this->device()};
+  Buffer<Complex> moments_{this->device()}, slopes_{this->device()};
 };
 
 class AceTermKind final : public ManyBodyKind<AceConfig> {
@@ -156,7 +149,7 @@ class AceTermKind final : public ManyBodyKind<AceConfig> {
   double bytes_per_particle(const MemoryQuery& query) const override {
     const AceChoice choice(*config(query.forces), query.system);
     return CenterTerm<float>::bytes_per_particle(query) + 3 * query.position_bytes +
-           std::min(AceModel(choice.file, choice.map).rows() * query.position_bytes,
+           std::min(AceModel(choice.file, choice.map).rows() * 2.0 * sizeof(Complex),
                     static_cast<double>(ace_working_bytes) / query.system.size());
   }
 

@@ -20,8 +20,8 @@ void declare(Section& s, AdpConfig& c) {
   s.key("extrapolate", c.extrapolate, extrapolate_help);
 }
 
-struct AdpModel {
-  AdpModel(const AdpConfig& config, const System& system)
+struct AdpChoice {
+  AdpChoice(const AdpConfig& config, const System& system)
       : file(*with_key("forces.adp.file", [&] { return &config.file.contents(); })),
         energy_unit(with_key("forces.adp.units", [&] { return file.units.energy_unit(config.units); })),
         map(with_key("forces.adp.elements",
@@ -35,7 +35,7 @@ struct AdpModel {
 template <class Real>
 class AdpTerm final : public ScatteringTerm<Real> {
  public:
-  AdpTerm(const TermContext& context, const AdpModel& model, bool extrapolates)
+  AdpTerm(const TermContext& context, const AdpChoice& model, bool extrapolates)
       : ScatteringTerm<Real>(context, model.file.cutoff, model.map),
         tables_(context, model.file, model.map, model.energy_unit, extrapolates, "adp"),
         dipole_(context.device, cubics_of_roots(model, model.file.dipole)),
@@ -48,7 +48,7 @@ class AdpTerm final : public ScatteringTerm<Real> {
 
  private:
   /// The squares of these functions are energies.
-  static std::vector<Cubic<Real>> cubics_of_roots(const AdpModel& model,
+  static std::vector<Cubic<Real>> cubics_of_roots(const AdpChoice& model,
                                                   const std::vector<std::vector<double>>& tables) {
     return EamTableSpace<Real>::cubics(tables, model.map, model.file.elements.size(),
                                        std::sqrt(model.energy_unit));
@@ -82,18 +82,18 @@ class AdpTermKind final : public ManyBodyKind<AdpConfig> {
 
   TermSummary describe(const ForcesConfig& forces, const System& system,
                        const Units& /*units*/) const override {
-    const AdpModel model(*config(forces), system);
+    const AdpChoice model(*config(forces), system);
     return {
         fmt::format("ADP for {}, cutoff {:g}", model.map.names_in(model.file.elements), model.file.cutoff)};
   }
 
   TermReach reach(const ForcesConfig& forces, const System& system) const override {
-    return {AdpModel(*config(forces), system).file.cutoff, "forces.adp"};
+    return {AdpChoice(*config(forces), system).file.cutoff, "forces.adp"};
   }
 
   std::vector<std::optional<Element>> elements(const ForcesConfig& forces,
                                                const System& system) const override {
-    const AdpModel model(*config(forces), system);
+    const AdpChoice model(*config(forces), system);
     return model.map.spread(mapped(indices_below(model.file.elements.size()), [&](int32_t place) {
       return Element{model.file.elements[place], model.file.masses[place]};
     }));
@@ -106,7 +106,7 @@ class AdpTermKind final : public ManyBodyKind<AdpConfig> {
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
     const AdpConfig& adp = *config(forces);
-    return make_in_precision<AdpTerm>(context, AdpModel(adp, replicas.front()), adp.extrapolate);
+    return make_in_precision<AdpTerm>(context, AdpChoice(adp, replicas.front()), adp.extrapolate);
   }
 };
 

@@ -108,7 +108,8 @@ void read_potential(std::istream& input, const std::string& name, UnitSystem uni
       text.lines.fail(
           fmt::format("{} is not one of MEAM's parameters, such as rc or Cmin(1,1,1)", shown(words[0])));
     if (words.size() != known->second + 2)
-      text.lines.fail(fmt::format("{} takes {} indices and one value", words[0], known->second));
+      text.lines.fail(fmt::format("{} takes {} indices and one value, and a comment begins with #", words[0],
+                                  known->second));
     for (size_t k = 1; k <= known->second; ++k) {
       const int64_t index = text.lines.integer(words[k], "an index");
       if (index < 1) text.lines.fail("the indices count from 1");
@@ -122,6 +123,7 @@ void read_potential(std::istream& input, const std::string& name, UnitSystem uni
     file.lines.push_back(std::move(line));
   }
   if (file.lines.empty()) throw InputError(name + " has no parameters");
+  file.stated_units = text.units.stated;
 }
 
 }  // namespace mote

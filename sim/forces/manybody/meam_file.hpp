@@ -28,6 +28,7 @@ struct MeamParameters {
   };
 
   std::vector<Line> lines;
+  std::optional<UnitSystem> stated_units;
 };
 
 /// These throw InputError.

@@ -69,7 +69,8 @@ MeamModel::MeamModel(std::span<const MeamLibrary::Entry* const> listed, const Me
     const double most = settings.number("cmax", indices, 2.8);
     if (!(least < most && most < 100))
       throw InputError(fmt::format("Cmax({0},{1},{2}) must be above Cmin({0},{1},{2}), and below 100",
-                                   indices[0] + 1, indices[1] + 1, indices[2] + 1));
+                                   std::min(indices[0], indices[1]) + 1, std::max(indices[0], indices[1]) + 1,
+                                   indices[2] + 1));
     screens_.push_back({least, 1 / (most - least)});
   }
   for (const size_t index : used) add_element(*listed[index], settings, index);
@@ -89,10 +90,10 @@ MeamModel::MeamModel(std::span<const MeamLibrary::Entry* const> listed, const Me
 
 void MeamModel::add_element(const MeamLibrary::Entry& entry, const MeamSettings& settings, size_t index) {
   const MeamLattice& own = meam_lattice(entry.lattice, entry.origin);
-  if (own.nearest2 == 0 || own.neighbors != entry.neighbors || entry.weights[0] != 1)
-    throw InputError(entry.origin +
-                     ": an element's lattice cannot be a compound's, z must be its number of neighbours, and "
-                     "t0 must be 1");
+  if (own.nearest2 == 0) throw InputError(entry.origin + ": an element's lattice cannot be a compound's");
+  if (own.neighbors != entry.neighbors)
+    throw InputError(fmt::format("{}: z must be {:g} for {}", entry.origin, own.neighbors, own.name));
+  if (entry.weights[0] != 1) throw InputError(entry.origin + ": t0 must be 1");
   const std::vector twice{index, index};
   const MeamParameters::Line* const other = settings.find("lattce", twice);
   const Pair pair{.first = elements_.size(),
@@ -128,6 +129,7 @@ void MeamModel::add_alloy(const MeamSettings& settings, size_t first, size_t sec
                ? given
                : std::lerp(pair_of(first, first).*member, pair_of(second, second).*member, share) - less;
   };
+  if (settings.number("re", indices, 0) != 0) settings.positive("re", indices, 1);
   add_pair({.first = first,
             .second = second,
             .lattice = &lattice,

@@ -57,7 +57,12 @@ struct MeamChoice {
         names(mapped(listed, &MeamLibrary::Entry::name)),
         map(with_key("forces.meam.elements", [&] { return map_elements(config.elements, names, system); })),
         model(with_key("forces.meam",
-                       [&] { return MeamModel(listed, MeamSettings(lines, listed.size()), map.used); })) {}
+                       [&] { return MeamModel(listed, MeamSettings(lines, listed.size()), map.used); })) {
+    const std::optional<UnitSystem> stated =
+        config.file ? config.file->contents().stated_units : std::nullopt;
+    if (stated && stated != library.units.stated)
+      throw KeyError("forces.meam.file", "this states other units than the library has");
+  }
 
   const MeamLibrary& library;
   double energy_unit;

@@ -79,7 +79,9 @@ void check_entry(ThreeBodyStyle style, const TripletColumns& columns, const Trip
   };
   if (entry.values.size() != columns.count)
     refuse(fmt::format("this entry has {} numbers, and {} takes {}; variants such as mod are not supported",
-                       entry.values.size(), columns.title, columns.count));
+                       entry.values.size(), columns.title,
+                       style == ThreeBodyStyle::tersoff ? "14 in every entry, or 18 with ZBL"
+                                                        : std::to_string(columns.count)));
   if (const std::string fault = fault_in_values(style, entry.values); !fault.empty()) refuse(fault);
   for (size_t k = 0; k < columns.count; ++k) {
     if (entry.values[k] < 0 && std::ranges::count(columns.signed_values, k) == 0)

@@ -78,7 +78,7 @@ bool StepQueue::advance(int64_t first_step, int64_t steps, bool energy_virials,
     if (control.halted_for(Halt::overflow)) {
       // The step that found no room has not moved, and the repair will change what the launch graphs hold.
       queued_step += std::max(control.halt_index + 1 - abort_flag.launch_index, 0) / launches_per_step;
-      replays_.clear();
+      engine_.device().void_launch_graphs();
       continue;
     }
     const int64_t done = control.reasons == 0

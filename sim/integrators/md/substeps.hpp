@@ -16,13 +16,17 @@ class Substeps {
   /// This is a power of two.
   int32_t count() const { return count_; }
 
-  void persist(Archive& archive) { archive.keep("adaptive/substeps", count_); }
+  void persist(Archive& archive) {
+    archive.keep("adaptive/substeps", count_);
+    archive.keep("adaptive/is_calm", is_calm_);
+  }
 
  private:
   const Engine& engine_;
   double max_distance_;
   Buffer<Totals> largest_{engine_.device(), 1};
   int32_t count_ = 1;
+  bool is_calm_ = false;
 };
 
 }  // namespace mote

@@ -317,7 +317,7 @@ class VerletStage final : public Integrator {
  public:
   explicit VerletStage(const StageContext& context) : context_(context) {
     if (context.stage.is_coupled() || context.engine.clusters() != nullptr) couplings_.emplace(context);
-    if (context.stage.adaptive) substeps_.emplace(context.engine, context.stage.adaptive->max_distance);
+    if (context.stage.substeps) substeps_.emplace(context.engine, context.stage.substeps->max_distance);
   }
 
   bool leaves_forces() const override { return true; }

@@ -275,6 +275,14 @@ ObservableKind correlation_kind(const char* name, const char* keys, ObservableKi
           .make = make_observable<TimeCorrelation, Kind>};
 }
 
+void check_velocities_last(const ObservableCheck& check) {
+  for (size_t index = 0; index < check.config.run.size(); ++index) {
+    const StageConfig& stage = check.config.run[index];
+    check.refuse_if(stage.is_brownian() && check.settings.watches(stage.called(index)), "kind",
+                    "brownian dynamics has no velocities that last; use msd, or list the other `stages`");
+  }
+}
+
 }  // namespace
 
 void add_time_correlations(ObservableKinds& kinds) {
@@ -283,6 +291,7 @@ void add_time_correlations(ObservableKinds& kinds) {
                                                             complete_self_scattering));
   kinds.push_back(
       correlation_kind<Correlation::velocity>("velocity_autocorrelation", "group molecules", nullptr));
+  kinds.back().check = check_velocities_last;
 }
 
 }  // namespace mote

@@ -53,16 +53,26 @@ class Defects final : public SeriesObservable {
         UpperTriangular::edges_of(system.state.box) * UpperTriangular::edges_of(now).inverse();
     for (size_t tag = 0; tag < moves.size(); ++tag)
       moves[tag] = back * (moves[tag] - now.origin) + system.state.box.origin - system.state.position[tag];
-    // The first round takes the mean. The others limit each atom's say, so that those which fly off have
-    // little.
-    for (int round = 0; round < 4; ++round) {
-      const double most = round == 0 ? INFINITY : distances_.front() / 2;
-      Vec3d sum;
-      for (const Vec3d move : moves) sum += limited(move, most);
-      const Vec3d drift = system.id_range.allreduce_sums(std::vector{sum}).front() * (1.0 / system.total());
-      for (Vec3d& move : moves) move -= drift;
-    }
+    const Vec3d drift = median_of_sample(moves);
+    for (Vec3d& move : moves) move -= drift;
     return moves;
+  }
+
+  /// Unlike the mean, this does not follow atoms that fly off.
+  Vec3d median_of_sample(const std::vector<Vec3d>& moves) const {
+    const size_t stride = sites_.size() / 10007 + 1;
+    std::vector<Vec3d> sample;
+    for (size_t tag = 0; tag < moves.size(); ++tag) {
+      if ((replica_.id_range().first + tag) % stride == 0) sample.push_back(moves[tag]);
+    }
+    sample = replica_.id_range().allgatherv(sample);
+    const auto middle = sample.begin() + std::ssize(sample) / 2;
+    Vec3d median;
+    for (int axis = 0; axis < 3; ++axis) {
+      std::ranges::nth_element(sample, middle, {}, [&](Vec3d move) { return move[axis]; });
+      median[axis] = (*middle)[axis];
+    }
+    return median;
   }
 
   std::vector<Move> find_moves() const {

@@ -3,7 +3,9 @@
 // an integral of its own, and the error bars come from those.
 #include <fmt/format.h>
 
+#include "sim/base/vectors.hpp"
 #include "sim/engine/stage_rules.hpp"
+#include "sim/keys/force_codecs.hpp"
 #include "sim/observables/common/geometry.hpp"
 #include "sim/observables/common/momentum_flux.hpp"
 #include "sim/observables/transport/transport_checks.hpp"
@@ -24,6 +26,16 @@ int64_t steps_between(const Schedule& every, double dt) {
 double lags_of(const ObservableConfig& settings, double dt) {
   return std::round(settings.max_lag.value() /
                     (static_cast<double>(steps_between(settings.every.value(), dt)) * dt));
+}
+
+/// Nothing flows for long across an open axis. The components are x, y and z, or xy, xz and yz.
+std::vector<int32_t> components_of(Flux flux, const System& system) {
+  const auto repeats = [&](int32_t axis) {
+    return axis < system.dimensions && system.state.box.periodic(axis);
+  };
+  return indices_where(3, [&](int32_t k) {
+    return flux == Flux::heat ? repeats(k) : repeats(k == 2 ? 1 : 0) && repeats(k == 0 ? 1 : 2);
+  });
 }
 
 class GreenKubo final : public Observable {
@@ -51,8 +63,12 @@ class GreenKubo final : public Observable {
 
   Named<Estimate> estimates() const override {
     if (plateau_.empty() || plateau_[0].count() == 0) return {};
-    return {{name(), scaled(Estimate::of(plateau_[0]))},
-            {name() + "_rise", scaled(Estimate::of(plateau_[1]))},
+    const Estimate level = scaled(Estimate::of(plateau_[0]));
+    const Estimate rise = scaled(Estimate::of(plateau_[1]));
+    // An integral that is plainly still changing is not the coefficient.
+    const bool is_rising = std::abs(rise.mean) > 4 * rise.error + 0.05 * std::abs(level.mean);
+    return {{name(), is_rising ? Estimate{NAN} : level},
+            {name() + "_rise", rise},
             {"temperature", {temperatures_ / static_cast<double>(samples_)}}};
   }
 
@@ -74,8 +90,11 @@ class GreenKubo final : public Observable {
   enum Quantity : size_t { correlation = 3, integral, quantities };
 
   std::string name() const { return flux_ == Flux::heat ? "conductivity" : "viscosity"; }
-  /// In two dimensions, the others are zero.
-  int components() const { return replica_.system().dimensions == 3 ? 3 : flux_ == Flux::heat ? 2 : 1; }
+  double mean_of(Vec3d flux) const {
+    double sum = 0;
+    for (const int32_t k : components_) sum += flux[k];
+    return sum / static_cast<double>(components_.size());
+  }
   size_t lags() const { return recent_.size() / 3 - 1; }
 
   void begin(const StageConfig& stage) {
@@ -86,18 +105,19 @@ class GreenKubo final : public Observable {
     plateau_.resize(2);
   }
 
-  Vec3d measure_flux() const {
+  Vec3d measure_flux(Vec3d momentum) const {
     if (flux_ == Flux::heat) return replica_.heat_current();
     const Virial flux = momentum_flux(replica_);
-    return {flux[3], flux[4], flux[5]};
+    return Vec3d{flux[3], flux[4], flux[5]} -
+           Vec3d{momentum.x * momentum.y, momentum.x * momentum.z, momentum.y * momentum.z} * per_mass_;
   }
 
   void add_sample() {
     const Measurement now = replica_.measure();
-    temperatures_ +=
-        2 * (now.kinetic + now.half_kick_kinetic) / (degrees_.value() * replica_.units().boltzmann);
+    temperatures_ += (2 * (now.kinetic + now.half_kick_kinetic) - norm2(now.momentum) * per_mass_) /
+                     (degrees_.value() * replica_.units().boltzmann);
     volumes_ += observed_volume(settings_, replica_.box());
-    const Vec3d flux = measure_flux();
+    const Vec3d flux = measure_flux(now.momentum);
     std::shift_right(recent_.begin(), recent_.end(), 3);
     for (int axis = 0; axis < 3; ++axis) recent_[axis] = flux[axis];
     // Products begin once every lag has one.
@@ -120,9 +140,8 @@ class GreenKubo final : public Observable {
                         (1 / static_cast<double>(lags()));
       if (lag > 0) sums += (before + own) * (interval_ / 2);
       before = own;
-      const double mean = (sums.x + sums.y + sums.z) / components();
-      const std::array<double, quantities> found{sums.x, sums.y, sums.z,
-                                                 (own.x + own.y + own.z) / components(), mean};
+      const double mean = mean_of(sums);
+      const std::array<double, quantities> found{sums.x, sums.y, sums.z, mean_of(own), mean};
       for (size_t quantity = 0; quantity < quantities; ++quantity)
         averages_[lag * quantities + quantity].add(found.at(quantity));
       if (lag >= half) plateau += mean / static_cast<double>(lags() - half + 1);
@@ -131,6 +150,17 @@ class GreenKubo final : public Observable {
     }
     plateau_[0].add(plateau);
     std::ranges::fill(products_, 0);
+    check_interval();
+  }
+
+  /// The trapezium rule needs a correlation that outlasts one interval.
+  void check_interval() const {
+    const double kept = average(1, correlation).mean / average(0, correlation).mean;
+    if (kept + 4 / std::sqrt(static_cast<double>(samples_) - static_cast<double>(lags())) < 0.3)
+      throw RunError(
+          fmt::format("the samples for the {} are too far apart: from one to the next, the correlation falls "
+                      "to {:.2f} of itself. Lower the observable's `every`",
+                      name(), kept));
   }
 
   Estimate average(size_t lag, size_t quantity) const {
@@ -151,7 +181,7 @@ class GreenKubo final : public Observable {
     add_with_error(columns, name(), average(lag, integral));
     const auto suffixes =
         flux_ == Flux::heat ? std::array{"_x", "_y", "_z"} : std::array{"_xy", "_xz", "_yz"};
-    for (int axis = 0; axis < components(); ++axis)
+    for (const int32_t axis : components_)
       add_with_error(columns, name() + suffixes.at(axis), average(lag, axis));
     add_with_error(columns, "correlation", average(lag, correlation));
     return columns;
@@ -161,14 +191,24 @@ class GreenKubo final : public Observable {
   const Config& config_;
   Replica replica_;
   Flux flux_;
+  std::vector<int32_t> components_ = components_of(flux_, replica_.system());
+  /// This turns the square of the momentum into twice the energy of the drift, which is left out.
+  double per_mass_ =
+      replica_.units().mv2_to_energy / replica_.id_range().allreduce_exact_sum(replica_.system().mass);
   std::optional<double> degrees_;
   double interval_ = 0, temperatures_ = 0, volumes_ = 0;
   int64_t samples_ = 0;
   std::vector<double> recent_, products_;  ///< By lag and component.
   std::vector<BlockAverage> averages_;     ///< By lag and quantity.
-  std::vector<BlockAverage>
-      plateau_;  ///< The integral's mean over the later half of the lags, and its rise there.
+  /// These are the integral's mean over the later half of the lags, and its rise there.
+  std::vector<BlockAverage> plateau_;
 };
+
+bool has_ramps(ForcesConfig forces) {
+  Section terms;
+  for (const TermKind* kind : kinds_in(forces)) kind->declare(terms, forces);
+  return has_ramp(terms.write());
+}
 
 /// Returns what keeps a stage from giving the fluctuations of the system's own dynamics at equilibrium, if
 /// anything.
@@ -178,7 +218,7 @@ const char* disturbance_in(const StageConfig& stage, const ForcesConfig& forces)
     return "has a friction, which damps the flux";
   const bool is_driven = stage.deform || stage.heat_drive || !stage.group_thermostats.empty() ||
                          !stage.move.empty() || !stage.push.empty() || stage.max_move || stage.recoil;
-  return is_driven || (stage.thermostat && stage.thermostat->temperature.changes())
+  return is_driven || has_ramps(forces) || (stage.thermostat && stage.thermostat->temperature.changes())
              ? "is driven from equilibrium"
              : nullptr;
 }
@@ -209,6 +249,14 @@ void complete_green_kubo(const ObservableDraft& draft) {
   }
 }
 
+template <Flux Kind>
+void check_green_kubo(const ObservableCheck& check) {
+  check.refuse_if(components_of(Kind, check.system).empty(), "kind",
+                  Kind == Flux::heat ? "this needs a periodic axis" : "this needs two periodic axes");
+  check_filled_volume(check);
+  if (Kind == Flux::heat) check_heat_current(check);
+}
+
 }  // namespace
 
 void add_green_kubo(ObservableKinds& kinds) {
@@ -218,13 +266,13 @@ void add_green_kubo(ObservableKinds& kinds) {
                       .needs_molecules = false,
                       .needs_three_dimensions = false,
                       .complete = complete_green_kubo,
-                      .check = check_heat_current,
+                      .check = check_green_kubo<Flux::heat>,
                       .device_bytes = heat_current_bytes,
                       .checkpoint_bytes = nullptr,
                       .make = make_observable<GreenKubo, Flux::heat>};
   kinds.push_back(kind);
   kind.name = "viscosity";
-  kind.check = check_filled_volume;
+  kind.check = check_green_kubo<Flux::momentum>;
   kind.device_bytes = nullptr;
   kind.make = make_observable<GreenKubo, Flux::momentum>;
   kinds.push_back(kind);

@@ -12,10 +12,11 @@ inline void check_filled_volume(const ObservableCheck& check) {
 }
 
 inline void check_heat_current(const ObservableCheck& check) {
-  check_filled_volume(check);
   for (size_t index = 0; index < check.config.run.size(); ++index) {
     const StageConfig& stage = check.config.run[index];
     if (!check.settings.watches(stage.called(index))) continue;
+    if (stage.heat_drive) check_filled_volume(check);
+    check.refuse_if(stage.is_brownian(), "kind", "brownian dynamics has no heat current");
     const std::string obstacle = obstacle_to_heat_current(check.config.forces_of(stage), check.system);
     check.refuse_if(!obstacle.empty(), "kind", obstacle);
   }
