@@ -3,7 +3,8 @@
 
 tools/make_silicon_nep.py > inputs/silicon_elastic.nep
 
-It learns each atom's energy. It is for the crystal up to about 600 K, and knows nothing of defects or the liquid.
+It learns each atom's energy. It is for the crystal up to about 600 K, and knows nothing of defects or
+the liquid.
 """
 
 import numpy as np

@@ -111,6 +111,11 @@ void complete_molecules_of(Structure& part, const Config& config, size_t index, 
   if (recipe.separate_types && recipe.topology) rename_types(part, fmt::format(".{}", index));
 }
 
+const char* key_of_types(const PartConfig& recipe) {
+  if (recipe.type) return "type";
+  return recipe.lattice ? "lattice.basis" : "polymers.pattern";
+}
+
 }  // namespace
 
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
@@ -121,10 +126,8 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   const PartConfig& recipe = config.system[index];
   const PartRandom random = PartRandom::of(config, index);
   const TypeMixture mixture = intended_types(recipe);
-  const auto mean_mass = with_key(part_key(index, recipe.type      ? "type"
-                                                  : recipe.lattice ? "lattice.basis"
-                                                                   : "polymers.pattern"),
-                                  [&] { return mean_declared_mass(mixture, types); });
+  const auto mean_mass =
+      with_key(part_key(index, key_of_types(recipe)), [&] { return mean_declared_mass(mixture, types); });
   const bool is_material = recipe.lattice || recipe.random || recipe.polymers;
   Structure part;
   if (recipe.random) {

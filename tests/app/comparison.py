@@ -6,6 +6,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+from conftest import Mote
 
 NUMBER = re.compile(r"(?<![\w.])(?:-?\d+\.?\d*(?:e[-+]?\d+)?|-?nan)(?![\w.])")
 
@@ -48,3 +49,15 @@ def assert_same_files(folder: str, other: str, tolerance: float = 1e-10) -> None
             continue
         scale = np.nanmax(np.abs(values), initial=1)
         np.testing.assert_allclose(found[key], values, rtol=0, atol=tolerance * scale, err_msg=key)
+
+
+def assert_repeats(mote: Mote, command: tuple[str, ...], stop: int) -> None:
+    """Runs a command that ends in --out, and repeats it with a stop, with more output and on ranks."""
+    mote(*command, "a")
+    mote(*command, "b", sets=(f"run.steps={stop}",))
+    mote(*command, "b", "--resume")
+    assert mote.results("a") == mote.results("b")
+    mote(*command, "often", sets=("output.log.every=1",))
+    assert Path("often/final.csv").read_text() == Path("a/final.csv").read_text()
+    mote(*command, "ranks", ranks=3)
+    assert_same_files("ranks", "a")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from comparison import assert_same_files
+from comparison import assert_repeats
 from decks import INPUTS, write_deck
 from outputs import table, vectors
 
@@ -24,7 +24,8 @@ def test_two_nuclei_scatter_by_the_angle_that_their_repulsion_gives(mote, device
     energy, impact, masses = 20000, 0.05, np.array([4.0, 183.84])
     Path("pair.csv").write_text(f"type,x,y,z\nHe,-6,{impact},0\nW,0,0,0\n")
     deck = write_deck(
-        "{units: metal, system: {file: pair.csv}, groups: {ion: {ids: [1]}}, forces: {zbl: {inner: 4, cutoff: 5}}}",
+        "{units: metal, system: {file: pair.csv}, groups: {ion: {ids: [1]}}}",
+        forces={"zbl": {"inner": 4, "cutoff": 5}},
         types={"He": {"mass": 4}, "W": {"mass": 183.84}},
         run={
             "steps": 4,
@@ -104,21 +105,14 @@ def test_a_cascade_repeats_with_other_output_on_resuming_on_ranks_and_among_copi
         "double",
         "--out",
     )
-    mote(*common, "a")
-    mote(*common, "b", sets=("run.steps=13",))
-    mote(*common, "b", "--resume")
-    assert mote.results("a") == mote.results("b")
-    mote(*common, "often", sets=("output.log.every=1",))
-    assert Path("often/final.csv").read_text() == Path("a/final.csv").read_text()
-    mote(*common, "ranks", ranks=3)
-    assert_same_files("ranks", "a")
+    assert_repeats(mote, common, stop=13)
     mote(*common, "copies", sets=("copies=2",))
     assert len({path.read_text() for path in Path("copies").glob("copy_*/final.csv")}) == 2
 
 
 def test_defects_are_counted_in_a_strained_crystal_whose_atoms_are_carried_to_other_sites(mote):
     basis = [{"at": [0, 0, 0], "type": "A"}, {"at": [0.5, 0.5, 0.5], "type": "B"}]
-    # The first A trades places with the first B, the second A joins the third, and the last B leaves the slab.
+    # The first A trades places with the first B, the second A joins the third, and the last B flies off.
     ways = {1: [0.5, 0.5, 0.5], 2: [-0.5, -0.5, -0.5], 3: [0.9, 0, 0], 128: [0, 0, 9000]}
     moves = [{"group": f"g{atom}", "velocity": way} for atom, way in ways.items()]
     deck = write_deck(
@@ -217,7 +211,8 @@ def test_a_cascade_that_would_be_wrong_is_refused(mote, change, message):
 def test_no_substep_of_an_atom_that_speeds_up_from_rest_is_too_long(mote, device):
     Path("pair.csv").write_text("type,x,y,z\nHe,0,0,0\nHe,0,9,0\n")
     deck = write_deck(
-        "{units: metal, system: {file: pair.csv}, types: {He: {mass: 4}}, forces: {zbl: {inner: 1, cutoff: 2}}}",
+        "{units: metal, system: {file: pair.csv}, types: {He: {mass: 4}}}",
+        forces={"zbl": {"inner": 1, "cutoff": 2}},
         run={
             "steps": 12,
             "dt": 0.001,

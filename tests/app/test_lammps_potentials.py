@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 STYLES = ("eam", "eam/alloy", "eam/fs", "adp", "sw", "tersoff", "tersoff/zbl", "vashishta")
-# LAMMPS drops the last point of the first two's tables. The others give a pair twice, with different rounding.
+# LAMMPS drops the last point of the first two's tables. The others give a pair twice, rounded differently.
 INEXACT = ("Cu_smf7.eam", "Ni_smf7.eam", "SiC_1989.tersoff", "SiC_1994.tersoff", "CdTeZnSeHgS0.sw")
 MEAM = {
     "Cu.meam": "Cu",

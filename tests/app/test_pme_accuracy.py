@@ -149,8 +149,8 @@ def test_the_accuracy_holds_while_two_ions_that_nearly_touch_fly_apart(mote, dev
 
 @pytest.mark.parametrize("steps", [1, 3])
 def test_a_run_whose_error_passes_its_accuracy_stops_and_can_be_resumed(mote, device, steps):
-    # Every cation is dragged from beside an anion to its site, where the forces all but cancel. The third step
-    # has no regular check, so only the one at the run's end sees it.
+    # Every cation is dragged from beside an anion to its site, where the forces all but cancel. The third
+    # step has no regular check, so only the one at the run's end sees it.
     system = write_salt(0.05, across=6)
     header, *rows = (row.split(",") for row in Path("salt.csv").read_text().splitlines())
     for row in rows:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from comparison import assert_same_files
+from comparison import assert_repeats, assert_same_files
 from decks import INPUTS, write_deck
 from outputs import averages, summary, table, vectors
 from test_many_body import case_deck
@@ -105,7 +105,7 @@ def test_a_clusters_heat_current_is_the_rate_of_change_of_its_energys_first_mome
 
 
 def test_the_conductivity_of_a_lennard_jones_fluid_is_the_same_in_both_ways(mote, device):
-    # For this state, the five methods of LAMMPS's KAPPA example give 3.29 to 3.88, and Evans (1986) about 3.4.
+    # The five methods of LAMMPS's KAPPA example give 3.29 to 3.88 here, and Evans (1986) about 3.4.
     run = [
         {"steps": 1000, "dt": 0.005, "thermostat": bath("bussi", 1.35)},
         {"name": "calm", "steps": 150000, "dt": 0.005, "thermostat": bath("bussi", 1.35, 10)},
@@ -231,7 +231,7 @@ STUDIES = {
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_a_study_repeats_with_other_output_on_resuming_on_ranks_and_among_copies(mote, mpi, device, study):
-    observe = [{"kind": "heat_current", "every": 10}]
+    observe = [{"kind": "msd" if study == "brownian" else "heat_current", "every": 10}]
     if study == "calm":
         observe += [{"kind": kind, "every": 2, "max_lag": 0.04} for kind in ("conductivity", "viscosity")]
     run = {"steps": 60, "dt": 0.005} | STUDIES[study]
@@ -239,14 +239,7 @@ def test_a_study_repeats_with_other_output_on_resuming_on_ranks_and_among_copies
         (4, 4, 9), groups=ENDS, run=run, observe=observe, output={"log": {"every": 10}, "final": "final.csv"}
     )
     common = ("run", deck, "--device", device, "--precision", "double", "--out")
-    mote(*common, "a")
-    mote(*common, "b", sets=("run.steps=37",))
-    mote(*common, "b", "--resume")
-    assert mote.results("a") == mote.results("b")
-    mote(*common, "often", sets=("output.log.every=1",))
-    assert Path("often/final.csv").read_text() == Path("a/final.csv").read_text()
-    mote(*common, "ranks", ranks=3)
-    assert_same_files("ranks", "a")
+    assert_repeats(mote, common, stop=37)
     for count in (2, 3):
         mote(*common, f"copies{count}", sets=(f"copies={count}",))
     (two,), (three,) = (sorted(Path(f"copies{count}").glob("copy_*1")) for count in (2, 3))
@@ -323,7 +316,7 @@ def test_a_drift_of_the_whole_system_changes_no_flux(mote, device):
 def test_an_integral_that_is_still_rising_gives_no_coefficient(mote):
     observe = [{"kind": "conductivity", "every": 1, "max_lag": 0.04}]
     mote("run", fluid(run={"steps": 3000, "dt": 0.005}, observe=observe), "--out", "a")
-    assert result("conductivity", "conductivity")["mean"] is None
+    assert result("conductivity", "conductivity") is None
     assert result("conductivity", "conductivity_rise")["mean"] > 0.3
 
 

@@ -141,7 +141,7 @@ struct AceCenters {
     repeat<ace_group, true>([&](int n) {
       repeat<L + 1, true>([&](int m) {
         if (n >= group.functions) return;
-        const double weight = Harmonics<double, (L > 0 ? L : 1)>::legendre_weight(L, m) / (m == 0 ? 1 : 2);
+        const double weight = Harmonics<double, std::max(L, 1)>::legendre_weight(L, m) / (m == 0 ? 1 : 2);
         visit(n, m, place_in_rows(index, group.first_row + n * (L + 1) + m, rows),
               std::sqrt((2 * L + 1) * weight));
       });

@@ -8,7 +8,7 @@ namespace mote {
 /// Holds the harmonics of one degree alone. For m above zero, the imaginary part follows the real one.
 template <int L>
 struct HarmonicsOfDegree {
-  using All = Harmonics<double, (L > 0 ? L : 1)>;
+  using All = Harmonics<double, std::max(L, 1)>;
   using Values = std::array<double, 2 * L + 1>;
   All all;
 
@@ -24,7 +24,7 @@ struct HarmonicsOfDegree {
   MOTE_HOST_DEVICE Vec3d gradient(const Values& weights, double along, double per_r) const {
     typename All::Values every{};
     if constexpr (L > 0) repeat<2 * L + 1, true>([&](int k) { every[All::place(L, 0) + k] = weights[k]; });
-    return all.template gradient<(L > 0 ? L : 2)>(every, along, per_r);
+    return all.template gradient<(L + (L == 0 ? 2 : 0))>(every, along, per_r);
   }
 };
 

@@ -14,7 +14,8 @@ namespace mote {
 /// Rises smoothly from 0 to 1 as x does.
 template <class Real>
 MOTE_HOST_DEVICE ValueAndSlope<Real> meam_switch(Real x) {
-  if (x >= 1 || x <= 0) return {x >= 1 ? Real{1} : Real{0}, 0};
+  if (x >= 1) return {1, 0};
+  if (x <= 0) return {};
   const Real left = 1 - x;
   // This is 1 - left^4, with no cancellation.
   const Real root = x * (1 + left) * (1 + left * left);

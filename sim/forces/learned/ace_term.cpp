@@ -60,9 +60,9 @@ class AceTerm final : public ScatteringTerm<Real> {
     // offset, and fits the cache.
     constexpr double step = std::is_same_v<Real, double> ? 0.001 : 0.005;
     Cubics cubics;
-    std::vector<AceBond> bonds;
+    std::vector<AceBond> bonds(square(choice.map.count()));
     for (int32_t pair = 0; pair < square(choice.map.count()); ++pair) {
-      bonds.push_back(model.tabulate(pair / choice.map.count(), pair % choice.map.count(), step, cubics));
+      bonds[pair] = model.tabulate(pair / choice.map.count(), pair % choice.map.count(), step, cubics);
     }
     bonds_ = {context.device, bonds};
     cubics_ = {context.device, cubics};

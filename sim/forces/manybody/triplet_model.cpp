@@ -90,7 +90,7 @@ void check_entry(ThreeBodyStyle style, const TripletColumns& columns, const Trip
 }
 
 /// LAMMPS takes a pair's parameters from one end or the other, by the atoms' ids.
-void check_pairs_agree(const std::array<std::string, 3>& names, std::vector<double> one,
+void check_pairs_agree(const std::array<std::string, 3>& names, const std::vector<double>& one,
                        std::vector<double> other) {
   std::swap(other[vashishta_column::charge_i], other[vashishta_column::charge_j]);
   for (size_t k = 0; k < vashishta_column::triplet; ++k) {
@@ -103,6 +103,19 @@ void check_pairs_agree(const std::array<std::string, 3>& names, std::vector<doub
           fmt::format("the entries {0} {1} {1} and {1} {0} {0} describe one pair, but differ in number {2}",
                       names[0], names[1], k + 1));
   }
+}
+
+auto entries_by_elements(ThreeBodyStyle style, const TripletColumns& columns, const TripletFile& file,
+                         double energy_unit) {
+  std::map<std::array<std::string, 3>, std::vector<double>> entries;
+  for (const TripletFile::Entry& entry : file.entries) {
+    const auto [own, is_new] = entries.emplace(entry.elements, entry.values);
+    if (!is_new)
+      throw InputError(fmt::format("{}: {} is given twice", entry.origin, fmt::join(entry.elements, " ")));
+    for (const size_t column : columns.energies) own->second[column] *= energy_unit;
+    if (style == ThreeBodyStyle::sw) own->second.back() = margin_for_tolerance(entry.values);
+  }
+  return entries;
 }
 
 }  // namespace
@@ -119,13 +132,8 @@ TripletModel::TripletModel(ThreeBodyStyle style, const ThreeBodyConfig& config, 
     check_file_style(columns, config, has_zbl);
     if (has_zbl && !is_atomic(file.units.deck)) throw InputError("ZBL needs metal or real units");
     const double energy_unit = with_key(key + ".units", [&] { return file.units.energy_unit(config.units); });
-    std::map<std::array<std::string, 3>, std::vector<double>> entries;
+    auto entries = entries_by_elements(style, columns, file, energy_unit);
     for (const TripletFile::Entry& entry : file.entries) {
-      const auto [own, is_new] = entries.emplace(entry.elements, entry.values);
-      if (!is_new)
-        throw InputError(fmt::format("{}: {} is given twice", entry.origin, fmt::join(entry.elements, " ")));
-      for (const size_t column : columns.energies) own->second[column] *= energy_unit;
-      if (style == ThreeBodyStyle::sw) own->second.back() = margin_for_tolerance(entry.values);
       if (std::ranges::count(elements, entry.elements[0]) == 0) elements.push_back(entry.elements[0]);
     }
     map = with_key(key + ".elements", [&] { return map_elements(config.elements, elements, system); });

@@ -91,8 +91,8 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
        {"{cutoff: 2.1, accuracy: 1e-8}",
         "{method: reaction_field, cutoff: 2.1, epsilon_rf: 20, dielectric: 2}", "{method: direct}",
         "{cutoff: 2.3, accuracy: 1e-8}",
-        "{cutoff: 2.2, accuracy: 1e-8}, special: {lj: [0, 0.3, 1], coulomb: [0.2, 1, 0.5]}, lj: {cutoff: 2, "
-        "shift: true, epsilon: 1, sigma: 0.9}"}},
+        ("{cutoff: 2.2, accuracy: 1e-8}, special: {lj: [0, 0.3, 1], coulomb: [0.2, 1, 0.5]}, lj: {cutoff: 2, "
+         "shift: true, epsilon: 1, sigma: 0.9}")}},
       {"special", {"{lj: [0, 0.3, 0.5]}, morse: {cutoff: 2.4, depth: 1, alpha: 2, r0: 1.1}"}},
       {"walls",
        {"[{axis: z, side: low, position: -0.4, epsilon: 1, sigma: 1, cutoff: 3}, {kind: lj126, axis: z, "
