@@ -103,7 +103,7 @@ double ChargeCensus::typical_force(const Box& box) const {
 MeshPlan plan_mesh(const ChargeCensus& charges, const Box& box, double cutoff, double error,
                    Precision precision) {
   // One point of the mesh takes about as long as this many points of a particle's spline.
-  constexpr double point_cost = 18;
+  constexpr double point_cost = 40;
   const int most_terms =
       (precision == Precision::mixed ? Screening<float>::terms : Screening<double>::terms) - 1;
   const double chi2 = allowed_chi2(charges, box, error) * cutoff;
