@@ -73,7 +73,8 @@ def compare(mote, style, coefficients, term, names, spacing=2.6, error=1e-9):
     if "Unrecognized pair style" in ran.stdout:
         pytest.skip(f"this LAMMPS was built without {style}")
     assert ran.returncode == 0, ran.stdout
-    forces = {style.partition("/")[0]: term | {"elements": dict(enumerate(names, 1))}}
+    elements = {} if "keyword" in term else {"elements": dict(enumerate(names, 1))}
+    forces = {re.split("[/ ]", style)[0]: term | elements}
     deck = write_deck("{units: metal, system: {file: atoms.data}}", forces=forces)
     found = json.loads(mote("forces", deck, "--csv", "f.csv", "--overwrite", "--precision", "double").stdout)
     known = np.loadtxt("known.dump", skiprows=9)
@@ -89,6 +90,12 @@ def test_a_file_of_a_style_that_mote_has_gives_lammpss_answer(mote, path):
     error = 1e-6 if path.name in INEXACT else 1e-9
     coefficients = path if style == "eam" else f"{path} {' '.join(names)}"
     compare(mote, style, coefficients, {"file": str(path)}, names, spacing, error)
+
+
+@pytest.mark.parametrize(("name", "keyword"), [("He_He_JW2013.table", "HeHe"), ("W_He_JW2013.table", "WHe")])
+def test_a_pair_table_gives_lammpss_answer(mote, name, keyword):
+    term = {"file": str(FOLDER / name), "keyword": keyword}
+    compare(mote, "table spline 20000", f"{FOLDER / name} {keyword}", term, ["He"], 2.2, 1e-5)
 
 
 def compare_meam(mote, library, file, listed):
