@@ -54,7 +54,7 @@ PartOutline outline_of_builder(const PartConfig& part) {
   }
   if (part.file || part.topology) return {};
   return exactly(count_of(part.plummer) + count_of(part.king) + count_of(part.hernquist) +
-                 count_of(part.nfw));
+                 count_of(part.nfw) + count_of(part.belt));
 }
 
 PartOutline outline_of_part(const PartConfig& part) {

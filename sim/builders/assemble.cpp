@@ -368,7 +368,8 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     append_names(part, count, system);
     joiner.append(part, index, types, system);
     append_motion(part, config, index, is_constrained, system);
-    with_key(part_key(index, "orbit"), [&] { placer.place_next(system); });
+    with_key(part_key(index, config.system[index].belt ? "belt" : "orbit"),
+             [&] { placer.place_next(system); });
     if (!config.groups.empty() || is_constrained)
       part_of.resize(system.id.size(), static_cast<int32_t>(index));
     part = {};

@@ -50,6 +50,7 @@ Structure build_gravitating(const Config& config, size_t index, const TypeTable&
   if (recipe.hernquist) return build("hernquist", build_cusp, *recipe.hernquist);
   if (recipe.nfw) return build("nfw", build_cusp, *recipe.nfw);
   if (recipe.galaxy) return build("galaxy", build_galaxy, *recipe.galaxy);
+  if (recipe.belt) return build("belt", build_belt, *recipe.belt);
   return build_bodies(recipe.bodies.value(), config.gravitational_constant(), random,
                       part_key(index, "bodies"));
 }

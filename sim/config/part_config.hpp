@@ -166,6 +166,16 @@ struct GalaxyConfig {
   std::optional<HaloConfig> halo;
 };
 
+struct BeltConfig {
+  int64_t count = 0;
+  double inner = 0, outer = 0;
+  double slope = 1.5;
+  double mass = 0;
+  double e = 0, inclination = 0;  ///< Root mean squares, the second in degrees.
+  std::optional<double> density;
+  std::optional<std::string> around;
+};
+
 /// How an orbit lies in space, in degrees.
 struct OrbitAngles {
   std::optional<double> inclination, node, argument;
@@ -286,6 +296,7 @@ struct PartConfig {
   std::optional<HernquistConfig> hernquist;
   std::optional<NfwConfig> nfw;
   std::optional<GalaxyConfig> galaxy;
+  std::optional<BeltConfig> belt;
   std::optional<std::vector<BodyConfig>> bodies;
   std::optional<std::filesystem::path> file, topology;
   TopologyInputs inputs;

@@ -151,6 +151,18 @@ void check_carving(const std::vector<RegionConfig>& regions, const ItemErrors& i
   }
 }
 
+void check_belt(const PartConfig& part, const ItemErrors& item) {
+  const BeltConfig& belt = part.belt.value();
+  item.add_if(belt.outer < belt.inner, "belt.outer", "this must not be less than inner");
+  item.add_if(belt.density && belt.mass == 0, "belt.density", "massless bodies take their radius from types");
+  for (const auto& [key, is_given] : {std::pair{"position", part.position != Vec3d{}},
+                                      {"velocity", part.velocity != Vec3d{}},
+                                      {"velocities", part.velocities.has_value()},
+                                      {"rotate", !part.rotate.empty()},
+                                      {"orbit", part.orbit.has_value()}})
+    item.add_if(is_given, key, "a belt takes its place and motion from what it orbits");
+}
+
 void complete_builder(PartConfig& part, const Units& units, const ItemErrors& item) {
   if (part.polymers)
     complete_polymers(*part.polymers, part.type.has_value(), units, inside_of(item, "polymers"));
@@ -160,6 +172,7 @@ void complete_builder(PartConfig& part, const Units& units, const ItemErrors& it
   if (part.hernquist) complete_scaled_sphere(*part.hernquist, 1.0 / 3, units, inside_of(item, "hernquist"));
   if (part.nfw) complete_scaled_sphere(*part.nfw, 1, units, inside_of(item, "nfw"));
   if (part.galaxy) check_galaxy(*part.galaxy, inside_of(item, "galaxy"));
+  if (part.belt) check_belt(part, item);
   if (part.bodies) check_bodies(*part.bodies, inside_of(item, "bodies"));
 }
 

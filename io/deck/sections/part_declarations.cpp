@@ -373,6 +373,24 @@ static void declare(Section& s, BodyConfig& c) {
   s.key("perturb", c.perturb, "The seed draws each of these evenly from its value plus or minus this much.");
 }
 
+static void declare(Section& s, BeltConfig& c) {
+  declare_count(s, c.count);
+  declare_length(s, "inner", c.inner, "The least semi-major axis.").required();
+  declare_length(s, "outer", c.outer, "The greatest.").required();
+  s.key("slope", c.slope, "The surface density falls as the semi-major axis to minus this power.")
+      .at_least(-10)
+      .at_most(10);
+  s.key("mass", c.mass, "The total mass, which the bodies share equally.").in(dim::mass).at_least(0);
+  s.key("e", c.e, "The root mean square of the eccentricities.").at_least(0).at_most(0.4);
+  s.key("inclination", c.inclination, "That of the inclinations, in degrees.").at_least(0).at_most(60);
+  s.key("density", c.density, "That of a body's matter, which gives its radius.")
+      .in(dim::mass_density)
+      .positive()
+      .otherwise("no radius");
+  s.key("around", c.around, "The name of an earlier part, whose centre of mass the bodies orbit.")
+      .otherwise("the heaviest earlier body");
+}
+
 static void declare(Section& s, OrbitConfig& c) {
   s.key("around", c.around,
         "The name of an earlier part. The pair's centre of mass takes that part's place and velocity.")
@@ -447,6 +465,7 @@ void declare(Section& s, PartConfig& c) {
   s.key("hernquist", c.hernquist, "A Hernquist sphere, likewise.");
   s.key("nfw", c.nfw, "A tapered Navarro-Frenk-White halo, likewise.");
   s.key("galaxy", c.galaxy, "Any of a disc, a bulge and a halo, in equilibrium together.");
+  s.key("belt", c.belt, "A belt or disc of small bodies, on orbits about an earlier part.");
   s.key("bodies", c.bodies, "Single bodies, each by its position and velocity or by its orbital elements.");
   s.key("file", c.file,
         "A structure, trajectory or checkpoint in a format of files.md, relative to the deck.");
@@ -480,7 +499,7 @@ void declare(Section& s, PartConfig& c) {
   s.key("tracers", c.tracers, "Makes the bodies massless, once their velocities are drawn.");
   s.key("orbit", c.orbit, "In place of position and velocity: puts it and another part on a two-body orbit.");
   s.exactly_one_of({"lattice", "random", "polymers", "molecules", "plummer", "king", "hernquist", "nfw",
-                    "galaxy", "bodies", "file", "topology"});
+                    "galaxy", "belt", "bodies", "file", "topology"});
 }
 
 void declare(Section& s, GroupConfig& c) {

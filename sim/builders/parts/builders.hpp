@@ -53,6 +53,9 @@ Structure build_king(const KingConfig& king, const GravitySetting& setting);
 Structure build_cusp(const CuspConfig& cusp, const GravitySetting& setting);
 Structure build_galaxy(const GalaxyConfig& galaxy, const GravitySetting& setting);
 
+/// The orbits are about the origin, for G M = 1.
+Structure build_belt(const BeltConfig& belt, const GravitySetting& setting);
+
 /// The list must have passed the deck's checks. Errors name their body below `key`.
 Structure build_bodies(std::span<const BodyConfig> bodies, std::optional<double> gravitational_constant,
                        PartRandom random, const std::string& key);

@@ -84,6 +84,52 @@ void PartPlacer::place_next(System& system) {
   }
   placed_.push_back({begin, system.mass.size(), centre, placed_.size()});
   if (recipe.orbit) put_in_orbit(*recipe.orbit, system);
+  if (recipe.belt) put_around_primary(*recipe.belt, system);
+}
+
+/// The result's centre is that of the heaviest body, and its family that of the body's part.
+PartPlacer::Placed PartPlacer::heaviest_before(const System& system) const {
+  std::optional<Placed> found;
+  double total = 0;
+  for (const Placed& part : std::span(placed_).first(placed_.size() - 1)) {
+    const auto own = [&](const auto& values) {
+      return std::span(values).subspan(part.begin, part.end - part.begin);
+    };
+    total += part.centre.mass;
+    // A body that has most of its part's mass is the only one above half of it.
+    std::vector<double> mass(own(system.mass).begin(), own(system.mass).end());
+    std::ranges::replace_if(
+        mass, [&](double one) { return one <= part.centre.mass / 2; }, 0.0);
+    const Barycentre body =
+        barycentre_of(own(system.state.position), own(system.state.velocity), mass, system.id_range);
+    if (!found || body.mass > found->centre.mass) found = {part.begin, part.end, body, part.family};
+  }
+  if (!found || !(found->centre.mass > 0.9 * total))
+    throw InputError(
+        "no earlier body has nine tenths of the mass, so name the part that the belt is `around`");
+  return *found;
+}
+
+void PartPlacer::put_around_primary(const BeltConfig& belt, System& system) {
+  const Placed primary =
+      belt.around
+          ? placed_[find_part({config_.system.data(), placed_.size() - 1}, *belt.around, "earlier part")]
+          : heaviest_before(system);
+  if (primary.centre.mass == 0) throw InputError("an orbit needs mass, but what the belt is around has none");
+  Placed& own = placed_.back();
+  const double each = own.centre.mass > 0 ? belt.mass / static_cast<double>(belt.count) : 0;
+  const double speed = std::sqrt(config_.gravitational_constant().value() * (primary.centre.mass + each));
+  for (size_t i = own.begin; i < own.end; ++i) system.state.velocity[i] = system.state.velocity[i] * speed;
+  own.centre.velocity = own.centre.velocity * speed;
+  move_family(own.family, {primary.centre.position, primary.centre.velocity}, system);
+  // The family's centre of mass stays as it was, though the bodies drawn do not quite balance.
+  Barycentre before;
+  for (const Placed& part : placed_) {
+    if (part.family == primary.family) before = joined(before, part.centre);
+  }
+  const Barycentre after = joined(before, own.centre);
+  own.family = primary.family;
+  move_family(own.family, {before.position - after.position, before.velocity - after.velocity}, system);
 }
 
 void PartPlacer::put_in_orbit(const OrbitConfig& orbit, System& system) {

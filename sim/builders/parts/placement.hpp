@@ -26,7 +26,7 @@ void rotate_part(Structure& part, std::span<const double> mass, std::span<const 
 /// The index of the one of these parts with this name. Throws InputError if there is none.
 size_t find_part(std::span<const PartConfig> parts, const std::string& name, std::string_view what);
 
-/// Applies `tracers` and `orbit` to each part in turn.
+/// Applies `tracers` and `orbit` to each part in turn, and puts a belt about its primary.
 class PartPlacer {
  public:
   explicit PartPlacer(const Config& config) : config_(config) {}
@@ -42,6 +42,8 @@ class PartPlacer {
   };
 
   void put_in_orbit(const OrbitConfig& orbit, System& system);
+  Placed heaviest_before(const System& system) const;
+  void put_around_primary(const BeltConfig& belt, System& system);
   void move_family(size_t family, const RelativeState& shift, System& system);
 
   const Config& config_;

@@ -2,15 +2,13 @@
 #include "kernels/constraints/clusters.hpp"
 #include "kernels/ensembles/coupling.hpp"
 #include "kernels/ensembles/stage_operations.hpp"
-#include "kernels/particles/reductions.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/base/vectors.hpp"
 #include "sim/engine/cluster_tables.hpp"
-#include "sim/engine/heat_current.hpp"
 #include "sim/engine/stage_rules.hpp"
 #include "sim/integrators/common/integrator.hpp"
-#include "sim/integrators/md/group_thermostats.hpp"
-#include "sim/integrators/md/rigid_pieces.hpp"
+#include "sim/integrators/md/couplings.hpp"
+#include "sim/integrators/md/starting_velocities.hpp"
 #include "sim/integrators/md/stress_sums.hpp"
 #include "sim/integrators/md/substeps.hpp"
 #include "sim/integrators/md/verlet.hpp"
@@ -35,69 +33,6 @@ bool has_changing_targets(const ReplicaStage& own) {
          (stage.barostat && stage.barostat->changes());
 }
 
-void thermalize_all(Engine& engine, const std::vector<Bath>& baths, const std::vector<Vec3d>& drifts,
-                    int64_t step) {
-  const Buffer<Bath> on_device(engine.device(), baths);
-  const Buffer<Vec3d> drifts_on_device(engine.device(), drifts);
-  engine.device().for_each({}, engine.particles().held(),
-                           ThermalizeAll{engine.particles().view(), engine.motion().rules(), on_device.data(),
-                                         drifts_on_device.data(), step});
-}
-
-void remove_momentum(Engine& engine, const std::vector<bool>& from_replica) {
-  const Buffer<Totals> sums(engine.device(), from_replica.size());
-  engine.particles().reduce({}, SumMotion{engine.particles().view()}, sums.span());
-  const std::vector<Totals> motion = sums.download();
-  std::vector<Vec3d> drifts(motion.size());
-  for (int32_t replica = 0; replica < std::ssize(motion); ++replica) {
-    if (!from_replica[replica]) continue;
-    const System& system = engine.system(replica);
-    drifts[replica] = Vec3d{motion[replica][1], motion[replica][2], motion[replica][3]} *
-                      (1 / system.id_range.allreduce_exact_sum(system.mass));
-  }
-  thermalize_all(engine, std::vector<Bath>(drifts.size()), drifts, 0);
-}
-
-/// A thermostat that scales velocities has nothing to scale in a replica at rest. This gives each such
-/// replica Maxwell's velocities at its kT, with no momentum unless a group is driven, and leaves the others
-/// as they are.
-void thermalize_if_at_rest(Engine& engine, std::span<const double> kt, double degrees, double driven_kinetic,
-                           int64_t step) {
-  constexpr double at_rest = 1e-6;
-  const std::vector<double> kinetic = engine.kinetic_energies();
-  std::vector<Bath> baths(kt.size());
-  bool is_any_at_rest = false;
-  for (int32_t replica = 0; replica < std::ssize(kt); ++replica) {
-    if (2 * (kinetic[replica] - driven_kinetic) >= at_rest * degrees * kt[replica]) continue;
-    baths[replica] = {engine.stream(replica), 0, kt[replica] / engine.units().mv2_to_energy,
-                      engine.system().dimensions == 2};
-    is_any_at_rest = true;
-  }
-  if (!is_any_at_rest) return;
-
-  thermalize_all(engine, baths, std::vector<Vec3d>(kt.size()), step);
-  if (!engine.motion().drives())
-    remove_momentum(engine, mapped(baths, [](const Bath& bath) { return bath.retained == 0; }));
-}
-
-void recoil(Engine& engine, const RecoilConfig& config) {
-  const Buffer<std::uint8_t> is_member(engine.device(), recoiling_particles(config, engine.system()));
-  engine.device().for_each(
-      {}, engine.particles().count(),
-      Recoil{engine.particles().view(), is_member.data(), config.direction * (1 / norm(config.direction)),
-             2 * config.energy / engine.units().mv2_to_energy});
-}
-
-/// Only molecular systems, whose steps are short beside their dampings, gain from an interval. A rough bulk
-/// modulus could make a stiff solid's box overshoot in one, so a barostat needs constraints as a sign of soft
-/// matter.
-int32_t coupling_interval(const StageContext& context) {
-  const bool is_soft =
-      !context.stage.barostat || !context.engine.system().molecule_templates().constraints.empty();
-  return is_soft && context.engine.forces_config().uses("charges") ? context.stage.longest_coupling_interval()
-                                                                   : 1;
-}
-
 /// Intervals run on from stage to stage, so that stages shorter than one are coupled as a long one would be.
 /// The deck's lengths are counted, since replicas may have ended a minimisation or a stage at different
 /// steps.
@@ -109,93 +44,6 @@ int64_t steps_before(const StageContext& context) {
   }
   return steps;
 }
-
-/// What a coupled stage keeps from step to step, whatever their length.
-struct Couplings {
-  explicit Couplings(StageContext stage_context)
-      : context(std::move(stage_context)),
-        driven_groups(context.stage, context.engine.system()),
-        driven_group_of_tag(context.engine.device(), driven_groups.by_tag),
-        pieces(context),
-        degrees(degrees_of_freedom(context.stage, context.engine.forces_config(), context.engine.system())),
-        states(context.engine.device(), std::vector<CouplingState>(context.replicas.size())) {
-    for (const ReplicaStage& own : context.replicas) {
-      const std::optional<ThermostatConfig>& bath = own.stage->thermostat;
-      scale_kt.push_back(bath ? context.engine.units().boltzmann * bath->temperature.largest() : 0);
-    }
-    if (!context.stage.group_thermostats.empty()) group_thermostats.emplace(context);
-    if (context.stage.heat_drive) heat_current.emplace(context.engine);
-  }
-
-  double kt_at(const StageConfig& stage, int64_t step) const {
-    const std::optional<ThermostatConfig>& bath = stage.thermostat;
-    return bath ? context.engine.units().boltzmann * bath->temperature.at(context.clock.ramps().share(step))
-                : 0;
-  }
-
-  std::vector<CouplingTargets> targets_at(int64_t step) const {
-    const StageClock& clock = context.clock;
-    const auto time = [&](int64_t at) {
-      return clock.time_into(std::clamp(at, clock.first_step, clock.last_step));
-    };
-    const double tail_virial = context.engine.tail_virial() / 3;
-    return mapped(context.replicas, [&](const ReplicaStage& own) {
-      const StageConfig& stage = *own.stage;
-      CouplingTargets targets{.kt = kt_at(stage, step), .tail_virial = tail_virial};
-      if (stage.barostat)
-        targets.pressure = pressure_at(*stage.barostat, clock.ramps().share(step), context.engine.units());
-      if (stage.deform) {
-        targets.rate_before = imposed_rate(*stage.deform, time(step - 1), time(step), clock.duration);
-        targets.rate_after = imposed_rate(*stage.deform, time(step), time(step + 1), clock.duration);
-      }
-      return targets;
-    });
-  }
-
-  std::vector<CouplingRules> rules_for(double dt) const {
-    std::vector<CouplingRules> all;
-    for (int32_t replica = 0; replica < std::ssize(context.replicas); ++replica) {
-      const StageConfig& stage = *context.replicas[replica].stage;
-      CouplingRules rules{.dt = dt,
-                          .mv2_to_energy = context.engine.units().mv2_to_energy,
-                          .stream = context.engine.stream(replica),
-                          .load = {degrees}};
-      if (stage.rescales()) {
-        rules.rescaling =
-            stage.has_thermostat(ThermostatKind::bussi) ? Rescaling::bussi : Rescaling::nose_hoover;
-        rules.retained = std::exp(-interval * dt / stage.thermostat->damping);
-        rules.load.inertia = scale_kt[replica] * square(stage.thermostat->damping);
-      }
-      if (stage.barostat) {
-        rules.free = free_strains(*stage.barostat, stage.deform, context.engine.particles().box(replica));
-      }
-      if (stage.rescales_cell()) {
-        rules.mobility = interval * context.engine.units().energy_density_to_pressure /
-                         (3 * stage.barostat->bulk_modulus.value() * stage.barostat->damping);
-      } else if (stage.barostat) {
-        const double inertia = scale_kt[replica] * square(stage.barostat->damping);
-        rules.box_mass = (degrees / 3 + 1) * inertia;
-        rules.box_load = {rules.free.degrees(), stage.thermostat ? inertia : 0};
-      }
-      all.push_back(rules);
-    }
-    return all;
-  }
-
-  StageContext context;
-  int32_t interval = coupling_interval(context);
-  DrivenGroups driven_groups;
-  Buffer<std::uint8_t> driven_group_of_tag;
-  RigidPieces pieces;
-  double degrees;
-  /// Sets the masses of each replica's chains and box, which stay as they are through a ramp.
-  std::vector<double> scale_kt;
-  std::optional<GroupThermostats> group_thermostats;
-  std::optional<HeatCurrent> heat_current;
-  bool has_sums = false;
-  Buffer<CouplingState> states;
-  Buffer<OvershootLimit> limits{context.engine.device(), std::vector<OvershootLimit>(states.size())};
-};
 
 class CoupledVerlet final : public Verlet {
  public:
