@@ -82,6 +82,8 @@ def test_energy_is_conserved_and_a_run_resumes_exactly(mote, reference, device, 
     mote("run", deck, "--out", "b", "--device", device, sets=("run.steps=35",))
     mote("run", deck, "--out", "b", "--device", device, "--resume")
     assert mote.results("a") == mote.results("b")
+    mote("run", deck, "--out", "often", "--device", device, sets=("output.log.every=1",))
+    assert Path("often/final.csv").read_text() == Path("a/final.csv").read_text()
 
 
 @pytest.mark.parametrize("name", ONE_OF_EACH)

@@ -14,6 +14,14 @@ Key& declare_length(Section& s, const char* name, T& target, const char* help) {
 
 void declare(Section& s, BoxConfig& c);
 void declare(Section& s, PartConfig& c);
+void declare(Section& s, PlummerConfig& c);
+void declare(Section& s, KingConfig& c);
+void declare(Section& s, HernquistConfig& c);
+void declare(Section& s, NfwConfig& c);
+void declare(Section& s, GalaxyConfig& c);
+void declare(Section& s, BeltConfig& c);
+void declare(Section& s, BodyConfig& c);
+void declare(Section& s, OrbitConfig& c);
 void declare(Section& s, GroupConfig& c);
 void declare(Section& s, ForcesConfig& c);
 

@@ -87,6 +87,10 @@ void PartPlacer::place_next(System& system) {
   if (recipe.belt) put_around_primary(*recipe.belt, system);
 }
 
+const PartPlacer::Placed& PartPlacer::earlier_part(const std::string& name) const {
+  return placed_[find_part({config_.system.data(), placed_.size() - 1}, name, "earlier part")];
+}
+
 /// The result's centre is that of the heaviest body, and its family that of the body's part.
 PartPlacer::Placed PartPlacer::heaviest_before(const System& system) const {
   std::optional<Placed> found;
@@ -111,10 +115,7 @@ PartPlacer::Placed PartPlacer::heaviest_before(const System& system) const {
 }
 
 void PartPlacer::put_around_primary(const BeltConfig& belt, System& system) {
-  const Placed primary =
-      belt.around
-          ? placed_[find_part({config_.system.data(), placed_.size() - 1}, *belt.around, "earlier part")]
-          : heaviest_before(system);
+  const Placed primary = belt.around ? earlier_part(*belt.around) : heaviest_before(system);
   if (primary.centre.mass == 0) throw InputError("an orbit needs mass, but what the belt is around has none");
   Placed& own = placed_.back();
   const double each = own.centre.mass > 0 ? belt.mass / static_cast<double>(belt.count) : 0;
@@ -133,8 +134,7 @@ void PartPlacer::put_around_primary(const BeltConfig& belt, System& system) {
 }
 
 void PartPlacer::put_in_orbit(const OrbitConfig& orbit, System& system) {
-  const Placed target =
-      placed_[find_part({config_.system.data(), placed_.size() - 1}, orbit.around, "earlier part")];
+  const Placed target = earlier_part(orbit.around);
   const Placed own = placed_.back();
   const std::optional<double> constant = config_.gravitational_constant();
   if (!constant) throw InputError(no_gravitational_constant);

@@ -42,6 +42,7 @@ class PartPlacer {
   };
 
   void put_in_orbit(const OrbitConfig& orbit, System& system);
+  const Placed& earlier_part(const std::string& name) const;
   Placed heaviest_before(const System& system) const;
   void put_around_primary(const BeltConfig& belt, System& system);
   void move_family(size_t family, const RelativeState& shift, System& system);

@@ -148,7 +148,7 @@ class AceTermKind final : public ManyBodyKind<AceConfig> {
 
   double bytes_per_particle(const MemoryQuery& query) const override {
     const AceChoice choice(*config(query.forces), query.system);
-    return CenterTerm<float>::bytes_per_particle(query) + 3 * query.position_bytes +
+    return ScatteringTerm<float>::bytes_per_particle(query) +
            std::min(AceModel(choice.file, choice.map).rows() * 2.0 * sizeof(Complex),
                     static_cast<double>(ace_working_bytes) / query.system.size());
   }

@@ -100,7 +100,7 @@ class AdpTermKind final : public ManyBodyKind<AdpConfig> {
   }
 
   double bytes_per_particle(const MemoryQuery& query) const override {
-    return CenterTerm<float>::bytes_per_particle(query) + 3 * query.position_bytes;
+    return ScatteringTerm<float>::bytes_per_particle(query);
   }
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,

@@ -67,6 +67,11 @@ class ScatteringTerm : public CenterTerm<Real> {
  public:
   using CenterTerm<Real>::CenterTerm;
 
+  /// The term also keeps each particle's scattered force.
+  static double bytes_per_particle(const MemoryQuery& query) {
+    return CenterTerm<Real>::bytes_per_particle(query) + 3 * query.position_bytes;
+  }
+
  private:
   void store_forces(const ForceRequest& request) const final {
     const ScatteredForces<Real> scattered = scattered_.view();

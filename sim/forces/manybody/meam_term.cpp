@@ -161,7 +161,7 @@ class MeamTermKind final : public ManyBodyKind<MeamConfig> {
 
   /// Each neighbour has its screening too.
   double bytes_per_particle(const MemoryQuery& query) const override {
-    return CenterTerm<float>::bytes_per_particle(query) + (query.list_entries / 4 + 3) * query.position_bytes;
+    return ScatteringTerm<float>::bytes_per_particle(query) + query.list_entries / 4 * query.position_bytes;
   }
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,

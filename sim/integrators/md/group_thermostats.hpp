@@ -15,7 +15,7 @@ class GroupThermostats {
 
   /// Makes the table for steps of one length.
   StepTable<GroupBath> baths_for(double dt) const;
-  /// Queue this after a step's move, under the same abort flag.
+  /// Queue this before a step's closing kick, under the abort flag of its move.
   void queue(AbortFlag abort_flag, int32_t queued_step, double dt, const StepTable<GroupBath>& baths) const;
 
   void add_extras(std::span<Integrator::Extras> replicas) const;
