@@ -22,10 +22,21 @@ bool RunFiles::is_reserved(const std::string& name) {
          lowercase(name).ends_with(".copies.csv");
 }
 
+std::vector<std::string> RunFiles::event_names(const Config& config) {
+  std::vector<std::string> names;
+  const auto add_if_any = [&](const char* name, const auto& test) {
+    if (std::ranges::any_of(config.run, test)) names.emplace_back(name);
+  };
+  add_if_any(mergers, &StageConfig::merges);
+  add_if_any(encounters, [](const StageConfig& stage) { return stage.log_encounters.has_value(); });
+  add_if_any(escapers, [](const StageConfig& stage) { return stage.remove.has_value(); });
+  return names;
+}
+
 std::vector<std::string> RunFiles::table_names(const Config& config) {
   std::vector<std::string> names;
   for (const ObservableConfig& observable : config.observe) names.push_back(observable.name.value() + ".csv");
-  if (config.merges()) names.emplace_back(mergers);
+  std::ranges::copy(event_names(config), std::back_inserter(names));
   return names;
 }
 

@@ -24,6 +24,8 @@ struct RunFiles {
   static constexpr const char* report = "report.html";
   static constexpr const char* pictures = "frames";
   static constexpr const char* mergers = "mergers.csv";
+  static constexpr const char* encounters = "encounters.csv";
+  static constexpr const char* escapers = "escapers.csv";
   static constexpr const char* outcomes = "outcomes.csv";
   static constexpr const char* exchanges = "tempering.csv";
   static constexpr const char* watch_request = ".watch";
@@ -32,7 +34,9 @@ struct RunFiles {
   static bool is_reserved(const std::string& name);
 
   static const char* trajectory_name(const Config& config);
-  /// Returns the files of a deck's observables, then that of its mergers.
+  /// Returns the files of a deck's mergers, encounters and escapers.
+  static std::vector<std::string> event_names(const Config& config);
+  /// Returns the files of its observables, and then those.
   static std::vector<std::string> table_names(const Config& config);
   /// Names the file with each copy's rows, since `table` itself holds their means.
   static std::string rows_of_copies(const std::string& table);

@@ -11,7 +11,7 @@ namespace mote {
 ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, const Config* config) {
   const bool needs_double = config != nullptr && config->is_high_accuracy();
   if (needs_double && options.precision == Precision::mixed) {
-    throw InputError("--precision mixed: hermite, ias15 and whfast work only in double");
+    throw InputError("--precision mixed: hermite, ias15, whfast and hybrid work only in double");
   }
   const Precision precision = options.precision.value_or(
       config != nullptr && config->wants_double() ? Precision::full : Precision::mixed);

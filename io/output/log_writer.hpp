@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+
 #include "io/folder/folder_record.hpp"
 #include "io/folder/rollback.hpp"
 #include "sim/measure/sample.hpp"
@@ -17,7 +19,10 @@ class LogWriter {
       : path_(path),
         record_(record),
         file_(open_growing(path, record, goes_on)),
-        has_header_(std::filesystem::file_size(path) > 0) {}
+        has_header_(std::filesystem::file_size(path) > 0) {
+    std::string header;
+    if (std::getline(std::ifstream(path), header)) fields_ = std::ranges::count(header, ',') + 1;
+  }
 
   void write(const Sample& sample, std::optional<int64_t> copy = std::nullopt) {
     fmt::memory_buffer text;
@@ -31,7 +36,9 @@ class LogWriter {
     }
     if (copy) fmt::format_to(out, "{},", *copy);
     fmt::format_to(out, "{},{}", sample.step, sample.time);
-    for (const auto& [name, value] : sample.columns) fmt::format_to(out, ",{}", value);
+    const size_t columns = std::min(sample.columns.size(), fields_ - (copy ? 3 : 2));
+    for (size_t column = 0; column < columns; ++column)
+      fmt::format_to(out, ",{}", sample.columns[column].second);
     text.push_back('\n');
     file_.write({text.data(), text.size()});
     if (!is_first) return;
@@ -57,6 +64,7 @@ class LogWriter {
   FolderRecord& record_;
   OutputFile file_;
   bool has_header_;
+  size_t fields_ = SIZE_MAX;  ///< A table that an earlier version began keeps the columns of its header.
 };
 
 }  // namespace mote

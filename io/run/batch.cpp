@@ -62,9 +62,11 @@ class Batch final : public RunListener {
       if (job->is_open()) job->tables().flush();
     }
   }
-  void on_mergers(Replica replica, TimePoint now, std::span<const Merger> mergers) override {
+  void on_new_system(Replica replica) override {
     job_of(replica).files(copy_of(replica)).change_system(replica.system());
-    job_of(replica).tables().add_mergers(copy_of(replica), now, mergers);
+  }
+  void on_events(Replica replica, std::span<const BodyEvent> events) override {
+    job_of(replica).tables().add_events(copy_of(replica), events);
   }
   void on_exchanges(TimePoint now, std::span<const int64_t> walkers) override {
     slots_.front().job->tables().add_exchanges(now, walkers);
@@ -259,7 +261,7 @@ class Batch final : public RunListener {
     const int32_t replica = progress.replica().index();
     const ReplicaSlot slot = slots_[replica];
     for (const auto& viewer : live_viewers_of(replica)) {
-      if (progress.is_finished()) viewer->on_end(progress.now().step, progress.now().time);
+      if (progress.is_finished()) viewer->on_end(progress.now().step, progress.physical_now().time);
     }
     live_viewers_.erase(replica);
     slot.replica().status = JobReplica::Status::waiting;
@@ -279,7 +281,8 @@ class Batch final : public RunListener {
     RunResult& result = slot.replica().result;
     result.step = error.step();
     const StageClock& clock = simulation_->progress(replica).clock();
-    if (!clock.is_adaptive) result.time = clock.time_at(error.step());
+    if (!clock.is_adaptive)
+      result.time = simulation_->progress(replica).time_flow().physical(clock.time_at(error.step()));
     slot.job->lose(slot.copy, error);
   }
 

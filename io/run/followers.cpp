@@ -42,7 +42,7 @@ class Follower final : public RunListener {
     archive.with_divided_entries({});
   }
   void on_retirement(std::span<const int32_t> /*replicas*/) override {
-    if (files_) files_->write_final_state(replica_, simulation_.progress().now());
+    if (files_) files_->write_final_state(replica_, simulation_.progress().physical_now());
   }
 
  private:

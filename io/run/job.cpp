@@ -232,10 +232,12 @@ void Job::attach_replica(int64_t copy, Replica replica) {
       if (own.saved) roll_back_outputs(*own.saved, folder_of(copy), folder_.record());
     }
     // A batch's copy of the system goes when the replicas regroup.
-    const System& system = config.merges() ? replica.system() : *own.system;
+    const System& system = config.changes_bodies() ? replica.system() : *own.system;
     files_[copy] = std::make_unique<ParticleFiles>(
         folder_of(copy), &folder_.record(), replica.device(), system, own.deck.config(),
         own.saved ? &*own.saved : nullptr, std::move(deck), is_alone_);
+  } else if (config.changes_bodies()) {
+    files_[copy]->change_system(replica.system());
   }
   own.saved.reset();
 }
@@ -264,7 +266,7 @@ void Job::finish(int64_t copy, const ReplicaProgress& progress, std::optional<Fo
   force_error_ = force_error;
   if (replica.saved) files_[copy]->save(*replica.saved);
   files_[copy]->close();
-  files_[copy]->write_final_state(progress.replica(), progress.now());
+  files_[copy]->write_final_state(progress.replica(), progress.physical_now());
   files_[copy].reset();
   end_replica();
 }

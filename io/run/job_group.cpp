@@ -14,13 +14,14 @@ namespace {
 constexpr double guessed_checkpoint_seconds_per_particle = 110 / 100e6;
 
 /// Replicas with equal keys can be in one batch. The lowest key goes first.
-using BatchKey = std::tuple<int64_t, bool, int64_t>;
+using BatchKey = std::tuple<int64_t, bool, int64_t, int64_t, int64_t>;
 
 BatchKey batch_key_of(const JobReplica& replica) {
-  if (!replica.saved) return {-1, false, 0};
+  if (!replica.saved) return {-1, false, 0, 0, 0};
   const SavedProgress position = SavedProgress::in(*replica.saved);
   const bool has_own_steps = position.is_waiting || replica.deck.config().is_high_accuracy();
-  return {position.stage, position.is_waiting, has_own_steps ? 0 : position.steps_into_stage};
+  return {position.stage, position.is_waiting, has_own_steps ? 0 : position.steps_into_stage,
+          -position.bodies, -position.living};
 }
 
 /// Returns false after a stop.

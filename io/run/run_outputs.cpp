@@ -29,13 +29,44 @@ void write_topology(const std::filesystem::path& folder, FolderRecord* record,
   tags != nullptr ? write(system.collective_subset(*tags)) : write(system);
 }
 
+/// Returns an event's file, and its columns there.
+std::pair<const char*, Named<double>> row_of(const BodyEvent& event) {
+  const auto id = static_cast<double>(event.body);
+  const auto other = static_cast<double>(event.other);
+  const auto [x, y, z] = event.position;
+  const auto [vx, vy, vz] = event.velocity;
+  if (event.kind == BodyEvent::Kind::escape) {
+    return {
+        RunFolder::escapers,
+        {{"id", id}, {"mass", event.mass}, {"x", x}, {"y", y}, {"z", z}, {"vx", vx}, {"vy", vy}, {"vz", vz}}};
+  }
+  if (event.kind == BodyEvent::Kind::encounter) {
+    return {RunFolder::encounters,
+            {{"id", id},
+             {"other", other},
+             {"distance", event.distance},
+             {"speed", event.speed},
+             {"x", x},
+             {"y", y},
+             {"z", z}}};
+  }
+  return {RunFolder::mergers,
+          {{"id", id},
+           {"absorbed", other},
+           {"mass", event.mass},
+           {"radius", event.radius},
+           {"speed", event.speed},
+           {"x", x},
+           {"y", y},
+           {"z", z}}};
+}
+
 }  // namespace
 
 RunTables::RunTables(const RunFolder& folder, const Config& config, bool goes_on)
-    : has_copies_(config.copies.has_value()) {
-  std::vector<std::string> names = RunFolder::table_names(config);
-  names.insert(names.begin(), RunFolder::log);
-  for (const std::string& name : names)
+    : has_copies_(config.copies.has_value()), names_(RunFolder::table_names(config)) {
+  names_.insert(names_.begin(), RunFolder::log);
+  for (const std::string& name : names_)
     files_.emplace_back(folder / (has_copies_ ? RunFolder::rows_of_copies(name) : name), folder.record(),
                         goes_on);
   if (config.tempers()) files_.emplace_back(folder / RunFolder::exchanges, folder.record(), goes_on);
@@ -49,13 +80,10 @@ void RunTables::add_rows(int64_t copy, size_t observable, TimePoint now, const R
   for (const Named<double>& row : rows) write(1 + observable, copy, {now.step, now.time, 0, row});
 }
 
-void RunTables::add_mergers(int64_t copy, TimePoint now, std::span<const Merger> mergers) {
-  for (const Merger& merger : mergers) {
-    const Named<double> row = {{"id", static_cast<double>(merger.survivor)},
-                               {"absorbed", static_cast<double>(merger.absorbed)},
-                               {"mass", merger.mass},
-                               {"radius", merger.radius}};
-    write(files_.size() - 1, copy, {now.step, now.time, 0, row});
+void RunTables::add_events(int64_t copy, std::span<const BodyEvent> events) {
+  for (const BodyEvent& event : events) {
+    const auto [name, row] = row_of(event);
+    write(std::ranges::find(names_, name) - names_.begin(), copy, {event.step, event.time, 0, row});
   }
   flush();
 }

@@ -7,7 +7,7 @@
 
 namespace mote {
 
-/// A job's log and the tables of its observables, mergers and exchanges. Its copies all write to the same
+/// A job's log and the tables of its observables, events and exchanges. Its copies all write to the same
 /// ones.
 class RunTables {
  public:
@@ -16,7 +16,7 @@ class RunTables {
 
   void add_sample(int64_t copy, const Sample& sample) { write(0, copy, sample); }
   void add_rows(int64_t copy, size_t observable, TimePoint now, const Rows& rows);
-  void add_mergers(int64_t copy, TimePoint now, std::span<const Merger> mergers);
+  void add_events(int64_t copy, std::span<const BodyEvent> events);
   void add_exchanges(TimePoint now, std::span<const int64_t> walkers);
 
   void flush();
@@ -28,7 +28,8 @@ class RunTables {
   void write(size_t file, int64_t copy, const Sample& row);
 
   bool has_copies_;
-  /// The log, each observable's, and then that of the mergers or the exchanges.
+  std::vector<std::string> names_;
+  /// The log, each observable's, and then those of the events or the exchanges.
   std::vector<LogWriter> files_;
 };
 

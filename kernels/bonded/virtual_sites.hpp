@@ -3,20 +3,10 @@
 
 #include "kernels/forces/force_output.hpp"
 #include "kernels/integrate/strain.hpp"
+#include "kernels/math/dual.hpp"
 #include "kernels/particles/tag_index.hpp"
 
 namespace mote {
-
-/// A number with its derivative along one direction. It gives every construction its forces from one formula.
-struct Dual {
-  double value = 0, slope = 0;
-
-  MOTE_HOST_DEVICE Dual operator+(Dual b) const { return {value + b.value, slope + b.slope}; }
-  MOTE_HOST_DEVICE Dual operator-(Dual b) const { return {value - b.value, slope - b.slope}; }
-  MOTE_HOST_DEVICE Dual operator*(Dual b) const {
-    return {value * b.value, slope * b.value + value * b.slope};
-  }
-};
 
 MOTE_HOST_DEVICE Vec3d unit_along(Vec3d v) { return v * (1 / norm(v)); }
 MOTE_HOST_DEVICE Vec3<Dual> unit_along(Vec3<Dual> v) {

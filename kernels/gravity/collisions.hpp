@@ -12,24 +12,49 @@ MOTE_HOST_DEVICE double closest_approach2(Vec3d from, Vec3d to) {
   return norm2(share >= 1 ? to : share > 0 ? scale_add(share, along, from) : from);
 }
 
-/// Whether a relative path comes within `reach` of the origin, taken as the cubic with these ends and these
-/// velocities times the step.
-MOTE_HOST_DEVICE bool comes_within(double reach, Vec3d from, Vec3d from_slope, Vec3d to, Vec3d to_slope) {
-  const Vec3d chord = to - from;
-  const Vec3d early = from_slope - chord;
-  const Vec3d late = to_slope - chord;
-  // The cubic strays from its chord by at most 4/27 of each end's excess slope.
-  if (closest_approach2(from, to) > 2 * reach * reach + 0.09 * (norm2(early) + norm2(late))) return false;
-  constexpr int pieces = 32;
-  Vec3d before = from;
-  for (int piece = 1; piece <= pieces; ++piece) {
-    const double t = piece * (1.0 / pieces);
-    const Vec3d point = from + chord * t + (early * (1 - t) - late * t) * (t * (1 - t));
-    if (closest_approach2(before, point) <= reach * reach) return true;
-    before = point;
+/// The cubic through the position and velocity at each end of a step. Its parameter runs from 0 to 1.
+struct Path {
+  Vec3d from, from_velocity, to, to_velocity;
+  double dt = 0;
+
+  MOTE_HOST_DEVICE Path operator-(const Path& other) const {
+    return {from - other.from, from_velocity - other.from_velocity, to - other.to,
+            to_velocity - other.to_velocity, dt};
   }
-  return false;
-}
+
+  /// These are what the slopes at the two ends have beyond the chord's.
+  MOTE_HOST_DEVICE Vec3d early() const { return from_velocity * dt - (to - from); }
+  MOTE_HOST_DEVICE Vec3d late() const { return to_velocity * dt - (to - from); }
+
+  MOTE_HOST_DEVICE Vec3d position(double t) const {
+    return from + (to - from) * t + (early() * (1 - t) - late() * t) * (t * (1 - t));
+  }
+  MOTE_HOST_DEVICE Vec3d velocity(double t) const {
+    return (to - from + early() * ((1 - t) * (1 - 3 * t)) + late() * (t * (3 * t - 2))) * (1 / dt);
+  }
+
+  /// The cubic strays from its chord by at most 4/27 of each end's excess slope.
+  MOTE_HOST_DEVICE bool may_come_within(double reach) const {
+    return closest_approach2(from, to) <= 2 * reach * reach + 0.09 * (norm2(early()) + norm2(late()));
+  }
+  /// Whether it turns from closing to parting, at a distance that may be within `reach`.
+  MOTE_HOST_DEVICE bool passes_within(double reach) const {
+    return dot(from, from_velocity) < 0 && dot(to, to_velocity) >= 0 && may_come_within(reach);
+  }
+
+  MOTE_HOST_DEVICE bool comes_within(double reach) const {
+    if (!may_come_within(reach)) return false;
+    constexpr int pieces = 32;
+    Vec3d before = from;
+    MOTE_ROLLED
+    for (int piece = 1; piece <= pieces; ++piece) {
+      const Vec3d point = position(piece * (1.0 / pieces));
+      if (closest_approach2(before, point) <= reach * reach) return true;
+      before = point;
+    }
+    return false;
+  }
+};
 
 /// Whether the two-body orbit through this relative state comes within `reach`. `gm` is G times both masses.
 MOTE_HOST_DEVICE bool pericentre_within(double reach, double gm, Vec3d at, Vec3d velocity) {
@@ -40,23 +65,26 @@ MOTE_HOST_DEVICE bool pericentre_within(double reach, double gm, Vec3d at, Vec3d
 
 /// No cubic follows a pair round a pericentre that takes much less than the step. That counts as a contact
 /// if the two turned from closing to parting, and their orbit as seen from both ends goes that deep.
-MOTE_HOST_DEVICE bool swings_within(double reach, double gm, double dt, Vec3d from, Vec3d from_velocity,
-                                    Vec3d to, Vec3d to_velocity) {
-  if (!(gm > 0 && dot(from, from_velocity) < 0 && dot(to, to_velocity) > 0)) return false;
-  const double fall = norm(from_velocity) * dt + std::cbrt(4.5 * gm * dt * dt);
-  return norm2(from) < fall * fall && pericentre_within(reach, gm, from, from_velocity) &&
-         pericentre_within(reach, gm, to, to_velocity);
+MOTE_HOST_DEVICE bool swings_within(double reach, double gm, const Path& path) {
+  if (!(gm > 0 && dot(path.from, path.from_velocity) < 0 && dot(path.to, path.to_velocity) > 0)) return false;
+  const double fall = norm(path.from_velocity) * path.dt + std::cbrt(4.5 * gm * path.dt * path.dt);
+  return norm2(path.from) < fall * fall && pericentre_within(reach, gm, path.from, path.from_velocity) &&
+         pericentre_within(reach, gm, path.to, path.to_velocity);
 }
 
-/// Whether a relative motion with these ends comes within `reach` in the time `dt`.
-MOTE_HOST_DEVICE bool touches(double reach, double gm, double dt, Vec3d from, Vec3d from_velocity, Vec3d to,
-                              Vec3d to_velocity) {
-  return comes_within(reach, from, from_velocity * dt, to, to_velocity * dt) ||
-         swings_within(reach, gm, dt, from, from_velocity, to, to_velocity);
+/// Whether a pair on this relative path comes within `reach`.
+MOTE_HOST_DEVICE bool touches(double reach, double gm, const Path& path) {
+  return path.comes_within(reach) || swings_within(reach, gm, path);
 }
 
 struct Trail {
   Vec3Array<double> position, velocity;
+  double direction = 1;  ///< Of time.
+
+  MOTE_HOST_DEVICE Path path_of(const ParticleView& particles, int32_t i, double dt) const {
+    return {position.load(i), velocity.load(i) * direction, particles.position.load(i),
+            particles.velocity.load(i) * direction, dt};
+  }
 };
 
 struct RememberTrail {
@@ -80,16 +108,12 @@ struct FindContacts {
   std::span<int32_t> partners;  ///< -1 for none. One more entry counts the bodies that have a partner.
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const Vec3d from = trail.position.load(i);
-    const Vec3d to = particles.position.load(i);
-    const Vec3d from_velocity = trail.velocity.load(i);
-    const Vec3d to_velocity = particles.velocity.load(i);
+    const Path own = trail.path_of(particles, i, dt);
     partners[i] = -1;
     for (const int32_t j : obstacles) {
       if (j == i || particles.mass[i] + particles.mass[j] == 0) continue;
-      if (touches(radius[i] + radius[j], constant * (particles.mass[i] + particles.mass[j]), dt,
-                  trail.position.load(j) - from, trail.velocity.load(j) - from_velocity,
-                  particles.position.load(j) - to, particles.velocity.load(j) - to_velocity)) {
+      if (touches(radius[i] + radius[j], constant * (particles.mass[i] + particles.mass[j]),
+                  trail.path_of(particles, j, dt) - own)) {
         partners[i] = j;
         atomic_fetch_add(partners.back(), 1);
         return;

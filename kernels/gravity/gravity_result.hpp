@@ -23,6 +23,7 @@ struct GravityResult {
   double energy_unit = 1;  ///< Of a unit mass times a unit velocity squared.
   Vec3d origin;  ///< With no images, the sum of r (x) f over bodies equals that over pairs, about any point.
   double share = 0.5;  ///< The fraction of a body's potential energy that is counted as its own.
+  bool adds_energy = false;
 
   MOTE_HOST_DEVICE void store(int32_t i, Vec3d acceleration, double depth) const {
     particles.acceleration.store(i, adds ? particles.acceleration.load(i) + acceleration : acceleration);
@@ -31,6 +32,7 @@ struct GravityResult {
     EnergyVirial<double> energy_virial;
     energy_virial.energy = -weight * depth * share;
     energy_virial.add_virial(particles.position.load(i) - origin, acceleration * weight);
+    if (adds_energy) energy_virial += energy_virials[i];
     energy_virials[i] = energy_virial;
   }
 };
@@ -78,14 +80,53 @@ struct SumFewBodies {
   }
 };
 
+/// Adds to each source the pull of the small bodies, which a sum over the sources has left out.
+struct AddPullOfSmall {
+  double constant = 0, small_below = 0;
+  GravityResult result;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const ParticleView& particles = result.particles;
+    if (particles.mass[i] < small_below) return;
+    Vec3d pull;
+    double depth = 0;
+    for (int32_t j = 0; j < particles.count(); ++j) {
+      if (particles.mass[j] == 0 || particles.mass[j] >= small_below) continue;
+      const Vec3d apart = particles.position.load(j) - particles.position.load(i);
+      const double well = constant * particles.mass[j] / norm(apart);
+      depth += well;
+      pull = scale_add(well / norm2(apart), apart, pull);
+    }
+    GravityResult more = result;
+    more.adds = more.adds_energy = true;
+    more.store(i, pull, depth);
+  }
+};
+
+struct CopyValues {
+  const double* from = nullptr;
+  double* to = nullptr;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const { to[i] = from[i]; }
+};
+
+struct ReverseVelocities {
+  ParticleView particles;
+
+  MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    particles.velocity.store(i, particles.velocity.load(i) * -1.0);
+  }
+};
+
 struct ApplyExternal {
   std::span<const ExternalPotential> potentials;
+  double time = 0;
   ActiveSet active;
   GravityResult result;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     if (!active.has(i)) return;
-    const GravityAtBody field = external_field(potentials, result.particles.position.load(i), {});
+    const GravityAtBody field = external_field(potentials, result.particles.position.load(i), {}, time);
     result.store(i, field.acceleration, -field.potential);
   }
 };

@@ -59,16 +59,21 @@ struct KeplerFunctions {
   }
 };
 
-/// Moves a body forward in time about a mass whose G M is `mu`.
-MOTE_HOST_DEVICE void kepler_drift(double mu, double dt, Vec3d& position, Vec3d& velocity) {
+/// Moves a body forward in time about a mass whose G M is `mu`. Returns the universal anomaly through which
+/// it went.
+MOTE_HOST_DEVICE double kepler_drift(double mu, double dt, Vec3d& position, Vec3d& velocity) {
   const double distance = norm(position);
   const double inverse = 1 / distance;
   const double outward = dot(position, velocity);
   const double beta = 2 * mu * inverse - norm2(velocity);
   const double zeta = mu - beta * distance;
   constexpr double turn = 2 * std::numbers::pi;
-  if (dt * dt * beta * beta * beta > turn * turn * mu * mu)
-    dt = std::fmod(dt, turn * mu / (beta * std::sqrt(beta)));
+  double whole_turns = 0;
+  if (dt * dt * beta * beta * beta > turn * turn * mu * mu) {
+    const double rest = std::fmod(dt, turn * mu / (beta * std::sqrt(beta)));
+    whole_turns = (dt - rest) * beta / mu;
+    dt = rest;
+  }
 
   // Time rises with s, so Halley's method is kept inside a bracket and cannot fail.
   const double pace = dt * inverse;
@@ -87,6 +92,7 @@ MOTE_HOST_DEVICE void kepler_drift(double mu, double dt, Vec3d& position, Vec3d&
     if (std::abs(step) <= 1e-6 * s && std::abs(late) <= 2e-6 * s * slope &&
         std::abs(beta) * step * step < 1e-12) {
       g.nudge(beta, step);
+      s += step;
       break;
     }
     (late < 0 ? low : high) = s;
@@ -101,6 +107,7 @@ MOTE_HOST_DEVICE void kepler_drift(double mu, double dt, Vec3d& position, Vec3d&
   const Vec3d travel = scale_add(-mu * g.g2 * inverse, position, velocity * std::fma(-mu, g.g3, dt));
   velocity += scale_add(-mu * g.g1 * inverse * new_inverse, position, velocity * (-mu * g.g2 * new_inverse));
   position += travel;
+  return whole_turns + s;
 }
 
 }  // namespace mote

@@ -1,8 +1,10 @@
 // CMake compiles these operations for both back ends. See kernels/core/launch.hpp.
+#include "kernels/gravity/body_event.hpp"
+#include "kernels/gravity/central_forces.hpp"
 #include "kernels/gravity/collisions.hpp"
+#include "kernels/gravity/friction.hpp"
 #include "kernels/gravity/gravity_ops.hpp"
 #include "kernels/gravity/gravity_result.hpp"
-#include "kernels/gravity/hermite.hpp"
 #include "kernels/gravity/one_sided_sum.hpp"
 
 namespace mote {
@@ -15,15 +17,20 @@ MOTE_FOR_EACH(least, ScatterGravity)
 MOTE_FOR_EACH(least, PrepareOneSidedSum)
 MOTE_FOR_EACH(least, StoreOneSidedSum)
 MOTE_FOR_EACH(least, ApplyExternal)
-MOTE_FOR_EACH(least, StartHermite)
-MOTE_FOR_EACH(least, PlanHermiteStep)
-MOTE_FOR_EACH(least, PredictHermite)
-MOTE_FOR_EACH(least, CorrectHermite)
-MOTE_FOR_EACH(least, PresentHermite)
+MOTE_FOR_EACH(light, ApplyFriction)
+MOTE_FOR_EACH(least, LoadRelativity)
+MOTE_FOR_EACH(heavy, FindNewtonianFields)
+MOTE_FOR_EACH(heavy, ApplyRelativity)
+MOTE_FOR_EACH(least, ApplyReaction)
+MOTE_FOR_EACH(heavy, AddPullOfSmall)
+MOTE_FOR_EACH(least, CopyValues)
+MOTE_FOR_EACH(least, ReverseVelocities)
+MOTE_FOR_EACH(light, FindEncounters)
 MOTE_FOR_EACH(least, RememberTrail)
 MOTE_FOR_EACH(least, FindContacts)
 MOTE_FOR_EACH(least, SumFewBodies)
 MOTE_FOR_EACH(least, KeepShare)
+MOTE_REDUCE(ApplyCentralForces)
 MOTE_REDUCE(SumMassMoment)
 MOTE_REDUCE(FindFarthest)
 

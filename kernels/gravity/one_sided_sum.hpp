@@ -40,17 +40,58 @@ MOTE_HOST_DEVICE void add_pull(const MovingBody& own, const MovingBody& other, b
   }
 }
 
+/// A sum with jerks also finds each target's neighbours: the sources that are within its radius, or soon will
+/// be.
+struct NeighborSearch {
+  double radius2 = 0;        ///< It includes the square of any Plummer softening.
+  double twice_horizon = 0;  ///< Twice the time for which it looks ahead.
+  int32_t found = 0;         ///< The count goes on beyond the room.
+  int32_t place = 0;         ///< In the list of targets.
+};
+
+/// Adds one source's field and jerk, and returns whether it is a neighbour. A source in the very same place
+/// is the body itself or part of its multiple, and does not count.
+template <bool IsSpline>
+MOTE_HOST_DEVICE bool add_pull_and_search(const MovingBody& own, const MovingBody& other, double radius2,
+                                          double twice_horizon, GravityAtBody& sum) {
+  const Vec3d apart = other.at - own.at;
+  const double r2 = dot_plus(apart, apart,
+                             IsSpline                          ? 0
+                             : own.softening > other.softening ? own.softening
+                                                               : other.softening);
+  add_pull<true, IsSpline>(own, other, r2 > 0, sum);
+  const double later2 = std::fma(twice_horizon, dot(apart, other.velocity - own.velocity), r2);
+  return (r2 > 0) & ((r2 < radius2) | (later2 < radius2));
+}
+
 struct OneSidedSum {
   static constexpr int32_t max_slices = 64;
+  static constexpr int32_t most_neighbors = 128;
 
   std::span<MovingBody> bodies;  ///< Those with mass come first.
   int32_t sources = 0;
   bool is_spline = false;
-  bool with_jerk = false;
   std::span<int32_t> targets;  ///< In any order, since no target's sum depends on its index.
   int32_t* target_count = nullptr;
   std::span<GravityAtBody> partial_sums;
   int32_t threads_wanted = 0;  ///< To fill the device, the sources are cut into slices when targets are few.
+  NeighborSearch* searches = nullptr;  ///< By body. With these, the sum includes the jerks.
+  int32_t* found = nullptr;
+
+  MOTE_HOST_DEVICE int32_t* found_for(int32_t body) const {
+    return found + static_cast<size_t>(body) * most_neighbors;
+  }
+  MOTE_HOST_DEVICE void add_neighbor(int32_t body, int32_t source) const {
+    const int32_t place = atomic_fetch_add(searches[body].found, 1);
+    if (place < most_neighbors) found_for(body)[place] = source;
+  }
+
+  template <bool WithJerk>
+  MOTE_HOST_DEVICE void add_pull_of(const MovingBody& own, const MovingBody& other,
+                                    GravityAtBody& sum) const {
+    is_spline ? add_pull<WithJerk, true>(own, other, true, sum)
+              : add_pull<WithJerk, false>(own, other, true, sum);
+  }
 
   MOTE_HOST_DEVICE int32_t slices() const {
     constexpr int32_t shortest = 256;
@@ -60,7 +101,12 @@ struct OneSidedSum {
     return count > 1 ? count : 1;
   }
 
-  MOTE_HOST_DEVICE void add_target(int32_t body) const { targets[atomic_fetch_add(*target_count, 1)] = body; }
+  /// Returns its place in the list.
+  MOTE_HOST_DEVICE int32_t add_target(int32_t body) const {
+    const int32_t place = atomic_fetch_add(*target_count, 1);
+    targets[place] = body;
+    return place;
+  }
 
   /// Returns the field on the target at this index in the list.
   MOTE_HOST_DEVICE GravityAtBody total(int32_t place) const {
@@ -84,7 +130,6 @@ struct PrepareOneSidedSum {
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     const int32_t body = body_of_tag[particles.tag[i]];
     query.bodies[body].at = particles.position.load(i);
-    query.bodies[body].velocity = particles.velocity.load(i);
     particle_of_body[body] = i;
     if (active.has(i) && share.has(i, particles.count())) query.add_target(body);
   }

@@ -13,6 +13,14 @@
 #define MOTE_HOST_DEVICE inline
 #endif
 
+/// A GPU calls such a function, since it is long and has several callers. A CPU must inline it, or it would
+/// not be compiled for the processor's best instructions.
+#ifdef __CUDACC__
+#define MOTE_CALLED_ON_GPU __host__ __device__ __noinline__
+#else
+#define MOTE_CALLED_ON_GPU inline
+#endif
+
 /// MOTE_ROLLED keeps a loop rolled. It is for code that one thread runs once, where fetching the instructions
 /// takes longer than running them.
 #ifdef __CUDA_ARCH__
@@ -123,6 +131,11 @@ MOTE_HOST_DEVICE bool atomic_claim(int32_t& target, int32_t value) {
   return atomicCAS(&target, 0, value) == 0;
 }
 
+/// Returns the value that was there, which must likewise decide only storage.
+MOTE_HOST_DEVICE int32_t atomic_exchange(int32_t& target, int32_t value) {
+  return atomicExch(&target, value);
+}
+
 MOTE_HOST_DEVICE int32_t atomic_load(int32_t& target) { return target; }
 MOTE_HOST_DEVICE void atomic_or(uint32_t& target, uint32_t bits) { atomicOr(&target, bits); }
 MOTE_HOST_DEVICE void atomic_min(int32_t& target, int32_t value) { atomicMin(&target, value); }
@@ -152,6 +165,10 @@ MOTE_HOST_DEVICE int32_t atomic_fetch_add(int32_t& target, int32_t value) {
 MOTE_HOST_DEVICE bool atomic_claim(int32_t& target, int32_t value) {
   int32_t expected = 0;
   return std::atomic_ref(target).compare_exchange_strong(expected, value, std::memory_order_relaxed);
+}
+
+MOTE_HOST_DEVICE int32_t atomic_exchange(int32_t& target, int32_t value) {
+  return std::atomic_ref(target).exchange(value, std::memory_order_relaxed);
 }
 
 MOTE_HOST_DEVICE int32_t atomic_load(int32_t& target) {

@@ -11,10 +11,10 @@ namespace mote {
 /// Returns the scale of a unit mass's orbital energy. The potential's own value will not do, since its zero
 /// is arbitrary, and it may be far deeper than the orbit ever explores.
 MOTE_HOST_DEVICE double orbit_energy_scale(std::span<const ExternalPotential> potentials, Vec3d at,
-                                           Vec3d velocity) {
+                                           Vec3d velocity, double time) {
   double virial = 0;
   for (const ExternalPotential& potential : potentials)
-    virial -= dot(at - potential.center, potential.at(at, {}).acceleration);
+    virial -= dot(at - potential.place_at(time).center, potential.at(at, {}, time).acceleration);
   return std::fmax(norm2(velocity), virial) / 2;
 }
 
@@ -24,6 +24,7 @@ struct SumExternalOrbits {
   using Rule = Summed;
   ParticleView particles;
   std::span<const ExternalPotential> potentials;
+  double time = 0;
   Vec3d center, pull_at_center;
 
   MOTE_HOST_DEVICE Totals operator()(int32_t i) const {
@@ -31,8 +32,8 @@ struct SumExternalOrbits {
     if (mass == 0) return {};
     const Vec3d at = particles.position.load(i);
     const Vec3d velocity = particles.velocity.load(i);
-    const GravityAtBody field = external_field(potentials, at, velocity);
-    return {mass * orbit_energy_scale(potentials, at, velocity),
+    const GravityAtBody field = external_field(potentials, at, velocity, time);
+    return {mass * orbit_energy_scale(potentials, at, velocity, time),
             -mass * (dot(velocity, field.jerk) / 12 + norm2(field.acceleration) / 24),
             mass * norm(at - center) * norm(field.acceleration - pull_at_center)};
   }
@@ -49,6 +50,7 @@ struct SteadyField {
   bool is_spline = false;
   std::span<const double> reach_of_type;
   std::span<const ExternalPotential> potentials;
+  double time = 0;
 
   MOTE_HOST_DEVICE bool is_test_body(double mass) const { return mass == 0 || problem.sources == 0; }
 
@@ -61,9 +63,9 @@ struct SteadyField {
       return softening.field(r2 + softening.floor()).depth;
     });
     if (potentials.empty()) return {own.value, energy_scale(0, own.depth)};
-    const double outside = external_field(potentials, at(body), {}).potential;
-    return {own.value + outside, orbit_energy_scale(potentials, at(body), moving(body)) + own.depth / 2 +
-                                     energy_resolution * std::abs(outside)};
+    const double outside = external_field(potentials, at(body), {}, time).potential;
+    return {own.value + outside, orbit_energy_scale(potentials, at(body), moving(body), time) +
+                                     own.depth / 2 + energy_resolution * std::abs(outside)};
   }
 
   MOTE_HOST_DEVICE double error_of(Invariant now, double first) const {

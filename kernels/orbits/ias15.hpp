@@ -83,7 +83,8 @@ class Ias15 {
 
   /// Guesses the first step. The caller must have set the positions and velocities.
   MOTE_HOST_DEVICE void start(int64_t step, double time) {
-    group_.evaluate(orbits.position, acceleration_);
+    orbits.clock.time = time;
+    evaluate(0, orbits.position, acceleration_);
     double extent = 0;
     double hardest = 0;
     for (size_t local = 0; local < group_.owned(); ++local) {
@@ -147,7 +148,7 @@ class Ias15 {
   MOTE_HOST_DEVICE double take_step() {
     constexpr double greatest_change = 4;
     OrbitClock& clock = orbits.clock;
-    group_.evaluate(orbits.position, start_acceleration_);
+    evaluate(0, orbits.position, start_acceleration_);
     const double planned = clock.dt;
     double fitting = 0;
     while (true) {
@@ -168,6 +169,22 @@ class Ias15 {
     finish_step();
     foresee(std::min(std::min(fitting, greatest_change * taken), settings_.longest_step));
     return taken;
+  }
+
+  /// Evaluates the forces at this part of the step.
+  MOTE_HOST_DEVICE void evaluate([[maybe_unused]] double s, const Coordinates& position,
+                                 Coordinates& acceleration) {
+    if constexpr (TakesAddedForces<ThreadGroup>) group_.set_time(orbits.clock.time + s * orbits.clock.dt);
+    group_.evaluate(position, acceleration);
+    if constexpr (TakesAddedForces<ThreadGroup>) {
+      if (!group_.has_added_forces()) return;
+      for (size_t i = 0; i < change_.size(); ++i) {
+        double sum = 0;
+        for (int k = stages - 1; k >= 0; --k) sum = (sum + orbits.b[k][i] / (k + 2)) * s;
+        change_[i] = orbits.velocity[i] + (s > 0 ? (sum + start_acceleration_[i]) * s * orbits.clock.dt : 0);
+      }
+      group_.add_forces(position, change_, acceleration);
+    }
   }
 
   MOTE_HOST_DEVICE void predict(double s) {
@@ -204,11 +221,6 @@ class Ias15 {
     for (int k = 0; k < n; ++k) add_multiple(orbits.b[k], radau_.b_from_g[n - 1][k], change_);
   }
 
-  MOTE_HOST_DEVICE static void add_multiple(Coordinates& sums, double factor, const Coordinates& terms) {
-    MOTE_OVER_COORDINATES
-    for (size_t i = 0; i < sums.size(); ++i) sums[i] = std::fma(factor, terms[i], sums[i]);
-  }
-
   MOTE_HOST_DEVICE double largest_size(const Coordinates& values) const {
     double largest = 0;
     for (const double value : values) largest = std::max(largest, std::abs(value));
@@ -230,7 +242,7 @@ class Ias15 {
       MOTE_UNROLLED_FOR_LANES
       for (int n = 1; n <= stages; ++n) {
         predict(radau_.h[n]);
-        group_.evaluate(trial_, acceleration_);
+        evaluate(radau_.h[n], trial_, acceleration_);
         refine(n);
       }
       const double largest_change = largest_size(change_);

@@ -4,6 +4,7 @@
 
 #include "kernels/gravity/gravity_result.hpp"
 #include "kernels/orbits/ias15.hpp"
+#include "kernels/orbits/megno.hpp"
 #include "kernels/orbits/resolution.hpp"
 #include "kernels/orbits/stop_conditions.hpp"
 
@@ -31,6 +32,7 @@ struct SystemNotes {
   ResolutionRules resolution;
   StopEvent unresolved;
   double worst_energy_error = 0;
+  MegnoState megno;
 };
 
 struct OrbitPass {
@@ -46,6 +48,7 @@ struct OrbitPass {
   /// The steppers' arrays lie one after another, each with x, y and z of every body in turn.
   double* arrays = nullptr;
   Radau radau;
+  int32_t first_tangent_array = 0;  ///< It is zero without MEGNO.
 
   MOTE_HOST_DEVICE int32_t particle(int32_t system, size_t place) const {
     const int32_t first = system * particles.per_replica;
@@ -109,10 +112,32 @@ struct SystemStore {
   }
 };
 
+/// A method's tangent vector, which is loaded for a launch. Without MEGNO it takes no registers.
+template <class ThreadGroup, bool WithMegno>
+struct StoredTangent {
+  MOTE_HOST_DEVICE explicit StoredTangent(const SystemStore<ThreadGroup>& /*store*/) {}
+};
+
+template <class ThreadGroup>
+struct StoredTangent<ThreadGroup, true> : Tangent<ThreadGroup> {
+  MOTE_HOST_DEVICE explicit StoredTangent(const SystemStore<ThreadGroup>& store)
+      : Tangent<ThreadGroup>(store.group) {
+    store.load(store.pass.first_tangent_array, this->position);
+    store.load(store.pass.first_tangent_array + 1, this->velocity);
+    this->sums = store.notes().megno.at_step;
+  }
+
+  MOTE_HOST_DEVICE void save(const SystemStore<ThreadGroup>& store, const MegnoSums& shown) const {
+    store.store(store.pass.first_tangent_array, this->position);
+    store.store(store.pass.first_tangent_array + 1, this->velocity);
+    if (store.group.body_at(0) == 0) store.notes().megno = {this->sums, shown};
+  }
+};
+
 // A method steps a system that is under way. Call start(), then move() until it returns false, and then
 // finish().
 
-template <class ThreadGroup>
+template <class ThreadGroup, bool WithMegno>
 class WhfastMethod {
  public:
   MOTE_HOST_DEVICE WhfastMethod(const OrbitPass& pass, ThreadGroup& group, int32_t system,
@@ -137,6 +162,7 @@ class WhfastMethod {
 
   MOTE_HOST_DEVICE bool move() {
     const int64_t step = ++system_state_.step;
+    if constexpr (WithMegno) tangent_.follow(stepper_, system_state_.dt);
     stepper_.drift_to_kick(system_state_.dt);
     if (ResolutionTest<ThreadGroup>::is_due(system_state_.crowding, step)) test_resolution(step);
     if (!stepper_.kick(system_state_.dt)) {
@@ -159,6 +185,7 @@ class WhfastMethod {
     store_.store(0, stepper_.position);
     store_.store(1, stepper_.velocity);
     system_state_.owed_drift = stepper_.owed_drift;
+    if constexpr (WithMegno) tangent_.save(store_, tangent_.sums);
   }
 
  private:
@@ -178,9 +205,10 @@ class WhfastMethod {
   StopTests<ThreadGroup> stop_tests_;
   typename ThreadGroup::Coordinates position_, velocity_;
   int32_t steps_left_;
+  StoredTangent<ThreadGroup, WithMegno> tangent_{store_};
 };
 
-template <class ThreadGroup>
+template <class ThreadGroup, bool WithMegno>
 class Ias15Method {
  public:
   MOTE_HOST_DEVICE Ias15Method(const OrbitPass& pass, ThreadGroup& group, int32_t system,
@@ -202,6 +230,7 @@ class Ias15Method {
     stop_tests_.remember(orbits.position, orbits.velocity);
     system_state_.time = orbits.clock.time;
     system_state_.between_steps = false;
+    if constexpr (WithMegno) last_ = {orbits.position, orbits.velocity, orbits.clock.time};
   }
 
   MOTE_HOST_DEVICE bool move() {
@@ -216,6 +245,12 @@ class Ias15Method {
       return false;
     }
     system_state_.between_steps = move == Ias15Move::landed && system_state_.time != system_state_.end_time;
+    if constexpr (WithMegno) {
+      if (!system_state_.between_steps) {
+        tangent_.follow(last_.position, last_.velocity, orbits.clock.time - last_.time);
+        last_ = {orbits.position, orbits.velocity, orbits.clock.time};
+      }
+    }
     if (!system_state_.between_steps && stop_tests_.is_due(system_state_.step))
       system_state_.stop_event = store_.look(stop_tests_, system_state_.step, system_state_.time - before,
                                              orbits.position, orbits.velocity);
@@ -230,6 +265,9 @@ class Ias15Method {
     if (!system_state_.between_steps) store_.keep(stepper_.orbits);
     system_state_.clock = store_.kept_clock;
     system_state_.step = system_state_.clock.step;
+    if constexpr (WithMegno)
+      tangent_.save(
+          store_, tangent_.foresee(last_.position, last_.velocity, stepper_.orbits.clock.time - last_.time));
   }
 
  private:
@@ -238,6 +276,8 @@ class Ias15Method {
   Ias15<ThreadGroup> stepper_;
   StopTests<ThreadGroup> stop_tests_;
   int32_t steps_left_;
+  StoredTangent<ThreadGroup, WithMegno> tangent_{store_};
+  StepStart<typename ThreadGroup::Coordinates> last_;
 };
 
 }  // namespace mote

@@ -13,7 +13,7 @@ namespace mote {
 
 struct ResolutionRules {
   bool is_on = false;
-  bool has_other_pulls = false;  ///< Softening or an external potential, which perturb even a lone orbit.
+  bool has_other_pulls = false;  ///< Softening or other terms, which perturb even a lone orbit.
   double softening2 = 0;         ///< The least of any pair.
   double encounter = 0;          ///< until.encounter, or zero.
 };

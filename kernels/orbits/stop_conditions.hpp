@@ -94,9 +94,9 @@ class StopTests {
       const size_t i = group_.body_at(local);
       for (size_t turn = 0; turn + 1 < count; ++turn) {
         const size_t j = turn < i ? turn : turn + 1;
-        if (group_.mass(j) > 0 &&
-            touches(until_.encounter, group_.mass(i) + group_.mass(j), dt, was_at(j) - was_at(i),
-                    was_moving(j) - was_moving(i), at(j) - at(i), moving(j) - moving(i)))
+        if (group_.mass(j) > 0 && touches(until_.encounter, group_.mass(i) + group_.mass(j),
+                                          {was_at(j) - was_at(i), was_moving(j) - was_moving(i),
+                                           at(j) - at(i), moving(j) - moving(i), dt}))
           first_pair = std::min(first_pair, notes_.tags[i] * count + notes_.tags[j]);
       }
     }

@@ -5,6 +5,8 @@
 // owned() and body_at(local); share(values, slot), whose result gives any body's vector until that slot's
 // next use; set(values, body, vector), which passes over others' bodies; largest() and any() over the
 // threads; and evaluate(position, acceleration). All its threads must make the same calls.
+//
+// A group that satisfies TakesAddedForces may also have forces that depend on the time and the velocities.
 #pragma once
 
 #include "kernels/math/vec3.hpp"
@@ -19,6 +21,17 @@
 #endif
 
 namespace mote {
+
+template <class ThreadGroup>
+concept TakesAddedForces = requires(ThreadGroup& group) {
+  group.has_added_forces();
+};
+
+template <class Coordinates>
+MOTE_HOST_DEVICE void add_multiple(Coordinates& sums, double factor, const Coordinates& terms) {
+  MOTE_OVER_COORDINATES
+  for (size_t i = 0; i < sums.size(); ++i) sums[i] = std::fma(factor, terms[i], sums[i]);
+}
 
 template <class Coordinates>
 MOTE_HOST_DEVICE Vec3d vector_in(const Coordinates& values, size_t local) {

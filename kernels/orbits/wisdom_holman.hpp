@@ -45,16 +45,18 @@ class WisdomHolman {
   MOTE_HOST_DEVICE bool kick(double dt) {
     group_.evaluate(inertial, pull_);
     to_jacobi(pull_);
-    double speeds2 = 0;
     for (size_t local = 0; local < group_.owned(); ++local) {
       const size_t body = group_.body_at(local);
       const Vec3d at = vector_in(position, local);
       const double kepler = body > 0 ? masses_[body].interior / (norm2(at) * norm(at)) : 0;
-      const Vec3d kicked =
-          scale_add(dt, scale_add(kepler, at, vector_in(pull_, local)), vector_in(velocity, local));
-      set_vector(velocity, local, kicked);
-      speeds2 += norm2(kicked);
+      set_vector(pull_, local, scale_add(kepler, at, vector_in(pull_, local)));
     }
+    if constexpr (TakesAddedForces<ThreadGroup>) {
+      if (group_.has_added_forces()) add_forces(dt);
+    }
+    add_multiple(velocity, dt, pull_);
+    double speeds2 = 0;
+    for (size_t local = 0; local < group_.owned(); ++local) speeds2 += norm2(vector_in(velocity, local));
     return !group_.any(!std::isfinite(speeds2));
   }
 
@@ -84,7 +86,6 @@ class WisdomHolman {
   double owed_drift = 0;  ///< Zero until the first step.
   Coordinates inertial;   ///< The inertial positions at the last kick.
 
- private:
   /// Makes each body relative to the centre of mass of those before it. The first gets that of all bodies.
   MOTE_HOST_DEVICE void to_jacobi(Coordinates& values) const {
     const auto value_of = group_.share(values);
@@ -95,6 +96,23 @@ class WisdomHolman {
       center = scale_add(masses_[body].share, relative, center);
     }
     group_.set(values, 0, center);
+  }
+
+ private:
+  /// Forces that depend on the velocities take those at the middle of the kick, which keeps it symmetric.
+  void add_forces(double dt) {
+    Coordinates added = group_.zeros();
+    Coordinates middle;
+    for (int turn = 0; turn < 2; ++turn) {
+      middle = velocity;
+      add_multiple(middle, dt / 2, pull_);
+      add_multiple(middle, dt / 2, added);
+      from_jacobi(middle);
+      for (double& value : added) value = 0;
+      group_.add_forces(inertial, middle, added);
+      to_jacobi(added);
+    }
+    add_multiple(pull_, 1, added);
   }
 
   MOTE_HOST_DEVICE void drift(double duration, Coordinates& positions, Coordinates& velocities) const {

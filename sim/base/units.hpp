@@ -12,6 +12,7 @@ constexpr double avogadro = 6.02214076e23;
 constexpr double dalton = 1e-3 / avogadro;  ///< One gram per mole, as LAMMPS has it.
 constexpr double electron_volt = 1.602176634e-19;
 constexpr double kilocalorie = 4184;
+constexpr double light_speed = 299792458;
 constexpr double year = 365.25 * 86400;
 constexpr double astronomical_unit = 149597870700;
 constexpr double parsec = 3.0856775814913673e16;

@@ -82,10 +82,11 @@ struct Config {
 
   ForcesConfig first_forces() const { return run.empty() ? forces : forces_of(run.front()); }
 
-  /// Lists the files of the deck's terms, and then those of each stage's.
+  /// Lists the files of the deck's terms, and then those that each stage names.
   std::vector<std::filesystem::path*> potential_files() {
     std::vector<std::filesystem::path*> paths = forces.files();
     for (StageConfig& stage : run) {
+      if (stage.mass_loss) paths.push_back(&stage.mass_loss->file);
       if (!stage.forces) continue;
       for (std::filesystem::path* path : stage.forces->given.files()) paths.push_back(path);
     }
@@ -111,10 +112,7 @@ struct Config {
                                [&](const StageConfig& stage) { return forces_of(stage).wants_double(); });
   }
 
-  bool merges() const {
-    return std::ranges::any_of(
-        run, [](const StageConfig& stage) { return stage.collisions == Collisions::merge; });
-  }
+  bool changes_bodies() const { return std::ranges::any_of(run, &StageConfig::changes_bodies); }
 
   bool tempers() const {
     return std::ranges::any_of(run, [](const StageConfig& stage) { return stage.tempering.has_value(); });

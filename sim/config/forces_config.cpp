@@ -38,6 +38,10 @@ bool ForcesConfig::only_gravity() const {
   return !any_term(*this, [](const TermNeeds& needs) { return needs.family == TermFamily::molecular; });
 }
 
+bool ForcesConfig::adds_to_gravity() const { return any_term(*this, &TermNeeds::adds_to_gravity); }
+
+bool ForcesConfig::dissipates() const { return any_term(*this, &TermNeeds::dissipates); }
+
 void ForcesConfig::apply(const StageForcesConfig& stage) {
   const auto is_removed = [&](const std::string& key) { return std::ranges::count(stage.removed, key) > 0; };
   for (const std::unique_ptr<const TermKind>& kind : term_kinds()) {

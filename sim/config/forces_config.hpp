@@ -78,6 +78,10 @@ struct GravityConfig {
   SofteningKernel kernel = SofteningKernel::plummer;
   std::optional<double> constant;
   double accuracy = 1e-3;
+  std::optional<double> small_below;
+
+  /// Whether a body of this mass pulls on every other.
+  bool is_source(double mass) const { return mass > 0 && mass >= small_below.value_or(0); }
 };
 
 struct StageForcesConfig;
@@ -119,6 +123,8 @@ struct ForcesConfig {
   bool needs_lists() const;
   bool has_many_body() const;
   bool only_gravity() const;
+  bool adds_to_gravity() const;
+  bool dissipates() const;
   void apply(const StageForcesConfig& stage);
   std::vector<std::filesystem::path*> files();
   /// Copies a later deck's keys where they only confirm what these terms assumed, so that a run can resume.

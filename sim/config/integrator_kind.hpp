@@ -25,7 +25,7 @@ struct IntegratorKind {
   using Make = std::unique_ptr<Integrator> (*)(const StageContext&);
 
   Required<std::string> name;
-  /// These are the stage's optional keys that this method takes.
+  /// These are the stage's optional keys, and the terms that add to gravity, that this method takes.
   Required<std::vector<std::string>> keys;
   /// It picks its own steps, so it needs no dt.
   Required<bool> is_adaptive;
@@ -39,6 +39,8 @@ struct IntegratorKind {
   Required<Make> make;
   /// This makes an integrator whose replicas each take their own steps under gravity. It may be null.
   Required<Make> make_ensemble;
+  /// It merges, removes and logs bodies by itself, and tests every `until` but the energy error.
+  bool finds_events = false;
 
   bool takes(std::string_view key) const { return std::ranges::count(keys.value, key) > 0; }
 };

@@ -103,6 +103,21 @@ struct UntilConfig {
   int64_t every = 10;
 };
 
+struct RemovalConfig {
+  double beyond = 0;
+  int64_t every = 100;
+};
+
+struct MassLossConfig {
+  std::filesystem::path file;
+  double time_unit = 0, mass_unit = 1;
+  double every = 0;
+};
+
+struct MegnoConfig {
+  std::optional<int64_t> displace;
+};
+
 struct ScheduleConfig {
   Schedule every;
 };
@@ -124,6 +139,11 @@ struct StageConfig {
   std::optional<BlockStepsConfig> blocks;
   std::optional<double> eta, epsilon;
   std::optional<Collisions> collisions;
+  std::optional<RemovalConfig> remove;
+  std::optional<double> log_encounters;
+  std::optional<MassLossConfig> mass_loss;
+  std::optional<MegnoConfig> megno;
+  std::optional<bool> backward, regularize;
   std::optional<UntilConfig> until;
   std::optional<double> max_energy_error;
   std::optional<bool> allow_unresolved;
@@ -149,6 +169,11 @@ struct StageConfig {
   std::string called(size_t index) const { return name.value_or(std::to_string(index)); }
   /// Whether it says itself how large an energy error it accepts.
   bool limits_energy_error() const { return max_energy_error || (until && until->energy_error); }
+  bool merges() const { return collisions == Collisions::merge; }
+  bool changes_bodies() const { return merges() || remove || mass_loss; }
+  /// Whether every step must look for bodies that come close.
+  bool watches_pairs() const { return merges() || log_encounters || (until && until->encounter); }
+  double direction() const { return backward.value_or(false) ? -1 : 1; }
   bool is_empty() const { return steps == 0 || time == 0; }
   bool has_thermostat(ThermostatKind kind) const { return thermostat && thermostat->kind == kind; }
   bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }
@@ -176,6 +201,7 @@ struct StageConfig {
   std::vector<std::string> value_names() const {
     std::vector<std::string> names;
     if (substeps) names.emplace_back("dt");
+    if (megno) names.insert(names.end(), {"megno", "log_growth"});
     for (const GroupThermostatConfig& own : group_thermostats) names.push_back(own.column());
     return names;
   }

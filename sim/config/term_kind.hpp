@@ -53,6 +53,9 @@ struct TermNeeds {
   Required<const char*> obstacle_to_batching, obstacle_to_dividing, obstacle_to_two_dimensions;
   /// A term that keeps places as fractions of the edges cannot follow a box whose tilts change.
   bool follows_shear = true;
+  /// An integrator can take such a term only if it lists the term's key.
+  bool adds_to_gravity = false;
+  bool dissipates = false;
 };
 
 struct TermSummary {

@@ -190,6 +190,7 @@ void Engine::refresh_ghosts(const FieldList& field_list) const {
 void Engine::queue_forces(ForceRequest request) const {
   request.lists = lists_.get();
   request.streams = streams_.data();
+  request.flow = flow_;
   const ParticleView particles = particles_->view();
   if (ranks_ != nullptr) ++ranks_->traffic.evaluations;
   if (!system().topology.empty()) refresh_ghosts(FieldList().add(particles.position));
@@ -308,21 +309,21 @@ bool Engine::overflows_mixed_precision() {
       measure(), [&](const Measurement& own) { return !(std::abs(own.potential()) < most_energy); });
 }
 
-std::unique_ptr<const System> Engine::replace_system(System system) {
-  if (forces_.needs_lists() || replicas_.size() > 1)
-    throw std::invalid_argument("only gravity alone can change its system");
-  // What `auto` chose stays chosen, and the terms keep what they have learnt.
+Engine::Systems Engine::replace_systems(Systems systems) {
+  if (forces_.needs_lists() || systems.size() != replicas_.size())
+    throw std::invalid_argument("only gravity alone can change its systems");
+  // What `auto` chose stays chosen, and a lone system's terms keep what they have learnt.
   if (forces_.gravity) forces_.gravity->method = force_error() ? GravityMethod::fmm : GravityMethod::direct;
   Archive learnt;
-  for (const auto& term : terms_) term->persist(learnt);
+  const size_t learners = systems.size() == 1 ? terms_.size() : 0;
+  for (size_t term = 0; term < learners; ++term) terms_[term]->persist(learnt);
   terms_.clear();
-  std::unique_ptr<const System> earlier =
-      std::exchange(own_system_, std::make_unique<const System>(std::move(system)));
-  replicas_ = {own_system_.get(), 1};
+  Systems earlier = std::exchange(own_systems_, std::move(systems));
+  replicas_ = own_systems_;
   particles_.emplace(device_, replicas_);
   terms_ = make_terms(context(), forces_, replicas_);
   Archive restoring = std::move(learnt).reopened();
-  for (const auto& term : terms_) term->persist(restoring);
+  for (size_t term = 0; term < learners; ++term) terms_[term]->persist(restoring);
   return earlier;
 }
 
@@ -434,27 +435,32 @@ State Engine::state(int32_t replica, bool with_accelerations) const {
   return result;
 }
 
-void Engine::persist_survivors(Archive& archive) {
-  if (archive.restoring() && archive.has("survivors/id")) {
+void Engine::persist_survivors(const ReplicaArchives& archives) {
+  Systems restored;
+  for (const auto& [replica, archive] : archives) {
+    const System& own = system(replica);
+    if (!archive.is_kept("survivors/id", !own_systems_.empty())) continue;
+    if (!archive.restoring()) {
+      archive.put("survivors/id", own.id);
+      archive.put("survivors/mass", own.mass);
+      archive.put("survivors/radius", own.radius);
+      continue;
+    }
     std::vector<int32_t> tags;
     for (const int64_t id : archive.get<std::vector<int64_t>>("survivors/id")) {
-      const auto found = std::lower_bound(system().id.begin(), system().id.end(), id);
-      if (found == system().id.end() || *found != id) Archive::fail("survivors/id");
-      tags.push_back(static_cast<int32_t>(found - system().id.begin()));
+      const auto found = std::ranges::lower_bound(own.id, id);
+      if (found == own.id.end() || *found != id) Archive::fail("survivors/id");
+      tags.push_back(static_cast<int32_t>(found - own.id.begin()));
     }
-    System survivors = system().collective_subset(tags);
+    System& survivors = restored.emplace_back(own.collective_subset(tags));
     survivors.mass = archive.array<double>("survivors/mass", tags.size());
-    survivors.radius = archive.array<double>("survivors/radius", tags.size());
-    replace_system(std::move(survivors));
-  } else if (own_system_) {
-    archive.put("survivors/id", system().id);
-    archive.put("survivors/mass", system().mass);
-    archive.put("survivors/radius", system().radius);
+    survivors.radius = archive.array<double>("survivors/radius", survivors.radius.size());
   }
+  if (!restored.empty()) replace_systems(std::move(restored));
 }
 
 void Engine::persist(const ReplicaArchives& archives) {
-  if (replicas_.size() == 1) persist_survivors(archives.only());
+  persist_survivors(archives);
   if (replicas_.size() == 1 || has_error_checks()) persist_error_checks(archives);
   particles_->persist(archives);
   if (lists_) lists_->persist(archives);

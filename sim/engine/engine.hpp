@@ -83,6 +83,10 @@ class Engine {
   /// again.
   void strain(const UpperTriangular& map);
 
+  /// Sets the physical time for the forces that follow. A direction of -1 says that velocities are reversed.
+  void set_time(double time, double direction = 1) { flow_ = {time, direction}; }
+  double time() const { return flow_.offset; }
+
   /// Replaces the terms and the lists.
   void set_forces(const ForcesConfig& forces, RampSpan ramps);
   bool has_ramps() const;
@@ -137,8 +141,9 @@ class Engine {
   /// Whether atoms so nearly coincide that a float cannot hold their forces or virials.
   bool overflows_mixed_precision();
 
-  /// Goes on with a system of fewer bodies, which it keeps. Returns the one that it kept before, if any.
-  std::unique_ptr<const System> replace_system(System system);
+  using Systems = std::vector<System>;
+  /// Goes on with systems of fewer bodies or other masses, which it keeps. Returns any that it kept before.
+  Systems replace_systems(Systems systems);
 
   std::vector<double> kinetic_energies() const;
   std::vector<std::string> warnings() const;
@@ -190,7 +195,7 @@ class Engine {
   TermContext context(RampSpan ramps = {}) const {
     return {device_, *particles_, units_, precision_, ramps, ranks_, list_budget_.headroom};
   }
-  void persist_survivors(Archive& archive);
+  void persist_survivors(const ReplicaArchives& archives);
   void persist_error_checks(const ReplicaArchives& archives);
   void change_to_double();
   ForceRequest error_check_request() const {
@@ -199,11 +204,12 @@ class Engine {
   }
 
   Device& device_;
-  std::unique_ptr<const System> own_system_;
+  Systems own_systems_;
   std::span<const System> replicas_;
   ForcesConfig forces_;
   const Units& units_;
   RampSpan ramps_;
+  TimeFlow flow_;
   Precision first_precision_, precision_;
   bool has_sites_ = system().topology.has_sites();
   bool error_check_needs_double_ = false;

@@ -20,6 +20,7 @@ class Replica {
   int32_t index() const { return index_; }
   Device& device() const { return engine_->device(); }
   const Units& units() const { return engine_->units(); }
+  double time() const { return engine_->time(); }
   Precision precision() const { return engine_->precision(); }
   const System& system() const { return engine_->system(index_); }
 

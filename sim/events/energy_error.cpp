@@ -1,6 +1,9 @@
 #include "sim/events/energy_error.hpp"
 
+#include <numeric>
+
 #include "kernels/gravity/collisions.hpp"
+#include "kernels/observe/momenta.hpp"
 #include "sim/forces/external/external_term.hpp"
 #include "sim/measure/totals.hpp"
 #include "sim/parameters/softenings.hpp"
@@ -30,38 +33,56 @@ bool EnergyReference::applies_to(const Config& config) {
          });
 }
 
+bool EnergyReference::is_kept_by(const ForcesConfig& forces, const Units& units) {
+  return !forces.dissipates() &&
+         (!has_moving_potentials(forces) || steady_rotation(external_potentials(forces, units)));
+}
+
 EnergyReference::EnergyReference(const Config& config, Replica replica)
     : config_(config),
       replica_(replica),
       potentials_(external_potentials(config.forces, replica.units())),
+      rotation_(steady_rotation(potentials_).value_or(0)),
       has_test_bodies_(!config.forces.gravity),
       is_isolated_(potentials_.empty() && std::ranges::none_of(config.run, is_driven)) {
   for (const double mass : replica.system().mass) {
     mass_ += mass;
     has_test_bodies_ |= mass == 0;
   }
+  const auto loses_mass = [](const StageConfig& stage) { return stage.mass_loss.has_value(); };
+  has_test_bodies_ &= !config.forces.adds_to_gravity() && std::ranges::none_of(config.run, loses_mass);
   if (!potentials_.empty()) device_potentials_ = {replica.device(), potentials_};
 }
 
-EnergyReference::Energies EnergyReference::energies() const {
+EnergyReference::Energies EnergyReference::energies(const Losses& lost) const {
   const Measurement totals = replica_.measure();
-  const double bulk = mass_ > 0 ? replica_.units().mv2_to_energy * norm2(totals.momentum) / (2 * mass_) : 0;
+  const double unit = replica_.units().mv2_to_energy;
+  const auto bulk_of = [&](Vec3d momentum, double mass) {
+    return mass > 0 ? unit * norm2(momentum) / (2 * mass) : 0;
+  };
+  const std::vector<double>& masses = replica_.system().mass;
+  const double bulk = bulk_of(totals.momentum, std::accumulate(masses.begin(), masses.end(), 0.0));
   double binding = 0;
   for (const auto& [name, energy] : totals.forces.energies) binding += name == "gravity" ? energy : 0;
-  return {totals.kinetic - (is_isolated_ ? bulk : 0) + totals.potential(), totals.kinetic - bulk, binding,
-          bulk};
+  double conserved = totals.kinetic - (is_isolated_ ? bulk_of(totals.momentum + lost.momentum, mass_) : 0) +
+                     totals.potential();
+  if (rotation_ != 0)
+    conserved -= unit * rotation_ *
+                 (observed_totals(replica_, replica_.count(), SumSpins{replica_.view()})[2] + lost.spin.z);
+  return {conserved + lost.energy, totals.kinetic - bulk, binding, bulk};
 }
 
 Totals EnergyReference::sum_external_orbits(Vec3d center) const {
-  Totals sums = observed_totals(replica_, replica_.count(),
-                                SumExternalOrbits{replica_.view(), device_potentials_.span(), center,
-                                                  external_field(potentials_, center, {}).acceleration});
+  Totals sums = observed_totals(
+      replica_, replica_.count(),
+      SumExternalOrbits{replica_.view(), device_potentials_.span(), replica_.time(), center,
+                        external_field(potentials_, center, {}, replica_.time()).acceleration});
   for (double& sum : sums) sum *= replica_.units().mv2_to_energy;
   return sums;
 }
 
 void EnergyReference::take(double leapfrog_dt, double gained) {
-  const Energies now = energies();
+  const Energies now = energies({});
   is_taken_ = true;
   first_energy_ = now.conserved - gained;
   first_internal_ = now.internal_kinetic + now.binding - gained;
@@ -71,15 +92,15 @@ void EnergyReference::take(double leapfrog_dt, double gained) {
     const Totals sums = sum_external_orbits(SumMassMoment::center_of(moments.download(0)));
     first_excess_ = square(leapfrog_dt) * sums[1];
     // A cluster that fills its tidal radius has about ten times as much binding energy as tidal.
-    is_self_gravitating_ = -now.binding > 0.1 * sums[2];
+    is_self_gravitating_ = -now.binding > 0.1 * sums[2] && rotation_ == 0;
   }
   first_invariants_.clear();
   if (has_test_bodies_ && find_sources() && is_field_steady()) take_invariants();
 }
 
-double EnergyReference::error_of_masses(double leapfrog_dt, double lost_in_mergers) const {
-  const Energies now = energies();
-  const double change = now.conserved + lost_in_mergers - first_energy_;
+double EnergyReference::error_of_masses(double leapfrog_dt, const Losses& lost) const {
+  const Energies now = energies(lost);
+  const double change = now.conserved - first_energy_;
   const double scale =
       std::max(energy_scale(first_internal_, now.binding), energy_resolution * now.bulk_kinetic);
   if (potentials_.empty()) return relative_change(change, scale);
@@ -93,8 +114,8 @@ double EnergyReference::error_of_masses(double leapfrog_dt, double lost_in_merge
   return larger_in_size(of_orbits, relative_change(rest, std::max(scale, now.internal_kinetic / 4)));
 }
 
-EnergyError EnergyReference::error(double leapfrog_dt, double lost_in_mergers) {
-  const double of_masses = config_.forces.gravity ? error_of_masses(leapfrog_dt, lost_in_mergers) : 0;
+EnergyError EnergyReference::error(double leapfrog_dt, const Losses& lost) {
+  const double of_masses = config_.forces.gravity ? error_of_masses(leapfrog_dt, lost) : 0;
   const EnergyError of_a_body = error_of_test_bodies();
   return std::abs(of_a_body.value) > std::abs(of_masses) ? of_a_body : EnergyError{of_masses};
 }
@@ -122,13 +143,14 @@ bool EnergyReference::find_sources() {
 
 bool EnergyReference::is_field_steady() {
   RestrictedProblem& problem = field_.problem;
-  problem.spin = {};
+  problem.spin = {0, 0, rotation_};
+  if (problem.sources > 0 && has_moving_potentials(config_.forces)) return false;
   if (problem.sources == 0 || (problem.sources == 1 && potentials_.empty())) return true;
   const State state = replica_.state();
   const auto [first, second] = problem.source;
   if (problem.sources == 1) {
     return state.velocity[first] == Vec3d{} &&
-           external_field(potentials_, state.position[first], {}).acceleration == Vec3d{};
+           external_field(potentials_, state.position[first], {}, 0).acceleration == Vec3d{};
   }
   const Vec3d apart = state.position[second] - state.position[first];
   const Vec3d closing = state.velocity[second] - state.velocity[first];
@@ -148,6 +170,7 @@ SteadyField EnergyReference::field_on_host() const {
   SteadyField field = field_;
   field.reach_of_type = reach_of_type_;
   field.potentials = potentials_;
+  field.time = replica_.time();
   return field;
 }
 
@@ -156,6 +179,7 @@ SteadyField EnergyReference::field_on_device() {
   SteadyField field = field_;
   field.reach_of_type = device_reaches_.span();
   field.potentials = device_potentials_.span();
+  field.time = replica_.time();
   return field;
 }
 

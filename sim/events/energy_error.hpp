@@ -1,6 +1,7 @@
 // The one measure of how well a run under gravity keeps its energy. docs/gravity.md defines it.
 #pragma once
 
+#include "kernels/gravity/body_event.hpp"
 #include "kernels/observe/orbit_energies.hpp"
 #include "sim/engine/replica.hpp"
 
@@ -17,6 +18,8 @@ class EnergyReference {
  public:
   /// Whether every stage is under gravity alone.
   static bool applies_to(const Config& config);
+  /// Whether these forces keep the energy, at least in some turning frame.
+  static bool is_kept_by(const ForcesConfig& forces, const Units& units);
   /// The config must outlive the reference.
   EnergyReference(const Config& config, Replica replica);
 
@@ -29,7 +32,7 @@ class EnergyReference {
   void forget() { is_taken_ = false; }
   /// `gained` is the energy by which the system, as it is now, is to count as in error already.
   void take(double leapfrog_dt, double gained);
-  EnergyError error(double leapfrog_dt, double lost_in_mergers);
+  EnergyError error(double leapfrog_dt, const Losses& lost);
   /// Whether the error would show the loss of a body that is bound by this energy.
   bool shows_loss_of(int32_t tag, double binding_energy) const;
   void persist(Archive& archive, const std::string& prefix);
@@ -47,9 +50,9 @@ class EnergyReference {
     double conserved, internal_kinetic, binding, bulk_kinetic;
   };
 
-  Energies energies() const;
+  Energies energies(const Losses& lost) const;
   Totals sum_external_orbits(Vec3d center = {}) const;
-  double error_of_masses(double leapfrog_dt, double lost_in_mergers) const;
+  double error_of_masses(double leapfrog_dt, const Losses& lost) const;
 
   /// Sets the sources as the system has them now. Returns false if there are more than two.
   bool find_sources();
@@ -63,7 +66,8 @@ class EnergyReference {
   const Config& config_;
   Replica replica_;
   std::vector<ExternalPotential> potentials_;
-  double mass_ = 0;
+  double rotation_ = 0;  ///< Of the frame in which they are steady.
+  double mass_ = 0;      ///< At the start of the run.
   bool has_test_bodies_ = false;
   bool is_isolated_ = false;  ///< Nothing changes its momentum.
 

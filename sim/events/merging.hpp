@@ -1,19 +1,19 @@
+// How mergers and escapes change a system. Each result has the given state, without the bodies that are gone.
 #pragma once
 
 #include <span>
 
+#include "kernels/gravity/body_event.hpp"
 #include "sim/model/system.hpp"
 
 namespace mote {
 
-struct Merger {
-  int64_t survivor = 0, absorbed = 0;  ///< Ids.
-  double mass = 0, radius = 0;         ///< Afterwards.
-};
+/// Joins each pair of tags. The heavier body keeps its id and type. `constant` is as for merger_of().
+System merged(System system, State state, std::span<const std::pair<int32_t, int32_t>> pairs, double constant,
+              std::vector<BodyEvent>& events);
 
-/// Joins each pair of tags at its centre of mass, keeping mass, momentum and volume. The heavier body keeps
-/// its id and type. The result's state is this one, with the absorbed bodies left out.
-System merged(System system, State state, std::span<const std::pair<int32_t, int32_t>> pairs,
-              std::vector<Merger>& mergers);
+/// Takes out the bodies with these sorted tags.
+System without_escapers(System system, State state, std::span<const int32_t> tags,
+                        std::vector<BodyEvent>& events);
 
 }  // namespace mote

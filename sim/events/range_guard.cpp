@@ -25,7 +25,8 @@ void RangeGuard::initialize(std::span<const StageReport> earlier, const StageClo
     earlier_error_ +=
         config_.run[stage].limits_energy_error() ? 0 : earlier[stage].accuracy.energy_error.value_or(0);
   leapfrog_dt_ = EnergyReference::leapfrog_step(settings(), clock.dt);
-  is_on_ = conserves_energy && !settings().thermostat && !settings().minimize;
+  follows_orbits_ = !settings().thermostat && !settings().minimize;
+  is_on_ = conserves_energy && follows_orbits_;
   const CheckIntervals intervals = settings().method().energy_checks.value(settings(), replica_.count());
   checks_ = {clock.first_step, intervals.first, intervals.longest};
 }
@@ -58,7 +59,7 @@ EnergyError RangeGuard::energy_error(const StageReport& report) {
     reference_.take(leapfrog_dt_,
                     report.averages.empty() ? 0 : totals.kinetic + totals.potential() - report.first_energy);
   }
-  return reference_.error(leapfrog_dt_, report.energy_lost_in_mergers);
+  return reference_.error(leapfrog_dt_, report.lost);
 }
 
 std::optional<std::string> RangeGuard::foreseen_failure() const {
@@ -77,7 +78,7 @@ std::optional<std::string> RangeGuard::foreseen_failure() const {
         *moon, stage_);
   }
   const std::optional<std::string> missed = orbits.pericentre_missed_by_leapfrog(
-      [&](int32_t body, double binding) { return reference_.shows_loss_of(body, binding); });
+      [&](int32_t body, double binding) { return is_on_ && reference_.shows_loss_of(body, binding); });
   if (!missed) return std::nullopt;
   return fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *missed, stage_);
 }
@@ -90,22 +91,23 @@ std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& repor
   };
   if (report.averages.empty()) {
     reference_.take(leapfrog_dt_, 0);
-    if (!is_on_) return "";
-    accuracy.energy_error = 0;
-    const std::optional<std::string> cause = foreseen_failure();
+    if (is_on_) accuracy.energy_error = 0;
+    const std::optional<std::string> cause = follows_orbits_ ? foreseen_failure() : std::nullopt;
     return cause ? stop_for(*cause) : "";
   }
   if (!ends_stage && !is_due(now, report)) return "";
   const EnergyError error = energy_error(report);
-  if (!is_on_) return "";
-  accuracy.energy_error = error.value;
-  accuracy.worst_energy_error = std::max(accuracy.worst_energy_error, std::abs(error.value));
-  if (accuracy.unresolved) {
-    return stop_for(fmt::format(
-        "{}. Take integrator: ias15 or a shorter dt; run.{}.allow_unresolved: true goes on regardless",
-        accuracy.unresolved->description, stage_));
+  if (is_on_) {
+    accuracy.energy_error = error.value;
+    accuracy.worst_energy_error = std::max(accuracy.worst_energy_error, std::abs(error.value));
   }
-  if (report.ended_by.starts_with("energy_error")) return "";
+  if (accuracy.unresolved) {
+    return stop_for(
+        fmt::format("{}. Take integrator: hybrid or ias15, or a shorter dt; run.{}.allow_unresolved: true "
+                    "goes on regardless",
+                    accuracy.unresolved->description, stage_));
+  }
+  if (!is_on_ || report.ended_by.starts_with("energy_error")) return "";
   if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()))
     return stop_for(describe_excess(error, accuracy));
   if (ends_stage && !settings().limits_energy_error() && std::abs(earlier_error_ + error.value) > limit())

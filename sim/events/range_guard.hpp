@@ -54,7 +54,8 @@ class RangeGuard {
   size_t stage_ = 0;
   double leapfrog_dt_ = 0, duration_ = 0;
   double earlier_error_ = 0;  ///< The sum over the stages before that had the default limit.
-  bool is_on_ = false;
+  bool follows_orbits_ = false;
+  bool is_on_ = false;  ///< The energy is checked.
   EnergyChecks checks_;
   std::vector<std::string> warned_;
 };

@@ -25,8 +25,7 @@ StageOrbits::StageOrbits(const Config& config, const StageConfig& stage, double 
     const double softening =
         std::max(softenings.eps[system.type[orbit.body]], softenings.eps[system.type[*orbit.primary]]);
     return softening > 0.1 * orbit.pericentre ||
-           (stage.collisions == Collisions::merge &&
-            orbit.pericentre < system.radius[orbit.body] + system.radius[*orbit.primary]);
+           (stage.merges() && orbit.pericentre < system.radius[orbit.body] + system.radius[*orbit.primary]);
   });
 }
 

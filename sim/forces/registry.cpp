@@ -31,6 +31,9 @@ static TermKinds register_terms() {
   MOTE_TERMS(add_vashishta_terms);
   MOTE_TERMS(add_zbl_term);
   MOTE_TERMS(add_indenter_term);
+  MOTE_TERMS(add_relativity_term);
+  MOTE_TERMS(add_central_terms);
+  MOTE_TERMS(add_friction_term);
   return kinds;
 }
 

@@ -14,6 +14,7 @@ static IntegratorKinds register_integrators() {
   MOTE_INTEGRATORS(add_ias15);
   MOTE_INTEGRATORS(add_whfast);
   MOTE_INTEGRATORS(add_brownian);
+  MOTE_INTEGRATORS(add_hybrid);
   return kinds;
 }
 

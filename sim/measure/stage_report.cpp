@@ -11,7 +11,7 @@ void StageReport::add(const Sample& sample) {
     if (const double value = sample.columns.at(column).second; !std::isnan(value))
       averages[column].second.add(value);
   }
-  last_energy = sample.total_energy + energy_lost_in_mergers;
+  last_energy = sample.total_energy + lost.energy;
   energy_trend.add(sample.time, last_energy);
 }
 
@@ -29,7 +29,13 @@ void StageReport::persist(Archive& archive, const std::string& prefix) {
   archive.keep(prefix + "first_energy", first_energy);
   archive.keep(prefix + "last_energy", last_energy);
   archive.keep(prefix + "ended_by", ended_by);
-  archive.keep(prefix + "energy_lost_in_mergers", energy_lost_in_mergers);
+  archive.keep(prefix + "energy_lost_in_mergers", lost.energy);
+  if (archive.is_kept(prefix + "lost_spin_x", lost.momentum != Vec3d{} || lost.spin != Vec3d{})) {
+    for (int axis = 0; axis < 3; ++axis) {
+      archive.keep(prefix + "lost_momentum_" + "xyz"[axis], lost.momentum[axis]);
+      archive.keep(prefix + "lost_spin_" + "xyz"[axis], lost.spin[axis]);
+    }
+  }
   if (archive.has(prefix + "walker") && archive.restoring()) exchanges.emplace();
   if (exchanges) {
     archive.keep(prefix + "walker", exchanges->walker);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/gravity/body_event.hpp"
 #include "sim/measure/sample.hpp"
 #include "sim/measure/stage_accuracy.hpp"
 #include "sim/measure/statistics.hpp"
@@ -21,10 +22,10 @@ struct StageReport {
   bool conserves_energy = false;
   std::string ended_by;  ///< The `until` condition that was met, if one was.
   Named<BlockAverage> averages;
-  Trend energy_trend;  ///< This and the last energy count what mergers took as still there.
+  Trend energy_trend;  ///< This and the last energy count what was lost as still there.
   double first_energy = 0;
   double last_energy = 0;
-  double energy_lost_in_mergers = 0;
+  Losses lost;
   std::optional<Exchanges> exchanges;
   StageAccuracy accuracy;
 

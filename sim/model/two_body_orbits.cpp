@@ -26,7 +26,7 @@ std::vector<Attractor> attractors_of(const System& system, double constant,
     if (heaviest.size() > most) heaviest.pop_back();
   };
   for (const ExternalPotential& potential : potentials) {
-    if (potential.kind != ExternalKind::point_mass) return {};
+    if (potential.kind != ExternalKind::point_mass || potential.place_at(0).velocity != Vec3d{}) return {};
     add({std::nullopt, potential.strength, potential.center});
   }
   for (int32_t tag = 0; tag < system.size(); ++tag) add({tag, constant * system.mass[tag]});

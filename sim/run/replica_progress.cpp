@@ -40,15 +40,43 @@ bool conserves_energy(const StageConfig& stage, const Engine& engine) {
   const bool ramps = engine.has_ramps() || (stage.thermostat && stage.thermostat->temperature.changes()) ||
                      (stage.barostat && stage.barostat->changes());
   return !is_driven && !ramps && !stage.tempering && !stage.has_thermostat(ThermostatKind::langevin) &&
-         !engine.forces_config().has_friction();
+         !engine.forces_config().has_friction() &&
+         EnergyReference::is_kept_by(engine.forces_config(), engine.units());
+}
+
+Schedule mass_loss_schedule(const StageConfig& stage) {
+  return stage.mass_loss ? Schedule{.kind = Schedule::Kind::time, .period = stage.mass_loss->every}
+                         : Schedule{};
+}
+
+/// Returns the flow of time in the last of these stages.
+TimeFlow time_flow_of(const Config& config, std::span<const StageReport> reports) {
+  TimeFlow flow;
+  for (size_t stage = 0; stage < reports.size(); ++stage) {
+    const double direction = config.run[stage].direction();
+    flow = {flow.offset + (flow.direction - direction) * (stage > 0 ? reports[stage - 1].end_time : 0),
+            direction};
+  }
+  return flow;
+}
+
+/// Returns the keys of a stage that the event detector must see to.
+StageConfig left_to_detector(const StageConfig& stage, bool goes_apart) {
+  if (!stage.method().finds_events) return goes_apart ? StageConfig{} : stage;
+  const UntilConfig until = stage.until.value_or(UntilConfig{});
+  return {.until = UntilConfig{.energy_error = until.energy_error, .every = until.every}};
 }
 
 }  // namespace
 
 SavedProgress SavedProgress::in(const Archive& archive) {
   const auto step = archive.get<int64_t>("run/step");
-  return {archive.get<size_t>("run/stage"), step, step - archive.get<int64_t>("run/first_step"),
-          archive.has("run/is_waiting")};
+  return {archive.get<size_t>("run/stage"),
+          step,
+          step - archive.get<int64_t>("run/first_step"),
+          archive.has("run/is_waiting"),
+          archive.has("survivors/id") ? static_cast<int64_t>(archive.size_of<int64_t>("survivors/id")) : 0,
+          archive.has("run/living") ? archive.get<int64_t>("run/living") : 0};
 }
 
 std::pair<StageClock, TimePoint> saved_clock(const Archive& archive, const Config& config) {
@@ -74,15 +102,23 @@ ReplicaProgress::ReplicaProgress(Engine& engine, int32_t replica, const Config& 
   }
   for (const ObservableConfig& settings : config.observe)
     samplers_.emplace_back(settings, config, this->replica());
+  if (std::ranges::any_of(config.run, [](const StageConfig& stage) { return stage.mass_loss.has_value(); })) {
+    const System& system = this->replica().system();
+    for (int32_t tag = 0; tag < system.size(); ++tag) first_masses_[system.id[tag]] = system.mass[tag];
+  }
   if (EnergyReference::applies_to(config)) guard_ = std::make_unique<RangeGuard>(config, this->replica());
 }
 
+TimeFlow ReplicaProgress::time_flow() const { return time_flow_of(config_, reports_); }
+
 RunResult ReplicaProgress::result() const {
-  RunResult result{now_.step, now_.time, replica().system().total(), checkpoint_seconds};
+  RunResult result{now_.step, physical_now().time, replica().system().total(), checkpoint_seconds};
   int64_t step = 0;
   for (const StageReport& report : reports_) {
     step += report.steps;
-    result.stage_ends.push_back({step, report.end_time});
+    result.stage_ends.push_back(
+        {step, time_flow_of(config_, std::span(reports_).first(result.stages.size() + 1))
+                   .physical(report.end_time)});
     StageResult stage = StageResult::of(report, result.particles);
     for (const ObservableSampler& sampler : samplers_) {
       Named<Estimate> estimates = sampler.estimates(result.stages.size());
@@ -110,7 +146,9 @@ void ReplicaProgress::persist(Archive& archive) {
     if (is_reported_) archive.put("run/written", written_);
     if (is_reported_ && stage_is_over()) archive.put("run/is_waiting", true);
     if (is_under_way_) archive.put("run/is_under_way", true);
+    if (living) archive.put("run/living", *living);
   }
+  if (archive.is_kept("run/masses_time", masses_time_ != 0)) archive.keep("run/masses_time", masses_time_);
   for (size_t index = 0; index < reports_.size(); ++index)
     reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
   for (size_t index = 0; index < samplers_.size() && engine_.has_part_in_output(); ++index)
@@ -138,15 +176,16 @@ void ReplicaProgress::begin_stage() {
   report.end_time = now_.time;
   clock_ = stage_clock(settings(), now_);
   is_reported_ = false;
+  tracks_.reset();
+  masses_time_ = settings().mass_loss ? physical_now().time : 0;
   if (guard_) guard_->begin_stage();
-  const auto saw_escape = [](const StageReport& earlier) { return earlier.ended_by.starts_with("escape"); };
   const std::optional<UntilConfig>& until = settings().until;
-  if (until && until->escape && std::ranges::any_of(reports_, saw_escape))
+  if (until && until->escape && follows_escape())
     escaped_ = escaped_bodies(replica().system(), replica().state(), *until->escape, escaped_);
 }
 
-void ReplicaProgress::initialize(bool integrator_tests_until) {
-  integrator_tests_until_ = integrator_tests_until;
+void ReplicaProgress::initialize(bool goes_apart) {
+  method_checks_energy_ = goes_apart && !settings().method().finds_events;
   schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
                 render_schedule(config_, stage())};
   for (size_t index = 0; index < samplers_.size(); ++index) {
@@ -162,11 +201,14 @@ void ReplicaProgress::initialize(bool integrator_tests_until) {
       is_free_to_drift(settings(), engine_.forces_config(), replica().system())) {
     drifting_mass_ = replica().id_range().allreduce_exact_sum(replica().system().mass);
   }
-  static const StageConfig unwatched;
-  events_ =
-      std::make_unique<EventDetector>(engine_, integrator_tests_until ? unwatched : settings(), escaped_);
+  events_ = std::make_unique<EventDetector>(engine_, left_to_detector(settings(), goes_apart), escaped_);
   if (guard_) guard_->initialize(std::span(reports_).first(stage()), clock_, report().conserves_energy);
   events_->start_trail(now_.time);
+}
+
+bool ReplicaProgress::follows_escape() const {
+  return std::any_of(reports_.begin(), reports_.end() - 1,
+                     [](const StageReport& earlier) { return earlier.ended_by.starts_with("escape"); });
 }
 
 bool ReplicaProgress::run_is_over() const {
@@ -205,12 +247,29 @@ void ReplicaProgress::check_bonded_images() const {
 TimePoint ReplicaProgress::next_goal(int64_t latest_step) const {
   TimePoint goal = clock_.next_break(now_);
   goal.step = std::min({goal.step, events_->next_due(now_.step), latest_step});
-  if (guard_ && !integrator_tests_until_) goal.step = std::min(goal.step, guard_->next_due(now_.step));
+  if (guard_ && !method_checks_energy_) goal.step = std::min(goal.step, guard_->next_due(now_.step));
   if (const int64_t every = steps_between_image_checks(); every > 0)
     goal.step = std::min(goal.step, now_.step + every - now_.step % every);
   for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
   clock_.stop_for(config_.output.checkpoint.every, now_, goal);
+  clock_.stop_for(mass_loss_schedule(settings()), now_, goal);
   return clock_.is_adaptive ? goal : clock_.time_point_at(goal.step);
+}
+
+std::optional<System> ReplicaProgress::after_mass_loss() {
+  if (!settings().mass_loss || !(clock_.is_due(mass_loss_schedule(settings()), now_) || stage_is_over()))
+    return std::nullopt;
+  if (!tracks_) tracks_.emplace(*settings().mass_loss);
+  const double now = physical_now().time;
+  const double before = std::exchange(masses_time_, now);
+  System lighter = replica().system();
+  for (int32_t tag = 0; tag < lighter.size(); ++tag) {
+    const double first = first_masses_.at(lighter.id[tag]);
+    lighter.mass[tag] *= tracks_->share_left(first, now) / tracks_->share_left(first, before);
+  }
+  if (lighter.mass == replica().system().mass) return std::nullopt;
+  lighter.state = replica().state();
+  return lighter;
 }
 
 AdvanceRequest ReplicaProgress::next_request(int64_t latest_step) const {
@@ -243,8 +302,7 @@ void ReplicaProgress::look_for_end(const Integrator& integrator, const std::func
   integrator.note_accuracy(replica_, own.accuracy);
   const auto energy_error = [&] {
     const double total = energy();
-    return guard_ ? guard_->energy_error(own).value
-                  : (total + own.energy_lost_in_mergers) / own.first_energy - 1;
+    return guard_ ? guard_->energy_error(own).value : (total + own.lost.energy) / own.first_energy - 1;
   };
   if (own.ended_by.empty()) {
     own.ended_by = integrator.reason_to_end(replica_);
@@ -255,7 +313,7 @@ void ReplicaProgress::look_for_end(const Integrator& integrator, const std::func
 }
 
 Sample ReplicaProgress::sample(const Integrator::Extras& extras) const {
-  return take_sample(replica(), now_.step, now_.time,
+  return take_sample(replica(), now_.step, physical_now().time,
                      {degrees_of_freedom_, extras.extended, extras.driven_kinetic, last_columns_,
                       value_columns_, extras.values});
 }
@@ -298,7 +356,7 @@ void ReplicaProgress::write_output(RunListener& listener, const Integrator::Extr
   };
   std::string excess;
   if (guard_) {
-    excess = guard_->check(now_, stage_is_over(), report());
+    excess = guard_->check(physical_now(), stage_is_over(), report());
     is_out_of_range_ = !excess.empty();
     for (const std::string& warning : guard_->new_warnings(report().accuracy))
       listener.on_replica_warning(replica(), warning);
@@ -312,20 +370,20 @@ void ReplicaProgress::write_output(RunListener& listener, const Integrator::Extr
   }
   if (is_to_write(snapshots)) {
     const Activity activity(engine_.device(), "output.snapshots");
-    listener.on_snapshot(replica(), now_);
+    listener.on_snapshot(replica(), physical_now());
   }
   if (is_to_write(pictures)) {
     const Activity activity(engine_.device(), "output.render");
-    listener.on_picture(replica(), now_);
+    listener.on_picture(replica(), physical_now());
   }
   for (size_t index = 0; index < samplers_.size() && engine_.has_part_in_output(); ++index) {
     if (!samplers_[index].watches(stage()) || !is_due(observables + index, now_)) continue;
     const Activity activity(engine_.device(), fmt::format("observe.{}", index).c_str());
-    double lost = 0;
-    for (const StageReport& stage : reports_) lost += stage.energy_lost_in_mergers;
+    Losses lost;
+    for (const StageReport& stage : reports_) lost += stage.lost;
     const SampleContext sampling{stage(), clock_,          schedules_[observables + index],
                                  now_,    stage_is_over(), lost};
-    listener.on_observation(replica(), index, now_, samplers_[index].observe(sampling));
+    listener.on_observation(replica(), index, physical_now(), samplers_[index].observe(sampling));
   }
   is_reported_ = true;
   if (is_out_of_range_) throw BlowUp(now_.step, excess);

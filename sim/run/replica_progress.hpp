@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/events/event_detector.hpp"
+#include "sim/events/mass_loss.hpp"
 #include "sim/events/range_guard.hpp"
 #include "sim/forces/bonded_images.hpp"
 #include "sim/integrators/common/integrator.hpp"
@@ -17,6 +18,8 @@ struct SavedProgress {
   int64_t step = 0;
   int64_t steps_into_stage = 0;
   bool is_waiting = false;  ///< Its stage is over, and all of its output written.
+  int64_t bodies = 0;       ///< That its engine had, or zero if that is all.
+  int64_t living = 0;       ///< That its integrator has left, or zero if that is the same.
 
   static SavedProgress in(const Archive& archive);
 };
@@ -37,11 +40,15 @@ class ReplicaProgress {
   const StageConfig& settings() const { return config_.run[stage()]; }
   const StageClock& clock() const { return clock_; }
   TimePoint now() const { return now_; }
+  TimeFlow time_flow() const;
+  /// Output shows this time, which falls in a backward stage.
+  TimePoint physical_now() const { return {now_.step, time_flow().physical(now_.time), now_.between_steps}; }
   const std::vector<StageReport>& reports() const { return reports_; }
   StageReport& report() { return reports_.back(); }
   RunResult result() const;
 
   bool stage_is_over() const { return clock_.is_over(now_) || !reports_.back().ended_by.empty(); }
+  bool follows_escape() const;
   /// Stages of no length may remain.
   bool run_is_over() const;
   bool is_finished() const {
@@ -55,7 +62,7 @@ class ReplicaProgress {
 
   void begin_stage();
   /// Makes the schedules and checks that belong to the present stage and system.
-  void initialize(bool integrator_tests_until);
+  void initialize(bool goes_apart);
 
   TimePoint next_goal(int64_t latest_step) const;
   /// The request is for an integrator that takes each replica to its own goal.
@@ -68,7 +75,9 @@ class ReplicaProgress {
 
   /// Throws RunError if a molecule has stretched across half of a thin box.
   void check_bonded_images() const;
-  std::vector<std::pair<int32_t, int32_t>> contacts() { return events_->contacts(now_.time); }
+  EventDetector& events() { return *events_; }
+  /// Returns the system with its new masses, if any are due to change now.
+  std::optional<System> after_mass_loss();
   /// `energy` is called only if need be.
   void look_for_end(const Integrator& integrator, const std::function<double()>& energy);
 
@@ -81,6 +90,7 @@ class ReplicaProgress {
   bool logs_now() const { return is_due(log, now_); }
 
   double checkpoint_seconds = 0;  ///< The stages' own times leave these out.
+  std::optional<int64_t> living;  ///< It is set while the replica waits for an engine with so few bodies.
 
  private:
   /// The schedules are those of these outputs, then each observable's.
@@ -107,10 +117,13 @@ class ReplicaProgress {
   std::vector<int64_t> escaped_;       ///< The ids of the bodies that had left when the stage began.
   std::unique_ptr<RangeGuard> guard_;  ///< Null unless the forces are gravity alone.
   std::optional<BondedImages> bonded_images_;
+  std::optional<MassTracks> tracks_;
+  std::map<int64_t, double> first_masses_;  ///< By id. It is empty unless some stage has mass loss.
+  double masses_time_ = 0;                  ///< The physical time for which the masses hold.
   TimePoint now_;
   std::vector<int32_t> written_;  ///< For this time point, which two stages may share.
   bool is_reported_ = false, is_under_way_ = false;
-  bool integrator_tests_until_ = false, is_out_of_range_ = false;
+  bool method_checks_energy_ = false, is_out_of_range_ = false;
 };
 
 }  // namespace mote

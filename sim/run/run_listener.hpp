@@ -2,7 +2,6 @@
 
 #include <exception>
 
-#include "sim/events/merging.hpp"
 #include "sim/measure/stage_report.hpp"
 #include "sim/observables/common/observable.hpp"
 
@@ -11,7 +10,7 @@ namespace mote {
 /// What the world outside wants of the loop. It is granted within a step.
 enum class Request { none, look, checkpoint, stop };
 
-/// At each of these calls but on_progress(), velocities are level with positions.
+/// At each of these calls but on_progress(), velocities are level with positions, and times are physical.
 class RunListener {
  public:
   virtual ~RunListener() = default;
@@ -23,8 +22,10 @@ class RunListener {
                               const Rows& /*rows*/) {}
   /// This is called after every replica has had its turn at the four above.
   virtual void on_output_done() {}
-  /// The engine has a new system. Its last one lives until this returns.
-  virtual void on_mergers(Replica /*replica*/, TimePoint /*now*/, std::span<const Merger> /*mergers*/) {}
+  /// The replica has a new system. Its last one lives until this returns.
+  virtual void on_new_system(Replica /*replica*/) {}
+  /// The events name their bodies by id.
+  virtual void on_events(Replica /*replica*/, std::span<const BodyEvent> /*events*/) {}
   /// `walkers` gives, for each replica, the one in which its particles began the stage.
   virtual void on_exchanges(TimePoint /*now*/, std::span<const int64_t> /*walkers*/) {}
 

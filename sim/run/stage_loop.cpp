@@ -69,8 +69,8 @@ void StageLoop::prepare() {
     starts_with_clashes_ = engine_.overflows_mixed_precision();
     take_forces_of(0, stage_clock(config.run.front(), {}));
   }
-  engine_.evaluate(engine_step());
-  has_forces_ = has_energy_virials_ = true;
+  has_forces_ = false;
+  ensure_forces(true);
   if (is_start) error_check();
 }
 
@@ -92,6 +92,7 @@ bool StageLoop::run(RunListener& listener, RunExtent extent) {
   for (const std::string& name : lead().missing_columns())
     listener.on_warning(fmt::format("the log began without a column for '{}', and cannot gain one", name));
   if (lead().reports().empty()) begin_stage();
+  if (drop_lost_bodies()) checkpoint(Request::none);
   for (drop_blown_up(); move_on(extent);) {
     const Request request = advance();
     post_step();
@@ -106,6 +107,7 @@ bool StageLoop::run(RunListener& listener, RunExtent extent) {
 
 bool StageLoop::move_on(RunExtent extent) {
   while (true) {
+    retire_smaller_replicas();
     report();
     const std::vector<int32_t> over = active_where(
         [](const ReplicaProgress& progress) { return progress.is_reported() && progress.stage_is_over(); });
@@ -180,11 +182,11 @@ void StageLoop::note_new_terms() {
 /// Makes the integrator, and all else that belongs to the present stage and system.
 void StageLoop::initialize() {
   const ReplicaProgress& first = progress_.front();
-  StageContext context{engine_, first.config(), first.settings(), first.clock()};
+  StageContext context{engine_, first.config(), first.settings(), first.clock(), first.time_flow()};
   std::vector<RandomStream> streams;
   for (ReplicaProgress& progress : progress_) {
     progress.initialize(goes_apart());
-    context.replicas.push_back({&progress.settings(), progress.clock()});
+    context.replicas.push_back({&progress.settings(), progress.clock(), progress.follows_escape()});
     const int64_t seed = noise_seed(progress.config().seed, progress.replica().system().earlier_seed);
     streams.push_back({static_cast<uint64_t>(seed), progress.clock().first_step - first.clock().first_step});
   }
@@ -294,6 +296,7 @@ void StageLoop::advance_together(const Reached& reached) {
     throw;
   }
   arrive();
+  engine_.set_time(lead().physical_now().time);
   note_half_step();
   has_forces_ = integrator_->leaves_forces();
   has_energy_virials_ = has_forces_ && (energy_virials || now.step < goal.step);
@@ -326,16 +329,16 @@ void StageLoop::post_step() {
   };
   if (active_.empty()) return;
   const bool is_at_step = !lead().now().between_steps;
-  const std::vector<std::pair<int32_t, int32_t>> pairs = is_at_step ? lead().contacts() : decltype(pairs){};
+  take_events();
+  drop_lost_bodies();
+  const EventDetector::Found found =
+      is_at_step ? lead().events().follow_trail(lead().now()) : EventDetector::Found{};
   {
     const Engine::MeasurementCache cache(engine_);
     for_each_active(look_for_end);
   }
   if (active_.empty()) return;
-  if (!pairs.empty()) {
-    merge(pairs);
-    look_for_end(lead());
-  }
+  if (change_bodies(found)) look_for_end(lead());
   if (lead().settings().tempering) temper();
   if (!is_at_step || !engine_.has_error_checks()) return;
   const int64_t step = lead().now().step;
@@ -345,17 +348,6 @@ void StageLoop::post_step() {
     count_time();
     error_check(lead().settings().minimize ? CheckPurpose::before_steps : CheckPurpose::after_steps);
   }
-}
-
-void StageLoop::merge(std::span<const std::pair<int32_t, int32_t>> pairs) {
-  const double energy_before = sample(0).total_energy;
-  std::vector<Merger> mergers;
-  const std::unique_ptr<const System> earlier =
-      engine_.replace_system(merged(engine_.system(), engine_.state(), pairs, mergers));
-  has_forces_ = false;
-  lead().report().energy_lost_in_mergers += energy_before - sample(0).total_energy;
-  initialize();
-  listener_->on_mergers(engine_, lead().now(), mergers);
 }
 
 void StageLoop::temper() {
@@ -396,7 +388,7 @@ void StageLoop::report() {
     return !progress.is_reported() && progress.has_output_due();
   };
   if (const std::vector<int32_t> due = active_where(has_output);
-      active_where(&ReplicaProgress::is_under_way).empty()) {
+      !active_.empty() && active_where(&ReplicaProgress::is_under_way).empty()) {
     const auto wants_energy_virials = [&](int32_t replica) {
       return progress_[replica].wants_energy_virials(progress_[replica].now());
     };
@@ -439,6 +431,7 @@ void StageLoop::look() {
 
 void StageLoop::ensure_forces(bool with_energy_virials) {
   if (has_forces_ && (has_energy_virials_ || !with_energy_virials)) return;
+  engine_.set_time(lead().physical_now().time);
   engine_.evaluate(engine_step());
   has_forces_ = has_energy_virials_ = true;
 }

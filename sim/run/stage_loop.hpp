@@ -61,11 +61,21 @@ class StageLoop {
   void advance_together(const Reached& reached);
   void advance_apart(const Reached& reached);
   void post_step();
-  void merge(std::span<const std::pair<int32_t, int32_t>> pairs);
   void temper();
   void checkpoint(Request request);
   void report();
   void look();
+
+  // These are in system_changes.cpp. The first four are for an integrator that finds events by itself.
+  void take_events();
+  /// Takes the bodies that it has lost out of the engine, if every replica has as many left. Returns whether
+  /// it did.
+  bool drop_lost_bodies();
+  void retire_smaller_replicas();
+  void report_events(int32_t replica, std::vector<BodyEvent> events);
+  /// Merges, removes and lightens the bodies of a lone system. Returns whether they became fewer.
+  bool change_bodies(const EventDetector::Found& found);
+  void change_system(System changed, std::vector<BodyEvent> events);
 
   void ensure_forces(bool with_energy_virials);
   Integrator::Extras extras_of(int32_t replica);

@@ -60,7 +60,11 @@ void check_observed_keys(const ObservableConfig& given, const ItemErrors& item) 
 }  // namespace
 
 void complete_observables(Config& config, std::vector<KeyError>& errors) {
-  std::set<std::string> files = {RunFiles::mergers, lowercase(config.output.final_state.value_or(""))};
+  std::set<std::string> files = {lowercase(config.output.final_state.value_or(""))};
+  for (const std::string& name : RunFiles::event_names(config)) {
+    if (!files.insert(name).second && !RunFiles::is_reserved(name))
+      errors.emplace_back("output.final", fmt::format("{} is the name of another output", shown(name)));
+  }
   for (size_t index = 0; index < config.observe.size(); ++index) {
     ObservableConfig& given = config.observe[index];
     const ItemErrors item{fmt::format("observe.{}", index), errors};
@@ -69,7 +73,8 @@ void complete_observables(Config& config, std::vector<KeyError>& errors) {
     check_observed_keys(given, item);
     if (const auto complete = given.info().complete.value)
       complete({given, config, std::bind_front(&ItemErrors::add_if, item)});
-    item.add_if(!given.is_for_gravity() && config.merges(), "kind", "this cannot follow bodies that merge");
+    item.add_if(!given.is_for_gravity() && config.changes_bodies(), "kind",
+                "this cannot follow bodies that merge, escape or lose mass");
   }
 }
 

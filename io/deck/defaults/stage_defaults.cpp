@@ -1,8 +1,12 @@
 // Which keys of a stage go with which integrator, thermostat, barostat or minimiser.
+#include <fmt/ranges.h>
+
 #include "io/deck/defaults/defaults.hpp"
 #include "io/deck/sections/batching.hpp"
 #include "io/deck/sections/sections.hpp"
 #include "sim/config/output_plan.hpp"
+#include "sim/config/term_kind.hpp"
+#include "sim/forces/external/external_term.hpp"
 #include "sim/keys/force_codecs.hpp"
 #include "sim/keys/item_errors.hpp"
 
@@ -146,6 +150,73 @@ void check_brownian(const Config& config, const StageConfig& stage, const ItemEr
                  {"dpd's drag", config.forces_of(stage).has_friction()}});
 }
 
+void check_gravity_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
+  const IntegratorKind& method = stage.method();
+  const ForcesConfig& forces = config.forces;
+  const UntilConfig until = stage.until.value_or(UntilConfig{});
+  for (const auto& [key, is_used] : {std::pair{"integrator", stage.is_high_accuracy()},
+                                     {"blocks", stage.blocks.has_value()},
+                                     {"collisions", stage.merges()},
+                                     {"remove", stage.remove.has_value()},
+                                     {"log_encounters", stage.log_encounters.has_value()},
+                                     {"mass_loss", stage.mass_loss.has_value()},
+                                     {"backward", stage.direction() < 0},
+                                     {"until", until.escape || until.encounter}}) {
+    errors.add_if(is_used && !forces.only_gravity(), key,
+                  "this is for gravity alone, with no short-range term");
+  }
+  errors.add_if(method.needs_central_mass && !forces.gravity, "integrator",
+                method.name.value + " needs forces.gravity");
+  errors.add_if(stage.is_high_accuracy() && forces.gravity && forces.gravity->method == GravityMethod::fmm,
+                "integrator", "this method needs direct summation, and the deck asks for fmm");
+  errors.only_for(method.takes("regularize"), "hermite", "regularize", stage.regularize, {});
+  errors.only_for(method.takes("megno"), "ias15 and whfast", "megno", stage.megno, {});
+  const auto check_takes = [&](const std::string& key, const std::string& place) {
+    if (method.takes(key) || stage.is_empty()) return;
+    std::vector<std::string> able;
+    for (const IntegratorKind& other : integrator_kinds()) {
+      if (other.takes(key) && other.name.value != "verlet") able.push_back(other.name);
+    }
+    errors.add_if(
+        true, "integrator",
+        fmt::format("{} cannot take {}{}; take {}", method.name.value, place, key, fmt::join(able, " or ")));
+  };
+  if (forces.gravity && forces.gravity->small_below) check_takes("small_below", "forces.gravity.");
+  for (const TermKind* kind : kinds_in(forces)) {
+    if (kind->needs(forces).adds_to_gravity) check_takes(kind->key(), "forces.");
+  }
+  const bool is_driven = forces.adds_to_gravity() || has_moving_potentials(forces);
+  errors.add_if(is_driven && (!forces.only_gravity() || stage.thermostat), "",
+                "moving potentials, and the terms that add to gravity, cannot go with a thermostat or a "
+                "short-range term");
+  errors.add_if(stage.megno && (kinds_in(forces).size() != 1 || !forces.gravity), "megno",
+                "this needs forces.gravity, and no other term");
+  if (stage.megno)
+    refuse_beside(errors, "megno", {{"collisions, remove or mass_loss", stage.changes_bodies()}});
+  if (stage.direction() > 0) return;
+  refuse_beside(errors, "backward",
+                {{"collisions", stage.merges()},
+                 {"mass_loss", stage.mass_loss.has_value()},
+                 {"a thermostat", stage.thermostat.has_value()}});
+}
+
+void check_events(const Config& config, const StageConfig& stage, const ItemErrors& errors) {
+  const UntilConfig until = stage.until.value_or(UntilConfig{});
+  errors.add_if(until.bodies && !stage.merges() && !stage.remove, "until.bodies",
+                "bodies become fewer only with collisions: merge, or remove");
+  errors.add_if(stage.until && !until.escape && !until.encounter && !until.bodies && !until.energy_error,
+                "until", "give a condition: escape, encounter, bodies or energy_error");
+  errors.add_if(stage.mass_loss && config.forces.gravity && config.forces.gravity->small_below, "mass_loss",
+                "this cannot go with forces.gravity.small_below");
+  const std::optional<SnapshotsConfig> trajectory = trajectory_of(config);
+  errors.add_if(stage.changes_bodies() && trajectory &&
+                    (trajectory->format == SnapshotFormat::h5md || trajectory->is_for_molecules()),
+                stage.merges() ? "collisions"
+                : stage.remove ? "remove"
+                               : "mass_loss",
+                "a binary trajectory cannot lose particles or mass; use output.snapshots.format: gadget");
+}
+
 void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
   const IntegratorKind& method = stage.method();
   complete_material_stage(config, stage, errors);
@@ -165,27 +236,8 @@ void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& 
   errors.only_for(method.takes("blocks"), "leapfrog", "blocks", stage.blocks, {});
   errors.add_if(stage.thermostat && (stage.is_high_accuracy() || stage.blocks), "thermostat",
                 "a thermostat needs plain verlet");
-  const UntilConfig until = stage.until.value_or(UntilConfig{});
-  const bool merges = stage.collisions == Collisions::merge;
-  for (const auto& [key, is_used] : {std::pair{"integrator", stage.is_high_accuracy()},
-                                     {"blocks", stage.blocks.has_value()},
-                                     {"collisions", merges},
-                                     {"until", until.escape || until.encounter}}) {
-    errors.add_if(is_used && !config.forces.only_gravity(), key,
-                  "this is for gravity alone, with no short-range term");
-  }
-  errors.add_if(method.needs_central_mass && !config.forces.gravity, "integrator",
-                method.name.value + " needs forces.gravity");
-  errors.add_if(stage.is_high_accuracy() && config.forces.gravity &&
-                    config.forces.gravity->method == GravityMethod::fmm,
-                "integrator", "this method needs direct summation, and the deck asks for fmm");
-  errors.add_if(until.bodies && !merges, "until.bodies", "bodies become fewer only with collisions: merge");
-  errors.add_if(stage.until && !until.escape && !until.encounter && !until.bodies && !until.energy_error,
-                "until", "give a condition: escape, encounter, bodies or energy_error");
-  const std::optional<SnapshotsConfig> trajectory = trajectory_of(config);
-  errors.add_if(
-      merges && trajectory && (trajectory->format == SnapshotFormat::h5md || trajectory->is_for_molecules()),
-      "collisions", "a binary trajectory cannot lose particles; use output.snapshots.format: gadget");
+  check_gravity_stage(config, stage, errors);
+  check_events(config, stage, errors);
 }
 
 void check_tempering(const Config& config, const StageConfig& stage, const ItemErrors& errors) {

@@ -15,7 +15,7 @@ void clear_own_numbers(StageConfig& stage, bool minimizes_in_double) {
   stage.output.reset();
   stage.until.reset();
   if (stage.is_high_accuracy()) {
-    stage = {.integrator = stage.integrator};
+    stage = {.integrator = stage.integrator, .megno = stage.megno, .backward = stage.backward};
     return;
   }
   // Brownian dynamics takes its step from the damping.
@@ -70,13 +70,20 @@ std::string obstacle_to_sharing(const Config& config) {
   if (!obstacle.empty()) return obstacle;
   if (std::ranges::any_of(config.run, [](const StageConfig& stage) { return stage.substeps.has_value(); }))
     return "adaptive steps";
-  if (config.merges()) return "merging";
+  for (const StageConfig& stage : config.run) {
+    if (stage.mass_loss) return "mass_loss";
+    if (stage.method().finds_events) continue;
+    if (stage.merges()) return "merging by a method other than hybrid";
+    if (stage.remove || stage.log_encounters)
+      return "remove or log_encounters, by a method other than hybrid";
+  }
+  if (config.forces.gravity && config.forces.gravity->small_below) return "small_below";
   if (movie_of(config)) return "output.render";
   const auto is_for_planets = [](const StageConfig& stage) {
     return stage.method().make_ensemble.value != nullptr;
   };
   const bool suits = !config.forces.gravity || std::ranges::all_of(config.run, is_for_planets);
-  return suits ? "" : "gravity by a method other than ias15 or whfast";
+  return suits ? "" : "gravity by a method other than ias15, whfast or hybrid";
 }
 
 std::string obstacle_to_sharing(const Config& config, const System& system) {

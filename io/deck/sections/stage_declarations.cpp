@@ -183,11 +183,35 @@ static void declare(Section& s, BlockStepsConfig& c) {
 }
 
 static void declare(Section& s, UntilConfig& c) {
-  declare_length(s, "escape", c.escape, "A body is this far from the centre of mass.");
+  declare_length(s, "escape", c.escape,
+                 "A body is this far from the centre of mass, or with hybrid from the central body.");
   declare_length(s, "encounter", c.encounter, "Two bodies come this close, between steps too.");
-  s.key("bodies", c.bodies, "Merging leaves this many bodies or fewer.").at_least(1);
+  s.key("bodies", c.bodies, "Merging or removal leaves this many bodies or fewer.").at_least(1);
   s.key("energy_error", c.energy_error, "The energy error since the stage began has passed this.").positive();
-  s.key("every", c.every, "Steps between tests of escape and energy_error.").at_least(1).at_most(1e15);
+  s.key("every", c.every,
+        "Steps between tests of escape and energy_error. hybrid tests escape at every step.")
+      .at_least(1)
+      .at_most(1e15);
+}
+
+static void declare(Section& s, RemovalConfig& c) {
+  s.key("beyond", c.beyond, "The distance from the centre of mass, or with hybrid from the central body.")
+      .in(dim::length)
+      .positive()
+      .required();
+  s.key("every", c.every, "Steps between tests.").at_least(1).at_most(1e15);
+}
+
+static void declare(Section& s, MassLossConfig& c) {
+  s.key("file", c.file, "A table with the columns initial_mass, age and mass.").required();
+  s.key("time_unit", c.time_unit, "The unit of its ages, such as 1 Myr.").in(dim::time).positive().required();
+  s.key("mass_unit", c.mass_unit, "That of its masses.").in(dim::mass).positive();
+  s.key("every", c.every, "The time between changes of the masses.").in(dim::time).positive().required();
+}
+
+static void declare(Section& s, MegnoConfig& c) {
+  s.key("displace", c.displace, "The tangent vector starts along x of the body with this id.")
+      .otherwise("it has a part along every coordinate");
 }
 
 static void declare_integrator(Section& s, StageConfig& c) {
@@ -231,6 +255,15 @@ void declare(Section& s, StageConfig& c) {
       .at_most(1e-2)
       .otherwise("1e-9");
   s.key("collisions", c.collisions, "With merge, bodies that touch become one.").otherwise("none");
+  s.key("remove", c.remove, "Takes out escapers, and lists them in escapers.csv.");
+  declare_length(s, "log_encounters", c.log_encounters,
+                 "Lists in encounters.csv each approach within this distance.");
+  s.key("mass_loss", c.mass_loss, "Stars lose mass as they age.");
+  s.key("megno", c.megno, "For ias15 and whfast: logs this indicator of chaos. Give {}.");
+  s.key("backward", c.backward, "For gravity alone: time runs backward in this stage.").otherwise("false");
+  s.key("regularize", c.regularize,
+        "For hermite: follows binaries and small multiples by a method of their own.")
+      .otherwise("true");
   s.key("until", c.until, "Ends the stage early when any of these holds.");
   s.key("max_energy_error", c.max_energy_error,
         "For gravity alone: the run stops with an error when the stage's energy error passes this.")

@@ -9,6 +9,10 @@ void migrate(Archive::Entries& entries, int64_t stored_version) {
     add_to_each_copy(entries, "system/note", std::string());
     // WHFast surveys the orbits at its next step.
     add_to_each_copy(entries, "whfast/crowding", std::vector<int64_t>{0});
+    // Hermite starts afresh from the stored particles, since that format has no neighbours or multiples.
+    for (auto& [name, entry] : entries) {
+      if (name.ends_with("hermite/cycle_time")) entry = std::vector<double>{0};
+    }
   }
 }
 

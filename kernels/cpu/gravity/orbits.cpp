@@ -42,8 +42,11 @@ void advance_systems(int threads, const OrbitPass& pass) {
 }  // namespace
 
 void advance_orbits(int threads, const OrbitPass& pass) {
-  if (pass.is_ias15) return advance_systems<Ias15Method<SystemThread>>(threads, pass);
-  advance_systems<WhfastMethod<SystemThread>>(threads, pass);
+  const auto plain = pass.is_ias15 ? advance_systems<Ias15Method<SystemThread, false>>
+                                   : advance_systems<WhfastMethod<SystemThread, false>>;
+  const auto with_megno = pass.is_ias15 ? advance_systems<Ias15Method<SystemThread, true>>
+                                        : advance_systems<WhfastMethod<SystemThread, true>>;
+  (pass.first_tangent_array > 0 ? with_megno : plain)(threads, pass);
 }
 
 }  // namespace mote::cpu

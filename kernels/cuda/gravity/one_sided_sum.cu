@@ -32,19 +32,27 @@ __global__ void __launch_bounds__(query_warps* warp_size, query_blocks_per_multi
     const int32_t first_place = (task % groups * group_size + lane % group_size) * query_targets_per_lane;
     int32_t targets[query_targets_per_lane];
     MovingBody own[query_targets_per_lane];
+    NeighborSearch searches[query_targets_per_lane];
     GravityAtBody sums[query_targets_per_lane];
 #pragma unroll
     for (int k = 0; k < query_targets_per_lane; ++k) {
       targets[k] = query.targets[min(first_place + k, count - 1)];
       own[k] = bodies[targets[k]];
+      if (WithJerk && first_place + k < count) searches[k] = query.searches[targets[k]];
     }
     const int32_t end = min(query.sources, (slice + 1) * length);
 #pragma unroll 4
     for (int32_t j = slice * length + lane / group_size; j < end; j += stride) {
       const MovingBody other = bodies[j];
 #pragma unroll
-      for (int k = 0; k < query_targets_per_lane; ++k)
-        add_pull<WithJerk, IsSpline>(own[k], other, j != targets[k], sums[k]);
+      for (int k = 0; k < query_targets_per_lane; ++k) {
+        if constexpr (!WithJerk) {
+          add_pull<false, IsSpline>(own[k], other, j != targets[k], sums[k]);
+        } else if (add_pull_and_search<IsSpline>(own[k], other, searches[k].radius2,
+                                                 searches[k].twice_horizon, sums[k])) {
+          query.add_neighbor(targets[k], j);
+        }
+      }
     }
 #pragma unroll
     for (int k = 0; k < query_targets_per_lane; ++k) {
@@ -64,7 +72,7 @@ __global__ void __launch_bounds__(query_warps* warp_size, query_blocks_per_multi
 }  // namespace
 
 void one_sided_sum(const Queue& queue, AbortFlag abort_flag, const OneSidedSum& query) {
-  const auto kernel = query.with_jerk
+  const auto kernel = query.searches != nullptr
                           ? (query.is_spline ? sum_one_sided<true, true> : sum_one_sided<true, false>)
                           : (query.is_spline ? sum_one_sided<false, true> : sum_one_sided<false, false>);
   const int64_t useful = divide_up<int64_t>(query.bodies.size() * (1 + query.sources / 256), query_warps);

@@ -98,9 +98,11 @@ __global__ void __launch_bounds__(warp_size, Warps) advance_systems(const __grid
 
 void advance_orbits(const Queue& queue, const OrbitPass& pass) {
   const auto warps = divide_up<unsigned>(pass.system_states.size(), warp_size / pass.particles.per_replica);
-  launch(queue, "stepping planetary systems",
-         pass.is_ias15 ? advance_systems<Ias15Method<LaneGroup>, 8>
-                       : advance_systems<WhfastMethod<LaneGroup>, 16>,
+  const auto plain = pass.is_ias15 ? advance_systems<Ias15Method<LaneGroup, false>, 8>
+                                   : advance_systems<WhfastMethod<LaneGroup, false>, 16>;
+  const auto with_megno = pass.is_ias15 ? advance_systems<Ias15Method<LaneGroup, true>, 8>
+                                        : advance_systems<WhfastMethod<LaneGroup, true>, 8>;
+  launch(queue, "stepping planetary systems", pass.first_tangent_array > 0 ? with_megno : plain,
          {warps, warp_size}, pass);
 }
 

@@ -23,6 +23,10 @@ static void declare(Section& s, GravityConfig& c) {
       .in(dim::length)
       .at_least(0);
   s.key("kernel", c.kernel, "The shape of the softening. The spline is exactly Newtonian beyond 2.8 eps.");
+  s.key("small_below", c.small_below, "For hybrid: bodies of less than this mass do not feel each other.")
+      .in(dim::mass)
+      .positive()
+      .otherwise("all do");
   s.key("G", c.constant, "The gravitational constant.")
       .in(dim::gravitational_constant)
       .positive()
@@ -48,6 +52,9 @@ std::string check_gravity(const GravityConfig& gravity, const System& system) {
     throw KeyError("forces.gravity",
                    fmt::format("direct summation takes at most {} bodies", max_direct_bodies));
   }
+  if (gravity.small_below && (by_fmm || std::ranges::max(system.mass) < *gravity.small_below))
+    throw KeyError("forces.gravity.small_below",
+                   by_fmm ? "this needs method: direct" : "every body is below this mass");
   if (system.state.box.any_periodic())
     throw KeyError("forces.gravity", "gravity needs open boundaries: set box: {periodic: []}");
   if (by_fmm && softenings.distinct.size() > max_fmm_softenings) {

@@ -13,7 +13,7 @@ OneSidedBodies::OneSidedBodies(const std::optional<GravityConfig>& gravity, cons
   for (const bool with_mass : {true, false}) {
     for (int32_t place = 0; place < system.size(); ++place) {
       const int32_t tag = order.empty() ? place : order[place];
-      if ((gravity && system.mass[tag] > 0) != with_mass) continue;
+      if ((gravity && gravity->is_source(system.mass[tag])) != with_mass) continue;
       const double reach = softenings.reach(system.type[tag]);
       body_of_tag[place] = static_cast<int32_t>(bodies.size());
       bodies.push_back({.mass = with_mass ? gravity->constant.value() * system.mass[tag] : 0,
@@ -34,23 +34,23 @@ OneSidedSums::OneSidedSums(Device& device, const OneSidedBodies& bodies)
       partial_sums_(device, std::clamp<size_t>(threads_wanted_, bodies_.size(),
                                                bodies_.size() * OneSidedSum::max_slices)) {}
 
-OneSidedSum OneSidedSums::query(bool with_jerk) const {
-  return {bodies_.span(),       sources_,       is_spline_, with_jerk, targets_.span(), target_count_.data(),
+OneSidedSum OneSidedSums::query() const {
+  return {bodies_.span(),       sources_,       is_spline_, targets_.span(), target_count_.data(),
           partial_sums_.span(), threads_wanted_};
 }
 
 void OneSidedSums::queue_for(AbortFlag abort_flag, const ParticleView& particles, ActiveSet active,
-                             bool with_jerk, WorkShare share) {
+                             WorkShare share) {
   target_count_.zero();
-  device_.for_each(abort_flag, particles.count(),
-                   PrepareOneSidedSum{query(with_jerk), particles, body_of_tag(), active,
-                                      particle_of_body_.span(), share});
-  device_.one_sided_sum(abort_flag, query(with_jerk));
+  device_.for_each(
+      abort_flag, particles.count(),
+      PrepareOneSidedSum{query(), particles, body_of_tag(), active, particle_of_body_.span(), share});
+  device_.one_sided_sum(abort_flag, query());
 }
 
 void OneSidedSums::queue_store(AbortFlag abort_flag, const GravityResult& result) const {
   device_.for_each(abort_flag, result.particles.count(),
-                   StoreOneSidedSum{query(false), particle_of_body_.span(), result});
+                   StoreOneSidedSum{query(), particle_of_body_.span(), result});
 }
 
 }  // namespace mote

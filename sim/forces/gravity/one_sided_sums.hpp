@@ -22,12 +22,11 @@ class OneSidedSums {
  public:
   OneSidedSums(Device& device, const OneSidedBodies& bodies);
 
-  OneSidedSum query(bool with_jerk) const;
+  OneSidedSum query() const;
   std::span<const int32_t> body_of_tag() const { return body_of_tag_.span(); }
 
-  /// Takes the particles' positions and velocities, and the active ones as targets, and sums.
-  void queue_for(AbortFlag abort_flag, const ParticleView& particles, ActiveSet active, bool with_jerk,
-                 WorkShare share = {});
+  /// Takes the particles' positions, and the active ones as targets, and sums.
+  void queue_for(AbortFlag abort_flag, const ParticleView& particles, ActiveSet active, WorkShare share = {});
   void queue_store(AbortFlag abort_flag, const GravityResult& result) const;
 
  private:

@@ -66,6 +66,7 @@ struct ForceRequest {
   // The engine sets these.
   const NeighborLists* lists = nullptr;
   const RandomStream* streams = nullptr;
+  TimeFlow flow;                              ///< Its offset is the physical time now.
   std::span<const int32_t> checked_replicas;  ///< Those that an error check measures.
   bool adds = false;                          ///< An earlier term has set the accelerations.
   bool is_last = false;

@@ -51,6 +51,12 @@ class ShortRangeTerm : public NamedTerm<Real> {
   }
 };
 
+/// Returns the power of two that brings the total mass between 1 and 2.
+inline double per_mass_of(const System& system) {
+  const double total = std::accumulate(system.mass.begin(), system.mass.end(), 0.0);
+  return total > 0 ? std::ldexp(1.0, -std::ilogb(total)) : 1;
+}
+
 /// A term that gives accelerations and potentials, as gravity does. It sums its energies in double.
 class FieldTerm : public NamedTerm<double> {
  public:
@@ -60,12 +66,6 @@ class FieldTerm : public NamedTerm<double> {
   GravityResult result_for(const ForceRequest& request) const {
     return {context().particles.view(), request.adds, energy_virials().wanted_by(request),
             context().units.mv2_to_energy};
-  }
-
-  /// Returns the power of two that brings the total mass between 1 and 2.
-  static double per_mass_of(const System& system) {
-    const double total = std::accumulate(system.mass.begin(), system.mass.end(), 0.0);
-    return total > 0 ? std::ldexp(1.0, -std::ilogb(total)) : 1;
   }
 };
 

@@ -3,20 +3,33 @@
 #include <fmt/format.h>
 
 #include "sim/engine/stage_rules.hpp"
+#include "sim/events/mass_loss.hpp"
 #include "sim/events/unresolved_orbits.hpp"
+#include "sim/forces/gravity/central_terms.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {
 namespace {
 
-void check_stage(const StageConfig& stage, const System& system) {
+void check_stage(const StageConfig& stage, const ForcesConfig& forces, const System& system) {
   if (stage.method().needs_central_mass && std::ranges::max(system.mass) == 0)
     throw InputError(stage.method().name.value + " needs a central mass, but every body is massless");
-  if (stage.collisions == Collisions::merge &&
-      std::ranges::none_of(system.radius, [](double r) { return r > 0; })) {
+  if (stage.merges() && std::ranges::none_of(system.radius, [](double r) { return r > 0; })) {
     throw InputError(
         "no body has a radius, so none could merge: give one under types, in bodies, or in a table's radius "
         "column");
+  }
+  if (stage.mass_loss) MassTracks(*stage.mass_loss).check(system);
+  if (const std::optional<int64_t> id = stage.megno ? stage.megno->displace : std::nullopt;
+      id && !std::ranges::binary_search(system.id, *id))
+    throw InputError(fmt::format("megno.displace: no body has the id {}", *id));
+  if ((stage.megno || stage.method().finds_events) && Softenings(forces.gravity, system).distinct.back() > 0)
+    throw InputError(fmt::format("{} is for point masses, so gravity must have no softening",
+                                 stage.megno ? "megno" : stage.method().name.value));
+  for (const CentralForces& oblate :
+       stage.method().finds_events ? oblate_bodies(forces, system) : std::vector<CentralForces>()) {
+    if (oblate.center != heaviest_body(system))
+      throw InputError("with hybrid only the heaviest body can be oblate; take ias15");
   }
 }
 
@@ -49,7 +62,7 @@ std::unique_ptr<Integrator> make_integrator(const StageContext& context) {
   const StageConfig& stage = context.stage;
   const IntegratorKind::Make make =
       goes_apart(stage, context.replicas.size()) ? stage.method().make_ensemble : stage.method().make;
-  return make(context);
+  return stage.direction() < 0 ? make_reversed(context.engine, make(context)) : make(context);
 }
 
 void check_integrators(const Config& config, const System& system) {
@@ -57,7 +70,7 @@ void check_integrators(const Config& config, const System& system) {
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
     with_key(fmt::format("run.{}", index), [&] {
-      check_stage(stage, system);
+      check_stage(stage, config.forces, system);
       check_stage_rules(stage, config.forces_of(stage), system, clocks[index].duration);
     });
   }
@@ -65,7 +78,8 @@ void check_integrators(const Config& config, const System& system) {
 
 void check_integrators_are_named(const Config& config, const System& system) {
   constexpr const char* choices =
-      "Name the stage's integrator: hermite for a cluster, ias15 for a few bodies, whfast for planets, or "
+      "Name the stage's integrator: hermite for a cluster, ias15 for a few bodies, hybrid or whfast for "
+      "planets, or "
       "leapfrog";
   const std::vector<StageClock> clocks = stage_clocks(config);
   for (size_t index = 0; index < config.run.size(); ++index) {

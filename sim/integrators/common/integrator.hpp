@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "kernels/gravity/body_event.hpp"
 #include "sim/config/schedule.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/measure/stage_accuracy.hpp"
@@ -18,6 +19,7 @@ using Reached = std::function<bool(TimePoint)>;
 struct ReplicaStage {
   const StageConfig* stage;
   StageClock clock;
+  bool follows_escape = false;  ///< An earlier stage has ended with an escape.
 };
 
 struct StageContext {
@@ -26,6 +28,7 @@ struct StageContext {
   const Config& config;
   const StageConfig& stage;
   StageClock clock;
+  TimeFlow flow;
   std::vector<ReplicaStage> replicas;
 };
 
@@ -58,6 +61,15 @@ class Integrator {
   virtual std::string reason_to_end(int32_t /*replica*/) const { return ""; }
   /// Adds what the method itself has seen of its range.
   virtual void note_accuracy(int32_t /*replica*/, StageAccuracy& /*accuracy*/) const {}
+
+  // A method that finds events keeps its own list of bodies, so the engine's may lag behind.
+  /// Returns the events since the last call, in their order.
+  virtual std::vector<BodyEvent> take_events(int32_t /*replica*/) { return {}; }
+  /// Returns how many bodies are left, if the engine has more.
+  virtual std::optional<int64_t> living(int32_t /*replica*/) const { return std::nullopt; }
+  /// Returns the system of those bodies. The engine must then take it.
+  virtual System survivors(int32_t /*replica*/) { return {}; }
+
   /// The loop calls this after replicas have swapped their particles.
   virtual void note_swaps() {}
 
@@ -89,6 +101,8 @@ inline bool goes_apart(const StageConfig& stage, size_t replicas) {
 // One IntegratorKind takes these variants from another file.
 std::unique_ptr<Integrator> make_minimizer(const StageContext& context);
 std::unique_ptr<Integrator> make_block_leapfrog(const StageContext& context);
+/// Returns a method that steps backward in time, by that one which steps forward.
+std::unique_ptr<Integrator> make_reversed(Engine& engine, std::unique_ptr<Integrator> forward);
 /// An ensemble runs ias15 or whfast for many replicas at once.
 std::unique_ptr<Integrator> make_orbit_ensemble(const StageContext& context);
 

@@ -6,6 +6,7 @@
 #include "sim/base/vectors.hpp"
 #include "sim/engine/cluster_tables.hpp"
 #include "sim/engine/stage_rules.hpp"
+#include "sim/forces/external/external_term.hpp"
 #include "sim/integrators/common/integrator.hpp"
 #include "sim/integrators/md/couplings.hpp"
 #include "sim/integrators/md/starting_velocities.hpp"
@@ -302,7 +303,9 @@ class VerletStage final : public Integrator {
 void add_verlet(IntegratorKinds& kinds) {
   const auto make = [](const StageContext& context) -> std::unique_ptr<Integrator> {
     if (context.stage.minimize) return make_minimizer(context);
-    if (context.stage.blocks) return make_block_leapfrog(context);
+    const ForcesConfig& forces = context.config.forces;
+    if (context.stage.blocks || forces.adds_to_gravity() || has_moving_potentials(forces))
+      return make_block_leapfrog(context);
     return std::make_unique<VerletStage>(context);
   };
   const auto checks = [](const StageConfig& stage, int32_t bodies) {
@@ -310,7 +313,7 @@ void add_verlet(IntegratorKinds& kinds) {
   };
   for (const char* name : {"verlet", "leapfrog"}) {
     kinds.push_back({.name = name,
-                     .keys = std::vector<std::string>{"blocks"},
+                     .keys = std::vector<std::string>{"blocks", "oblateness", "migration", "friction"},
                      .is_adaptive = false,
                      .is_high_accuracy = false,
                      .needs_central_mass = false,

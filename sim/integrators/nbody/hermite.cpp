@@ -1,12 +1,9 @@
-// The host's side of kernels/gravity/hermite.hpp.
-#include "kernels/gravity/hermite.hpp"
-
+// The host's side of kernels/hermite.
 #include <bit>
 
 #include "kernels/core/replay_cache.hpp"
-#include "sim/forces/external/external_term.hpp"
-#include "sim/forces/gravity/one_sided_sums.hpp"
-#include "sim/integrators/common/integrator.hpp"
+#include "kernels/hermite/block_step.hpp"
+#include "sim/integrators/nbody/hermite_arrays.hpp"
 
 namespace mote {
 namespace {
@@ -16,17 +13,15 @@ class Hermite final : public Integrator {
   explicit Hermite(const StageContext& context)
       : engine_(context.engine),
         stage_clock_(context.clock),
-        eta_(context.stage.eta.value()),
         longest_step_(context.stage.dt),
-        queries_(device_, OneSidedBodies(context.config.forces.gravity, engine_.system())),
-        external_(device_, external_potentials(context.config.forces, engine_.units())) {}
+        arrays_(context) {}
 
   TimePoint advance(TimePoint from, TimePoint goal, bool /*energy_virials*/,
                     const Reached& reached) override {
     if (clock_.cycle_time == 0) start(from);
     clock_.goal_step = goal.step;
     clock_.goal_time = goal.time;
-    device_clock_.upload({&clock_, 1});
+    send_clock(0);
     bool is_there = run_batch();
     while (!is_there && reached(present_time_point())) is_there = run_batch();
     TimePoint now = present_time_point();
@@ -47,105 +42,121 @@ class Hermite final : public Integrator {
     archive.keep("hermite/cycles", clock_.cycles);
     archive.keep("hermite/tick", clock_.tick);
     archive.keep("hermite/step", clock_.step);
-    archives.keep_on<double>(device_, "hermite/derivatives", derivatives_.span());
-    archives.keep_on<int64_t>(device_, "hermite/ticks", ticks_.span());
-    archives.keep_on<int32_t>(device_, "hermite/levels", levels_.span());
-    if (archive.restoring()) count_levels();
+    arrays_.persist(archive);
+    if (archive.restoring()) arrays_.count_levels(clock_);
   }
 
  private:
-  HermiteState state() const {
-    return {derivatives_.data(),  ticks_.span(),        levels_.span(),
-            device_clock_.data(), queries_.query(true), external_.span()};
-  }
   TimePoint present_time_point() const { return {clock_.step, clock_.time_at(clock_.tick)}; }
+  bool has_new_nodes() const { return clock_.population[new_level] > 0; }
 
-  void count_levels() {
-    std::fill(std::begin(clock_.population), std::end(clock_.population), 0);
-    for (const int32_t level : levels_.download()) {
-      if (level < 0 || level > hermite_levels) Archive::fail("hermite/levels");
-      ++clock_.population[level];
-    }
+  void send_clock(double beyond) {
+    clock_.next_tick = clock_.tick;
+    clock_.beyond = beyond;
+    device_.upload(state_.clock, &clock_, sizeof clock_);
   }
 
-  /// Every body starts with a step that is safely short for all, and doubles it as fast as it may.
+  /// With no cycle, passes only find the nodes' time scales. The cycle must be longer than any step that they
+  /// will want, and leave levels for far shorter ones than they want now.
   void start(TimePoint from) {
     constexpr int32_t no_time_scale = -2000;
-    constexpr int first_level = 24;
-    clock_ = {.first_time = from.time, .step = from.step, .shortest_start = no_time_scale};
-    device_clock_.upload({&clock_, 1});
-    queries_.queue_for({}, engine_.particles().view(), {}, true);
-    device_.for_each({}, count_, StartHermite{state()});
-    const int32_t exponent = device_clock_.download(0).shortest_start;
-    const double first_step =
-        exponent == no_time_scale ? 1 : std::ldexp(1.0, std::ilogb(std::sqrt(eta_)) - 3 - exponent);
-    clock_.cycle_time = longest_step_.value_or(std::ldexp(first_step, first_level));
-    const int level =
-        std::clamp(static_cast<int>(std::ceil(std::log2(clock_.cycle_time / first_step))), 0, hermite_levels);
-    levels_.upload(std::vector<int32_t>(count_, level));
-    count_levels();
+    constexpr int passes = 3;
+    clock_ = {.first_time = from.time,
+              .step = from.step,
+              .shortest_start = no_time_scale,
+              .longest_start = no_time_scale};
+    arrays_.count_levels(clock_);
+    send_clock(0);
+    device_.for_each({}, state_.count,
+                     StartHermite{state_, engine_.particles().view(), arrays_.star_of_tag()});
+    run_passes(state_.lists != nullptr ? passes : 1);
+    const int shortest = clock_.shortest_start == no_time_scale ? 0 : -clock_.shortest_start;
+    clock_.cycle_time = longest_step_.value_or(
+        std::ldexp(1.0, std::clamp(clock_.longest_start + 12, shortest + 24, shortest + 36)));
   }
 
-  void queue_step(AbortFlag abort_flag, double beyond) {
-    device_.for_each(abort_flag, count_, PredictHermite{state(), beyond});
-    device_.one_sided_sum(abort_flag, state().query);
-    device_.for_each(abort_flag, count_, CorrectHermite{abort_flag, state(), eta_, beyond});
+  /// Returns how many teams should share a list of the nodes.
+  int32_t teams_for(int32_t per_processor) const {
+    const DeviceInfo& info = device_.info();
+    if (!info.is_gpu) return state_.count < 8000 ? 1 : info.processors;
+    return std::min(state_.count, per_processor * info.processors);
+  }
+  int32_t threads_of(int32_t teams) const { return NeighborTeam::threads_for(teams, device_.info().is_gpu); }
+
+  void queue_pass(AbortFlag abort_flag, bool regroups) {
+    const auto run = [&](const char* name, int32_t threads, const auto& op) {
+      const Activity activity(device_, name);
+      device_.for_each(abort_flag, threads, op);
+    };
+    run("hermite: selection", state_.count, SelectNodes{state_});
+    if (state_.rules.is_on)
+      run("hermite: multiples", threads_of(teams_for(4)), FollowMultiples{abort_flag, state_, teams_for(4)});
+    if (state_.lists != nullptr) {
+      const Activity activity(device_, "hermite: regular forces");
+      device_.one_sided_sum(abort_flag, state_.query);
+    }
+    run("hermite: neighbours", threads_of(teams_for(8)), StepNodes{state_, teams_for(8)});
+    run("hermite: commit", teams_for(128), CommitNodes{abort_flag, state_, teams_for(128)});
+    if (state_.rules.is_on && regroups)
+      run("hermite: regrouping", teams_for(128), RegroupNodes{state_, teams_for(128)});
+  }
+
+  Control run_passes(int64_t passes) {
+    const AbortFlag first = engine_.begin_batch(clock_.step);
+    replays_.run(passes, [&] {
+      for (int32_t pass = 0; pass < passes; ++pass) {
+        device_.for_each(first.later(2 * pass), threads_of(1),
+                         PlanHermitePass{first.later(2 * pass), state_});
+        queue_pass(first.later(2 * pass + 1), true);
+      }
+    });
+    return end_batch();
   }
 
   /// Returns whether it reached the goal.
   bool run_batch() {
     // A batch is short enough that the host hears from the device several times a second.
-    const double pairs = static_cast<double>(count_) * state().query.sources;
+    const double pairs = static_cast<double>(state_.count) * state_.sources;
     const auto most =
-        static_cast<int64_t>(std::clamp((device_.info().is_gpu ? 2e11 : 1e8) / (pairs + 1), 1.0, 64.0));
-    const int64_t steps = std::min(most, clock_.goal_step - clock_.step);
-    const AbortFlag first = engine_.begin_batch(clock_.step);
-    replays_.run(steps, [&] {
-      for (int32_t step = 0; step < steps; ++step) {
-        device_.for_each(first.later(2 * step), 1, PlanHermiteStep{first.later(2 * step), state()});
-        queue_step(first.later(2 * step + 1), 0);
-      }
-    });
-    return end_batch().halted_for(Halt::goal) || clock_.step == clock_.goal_step;
+        static_cast<int64_t>(std::clamp((device_.info().is_gpu ? 4e12 : 1e9) / (pairs + 1), 1.0, 64.0));
+    const int64_t passes = std::clamp<int64_t>(clock_.goal_step - clock_.step, 1, most);
+    return run_passes(passes).halted_for(Halt::goal) || (clock_.step == clock_.goal_step && !has_new_nodes());
   }
 
   void take_last_step(double beyond) {
-    clock_.next_tick = clock_.tick;
-    clock_.least_level = 0;
+    clock_.least_level = clock_.active = clock_.followed = 0;
+    clock_.has_regular_steps = state_.lists != nullptr;
     ++clock_.step;
-    device_clock_.upload({&clock_, 1});
-    device_.zero(state().query.target_count, sizeof(int32_t));
-    queue_step(engine_.begin_batch(clock_.step), beyond);
+    send_clock(beyond);
+    device_.zero(state_.query.target_count, sizeof(int32_t));
+    queue_pass(engine_.begin_batch(clock_.step), false);
     end_batch();
   }
 
   Control end_batch() {
     const Control control = engine_.end_batch();
-    clock_ = device_clock_.download(0);
+    device_.download(&clock_, state_.clock, sizeof clock_);
     if (!control.halted_for(Halt::blow_up)) return control;
     present(0);
-    const auto body_of_tag = download_array(device_, queries_.body_of_tag().data(), count_);
-    engine_.fail(std::ranges::find(body_of_tag, control.culprit) - body_of_tag.begin(), clock_.step);
+    engine_.fail(download_array(device_, &arrays_.tag_of_star()[control.culprit], 1).front(), clock_.step);
   }
 
   void present(double beyond) {
-    device_.for_each({}, count_,
-                     PresentHermite{state(), engine_.particles().view(), queries_.body_of_tag(), beyond});
+    send_clock(beyond);
+    PresentHermite op{state_, engine_.particles().view(), arrays_.tag_of_star()};
+    device_.for_each({}, state_.count, op);
+    op.takes_multiples = true;
+    if (state_.rules.is_on)
+      device_.for_each({}, MultipleTeam::threads_for(state_.sources, device_.info().is_gpu), op);
   }
 
   Engine& engine_;
   Device& device_ = engine_.device();
-  int32_t count_ = engine_.particles().count();
   StageClock stage_clock_;
-  double eta_;
   std::optional<double> longest_step_;
-  OneSidedSums queries_;
-  Buffer<ExternalPotential> external_;
+  HermiteArrays arrays_;
+  const HermiteState& state_ = arrays_.state();
   HermiteClock clock_;
-  Buffer<HermiteClock> device_clock_{device_, 1};
-  Buffer<double> derivatives_{device_, size_t{3} * HermiteState::derivatives* count_};
-  Buffer<int64_t> ticks_{device_, static_cast<size_t>(count_)};
-  Buffer<int32_t> levels_{device_, static_cast<size_t>(count_)};
   ReplayCache<int64_t> replays_{device_};
 };
 
@@ -158,7 +169,7 @@ void add_hermite(IntegratorKinds& kinds) {
         256, std::max<int64_t>(4096, 4 * static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(bodies))))};
   };
   kinds.push_back({.name = "hermite",
-                   .keys = std::vector<std::string>{"eta"},
+                   .keys = std::vector<std::string>{"eta", "regularize", "friction"},
                    .is_adaptive = true,
                    .is_high_accuracy = true,
                    .needs_central_mass = false,

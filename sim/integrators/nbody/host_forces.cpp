@@ -21,13 +21,15 @@ HostForces::HostForces(const StageContext& context, std::span<const int32_t> ord
       order_(order),
       bodies_(context.config.forces.gravity, engine_.system(), order),
       is_softened_(std::ranges::any_of(bodies_.bodies, [](const auto& body) { return body.softening > 0; })),
-      external_(external_potentials(context.config.forces, engine_.units())),
+      external_(external_potentials(context.config.forces, engine_.units(), context.flow)),
       sums_(size()),
       planes_(3 * size()) {
+  if (context.config.forces.adds_to_gravity())
+    added_.emplace(context, order.empty() ? indices_below(size()) : std::vector(order.begin(), order.end()));
   constexpr size_t fewest_pairs_for_threads = 1 << 14;
   const bool may_stay = !engine_.device().info().is_gpu || size() <= max_few_bodies;
   if (may_stay && size() * bodies_.sources < fewest_pairs_for_threads) return;
-  const OneSidedSum query = queries_.emplace(engine_.device(), bodies_).query(false);
+  const OneSidedSum query = queries_.emplace(engine_.device(), bodies_).query();
   const std::vector<int32_t> all = indices_below(size());
   const auto count = static_cast<int32_t>(size());
   engine_.device().upload(query.targets.data(), all.data(), query.targets.size_bytes());
@@ -35,8 +37,9 @@ HostForces::HostForces(const StageContext& context, std::span<const int32_t> ord
 }
 
 int64_t HostForces::steps_between_reports(int evaluations) const {
-  return 1 + 300'000 / (evaluations *
-                        static_cast<int64_t>(size() * (bodies_.sources + 20) + (queries_ ? 10'000 : 0)));
+  return 1 +
+         300'000 / (evaluations * static_cast<int64_t>(size() * (bodies_.sources * (added_ ? 10 : 1) + 20) +
+                                                       (queries_ ? 10'000 : 0)));
 }
 
 template <bool IsSoftened>
@@ -62,7 +65,7 @@ void HostForces::sum_in_place() {
 
 void HostForces::sum_on_device() {
   Device& device = engine_.device();
-  OneSidedSum query = queries_->query(false);
+  OneSidedSum query = queries_->query();
   device.upload(query.bodies.data(), bodies_.bodies.data(), query.bodies.size_bytes());
   device.one_sided_sum({}, query);
   auto count = static_cast<int32_t>(size());
@@ -82,9 +85,15 @@ void HostForces::evaluate(const Coordinates& position, Coordinates& acceleration
   }
   for (size_t place = 0; place < size(); ++place) {
     Vec3d sum = sums_[bodies_.body_of_tag[place]];
-    if (!external_.empty()) sum += external_field(external_, vector_in(position, place), {}).acceleration;
+    if (!external_.empty())
+      sum += external_field(external_, vector_in(position, place), {}, time_).acceleration;
     set_vector(acceleration, place, sum);
   }
+}
+
+void HostForces::add_forces(const Coordinates& position, const Coordinates& velocity,
+                            Coordinates& acceleration) {
+  cpu::vectorized([&] { added_.value().add(position, velocity, time_, acceleration); });
 }
 
 void HostForces::read_engine(Coordinates& position, Coordinates& velocity) const {

@@ -2,7 +2,7 @@
 
 #include "kernels/orbits/single_thread.hpp"
 #include "sim/forces/gravity/one_sided_sums.hpp"
-#include "sim/integrators/common/integrator.hpp"
+#include "sim/integrators/nbody/added_forces.hpp"
 
 namespace mote {
 
@@ -22,7 +22,14 @@ class HostForces : public SingleThread {
   /// How many steps of this many evaluations take about a millisecond, and at least one.
   int64_t steps_between_reports(int evaluations) const;
 
+  double mass(size_t place) const { return bodies_.bodies[bodies_.body_of_tag[place]].mass; }
+  void set_time(double time) { time_ = time; }
+  /// Evaluates gravity and the external potentials.
   void evaluate(const Coordinates& position, Coordinates& acceleration);
+  bool has_added_forces() const { return added_.has_value(); }
+  /// This stays a call, since the steppers inline all else and most runs have no such forces.
+  [[gnu::noinline]] void add_forces(const Coordinates& position, const Coordinates& velocity,
+                                    Coordinates& acceleration);
 
   void read_engine(Coordinates& position, Coordinates& velocity) const;
   void write_engine(const Coordinates& position, const Coordinates& velocity);
@@ -41,6 +48,8 @@ class HostForces : public SingleThread {
   OneSidedBodies bodies_;
   bool is_softened_;
   std::vector<ExternalPotential> external_;
+  std::optional<AddedForces> added_;
+  double time_ = 0;
   std::optional<OneSidedSums> queries_;
   std::vector<Vec3d> sums_;
   std::vector<double> planes_;

@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "sim/forces/external/external_term.hpp"
+#include "sim/config/term_kind.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {
@@ -115,10 +115,9 @@ std::vector<JacobiMass> jacobi_masses(const System& system, std::span<const int3
 
 ResolutionRules resolution_rules(const Config& config, const StageConfig& stage, const System& system) {
   const Softenings softenings(config.forces.gravity, system);
-  return {
-      !stage.allow_unresolved.value_or(false),
-      softenings.distinct.back() > 0 || !external_potentials(config.forces, units_of(config.units)).empty(),
-      square(softenings.distinct.front()), stage.until ? stage.until->encounter.value_or(0) : 0};
+  return {!stage.allow_unresolved.value_or(false),
+          softenings.distinct.back() > 0 || kinds_in(config.forces).size() > 1,
+          square(softenings.distinct.front()), stage.until ? stage.until->encounter.value_or(0) : 0};
 }
 
 StageAccuracy::Unresolved describe_unresolved(const StopEvent& seen, std::span<const int32_t> order,
@@ -139,6 +138,39 @@ StageAccuracy::Unresolved describe_unresolved(const StopEvent& seen, std::span<c
                        seen.value, 0.25 * radian);
   }
   return {ids, text};
+}
+
+std::array<std::vector<double>, 2> first_tangent(const MegnoConfig& config, const System& system,
+                                                 std::span<const int32_t> order) {
+  std::array<std::vector<double>, 2> parts;
+  double length2 = 0;
+  for (const int32_t tag : order) {
+    for (int k = 0; k < 6; ++k) {
+      // Sines of squares share no symmetry with any orbit.
+      const double value = config.displace ? (k == 0 && system.id[tag] == config.displace ? 1 : 0)
+                                           : std::sin(square(6.0 * tag + k + 1));
+      length2 += square(parts.at(k / 3).emplace_back(value));
+    }
+  }
+  for (std::vector<double>& part : parts) {
+    for (double& value : part) value /= std::sqrt(length2);
+  }
+  return parts;
+}
+
+Named<double> megno_values(const MegnoState& state) {
+  return {{"megno", state.shown.megno()}, {"log_growth", state.shown.log_growth}};
+}
+
+void keep_megno(Archive& archive, MegnoState& state) {
+  for (const auto& [prefix, sums] :
+       {std::pair{std::string("megno/"), &state.at_step}, {"megno/shown_", &state.shown}}) {
+    archive.keep(prefix + "time", sums->time);
+    archive.keep(prefix + "log_growth", sums->log_growth);
+    archive.keep(prefix + "growth_integral", sums->growth_integral);
+    archive.keep(prefix + "y", sums->y);
+    archive.keep(prefix + "y_integral", sums->y_integral);
+  }
 }
 
 void keep_crowding(Archive& archive, Crowding& crowding) {

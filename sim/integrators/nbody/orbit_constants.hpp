@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/orbits/ias15.hpp"
+#include "kernels/orbits/megno.hpp"
 #include "kernels/orbits/resolution.hpp"
 #include "sim/config/config.hpp"
 #include "sim/measure/stage_accuracy.hpp"
@@ -26,6 +27,13 @@ StageAccuracy::Unresolved describe_unresolved(const StopEvent& seen, std::span<c
 /// A checkpoint that holds no order was in the order of the tags.
 void keep_jacobi_order(Archive& archive, std::span<int32_t> order);
 void keep_crowding(Archive& archive, Crowding& crowding);
+
+/// Returns the first tangent vector's positions and then its velocities, with the bodies in this order.
+std::array<std::vector<double>, 2> first_tangent(const MegnoConfig& config, const System& system,
+                                                 std::span<const int32_t> order);
+Named<double> megno_values(const MegnoState& state);
+void keep_megno(Archive& archive, MegnoState& state);
+constexpr std::array tangent_names = {"megno/position", "megno/velocity"};
 
 /// The checkpoint's name for one of the arrays of Orbits::for_each_array().
 inline std::string ias15_array_name(int index) {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "kernels/orbits/orbit_pass.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/events/event_detector.hpp"
 #include "sim/events/range_guard.hpp"
 #include "sim/integrators/nbody/host_forces.hpp"
@@ -19,7 +20,7 @@ class OrbitEnsemble final : public Integrator {
         is_ias15_(context.stage.is_adaptive()),
         per_array_(size_t{3} * context.engine.particles().count()),
         bodies_(context.engine.particles().per_replica()),
-        arrays_(device_, per_array_ * (is_ias15_ ? Orbits<Coordinates>::arrays : 2)),
+        arrays_(device_, per_array_ * (orbit_arrays() + (context.stage.megno ? 2 : 0))),
         on_device_(device_, context.replicas.size()) {
     arrays_.zero();
     const Engine::MeasurementCache cache(context.engine);
@@ -41,6 +42,13 @@ class OrbitEnsemble final : public Integrator {
                         order_of(replica).begin());
     }
     upload_order();
+    if (context.stage.megno) start_tangents();
+  }
+
+  std::vector<Extras> extras(int64_t /*step*/) const override {
+    if (!context_.stage.megno) return {};
+    return mapped(notes_,
+                  [](const SystemNotes& notes) { return Extras{.values = megno_values(notes.megno)}; });
   }
 
   TimePoint advance(TimePoint /*from*/, TimePoint /*goal*/, bool /*energy_virials*/,
@@ -92,13 +100,15 @@ class OrbitEnsemble final : public Integrator {
 
   void persist(const ReplicaArchives& archives) override {
     for (size_t index = 0; index < arrays_.size() / per_array_; ++index) {
-      const std::string name = is_ias15_    ? ias15_array_name(static_cast<int>(index))
-                               : index == 0 ? "whfast/position"
-                                            : "whfast/velocity";
+      const std::string name = index >= orbit_arrays() ? tangent_names.at(index - orbit_arrays())
+                               : is_ias15_             ? ias15_array_name(static_cast<int>(index))
+                               : index == 0            ? "whfast/position"
+                                                       : "whfast/velocity";
       archives.keep_on<double>(device_, name, arrays_.span().subspan(index * per_array_, per_array_));
     }
     for (const auto& [replica, archive] : archives) {
       SystemState& state = system_states_[replica];
+      if (context_.stage.megno) keep_megno(archive, notes_[replica].megno);
       if (!is_ias15_) {
         archive.keep("whfast/owed_drift", state.owed_drift);
         keep_jacobi_order(archive, order_of(replica));
@@ -115,6 +125,20 @@ class OrbitEnsemble final : public Integrator {
   }
 
  private:
+  size_t orbit_arrays() const { return is_ias15_ ? Orbits<Coordinates>::arrays : 2; }
+
+  void start_tangents() {
+    std::vector<double> values(2 * per_array_);
+    for (int32_t replica = 0; replica < std::ssize(system_states_); ++replica) {
+      const auto parts =
+          first_tangent(context_.stage.megno.value(), context_.engine.system(replica), order_of(replica));
+      for (size_t part = 0; part < 2; ++part)
+        std::ranges::copy(parts.at(part), &values[part * per_array_ + 3 * bodies_ * replica]);
+    }
+    device_.upload(arrays_.data() + orbit_arrays() * per_array_, values.data(),
+                   std::span(values).size_bytes());
+  }
+
   std::span<int32_t> order_of(int32_t replica) {
     return std::span(order_).subspan(replica * bodies_, bodies_);
   }
@@ -180,7 +204,8 @@ class OrbitEnsemble final : public Integrator {
     const auto started = std::chrono::steady_clock::now();
     device_.advance_orbits({is_ias15_, most_steps_, constant(), context_.engine.particles().view(),
                             on_device_.span(), device_notes_.data(), device_order_.data(), masses_.data(),
-                            arrays_.data(), radau_});
+                            arrays_.data(), radau_,
+                            context_.stage.megno ? static_cast<int32_t>(orbit_arrays()) : 0});
     system_states_ = on_device_.download();
     const auto elapsed = std::chrono::steady_clock::now() - started;
     const bool was_cut_short =

@@ -1,7 +1,6 @@
 // The Wisdom-Holman map for one system, stepped on the host.
 #include "kernels/cpu/runtime/parallel.hpp"
-#include "sim/integrators/nbody/host_forces.hpp"
-#include "sim/integrators/nbody/orbit_constants.hpp"
+#include "sim/integrators/nbody/host_megno.hpp"
 
 namespace mote {
 namespace {
@@ -39,6 +38,10 @@ class WisdomHolmanStage final : public Integrator {
     return from;
   }
 
+  std::vector<Extras> extras(int64_t /*step*/) const override {
+    return megno_ ? megno_->extras() : std::vector<Extras>();
+  }
+
   void note_accuracy(int32_t /*replica*/, StageAccuracy& accuracy) const override {
     if (unresolved_.is_made())
       accuracy.unresolved = describe_unresolved(unresolved_, order_, context_.engine.system(), constant_);
@@ -52,6 +55,7 @@ class WisdomHolmanStage final : public Integrator {
     archive.keep("whfast/velocity", stepper_->velocity);
     archive.keep("whfast/owed_drift", stepper_->owed_drift);
     keep_crowding(archive, crowding_);
+    if (megno_) megno_->persist(archive);
     if (stepper_->position.size() != 3 * order_.size() || stepper_->velocity.size() != 3 * order_.size())
       Archive::fail("whfast/position");
   }
@@ -60,9 +64,15 @@ class WisdomHolmanStage final : public Integrator {
   void make_stepper() {
     masses_ = jacobi_masses(context_.engine.system(), order_, constant_);
     stepper_.emplace(forces_.emplace(context_, order_), masses_.data());
+    if (context_.stage.megno) megno_.emplace(context_, *forces_, order_);
   }
 
   bool take_step(int64_t step, double dt) {
+    if (megno_) {
+      megno_->tangent.follow(*stepper_, dt);
+      megno_->shown = megno_->tangent.sums;
+    }
+    forces_->set_time(context_.clock.time_at(step - 1) + dt / 2);
     stepper_->drift_to_kick(dt);
     if (ResolutionTest<HostForces>::is_due(crowding_, step))
       unresolved_ = ResolutionTest<HostForces>(*forces_, *stepper_, rules_, dt).look(step, crowding_);
@@ -76,6 +86,7 @@ class WisdomHolmanStage final : public Integrator {
   std::vector<JacobiMass> masses_;
   std::optional<HostForces> forces_;
   std::optional<WisdomHolman<HostForces>> stepper_;
+  std::optional<HostMegno> megno_;
   Crowding crowding_ = Crowding::unknown;
   StopEvent unresolved_;
   Coordinates position_, velocity_;
@@ -85,12 +96,13 @@ class WisdomHolmanStage final : public Integrator {
 
 void add_whfast(IntegratorKinds& kinds) {
   kinds.push_back({.name = "whfast",
-                   .keys = std::vector<std::string>{"allow_unresolved"},
+                   .keys = std::vector<std::string>{"allow_unresolved", "megno", "relativity", "oblateness",
+                                                    "migration", "friction"},
                    .is_adaptive = false,
                    .is_high_accuracy = true,
                    .needs_central_mass = true,
                    .energy_checks = few_body_energy_checks,
-                   .cure = "a shorter dt, or integrator: ias15",
+                   .cure = "a shorter dt, or integrator: hybrid or ias15",
                    .make = make_method<WisdomHolmanStage>,
                    .make_ensemble = make_orbit_ensemble});
 }

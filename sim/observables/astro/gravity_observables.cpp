@@ -119,29 +119,24 @@ class GravityObservables final : public Observable {
 
  private:
   double energy_error(double energy, const SampleContext& sampling) {
-    const double gained = energy + sampling.energy_lost_in_mergers - reference_.at(0);
+    const double gained = energy + sampling.lost.energy - reference_.at(0);
     if (!first_energies_) return relative_change(gained, std::abs(reference_.at(0)));
     const double dt = EnergyReference::leapfrog_step(config_.run[sampling.stage], sampling.clock.dt);
-    if (!first_energies_->is_taken()) first_energies_->take(dt, gained - sampling.energy_lost_in_mergers);
-    return first_energies_->error(dt, sampling.energy_lost_in_mergers).value;
+    if (!first_energies_->is_taken()) first_energies_->take(dt, gained - sampling.lost.energy);
+    return first_energies_->error(dt, sampling.lost).value;
   }
 
   Rows conservation(const SampleContext& sampling) {
     const Measurement totals = replica_.measure();
     const double energy = totals.kinetic + totals.potential();
     const Totals sums = observed_totals(replica_, replica_.count(), SumSpins{replica_.view()});
-    const Vec3d spin{sums[0], sums[1], sums[2]};
+    const Vec3d spin = Vec3d{sums[0], sums[1], sums[2]} + sampling.lost.spin;
     const double spins = sums[3];
     const double momenta = sums[4];
-    const Vec3d momentum = totals.momentum;
+    const Vec3d momentum = totals.momentum + sampling.lost.momentum;
     if (reference_.empty())
-      reference_ = {energy + sampling.energy_lost_in_mergers,
-                    momentum.x,
-                    momentum.y,
-                    momentum.z,
-                    spin.x,
-                    spin.y,
-                    spin.z};
+      reference_ = {
+          energy + sampling.lost.energy, momentum.x, momentum.y, momentum.z, spin.x, spin.y, spin.z};
     const auto first = [&](size_t index) {
       return Vec3d{reference_.at(index), reference_.at(index + 1), reference_.at(index + 2)};
     };

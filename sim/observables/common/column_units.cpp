@@ -17,7 +17,7 @@ constexpr const char* henon = "N-body units";
 
 constexpr std::array<ColumnKind, 21> kinds = {{
     {" time dt lag diffusion_lag relaxation_time ", {"τ", "ps", "fs", henon, "yr", "kpc/(km/s)"}},
-    {" x y z length a radius outer_radius core_radius r peak_r gyration_radius end_to_end ",
+    {" x y z length distance a radius outer_radius core_radius r peak_r gyration_radius end_to_end ",
      {"σ", "Å", "Å", henon, "au", "kpc"}},
     {" mass bound_mass enclosed_mass ", {"m", "g/mol", "g/mol", henon, "Msun", "Msun"}},
     {" speed vx vy vz radial_dispersion tangential_speed rotation ",

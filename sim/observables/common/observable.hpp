@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/core/errors.hpp"
+#include "kernels/gravity/body_event.hpp"
 #include "sim/config/observable_kind.hpp"
 #include "sim/config/schedule.hpp"
 #include "sim/engine/replica.hpp"
@@ -33,7 +34,7 @@ struct SampleContext {
   Schedule schedule;
   TimePoint now;
   bool ends_stage = false;
-  double energy_lost_in_mergers = 0;
+  Losses lost;  ///< In all stages so far.
 };
 
 /// A constructor may use the engine's system and device but not its state, which may yet be restored.

@@ -121,13 +121,13 @@ TEST_CASE("each external potential's force and jerk are its derivatives, and its
                              1.5 * std::log(4 + 25 + 144 / 0.25)};
   for (size_t kind = 0; kind < values.size(); ++kind) {
     const ExternalPotential potential{static_cast<ExternalKind>(kind), center, 3, kind == 0 ? 0.0 : 2.0, 0.5};
-    CHECK_THAT(potential.at(center + Vec3d{3, 4, 12}, {}).potential, WithinRel(values.at(kind), 1e-14));
+    CHECK_THAT(potential.at(center + Vec3d{3, 4, 12}, {}, 0).potential, WithinRel(values.at(kind), 1e-14));
     for (int trial = 0; trial < 50; ++trial) {
       const Vec3d offset = random.vector(-1, 1) * std::pow(10, random.between(-2.7, 2));
       const Vec3d step = random.vector(-1, 1) * (1e-4 * std::min(1.0, norm(offset)));
-      const GravityAtBody here = potential.at(center + offset, step);
-      const GravityAtBody ahead = potential.at(center + offset + step, {});
-      const GravityAtBody behind = potential.at(center + offset - step, {});
+      const GravityAtBody here = potential.at(center + offset, step, 0);
+      const GravityAtBody ahead = potential.at(center + offset + step, {}, 0);
+      const GravityAtBody behind = potential.at(center + offset - step, {}, 0);
       CAPTURE(kind, norm(offset));
       CHECK_THAT(
           (behind.potential - ahead.potential) / 2,

@@ -1,0 +1,67 @@
+// A forecast follows a body's orbit about the star alone. It decides which bodies meet in a step.
+#pragma once
+
+#include "kernels/gravity/kepler.hpp"
+#include "kernels/hybrid/hybrid_system.hpp"
+
+namespace mote {
+
+/// A body reaches over this many of its Hill radii, as in other hybrid methods.
+constexpr double reach_in_hill_radii = 3;
+/// It also reaches over this share of the distance by which it outruns a circular orbit in a step. Kicks
+/// would miss part of a quicker passage.
+constexpr double reach_in_travel = 0.7;
+/// A body is near the star where a circular orbit would turn by this many radians in a step.
+constexpr double radians_near_star = 0.4;
+
+MOTE_HOST_DEVICE double pericentre_of(double gm, Vec3d at, Vec3d velocity) {
+  const double spin2 = norm2(cross(at, velocity));
+  return spin2 / (gm + std::sqrt(std::fmax(gm * gm + (norm2(velocity) - 2 * gm / norm(at)) * spin2, 0.0)));
+}
+
+/// `hill` is zero for a massless body.
+MOTE_HOST_DEVICE Forecast forecast_of(const HybridSystem& system, const Sphere& body, double hill,
+                                      const Sphere& star) {
+  const HybridRules& rules = system.rules;
+  const double dt = system.status->dt;
+  const double gm = rules.constant * star.mass;
+  const Vec3d velocity = body.velocity - star.velocity;
+  const double inverse = quick_reciprocal_sqrt(norm2(body.at));
+  const double turn2 = gm * dt * dt * inverse * (inverse * inverse);
+  const double outward = dot(body.at, velocity) * dt * (inverse * inverse);
+  Forecast forecast{
+      .travel = scale_add(turn2 / 2 * (outward - 1), body.at, velocity * (dt * (1 - turn2 * (1.0 / 6))))};
+
+  const double contact = rules.merges ? 1.5 * (star.radius + body.radius) : 0;
+  const double zone = contact > system.status->star_zone ? contact : system.status->star_zone;
+  const double spare2 = norm2(velocity) + 2 * gm * (1 / zone - inverse);
+  if (zone * inverse > 1 || spare2 * zone * zone > norm2(cross(body.at, velocity))) {
+    // The orbit dips into the zone, but the body may be elsewhere on it.
+    if (zone + dt * std::sqrt(std::fmax(spare2, 0.0)) > 1 / inverse) {
+      Vec3d end = body.at;
+      Vec3d end_velocity = velocity;
+      kepler_drift(gm, dt, end, end_velocity);
+      forecast.travel = end - body.at;
+      forecast.is_near_star =
+          zone * inverse > 1 || norm2(end) < zone * zone || (outward < 0 && dot(end, end_velocity) > 0);
+    }
+  }
+  forecast.middle = scale_add(0.5, forecast.travel, body.at);
+  const double distance = norm(forecast.middle);
+  const double circling2 = std::fmin(gm * dt * dt / (distance * distance * distance), 1.0);
+  // The second factor takes an arc to its chord.
+  const Vec3d circling =
+      cross(rules.axis, forecast.middle) * (std::sqrt(circling2) * (1 - 0.104 * circling2));
+  forecast.reach = std::fmax(
+      std::fmax(reach_in_hill_radii * hill * distance, reach_in_travel * norm(forecast.travel - circling)),
+      std::fmax(rules.least_reach, rules.merges ? 3 * body.radius : 0));
+  if (forecast.is_near_star && (system.added.central.per_c2 > 0 || system.added.central.is_oblate())) {
+    // These forces peak at the pericentre, and kicks cannot follow one that is passed in a step.
+    const double closest = pericentre_of(gm, body.at, velocity);
+    forecast.is_unresolved =
+        dt * norm(cross(body.at, velocity)) > closest * closest && 1.5 * closest > contact;
+  }
+  return forecast;
+}
+
+}  // namespace mote

@@ -1,0 +1,51 @@
+#include "sim/forces/gravity/paired_sum.hpp"
+
+#include "kernels/gravity/gravity_ops.hpp"
+#include "sim/base/precision.hpp"
+
+namespace mote {
+
+/// With fewer bodies, sorting costs more than treating every chunk as near.
+constexpr size_t fewest_sorted = 16385;
+
+PairedSum::PairedSum(Device& device, size_t count, Softening<double> softening, double constant,
+                     Precision precision)
+    : device_(device),
+      count_(static_cast<int32_t>(count)),
+      softening_(softening),
+      constant_(constant),
+      precision_(precision),
+      keys_(device, count >= fewest_sorted ? count : 0) {}
+
+void PairedSum::queue(AbortFlag abort_flag, const GravityResult& result, double per_mass,
+                      GravitySharing* sharing) {
+  const ParticleView& own = result.particles;
+  const GravityScene scene{.count = count_,
+                           .softening = softening_,
+                           .per_mass = per_mass,
+                           .bounds = bounds_.data(),
+                           .bodies = bodies_.span(),
+                           .chunk_bounds = chunk_bounds_.span(),
+                           .group_bounds = group_bounds_.span(),
+                           .sums = {sums_.data(), bodies_.size() * gravity_sums_per_body},
+                           .share = sharing != nullptr ? sharing->share() : WorkShare{}};
+  device_.reduce(abort_flag, count_, FindBounds{own}, bounds_.span());
+  // Sorting afresh each time makes the forces a function of the positions alone.
+  if (order_.size() > 0) {
+    device_.for_each(abort_flag, count_, KeyBodies{scene, own.position, keys_.span(), indices_.span()});
+    device_.sort(
+        {keys_.span(), indices_.span(), sorted_keys_.span(), order_.span(), 3 * KeyBodies::bits_per_axis});
+  }
+  device_.for_each(abort_flag, static_cast<int32_t>(bodies_.size()),
+                   GatherBodies{scene, order_.span(), own.position, own.mass});
+  device_.for_each(abort_flag, static_cast<int32_t>(chunk_bounds_.size()), BoundChunks{scene});
+  device_.for_each(abort_flag, static_cast<int32_t>(group_bounds_.size()), BoundGroups{scene});
+  sums_.zero();
+  with_real(precision_, [&]<class Real>(Real) {
+    device_.direct_gravity(abort_flag, GravityPass<Real>{scene, !result.energy_virials.empty()});
+  });
+  if (sharing != nullptr) sharing->allreduce_words(sums_.span());
+  device_.for_each(abort_flag, count_, ScatterGravity{scene, order_.span(), result, constant_});
+}
+
+}  // namespace mote
