@@ -1,16 +1,16 @@
-# A cluster of 1,024 equal stars relaxes until its core collapses, after about 275 time units.
-# In lagrangian_radii.csv the inner radii shrink while the outer ones grow. A slight softening keeps binaries
-# from taking all of the steps.
+# A cluster of 1,024 equal stars relaxes until its core collapses, after about 300 time units. In lagrangian_radii.csv
+# the inner radii shrink while the outer ones grow. Then binaries form, as binary_census.csv shows, and their heat ends the collapse.
 units: nbody
 seed: 1
 system:
   plummer: {count: 1024}
 forces:
-  gravity: {softening: 0.002}
+  gravity: {}
 run:
-  - {time: 350, integrator: hermite, eta: 0.01}
+  - {time: 450, integrator: hermite}
 observe:
   - {kind: lagrangian_radii}
+  - {kind: binary_census}
   - {kind: density_center}
   - {kind: virial}
   - {kind: conservation}

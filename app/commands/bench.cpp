@@ -67,7 +67,9 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   result.bytes_per_particle =
       static_cast<double>(chosen.device->peak_bytes()) / static_cast<double>(result.particles);
   result.force_error = engine.force_error();
-  result.all_pairs = config.forces.gravity && !result.force_error;
+  const StageConfig& last = config.run.back();
+  result.all_pairs =
+      config.forces.gravity && !result.force_error && last.steps && !last.method().finds_events;
   return result;
 }
 
@@ -83,6 +85,8 @@ Document to_document(const Workload& workload, const Result& result) {
     row.add("interactions_per_second", Document::number(result.interactions_per_second()));
   }
   if (result.ns_per_day) row.add("ns_per_day", Document::number(*result.ns_per_day));
+  if (const std::optional<double> error = result.stage.accuracy.energy_error)
+    row.add("energy_error", Document::number(*error));
   if (result.force_error) row.add("force_error", describe_force_error(*result.force_error));
   if (result.drawing) {
     row.add("frames_per_second", Document::number(result.drawing->frames_per_second));
@@ -102,6 +106,8 @@ void print_row(const Workload& workload, const Result& result) {
              result.particles, result.stage.steps, describe_duration(result.stage.seconds), rate, unit,
              result.stage.list_rebuilds, describe_duration(result.start_seconds), result.bytes_per_particle);
   if (result.ns_per_day) fmt::print("{:<12} {:.4g} ns/day\n", "", *result.ns_per_day);
+  if (const std::optional<double> error = result.stage.accuracy.energy_error)
+    fmt::print("{:<12} energy error {:.2g}\n", "", *error);
   if (result.force_error) fmt::print("{:<12} force error {:.3g}\n", "", result.force_error->worst);
   static_cast<void>(std::fflush(stdout));
 }

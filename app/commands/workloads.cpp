@@ -135,6 +135,61 @@ run:
 output: {log: {every: never}}
 )";
 
+/// The binaries' binding energies are 1 to 100 times a star's mean kinetic energy.
+std::string collisional_cluster(const char* binaries = "") {
+  return fmt::format(R"(units: nbody
+system:
+  plummer: {{count: 131072}}
+{}forces:
+  gravity: {{}}
+run:
+  - {{name: measure, time: 1, integrator: hermite}}
+output: {{log: {{every: never}}}}
+)",
+                     binaries);
+}
+
+std::string planetary_system(const char* planets, const std::string& belt, int days, int steps) {
+  return fmt::format(R"(units: solar
+system:
+  - bodies:
+      - {{name: Sun, mass: 1, radius: 0.00465}}
+{0}  - belt: {{{1}}}
+forces:
+  gravity: {{}}
+run:
+  - {{name: warm, steps: 100, dt: {2} day, integrator: hybrid, collisions: merge}}
+  - {{name: measure, steps: {3}, dt: {2} day, integrator: hybrid, collisions: merge}}
+output: {{log: {{every: never}}}}
+)",
+                     planets, belt, days, steps);
+}
+
+std::string planetesimals(int count, int steps) {
+  return planetary_system(
+      "",
+      fmt::format(
+          "count: {}, inner: 0.5, outer: 4, mass: 5 Mearth, e: 0.02, inclination: 0.6, density: 3 g/cm^3",
+          count),
+      6, steps);
+}
+
+/// The comets cross the orbits of the giant planets.
+std::string comets() {
+  constexpr const char* planets =
+      R"(      - {mass: 1.66e-7, radius: 1.6e-5, a: 0.387, e: 0.206, inclination: 7, mean_anomaly: 141}
+      - {mass: 2.45e-6, radius: 4.0e-5, a: 0.723, e: 0.007, inclination: 3.4, mean_anomaly: 278}
+      - {mass: 3.04e-6, radius: 4.3e-5, a: 1, e: 0.017, mean_anomaly: 246}
+      - {mass: 3.23e-7, radius: 2.3e-5, a: 1.524, e: 0.093, inclination: 1.8, mean_anomaly: 19}
+      - {mass: 9.55e-4, radius: 4.7e-4, a: 5.204, e: 0.049, inclination: 1.3, mean_anomaly: 288}
+      - {mass: 2.86e-4, radius: 3.9e-4, a: 9.54, e: 0.055, inclination: 2.5, mean_anomaly: 210}
+      - {mass: 4.37e-5, radius: 1.7e-4, a: 19.19, e: 0.047, inclination: 0.8, mean_anomaly: 131}
+      - {mass: 5.15e-5, radius: 1.6e-4, a: 30.08, e: 0.009, inclination: 1.8, mean_anomaly: 56}
+)";
+  return planetary_system(planets, "count: 1000000, inner: 2, outer: 40, slope: 1, e: 0.1, inclination: 3", 4,
+                          4000);
+}
+
 struct ProteinRun {
   const char* name;
   const char* coordinates;
@@ -205,6 +260,12 @@ std::vector<Workload> workloads(bool on_gpu, const std::filesystem::path& protei
           {"fmm-8m", big_cluster(8'000'000, 50), true, false},
           {"fmm-100m", big_cluster(100'000'000, 10), false, false},
           {"hermite-128k", hermite_cluster, true, false},
+          {"cluster-128k", collisional_cluster(), false, false},
+          {"binaries-128k", collisional_cluster("  binaries: {fraction: 0.1, min: 1.5e-7, max: 1.5e-5}\n"),
+           false, false},
+          {"disc-8k", planetesimals(8192, on_gpu ? 5000 : 20), false, false},
+          {"disc-64k", planetesimals(65536, 500), false, false},
+          {"comets-1m", comets(), false, false},
           {"render-1m",
            melt(63, 100) + "output: {render: {every: 10}}\nview: {color: speed, camera: {spin: 0.5}}\n",
            false, false}};

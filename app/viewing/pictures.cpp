@@ -39,7 +39,8 @@ struct ReplicaRenderer {
       : render_inputs(replica),
         offscreen(SceneInfo(view_frame_of(replica.system()), &config, config.view.value_or(ViewConfig{})),
                   config.view.value_or(ViewConfig{}), picture_size(movie)) {
-    if (offscreen.scene().styled) render_inputs.keep_on_host();
+    if (const SceneInfo& scene = offscreen.scene(); scene.styled || scene.has_paths)
+      render_inputs.keep_on_host(scene.has_paths);
   }
 
   void draw(int64_t step, double time, int64_t frame, const fs::path& path) {

@@ -24,7 +24,7 @@ struct RowPlace {
 
   size_t stage = 0;
   int64_t time_point = 0;  ///< Counts the stage's time points that have rows, or is `end`.
-  int64_t row = 0;         ///< Counts the rows of that time point.
+  int64_t row = 0;         ///< Counts the rows of that time point, or is a body's id.
 
   bool operator<(const RowPlace& other) const {
     return std::tie(stage, time_point, row) < std::tie(other.stage, other.time_point, other.row);
@@ -35,7 +35,8 @@ struct RowPlace {
 bool ran_its_length(const StageConfig& stage, TimePoint first, TimePoint last) {
   if (stage.minimize) return true;
   if (stage.steps) return last.step - first.step == *stage.steps;
-  return last.time == first.time + stage.time.value();
+  return std::abs(first.time + stage.direction() * stage.time.value() - last.time) <=
+         1e-14 * (std::abs(first.time) + std::abs(last.time));
 }
 
 /// Places one copy's rows, in their order. Their times cannot do that: after a stage that ends by itself,
@@ -47,8 +48,8 @@ class RowPlacer {
   /// The last rows of a stage that was cut short have no place, since they match no other copy's.
   std::optional<RowPlace> place_of(TimePoint now, std::optional<size_t> stated_stage, bool is_series) {
     const std::vector<TimePoint>& ends = copy_.result.stage_ends;
-    const auto end = std::ranges::find_if(
-        ends, [&](TimePoint one) { return std::tie(now.time, now.step) <= std::tie(one.time, one.step); });
+    const auto end =
+        std::ranges::find_if(ends, [&](TimePoint one) { return now.step < one.step || now == one; });
     const size_t stage = stated_stage.value_or(end - ends.begin());
     if (stage >= ends.size()) return std::nullopt;
     if (!last_time_point_ || stage != place_.stage) {
@@ -83,10 +84,11 @@ class MeanTable {
   void add(std::span<const double> row) {
     std::optional<size_t> stage;
     if (names_.at(first_value_field) == "stage") stage = std::llround(row[first_value_field]);
-    const std::optional<RowPlace> place =
+    std::optional<RowPlace> place =
         placers_.at(std::llround(row[copy_field]))
             .place_of({std::llround(row[step_field]), row[time_field]}, stage, is_series_);
     if (!place) return;
+    if (names_[first_value_field] == "id") place->row = std::llround(row[first_value_field]);
     std::vector<Spread>& spreads = rows_.try_emplace(*place, row.size()).first->second;
     for (size_t column = 0; column < row.size(); ++column) spreads[column].add(row[column]);
   }
@@ -212,7 +214,13 @@ Named<double> figures_of_copy(const CopyOutcome& copy) {
     figures.emplace_back(name + "_mean", estimate.mean);
     figures.emplace_back(name + "_error", estimate.error);
   };
-  for (const auto& [name, estimate] : last.averages) add(name, estimate);
+  for (const auto& [name, estimate] : last.averages) {
+    if (StageReport::holds_last_value(name)) {
+      figures.emplace_back(name, estimate.mean);
+    } else {
+      add(name, estimate);
+    }
+  }
   for (const auto& [observable, estimates] : last.observables) {
     for (const auto& [name, estimate] : estimates) add(fmt::format("{}_{}", observable, name), estimate);
   }

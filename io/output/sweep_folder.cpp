@@ -76,6 +76,8 @@ Named<std::string> figures_of(const Document& summary) {
   Named<std::string> figures = {{"steps", summary.scalar_at({"steps"})},
                                 {"time", summary.scalar_at({"time"})},
                                 {"energy_drift", summary.scalar_at({"energy_drift", "relative"})}};
+  if (const std::string error = summary.scalar_at({"energy_error"}); parse_real(error))
+    figures.insert(figures.end(), {{"energy_error", error}, {"particles", summary.scalar_at({"particles"})}});
   if (const Document* stages = summary.find("stages"); stages != nullptr && !stages->items.empty()) {
     if (const Document* reason = stages->items.back().find("ended_by"))
       figures.emplace_back("ended_by", reason->scalar);

@@ -10,12 +10,12 @@
 #include "io/deck/deck.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/summary.hpp"
-#include "io/output/sweep_folder.hpp"
-#include "io/report/svg_chart.hpp"
+#include "io/report/body_names.hpp"
+#include "io/report/sweep_charts.hpp"
 #include "io/support/time_series.hpp"
 #include "io/support/yaml.hpp"
 #include "io/version.hpp"
-#include "sim/measure/statistics.hpp"
+#include "sim/config/schedule.hpp"
 #include "sim/observables/common/column_units.hpp"
 #include "sim/text/text_input.hpp"
 
@@ -114,85 +114,6 @@ std::vector<StageCurve> stage_curves(const TimeSeries& table, std::span<const st
   return curves;
 }
 
-constexpr std::string_view mean_suffix = "_mean";
-
-/// A number, and its unit if it has one.
-std::pair<std::optional<double>, std::string> amount_of(const FinishedJob& job, size_t variable) {
-  const std::string& text = job.parameters.items.at(variable).scalar;
-  const size_t space = std::min(text.find(' '), text.size());
-  return {parse_real(text.substr(0, space)), text.substr(std::min(space + 1, text.size()))};
-}
-
-bool suits_an_axis(std::span<const FinishedJob> jobs, size_t variable) {
-  std::set<double> values;
-  for (const FinishedJob& job : jobs) {
-    const auto [value, unit] = amount_of(job, variable);
-    if (!value || !std::isfinite(*value) || unit != amount_of(jobs.front(), variable).second) return false;
-    values.insert(*value);
-  }
-  return values.size() > 1;
-}
-
-std::string line_name_of(const FinishedJob& job, size_t axis) {
-  Document others = Document::map();
-  for (size_t variable = 0; variable < job.parameters.keys.size(); ++variable) {
-    if (variable != axis && job.parameters.keys[variable] != "seed")
-      others.add(job.parameters.keys[variable], job.parameters.items[variable]);
-  }
-  return others.keys.empty() ? "" : to_inline_yaml(others);
-}
-
-struct SweepPoint {
-  Spread seeds;
-  double own_error = NAN;  ///< For a lone job.
-};
-
-ChartLine line_through(const std::string& name, const std::map<double, SweepPoint>& points) {
-  ChartLine line{name};
-  for (const auto& [x, point] : points) {
-    const Estimate estimate = point.seeds.estimate();
-    line.x.push_back(x);
-    line.y.push_back(estimate.mean);
-    line.error.push_back(estimate.samples > 1 ? estimate.error : point.own_error);
-  }
-  return line;
-}
-
-/// Charts each mean against the first variable that takes several numbers, apart from the seed. Jobs that
-/// differ only in their seeds are averaged, and each combination of the other variables has a line.
-Named<Chart> sweep_charts(std::span<const FinishedJob> jobs, std::optional<UnitSystem> units) {
-  if (jobs.empty()) return {};
-  const std::vector<std::string>& variables = jobs.front().parameters.keys;
-  size_t axis = 0;
-  while (axis < variables.size() && (variables[axis] == "seed" || !suits_an_axis(jobs, axis))) ++axis;
-  if (axis == variables.size()) return {};
-
-  Named<Named<std::map<double, SweepPoint>>> figures;
-  for (const FinishedJob& job : jobs) {
-    const std::string line = line_name_of(job, axis);
-    for (size_t index = 0; index + 1 < job.figures.size(); ++index) {
-      const auto& [column, text] = job.figures[index];
-      const std::optional<double> mean = parse_real(text);
-      if (!mean || !column.ends_with(mean_suffix)) continue;
-      auto& lines = entry_for(figures, column.substr(0, column.size() - mean_suffix.size()));
-      SweepPoint& point = entry_for(lines, line)[amount_of(job, axis).first.value_or(0)];
-      point.seeds.add(*mean);
-      point.own_error = parse_real(job.figures[index + 1].second).value_or(NAN);
-      if (lines.size() > most_chart_lines) lines.pop_back();
-    }
-  }
-
-  const std::string unit = amount_of(jobs.front(), axis).second;
-  Named<Chart> charts;
-  for (const auto& [figure, lines] : figures) {
-    Chart chart{label_of(figure, std::nullopt) + " against " + variables[axis],
-                variables[axis] + (unit.empty() ? "" : " (" + unit + ")"), label_of(figure, units)};
-    for (const auto& [name, points] : lines) chart.lines.push_back(line_through(name, points));
-    charts.emplace_back(chart.title, chart);
-  }
-  return charts;
-}
-
 bool is_error_bar(const TimeSeries& table, size_t column) {
   return table[column].first == table[column - 1].first + "_error";
 }
@@ -206,9 +127,13 @@ class Charts {
     run_ = name;
     units_ = std::nullopt;
     stage_names_.clear();
+    body_names_.clear();
     try {
       const Deck deck = read_resolved_deck(folder);
       units_ = deck.config().units;
+      body_names_ = body_names(deck.config());
+      event_files_ = RunFolder::event_names(deck.config());
+      if (time_unit_.first.empty()) choose_time_unit(deck.config());
       for (const StageConfig& stage : deck.config().run) stage_names_.push_back(stage.name.value_or(""));
     } catch (const InputError& error) {
       warnings_.push_back(fmt::format("the axes have no units: {}", error.what()));
@@ -230,10 +155,15 @@ class Charts {
   void add_results(const SweepResults& results) {
     Named<Chart> charts = sweep_charts(results.finished, units_);
     if (!charts.empty()) files_.emplace(files_.begin(), results_name, std::move(charts));
+    maps_ = sweep_maps(results.finished, units_);
   }
 
   std::string html() const {
     std::string page;
+    for (const ColorMapChart& map : maps_)
+      page +=
+          fmt::format("<figure><figcaption>{}</figcaption>{}</figure>\n", escaped(map.title), to_svg(map));
+    if (!page.empty()) page = "<h2>Maps</h2>\n<section>\n" + page + "</section>\n";
     for (const auto& [file, charts] : files_) {
       page += fmt::format("<h2>{}</h2>\n<section>\n", escaped(file));
       for (const auto& [title, chart] : charts) {
@@ -246,11 +176,33 @@ class Charts {
   }
 
  private:
+  /// Astronomers count in years, or in thousands, millions or billions of them.
+  void choose_time_unit(const Config& config) {
+    if (config.units != UnitSystem::solar && config.units != UnitSystem::galactic) return;
+    const double years = units_of(config.units).si.value().time / si::year;
+    double longest = 0;
+    for (const StageClock& clock : stage_clocks(config)) longest = std::max(longest, clock.duration * years);
+    if (longest == 0 && config.units == UnitSystem::galactic) longest = 1e8;
+    const auto power = static_cast<size_t>(std::clamp(std::log10(longest / 2) / 3, 0.0, 3.0));
+    time_unit_ = {std::array{"yr", "kyr", "Myr", "Gyr"}.at(power), years / std::pow(1e3, power)};
+  }
+
+  std::string family_name(const std::string& column, double value) const {
+    if (column == "id" && body_names_.contains(value)) return body_names_.at(value);
+    if (column == "time" && !time_unit_.first.empty())
+      return fmt::format("{:.6g} {}", value * time_unit_.second, time_unit_.first);
+    return fmt::format("{} {:.9g}", column, value);
+  }
+
   Chart& add_line(const std::string& x, const std::string& y, ChartLine line,
                   const std::string& caption = "") {
     const std::string title = label_of(caption.empty() ? y : caption, std::nullopt);
     Chart& chart = entry_for(entry_for(files_, file_), title);
     chart = {title, label_of(x, units_), label_of(y, units_), std::move(chart.lines)};
+    if (x == "time" && !time_unit_.first.empty()) {
+      chart.x_label = "time (" + time_unit_.first + ")";
+      for (double& time : line.x) time *= time_unit_.second;
+    }
     if (!run_.empty()) line.name = line.name.empty() ? run_ : run_ + ", " + line.name;
     if (chart.lines.size() < most_chart_lines) chart.lines.push_back(std::move(line));
     return chart;
@@ -262,21 +214,56 @@ class Charts {
     for (size_t row = 0; row < table[key].second.size(); ++row) {
       if (std::isfinite(table[key].second[row])) rows[table[key].second[row]].push_back(row);
     }
+    // Among very many bodies, those with names are the ones to follow.
+    const auto has_no_name = [&](const auto& own) { return !body_names_.contains(own.first); };
+    if (table[key].first == "id" && rows.size() > most && !std::ranges::all_of(rows, has_no_name))
+      std::erase_if(rows, has_no_name);
     const size_t count = std::min(most, rows.size());
     for (size_t pick = 0; pick < count; ++pick) {
       const auto& [value, family] =
           *std::next(rows.begin(), pick * (rows.size() - 1) / std::max<size_t>(count - 1, 1));
       for (size_t column = 3; column < table.size(); ++column) {
         if (is_error_bar(table, column)) continue;
-        ChartLine line{fmt::format("{} {:.9g}", table[key].first, value)};
+        ChartLine line{family_name(table[key].first, value)};
         for (const size_t row : family) {
           line.x.push_back(table[x].second[row]);
           line.y.push_back(table[column].second[row]);
         }
-        const bool spans_decades = x == 2 && line.x.front() > 0 && line.x.back() > 30 * line.x.front();
-        add_line(table[x].first, table[column].first, std::move(line)).logarithmic_x = spans_decades;
+        // A radial profile's shells are logarithmic, and its empty ones must not force a linear scale.
+        Chart& chart = add_line(table[x].first, table[column].first, std::move(line));
+        chart.logarithmic_x = table[x].first == "radius";
+        chart.logarithmic_y = chart.logarithmic_x &&
+                              (table[column].first == "density" || table[column].first == "enclosed_mass");
       }
     }
+  }
+
+  /// Shows every body's eccentricity against its semi-major axis, at the first time and the last.
+  void add_scatter(const TimeSeries& table) {
+    const auto a = std::ranges::find(table, "a", &TimeSeries::value_type::first);
+    const auto e = std::ranges::find(table, "e", &TimeSeries::value_type::first);
+    const std::vector<double>& times = table[1].second;
+    if (a == table.end() || e == table.end() || times.empty()) return;
+    for (const double time : std::set{times.front(), times.back()}) {
+      ChartLine line{.name = family_name("time", time), .is_scatter = true};
+      for (size_t row = 0; row < times.size(); ++row) {
+        if (times[row] != time || e->second[row] >= 1) continue;
+        line.x.push_back(a->second[row]);
+        line.y.push_back(e->second[row]);
+      }
+      if (line.x.size() < 2) continue;
+      Chart& chart = add_line("a", "e", std::move(line), "e against a");
+      chart.logarithmic_y = false;
+      chart.logarithmic_x = std::ranges::any_of(chart.lines, [](const ChartLine& own) {
+        return std::ranges::max(own.x) > 30 * std::ranges::min(own.x);
+      });
+    }
+  }
+
+  void add_events(const TimeSeries& table) {
+    ChartLine line{"", table[1].second};
+    while (line.y.size() < line.x.size()) line.y.push_back(static_cast<double>(line.y.size() + 1));
+    add_line("time", "count so far", std::move(line)).logarithmic_y = false;
   }
 
   bool add_file(const fs::path& path) {
@@ -285,10 +272,13 @@ class Charts {
     const TimeSeries& table = *read;
     file_ = path.filename().string();
     const std::string& third = table[2].first;
-    if (third == "stage" && table.size() > 3) {
+    if (std::ranges::count(event_files_, file_) > 0) {
+      add_events(table);
+    } else if (third == "stage" && table.size() > 3) {
       for (StageCurve& curve : stage_curves(table, stage_names_))
         add_line(curve.x, curve.y, std::move(curve.line), curve.title).logarithmic_x = curve.logarithmic_x;
     } else if (third == "id" || third == "fraction") {
+      if (third == "id") add_scatter(table);
       add_families(table, 2, 1, most_chart_lines);
     } else if (third == "radius") {
       add_families(table, 1, 2, run_.empty() ? most_profiles : 2);
@@ -304,7 +294,10 @@ class Charts {
   std::vector<std::string>& warnings_;
   Named<Named<Chart>> files_;
   std::string run_, file_;
-  std::vector<std::string> stage_names_;
+  std::vector<ColorMapChart> maps_;
+  std::vector<std::string> stage_names_, event_files_;
+  std::map<double, std::string> body_names_;
+  std::pair<std::string, double> time_unit_;  ///< Its name and how many make the deck's, or empty for that.
   std::optional<UnitSystem> units_;
 };
 
@@ -346,8 +339,10 @@ std::string facts_about(const fs::path& folder) {
   }
   const Document* averages = summary.find("averages");
   for (size_t index = 0; averages != nullptr && index < averages->keys.size(); ++index) {
-    page += fmt::format("<tr><th>mean {} in the last stage<td>{}\n", escaped(averages->keys[index]),
-                        mean_and_error(averages->items[index]));
+    const Document& average = averages->items[index];
+    page += fmt::format("<tr><th>{}{} in the last stage<td>{}\n", average.is_map() ? "mean " : "",
+                        escaped(averages->keys[index]),
+                        average.is_map() ? mean_and_error(average) : escaped(rounded(average.scalar)));
   }
   return page + observed_results(summary) + "</table>\n";
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "sim/base/ticks.hpp"
 
@@ -78,6 +80,55 @@ std::string path_of(const ChartLine& line, const Scale& x, const Scale& y) {
   return path;
 }
 
+/// Points in one pixel are drawn once.
+std::string dots_of(const ChartLine& line, const Scale& x, const Scale& y) {
+  std::set<std::pair<int64_t, int64_t>> pixels;
+  for (size_t i = 0; i < line.x.size(); ++i) {
+    if (x.shows(line.x[i]) && y.shows(line.y[i]))
+      pixels.emplace(std::llround(x.place(line.x[i])), std::llround(y.place(line.y[i])));
+  }
+  std::string path;
+  for (const auto& [left, top] : pixels) path += fmt::format("M{} {}h0", left, top);
+  return path;
+}
+
+/// One axis of a map. Each cell reaches halfway to the next.
+struct GridAxis {
+  GridAxis(std::span<const Vec3d> cells, int axis) {
+    std::set<double> distinct;
+    for (const Vec3d cell : cells) distinct.insert(cell[axis]);
+    values.assign(distinct.begin(), distinct.end());
+    const size_t last = values.size() - 1;
+    scale.logarithmic =
+        last > 1 && values[0] > 0 && values[last] - values[last - 1] > 5 * (values[1] - values[0]);
+    const auto beyond = [&](double from, double to, double share) {
+      return scale.logarithmic ? from * std::pow(to / from, share) : std::lerp(from, to, share);
+    };
+    edges = {last > 0 ? beyond(values[0], values[1], -0.5) : values[0] - 1};
+    for (size_t k = 0; k < last; ++k) edges.push_back(beyond(values[k], values[k + 1], 0.5));
+    edges.push_back(last > 0 ? beyond(values[last], values[last - 1], -0.5) : values[0] + 1);
+    scale.cover(edges);
+  }
+
+  std::pair<double, double> ends_of(double value) const {
+    const size_t index = std::ranges::lower_bound(values, value) - values.begin();
+    return {scale.place(edges[index]), scale.place(edges[index + 1])};
+  }
+
+  std::vector<double> values, edges;
+  Scale scale;
+};
+
+/// Goes from dark blue through green to yellow, ever lighter.
+std::string shade_at(double share) {
+  const auto channel = [&](double start, double middle, double end) {
+    return std::lround(share < 0.5 ? std::lerp(start, middle, 2 * share)
+                                   : std::lerp(middle, end, 2 * share - 1));
+  };
+  return fmt::format("#{:02x}{:02x}{:02x}", channel(45, 35, 250), channel(25, 145, 230),
+                     channel(100, 140, 50));
+}
+
 /// Draws at most about a hundred error bars, cut off at the frame.
 std::string error_bars_of(const ChartLine& line, const Scale& x, const Scale& y) {
   std::string path;
@@ -128,13 +179,13 @@ std::string escaped(std::string_view text) {
 
 std::string to_svg(const Chart& chart) {
   Scale x{.logarithmic = chart.logarithmic_x, .end = plot_right};
-  Scale y{.start = plot_bottom, .end = plot_top};
+  Scale y{.logarithmic = chart.logarithmic_y.value_or(false), .start = plot_bottom, .end = plot_top};
   for (const ChartLine& line : chart.lines) {
     x.cover(line.x);
     y.cover(line.y);
   }
-  y.logarithmic = y.low > 0 && y.high > 50 * y.low;
-  x.pad(0);
+  y.logarithmic = chart.logarithmic_y.value_or(y.low > 0 && y.high > 50 * y.low);
+  x.pad(std::ranges::any_of(chart.lines, &ChartLine::is_scatter) ? 0.03 : 0);
   y.pad(0.05);
   std::string svg = axes(chart, x, y);
   size_t longest = 0;
@@ -148,7 +199,10 @@ std::string to_svg(const Chart& chart) {
         fmt::format("stroke='{}'{}", line_colors.at(index % line_colors.size()),
                     index / line_colors.size() % 2 == 1 ? " stroke-dasharray='5 4'" : "");
     svg += fmt::format("\n<path class='line' {} stroke-width='{}' d='{}'><title>{}</title></path>", stroke,
-                       line.x.size() == 1 ? 6 : 1.6, path_of(line, x, y), escaped(line.name));
+                       line.x.size() == 1 || (line.is_scatter && line.x.size() < 100) ? 6
+                       : line.is_scatter                                              ? 2.2
+                                                                                      : 1.6,
+                       (line.is_scatter ? dots_of : path_of)(line, x, y), escaped(line.name));
     if (!line.error.empty())
       svg += fmt::format("<path class='error' {} d='{}'/>", stroke, error_bars_of(line, x, y));
     if (chart.lines.size() == 1) break;
@@ -159,6 +213,40 @@ std::string to_svg(const Chart& chart) {
   }
   return fmt::format("<svg viewBox='0 0 {} {}' role='img' aria-label='{}'>\n{}\n</svg>", chart_width, height,
                      escaped(chart.title), svg);
+}
+
+std::string to_svg(const ColorMapChart& chart) {
+  constexpr int shades = 48;
+  constexpr double bar_left = chart_width - 100;
+  GridAxis x(chart.cells, 0);
+  GridAxis y(chart.cells, 1);
+  x.scale.end = bar_left - 14;
+  std::tie(y.scale.start, y.scale.end) = std::pair(plot_bottom, plot_top);
+  Scale value{.start = plot_bottom, .end = plot_top};
+  for (const Vec3d cell : chart.cells) value.cover({cell.z});
+  value.logarithmic = value.low > 0 && value.high > 20 * value.low;
+  value.pad(0);
+  std::string svg = axes(chart, x.scale, y.scale);
+  std::map<int, std::string> paths;
+  const auto add = [&](int shade, std::pair<double, double> across, std::pair<double, double> up) {
+    paths[shade] += fmt::format("M{0:.1f} {2:.1f}H{1:.1f}V{3:.1f}H{0:.1f}Z", across.first, across.second,
+                                up.first, up.second);
+  };
+  const double band = (plot_top - plot_bottom) / shades;
+  for (const Vec3d cell : chart.cells)
+    add(std::clamp(static_cast<int>((value.place(cell.z) - plot_bottom) / band), 0, shades - 1),
+        x.ends_of(cell.x), y.ends_of(cell.y));
+  for (int shade = 0; shade < shades; ++shade)
+    add(shade, {bar_left, bar_left + 14}, {plot_bottom + shade * band, plot_bottom + (shade + 1) * band});
+  for (const auto& [shade, path] : paths)
+    svg += fmt::format("\n<path shape-rendering='crispEdges' fill='{}' d='{}'/>",
+                       shade_at(shade / (shades - 1.0)), path);
+  for (const Tick& tick : ticks_between(value.low, value.high, 6, value.logarithmic))
+    svg += text_at(bar_left + 19, value.place(tick.value) + 4, "start", tick.label);
+  svg += "<g transform='rotate(-90)'>" +
+         text_at(-(plot_bottom + plot_top) / 2, chart_width - 6, "middle", chart.value_label) + "</g>";
+  return fmt::format("<svg viewBox='0 0 {} {}' role='img' aria-label='{}'>\n{}\n</svg>", chart_width,
+                     plot_bottom + 46, escaped(chart.title), svg);
 }
 
 }  // namespace mote

@@ -32,9 +32,11 @@ bool run_to_their_ends(std::vector<ReplicaSlot> slots,
     if (slots.empty()) return true;
     std::map<BatchKey, std::vector<ReplicaSlot>> batches;
     for (const ReplicaSlot slot : slots) batches[batch_key_of(slot.replica())].push_back(slot);
-    const int64_t stage = std::get<0>(batches.begin()->first);
+    const BatchKey& first = batches.begin()->first;
+    const bool is_waiting = std::get<1>(first);
     // Replicas that are behind stop where others wait, so that all can go on together.
-    const bool others_wait = batches.size() > 1 && std::get<0>(std::next(batches.begin())->first) == stage;
+    const bool others_wait = !is_waiting && batches.size() > 1 &&
+                             std::get<0>(std::next(batches.begin())->first) == std::get<0>(first);
     if (!run(batches.begin()->second, others_wait)) return false;
   }
 }

@@ -69,6 +69,7 @@ struct ApplyCentralForces {
   using Rule = Summed;
   CentralForces forces;
   double constant = 0, direction = 1;
+  VelocityLag lag;
   ActiveSet active;
   GravityResult result;
 
@@ -79,7 +80,7 @@ struct ApplyCentralForces {
     const CentralForces::Pair pair =
         forces.between(i, constant * particles.mass[i], constant * particles.mass[center],
                        particles.position.load(i) - particles.position.load(center),
-                       (particles.velocity.load(i) - particles.velocity.load(center)) * direction);
+                       (lag.velocity_of(particles, i) - lag.velocity_of(particles, center)) * direction);
     if (active.has(i)) result.store(i, pair.of_body, -pair.energy);
     return {pair.of_center.x, pair.of_center.y, pair.of_center.z};
   }

@@ -53,14 +53,15 @@ struct Friction {
 struct ApplyFriction {
   Friction friction;
   double time = 0, direction = 1;
+  VelocityLag lag;
   ActiveSet active;
   GravityResult result;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     if (!active.has(i)) return;
     const ParticleView& particles = result.particles;
-    result.store(i, friction.at(i, particles.position.load(i), particles.velocity.load(i) * direction, time),
-                 0);
+    result.store(
+        i, friction.at(i, particles.position.load(i), lag.velocity_of(particles, i) * direction, time), 0);
   }
 };
 

@@ -15,6 +15,21 @@ struct ActiveSet {
   MOTE_HOST_DEVICE bool has(int32_t i) const { return is_all() || levels[i] >= least; }
 };
 
+/// Leapfrog works out forces when the velocities are half a step behind, and a drag needs those of the
+/// moment.
+struct VelocityLag {
+  std::span<const std::uint8_t> levels;  ///< Empty if they are not behind.
+  double dt = 0;                         ///< Of a step on level zero.
+
+  /// The accelerations must hold the other forces.
+  MOTE_HOST_DEVICE Vec3d velocity_of(const ParticleView& particles, int32_t i) const {
+    const Vec3d velocity = particles.velocity.load(i);
+    return levels.empty()
+               ? velocity
+               : scale_add(std::ldexp(dt, -1 - levels[i]), particles.acceleration.load(i), velocity);
+  }
+};
+
 /// Every gravity solver stores its results through this.
 struct GravityResult {
   ParticleView particles;

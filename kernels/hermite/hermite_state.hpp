@@ -153,6 +153,7 @@ struct Multiple {
   double rate = 0;             ///< The mean motion of its slowest orbit, or zero if one is unbound.
   double stride = 0;           ///< The next regularised step.
   SymmetricTensor quadrupole;  ///< Over its mass, and averaged over its orbits.
+  SymmetricTensor far_tide;    ///< Of the stars that are no neighbours, at its last regular step.
   Surroundings around;         ///< At its node's last step.
 };
 
@@ -162,6 +163,11 @@ struct MultipleRules {
   bool keeps_paths = false;    ///< Each step must follow the stars' paths, for contacts.
   double weak_tide = 0;        ///< Beside a pair's own pull, a weaker tide may be averaged over its orbit.
   double resolved_within = 0;  ///< In extents, or in radians of its orbit while an outsider passes.
+
+  /// Returns the strength below which a tide's changes do not matter to something this large.
+  MOTE_HOST_DEVICE double least_tide(double extent, double gm) const {
+    return 0.01 * weak_tide * gm / (extent * extent * extent);
+  }
 };
 
 struct HermiteState {
@@ -207,6 +213,11 @@ struct HermiteState {
   }
   MOTE_HOST_DEVICE int32_t neighbor(int32_t node, int32_t place) const {
     return lists == nullptr ? place : list_of(node)[place];
+  }
+
+  /// Returns the square of a distance, which softening keeps from zero.
+  MOTE_HOST_DEVICE double softened2(Vec3d apart, double softening) const {
+    return query.is_spline ? std::fmax(norm2(apart), square(softening / 2)) : norm2(apart) + softening;
   }
 
   /// Predicts a node for the pass under way.

@@ -131,6 +131,28 @@ class Neighbors {
     return total_of(field);
   }
 
+  /// Sums the tide of the stars that are no neighbours, unless a bound on it shows that it cannot matter.
+  MOTE_HOST_DEVICE void find_far_tide(const GravityAtBody& far, double radius) const {
+    Multiple& multiple = state_.multiples[node_];
+    const double bound =
+        norm(far.acceleration) / radius - far.potential * square(far.potential / state_.total_gm);
+    SymmetricTensor tide;
+    const auto add = [&](double sign, int32_t star) {
+      const MovingBody& source = state_.query.bodies[star];
+      const Vec3d apart = source.at - state_.query.bodies[node_].at;
+      if (apart == Vec3d{}) return;
+      const double inverse = quick_reciprocal_sqrt(state_.softened2(apart, source.softening));
+      tide.add_traceless(3 * sign * source.mass * inverse * square(inverse * inverse), apart);
+    };
+    if (bound > state_.rules.least_tide(multiple.extent, multiple.gm)) {
+      for (int32_t star = team_.first(); star < state_.sources; star += NeighborTeam::size) add(1, star);
+      for_each([&](int32_t /*place*/, int32_t star) { add(-1, star); });
+      tide = total_of(tide);
+    }
+    if (team_.leads()) multiple.far_tide = tide;
+    team_.wait();
+  }
+
   /// Takes the stars that the sum over all has found, in order, since they were stored as the threads came.
   MOTE_HOST_DEVICE void renew(int32_t found) const {
     const int32_t* const stars = state_.query.found_for(node_);
@@ -149,14 +171,13 @@ class Neighbors {
   MOTE_HOST_DEVICE Surroundings survey(double extent, double gm, int32_t partner, double time) const {
     Surroundings around;
     SymmetricTensor strong;
-    const double matters = 0.01 * state_.rules.weak_tide * gm / (extent * extent * extent);
+    const double matters = state_.rules.least_tide(extent, gm);
     for_each([&](int32_t place, int32_t star) {
       if (state_.node_of(star) == partner) return;
       const Star& source = state_.stars[star];
       const TwoBodyState relative = relative_state(state_.node_of(star));
-      const double softening = std::fmax(source.softening, state_.stars[node_].softening);
-      const double r2 = state_.query.is_spline ? std::fmax(norm2(relative.at), square(softening / 2))
-                                               : norm2(relative.at) + softening;
+      const double r2 =
+          state_.softened2(relative.at, std::fmax(source.softening, state_.stars[node_].softening));
       const double distance = std::sqrt(r2);
       const double strength = 2 * source.gm / (r2 * distance);
       const bool perturbs = extent == 0 || strength > matters;
@@ -170,16 +191,15 @@ class Neighbors {
       around.perturbers[0] |= place < 64 ? uint64_t{1} << place : 0;
       around.perturbers[1] |= place < 64 ? 0 : uint64_t{1} << (place - 64);
     });
-    const auto total = [&](const SymmetricTensor& part) {
-      return SymmetricTensor{team_.sum(part.diagonal), team_.sum(part.off_diagonal)};
-    };
+    const SymmetricTensor far =
+        state_.stars[node_].multiple < 0 ? SymmetricTensor{} : state_.multiples[node_].far_tide;
     const SymmetricTensor outside = outside_tide(time);
-    const SymmetricTensor weak = total(around.weak_tide) + outside;
+    const SymmetricTensor weak = total_of(around.weak_tide) + far + outside;
     return {team_.smallest(around.nearest),
             team_.smallest(around.time_scale),
-            team_.sum(around.strength) + outside.size(),
+            team_.sum(around.strength) + far.size() + outside.size(),
             outside.size(),
-            total(strong) + weak,
+            total_of(strong) + weak,
             weak,
             {team_.sum(around.perturbers[0]), team_.sum(around.perturbers[1])}};
   }
@@ -199,6 +219,10 @@ class Neighbors {
 
   MOTE_HOST_DEVICE GravityAtBody total_of(const GravityAtBody& part) const {
     return {team_.sum(part.acceleration), team_.sum(part.jerk), team_.sum(part.potential)};
+  }
+
+  MOTE_HOST_DEVICE SymmetricTensor total_of(const SymmetricTensor& part) const {
+    return {team_.sum(part.diagonal), team_.sum(part.off_diagonal)};
   }
 
   /// A jerk is the tide times the velocity, and what a potential's own motion adds.

@@ -77,7 +77,7 @@ class NodeStep {
     forces_.near = {near_.acceleration, near_.jerk};
     forces_.wish = -1;
     if (has_list && look_for_partner()) step2 /= 8;
-    if (is_new) step2 = regular_step2 = square(first_step(has_list));
+    if (is_new) step2 = regular_step2 = square(first_step());
 
     // A step may at most double, and only where the longer one can begin.
     const auto next_level = [&](int32_t level, double own_step2) {
@@ -143,11 +143,12 @@ class NodeStep {
         near_ = neighbors_.sum(closest_);
         far = neighbors_.without_them(all);
       }
+      if (star_.multiple >= 0) neighbors_.find_far_tide(far, forces_.radius);
       adjust_radius(found, all.potential);
     }
     forces_.far = {far.acceleration, far.jerk};
     forces_.outside = {outside.acceleration, outside.jerk};
-    slow_potential_ = far.potential + outside.potential;
+    far_potential_ = far.potential;
     // Any list gives the right force, so one that would be too long just leaves the last in place.
     return has_list || !is_new;
   }
@@ -202,15 +203,18 @@ class NodeStep {
   }
 
   /// A body at rest has no jerk, and one in balance has no acceleration, so no one time scale serves alone.
-  MOTE_HOST_DEVICE double first_step(bool has_list) const {
+  MOTE_HOST_DEVICE double first_step() const {
     const ForceAndJerk all = forces_.near + forces_.far + forces_.outside;
-    const double speed = std::sqrt(std::abs(near_.potential) + std::abs(slow_potential_));
+    const Surroundings around = neighbors_.survey(0, state_.gm_of(node_), node_, time_);
+    // An external potential's zero may be anywhere, so its tide stands in for its depth.
+    const double tide = around.outside_strength;
+    const double speed = std::sqrt(std::abs(near_.potential) + std::abs(far_potential_) +
+                                   (tide > 0 ? norm2(forces_.outside.acceleration) / tide : 0));
     const double pull = norm(all.acceleration);
     const double jerk = norm(all.jerk);
     double scale = std::fmin(speed / pull, std::fmax(pull / jerk, 1e-3 * std::sqrt(speed / jerk)));
     if (!(scale > 0)) scale = HUGE_VAL;
-    if (has_list)
-      scale = std::fmin(scale, neighbors_.survey(0, state_.gm_of(node_), node_, time_).time_scale);
+    scale = std::fmin(scale, std::fmin(around.time_scale, 1 / std::sqrt(tide)));
     const double step = std::sqrt(state_.eta) / 8 * scale;
     if (clock_.cycle_time == 0 && step > 0 && std::isfinite(step) && team_.leads()) {
       atomic_max(state_.clock->shortest_start, -std::ilogb(step));
@@ -242,7 +246,7 @@ class NodeStep {
   Vec3d travel_, velocity_;
   GravityAtBody near_;
   int32_t closest_ = Control::none;
-  double slow_potential_ = 0;
+  double far_potential_ = 0;
 };
 
 }  // namespace mote

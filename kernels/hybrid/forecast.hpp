@@ -11,8 +11,11 @@ constexpr double reach_in_hill_radii = 3;
 /// It also reaches over this share of the distance by which it outruns a circular orbit in a step. Kicks
 /// would miss part of a quicker passage.
 constexpr double reach_in_travel = 0.7;
-/// A body is near the star where a circular orbit would turn by this many radians in a step.
-constexpr double radians_near_star = 0.4;
+/// In the star's zone, a circular orbit would turn by over this many radians in a step.
+constexpr double radians_in_zone = 0.5;
+/// A body whose orbit dips into that zone is near the star within this many times its radius. Switching that
+/// far out costs less accuracy, and leaves alone the orbits that never come so close.
+constexpr double near_star_in_zones = 2;
 
 MOTE_HOST_DEVICE double pericentre_of(double gm, Vec3d at, Vec3d velocity) {
   const double spin2 = norm2(cross(at, velocity));
@@ -34,16 +37,16 @@ MOTE_HOST_DEVICE Forecast forecast_of(const HybridSystem& system, const Sphere& 
 
   const double contact = rules.merges ? 1.5 * (star.radius + body.radius) : 0;
   const double zone = contact > system.status->star_zone ? contact : system.status->star_zone;
-  const double spare2 = norm2(velocity) + 2 * gm * (1 / zone - inverse);
-  if (zone * inverse > 1 || spare2 * zone * zone > norm2(cross(body.at, velocity))) {
-    // The orbit dips into the zone, but the body may be elsewhere on it.
-    if (zone + dt * std::sqrt(std::fmax(spare2, 0.0)) > 1 / inverse) {
+  const auto speed2_at = [&](double distance) { return norm2(velocity) + 2 * gm * (1 / distance - inverse); };
+  const double near = near_star_in_zones * zone;
+  if (zone * inverse > 1 || speed2_at(zone) * zone * zone > norm2(cross(body.at, velocity))) {
+    if (near + dt * std::sqrt(std::fmax(speed2_at(near), 0.0)) > 1 / inverse) {
       Vec3d end = body.at;
       Vec3d end_velocity = velocity;
       kepler_drift(gm, dt, end, end_velocity);
       forecast.travel = end - body.at;
       forecast.is_near_star =
-          zone * inverse > 1 || norm2(end) < zone * zone || (outward < 0 && dot(end, end_velocity) > 0);
+          near * inverse > 1 || norm2(end) < near * near || (outward < 0 && dot(end, end_velocity) > 0);
     }
   }
   forecast.middle = scale_add(0.5, forecast.travel, body.at);

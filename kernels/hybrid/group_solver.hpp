@@ -16,7 +16,7 @@ struct Deflection {
   Vec3d offset, kick;
 };
 
-struct alignas(16) GroupMember {
+struct alignas(16) EncounterMember {
   Sphere body;
   Vec3d lost;  ///< What rounding has left out of the position, which a very close pair needs.
   int32_t slot = 0;
@@ -33,7 +33,7 @@ struct Group {
   static constexpr int32_t most_members = 16384;
 
   int32_t size = 0;
-  GroupMember* members = nullptr;
+  EncounterMember* members = nullptr;
   Deflection* deflections = nullptr;
   uint32_t* pairs = nullptr;
 
@@ -42,11 +42,11 @@ struct Group {
   }
   MOTE_HOST_DEVICE static constexpr int32_t blocks_for(int32_t size) {
     const size_t each =
-        sizeof(GroupMember) + columns * sizeof(Deflection) + sizeof(uint32_t) * words_for(size);
+        sizeof(EncounterMember) + columns * sizeof(Deflection) + sizeof(uint32_t) * words_for(size);
     return static_cast<int32_t>(divide_up(each * size, sizeof(PoolBlock)));
   }
   MOTE_HOST_DEVICE static Group in(PoolBlock* blocks, int32_t size) {
-    auto* const members = reinterpret_cast<GroupMember*>(blocks);
+    auto* const members = reinterpret_cast<EncounterMember*>(blocks);
     auto* const deflections = reinterpret_cast<Deflection*>(members + size);
     return {size, members, deflections,
             reinterpret_cast<uint32_t*>(deflections + static_cast<size_t>(columns) * size)};
@@ -174,11 +174,11 @@ class GroupSolver {
       fastest2 = rate2 <= fastest2 ? fastest2 : std::isnan(rate2) ? HUGE_VAL : rate2;
     };
     for_each_member([&](int32_t k) {
-      const GroupMember& own = members_[k];
+      const EncounterMember& own = members_[k];
       if (HybridSystem::is_gone(own.body)) return;
       if (frame_.gm > 0) take(own.body.at, own.body.velocity, frame_.gm);
       for_each_partner(k, [&](int32_t other) {
-        const GroupMember& seen = members_[other];
+        const EncounterMember& seen = members_[other];
         if (other > k) return;
         take(seen.body.at - own.body.at + (seen.lost - own.lost), seen.body.velocity - own.body.velocity,
              system_.rules.constant * (own.body.mass + seen.body.mass));
@@ -279,7 +279,7 @@ class GroupSolver {
   }
 
   MOTE_HOST_DEVICE Path path_of(int32_t k, double length) const {
-    const GroupMember& own = members_[k];
+    const EncounterMember& own = members_[k];
     return {own.body.at, own.body.velocity,
             scale_add(length, own.body.velocity, own.body.at) + own.result.offset,
             own.body.velocity + own.result.kick, length};
@@ -347,7 +347,7 @@ class GroupSolver {
     team_.wait();
     bool has_touched = false;
     for_each_member([&](int32_t k) {
-      GroupMember& own = members_[k];
+      EncounterMember& own = members_[k];
       if (HybridSystem::is_gone(own.body)) return;
       own.lost = own.result.offset;
       add_compensated(own.body.at, own.lost, own.body.velocity * length);
@@ -367,7 +367,7 @@ class GroupSolver {
   const HybridSystem& system_;
   Team team_;
   Group group_;
-  GroupMember* members_;
+  EncounterMember* members_;
   GroupOrigin frame_;
 };
 

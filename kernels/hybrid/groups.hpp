@@ -27,7 +27,7 @@ MOTE_HOST_DEVICE PoolBlock* room_for_group(const HybridSystem& system, const Tea
 }
 
 /// Adds the slots of the group with this root to a list, and returns the list's new length.
-MOTE_HOST_DEVICE int32_t list_members(const HybridSystem& system, int32_t root, GroupMember* members,
+MOTE_HOST_DEVICE int32_t list_members(const HybridSystem& system, int32_t root, EncounterMember* members,
                                       int32_t listed) {
   members[listed++].touched = root;
   for (int32_t slot = system.notes[root].first_other; slot >= 0; slot = system.notes[slot].next_other)

@@ -57,7 +57,7 @@ class MasslessStep {
     PoolBlock* const room =
         room_for_group(system_, team, most > system_.massive ? system_.massive + 1 : most, slot_, own);
     if (room == nullptr) return;
-    GroupMember* const members = Group::in(room, 1).members;
+    EncounterMember* const members = Group::in(room, 1).members;
     int32_t size = 1;
     bool has_star = false;
     if (team.leads()) {

@@ -368,8 +368,10 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     append_names(part, count, system);
     joiner.append(part, index, types, system);
     append_motion(part, config, index, is_constrained, system);
-    with_key(part_key(index, config.system[index].belt ? "belt" : "orbit"),
-             [&] { placer.place_next(system); });
+    with_key(part_key(index, config.system[index].belt ? "belt"
+                             : part.orbits             ? "file"
+                                                       : "orbit"),
+             [&] { placer.place_next(system, part.orbits); });
     if (!config.groups.empty() || is_constrained)
       part_of.resize(system.id.size(), static_cast<int32_t>(index));
     part = {};

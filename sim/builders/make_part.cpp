@@ -144,8 +144,13 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
                     [&] { return read_part(config, recipe, read, ranks); });
   } else {
     part = build_gravitating(config, index, types, random);
+    if (recipe.binaries)
+      pair_into_binaries(part, *recipe.binaries, gravity_setting(config, recipe, types, random));
     keep_own_id_range(part, ranks);
   }
+  if ((recipe.around || recipe.epoch) && !part.orbits)
+    throw KeyError(part_key(index, recipe.around ? "around" : "epoch"),
+                   "this is only for a table of orbital elements");
   // Replicating and carving need to know which faces wrap.
   if (part.box && (config.box.periodic || !part.knows_boundaries))
     part.box->boundary = boundaries_of(config.box);

@@ -285,6 +285,12 @@ struct TopologyInputs {
   OneOrMore<std::string> define;
 };
 
+struct BinariesConfig {
+  double fraction = 0;
+  double min = 0, max = 0;
+  std::optional<double> e;
+};
+
 struct PartConfig {
   std::optional<std::string> name;
   std::optional<LatticeConfig> lattice;
@@ -301,6 +307,9 @@ struct PartConfig {
   std::optional<std::filesystem::path> file, topology;
   TopologyInputs inputs;
   std::optional<double> tip4p;
+  std::optional<BinariesConfig> binaries;
+  std::optional<std::string> around;
+  std::optional<double> epoch;
   std::optional<int64_t> frame;
   std::optional<FileUnitsConfig> units;
   OneOrMore<std::string> ignore;

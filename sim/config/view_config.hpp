@@ -71,6 +71,8 @@ struct ViewConfig {
   std::vector<LocalStructure> hide_structures;
   double sphere_scale = 1;
   BondStyleConfig bonds;
+  std::optional<bool> orbits;
+  std::optional<int64_t> trails, paths_of;
   double exposure = 0;
   std::optional<double> smoothing;
   std::optional<Color> background;

@@ -50,8 +50,10 @@ StageResult StageResult::of(const StageReport& report, int64_t particles) {
     result.energy_drift = {(report.last_energy - report.first_energy) / std::abs(report.first_energy),
                            *slope / static_cast<double>(particles)};
   }
-  for (const auto& [name, average] : report.averages)
-    result.averages.emplace_back(name, Estimate::of(average));
+  for (const auto& [name, average] : report.averages) {
+    Estimate& estimate = result.averages.emplace_back(name, Estimate::of(average)).second;
+    if (StageReport::holds_last_value(name)) estimate.samples = 0;
+  }
   if (report.exchanges && report.exchanges->tried > 0)
     result.exchange_rate =
         static_cast<double>(report.exchanges->made) / static_cast<double>(report.exchanges->tried);

@@ -8,6 +8,7 @@ void StageReport::add(const Sample& sample) {
     for (const auto& [column, value] : sample.columns) averages.emplace_back(column, BlockAverage());
   }
   for (size_t column = 0; column < averages.size(); ++column) {
+    if (holds_last_value(averages[column].first)) averages[column].second = {};
     if (const double value = sample.columns.at(column).second; !std::isnan(value))
       averages[column].second.add(value);
   }

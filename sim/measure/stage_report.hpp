@@ -29,6 +29,11 @@ struct StageReport {
   std::optional<Exchanges> exchanges;
   StageAccuracy accuracy;
 
+  /// These columns sum up the whole stage already, so their last value stands in place of a mean.
+  static bool holds_last_value(std::string_view column) {
+    return column == "megno" || column == "log_growth";
+  }
+
   void add(const Sample& sample);
   void forget_averages();
   void persist(Archive& archive, const std::string& prefix);

@@ -51,6 +51,16 @@ struct Doubt {
   std::string name;  ///< As `ignore` would list it.
 };
 
+/// What a table of orbital elements says beside its bodies, which it puts about the origin.
+struct TableOrbits {
+  double gm = 1;                    ///< The velocities are for a primary with this G M.
+  std::optional<double> stated_gm;  ///< What the table's mean motions imply.
+  bool is_barycentric = false;
+  double day = 0;  ///< In the deck's units, if they are physical.
+  /// These are Julian dates, or NaN: of each row's elements, and of the place that it has been given.
+  std::vector<double> epochs, dates;
+};
+
 /// One part of a system, as a builder or a file gives it. An array marked optional may be empty.
 struct Structure {
   std::optional<Box> box;
@@ -79,6 +89,7 @@ struct Structure {
   FileUnits file_units;
   RunNote note;
   std::vector<Doubt> doubts;
+  std::optional<TableOrbits> orbits;
 
   IdRange id_range;
   std::vector<int64_t> row;  ///< Each one's place in its file, while they are out of order and have no ids.

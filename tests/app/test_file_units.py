@@ -183,13 +183,6 @@ def test_a_table_from_horizons_is_in_au_per_day(mote):
     assert "not all of one moment" in refusal(mote, "in.csv", "solar", massless, text=later)
 
 
-def test_a_table_of_orbital_elements_is_named_as_one(mote):
-    text = (
-        '"full_name","epoch","a","e","i","om","w","ma"\n"1 Ceres",2460600.5,2.77,0.079,10.6,80.3,73.3,145.8\n'
-    )
-    assert "orbital elements" in refusal(mote, "in.csv", "solar", text=text)
-
-
 def write_pair(path, described=None, **header):
     """Two bodies, 7 units of length apart and of 0.7 units of mass each."""
     with h5py.File(path, "w") as file:

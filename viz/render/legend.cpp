@@ -25,6 +25,24 @@ class Annotations {
     }
   }
 
+  /// A line that fades grows fainter towards its first point.
+  void add_paths(std::span<const BodyPaths::Line> lines, bool fades) {
+    const double unit = std::min(width_, height_) / 2;
+    for (const auto& [type, points] : lines) {
+      const TypeStyleConfig& style = context_.styles[std::min<size_t>(type, context_.styles.size() - 1)];
+      std::optional<Vec3d> from;
+      for (size_t k = 0; k < points.size() && style.visible; ++k) {
+        const Vec3d seen = context_.camera.to_view(points[k]);
+        const double divisor = context_.camera.divisor_at(seen.z);
+        const Vec3d to{width_ / 2 + seen.x / divisor * unit, height_ / 2 - seen.y / divisor * unit, 0};
+        const bool is_shown = divisor > 0.02 && norm(to) < 1e4;
+        const auto opacity = static_cast<uint32_t>(fades ? 230 * k / points.size() : 120);
+        if (from && is_shown) line(from->x, from->y, to.x, to.y, paint_of(style.color.value(), opacity));
+        from = is_shown ? std::optional(to) : std::nullopt;
+      }
+    }
+  }
+
   void add_time() {
     const ViewFrame& view_frame = context_.view_frame;
     if (view_frame.time) {
@@ -161,8 +179,10 @@ class Annotations {
 
 }  // namespace
 
-void add_annotations(const FrameContext& context) {
+void add_annotations(const FrameContext& context, const BodyPaths& paths) {
   Annotations annotations(context);
+  if (context.view.orbits.value_or(false)) annotations.add_paths(paths.orbits(), false);
+  annotations.add_paths(paths.trails(), true);
   if (context.view.look == Look::glow && context.shows_box()) annotations.add_box();
   if (!context.view.legend) return;
   annotations.add_time();

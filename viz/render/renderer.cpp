@@ -98,6 +98,7 @@ struct Renderer::Parts {
   ParticleBuffer particles;
   ViewFrame view_frame;  ///< It has columns only for a styled system.
   ShapeBuffer shapes;
+  BodyPaths paths;
   std::string field;
   ColorRange range;
   gl::Texture palette{gl::Format::floats};
@@ -126,6 +127,7 @@ void Renderer::load(const RenderInput& input, const SceneInfo& scene, const View
       parts.view_frame.columns.emplace_back(name, std::vector(column.begin(), column.end()));
     }
   }
+  if (scene.has_paths) parts.paths.take(view_frame, scene, view);
   if (const std::string before = std::exchange(parts.field, input.field);
       !before.empty() && before != input.field)
     parts.range = {};
@@ -170,7 +172,7 @@ void Renderer::draw(const SceneInfo& scene, const ViewConfig& view, PictureSize 
   const auto text_height = static_cast<float>(std::clamp(size.shorter() / 40, 11, 160));
   if (!parts.painter || parts.painter->text_height() != text_height) parts.painter.emplace(text_height);
   parts.picture.bind();
-  parts.painter->paint(size, [&] { add_annotations(context); });
+  parts.painter->paint(size, [&] { add_annotations(context, parts.paths); });
   gl::check("drawing");
 }
 

@@ -33,8 +33,8 @@ RenderInput render_input_of(const ViewFrame& view_frame, std::string_view field)
 RenderInput ReplicaRenderInputs::take(int64_t step, double time, std::string_view field) {
   constexpr int32_t sample_size = 8192;
   RenderInput input = choosing(ColumnReader::names(), field);
-  if (is_on_host_) {
-    std::vector<std::string> names(basic_columns.begin(), basic_columns.end());
+  if (!host_columns_.empty()) {
+    std::vector<std::string> names = host_columns_;
     if (std::ranges::count(names, input.field) == 0) names.push_back(input.field);
     sample_ = reader_.view_frame(step, time, names, std::numeric_limits<int32_t>::max());
     input.view_frame = &sample_;

@@ -27,8 +27,12 @@ class ReplicaRenderInputs {
   explicit ReplicaRenderInputs(Replica replica)
       : replica_(replica), reader_(replica), columns_(replica.device()) {}
 
-  /// Later inputs are on the host and in the order of the tags, as a styled system needs them.
-  void keep_on_host() { is_on_host_ = true; }
+  /// Later inputs are on the host and in the order of the tags, as a styled system needs them. Paths need the
+  /// ids and velocities too.
+  void keep_on_host(bool with_motion) {
+    host_columns_.assign(basic_columns.begin(), basic_columns.end());
+    if (with_motion) host_columns_.insert(host_columns_.end(), {"id", "vx", "vy", "vz"});
+  }
   /// Returns once the columns are written, so that another thread may read them.
   RenderInput take(int64_t step, double time, std::string_view field);
 
@@ -37,7 +41,7 @@ class ReplicaRenderInputs {
   ColumnReader reader_;
   Buffer<float> columns_;
   ViewFrame sample_;
-  bool is_on_host_ = false;
+  std::vector<std::string> host_columns_;
 };
 
 }  // namespace mote

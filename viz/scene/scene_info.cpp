@@ -84,7 +84,14 @@ void count_types(SceneInfo& scene, const ViewFrame& view_frame) {
     massive += mass > 0 ? 1 : 0;
   }
   if (total > 0) scene.mean_mass = total / static_cast<double>(massive);
-  scene.has_central_mass = massive > 1 && std::ranges::max(masses) > 0.75 * total;
+  scene.has_central_mass = total > 0 && scene.count > 1 && std::ranges::max(masses) > 0.75 * total;
+  // Sizes follow the masses about their mean, and a star's would leave all its planets equally small.
+  if (const double rest =
+          std::accumulate(masses.begin(), masses.end(), 0.0,
+                          [&, most = scene.has_central_mass ? std::ranges::max(masses) : 0](
+                              double sum, float mass) { return mass < most ? sum + mass : sum; });
+      scene.gravitates && rest > 0)
+    scene.mean_mass = rest / static_cast<double>(massive - 1);
   for (const std::string& name : view_frame.type_names) scene.types.push_back({name});
   for (size_t i = 0; i < types.size(); ++i) {
     SceneInfo::Type& type =
@@ -155,6 +162,8 @@ SceneInfo::SceneInfo(const ViewFrame& first, const Config* config, const ViewCon
     find_extent(*this, first, positions);
   }
   count_types(*this, first);
+  if (config != nullptr && config->forces.gravity) constant = config->gravitational_constant();
+  has_paths = gravitates && (view.orbits.value_or(has_central_mass && constant) || view.trails > 0);
   const double sphere =
       gravitates && radius > 0 ? radius * std::clamp(0.12 / std::cbrt(count), 0.002, 0.025) : 0.46 * spacing;
   for (Type& type : types) type.radius = sphere;
@@ -179,6 +188,7 @@ ViewConfig SceneInfo::completed(ViewConfig view) const {
   const std::optional<double> solute = is_molecular ? styled->solute_radius : std::nullopt;
   const bool frames_solute = solute && !(styled->shows_water(view) && styled->atoms.has(AtomRole::water)) &&
                              !view.box.value_or(false);
+  if (!view.orbits) view.orbits = has_paths && has_central_mass;
   if (!view.box) view.box = !frames_solute;
   if (!view.camera.center) view.camera.center = center;
   if (!view.camera.span)

@@ -32,7 +32,9 @@ struct SceneInfo {
   std::vector<Type> types;
   int64_t count = 0;
   bool gravitates = false;
-  bool has_central_mass = false;  ///< One body outweighs the other masses, and would be all that glows.
+  bool has_central_mass = false;   ///< One body outweighs the other masses, and would be all that glows.
+  bool has_paths = false;          ///< Orbits or trails may be drawn, which needs frames on the host.
+  std::optional<double> constant;  ///< G, if the deck has it.
   Vec3d center;
   double radius = 0;       ///< Of a ball that holds the box, or nearly all the particles.
   double half_radius = 0;  ///< Of one that holds half of them.

@@ -152,7 +152,8 @@ class LiveView::EngineEnd final : public LiveViewer {
       if (whole.stride == 1) label_rows(whole, replica_.system());
       const ViewConfig view = config_.view.value_or(ViewConfig{});
       channel_.first = std::make_shared<Opening>(Opening{SceneInfo(whole, &config_, view), view});
-      if (channel_.first->scene.styled) render_inputs_.keep_on_host();
+      if (const SceneInfo& scene = channel_.first->scene; scene.styled || scene.has_paths)
+        render_inputs_.keep_on_host(scene.has_paths);
       channel_.has_opening = true;
     }
     on_log_row(sample);

@@ -151,6 +151,10 @@ bool add_settings(ViewerState& state) {
     ImGui::SameLine();
     changed |= ImGui::Checkbox("bonds", &view.bonds.visible);
   }
+  if (state.scene.has_paths) {
+    ImGui::SameLine();
+    changed |= ImGui::Checkbox("orbits", &view.orbits.value());
+  }
   if (state.has_water()) {
     bool shown = state.scene.styled->shows_water(view);
     if (ImGui::Checkbox("water", &shown)) {

@@ -173,6 +173,10 @@ void complete_builder(PartConfig& part, const Units& units, const ItemErrors& it
   if (part.nfw) complete_scaled_sphere(*part.nfw, 1, units, inside_of(item, "nfw"));
   if (part.galaxy) check_galaxy(*part.galaxy, inside_of(item, "galaxy"));
   if (part.belt) check_belt(part, item);
+  item.add_if(part.binaries && (!(part.plummer || part.king || part.hernquist || part.nfw) || part.tracers),
+              "binaries", "this needs a plummer, king, hernquist or nfw sphere that is not of tracers");
+  item.add_if(part.binaries && part.binaries->max < part.binaries->min, "binaries.max",
+              "this must not be less than min");
   if (part.bodies) check_bodies(*part.bodies, inside_of(item, "bodies"));
 }
 

@@ -160,6 +160,22 @@ void declare(Section& s, BeltConfig& c) {
       .otherwise("the heaviest earlier body");
 }
 
+void declare(Section& s, BinariesConfig& c) {
+  s.key("fraction", c.fraction, "The share of the stars that are in binaries.")
+      .at_least(0)
+      .at_most(1)
+      .required();
+  s.key("min", c.min, "The least semi-major axis. Their logarithms are spread evenly.")
+      .in(dim::length)
+      .positive()
+      .required();
+  s.key("max", c.max, "The greatest.").in(dim::length).positive().required();
+  s.key("e", c.e, "The eccentricity of all.")
+      .at_least(0)
+      .at_most(0.999999)
+      .otherwise("thermal, with e^2 spread evenly");
+}
+
 void declare(Section& s, OrbitConfig& c) {
   s.key("around", c.around,
         "The name of an earlier part. The pair's centre of mass takes that part's place and velocity.")

@@ -308,6 +308,13 @@ void declare(Section& s, PartConfig& c) {
   declare_topology_inputs(s, c.inputs);
   declare_length(s, "tip4p", c.tip4p,
                  "Moves the charge of each water's oxygen to a new site this far along its bisector.");
+  s.key("binaries", c.binaries, "Pairs some stars of a plummer, king, hernquist or nfw sphere.");
+  s.key("around", c.around,
+        "For a table of orbital elements: the name of an earlier part, whose centre of mass they are about.")
+      .otherwise("the heaviest earlier body");
+  s.key("epoch", c.epoch,
+        "For such a table: the Julian date to which each body is moved along its own orbit.")
+      .otherwise("the one that all its rows have");
   s.key("frame", c.frame, "The trajectory's frame, from 0; negative numbers count from the end.")
       .otherwise("the last");
   s.key("units", c.units, "The units of the file's numbers, which are converted to the deck's.")

@@ -83,6 +83,16 @@ void declare(Section& s, ViewConfig& c) {
   s.key("hide_structures", c.hide_structures, "While the colour is cna, atoms of these are not drawn.");
   s.key("sphere_scale", c.sphere_scale, "Multiplies every radius.").positive().at_most(1e6);
   s.key("bonds", c.bonds, "Sticks between bonded spheres, in the colours of their two ends.");
+  s.key("orbits", c.orbits, "Draws the present orbits of the heaviest bodies.")
+      .otherwise("if one body has most of the mass");
+  s.key("trails", c.trails, "Draws their trails, through their places in this many earlier pictures.")
+      .at_least(0)
+      .at_most(100000)
+      .otherwise("0");
+  s.key("paths_of", c.paths_of, "How many of the heaviest bodies get orbits and trails.")
+      .at_least(1)
+      .at_most(2000)
+      .otherwise("up to 24, which in a larger system have over ten times the median mass");
   s.key("exposure", c.exposure, "Each unit doubles the glow's light.").at_least(-40).at_most(40);
   s.key("smoothing", c.smoothing, "0 shows the glow's every body, and 1 a smooth density.")
       .at_least(0)

@@ -120,22 +120,6 @@ std::optional<TableHeader> TableHeader::in(std::string_view line) {
   return std::nullopt;
 }
 
-std::string TableHeader::near_miss_in(std::string_view line) {
-  for (const char mark : table_delimiters) {
-    const TableHeader header = parse_table_header(line, mark);
-    const auto has_name = [&](std::string_view wanted) {
-      return std::ranges::any_of(header.names, [&](std::string_view name) {
-        return same_name(trim(name.substr(0, name.find_first_of("(["))), wanted);
-      });
-    };
-    if ((has_name("e") || has_name("ec")) && (has_name("a") || has_name("q") || has_name("qr"))) {
-      return "These are orbital elements, and a table cannot say what they orbit, or when: give each under "
-             "a part's 'bodies', with a, e, inclination, node, argument and mean_anomaly";
-    }
-  }
-  return "";
-}
-
 std::string_view without_brackets(std::string_view text) {
   text = trim(text);
   const bool has_them =

@@ -18,8 +18,6 @@ struct TableHeader {
 
   /// A line is a header if it names the columns x and y.
   static std::optional<TableHeader> in(std::string_view line);
-  /// Returns advice for a line that comes close to being a header, or nothing.
-  static std::string near_miss_in(std::string_view line);
 
   bool has(Column column) const { return place[column].has_value(); }
 

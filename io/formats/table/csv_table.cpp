@@ -9,6 +9,7 @@
 #include "io/formats/common/particle_rows.hpp"
 #include "io/formats/common/stated_units.hpp"
 #include "io/formats/table/csv_header.hpp"
+#include "io/formats/table/element_table.hpp"
 #include "io/support/csv_fields.hpp"
 #include "sim/base/names.hpp"
 #include "sim/structure/file_units.hpp"
@@ -16,7 +17,7 @@
 namespace mote {
 namespace {
 
-constexpr int64_t max_lines_before_header = 100;
+constexpr int64_t max_lines_before_header = 200;
 constexpr size_t most_remarks = 10'000;
 
 /// Drops the unit, and keeps only letters and digits, in lower case.
@@ -51,8 +52,10 @@ class TableReader {
   TableReader(LineReader& lines, std::optional<UnitSystem> units) : lines_(lines), units_(units) {}
 
   Structure read() {
+    bool more = find_header();
+    if (has_elements_) return read_element_table(lines_, titles_, units_);
     // JPL Horizons ends its rows with this mark, and prose follows.
-    for (bool more = find_header(); more && trim(lines_.line()) != "$$EOE"; more = lines_.next()) {
+    for (; more && trim(lines_.line()) != "$$EOE"; more = lines_.next()) {
       if (trim(lines_.line()).starts_with('#') && titles_.size() < most_remarks)
         (titles_ += lines_.line()) += '\n';
       if (is_blank()) continue;
@@ -95,7 +98,6 @@ class TableReader {
   bool find_header() {
     int64_t header_line = 0;
     bool has_row = false;
-    std::string advice;
     while (!has_row && (header_line > 0 || lines_.number() < max_lines_before_header) && lines_.next()) {
       // Once there is a header, a comment does not replace it.
       const bool is_remark = header_line > 0 && !header_.is_comment && is_blank();
@@ -106,23 +108,24 @@ class TableReader {
         header_line = lines_.number();
         continue;
       }
+      has_elements_ = header_line == 0 && begins_element_table(lines_.line());
+      if (has_elements_) return false;
       has_row = header_line > 0 && !is_blank();
       if (!has_row) (titles_ += lines_.line()) += '\n';
-      if (header_line == 0 && advice.empty()) advice = TableHeader::near_miss_in(lines_.line());
     }
     where_ = fmt::format("{}:{}", lines_.name(), std::max<int64_t>(header_line, 1));
-    check_header(advice);
+    check_header();
     return has_row;
   }
 
-  void check_header(const std::string& advice) {
+  void check_header() {
     const auto fail = [&](const std::string& message) { throw InputError(where_ + ": " + message); };
     if (!has(x)) {
       const std::string_view start = trim(titles_);
-      fail(fmt::format(
-          "no header names the columns x, y and z; the table starts with {}. {}",
-          shown(start.substr(0, start.find('\n'))),
-          advice.empty() ? "It may also have id, type, m, vx, vy, vz, radius, charge and molecule" : advice));
+      fail(
+          fmt::format("no header names the columns x, y and z; the table starts with {}. It may also have "
+                      "id, type, m, vx, vy, vz, radius, charge and molecule",
+                      shown(start.substr(0, start.find('\n')))));
     }
     if (!header_.repeated.empty()) fail("the column '" + header_.repeated + "' is repeated");
     if (!has(z)) fail("the column 'z' is missing");
@@ -313,6 +316,7 @@ class TableReader {
   LineReader& lines_;
   std::optional<UnitSystem> units_;
   TableHeader header_;
+  bool has_elements_ = false;
   std::string header_text_, titles_, where_;
   std::array<double, column_count> factor_{};
   std::optional<double> radius_unit_;  ///< Set only if the positions have no unit.

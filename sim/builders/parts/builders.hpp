@@ -53,6 +53,9 @@ Structure build_king(const KingConfig& king, const GravitySetting& setting);
 Structure build_cusp(const CuspConfig& cusp, const GravitySetting& setting);
 Structure build_galaxy(const GalaxyConfig& galaxy, const GravitySetting& setting);
 
+/// Pairs some of a sphere's stars, and keeps their number and masses.
+void pair_into_binaries(Structure& part, const BinariesConfig& binaries, const GravitySetting& setting);
+
 /// The orbits are about the origin, for G M = 1.
 Structure build_belt(const BeltConfig& belt, const GravitySetting& setting);
 

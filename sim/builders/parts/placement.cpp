@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernels/core/errors.hpp"
+#include "kernels/gravity/kepler.hpp"
 #include "sim/base/names.hpp"
 #include "sim/base/rotation.hpp"
 #include "sim/builders/parts/builders.hpp"
@@ -72,7 +73,7 @@ size_t find_part(std::span<const PartConfig> parts, const std::string& name, std
   throw InputError(fmt::format("no {} is named '{}'; {}", what, name, suggestion(name, names)));
 }
 
-void PartPlacer::place_next(System& system) {
+void PartPlacer::place_next(System& system, const std::optional<TableOrbits>& orbits) {
   const PartConfig& recipe = config_.system[placed_.size()];
   const size_t begin = placed_.empty() ? 0 : placed_.back().end;
   const std::span<double> mass = std::span(system.mass).subspan(begin);
@@ -84,7 +85,14 @@ void PartPlacer::place_next(System& system) {
   }
   placed_.push_back({begin, system.mass.size(), centre, placed_.size()});
   if (recipe.orbit) put_in_orbit(*recipe.orbit, system);
-  if (recipe.belt) put_around_primary(*recipe.belt, system);
+  if (orbits &&
+      (recipe.orbit || recipe.velocities || recipe.position != Vec3d{} || recipe.velocity != Vec3d{} ||
+       !recipe.rotate.empty() || !recipe.keep.empty() || !recipe.remove.empty() || recipe.units))
+    throw InputError(
+        "a table of orbital elements takes its place and motion from what it orbits, and its units from its "
+        "headings");
+  if (recipe.belt || orbits)
+    put_around_primary(recipe.belt ? recipe.belt->around : recipe.around, orbits, system);
 }
 
 const PartPlacer::Placed& PartPlacer::earlier_part(const std::string& name) const {
@@ -110,18 +118,61 @@ PartPlacer::Placed PartPlacer::heaviest_before(const System& system) const {
   }
   if (!found || !(found->centre.mass > 0.9 * total))
     throw InputError(
-        "no earlier body has nine tenths of the mass, so name the part that the belt is `around`");
+        "no earlier body has nine tenths of the mass, so name the part that these bodies are `around`");
   return *found;
 }
 
-void PartPlacer::put_around_primary(const BeltConfig& belt, System& system) {
-  const Placed primary = belt.around ? earlier_part(*belt.around) : heaviest_before(system);
-  if (primary.centre.mass == 0) throw InputError("an orbit needs mass, but what the belt is around has none");
+void PartPlacer::move_to_epoch(const TableOrbits& orbits, double primary_mass, System& system) const {
+  const std::optional<double> given = config_.system[placed_.size() - 1].epoch;
+  const double epoch = given.value_or(orbits.epochs.front());
+  const auto is_same = [](double one, double other) {
+    return one == other || (std::isnan(one) && std::isnan(other));
+  };
+  for (size_t row = 0; row < orbits.dates.size(); ++row) {
+    if (!given && !is_same(orbits.epochs[row], epoch)) {
+      throw InputError(
+          fmt::format("its rows are not all of one moment, but of the dates {} and {}. With epoch, each body "
+                      "is moved to that date as if nothing disturbed it",
+                      epoch, orbits.epochs[row]));
+    }
+    if (is_same(orbits.dates[row], epoch)) continue;
+    const double dt = (epoch - orbits.dates[row]) * orbits.day;
+    if (std::isnan(dt) || orbits.day == 0)
+      throw InputError(
+          "moving its bodies to one date needs physical units, each row's date, and a column or a key called "
+          "epoch");
+    const size_t i = placed_.back().begin + row;
+    Vec3d velocity = system.state.velocity[i] * std::copysign(1.0, dt);
+    kepler_drift(config_.gravitational_constant().value() * (primary_mass + system.mass[i]), std::abs(dt),
+                 system.state.position[i], velocity);
+    system.state.velocity[i] = velocity * std::copysign(1.0, dt);
+  }
+}
+
+void PartPlacer::put_around_primary(const std::optional<std::string>& around,
+                                    const std::optional<TableOrbits>& orbits, System& system) {
+  if (!config_.gravitational_constant()) throw InputError(no_gravitational_constant);
+  if (orbits && orbits->is_barycentric && !around)
+    throw InputError("these elements are about a barycentre, so name the part that they are `around`");
+  const Placed primary = around ? earlier_part(*around) : heaviest_before(system);
+  if (primary.centre.mass == 0)
+    throw InputError("an orbit needs mass, but what these bodies are around has none");
   Placed& own = placed_.back();
-  const double each = own.centre.mass > 0 ? belt.mass / static_cast<double>(belt.count) : 0;
-  const double speed = std::sqrt(config_.gravitational_constant().value() * (primary.centre.mass + each));
-  for (size_t i = own.begin; i < own.end; ++i) system.state.velocity[i] = system.state.velocity[i] * speed;
-  own.centre.velocity = own.centre.velocity * speed;
+  const auto gm_of = [&](size_t i) {
+    return config_.gravitational_constant().value() * (primary.centre.mass + system.mass[i]);
+  };
+  if (const double ratio = orbits && orbits->stated_gm ? gm_of(own.begin) / *orbits->stated_gm : 1;
+      std::abs(ratio - 1) > 0.02)
+    throw InputError(
+        fmt::format("what these bodies are around has {:.3g} times the mass that the table's mean motions "
+                    "imply; check `around`",
+                    ratio));
+  for (size_t i = own.begin; i < own.end; ++i)
+    system.state.velocity[i] = system.state.velocity[i] * std::sqrt(gm_of(i) / (orbits ? orbits->gm : 1));
+  if (orbits) move_to_epoch(*orbits, primary.centre.mass, system);
+  own.centre = barycentre_of(std::span(system.state.position).subspan(own.begin),
+                             std::span(system.state.velocity).subspan(own.begin),
+                             std::span(system.mass).subspan(own.begin), system.id_range);
   move_family(own.family, {primary.centre.position, primary.centre.velocity}, system);
   // The family's centre of mass stays as it was, though the bodies drawn do not quite balance.
   Barycentre before;

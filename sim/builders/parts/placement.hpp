@@ -26,13 +26,14 @@ void rotate_part(Structure& part, std::span<const double> mass, std::span<const 
 /// The index of the one of these parts with this name. Throws InputError if there is none.
 size_t find_part(std::span<const PartConfig> parts, const std::string& name, std::string_view what);
 
-/// Applies `tracers` and `orbit` to each part in turn, and puts a belt about its primary.
+/// Applies `tracers` and `orbit` to each part in turn, and puts a belt or a table of elements about its
+/// primary.
 class PartPlacer {
  public:
   explicit PartPlacer(const Config& config) : config_(config) {}
 
   /// Call when the next part has just been appended to the system. Throws InputError.
-  void place_next(System& system);
+  void place_next(System& system, const std::optional<TableOrbits>& orbits);
 
  private:
   struct Placed {
@@ -44,7 +45,9 @@ class PartPlacer {
   void put_in_orbit(const OrbitConfig& orbit, System& system);
   const Placed& earlier_part(const std::string& name) const;
   Placed heaviest_before(const System& system) const;
-  void put_around_primary(const BeltConfig& belt, System& system);
+  void move_to_epoch(const TableOrbits& orbits, double primary_mass, System& system) const;
+  void put_around_primary(const std::optional<std::string>& around, const std::optional<TableOrbits>& orbits,
+                          System& system);
   void move_family(size_t family, const RelativeState& shift, System& system);
 
   const Config& config_;

@@ -60,9 +60,10 @@ class CentralTerm final : public FieldTerm {
       device().zero(result.energy_virials.data(), result.energy_virials.size_bytes());
     result.adds_energy = true;
     for (const CentralForces& own : centers_) {
-      device().reduce(request.abort_flag, count(),
-                      ApplyCentralForces{own, constant_, request.flow.direction, request.active, result},
-                      reaction_.span());
+      device().reduce(
+          request.abort_flag, count(),
+          ApplyCentralForces{own, constant_, request.flow.direction, request.lag, request.active, result},
+          reaction_.span());
       device().for_each(request.abort_flag, 1,
                         ApplyReaction{own.center, reaction_.data(), request.active, result});
     }

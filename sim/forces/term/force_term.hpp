@@ -63,6 +63,8 @@ struct ForceRequest {
   ActiveSet active;  ///< Only gravity heeds it.
   double dt = 0;     ///< Of the step that led here, or zero between steps. It is for noise.
 
+  VelocityLag lag;
+
   // The engine sets these.
   const NeighborLists* lists = nullptr;
   const RandomStream* streams = nullptr;

@@ -145,7 +145,7 @@ class Hybrid final : public Integrator {
           status.goal_step, status.step + steps_between_closings - status.step % steps_between_closings);
     status.dt = context_.replicas[request.replica].clock.dt_from(status.step);
     const double gm = rules.constant * bodies_[request.replica].first_star_mass;
-    status.star_zone = std::max(std::cbrt(gm * square(status.dt / radians_near_star)), rules.least_reach);
+    status.star_zone = std::max(std::cbrt(gm * square(status.dt / radians_in_zone)), rules.least_reach);
   }
 
   void queue_launch() {

@@ -86,7 +86,8 @@ class BlockLeapfrog final : public Integrator {
                         DriftAll{particles, dt * static_cast<double>(length) / static_cast<double>(ticks)});
         engine_.queue_forces({.abort_flag = abort_flag,
                               .energy_virials = energy_virials && tick == ticks,
-                              .active = least > 0 ? ActiveSet{levels_.span(), least} : ActiveSet{}});
+                              .active = least > 0 ? ActiveSet{levels_.span(), least} : ActiveSet{},
+                              .lag = {levels_.span(), dt}});
       }
       census_.zero();
       device.for_each(abort_flag, particles.count(),

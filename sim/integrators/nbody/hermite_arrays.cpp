@@ -120,7 +120,7 @@ void HermiteArrays::persist(Archive& archive) {
     Surroundings& around = own.around;
     keep(own.stars, own.gm, own.tick, own.extent, own.rate, own.stride, around.nearest, around.time_scale,
          around.strength, around.outside_strength, around.perturbers);
-    for (SymmetricTensor* tensor : {&own.quadrupole, &around.tide, &around.weak_tide})
+    for (SymmetricTensor* tensor : {&own.quadrupole, &own.far_tide, &around.tide, &around.weak_tide})
       keep(tensor->diagonal, tensor->off_diagonal);
   });
 }

@@ -8,6 +8,7 @@
 #include "sim/events/energy_error.hpp"
 #include "sim/measure/density_center.hpp"
 #include "sim/measure/totals.hpp"
+#include "sim/observables/astro/binaries.hpp"
 #include "sim/observables/astro/bound_mass.hpp"
 #include "sim/observables/astro/primaries.hpp"
 #include "sim/observables/common/observable.hpp"
@@ -79,7 +80,9 @@ enum class GravityMeasure {
   lagrangian_radii,
   bound_mass,
   radial_profile,
-  orbital_elements
+  orbital_elements,
+  binaries,
+  binary_census
 };
 
 class GravityObservables final : public Observable {
@@ -102,6 +105,10 @@ class GravityObservables final : public Observable {
     if (members.empty()) return {};
     if (settings_.group) bodies = bodies.collective_subset(members);
     if (measure_ == GravityMeasure::virial) return virial_of(bodies, replica_.units().mv2_to_energy);
+    if (measure_ == GravityMeasure::binaries || measure_ == GravityMeasure::binary_census) {
+      return (measure_ == GravityMeasure::binaries ? binaries_of : census_of)(
+          bodies, config_.forces.gravity.value(), replica_.units().mv2_to_energy);
+    }
     if (measure_ == GravityMeasure::density_center) return density_center_of(bodies);
     if (measure_ == GravityMeasure::lagrangian_radii)
       return lagrangian_radii_of(bodies, settings_.fractions.value());
@@ -284,6 +291,8 @@ void add_gravity_observables(ObservableKinds& kinds) {
                                                      complete_radial_profile));
   kinds.push_back(
       gravity_observable<orbital_elements>("orbital_elements", "group around", also_2d, require_gravity));
+  kinds.push_back(gravity_observable<binaries>("binaries", "group", also_2d, require_gravity));
+  kinds.push_back(gravity_observable<binary_census>("binary_census", "group", also_2d, require_gravity));
 }
 
 }  // namespace mote

@@ -24,7 +24,7 @@ constexpr std::array<ColumnKind, 21> kinds = {{
      {"σ/τ", "Å/ps", "Å/fs", henon, "au/yr", "km/s"}},
     {" force fx fy fz indenter_fx indenter_fy indenter_fz ",
      {"ε/σ", "eV/Å", "kcal/mol/Å", henon, "Msun au/yr²", "Msun (km/s)²/kpc"}},
-    {" energy kinetic potential total conserved tail virial ",
+    {" energy kinetic potential total conserved tail virial binding_energy ",
      {"ε", "eV", "kcal/mol", henon, "Msun au²/yr²", "Msun (km/s)²"}},
     {" temperature ", {"ε/k", "K", "K", "", "", ""}},
     {" pressure pressure_xx pressure_yy pressure_zz pressure_xy pressure_xz pressure_yz stress ",

@@ -1,0 +1,141 @@
+"""Relativity, oblateness, migration, friction and moving potentials, under each method that takes them."""
+
+import math
+
+import numpy as np
+import pytest
+from gravity_decks import evolve, misses, orbit_of, write_deck
+from outputs import summary, table
+
+IAS15 = {"integrator": "ias15"}
+MERCURY = ("pn_mercury", "_end", 200 * np.pi, {"relativity": {"c": 10065.32}})
+TRIPLE = ("pn_triple", "_end_truncated", 200, {"relativity": {"c": 100}})
+FLATTENED = {"id": 1, "radius": 1, "j2": 0.0163}
+J2 = ("oblate", "_end_j2", 1000, {"oblateness": FLATTENED})
+J4 = ("oblate", "_end_j2j4", 1000, {"oblateness": FLATTENED | {"j4": -0.000936}})
+MIGRATION = ("migration", "_end", 500, {"migration": {"a": 5000, "e": 500, "inclination": 1000}})
+
+
+def fixed(method, dt):
+    return {"integrator": method, "dt": dt}
+
+
+@pytest.mark.parametrize(
+    ("case", "method", "bound"),
+    [
+        (MERCURY, IAS15, 1e-10),
+        (MERCURY, fixed("whfast", 0.02), 1e-6),
+        (MERCURY, fixed("hybrid", 0.02), 1e-6),
+        (TRIPLE, IAS15, 1e-10),
+        (J2, IAS15, 1e-10),
+        (J4, IAS15, 1e-10),
+        (J4, fixed("whfast", 0.0625), 3e-4),
+        (J4, fixed("hybrid", 0.0625), 3e-4),
+        (J4, fixed("leapfrog", 0.01), 1e-2),
+        (MIGRATION, IAS15, 1e-10),
+        (MIGRATION, fixed("whfast", 0.02), 3e-7),
+        (MIGRATION, fixed("hybrid", 0.02), 1e-6),
+        (MIGRATION, fixed("leapfrog", 0.005), 2e-2),
+    ],
+    ids=lambda value: value[0] if isinstance(value, tuple) else None,
+)
+def test_the_reference_orbits(mote, device, reference, case, method, bound):
+    name, ending, time, forces = case
+    end = evolve(mote, device, reference / f"gravity2/{name}.csv", {"time": time, **method}, forces=forces)
+    assert misses(end, reference / f"gravity2/{name}{ending}.csv").max() < bound
+
+
+METHODS = {"leapfrog": fixed("leapfrog", 0.005), "hermite": {"integrator": "hermite"}, "ias15": IAS15}
+
+
+def in_field(mote, device, bodies, stage, forces, **more):
+    return evolve(mote, device, {"bodies": bodies}, stage, forces=forces, **more)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_friction_sinks_a_satellite_as_chandrasekhars_formula_says(mote, device, method):
+    """In an isothermal sphere, a circular orbit's r^2 falls at 2 ln(Lambda) G M B / v, with B = erf(1) - 2 / (e sqrt(pi))."""
+    halo = {"kind": "logarithmic", "speed": 1, "scale": 0}
+    satellite = [{"mass": 1e-3, "position": [1, 0, 0], "velocity": [0, 1, 0]}]
+    forces = {"external": halo, "friction": {"coulomb_logarithm": 3}}
+    _, position, velocity = in_field(mote, device, satellite, {"time": 100, **METHODS[method]}, forces)
+    slow_share = math.erf(1) - 2 / (math.e * math.sqrt(math.pi))
+    assert np.cross(position, velocity)[0, 2] ** 2 == pytest.approx(1 - 2 * 3 * 1e-3 * slow_share * 100, rel=1e-3)
+
+
+def bar_potential(at, time):
+    """Long & Murali's needle, summed from Miyamoto-Nagai discs along its length."""
+    angle = np.radians(20) + 0.7 * time
+    nodes, weights = np.polynomial.legendre.leggauss(60)
+    x, y = at[0] - nodes * np.cos(angle), at[1] - nodes * np.sin(angle)
+    return -weights @ (x**2 + y**2 + (0.3 + np.hypot(at[2], 0.2)) ** 2) ** -0.5 / 2
+
+
+@pytest.mark.parametrize(("method", "bound"), [("leapfrog", 1e-4), ("hermite", 1e-5), ("ias15", 1e-12)])
+def test_a_star_in_a_turning_bar_keeps_its_jacobi_constant_but_not_its_energy(mote, device, method, bound):
+    bar = {"kind": "bar", "mass": 1, "scale": 1, "a": 0.3, "b": 0.2, "angle": 20, "pattern_speed": 0.7}
+    at, moving = np.array([1.2, 0.1, 0.2]), np.array([0.1, 0.6, 0.1])
+    star = [{"mass": 1e-6, "position": at.tolist(), "velocity": moving.tolist()}]
+    _, [position], [velocity] = in_field(mote, device, star, {"time": 20, **METHODS[method]}, {"external": bar})
+    gain = (velocity @ velocity - moving @ moving) / 2 + bar_potential(position, 20) - bar_potential(at, 0)
+    assert abs(gain) > 0.005
+    assert gain == pytest.approx(0.7 * (np.cross(position, velocity) - np.cross(at, moving))[2], abs=bound)
+
+
+@pytest.mark.parametrize(("method", "bound"), [("leapfrog", 2e-4), ("hermite", 1e-4), ("ias15", 1e-11)])
+def test_an_orbit_about_a_moving_mass_is_a_circle_in_its_frame(mote, device, method, bound):
+    moving = {"kind": "point_mass", "mass": 1, "center": [1, 0, 0], "velocity": [0.3, 0, -0.2]}
+    star = [{"mass": 1e-6, "position": [2, 0, 0], "velocity": [0.3, 1, -0.2]}]
+    stages = [{"time": 5, **METHODS[method]}] * 2
+    _, [position], _ = in_field(mote, device, star, stages, {"external": moving})
+    assert position == pytest.approx([4 + np.cos(10), np.sin(10), -2], abs=bound)
+
+
+def test_the_milky_way_has_its_circular_speed_at_the_sun(mote, device):
+    """The four parts of Price-Whelan's (2017) model give this by their closed forms."""
+    radius, constant = 8.122, 4.30091727e-6
+    disc = 6.8e10 * radius**2 / (radius**2 + 3.28**2) ** 1.5
+    spheres = 5e9 * radius / (radius + 1) ** 2 + 1.71e9 * radius / (radius + 0.07) ** 2
+    halo = 5.4e11 * (np.log1p(radius / 15.62) - radius / (radius + 15.62)) / radius
+    speed = float(np.sqrt(constant * (disc + spheres + halo)))
+    assert speed == pytest.approx(231.5, abs=0.3)
+    sun = [{"mass": 1, "position": [radius, 0, 0], "velocity": [0, speed, 0]}]
+    forces = {"external": {"kind": "milky_way"}}
+    _, position, _ = in_field(mote, device, sun, {"time": "100 Myr", **IAS15}, forces, units="galactic")
+    assert np.linalg.norm(position) == pytest.approx(radius, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("method", "bound"),
+    [
+        (METHODS["leapfrog"], 1e-11),
+        (METHODS["hermite"], 1e-4),
+        (IAS15, 1e-12),
+        (fixed("whfast", 0.05), 1e-11),
+        (fixed("hybrid", 0.05), 1e-11),
+    ],
+)
+def test_a_backward_stage_undoes_a_forward_one_in_a_turning_potential(mote, device, method, bound):
+    bodies = [{"mass": 1}, {"mass": 1e-3, "a": 1, "e": 0.1}, {"mass": 1e-4, "a": 2.2, "inclination": 10}]
+    forces = {"external": {"kind": "point_mass", "mass": 0.1, "center": [12, 0, 0], "revolution": 0.05}}
+    start = in_field(mote, device, bodies, {"time": 0, **method}, forces)
+    there = in_field(mote, device, bodies, {"time": 10, "backward": True, **method}, forces)
+    assert table("a/log.csv")["time"][-1] == pytest.approx(-10) and summary()["time"] == pytest.approx(-10)
+    assert np.arctan2(*(there[1][1] - there[1][0])[1::-1]) == pytest.approx(4 * np.pi - 10, abs=0.25)
+    stages = [{"time": 10, "backward": True, **method}, {"time": 10, **method}]
+    end = in_field(mote, device, bodies, stages, forces)
+    assert np.abs(end[1] - start[1]).max() < bound and np.abs(end[2] - start[2]).max() < bound
+
+
+def test_going_backward_undoes_migration(mote, device):
+    bodies = [{"mass": 1}, {"mass": 1e-5, "a": 1}]
+    stage = {"time": 100, "backward": True, **IAS15}
+    end = in_field(mote, device, bodies, stage, {"migration": {"a": 1000}})
+    assert orbit_of(end, [0], [1])[0] == pytest.approx(np.exp(0.1), rel=1e-4)
+
+
+def test_a_method_that_cannot_take_a_force_names_those_that_can(mote):
+    bodies = {"bodies": [{"mass": 1}, {"mass": 1e-5, "a": 1}]}
+    write_deck(bodies, {"time": 1, "integrator": "hermite"}, forces={"gravity": {}, "relativity": {"c": 100}})
+    message = mote("check", "deck.yaml", status=2).stderr
+    assert "hermite cannot take forces.relativity" in message and "ias15" in message
