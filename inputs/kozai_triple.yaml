@@ -1,5 +1,5 @@
 # A distant third star, on a steeply inclined orbit, trades a binary's inclination for eccentricity and back.
-# In orbital_elements.csv, e climbs to sqrt(1 - 5/3 cos^2 80) = 0.975 about every 20,000 years, while a stays at 1 au.
+# In orbital_elements.csv, e climbs to sqrt(1 - 5/3 cos^2 80) = 0.975 every 7,800 years, while a stays at 1 au.
 units: solar
 system:
   bodies:
@@ -9,9 +9,9 @@ system:
 forces:
   gravity: {}
 run:
-  - {time: 60000, integrator: hermite}
+  - {time: 30000, integrator: hermite}
 observe:
   - {kind: orbital_elements}
   - {kind: conservation}
 output:
-  log: {every: 100 yr}
+  log: {every: 50 yr}

@@ -187,7 +187,7 @@ std::string comets() {
       - {mass: 5.15e-5, radius: 1.6e-4, a: 30.08, e: 0.009, inclination: 1.8, mean_anomaly: 56}
 )";
   return planetary_system(planets, "count: 1000000, inner: 2, outer: 40, slope: 1, e: 0.1, inclination: 3", 4,
-                          4000);
+                          20000);
 }
 
 struct ProteinRun {

@@ -72,7 +72,7 @@ struct SelectNodes {
     state.query.bodies[index].at = own.at();
     state.query.bodies[index].velocity = own.velocity;
     if (star.regular_level < clock.least_level) return;
-    const double horizon = star.level == new_level ? 0 : clock.step_on(star.regular_level);
+    const double horizon = star.level == new_level ? 0 : clock.step_on(state.forces[index].usual_level);
     const double radius2 = square(state.forces[index].radius) + (state.query.is_spline ? 0 : star.softening);
     state.query.searches[index] = {radius2, 2 * horizon, 0, state.query.add_target(index)};
   }

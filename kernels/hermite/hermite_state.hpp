@@ -85,13 +85,14 @@ struct ForceAndJerk {
 
 /// What only a node's own steps read.
 struct NodeForces {
-  ForceAndJerk near;          ///< Of the neighbours, at its last step.
-  ForceAndJerk far, outside;  ///< Of the other stars and of the potentials, at its last regular step.
-  Vec3d snap, crackle;        ///< These serve for output between steps.
+  ForceAndJerk near, outside;  ///< Of the neighbours and of the potentials, at its last step.
+  ForceAndJerk far;            ///< Of the other stars, at its last regular step.
+  Vec3d snap, crackle;         ///< These serve for output between steps.
   int64_t regular_tick = 0;
   double radius = 0;  ///< Of the next list of neighbours.
   int32_t neighbors = 0;
-  int32_t wish = -1;  ///< The node that it would join, or itself if it would part, or -1.
+  int32_t usual_level = 0;  ///< Of its regular steps, but for those that come early.
+  int32_t wish = -1;        ///< The node that it would join, or itself if it would part, or -1.
 };
 
 struct Levels {

@@ -72,21 +72,22 @@ class NodeStep {
       forces_.crackle = cubic.crackle;
       step2 = state_.eta * cubic.time_scale2(norm(forces_.far.acceleration), near_.potential);
     }
+    if (!state_.friction.potentials.empty()) step2 = std::fmin(step2, take_outside_step(is_new));
     double regular_step2 = HUGE_VAL;
-    const bool has_list = !is_regular || take_regular_step(is_new, regular_step2);
+    const bool has_list = state_.lists == nullptr || !is_regular || take_regular_step(is_new, regular_step2);
     forces_.near = {near_.acceleration, near_.jerk};
     forces_.wish = -1;
     if (has_list && look_for_partner()) step2 /= 8;
     if (is_new) step2 = regular_step2 = square(first_step());
 
-    // A step may at most double, and only where the longer one can begin.
-    const auto next_level = [&](int32_t level, double own_step2) {
-      const int32_t aligned = clock_.aligned_level();
-      return level_for(clock_, is_new || level - 1 < aligned ? aligned : level - 1, own_step2);
-    };
-    Levels levels{next_level(star_.level, step2),
-                  is_regular ? next_level(star_.regular_level, regular_step2) : star_.regular_level};
+    if (state_.lists != nullptr && is_regular) {
+      const bool was_early = !is_new && star_.regular_level != forces_.usual_level;
+      forces_.usual_level = was_early ? level_for(clock_, forces_.usual_level, regular_step2)
+                                      : next_level(star_.regular_level, regular_step2);
+    }
+    Levels levels{next_level(star_.level, step2), forces_.usual_level};
     levels.level = levels.level > levels.regular_level ? levels.level : levels.regular_level;
+    if (!is_new && is_regular_step_urgent(is_regular, levels.level)) levels.regular_level = levels.level;
     if (clock_.beyond > 0) levels = {star_.level, star_.regular_level};
     if (levels.level == new_level || !std::isfinite(norm2(velocity_) + norm2(near_.acceleration)))
       levels.level = blown_up;
@@ -108,46 +109,62 @@ class NodeStep {
   }
 
  private:
+  /// A step may at most double, and only where the longer one can begin.
+  MOTE_HOST_DEVICE int32_t next_level(int32_t level, double step2) const {
+    const int32_t aligned = clock_.aligned_level();
+    return level_for(clock_, level == new_level || level - 1 < aligned ? aligned : level - 1, step2);
+  }
+
+  /// A regular step moves a node by a correction that grows as the fourth power of its length. Close to
+  /// another star that would change the pair's energy, so it is made while it is still small.
+  MOTE_HOST_DEVICE bool is_regular_step_urgent(bool has_just_had_one, int32_t level) const {
+    const double length = (has_just_had_one ? 0 : clock_.since(forces_.regular_tick)) + clock_.step_on(level);
+    const double share2 = square(length / clock_.step_on(forces_.usual_level));
+    return state_.lists != nullptr &&
+           square(share2 * share2) * norm2(near_.acceleration) > 100 * norm2(forces_.far.acceleration);
+  }
+
   MOTE_HOST_DEVICE void correct(const ForceCubic& cubic) {
     travel_ += cubic.travel();
     velocity_ += cubic.kick();
   }
 
+  /// Returns the square of the step that the potentials allow.
+  MOTE_HOST_DEVICE double take_outside_step(bool is_new) {
+    const Predicted& own = neighbors_.own;
+    GravityAtBody now = external_field(state_.friction.potentials, own.at(), own.velocity, time_);
+    add_friction(now);
+    const ForceAndJerk before = forces_.outside;
+    forces_.outside = {now.acceleration, now.jerk};
+    if (is_new) return HUGE_VAL;
+    const ForceCubic cubic(before, forces_.outside, clock_.since(state_.motions[node_].tick));
+    correct(cubic);
+    forces_.snap += cubic.snap;
+    forces_.crackle += cubic.crackle;
+    // The energy of a cluster's orbit dwarfs its own, so that orbit needs more digits.
+    return state_.eta / (state_.sources > 1 ? 16 : 1) * cubic.time_scale2(0, now.potential);
+  }
+
   /// Returns false if a new node must try again for its list of neighbours.
   MOTE_HOST_DEVICE bool take_regular_step(bool is_new, double& step2) {
-    const Predicted& own = neighbors_.own;
-    const bool has_lists = state_.lists != nullptr;
-    const GravityAtBody all = has_lists ? neighbors_.sum_over_all() : GravityAtBody{};
-    GravityAtBody far = has_lists ? neighbors_.without_them(all) : GravityAtBody{};
-    GravityAtBody outside = external_field(state_.friction.potentials, own.at(), own.velocity, time_);
-    add_friction(outside);
-    MOTE_ROLLED
-    for (int part = has_lists ? 0 : 1; !is_new && part < (state_.friction.potentials.empty() ? 1 : 2);
-         ++part) {
-      const GravityAtBody& now = part == 0 ? far : outside;
-      const ForceCubic cubic(part == 0 ? forces_.far : forces_.outside, {now.acceleration, now.jerk},
-                             clock_.since(forces_.regular_tick));
+    const GravityAtBody all = neighbors_.sum_over_all();
+    GravityAtBody far = neighbors_.without_them(all);
+    if (!is_new) {
+      const ForceCubic cubic(forces_.far, {far.acceleration, far.jerk}, clock_.since(forces_.regular_tick));
       correct(cubic);
-      step2 = std::fmin(step2, state_.eta * cubic.time_scale2(0, now.potential));
-      if (part == 0) continue;
-      forces_.snap += cubic.snap;
-      forces_.crackle += cubic.crackle;
+      step2 = state_.eta * cubic.time_scale2(0, far.potential);
     }
-    bool has_list = true;
-    if (has_lists) {
-      const int32_t found = state_.query.searches[node_].found;
-      has_list = forces_.radius > 0 && found <= HermiteState::most_neighbors;
-      if (has_list) {
-        neighbors_.renew(found);
-        forces_.neighbors = found;
-        near_ = neighbors_.sum(closest_);
-        far = neighbors_.without_them(all);
-      }
-      if (star_.multiple >= 0) neighbors_.find_far_tide(far, forces_.radius);
-      adjust_radius(found, all.potential);
+    const int32_t found = state_.query.searches[node_].found;
+    const bool has_list = forces_.radius > 0 && found <= HermiteState::most_neighbors;
+    if (has_list) {
+      neighbors_.renew(found);
+      forces_.neighbors = found;
+      near_ = neighbors_.sum(closest_);
+      far = neighbors_.without_them(all);
     }
+    if (star_.multiple >= 0) neighbors_.find_far_tide(far, forces_.radius);
+    adjust_radius(found, far.potential);
     forces_.far = {far.acceleration, far.jerk};
-    forces_.outside = {outside.acceleration, outside.jerk};
     far_potential_ = far.potential;
     // Any list gives the right force, so one that would be too long just leaves the last in place.
     return has_list || !is_new;
@@ -175,18 +192,21 @@ class NodeStep {
     const double factor = std::cbrt(wanted / (found + 1));
     forces_.radius = std::fmin(
         forces_.radius * (found > HermiteState::most_neighbors ? factor : std::fmin(std::sqrt(factor), 1.3)),
-        state_.total_gm / (-2 * potential));
+        state_.total_gm / (2 * std::abs(potential)));
   }
 
-  /// Returns whether the node circles a neighbour, which takes shorter steps if it is not to drain.
+  /// Returns whether the node circles a neighbour or swings round it. Its energy is then a small difference
+  /// of large ones, which takes shorter steps.
   MOTE_HOST_DEVICE bool look_for_partner() {
     if (!state_.rules.is_on || star_.softening > 0) return false;
     const double own_gm = state_.gm_of(node_);
     const int32_t other = closest_ == Control::none ? node_ : state_.node_of(closest_);
     const double gm = own_gm + state_.gm_of(other);
     const TwoBodyState orbit = other == node_ ? TwoBodyState{} : neighbors_.relative_state(other);
-    const bool is_bound = other != node_ && state_.stars[other].softening == 0 &&
-                          norm2(orbit.velocity) * norm(orbit.at) < 2 * gm;
+    const double speed2_by_distance = other != node_ && state_.stars[other].softening == 0
+                                          ? norm2(orbit.velocity) * norm(orbit.at)
+                                          : HUGE_VAL;
+    const bool is_bound = speed2_by_distance < 2 * gm;
     const bool may_wish =
         is_bound && own_gm > 0 && state_.size_of(node_) + state_.size_of(other) <= Multiple::most_stars;
     MOTE_ROLLED
@@ -199,7 +219,7 @@ class NodeStep {
       const bool is_within_list = state_.lists == nullptr || 3 * extent < forces_.radius;
       if (turn == 1 && is_within_list && may_join(state_, around, extent, gm)) forces_.wish = other;
     }
-    return is_bound;
+    return speed2_by_distance < 3 * gm;
   }
 
   /// A body at rest has no jerk, and one in balance has no acceleration, so no one time scale serves alone.
@@ -224,9 +244,8 @@ class NodeStep {
   }
 
   MOTE_HOST_DEVICE void store(Levels levels, bool is_regular) {
-    const ForceAndJerk slow =
-        (forces_.far + forces_.outside).after(is_regular ? 0 : clock_.since(forces_.regular_tick));
-    const ForceAndJerk all = forces_.near + slow;
+    const ForceAndJerk all = forces_.near + forces_.outside +
+                             forces_.far.after(is_regular ? 0 : clock_.since(forces_.regular_tick));
     if (is_regular) forces_.regular_tick = clock_.tick;
     NodeMotion motion{neighbors_.own.base, {}, velocity_, all.acceleration, all.jerk, clock_.tick};
     add_compensated(motion.position, motion.lost, travel_);

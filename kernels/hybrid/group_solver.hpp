@@ -187,13 +187,15 @@ class GroupSolver {
     return reciprocal_sqrt(-team_.smallest(-fastest2));
   }
 
+  MOTE_HOST_DEVICE static Vec3d pull(Vec3d apart, double gm, Vec3d sum) {
+    const double inverse = quick_reciprocal_sqrt(norm2(apart));
+    return scale_add(gm * inverse * (inverse * inverse), apart, sum);
+  }
+
   MOTE_HOST_DEVICE Vec3d acceleration_of(int32_t k, const Deflection* column, double time) const {
     const Sphere& own = members_[k].body;
     const Vec3d offset = column[k].offset;
-    const auto pull = [](Vec3d apart, double mass, Vec3d sum) {
-      const double inverse = quick_reciprocal_sqrt(norm2(apart));
-      return scale_add(mass * inverse * (inverse * inverse), apart, sum);
-    };
+
     Vec3d sum =
         frame_.gm > 0 ? pull(scale_add(time, own.velocity, own.at) + offset, -frame_.gm, {}) : Vec3d{};
     for_each_partner(k, [&](int32_t other) {
@@ -206,8 +208,38 @@ class GroupSolver {
     return sum;
   }
 
+  /// Most groups are pairs, whose whole column fits in registers.
+  MOTE_HOST_DEVICE void run_column_of_pair(int32_t column, double length) const {
+    const std::array<Sphere, 2> pair{members_[0].body, members_[1].body};
+    std::array<Deflection, 2> bent{Deflection{members_[0].lost}, Deflection{members_[1].lost}};
+    const double h = length / (column + 1);
+    const double constant = system_.rules.constant;
+    MOTE_ROLLED
+    for (int32_t part = 0; part <= column; ++part) {
+      const double time = (part + 0.5) * h;
+      const Vec3d apart = scale_add(time, pair[1].velocity - pair[0].velocity, pair[1].at - pair[0].at) +
+                          (bent[1].offset - bent[0].offset);
+      const Vec3d mutual = pull(apart, constant * h, {});
+      MOTE_UNROLL
+      for (int k = 0; k < 2; ++k) {
+        Vec3d kick = scale_add(k == 0 ? pair[1].mass : -pair[0].mass, mutual, bent[k].kick);
+        if (frame_.gm > 0)
+          kick = pull(scale_add(time, pair[k].velocity, pair[k].at) + bent[k].offset, -frame_.gm * h, kick);
+        bent[k] = {scale_add(part == column ? h / 2 : h, kick, bent[k].offset), kick};
+      }
+    }
+    for (int k = 0; k < 2; ++k) group_.column(column)[k] = bent[k];
+  }
+
   /// Runs the columns from `first` up to `end`.
   MOTE_HOST_DEVICE void run_columns(int32_t first, int32_t end, double length) const {
+    if (group_.size == 2 && !HybridSystem::is_gone(members_[0].body) &&
+        !HybridSystem::is_gone(members_[1].body)) {
+      for (int32_t column = first + team_.first(); column < end; column += Team::size)
+        run_column_of_pair(column, length);
+      return team_.wait();
+    }
+
     // A GPU's thread keeps to one column.
     const auto for_each_item = [&](int32_t part, const auto& work) {
       if constexpr (Team::size == 1) {

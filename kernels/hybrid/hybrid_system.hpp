@@ -20,13 +20,17 @@ struct alignas(16) Forecast {
   bool is_near_star = false;
   bool is_unresolved = false;  ///< It passes the star too quickly for the kicks of relativity or oblateness.
 
+  MOTE_HOST_DEVICE double reach2_with(const Forecast& other) const {
+    return square(reach > other.reach ? reach : other.reach);
+  }
+  MOTE_HOST_DEVICE bool may_meet(const Forecast& other) const {
+    return norm2(other.middle - middle) < std::fma(0.5, norm2(other.travel - travel), 2 * reach2_with(other));
+  }
   /// The test takes the two ends of the step alike, so that switching is reversible in time.
   MOTE_HOST_DEVICE bool meets(const Forecast& other) const {
-    const double reach2 = square(reach > other.reach ? reach : other.reach);
     const Vec3d apart = other.middle - middle;
     const Vec3d half = (other.travel - travel) * 0.5;
-    return norm2(apart) < 2 * (reach2 + norm2(half)) &&
-           closest_approach2(apart - half, apart + half) < reach2;
+    return may_meet(other) && closest_approach2(apart - half, apart + half) < reach2_with(other);
   }
 };
 

@@ -20,9 +20,14 @@ class MasslessStep {
   MOTE_HOST_DEVICE bool take_alone() {
     if (HybridSystem::is_gone(body_)) return true;
     open();
-    bool meets = false;
-    for (int32_t other = 1; other < system_.sources; ++other) meets |= meets_source(other);
-    if (meets) return false;
+    // The first loop has no branch, so its loads overlap.
+    bool may_meet = false;
+    for (int32_t other = 1; other < system_.sources; ++other)
+      may_meet |= system_.notes[other].forecast.may_meet(forecast_);
+    MOTE_ROLLED
+    for (int32_t other = 1; may_meet && other < system_.sources; ++other) {
+      if (meets_source(other)) return false;
+    }
     const bool is_near = forecast_.is_near_star;
     Vec3d velocity =
         body_.velocity - (is_near ? frame_.star_before.velocity + frame_.star_kick_before : frame_.drift);

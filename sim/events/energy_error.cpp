@@ -17,6 +17,10 @@ bool is_driven(const StageConfig& stage) {
 
 double larger_in_size(double one, double other) { return std::abs(other) > std::abs(one) ? other : one; }
 
+bool is_axisymmetric(const ExternalPotential& own) {
+  return own.kind != ExternalKind::bar && own.center.x == 0 && own.center.y == 0;
+}
+
 /// Works out a body's invariant on the host.
 auto invariant_in(const SteadyField& field, const System& system, const State& state, int32_t tag) {
   const auto listed = [](const std::vector<Vec3d>& values) {
@@ -57,19 +61,30 @@ EnergyReference::EnergyReference(const Config& config, Replica replica)
 EnergyReference::Energies EnergyReference::energies(const Losses& lost) const {
   const Measurement totals = replica_.measure();
   const double unit = replica_.units().mv2_to_energy;
-  const auto bulk_of = [&](Vec3d momentum, double mass) {
-    return mass > 0 ? unit * norm2(momentum) / (2 * mass) : 0;
+  const auto bulk_of = [&](Vec3d momentum, double whole) {
+    return whole > 0 ? unit * norm2(momentum) / (2 * whole) : 0;
   };
   const std::vector<double>& masses = replica_.system().mass;
-  const double bulk = bulk_of(totals.momentum, std::accumulate(masses.begin(), masses.end(), 0.0));
+  const double mass = std::accumulate(masses.begin(), masses.end(), 0.0);
+  const double bulk = bulk_of(totals.momentum, mass);
   double binding = 0;
   for (const auto& [name, energy] : totals.forces.energies) binding += name == "gravity" ? energy : 0;
   double conserved = totals.kinetic - (is_isolated_ ? bulk_of(totals.momentum + lost.momentum, mass_) : 0) +
                      totals.potential();
-  if (rotation_ != 0)
-    conserved -= unit * rotation_ *
-                 (observed_totals(replica_, replica_.count(), SumSpins{replica_.view()})[2] + lost.spin.z);
-  return {conserved + lost.energy, totals.kinetic - bulk, binding, bulk};
+  if (rotation_ != 0) conserved -= rotation_ * spin(lost);
+  return {conserved + lost.energy, totals.kinetic - bulk, binding, bulk,
+          totals.momentum * (mass > 0 ? 1 / mass : 0)};
+}
+
+double EnergyReference::spin(const Losses& lost) const {
+  return replica_.units().mv2_to_energy *
+         (observed_totals(replica_, replica_.count(), SumSpins{replica_.view()})[2] + lost.spin.z);
+}
+
+Vec3d EnergyReference::center() const {
+  const Buffer<Totals> moments(replica_.device(), 1);
+  replica_.device().reduce({}, replica_.count(), SumMassMoment{replica_.view()}, moments.span());
+  return SumMassMoment::center_of(moments.download(0));
 }
 
 Totals EnergyReference::sum_external_orbits(Vec3d center) const {
@@ -87,9 +102,9 @@ void EnergyReference::take(double leapfrog_dt, double gained) {
   first_energy_ = now.conserved - gained;
   first_internal_ = now.internal_kinetic + now.binding - gained;
   if (!potentials_.empty()) {
-    const Buffer<Totals> moments(replica_.device(), 1);
-    replica_.device().reduce({}, replica_.count(), SumMassMoment{replica_.view()}, moments.span());
-    const Totals sums = sum_external_orbits(SumMassMoment::center_of(moments.download(0)));
+    const Totals sums = sum_external_orbits(center());
+    keeps_spin_ = std::ranges::all_of(potentials_, is_axisymmetric);
+    first_spin_ = spin({});
     first_excess_ = square(leapfrog_dt) * sums[1];
     // A cluster that fills its tidal radius has about ten times as much binding energy as tidal.
     is_self_gravitating_ = -now.binding > 0.1 * sums[2] && rotation_ == 0;
@@ -110,7 +125,12 @@ double EnergyReference::error_of_masses(double leapfrog_dt, const Losses& lost) 
   // Leapfrog's energy swings along the common orbit, by less for bodies on shorter block steps. That can
   // dwarf the internal energy, and does it no harm.
   const double swing = first_excess_ - square(leapfrog_dt) * sums[1];
-  const double rest = change - std::clamp(change, std::min(swing, 0.0), std::max(swing, 0.0));
+  double rest = change - std::clamp(change, std::min(swing, 0.0), std::max(swing, 0.0));
+  // So can the slightest error in the common velocity, which the angular momentum shows.
+  if (const Vec3d at = keeps_spin_ ? center() : Vec3d{}; at != Vec3d{}) {
+    const double explained = cross(at, now.bulk_velocity).z / norm2(at) * (spin(lost) - first_spin_);
+    if (std::abs(rest - explained) < std::abs(rest)) rest -= explained;
+  }
   return larger_in_size(of_orbits, relative_change(rest, std::max(scale, now.internal_kinetic / 4)));
 }
 
@@ -259,6 +279,8 @@ void EnergyReference::persist(Archive& archive, const std::string& prefix) {
   is_self_gravitating_ = values[3] != 0;
   spin = {values[4], values[5], values[6]};
   field_.problem.sources = static_cast<int32_t>(values[7]);
+  keeps_spin_ = archive.is_kept(prefix + "first_spin", keeps_spin_);
+  if (keeps_spin_) archive.keep(prefix + "first_spin", first_spin_);
   if (!archive.is_kept(prefix + "invariants", !first_invariants_.empty())) return;
   archive.keep(prefix + "invariants", first_invariants_);
   archive.keep(prefix + "invariant_ids", ids_);

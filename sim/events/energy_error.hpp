@@ -48,9 +48,13 @@ class EnergyReference {
  private:
   struct Energies {
     double conserved, internal_kinetic, binding, bulk_kinetic;
+    Vec3d bulk_velocity;
   };
 
   Energies energies(const Losses& lost) const;
+  /// Returns the angular momentum about z, in units of energy times time.
+  double spin(const Losses& lost) const;
+  Vec3d center() const;
   Totals sum_external_orbits(Vec3d center = {}) const;
   double error_of_masses(double leapfrog_dt, const Losses& lost) const;
 
@@ -74,7 +78,9 @@ class EnergyReference {
   bool is_taken_ = false;
   double first_energy_ = 0;
   double first_internal_ = 0;
-  double first_excess_ = 0;          ///< Of what leapfrog conserves over the true energy.
+  double first_excess_ = 0;  ///< Of what leapfrog conserves over the true energy.
+  double first_spin_ = 0;
+  bool keeps_spin_ = false;
   bool is_self_gravitating_ = true;  ///< Otherwise the tides rule it, and it has no internal energy to keep.
 
   SteadyField field_;

@@ -14,11 +14,20 @@ namespace {
 constexpr std::array<const char*, 3> column_names = {"initial_mass", "age", "mass"};
 
 /// Returns the next line's fields, which commas, semicolons or spaces part. They are none at the file's end.
-std::vector<std::string> next_row(LineReader& lines) {
+std::vector<std::string> next_row(LineReader& lines, bool may_be_comment = false) {
   while (lines.next()) {
-    std::string line = with_plain_spaces(lines.line().substr(0, lines.line().find('#')));
+    std::string line = with_plain_spaces(lines.line());
+    // A spreadsheet's errors, such as #N/A, are no comments.
+    const size_t mark = std::min(line.find('#'), line.size());
+    if (!may_be_comment && !(mark + 1 < line.size() && line[mark + 1] >= 'A' && line[mark + 1] <= 'Z'))
+      line.resize(mark);
+    if (line.find(';') != std::string::npos) std::ranges::replace(line, ',', '.');
     std::ranges::replace_if(
-        line, [](char letter) { return letter == ',' || letter == ';' || letter == '"'; }, ' ');
+        line,
+        [&](char letter) {
+          return letter == ',' || letter == ';' || letter == '"' || (may_be_comment && letter == '#');
+        },
+        ' ');
     std::vector<std::string_view> words;
     split_words(line, words);
     if (!words.empty()) return {words.begin(), words.end()};
@@ -28,7 +37,7 @@ std::vector<std::string> next_row(LineReader& lines) {
 
 /// Passes over any title. Returns the places of the three columns, and then the number of all.
 std::array<size_t, 4> read_header(LineReader& lines) {
-  for (std::vector<std::string> row = next_row(lines); !row.empty(); row = next_row(lines)) {
+  for (std::vector<std::string> row = next_row(lines, true); !row.empty(); row = next_row(lines, true)) {
     std::array<size_t, 4> places{0, 0, 0, row.size()};
     for (size_t k = 0; k < column_names.size(); ++k)
       places.at(k) = std::ranges::find(row, column_names.at(k),

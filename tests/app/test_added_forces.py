@@ -60,7 +60,9 @@ def test_friction_sinks_a_satellite_as_chandrasekhars_formula_says(mote, device,
     forces = {"external": halo, "friction": {"coulomb_logarithm": 3}}
     _, position, velocity = in_field(mote, device, satellite, {"time": 100, **METHODS[method]}, forces)
     slow_share = math.erf(1) - 2 / (math.e * math.sqrt(math.pi))
-    assert np.cross(position, velocity)[0, 2] ** 2 == pytest.approx(1 - 2 * 3 * 1e-3 * slow_share * 100, rel=1e-3)
+    assert np.cross(position, velocity)[0, 2] ** 2 == pytest.approx(
+        1 - 2 * 3 * 1e-3 * slow_share * 100, rel=1e-3
+    )
 
 
 def bar_potential(at, time):
@@ -76,7 +78,9 @@ def test_a_star_in_a_turning_bar_keeps_its_jacobi_constant_but_not_its_energy(mo
     bar = {"kind": "bar", "mass": 1, "scale": 1, "a": 0.3, "b": 0.2, "angle": 20, "pattern_speed": 0.7}
     at, moving = np.array([1.2, 0.1, 0.2]), np.array([0.1, 0.6, 0.1])
     star = [{"mass": 1e-6, "position": at.tolist(), "velocity": moving.tolist()}]
-    _, [position], [velocity] = in_field(mote, device, star, {"time": 20, **METHODS[method]}, {"external": bar})
+    _, [position], [velocity] = in_field(
+        mote, device, star, {"time": 20, **METHODS[method]}, {"external": bar}
+    )
     gain = (velocity @ velocity - moving @ moving) / 2 + bar_potential(position, 20) - bar_potential(at, 0)
     assert abs(gain) > 0.005
     assert gain == pytest.approx(0.7 * (np.cross(position, velocity) - np.cross(at, moving))[2], abs=bound)

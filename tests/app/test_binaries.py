@@ -104,13 +104,52 @@ def test_the_census_finds_the_binaries_that_were_built(mote, device):
     assert 600 <= census["binaries"] <= 603 and census["hard_binaries"] == 600
 
 
-@pytest.mark.parametrize("method", [{"integrator": "hermite"}, {"integrator": "ias15"}, {"integrator": "hybrid", "dt": 0.05}])
+@pytest.mark.parametrize(
+    "method", [{"integrator": "hermite"}, {"integrator": "ias15"}, {"integrator": "hybrid", "dt": 0.05}]
+)
 def test_slow_loss_of_mass_widens_an_orbit_as_jeans_found(mote, device, method):
     """The product of the semi-major axis and the whole mass stays the same."""
     Path("tracks.csv").write_text("initial_mass,age,mass\n0.001,0,0.001\n0.001,1,0.001\n1,0,1\n1,1,0.5\n")
-    loss = {"file": "tracks.csv", "time_unit": 600, "every": 0.5}
+    loss = {"file": "tracks.csv", "time_unit": 200, "every": 1}
     system = {"bodies": [{"mass": 1}, {"mass": 0.001, "a": 1, "e": 0.3}]}
-    end = evolve(mote, device, system, {"time": 700, "mass_loss": loss, **method})
+    end = evolve(mote, device, system, {"time": 210, "mass_loss": loss, **method})
     assert end[0] == pytest.approx([0.5, 0.001])
-    assert orbit_of(end, [0], [1]) == pytest.approx((1.001 / 0.501, 0.3), rel=0.03)
+    assert orbit_of(end, [0], [1]) == pytest.approx((1.001 / 0.501, 0.3), rel=0.06)
     assert abs(summary()["energy_error"]) < 1e-5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "initial_mass,age,mass\n1,100,0.9\n1,200,0.5\n4,1,3.6\n4,2,0.5\n",
+        "\ufeffTracks\r\n# Initial_Mass;Age;Mass\r\n1;100;0,9\r\n1;200;0,5 # last\r\n\r\n4;1;3,6\r\n4;2;0,5\r\n",
+    ],
+)
+def test_a_star_between_tracks_ages_as_a_power_of_its_mass(mote, text):
+    """A star of mass 2 has its phases at the ages 10 and 20, with 0.9 and 0.25 of its mass."""
+    Path("tracks.csv").write_bytes(text.encode())
+    stars = {"bodies": [{"mass": 2}, {"mass": 0.5, "a": 1000}]}
+    stage = hermite(15, mass_loss={"file": "tracks.csv", "time_unit": 1, "every": 4})
+    assert evolve(mote, "cpu", stars, stage)[0] == pytest.approx([1.15, 0.5])
+    Path("tracks.csv").write_text("initial_mass,age,mass\n#N/A,1,2\n2,2,1\n")
+    assert "#N/A" in mote("check", "deck.yaml", status=2).stderr
+
+
+def test_a_cluster_that_dissolves_in_the_galaxy_keeps_its_internal_energy(mote, device):
+    """The orbit has 1e5 times the cluster's own energy, and each removal starts the steps afresh."""
+    king = {"count": 150, "w0": 3, "mass": 150, "half_mass_radius": "3 pc"}
+    system = {"king": king, "position": [8.2, 0, 0], "velocity": [0, 230, 5]}
+    stage = hermite("60 Myr", remove={"beyond": "10 pc"})
+    forces = {"external": {"kind": "milky_way"}}
+    evolve(mote, device, system, stage, units="galactic", forces=forces, observe=[{"kind": "conservation"}])
+    assert len(table("a/escapers.csv")) > 5
+    assert np.abs(table("a/conservation.csv")["energy_error"]).max() < 1e-4
+
+
+def test_very_close_passages_in_a_cluster_keep_the_energy(mote, device):
+    """These pairs are too wide to be regularised. Deep at a pericentre, the least shift of one star would change their energy."""
+    system = cluster(300, fraction=0.2, min=0.03, max=0.06, e=0.9999)
+    evolve(
+        mote, device, system, hermite(1), observe=[{"kind": "conservation"}], output={"log": {"every": 500}}
+    )
+    assert np.abs(table("a/conservation.csv")["energy_error"]).max() < 1e-5

@@ -21,7 +21,13 @@ def test_megno_follows_the_variational_equations(mote, device, reference, case, 
     is_exact = method["integrator"] == "ias15"
     exact = exact if is_exact or case == "regular" else exact[:-1]
     stage = {"time": float(exact["t"][-1]), "megno": {"displace": 2}, **method}
-    evolve(mote, device, reference / f"gravity2/megno_{case}.csv", stage, output={"log": {"every": {"time": 200}}})
+    evolve(
+        mote,
+        device,
+        reference / f"gravity2/megno_{case}.csv",
+        stage,
+        output={"log": {"every": {"time": 200}}},
+    )
     log = table("a/log.csv")
     rows = log[np.isin(log["time"].round(6), exact["t"])]
     assert rows["megno"] == pytest.approx(exact["megno"], abs=0.01)
@@ -32,7 +38,12 @@ def test_megno_follows_the_variational_equations(mote, device, reference, case, 
 def test_megno_tells_chaos_from_order(mote, device, reference, method):
     found = []
     for case in ("regular", "chaotic"):
-        evolve(mote, device, reference / f"gravity2/megno_{case}.csv", {"time": 2000 * np.pi, "megno": {}, **method})
+        evolve(
+            mote,
+            device,
+            reference / f"gravity2/megno_{case}.csv",
+            {"time": 2000 * np.pi, "megno": {}, **method},
+        )
         found.append(table("a/log.csv")["megno"][-1])
     assert found[0] == pytest.approx(2, abs=0.1) and found[1] > 10
 
@@ -48,7 +59,11 @@ def test_a_sweep_over_two_variables_is_drawn_as_a_map(mote, device):
     mote("plot", "a")
     [page] = Path("a").glob("*.html")
     charts = [ET.fromstring(chart) for chart in re.findall("<svg.*?</svg>", page.read_text(), re.DOTALL)]
-    [chart] = (own for own in charts if "megno" in own.get("aria-label").lower() and own.find("path[@shape-rendering]") is not None)
+    [chart] = (
+        own
+        for own in charts
+        if "megno" in own.get("aria-label").lower() and own.find("path[@shape-rendering]") is not None
+    )
     # The map grows lighter with the value, and each of its cells is one closed piece of a path.
     cells = [
         (float(left), int(path.get("fill")[3:5], 16))

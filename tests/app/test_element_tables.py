@@ -12,13 +12,19 @@ GM = 39.476926408897626
 AU_IN_KM = 149597870.7
 SUN = {"name": "sun", "bodies": [{"mass": 1, "position": [1, 2, 3], "velocity": [0.1, 0, 0]}]}
 ROCK = (2.5, 0.2, 10.0, 80.0, 70.0, 145.0)
-DATABASE = '"full_name","epoch","a","e","i","om","w","ma"\n"  1 Rock (A801, AA)",2460600.5,2.5,.2,10,80,70,145\n'
+DATABASE = (
+    '"full_name","epoch","a","e","i","om","w","ma"\n"  1 Rock (A801, AA)",2460600.5,2.5,.2,10,80,70,145\n'
+)
 
 
 def state_of(a, e, inclination, node, argument, mean_anomaly):
     angle = brentq(lambda x: x - e * np.sin(x) - np.radians(mean_anomaly), -50, 50, xtol=1e-14)
     at = a * np.array([np.cos(angle) - e, np.sqrt(1 - e * e) * np.sin(angle), 0])
-    moving = np.sqrt(GM * a) / np.linalg.norm(at) * np.array([-np.sin(angle), np.sqrt(1 - e * e) * np.cos(angle), 0])
+    moving = (
+        np.sqrt(GM * a)
+        / np.linalg.norm(at)
+        * np.array([-np.sin(angle), np.sqrt(1 - e * e) * np.cos(angle), 0])
+    )
     turn = Rotation.from_euler("ZXZ", [node, inclination, argument], degrees=True)
     return np.r_[turn.apply(at), turn.apply(moving)]
 
@@ -82,7 +88,9 @@ def test_rows_of_other_dates_are_refused_unless_an_epoch_moves_them(mote):
     text = DATABASE + '"2 Stone",2460235.25,1.5,.5,20,10,30,5\n'
     assert "not all of one moment" in read(mote, text, status=2)
     later = 5 + np.degrees(np.sqrt(GM / 1.5**3))
-    assert read(mote, text, epoch=2460600.5)[1] == pytest.approx(state_of(1.5, 0.5, 20, 10, 30, later), abs=1e-7)
+    assert read(mote, text, epoch=2460600.5)[1] == pytest.approx(
+        state_of(1.5, 0.5, 20, 10, 30, later), abs=1e-7
+    )
 
 
 def test_a_comet_is_placed_by_its_time_of_pericentre(mote):

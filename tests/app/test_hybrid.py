@@ -81,7 +81,10 @@ def test_a_disc_agrees_with_ias15(mote, device, count):
     assert np.median(missed) < 2e-7 and missed.max() < 1e-4
     assert abs(summary()["energy_error"]) < 1e-8
     if met is not None:
-        pairs = [{frozenset(row) for row in zip(rows["id"], rows["other"])} for rows in (met, table("a/encounters.csv"))]
+        pairs = [
+            {frozenset(row) for row in zip(rows["id"], rows["other"])}
+            for rows in (met, table("a/encounters.csv"))
+        ]
         assert len(pairs[0]) > 50 and len(pairs[0] ^ pairs[1]) <= 2
 
 
@@ -121,7 +124,9 @@ def test_the_same_pairs_merge_as_under_ias15_and_at_the_same_speed(mote, device,
     assert pairs // 3 <= len(exact) < pairs
     assert found[["id", "absorbed"]].tolist() == exact[["id", "absorbed"]].tolist()
     assert found["speed"] == pytest.approx(exact["speed"], rel=0.02)
-    assert len(end[0]) == 1 + 2 * pairs - len(found) and end[0].sum() == pytest.approx(1 + 3e-7 * pairs, abs=1e-14)
+    assert len(end[0]) == 1 + 2 * pairs - len(found) and end[0].sum() == pytest.approx(
+        1 + 3e-7 * pairs, abs=1e-14
+    )
     assert abs(summary()["energy_error"]) < 1e-7
 
 
@@ -139,17 +144,30 @@ def test_mergers_and_escapes_resume_bit_for_bit_whatever_is_written(mote, device
     stage |= {"remove": {"beyond": 1.12}, "log_encounters": 0.01}
     write_deck([STAR, ring(count, 3e-5, density=5 * count)], stage, output=RESUMABLE)
     assert_resumes_whatever_is_written(mote, device, 1100 if count > 100 else 450)
-    lost = sum(len(Path(f"whole/{name}.csv").read_text().splitlines()[1:]) for name in ("mergers", "escapers"))
+    lost = sum(
+        len(Path(f"whole/{name}.csv").read_text().splitlines()[1:]) for name in ("mergers", "escapers")
+    )
     assert lost > 2 and len(table("whole/final.csv")) == count + 1 - lost
 
 
 def test_copies_that_merge_differently_each_equal_a_run_of_their_own(mote, device):
     planets = [
-        {"mass": 1e-4, "radius": 0.02, "a": 1 + 0.06 * k, "mean_anomaly": 100 * k, "perturb": {"anomaly": 180}}
+        {
+            "mass": 1e-4,
+            "radius": 0.02,
+            "a": 1 + 0.06 * k,
+            "mean_anomaly": 100 * k,
+            "perturb": {"anomaly": 180},
+        }
         for k in range(4)
     ]
     run = [hybrid(150, 0.05, collisions="merge"), hybrid(20, 0.05, collisions="merge")]
-    write_deck({"bodies": [{"mass": 1}, *planets]}, run, copies=12, output={"final": "final.csv"})
+    write_deck(
+        {"bodies": [{"mass": 1}, *planets]},
+        run,
+        copies=12,
+        output={"final": "final.csv", "log": {"every": 500}},
+    )
     mote("run", "deck.yaml", "--out", "all", "--device", device)
     mote("run", "deck.yaml", "--out", "few", "--device", device, sets=("copies=2",))
     ends = [state_in(path) for path in sorted(Path("all").glob("copy_*/final.csv"))]

@@ -1,6 +1,7 @@
 // The host's side of kernels/hybrid, for one system or for many small ones.
 #include <fmt/format.h>
 
+#include <bit>
 #include <chrono>
 
 #include "kernels/hybrid/team_step.hpp"
@@ -247,8 +248,10 @@ class Hybrid final : public Integrator {
 }  // namespace
 
 void add_hybrid(IntegratorKinds& kinds) {
-  const auto checks = [](const StageConfig& /*stage*/, int32_t /*bodies*/) {
-    return CheckIntervals{256, 16384};
+  // For a million bodies, a check takes as long as a thousand steps.
+  const auto checks = [](const StageConfig& /*stage*/, int32_t bodies) {
+    const auto first = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(bodies)) / 64);
+    return CheckIntervals{std::clamp<int64_t>(first, 256, 16384), 16384};
   };
   kinds.push_back({.name = "hybrid",
                    .keys = std::vector<std::string>{"small_below", "relativity", "oblateness", "migration"},

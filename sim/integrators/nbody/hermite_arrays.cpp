@@ -107,7 +107,7 @@ void HermiteArrays::persist(Archive& archive) {
   });
   keep_buffer(archive, "forces", forces_, [](NodeForces& own, const auto& keep) {
     for (ForceAndJerk* part : {&own.near, &own.far, &own.outside}) keep(part->acceleration, part->jerk);
-    keep(own.snap, own.crackle, own.regular_tick, own.radius, own.neighbors, own.wish);
+    keep(own.snap, own.crackle, own.regular_tick, own.radius, own.neighbors, own.usual_level, own.wish);
   });
   if (lists_.size() > 0) ReplicaArchives(archive).keep_on<int32_t>(device_, "hermite/lists", lists_.span());
   if (!state_.rules.is_on) return;
