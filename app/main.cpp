@@ -63,7 +63,7 @@ void add_device_options(CLI::App& command, DeviceOptions& options) {
                          "Where to run. auto takes the GPU, unless there is none or only a few particles");
   add_choice<Precision>(command, "--precision", options.precision, {"mixed", "double"},
                         "mixed does pair arithmetic in float, and keeps positions and velocities in double. "
-                        "hermite, ias15 and whfast take double");
+                        "hermite, ias15, whfast and hybrid take double");
   constexpr int max_threads = 4096;
   command
       .add_option("--threads", options.threads, "CPU threads; by default, all that the affinity mask allows")

@@ -20,3 +20,6 @@ observe:
 output:
   log: {every: 2 Myr}
   snapshots: {every: 10 Myr}
+view:
+  look: spheres
+  camera: {follow: true, span: 0.012}

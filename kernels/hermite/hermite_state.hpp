@@ -33,8 +33,8 @@ struct HermiteClock {
   int32_t least_level = 0;
   bool has_regular_steps = false;
   int32_t active = 0, followed = 0;
-  int32_t shortest_start = 0,
-          longest_start = 0;  ///< Binary exponents of the first time scales, the first negated.
+  /// These are the binary exponents of the first steps. The shortest's is negated.
+  int32_t shortest_start = 0, longest_start = 0;
   int32_t population[new_level + 1] = {}, regular_population[new_level + 1] = {};
 
   MOTE_HOST_DEVICE double duration(int64_t ticks) const {
@@ -180,8 +180,8 @@ struct HermiteState {
   Star* stars = nullptr;
   NodeMotion* motions = nullptr;
   NodeForces* forces = nullptr;
-  int32_t* lists = nullptr;        ///< Null if all sources are neighbours,
-  Predicted* predicted = nullptr;  ///< in which case each pass predicts them all.
+  int32_t* lists = nullptr;        ///< Null if all sources are neighbours.
+  Predicted* predicted = nullptr;  ///< Null unless they are.
   Multiple* multiples = nullptr;
   MemberState* members = nullptr;
   NodeMotion* next_motions = nullptr;  ///< A step's results wait in these three until every node has stepped.

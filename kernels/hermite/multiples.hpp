@@ -137,7 +137,9 @@ MOTE_CALLED_ON_GPU double update_multiple(const HermiteState& state, int32_t nod
     advance_in_mean_tide(multiple.gm, multiple.around.tide + around.tide, dt, hierarchy.orbits[0].state);
   multiple.around = around;
   store_multiple(state, node, hierarchy);
-  if (should_part(state, multiple, hierarchy)) state.forces[node].wish = node;
+  // A new multiple takes one step first, or it could form and part for ever while no time goes by.
+  if (state.stars[node].level != new_level && should_part(state, multiple, hierarchy))
+    state.forces[node].wish = node;
 
   const double ratio = tidal_ratio(around.strength, multiple.extent, multiple.gm);
   const bool is_calm = multiple.size == 2 && ratio < state.rules.weak_tide &&

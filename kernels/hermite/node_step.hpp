@@ -77,7 +77,10 @@ class NodeStep {
     const bool has_list = state_.lists == nullptr || !is_regular || take_regular_step(is_new, regular_step2);
     forces_.near = {near_.acceleration, near_.jerk};
     forces_.wish = -1;
-    if (has_list && look_for_partner()) step2 /= 8;
+    if (has_list && state_.rules.is_on && star_.softening == 0) {
+      look_for_partner();
+      step2 *= caution();
+    }
     if (is_new) step2 = regular_step2 = square(first_step());
 
     if (state_.lists != nullptr && is_regular) {
@@ -195,18 +198,36 @@ class NodeStep {
         state_.total_gm / (2 * std::abs(potential)));
   }
 
-  /// Returns whether the node circles a neighbour or swings round it. Its energy is then a small difference
-  /// of large ones, which takes shorter steps.
-  MOTE_HOST_DEVICE bool look_for_partner() {
-    if (!state_.rules.is_on || star_.softening > 0) return false;
+  /// Returns a factor for eta. If the node circles a star or swings round it, its energy is a small
+  /// difference of large ones. A massless one needs the most care, since it never joins a multiple and its
+  /// error shows in no energy.
+  MOTE_HOST_DEVICE double caution() const {
+    if (closest_ == Control::none || state_.stars[closest_].softening > 0) return 1;
+    const int32_t other = state_.node_of(closest_);
+    const double own_gm = state_.gm_of(node_);
+    const auto swings = [&](Vec3d apart, Vec3d closing, double gm) {
+      return norm2(closing) * norm(apart) < 3 * (own_gm + gm);
+    };
+    const TwoBodyState center = neighbors_.relative_state(other);
+    bool is_close = swings(center.at, center.velocity, state_.gm_of(other));
+    if (!is_close && norm2(center.at) < square(3 * state_.extent_of(other))) {
+      // The closest was chosen by its multiple's centre.
+      for (int k = 0; k < state_.size_of(other); ++k) {
+        const int32_t star = state_.multiples[other].stars[k];
+        const TwoBodyState offset = seen_in_node(state_, star);
+        is_close |= swings(center.at + offset.at, center.velocity + offset.velocity, state_.stars[star].gm);
+      }
+    }
+    return !is_close ? 1 : own_gm > 0 ? 1.0 / 8 : 1.0 / 32;
+  }
+
+  MOTE_HOST_DEVICE void look_for_partner() {
     const double own_gm = state_.gm_of(node_);
     const int32_t other = closest_ == Control::none ? node_ : state_.node_of(closest_);
     const double gm = own_gm + state_.gm_of(other);
     const TwoBodyState orbit = other == node_ ? TwoBodyState{} : neighbors_.relative_state(other);
-    const double speed2_by_distance = other != node_ && state_.stars[other].softening == 0
-                                          ? norm2(orbit.velocity) * norm(orbit.at)
-                                          : HUGE_VAL;
-    const bool is_bound = speed2_by_distance < 2 * gm;
+    const bool is_bound = other != node_ && state_.stars[other].softening == 0 &&
+                          norm2(orbit.velocity) * norm(orbit.at) < 2 * gm;
     const bool may_wish =
         is_bound && own_gm > 0 && state_.size_of(node_) + state_.size_of(other) <= Multiple::most_stars;
     MOTE_ROLLED
@@ -216,10 +237,13 @@ class NodeStep {
       const Surroundings around =
           neighbors_.survey(extent, turn == 0 ? own_gm : gm, turn == 0 ? node_ : other, time_);
       if (turn == 0 && team_.leads()) state_.next_surroundings[node_] = around;
-      const bool is_within_list = state_.lists == nullptr || 3 * extent < forces_.radius;
+      // The survey misses the tide of the other stars, which is about their pull over the list's radius.
+      const bool is_within_list =
+          state_.lists == nullptr ||
+          (3 * extent < forces_.radius &&
+           tidal_ratio(norm(forces_.far.acceleration) / forces_.radius, extent, gm) < 0.01);
       if (turn == 1 && is_within_list && may_join(state_, around, extent, gm)) forces_.wish = other;
     }
-    return speed2_by_distance < 3 * gm;
   }
 
   /// A body at rest has no jerk, and one in balance has no acceleration, so no one time scale serves alone.

@@ -20,7 +20,9 @@ struct alignas(16) EncounterMember {
   Sphere body;
   Vec3d lost;  ///< What rounding has left out of the position, which a very close pair needs.
   int32_t slot = 0;
-  int32_t touched = -1;
+  int32_t listed = 0;  ///< A slot of the group, before they are put in order.
+  int32_t touched =
+      -1;  ///< The member that it has hit, or -1. Once it is absorbed, -2 less the member that has it.
   Deflection result;
 };
 

@@ -28,11 +28,11 @@ MOTE_HOST_DEVICE PoolBlock* room_for_group(const HybridSystem& system, const Tea
 
 /// Adds the slots of the group with this root to a list, and returns the list's new length.
 MOTE_HOST_DEVICE int32_t list_members(const HybridSystem& system, int32_t root, EncounterMember* members,
-                                      int32_t listed) {
-  members[listed++].touched = root;
+                                      int32_t count) {
+  members[count++].listed = root;
   for (int32_t slot = system.notes[root].first_other; slot >= 0; slot = system.notes[slot].next_other)
-    members[listed++].touched = slot;
-  return listed;
+    members[count++].listed = slot;
+  return count;
 }
 
 /// Puts the listed slots in order, with each one's body in the group's coordinates. The list's own order
@@ -44,9 +44,9 @@ MOTE_HOST_DEVICE GroupOrigin load_members(const HybridSystem& system, const Team
   const Vec3d jump = has_star ? Vec3d{} : frame.first_jump;
   team.wait();
   for (int32_t k = team.first(); k < group.size; k += Team::size) {
-    const int32_t slot = group.members[k].touched;
+    const int32_t slot = group.members[k].listed;
     int32_t rank = 0;
-    for (int32_t other = 0; other < group.size; ++other) rank += group.members[other].touched < slot ? 1 : 0;
+    for (int32_t other = 0; other < group.size; ++other) rank += group.members[other].listed < slot ? 1 : 0;
     Sphere body = slot >= system.massive ? massless : system.notes[slot].kicked;
     if (slot == 0) body = {{}, body.velocity + frame.star_kick_before, body.mass, body.radius};
     group.members[rank].slot = slot;

@@ -41,7 +41,7 @@ class MasslessStep {
 
   MOTE_HOST_DEVICE void take_in_group(const GroupTeam& team) {
     open();
-    int32_t most = forecast_.is_near_star ? 2 + system_.notes[0].others : 1;
+
     int32_t first_met = system_.sources;
     int32_t last_met = 0;
     for (int32_t other = 1 + team.first(); other < system_.sources; other += GroupTeam::size) {
@@ -57,6 +57,10 @@ class MasslessStep {
         if (other == first_met || meets_source(other)) visit(system_.root_of(other));
       }
     };
+    // A moon must drift as its planet does, wherever its own orbit about the star would take it.
+    for (int32_t other = first_met; other <= last_met && forecast_.is_near_star; ++other)
+      forecast_.is_near_star = !is_moon_of(other);
+    int32_t most = forecast_.is_near_star ? 2 + system_.notes[0].others : 1;
     for_each_root([&](int32_t root) { most += most > system_.massive ? 0 : 1 + system_.notes[root].others; });
     PairRoom own;  // NOLINT(cppcoreguidelines-pro-type-member-init): it is scratch space.
     PoolBlock* const room =
@@ -66,10 +70,10 @@ class MasslessStep {
     int32_t size = 1;
     bool has_star = false;
     if (team.leads()) {
-      members[0].touched = slot_;
+      members[0].listed = slot_;
       const auto add = [&](int32_t root) {
         bool is_new = true;
-        for (int32_t k = 1; k < size; ++k) is_new &= members[k].touched != root;
+        for (int32_t k = 1; k < size; ++k) is_new &= members[k].listed != root;
         if (is_new) size = list_members(system_, root, members, size);
         has_star |= root == 0;
       };
@@ -87,6 +91,13 @@ class MasslessStep {
  private:
   MOTE_HOST_DEVICE bool meets_source(int32_t other) const {
     return system_.notes[other].forecast.meets(forecast_) && system_.notes[other].kicked.mass > 0;
+  }
+
+  MOTE_HOST_DEVICE bool is_moon_of(int32_t other) const {
+    const Sphere& own = system_.bodies[slot_];
+    const Sphere& planet = system_.notes[other].kicked;
+    return meets_source(other) && norm2(own.velocity - planet.velocity) * norm(own.at - planet.at) <
+                                      2 * system_.rules.constant * planet.mass;
   }
 
   MOTE_HOST_DEVICE bool may_reach_star(Vec3d velocity) const {

@@ -121,6 +121,7 @@ int64_t StageClock::count_due(const Schedule& schedule) const {
 
 StageClock stage_clock(const StageConfig& stage, TimePoint first) {
   StageClock clock{.first_step = first.step, .first_time = first.time, .is_adaptive = stage.is_adaptive()};
+  if (stage.mass_loss) clock.mass_changes = {.kind = Schedule::Kind::time, .period = stage.mass_loss->every};
   if (clock.is_adaptive) {
     clock.last_step = stage.steps ? first.step + *stage.steps : max_steps;
     clock.duration = stage.time.value_or(INFINITY);

@@ -26,6 +26,7 @@ struct StageClock {
   double dt = 0;
   double last_dt = 0;
   bool is_adaptive = false;
+  Schedule mass_changes;
 
   int64_t steps() const { return last_step - first_step; }
   int64_t last_whole_step() const { return last_dt == dt ? last_step : last_step - 1; }
@@ -41,6 +42,10 @@ struct StageClock {
   bool is_start(TimePoint time_point) const { return time_point == TimePoint{first_step, first_time}; }
   bool is_over(TimePoint time_point) const {
     return time_point.step >= last_step || (is_adaptive && time_point.time >= end_time());
+  }
+  /// Whether an adaptive method must end a step at this time. For mere output it steps a copy.
+  bool ends_step_at(double time) const {
+    return time == end_time() || is_due(mass_changes, TimePoint{-1, time, true});
   }
   /// Returns the start of a shortened last step if that is still ahead, and otherwise the stage's end.
   TimePoint next_break(TimePoint now) const;

@@ -49,6 +49,7 @@ struct CameraConfig {
   double elevation = 22;
   double field_of_view = 28;
   double spin = 0;
+  std::optional<bool> follow;
 };
 
 struct SliceConfig {

@@ -138,6 +138,7 @@ void ValueCodec<path>::read(const Document& value, const Rules& /*rules*/, DeckR
 }
 template <>
 Document ValueCodec<path>::write(const path& source) {
+  if (source.empty()) return Document::text("");
   // Absolute, so that the resolved deck runs from the folder that it is saved in.
   std::error_code ignored;
   return Document::text(

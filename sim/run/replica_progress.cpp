@@ -44,11 +44,6 @@ bool conserves_energy(const StageConfig& stage, const Engine& engine) {
          EnergyReference::is_kept_by(engine.forces_config(), engine.units());
 }
 
-Schedule mass_loss_schedule(const StageConfig& stage) {
-  return stage.mass_loss ? Schedule{.kind = Schedule::Kind::time, .period = stage.mass_loss->every}
-                         : Schedule{};
-}
-
 /// Returns the flow of time in the last of these stages.
 TimeFlow time_flow_of(const Config& config, std::span<const StageReport> reports) {
   TimeFlow flow;
@@ -177,7 +172,6 @@ void ReplicaProgress::begin_stage() {
   clock_ = stage_clock(settings(), now_);
   is_reported_ = false;
   tracks_.reset();
-  masses_time_ = settings().mass_loss ? physical_now().time : 0;
   if (guard_) guard_->begin_stage();
   const std::optional<UntilConfig>& until = settings().until;
   if (until && until->escape && follows_escape())
@@ -252,12 +246,12 @@ TimePoint ReplicaProgress::next_goal(int64_t latest_step) const {
     goal.step = std::min(goal.step, now_.step + every - now_.step % every);
   for (const Schedule& schedule : schedules_) clock_.stop_for(schedule, now_, goal);
   clock_.stop_for(config_.output.checkpoint.every, now_, goal);
-  clock_.stop_for(mass_loss_schedule(settings()), now_, goal);
+  clock_.stop_for(clock_.mass_changes, now_, goal);
   return clock_.is_adaptive ? goal : clock_.time_point_at(goal.step);
 }
 
 std::optional<System> ReplicaProgress::after_mass_loss() {
-  if (!settings().mass_loss || !(clock_.is_due(mass_loss_schedule(settings()), now_) || stage_is_over()))
+  if (!settings().mass_loss || !(clock_.is_due(clock_.mass_changes, now_) || stage_is_over()))
     return std::nullopt;
   if (!tracks_) tracks_.emplace(*settings().mass_loss);
   const double now = physical_now().time;
@@ -267,7 +261,8 @@ std::optional<System> ReplicaProgress::after_mass_loss() {
     const double first = first_masses_.at(lighter.id[tag]);
     lighter.mass[tag] *= tracks_->share_left(first, now) / tracks_->share_left(first, before);
   }
-  if (lighter.mass == replica().system().mass) return std::nullopt;
+  // An adaptive method has cut its steps short for this, and must start afresh in any case.
+  if (lighter.mass == replica().system().mass && !clock_.is_adaptive) return std::nullopt;
   lighter.state = replica().state();
   return lighter;
 }

@@ -250,10 +250,11 @@ Request StageLoop::advance() {
     return request == Request::none;
   };
   extras_.reset();
-  if (goes_apart()) {
-    advance_apart(reached);
-  } else {
-    advance_together(reached);
+  try {
+    goes_apart() ? advance_apart(reached) : advance_together(reached);
+  } catch (const BlowUp&) {
+    take_events();
+    throw;
   }
   count_time();
   drop_blown_up();

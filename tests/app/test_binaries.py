@@ -153,3 +153,19 @@ def test_very_close_passages_in_a_cluster_keep_the_energy(mote, device):
         mote, device, system, hermite(1), observe=[{"kind": "conservation"}], output={"log": {"every": 500}}
     )
     assert np.abs(table("a/conservation.csv")["energy_error"]).max() < 1e-5
+
+
+@pytest.mark.parametrize("method", ["hermite", "ias15"])
+def test_mass_loss_counts_from_the_runs_start_and_ends_a_step(mote, method):
+    Path("tracks.csv").write_text("initial_mass,age,mass\n1,0,1\n1,10,0.5\n")
+    loss = {"file": "tracks.csv", "time_unit": 1, "every": 0.125}
+    stages = [{"time": 3, "integrator": method}, {"steps": 40, "integrator": method, "mass_loss": loss}]
+    mass, _, _ = evolve(mote, "cpu", {"bodies": [{"mass": 1}, {"mass": 0.1, "a": 100}]}, stages)
+    assert 3 < summary()["time"] <= 8 and mass[0] == pytest.approx(1 - summary()["time"] / 20)
+
+
+def test_a_massless_planet_of_one_star_of_a_pair_keeps_its_orbit(mote, device):
+    bodies = [{"mass": 1}, {"mass": 0, "a": 0.05, "e": 0.1}, {"mass": 0.8, "a": 1, "e": 0.3}]
+    exact = orbit_of(evolve(mote, "cpu", {"bodies": bodies}, {"time": 3, "integrator": "ias15"}), [0], [1])
+    a, e = orbit_of(evolve(mote, device, {"bodies": bodies}, hermite(3)), [0], [1])
+    assert a == pytest.approx(exact[0], rel=1e-6) and e == pytest.approx(exact[1], abs=1e-5)

@@ -175,3 +175,32 @@ def test_copies_that_merge_differently_each_equal_a_run_of_their_own(mote, devic
     assert all(end[0].sum() == pytest.approx(1.0004, abs=1e-14) for end in ends)
     for own, path in zip(ends, sorted(Path("few").glob("copy_*/final.csv"))):
         assert np.array_equal(own[1], state_in(path)[1])
+
+
+@pytest.mark.parametrize("moon_mass", [0, 1e-12])
+def test_a_fast_moon_keeps_its_orbit(mote, device, moon_mass):
+    """Its own orbit about the star would often dip into the star's zone, but its planet's does not."""
+    planet = {"mass": 1e-3, "position": [5, 0, 0], "velocity": [0, 0.46, 0]}
+    moon = {"mass": moon_mass, "position": [5.0125, 0, 0], "velocity": [0, 0.745, 0]}
+    system = {"bodies": [{"mass": 1}, planet, moon]}
+    exact = orbit_of(evolve(mote, "cpu", system, {"time": 370, "integrator": "ias15"}), [1], [2])
+    assert orbit_of(evolve(mote, device, system, hybrid(370, 3.7)), [1], [2]) == pytest.approx(
+        exact, rel=2e-3, abs=0
+    )
+
+
+def pericentre_angle(state):
+    at, moving = state[1][1] - state[1][0], state[2][1] - state[2][0]
+    towards = np.cross(moving, np.cross(at, moving)) / state[0][0] - at / np.linalg.norm(at)
+    return np.arctan2(towards[1], towards[0])
+
+
+def test_a_companion_that_would_turn_an_orbit_falsely_is_refused_with_a_step_that_serves(mote):
+    system = {"bodies": [{"mass": 1.1}, {"mass": 3e-6, "a": 0.5, "e": 0.1}, {"mass": 0.9, "a": 23, "e": 0.5}]}
+    write_deck(system, hybrid(3000, 0.1))
+    message = mote("run", "deck.yaml", status=1).stderr
+    dt = float(message.split("a dt below ")[1].split()[0])
+    exact = pericentre_angle(evolve(mote, "cpu", system, {"time": 3000, "integrator": "ias15"}))
+    assert 0.03 < abs(pericentre_angle(evolve(mote, "cpu", system, hybrid(3000, dt))) - exact) < 0.06
+    write_deck({"bodies": [{"mass": 1}, {"mass": 0.3, "a": 0.2}, {"mass": 0, "a": 1}]}, hybrid(10, 0.3))
+    assert "heavy companion" in mote("run", "deck.yaml", "--overwrite", status=1).stderr

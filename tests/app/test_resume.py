@@ -14,6 +14,7 @@ import h5py
 import numpy as np
 import pytest
 import yaml
+from outputs import vectors
 
 # Raise these for a longer campaign.
 KILLS = int(os.environ.get("MOTE_KILLS", "12"))
@@ -397,3 +398,20 @@ def test_an_added_stage_cannot_silently_go_without_its_columns(mote):
     assert "has no such column" in add_stage("{distance: [a, b], k: 5, at: 2}", 2)
     assert Path("a/log.csv").read_text() == log
     assert "without a column for 'restraint'" in add_stage("{group: a, k: 5}", 0)
+
+
+@pytest.mark.parametrize("name", ["plain_hermite", "hermite", "hybrid"])
+def test_stored_runs_under_gravity_resume_on_their_true_paths(mote, name):
+    """The first has the entries that 0.1.0's Hermite kept, with no neighbours or multiples."""
+    subprocess.run(
+        ["tar", "-xf", Path(__file__).with_name("stored") / "gravity/version_2.tar.gz"], check=True
+    )
+    folder = Path("stored", name)
+    deck = (folder / "deck.resolved.yaml").rename("stored.yaml")
+    Path("start.csv").write_bytes((folder / "final.csv").read_bytes())
+    before = json.loads((folder / "summary.json").read_text())["time"]
+    assert "resuming" in mote("run", deck, "--resume", "--out", folder, sets=("run.0.steps=130",)).stderr
+    time = json.loads((folder / "summary.json").read_text())["time"] - before
+    exact = f"run={{time: {time:.17e}, integrator: ias15, collisions: merge}}"
+    mote("run", deck, "--out", "exact", sets=("system={file: start.csv}", exact))
+    assert time > 0 and np.abs(vectors(f"{folder}/final.csv") - vectors("exact/final.csv")).max() < 1e-4

@@ -12,6 +12,18 @@
 namespace mote {
 namespace {
 
+Vec3d median_position(const ViewFrame& frame) {
+  Vec3d median = frame.origin;
+  for (int axis = 0; axis < 3 && frame.size() > 0; ++axis) {
+    const std::span<const float> column = frame.column(basic_columns.at(axis));
+    std::vector<float> values(column.begin(), column.end());
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    median[axis] += *middle;
+  }
+  return median;
+}
+
 std::vector<TypeStyleConfig> given_styles_of(const SceneInfo& scene, const ViewConfig& view) {
   std::vector<std::string> names;
   for (const SceneInfo::Type& type : scene.types) names.push_back(type.name);
@@ -99,6 +111,8 @@ struct Renderer::Parts {
   ViewFrame view_frame;  ///< It has columns only for a styled system.
   ShapeBuffer shapes;
   BodyPaths paths;
+  Vec3d travel;  ///< By which a camera that follows has moved.
+
   std::string field;
   ColorRange range;
   gl::Texture palette{gl::Format::floats};
@@ -127,6 +141,7 @@ void Renderer::load(const RenderInput& input, const SceneInfo& scene, const View
       parts.view_frame.columns.emplace_back(name, std::vector(column.begin(), column.end()));
     }
   }
+  parts.travel = view.camera.follow.value_or(false) ? median_position(view_frame) - scene.center : Vec3d{};
   if (scene.has_paths) parts.paths.take(view_frame, scene, view);
   if (const std::string before = std::exchange(parts.field, input.field);
       !before.empty() && before != input.field)
@@ -141,13 +156,15 @@ void Renderer::draw(const SceneInfo& scene, const ViewConfig& view, PictureSize 
   const bool has_sticks =
       scene.shows_bonds(view) && static_cast<int64_t>(parts.particles.count()) == scene.count;
   if (has_sticks) parts.particles.load_bonds(scene.bonds);
+  CameraConfig camera = view.camera;
+  camera.center = camera.center.value() + parts.travel;
   FrameContext context{scene,
                        view,
                        parts.view_frame,
                        parts.particles,
                        parts.palette,
                        parts.style_table,
-                       Camera(view.camera),
+                       Camera(camera),
                        styles_of(scene, view),
                        coloring_of(view, {&parts.field, 1})};
   context.range = parts.range;

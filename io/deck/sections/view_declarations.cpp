@@ -50,6 +50,8 @@ static void declare(Section& s, CameraConfig& c) {
   s.key("spin", c.spin, "Degrees added to the azimuth for each frame of a movie.")
       .at_least(-360)
       .at_most(360);
+  s.key("follow", c.follow, "Moves with the median of the positions, as for a cluster in orbit.")
+      .otherwise("false");
 }
 
 static void declare(Section& s, SliceConfig& c) {

@@ -14,7 +14,7 @@ namespace mote {
 namespace {
 
 /// A large system gives up its empty slots only at multiples of this step, so that output changes no bit.
-constexpr int64_t steps_between_closings = 1024;
+constexpr int64_t steps_between_compactions = 1024;
 
 class Hybrid final : public Integrator {
  public:
@@ -42,7 +42,7 @@ class Hybrid final : public Integrator {
         request.now = context_.replicas[request.replica].clock.time_point_at(status.step);
         request.is_halted = status.halts != 0;
       }
-      close_gaps_if_due();
+      compact_if_due();
       const auto first = std::ranges::find_if(requests, is_under_way);
       goes_on = reached((first != requests.end() ? *first : requests.front()).now) && first != requests.end();
     }
@@ -142,8 +142,8 @@ class Hybrid final : public Integrator {
     status.step = request.now.step;
     status.goal_step = request.goal.step;
     if (launches_)
-      status.goal_step = std::min(
-          status.goal_step, status.step + steps_between_closings - status.step % steps_between_closings);
+      status.goal_step = std::min(status.goal_step, status.step + steps_between_compactions -
+                                                        status.step % steps_between_compactions);
     status.dt = context_.replicas[request.replica].clock.dt_from(status.step);
     const double gm = rules.constant * bodies_[request.replica].first_star_mass;
     status.star_zone = std::max(std::cbrt(gm * square(status.dt / radians_in_zone)), rules.least_reach);
@@ -196,14 +196,14 @@ class Hybrid final : public Integrator {
                             : describe_encounter(event.body, event.other, system.rules.until_encounter);
   }
 
-  void close_gaps_if_due() {
+  void compact_if_due() {
     const HybridStatus status = arrays().statuses.front();
     const int32_t slots = bodies_.front().count();
-    if (!launches_ || status.halts != 0 || status.step % steps_between_closings != 0 ||
+    if (!launches_ || status.halts != 0 || status.step % steps_between_compactions != 0 ||
         slots - status.living <= slots / 16)
       return;
     arrays().download(bodies_);
-    bodies_.front().close_gaps();
+    bodies_.front().compact();
     upload();
     find_accelerations();
     arrays().statuses.front().step = status.step;

@@ -47,7 +47,7 @@ int32_t HybridBodies::living() const {
   return count() - static_cast<int32_t>(std::ranges::count_if(bodies, HybridSystem::is_gone));
 }
 
-void HybridBodies::close_gaps() {
+void HybridBodies::compact() {
   const std::vector<int32_t> kept =
       indices_where(ids.size(), [&](int32_t slot) { return !HybridSystem::is_gone(bodies[slot]); });
   const auto kept_below = [&](int32_t end) {

@@ -19,7 +19,7 @@ struct HybridBodies {
   int32_t count() const { return static_cast<int32_t>(ids.size()); }
   int32_t living() const;
   /// Gives up the slots of the bodies that are gone. The accelerations must then be worked out again.
-  void close_gaps();
+  void compact();
   void persist(Archive& archive);
 
   std::vector<int64_t> ids;

@@ -23,12 +23,13 @@ class Hermite final : public Integrator {
     clock_.goal_time = goal.time;
     send_clock(0);
     bool is_there = run_batch();
-    while (!is_there && reached(present_time_point())) is_there = run_batch();
+    // At the goal, new nodes get their forces before any stop, so that stopping changes no bit.
+    while (!is_there && (clock_.step == goal.step || reached(present_time_point()))) is_there = run_batch();
     TimePoint now = present_time_point();
     if (is_there && now.step < goal.step && now.time < goal.time) {
-      const bool ends_stage = goal.time == stage_clock_.end_time();
-      if (ends_stage) take_last_step(goal.time - now.time);
-      now = {clock_.step, goal.time, !ends_stage};
+      const bool is_last = stage_clock_.ends_step_at(goal.time);
+      if (is_last) take_last_step(goal.time - now.time);
+      now = {clock_.step, goal.time, !is_last};
     }
     present(now.between_steps ? now.time - present_time_point().time : 0);
     return now;
@@ -123,6 +124,7 @@ class Hermite final : public Integrator {
     return run_passes(passes).halted_for(Halt::goal) || (clock_.step == clock_.goal_step && !has_new_nodes());
   }
 
+  /// The nodes are then ahead of their ticks, so no step can follow.
   void take_last_step(double beyond) {
     clock_.least_level = clock_.active = clock_.followed = 0;
     clock_.has_regular_steps = state_.lists != nullptr;

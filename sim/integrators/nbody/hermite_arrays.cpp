@@ -110,7 +110,29 @@ void HermiteArrays::persist(Archive& archive) {
     keep(own.snap, own.crackle, own.regular_tick, own.radius, own.neighbors, own.usual_level, own.wish);
   });
   if (lists_.size() > 0) ReplicaArchives(archive).keep_on<int32_t>(device_, "hermite/lists", lists_.span());
-  if (!state_.rules.is_on) return;
+  if (state_.rules.is_on) persist_multiples(archive);
+  if (archive.restoring() && !are_indices_sound()) Archive::fail("hermite/stars");
+}
+
+bool HermiteArrays::are_indices_sound() const {
+  const auto is_source = [&](int32_t index) { return index >= 0 && index < state_.sources; };
+  const auto is_sound_star = [&](const Star& own) {
+    return own.multiple == -1 || (state_.rules.is_on && is_source(own.multiple));
+  };
+  const auto are_sound_forces = [&](const NodeForces& own) {
+    return own.neighbors >= 0 && own.neighbors <= HermiteState::most_neighbors && own.usual_level >= 0 &&
+           own.usual_level <= new_level && (own.wish == -1 || is_source(own.wish));
+  };
+  const auto is_sound_multiple = [&](const Multiple& own) {
+    return own.size >= 0 && own.size <= Multiple::most_stars && std::ranges::all_of(own.stars, is_source);
+  };
+  return std::ranges::all_of(stars_.download(), is_sound_star) &&
+         std::ranges::all_of(forces_.download(), are_sound_forces) &&
+         std::ranges::all_of(multiples_.download(), is_sound_multiple) &&
+         std::ranges::all_of(lists_.download(), is_source);
+}
+
+void HermiteArrays::persist_multiples(Archive& archive) {
   keep_buffer(archive, "members", members_, [](MemberState& own, const auto& keep) {
     keep(own.at, own.velocity, own.seen_at, own.seen_velocity, own.owed_angle);
   });

@@ -20,6 +20,9 @@ class HermiteArrays {
   void persist(Archive& archive);
 
  private:
+  void persist_multiples(Archive& archive);
+  bool are_indices_sound() const;
+
   HermiteArrays(const StageContext& context, const OneSidedBodies& bodies);
 
   Device& device_;

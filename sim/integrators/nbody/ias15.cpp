@@ -67,10 +67,9 @@ class Ias15Stage final : public Integrator {
     void take_back(Orbits<Coordinates>& orbits) const { orbits = kept; }
   };
 
-  /// Only the stage's end shortens a real step.
   TimePoint present_landing(double time) {
     forces_.write_engine(stepper_.orbits.position, stepper_.orbits.velocity);
-    const bool is_between_steps = time != clock_.end_time();
+    const bool is_between_steps = !clock_.ends_step_at(time);
     if (is_between_steps) keeper_.take_back(stepper_.orbits);
     return {stepper_.orbits.clock.step, time, is_between_steps};
   }

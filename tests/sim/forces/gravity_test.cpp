@@ -91,13 +91,19 @@ DEVICE_TEST("a query gives acceleration and jerk for a subset at trial positions
   std::vector<std::uint8_t> levels(trial.size());
   for (size_t i = 0; i < levels.size(); i += 3) levels[i] = 1;
   const Buffer<std::uint8_t> subset(device, levels);
-  OneSidedSums queries(device, OneSidedBodies(deck.config().forces.gravity, trial));
-  queries.queue_for({}, predicted.view(), {subset.span(), 1}, true);
+  OneSidedBodies bodies(deck.config().forces.gravity, trial);
+  for (size_t i = 0; i < levels.size(); ++i) bodies.bodies[i].velocity = trial.state.velocity[i];
+  OneSidedSums queries(device, bodies);
+  queries.queue_for({}, predicted.view(), {subset.span(), 1});
+  const Buffer<NeighborSearch> searches(device, std::vector<NeighborSearch>(levels.size()));
+  OneSidedSum query = queries.query();
+  query.searches = searches.data();
+  device.one_sided_sum({}, query);
 
   const Table expected(reference("gravity/plummer1024_forces_" + kernel + ".csv"));
   const std::vector<Vec3d> accelerations = expected.vectors("a");
   const std::vector<Vec3d> jerks = expected.vectors("j");
-  OneSidedSum query = queries.query(true);
+
   int32_t count = 0;
   device.download(&count, query.target_count, sizeof(count));
   REQUIRE(count == 342);
