@@ -83,7 +83,8 @@ def main() -> None:
                 "TRACE": [run_trace(start, length, dt) for _ in range(3)],
             }
             figures = (
-                f"{name} {1e3 * min(seconds for seconds, _ in own):.3g} ms, error {error_of(start, own[0][1]):.1e}"
+                f"{name} {1e3 * min(seconds for seconds, _ in own):.3g} ms, "
+                f"error {error_of(start, own[0][1]):.1e}"
                 for name, own in runs.items()
             )
             print(f"{case}, dt {dt}:", "; ".join(figures))

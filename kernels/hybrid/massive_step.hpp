@@ -248,7 +248,8 @@ MOTE_HOST_DEVICE bool finish_step(const HybridSystem& system, const Team& team) 
   team.wait();
   if (team.leads()) {
     ++status.step;
-    status.groups = status.wide = status.waiting = status.pool_used = status.escaping = 0;
+    status.groups = status.wide = status.pool_used = status.escaping = 0;
+    status.waiting = {};
     if (status.living <= system.rules.until_bodies) status.halts |= HybridStatus::condition;
   }
   return team.any(team.leads() && status.halts == 0 && status.step < status.goal_step);

@@ -10,6 +10,8 @@ from outputs import table
 if TYPE_CHECKING:
     from conftest import Mote
 
+Keys = dict[str, Any] | None
+
 RESUMABLE = {"final": "final.csv", "log": {"every": 100}}
 
 
@@ -29,10 +31,18 @@ def write_bodies(path: str, mass: np.ndarray, position: np.ndarray, velocity: np
     np.savetxt(path, np.c_[mass, position, velocity], delimiter=",", header="m,x,y,z,vx,vy,vz", comments="")
 
 
-def evolve(mote: "Mote", device: str, system: object, run: object, **more: Any) -> tuple[np.ndarray, ...]:
+def evolve(
+    mote: "Mote",
+    device: str,
+    system: object,
+    run: object,
+    forces: Keys = None,
+    output: Keys = None,
+    **more: object,
+) -> tuple[np.ndarray, ...]:
     """Runs a deck into the folder a, and returns its last state. `forces` adds to gravity."""
-    forces = {"gravity": {}} | more.pop("forces", {})
-    output = {"final": "final.csv"} | more.pop("output", {})
+    forces = {"gravity": {}} | (forces or {})
+    output = {"final": "final.csv"} | (output or {})
     system = {"file": str(system)} if isinstance(system, Path) else system
     write_deck(system, run, forces=forces, output=output, **more)
     mote("run", "deck.yaml", "--out", "a", "--overwrite", "--device", device)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from gravity_decks import evolve, misses, orbit_of, write_deck
-from outputs import summary, table
+from outputs import summary, table, vectors
 
 IAS15 = {"integrator": "ias15"}
 MERCURY = ("pn_mercury", "_end", 200 * np.pi, {"relativity": {"c": 10065.32}})
@@ -45,6 +45,30 @@ def test_the_reference_orbits(mote, device, reference, case, method, bound):
     assert misses(end, reference / f"gravity2/{name}{ending}.csv").max() < bound
 
 
+@pytest.mark.parametrize(
+    ("case", "file", "suffix"),
+    [
+        (TRIPLE, "pn_triple_forces", "_truncated"),
+        (J2, "oblate_forces_j2", ""),
+        (J4, "oblate_forces_j2j4", ""),
+    ],
+)
+def test_the_added_accelerations(mote, device, reference, case, file, suffix):
+    name, _, _, added = case
+    forces = []
+    for terms in ({}, added):
+        write_deck(
+            {"file": str(reference / f"gravity2/{name}.csv")},
+            {"time": 0, **IAS15},
+            forces={"gravity": {}} | terms,
+        )
+        mote("forces", "deck.yaml", "--csv", "f.csv", "--overwrite", "--device", device)
+        forces.append(vectors("f.csv", "f"))
+    rows, mass = table(reference / f"gravity2/{file}.csv"), table(reference / f"gravity2/{name}.csv")["m"]
+    exact = mass[:, None] * np.column_stack([rows[f"a{axis}{suffix}"] for axis in "xyz"])
+    assert np.abs(forces[1] - forces[0] - exact).max() < 1e-11 * np.abs(exact).max()
+
+
 METHODS = {"leapfrog": fixed("leapfrog", 0.005), "hermite": {"integrator": "hermite"}, "ias15": IAS15}
 
 
@@ -54,7 +78,7 @@ def in_field(mote, device, bodies, stage, forces, **more):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_friction_sinks_a_satellite_as_chandrasekhars_formula_says(mote, device, method):
-    """In an isothermal sphere, a circular orbit's r^2 falls at 2 ln(Lambda) G M B / v, with B = erf(1) - 2 / (e sqrt(pi))."""
+    """In an isothermal sphere, a circular orbit's r^2 falls at 2 ln(Lambda) G M slow_share / v."""
     halo = {"kind": "logarithmic", "speed": 1, "scale": 0}
     satellite = [{"mass": 1e-3, "position": [1, 0, 0], "velocity": [0, 1, 0]}]
     forces = {"external": halo, "friction": {"coulomb_logarithm": 3}}

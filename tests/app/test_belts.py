@@ -67,7 +67,7 @@ def test_a_belt_orbits_the_heaviest_body_or_a_named_parts_centre_on_any_ranks(mo
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("system.0.bodies=[{mass: 1}, {mass: 0.5, a: 0.1}]", "name the part that the belt is `around`"),
+        ("system.0.bodies=[{mass: 1}, {mass: 0.5, a: 0.1}]", "name the part that these bodies are `around`"),
         ("system={belt: {count: 1, inner: 1, outer: 2}}", "no earlier body"),
         ("system.1.belt.around=stra", "the nearest is 'star'"),
         ("system.1.belt.outer=0.5", "must not be less than inner"),

@@ -122,7 +122,7 @@ def test_slow_loss_of_mass_widens_an_orbit_as_jeans_found(mote, device, method):
     "text",
     [
         "initial_mass,age,mass\n1,100,0.9\n1,200,0.5\n4,1,3.6\n4,2,0.5\n",
-        "\ufeffTracks\r\n# Initial_Mass;Age;Mass\r\n1;100;0,9\r\n1;200;0,5 # last\r\n\r\n4;1;3,6\r\n4;2;0,5\r\n",
+        "\ufeffT\r\n#Initial_Mass;Age;Mass\r\n1;100;0,9\r\n1;200;0,5 # last\r\n\r\n4;1;3,6\r\n4;2;0,5\r\n",
     ],
 )
 def test_a_star_between_tracks_ages_as_a_power_of_its_mass(mote, text):
@@ -147,7 +147,7 @@ def test_a_cluster_that_dissolves_in_the_galaxy_keeps_its_internal_energy(mote, 
 
 
 def test_very_close_passages_in_a_cluster_keep_the_energy(mote, device):
-    """These pairs are too wide to be regularised. Deep at a pericentre, the least shift of one star would change their energy."""
+    """These pairs are too wide to be regularised, and at a pericentre any shift changes their energy."""
     system = cluster(300, fraction=0.2, min=0.03, max=0.06, e=0.9999)
     evolve(
         mote, device, system, hermite(1), observe=[{"kind": "conservation"}], output={"log": {"every": 500}}
@@ -169,3 +169,9 @@ def test_a_massless_planet_of_one_star_of_a_pair_keeps_its_orbit(mote, device):
     exact = orbit_of(evolve(mote, "cpu", {"bodies": bodies}, {"time": 3, "integrator": "ias15"}), [0], [1])
     a, e = orbit_of(evolve(mote, device, {"bodies": bodies}, hermite(3)), [0], [1])
     assert a == pytest.approx(exact[0], rel=1e-6) and e == pytest.approx(exact[1], abs=1e-5)
+
+
+def test_points_that_fall_head_on_come_back_after_their_period(mote, device):
+    pair = {"bodies": [{"mass": 1, "position": [-1, 0, 0]}, {"mass": 1, "position": [1, 0, 0]}]}
+    _, position, velocity = evolve(mote, device, pair, hermite(np.pi * 2**0.5))
+    assert position[:, 0] == pytest.approx([-1, 1], abs=1e-9) and np.abs(velocity).max() < 1e-8

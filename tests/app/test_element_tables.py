@@ -1,4 +1,4 @@
-"""Tables of orbital elements, laid out as JPL's small-body database and Horizons write them. The numbers are ours."""
+"""Tables of orbital elements with our own numbers, laid out as JPL's database and Horizons write them."""
 
 from pathlib import Path
 
@@ -41,10 +41,12 @@ def read(mote, text, status=0, units="solar", **keys):
 
 
 def horizons(units, length, rows=1, center="Sun (10)"):
-    row = f"2460600.5, A.D. 2024-Oct-17 00:00:00.0000, 2.0E-01, {2 * length:.15E}, 1.0E+01, 8.0E+01, 7.0E+01, 1.45E+02, {2.5 * length:.15E},\n"
+    row = f"2460600.5, A.D. 2024-Oct-17 00:00:00.0000, 2.0E-01, {2 * length:.15E}, "
+    row += f"1.0E+01, 8.0E+01, 7.0E+01, 1.45E+02, {2.5 * length:.15E},\n"
     stars = "*" * 70
     return (
-        f"{stars}\nTarget body name: 1 Rock\nCenter body name: {center}\nOutput units    : {units}, deg\n{stars}\n"
+        f"{stars}\nTarget body name: 1 Rock\nCenter body name: {center}\n"
+        f"Output units    : {units}, deg\n{stars}\n"
         f"   JDTDB, Calendar Date (TDB), EC, QR, IN, OM, W, MA, A,\n{stars}\n$$SOE\n"
         + "".join(row.replace("600.5", f"{600 + day}.5") for day in range(rows))
         + f"$$EOE\n{stars}\n"
@@ -66,7 +68,8 @@ LAYOUTS = {
     "database": DATABASE,
     "as a spreadsheet saves it": "\ufeffMy asteroids\r\n\r\n" + DATABASE.upper().replace("\n", "\r\n"),
     "our own names": "a;e;inclination;node;argument;mean_anomaly\n2,5;0,2;10;80;70;145\n",
-    "units in headings": f"a (km)\te\ti [rad]\tnode\targument\tma\n{2.5 * AU_IN_KM}\t0.2\t{np.pi / 18}\t80\t70\t145\n",
+    "units in headings": "a (km)\te\ti [rad]\tnode\targument\tma\n"
+    f"{2.5 * AU_IN_KM}\t0.2\t{np.pi / 18}\t80\t70\t145\n",
     "horizons in au": horizons("AU-D", 1),
     "horizons in km": horizons("KM-S", AU_IN_KM),
     "horizons with labels": LABELLED,

@@ -89,7 +89,7 @@ def test_a_parabola_with_no_energy_has_a_small_error(mote):
 def test_a_galactic_orbit_does_not_hide_a_shrinking_binary(mote):
     binary = {"bodies": [{"mass": 1}, {"mass": 0.5, "a": "10 au", "e": 0.3}]}
     binary |= {"position": [8, 0, 0], "velocity": [0, 220, 0]}
-    stage = {"time": "2000 yr", "integrator": "hermite", "eta": 0.1}
+    stage = {"time": "2000 yr", "integrator": "hermite", "eta": 0.1, "regularize": False}
     forces = {"gravity": {"G": 4.30091e-6}, "external": MILKY_WAY}
     write_deck(binary, stage, units="galactic", forces=forces, output=FINAL)
     start, end, printed = start_and_end(mote, "cpu")

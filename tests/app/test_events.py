@@ -31,7 +31,7 @@ def test_an_escaper_is_removed_and_listed_and_the_rest_go_on(mote, device, metho
 
 @each_method
 def test_an_encounter_is_logged_once_with_its_time_distance_and_speed(mote, device, method):
-    """Two light bodies on circles in opposite senses meet after a quarter of an orbit, and again half an orbit later."""
+    """Two light bodies on circles in opposite senses meet after a quarter of an orbit, and three."""
     first = {"mass": 1e-12, "position": [1, 0, 0], "velocity": [0, 1, 0]}
     second = {"mass": 1e-12, "position": [-1.01, 0, 0], "velocity": [0, 1.01**-0.5, 0]}
     evolve(

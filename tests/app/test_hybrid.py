@@ -82,7 +82,7 @@ def test_a_disc_agrees_with_ias15(mote, device, count):
     assert abs(summary()["energy_error"]) < 1e-8
     if met is not None:
         pairs = [
-            {frozenset(row) for row in zip(rows["id"], rows["other"])}
+            {frozenset(row) for row in zip(rows["id"], rows["other"], strict=True)}
             for rows in (met, table("a/encounters.csv"))
         ]
         assert len(pairs[0]) > 50 and len(pairs[0] ^ pairs[1]) <= 2
@@ -111,7 +111,7 @@ def write_passes(offsets, radius):
     write_bodies("bodies.csv", np.array(mass), np.array(position), np.array(velocity))
     rows = Path("bodies.csv").read_text().splitlines()
     sizes = ["radius", 0] + [radius] * (len(rows) - 2)
-    Path("bodies.csv").write_text("".join(f"{row},{size}\n" for row, size in zip(rows, sizes)))
+    Path("bodies.csv").write_text("".join(f"{row},{size}\n" for row, size in zip(rows, sizes, strict=True)))
 
 
 @pytest.mark.parametrize("pairs", [6, 40])
@@ -173,7 +173,7 @@ def test_copies_that_merge_differently_each_equal_a_run_of_their_own(mote, devic
     ends = [state_in(path) for path in sorted(Path("all").glob("copy_*/final.csv"))]
     assert len(ends) == 12 and len({len(end[0]) for end in ends}) > 1
     assert all(end[0].sum() == pytest.approx(1.0004, abs=1e-14) for end in ends)
-    for own, path in zip(ends, sorted(Path("few").glob("copy_*/final.csv"))):
+    for own, path in zip(ends[:2], sorted(Path("few").glob("copy_*/final.csv")), strict=True):
         assert np.array_equal(own[1], state_in(path)[1])
 
 

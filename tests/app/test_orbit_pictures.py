@@ -11,7 +11,7 @@ VIEW = {"legend": False, "camera": {"center": [0, 0, 0], "span": 4, "elevation":
 
 
 def lit_points(mote, *sets):
-    """The places of the last picture's pixels that are not background, from its middle and in units of length."""
+    """Where the last picture is not background, in units of length from its middle."""
     mote("render", "a", "--out", "p", "--size", "300x300", "--overwrite", sets=sets)
     picture = read(max(mote.folder.glob("p/*.png")))
     lit = np.abs(picture - picture[0, 0]).max(axis=2) > 12

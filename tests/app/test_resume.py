@@ -412,6 +412,6 @@ def test_stored_runs_under_gravity_resume_on_their_true_paths(mote, name):
     before = json.loads((folder / "summary.json").read_text())["time"]
     assert "resuming" in mote("run", deck, "--resume", "--out", folder, sets=("run.0.steps=130",)).stderr
     time = json.loads((folder / "summary.json").read_text())["time"] - before
-    exact = f"run={{time: {time:.17e}, integrator: ias15, collisions: merge}}"
+    exact = f"run={{time: {time:.17e}, integrator: ias15{', collisions: merge' * (name == 'hybrid')}}}"
     mote("run", deck, "--out", "exact", sets=("system={file: start.csv}", exact))
     assert time > 0 and np.abs(vectors(f"{folder}/final.csv") - vectors("exact/final.csv")).max() < 1e-4

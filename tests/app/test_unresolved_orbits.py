@@ -79,7 +79,7 @@ def test_whfast_stops_for_a_planet_of_the_lighter_star(mote):
 
 
 def test_the_energy_limit_does_not_start_again_with_each_stage(mote):
-    stage = {"time": 220, "integrator": "hermite", "eta": 0.06}
+    stage = {"time": 220, "integrator": "hermite", "eta": 0.06, "regularize": False}
     write_deck({"bodies": [SUN, {"mass": 1e-3, "a": 1, "e": 0.99}]}, [stage] * 8, observe=ELEMENTS)
     assert "with the earlier stages'" in mote("run", "deck.yaml", "--out", "run", status=1).stderr
     assert 0.9 < last_orbit(2)["a"] < 0.953

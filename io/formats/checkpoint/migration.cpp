@@ -9,7 +9,10 @@ void migrate(Archive::Entries& entries, int64_t stored_version) {
     add_to_each_copy(entries, "system/note", std::string());
     // WHFast surveys the orbits at its next step.
     add_to_each_copy(entries, "whfast/crowding", std::vector<int64_t>{0});
-    // Hermite starts afresh from the stored particles, since that format has no neighbours or multiples.
+  }
+  // Hermite starts afresh from the stored particles, if it was stored with no neighbours or multiples.
+  if (std::ranges::any_of(entries,
+                          [](const auto& own) { return own.first.ends_with("hermite/derivatives"); })) {
     for (auto& [name, entry] : entries) {
       if (name.ends_with("hermite/cycle_time")) entry = std::vector<double>{0};
     }

@@ -248,10 +248,11 @@ class Hybrid final : public Integrator {
 }  // namespace
 
 void add_hybrid(IntegratorKinds& kinds) {
-  // For a million bodies, a check takes as long as a thousand steps.
+  // For a million bodies, a check takes as long as 1,500 steps.
   const auto checks = [](const StageConfig& /*stage*/, int32_t bodies) {
-    const auto first = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(bodies)) / 64);
-    return CheckIntervals{std::clamp<int64_t>(first, 256, 16384), 16384};
+    const auto first =
+        std::max<int64_t>(256, static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(bodies)) / 32));
+    return CheckIntervals{first, std::max<int64_t>(16384, 4 * first)};
   };
   kinds.push_back({.name = "hybrid",
                    .keys = std::vector<std::string>{"small_below", "relativity", "oblateness", "migration"},

@@ -107,14 +107,24 @@ void StepLaunches::queue_step(AbortFlag abort_flag, const HybridSystem& system,
   } else {
     queue_massive(abort_flag, system);
   }
-  if (const int32_t massless = system.count - system.massive; massless > 0) {
+  // A few deep encounters take long and leave the GPU idle, so those of the first half run beside the second.
+  const int32_t massless = system.count - system.massive;
+  for (int32_t half = 0; half < 2 && massless > 0; ++half) {
+    const int32_t first = half * (massless / 2);
+    const int32_t count = half == 0 ? massless / 2 : massless - first;
+    int32_t* const waiting = waiting_.data() + first;
     const Activity activity(device_, "hybrid: massless bodies");
-    device_.for_each(abort_flag, massless, StepMassless<WithAdded>{system, waiting_.data()});
-    const Activity groups(device_, "hybrid: their encounters");
-    const int32_t teams = teams_for(massless, 64);
-    device_.for_each(abort_flag, threads_for<GroupTeam>(teams),
-                     StepMasslessInGroups<WithAdded>{system, waiting_.data(), teams});
+    device_.for_each(abort_flag, count,
+                     StepMassless<WithAdded>{system, waiting, half, system.massive + first});
+    const auto queue_groups = [&] {
+      const Activity groups(device_, "hybrid: their encounters");
+      const int32_t teams = teams_for(count, 64);
+      device_.for_each(abort_flag, threads_for<GroupTeam>(teams),
+                       StepMasslessInGroups<WithAdded>{system, waiting, half, teams});
+    };
+    half == 0 ? device_.overlap(Urgency::high, queue_groups) : queue_groups();
   }
+  if (massless > 0) device_.join();
   device_.for_each(abort_flag, threads_for<BlockTeam>(1), FinishHybridStep{abort_flag, system});
 }
 

@@ -118,7 +118,10 @@ DEVICE_TEST("a query gives acceleration and jerk for a subset at trial positions
     const GravityAtBody got = query.total(place);
     REQUIRE(i % 3 == 0);
     REQUIRE(max_relative_error({got.acceleration, got.jerk}, {accelerations[i], jerks[i]}) < 1e-12);
-    REQUIRE_THAT(got.potential, WithinRel(expected.columns.at("phi")[i], 1e-12));
+    // The sum with jerks counts a body's own softened potential.
+    const double own =
+        kernel == "plummer" ? bodies.bodies[i].mass / std::sqrt(bodies.bodies[i].softening) : 0;
+    REQUIRE_THAT(got.potential + own, WithinRel(expected.columns.at("phi")[i], 1e-12));
   }
 }
 

@@ -184,6 +184,9 @@ const std::vector<std::string>& term_keys() {
 /// Virtual sites have no key of their own.
 std::vector<std::string> term_keys_and_sites() {
   std::vector<std::string> keys = term_keys();
+  // These go only with gravity, and most depend on the velocities. test_added_forces.py has them.
+  for (const char* key : {"relativity", "oblateness", "migration", "friction"}) std::erase(keys, key);
+
   keys.emplace_back("sites");
   return keys;
 }

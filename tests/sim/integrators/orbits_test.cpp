@@ -223,7 +223,7 @@ DEVICE_TEST("a comet that passes through the Sun within one step is absorbed, an
 }
 
 DEVICE_TEST("a head-on fall is a blow-up that names both bodies") {
-  const std::string method = GENERATE("ias15", "hermite");
+  const std::string method = GENERATE("ias15", "hermite, regularize: false");
   DeckRun run(device,
               "units: nbody\nforces: {gravity: {}}\nsystem: {bodies: [{mass: 1, position: [-1, 0, 0]}, "
               "{mass: 1, position: [1, 0, 0]}]}",
