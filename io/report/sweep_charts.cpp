@@ -87,8 +87,8 @@ Named<double> outcomes_of(const FinishedJob& job, const std::set<std::string>& r
   }
   for (const std::string& kind : reasons)
     outcomes.emplace_back("ended_by_" + kind, reason.starts_with(kind) ? 1 : 0);
-  std::ranges::stable_partition(outcomes,
-                                [](const auto& own) { return StageReport::holds_last_value(own.first); });
+  std::ranges::stable_sort(outcomes, {},
+                           [](const auto& own) { return !StageReport::holds_last_value(own.first); });
   return outcomes;
 }
 

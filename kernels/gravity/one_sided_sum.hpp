@@ -50,7 +50,8 @@ struct NeighborSearch {
 };
 
 /// Adds one source's field and jerk, and returns whether it is a neighbour. A source in the very same place
-/// is the body itself or part of its multiple, and does not count.
+/// is the body itself or part of its multiple, and does not count. The field also leaves out a neighbour
+/// within a hundredth of the radius, whose rounding would drown the other stars' jerk.
 template <bool IsSpline>
 MOTE_HOST_DEVICE bool add_pull_and_search(const MovingBody& own, const MovingBody& other, double radius2,
                                           double twice_horizon, GravityAtBody& sum) {
@@ -59,7 +60,7 @@ MOTE_HOST_DEVICE bool add_pull_and_search(const MovingBody& own, const MovingBod
                              IsSpline                          ? 0
                              : own.softening > other.softening ? own.softening
                                                                : other.softening);
-  add_pull<true, IsSpline>(own, other, r2 > 0, sum);
+  add_pull<true, IsSpline>(own, other, r2 > 1e-4 * radius2, sum);
   const double later2 = std::fma(twice_horizon, dot(apart, other.velocity - own.velocity), r2);
   return (r2 > 0) & ((r2 < radius2) | (later2 < radius2));
 }

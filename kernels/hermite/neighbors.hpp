@@ -115,8 +115,12 @@ class Neighbors {
   /// Takes from the sum over all stars the very terms that it has for the neighbours.
   MOTE_HOST_DEVICE GravityAtBody without_them(const GravityAtBody& all) const {
     GravityAtBody field;
+    const OneSidedSum& query = state_.query;
+    const double radius2 = query.searches[node_].radius2;
     for_each([&](int32_t /*place*/, int32_t star) {
-      state_.query.add_pull_of<true>(state_.query.bodies[node_], state_.query.bodies[star], field);
+      query.is_spline
+          ? add_pull_and_search<true>(query.bodies[node_], query.bodies[star], radius2, 0, field)
+          : add_pull_and_search<false>(query.bodies[node_], query.bodies[star], radius2, 0, field);
     });
     field = total_of(field);
     return {all.acceleration - field.acceleration, all.jerk - field.jerk, all.potential - field.potential};

@@ -39,7 +39,8 @@ MOTE_HOST_DEVICE Forecast forecast_of(const HybridSystem& system, const Sphere& 
   const double zone = contact > system.status->star_zone ? contact : system.status->star_zone;
   const auto speed2_at = [&](double distance) { return norm2(velocity) + 2 * gm * (1 / distance - inverse); };
   const double near = near_star_in_zones * zone;
-  if (zone * inverse > 1 || speed2_at(zone) * zone * zone > norm2(cross(body.at, velocity))) {
+  const double spin2_to_graze = zone * (zone * (norm2(velocity) - 2 * gm * inverse) + 2 * gm);
+  if (zone * inverse > 1 || spin2_to_graze > norm2(cross(body.at, velocity))) {
     if (near + dt * std::sqrt(std::fmax(speed2_at(near), 0.0)) > 1 / inverse) {
       Vec3d end = body.at;
       Vec3d end_velocity = velocity;
@@ -50,11 +51,12 @@ MOTE_HOST_DEVICE Forecast forecast_of(const HybridSystem& system, const Sphere& 
     }
   }
   forecast.middle = scale_add(0.5, forecast.travel, body.at);
-  const double distance = norm(forecast.middle);
-  const double circling2 = std::fmin(gm * dt * dt / (distance * distance * distance), 1.0);
+  const double per_distance = quick_reciprocal_sqrt(norm2(forecast.middle));
+  const double distance = norm2(forecast.middle) * per_distance;
+  const double circling2 = std::fmin(gm * dt * dt * per_distance * square(per_distance), 1.0);
   // The second factor takes an arc to its chord.
-  const Vec3d circling =
-      cross(rules.axis, forecast.middle) * (std::sqrt(circling2) * (1 - 0.104 * circling2));
+  const Vec3d circling = cross(rules.axis, forecast.middle) *
+                         (circling2 * quick_reciprocal_sqrt(circling2) * (1 - 0.104 * circling2));
   forecast.reach = std::fmax(
       std::fmax(reach_in_hill_radii * hill * distance, reach_in_travel * norm(forecast.travel - circling)),
       std::fmax(rules.least_reach, rules.merges ? 3 * body.radius : 0));

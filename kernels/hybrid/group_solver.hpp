@@ -235,13 +235,15 @@ class GroupSolver {
 
   /// Runs the columns from `first` up to `end`.
   MOTE_HOST_DEVICE void run_columns(int32_t first, int32_t end, double length) const {
-    if (group_.size == 2 && !HybridSystem::is_gone(members_[0].body) &&
-        !HybridSystem::is_gone(members_[1].body)) {
-      for (int32_t column = first + team_.first(); column < end; column += Team::size)
-        run_column_of_pair(column, length);
-      return team_.wait();
-    }
+    if (group_.size != 2 || HybridSystem::is_gone(members_[0].body) ||
+        HybridSystem::is_gone(members_[1].body))
+      return run_columns_of_many(first, end, length);
+    for (int32_t column = first + team_.first(); column < end; column += Team::size)
+      run_column_of_pair(column, length);
+    team_.wait();
+  }
 
+  MOTE_HOST_DEVICE void run_columns_of_many(int32_t first, int32_t end, double length) const {
     // A GPU's thread keeps to one column.
     const auto for_each_item = [&](int32_t part, const auto& work) {
       if constexpr (Team::size == 1) {

@@ -96,7 +96,7 @@ struct HybridStatus {
   int32_t culprit = Control::none;
   // These count what the present step has listed or taken.
   int32_t groups = 0, wide = 0, pool_used = 0, escaping = 0;
-  std::array<int32_t, 2> waiting{};  ///< For each half of the massless bodies.
+  std::array<int32_t, 2> waiting{};  ///< For each part of the massless bodies.
   int32_t most_pool_wanted = 0;
   StepFrame frame;
 };

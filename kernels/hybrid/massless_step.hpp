@@ -169,12 +169,12 @@ template <bool WithAdded>
 struct StepMassless {
   HybridSystem system;
   int32_t* waiting = nullptr;
-  int32_t half = 0, first_slot = 0;
+  int32_t part = 0, first_slot = 0;
 
   MOTE_HOST_DEVICE void operator()(int32_t index) const {
     const int32_t slot = first_slot + index;
     if (!MasslessStep<WithAdded>(system, slot).take_alone())
-      waiting[atomic_fetch_add(system.status->waiting[half], 1)] = slot;
+      waiting[atomic_fetch_add(system.status->waiting[part], 1)] = slot;
   }
 };
 
@@ -182,11 +182,11 @@ template <bool WithAdded>
 struct StepMasslessInGroups {
   HybridSystem system;
   const int32_t* waiting = nullptr;
-  int32_t half = 0, teams = 0;
+  int32_t part = 0, teams = 0;
 
   MOTE_HOST_DEVICE void operator()(int32_t thread) const {
     const GroupTeam team(thread);
-    for (int32_t place = team.index; place < system.status->waiting[half]; place += teams)
+    for (int32_t place = team.index; place < system.status->waiting[part]; place += teams)
       MasslessStep<WithAdded>(system, waiting[place]).take_in_group(team);
   }
 };

@@ -283,6 +283,11 @@ void check_ranges(const System& system) {
   }
 }
 
+const char* placing_key(const PartConfig& recipe, const Structure& part) {
+  if (recipe.belt) return "belt";
+  return part.orbits ? "file" : "orbit";
+}
+
 }  // namespace
 
 std::optional<Box> box_of_parts(const BoxConfig& wanted, std::span<const Structure> parts) {
@@ -368,9 +373,7 @@ System assemble_system(const Config& config, const StructureReader& read, std::v
     append_names(part, count, system);
     joiner.append(part, index, types, system);
     append_motion(part, config, index, is_constrained, system);
-    with_key(part_key(index, config.system[index].belt ? "belt"
-                             : part.orbits             ? "file"
-                                                       : "orbit"),
+    with_key(part_key(index, placing_key(config.system[index], part)),
              [&] { placer.place_next(system, part.orbits); });
     if (!config.groups.empty() || is_constrained)
       part_of.resize(system.id.size(), static_cast<int32_t>(index));

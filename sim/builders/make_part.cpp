@@ -117,6 +117,21 @@ const char* key_of_types(const PartConfig& recipe) {
   return recipe.lattice ? "lattice.basis" : "polymers.pattern";
 }
 
+Structure build_with_binaries(const Config& config, size_t index, const TypeTable& types,
+                              const PartRandom& random) {
+  const PartConfig& recipe = config.system[index];
+  Structure part = build_gravitating(config, index, types, random);
+  if (recipe.binaries)
+    pair_into_binaries(part, *recipe.binaries, gravity_setting(config, recipe, types, random));
+  return part;
+}
+
+void check_keys_for_orbits(const PartConfig& recipe, const Structure& part, size_t index) {
+  if ((recipe.around || recipe.epoch) && !part.orbits)
+    throw KeyError(part_key(index, recipe.around ? "around" : "epoch"),
+                   "this is only for a table of orbital elements");
+}
+
 }  // namespace
 
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
@@ -143,14 +158,12 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
     part = with_key(part_key(index, recipe.file ? "file" : "topology"),
                     [&] { return read_part(config, recipe, read, ranks); });
   } else {
-    part = build_gravitating(config, index, types, random);
-    if (recipe.binaries)
-      pair_into_binaries(part, *recipe.binaries, gravity_setting(config, recipe, types, random));
+    part = build_with_binaries(config, index, types, random);
+
     keep_own_id_range(part, ranks);
   }
-  if ((recipe.around || recipe.epoch) && !part.orbits)
-    throw KeyError(part_key(index, recipe.around ? "around" : "epoch"),
-                   "this is only for a table of orbital elements");
+  check_keys_for_orbits(recipe, part, index);
+
   // Replicating and carving need to know which faces wrap.
   if (part.box && (config.box.periodic || !part.knows_boundaries))
     part.box->boundary = boundaries_of(config.box);

@@ -11,6 +11,7 @@ from gravity_decks import (
     evolve,
     orbit_of,
     state_in,
+    write_bodies,
     write_deck,
 )
 from outputs import summary, table
@@ -175,3 +176,18 @@ def test_points_that_fall_head_on_come_back_after_their_period(mote, device):
     pair = {"bodies": [{"mass": 1, "position": [-1, 0, 0]}, {"mass": 1, "position": [1, 0, 0]}]}
     _, position, velocity = evolve(mote, device, pair, hermite(np.pi * 2**0.5))
     assert position[:, 0] == pytest.approx([-1, 1], abs=1e-9) and np.abs(velocity).max() < 1e-8
+
+
+def test_unbound_stars_may_pass_within_a_billionth_of_the_clusters_size(mote, device):
+    mass, position, velocity = evolve(mote, "cpu", {"plummer": {"count": 300}}, hermite(0))
+    random = np.random.default_rng(1)
+    for first in range(0, 20, 2):
+        outward, across = np.linalg.qr(random.normal(size=(3, 2)))[0].T
+        escape = np.sqrt(4 * mass[0] / 1e-3)
+        position[first + 1] = position[first] + 1e-3 * outward
+        velocity[first + 1] = velocity[first] + escape * (
+            across * 10 ** random.uniform(-3.4, -2) - 1.02 * outward
+        )
+    write_bodies("bodies.csv", mass, position, velocity)
+    evolve(mote, device, Path("bodies.csv"), hermite(0.01))
+    assert abs(summary()["energy_error"]) < 1e-3

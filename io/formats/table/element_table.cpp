@@ -188,19 +188,18 @@ class ElementReader {
     if (element == radius || element == diameter) {
       const bool is_km = element == diameter && columns_.at(node).name == "om";
       if ((is_stated || is_km) && !units_.si) return 0;
-      return in_deck(is_stated ? std::optional(stated_size(column, dimensions::length))
-                     : is_km   ? std::optional(1e3)
-                               : std::nullopt,
-                     &SiScales::length);
+      if (is_stated) return in_deck(stated_size(column, dimensions::length), &SiScales::length);
+      return is_km ? in_deck(1e3, &SiScales::length) : 1;
     }
-    if (element == mass)
-      return in_deck(is_stated ? std::optional(stated_size(column, dimensions::mass)) : std::nullopt,
-                     &SiScales::mass);
+    if (element == mass && is_stated) return in_deck(stated_size(column, dimensions::mass), &SiScales::mass);
     if (element == gm)
       return 1e9 / si::gravitational_constant / (units_.si ? units_.si->mass : si::solar_mass);
     if (element == mean_motion)
       return radians_of(1) * (is_from_horizons_ && horizons_.length == 1e3 ? day : 1);
-    if (element < inclination || element > true_anomaly) return 1;
+    return element < inclination || element > true_anomaly ? 1 : radians_in(column);
+  }
+
+  double radians_in(const ElementColumn& column) const {
     const std::string unit = lowercase(column.unit);
     if (!unit.empty() && !unit.starts_with("deg") && !unit.starts_with("rad") && unit != "°")
       lines_.fail(

@@ -107,22 +107,22 @@ void StepLaunches::queue_step(AbortFlag abort_flag, const HybridSystem& system,
   } else {
     queue_massive(abort_flag, system);
   }
-  // A few deep encounters take long and leave the GPU idle, so those of the first half run beside the second.
+  // A few deep encounters take long and leave the GPU idle, so those of the first part run beside the rest.
   const int32_t massless = system.count - system.massive;
-  for (int32_t half = 0; half < 2 && massless > 0; ++half) {
-    const int32_t first = half * (massless / 2);
-    const int32_t count = half == 0 ? massless / 2 : massless - first;
+  for (int32_t part = 0; part < 2 && massless > 0; ++part) {
+    const int32_t first = part * (massless - massless / 3);
+    const int32_t count = part == 0 ? massless - massless / 3 : massless - first;
     int32_t* const waiting = waiting_.data() + first;
     const Activity activity(device_, "hybrid: massless bodies");
     device_.for_each(abort_flag, count,
-                     StepMassless<WithAdded>{system, waiting, half, system.massive + first});
+                     StepMassless<WithAdded>{system, waiting, part, system.massive + first});
     const auto queue_groups = [&] {
       const Activity groups(device_, "hybrid: their encounters");
       const int32_t teams = teams_for(count, 64);
       device_.for_each(abort_flag, threads_for<GroupTeam>(teams),
-                       StepMasslessInGroups<WithAdded>{system, waiting, half, teams});
+                       StepMasslessInGroups<WithAdded>{system, waiting, part, teams});
     };
-    half == 0 ? device_.overlap(Urgency::high, queue_groups) : queue_groups();
+    part == 0 ? device_.overlap(Urgency::high, queue_groups) : queue_groups();
   }
   if (massless > 0) device_.join();
   device_.for_each(abort_flag, threads_for<BlockTeam>(1), FinishHybridStep{abort_flag, system});

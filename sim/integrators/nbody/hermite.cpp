@@ -72,8 +72,10 @@ class Hermite final : public Integrator {
                      StartHermite{state_, engine_.particles().view(), arrays_.star_of_tag()});
     run_passes(state_.lists != nullptr ? passes : 1);
     const int shortest = clock_.shortest_start == no_time_scale ? 0 : -clock_.shortest_start;
+    // In a cluster a few long steps save nothing, and the closest passages need every level.
+    const int spare = state_.lists != nullptr ? 0 : 12;
     clock_.cycle_time = longest_step_.value_or(
-        std::ldexp(1.0, std::clamp(clock_.longest_start + 12, shortest + 24, shortest + 36)));
+        std::ldexp(1.0, std::clamp(clock_.longest_start + spare, shortest + 12 + spare, shortest + 36)));
   }
 
   /// Returns how many teams should share a list of the nodes.
