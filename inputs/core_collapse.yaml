@@ -1,4 +1,4 @@
-# A cluster of 1,024 equal stars relaxes until its core collapses, after about 300 time units. In lagrangian_radii.csv
+# A cluster of 1,024 equal stars relaxes until its core collapses, after about 330 time units. In lagrangian_radii.csv
 # the inner radii shrink while the outer ones grow. Then binaries form, as binary_census.csv shows, and their heat ends the collapse.
 units: nbody
 seed: 1
