@@ -12,10 +12,10 @@
 #include "io/formats/common/file_format.hpp"
 #include "io/run/followers.hpp"
 #include "io/run/run_deck.hpp"
-#include "io/support/csv_fields.hpp"
 #include "io/version.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/csv_fields.hpp"
 #include "sim/text/text_input.hpp"
 
 namespace mote {

@@ -6,10 +6,10 @@
 #include <map>
 #include <tuple>
 
-#include "io/support/csv_fields.hpp"
 #include "io/support/output_file.hpp"
 #include "sim/builders/astro/perturbation.hpp"
 #include "sim/measure/statistics.hpp"
+#include "sim/text/csv_fields.hpp"
 
 namespace mote {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "io/output/run_folder.hpp"
 #include "io/output/summary.hpp"
-#include "io/support/csv_fields.hpp"
 #include "io/support/yaml.hpp"
+#include "sim/text/csv_fields.hpp"
 
 namespace mote {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "io/support/csv_fields.hpp"
 #include "sim/base/names.hpp"
+#include "sim/text/csv_fields.hpp"
 
 namespace mote {
 namespace {

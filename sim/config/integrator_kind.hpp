@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace mote {
 class Integrator;
 struct StageConfig;
 struct StageContext;
+struct State;
+struct System;
 
 /// A check of the energy error costs up to one evaluation of all forces. Intervals that grow from `first` to
 /// `longest` steps should keep that below about 1% of a run.
@@ -41,6 +44,10 @@ struct IntegratorKind {
   Required<Make> make_ensemble;
   /// It merges, removes and logs bodies by itself, and tests every `until` but the energy error.
   bool finds_events = false;
+  /// This describes any harm that the stage would do though the energy error does not show it. It may be
+  /// null.
+  std::optional<std::string> (*foresee_harm)(const System&, const State&, double constant, double dt,
+                                             double duration) = nullptr;
 
   bool takes(std::string_view key) const { return std::ranges::count(keys.value, key) > 0; }
 };

@@ -1,4 +1,4 @@
-// Stars lose mass along the tracks of a table. docs/gravity.md gives its format.
+// Stars lose mass along the tracks of a table. docs/star-clusters.md gives its format.
 #pragma once
 
 #include "sim/config/stage_config.hpp"

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "sim/events/heavy_companions.hpp"
 #include "sim/events/unresolved_orbits.hpp"
 
 namespace mote {
@@ -65,9 +64,9 @@ EnergyError RangeGuard::energy_error(const StageReport& report) {
 
 std::optional<std::string> RangeGuard::foreseen_failure() const {
   const StageConfig& stage = settings();
-  if (stage.method().finds_events && duration_ > 0)
-    return harm_of_companions(replica_.system(), replica_.state(), config_.gravitational_constant().value(),
-                              stage.dt.value(), duration_);
+  if (const auto foresee = stage.method().foresee_harm; foresee != nullptr && duration_ > 0)
+    return foresee(replica_.system(), replica_.state(), config_.gravitational_constant().value(),
+                   stage.dt.value(), duration_);
   const bool is_whfast = stage.method().takes("allow_unresolved");
   if (is_whfast ? stage.allow_unresolved.value_or(false)
                 : stage.is_high_accuracy() || stage.limits_energy_error())

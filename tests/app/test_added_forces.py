@@ -1,10 +1,11 @@
 """Relativity, oblateness, migration, friction and moving potentials, under each method that takes them."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
-from gravity_decks import evolve, misses, orbit_of, write_deck
+from gravity_decks import RESUMABLE, assert_resumes_whatever_is_written, evolve, misses, orbit_of, write_deck
 from outputs import summary, table, vectors
 
 IAS15 = {"integrator": "ias15"}
@@ -167,3 +168,29 @@ def test_a_method_that_cannot_take_a_force_names_those_that_can(mote):
     write_deck(bodies, {"time": 1, "integrator": "hermite"}, forces={"gravity": {}, "relativity": {"c": 100}})
     message = mote("check", "deck.yaml", status=2).stderr
     assert "hermite cannot take forces.relativity" in message and "ias15" in message
+
+
+PLANETS = [{"mass": 1}, {"mass": 1e-3, "a": 1, "e": 0.1}, {"mass": 1e-4, "a": 2.2, "inclination": 10}]
+TURNING = {"external": {"kind": "point_mass", "mass": 0.1, "center": [12, 0, 0], "revolution": 0.05}}
+DRAG = {"external": {"kind": "logarithmic", "speed": 1, "scale": 1}, "friction": {"coulomb_logarithm": 3}}
+LOSS = {"mass_loss": {"file": "tracks.csv", "time_unit": 1, "every": 0.25}}
+RESUMED = {
+    "megno-ias15": ({}, IAS15 | {"megno": {}}),
+    "megno-whfast": ({}, fixed("whfast", 0.05) | {"megno": {}}),
+    **{f"mass_loss-{name}": ({}, method | LOSS) for name, method in METHODS.items()},
+    **{f"friction-{name}": (DRAG, method) for name, method in METHODS.items()},
+    **{f"backward-{name}": (TURNING, method | {"backward": True}) for name, method in METHODS.items()},
+    **{
+        f"backward-{name}": (TURNING, fixed(name, 0.05) | {"backward": True}) for name in ("whfast", "hybrid")
+    },
+    **{f"turning-{name}": (TURNING, method) for name, method in METHODS.items()},
+    "migration-hybrid": ({"migration": {"a": 1000}, "relativity": {"c": 1000}}, fixed("hybrid", 0.05)),
+}
+
+
+@pytest.mark.parametrize("case", RESUMED)
+def test_the_bits_are_the_same_after_resuming_and_with_other_output(mote, device, case):
+    forces, stage = RESUMED[case]
+    Path("tracks.csv").write_text("initial_mass,age,mass\n1,0,1\n1,100,0.5\n")
+    write_deck({"bodies": PLANETS}, {"steps": 200} | stage, forces={"gravity": {}} | forces, output=RESUMABLE)
+    assert_resumes_whatever_is_written(mote, device, 77)

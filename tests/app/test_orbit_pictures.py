@@ -10,12 +10,16 @@ pytestmark = pytest.mark.usefixtures("viewer")
 VIEW = {"legend": False, "camera": {"center": [0, 0, 0], "span": 4, "elevation": 90, "field_of_view": 0}}
 
 
-def lit_points(mote, *sets):
-    """Where the last picture is not background, in units of length from its middle."""
-    mote("render", "a", "--out", "p", "--size", "300x300", "--overwrite", sets=sets)
-    picture = read(max(mote.folder.glob("p/*.png")))
+def lit_in(path):
+    """Where a picture is not background, in units of length from its middle."""
+    picture = read(path)
     lit = np.abs(picture - picture[0, 0]).max(axis=2) > 12
     return (np.argwhere(lit) + 0.5 - 150) * 4 / 300
+
+
+def lit_points(mote, *sets):
+    mote("render", "a", "--out", "p", "--size", "300x300", "--overwrite", sets=sets)
+    return lit_in(max(mote.folder.glob("p/*.png")))
 
 
 def sectors_on_the_circle(points):
@@ -49,3 +53,14 @@ def test_a_camera_that_follows_keeps_a_moving_cluster_in_view(mote):
     run(mote, {"plummer": {"count": 50}, "velocity": [300, 0, 0]}, 0.2)
     assert len(lit_points(mote)) == 0
     assert np.abs(np.median(lit_points(mote, "view.camera.follow=true"), axis=0)).max() < 0.5
+
+
+def test_a_run_draws_its_own_orbits_and_trails(mote, device):
+    planets = {"bodies": [{"mass": 1}, {"mass": 1e-6, "a": 1}]}
+    output = {"render": {"every": 2, "size": [300, 300]}}
+    write_deck(planets, {"steps": 30, "integrator": "hybrid", "dt": 0.05}, output=output, view=VIEW)
+    found = []
+    for sets in ((), ("view.orbits=false", "view.trails=10")):
+        mote("run", "deck.yaml", "--out", "a", "--overwrite", "--device", device, sets=sets)
+        found.append(sectors_on_the_circle(lit_in(max(mote.folder.glob("a/*/*.png")))))
+    assert found[0] == 36 and 6 <= found[1] <= 8

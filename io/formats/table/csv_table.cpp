@@ -10,9 +10,9 @@
 #include "io/formats/common/stated_units.hpp"
 #include "io/formats/table/csv_header.hpp"
 #include "io/formats/table/element_table.hpp"
-#include "io/support/csv_fields.hpp"
 #include "sim/base/names.hpp"
 #include "sim/structure/file_units.hpp"
+#include "sim/text/csv_fields.hpp"
 
 namespace mote {
 namespace {

@@ -5,8 +5,8 @@
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/common/note_text.hpp"
 #include "io/formats/table/csv_table.hpp"
-#include "io/support/csv_fields.hpp"
 #include "sim/model/leader_output.hpp"
+#include "sim/text/csv_fields.hpp"
 
 namespace mote {
 namespace {

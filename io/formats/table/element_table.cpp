@@ -6,10 +6,10 @@
 
 #include "io/formats/common/stated_units.hpp"
 #include "io/formats/table/csv_header.hpp"
-#include "io/support/csv_fields.hpp"
 #include "sim/base/names.hpp"
 #include "sim/base/orbital_elements.hpp"
 #include "sim/base/rotation.hpp"
+#include "sim/text/csv_fields.hpp"
 
 namespace mote {
 namespace {

@@ -7,6 +7,7 @@
 #include "kernels/hybrid/team_step.hpp"
 #include "sim/base/vectors.hpp"
 #include "sim/events/event_detector.hpp"
+#include "sim/integrators/hybrid/heavy_companions.hpp"
 #include "sim/integrators/hybrid/hybrid_arrays.hpp"
 #include "sim/integrators/hybrid/step_launches.hpp"
 
@@ -263,7 +264,8 @@ void add_hybrid(IntegratorKinds& kinds) {
                    .cure = "a shorter dt, or integrator: ias15",
                    .make = make_method<Hybrid>,
                    .make_ensemble = make_method<Hybrid>,
-                   .finds_events = true});
+                   .finds_events = true,
+                   .foresee_harm = harm_of_companions});
 }
 
 }  // namespace mote

@@ -1,6 +1,6 @@
 #include "io/formats/table/csv_table.hpp"
 
-#include "io/support/csv_fields.hpp"
+#include "sim/text/csv_fields.hpp"
 
 #include <sstream>
 

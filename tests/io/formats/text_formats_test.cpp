@@ -3,7 +3,7 @@
 #include "io/formats/common/loaded_frame.hpp"
 #include "io/formats/read_structure.hpp"
 #include "io/formats/text_trajectory.hpp"
-#include "io/support/csv_fields.hpp"
+#include "sim/text/csv_fields.hpp"
 #include "tests/support/support.hpp"
 
 using namespace mote;

@@ -1,4 +1,4 @@
-#include "sim/events/heavy_companions.hpp"
+#include "sim/integrators/hybrid/heavy_companions.hpp"
 
 #include <fmt/format.h>
 

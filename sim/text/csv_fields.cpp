@@ -1,4 +1,4 @@
-#include "io/support/csv_fields.hpp"
+#include "sim/text/csv_fields.hpp"
 
 #include <algorithm>
 
