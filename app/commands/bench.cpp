@@ -38,7 +38,7 @@ Result measure(const Workload& workload, const DeviceOptions& options) {
   const auto started = std::chrono::steady_clock::now();
   const Deck deck = Deck::from_text(workload.deck, workload.name);
   const Config& config = deck.config();
-  System system = set_up(deck).system;
+  System system = set_up(deck, StartFor::run, options).system;
   Result result{.particles = system.size()};
   const ChosenDevice chosen = choose_device(options, result.particles, &config);
   Simulation simulation(*chosen.device, config, std::move(system), {chosen.precision});

@@ -74,13 +74,19 @@ void print_stages(const Config& config) {
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
 
-    const std::string ensemble = describe_ensemble(stage);
+    const std::string ensemble =
+        stage.expansion ? fmt::format("comoving, to redshift {:g}",
+                                      stage.expansion->background.redshift_at(clocks[index].end_time()))
+                        : describe_ensemble(stage);
     const StageClock& clock = clocks[index];
-    const std::string length = stage.minimize       ? fmt::format("up to {} steps", clock.steps())
-                               : !clock.is_adaptive ? fmt::format("{} steps of {:g}, lasting {:g}",
-                                                                  clock.steps(), clock.dt, clock.duration)
-                               : stage.steps        ? fmt::format("{} adaptive steps", *stage.steps)
-                                             : fmt::format("adaptive steps, lasting {:g}", clock.duration);
+    const std::string length =
+        stage.minimize ? fmt::format("up to {} steps", clock.steps())
+        : stage.expansion
+            ? fmt::format("{} steps of {:.4g} in ln a", clock.steps(), stage.expansion->log_step)
+        : !clock.is_adaptive
+            ? fmt::format("{} steps of {:g}, lasting {:g}", clock.steps(), clock.dt, clock.duration)
+        : stage.steps ? fmt::format("{} adaptive steps", *stage.steps)
+                      : fmt::format("adaptive steps, lasting {:g}", clock.duration);
     print_line("stage", fmt::format("{}: {}{}, {}{}{}", stage.called(index), length,
                                     stage.blocks ? ", divided as each body needs" : "", ensemble,
                                     stage.collisions == Collisions::merge ? ", merging on contact" : "",

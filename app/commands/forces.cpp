@@ -75,7 +75,10 @@ void forces_command(const ForcesOptions& options) {
     virial.add(name, Document::number(result.forces.virial[virial.items.size()]));
   }
   Document out = Document::map().add("particles", Document::integer(engine.system().total()));
-  out.add("energy", std::move(energy)).add("virial", std::move(virial));
+  out.add("energy", std::move(energy));
+  // Periodic gravity works out no virial.
+  if (!deck.config().forces.gravity || !engine.system().state.box.any_periodic())
+    out.add("virial", std::move(virial));
   if (const std::optional<ForceError> force_error = engine.force_error())
     out.add("force_error", describe_force_error(*force_error));
   fmt::print("{}", to_json(out));

@@ -228,6 +228,19 @@ output: {{log: {{every: 1000}}}}
                      run.steps);
 }
 
+/// The bodies are 1 Mpc/h apart, and softened at a fortieth of that.
+std::string cosmic_web(int grid) {
+  return fmt::format(R"(units: galactic
+cosmology: {{omega_m: 0.31, h: 0.68, redshift: 49}}
+system:
+  density_field: {{grid: {0}, size: {0} Mpc/h, eisenstein_hu: {{omega_b: 0.049, n_s: 0.965}}, sigma8: 0.826}}
+forces:
+  gravity: {{softening: 25 kpc/h}}
+run: [{{redshift: 0}}]
+)",
+                     grid);
+}
+
 std::vector<Workload> workloads(bool on_gpu, const std::filesystem::path& proteins) {
   return {{"melt-32k", melt(20, on_gpu ? 50000 : 2000), true, true},
           {"melt-256k", melt(40, on_gpu ? 20000 : 500), true, false},
@@ -266,6 +279,9 @@ std::vector<Workload> workloads(bool on_gpu, const std::filesystem::path& protei
           {"disc-8k", planetesimals(8192, on_gpu ? 5000 : 20), false, false},
           {"disc-64k", planetesimals(65536, 500), false, false},
           {"comets-1m", comets(), false, false},
+          {"web-256k", cosmic_web(64), false, false},
+          {"web-17m", cosmic_web(256), false, false},
+          {"web-134m", cosmic_web(512), false, false},
           {"render-1m",
            melt(63, 100) + "output: {render: {every: 10}}\nview: {color: speed, camera: {spin: 0.5}}\n",
            false, false}};

@@ -102,7 +102,8 @@ void keep_type_order(Structure& frame, std::vector<TypeLabel>& known) {
 
 StoredFrames::StoredFrames(const fs::path& path) : path_(path) {
   std::error_code ignored;
-  if (!is_named_as_deck(path) || fs::is_directory(path, ignored)) source_.emplace(files_to_show(path));
+  if (!is_named_as_deck(path) || fs::is_directory(path, ignored))
+    source_.emplace(files_to_show(path), CosmicLengths::comoving);
   if (fs::is_directory(path, ignored)) config_ = read_resolved_deck(path).config();
   const fs::path folder = fs::absolute(file(), ignored).parent_path();
   if (!source_ || file().stem() != fs::path(RunFolder::trajectory).stem() ||
@@ -144,6 +145,8 @@ ViewFrame StoredFrames::read(int64_t frame) {
   } else if (!config_ && structure.units) {
     config_.emplace().units = *structure.units;
     if (!units_of(*structure.units).thermal) config_->forces.gravity.emplace();
+    if (structure.cosmology)
+      config_->forces.background.emplace(*structure.cosmology, units_of(*structure.units));
   }
   keep_type_order(structure, labels_);
   ViewFrame view_frame = view_frame_of(structure);

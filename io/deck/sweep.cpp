@@ -6,6 +6,7 @@
 #include <set>
 
 #include "io/deck/sections/key_path.hpp"
+#include "io/deck/stated_cosmology.hpp"
 #include "io/support/yaml.hpp"
 #include "sim/base/names.hpp"
 #include "sim/text/text_input.hpp"
@@ -195,7 +196,7 @@ Deck Sweep::deck(std::optional<int64_t> job) const {
     if (job.value_or(0) != 0) {
       throw InputError(fmt::format("--job {}: the deck has no sweep, so its only job is 0", *job));
     }
-    return {source_, folder_};
+    return {with_stated_cosmology(source_, folder_), folder_};
   }
   if (!job || *job < 0 || *job >= jobs_) {
     throw InputError(fmt::format("the deck is a sweep of {} jobs: pass --job with a number from 0 to {}",
@@ -207,7 +208,7 @@ Deck Sweep::deck(std::optional<int64_t> job) const {
   for (size_t index = 0; index < variables_.size(); ++index) {
     if (variables_[index].sets_key) set_key(source, variables_[index].name, values.items[index]);
   }
-  return {std::move(source), folder_};
+  return {with_stated_cosmology(std::move(source), folder_), folder_};
 }
 
 }  // namespace mote

@@ -5,8 +5,11 @@
 
 namespace mote {
 
-FrameSource::FrameSource(std::vector<std::filesystem::path> files)
-    : files_(std::move(files)), format_(&format_of_input(files_.at(0))), frames_(std::ssize(files_)) {
+FrameSource::FrameSource(std::vector<std::filesystem::path> files, CosmicLengths lengths)
+    : files_(std::move(files)),
+      format_(&format_of_input(files_.at(0))),
+      frames_(std::ssize(files_)),
+      lengths_(lengths) {
   if (format_->text_frames) {
     input_ = std::make_unique<TextInput>(file());
     text_ = std::make_unique<TextTrajectory>(*input_, file().string(), *format_);
@@ -25,7 +28,7 @@ Structure FrameSource::read(int64_t frame, std::optional<UnitSystem> units) cons
   if (text_) return text_->read(frame, units);
   const int64_t index = frame_index(file().string(), frame, frames_);
   if (format_->count_frames != nullptr) return read_structure(file(), index, units);
-  return read_structure(files_[index], std::nullopt, units);
+  return read_structure(files_[index], std::nullopt, units, nullptr, lengths_);
 }
 
 }  // namespace mote

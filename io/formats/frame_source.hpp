@@ -10,7 +10,8 @@ namespace mote {
 /// The frames of a file in any format, or of a series with one in each file. Throws InputError.
 class FrameSource {
  public:
-  explicit FrameSource(std::vector<std::filesystem::path> files);
+  explicit FrameSource(std::vector<std::filesystem::path> files,
+                       CosmicLengths lengths = CosmicLengths::physical);
 
   /// There is at least one frame.
   int64_t size() const { return frames_; }
@@ -26,6 +27,7 @@ class FrameSource {
   std::vector<std::filesystem::path> files_;
   const FileFormat* format_;
   int64_t frames_;
+  CosmicLengths lengths_;
   std::unique_ptr<TextInput> input_;  ///< These two are set for text frames.
   std::unique_ptr<TextTrajectory> text_;
 };

@@ -74,7 +74,7 @@ const FileFormat& format_of_input(const fs::path& path) {
 }
 
 Structure read_structure(const fs::path& path, std::optional<int64_t> frame, std::optional<UnitSystem> units,
-                         Communicator* ranks) {
+                         Communicator* ranks, CosmicLengths lengths) {
   const WorkShare share = IdRange{ranks}.share();
   TextInput input(path);
   LineReader lines(input, path.string(), 0, share);
@@ -85,7 +85,7 @@ Structure read_structure(const fs::path& path, std::optional<int64_t> frame, std
     refuse_on_ranks("", "a short-range system in a " + format.title.value);
   Structure file = format.text_frames
                        ? read_text_structure(input, path.string(), format, frame.value_or(-1), units, share)
-                       : format.read({path, frame.value_or(-1), units, ranks, lines});
+                       : format.read({path, frame.value_or(-1), units, ranks, lines, lengths});
   return format.names_elements ? with_element_masses(std::move(file), units) : std::move(file);
 }
 

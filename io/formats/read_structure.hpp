@@ -16,6 +16,7 @@ const FileFormat& format_of_input(const std::filesystem::path& path);
 /// those of atoms, an element's name gives a mass where the file has none. With `ranks`, each gets a share of
 /// the rows for put_in_order(). Throws InputError.
 Structure read_structure(const std::filesystem::path& path, std::optional<int64_t> frame = std::nullopt,
-                         std::optional<UnitSystem> units = std::nullopt, Communicator* ranks = nullptr);
+                         std::optional<UnitSystem> units = std::nullopt, Communicator* ranks = nullptr,
+                         CosmicLengths lengths = CosmicLengths::physical);
 
 }  // namespace mote

@@ -250,7 +250,8 @@ StructureReader reader_for(const Config& config, Communicator* ranks) {
     if (topology_format_of(path) != nullptr && format_of(path) == nullptr)
       throw InputError(
           fmt::format("{} is a topology; give it as the part's topology, with coordinates", path.string()));
-    Structure file = read_structure(path, recipe.frame, config.units, ranks);
+    Structure file = read_structure(path, recipe.frame, config.units, ranks,
+                                    config.cosmology ? CosmicLengths::comoving : CosmicLengths::physical);
     if (is_from_topology(file))
       throw InputError(fmt::format(
           "{} is from a run of a topology; give it as both the part's topology and its coordinates",

@@ -43,6 +43,7 @@ PartOutline outline_of_builder(const PartConfig& part) {
   if (part.random) return outline_in_room(part.random->room, count_of(part.random));
   if (part.polymers)
     return exactly(static_cast<double>(part.polymers->chains) * static_cast<double>(part.polymers->beads));
+  if (part.density_field) return exactly(std::pow(part.density_field->grid, 3));
   if (part.bodies) return exactly(static_cast<double>(part.bodies->size()));
   if (part.galaxy)
     return exactly(count_of(part.galaxy->disc) + count_of(part.galaxy->bulge) + count_of(part.galaxy->halo));

@@ -106,14 +106,17 @@ Document fixed_part(Config config, size_t stage, size_t stages_before) {
     // These only say where a run stops.
     settings.max_energy_error.reset();
     settings.allow_unresolved.reset();
-    // A ramp's values depend on the length of its stage.
-    if (index < stage || (index == stage && has_ramp(Codec<StageConfig>::write(settings)))) continue;
+    // A ramp's values depend on the length of its stage, and so do the steps of a comoving one with an end.
+    const bool has_comoving_end = settings.expansion && (settings.time || !settings.dlna);
+    if (index < stage ||
+        (index == stage && (has_comoving_end || has_ramp(Codec<StageConfig>::write(settings)))))
+      continue;
     settings.steps.reset();
     settings.time.reset();
   }
   // Files are compared by their contents, so they may move.
   for (PartConfig& part : config.system) {
-    (part.molecules ? part.molecules->file : part.topology ? part.topology : part.file).reset();
+    PartConfig::main_file_of(part).reset();
     TopologyInputs& inputs = part.inputs;
     for (auto* path : {&inputs.coordinates, &inputs.restraint_reference, &inputs.names}) {
       if (*path) **path = "a file";

@@ -5,6 +5,7 @@
 #include "io/formats/read_topology.hpp"
 #include "io/output/output_checks.hpp"
 #include "sim/checks/combinations.hpp"
+#include "sim/checks/periodic_gravity.hpp"
 #include "sim/checks/sanity.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/integrators/common/integrator.hpp"
@@ -36,17 +37,21 @@ void check_stage_forces(const Config& config, Setup& setup) {
 
 }  // namespace
 
-Setup set_up(const Deck& deck, StartFor start) {
-  return deck.locating_errors([&] { return set_up_among(deck, nullptr, start); });
+Setup set_up(const Deck& deck, StartFor start, const std::optional<DeviceOptions>& device) {
+  const DeviceMaker make_device = [&] {
+    return device ? choose_device(*device, max_particles).device : make_cpu_device();
+  };
+  return deck.locating_errors([&] { return set_up_among(deck, nullptr, start, make_device); });
 }
 
-Setup set_up_among(const Deck& deck, Communicator* ranks, StartFor start) {
+Setup set_up_among(const Deck& deck, Communicator* ranks, StartFor start, const DeviceMaker& make_device) {
   const Config& config = deck.config();
   Communicator* const dividing_ranks = config.forces.only_gravity() ? nullptr : ranks;
   check_combinations(config);
   Setup setup;
-  setup.system =
-      assemble_system(config, reader_for(config, dividing_ranks), setup.warnings, dividing_ranks, start);
+  setup.system = assemble_system(config, reader_for(config, dividing_ranks), setup.warnings, dividing_ranks,
+                                 start, make_device);
+  check_periodic_gravity(config, setup.system);
   check_copied_size(config, setup.system);
   setup.system.type_softening.resize(setup.system.type_names.size());
   for (const auto& [name, type] : config.types)

@@ -11,6 +11,7 @@
 #include "io/output/run_folder.hpp"
 #include "io/output/summary.hpp"
 #include "io/report/body_names.hpp"
+#include "io/report/cosmic_charts.hpp"
 #include "io/report/sweep_charts.hpp"
 #include "io/support/time_series.hpp"
 #include "io/support/yaml.hpp"
@@ -266,13 +267,24 @@ class Charts {
     add_line("time", "count so far", std::move(line)).logarithmic_y = false;
   }
 
+  void add_chart(Chart own) {
+    for (ChartLine& line : std::exchange(own.lines, {})) {
+      Chart& chart = add_line("", own.title, std::move(line));
+      own.lines = std::move(chart.lines);
+      chart = own;
+    }
+  }
+
   bool add_file(const fs::path& path) {
     const std::optional<TimeSeries> read = read_time_series(path);
     if (!read) return false;
     const TimeSeries& table = *read;
     file_ = path.filename().string();
     const std::string& third = table[2].first;
-    if (std::ranges::count(event_files_, file_) > 0) {
+    const size_t most_times = run_.empty() ? most_profiles : 2;
+    if (std::optional<Chart> cosmic = cosmic_chart(table, units_ && units_of(*units_).si, most_times)) {
+      add_chart(std::move(*cosmic));
+    } else if (std::ranges::count(event_files_, file_) > 0) {
       add_events(table);
     } else if (third == "stage" && table.size() > 3) {
       for (StageCurve& curve : stage_curves(table, stage_names_))
@@ -281,7 +293,7 @@ class Charts {
       if (third == "id") add_scatter(table);
       add_families(table, 2, 1, most_chart_lines);
     } else if (third == "radius") {
-      add_families(table, 1, 2, run_.empty() ? most_profiles : 2);
+      add_families(table, 1, 2, most_times);
     } else {
       for (size_t column = 2; column < table.size(); ++column) {
         if (is_error_bar(table, column)) continue;

@@ -123,11 +123,15 @@ Setup set_up_with_followers(const Deck& deck, const DeviceOptions& options, SetU
   deck.locating_errors([&] { check_limits(deck.config(), options.ranks); });
   if (purpose != SetUpFor::check) check_lists_fit(deck.config(), options.ranks);
   const StartFor start = purpose == SetUpFor::forces ? StartFor::forces : StartFor::run;
-  Setup setup = options.ranks == nullptr ? set_up(deck, start) : set_up_on_ranks(deck, options, start);
+  const std::optional device = purpose == SetUpFor::check ? std::nullopt : std::optional(options);
+  Setup setup =
+      options.ranks == nullptr ? set_up(deck, start, device) : set_up_on_ranks(deck, options, start);
   deck.locating_errors([&] {
     if (purpose == SetUpFor::forces) return;
     check_integrators_are_named(deck.config(), setup.system);
-    check_copies_differ(deck.config(), setup.system, [&] { return set_up(deck.copy(1)).system; });
+    check_copies_differ(deck.config(), setup.system, [&] {
+      return set_up(deck.copy(1), start, options.ranks == nullptr ? device : std::nullopt).system;
+    });
   });
   for (std::string& warning : overlaps_in(deck, setup.system, purpose))
     setup.warnings.push_back(std::move(warning));

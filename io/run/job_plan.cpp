@@ -10,12 +10,12 @@
 namespace mote {
 namespace {
 
-JobReplica copy_of(const Deck& deck, int64_t copy, const JobReplica& first) {
+JobReplica copy_of(const Deck& deck, int64_t copy, const JobReplica& first, const DeviceOptions& device) {
   Deck own = deck.copy(copy);
   // Tempering passes the particles from copy to copy, so each tag must mean the same in all.
   if (deck.config().tempers()) return {std::move(own), first.system};
   try {
-    System system = set_up(own).system;
+    System system = set_up(own, StartFor::run, device).system;
     return {std::move(own), std::make_shared<const System>(std::move(system))};
   } catch (const InputError& error) {
     throw InputError(fmt::format("copy {}, with seed {}: {}", copy, own.config().seed, error.what()));
@@ -37,7 +37,8 @@ JobPlan::JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path 
   replicas.reserve(copies);
   replicas.push_back(
       {config().copies ? deck.copy(0) : deck, std::make_shared<const System>(std::move(setup.system))});
-  for (int64_t copy = 1; copy < copies; ++copy) replicas.push_back(copy_of(deck, copy, replicas.front()));
+  for (int64_t copy = 1; copy < copies; ++copy)
+    replicas.push_back(copy_of(deck, copy, replicas.front(), device));
 
   const System& first = *replicas.front().system;
   obstacle = obstacle_to_sharing(config(), first);

@@ -22,6 +22,10 @@ struct MeshShape {
   bool operator==(const MeshShape&) const = default;
   MOTE_HOST_DEVICE int32_t points() const { return size.x * size.y * size.z; }
   MOTE_HOST_DEVICE int32_t modes() const { return (size.x / 2 + 1) * size.y * size.z; }
+  /// Returns how many waves the mode with these indices has along each edge.
+  MOTE_HOST_DEVICE Vec3i turns_of(Vec3i at) const {
+    return {at.x, 2 * at.y > size.y ? at.y - size.y : at.y, 2 * at.z > size.z ? at.z - size.z : at.z};
+  }
   /// The index must be below twice the size.
   MOTE_HOST_DEVICE int32_t wrapped(int32_t index, int axis) const {
     return index < size[axis] ? index : index - size[axis];
@@ -45,6 +49,16 @@ struct alignas(16) MeshPosition {
   Real charge = 0;
   Vec3i corner;
   int32_t particle = -1;
+
+  /// Takes a position in edges of the box, of any image.
+  MOTE_HOST_DEVICE void locate(Vec3d edges, const MeshShape& shape) {
+    MOTE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const double at = (edges[axis] - std::floor(edges[axis])) * shape.size[axis];
+      offset[axis] = static_cast<Real>(at - std::floor(at));
+      corner[axis] = shape.wrapped(static_cast<int32_t>(at), axis);
+    }
+  }
 };
 
 template <class Real, int Order>
@@ -80,18 +94,56 @@ struct MeshPositions {
   }
 };
 
-template <class Real>
-struct SpreadCharges : MeshPositions<Real> {
+/// Words wrap around like signed numbers.
+template <class Wide, class Word>
+MOTE_HOST_DEVICE Wide widened(Word word) {
+  return static_cast<Wide>(static_cast<std::make_signed_t<Word>>(word));
+}
+
+/// An operation that spreads adds place(k), which gives the kth position and stores it.
+template <class Real, class Sum = MeshWord<Real>>
+struct MeshSpreading : MeshPositions<Real> {
+  /// This holds the sum of a few hundred charges. The mesh's own words may be wider.
   using Word = MeshWord<Real>;
   /// The largest charge is between this power of two and the next.
   static constexpr int charge_bits = std::is_same_v<Real, float> ? 22 : 50;
 
+  Real words_per_charge;
+  Sum* mesh;
+
+  /// Rounds a product to a word. Adding a large number does so without a conversion, which is slow on a GPU.
+  MOTE_HOST_DEVICE static Word rounded(Real a, Real b) {
+    constexpr Real large = 3 * static_cast<Real>(Word{1} << (std::numeric_limits<Real>::digits - 2));
+    return std::bit_cast<Word>(std::fma(a, b, large)) - std::bit_cast<Word>(large);
+  }
+
+  /// Calls add(word, amount) for the points in each plane c that is wanted(c).
+  template <int Order, class Points, class Target, class Wanted, class Add>
+  MOTE_HOST_DEVICE void spread(const MeshPosition<Real>& packed, const Points& points, Target* words,
+                               Wanted wanted, Add add) const {
+    const Splines<Real, Order> splines(packed.offset);
+    const Real charge = packed.charge * words_per_charge;
+    MOTE_UNROLL
+    for (int c = 0; c < Order; ++c) {
+      if (!wanted(c)) continue;
+      MOTE_UNROLL
+      for (int b = 0; b < Order; ++b) {
+        Target* const row = words + points.row(b, c);
+        const Real amount = charge * splines.z.weight[c] * splines.y.weight[b];
+        MOTE_UNROLL
+        for (int a = 0; a < Order; ++a)
+          add(row[points.column(a)], widened<Target>(rounded(amount, splines.x.weight[a])));
+      }
+    }
+  }
+};
+
+template <class Real>
+struct SpreadCharges : MeshSpreading<Real> {
   ParticleView particles;
   const int32_t* sequence;  ///< Null for the particles' own. A negative index stands for none.
   const double* charge_of_tag;
   UpperTriangular* to_edges;  ///< Of each replica's box, for the operations that follow.
-  Real words_per_charge;
-  Word* mesh;
   OpenAxis open;
 
   MOTE_HOST_DEVICE MeshPosition<Real> place(int32_t k) const {
@@ -106,46 +158,15 @@ struct SpreadCharges : MeshPositions<Real> {
       packed.charge = static_cast<Real>(charge_of_tag[particles.entry[packed.particle]]);
       // Its force then stops the run at this very step.
       if (!open.holds(box, position) && packed.charge != 0) packed.charge = not_a_number<Real>();
-      MOTE_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        const double at = (edges[axis] - std::floor(edges[axis])) * this->shape.size[axis];
-        packed.offset[axis] = static_cast<Real>(at - std::floor(at));
-        packed.corner[axis] = this->shape.wrapped(static_cast<int32_t>(at), axis);
-      }
+      packed.locate(edges, this->shape);
     }
     return this->placed[k] = packed;
-  }
-
-  /// Rounds a product to a word. Adding a large number does so without a conversion, which is slow on a GPU.
-  MOTE_HOST_DEVICE static Word rounded(Real a, Real b) {
-    constexpr Real large = 3 * static_cast<Real>(Word{1} << (std::numeric_limits<Real>::digits - 2));
-    return std::bit_cast<Word>(std::fma(a, b, large)) - std::bit_cast<Word>(large);
-  }
-
-  /// Calls add(word, amount) for the points in each plane c that is wanted(c).
-  template <int Order, class Points, class Wanted, class Add>
-  MOTE_HOST_DEVICE void spread(const MeshPosition<Real>& packed, const Points& points, Word* words,
-                               Wanted wanted, Add add) const {
-    const Splines<Real, Order> splines(packed.offset);
-    const Real charge = packed.charge * words_per_charge;
-    MOTE_UNROLL
-    for (int c = 0; c < Order; ++c) {
-      if (!wanted(c)) continue;
-      MOTE_UNROLL
-      for (int b = 0; b < Order; ++b) {
-        Word* const row = words + points.row(b, c);
-        const Real amount = charge * splines.z.weight[c] * splines.y.weight[b];
-        MOTE_UNROLL
-        for (int a = 0; a < Order; ++a) add(row[points.column(a)], rounded(amount, splines.x.weight[a]));
-      }
-    }
   }
 };
 
 /// Converts the integer mesh to reals, two points at a time, and zeroes the integers for the next step.
-template <class Real>
+template <class Real, class Word = MeshWord<Real>>
 struct ReadMesh {
-  using Word = MeshWord<Real>;
   template <class T>
   struct alignas(2 * sizeof(T)) Two {
     T first, second;
@@ -219,8 +240,7 @@ struct SolveModes {
     const int32_t plane = row / size.y;
     const int32_t replica = plane / size.z;
     const Vec3i at{index - row * (size.x / 2 + 1), row - plane * size.y, plane - replica * size.z};
-    const Vec3i turns{at.x, 2 * at.y > size.y ? at.y - size.y : at.y,
-                      2 * at.z > size.z ? at.z - size.z : at.z};
+    const Vec3i turns = shape.turns_of(at);
     const Vec3<Real> m = to_edges[replica].transposed_times(turns.as<double>()).template as<Real>();
     const Real scale = static_cast<Real>(to_edges[replica].determinant() * (1 / half_turn)) *
                        sharpening[at.x] * sharpening[size.x + at.y] * sharpening[size.x + size.y + at.z];

@@ -57,6 +57,7 @@ struct MarkCells {
   std::span<std::uint8_t> ranks;
   /// The bodies' flags are followed by a zero for the scan, and by whether fine keys are needed.
   std::span<uint32_t> starts_leaf;
+  int parting_bits = kind_bits;  ///< Bodies whose keys share fewer are in different cells on every level.
 
   /// Ties are broken by index in the array.
   MOTE_HOST_DEVICE int shared_bits(int32_t i, int32_t j) const {
@@ -82,7 +83,7 @@ struct MarkCells {
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     int rank = levels;
-    if (const int bits = i > 0 ? shared_bits(i - 1, i) : 0; bits >= kind_bits) {
+    if (const int bits = i > 0 ? shared_bits(i - 1, i) : 0; bits >= parting_bits) {
       const int64_t size = 2 + reach(i - 1, -1, bits) + reach(i, 1, bits);
       const int64_t leaf_size = kinds.leaf_size[keys[i] >> (64 - kind_bits)];
       for (rank = 0; rank < levels && size > leaf_size << level_bits * rank;) ++rank;

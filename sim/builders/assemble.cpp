@@ -316,13 +316,13 @@ std::optional<Box> box_of_parts(const BoxConfig& wanted, std::span<const Structu
 }
 
 System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings,
-                       Communicator* ranks, StartFor start) {
+                       Communicator* ranks, StartFor start, const DeviceMaker& make_device) {
   TypeTable types = with_key("types", [&] { return TypeTable(config.types, built_in_types(config)); });
   std::vector<Structure> parts;
   size_t count = 0;
   int64_t total = 0;
   for (size_t index = 0; index < config.system.size(); ++index) {
-    const Structure& part = parts.emplace_back(make_part(config, parts, types, read, ranks));
+    const Structure& part = parts.emplace_back(make_part(config, parts, types, read, ranks, make_device));
     types.reserve_numbers(part.labels);
     warnings.insert(warnings.end(), part.warnings.begin(), part.warnings.end());
     count += part.size();

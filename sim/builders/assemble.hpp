@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/builders/cosmology/density_field.hpp"
 #include "sim/config/config.hpp"
 #include "sim/model/system.hpp"
 #include "sim/structure/structure.hpp"
@@ -15,6 +16,7 @@ enum class StartFor { run, forces };
 /// Builds or reads each part, applies its modifiers and joins them. With `ranks` each gets its id range, and
 /// `read` must give each a share of the rows. Throws KeyError.
 System assemble_system(const Config& config, const StructureReader& read, std::vector<std::string>& warnings,
-                       Communicator* ranks = nullptr, StartFor start = StartFor::run);
+                       Communicator* ranks = nullptr, StartFor start = StartFor::run,
+                       const DeviceMaker& make_device = {});
 
 }  // namespace mote

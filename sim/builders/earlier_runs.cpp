@@ -82,6 +82,7 @@ void write_note(const Config& config, std::span<const Structure> parts, System& 
   RunNote& note = system.note;
   note = {.units = config.units,
           .hydrogen_mass = config.hydrogen_mass,
+          .is_comoving = config.cosmology.has_value(),
           .gravitational_constant = config.own_gravitational_constant()};
   const Box& box = system.state.box;
   if (system.has_box) note.periodic = {box.periodic(0), box.periodic(1), box.periodic(2)};

@@ -137,7 +137,7 @@ void check_keys_for_orbits(const PartConfig& recipe, const Structure& part, size
 std::string part_key(size_t index, std::string_view key) { return fmt::format("system.{}.{}", index, key); }
 
 Structure make_part(const Config& config, std::span<Structure> earlier, const TypeTable& types,
-                    const StructureReader& read, Communicator* ranks) {
+                    const StructureReader& read, Communicator* ranks, const DeviceMaker& make_device) {
   const size_t index = earlier.size();
   const PartConfig& recipe = config.system[index];
   const PartRandom random = PartRandom::of(config, index);
@@ -154,6 +154,9 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
   } else if (recipe.molecules) {
     part = with_key(part_key(index, "molecules"),
                     [&] { return build_molecules(config, earlier, types, read, ranks); });
+  } else if (recipe.density_field) {
+    part = with_key(part_key(index, "density_field"),
+                    [&] { return build_density_field(*recipe.density_field, config, random, make_device); });
   } else if (recipe.file || recipe.topology) {
     part = with_key(part_key(index, recipe.file ? "file" : "topology"),
                     [&] { return read_part(config, recipe, read, ranks); });

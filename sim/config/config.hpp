@@ -29,6 +29,7 @@ struct Config {
   UnitSystem units = UnitSystem::lj;
   int64_t seed = 1;
   std::optional<int64_t> dimensions;
+  std::optional<CosmologyConfig> cosmology;
   Named<TypeConfig> types;
   BoxConfig box;
   OneOrMore<PartConfig> system;

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "sim/base/background.hpp"
 #include "sim/base/ramp.hpp"
 #include "sim/config/part_config.hpp"
 #include "sim/config/potential_files.hpp"
@@ -74,12 +75,21 @@ enum class SofteningKernel { plummer, spline, none };
 
 struct GravityConfig {
   GravityMethod method = GravityMethod::automatic;
+  /// These two are the keys, whose defaults depend on others. Completing the deck sets the next two from
+  /// them.
+  std::optional<double> given_softening;
+  std::optional<SofteningKernel> given_kernel;
   double softening = 0;
   SofteningKernel kernel = SofteningKernel::plummer;
   std::optional<double> constant;
   double accuracy = 1e-3;
   std::optional<double> small_below;
+  std::optional<double> max_physical_softening;
 
+  /// In a comoving run, every softening is multiplied by this.
+  double softening_factor(double scale_factor) const {
+    return max_physical_softening ? std::min(1.0, *max_physical_softening / (scale_factor * softening)) : 1;
+  }
   /// Whether a body of this mass pulls on every other.
   bool is_source(double mass) const { return mass > 0 && mass >= small_below.value_or(0); }
 };
@@ -93,7 +103,8 @@ struct ForcesConfig {
   std::optional<SpecialConfig> special;
   std::optional<GravityConfig> gravity;
   std::map<std::string, std::any, std::less<>> terms;
-  std::vector<PushConfig> pushes;  ///< This and the next two come from a stage.
+  std::optional<Background> background;  ///< This comes from the deck's cosmology.
+  std::vector<PushConfig> pushes;        ///< This and the next two come from a stage.
   bool in_double = false;
   bool shears = false;  ///< The box may lean without limit, which only tile lists follow.
   OneOrMore<ForceSource> ignore;
@@ -114,6 +125,8 @@ struct ForcesConfig {
   const std::optional<PairConfig>& pair(PairStyle style) const {
     return pairs.at(static_cast<size_t>(style));
   }
+  /// A comoving run counts its time from the big bang.
+  double first_time() const { return background ? background->first_time() : 0; }
   bool has_friction() const { return pair(PairStyle::dpd) && pair(PairStyle::dpd)->temperature; }
   bool ignores(std::string_view source) const;
   /// Whether a term acts on this source, such as the charges.

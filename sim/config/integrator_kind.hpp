@@ -60,4 +60,11 @@ enum class IntegratorIndex : size_t {};
 /// The registry. It is defined with the integrators, above this layer.
 const IntegratorKinds& integrator_kinds();
 
+inline IntegratorIndex integrator_named(std::string_view name) {
+  const IntegratorKinds& kinds = integrator_kinds();
+  return static_cast<IntegratorIndex>(
+      std::ranges::find_if(kinds, [&](const IntegratorKind& kind) { return kind.name.value == name; }) -
+      kinds.begin());
+}
+
 }  // namespace mote

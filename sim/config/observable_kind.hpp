@@ -16,7 +16,7 @@ class Replica;
 struct ObservableCheck;
 
 enum class ObservableOutput {
-  gravity_series,   ///< Rows at each sample. It is worked out on the host, and goes on across stages.
+  gravity_series,   ///< Rows at each sample. It goes on across stages.
   series,           ///< Rows at each sample, and a mean for each stage.
   bins,             ///< A row for each bin as a stage ends.
   time_correlation  ///< A row for each lag as a stage ends.
@@ -47,6 +47,8 @@ struct ObservableKind {
   Required<Bytes> device_bytes, checkpoint_bytes;
   /// The settings, the config and the engine must outlive what it makes.
   Required<std::unique_ptr<Observable> (*)(const ObservableConfig&, const Config&, const Replica&)> make;
+  /// It reads no virial, and does not take space for open.
+  bool suits_periodic_gravity = false;
 
   bool takes(std::string_view key) const;
 };

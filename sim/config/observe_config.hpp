@@ -31,6 +31,8 @@ struct ObservableConfig {
   std::optional<double> k, k_max, area, volume, max_lag;
   std::optional<int64_t> vectors;
   std::optional<bool> molecules;
+  std::optional<double> linking_length;
+  std::optional<int64_t> least_members;
 
   bool watches(const std::string& stage) const { return !stages || std::ranges::count(*stages, stage) > 0; }
   const ObservableKind& info() const;

@@ -176,6 +176,28 @@ struct BeltConfig {
   std::optional<std::string> around;
 };
 
+struct EisensteinHuConfig {
+  double omega_b = 0, n_s = 0;
+  double cmb_temperature = 2.7255;
+};
+
+struct WaveConfig {
+  Vec3<int64_t> turns;
+  double amplitude = 0, phase = 0;
+};
+
+struct DensityFieldConfig {
+  int64_t grid = 0;
+  double size = 0;
+  std::optional<std::filesystem::path> spectrum;
+  std::optional<double> spectrum_redshift;
+  std::optional<EisensteinHuConfig> eisenstein_hu;
+  std::optional<double> sigma8;
+  OneOrMore<WaveConfig> waves;
+  bool fixed = false, paired = false;
+  int64_t order = 2;
+};
+
 /// How an orbit lies in space, in degrees.
 struct OrbitAngles {
   std::optional<double> inclination, node, argument;
@@ -303,6 +325,7 @@ struct PartConfig {
   std::optional<NfwConfig> nfw;
   std::optional<GalaxyConfig> galaxy;
   std::optional<BeltConfig> belt;
+  std::optional<DensityFieldConfig> density_field;
   std::optional<std::vector<BodyConfig>> bodies;
   std::optional<std::filesystem::path> file, topology;
   TopologyInputs inputs;
@@ -325,10 +348,15 @@ struct PartConfig {
   std::optional<SplitMolecules> split_molecules;
   bool separate_types = false;
 
-  /// Returns the one file that the part is made from, which for a builder is empty.
-  std::filesystem::path main_file() const {
-    return (molecules ? molecules->file : topology ? topology : file).value_or("");
+  /// Returns the key of the one file that the part is made from, which for most builders is empty.
+  template <class Self>
+  static auto& main_file_of(Self& part) {
+    return part.molecules       ? part.molecules->file
+           : part.density_field ? part.density_field->spectrum
+           : part.topology      ? part.topology
+                                : part.file;
   }
+  std::filesystem::path main_file() const { return main_file_of(*this).value_or(""); }
 
   /// Lists the other files that the deck names for a topology.
   std::vector<std::filesystem::path> further_files() const {

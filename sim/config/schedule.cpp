@@ -44,6 +44,7 @@ double marks_by(const StageClock& clock, const Schedule& schedule, int64_t step)
       if (into_stage == 0) return -1;
       return std::floor(static_cast<double>(schedule.count) *
                         std::log10(static_cast<double>(into_stage) + 0.5));
+    case Schedule::Kind::redshifts:
     case Schedule::Kind::never:
       break;
   }
@@ -60,6 +61,20 @@ bool is_near_mark(double time, double period) {
   return std::abs(std::remainder(time, period)) <= 1e-9 * period;
 }
 
+/// Returns the times of the listed redshifts. One that is close to an end of the stage is taken for that end.
+std::vector<double> times_of_redshifts(const StageClock& clock, const Schedule& schedule) {
+  std::vector<double> times;
+  const Background& background = clock.background.value();
+  for (const double redshift : schedule.redshifts) {
+    double& time =
+        times.emplace_back(background.time_at(std::min(1 / (1 + redshift), background.last_scale_factor())));
+    for (const double end : {clock.first_time, clock.end_time()}) {
+      if (std::abs(time - end) <= 1e-7 * end) time = end;
+    }
+  }
+  return times;
+}
+
 }  // namespace
 
 TimePoint StageClock::next_break(TimePoint now) const {
@@ -69,6 +84,8 @@ TimePoint StageClock::next_break(TimePoint now) const {
 
 bool StageClock::is_due(const Schedule& schedule, TimePoint time_point) const {
   if (!is_adaptive) return is_due(schedule, time_point.step);
+  if (schedule.kind == Schedule::Kind::redshifts)
+    return std::ranges::count(times_of_redshifts(*this, schedule), time_point.time) > 0;
   if (schedule.kind != Schedule::Kind::time)
     return !time_point.between_steps && is_due(schedule, time_point.step);
   if (is_start(time_point) || time_point.time == end_time())
@@ -78,7 +95,10 @@ bool StageClock::is_due(const Schedule& schedule, TimePoint time_point) const {
 
 void StageClock::stop_for(const Schedule& schedule, TimePoint now, TimePoint& goal) const {
   if (schedule.kind == Schedule::Kind::never) return;
-  if (schedule.kind == Schedule::Kind::steps) {
+  if (schedule.kind == Schedule::Kind::redshifts) {
+    for (const double time : times_of_redshifts(*this, schedule))
+      goal.time = time > now.time ? std::min(goal.time, time) : goal.time;
+  } else if (schedule.kind == Schedule::Kind::steps) {
     goal.step = std::min(goal.step, now.step + schedule.count - now.step % schedule.count);
   } else if (!is_adaptive || schedule.kind != Schedule::Kind::time) {
     // The search is slow beside a step of a few bodies, and needless if no mark comes before the goal.
@@ -113,6 +133,9 @@ int64_t StageClock::next_due(const Schedule& schedule, int64_t step) const {
 }
 
 int64_t StageClock::count_due(const Schedule& schedule) const {
+  if (schedule.kind == Schedule::Kind::redshifts)
+    return std::ranges::count_if(times_of_redshifts(*this, schedule),
+                                 [&](double time) { return time > first_time && time <= end_time(); });
   if (is_adaptive && schedule.kind == Schedule::Kind::time)
     return std::llround(std::min(duration / schedule.period, 1e15));
   const double marks = marks_by(*this, schedule, last_step) - marks_by(*this, schedule, first_step);
@@ -122,7 +145,12 @@ int64_t StageClock::count_due(const Schedule& schedule) const {
 StageClock stage_clock(const StageConfig& stage, TimePoint first) {
   StageClock clock{.first_step = first.step, .first_time = first.time, .is_adaptive = stage.is_adaptive()};
   if (stage.mass_loss) clock.mass_changes = {.kind = Schedule::Kind::time, .period = stage.mass_loss->every};
-  if (clock.is_adaptive) {
+  if (const std::optional<Expansion>& expansion = stage.expansion) {
+    clock.background = expansion->background;
+    clock.last_step = first.step + expansion->steps;
+    clock.duration =
+        stage.is_empty() ? 0 : expansion->background.time_at(expansion->last_scale_factor) - first.time;
+  } else if (clock.is_adaptive) {
     clock.last_step = stage.steps ? first.step + *stage.steps : max_steps;
     clock.duration = stage.time.value_or(INFINITY);
   } else {
@@ -133,12 +161,13 @@ StageClock stage_clock(const StageConfig& stage, TimePoint first) {
 
 std::vector<StageClock> stage_clocks(const Config& config) {
   std::vector<StageClock> clocks;
-  TimePoint end;
+  TimePoint end{0, config.forces.first_time()};
   for (const StageConfig& stage : config.run) {
     StageClock clock =
         with_key(fmt::format("run.{}", clocks.size()), [&] { return stage_clock(stage, end); });
-    if (clock.is_adaptive && stage.steps) clock.duration = 0;
-    if (clock.is_adaptive && stage.time) clock.last_step = clock.first_step;
+    const bool is_open = clock.is_adaptive && !stage.expansion;
+    if (is_open && stage.steps) clock.duration = 0;
+    if (is_open && stage.time) clock.last_step = clock.first_step;
     end = {clock.last_step, clock.end_time()};
     clocks.push_back(clock);
   }

@@ -27,6 +27,8 @@ struct StageClock {
   double last_dt = 0;
   bool is_adaptive = false;
   Schedule mass_changes;
+  /// A comoving stage has this. It counts as adaptive, but knows both its steps and its duration.
+  std::optional<Background> background;
 
   int64_t steps() const { return last_step - first_step; }
   int64_t last_whole_step() const { return last_dt == dt ? last_step : last_step - 1; }

@@ -93,8 +93,16 @@ struct MinimizeConfig {
 enum class Collisions { none, merge };
 
 struct BlockStepsConfig {
-  double eta = 0.1;
-  int64_t levels = 8;
+  std::optional<double> eta;
+  std::optional<int64_t> levels;
+};
+
+/// Where a comoving stage's steps fall, which follows from its keys and the stages before.
+struct Expansion {
+  Background background;
+  double first_scale_factor, last_scale_factor;
+  double log_step;
+  int64_t steps;
 };
 
 struct UntilConfig {
@@ -132,7 +140,9 @@ struct StageConfig {
   std::optional<std::string> name;
   std::optional<int64_t> steps;
   std::optional<double> time;
-  std::optional<double> dt;
+  std::optional<double> redshift, scale_factor;
+  std::optional<double> dt, dlna;
+  std::optional<Expansion> expansion;
   IntegratorIndex integrator{};
   std::optional<ThermostatConfig> thermostat;
   std::optional<StageOutputConfig> output;
@@ -174,7 +184,7 @@ struct StageConfig {
   /// Whether every step must look for bodies that come close.
   bool watches_pairs() const { return merges() || log_encounters || (until && until->encounter); }
   double direction() const { return backward.value_or(false) ? -1 : 1; }
-  bool is_empty() const { return steps == 0 || time == 0; }
+  bool is_empty() const { return steps == 0 || time == 0 || (expansion && expansion->steps == 0); }
   bool has_thermostat(ThermostatKind kind) const { return thermostat && thermostat->kind == kind; }
   bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }
   bool changes_box() const { return barostat || deform || (minimize && minimize->box); }
@@ -201,6 +211,7 @@ struct StageConfig {
   std::vector<std::string> value_names() const {
     std::vector<std::string> names;
     if (substeps) names.emplace_back("dt");
+    if (expansion) names.insert(names.end(), {"redshift", "scale_factor", "layzer_irvine"});
     if (megno) names.insert(names.end(), {"megno", "log_growth"});
     for (const GroupThermostatConfig& own : group_thermostats) names.push_back(own.column());
     return names;

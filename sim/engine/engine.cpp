@@ -28,6 +28,7 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
     : device_(device),
       replicas_(replicas),
       units_(units),
+      flow_{forces.first_time()},
       first_precision_(options.precision),
       precision_(options.precision),
       checked_replicas_(indices_below(replicas.size())),

@@ -54,7 +54,8 @@ EnergyReference::EnergyReference(const Config& config, Replica replica)
     has_test_bodies_ |= mass == 0;
   }
   const auto loses_mass = [](const StageConfig& stage) { return stage.mass_loss.has_value(); };
-  has_test_bodies_ &= !config.forces.adds_to_gravity() && std::ranges::none_of(config.run, loses_mass);
+  has_test_bodies_ &= !(config.forces.gravity && replica.box().any_periodic()) &&
+                      !config.forces.adds_to_gravity() && std::ranges::none_of(config.run, loses_mass);
   if (!potentials_.empty()) device_potentials_ = {replica.device(), potentials_};
 }
 

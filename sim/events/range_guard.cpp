@@ -10,8 +10,8 @@ namespace {
 bool ends_on_energy_error(const StageConfig& stage) { return stage.until && stage.until->energy_error; }
 
 std::string cure_for(const StageConfig& stage) {
-  return stage.blocks ? "more blocks.levels, a smaller blocks.eta or a longer softening"
-                      : stage.method().cure.value;
+  return stage.blocks && !stage.expansion ? "more blocks.levels, a smaller blocks.eta or a longer softening"
+                                          : stage.method().cure.value;
 }
 
 }  // namespace
@@ -53,6 +53,8 @@ double RangeGuard::limit() const {
 double RangeGuard::limit_before_end() const { return ends_on_energy_error(settings()) ? INFINITY : limit(); }
 
 EnergyError RangeGuard::energy_error(const StageReport& report) {
+  // The integrator follows Layzer and Irvine's equation, which needs every step.
+  if (settings().expansion) return {report.accuracy.energy_error.value_or(0)};
   if (!reference_.is_taken()) {
     // A checkpoint may have no reference, but has the energy with which its stage began.
     const Measurement totals = replica_.measure();
@@ -64,6 +66,7 @@ EnergyError RangeGuard::energy_error(const StageReport& report) {
 
 std::optional<std::string> RangeGuard::foreseen_failure() const {
   const StageConfig& stage = settings();
+  if (config_.forces.gravity && replica_.box().any_periodic()) return std::nullopt;
   if (const auto foresee = stage.method().foresee_harm; foresee != nullptr && duration_ > 0)
     return foresee(replica_.system(), replica_.state(), config_.gravitational_constant().value(),
                    stage.dt.value(), duration_);

@@ -71,7 +71,7 @@ std::optional<std::string> StageOrbits::pericentre_missed_by_leapfrog(
   // The lasting change in energy falls as exp(-8.4 / turn), and is far below a percent at this turn.
   constexpr double most_radians = 0.5;
   const double shortest =
-      std::ldexp(stage_.dt.value(), stage_.blocks ? 1 - static_cast<int>(stage_.blocks->levels) : 0);
+      std::ldexp(stage_.dt.value(), stage_.blocks ? 1 - static_cast<int>(stage_.blocks->levels.value()) : 0);
   const TwoBodyOrbit* worst = nullptr;
   double radians = most_radians;
   for (const TwoBodyOrbit& orbit : orbits_) {

@@ -15,6 +15,7 @@ static IntegratorKinds register_integrators() {
   MOTE_INTEGRATORS(add_whfast);
   MOTE_INTEGRATORS(add_brownian);
   MOTE_INTEGRATORS(add_hybrid);
+  MOTE_INTEGRATORS(add_comoving);
   return kinds;
 }
 

@@ -23,6 +23,7 @@ void declare(Section& s, DecadeForm& c) {
 struct ScheduleForm {
   std::optional<double> time;
   std::optional<DecadeForm> log;
+  OneOrMore<double> redshift, scale_factor;
 };
 
 void declare(Section& s, ScheduleForm& c) {
@@ -30,7 +31,20 @@ void declare(Section& s, ScheduleForm& c) {
       .in(dimensions::time)
       .positive();
   s.key("log", c.log, "Evenly spaced in the logarithm.");
-  s.exactly_one_of({"time", "log"});
+  s.key("redshift", c.redshift, "With a cosmology: at exactly each of these.").at_least(-0.99);
+  s.key("scale_factor", c.scale_factor, "Likewise.").positive().at_most(100);
+  s.exactly_one_of({"time", "log", "redshift", "scale_factor"});
+}
+
+Schedule at_redshifts(const ScheduleForm& form, const std::optional<CosmologyConfig>& cosmology) {
+  if (!cosmology) throw InputError("this needs the deck's cosmology");
+  Schedule schedule{.kind = Schedule::Kind::redshifts, .redshifts = form.redshift};
+  for (const double scale_factor : form.scale_factor) schedule.redshifts.push_back(1 / scale_factor - 1);
+  if (const double first = std::ranges::max(schedule.redshifts);
+      1 + first > (1 + cosmology->redshift) * (1 + 6e-8))
+    throw InputError(
+        fmt::format("redshift {:.10g} is before the run's start, at {:.10g}", first, cosmology->redshift));
+  return schedule;
 }
 
 const std::string& scalar_of(const Document& value, std::string_view what) {
@@ -65,7 +79,14 @@ size_t read_choice(const Document& value, const std::vector<std::string>& choice
 
 template <>
 void ValueCodec<double>::read(const Document& value, const Rules& rules, DeckReader& reader, double& target) {
-  target = parse_quantity(scalar_of(value, "a number")).in(reader.units(), rules.dimension);
+  std::string_view text = trim(scalar_of(value, "a number"));
+  // In a length or a mass, this h cannot be an hour.
+  const bool is_over_h =
+      text.ends_with("/h") && (rules.dimension == dim::length || rules.dimension == dim::mass);
+  if (is_over_h && !reader.cosmology()) throw InputError("a unit that ends in /h needs the deck's cosmology");
+  if (is_over_h) text.remove_suffix(2);
+  target = parse_quantity(text).in(reader.units(), rules.dimension);
+  if (is_over_h) target /= reader.cosmology().value().h;
   rules.check(target);
 }
 template <>
@@ -197,7 +218,8 @@ template <>
 void ValueCodec<Schedule>::read(const Document& value, const Rules& /*rules*/, DeckReader& reader,
                                 Schedule& target) {
   constexpr const char* forms =
-      "a number of steps, a time with its unit, {time: T}, {log: {per_decade: N}} or never";
+      "a number of steps, a time with its unit, {time: T}, {log: {per_decade: N}}, {redshift: [...]} or "
+      "never";
   ScheduleForm form;
   if (value.is_map()) {
     Codec<ScheduleForm>::read(value, {}, reader, form);
@@ -215,12 +237,15 @@ void ValueCodec<Schedule>::read(const Document& value, const Rules& /*rules*/, D
   }
   if (form.time) target = {.kind = Schedule::Kind::time, .period = *form.time};
   if (form.log) target = {Schedule::Kind::logarithmic, form.log->per_decade};
+  if (!form.redshift.empty() || !form.scale_factor.empty()) target = at_redshifts(form, reader.cosmology());
 }
 template <>
 Document ValueCodec<Schedule>::write(const Schedule& source) {
   if (source.kind == Schedule::Kind::steps) return Document::integer(source.count);
   if (source.kind == Schedule::Kind::time) return Codec<ScheduleForm>::write({.time = source.period});
   if (source.kind == Schedule::Kind::never) return Document::text("never");
+  if (source.kind == Schedule::Kind::redshifts)
+    return Codec<ScheduleForm>::write({.redshift = {source.redshifts}});
   return Codec<ScheduleForm>::write({.log = DecadeForm{source.count}});
 }
 template <>

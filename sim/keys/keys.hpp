@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 
+#include "sim/base/background.hpp"
 #include "sim/text/document.hpp"
 #include "sim/text/quantity.hpp"
 
@@ -36,6 +37,11 @@ class DeckReader {
   const std::filesystem::path& folder() const { return folder_; }
   ParseYaml parse_model() const { return parse_model_; }
   const std::vector<std::string>& errors() const { return errors_; }
+  /// The reader follows this member of the config, which is read before any key that depends on it.
+  void follow(const std::optional<CosmologyConfig>& cosmology) { cosmology_ = &cosmology; }
+  std::optional<CosmologyConfig> cosmology() const {
+    return cosmology_ != nullptr ? *cosmology_ : std::nullopt;
+  }
 
   /// Runs `read` with `name` added to the path, and records an InputError from it against `value`.
   void within(std::string_view name, const Document& value, const std::function<void()>& read);
@@ -45,6 +51,7 @@ class DeckReader {
   const UnitSystem& units_;
   std::filesystem::path folder_;
   ParseYaml parse_model_;
+  const std::optional<CosmologyConfig>* cosmology_ = nullptr;
   std::string path_;
   std::vector<std::string> errors_;
 };

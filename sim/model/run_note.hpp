@@ -16,6 +16,7 @@ struct RunNote {
   std::optional<int64_t> seed;         ///< Of the last noise that the particles have felt.
   std::optional<ConstraintsConfig> constraints;
   std::optional<double> hydrogen_mass;
+  bool is_comoving = false;
   std::optional<double> gravitational_constant;  ///< Where it may not be that of the units.
 };
 

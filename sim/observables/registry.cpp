@@ -24,6 +24,8 @@ static ObservableKinds register_observables() {
   MOTE_OBSERVABLES(add_defects);
   MOTE_OBSERVABLES(add_heat_current);
   MOTE_OBSERVABLES(add_green_kubo);
+  MOTE_OBSERVABLES(add_power_spectrum);
+  MOTE_OBSERVABLES(add_halo_observables);
   return kinds;
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 /// A block step is many small ones, and a minimisation soon takes away the forces that errors are judged by.
 int64_t steps_between_error_checks(const Config& config, const StageConfig& stage) {
-  return stage.blocks ? 16 : config.forces.gravity ? 128 : stage.minimize ? 64 : 1000;
+  return stage.expansion ? 8 : stage.blocks ? 16 : config.forces.gravity ? 128 : stage.minimize ? 64 : 1000;
 }
 
 /// The box strains by about half a per cent at most in this many steps.

@@ -90,6 +90,7 @@ ReplicaProgress::ReplicaProgress(Engine& engine, int32_t replica, const Config& 
       replica_(replica),
       config_(config),
       last_columns_(last_columns_of(config)),
+      now_{0, config.forces.first_time()},
       written_(observables) {
   for (const StageConfig& stage : config.run) {
     std::ranges::copy(value_names(config.forces_of(stage)), std::back_inserter(value_columns_));
@@ -187,7 +188,8 @@ void ReplicaProgress::initialize(bool goes_apart) {
                              ? config_.observe[index].every.value_or(schedules_[log])
                              : Schedule{});
   }
-  report().conserves_energy = !settings().max_move && conserves_energy(settings(), engine_);
+  const bool has_energy_error = !settings().max_move && conserves_energy(settings(), engine_);
+  report().conserves_energy = has_energy_error && !settings().expansion;
   bonded_images_.emplace(engine_.forces_config(), replica().system());
   degrees_of_freedom_ = degrees_of_freedom(settings(), engine_.forces_config(), replica().system());
   drifting_mass_.reset();
@@ -196,7 +198,7 @@ void ReplicaProgress::initialize(bool goes_apart) {
     drifting_mass_ = replica().id_range().allreduce_exact_sum(replica().system().mass);
   }
   events_ = std::make_unique<EventDetector>(engine_, left_to_detector(settings(), goes_apart), escaped_);
-  if (guard_) guard_->initialize(std::span(reports_).first(stage()), clock_, report().conserves_energy);
+  if (guard_) guard_->initialize(std::span(reports_).first(stage()), clock_, has_energy_error);
   events_->start_trail(now_.time);
 }
 

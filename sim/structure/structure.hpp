@@ -90,6 +90,7 @@ struct Structure {
   RunNote note;
   std::vector<Doubt> doubts;
   std::optional<TableOrbits> orbits;
+  std::optional<CosmologyConfig> cosmology;  ///< That a header states, with the redshift of these bodies.
 
   IdRange id_range;
   std::vector<int64_t> row;  ///< Each one's place in its file, while they are out of order and have no ids.

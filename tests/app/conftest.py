@@ -185,7 +185,7 @@ def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
     config = yaml.safe_load(request.param.read_text())
     changes = ["output.log.every=5", "output.snapshots.every=10"]
 
-    small = {"count": 200, "cells": [5, 5, 5], "chains": 8}
+    small = {"count": 200, "cells": [5, 5, 5], "chains": 8, "grid": 8}
 
     def shrink(node: object, path: str) -> None:
         for key, value in (
@@ -199,6 +199,7 @@ def example(request: pytest.FixtureRequest) -> tuple[Path, tuple[str, ...]]:
     for index, stage in enumerate(config["run"]):
         # A stage that limits its moves needs time to part the overlaps.
         changes += [f"run.{index}.time=null", f"run.{index}.steps={400 if 'max_move' in stage else 40}"]
+        changes += [f"run.{index}.redshift=null"] if "redshift" in stage else []
     for index in (index for index, item in enumerate(config.get("observe", [])) if "max_lag" in item):
         changes += [f"observe.{index}.every=1", f"observe.{index}.max_lag=30 fs"]
     changes += [f"sweep.{variable}=1" for variable in config.get("sweep", {})]

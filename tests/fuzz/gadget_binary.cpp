@@ -7,6 +7,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     mote::check_gadget_headers({&header, 1});
     mote::StoredBodies bodies;
     mote::append_gadget_binary(file, header, bodies);
-    mote::fuzz::expect_sound(mote::interpret_gadget(std::move(bodies), header, std::nullopt, "input"));
+    mote::fuzz::expect_sound(mote::interpret_gadget(std::move(bodies), header, std::nullopt,
+                                                    mote::CosmicLengths::comoving, "input"));
   });
 }

@@ -45,7 +45,10 @@ class Annotations {
 
   void add_time() {
     const ViewFrame& view_frame = context_.view_frame;
-    if (view_frame.time) {
+    if (const std::optional<Background>& background = context_.scene.background;
+        background && view_frame.time) {
+      text(margin, margin, fmt::format("z = {:.2f}", background->redshift_at(*view_frame.time)));
+    } else if (view_frame.time) {
       const bool in_myr = context_.scene.units == UnitSystem::galactic;
       const double myr = si::parsec / (1e6 * si::year);
       text(margin, margin,
@@ -57,12 +60,15 @@ class Annotations {
   }
 
   void add_scale() {
-    const double per_length = context_.camera.scale * std::min(width_, height_) / 2;
+    const std::optional<Background>& background = context_.scene.background;
+    const double cosmic_unit = background ? background->length_unit() : 1;
+    const double per_length = cosmic_unit * context_.camera.scale * std::min(width_, height_) / 2;
     const double length = round_step(8 / per_length);
     const double right = width_ - margin;
     const double bottom = height_ - margin;
     canvas_.AddRectFilled(at(right - length * per_length, bottom - 0.13), at(right, bottom), paint_of(ink_));
-    text(right - length * per_length / 2, bottom - 1.4, fmt::format("{:g}{}", length, unit("length")), 0.5);
+    text(right - length * per_length / 2, bottom - 1.4,
+         fmt::format("{:g}{}", length, cosmic_unit != 1 ? " Mpc/h" : unit("length")), 0.5);
   }
 
   void add_axes() {

@@ -48,12 +48,19 @@ std::vector<TypeStyleConfig> styles_of(const SceneInfo& scene, const ViewConfig&
   return styles;
 }
 
-/// Ordinary light is half of all the light, spread over the disc that holds half of the bodies.
+/// Ordinary light is half of all the light, spread over the disc that holds half of the bodies. In a box that
+/// they fill, it is the mean over a face.
 double ordinary_light_of(const FrameContext& context) {
   double light = 0;
   for (size_t type = 0; type < context.styles.size(); ++type) {
     if (context.styles[type].visible)
       light += context.scene.types[type].light * context.styles[type].brightness;
+  }
+  if (context.scene.fills_box) {
+    const double width = std::cbrt(context.view_frame.box.value().volume());
+    const std::optional<SliceConfig>& slice = context.view.slice;
+    light *= slice ? std::min(slice->thickness.value_or(width / 2) / width, 1.0) : 1;
+    return std::max(light, 1e-9) / square(width);
   }
   return std::max(light, 1e-9) / (2 * std::numbers::pi * square(context.scene.half_radius));
 }
@@ -70,6 +77,7 @@ void choose_colors(FrameContext& context) {
     const double ordinary = context.ordinary_light * context.scene.mean_mass * std::exp2(-view.exposure);
     const bool logarithmic = view.logarithmic.value_or(true);
     context.range = {logarithmic ? ordinary / 1000 : 0, ordinary * (logarithmic ? 10 : 4), logarithmic};
+    if (context.scene.fills_box && logarithmic) context.range = {0.15 * ordinary, 40 * ordinary, true};
   }
   if (view.range) {
     const auto [low, high] = *view.range;

@@ -59,14 +59,15 @@ void find_extent(SceneInfo& scene, const ViewFrame& view_frame, const Positions&
     const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
     scene.center = total > 0 ? view_frame.origin + weighted * (1 / total) : Vec3d{};
   }
-  const bool by_box = view_frame.box && view_frame.box->any_periodic() && !scene.gravitates;
+  const bool by_box =
+      view_frame.box && view_frame.box->any_periodic() && (!scene.gravitates || scene.fills_box);
   if (by_box) scene.center = middle_of(view_frame.box, {});
   std::vector<double> distances(sample.size());
   std::ranges::transform(sample, distances.begin(), [&](Vec3d at) { return norm(at - scene.center); });
   std::ranges::sort(distances);
   const size_t outliers =
       distances.size() < fewest_for_glow ? 0 : distances.size() / (scene.gravitates ? 7 : 200);
-  scene.radius = distances[distances.size() - 1 - outliers] * (scene.gravitates ? 1.3 : 1);
+  scene.radius = distances[distances.size() - 1 - outliers] * (scene.gravitates && !by_box ? 1.3 : 1);
   scene.half_radius = distances[distances.size() / 2];
   for (int corner = 0; by_box && corner < 4; ++corner) {
     const Vec3d signs = Vec3i{corner & 1, corner >> 1, 0}.as<double>() - Vec3d{0.5, 0.5, 0.5};
@@ -155,6 +156,8 @@ SceneInfo::SceneInfo(const ViewFrame& first, const Config* config, const ViewCon
   // A file of atoms states its units but no forces, and that is not gravity alone.
   gravitates = config != nullptr && config->forces.only_gravity() &&
                (config->forces.gravity || !is_atomic(config->units));
+  fills_box = gravitates && config->forces.gravity && first.box && first.box->fully_periodic();
+  if (config != nullptr) background = config->forces.background;
   find_extent(*this, first, positions);
   // With no deck to say so, a thin halo far around a dense core gives stars away.
   if (config == nullptr && !first.box && count >= fewest_for_glow && radius > 4 * half_radius) {
@@ -183,6 +186,7 @@ ViewConfig SceneInfo::completed(ViewConfig view) const {
     view.look = wants_density || (gravitates && !styled && count >= fewest_for_glow && !has_central_mass)
                     ? Look::glow
                     : Look::spheres;
+  if (!view.color && fills_box && view.look == Look::glow) view.color = surface_density;
   const bool is_molecular = styled && styled->is_molecular && view.look == Look::spheres;
   if (!view.color && is_molecular && styled->atoms.has_elements) view.color = "element";
   const std::optional<double> solute = is_molecular ? styled->solute_radius : std::nullopt;

@@ -32,6 +32,8 @@ struct SceneInfo {
   std::vector<Type> types;
   int64_t count = 0;
   bool gravitates = false;
+  bool fills_box = false;  ///< Bodies under gravity in a periodic box, as in the cosmic web.
+  std::optional<Background> background;
   bool has_central_mass = false;   ///< One body outweighs the other masses, and would be all that glows.
   bool has_paths = false;          ///< Orbits or trails may be drawn, which needs frames on the host.
   std::optional<double> constant;  ///< G, if the deck has it.

@@ -59,7 +59,7 @@ void complete_log(Config& config) {
   const bool by_time = config.is_high_accuracy() && clocks.back().end_time() > 0;
   config.output.log.every =
       by_time ? Schedule{.kind = Schedule::Kind::time, .period = round_step(clocks.back().end_time() / 200)}
-              : Schedule{Schedule::Kind::steps, 100};
+              : Schedule{Schedule::Kind::steps, config.cosmology ? 1 : 100};
 }
 
 void complete_snapshots(SnapshotsConfig& snapshots, const ItemErrors& errors) {
@@ -131,7 +131,9 @@ std::vector<KeyError> complete(Config& config) {
   Errors errors;
 
   complete_parts(config, errors);
+  complete_cosmology(config, errors);
   complete_forces(config, errors);
+  if (config.cosmology && !errors.empty()) return errors;
   complete_molecules(config, errors);
 
   complete_stages(config, errors);
@@ -142,7 +144,8 @@ std::vector<KeyError> complete(Config& config) {
   check_unique_names(config.system, "system", errors);
   check_unique_names(config.run, "run", errors);
   const auto lacks_step = [](const StageConfig& stage) {
-    return (!stage.dt && !stage.is_adaptive()) || stage.steps.has_value() == stage.time.has_value();
+    return !stage.expansion &&
+           ((!stage.dt && !stage.is_adaptive()) || stage.steps.has_value() == stage.time.has_value());
   };
   if (std::ranges::any_of(config.run, lacks_step)) return errors;
   const auto collect = [&](const std::string& key, const auto& check) {

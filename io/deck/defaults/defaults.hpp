@@ -12,6 +12,7 @@ std::vector<KeyError> complete(Config& config);
 
 // These are steps of complete(), in the order in which it takes them.
 void complete_parts(Config& config, std::vector<KeyError>& errors);
+void complete_cosmology(Config& config, std::vector<KeyError>& errors);
 void complete_molecules(Config& config, std::vector<KeyError>& errors);
 void complete_stages(Config& config, std::vector<KeyError>& errors);
 void complete_observables(Config& config, std::vector<KeyError>& errors);

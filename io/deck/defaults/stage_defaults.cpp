@@ -59,7 +59,7 @@ void complete_minimization(StageConfig& stage, UnitSystem units, const ItemError
 /// Completes a stage's length, and the keys that only short-range forces can use.
 void complete_material_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
   if (stage.minimize) complete_minimization(stage, config.units, errors);
-  errors.add_if(!stage.minimize && stage.steps.has_value() == stage.time.has_value(), "",
+  errors.add_if(!stage.minimize && !stage.expansion && stage.steps.has_value() == stage.time.has_value(), "",
                 "give exactly one of: steps, time");
   if (stage.barostat) complete_barostat(stage, config.units, errors);
   const bool is_special = stage.is_coupled() || stage.minimize || !stage.push.empty();
@@ -234,6 +234,7 @@ void complete_stage(const Config& config, StageConfig& stage, const ItemErrors& 
   errors.only_for(config.forces.only_gravity(), "gravity alone", "max_energy_error", stage.max_energy_error,
                   {});
   errors.only_for(method.takes("blocks"), "leapfrog", "blocks", stage.blocks, {});
+  if (stage.blocks) stage.blocks = {stage.blocks->eta.value_or(0.1), stage.blocks->levels.value_or(8)};
   errors.add_if(stage.thermostat && (stage.is_high_accuracy() || stage.blocks), "thermostat",
                 "a thermostat needs plain verlet");
   check_gravity_stage(config, stage, errors);

@@ -53,6 +53,8 @@ static void declare(Section& s, Config& c) {
       .at_least(2)
       .at_most(3)
       .otherwise("3, but a flat system must say which");
+  s.key("cosmology", c.cosmology, "Makes the run comoving: its periodic box expands with this universe.")
+      .otherwise("that of a cosmological Gadget file, which also gives the keys that are left out; or none");
   s.key("types", c.types, "Types by number or name. Names take the unused numbers in order, from 1.");
   s.key("box", c.box, "Changes to the box that the parts bring.");
   s.key("system", c.system, "One part or a list of parts, each a builder or a file with its modifiers.")
@@ -82,6 +84,7 @@ static void declare(Section& s, Config& c) {
 void read_config(const Document& deck, DeckReader& reader, Config& config) {
   // Without valid units, every quantity would get an error of its own. Any physical system will check them.
   config.units = UnitSystem::real;
+  reader.follow(config.cosmology);
   reader.within("", deck, [&] { Codec<Config>::read(deck, {}, reader, config); });
 }
 

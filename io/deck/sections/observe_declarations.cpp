@@ -12,20 +12,24 @@ static Choices choices(ObservableIndex /*tag*/) {
 }
 
 void declare(Section& s, ObservableConfig& c) {
-  s.key("kind", c.kind, "observables.md and gravity.md define their columns.").required();
+  s.key("kind", c.kind, "observables.md, gravity.md and cosmology.md define their columns.").required();
   s.key("name", c.name, "It is written to NAME.csv.").otherwise("the kind, then _ and any group");
   s.key("group", c.group, "Only the particles of this group, or else of this type.").otherwise("all");
   s.key("every", c.every, "When. The start and each stage's end count too.")
-      .otherwise("with the log; every 10 steps for conductivity and viscosity");
+      .otherwise(
+          "with the log; every 10 steps for conductivity and viscosity; with the snapshots for those of "
+          "cosmology.md");
   s.key("stages", c.stages, "Only in the stages with these names.").otherwise("all");
   s.key("fractions", c.fractions, "For lagrangian_radii: shares of the mass.")
       .positive()
       .at_most(1)
       .otherwise("[0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9]");
-  s.key("bins", c.bins, "For rdf, structure_factor, profile and radial_profile: shells or slabs.")
+  s.key("bins", c.bins,
+        "For rdf, structure_factor, profile, radial_profile and power_spectrum: shells or slabs. For "
+        "mass_function: bins in each factor of ten.")
       .at_least(1)
       .at_most(10000)
-      .otherwise("200, 100, 50 and 24");
+      .otherwise("200, 100, 50, 24, half the bodies along an edge up to 128, and 5");
   s.key("min", c.min, "For profile and radial_profile: the lower edge.")
       .in(dim::length)
       .otherwise("the box's face; around 0.5% of the bodies at the start");
@@ -65,6 +69,15 @@ void declare(Section& s, ObservableConfig& c) {
   s.key("molecules", c.molecules,
         "For msd, self_scattering and velocity_autocorrelation: follows each molecule's centre of mass.")
       .otherwise("false");
+  s.key("linking_length", c.linking_length,
+        "For haloes, halo_members and mass_function: friends are this close, in mean spacings.")
+      .at_least(0.01)
+      .at_most(0.5)
+      .otherwise("0.2");
+  s.key("least_members", c.least_members, "For the same: a smaller group is no halo.")
+      .at_least(2)
+      .at_most(1e9)
+      .otherwise("20");
   s.key("around", c.around, "For orbital_elements: the id of the primary.")
       .otherwise("as the deck gave the orbit, or else the heaviest body");
 }

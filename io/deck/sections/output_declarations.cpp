@@ -15,7 +15,9 @@ static Choices choices(SnapshotPrecision /*tag*/) { return {"float64", "float32"
 
 static void declare(Section& s, LogConfig& c) {
   s.key("every", c.every, "When to write a row. The start and each stage's end get one too.")
-      .otherwise("100 steps; with hermite, ias15 or whfast, a few hundred times in the run");
+      .otherwise(
+          "100 steps; with hermite, ias15 or whfast, a few hundred times in the run; with a cosmology, every "
+          "step");
 }
 
 static void declare(Section& s, SnapshotsConfig& c) {

@@ -300,6 +300,7 @@ void declare(Section& s, PartConfig& c) {
   s.key("nfw", c.nfw, "A tapered Navarro-Frenk-White halo, likewise.");
   s.key("galaxy", c.galaxy, "Any of a disc, a bulge and a halo, in equilibrium together.");
   s.key("belt", c.belt, "A belt or disc of small bodies, on orbits about an earlier part.");
+  s.key("density_field", c.density_field, "Cosmological initial conditions, in a periodic box of their own.");
   s.key("bodies", c.bodies, "Single bodies, each by its position and velocity or by its orbital elements.");
   s.key("file", c.file,
         "A structure, trajectory or checkpoint in a format of files.md, relative to the deck.");
@@ -340,7 +341,7 @@ void declare(Section& s, PartConfig& c) {
   s.key("tracers", c.tracers, "Makes the bodies massless, once their velocities are drawn.");
   s.key("orbit", c.orbit, "In place of position and velocity: puts it and another part on a two-body orbit.");
   s.exactly_one_of({"lattice", "random", "polymers", "molecules", "plummer", "king", "hernquist", "nfw",
-                    "galaxy", "belt", "bodies", "file", "topology"});
+                    "galaxy", "belt", "density_field", "bodies", "file", "topology"});
 }
 
 void declare(Section& s, GroupConfig& c) {

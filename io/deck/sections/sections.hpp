@@ -20,6 +20,8 @@ void declare(Section& s, HernquistConfig& c);
 void declare(Section& s, NfwConfig& c);
 void declare(Section& s, GalaxyConfig& c);
 void declare(Section& s, BeltConfig& c);
+void declare(Section& s, CosmologyConfig& c);
+void declare(Section& s, DensityFieldConfig& c);
 void declare(Section& s, BinariesConfig& c);
 void declare(Section& s, BodyConfig& c);
 void declare(Section& s, OrbitConfig& c);

@@ -174,12 +174,16 @@ static void declare(Section& s, StageOutputConfig& c) {
 }
 
 static void declare(Section& s, BlockStepsConfig& c) {
-  s.key("eta", c.eta, "The share by which a body's acceleration may change in one of its steps.")
+  s.key("eta", c.eta,
+        "The share by which a body's acceleration may change in one of its steps. With a cosmology, a step "
+        "is at most this times the root of the softening over the acceleration.")
       .positive()
-      .at_most(1);
+      .at_most(1)
+      .otherwise("0.1, or with a cosmology 0.2");
   s.key("levels", c.levels, "How many steps there are to choose from: dt, dt / 2, and so on.")
       .at_least(1)
-      .at_most(30);
+      .at_most(30)
+      .otherwise("8, or with a cosmology 16");
 }
 
 static void declare(Section& s, UntilConfig& c) {
@@ -223,7 +227,8 @@ static void declare_integrator(Section& s, StageConfig& c) {
   s.custom_key(
       "integrator",
       "verlet and leapfrog are two names for one method. brownian has no inertia, and takes its friction "
-      "from a langevin thermostat. The others are for gravity alone. Masses that pull "
+      "from a langevin thermostat. The others are for gravity alone, and comoving is what leapfrog becomes "
+      "with a cosmology. Masses that pull "
       "each other with no softening have no default.",
       read, [&c] { return Kind::write(c.integrator); }, [] { return Kind::schema({}); });
 }
@@ -237,13 +242,19 @@ void declare(Section& s, StageConfig& c) {
   s.key("time", c.time, "The duration. The last step is shortened if dt does not divide it.")
       .in(dim::time)
       .at_least(0);
+  s.key("redshift", c.redshift, "With a cosmology, in place of time: the stage ends here.").at_least(-0.99);
+  s.key("scale_factor", c.scale_factor, "Likewise.").positive();
+  s.key("dlna", c.dlna, "With a cosmology: the longest step, in the logarithm of the scale factor.")
+      .positive()
+      .at_most(0.5)
+      .otherwise("0.025, unless the stage has both an end and steps");
   s.key("dt", c.dt, "The time step. With adaptive, blocks, hermite or ias15, the longest.")
       .in(dim::time)
       .positive()
-      .otherwise("required, except for hermite, ias15 and minimize");
+      .otherwise("required, except for hermite, ias15, minimize and a cosmology");
   declare_integrator(s, c);
   s.key("blocks", c.blocks, "Gives each body of a leapfrog stage a step of its own.")
-      .otherwise("one step for all");
+      .otherwise("one step for all, except with a cosmology");
   s.key("adaptive", c.substeps, "Divides each step as finely as the fastest particle needs.")
       .otherwise("whole steps");
   s.key("eta", c.eta, "For hermite: a step is sqrt(eta times Aarseth's ratio).")

@@ -22,12 +22,21 @@ struct RunDescription {
   std::string resolved_deck;
 };
 
+/// What becomes of a cosmological snapshot's lengths. With physical ones it loses its box.
+enum class CosmicLengths { physical, comoving };
+
+struct StatedCosmology {
+  CosmologyConfig cosmology;
+  bool is_certain;  ///< Otherwise the file may as well be of a plain run.
+};
+
 struct ReadRequest {
   const std::filesystem::path& path;
   int64_t frame;                    ///< A negative one counts from the end.
   std::optional<UnitSystem> units;  ///< For a file whose units are no system of ours.
   Communicator* ranks;
   LineReader& lines;  ///< At the file's start, with this rank's share of the rows.
+  CosmicLengths lengths = CosmicLengths::physical;
 };
 
 /// A format of one text frame after another has these. `skip` and `read` start on a frame's first line.
@@ -85,6 +94,8 @@ struct FileFormat {
   OpenAppender open_appender = nullptr;
   /// A run writes each molecule whole, with its centre in the box.
   bool is_for_molecules = false;
+  /// Looks only at the header of a file of any format, and throws nothing.
+  std::optional<StatedCosmology> (*stated_cosmology)(const std::filesystem::path&) = nullptr;
 
   bool is(std::string_view other) const { return name.value == other; }
   bool holds(Content content) const { return std::ranges::count(contents.value, content) > 0; }

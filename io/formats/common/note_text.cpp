@@ -63,6 +63,7 @@ Named<std::string> note_entries(const RunNote& note) {
     add_number("hoh", note.constraints->hoh);
   }
   add_number("hydrogen_mass", note.hydrogen_mass);
+  if (note.is_comoving) entries.emplace_back("comoving", "yes");
   add_number("gravity", note.gravitational_constant);
   return entries;
 }
@@ -108,6 +109,7 @@ void read_note(Structure& file, const std::function<std::string(const std::strin
     read("hoh", note.constraints->hoh, size_in_word);
   }
   read("hydrogen_mass", note.hydrogen_mass, size_in_word);
+  note.is_comoving = same_name(value_of("comoving"), "yes");
   read("gravity", note.gravitational_constant, size_in_word);
   if (!file.box || !note.periodic) return;
   for (int axis = 0; axis < 3; ++axis)

@@ -41,7 +41,7 @@ inline GadgetUnits gadget_units_of(UnitSystem system, double reduced_gravitation
 struct GadgetSnapshot {
   std::string dialect;
   int64_t files = 1;
-  Structure bodies;  ///< With `units` set. Only Mote's own may have a box.
+  Structure bodies;  ///< With `units` set. Only Mote's own, and comoving ones, may have a box.
 };
 
 bool is_gadget_binary(const std::filesystem::path& path);
@@ -50,7 +50,9 @@ bool is_foreign_snapshot(const std::filesystem::path& path);
 
 /// Reads a file, or the whole set that it is in. With no units asked for, Mote's own files keep theirs
 /// and others get galactic ones. Throws InputError.
-GadgetSnapshot read_gadget(const std::filesystem::path& path, std::optional<UnitSystem> units = std::nullopt);
+GadgetSnapshot read_gadget(const std::filesystem::path& path, std::optional<UnitSystem> units = std::nullopt,
+                           CosmicLengths lengths = CosmicLengths::physical);
+std::optional<StatedCosmology> cosmology_in_gadget(const std::filesystem::path& path);
 
 /// The writer copies what it needs of the system, which need not outlive it.
 class GadgetWriter {
@@ -73,6 +75,7 @@ class GadgetWriter {
   UnitSystem units_;
   GadgetUnits stored_units_;
   bool has_box_;
+  std::optional<CosmologyConfig> cosmology_;
   std::string deck_, note_;
   SnapshotsConfig contents_;
   Named<TypeConfig> declared_types_;

@@ -160,7 +160,9 @@ GadgetHeader read_gadget_binary_header(std::istream& file) {
                       .time = real_at(72),
                       .redshift = real_at(80),
                       .omega_matter = real_at(136),
-                      .hubble = real_at(152)};
+                      .hubble = real_at(152),
+                      .omega_lambda = real_at(144),
+                      .box_size = Vec3d{1, 1, 1} * real_at(128)};
   for (size_t type = 0; type < GadgetWriter::part_types; ++type) {
     header.counts.push_back(count_at(4 * type));
     header.mass_table.push_back(real_at(24 + 8 * type));

@@ -23,6 +23,9 @@ struct GadgetHeader {
   int64_t files = 1;
   bool says_it_is_alone = false;  ///< One that does not count its files may yet be one of a set.
   double time = 0, redshift = 0, omega_matter = 0, hubble = 0;
+  std::optional<double> omega_lambda;
+  double w0 = -1, wa = 0;
+  Vec3d box_size;
   std::optional<bool> comoving;
   std::optional<GadgetUnits> units;
   double gravitational_constant = 0;  ///< Zero unless the file sets its own.
@@ -51,8 +54,10 @@ std::string name_of_part_type(size_t part_type);
 /// Checks the headers of a whole set against each other, and that a run could hold its bodies.
 void check_gadget_headers(std::span<const GadgetHeader> members);
 
+std::optional<StatedCosmology> cosmology_in(const GadgetHeader& header);
+
 /// Checks the values, names the types and converts the units. `name` is for the warnings.
-Structure interpret_gadget(StoredBodies bodies, const GadgetHeader& header, std::optional<UnitSystem> units,
-                           const std::string& name);
+Structure interpret_gadget(StoredBodies bodies, GadgetHeader header, std::optional<UnitSystem> units,
+                           CosmicLengths lengths, const std::string& name);
 
 }  // namespace mote

@@ -145,7 +145,10 @@ GadgetHeader read_gadget_header_in(const h5::Handle& file) {
       .time = setting({"Time"}),
       .redshift = setting({"Redshift"}),
       .omega_matter = setting({"Omega0", "Omega_Matter", "Omega_m"}),
-      .hubble = setting({"HubbleParam"}),
+      .hubble = setting({"HubbleParam", "h"}),
+      .omega_lambda = find_gadget_setting(file, {"OmegaLambda", "Omega_Lambda", "Omega_lambda"}),
+      .w0 = find_gadget_setting(file, {"w_0"}).value_or(-1),
+      .wa = setting({"w_a"}),
       .is_swift = find_gadget_setting(file, {"Unit length in cgs (U_L)"}).has_value()};
   header.is_own = h5::exists(file, "Mote") && header.files == 1;
   if (header.is_own &&
@@ -154,6 +157,10 @@ GadgetHeader read_gadget_header_in(const h5::Handle& file) {
   }
   if (const auto flag = find_gadget_setting(file, {"ComovingIntegrationOn", "Cosmological run"})) {
     header.comoving = *flag != 0;
+  }
+  if (h5::has_attribute(group, "BoxSize") && !h5::is_text_attribute(group, "BoxSize")) {
+    const std::vector<double> edges = h5::real_attribute(group, "BoxSize");
+    for (int axis = 0; axis < 3 && !edges.empty(); ++axis) header.box_size[axis] = edges[axis % edges.size()];
   }
   header.units = find_gadget_units(file);
   header.gravitational_constant = setting({"GravityConstantInternal"});

@@ -14,6 +14,7 @@ namespace {
 /// What the stored numbers are multiplied by.
 struct GadgetFactors {
   double length = 1, mass = 1, velocity = 1;
+  double scale_factor = 1;  ///< By which the lengths fall short of physical ones.
 };
 
 void check_gadget_lengths(const StoredBodies& bodies) {
@@ -88,30 +89,50 @@ bool has_unclear_hubble_factor(const GadgetHeader& header) {
   return !is_comoving_gadget(header) && header.hubble > 0 && header.hubble != 1 && !header.length_powers.h;
 }
 
-GadgetFactors gadget_cosmology_factors(const GadgetHeader& header, bool is_reduced, const std::string& name,
-                                       Structure& bodies) {
-  const bool is_comoving = is_comoving_gadget(header);
-  const double h = header.hubble <= 0 || has_unclear_hubble_factor(header) ? 1 : header.hubble;
-  // Makers of initial conditions often leave the redshift at zero, since Gadget takes Time for the scale
-  // factor.
-  const bool goes_by_time = !header.is_swift && header.redshift == 0 && header.time > 0 && header.time != 1;
-  const double a = !is_comoving ? 1 : goes_by_time ? header.time : 1 / (1 + header.redshift);
-  if (is_comoving) {
-    bodies.add_doubt(
-        {Doubt::Answer::nothing,
-         fmt::format("{} is cosmological, at redshift {:g}{}, and cannot be run, since Mote's space neither "
-                     "expands nor repeats. To follow a bound object in it, use mote convert, which gives "
-                     "physical lengths, masses and peculiar velocities, with no Hubble flow{}",
-                     name, goes_by_time ? 1 / a - 1 : header.redshift,
-                     goes_by_time ? " by its Time, though its Redshift is 0 or missing" : "",
-                     is_reduced ? "; in reduced units it takes the comoving numbers as they are" : "")});
+/// Makers of initial conditions often leave the redshift at zero, since Gadget takes Time for the scale
+/// factor.
+bool goes_by_time(const GadgetHeader& header) {
+  return !header.is_swift && header.redshift == 0 && header.time > 0 && header.time != 1;
+}
+
+double redshift_of(const GadgetHeader& header) {
+  return goes_by_time(header) ? 1 / header.time - 1 : header.redshift;
+}
+
+/// Gives the bodies their periodic box and their cosmology, or takes any away.
+void settle_comoving(Structure& bodies, const GadgetHeader& header, CosmicLengths lengths,
+                     const std::string& name) {
+  bodies.note.is_comoving = lengths == CosmicLengths::comoving;
+  if (bodies.note.is_comoving) {
+    bodies.cosmology = cosmology_in(header).value().cosmology;
+    if (!bodies.box && std::isnormal(header.box_size.x) && header.box_size.x > 0)
+      bodies.box = {.size = header.box_size};
+    return;
   }
-  if (is_reduced) return {};
-  const auto factor = [&](const GadgetPowers& powers, double of_a, double of_h) {
-    return std::pow(a, powers.a.value_or(of_a)) * std::pow(h, powers.h.value_or(of_h));
+  bodies.box.reset();
+  bodies.deck.clear();
+  bodies.add_doubt(
+      {Doubt::Answer::nothing,
+       fmt::format(
+           "{} is cosmological, at redshift {:g}{}, so it runs only as a comoving box under gravity. To "
+           "follow "
+           "a bound object in it, use mote convert, which gives physical lengths, masses and peculiar "
+           "velocities, with no Hubble flow; in reduced units it takes the comoving numbers as they are",
+           name, redshift_of(header),
+           goes_by_time(header) ? " by its Time, though its Redshift is 0 or missing" : "")});
+}
+
+GadgetFactors gadget_cosmology_factors(const GadgetHeader& header, bool is_reduced, CosmicLengths lengths) {
+  const bool is_comoving = is_comoving_gadget(header);
+  const bool keeps_comoving = is_comoving && lengths == CosmicLengths::comoving;
+  if (is_reduced && !keeps_comoving) return {};
+  const double h = header.hubble <= 0 || has_unclear_hubble_factor(header) || is_reduced ? 1 : header.hubble;
+  const double a = is_comoving ? 1 / (1 + redshift_of(header)) : 1;
+  const auto factor = [&](const GadgetPowers& powers, double of_a, double of_h, double more_of_a = 0) {
+    return std::pow(a, powers.a.value_or(of_a) + more_of_a) * std::pow(h, powers.h.value_or(of_h));
   };
-  return {factor(header.length_powers, 1, -1), factor(header.mass_powers, 0, -1),
-          factor(header.velocity_powers, 0.5, 0)};
+  return {factor(header.length_powers, 1, -1, keeps_comoving ? -1 : 0), factor(header.mass_powers, 0, -1),
+          factor(header.velocity_powers, 0.5, 0), keeps_comoving ? a : 1};
 }
 
 /// Records what the stored numbers are taken to mean, for a deck to confirm or correct.
@@ -127,10 +148,9 @@ void describe_gadget_units(Structure& bodies, const GadgetHeader& header, UnitSy
         {Doubt::Answer::units, fmt::format("{}: the unit '{}' is not known", name, header.unknown_unit)});
   if (may_be_cosmological_start(header)) {
     bodies.add_doubt(
-        {Doubt::Answer::units,
-         fmt::format("{} has Omega0 {:g} and Time {:g}, so it may be cosmological, which cannot be run; "
-                     "units say that it is not",
-                     name, header.omega_matter, header.time)});
+        {Doubt::Answer::units, fmt::format("{} has Omega0 {:g} and Time {:g}, so it may be cosmological. If "
+                                           "it is, give the deck cosmology: {{}}; units say that it is not",
+                                           name, header.omega_matter, header.time)});
   }
   if (!units_of(target).si) {
     if (bodies.units && is_atomic(*bodies.units)) own.stated = sizes;
@@ -180,7 +200,7 @@ void scale_gadget_bodies(StoredBodies& bodies, const GadgetFactors& factors, Uni
   const double per_mass = factors.velocity * factors.velocity * units_of(units).mv2_to_energy;
   bodies.force = std::move(bodies.acceleration);
   for (size_t i = 0; i < bodies.force.size(); ++i) {
-    bodies.force[i] = bodies.force[i] * (bodies.mass[i] * per_mass / factors.length);
+    bodies.force[i] = bodies.force[i] * (bodies.mass[i] * per_mass / (factors.length * factors.scale_factor));
   }
   for (double& energy : bodies.energy) energy *= factors.mass * per_mass;
   if (!bodies.energy.empty()) bodies.other_fields.emplace_back("energy", std::move(bodies.energy));
@@ -193,8 +213,16 @@ std::string name_of_part_type(size_t part_type) {
   return part_type < usual.size() ? usual[part_type] : fmt::format("type{}", part_type);
 }
 
-Structure interpret_gadget(StoredBodies bodies, const GadgetHeader& header, std::optional<UnitSystem> units,
-                           const std::string& name) {
+std::optional<StatedCosmology> cosmology_in(const GadgetHeader& header) {
+  if (!is_comoving_gadget(header) && !may_be_cosmological_start(header)) return std::nullopt;
+  return StatedCosmology{{header.omega_matter, header.omega_lambda.value_or(1 - header.omega_matter),
+                          header.hubble > 0 ? header.hubble : 1, redshift_of(header), header.w0, header.wa},
+                         is_comoving_gadget(header)};
+}
+
+Structure interpret_gadget(StoredBodies bodies, GadgetHeader header, std::optional<UnitSystem> units,
+                           CosmicLengths lengths, const std::string& name) {
+  if (lengths == CosmicLengths::comoving && may_be_cosmological_start(header)) header.comoving = true;
   check_gadget_lengths(bodies);
   check_gadget_ids(bodies.id);
   if (!header.is_own) name_gadget_types(bodies, header, name);
@@ -207,7 +235,8 @@ Structure interpret_gadget(StoredBodies bodies, const GadgetHeader& header, std:
     bodies.warnings.push_back(name +
                               " is the only file of its snapshot, so its header's other totals are ignored");
   describe_gadget_units(bodies, header, target, name);
-  GadgetFactors factors = gadget_cosmology_factors(header, is_reduced, name, bodies);
+  if (is_comoving_gadget(header)) settle_comoving(bodies, header, lengths, name);
+  GadgetFactors factors = gadget_cosmology_factors(header, is_reduced, lengths);
   if (!is_reduced) {
     const GadgetUnits to = gadget_units_of(target);
     factors.length *= from.length / to.length;
@@ -216,13 +245,15 @@ Structure interpret_gadget(StoredBodies bodies, const GadgetHeader& header, std:
   }
   scale_gadget_bodies(bodies, factors, target);
   if (header.gravitational_constant > 0) {
-    bodies.note.gravitational_constant =
-        header.gravitational_constant * factors.length * square(factors.velocity) / factors.mass;
+    bodies.note.gravitational_constant = header.gravitational_constant * factors.length *
+                                         square(factors.velocity) / (factors.mass * factors.scale_factor);
   }
   check_gadget_values(bodies);
   bodies.units = target;
   // A cosmological file has the scale factor in place of a time.
   if (!is_comoving_gadget(header)) bodies.time = header.time * (factors.length / factors.velocity);
+  if (bodies.cosmology && bodies.cosmology->omega_m > 0)
+    bodies.time = Background(*bodies.cosmology, units_of(target)).first_time();
   return std::move(static_cast<Structure&>(bodies));
 }
 

@@ -1,6 +1,7 @@
 // Finds the files of a snapshot, and checks that they belong together.
 #include <fmt/format.h>
 
+#include "io/formats/common/hdf5.hpp"
 #include "io/formats/gadget/gadget.hpp"
 #include "io/formats/gadget/gadget_file.hpp"
 #include "kernels/core/errors.hpp"
@@ -47,6 +48,12 @@ std::vector<fs::path> gadget_members_of(const fs::path& path, int64_t files) {
   return members;
 }
 
+GadgetHeader gadget_header_of(const fs::path& path, bool is_binary) {
+  std::ifstream file = open_input(path);
+  return naming_gadget_file(
+      path, [&] { return is_binary ? read_gadget_binary_header(file) : read_gadget_hdf5_header(path); });
+}
+
 }  // namespace
 
 void check_gadget_headers(std::span<const GadgetHeader> members) {
@@ -83,15 +90,20 @@ void check_gadget_headers(std::span<const GadgetHeader> members) {
   }
 }
 
-GadgetSnapshot read_gadget(const fs::path& path, std::optional<UnitSystem> units) {
+std::optional<StatedCosmology> cosmology_in_gadget(const fs::path& path) {
+  try {
+    const bool is_binary = is_gadget_binary(path);
+    if (!is_binary && !h5::starts_as_hdf5(path)) return std::nullopt;
+    return cosmology_in(gadget_header_of(path, is_binary));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+GadgetSnapshot read_gadget(const fs::path& path, std::optional<UnitSystem> units, CosmicLengths lengths) {
   open_input(path);
   const bool is_binary = is_gadget_binary(path);
-  const auto header_of = [&](const fs::path& member) {
-    std::ifstream file = open_input(member);
-    return naming_gadget_file(member, [&] {
-      return is_binary ? read_gadget_binary_header(file) : read_gadget_hdf5_header(member);
-    });
-  };
+  const auto header_of = [&](const fs::path& member) { return gadget_header_of(member, is_binary); };
   const GadgetHeader named = header_of(path);
   const std::vector<fs::path> members =
       naming_gadget_file(path, [&] { return gadget_members_of(path, named.files); });
@@ -109,7 +121,7 @@ GadgetSnapshot read_gadget(const fs::path& path, std::optional<UnitSystem> units
     });
   }
   return {named.dialect, named.files, naming_gadget_file(path, [&] {
-            return interpret_gadget(std::move(bodies), headers.front(), units, path.string());
+            return interpret_gadget(std::move(bodies), headers.front(), units, lengths, path.string());
           })};
 }
 

@@ -15,10 +15,10 @@ Places<Real> batch_at(Places<Real> places, size_t first) {
 }
 
 /// Spreads one replica's charges on the planes from `begin` to `end`.
-template <int Order, class Real>
-void spread_slab(const SpreadCharges<Real>& op, int32_t first_place, int32_t begin, int32_t end) {
+template <int Order, class Real, class Sum>
+void spread_slab(const MeshSpreading<Real, Sum>& op, int32_t first_place, int32_t begin, int32_t end) {
   const Places<Real> places(op.placed + first_place, op.per_replica);
-  MeshWord<Real>* const words = op.mesh + op.mesh_of(first_place);
+  Sum* const words = op.mesh + op.mesh_of(first_place);
   const auto reaches_slab = [&](const MeshPosition<Real>& packed) {
     const int32_t first = packed.corner.z;
     return packed.charge != 0 &&
@@ -58,8 +58,8 @@ void gather_batch(const GatherPotential<Real>& op, Places<Real> charges, int32_t
 }
 
 /// Each thread owns a slab of a mesh, so none needs an atomic operation.
-template <class Real>
-void run_mesh_op(int threads, int32_t count, const SpreadCharges<Real>& op) {
+template <class Spread>
+void run_mesh_op(int threads, int32_t count, const Spread& op) {
   for_each_index(threads, count, charges_per_task, [&](int32_t k) { op.place(k); });
   const int32_t planes = op.shape.size.z;
   const int32_t slabs = std::min(divide_up(threads, op.replicas), planes / 2);
@@ -91,4 +91,5 @@ void run_mesh_op(int threads, int32_t count, const GatherPotential<Real>& op) {
     run_mesh_op(threads, count, op);                                      \
   }
 #include "kernels/electrostatics/mesh_launches.inc"
+#include "kernels/periodic/mesh_launches.inc"
 #undef MOTE_FOR_EACH

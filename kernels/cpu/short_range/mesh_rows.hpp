@@ -45,22 +45,23 @@ class ChargeBatch {
   }
 
   /// Adds the kth charge to the planes from `begin` to `end`.
-  void spread(int k, Real words_per_charge, MeshWord<Real>* words, int32_t begin, int32_t end) const {
+  template <class Sum>
+  void spread(int k, Real words_per_charge, Sum* words, int32_t begin, int32_t end) const {
     const Real charge = charges_[k].charge * words_per_charge;
     const std::array rows = row_starts(k);
     for_each_window(k, [&](const Window& window) {
       for (int c = 0; c < Order; ++c) {
         const int32_t plane = plane_of(k, c);
         if (plane < begin || plane >= end) continue;
-        MeshWord<Real>* const first = words + plane * shape_.size.y * shape_.size.x + window.first;
+        Sum* const first = words + plane * shape_.size.y * shape_.size.x + window.first;
         const Real in_plane = charge * z_.weight[c][k];
         MOTE_UNROLL
         for (int b = 0; b < Order; ++b) {
-          MeshWord<Real>* const row = first + rows[b];
+          Sum* const row = first + rows[b];
           const Real amount = in_plane * y_.weight[b][k];
 #pragma omp simd
           for (int lane = 0; lane < lanes; ++lane)
-            row[lane] += SpreadCharges<Real>::rounded(amount, window.weight[lane]);
+            row[lane] += widened<Sum>(MeshSpreading<Real>::rounded(amount, window.weight[lane]));
         }
       }
     });

@@ -100,10 +100,11 @@ __device__ int32_t place_in_block(const MeshPositions<Real>& op, int32_t k) {
   return place < op.per_replica ? replica * op.per_replica + place : -1;
 }
 
-template <int Order, class Real>
+template <int Order, class Real, template <class> class Spread>
 __global__ void __launch_bounds__(mesh_threads)
-    mesh_kernel(AbortFlag abort_flag, int32_t patch_words, const __grid_constant__ SpreadCharges<Real> op) {
+    spread_kernel(AbortFlag abort_flag, int32_t patch_words, const __grid_constant__ Spread<Real> op) {
   using Word = MeshWord<Real>;
+  using Sum = std::remove_pointer_t<decltype(op.mesh)>;
   Word* const words = reinterpret_cast<Word*>(patch_memory);
   // The flag may be set meanwhile, and the block must go on or stop as one.
   if (__syncthreads_or(is_aborted_once_due(abort_flag))) return;
@@ -112,9 +113,9 @@ __global__ void __launch_bounds__(mesh_threads)
       place_in_block(op, threadIdx.x % warp_size * (mesh_threads / warp_size) + threadIdx.x / warp_size);
   const MeshPosition<Real> packed = k < 0 ? MeshPosition<Real>{} : op.place(k);
   const Patch patch(op.shape, packed.corner, packed.charge != 0);
-  Word* const mesh = op.mesh + op.mesh_of(place_in_block(op, 0));
+  Sum* const mesh = op.mesh + op.mesh_of(place_in_block(op, 0));
   const auto every_plane = [](int) { return true; };
-  const auto add = [](Word& word, Word amount) { atomic_add(word, amount); };
+  const auto add = [](auto& word, auto amount) { atomic_add(word, amount); };
   if (patch.words() > patch_words) {
     if (packed.charge != 0)
       op.template spread<Order>(packed, WrappedPoints{op.shape, packed.corner}, mesh, every_plane, add);
@@ -125,13 +126,14 @@ __global__ void __launch_bounds__(mesh_threads)
   if (packed.charge != 0) op.template spread<Order>(packed, patch.points(), words, every_plane, add);
   __syncthreads();
   patch.for_each_word([&](int32_t in_patch, int32_t in_mesh) {
-    if (const Word amount = words[in_patch]) add(mesh[in_mesh], amount);
+    if (const Word amount = words[in_patch]) add(mesh[in_mesh], widened<Sum>(amount));
   });
 }
 
 template <int Order, class Real>
 __global__ void __launch_bounds__(mesh_threads)
-    mesh_kernel(AbortFlag abort_flag, int32_t patch_words, const __grid_constant__ GatherPotential<Real> op) {
+    gather_kernel(AbortFlag abort_flag, int32_t patch_words,
+                  const __grid_constant__ GatherPotential<Real> op) {
   Real* const values = reinterpret_cast<Real*>(patch_memory);
   if (__syncthreads_or(is_aborted_once_due(abort_flag))) return;
   const int32_t k = place_in_block(op, threadIdx.x);
@@ -154,7 +156,12 @@ void launch_mesh_op(const Queue& queue, AbortFlag abort_flag, const Op<Real>& op
   const auto words = static_cast<int32_t>(std::clamp(edge * edge * edge, 4608.0, 40960.0 / sizeof(Real)));
   const unsigned blocks = blocks_per_replica(op) * op.replicas;
   with_order(op.shape.order, [&]<int Order>(std::integral_constant<int, Order>) {
-    void (*const kernel)(AbortFlag, int32_t, Op<Real>) = mesh_kernel<Order, Real>;
+    void (*kernel)(AbortFlag, int32_t, Op<Real>) = nullptr;
+    if constexpr (std::is_same_v<Op<Real>, GatherPotential<Real>>) {
+      kernel = gather_kernel<Order, Real>;
+    } else {
+      kernel = spread_kernel<Order, Real, Op>;
+    }
     launch(queue, "working on the mesh", kernel, {blocks, mesh_threads, words * sizeof(Real), true, true},
            abort_flag, words, op);
   });
@@ -169,3 +176,4 @@ void launch_mesh_op(const Queue& queue, AbortFlag abort_flag, const Op<Real>& op
     if (count > 0) launch_mesh_op(queue, abort_flag, op);                                              \
   }
 #include "kernels/electrostatics/mesh_launches.inc"
+#include "kernels/periodic/mesh_launches.inc"

@@ -90,6 +90,27 @@ void check_repartitioned_mass_stays(const Structure& file, const Config& config)
                   100 * (sums[1] / sums[0] - 1)));
 }
 
+/// Comoving bodies mean nothing without their own universe and redshift.
+void check_cosmology(const Structure& file, const Config& config) {
+  if (!file.note.is_comoving) return;
+  if (!config.cosmology)
+    throw InputError(
+        "the file is from a comoving run, so the deck needs that run's cosmology, with the file's redshift");
+  const CosmologyConfig& given = *config.cosmology;
+  const Background& background = config.forces.background.value();
+  CosmologyConfig own = file.cosmology.value_or(given);
+  if (!file.cosmology && file.time > 0) own.redshift = background.redshift_at(*file.time);
+  for (const auto& [key, of_deck, of_file] :
+       {std::tuple("omega_m", given.omega_m, own.omega_m),
+        {"omega_lambda", given.omega_lambda.value(), own.omega_lambda.value()},
+        {"h", given.h, own.h},
+        {"redshift", given.redshift, own.redshift}}) {
+    if (std::abs(of_deck - of_file) > 1e-5 * (1 + std::abs(of_file)))
+      throw InputError(
+          fmt::format("cosmology.{} is {:.10g}, but the file's is {:.10g}", key, of_deck, of_file));
+  }
+}
+
 }  // namespace
 
 Structure read_part(const Config& config, const PartConfig& recipe, const StructureReader& read,
@@ -104,6 +125,7 @@ Structure read_part(const Config& config, const PartConfig& recipe, const Struct
     file.pair_coefficients = {};
     for (BondedList* interactions : file.topology.kinds()) interactions->coefficients = {};
   }
+  check_cosmology(file, config);
   resolve_units(file, recipe.units, config);
   if (is_atomic(config.units) && !recipe.type) check_no_placeholder_masses(file, config);
   if (file.note.hydrogen_mass && !recipe.type) check_repartitioned_mass_stays(file, config);

@@ -17,6 +17,27 @@ MeshKernel<Real> gaussian_kernel(double alpha, bool is_dispersion = false) {
   return {.width2 = static_cast<Real>(square(half_turn / alpha)), .is_dispersion = is_dispersion};
 }
 
+/// Hockney and Eastwood's least-squares choice. The shortest wave has no direction, and is left out.
+template <class Real>
+std::vector<Real> sharpening_of(const MeshShape& shape) {
+  constexpr int aliases = 8;
+  std::vector<Real> factors;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int32_t size = shape.size[axis];
+    factors.push_back(1);
+    for (int32_t index = 1; index < size; ++index) {
+      const double angle = half_turn * std::min(index, size - index) / size;
+      const auto power = [&](int alias) {
+        return std::pow(std::sin(angle) / (angle + half_turn * alias), 2 * shape.order);
+      };
+      double sum = 0;
+      for (int alias = -aliases; alias <= aliases; ++alias) sum += power(alias);
+      factors.push_back(2 * index == size ? 0 : static_cast<Real>(power(0) / square(sum)));
+    }
+  }
+  return factors;
+}
+
 /// The long-range part of an Ewald sum. Every rank has the whole mesh, and transforms it.
 template <class Real>
 class ChargeMesh {
@@ -48,10 +69,13 @@ class ChargeMesh {
     const auto places = sequence_.empty() ? particles_.count() : static_cast<int32_t>(sequence_.size());
     const MeshPositions<Real> positions{shape_, placed_.make_room(places).data(),
                                         places / particles_.replicas(), particles_.replicas()};
-    device_.for_each(
-        abort_flag, places,
-        SpreadCharges<Real>{positions, particles_.view(), sequence_.data(), sources_.by_tag, to_edges_.data(),
-                            static_cast<Real>(words_per_charge), words_.data(), open_});
+    device_.for_each(abort_flag, places,
+                     SpreadCharges<Real>{{positions, static_cast<Real>(words_per_charge), words_.data()},
+                                         particles_.view(),
+                                         sequence_.data(),
+                                         sources_.by_tag,
+                                         to_edges_.data(),
+                                         open_});
     if (exchange_) exchange_->allreduce_words(words_.span());
     device_.for_each(abort_flag, static_cast<int32_t>(words_.size() / 2),
                      ReadMesh<Real>{words_.data(), values_.data(), static_cast<Real>(1 / words_per_charge)});
@@ -77,26 +101,6 @@ class ChargeMesh {
   void clear() { words_.zero(); }
 
  private:
-  /// Hockney and Eastwood's least-squares choice. The shortest wave has no direction, and is left out.
-  static std::vector<Real> sharpening_of(const MeshShape& shape) {
-    constexpr int aliases = 8;
-    std::vector<Real> factors;
-    for (int axis = 0; axis < 3; ++axis) {
-      const int32_t size = shape.size[axis];
-      factors.push_back(1);
-      for (int32_t index = 1; index < size; ++index) {
-        const double angle = half_turn * std::min(index, size - index) / size;
-        const auto power = [&](int alias) {
-          return std::pow(std::sin(angle) / (angle + half_turn * alias), 2 * shape.order);
-        };
-        double sum = 0;
-        for (int alias = -aliases; alias <= aliases; ++alias) sum += power(alias);
-        factors.push_back(2 * index == size ? 0 : static_cast<Real>(power(0) / square(sum)));
-      }
-    }
-    return factors;
-  }
-
   Device& device_;
   const Particles& particles_;
   MeshSources sources_;
@@ -109,7 +113,7 @@ class ChargeMesh {
   Buffer<MeshWord<Real>> words_{device_, to_edges_.size() * shape_.points()};
   Buffer<Real> values_{device_, words_.size()};
   Buffer<Mode<Real>> modes_{device_, to_edges_.size() * shape_.modes()};
-  Buffer<Real> sharpening_{device_, sharpening_of(shape_)};
+  Buffer<Real> sharpening_{device_, sharpening_of<Real>(shape_)};
   Buffer<Totals> sums_{device_, to_edges_.size()};
   std::unique_ptr<Transform> transform_;
   std::unique_ptr<HaloExchange> exchange_;

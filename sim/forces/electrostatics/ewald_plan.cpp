@@ -9,8 +9,6 @@
 namespace mote {
 namespace {
 
-constexpr double most_mesh_points = 1 << 30;
-
 /// chi^2 / alpha for a mesh whose spacing is `coarseness` / alpha. A wave along one axis has aliases of
 /// relative height (k / (k + 2 pi m / h))^order, which come in once in spreading and once, differentiated, in
 /// gathering.
@@ -62,13 +60,6 @@ int32_t quick_size(double least) {
 
 double points_of(Vec3i size) { return static_cast<double>(size.x) * size.y * size.z; }
 
-MeshShape shape_for(const Box& box, double spacing, int order) {
-  MeshShape shape{.order = order};
-  for (int axis = 0; axis < 3; ++axis)
-    shape.size[axis] = quick_size(std::clamp<double>(norm(box.edge(axis)) / spacing, order, 1 << 20));
-  return shape;
-}
-
 void check_size(const MeshShape& shape, double cutoff) {
   if (points_of(shape.size) > most_mesh_points) {
     throw InputError(
@@ -82,6 +73,13 @@ double allowed_chi2(const ChargeCensus& charges, const Box& box, double error) {
 }
 
 }  // namespace
+
+MeshShape shape_for(const Box& box, double spacing, int order) {
+  MeshShape shape{.order = order};
+  for (int axis = 0; axis < 3; ++axis)
+    shape.size[axis] = quick_size(std::clamp<double>(norm(box.edge(axis)) / spacing, order, 1 << 20));
+  return shape;
+}
 
 ChargeCensus::ChargeCensus(std::span<const double> charges, const IdRange& id_range) {
   const std::vector<double> sums = id_range.allreduce_exact_sums(3, [&](const auto& add) {

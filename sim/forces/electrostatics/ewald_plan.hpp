@@ -32,6 +32,11 @@ struct MeshPlan {
   bool operator==(const MeshPlan&) const = default;
 };
 
+constexpr double most_mesh_points = 1 << 30;
+
+/// Returns the smallest mesh with at most this spacing whose transforms are quick.
+MeshShape shape_for(const Box& box, double spacing, int order);
+
 /// Picks the cheapest mesh for Coulomb's law. The error is relative to the typical force. Throws InputError
 /// if the mesh would be too large.
 MeshPlan plan_mesh(const ChargeCensus& charges, const Box& box, double cutoff, double error,

@@ -22,6 +22,17 @@ class GravitySharing {
     if (exchange_) exchange_->allreduce_words(values);
   }
 
+  /// Each rank has found its share of these values, and gets them all.
+  template <class T>
+  void pool_slices(std::span<T> values) {
+    if (!exchange_) return;
+    const auto count = static_cast<int32_t>(values.size());
+    device_.zero(values.data(), sizeof(T) * share_.begin(count));
+    device_.zero(values.data() + share_.end(count), sizeof(T) * (count - share_.end(count)));
+    allreduce_words(
+        std::span(reinterpret_cast<uint32_t*>(values.data()), values.size_bytes() / sizeof(uint32_t)));
+  }
+
   /// Gives every rank the results of all. `order` is that in which the bodies were shared out.
   void pool(const GravityResult& result, std::span<const int32_t> order = {}) {
     if (!exchange_) return;

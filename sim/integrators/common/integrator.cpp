@@ -84,8 +84,15 @@ void check_integrators_are_named(const Config& config, const System& system) {
   const std::vector<StageClock> clocks = stage_clocks(config);
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
-    if (!leaves_integrator_open(stage)) continue;
     const std::string key = fmt::format("run.{}", index);
+    if (config.forces.gravity && system.state.box.any_periodic()) {
+      if (stage.names_integrator || stage.is_empty() || !is_collisional(config.forces, system)) continue;
+      throw KeyError(
+          key,
+          "gravity has no softening, and leapfrog cannot follow close pairs. Give forces.gravity.softening, "
+          "such as a fortieth of the mean spacing; or to go on regardless, integrator: leapfrog");
+    }
+    if (!leaves_integrator_open(stage)) continue;
     if (is_collisional(config.forces_of(stage), system)) {
       throw KeyError(key, fmt::format("gravity has no softening, so no method is a safe default. {}; or give "
                                       "forces.gravity.softening",

@@ -15,8 +15,9 @@ class BlockLeapfrog final : public Integrator {
       : engine_(context.engine),
         clock_(context.clock),
         flow_(context.flow),
-        deepest_allowed_(context.stage.blocks ? static_cast<int>(context.stage.blocks->levels) - 1 : 0),
-        eta_(context.stage.blocks ? context.stage.blocks->eta : INFINITY),
+        deepest_allowed_(context.stage.blocks ? static_cast<int>(context.stage.blocks->levels.value()) - 1
+                                              : 0),
+        eta_(context.stage.blocks ? context.stage.blocks->eta.value() : INFINITY),
         levels_(engine_.device(), engine_.particles().count()),
         softenings_(engine_.device(), Softenings(context.config.forces.gravity, engine_.system()).eps) {}
 

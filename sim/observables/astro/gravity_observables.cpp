@@ -51,9 +51,12 @@ Rows density_center_of(const System& bodies) {
            {"core_density", density}}};
 }
 
-Rows lagrangian_radii_of(const System& bodies, const std::vector<double>& fractions) {
+/// A comoving run's radii are physical ones, about the centre of mass.
+Rows lagrangian_radii_of(const System& bodies, const std::vector<double>& fractions,
+                         std::optional<double> scale_factor) {
   const std::vector<double> weights = weights_of(bodies);
-  const std::vector<std::pair<double, size_t>> sorted = by_distance(bodies, find_core(bodies).center);
+  const std::vector<std::pair<double, size_t>> sorted = by_distance(
+      bodies, scale_factor ? weighted_mean(bodies.state.position, weights) : find_core(bodies).center);
   std::vector<double> enclosed;
   enclosed.reserve(sorted.size());
   for (const auto& [distance, body] : sorted)
@@ -62,7 +65,7 @@ Rows lagrangian_radii_of(const System& bodies, const std::vector<double>& fracti
   for (const double fraction : fractions) {
     const size_t place =
         std::lower_bound(enclosed.begin(), enclosed.end(), fraction * enclosed.back()) - enclosed.begin();
-    rows.push_back({{"fraction", fraction}, {"radius", sorted.at(place).first}});
+    rows.push_back({{"fraction", fraction}, {"radius", scale_factor.value_or(1) * sorted.at(place).first}});
   }
   return rows;
 }
@@ -110,8 +113,12 @@ class GravityObservables final : public Observable {
           bodies, config_.forces.gravity.value(), replica_.units().mv2_to_energy);
     }
     if (measure_ == GravityMeasure::density_center) return density_center_of(bodies);
-    if (measure_ == GravityMeasure::lagrangian_radii)
-      return lagrangian_radii_of(bodies, settings_.fractions.value());
+    if (measure_ == GravityMeasure::lagrangian_radii) {
+      const std::optional<Background>& background = config_.forces.background;
+      return lagrangian_radii_of(
+          bodies, settings_.fractions.value(),
+          background ? std::optional(background->scale_factor_at(sampling.now.time)) : std::nullopt);
+    }
     return measure_ == GravityMeasure::bound_mass
                ? bound_mass_of(bodies, config_.forces.gravity.value(), replica_)
                : radial_profile(bodies);
@@ -249,6 +256,11 @@ void complete_radial_profile(const ObservableDraft& draft) {
   draft.refuse_if(settings.max && *settings.max <= 0, "max", "this must be above 0");
 }
 
+void complete_conservation(const ObservableDraft& draft) {
+  draft.refuse_if(draft.config.cosmology.has_value(), "kind",
+                  "a comoving run has the log's layzer_irvine in its place");
+}
+
 void require_gravity(const ObservableDraft& draft) {
   draft.refuse_if(!draft.config.forces.gravity, "kind", "this needs forces.gravity");
 }
@@ -257,7 +269,7 @@ void check_open_space(const ObservableCheck& check) {
   const std::optional<int64_t> around = check.settings.around;
   check.refuse_if(around && check.is_so_everywhere(!std::ranges::binary_search(check.system.id, *around)),
                   "around", fmt::format("no body has the id {}", around.value_or(0)));
-  check.refuse_if(check.box.any_periodic(), "kind", "this needs open boundaries");
+  check.refuse_if(check.box.any_periodic() && !check.config.cosmology, "kind", "this needs open boundaries");
 }
 
 template <GravityMeasure Measure>
@@ -272,7 +284,9 @@ ObservableKind gravity_observable(const char* name, const char* keys, bool needs
           .check = Measure == GravityMeasure::conservation ? nullptr : check_open_space,
           .device_bytes = nullptr,
           .checkpoint_bytes = nullptr,
-          .make = make_gravity_observable<Measure>};
+          .make = make_gravity_observable<Measure>,
+          .suits_periodic_gravity =
+              Measure == GravityMeasure::conservation || Measure == GravityMeasure::lagrangian_radii};
 }
 
 }  // namespace
@@ -281,7 +295,7 @@ void add_gravity_observables(ObservableKinds& kinds) {
   using enum GravityMeasure;
   constexpr bool only_3d = true;
   constexpr bool also_2d = false;
-  kinds.push_back(gravity_observable<conservation>("conservation", "", also_2d, nullptr));
+  kinds.push_back(gravity_observable<conservation>("conservation", "", also_2d, complete_conservation));
   kinds.push_back(gravity_observable<virial>("virial", "group", also_2d, nullptr));
   kinds.push_back(gravity_observable<density_center>("density_center", "group", only_3d, nullptr));
   kinds.push_back(gravity_observable<lagrangian_radii>("lagrangian_radii", "group fractions", also_2d,

@@ -145,7 +145,8 @@ void add_rdf(ObservableKinds& kinds) {
                    .check = check_rdf,
                    .device_bytes = rdf_bytes,
                    .checkpoint_bytes = nullptr,
-                   .make = make_rdf});
+                   .make = make_rdf,
+                   .suits_periodic_gravity = true});
 }
 
 }  // namespace mote
