@@ -206,12 +206,12 @@ AREPO = {"UnitLength_in_cm": KPC, "UnitMass_in_g": 1.989e43, "UnitVelocity_in_cm
 
 
 @pytest.mark.parametrize("units", [GIZMO, AREPO])
-def test_h_is_applied_once_and_a_cosmological_file_is_not_run(mote, units):
+def test_h_is_applied_once_and_a_cosmological_file_needs_its_universe(mote, units):
     write_pair("in.hdf5", ComovingIntegrationOn=1, **units)
     mote("convert", "in.hdf5", "out.csv")
     expect_pair(table("out.csv"))
     for deck_units in ("galactic", "nbody"):
-        assert "is cosmological" in refusal(mote, "in.hdf5", deck_units)
+        assert "file's header: cosmology.omega_m" in refusal(mote, "in.hdf5", deck_units)
     expect_pair(particles(mote, "out.csv", "galactic"))
 
 

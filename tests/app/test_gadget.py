@@ -413,7 +413,7 @@ def test_any_member_names_its_whole_set(mote, suffix):
     assert "the others cannot be found" in refusal(mote, "stray")
 
 
-def test_cosmological_files_are_refused_by_a_run_and_converted_to_physical_units(mote):
+def test_cosmological_files_are_converted_to_physical_units(mote):
     write_binary("early", cosmology=(0.25, 3, 0.3, 0.7))
     write_binary("today", cosmology=(1, 0, 0.3, 0.7))
     write_hdf5("swift.hdf5", "SWIFT", Redshift=[3.0])
@@ -422,7 +422,7 @@ def test_cosmological_files_are_refused_by_a_run_and_converted_to_physical_units
         ("today", (1 / 0.7, 1e10 / 0.7, 1)),
         ("swift.hdf5", (250, 1, 100)),
     ]:
-        assert "is cosmological" in mote("run", "deck.yaml", sets=(f"system.file={name}",), status=2).stderr
+        assert "cosmology" in mote("run", "deck.yaml", sets=(f"system.file={name}",), status=2).stderr
         bodies, warnings = converted(mote, name)
         expect_bodies(bodies, *factors)
         assert "is cosmological" in warnings

@@ -61,7 +61,8 @@ double complete_comoving_stage(StageConfig& stage, const Background& background,
                 "give exactly one of: redshift, scale_factor, time; or steps alone");
   const bool counts_steps = ends > 0 && stage.steps;
   errors.add_if(counts_steps && stage.dlna, "dlna", "the stage's end and its steps settle this");
-  errors.add_if(stage.steps && stage.dt, "dt", "with a cosmology, this cannot go with steps");
+  errors.add_if(stage.steps && stage.dt, "dt",
+                "with a cosmology, steps are equal in ln a; give dlna, or a time in place of steps");
   if (!counts_steps && !stage.dlna) stage.dlna = 0.025;
 
   const auto given_steps = static_cast<double>(stage.steps.value_or(0));

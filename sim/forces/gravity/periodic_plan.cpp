@@ -12,7 +12,7 @@ namespace {
 constexpr double longest_cutoff_share = 0.3;
 constexpr double least_mesh_size = 32;
 /// A tighter accuracy may need a cutoff of more points than so small a mesh allows.
-constexpr double tightest_for_least_mesh = 1e-4;
+constexpr double tightest_for_least_mesh = 5e-4;
 
 }  // namespace
 

@@ -77,7 +77,10 @@ class PeriodicTerm final : public ForceTerm {
 
   std::optional<ForceError> last_error() const override { return error_; }
   bool needs_double() const override {
-    return std::is_same_v<Real, float> && error_.latest > alarm * error_.wanted;
+    // The potentials, which no check measures, are good to about this in mixed precision.
+    constexpr double tightest_in_float = 3e-6;
+    return std::is_same_v<Real, float> &&
+           (error_.latest > alarm * error_.wanted || error_.wanted < tightest_in_float);
   }
 
   void persist(const ReplicaArchives& archives) override {
