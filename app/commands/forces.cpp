@@ -77,7 +77,7 @@ void forces_command(const ForcesOptions& options) {
   Document out = Document::map().add("particles", Document::integer(engine.system().total()));
   out.add("energy", std::move(energy));
   // Periodic gravity works out no virial.
-  if (!deck.config().forces.gravity || !engine.system().state.box.any_periodic())
+  if (!deck.config().forces.has_periodic_gravity(engine.system().state.box))
     out.add("virial", std::move(virial));
   if (const std::optional<ForceError> force_error = engine.force_error())
     out.add("force_error", describe_force_error(*force_error));

@@ -40,6 +40,7 @@ Opening opening_for(const ViewFrame& first, const Config* config, const ViewOpti
 
   const UnitSystem units = config != nullptr ? config->units : UnitSystem::lj;
   DeckReader reader(units, {});
+  if (config != nullptr) reader.follow(config->cosmology);
   view = {};
   if (const Document* given = deck.find("view"); given != nullptr && !given->is_null())
     read_view(*given, reader, view);

@@ -4,6 +4,7 @@
 
 #include "io/folder/snapshot_series.hpp"
 #include "sim/base/names.hpp"
+#include "sim/config/observable_kind.hpp"
 #include "sim/config/output_plan.hpp"
 
 namespace mote {
@@ -38,6 +39,12 @@ std::vector<std::string> RunFiles::table_names(const Config& config) {
   for (const ObservableConfig& observable : config.observe) names.push_back(observable.name.value() + ".csv");
   std::ranges::copy(event_names(config), std::back_inserter(names));
   return names;
+}
+
+bool RunFiles::has_means(const Config& config, const std::string& table) {
+  return table == log || std::ranges::any_of(config.observe, [&](const ObservableConfig& observable) {
+           return observable.name.value() + ".csv" == table && !observable.info().is_catalogue;
+         });
 }
 
 std::string RunFiles::rows_of_copies(const std::string& table) {

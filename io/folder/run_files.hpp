@@ -38,6 +38,8 @@ struct RunFiles {
   static std::vector<std::string> event_names(const Config& config);
   /// Returns the files of its observables, and then those.
   static std::vector<std::string> table_names(const Config& config);
+  /// Copies have their own events and haloes, so tables of those have no means.
+  static bool has_means(const Config& config, const std::string& table);
   /// Names the file with each copy's rows, since `table` itself holds their means.
   static std::string rows_of_copies(const std::string& table);
   /// This subfolder holds a copy's snapshots and final state.

@@ -55,8 +55,8 @@ void check_lengths(const Config& before, const Config& now, const Archive& check
   const StageClock clock = saved_clock(checkpoint, now).first;
   if (old_clock.last_step == clock.last_step && old_clock.duration == clock.duration) return;
   if (clock.is_adaptive ? reached.time >= old_clock.end_time() : reached.step > old_clock.last_whole_step()) {
-    out.push_back(fmt::format(
-        "run.{} ended with a shortened step, so it cannot be changed; add a stage after it", stage));
+    out.push_back(fmt::format("run.{} {}, so it cannot be changed; add a stage after it", stage,
+                              clock.background ? "has ended" : "ended with a shortened step"));
   } else if (reached.step > clock.last_whole_step()) {
     out.push_back(fmt::format("run.{} would end at step {}, but has already reached {}", stage,
                               clock.last_step, reached.step));

@@ -45,13 +45,21 @@ bool writes_gadget_snapshots(const Config& config) {
   return contents && contents->format == SnapshotFormat::gadget;
 }
 
-/// Whether this many files cover the snapshots that are due from this step on.
-bool has_snapshots_from(int64_t step, const Config& config, int64_t files) {
+/// Whether this many files cover the snapshots that are due from this time point on.
+bool has_snapshots_from(TimePoint first, const Config& config, int64_t files) {
+  int64_t step = first.step;
   const std::vector<StageClock> clocks = stage_clocks(config);
   int64_t counted_step = -1;
   for (size_t stage = 0; stage < clocks.size(); ++stage) {
     const StageClock& clock = clocks[stage];
     const Schedule schedule = snapshot_schedule(config, stage);
+    if (schedule.kind == Schedule::Kind::redshifts && first.time <= clock.end_time()) {
+      StageClock rest = clock;
+      rest.first_time = std::max(clock.first_time, first.time);
+      rest.duration = clock.end_time() - rest.first_time;
+      files -=
+          rest.count_due(schedule) + (first.time > clock.first_time && clock.is_due(schedule, first) ? 1 : 0);
+    }
     for (; step <= clock.last_step && files >= 0; step = clock.next_due(schedule, step)) {
       if (clock.is_due(schedule, step) && std::exchange(counted_step, step) != step) --files;
       if (step == clock.last_step) break;
@@ -65,8 +73,9 @@ bool holds_frames(const RunFolder& folder, const Config& config, const std::opti
     return !trajectory_of(config) || fs::exists(folder / RunFolder::trajectory_name(config));
   // A checkpoint comes before its own step's snapshot.
   const int64_t recorded = checkpoint ? std::ssize(SnapshotRecord::in(*checkpoint).lengths) : 0;
-  const int64_t step = checkpoint ? SavedProgress::in(*checkpoint).step : 0;
-  return has_snapshots_from(step, config, SnapshotSeries(folder.path()).first_missing() - recorded);
+  TimePoint first;
+  if (checkpoint) first = {SavedProgress::in(*checkpoint).step, checkpoint->get<double>("run/time")};
+  return has_snapshots_from(first, config, SnapshotSeries(folder.path()).first_missing() - recorded);
 }
 
 bool begins_like_ours(const fs::path& file) {

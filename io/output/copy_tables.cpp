@@ -34,6 +34,7 @@ struct RowPlace {
 /// A minimisation has no set length, so any end will do.
 bool ran_its_length(const StageConfig& stage, TimePoint first, TimePoint last) {
   if (stage.minimize) return true;
+  if (stage.expansion) return last.step - first.step == stage.expansion->steps;
   if (stage.steps) return last.step - first.step == *stage.steps;
   return std::abs(first.time + stage.direction() * stage.time.value() - last.time) <=
          1e-14 * (std::abs(first.time) + std::abs(last.time));
@@ -277,8 +278,9 @@ void write_copy_tables(const RunFolder& folder, const Config& config, std::span<
   };
   write(RunFolder::log, true);
   const std::vector<std::string> names = RunFolder::table_names(config);
-  for (size_t index = 0; index < config.observe.size(); ++index)
-    write(names[index], config.observe[index].is_series());
+  for (size_t index = 0; index < config.observe.size(); ++index) {
+    if (RunFolder::has_means(config, names[index])) write(names[index], config.observe[index].is_series());
+  }
   folder.record().write_text(folder / RunFolder::outcomes,
                              [&](OutputFile& file) { write_outcomes(file, copies); });
 }

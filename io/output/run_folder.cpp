@@ -66,7 +66,7 @@ std::vector<fs::path> RunFolder::files_of(const Config& config, bool with_topolo
   tables.emplace_back(log);
   for (const std::string& table : tables) {
     if (config.copies) files.push_back(path_ / rows_of_copies(table));
-    if (!config.copies || std::ranges::count(event_names(config), table) == 0) files.push_back(path_ / table);
+    if (!config.copies || has_means(config, table)) files.push_back(path_ / table);
   }
   if (config.copies) files.push_back(path_ / outcomes);
   if (config.tempers()) files.push_back(path_ / exchanges);

@@ -3,23 +3,11 @@
 // any order, and the sets do not depend on it.
 #pragma once
 
+#include "kernels/neighbors/cell_grid.hpp"
 #include "kernels/particles/particle_view.hpp"
 #include "kernels/periodic/images.hpp"
 
 namespace mote {
-
-/// Returns the first place, from `low` on, whose key is at least this.
-MOTE_HOST_DEVICE int32_t first_with_key(std::span<const uint64_t> keys, int32_t low, uint64_t key) {
-  for (auto high = static_cast<int32_t>(keys.size()); low < high;) {
-    const int32_t middle = low + (high - low) / 2;
-    if (keys[middle] < key) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
 
 /// These are sets of places in the sorted order.
 struct FriendSets {
@@ -83,10 +71,10 @@ struct LinkFriends {
 
   MOTE_HOST_DEVICE void link_to_cells(int32_t slot, Vec3d own, uint64_t first_key, uint64_t end_key) const {
     const auto count = static_cast<int32_t>(keys.size());
-    for (int32_t next = first_with_key(keys, 0, first_key), end = 0; next < count && keys[next] < end_key;
-         next = end) {
+    for (int32_t next = first_not_below(keys, first_key, 0, count), end = 0;
+         next < count && keys[next] < end_key; next = end) {
       const bool is_alone = next + 1 == count || keys[next + 1] != keys[next];
-      end = is_alone ? next + 1 : first_with_key(keys, next, keys[next] + 1);
+      end = is_alone ? next + 1 : first_not_below(keys, keys[next] + 1, next, count);
       if (!is_alone && sets.root(next) == sets.root(slot)) continue;
       for (int32_t other = next; other < end; ++other) {
         const Vec3d apart = particles.position.load(order[other]) - own;
@@ -162,7 +150,8 @@ struct ListHaloes {
       return;
     const int32_t place = atomic_fetch_add(*count, 1);
     if (place >= static_cast<int32_t>(haloes.size())) return;
-    Halo halo{first, first_with_key(keys, first, keys[first] + 1) - first, particles.tag[order[first]]};
+    const int32_t end = first_not_below(keys, keys[first] + 1, first, particles.count());
+    Halo halo{first, end - first, particles.tag[order[first]]};
     const Vec3d origin = circular_mean(order.subspan(first, halo.members));
     double squares = 0;
     for (const int32_t i : order.subspan(first, halo.members)) {

@@ -26,7 +26,7 @@ struct PlaneWave {
 struct DrawModes {
   int32_t grid = 0;
   uint64_t seed = 0;
-  uint32_t part = 0;
+
   std::span<const double>
       amplitudes;  ///< The root mean square, by the squared number of turns. It may be empty.
   bool is_fixed = false;
@@ -47,7 +47,7 @@ struct DrawModes {
       const int32_t side = (turns.x != 0 ? turns.x : turns.y != 0 ? turns.y : turns.z) < 0 ? -1 : 1;
       const Vec3<uint64_t> key = (turns * side + Vec3i{1, 1, 1} * (1 << 20)).as<uint64_t>();
       const RandomWords words =
-          random_words(seed, RandomPurpose::directions, key.x << 42 | key.y << 21 | key.z, part);
+          random_words(seed, RandomPurpose::directions, key.x << 42 | key.y << 21 | key.z, 0);
       add(amplitudes[turns.x * turns.x + turns.y * turns.y + turns.z * turns.z] *
               (is_fixed ? 1 : std::sqrt(-std::log(uniform<double>(words[0])))),
           2 * side * uniform<double>(words[1]));

@@ -153,7 +153,14 @@ struct PlanGroups {
         low = {std::fmin(low.x, at.x), std::fmin(low.y, at.y), std::fmin(low.z, at.z)};
         high = {std::fmax(high.x, at.x), std::fmax(high.y, at.y), std::fmax(high.z, at.z)};
       }
+      // Nearest images are those from the origin, so it moves to the middle of the bodies.
       group.center = (low + high) * 0.5F;
+      for (int axis = 0; axis < 3; ++axis) {
+        const auto spacing = static_cast<float>(tree.spacing[axis]);
+        const float steps = std::rint(group.center[axis] / spacing);
+        group.origin[axis] += static_cast<int32_t>(steps);
+        group.center[axis] -= steps * spacing;
+      }
       group.half_size = (high - low) * 0.5F;
       group.allowed = tolerance * (pulls / static_cast<float>(end - first) +
                                    pull_of_ancestors(group, cell.center.particle));

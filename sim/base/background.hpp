@@ -6,6 +6,9 @@
 
 namespace mote {
 
+/// By default, a comoving run has this many softenings between two bodies at their mean spacing.
+constexpr double softenings_in_spacing = 40;
+
 struct CosmologyConfig {
   double omega_m = 0;
   std::optional<double> omega_lambda;

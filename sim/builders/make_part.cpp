@@ -155,8 +155,9 @@ Structure make_part(const Config& config, std::span<Structure> earlier, const Ty
     part = with_key(part_key(index, "molecules"),
                     [&] { return build_molecules(config, earlier, types, read, ranks); });
   } else if (recipe.density_field) {
-    part = with_key(part_key(index, "density_field"),
-                    [&] { return build_density_field(*recipe.density_field, config, random, make_device); });
+    part = with_key(part_key(index, "density_field"), [&] {
+      return build_density_field(*recipe.density_field, config, random.seed, make_device);
+    });
   } else if (recipe.file || recipe.topology) {
     part = with_key(part_key(index, recipe.file ? "file" : "topology"),
                     [&] { return read_part(config, recipe, read, ranks); });

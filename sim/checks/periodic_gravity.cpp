@@ -41,7 +41,7 @@ void check_periodic_gravity(const Config& config, const System& system) {
   if (config.cosmology && !box.fully_periodic())
     throw KeyError("cosmology",
                    "a comoving run needs a box that is periodic along x, y and z; give box.size");
-  if (!config.forces.gravity || !box.any_periodic()) return;
+  if (!config.forces.has_periodic_gravity(box)) return;
   if (units_of(config.units).thermal || !config.forces.only_gravity())
     throw KeyError(
         "forces.gravity",

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "kernels/math/box.hpp"
 #include "sim/base/background.hpp"
 #include "sim/base/ramp.hpp"
 #include "sim/config/part_config.hpp"
@@ -136,6 +137,7 @@ struct ForcesConfig {
   bool needs_lists() const;
   bool has_many_body() const;
   bool only_gravity() const;
+  bool has_periodic_gravity(const Box& box) const { return gravity && box.any_periodic(); }
   bool adds_to_gravity() const;
   bool dissipates() const;
   void apply(const StageForcesConfig& stage);

@@ -49,6 +49,9 @@ struct ObservableKind {
   Required<std::unique_ptr<Observable> (*)(const ObservableConfig&, const Config&, const Replica&)> make;
   /// It reads no virial, and does not take space for open.
   bool suits_periodic_gravity = false;
+  /// It costs too much to follow the log, which has a row for each step of a comoving run.
+  bool follows_snapshots = false;
+  bool is_catalogue = false;  ///< Its rows are of things that another copy does not have.
 
   bool takes(std::string_view key) const;
 };

@@ -52,8 +52,9 @@ double marks_by(const StageClock& clock, const Schedule& schedule, int64_t step)
 }
 
 bool has_unknown_steps(const std::vector<StageClock>& clocks) {
-  return std::ranges::any_of(clocks,
-                             [](const StageClock& clock) { return clock.is_adaptive && clock.duration > 0; });
+  return std::ranges::any_of(clocks, [](const StageClock& clock) {
+    return clock.is_adaptive && !clock.background && clock.duration > 0;
+  });
 }
 
 /// A mark this close to an end of the stage, in periods, is taken for that end.

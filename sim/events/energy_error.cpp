@@ -54,7 +54,7 @@ EnergyReference::EnergyReference(const Config& config, Replica replica)
     has_test_bodies_ |= mass == 0;
   }
   const auto loses_mass = [](const StageConfig& stage) { return stage.mass_loss.has_value(); };
-  has_test_bodies_ &= !(config.forces.gravity && replica.box().any_periodic()) &&
+  has_test_bodies_ &= !config.forces.has_periodic_gravity(replica.box()) &&
                       !config.forces.adds_to_gravity() && std::ranges::none_of(config.run, loses_mass);
   if (!potentials_.empty()) device_potentials_ = {replica.device(), potentials_};
 }

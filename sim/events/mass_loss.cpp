@@ -54,7 +54,7 @@ double MassTracks::share_left(double first_mass, double time) const {
   const double weight = &lighter == &heavier ? 0
                                              : std::log(first_mass / lighter.first_mass) /
                                                    std::log(heavier.first_mass / lighter.first_mass);
-  // Ages and masses follow powers of the first mass far better than straight table.
+  // Ages and masses follow powers of the first mass far better than straight lines.
   const auto blend = [&](double one, double other) {
     return one > 0 && other > 0 ? one * std::pow(other / one, weight) : std::lerp(one, other, weight);
   };

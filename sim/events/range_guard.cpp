@@ -66,7 +66,7 @@ EnergyError RangeGuard::energy_error(const StageReport& report) {
 
 std::optional<std::string> RangeGuard::foreseen_failure() const {
   const StageConfig& stage = settings();
-  if (config_.forces.gravity && replica_.box().any_periodic()) return std::nullopt;
+  if (config_.forces.has_periodic_gravity(replica_.box())) return std::nullopt;
   if (const auto foresee = stage.method().foresee_harm; foresee != nullptr && duration_ > 0)
     return foresee(replica_.system(), replica_.state(), config_.gravitational_constant().value(),
                    stage.dt.value(), duration_);

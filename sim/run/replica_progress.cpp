@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/checks/combinations.hpp"
+#include "sim/config/observable_kind.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/engine/stage_rules.hpp"
 #include "sim/forces/force_field.hpp"
@@ -184,9 +185,9 @@ void ReplicaProgress::initialize(bool goes_apart) {
   schedules_ = {log_schedule(config_, stage()), snapshot_schedule(config_, stage()),
                 render_schedule(config_, stage())};
   for (size_t index = 0; index < samplers_.size(); ++index) {
-    schedules_.push_back(samplers_[index].watches(stage())
-                             ? config_.observe[index].every.value_or(schedules_[log])
-                             : Schedule{});
+    const ObservableConfig& observable = config_.observe[index];
+    const Schedule& usual = schedules_[observable.info().follows_snapshots ? snapshots : log];
+    schedules_.push_back(samplers_[index].watches(stage()) ? observable.every.value_or(usual) : Schedule{});
   }
   const bool has_energy_error = !settings().max_move && conserves_energy(settings(), engine_);
   report().conserves_energy = has_energy_error && !settings().expansion;

@@ -219,9 +219,10 @@ void StageLoop::stop_if_inaccurate() {
   const std::optional<std::string>& excess = engine_.error_excess();
   if (!excess) return;
   checkpoint(Request::checkpoint);
-  throw RunError(*excess +
-                 ". The forces fell too suddenly for the settings to follow. Minimise first or shorten dt; "
-                 "or keep these steps, and go on more tightly, with --resume");
+  throw RunError(
+      fmt::format("{}. The forces fell too suddenly for the settings to follow. {}; "
+                  "or keep these steps, and go on more tightly, with --resume",
+                  *excess, lead().settings().expansion ? "Shorten dlna" : "Minimise first or shorten dt"));
 }
 
 /// Returns the step at which the loop must next pause, for a viewer, an error check or tempering.

@@ -91,6 +91,7 @@ struct Structure {
   std::vector<Doubt> doubts;
   std::optional<TableOrbits> orbits;
   std::optional<CosmologyConfig> cosmology;  ///< That a header states, with the redshift of these bodies.
+  bool states_dark_energy = false;           ///< Otherwise its w0 and wa are only the defaults.
 
   IdRange id_range;
   std::vector<int64_t> row;  ///< Each one's place in its file, while they are out of order and have no ids.

@@ -30,7 +30,7 @@ NumberTable::NumberTable(const std::filesystem::path& path) : input_(path), line
                                                [](std::string field) {
                                                  std::ranges::replace(field, ',', '.');
                                                  return parse_real(field).has_value();
-                                               }) >=
+                                               }) >
                      std::ssize(fields_);
     if (has_first_row_ || !has_fields(line)) continue;
     headings_.push_back(lowercase(trim(line.substr(std::min(line.find_first_not_of("# \t"), line.size())))));
@@ -38,8 +38,10 @@ NumberTable::NumberTable(const std::filesystem::path& path) : input_(path), line
 }
 
 void NumberTable::split(std::string_view line) {
-  const auto has = [&](char mark) { return trim(line).find(mark) != std::string_view::npos; };
-  delimiter_ = has(';') ? ';' : has(',') && !has('\t') ? ',' : ' ';
+  const auto has = [&](const char* mark) { return trim(line).find(mark) != std::string_view::npos; };
+  // Between tabs a comma may be a decimal mark, but not if a tab follows it.
+  const bool has_commas = has(",") && (!has("\t") || has(",\t"));
+  delimiter_ = has(";") ? ';' : has_commas ? ',' : ' ';
   split_fields(line, delimiter_, fields_);
 }
 

@@ -49,6 +49,25 @@ def test_the_cosmic_energy_equation_holds_through_collapse(mote, device, limit):
     assert gained / kinetic[-1] < -0.01 if limit else abs(gained) / kinetic[-1] < 5e-3
 
 
+@pytest.mark.parametrize(("grid", "amplitude"), [(8, 0.01), (8, 1), (12, 1)])
+def test_a_plane_wave_keeps_its_accuracy_as_its_sheets_cross_cells(mote, device, grid, amplitude):
+    run_box(mote, device, field(grid, 100, waves=PANCAKE | {"amplitude": amplitude}), {"redshift": 0})
+    assert summary("a")["force_error"]["worst"] < 1e-3
+
+
+def test_tracers_follow_the_same_field_and_loosen_no_force(mote, device):
+    plain = run_box(mote, device, SMALL)
+    _, position, _ = run_box(mote, device, [SMALL, SMALL | {"tracers": True, "type": "tracer"}])
+    assert np.array_equal(position, np.tile(plain[1], (2, 1)))
+    forces = []
+    for accuracy in (1e-3, 1e-6):
+        parts = [SMALL, field(10, 12, **FIT) | {"tracers": True, "type": "tracer"}]
+        write_box(parts, gravity={"accuracy": accuracy})
+        mote("forces", "deck.yaml", "--csv", "f.csv", "--overwrite", "--device", device)
+        forces.append(vectors("f.csv", "f"))
+    assert np.linalg.norm(forces[0] - forces[1]) < 1e-3 * np.linalg.norm(forces[1])
+
+
 def test_steps_that_are_too_long_stop_the_run(mote):
     write_box(SMALL, {"redshift": 0, "dlna": 0.1, "blocks": {"levels": 1}}, gravity={"softening": 0.003})
     assert "the energy error is" in mote("run", "deck.yaml", status=1).stderr
@@ -109,6 +128,15 @@ def test_a_stage_can_be_added_but_not_stretched(mote):
     assert np.array_equal(vectors("a/final.csv"), whole[1])
 
 
+def test_resuming_writes_a_lost_snapshot_again(mote):
+    run_box(mote, "cpu", SMALL, {"redshift": 30}, output={"snapshots": {"every": {"redshift": 30}}})
+    run = ("run", "deck.yaml", "--out", "a", "--resume", "--device", "cpu")
+    assert "already finished" in mote(*run).stderr
+    Path("a/snapshot_0000.hdf5").unlink()
+    mote(*run)
+    assert Path("a/snapshot_0000.hdf5").exists()
+
+
 def test_physical_units_give_the_same_run_as_reduced_ones(mote):
     reduced = run_box(mote, "cpu", SMALL, {"redshift": 9})
     mass, position, velocity = run_box(
@@ -127,6 +155,7 @@ def test_physical_units_give_the_same_run_as_reduced_ones(mote):
         ("run.time=1", "exactly one of"),
         ("run.integrator=hermite", "with a cosmology, this is leapfrog"),
         ("run.backward=true", "cannot go with a cosmology"),
+        ("run.until={energy_error: 1e-7}", "begins at a set redshift"),
         ("cosmology.omega_lambda=3", "stops expanding"),
         ("cosmology.wa=1", "w0 + wa"),
         ("cosmology=null", "needs the deck's cosmology"),

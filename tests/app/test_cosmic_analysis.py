@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cosmic_decks import FIT, field, run_box
+from cosmic_decks import FIT, field, run_box, write_box
 from gravity_decks import write_bodies, write_deck
 from outputs import table, vectors
 
@@ -105,6 +105,7 @@ def test_a_comoving_runs_tables_are_in_units_over_h_and_are_charted(mote, device
     assert spectrum["k"][0] == pytest.approx(2 * np.pi / 24 * (6 + 12 * 2**0.5) / 18)
     assert haloes["mass"] == pytest.approx(haloes["members"] * 0.31 * 2.7754e11 * 1.5**3, rel=1e-4)
     assert len(haloes) > 5 and vectors("a/haloes.csv").min() >= 0 and 12 < vectors("a/haloes.csv").max() < 24
+    function = function[function["step"] > 0]
     above = np.array([np.sum(haloes["mass"] >= least) for least in function["least_mass"]])
     assert function["n_above"] * 24**3 == pytest.approx(above)
     assert function["dn_dlog10m"] * 24**3 / 5 == pytest.approx(above - np.append(above[1:], 0))
@@ -112,3 +113,21 @@ def test_a_comoving_runs_tables_are_in_units_over_h_and_are_charted(mote, device
     page = next(Path("a").glob("*.html")).read_text()
     assert {"power spectrum", "mass function", "haloes"} < set(re.findall("<figcaption>(.*?)<", page))
     assert "k (h/Mpc)" in page and "z = 49" in page
+
+
+def test_copies_count_the_bins_that_some_have_empty(mote, device):
+    kinds = [{"kind": "mass_function", "least_members": 5}, {"kind": "haloes", "least_members": 5}]
+    write_box(field(8, 16, **FIT), {"redshift": 0.5}, observe=kinds, copies=3)
+    mote("run", "deck.yaml", "--out", "a", "--device", device)
+    means, haloes = table("a/mass_function.csv"), table("a/haloes.copies.csv")
+    means = means[means["step"] > 0]
+    above = [np.sum(haloes["mass"] >= least) / 3 for least in means["least_mass"]]
+    assert means["n_above"] * 16**3 == pytest.approx(above) and any(0 < own < 1 for own in above)
+    assert not Path("a/haloes.csv").exists()
+    mote("plot", "a")
+
+
+def test_spectra_follow_a_stages_own_snapshots(mote):
+    run = {"redshift": 40, "output": {"snapshots": {"every": {"redshift": 45}}}}
+    run_box(mote, "cpu", field(8, 16, **FIT), run, observe={"kind": "power_spectrum"})
+    assert sorted(set(table("a/power_spectrum.csv")["redshift"])) == [40, 45, 49]

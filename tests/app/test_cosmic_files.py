@@ -52,6 +52,25 @@ def test_yt_has_them_too(mote):
     assert data["all", "particle_mass"].to_value("Msun")[order] == pytest.approx(mass, rel=1e-3)
 
 
+def test_yt_sees_a_universe_with_no_dark_energy(mote):
+    yt = pytest.importorskip("yt")
+    output = {"snapshots": {"every": {"redshift": 49}}}
+    run_box(mote, "cpu", BOX, units="galactic", cosmology={"omega_m": 1}, output=output)
+    assert yt.load("a/snapshot_0000.hdf5").current_redshift == 49
+
+
+def test_a_zooms_heavy_bodies_stay_dark_matter(mote):
+    run_box(
+        mote,
+        "cpu",
+        BOX | {"type": "disc"},
+        units="galactic",
+        output={"final": "final.csv", "snapshots": {"every": 1}},
+    )
+    with h5py.File("a/snapshot_0000.hdf5") as file:
+        assert file["Header"].attrs["NumPart_Total"].tolist() == [0, 0, 512, 0, 0, 0]
+
+
 def start_from(mote, name, *sets, run=None, status=0, device="cpu"):
     deck = {"units": "galactic", "system": {"file": name}, "forces": {"gravity": {"softening": "62.5 kpc/h"}}}
     Path("next.yaml").write_text(
@@ -72,7 +91,7 @@ def test_a_run_goes_on_from_its_own_snapshot(mote):
 
 def test_comoving_bodies_never_start_a_run_in_another_universe(mote):
     _, position, _ = snapshot_at_redshift_3(mote)
-    for key, value in (("omega_m", 0.3), ("h", 0.7), ("redshift", 2)):
+    for key, value in (("omega_m", 0.3), ("h", 0.7), ("redshift", 2), ("w0", -1.2), ("wa", 0.1)):
         assert "but the file's is" in start_from(
             mote, "a/snapshot_0000.hdf5", f"cosmology.{key}={value}", status=2
         )
@@ -81,6 +100,8 @@ def test_comoving_bodies_never_start_a_run_in_another_universe(mote):
         assert "from a comoving run" in start_from(mote, name, *static, status=2)
     universe = "cosmology={omega_m: 0.31, h: 0.68, redshift: 49}"
     assert "the file's is 3" in start_from(mote, "a/checkpoint.h5", universe, status=2)
+    assert "the file's is 3" in start_from(mote, "a/final.csv", universe, f"box.size={[EDGE] * 3}", status=2)
+
     start_from(mote, "a/checkpoint.h5", universe, "cosmology.redshift=3")
     assert np.array_equal(vectors("b/final.csv"), position)
     mote("convert", "a/snapshot_0000.hdf5", "physical.hdf5")
@@ -167,7 +188,9 @@ def write_start(dialect, name="ics"):
 def test_other_programs_initial_conditions_run_as_they_are(mote, dialect, doubt, answer):
     write_start(dialect)
     plain = {"time": 0, "dt": 1}
-    assert doubt is None or doubt in start_from(mote, "ics", "forces.gravity.softening=0.09", run=plain, status=2)
+    assert doubt is None or doubt in start_from(
+        mote, "ics", "forces.gravity.softening=0.09", run=plain, status=2
+    )
     start_from(mote, "ics", *([answer] if answer else []))
     mass, position, velocity = state_in("b/final.csv")
     assert position == pytest.approx(START / 0.68, rel=1e-6) and mass == pytest.approx(

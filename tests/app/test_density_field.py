@@ -121,6 +121,10 @@ def rows(mark, k=K, power=P):
 
 CLASS = "# Matter power spectrum P(k) at redshift z={}\n# for k=0.0001 to 50 h/Mpc,\n#  1:k (h/Mpc)  2:P (Mpc/h)^3\n"
 TABLES = {
+    "Mpc in braces": "# k(Mpc^{-1}) P(Mpc^3)\n" + rows(" ", K * 0.68, P / 0.68**3),
+    "Mpc in names": "k_Mpc,Pk_Mpc3\n" + rows(",", K * 0.68, P / 0.68**3),
+    "Mpc elsewhere": "# H0 = 68 km/s/Mpc\n# pivot 0.05 Mpc^-1\n" + rows(" "),
+    "title with a year": "Planck 2018\n" + rows(",\t"),
     "camb": "#           k/h    P\n" + rows("    "),
     "class": CLASS.format(0) + rows("   "),
     "class at the start": CLASS.format(49) + rows(" ", power=P * 0.0254804367**2),
@@ -150,6 +154,11 @@ def test_tables_as_people_have_them_give_the_same_bodies(mote, kind):
         (rows(" ", K[:30], P[:30]), {}, "this grid needs"),
         (rows(" ", power=P / 1000), {}, "Give spectrum_redshift or sigma8"),
         (CLASS.format(3) + rows(" "), {"spectrum_redshift": 0}, "for redshift 3"),
+        ("# redshift: 0.3\n" + rows(" "), {"spectrum_redshift": 0}, "for redshift 0.3"),
+        ("# k P(k,a=0.5)\n" + rows(" "), {"spectrum_redshift": 0}, "for redshift 1"),
+        ("# Non-linear power\n" + rows(" "), {}, "need the linear spectrum"),
+        ("k T(k)\n" + rows(" "), {"sigma8": 0.8}, "is not P(k)"),
+        ("k [1/Mpc] P [(Mpc/h)^3]\n" + rows(" "), {}, "has both"),
         (rows(" ") + "60 nan\n", {}, "power.dat:61"),
         (rows(" "), {"sigma8": 50}, "raise cosmology.redshift"),
         (rows(" "), {"grid": 7}, "must be even"),

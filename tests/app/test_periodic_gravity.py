@@ -60,6 +60,16 @@ def test_any_count_box_and_mixture_of_softenings(mote, device, seed):
     assert potential == pytest.approx(exact[1], abs=3e-4 * np.abs(exact[1]).max())
 
 
+@pytest.mark.parametrize("shift", [0, 0.13])
+def test_a_wide_group_sees_its_members_nearest_images(mote, device, shift):
+    mass, position = np.array([1, 0.001, 3]), np.array([[x + shift, 0.1, 0.1] for x in (0.001, 0.249, 0.519)])
+    write_bodies("bodies.csv", mass, position, 0 * position)
+    gravity = {"kernel": "spline", "softening": 0.105, "accuracy": 1e-4}
+    write_deck({"file": "bodies.csv"}, [], gravity, box=UNIT_BOX)
+    exact = ewald(mass, position, np.ones(3), np.full(3, 0.105), "spline")[0]
+    assert_within(1e-4, fields(mote, device, mass)[0], exact)
+
+
 def test_forces_that_almost_cancel_are_as_accurate(mote, device):
     position = lattice(8) + np.random.default_rng(1).normal(size=(512, 3)) * 1e-3
     mass = np.ones(512)

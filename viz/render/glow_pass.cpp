@@ -44,6 +44,8 @@ void GlowPass::draw(const FrameContext& context, const gl::Target& picture) {
     joining_.set("pixels_in_texel", std::pow(4.0, level)).set("is_finest", level == 0 ? 1 : 0);
     // Most of a lone body's light is either in its point or spread far: a middling blur would look like fog.
     joining_.set("sparse_share", (1 - smoothing) * (level == 0 ? 0.85 : 0.45 * (1 - smoothing)));
+    // A box's filaments are thin, and matter more than the noise beside them.
+    joining_.set("enough_bodies", shows_density && !context.scene.fills_box ? 24.0 : 4.0);
     joining_.set("shows_density", shows_density ? 1 : 0).fill(level == 0 ? picture : levels_[level].joined);
   }
 }

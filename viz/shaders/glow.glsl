@@ -2,7 +2,7 @@
 // noise, and the coarser ones take over: the smoothing adapts to the density. What is always taken from them
 // is the halo around bright light. The finest level is then tone-mapped.
 uniform sampler2D level, coarser;
-uniform float pixels_in_texel, sparse_share;
+uniform float pixels_in_texel, sparse_share, enough_bodies;
 uniform bool is_finest, shows_density;
 out vec4 result;
 
@@ -22,7 +22,7 @@ void main() {
     wider += 0.25 * texture(coarser, at / vec2(textureSize(coarser, 0)));
   }
   float bodies = wider.a * pixels_in_texel;
-  result = mix(wider, own, mix(sparse_share, shows_density ? 1. : 0.82, smoothstep(0., 1., bodies / (shows_density ? 24. : 4.))));
+  result = mix(wider, own, mix(sparse_share, shows_density ? 1. : 0.82, smoothstep(0., 1., bodies / enough_bodies)));
   if (!is_finest) return;
   if (shows_density) {
     float place = place_in_map(result.r);

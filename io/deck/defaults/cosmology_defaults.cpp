@@ -53,6 +53,8 @@ double complete_comoving_stage(StageConfig& stage, const Background& background,
   errors.add_if(stage.integrator != integrator_named("comoving"), "integrator",
                 "with a cosmology, this is leapfrog");
   errors.add_if(stage.direction() < 0, "backward", "this cannot go with a cosmology");
+  errors.add_if(stage.until.has_value(), "until",
+                "this cannot go with a cosmology, where each stage begins at a set redshift");
   BlockStepsConfig& blocks = stage.blocks ? *stage.blocks : stage.blocks.emplace();
   blocks = {blocks.eta.value_or(0.2), blocks.levels.value_or(16)};
 
@@ -99,7 +101,7 @@ void complete_cosmology(Config& config, std::vector<KeyError>& errors) {
     if (!field) continue;
     check_density_field(*field, config, {fmt::format("system.{}.density_field", index), errors});
     if (gravity && !gravity->given_softening && gravity->given_kernel != SofteningKernel::none)
-      gravity->given_softening = field->size / static_cast<double>(field->grid) / 40;
+      gravity->given_softening = field->size / static_cast<double>(field->grid) / softenings_in_spacing;
   }
   if (gravity && gravity->max_physical_softening) {
     const ItemErrors key{"forces.gravity.max_physical_softening", errors};

@@ -110,6 +110,7 @@ void read_note(Structure& file, const std::function<std::string(const std::strin
   }
   read("hydrogen_mass", note.hydrogen_mass, size_in_word);
   note.is_comoving = same_name(value_of("comoving"), "yes");
+  if (note.is_comoving) read("time", file.time, size_in_word);
   read("gravity", note.gravitational_constant, size_in_word);
   if (!file.box || !note.periodic) return;
   for (int axis = 0; axis < 3; ++axis)

@@ -24,7 +24,7 @@ struct GadgetHeader {
   bool says_it_is_alone = false;  ///< One that does not count its files may yet be one of a set.
   double time = 0, redshift = 0, omega_matter = 0, hubble = 0;
   std::optional<double> omega_lambda;
-  double w0 = -1, wa = 0;
+  std::optional<double> w0, wa;
   Vec3d box_size;
   std::optional<bool> comoving;
   std::optional<GadgetUnits> units;

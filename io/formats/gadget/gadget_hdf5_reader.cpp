@@ -144,11 +144,12 @@ GadgetHeader read_gadget_header_in(const h5::Handle& file) {
       .says_it_is_alone = setting({"NumFilesPerSnapshot"}) == 1,
       .time = setting({"Time"}),
       .redshift = setting({"Redshift"}),
-      .omega_matter = setting({"Omega0", "Omega_Matter", "Omega_m"}),
+      .omega_matter = find_gadget_setting(file, {"Omega0", "Omega_Matter", "Omega_m"})
+                          .value_or(setting({"Omega_cdm"}) + setting({"Omega_b"})),
       .hubble = setting({"HubbleParam", "h"}),
       .omega_lambda = find_gadget_setting(file, {"OmegaLambda", "Omega_Lambda", "Omega_lambda"}),
-      .w0 = find_gadget_setting(file, {"w_0"}).value_or(-1),
-      .wa = setting({"w_a"}),
+      .w0 = find_gadget_setting(file, {"w_0"}),
+      .wa = find_gadget_setting(file, {"w_a"}),
       .is_swift = find_gadget_setting(file, {"Unit length in cgs (U_L)"}).has_value()};
   header.is_own = h5::exists(file, "Mote") && header.files == 1;
   if (header.is_own &&

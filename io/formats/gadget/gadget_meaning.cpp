@@ -104,7 +104,12 @@ void settle_comoving(Structure& bodies, const GadgetHeader& header, CosmicLength
                      const std::string& name) {
   bodies.note.is_comoving = lengths == CosmicLengths::comoving;
   if (bodies.note.is_comoving) {
+    if (!header.is_swift && header.time > 0 && header.time < 1 &&
+        std::abs(header.time * (1 + redshift_of(header)) - 1) > 1e-3)
+      throw InputError(fmt::format("its Time of {:g} is not the scale factor at its Redshift of {:g}",
+                                   header.time, header.redshift));
     bodies.cosmology = cosmology_in(header).value().cosmology;
+    bodies.states_dark_energy = header.w0.has_value();
     if (!bodies.box && std::isnormal(header.box_size.x) && header.box_size.x > 0)
       bodies.box = {.size = header.box_size};
     return;
@@ -115,8 +120,7 @@ void settle_comoving(Structure& bodies, const GadgetHeader& header, CosmicLength
       {Doubt::Answer::nothing,
        fmt::format(
            "{} is cosmological, at redshift {:g}{}, so it runs only as a comoving box under gravity. To "
-           "follow "
-           "a bound object in it, use mote convert, which gives physical lengths, masses and peculiar "
+           "follow a bound object in it, use mote convert, which gives physical lengths, masses and peculiar "
            "velocities, with no Hubble flow; in reduced units it takes the comoving numbers as they are",
            name, redshift_of(header),
            goes_by_time(header) ? " by its Time, though its Redshift is 0 or missing" : "")});
@@ -216,7 +220,8 @@ std::string name_of_part_type(size_t part_type) {
 std::optional<StatedCosmology> cosmology_in(const GadgetHeader& header) {
   if (!is_comoving_gadget(header) && !may_be_cosmological_start(header)) return std::nullopt;
   return StatedCosmology{{header.omega_matter, header.omega_lambda.value_or(1 - header.omega_matter),
-                          header.hubble > 0 ? header.hubble : 1, redshift_of(header), header.w0, header.wa},
+                          header.hubble > 0 ? header.hubble : 1, redshift_of(header), header.w0.value_or(-1),
+                          header.wa.value_or(0)},
                          is_comoving_gadget(header)};
 }
 
@@ -252,8 +257,8 @@ Structure interpret_gadget(StoredBodies bodies, GadgetHeader header, std::option
   bodies.units = target;
   // A cosmological file has the scale factor in place of a time.
   if (!is_comoving_gadget(header)) bodies.time = header.time * (factors.length / factors.velocity);
-  if (bodies.cosmology && bodies.cosmology->omega_m > 0)
-    bodies.time = Background(*bodies.cosmology, units_of(target)).first_time();
+  if (is_comoving_gadget(header) && header.omega_matter > 0 && (bodies.cosmology || header.is_own))
+    bodies.time = Background(cosmology_in(header).value().cosmology, units_of(target)).first_time();
   return std::move(static_cast<Structure&>(bodies));
 }
 

@@ -16,7 +16,11 @@ namespace mote {
 namespace {
 
 /// Readers expect densities and temperatures of PartType0, so no name leads there.
-size_t part_type_by_name(const std::string& name) {
+size_t part_type_by_name(const std::string& name, bool is_comoving) {
+  // A zoom keeps its heavier dark matter in these.
+  for (const size_t type : {2, 3}) {
+    if (is_comoving && same_name(name, name_of_part_type(type))) return type;
+  }
   static const std::map<std::string, size_t> known = {{"gas", 2},      {"disc", 4}, {"disk", 4},
                                                       {"bulge", 4},    {"star", 4}, {"stars", 4},
                                                       {"boundary", 5}, {"bh", 5},   {"black_hole", 5}};
@@ -52,7 +56,8 @@ Named<double> header_numbers(double time, const std::optional<ComovingFrame>& fr
           {"Redshift", own.redshift},
           {"BoxSize", frame->h * std::max({frame->box_size.x, frame->box_size.y, frame->box_size.z})},
           {"Omega0", own.omega_m},
-          {"OmegaLambda", own.omega_lambda.value()},
+          // yt takes a file for cosmological only if this is not zero.
+          {"OmegaLambda", own.omega_lambda == 0 ? 1e-30 : own.omega_lambda.value()},
           {"HubbleParam", own.h},
           {"w_0", own.w0},
           {"w_a", own.wa},
@@ -222,7 +227,9 @@ GadgetWriter::GadgetWriter(const RunDescription& run, SnapshotsConfig contents)
 void GadgetWriter::change_system(const System& system) {
   type_names_ = system.type_names;
   std::vector<size_t> part_type(type_names_.size());
-  std::ranges::transform(type_names_, part_type.begin(), part_type_by_name);
+  std::ranges::transform(type_names_, part_type.begin(), [&](const std::string& name) {
+    return part_type_by_name(name, cosmology_.has_value());
+  });
   for (const auto& [name, type] : declared_types_) {
     if (type.gadget) part_type[find_type(system, name)] = *type.gadget;
   }

@@ -17,10 +17,11 @@ std::string table_header_for(const System& piece, const State& state) {
   const auto heading_if = [](const auto& values, const char* heading) {
     return values.empty() ? "" : heading;
   };
-  return fmt::format("id,type{},x,y,z{}{}{}{},mote ({})\n", heading_if(piece.mass, ",m"),
+  return fmt::format("id,type{},x,y,z{}{}{}{},mote ({}{})\n", heading_if(piece.mass, ",m"),
                      heading_if(state.velocity, ",vx,vy,vz"), heading_if(piece.radius, ",radius"),
                      heading_if(piece.charge, ",charge"), heading_if(piece.molecule, ",molecule"),
-                     note_text(piece.note, "=", " "));
+                     note_text(piece.note, "=", " "),
+                     piece.note.is_comoving ? fmt::format(" time={}", state.time) : "");
 }
 
 void write_csv_table(OutputFile& file, const System& system, const State& state,

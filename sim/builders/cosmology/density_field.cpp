@@ -32,7 +32,7 @@ std::vector<double> mode_amplitudes(const DensityFieldConfig& field, const Confi
 class LagrangianModes {
  public:
   LagrangianModes(Device& device, const DensityFieldConfig& field, const std::vector<double>& amplitudes,
-                  PartRandom random)
+                  uint64_t seed)
       : device_(device), grid_(static_cast<int32_t>(field.grid)) {
     const Buffer<double> on_device(device, amplitudes);
     const Buffer<PlaneWave> waves(
@@ -40,8 +40,8 @@ class LagrangianModes {
           return PlaneWave{wave.turns.as<int32_t>(), wave.amplitude, radians_of(wave.phase)};
         }));
     device_.for_each({}, shape_.modes(),
-                     DrawModes{grid_, random.seed, random.part, on_device.span(), field.fixed,
-                               field.paired ? -1.0 : 1.0, waves.span(), first_.data()});
+                     DrawModes{grid_, seed, on_device.span(), field.fixed, field.paired ? -1.0 : 1.0,
+                               waves.span(), first_.data()});
     second_.zero();
     if (field.order > 1) find_second_order();
   }
@@ -101,7 +101,7 @@ class LagrangianModes {
 
 }  // namespace
 
-Structure build_density_field(const DensityFieldConfig& field, const Config& config, PartRandom random,
+Structure build_density_field(const DensityFieldConfig& field, const Config& config, uint64_t seed,
                               const DeviceMaker& make_device) {
   const int64_t grid = field.grid;
   const int64_t count = grid * grid * grid;
@@ -111,7 +111,7 @@ Structure build_density_field(const DensityFieldConfig& field, const Config& con
   const Growth growth = background.growth(a);
   const std::vector<double> amplitudes = mode_amplitudes(field, config);
   const std::unique_ptr<Device> device = make_device ? make_device() : make_cpu_device();
-  LagrangianModes modes(*device, field, amplitudes, random);
+  LagrangianModes modes(*device, field, amplitudes, seed);
   // Streams begin to cross where the linear contrast passes 1, and perturbation theory then fails.
   if (const double contrast = growth.d1 * std::sqrt(modes.variance()); !(contrast < 0.7)) {
     throw InputError(

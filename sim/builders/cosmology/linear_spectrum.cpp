@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "kernels/core/errors.hpp"
-#include "sim/text/number_table.hpp"
+#include "sim/builders/cosmology/spectrum_table.hpp"
 
 namespace mote {
 namespace {
@@ -70,53 +70,6 @@ class EisensteinHu {
   double dark_alpha_, dark_beta_, baryon_alpha_, baryon_beta_, node_beta_;
 };
 
-/// A table of wave numbers and powers, between which it goes straight in the logarithms.
-class SpectrumTable {
- public:
-  SpectrumTable(const std::filesystem::path& path, double h) {
-    NumberTable table(path);
-    std::string headings;
-    for (const std::string& heading : table.headings()) headings += heading + ' ';
-    // CLASS names the redshift, as in "P(k) at redshift z=0".
-    if (const size_t mark = headings.find("redshift z="); mark != std::string::npos) {
-      const size_t first = headings.find('=', mark) + 1;
-      redshift = parse_real(headings.substr(first, headings.find(' ', first) - first));
-    }
-    const auto says = [&](const char* words) { return headings.find(words) != std::string::npos; };
-    const double unit = (says("1/mpc") || says("mpc^-1")) && !says("h/mpc") && !says("h mpc") ? h : 1;
-    while (table.next()) {
-      if (table.width() != 2) {
-        table.fail(
-            fmt::format("a power spectrum has two columns, k and P, and this table has {}. One of "
-                        "transfer functions will not do",
-                        table.width()));
-      }
-      const double k = table.value(0, "k") / unit;
-      const double power = table.value(1, "P") * std::pow(unit, 3);
-      if (!(k > 0 && power > 0)) table.fail("k and P must be above zero, and not logarithms");
-      if (!log_k_.empty() && std::log(k) <= log_k_.back()) table.fail("k must rise from row to row");
-      log_k_.push_back(std::log(k));
-      log_power_.push_back(std::log(power));
-    }
-    if (log_k_.size() < 2) throw InputError(table.name() + " has fewer than two rows of k and P");
-  }
-
-  double first() const { return std::exp(log_k_.front()); }
-  double last() const { return std::exp(log_k_.back()); }
-
-  double operator()(double wave_number) const {
-    const double at = std::log(wave_number);
-    const auto above = std::lower_bound(log_k_.begin() + 1, log_k_.end() - 1, at) - log_k_.begin();
-    return std::exp(std::lerp(log_power_[above - 1], log_power_[above],
-                              (at - log_k_[above - 1]) / (log_k_[above] - log_k_[above - 1])));
-  }
-
-  std::optional<double> redshift;
-
- private:
-  std::vector<double> log_k_, log_power_;
-};
-
 /// Returns the root mean square contrast in spheres of 8 Mpc/h, from the waves between two wave numbers.
 double sigma8_of(const Spectrum& spectrum, double first, double last) {
   constexpr int points = 20000;
@@ -154,12 +107,11 @@ Spectrum spectrum_in_table(const DensityFieldConfig& field, const Config& config
   if (field.sigma8 && !shows_sigma8)
     throw InputError(
         fmt::format("to be scaled to a sigma8, {} must go from below k = 0.01 to above 1 h/Mpc", name));
-  if (!field.sigma8 && !field.spectrum_redshift && !table.redshift && shows_sigma8 &&
-      (sigma8 < 0.6 || sigma8 > 1.1)) {
+  if (!field.sigma8 && !field.spectrum_redshift && shows_sigma8 && (sigma8 < 0.6 || sigma8 > 1.1)) {
     throw InputError(
-        fmt::format("if {} is for today, and in h/Mpc and (Mpc/h)^3, then sigma8 is {:.4g}. Give "
+        fmt::format("if {} is P(k) at redshift {:g}, in the right units, then sigma8 is {:.4g}. Give "
                     "spectrum_redshift or sigma8",
-                    name, sigma8));
+                    name, redshift, sigma8));
   }
   return times(square(field.sigma8.value_or(sigma8) / sigma8 / growth), table);
 }

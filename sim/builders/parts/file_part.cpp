@@ -99,11 +99,21 @@ void check_cosmology(const Structure& file, const Config& config) {
   const CosmologyConfig& given = *config.cosmology;
   const Background& background = config.forces.background.value();
   CosmologyConfig own = file.cosmology.value_or(given);
-  if (!file.cosmology && file.time > 0) own.redshift = background.redshift_at(*file.time);
+  if (!file.cosmology) {
+    if (file.time.value_or(0) <= 0)
+      throw InputError(
+          "the file is from a comoving run, but has no time to give its redshift; use a Gadget file");
+    own.redshift = background.redshift_at(*file.time);
+  }
+  if (own.omega_m == 0)
+    std::tie(own.omega_m, own.omega_lambda) = std::pair(given.omega_m, given.omega_lambda);
+  if (!file.states_dark_energy) std::tie(own.w0, own.wa) = std::pair(given.w0, given.wa);
   for (const auto& [key, of_deck, of_file] :
        {std::tuple("omega_m", given.omega_m, own.omega_m),
         {"omega_lambda", given.omega_lambda.value(), own.omega_lambda.value()},
         {"h", given.h, own.h},
+        {"w0", given.w0, own.w0},
+        {"wa", given.wa, own.wa},
         {"redshift", given.redshift, own.redshift}}) {
     if (std::abs(of_deck - of_file) > 1e-5 * (1 + std::abs(of_file)))
       throw InputError(

@@ -56,7 +56,9 @@ int PeriodicPlan::least_tightness() const {
 double PeriodicPlan::first_tolerance() const { return 0.1 * accuracy_; }
 
 double PeriodicPlan::cutoff(int tightness) const {
-  return std::min(std::max(3 * std::pow(1.1, tightness) * widest_spacing(), least_cutoff_),
+  // A small system has a finer mesh than it needs, and a cutoff as short as that would magnify the mesh's
+  // errors.
+  return std::min(std::max(3 * std::pow(1.1, tightness) * std::max(widest_spacing(), 0.7), least_cutoff_),
                   longest_cutoff_share * shortest_edge());
 }
 

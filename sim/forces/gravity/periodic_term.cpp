@@ -1,6 +1,7 @@
 // Gravity in a periodic box. In a comoving run its accelerations and energies are the peculiar, physical
 // ones.
 #include "sim/base/precision.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/forces/gravity/gravity_sharing.hpp"
 #include "sim/forces/gravity/gravity_term.hpp"
 #include "sim/forces/gravity/periodic_solver.hpp"
@@ -47,6 +48,11 @@ class PeriodicTerm final : public ForceTerm {
         error_{.wanted = gravity_.accuracy},
         stride_(divide_up(system.size(), 2048) | 1) {
     error_.sample = divide_up(system.size(), stride_);
+    for (int32_t place = 0; place < error_.sample; ++place) {
+      if (system.mass[static_cast<size_t>(place) * stride_] > 0) with_mass_.push_back(place);
+    }
+    // A few heavy bodies may feel almost no force, and then have no relative error to speak of.
+    if (with_mass_.size() < 32 || std::ssize(with_mass_) == error_.sample) with_mass_.clear();
   }
 
   bool waits_for_device() const override { return true; }
@@ -136,21 +142,29 @@ class PeriodicTerm final : public ForceTerm {
 
   double error_with(int tightness, double tolerance) {
     // This is a hundredth of the pull between two bodies at their mean spacing.
-    return sampled_error(solver_.sample(split_for(tightness), tolerance, stride_), exact_,
-                         solver_.mean_mass() / 100);
+    const double least = solver_.mean_mass() / 100;
+    const std::vector<Vec3d> got = solver_.sample(split_for(tightness), tolerance, stride_);
+    const auto picked = [&](const std::vector<Vec3d>& all) {
+      return mapped(with_mass_, [&](int32_t place) { return all[place]; });
+    };
+    return std::max(sampled_error(got, exact_, least),
+                    with_mass_.empty() ? 0 : sampled_error(picked(got), picked(exact_), least));
   }
+
+  /// Where many bodies have the same surroundings, as in a plane wave, a small move can change the cells that
+  /// all of them accept at once. A looser tolerance shows what the error would then be.
+  bool is_steady(double tolerance) { return error_with(tightness_, 2 * tolerance) < error_.wanted; }
 
   /// Returns the error with the new settings. Forces that almost cancel need tighter ones than later forces.
   double adjust(double error) {
     const double wanted = error_.wanted;
-
-    if (error > alarm * wanted) {
+    if (error > alarm * wanted || !is_steady(tolerance_)) {
       while (tightness_ < PeriodicPlan::tightest && error_with(tightness_, 0) > most_for_mesh * wanted) {
         ++tightness_;
         take_reference();
       }
       error = error_with(tightness_, tolerance_);
-      for (int round = 0; round < 12 && error > aim * wanted; ++round)
+      for (int round = 0; round < 12 && (error > aim * wanted || !is_steady(tolerance_)); ++round)
         error = error_with(tightness_, tolerance_ /= 2);
       return error;
     }
@@ -158,7 +172,8 @@ class PeriodicTerm final : public ForceTerm {
       if (error > most_for_mesh * wanted || tightness < plan_.least_tightness() ||
           tolerance > plan_.first_tolerance())
         return;
-      if (const double looser = error_with(tightness, tolerance); looser < most_for_mesh * wanted)
+      if (const double looser = error_with(tightness, tolerance);
+          looser < most_for_mesh * wanted && is_steady(tolerance))
         std::tie(tightness_, tolerance_, error) = std::tuple(tightness, tolerance, looser);
     };
     try_looser(tightness_ - 1, tolerance_);
@@ -177,6 +192,8 @@ class PeriodicTerm final : public ForceTerm {
   double scale_factor_ = 1;  ///< Of the last evaluation.
   ForceError error_;
   int32_t stride_;
+  /// The sample's bodies with mass, if they are judged apart from tracers, which may be pulled far harder.
+  std::vector<int32_t> with_mass_;
   std::vector<Vec3d> exact_;
   GravitySharing sharing_{context_};
 };

@@ -85,7 +85,7 @@ void check_integrators_are_named(const Config& config, const System& system) {
   for (size_t index = 0; index < config.run.size(); ++index) {
     const StageConfig& stage = config.run[index];
     const std::string key = fmt::format("run.{}", index);
-    if (config.forces.gravity && system.state.box.any_periodic()) {
+    if (config.forces.has_periodic_gravity(system.state.box)) {
       if (stage.names_integrator || stage.is_empty() || !is_collisional(config.forces, system)) continue;
       throw KeyError(
           key,

@@ -42,7 +42,7 @@ struct CosmicEnergy {
 
 /// Bodies with no softening choose their steps as if they had a usual one.
 std::vector<double> softenings_for_steps(const GravityConfig& gravity, const System& system) {
-  const double usual = system.spacing_in(system.state.box.volume()) / 40;
+  const double usual = system.spacing_in(system.state.box.volume()) / softenings_in_spacing;
   return mapped(Softenings(gravity, system).eps, [&](double own) { return own > 0 ? own : usual; });
 }
 
@@ -121,7 +121,7 @@ class ComovingLeapfrog final : public Integrator {
   // keeps what that needs, since the device's memory is what limits a run.
   void set_aside() {
     const ParticleView particles = engine_.particles().view();
-    const size_t words = 3 * levels_.size();
+    const size_t words = 2 * particles.position.stride + levels_.size();
     set_aside_.resize(2 * words);
     device_.download(set_aside_.data(), particles.position.data, words * sizeof(double));
     device_.download(set_aside_.data() + words, particles.velocity.data, words * sizeof(double));

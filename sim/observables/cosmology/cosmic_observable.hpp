@@ -40,14 +40,8 @@ class CosmicObservable : public Observable {
   Replica replica_;
 };
 
-/// These cost too much to follow the log, which has a row for each step of a comoving run.
-inline void follow_snapshots(const ObservableDraft& draft) {
-  const std::optional<SnapshotsConfig>& snapshots = draft.config.output.snapshots;
-  if (!draft.settings.every) draft.settings.every = snapshots ? snapshots->every : Schedule{};
-}
-
 inline void check_is_periodic_gravity(const ObservableCheck& check) {
-  check.refuse_if(!check.config.forces.gravity || !check.box.fully_periodic(), "kind",
+  check.refuse_if(!check.config.forces.has_periodic_gravity(check.box), "kind",
                   "this needs gravity in a periodic box");
 }
 
@@ -64,7 +58,8 @@ ObservableKind cosmic_observable(const char* name, const char* keys, ObservableK
           .device_bytes = device_bytes,
           .checkpoint_bytes = nullptr,
           .make = make_observable<Class>,
-          .suits_periodic_gravity = true};
+          .suits_periodic_gravity = true,
+          .follows_snapshots = true};
 }
 
 }  // namespace mote

@@ -1,5 +1,6 @@
 // Friends-of-friends haloes: their catalogue, their members and their mass function.
 #include <map>
+#include <numeric>
 
 #include "kernels/cosmology/friends.hpp"
 #include "sim/base/vectors.hpp"
@@ -118,7 +119,8 @@ class HaloMembers final : public CosmicObservable {
   }
 };
 
-/// The bins are at fixed masses, so that runs can be compared. One that the least halo would cut is left out.
+/// The bins are at fixed masses and reach that of the box, so that runs and copies can be compared. One that
+/// the least halo would cut is left out.
 class MassFunction final : public CosmicObservable {
  public:
   using CosmicObservable::CosmicObservable;
@@ -130,14 +132,16 @@ class MassFunction final : public CosmicObservable {
     const auto place_of = [&](double mass) { return per_decade * std::log10(mass / mass_unit()); };
     std::map<int64_t, double> counts;
     for (const Halo& halo : search.haloes()) ++counts[std::llround(std::floor(place_of(halo.mass)))];
-    if (counts.empty()) return {};
+
     const std::vector<double>& masses = replica().system().mass;
     const double lightest =
         std::ranges::min(masses, {}, [](double mass) { return mass > 0 ? mass : INFINITY; });
     const double least = lightest * static_cast<double>(settings().least_members.value() - 1);
     Rows rows;
     double above = 0;
-    for (int64_t bin = counts.rbegin()->first; static_cast<double>(bin) > place_of(least); --bin) {
+    const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
+    for (int64_t bin = std::llround(std::floor(place_of(total) + 1e-9));
+         static_cast<double>(bin) > place_of(least); --bin) {
       const auto mass_at = [&](double share) {
         return std::pow(10, (static_cast<double>(bin) + share) / per_decade);
       };
@@ -154,7 +158,6 @@ class MassFunction final : public CosmicObservable {
 };
 
 void complete_haloes(const ObservableDraft& draft) {
-  follow_snapshots(draft);
   ObservableConfig& settings = draft.settings;
   settings.linking_length = settings.linking_length.value_or(0.2);
   settings.least_members = settings.least_members.value_or(20);
@@ -170,8 +173,12 @@ double halo_search_bytes(const ObservableConfig& /*settings*/, const Config& /*c
 
 void add_halo_observables(ObservableKinds& kinds) {
   const char* const keys = "linking_length least_members";
-  kinds.push_back(cosmic_observable<HaloCatalogue>("haloes", keys, complete_haloes, halo_search_bytes));
-  kinds.push_back(cosmic_observable<HaloMembers>("halo_members", keys, complete_haloes, halo_search_bytes));
+  for (ObservableKind kind :
+       {cosmic_observable<HaloCatalogue>("haloes", keys, complete_haloes, halo_search_bytes),
+        cosmic_observable<HaloMembers>("halo_members", keys, complete_haloes, halo_search_bytes)}) {
+    kind.is_catalogue = true;
+    kinds.push_back(kind);
+  }
   kinds.push_back(cosmic_observable<MassFunction>("mass_function", "linking_length least_members bins",
                                                   complete_haloes, halo_search_bytes));
 }

@@ -63,7 +63,6 @@ class PowerSpectrum final : public CosmicObservable {
 
 void add_power_spectrum(ObservableKinds& kinds) {
   const auto complete = [](const ObservableDraft& draft) {
-    follow_snapshots(draft);
     draft.refuse_if(draft.settings.bins > 256, "bins", "a power spectrum has at most 256 shells");
   };
   const auto bytes = [](const ObservableConfig& settings, const Config& /*config*/, const System& system) {
