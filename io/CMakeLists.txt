@@ -14,6 +14,5 @@ configure_file(version.hpp.in ${PROJECT_BINARY_DIR}/generated/io/version.hpp)
 
 find_sources(sources *.cpp)
 add_library(mote_io STATIC ${sources})
-target_include_directories(mote_io PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(mote_io SYSTEM PRIVATE ${NETCDF_INCLUDE_DIR})
 target_link_libraries(mote_io PUBLIC mote_sim PRIVATE HDF5::HDF5 ${NETCDF_LIBRARY} pugixml::pugixml yaml-cpp::yaml-cpp Threads::Threads)

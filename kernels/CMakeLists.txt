@@ -20,7 +20,7 @@ file(GLOB potentials CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} potentials
 list(TRANSFORM potentials REPLACE ".+" "#include \"\\0\"\n")
 string(JOIN "" potentials ${potentials})
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/kernels/potential_headers.hpp CONTENT "${potentials}")
-target_include_directories(mote_options INTERFACE ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(mote_options INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
 
 # Compiled in every build, so that it cannot rot unseen.
 find_sources(all_launches *.inc)

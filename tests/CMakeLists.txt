@@ -1,6 +1,6 @@
 find_package(Catch2 REQUIRED)
 
-find_sources(sources *.cpp EXCEPT ^fuzz/)
+find_sources(sources *.cpp EXCEPT "^(fuzz|outside)/")
 add_executable(mote_tests ${sources})
 target_link_libraries(mote_tests PRIVATE mote_io Catch2::Catch2)
 target_compile_definitions(mote_tests PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -31,7 +31,7 @@ install_build_packages() {
 # Puts a Python with tools/requirements.txt in build/venv.
 install_python() {
   cmp -s tools/requirements.txt build/venv/requirements.txt && return
-  install_packages python3-venv
+  install_packages python3-venv python3-dev
   python3 -m venv build/venv && build/venv/bin/pip install --quiet -r tools/requirements.txt &&
     cp tools/requirements.txt build/venv/
 }

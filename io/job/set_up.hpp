@@ -6,13 +6,18 @@
 
 namespace mote {
 
-/// A deck's system, checked against its forces.
-struct Setup {
-  System system;
+struct Findings {
   std::vector<std::string> terms;  ///< A line about each force term.
   std::vector<std::string> warnings;
 };
 
+/// A deck's system, checked against its forces.
+struct Setup : Findings {
+  System system;
+};
+
+/// Throws KeyError.
+Findings check_against_system(const Deck& deck, const System& system);
 /// Builds or reads the system, and checks the whole deck against it. A builder that needs a device takes the
 /// one that these options choose, or else the CPU. Throws InputError.
 Setup set_up(const Deck& deck, StartFor start = StartFor::run,

@@ -140,16 +140,17 @@ void print_ending(const Document& summary, const std::filesystem::path& folder) 
 
 }  // namespace
 
-Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunSetting& setting, bool is_alone)
+Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, const Viewers& viewers,
+         bool is_alone)
     : plan_(std::move(plan)),
       chosen_(chosen),
-      viewers_(setting.viewers),
-      quiet_(setting.options.quiet),
+      viewers_(viewers),
+      quiet_(options.quiet),
       is_alone_(is_alone),
       identity_(RunIdentity::of(plan_.deck, chosen.precision, chosen.device->info())),
       folder_(plan_.out),
       warnings_(plan_.warnings),
-      start_(std::in_place, folder_, checkpoints_, setting.options, plan_.config(), identity_),
+      start_(std::in_place, folder_, checkpoints_, options, plan_.config(), identity_),
       files_(plan_.replicas.size()),
       pending_(std::ssize(plan_.replicas)) {
   if (chosen.ranks != nullptr) identity_.platform += fmt::format(", {} ranks", chosen.ranks->size());
@@ -296,11 +297,16 @@ void Job::stop(const std::string& reason, std::optional<ForceError> force_error)
   force_error_ = force_error;
   const Document summary = close(RunStatus::stopped);
   status_ = ExitStatus::stopped;
-  print_stop(plan_, summary, reason);
+  if (!reason.empty()) print_stop(plan_, summary, reason);
 }
 
 void Job::fail(const std::exception& error) noexcept {
   if (status_) return;
+  abandon(error);
+  status_ = report_error(error, plan_.label);
+}
+
+void Job::abandon(const std::exception& error) noexcept {
   files_.clear();
   pictures_.reset();
   tables_.reset();
@@ -309,7 +315,6 @@ void Job::fail(const std::exception& error) noexcept {
   } catch (const std::exception& second) {
     static_cast<void>(std::fprintf(stderr, "warning: %s\n", second.what()));
   }
-  status_ = report_error(error, plan_.label);
 }
 
 Document Job::close(RunStatus status) {

@@ -23,7 +23,8 @@ class Job {
  public:
   /// Changes no file. `is_alone` says that its one replica is all that the process has under way.
   /// Throws InputError.
-  Job(JobPlan plan, const ChosenDevice& chosen, const RunSetting& setting, bool is_alone);
+  Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, const Viewers& viewers,
+      bool is_alone);
 
   const JobPlan& plan() const { return plan_; }
   std::span<JobReplica> replicas() { return plan_.replicas; }
@@ -48,9 +49,11 @@ class Job {
   /// These two each end a replica, and the job closes with its last.
   void finish(int64_t copy, const ReplicaProgress& progress, std::optional<ForceError> force_error);
   void lose(int64_t copy, const BlowUp& error);
-  /// These two close the job early: stop() follows a checkpoint, and fail() reports the error.
+  /// These close the job early. stop() follows a checkpoint, and prints any reason. fail() reports the error,
+  /// and abandon() leaves that to its caller.
   void stop(const std::string& reason, std::optional<ForceError> force_error);
   void fail(const std::exception& error) noexcept;
+  void abandon(const std::exception& error) noexcept;
 
  private:
   void take_checkpoint(Archive checkpoint);

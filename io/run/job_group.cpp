@@ -70,7 +70,8 @@ ExitStatus run_jobs(std::vector<JobPlan> plans, const RunSetting& setting) {
   for (JobPlan& plan : plans) {
     const std::string label = plan.label;
     try {
-      Job& job = *jobs.emplace_back(std::make_unique<Job>(std::move(plan), chosen, setting, is_alone));
+      Job& job = *jobs.emplace_back(
+          std::make_unique<Job>(std::move(plan), chosen, setting.options, setting.viewers, is_alone));
       for (int64_t copy = 0; copy < std::ssize(job.replicas()); ++copy) slots.push_back({&job, copy});
     } catch (const std::exception& error) {
       worst = std::max(worst, report_error(error, label));

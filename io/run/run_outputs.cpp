@@ -29,7 +29,8 @@ void write_topology(const std::filesystem::path& folder, FolderRecord* record,
   tags != nullptr ? write(system.collective_subset(*tags)) : write(system);
 }
 
-/// Returns an event's file, and its columns there.
+}  // namespace
+
 std::pair<const char*, Named<double>> row_of(const BodyEvent& event) {
   const auto id = static_cast<double>(event.body);
   const auto other = static_cast<double>(event.other);
@@ -60,8 +61,6 @@ std::pair<const char*, Named<double>> row_of(const BodyEvent& event) {
            {"y", y},
            {"z", z}}};
 }
-
-}  // namespace
 
 RunTables::RunTables(const RunFolder& folder, const Config& config, bool goes_on)
     : has_copies_(config.copies.has_value()), names_(RunFolder::table_names(config)) {

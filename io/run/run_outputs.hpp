@@ -7,6 +7,9 @@
 
 namespace mote {
 
+/// Returns an event's file, and its columns there.
+std::pair<const char*, Named<double>> row_of(const BodyEvent& event);
+
 /// A job's log and the tables of its observables, events and exchanges. Its copies all write to the same
 /// ones.
 class RunTables {

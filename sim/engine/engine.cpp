@@ -12,7 +12,6 @@
 #include "sim/engine/heat_current.hpp"
 #include "sim/forces/force_field.hpp"
 #include "sim/model/blow_up.hpp"
-#include "sim/molecules/site_table.hpp"
 #include "sim/neighbors/triad_lists.hpp"
 
 namespace mote {
@@ -35,6 +34,7 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
       checked_boxes_(mapped(replicas, [](const System& own) { return own.state.box; })),
       list_budget_(options.list_budget),
       ranks_(options.ranks),
+      outside_potential_(options.outside_potential),
       particles_(std::in_place, device, replicas, system().id_range.ranks),
       output_copy_(system().id_range.is_whole() ? nullptr : std::make_unique<OutputCopy>(device, system())),
       motion_(device, replicas.size()),
@@ -57,32 +57,6 @@ void Engine::swap_replicas(const std::vector<ReplicaSwap>& swaps) {
   particles_->swap_replicas(swaps);
   if (lists_) lists_->renew(swaps);
   if (triad_lists_ != nullptr) triad_lists_->renew(swaps);
-}
-
-void Engine::set_states(std::span<const State> states) {
-  const auto fits = [&](const State& state) {
-    return std::ssize(state.position) == system().size() && state.velocity.size() == state.position.size() &&
-           state.box.boundary == system().state.box.boundary;
-  };
-  if (ranks_ != nullptr) throw std::invalid_argument("a state cannot be set on several ranks");
-  if (states.size() != replicas_.size() || !std::ranges::all_of(states, fits))
-    throw std::invalid_argument(
-        "each replica needs a state with its own number of particles and periodic axes");
-  for (int32_t replica = 0; replica < std::ssize(states); ++replica) {
-    const Box& box = states[replica].box;
-    const Box& now = particles_->box(replica);
-    const bool is_same =
-        box.origin == now.origin && UpperTriangular::edges_of(box) == UpperTriangular::edges_of(now);
-    if (!is_same && any_term(forces_, &TermNeeds::reads_first_box))
-      throw std::invalid_argument("a term is tied to the box, so the box cannot be replaced");
-  }
-  failures_.clear();
-  std::vector<State> placed;
-  if (system().topology.has_sites()) placed.assign(states.begin(), states.end());
-  for (State& state : placed) SiteTable(system()).place(state);
-  particles_->load(
-      [&](int32_t replica) -> const State& { return placed.empty() ? states[replica] : placed[replica]; });
-  set_forces(ForcesConfig(forces_), ramps_);
 }
 
 void Engine::strain(const UpperTriangular& map) {

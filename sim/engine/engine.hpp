@@ -22,6 +22,7 @@ struct EngineOptions {
   ListBudget list_budget;
   /// Several ranks must all make the same calls. Each has an id range, or under gravity all the bodies.
   Communicator* ranks = nullptr;
+  OutsidePotential* outside_potential = nullptr;  ///< It must outlive the engine.
 };
 
 /// One replica's totals, taken when velocities are level with positions.
@@ -62,6 +63,7 @@ class Engine {
   std::vector<int64_t> list_rebuilds() const;
   /// Leaves a replica out of the error checks from now on.
   void stop_checking(int32_t replica) { std::erase(checked_replicas_, replica); }
+  void check_lone_replica_again() { checked_replicas_ = {0}; }
 
   /// The tables are null without constraints or virtual sites.
   const ClusterTables* clusters() const { return clusters_.get(); }
@@ -76,7 +78,9 @@ class Engine {
   /// The forces must be evaluated again afterwards.
   void swap_replicas(const std::vector<ReplicaSwap>& swaps);
 
-  /// Takes a state for each replica. The forces must then be evaluated again. Throws std::invalid_argument.
+  /// Takes a state for each replica. The forces must then be evaluated again. Both throw
+  /// std::invalid_argument.
+  void check_states(std::span<const State> states) const;
   void set_states(std::span<const State> states);
 
   /// Applies this map to each box and all in it, about the box's middle. The forces must then be evaluated
@@ -189,11 +193,14 @@ class Engine {
     std::vector<Vec3d> heat_currents;
   };
 
+  bool has_box_of(const State& state, int32_t replica) const;
+  void move_within_lists(const State& state);
   void repair_lists(AbortFlag abort_flag, int64_t first_step, double dt);
   void refresh_ghosts(const FieldList& field_list) const;
   std::shared_ptr<const Buffer<EnergyVirial<double>>> own_per_atom() const;
   TermContext context(RampSpan ramps = {}) const {
-    return {device_, *particles_, units_, precision_, ramps, ranks_, list_budget_.headroom};
+    return {device_,           *particles_, units_, precision_, ramps, ranks_, list_budget_.headroom,
+            outside_potential_};
   }
   void persist_survivors(const ReplicaArchives& archives);
   void persist_error_checks(const ReplicaArchives& archives);
@@ -220,6 +227,7 @@ class Engine {
   bool boxes_change_ = false, boxes_shear_ = false;
   ListBudget list_budget_;
   Communicator* ranks_;
+  OutsidePotential* outside_potential_;
   std::optional<Particles> particles_;
   std::unique_ptr<OutputCopy> output_copy_;  ///< Null unless the particles are divided.
   std::vector<std::unique_ptr<ForceTerm>> terms_;

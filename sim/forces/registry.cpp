@@ -34,6 +34,7 @@ static TermKinds register_terms() {
   MOTE_TERMS(add_relativity_term);
   MOTE_TERMS(add_central_terms);
   MOTE_TERMS(add_friction_term);
+  MOTE_TERMS(add_outside_term);
   return kinds;
 }
 

@@ -154,7 +154,7 @@ void ReplicaProgress::persist(Archive& archive) {
   if (archive.is_kept("run/escaped", !escaped_.empty())) archive.keep("run/escaped", escaped_);
   archive.keep("run/checkpoint_seconds", checkpoint_seconds);
   // A stage that is added on resuming cannot add to the log's header.
-  archive.keep("run/last_columns", last_columns_);
+  if (!archive.has(log_may_widen)) archive.keep("run/last_columns", last_columns_);
   for (const std::string& name : archive.restoring() ? missing_columns() : std::vector<std::string>()) {
     if (std::ranges::count(value_columns_, name) > 0)
       throw InputError(
@@ -178,6 +178,14 @@ void ReplicaProgress::begin_stage() {
   const std::optional<UntilConfig>& until = settings().until;
   if (until && until->escape && follows_escape())
     escaped_ = escaped_bodies(replica().system(), replica().state(), *until->escape, escaped_);
+}
+
+void ReplicaProgress::end_early(bool with_output) {
+  if (!stage_is_over()) {
+    report().ended_by = "script: it went on with another stage or state";
+    is_reported_ = false;
+  }
+  is_reported_ |= !with_output;
 }
 
 void ReplicaProgress::initialize(bool goes_apart) {

@@ -29,6 +29,9 @@ std::pair<StageClock, TimePoint> saved_clock(const Archive& archive, const Confi
 
 class ReplicaProgress {
  public:
+  /// An archive with this entry is for a run with no log file, and so with no header to keep to.
+  static constexpr const char* log_may_widen = "run/log_may_widen";
+
   /// The engine and the config must outlive this object.
   ReplicaProgress(Engine& engine, int32_t replica, const Config& config);
 
@@ -61,6 +64,7 @@ class ReplicaProgress {
   void persist_events(Archive& archive) { events_->persist(archive); }
 
   void begin_stage();
+  void end_early(bool with_output);
   /// Makes the schedules and checks that belong to the present stage and system.
   void initialize(bool goes_apart);
 

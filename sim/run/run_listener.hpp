@@ -31,6 +31,10 @@ class RunListener {
 
   /// Says whether someone is watching a replica. The loop asks at the start, and after Request::look.
   virtual bool wants_look(int32_t /*replica*/) { return false; }
+  /// The loop also asks once it has reached this step, and does not pass it before.
+  virtual int64_t next_pause() const { return max_steps; }
+  /// This is asked after the output and any look, and stops the run there.
+  virtual bool wants_stop() const { return false; }
   /// Shows a replica, in time that is not the stage's. Returns whether to call again after exactly one step.
   virtual bool on_look(Replica /*replica*/, const Sample& /*sample*/) { return false; }
   /// This is called once for each thing that a term warns of.

@@ -30,6 +30,16 @@ bool Simulation::run(RunListener& listener, RunExtent extent) {
   return loop_.run(listener, extent);
 }
 
+void Simulation::repeat_last_stage() {
+  std::vector<StageConfig>& stages = configs_.front().run;
+  if (stages.size() == stages.capacity()) {
+    outgrown_stages_ = std::exchange(stages, {});
+    stages.reserve(2 * outgrown_stages_.size());
+    stages.assign(outgrown_stages_.begin(), outgrown_stages_.end());
+  }
+  stages.push_back(stages.back());
+}
+
 State Simulation::state(int32_t replica) const {
   engine_.gather(false);
   State state = engine_.state(replica);

@@ -30,6 +30,13 @@ class Simulation {
   /// any constraints. Throws std::invalid_argument.
   void set_states(std::span<const State> states);
 
+  // These are for a lone system that a script runs. StageLoop describes all but the first.
+  void repeat_last_stage();
+  void reopen() { loop_.reopen(); }
+  void end_stage(RunListener* listener) { loop_.end_stage(listener); }
+  void check_stage_can_end() const { loop_.check_stage_can_end(); }
+  Measurement measure() { return loop_.measure(); }
+
   /// These stay valid if run() throws.
   const ReplicaProgress& progress(int32_t replica = 0) const { return loop_.progress(replica); }
   /// The replicas that have not retired.
@@ -39,6 +46,8 @@ class Simulation {
 
  private:
   std::vector<Config> configs_;
+  /// The last integrator may still refer to these, after the list of stages has grown.
+  std::vector<StageConfig> outgrown_stages_;
   /// A lone system may be large, so it is shared. Several are copied into the one array that an engine needs.
   std::shared_ptr<const System> lone_system_;
   std::vector<System> systems_;

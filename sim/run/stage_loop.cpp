@@ -84,6 +84,33 @@ void StageLoop::set_states(std::span<const State> states) {
   error_check();
 }
 
+void StageLoop::reopen() {
+  if (!active_.empty()) return;
+  active_ = {0};
+  engine_.check_lone_replica_again();
+  is_between_stages_ = true;
+}
+
+void StageLoop::check_stage_can_end() const {
+  const ReplicaProgress& own = progress();
+  if (!is_between_stages_ && !own.stage_is_over() && (own.settings().expansion || own.now().between_steps))
+    throw InputError("the stage that was stopped cannot end here; first finish it, with run()");
+}
+
+void StageLoop::end_stage(RunListener* listener) {
+  if (is_between_stages_) return;
+  check_stage_can_end();
+  lead().end_early(listener != nullptr);
+  if (listener != nullptr) run(*listener, RunExtent::one_stage);
+  reopen();
+  is_between_stages_ = true;
+}
+
+Measurement StageLoop::measure() {
+  ensure_forces(true);
+  return engine_.measure(0);
+}
+
 bool StageLoop::run(RunListener& listener, RunExtent extent) {
   listener_ = &listener;
   time_counted_ = Clock::now();
@@ -94,13 +121,18 @@ bool StageLoop::run(RunListener& listener, RunExtent extent) {
   if (lead().reports().empty()) begin_stage();
   if (drop_lost_bodies()) checkpoint(Request::none);
   for (drop_blown_up(); move_on(extent);) {
+    if (listener.wants_stop()) {
+      checkpoint(Request::stop);
+      return false;
+    }
     const Request request = advance();
     post_step();
     stop_if_inaccurate();
     checkpoint(request);
     if (request == Request::stop && active_where(&ReplicaProgress::run_is_over).size() < active_.size())
       return false;
-    look_due_ = single_step_ || request == Request::look;
+    look_due_ = single_step_ || request == Request::look ||
+                (!active_.empty() && lead().now().step >= listener.next_pause());
   }
   return true;
 }
@@ -228,7 +260,7 @@ void StageLoop::stop_if_inaccurate() {
 /// Returns the step at which the loop must next pause, for a viewer, an error check or tempering.
 int64_t StageLoop::latest_step(const ReplicaProgress& progress) const {
   const int64_t step = progress.now().step;
-  int64_t latest = single_step_ ? step + 1 : max_steps;
+  int64_t latest = single_step_ ? step + 1 : std::max(step + 1, listener_->next_pause());
   if (engine_.has_error_checks()) {
     const int64_t forecast =
         error_forecast_.due_step() + engine_.stream(progress.replica().index()).steps_ahead;

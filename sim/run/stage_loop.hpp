@@ -33,6 +33,15 @@ class StageLoop {
   /// States can be set only between stages. Throws std::invalid_argument.
   void set_states(std::span<const State> states);
 
+  // These are for a lone system that a script runs.
+  /// Lets a run that has finished take more stages.
+  void reopen();
+  /// Ends any stage that is under way where it stands. With no listener, it has no last output.
+  void end_stage(RunListener* listener);
+  /// Throws InputError.
+  void check_stage_can_end() const;
+  Measurement measure();
+
   /// These stay valid if run() throws.
   const ReplicaProgress& progress(int32_t replica = 0) const { return progress_[replica]; }
   /// The replicas that have not left.

@@ -1,12 +1,14 @@
 """Runs the mote program as a user would, in a scratch folder."""
 
 import functools
+import importlib
 import json
 import os
 import shutil
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 
 import h5py
 import numpy as np
@@ -113,6 +115,18 @@ def viewer() -> None:
     if "viewer       none" in subprocess.run([PROGRAM, "info"], capture_output=True, text=True).stdout:
         assert os.environ.get("MOTE_REQUIRE_VIEWER") != "1", "this mote was built without the viewer"
         pytest.skip("this mote was built without the viewer")
+
+
+@pytest.fixture
+def module(monkeypatch: pytest.MonkeyPatch) -> ModuleType:
+    """The package `mote`, from the program's build folder."""
+    folder = Path(PROGRAM).parent / "python"
+    if not (folder / "mote").exists():
+        assert os.environ.get("MOTE_REQUIRE_PYTHON") != "1", "this mote was built without its Python module"
+        pytest.skip("this mote was built without its Python module")
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    return importlib.import_module("mote")
 
 
 @pytest.fixture

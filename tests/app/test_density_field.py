@@ -119,7 +119,8 @@ def rows(mark, k=K, power=P):
     return "".join(f"{one:.12E}{mark}{other:.12E}\n" for one, other in zip(k, power, strict=True))
 
 
-CLASS = "# Matter power spectrum P(k) at redshift z={}\n# for k=0.0001 to 50 h/Mpc,\n#  1:k (h/Mpc)  2:P (Mpc/h)^3\n"
+CLASS = "# Matter power spectrum P(k) at redshift z={}\n# for k=0.0001 to 50 h/Mpc,\n"
+CLASS += "#  1:k (h/Mpc)  2:P (Mpc/h)^3\n"
 TABLES = {
     "Mpc in braces": "# k(Mpc^{-1}) P(Mpc^3)\n" + rows(" ", K * 0.68, P / 0.68**3),
     "Mpc in names": "k_Mpc,Pk_Mpc3\n" + rows(",", K * 0.68, P / 0.68**3),

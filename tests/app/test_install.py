@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import PROGRAM, ROOT
+from outputs import vectors
 
 
 def output_of(*command):
@@ -32,6 +33,20 @@ def test_an_installed_program_can_be_moved(mote):
         "1",
     )
     assert json.loads(Path("out/nist_lj_liquid/summary.json").read_text())["status"] == "done"
+
+
+def test_another_project_links_to_the_installed_library(mote, plain_memory):
+    build = Path(PROGRAM).parent
+    if not (build / "cmake_install.cmake").exists():
+        pytest.skip("this mote is not in its build folder")
+    cmake = os.environ.get("MOTE_CMAKE", "cmake")
+    output_of(cmake, "--install", build, "--prefix", Path("first").absolute(), "--component", "library")
+    home = Path("first").rename("moved").absolute()
+    output_of(cmake, "-S", ROOT / "tests/outside", "-B", "outside", f"-DCMAKE_PREFIX_PATH={home}")
+    output_of(cmake, "--build", "outside")
+    mote("run", "melt.yaml", "--out", "a")
+    printed = output_of("outside/outside", "melt.yaml")
+    assert [float(word) for word in printed.split()] == vectors("a/final.csv")[0].tolist()
 
 
 # Each prints what the script offers for the last word of $LINE.

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "kernels/core/shared_gpu.hpp"
 #include "kernels/cuda/runtime/launch.cuh"
 
 namespace mote {
@@ -38,6 +39,14 @@ void select_gpu(int turn) {
   if (cudaGetDeviceCount(&count) == cudaSuccess && count > 1)
     gpu::check(cudaSetDevice(turn % count), "starting");
 }
+
+int current_gpu() {
+  int number = 0;
+  gpu::check(cudaGetDevice(&number), "asking for the GPU's number");
+  return number;
+}
+
+void wait_for_whole_gpu() { gpu::check(cudaDeviceSynchronize(), "waiting for another library"); }
 
 GpuStatus probe_gpu() {
   using State = GpuStatus::State;

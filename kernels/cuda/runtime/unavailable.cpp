@@ -1,10 +1,15 @@
 // Stands in for the CUDA back end in a build without the toolkit.
 #include "kernels/core/device.hpp"
 #include "kernels/core/errors.hpp"
+#include "kernels/core/shared_gpu.hpp"
 
 namespace mote {
 
 void select_gpu(int /*turn*/) {}
+
+int current_gpu() { return 0; }
+
+void wait_for_whole_gpu() {}
 
 GpuStatus probe_gpu() { return {GpuStatus::State::absent, "this mote was built without CUDA"}; }
 

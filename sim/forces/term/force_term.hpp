@@ -15,6 +15,7 @@ namespace mote {
 
 class TriadLists;
 class NeighborLists;
+class OutsidePotential;
 struct BoxStep;
 
 /// xx, yy, zz, xy, xz, yz: the sum of r_ij (x) f_ij, positive when repulsive.
@@ -109,6 +110,7 @@ struct TermContext {
   RampSpan ramps;
   Communicator* ranks = nullptr;
   double list_headroom = 0;  ///< As in ListBudget.
+  OutsidePotential* outside_potential = nullptr;
 };
 
 class ForceTerm {
