@@ -23,10 +23,12 @@ def time_stages(cells: int, calls: int) -> None:
     best = {1: np.inf, calls: np.inf}
     for parts in [1, calls] * 3:
         simulation = mote.Simulation(deck)
-        simulation.run(steps=1000, dt=0.005)
+        stage: dict[str, Any] = {"steps": 1000 * calls // parts, "dt": 0.005}
+        for _ in range(parts):
+            simulation.run(**stage)
         started = time.perf_counter()
         for _ in range(parts):
-            simulation.run(steps=1000 * calls // parts, dt=0.005)
+            simulation.run(**stage)
         best[parts] = min(best[parts], time.perf_counter() - started)
     print(f"{simulation}: one stage {best[1]:.4f} s, and {calls} of 1,000 steps {best[calls]:.4f} s")
 

@@ -128,10 +128,11 @@ void set_state(ScriptedRun& run, const std::optional<HostVectors>& positions,
   if (positions) state.position = vectors_of(*positions);
   if (velocities) state.velocity = vectors_of(*velocities);
   if (edges) {
-    const std::vector<Vec3d> edge = vectors_of(*edges);
+    std::vector<Vec3d> edge = vectors_of(*edges);
     if (!run.system().has_box) throw InputError("the system has no box to replace");
     if (edge.size() != 3 || edge[0].y != 0 || edge[0].z != 0 || edge[1].z != 0)
       throw InputError("a box has three edges, the first along x and the second in the plane of x and y");
+    if (run.system().dimensions == 2) edge[2] = state.box.edge(2);
     state.box = {state.box.origin,  {edge[0].x, edge[1].y, edge[2].z}, edge[1].x, edge[2].x, edge[2].y,
                  state.box.boundary};
   }
@@ -146,10 +147,13 @@ nb::tuple measured(ScriptedRun& run) {
   energies["total"] = now.kinetic + now.potential();
   for (const auto& [name, energy] : now.forces.energies) energies[name.c_str()] = energy;
   if (run.config().forces.has_periodic_gravity(run.system().state.box))
-    return nb::make_tuple(energies, nb::none());
-  const auto [xx, yy, zz, xy, xz, yz] = now.forces.whole_virial();
-  return nb::make_tuple(energies,
-                        numpy_of<double>(std::vector<Vec3d>{{xx, xy, xz}, {xy, yy, yz}, {xz, yz, zz}}));
+    return nb::make_tuple(energies, nb::none(), nb::none());
+  const auto matrix = [](const Virial& virial) {
+    const auto [xx, yy, zz, xy, xz, yz] = virial;
+    return numpy_of<double>(std::vector<Vec3d>{{xx, xy, xz}, {xy, yy, yz}, {xz, yz, zz}});
+  };
+  const ForceTotals of_terms{.virial = now.forces.virial, .tail_virial = now.forces.tail_virial};
+  return nb::make_tuple(energies, matrix(of_terms.whole_virial()), matrix(now.forces.whole_virial()));
 }
 
 nb::dict facts_of(const ScriptedRun& run) {
@@ -168,13 +172,15 @@ nb::dict facts_of(const ScriptedRun& run) {
   facts["type_names"] = run.system().type_names;
   facts["dimensions"] = run.system().dimensions;
   facts["device"] = run.device_name();
+  facts["owns_folder"] = run.owns_folder();
   facts["has_files"] = trajectory_of(config) || movie_of(config);
   return facts;
 }
 
-nb::dict tables_of(const ScriptedRun& run) {
+nb::dict tables_of(const ScriptedRun& run, bool only_log) {
   nb::dict tables;
   for (const auto& [name, table] : run.tables().all()) {
+    if (only_log && name != RunFolder::log) continue;
     nb::dict columns;
     for (const auto& [column, values] : table) columns[column.c_str()] = numpy_of<double>(values);
     tables[fs::path(name).stem().c_str()] = columns;
@@ -209,12 +215,20 @@ void bind_run(nb::module_& module) {
                return DeviceArray{run.device(), run.on_device(which)};
              });
            })
+      .def("count", reading([](ScriptedRun& run) { return run.system().size(); }))
+      .def("positions", reading([](ScriptedRun& run) { return numpy_of<double>(run.state().position); }))
+      .def("velocities", reading([](ScriptedRun& run) { return numpy_of<double>(run.state().velocity); }))
+      .def("forces", reading([](ScriptedRun& run) { return numpy_of<double>(run.forces()); }))
+      .def("charges", reading([](ScriptedRun& run) { return numpy_of<double>(run.system().charge); }))
       .def("ids", reading([](ScriptedRun& run) { return numpy_of<int64_t>(run.system().id); }))
       .def("types", reading([](ScriptedRun& run) { return numpy_of<int32_t>(run.system().type); }))
       .def("masses", reading([](ScriptedRun& run) { return numpy_of<double>(run.system().mass); }))
       .def("measure", reading(measured))
       .def("facts", reading(facts_of))
-      .def("tables", reading(tables_of))
+      .def("tables",
+           [](PythonRun& self, bool only_log) {
+             return self.read([&](ScriptedRun& run) { return tables_of(run, only_log); });
+           })
       .def("take_warnings", reading([](ScriptedRun& run) { return run.take_warnings(); }));
 }
 
@@ -224,6 +238,7 @@ void bind_run(nb::module_& module) {
 NB_MODULE(_core, module) {
   using namespace mote;  // NOLINT(google-build-using-namespace)
   module.attr("version") = std::string(version);
+  module.attr("first_particles") = ScriptedRun::first_particles;
   const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
   const nb::exception<RunError> run_error(module, "RunError", PyExc_RuntimeError);
   nb::enum_<DeviceKind>(module, "DeviceKind")

@@ -6,7 +6,6 @@
 #include "io/support/yaml.hpp"
 #include "kernels/core/errors.hpp"
 #include "kernels/core/shared_gpu.hpp"
-#include "sim/state/particles.hpp"
 
 namespace mote {
 namespace {
@@ -63,8 +62,13 @@ nb::object DeviceArray::exported() const {
 
 nb::object DeviceArray::to_numpy() const {
   const auto copied = [&]<class T, class Scalar>(T /*row*/, Scalar /*value*/) {
-    return nb::cast(numpy_of<Scalar>(
-        download_array(*device, reinterpret_cast<const T*>(array.bytes->data()), array.rows)));
+    std::vector<T> values(array.rows);
+    if (device->info().is_gpu) {
+      copy_from_gpu(values.data(), array.bytes->data(), array.rows * sizeof(T));
+    } else {
+      std::copy_n(reinterpret_cast<const T*>(array.bytes->data()), array.rows, values.data());
+    }
+    return nb::cast(numpy_of<Scalar>(std::move(values)));
   };
   return array.has_integers ? copied(int64_t{}, int64_t{}) : copied(Vec3d{}, 0.0);
 }

@@ -8,13 +8,17 @@
 
 namespace mote {
 
-ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, const Config* config) {
+Precision choose_precision(const DeviceOptions& options, const Config* config) {
   const bool needs_double = config != nullptr && config->is_high_accuracy();
   if (needs_double && options.precision == Precision::mixed) {
     throw InputError("--precision mixed: hermite, ias15, whfast and hybrid work only in double");
   }
-  const Precision precision = options.precision.value_or(
-      config != nullptr && config->wants_double() ? Precision::full : Precision::mixed);
+  return options.precision.value_or(config != nullptr && config->wants_double() ? Precision::full
+                                                                                : Precision::mixed);
+}
+
+ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, const Config* config) {
+  const Precision precision = choose_precision(options, config);
   // Below this, a CPU finishes a step before the GPU's kernels have started.
   constexpr int64_t fewest_for_gpu = 128;
   if (options.ranks != nullptr && options.kind != DeviceKind::cpu)

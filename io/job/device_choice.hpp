@@ -22,6 +22,8 @@ struct ChosenDevice {
   EngineOptions engine_options() const { return {.precision = precision, .ranks = ranks}; }
 };
 
+/// The config may be null. Throws InputError.
+Precision choose_precision(const DeviceOptions& options, const Config* config);
 /// Throws RunError if a GPU is wanted, or is present, but cannot be used.
 ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, const Config* config = nullptr);
 

@@ -23,6 +23,7 @@ struct RunOptions {
   bool resume = false;
   bool overwrite = false;
   bool quiet = false;
+  bool prints_warnings = true;
   bool view = false;
   bool profile = false;
 };

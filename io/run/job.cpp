@@ -146,6 +146,7 @@ Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, co
       chosen_(chosen),
       viewers_(viewers),
       quiet_(options.quiet),
+      prints_warnings_(options.prints_warnings),
       is_alone_(is_alone),
       identity_(RunIdentity::of(plan_.deck, chosen.precision, chosen.device->info())),
       folder_(plan_.out),
@@ -170,8 +171,9 @@ Job::Job(JobPlan plan, const ChosenDevice& chosen, const RunOptions& options, co
 void Job::warn(std::string warning) {
   // A checkpoint keeps a line for each.
   std::ranges::replace(warning, '\n', ' ');
-  if (std::ranges::find(warnings_, without_step(warning), without_step) == warnings_.end())
-    print_warnings({&warnings_.emplace_back(std::move(warning)), 1}, plan_.label);
+  if (std::ranges::find(warnings_, without_step(warning), without_step) != warnings_.end()) return;
+  warnings_.push_back(std::move(warning));
+  if (prints_warnings_) print_warnings({&warnings_.back(), 1}, plan_.label);
 }
 
 void Job::take_checkpoint(Archive checkpoint) {

@@ -37,6 +37,7 @@ class Job {
 
   /// Prints a warning that is new, and keeps it for the summary and the checkpoints.
   void warn(std::string warning);
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Opens a replica's files. Its forces must have been evaluated, so that nothing can still refuse the run.
   void attach_replica(int64_t copy, Replica replica);
@@ -67,7 +68,7 @@ class Job {
   JobPlan plan_;
   const ChosenDevice& chosen_;
   const Viewers& viewers_;
-  bool quiet_, is_alone_;
+  bool quiet_, prints_warnings_, is_alone_;
   RunIdentity identity_;
   RunFolder folder_;
   CheckpointStore checkpoints_{folder_};

@@ -25,14 +25,14 @@ JobReplica copy_of(const Deck& deck, int64_t copy, const JobReplica& first, cons
 }  // namespace
 
 JobPlan::JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path folder, Document sweep_place,
-                 std::string prefix)
+                 std::string prefix, bool prints_warnings)
     : deck(std::move(given)),
       out(std::move(folder)),
       place(std::move(sweep_place)),
       label(std::move(prefix)) {
   Setup setup = set_up_with_followers(deck, device, SetUpFor::run);
   warnings = std::move(setup.warnings);
-  print_warnings(warnings, label);
+  if (prints_warnings) print_warnings(warnings, label);
   const int64_t copies = config().copies.value_or(1);
   replicas.reserve(copies);
   replicas.push_back(

@@ -25,7 +25,7 @@ struct JobReplica {
 struct JobPlan {
   /// `sweep_place` describes the job in its summary, and `prefix` begins its messages. Throws InputError.
   JobPlan(Deck given, const DeviceOptions& device, std::filesystem::path folder, Document sweep_place = {},
-          std::string prefix = "");
+          std::string prefix = "", bool prints_warnings = true);
 
   const Config& config() const { return deck.config(); }
   /// Counts the particles of all replicas.

@@ -5,6 +5,9 @@
 // the last is added in place.
 #pragma once
 
+#include <set>
+
+#include "io/script/file_stamps.hpp"
 #include "io/script/script_listener.hpp"
 #include "kernels/scripting/exchange.hpp"
 #include "sim/forces/term/outside_potential.hpp"
@@ -22,9 +25,13 @@ struct ScriptOptions {
 /// Every member throws InputError for a mistake, which changes nothing, and RunError if the run fails.
 class ScriptedRun {
  public:
+  /// A first part whose file has this name was written by the script, so a copy is kept beside each
+  /// checkpoint.
+  static constexpr const char* first_particles = "first_particles.txt";
+
   /// The deck's files are relative to `folder`.
   ScriptedRun(Document deck, std::filesystem::path folder, ScriptOptions options);
-  /// Goes on from a checkpoint. The overrides may say where its input files now are.
+  /// Goes on from a checkpoint, unless the overrides make its deck another run's.
   ScriptedRun(const std::filesystem::path& checkpoint, std::span<const std::string> overrides,
               ScriptOptions options);
 
@@ -44,48 +51,71 @@ class ScriptedRun {
   /// The name's ending picks the format.
   void write(const std::filesystem::path& file) const;
 
-  const Simulation& simulation() const { return *simulation_; }
-  const System& system() const { return simulation_->engine().system(); }
-  const Config& config() const { return simulation_->progress().config(); }
+  const Simulation& simulation() const;
+  const System& system() const { return simulation().engine().system(); }
+  const Config& config() const { return simulation().progress().config(); }
   std::shared_ptr<Device> device() const { return {device_, device_->device.get()}; }
   const std::string& device_name() const { return device_->device->info().name; }
   const MemoryTables& tables() const { return tables_; }
-  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+  bool owns_folder() const { return owns_folder_; }
+  /// Each is given once.
+  std::vector<std::string> take_warnings();
 
  private:
+  /// This is all that it takes to undo a call.
+  struct Fallback {
+    std::optional<Archive> saved;
+    std::vector<Document> stages;
+    MemoryTables::Lengths lengths;
+    bool has_ended_stage;
+  };
+
+  Simulation& live();
   bool has_folder() const { return !options_.out.empty(); }
-  size_t stages_begun() const { return simulation_->progress().reports().size(); }
-  bool has_stages_left() const { return stages_begun() > 0 && !simulation_->progress().is_finished(); }
+  size_t stages_begun() const { return simulation().progress().reports().size(); }
+  bool has_stages_left() const { return stages_begun() > 0 && !simulation().progress().is_finished(); }
   Deck deck_with(std::vector<Document> stages) const;
   void take_source(Document deck);
   void set_up_afresh(const Deck& deck);
   void check_stages(const Deck& deck);
+  /// It evaluates no forces, unless there is a first state to set.
   void build(const Deck& deck, const Archive* saved);
-  Archive saved(bool log_may_widen);
+  Fallback fallback();
+  void go_back(Fallback fallback);
   void end_stage();
   void check_is_sound() const;
   bool repeats_last_stage(const Document& stage) const;
   bool run_in_place(const ScriptCalls& calls);
   bool run_in_memory(std::vector<Document> stages, bool ends_stage, const ScriptCalls& calls);
+
+  // These are in script_folder.cpp.
   bool run_in_folder(std::vector<Document> stages, bool ends_stage, const ScriptCalls& calls);
-  bool run_job(Job& job, const Deck& deck, const ScriptCalls& calls);
+  bool run_job(Job& job, const Deck& deck, bool ends_stage, const ScriptCalls& calls);
   void go_back_to_checkpoint();
-  void restore(Archive checkpoint, std::span<const std::string> overrides);
+  void restore(const std::filesystem::path& path, std::span<const std::string> overrides);
+  /// Returns what tells the folder's checkpoint from any other, or nothing if it has none.
+  std::string mark_of_checkpoint() const;
+  void keep_first_particles(const std::filesystem::path& folder, FolderRecord* record) const;
 
   ScriptOptions options_;
   std::filesystem::path folder_;
   Document source_;                   ///< The deck without its stages.
   std::vector<Document> own_stages_;  ///< The deck's own.
   std::vector<Document> stages_;      ///< Those of the simulation's config.
+  FileStamps potential_files_;
   std::shared_ptr<ChosenDevice> device_;
   std::shared_ptr<const System> system_;
   std::optional<Simulation> simulation_;
+  /// Freeing memory would spoil a run in another thread, so the script is never the last to hold these.
+  std::vector<SharedArray> given_arrays_;
   MemoryTables tables_;
   std::vector<std::string> warnings_;
+  std::set<std::string> given_warnings_;
   /// These two are what has changed since the first state, or since the folder's last checkpoint.
   std::optional<State> given_state_;
   bool has_ended_stage_ = false;
   bool owns_folder_ = false;
+  std::string checkpoint_mark_;
   bool has_failed_ = false, needs_new_engine_ = false;
 };
 

@@ -17,20 +17,21 @@ void check_given_vectors(const std::vector<Vec3d>& values, const char* name, con
   }
 }
 
-void check_constraints_are_kept(const State& state, const State& present, const System& system) {
-  system.constraints.for_each([&]<class Shape>(const Shape& shape) {
-    const std::span<const int32_t> tags = tags_of(shape);
-    const auto check = [&](int32_t one, int32_t other) {
-      const auto length_in = [&](const State& own) {
-        return norm(own.box.shortest(own.position[one] - own.position[other]));
-      };
-      if (std::abs(length_in(state) / length_in(present) - 1) > 1e-4)
-        throw InputError(
-            fmt::format("these positions break the constraint on {}", name_particles(tags, system.id)));
-    };
-    for (const int32_t other : tags.subspan(1)) check(tags.front(), other);
-    if constexpr (std::is_same_v<Shape, Water>) check(tags[1], tags[2]);
-  });
+void check_constraints_are_kept(const State& state, const System& system) {
+  const auto check = [&](int32_t one, int32_t other, double length) {
+    if (std::abs(norm(state.box.shortest(state.position[one] - state.position[other])) / length - 1) > 1e-3)
+      throw InputError(fmt::format("these positions break the constraint on {}",
+                                   name_particles(std::array{one, other}, system.id)));
+  };
+  for (const Water& water : system.constraints.waters) {
+    for (int k = 0; k < Water::constraints(); ++k)
+      check(water.tags.at(Water::from(k)), water.tags.at(Water::to(k)), k < 2 ? water.oh : water.hh);
+  }
+  for (const ShakeCluster& cluster : system.constraints.shake_clusters) {
+    for (int arm = 0; arm < cluster.arms; ++arm)
+      check(cluster.tags.front(), cluster.tags.at(arm + 1), cluster.lengths.at(arm));
+  }
+  for (const FixedDistance& link : system.constraints.links) check(link.tags[0], link.tags[1], link.length);
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ void check_new_state(const State& state, const State& present, const System& sys
     if (state.position[tag].z != present.position[tag].z || state.velocity[tag].z != 0)
       throw InputError("with dimensions: 2, nothing may move along z");
   }
-  check_constraints_are_kept(state, present, system);
+  check_constraints_are_kept(state, system);
 }
 
 }  // namespace mote

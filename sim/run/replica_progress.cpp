@@ -90,7 +90,8 @@ ReplicaProgress::ReplicaProgress(Engine& engine, int32_t replica, const Config& 
     : engine_(engine),
       replica_(replica),
       config_(config),
-      last_columns_(last_columns_of(config)),
+      wanted_columns_(last_columns_of(config)),
+      last_columns_(wanted_columns_),
       now_{0, config.forces.first_time()},
       written_(observables) {
   for (const StageConfig& stage : config.run) {
@@ -148,8 +149,11 @@ void ReplicaProgress::persist(Archive& archive) {
   if (archive.is_kept("run/masses_time", masses_time_ != 0)) archive.keep("run/masses_time", masses_time_);
   for (size_t index = 0; index < reports_.size(); ++index)
     reports_[index].persist(archive, fmt::format("run/stages/{}/", index));
-  for (size_t index = 0; index < samplers_.size() && engine_.has_part_in_output(); ++index)
+  for (size_t index = 0; index < samplers_.size() && engine_.has_part_in_output(); ++index) {
     samplers_[index].persist(archive, fmt::format("run/observables/{}/", index));
+    if (archive.restoring() && is_reported_ && stage_is_over() && samplers_[index].watches(stage()))
+      samplers_[index].note_seen(now_);
+  }
   if (guard_) guard_->persist(archive);
   if (archive.is_kept("run/escaped", !escaped_.empty())) archive.keep("run/escaped", escaped_);
   archive.keep("run/checkpoint_seconds", checkpoint_seconds);
@@ -234,7 +238,7 @@ int64_t ReplicaProgress::steps_between_image_checks() const {
 }
 
 std::vector<std::string> ReplicaProgress::missing_columns() const {
-  std::vector<std::string> columns = last_columns_of(config_);
+  std::vector<std::string> columns = wanted_columns_;
   std::erase_if(columns, [&](const std::string& name) {
     return last_columns_.empty() || std::ranges::count(last_columns_, name) > 0;
   });

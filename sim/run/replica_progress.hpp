@@ -111,7 +111,7 @@ class ReplicaProgress {
   int32_t replica_;
   const Config& config_;
   std::vector<ObservableSampler> samplers_;
-  std::vector<std::string> last_columns_, value_columns_;
+  std::vector<std::string> wanted_columns_, last_columns_, value_columns_;
   double degrees_of_freedom_ = 0;
   std::optional<double> drifting_mass_;  ///< The whole mass, if the thermostat cannot remove a drift.
   std::vector<StageReport> reports_;

@@ -35,7 +35,8 @@ class Simulation {
   void reopen() { loop_.reopen(); }
   void end_stage(RunListener* listener) { loop_.end_stage(listener); }
   void check_stage_can_end() const { loop_.check_stage_can_end(); }
-  Measurement measure() { return loop_.measure(); }
+  Measurement measure(bool evaluates_again) { return loop_.measure(evaluates_again); }
+  bool is_between_stages() const { return loop_.is_between_stages(); }
 
   /// These stay valid if run() throws.
   const ReplicaProgress& progress(int32_t replica = 0) const { return loop_.progress(replica); }

@@ -106,7 +106,8 @@ void StageLoop::end_stage(RunListener* listener) {
   is_between_stages_ = true;
 }
 
-Measurement StageLoop::measure() {
+Measurement StageLoop::measure(bool evaluates_again) {
+  has_forces_ &= !evaluates_again;
   ensure_forces(true);
   return engine_.measure(0);
 }

@@ -40,7 +40,8 @@ class StageLoop {
   void end_stage(RunListener* listener);
   /// Throws InputError.
   void check_stage_can_end() const;
-  Measurement measure();
+  Measurement measure(bool evaluates_again);
+  bool is_between_stages() const { return is_between_stages_; }
 
   /// These stay valid if run() throws.
   const ReplicaProgress& progress(int32_t replica = 0) const { return progress_[replica]; }

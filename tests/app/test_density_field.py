@@ -78,7 +78,9 @@ def test_a_long_wave_grows_as_linear_theory_says_in_any_universe(mote, device, u
     shifts, _ = displaced(mote, device, 16, waves=wave, cosmology=cosmology)
     assert shifts[:, 0] == pytest.approx(along * growth[0] / growth[1], abs=1e-9)
     # A lattice of 16 pulls a wave along its axis a little harder than a fluid does.
-    _, position, _ = run_box(mote, device, field(16, waves=wave), {"redshift": 0}, cosmology=cosmology)
+    _, position, _ = run_box(
+        mote, device, field(16, waves=wave), {"redshift": 0}, cosmology=cosmology, gravity={"accuracy": 2e-4}
+    )
     grown = (position - lattice(16))[:, 0] @ along / (along @ along)
     assert np.log(grown) / np.log(growth[1] / growth[0]) == pytest.approx(0.0018, abs=0.0003)
 

@@ -168,7 +168,7 @@ def test_a_callback_sees_its_steps_and_may_stop_the_run(mote, module, device, ou
         simulation.run(**BATH, callback=look, every=7)
     assert [step for step, _ in seen] == [7, 14, 21] and simulation.step == 21
     simulation.run()
-    simulation.run(**PLAIN, callback=lambda now: now.step < 40, every=5)
+    simulation.run(**PLAIN, callback=lambda now: np.int64(now.step) < 40, every=5)
     simulation.run(**BATH)
     expected = by_command(mote, device, LIQUID, [BATH, PLAIN | {"steps": 10}, BATH])
     assert np.array_equal(simulation.positions, expected)
@@ -222,6 +222,56 @@ def test_the_commands_folder_goes_on_in_python(mote, module, device):
     assert mote.results("script") == mote.results("command")
     with pytest.raises(module.InputError, match="already holds results"):
         module.Simulation(LIQUID, device, out="script").run(**PLAIN)
+
+
+def test_a_folders_run_survives_a_mistake_and_is_not_taken_for_another(mote, module):
+    lattice, deck = module.Simulation(LIQUID), LIQUID | {"system": None}
+    given = module.Particles(lattice.positions, lattice.velocities, box=lattice.box)
+    first = module.Simulation(deck, system=given, out="a")
+    first.run(**PLAIN)
+    with pytest.raises(module.InputError, match="typo"):
+        module.Simulation(deck | {"typo": 1}, system=given, out="a", overwrite=True)
+    second = module.Simulation(LIQUID, out="a", overwrite=True)
+    assert len(second.log) == 0 and np.array_equal(module.Simulation.resume("a").positions, first.positions)
+    second.run(**BATH)
+    assert not Path("a/first_particles.txt").exists() and module.Simulation.resume("a").step == 30
+    with pytest.raises(module.InputError, match="another run has changed"):
+        first.run(**PLAIN)
+
+
+@pytest.mark.parametrize("out", [None, "script"])
+def test_what_is_refused_leaves_a_given_state_and_a_stopped_stage(mote, module, out):
+    simulation = module.Simulation(LIQUID, out=out)
+    simulation.run(**PLAIN, callback=lambda _: False, every=10)
+    with pytest.raises(module.RunError, match="blow-up"):
+        simulation.positions = np.vstack([simulation.positions[1], simulation.positions[1:]])
+    simulation.run()
+    assert np.array_equal(simulation.positions, by_command(mote, "auto", LIQUID, [PLAIN]))
+    simulation.velocities = np.zeros((600, 3))
+    with pytest.raises(module.InputError):
+        simulation.run(**PLAIN, forces={"eam": {"file": "missing.eam"}})
+    assert simulation.energies["kinetic"] == 0
+    simulation.run(steps=1, dt=1e-4)
+    assert simulation.energies["kinetic"] < 0.1
+    assert out is None or "a script has set the state" in summary(out)["warnings"][-1]
+
+
+def test_an_observable_has_one_row_where_two_stages_meet(mote, module):
+    simulation = module.Simulation(PLANETS | {"observe": {"kind": "conservation"}})
+    for steps in (3, 4):
+        simulation.run(steps=steps, dt=0.001)
+    assert simulation.tables["conservation"]["step"].tolist() == [0, 3, 7]
+
+
+def test_the_virial_is_the_sum_of_r_f_and_a_flat_box_keeps_its_thickness(mote, module):
+    drop = module.Simulation(LIQUID | {"box": {"periodic": []}}, precision="double")
+    drop.run(**PLAIN)
+    assert drop.virial == pytest.approx(drop.positions.T @ drop.forces, abs=1e-8)
+    sheet = {"lattice": {"kind": "hexagonal", "cells": [8, 8, 1], "density": 0.8}}
+    flat = module.Simulation(LIQUID | {"dimensions": 2, "system": sheet})
+    box = flat.box
+    flat.box = 1.1 * box
+    assert np.diag(flat.box) == pytest.approx(np.diag(box) * [1.1, 1.1, 1])
 
 
 def test_arrays_outlive_their_simulation(mote, module, device):

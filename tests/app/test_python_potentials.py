@@ -1,5 +1,11 @@
 """Mote's potentials in ASE, and Python's in Mote."""
 
+import copy
+import gc
+import shutil
+import weakref
+from pathlib import Path
+
 import numpy as np
 import pytest
 from ase import Atoms, units
@@ -112,6 +118,47 @@ def test_a_calculator_recovers_from_bad_atoms(mote, module):
     assert_alike(atoms, argon_by_ase(), 1e-12)
 
 
+@pytest.mark.parametrize("shake", [0, 0.01, 0.05])
+def test_salts_primitive_cell_and_its_slab_have_their_ewald_sums(mote, module, device, shake):
+    coulomb = {"coulomb": {"method": "pme", "cutoff": 6}}
+    atoms = bulk("NaCl", "rocksalt", 5.64)
+    atoms.set_initial_charges([1, -1])
+    atoms.positions[0] += shake * np.array([1, 0.3, -0.2])
+    atoms.calc = module.Calculator(coulomb, device)
+    # The displacement's dipole lies in Lorentz's field.
+    unit = units.Hartree * units.Bohr
+    assert atoms.get_forces()[0, 0] == pytest.approx(
+        4 * np.pi / 3 * unit * shake / atoms.get_volume(), rel=0.01, abs=1e-4
+    )
+    assert atoms.get_potential_energy() == pytest.approx(-1.747565 * unit / 2.82, rel=3e-4)
+    slab = bulk("NaCl", "rocksalt", 5.64, cubic=True)
+    slab.set_initial_charges(np.where(slab.numbers == 11, 1, -1))
+    slab.center(vacuum=12, axis=2)
+    boxed = slab.copy()
+    slab.pbc[2] = False
+    slab.calc, boxed.calc = module.Calculator(coulomb, device), module.Calculator(coulomb, device)
+    assert slab.get_potential_energy() == pytest.approx(boxed.get_potential_energy(), rel=1e-4)
+    assert module.Simulation({"units": "metal", "forces": coulomb}, system=slab).box == pytest.approx(
+        slab.cell[:]
+    )
+
+
+def test_a_calculator_keeps_to_the_potential_that_it_was_given(mote, module):
+    shutil.copy(COPPER["eam"]["file"], "copper.eam")
+    forces = {"eam": {"file": "copper.eam"}}
+    atoms = bulk("Cu", cubic=True)
+    atoms.calc = module.Calculator(forces)
+    forces.clear()
+    energy = atoms.get_potential_energy()
+    twin = copy.deepcopy(atoms)
+    twin.translate(1)
+    assert twin.get_potential_energy() == pytest.approx(energy)
+    Path("copper.eam").unlink()
+    atoms.cell *= 1.01
+    with pytest.raises(module.InputError, match="has changed or gone"):
+        atoms.get_forces()
+
+
 def pair_energies(r2):
     return 2 * 0.0104 * ((3.4**2 / r2) ** 6 - (3.4**2 / r2) ** 3 - (3.4 / 8) ** 12 + (3.4 / 8) ** 6)
 
@@ -196,7 +243,7 @@ def test_an_exception_in_a_potential_takes_the_run_back(mote, module, device, ou
         (lambda result: result | {"gradients": result["gradients"][1:]}, "gradients must have the shape"),
         (lambda result: result | {"energies": 1.0}, "energies must have the shape"),
         (lambda result: {"energies": result["energies"]}, "must return a dict"),
-        (lambda result: result | {"gradients": result["gradients"] * np.nan}, "blow-up"),
+        (lambda result: result | {"gradients": result["gradients"] * np.nan}, "not finite"),
     ],
 )
 def test_a_potentials_mistakes_are_named(mote, module, device, spoil, message):
@@ -217,6 +264,22 @@ def test_atoms_come_back_as_they_went_in(mote, module, system):
     assert back.get_momenta() == pytest.approx(atoms.get_momenta(), rel=1e-9)
     in_ev = 1 if system == "metal" else units.kcal / units.mol
     assert simulation.energies["kinetic"] * in_ev == pytest.approx(atoms.get_kinetic_energy(), rel=1e-6)
+
+
+def test_a_potential_keeps_its_cutoff_on_resuming_and_may_hold_its_simulation(mote, module):
+    potential = ArgonInNumpy()
+    potential.simulation = module.Simulation({"units": "metal"}, system=warm_argon(), potential=potential)
+    potential.simulation.run(steps=2, dt=0.005)
+    potential.simulation.save("saved")
+    resumed = module.Simulation.resume("saved", potential=ArgonInNumpy())
+    assert resumed.energies == potential.simulation.energies
+    potential.cutoff = 9
+    with pytest.raises(module.InputError, match="cutoff was 8"):
+        module.Simulation.resume("saved", potential=potential)
+    watched = weakref.ref(potential.simulation)
+    del potential
+    gc.collect()
+    assert watched() is None
 
 
 def test_torch_takes_the_devices_own_memory(mote, module, device):

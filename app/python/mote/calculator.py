@@ -1,16 +1,27 @@
 """Mote's potentials as a calculator for ASE."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ase.calculators.calculator import BaseCalculator
 
-from ._core import InputError, Vector
+from ._core import InputError
 from .particles import upright
 from .simulation import Device, Precision, Simulation
 
 _TIED_TO_AXES = {"walls", "indenter", "restraints", "external"}
+
+
+def _settled(value: Any, key: object = None) -> Any:
+    """Returns a copy whose files have absolute paths, since the deck is read only when atoms come."""
+    if isinstance(value, Mapping):
+        return {name: _settled(item, name) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_settled(item, key) for item in value]
+    is_path = key in ("file", "library", "parameters") and isinstance(value, str | Path)
+    return Path(value).absolute() if is_path else value
 
 
 class Calculator(BaseCalculator):
@@ -40,11 +51,19 @@ class Calculator(BaseCalculator):
             raise InputError(
                 f"forces.{tied.pop()}: a calculator takes only potentials, which are the same in any frame"
             )
-        self._deck = {"units": "metal", "forces": forces}
+        self._deck = {"units": "metal", "forces": _settled(forces)}
         self._options: dict[str, Any] = {"device": device, "precision": precision, "threads": threads}
         self._simulation: Simulation | None = None
         self._kinds = self._cell = self._positions = b""
         self._rotation = np.eye(3)
+
+    def reset(self) -> None:
+        """Drops the results and the lists. The next call reads the potential's files again."""
+        self._simulation, self.results = None, {}
+        self._kinds = self._cell = self._positions = b""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_simulation": None}
 
     @staticmethod
     def _kinds_of(atoms: Any) -> bytes:
@@ -82,9 +101,9 @@ class Calculator(BaseCalculator):
         else:
             self._simulation._run.set_state(atoms.positions @ rotation, None, edges)
         run = self._simulation._run
-        energies, virial = run.measure()
+        energies, virial, _ = run.measure()
         self.results = dict.fromkeys(("energy", "free_energy"), energies["potential"])
-        self.results["forces"] = run.on_device(Vector.forces).numpy() @ rotation.T
+        self.results["forces"] = run.forces() @ rotation.T
         if (volume := abs(np.linalg.det(atoms.cell.array))) > 0 and virial is not None:
             self.results["stress"] = (rotation @ virial @ rotation.T).take([0, 4, 8, 5, 2, 1]) / -volume
         self._cell, self._positions = atoms.cell.array.tobytes(), atoms.positions.tobytes()

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,19 +20,22 @@ def upright(cell: Reals, periodic: Sequence[bool]) -> tuple[Reals | None, Reals]
     """Returns a box with the lattice of any cell, and the rotation that takes row vectors into its frame."""
     if not any(periodic):
         return None, np.eye(3)
-    edges = checked(cell, "cell", (3, 3)) * np.array(periodic)[:, None]
-    repeats = np.count_nonzero(periodic)
-    if np.linalg.matrix_rank(edges) < repeats:
+    edges = checked(cell, "cell", (3, 3)).copy()
+    settled = [axis for axis in range(3) if periodic[axis]]
+    if np.linalg.matrix_rank(edges[settled]) < len(settled):
         raise InputError("the cell has no length along a periodic axis")
-    # An edge that does not repeat only gives a direction.
-    edges[np.logical_not(periodic)] = np.linalg.svd(edges)[2][repeats:] * np.abs(edges).max()
+    for axis in (axis for axis in range(3) if not periodic[axis]):
+        # An edge that does not repeat keeps its height over the others, or else follows its axis.
+        free = np.linalg.svd(edges[settled])[2][len(settled) :]
+        size = np.abs(edges[settled]).max()
+        heights = (free.T @ (free @ edge) for edge in (edges[axis], size * np.eye(3)[axis], size * free[0]))
+        edges[axis] = next(height for height in heights if np.linalg.norm(height) > 1e-6 * size)
+        settled.append(axis)
+    # A periodic edge that is reversed, or shortened by another, gives the same lattice.
+    edges[settled[0]] *= np.sign(np.linalg.det(edges))
     rotation, triangle = np.linalg.qr(edges.T)
-    signs = np.where(np.diag(rotation) < 0, -1, 1) if repeats < 3 else np.sign(np.diag(triangle))
-    signs[2] = signs[0] * signs[1] * np.sign(np.linalg.det(rotation))
-    rotation = rotation * signs
-    edges = np.tril(triangle.T * signs)
-    # A reversed edge, or one that is shortened by another, gives the same lattice.
-    edges *= np.sign(np.diag(edges))[:, None]
+    signs = np.sign(np.diag(triangle))
+    edges, rotation = np.tril(triangle.T * signs), rotation * signs
     for edge, other in ((2, 1), (2, 0), (1, 0)):
         leaning = edges[edge, other] / edges[other, other]
         if periodic[edge] and periodic[other] and abs(leaning) > 0.501:
@@ -53,7 +56,6 @@ class Particles:
         radii: Likewise, for bodies that merge.
         box: Three lengths, or three edges as the rows of a lower triangular matrix.
         periodic: Whether each axis repeats. By default all do if there is a box.
-        units: The name of their unit system, if it is not the deck's.
     """
 
     positions: ArrayLike
@@ -64,7 +66,7 @@ class Particles:
     radii: ArrayLike | None = None
     box: ArrayLike | None = None
     periodic: Sequence[bool] | None = None
-    units: str | None = None
+    _units: str | None = field(default=None, repr=False)
 
     @classmethod
     def from_atoms(cls, atoms: "Atoms") -> "Particles":
@@ -82,14 +84,18 @@ class Particles:
             charges if charges.any() else None,
             box=box,
             periodic=own.pbc.tolist(),
-            units="metal",
+            _units="metal",
         )
 
     def _write(self, path: Path) -> dict[str, Any]:
         """Writes a table, and returns the keys with which a deck reads it."""
         count = len(np.atleast_1d(self.positions))
         columns: dict[str, Any] = {"id": np.arange(1, count + 1)}
+        if count == 0:
+            raise InputError("there are no particles")
         if self.types is not None:
+            if (given := np.asarray(self.types)).dtype.kind in "fiu" and given.min() < 1:
+                raise InputError("types that are numbers count from 1")
             if np.shape(self.types) not in ((), (count,)):
                 raise InputError(f"types must have the shape ({count},), not {np.shape(self.types)}")
             columns["type"] = np.broadcast_to(self.types, count)
@@ -104,8 +110,8 @@ class Particles:
                     np.full(count, values) if np.ndim(values) == 0 else values, name, (count,)
                 )
         keys: dict[str, Any] = {"system.file": path}
-        if self.units is not None:
-            keys["system.units"] = self.units
+        if self._units is not None:
+            keys["system.units"] = self._units
         if self.box is not None:
             edges = checked_edges(self.box)
             keys |= {"box.size": np.diag(edges), "box.tilt": edges[[1, 2, 2], [0, 0, 1]]}

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import DeviceArray, InputError
+from ._core import DeviceArray, InputError, RunError
 from .arrays import Reals, checked
 
 
@@ -56,9 +56,12 @@ class Potential(Protocol):
 
 def _doubles(values: Any) -> Any:
     if hasattr(values, "detach"):
-        return values.detach().double().contiguous()
-    is_on_host = not hasattr(values, "__dlpack_device__") or values.__dlpack_device__()[0] == 1
-    return np.ascontiguousarray(values, dtype=np.float64) if is_on_host else values
+        values = values.detach().double().contiguous()
+    elif not hasattr(values, "__dlpack_device__") or values.__dlpack_device__()[0] == 1:
+        values = np.ascontiguousarray(values, dtype=np.float64)
+    if hasattr(values, "sum") and not np.isfinite(float(values.sum())):
+        raise RunError("the potential has given values that are not finite")
+    return values
 
 
 def _adapted(potential: Potential) -> Callable[..., object]:
@@ -113,23 +116,27 @@ class AsePotential:
 
     Args:
         calculator: The calculator.
+        atoms: Atoms like the simulation's, whose charges, magnetic moments and `info` it is then given.
     """
 
     # Mote keeps lists for every term, and these may as well be short.
     cutoff = 2.0
     units = "metal"
 
-    def __init__(self, calculator: Any) -> None:
+    def __init__(self, calculator: Any, atoms: Any = None) -> None:
         self.calculator = calculator
-        self._atoms: Any = None
+        self._atoms = None if atoms is None else atoms.copy()
 
     def __call__(self, neighborhood: Neighborhood) -> dict[str, Any]:
         from ase import Atoms
 
         symbols = np.array(neighborhood.type_names)[neighborhood.types].tolist()
-        if self._atoms is None or self._atoms.get_chemical_symbols() != symbols:
-            self._atoms = Atoms(symbols, calculator=self.calculator)
+        if self._atoms is None:
+            self._atoms = Atoms(symbols)
         atoms = self._atoms
+        if atoms.get_chemical_symbols() != symbols:
+            raise InputError("the potential's atoms are not those of the simulation")
+        atoms.calc, atoms.constraints = self.calculator, []
         atoms.positions, atoms.pbc = neighborhood.positions.numpy(), neighborhood.periodic
         atoms.cell = neighborhood.box if atoms.pbc.any() else np.zeros((3, 3))
         forces = atoms.get_forces()

@@ -54,7 +54,7 @@ class Table(Mapping[str, NDArray[Any]]):
         units: Each column's unit, which is empty for a pure number and where Mote does not know it.
     """
 
-    def __init__(self, columns: Mapping[str, NDArray[Any]], units: str | None) -> None:
+    def __init__(self, columns: Mapping[str, NDArray[Any]], units: str | None, dimensions: int = 3) -> None:
         self._columns = {
             name: values.astype(np.int64)
             if name in _WHOLE and values.dtype.kind == "f" and (values == np.round(values)).all()
@@ -62,6 +62,8 @@ class Table(Mapping[str, NDArray[Any]]):
             for name, values in columns.items()
         }
         self.units = {name: _unit(name, columns, units) for name in columns}
+        if dimensions == 2:
+            self.units = {name: unit.replace("³", "²") for name, unit in self.units.items()}
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._columns[name]
@@ -86,7 +88,7 @@ def _column(fields: list[str]) -> NDArray[Any]:
     return np.array(fields)
 
 
-def _read_table(path: Path, units: str | None) -> Table:
+def _read_table(path: Path, units: str | None, dimensions: int) -> Table:
     with path.open(newline="", encoding="utf-8-sig") as file:
         # A run that is still going may be part of the way through its last row.
         names, *rows = [row for row in csv.reader(line for line in file if line.endswith("\n")) if row] or [
@@ -105,7 +107,7 @@ def _read_table(path: Path, units: str | None) -> Table:
     for name, values in columns.items():
         if values.dtype.kind == "i" and name not in _WHOLE | {"type", "molecule"}:
             columns[name] = values.astype(np.float64)
-    return Table(columns, units)
+    return Table(columns, units, dimensions)
 
 
 class Results(Mapping[str, Table]):
@@ -128,10 +130,10 @@ class Results(Mapping[str, Table]):
             if own.name[4:].isdigit()
         }
         deck = folder / "deck.resolved.yaml"
-        found = (
-            re.search(r"^units: (\w+)", deck.read_text(encoding="utf-8"), re.MULTILINE)
-            if deck.exists()
-            else None
+        text = deck.read_text(encoding="utf-8") if deck.exists() else ""
+        found = re.search(r"^units: (\w+)", text, re.MULTILINE)
+        self._dimensions: int = min(
+            (job._dimensions for job in self.jobs.values()), default=2 if "\ndimensions: 2" in text else 3
         )
         of_jobs = {job.units for job in self.jobs.values()} - {None}
         self.units: str | None = found[1] if found else of_jobs.pop() if len(of_jobs) == 1 else None
@@ -149,7 +151,7 @@ class Results(Mapping[str, Table]):
     def __getitem__(self, name: str) -> Table:
         if name not in list(self):
             raise KeyError(f"{self.folder} has no table '{name}', only: {', '.join(self)}")
-        return _read_table(self.folder / f"{name}.csv", self.units)
+        return _read_table(self.folder / f"{name}.csv", self.units, self._dimensions)
 
     def __iter__(self) -> Iterator[str]:
         return iter(sorted(path.stem for path in self.folder.glob("*.csv")))

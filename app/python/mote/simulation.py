@@ -2,6 +2,7 @@
 
 import enum
 import json
+import numbers
 import os
 import shutil
 import tempfile
@@ -32,8 +33,6 @@ Precision = Literal["mixed", "double"]
 Choice = TypeVar("Choice", bound=enum.Enum)
 
 _CHECKPOINT = "checkpoint.h5"
-# A run can resume only with its first particles, so they stay beside its checkpoint.
-_START = "first_particles.txt"
 
 
 def _chosen(choices: type[Choice], name: str, what: str) -> Choice:
@@ -42,29 +41,13 @@ def _chosen(choices: type[Choice], name: str, what: str) -> Choice:
     return choices[name]
 
 
-def _options(
-    device: str,
-    precision: str | None,
-    threads: int | None,
-    out: Path | None,
-    overwrite: bool,
-    potential: Potential | None,
-) -> _core.Options:
-    if threads is not None and not 1 <= threads <= 4096:
-        raise InputError("threads: this must be from 1 to 4096")
-    return _core.options(
-        _chosen(_core.DeviceKind, device, "device"),
-        None if precision is None else _chosen(_core.Precision, precision, "precision"),
-        threads or 0,
-        out,
-        overwrite,
-        None if potential is None else _adapted(potential),
-    )
-
-
 def _check_is_free(path: Path, overwrite: bool) -> None:
     if path.exists() and not overwrite:
         raise InputError(f"{path} already exists; pass overwrite=True to replace it")
+
+
+def _goes_on(answer: object) -> bool:
+    return not isinstance(answer, bool | np.bool_) or bool(answer)
 
 
 def _frozen(array: NDArray[Any]) -> NDArray[Any]:
@@ -124,34 +107,11 @@ class Simulation:
         precision: Precision | None = None,
         threads: int | None = None,
     ) -> None:
-        self._out = None if out is None else Path(out).absolute()
-        self._has_potential = potential is not None
-        self._start: Path | None = None
-        options = _options(device, precision, threads, self._out, overwrite, potential)
-        changes = {} if system is None else self._write_start(system, overwrite)
+        options = self._take_options(device, precision, threads, out, overwrite, potential)
+        changes = {} if system is None else self._write_first_particles(system)
         if potential is not None:
             changes["forces.python.cutoff"] = potential.cutoff
-        try:
-            self._run = _core.Run.start(deck, changes | dict(set or {}), options)
-            if (units := getattr(potential, "units", self.units)) != self.units:
-                raise InputError(f"the potential is in {units} units, and the deck in {self.units}")
-        except Exception:
-            if self._start is not None:
-                self._start.unlink()
-            raise
-        self._lacks_folder = out is None and self._run.facts()["has_files"]
-        self._warn()
-
-    def _write_start(self, system: "Particles | Atoms", overwrite: bool) -> dict[str, Any]:
-        if not isinstance(system, Particles) and not hasattr(system, "get_chemical_symbols"):
-            raise InputError("system: give mote.Particles or ASE's Atoms")
-        folder = self._out or Path(tempfile.mkdtemp(prefix="mote-"))
-        if self._out is None:
-            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        self._start = folder / _START
-        _check_is_free(self._start, overwrite)
-        return (system if isinstance(system, Particles) else Particles.from_atoms(system))._write(self._start)
+        self._begin(_core.Run.start(deck, changes | dict(set or {}), options), potential)
 
     @classmethod
     def resume(
@@ -166,24 +126,54 @@ class Simulation:
 
         A potential in Python is not stored, and must be given again.
         """
-        path = Path(folder).absolute()
         self = cls.__new__(cls)
-        self._out = path if (path / "log.csv").exists() else None
-        self._has_potential = potential is not None
-        self._start = path / _START if (path / _START).exists() else None
-        overrides = [f"system.0.file={json.dumps(str(self._start))}"] if self._start else []
-        self._run = _core.Run.resume(
-            path / _CHECKPOINT, overrides, _options(device, None, threads, self._out, False, potential)
-        )
-        self._lacks_folder = False
-        if self._has_potential and "python" not in self.energies:
-            raise InputError("the saved run had no potential in Python")
-        self._warn()
+        out = folder if Path(folder, "log.csv").exists() else None
+        options = self._take_options(device, None, threads, out, False, potential)
+        overrides = [] if potential is None else [f"forces.python.cutoff={potential.cutoff}"]
+        self._begin(_core.Run.resume(Path(folder, _CHECKPOINT), overrides, options), potential)
         return self
 
-    def _warn(self) -> None:
+    def _take_options(
+        self,
+        device: str,
+        precision: str | None,
+        threads: int | None,
+        out: AnyPath | None,
+        overwrite: bool,
+        potential: Potential | None,
+    ) -> _core.Options:
+        if threads is not None and not (isinstance(threads, numbers.Integral) and 1 <= threads <= 4096):
+            raise InputError("threads: this must be a whole number from 1 to 4096")
+        self._out = None if out is None else Path(out).absolute()
+        self._evaluate = None if potential is None else _adapted(potential)
+        return _core.options(
+            _chosen(_core.DeviceKind, device, "device"),
+            None if precision is None else _chosen(_core.Precision, precision, "precision"),
+            threads or 0,
+            self._out,
+            overwrite,
+            # The collector cannot see a reference from C++, and a potential may hold its simulation.
+            None if self._evaluate is None else weakref.proxy(self._evaluate),
+        )
+
+    def _write_first_particles(self, system: "Particles | Atoms") -> dict[str, Any]:
+        if not isinstance(system, Particles) and not hasattr(system, "get_chemical_symbols"):
+            raise InputError("system: give mote.Particles or ASE's Atoms")
+        folder = Path(tempfile.mkdtemp(prefix="mote-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        particles = system if isinstance(system, Particles) else Particles.from_atoms(system)
+        return particles._write(folder / _core.first_particles)
+
+    def _begin(self, run: _core.Run, potential: Potential | None) -> None:
+        self._run = run
+        if (units := getattr(potential, "units", self.units)) != self.units:
+            raise InputError(f"the potential is in {units} units, and the deck in {self.units}")
+        self._lacks_folder = self._out is None and run.facts()["has_files"]
+        self._warn(4)
+
+    def _warn(self, depth: int = 3) -> None:
         for message in self._run.take_warnings():
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, stacklevel=depth)
 
     def run(
         self,
@@ -209,15 +199,16 @@ class Simulation:
             InputError: For a mistake in the keys.
             RunError: If the run fails, as in a blow-up.
         """
-        if (callback is None) != (every is None) or (every is not None and not 1 <= every <= 1e15):
-            raise InputError("callback and every go together, and every is a number of steps from 1 up")
+        is_count = isinstance(every, numbers.Integral) and 1 <= int(every) <= 1e15
+        if not (every is None if callback is None else is_count):
+            raise InputError("callback and every go together, and every is a whole number of steps from 1 up")
         if self._lacks_folder:
             self._lacks_folder = False
             warnings.warn("the deck's snapshots and pictures need a folder: give out=", stacklevel=2)
-        call = None if callback is None else lambda: callback(self)
+        call = None if callback is None else lambda: _goes_on(callback(self))
         try:
-            with Progress(progress, self._has_potential or callback is not None) as on_progress:
-                self._run.run(stage or None, every or 0, call, on_progress)
+            with Progress(progress, self._evaluate is not None or callback is not None) as on_progress:
+                self._run.run(stage or None, int(every or 0), call, on_progress)
         finally:
             self._warn()
 
@@ -243,12 +234,12 @@ class Simulation:
         return self._run.on_device(_chosen(_core.Vector, name, "on_device"))
 
     def __len__(self) -> int:
-        return len(self._run.ids())
+        return self._run.count()
 
     @property
     def positions(self) -> Reals:
         """Unwrapped, of shape (N, 3). They can be assigned."""
-        return _frozen(self.on_device("positions").numpy())
+        return _frozen(self._run.positions())
 
     @positions.setter
     def positions(self, values: ArrayLike) -> None:
@@ -257,7 +248,7 @@ class Simulation:
     @property
     def velocities(self) -> Reals:
         """Of shape (N, 3). They can be assigned."""
-        return _frozen(self.on_device("velocities").numpy())
+        return _frozen(self._run.velocities())
 
     @velocities.setter
     def velocities(self, values: ArrayLike) -> None:
@@ -276,7 +267,7 @@ class Simulation:
     @property
     def forces(self) -> Reals:
         """Of shape (N, 3), without those of constraints."""
-        return _frozen(self.on_device("forces").numpy())
+        return _frozen(self._run.forces())
 
     @property
     def energies(self) -> dict[str, float]:
@@ -285,7 +276,7 @@ class Simulation:
 
     @property
     def virial(self) -> Reals:
-        """The 3 x 3 sum of r f, which is positive under compression."""
+        """The terms' 3 x 3 sum of r f, with any tail correction. It is positive under compression."""
         virial = self._run.measure()[1]
         if virial is None:
             raise InputError("periodic gravity has no virial")
@@ -297,9 +288,12 @@ class Simulation:
         facts, velocities = self._run.facts(), self.velocities
         if facts["box"] is None or sum(facts["periodic"]) < facts["dimensions"]:
             raise InputError("the stress needs a box that is periodic along every axis; use the virial")
+        whole = self._run.measure()[2]
         motion = (self.masses * velocities.T) @ velocities * facts["mv2_to_energy"]
         return np.asarray(
-            -(self.virial + motion) / np.diag(facts["box"]).prod() * facts["energy_density_to_pressure"]
+            -((self.virial if whole is None else whole) + motion)
+            / np.diag(facts["box"]).prod()
+            * facts["energy_density_to_pressure"]
         )
 
     @property
@@ -340,19 +334,25 @@ class Simulation:
     @property
     def tables(self) -> Mapping[str, Table]:
         """The log, each observable and any events so far, by the names of their files without `.csv`."""
-        if self._out is not None and (self._out / "log.csv").exists():
-            return load(self._out)
-        return {name: Table(columns, self.units) for name, columns in self._run.tables().items()}
+        return self._tables(only_log=False)
 
     @property
     def log(self) -> Table:
         """The table `log`."""
-        return self.tables.get("log", Table({}, None))
+        return self._tables(only_log=True).get("log", Table({}, None))
+
+    def _tables(self, only_log: bool) -> Mapping[str, Table]:
+        facts = self._run.facts()
+        if self._out is not None and facts["owns_folder"]:
+            return load(self._out)
+        tables = self._run.tables(only_log).items()
+        return {name: Table(columns, facts["units"], facts["dimensions"]) for name, columns in tables}
 
     def save(self, folder: AnyPath, overwrite: bool = False) -> None:
         """Writes a checkpoint in this folder, from which `Simulation.resume` goes on with the same bits.
 
-        The deck's input files must still be there then. Tables in memory are not saved.
+        It needs a stage to have begun. The deck's input files must still be there on resuming.
+        Tables in memory are not saved.
         """
         path = Path(folder).absolute()
         if (path / "log.csv").exists():
@@ -360,10 +360,6 @@ class Simulation:
         _check_is_free(path / _CHECKPOINT, overwrite)
         path.mkdir(parents=True, exist_ok=True)
         self._run.save(path / _CHECKPOINT)
-        if self._start is None:
-            (path / _START).unlink(missing_ok=True)
-        elif self._start != path / _START:
-            shutil.copyfile(self._start, path / _START)
 
     def write(self, file: AnyPath, overwrite: bool = False) -> None:
         """Writes the particles, in any format that `output.final` can have."""
@@ -373,19 +369,21 @@ class Simulation:
     def to_atoms(self) -> "Atoms":
         """Returns ASE's atoms. The units must be `metal` or `real`, and the types must be elements."""
         from ase import Atoms
+        from ase.data import atomic_numbers
         from ase.units import fs
 
-        if self.units not in ("metal", "real"):
-            raise InputError("ASE's atoms need metal or real units")
-        velocities = self.velocities / (fs * (1000 if self.units == "metal" else 1))
-        periodic = self._run.facts()["periodic"]
+        symbols = self.types.tolist()
+        if self.units not in ("metal", "real") or not atomic_numbers.keys() >= {*symbols}:
+            raise InputError("ASE's atoms need metal or real units, and types that are elements; use write")
+        charges = self._run.charges()
         return Atoms(
-            self.types.tolist(),
+            symbols,
             self.positions,
             masses=self.masses,
-            velocities=velocities,
+            charges=charges if len(charges) else None,
+            velocities=self.velocities / (fs * (1000 if self.units == "metal" else 1)),
             cell=self.box,
-            pbc=periodic,
+            pbc=self._run.facts()["periodic"],
         )
 
     def picture(self, size: tuple[int, int] = (800, 600), **view: Any) -> Picture:

@@ -48,6 +48,10 @@ int current_gpu() {
 
 void wait_for_whole_gpu() { gpu::check(cudaDeviceSynchronize(), "waiting for another library"); }
 
+void copy_from_gpu(void* target, const void* source, size_t bytes) {
+  gpu::check(cudaMemcpy(target, source, bytes, cudaMemcpyDeviceToHost), "copying an array");
+}
+
 GpuStatus probe_gpu() {
   using State = GpuStatus::State;
   int count = 0;

@@ -107,8 +107,9 @@ void EwaldCheck::take_reference(double error, double checked_cutoff, std::span<c
         cutoff = std::min(cutoff, 0.499 * context_.particles.box(replica).perpendicular_width(axis));
     }
   }
-  // The plan assumes many like charges. A few large ones add the error of their forces on themselves.
-  const double margin = host_sample_.has_large_charges ? 5000 : 50;
+  // The plan assumes many like charges. A few large ones, or few in all, add the error of their forces on
+  // themselves.
+  const double margin = host_sample_.has_large_charges || charges_.census.count < 100 ? 5000 : 50;
   const OpenAxis open = OpenAxis::of(box, 2.5 * checked_cutoff);
   const EwaldPlan plan = plan_ewald(charges_.census, box, open, cutoff, error / margin);
   if (!mesh_ || mesh_->shape() != plan.shape) mesh_.emplace(context_, charges_.sources(), plan.shape, open);

@@ -46,7 +46,8 @@ class PeriodicTerm final : public ForceTerm {
         plan_(gravity_, system),
         solver_(context, plan_, Softenings(gravity_, system), system),
         error_{.wanted = gravity_.accuracy},
-        stride_(divide_up(system.size(), 2048) | 1) {
+        stride_(divide_up(system.size(), 2048) | 1),
+        target_(gravity_.accuracy / (system.size() <= 8192 ? 3 : 1)) {
     error_.sample = divide_up(system.size(), stride_);
     for (int32_t place = 0; place < error_.sample; ++place) {
       if (system.mass[static_cast<size_t>(place) * stride_] > 0) with_mass_.push_back(place);
@@ -153,11 +154,11 @@ class PeriodicTerm final : public ForceTerm {
 
   /// Where many bodies have the same surroundings, as in a plane wave, a small move can change the cells that
   /// all of them accept at once. A looser tolerance shows what the error would then be.
-  bool is_steady(double tolerance) { return error_with(tightness_, 2 * tolerance) < error_.wanted; }
+  bool is_steady(double tolerance) { return error_with(tightness_, 2 * tolerance) < target_; }
 
   /// Returns the error with the new settings. Forces that almost cancel need tighter ones than later forces.
   double adjust(double error) {
-    const double wanted = error_.wanted;
+    const double wanted = target_;
     if (error > alarm * wanted || !is_steady(tolerance_)) {
       while (tightness_ < PeriodicPlan::tightest && error_with(tightness_, 0) > most_for_mesh * wanted) {
         ++tightness_;
@@ -192,6 +193,9 @@ class PeriodicTerm final : public ForceTerm {
   double scale_factor_ = 1;  ///< Of the last evaluation.
   ForceError error_;
   int32_t stride_;
+  /// The settings are chosen for this error. A small system's varies more between checks, and its forces cost
+  /// little.
+  double target_;
   /// The sample's bodies with mass, if they are judged apart from tracers, which may be pulled far harder.
   std::vector<int32_t> with_mass_;
   std::vector<Vec3d> exact_;

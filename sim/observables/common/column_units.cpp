@@ -17,7 +17,7 @@ constexpr const char* henon = "N-body units";
 
 constexpr std::array<ColumnKind, 21> kinds = {{
     {" time dt lag diffusion_lag relaxation_time ", {"τ", "ps", "fs", henon, "yr", "kpc/(km/s)"}},
-    {" x y z length distance a radius outer_radius core_radius r peak_r gyration_radius end_to_end ",
+    {" x y z length distance a radius outer_radius core_radius r peak_r gyration_radius end_to_end rmsd ",
      {"σ", "Å", "Å", henon, "au", "kpc"}},
     {" mass bound_mass enclosed_mass ", {"m", "g/mol", "g/mol", henon, "Msun", "Msun"}},
     {" speed vx vy vz radial_dispersion tangential_speed rotation ",
@@ -31,9 +31,9 @@ constexpr std::array<ColumnKind, 21> kinds = {{
      {"ε/σ³", "bar", "atm", "", "", ""}},
     {" volume ", {"σ³", "Å³", "Å³", henon, "au³", "kpc³"}},
     {" density core_density ", {"m/σ³", "g/mol/Å³", "g/mol/Å³", henon, "Msun/au³", "Msun/kpc³"}},
-    {" inclination node argument mean_anomaly ", {"°", "°", "°", "°", "°", "°"}},
+    {" inclination node argument mean_anomaly angle torsion ", {"°", "°", "°", "°", "°", "°"}},
     {" surface_density ", {"m/σ²", "g/mol/Å²", "g/mol/Å²", henon, "Msun/au²", "Msun/kpc²"}},
-    {" msd msd_x msd_y msd_z gyration_radius_squared end_to_end_squared ",
+    {" msd msd_x msd_y msd_z gyration_radius_squared end_to_end_squared area_per_lipid ",
      {"σ²", "Å²", "Å²", henon, "au²", "kpc²"}},
     {" k peak_k ", {"1/σ", "1/Å", "1/Å", henon, "1/au", "1/kpc"}},
     {" number_density ", {"1/σ³", "1/Å³", "1/Å³", henon, "1/au³", "1/kpc³"}},
