@@ -227,7 +227,15 @@ void add_commands(CLI::App& app, Options& options) {
   bench.add_flag("--deck", options.bench.print_deck, "Print a workload's deck instead of running it");
   bench.add_option("--proteins", options.bench.proteins,
                    "The folder with the files of the dhfr and apoa1 workloads");
-  bench.callback([&] { bench_command(options.bench); });
+  CLI::Option* const scan = bench
+                                .add_flag("--scan", options.bench.scan,
+                                          "Time families of systems from 1,000 particles up, and mark any "
+                                          "that takes longer than a larger one")
+                                ->excludes("--deck");
+  bench.add_option("--largest", options.bench.largest, "The most particles in a scan")
+      ->needs(scan)
+      ->check(CLI::Range(1000, 100'000'000));
+  bench.callback([&] { options.bench.scan ? scan_command(options.bench) : bench_command(options.bench); });
 
   CLI::App& copy = *app.add_subcommand("new", "Copy an example deck and its files here");
   copy.add_option("example", options.example, "The example; with none, list them");

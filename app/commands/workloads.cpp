@@ -9,6 +9,7 @@
 #include "kernels/core/errors.hpp"
 #include "kernels/math/vec3.hpp"
 #include "sim/base/names.hpp"
+#include "sim/base/vectors.hpp"
 #include "sim/text/text_input.hpp"
 
 namespace mote {
@@ -241,6 +242,29 @@ run: [{{redshift: 0}}]
                      grid);
 }
 
+constexpr int endless = 1'000'000'000;
+constexpr const char* constant_temperature =
+    ", thermostat: {kind: nose_hoover, temperature: 0.7, damping: 0.5}";
+constexpr const char* morse_pairs = "morse: {cutoff: 2.5, depth: 1, alpha: 5, r0: 1.122}";
+
+int cells_for(int64_t atoms) {
+  return static_cast<int>(std::lround(std::cbrt(static_cast<double>(atoms) / 4)));
+}
+
+/// The method is left for Mote to choose.
+std::string softened_cluster(int64_t bodies) {
+  return fmt::format(R"(units: nbody
+system:
+  plummer: {{count: {}}}
+forces:
+  gravity: {{softening: 0.01}}
+run:
+  - {{name: warm, steps: 3, dt: 0.001}}
+  - {{name: measure, steps: {}, dt: 0.001}}
+)",
+                     bodies, endless);
+}
+
 std::vector<Workload> workloads(bool on_gpu, const std::filesystem::path& proteins) {
   return {{"melt-32k", melt(20, on_gpu ? 50000 : 2000), true, true},
           {"melt-256k", melt(40, on_gpu ? 20000 : 500), true, false},
@@ -288,6 +312,31 @@ std::vector<Workload> workloads(bool on_gpu, const std::filesystem::path& protei
 }
 
 }  // namespace
+
+std::vector<Family> select_families(const std::vector<std::string>& names) {
+  const std::vector<Family> all = {
+      {"melt", [](int64_t count) { return melt(cells_for(count), endless); }},
+      {"nvt",
+       [](int64_t count) {
+         return melt(cells_for(count), endless, built_in_lennard_jones, constant_temperature);
+       }},
+      {"npt",
+       [](int64_t count) {
+         return melt(cells_for(count), endless, built_in_lennard_jones, constant_pressure);
+       }},
+      {"morse", [](int64_t count) { return melt(cells_for(count), endless, morse_pairs); }},
+      {"plummer", softened_cluster}};
+  std::vector<Family> chosen;
+  for (const std::string& name : names) {
+    const auto found =
+        std::ranges::find_if(all, [&](const Family& one) { return same_name(one.name, name); });
+    if (found == all.end())
+      throw InputError(
+          fmt::format("unknown family {}; {}", shown(name), suggestion(name, mapped(all, &Family::name))));
+    chosen.push_back(*found);
+  }
+  return names.empty() ? all : chosen;
+}
 
 std::vector<std::string> workload_names() {
   std::vector<std::string> names;

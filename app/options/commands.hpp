@@ -25,6 +25,8 @@ struct BenchOptions {
   bool json = false;
   bool list = false;
   bool print_deck = false;
+  bool scan = false;
+  int64_t largest = 0;  ///< Of a scan's systems, or zero for what suits the device.
   std::string proteins = ".";
 };
 
@@ -61,6 +63,7 @@ struct ConvertOptions {
 void check_command(const DeckOptions& options);
 void forces_command(const ForcesOptions& options);
 void bench_command(const BenchOptions& options);
+void scan_command(const BenchOptions& options);
 void view_command(const ViewOptions& options);
 void render_command(const RenderOptions& options);
 void plot_command(const PlotOptions& options);

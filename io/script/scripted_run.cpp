@@ -221,7 +221,7 @@ State ScriptedRun::state() const {
 void ScriptedRun::set_state(const State& state) {
   const State present = this->state();
   check_new_state(state, present, system());
-  potential_files_.check();
+  if (!live().engine().keeps_terms_for({&state, 1}) || !live().is_between_stages()) potential_files_.check();
   try {
     live().engine().check_states({&state, 1});
   } catch (const std::invalid_argument& error) {
@@ -233,6 +233,10 @@ void ScriptedRun::set_state(const State& state) {
   try {
     live().set_states({&state, 1});
   } catch (const std::exception&) {
+    // Going back makes the terms again.
+    const bool had_failed = std::exchange(has_failed_, true);
+    potential_files_.check();
+    has_failed_ = had_failed;
     if (in_stage) {
       go_back(std::move(*in_stage));
     } else if (!has_failed_) {

@@ -82,6 +82,8 @@ class Engine {
   /// std::invalid_argument.
   void check_states(std::span<const State> states) const;
   void set_states(std::span<const State> states);
+  /// Whether that would leave the terms and the lists in place.
+  bool keeps_terms_for(std::span<const State> states) const;
 
   /// Applies this map to each box and all in it, about the box's middle. The forces must then be evaluated
   /// again.

@@ -28,11 +28,14 @@ void Engine::check_states(std::span<const State> states) const {
   }
 }
 
+bool Engine::keeps_terms_for(std::span<const State> states) const {
+  return states.size() == 1 && lists_ && !lists_->needs_repairs() && !boxes_change_ && !has_sites_ &&
+         failures_.empty() && has_box_of(states.front(), 0);
+}
+
 void Engine::set_states(std::span<const State> states) {
   check_states(states);
-  if (states.size() == 1 && lists_ && !lists_->needs_repairs() && !boxes_change_ && !has_sites_ &&
-      failures_.empty() && has_box_of(states.front(), 0))
-    return move_within_lists(states.front());
+  if (keeps_terms_for(states)) return move_within_lists(states.front());
   failures_.clear();
   std::vector<State> placed;
   if (system().topology.has_sites()) placed.assign(states.begin(), states.end());

@@ -203,6 +203,22 @@ def test_progress_drops_the_steps_that_a_minimiser_did_not_need(mote):
     assert f" of {total}, with a checkpoint" in last_words
 
 
+def test_a_scan_marks_what_is_slower_than_a_larger_system(mote, device):
+    rows = json.loads(
+        mote("bench", "--scan", "morse", "plummer", "--largest", 2000, "--json", "--device", device).stdout
+    )
+    assert [(row["family"], row["particles"]) for row in rows] == [
+        ("morse", 864),
+        ("morse", 2048),
+        ("plummer", 1000),
+        ("plummer", 1701),
+    ]
+    for small, large in (rows[:2], rows[2:]):
+        is_slow = small["seconds_per_step"] > 1.1 * large["seconds_per_step"]
+        assert (small["slower_than"], large["slower_than"]) == (large["particles"] if is_slow else None, None)
+    assert "did you mean 'melt'" in mote("bench", "--scan", "melts", status=2).stderr
+
+
 def test_bench_times_a_deck(mote, device):
     (row,) = json.loads(mote("bench", "gravity-16k", "--json", "--device", device).stdout)
     assert row["interactions_per_second"] == pytest.approx(16384**2 * row["steps"] / row["loop_seconds"])

@@ -17,14 +17,27 @@ void run(const Queue& queue, AbortFlag /*abort_flag*/, int32_t count, const fmm:
          {divide_up<unsigned>(count, walk_warps), walk_warps * warp_size}, count, walk);
 }
 
+template <bool IsSpline, bool WithPotential, class Real>
+void launch_near(const Queue& queue, int32_t count, const fmm::Tree<Real>& tree) {
+  const int32_t longest = longest_usual_list(count);
+
+  const auto blocks = static_cast<unsigned>(std::min(count, 16 * queue.multiprocessors));
+  launch(queue, "summing near gravity", sum_long_lists<Real, IsSpline, WithPotential>,
+         {blocks, long_list_warps<Real> * warp_size}, count, longest, tree);
+  launch(queue, "summing near gravity", sum_near<Real, IsSpline, WithPotential>,
+         {.blocks = divide_up<unsigned>(count + 1, near_warps),
+          .threads = near_warps * warp_size,
+          .may_start_early = true},
+         count, longest, tree);
+}
+
 template <class Real>
 void run(const Queue& queue, AbortFlag /*abort_flag*/, int32_t count, const fmm::P2P<Real>& near) {
-  const auto kernel =
+  const auto launcher =
       near.tree.is_spline
-          ? (near.with_potential ? sum_near<Real, true, true> : sum_near<Real, true, false>)
-          : (near.with_potential ? sum_near<Real, false, true> : sum_near<Real, false, false>);
-  launch(queue, "summing near gravity", kernel,
-         {divide_up<unsigned>(count, near_warps), near_warps * warp_size}, count, near.tree);
+          ? (near.with_potential ? launch_near<true, true, Real> : launch_near<true, false, Real>)
+          : (near.with_potential ? launch_near<false, true, Real> : launch_near<false, false, Real>);
+  launcher(queue, count, near.tree);
 }
 
 }  // namespace

@@ -1,24 +1,27 @@
 // A warp sums the near field of one leaf. Leaves are seldom full, so lanes do not stand for bodies: each
 // holds four targets, and the lanes with the same four share out the sources, which are staged with no gaps.
+//
+// A wide leaf in the outskirts may have most of the system in its list, and one warp would then outlast all
+// the rest. Such a leaf gets a block of warps.
 #pragma once
 
 #include "kernels/cuda/gravity/fmm_walk.cuh"
+#include "kernels/cuda/runtime/dependent_launch.cuh"
 
 namespace mote::gpu {
 
 constexpr int near_warps = 2;
 constexpr int targets_per_lane = 4;
-constexpr int leaves_staged = 8;
 
-template <class Real>
+template <class Real, int LeavesStaged>
 struct NearMemory {
   struct alignas(16) Leaf {
     Vec3<Real> offset;
     Real softening;
     int32_t first_body, count;
   };
-  fmm::Point<Real> points[leaves_staged * fmm::leaf_bodies];
-  Real softenings[leaves_staged * fmm::leaf_bodies];
+  fmm::Point<Real> points[LeavesStaged * fmm::leaf_bodies];
+  Real softenings[LeavesStaged * fmm::leaf_bodies];
   Leaf leaves[warp_size];
   int32_t targets[warp_size];
 };
@@ -29,9 +32,8 @@ struct LaneTargets {
   fmm::Point<Real> sums[targets_per_lane];
 
   /// With `IsOwnLeaf`, `own` says which of the sources each target is.
-  template <bool IsOwnLeaf>
-  __device__ __forceinline__ void meet(const NearMemory<Real>& memory, int first, int end, int stride,
-                                       const int* own) {
+  template <bool IsOwnLeaf, class Memory>
+  __device__ __forceinline__ void meet(const Memory& memory, int first, int end, int stride, const int* own) {
 #pragma unroll(IsOwnLeaf || IsSpline ? 1 : 2)
     for (int j = first; j < end; j += stride) {
       const fmm::Point<Real> source = memory.points[j];
@@ -48,15 +50,11 @@ struct LaneTargets {
   }
 };
 
-template <class Real, bool IsSpline, bool WithPotential>
-__global__ void __launch_bounds__(near_warps* warp_size, sizeof(Real) == sizeof(float) ? 14 : 6)
-    sum_near(int32_t count, const __grid_constant__ fmm::Tree<Real> tree) {
-  __shared__ __align__(16) std::byte storage[near_warps * sizeof(NearMemory<Real>)];
-  const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
+/// Takes every `parts`-th chunk of the leaf's list. Each lane whose body is wanted returns that body's sum.
+template <bool IsSpline, bool WithPotential, class Real, int LeavesStaged>
+__device__ __forceinline__ fmm::Point<Real> sum_leaf(const fmm::Tree<Real>& tree, int32_t leaf, int part,
+                                                     int parts, NearMemory<Real, LeavesStaged>& memory) {
   const int lane = lane_index();
-  const int32_t leaf = blockIdx.x * near_warps + warp;
-  if (leaf >= count || tree.cells[leaf].active == 0 || tree.pool.overflowed()) return;
-  NearMemory<Real>& memory = reinterpret_cast<NearMemory<Real>*>(storage)[warp];
   const fmm::Cell& cell = tree.cells[leaf];
   const auto kernel_length = [](float softening) {
     return IsSpline ? Real(softening) : square(Real(softening));
@@ -71,7 +69,7 @@ __global__ void __launch_bounds__(near_warps* warp_size, sizeof(Real) == sizeof(
   __syncwarp();
   const int groups = divide_up(__popc(wanted), targets_per_lane);
   const int shares = warp_size / groups;
-  const int share = lane / groups < shares ? lane / groups : leaves_staged * fmm::leaf_bodies;
+  const int share = lane / groups < shares ? lane / groups : LeavesStaged * fmm::leaf_bodies;
   LaneTargets<Real, IsSpline, WithPotential> targets;
   int own[targets_per_lane];
 #pragma unroll
@@ -79,10 +77,12 @@ __global__ void __launch_bounds__(near_warps* warp_size, sizeof(Real) == sizeof(
     own[k] = memory.targets[min(lane % groups * targets_per_lane + k, __popc(wanted) - 1)];
     targets.at[k] = memory.points[own[k]].at;
   }
-  if (cell.mass > 0) targets.template meet<true>(memory, share, bodies, shares, own);
+  if (cell.mass > 0 && part == 0) targets.template meet<true>(memory, share, bodies, shares, own);
 
-  for (WarpListReader reader(tree.pool, tree.interaction_lists[leaf].near); !reader.is_done();) {
+  WarpListReader reader(tree.pool, tree.interaction_lists[leaf].near);
+  for (int chunk = 0; !reader.is_done(); ++chunk) {
     const int32_t entry = reader.next();
+    if (chunk % parts != part) continue;
     const bool is_source = entry >= 0 && entry != leaf;
     const fmm::Cell& source = tree.cells[is_source ? entry : leaf];
     const int listed = __popc(__ballot_sync(whole_warp, entry >= 0));
@@ -90,11 +90,11 @@ __global__ void __launch_bounds__(near_warps* warp_size, sizeof(Real) == sizeof(
     memory.leaves[lane] = {(source.center - cell.center).as<Real>(),
                            kernel_length(tree.softening_between(cell, source)), source.first_body,
                            is_source ? source.end_body - source.first_body : 0};
-    for (int first = 0; first < listed; first += leaves_staged) {
+    for (int first = 0; first < listed; first += LeavesStaged) {
       __syncwarp();
       int staged = 0;
 #pragma unroll
-      for (int k = 0; k < leaves_staged; ++k) {
+      for (int k = 0; k < LeavesStaged; ++k) {
         const auto from = memory.leaves[first + k];
         if (lane < from.count) {
           const fmm::Point<Real> point = tree.points[from.first_body + lane];
@@ -112,13 +112,78 @@ __global__ void __launch_bounds__(near_warps* warp_size, sizeof(Real) == sizeof(
 #pragma unroll
   for (int k = 0; k < targets_per_lane; ++k) memory.points[lane * targets_per_lane + k] = targets.sums[k];
   __syncwarp();
-  if (!is_target) return;
   fmm::Point<Real> total;
-  for (int part = 0; part < shares; ++part) {
-    const fmm::Point<Real> sum = memory.points[part * groups * targets_per_lane + lanes_before(wanted)];
+  for (int own_share = 0; own_share < shares && is_target; ++own_share) {
+    const fmm::Point<Real> sum = memory.points[own_share * groups * targets_per_lane + lanes_before(wanted)];
     total = {total.at + sum.at, total.mass + sum.mass};
   }
-  tree.near_sums[cell.first_body + lane] = total;
+  return total;
+}
+
+template <class Real>
+__device__ __forceinline__ void store_near_sum(const fmm::Tree<Real>& tree, int32_t leaf,
+                                               fmm::Point<Real> sum) {
+  const int32_t slot = tree.cells[leaf].first_body + lane_index();
+  if (slot < tree.cells[leaf].end_body && tree.wants(slot)) tree.near_sums[slot] = sum;
+}
+
+/// One warp gets through a list of this length in about the time that the card takes for all of the usual
+/// ones.
+inline int32_t longest_usual_list(int32_t leaves) { return std::max(256, leaves / 25); }
+
+template <class Real, bool IsSpline, bool WithPotential>
+__global__ void __launch_bounds__(near_warps* warp_size, sizeof(Real) == sizeof(float) ? 14 : 6)
+    sum_near(int32_t count, int32_t longest, const __grid_constant__ fmm::Tree<Real> tree) {
+  using Memory = NearMemory<Real, 8>;
+  __shared__ __align__(16) std::byte storage[near_warps * sizeof(Memory)];
+  const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
+  const int32_t leaf = blockIdx.x * near_warps + warp;
+  // This kernel runs beside sum_long_lists(). A spare warp waits for that, so that the next waits for both.
+  if (leaf == count) is_aborted_once_due<false>({});
+  if (leaf >= count || tree.cells[leaf].active == 0 || tree.pool.overflowed() ||
+      tree.interaction_lists[leaf].near.count > longest)
+    return;
+  store_near_sum(
+      tree, leaf,
+      sum_leaf<IsSpline, WithPotential>(tree, leaf, 0, 1, reinterpret_cast<Memory*>(storage)[warp]));
+}
+
+/// This many warps fit the shared memory of every card.
+template <class Real>
+constexpr int long_list_warps = sizeof(Real) == sizeof(float) ? 12 : 6;
+
+/// Each block looks among its own leaves for those that sum_near() leaves out.
+template <class Real, bool IsSpline, bool WithPotential>
+__global__ void __launch_bounds__(long_list_warps<Real>* warp_size)
+    sum_long_lists(int32_t count, int32_t longest, const __grid_constant__ fmm::Tree<Real> tree) {
+  using Memory = NearMemory<Real, 4>;
+  constexpr int warps = long_list_warps<Real>;
+  __shared__ __align__(16) std::byte storage[warps * sizeof(Memory)];
+  Memory* const memories = reinterpret_cast<Memory*>(storage);
+  const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
+  const int lane = lane_index();
+  is_aborted_once_due({});
+  if (tree.pool.overflowed()) return;
+  for (int32_t first = blockIdx.x; first < count; first += warp_size * gridDim.x) {
+    const int32_t own = first + lane * gridDim.x;
+    const bool is_long =
+        own < count && tree.cells[own].active != 0 && tree.interaction_lists[own].near.count > longest;
+    for (unsigned left = __ballot_sync(whole_warp, is_long); left != 0; left &= left - 1) {
+      const int32_t leaf = first + (__ffs(left) - 1) * gridDim.x;
+      fmm::Point<Real> total = sum_leaf<IsSpline, WithPotential>(tree, leaf, warp, warps, memories[warp]);
+      __syncwarp();
+      memories[warp].points[lane] = total;
+      __syncthreads();
+      if (warp == 0) {
+        for (int other = 1; other < warps; ++other) {
+          const fmm::Point<Real> sum = memories[other].points[lane];
+          total = {total.at + sum.at, total.mass + sum.mass};
+        }
+        store_near_sum(tree, leaf, total);
+      }
+      __syncthreads();
+    }
+  }
 }
 
 }  // namespace mote::gpu

@@ -5,6 +5,7 @@
 #include "io/deck/sections/declarations.hpp"
 #include "kernels/math/upper_triangular.hpp"
 #include "sim/builders/assemble.hpp"
+#include "sim/forces/term/outside_potential.hpp"
 #include "sim/molecules/site_table.hpp"
 #include "tests/support/potential_files.hpp"
 
@@ -65,6 +66,7 @@ const std::map<std::string, std::vector<std::string>>& term_examples() {
        {"{library: '@library', file: '@0.meam', library_elements: [A, B]}",
         "{library: '@library', file: '@1.meam', library_elements: [B, A]}",
         "{library: '@library', file: '@2.meam', library_elements: [A, B], elements: {A: none}}"}},
+      {"python", {"{cutoff: 1.5}"}},
       {"ace",
        {"{file: '@distance.yace', elements: {A: He, B: H}}", "{file: '@zbl.yace', elements: {A: He, B: H}}",
         "{file: '@density.yace', elements: {A: H, B: none}}"}},
@@ -191,6 +193,33 @@ std::vector<std::string> term_keys_and_sites() {
   return keys;
 }
 
+/// Soft spheres, as a script would give them.
+class SoftSpheres final : public OutsidePotential {
+ public:
+  void use_device(std::shared_ptr<Device> device) override { device_ = std::move(device); }
+
+  OutsideForces evaluate(const Neighborhood& near) override {
+    const size_t pairs = near.vectors.rows;
+    const auto centers =
+        download_array(*device_, reinterpret_cast<const int64_t*>(near.centers.bytes->data()), pairs);
+    gradients_ = download_array(*device_, reinterpret_cast<const Vec3d*>(near.vectors.bytes->data()), pairs);
+    energies_.assign(near.system->size(), 0);
+    for (size_t pair = 0; pair < pairs; ++pair) {
+      const double overlap = square(1.5) - norm2(gradients_[pair]);
+      energies_[centers[pair]] += std::pow(overlap, 3);
+      gradients_[pair] = gradients_[pair] * (-6 * square(overlap));
+    }
+    return {.energies = {energies_.data(), energies_.size()},
+            .gradients = {reinterpret_cast<const double*>(gradients_.data()), 3 * pairs},
+            .has_gradients = true};
+  }
+
+ private:
+  std::shared_ptr<Device> device_;
+  std::vector<double> energies_;
+  std::vector<Vec3d> gradients_;
+};
+
 /// Shaken chains, with one term.
 struct TermCase {
   TermCase(const std::string& key, const std::string& example)
@@ -217,9 +246,11 @@ struct TermCase {
   auto evaluated(Device& device, const System& at, Precision precision = Precision::full) const {
     System placed = at;
     SiteTable(placed).place(placed.state);
+    SoftSpheres spheres;
+    spheres.use_device({std::shared_ptr<Device>(), &device});
     // A restraint takes its references from the system that the engine is made with.
     Engine engine(device, {has_references ? &start : &placed, 1}, deck.config().forces, deck.units(),
-                  {precision});
+                  {.precision = precision, .outside_potential = &spheres});
     if (has_references) {
       Archive saved;
       Engine(device, {&placed, 1}, deck.config().forces, deck.units(), {precision}).persist(saved);
