@@ -19,11 +19,11 @@ using NumpyArray = nb::ndarray<nb::numpy, T>;
 /// Takes mappings, sequences, text, paths and numbers, NumPy's too. Throws InputError.
 Document document_of(nb::handle value, const std::string& origin, int depth = 0);
 
-/// The array owns the values, which are rows of Scalar if T is larger than that.
+/// The array owns the values, which are its rows if they are vectors.
 template <class Scalar, class T>
 NumpyArray<Scalar> numpy_of(std::vector<T> values) {
   auto held = std::make_unique<std::vector<T>>(std::move(values));
-  const std::array<size_t, 2> shape = {held->size(), sizeof(T) / sizeof(Scalar)};
+  const std::array<size_t, 2> shape = {held->size(), std::is_same_v<T, Vec3d> ? 3U : 1U};
   const nb::capsule owner(held.get(), [](void* own) noexcept { delete static_cast<std::vector<T>*>(own); });
   return {held.release()->data(), shape[1] == 1 ? size_t{1} : size_t{2}, shape.data(), owner};
 }

@@ -9,7 +9,8 @@
 
 namespace mote {
 
-/// An engine reads a potential's file whenever it makes its terms again, so the file must stay as it was.
+/// Files that will be read again, as a potential's is whenever the terms are made, and so must stay as they
+/// were.
 class FileStamps {
  public:
   void add(const std::filesystem::path& file) { stamps_.try_emplace(file, stamp_of(file)); }

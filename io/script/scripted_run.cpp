@@ -31,6 +31,7 @@ ScriptedRun::ScriptedRun(Document deck, std::filesystem::path folder, ScriptOpti
   own_stages_ = stages_;
   const Deck whole = deck_with(stages_);
   set_up_afresh(whole);
+  for (const std::filesystem::path& file : whole.config().input_files()) first_files_.add(file);
   build(whole, nullptr);
   live().prepare();
 }
@@ -68,12 +69,11 @@ void ScriptedRun::check_stages(const Deck& deck) {
   if (choose_precision(options_.device, &deck.config()) == Precision::full &&
       device_->precision != Precision::full)
     throw InputError("this stage needs double precision, so make the simulation with precision=\"double\"");
-  std::ranges::move(deck.locating_errors([&] {
-                          check_combinations(deck.config());
-                          return check_against_system(deck, *system_);
-                        })
-                        .warnings,
-                    std::back_inserter(warnings_));
+  Findings findings = deck.locating_errors([&] {
+    check_combinations(deck.config());
+    return check_against_system(deck, *system_);
+  });
+  std::ranges::move(findings.warnings, std::back_inserter(warnings_));
   if (const int64_t seed = noise_seed(deck.config().seed, system_->earlier_seed);
       deck.config().has_noise() && system_->note.seed != seed) {
     System noted = *system_;
@@ -163,6 +163,7 @@ bool ScriptedRun::run(const std::optional<Document>& stage, const ScriptCalls& c
   if (!stage && can_stay && (has_stages_left() || (stages_begun() == 0 && !stages_.empty())))
     return run_in_place(calls);
 
+  if (stages_begun() == 0) first_files_.check();
   std::vector<Document> stages = stages_;
   if (stage || !has_stages_left()) {
     if (!stage && own_stages_.empty())

@@ -103,6 +103,7 @@ class ScriptedRun {
   std::vector<Document> own_stages_;  ///< The deck's own.
   std::vector<Document> stages_;      ///< Those of the simulation's config.
   FileStamps potential_files_;
+  FileStamps first_files_;  ///< The system is built again for the first stage.
   std::shared_ptr<ChosenDevice> device_;
   std::shared_ptr<const System> system_;
   std::optional<Simulation> simulation_;

@@ -54,6 +54,7 @@ std::optional<std::vector<size_t>> NumberTable::find_columns(const std::vector<s
     std::vector<std::string> words;
     split_fields(heading, ' ', words);
     std::vector<size_t> places;
+    places.reserve(names.size());
     for (const std::string& name : names) places.push_back(std::ranges::find(words, name) - words.begin());
     if (std::ranges::max(places) == words.size()) continue;
     width_ = words.size();

@@ -265,7 +265,7 @@ void require_gravity(const ObservableDraft& draft) {
   draft.refuse_if(!draft.config.forces.gravity, "kind", "this needs forces.gravity");
 }
 
-void check_open_space(const ObservableCheck& check) {
+void check_boundaries_are_open(const ObservableCheck& check) {
   const std::optional<int64_t> around = check.settings.around;
   check.refuse_if(around && check.is_so_everywhere(!std::ranges::binary_search(check.system.id, *around)),
                   "around", fmt::format("no body has the id {}", around.value_or(0)));
@@ -281,7 +281,7 @@ ObservableKind gravity_observable(const char* name, const char* keys, bool needs
           .needs_molecules = false,
           .needs_three_dimensions = needs_three_dimensions,
           .complete = complete,
-          .check = Measure == GravityMeasure::conservation ? nullptr : check_open_space,
+          .check = Measure == GravityMeasure::conservation ? nullptr : check_boundaries_are_open,
           .device_bytes = nullptr,
           .checkpoint_bytes = nullptr,
           .make = make_gravity_observable<Measure>,

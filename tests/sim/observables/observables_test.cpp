@@ -20,7 +20,7 @@ struct Observed {
 /// Takes the systems as one stage's steps, of half a unit each. The observer goes from each to the next
 /// through a checkpoint.
 Observed observe_frames(Device& device, const ObservableConfig& settings, const std::vector<System>& frames,
-                        Schedule schedule = {Schedule::Kind::steps, 1}) {
+                        const Schedule& schedule = {Schedule::Kind::steps, 1}) {
   Config config;
   config.run.push_back({.steps = std::ssize(frames) - 1, .dt = 0.5});
   const StageClock clock = stage_clocks(config).front();
