@@ -12,7 +12,7 @@ from ase.build import bulk
 POTENTIAL = Path(__file__).parents[1] / "inputs/copper_nanowire.eam"
 
 
-def time_stages(cells: int, calls: int) -> None:
+def time_stages(cells: int, calls: int, bath: bool, out: Path | None) -> None:
     lattice = {"kind": "fcc", "cells": [cells] * 3, "density": 0.8442}
     pairs = {"cutoff": 2.5, "coefficients": [{"types": [1, 1], "epsilon": 1, "sigma": 1}]}
     deck = {
@@ -22,13 +22,14 @@ def time_stages(cells: int, calls: int) -> None:
     }
     best = {1: np.inf, calls: np.inf}
     for parts in [1, calls] * 3:
-        simulation = mote.Simulation(deck)
+        simulation = mote.Simulation(deck, out=out, overwrite=True)
         stage: dict[str, Any] = {"steps": 1000 * calls // parts, "dt": 0.005}
-        for _ in range(parts):
-            simulation.run(**stage)
-        started = time.perf_counter()
-        for _ in range(parts):
-            simulation.run(**stage)
+        for _ in ("warming up", "timed"):
+            started = time.perf_counter()
+            for part in range(parts):
+                if bath:
+                    stage["thermostat"] = {"kind": "langevin", "temperature": 0.7 + part / 1e4, "damping": 1}
+                simulation.run(**stage)
         best[parts] = min(best[parts], time.perf_counter() - started)
     print(f"{simulation}: one stage {best[1]:.4f} s, and {calls} of 1,000 steps {best[calls]:.4f} s")
 
@@ -50,6 +51,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", type=int, default=40, help="along each edge of the melt")
     parser.add_argument("--calls", type=int, default=20)
+    parser.add_argument("--bath", action="store_true", help="give each call another temperature")
+    parser.add_argument("--out", type=Path, help="a folder for the output, which is overwritten")
     options = parser.parse_args()
-    time_stages(options.cells, options.calls)
+    time_stages(options.cells, options.calls, options.bath, options.out)
     time_calculator()

@@ -14,7 +14,6 @@
 #include "io/script/scripted_run.hpp"
 #include "io/version.hpp"
 #include "sim/base/unit_names.hpp"
-#include "sim/config/output_plan.hpp"
 #include "sim/observables/common/column_units.hpp"
 #include "sim/text/text_input.hpp"
 
@@ -122,21 +121,21 @@ std::unique_ptr<PythonRun> start_run(const nb::object& deck, const nb::dict& cha
   return std::make_unique<PythonRun>(std::move(source), fs::absolute(path.parent_path() / "."), options);
 }
 
+/// checked_edges() has seen to their number and directions.
+void set_box(State& state, const System& system, std::vector<Vec3d> edge) {
+  if (!system.has_box) throw InputError("the system has no box to replace");
+  if (system.dimensions == 2) edge.at(2) = state.box.edge(2);
+  state.box = {state.box.origin,  {edge[0].x, edge[1].y, edge[2].z}, edge[1].x, edge[2].x, edge[2].y,
+               state.box.boundary};
+}
+
 void set_state(ScriptedRun& run, const std::optional<HostVectors>& positions,
                const std::optional<HostVectors>& velocities, const std::optional<HostVectors>& edges) {
-  State state = run.state();
-  if (positions) state.position = vectors_of(*positions);
-  if (velocities) state.velocity = vectors_of(*velocities);
-  if (edges) {
-    std::vector<Vec3d> edge = vectors_of(*edges);
-    if (!run.system().has_box) throw InputError("the system has no box to replace");
-    if (edge.size() != 3 || edge[0].y != 0 || edge[0].z != 0 || edge[1].z != 0)
-      throw InputError("a box has three edges, the first along x and the second in the plane of x and y");
-    if (run.system().dimensions == 2) edge[2] = state.box.edge(2);
-    state.box = {state.box.origin,  {edge[0].x, edge[1].y, edge[2].z}, edge[1].x, edge[2].x, edge[2].y,
-                 state.box.boundary};
-  }
-  run.set_state(state);
+  run.change_state([&](State& state) {
+    if (positions) state.position = vectors_of(*positions);
+    if (velocities) state.velocity = vectors_of(*velocities);
+    if (edges) set_box(state, run.system(), vectors_of(*edges));
+  });
 }
 
 nb::tuple measured(ScriptedRun& run) {
@@ -172,8 +171,7 @@ nb::dict facts_of(const ScriptedRun& run) {
   facts["type_names"] = run.system().type_names;
   facts["dimensions"] = run.system().dimensions;
   facts["device"] = run.device_name();
-  facts["owns_folder"] = run.owns_folder();
-  facts["has_files"] = trajectory_of(config) || movie_of(config);
+  facts["out"] = run.out().empty() ? nb::none() : nb::cast(run.out());
   return facts;
 }
 

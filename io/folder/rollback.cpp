@@ -65,6 +65,16 @@ void check_not_changed(const fs::path& path, Extent witness, const std::string& 
     refuse_to_resume(path, "has been changed or replaced since the checkpoint");
 }
 
+/// Returns the file, or its earlier form if that is what the checkpoint knew.
+fs::path known_form(const Archive& checkpoint, const fs::path& path) {
+  const fs::path earlier = earlier_form_of(path);
+  const Extent witness = Rollback::in(checkpoint, path).witness;
+  const bool is_known =
+      fs::exists(earlier) && std::cmp_greater_equal(fs::file_size(earlier), witness.offset + witness.bytes) &&
+      fingerprint_of(earlier, witness) == checkpoint.get<std::string>(entry(path, "fingerprint"));
+  return is_known ? earlier : path;
+}
+
 void roll_back(const Archive& checkpoint, const fs::path& path) {
   const auto length = checkpoint.get<int64_t>(entry(path, "length"));
   std::string_view saved = checkpoint.get<std::string>(entry(path, "loose_bytes"));
@@ -114,6 +124,8 @@ Rollback Rollback::in(const Archive& checkpoint, const fs::path& path) {
   return rollback;
 }
 
+fs::path earlier_form_of(const fs::path& table) { return fs::path(table) += ".mote-earlier"; }
+
 void SnapshotRecord::save(Archive& checkpoint, const fs::path& folder) const {
   sync_to_disk(folder);
   checkpoint.put(snapshot_lengths_entry, lengths);
@@ -142,6 +154,10 @@ Archive rollbacks_in(const Archive& checkpoint) {
 
 void check_outputs_intact(const Archive& checkpoint, const fs::path& folder, FolderRecord& record) {
   for (const fs::path& file : known_files(checkpoint, folder)) {
+    if (known_form(checkpoint, file) != file) {
+      record.check_not_foreign(file);
+      continue;
+    }
     const Rollback rollback = Rollback::in(checkpoint, file);
     check_not_cut(file, rollback.frozen);
     check_not_changed(file, rollback.witness, checkpoint.get<std::string>(entry(file, "fingerprint")));
@@ -162,6 +178,8 @@ void check_outputs_intact(const Archive& checkpoint, const fs::path& folder, Fol
 void roll_back_outputs(const Archive& checkpoint, const fs::path& folder, FolderRecord& record) {
   for (const fs::path& file : known_files(checkpoint, folder)) {
     record.begin(file);
+    if (const fs::path known = known_form(checkpoint, file); known != file) rename_file(known, file);
+    record.remove(std::array{earlier_form_of(file)});
     roll_back(checkpoint, file);
     const Extent witness = Rollback::in(checkpoint, file).witness;
     record.note_growing(file, witness.bytes > 0 ? witness : hdf5_signature);

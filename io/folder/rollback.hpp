@@ -31,6 +31,9 @@ struct Rollback {
   static Rollback in(const Archive& checkpoint, const std::filesystem::path& path);
 };
 
+/// A table that is written again with more columns leaves a copy here, for the checkpoints from before.
+std::filesystem::path earlier_form_of(const std::filesystem::path& table);
+
 /// Numbered snapshots are never rewritten, so rolling them back is removing the later ones.
 struct SnapshotRecord {
   std::vector<std::int64_t> lengths;  ///< Of each file so far.

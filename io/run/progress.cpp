@@ -51,12 +51,13 @@ void Progress::update(const ReplicaProgress& progress, TimePoint time_point) {
       done_per_second_ > 0 ? describe_duration((1 - done) / done_per_second_) : "some time";
   const std::optional<Background>& background = progress.clock().background;
   const std::string when = background
-                               ? fmt::format("redshift {:.3g}", background->redshift_at(time_point.time))
-                               : fmt::format("time {:.6g}", time_point.time);
-  const std::string figures = steps
-                                  ? fmt::format("{:.3g} particle-steps/s, {} left",
-                                                steps_per_second_ * static_cast<double>(particles_), left)
-                                  : fmt::format("{}, {:.3g} steps/s, {} left", when, steps_per_second_, left);
+                               ? fmt::format("redshift {:.3g}, ", background->redshift_at(time_point.time))
+                           : steps ? ""
+                                   : fmt::format("time {:.6g}, ", time_point.time);
+  const std::string rate =
+      steps ? fmt::format("{:.3g} particle-steps/s", steps_per_second_ * static_cast<double>(particles_))
+            : fmt::format("{:.3g} steps/s", steps_per_second_);
+  const std::string figures = fmt::format("{}{}, {} left", when, rate, left);
   if (!on_terminal_) {
     fmt::print(stderr, "stage {}: step {}{} ({:.0f}%), {}\n", stage, time_point.step,
                steps ? fmt::format(" of {}", *steps) : "", 100 * done, figures);

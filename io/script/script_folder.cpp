@@ -72,6 +72,26 @@ void ScriptedRun::keep_first_particles(const fs::path& folder, FolderRecord* rec
   record != nullptr ? record->write(kept, copy) : copy();
 }
 
+/// The script's own file goes when the script ends, and the resolved deck must still run.
+void ScriptedRun::name_kept_particles(const RunFolder& folder) const {
+  const fs::path kept = folder / first_particles;
+  if (first_particles_of(config()).value_or(kept) == kept) return;
+  Document source = source_;
+  set_key(source, "system.0.file", Document::text(kept.string()));
+  source.add("run", Document::list(stages_));
+  folder.record().write_text(folder / RunFolder::resolved_deck, Deck(std::move(source), folder_).resolved());
+}
+
+void ScriptedRun::take_new_folder() {
+  if (stages_begun() > 0)
+    throw InputError(
+        "snapshots and pictures need a folder from the first stage on; make the simulation with out=");
+  fs::path out = "mote_out";
+  for (int count = 2; fs::exists(out) || !fs::create_directory(out); ++count)
+    out = fmt::format("mote_out_{}", count);
+  options_.out = fs::absolute(out);
+}
+
 bool ScriptedRun::run_in_folder(std::vector<Document> stages, bool ends_stage, const ScriptCalls& calls) {
   const Deck deck = deck_with(stages);
   const bool has_begun = stages_begun() > 0;
@@ -85,7 +105,7 @@ bool ScriptedRun::run_in_folder(std::vector<Document> stages, bool ends_stage, c
                            .quiet = true,
                            .prints_warnings = false};
   JobPlan plan(deck, options_.device, options_.out, {}, "", false);
-  if (has_begun) check_stages(deck);
+  if (has_begun) check_precision(deck);
   if (!has_begun) device_->precision = choose_precision(options_.device, &deck.config());
   Job job(std::move(plan), *device_, options, options_.viewers, true);
   if (job.status()) return true;
@@ -122,6 +142,7 @@ bool ScriptedRun::run_job(Job& job, const Deck& deck, bool ends_stage, const Scr
   job.attach_replica(0, simulation.engine());
   owns_folder_ = true;
   if (!resumes) keep_first_particles(options_.out, &job.folder().record());
+  name_kept_particles(job.folder());
   if (given_state_) job.warn(state_was_given);
   ScriptListener listener(simulation, &job, nullptr, warnings_, calls);
   if (resumes && (ends_stage || has_ended_stage_)) simulation.end_stage(&listener);

@@ -8,6 +8,7 @@
 #include "io/job/set_up.hpp"
 #include "io/script/state_checks.hpp"
 #include "sim/checks/combinations.hpp"
+#include "sim/config/output_plan.hpp"
 
 namespace mote {
 namespace {
@@ -22,6 +23,8 @@ Document without(Document& map, std::string_view key) {
   map.items.erase(map.items.begin() + place);
   return value;
 }
+
+bool writes_frames(const Config& config) { return trajectory_of(config) || movie_of(config); }
 
 }  // namespace
 
@@ -44,13 +47,13 @@ void ScriptedRun::take_source(Document deck) {
   }
   Document stages = without(deck, "run");
   stages_ = stages.is_list() || stages.is_null() ? std::move(stages.items) : std::vector{std::move(stages)};
-  // The next stage goes on from this checkpoint.
-  if (has_folder()) set_key(deck, "output.checkpoint.at_end", Document::boolean(true));
   source_ = std::move(deck);
 }
 
 Deck ScriptedRun::deck_with(std::vector<Document> stages) const {
   Document deck = source_;
+  // The next stage goes on from this checkpoint.
+  if (has_folder()) set_key(deck, "output.checkpoint.at_end", Document::boolean(true));
   if (!stages.empty()) deck.add("run", Document::list(std::move(stages)));
   return {std::move(deck), folder_};
 }
@@ -65,15 +68,22 @@ void ScriptedRun::set_up_afresh(const Deck& deck) {
   device_->precision = choose_precision(options_.device, &deck.config());
 }
 
-void ScriptedRun::check_stages(const Deck& deck) {
+void ScriptedRun::check_precision(const Deck& deck) const {
   if (choose_precision(options_.device, &deck.config()) == Precision::full &&
       device_->precision != Precision::full)
     throw InputError("this stage needs double precision, so make the simulation with precision=\"double\"");
-  Findings findings = deck.locating_errors([&] {
+}
+
+std::vector<std::string> ScriptedRun::checked_stages(const Deck& deck) const {
+  check_precision(deck);
+  return deck.locating_errors([&] {
     check_combinations(deck.config());
-    return check_against_system(deck, *system_);
+    return check_against_system(deck, *system_).warnings;
   });
-  std::ranges::move(findings.warnings, std::back_inserter(warnings_));
+}
+
+void ScriptedRun::check_stages(const Deck& deck) {
+  std::ranges::move(checked_stages(deck), std::back_inserter(warnings_));
   if (const int64_t seed = noise_seed(deck.config().seed, system_->earlier_seed);
       deck.config().has_noise() && system_->note.seed != seed) {
     System noted = *system_;
@@ -89,6 +99,7 @@ void ScriptedRun::build(const Deck& deck, const Archive* saved) {
   Config config = deck.config();
   for (const std::filesystem::path* file : config.potential_files()) potential_files_.add(*file);
   simulation_.reset();
+  forms_ = {};
   has_failed_ = needs_new_engine_ = false;
   deck.locating_errors([&] {
     simulation_.emplace(*device_->device, std::vector{deck.config()}, std::vector{system_}, options);
@@ -116,7 +127,6 @@ ScriptedRun::Fallback ScriptedRun::fallback() {
   Fallback now{std::nullopt, stages_, tables_.lengths(), has_ended_stage_};
   if (stages_begun() == 0) return now;
   Archive archive;
-  archive.put(ReplicaProgress::log_may_widen, true);
   live().persist(archive);
   now.saved = std::move(archive).reopened();
   return now;
@@ -146,22 +156,37 @@ void ScriptedRun::end_stage() {
   has_ended_stage_ = true;
 }
 
-bool ScriptedRun::repeats_last_stage(const Document& stage) const {
-  return stages_begun() > 0 && !has_stages_left() && !config().cosmology && stage.find("name") == nullptr &&
-         to_json(stage) == to_json(stages_.back());
+std::optional<StageConfig> ScriptedRun::like_an_earlier_stage(const Document& stage) {
+  if (stages_begun() == 0 || has_stages_left() || config().cosmology || stage.find("name") != nullptr)
+    return std::nullopt;
+  if (to_json(stage) == to_json(stages_.back())) return config().run.back();
+  std::optional<std::vector<Document>> few = forms_.stages_to_check(stages_, stage);
+  if (!few) return std::nullopt;
+  // Messages would count the stages wrongly, so the whole deck is left to give them.
+  try {
+    const Deck deck = deck_with(std::move(*few));
+    const auto is_known = [&](const std::string& warning) { return given_warnings_.contains(warning); };
+    return std::ranges::all_of(checked_stages(deck), is_known) ? std::optional(deck.config().run.back())
+                                                               : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 bool ScriptedRun::run(const std::optional<Document>& stage, const ScriptCalls& calls) {
   check_is_sound();
   potential_files_.check();
-  const bool can_stay = !has_folder() && !options_.potential && !needs_new_engine_;
-  if (stage && can_stay && repeats_last_stage(*stage)) {
-    live().repeat_last_stage();
+  const bool can_stay = !has_folder() && !needs_new_engine_;
+  if (std::optional<StageConfig> added = stage && can_stay ? like_an_earlier_stage(*stage) : std::nullopt) {
+    std::optional<Fallback> before;
+    if (options_.potential) before = fallback();
+    live().add_stage(std::move(*added));
     stages_.push_back(*stage);
-    return run_in_place(calls);
+    return run_in_place(calls, std::move(before));
   }
-  if (!stage && can_stay && (has_stages_left() || (stages_begun() == 0 && !stages_.empty())))
-    return run_in_place(calls);
+  if (!stage && can_stay && !options_.potential && !writes_frames(config()) &&
+      (has_stages_left() || (stages_begun() == 0 && !stages_.empty())))
+    return run_in_place(calls, std::nullopt);
 
   if (stages_begun() == 0) first_files_.check();
   std::vector<Document> stages = stages_;
@@ -175,22 +200,31 @@ bool ScriptedRun::run(const std::optional<Document>& stage, const ScriptCalls& c
                       : run_in_memory(std::move(stages), stage.has_value(), calls);
 }
 
-bool ScriptedRun::run_in_place(const ScriptCalls& calls) {
+bool ScriptedRun::run_in_place(const ScriptCalls& calls, std::optional<Fallback> before) {
   ScriptListener listener(live(), nullptr, &tables_, warnings_, calls);
   listener.begin_calls();
   try {
+    // The script may have changed its potential since the last evaluation.
+    if (options_.potential) live().measure(true);
     const bool is_done = live().run(listener);
     live().reopen();
     return is_done;
-  } catch (const std::exception&) {
+  } catch (const std::exception& error) {
     live().reopen();
     has_failed_ = needs_new_engine_ = true;
+    // After a blow-up there is a state to look into. An outside potential fails in the middle of a step.
+    if (before && options_.potential && dynamic_cast<const RunError*>(&error) == nullptr)
+      go_back(std::move(*before));
     throw;
   }
 }
 
 bool ScriptedRun::run_in_memory(std::vector<Document> stages, bool ends_stage, const ScriptCalls& calls) {
   const Deck deck = deck_with(stages);
+  if (writes_frames(deck.config())) {
+    take_new_folder();
+    return run_in_folder(std::move(stages), ends_stage, calls);
+  }
   stages_begun() == 0 ? set_up_afresh(deck) : check_stages(deck);
   Fallback before = fallback();
   std::optional<Archive> ended;
@@ -199,18 +233,14 @@ bool ScriptedRun::run_in_memory(std::vector<Document> stages, bool ends_stage, c
     ended = fallback().saved;
   }
   stages_ = std::move(stages);
-  bool is_built = false;
   try {
     build(deck, ended ? &*ended : before.saved ? &*before.saved : nullptr);
     live().prepare();
-    is_built = true;
-    return run_in_place(calls);
-  } catch (const std::exception& error) {
-    // After a blow-up there is a state to look into. An outside potential fails in the middle of a step.
-    if (!is_built || (options_.potential && dynamic_cast<const RunError*>(&error) == nullptr))
-      go_back(std::move(before));
+  } catch (const std::exception&) {
+    go_back(std::move(before));
     throw;
   }
+  return run_in_place(calls, std::move(before));
 }
 
 State ScriptedRun::state() const {
@@ -219,8 +249,10 @@ State ScriptedRun::state() const {
   return state;
 }
 
-void ScriptedRun::set_state(const State& state) {
+void ScriptedRun::change_state(const std::function<void(State&)>& change) {
   const State present = this->state();
+  State state = present;
+  change(state);
   check_new_state(state, present, system());
   if (!live().engine().keeps_terms_for({&state, 1}) || !live().is_between_stages()) potential_files_.check();
   try {

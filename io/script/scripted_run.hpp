@@ -1,14 +1,15 @@
 // A run that a script gives its stages one at a time, and whose state it reads and sets between them.
 //
 // A stage is added as on resuming: the run is saved, and restored under the longer deck. With a folder that
-// goes through its checkpoint, so its files are those of the command. Without one, a stage that only repeats
-// the last is added in place.
+// goes through its checkpoint, so its files are those of the command. Without one, a stage that differs from
+// an earlier one only in its numbers is added in place.
 #pragma once
 
 #include <set>
 
 #include "io/script/file_stamps.hpp"
 #include "io/script/script_listener.hpp"
+#include "io/script/stage_forms.hpp"
 #include "kernels/scripting/exchange.hpp"
 #include "sim/forces/term/outside_potential.hpp"
 
@@ -16,7 +17,9 @@ namespace mote {
 
 struct ScriptOptions {
   DeviceOptions device;
-  std::filesystem::path out;  ///< If it is empty, no file is written and the tables are kept in memory.
+  /// If it is empty the tables are kept in memory, unless the deck asks for snapshots or pictures. Those get
+  /// a new folder.
+  std::filesystem::path out;
   bool overwrite = false;
   std::shared_ptr<OutsidePotential> potential;
   Viewers viewers{};  ///< It is needed only with a folder.
@@ -41,7 +44,7 @@ class ScriptedRun {
 
   State state() const;
   /// Ends any stage that is under way.
-  void set_state(const State& state);
+  void change_state(const std::function<void(State&)>& change);
   /// These three evaluate the forces if they must.
   Measurement measure();
   std::vector<Vec3d> forces();
@@ -57,7 +60,8 @@ class ScriptedRun {
   std::shared_ptr<Device> device() const { return {device_, device_->device.get()}; }
   const std::string& device_name() const { return device_->device->info().name; }
   const MemoryTables& tables() const { return tables_; }
-  bool owns_folder() const { return owns_folder_; }
+  /// It is empty until the run has written to it.
+  std::filesystem::path out() const { return owns_folder_ ? options_.out : ""; }
   /// Each is given once.
   std::vector<std::string> take_warnings();
 
@@ -77,6 +81,9 @@ class ScriptedRun {
   Deck deck_with(std::vector<Document> stages) const;
   void take_source(Document deck);
   void set_up_afresh(const Deck& deck);
+  void check_precision(const Deck& deck) const;
+  /// Returns the warnings.
+  std::vector<std::string> checked_stages(const Deck& deck) const;
   void check_stages(const Deck& deck);
   /// It evaluates no forces, unless there is a first state to set.
   void build(const Deck& deck, const Archive* saved);
@@ -84,11 +91,13 @@ class ScriptedRun {
   void go_back(Fallback fallback);
   void end_stage();
   void check_is_sound() const;
-  bool repeats_last_stage(const Document& stage) const;
-  bool run_in_place(const ScriptCalls& calls);
+  /// Returns the stage's settings if it can be added in place.
+  std::optional<StageConfig> like_an_earlier_stage(const Document& stage);
+  bool run_in_place(const ScriptCalls& calls, std::optional<Fallback> before);
   bool run_in_memory(std::vector<Document> stages, bool ends_stage, const ScriptCalls& calls);
 
   // These are in script_folder.cpp.
+  void take_new_folder();
   bool run_in_folder(std::vector<Document> stages, bool ends_stage, const ScriptCalls& calls);
   bool run_job(Job& job, const Deck& deck, bool ends_stage, const ScriptCalls& calls);
   void go_back_to_checkpoint();
@@ -96,12 +105,14 @@ class ScriptedRun {
   /// Returns what tells the folder's checkpoint from any other, or nothing if it has none.
   std::string mark_of_checkpoint() const;
   void keep_first_particles(const std::filesystem::path& folder, FolderRecord* record) const;
+  void name_kept_particles(const RunFolder& folder) const;
 
   ScriptOptions options_;
   std::filesystem::path folder_;
   Document source_;                   ///< The deck without its stages.
   std::vector<Document> own_stages_;  ///< The deck's own.
   std::vector<Document> stages_;      ///< Those of the simulation's config.
+  StageForms forms_;
   FileStamps potential_files_;
   FileStamps first_files_;  ///< The system is built again for the first stage.
   std::shared_ptr<ChosenDevice> device_;

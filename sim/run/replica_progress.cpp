@@ -13,6 +13,12 @@
 namespace mote {
 namespace {
 
+void add_new(std::vector<std::string>& columns, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (std::ranges::count(columns, name) == 0) columns.push_back(name);
+  }
+}
+
 /// Every row of the log has the same columns, whichever terms its stage has.
 std::vector<std::string> last_columns_of(const Config& config) {
   std::vector<std::string> columns;
@@ -20,18 +26,13 @@ std::vector<std::string> last_columns_of(const Config& config) {
     return stage.rescales() || stage.barostat || !stage.group_thermostats.empty();
   };
   if (std::any_of(config.run.begin(), config.run.end(), is_extended)) columns.emplace_back("conserved");
-  const auto add = [&](const std::vector<std::string>& names) {
-    for (const std::string& name : names) {
-      if (std::ranges::count(columns, name) == 0) columns.push_back(name);
-    }
-  };
   const auto add_terms = [&](const ForcesConfig& forces) {
-    add(energy_names(forces));
-    add(value_names(forces));
+    add_new(columns, energy_names(forces));
+    add_new(columns, value_names(forces));
   };
   add_terms(config.forces);
   for (const StageConfig& stage : config.run) add_terms(config.forces_of(stage));
-  for (const StageConfig& stage : config.run) add(stage.value_names());
+  for (const StageConfig& stage : config.run) add_new(columns, stage.value_names());
   return columns;
 }
 
@@ -90,8 +91,7 @@ ReplicaProgress::ReplicaProgress(Engine& engine, int32_t replica, const Config& 
     : engine_(engine),
       replica_(replica),
       config_(config),
-      wanted_columns_(last_columns_of(config)),
-      last_columns_(wanted_columns_),
+      last_columns_(last_columns_of(config)),
       now_{0, config.forces.first_time()},
       written_(observables) {
   for (const StageConfig& stage : config.run) {
@@ -157,14 +157,11 @@ void ReplicaProgress::persist(Archive& archive) {
   if (guard_) guard_->persist(archive);
   if (archive.is_kept("run/escaped", !escaped_.empty())) archive.keep("run/escaped", escaped_);
   archive.keep("run/checkpoint_seconds", checkpoint_seconds);
-  // A stage that is added on resuming cannot add to the log's header.
-  if (!archive.has(log_may_widen)) archive.keep("run/last_columns", last_columns_);
-  for (const std::string& name : archive.restoring() ? missing_columns() : std::vector<std::string>()) {
-    if (std::ranges::count(value_columns_, name) > 0)
-      throw InputError(
-          fmt::format("an added stage would log '{}', and this run's log has no such column. Give that stage "
-                      "a new run, which starts from this one's checkpoint.h5",
-                      name));
+  archive.keep("run/last_columns", last_columns_);
+  // A stage that is added on resuming puts its new columns after those that the log began with.
+  if (archive.restoring()) {
+    if (last_columns_.empty()) last_columns_ = energy_names(config_.forces);
+    add_new(last_columns_, last_columns_of(config_));
   }
   if (archive.has("run/is_waiting") && !stage_is_over())
     throw InputError(
@@ -235,14 +232,6 @@ bool ReplicaProgress::is_due(size_t output, TimePoint time_point) const {
 int64_t ReplicaProgress::steps_between_image_checks() const {
   if (!bonded_images_->matter()) return 0;
   return bonded_images_->are_at_risk(replica().box()) ? 32 : settings().changes_box() ? 1024 : 0;
-}
-
-std::vector<std::string> ReplicaProgress::missing_columns() const {
-  std::vector<std::string> columns = wanted_columns_;
-  std::erase_if(columns, [&](const std::string& name) {
-    return last_columns_.empty() || std::ranges::count(last_columns_, name) > 0;
-  });
-  return columns;
 }
 
 void ReplicaProgress::check_bonded_images() const {

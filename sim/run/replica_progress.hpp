@@ -29,16 +29,11 @@ std::pair<StageClock, TimePoint> saved_clock(const Archive& archive, const Confi
 
 class ReplicaProgress {
  public:
-  /// An archive with this entry is for a run with no log file, and so with no header to keep to.
-  static constexpr const char* log_may_widen = "run/log_may_widen";
-
   /// The engine and the config must outlive this object.
   ReplicaProgress(Engine& engine, int32_t replica, const Config& config);
 
   Replica replica() const { return {engine_, replica_}; }
   const Config& config() const { return config_; }
-  /// Returns the columns that stages which were added on resuming would have, and that the log lacks.
-  std::vector<std::string> missing_columns() const;
   size_t stage() const { return reports_.size() - 1; }
   const StageConfig& settings() const { return config_.run[stage()]; }
   const StageClock& clock() const { return clock_; }
@@ -111,7 +106,7 @@ class ReplicaProgress {
   int32_t replica_;
   const Config& config_;
   std::vector<ObservableSampler> samplers_;
-  std::vector<std::string> wanted_columns_, last_columns_, value_columns_;
+  std::vector<std::string> last_columns_, value_columns_;
   double degrees_of_freedom_ = 0;
   std::optional<double> drifting_mass_;  ///< The whole mass, if the thermostat cannot remove a drift.
   std::vector<StageReport> reports_;

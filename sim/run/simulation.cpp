@@ -30,14 +30,14 @@ bool Simulation::run(RunListener& listener, RunExtent extent) {
   return loop_.run(listener, extent);
 }
 
-void Simulation::repeat_last_stage() {
+void Simulation::add_stage(StageConfig stage) {
   std::vector<StageConfig>& stages = configs_.front().run;
   if (stages.size() == stages.capacity()) {
     outgrown_stages_ = std::exchange(stages, {});
     stages.reserve(2 * outgrown_stages_.size());
     stages.assign(outgrown_stages_.begin(), outgrown_stages_.end());
   }
-  stages.push_back(stages.back());
+  stages.push_back(std::move(stage));
 }
 
 State Simulation::state(int32_t replica) const {

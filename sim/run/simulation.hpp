@@ -31,7 +31,8 @@ class Simulation {
   void set_states(std::span<const State> states);
 
   // These are for a lone system that a script runs. StageLoop describes all but the first.
-  void repeat_last_stage();
+  /// The stage is complete, and differs from an earlier one only in its numbers.
+  void add_stage(StageConfig stage);
   void reopen() { loop_.reopen(); }
   void end_stage(RunListener* listener) { loop_.end_stage(listener); }
   void check_stage_can_end() const { loop_.check_stage_can_end(); }

@@ -30,10 +30,10 @@ class StageLoop {
   void prepare();
   /// Returns false if it stopped early, at a checkpoint.
   bool run(RunListener& listener, RunExtent extent);
+
+  // These are in between_stages.cpp. All but the first are for a lone system that a script runs.
   /// States can be set only between stages. Throws std::invalid_argument.
   void set_states(std::span<const State> states);
-
-  // These are for a lone system that a script runs.
   /// Lets a run that has finished take more stages.
   void reopen();
   /// Ends any stage that is under way where it stands. With no listener, it has no last output.

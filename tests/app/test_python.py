@@ -31,9 +31,9 @@ def by_command(mote, device, deck, stages, out="command"):
 
 def test_a_deck_gives_the_commands_bits_and_files(mote, module, device):
     mote("run", "melt.yaml", "--out", "command", "--device", device)
-    simulation = module.Simulation("melt.yaml", device)
-    with pytest.warns(UserWarning, match="give out="):
-        simulation.run()
+    simulation = module.Simulation("melt.yaml", device, set={"output.snapshots": None})
+    simulation.run()
+    assert simulation.out is None
     assert np.array_equal(simulation.positions, vectors("command/final.csv"))
     assert np.array_equal(simulation.velocities, vectors("command/final.csv", "v"))
     log = table("command/log.csv")
@@ -45,18 +45,62 @@ def test_a_deck_gives_the_commands_bits_and_files(mote, module, device):
     assert mote.results("script") == mote.results("command")
 
 
+def test_a_decks_snapshots_get_a_new_folder_if_none_is_given(mote, module):
+    mote("run", "melt.yaml", "--out", "command", "--device", "cpu")
+    for name in ("mote_out", "mote_out_2"):
+        simulation = module.Simulation("melt.yaml", "cpu")
+        simulation.run()
+        assert simulation.out == Path(name).absolute() and mote.results(name) == mote.results("command")
+    simulation = module.Simulation(LIQUID, "cpu")
+    simulation.run(**PLAIN)
+    with pytest.raises(module.InputError, match="with out="):
+        simulation.run(**PLAIN, output={"snapshots": {"every": 10}})
+
+
+def test_a_later_stage_adds_its_columns_to_the_folders_log(mote, module):
+    stages = [PLAIN, PLAIN | {"thermostat": {"kind": "nose_hoover", "temperature": 1, "damping": 0.5}}]
+    logs = []
+    for out in (None, "a"):
+        simulation = module.Simulation(LIQUID, "cpu", out=out)
+        for stage in stages:
+            simulation.run(**stage)
+        logs.append(simulation.log["conserved"])
+    assert len(logs[0]) == len(logs[1]) and logs[0][-1] == logs[1][-1] and np.isnan(logs[1][0])
+
+
+def test_a_mistake_in_a_stage_like_the_others_names_its_own_place(module):
+    simulation = module.Simulation(LIQUID, "cpu")
+    for steps in range(1, 8):
+        simulation.run(steps=steps, dt=0.005)
+    with pytest.raises(module.InputError, match=r"run\.7\.dt"):
+        simulation.run(steps=3, dt=-1.0)
+    assert simulation.step == 28
+
+
 @pytest.mark.parametrize("out", [None, "script"])
 @pytest.mark.parametrize(
     ("deck", "stages"),
     [
         (LIQUID, [PLAIN, PLAIN, BATH, BATH, BATH, {"minimize": {}, "steps": 5}, PLAIN]),
         (
+            LIQUID,
+            [
+                {
+                    "steps": 7 + k,
+                    "dt": 0.001 * k,
+                    "thermostat": {"kind": kind, "temperature": k, "damping": 1},
+                }
+                for k in (1, 2, 3)
+                for kind in ("langevin", "nose_hoover")
+            ],
+        ),
+        (
             PLANETS,
             [{"integrator": "whfast", "dt": 0.01, "steps": 40}] * 3
             + [{"integrator": "ias15", "time": 1}] * 2,
         ),
     ],
-    ids=["liquid", "planets"],
+    ids=["liquid", "ladder", "planets"],
 )
 def test_calls_of_run_are_a_decks_stages(mote, module, device, deck, stages, out):
     simulation = module.Simulation(deck, device, out=out)

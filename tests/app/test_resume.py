@@ -14,7 +14,7 @@ import h5py
 import numpy as np
 import pytest
 import yaml
-from outputs import vectors
+from outputs import table, vectors
 
 # Raise these for a longer campaign.
 KILLS = int(os.environ.get("MOTE_KILLS", "12"))
@@ -385,19 +385,31 @@ def test_a_key_that_only_confirms_the_run_lets_it_resume(mote):
     mote("run", "pair.yaml", "--out", "a", "--resume", sets=(*confirmed, "system.units=galactic"), status=2)
 
 
-def test_an_added_stage_cannot_silently_go_without_its_columns(mote):
-    groups = "groups={a: {ids: [1]}, b: {ids: [9]}}"
+@pytest.mark.parametrize("copies", ["null", "2"])
+def test_an_added_stage_adds_its_columns_to_the_log(mote, copies):
     first = "{steps: 4, dt: 0.005}"
-    mote("run", "melt.yaml", "--out", "a", sets=(groups, f"run=[{first}]"))
-    log = Path("a/log.csv").read_text()
+    second = "{steps: 4, dt: 0.005, forces: {restraints: {distance: [a, b], k: 5, at: 2}}}"
+    log = "log.csv" if copies == "null" else "log.copies.csv"
 
-    def add_stage(restraint, status):
-        run = f"run=[{first}, {{steps: 4, dt: 0.005, forces: {{restraints: {restraint}}}}}]"
-        return mote("run", "melt.yaml", "--out", "a", "--resume", sets=(groups, run), status=status).stderr
+    def run(out, stages, *words, sets=()):
+        common = ("groups={a: {ids: [1]}, b: {ids: [9]}}", f"copies={copies}", f"run=[{stages}]")
+        mote("run", "melt.yaml", "--out", out, *words, sets=common + sets)
+        return np.sort(table(f"{out}/{log}"), order=["step"] if copies == "null" else ["step", "copy"])
 
-    assert "has no such column" in add_stage("{distance: [a, b], k: 5, at: 2}", 2)
-    assert Path("a/log.csv").read_text() == log
-    assert "without a column for 'restraint'" in add_stage("{group: a, k: 5}", 0)
+    whole = run("whole", f"{first}, {second}")
+    before = run("a", first)
+    # With no later checkpoint, the next run must go back to the log as it was, just as after a kill.
+    run("a", f"{first}, {second}", "--resume", sets=("output.checkpoint.at_end=false",))
+    assert Path(f"a/{log}.mote-earlier").exists()
+    Path("a/summary.json").unlink()
+    after = run("a", f"{first}, {second}", "--resume")
+    assert not Path(f"a/{log}.mote-earlier").exists()
+    assert after.dtype.names == whole.dtype.names and len(after.dtype.names) > len(before.dtype.names)
+    for name in whole.dtype.names:
+        rows = slice(None) if name in before.dtype.names else slice(len(before), None)
+        assert np.array_equal(after[name][rows], whole[name][rows])
+    # A checkpoint comes before its own step's rows.
+    assert np.array_equal(np.isnan(after["restraint"]), after["step"] < 4)
 
 
 @pytest.mark.parametrize("name", ["plain_hermite", "hermite", "hybrid"])

@@ -85,7 +85,8 @@ class Simulation:
         system: Particles to use as the deck's only part, whose other keys still apply.
         potential: A force term in Python.
         set: Changes to the deck, by path, as in `{"forces.lj.cutoff": 3}`.
-        out: A folder for the files that the command would write. With none, the tables are kept in memory.
+        out: A folder for the files that the command would write. With none, the tables are kept in memory,
+            unless the deck asks for snapshots or pictures: it then makes a new folder, such as `mote_out`.
         overwrite: Whether to replace the results in that folder.
         precision: As the command's `--precision`.
         threads: As the command's `--threads`.
@@ -144,13 +145,12 @@ class Simulation:
     ) -> _core.Options:
         if threads is not None and not (isinstance(threads, numbers.Integral) and 1 <= threads <= 4096):
             raise InputError("threads: this must be a whole number from 1 to 4096")
-        self._out = None if out is None else Path(out).absolute()
         self._evaluate = None if potential is None else _adapted(potential)
         return _core.options(
             _chosen(_core.DeviceKind, device, "device"),
             None if precision is None else _chosen(_core.Precision, precision, "precision"),
             threads or 0,
-            self._out,
+            None if out is None else Path(out).absolute(),
             overwrite,
             # The collector cannot see a reference from C++, and a potential may hold its simulation.
             None if self._evaluate is None else weakref.proxy(self._evaluate),
@@ -168,7 +168,6 @@ class Simulation:
         self._run = run
         if (units := getattr(potential, "units", self.units)) != self.units:
             raise InputError(f"the potential is in {units} units, and the deck in {self.units}")
-        self._lacks_folder = self._out is None and run.facts()["has_files"]
         self._warn(4)
 
     def _warn(self, depth: int = 3) -> None:
@@ -202,9 +201,6 @@ class Simulation:
         is_count = isinstance(every, numbers.Integral) and 1 <= int(every) <= 1e15
         if not (every is None if callback is None else is_count):
             raise InputError("callback and every go together, and every is a whole number of steps from 1 up")
-        if self._lacks_folder:
-            self._lacks_folder = False
-            warnings.warn("the deck's snapshots and pictures need a folder: give out=", stacklevel=2)
         call = None if callback is None else lambda: _goes_on(callback(self))
         try:
             with Progress(progress, self._evaluate is not None or callback is not None) as on_progress:
@@ -332,6 +328,12 @@ class Simulation:
         return str(self._run.facts()["device"])
 
     @property
+    def out(self) -> Path | None:
+        """The folder that it has written to, if any."""
+        out: Path | None = self._run.facts()["out"]
+        return out
+
+    @property
     def tables(self) -> Mapping[str, Table]:
         """The log, each observable and any events so far, by the names of their files without `.csv`."""
         return self._tables(only_log=False)
@@ -343,8 +345,8 @@ class Simulation:
 
     def _tables(self, only_log: bool) -> Mapping[str, Table]:
         facts = self._run.facts()
-        if self._out is not None and facts["owns_folder"]:
-            return load(self._out)
+        if facts["out"] is not None:
+            return load(facts["out"])
         tables = self._run.tables(only_log).items()
         return {name: Table(columns, facts["units"], facts["dimensions"]) for name, columns in tables}
 

@@ -4,6 +4,7 @@
 // time.
 #include "kernels/integrate/block_steps.hpp"
 #include "sim/integrators/common/integrator.hpp"
+#include "sim/integrators/nbody/block_census.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {
@@ -105,12 +106,7 @@ class BlockLeapfrog final : public Integrator {
                                 tick > 0,
                                 tick < ticks,
                                 census_.data()});
-      if (const Control control = engine_.end_batch(); control.halted_for(Halt::blow_up))
-        engine_.fail(control.culprit, step);
-      const BlockCensus census = census_.download(0);
-      length = ticks >> census.deepest;
-      if (census.stuck > 0)
-        accuracy_.pool({.stuck_bodies = census.stuck, .levels_wanted = census.deepest_wanted + 1});
+      length = ticks >> end_substep(engine_, step, census_, accuracy_);
     }
   }
 

@@ -3,6 +3,7 @@
 #include "kernels/cosmology/comoving_steps.hpp"
 #include "sim/forces/gravity/gravity_term.hpp"
 #include "sim/integrators/common/integrator.hpp"
+#include "sim/integrators/nbody/block_census.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {
@@ -189,12 +190,7 @@ class ComovingLeapfrog final : public Integrator {
       }
       census_.zero();
       device_.for_each(op.abort_flag, particles.count(), op);
-      if (const Control control = engine_.end_batch(); control.halted_for(Halt::blow_up))
-        engine_.fail(control.culprit, step);
-      const BlockCensus census = census_.download(0);
-      length = ticks >> census.deepest;
-      if (census.stuck > 0)
-        accuracy_.pool({.stuck_bodies = census.stuck, .levels_wanted = census.deepest_wanted + 1});
+      length = ticks >> end_substep(engine_, step, census_, accuracy_);
     }
     shown_ = measure(last_log_a);
     shown_.follow(at_step_);
