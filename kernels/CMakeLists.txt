@@ -37,7 +37,8 @@ if(MOTE_HAS_CUDA)
     ${PROJECT_BINARY_DIR}/generated/kernel_headers.cpp)
   # All that the tile kernel includes, for NVRTC.
   set(headers core/control.hpp cuda/runtime/dependent_launch.cuh cuda/runtime/limits.cuh
-              cuda/short_range/staging.cuh cuda/short_range/tile_sweep.cuh forces/force_output.hpp
+              cuda/short_range/small_sweep.cuh cuda/short_range/staging.cuh cuda/short_range/tile_sweep.cuh
+              forces/force_output.hpp
               forces/pair_result.hpp formula/formula_pass.hpp formula/operation.hpp formula/scaled_number.hpp
               formula/standard_library.cuh integrate/verlet.hpp math/box.hpp math/portable.hpp math/random.hpp
               math/vec3.hpp neighbors/cell_grid.hpp neighbors/packed_position.hpp neighbors/tiles.hpp

@@ -251,6 +251,13 @@ int cells_for(int64_t atoms) {
   return static_cast<int>(std::lround(std::cbrt(static_cast<double>(atoms) / 4)));
 }
 
+std::string water_of_about(int64_t atoms) {
+  const double cubes = static_cast<double>(atoms) / (3 * 512);
+  const int x = std::max(1, static_cast<int>(std::lround(std::cbrt(cubes))));
+  const int y = std::max(1, static_cast<int>(std::lround(std::sqrt(cubes / x))));
+  return water({x, y, std::max(1, static_cast<int>(std::lround(cubes / x / y)))}, endless);
+}
+
 /// The method is left for Mote to choose.
 std::string softened_cluster(int64_t bodies) {
   return fmt::format(R"(units: nbody
@@ -311,6 +318,18 @@ std::vector<Workload> workloads(bool on_gpu, const std::filesystem::path& protei
            false, false}};
 }
 
+template <class Item>
+std::vector<Item> pick(const std::vector<Item>& all, const std::vector<std::string>& names,
+                       const char* what) {
+  return mapped(names, [&](const std::string& name) {
+    const auto found = std::ranges::find_if(all, [&](const Item& one) { return same_name(one.name, name); });
+    if (found == all.end())
+      throw InputError(
+          fmt::format("unknown {} {}; {}", what, shown(name), suggestion(name, mapped(all, &Item::name))));
+    return *found;
+  });
+}
+
 }  // namespace
 
 std::vector<Family> select_families(const std::vector<std::string>& names) {
@@ -325,17 +344,10 @@ std::vector<Family> select_families(const std::vector<std::string>& names) {
          return melt(cells_for(count), endless, built_in_lennard_jones, constant_pressure);
        }},
       {"morse", [](int64_t count) { return melt(cells_for(count), endless, morse_pairs); }},
+      {"chain", [](int64_t count) { return chains(static_cast<int>(count / 100), endless); }},
+      {"water", water_of_about},
       {"plummer", softened_cluster}};
-  std::vector<Family> chosen;
-  for (const std::string& name : names) {
-    const auto found =
-        std::ranges::find_if(all, [&](const Family& one) { return same_name(one.name, name); });
-    if (found == all.end())
-      throw InputError(
-          fmt::format("unknown family {}; {}", shown(name), suggestion(name, mapped(all, &Family::name))));
-    chosen.push_back(*found);
-  }
-  return names.empty() ? all : chosen;
+  return names.empty() ? all : pick(all, names, "family");
 }
 
 std::vector<std::string> workload_names() {
@@ -346,21 +358,11 @@ std::vector<std::string> workload_names() {
 
 std::vector<Workload> select_workloads(const std::vector<std::string>& names, bool on_gpu,
                                        const std::string& proteins) {
-  const std::vector<Workload> all = workloads(on_gpu, proteins);
-  std::vector<Workload> chosen;
-  for (const Workload& workload : all) {
-    if (names.empty() && (on_gpu ? workload.by_default_on_gpu : workload.by_default_on_cpu))
-      chosen.push_back(workload);
-  }
-  for (const std::string& name : names) {
-    const auto found = std::ranges::find_if(all, [&](const auto& one) { return same_name(one.name, name); });
-    if (found == all.end()) {
-      throw InputError(
-          fmt::format("unknown workload {}; {}", shown(name), suggestion(name, workload_names())));
-    }
-    chosen.push_back(*found);
-  }
-  return chosen;
+  std::vector<Workload> all = workloads(on_gpu, proteins);
+  if (!names.empty()) return pick(all, names, "workload");
+  std::erase_if(
+      all, [&](const Workload& one) { return !(on_gpu ? one.by_default_on_gpu : one.by_default_on_cpu); });
+  return all;
 }
 
 }  // namespace mote

@@ -93,8 +93,13 @@ struct Couple {
 
   MOTE_HOST_DEVICE void operator()(int32_t replica) const {
     CouplingState state = states[replica];
+    advance(state, maps[replica], replica);
+    states[replica] = state;
+  }
+
+  MOTE_HOST_DEVICE void advance(CouplingState& state, VelocityMaps& own_maps, int32_t replica) const {
     const CouplingTargets now = *targets;
-    const double volume = boxes.boxes[replica].volume();
+    const double volume = boxes.steps.empty() ? 1 : boxes.boxes[replica].volume();
     if (sums.sums != nullptr) take_sums(state, now.tail_virial / volume, replica);
     // Opening a step takes the four parts of closing one in reverse.
     UpperTriangular slowing;
@@ -109,10 +114,10 @@ struct Couple {
         factor = is_closing && is_due && rules.rescaling == Rescaling::bussi ? rescale(state, now)
                                                                              : run_chain(state, now);
       if (part == 3) run_box_chain(state, now);
-      if (turn % 4 == 3) (is_closing ? maps[replica].closing : maps[replica].opening) = slowing * factor;
+      if (turn == 3) own_maps.closing = slowing * factor;
+      if (turn == 7) own_maps.opening = slowing * factor;
     }
     if (opens && !boxes.steps.empty()) strain_box(state, now, volume, replica);
-    states[replica] = state;
   }
 
   MOTE_HOST_DEVICE void take_sums(CouplingState& state, double tail_virial, int32_t replica) const {
@@ -205,20 +210,25 @@ struct Couple {
   }
 };
 
-/// One thread runs this, at the pace at which it can fetch instructions, so each barostat has its own
-/// version.
-template <bool RescalesCell>
+/// A box is `driven` by the barostat of Martyna, Tobias & Klein, or by an imposed strain rate.
+enum class BoxMotion { none, driven, rescaled };
+
+/// One thread runs this, at the pace at which it can fetch instructions, so each motion has its own version.
+template <BoxMotion Motion>
 struct CoupleReplicas {
   Couple shared;  ///< Its targets are the first replica's.
   const CouplingRules* rules;
 
-  MOTE_HOST_DEVICE void operator()(int32_t replica) const {
+  MOTE_HOST_DEVICE void operator()(int32_t replica) const { of(replica)(replica); }
+
+  MOTE_HOST_DEVICE Couple of(int32_t replica) const {
     Couple own = shared;
     own.rules = rules[replica];
-    (RescalesCell ? own.rules.box_mass : own.rules.mobility) = 0;
-    if (RescalesCell) own.rules.box_load.inertia = 0;
+    if (Motion != BoxMotion::rescaled) own.rules.mobility = 0;
+    if (Motion != BoxMotion::driven) own.rules.box_mass = own.rules.box_load.inertia = 0;
+    if (Motion == BoxMotion::none) own.boxes.steps = {};
     own.targets += replica;
-    own(replica);
+    return own;
   }
 };
 
@@ -235,8 +245,12 @@ struct CoupledStep {
   const Vec3d* driven_velocities;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
+    const int32_t replica = plain.particles.replica_of(i);
+    apply(i, replica, maps[replica]);
+  }
+
+  MOTE_HOST_DEVICE void apply(int32_t i, int32_t replica, const VelocityMaps& own_maps) const {
     const ParticleView& particles = plain.particles;
-    const int32_t replica = particles.replica_of(i);
     const int driven_group = driven_groups.empty() ? 0 : driven_groups[particles.entry[i]];
     const Vec3d acceleration = particles.acceleration.load(i);
     const double half = plain.dt / 2;
@@ -244,8 +258,8 @@ struct CoupledStep {
     Vec3d velocity = particles.velocity.load(i);
     if (driven_group == 0) {
       if (plain.closes_previous)
-        velocity = limited(maps[replica].closing * kick(velocity, acceleration, half), max_speed);
-      if (opens) velocity = limited(kick(maps[replica].opening * velocity, acceleration, half), max_speed);
+        velocity = limited(own_maps.closing * kick(velocity, acceleration, half), max_speed);
+      if (opens) velocity = limited(kick(own_maps.opening * velocity, acceleration, half), max_speed);
     } else if (opens) {
       velocity = driven_velocities[driven_group - 1];
     }

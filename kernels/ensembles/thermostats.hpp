@@ -19,21 +19,25 @@ struct NoseHooverChain {
   /// Returns the factor for the velocities.
   MOTE_HOST_DEVICE double advance(double twice_kinetic, double kt, Load load, double duration) {
     const double per_inertia = 1 / load.inertia;
-    const auto pull = [&](int link) {
-      if (link == 0) return (twice_kinetic / load.degrees - kt) * per_inertia;
-      return (link == 1 ? load.degrees : 1) * square(velocity[link - 1]) - kt * per_inertia;
-    };
-    std::array<double, length> drag{};
-    for (int link = length - 1; link >= 0; --link) {
-      drag[link] = link == length - 1 ? 1 : exp_of_small(-duration / 4 * velocity[link + 1]);
-      velocity[link] = (velocity[link] * drag[link] + pull(link) * duration / 2) * drag[link];
-    }
-    const double factor = exp_of_small(-duration * velocity[0]);
-    twice_kinetic *= factor * factor;
-    for (int link = 0; link < length; ++link) {
-      position[link] += duration * velocity[link];
-      velocity[link] = (velocity[link] * drag[link] + pull(link) * duration / 2) * drag[link];
-    }
+    double& first = velocity[0];
+    double& second = velocity[1];
+    double& third = velocity[2];
+    const double half = duration / 2;
+    const double kick_of_bath = kt * per_inertia * half;
+    third += square(second) * half - kick_of_bath;
+    const double second_drag = exp_of_small(-half / 2 * third);
+    second = (second * second_drag + load.degrees * square(first) * half - kick_of_bath) * second_drag;
+    const double first_drag = exp_of_small(-half / 2 * second);
+    const double kick_of_particles = twice_kinetic * (per_inertia * half / load.degrees);
+    first = (first * first_drag + kick_of_particles - kick_of_bath) * first_drag;
+
+    const double factor = exp_of_small(-duration * first);
+    position = {position[0] + duration * first, position[1] + duration * second,
+                position[2] + duration * third};
+
+    first = (first * first_drag + kick_of_particles * square(factor) - kick_of_bath) * first_drag;
+    second = (second * second_drag + load.degrees * square(first) * half - kick_of_bath) * second_drag;
+    third += square(second) * half - kick_of_bath;
     return factor;
   }
 

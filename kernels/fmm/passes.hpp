@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "kernels/core/lane_team.hpp"
 #include "kernels/fmm/close_pairs.hpp"
 #include "kernels/fmm/topology.hpp"
 #include "kernels/gravity/gravity_result.hpp"
@@ -11,6 +12,20 @@ namespace mote::fmm {
 
 /// Rounds a length up a little, so that rounding never leaves a body outside its cell.
 MOTE_HOST_DEVICE float bounding(double length) { return static_cast<float>(length * 1.000001); }
+
+/// A team takes each cell of the upward pass. Its members share out the bodies, or the children.
+using CellTeam = LaneTeam<8>;
+
+template <class T>
+MOTE_HOST_DEVICE T largest_in(const CellTeam& team, T own) {
+  return -team.smallest(-own);
+}
+
+template <class Real>
+MOTE_HOST_DEVICE void store_sum(const CellTeam& team, taylor::Moments<Real> own, taylor::Moments<Real>& sum) {
+  taylor::unroll<0, taylor::Moments<Real>::terms>([&](auto term) { own.of[term] = team.sum(own.of[term]); });
+  if (team.leads()) sum = own;
+}
 
 template <class Real>
 struct P2M {
@@ -22,22 +37,25 @@ struct P2M {
   ActiveSet active;
   WorkShare share;
 
-  MOTE_HOST_DEVICE void operator()(int32_t leaf) const {
+  MOTE_HOST_DEVICE void operator()(int32_t thread) const {
+    const CellTeam team(thread);
+    const int32_t leaf = team.index;
     Cell cell = tree.cells[leaf];
     const Vec3d first = bodies[order[cell.first_body]].at;
     const uint64_t kind = keys[cell.first_body] >> (64 - kind_bits);
     const auto weight_of = [&](const Body& body) { return kind % 2 == 0 ? body.mass : 1; };
     Vec3d moment;
     double weight = 0;
-    for (int32_t slot = cell.first_body; slot < cell.end_body; ++slot) {
+    for (int32_t slot = cell.first_body + team.first(); slot < cell.end_body; slot += CellTeam::size) {
       const Body body = bodies[order[slot]];
       moment = scale_add(weight_of(body), body.at - first, moment);
       weight += weight_of(body);
     }
-    cell.center = scale_add(1 / weight, moment, first);
+    weight = team.sum(weight);
+    cell.center = scale_add(1 / weight, team.sum(moment), first);
     double farthest2 = 0;
     double inertia = 0;
-    for (int32_t slot = cell.first_body; slot < cell.end_body; ++slot) {
+    for (int32_t slot = cell.first_body + team.first(); slot < cell.end_body; slot += CellTeam::size) {
       const Body body = bodies[order[slot]];
       const Vec3d offset = body.at - cell.center;
       tree.points[slot] = {offset.as<Real>(), static_cast<Real>(body.mass)};
@@ -48,17 +66,18 @@ struct P2M {
       if (is_wanted) cell.active = 1;
     }
     cell.mass = kind % 2 == 0 ? static_cast<float>(weight) : 0;
-    cell.radius = bounding(std::sqrt(farthest2));
-    cell.spread = static_cast<float>(std::sqrt(inertia / weight));
+    cell.active = team.any(cell.active != 0) ? 1 : 0;
+    cell.radius = bounding(std::sqrt(largest_in(team, farthest2)));
+    cell.spread = static_cast<float>(std::sqrt(team.sum(inertia) / weight));
     cell.softening = kinds.softening[kind];
-    tree.cells[leaf] = cell;
+    if (team.leads()) tree.cells[leaf] = cell;
     taylor::Moments<Real> moments;
     const Real inward = -1 / Real(cell.unit());
-    for (int32_t slot = cell.first_body; slot < cell.end_body; ++slot) {
+    for (int32_t slot = cell.first_body + team.first(); slot < cell.end_body; slot += CellTeam::size) {
       const Point<Real> point = tree.points[slot];
       moments += taylor::monomials<taylor::order - 1>(point.mass, point.at * inward);
     }
-    tree.moments[leaf] = moments;
+    store_sum(team, moments, tree.moments[leaf]);
   }
 };
 
@@ -89,22 +108,24 @@ struct M2M {
     return farthest;
   }
 
-  MOTE_HOST_DEVICE void operator()(int32_t offset) const {
-    const int32_t index = first_cell + offset;
+  MOTE_HOST_DEVICE void operator()(int32_t thread) const {
+    const CellTeam team(thread);
+    const int32_t index = first_cell + team.index;
     Cell& cell = tree.cells[index];
     const int32_t begin = cell.first_child;
     const int32_t end = tree.cells[index + 1].first_child;
     const Cell eldest = tree.cells[begin];
     Vec3d moment;
     double weight = 0;
-    for (int32_t child = begin; child < end; ++child) {
+    for (int32_t child = begin + team.first(); child < end; child += CellTeam::size) {
       moment = scale_add(weight_of(child), tree.cells[child].center - eldest.center, moment);
       weight += weight_of(child);
     }
-    const Vec3d center = scale_add(1 / weight, moment, eldest.center);
+    weight = team.sum(weight);
+    const Vec3d center = scale_add(1 / weight, team.sum(moment), eldest.center);
     float radius = 0;
     double inertia = 0;
-    for (int32_t child = begin; child < end; ++child) {
+    for (int32_t child = begin + team.first(); child < end; child += CellTeam::size) {
       const Cell below = tree.cells[child];
       radius = std::fmax(radius, radius_about(center, below));
       inertia +=
@@ -112,23 +133,28 @@ struct M2M {
       if (below.active != 0) cell.active = 1;
       tree.cells[child].parent = index;
     }
+    radius = largest_in(team, radius);
+    inertia = team.sum(inertia);
     // Another thread is reading first_child, so the cell is not written whole.
-    cell.center = center;
-    cell.mass = eldest.mass > 0 ? static_cast<float>(weight) : 0;
-    cell.radius = bounding(static_cast<double>(radius));
-    cell.spread = static_cast<float>(std::sqrt(inertia / weight));
-    cell.softening = eldest.softening;
-    cell.end_body = tree.cells[end - 1].end_body;
-    cell.end_child = end;
+    if (team.leads()) {
+      cell.center = center;
+      cell.mass = eldest.mass > 0 ? static_cast<float>(weight) : 0;
+      cell.radius = bounding(static_cast<double>(radius));
+      cell.spread = static_cast<float>(std::sqrt(inertia / weight));
+      cell.softening = eldest.softening;
+      cell.end_body = tree.cells[end - 1].end_body;
+      cell.end_child = end;
+    }
+    team.wait();
     const Real per_unit = 1 / Real(cell.unit());
     taylor::Moments<Real> moments;
-    for (int32_t child = begin; child < end; ++child) {
+    for (int32_t child = begin + team.first(); child < end; child += CellTeam::size) {
       taylor::Moments<Real> moved = tree.moments[child];
       moved.rescale(Real(tree.cells[child].unit()) * per_unit);
       taylor::shift<false>(moved, (center - tree.cells[child].center).template as<Real>() * per_unit);
       moments += moved;
     }
-    tree.moments[index] = moments;
+    store_sum(team, moments, tree.moments[index]);
   }
 };
 
@@ -187,9 +213,10 @@ struct BodyFields {
     const taylor::Local<Real> local = tree.locals[leaf];
     taylor::Field<Real> field = taylor::evaluate(local, at * per_unit);
     field.rescale(per_unit);
-    tree.pool.for_each(tree.interaction_lists[leaf].far_for_bodies,
-                       [&](int32_t source) { tree.add_source(field, Real(1), cell, at, source); });
-    const Vec3<Real> far{field.of[1], field.of[2], field.of[3]};
+    const Point<Real> own = tree.interaction_lists[leaf].has_long_far_list() ? tree.far_sums[slot]
+                                                                             : tree.far_for_body(leaf, slot);
+    field.of[0] += own.mass;
+    const Vec3<Real> far = Vec3<Real>{field.of[1], field.of[2], field.of[3]} + own.at;
     const Point<Real> near = tree.near_sums[slot];
     Point<double> sum{(far + near.at).template as<double>(), static_cast<double>(field.of[0] + near.mass)};
     if (close_pairs.is_suspected(tree, cell, slot) && close_pairs.has_partner(tree, leaf, slot)) {

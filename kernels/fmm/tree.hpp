@@ -71,10 +71,11 @@ struct ListPool {
     return entries[static_cast<size_t>(chunk) * chunk_entries + index % chunk_entries];
   }
 
+  /// The stride is at most a chunk's length.
   template <class Visit>
-  MOTE_HOST_DEVICE void for_each(List list, const Visit& visit) const {
-    for (int32_t index = 0, chunk = list.first_chunk; index < list.count; ++index) {
-      if (index > 0 && index % chunk_entries == 0) chunk = next_chunk[chunk];
+  MOTE_HOST_DEVICE void for_each(List list, const Visit& visit, int32_t first = 0, int32_t stride = 1) const {
+    for (int32_t index = first, chunk = list.first_chunk; index < list.count; index += stride) {
+      if (index > first && index % chunk_entries < stride) chunk = next_chunk[chunk];
       visit(entry(chunk, index));
     }
   }
@@ -86,6 +87,9 @@ struct InteractionLists {
   /// These sources are too near for a wide leaf's own expansion, but far from each of its bodies (M2P).
   List far_for_bodies;
   float far_pull = 0;  ///< The sum of the magnitudes of the accelerations in its expansion.
+
+  /// A GPU's thread would keep all others waiting over such a list, so it is summed with the near field.
+  MOTE_HOST_DEVICE bool has_long_far_list() const { return far_for_bodies.count > 12; }
 };
 
 template <class Real>
@@ -96,7 +100,8 @@ struct Tree {
   std::span<InteractionLists> interaction_lists;
   std::span<Point<Real>> points;
   std::span<Point<Real>> near_sums;
-  std::span<std::uint8_t> wanted;  ///< For each body in the tree's order; empty if all are.
+  std::span<Point<Real>> far_sums;  ///< Of the bodies whose leaves have long lists of that kind.
+  std::span<std::uint8_t> wanted;   ///< For each body in the tree's order; empty if all are.
   ListPool pool;
   bool is_spline = false;
 
@@ -117,6 +122,17 @@ struct Tree {
     taylor::add_source(local, unit, loaded, Real(cell.unit()),
                        (target.center - cell.center).as<Real>() + offset, Real(floor_between(target, cell)));
   }
+
+  /// Returns the field at one of a leaf's bodies, from every `parts`-th source that is far only for them.
+  MOTE_HOST_DEVICE Point<Real> far_for_body(int32_t leaf, int32_t slot, int32_t part = 0,
+                                            int32_t parts = 1) const {
+    taylor::Field<Real> field;
+    pool.for_each(
+        interaction_lists[leaf].far_for_bodies,
+        [&](int32_t source) { add_source(field, Real(1), cells[leaf], points[slot].at, source); }, part,
+        parts);
+    return {{field.of[1], field.of[2], field.of[3]}, field.of[0]};
+  }
 };
 
 enum class Acceptance { skip, expand, expand_for_bodies, open, pass_on };
@@ -124,8 +140,10 @@ enum class Acceptance { skip, expand, expand_for_bodies, open, pass_on };
 /// Decides how each source acts on one target. A pair's error is estimated from its mass, sizes and distance,
 /// and must be a small fraction of the target's whole acceleration (Dehnen 2014). That is itself estimated on
 /// the way down, so the forces depend on nothing but the positions.
+template <class Real>
 struct AcceptanceCriterion {
   Cell target;
+  const Point<Real>* points;
   bool is_spline;
   float allowed = 0;
 
@@ -159,6 +177,18 @@ struct AcceptanceCriterion {
            is_newtonian;
   }
 
+  /// A leaf in the outskirts can reach right round a dense core that none of its bodies is near.
+  MOTE_HOST_DEVICE bool accepts_for_bodies(const Cell& source, float distance) const {
+    if (distance > target.radius && accepts(source, distance - target.radius, 0, 0)) return true;
+    if (2 * source.radius > target.radius) return false;
+    const Vec3f offset = (target.center - source.center).as<float>();
+    float nearest2 = square(distance + target.radius);
+    for (int32_t slot = target.first_body; slot < target.end_body; ++slot)
+      nearest2 = std::fmin(nearest2, norm2(points[slot].at.template as<float>() + offset));
+    // Any nearer, the rounding of a body's place in its leaf would show.
+    return nearest2 > square(target.radius / 32) && accepts(source, std::sqrt(nearest2), 0, 0);
+  }
+
   MOTE_HOST_DEVICE Acceptance on(const Cell& source) const {
     if (source.mass == 0) return Acceptance::skip;
     if (source.overlaps(target)) return source.level > target.level ? Acceptance::open : Acceptance::pass_on;
@@ -166,8 +196,7 @@ struct AcceptanceCriterion {
     if (accepts(source, distance, target.radius, target.spread)) return Acceptance::expand;
     if (source.level == 0) return Acceptance::pass_on;
     if (target.level > 0) return source.radius > target.radius ? Acceptance::open : Acceptance::pass_on;
-    const bool suits_bodies = distance > target.radius && accepts(source, distance - target.radius, 0, 0);
-    return suits_bodies ? Acceptance::expand_for_bodies : Acceptance::open;
+    return accepts_for_bodies(source, distance) ? Acceptance::expand_for_bodies : Acceptance::open;
   }
 };
 
@@ -180,7 +209,7 @@ struct M2L {
   float tolerance = 0;
 };
 
-/// Each leaf sums its near sources directly.
+/// Each leaf sums its near sources directly, and any long list of those that are far for its bodies.
 template <class Real>
 struct P2P {
   Tree<Real> tree;

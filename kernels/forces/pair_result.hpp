@@ -43,6 +43,10 @@ struct alignas(16) Smoothed {
     if (!listed || r2 >= cutoff2) return {};
     PairResult<Real> pair = potential(r2);
     pair.energy -= shift;
+    return smoothed(pair, r2);
+  }
+
+  MOTE_HOST_DEVICE PairResult<Real> smoothed(PairResult<Real> pair, Real r2) const {
     if (slope != 0 && r2 > 0) {
       const Real inverse = reciprocal_sqrt(r2);
       pair = {pair.energy + slope * r2 * inverse, pair.force_over_r - slope * inverse};

@@ -95,7 +95,7 @@ CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKern
   }
   const std::string pass = fmt::format("mote::FormulaPass<{}>", spec.is_double ? "double" : "float");
   const std::string source = fmt::format(
-      "#include \"kernels/cuda/short_range/tile_sweep.cuh\"\n#include \"kernels/formula/formula_pass.hpp\"\n"
+      "#include \"kernels/cuda/short_range/small_sweep.cuh\"\n#include \"kernels/formula/formula_pass.hpp\"\n"
       "static_assert(sizeof({}) == {});\n{}",
       pass, spec.is_double ? sizeof(FormulaPass<double>) : sizeof(FormulaPass<float>),
       cuda_source_of(program));
@@ -108,8 +108,10 @@ CompiledFormula compile_formula(const FormulaProgram& program, const FormulaKern
   CompiledFormula result;
   for (const bool with_energy_virial : {false, true}) {
     std::string& name = result.kernels.at(with_energy_virial ? 1 : 0);
-    name = fmt::format("mote::gpu::sweep_tile<{}, mote::uint{}_t, {}, {}>", pass, spec.is_wide ? 32 : 16,
-                       spec.is_mixture, with_energy_virial);
+    name = spec.is_small ? fmt::format("mote::gpu::sweep_small_tile<{}, {}, {}>", pass, spec.is_mixture,
+                                       with_energy_virial)
+                         : fmt::format("mote::gpu::sweep_tile<{}, mote::uint{}_t, {}, {}>", pass,
+                                       spec.is_wide ? 32 : 16, spec.is_mixture, with_energy_virial);
     nvrtc.check(nvrtc.nvrtcAddNameExpression(unit, name.c_str()));
   }
   const std::string target = architecture_option(spec.architecture, nvrtc.architectures());

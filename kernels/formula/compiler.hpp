@@ -11,6 +11,7 @@ namespace mote {
 struct FormulaKernelSpec {
   int architecture = 0;  ///< 90 for compute capability 9.0.
   bool is_double = false, is_wide = false, is_mixture = false;
+  bool is_small = false;  ///< It takes the sweep for small systems.
 };
 
 struct CompiledFormula {

@@ -14,6 +14,7 @@ using int64_t = long;
 using uint64_t = unsigned long;
 
 using ::cos;
+using ::exp;
 using ::floor;
 using ::fma;
 using ::isfinite;

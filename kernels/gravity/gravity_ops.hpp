@@ -26,7 +26,7 @@ MOTE_HOST_DEVICE int32_t particle_in(std::span<const int32_t> order, int32_t slo
   return order.empty() ? slot : order[slot];
 }
 
-/// Runs over every slot, padding included.
+/// Runs over every slot, padding included, and clears its sums.
 struct GatherBodies {
   GravityScene scene;
   std::span<const int32_t> order;
@@ -37,6 +37,8 @@ struct GatherBodies {
     const int32_t i = particle_in(order, slot < scene.count ? slot : scene.count - 1);
     scene.bodies[slot] = {position.load(i) * scene.per_length(),
                           slot < scene.count ? mass[i] * scene.per_mass : 0};
+    for (int plane = 0; plane < gravity_sums_per_body * FixedPointSums::planes; ++plane)
+      scene.sums.data[scene.sum_index(slot, plane)] = 0;
   }
 };
 
@@ -46,6 +48,7 @@ struct BoundChunks {
   MOTE_HOST_DEVICE void operator()(int32_t chunk) const {
     const Body* bodies = &scene.bodies[static_cast<size_t>(chunk) * chunk_bodies];
     Bounds box{bodies[0].at, bodies[0].at};
+    MOTE_UNROLL
     for (int k = 1; k < chunk_bodies; ++k) {
       box = {lower(box.low, bodies[k].at), upper(box.high, bodies[k].at)};
     }

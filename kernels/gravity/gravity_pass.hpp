@@ -3,7 +3,8 @@
 // Bodies are put in Morton order and cut into groups of 256, and these into chunks of 32. A group meets
 // every chunk from its own onwards, with coordinates taken relative to the group's centre. A far chunk
 // needs no more care than that. For a near one, float coordinates are split into two parts so that close
-// pairs keep their separation, self-pairs are masked by index, and the spline is applied.
+// pairs keep their separation, self-pairs are masked by index, and the spline is applied. A small system is
+// not worth sorting, so all its chunks count as near.
 #pragma once
 
 #include <variant>
@@ -15,7 +16,7 @@
 
 namespace mote {
 
-/// The number of rows in a CUDA grid sets this limit.
+/// The number of blocks in a CUDA grid sets this limit.
 constexpr int32_t max_direct_bodies = 60'000'000;
 constexpr int chunk_bodies = 32;
 constexpr int group_bodies = 256;
@@ -44,11 +45,11 @@ struct GravityScene {
   Softening<double> softening;
   double per_mass = 1;
   const Totals* bounds = nullptr;
-  std::span<Body> bodies;  ///< Padded to whole groups with massless copies of the last.
-  std::span<Bounds> chunk_bounds;
+  std::span<Body> bodies;          ///< Padded to whole groups with massless copies of the last.
+  std::span<Bounds> chunk_bounds;  ///< These two are empty if the bodies are not sorted.
   std::span<Bounds> group_bounds;
   FixedPointSums sums;
-  WorkShare share;  ///< The ranks take groups round-robin.
+  WorkShare share;  ///< The ranks take their parts round-robin.
 
   MOTE_HOST_DEVICE double per_length() const {
     const Bounds box = Bounds::from(*bounds);
@@ -89,14 +90,22 @@ class GroupFrame {
  public:
   static constexpr bool splits = std::is_same_v<Real, float>;
 
-  MOTE_HOST_DEVICE GroupFrame(const Bounds& group, Softening<Real> softening) : group_(group) {
+  MOTE_HOST_DEVICE GroupFrame(const GravityScene& scene, int32_t group, Softening<Real> softening)
+      : chunks_(scene.chunk_bounds) {
+    const Vec3d first = scene.bodies[static_cast<size_t>(group) * group_bodies].at;
+    group_ = chunks_.empty() ? Bounds{first, first} : scene.group_bounds[group];
     // Beyond a sixteenth of the group's radius, rounding moves a separation by at most 2e-6 of itself.
-    const double rounding_range2 = splits ? norm2(group.high - group.low) / (32 * 32) : 0;
+    const double rounding_range2 = splits ? norm2(group_.high - group_.low) / (32 * 32) : 0;
     const double spline_range2 = square(static_cast<double>(softening.spline_radius));
     near2_ = rounding_range2 > spline_range2 ? rounding_range2 : spline_range2;
   }
 
-  MOTE_HOST_DEVICE bool is_near(const Bounds& chunk) const {
+  /// Bodies that are not sorted may have any centre.
+  MOTE_HOST_DEVICE void center_on(Vec3d center) { group_ = {center, center}; }
+
+  MOTE_HOST_DEVICE bool is_near(int32_t index) const {
+    if (chunks_.empty()) return true;
+    const Bounds& chunk = chunks_[index];
     return norm2(upper(upper(chunk.low - group_.high, group_.low - chunk.high), {})) <= near2_;
   }
 
@@ -108,6 +117,7 @@ class GroupFrame {
   }
 
  private:
+  std::span<const Bounds> chunks_;
   Bounds group_;
   double near2_;
 };

@@ -11,7 +11,7 @@ namespace mote {
 
 MOTE_FOR_EACH(least, KeyBodies)
 MOTE_FOR_EACH(least, GatherBodies)
-MOTE_FOR_EACH(least, BoundChunks)
+MOTE_FOR_EACH(most, BoundChunks)
 MOTE_FOR_EACH(least, BoundGroups)
 MOTE_FOR_EACH(least, ScatterGravity)
 MOTE_FOR_EACH(least, PrepareOneSidedSum)

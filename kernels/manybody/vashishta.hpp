@@ -17,8 +17,8 @@ struct VashishtaPair {
     const Real r = r2 * per_r;
     const Real per_r2 = per_r * per_r;
     const Real core = steric * std::exp(eta * std::log(per_r));
-    const Real coulomb = charges * std::exp(-r * per_lambda1) * per_r;
-    const Real induced = dipole * std::exp(-r * per_lambda4) * per_r2 * per_r2;
+    const Real coulomb = charges * exponential(-r * per_lambda1) * per_r;
+    const Real induced = dipole * exponential(-r * per_lambda4) * per_r2 * per_r2;
     const Real dispersed = dispersion * per_r2 * per_r2 * per_r2;
     return {core + coulomb - induced - dispersed,
             (eta * core + coulomb * (1 + r * per_lambda1) - induced * (4 + r * per_lambda4) - 6 * dispersed) *
@@ -44,7 +44,7 @@ struct VashishtaTriplet {
     return {big_b * x * x * softening, 2 * big_b * x * softening * softening};
   }
 
-  /// See StillingerWeber::energy_of().
+  /// See Tersoff::energy_of().
   template <class Around>
   MOTE_HOST_DEVICE static Real energy_of(const Around& around) {
     Real energy = 0;

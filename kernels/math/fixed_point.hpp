@@ -37,10 +37,15 @@ struct FixedPointSums {
     }
   }
 
+  /// A kernel that had this rare case at each of its many sums would spend its time fetching instructions.
+  MOTE_CALLED_ON_GPU static void add_large(FixedPointSums sums, size_t index, float term) {
+    sums.add(index, static_cast<double>(term));
+  }
+
   /// This overload gives the same words, and avoids a GPU's slow conversions of doubles.
   MOTE_HOST_DEVICE void add(size_t index, float term) const {
-    if (!(std::abs(term) < static_cast<float>(radix))) return add(index, static_cast<double>(term));
     uint64_t* target = data + index;
+    if (!(std::abs(term) < static_cast<float>(radix))) return add_large(*this, index, term);
     MOTE_UNROLL
     for (int word = 1; word < words; ++word) {
       target += count;

@@ -55,6 +55,7 @@ MOTE_HOST_DEVICE Real not_a_number() {
 }
 
 MOTE_HOST_DEVICE double reciprocal(double x) { return 1 / x; }
+MOTE_HOST_DEVICE double exponential(double x) { return std::exp(x); }
 
 #ifdef __CUDA_ARCH__
 /// On the GPU the float versions are single instructions, good to about one unit in the last place.
@@ -71,6 +72,13 @@ MOTE_HOST_DEVICE float reciprocal_sqrt(float x) {
 }
 MOTE_HOST_DEVICE double reciprocal_sqrt(double x) { return rsqrt(x); }
 
+/// Beside two units in the last place, its error is that of rounding x once more.
+MOTE_HOST_DEVICE float exponential(float x) {
+  float result;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x * 1.44269504F));
+  return result;
+}
+
 /// This is as accurate as reciprocal_sqrt() for a normal number. To save a branch, others may give NaN.
 MOTE_HOST_DEVICE double quick_reciprocal_sqrt(double x) {
   double guess;
@@ -82,6 +90,7 @@ MOTE_HOST_DEVICE double quick_reciprocal_sqrt(double x) {
 MOTE_HOST_DEVICE int leading_zeros(uint64_t bits) { return __clzll(static_cast<long long>(bits)); }
 #else
 MOTE_HOST_DEVICE float reciprocal(float x) { return 1 / x; }
+MOTE_HOST_DEVICE float exponential(float x) { return std::exp(x); }
 MOTE_HOST_DEVICE float reciprocal_sqrt(float x) { return 1 / std::sqrt(x); }
 MOTE_HOST_DEVICE double reciprocal_sqrt(double x) { return 1 / std::sqrt(x); }
 MOTE_HOST_DEVICE double quick_reciprocal_sqrt(double x) { return 1 / std::sqrt(x); }

@@ -70,6 +70,12 @@ struct WrapAndKey {
   }
 };
 
+struct MarkFresh {
+  uint32_t* stale;
+
+  MOTE_HOST_DEVICE void operator()(int32_t replica) const { stale[replica] = 0; }
+};
+
 /// Updates the image counts when a box flips to other edges of the same lattice, to keep unwrapped positions.
 struct RecountImages {
   Vec3Array<int32_t> image;

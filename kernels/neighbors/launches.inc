@@ -7,6 +7,7 @@ namespace mote {
 
 MOTE_FOR_EACH(least, WrapAndKey)
 MOTE_FOR_EACH(least, Permute)
+MOTE_FOR_EACH(least, MarkFresh)
 MOTE_FOR_EACH_REAL(least, RepackPositions)
 MOTE_FOR_EACH(least, MarkTileStarts)
 MOTE_FOR_EACH(least, NumberTiles)

@@ -91,6 +91,8 @@ struct TileTables {
   TileCapacity capacity;
   bool wide = false;      ///< 32-bit entries, with the halos staged in `wide_staging`.
   bool is_dense = false;  ///< Cells are half as wide, and lists have hundreds of entries.
+  /// There are too few particles to fill a GPU, so tiles are small and several threads work on each list.
+  bool is_small = false;
   /// An average particle's tile has this many particles. It guides the block size, and bounds nothing.
   int32_t usual_owned = 0;
   int32_t per_replica = 0;

@@ -1,4 +1,5 @@
-// Pair potentials share one kernel, which branches the same way in every thread.
+// Pair potentials share one loop, which branches the same way in every thread. For its plainest steps a GPU
+// compiles a loop for each.
 #pragma once
 
 #include <type_traits>
@@ -31,11 +32,22 @@ union PotentialChoice<Real, First, Rest...> {
     }
   }
 
-  MOTE_HOST_DEVICE PairResult<Real> evaluate(int32_t place, Real r2) const {
-    if constexpr (sizeof...(Rest) > 0) {
-      if (place > 0) return rest.evaluate(place - 1, r2);
+  template <int Place>
+  MOTE_HOST_DEVICE const auto& at() const {
+    if constexpr (Place == 0) {
+      return first;
+    } else {
+      return rest.template at<Place - 1>();
     }
-    return first(r2);
+  }
+
+  /// Calls visitor(place), with the place as a constant.
+  template <int Place = 0, class Visitor>
+  MOTE_HOST_DEVICE static auto visit(int32_t place, const Visitor& visitor) {
+    if constexpr (Place < sizeof...(Rest)) {
+      if (place > Place) return visit<Place + 1>(place, visitor);
+    }
+    return visitor(std::integral_constant<int, Place>{});
   }
 };
 
@@ -60,10 +72,60 @@ struct AnyPotential {
     return any;
   }
 
-  MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const { return choice.evaluate(place, r2); }
+  MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
+    return choice.visit(place, [&](auto own) { return choice.template at<decltype(own)::value>()(r2); });
+  }
 };
 
 template <class Real>
-using AnyPotentialPass = PairPass<Smoothed<AnyPotential<Real>, Real>, Real>;
+struct AnyPotentialPass : PairPass<Smoothed<AnyPotential<Real>, Real>, Real> {
+  static constexpr bool has_places = true;
+
+  int32_t place = 0;  ///< That of every pair that interacts.
+  bool is_smoothed = false;
+
+  template <template <class> class Potential>
+  static AnyPotentialPass for_one() {
+    AnyPotentialPass pass;
+    pass.place = AnyPotential<Real>::of(Potential<Real>{}).place;
+    return pass;
+  }
+
+  using Choice = decltype(AnyPotential<Real>::choice);
+
+  /// This gives the bits of add(), with no branch between one pair and the next. A loop that is compiled for
+  /// one `Place`, with no smoothing, has no branch at all.
+  template <bool Mixture, bool WithEnergyVirial, int Place>
+  MOTE_HOST_DEVICE void add_four(PairSum<Real>& sum, const std::array<ListEntry<Real>, 4>& entries) const {
+    const auto of = [&](int k) -> decltype(auto) {
+      return this->template coefficients_of<Mixture>(entries[k]);
+    };
+    const auto counts = [&](int k) -> bool { return entries[k].listed & !(entries[k].r2 >= of(k).cutoff2); };
+    std::array<PairResult<Real>, 4> pairs{};
+    const auto evaluate = [&](auto own) {
+      MOTE_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        const auto& potential = of(k).potential.choice.template at<decltype(own)::value>();
+        // Types that do not interact have no table.
+        if (!std::is_same_v<decltype(potential), const Tabulated<Real>&> || counts(k))
+          pairs[k] = potential(entries[k].r2);
+        pairs[k].energy -= of(k).shift;
+      }
+    };
+    if constexpr (Place != any_place) {
+      evaluate(std::integral_constant<int, Place>{});
+    } else {
+      Choice::visit(place, evaluate);
+      if (is_smoothed) {
+        MOTE_UNROLL
+        for (int k = 0; k < 4; ++k) pairs[k] = of(k).smoothed(pairs[k], entries[k].r2);
+      }
+    }
+    MOTE_UNROLL
+    for (int k = 0; k < 4; ++k)
+      sum.template add<WithEnergyVirial>(
+          entries[k].d, {counts(k) ? pairs[k].energy : 0, counts(k) ? pairs[k].force_over_r : 0});
+  }
+};
 
 }  // namespace mote

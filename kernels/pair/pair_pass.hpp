@@ -39,6 +39,9 @@ struct ListEntry {
   bool listed;
 };
 
+/// A pass that chooses among several potentials names each by its place. This leaves the choice to run time.
+constexpr int any_place = -1;
+
 /// This is the base of every pass that gives forces.
 template <class Real_>
 struct ForcePass {
@@ -80,12 +83,15 @@ struct PairPass : ForcePass<Real> {
   int32_t types = 1;
   Coefficients only_coefficients{};  ///< For a single type, so that the loop reads no table.
 
+  template <bool Mixture>
+  MOTE_HOST_DEVICE const Coefficients& coefficients_of(const ListEntry<Real>& entry) const {
+    return Mixture ? coefficients[static_cast<uint32_t>(entry.own.type * types + entry.other.type)]
+                   : only_coefficients;
+  }
+
   template <bool Mixture, bool WithEnergyVirial>
   MOTE_HOST_DEVICE void add(PairSum<Real>& sum, const ListEntry<Real>& entry) const {
-    const Coefficients& pair =
-        Mixture ? coefficients[static_cast<uint32_t>(entry.own.type * types + entry.other.type)]
-                : only_coefficients;
-    sum.template add<WithEnergyVirial>(entry.d, pair(entry.r2, entry.listed));
+    sum.template add<WithEnergyVirial>(entry.d, coefficients_of<Mixture>(entry)(entry.r2, entry.listed));
   }
 };
 

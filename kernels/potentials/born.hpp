@@ -26,7 +26,7 @@ struct Born {
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real inverse = reciprocal_sqrt(r2);
     const Real per_rho = reciprocal(rho);
-    const Real repulsion = a * std::exp((sigma - r2 * inverse) * per_rho);
+    const Real repulsion = a * exponential((sigma - r2 * inverse) * per_rho);
     const Real sixth = c * square(inverse * inverse * inverse);
     const Real eighth = d * square(square(inverse * inverse));
     return {repulsion - sixth + eighth, (repulsion * per_rho + (8 * eighth - 6 * sixth) * inverse) * inverse};

@@ -23,7 +23,7 @@ struct Buckingham {
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real inverse = reciprocal_sqrt(r2);
     const Real per_rho = reciprocal(rho);
-    const Real repulsion = a * std::exp(-r2 * inverse * per_rho);
+    const Real repulsion = a * exponential(-r2 * inverse * per_rho);
     const Real attraction = c * square(inverse * inverse * inverse);
     return {repulsion - attraction, (repulsion * per_rho - 6 * attraction * inverse) * inverse};
   }

@@ -20,7 +20,7 @@ struct Gaussian {
 
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real per_sigma2 = reciprocal(sigma * sigma);
-    const Real energy = epsilon * std::exp(-r2 * per_sigma2 / 2);
+    const Real energy = epsilon * exponential(-r2 * per_sigma2 / 2);
     return {energy, energy * per_sigma2};
   }
 };

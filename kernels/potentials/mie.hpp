@@ -36,8 +36,8 @@ struct Mie {
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real inverse2 = reciprocal(r2);
     const Real logarithm = std::log(sigma * sigma * inverse2) / 2;
-    const Real repulsion = scale * std::exp(n * logarithm);
-    const Real attraction = scale * std::exp(m * logarithm);
+    const Real repulsion = scale * exponential(n * logarithm);
+    const Real attraction = scale * exponential(m * logarithm);
     return {repulsion - attraction, (n * repulsion - m * attraction) * inverse2};
   }
 };

@@ -22,7 +22,7 @@ struct Morse {
 
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real inverse = reciprocal_sqrt(r2);
-    const Real decay = std::exp(-a * (r2 * inverse - r0));
+    const Real decay = exponential(-a * (r2 * inverse - r0));
     return {depth * decay * (decay - 2), 2 * a * depth * decay * (decay - 1) * inverse};
   }
 };

@@ -20,7 +20,7 @@ struct Yukawa {
 
   MOTE_HOST_DEVICE PairResult<Real> operator()(Real r2) const {
     const Real inverse = reciprocal_sqrt(r2);
-    const Real energy = a * std::exp(-kappa * r2 * inverse) * inverse;
+    const Real energy = a * exponential(-kappa * r2 * inverse) * inverse;
     return {energy, energy * (kappa + inverse) * inverse};
   }
 };

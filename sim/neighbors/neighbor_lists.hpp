@@ -67,6 +67,7 @@ class NeighborLists {
       tiles_.refit();
       replays_.clear();
       tiles_.queue_build(abort_flag);
+      order_.queue_all_fresh();
     }
     need_ = Need::nothing;
   }

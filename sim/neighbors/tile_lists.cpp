@@ -18,7 +18,8 @@ constexpr int64_t max_halo_cells_per_particle = 32;
 constexpr int32_t small_tile = 160;
 
 /// Large tiles stage fewer positions per particle, but every processor needs several tiles to stay busy.
-int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles, bool is_dense) {
+int32_t most_owned_wanted(const DeviceInfo& device, int32_t particles, bool is_dense, bool is_small) {
+  if (is_small) return std::max(particles / device.processors, 40);
   // Four lanes share a dense list, so fewer particles fill a block.
   const int32_t tiles_per_processor = is_dense ? 4 : 6;
   return std::clamp(particles / (tiles_per_processor * device.processors), is_dense ? 80 : 256, 512);
@@ -78,6 +79,7 @@ TileTables TileLists::tables() const {
           .capacity = capacity_,
           .wide = wide_,
           .is_dense = order_.range().is_dense,
+          .is_small = is_small_,
           .usual_owned = usual_owned_,
           .per_replica = particles_.per_replica(),
           .first_chunk = reserved_chunks(),
@@ -166,6 +168,7 @@ void TileLists::refit() {
   const auto staging_bytes = [&](const TileCensus& census) {
     return (with_headroom(census.most_staged) + staging_overread) * position_bytes_;
   };
+  is_small_ = info.is_gpu && !order_.range().is_dense && tiled() <= 100 * info.processors;
   TileCensus census;
   for (int level = max_tile_level; level >= 0; --level) {
     const int64_t halo_cells = int64_t{count_tiles(level).tiles} * shape_.halo_cells();
@@ -175,12 +178,13 @@ void TileLists::refit() {
     // Halving a small tile would waste more in staging than a busier processor would gain.
     const size_t room =
         usual_owned_ <= small_tile ? max_bytes : std::min(max_bytes, info.preferred_staging_bytes);
-    if (usual_owned_ <= most_owned_wanted(info, tiled(), order_.range().is_dense) &&
+    if (usual_owned_ <= most_owned_wanted(info, tiled(), order_.range().is_dense, is_small_) &&
         staging_bytes(census) <= room)
       break;
   }
 
   wide_ = staging_bytes(census) > max_bytes;
+  is_small_ &= !wide_;
   capacity_.staged_per_tile = static_cast<int32_t>(with_headroom(census.most_staged));
   capacity_.staged = wide_ ? with_headroom(census.staged) : 0;
   capacity_.chunks = std::min<uint64_t>(with_headroom(census.chunks),

@@ -56,7 +56,7 @@ class TileLists {
   ListBudget budget_;
   TileShape shape_;
   TileCapacity capacity_;
-  bool wide_ = false;
+  bool wide_ = false, is_small_ = false;
   int32_t usual_owned_ = 0;
   Buffer<TileCensus> census_{device_, 1};
   mutable Buffer<uint32_t> tile_marks_;

@@ -17,7 +17,7 @@ class Group {
   Group(const GravityScene& scene, int32_t group)
       : scene_(scene),
         softening_(scene.scaled_softening<Real>()),
-        frame_(scene.group_bounds[group], softening_),
+        frame_(scene, group, softening_),
         first_(group * group_bodies),
         count_(std::min(group_bodies, scene.count - first_)) {
     for (int32_t k = 0; k < divide_up(count_, lanes) * lanes; ++k) {
@@ -29,7 +29,7 @@ class Group {
   }
 
   void meet_chunk(int32_t chunk) {
-    const bool near = frame_.is_near(scene_.chunk_bounds[chunk]);
+    const bool near = frame_.is_near(chunk);
     for (int32_t j = chunk * chunk_bodies; j < std::min((chunk + 1) * chunk_bodies, scene_.count); ++j) {
       if (!near) {
         meet<Encounter::far>(j);

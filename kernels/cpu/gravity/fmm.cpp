@@ -22,7 +22,7 @@ struct ListWriter {
 template <class Real>
 void walk_for(const fmm::M2L<Real>& walk, int32_t index, std::vector<int32_t>& waiting) {
   const fmm::Tree<Real>& tree = walk.tree;
-  fmm::AcceptanceCriterion criterion{tree.cells[index], tree.is_spline};
+  fmm::AcceptanceCriterion<Real> criterion{tree.cells[index], tree.points.data(), tree.is_spline};
   if (criterion.target.active == 0) return;
   const fmm::InteractionLists inherited = tree.interaction_lists[criterion.target.parent];
   float pull = inherited.far_pull;
@@ -88,6 +88,8 @@ void sum_near(const fmm::Tree<Real>& tree, int32_t leaf) {
     }
   });
   for (int k = 0; k < count; ++k) tree.near_sums[slots[k]] = {sums.load(k), depths[k]};
+  for (int k = 0; k < count && tree.interaction_lists[leaf].has_long_far_list(); ++k)
+    tree.far_sums[slots[k]] = tree.far_for_body(leaf, slots[k]);
 }
 
 template <class Op>

@@ -121,10 +121,10 @@ __device__ __forceinline__ fmm::Point<Real> sum_leaf(const fmm::Tree<Real>& tree
 }
 
 template <class Real>
-__device__ __forceinline__ void store_near_sum(const fmm::Tree<Real>& tree, int32_t leaf,
-                                               fmm::Point<Real> sum) {
+__device__ __forceinline__ void store_sum(const fmm::Tree<Real>& tree, int32_t leaf, fmm::Point<Real> sum,
+                                          std::span<fmm::Point<Real>> sums) {
   const int32_t slot = tree.cells[leaf].first_body + lane_index();
-  if (slot < tree.cells[leaf].end_body && tree.wants(slot)) tree.near_sums[slot] = sum;
+  if (slot < tree.cells[leaf].end_body && tree.wants(slot)) sums[slot] = sum;
 }
 
 /// One warp gets through a list of this length in about the time that the card takes for all of the usual
@@ -143,16 +143,16 @@ __global__ void __launch_bounds__(near_warps* warp_size, sizeof(Real) == sizeof(
   if (leaf >= count || tree.cells[leaf].active == 0 || tree.pool.overflowed() ||
       tree.interaction_lists[leaf].near.count > longest)
     return;
-  store_near_sum(
-      tree, leaf,
-      sum_leaf<IsSpline, WithPotential>(tree, leaf, 0, 1, reinterpret_cast<Memory*>(storage)[warp]));
+  store_sum(tree, leaf,
+            sum_leaf<IsSpline, WithPotential>(tree, leaf, 0, 1, reinterpret_cast<Memory*>(storage)[warp]),
+            tree.near_sums);
 }
 
 /// This many warps fit the shared memory of every card.
 template <class Real>
 constexpr int long_list_warps = sizeof(Real) == sizeof(float) ? 12 : 6;
 
-/// Each block looks among its own leaves for those that sum_near() leaves out.
+/// Each block looks among its own leaves for those that sum_near() leaves out, and those with long far lists.
 template <class Real, bool IsSpline, bool WithPotential>
 __global__ void __launch_bounds__(long_list_warps<Real>* warp_size)
     sum_long_lists(int32_t count, int32_t longest, const __grid_constant__ fmm::Tree<Real> tree) {
@@ -164,24 +164,33 @@ __global__ void __launch_bounds__(long_list_warps<Real>* warp_size)
   const int lane = lane_index();
   is_aborted_once_due({});
   if (tree.pool.overflowed()) return;
+  const auto store_sum_of_warps = [&](int32_t leaf, fmm::Point<Real> total,
+                                      std::span<fmm::Point<Real>> sums) {
+    __syncwarp();
+    memories[warp].points[lane] = total;
+    __syncthreads();
+    if (warp == 0) {
+      for (int other = 1; other < warps; ++other) {
+        const fmm::Point<Real> sum = memories[other].points[lane];
+        total = {total.at + sum.at, total.mass + sum.mass};
+      }
+      store_sum(tree, leaf, total, sums);
+    }
+    __syncthreads();
+  };
   for (int32_t first = blockIdx.x; first < count; first += warp_size * gridDim.x) {
     const int32_t own = first + lane * gridDim.x;
-    const bool is_long =
-        own < count && tree.cells[own].active != 0 && tree.interaction_lists[own].near.count > longest;
-    for (unsigned left = __ballot_sync(whole_warp, is_long); left != 0; left &= left - 1) {
+    const fmm::InteractionLists lists =
+        own < count && tree.cells[own].active != 0 ? tree.interaction_lists[own] : fmm::InteractionLists{};
+    for (unsigned left = __ballot_sync(whole_warp, lists.near.count > longest); left != 0; left &= left - 1) {
       const int32_t leaf = first + (__ffs(left) - 1) * gridDim.x;
-      fmm::Point<Real> total = sum_leaf<IsSpline, WithPotential>(tree, leaf, warp, warps, memories[warp]);
-      __syncwarp();
-      memories[warp].points[lane] = total;
-      __syncthreads();
-      if (warp == 0) {
-        for (int other = 1; other < warps; ++other) {
-          const fmm::Point<Real> sum = memories[other].points[lane];
-          total = {total.at + sum.at, total.mass + sum.mass};
-        }
-        store_near_sum(tree, leaf, total);
-      }
-      __syncthreads();
+      store_sum_of_warps(leaf, sum_leaf<IsSpline, WithPotential>(tree, leaf, warp, warps, memories[warp]),
+                         tree.near_sums);
+    }
+    for (unsigned left = __ballot_sync(whole_warp, lists.has_long_far_list()); left != 0; left &= left - 1) {
+      const int32_t leaf = first + (__ffs(left) - 1) * gridDim.x;
+      const int32_t slot = min(tree.cells[leaf].first_body + lane, tree.cells[leaf].end_body - 1);
+      store_sum_of_warps(leaf, tree.far_for_body(leaf, slot, warp, warps), tree.far_sums);
     }
   }
 }

@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(walk_warps* warp_size, sizeof(Real) == sizeof(
   if (index >= walk.first_cell + count || tree.cells[index].active == 0) return;
   if (__any_sync(whole_warp, tree.pool.overflowed())) return;
 
-  fmm::AcceptanceCriterion criterion{tree.cells[index], tree.is_spline};
+  fmm::AcceptanceCriterion<Real> criterion{tree.cells[index], tree.points.data(), tree.is_spline};
   const fmm::InteractionLists inherited = tree.interaction_lists[criterion.target.parent];
   float pull = 0;
   for (WarpListReader reader(tree.pool, inherited.near); !reader.is_done();) {

@@ -17,4 +17,10 @@ __device__ __forceinline__ bool is_aborted_once_due(AbortFlag abort_flag) {
   return abort_flag.is_set();
 }
 
+/// Reads the abort flag with no wait, as the launches before the last one have left it or as that one has.
+__device__ __forceinline__ bool may_be_aborted(AbortFlag abort_flag) {
+  return abort_flag.control != nullptr &&
+         *static_cast<volatile int32_t*>(&abort_flag.control->halt_index) < abort_flag.launch_index;
+}
+
 }  // namespace mote::gpu

@@ -46,8 +46,6 @@ int current_gpu() {
   return number;
 }
 
-void wait_for_whole_gpu() { gpu::check(cudaDeviceSynchronize(), "waiting for another library"); }
-
 void copy_from_gpu(void* target, const void* source, size_t bytes) {
   gpu::check(cudaMemcpy(target, source, bytes, cudaMemcpyDeviceToHost), "copying an array");
 }

@@ -1,11 +1,12 @@
 // GpuDevice owns the GPU's memory, streams and graphs.
 #include <nvtx3/nvToolsExt.h>
 
-#include <cstring>
 #include <memory>
+#include <mutex>
 #include <type_traits>
 
-#include "kernels/cuda/runtime/launch.cuh"
+#include "kernels/core/shared_gpu.hpp"
+#include "kernels/cuda/runtime/mailbox.cuh"
 
 namespace mote {
 namespace {
@@ -30,6 +31,9 @@ void limit_shared_memory(cudaDeviceProp& card) {
   card.sharedMemPerBlockOptin = std::min<size_t>(card.sharedMemPerBlockOptin, kibibytes << 10);
   card.sharedMemPerMultiprocessor = card.sharedMemPerBlockOptin + card.reservedSharedMemPerBlock;
 }
+
+/// Waiting for the whole card would spoil a graph that another thread is recording.
+std::mutex recording;
 
 cudaStream_t make_stream(int priority) {
   cudaStream_t stream = nullptr;
@@ -111,7 +115,7 @@ class GpuDevice final : public Device {
               card.sharedMemPerBlockOptin,
               can_launch_early_,
               &scratch_};
-    mailbox_.reserve(mailbox_bytes);
+    mailbox_.open();
   }
 
   void open_range(const char* name) noexcept override { nvtxRangePushA(name); }
@@ -122,10 +126,8 @@ class GpuDevice final : public Device {
   }
 
   void download(void* target, const void* source, size_t bytes) override {
-    // A small read ends every queue of steps, and is quicker into pinned memory.
-    const bool small = bytes <= mailbox_bytes;
-    copy_and_wait(small ? mailbox_.data() : target, source, bytes, cudaMemcpyDeviceToHost);
-    if (small && bytes > 0) std::memcpy(target, mailbox_.data(), bytes);
+    if (gpu::Mailbox::takes(source, bytes)) return mailbox_.download(queue_, target, source, bytes);
+    copy_and_wait(target, source, bytes, cudaMemcpyDeviceToHost);
   }
 
   void zero(void* target, size_t bytes) override {
@@ -136,6 +138,7 @@ class GpuDevice final : public Device {
 
   std::unique_ptr<LaunchGraph> record(const std::function<void()>& launches) override {
     if (profile() != nullptr) return nullptr;
+    const std::lock_guard lock(recording);
     check(cudaStreamBeginCapture(queue_.stream, cudaStreamCaptureModeThreadLocal), "recording a graph");
     cudaGraph_t graph = nullptr;
     try {
@@ -196,8 +199,6 @@ class GpuDevice final : public Device {
   void advance_orbits(const OrbitPass& pass) override { gpu::advance_orbits(queue_, pass); }
 
  private:
-  static constexpr size_t mailbox_bytes = 4096;
-
   struct SideStream {
     Buffer<std::byte> scratch;
     Owned<cudaStream_t, cudaStreamDestroy> stream;
@@ -250,10 +251,15 @@ class GpuDevice final : public Device {
   std::array<SideStream, 2> sides_{SideStream{Buffer<std::byte>(*this)},
                                    SideStream{Buffer<std::byte>(*this)}};
   Buffer<Totals> spare_totals_{*this};
-  Buffer<std::byte> mailbox_{*this, 0, Memory::pinned_host};
+  gpu::Mailbox mailbox_{*this};
 };
 
 }  // namespace
+
+void wait_for_whole_gpu() {
+  const std::lock_guard lock(recording);
+  check(cudaDeviceSynchronize(), "waiting for another library");
+}
 
 std::unique_ptr<Device> make_gpu_device() {
   const GpuStatus status = probe_gpu();

@@ -1,12 +1,12 @@
 // One warp finds the neighbours of one particle, 32 candidates at a time. A thread would take so long over a
-// list of hundreds that a small system would leave the card idle.
+// list of hundreds, or over any list of a small system, that the card would stand idle.
 #include "kernels/cuda/runtime/launch.cuh"
 #include "kernels/cuda/short_range/candidates.cuh"
 
 namespace mote::gpu {
 namespace {
 
-constexpr int block_threads = 512;
+constexpr int block_threads = 512, block_warps = block_threads / warp_size, resident_builds = 3;
 /// A row's last candidates are read as a whole warp's worth.
 constexpr size_t overread_bytes = warp_size * sizeof(Candidate);
 constexpr size_t bytes_beside_halo = overread_bytes + block_threads * sizeof(uint4);
@@ -83,7 +83,7 @@ __device__ __forceinline__ void for_each_row(const TileShape& shape, const Tile&
   }
 }
 
-__global__ void __launch_bounds__(block_threads, 3)
+__global__ void __launch_bounds__(block_threads, resident_builds)
     build_dense_tile(AbortFlag abort_flag, const __grid_constant__ ListBuild build) {
   const TileTables& tables = build.tables;
   if (is_aborted_once_due(abort_flag) || static_cast<int32_t>(blockIdx.x) >= tables.census->tiles) return;
@@ -96,7 +96,8 @@ __global__ void __launch_bounds__(block_threads, 3)
   const int32_t lane = threadIdx.x % warp_size;
   uint4* chunks = shared_words + (staging_bytes(tables, sizeof(Candidate)) + overread_bytes) / sizeof(uint4) +
                   warp * warp_size;
-  for (int32_t local = warp; local < tile.owned; local += block_threads / warp_size) {
+  for (int32_t local = blockIdx.y * block_warps + warp; local < tile.owned;
+       local += gridDim.y * block_warps) {
     const int32_t i = tile.first + local;
     const int32_t home = tables.shape.home_cell(tables.keys[i]);
     const int32_t self = tile.staged_at(home) + i - tile.cells[home].first;
@@ -125,8 +126,11 @@ __global__ void __launch_bounds__(block_threads, 3)
 
 void build_dense_lists(const Queue& queue, AbortFlag abort_flag, const ListBuild& build) {
   const size_t bytes = staging_bytes(build.tables, sizeof(Candidate)) + bytes_beside_halo;
+  const int32_t tiles = build.tables.capacity.tiles;
+  // If the card has room, several blocks share each tile.
+  const int32_t blocks_per_tile = std::clamp(resident_builds * queue.multiprocessors * 17 / 16 / tiles, 1, 4);
   launch(queue, "building neighbour lists", build_dense_tile,
-         {static_cast<unsigned>(build.tables.capacity.tiles), block_threads, bytes, true}, abort_flag, build);
+         {dim3(tiles, blocks_per_tile), block_threads, bytes, true}, abort_flag, build);
 }
 
 }  // namespace mote::gpu

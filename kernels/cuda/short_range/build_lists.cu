@@ -167,7 +167,8 @@ __global__ void __launch_bounds__(max_tile_threads, 3)
 
 void build_lists(const Queue& queue, AbortFlag abort_flag, const ListBuild& build) {
   const TileTables& tables = build.tables;
-  if (tables.is_dense && !tables.wide) return build_dense_lists(queue, abort_flag, build);
+  if (tables.is_small || (tables.is_dense && !tables.wide))
+    return build_dense_lists(queue, abort_flag, build);
   const bool in_pieces = tables.boxes.size() > 1 && !tables.wide;
   const size_t staging = staging_bytes(tables, sizeof(Candidate));
   const auto with_room = static_cast<int>((queue.shared_bytes - build_fixed_bytes - staging) /

@@ -34,9 +34,9 @@ using Kernels = std::array<CUfunction, 2>;
 /// Modules stay loaded, since recorded graphs may hold their kernels.
 Kernels kernels_for(const Driver& driver, const FormulaProgram& program, const FormulaKernelSpec& spec) {
   static std::mutex mutex;
-  static std::map<std::tuple<std::string, bool, bool, bool>, Kernels> loaded;
+  static std::map<std::tuple<std::string, bool, bool, bool, bool>, Kernels> loaded;
   const std::lock_guard lock(mutex);
-  const std::tuple key(cuda_source_of(program), spec.is_double, spec.is_wide, spec.is_mixture);
+  const std::tuple key(cuda_source_of(program), spec.is_double, spec.is_wide, spec.is_mixture, spec.is_small);
   if (const auto found = loaded.find(key); found != loaded.end()) return found->second;
   const CompiledFormula compiled = compile_formula(program, spec);
   CUmodule module = nullptr;
@@ -77,7 +77,7 @@ static void launch_formula(const Queue& queue, const FormulaProgram& program, co
 template <class Real>
 void launch_sweep(const Queue& queue, AbortFlag abort_flag, const FormulaPass<Real>& pass) {
   const FormulaKernelSpec spec{queue.architecture, std::is_same_v<Real, double>, pass.tables.wide,
-                               pass.is_mixture};
+                               pass.is_mixture, has_small_sweep<FormulaPass<Real>> && pass.tables.is_small};
   launch_formula(queue, *pass.program, spec, pass.output.wants_energy_virial(), shape_for(pass), abort_flag,
                  &pass);
 }

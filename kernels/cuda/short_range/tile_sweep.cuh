@@ -81,26 +81,63 @@ constexpr int lanes_per_list = requires {
 }
 ? 4 : 1;
 
-/// A sum is an array of reals, and the lanes of one list lie evenly spaced in their warp.
+/// A sum is an array of reals. This sets each to change(it, the same of `other`).
+template <class Real, class Sum, class Change>
+__device__ __forceinline__ void update_values(Sum& sum, const Sum& other, const Change& change) {
+  Real values[2][sizeof(Sum) / sizeof(Real)];
+  memcpy(values[0], &sum, sizeof(Sum));
+  memcpy(values[1], &other, sizeof(Sum));
+#pragma unroll
+  for (size_t k = 0; k < sizeof(Sum) / sizeof(Real); ++k) values[0][k] = change(values[0][k], values[1][k]);
+  memcpy(&sum, values[0], sizeof(Sum));
+}
+
+/// The lanes of one list lie evenly spaced in their warp.
 template <int Lanes, class Real, class Sum>
-__device__ __forceinline__ Sum sum_over_lanes(Sum sum, int32_t lists_left) {
+__device__ __forceinline__ void sum_over_lanes(Sum& sum, int32_t lists_left) {
   constexpr int per_warp = warp_size / Lanes;
   const unsigned active = first_lanes(min(lists_left, per_warp)) * (whole_warp / ((1U << per_warp) - 1));
-  Real values[sizeof(Sum) / sizeof(Real)];
-  memcpy(values, &sum, sizeof(Sum));
-#pragma unroll
-  for (Real& value : values) {
+  update_values<Real>(sum, sum, [&](Real value, Real /*same*/) {
     for (int distance = per_warp; distance < warp_size; distance *= 2)
       value += __shfl_xor_sync(active, value, distance);
+    return value;
+  });
+}
+
+/// Such a pass sums each chunk by itself, and then adds the chunks in order. So it has the same bits whether
+/// one lane takes a list or several do, and a small system has those of its copies.
+template <class Pass>
+constexpr bool sums_by_chunk = lanes_per_list<Pass> == 1 && std::is_same_v<typename Pass::Real, float>;
+
+/// Adds the first `listed` entries of a chunk of particle i's list.
+template <bool Mixture, bool WithEnergyVirial, int Place = any_place, class Pass, class Entry,
+          class Real = typename Pass::Real>
+__device__ __forceinline__ void add_chunk(const Pass& pass, typename Pass::Sum& sum,
+                                          const LoadedChunk<Entry>& chunk, int32_t listed, int32_t i,
+                                          const PackedPosition<Real>& own, const PackedPosition<Real>* staged,
+                                          Real unit) {
+  const auto entry_at = [&](int k) -> ListEntry<Real> {
+    const PackedPosition<Real> other = load_position(chunk.packed(k, staged));
+    const Vec3<Real> d = own.separation(other);
+    return {i, own, other, d, unit, norm2(d) * (unit * unit), k < listed};
+  };
+  if constexpr (requires { Pass::has_places; } && std::is_same_v<Real, float> && !is_wide<Entry>) {
+#pragma unroll(Place == any_place ? 1 : 2)
+    for (int k = 0; k < chunk_entries; k += 4)
+      pass.template add_four<Mixture, WithEnergyVirial, Place>(
+          sum, {entry_at(k), entry_at(k | 1), entry_at(k | 2), entry_at(k | 3)});
+  } else {
+    constexpr int together = Pass::is_cheap && !is_wide<Entry> ? chunk_entries : 2;
+#pragma unroll together
+    for (int k = 0; k < chunk_entries; ++k) pass.template add<Mixture, WithEnergyVirial>(sum, entry_at(k));
   }
-  memcpy(&sum, values, sizeof(Sum));
-  return sum;
 }
 
 template <class Pass>
 constexpr int resident_blocks = std::is_same_v<typename Pass::Real, float> ? 3 : 2;
 
-template <class Pass, class Entry, bool Mixture, bool WithEnergyVirial, bool OnlyTrace = false>
+template <class Pass, class Entry, bool Mixture, bool WithEnergyVirial, bool OnlyTrace = false,
+          int Place = any_place>
 __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
     sweep_tile(AbortFlag abort_flag, const __grid_constant__ Pass pass) {
   using Real = typename Pass::Real;
@@ -138,15 +175,12 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
     }
     const PackedPosition<Real> own = pass.packed_positions[i];
     typename Pass::Sum sum{};
-    const auto add_chunk = [&](const LoadedChunk<Entry>& chunk, int32_t listed) {
-      constexpr int together = Pass::is_cheap && !is_wide<Entry> ? chunk_entries : 2;
-#pragma unroll together
-      for (int k = 0; k < chunk_entries; ++k) {
-        const PackedPosition<Real> other = load_position(chunk.packed(k, staged));
-        const Vec3<Real> d = own.separation(other);
-        pass.template add<Mixture, WithEnergyVirial>(
-            sum, {i, own, other, d, unit, norm2(d) * (unit * unit), k < listed});
-      }
+    const auto add = [&](const LoadedChunk<Entry>& chunk, int32_t listed) {
+      typename Pass::Sum of_chunk{};
+      add_chunk<Mixture, WithEnergyVirial, Place>(pass, sums_by_chunk<Pass> ? of_chunk : sum, chunk, listed,
+                                                  i, own, staged, unit);
+      if constexpr (sums_by_chunk<Pass>)
+        update_values<Real>(sum, of_chunk, [](Real one, Real other) { return one + other; });
     };
     for (; left > round; left -= round) {
       const LoadedChunk<Entry> chunk = ahead;
@@ -154,9 +188,9 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
       if (left > 3 * round) prefetch(next + 2 * stride);
       // This barrier keeps the compiler from putting the load off until the end of this round.
       __syncwarp(__activemask());
-      add_chunk(chunk, chunk_entries);
+      add(chunk, chunk_entries);
     }
-    if (left > 0) add_chunk(ahead, left);
+    if (left > 0) add(ahead, left);
     if constexpr (OnlyTrace) {
       // Dropping the other sums lets the compiler take them out of the loop.
       typename Pass::Sum kept{};
@@ -164,7 +198,7 @@ __global__ void __launch_bounds__(max_tile_threads, resident_blocks<Pass>)
       kept.trace = sum.trace;
       sum = kept;
     }
-    if constexpr (lanes > 1) sum = sum_over_lanes<lanes, Real>(sum, tile.owned - (local - in_warp));
+    if constexpr (lanes > 1) sum_over_lanes<lanes, Real>(sum, tile.owned - (local - in_warp));
     if (part == 0) pass.template deliver<WithEnergyVirial>(i, tile.replica, sum, unit);
   }
 }

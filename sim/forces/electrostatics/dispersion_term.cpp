@@ -56,9 +56,11 @@ class DispersionTerm final : public ShortRangeTerm<Real> {
                      mapped(system.molecule_templates().type, [&](int32_t type) { return roots_[type]; })),
         partners_(context.device, context.particles.entries(),
                   special_dispersion(forces, system.molecule_templates())),
-        sweep_(context, PairStyle::lj, table,
-               [this, shift = forces.pair(PairStyle::lj)->shift](
-                   size_t pair, std::span<const double> /*values*/) { return near_pair(pair, shift); }) {
+        sweep_(
+            context, PairStyle::lj, table,
+            [this, shift = forces.pair(PairStyle::lj)->shift](
+                size_t pair, std::span<const double> /*values*/) { return near_pair(pair, shift); },
+            AnyPotentialPass<Real>::template for_one<SmoothDispersion>()) {
     this->key = "forces.lj: the mesh";
     make_mesh(plan_.shape);
   }

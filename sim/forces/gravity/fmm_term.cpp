@@ -86,8 +86,7 @@ class FmmTerm final : public FieldTerm {
       const Activity activity(device_, "forces.gravity: building the tree");
       topology_.build(particles);
     }
-    device_.run_fmm({}, count_,
-                    fmm::ScaleBodies{particles, topology_.per_length(), per_mass_, bodies_.span()});
+    device_.run_fmm({}, count_, fmm::ScaleBodies{particles, topology_.per_length(), per_mass_, bodies()});
     fmm::Tree<Real> tree = summarize(request.active);
     while (!walk(tree, request.energy_virials)) next_chunk_.reserve(next_chunk_.size() * 3 / 2);
     GravityResult result = result_for(request);
@@ -138,30 +137,41 @@ class FmmTerm final : public FieldTerm {
 
   void persist(const ReplicaArchives& archives) override {
     Archive& archive = archives.only();
+    // Where an earlier version summed these bodies directly, the first check finds the tolerance.
+    if (!archive.is_kept("fmm/tolerance", true)) return;
     archive.keep("fmm/tolerance", tolerance_);
     archive.keep("fmm/latest_error", error_.latest);
     archive.keep("fmm/worst_error", error_.worst);
   }
 
  private:
+  /// The bodies' records are finished with by the time that the sums need their memory.
+  std::span<Body> bodies() const {
+    static_assert(sizeof(Body) <= 2 * sizeof(fmm::Point<Real>));
+    return {reinterpret_cast<Body*>(sums_.data()), static_cast<size_t>(count_)};
+  }
+
+  int32_t threads_for_teams(int level) const {
+    return fmm::CellTeam::threads_for(topology_.cells_on(level), device_.info().is_gpu);
+  }
+
   fmm::Tree<Real> summarize(ActiveSet active) {
     const size_t cells = topology_.cells().size();
-    const fmm::Tree<Real> tree{
-        topology_.cells(),
-        moments_.make_room(cells),
-        locals_.make_room(cells),
-        interaction_lists_.make_room(cells),
-        points_.span(),
-        // The bodies' records are finished with by the time that the near field is summed.
-        {reinterpret_cast<fmm::Point<Real>*>(bodies_.data()), bodies_.size()},
-        wanted_.make_room(active.is_all() && context().ranks == nullptr ? 0 : count_),
-        {},
-        softenings_.is_spline};
-    device_.run_fmm({}, topology_.cells_on(0),
-                    fmm::P2M<Real>{tree, bodies_.span(), topology_.order(), topology_.keys(),
-                                   topology_.kinds(), active, sharing_.share()});
+    const fmm::Tree<Real> tree{topology_.cells(),
+                               moments_.make_room(cells),
+                               locals_.make_room(cells),
+                               interaction_lists_.make_room(cells),
+                               points_.span(),
+                               sums_.first(count_),
+                               sums_.span().last(count_),
+                               wanted_.make_room(active.is_all() && context().ranks == nullptr ? 0 : count_),
+                               {},
+                               softenings_.is_spline};
+    device_.run_fmm({}, threads_for_teams(0),
+                    fmm::P2M<Real>{tree, bodies(), topology_.order(), topology_.keys(), topology_.kinds(),
+                                   active, sharing_.share()});
     for (int level = 1; level < topology_.levels(); ++level) {
-      device_.run_fmm({}, topology_.cells_on(level), fmm::M2M<Real>{tree, topology_.first_cell(level)});
+      device_.run_fmm({}, threads_for_teams(level), fmm::M2M<Real>{tree, topology_.first_cell(level)});
     }
     next_chunk_.make_room(2 * cells);
     return tree;
@@ -248,7 +258,7 @@ class FmmTerm final : public FieldTerm {
   double tolerance_;
   ForceError error_;
   int32_t sample_stride_;
-  Buffer<Body> bodies_{device_, static_cast<size_t>(count_)};
+  Buffer<fmm::Point<Real>> sums_{device_, size_t{2} * count_};
   Buffer<fmm::Point<Real>> points_{device_, static_cast<size_t>(count_)};
   Buffer<std::uint8_t> wanted_{device_};
   Buffer<taylor::Moments<Real>> moments_{device_};

@@ -14,7 +14,7 @@ static Choices choices(SofteningKernel /*tag*/) { return {"plummer", "spline", "
 
 static void declare(Section& s, GravityConfig& c) {
   s.key("method", c.method,
-        "direct sums every pair; fmm is the fast multipole method. auto takes fmm above 50,000 bodies with "
+        "direct sums every pair; fmm is the fast multipole method. auto takes fmm above 30,000 bodies with "
         "mass, and in a periodic box a mesh and a tree.");
   s.key("accuracy", c.accuracy,
         "For fmm and a periodic box: the relative L2 error of the accelerations, which the run measures.")
@@ -47,7 +47,7 @@ namespace {
 
 /// Direct sums and multipoles take about equally long on a GPU at this size. The CPU uses the same rule, so
 /// that the results of the two can be compared.
-constexpr int64_t most_direct_sources = 50'000;
+constexpr int64_t most_direct_sources = 30'000;
 
 bool uses_fmm(const GravityConfig& gravity, const System& system) {
   if (gravity.method != GravityMethod::automatic) return gravity.method == GravityMethod::fmm;

@@ -6,7 +6,9 @@
 namespace mote {
 
 /// With fewer bodies, sorting costs more than treating every chunk as near.
-constexpr size_t fewest_sorted = 16385;
+static size_t fewest_sorted(const Device& device, Softening<double> softening) {
+  return softening.spline_radius > 0 || !device.info().is_gpu ? 8192 : 65'536;
+}
 
 PairedSum::PairedSum(Device& device, size_t count, Softening<double> softening, double constant,
                      Precision precision)
@@ -15,7 +17,7 @@ PairedSum::PairedSum(Device& device, size_t count, Softening<double> softening, 
       softening_(softening),
       constant_(constant),
       precision_(precision),
-      keys_(device, count >= fewest_sorted ? count : 0) {}
+      keys_(device, count >= fewest_sorted(device, softening) ? count : 0) {}
 
 void PairedSum::queue(AbortFlag abort_flag, const GravityResult& result, double per_mass,
                       GravitySharing* sharing) {
@@ -40,7 +42,6 @@ void PairedSum::queue(AbortFlag abort_flag, const GravityResult& result, double 
                    GatherBodies{scene, order_.span(), own.position, own.mass});
   device_.for_each(abort_flag, static_cast<int32_t>(chunk_bounds_.size()), BoundChunks{scene});
   device_.for_each(abort_flag, static_cast<int32_t>(group_bounds_.size()), BoundGroups{scene});
-  sums_.zero();
   with_real(precision_, [&]<class Real>(Real) {
     device_.direct_gravity(abort_flag, GravityPass<Real>{scene, !result.energy_virials.empty()});
   });

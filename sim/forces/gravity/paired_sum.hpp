@@ -24,8 +24,8 @@ class PairedSum {
   Buffer<uint64_t> keys_, sorted_keys_{device_, keys_.size()};
   Buffer<int32_t> indices_{device_, keys_.size()}, order_{device_, keys_.size()};
   Buffer<Body> bodies_{device_, divide_up<size_t>(count_, group_bodies) * group_bodies};
-  Buffer<Bounds> chunk_bounds_{device_, bodies_.size() / chunk_bodies};
-  Buffer<Bounds> group_bounds_{device_, bodies_.size() / group_bodies};
+  Buffer<Bounds> chunk_bounds_{device_, keys_.size() > 0 ? bodies_.size() / chunk_bodies : 0};
+  Buffer<Bounds> group_bounds_{device_, chunk_bounds_.size() / chunks_per_group};
   Buffer<uint64_t> sums_{device_, bodies_.size() * gravity_sums_per_body* FixedPointSums::planes};
 };
 

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "kernels/manybody/stillinger_weber.hpp"
 #include "kernels/manybody/tersoff.hpp"
 #include "kernels/manybody/three_body.hpp"
 #include "kernels/manybody/vashishta.hpp"
@@ -9,6 +8,7 @@
 #include "sim/base/vectors.hpp"
 #include "sim/forces/manybody/center_term.hpp"
 #include "sim/forces/manybody/screened_nuclei.hpp"
+#include "sim/forces/manybody/stillinger_weber_term.hpp"
 #include "sim/forces/manybody/triplet_model.hpp"
 #include "sim/forces/pair/pair_term.hpp"
 #include "sim/forces/term/kind_bases.hpp"
@@ -120,7 +120,7 @@ class ThreeBodyTermKind final : public ManyBodyKind<ThreeBodyConfig> {
                    std::span<const System> replicas) const override {
     const TripletModel model(style_, *config(forces), replicas.front());
     return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
-      if (style_ == ThreeBodyStyle::sw) return make_three_body<StillingerWeber, Real>(context, model);
+      if (style_ == ThreeBodyStyle::sw) return std::make_unique<StillingerWeberTerm<Real>>(context, model);
       if (style_ == ThreeBodyStyle::vashishta)
         return make_three_body<VashishtaTriplet, Real>(context, model, vashishta_column::triplet);
       return model.has_zbl ? make_tersoff_zbl<Real>(context, model)

@@ -94,7 +94,18 @@ TermPointer any_potential_term(const TermContext& context, const PairConfig& con
             static_cast<Real>(square(config.switch_from.value_or(pair.cutoff))),
             potential_of<Real>(config.style, values, pair, *tables, on_device->data())};
   };
-  auto term = std::make_unique<PairTerm<AnyPotentialPass<Real>>>(context, config.style, table, make);
+  AnyPotentialPass<Real> blank;
+  const auto first =
+      std::ranges::find_if(table.pairs, [](const PairTable::Pair& pair) { return pair.cutoff > 0; });
+  if (config.has_vdw_switch()) {
+    blank = AnyPotentialPass<Real>::template for_one<SwitchedLennardJones>();
+  } else if (first != table.pairs.end()) {
+    blank.place = potential_of<Real>(config.style, table.values_at(first - table.pairs.begin(), 0), *first,
+                                     *tables, on_device->data())
+                      .place;
+    blank.is_smoothed = config.force_shift || config.switch_from;
+  }
+  auto term = std::make_unique<PairTerm<AnyPotentialPass<Real>>>(context, config.style, table, make, blank);
   term->set_tail({context.particles, config, table, replicas});
   return term;
 }

@@ -19,18 +19,13 @@ StressGatherer::StressGatherer(Engine& engine, const UpperTriangular& strains, b
       planes_(engine.particles(), static_cast<size_t>(components_) * (with_virial ? 2 : 1)),
       sums_(engine.device(), size_t{2} * engine.particles().replicas()) {}
 
-StressSums StressGatherer::queue(ForceRequest request, double kick_duration, bool is_at_rest) const {
+void StressGatherer::queue_per_atom(ForceRequest request, double kick_duration, bool is_at_rest) const {
   const Particles& particles = engine_.particles();
   Device& device = engine_.device();
   with_real(engine_.precision(), [&]<class Real>(Real) {
-    const PerAtomStress<Real> per_atom{reinterpret_cast<Real*>(planes_.data()),
-                                       static_cast<size_t>(particles.held()),
-                                       components_,
-                                       with_virial_,
-                                       engine_.clusters() == nullptr,
-                                       kick_duration,
-                                       half_step_,
-                                       engine_.motion().rules().driven_groups};
+    const PerAtomStress<Real> per_atom{planes<Real>(), static_cast<size_t>(particles.held()), components_,
+                                       with_virial_,   engine_.clusters() == nullptr,         kick_duration,
+                                       half_step_,     engine_.motion().rules().driven_groups};
     const AnyPerAtomStress any = per_atom;
     request.stress = &any;
     engine_.queue_forces(request);
@@ -49,12 +44,20 @@ StressSums StressGatherer::queue(ForceRequest request, double kick_duration, boo
         device.for_each(request.abort_flag, particles.count(),
                         StoreDrivenStress<Real>{{particles.view(), rules, mv2_to_energy}, per_atom});
     }
-    const int32_t planes = components_ * (with_virial_ ? 2 : 1);
-    for (int32_t first = 0; first < planes; first += arrays_per_sum) {
-      particles.reduce(request.abort_flag,
-                       SumArrays<Real>{per_atom.data + first * per_atom.stride, per_atom.stride,
-                                       std::min(planes - first, arrays_per_sum)},
-                       sums_.span().subspan(first == 0 ? 0 : particles.replicas(), particles.replicas()));
+  });
+}
+
+StressSums StressGatherer::queue(const ForceRequest& request, double kick_duration, bool is_at_rest) const {
+  queue_per_atom(request, kick_duration, is_at_rest);
+  const Particles& particles = engine_.particles();
+  with_real(engine_.precision(), [&]<class Real>(Real) {
+    const auto stride = static_cast<size_t>(particles.held());
+    const int32_t count = components_ * (with_virial_ ? 2 : 1);
+    for (int32_t first = 0; first < count; first += arrays_per_sum) {
+      particles.reduce(
+          request.abort_flag,
+          SumArrays<Real>{planes<Real>() + first * stride, stride, std::min(count - first, arrays_per_sum)},
+          sums_.span().subspan(first == 0 ? 0 : particles.replicas(), particles.replicas()));
     }
   });
   return {sums_.data(), particles.replicas(), components_};

@@ -13,7 +13,13 @@ class StressGatherer {
                  double half_step);
 
   /// Queues the forces and the sums. The motion is that after a kick of this duration.
-  StressSums queue(ForceRequest request, double kick_duration, bool is_at_rest = false) const;
+  StressSums queue(const ForceRequest& request, double kick_duration, bool is_at_rest = false) const;
+  /// Leaves the sums to its caller, who finds each particle's part in planes().
+  void queue_per_atom(ForceRequest request, double kick_duration, bool is_at_rest = false) const;
+  template <class Real>
+  Real* planes() const {
+    return reinterpret_cast<Real*>(planes_.data());
+  }
 
  private:
   Engine& engine_;

@@ -1,6 +1,6 @@
 // A stage of Verlet steps, with any thermostat, barostat, constraints and driven groups.
 #include "kernels/constraints/clusters.hpp"
-#include "kernels/ensembles/coupling.hpp"
+#include "kernels/ensembles/rescale_and_step.hpp"
 #include "kernels/ensembles/stage_operations.hpp"
 #include "sim/base/precision.hpp"
 #include "sim/base/vectors.hpp"
@@ -96,31 +96,71 @@ class CoupledVerlet final : public Verlet {
     if (group_baths_) group_baths_->plan(first_step, queued_steps);
   }
 
-  void couple(const QueuedStep& queued_step, StressSums sums) {
+  Couple couple_for(const QueuedStep& queued_step, StressSums sums) const {
     const int32_t index = queued_step.forces.queued_step;
-    const Couple shared{
-        {},
-        targets_.row(index).data(),
-        sums,
-        queued_step.closes,
-        queued_step.opens,
-        queued_step.phase == 0,
-        queued_step.move.control,
-        index,
-        couplings_.states.data(),
-        couplings_.limits.data(),
-        maps_.data(),
-        changing_boxes(engine(), box_steps_.first(stage().changes_box() ? box_steps_.size() : 0))};
+    return {{},
+            targets_.row(index).data(),
+            sums,
+            queued_step.closes,
+            queued_step.opens,
+            queued_step.phase == 0,
+            queued_step.move.control,
+            index,
+            couplings_.states.data(),
+            couplings_.limits.data(),
+            maps_.data(),
+            changing_boxes(engine(), box_steps_.first(stage().changes_box() ? box_steps_.size() : 0))};
+  }
+
+  void couple(const QueuedStep& queued_step, StressSums sums) {
+    const Couple shared = couple_for(queued_step, sums);
     const auto queue = [&](const auto& op) {
       engine().device().for_each(queued_step.forces.abort_flag, engine().particles().replicas(), op);
     };
-    if (stage().rescales_cell()) return queue(CoupleReplicas<true>{shared, rules_.data()});
-    queue(CoupleReplicas<false>{shared, rules_.data()});
+    if (stage().rescales_cell()) return queue(CoupleReplicas<BoxMotion::rescaled>{shared, rules_.data()});
+    if (stage().changes_box()) return queue(CoupleReplicas<BoxMotion::driven>{shared, rules_.data()});
+    queue(CoupleReplicas<BoxMotion::none>{shared, rules_.data()});
+  }
+
+  template <class Real>
+  CoupledStep<Real> step_for(const QueuedStep& queued_step, bool couples) const {
+    return {open_step<Real>(queued_step),
+            queued_step.opens,
+            (couples ? maps_ : idle_maps_).data(),
+            (couples ? box_steps_ : idle_box_steps_).data(),
+            stage().max_move.value_or(INFINITY) / dt(),
+            couplings_.driven_group_of_tag.span(),
+            velocities_.row(queued_step.forces.queued_step).data()};
+  }
+
+  bool rescales_in_one_launch() const {
+    const Particles& particles = engine().particles();
+    return engine().device().info().is_gpu && particles.ranks() == nullptr &&
+           particles.per_replica() <= RescaleAndStep<float>::most_particles && !stage().changes_box() &&
+           engine().clusters() == nullptr && !couplings_.heat_current && !group_baths_;
+  }
+
+  void queue_rescaled_step(const QueuedStep& queued_step) const {
+    stress_->queue_per_atom(forces_of(queued_step), dt() / 2);
+    const Particles& particles = engine().particles();
+    Device& device = engine().device();
+    // The number of teams changes no bit.
+    const int32_t teams = std::clamp(2 * device.info().processors / particles.replicas(), 1,
+                                     divide_up(particles.per_replica(), BlockTeam::block));
+    with_real(engine().precision(), [&]<class Real>(Real) {
+      device.for_each(queued_step.move, BlockTeam::threads_for(teams * particles.replicas(), true),
+                      RescaleAndStep<Real>{stress_->planes<Real>(),
+                                           {couple_for(queued_step, {}), rules_.data()},
+                                           step_for<Real>(queued_step, true),
+                                           teams,
+                                           readers_.data()});
+    });
   }
 
   void queue_step(const QueuedStep& queued_step) override {
     // The work that a change of the box has done follows from the stress before and after it.
     const bool sums = stress_ && queued_step.phase <= (stage().barostat ? 1 : 0);
+    if (sums && queued_step.closes && rescales_in_one_launch()) return queue_rescaled_step(queued_step);
     // Tile lists measure displacements through the box's steps.
     const bool couples = sums || (stage().changes_box() && (stage().deform || engine().lists() != nullptr));
     ForceRequest request = forces_of(queued_step);
@@ -135,13 +175,7 @@ class CoupledVerlet final : public Verlet {
     const BoxStep* const box_steps = (couples ? box_steps_ : idle_box_steps_).data();
     if (queued_step.opens && couples) couplings_.pieces.queue(queued_step.move, box_steps);
     with_real(engine().precision(), [&]<class Real>(Real) {
-      const CoupledStep<Real> step{open_step<Real>(queued_step),
-                                   queued_step.opens,
-                                   (couples ? maps_ : idle_maps_).data(),
-                                   box_steps,
-                                   stage().max_move.value_or(INFINITY) / dt(),
-                                   couplings_.driven_group_of_tag.span(),
-                                   velocities_.row(queued_step.forces.queued_step).data()};
+      const CoupledStep<Real> step = step_for<Real>(queued_step, couples);
       const ClusterTables* tables = engine().clusters();
       if (tables == nullptr)
         return engine().device().for_each(queued_step.move, engine().particles().count(), step);
@@ -158,6 +192,7 @@ class CoupledVerlet final : public Verlet {
   Buffer<BoxStep> box_steps_;
   Buffer<VelocityMaps> idle_maps_;  ///< This and the next change nothing.
   Buffer<BoxStep> idle_box_steps_;
+  Buffer<int32_t> readers_{engine().device(), std::vector<int32_t>(maps_.size())};
   std::optional<StressGatherer> stress_;
   std::optional<StepTable<GroupBath>> group_baths_;
 };

@@ -106,7 +106,7 @@ TEST_CASE("the tile kernel compiles around a formula with every function, withou
       "min(r, 1)*max(r, 2)");
   FormulaProgram program = lower_formula(parsed.expressions, parsed.energy).program;
   const bool is_double = GENERATE(false, true);
-  CHECK(compile_formula(program, {80, is_double, is_double, is_double}).image.size() > 1000);
+  CHECK(compile_formula(program, {80, is_double, is_double, is_double, !is_double}).image.size() > 1000);
   if (is_double) return;
   // No NVRTC knows this card, so it gets PTX, which is text that ends with a zero.
   program.is_scaled = true;
