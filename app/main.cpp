@@ -292,7 +292,7 @@ ExitStatus parse_and_run(int argc, char** argv, Communicator* ranks) {
 
 /// Slurm's variables are also set in an interactive shell, where no other process is there to be met.
 bool meets_other_ranks(std::span<char* const> arguments) {
-  if (launched_as().ranks == 1) return false;
+  if (launched_as().ranks == 1 && !wants_self_halos()) return false;
   const auto is_among = [](std::string_view word, std::initializer_list<std::string_view> words) {
     return std::ranges::find(words, word) != words.end();
   };

@@ -5,8 +5,15 @@
 
 #include "io/output/summary.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/base/vectors.hpp"
 
 namespace mote {
+
+static int64_t fewest_for_gpu(const Config* config) {
+  if (config == nullptr || config->run.empty()) return integrator_kinds().front().fewest_for_gpu;
+  return std::ranges::min(
+      mapped(config->run, [](const StageConfig& stage) { return stage.method().fewest_for_gpu; }));
+}
 
 Precision choose_precision(const DeviceOptions& options, const Config* config) {
   const bool needs_double = config != nullptr && config->is_high_accuracy();
@@ -19,13 +26,11 @@ Precision choose_precision(const DeviceOptions& options, const Config* config) {
 
 ChosenDevice choose_device(const DeviceOptions& options, int64_t particles, const Config* config) {
   const Precision precision = choose_precision(options, config);
-  // Below this, a CPU finishes a step before the GPU's kernels have started.
-  constexpr int64_t fewest_for_gpu = 128;
   if (options.ranks != nullptr && options.kind != DeviceKind::cpu)
     select_gpu(options.ranks->place().rank_on_node);
   bool use_gpu = options.kind == DeviceKind::gpu;
   std::string reason;
-  if (options.kind == DeviceKind::automatic && particles < fewest_for_gpu) {
+  if (options.kind == DeviceKind::automatic && particles < fewest_for_gpu(config)) {
     reason = "so few particles run faster there";
   } else if (options.kind == DeviceKind::automatic) {
     const GpuStatus gpu = probe_gpu();

@@ -79,7 +79,8 @@ Document describe_traffic(const Communicator& ranks) {
   }
   out.add("collectives", Document::integer(traffic.collectives));
   out.add("waiting_seconds", Document::number(traffic.waiting_seconds));
-  return out.add("path", Document::text(ranks.place().takes_gpu_memory ? "cuda-aware" : "host"));
+  constexpr std::array paths{"host", "cuda-aware", "nccl"};
+  return out.add("path", Document::text(paths.at(static_cast<size_t>(ranks.path()))));
 }
 
 Document peak_memory(const Device& device) {

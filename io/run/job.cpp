@@ -222,7 +222,11 @@ void Job::attach_replica(int64_t copy, Replica replica) {
   const Config& config = plan_.config();
   JobReplica& own = plan_.replicas[copy];
   if (!tables_) {
-    pictures_ = viewers_.make_pictures(replica, config, folder_.path(), quiet_);
+    if (viewers_.make_pictures != nullptr) {
+      pictures_ = viewers_.make_pictures(replica, config, folder_.path(), quiet_);
+    } else if (movie_of(config)) {
+      throw InputError("output.render: the library draws no pictures; keep snapshots, and use mote render");
+    }
     open();
     if (pictures_) pictures_->begin(own.saved ? &*own.saved : nullptr);
   }

@@ -22,7 +22,7 @@ struct ScriptOptions {
   std::filesystem::path out;
   bool overwrite = false;
   std::shared_ptr<OutsidePotential> potential;
-  Viewers viewers{};  ///< It is needed only with a folder.
+  Viewers viewers{};  ///< It is needed only for pictures.
 };
 
 /// Every member throws InputError for a mistake, which changes nothing, and RunError if the run fails.

@@ -82,10 +82,12 @@ struct FieldList {
 
 struct PackRecords {
   FieldList field_list;
-  const int32_t* particles;
+  const int32_t* particles;  ///< Null for the identity.
   uint32_t* records;
 
-  MOTE_HOST_DEVICE void operator()(int32_t k) const { field_list.pack(particles[k], records, k); }
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    field_list.pack(particles != nullptr ? particles[k] : k, records, k);
+  }
 };
 
 struct UnpackRecords {
@@ -94,6 +96,19 @@ struct UnpackRecords {
   int32_t first_particle;
 
   MOTE_HOST_DEVICE void operator()(int32_t k) const { field_list.unpack(records, k, first_particle + k); }
+};
+
+/// Adds to each particle what has been scattered onto its ghosts. It runs over the records' words.
+struct AddGhostSums {
+  const uint64_t* records;
+  const int32_t* particles;
+  int32_t words;
+  uint64_t* sums;
+
+  MOTE_HOST_DEVICE void operator()(int32_t k) const {
+    if (records[k] != 0)
+      atomic_add(sums[static_cast<size_t>(particles[k / words]) * words + k % words], records[k]);
+  }
 };
 
 /// Lists the keys that a rank will own, in the order of the ranks that they come from. The source of a
@@ -186,8 +201,18 @@ struct FindReaders {
     return next <= static_cast<int32_t>(cuts.size()) ? next : none;
   }
 
+  MOTE_HOST_DEVICE bool is_near_face(Vec3i home) const {
+    bool is_near = false;
+    for (int axis = 0; axis < 3; ++axis)
+      is_near |= boundary[axis] == Boundary::periodic &&
+                 (home[axis] < reach[axis] || home[axis] + reach[axis] >= grid.count[axis]);
+    return is_near;
+  }
+
   /// Returns the lowest other rank above `last` that owns a cell within reach.
   MOTE_HOST_DEVICE int32_t next_reader(Vec3i home, int32_t last) const {
+    // A lone rank is its own neighbour, across the periodic faces.
+    if (cuts.empty()) return last < 0 && is_near_face(home) ? rank : none;
     Vec3i low = home - reach;
     Vec3i high = home + reach;
     bool wraps = false;

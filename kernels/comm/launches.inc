@@ -5,6 +5,7 @@ namespace mote {
 
 MOTE_FOR_EACH(least, PackRecords)
 MOTE_FOR_EACH(least, UnpackRecords)
+MOTE_FOR_EACH(least, AddGhostSums)
 MOTE_FOR_EACH(least, ListSources)
 MOTE_FOR_EACH(least, CopyFromSources)
 MOTE_FOR_EACH(least, CountUp)

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "kernels/core/control.hpp"
+#include "kernels/core/gpu_links.hpp"
 #include "kernels/core/launch.hpp"
 #include "kernels/core/profile.hpp"
 #include "kernels/math/vec3.hpp"
@@ -101,6 +102,11 @@ class Device {
   /// one urgency runs in order.
   virtual void overlap(Urgency urgency, const std::function<void()>& launches) = 0;
   virtual void join() = 0;
+
+  /// These are for a GPU among ranks. The links are null until link() is called, and after another offer.
+  virtual LinkOffer offer_link(bool /*leads*/) { return {}; }
+  virtual void link(const LinkRequest& /*request*/) {}
+  virtual GpuLinks* links() const { return nullptr; }
 
   /// Calls op(i) for each i below count, in any order.
   template <class Op>

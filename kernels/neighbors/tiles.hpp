@@ -104,6 +104,8 @@ struct TileTables {
   std::span<const uint64_t> keys;  ///< Of a rank's own particles, and then of its ghosts, each in order.
   int32_t owned = 0, tiled = 0;    ///< How many of the keys are the rank's own, and how many are in tiles.
   TileKinds* kinds = nullptr;      ///< Of each tile. Null on a single rank.
+  /// A lone rank's ghosts are copies of its own particles, which stand for them across the periodic faces.
+  bool has_own_ghosts = false;
   TileKinds swept = inner_tiles | border_tiles;
   std::span<int32_t> tile_first;
   std::span<HaloCell> halo_cells;

@@ -67,7 +67,9 @@ struct FindHaloCells {
     const uint64_t key = replica << cell_bits | grid.key_of(cell);
     const auto held = static_cast<int32_t>(tables.keys.size());
     int32_t first = first_not_below(tables.keys, key, 0, tables.owned);
-    const bool is_own = held == tables.owned || (first < tables.owned && tables.keys[first] == key);
+    const bool is_own = tables.has_own_ghosts
+                            ? (tables.tile_first[tile] < tables.owned) == (image == Vec3i{})
+                            : held == tables.owned || (first < tables.owned && tables.keys[first] == key);
     if (!is_own) first = first_not_below(tables.keys, key, tables.owned, held);
     tables.halo_cells[slot] = {first, image.as<std::int8_t>()};
     tables.cell_offsets[slot] = end_of_run(key, first, is_own ? tables.owned : held) - first;

@@ -30,6 +30,19 @@ MOTE_HOST_DEVICE Totals combined(Totals a, const Totals& b) {
   return a;
 }
 
+/// Runs on a single element, and takes the parts in order.
+template <class Rule>
+struct CombineTotals {
+  std::span<const Totals> parts;
+  Totals* result;
+
+  MOTE_HOST_DEVICE void operator()(int32_t /*index*/) const {
+    Totals totals = parts[0];
+    for (size_t part = 1; part < parts.size(); ++part) totals = combined<Rule>(totals, parts[part]);
+    *result = totals;
+  }
+};
+
 /// Sums m v^2, then the momentum.
 struct SumMotion {
   using Rule = Summed;

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <set>
 
+#include "kernels/core/buffer.hpp"
 #include "sim/comm/archive.hpp"
 
 namespace mote {
@@ -32,6 +34,33 @@ std::span<std::byte> bytes_of(const T* values, size_t count = 1) {
 
 int64_t Communicator::allreduce_max(int64_t value) {
   return std::ranges::max(allgather<int64_t>({&value, 1}));
+}
+
+void Communicator::choose_path(Device& device) {
+  path_ = Path::host;
+  if (!device.info().is_gpu) return;
+  const LinkOffer own = device.offer_link(leads());
+  const std::vector<LinkOffer> offers = allgather<LinkOffer>({&own, 1});
+  std::set<decltype(own.card)> cards;
+  for (const LinkOffer& offer : offers) cards.insert(offer.card);
+  if (cards.size() < offers.size() || !std::ranges::all_of(offers, &LinkOffer::can_link)) {
+    // MPI fails between cards that are hidden from each other, as Slurm's --gpus-per-task=1 hides them.
+    const bool sees_neighbors = place_.ranks_on_node == 1 || own.sees_other_gpus;
+    if (place_.insists_on_gpu_memory || (place_.takes_gpu_memory && sees_neighbors)) path_ = Path::cuda_aware;
+    return;
+  }
+  device.link({rank(), size(), offers.front().meeting, [this] { heed_failures(); }});
+  path_ = Path::nccl;
+  // The first use of a link waits for its other end and heeds no failure, so it comes while all are here.
+  Buffer<int32_t> words(device, size_t{2} * size());
+  words.zero();
+  std::array<std::vector<Message>, 2> messages;
+  for (int32_t k = 0; k < 2 * size(); ++k)
+    messages.at(k / size()).push_back({k % size(), std::as_writable_bytes(words.span().subspan(k, 1))});
+  device.links()->exchange(messages[0], messages[1]);
+  device.links()->allreduce_min(words.data());
+  device.links()->allgather(messages[0].front().bytes, messages[1].front().bytes.data());
+  device.wait();
 }
 
 // Finds some bits of every cut at a time. They depend on the keys alone, so a resumed run has the same.
@@ -120,6 +149,11 @@ WorkShare launched_as() {
     if (number(size, 0) > 0) return {number(rank, 0), number(size, 0)};
   }
   return {};
+}
+
+bool wants_self_halos() {
+  const char* const text = std::getenv("MOTE_SELF_HALOS");
+  return text != nullptr && std::string_view(text) != "0";
 }
 
 bool has_process_manager() {

@@ -7,11 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "kernels/core/gpu_links.hpp"
 #include "kernels/core/work_share.hpp"
 
 namespace mote {
 
 class Archive;
+class Device;
 
 /// What one rank has sent, and the time that it took.
 struct Traffic {
@@ -32,13 +34,11 @@ class Communicator {
   struct Place {
     int32_t rank = 0, size = 1;
     int32_t rank_on_node = 0, ranks_on_node = 1;
-    int32_t core_sharers = 1;  ///< The ranks that may run on the same cores as this one.
-    bool takes_gpu_memory = false;
+    int32_t core_sharers = 1;            ///< The ranks that may run on the same cores as this one.
+    bool takes_gpu_memory = false;       ///< The library says that it can,
+    bool insists_on_gpu_memory = false;  ///< or the user does.
   };
-  struct Message {
-    int32_t rank;
-    std::span<std::byte> bytes;
-  };
+  using Message = mote::Message;
 
   explicit Communicator(Place place) : place_(place) {}
   Communicator(const Communicator&) = delete;
@@ -50,6 +50,14 @@ class Communicator {
   int32_t size() const { return place_.size; }
   bool leads() const { return rank() == 0; }
   WorkShare share() const { return {rank(), size()}; }
+
+  /// How a GPU's data reaches the other ranks.
+  enum class Path { host, cuda_aware, nccl };
+  Path path() const { return path_; }
+  /// Links the ranks' GPUs if each has its own, and otherwise finds whether MPI can take their memory.
+  void choose_path(Device& device);
+  /// One rank alone exchanges halos with itself across the periodic faces, which shows what they cost.
+  bool is_own_neighbor() const { return size() == 1; }
 
   /// The memory is in use until complete() returns. It waits for what is outgoing too, since many transports
   /// move data only while the sender is in the library.
@@ -105,11 +113,14 @@ class Communicator {
   Traffic traffic;
 
  private:
+  /// Throws on the leader if a follower has failed, and ends a follower if the leader has. It never waits.
+  virtual void heed_failures() = 0;
   void pass(int32_t other, std::span<const std::byte> given, std::span<std::byte> taken);
   virtual void allgather_bytes(std::span<const std::byte> own, std::span<std::byte> all) = 0;
   virtual void broadcast(std::span<std::byte> bytes) = 0;
 
   Place place_;
+  Path path_ = Path::host;
   bool is_sound_ = true;
 };
 
@@ -120,6 +131,8 @@ inline int64_t allreduce_max_on(Communicator* ranks, int64_t value) {
 
 /// What mpirun or srun has told this process. With MOTE_MPI=0 in the environment it is alone.
 WorkShare launched_as();
+/// Whether MOTE_SELF_HALOS asks one process to run as ranks do.
+bool wants_self_halos();
 /// Whether the launcher has also said how MPI can reach the others.
 bool has_process_manager();
 /// Connects a process to those launched with it. Throws InputError if they cannot reach each other.

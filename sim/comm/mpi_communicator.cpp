@@ -34,10 +34,15 @@ void for_each_piece(std::span<std::byte> bytes, const Visit& visit) {
     visit(bytes.subspan(first, std::min(longest, bytes.size() - first)));
 }
 
+std::optional<bool> switch_named(const char* name) {
+  const char* const text = std::getenv(name);
+  return text != nullptr ? std::optional(std::strcmp(text, "0") != 0) : std::nullopt;
+}
+
 bool library_takes_gpu_memory() {
-  for (const char* name : {"MOTE_GPU_AWARE_MPI", "MPICH_GPU_SUPPORT_ENABLED"}) {
-    if (const char* text = std::getenv(name)) return std::strcmp(text, "0") != 0;
-  }
+  // Only Cray's library reads this variable, though a site may set it for every job.
+  if (mpi_support().find("CRAY") != std::string::npos)
+    return switch_named("MPICH_GPU_SUPPORT_ENABLED").value_or(false);
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA)
   return MPIX_Query_cuda_support() == 1;
 #else
@@ -46,7 +51,9 @@ bool library_takes_gpu_memory() {
 }
 
 Communicator::Place find_place() {
-  Communicator::Place place{.takes_gpu_memory = library_takes_gpu_memory()};
+  const std::optional<bool> wish = switch_named("MOTE_GPU_AWARE_MPI");
+  Communicator::Place place{.takes_gpu_memory = !wish && library_takes_gpu_memory(),
+                            .insists_on_gpu_memory = wish.value_or(false)};
   MPI_Comm_rank(MPI_COMM_WORLD, &place.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &place.size);
   MPI_Comm node = MPI_COMM_NULL;
@@ -177,17 +184,20 @@ class MpiCommunicator final : public Communicator {
     std::optional<Clock::time_point> heard;
     while (!are_done(requests)) {
       if (!heard && are_done({&listening_, 1})) heard = Clock::now();
-      if (heard && !leads()) std::_Exit(notice_.status);
       // If every rank meets the same error, the leader's own account of it is the better one.
-      if (heard && Clock::now() - *heard > 1s) {
-        cancel_receives();
-        abandon();
-        notice_.rethrow();
-      }
+      if (heard && (!leads() || Clock::now() - *heard > 1s)) heed_failures();
       rest(started);
     }
     requests.clear();
     traffic.waiting_seconds += std::chrono::duration<double>(Clock::now() - started).count();
+  }
+
+  void heed_failures() override {
+    if (!are_done({&listening_, 1})) return;
+    if (!leads()) std::_Exit(notice_.status);
+    cancel_receives();
+    abandon();
+    notice_.rethrow();
   }
 
   void check_sound() const {

@@ -44,6 +44,8 @@ struct IntegratorKind {
   Required<Make> make_ensemble;
   /// It merges, removes and logs bodies by itself, and tests every `until` but the energy error.
   bool finds_events = false;
+  /// With fewer particles, a CPU finishes a step before a GPU's kernels have.
+  int64_t fewest_for_gpu = 128;
   /// This describes any harm that the stage would do though the energy error does not show it. It may be
   /// null.
   std::optional<std::string> (*foresee_harm)(const System&, const State&, double constant, double dt,

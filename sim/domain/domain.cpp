@@ -14,6 +14,9 @@ Domain::Domain(Device& device, Particles& particles, const GhostNeeds& needs)
       ranks_(*particles.ranks()),
       ghosts_have_lists_(needs.own_lists),
       cuts_(device, ranks_.size() - 1) {
+  // Two copies of a particle on one rank could not be told apart by their tag.
+  if (ranks_.is_own_neighbor() && particles.finds_tags())
+    throw InputError("MOTE_SELF_HALOS does not support bonds or charges");
   if (!needs.partners.empty()) partners_.emplace(device, particles.entries(), needs.partners);
   if (needs.held_by_all.empty()) return;
   std::vector<uint8_t> is_held_by_all(particles.entries());
@@ -44,6 +47,7 @@ void Domain::plan_ghosts(const Sorted& sorted, std::span<const uint64_t> keys) {
   std::vector<uint64_t> later_ranks(cuts_.size());
   std::iota(later_ranks.begin(), later_ranks.end(), 1);
   halo_ = migrants_.transfer_by(readers_.first(copies), later_ranks);
+  halo_.keeps_own = false;
 }
 
 bool Domain::misses_partners() {
@@ -99,6 +103,16 @@ void Domain::refresh(const FieldList& field_list, const std::function<void()>& m
   if (meanwhile) meanwhile();
   const Activity activity(device_, name);
   ghosts_.deliver(particles_.count());
+}
+
+void Domain::return_sums(uint64_t* sums, int32_t words) {
+  const Activity activity(device_, "exchanging halos");
+  const TransferCounts back{halo_.arriving, halo_.leaving, false};
+  auto* const of_ghosts =
+      reinterpret_cast<std::byte*>(sums + static_cast<size_t>(particles_.count()) * words);
+  ghosts_.dispatch(back, FieldList().add({of_ghosts, 2 * words}), nullptr, ranks_.traffic.halos);
+  const auto* const records = reinterpret_cast<const uint64_t*>(ghosts_.collect());
+  device_.for_each({}, back.arrivals() * words, AddGhostSums{records, exported_.data(), words, sums});
 }
 
 }  // namespace mote

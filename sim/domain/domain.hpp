@@ -36,6 +36,11 @@ class Domain {
 
   /// Brings the ghosts' values up to date. `meanwhile` may queue work that reads none of them.
   void refresh(const FieldList& field_list, const std::function<void()>& meanwhile = {});
+  /// Adds the integers that have been scattered onto ghosts to their owners'. Each particle has this many.
+  void return_sums(uint64_t* sums, int32_t words);
+  /// Links are in order with the launches, so nothing can be done meanwhile.
+  bool can_overlap() const { return device_.links() == nullptr; }
+  bool is_own_neighbor() const { return ranks_.is_own_neighbor(); }
   bool ghosts_have_lists() const { return ghosts_have_lists_; }
 
  private:

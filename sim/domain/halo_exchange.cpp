@@ -5,7 +5,8 @@
 namespace mote {
 namespace {
 
-/// Makes a message for each other rank that has any records. The records lie in the ranks' order.
+/// Makes a message for each rank that has any records, but for `own_rank`. The records lie in the ranks'
+/// order.
 std::vector<Communicator::Message> messages_in(std::span<uint32_t> records, size_t words,
                                                std::span<const int32_t> counts, int32_t own_rank) {
   std::vector<Communicator::Message> messages;
@@ -20,10 +21,13 @@ std::vector<Communicator::Message> messages_in(std::span<uint32_t> records, size
 }  // namespace
 
 HaloExchange::HaloExchange(Device& device, Communicator& ranks)
-    : device_(device), ranks_(ranks), is_staged_(device.info().is_gpu && !ranks.place().takes_gpu_memory) {}
+    : device_(device),
+      ranks_(ranks),
+      is_staged_(device.info().is_gpu && ranks.path() == Communicator::Path::host) {}
 
 template <class Work>
 void HaloExchange::timed(Traffic::Flow& flow, const Work& work) {
+  if (device_.links() != nullptr) return work();
   device_.wait();
   const auto started = std::chrono::steady_clock::now();
   work();
@@ -33,10 +37,10 @@ void HaloExchange::timed(Traffic::Flow& flow, const Work& work) {
 
 void HaloExchange::dispatch(const TransferCounts& transfer, const FieldList& field_list,
                             const int32_t* particles, Traffic::Flow& flow) {
-  const int32_t rank = ranks_.rank();
+  const int32_t rank = transfer.keeps_own ? ranks_.rank() : -1;
   const size_t words = field_list.words;
-  const int32_t staying = transfer.leaving[rank];
-  const int32_t below = transfer.leaving_below(rank);
+  const int32_t staying = transfer.keeps_own ? transfer.leaving[rank] : 0;
+  const int32_t below = transfer.leaving_below(ranks_.rank());
   const int32_t above = transfer.leaving_below(ranks_.size()) - below - staying;
   field_list_ = field_list;
   flow_ = &flow;
@@ -60,7 +64,9 @@ void HaloExchange::dispatch(const TransferCounts& transfer, const FieldList& fie
     device_.download(outgoing.data(), outgoing_.data(), outgoing.size_bytes());
   });
   const std::vector<Communicator::Message> messages = messages_in(outgoing, words, transfer.leaving, rank);
-  ranks_.post(messages, messages_in(incoming, words, transfer.arriving, rank));
+  const std::vector<Communicator::Message> expected = messages_in(incoming, words, transfer.arriving, rank);
+  device_.links() != nullptr ? device_.links()->exchange(messages, expected)
+                             : ranks_.post(messages, expected);
   flow.bytes += static_cast<int64_t>(outgoing.size_bytes());
   flow.messages += std::ssize(messages);
   // CPUs on one node do the copying themselves, so nothing can overlap it. The ranks have just synchronised,
@@ -83,12 +89,13 @@ void HaloExchange::deliver(int32_t first_particle) {
   });
 }
 
-// Few libraries can sum a GPU's memory without blocking, so this is always staged.
+// Few libraries can sum a GPU's memory without blocking, so without links this is staged.
 void HaloExchange::allreduce_words(std::span<std::byte> words, size_t word_bytes) {
   Traffic::Flow& flow = ranks_.traffic.sums;
   flow.bytes += std::ssize(words);
   ++flow.messages;
   if (!device_.info().is_gpu) return ranks_.allreduce_words(words, word_bytes);
+  if (device_.links() != nullptr) return device_.links()->allreduce_words(words, word_bytes);
   const std::span<std::byte> staged =
       std::as_writable_bytes(staged_out_.make_room(words.size() / sizeof(uint32_t)));
   timed(flow, [&] { device_.download(staged.data(), words.data(), words.size()); });

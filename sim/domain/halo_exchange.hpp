@@ -11,6 +11,7 @@ namespace mote {
 /// How many records go to each rank, and how many come from each.
 struct TransferCounts {
   std::vector<int32_t> leaving, arriving;
+  bool keeps_own = true;  ///< The records for the rank itself stay where they are, and are not sent.
 
   int32_t arrivals() const { return std::accumulate(arriving.begin(), arriving.end(), 0); }
   int32_t leaving_below(int32_t rank) const {
@@ -21,12 +22,14 @@ struct TransferCounts {
   }
 };
 
-/// Sends a device's data to other ranks: directly if MPI can read that memory, or else via pinned memory.
+/// Sends a device's data to other ranks: by the GPUs' links, which never make the host wait; or else by MPI,
+/// which may need it in pinned memory.
 class HaloExchange {
  public:
   HaloExchange(Device& device, Communicator& ranks);
 
   /// Packs these particles, which are in the order of their ranks, and sends them. It skips those that stay.
+  /// If `particles` is null they are the first of the arrays.
   void dispatch(const TransferCounts& transfer, const FieldList& field_list, const int32_t* particles,
                 Traffic::Flow& flow);
   /// Waits for the records, in the order of their ranks. They last until the next dispatch.
@@ -43,7 +46,7 @@ class HaloExchange {
 
  private:
   void allreduce_words(std::span<std::byte> words, size_t word_bytes);
-  /// Runs the work on an idle device, and counts its time.
+  /// Runs the work on an idle device, and counts its time. With links it only queues the work.
   template <class Work>
   void timed(Traffic::Flow& flow, const Work& work);
 

@@ -40,6 +40,7 @@ Engine::Engine(Device& device, std::span<const System> replicas, const ForcesCon
       motion_(device, replicas.size()),
       host_streams_(replicas.size()),
       streams_(device, host_streams_) {
+  if (ranks_ != nullptr) ranks_->choose_path(device);
   set_forces(forces, {});
   const System& molecule_templates = system().molecule_templates();
   if (!molecule_templates.constraints.empty() || system().topology.has_sites())
@@ -190,8 +191,15 @@ bool Engine::scatters_heat_shares() const {
   return std::ranges::any_of(terms_, &ForceTerm::scatters_heat_shares);
 }
 
-bool Engine::can_record_forces() const {
-  return ranks_ == nullptr && std::ranges::none_of(terms_, &ForceTerm::waits_for_device);
+bool Engine::can_record_forces() const { return ranks_ == nullptr && can_queue_steps(); }
+
+bool Engine::can_queue_steps() const {
+  const bool shares_halts = particles_->ranks() != nullptr && device_.links() != nullptr;
+  return (ranks_ == nullptr || shares_halts) && std::ranges::none_of(terms_, &ForceTerm::waits_for_device);
+}
+
+void Engine::queue_shared_halt() const {
+  if (ranks_ != nullptr && can_queue_steps()) device_.links()->allreduce_min(&control_.data()->halt_index);
 }
 
 bool Engine::runs_past_halts() const { return std::ranges::any_of(terms_, &ForceTerm::runs_past_halts); }

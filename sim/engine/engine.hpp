@@ -114,6 +114,9 @@ class Engine {
   bool scatters_heat_shares() const;
   double tail_virial() const;
   bool can_record_forces() const;
+  /// Whether a batch may have several steps. With ranks, each must then end by sharing any halt.
+  bool can_queue_steps() const;
+  void queue_shared_halt() const;
   bool runs_past_halts() const;
   void queue_open_step(const AnyOpenStep& step) const;
   Control end_batch();

@@ -20,11 +20,15 @@ class NeighborLists {
   std::vector<ScaledList> scaled_lists() const { return tiles_.scaled_lists(); }
   int64_t rebuilds(int32_t replica = 0) const { return order_.sorts_of(replica); }
 
-  /// Calls sweep(kinds) to queue a pass over the tiles. If there are ghosts, it does so twice: for the tiles
-  /// that need none, while these values of theirs are on the way, and then for the rest.
+  /// Calls sweep(kinds) to queue a pass over the tiles. If there are ghosts, it may do so twice: for the
+  /// tiles that need none, while these values of theirs are on the way, and then for the rest.
   template <class Sweep>
   void sweep_with(const FieldList& field_list, const Sweep& sweep) const {
     if (order_.domain() == nullptr) return sweep(inner_tiles);
+    if (!order_.domain()->can_overlap()) {
+      order_.domain()->refresh(field_list);
+      return sweep(inner_tiles | border_tiles);
+    }
     order_.domain()->refresh(field_list, [&] { sweep(inner_tiles); });
     sweep(border_tiles);
   }

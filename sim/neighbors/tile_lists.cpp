@@ -90,6 +90,7 @@ TileTables TileLists::tables() const {
           .owned = particles_.count(),
           .tiled = tiled(),
           .kinds = kinds_.data(),
+          .has_own_ghosts = order_.domain() != nullptr && order_.domain()->is_own_neighbor(),
           .tile_first = tile_first_.span(),
           .halo_cells = halo_cells_.span(),
           .cell_offsets = cell_offsets_.span(),

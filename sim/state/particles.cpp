@@ -88,8 +88,12 @@ TagIndex Particles::index_of_tag() const {
           ranks_ != nullptr ? static_cast<uint32_t>(index_of_tag_.size() - 1) : 0};
 }
 
+bool Particles::finds_tags() const {
+  return !system_.topology.empty() || !system_.molecule_templates().charge.empty();
+}
+
 void Particles::queue_tag_search() const {
-  if (system_.topology.empty() && system_.molecule_templates().charge.empty()) return;
+  if (!finds_tags()) return;
   index_of_tag_.reserve(ranks_ != nullptr ? std::bit_ceil(size_t{2} * held_ + 2) : held_);
   if (ranks_ != nullptr) index_of_tag_.zero();
   device_.for_each({}, held_, FindTags{view(), index_of_tag()});

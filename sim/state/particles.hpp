@@ -80,6 +80,15 @@ class Particles {
   template <class Op>
   void reduce(AbortFlag abort_flag, const Op& op, std::span<Totals> results) const {
     using Rule = typename Op::Rule;
+    if (ranks_ != nullptr && device_.links() != nullptr) {
+      // Each rank's totals are followed by this one's own.
+      const std::span<Totals> own = totals_of_ranks_.make_room(ranks_->size() + 1).last(1);
+      if (count_ > 0) device_.reduce(abort_flag, count_, op, own);
+      if (count_ == 0) device_.upload(own.data(), empty_totals<Rule>().data(), sizeof(Totals));
+      device_.links()->allgather(std::as_bytes(own), reinterpret_cast<std::byte*>(totals_of_ranks_.data()));
+      return device_.for_each(abort_flag, 1,
+                              CombineTotals<Rule>{totals_of_ranks_.first(ranks_->size()), results.data()});
+    }
     if (count_ > 0) device_.reduce(abort_flag, count_ / replicas(), op, results);
     if (ranks_ == nullptr) return;
     std::vector<Totals> totals = {empty_totals<Rule>()};
@@ -95,6 +104,7 @@ class Particles {
   void set_aside();
   /// Discards the particles that are held, for others to be put in their place.
   void make_room(int32_t count, int32_t ghosts);
+  bool finds_tags() const;
   void queue_tag_search() const;
   void copy_boxes(const Particles& other) { boxes_.upload(host_boxes_ = other.host_boxes_); }
 
@@ -139,6 +149,7 @@ class Particles {
   mutable Buffer<int32_t> index_of_tag_{device_};
   Buffer<int32_t> entries_{device_}, spare_entries_{device_};
   Buffer<ReplicaSwap> swaps_{device_};
+  mutable Buffer<Totals> totals_of_ranks_{device_};
   FieldArrays current_{device_, Memory::device};
   FieldArrays spare_{device_, Memory::device};
   int array_set_ = 0;

@@ -127,9 +127,12 @@ Reordering::Reordering(Communicator* ranks, std::vector<int64_t> keys, Topology&
 }
 
 void put_in_order(Structure& part, Communicator* ranks) {
-  const Reordering reordering(ranks, part.row.empty() ? part.id : std::exchange(part.row, {}), part.topology);
+  // A lone rank has read the whole file, as a process with no ranks does.
+  const bool is_alone = ranks != nullptr && ranks->size() == 1;
+  const Reordering reordering(is_alone ? nullptr : ranks,
+                              part.row.empty() ? part.id : std::exchange(part.row, {}), part.topology);
   part.for_each_array(reordering);
-  part.id_range = reordering.id_range();
+  part.id_range = is_alone ? IdRange{ranks} : reordering.id_range();
   part.force = {};
   part.other_fields = {};
 }

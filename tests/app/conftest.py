@@ -9,6 +9,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import h5py
 import numpy as np
@@ -55,6 +56,16 @@ class Mote:
         result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300)
         assert result.returncode == status, result.stderr
         return result
+
+    def with_self_halos(self, *arguments: object) -> dict[str, Any]:
+        """Runs as one rank that is its own neighbour. The last argument is the folder, whose traffic it returns."""
+        command = [*self.launcher(1), *self.command(*arguments)]
+        environment = os.environ | {"MOTE_SELF_HALOS": "1"}
+        result = subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, timeout=300, env=environment
+        )
+        assert result.returncode == 0, result.stderr
+        return dict(json.loads(Path(self.folder, str(arguments[-1]), "summary.json").read_text())["traffic"])
 
     def files_in(self, folder: Path) -> dict[str, object]:
         found: dict[str, object] = {}

@@ -54,6 +54,16 @@ def test_a_copy_has_the_bits_that_it_would_alone(mote, device, case):
     assert_each_copy_is_as_if_alone(mote, device, (0, 3))
 
 
+@pytest.mark.parametrize("case", ["langevin", "barostat", "eam", "silicon", "morse"])
+def test_enough_copies_to_fill_a_gpu_have_the_bits_of_one_that_does_not(mote, device, case):
+    """A GPU has other kernels for a system too small to fill it."""
+    morse = {"morse": {"cutoff": 2.5, "depth": 1, "alpha": 5, "r0": 1.1}}
+    deck = SHORT_RANGE.get(case, SHORT_RANGE["barostat"])
+    more = {"forces": morse} if case == "morse" else {}
+    mote("run", write_deck(deck, copies=60 if device == "gpu" else 3, **more), "--device", device)
+    assert_each_copy_is_as_if_alone(mote, device, (2,))
+
+
 def test_copies_that_converge_at_different_steps_go_on_together(mote, device):
     stages = [{"minimize": {"force": 5}}, {"steps": 30, "dt": 0.005}]
     deck = write_deck(SHORT_RANGE["chains"], copies=6, run=stages)

@@ -50,6 +50,8 @@ def test_ranks_and_copies_follow_the_path_of_one_system(mote, mpi, device):
     mote("run", deck, "--out", "alone", "--device", device, sets=("run.thermostat=null",))
     mote("run", deck, "--out", "ranks", "--device", device, sets=("run.thermostat=null",), ranks=3)
     assert Path("ranks/final.csv").read_text() == Path("alone/final.csv").read_text()
+    mote.with_self_halos("run", deck, "--device", device, "--set", "run.thermostat=null", "--out", "self")
+    assert Path("self/final.csv").read_text() == Path("alone/final.csv").read_text()
     for count in (2, 3):
         mote("run", deck, "--out", f"copies{count}", "--device", device, sets=(f"copies={count}",))
     (two,), (three,) = (sorted(Path(f"copies{count}").glob("copy_*1/final.csv")) for count in (2, 3))

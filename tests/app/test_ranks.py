@@ -156,6 +156,25 @@ def test_a_checkpoint_resumes_on_any_ranks_and_exactly_on_the_same(mote, mpi, de
     assert_same_files("other", "unbroken")
 
 
+@pytest.mark.parametrize(
+    "case", ["langevin", "barostat", "shear", "relaxed box", "walls", "dpd", "eam", "silicon"]
+)
+def test_one_rank_that_exchanges_halos_with_itself_matches_a_plain_run(mote, mpi, device, case):
+    """On a GPU this is the only way for one card to take the path of NCCL."""
+    options = ("run", write_deck(CASES[case]), "--device", device, "--precision", "double")
+    mote(*options, "--out", "plain")
+    traffic = mote.with_self_halos(*options, "--out", "self")
+    assert traffic["halos"]["bytes"] > 0
+    assert_same_files("self", "plain")
+
+
+def test_self_halos_refuse_bonds(mote, mpi, monkeypatch):
+    monkeypatch.setenv("MOTE_SELF_HALOS", "1")
+    command = [*mote.launcher(1), PROGRAM, "run", write_deck(CASES["chains"])]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 2 and "does not support bonds" in result.stderr
+
+
 def test_domains_follow_a_droplet_in_an_empty_box(mote, mpi):
     droplet = ("system.0.lattice.cells=[6,6,40]", "box={size: [200, 200, 400]}", "output={}")
     mote("run", "melt.yaml", "--out", "one", sets=(*droplet, "run.measure.steps=0"))

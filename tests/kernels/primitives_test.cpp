@@ -9,7 +9,7 @@ using namespace mote;
 using namespace mote::test;
 
 DEVICE_TEST("sorting is stable") {
-  const size_t count = GENERATE(1, 1000, 20001);
+  const size_t count = GENERATE(1, 1000, 11264, 20001);
   Random random(count);
   std::vector<uint64_t> keys(count);
   const int bits = GENERATE(6, 17, 36, 64);
@@ -30,8 +30,19 @@ DEVICE_TEST("sorting is stable") {
   CHECK(out.download() == keys);
 }
 
+DEVICE_TEST("a scan gives the sum of all that come before") {
+  const size_t count = GENERATE(1, 33, 4608, 4609);
+  Random random(count);
+  std::vector<uint32_t> values(count);
+  for (uint32_t& value : values) value = static_cast<uint32_t>(random.between(0, 1000));
+  const Buffer<uint32_t> scanned(device, values);
+  device.exclusive_scan(scanned.span());
+  std::exclusive_scan(values.begin(), values.end(), values.begin(), 0U);
+  CHECK(scanned.download() == values);
+}
+
 DEVICE_TEST("a reduction keeps its segments apart") {
-  const int32_t length = GENERATE(1, 300, 5000);
+  const int32_t length = GENERATE(1, 300, 5000, 7001);
   std::vector<EnergyVirial<double>> energy_virials(size_t{3} * length);
   for (size_t i = 0; i < energy_virials.size(); ++i) energy_virials[i].energy = static_cast<double>(i);
   const Buffer<EnergyVirial<double>> values(device, energy_virials);

@@ -118,6 +118,10 @@ class GpuDevice final : public Device {
     mailbox_.open();
   }
 
+  GpuDevice(const GpuDevice&) = delete;
+  GpuDevice& operator=(const GpuDevice&) = delete;
+  ~GpuDevice() override { links_.reset(); }
+
   void open_range(const char* name) noexcept override { nvtxRangePushA(name); }
   void close_range() noexcept override { nvtxRangePop(); }
 
@@ -126,7 +130,8 @@ class GpuDevice final : public Device {
   }
 
   void download(void* target, const void* source, size_t bytes) override {
-    if (gpu::Mailbox::takes(source, bytes)) return mailbox_.download(queue_, target, source, bytes);
+    if (gpu::Mailbox::takes(source, bytes))
+      return mailbox_.download(queue_, target, source, bytes, [&] { wait(); });
     copy_and_wait(target, source, bytes, cudaMemcpyDeviceToHost);
   }
 
@@ -134,7 +139,28 @@ class GpuDevice final : public Device {
     if (bytes > 0) check(cudaMemsetAsync(target, 0, bytes, queue_.stream), "clearing memory");
   }
 
-  void wait() override { check(cudaStreamSynchronize(queue_.stream), "running queued work"); }
+  void wait() override {
+    // Work that is waiting for a rank that has failed would never end.
+    while (links_ && cudaStreamQuery(queue_.stream) == cudaErrorNotReady) {
+      try {
+        heed_failures_();
+      } catch (const std::exception&) {
+        links_.reset();
+        throw;
+      }
+    }
+    check(cudaStreamSynchronize(queue_.stream), "running queued work");
+  }
+
+  LinkOffer offer_link(bool leads) override {
+    links_.reset();
+    return gpu::offer_link(leads);
+  }
+  void link(const LinkRequest& request) override {
+    links_ = gpu::link(queue_, request);
+    heed_failures_ = request.heed_failures;
+  }
+  GpuLinks* links() const override { return links_.get(); }
 
   std::unique_ptr<LaunchGraph> record(const std::function<void()>& launches) override {
     if (profile() != nullptr) return nullptr;
@@ -229,7 +255,11 @@ class GpuDevice final : public Device {
   }
 
   void deallocate(void* data, Memory memory) noexcept override {
-    cudaStreamSynchronize(queue_.stream);
+    try {
+      wait();
+    } catch (const std::exception&) {
+      // The next call that can throw meets the same failure.
+    }
     memory == Memory::device ? cudaFree(data) : cudaFreeHost(data);
   }
 
@@ -239,6 +269,8 @@ class GpuDevice final : public Device {
   }
 
   void copy_and_wait(void* target, const void* source, size_t bytes, cudaMemcpyKind direction) {
+    // The copy itself may wait, and would not heed the other ranks.
+    if (links_) wait();
     if (bytes > 0) check(cudaMemcpyAsync(target, source, bytes, direction, queue_.stream), "copying memory");
     wait();
   }
@@ -247,6 +279,8 @@ class GpuDevice final : public Device {
   Owned<cudaStream_t, cudaStreamDestroy> stream_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;
   gpu::Queue queue_{};
+  std::unique_ptr<GpuLinks> links_;
+  std::function<void()> heed_failures_;
   Buffer<std::byte> scratch_{*this};
   std::array<SideStream, 2> sides_{SideStream{Buffer<std::byte>(*this)},
                                    SideStream{Buffer<std::byte>(*this)}};

@@ -70,6 +70,9 @@ int compiled_architecture();
 
 /// The transform runs on whichever stream `queue` has at the time.
 std::unique_ptr<Transform> plan_transform(Device& device, const Queue& queue, const TransformJob& job);
+LinkOffer offer_link(bool leads);
+/// The links likewise use whichever stream `queue` has.
+std::unique_ptr<GpuLinks> link(const Queue& queue, const LinkRequest& request);
 void sort(const Queue& queue, const SortJob& job);
 void exclusive_scan(const Queue& queue, std::span<uint32_t> values);
 void build_lists(const Queue& queue, AbortFlag abort_flag, const ListBuild& build);

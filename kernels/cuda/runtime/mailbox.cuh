@@ -22,14 +22,15 @@ class Mailbox {
            (reinterpret_cast<uintptr_t>(source) | bytes) % sizeof(uint32_t) == 0;
   }
 
-  void download(const Queue& queue, void* target, const void* source, size_t bytes) {
+  /// If the words are long in coming, `wait` is called, since a launch that has failed would never post them.
+  template <class Wait>
+  void download(const Queue& queue, void* target, const void* source, size_t bytes, const Wait& wait) {
     const auto words = static_cast<int32_t>(bytes / sizeof(uint32_t));
     launch_each<256>(queue, {}, words, Post{static_cast<const uint32_t*>(source), slots_.data()});
     for (int32_t word = 0; word < words; ++word) {
       const std::atomic_ref slot(slots_.data()[word]);
       for (int32_t looks = 1; slot.load(std::memory_order_acquire) == 0; ++looks) {
-        // A launch that has failed would never post.
-        if (looks % (1 << 20) == 0) check(cudaStreamSynchronize(queue.stream), "running queued work");
+        if (looks % (1 << 20) == 0) wait();
       }
       const auto value = static_cast<uint32_t>(slot.load(std::memory_order_relaxed));
       slot.store(0, std::memory_order_relaxed);

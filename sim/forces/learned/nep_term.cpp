@@ -92,7 +92,7 @@ class NepTerm final : public ShortRangeTerm<Real> {
   void queue(const ForceRequest& request) override {
     NepCenters<Real>& centers = centers_;
     centers.near = near_.queue(request, cutoff_, packed_positions_as_fields<Real>(request));
-    const int32_t count = request.lists->tables().tiled;
+    const int32_t count = this->count();
     centers.descriptors = descriptors_.make_room(room_for_rows(count, centers.descriptor_rows)).data();
     centers.moments = moments_.make_room(room_for_rows(count, centers.moment_rows)).data();
     centers.contracted = contracted_.data();
@@ -119,7 +119,9 @@ class NepTerm final : public ShortRangeTerm<Real> {
     evaluate.template operator()<17>();
     evaluate.template operator()<55>();
     launch("forces.nep: radial series", ContractRadial<Real>{centers});
-    with_degrees.template operator()<DifferentiateAngular>("forces.nep: angular forces");
+    share_series(request);
+    scatter(request, scattered_.view().forces,
+            [&] { with_degrees.template operator()<DifferentiateAngular>("forces.nep: angular forces"); });
     const Activity activity(this->device(), "forces.nep: radial forces");
     this->device().for_each(request.abort_flag, this->count(),
                             GatherNepForces<Real>{centers, this->output_for(request)});
@@ -127,15 +129,38 @@ class NepTerm final : public ShortRangeTerm<Real> {
 
   bool scatters_heat_shares() const override { return true; }
   void queue_heat_shares(const ForceRequest& request, const HeatShares& shares) const override {
-    const auto scatter = [&](const auto& op) {
-      this->device().for_each(request.abort_flag, request.lists->tables().tiled, op);
+    const auto launch = [&](const auto& op) {
+      this->device().for_each(request.abort_flag, this->count(), op);
     };
-    degrees_ == 4 ? scatter(DifferentiateAngular<Real, 4>{centers_, shares})
-                  : scatter(DifferentiateAngular<Real, 8>{centers_, shares});
+    scatter(request, shares.scattered.data(), [&] {
+      degrees_ == 4 ? launch(DifferentiateAngular<Real, 4>{centers_, shares})
+                    : launch(DifferentiateAngular<Real, 8>{centers_, shares});
+    });
     this->device().for_each(request.abort_flag, this->count(), GatherNepHeatShares<Real>{centers_, shares});
   }
 
  private:
+  /// A centre takes so long that sending its results is far quicker than working out the ghosts again.
+  void share_series(const ForceRequest& request) const {
+    Domain* const domain = request.lists->order().domain();
+    const int32_t planes = domain != nullptr ? centers_.near.elements * centers_.radial.quads() : 0;
+    for (int32_t plane = 0; plane < planes;) {
+      FieldList field_list;
+      while (plane < planes && field_list.count < FieldList::capacity)
+        field_list.add(centers_.contracted + plane++ * centers_.held);
+      domain->refresh(field_list);
+    }
+  }
+
+  /// `launch` scatters onto these sums. What lands on the ghosts then goes to their owners.
+  template <size_t Words, class Launch>
+  void scatter(const ForceRequest& request, std::array<uint64_t, Words>* sums, const Launch& launch) const {
+    Domain* const domain = request.lists->order().domain();
+    this->device().zero(sums + this->count(), (centers_.held - this->count()) * sizeof(*sums));
+    launch();
+    if (domain != nullptr) domain->return_sums(reinterpret_cast<uint64_t*>(sums), Words);
+  }
+
   double cutoff_;
   int32_t degrees_, quads_, neurons_;
   NepBasisTables<Real> radial_, angular_;
@@ -154,8 +179,8 @@ class NepTerm final : public ShortRangeTerm<Real> {
 class NepTermKind final : public ManyBodyKind<NepConfig> {
  public:
   NepTermKind()
-      : ManyBodyKind("nep", "A neuroevolution potential.", ListUse::many_body_with_ghosts,
-                     EvaluationOrder::by_neighbor) {}
+      : ManyBodyKind("nep", "A neuroevolution potential.", ListUse::many_body, EvaluationOrder::by_neighbor) {
+  }
 
   std::vector<std::filesystem::path*> files(ForcesConfig& forces) const override {
     return {&edit(forces)->file.path};

@@ -62,7 +62,7 @@ class NearListSpace {
     if (const int64_t most = int64_t{1} << (32 - near.element_bits); particles_.held() > most)
       throw RunError(fmt::format("with {} elements, a rank can hold {} particles", elements_, most));
     request.lists->sweep_with(field_list, [&](TileKinds kinds) {
-      tables.swept = kinds == border_tiles ? border_tiles | ghost_tiles : kinds;
+      tables.swept = (kinds & border_tiles) != 0 ? kinds | ghost_tiles : kinds;
       particles_.device().for_each(
           request.abort_flag, particles_.held(),
           LabelPositions<Real>{request.lists->order().packed_positions<Real>(request.position_buffer), near,

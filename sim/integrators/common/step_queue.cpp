@@ -24,13 +24,14 @@ void StepQueue::queue(AbortFlag abort_flag, const Batch& batch) {
                 !batch.is_first || queued_step > 0,
                 opens,
                 (batch.phase + queued_step) % cycle_.period});
+    engine_.queue_shared_halt();
   }
 }
 
 // The length of a batch decides how often the host waits and how many launches fall through a closed
 // abort flag. It has no say in when lists are rebuilt, so it may follow the clock.
 int64_t StepQueue::batch_length(int64_t step) const {
-  if (!engine_.can_record_forces()) return 1;
+  if (!engine_.can_queue_steps()) return 1;
   // Batches that end on round steps recur, and so need few launch graphs.
   constexpr int64_t round_steps = 50;
   if (engine_.triad_lists() != nullptr)
@@ -44,6 +45,9 @@ int64_t StepQueue::batch_length(int64_t step) const {
 
 void StepQueue::pace(int64_t steps_done, bool stale, std::chrono::duration<double> elapsed) {
   constexpr std::chrono::milliseconds responsive(250);
+  // Every rank must queue equally many steps.
+  if (engine_.ranks() != nullptr && engine_.can_queue_steps())
+    elapsed = std::chrono::duration<double>(IdRange{engine_.ranks()}.allreduce_max(elapsed.count()));
   since_rebuild_ += steps_done;
   if (stale) rebuild_interval_ = std::exchange(since_rebuild_, 0);
   if (elapsed < responsive)

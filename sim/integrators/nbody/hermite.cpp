@@ -180,7 +180,8 @@ void add_hermite(IntegratorKinds& kinds) {
                    .energy_checks = checks,
                    .cure = "a smaller eta, or integrator: ias15",
                    .make = make_method<Hermite>,
-                   .make_ensemble = nullptr});
+                   .make_ensemble = nullptr,
+                   .fewest_for_gpu = 400});
 }
 
 }  // namespace mote

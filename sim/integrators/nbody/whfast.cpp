@@ -104,7 +104,8 @@ void add_whfast(IntegratorKinds& kinds) {
                    .energy_checks = few_body_energy_checks,
                    .cure = "a shorter dt, or integrator: hybrid or ias15",
                    .make = make_method<WisdomHolmanStage>,
-                   .make_ensemble = make_orbit_ensemble});
+                   .make_ensemble = make_orbit_ensemble,
+                   .fewest_for_gpu = 2000});
 }
 
 }  // namespace mote

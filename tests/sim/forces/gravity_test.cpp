@@ -147,7 +147,9 @@ DEVICE_TEST("the figure eight closes after ten periods") {
 }
 
 DEVICE_TEST("direct gravity is right for any number of bodies") {
-  const size_t count = GENERATE(2, 3, 31, 32, 33, 255, 256, 257, 1025, 17201);
+  // The last count is of a system that this device sorts.
+  const size_t count =
+      GENERATE_REF(2, 3, 31, 32, 33, 255, 256, 257, 1025, 7001, device.info().is_gpu ? 66001 : 9001);
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
   const double eps = GENERATE(0.0, 0.02);
   CAPTURE(count, precision, eps);
@@ -159,8 +161,9 @@ DEVICE_TEST("direct gravity is right for any number of bodies") {
 DEVICE_TEST("gravity stays accurate with distant clumps, a tight binary and an outlier") {
   const Precision precision = GENERATE(Precision::mixed, Precision::full);
   const double unit = GENERATE(1.0, 3e19);
+  const size_t count = GENERATE_REF(5000, device.info().is_gpu ? 66700 : 9700);
   Random random(11);
-  System system = random_bodies(random, 16700);
+  System system = random_bodies(random, count);
   std::vector<Vec3d>& at = system.state.position;
   for (size_t i = 0; i < at.size(); ++i) at[i] += i % 3 == 0 ? Vec3d{2e4, 1e4, 0} : Vec3d{1e4, 1e4, 1e4};
   at[1] = at[2] + Vec3d{1e-3, 0, 0};
