@@ -178,8 +178,10 @@ void check_outputs_intact(const Archive& checkpoint, const fs::path& folder, Fol
 void roll_back_outputs(const Archive& checkpoint, const fs::path& folder, FolderRecord& record) {
   for (const fs::path& file : known_files(checkpoint, folder)) {
     record.begin(file);
-    if (const fs::path known = known_form(checkpoint, file); known != file) rename_file(known, file);
-    record.remove(std::array{earlier_form_of(file)});
+    if (const fs::path known = known_form(checkpoint, file); known != file) {
+      // It is copied, since the checkpoint before may need it too.
+      replace_file(file, [&](const fs::path& partial) { fs::copy_file(known, partial); });
+    }
     roll_back(checkpoint, file);
     const Extent witness = Rollback::in(checkpoint, file).witness;
     record.note_growing(file, witness.bytes > 0 ? witness : hdf5_signature);

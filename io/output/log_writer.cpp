@@ -1,9 +1,12 @@
 #include "io/output/log_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
+#include <cmath>
 #include <fstream>
+#include <sstream>
 
 #include "io/folder/rollback.hpp"
 #include "kernels/core/errors.hpp"
@@ -12,28 +15,40 @@ namespace mote {
 
 LogWriter::LogWriter(const std::filesystem::path& path, FolderRecord& record, bool goes_on)
     : path_(path), record_(record), file_(open_growing(path, record, goes_on)) {
-  if (std::string header; std::getline(std::ifstream(path), header))
-    fields_ = std::ranges::count(header, ',') + 1;
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  std::istringstream names(line);
+  for (std::string name; std::getline(names, name, ',');) header_.push_back(name);
 }
 
 void LogWriter::write(const Sample& sample, std::optional<int64_t> copy) {
-  const size_t first_fields = copy ? 3 : 2;
-  const size_t fields = first_fields + sample.columns.size();
-  const bool is_first = fields_ == 0;
-  if (!is_first && fields > fields_) add_columns(std::span(sample.columns).last(fields - fields_));
-  fields_ = fields;
-
   fmt::memory_buffer text;
   const auto out = std::back_inserter(text);
+  const bool is_first = header_.empty();
   if (is_first) {
     record_.begin(path_);
-    fmt::format_to(out, "{}step,time", copy ? "copy," : "");
-    for (const auto& [name, value] : sample.columns) fmt::format_to(out, ",{}", name);
-    text.push_back('\n');
+    if (copy) header_.emplace_back("copy");
+    header_.insert(header_.end(), {"step", "time"});
+    for (const auto& [name, value] : sample.columns) header_.push_back(name);
+    fmt::format_to(out, "{}\n", fmt::join(header_, ","));
   }
+  const auto names = [&] { return std::span(header_).subspan(copy ? 3 : 2); };
+  constexpr auto name_of = &Named<double>::value_type::first;
   if (copy) fmt::format_to(out, "{},", *copy);
   fmt::format_to(out, "{},{}", sample.step, sample.time);
-  for (const auto& [name, value] : sample.columns) fmt::format_to(out, ",{}", value);
+  if (std::ranges::equal(names(), sample.columns, {}, {}, name_of)) {
+    for (const auto& [name, value] : sample.columns) fmt::format_to(out, ",{}", value);
+  } else {
+    std::vector<std::string> missing;
+    for (const auto& [name, value] : sample.columns) {
+      if (std::ranges::count(names(), name) == 0) missing.push_back(name);
+    }
+    if (!missing.empty()) add_columns(missing);
+    for (const std::string& name : names()) {
+      const auto found = std::ranges::find(sample.columns, name, name_of);
+      fmt::format_to(out, ",{}", found != sample.columns.end() ? found->second : std::nan(""));
+    }
+  }
   text.push_back('\n');
   file_.write({text.data(), text.size()});
   if (!is_first) return;
@@ -41,22 +56,21 @@ void LogWriter::write(const Sample& sample, std::optional<int64_t> copy) {
   record_.note_growing(path_);
 }
 
-void LogWriter::add_columns(std::span<const Named<double>::value_type> columns) {
+void LogWriter::add_columns(const std::vector<std::string>& names) {
   file_.close();
   const std::filesystem::path earlier = earlier_form_of(path_);
   record_.write(earlier, [&] {
     replace_file(earlier, [&](const std::filesystem::path& partial) { copy_file(path_, partial); });
   });
-  needs_earlier_form_ = true;
-  std::string names;
-  std::string blanks;
-  for (const auto& [name, value] : columns) {
-    names += "," + name;
-    blanks += ",nan";
-  }
+  checkpoints_of_earlier_form_ = 2;
+  header_.insert(header_.end(), names.begin(), names.end());
+  const std::string blanks =
+      fmt::format(",{}\n", fmt::join(std::vector<std::string>(names.size(), "nan"), ","));
   record_.write_text(path_, [&](OutputFile& wider) {
+    wider.write(fmt::format("{}\n", fmt::join(header_, ",")));
     std::ifstream rows(earlier);
-    for (std::string row; std::getline(rows, row); names = blanks) wider.write(row + names + "\n");
+    std::string row;
+    for (std::getline(rows, row); std::getline(rows, row);) wider.write(row + blanks);
     if (!rows.eof()) throw RunError(fmt::format("cannot read {} back", earlier.string()));
   });
   file_ = open_growing(path_, record_, true);
@@ -65,13 +79,13 @@ void LogWriter::add_columns(std::span<const Named<double>::value_type> columns) 
 void LogWriter::save(Archive& checkpoint) {
   flush();
   Rollback::of_appended(path_).save(checkpoint, path_);
-  needs_earlier_form_ = false;
+  checkpoints_of_earlier_form_ = std::max(checkpoints_of_earlier_form_ - 1, 0);
 }
 
 void LogWriter::close() {
   file_.close();
   sync_to_disk(path_);
-  if (!needs_earlier_form_) record_.remove(std::array{earlier_form_of(path_)});
+  if (checkpoints_of_earlier_form_ == 0) record_.remove(std::array{earlier_form_of(path_)});
 }
 
 }  // namespace mote

@@ -13,7 +13,7 @@ class LogWriter {
   /// With `goes_on`, appends to a file that has been rolled back to a checkpoint.
   LogWriter(const std::filesystem::path& path, FolderRecord& record, bool goes_on);
 
-  /// A row may have more columns at its end than those of a resumed file, which then gains them.
+  /// Values go by their names. The file gains any column that it lacks, with nan in the earlier rows.
   void write(const Sample& sample, std::optional<int64_t> copy = std::nullopt);
   void flush() { file_.flush(); }
   /// Syncs the file, and records how to roll it back to this point.
@@ -21,13 +21,14 @@ class LogWriter {
   void close();
 
  private:
-  void add_columns(std::span<const Named<double>::value_type> columns);
+  void add_columns(const std::vector<std::string>& names);
 
   std::filesystem::path path_;
   FolderRecord& record_;
   OutputFile file_;
-  size_t fields_ = 0;                ///< In the header, if there is one yet.
-  bool needs_earlier_form_ = false;  ///< The last checkpoint is from before the file gained columns.
+  std::vector<std::string> header_;
+  /// Two checkpoints are kept, and each that is from before the file gained columns needs its earlier form.
+  int checkpoints_of_earlier_form_ = 1;
 };
 
 }  // namespace mote

@@ -172,6 +172,10 @@ void ScriptedRun::go_back_to_checkpoint() {
 void ScriptedRun::save(const fs::path& checkpoint) {
   check_is_sound();
   if (stages_begun() == 0) throw InputError("there is nothing to save before the first stage");
+  if (has_frames(config()))
+    throw InputError(fmt::format(
+        "a run with snapshots or pictures can go on only beside them, so resume {} or a copy of it",
+        options_.out.string()));
   Archive archive;
   live().persist(archive);
   save_labels(archive, system());

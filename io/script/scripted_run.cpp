@@ -8,7 +8,6 @@
 #include "io/job/set_up.hpp"
 #include "io/script/state_checks.hpp"
 #include "sim/checks/combinations.hpp"
-#include "sim/config/output_plan.hpp"
 
 namespace mote {
 namespace {
@@ -23,8 +22,6 @@ Document without(Document& map, std::string_view key) {
   map.items.erase(map.items.begin() + place);
   return value;
 }
-
-bool writes_frames(const Config& config) { return trajectory_of(config) || movie_of(config); }
 
 }  // namespace
 
@@ -156,6 +153,10 @@ void ScriptedRun::end_stage() {
   has_ended_stage_ = true;
 }
 
+bool ScriptedRun::needs_folder(const Config& config) const {
+  return has_frames(config) || (stages_begun() == 0 && config.output.final_state);
+}
+
 std::optional<StageConfig> ScriptedRun::like_an_earlier_stage(const Document& stage) {
   if (stages_begun() == 0 || has_stages_left() || config().cosmology || stage.find("name") != nullptr)
     return std::nullopt;
@@ -184,7 +185,7 @@ bool ScriptedRun::run(const std::optional<Document>& stage, const ScriptCalls& c
     stages_.push_back(*stage);
     return run_in_place(calls, std::move(before));
   }
-  if (!stage && can_stay && !options_.potential && !writes_frames(config()) &&
+  if (!stage && can_stay && !options_.potential && !needs_folder(config()) &&
       (has_stages_left() || (stages_begun() == 0 && !stages_.empty())))
     return run_in_place(calls, std::nullopt);
 
@@ -221,7 +222,7 @@ bool ScriptedRun::run_in_place(const ScriptCalls& calls, std::optional<Fallback>
 
 bool ScriptedRun::run_in_memory(std::vector<Document> stages, bool ends_stage, const ScriptCalls& calls) {
   const Deck deck = deck_with(stages);
-  if (writes_frames(deck.config())) {
+  if (needs_folder(deck.config())) {
     take_new_folder();
     return run_in_folder(std::move(stages), ends_stage, calls);
   }

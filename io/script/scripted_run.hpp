@@ -11,14 +11,15 @@
 #include "io/script/script_listener.hpp"
 #include "io/script/stage_forms.hpp"
 #include "kernels/scripting/exchange.hpp"
+#include "sim/config/output_plan.hpp"
 #include "sim/forces/term/outside_potential.hpp"
 
 namespace mote {
 
 struct ScriptOptions {
   DeviceOptions device;
-  /// If it is empty the tables are kept in memory, unless the deck asks for snapshots or pictures. Those get
-  /// a new folder.
+  /// If it is empty the tables are kept in memory, unless the deck asks for snapshots, pictures or a final
+  /// file. Those get a new folder.
   std::filesystem::path out;
   bool overwrite = false;
   std::shared_ptr<OutsidePotential> potential;
@@ -91,6 +92,8 @@ class ScriptedRun {
   void go_back(Fallback fallback);
   void end_stage();
   void check_is_sound() const;
+  static bool has_frames(const Config& config) { return trajectory_of(config) || movie_of(config); }
+  bool needs_folder(const Config& config) const;
   /// Returns the stage's settings if it can be added in place.
   std::optional<StageConfig> like_an_earlier_stage(const Document& stage);
   bool run_in_place(const ScriptCalls& calls, std::optional<Fallback> before);

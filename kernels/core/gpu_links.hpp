@@ -31,6 +31,7 @@ class GpuLinks {
 struct LinkOffer {
   bool can_link = false;
   bool sees_other_gpus = false;
+  std::int32_t processors = 0;
   std::array<char, 16> card{};
   std::array<char, 128> meeting{};  ///< Where the ranks are to meet. Only the first rank has one.
 };

@@ -49,6 +49,7 @@ struct RescaleAndStep {
     for (int32_t k = team.index % teams_per_replica * BlockTeam::size + team.first(); k < count;
          k += teams_per_replica * BlockTeam::size)
       step.apply(replica * count + k, replica, maps);
+    // Every member had read the state before the team's sum.
     if (!team.leads() || atomic_fetch_add(readers[replica], 1) + 1 < teams_per_replica) return;
     readers[replica] = 0;
     own.states[replica] = state;

@@ -49,7 +49,8 @@ struct GravityScene {
   std::span<Bounds> chunk_bounds;  ///< These two are empty if the bodies are not sorted.
   std::span<Bounds> group_bounds;
   FixedPointSums sums;
-  WorkShare share;  ///< The ranks take their parts round-robin.
+  WorkShare share;         ///< The ranks take their parts round-robin.
+  int32_t processors = 1;  ///< A GPU cuts the work up for this many, which must be the same on every rank.
 
   MOTE_HOST_DEVICE double per_length() const {
     const Bounds box = Bounds::from(*bounds);

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "kernels/core/buffer.hpp"
+#include "kernels/core/environment.hpp"
 #include "sim/comm/archive.hpp"
 
 namespace mote {
@@ -41,6 +42,7 @@ void Communicator::choose_path(Device& device) {
   if (!device.info().is_gpu) return;
   const LinkOffer own = device.offer_link(leads());
   const std::vector<LinkOffer> offers = allgather<LinkOffer>({&own, 1});
+  fewest_processors_ = std::ranges::min(offers, {}, &LinkOffer::processors).processors;
   std::set<decltype(own.card)> cards;
   for (const LinkOffer& offer : offers) cards.insert(offer.card);
   if (cards.size() < offers.size() || !std::ranges::all_of(offers, &LinkOffer::can_link)) {
@@ -49,8 +51,8 @@ void Communicator::choose_path(Device& device) {
     if (place_.insists_on_gpu_memory || (place_.takes_gpu_memory && sees_neighbors)) path_ = Path::cuda_aware;
     return;
   }
-  device.link({rank(), size(), offers.front().meeting, [this] { heed_failures(); }});
   path_ = Path::nccl;
+  device.link({rank(), size(), offers.front().meeting, [this] { heed_failures(); }});
   // The first use of a link waits for its other end and heeds no failure, so it comes while all are here.
   Buffer<int32_t> words(device, size_t{2} * size());
   words.zero();
@@ -151,10 +153,7 @@ WorkShare launched_as() {
   return {};
 }
 
-bool wants_self_halos() {
-  const char* const text = std::getenv("MOTE_SELF_HALOS");
-  return text != nullptr && std::string_view(text) != "0";
-}
+bool wants_self_halos() { return environment_switch("MOTE_SELF_HALOS").value_or(false); }
 
 bool has_process_manager() {
   return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PMI_FD"},

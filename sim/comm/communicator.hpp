@@ -56,6 +56,8 @@ class Communicator {
   Path path() const { return path_; }
   /// Links the ranks' GPUs if each has its own, and otherwise finds whether MPI can take their memory.
   void choose_path(Device& device);
+  /// Of the ranks' GPUs, which may differ. Work that they share must be cut up alike on all.
+  int32_t fewest_processors() const { return fewest_processors_; }
   /// One rank alone exchanges halos with itself across the periodic faces, which shows what they cost.
   bool is_own_neighbor() const { return size() == 1; }
 
@@ -121,6 +123,7 @@ class Communicator {
 
   Place place_;
   Path path_ = Path::host;
+  int32_t fewest_processors_ = 1;
   bool is_sound_ = true;
 };
 

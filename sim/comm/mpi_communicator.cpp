@@ -13,6 +13,7 @@
 #include <optional>
 #include <thread>
 
+#include "kernels/core/environment.hpp"
 #include "kernels/core/errors.hpp"
 #include "sim/comm/communicator.hpp"
 
@@ -34,15 +35,10 @@ void for_each_piece(std::span<std::byte> bytes, const Visit& visit) {
     visit(bytes.subspan(first, std::min(longest, bytes.size() - first)));
 }
 
-std::optional<bool> switch_named(const char* name) {
-  const char* const text = std::getenv(name);
-  return text != nullptr ? std::optional(std::strcmp(text, "0") != 0) : std::nullopt;
-}
-
 bool library_takes_gpu_memory() {
   // Only Cray's library reads this variable, though a site may set it for every job.
   if (mpi_support().find("CRAY") != std::string::npos)
-    return switch_named("MPICH_GPU_SUPPORT_ENABLED").value_or(false);
+    return environment_switch("MPICH_GPU_SUPPORT_ENABLED").value_or(false);
 #if defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA)
   return MPIX_Query_cuda_support() == 1;
 #else
@@ -51,7 +47,7 @@ bool library_takes_gpu_memory() {
 }
 
 Communicator::Place find_place() {
-  const std::optional<bool> wish = switch_named("MOTE_GPU_AWARE_MPI");
+  const std::optional<bool> wish = environment_switch("MOTE_GPU_AWARE_MPI");
   Communicator::Place place{.takes_gpu_memory = !wish && library_takes_gpu_memory(),
                             .insists_on_gpu_memory = wish.value_or(false)};
   MPI_Comm_rank(MPI_COMM_WORLD, &place.rank);
@@ -145,7 +141,14 @@ class MpiCommunicator final : public Communicator {
     Notice own = error != nullptr ? Notice::of(*error, rank()) : Notice{};
     MPI_Request sending = MPI_REQUEST_NULL;
     if (error != nullptr) MPI_Isend(&own, sizeof(own), MPI_BYTE, 0, notice_tag, MPI_COMM_WORLD, &sending);
-    while (!are_done({&listening_, 1})) std::this_thread::sleep_for(1ms);
+    for (const Clock::time_point started = Clock::now(); !are_done({&listening_, 1});) {
+      // The leader cannot listen while it is inside NCCL or the driver, waiting for this very rank.
+      if (error != nullptr && path() == Path::nccl && Clock::now() - started > 60s) {
+        static_cast<void>(std::fprintf(stderr, "error: %s\n", own.text.data()));
+        MPI_Abort(MPI_COMM_WORLD, 1);
+      }
+      std::this_thread::sleep_for(1ms);
+    }
     std::_Exit(notice_.status);
   }
 

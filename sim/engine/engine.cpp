@@ -157,6 +157,8 @@ void Engine::repair_lists(AbortFlag abort_flag, int64_t first_step, double dt) {
     lists_->note_halt(control_.download(0));
     device_.for_each({}, 1, ResetControl{control_.data(), first_step});
   }
+  // A rank that has found no room must be heard before the others queue steps that would wait for it.
+  if (device_.links() != nullptr) ranks_->allreduce_max(0);
 }
 
 void Engine::refresh_ghosts(const FieldList& field_list) const {
@@ -443,6 +445,13 @@ void Engine::persist_survivors(const ReplicaArchives& archives) {
 }
 
 void Engine::persist(const ReplicaArchives& archives) {
+  // An earlier version's `auto` summed more bodies directly, and a run keeps the method that it began with.
+  if (archives.restoring() && forces_.gravity && forces_.gravity->method == GravityMethod::automatic &&
+      replicas_.size() == 1 && !forces_.has_periodic_gravity(system().state.box) &&
+      !archives.only().has("fmm/tolerance")) {
+    forces_.gravity->method = GravityMethod::direct;
+    set_forces(ForcesConfig(forces_), ramps_);
+  }
   persist_survivors(archives);
   if (replicas_.size() == 1 || has_error_checks()) persist_error_checks(archives);
   particles_->persist(archives);

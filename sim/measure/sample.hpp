@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// One row of the log. Every sample of a run has the same columns.
+/// One row of the log. Only a stage that is added later can bring new columns.
 struct Sample {
   int64_t step = 0;
   double time = 0;

@@ -36,7 +36,6 @@ class CellOrder {
   /// The device's part: wraps and sorts the stale replicas, and renews their packed positions in this buffer.
   void queue_sort(int position_buffer) const;
   StaleReplicas stale() const { return {stale_.data()}; }
-  /// This must follow every build. A sweep may read the lists while the launch before it is still running.
   void queue_all_fresh() const { device_.for_each({}, particles_.replicas(), MarkFresh{stale_.data()}); }
   /// All that queue_sort() depends on, apart from allocations.
   using Signature = std::tuple<int, int, int, int32_t, int, double>;

@@ -60,7 +60,6 @@ class NeighborLists {
       const auto rebuild = [&] {
         order_.queue_sort(position_buffer_);
         tiles_.queue_build(abort_flag, order_.domain() != nullptr ? StaleReplicas{} : order_.stale());
-        order_.queue_all_fresh();
       };
       if (order_.domain() != nullptr) {
         rebuild();
@@ -71,7 +70,6 @@ class NeighborLists {
       tiles_.refit();
       replays_.clear();
       tiles_.queue_build(abort_flag);
-      order_.queue_all_fresh();
     }
     need_ = Need::nothing;
   }

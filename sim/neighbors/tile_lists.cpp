@@ -116,6 +116,12 @@ void TileLists::queue_halos(AbortFlag abort_flag) const {
 }
 
 void TileLists::queue_build(AbortFlag abort_flag, StaleReplicas stale) const {
+  queue_tables_and_lists(abort_flag, stale);
+  // This must come last, since a sweep may read the lists while the launch before it is still running.
+  order_.queue_all_fresh();
+}
+
+void TileLists::queue_tables_and_lists(AbortFlag abort_flag, StaleReplicas stale) const {
   queue_tile_numbers(abort_flag);
   if (capacity_.tiles == 0) return;
   queue_halos(abort_flag.later(1));

@@ -42,6 +42,7 @@ class TileLists {
  private:
   /// The particles that have lists.
   int32_t tiled() const;
+  void queue_tables_and_lists(AbortFlag abort_flag, StaleReplicas stale) const;
   void queue_tile_numbers(AbortFlag abort_flag) const;
   void queue_halos(AbortFlag abort_flag) const;
   TileCensus count_tiles(int level);

@@ -31,7 +31,7 @@ def by_command(mote, device, deck, stages, out="command"):
 
 def test_a_deck_gives_the_commands_bits_and_files(mote, module, device):
     mote("run", "melt.yaml", "--out", "command", "--device", device)
-    simulation = module.Simulation("melt.yaml", device, set={"output.snapshots": None})
+    simulation = module.Simulation("melt.yaml", device, set={"output.snapshots": None, "output.final": None})
     simulation.run()
     assert simulation.out is None
     assert np.array_equal(simulation.positions, vectors("command/final.csv"))
@@ -51,6 +51,11 @@ def test_a_decks_snapshots_get_a_new_folder_if_none_is_given(mote, module):
         simulation = module.Simulation("melt.yaml", "cpu")
         simulation.run()
         assert simulation.out == Path(name).absolute() and mote.results(name) == mote.results("command")
+    with pytest.raises(module.InputError, match="mote_out_2 or a copy"):
+        simulation.save("saved")
+    simulation = module.Simulation(LIQUID, "cpu", set={"output.final": "end.xyz"})
+    simulation.run(**PLAIN)
+    assert (simulation.out / "end.xyz").exists()
     simulation = module.Simulation(LIQUID, "cpu")
     simulation.run(**PLAIN)
     with pytest.raises(module.InputError, match="with out="):

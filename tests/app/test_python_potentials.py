@@ -85,9 +85,9 @@ def test_the_optimiser_finds_silicons_lattice_from_its_primitive_cell(mote, modu
     assert atoms.cell.lengths() * 2**0.5 == pytest.approx(5.431, abs=0.01)
 
 
-def test_phonons_and_a_vacancys_path(mote, module):
+def test_phonons_and_a_vacancys_path(mote, module, device):
     frequencies = []
-    for index, calculator in enumerate((module.Calculator(ARGON), argon_by_ase())):
+    for index, calculator in enumerate((module.Calculator(ARGON, device), argon_by_ase())):
         phonons = Phonons(bulk("Ar", a=5.3), calculator, supercell=(3, 3, 3), name=f"phonons{index}")
         phonons.run()
         phonons.read()
@@ -98,7 +98,7 @@ def test_phonons_and_a_vacancys_path(mote, module):
     images = [first.copy() for _ in range(5)]
     images[-1].positions[0] = hole
     for image in images:
-        image.calc = module.Calculator(COPPER)
+        image.calc = module.Calculator(COPPER, device)
     band = NEB(images, method="improvedtangent")
     band.interpolate()
     assert BFGS(band, logfile=None).run(fmax=0.02, steps=100)

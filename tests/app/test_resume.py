@@ -402,14 +402,18 @@ def test_an_added_stage_adds_its_columns_to_the_log(mote, copies):
     run("a", f"{first}, {second}", "--resume", sets=("output.checkpoint.at_end=false",))
     assert Path(f"a/{log}.mote-earlier").exists()
     Path("a/summary.json").unlink()
+    run("a", f"{first}, {second}", "--resume")
+    Path("a/checkpoint.h5").write_text("damaged, so that the one from before the new columns is used")
+    Path("a/summary.json").unlink()
     after = run("a", f"{first}, {second}", "--resume")
-    assert not Path(f"a/{log}.mote-earlier").exists()
     assert after.dtype.names == whole.dtype.names and len(after.dtype.names) > len(before.dtype.names)
     for name in whole.dtype.names:
         rows = slice(None) if name in before.dtype.names else slice(len(before), None)
         assert np.array_equal(after[name][rows], whole[name][rows])
     # A checkpoint comes before its own step's rows.
     assert np.array_equal(np.isnan(after["restraint"]), after["step"] < 4)
+    run("a", f"{first}, {second}, {first}", "--resume")
+    assert not Path(f"a/{log}.mote-earlier").exists()
 
 
 @pytest.mark.parametrize("name", ["plain_hermite", "hermite", "hybrid"])

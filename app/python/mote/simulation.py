@@ -86,7 +86,7 @@ class Simulation:
         potential: A force term in Python.
         set: Changes to the deck, by path, as in `{"forces.lj.cutoff": 3}`.
         out: A folder for the files that the command would write. With none, the tables are kept in memory,
-            unless the deck asks for snapshots or pictures: it then makes a new folder, such as `mote_out`.
+            unless the deck asks for files of particles or pictures. Those get a new folder, such as `mote_out`.
         overwrite: Whether to replace the results in that folder.
         precision: As the command's `--precision`.
         threads: As the command's `--threads`.
@@ -354,7 +354,7 @@ class Simulation:
         """Writes a checkpoint in this folder, from which `Simulation.resume` goes on with the same bits.
 
         It needs a stage to have begun. The deck's input files must still be there on resuming.
-        Tables in memory are not saved.
+        Tables in memory are not saved. A run with snapshots or pictures resumes only from its own folder.
         """
         path = Path(folder).absolute()
         if (path / "log.csv").exists():

@@ -267,7 +267,7 @@ void launch_pairs(const Queue& queue, AbortFlag abort_flag, const GravityPass<Re
   // Long runs spare atomics. But near chunks take longer than far ones, so sorted bodies need more runs than
   // the card holds at once, to even that out. One lane tests each chunk.
   const int64_t rounds = pass.scene.chunk_bounds.empty() ? 1 : 4;
-  const int64_t warps = rounds * queue.multiprocessors * resident_gravity_blocks<Real> * warps_per_block;
+  const int64_t warps = rounds * pass.scene.processors * resident_gravity_blocks<Real> * warps_per_block;
   meetings.per_warp = static_cast<int32_t>(std::min<int64_t>(divide_up(meetings.count(), warps), warp_size));
   const int64_t blocks =
       divide_up<int64_t>(meetings.count(), meetings.per_warp * warps_per_block * pass.scene.share.ranks);

@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(near_warps* warp_size, sizeof(Real) == sizeof(
   const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
   const int32_t leaf = blockIdx.x * near_warps + warp;
   // This kernel runs beside sum_long_lists(). A spare warp waits for that, so that the next waits for both.
-  if (leaf == count) is_aborted_once_due<false>({});
+  if (leaf == count) wait_until_due<false>();
   if (leaf >= count || tree.cells[leaf].active == 0 || tree.pool.overflowed() ||
       tree.interaction_lists[leaf].near.count > longest)
     return;
@@ -162,7 +162,7 @@ __global__ void __launch_bounds__(long_list_warps<Real>* warp_size)
   Memory* const memories = reinterpret_cast<Memory*>(storage);
   const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
   const int lane = lane_index();
-  is_aborted_once_due({});
+  wait_until_due();
   if (tree.pool.overflowed()) return;
   const auto store_sum_of_warps = [&](int32_t leaf, fmm::Point<Real> total,
                                       std::span<fmm::Point<Real>> sums) {

@@ -5,15 +5,20 @@
 
 namespace mote::gpu {
 
-/// Waits for all earlier launches, lets the next one start, and then reads the abort flag. A multiprocessor
+/// Waits for all earlier launches, and lets the next one start. A multiprocessor
 /// divides its memory between the cache and shared memory only while it is idle. So a kernel with much shared
 /// memory must end first if those that follow need the cache.
 template <bool LetsNextStart = true>
-__device__ __forceinline__ bool is_aborted_once_due(AbortFlag abort_flag) {
+__device__ __forceinline__ void wait_until_due() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
   if constexpr (LetsNextStart) asm volatile("griddepcontrol.launch_dependents;");
 #endif
+}
+
+template <bool LetsNextStart = true>
+__device__ __forceinline__ bool is_aborted_once_due(AbortFlag abort_flag) {
+  wait_until_due<LetsNextStart>();
   return abort_flag.is_set();
 }
 

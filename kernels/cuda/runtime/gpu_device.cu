@@ -145,10 +145,11 @@ class GpuDevice final : public Device {
       try {
         heed_failures_();
       } catch (const std::exception&) {
+        failure_ = std::current_exception();
         links_.reset();
-        throw;
       }
     }
+    if (failure_) std::rethrow_exception(failure_);
     check(cudaStreamSynchronize(queue_.stream), "running queued work");
   }
 
@@ -160,7 +161,10 @@ class GpuDevice final : public Device {
     links_ = gpu::link(queue_, request);
     heed_failures_ = request.heed_failures;
   }
-  GpuLinks* links() const override { return links_.get(); }
+  GpuLinks* links() const override {
+    if (failure_) std::rethrow_exception(failure_);
+    return links_.get();
+  }
 
   std::unique_ptr<LaunchGraph> record(const std::function<void()>& launches) override {
     if (profile() != nullptr) return nullptr;
@@ -281,6 +285,7 @@ class GpuDevice final : public Device {
   gpu::Queue queue_{};
   std::unique_ptr<GpuLinks> links_;
   std::function<void()> heed_failures_;
+  std::exception_ptr failure_;  ///< Another rank's, which has ended the links.
   Buffer<std::byte> scratch_{*this};
   std::array<SideStream, 2> sides_{SideStream{Buffer<std::byte>(*this)},
                                    SideStream{Buffer<std::byte>(*this)}};

@@ -32,7 +32,7 @@ struct LaunchShape {
   dim3 blocks;
   int threads;
   size_t shared_bytes = 0;
-  bool may_start_early = false;  ///< The kernel touches no memory before it calls is_aborted_once_due().
+  bool may_start_early = false;  ///< Until wait_until_due(), it reads nothing that the launch before writes.
   bool is_for_overlap = false;   ///< Its shared memory is to fit beside that of other kernels.
 };
 

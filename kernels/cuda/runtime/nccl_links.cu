@@ -2,6 +2,7 @@
 // is declared here.
 #include <cstring>
 
+#include "kernels/core/environment.hpp"
 #include "kernels/core/shared_library.hpp"
 #include "kernels/cuda/runtime/launch.cuh"
 
@@ -91,17 +92,18 @@ class NcclLinks final : public GpuLinks {
 LinkOffer offer_link(bool leads) {
   int count = 0;
   check(cudaGetDeviceCount(&count), "describing itself");
-  LinkOffer offer{.sees_other_gpus = count > 1};
-  std::memcpy(offer.card.data(), properties().uuid.bytes, offer.card.size());
-  const char* const wish = std::getenv("MOTE_NCCL");
-  if (wish != nullptr && std::strcmp(wish, "0") == 0) return offer;
+  const cudaDeviceProp card = properties();
+  LinkOffer offer{.sees_other_gpus = count > 1, .processors = card.multiProcessorCount};
+  std::memcpy(offer.card.data(), card.uuid.bytes, offer.card.size());
+  const std::optional<bool> wish = environment_switch("MOTE_NCCL");
+  if (wish == false) return offer;
   try {
     Nccl::Meeting meeting{};
     if (const Nccl& library = nccl(); leads) library.make_meeting(&meeting);
     offer.meeting = meeting.bytes;
     offer.can_link = true;
   } catch (const RunError&) {
-    if (wish != nullptr) throw;
+    if (wish) throw;
   }
   return offer;
 }

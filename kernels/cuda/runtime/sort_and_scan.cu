@@ -27,7 +27,7 @@ constexpr size_t most_counted_keys = 11 * 1024;
 __global__ void __launch_bounds__(small_threads) sort_by_counting(const __grid_constant__ SortJob job) {
   __shared__ __align__(16) uint32_t words[most_counted_keys];
   __shared__ int32_t places[warp_size];
-  is_aborted_once_due({});
+  wait_until_due();
   const auto count = static_cast<int32_t>(job.keys.size());
   const int32_t padded = divide_up(count, warp_size) * warp_size;
   constexpr int together = 8;
@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(small_threads) scan_in_one_block(std::span<uin
   __shared__ Load::TempStorage for_load;
   __shared__ Scan::TempStorage for_scan;
   __shared__ Store::TempStorage for_store;
-  is_aborted_once_due({});
+  wait_until_due();
   uint32_t own[scanned_per_thread];
   Load(for_load).Load(values.data(), own, static_cast<int>(values.size()), 0U);
   Scan(for_scan).ExclusiveSum(own, own);

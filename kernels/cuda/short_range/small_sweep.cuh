@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(max_tile_threads, 2)
   const TileTables& tables = pass.tables;
   // A build that halted has left no tables to read. But the launch before may be about to clear the flag.
   if (may_be_aborted(abort_flag) && is_aborted_once_due(abort_flag)) return;
-  if (!tables.sweeps(blockIdx.x)) return static_cast<void>(is_aborted_once_due({}));
+  if (!tables.sweeps(blockIdx.x)) return wait_until_due();
   const Tile tile = tables.tile(blockIdx.x);
   const int32_t lanes_per_cell = max(1, static_cast<int32_t>(blockDim.x) / tables.shape.halo_cells());
   const int32_t cells_at_once = divide_up<int32_t>(blockDim.x, lanes_per_cell);

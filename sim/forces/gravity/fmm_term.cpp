@@ -137,8 +137,6 @@ class FmmTerm final : public FieldTerm {
 
   void persist(const ReplicaArchives& archives) override {
     Archive& archive = archives.only();
-    // Where an earlier version summed these bodies directly, the first check finds the tolerance.
-    if (!archive.is_kept("fmm/tolerance", true)) return;
     archive.keep("fmm/tolerance", tolerance_);
     archive.keep("fmm/latest_error", error_.latest);
     archive.keep("fmm/worst_error", error_.worst);

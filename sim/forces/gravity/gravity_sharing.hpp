@@ -12,10 +12,12 @@ class GravitySharing {
   explicit GravitySharing(const TermContext& context) : device_(context.device) {
     if (context.ranks == nullptr) return;
     share_ = context.ranks->share();
+    processors_ = context.ranks->fewest_processors();
     exchange_.emplace(device_, *context.ranks);
   }
 
   WorkShare share() const { return share_; }
+  int32_t processors() const { return processors_; }
 
   template <class T>
   void allreduce_words(std::span<T> values) {
@@ -44,6 +46,7 @@ class GravitySharing {
  private:
   Device& device_;
   WorkShare share_;
+  int32_t processors_ = device_.info().processors;
   std::optional<HaloExchange> exchange_;
 };
 

@@ -22,15 +22,17 @@ PairedSum::PairedSum(Device& device, size_t count, Softening<double> softening, 
 void PairedSum::queue(AbortFlag abort_flag, const GravityResult& result, double per_mass,
                       GravitySharing* sharing) {
   const ParticleView& own = result.particles;
-  const GravityScene scene{.count = count_,
-                           .softening = softening_,
-                           .per_mass = per_mass,
-                           .bounds = bounds_.data(),
-                           .bodies = bodies_.span(),
-                           .chunk_bounds = chunk_bounds_.span(),
-                           .group_bounds = group_bounds_.span(),
-                           .sums = {sums_.data(), bodies_.size() * gravity_sums_per_body},
-                           .share = sharing != nullptr ? sharing->share() : WorkShare{}};
+  const GravityScene scene{
+      .count = count_,
+      .softening = softening_,
+      .per_mass = per_mass,
+      .bounds = bounds_.data(),
+      .bodies = bodies_.span(),
+      .chunk_bounds = chunk_bounds_.span(),
+      .group_bounds = group_bounds_.span(),
+      .sums = {sums_.data(), bodies_.size() * gravity_sums_per_body},
+      .share = sharing != nullptr ? sharing->share() : WorkShare{},
+      .processors = sharing != nullptr ? sharing->processors() : device_.info().processors};
   device_.reduce(abort_flag, count_, FindBounds{own}, bounds_.span());
   // Sorting afresh each time makes the forces a function of the positions alone.
   if (order_.size() > 0) {

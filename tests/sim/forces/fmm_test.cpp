@@ -155,3 +155,21 @@ TEST_CASE("auto takes fmm for many bodies with mass") {
   CHECK_THAT(method_for(""), contains("fast multipoles"));
   CHECK_THAT(method_for(", tracers: true"), contains("direct summation"));
 }
+
+TEST_CASE("a run that auto began with direct sums goes on with them") {
+  const System system = bodies_of("{plummer: {count: 31000}}");
+  const std::unique_ptr<Device> device = make_cpu_device();
+  const auto engine_for = [&](GravityMethod method) {
+    GravityConfig gravity{.softening = 0.01, .constant = 1};
+    gravity.method = method;
+    return std::make_unique<Engine>(*device, std::span(&system, 1), ForcesConfig{.gravity = gravity},
+                                    units_of(UnitSystem::nbody), EngineOptions{});
+  };
+  const GravityMethod began = GENERATE(GravityMethod::direct, GravityMethod::fmm);
+  Archive saved;
+  engine_for(began)->persist(saved);
+  Archive restoring = std::move(saved).reopened();
+  const std::unique_ptr<Engine> resumed = engine_for(GravityMethod::automatic);
+  resumed->persist(restoring);
+  CHECK(resumed->force_error().has_value() == (began == GravityMethod::fmm));
+}
