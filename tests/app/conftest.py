@@ -58,7 +58,7 @@ class Mote:
         return result
 
     def with_self_halos(self, *arguments: object) -> dict[str, Any]:
-        """Runs as one rank that is its own neighbour. The last argument is the folder, whose traffic it returns."""
+        """Runs as one rank that is its own neighbour, and returns the traffic of the folder named last."""
         command = [*self.launcher(1), *self.command(*arguments)]
         environment = os.environ | {"MOTE_SELF_HALOS": "1"}
         result = subprocess.run(

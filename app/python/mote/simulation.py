@@ -86,7 +86,7 @@ class Simulation:
         potential: A force term in Python.
         set: Changes to the deck, by path, as in `{"forces.lj.cutoff": 3}`.
         out: A folder for the files that the command would write. With none, the tables are kept in memory,
-            unless the deck asks for files of particles or pictures. Those get a new folder, such as `mote_out`.
+            unless the deck asks for files of particles or pictures, which get a new folder.
         overwrite: Whether to replace the results in that folder.
         precision: As the command's `--precision`.
         threads: As the command's `--threads`.

@@ -28,7 +28,11 @@ Vec3d plain_sum(const System& system, int32_t i, double eps) {
   return {static_cast<double>(sum[0]), static_cast<double>(sum[1]), static_cast<double>(sum[2])};
 }
 
-ForcesConfig newton(double eps) { return {.gravity = GravityConfig{.softening = eps, .constant = 1}}; }
+ForcesConfig newton(double eps) {
+  GravityConfig gravity{.softening = eps, .constant = 1};
+  gravity.method = GravityMethod::direct;
+  return {.gravity = gravity};
+}
 
 double error_against_plain_sum(Device& device, const System& system, double eps, Precision precision) {
   Engine engine(device, {&system, 1}, newton(eps), units_of(UnitSystem::nbody), {precision});
