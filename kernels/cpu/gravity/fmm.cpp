@@ -88,8 +88,15 @@ void sum_near(const fmm::Tree<Real>& tree, int32_t leaf) {
     }
   });
   for (int k = 0; k < count; ++k) tree.near_sums[slots[k]] = {sums.load(k), depths[k]};
-  for (int k = 0; k < count && tree.interaction_lists[leaf].has_long_far_list(); ++k)
-    tree.far_sums[slots[k]] = tree.far_for_body(leaf, slots[k]);
+}
+
+template <class Real>
+void sum_long_far_list(const fmm::Tree<Real>& tree, int32_t leaf) {
+  const fmm::Cell& cell = tree.cells[leaf];
+  if (cell.active == 0 || !tree.interaction_lists[leaf].has_long_far_list()) return;
+  for (int32_t slot = cell.first_body; slot < cell.end_body; ++slot) {
+    if (tree.wants(slot)) tree.far_sums[slot] = tree.far_for_body(leaf, slot);
+  }
 }
 
 template <class Op>
@@ -111,6 +118,7 @@ void run(int threads, int32_t count, const fmm::P2P<Real>& near) {
   if (near.tree.pool.overflowed()) return;
   run_tasks(threads, count, [&](int32_t leaf, int /*thread*/) {
     near.tree.is_spline ? sum_near<true>(near.tree, leaf) : sum_near<false>(near.tree, leaf);
+    sum_long_far_list(near.tree, leaf);
   });
 }
 
