@@ -34,6 +34,7 @@ Document with_stated_cosmology(Document deck, const std::filesystem::path& folde
     if (keys.is_null()) keys.kind = Document::Kind::map;
     Document found = Codec<CosmologyConfig>::write(stated->cosmology);
     for (size_t k = 0; k < found.keys.size() && keys.is_map(); ++k) {
+      if (found.keys[k] == "h" && !stated->has_h) continue;
       found.items[k].origin = origin;
       if (keys.find(found.keys[k]) == nullptr) keys.add(found.keys[k], found.items[k]);
     }

@@ -43,7 +43,7 @@ std::vector<std::string> RunFiles::table_names(const Config& config) {
 
 bool RunFiles::has_means(const Config& config, const std::string& table) {
   return table == log || std::ranges::any_of(config.observe, [&](const ObservableConfig& observable) {
-           return observable.name.value() + ".csv" == table && !observable.info().is_catalogue;
+           return observable.name.value() + ".csv" == table && observable.info().catalogue_columns == nullptr;
          });
 }
 

@@ -10,6 +10,7 @@
 
 #include "io/folder/rollback.hpp"
 #include "kernels/core/errors.hpp"
+#include "sim/base/vectors.hpp"
 
 namespace mote {
 
@@ -21,19 +22,23 @@ LogWriter::LogWriter(const std::filesystem::path& path, FolderRecord& record, bo
   for (std::string name; std::getline(names, name, ',');) header_.push_back(name);
 }
 
+void LogWriter::begin(const std::vector<std::string>& columns, bool has_copies) {
+  if (!header_.empty()) return;
+  record_.begin(path_);
+  if (has_copies) header_.emplace_back("copy");
+  header_.insert(header_.end(), {"step", "time"});
+  header_.insert(header_.end(), columns.begin(), columns.end());
+  file_.write(fmt::format("{}\n", fmt::join(header_, ",")));
+  flush();
+  record_.note_growing(path_);
+}
+
 void LogWriter::write(const Sample& sample, std::optional<int64_t> copy) {
+  constexpr auto name_of = &Named<double>::value_type::first;
+  if (header_.empty()) begin(mapped(sample.columns, name_of), copy.has_value());
   fmt::memory_buffer text;
   const auto out = std::back_inserter(text);
-  const bool is_first = header_.empty();
-  if (is_first) {
-    record_.begin(path_);
-    if (copy) header_.emplace_back("copy");
-    header_.insert(header_.end(), {"step", "time"});
-    for (const auto& [name, value] : sample.columns) header_.push_back(name);
-    fmt::format_to(out, "{}\n", fmt::join(header_, ","));
-  }
   const auto names = [&] { return std::span(header_).subspan(copy ? 3 : 2); };
-  constexpr auto name_of = &Named<double>::value_type::first;
   if (copy) fmt::format_to(out, "{},", *copy);
   fmt::format_to(out, "{},{}", sample.step, sample.time);
   if (std::ranges::equal(names(), sample.columns, {}, {}, name_of)) {
@@ -51,9 +56,6 @@ void LogWriter::write(const Sample& sample, std::optional<int64_t> copy) {
   }
   text.push_back('\n');
   file_.write({text.data(), text.size()});
-  if (!is_first) return;
-  flush();
-  record_.note_growing(path_);
 }
 
 void LogWriter::add_columns(const std::vector<std::string>& names) {

@@ -13,6 +13,8 @@ class LogWriter {
   /// With `goes_on`, appends to a file that has been rolled back to a checkpoint.
   LogWriter(const std::filesystem::path& path, FolderRecord& record, bool goes_on);
 
+  /// Gives the file its header, unless it has one. A table that may get no row needs this.
+  void begin(const std::vector<std::string>& columns, bool has_copies);
   /// Values go by their names. The file gains any column that it lacks, with nan in the earlier rows.
   void write(const Sample& sample, std::optional<int64_t> copy = std::nullopt);
   void flush() { file_.flush(); }

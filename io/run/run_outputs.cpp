@@ -68,6 +68,17 @@ RunTables::RunTables(const RunFolder& folder, const Config& config, bool goes_on
   for (const std::string& name : names_)
     files_.emplace_back(folder / (has_copies_ ? RunFolder::rows_of_copies(name) : name), folder.record(),
                         goes_on);
+  for (size_t index = 0; index < config.observe.size(); ++index) {
+    if (const auto columns = config.observe[index].info().catalogue_columns)
+      files_[1 + index].begin(columns(config), has_copies_);
+  }
+  // An observable may have the name of events that the deck does not log.
+  const auto events = names_.begin() + 1 + std::ssize(config.observe);
+  for (const auto kind : {BodyEvent::Kind::merger, BodyEvent::Kind::encounter, BodyEvent::Kind::escape}) {
+    const auto [name, row] = row_of({.kind = kind});
+    if (const auto found = std::find(events, names_.end(), name); found != names_.end())
+      files_[found - names_.begin()].begin(mapped(row, &Named<double>::value_type::first), has_copies_);
+  }
   if (config.tempers()) files_.emplace_back(folder / RunFolder::exchanges, folder.record(), goes_on);
 }
 

@@ -74,6 +74,19 @@ struct LaneTeam {
     return sum(leads() ? own : T{});
   }
 
+  /// Returns whether this is the last of so many teams to call it, which then sees all that their leaders
+  /// have written. `arrived` must begin at zero, and is left so.
+  MOTE_HOST_DEVICE bool arrives_last(int32_t& arrived, int32_t teams) const {
+    bool is_last = false;
+    if (leads()) {
+      order_memory();
+      is_last = atomic_fetch_add(arrived, 1) + 1 == teams;
+      order_memory();
+      if (is_last) arrived = 0;
+    }
+    return any(is_last);
+  }
+
   /// Returns memory that the members share, which is far quicker on a GPU than any other. A CPU uses `own`.
   template <class T>
   MOTE_HOST_DEVICE static T& shared([[maybe_unused]] T& own) {
@@ -86,6 +99,14 @@ struct LaneTeam {
   }
 
  private:
+  MOTE_HOST_DEVICE static void order_memory() {
+#ifdef __CUDA_ARCH__
+    __threadfence();
+#else
+    std::atomic_thread_fence(std::memory_order_acq_rel);
+#endif
+  }
+
 #ifdef __CUDA_ARCH__
   __device__ static unsigned lanes() {
     return size >= warp ? ~0U : ~(~0U << size % warp) << (threadIdx.x % warp / size * size);

@@ -2,6 +2,7 @@
 #include "kernels/ensembles/coupling.hpp"
 #include "kernels/ensembles/fire.hpp"
 #include "kernels/ensembles/half_step.hpp"
+#include "kernels/ensembles/leapfrog_chains.hpp"
 #include "kernels/ensembles/rescale_and_step.hpp"
 #include "kernels/ensembles/stage_operations.hpp"
 #include "kernels/ensembles/step_sums.hpp"
@@ -14,6 +15,8 @@ MOTE_FOR_EACH(light, CoupleReplicas<BoxMotion::driven>)
 MOTE_FOR_EACH(light, CoupleReplicas<BoxMotion::rescaled>)
 MOTE_FOR_EACH_REAL(light, CoupledStep)
 MOTE_FOR_EACH_REAL(in_lane_teams, RescaleAndStep)
+MOTE_FOR_EACH(light, AdvanceChains)
+MOTE_FOR_EACH_REAL(in_lane_teams, SumAndAdvanceChains)
 MOTE_FOR_EACH_REAL(light, StoreMotionStress)
 MOTE_FOR_EACH_REAL(light, StoreDrivenStress)
 MOTE_FOR_EACH(light, SetDrivenVelocities)

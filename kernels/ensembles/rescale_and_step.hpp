@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/core/lane_team.hpp"
 #include "kernels/ensembles/coupling.hpp"
+#include "kernels/ensembles/team_sum.hpp"
 
 namespace mote {
 
@@ -18,34 +18,16 @@ struct RescaleAndStep {
   int32_t teams_per_replica;
   int32_t* readers;  ///< For each replica, how many teams have read its state. The last writes the new one.
 
-  MOTE_HOST_DEVICE double summed_motion(const BlockTeam& team, int32_t replica) const {
-    const int32_t count = step.plain.particles.per_replica;
-    const Real* const own = motion + static_cast<size_t>(replica) * count;
-    constexpr int together = 32;
-    double sum = 0;
-    for (int32_t first = team.first(); first < count; first += together * BlockTeam::size) {
-      // All loads come before any sum, so that they are in flight together.
-      std::array<Real, together> values{};
-      MOTE_UNROLL
-      for (int k = 0; k < together; ++k) {
-        if (first + k * BlockTeam::size < count) values[k] = own[first + k * BlockTeam::size];
-      }
-      MOTE_UNROLL
-      for (int k = 0; k < together; k += 2)
-        sum += static_cast<double>(values[k]) + static_cast<double>(values[k + 1]);
-    }
-    return team.sum(sum);
-  }
-
   MOTE_HOST_DEVICE void operator()(int32_t thread) const {
     const BlockTeam team(thread);
     const int32_t replica = team.index / teams_per_replica;
     const Couple own = couple.of(replica);
     CouplingState state = own.states[replica];
-    state.motion = UpperTriangular::identity() * (summed_motion(team, replica) / 3 * own.rules.mv2_to_energy);
+    const int32_t count = step.plain.particles.per_replica;
+    const double sum = sum_in_team(team, motion + static_cast<size_t>(replica) * count, count);
+    state.motion = UpperTriangular::identity() * (sum / 3 * own.rules.mv2_to_energy);
     VelocityMaps maps;
     own.advance(state, maps, replica);
-    const int32_t count = step.plain.particles.per_replica;
     for (int32_t k = team.index % teams_per_replica * BlockTeam::size + team.first(); k < count;
          k += teams_per_replica * BlockTeam::size)
       step.apply(replica * count + k, replica, maps);

@@ -16,7 +16,8 @@ struct NoseHooverChain {
     double inertia = 0;  ///< kT damping^2, the mass of each thermostat. The first has `degrees` times it.
   };
 
-  /// Returns the factor for the velocities.
+  /// Returns the factor for the velocities. Without `Scales`, they are taken to stay as they are meanwhile.
+  template <bool Scales = true>
   MOTE_HOST_DEVICE double advance(double twice_kinetic, double kt, Load load, double duration) {
     const double per_inertia = 1 / load.inertia;
     double& first = velocity[0];
@@ -31,7 +32,7 @@ struct NoseHooverChain {
     const double kick_of_particles = twice_kinetic * (per_inertia * half / load.degrees);
     first = (first * first_drag + kick_of_particles - kick_of_bath) * first_drag;
 
-    const double factor = exp_of_small(-duration * first);
+    const double factor = Scales ? exp_of_small(-duration * first) : 1;
     position = {position[0] + duration * first, position[1] + duration * second,
                 position[2] + duration * third};
 

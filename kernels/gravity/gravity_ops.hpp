@@ -3,18 +3,18 @@
 
 #include "kernels/gravity/gravity_pass.hpp"
 #include "kernels/gravity/gravity_result.hpp"
+#include "kernels/integrate/verlet.hpp"
 
 namespace mote {
 
 struct KeyBodies {
   static constexpr int bits_per_axis = 16;
   GravityScene scene;
-  Vec3Array<double> position;
   std::span<uint64_t> keys;
   std::span<int32_t> indices;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const Vec3d unit_cube = (position.load(i) - Bounds::from(*scene.bounds).low) * scene.per_length();
+    const Vec3d unit_cube = (scene.position.load(i) - Bounds::from(*scene.bounds).low) * scene.per_length();
     const Vec3<uint64_t> cell = (unit_cube * double{(1 << bits_per_axis) - 1}).as<uint64_t>();
     keys[i] = spread_bits(cell.x) | spread_bits(cell.y) << 1 | spread_bits(cell.z) << 2;
     indices[i] = i;
@@ -26,19 +26,15 @@ MOTE_HOST_DEVICE int32_t particle_in(std::span<const int32_t> order, int32_t slo
   return order.empty() ? slot : order[slot];
 }
 
-/// Runs over every slot, padding included, and clears its sums.
 struct GatherBodies {
   GravityScene scene;
   std::span<const int32_t> order;
-  Vec3Array<double> position;
-  std::span<const double> mass;
+  Vec3Array<double> sorted_position;
+  double* sorted_mass;
 
   MOTE_HOST_DEVICE void operator()(int32_t slot) const {
-    const int32_t i = particle_in(order, slot < scene.count ? slot : scene.count - 1);
-    scene.bodies[slot] = {position.load(i) * scene.per_length(),
-                          slot < scene.count ? mass[i] * scene.per_mass : 0};
-    for (int plane = 0; plane < gravity_sums_per_body * FixedPointSums::planes; ++plane)
-      scene.sums.data[scene.sum_index(slot, plane)] = 0;
+    sorted_position.store(slot, scene.position.load(order[slot]));
+    sorted_mass[slot] = scene.mass[order[slot]];
   }
 };
 
@@ -46,11 +42,13 @@ struct BoundChunks {
   GravityScene scene;
 
   MOTE_HOST_DEVICE void operator()(int32_t chunk) const {
-    const Body* bodies = &scene.bodies[static_cast<size_t>(chunk) * chunk_bodies];
-    Bounds box{bodies[0].at, bodies[0].at};
+    const double scale = scene.per_length();
+    const Vec3d first = scene.body(chunk * chunk_bodies, scale).at;
+    Bounds box{first, first};
     MOTE_UNROLL
     for (int k = 1; k < chunk_bodies; ++k) {
-      box = {lower(box.low, bodies[k].at), upper(box.high, bodies[k].at)};
+      const Vec3d at = scene.body(chunk * chunk_bodies + k, scale).at;
+      box = {lower(box.low, at), upper(box.high, at)};
     }
     scene.chunk_bounds[chunk] = box;
   }
@@ -69,7 +67,7 @@ struct BoundGroups {
   }
 };
 
-/// Turns the sums back into the deck's units and the particles' order.
+/// Turns the sums back into the deck's units and the particles' order, and clears them for the next time.
 struct ScatterGravity {
   GravityScene scene;
   std::span<const int32_t> order;
@@ -85,6 +83,20 @@ struct ScatterGravity {
     GravityResult centered = result;
     centered.origin = Bounds::from(*scene.bounds).center();
     centered.store(i, acceleration, result.energy_virials.empty() ? 0 : depth_unit * sum(3));
+    for (int component = 0; component < (result.energy_virials.empty() ? 3 : 4); ++component)
+      scene.sums.clear(scene.sum_index(slot, component));
+  }
+};
+
+/// A small system would take longer to start a launch for its move than to run it.
+template <class Real>
+struct ScatterAndStep {
+  ScatterGravity scatter;
+  OpenStep<Real> step;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    scatter(slot);
+    step(particle_in(scatter.order, slot));
   }
 };
 

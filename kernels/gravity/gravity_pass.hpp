@@ -45,7 +45,8 @@ struct GravityScene {
   Softening<double> softening;
   double per_mass = 1;
   const Totals* bounds = nullptr;
-  std::span<Body> bodies;          ///< Padded to whole groups with massless copies of the last.
+  Vec3Array<double> position;  ///< This and the masses are in the deck's units.
+  const double* mass = nullptr;
   std::span<Bounds> chunk_bounds;  ///< These two are empty if the bodies are not sorted.
   std::span<Bounds> group_bounds;
   FixedPointSums sums;
@@ -64,8 +65,14 @@ struct GravityScene {
     return {static_cast<Real>(softening.plummer * scale), static_cast<Real>(softening.spline_radius * scale)};
   }
 
+  /// Whole groups are filled up with massless copies of the last body. `scale` is per_length().
+  MOTE_HOST_DEVICE Body body(int32_t slot, double scale) const {
+    const int32_t i = slot < count ? slot : count - 1;
+    return {position.load(i) * scale, mass[i] * (slot < count ? per_mass : 0)};
+  }
+
   MOTE_HOST_DEVICE size_t sum_index(int32_t body, int component) const {
-    return component * bodies.size() + body;
+    return component * (sums.count / gravity_sums_per_body) + body;
   }
 
   template <bool WithPotential, class Real>
@@ -93,7 +100,7 @@ class GroupFrame {
 
   MOTE_HOST_DEVICE GroupFrame(const GravityScene& scene, int32_t group, Softening<Real> softening)
       : chunks_(scene.chunk_bounds) {
-    const Vec3d first = scene.bodies[static_cast<size_t>(group) * group_bodies].at;
+    const Vec3d first = scene.body(group * group_bodies, scene.per_length()).at;
     group_ = chunks_.empty() ? Bounds{first, first} : scene.group_bounds[group];
     // Beyond a sixteenth of the group's radius, rounding moves a separation by at most 2e-6 of itself.
     const double rounding_range2 = splits ? norm2(group_.high - group_.low) / (32 * 32) : 0;
@@ -102,7 +109,7 @@ class GroupFrame {
   }
 
   /// Bodies that are not sorted may have any centre.
-  MOTE_HOST_DEVICE void center_on(Vec3d center) { group_ = {center, center}; }
+  MOTE_HOST_DEVICE explicit GroupFrame(Vec3d center) : group_{center, center} {}
 
   MOTE_HOST_DEVICE bool is_near(int32_t index) const {
     if (chunks_.empty()) return true;
@@ -120,7 +127,7 @@ class GroupFrame {
  private:
   std::span<const Bounds> chunks_;
   Bounds group_;
-  double near2_;
+  double near2_ = 0;
 };
 
 enum class Encounter { far, near, near_with_spline };

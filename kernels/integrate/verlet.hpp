@@ -69,6 +69,15 @@ struct DisplacementTest {
   }
 };
 
+/// A thermostat that knows its factors before the forces can act in the launch that computes them.
+template <class Real>
+struct KnownRescaling {
+  /// Each replica's factor scales its velocities as a step closes, and again as the next opens. Null for
+  /// none.
+  const double* factors = nullptr;
+  Real* motion = nullptr;  ///< This takes each particle's m v^2 at the half step.
+};
+
 /// Does all of a step that comes before its forces: B A, or B A O A with a bath. It can first finish the step
 /// before it. The two half kicks stay separate, so stopping between steps for output changes no bit.
 template <class Real>
@@ -81,6 +90,7 @@ struct OpenStep {
   bool closes_previous = false;
   std::span<const Bath> baths;
   DisplacementTest<Real> lists;
+  KnownRescaling<Real> rescaling;
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     apply(i, particles.replica_of(i), particles.acceleration.load(i));
@@ -95,9 +105,11 @@ struct OpenStep {
     Vec3d position = particles.position.load(i);
     Vec3d velocity = particles.velocity.load(i);
     const double half = dt / 2;
-    if (closes_previous) velocity = kick(velocity, acceleration, half);
-    velocity = kick(velocity, acceleration, half);
+    const double factor = rescaling.factors != nullptr ? rescaling.factors[replica] : 1;
+    if (closes_previous) velocity = kick(velocity, acceleration, half) * factor;
+    velocity = kick(velocity * factor, acceleration, half);
     const double speed2 = norm2(velocity);
+    if (rescaling.motion != nullptr) rescaling.motion[i] = static_cast<Real>(particles.mass[i] * speed2);
     if (baths.empty()) {
       position = drift(position, velocity, dt);
     } else {
@@ -121,9 +133,11 @@ struct CloseStep {
   AbortFlag abort_flag;
   ParticleView particles;
   double dt = 0;
+  const double* factors = nullptr;  ///< As in KnownRescaling.
 
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
-    const Vec3d velocity = kick(particles.velocity.load(i), particles.acceleration.load(i), dt / 2);
+    Vec3d velocity = kick(particles.velocity.load(i), particles.acceleration.load(i), dt / 2);
+    if (factors != nullptr) velocity = velocity * factors[particles.replica_of(i)];
     if (std::isfinite(norm2(velocity))) {
       particles.velocity.store(i, velocity);
     } else {

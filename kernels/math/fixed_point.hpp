@@ -57,12 +57,15 @@ struct FixedPointSums {
 
   /// Returns NaN if any term was out of range or not finite.
   MOTE_HOST_DEVICE double total(size_t index) const {
-    if (data[words * count + index] != 0) return std::numeric_limits<double>::quiet_NaN();
     double sum = 0;
     for (int word = words - 1; word >= 0; --word) {
       sum = sum * (1 / radix) + static_cast<double>(static_cast<int64_t>(data[word * count + index]));
     }
-    return sum * radix;
+    return data[words * count + index] == 0 ? sum * radix : std::numeric_limits<double>::quiet_NaN();
+  }
+
+  MOTE_HOST_DEVICE void clear(size_t index) const {
+    for (int plane = 0; plane < planes; ++plane) data[plane * count + index] = 0;
   }
 };
 

@@ -51,7 +51,9 @@ struct ObservableKind {
   bool suits_periodic_gravity = false;
   /// It costs too much to follow the log, which has a row for each step of a comoving run.
   bool follows_snapshots = false;
-  bool is_catalogue = false;  ///< Its rows are of things that another copy does not have.
+  /// A catalogue's rows are of things that another copy does not have. There may be none, so it names its
+  /// columns.
+  std::vector<std::string> (*catalogue_columns)(const Config&) = nullptr;
 
   bool takes(std::string_view key) const;
 };

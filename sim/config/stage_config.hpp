@@ -189,9 +189,16 @@ struct StageConfig {
   bool rescales() const { return thermostat && thermostat->kind != ThermostatKind::langevin; }
   bool changes_box() const { return barostat || deform || (minimize && minimize->box); }
   /// Whether the stage's steps need more than the pair kernel can do by itself.
-  bool is_coupled() const {
-    return rescales() || barostat || deform || max_move || !hold.empty() || !move.empty() ||
-           !group_thermostats.empty() || heat_drive;
+  bool is_coupled() const { return rescales() || is_coupled_beside_thermostat(); }
+  bool is_coupled_beside_thermostat() const {
+    return barostat || deform || max_move || !hold.empty() || !move.empty() || !group_thermostats.empty() ||
+           heat_drive;
+  }
+  /// A lone chain with a damping of 50 steps or more conserves energy as well inside the plain step as
+  /// between steps.
+  bool has_slow_chain() const {
+    return has_thermostat(ThermostatKind::nose_hoover) && !is_coupled_beside_thermostat() && dt &&
+           thermostat->damping > 49.999 * *dt;
   }
   bool has_group_thermostat(ThermostatKind kind) const {
     return std::ranges::count(group_thermostats, kind, &ThermostatConfig::kind) > 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "kernels/core/device.hpp"
 #include "sim/base/elements.hpp"
@@ -12,6 +13,7 @@
 
 namespace mote {
 
+class Archive;
 class ForceTerm;
 class Section;
 struct ItemErrors;
@@ -133,6 +135,11 @@ class TermKind {
   virtual bool has_tail(const ForcesConfig& /*forces*/) const { return false; }
   /// Whether the term keeps lists that serve every pair, and counts their memory as its own.
   virtual bool has_own_lists(const ForcesConfig& /*forces*/, const System& /*system*/) const { return false; }
+  /// Lists the pairs of types whose nuclei the term repels by ZBL, each in both orders.
+  virtual std::set<std::pair<size_t, size_t>> pairs_with_zbl(const ForcesConfig& /*forces*/,
+                                                             const System& /*system*/) const {
+    return {};
+  }
   /// Whether its term gives the right shares of the heat current. Otherwise that is refused.
   virtual bool has_heat_current() const { return false; }
   /// Whether the default precision should be double.
@@ -140,6 +147,11 @@ class TermKind {
   /// Copies a later deck's keys where they only confirm what the term assumed, so that a run can resume.
   virtual void adopt_confirmations(ForcesConfig& /*forces*/, const ForcesConfig& /*later*/,
                                    UnitSystem /*units*/) const {}
+  /// Settles a choice that the deck leaves open as the run in this checkpoint had it. Returns whether it did.
+  virtual bool keep_choices(ForcesConfig& /*forces*/, const System& /*system*/,
+                            const Archive& /*checkpoint*/) const {
+    return false;
+  }
   /// These two let a limit refuse a deck before its system is built. The first throws KeyError.
   virtual void check_count(const ForcesConfig& /*forces*/, double /*fewest*/,
                            double /*most_with_mass*/) const {}

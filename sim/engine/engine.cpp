@@ -445,12 +445,10 @@ void Engine::persist_survivors(const ReplicaArchives& archives) {
 }
 
 void Engine::persist(const ReplicaArchives& archives) {
-  // An earlier version's `auto` summed more bodies directly, and a run keeps the method that it began with.
-  if (archives.restoring() && forces_.gravity && forces_.gravity->method == GravityMethod::automatic &&
-      replicas_.size() == 1 && !forces_.has_periodic_gravity(system().state.box) &&
-      !archives.only().has("fmm/tolerance")) {
-    forces_.gravity->method = GravityMethod::direct;
-    set_forces(ForcesConfig(forces_), ramps_);
+  for (const TermKind* kind : kinds_in(forces_)) {
+    if (archives.restoring() && replicas_.size() == 1 &&
+        kind->keep_choices(forces_, system(), archives.only()))
+      set_forces(ForcesConfig(forces_), ramps_);
   }
   persist_survivors(archives);
   if (replicas_.size() == 1 || has_error_checks()) persist_error_checks(archives);

@@ -73,7 +73,9 @@ Rows ObservableSampler::observe(const SampleContext& sampling) {
   }
   Rows rows = observable_->observe(sampling);
   for (Named<double>& row : rows) row.emplace(row.begin(), "stage", static_cast<double>(sampling.stage));
-  if (sampling.ends_stage) finished_.push_back(std::exchange(observable_, nullptr)->estimates());
+  if (!sampling.ends_stage) return rows;
+  warning_ = observable_->warning();
+  finished_.push_back(std::exchange(observable_, nullptr)->estimates());
   return rows;
 }
 

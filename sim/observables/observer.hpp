@@ -19,6 +19,8 @@ class ObservableSampler {
   /// Call it at the start and the end of every stage that it watches, also where two meet. The engine's
   /// forces must have been evaluated with energies and virials. Returns the rows to write.
   Rows observe(const SampleContext& sampling);
+  /// Returns any warning that the last stage to end has left, once.
+  std::string take_warning() { return std::exchange(warning_, ""); }
   /// This is for a run that was saved after this time point's output.
   void note_seen(TimePoint now) { last_seen_ = now; }
   /// For the summary: a stage's results, so far.
@@ -36,6 +38,7 @@ class ObservableSampler {
   std::unique_ptr<Observable> observable_;  ///< The present stage's, or under gravity the run's.
   std::vector<Named<Estimate>> finished_;   ///< By stage.
   std::optional<TimePoint> last_seen_;
+  std::string warning_;
 };
 
 /// Needs no device. Throws KeyError for an observable that does not suit the system.

@@ -34,6 +34,18 @@ std::vector<std::optional<Element>> ElementMap::spread(std::span<const std::stri
       mapped(in_file, [](const std::string& name) { return element_named(name).value_or(Element{}); }));
 }
 
+std::set<std::pair<size_t, size_t>> ElementMap::pairs_of_types(
+    const std::function<bool(size_t, size_t)>& test) const {
+  std::set<std::pair<size_t, size_t>> pairs;
+  for (size_t one = 0; one < of_type.size(); ++one) {
+    for (size_t other = 0; other < of_type.size(); ++other) {
+      if (std::max(of_type[one], of_type[other]) < std::ssize(used) && test(of_type[one], of_type[other]))
+        pairs.emplace(one, other);
+    }
+  }
+  return pairs;
+}
+
 std::string ElementMap::names_in(std::span<const std::string> in_file) const {
   return fmt::format("{}", fmt::join(mapped(used, [&](size_t place) { return in_file[place]; }), ", "));
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <set>
+
 #include "sim/base/elements.hpp"
 #include "sim/model/system.hpp"
 
@@ -18,6 +21,8 @@ struct ElementMap {
   std::vector<std::optional<Element>> spread(std::span<const Element> in_file) const;
   /// A name that is no element's symbol gives an element with no mass.
   std::vector<std::optional<Element>> spread(std::span<const std::string> in_file) const;
+  /// Lists the pairs of types that the term acts on, if their places in `used` pass the test.
+  std::set<std::pair<size_t, size_t>> pairs_of_types(const std::function<bool(size_t, size_t)>& test) const;
   /// Lists the elements that are used, for a message.
   std::string names_in(std::span<const std::string> in_file) const;
 };

@@ -383,6 +383,8 @@ void ReplicaProgress::write_output(RunListener& listener, const Integrator::Extr
     const SampleContext sampling{stage(), clock_,          schedules_[observables + index],
                                  now_,    stage_is_over(), lost};
     listener.on_observation(replica(), index, physical_now(), samplers_[index].observe(sampling));
+    if (const std::string warning = samplers_[index].take_warning(); !warning.empty())
+      listener.on_replica_warning(replica(), fmt::format("in stage {}, {}", report().name, warning));
   }
   is_reported_ = true;
   if (is_out_of_range_) throw BlowUp(now_.step, excess);

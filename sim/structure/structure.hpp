@@ -91,6 +91,7 @@ struct Structure {
   std::vector<Doubt> doubts;
   std::optional<TableOrbits> orbits;
   std::optional<CosmologyConfig> cosmology;  ///< That a header states, with the redshift of these bodies.
+  bool states_h = true;                      ///< Otherwise its lengths and masses are in units of 1/h.
   bool states_dark_energy = false;           ///< Otherwise its w0 and wa are only the defaults.
 
   IdRange id_range;

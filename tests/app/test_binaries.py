@@ -105,6 +105,18 @@ def test_the_census_finds_the_binaries_that_were_built(mote, device):
     assert 600 <= census["binaries"] <= 603 and census["hard_binaries"] == 600
 
 
+def test_a_list_of_no_binaries_has_its_header_and_copies_have_no_mean_of_theirs(mote):
+    flyby = {"bodies": [{"mass": 1}, {"mass": 1, "position": [1, 0, 0], "velocity": [0, 5, 0]}]}
+    evolve(
+        mote, "cpu", flyby, hermite(0), observe=[{"kind": "binaries"}, {"kind": "virial", "name": "escapers"}]
+    )
+    assert Path("a/binaries.csv").read_text() == "step,time,id,other,mass,a,e,binding_energy,hardness\n"
+    assert "id" not in table("a/escapers.csv").dtype.names
+    write_deck(cluster(60), hermite(0), observe={"kind": "binaries"}, copies=2)
+    mote("run", "deck.yaml", "--out", "b", "--device", "cpu")
+    assert set(table("b/binaries.copies.csv")["copy"]) == {0, 1} and not Path("b/binaries.csv").exists()
+
+
 @pytest.mark.parametrize(
     "method", [{"integrator": "hermite"}, {"integrator": "ias15"}, {"integrator": "hybrid", "dt": 0.05}]
 )

@@ -64,6 +64,19 @@ def test_enough_copies_to_fill_a_gpu_have_the_bits_of_one_that_does_not(mote, de
     assert_each_copy_is_as_if_alone(mote, device, (2,))
 
 
+def test_a_sweep_of_fast_and_slow_chains_gives_the_same_in_a_batch_as_in_turn(mote, device):
+    """The two take different steps, and this many atoms are summed in several shares."""
+    sets = (
+        "system.lattice.cells=[11, 11, 11]",
+        "run=[{steps: 30, dt: 0.005, thermostat: {kind: nose_hoover, temperature: {from: 1, to: 2}, damping: 1}}]",
+        "sweep={run.0.thermostat.damping: [0.3, 0.5, 0.1, 0.05]}",
+    )
+    assert "2 jobs share" in mote("run", "melt.yaml", "--device", device, sets=sets).stderr
+    mote("run", "melt.yaml", "--device", device, "--batch", 1, "--out", "turns", sets=sets)
+    for job in range(4):
+        assert mote.results(f"out/melt/job_000{job}") == mote.results(f"turns/job_000{job}")
+
+
 def test_copies_that_converge_at_different_steps_go_on_together(mote, device):
     stages = [{"minimize": {"force": 5}}, {"steps": 30, "dt": 0.005}]
     deck = write_deck(SHORT_RANGE["chains"], copies=6, run=stages)

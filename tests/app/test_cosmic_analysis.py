@@ -55,6 +55,15 @@ def test_the_reference_groups_and_spectrum(mote, device, reference):
     )
 
 
+def test_a_catalogue_with_no_halo_has_its_header(mote):
+    headers = []
+    for least in (2, 50):
+        kinds = [{"kind": kind, "least_members": least} for kind in ("haloes", "halo_members")]
+        observe(mote, "cpu", np.random.default_rng(1).uniform(0, 0.02, (8, 3)), [1, 1, 1], *kinds)
+        headers.append([Path(f"a/{kind['kind']}.csv").read_text().splitlines() for kind in kinds])
+    assert [lines[:1] for lines in headers[0]] == headers[1]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_any_box_masses_and_linking_length(mote, device, seed):
     random = np.random.default_rng(seed)

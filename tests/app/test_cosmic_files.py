@@ -199,6 +199,16 @@ def test_other_programs_initial_conditions_run_as_they_are(mote, dialect, doubt,
     assert velocity == pytest.approx(MOVING * 0.02**0.5, rel=1e-6) and table("b/log.csv")["redshift"] == 49
 
 
+def test_a_missing_hubble_parameter_is_not_guessed(mote):
+    write_start("hdf5")
+    with h5py.File("ics", "r+") as file:
+        del file["Header"].attrs["HubbleParam"]
+    assert "cosmology" in start_from(mote, "ics", status=2)
+    assert "has no HubbleParam" in start_from(mote, "ics", "cosmology={h: 0.68}", status=2)
+    start_from(mote, "ics", "cosmology={h: 1}")
+    assert state_in("b/final.csv")[1] == pytest.approx(START, rel=1e-6)
+
+
 def test_a_box_that_is_run_for_a_time_expands(mote, device):
     write_start("hdf5")
     radii = "observe={kind: lagrangian_radii, fractions: [0.5]}"

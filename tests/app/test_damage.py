@@ -20,6 +20,23 @@ def silicon(cells, **more):
     )
 
 
+def test_zbl_leaves_out_the_pairs_that_a_many_body_term_repels_so(mote):
+    def energies(rows, status=0):
+        Path("atoms.csv").write_text("type,x,y,z\n" + rows)
+        tersoff = SILICON["tersoff"] | ({"elements": {"He": "none"}} if "He" in rows else {})
+        forces = {"zbl": {"inner": 2, "cutoff": 2.5}} | ({"tersoff": tersoff} if rows.count("Si") > 1 else {})
+        done = mote(
+            "forces", write_deck("{units: metal, system: {file: atoms.csv}}", forces=forces), status=status
+        )
+        return done.stderr if status else json.loads(done.stdout)["energy"]
+
+    ion_and_one = "He,0,0,0\nSi,1.9,0,0\n"
+    assert energies(ion_and_one + "Si,2.6,0,0\n")["zbl"] == pytest.approx(
+        energies(ion_and_one)["zbl"], rel=1e-5
+    )
+    assert "all of these pairs already" in energies("Si,0,0,0\nSi,0.7,0,0\n", status=2)
+
+
 def test_two_nuclei_scatter_by_the_angle_that_their_repulsion_gives(mote, device):
     energy, impact, masses = 20000, 0.05, np.array([4.0, 183.84])
     Path("pair.csv").write_text(f"type,x,y,z\nHe,-6,{impact},0\nW,0,0,0\n")

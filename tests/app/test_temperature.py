@@ -163,3 +163,60 @@ def test_a_drift_that_comes_later_is_not_taken_for_heat_either(mote, device, kin
     assert (
         "drift of the whole system" in mote(*run, sets=(*warm, "system.velocity=[2, 0, 0]"), status=2).stderr
     )
+
+
+def test_a_slow_chain_follows_the_nose_hoover_equations_to_second_order(mote, device):
+    """With no forces, the temperature and the chain are four ordinary differential equations."""
+    atoms, damping = 17**3, 1
+
+    def rates(state):
+        temperature, first, second, third = state
+        return np.array(
+            [
+                -2 * first * temperature,
+                (temperature - 1) / damping**2 - first * second,
+                (3 * atoms - 3) * first**2 - 1 / damping**2 - second * third,
+                second**2 - 1 / damping**2,
+            ]
+        )
+
+    state, step = np.array([1.2, 0, 0, 0]), 1e-3
+    for _ in range(2000):
+        one = rates(state)
+        two = rates(state + step / 2 * one)
+        three = rates(state + step / 2 * two)
+        state = state + step / 6 * (one + 2 * two + 2 * three + rates(state + step * three))
+
+    def error(dt):
+        deck = write_deck(
+            "forces: {soft: {cutoff: 1, a: 0}}",
+            system={
+                "lattice": {"kind": "sc", "density": 0.5, "cells": [17] * 3},
+                "velocities": {"temperature": 1.2},
+            },
+            run={"time": 2, "dt": dt, "thermostat": bath("nose_hoover", 1, damping)},
+        )
+        mote("run", deck, "--out", "a", "--overwrite", "--device", device, "--precision", "double")
+        return abs(table("a/log.csv")["temperature"][-1] - state[0])
+
+    coarse = error(0.02)
+    assert coarse < 2e-5 and error(0.01) == pytest.approx(coarse / 4, rel=0.1)
+
+
+def test_a_slow_chain_holds_the_logged_temperature_beside_dpd(mote, device):
+    """With DPD's drag the log has the whole steps' temperature, from which the half steps' differs by 4%."""
+    fluid = """
+system: {random: {count: 1000, density: 3}, velocities: {temperature: 1}}
+forces: {dpd: {cutoff: 1, temperature: 1, a: 25, gamma: 0.05}}
+output: {log: {every: 5}}
+"""
+    stage = {"dt": 0.05, "thermostat": bath("nose_hoover", 1, 2.5)}
+    mote(
+        "run",
+        write_deck(fluid, run=[stage | {"steps": 1000}, stage | {"steps": 2000}]),
+        "--out",
+        "a",
+        "--device",
+        device,
+    )
+    assert averages()["temperature"] == pytest.approx(1, abs=0.01)

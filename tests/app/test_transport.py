@@ -315,8 +315,8 @@ def test_a_drift_of_the_whole_system_changes_no_flux(mote, device):
 
 def test_an_integral_that_is_still_rising_gives_no_coefficient(mote):
     observe = [{"kind": "conductivity", "every": 1, "max_lag": 0.04}]
-    mote("run", fluid(run={"steps": 3000, "dt": 0.005}, observe=observe), "--out", "a")
-    assert result("conductivity", "conductivity") is None
+    done = mote("run", fluid(run={"steps": 3000, "dt": 0.005}, observe=observe), "--out", "a")
+    assert result("conductivity", "conductivity") is None and "still changing at max_lag" in done.stderr
     assert result("conductivity", "conductivity_rise")["mean"] > 0.3
 
 

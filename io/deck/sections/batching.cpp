@@ -18,9 +18,12 @@ void clear_own_numbers(StageConfig& stage, bool minimizes_in_double) {
     stage = {.integrator = stage.integrator, .megno = stage.megno, .backward = stage.backward};
     return;
   }
-  // Brownian dynamics takes its step from the damping.
-  if (stage.thermostat)
-    stage.thermostat = {stage.thermostat->kind, 0, stage.is_brownian() ? stage.thermostat->damping : 0};
+  // Brownian dynamics takes its step from the damping, and a slow chain has a step of its own.
+  if (stage.thermostat) {
+    const double kind_of_step = stage.has_slow_chain() ? 1 : 0;
+    stage.thermostat = {stage.thermostat->kind, 0,
+                        stage.is_brownian() ? stage.thermostat->damping : kind_of_step};
+  }
   const auto clear_pressures = [](PressureConfig& target) {
     if (target.pressure) target.pressure = 0;
     for (std::optional<Ramp>& along : target.along) along = along ? std::optional<Ramp>(0) : std::nullopt;

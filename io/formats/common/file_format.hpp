@@ -28,6 +28,7 @@ enum class CosmicLengths { physical, comoving };
 struct StatedCosmology {
   CosmologyConfig cosmology;
   bool is_certain;  ///< Otherwise the file may as well be of a plain run.
+  bool has_h;       ///< Otherwise the deck must confirm that it is 1.
 };
 
 struct ReadRequest {

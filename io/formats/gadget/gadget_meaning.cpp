@@ -109,6 +109,7 @@ void settle_comoving(Structure& bodies, const GadgetHeader& header, CosmicLength
       throw InputError(fmt::format("its Time of {:g} is not the scale factor at its Redshift of {:g}",
                                    header.time, header.redshift));
     bodies.cosmology = cosmology_in(header).value().cosmology;
+    bodies.states_h = header.hubble > 0;
     bodies.states_dark_energy = header.w0.has_value();
     if (!bodies.box && std::isnormal(header.box_size.x) && header.box_size.x > 0)
       bodies.box = {.size = header.box_size};
@@ -222,7 +223,8 @@ std::optional<StatedCosmology> cosmology_in(const GadgetHeader& header) {
   return StatedCosmology{{header.omega_matter, header.omega_lambda.value_or(1 - header.omega_matter),
                           header.hubble > 0 ? header.hubble : 1, redshift_of(header), header.w0.value_or(-1),
                           header.wa.value_or(0)},
-                         is_comoving_gadget(header)};
+                         is_comoving_gadget(header),
+                         header.hubble > 0};
 }
 
 Structure interpret_gadget(StoredBodies bodies, GadgetHeader header, std::optional<UnitSystem> units,

@@ -21,7 +21,7 @@ class Group {
         first_(group * group_bodies),
         count_(std::min(group_bodies, scene.count - first_)) {
     for (int32_t k = 0; k < divide_up(count_, lanes) * lanes; ++k) {
-      const LocalBody<Real> body = frame_.localize(scene.bodies[first_ + k]);
+      const LocalBody<Real> body = frame_.localize(scene.body(first_ + k, scale_));
       at_.store(k, body.at);
       rest_.store(k, body.rest);
       mass_[k] = body.mass;
@@ -50,7 +50,7 @@ class Group {
  private:
   template <Encounter Kind>
   void meet(int32_t j) {
-    const LocalBody<Real> other = frame_.localize(scene_.bodies[j]);
+    const LocalBody<Real> other = frame_.localize(scene_.body(j, scale_));
     const Softening<Real> softening = softening_;
     const int32_t partners = std::min(count_, j - first_);
     Vec3Lanes<Real> reaction;
@@ -74,6 +74,7 @@ class Group {
   }
 
   const GravityScene& scene_;
+  double scale_ = scene_.per_length();
   Softening<Real> softening_;
   GroupFrame<Real> frame_;
   int32_t first_;

@@ -107,6 +107,10 @@ void check_cosmology(const Structure& file, const Config& config) {
   }
   if (own.omega_m == 0)
     std::tie(own.omega_m, own.omega_lambda) = std::pair(given.omega_m, given.omega_lambda);
+  if (!file.states_h && given.h != 1)
+    throw InputError(
+        "the file has no HubbleParam, so its lengths and masses cannot be divided by h. Give it one, or give "
+        "cosmology.h as 1 to keep them, and all times, in units of 1/h");
   if (!file.states_dark_energy) std::tie(own.w0, own.wa) = std::pair(given.w0, given.wa);
   for (const auto& [key, of_deck, of_file] :
        {std::tuple("omega_m", given.omega_m, own.omega_m),

@@ -152,6 +152,15 @@ class GravityKind final : public FieldKind<ConfiguredKind<std::optional<GravityC
     return {check_gravity(*forces.gravity, system)};
   }
 
+  /// The size at which `auto` leaves direct sums differs between versions.
+  bool keep_choices(ForcesConfig& forces, const System& system, const Archive& checkpoint) const override {
+    if (forces.gravity->method != GravityMethod::automatic || forces.has_periodic_gravity(system.state.box) ||
+        checkpoint.has("fmm/tolerance"))
+      return false;
+    forces.gravity->method = GravityMethod::direct;
+    return true;
+  }
+
   double bytes_per_particle(const MemoryQuery& query) const override {
     const GravityConfig& gravity = *query.forces.gravity;
     // It keeps no energy and virial for each body, which the caller has counted.

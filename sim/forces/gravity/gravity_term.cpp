@@ -39,6 +39,8 @@ class GravityTerm final : public FieldTerm {
                       config.constant.value(), context.precision);
   }
 
+  bool can_open_step() const override { return paired_ && context().particles.replicas() == 1; }
+
   void queue(const ForceRequest& request) override {
     const Particles& particles = context().particles;
     const GravityResult result = result_for(request);
@@ -52,7 +54,7 @@ class GravityTerm final : public FieldTerm {
       if (request.energy_virials)
         own.energy_virials =
             own.energy_virials.subspan(static_cast<size_t>(replica) * particles.per_replica());
-      paired_->queue(request.abort_flag, own, per_mass_[replica], &sharing_);
+      paired_->queue(request.abort_flag, own, per_mass_[replica], &sharing_, request.next_step);
     }
   }
 

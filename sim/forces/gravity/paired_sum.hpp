@@ -2,6 +2,7 @@
 
 #include "kernels/gravity/gravity_pass.hpp"
 #include "sim/forces/gravity/gravity_sharing.hpp"
+#include "sim/forces/term/force_term.hpp"
 
 namespace mote {
 
@@ -10,9 +11,10 @@ class PairedSum {
  public:
   PairedSum(Device& device, size_t count, Softening<double> softening, double constant, Precision precision);
 
-  /// Sums over the result's particles. With `sharing`, the ranks divide the work.
+  /// Sums over the result's particles. With `sharing`, the ranks divide the work. Any `next_step` is then
+  /// taken.
   void queue(AbortFlag abort_flag, const GravityResult& result, double per_mass,
-             GravitySharing* sharing = nullptr);
+             GravitySharing* sharing = nullptr, const AnyOpenStep* next_step = nullptr);
 
  private:
   Device& device_;
@@ -23,10 +25,11 @@ class PairedSum {
   Buffer<Totals> bounds_{device_, 1};
   Buffer<uint64_t> keys_, sorted_keys_{device_, keys_.size()};
   Buffer<int32_t> indices_{device_, keys_.size()}, order_{device_, keys_.size()};
-  Buffer<Body> bodies_{device_, divide_up<size_t>(count_, group_bodies) * group_bodies};
-  Buffer<Bounds> chunk_bounds_{device_, keys_.size() > 0 ? bodies_.size() / chunk_bodies : 0};
+  Buffer<double> sorted_bodies_{device_, 4 * keys_.size()};  ///< Their x, y, z and mass, an array of each.
+  size_t slots_ = divide_up<size_t>(count_, group_bodies) * group_bodies;
+  Buffer<Bounds> chunk_bounds_{device_, keys_.size() > 0 ? slots_ / chunk_bodies : 0};
   Buffer<Bounds> group_bounds_{device_, chunk_bounds_.size() / chunks_per_group};
-  Buffer<uint64_t> sums_{device_, bodies_.size() * gravity_sums_per_body* FixedPointSums::planes};
+  Buffer<uint64_t> sums_{device_, slots_* gravity_sums_per_body* FixedPointSums::planes};
 };
 
 }  // namespace mote

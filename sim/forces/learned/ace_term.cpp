@@ -153,6 +153,13 @@ class AceTermKind final : public ManyBodyKind<AceConfig> {
                     static_cast<double>(ace_working_bytes) / query.system.size());
   }
 
+  std::set<std::pair<size_t, size_t>> pairs_with_zbl(const ForcesConfig& forces,
+                                                     const System& system) const override {
+    const AceChoice choice(*config(forces), system);
+    return choice.map.pairs_of_types(
+        [&](size_t, size_t) { return choice.file.bonds.front().core == AceFile::Core::zbl; });
+  }
+
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
     const AceChoice choice(*config(forces), replicas.front());

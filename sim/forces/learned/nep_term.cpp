@@ -213,6 +213,12 @@ class NepTermKind final : public ManyBodyKind<NepConfig> {
            sizeof(ScatteredForces<float>::Force);
   }
 
+  std::set<std::pair<size_t, size_t>> pairs_with_zbl(const ForcesConfig& forces,
+                                                     const System& system) const override {
+    const NepModel model = model_for(forces, system);
+    return model.map().pairs_of_types([&](size_t, size_t) { return model.file().repulsion.has_value(); });
+  }
+
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
     return make_in_precision<NepTerm>(context, model_for(forces, replicas.front()));

@@ -7,15 +7,35 @@
 
 namespace mote {
 
+/// Each evaluation first lists the neighbours within the cutoff, and each centre gets an energy.
 template <class Real>
-class CenterTerm : public ShortRangeTerm<Real> {
+class NearListTerm : public ShortRangeTerm<Real> {
  public:
-  CenterTerm(const TermContext& context, double cutoff, const ElementMap& map)
+  NearListTerm(const TermContext& context, double cutoff, const ElementMap& map)
       : ShortRangeTerm<Real>(context, "many_body"),
         cutoff_(cutoff),
-        near_(context, map.of_type, map.count()),
-        gradients_(context.device),
-        energies_(context.particles) {}
+        near_(context, map.of_type, map.count()) {}
+
+  bool scatters_heat_shares() const final { return true; }
+
+ protected:
+  void queue_near_lists(const ForceRequest& request) {
+    near_.queue(request, cutoff_, packed_positions_as_fields<Real>(request));
+  }
+  NearLists<Real> near_lists() const { return near_.lists(); }
+  size_t list_capacity() const { return near_.capacity(); }
+  Real* center_energies() const { return energies_.data(); }
+
+ private:
+  double cutoff_;
+  NearListSpace<Real> near_;
+  PerParticle<Real> energies_{this->context().particles};
+};
+
+template <class Real>
+class CenterTerm : public NearListTerm<Real> {
+ public:
+  using NearListTerm<Real>::NearListTerm;
 
   /// The term keeps each neighbour's offset and gradient.
   static double bytes_per_particle(const MemoryQuery& query) {
@@ -23,31 +43,28 @@ class CenterTerm : public ShortRangeTerm<Real> {
   }
 
   void queue(const ForceRequest& request) final {
-    near_.queue(request, cutoff_, packed_positions_as_fields<Real>(request));
-    gradients_.reserve(near_.capacity());
+    this->queue_near_lists(request);
+    gradients_.reserve(this->list_capacity());
     differentiate(request, request.lists->tables().tiled);
     store_forces(request);
   }
 
-  bool scatters_heat_shares() const final { return true; }
   void queue_heat_shares(const ForceRequest& request, const HeatShares& shares) const final {
     this->device().for_each(request.abort_flag, request.lists->tables().tiled,
                             ScatterHeatShares<Real>{centers(), shares});
   }
 
  protected:
-  CenterGradients<Real> centers() const { return {near_.lists(), gradients_.data(), energies_.data()}; }
-  size_t list_capacity() const { return near_.capacity(); }
+  CenterGradients<Real> centers() const {
+    return {this->near_lists(), gradients_.data(), this->center_energies()};
+  }
 
  private:
   /// Queues the energies and gradients of this many centres, which include some ghosts.
   virtual void differentiate(const ForceRequest& request, int32_t count) = 0;
   virtual void store_forces(const ForceRequest& request) const = 0;
 
-  double cutoff_;
-  NearListSpace<Real> near_;
-  Buffer<Vec3<Real>> gradients_;
-  PerParticle<Real> energies_;
+  Buffer<Vec3<Real>> gradients_{this->device()};
 };
 
 template <class Real>

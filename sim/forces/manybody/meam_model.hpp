@@ -23,6 +23,7 @@ class MeamModel {
   double cutoff() const { return cutoff_; }
   double taper() const { return taper_; }
   double widest_ellipse() const;
+  bool has_zbl(size_t one, size_t other) const { return pair_of(one, other).has_zbl; }
   /// An atom can screen a pair from somewhat beyond the cutoff.
   double reach() const;
 

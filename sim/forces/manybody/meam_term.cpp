@@ -164,6 +164,13 @@ class MeamTermKind final : public ManyBodyKind<MeamConfig> {
     return ScatteringTerm<float>::bytes_per_particle(query) + query.list_entries / 4 * query.position_bytes;
   }
 
+  std::set<std::pair<size_t, size_t>> pairs_with_zbl(const ForcesConfig& forces,
+                                                     const System& system) const override {
+    const MeamChoice choice(*config(forces), system);
+    return choice.map.pairs_of_types(
+        [&](size_t one, size_t other) { return choice.model.has_zbl(one, other); });
+  }
+
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
     return make_in_precision<MeamTerm>(context, MeamChoice(*config(forces), replicas.front()));

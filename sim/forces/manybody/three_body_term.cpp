@@ -116,6 +116,12 @@ class ThreeBodyTermKind final : public ManyBodyKind<ThreeBodyConfig> {
     return CenterTerm<float>::bytes_per_particle(query);
   }
 
+  std::set<std::pair<size_t, size_t>> pairs_with_zbl(const ForcesConfig& forces,
+                                                     const System& system) const override {
+    const TripletModel model(style_, *config(forces), system);
+    return model.map.pairs_of_types([&](size_t, size_t) { return model.has_zbl; });
+  }
+
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
                    std::span<const System> replicas) const override {
     const TripletModel model(style_, *config(forces), replicas.front());

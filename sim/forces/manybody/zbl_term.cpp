@@ -24,6 +24,13 @@ void declare(Section& s, ZblConfig& c) {
   s.key("elements", c.elements, "Each type's element, or none to leave it out.").otherwise("the type's name");
 }
 
+/// The nuclei of these pairs would be repelled twice.
+std::set<std::pair<size_t, size_t>> pairs_left_to_others(const ForcesConfig& forces, const System& system) {
+  std::set<std::pair<size_t, size_t>> pairs;
+  for (const TermKind* kind : kinds_in(forces)) pairs.merge(kind->pairs_with_zbl(forces, system));
+  return pairs;
+}
+
 class ZblTermKind final : public ConfiguredKind<std::optional<ZblConfig>> {
  public:
   ZblTermKind()
@@ -44,8 +51,19 @@ class ZblTermKind final : public ConfiguredKind<std::optional<ZblConfig>> {
     const ZblConfig& own = *config(forces);
     if (!units.si) throw KeyError("forces.zbl", "this needs metal or real units");
     if (own.inner >= own.cutoff) throw KeyError("forces.zbl.inner", "this must be less than the cutoff");
-    elements(forces, system);
-    return {fmt::format("ZBL, cutoff {:g}", own.cutoff)};
+    const std::vector<std::optional<Element>> of_type = elements(forces, system);
+    const auto has_both = [&](std::pair<size_t, size_t> pair) {
+      return of_type[pair.first] && of_type[pair.second];
+    };
+    const auto left_out = std::ranges::count_if(pairs_left_to_others(forces, system), has_both);
+    if (left_out > 0 &&
+        left_out == square(std::ssize(of_type) -
+                           std::ranges::count(of_type, false, &std::optional<Element>::has_value)))
+      throw KeyError(
+          "forces.zbl",
+          "the many-body term has ZBL's repulsion for all of these pairs already; remove this term");
+    return {fmt::format("ZBL, cutoff {:g}{}", own.cutoff,
+                        left_out > 0 ? ", for the pairs that have none in the many-body term" : "")};
   }
 
   TermReach reach(const ForcesConfig& forces, const System& /*system*/) const override {
@@ -77,9 +95,10 @@ class ZblTermKind final : public ConfiguredKind<std::optional<ZblConfig>> {
     const ZblConfig& own = *config(forces);
     const ZblConstants constants{.coulomb = context.units.coulomb_constant};
     const std::vector<std::optional<Element>> of_type = elements(forces, replicas.front());
+    const auto left_out = pairs_left_to_others(forces, replicas.front());
     return with_real(context.precision, [&]<class Real>(Real) -> TermPointer {
       const auto coefficients = [&](size_t first, size_t second) {
-        if (!of_type[first] || !of_type[second]) return Zbl<Real>{};
+        if (!of_type[first] || !of_type[second] || left_out.contains({first, second})) return Zbl<Real>{};
         return switched_off<Real>(
             constants.between(atomic_number(of_type[first]->symbol), atomic_number(of_type[second]->symbol)),
             own.inner, own.cutoff);

@@ -33,9 +33,10 @@ Couplings::Couplings(StageContext stage_context)
   if (context.stage.heat_drive) heat_current.emplace(context.engine);
 }
 
-double Couplings::kt_at(const StageConfig& stage, int64_t step) const {
+double Couplings::kt_at(const StageConfig& stage, int64_t step, double later) const {
   const std::optional<ThermostatConfig>& bath = stage.thermostat;
-  return bath ? context.engine.units().boltzmann * bath->temperature.at(context.clock.ramps().share(step))
+  return bath ? context.engine.units().boltzmann *
+                    bath->temperature.at(context.clock.ramps().share(step, later))
               : 0;
 }
 

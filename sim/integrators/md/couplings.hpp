@@ -13,7 +13,8 @@ namespace mote {
 struct Couplings {
   explicit Couplings(StageContext stage_context);
 
-  double kt_at(const StageConfig& stage, int64_t step) const;
+  /// `later` is a fraction of a step.
+  double kt_at(const StageConfig& stage, int64_t step, double later = 0) const;
   std::vector<CouplingTargets> targets_at(int64_t step) const;
   std::vector<CouplingRules> rules_for(double dt) const;
 

@@ -31,16 +31,20 @@ ForceRequest Verlet::forces_of(const QueuedStep& queued_step) const {
 }
 
 void Verlet::queue_step(const QueuedStep& queued_step) {
-  const AnyOpenStep next = with_real(
-      engine().precision(), [&]<class Real>(Real) -> AnyOpenStep { return open_step<Real>(queued_step); });
+  with_real(engine().precision(),
+            [&]<class Real>(Real) { queue_with(queued_step, open_step<Real>(queued_step)); });
+}
+
+void Verlet::queue_with(const QueuedStep& queued_step, const AnyOpenStep& next) const {
   if (!queued_step.closes) return engine().queue_open_step(next);
   ForceRequest request = forces_of(queued_step);
   if (queued_step.opens) request.next_step = &next;
   engine().queue_forces(request);
   if (queued_step.opens) return;
   const ParticleView particles = engine().particles().view();
+  const double* const factors = std::visit([](const auto& step) { return step.rescaling.factors; }, next);
   engine().device().for_each(queued_step.move, particles.count(),
-                             CloseStep{queued_step.move, particles, dt()});
+                             CloseStep{queued_step.move, particles, dt(), factors});
 }
 
 }  // namespace mote

@@ -23,9 +23,15 @@ class Verlet : public StepQueue {
   Verlet(Engine& engine, double dt, std::span<const Langevin> thermostats = {}, RampSpan ramps = {},
          Cycle cycle = {});
 
+  /// Takes any sums that the first step opens with.
+  virtual void take_first_sums(int64_t /*step*/) {}
+
  protected:
   void plan(int64_t first_step, int32_t queued_steps) override { baths_.plan(first_step, queued_steps); }
   void queue_step(const QueuedStep& queued_step) override;
+
+  /// Queues the forces with this step, or with its close alone if the queued step opens none.
+  void queue_with(const QueuedStep& queued_step, const AnyOpenStep& next) const;
 
   ForceRequest forces_of(const QueuedStep& queued_step) const;
 

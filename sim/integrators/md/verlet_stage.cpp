@@ -9,6 +9,7 @@
 #include "sim/forces/external/external_term.hpp"
 #include "sim/integrators/common/integrator.hpp"
 #include "sim/integrators/md/couplings.hpp"
+#include "sim/integrators/md/nose_hoover_verlet.hpp"
 #include "sim/integrators/md/starting_velocities.hpp"
 #include "sim/integrators/md/stress_sums.hpp"
 #include "sim/integrators/md/substeps.hpp"
@@ -76,8 +77,7 @@ class CoupledVerlet final : public Verlet {
                     half_step_of(stage(), engine().forces_config()));
   }
 
-  /// Takes the sums that the first step opens with.
-  void take_first_sums(int64_t step) {
+  void take_first_sums(int64_t step) override {
     if (!stress_) return;
     plan(step, 1);
     const AbortFlag abort_flag = engine().begin_batch(step);
@@ -304,15 +304,17 @@ class VerletStage final : public Integrator {
 
   Verlet& verlet_for(double dt, int64_t step) {
     std::unique_ptr<Verlet>& verlet = verlets_[dt];
-    if (!verlet && !couplings_) {
-      verlet = std::make_unique<Verlet>(context_.engine, dt, langevin_of(context_), context_.clock.ramps());
-    } else if (!verlet) {
-      if (context_.stage.barostat) weigh_boxes(step);
-      verlet = std::make_unique<CoupledVerlet>(*couplings_, dt);
-    }
-    if (couplings_ && !std::exchange(couplings_->has_sums, true))
-      static_cast<CoupledVerlet&>(*verlet).take_first_sums(step);
+    if (!verlet) verlet = make_verlet(dt, step);
+    if (couplings_ && !std::exchange(couplings_->has_sums, true)) verlet->take_first_sums(step);
     return *verlet;
+  }
+
+  std::unique_ptr<Verlet> make_verlet(double dt, int64_t step) {
+    if (!couplings_)
+      return std::make_unique<Verlet>(context_.engine, dt, langevin_of(context_), context_.clock.ramps());
+    if (auto verlet = make_nose_hoover_verlet(*couplings_, dt)) return verlet;
+    if (context_.stage.barostat) weigh_boxes(step);
+    return std::make_unique<CoupledVerlet>(*couplings_, dt);
   }
 
   void weigh_boxes(int64_t step) {

@@ -77,13 +77,10 @@ System stars_among(const System& bodies) {
 Rows binaries_of(const System& bodies, const GravityConfig& gravity, double energy_unit) {
   const System stars = stars_among(bodies);
   return mapped(find_binaries(stars, gravity, energy_unit), [&](const Binary& own) {
-    return Named<double>{{"id", static_cast<double>(stars.id[own.first])},
-                         {"other", static_cast<double>(stars.id[own.second])},
-                         {"mass", stars.mass[own.first] + stars.mass[own.second]},
-                         {"a", own.a},
-                         {"e", own.e},
-                         {"binding_energy", own.energy},
-                         {"hardness", own.hardness}};
+    return row_under(
+        binary_columns,
+        {static_cast<double>(stars.id[own.first]), static_cast<double>(stars.id[own.second]),
+         stars.mass[own.first] + stars.mass[own.second], own.a, own.e, own.energy, own.hardness});
   });
 }
 

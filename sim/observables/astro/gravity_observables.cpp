@@ -306,6 +306,9 @@ void add_gravity_observables(ObservableKinds& kinds) {
   kinds.push_back(
       gravity_observable<orbital_elements>("orbital_elements", "group around", also_2d, require_gravity));
   kinds.push_back(gravity_observable<binaries>("binaries", "group", also_2d, require_gravity));
+  kinds.back().catalogue_columns = [](const Config&) {
+    return std::vector<std::string>(binary_columns.begin(), binary_columns.end());
+  };
   kinds.push_back(gravity_observable<binary_census>("binary_census", "group", also_2d, require_gravity));
 }
 

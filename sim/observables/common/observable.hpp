@@ -12,6 +12,14 @@ namespace mote {
 
 using Rows = std::vector<Named<double>>;
 
+template <size_t Count>
+Named<double> row_under(const std::array<const char*, Count>& columns,
+                        const std::array<double, Count>& values) {
+  Named<double> row;
+  for (const double value : values) row.emplace_back(columns.at(row.size()), value);
+  return row;
+}
+
 /// One item of `observe` and the system that it is to watch. Every rank must make the same checks.
 struct ObservableCheck {
   const ObservableConfig& settings;
@@ -47,6 +55,8 @@ class Observable {
   virtual Rows observe(const SampleContext& sampling) = 0;
   /// The results so far, for the summary.
   virtual Named<Estimate> estimates() const = 0;
+  /// This is asked at the end of a stage. It says why a result is missing, or is empty.
+  virtual std::string warning() const { return ""; }
   virtual void persist(Archive& archive, const std::string& prefix) = 0;
 };
 

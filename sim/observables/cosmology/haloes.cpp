@@ -77,6 +77,9 @@ class HaloSearch {
 
 class HaloCatalogue final : public CosmicObservable {
  public:
+  static constexpr std::array columns{"halo", "members", "mass", "x",  "y",
+                                      "z",    "vx",      "vy",   "vz", "dispersion"};
+
   using CosmicObservable::CosmicObservable;
 
  private:
@@ -86,22 +89,18 @@ class HaloCatalogue final : public CosmicObservable {
       // A comoving snapshot has its box at the origin too.
       const Box wrapping{is_comoving() ? Vec3d{} : box.origin, box.size, 0, 0, 0, box.boundary};
       const Vec3d at = (halo.center - box.shift(wrapping.image_of(halo.center))) * (1 / length_unit());
-      return Named<double>{{"halo", static_cast<double>(replica().system().id[halo.first_tag])},
-                           {"members", halo.members},
-                           {"mass", halo.mass / mass_unit()},
-                           {"x", at.x},
-                           {"y", at.y},
-                           {"z", at.z},
-                           {"vx", halo.velocity.x},
-                           {"vy", halo.velocity.y},
-                           {"vz", halo.velocity.z},
-                           {"dispersion", std::sqrt(halo.dispersion2)}};
+      return row_under(columns,
+                       {static_cast<double>(replica().system().id[halo.first_tag]),
+                        static_cast<double>(halo.members), halo.mass / mass_unit(), at.x, at.y, at.z,
+                        halo.velocity.x, halo.velocity.y, halo.velocity.z, std::sqrt(halo.dispersion2)});
     });
   }
 };
 
 class HaloMembers final : public CosmicObservable {
  public:
+  static constexpr std::array columns{"halo", "id"};
+
   using CosmicObservable::CosmicObservable;
 
  private:
@@ -113,7 +112,7 @@ class HaloMembers final : public CosmicObservable {
     for (const Halo& halo : search.haloes()) {
       const std::span own = std::span(members).subspan(halo.first_place, halo.members);
       std::ranges::sort(own);
-      for (const int32_t tag : own) rows.push_back({{"halo", id_of(halo.first_tag)}, {"id", id_of(tag)}});
+      for (const int32_t tag : own) rows.push_back(row_under(columns, {id_of(halo.first_tag), id_of(tag)}));
     }
     return rows;
   }
@@ -169,16 +168,23 @@ double halo_search_bytes(const ObservableConfig& /*settings*/, const Config& /*c
   return (2 * sizeof(uint64_t) + 3.0 * sizeof(int32_t)) * system.size();
 }
 
+template <class Class>
+ObservableKind halo_catalogue(const char* name, const char* keys) {
+  ObservableKind kind = cosmic_observable<Class>(name, keys, complete_haloes, halo_search_bytes);
+  kind.catalogue_columns = [](const Config& config) {
+    std::vector<std::string> columns(Class::columns.begin(), Class::columns.end());
+    if (config.forces.background) columns.insert(columns.begin(), "redshift");
+    return columns;
+  };
+  return kind;
+}
+
 }  // namespace
 
 void add_halo_observables(ObservableKinds& kinds) {
   const char* const keys = "linking_length least_members";
-  for (ObservableKind kind :
-       {cosmic_observable<HaloCatalogue>("haloes", keys, complete_haloes, halo_search_bytes),
-        cosmic_observable<HaloMembers>("halo_members", keys, complete_haloes, halo_search_bytes)}) {
-    kind.is_catalogue = true;
-    kinds.push_back(kind);
-  }
+  kinds.push_back(halo_catalogue<HaloCatalogue>("haloes", keys));
+  kinds.push_back(halo_catalogue<HaloMembers>("halo_members", keys));
   kinds.push_back(cosmic_observable<MassFunction>("mass_function", "linking_length least_members bins",
                                                   complete_haloes, halo_search_bytes));
 }

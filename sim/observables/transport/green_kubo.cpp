@@ -72,6 +72,13 @@ class GreenKubo final : public Observable {
             {"temperature", {temperatures_ / static_cast<double>(samples_)}}};
   }
 
+  std::string warning() const override {
+    const Named<Estimate> found = estimates();
+    if (found.empty() || !std::isnan(found.front().second.mean)) return "";
+    return fmt::format(
+        "the summary gives no {}, since its integral is still changing at max_lag; lengthen that", name());
+  }
+
   void persist(Archive& archive, const std::string& prefix) override {
     archive.keep(prefix + "interval", interval_);
     archive.keep(prefix + "samples", samples_);

@@ -47,14 +47,16 @@ struct Interruption final : RunListener {
 }  // namespace
 
 DEVICE_TEST("thermostats give the kinetic energy its canonical mean and variance") {
-  const std::string kind = GENERATE("bussi", "nose_hoover", "langevin");
-  CAPTURE(kind);
+  // A slow chain has another splitting than a fast one.
+  const auto [kind, damping] = GENERATE(
+      std::pair<std::string, double>{"bussi", 0.1}, std::pair<std::string, double>{"langevin", 0.1},
+      std::pair<std::string, double>{"nose_hoover", 0.1}, std::pair<std::string, double>{"nose_hoover", 0.2});
+  CAPTURE(kind, damping);
   DeckRun run(
       device, small_liquid, {},
       {"system.lattice.cells=[2, 2, 2]", "groups=null",
-       fmt::format(
-           "run={{steps: 60000, dt: 0.004, thermostat: {{kind: {}, temperature: 1.5, damping: 0.1}}}}",
-           kind)});
+       fmt::format("run={{steps: 60000, dt: 0.004, thermostat: {{kind: {}, temperature: 1.5, damping: {}}}}}",
+                   kind, damping)});
   run.run();
   const double degrees = kind == "langevin" ? 96 : 93;
   const Moments kinetic = moments_of(run, "kinetic");
