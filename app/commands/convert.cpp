@@ -3,6 +3,7 @@
 #include "app/options/commands.hpp"
 #include "io/formats/common/file_format.hpp"
 #include "io/formats/conversion.hpp"
+#include "io/job/trajectory_atoms.hpp"
 #include "io/output/run_folder.hpp"
 
 namespace mote {
@@ -37,8 +38,10 @@ void convert_command(const ConvertOptions& options) {
   const FrameSource source(inputs);
   if (!options.frame) source.check_whole();
   const bool takes_all = !options.frame && writable_format(options.output).has_frames();
-  const Conversion conversion{options.frame.value_or(takes_all ? 0 : -1), takes_all ? source.size() : 1,
-                              options.units};
+  Conversion conversion{options.frame.value_or(takes_all ? 0 : -1), takes_all ? source.size() : 1,
+                        options.units};
+  const std::optional<TrajectoryAtoms> atoms = TrajectoryAtoms::of(source.file());
+  if (atoms) conversion.label = [&](Structure& frame) { atoms->label(frame); };
   print_warnings(convert_frames(source, options.output, conversion));
   const bool took_last = !options.frame && !takes_all && source.size() > 1;
   fmt::print(stderr, "wrote {} to {}\n",

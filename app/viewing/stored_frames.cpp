@@ -4,31 +4,15 @@
 
 #include "io/deck/stored_deck.hpp"
 #include "io/formats/read_structure.hpp"
-#include "io/formats/read_topology.hpp"
 #include "io/job/set_up.hpp"
-#include "io/output/output_checks.hpp"
 #include "io/output/run_folder.hpp"
 #include "io/output/sweep_folder.hpp"
-#include "sim/builders/assemble.hpp"
-#include "sim/config/output_plan.hpp"
 #include "viz/molecules/shown_atoms.hpp"
 
 namespace mote {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Returns the system that the deck makes, or nothing if its input files are gone.
-std::optional<System> system_from_deck(const Config& config, const char* loss) {
-  try {
-    std::vector<std::string> warnings;
-    return assemble_system(config, reader_for(config), warnings);
-  } catch (const InputError& error) {
-    fmt::print(stderr, "warning: no {} can be drawn, since the run's input is needed for them: {}\n", loss,
-               error.what());
-    return std::nullopt;
-  }
-}
 
 /// Returns the deck's own bonds, if it still makes particles with these ids.
 std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64_t> ids) {
@@ -41,30 +25,6 @@ std::vector<int32_t> bonds_from_deck(const Config& config, std::span<const int64
   std::optional<System> system = system_from_deck(config, "bonds");
   if (!system || !std::equal(ids.begin(), ids.end(), system->id.begin(), system->id.end())) return {};
   return std::move(system->topology.bonds.members);
-}
-
-/// Whether the file is a run's own trajectory, in one of the formats that hold only coordinates.
-bool is_nameless_trajectory(const fs::path& file, const Config& config) {
-  const std::optional<SnapshotsConfig> contents = trajectory_of(config);
-  return contents && contents->is_for_molecules() && file.filename() == RunFolder::trajectory_name(config);
-}
-
-std::optional<System> atoms_in_trajectory(const Config& config) {
-  std::optional<System> system = system_from_deck(config, "types, names or bonds");
-  const std::vector<int32_t>* group =
-      system ? snapshot_group(trajectory_of(config).value(), *system) : nullptr;
-  return group != nullptr ? system->collective_subset(*group) : system;
-}
-
-void label_as(Structure& frame, const System& atoms) {
-  frame.labels = mapped(atoms.type_names, [](const std::string& name) { return TypeLabel{.name = name}; });
-  frame.label = atoms.type;
-  frame.id = atoms.id;
-  frame.mass = atoms.mass;
-  frame.molecule = atoms.molecule;
-  frame.charge = atoms.charge;
-  frame.names = atoms.names;
-  frame.topology.bonds = atoms.topology.bonds;
 }
 
 /// These formats count in ps whatever the deck does, and the legend names the deck's unit.
@@ -105,17 +65,10 @@ StoredFrames::StoredFrames(const fs::path& path) : path_(path) {
   if (!is_named_as_deck(path) || fs::is_directory(path, ignored))
     source_.emplace(files_to_show(path), CosmicLengths::comoving);
   if (fs::is_directory(path, ignored)) config_ = read_resolved_deck(path).config();
-  const fs::path folder = fs::absolute(file(), ignored).parent_path();
-  if (!source_ || file().stem() != fs::path(RunFolder::trajectory).stem() ||
-      !fs::exists(folder / RunFolder::resolved_deck, ignored))
-    return;
-  const std::string extension = file().extension();
-  if (extension != ".xtc" && extension != ".dcd" && extension != ".nc") return;
-  if (Config config = read_resolved_deck(folder).config(); is_nameless_trajectory(file(), config)) {
-    atoms_ = atoms_in_trajectory(config);
-    config_ = std::move(config);
-    is_in_picoseconds_ = has_sought_bonds_ = true;
-  }
+  if (source_) atoms_ = TrajectoryAtoms::of(file());
+  if (!atoms_) return;
+  config_ = atoms_->config();
+  has_sought_bonds_ = true;
 }
 
 ViewFrame StoredFrames::read(int64_t frame) {
@@ -133,12 +86,10 @@ ViewFrame StoredFrames::read(int64_t frame) {
     read_in_ = config_->units;
     structure = source_->read(frame, read_in_);
   }
-  if (is_in_picoseconds_) convert_time(structure, config_->units);
-  if (atoms_ && structure.size() != atoms_->id.size()) {
-    throw InputError(fmt::format("{} has {} atoms, but the run's deck now makes {}", file().string(),
-                                 structure.size(), atoms_->size()));
+  if (atoms_) {
+    convert_time(structure, config_->units);
+    atoms_->label(structure);
   }
-  if (atoms_) label_as(structure, *atoms_);
   if (structure.size() == 0) throw InputError(file().string() + " has no particles");
   if (!config_ && !structure.deck.empty()) {
     config_ = config_in_file(structure.deck);

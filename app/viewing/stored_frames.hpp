@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/formats/frame_source.hpp"
+#include "io/job/trajectory_atoms.hpp"
 #include "sim/view/view_frame.hpp"
 
 namespace mote {
@@ -24,8 +25,7 @@ class StoredFrames {
   std::vector<TypeLabel> labels_;      ///< Of all frames read so far.
   bool has_sought_bonds_ = false;
   std::optional<Config> config_;
-  std::optional<System> atoms_;  ///< From the deck, for a trajectory that has only coordinates.
-  bool is_in_picoseconds_ = false;
+  std::optional<TrajectoryAtoms> atoms_;
   std::optional<UnitSystem> read_in_;
 };
 

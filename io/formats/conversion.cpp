@@ -75,8 +75,9 @@ class FileConverter {
   LoadedFrame load(int64_t index) {
     // Every other format for atoms is in angstroms.
     const bool is_in_nm = source_.format().is_in_nanometres && !conversion_.units;
-    const Structure file =
+    Structure file =
         source_.read(conversion_.first_frame + index, is_in_nm ? UnitSystem::metal : conversion_.units);
+    if (conversion_.label) conversion_.label(file);
     if (file.units && conversion_.units && file.units != conversion_.units) {
       throw InputError(fmt::format("{} is in {} units, which convert does not change; leave out --units",
                                    name(), name_of(*file.units)));

@@ -10,6 +10,7 @@ struct Conversion {
   int64_t frames = 1;
   /// For a file that does not say; one whose units are no system of ours is converted to them.
   std::optional<UnitSystem> units;
+  std::function<void(Structure&)> label;  ///< If given, it adds to each frame what the file does not hold.
 };
 
 /// The target is whole or absent. Returns warnings.

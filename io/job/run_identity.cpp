@@ -184,6 +184,13 @@ std::vector<std::string> obstacles_to_resuming(const Archive& checkpoint, const 
   const Document fixed = fixed_part(config, stage, old_config.run.size());
   Lines obstacles;
   list_differences(&old_fixed, &fixed, "", obstacles);
+  const auto is_length = [&](const std::string& line) {
+    return line.starts_with(fmt::format("run.{}.time ", stage)) ||
+           line.starts_with(fmt::format("run.{}.steps ", stage));
+  };
+  if (std::ranges::any_of(obstacles, is_length))
+    obstacles.push_back(
+        fmt::format("the ramps or steps of run.{} depend on its length, so add a stage after it", stage));
   if (obstacles.empty()) check_lengths(old_config, config, checkpoint, obstacles);
   const std::vector<std::filesystem::path> files = config.input_files();
   for (size_t part = 0; part < std::min(before.inputs.size(), now.inputs.size()); ++part) {

@@ -60,7 +60,7 @@ struct CouplingRules {
   RandomStream stream;
   Rescaling rescaling = Rescaling::none;
   double retained = 1;                   ///< Bussi's exp(-interval / damping).
-  NoseHooverChain::Load load, box_load;  ///< The box has no thermostat if its inertia is zero.
+  NoseHooverChain::Load load, box_load;  ///< The box has no thermostat if its damping is zero.
   FreeStrains free;
   double box_mass = 0;  ///< Zero without the barostat of Martyna, Tobias & Klein.
   /// Of cell rescaling: the steps in an interval, times the compressibility over three times the damping.
@@ -185,7 +185,7 @@ struct Couple {
   }
 
   MOTE_HOST_DEVICE void run_box_chain(CouplingState& state, const CouplingTargets& now) const {
-    if (rules.box_load.inertia == 0) return;
+    if (rules.box_load.damping2 == 0) return;
     state.rate = state.rate * state.box_chain.advance(rules.box_mass * state.rate.dot_with(state.rate),
                                                       now.kt, rules.box_load, rules.dt / 2);
   }
@@ -225,7 +225,7 @@ struct CoupleReplicas {
     Couple own = shared;
     own.rules = rules[replica];
     if (Motion != BoxMotion::rescaled) own.rules.mobility = 0;
-    if (Motion != BoxMotion::driven) own.rules.box_mass = own.rules.box_load.inertia = 0;
+    if (Motion != BoxMotion::driven) own.rules.box_mass = own.rules.box_load.damping2 = 0;
     if (Motion == BoxMotion::none) own.boxes.steps = {};
     own.targets += replica;
     return own;

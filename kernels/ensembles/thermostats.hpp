@@ -13,13 +13,39 @@ struct NoseHooverChain {
 
   struct Load {
     double degrees = 0;
-    double inertia = 0;  ///< kT damping^2, the mass of each thermostat. The first has `degrees` times it.
+    double damping2 = 0;
+    double least_kt = 0;
+
+    /// The mass of each thermostat. The first has `degrees` times it.
+    MOTE_HOST_DEVICE double inertia(double kt) const { return std::fmax(kt, least_kt) * damping2; }
   };
 
   /// Returns the factor for the velocities. Without `Scales`, they are taken to stay as they are meanwhile.
   template <bool Scales = true>
   MOTE_HOST_DEVICE double advance(double twice_kinetic, double kt, Load load, double duration) {
-    const double per_inertia = 1 / load.inertia;
+    // Far from its temperature, as in a quench, the chain swings too fast for one step.
+    constexpr double most_radians = 0.25;
+    constexpr double most_parts = 10'000;
+    const double per_inertia = 1 / load.inertia(kt);
+    const double kick = (twice_kinetic / load.degrees - kt) * per_inertia * duration;
+    const double parts2 =
+        square(duration / most_radians) *
+        (load.degrees * (square(velocity[0]) + square(kick)) + square(velocity[1]) + square(velocity[2]));
+    int parts = 1;
+    if (parts2 > 1) {
+      parts = static_cast<int>(std::fmin(std::ceil(std::sqrt(parts2)), most_parts));
+      duration /= parts;
+    }
+    double factor = 1;
+    MOTE_ROLLED
+    for (int part = 0; part < parts; ++part)
+      factor *= step<Scales>(twice_kinetic * square(factor), kt, load, per_inertia, duration);
+    return factor;
+  }
+
+  template <bool Scales>
+  MOTE_HOST_DEVICE double step(double twice_kinetic, double kt, Load load, double per_inertia,
+                               double duration) {
     double& first = velocity[0];
     double& second = velocity[1];
     double& third = velocity[2];
@@ -45,8 +71,8 @@ struct NoseHooverChain {
   MOTE_HOST_DEVICE double energy(double kt, Load load) const {
     double sum = 0;
     for (int link = 0; link < length; ++link) {
-      sum +=
-          (link == 0 ? load.degrees : 1) * (load.inertia * square(velocity[link]) / 2 + kt * position[link]);
+      sum += (link == 0 ? load.degrees : 1) *
+             (load.inertia(kt) * square(velocity[link]) / 2 + kt * position[link]);
     }
     return sum;
   }

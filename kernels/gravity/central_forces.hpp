@@ -31,6 +31,8 @@ struct Oblateness {
 struct MigrationRates {
   double a = 0, e = 0, inclination = 0;
 
+  bool are_zero() const { return a == 0 && e == 0 && inclination == 0; }
+
   MOTE_HOST_DEVICE Vec3d at(Vec3d offset, Vec3d velocity) const {
     return velocity * (-a / 2) - offset * (2 * e * dot(offset, velocity) / norm2(offset)) -
            Vec3d{0, 0, 2 * inclination * velocity.z};

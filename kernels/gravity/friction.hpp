@@ -10,11 +10,14 @@ struct Friction {
   std::span<const double> strength;  ///< By body, G M ln(Lambda). It is empty if there is no friction.
   double dispersion = 0;             ///< Zero stands for the local circular speed over the root of two.
 
-  /// The velocity is by the potentials' clock, and so is reversed in a backward stage.
-  MOTE_HOST_DEVICE Vec3d at(int32_t body, Vec3d position, Vec3d velocity, double time) const {
+  /// The velocity is by the potentials' clock, and so is reversed in a backward stage. It may still lack
+  /// the friction's own kick over the time `lag`, which is then solved for, since a strong drag would
+  /// overshoot.
+  MOTE_HOST_DEVICE Vec3d at(int32_t body, Vec3d position, Vec3d velocity, double time, double lag = 0) const {
     if (strength.empty() || strength[body] == 0) return {};
     const Vec3d pull = external_field(potentials, position, {}, time).acceleration;
     Vec3d sum;
+    double rate = 0;
     for (const ExternalPotential& potential : potentials) {
       if (!potential.is_spheroid()) continue;
       const ExternalPotential::Place place = potential.place_at(time);
@@ -28,9 +31,12 @@ struct Friction {
       constexpr double two_over_root_pi = 1.1283791670955126;
       const double slower = x > 0.01 ? std::erf(x) - two_over_root_pi * x * std::exp(-x * x)
                                      : two_over_root_pi * x * x * x * (2.0 / 3 - x * x * (0.4 - x * x / 7));
-      sum = scale_add(-potential.laplacian(offset) * slower / (norm2(through) * norm(through)), through, sum);
+      const double own =
+          strength[body] * potential.laplacian(offset) * slower / (norm2(through) * norm(through));
+      sum = scale_add(-own, through, sum);
+      rate += own;
     }
-    return sum * strength[body];
+    return sum * (1 / (1 + rate * lag));
   }
 
   /// Returns the friction and its jerk, which is a central difference along the body's path in this field.
@@ -60,8 +66,10 @@ struct ApplyFriction {
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     if (!active.has(i)) return;
     const ParticleView& particles = result.particles;
-    result.store(
-        i, friction.at(i, particles.position.load(i), lag.velocity_of(particles, i) * direction, time), 0);
+    result.store(i,
+                 friction.at(i, particles.position.load(i), lag.velocity_of(particles, i) * direction, time,
+                             lag.of(i) * direction),
+                 0);
   }
 };
 

@@ -21,12 +21,12 @@ struct VelocityLag {
   std::span<const std::uint8_t> levels;  ///< Empty if they are not behind.
   double dt = 0;                         ///< Of a step on level zero.
 
+  MOTE_HOST_DEVICE double of(int32_t i) const { return levels.empty() ? 0 : std::ldexp(dt, -1 - levels[i]); }
+
   /// The accelerations must hold the other forces.
   MOTE_HOST_DEVICE Vec3d velocity_of(const ParticleView& particles, int32_t i) const {
     const Vec3d velocity = particles.velocity.load(i);
-    return levels.empty()
-               ? velocity
-               : scale_add(std::ldexp(dt, -1 - levels[i]), particles.acceleration.load(i), velocity);
+    return levels.empty() ? velocity : scale_add(of(i), particles.acceleration.load(i), velocity);
   }
 };
 

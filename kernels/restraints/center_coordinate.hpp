@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/bonded/torsion.hpp"
-#include "kernels/math/box.hpp"
+#include "kernels/math/all_images.hpp"
 
 namespace mote {
 
@@ -16,7 +16,7 @@ struct CenterCoordinate {
                                     const Box& box) {
     std::array<Vec3d, 3> arms{};
     for (int32_t k = 0; k < 3; ++k) {
-      if (k + 1 < count) arms[k] = box.shortest(centers[k + 1] - centers[k]);
+      if (k + 1 < count) arms[k] = nearest_of_all_images(box, centers[k + 1] - centers[k], axes);
       from_first[k + 1] = from_first[k] + arms[k];
     }
     if (count == 2) {

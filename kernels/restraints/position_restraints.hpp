@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/forces/force_output.hpp"
+#include "kernels/math/all_images.hpp"
 
 namespace mote {
 
@@ -45,10 +46,13 @@ struct ApplyPositionRestraints {
     Vec3d force;
     EnergyVirial<double> energy_virial;
     for (const Anchor& anchor : with_tag(anchors, tag)) {
-      const Vec3d whole = box.shortest(output.particles.position.load(i) -
-                                       (box.origin + box.along_edges(anchor.center) + anchor.offset));
       const Vec3d k = anchor.stiffness * strengths[anchor.strength];
-      Vec3d d{k.x != 0 ? whole.x : 0, k.y != 0 ? whole.y : 0, k.z != 0 ? whole.z : 0};
+      const Vec3d axes{k.x != 0 ? 1.0 : 0, k.y != 0 ? 1.0 : 0, k.z != 0 ? 1.0 : 0};
+      const Vec3d whole = nearest_of_all_images(
+          box,
+          output.particles.position.load(i) - (box.origin + box.along_edges(anchor.center) + anchor.offset),
+          axes);
+      Vec3d d{whole.x * axes.x, whole.y * axes.y, whole.z * axes.z};
       if (anchor.radius > 0) d = d * std::fmax(0.0, 1 - anchor.radius / norm(d));
       const Vec3d own{-k.x * d.x, -k.y * d.y, -k.z * d.z};
       force += own;

@@ -53,6 +53,7 @@ void check_periodic_gravity(const Config& config, const System& system) {
     const StageConfig& stage = config.run[index];
     const UntilConfig until = stage.until.value_or(UntilConfig{});
     for (const auto& [key, is_used] : {std::pair{"integrator", stage.is_high_accuracy()},
+                                       {"forces", stage.forces.has_value()},
                                        {"collisions", stage.merges()},
                                        {"remove", stage.remove.has_value()},
                                        {"log_encounters", stage.log_encounters.has_value()},

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "sim/events/unresolved_orbits.hpp"
+#include "sim/forces/external/friction_term.hpp"
+#include "sim/forces/gravity/central_terms.hpp"
 
 namespace mote {
 namespace {
@@ -27,13 +29,14 @@ void RangeGuard::initialize(std::span<const StageReport> earlier, const StageClo
   leapfrog_dt_ = EnergyReference::leapfrog_step(settings(), clock.dt);
   follows_orbits_ = !settings().thermostat && !settings().minimize;
   is_on_ = conserves_energy && follows_orbits_;
+  has_drag_ = follows_orbits_ && config_.forces_of(settings()).dissipates();
   const CheckIntervals intervals = settings().method().energy_checks.value(settings(), replica_.count());
   checks_ = {clock.first_step, intervals.first, intervals.longest};
 }
 
 bool RangeGuard::is_due(TimePoint time_point, const StageReport& report) const {
   return !reference_.is_taken() || report.accuracy.unresolved ||
-         (is_on_ && !time_point.between_steps && checks_.is_due(time_point.step));
+         ((is_on_ || has_drag_) && !time_point.between_steps && checks_.is_due(time_point.step));
 }
 
 void RangeGuard::excuse_unresolved(StageReport& report) const {
@@ -89,6 +92,24 @@ std::optional<std::string> RangeGuard::foreseen_failure() const {
   return fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *missed, stage_);
 }
 
+std::optional<std::string> RangeGuard::failure_under_drag(double time) const {
+  const StageConfig& stage = settings();
+  const ForcesConfig forces = config_.forces_of(stage);
+  const State state = replica_.state();
+  if (auto lost = satellite_lost_to_tides(forces, replica_.system(), state, replica_.units(), time))
+    return lost;
+  // WHFast looks at every step by itself.
+  if (stage.limits_energy_error() || (stage.is_high_accuracy() && !stage.method().finds_events))
+    return std::nullopt;
+  const StageOrbits orbits(config_, stage, duration_, replica_.system(),
+                           [&]() -> const State& { return state; });
+  const std::optional<std::string> missed =
+      stage.is_high_accuracy() ? orbits.too_quick_to_migrate(migration_rates(forces, replica_.system()))
+                               : orbits.pericentre_missed_by_leapfrog([](int32_t, double) { return false; });
+  if (!missed) return std::nullopt;
+  return fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *missed, stage_);
+}
+
 std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& report) {
   StageAccuracy& accuracy = report.accuracy;
   if (settings().allow_unresolved.value_or(false)) accuracy.unresolved.reset();
@@ -112,6 +133,9 @@ std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& repor
         fmt::format("{}. Take integrator: hybrid or ias15, or a shorter dt; run.{}.allow_unresolved: true "
                     "goes on regardless",
                     accuracy.unresolved->description, stage_));
+  }
+  if (has_drag_ && !now.between_steps && (ends_stage || checks_.is_due(now.step))) {
+    if (const std::optional<std::string> cause = failure_under_drag(now.time)) return stop_for(*cause);
   }
   if (!is_on_ || report.ended_by.starts_with("energy_error")) return "";
   if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()))

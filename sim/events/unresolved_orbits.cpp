@@ -66,6 +66,20 @@ std::optional<std::string> StageOrbits::moon_turned_by_whfast() const {
       [&](const TwoBodyOrbit& orbit) { return orbit.primary.value_or(heaviest) != heaviest; });
 }
 
+std::optional<std::string> StageOrbits::too_quick_to_migrate(std::span<const MigrationRates> rates) const {
+  // This is about a tenth of the period, which is twice the step that the method is meant for.
+  constexpr double most_radians = 0.6;
+  const auto radians = [&](const TwoBodyOrbit& orbit) {
+    return rates[orbit.body].are_zero() ? 0 : orbit.mean_motion() * stage_.dt.value();
+  };
+  const auto worst = std::ranges::max_element(orbits_, {}, radians);
+  if (worst == orbits_.end() || radians(*worst) <= most_radians) return std::nullopt;
+  return fmt::format(
+      "the migrating orbit of {} has a size of {:.3g}, and goes round by {:.2g} radians in one step. "
+      "Take a dt below {:.2g}",
+      name_of_pair(*worst), worst->a, radians(*worst), most_radians / 2 / worst->mean_motion());
+}
+
 std::optional<std::string> StageOrbits::pericentre_missed_by_leapfrog(
     const std::function<bool(int32_t, double)>& is_measured) const {
   // The lasting change in energy falls as exp(-8.4 / turn), and is far below a percent at this turn.

@@ -2,6 +2,7 @@
 // turns nor the loss of one light body, but both follow from the orbits at the stage's start.
 #pragma once
 
+#include "kernels/gravity/central_forces.hpp"
 #include "sim/config/config.hpp"
 #include "sim/model/two_body_orbits.hpp"
 
@@ -20,6 +21,8 @@ class StageOrbits {
       const std::function<bool(int32_t body, double binding_energy)>& is_measured) const;
   /// WHFast is no better than leapfrog for an orbit about any body but the heaviest.
   std::optional<std::string> moon_turned_by_whfast() const;
+  /// The hybrid method's kicks must come often enough in each orbit. The rates are by tag.
+  std::optional<std::string> too_quick_to_migrate(std::span<const MigrationRates> rates) const;
 
  private:
   std::string name_of_pair(const TwoBodyOrbit& orbit) const;

@@ -1,23 +1,23 @@
 #include "sim/molecules/group_atoms.hpp"
+#include "sim/molecules/periodic_middle.hpp"
 #include "sim/molecules/whole_molecules.hpp"
 
 namespace mote {
 
-/// Returns the mean of fractional coordinates taken as angles, which does not depend on the atoms' images.
-static Vec3d circular_mean(const System& system, std::span<const int32_t> tags) {
-  const std::vector<double> sums = system.id_range.allreduce_exact_sums(6, [&](const auto& add) {
-    for (const int32_t tag : tags) {
-      const Vec3d edges = system.state.box.fractional(system.state.position[tag]);
-      for (size_t axis = 0; axis < 3; ++axis) {
-        const Vec3d point = on_unit_circle(2 * edges[static_cast<int>(axis)]);
-        add(axis, point.x);
-        add(3 + axis, point.y);
-      }
-    }
-  });
-  Vec3d mean;
-  for (int axis = 0; axis < 3; ++axis) mean[axis] = std::atan2(sums[3 + axis], sums[axis]) / (2 * half_turn);
-  return mean;
+/// Whole molecules count, since a bilayer's head groups alone may be nearer to each other across the water.
+static Vec3d middle_of_molecules(const System& system, const WholeMolecules& molecules,
+                                 const std::vector<bool>& is_member) {
+  const Box& box = system.state.box;
+  std::vector<Vec3d> points;
+  for (size_t molecule = 0; molecule < molecules.size(); ++molecule) {
+    if (std::ranges::none_of(molecules[molecule], [&](int32_t tag) { return is_member[tag]; })) continue;
+    for (const int32_t tag : molecules[molecule])
+      points.push_back(box.fractional(system.state.position[tag]));
+  }
+  const auto [x, y, z] = periodic_middles(points, system.id_range);
+  // A gap in the vapour about a droplet says less than the droplet does.
+  const auto place = [](const PeriodicMiddle& own) { return own.order > 0.5 ? own.mean : own.place; };
+  return box.origin + box.along_edges({place(x), place(y), place(z)});
 }
 
 /// Returns the whole edges that bring each of these atoms to the rest.
@@ -26,18 +26,14 @@ static std::vector<Vec3i> gathering_shifts(const System& system, std::span<const
   const WholeMolecules molecules(system.topology, system.size());
   std::vector<Vec3d> whole = system.state.position;
   molecules.join(whole, box);
-  const Vec3d middle = box.origin + box.along_edges(circular_mean(system, tags));
   std::vector<bool> is_member(system.size());
   for (const int32_t tag : tags) is_member[tag] = true;
+  const Vec3d middle = middle_of_molecules(system, molecules, is_member);
   for (size_t molecule = 0; molecule < molecules.size(); ++molecule) {
     Vec3d sum;
-    double count = 0;
-    for (const int32_t tag : molecules[molecule]) {
-      if (is_member[tag]) sum += whole[tag];
-      count += is_member[tag] ? 1 : 0;
-    }
-    if (count == 0) continue;
-    const Vec3d shift = box.shift(box.nearest_image(sum * (1 / count) - middle));
+    for (const int32_t tag : molecules[molecule]) sum += whole[tag];
+    const Vec3d center = sum * (1 / static_cast<double>(molecules[molecule].size()));
+    const Vec3d shift = box.shift(box.nearest_image(center - middle));
     for (const int32_t tag : molecules[molecule]) whole[tag] -= shift;
   }
   return mapped(tags,

@@ -194,3 +194,87 @@ def test_the_bits_are_the_same_after_resuming_and_with_other_output(mote, device
     Path("tracks.csv").write_text("initial_mass,age,mass\n1,0,1\n1,100,0.5\n")
     write_deck({"bodies": PLANETS}, {"steps": 200} | stage, forces={"gravity": {}} | forces, output=RESUMABLE)
     assert_resumes_whatever_is_written(mote, device, 77)
+
+
+HALO = {"kind": "logarithmic", "speed": 1, "scale": 1}
+
+
+@pytest.mark.parametrize("blocks", [{}, {"blocks": {"levels": 2}}])
+def test_leapfrog_lets_a_body_sink_through_a_friction_that_is_quicker_than_its_step(mote, device, blocks):
+    forces = {"gravity": {"softening": 0.1}, "external": HALO, "friction": {"coulomb_logarithm": 5}}
+    body = [{"mass": 1, "position": [1, 0, 0], "velocity": [0, 0.5, 0]}]
+    exact = in_field(mote, "cpu", body, {"time": 40, **IAS15}, forces)[1]
+    found = in_field(mote, device, body, {"time": 40, **fixed("leapfrog", 0.05), **blocks}, forces)[1]
+    assert np.linalg.norm(found) == pytest.approx(np.linalg.norm(exact), rel=0.01)
+
+
+def test_a_satellite_that_the_tides_destroy_does_not_go_on_feeling_its_friction(mote, device):
+    forces = {
+        "gravity": {"softening": 0.02},
+        "external": HALO,
+        "friction": {"coulomb_logarithm": 3, "mass": 1e-3},
+    }
+    for scale, status in (0.02, 0), (0.2, 1):
+        stars = {
+            "plummer": {"count": 100, "mass": 1e-3, "scale": scale},
+            "position": [3, 0, 0],
+            "velocity": [0, 0.6, 0],
+        }
+        write_deck(stars, {"time": 20, "dt": 0.01}, forces=forces)
+        done = mote("run", "deck.yaml", "--out", "a", "--overwrite", "--device", device, status=status)
+    assert "the tides have taken over half" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "method", [IAS15, fixed("leapfrog", 0.005), fixed("whfast", 0.05), fixed("hybrid", 0.05)]
+)
+def test_a_stage_may_remove_or_bring_migration(mote, device, method):
+    bodies, inward = [{"mass": 1}, {"mass": 1e-6, "a": 1}], {"migration": {"a": 1000}}
+    stage = {"time": 50, **method}
+    for run, forces in (
+        ([stage, stage | {"forces": {"migration": None}}], inward),
+        ([stage, stage | {"forces": inward}, stage], {}),
+    ):
+        end = in_field(mote, device, bodies, run, forces)
+        assert orbit_of(end, [0], [1])[0] == pytest.approx(np.exp(-0.05), rel=1e-4)
+        assert abs(summary()["energy_error"]) < 1e-6
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_stage_may_remove_friction(mote, device, method):
+    body = [{"mass": 1e-3, "position": [1, 0, 0], "velocity": [0, 0.7, 0]}]
+    stage = {"time": 5, **METHODS[method]}
+    spins = [
+        np.cross(*in_field(mote, device, body, run, DRAG)[1:])[0, 2]
+        for run in ([stage], [stage, stage | {"forces": {"friction": None}}])
+    ]
+    assert spins[0] < 0.699 and spins[1] == pytest.approx(spins[0], rel=1e-6)
+
+
+@pytest.mark.parametrize("method", ["leapfrog", "hybrid"])
+def test_a_run_stops_once_migration_has_outrun_its_step(mote, device, method):
+    bodies = {"bodies": [{"mass": 1}, {"mass": 1e-6, "a": 1}]}
+    write_deck(bodies, {"time": 200, **fixed(method, 0.1)}, forces={"gravity": {}, "migration": {"a": 100}})
+    assert "radians in one step" in mote("run", "deck.yaml", "--device", device, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("companion", "third", "cause"),
+    [(0.3, {"a": 12}, "outside the binary"), (1e-3, {"a": 0.005, "around": "second"}, "orbits body 2")],
+)
+def test_migration_is_only_about_the_heaviest_body(mote, companion, third, cause):
+    bodies = [{"mass": 1}, {"name": "second", "mass": companion, "a": 1}, {"mass": 1e-8} | third]
+    write_deck({"bodies": bodies}, {"time": 1, **IAS15}, forces={"gravity": {}, "migration": {"e": 100}})
+    assert cause in mote("check", "deck.yaml", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("stage", "sets", "cause"),
+    [
+        ({"integrator": "hermite"}, (), "cannot take forces.migration"),
+        (fixed("leapfrog", 0.01), ("box.size=[9, 9, 9]",), "periodic box"),
+    ],
+)
+def test_a_stages_own_migration_is_refused_where_the_decks_would_be(mote, stage, sets, cause):
+    write_deck({"bodies": [{"mass": 1}, {"mass": 0, "a": 1}]}, {"time": 1, "forces": {"migration": {"a": 100}}} | stage)
+    assert cause in mote("check", "deck.yaml", sets=sets, status=2).stderr

@@ -616,3 +616,14 @@ def test_a_site_can_be_restrained_but_not_held_alone_and_an_unmeasured_value_is_
     assert (
         "only with all its parents" in mote("check", "deck.yaml", sets=("run.0.hold=site",), status=2).stderr
     )
+
+
+def test_a_frame_of_a_runs_xtc_is_converted_with_its_names(mote, reference):
+    output = {"snapshots": {"every": 1, "format": "xtc", "group": "protein"}, "final": "final.pdb"}
+    mote("run", write_deck(peptide(run={"steps": 1, "dt": 1}, output=output)), "--out", "a")
+    mote("convert", "a", "frame.pdb", "--frame", 1)
+    frame, final = (
+        [line[12:26] for line in Path(name).read_text().splitlines() if line.startswith("ATOM")]
+        for name in ("frame.pdb", "a/final.pdb")
+    )
+    assert "MET" in frame[0] and frame == final[: len(frame)]

@@ -250,3 +250,21 @@ def test_a_box_that_shrinks_round_an_indenter_stops_the_run(mote):
         [3, 3, 3], forces=SILICON | {"indenter": {"center": [0, 0, 0], "radius": 8, "k": 1e-3}}, run=run
     )
     assert "overlap its own image along x" in mote("run", deck, "--out", "a", status=1).stderr
+
+
+def test_zbl_finds_its_own_repulsion_in_an_eam_table(mote):
+    r = np.linspace(0, 3, 301)
+    x = r * 2 * 26**0.23 / 0.4685
+    screening = [0.1818, 0.5099, 0.2802, 0.02817] @ np.exp(-np.outer([3.2, 0.9423, 0.4029, 0.2016], x))
+    Path("atoms.csv").write_text("type,x,y,z\nFe,0,0,0\nFe,0.7,0,0\n")
+    forces = {"eam": {"file": "fe.eam.alloy"}, "zbl": {"inner": 2, "cutoff": 2.5}}
+    deck = write_deck("{units: metal, system: {file: atoms.csv}}", forces=forces)
+
+    def evaluate(share, status, *sets):
+        values = "\n".join(map(str, [*0 * r, *0 * r, *share * 14.4 * 26**2 * screening]))
+        Path("fe.eam.alloy").write_text(f"a\nb\nc\n1 Fe\n301 0.01 301 0.01 3\n26 55.845 2.86 bcc\n{values}\n")
+        return mote("forces", deck, sets=sets, status=status).stderr
+
+    assert "all of these pairs already" in evaluate(1, 2)
+    evaluate(0.3, 0)
+    assert "is Ni here, but Fe in eam" in evaluate(0.3, 2, "forces.zbl.elements={Fe: Ni}")

@@ -118,3 +118,34 @@ def test_a_comet_is_placed_by_its_time_of_pericentre(mote):
 )
 def test_a_table_that_could_be_misread_is_refused(mote, text, message):
     assert message in read(mote, text, status=2)
+
+
+NAMES = "a,e,mass,inclination,node,argument,mean_anomaly\n"
+IN_RADIANS = "2.5,0.2,1e-9," + ",".join(map(str, np.radians(ROCK[2:]))) + "\n"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        NAMES + "au,,Mjup,rad,rad,rad,rad\n",
+        f"# {NAMES}# au,-,M_J,rad,rad,rad,rad\n",
+        "a_au,e,mass_mjup,Incl_rad,node_rad,argument_rad,mean_anomaly_rad\n",
+    ],
+)
+def test_units_may_have_a_row_or_end_a_heading(mote, header):
+    assert read(mote, header + IN_RADIANS)[0] == pytest.approx(state_of(*ROCK), rel=1e-10)
+    assert state_in("a/final.csv")[0][1] == pytest.approx(9.546e-13, rel=1e-3, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        ("# angles in radians\n" + NAMES, "speaks of 'radians'"),
+        ("# - {name: mass, unit: jupiterMass, datatype: float64}\n" + NAMES, "speaks of 'jupitermass'"),
+        (NAMES + "# masses in Earth masses\n", "speaks of 'earthmass'"),
+        ("Sizes in km\n" + NAMES, "speaks of 'km'"),
+        *((NAMES.replace("mass", name), "may hold masses") for name in ("msini", "Mp (Mjup)", "planet_mass")),
+    ],
+)
+def test_other_units_and_masses_are_not_passed_over(mote, header, cause):
+    assert cause in read(mote, header + IN_RADIANS, status=2)

@@ -161,12 +161,19 @@ def test_columns_of_one_kind_may_differ_in_their_units(mote):
         ("x (km),y (km),z (km),vx,vy,vz,m (kg)", "the velocities do not"),
         ("x,y,z,vx (furlong/d),vy,vz,m", "is not known"),
         ("Velocities in km/s\nx,y,z,vx,vy,vz,m", "speaks of 'km/s'"),
+        ("# positions in parsecs\nx,y,z,vx,vy,vz,m", "speaks of 'parsecs'"),
+        ("# mass in units of 1e10 Msun\nx,y,z,vx,vy,vz,m", "speaks of '1e10 msun'"),
     ],
 )
 def test_a_table_that_hints_at_other_units_needs_them(mote, header, cause):
     assert cause in refusal(mote, "in.csv", "solar", text=f"{header}\n1,0,0,30,0,0,1\n")
     body = particles(mote, "in.csv", "solar", "system.units={velocity: km/s}")[0]
     assert body["vx"] == pytest.approx(3e4 * YEAR / AU, rel=1e-14)
+
+
+def test_a_row_of_units_may_be_a_comment(mote):
+    text = "# x y z vx vy vz m\n# pc pc pc km/s km/s km/s Msun\n250 0 0 0 0 0 1\n"
+    assert particles(mote, "in.csv", "galactic", text=text)["x"] == pytest.approx(0.25)
 
 
 def test_a_table_from_horizons_is_in_au_per_day(mote):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from decks import write_deck
 from outputs import averages, table, vectors
+from scipy.integrate import solve_ivp
 
 # At this step, whole-step velocities would read 16% cold.
 SPRINGS = """
@@ -165,42 +166,41 @@ def test_a_drift_that_comes_later_is_not_taken_for_heat_either(mote, device, kin
     )
 
 
-def test_a_slow_chain_follows_the_nose_hoover_equations_to_second_order(mote, device):
+def chain_error(mote, device, dt, first, target):
     """With no forces, the temperature and the chain are four ordinary differential equations."""
-    atoms, damping = 17**3, 1
+    atoms = 17**3
 
-    def rates(state):
-        temperature, first, second, third = state
-        return np.array(
-            [
-                -2 * first * temperature,
-                (temperature - 1) / damping**2 - first * second,
-                (3 * atoms - 3) * first**2 - 1 / damping**2 - second * third,
-                second**2 - 1 / damping**2,
-            ]
-        )
+    def rates(time, state):
+        temperature, one, two, three = state
+        ratio = temperature / np.interp(time, [0, 2], target)
+        return [
+            -2 * one * temperature,
+            ratio - 1 - one * two,
+            (3 * atoms - 3) * one**2 - 1 - two * three,
+            two**2 - 1,
+        ]
 
-    state, step = np.array([1.2, 0, 0, 0]), 1e-3
-    for _ in range(2000):
-        one = rates(state)
-        two = rates(state + step / 2 * one)
-        three = rates(state + step / 2 * two)
-        state = state + step / 6 * (one + 2 * two + 2 * three + rates(state + step * three))
+    exact = solve_ivp(rates, [0, 2], [first, 0, 0, 0], method="DOP853", rtol=1e-11, atol=1e-13).y[0, -1]
+    lattice = {"kind": "sc", "density": 0.5, "cells": [17] * 3}
+    deck = write_deck(
+        "forces: {soft: {cutoff: 1, a: 0}}",
+        system={"lattice": lattice, "velocities": {"temperature": first}},
+        run={"time": 2, "dt": dt, "thermostat": bath("nose_hoover", {"from": target[0], "to": target[1]}, 1)},
+    )
+    mote("run", deck, "--out", "a", "--overwrite", "--device", device, "--precision", "double")
+    return abs(table("a/log.csv")["temperature"][-1] / exact - 1)
 
-    def error(dt):
-        deck = write_deck(
-            "forces: {soft: {cutoff: 1, a: 0}}",
-            system={
-                "lattice": {"kind": "sc", "density": 0.5, "cells": [17] * 3},
-                "velocities": {"temperature": 1.2},
-            },
-            run={"time": 2, "dt": dt, "thermostat": bath("nose_hoover", 1, damping)},
-        )
-        mote("run", deck, "--out", "a", "--overwrite", "--device", device, "--precision", "double")
-        return abs(table("a/log.csv")["temperature"][-1] - state[0])
 
-    coarse = error(0.02)
-    assert coarse < 2e-5 and error(0.01) == pytest.approx(coarse / 4, rel=0.1)
+def test_a_slow_chain_follows_the_nose_hoover_equations_to_second_order(mote, device):
+    coarse, fine = (chain_error(mote, device, dt, 1.2, [1, 1]) for dt in (0.02, 0.01))
+    assert coarse < 2e-5 and fine == pytest.approx(coarse / 4, rel=0.1)
+
+
+@pytest.mark.parametrize("dt", [0.01, 0.025])
+def test_a_chain_follows_them_in_a_steep_ramp_and_a_deep_quench(mote, device, dt):
+    assert chain_error(mote, device, dt, 1, [1, 0.05]) < 0.6 * dt**2
+    assert chain_error(mote, device, dt, 1, [0.01, 0.01]) < 3e-3
+    assert np.ptp(table("a/log.csv")["conserved"]) < 3e-3 * table("a/log.csv")["kinetic"][0]
 
 
 def test_a_slow_chain_holds_the_logged_temperature_beside_dpd(mote, device):

@@ -1,7 +1,7 @@
 #include "viz/molecules/centering.hpp"
 
-#include <complex>
-#include <numbers>
+#include "kernels/math/all_images.hpp"
+#include "sim/molecules/periodic_middle.hpp"
 
 namespace mote {
 namespace {
@@ -34,47 +34,7 @@ Vec3d shift_into_box(Vec3d offset, const Box& box) {
 
 /// Returns the same for the image that is nearest to zero.
 Vec3d shift_to_nearest(Vec3d offset, const Box& box) {
-  const Vec3d first = shift_into_box(offset, box);
-  Vec3d best = first;
-  for (int cell = 0; cell < 27 && box.tilted() && box.fully_periodic(); ++cell) {
-    const Vec3d shift = first + box.shift({cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1});
-    if (norm2(offset - shift) < norm2(offset - best)) best = shift;
-  }
-  return best;
-}
-
-struct PeriodicMiddle {
-  double place;
-  double order;  ///< The length of the circular mean: 1 for a point, and 0 for an even spread.
-  bool has_gap;
-
-  /// Points that are spread evenly have no middle, and following one would shake the picture.
-  bool is_clear() const { return has_gap || order > 0.2; }
-};
-
-/// The middle of fractional coordinates is opposite their widest gap. With no gap it is their circular mean,
-/// which alone would mistake the outside of a large ring for its inside.
-PeriodicMiddle middle_along(std::span<const Vec3d> points, int axis) {
-  constexpr int bins = 128;
-  constexpr int narrowest_gap = 3;
-  std::array<double, bins> counts{};
-  for (const Vec3d point : points) {
-    const double place = point[axis] - std::floor(point[axis]);
-    ++counts.at(place > 0 ? static_cast<int>(place * bins) % bins : 0);
-  }
-  int widest = 0;
-  int widest_end = 0;
-  for (int bin = 0, gap = 0; bin < 2 * bins; ++bin) {
-    gap = counts.at(bin % bins) > 0 ? 0 : gap + 1;
-    if (gap > widest) widest_end = bin + 1;
-    widest = std::max(widest, gap);
-  }
-  std::complex<double> sum;
-  for (int bin = 0; bin < bins; ++bin)
-    sum += std::polar(counts.at(bin), 2 * std::numbers::pi * (bin + 0.5) / bins);
-  const double place =
-      widest > 0 ? (widest_end - widest / 2.0) / bins - 0.5 : std::arg(sum) / (2 * std::numbers::pi);
-  return {place, std::abs(sum) / static_cast<double>(points.size()), widest >= narrowest_gap};
+  return box.fully_periodic() ? offset - nearest_of_all_images(box, offset) : shift_into_box(offset, box);
 }
 
 }  // namespace
@@ -89,7 +49,7 @@ Centering::Centering(const ShownAtoms& atoms, std::span<const BackboneResidue> b
   if (member_molecules == 1) return;
   const State& state = atoms.system.state;
   const std::vector<Vec3d> members = members_in_edges(state.position, state.box);
-  const std::array middles = {middle_along(members, 0), middle_along(members, 1), middle_along(members, 2)};
+  const std::array middles = periodic_middles(members);
   // Scattered molecules leave gaps by chance. They count only as a slab, or where chance cannot explain their
   // order.
   constexpr size_t fewest_in_slab = 300;
@@ -113,10 +73,8 @@ std::vector<Vec3d> Centering::members_in_edges(std::span<const Vec3d> positions,
 
 /// Brings the members' molecules to their images nearest the group, and returns the members' mean position.
 Vec3d Centering::gather_members(std::span<Vec3d> positions, const Box& box) const {
-  const std::vector<Vec3d> in_edges = members_in_edges(positions, box);
-  const Vec3d middle =
-      box.origin + box.along_edges({middle_along(in_edges, 0).place, middle_along(in_edges, 1).place,
-                                    middle_along(in_edges, 2).place});
+  const auto [x, y, z] = periodic_middles(members_in_edges(positions, box));
+  const Vec3d middle = box.origin + box.along_edges({x.place, y.place, z.place});
   Vec3d total;
   double members = 0;
   for (size_t molecule = 0; molecule < molecules_.size(); ++molecule) {

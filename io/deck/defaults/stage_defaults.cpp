@@ -65,9 +65,11 @@ void complete_material_stage(const Config& config, StageConfig& stage, const Ite
   const bool is_special = stage.is_coupled() || stage.minimize || !stage.push.empty();
   errors.add_if(is_special && (stage.is_high_accuracy() || stage.blocks), "integrator",
                 "barostat, deform, hold, move, push, max_move and minimize need plain verlet");
-  errors.add_if((is_special || stage.forces) && config.forces.only_gravity(), "",
-                "forces, barostat, deform, hold, move, push, max_move, minimize and the bussi and "
+  errors.add_if(is_special && config.forces.only_gravity(), "",
+                "barostat, deform, hold, move, push, max_move, minimize and the bussi and "
                 "nose_hoover thermostats need a short-range term in the deck's forces");
+  errors.add_if(stage.forces && config.forces.only_gravity() && !config.forces_of(stage).only_gravity(),
+                "forces", "these need a short-range term in the deck's forces");
   errors.add_if(stage.forces && !config.forces.only_gravity() && config.forces_of(stage).only_gravity(),
                 "forces", "this leaves no short-range term");
   const bool needs_mass =
@@ -152,7 +154,7 @@ void check_brownian(const Config& config, const StageConfig& stage, const ItemEr
 
 void check_gravity_stage(const Config& config, StageConfig& stage, const ItemErrors& errors) {
   const IntegratorKind& method = stage.method();
-  const ForcesConfig& forces = config.forces;
+  const ForcesConfig forces = config.forces_of(stage);
   const UntilConfig until = stage.until.value_or(UntilConfig{});
   for (const auto& [key, is_used] : {std::pair{"integrator", stage.is_high_accuracy()},
                                      {"blocks", stage.blocks.has_value()},

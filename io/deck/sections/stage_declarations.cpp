@@ -151,10 +151,11 @@ static void declare_stage_forces(Section& s, std::optional<StageForcesConfig>& o
   const auto schema = [] {
     return schema_of_type("object").add("x-kind", Document::text("terms, as in `forces`"));
   };
-  s.custom_key("forces",
-               "Each replaces the deck's term of that name for this stage, and null removes it. Gravity "
-               "cannot be changed.",
-               read, write, schema);
+  s.custom_key(
+      "forces",
+      "Each replaces the deck's term of that name for this stage, and null removes it. Of gravity's terms, "
+      "only migration and friction can change.",
+      read, write, schema);
 }
 
 static void declare(Section& s, ScheduleConfig& c) {

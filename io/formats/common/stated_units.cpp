@@ -34,16 +34,21 @@ const std::map<std::string, LammpsUnits>& other_lammps_units() {
 
 std::string in_decks_spelling(const std::string& word) {
   static const std::map<std::string, std::string> spellings = {
-      {"d", "day"},         {"days", "day"},       {"y", "yr"},
-      {"year", "yr"},       {"years", "yr"},       {"sec", "s"},
-      {"kms", "km/s"},      {"ang", "A"},          {"angstroms", "A"},
-      {"aa", "A"},          {"u", "amu"},          {"dalton", "Da"},
-      {"msun", "Msun"},     {"m_sun", "Msun"},     {"msol", "Msun"},
-      {"m_sol", "Msun"},    {"solmass", "Msun"},   {"m☉", "Msun"},
-      {"mearth", "Mearth"}, {"m_earth", "Mearth"}, {"earthmass", "Mearth"},
-      {"mjup", "Mjup"},     {"m_jup", "Mjup"},     {"jupitermass", "Mjup"},
-      {"mpc", "Mpc"},       {"nanometer", "nm"},   {"nanometers", "nm"},
-      {"nanometre", "nm"},  {"nanometres", "nm"}};
+      {"d", "day"},          {"days", "day"},        {"y", "yr"},
+      {"year", "yr"},        {"years", "yr"},        {"sec", "s"},
+      {"kms", "km/s"},       {"ang", "A"},           {"angstroms", "A"},
+      {"aa", "A"},           {"u", "amu"},           {"dalton", "Da"},
+      {"msun", "Msun"},      {"m_sun", "Msun"},      {"msol", "Msun"},
+      {"m_sol", "Msun"},     {"solmass", "Msun"},    {"m☉", "Msun"},
+      {"mearth", "Mearth"},  {"m_earth", "Mearth"},  {"earthmass", "Mearth"},
+      {"mjup", "Mjup"},      {"m_jup", "Mjup"},      {"jupitermass", "Mjup"},
+      {"mpc", "Mpc"},        {"nanometer", "nm"},    {"nanometers", "nm"},
+      {"nanometre", "nm"},   {"nanometres", "nm"},   {"parsec", "pc"},
+      {"parsecs", "pc"},     {"kiloparsec", "kpc"},  {"kiloparsecs", "kpc"},
+      {"megaparsec", "Mpc"}, {"megaparsecs", "Mpc"}, {"kilometer", "km"},
+      {"kilometers", "km"},  {"kilometre", "km"},    {"kilometres", "km"},
+      {"meters", "m"},       {"metres", "m"},        {"kilograms", "kg"},
+      {"m_j", "Mjup"},       {"solarmass", "Msun"}};
   const auto found = spellings.find(lowercase(word));
   return found == spellings.end() ? word : found->second;
 }
@@ -59,6 +64,21 @@ std::vector<std::string> words_of_title(std::string_view title) {
   split_words(text, views);
   for (std::string_view& word : views) word = word.substr(0, word.find_last_not_of('.') + 1);
   return {views.begin(), views.end()};
+}
+
+/// Returns the words that may be a unit at this place of a title, as in "in pc" or "in units of 1e10 Msun".
+std::string unit_spoken_of(std::span<const std::string> words, size_t at) {
+  const auto word = [&](size_t place) { return place < words.size() ? words[place] : ""; };
+  const bool is_announced = word(at - 1) == "in" || word(at - 1).starts_with("unit") ||
+                            (word(at - 1) == "of" && word(at - 2).starts_with("unit"));
+  if (!is_announced && words[at] != "bohr") return "";
+  std::string power;
+  if (words[at].starts_with("1e") || words[at].starts_with("10^")) power = words[at++] + " ";
+  // One letter is more often a word than a unit, and any other number starts a quantity.
+  if (word(at).size() < 2 || word(at).find_first_of("0123456789") == 0) return "";
+  const bool is_of_mass =
+      word(at + 1).starts_with("mass") && unit_in_file(word(at) + "mass", dimensions::mass);
+  return power + word(at) + (is_of_mass ? "mass" : "");
 }
 
 }  // namespace
@@ -138,6 +158,26 @@ UnitSizes horizons_units_in(std::string_view title) {
   return {};
 }
 
+std::optional<std::string> other_unit_in(std::string_view title, Dimension dimension, double expected,
+                                         UnitSystem deck) {
+  const std::vector<std::string> words = words_of_title(title);
+  for (size_t at = 0; at < words.size(); ++at) {
+    const std::string unit = unit_spoken_of(words, at);
+    if (unit.empty()) continue;
+    // Among atoms, these are atomic units.
+    const bool is_atomic_unit = is_atomic(deck) && (unit == "atomic_unit" || unit == "a.u");
+    const std::optional<double> size = unit_in_file(is_atomic_unit ? "bohr" : unit, dimension);
+    if (size && !is_same_unit(*size, expected)) return unit;
+  }
+  return std::nullopt;
+}
+
+bool speaks_of_radians(std::string_view title) {
+  return std::ranges::any_of(words_of_title(title), [](const std::string& word) {
+    return word == "rad" || word.starts_with("radian");
+  });
+}
+
 void doubt_mentioned_units(Structure& file, std::string_view title, std::optional<UnitSystem> units,
                            const std::string& where) {
   if (!units || !units_of(*units).si) return;
@@ -153,24 +193,18 @@ void doubt_mentioned_units(Structure& file, std::string_view title, std::optiona
                       fmt::format("{}: the file speaks of {}, which is not the deck's unit of energy", where,
                                   shown(word))});
     }
-    // One letter is more often a word than a unit, and a number starts a quantity.
-    if ((before != "in" && !before.starts_with("unit") && word != "bohr") || word.size() < 2 ||
-        word.find_first_of("0123456789") == 0)
-      continue;
-    const auto check = [&](Dimension dimension, std::optional<double> own, double expected,
-                           Doubt::Answer answer) {
-      // Among atoms, these are atomic units.
-      const bool is_atomic_unit = word == "atomic_unit" || word == "a.u";
-      const std::optional<double> size =
-          unit_in_file(is_atomic_unit && is_atomic(*units) ? "bohr" : word, dimension);
-      if (own || !size || is_same_unit(*size, expected)) return;
-      file.add_doubt({answer, fmt::format("{}: the file speaks of {}, which is not the deck's unit of {}",
-                                          where, shown(word), dimension_name(dimension))});
-    };
-    check(dimensions::length, stated.length, deck.length.value(), Doubt::Answer::units);
-    check(dimensions::velocity, stated.velocity, deck.velocity.value(), Doubt::Answer::velocity_unit);
-    check(dimensions::mass, stated.mass, deck.mass.value(), Doubt::Answer::units);
   }
+  const auto check = [&](Dimension dimension, std::optional<double> own, double expected,
+                         Doubt::Answer answer) {
+    const std::optional<std::string> other =
+        own ? std::nullopt : other_unit_in(title, dimension, expected, *units);
+    if (other)
+      file.add_doubt({answer, fmt::format("{}: the file speaks of {}, which is not the deck's unit of {}",
+                                          where, shown(*other), dimension_name(dimension))});
+  };
+  check(dimensions::length, stated.length, deck.length.value(), Doubt::Answer::units);
+  check(dimensions::velocity, stated.velocity, deck.velocity.value(), Doubt::Answer::velocity_unit);
+  check(dimensions::mass, stated.mass, deck.mass.value(), Doubt::Answer::units);
 }
 
 void convert_stated_units(Structure& file, std::optional<UnitSystem> wanted) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "io/formats/common/stated_units.hpp"
 #include "sim/base/names.hpp"
@@ -68,8 +69,7 @@ void join_bracketed_units(std::vector<std::string>& names) {
 TableHeader parse_table_header(std::string_view line, char delimiter) {
   TableHeader header{delimiter};
   header.is_comment = trim(line).starts_with('#');
-  if (header.is_comment) line = trim(line).substr(1);  // As numpy.savetxt writes it.
-  split_fields(with_plain_spaces(line), delimiter, header.names);
+  split_fields(with_plain_spaces(without_comment_mark(line)), delimiter, header.names);
   if (delimiter == ' ') join_bracketed_units(header.names);
   std::vector<size_t> others;
   for (size_t place = 0; place < header.names.size(); ++place) {
@@ -118,6 +118,28 @@ std::optional<TableHeader> TableHeader::in(std::string_view line) {
     if (header.has(x) && header.has(y) && !is_prose) return header;
   }
   return std::nullopt;
+}
+
+std::string bare_column_name(std::string_view heading) {
+  std::string name = lowercase(heading.substr(0, heading.find_first_of("([")));
+  std::erase_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return name;
+}
+
+bool may_name_a_mass(const std::string& name) {
+  static const std::set<std::string> whole = {"gm", "mu",  "mas",     "weight", "msun",  "mstar",
+                                              "mp", "mpl", "mplanet", "mjup",   "mearth"};
+  return whole.contains(name) || name.find("mass") != std::string::npos ||
+         name.find("sini") != std::string::npos;
+}
+
+std::string_view without_comment_mark(std::string_view line) {
+  return trim(line).starts_with('#') ? trim(line).substr(1) : line;
+}
+
+bool names_a_length_unit(std::string_view field) {
+  const std::string_view text = without_brackets(field);
+  return text.find_first_of("0123456789.") != 0 && unit_in_file(text, dimensions::length);
 }
 
 std::string_view without_brackets(std::string_view text) {

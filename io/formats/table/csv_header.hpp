@@ -31,6 +31,14 @@ struct TableHeader {
   bool is_comment = false;
 };
 
+/// Drops the unit, and keeps only letters and digits, in lower case.
+std::string bare_column_name(std::string_view heading);
+/// Takes a bare name.
+bool may_name_a_mass(const std::string& name);
+/// numpy.savetxt writes a header as a comment.
+std::string_view without_comment_mark(std::string_view line);
+/// This tells a row of units from a row of numbers.
+bool names_a_length_unit(std::string_view field);
 /// Returns "au" for "(au)" or "[au]".
 std::string_view without_brackets(std::string_view text);
 

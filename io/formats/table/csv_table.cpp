@@ -20,13 +20,6 @@ namespace {
 constexpr int64_t max_lines_before_header = 200;
 constexpr size_t most_remarks = 10'000;
 
-/// Drops the unit, and keeps only letters and digits, in lower case.
-std::string bare_column_name(std::string_view heading) {
-  std::string name = lowercase(heading.substr(0, heading.find_first_of("([")));
-  std::erase_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  return name;
-}
-
 bool may_name_a_velocity(const std::string& name) {
   static const std::set<std::string> whole = {"u",  "v",  "w",  "v0", "v1", "v2", "v3", "ux", "uy", "uz",
                                               "px", "py", "pz", "dx", "dy", "dz", "xv", "yv", "zv"};
@@ -34,11 +27,6 @@ bool may_name_a_velocity(const std::string& name) {
          std::ranges::any_of(std::array{"vx", "vy", "vz", "mom"},
                              [&](const char* start) { return name.starts_with(start); }) ||
          name.find("vel") <= 1;
-}
-
-bool may_name_a_mass(const std::string& name) {
-  static const std::set<std::string> whole = {"gm", "mu", "mas", "weight", "msun", "mstar"};
-  return whole.contains(name) || name.find("mass") != std::string::npos;
 }
 
 bool may_name_a_time(const std::string& name) {
@@ -111,7 +99,7 @@ class TableReader {
       has_elements_ = header_line == 0 && begins_element_table(lines_.line());
       if (has_elements_) return false;
       has_row = header_line > 0 && !is_blank();
-      if (!has_row) (titles_ += lines_.line()) += '\n';
+      if (!has_row && !(header_line > 0 && take_comment_of_units())) (titles_ += lines_.line()) += '\n';
     }
     where_ = fmt::format("{}:{}", lines_.name(), std::max<int64_t>(header_line, 1));
     check_header();
@@ -122,10 +110,10 @@ class TableReader {
     const auto fail = [&](const std::string& message) { throw InputError(where_ + ": " + message); };
     if (!has(x)) {
       const std::string_view start = trim(titles_);
-      fail(
-          fmt::format("no header names the columns x, y and z; the table starts with {}. It may also have "
-                      "id, type, m, vx, vy, vz, radius, charge and molecule",
-                      shown(start.substr(0, start.find('\n')))));
+      fail(fmt::format(
+          "no header names the columns x, y and z; the table starts with {}. It may also have "
+          "id, type, m, vx, vy, vz, radius, charge and molecule. A table of orbits has a or q, and e",
+          shown(start.substr(0, start.find('\n')))));
     }
     if (!header_.repeated.empty()) fail("the column '" + header_.repeated + "' is repeated");
     if (!has(z)) fail("the column 'z' is missing");
@@ -147,15 +135,17 @@ class TableReader {
   }
 
   bool take_row_of_units() {
-    const std::string_view text = without_brackets(field(x));
-    if (!header_.unit[x].empty() || text.find_first_of("0123456789.") == 0 ||
-        !unit_in_file(text, dimensions::length))
-      return false;
+    if (!header_.unit[x].empty() || !names_a_length_unit(field(x))) return false;
     for (size_t index = 0; index < column_count; ++index) {
       const auto column = static_cast<Column>(index);
       if (has(column) && header_.unit[column].empty()) header_.unit[column] = without_brackets(field(column));
     }
     return true;
+  }
+
+  bool take_comment_of_units() {
+    return split_fields(without_comment_mark(lines_.line()), header_.delimiter, fields_) &&
+           fields_.size() == header_.names.size() && take_row_of_units();
   }
 
   /// Returns the first unit that these columns state, and sets the factors that bring the others to it.

@@ -1,6 +1,7 @@
 #include "io/formats/table/element_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 
@@ -55,6 +56,8 @@ std::optional<OrbitField> element_named_by(const std::string& name) {
                                                           {"inclination", inclination},
                                                           {"i", inclination},
                                                           {"in", inclination},
+                                                          {"inc", inclination},
+                                                          {"incl", inclination},
                                                           {"node", node},
                                                           {"om", node},
                                                           {"argument", argument},
@@ -91,14 +94,25 @@ ElementColumns columns_among(std::span<const std::string> headings, std::string*
         repeated != nullptr)
       *repeated = column.name;
   }
+  // Only a known unit tells mass_kg from mass_error.
+  for (size_t place = 0; place < headings.size(); ++place) {
+    const size_t joint = headings[place].rfind('_');
+    if (joint == std::string::npos) continue;
+    const ElementColumn column{place, lowercase(trim(headings[place].substr(0, joint))),
+                               headings[place].substr(joint + 1)};
+    const std::optional<OrbitField> element = element_named_by(column.name);
+    if (element &&
+        (same_name(column.unit, "deg") || same_name(column.unit, "rad") ||
+         unit_in_file(column.unit, element == OrbitField::mass ? dimensions::mass : dimensions::length)))
+      columns.emplace(*element, column);
+  }
   return columns;
 }
 
 /// Returns the delimiter, if the line is a header.
 std::optional<char> split_header(std::string_view line, std::vector<std::string>& headings) {
-  if (trim(line).starts_with('#')) line = trim(line).substr(1);
   for (const char delimiter : {',', ';', '\t', '|', ' '}) {
-    split_fields(with_plain_spaces(line), delimiter, headings);
+    split_fields(with_plain_spaces(without_comment_mark(line)), delimiter, headings);
     const ElementColumns columns = columns_among(headings);
     const bool is_prose = delimiter == ' ' && 2 * columns.size() <= headings.size();
     if (columns.contains(OrbitField::e) &&
@@ -112,6 +126,7 @@ class ElementReader {
  public:
   ElementReader(LineReader& lines, std::string_view titles, std::optional<UnitSystem> units)
       : lines_(lines),
+        titles_(titles),
         units_(units_of(units.value_or(UnitSystem::solar))),
         horizons_(horizons_units_in(titles)) {
     table_.units = units.value_or(UnitSystem::solar);
@@ -141,22 +156,71 @@ class ElementReader {
   void take_headings(std::span<const std::string> headings) {
     std::string repeated;
     columns_ = columns_among(headings, &repeated);
-    if (!repeated.empty()) lines_.fail(fmt::format("the column {} repeats another", shown(repeated)));
+    if (!repeated.empty())
+      lines_.fail(
+          fmt::format("the column {} repeats another, since letter case does not count", shown(repeated)));
     // Tables in the style of the Minor Planet Center call the mean anomaly M.
     if (has(mass) && columns_[mass].name == "m" && !has(mean_anomaly) && !has(true_anomaly))
       lines_.fail("the column m may be a mass or a mean anomaly; call it mass or ma");
-    for (const auto& [element, names] : {std::pair{e, "e or EC"},
-                                         {inclination, "inclination, i or IN"},
+    std::vector<const char*> missing;
+    for (const auto& [element, names] : {std::pair{inclination, "inclination, i or IN"},
                                          {node, "node or om"},
                                          {argument, "argument or w"}}) {
-      if (!has(element)) lines_.fail(fmt::format("a table of orbital elements needs the column {}", names));
+      if (!has(element)) missing.push_back(names);
     }
     if (!has(mean_anomaly) && !has(true_anomaly) && !has(pericentre_date))
+      missing.push_back("mean_anomaly or ma, true_anomaly or TA, or tp");
+    if (!missing.empty())
       lines_.fail(
-          "a table of orbital elements needs the column mean_anomaly or ma, true_anomaly or TA, or tp");
+          fmt::format("a table of orbital elements needs the column {}", fmt::join(missing, "; and ")));
     is_from_horizons_ = columns_[e].name == "ec";
-    for (const auto& [element, column] : columns_)
+    for (const std::string& heading : headings) {
+      if (has(mass) || has(gm) || !may_name_a_mass(bare_column_name(heading))) continue;
+      table_.add_doubt(
+          {Doubt::Answer::ignore,
+           fmt::format("{}: the column {} is ignored, but may hold masses, whose column is like mass (Mjup)",
+                       lines_.name(), shown(heading)),
+           heading});
+    }
+  }
+
+  bool take_row_of_units(size_t width, char delimiter) {
+    const ElementColumn& size = columns_.at(has(axis) ? axis : pericentre);
+    if (!split_fields(without_comment_mark(lines_.line()), delimiter, fields_) ||
+        fields_.size() <= size.place || !size.unit.empty() || !names_a_length_unit(fields_[size.place]))
+      return false;
+    if (fields_.size() != width)
+      lines_.fail("the row of units needs a field for each column; write - where there is none");
+    for (auto& [element, column] : columns_) {
+      const std::string_view unit = without_brackets(fields_[column.place]);
+      if (column.unit.empty() && unit != "-") column.unit = unit;
+    }
+    return true;
+  }
+
+  /// A part's `units` cannot settle such a doubt, since it has none for an angle.
+  void check_titles_suit(OrbitField element, const ElementColumn& column) const {
+    if (!column.unit.empty() || is_from_horizons_) return;
+    std::optional<std::string> other;
+    if (is_angle(element) && speaks_of_radians(titles_)) other = "radians";
+    if (units_.si && element == mass)
+      other = other_unit_in(titles_, dimensions::mass, units_.si->mass, *table_.units);
+    if (units_.si && (element == axis || element == pericentre))
+      other = other_unit_in(titles_, dimensions::length, usual_length().value_or(units_.si->length),
+                            *table_.units);
+    if (other)
+      lines_.fail(fmt::format(
+          "the file speaks of {}, so the heading {} needs its unit in brackets, as in a (au) or i (rad)",
+          shown(*other), shown(column.name)));
+  }
+
+  static bool is_angle(OrbitField element) { return element >= inclination && element <= true_anomaly; }
+
+  void measure_units() {
+    for (const auto& [element, column] : columns_) {
+      check_titles_suit(element, column);
       factors_.at(static_cast<size_t>(element)) = factor_of(element, column);
+    }
   }
 
   double stated_size(const ElementColumn& column, Dimension dimension) const {
@@ -196,7 +260,7 @@ class ElementReader {
       return 1e9 / si::gravitational_constant / (units_.si ? units_.si->mass : si::solar_mass);
     if (element == mean_motion)
       return radians_of(1) * (is_from_horizons_ && horizons_.length == 1e3 ? day : 1);
-    return element < inclination || element > true_anomaly ? 1 : radians_in(column);
+    return is_angle(element) ? radians_in(column) : 1;
   }
 
   double radians_in(const ElementColumn& column) const {
@@ -211,6 +275,8 @@ class ElementReader {
     take_headings(headings);
     while (lines_.next() && trim(lines_.line()) != "$$EOE") {
       const std::string_view line = trim(lines_.line());
+      if (table_.size() == 0 && take_row_of_units(headings.size(), delimiter)) continue;
+      if (table_.size() == 0 && line.starts_with('#')) (titles_ += line) += '\n';
       if (is_blank_row(line) || line == "$$SOE" ||
           line.find_first_not_of("*-= \t|") == std::string_view::npos)
         continue;
@@ -276,6 +342,7 @@ class ElementReader {
   }
 
   void add_body() {
+    if (table_.size() == 0) measure_units();
     const double eccentricity = needed(e);
     const std::optional<double> size = value_of(axis);
     const std::optional<double> closest = value_of(pericentre);
@@ -311,6 +378,7 @@ class ElementReader {
       "Horizons lists one body at several times here; keep the one time that you want";
 
   LineReader& lines_;
+  std::string titles_;
   const Units& units_;
   UnitSizes horizons_;
   bool is_from_horizons_ = false;

@@ -8,9 +8,14 @@ namespace mote {
 template <class Config>
 class AddedKind : public FieldKind<ConfiguredKind<Config>> {
  public:
+  /// A drag has no column of energy, and only a drag may change from stage to stage.
   AddedKind(const char* key, const char* column, const char* help)
       : FieldKind<ConfiguredKind<Config>>(
-            {.key = key, .place = KeyPlace::deck, .source = "", .column = column}, help) {}
+            {.key = key,
+             .place = *column == '\0' ? KeyPlace::deck_and_stages : KeyPlace::deck,
+             .source = "",
+             .column = column},
+            help) {}
 
   TermNeeds needs(const ForcesConfig& /*forces*/) const final {
     const char* const name = this->key().c_str();

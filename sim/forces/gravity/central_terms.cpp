@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "sim/base/vectors.hpp"
 #include "sim/forces/gravity/added_kind.hpp"
 #include "sim/forces/term/term_bases.hpp"
 #include "sim/model/group_members.hpp"
+#include "sim/model/two_body_orbits.hpp"
 
 namespace mote {
 namespace {
@@ -109,6 +111,39 @@ class OblatenessKind final : public AddedKind<OneOrMore<OblatenessConfig>> {
   }
 };
 
+/// A drag relative to a body that is not the orbit's centre has a false torque.
+void check_orbits_are_about_heaviest(const ForcesConfig& forces, const System& system) {
+  const std::vector<MigrationRates> rates = migration_rates(forces, system);
+  const int32_t star = heaviest_body(system);
+  const auto migrates = [&](int32_t tag) { return tag != star && !rates[tag].are_zero(); };
+  for (const TwoBodyOrbit& orbit :
+       two_body_orbits(system, system.state, forces.gravity.value().constant.value())) {
+    if (migrates(orbit.body) && orbit.primary != star)
+      throw InputError(
+          fmt::format("body {} orbits body {}, but would migrate about body {}, which is the heaviest; "
+                      "leave it out of the group",
+                      system.id[orbit.body], system.id[orbit.primary.value()], system.id[star]));
+  }
+  // The false torque goes as the square of the companion's share.
+  constexpr double heaviest_companion = 0.02;
+  const auto distance = [&](int32_t tag) {
+    return norm(system.state.position[tag] - system.state.position[star]);
+  };
+  const auto is_companion = [&](int32_t tag) {
+    return tag != star && system.mass[tag] > heaviest_companion * system.mass[star];
+  };
+  const std::vector<int32_t> companions = indices_where(system.size(), is_companion);
+  if (companions.empty()) return;
+  const int32_t inner = std::ranges::min(companions, {}, distance);
+  for (int32_t tag = 0; tag < system.size(); ++tag) {
+    if (migrates(tag) && distance(tag) > distance(inner))
+      throw InputError(
+          fmt::format("body {} is outside the binary of bodies {} and {}, and migration is only for "
+                      "orbits about one star",
+                      system.id[tag], system.id[star], system.id[inner]));
+  }
+}
+
 class MigrationKind final : public AddedKind<OneOrMore<MigrationConfig>> {
  public:
   MigrationKind()
@@ -116,9 +151,9 @@ class MigrationKind final : public AddedKind<OneOrMore<MigrationConfig>> {
 
   double bytes_per_particle(const MemoryQuery& /*query*/) const override { return sizeof(MigrationRates); }
 
-  void complete(ForcesConfig& forces, const ForcesConfig& /*in_effect*/, const Units& /*units*/,
+  void complete(ForcesConfig& forces, const ForcesConfig& in_effect, const Units& /*units*/,
                 const ItemErrors& errors) const override {
-    errors.add_if(!forces.gravity, "", "this needs forces.gravity");
+    errors.add_if(!in_effect.gravity, "", "this needs forces.gravity");
     for (const MigrationConfig& given : config(forces)) {
       errors.add_if(!given.a && !given.e && !given.inclination, "", "give a time for a, e or inclination");
       errors.add_if(given.a == 0, "", "the time for a must not be zero");
@@ -129,7 +164,7 @@ class MigrationKind final : public AddedKind<OneOrMore<MigrationConfig>> {
                        const Units& /*units*/) const override {
     if (system.mass[heaviest_body(system)] == 0)
       throw KeyError("forces.migration", "this needs a central mass, but every body is massless");
-    with_key("forces.migration", [&] { return migration_rates(forces, system); });
+    with_key("forces.migration", [&] { check_orbits_are_about_heaviest(forces, system); });
     return {fmt::format("migration about body {}", system.id[heaviest_body(system)])};
   }
 

@@ -3,6 +3,7 @@
 #include "kernels/manybody/eam_passes.hpp"
 #include "sim/base/elements.hpp"
 #include "sim/forces/manybody/eam_tables.hpp"
+#include "sim/forces/manybody/screened_nuclei.hpp"
 #include "sim/forces/term/kind_bases.hpp"
 #include "sim/forces/term/tile_sweeps.hpp"
 #include "sim/parameters/cubic_fit.hpp"
@@ -202,6 +203,27 @@ class EamTermKind final : public ManyBodyKind<EamConfig> {
       elements.push_back({name, model.file.masses[place]});
     }
     return model.map.spread(elements);
+  }
+
+  /// A file does not say that its tables have ZBL's core, but their values show it.
+  std::set<std::pair<size_t, size_t>> pairs_with_zbl(const ForcesConfig& forces,
+                                                     const System& system) const override {
+    const EamModel model(*config(forces), system);
+    const EamFile& file = model.file;
+    return model.map.pairs_of_types([&](size_t one, size_t other) {
+      const size_t first = model.map.used[one];
+      const size_t second = model.map.used[other];
+      if (!element_named(file.elements[first]) || !element_named(file.elements[second])) return false;
+      const ScreenedNuclei<double> nuclei =
+          ZblConstants{}.between(atomic_number(file.elements[first]), atomic_number(file.elements[second]));
+      const std::vector<double>& table = file.r_times_pair[first * file.elements.size() + second];
+      return std::ranges::all_of(std::array{0.6, 0.9}, [&](double distance) {
+        const size_t point = std::min(static_cast<size_t>(distance / file.distance_step), table.size() - 1);
+        const double r = static_cast<double>(point) * file.distance_step;
+        const auto [energy, slope] = nuclei(r);
+        return std::abs(table[point] / (r * energy) - 1) < 0.1;
+      });
+    });
   }
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,

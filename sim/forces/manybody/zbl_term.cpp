@@ -31,6 +31,20 @@ std::set<std::pair<size_t, size_t>> pairs_left_to_others(const ForcesConfig& for
   return pairs;
 }
 
+void check_same_elements(std::span<const std::optional<Element>> own, const ForcesConfig& forces,
+                         const System& system) {
+  for (const TermKind* kind : kinds_in(forces)) {
+    const std::vector<std::optional<Element>> others = kind->elements(forces, system);
+    for (size_t type = 0; type < others.size(); ++type) {
+      if (own[type] && others[type] && element_named(others[type]->symbol) &&
+          others[type]->symbol != own[type]->symbol)
+        throw KeyError("forces.zbl.elements",
+                       fmt::format("type {} is {} here, but {} in {}", system.type_names[type],
+                                   own[type]->symbol, others[type]->symbol, kind->key()));
+    }
+  }
+}
+
 class ZblTermKind final : public ConfiguredKind<std::optional<ZblConfig>> {
  public:
   ZblTermKind()
@@ -52,6 +66,7 @@ class ZblTermKind final : public ConfiguredKind<std::optional<ZblConfig>> {
     if (!units.si) throw KeyError("forces.zbl", "this needs metal or real units");
     if (own.inner >= own.cutoff) throw KeyError("forces.zbl.inner", "this must be less than the cutoff");
     const std::vector<std::optional<Element>> of_type = elements(forces, system);
+    check_same_elements(of_type, forces, system);
     const auto has_both = [&](std::pair<size_t, size_t> pair) {
       return of_type[pair.first] && of_type[pair.second];
     };

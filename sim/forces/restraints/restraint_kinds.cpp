@@ -1,4 +1,5 @@
 #include <fmt/ranges.h>
+#include "kernels/math/all_images.hpp"
 #include "kernels/restraints/position_restraints.hpp"
 #include "sim/forces/restraints/restraint_config.hpp"
 #include "sim/forces/term/kind_bases.hpp"
@@ -26,14 +27,15 @@ static void declare(Section& s, RestraintConfig& c) {
   s.key("angle", c.angle, "Three groups, with the vertex in the middle.");
   s.key("torsion", c.torsion, "Four groups.");
   s.exactly_one_of({"group", "distance", "angle", "torsion"});
-  declare_by_coordinate(s, c, "k", c.k, {dim::stiffness, 0}, dim::energy,
-                        "The energy is k d^2 / 2, with an angle in radians.")
+  declare_by_coordinate(
+      s, c, "k", c.k, {dim::stiffness, 0}, dim::energy,
+      "The energy is k d^2 / 2. For an angle or torsion, k is an energy and d is in radians.")
       .required();
   declare_by_coordinate(s, c, "at", c.at, {dim::length}, {},
-                        "The distance, or the angle in degrees, that is held.")
+                        "The distance that is held, or the angle as a plain number of degrees.")
       .otherwise("a group has none");
   declare_by_coordinate(s, c, "within", c.within, {dim::length, 0}, {},
-                        "A flat bottom: d counts from this far out.")
+                        "A flat bottom: d counts from this far out, or this many degrees.")
       .otherwise("0");
   s.key("axes", c.axes, "For group and distance: the axes that count. Along one axis, a distance has a sign.")
       .otherwise("all");
@@ -83,18 +85,20 @@ void complete_center_restraint(RestraintConfig& given, std::set<std::string>& co
                 fmt::format("the log has another column {}; give this one a name", shown(*given.name)));
 }
 
-/// Beyond half the box, another image of the second group is nearer.
+/// Beyond half the way to the first group's next image, that image may be nearer to the second group.
 void check_distance_fits(const RestraintConfig& given, const Box& box) {
   const double longest = std::max(std::abs(given.at->from), std::abs(given.at->to));
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!box.periodic(axis) || mask_of(given.axes)[axis] == 0 ||
-        longest < 0.49 * box.perpendicular_width(axis))
-      continue;
-    throw InputError(
-        fmt::format("{:g} is half the box or more along {}, where the distance would be to another image; "
-                    "use a wider box, or leave that axis out of axes",
-                    longest, "xyz"[axis]));
+  const Vec3d axes = mask_of(given.axes);
+  double limit = INFINITY;
+  for (int k = 0; k < 27; ++k) {
+    if (const Vec3i image = image_beside(box, k, axes); image != Vec3i{})
+      limit = std::min(limit, 0.49 * std::sqrt(length2_along(box.shift(image), axes)));
   }
+  if (longest >= limit)
+    throw InputError(
+        fmt::format("{:g} is half the box or more, where the distance would be to another image; "
+                    "keep it below {:.3g}, or use a wider box",
+                    longest, limit));
 }
 
 /// A move by an edge along a free axis would otherwise count along a restrained one.

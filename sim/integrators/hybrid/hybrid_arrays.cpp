@@ -56,7 +56,7 @@ void split(const std::vector<T>& all, std::span<HybridBodies> systems, std::vect
 
 HybridArrays::HybridArrays(const StageContext& context, std::span<const HybridBodies> systems)
     : statuses(systems.size()), device_(context.engine.device()) {
-  const ForcesConfig& forces = context.config.forces;
+  const ForcesConfig& forces = context.engine.forces_config();
   bodies_ = {device_, joined(systems, &HybridBodies::bodies)};
   acceleration_ = {device_, joined(systems, &HybridBodies::acceleration)};
   hill_ = {device_, joined(systems, &HybridBodies::hill)};

@@ -71,7 +71,8 @@ std::vector<CouplingRules> Couplings::rules_for(double dt) const {
       rules.rescaling =
           stage.has_thermostat(ThermostatKind::bussi) ? Rescaling::bussi : Rescaling::nose_hoover;
       rules.retained = std::exp(-interval * dt / stage.thermostat->damping);
-      rules.load.inertia = scale_kt[replica] * square(stage.thermostat->damping);
+      // The chain's masses follow a ramp, which may reach zero.
+      rules.load = {degrees, square(stage.thermostat->damping), scale_kt[replica] / 1000};
     }
     if (stage.barostat) {
       rules.free = free_strains(*stage.barostat, stage.deform, context.engine.particles().box(replica));
@@ -80,9 +81,9 @@ std::vector<CouplingRules> Couplings::rules_for(double dt) const {
       rules.mobility = interval * context.engine.units().energy_density_to_pressure /
                        (3 * stage.barostat->bulk_modulus.value() * stage.barostat->damping);
     } else if (stage.barostat) {
-      const double inertia = scale_kt[replica] * square(stage.barostat->damping);
-      rules.box_mass = (degrees / 3 + 1) * inertia;
-      rules.box_load = {rules.free.degrees(), stage.thermostat ? inertia : 0};
+      const double damping2 = square(stage.barostat->damping);
+      rules.box_mass = (degrees / 3 + 1) * (scale_kt[replica] * damping2);
+      rules.box_load = {rules.free.degrees(), stage.thermostat ? damping2 : 0, scale_kt[replica]};
     }
     all.push_back(rules);
   }

@@ -340,7 +340,7 @@ class VerletStage final : public Integrator {
 void add_verlet(IntegratorKinds& kinds) {
   const auto make = [](const StageContext& context) -> std::unique_ptr<Integrator> {
     if (context.stage.minimize) return make_minimizer(context);
-    const ForcesConfig& forces = context.config.forces;
+    const ForcesConfig& forces = context.engine.forces_config();
     if (context.stage.blocks || forces.adds_to_gravity() || has_moving_potentials(forces))
       return make_block_leapfrog(context);
     return std::make_unique<VerletStage>(context);

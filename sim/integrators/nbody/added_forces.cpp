@@ -10,10 +10,10 @@ AddedForces::AddedForces(const StageContext& context, std::vector<int32_t> tags)
     : tags_(std::move(tags)),
       direction_(context.flow.direction),
       per_c2_(inverse_light_speed2(context.config.forces)),
-      rates_(migration_rates(context.config.forces, context.engine.system())),
+      rates_(migration_rates(context.engine.forces_config(), context.engine.system())),
       centers_(oblate_bodies(context.config.forces, context.engine.system())),
       potentials_(external_potentials(context.config.forces, context.engine.units(), context.flow)),
-      friction_(context.config.forces, context.engine.system(), context.engine.units()),
+      friction_(context.engine.forces_config(), context.engine.system(), context.engine.units()),
       sums_(tags_.size()) {
   const System& system = context.engine.system();
   const double constant = context.config.gravitational_constant().value();

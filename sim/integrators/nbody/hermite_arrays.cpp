@@ -42,7 +42,8 @@ HermiteArrays::HermiteArrays(const StageContext& context, const OneSidedBodies& 
   std::vector<int32_t> tags(count_);
   for (size_t tag = 0; tag < count_; ++tag) tags[bodies.body_of_tag[tag]] = static_cast<int32_t>(tag);
   tag_of_star_.upload(tags);
-  const FrictionTables friction(context.config.forces, context.engine.system(), context.engine.units());
+  const FrictionTables friction(context.engine.forces_config(), context.engine.system(),
+                                context.engine.units());
   if (!friction.strength.empty())
     friction_ = {device_, mapped(tags, [&](int32_t tag) { return friction.strength[tag]; })};
   if (sources_ > HermiteState::most_neighbors) {

@@ -24,7 +24,7 @@ HostForces::HostForces(const StageContext& context, std::span<const int32_t> ord
       external_(external_potentials(context.config.forces, engine_.units(), context.flow)),
       sums_(size()),
       planes_(3 * size()) {
-  if (context.config.forces.adds_to_gravity())
+  if (engine_.forces_config().adds_to_gravity())
     added_.emplace(context, order.empty() ? indices_below(size()) : std::vector(order.begin(), order.end()));
   constexpr size_t fewest_pairs_for_threads = 1 << 14;
   const bool may_stay = !engine_.device().info().is_gpu || size() <= max_few_bodies;

@@ -9,18 +9,6 @@ namespace mote {
 
 namespace {
 
-/// Box::shortest() holds only well within half of a tilted box.
-Vec3d nearest_of_all_images(const Box& box, Vec3d separation) {
-  const Vec3d near = box.shortest(separation);
-  Vec3d best = near;
-  for (int k = 0; k < 27; ++k) {
-    Vec3i image{k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
-    for (int axis = 0; axis < 3; ++axis) image[axis] *= box.periodic(axis) ? 1 : 0;
-    if (norm2(near + box.shift(image)) < norm2(best)) best = near + box.shift(image);
-  }
-  return best;
-}
-
 class GroupGeometry final : public SeriesObservable {
  public:
   GroupGeometry(const ObservableConfig& settings, Replica replica)
@@ -34,10 +22,9 @@ class GroupGeometry final : public SeriesObservable {
     const State state = replica_.state();
     const auto centers =
         mapped(groups_, [&](const GroupAtoms& group) { return group.collective_center(state); });
-    std::array<Vec3d, 4> gathered{};
-    for (size_t k = 1; k < centers.size(); ++k)
-      gathered.at(k) = gathered.at(k - 1) + nearest_of_all_images(state.box, centers[k] - centers[k - 1]);
-    const double value = CenterCoordinate(gathered, static_cast<int32_t>(centers.size()), mask_, Box{}).value;
+    std::array<Vec3d, 4> at{};
+    std::ranges::copy(centers, at.begin());
+    const double value = CenterCoordinate(at, static_cast<int32_t>(centers.size()), mask_, state.box).value;
     if (centers.size() == 2) return {{"distance", value}};
     if (centers.size() == 3) return {{"angle", degrees_of(value)}};
     // Only the means of the last two make sense for a torsion that passes 180 degrees.
