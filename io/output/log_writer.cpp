@@ -25,6 +25,7 @@ LogWriter::LogWriter(const std::filesystem::path& path, FolderRecord& record, bo
 void LogWriter::begin(const std::vector<std::string>& columns, bool has_copies) {
   if (!header_.empty()) return;
   record_.begin(path_);
+  awaits_first_row_ = true;
   if (has_copies) header_.emplace_back("copy");
   header_.insert(header_.end(), {"step", "time"});
   header_.insert(header_.end(), columns.begin(), columns.end());
@@ -56,6 +57,10 @@ void LogWriter::write(const Sample& sample, std::optional<int64_t> copy) {
   }
   text.push_back('\n');
   file_.write({text.data(), text.size()});
+  if (!std::exchange(awaits_first_row_, false)) return;
+  // Another run's table may have the same header, but hardly the same first row.
+  flush();
+  record_.note_growing(path_);
 }
 
 void LogWriter::add_columns(const std::vector<std::string>& names) {

@@ -29,6 +29,7 @@ class LogWriter {
   FolderRecord& record_;
   OutputFile file_;
   std::vector<std::string> header_;
+  bool awaits_first_row_ = false;
   /// Two checkpoints are kept, and each that is from before the file gained columns needs its earlier form.
   int checkpoints_of_earlier_form_ = 1;
 };

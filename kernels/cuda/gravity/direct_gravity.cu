@@ -72,28 +72,22 @@ __device__ __forceinline__ bool meet_run(const GravityScene& scene, WarpMemory<R
   return wanted != whole_run;
 }
 
-/// Each warp takes `per_warp` meetings in a row.
+/// Each warp takes one run of one group's chunks. A loop over groups would hide from the compiler that the
+/// lanes stay together, and slow every round.
 template <class Real, bool WithPotential, Encounter Near>
 __global__ void __launch_bounds__(warps_per_block* warp_size, resident_gravity_blocks<Real>)
-    sum_sorted_pairs(AbortFlag abort_flag, const __grid_constant__ GravityScene scene, Meetings meetings,
-                     int32_t per_warp) {
+    sum_sorted_pairs(AbortFlag abort_flag, const __grid_constant__ GravityScene scene, int32_t per_run) {
   __shared__ __align__(16) std::byte storage[warps_per_block * sizeof(WarpMemory<Real>)];
   // The shuffle tells the compiler that the whole warp takes the same branches.
   const int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
-  const int64_t first =
-      ((int64_t{blockIdx.x} * scene.share.ranks + scene.share.rank) * warps_per_block + warp) * per_warp;
-  const int64_t all_left = meetings.count() - first;
-  int32_t group = all_left > 0 ? meetings.group_of(first) : 0;
-  auto begin = static_cast<int32_t>(first - meetings.before(group)) + group * chunks_per_group;
-  if (is_aborted_once_due(abort_flag)) return;
+  const int32_t group = scene.share.item_at(blockIdx.y * warps_per_block + warp);
+  const int32_t run_start = blockIdx.x * per_run;
+  const int32_t begin = max(run_start, group * chunks_per_group);
+  const int32_t end = min(run_start + per_run, divide_up(scene.count, int{chunk_bodies}));
+  if (is_aborted_once_due(abort_flag) || begin >= end) return;
   WarpMemory<Real>& memory = reinterpret_cast<WarpMemory<Real>*>(storage)[warp];
-  for (auto left = static_cast<int32_t>(std::min<int64_t>(all_left, per_warp)); left > 0;
-       begin = ++group * chunks_per_group) {
-    const int32_t end = min(begin + left, static_cast<int32_t>(meetings.chunks));
-    left -= end - begin;
-    if (meet_run<Encounter::far, WithPotential>(scene, memory, group, begin, end))
-      meet_run<Near, WithPotential>(scene, memory, group, begin, end);
-  }
+  if (meet_run<Encounter::far, WithPotential>(scene, memory, group, begin, end))
+    meet_run<Near, WithPotential>(scene, memory, group, begin, end);
 }
 
 template <class Real, Encounter Near>
@@ -102,14 +96,13 @@ void launch_sorted(const Queue& queue, AbortFlag abort_flag, const GravityPass<R
   // Long runs spare atomics. But near chunks take longer than far ones, so there are more runs than the card
   // holds at once, to even that out. One lane tests each chunk.
   const int64_t warps = int64_t{4} * pass.scene.processors * resident_gravity_blocks<Real> * warps_per_block;
-  const auto per_warp =
-      static_cast<int32_t>(std::min<int64_t>(divide_up(meetings.count(), warps), warp_size));
-  const int64_t blocks =
-      divide_up<int64_t>(meetings.count(), per_warp * warps_per_block * pass.scene.share.ranks);
+  const auto per_run = static_cast<int32_t>(std::min<int64_t>(divide_up(meetings.count(), warps), warp_size));
+  const dim3 blocks(
+      divide_up<int64_t>(meetings.chunks, per_run),
+      divide_up(divide_up(pass.scene.count, group_bodies), warps_per_block * pass.scene.share.ranks));
   launch(queue, "summing gravity",
          pass.with_potential ? sum_sorted_pairs<Real, true, Near> : sum_sorted_pairs<Real, false, Near>,
-         {static_cast<unsigned>(blocks), warps_per_block * warp_size, 0, true}, abort_flag, pass.scene,
-         meetings, per_warp);
+         {blocks, warps_per_block * warp_size, 0, true}, abort_flag, pass.scene, per_run);
 }
 
 /// A block takes a run of one group's rounds, which are counted from the first of chunk zero. In a small
