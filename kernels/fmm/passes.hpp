@@ -233,18 +233,26 @@ template <class Real>
 struct FinishBodies {
   BodyFields<Real> fields;
   GravityResult result;
-  /// This takes the accelerations of the bodies whose tags the stride divides, for measuring the error.
-  std::span<Vec3d> sample;
-  int32_t sample_stride = 1;
 
   MOTE_HOST_DEVICE void operator()(int32_t slot) const {
     if (!fields.tree.wants(slot)) return;
     const Point<double> field = fields.at_slot(slot, result.particles.position);
-    const int32_t i = fields.order[slot];
-    result.store(i, field.at, field.mass);
-    if (sample.empty()) return;
-    if (const int32_t tag = result.particles.tag[i]; tag % sample_stride == 0)
-      sample[tag / sample_stride] = field.at;
+    result.store(fields.order[slot], field.at, field.mass);
+  }
+};
+
+/// Takes the accelerations of the bodies whose tags the stride divides. It runs over the bodies in the tree's
+/// order.
+template <class Real>
+struct SampleBodies {
+  BodyFields<Real> fields;
+  ParticleView particles;
+  int32_t stride = 1;
+  std::span<Vec3d> sample;
+
+  MOTE_HOST_DEVICE void operator()(int32_t slot) const {
+    if (const int32_t tag = particles.tag[fields.order[slot]]; tag % stride == 0 && fields.tree.wants(slot))
+      sample[tag / stride] = fields.at_slot(slot, particles.position).at;
   }
 };
 
@@ -336,8 +344,9 @@ struct FmmOp
                    fmm::ConnectCells, fmm::P2M<float>, fmm::P2M<double>, fmm::M2M<float>, fmm::M2M<double>,
                    fmm::PlantRoot<float>, fmm::PlantRoot<double>, fmm::M2L<float>, fmm::M2L<double>,
                    fmm::L2L<float>, fmm::L2L<double>, fmm::P2P<float>, fmm::P2P<double>,
-                   fmm::FinishBodies<float>, fmm::FinishBodies<double>, fmm::ListHardPulled<float>,
-                   fmm::ListHardPulled<double>, fmm::FindSample, fmm::SumSampleExactly> {
+                   fmm::FinishBodies<float>, fmm::FinishBodies<double>, fmm::SampleBodies<float>,
+                   fmm::SampleBodies<double>, fmm::ListHardPulled<float>, fmm::ListHardPulled<double>,
+                   fmm::FindSample, fmm::SumSampleExactly> {
   using variant::variant;
 };
 

@@ -276,5 +276,8 @@ def test_migration_is_only_about_the_heaviest_body(mote, companion, third, cause
     ],
 )
 def test_a_stages_own_migration_is_refused_where_the_decks_would_be(mote, stage, sets, cause):
-    write_deck({"bodies": [{"mass": 1}, {"mass": 0, "a": 1}]}, {"time": 1, "forces": {"migration": {"a": 100}}} | stage)
+    write_deck(
+        {"bodies": [{"mass": 1}, {"mass": 0, "a": 1}]},
+        {"time": 1, "forces": {"migration": {"a": 100}}} | stage,
+    )
     assert cause in mote("check", "deck.yaml", sets=sets, status=2).stderr

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gravity_decks import write_deck
-from outputs import table
+from outputs import summary, table, vectors
 
 METHODS = {
     "leapfrog": {"integrator": "leapfrog", "dt": 0.5},
@@ -77,9 +77,9 @@ def test_a_condition_ends_its_stage_and_the_next_goes_on(mote, device, method):
         first = {"time": 50, "until": until, **METHODS[method], "dt": 0.5}
         write_deck(crossing(0.05), [first, {"time": 1, "dt": 0.25, "integrator": "leapfrog"}])
         result = mote("run", "deck.yaml", "--out", "run", "--overwrite", "--device", device)
-        summary = json.loads(Path("run/summary.json").read_text())
-        assert words in summary["stages"][0]["ended_by"] and words in result.stderr
-        assert earliest <= summary["time"] - 1 <= earliest + 0.5
+        found = summary("run")
+        assert words in found["stages"][0]["ended_by"] and words in result.stderr
+        assert earliest <= found["time"] - 1 <= earliest + 0.5
         assert "already finished" in mote("run", "deck.yaml", "--out", "run", "--resume").stderr
 
 
@@ -192,3 +192,27 @@ def test_an_adaptive_stage_refuses_what_would_change_it_quietly(mote):
     assert "only in double" in mote("run", "deck.yaml", "--precision", "mixed", status=2).stderr
     mote("run", "deck.yaml")
     assert "add a stage" in mote("run", "deck.yaml", "--resume", sets=("run.time=2",), status=2).stderr
+
+
+def test_a_sample_that_happens_to_hold_the_worst_bodies_does_not_stop_fmm(mote, device):
+    """The bodies trade places, until each fifth one, which is sampled, is where the error is largest."""
+    at = np.random.default_rng(1).standard_t(3, size=(10000, 3))
+
+    def write(velocity, method):
+        np.savetxt("in.csv", np.c_[at, velocity, [1e-4] * len(at)], header="x y z vx vy vz m")
+        stage = {"steps": 16, "dt": 2.0**-30, "blocks": {"levels": 1}}
+        write_deck({"file": "in.csv"}, stage, forces={"gravity": {"method": method, "softening": 0.1}})
+
+    def pulls(method):
+        write(0 * at, method)
+        mote("forces", "deck.yaml", "--csv", "f.csv", "--overwrite", "--device", device)
+        return vectors("f.csv", "f")
+
+    exact = pulls("direct")
+    errors, sizes = (np.sum(own**2, axis=1) for own in (pulls("fmm") - exact, exact))
+    ranked = np.argsort(1e-6 * sizes - errors)
+    assert errors[ranked[:2000]].sum() > 1e-6 * sizes[ranked[:2000]].sum()
+    places = ranked.reshape(5, -1).T.ravel()
+    write((at[places] - at) * 2.0**26, "fmm")
+    mote("run", "deck.yaml", "--out", "a", "--device", device)
+    assert summary()["force_error"]["worst"] < 1e-3

@@ -72,10 +72,8 @@ class FmmTerm final : public FieldTerm {
         softenings_(config, system),
         topology_(context.device, softenings_, system),
         tolerance_(first_tolerance(config.accuracy)),
-        error_{.wanted = config.accuracy},
-        sample_stride_(divide_up(count_, sample_size) | 1) {
-    error_.sample = divide_up(count_, sample_stride_);
-    sample_.reserve(error_.sample);
+        error_{.wanted = config.accuracy} {
+    error_.sample = divide_up(count_, stride_for(sample_size));
   }
 
   bool waits_for_device() const override { return true; }
@@ -91,19 +89,14 @@ class FmmTerm final : public FieldTerm {
     while (!walk(tree, request.energy_virials)) next_chunk_.reserve(next_chunk_.size() * 3 / 2);
     GravityResult result = result_for(request);
     result.origin = topology_.middle();
-    if (context().ranks != nullptr && request.active.is_all()) sample_.zero();
     fields_ = {tree,
                topology_.leaves_before(),
                topology_.order(),
                {closeness_for(error_.wanted), mean_mass_},
                constant_ * topology_.per_length() / per_mass_,
                topology_.per_length()};
-    device_.run_fmm(
-        request.abort_flag, count_,
-        fmm::FinishBodies<Real>{fields_, result, sample_.first(request.active.is_all() ? sample_.size() : 0),
-                                sample_stride_});
+    device_.run_fmm(request.abort_flag, count_, fmm::FinishBodies<Real>{fields_, result});
     sharing_.pool(result, topology_.order());
-    if (request.active.is_all()) sharing_.allreduce_words(sample_.span());
   }
 
   bool error_check(const ForceRequest& /*request*/, CheckPurpose purpose) override {
@@ -111,9 +104,14 @@ class FmmTerm final : public FieldTerm {
     // The margin is for the sample's own scatter.
     constexpr double alarm = 0.85;
     constexpr double aim = 0.65;
-    SampledBodies sampled{sample_stride_};
-    const TreeError found = measure_error(sampled);
-    TreeError error = found;
+    SampledBodies sampled{stride_for(sample_size)};
+    TreeError error = measure_error(sampled);
+    double found = error.now;
+    // One stray body in the sample can add half to its error, which must not stop a run.
+    if (found > error_.wanted && sampled.stride > 1 && (error_.latest > 0 || !may_adjust)) {
+      SampledBodies more{stride_for(16 * sample_size)};
+      found = measure_error(more).now;
+    }
     bool changed = false;
     while (may_adjust && error.most > alarm * error_.wanted) {
       const double before =
@@ -129,7 +127,7 @@ class FmmTerm final : public FieldTerm {
       }
       if (tolerance_ < 1e-4 * first_tolerance(error_.wanted)) break;
     }
-    error_.note(found.now, error.now, purpose);
+    error_.note(found, changed ? error.now : found, purpose);
     return changed;
   }
 
@@ -143,6 +141,8 @@ class FmmTerm final : public FieldTerm {
   }
 
  private:
+  int32_t stride_for(int32_t bodies) const { return divide_up(count_, bodies) | 1; }
+
   /// The bodies' records are finished with by the time that the sums need their memory.
   std::span<Body> bodies() const {
     static_assert(sizeof(Body) <= 2 * sizeof(fmm::Point<Real>));
@@ -194,13 +194,12 @@ class FmmTerm final : public FieldTerm {
   }
 
   /// Lists the bodies that each have a thousandth of the squared accelerations, or the strongest of them.
-  std::vector<fmm::PulledBody> hard_pulled_bodies(const std::vector<Vec3d>& sample) {
-    if (sample_stride_ == 1) return {};
+  std::vector<fmm::PulledBody> hard_pulled_bodies(const std::vector<Vec3d>& sample, int32_t stride) {
+    if (stride == 1) return {};
     Buffer<fmm::PulledBody> list(device_, sample_size);
     Buffer<int32_t> count(device_, 1);
     Communicator* const ranks = context().ranks;
-    double limit2 =
-        std::max(usual_sum_of_squares(sample, sample_stride_) / 1024, std::numeric_limits<double>::min());
+    double limit2 = std::max(usual_sum_of_squares(sample, stride) / 1024, std::numeric_limits<double>::min());
     for (int64_t found = sample_size + 1; found > sample_size; limit2 *= 16) {
       count.zero();
       list.upload(std::vector<fmm::PulledBody>(sample_size));
@@ -218,25 +217,33 @@ class FmmTerm final : public FieldTerm {
 
   /// Sums directly again only if other bodies are now pulled hard.
   TreeError measure_error(SampledBodies& sampled) {
-    std::vector<Vec3d> got = sample_.download();
+    Buffer<Vec3d> sample(device_, divide_up(count_, sampled.stride));
+    sample.zero();
+    device_.run_fmm(
+        {}, count_,
+        fmm::SampleBodies<Real>{fields_, context().particles.view(), sampled.stride, sample.span()});
+    sharing_.allreduce_words(sample.span());
+    std::vector<Vec3d> got = sample.download();
     std::vector<int32_t> tags;
-    for (const fmm::PulledBody& body : hard_pulled_bodies(got)) {
+    for (const fmm::PulledBody& body : hard_pulled_bodies(got, sampled.stride)) {
       tags.push_back(body.tag);
       got.push_back(body.acceleration);
     }
-    if (sampled.exact.empty() || tags != sampled.hard_pulled) sampled.exact = sum_sample_exactly(tags);
+    if (sampled.exact.empty() || tags != sampled.hard_pulled)
+      sampled.exact = sum_sample_exactly(sampled.stride, tags);
     sampled.hard_pulled = std::move(tags);
     return sampled.error_of(got);
   }
 
-  std::vector<Vec3d> sum_sample_exactly(const std::vector<int32_t>& more_tags) {
-    const int32_t slices = std::min(divide_up(count_, 256), 256);
+  std::vector<Vec3d> sum_sample_exactly(int32_t stride, const std::vector<int32_t>& more_tags) {
+    const int32_t regular = divide_up(count_, stride);
+    const int32_t slices = std::min(divide_up(count_, 256), 256 / divide_up(regular, sample_size));
     const ParticleView particles = context().particles.view();
     const Buffer<double> reach_of_type(device_, softenings_.reaches());
-    const Buffer<int32_t> members(device_, sample_.size() + more_tags.size());
+    const Buffer<int32_t> members(device_, regular + more_tags.size());
     const Buffer<int32_t> more(device_, more_tags);
     const Buffer<Vec3d> sums(device_, members.size() * slices);
-    device_.run_fmm({}, count_, fmm::FindSample{particles, sample_stride_, more.span(), members.span()});
+    device_.run_fmm({}, count_, fmm::FindSample{particles, stride, more.span(), members.span()});
     device_.run_fmm({}, static_cast<int32_t>(sums.size()),
                     fmm::SumSampleExactly{particles, members.span(), reach_of_type.span(),
                                           softenings_.is_spline, divide_up(count_, slices), sums.span()});
@@ -255,7 +262,6 @@ class FmmTerm final : public FieldTerm {
   FmmTopology topology_;
   double tolerance_;
   ForceError error_;
-  int32_t sample_stride_;
   Buffer<fmm::Point<Real>> sums_{device_, size_t{2} * count_};
   Buffer<fmm::Point<Real>> points_{device_, static_cast<size_t>(count_)};
   Buffer<std::uint8_t> wanted_{device_};
@@ -263,7 +269,6 @@ class FmmTerm final : public FieldTerm {
   Buffer<taylor::Local<Real>> locals_{device_};
   Buffer<fmm::InteractionLists> interaction_lists_{device_};
   Buffer<int32_t> entries_{device_}, next_chunk_{device_}, chunks_used_{device_, 1};
-  Buffer<Vec3d> sample_{device_};
   fmm::BodyFields<Real> fields_;  ///< Of the last evaluation.
   GravitySharing sharing_{context()};
 };
