@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "io/deck/stored_deck.hpp"
+#include "io/formats/checkpoint/checkpoint_file.hpp"
 #include "io/formats/read_structure.hpp"
 #include "io/formats/read_topology.hpp"
+#include "io/job/run_identity.hpp"
 #include "io/job/set_up.hpp"
 #include "io/output/output_checks.hpp"
 #include "io/output/run_folder.hpp"
@@ -24,6 +26,13 @@ std::optional<System> system_from_deck(const Config& config, const char* lost) {
   }
 }
 
+static bool has_input_changed(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  return std::filesystem::exists(folder / RunFolder::checkpoint, ignored) &&
+         RunIdentity::in(read_checkpoint(folder / RunFolder::checkpoint, true)).inputs !=
+             RunIdentity::of(read_resolved_deck(folder), {}, {}).inputs;
+}
+
 std::optional<TrajectoryAtoms> TrajectoryAtoms::of(const std::filesystem::path& file) {
   std::error_code ignored;
   const std::filesystem::path folder = std::filesystem::absolute(file, ignored).parent_path();
@@ -41,6 +50,10 @@ TrajectoryAtoms::TrajectoryAtoms(std::filesystem::path file, Config config)
     : file_(std::move(file)),
       config_(std::move(config)),
       atoms_(system_from_deck(config_, "types, names or bonds")) {
+  if (atoms_ && has_input_changed(std::filesystem::absolute(file_).parent_path())) {
+    fmt::print(stderr, "warning: there are no types, names or bonds, since the run's input has changed\n");
+    atoms_.reset();
+  }
   if (!atoms_) return;
   if (const std::vector<int32_t>* group = snapshot_group(trajectory_of(config_).value(), *atoms_))
     atoms_ = atoms_->collective_subset(*group);

@@ -17,7 +17,8 @@ class TrajectoryAtoms {
   static std::optional<TrajectoryAtoms> of(const std::filesystem::path& file);
 
   const Config& config() const { return config_; }
-  /// Gives a frame its types, names and bonds, unless the run's input is gone. Throws InputError.
+  /// Gives a frame its types, names and bonds, unless the run's input is gone or has changed. Throws
+  /// InputError.
   void label(Structure& frame) const;
 
  private:

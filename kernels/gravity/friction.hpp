@@ -66,9 +66,10 @@ struct ApplyFriction {
   MOTE_HOST_DEVICE void operator()(int32_t i) const {
     if (!active.has(i)) return;
     const ParticleView& particles = result.particles;
+    // Going backward, the drag is a push, for which the solution has a pole.
     result.store(i,
                  friction.at(i, particles.position.load(i), lag.velocity_of(particles, i) * direction, time,
-                             lag.of(i) * direction),
+                             direction > 0 ? lag.of(i) : 0),
                  0);
   }
 };

@@ -53,9 +53,15 @@ EnergyReference::EnergyReference(const Config& config, Replica replica)
     mass_ += mass;
     has_test_bodies_ |= mass == 0;
   }
+  // A drag does not count, since no stage that has one is checked.
+  const auto adds_energy = [&](const TermKind* kind) {
+    const TermNeeds needs = kind->needs(config.forces);
+    return needs.adds_to_gravity && !needs.dissipates;
+  };
   const auto loses_mass = [](const StageConfig& stage) { return stage.mass_loss.has_value(); };
   has_test_bodies_ &= !config.forces.has_periodic_gravity(replica.box()) &&
-                      !config.forces.adds_to_gravity() && std::ranges::none_of(config.run, loses_mass);
+                      std::ranges::none_of(kinds_in(config.forces), adds_energy) &&
+                      std::ranges::none_of(config.run, loses_mass);
   if (!potentials_.empty()) device_potentials_ = {replica.device(), potentials_};
 }
 

@@ -99,15 +99,12 @@ std::optional<std::string> RangeGuard::failure_under_drag(double time) const {
   if (auto lost = satellite_lost_to_tides(forces, replica_.system(), state, replica_.units(), time))
     return lost;
   // WHFast looks at every step by itself.
-  if (stage.limits_energy_error() || (stage.is_high_accuracy() && !stage.method().finds_events))
-    return std::nullopt;
+  if (stage.is_high_accuracy() && !stage.method().finds_events) return std::nullopt;
   const StageOrbits orbits(config_, stage, duration_, replica_.system(),
                            [&]() -> const State& { return state; });
-  const std::optional<std::string> missed =
-      stage.is_high_accuracy() ? orbits.too_quick_to_migrate(migration_rates(forces, replica_.system()))
-                               : orbits.pericentre_missed_by_leapfrog([](int32_t, double) { return false; });
-  if (!missed) return std::nullopt;
-  return fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *missed, stage_);
+  return stage.is_high_accuracy()
+             ? orbits.too_quick_to_migrate(migration_rates(forces, replica_.system()))
+             : orbits.pericentre_missed_by_leapfrog([](int32_t, double) { return false; });
 }
 
 std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& report) {
@@ -134,8 +131,11 @@ std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& repor
                     "goes on regardless",
                     accuracy.unresolved->description, stage_));
   }
-  if (has_drag_ && !now.between_steps && (ends_stage || checks_.is_due(now.step))) {
-    if (const std::optional<std::string> cause = failure_under_drag(now.time)) return stop_for(*cause);
+  if (has_drag_ && !settings().limits_energy_error() && !now.between_steps &&
+      (ends_stage || checks_.is_due(now.step))) {
+    if (const std::optional<std::string> cause = failure_under_drag(now.time))
+      return stop_for(
+          fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *cause, stage_));
   }
   if (!is_on_ || report.ended_by.starts_with("energy_error")) return "";
   if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()))

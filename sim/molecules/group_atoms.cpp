@@ -4,23 +4,11 @@
 
 namespace mote {
 
-/// Whole molecules count, since a bilayer's head groups alone may be nearer to each other across the water.
-static Vec3d middle_of_molecules(const System& system, const WholeMolecules& molecules,
-                                 const std::vector<bool>& is_member) {
-  const Box& box = system.state.box;
-  std::vector<Vec3d> points;
-  for (size_t molecule = 0; molecule < molecules.size(); ++molecule) {
-    if (std::ranges::none_of(molecules[molecule], [&](int32_t tag) { return is_member[tag]; })) continue;
-    for (const int32_t tag : molecules[molecule])
-      points.push_back(box.fractional(system.state.position[tag]));
-  }
-  const auto [x, y, z] = periodic_middles(points, system.id_range);
-  // A gap in the vapour about a droplet says less than the droplet does.
-  const auto place = [](const PeriodicMiddle& own) { return own.order > 0.5 ? own.mean : own.place; };
-  return box.origin + box.along_edges({place(x), place(y), place(z)});
-}
-
 /// Returns the whole edges that bring each of these atoms to the rest.
+///
+/// Along an axis on which their molecules leave a gap, those are kept on one side of it, since a bilayer's
+/// head groups alone may be nearer to each other across the water. Otherwise only the atoms themselves have a
+/// middle.
 static std::vector<Vec3i> gathering_shifts(const System& system, std::span<const int32_t> tags) {
   const Box& box = system.state.box;
   const WholeMolecules molecules(system.topology, system.size());
@@ -28,13 +16,32 @@ static std::vector<Vec3i> gathering_shifts(const System& system, std::span<const
   molecules.join(whole, box);
   std::vector<bool> is_member(system.size());
   for (const int32_t tag : tags) is_member[tag] = true;
-  const Vec3d middle = middle_of_molecules(system, molecules, is_member);
-  for (size_t molecule = 0; molecule < molecules.size(); ++molecule) {
-    Vec3d sum;
-    for (const int32_t tag : molecules[molecule]) sum += whole[tag];
-    const Vec3d center = sum * (1 / static_cast<double>(molecules[molecule].size()));
-    const Vec3d shift = box.shift(box.nearest_image(center - middle));
-    for (const int32_t tag : molecules[molecule]) whole[tag] -= shift;
+  const auto in_group = [&](int32_t tag) { return is_member[tag]; };
+  const auto in_edges = [&](int32_t tag) { return box.fractional(whole[tag]); };
+  const std::vector<int32_t> touched =
+      indices_where(static_cast<int32_t>(molecules.size()),
+                    [&](int32_t molecule) { return std::ranges::any_of(molecules[molecule], in_group); });
+  std::vector<Vec3d> points;
+  for (const int32_t molecule : touched)
+    std::ranges::transform(molecules[molecule], std::back_inserter(points), in_edges);
+  const std::array of_molecules = periodic_middles(points, system.id_range);
+  const std::array of_members = periodic_middles(mapped(tags, in_edges), system.id_range);
+
+  for (int axis = 0; axis < 3; ++axis) {
+    const PeriodicMiddle& all = of_molecules.at(axis);
+    // A gap in the vapour about a droplet says less than the droplet does.
+    const double middle = !all.has_gap ? of_members.at(axis).mean : all.order > 0.5 ? all.mean : all.place;
+    for (const int32_t molecule : touched) {
+      double sum = 0;
+      double count = 0;
+      for (const int32_t tag : molecules[molecule]) {
+        if (!all.has_gap && !in_group(tag)) continue;
+        sum += in_edges(tag)[axis];
+        ++count;
+      }
+      const double images = box.periodic(axis) ? std::round(sum / count - middle) : 0;
+      for (const int32_t tag : molecules[molecule]) whole[tag] -= box.edge(axis) * images;
+    }
   }
   return mapped(tags,
                 [&](int32_t tag) { return box.nearest_image(whole[tag] - system.state.position[tag]); });

@@ -281,3 +281,29 @@ def test_a_stages_own_migration_is_refused_where_the_decks_would_be(mote, stage,
         {"time": 1, "forces": {"migration": {"a": 100}}} | stage,
     )
     assert cause in mote("check", "deck.yaml", sets=sets, status=2).stderr
+
+
+def test_a_strong_friction_speeds_a_body_up_going_backward(mote, device):
+    forces = {"external": HALO, "friction": {"coulomb_logarithm": 5}}
+    body = [{"mass": 0.3, "position": [0.3, 0, 0], "velocity": [0, 0.05, 0]}]
+    exact, found = (
+        in_field(mote, device, body, {"time": 0.5, "backward": True} | method, forces)[2][0, 1]
+        for method in (IAS15, fixed("leapfrog", 0.05))
+    )
+    assert found == pytest.approx(exact, rel=0.1)
+
+
+def test_a_stage_with_its_drag_removed_checks_massless_bodies(mote):
+    stage = {"time": 100, "forces": {"migration": None}, "max_energy_error": 0.01, **fixed("leapfrog", 0.14)}
+    bodies = {"bodies": [{"mass": 1}, {"mass": 0, "a": 1, "e": 0.5}]}
+    write_deck(bodies, stage, forces={"gravity": {}, "migration": {"a": 1000}})
+    assert "the energy error of body 2" in mote("run", "deck.yaml", status=1).stderr
+
+
+def test_a_belt_may_migrate_though_some_of_it_starts_near_a_planet(mote):
+    system = [
+        {"bodies": [{"mass": 1}, {"mass": 1e-3, "a": 5.2}]},
+        {"belt": {"count": 5000, "inner": 3, "outer": 8}},
+    ]
+    write_deck(system, {"time": 1, **fixed("hybrid", 0.1)}, forces={"gravity": {}, "migration": {"e": 1e4}})
+    assert "orbits body 2" in mote("check", "deck.yaml").stderr

@@ -627,3 +627,20 @@ def test_a_frame_of_a_runs_xtc_is_converted_with_its_names(mote, reference):
         for name in ("frame.pdb", "a/final.pdb")
     )
     assert "MET" in frame[0] and frame == final[: len(frame)]
+
+
+def test_a_trajectory_takes_no_names_from_an_input_that_has_changed(mote):
+    deck = {
+        "units": "real",
+        "system": {"file": "in.xyz"},
+        "box": {"size": [30, 30, 30]},
+        "forces": {"soft": {"cutoff": 3, "a": 1}},
+        "run": {"steps": 1, "dt": 1},
+        "output": {"snapshots": {"every": 1, "format": "dcd"}},
+    }
+    Path("in.xyz").write_text("2\n\nAr 0 0 0\nAr 4 1 1\n")
+    mote("run", write_deck(deck), "--out", "a")
+    for element, is_named in ("Ar", True), ("Xe", False):
+        Path("in.xyz").write_text(f"2\n\n{element} 0 0 0\n{element} 4 1 1\n")
+        said = mote("convert", "a", "out.xyz", "--overwrite").stderr
+        assert (element in Path("out.xyz").read_text()) == is_named == ("has changed" not in said)

@@ -68,7 +68,8 @@ def test_a_sweep_of_fast_and_slow_chains_gives_the_same_in_a_batch_as_in_turn(mo
     """The two take different steps, and this many atoms are summed in several shares."""
     sets = (
         "system.lattice.cells=[11, 11, 11]",
-        "run=[{steps: 30, dt: 0.005, thermostat: {kind: nose_hoover, temperature: {from: 1, to: 2}, damping: 1}}]",
+        "run=[{steps: 30, dt: 0.005}]",
+        "run.0.thermostat={kind: nose_hoover, temperature: {from: 1, to: 2}, damping: 1}",
         "sweep={run.0.thermostat.damping: [0.3, 0.5, 0.1, 0.05]}",
     )
     assert "2 jobs share" in mote("run", "melt.yaml", "--device", device, sets=sets).stderr

@@ -129,6 +129,7 @@ IN_RADIANS = "2.5,0.2,1e-9," + ",".join(map(str, np.radians(ROCK[2:]))) + "\n"
     [
         NAMES + "au,,Mjup,rad,rad,rad,rad\n",
         f"# {NAMES}# au,-,M_J,rad,rad,rad,rad\n",
+        NAMES.replace("a,", "a (au),", 1) + "# au,-,Mjup,rad,rad,rad,rad\n",
         "a_au,e,mass_mjup,Incl_rad,node_rad,argument_rad,mean_anomaly_rad\n",
     ],
 )
@@ -143,9 +144,20 @@ def test_units_may_have_a_row_or_end_a_heading(mote, header):
         ("# angles in radians\n" + NAMES, "speaks of 'radians'"),
         ("# - {name: mass, unit: jupiterMass, datatype: float64}\n" + NAMES, "speaks of 'jupitermass'"),
         (NAMES + "# masses in Earth masses\n", "speaks of 'earthmass'"),
+        ("# units: au, Mjup, deg\n" + NAMES, "speaks of 'mjup'"),
+        ("# masses in Jupiter-masses\n" + NAMES, "speaks of 'jupitermass'"),
+        (NAMES.replace("mass", "GM (m^3/s^2)"), "must be in km^3/s^2"),
         ("Sizes in km\n" + NAMES, "speaks of 'km'"),
         *((NAMES.replace("mass", name), "may hold masses") for name in ("msini", "Mp (Mjup)", "planet_mass")),
     ],
 )
 def test_other_units_and_masses_are_not_passed_over(mote, header, cause):
     assert cause in read(mote, header + IN_RADIANS, status=2)
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["a in au, angles in degrees, diameter in km", "Orbits from radiant and speed", "Degrees, not radians"],
+)
+def test_an_ordinary_title_casts_no_doubt(mote, title):
+    assert read(mote, f"# {title}\n{DATABASE}")[0] == pytest.approx(state_of(*ROCK), rel=1e-10)

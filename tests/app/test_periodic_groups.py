@@ -35,18 +35,23 @@ def test_a_restraint_takes_the_nearest_image_in_a_dodecahedron(mote, device):
 
 
 @pytest.mark.parametrize("middle", [0, 13, 25, 47])
-def test_a_bilayers_heads_have_their_centre_among_its_tails(mote, device, middle):
-    """The two layers of heads are 40 apart through the tails, and 10 through the water."""
-    chains = [[(3 * k, side * height) for height in range(20, 0, -2)] for k in range(4) for side in (1, -1)]
-    sites = [(2 if k % 10 == 0 else 1, x, z) for k, (x, z) in enumerate(itertools.chain(*chains))] + [
+@pytest.mark.parametrize(
+    "heights", [np.arange(20, 0, -2), np.linspace(1, 50, 100)], ids=["bilayer", "long tails"]
+)
+def test_head_groups_have_their_centre_where_their_molecules_meet(mote, device, middle, heights):
+    """A bilayer's heads are nearer across the water. The long tails fill the box, and leave no gap."""
+    beads = len(heights)
+    chains = [[(3 * k, side * height) for height in heights] for k in range(4) for side in (1, -1)]
+    sites = [(2 if k % beads == 0 else 1, x, z) for k, (x, z) in enumerate(itertools.chain(*chains))] + [
         (3, 1, 7)
     ]
     atoms = [
-        f"{k + 1} {k // 10 + 1} {kind} {x} 1 {(z + middle) % 50}" for k, (kind, x, z) in enumerate(sites)
+        f"{k + 1} {k // beads + 1} {kind} {x} 1 {(z + middle) % 50}" for k, (kind, x, z) in enumerate(sites)
     ]
-    bonds = [f"{k} 1 {k} {k + 1}" for k in range(1, 80) if k % 10]
+    bonds = [f"{k} 1 {k} {k + 1}" for k in range(1, 8 * beads) if k % beads]
     head = (
-        "Bilayer\n\n81 atoms\n72 bonds\n3 atom types\n1 bond types\n0 12 xlo xhi\n0 12 ylo yhi\n0 50 zlo zhi"
+        f"Chains\n\n{len(atoms)} atoms\n{len(bonds)} bonds\n3 atom types\n1 bond types\n"
+        "0 12 xlo xhi\n0 12 ylo yhi\n0 50 zlo zhi"
     )
     Path("in.data").write_text("\n".join([head, "\nAtoms # molecular\n", *atoms, "\nBonds\n", *bonds, ""]))
     across = {"axes": ["z"]}

@@ -69,13 +69,18 @@ std::vector<std::string> words_of_title(std::string_view title) {
 /// Returns the words that may be a unit at this place of a title, as in "in pc" or "in units of 1e10 Msun".
 std::string unit_spoken_of(std::span<const std::string> words, size_t at) {
   const auto word = [&](size_t place) { return place < words.size() ? words[place] : ""; };
-  const bool is_announced = word(at - 1) == "in" || word(at - 1).starts_with("unit") ||
+  // The word "units" may begin a short list.
+  size_t first = at;
+  while (word(first - 1) == "," && first > 1 && at - first < 12) first -= 2;
+  const bool is_announced = word(at - 1) == "in" || word(first - 1).starts_with("unit") ||
                             (word(at - 1) == "of" && word(at - 2).starts_with("unit"));
   if (!is_announced && words[at] != "bohr") return "";
   std::string power;
   if (words[at].starts_with("1e") || words[at].starts_with("10^")) power = words[at++] + " ";
   // One letter is more often a word than a unit, and any other number starts a quantity.
   if (word(at).size() < 2 || word(at).find_first_of("0123456789") == 0) return "";
+  if (const size_t joint = word(at).find("-mass"); joint != std::string::npos)
+    return word(at).substr(0, joint) + "mass";
   const bool is_of_mass =
       word(at + 1).starts_with("mass") && unit_in_file(word(at) + "mass", dimensions::mass);
   return power + word(at) + (is_of_mass ? "mass" : "");
@@ -158,24 +163,30 @@ UnitSizes horizons_units_in(std::string_view title) {
   return {};
 }
 
-std::optional<std::string> other_unit_in(std::string_view title, Dimension dimension, double expected,
-                                         UnitSystem deck) {
+MentionedUnits units_mentioned_in(std::string_view title, Dimension dimension, double expected,
+                                  UnitSystem deck) {
   const std::vector<std::string> words = words_of_title(title);
+  MentionedUnits found;
   for (size_t at = 0; at < words.size(); ++at) {
     const std::string unit = unit_spoken_of(words, at);
     if (unit.empty()) continue;
     // Among atoms, these are atomic units.
     const bool is_atomic_unit = is_atomic(deck) && (unit == "atomic_unit" || unit == "a.u");
     const std::optional<double> size = unit_in_file(is_atomic_unit ? "bohr" : unit, dimension);
-    if (size && !is_same_unit(*size, expected)) return unit;
+    if (!size) continue;
+    found.has_expected |= is_same_unit(*size, expected);
+    if (!found.other && !is_same_unit(*size, expected)) found.other = unit;
   }
-  return std::nullopt;
+  return found;
 }
 
-bool speaks_of_radians(std::string_view title) {
-  return std::ranges::any_of(words_of_title(title), [](const std::string& word) {
-    return word == "rad" || word.starts_with("radian");
-  });
+MentionedUnits angle_units_mentioned_in(std::string_view title) {
+  MentionedUnits found;
+  for (const std::string& word : words_of_title(title)) {
+    found.has_expected |= word == "deg" || word == "degree" || word == "degrees";
+    if (word == "rad" || word == "radian" || word == "radians") found.other = word;
+  }
+  return found;
 }
 
 void doubt_mentioned_units(Structure& file, std::string_view title, std::optional<UnitSystem> units,
@@ -197,7 +208,7 @@ void doubt_mentioned_units(Structure& file, std::string_view title, std::optiona
   const auto check = [&](Dimension dimension, std::optional<double> own, double expected,
                          Doubt::Answer answer) {
     const std::optional<std::string> other =
-        own ? std::nullopt : other_unit_in(title, dimension, expected, *units);
+        own ? std::nullopt : units_mentioned_in(title, dimension, expected, *units).other;
     if (other)
       file.add_doubt({answer, fmt::format("{}: the file speaks of {}, which is not the deck's unit of {}",
                                           where, shown(*other), dimension_name(dimension))});

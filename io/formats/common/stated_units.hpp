@@ -21,10 +21,16 @@ void state_unit_system(Structure& file, const std::string& name);
 
 /// Reads JPL Horizons's line "Output units: AU-D".
 UnitSizes horizons_units_in(std::string_view title);
-/// Returns a unit of this dimension that the title speaks of, if its size in SI is not the one expected.
-std::optional<std::string> other_unit_in(std::string_view title, Dimension dimension, double expected,
-                                         UnitSystem deck);
-bool speaks_of_radians(std::string_view title);
+struct MentionedUnits {
+  bool has_expected = false;
+  std::optional<std::string> other;
+};
+
+/// Finds the units of this dimension that a title speaks of. `expected` is a size in SI.
+MentionedUnits units_mentioned_in(std::string_view title, Dimension dimension, double expected,
+                                  UnitSystem deck);
+/// This one expects degrees.
+MentionedUnits angle_units_mentioned_in(std::string_view title);
 
 /// Prose like "velocities in km/s" may be about anything, so a unit that is not the deck's is only a doubt.
 void doubt_mentioned_units(Structure& file, std::string_view title, std::optional<UnitSystem> units,

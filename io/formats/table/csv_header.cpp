@@ -130,7 +130,7 @@ bool may_name_a_mass(const std::string& name) {
   static const std::set<std::string> whole = {"gm", "mu",  "mas",     "weight", "msun",  "mstar",
                                               "mp", "mpl", "mplanet", "mjup",   "mearth"};
   return whole.contains(name) || name.find("mass") != std::string::npos ||
-         name.find("sini") != std::string::npos;
+         (name.starts_with('m') && name.find("sini") != std::string::npos);
 }
 
 std::string_view without_comment_mark(std::string_view line) {

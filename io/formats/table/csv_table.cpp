@@ -144,7 +144,7 @@ class TableReader {
   }
 
   bool take_comment_of_units() {
-    return split_fields(without_comment_mark(lines_.line()), header_.delimiter, fields_) &&
+    return split_fields(with_plain_spaces(without_comment_mark(lines_.line())), header_.delimiter, fields_) &&
            fields_.size() == header_.names.size() && take_row_of_units();
   }
 

@@ -186,8 +186,9 @@ class ElementReader {
 
   bool take_row_of_units(size_t width, char delimiter) {
     const ElementColumn& size = columns_.at(has(axis) ? axis : pericentre);
-    if (!split_fields(without_comment_mark(lines_.line()), delimiter, fields_) ||
-        fields_.size() <= size.place || !size.unit.empty() || !names_a_length_unit(fields_[size.place]))
+    if (!split_fields(with_plain_spaces(without_comment_mark(lines_.line())), delimiter, fields_) ||
+        fields_.size() <= size.place || 2 * fields_.size() <= width ||
+        !names_a_length_unit(fields_[size.place]))
       return false;
     if (fields_.size() != width)
       lines_.fail("the row of units needs a field for each column; write - where there is none");
@@ -201,17 +202,18 @@ class ElementReader {
   /// A part's `units` cannot settle such a doubt, since it has none for an angle.
   void check_titles_suit(OrbitField element, const ElementColumn& column) const {
     if (!column.unit.empty() || is_from_horizons_) return;
-    std::optional<std::string> other;
-    if (is_angle(element) && speaks_of_radians(titles_)) other = "radians";
+    MentionedUnits found;
+    if (is_angle(element)) found = angle_units_mentioned_in(titles_);
     if (units_.si && element == mass)
-      other = other_unit_in(titles_, dimensions::mass, units_.si->mass, *table_.units);
+      found = units_mentioned_in(titles_, dimensions::mass, units_.si->mass, table_.units.value());
     if (units_.si && (element == axis || element == pericentre))
-      other = other_unit_in(titles_, dimensions::length, usual_length().value_or(units_.si->length),
-                            *table_.units);
-    if (other)
+      found = units_mentioned_in(titles_, dimensions::length, usual_length().value_or(units_.si->length),
+                                 table_.units.value());
+    // Where a title names both, the other is that of another column.
+    if (found.other && !found.has_expected)
       lines_.fail(fmt::format(
           "the file speaks of {}, so the heading {} needs its unit in brackets, as in a (au) or i (rad)",
-          shown(*other), shown(column.name)));
+          shown(*found.other), shown(column.name)));
   }
 
   static bool is_angle(OrbitField element) { return element >= inclination && element <= true_anomaly; }
@@ -256,6 +258,8 @@ class ElementReader {
       return is_km ? in_deck(1e3, &SiScales::length) : 1;
     }
     if (element == mass && is_stated) return in_deck(stated_size(column, dimensions::mass), &SiScales::mass);
+    if (element == gm && is_stated && !lowercase(column.unit).starts_with("km"))
+      lines_.fail(fmt::format("the column GM must be in km^3/s^2, not {}", shown(column.unit)));
     if (element == gm)
       return 1e9 / si::gravitational_constant / (units_.si ? units_.si->mass : si::solar_mass);
     if (element == mean_motion)

@@ -111,18 +111,23 @@ class OblatenessKind final : public AddedKind<OneOrMore<OblatenessConfig>> {
   }
 };
 
-/// A drag relative to a body that is not the orbit's centre has a false torque.
-void check_orbits_are_about_heaviest(const ForcesConfig& forces, const System& system) {
+/// A drag relative to a body that is not the orbit's centre has a false torque. Returns warnings.
+std::vector<std::string> check_orbits_are_about_heaviest(const ForcesConfig& forces, const System& system) {
   const std::vector<MigrationRates> rates = migration_rates(forces, system);
   const int32_t star = heaviest_body(system);
   const auto migrates = [&](int32_t tag) { return tag != star && !rates[tag].are_zero(); };
-  for (const TwoBodyOrbit& orbit :
-       two_body_orbits(system, system.state, forces.gravity.value().constant.value())) {
-    if (migrates(orbit.body) && orbit.primary != star)
-      throw InputError(
-          fmt::format("body {} orbits body {}, but would migrate about body {}, which is the heaviest; "
-                      "leave it out of the group",
-                      system.id[orbit.body], system.id[orbit.primary.value()], system.id[star]));
+  std::vector<TwoBodyOrbit> moons =
+      two_body_orbits(system, system.state, forces.gravity.value().constant.value());
+  std::erase_if(moons,
+                [&](const TwoBodyOrbit& orbit) { return !migrates(orbit.body) || orbit.primary == star; });
+  std::vector<std::string> warnings;
+  if (!moons.empty()) {
+    warnings.push_back(
+        fmt::format("body {} orbits body {}, but would migrate about body {}, which is the heaviest",
+                    system.id[moons[0].body], system.id[moons[0].primary.value()], system.id[star]));
+    // A few of a belt's bodies start near a planet by chance.
+    if (20 * moons.size() > indices_where(system.size(), migrates).size())
+      throw InputError(warnings.back() + "; leave it out of the group");
   }
   // The false torque goes as the square of the companion's share.
   constexpr double heaviest_companion = 0.02;
@@ -133,7 +138,7 @@ void check_orbits_are_about_heaviest(const ForcesConfig& forces, const System& s
     return tag != star && system.mass[tag] > heaviest_companion * system.mass[star];
   };
   const std::vector<int32_t> companions = indices_where(system.size(), is_companion);
-  if (companions.empty()) return;
+  if (companions.empty()) return warnings;
   const int32_t inner = std::ranges::min(companions, {}, distance);
   for (int32_t tag = 0; tag < system.size(); ++tag) {
     if (migrates(tag) && distance(tag) > distance(inner))
@@ -142,6 +147,7 @@ void check_orbits_are_about_heaviest(const ForcesConfig& forces, const System& s
                       "orbits about one star",
                       system.id[tag], system.id[star], system.id[inner]));
   }
+  return warnings;
 }
 
 class MigrationKind final : public AddedKind<OneOrMore<MigrationConfig>> {
@@ -164,8 +170,8 @@ class MigrationKind final : public AddedKind<OneOrMore<MigrationConfig>> {
                        const Units& /*units*/) const override {
     if (system.mass[heaviest_body(system)] == 0)
       throw KeyError("forces.migration", "this needs a central mass, but every body is massless");
-    with_key("forces.migration", [&] { check_orbits_are_about_heaviest(forces, system); });
-    return {fmt::format("migration about body {}", system.id[heaviest_body(system)])};
+    return {fmt::format("migration about body {}", system.id[heaviest_body(system)]),
+            with_key("forces.migration", [&] { return check_orbits_are_about_heaviest(forces, system); })};
   }
 
   TermPointer make(const TermContext& context, const ForcesConfig& forces,
