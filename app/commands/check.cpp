@@ -18,6 +18,7 @@
 #include "sim/checks/memory_estimate.hpp"
 #include "sim/config/output_plan.hpp"
 #include "sim/config/schedule.hpp"
+#include "sim/events/energy_error.hpp"
 
 namespace mote {
 namespace {
@@ -42,10 +43,12 @@ void print_system(const System& system) {
                                                    fmt::join(periodic, ", ")));
 }
 
-std::string describe_ensemble(const StageConfig& stage) {
+std::string describe_ensemble(const Config& config, const StageConfig& stage) {
+  const bool is_free = !stage.barostat && !stage.deform &&
+                       EnergyReference::is_kept_by(config.forces_of(stage), units_of(config.units));
   std::string text = stage.minimize                     ? "minimising"
                      : !stage.group_thermostats.empty() ? "thermostats on groups"
-                     : stage.barostat || stage.deform   ? "no thermostat"
+                     : !is_free                         ? "no thermostat"
                                                         : "constant energy";
   if (stage.thermostat) {
     constexpr std::array names = {"Langevin", "Bussi", "Nose-Hoover"};
@@ -77,7 +80,7 @@ void print_stages(const Config& config) {
     const std::string ensemble =
         stage.expansion ? fmt::format("comoving, to redshift {:g}",
                                       stage.expansion->background.redshift_at(clocks[index].end_time()))
-                        : describe_ensemble(stage);
+                        : describe_ensemble(config, stage);
     const StageClock& clock = clocks[index];
     const std::string length =
         stage.minimize ? fmt::format("up to {} steps", clock.steps())

@@ -271,11 +271,12 @@ void Engine::fail(int32_t culprit, int64_t step) {
   throw BlowUp(failures_.at(0));
 }
 
-void Engine::evaluate(int64_t step) {
+void Engine::evaluate(int64_t step, VelocityLag lag) {
   Control control;
   do {
     const AbortFlag abort_flag = begin_batch(step);
-    queue_forces({.abort_flag = abort_flag, .position_buffer = position_buffer(), .energy_virials = true});
+    queue_forces(
+        {.abort_flag = abort_flag, .position_buffer = position_buffer(), .energy_virials = true, .lag = lag});
     // A kick of no duration, for its test that the accelerations are finite.
     device_.for_each(abort_flag.later(1), particles_->count(),
                      CloseStep{abort_flag.later(1), particles_->view(), 0});

@@ -133,7 +133,7 @@ class Engine {
   const std::map<int32_t, BlowUp>& failures() const { return failures_; }
 
   /// Computes the accelerations, energies and virial at the present positions.
-  void evaluate(int64_t step = 0);
+  void evaluate(int64_t step = 0, VelocityLag lag = {});
 
   /// Measures an approximate term's error in the last evaluation, and evaluates again if it had to be
   /// tightened. Where mixed precision cannot give the accuracy, it replaces the terms and the lists with ones

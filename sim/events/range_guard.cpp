@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "sim/events/trial_orbits.hpp"
 #include "sim/events/unresolved_orbits.hpp"
+#include "sim/forces/external/external_term.hpp"
 #include "sim/forces/external/friction_term.hpp"
 #include "sim/forces/gravity/central_terms.hpp"
 
@@ -29,14 +31,21 @@ void RangeGuard::initialize(std::span<const StageReport> earlier, const StageClo
   leapfrog_dt_ = EnergyReference::leapfrog_step(settings(), clock.dt);
   follows_orbits_ = !settings().thermostat && !settings().minimize;
   is_on_ = conserves_energy && follows_orbits_;
-  has_drag_ = follows_orbits_ && config_.forces_of(settings()).dissipates();
+  const ForcesConfig forces = config_.forces_of(settings());
+  has_drag_ = follows_orbits_ && forces.dissipates();
+  // Block steps are checked too often to read back a large system each time.
+  has_trials_ = follows_orbits_ && !settings().is_high_accuracy() &&
+                !EnergyReference::is_kept_by(forces, replica_.units()) &&
+                !external_potentials(forces, replica_.units()).empty() &&
+                (!settings().blocks || replica_.count() <= most_trial_orbits);
+  last_step_ = clock.last_step;
   const CheckIntervals intervals = settings().method().energy_checks.value(settings(), replica_.count());
   checks_ = {clock.first_step, intervals.first, intervals.longest};
 }
 
 bool RangeGuard::is_due(TimePoint time_point, const StageReport& report) const {
   return !reference_.is_taken() || report.accuracy.unresolved ||
-         ((is_on_ || has_drag_) && !time_point.between_steps && checks_.is_due(time_point.step));
+         (has_checks() && !time_point.between_steps && checks_.is_due(time_point.step));
 }
 
 void RangeGuard::excuse_unresolved(StageReport& report) const {
@@ -107,6 +116,24 @@ std::optional<std::string> RangeGuard::failure_under_drag(double time) const {
              : orbits.pericentre_missed_by_leapfrog([](int32_t, double) { return false; });
 }
 
+std::optional<std::string> RangeGuard::failure_of_trials(TimePoint now) const {
+  if (!has_trials_ || now.step >= last_step_) return std::nullopt;
+  const StageConfig& stage = settings();
+  constexpr double most_steps = 1024;
+  const int halvings = stage.blocks ? static_cast<int>(stage.blocks->levels.value()) - 1 : 0;
+  const auto ahead = static_cast<double>(std::min(checks_.next_after(now.step), last_step_) - now.step);
+  const TrialError error =
+      error_of_trial_orbits(config_.forces_of(stage), replica_.units(), replica_.system(), replica_.state(),
+                            {now.time, std::ldexp(stage.direction() * leapfrog_dt_, -halvings),
+                             static_cast<int64_t>(std::min(std::ldexp(ahead, halvings), most_steps))});
+  if (error.value <= limit()) return std::nullopt;
+  return fmt::format(
+      "the step is too long for the orbit of body {} in the external potentials, whose energy error would "
+      "reach {:.3g}, where {:g} is allowed. Take a shorter dt or integrator: hermite, or raise "
+      "run.{}.max_energy_error",
+      replica_.system().id[error.body], error.value, limit(), stage_);
+}
+
 std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& report) {
   StageAccuracy& accuracy = report.accuracy;
   if (settings().allow_unresolved.value_or(false)) accuracy.unresolved.reset();
@@ -116,7 +143,8 @@ std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& repor
   if (report.averages.empty()) {
     reference_.take(leapfrog_dt_, 0);
     if (is_on_) accuracy.energy_error = 0;
-    const std::optional<std::string> cause = follows_orbits_ ? foreseen_failure() : std::nullopt;
+    std::optional<std::string> cause = follows_orbits_ ? foreseen_failure() : std::nullopt;
+    if (!cause) cause = failure_of_trials(now);
     return cause ? stop_for(*cause) : "";
   }
   if (!ends_stage && !is_due(now, report)) return "";
@@ -136,6 +164,9 @@ std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& repor
     if (const std::optional<std::string> cause = failure_under_drag(now.time))
       return stop_for(
           fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *cause, stage_));
+  }
+  if (!ends_stage && checks_.is_due(now.step)) {
+    if (const std::optional<std::string> cause = failure_of_trials(now)) return stop_for(*cause);
   }
   if (!is_on_ || report.ended_by.starts_with("energy_error")) return "";
   if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()))

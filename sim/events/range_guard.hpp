@@ -23,7 +23,7 @@ class RangeGuard {
   void persist(Archive& archive) { reference_.persist(archive, "run/"); }
 
   /// The next step at which the stage must pause for a check.
-  int64_t next_due(int64_t step) const { return is_on_ || has_drag_ ? checks_.next_after(step) : max_steps; }
+  int64_t next_due(int64_t step) const { return has_checks() ? checks_.next_after(step) : max_steps; }
   bool is_due(TimePoint time_point, const StageReport& report) const;
 
   /// Forgets an unresolved step that has ended in a merger, or in the encounter that `until` waits for.
@@ -43,11 +43,14 @@ class RangeGuard {
 
  private:
   const StageConfig& settings() const { return config_.run[stage_]; }
+  bool has_checks() const { return is_on_ || has_drag_ || has_trials_; }
   double limit() const;
   /// What the orbits at the stage's start show that its step cannot follow.
   std::optional<std::string> foreseen_failure() const;
   /// A drag leaves no energy to check, but changes the orbits that the step was chosen for.
   std::optional<std::string> failure_under_drag(double time) const;
+  /// What trial orbits show of the steps from here to the next check.
+  std::optional<std::string> failure_of_trials(TimePoint now) const;
   std::string describe_excess(const EnergyError& error, const StageAccuracy& accuracy) const;
 
   const Config& config_;
@@ -58,7 +61,8 @@ class RangeGuard {
   double earlier_error_ = 0;  ///< The sum over the stages before that had the default limit.
   bool follows_orbits_ = false;
   bool is_on_ = false;  ///< The energy is checked.
-  bool has_drag_ = false;
+  bool has_drag_ = false, has_trials_ = false;
+  int64_t last_step_ = 0;
   EnergyChecks checks_;
   std::vector<std::string> warned_;
 };

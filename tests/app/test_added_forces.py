@@ -208,6 +208,12 @@ def test_leapfrog_lets_a_body_sink_through_a_friction_that_is_quicker_than_its_s
     assert np.linalg.norm(found) == pytest.approx(np.linalg.norm(exact), rel=0.01)
 
 
+def test_a_strong_friction_does_not_throw_a_slow_body_back_in_the_first_step(mote, device):
+    body = [{"mass": 1, "position": [1e-3, 0, 0], "velocity": [0, 1e-3, 0]}]
+    _, position, velocity = in_field(mote, device, body, {"steps": 20, **METHODS["leapfrog"]}, DRAG)
+    assert np.linalg.norm(position) < 1.01e-3 and np.linalg.norm(velocity) < 1e-3
+
+
 def test_a_satellite_that_the_tides_destroy_does_not_go_on_feeling_its_friction(mote, device):
     forces = {
         "gravity": {"softening": 0.02},
@@ -307,3 +313,54 @@ def test_a_belt_may_migrate_though_some_of_it_starts_near_a_planet(mote):
     ]
     write_deck(system, {"time": 1, **fixed("hybrid", 0.1)}, forces={"gravity": {}, "migration": {"e": 1e4}})
     assert "orbits body 2" in mote("check", "deck.yaml").stderr
+
+
+BULGE = {"kind": "hernquist", "mass": 1, "scale": 1}
+SLOWED = {"friction": {"coulomb_logarithm": 3}}
+SATELLITE = {"mass": 1e-5, "position": [1, 0, 0], "velocity": [0, 0.3, 0]}
+TOO_LONG = "the step is too long for the orbit of body"
+
+
+@pytest.mark.parametrize("more", [{}, {"backward": True}, {"blocks": {"levels": 2}}])
+@pytest.mark.parametrize(
+    ("body", "forces", "dt"),
+    [
+        (SATELLITE, {"external": BULGE} | SLOWED, 0.02),
+        (
+            SATELLITE | {"velocity": [5, 0.6, 0]},
+            {"external": {"kind": "point_mass", "mass": 1, "velocity": [5, 0, 0]}},
+            0.002,
+        ),
+    ],
+    ids=["friction", "moving"],
+)
+def test_leapfrog_with_no_energy_to_check_is_right_or_stops(mote, device, body, forces, dt, more):
+    stage = {"time": 20} | more
+    exact = in_field(mote, "cpu", [body], stage | IAS15 | {"blocks": None}, forces)[1]
+    found = in_field(mote, device, [body], stage | fixed("leapfrog", dt), forces)[1]
+    assert np.linalg.norm(found - exact) < 2e-3
+    run = ("run", "deck.yaml", "--device", device, "--overwrite")
+    assert f"{TOO_LONG} 1" in mote(*run, sets=("run.dt=4",), status=1).stderr
+    mote(*run, sets=("run.dt=4", "run.max_energy_error=1e9"))
+
+
+@pytest.mark.parametrize("tracers", [0, 50])
+def test_a_satellite_that_sinks_to_a_point_mass_is_not_thrown_out(mote, device, tracers):
+    far = [{"mass": 0, "position": [20 + k, 0, 0], "velocity": [0, 0.15, 0]} for k in range(tracers)]
+    sinking = {"mass": 3e-3, "position": [1, 0, 0], "velocity": [0, 0.25, 0]}
+    forces = {"external": [BULGE, {"kind": "point_mass", "mass": 0.01}]} | SLOWED
+    write_deck({"bodies": [*far, sinking]}, {"time": 60, **fixed("leapfrog", 0.004)}, forces=forces)
+    run = ("run", "deck.yaml", "--device", device, "--out", "a", "--resume")
+    stop = mote(*run, status=1).stderr.splitlines()[-1]
+    assert f"{TOO_LONG} {tracers + 1}" in stop
+    log = table("a/log.csv")
+    assert log["time"][-1] > 10 and np.all(np.diff(log["total"]) < 0)
+    assert mote(*run, status=1).stderr.splitlines()[-1] == stop
+
+
+def test_check_does_not_promise_constant_energy_under_a_drag(mote):
+    stage = {"time": 1, **IAS15}
+    stages = [stage, stage | {"forces": {"friction": None}}]
+    write_deck({"bodies": [SATELLITE]}, stages, forces={"external": BULGE} | SLOWED)
+    lines = [line for line in mote("check", "deck.yaml").stdout.splitlines() if line.startswith("stage")]
+    assert ["constant energy" in line for line in lines] == [False, True]

@@ -68,7 +68,9 @@ class BlockLeapfrog final : public Integrator {
     if (kept_.size() > 0) return copy_accelerations(kept(), engine_.particles().view().acceleration);
     kept_.reserve(3 * levels_.size());
     engine_.set_time(flow_.physical(now.time), flow_.direction);
-    engine_.evaluate(now.step);
+    // The first kick must solve for its drag too, or a strong one would throw a slow body backward.
+    levels_.zero();
+    engine_.evaluate(now.step, {levels_.span(), clock_.dt_from(now.step)});
   }
 
   void take_step(int64_t step, bool energy_virials) {
