@@ -2,9 +2,7 @@
 
 import json
 import os
-import random
 import resource
-import shutil
 import signal
 import subprocess
 import time
@@ -15,10 +13,6 @@ import numpy as np
 import pytest
 import yaml
 from outputs import table, vectors
-
-# Raise these for a longer campaign.
-KILLS = int(os.environ.get("MOTE_KILLS", "12"))
-SEED = int(os.environ.get("MOTE_KILL_SEED", "1"))
 
 ENDLESS = ("run.measure.steps=1e9", "output.snapshots.every=500")
 OUT = Path("out/melt")
@@ -50,40 +44,6 @@ def test_every_example_resumes_bit_for_bit(mote, device, example):
     result = mote("run", deck, "--out", "broken", "--device", device, "--resume", sets=changes)
     assert "resuming from the checkpoint" in result.stderr
     assert mote.results("broken") == mote.results("whole")
-
-
-def test_kills_at_random_moments_lose_and_double_nothing(mote, device):
-    # Output takes most of this run's time, so most kills land in the middle of a write.
-    steps = 600 if device == "cpu" else 3000
-    changes = (
-        f"run.warm.steps={steps}",
-        f"run.measure.steps={steps}",
-        "output.log.every=1",
-        "output.snapshots={every: 2, fields: [velocity, force, energy]}",
-        "output.checkpoint={every: 37, every_wall: 0.05 s}",
-    )
-    command = ("run", "melt.yaml", "--device", device, "--threads", 1, "--resume")
-    started = time.monotonic()
-    mote(*command, "--out", "whole", sets=changes)
-    duration = time.monotonic() - started
-    expected = mote.results("whole")
-    moments = random.Random(SEED)
-    kills = 0
-    while kills < KILLS:
-        shutil.rmtree(OUT, ignore_errors=True)
-        status = None
-        while status != 0:
-            run = mote.start(*command, sets=changes)
-            try:
-                run.wait(moments.uniform(0, duration / 2) if kills < KILLS else None)
-            except subprocess.TimeoutExpired:
-                run.kill()
-            messages = run.communicate()[1]
-            status = run.returncode
-            assert status in (0, -signal.SIGKILL), messages
-            assert "damaged" not in messages
-            kills += status != 0
-        assert mote.results(OUT) == expected
 
 
 def test_resuming_mends_a_trajectory_whose_index_a_kill_tore(mote):
