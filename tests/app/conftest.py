@@ -18,6 +18,8 @@ import references
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("MOTE", str(ROOT / "build" / "mote"))
+# A run that takes this many seconds has hung. AddressSanitizer makes some ten times as slow.
+LONGEST_RUN = 3000 if "ASAN_OPTIONS" in os.environ else 300
 
 MELT = """\
 units: lj
@@ -53,7 +55,7 @@ class Mote:
         self, *arguments: object, sets: tuple[str, ...] = (), status: int = 0, ranks: int = 1
     ) -> subprocess.CompletedProcess[str]:
         command = self.command(*arguments, sets=sets, ranks=ranks)
-        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300)
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=LONGEST_RUN)
         assert result.returncode == status, result.stderr
         return result
 
@@ -62,7 +64,7 @@ class Mote:
         command = [*self.launcher(1), *self.command(*arguments)]
         environment = os.environ | {"MOTE_SELF_HALOS": "1"}
         result = subprocess.run(
-            command, cwd=self.folder, capture_output=True, text=True, timeout=300, env=environment
+            command, cwd=self.folder, capture_output=True, text=True, timeout=LONGEST_RUN, env=environment
         )
         assert result.returncode == 0, result.stderr
         return dict(json.loads(Path(self.folder, str(arguments[-1]), "summary.json").read_text())["traffic"])

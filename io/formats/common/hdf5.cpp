@@ -18,6 +18,8 @@ namespace {
         return 0;
       },
       &reason);
+  // HDF5 does not free a thread's last errors when it ends.
+  H5Eclear2(H5E_DEFAULT);
   // A failed system call comes with a page of detail, of which only the system's own words help.
   constexpr std::string_view lead = "error message = '";
   if (const size_t start = reason.find(lead); start != std::string::npos) {
@@ -107,7 +109,7 @@ Handle::Handle(hid_t id) : id_(id) {
 }
 
 Handle::~Handle() {
-  if (id_ >= 0) H5Idec_ref(id_);
+  if (id_ >= 0 && H5Idec_ref(id_) < 0) H5Eclear2(H5E_DEFAULT);
 }
 
 void check(herr_t status) {
