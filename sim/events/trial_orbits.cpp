@@ -5,6 +5,7 @@
 #include "kernels/gravity/friction.hpp"
 #include "sim/forces/external/external_term.hpp"
 #include "sim/forces/external/friction_term.hpp"
+#include "sim/forces/gravity/central_terms.hpp"
 
 namespace mote {
 namespace {
@@ -79,10 +80,10 @@ TrialError error_of_trial_orbits(const ForcesConfig& forces, const Units& units,
   std::ranges::sort(errors, {}, &TrialError::value);
   if (tried == system.size()) return errors.back();
   const TrialError median = errors[errors.size() / 2];
-  const auto heaviest = std::ranges::max_element(system.mass);
-  if (20 * *heaviest <= std::accumulate(system.mass.begin(), system.mass.end(), 0.0)) return median;
-  return std::ranges::max(median, trial(static_cast<int32_t>(heaviest - system.mass.begin())), {},
-                          &TrialError::value);
+  const int32_t heaviest = heaviest_body(system);
+  if (20 * system.mass[heaviest] <= std::accumulate(system.mass.begin(), system.mass.end(), 0.0))
+    return median;
+  return std::ranges::max(median, trial(heaviest), {}, &TrialError::value);
 }
 
 }  // namespace mote
