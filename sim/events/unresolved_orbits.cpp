@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/forces/external/external_term.hpp"
+#include "sim/forces/gravity/central_terms.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {
@@ -61,7 +62,7 @@ std::optional<std::string> StageOrbits::turned_by_leapfrog() const {
 }
 
 std::optional<std::string> StageOrbits::moon_turned_by_whfast() const {
-  const auto heaviest = static_cast<int32_t>(std::ranges::max_element(system_.mass) - system_.mass.begin());
+  const int32_t heaviest = heaviest_body(system_);
   return describe_turning(
       [&](const TwoBodyOrbit& orbit) { return orbit.primary.value_or(heaviest) != heaviest; });
 }

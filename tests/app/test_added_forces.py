@@ -315,6 +315,19 @@ def test_a_belt_may_migrate_though_some_of_it_starts_near_a_planet(mote):
     assert "orbits body 2" in mote("check", "deck.yaml").stderr
 
 
+@pytest.mark.parametrize(("planets", "belt"), [(0, 5000), (30, 1)])
+def test_a_moon_is_refused_however_many_others_migrate(mote, planets, belt):
+    bodies = [
+        {"mass": 1},
+        {"name": "giant", "mass": 1e-3, "a": 1},
+        {"mass": 1e-8, "a": 0.005, "around": "giant"},
+    ]
+    bodies += [{"mass": 1e-8, "a": 2 + k} for k in range(planets)]
+    system = [{"bodies": bodies}, {"belt": {"count": belt, "inner": 3, "outer": 8}}]
+    write_deck(system, {"time": 1, **IAS15}, forces={"gravity": {}, "migration": {"e": 1e4}})
+    assert "body 3 orbits body 2" in mote("check", "deck.yaml", status=2).stderr
+
+
 BULGE = {"kind": "hernquist", "mass": 1, "scale": 1}
 SLOWED = {"friction": {"coulomb_logarithm": 3}}
 SATELLITE = {"mass": 1e-5, "position": [1, 0, 0], "velocity": [0, 0.3, 0]}

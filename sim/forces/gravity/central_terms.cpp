@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "sim/base/vectors.hpp"
 #include "sim/forces/gravity/added_kind.hpp"
 #include "sim/forces/term/term_bases.hpp"
@@ -120,14 +122,19 @@ std::vector<std::string> check_orbits_are_about_heaviest(const ForcesConfig& for
       two_body_orbits(system, system.state, forces.gravity.value().constant.value());
   std::erase_if(moons,
                 [&](const TwoBodyOrbit& orbit) { return !migrates(orbit.body) || orbit.primary == star; });
+  std::map<int32_t, int64_t> migrating_of_type, moons_of_type;
+  for (const int32_t tag : indices_where(system.size(), migrates)) ++migrating_of_type[system.type[tag]];
+  for (const TwoBodyOrbit& moon : moons) ++moons_of_type[system.type[moon.body]];
   std::vector<std::string> warnings;
-  if (!moons.empty()) {
-    warnings.push_back(
+  for (const TwoBodyOrbit& moon : moons) {
+    const std::string text =
         fmt::format("body {} orbits body {}, but would migrate about body {}, which is the heaviest",
-                    system.id[moons[0].body], system.id[moons[0].primary.value()], system.id[star]));
-    // A few of a belt's bodies start near a planet by chance.
-    if (20 * moons.size() > indices_where(system.size(), migrates).size())
-      throw InputError(warnings.back() + "; leave it out of the group");
+                    system.id[moon.body], system.id[moon.primary.value()], system.id[star]);
+    // A few of a belt's bodies start near a planet by chance, and feel what any that came there later would.
+    const int32_t type = system.type[moon.body];
+    if (migrating_of_type[type] < std::max<int64_t>(100, 20 * moons_of_type[type]))
+      throw InputError(text + "; leave it out of the group");
+    if (warnings.empty()) warnings.push_back(text);
   }
   // The false torque goes as the square of the companion's share.
   constexpr double heaviest_companion = 0.02;
