@@ -17,7 +17,8 @@ namespace mote {
 LogWriter::LogWriter(const std::filesystem::path& path, FolderRecord& record, bool goes_on)
     : path_(path), record_(record), file_(open_growing(path, record, goes_on)) {
   std::string line;
-  std::getline(std::ifstream(path), line);
+  std::ifstream table(path);
+  awaits_first_row_ = std::getline(table, line) && table.peek() == EOF;
   std::istringstream names(line);
   for (std::string name; std::getline(names, name, ',');) header_.push_back(name);
 }

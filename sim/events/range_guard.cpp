@@ -2,11 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/events/trial_orbits.hpp"
 #include "sim/events/unresolved_orbits.hpp"
-#include "sim/forces/external/external_term.hpp"
-#include "sim/forces/external/friction_term.hpp"
-#include "sim/forces/gravity/central_terms.hpp"
 
 namespace mote {
 namespace {
@@ -31,14 +27,9 @@ void RangeGuard::initialize(std::span<const StageReport> earlier, const StageClo
   leapfrog_dt_ = EnergyReference::leapfrog_step(settings(), clock.dt);
   follows_orbits_ = !settings().thermostat && !settings().minimize;
   is_on_ = conserves_energy && follows_orbits_;
-  const ForcesConfig forces = config_.forces_of(settings());
-  has_drag_ = follows_orbits_ && forces.dissipates();
-  // Block steps are checked too often to read back a large system each time.
-  has_trials_ = follows_orbits_ && !settings().is_high_accuracy() &&
-                !EnergyReference::is_kept_by(forces, replica_.units()) &&
-                !external_potentials(forces, replica_.units()).empty() &&
-                (!settings().blocks || replica_.count() <= most_trial_orbits);
-  last_step_ = clock.last_step;
+  has_checked_orbits_ = false;
+  if (!orbit_checks_.emplace(config_, stage_, replica_, clock, limit()).has_any() || !follows_orbits_)
+    orbit_checks_.reset();
   const CheckIntervals intervals = settings().method().energy_checks.value(settings(), replica_.count());
   checks_ = {clock.first_step, intervals.first, intervals.longest};
 }
@@ -101,39 +92,6 @@ std::optional<std::string> RangeGuard::foreseen_failure() const {
   return fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *missed, stage_);
 }
 
-std::optional<std::string> RangeGuard::failure_under_drag(double time) const {
-  const StageConfig& stage = settings();
-  const ForcesConfig forces = config_.forces_of(stage);
-  const State state = replica_.state();
-  if (auto lost = satellite_lost_to_tides(forces, replica_.system(), state, replica_.units(), time))
-    return lost;
-  // WHFast looks at every step by itself.
-  if (stage.is_high_accuracy() && !stage.method().finds_events) return std::nullopt;
-  const StageOrbits orbits(config_, stage, duration_, replica_.system(),
-                           [&]() -> const State& { return state; });
-  return stage.is_high_accuracy()
-             ? orbits.too_quick_to_migrate(migration_rates(forces, replica_.system()))
-             : orbits.pericentre_missed_by_leapfrog([](int32_t, double) { return false; });
-}
-
-std::optional<std::string> RangeGuard::failure_of_trials(TimePoint now) const {
-  if (!has_trials_ || now.step >= last_step_) return std::nullopt;
-  const StageConfig& stage = settings();
-  constexpr double most_steps = 1024;
-  const int halvings = stage.blocks ? static_cast<int>(stage.blocks->levels.value()) - 1 : 0;
-  const auto ahead = static_cast<double>(std::min(checks_.next_after(now.step), last_step_) - now.step);
-  const TrialError error =
-      error_of_trial_orbits(config_.forces_of(stage), replica_.units(), replica_.system(), replica_.state(),
-                            {now.time, std::ldexp(stage.direction() * leapfrog_dt_, -halvings),
-                             static_cast<int64_t>(std::min(std::ldexp(ahead, halvings), most_steps))});
-  if (error.value <= limit()) return std::nullopt;
-  return fmt::format(
-      "the step is too long for the orbit of body {} in the external potentials, whose energy error would "
-      "reach {:.3g}, where {:g} is allowed. Take a shorter dt or integrator: hermite, or raise "
-      "run.{}.max_energy_error",
-      replica_.system().id[error.body], error.value, limit(), stage_);
-}
-
 std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& report) {
   StageAccuracy& accuracy = report.accuracy;
   if (settings().allow_unresolved.value_or(false)) accuracy.unresolved.reset();
@@ -143,11 +101,15 @@ std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& repor
   if (report.averages.empty()) {
     reference_.take(leapfrog_dt_, 0);
     if (is_on_) accuracy.energy_error = 0;
-    std::optional<std::string> cause = follows_orbits_ ? foreseen_failure() : std::nullopt;
-    if (!cause) cause = failure_of_trials(now);
-    return cause ? stop_for(*cause) : "";
+    if (const std::optional<std::string> cause = follows_orbits_ ? foreseen_failure() : std::nullopt)
+      return stop_for(*cause);
   }
-  if (!ends_stage && !is_due(now, report)) return "";
+  if (orbit_checks_ && !now.between_steps && !accuracy.unresolved &&
+      (!std::exchange(has_checked_orbits_, true) || ends_stage || checks_.is_due(now.step))) {
+    if (const auto cause = orbit_checks_->failure(now, ends_stage ? now.step : checks_.next_after(now.step)))
+      return stop_for(*cause);
+  }
+  if (report.averages.empty() || (!ends_stage && !is_due(now, report))) return "";
   const EnergyError error = energy_error(report);
   if (is_on_) {
     accuracy.energy_error = error.value;
@@ -158,15 +120,6 @@ std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& repor
         fmt::format("{}. Take integrator: hybrid or ias15, or a shorter dt; run.{}.allow_unresolved: true "
                     "goes on regardless",
                     accuracy.unresolved->description, stage_));
-  }
-  if (has_drag_ && !settings().limits_energy_error() && !now.between_steps &&
-      (ends_stage || checks_.is_due(now.step))) {
-    if (const std::optional<std::string> cause = failure_under_drag(now.time))
-      return stop_for(
-          fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *cause, stage_));
-  }
-  if (!ends_stage && checks_.is_due(now.step)) {
-    if (const std::optional<std::string> cause = failure_of_trials(now)) return stop_for(*cause);
   }
   if (!is_on_ || report.ended_by.starts_with("energy_error")) return "";
   if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()))

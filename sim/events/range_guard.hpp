@@ -6,6 +6,7 @@
 
 #include "sim/config/schedule.hpp"
 #include "sim/events/energy_error.hpp"
+#include "sim/events/orbit_checks.hpp"
 #include "sim/measure/stage_report.hpp"
 
 namespace mote {
@@ -43,14 +44,10 @@ class RangeGuard {
 
  private:
   const StageConfig& settings() const { return config_.run[stage_]; }
-  bool has_checks() const { return is_on_ || has_drag_ || has_trials_; }
+  bool has_checks() const { return is_on_ || orbit_checks_; }
   double limit() const;
   /// What the orbits at the stage's start show that its step cannot follow.
   std::optional<std::string> foreseen_failure() const;
-  /// A drag leaves no energy to check, but changes the orbits that the step was chosen for.
-  std::optional<std::string> failure_under_drag(double time) const;
-  /// What trial orbits show of the steps from here to the next check.
-  std::optional<std::string> failure_of_trials(TimePoint now) const;
   std::string describe_excess(const EnergyError& error, const StageAccuracy& accuracy) const;
 
   const Config& config_;
@@ -60,9 +57,9 @@ class RangeGuard {
   double leapfrog_dt_ = 0, duration_ = 0;
   double earlier_error_ = 0;  ///< The sum over the stages before that had the default limit.
   bool follows_orbits_ = false;
-  bool is_on_ = false;  ///< The energy is checked.
-  bool has_drag_ = false, has_trials_ = false;
-  int64_t last_step_ = 0;
+  bool is_on_ = false;               ///< The energy is checked.
+  bool has_checked_orbits_ = false;  ///< This is not kept, since a resumed stage may have been lengthened.
+  std::optional<OrbitChecks> orbit_checks_;
   EnergyChecks checks_;
   std::vector<std::string> warned_;
 };

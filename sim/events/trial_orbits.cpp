@@ -5,7 +5,7 @@
 #include "kernels/gravity/friction.hpp"
 #include "sim/forces/external/external_term.hpp"
 #include "sim/forces/external/friction_term.hpp"
-#include "sim/forces/gravity/central_terms.hpp"
+#include "sim/model/two_body_orbits.hpp"
 
 namespace mote {
 namespace {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "sim/forces/external/external_term.hpp"
-#include "sim/forces/gravity/central_terms.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {

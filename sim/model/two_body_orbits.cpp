@@ -56,6 +56,10 @@ double TwoBodyOrbit::leapfrog_precession(double dt) const {
   return n * square(n * dt) / 4 * (1 + e * e / 4) / std::pow(1 - e * e, 3);
 }
 
+int32_t heaviest_body(const System& system) {
+  return static_cast<int32_t>(std::ranges::max_element(system.mass) - system.mass.begin());
+}
+
 bool has_dominant_masses(const System& system, double constant,
                          std::span<const ExternalPotential> potentials) {
   return !attractors_of(system, constant, potentials).empty();

@@ -22,6 +22,9 @@ struct TwoBodyOrbit {
   double leapfrog_precession(double dt) const;
 };
 
+/// Returns the tag of the heaviest body, which is the first of any equals.
+int32_t heaviest_body(const System& system);
+
 /// Whether a few masses hold nearly all that there is. Only then has a system such orbits to find.
 bool has_dominant_masses(const System& system, double constant,
                          std::span<const ExternalPotential> potentials);

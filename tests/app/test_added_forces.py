@@ -371,6 +371,25 @@ def test_a_satellite_that_sinks_to_a_point_mass_is_not_thrown_out(mote, device, 
     assert mote(*run, status=1).stderr.splitlines()[-1] == stop
 
 
+def test_a_lengthened_stage_is_tried_before_its_next_check(mote):
+    falling = {"mass": 1e-5, "position": [10, 0, 0], "velocity": [0, 0.003, 0]}
+    forces = {"external": [BULGE, {"kind": "point_mass", "mass": 0.01}]} | SLOWED
+    write_deck({"bodies": [falling]}, {"steps": 1100, **fixed("leapfrog", 0.025)}, forces=forces)
+    run = ("run", "deck.yaml", "--out", "a", "--resume")
+    mote(*run)
+    assert f"{TOO_LONG} 1" in mote(*run, sets=("run.steps=2000",), status=1).stderr
+
+
+@pytest.mark.parametrize(("time", "status"), [(70, 0), (110, 1)])
+def test_a_pericentre_after_the_stages_end_does_not_stop_migration(mote, time, status):
+    comet = {"mass": 0, "a": 10, "e": 0.999, "mean_anomaly": 180}
+    bodies = {"bodies": [{"mass": 1}, {"mass": 1e-6, "a": 1}, comet]}
+    write_deck(
+        bodies, {"time": time, **fixed("leapfrog", 0.01)}, forces={"gravity": {}, "migration": {"a": 1e6}}
+    )
+    assert ("has a pericentre" in mote("run", "deck.yaml", status=status).stderr) == bool(status)
+
+
 def test_check_does_not_promise_constant_energy_under_a_drag(mote):
     stage = {"time": 1, **IAS15}
     stages = [stage, stage | {"forces": {"friction": None}}]

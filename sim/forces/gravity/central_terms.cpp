@@ -191,10 +191,6 @@ class MigrationKind final : public AddedKind<OneOrMore<MigrationConfig>> {
 
 }  // namespace
 
-int32_t heaviest_body(const System& system) {
-  return static_cast<int32_t>(std::ranges::max_element(system.mass) - system.mass.begin());
-}
-
 std::vector<CentralForces> oblate_bodies(const ForcesConfig& forces, const System& system) {
   std::vector<CentralForces> bodies;
   for (const OblatenessConfig& given : forces.term<OneOrMore<OblatenessConfig>>("oblateness")) {

@@ -6,9 +6,6 @@
 
 namespace mote {
 
-/// Returns the tag of the heaviest body, which is the first of any equals.
-int32_t heaviest_body(const System& system);
-
 /// Returns the forces of each oblate body that the system still has.
 std::vector<CentralForces> oblate_bodies(const ForcesConfig& forces, const System& system);
 /// Returns each body's rates by tag, or nothing if no body migrates. They are about the heaviest body.

@@ -107,10 +107,12 @@ class FmmTerm final : public FieldTerm {
     SampledBodies sampled{stride_for(sample_size)};
     TreeError error = measure_error(sampled);
     double found = error.now;
+    error_.sample = divide_up(count_, sampled.stride);
     // One stray body in the sample can add half to its error, which must not stop a run.
     if (found > error_.wanted && sampled.stride > 1 && (error_.latest > 0 || !may_adjust)) {
       SampledBodies more{stride_for(16 * sample_size)};
       found = measure_error(more).now;
+      error_.sample = divide_up(count_, more.stride);
     }
     bool changed = false;
     while (may_adjust && error.most > alarm * error_.wanted) {

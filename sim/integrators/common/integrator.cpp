@@ -6,6 +6,7 @@
 #include "sim/events/mass_loss.hpp"
 #include "sim/events/unresolved_orbits.hpp"
 #include "sim/forces/gravity/central_terms.hpp"
+#include "sim/model/two_body_orbits.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {

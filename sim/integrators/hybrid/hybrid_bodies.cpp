@@ -2,7 +2,7 @@
 
 #include "sim/base/vectors.hpp"
 #include "sim/comm/kept_fields.hpp"
-#include "sim/forces/gravity/central_terms.hpp"
+#include "sim/model/two_body_orbits.hpp"
 
 namespace mote {
 

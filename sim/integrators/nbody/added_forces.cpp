@@ -3,6 +3,7 @@
 #include "sim/base/vectors.hpp"
 #include "sim/forces/external/external_term.hpp"
 #include "sim/forces/gravity/relativity_term.hpp"
+#include "sim/model/two_body_orbits.hpp"
 
 namespace mote {
 

@@ -116,7 +116,7 @@ std::vector<JacobiMass> jacobi_masses(const System& system, std::span<const int3
 ResolutionRules resolution_rules(const Config& config, const StageConfig& stage, const System& system) {
   const Softenings softenings(config.forces.gravity, system);
   return {!stage.allow_unresolved.value_or(false),
-          softenings.distinct.back() > 0 || kinds_in(config.forces).size() > 1,
+          softenings.distinct.back() > 0 || kinds_in(config.forces_of(stage)).size() > 1,
           square(softenings.distinct.front()), stage.until ? stage.until->encounter.value_or(0) : 0};
 }
 
