@@ -174,7 +174,7 @@ class NodeStep {
   }
 
   MOTE_HOST_DEVICE void add_friction(GravityAtBody& outside) const {
-    if (state_.friction.strength.empty()) return;
+    if (state_.friction.gm.empty()) return;
     const GravityAtBody field = outside;
     MOTE_ROLLED
     for (int k = 0; k < state_.size_of(node_); ++k) {

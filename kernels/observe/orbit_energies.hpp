@@ -51,6 +51,7 @@ struct SteadyField {
   std::span<const double> reach_of_type;
   std::span<const ExternalPotential> potentials;
   double time = 0;
+  bool allows_losses = false;  ///< Under friction, only a gain of energy is an error.
 
   MOTE_HOST_DEVICE bool is_test_body(double mass) const { return mass == 0 || problem.sources == 0; }
 
@@ -69,7 +70,7 @@ struct SteadyField {
   }
 
   MOTE_HOST_DEVICE double error_of(Invariant now, double first) const {
-    return relative_change(now.value - first,
+    return relative_change(allows_losses && now.value < first ? 0 : now.value - first,
                            std::fmax(now.least_scale, potentials.empty() ? std::abs(first) : 0));
   }
 };

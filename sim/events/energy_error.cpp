@@ -5,15 +5,12 @@
 #include "kernels/gravity/collisions.hpp"
 #include "kernels/observe/momenta.hpp"
 #include "sim/forces/external/external_term.hpp"
+#include "sim/forces/external/friction_term.hpp"
 #include "sim/measure/totals.hpp"
 #include "sim/parameters/softenings.hpp"
 
 namespace mote {
 namespace {
-
-bool is_driven(const StageConfig& stage) {
-  return !stage.hold.empty() || !stage.move.empty() || !stage.push.empty();
-}
 
 double larger_in_size(double one, double other) { return std::abs(other) > std::abs(one) ? other : one; }
 
@@ -31,6 +28,10 @@ auto invariant_in(const SteadyField& field, const System& system, const State& s
 
 }  // namespace
 
+bool is_driven(const StageConfig& stage) {
+  return !stage.hold.empty() || !stage.move.empty() || !stage.push.empty();
+}
+
 bool EnergyReference::applies_to(const Config& config) {
   return config.forces.only_gravity() && std::ranges::all_of(config.run, [&](const StageConfig& stage) {
            return !stage.forces || config.forces_of(stage).only_gravity();
@@ -40,6 +41,14 @@ bool EnergyReference::applies_to(const Config& config) {
 bool EnergyReference::is_kept_by(const ForcesConfig& forces, const Units& units) {
   return !forces.dissipates() &&
          (!has_moving_potentials(forces) || steady_rotation(external_potentials(forces, units)));
+}
+
+bool EnergyReference::is_only_lowered_by(const ForcesConfig& forces) {
+  const std::vector<const TermKind*> kinds = kinds_in(forces);
+  const auto is_drag = [&](const TermKind* kind) { return kind->needs(forces).dissipates; };
+  // Migration may be outward, and moving matter may drag a body along.
+  return has_dynamical_friction(forces) && std::ranges::count_if(kinds, is_drag) == 1 &&
+         !has_moving_potentials(forces);
 }
 
 EnergyReference::EnergyReference(const Config& config, Replica replica)
@@ -53,7 +62,7 @@ EnergyReference::EnergyReference(const Config& config, Replica replica)
     mass_ += mass;
     has_test_bodies_ |= mass == 0;
   }
-  // A drag does not count, since no stage that has one is checked.
+  // A drag has no energy of its own.
   const auto adds_energy = [&](const TermKind* kind) {
     const TermNeeds needs = kind->needs(config.forces);
     return needs.adds_to_gravity && !needs.dissipates;
@@ -123,12 +132,13 @@ void EnergyReference::take(double leapfrog_dt, double gained) {
 double EnergyReference::error_of_masses(double leapfrog_dt, const Losses& lost) const {
   const Energies now = energies(lost);
   const double change = now.conserved - first_energy_;
+  if (allows_losses_ && change < 0) return 0;
   const double scale =
       std::max(energy_scale(first_internal_, now.binding), energy_resolution * now.bulk_kinetic);
   if (potentials_.empty()) return relative_change(change, scale);
   const Totals sums = sum_external_orbits();
   const double of_orbits = relative_change(change, std::max(sums[0], scale));
-  if (!is_self_gravitating_) return of_orbits;
+  if (!is_self_gravitating_ || allows_losses_) return of_orbits;
   // Leapfrog's energy swings along the common orbit, by less for bodies on shorter block steps. That can
   // dwarf the internal energy, and does it no harm.
   const double swing = first_excess_ - square(leapfrog_dt) * sums[1];
@@ -198,6 +208,7 @@ SteadyField EnergyReference::field_on_host() const {
   field.reach_of_type = reach_of_type_;
   field.potentials = potentials_;
   field.time = replica_.time();
+  field.allows_losses = allows_losses_;
   return field;
 }
 
@@ -207,6 +218,7 @@ SteadyField EnergyReference::field_on_device() {
   field.reach_of_type = device_reaches_.span();
   field.potentials = device_potentials_.span();
   field.time = replica_.time();
+  field.allows_losses = allows_losses_;
   return field;
 }
 

@@ -7,6 +7,9 @@
 
 namespace mote {
 
+/// Whether some bodies are held, moved or pushed from outside.
+bool is_driven(const StageConfig& stage);
+
 struct EnergyError {
   double value = 0;
   std::optional<int64_t> body;  ///< The id of the test body whose own error it is, if it is one's.
@@ -20,6 +23,8 @@ class EnergyReference {
   static bool applies_to(const Config& config);
   /// Whether these forces keep the energy, at least in some turning frame.
   static bool is_kept_by(const ForcesConfig& forces, const Units& units);
+  /// Whether these forces can lower the energy, but never raise it.
+  static bool is_only_lowered_by(const ForcesConfig& forces);
   /// The config must outlive the reference.
   EnergyReference(const Config& config, Replica replica);
 
@@ -33,6 +38,8 @@ class EnergyReference {
   /// `gained` is the energy by which the system, as it is now, is to count as in error already.
   void take(double leapfrog_dt, double gained);
   EnergyError error(double leapfrog_dt, const Losses& lost);
+  /// From now on, only a gain of energy is an error, or else any change is.
+  void allow_losses(bool allows) { allows_losses_ = allows; }
   /// Whether the error would show the loss of a body that is bound by this energy.
   bool shows_loss_of(int32_t tag, double binding_energy) const;
   void persist(Archive& archive, const std::string& prefix);
@@ -75,6 +82,7 @@ class EnergyReference {
   bool has_test_bodies_ = false;
   bool is_isolated_ = false;  ///< Nothing changes its momentum.
 
+  bool allows_losses_ = false;
   bool is_taken_ = false;
   double first_energy_ = 0;
   double first_internal_ = 0;

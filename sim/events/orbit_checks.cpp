@@ -48,28 +48,64 @@ std::optional<std::string> satellite_lost_to_tides(const ForcesConfig& forces, c
 
 }  // namespace
 
-OrbitChecks::OrbitChecks(const Config& config, size_t stage, Replica replica, const StageClock& clock,
+OrbitChecks::OrbitChecks(const Config& config, size_t index, Replica replica, const StageClock& clock,
                          double limit)
     : config_(config),
-      stage_(stage),
+      stage_(index),
       replica_(replica),
       forces_(config.forces_of(settings())),
+      potentials_(external_potentials(forces_, replica.units())),
       dt_(clock.dt),
       limit_(limit),
+      first_step_(clock.first_step),
       last_step_(clock.last_step),
-      has_drag_(forces_.dissipates() && !settings().limits_energy_error()),
-      // Block steps are checked too often to read back a large system each time.
-      has_trials_(!settings().is_high_accuracy() && !EnergyReference::is_kept_by(forces_, replica.units()) &&
-                  !external_potentials(forces_, replica.units()).empty() &&
-                  (!settings().blocks || replica.count() <= most_trial_orbits)) {}
+      keeps_energy_(EnergyReference::is_kept_by(forces_, replica.units())) {
+  const StageConfig& stage = settings();
+  has_drag_ = forces_.dissipates() && !stage.limits_energy_error();
+  if (stage.is_high_accuracy() || potentials_.empty() || is_driven(stage)) return;
+  // Block steps are checked too often to read back a large system for a sample alone.
+  has_trials_ = keeps_energy_ ? forces_.gravity && !stage.limits_energy_error() &&
+                                    has_light_body_among_few(replica.system())
+                              : !stage.blocks || !bodies_tried_singly(replica.system()).empty();
+}
 
 std::optional<std::string> OrbitChecks::failure(TimePoint now, int64_t until) const {
+  const bool is_start = now.step == first_step_;
+  if (!is_start && !are_repeated()) return std::nullopt;
   std::optional<State> copy;
   const StateReader state = [&]() -> const State& { return copy ? *copy : copy.emplace(replica_.state()); };
-  if (const std::optional<std::string> cause = has_drag_ ? failure_under_drag(now, state) : std::nullopt)
+  std::optional<std::string> cause = is_start ? failure_at_cusp(now, state) : std::nullopt;
+  if (!cause && has_drag_) cause = failure_under_drag(now, state);
+  if (cause)
     return fmt::format("{}; with run.{}.max_energy_error, the run goes on regardless", *cause, stage_);
-  const int64_t steps = std::min(until, last_step_) - now.step;
+  const int64_t steps = (keeps_energy_ ? last_step_ : std::min(until, last_step_)) - now.step;
   return has_trials_ && steps > 0 ? failure_of_trials(now, steps, state()) : std::nullopt;
+}
+
+std::optional<std::string> OrbitChecks::failure_at_cusp(TimePoint now, const StateReader& state) const {
+  const StageConfig& stage = settings();
+  if (!stage.method().is_adaptive || stage.limits_energy_error() || now.step == last_step_)
+    return std::nullopt;
+  // The pull gives no sign of the centre ahead, and Hermite never takes a step back.
+  const bool misses_centre = stage.method().takes("eta") && !keeps_energy_ && has_moving_potentials(forces_);
+  const bool is_pulled = forces_.gravity && replica_.count() > 1;
+  for (const ExternalPotential& potential : potentials_) {
+    if (potential.kind != ExternalKind::hernquist && potential.kind != ExternalKind::nfw) continue;
+    const ExternalPotential::Place place = potential.place_at(now.time);
+    for (int32_t tag = 0; tag < replica_.count(); ++tag) {
+      const Vec3d offset = state().position[tag] - place.center;
+      const Vec3d velocity = state().velocity[tag] - place.velocity;
+      const bool is_there = offset == Vec3d{};
+      if (is_there ? is_pulled || velocity != Vec3d{}
+                   : misses_centre && norm(cross(offset, velocity)) <= 1e-6 * norm(offset) * norm(velocity))
+        return fmt::format(
+            "body {} {} the very centre of an external potential's cusp, where {} cannot choose a step. Take "
+            "integrator: leapfrog, or move it aside",
+            replica_.system().id[tag], is_there ? "is at" : "is on a line through",
+            stage.method().name.value);
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> OrbitChecks::failure_under_drag(TimePoint now, const StateReader& state) const {
@@ -101,7 +137,7 @@ std::optional<std::string> OrbitChecks::failure_of_trials(TimePoint now, int64_t
   }
   return fmt::format(
       "the step is too long for the orbit of body {} in the external potentials, whose energy error would "
-      "reach {:.3g}, where {:g} is allowed. Take a shorter dt or integrator: hermite, or raise "
+      "reach {:.3g}, where {:g} is allowed. Take a shorter dt or integrator: ias15, or raise "
       "run.{}.max_energy_error",
       replica_.system().id[error.body], error.value, limit_, stage_);
 }

@@ -27,9 +27,12 @@ void RangeGuard::initialize(std::span<const StageReport> earlier, const StageClo
   leapfrog_dt_ = EnergyReference::leapfrog_step(settings(), clock.dt);
   follows_orbits_ = !settings().thermostat && !settings().minimize;
   is_on_ = conserves_energy && follows_orbits_;
+  checks_gains_ = follows_orbits_ && !is_driven(settings()) && settings().direction() > 0 &&
+                  EnergyReference::is_only_lowered_by(config_.forces_of(settings()));
+  reference_.allow_losses(checks_gains_);
   has_checked_orbits_ = false;
-  if (!orbit_checks_.emplace(config_, stage_, replica_, clock, limit()).has_any() || !follows_orbits_)
-    orbit_checks_.reset();
+  orbit_checks_.reset();
+  if (follows_orbits_) orbit_checks_.emplace(config_, stage_, replica_, clock, limit());
   const CheckIntervals intervals = settings().method().energy_checks.value(settings(), replica_.count());
   checks_ = {clock.first_step, intervals.first, intervals.longest};
 }
@@ -121,6 +124,8 @@ std::string RangeGuard::check(TimePoint now, bool ends_stage, StageReport& repor
                     "goes on regardless",
                     accuracy.unresolved->description, stage_));
   }
+  if (checks_gains_ && error.value > limit())
+    return stop_for("friction cannot raise the energy, but " + describe_excess(error, accuracy));
   if (!is_on_ || report.ended_by.starts_with("energy_error")) return "";
   if (std::abs(error.value) > (ends_stage ? limit() : limit_before_end()))
     return stop_for(describe_excess(error, accuracy));

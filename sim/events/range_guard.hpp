@@ -44,7 +44,9 @@ class RangeGuard {
 
  private:
   const StageConfig& settings() const { return config_.run[stage_]; }
-  bool has_checks() const { return is_on_ || orbit_checks_; }
+  bool has_checks() const {
+    return is_on_ || checks_gains_ || (orbit_checks_ && orbit_checks_->are_repeated());
+  }
   double limit() const;
   /// What the orbits at the stage's start show that its step cannot follow.
   std::optional<std::string> foreseen_failure() const;
@@ -58,6 +60,7 @@ class RangeGuard {
   double earlier_error_ = 0;  ///< The sum over the stages before that had the default limit.
   bool follows_orbits_ = false;
   bool is_on_ = false;               ///< The energy is checked.
+  bool checks_gains_ = false;        ///< Friction lowers the energy, so it is checked only for a rise.
   bool has_checked_orbits_ = false;  ///< This is not kept, since a resumed stage may have been lengthened.
   std::optional<OrbitChecks> orbit_checks_;
   EnergyChecks checks_;

@@ -1,5 +1,5 @@
 // Friction and unsteady potentials leave no energy to check. But a few bodies can be stepped ahead on the
-// host, in the external potentials alone, where the error of leapfrog can be told from their work.
+// host, where the error of leapfrog in the external potentials can be told from their work.
 #pragma once
 
 #include "sim/config/config.hpp"
@@ -7,8 +7,10 @@
 
 namespace mote {
 
-/// Of a larger system, the heaviest body and an even sample are tried.
-constexpr int32_t most_trial_orbits = 8;
+/// The orbits of these tags each count: all of a few bodies, or else those with a twentieth of the mass.
+std::vector<int32_t> bodies_tried_singly(const System& system);
+/// Whether there are a few bodies, and one is too light to show in their energy.
+bool has_light_body_among_few(const System& system);
 
 struct TrialSteps {
   double time = 0;
@@ -21,8 +23,7 @@ struct TrialError {
   double value = 0;  ///< The largest error in its energy, over a quarter of the potentials' depth there.
 };
 
-/// Returns the worst body's error in a small system. In a larger one, that is the sample's median, or the
-/// error of a body with a twentieth of the mass or more.
+/// Returns the worst error of the bodies that are tried singly, or the median of an even sample of the rest.
 TrialError error_of_trial_orbits(const ForcesConfig& forces, const Units& units, const System& system,
                                  const State& state, TrialSteps steps);
 

@@ -12,7 +12,12 @@ if TYPE_CHECKING:
 
 Keys = dict[str, Any] | None
 
+IAS15 = {"integrator": "ias15"}
 RESUMABLE = {"final": "final.csv", "log": {"every": 100}}
+
+
+def fixed(method: str, dt: float) -> dict[str, Any]:
+    return {"integrator": method, "dt": dt}
 
 
 def write_deck(system: object, run: object, gravity: object = None, **more: object) -> None:
@@ -47,6 +52,12 @@ def evolve(
     write_deck(system, run, forces=forces, output=output, **more)
     mote("run", "deck.yaml", "--out", "a", "--overwrite", "--device", device)
     return state_in("a/final.csv")
+
+
+def in_field(
+    mote: "Mote", device: str, bodies: object, stage: Any, forces: object, **more: Any
+) -> tuple[np.ndarray, ...]:
+    return evolve(mote, device, {"bodies": bodies}, stage, forces=forces, **more)
 
 
 def misses(state: tuple[np.ndarray, ...], path: Path) -> np.ndarray:

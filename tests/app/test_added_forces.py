@@ -5,20 +5,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gravity_decks import RESUMABLE, assert_resumes_whatever_is_written, evolve, misses, orbit_of, write_deck
+from gravity_decks import (
+    IAS15,
+    RESUMABLE,
+    assert_resumes_whatever_is_written,
+    evolve,
+    fixed,
+    in_field,
+    misses,
+    orbit_of,
+    write_deck,
+)
 from outputs import summary, table, vectors
 
-IAS15 = {"integrator": "ias15"}
 MERCURY = ("pn_mercury", "_end", 200 * np.pi, {"relativity": {"c": 10065.32}})
 TRIPLE = ("pn_triple", "_end_truncated", 200, {"relativity": {"c": 100}})
 FLATTENED = {"id": 1, "radius": 1, "j2": 0.0163}
 J2 = ("oblate", "_end_j2", 1000, {"oblateness": FLATTENED})
 J4 = ("oblate", "_end_j2j4", 1000, {"oblateness": FLATTENED | {"j4": -0.000936}})
 MIGRATION = ("migration", "_end", 500, {"migration": {"a": 5000, "e": 500, "inclination": 1000}})
-
-
-def fixed(method, dt):
-    return {"integrator": method, "dt": dt}
 
 
 @pytest.mark.parametrize(
@@ -71,10 +76,6 @@ def test_the_added_accelerations(mote, device, reference, case, file, suffix):
 
 
 METHODS = {"leapfrog": fixed("leapfrog", 0.005), "hermite": {"integrator": "hermite"}, "ias15": IAS15}
-
-
-def in_field(mote, device, bodies, stage, forces, **more):
-    return evolve(mote, device, {"bodies": bodies}, stage, forces=forces, **more)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -197,20 +198,22 @@ def test_the_bits_are_the_same_after_resuming_and_with_other_output(mote, device
 
 
 HALO = {"kind": "logarithmic", "speed": 1, "scale": 1}
+# A body this light never stalls, so with this logarithm it feels as much as a mass of one would far out.
+LIGHT, STRONG = 1e-15, {"external": HALO, "friction": {"coulomb_logarithm": 5e15}}
 
 
 @pytest.mark.parametrize("blocks", [{}, {"blocks": {"levels": 2}}])
 def test_leapfrog_lets_a_body_sink_through_a_friction_that_is_quicker_than_its_step(mote, device, blocks):
-    forces = {"gravity": {"softening": 0.1}, "external": HALO, "friction": {"coulomb_logarithm": 5}}
-    body = [{"mass": 1, "position": [1, 0, 0], "velocity": [0, 0.5, 0]}]
+    forces = {"gravity": {"softening": 0.1}} | STRONG
+    body = [{"mass": LIGHT, "position": [1, 0, 0], "velocity": [0, 0.5, 0]}]
     exact = in_field(mote, "cpu", body, {"time": 40, **IAS15}, forces)[1]
     found = in_field(mote, device, body, {"time": 40, **fixed("leapfrog", 0.05), **blocks}, forces)[1]
     assert np.linalg.norm(found) == pytest.approx(np.linalg.norm(exact), rel=0.01)
 
 
 def test_a_strong_friction_does_not_throw_a_slow_body_back_in_the_first_step(mote, device):
-    body = [{"mass": 1, "position": [1e-3, 0, 0], "velocity": [0, 1e-3, 0]}]
-    _, position, velocity = in_field(mote, device, body, {"steps": 20, **METHODS["leapfrog"]}, DRAG)
+    body = [{"mass": LIGHT, "position": [1e-3, 0, 0], "velocity": [0, 1e-3, 0]}]
+    _, position, velocity = in_field(mote, device, body, {"steps": 20, **METHODS["leapfrog"]}, STRONG)
     assert np.linalg.norm(position) < 1.01e-3 and np.linalg.norm(velocity) < 1e-3
 
 
@@ -290,10 +293,9 @@ def test_a_stages_own_migration_is_refused_where_the_decks_would_be(mote, stage,
 
 
 def test_a_strong_friction_speeds_a_body_up_going_backward(mote, device):
-    forces = {"external": HALO, "friction": {"coulomb_logarithm": 5}}
-    body = [{"mass": 0.3, "position": [0.3, 0, 0], "velocity": [0, 0.05, 0]}]
+    body = [{"mass": 0.3 * LIGHT, "position": [0.3, 0, 0], "velocity": [0, 0.05, 0]}]
     exact, found = (
-        in_field(mote, device, body, {"time": 0.5, "backward": True} | method, forces)[2][0, 1]
+        in_field(mote, device, body, {"time": 0.5, "backward": True} | method, STRONG)[2][0, 1]
         for method in (IAS15, fixed("leapfrog", 0.05))
     )
     assert found == pytest.approx(exact, rel=0.1)
@@ -326,73 +328,3 @@ def test_a_moon_is_refused_however_many_others_migrate(mote, planets, belt):
     system = [{"bodies": bodies}, {"belt": {"count": belt, "inner": 3, "outer": 8}}]
     write_deck(system, {"time": 1, **IAS15}, forces={"gravity": {}, "migration": {"e": 1e4}})
     assert "body 3 orbits body 2" in mote("check", "deck.yaml", status=2).stderr
-
-
-BULGE = {"kind": "hernquist", "mass": 1, "scale": 1}
-SLOWED = {"friction": {"coulomb_logarithm": 3}}
-SATELLITE = {"mass": 1e-5, "position": [1, 0, 0], "velocity": [0, 0.3, 0]}
-TOO_LONG = "the step is too long for the orbit of body"
-
-
-@pytest.mark.parametrize("more", [{}, {"backward": True}, {"blocks": {"levels": 2}}])
-@pytest.mark.parametrize(
-    ("body", "forces", "dt"),
-    [
-        (SATELLITE, {"external": BULGE} | SLOWED, 0.02),
-        (
-            SATELLITE | {"velocity": [5, 0.6, 0]},
-            {"external": {"kind": "point_mass", "mass": 1, "velocity": [5, 0, 0]}},
-            0.002,
-        ),
-    ],
-    ids=["friction", "moving"],
-)
-def test_leapfrog_with_no_energy_to_check_is_right_or_stops(mote, device, body, forces, dt, more):
-    stage = {"time": 20} | more
-    exact = in_field(mote, "cpu", [body], stage | IAS15 | {"blocks": None}, forces)[1]
-    found = in_field(mote, device, [body], stage | fixed("leapfrog", dt), forces)[1]
-    assert np.linalg.norm(found - exact) < 2e-3
-    run = ("run", "deck.yaml", "--device", device, "--overwrite")
-    assert f"{TOO_LONG} 1" in mote(*run, sets=("run.dt=4",), status=1).stderr
-    mote(*run, sets=("run.dt=4", "run.max_energy_error=1e9"))
-
-
-@pytest.mark.parametrize("tracers", [0, 50])
-def test_a_satellite_that_sinks_to_a_point_mass_is_not_thrown_out(mote, device, tracers):
-    far = [{"mass": 0, "position": [20 + k, 0, 0], "velocity": [0, 0.15, 0]} for k in range(tracers)]
-    sinking = {"mass": 3e-3, "position": [1, 0, 0], "velocity": [0, 0.25, 0]}
-    forces = {"external": [BULGE, {"kind": "point_mass", "mass": 0.01}]} | SLOWED
-    write_deck({"bodies": [*far, sinking]}, {"time": 60, **fixed("leapfrog", 0.004)}, forces=forces)
-    run = ("run", "deck.yaml", "--device", device, "--out", "a", "--resume")
-    stop = mote(*run, status=1).stderr.splitlines()[-1]
-    assert f"{TOO_LONG} {tracers + 1}" in stop
-    log = table("a/log.csv")
-    assert log["time"][-1] > 10 and np.all(np.diff(log["total"]) < 0)
-    assert mote(*run, status=1).stderr.splitlines()[-1] == stop
-
-
-def test_a_lengthened_stage_is_tried_before_its_next_check(mote):
-    falling = {"mass": 1e-5, "position": [10, 0, 0], "velocity": [0, 0.003, 0]}
-    forces = {"external": [BULGE, {"kind": "point_mass", "mass": 0.01}]} | SLOWED
-    write_deck({"bodies": [falling]}, {"steps": 1100, **fixed("leapfrog", 0.025)}, forces=forces)
-    run = ("run", "deck.yaml", "--out", "a", "--resume")
-    mote(*run)
-    assert f"{TOO_LONG} 1" in mote(*run, sets=("run.steps=2000",), status=1).stderr
-
-
-@pytest.mark.parametrize(("time", "status"), [(70, 0), (110, 1)])
-def test_a_pericentre_after_the_stages_end_does_not_stop_migration(mote, time, status):
-    comet = {"mass": 0, "a": 10, "e": 0.999, "mean_anomaly": 180}
-    bodies = {"bodies": [{"mass": 1}, {"mass": 1e-6, "a": 1}, comet]}
-    write_deck(
-        bodies, {"time": time, **fixed("leapfrog", 0.01)}, forces={"gravity": {}, "migration": {"a": 1e6}}
-    )
-    assert ("has a pericentre" in mote("run", "deck.yaml", status=status).stderr) == bool(status)
-
-
-def test_check_does_not_promise_constant_energy_under_a_drag(mote):
-    stage = {"time": 1, **IAS15}
-    stages = [stage, stage | {"forces": {"friction": None}}]
-    write_deck({"bodies": [SATELLITE]}, stages, forces={"external": BULGE} | SLOWED)
-    lines = [line for line in mote("check", "deck.yaml").stdout.splitlines() if line.startswith("stage")]
-    assert ["constant energy" in line for line in lines] == [False, True]

@@ -32,7 +32,7 @@ void AddedForces::add(const Coordinates& position, const Coordinates& velocity, 
   }
   const Relativity relativity{bodies_, sources_, per_c2_};
   for (int32_t tag = 0; tag < count && per_c2_ > 0; ++tag) relativity.find_newtonian_field(tag);
-  const Friction friction{potentials_, friction_.strength, friction_.dispersion};
+  const Friction friction{potentials_, friction_.gm, friction_.rules};
   for (int32_t tag = 0; tag < count; ++tag) {
     sums_[tag] = friction.at(tag, bodies_[tag].at, bodies_[tag].velocity, time);
     if (per_c2_ > 0) sums_[tag] += relativity.correction(tag).acceleration;

@@ -44,8 +44,8 @@ HermiteArrays::HermiteArrays(const StageContext& context, const OneSidedBodies& 
   tag_of_star_.upload(tags);
   const FrictionTables friction(context.engine.forces_config(), context.engine.system(),
                                 context.engine.units());
-  if (!friction.strength.empty())
-    friction_ = {device_, mapped(tags, [&](int32_t tag) { return friction.strength[tag]; })};
+  if (!friction.gm.empty())
+    friction_ = {device_, mapped(tags, [&](int32_t tag) { return friction.gm[tag]; })};
   if (sources_ > HermiteState::most_neighbors) {
     lists_.reserve(count_ * HermiteState::most_neighbors);
     lists_.zero();
@@ -78,7 +78,7 @@ HermiteArrays::HermiteArrays(const StageContext& context, const OneSidedBodies& 
             .active = active_.data(),
             .followed = followed_.data(),
             .query = sums_.query(),
-            .friction = {external_.span(), friction_.span(), friction.dispersion},
+            .friction = {external_.span(), friction_.span(), friction.rules},
             .eta = context.stage.eta.value(),
             .total_gm = total_gm,
             .wanted_neighbors = std::clamp(2 * std::cbrt(bodies.sources), 20.0, 80.0),
