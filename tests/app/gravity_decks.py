@@ -55,7 +55,7 @@ def evolve(
 
 
 def in_field(
-    mote: "Mote", device: str, bodies: object, stage: Any, forces: object, **more: Any
+    mote: "Mote", device: str, bodies: object, stage: Any, forces: Keys, **more: Any
 ) -> tuple[np.ndarray, ...]:
     return evolve(mote, device, {"bodies": bodies}, stage, forces=forces, **more)
 

@@ -122,7 +122,8 @@ std::vector<std::string> check_orbits_are_about_heaviest(const ForcesConfig& for
       two_body_orbits(system, system.state, forces.gravity.value().constant.value());
   std::erase_if(moons,
                 [&](const TwoBodyOrbit& orbit) { return !migrates(orbit.body) || orbit.primary == star; });
-  std::map<int32_t, int64_t> migrating_of_type, moons_of_type;
+  std::map<int32_t, int64_t> migrating_of_type;
+  std::map<int32_t, int64_t> moons_of_type;
   for (const int32_t tag : indices_where(system.size(), migrates)) ++migrating_of_type[system.type[tag]];
   for (const TwoBodyOrbit& moon : moons) ++moons_of_type[system.type[moon.body]];
   std::vector<std::string> warnings;
