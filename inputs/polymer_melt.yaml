@@ -1,5 +1,5 @@
 # A Kremer-Grest melt of 50-bead chains, grown from random walks that are pushed apart.
-# Bonds settle at 0.965, the pressure near 4.9, and the mean squared end-to-end distance near 83.
+# Bonds settle at 0.965, the pressure near 4.9, and the mean squared end-to-end distance wanders about 82.
 units: lj
 system:
   polymers: {chains: 640, beads: 50, density: 0.85}

@@ -3,6 +3,7 @@
 
 #include "kernels/gravity/gravity_pass.hpp"
 #include "sim/forces/gravity/gravity_term.hpp"
+#include "sim/forces/gravity/paired_sum.hpp"
 #include "sim/forces/gravity/periodic_plan.hpp"
 #include "sim/forces/term/kind_bases.hpp"
 #include "sim/parameters/softenings.hpp"
@@ -167,8 +168,11 @@ class GravityKind final : public FieldKind<ConfiguredKind<std::optional<GravityC
     if (query.system.state.box.any_periodic())
       return periodic_gravity_bytes(gravity, query.system, query.precision) - sizeof(EnergyVirial<double>);
     const double common = sort_bytes + sizeof(Body);
-    if (!uses_fmm(gravity, query.system))
-      return common + sizeof(uint64_t) * gravity_sums_per_body * FixedPointSums::planes;
+    if (!uses_fmm(gravity, query.system)) {
+      const bool sorts =
+          PairedSum::sorts(query.system.size(), Softenings(gravity, query.system).is_spline, /*is_gpu=*/true);
+      return (sorts ? common : 0) + sizeof(uint64_t) * gravity_sums_per_body * FixedPointSums::planes;
+    }
     // Cells, expansions and lists, as measured on a Plummer sphere; the lists grow as the accuracy tightens.
     return common + (query.precision == Precision::mixed ? 46 : 84) +
            20 * std::pow(1e-3 / gravity.accuracy, 0.4);

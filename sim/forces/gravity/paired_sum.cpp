@@ -5,9 +5,8 @@
 
 namespace mote {
 
-/// With fewer bodies, sorting costs more than treating every chunk as near.
-static size_t fewest_sorted(const Device& device, Softening<double> softening) {
-  return softening.spline_radius > 0 || !device.info().is_gpu ? 8192 : 65'536;
+bool PairedSum::sorts(size_t count, bool is_spline, bool is_gpu) {
+  return count >= (is_spline || !is_gpu ? 8192 : 65'536);
 }
 
 PairedSum::PairedSum(Device& device, size_t count, Softening<double> softening, double constant,
@@ -17,7 +16,7 @@ PairedSum::PairedSum(Device& device, size_t count, Softening<double> softening, 
       softening_(softening),
       constant_(constant),
       precision_(precision),
-      keys_(device, count >= fewest_sorted(device, softening) ? count : 0) {
+      keys_(device, sorts(count, softening.spline_radius > 0, device.info().is_gpu) ? count : 0) {
   sums_.zero();
 }
 

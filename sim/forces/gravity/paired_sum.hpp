@@ -9,6 +9,9 @@ namespace mote {
 /// The direct sum that takes each pair once, over this many bodies with one softening.
 class PairedSum {
  public:
+  /// With few bodies, sorting costs more than treating every chunk as near.
+  static bool sorts(size_t count, bool is_spline, bool is_gpu);
+
   PairedSum(Device& device, size_t count, Softening<double> softening, double constant, Precision precision);
 
   /// Sums over the result's particles. With `sharing`, the ranks divide the work. Any `next_step` is then
