@@ -122,8 +122,9 @@ void EnergyReference::take(double leapfrog_dt, double gained) {
     keeps_spin_ = std::ranges::all_of(potentials_, is_axisymmetric);
     first_spin_ = spin({});
     first_excess_ = square(leapfrog_dt) * sums[1];
-    // A cluster that fills its tidal radius has about ten times as much binding energy as tidal.
-    is_self_gravitating_ = -now.binding > 0.1 * sums[2] && rotation_ == 0;
+    // A cluster that fills its tidal radius has about ten times as much binding energy as tidal. A lone
+    // mass has only the rounding of each.
+    is_self_gravitating_ = -now.binding > 0.1 * sums[2] + energy_resolution * sums[0] && rotation_ == 0;
   }
   first_invariants_.clear();
   if (has_test_bodies_ && find_sources() && is_field_steady()) take_invariants();

@@ -182,3 +182,14 @@ def test_copies_stop_one_by_one_and_each_where_it_would_alone(mote, device, mass
     for row in lost[:3]:
         deck = f"run/copy_{int(row['copy']):04}/deck.resolved.yaml"
         assert row["detail"] in mote("run", deck, "--out", row["copy"], "--device", device, status=1).stderr
+
+
+@pytest.mark.parametrize("method", [{"dt": "0.5 Myr"}, {"integrator": "ias15"}])
+def test_a_lone_mass_among_tracers_has_no_internal_energy_to_keep(mote, device, method):
+    tracer = {"mass": 0, "position": [30, 1, 0], "velocity": [0, 200, 0]}
+    forces = {"gravity": {"softening": 0.3}, "external": {"kind": "milky_way"}}
+    for k in (1, 2, 4):
+        body = {"mass": float(f"1.{k}37e8"), "position": [10 + k / 10, 3.3, 1.7], "velocity": [-40, 150, 20]}
+        write_deck({"bodies": [body, tracer]}, {"time": "200 Myr"} | method, forces=forces, units="galactic")
+        mote("run", "deck.yaml", "--out", "a", "--overwrite", "--device", device)
+        assert summary("a")["stages"][0]["worst_energy_error"] < 1e-4
